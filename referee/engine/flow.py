@@ -1,0 +1,204 @@
+"""The phase interpreter: who is to move, and all that happens between moves."""
+
+from typing import NamedTuple
+
+from referee.engine.machine import BUGS, blame
+from referee.engine.state import Ask, State, Values, pieces_in
+from referee.errors import Fault, RulesetError
+from referee.i18n import _
+from referee.limits import IDLE_PHASES, STEPS
+from referee.model.ruleset import MoveKind, Phase, Reaction, Step
+from referee.model.runtime import GameOver
+
+
+class Offer(NamedTuple):
+    """A kind of move that is open to a player: through `ask`, or else through the step that the player is at."""
+
+    kind: MoveKind
+    about: Values
+    ask: Ask | None
+    step: Step | None
+
+    @property
+    def rule(self) -> str | None:
+        """The rule that governs the move."""
+        return (self.step and self.step.rule) or self.kind.rule
+
+
+def movers(state: State) -> list[int]:
+    """Who can move now. The state must be settled, here and in `offers`."""
+    in_turn = state.setting.ruleset.phases[state.phase].in_turn
+    if state.owed:
+        asked = [ask.seat for ask in state.owed]
+        return list(dict.fromkeys(asked if in_turn else sorted(asked + state.to_move)))
+    return state.to_move[:1] if in_turn else state.to_move
+
+
+def offers(state: State, seat: int) -> list[Offer]:
+    ruleset, machine = state.setting.ruleset, state.setting.machine
+    phase = ruleset.phases[state.phase]
+    if state.owed:
+        asked = [Offer(ruleset.moves[name], about, ask, None) for ask in state.owed if ask.seat == seat for name, about in ask.choices]
+        if asked or phase.in_turn:
+            return asked
+    if seat not in (state.to_move[:1] if phase.in_turn else state.to_move):
+        return []
+    key = (state.phase, state.steps[seat])
+    if (found := machine.offers.get(key)) is None:
+        step = phase.steps[key[1]]
+        found = machine.offers[key] = [Offer(ruleset.moves[name], (), None, step) for name in step.moves]
+    return found
+
+
+def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
+    """Carries out a move that has been judged legal."""
+    if offer.ask:
+        state.owed = [ask for ask in state.owed if ask is not offer.ask]
+    else:
+        skip(state, seat)
+    state.fuel = STEPS
+    try:
+        if function := offer.kind.apply:
+            state.code[function](state, seat, offer.about, values)
+        for function, _per_player in state.setting.ruleset.after_move:
+            state.code[function](state, seat)
+    except GameOver as over:
+        _end_game(state, over.rule)
+    except BUGS as error:
+        raise blame(error) from None
+
+
+def skip(state: State, seat: int) -> None:
+    """Takes a player past their step."""
+    steps = state.setting.ruleset.phases[state.phase].steps
+    state.steps[seat] = index = state.steps[seat] + 1
+    if index == len(steps):
+        state.to_move = to_move = state.to_move[:]
+        to_move.remove(seat)
+    elif steps[index].guard:
+        state.unsure = [*state.unsure, seat]
+
+
+def due(state: State) -> str | None:
+    """What `advance` would do: "sort out" who moves, "begin" the phase or "end" it. None at a decision or the end."""
+    if state.unsure and _to_sort_out(state):
+        return "sort out"
+    if state.to_move or state.owed or state.ended is not None:
+        return None
+    return "end" if state.begun else "begin"
+
+
+def advance(state: State, work: str) -> None:
+    """Does the work that is `due`."""
+    state.fuel = STEPS
+    phase = state.setting.ruleset.phases[state.phase]
+    try:
+        if work == "begin":
+            _begin(state, phase)
+        elif work == "end":
+            _end(state, phase)
+        else:
+            _sort_out(state, phase)
+    except GameOver as over:
+        _end_game(state, over.rule)
+    except BUGS as error:
+        raise blame(error) from None
+
+
+def settle(state: State) -> None:
+    """Advances to the next decision, or to the end of the game."""
+    count = 0
+    while work := due(state):
+        advance(state, work)
+        if (count := count + 1) > IDLE_PHASES:
+            raise idling(state)
+
+
+def idling(state: State) -> RulesetError:
+    ruleset = state.setting.ruleset
+    place = next(entry.place for entry in ruleset.declarations if entry[:2] == ("phase", state.current.name))
+    message = _("the ruleset has a mistake: rounds go by with nobody to move, and no rule ends the game")
+    return RulesetError([Fault(message, place)])
+
+
+def _to_sort_out(state: State) -> list[int]:
+    """A step's `when` is tested only once everything before it has been done."""
+    if state.current.in_turn:
+        return [] if state.owed or state.to_move[0] not in state.unsure else state.to_move[:1]
+    if not state.owed:
+        return state.unsure
+    return [seat for seat in state.unsure if all(ask.seat != seat for ask in state.owed)]
+
+
+def _sort_out(state: State, phase: Phase) -> None:
+    steps = phase.steps
+    while state.unsure and (seats := _to_sort_out(state)):
+        seat = seats[0]
+        index = state.steps[seat]
+        while index < len(steps) and (guard := steps[index].guard) and not state.code[guard](state, seat):
+            index = steps[index].skip_to
+        state.steps[seat] = index
+        state.unsure = unsure = state.unsure[:]
+        unsure.remove(seat)
+        if index == len(steps):
+            state.to_move = to_move = state.to_move[:]
+            to_move.remove(seat)
+
+
+def _react(state: State, reactions: list[Reaction]) -> None:
+    for function, per_player in reactions:
+        for seat in state.seats if per_player else (None,):
+            state.code[function](state, seat)
+
+
+def _begin(state: State, phase: Phase) -> None:
+    state.begun = True
+    if phase.start:
+        _react(state, phase.start)
+    if phase.steps:
+        seats = state.seats
+        if phase.first:
+            first = state.code[phase.first](state, None)
+            seats = [seat for seat in seats if seat >= first] + [seat for seat in seats if seat < first]
+        state.to_move = seats
+        state.steps = [0] * len(state.steps)
+        if phase.steps[0].guard:
+            state.unsure = seats
+
+
+def _end(state: State, phase: Phase) -> None:
+    machine = state.setting.machine
+    if phase.end:
+        _react(state, phase.end)
+    if machine.notes["phase"]:
+        _forget(state, "phase")
+    last = state.phase + 1 == len(machine.ruleset.phases)
+    if last and machine.ruleset.after_round:
+        _react(state, machine.ruleset.after_round)
+    state.begun = False
+    if last or state.round == 0:
+        if machine.notes["round"]:
+            _forget(state, "round")
+        state.round += 1
+        state.phase = machine.first_phase
+    else:
+        state.phase += 1
+
+
+def _end_game(state: State, rule: str) -> None:
+    state.ended, state.begun = rule, False
+    state.to_move, state.unsure, state.owed = [], [], []
+    _forget(state, "phase")
+    _forget(state, "round")
+
+
+def _forget(state: State, span: str) -> None:
+    machine = state.setting.machine
+    for of_player, field, parts in machine.notes[span]:
+        for seat, holder in enumerate(state.players if of_player else [state.game]):
+            if not parts:
+                holder[field.index] = machine.fast[field.initial or ""](state, seat)
+            elif holder[field.index] is not None:
+                for piece in pieces_in(holder[field.index], field):
+                    for part in parts:
+                        piece[part.index] = machine.noted_default(field, piece, part)

@@ -1,0 +1,198 @@
+"""The one judge: whether a move is legal, which moves are, and what a random draw may be."""
+
+from itertools import product
+from math import prod
+from random import Random
+from typing import NamedTuple
+
+from referee.engine.flow import Offer, offers
+from referee.engine.machine import BUGS, blame
+from referee.engine.state import State, Values
+from referee.engine.trace import Firing, Trace
+from referee.errors import Fault, RulesetError
+from referee.i18n import N_, _
+from referee.limits import LIST_LENGTH, STEPS
+from referee.model.ruleset import MoveKind, Slot
+from referee.model.runtime import RuleBug, equal, known, without
+from referee.model.types import NUMBER, PLAYER, list_of
+from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known
+
+_DRAW_TRIES = 2_000
+
+
+class Foul(NamedTuple):
+    """`firing` is the broken rule's, with the values that it saw, where a `require` refused the move."""
+
+    rule: str | None
+    message: Message
+    firing: Firing | None = None
+
+
+def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer | None:
+    """The offer that a move answers, if its kind is open to the player and it names what was asked about."""
+    for offer in offers(state, seat):
+        if offer.kind is kind and (
+            not offer.about
+            or all(
+                identical(value, state.run(slot.source, seat, offer.about))
+                for slot, value in zip(kind.slots, values, strict=True)
+                if slot.role == "given"
+            )
+        ):
+            return offer
+    return None
+
+
+def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
+    """Changes nothing. Raises Unseen where the answer rests on an unknown value."""
+    kind = offer.kind
+    state.fuel = STEPS
+    try:
+        if kind.check and state.code[kind.check](state, seat, offer.about, values) is not None:
+            return _foul(state, seat, offer, values)
+        for slot, value in zip(kind.slots, values):  # noqa: B905 - the check costs more than the loop
+            if (slot.source or slot.type.name == "Player") and (message := _outside(state, seat, offer, slot, value)):
+                return Foul(offer.rule, message)
+    except BUGS as error:
+        raise blame(error) from None
+    return None
+
+
+def _foul(state: State, seat: int, offer: Offer, values: Values) -> Foul:
+    """Only the traced program words a foul, so a state that isn't being traced is judged again."""
+    trace = state.trace
+    if trace is None:
+        state = state.copy()
+        state.watch(trace := Trace(state.setting.ruleset))
+        state.fuel = STEPS
+        state.code[offer.kind.check or ""](state, seat, offer.about, values)
+    firing = next(firing for firing in reversed(trace.firings) if firing.broke)
+    assert firing.broke
+    return Foul(firing.rule, firing.broke, firing)
+
+
+def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> Message | None:
+    """Holds a value to its source, so that no move is accepted that wouldn't be listed."""
+    fast = state.setting.machine.fast
+    given = Fact("value", slot.type, value)
+    try:
+        if slot.role == "given" or value is None:
+            return None
+        if slot.count and len(value) != (count := fast[slot.count](state, seat, offer.about)):
+            return Message(N_("{count} must be drawn, not {value}"), (given, Fact("count", NUMBER, count)))
+        if slot.guessed:
+            return None
+        source = fast[slot.source](state, seat, offer.about) if slot.source else state.seats
+        if slot.role == "reveal":
+            if not (equal(value, source) if slot.type.is_list else value == source):
+                return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
+        elif is_known(source) and without(known(value if slot.type.is_list else [value]), source):
+            choices = Fact("source", list_of(slot.type.core), _distinct(source)[:30])
+            return Message(N_("{value} can't come from: {source}"), (given, choices))
+    except Unseen:
+        pass
+    return None
+
+
+def informed(state: State, seat: int, offer: Offer, values: Values) -> Values:
+    """A reveal's values, with what is already known in place of any `?`."""
+    merged = list(values)
+    for index, slot in enumerate(offer.kind.slots):
+        if slot.role == "reveal":
+            held, value = state.run(slot.source, seat, offer.about), values[index]
+            if type(value) is Unknown:
+                merged[index] = held
+            elif slot.type.is_list and type(held) is list and len(held) == len(value):
+                merged[index] = [old if type(new) is Unknown else new for old, new in zip(held, value, strict=True)]
+    return tuple(merged)
+
+
+def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
+    """Every way to fill in the move, legal or not. What is random, or can't be known, is left unknown."""
+    kind, machine = offer.kind, state.setting.machine
+    if (listing := machine.listings.get(kind.name)) is not None:
+        return listing
+    try:
+        choices = [_choices(state, seat, offer, slot) for slot in kind.slots]
+        if prod(map(len, choices)) > LIST_LENGTH:
+            raise RuleBug(_("this move has more than the limit of {limit:,} forms").format(limit=LIST_LENGTH))
+    except RuleBug as error:
+        raise RulesetError([Fault(str(error), kind.place)]) from None
+    listing = list(product(*choices))
+    if not any(slot.source or slot.type.name == PLAYER.name for slot in kind.slots):
+        machine.listings[kind.name] = listing
+    return listing
+
+
+def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
+    nothing = [None] * slot.type.optional
+    if slot.source is None:
+        return state.seats + nothing if slot.type.name == PLAYER.name else state.setting.machine.domain(slot.type)
+    if slot.role == "random":
+        return [open_value(state, seat, offer, slot)]
+    try:
+        source = state.run(slot.source, seat, offer.about)
+        return _distinct(source) + nothing if slot.role == "choose" else [source]
+    except Unseen:
+        return [Unknown(slot.type)]
+
+
+def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
+    """A slot's value when nobody says what it is."""
+    if slot.role in ("given", "reveal"):
+        return state.run(slot.source, seat, offer.about)
+    if slot.count:
+        return [Unknown(slot.type.inner) for _item in range(state.run(slot.count, seat, offer.about))]
+    return Unknown(slot.type)
+
+
+def _distinct(values: list[Value]) -> list[Value]:
+    return list({repr(value): value for value in values}.values())
+
+
+def legal(state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int = LIST_LENGTH) -> list[Values]:
+    """The legal ways to make the move, up to `most`. One that rests on an unknown value is included."""
+    among = candidates(state, seat, offer) if among is None else among
+    if not offer.kind.check:
+        return among[:most]
+    check, about, remarks, found = state.setting.machine.fast[offer.kind.check], offer.about, len(state.remarks), []
+    state.fuel = STEPS
+    for values in among:
+        try:
+            if check(state, seat, about, values) is not None:
+                continue
+        except Unseen:
+            pass
+        except BUGS as error:
+            raise blame(error) from None
+        found.append(values)
+        if len(found) == most:
+            break
+    del state.remarks[remarks:]
+    return found
+
+
+def is_open(kind: MoveKind, values: Values) -> bool:
+    """Whether the move is a random draw that has yet to be made."""
+    return any(slot.role == "random" and not is_known(value) for slot, value in zip(kind.slots, values, strict=True))
+
+
+def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) -> Values:
+    """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
+    slots = offer.kind.slots
+    pools = {i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.role == "random"}
+    drawn = list(values)
+    for _try in range(_DRAW_TRIES):
+        for index, pool in pools.items():
+            value, many = values[index], slots[index].type.is_list
+            wanted = value if many and type(value) is list else [value]
+            given = known(wanted)
+            left = without(pool, given) if given else pool
+            if len(left) < len(wanted) - len(given):
+                message = _("the ruleset has a mistake: this move must draw more than there is left to draw")
+                raise RulesetError([Fault(message, offer.kind.place)])
+            picked = given + random.sample(left, len(wanted) - len(given))
+            drawn[index] = picked if many else picked[0]
+        if legal(state, seat, offer, [tuple(drawn)]):
+            break
+    return tuple(drawn)

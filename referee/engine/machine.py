@@ -1,0 +1,146 @@
+"""A ruleset made ready to run, and the blame for whatever goes wrong inside it."""
+
+import marshal
+from functools import cached_property
+from itertools import product
+from math import prod
+from traceback import walk_tb
+from typing import Any
+
+from referee import limits
+from referee.errors import Fault, RulesetError
+from referee.i18n import _
+from referee.model import runtime
+from referee.model.ruleset import Field, Piece, Program, Ruleset
+from referee.model.runtime import MISSING, Runaway, RuleBug
+from referee.model.types import FLAG, Type
+from referee.model.values import Message, Value
+
+# What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
+BUGS = (RuleBug, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
+
+Namespace = dict[str, Any]
+
+
+def blame(error: Exception) -> Exception:
+    """The ruleset's line that caused the error. One that no rule caused is ours, and stays as it is."""
+    frames = [(frame.f_globals.get("__lines__"), line) for frame, line in walk_tb(error.__traceback__)]
+    trail = [lines[line - 1] for lines, line in frames if lines]
+    if not trail:
+        return RulesetError([Fault(str(error), None)]) if isinstance(error, RuleBug) else error
+    rules = list(dict.fromkeys(rule for _place, rule in trail if rule))
+    if isinstance(error, RuleBug):
+        cause = str(error)
+    elif isinstance(error, ZeroDivisionError):
+        cause = _("a number is divided by 0")
+    elif isinstance(error, RecursionError):
+        cause = _("the rules are nested too deeply")
+    else:
+        cause = _("a value is none here, and none isn't allowed")
+    if rules:
+        named = ", ".join(rules if isinstance(error, Runaway | RecursionError) else rules[-1:])
+        cause = _("{cause} (in {rules})").format(cause=cause, rules=named)
+    return RulesetError([Fault(_("the ruleset has a mistake: {cause}").format(cause=cause), trail[-1][0])])
+
+
+class _Scratch:
+    """Stands in for the state where a function needs none."""
+
+    def __init__(self) -> None:
+        self.fuel = limits.STEPS
+
+    def assuming(self, member: str, *_source: object) -> str:
+        return member
+
+
+class Machine:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
+        self.fast = self._load(ruleset.fast)
+        self.first_phase = ruleset.first_phase
+        owners = (ruleset.game_fields, ruleset.player_fields)
+        # Only maps and changeable pieces are changed in place, so only they need copying with a state.
+        self.game_maps, self.player_maps = (
+            [f.index for f in fields.values() if f.type.is_map and not self.is_changeable(f.type)] for fields in owners
+        )
+        self.game_pieces, self.player_pieces = (
+            [f.index for f in fields.values() if self.is_changeable(f.type)] for fields in owners
+        )
+        self.notes = {span: self._notes(span) for span in ("phase", "round")}
+        self._domains: dict[Type, list[Value]] = {}
+        self._noted_defaults: dict[int, Value] = {}
+        # Filled by the phase interpreter and the judge, with what never changes from game to game.
+        self.offers: dict[tuple[int, int], list[Any]] = {}
+        self.listings: dict[str, list[tuple[Value, ...]]] = {}
+
+    @cached_property
+    def traced(self) -> Namespace:
+        return self._load(self.ruleset.traced)
+
+    def _load(self, program: Program) -> Namespace:
+        names = {**runtime.NAMES, **program.constants, "__lines__": program.lines}
+        exec(marshal.loads(program.code), names)
+        self._call(names["constants"])
+        return names
+
+    def _call(self, function: Any, *values: Value) -> Value:
+        try:
+            return function(_Scratch(), 0, *values)
+        except BUGS as error:
+            raise blame(error) from None
+
+    def is_changeable(self, type_: Type) -> bool:
+        piece = self.ruleset.pieces.get(type_.core.name)
+        return piece is not None and piece.changeable
+
+    def make(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
+        """A piece with the given parts, and the rest at their defaults."""
+        made: list[Value] = self._call(self.fast[piece.make], *(given.get(f.name, MISSING) for f in piece.fields))
+        return made
+
+    def default(self, piece: Piece, value: list[Value], field: Field) -> Value:
+        """What one part of this piece would be, had it been left out."""
+        return self.make(piece, {f.name: value[f.index] for f in piece.fields if f is not field})[field.index]
+
+    def noted_default(self, field: Field, value: list[Value], part: Field) -> Value:
+        """The default of a noted part, which is the same for every piece in the field."""
+        if id(part) not in self._noted_defaults:
+            self._noted_defaults[id(part)] = self.default(self.ruleset.pieces[field.type.core.name], value, part)
+        return self._noted_defaults[id(part)]
+
+    def objection(self, piece: Piece, value: list[Value]) -> Message | None:
+        """Why there can be no such piece."""
+        found: Message | None = self._call(self.fast[piece.check], *value) if piece.check else None
+        return found
+
+    def _notes(self, span: str) -> list[tuple[bool, Field, list[Field]]]:
+        """What to forget after a phase or round: (of a player?, a field, its pieces' noted parts or none for all of it)."""
+        plan = []
+        for of_player, fields in enumerate((self.ruleset.game_fields, self.ruleset.player_fields)):
+            for field in fields.values():
+                piece = self.ruleset.pieces.get(field.type.core.name)
+                parts = [part for part in piece.fields if part.noted == span] if piece else []
+                if field.noted == span or parts:
+                    plan.append((bool(of_player), field, [] if field.noted == span else parts))
+        return plan
+
+    def domain(self, type_: Type) -> list[Value]:
+        """Every value of a type but Player. Raises RuleBug where there are too many to list."""
+        if type_ not in self._domains:
+            self._domains[type_] = self._every(type_.or_none(False)) + [None] * type_.optional
+        return self._domains[type_]
+
+    def _every(self, type_: Type) -> list[Value]:
+        if type_ == FLAG:
+            return [False, True]
+        if type_.bounds and type_.bounds[1] - type_.bounds[0] < limits.LIST_LENGTH:
+            return list(range(type_.bounds[0], type_.bounds[1] + 1))
+        if kind := self.ruleset.kinds.get(type_.name):
+            return list(kind.members)
+        if piece := self.ruleset.pieces.get(type_.name):
+            parts = {f.name: self.domain(f.type) for f in piece.fields if any(f"{{{f.name}}}" in form for form in piece.forms)}
+            if prod(map(len, parts.values())) <= limits.LIST_LENGTH:
+                made = (self.make(piece, dict(zip(parts, values, strict=True))) for values in product(*parts.values()))
+                return [value for value in made if not self.objection(piece, value)]
+        message = _("there are too many values of {type} to list; say where they come from with 'choose'")
+        raise RuleBug(message.format(type=type_))

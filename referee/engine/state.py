@@ -1,0 +1,209 @@
+"""A table: what stays fixed for a game, and the plain data that changes as it is played."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from referee import limits
+from referee.engine.machine import BUGS, Machine, Namespace, blame
+from referee.engine.trace import Trace
+from referee.model.ruleset import OVER, Field, MoveKind, Phase
+from referee.model.runtime import sized
+from referee.model.values import Message, Value, snapshot
+
+Values = tuple[Value, ...]
+
+
+class Move(NamedTuple):
+    """`values` has one value for each slot of the move's notation."""
+
+    seat: int
+    kind: MoveKind
+    values: Values
+
+
+class Ask(NamedTuple):
+    """A player owes one of `choices`: each is a move's name and what that move is about."""
+
+    seat: int
+    choices: tuple[tuple[str, Values], ...]
+
+
+class Remark(NamedTuple):
+    """`what` is "warning", "assumed" (a rule), "assumed value" (kind, column and member) or "unchecked"."""
+
+    what: str
+    rule: str | None
+    message: Message | None = None
+    value: tuple[str, str, str] | None = None
+
+
+class Setting:
+    """A ruleset with its players, options and rulings. `options[name][seat]` is a value."""
+
+    __slots__ = ("machine", "names", "options", "ruleset", "rulings")
+
+    def __init__(
+        self,
+        machine: Machine,
+        names: Sequence[str],
+        options: Mapping[str, Mapping[int, Value]] | None = None,
+        rulings: Mapping[str, str] | None = None,
+    ) -> None:
+        self.machine = machine
+        self.ruleset = ruleset = machine.ruleset
+        self.names = list(names)
+        self.rulings = {name: ruling.default for name, ruling in ruleset.rulings.items()} | dict(rulings or {})
+        self.options: dict[str, list[Value]] = {}
+        for name, option in ruleset.options.items():
+            given, state = (options or {}).get(name, {}), State(self)
+            self.options[name] = [given[seat] if seat in given else state.run(option.default, seat) for seat in state.seats]
+
+    def under(self, rulings: Mapping[str, str]) -> "Setting":
+        options = {name: dict(enumerate(values)) for name, values in self.options.items()}
+        return Setting(self.machine, self.names, options, self.rulings | dict(rulings))
+
+
+class State:
+    """Everything about a game at one moment. Its lists are replaced, never changed, but for `steps` and fields.
+
+    `phase` has not `begun` until its opening rules have run. Then `to_move` lists the players who
+    aren't through it, in turn order, and `steps` has the step that each is at. `unsure` lists those
+    whose step may turn out not to apply to them.
+    """
+
+    __slots__ = (
+        *("begun", "code", "ended", "fuel", "game", "owed", "phase", "players", "remarks", "round"),
+        *("seats", "setting", "steps", "to_move", "trace", "unsure"),
+    )
+
+    def __init__(self, setting: Setting) -> None:
+        ruleset, count = setting.ruleset, len(setting.names)
+        self.setting = setting
+        self.code: Namespace = setting.machine.fast
+        self.trace: Trace | None = None
+        self.fuel = limits.STEPS
+        self.remarks: list[Remark] = []
+        self.round = 1 - setting.machine.first_phase
+        self.phase = 0
+        self.begun = False
+        self.ended: str | None = None
+        self.seats = list(range(count))
+        self.to_move: list[int] = []
+        self.unsure: list[int] = []
+        self.steps = [0] * count
+        self.owed: list[Ask] = []
+        self.game: list[Value] = [None] * len(ruleset.game_fields)
+        self.players: list[list[Value]] = [[None] * len(ruleset.player_fields) for _seat in self.seats]
+
+    @classmethod
+    def new(cls, setting: Setting) -> "State":
+        state = cls(setting)
+        for seat, field, holder in state.fields():
+            holder[field.index] = state.run(field.initial, seat)
+        return state
+
+    def fields(self) -> Iterator[tuple[int | None, Field, list[Value]]]:
+        """Each field with its owner, None for the game, and the list that holds it, in the order they are set up."""
+        for field in self.setting.ruleset.game_fields.values():
+            yield None, field, self.game
+        for field in self.setting.ruleset.player_fields.values():
+            for seat, holder in enumerate(self.players):
+                yield seat, field, holder
+
+    def run(self, function: str | None, seat: int | None, *values: Value) -> Value:
+        """Calls a function that changes nothing, outside the trace."""
+        self.fuel = limits.STEPS
+        try:
+            return self.setting.machine.fast[function or ""](self, seat, *values)
+        except BUGS as error:
+            raise blame(error) from None
+
+    def copy(self) -> "State":
+        """An independent state, with no trace and no remarks."""
+        machine = self.setting.machine
+        twin = State.__new__(State)
+        twin.setting, twin.code, twin.trace, twin.fuel, twin.remarks = self.setting, machine.fast, None, self.fuel, []
+        twin.round, twin.phase, twin.begun, twin.ended = self.round, self.phase, self.begun, self.ended
+        twin.seats, twin.to_move, twin.unsure, twin.owed = self.seats, self.to_move, self.unsure, self.owed
+        twin.steps = self.steps[:]
+        twin.game = game = self.game[:]
+        twin.players = players = list(map(list, self.players))
+        for index in machine.game_maps:
+            game[index] = game[index].copy()
+        for index in machine.game_pieces:
+            game[index] = snapshot(game[index])
+        for index in machine.player_maps:
+            for player in players:
+                player[index] = player[index].copy()
+        for index in machine.player_pieces:
+            for player in players:
+                player[index] = snapshot(player[index])
+        if self.owed:
+            twin.owed = self._owed_in(twin)
+        return twin
+
+    def _owed_in(self, twin: "State") -> list[Ask]:
+        """A move that is owed about a piece must be about that piece's copy."""
+        copies = {id(old): new for old, new in zip(self.pieces(), twin.pieces(), strict=True)}
+
+        def moved(value: Value) -> Value:
+            return copies[id(value)] if id(value) in copies else [*map(moved, value)] if type(value) is list else value
+
+        return [Ask(seat, tuple((name, tuple(map(moved, about))) for name, about in choices)) for seat, choices in self.owed]
+
+    def pieces(self) -> Iterator[list[Value]]:
+        """Every changeable piece in play."""
+        for _seat, field, holder in self.fields():
+            if self.setting.machine.is_changeable(field.type):
+                yield from pieces_in(holder[field.index], field)
+
+    def watch(self, trace: Trace) -> None:
+        self.trace, self.code = trace, self.setting.machine.traced
+
+    @property
+    def current(self) -> Phase:
+        return self.setting.ruleset.phases[self.phase]
+
+    @property
+    def phase_name(self) -> str:
+        return OVER if self.ended is not None else self.current.name
+
+    # ---- Called by compiled rules
+
+    def ask(self, seat: int, choices: tuple[tuple[str, Values], ...]) -> None:
+        sized(len(self.owed) + 1)
+        self.fuel -= len(self.owed)
+        if seat in self.seats:
+            self.owed = [*self.owed, Ask(seat, choices)]
+            if self.trace:
+                self.trace.asked(seat, choices)
+
+    def drop_out(self, seat: int) -> None:
+        self.seats, self.to_move, self.unsure = ([s for s in seats if s != seat] for seats in (self.seats, self.to_move, self.unsure))
+        self.owed = [ask for ask in self.owed if ask.seat != seat]
+        if self.trace:
+            self.trace.dropped_out(seat)
+
+    def warn(self, rule: str | None, message: Message) -> None:
+        self.fuel -= 1_000
+        self.remarks.append(Remark("warning", rule, message))
+
+    def assume(self, rule: str) -> None:
+        self.remarks.append(Remark("assumed", rule))
+
+    def assuming(self, member: str, assumed: set[str], kind: str, column: str) -> str:
+        if member in assumed:
+            self.remarks.append(Remark("assumed value", None, None, (kind, column, member)))
+        return member
+
+    def unchecked(self, rule: str | None) -> bool:
+        self.remarks.append(Remark("unchecked", rule))
+        return True
+
+
+def pieces_in(value: Value, field: Field) -> list[list[Value]]:
+    """The pieces that a field of a piece type holds, whether one, a list or a map. Unknown ones are left out."""
+    held, type_ = ([*value.values()], field.type.inner) if field.type.is_map else ([value], field.type)
+    if type_.is_list:
+        held = [item for items in held if type(items) is list for item in items]
+    return [item for item in held if type(item) is list]

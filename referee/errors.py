@@ -1,0 +1,88 @@
+"""What can go wrong, and where in a file."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from referee.i18n import _
+
+
+class Place(NamedTuple):
+    """A stretch of one line. Lines count from 1 and columns from 0."""
+
+    file: str
+    line: int
+    column: int = 0
+    width: int = 0
+    source: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Fault(NamedTuple):
+    """One mistake in a ruleset. `other` is the second place of a clash."""
+
+    message: str
+    place: Place | None
+    other: Place | None = None
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}" if self.place else self.message
+
+
+class RefereeError(Exception):
+    """The base of every error that the referee raises on purpose."""
+
+    def __init__(self, message: str, place: Place | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.place = place
+
+
+class Unreadable(RefereeError):
+    """A file, line, position or ruleset can't be understood. Never a player's foul."""
+
+
+class RulesetError(Unreadable):
+    """A ruleset has mistakes, found on loading it or in play."""
+
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        super().__init__("\n".join(map(str, faults)))
+        self.faults = list(faults)
+
+    def __reduce__(self) -> tuple[type, tuple[list[Fault]]]:
+        return RulesetError, (self.faults,)
+
+
+class IllegalMove(RefereeError):
+    """A move is refused. `rule` names the rule that it breaks, where there is one."""
+
+    def __init__(self, message: str, rule: str | None = None) -> None:
+        super().__init__(message)
+        self.rule = rule
+
+
+class UnreadableMove(IllegalMove, Unreadable):
+    """A move is refused because its text can't be understood."""
+
+
+class Undetermined(RefereeError):
+    """The outcome depends on a value that nobody has given."""
+
+
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    import difflib
+
+    folded = {choice.casefold(): choice for choice in choices}
+    found = difflib.get_close_matches(word.casefold()[:100], folded, n=1, cutoff=0.6)
+    return folded[found[0]] if found else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the likely one, or all of a few."""
+    known = list(dict.fromkeys(choices))
+    if likely := closest(word, known):
+        return _("; did you mean '{word}'?").format(word=likely)
+    if 0 < len(known) <= 12:
+        return _("; it can be: {words}").format(words=", ".join(known))
+    return ""

@@ -1,0 +1,68 @@
+"""Finding the files of a ruleset."""
+
+from functools import cache
+from pathlib import Path
+
+from referee.errors import Unreadable, suggest
+from referee.files import bundled
+from referee.i18n import LOCALES, _
+from referee.text import fold, shorten
+
+SUFFIX = ".rules"
+
+
+@cache
+def bundled_rulesets() -> dict[str, Path]:
+    """By name: the games, and then their variants."""
+    folder = bundled("rulesets")
+    files = [*sorted(folder.glob(f"*{SUFFIX}")), *sorted(folder.glob(f"variants/*{SUFFIX}"))]
+    return {file.stem: file for file in files}
+
+
+def is_path(name: str) -> bool:
+    return name.lower().endswith(SUFFIX)
+
+
+def locate(name: str, folder: Path) -> Path:
+    """The file that a bundled ruleset's name or title, or a path from `folder`, stands for."""
+    if is_path(name):
+        return _ruleset_file(folder / name.replace("\\", "/"))
+    known = bundled_rulesets()
+    key = fold(name).replace(" ", "-").replace("_", "-")
+    if found := known.get(key) or _by_title().get(key):
+        return found
+    message = _("there is no game called '{name}'").format(name=shorten(name))
+    hint = suggest(key, known) or _("; 'referee rules' lists the games, and a file's name ends in .rules")
+    raise Unreadable(message + hint)
+
+
+def _ruleset_file(path: Path) -> Path:
+    try:
+        # A link could lead a stranger's ruleset to a file that isn't one.
+        found = path.is_file() and is_path(path.resolve().name)
+    except (OSError, ValueError):
+        found = False
+    if not found:
+        raise Unreadable(_("there is no ruleset file {file}").format(file=shorten(str(path), 200)))
+    return path
+
+
+def translation_files(path: Path) -> dict[str, Path]:
+    """By language: `chess.zh-TW.po` translates `chess.rules`."""
+
+
+    files = {locale.stem: path.with_name(f"{path.stem}.{locale.stem}.po") for locale in LOCALES.glob("*.po")}
+    return {tag: file for tag, file in files.items() if file.is_file() and file.resolve().suffix == ".po"}
+
+
+@cache
+def _by_title() -> dict[str, Path]:
+    import polib
+
+    return {
+        fold(entry.msgstr).replace(" ", "-"): path
+        for path in bundled_rulesets().values()
+        for file in translation_files(path).values()
+        for entry in polib.pofile(file).translated_entries()
+        if entry.msgctxt == "title"
+    }

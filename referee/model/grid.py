@@ -1,0 +1,33 @@
+"""The geometry of a square grid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+STRAIGHT = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+DIAGONAL = {"up-left": (-1, -1), "up-right": (1, -1), "down-left": (-1, 1), "down-right": (1, 1)}
+OFFSETS = STRAIGHT | DIAGONAL
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns run from left to right and rows from top to bottom, in the order given."""
+
+    columns: tuple[str, ...]
+    rows: tuple[int, ...]
+    directions: tuple[str, ...]
+
+    @cached_property
+    def spots(self) -> dict[str, tuple[int, int]]:
+        """Each cell's (x, y), counted from the top left."""
+        return {f"{c}{r}": (x, y) for y, r in enumerate(self.rows) for x, c in enumerate(self.columns)}
+
+    def ray(self, cell: str, direction: str) -> list[str]:
+        (x, y), (dx, dy) = self.spots[cell], OFFSETS[direction]
+        cells = []
+        while 0 <= (x := x + dx) < len(self.columns) and 0 <= (y := y + dy) < len(self.rows):
+            cells.append(f"{self.columns[x]}{self.rows[y]}")
+        return cells
+
+    def opposite(self, direction: str) -> str:
+        dx, dy = OFFSETS[direction]
+        return next(name for name, offset in OFFSETS.items() if offset == (-dx, -dy))

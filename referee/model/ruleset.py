@@ -1,0 +1,233 @@
+"""A compiled ruleset: plain data, and the names of the compiled functions that go with it."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from referee.errors import Fault, Place
+from referee.model.grid import Grid
+from referee.model.types import Type
+from referee.model.values import Value
+
+# The name of a function in a Program. Most take the state and a seat.
+Function = str
+
+PASS = "pass"
+SETUP = "setup"
+OVER = "over"
+
+
+class Note(NamedTuple):
+    standing: str | None
+    text: str
+
+
+@dataclass
+class Rule:
+    """`home` names what the rule stands in, such as "move place"; `logic` is its lines as written."""
+
+    name: str
+    sentence: str
+    standing: str
+    place: Place
+    home: str
+    notes: list[Note] = field(default_factory=list)
+    logic: list[str] = field(default_factory=list)
+    reads: frozenset[str] = frozenset()
+    can_break: bool = False
+
+
+class Declaration(NamedTuple):
+    """Anything but a rule, as written, for rulebooks and comparisons. `what` is "define", "kind" and so on."""
+
+    what: str
+    name: str
+    place: Place
+    lines: list[str]
+    notes: list[Note]
+
+
+@dataclass
+class Kind:
+    """A fixed set of words. `values[column][member]` holds its table."""
+
+    name: str
+    members: list[str] = field(default_factory=list)
+    written: dict[str, str] = field(default_factory=dict)
+    also: dict[str, list[str]] = field(default_factory=dict)
+    columns: dict[str, Type] = field(default_factory=dict)
+    values: dict[str, dict[str | None, Value]] = field(default_factory=dict)
+    assumed: set[tuple[str, str]] = field(default_factory=set)
+
+
+class Table(NamedTuple):
+    name: str
+    keys: list[Type]
+    type: Type
+    rows: dict[Value, Value]
+
+
+@dataclass
+class Field:
+    """Part of a piece, a player or the game. A `noted` one is bookkeeping, kept for a phase, round or game."""
+
+    name: str
+    type: Type
+    index: int
+    initial: Function | None = None
+    left_out: Function | None = None
+    seen: Function | None = None
+    noted: str | None = None
+    ordered: bool = False
+
+
+@dataclass
+class Piece:
+    """`make` takes every field, MISSING for a default. `check` gives a Message for a piece that can't exist."""
+
+    name: str
+    make: Function
+    fields: list[Field] = field(default_factory=list)
+    forms: list[str] = field(default_factory=list)
+    check: Function | None = None
+    changeable: bool = False
+
+
+class Option(NamedTuple):
+    name: str
+    type: Type
+    default: Function
+    per_player: bool
+    sentence: str
+
+
+class Ruling(NamedTuple):
+    name: str
+    sentence: str
+    readings: dict[str, str]
+    default: str
+
+
+@dataclass
+class Slot:
+    """A {gap} in a move's notation. A `given` one is filled by what the player was asked about.
+
+    A value must come from its `source`, unless that is only `guessed`.
+    """
+
+    name: str
+    type: Type
+    optional: bool = False
+    role: Literal["choose", "random", "reveal", "given"] = "choose"
+    source: Function | None = None
+    count: Function | None = None
+    guessed: bool = False
+
+
+@dataclass
+class MoveKind:
+    """`check` gives the name of the first rule that a move breaks, and `apply` carries it out."""
+
+    name: str
+    notation: str
+    slots: list[Slot]
+    about: list[Type]
+    secret: bool
+    implied: bool
+    rule: str | None
+    place: Place | None
+    check: Function | None = None
+    apply: Function | None = None
+
+
+class Step(NamedTuple):
+    """One move that a player makes in a phase. Where `guard` fails, the player goes on at `skip_to`."""
+
+    moves: tuple[str, ...]
+    rule: str | None
+    guard: Function | None
+    skip_to: int
+    optional: Function | None
+    hint: str | None
+
+
+class Reaction(NamedTuple):
+    """A rule that runs by itself: for each player if it speaks of the player, and otherwise once."""
+
+    function: Function
+    per_player: bool
+
+
+@dataclass
+class Phase:
+    """`offers` is every move that can come up in the phase, asked for or not."""
+
+    name: str
+    in_turn: bool
+    first: Function | None = None
+    start: list[Reaction] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    end: list[Reaction] = field(default_factory=list)
+    offers: frozenset[str] = frozenset()
+
+
+class Rank(NamedTuple):
+    label: str
+    highest: bool
+    function: Function
+
+
+class Winning(NamedTuple):
+    rule: str
+    eligible: Function
+    ranks: list[Rank]
+    shared: bool
+
+
+class Program(NamedTuple):
+    """Marshalled Python code, and for each of its lines the ruleset's place and rule."""
+
+    code: bytes
+    constants: dict[str, Value]
+    lines: list[tuple[Place | None, str | None]]
+
+
+@dataclass
+class Ruleset:
+    name: str = ""
+    title: str = ""
+    notes: list[Note] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    players: tuple[int, int] = (2, 2)
+    options: dict[str, Option] = field(default_factory=dict)
+    rulings: dict[str, Ruling] = field(default_factory=dict)
+    grid: Grid | None = None
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
+    pieces: dict[str, Piece] = field(default_factory=dict)
+    game_fields: dict[str, Field] = field(default_factory=dict)
+    player_fields: dict[str, Field] = field(default_factory=dict)
+    moves: dict[str, MoveKind] = field(default_factory=dict)
+    phases: list[Phase] = field(default_factory=list)
+    after_move: list[Reaction] = field(default_factory=list)
+    after_round: list[Reaction] = field(default_factory=list)
+    positions: list[Reaction] = field(default_factory=list)
+    scoring: list[Function] = field(default_factory=list)
+    winning: Winning | None = None
+    picture: list[Reaction] = field(default_factory=list)
+    pictured: frozenset[str] = frozenset()
+    rules: dict[str, Rule] = field(default_factory=dict)
+    endings: list[str] = field(default_factory=list)
+    declarations: list[Declaration] = field(default_factory=list)
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    # What the ruleset declares and never uses.
+    warnings: list[Fault] = field(default_factory=list)
+    # Every text that a translation should cover, as (context, text); and the translations, by language.
+    texts: dict[tuple[str, str], Place | None] = field(default_factory=dict)
+    translations: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
+    fast: Program = Program(b"", {}, [])
+    traced: Program = Program(b"", {}, [])
+
+    @property
+    def first_phase(self) -> int:
+        """The index of the phase that opens a round."""
+        return 1 if self.phases[0].name == SETUP else 0

@@ -1,0 +1,150 @@
+"""All that compiled rules can call. They see these names and no others, not even Python's builtins."""
+
+from typing import Any, NoReturn
+
+from referee import limits
+from referee.i18n import _
+from referee.model.values import Fact, Message, Unknown, Unseen, Value, snapshot
+
+MISSING = object()
+
+
+class GameOver(Exception):
+    """`end the game`: nothing after it happens."""
+
+    def __init__(self, rule: str) -> None:
+        self.rule = rule
+
+
+class RuleBug(Exception):
+    """A rule asked for something impossible. The engine adds the rule's place."""
+
+
+class Runaway(RuleBug):
+    """The rules went on too long, as in a loop."""
+
+
+def exhausted() -> NoReturn:
+    raise Runaway(_("the rules took more than {limit:,} steps for one move").format(limit=limits.STEPS))
+
+
+def too_deep() -> NoReturn:
+    raise Runaway(_("the rules loop: actions set each other off {limit} deep").format(limit=limits.ACTION_DEPTH))
+
+
+def sized(length: int) -> int:
+    if length > limits.LIST_LENGTH:
+        raise RuleBug(_("a list grew past the limit of {limit:,} items").format(limit=limits.LIST_LENGTH))
+    return length
+
+
+def bounded(number: Value, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> Value:
+    if type(number) is int and not low <= number <= high:
+        raise RuleBug(_("{number} is outside the limits of {low:,} to {high:,}").format(number=number, low=low, high=high))
+    return number
+
+
+def present(value: Value) -> Value:
+    if value is None:
+        raise RuleBug(_("a value is none here, and none isn't allowed"))
+    return value
+
+
+def known(items: list[Value]) -> list[Value]:
+    return [item for item in items if type(item) is not Unknown]
+
+
+def join(one: list[Value], other: list[Value]) -> list[Value]:
+    sized(len(one) + len(other))
+    return one + other
+
+
+def span(low: int, high: int) -> list[int]:
+    sized(high - low + 1)
+    return list(range(low, high + 1))
+
+
+def copies(count: int, items: list[Value]) -> list[Value]:
+    sized(count * len(items))
+    return [Unknown() if type(item) is Unknown else item for _copy in range(count) for item in items]
+
+
+def equal(one: list[Value], other: list[Value]) -> bool:
+    """Two lists differ if any known pair does, whatever else is unknown."""
+    if len(one) != len(other):
+        return False
+    pairs = zip(one, other, strict=True)
+    return all(type(a) is Unknown or type(b) is Unknown or a == b for a, b in pairs) and one == other
+
+
+def without(items: list[Value], gone: list[Value]) -> list[Value]:
+    """One item less for each of `gone` that is there. Where it isn't known which went, the rest are unknown."""
+    rest = list(items)
+    for item in gone:
+        try:
+            if type(item) is list:
+                # A piece that is itself in the list goes before its twins do.
+                for index, other in enumerate(rest):
+                    if other is item:
+                        del rest[index]
+                        break
+                else:
+                    rest.remove(item)
+            else:
+                rest.remove(item)
+        except ValueError:
+            pass
+        except Unseen:
+            rest = _without_unsure(rest, item)
+    return rest
+
+
+def _without_unsure(items: list[Value], item: Value) -> list[Value]:
+    places = [index for index, other in enumerate(items) if other is item]
+    if not places and type(item) is Unknown:
+        return [Unknown(item.type) for _other in items[1:]]
+    places = places or [i for i, other in enumerate(items) if type(other) is not Unknown and other == item]
+    index = (places or [i for i, other in enumerate(items) if type(other) is Unknown])[0]
+    return items[:index] + items[index + 1 :]
+
+
+def own(items: Value, held: Value) -> Value:
+    """Pieces for a list that held `held`: newcomers are copied, so that no piece lies in two places."""
+    if type(items) is not list or type(held) is not list:
+        return snapshot(items)
+    staying = {id(item): item for item in held}
+    return [staying.pop(id(item), None) if id(item) in staying else snapshot(item) for item in items]
+
+
+def neighbour(seats: list[int], seat: int | None, way: int) -> int | None:
+    """The next (1) or previous (-1) player who is still in the game."""
+    if seat is None or not seats:
+        return None
+    if way > 0:
+        for other in seats:
+            if other > seat:
+                return other
+        return seats[0]
+    return max((other for other in seats if other < seat), default=seats[-1])
+
+
+def distance(one: tuple[int, int], other: tuple[int, int]) -> int:
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1]))
+
+
+def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
+    return Message(template, tuple(Fact(label, type_, snapshot(value)) for label, type_, value in facts))
+
+
+NAMES: dict[str, Any] = {
+    "MISSING": MISSING,
+    "__builtins__": {},
+    **{
+        item.__name__: item
+        for item in (
+            *(GameOver, Unknown, Unseen, bounded, copies, distance, equal, exhausted, join, known, message),
+            *(neighbour, own, present, sized, snapshot, span, too_deep, without),
+            *(dict, len, max, min, sum),
+        )
+    },
+}

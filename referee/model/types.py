@@ -1,0 +1,81 @@
+"""The types of the rules language."""
+
+from typing import NamedTuple, Optional
+
+
+class Type(NamedTuple):
+    """`name` is built in, or names a kind or piece. A list has an `item`; a map has a `key` too."""
+
+    name: str
+    item: Optional["Type"] = None
+    key: Optional["Type"] = None
+    optional: bool = False
+    bounds: tuple[int, int] | None = None
+
+    @property
+    def is_list(self) -> bool:
+        return self.name == "list"
+
+    @property
+    def is_map(self) -> bool:
+        return self.name == "map"
+
+    @property
+    def inner(self) -> "Type":
+        """The type of a list's or a map's values."""
+        assert self.item is not None
+        return self.item
+
+    @property
+    def core(self) -> "Type":
+        """The type inside every list and map."""
+        return self.item.core if self.item else self
+
+    def or_none(self, optional: bool = True) -> "Type":
+        return self._replace(optional=optional)
+
+    def __str__(self) -> str:
+        if self.is_list:
+            return f"list of {self.item}"
+        if self.is_map:
+            return f"{self.key} to {self.item}"
+        name = f"{self.bounds[0]} to {self.bounds[1]}" if self.bounds else self.name
+        return f"{name} or none" if self.optional and self != NONE else name
+
+
+NUMBER = Type("Number")
+FLAG = Type("yes or no")
+TEXT = Type("Text")
+PLAYER = Type("Player")
+CELL = Type("Cell")
+DIRECTION = Type("Direction")
+NONE = Type("none", optional=True)
+# Fits every type: `unknown`, the items of `[]`, and an expression whose mistake is already reported.
+ANY = Type("anything")
+
+
+def list_of(item: Type) -> Type:
+    return Type("list", item.or_none(False))
+
+
+def fits(given: Type, wanted: Type) -> bool:
+    """Whether the types agree, `none` and bounds aside: those are checked where a value is stored."""
+    if ANY.name in (given.name, wanted.name):
+        return True
+    if given == NONE:
+        return wanted.optional
+    if given.name != wanted.name or given.key != wanted.key:
+        return False
+    return given.item is None or fits(given.inner, wanted.inner)
+
+
+def common(one: Type, other: Type) -> Type | None:
+    """The type that holds values of both, if there is one."""
+    if NONE in (one, other):
+        known = other if one == NONE else one
+        return None if known.item else known.or_none()
+    if not fits(one, other):
+        return None
+    known = other if one.core.name == ANY.name else one
+    bounds = one.bounds if one.bounds == other.bounds else None
+    return known._replace(optional=one.optional or other.optional, bounds=bounds)

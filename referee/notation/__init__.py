@@ -1,0 +1,1 @@
+"""Values and moves as text, in the notation that a ruleset declares."""

@@ -1,0 +1,130 @@
+"""Values, moves and a ruleset's own texts, in words."""
+
+import re
+
+from referee.engine.state import Setting, Values
+from referee.i18n import ENGLISH, _, language
+from referee.model.ruleset import MoveKind, Piece, Ruleset
+from referee.model.types import FLAG, PLAYER, TEXT, Type
+from referee.model.values import Message, Unknown, Unseen, Value, identical
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_OPTIONAL = re.compile(r"\[([^][]*)\]")
+
+
+def translate(ruleset: Ruleset, text: str, context: str = "", tag: str | None = None) -> str:
+    """One of the ruleset's texts in the reader's language, or as written where it has no translation."""
+    found = ruleset.translations.get(tag or language(), {}).get((context, text))
+    if found is None:
+        return text
+    return found.partition("|")[0] if context in ("move", "word") else found
+
+
+def title(ruleset: Ruleset) -> str:
+    return " + ".join(translate(ruleset, part, "title") for part in ruleset.title.split(" + "))
+
+
+class Writer:
+    """Writes in the reader's language, unless given another. Positions and JSON values are always English."""
+
+    def __init__(self, setting: Setting, tag: str | None = None) -> None:
+        self.setting = setting
+        self.ruleset = setting.ruleset
+        self.tag = tag or language()
+
+    def text(self, text: str, context: str = "") -> str:
+        return translate(self.ruleset, text, context, self.tag)
+
+    def name(self, name: str) -> str:
+        """A key, phase or other name of the ruleset's."""
+        return self.text(name, "name")
+
+    def sentence(self, rule: str) -> str:
+        return self.text(self.ruleset.rules[rule].sentence)
+
+    def message(self, message: Message) -> str:
+        facts = {fact.label: fact for fact in message.facts}
+        template = self.text(message.template)
+        if template == message.template and self.tag != ENGLISH:
+            template = _(template)
+        return PLACEHOLDER.sub(lambda found: self.value(*facts[found[1]][1:]), template)
+
+    def value(self, type_: Type, value: Value, *, notes: bool = False) -> str:
+        """For a sentence. `notes` adds a piece's bookkeeping."""
+        english = self.tag == ENGLISH
+        if type(value) is Unknown:
+            return "?"
+        if value is None:
+            return "none" if english else _("none")
+        if type_.is_map:
+            return ", ".join(f"{key} {self.value(type_.inner, item)}" for key, item in value.items() if item is not None)
+        if type_.is_list:
+            items = [self.value(type_.inner, item, notes=notes) for item in value]
+            return ", ".join(items) if items else "nothing" if english else _("nothing")
+        if type_.name == FLAG.name:
+            return ("yes" if value else "no") if english else _("yes") if value else _("no")
+        if type_.name == PLAYER.name:
+            return self.setting.names[value]
+        if kind := self.ruleset.kinds.get(type_.name):
+            word = self.text(value, "word")
+            return word if word != value and not kind.written.get(value) else kind.written.get(value, word)
+        if piece := self.ruleset.pieces.get(type_.name):
+            return self._piece(piece, value, notes)
+        return self.text(value) if type_.name == TEXT.name else str(value)
+
+    def _piece(self, piece: Piece, value: list[Value], notes: bool) -> str:
+        """The form that leaves least to add, then the shortest. What it leaves out follows as words."""
+        parts = {field.name: self._token(field.type, value[field.index]) for field in piece.fields}
+        unusual = [f for f in piece.fields if (notes or not f.noted) and not self._is_default(piece, value, f.index)]
+        written = []
+        for form in piece.forms:
+            named = PLACEHOLDER.findall(form)
+            words = [
+                self.text(f.name, "word") if value[f.index] is True else f"{f.name}={parts[f.name]}"
+                for f in unusual
+                if f.name not in named
+            ]
+            text = " ".join([PLACEHOLDER.sub(lambda found: parts[found[1]], form), *words])
+            gaps = sum(value[f.index] is None for f in piece.fields if f.name in named)
+            written.append((gaps, len(words), len(text), text))
+        return min(written)[-1]
+
+    def _is_default(self, piece: Piece, value: list[Value], index: int) -> bool:
+        field = piece.fields[index]
+        try:
+            return bool(field.initial) and identical(self.setting.machine.default(piece, value, field), value[index])
+        except Unseen:
+            return False
+
+    def _token(self, type_: Type, value: Value) -> str:
+        """For a move or a piece, where a list has only spaces between its items."""
+        if type_.is_list and type(value) is list:
+            return " ".join(self.value(type_.inner, item) for item in value)
+        return self.value(type_, value)
+
+    def move(self, kind: MoveKind, values: Values) -> str:
+        words = {}
+        for slot, value in zip(kind.slots, values, strict=True):
+            if slot.optional and (value is None or value is False or (type(value) is Unknown and slot.role == "random")):
+                words[slot.name] = ""
+            elif slot.optional and value is True:
+                words[slot.name] = self.text(slot.name, "word")
+            else:
+                words[slot.name] = self._token(slot.type, value)
+        return self.notation(kind, words)
+
+    def notation(self, kind: MoveKind, words: dict[str, str] | None = None) -> str:
+        """A move's pattern, such as `lures <card> to <target>`, with `words` for the slots that are settled."""
+        words = words or {}
+
+        def optional(found: re.Match[str]) -> str:
+            names = PLACEHOLDER.findall(found[1])
+            return found[0] if any(name not in words for name in names) else found[1] if any(map(words.get, names)) else ""
+
+        def slot_text(found: re.Match[str]) -> str:
+            if found[1] in words:
+                return words[found[1]]
+            slot = next(slot for slot in kind.slots if slot.name == found[1])
+            return self.text(slot.name, "word") if slot.optional and slot.type == FLAG else f"<{self.name(slot.name).rpartition('.')[2]}>"
+
+        return " ".join(PLACEHOLDER.sub(slot_text, _OPTIONAL.sub(optional, self.text(kind.notation, "move"))).split())

@@ -1,0 +1,198 @@
+"""The one place that speaks YAML: bytes to text, text to values that know their line, and values to text."""
+
+import re
+from typing import Any
+
+import yaml
+
+from referee import limits
+from referee.errors import Place, Unreadable
+from referee.i18n import _
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Text(str):
+    """A scalar, exactly as typed: `No` and `007` stay text. `plain` is false for one in quotes."""
+
+    line = column = 0
+    plain = True
+
+
+class Items(list[Any]):
+    line = column = 0
+
+
+class Keys(dict[Text, Any]):
+    line = column = 0
+
+
+Located = Text | Items | Keys
+
+
+def decode(data: bytes, file: str) -> str:
+    """The text of a file, with `\\n` for every line's end."""
+    try:
+        text: str = yaml.reader.Reader(data).buffer
+    except yaml.reader.ReaderError as error:
+        if error.encoding == "unicode" and error.character:
+            line = data.count(b"\n", 0, max(0, data.find(bytes([error.character % 256])))) + 1
+            message = _("the file holds the control character U+{code:04X}; remove it, and save as UTF-8")
+            raise Unreadable(message.format(code=error.character), Place(file, line)) from None
+        place = Place(file, data.count(b"\n", 0, error.position) + 1)
+        raise Unreadable(_("the file isn't UTF-8 text; open it in your editor and save as UTF-8"), place) from None
+    # YAML would count the last three as line ends, and no editor does.
+    return re.sub("[\x85\u2028\u2029]", " ", re.sub("\r\n?", "\n", text[:-1].removeprefix("\ufeff")))
+
+
+class Document:
+    """A YAML file's `root` value. It is built from the parser's events, within the limits."""
+
+    def __init__(self, text: str, file: str) -> None:
+        self.file = file
+        self.lines = text.split("\n")
+        self.root: Located | None = None
+        self._anchors: dict[str, tuple[Located, int]] = {}
+        self._values = self._aliases = 0
+        loader = _Loader(text)
+        self._next = loader.get_event
+        try:
+            self._read()
+        except yaml.MarkedYAMLError as error:
+            raise self._explain(error) from None
+        except (yaml.YAMLError, UnicodeError):
+            raise Unreadable(_("the file isn't valid YAML"), Place(file, 1)) from None
+        finally:
+            loader.dispose()
+
+    def place(self, value: Located) -> Place:
+        return self.at(value.line, value.column, len(value) if isinstance(value, Text) else 0)
+
+    def at(self, line: int, column: int = 0, width: int = 0) -> Place:
+        line = min(line, len(self.lines))
+        return Place(self.file, line, column, width, self.lines[line - 1][: limits.LINE_LENGTH])
+
+    def _fail(self, message: str, mark: Any) -> Unreadable:
+        return Unreadable(message, self.at(mark.line + 1, mark.column, 1))
+
+    def _read(self) -> None:
+        while not isinstance(event := self._next(), yaml.StreamEndEvent):
+            if isinstance(event, yaml.DocumentStartEvent):
+                value = self._value(self._next(), 0)
+                if value != "" and self.root is not None:
+                    message = _("a second document begins here; keep one game in each file, or remove the '---'")
+                    raise self._fail(message, event.start_mark)
+                self.root = value if value != "" else self.root
+
+    def _value(self, event: Any, depth: int) -> Located:
+        kind, mark, before = type(event), event.start_mark, self._values
+        self._values += 1
+        value: Located
+        if kind is yaml.ScalarEvent:
+            value = Text(event.value)
+            if event.style:
+                value.plain = False
+            elif event.end_mark.line != mark.line:
+                self._check_joined(mark.line, event.end_mark.line)
+        elif kind is yaml.AliasEvent:
+            return self._alias(event)
+        elif depth >= limits.NESTING:
+            raise self._fail(_("values are nested past the limit of {limit}").format(limit=limits.NESTING), mark)
+        elif kind is yaml.SequenceStartEvent:
+            value = Items()
+            while type(inner := self._next()) is not yaml.SequenceEndEvent:
+                value.append(self._value(inner, depth + 1))
+        else:
+            value = self._keys(depth)
+        if self._values > limits.YAML_VALUES:
+            raise self._fail(_("the file holds more than the limit of {limit:,} values").format(limit=limits.YAML_VALUES), mark)
+        value.line, value.column = mark.line + 1, mark.column
+        if kind is yaml.ScalarEvent and event.tag:
+            raise self._fail(_("YAML reads a word that begins with '!' as a tag; put it in quotes"), mark)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._values - before
+        return value
+
+    def _keys(self, depth: int) -> Keys:
+        keys = Keys()
+        while type(event := self._next()) is not yaml.MappingEndEvent:
+            key = self._value(event, depth + 1)
+            if not isinstance(key, Text) or not key:
+                bare = "?" in self.lines[min(event.start_mark.line, len(self.lines) - 1)]
+                raise self._fail(_bare_question_mark() if bare else _("a key must be a word"), event.start_mark)
+            if key in keys:
+                first = next(other for other in keys if other == key)
+                message = _("the key '{key}' is repeated from line {line}; keep one, or begin a new entry with '- '")
+                raise Unreadable(message.format(key=key, line=first.line), self.place(key))
+            keys[key] = self._value(self._next(), depth + 1)
+        return keys
+
+    def _alias(self, event: Any) -> Located:
+        if event.anchor not in self._anchors:
+            raise self._fail(_("YAML reads a word that begins with '*' as an alias; put it in quotes"), event.start_mark)
+        value, size = self._anchors[event.anchor]
+        self._aliases += 1
+        self._values += size
+        if self._aliases > limits.ALIASES or self._values > limits.YAML_VALUES:
+            message = _("aliases go past the limit of {aliases}, or of {values:,} values; write the values out")
+            raise self._fail(message.format(aliases=limits.ALIASES, values=limits.YAML_VALUES), event.start_mark)
+        return value
+
+    def _check_joined(self, first: int, last: int) -> None:
+        for index in range(first + 1, min(last + 1, len(self.lines))):
+            if self.lines[index].lstrip().startswith("- "):
+                raise Unreadable(_over_indented(), self._whole(index))
+
+    def _whole(self, index: int) -> Place:
+        content = self.lines[index].strip()
+        return self.at(index + 1, self.lines[index].find(content), len(content))
+
+    def _explain(self, error: Any) -> Unreadable:
+        """Names what people usually did to get this error from the parser."""
+        context, problem = error.context or "", error.problem or ""
+        mark = error.context_mark if "simple key" in context or "quoted" in context else error.problem_mark
+        index = min(mark.line, len(self.lines) - 1)
+        line = self.lines[index]
+        above = next((text for text in reversed(self.lines[:index]) if text.strip()[:1] not in ("", "#")), "")
+        listed, listed_above = line.lstrip().startswith("- "), above.lstrip().startswith("- ")
+        shift = (len(line) - len(line.lstrip())) - (len(above) - len(above.lstrip()))
+        if "\t" in line[: mark.column + 1]:
+            message = _("this line is indented with a tab; indent with spaces")
+        elif re.search(r"[\[,:]\s*\?\s*[\],}]|:\s+\?\s*$", line):
+            message = _bare_question_mark()
+        elif "quoted" in context:
+            message = _("a quote opens on this line and never closes, or holds a '\\'; close it, or use single quotes")
+        elif "flow" in context and error.context_mark:
+            index = min(error.context_mark.line, index)
+            message = _("a bracket opens on this line and doesn't close properly; check its commas and its ']' or '}'")
+        elif listed and listed_above and shift > 0:
+            message = _over_indented()
+        elif listed and shift < 0:
+            message = _("this line's indent matches no line above it; line it up with its neighbours")
+        elif not listed and (listed_above or line.lstrip().startswith("-")) and line[:1] in " -":
+            message = _("this line seems to lack its dash; begin it with '- ', in line with the others")
+        elif "mapping values" in problem and line.count(": ") > 1:
+            message = _("this line has a second colon; begin a new line for each player, and put a note in quotes")
+        elif "mapping values" in problem and shift > 0:
+            message = _over_indented()
+        elif "simple key" in context:
+            message = _("this line lacks the colon after its key, or the dash of a list")
+        else:
+            message = _("this line isn't valid YAML ({cause}); check its indent, and put odd text in quotes")
+            message = message.format(cause=problem)
+        return Unreadable(message, self._whole(index))
+
+
+def _bare_question_mark() -> str:
+    return _("a bare ? works only inside a move; write \"?\" in quotes, or the word unknown")
+
+
+def _over_indented() -> str:
+    return _("this line is indented too far, so it joins the one above; line it up with its neighbours")
+
+
+def dump(value: Any, *, inline: bool = False) -> str:
+    """YAML that reads back as the same text, here and in any other reader. `inline` gives one line."""
+    style = True if inline else None
+    text: str = yaml.safe_dump(value, allow_unicode=True, sort_keys=False, default_flow_style=style, width=10**6)
+    return text.removesuffix("...\n").rstrip("\n")
