@@ -1,0 +1,39 @@
+"""A referee for tabletop games. The names in `__all__` are the public API; every submodule is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from referee.analysis.check import check
+    from referee.errors import IllegalMove, RefereeError, RulesetError, Undetermined, Unreadable
+    from referee.game import Game, Move, Rules, load_rules
+    from referee.logs.report import Report
+
+__all__ = [
+    "Game",
+    "IllegalMove",
+    "Move",
+    "RefereeError",
+    "Report",
+    "Rules",
+    "RulesetError",
+    "Undetermined",
+    "Unreadable",
+    "check",
+    "load_rules",
+]
+
+# Imported on first use, so that each command starts with only what it needs.
+_HOMES = {
+    "analysis.check": ("check",),
+    "errors": ("IllegalMove", "RefereeError", "RulesetError", "Undetermined", "Unreadable"),
+    "game": ("Game", "Move", "Rules", "load_rules"),
+    "logs.report": ("Report",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"referee.{home}"), name)
+    raise AttributeError(f"module 'referee' has no attribute {name!r}")

@@ -18,7 +18,9 @@ def bundled(folder: str) -> Path:
 def read_stream(stream: BinaryIO, name: str, limit: int) -> bytes:
     data = stream.read(limit + 1)
     if len(data) > limit:
-        raise Unreadable(_("{file} is larger than the limit of {limit:,} bytes").format(file=name, limit=limit))
+        raise Unreadable(
+            _("{file} is larger than the limit of {limit:,} bytes").format(file=name, limit=limit)
+        )
     return data
 
 

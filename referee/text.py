@@ -11,7 +11,9 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2
 def fold(text: str) -> str:
     """The form in which two spellings of one word are equal: case, width, accents' encoding, spaces."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).translate(_QUOTES)
+        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).translate(
+            _QUOTES
+        )
     return " ".join(text.lower().split())
 
 
@@ -22,3 +24,10 @@ def printable(text: str) -> str:
 
 def shorten(text: str, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def width(text: str) -> int:
+    """Columns in a terminal."""
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
+    )

@@ -1,6 +1,8 @@
 """The one place that speaks YAML: bytes to text, text to values that know their line, and values to text."""
 
+import json
 import re
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -40,7 +42,9 @@ def decode(data: bytes, file: str) -> str:
             message = _("the file holds the control character U+{code:04X}; remove it, and save as UTF-8")
             raise Unreadable(message.format(code=error.character), Place(file, line)) from None
         place = Place(file, data.count(b"\n", 0, error.position) + 1)
-        raise Unreadable(_("the file isn't UTF-8 text; open it in your editor and save as UTF-8"), place) from None
+        raise Unreadable(
+            _("the file isn't UTF-8 text; open it in your editor and save as UTF-8"), place
+        ) from None
     # YAML would count the last three as line ends, and no editor does.
     return re.sub("[\x85\u2028\u2029]", " ", re.sub("\r\n?", "\n", text[:-1].removeprefix("\ufeff")))
 
@@ -80,7 +84,9 @@ class Document:
             if isinstance(event, yaml.DocumentStartEvent):
                 value = self._value(self._next(), 0)
                 if value != "" and self.root is not None:
-                    message = _("a second document begins here; keep one game in each file, or remove the '---'")
+                    message = _(
+                        "a second document begins here; keep one game in each file, or remove the '---'"
+                    )
                     raise self._fail(message, event.start_mark)
                 self.root = value if value != "" else self.root
 
@@ -97,7 +103,9 @@ class Document:
         elif kind is yaml.AliasEvent:
             return self._alias(event)
         elif depth >= limits.NESTING:
-            raise self._fail(_("values are nested past the limit of {limit}").format(limit=limits.NESTING), mark)
+            raise self._fail(
+                _("values are nested past the limit of {limit}").format(limit=limits.NESTING), mark
+            )
         elif kind is yaml.SequenceStartEvent:
             value = Items()
             while type(inner := self._next()) is not yaml.SequenceEndEvent:
@@ -105,7 +113,10 @@ class Document:
         else:
             value = self._keys(depth)
         if self._values > limits.YAML_VALUES:
-            raise self._fail(_("the file holds more than the limit of {limit:,} values").format(limit=limits.YAML_VALUES), mark)
+            raise self._fail(
+                _("the file holds more than the limit of {limit:,} values").format(limit=limits.YAML_VALUES),
+                mark,
+            )
         value.line, value.column = mark.line + 1, mark.column
         if kind is yaml.ScalarEvent and event.tag:
             raise self._fail(_("YAML reads a word that begins with '!' as a tag; put it in quotes"), mark)
@@ -119,23 +130,33 @@ class Document:
             key = self._value(event, depth + 1)
             if not isinstance(key, Text) or not key:
                 bare = "?" in self.lines[min(event.start_mark.line, len(self.lines) - 1)]
-                raise self._fail(_bare_question_mark() if bare else _("a key must be a word"), event.start_mark)
+                raise self._fail(
+                    _bare_question_mark() if bare else _("a key must be a word"), event.start_mark
+                )
             if key in keys:
                 first = next(other for other in keys if other == key)
-                message = _("the key '{key}' is repeated from line {line}; keep one, or begin a new entry with '- '")
+                message = _(
+                    "the key '{key}' is repeated from line {line}; keep one, or begin a new entry with '- '"
+                )
                 raise Unreadable(message.format(key=key, line=first.line), self.place(key))
             keys[key] = self._value(self._next(), depth + 1)
         return keys
 
     def _alias(self, event: Any) -> Located:
         if event.anchor not in self._anchors:
-            raise self._fail(_("YAML reads a word that begins with '*' as an alias; put it in quotes"), event.start_mark)
+            raise self._fail(
+                _("YAML reads a word that begins with '*' as an alias; put it in quotes"), event.start_mark
+            )
         value, size = self._anchors[event.anchor]
         self._aliases += 1
         self._values += size
         if self._aliases > limits.ALIASES or self._values > limits.YAML_VALUES:
-            message = _("aliases go past the limit of {aliases}, or of {values:,} values; write the values out")
-            raise self._fail(message.format(aliases=limits.ALIASES, values=limits.YAML_VALUES), event.start_mark)
+            message = _(
+                "aliases go past the limit of {aliases}, or of {values:,} values; write the values out"
+            )
+            raise self._fail(
+                message.format(aliases=limits.ALIASES, values=limits.YAML_VALUES), event.start_mark
+            )
         return value
 
     def _check_joined(self, first: int, last: int) -> None:
@@ -161,10 +182,14 @@ class Document:
         elif re.search(r"[\[,:]\s*\?\s*[\],}]|:\s+\?\s*$", line):
             message = _bare_question_mark()
         elif "quoted" in context:
-            message = _("a quote opens on this line and never closes, or holds a '\\'; close it, or use single quotes")
+            message = _(
+                "a quote opens on this line and never closes, or holds a '\\'; close it, or use single quotes"
+            )
         elif "flow" in context and error.context_mark:
             index = min(error.context_mark.line, index)
-            message = _("a bracket opens on this line and doesn't close properly; check its commas and its ']' or '}'")
+            message = _(
+                "a bracket opens on this line and doesn't close properly; check its commas and its ']' or '}'"
+            )
         elif listed and listed_above and shift > 0:
             message = _over_indented()
         elif listed and shift < 0:
@@ -172,7 +197,9 @@ class Document:
         elif not listed and (listed_above or line.lstrip().startswith("-")) and line[:1] in " -":
             message = _("this line seems to lack its dash; begin it with '- ', in line with the others")
         elif "mapping values" in problem and line.count(": ") > 1:
-            message = _("this line has a second colon; begin a new line for each player, and put a note in quotes")
+            message = _(
+                "this line has a second colon; begin a new line for each player, and put a note in quotes"
+            )
         elif "mapping values" in problem and shift > 0:
             message = _over_indented()
         elif "simple key" in context:
@@ -184,7 +211,7 @@ class Document:
 
 
 def _bare_question_mark() -> str:
-    return _("a bare ? works only inside a move; write \"?\" in quotes, or the word unknown")
+    return _('a bare ? works only inside a move; write "?" in quotes, or the word unknown')
 
 
 def _over_indented() -> str:
@@ -194,5 +221,18 @@ def _over_indented() -> str:
 def dump(value: Any, *, inline: bool = False) -> str:
     """YAML that reads back as the same text, here and in any other reader. `inline` gives one line."""
     style = True if inline else None
-    text: str = yaml.safe_dump(value, allow_unicode=True, sort_keys=False, default_flow_style=style, width=10**6)
+    text: str = yaml.safe_dump(
+        value, allow_unicode=True, sort_keys=False, default_flow_style=style, width=10**6
+    )
     return text.removesuffix("...\n").rstrip("\n")
+
+
+def entry_text(key: str, value: str) -> str:
+    """`key: value` on one line, each in quotes only where it needs them."""
+    return f"{_scalar(key)}: {_scalar(value)}"
+
+
+@lru_cache(maxsize=4096)
+def _scalar(text: str) -> str:
+    plain = re.fullmatch(r"[^\W\d][\w ;+?/-]*\w", text) and " " in text
+    return text if plain else dump(text) if text.isprintable() else json.dumps(text)

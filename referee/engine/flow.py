@@ -38,7 +38,12 @@ def offers(state: State, seat: int) -> list[Offer]:
     ruleset, machine = state.setting.ruleset, state.setting.machine
     phase = ruleset.phases[state.phase]
     if state.owed:
-        asked = [Offer(ruleset.moves[name], about, ask, None) for ask in state.owed if ask.seat == seat for name, about in ask.choices]
+        asked = [
+            Offer(ruleset.moves[name], about, ask, None)
+            for ask in state.owed
+            if ask.seat == seat
+            for name, about in ask.choices
+        ]
         if asked or phase.in_turn:
             return asked
     if seat not in (state.to_move[:1] if phase.in_turn else state.to_move):

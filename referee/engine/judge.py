@@ -5,7 +5,7 @@ from math import prod
 from random import Random
 from typing import NamedTuple
 
-from referee.engine.flow import Offer, offers
+from referee.engine.flow import Offer, movers, offers
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State, Values
 from referee.engine.trace import Firing, Trace
@@ -43,6 +43,19 @@ def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer
     return None
 
 
+def openings(
+    state: State, seat: int | None, readings: list[tuple[MoveKind, Values]]
+) -> list[tuple[int, Offer, Values]]:
+    """For the player, or for each who is to move, the first reading of a text that is open to them."""
+    found = []
+    for mover in movers(state) if seat is None else (seat,):
+        for kind, values in readings:
+            if offer := find_offer(state, mover, kind, values):
+                found.append((mover, offer, values))
+                break
+    return found
+
+
 def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
     """Changes nothing. Raises Unseen where the answer rests on an unknown value."""
     kind = offer.kind
@@ -50,8 +63,10 @@ def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
     try:
         if kind.check and state.code[kind.check](state, seat, offer.about, values) is not None:
             return _foul(state, seat, offer, values)
-        for slot, value in zip(kind.slots, values):  # noqa: B905 - the check costs more than the loop
-            if (slot.source or slot.type.name == "Player") and (message := _outside(state, seat, offer, slot, value)):
+        for slot, value in zip(kind.slots, values, strict=True) if kind.sourced else ():
+            if (slot.source or slot.type.name == PLAYER.name) and (
+                message := _outside(state, seat, offer, slot, value)
+            ):
                 return Foul(offer.rule, message)
     except BUGS as error:
         raise blame(error) from None
@@ -103,7 +118,9 @@ def informed(state: State, seat: int, offer: Offer, values: Values) -> Values:
             if type(value) is Unknown:
                 merged[index] = held
             elif slot.type.is_list and type(held) is list and len(held) == len(value):
-                merged[index] = [old if type(new) is Unknown else new for old, new in zip(held, value, strict=True)]
+                merged[index] = [
+                    old if type(new) is Unknown else new for old, new in zip(held, value, strict=True)
+                ]
     return tuple(merged)
 
 
@@ -119,7 +136,7 @@ def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
     except RuleBug as error:
         raise RulesetError([Fault(str(error), kind.place)]) from None
     listing = list(product(*choices))
-    if not any(slot.source or slot.type.name == PLAYER.name for slot in kind.slots):
+    if not kind.sourced:
         machine.listings[kind.name] = listing
     return listing
 
@@ -127,7 +144,11 @@ def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
 def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
     nothing = [None] * slot.type.optional
     if slot.source is None:
-        return state.seats + nothing if slot.type.name == PLAYER.name else state.setting.machine.domain(slot.type)
+        return (
+            state.seats + nothing
+            if slot.type.name == PLAYER.name
+            else state.setting.machine.domain(slot.type)
+        )
     if slot.role == "random":
         return [open_value(state, seat, offer, slot)]
     try:
@@ -150,12 +171,19 @@ def _distinct(values: list[Value]) -> list[Value]:
     return list({repr(value): value for value in values}.values())
 
 
-def legal(state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int = LIST_LENGTH) -> list[Values]:
+def legal(
+    state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int = LIST_LENGTH
+) -> list[Values]:
     """The legal ways to make the move, up to `most`. One that rests on an unknown value is included."""
     among = candidates(state, seat, offer) if among is None else among
     if not offer.kind.check:
         return among[:most]
-    check, about, remarks, found = state.setting.machine.fast[offer.kind.check], offer.about, len(state.remarks), []
+    check, about, remarks, found = (
+        state.setting.machine.fast[offer.kind.check],
+        offer.about,
+        len(state.remarks),
+        [],
+    )
     state.fuel = STEPS
     for values in among:
         try:
@@ -174,13 +202,17 @@ def legal(state: State, seat: int, offer: Offer, among: list[Values] | None = No
 
 def is_open(kind: MoveKind, values: Values) -> bool:
     """Whether the move is a random draw that has yet to be made."""
-    return any(slot.role == "random" and not is_known(value) for slot, value in zip(kind.slots, values, strict=True))
+    return any(
+        slot.role == "random" and not is_known(value) for slot, value in zip(kind.slots, values, strict=True)
+    )
 
 
 def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) -> Values:
     """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
     slots = offer.kind.slots
-    pools = {i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.role == "random"}
+    pools = {
+        i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.role == "random"
+    }
     drawn = list(values)
     for _try in range(_DRAW_TRIES):
         for index, pool in pools.items():

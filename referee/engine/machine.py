@@ -12,7 +12,7 @@ from referee.errors import Fault, RulesetError
 from referee.i18n import _
 from referee.model import runtime
 from referee.model.ruleset import Field, Piece, Program, Ruleset
-from referee.model.runtime import MISSING, Runaway, RuleBug
+from referee.model.runtime import MISSING, RuleBug, Runaway
 from referee.model.types import FLAG, Type
 from referee.model.values import Message, Value
 
@@ -61,7 +61,8 @@ class Machine:
         owners = (ruleset.game_fields, ruleset.player_fields)
         # Only maps and changeable pieces are changed in place, so only they need copying with a state.
         self.game_maps, self.player_maps = (
-            [f.index for f in fields.values() if f.type.is_map and not self.is_changeable(f.type)] for fields in owners
+            [f.index for f in fields.values() if f.type.is_map and not self.is_changeable(f.type)]
+            for fields in owners
         )
         self.game_pieces, self.player_pieces = (
             [f.index for f in fields.values() if self.is_changeable(f.type)] for fields in owners
@@ -95,7 +96,9 @@ class Machine:
 
     def make(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
         """A piece with the given parts, and the rest at their defaults."""
-        made: list[Value] = self._call(self.fast[piece.make], *(given.get(f.name, MISSING) for f in piece.fields))
+        made: list[Value] = self._call(
+            self.fast[piece.make], *(given.get(f.name, MISSING) for f in piece.fields)
+        )
         return made
 
     def default(self, piece: Piece, value: list[Value], field: Field) -> Value:
@@ -105,7 +108,9 @@ class Machine:
     def noted_default(self, field: Field, value: list[Value], part: Field) -> Value:
         """The default of a noted part, which is the same for every piece in the field."""
         if id(part) not in self._noted_defaults:
-            self._noted_defaults[id(part)] = self.default(self.ruleset.pieces[field.type.core.name], value, part)
+            self._noted_defaults[id(part)] = self.default(
+                self.ruleset.pieces[field.type.core.name], value, part
+            )
         return self._noted_defaults[id(part)]
 
     def objection(self, piece: Piece, value: list[Value]) -> Message | None:
@@ -138,9 +143,16 @@ class Machine:
         if kind := self.ruleset.kinds.get(type_.name):
             return list(kind.members)
         if piece := self.ruleset.pieces.get(type_.name):
-            parts = {f.name: self.domain(f.type) for f in piece.fields if any(f"{{{f.name}}}" in form for form in piece.forms)}
+            parts = {
+                f.name: self.domain(f.type)
+                for f in piece.fields
+                if any(f"{{{f.name}}}" in form for form in piece.forms)
+            }
             if prod(map(len, parts.values())) <= limits.LIST_LENGTH:
-                made = (self.make(piece, dict(zip(parts, values, strict=True))) for values in product(*parts.values()))
+                made = (
+                    self.make(piece, dict(zip(parts, values, strict=True)))
+                    for values in product(*parts.values())
+                )
                 return [value for value in made if not self.objection(piece, value)]
         message = _("there are too many values of {type} to list; say where they come from with 'choose'")
         raise RuleBug(message.format(type=type_))

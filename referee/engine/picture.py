@@ -44,9 +44,13 @@ def picture(state: State) -> list[Panel]:
     boards = any(mark.at for marks in own for mark in marks)
     printed = [mark for mark in shared if mark.at and boards]
     shared = [mark for mark in shared if not (mark.at and boards)]
-    panels = [Panel(None, bool(ruleset.grid) and not boards, shared, _facts(state, state.game, ruleset.game_fields))]
+    panels = [
+        Panel(None, bool(ruleset.grid) and not boards, shared, _facts(state, state.game, ruleset.game_fields))
+    ]
     for seat, marks in enumerate(own):
-        panels.append(Panel(seat, boards, printed + marks, _facts(state, state.players[seat], ruleset.player_fields)))
+        panels.append(
+            Panel(seat, boards, printed + marks, _facts(state, state.players[seat], ruleset.player_fields))
+        )
     return panels
 
 

@@ -52,11 +52,15 @@ class Setting:
         self.machine = machine
         self.ruleset = ruleset = machine.ruleset
         self.names = list(names)
-        self.rulings = {name: ruling.default for name, ruling in ruleset.rulings.items()} | dict(rulings or {})
+        self.rulings = {name: ruling.default for name, ruling in ruleset.rulings.items()} | dict(
+            rulings or {}
+        )
         self.options: dict[str, list[Value]] = {}
         for name, option in ruleset.options.items():
             given, state = (options or {}).get(name, {}), State(self)
-            self.options[name] = [given[seat] if seat in given else state.run(option.default, seat) for seat in state.seats]
+            self.options[name] = [
+                given[seat] if seat in given else state.run(option.default, seat) for seat in state.seats
+            ]
 
     def under(self, rulings: Mapping[str, str]) -> "Setting":
         options = {name: dict(enumerate(values)) for name, values in self.options.items()}
@@ -122,7 +126,13 @@ class State:
         """An independent state, with no trace and no remarks."""
         machine = self.setting.machine
         twin = State.__new__(State)
-        twin.setting, twin.code, twin.trace, twin.fuel, twin.remarks = self.setting, machine.fast, None, self.fuel, []
+        twin.setting, twin.code, twin.trace, twin.fuel, twin.remarks = (
+            self.setting,
+            machine.fast,
+            None,
+            self.fuel,
+            [],
+        )
         twin.round, twin.phase, twin.begun, twin.ended = self.round, self.phase, self.begun, self.ended
         twin.seats, twin.to_move, twin.unsure, twin.owed = self.seats, self.to_move, self.unsure, self.owed
         twin.steps = self.steps[:]
@@ -147,9 +157,18 @@ class State:
         copies = {id(old): new for old, new in zip(self.pieces(), twin.pieces(), strict=True)}
 
         def moved(value: Value) -> Value:
-            return copies[id(value)] if id(value) in copies else [*map(moved, value)] if type(value) is list else value
+            return (
+                copies[id(value)]
+                if id(value) in copies
+                else [*map(moved, value)]
+                if type(value) is list
+                else value
+            )
 
-        return [Ask(seat, tuple((name, tuple(map(moved, about))) for name, about in choices)) for seat, choices in self.owed]
+        return [
+            Ask(seat, tuple((name, tuple(map(moved, about))) for name, about in choices))
+            for seat, choices in self.owed
+        ]
 
     def pieces(self) -> Iterator[list[Value]]:
         """Every changeable piece in play."""
@@ -179,7 +198,9 @@ class State:
                 self.trace.asked(seat, choices)
 
     def drop_out(self, seat: int) -> None:
-        self.seats, self.to_move, self.unsure = ([s for s in seats if s != seat] for seats in (self.seats, self.to_move, self.unsure))
+        self.seats, self.to_move, self.unsure = (
+            [s for s in seats if s != seat] for seats in (self.seats, self.to_move, self.unsure)
+        )
         self.owed = [ask for ask in self.owed if ask.seat != seat]
         if self.trace:
             self.trace.dropped_out(seat)

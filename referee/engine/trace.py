@@ -1,6 +1,6 @@
 """Which rules ran, what each saw, and what each changed. Only the traced program calls this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -77,6 +77,14 @@ class Trace:
         found = [item for item in value if type(item) is list] if type_.is_list else [value]
         return tuple(self._numbers.setdefault(id(item), (len(self._numbers), item))[0] for item in found)
 
+    def same_pieces(self, pieces: Iterable[Value], copies: Iterable[Value]) -> None:
+        """Gives each copy the number of its original."""
+        for piece, twin in zip(pieces, copies, strict=True):
+            self._numbers[id(twin)] = (
+                self._numbers.setdefault(id(piece), (len(self._numbers), piece))[0],
+                twin,
+            )
+
     def rule(self, name: str, role: str, seat: int | None, about: list[tuple[str, Type, Value]]) -> "Trace":
         facts = [Fact(label, type_, snapshot(value)) for label, type_, value in about]
         pieces = tuple(number for _label, type_, value in about for number in self.numbers(type_, value))
@@ -133,12 +141,14 @@ class Trace:
         type_ = (self.ruleset.game_fields if seat is None else self.ruleset.player_fields)[name].type
         type_ = type_ if key is None else type_.inner
         if identical(before, after):
-            return
+            return None
         if type_.is_list and type(before) is list and type(after) is list:
             lost, gained = _difference(before, after)
             if lost or gained:
                 pieces = self.numbers(type_, lost + gained)
-                return self._add(Change("list", seat, name, type_, key, snapshot(lost), snapshot(gained), pieces))
+                return self._add(
+                    Change("list", seat, name, type_, key, snapshot(lost), snapshot(gained), pieces)
+                )
         pieces = self.numbers(type_, before) + self.numbers(type_, after)
         return self._add(Change("set", seat, name, type_, key, snapshot(before), snapshot(after), pieces))
 
@@ -147,7 +157,12 @@ class Trace:
             return
         firing, pieces = self._open[-1] if self._open else None, self.numbers(type_, piece)
         seat = firing.seat if firing else None
-        if firing and firing.changes and firing.changes[-1][0] == "piece" and firing.changes[-1].pieces == pieces:
+        if (
+            firing
+            and firing.changes
+            and firing.changes[-1][0] == "piece"
+            and firing.changes[-1].pieces == pieces
+        ):
             before = firing.changes.pop().before
         self._add(Change("piece", seat, type_.name, type_, None, before, snapshot(piece), pieces))
 

@@ -33,8 +33,15 @@ def load_ruleset(paths: Sequence[Path]) -> Ruleset:
 @cache
 def _compiler_version() -> bytes:
     package = Path(__file__).parent.parent
-    files = [*package.glob("language/*.py"), *package.glob("model/*.py"), *package.glob("*.py"), bundled("grammar") / "rules.lark"]
-    return hashlib.sha256(b"".join([sys.version.encode(), *(file.read_bytes() for file in sorted(files))])).digest()
+    files = [
+        *package.glob("language/*.py"),
+        *package.glob("model/*.py"),
+        *package.glob("*.py"),
+        bundled("grammar") / "rules.lark",
+    ]
+    return hashlib.sha256(
+        b"".join([sys.version.encode(), *(file.read_bytes() for file in sorted(files))])
+    ).digest()
 
 
 def _entry(paths: Sequence[Path]) -> Path:

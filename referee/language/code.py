@@ -169,7 +169,9 @@ class Module:
         for body in self.bodies.values():
             start = body.lines[0] if body.lines else Line(1, "pass", body.place, None)
             lines.append(start._replace(indent=0, text=f"def {body.name}({', '.join(body.parameters)}):"))
-            lines += [start._replace(indent=1, text=f"{name} = {text}") for name, text in body.aliases.items()]
+            lines += [
+                start._replace(indent=1, text=f"{name} = {text}") for name, text in body.aliases.items()
+            ]
             lines += body.lines or [start]
         source = "\n".join(" " * line.indent + line.text for line in lines)
         try:
@@ -178,5 +180,7 @@ class Module:
             place = lines[(error.lineno or 1) - 1].place
             if place is None or "too many" not in error.msg:
                 raise
-            raise Mistake(_("this line is nested too deeply; give part of it a name with 'define'"), place) from None
+            raise Mistake(
+                _("this line is nested too deeply; give part of it a name with 'define'"), place
+            ) from None
         return Program(marshal.dumps(code), self.constants, [(line.place, line.rule) for line in lines])

@@ -17,7 +17,19 @@ from referee.language.unused import unused
 from referee.model.ruleset import OVER, PASS, SETUP, Declaration, MoveKind, Program, Ruleset
 
 _BLOCKS = ("after_move", "after_round", "positions", "scoring", "picture")
-_WITH_LINES = ("ruling", "kind", "table", "piece", "game_has", "player_has", "define", "action", "move", "phase", *_BLOCKS)
+_WITH_LINES = (
+    "ruling",
+    "kind",
+    "table",
+    "piece",
+    "game_has",
+    "player_has",
+    "define",
+    "action",
+    "move",
+    "phase",
+    *_BLOCKS,
+)
 _ONE_LINE = ("players", "option", "pick", "grid")
 
 
@@ -29,9 +41,10 @@ def compile_ruleset(paths: Sequence[Path]) -> tuple[Ruleset, dict[Path, bytes]]:
         tops = [merged.include(path) for path in paths]
     except Unreadable as error:
         raise RulesetError(faults or [Fault(error.message, error.place)]) from None
+    tops = [top for top in tops if not any(top in other.bases for other in tops)]
     declared = Declared(merged)
     ruleset = declared.ruleset
-    ruleset.name = "+".join(path.stem for path in paths)
+    ruleset.name = "+".join(source.path.stem for source in tops)
     ruleset.title = " + ".join(str(source.header.name) for source in tops)
     ruleset.files = [str(source.path) for source in merged.sources]
     with faults:
@@ -41,7 +54,9 @@ def compile_ruleset(paths: Sequence[Path]) -> tuple[Ruleset, dict[Path, bytes]]:
     traced = _compile(declared, traced=True)
     if faults:
         order = {file: index for index, file in enumerate(ruleset.files)}
-        raise RulesetError(sorted(faults, key=lambda f: (order[f.place.file], f.place[1:3]) if f.place else (0, ())))
+        raise RulesetError(
+            sorted(faults, key=lambda f: (order[f.place.file], f.place[1:3]) if f.place else (0, ()))
+        )
     ruleset.traced, ruleset.fast = traced, _compile(declared, traced=False)
     ruleset.warnings = unused(declared)
     inputs = {source.path: source.data for source in merged.sources}
@@ -80,7 +95,11 @@ def _check_outline(declared: Declared, header: Node) -> None:
 def _declarations(node: Node) -> list[Declaration]:
     """The node as written, with only the names of its rules, which are compared and printed by themselves."""
     if node.kind in ("game_has", "player_has"):
-        return [Declaration(node.text, str(line.name), line.place, [line.text], []) for line in node.body if line.parts]
+        return [
+            Declaration(node.text, str(line.name), line.place, [line.text], [])
+            for line in node.body
+            if line.parts
+        ]
 
     def outline(line: Node) -> list[str]:
         if line.kind in ("rule", "continued"):
@@ -89,7 +108,9 @@ def _declarations(node: Node) -> list[Declaration]:
         return [row.text for row in line.parts] if line.kind == "rows" else [line.text, *inner]
 
     named = node.parts and isinstance(node.parts[0], Word) and node.kind not in ("players", "grid")
-    what, name = (node.kind, str(node.name)) if named else (home(node) if node.kind in _BLOCKS else node.kind, "")
+    what, name = (
+        (node.kind, str(node.name)) if named else (home(node) if node.kind in _BLOCKS else node.kind, "")
+    )
     return [Declaration(what, name, node.place, outline(node), notes(node))]
 
 

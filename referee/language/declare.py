@@ -15,7 +15,20 @@ from referee.model.values import Value
 from referee.text import fold
 
 BUILT_IN_VALUES = ("yes", "none", "unknown", "player", "players", "round", "finished")
-_KEYWORDS = ("no", "not", "possibly", "if", "some", "each", "the", "every", "option", "ruling", "phase", "empty")
+_KEYWORDS = (
+    "no",
+    "not",
+    "possibly",
+    "if",
+    "some",
+    "each",
+    "the",
+    "every",
+    "option",
+    "ruling",
+    "phase",
+    "empty",
+)
 _POSITION_KEYS = ("to-move", "step", "owes", "dropped-out", "ended-by")
 _PLAIN_TYPES = {type_.name: type_ for type_ in (types.NUMBER, types.TEXT, types.PLAYER)}
 
@@ -75,7 +88,9 @@ class Declared:
                 return types.list_of(self.type(inner))
             case "map_type", [key, inner]:
                 if self.named_type(key).name not in self.ruleset.kinds or inner.kind == "map_type":
-                    raise Mistake(_("a map goes from a kind to a value or a list, like: Cell to Player or none"), node)
+                    raise Mistake(
+                        _("a map goes from a kind to a value or a list, like: Cell to Player or none"), node
+                    )
                 return Type("map", self.type(inner), Type(str(key)))
             case "range_type", [low, high]:
                 if int(low) > int(high):
@@ -109,7 +124,9 @@ class Declared:
         return piece is not None and piece.changeable
 
     def _claim(self, name: Word, what: str, node: Node, type_: Type = types.ANY) -> None:
-        if name in (*BUILT_IN_VALUES, *_KEYWORDS, *_PLAIN_TYPES) or (what in ("game", "player") and name in _POSITION_KEYS):
+        if name in (*BUILT_IN_VALUES, *_KEYWORDS, *_PLAIN_TYPES) or (
+            what in ("game", "player") and name in _POSITION_KEYS
+        ):
             raise Mistake(_("'{name}' is a word of the language; pick another name").format(name=name), name)
         if name in self.names:
             raise repeated(name, self.names[name].place)
@@ -118,25 +135,39 @@ class Declared:
     def _players(self, node: Node) -> None:
         low, high = int(node.parts[0]), int(node.parts[1] or node.parts[0])
         if not 1 <= low <= high <= limits.PLAYERS:
-            raise Mistake(_("the number of players must be within the limits of 1 to {limit}").format(limit=limits.PLAYERS), node)
+            raise Mistake(
+                _("the number of players must be within the limits of 1 to {limit}").format(
+                    limit=limits.PLAYERS
+                ),
+                node,
+            )
         self.ruleset.players = low, high
 
     def _ruling(self, node: Node) -> None:
         if node.name in self.ruleset.rulings:
-            raise repeated(node.name, next(other for other in self.nodes("ruling") if other.name == node.name).place)
+            raise repeated(
+                node.name, next(other for other in self.nodes("ruling") if other.name == node.name).place
+            )
         readings = {str(line.name): str(line.parts[1]) for line in node.body if line.kind == "reading"}
         if len(readings) < max(2, len(node.body)):
             self.broken.add(node.name)
             if any(line.kind == "broken" for line in node.body):
                 raise Reported
-            raise Mistake(_('a ruling needs two or more different readings under it, like: again "They roll again."'), node)
-        self.ruleset.rulings[str(node.name)] = Ruling(str(node.name), str(node.parts[1]), readings, next(iter(readings)))
+            raise Mistake(
+                _('a ruling needs two or more different readings under it, like: again "They roll again."'),
+                node,
+            )
+        self.ruleset.rulings[str(node.name)] = Ruling(
+            str(node.name), str(node.parts[1]), readings, next(iter(readings))
+        )
 
     def ruling(self, name: Word, reading: Word) -> Ruling:
         if not (ruling := self.ruleset.rulings.get(name)):
             raise self.unknown(_("there is no ruling called '{name}'"), name, list(self.ruleset.rulings))
         if reading not in ruling.readings:
-            raise self.unknown(_("this ruling has no reading called '{name}'"), reading, list(ruling.readings))
+            raise self.unknown(
+                _("this ruling has no reading called '{name}'"), reading, list(ruling.readings)
+            )
         return ruling
 
     def _pick(self, node: Node) -> None:
@@ -150,7 +181,9 @@ class Declared:
         if not all(len(letter) == 1 and "a" <= letter <= "z" for letter in (left, right)):
             raise Mistake(_("a grid's columns are small letters, like: grid a to h, 1 to 8"), left)
         if abs(int(top) - int(bottom)) >= limits.GRID_SIDE:
-            raise Mistake(_("this grid is past the limit of {limit} rows").format(limit=limits.GRID_SIDE), node)
+            raise Mistake(
+                _("this grid is past the limit of {limit} rows").format(limit=limits.GRID_SIDE), node
+            )
         columns = tuple(map(chr, _from_to(ord(left), ord(right))))
         directions = tuple(grid.OFFSETS if diagonals else grid.STRAIGHT)
         self.ruleset.grid = board = grid.Grid(columns, _from_to(int(top), int(bottom)), directions)
@@ -230,7 +263,9 @@ class Declared:
     def _entries(self, entries: list[Node], wanted: list[Type], row: Node, heads: list[str]) -> list[Value]:
         if len(entries) != len(wanted):
             message = _("this row has {found} values, and needs {wanted}: {columns}")
-            raise Mistake(message.format(found=len(entries), wanted=len(wanted), columns=", ".join(heads)), row)
+            raise Mistake(
+                message.format(found=len(entries), wanted=len(wanted), columns=", ".join(heads)), row
+            )
         return [self._entry(entry.parts[0], type_) for entry, type_ in zip(entries, wanted, strict=True)]
 
     def _entry(self, node: Node, wanted: Type) -> Value:
@@ -246,9 +281,13 @@ class Declared:
             return node.text == "yes"
         if (kind := self.ruleset.kinds.get(wanted.name)) and node.kind == "name":
             if node.name not in kind.members:
-                raise self.unknown(_("'{name}' isn't a member of the kind that belongs here"), node.name, kind.members)
+                raise self.unknown(
+                    _("'{name}' isn't a member of the kind that belongs here"), node.name, kind.members
+                )
             return str(node.name)
-        raise Mistake(_("{wanted} belongs here, and {found} isn't one").format(wanted=wanted, found=node.text), node)
+        raise Mistake(
+            _("{wanted} belongs here, and {found} isn't one").format(wanted=wanted, found=node.text), node
+        )
 
     def _piece_name(self, node: Node) -> None:
         self._claim(node.name, "piece", node, Type(str(node.name)))
@@ -262,7 +301,9 @@ class Declared:
                 field = self._field(line, len(piece.fields))
                 if field.type.core.name in self.ruleset.pieces or field.type.is_map:
                     raise Mistake(_("a piece can't hold another piece or a map"), line)
-                if other := next((n for f, n in self.fields if f.name == field.name and n in node.body), None):
+                if other := next(
+                    (n for f, n in self.fields if f.name == field.name and n in node.body), None
+                ):
                     raise repeated(line.name, other.place)
                 piece.fields.append(field)
                 self.fields.append((field, line))
@@ -272,7 +313,10 @@ class Declared:
     def _changed_fields(self) -> Iterator[str]:
         for node in self.merged.nodes:
             for line in node.lines():
-                if line.kind in ("set", "add", "take") and (target := line.parts[line.kind != "set"]).kind == "dot":
+                if (
+                    line.kind in ("set", "add", "take")
+                    and (target := line.parts[line.kind != "set"]).kind == "dot"
+                ):
                     yield target.parts[1]
 
     def _state(self, node: Node) -> None:
@@ -281,7 +325,11 @@ class Declared:
         for line in node.body:
             with self.faults:
                 if line.kind != "field":
-                    raise Reported if line.kind == "broken" else Mistake(_("this line belongs under a piece"), line)
+                    raise (
+                        Reported
+                        if line.kind == "broken"
+                        else Mistake(_("this line belongs under a piece"), line)
+                    )
                 field = self._field(line, len(fields))
                 self._claim(line.name, owner, line, field.type)
                 fields[field.name] = field

@@ -80,7 +80,9 @@ class Expressions:
         if code.type == ANY:
             return code._replace(type=list_of(ANY))
         if not code.type.is_list:
-            raise Mistake(_("a list belongs here, but {text} is {found}").format(text=node.text, found=code.type), node)
+            raise Mistake(
+                _("a list belongs here, but {text} is {found}").format(text=node.text, found=code.type), node
+            )
         return code
 
     def as_list(self, code: Code) -> Code:
@@ -185,7 +187,7 @@ class Expressions:
             item = both
         listed = f"[{', '.join(code.text for _part, code in parts)}]"
         if item.optional:
-            listed = f"without({listed}, [None] * {len(parts)})"
+            listed = f"solid({listed})"
         return Code(listed, list_of(item), len(parts))
 
     def _name(self, node: Node) -> Code:
@@ -220,24 +222,36 @@ class Expressions:
                 return self.player_field(self.ruleset.player_fields[name])
             case "define":
                 return self._use_define(name, [], "me")
-            case "table" if len(keys := (table := self.ruleset.tables[name]).keys) == 1 and keys[0].name in self.ruleset.kinds:
+            case "table" if (
+                len(keys := (table := self.ruleset.tables[name]).keys) == 1
+                and keys[0].name in self.ruleset.kinds
+            ):
                 rows = {member: table.rows.get(member) for member in self.ruleset.kinds[keys[0].name].members}
                 item = table.type.or_none(None in rows.values())
                 return Code(self.module.constant(rows, ("map", name)), Type("map", item, keys[0]))
         example = f"{name}[…]" if known.what == "table" else f"{name}(…)"
-        raise Mistake(_("'{name}' isn't a value by itself; write {example}").format(name=name, example=example), name)
+        raise Mistake(
+            _("'{name}' isn't a value by itself; write {example}").format(name=name, example=example), name
+        )
 
     def _no_such_name(self, name: Word) -> Exception:
         choices = [*self.body.scope, *self.declared.names, *BUILT_IN_VALUES, "no"]
         if name in self.option_types:
             return Mistake(_("'{name}' is an option; write: option {name}").format(name=name), name)
         if "-" in name and all(part in choices or part.isdigit() for part in name.rsplit("-", 1)):
-            return Mistake(_("to subtract, put spaces around the minus: {text}").format(text=" - ".join(name.rsplit("-", 1))), name)
+            return Mistake(
+                _("to subtract, put spaces around the minus: {text}").format(
+                    text=" - ".join(name.rsplit("-", 1))
+                ),
+                name,
+            )
         return self.declared.unknown(_("there is nothing called '{name}'"), name, choices)
 
     def _option_value(self, node: Node) -> Code:
         if node.name not in self.option_types:
-            raise self.declared.unknown(_("there is no option called '{name}'"), node.name, list(self.option_types))
+            raise self.declared.unknown(
+                _("there is no option called '{name}'"), node.name, list(self.option_types)
+            )
         type_, per_player = self.option_types[node.name]
         self.declared.used.add(("option", node.name))
         self._uses(player=per_player)
@@ -301,10 +315,18 @@ class Expressions:
         if holder.text not in self.body.scope and (table := self.ruleset.tables.get(holder.text)):
             self.declared.used.add(("name", table.name))
             key = ", ".join(self.arguments(keys, [type_.or_none() for type_ in table.keys], holder.name))
-            return Code(f"{self.module.constant(table.rows, ('table', table.name))}.get(({key}))", table.type.or_none())
+            return Code(
+                f"{self.module.constant(table.rows, ('table', table.name))}.get(({key}))",
+                table.type.or_none(),
+            )
         values = self.value(holder)
         if not values.type.key or len(keys) != 1:
-            raise Mistake(_("[ ] looks up a table, or one key of a map; {text} is {found}").format(text=holder.text, found=values.type), node)
+            raise Mistake(
+                _("[ ] looks up a table, or one key of a map; {text} is {found}").format(
+                    text=holder.text, found=values.type
+                ),
+                node,
+            )
         at, item = self.typed(keys[0], values.type.key.or_none()), values.type.inner
         if not at.type.optional:
             return Code(f"{values.text}[{at.text}]", item)
@@ -334,7 +356,10 @@ class Expressions:
                 members = self.module.constant(assumed, ("assumed", kind.name, name))
                 member = f"S.assuming({member}, {members}, {kind.name!r}, {str(name)!r})"
             values = self.module.constant(kind.values[name], ("column", kind.name, name))
-            return Code(f"{values}[{member}]", kind.columns[name].or_none(owner.type.optional or kind.columns[name].optional))
+            return Code(
+                f"{values}[{member}]",
+                kind.columns[name].or_none(owner.type.optional or kind.columns[name].optional),
+            )
         if owner.type.optional:
             owner = self.body.keep(owner)
         fields = {f.name: f for f in piece.fields} if piece else self.ruleset.player_fields
@@ -347,7 +372,15 @@ class Expressions:
         elif owner.type.name == PLAYER.name and name in defines:
             code = self._use_define(name, arguments, owner.text)
         else:
-            parts = kind.columns if kind else fields if piece else [*fields, *defines] if owner.type.name == PLAYER.name else []
+            parts = (
+                kind.columns
+                if kind
+                else fields
+                if piece
+                else [*fields, *defines]
+                if owner.type.name == PLAYER.name
+                else []
+            )
             message = _("{found} has no part called '{{name}}'").format(found=owner.type.or_none(False))
             raise self.declared.unknown(message, name, list(parts))
         if not owner.type.optional:
@@ -438,7 +471,9 @@ class Expressions:
         left = self.value(node.parts[0])
         if left.type.name == CELL.name and (grid := self.ruleset.grid):
             way = self.typed(node.parts[1], DIRECTION.or_none())
-            steps: dict[str | None, dict[str | None, str | None]] = {None: dict.fromkeys((None, *grid.directions))}
+            steps: dict[str | None, dict[str | None, str | None]] = {
+                None: dict.fromkeys((None, *grid.directions))
+            }
             for cell in grid.spots:
                 steps[cell] = steps[None] | {d: next(iter(grid.ray(cell, d)), None) for d in grid.directions}
             return Code(f"{self.module.constant(steps, 'steps')}[{left.text}][{way.text}]", CELL.or_none())
@@ -450,7 +485,9 @@ class Expressions:
 
     def _arithmetic(self, form: str, node: Node, left: Code | None = None) -> Code:
         left = left or self.typed(node.parts[0], NUMBER)
-        return Code(form.format(left.text, *(self.typed(part, NUMBER).text for part in node.parts[1:])), NUMBER)
+        return Code(
+            form.format(left.text, *(self.typed(part, NUMBER).text for part in node.parts[1:])), NUMBER
+        )
 
     def _subtract(self, node: Node) -> Code:
         return self._arithmetic("({} - {})", node)
@@ -472,13 +509,17 @@ class Expressions:
         left, negated, right = self.value(node.parts[0]), node.parts[1], self.value(node.parts[2])
         if types.common(left.type, right.type) is None:
             message = _("these can never be the same: one is {one} and the other is {other}")
-            hint = _("; for a list, write 'is empty' or 'in'") if left.type.is_list or right.type.is_list else ""
+            hint = (
+                _("; for a list, write 'is empty' or 'in'") if left.type.is_list or right.type.is_list else ""
+            )
             raise Mistake(message.format(one=left.type, other=right.type) + hint, node)
         if NONE in (left.type, right.type):
             other = self.body.keep(left if right.type == NONE else right)
             return Code(f"({other.text} is {'not ' if negated else ''}None)", FLAG)
         if left.type.is_list:
-            return Code(f"({'not ' if negated else ''}equal({self.body.scan(left).text}, {right.text}))", FLAG)
+            return Code(
+                f"({'not ' if negated else ''}equal({self.body.scan(left).text}, {right.text}))", FLAG
+            )
         return Code(f"({left.text} {'!=' if negated else '=='} {right.text})", FLAG)
 
     def _is_empty(self, node: Node) -> Code:
@@ -487,7 +528,9 @@ class Expressions:
     def _in(self, node: Node) -> Code:
         subject, negated, source = node.parts
         if source.kind == "range":
-            low, number, high = (self.typed(part, NUMBER).text for part in (source.parts[0], subject, source.parts[1]))
+            low, number, high = (
+                self.typed(part, NUMBER).text for part in (source.parts[0], subject, source.parts[1])
+            )
             return Code(f"({'not ' if negated else ''}{low} <= {number} <= {high})", FLAG)
         item, among = self.value(subject), self.body.scan(self.items(source))
         self.check(item, among.type.inner.or_none(), subject)
@@ -513,13 +556,21 @@ class Expressions:
     def _if_else(self, node: Node) -> Code:
         body, result = self.body, self.body.fresh()
         branches = []
-        for header, part in ((f"if {self.condition(node.parts[0])}:", node.parts[1]), ("else:", node.parts[2])):
+        for header, part in (
+            (f"if {self.condition(node.parts[0])}:", node.parts[1]),
+            ("else:", node.parts[2]),
+        ):
             with body.block(header):
                 branches.append(code := self.value(part))
                 body.emit(f"{result} = {code.text}")
         one, other = (branch.type for branch in branches)
         if (type_ := types.common(one, other)) is None:
-            raise Mistake(_("'then' gives {one} and 'else' gives {other}; they must agree").format(one=one, other=other), node)
+            raise Mistake(
+                _("'then' gives {one} and 'else' gives {other}; they must agree").format(
+                    one=one, other=other
+                ),
+                node,
+            )
         return Code(result, type_)
 
     def _possibly(self, node: Node) -> Code:

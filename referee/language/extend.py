@@ -48,7 +48,9 @@ class Merged:
                 return source
         if real in chain:
             circle = " → ".join(file.name for file in (*chain[chain.index(real) :], real))
-            raise Unreadable(_("these rulesets extend each other in a circle: {circle}").format(circle=circle))
+            raise Unreadable(
+                _("these rulesets extend each other in a circle: {circle}").format(circle=circle)
+            )
         if len(chain) > limits.EXTENDS_DEPTH or len(self.sources) >= limits.RULESET_FILES:
             message = _("'extends' goes past the limit of {depth} deep or {files} files")
             raise Unreadable(message.format(depth=limits.EXTENDS_DEPTH, files=limits.RULESET_FILES))
@@ -74,7 +76,9 @@ class Merged:
 
     def _parse(self, text: str, file: str) -> list[Node]:
         if (version := _FORMAT.search(text)) and int(version[1]) != limits.FORMAT:
-            message = _("this ruleset is in format {found}, and this referee reads format {known}; a later format needs a newer referee")
+            message = _(
+                "this ruleset is in format {found}, and this referee reads format {known}; a later format needs a newer referee"
+            )
             place = Place(file, text.count("\n", 0, version.start()) + 1, 0, len(version[0]), version[0])
             raise Unreadable(message.format(found=version[1], known=limits.FORMAT), place)
         nodes = [node for node in parse(text, file, self.faults) if node.kind != "format"]
@@ -84,7 +88,9 @@ class Merged:
                     self.broken.update(re.findall(r"[\w-]+", " ".join(line.written())))
         if not nodes or nodes[0].kind != "game":
             place = nodes[0].place if nodes else Place(file, 1)
-            raise Unreadable(_('a ruleset begins with its title, like: game "My game" extends tic-tac-toe'), place)
+            raise Unreadable(
+                _('a ruleset begins with its title, like: game "My game" extends tic-tac-toe'), place
+            )
         return nodes
 
     def _apply(self, node: Node, source: Source) -> None:
@@ -157,7 +163,9 @@ class Merged:
                 if (key := _key(old, new)) is not None:
                     self._claim((old.kind, *old.parts[:1], key), new, source)
                 homes = [part.parts if part.kind == "rows" else old.body for part in old.body]
-                found = [(h, i) for h in homes for i, other in enumerate(h) if key and _key(old, other) == key]
+                found = [
+                    (h, i) for h in homes for i, other in enumerate(h) if key and _key(old, other) == key
+                ]
                 if found:
                     found[0][0][found[0][1]] = new
                 else:
@@ -175,11 +183,17 @@ class Merged:
 
     def _find(self, what: Word, name: Word) -> tuple[list[Node], Node]:
         if what not in (*_NAMED, "continued"):
-            raise Mistake(_("'{word}' isn't something that a ruleset names").format(word=what) + suggest(what, _NAMED), what)
+            raise Mistake(
+                _("'{word}' isn't something that a ruleset names").format(word=what) + suggest(what, _NAMED),
+                what,
+            )
         alike = [(home, node) for home, node in _walk(self.nodes) if node.kind == what]
         found = [(home, node) for home, node in alike if node.name == name]
         if len(found) > 1 and what == "continued":
-            raise Mistake(_("this rule is continued in several places; replace the move or phase that holds the part"), name)
+            raise Mistake(
+                _("this rule is continued in several places; replace the move or phase that holds the part"),
+                name,
+            )
         if found:
             return found[0]
         if change := self._changed.get((what, name)):

@@ -29,7 +29,9 @@ def _sum(compiler: Expressions, name: Word, arguments: list[Node]) -> Code:
 
 def _extreme(compiler: Expressions, name: Word, arguments: list[Node]) -> Code:
     if len(arguments) > 1:
-        return Code(f"{name}({', '.join(compiler.arguments(arguments, [NUMBER] * len(arguments), name))})", NUMBER)
+        return Code(
+            f"{name}({', '.join(compiler.arguments(arguments, [NUMBER] * len(arguments), name))})", NUMBER
+        )
     numbers = compiler.typed(arguments[0], list_of(NUMBER))
     return Code(f"{name}({compiler.body.scan(numbers).text}, default=None)", NUMBER.or_none())
 

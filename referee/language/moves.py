@@ -30,7 +30,9 @@ class MoveCompiler:
         compiler, (name, about, notation, traits) = self.compiler, self.node.parts
         for trait in items(traits):
             if trait not in _TRAITS:
-                raise Mistake(_("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait)
+                raise Mistake(
+                    _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
+                )
         rules = compiler.rules_in(self.node.body, _("in a move"), _SOURCES)
         written = self._notation(notation)
         for line in self.node.body:
@@ -38,12 +40,28 @@ class MoveCompiler:
                 self._source(line)
         for slot in self.slots:
             if slot.type.is_map or (slot.type.is_list and slot.role == "choose"):
-                message = _("a player can't choose a whole list, so '{name}' needs a line with 'random' or 'reveal'")
+                message = _(
+                    "a player can't choose a whole list, so '{name}' needs a line with 'random' or 'reveal'"
+                )
                 raise Mistake(message.format(name=slot.name), notation)
         if not rules:
-            raise Reported if self.node.body and compiler.faults else Mistake(_("this line needs rules indented under it"), self.node)
+            raise (
+                Reported
+                if self.node.body and compiler.faults
+                else Mistake(_("this line needs rules indented under it"), self.node)
+            )
         secret, implied = (trait in items(traits) for trait in _TRAITS)
-        move = MoveKind(str(name), written, self.slots, compiler.parameters(about), secret, implied, str(rules[0].name), self.node.place)
+        move = MoveKind(
+            str(name),
+            written,
+            self.slots,
+            compiler.parameters(about),
+            secret,
+            implied,
+            str(rules[0].name),
+            self.node.place,
+        )
+        move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
         move.check = self._check(rules)
         move.apply = self._apply(rules)
         return move
@@ -57,7 +75,10 @@ class MoveCompiler:
             if variables := [body.parameter(parameter.name, type_) for parameter, type_ in pairs]:
                 body.emit(f"{', '.join(variables)}, = about")
             if with_values and self.slots:
-                variables = ["_" if slot.role == "given" else body.parameter(slot.name, slot.type) for slot in self.slots]
+                variables = [
+                    "_" if slot.role == "given" else body.parameter(slot.name, slot.type)
+                    for slot in self.slots
+                ]
                 body.emit(f"{', '.join(variables)}, = values")
             yield body
 
@@ -65,7 +86,12 @@ class MoveCompiler:
         """Finds the slots. Gives the notation as it is shown and translated, without types."""
         bare = PLACEHOLDER.sub("x", text)
         if not bare.strip() or not re.fullmatch(r"([^][{};:?]|\[[^][{};:?]+\])*", bare):
-            raise Mistake(_("a move's notation needs words, its brackets must pair up, and it can't hold ';', ':' or '?'"), text)
+            raise Mistake(
+                _(
+                    "a move's notation needs words, its brackets must pair up, and it can't hold ';', ':' or '?'"
+                ),
+                text,
+            )
         written = ""
         for found in re.finditer(f"{PLACEHOLDER.pattern}|{_OPTIONAL_WORD.pattern}|.", text):
             optional = text.count("[", 0, found.start()) > text.count("]", 0, found.start())
@@ -73,7 +99,9 @@ class MoveCompiler:
                 self.slots.append(Slot(found[2], types.FLAG, optional=True))
                 written += f"[{{{found[2]}}}]"
             elif found[1] is not None:
-                self.slots.append(self._slot(parse_fragment(found[1], "slot", inside(text, found.start(1))), optional))
+                self.slots.append(
+                    self._slot(parse_fragment(found[1], "slot", inside(text, found.start(1))), optional)
+                )
                 written += f"{{{self.slots[-1].name}}}"
             else:
                 written += found[0]
@@ -84,7 +112,9 @@ class MoveCompiler:
     def _slot(self, node: Node, optional: bool) -> Slot:
         if node.kind == "parameter":
             type_ = self.compiler.declared.type(node.parts[1])
-            return Slot(str(node.name), type_.or_none(type_.optional or (optional and not type_.is_list)), optional)
+            return Slot(
+                str(node.name), type_.or_none(type_.optional or (optional and not type_.is_list)), optional
+            )
         if not self.node.parts[1]:
             raise Mistake(_("say what type '{name}' is, like: {{{name}: Cell}}").format(name=node.text), node)
         with self._function() as body:
@@ -96,7 +126,9 @@ class MoveCompiler:
         compiler = self.compiler
         open_slots = {slot.name: slot for slot in self.slots if slot.source is None}
         if (slot := open_slots.get(line.name)) is None:
-            raise compiler.declared.unknown(_("the notation has no open value called '{name}'"), line.name, list(open_slots))
+            raise compiler.declared.unknown(
+                _("the notation has no open value called '{name}'"), line.name, list(open_slots)
+            )
         slot.role = "random" if line.kind == "random" else "reveal" if line.kind == "reveal" else "choose"
         slot.type = slot.type.or_none(slot.type.optional and slot.role == "choose")
         wanted = slot.type if slot.role == "reveal" else types.list_of(slot.type.core)
@@ -105,11 +137,18 @@ class MoveCompiler:
             body.emit(f"return {compiler.typed(line.parts[-1], wanted).text}")
         slot.source, slot.guessed = body.name, body.guessed
         if slot.role == "random" and slot.type.is_list != bool(line.parts[1]):
-            raise Mistake(_("a list is drawn like 'random cards: 3 from deck', and one value like 'random card from deck'"), line)
+            raise Mistake(
+                _(
+                    "a list is drawn like 'random cards: 3 from deck', and one value like 'random card from deck'"
+                ),
+                line,
+            )
         if slot.role == "random" and line.parts[1]:
             with self._function() as body:
                 body.place = line.place
-                body.emit(f"return sized({compiler.allowed(compiler.typed(line.parts[1], types.NUMBER), types.NUMBER)})")
+                body.emit(
+                    f"return sized({compiler.allowed(compiler.typed(line.parts[1], types.NUMBER), types.NUMBER)})"
+                )
             slot.count = body.name
 
     def _check(self, rules: list[Node]) -> str | None:
@@ -121,9 +160,14 @@ class MoveCompiler:
         with self._function(with_values=True) as body:
             for node in checking:
                 with compiler.faults, compiler.rule(node, "check") as lines:
-                    checks = lines[: max((i + 1 for i, line in enumerate(lines) if _has(line, {"require"})), default=0)]
+                    checks = lines[
+                        : max((i + 1 for i, line in enumerate(lines) if _has(line, {"require"})), default=0)
+                    ]
                     if early := next((line for line in checks if _has(line, CHANGES)), None):
-                        raise Mistake(_("every 'require' is tested before anything changes, so put it above this line"), early)
+                        raise Mistake(
+                            _("every 'require' is tested before anything changes, so put it above this line"),
+                            early,
+                        )
                     compiler.statements(checks, FLOW | {"require"}, _("among a move's conditions"))
         return body.name
 

@@ -97,10 +97,14 @@ def _outline(text: str, file: str, faults: Faults) -> list[_Line]:
             owners[-1][1].body.append(line)
             owners.append((indent, line))
             if sibling not in (None, indent):
-                raise Mistake(_("this line's indent matches no line above it; line it up with its neighbours"), place)
+                raise Mistake(
+                    _("this line's indent matches no line above it; line it up with its neighbours"), place
+                )
             if len(owners) > limits.NESTING:
                 owners[-2][1].body.pop()
-                raise Mistake(_("lines are nested past the limit of {limit}").format(limit=limits.NESTING), place)
+                raise Mistake(
+                    _("lines are nested past the limit of {limit}").format(limit=limits.NESTING), place
+                )
     return top.body
 
 
@@ -154,7 +158,9 @@ def _convert(item: Tree[Token] | Token | None, line: _Line, depth: int) -> Any:
             raise Mistake(_("this number is past the limit of {limit:,}").format(limit=limits.NUMBER), word)
         return word
     if depth > _EXPRESSION_DEPTH:
-        raise Mistake(_("this line is nested too deeply; give part of it a name with 'define'"), line.places[0])
+        raise Mistake(
+            _("this line is nested too deeply; give part of it a name with 'define'"), line.places[0]
+        )
     start, end = (0, 0) if item.meta.empty else (item.meta.start_pos, item.meta.end_pos)
     parts = [_convert(child, line, depth + 1) for child in item.children]
     return Node(str(item.data), parts, line.place(start, end), line.text[start:end].replace("\n", " "))
@@ -171,7 +177,9 @@ def _explain(error: UnexpectedCharacters | UnexpectedToken, line: _Line, start: 
     if start == "line" and words[0] not in forms.BY_FIRST_WORD and at == 0:
         message = _("a line can't begin with '{word}'").format(word=found)
         if re.match(r"[^\s=]+\s*[-+]?=", text):
-            return Mistake(message + _("; write it like: {example}").format(example=forms.BY_FIRST_WORD["set"]), place)
+            return Mistake(
+                message + _("; write it like: {example}").format(example=forms.BY_FIRST_WORD["set"]), place
+            )
         if _CONTINUES.match(text):
             return Mistake(message + _("; indent it further to continue the line above"), place)
         return Mistake(message + suggest(found, forms.BY_FIRST_WORD), place)

@@ -26,7 +26,11 @@ def reach(compiler: Rules, functions: Collection[str]) -> list[Body]:
 
 def reactions(compiler: Rules, block: Node, role: str = "effect") -> list[Reaction]:
     """A function for each rule in the block. Actions must be compiled already."""
-    allowed, where = (EFFECTS, _("among effects")) if role == "effect" else (FLOW | {"require"}, _("in a rule about positions"))
+    allowed, where = (
+        (EFFECTS, _("among effects"))
+        if role == "effect"
+        else (FLOW | {"require"}, _("in a rule about positions"))
+    )
     found = []
     for node in compiler.rules_in(block.body, _("in this block")):
         with compiler.function(node.place) as body, compiler.faults, compiler.rule(node, role) as lines:
@@ -62,7 +66,12 @@ def _steps(compiler: Rules, node: Node, before: int) -> list[Step]:
             body.emit("return True")
         body.emit("return False")
     if not any(line.kind in (*_STEPS, "broken") for line in lines):
-        raise Mistake(_("a rule in a phase says what a player must or may do; put others under 'at the start' or 'at the end'"), node)
+        raise Mistake(
+            _(
+                "a rule in a phase says what a player must or may do; put others under 'at the start' or 'at the end'"
+            ),
+            node,
+        )
     guard = body.name if any(line.kind == "when" for line in node.body) else None
     steps = []
     for index, line in enumerate(lines):
@@ -116,9 +125,15 @@ def scoring(compiler: Rules, block: Node) -> None:
     ruleset = compiler.ruleset
     for node in compiler.rules_in(block.body, _("in this block")):
         wins = [line for line in node.body if line.kind == "win"]
-        with compiler.function(node.place, "out") as body, compiler.faults, compiler.rule(node, "score") as lines:
+        with (
+            compiler.function(node.place, "out") as body,
+            compiler.faults,
+            compiler.rule(node, "score") as lines,
+        ):
             allowed = ("win",) if wins else FLOW | {"score"}
-            compiler.statements([line for line in lines if line not in wins], allowed, _("in this scoring rule"))
+            compiler.statements(
+                [line for line in lines if line not in wins], allowed, _("in this scoring rule")
+            )
             body.emit("return True")
         if not wins:
             ruleset.scoring.append(body.name)
@@ -126,7 +141,9 @@ def scoring(compiler: Rules, block: Node) -> None:
             with compiler.faults:
                 if ruleset.winning:
                     other = ruleset.rules[ruleset.winning.rule].place
-                    raise Mistake(_("the rule at {place} already says who wins").format(place=other), line, other)
+                    raise Mistake(
+                        _("the rule at {place} already says who wins").format(place=other), line, other
+                    )
                 ranks = [_rank(compiler, rank) for rank in _ranks(line.parts[0])]
                 shared = _one_of(line.parts[1], ("shared", "drawn"))
                 ruleset.winning = Winning(str(node.name), body.name, ranks, shared)

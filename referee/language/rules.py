@@ -29,21 +29,29 @@ class Rules(Statements):
         """Enters every rule in the rulebook, so that a part may come before the rule that it continues."""
         variants = {str(source.path) for source in self.declared.merged.sources if source.bases}
         rules = self.ruleset.rules = {}
-        found = [(top, line) for top in self.declared.merged.nodes for line in top.lines() if line.kind in RULES]
+        found = [
+            (top, line) for top in self.declared.merged.nodes for line in top.lines() if line.kind in RULES
+        ]
         for top, node in sorted(found, key=lambda pair: pair[1].kind == "continued"):
             with self.faults:
                 if node.kind == "rule":
                     if node.name in rules:
                         raise repeated(node.name, rules[node.name].place)
                     usual = "house rule" if node.place.file in variants else "printed"
-                    rules[str(node.name)] = rule = Rule(str(node.name), str(node.parts[2]), usual, node.place, home(top))
+                    rules[str(node.name)] = rule = Rule(
+                        str(node.name), str(node.parts[2]), usual, node.place, home(top)
+                    )
                     rule.standing = standing(node.parts[1]) if node.parts[1] else usual
                 elif node.name not in rules:
-                    raise self.declared.unknown(_("there is no rule called '{name}' to continue"), node.name, list(rules))
+                    raise self.declared.unknown(
+                        _("there is no rule called '{name}' to continue"), node.name, list(rules)
+                    )
                 else:
                     rules[node.name].logic.append(f"# {home(top)}")
                 rules[node.name].notes += notes(node)
-                rules[node.name].logic += [text for line in node.body if line.kind != "note" for text in line.written()]
+                rules[node.name].logic += [
+                    text for line in node.body if line.kind != "note" for text in line.written()
+                ]
 
     def parameters(self, node: Node | None) -> list[Type]:
         return [self.declared.type(parameter.parts[1]) for parameter in items(node)]
@@ -60,14 +68,22 @@ class Rules(Statements):
         body = self.body
         lines = [line for line in node.body if line.kind != "note"]
         opening = max((index + 1 for index, line in enumerate(lines) if line.kind == "when"), default=0)
-        opening = next((i for i, line in enumerate(lines[:opening]) if line.kind not in ("when", "let", "broken")), opening)
+        opening = next(
+            (i for i, line in enumerate(lines[:opening]) if line.kind not in ("when", "let", "broken")),
+            opening,
+        )
         scope, reads, outer = dict(body.scope), body.reads, body.rule
         body.rule, body.place, body.reads = rule.name, node.place, set()
         try:
             with ExitStack() as blocks:
                 if self.traced and role != "probe":
-                    about = [f"({str(n)!r}, {self.module.constant(c.type)}, {c.text})" for n, c in body.scope.items()]
-                    blocks.enter_context(body.block(f"with S.trace.rule({rule.name!r}, {role!r}, me, [{', '.join(about)}]):"))
+                    about = [
+                        f"({str(n)!r}, {self.module.constant(c.type)}, {c.text})"
+                        for n, c in body.scope.items()
+                    ]
+                    blocks.enter_context(
+                        body.block(f"with S.trace.rule({rule.name!r}, {role!r}, me, [{', '.join(about)}]):")
+                    )
                 for line in lines[:opening]:
                     if line.kind != "when":
                         self.statements([line], ("let",), "")
@@ -87,7 +103,9 @@ class Rules(Statements):
             rule.reads |= body.reads
             body.scope, body.reads, body.rule = scope, reads | body.reads, outer
 
-    def first_that_fits(self, rules: list[Node], role: str, compile_lines: Callable[[Node, list[Node]], None]) -> None:
+    def first_that_fits(
+        self, rules: list[Node], role: str, compile_lines: Callable[[Node, list[Node]], None]
+    ) -> None:
         """Only the first rule whose `when` holds applies. The trace also learns which later ones it outranked."""
         body, probes = self.body, []
         for node in rules:
@@ -105,7 +123,9 @@ class Rules(Statements):
         for line in lines:
             with self.faults:
                 if line.kind in (EFFECTS | {"when", "require", "gives", "score", "win"}) - set(others):
-                    raise Mistake(_('this line belongs under a rule, like: rule my-rule "What it says."'), line)
+                    raise Mistake(
+                        _('this line belongs under a rule, like: rule my-rule "What it says."'), line
+                    )
                 check_line(line, (*RULES, "note", *others), where)
         return [line for line in lines if line.kind in RULES]
 
@@ -141,7 +161,10 @@ class Rules(Statements):
             circle = " → ".join([*self._defining[self._defining.index(name) :], name])
             raise Mistake(_("a define can't rest on itself: {circle}").format(circle=circle), name)
         if len(self._defining) >= _DEFINE_DEPTH:
-            raise Mistake(_("defines rest on each other past the limit of {limit} deep").format(limit=_DEFINE_DEPTH), name)
+            raise Mistake(
+                _("defines rest on each other past the limit of {limit} deep").format(limit=_DEFINE_DEPTH),
+                name,
+            )
         if name not in self._defines:
             self._defines[name] = None
             self._defining.append(name)
@@ -179,7 +202,11 @@ class Rules(Statements):
         outer, self.gives, before = self.gives, [], len(self.faults)
         body.uses_state = True
         first_rule = next((i for i, line in enumerate(node.body) if line.kind in RULES), len(node.body))
-        self.statements([line for line in node.body[:first_rule] if line.kind != "note"], ("let",), _("before a define's rules"))
+        self.statements(
+            [line for line in node.body[:first_rule] if line.kind != "note"],
+            ("let",),
+            _("before a define's rules"),
+        )
         rules = self.rules_in(node.body[first_rule:], _("among a define's rules"))
         self.first_that_fits(rules, "value", give)
         gives, self.gives = self.gives, outer
@@ -192,7 +219,12 @@ class Rules(Statements):
         result = gives[0][1]
         for line, type_ in gives[1:]:
             if (both := types.common(result, type_)) is None:
-                raise Mistake(_("this gives {found}, and the rules before it give {wanted}").format(found=type_, wanted=result), line)
+                raise Mistake(
+                    _("this gives {found}, and the rules before it give {wanted}").format(
+                        found=type_, wanted=result
+                    ),
+                    line,
+                )
             result = both
         return result
 

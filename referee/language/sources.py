@@ -50,7 +50,6 @@ def _ruleset_file(path: Path) -> Path:
 def translation_files(path: Path) -> dict[str, Path]:
     """By language: `chess.zh-TW.po` translates `chess.rules`."""
 
-
     files = {locale.stem: path.with_name(f"{path.stem}.{locale.stem}.po") for locale in LOCALES.glob("*.po")}
     return {tag: file for tag, file in files.items() if file.is_file() and file.resolve().suffix == ".po"}
 

@@ -39,8 +39,12 @@ class Statements(Expressions):
 
     def built_in(self, name: Word, arguments: list[Node]) -> Code:
         if name not in BUILT_IN:
-            callable_names = [n for n, known in self.declared.names.items() if known.what in ("define", "piece")]
-            raise self.declared.unknown(_("there is no function called '{name}'"), name, [*BUILT_IN, *callable_names])
+            callable_names = [
+                n for n, known in self.declared.names.items() if known.what in ("define", "piece")
+            ]
+            raise self.declared.unknown(
+                _("there is no function called '{name}'"), name, [*BUILT_IN, *callable_names]
+            )
         return BUILT_IN[name](self, name, arguments)
 
     def statements(self, lines: list[Node], allowed: Collection[str], where: str) -> None:
@@ -139,7 +143,9 @@ class Statements(Expressions):
             owner = body.keep(Code(self.allowed(owner, owner.type.or_none(False)), owner.type.or_none(False)))
             seat, name, code = owner.text, str(node.parts[1]), self.part_of(owner, node)
             if owner.type.name in self.ruleset.pieces and key is None:
-                return Target(code, f"S.trace.altered({self.module.constant(owner.type)}, {seat}, {{old}})", seat)
+                return Target(
+                    code, f"S.trace.altered({self.module.constant(owner.type)}, {seat}, {{old}})", seat
+                )
             if owner.type != PLAYER or name not in self.ruleset.player_fields:
                 raise _unchangeable(node)
         else:
@@ -149,7 +155,9 @@ class Statements(Expressions):
         if key is not None:
             if code.type.key is None or len(key.parts) != 1:
                 raise _unchangeable(node)
-            at = body.keep(Code(self.allowed(self.typed(key.parts[0], code.type.key), code.type.key), code.type.key)).text
+            at = body.keep(
+                Code(self.allowed(self.typed(key.parts[0], code.type.key), code.type.key), code.type.key)
+            ).text
             code = Code(f"{code.text}[{at}]", code.type.inner)
         return Target(code, f"S.trace.changed({seat}, {name!r}, {at}, {{old}}, {{new}})")
 
@@ -170,11 +178,16 @@ class Statements(Expressions):
         """A value to store. One value given for a map fills it."""
         code = self.value(node)
         if wanted.key and not code.type.is_map:
-            keys = self.module.constant(self.ruleset.kinds[wanted.key.name].members, ("kind", wanted.key.name))
+            keys = self.module.constant(
+                self.ruleset.kinds[wanted.key.name].members, ("kind", wanted.key.name)
+            )
             value = self.stored(self.check(code, wanted.inner, node), wanted.inner)
             return f"snapshot(dict.fromkeys({keys}, {value}))"
         if wanted.is_map and code.type.is_map and code.type.inner.optional and not wanted.inner.optional:
-            raise Mistake(_("{text} has no value for some keys, so the type needs 'or none'").format(text=node.text), node)
+            raise Mistake(
+                _("{text} has no value for some keys, so the type needs 'or none'").format(text=node.text),
+                node,
+            )
         return self.stored(self.check(code, wanted, node), wanted, old)
 
     def _add_line(self, line: Node) -> None:
@@ -185,7 +198,9 @@ class Statements(Expressions):
             total = Code(f"({held.text} {'+' if line.kind == 'add' else '-'} {amount})", NUMBER)
             return self._change(target, self.stored(total, held.type))
         if not held.type.is_list:
-            message = _("only a list or a number can be added to or taken from, and {text} is {found}; use 'set'")
+            message = _(
+                "only a list or a number can be added to or taken from, and {text} is {found}; use 'set'"
+            )
             raise Mistake(message.format(text=line.parts[1].text, found=held.type), line.parts[1])
         given = self.value(node)
         self.check(given, held.type if given.type.is_list else held.type.inner.or_none(), node)
@@ -200,7 +215,9 @@ class Statements(Expressions):
     def _do_line(self, line: Node) -> None:
         name, arguments = line.parts[0].parts
         if name not in self.action_types:
-            raise self.declared.unknown(_("there is no action called '{name}'"), name, list(self.action_types))
+            raise self.declared.unknown(
+                _("there is no action called '{name}'"), name, list(self.action_types)
+            )
         self.declared.used.add(("action", name))
         function = self.action_function(name)
         self.body.actions.add(function)
@@ -242,7 +259,9 @@ class Statements(Expressions):
         parts = [f"'subject': ({self.module.constant(subject.type)}, {subject.text})"]
         for name, node in (look.parts for look in line.parts[1].parts):
             if name not in looks.TYPES:
-                raise Mistake(_("a drawing has no '{name}'").format(name=name) + suggest(name, looks.TYPES), name)
+                raise Mistake(
+                    _("a drawing has no '{name}'").format(name=name) + suggest(name, looks.TYPES), name
+                )
             if name in ("label", "row"):
                 parts.append(f"{str(name)!r}: {self._label(node)}")
                 continue
@@ -267,12 +286,16 @@ def check_line(line: Node, allowed: Collection[str], where: str) -> None:
     if line.kind not in allowed:
         word = line.text.split()[0].rstrip(",:")
         if line.kind == "when" and "let" in allowed:
-            raise Mistake(_("'when' comes at the top of a rule, before its other lines; here, use 'if'"), line)
+            raise Mistake(
+                _("'when' comes at the top of a rule, before its other lines; here, use 'if'"), line
+            )
         raise Mistake(_("a line with '{word}' can't stand {where}").format(word=word, where=where), line)
     if line.kind in _OWN_LINES and not line.body:
         raise Mistake(_("this line needs lines indented under it"), line)
     if line.body and line.kind not in (*_OWN_LINES, "rule", "continued", "at_start", "at_end"):
-        raise Mistake(_("this line is indented under one that takes no lines; line it up with that one"), line.body[0])
+        raise Mistake(
+            _("this line is indented under one that takes no lines; line it up with that one"), line.body[0]
+        )
 
 
 def _unchangeable(node: Node) -> Mistake:

@@ -18,7 +18,12 @@ def option(compiler: Rules, node: Node) -> None:
     with compiler.function(node.place) as body:
         body.emit(f"return {compiler.new_value(default, type_)}")
     if body.reads:
-        raise Mistake(_("an option is set before the game begins, so it can't read {name}").format(name=min(body.reads)), default)
+        raise Mistake(
+            _("an option is set before the game begins, so it can't read {name}").format(
+                name=min(body.reads)
+            ),
+            default,
+        )
     compiler.ruleset.options[str(name)] = Option(str(name), type_, body.name, per_player, str(sentence or ""))
 
 
@@ -31,7 +36,9 @@ def state_field(compiler: Rules, field: Field, node: Node, later: set[str]) -> N
         with compiler.function(node.place) as body:
             body.emit(f"return {compiler.new_value(value, field.type)}")
         if early := body.reads & later:
-            raise Mistake(_("{name} has no value yet here; declare it earlier").format(name=min(early)), value)
+            raise Mistake(
+                _("{name} has no value yet here; declare it earlier").format(name=min(early)), value
+            )
         if of_game and body.uses_player:
             raise Mistake(_("what the game has belongs to no player, so this can't speak of one"), value)
         return body.name
@@ -56,7 +63,9 @@ def _nothing(type_: Type, node: Node) -> Node:
         return Node("list", [None], node.place, "[]")
     if held.optional:
         return Node("name", [Word("none")], node.place, "none")
-    raise Mistake(_("'{name}' needs a value to start with, like: {name}: Number = 0").format(name=node.name), node)
+    raise Mistake(
+        _("'{name}' needs a value to start with, like: {name}: Number = 0").format(name=node.name), node
+    )
 
 
 def name_defaults(piece: Piece, lines: dict[int, Node]) -> None:
@@ -81,7 +90,9 @@ def piece(compiler: Rules, piece: Piece, node: Node, lines: dict[int, Node]) -> 
                 if field.initial:
                     with body.block(f"if {variable} is MISSING:"):
                         body.scope = {} if field.noted else body.scope
-                        body.emit(f"{variable} = {compiler.new_value(line.parts[2] or _nothing(field.type, line), field.type)}")
+                        body.emit(
+                            f"{variable} = {compiler.new_value(line.parts[2] or _nothing(field.type, line), field.type)}"
+                        )
             body.scope = scope | {field.name: Code(variable, field.type)}
             variables.append(variable)
         body.emit(f"return [{', '.join(variables)}]")
@@ -109,6 +120,10 @@ def _check_form(compiler: Rules, piece: Piece, form: Word, needed: list[str]) ->
             word.place = form.place
             raise compiler.declared.unknown(_("this piece has no part called '{name}'"), word, parts)
     if missing := [name for name in needed if name not in names]:
-        raise Mistake(_("this form leaves out {name}, which has no value of its own").format(name=missing[0]), form)
+        raise Mistake(
+            _("this form leaves out {name}, which has no value of its own").format(name=missing[0]), form
+        )
     if len(set(names)) < len(names) or set("{}[];?") & set(PLACEHOLDER.sub("", form)):
-        raise Mistake(_("a written form names each part once in braces, and holds no other bracket, ';' or '?'"), form)
+        raise Mistake(
+            _("a written form names each part once in braces, and holds no other bracket, ';' or '?'"), form
+        )

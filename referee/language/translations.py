@@ -42,7 +42,9 @@ def _catalogue(data: bytes, file: str) -> dict[tuple[str, str], str]:
         # The newline keeps polib from taking the text for a file's name.
         entries = polib.pofile("#\n" + decode(data, file)).translated_entries()
     except (OSError, ValueError, IndexError) as error:
-        raise Unreadable(_("this translation can't be read: {cause}").format(cause=error), Place(file, 1)) from None
+        raise Unreadable(
+            _("this translation can't be read: {cause}").format(cause=error), Place(file, 1)
+        ) from None
     for entry in entries:
         wanted = sorted(PLACEHOLDER.findall(entry.msgid))
         forms = entry.msgstr.split("|") if entry.msgctxt in ("move", "word") else [entry.msgstr]

@@ -137,6 +137,8 @@ class MoveKind:
     place: Place | None
     check: Function | None = None
     apply: Function | None = None
+    # Whether any value has a source or is a player, and so depends on the state.
+    sourced: bool = False
 
 
 class Step(NamedTuple):

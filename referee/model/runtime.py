@@ -29,7 +29,9 @@ def exhausted() -> NoReturn:
 
 
 def too_deep() -> NoReturn:
-    raise Runaway(_("the rules loop: actions set each other off {limit} deep").format(limit=limits.ACTION_DEPTH))
+    raise Runaway(
+        _("the rules loop: actions set each other off {limit} deep").format(limit=limits.ACTION_DEPTH)
+    )
 
 
 def sized(length: int) -> int:
@@ -40,7 +42,11 @@ def sized(length: int) -> int:
 
 def bounded(number: Value, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> Value:
     if type(number) is int and not low <= number <= high:
-        raise RuleBug(_("{number} is outside the limits of {low:,} to {high:,}").format(number=number, low=low, high=high))
+        raise RuleBug(
+            _("{number} is outside the limits of {low:,} to {high:,}").format(
+                number=number, low=low, high=high
+            )
+        )
     return number
 
 
@@ -52,6 +58,10 @@ def present(value: Value) -> Value:
 
 def known(items: list[Value]) -> list[Value]:
     return [item for item in items if type(item) is not Unknown]
+
+
+def solid(items: list[Value]) -> list[Value]:
+    return [item for item in items if item is not None]
 
 
 def join(one: list[Value], other: list[Value]) -> list[Value]:
@@ -143,7 +153,7 @@ NAMES: dict[str, Any] = {
         item.__name__: item
         for item in (
             *(GameOver, Unknown, Unseen, bounded, copies, distance, equal, exhausted, join, known, message),
-            *(neighbour, own, present, sized, snapshot, span, too_deep, without),
+            *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
             *(dict, len, max, min, sum),
         )
     },

@@ -58,22 +58,39 @@ class Reader:
         self.ruleset = ruleset = machine.ruleset
         self.names = names
         self.abbreviations = abbreviations
-        self.words = {PLAYER.name: Words({name: seat for seat, name in enumerate(names)}), FLAG.name: Words(_FLAGS)}
+        self.words = {
+            PLAYER.name: Words({name: seat for seat, name in enumerate(names)}),
+            FLAG.name: Words(_FLAGS),
+        }
         for kind in ruleset.kinds.values():
             spellings = {kind.written.get(member, member): member for member in kind.members}
-            others = {word: m for m in kind.members for word in (*kind.also.get(m, ()), *self.spellings(m, "word")[1:])}
-            self.words[kind.name] = Words(spellings | {word: m for word, m in others.items() if word not in spellings})
-        self.patterns = [(kind, pattern(form)) for kind in ruleset.moves.values() for form in self.spellings(kind.notation, "move")]
+            others = {
+                word: m
+                for m in kind.members
+                for word in (*kind.also.get(m, ()), *self.spellings(m, "word")[1:])
+            }
+            self.words[kind.name] = Words(
+                spellings | {word: m for word, m in others.items() if word not in spellings}
+            )
+        self.patterns = [
+            (kind, pattern(form))
+            for kind in ruleset.moves.values()
+            for form in self.spellings(kind.notation, "move")
+        ]
         self._moves: dict[str, list[Reading]] = {}
 
     def spellings(self, text: str, context: str) -> list[str]:
         translated = (catalogue.get((context, text)) for catalogue in self.ruleset.translations.values())
         return [text, *(form for forms in translated if forms for form in forms.split("|"))]
 
-    def seat(self, name: str) -> int:
+    def seat(self, name: str, also: tuple[str, ...] = ()) -> int:
+        """`also` is what else a misspelt name might have been."""
         seat: int | None = self.words[PLAYER.name].meanings.get(plain(name))
         if seat is None:
-            raise Unreadable(_("there is no player called '{name}'").format(name=shorten(name)) + suggest(name, self.names))
+            raise Unreadable(
+                _("there is no player called '{name}'").format(name=shorten(name))
+                + suggest(name, (*self.names, *also))
+            )
         return seat
 
     def move(self, text: str) -> list[Reading]:
@@ -90,12 +107,12 @@ class Reader:
 
 
 @lru_cache(maxsize=64)
-def _reader(machine: Machine, names: tuple[str, ...]) -> Reader:
+def reader_for(machine: Machine, names: tuple[str, ...]) -> Reader:
     return Reader(machine, names)
 
 
 def reader(setting: Setting) -> Reader:
-    return _reader(setting.machine, tuple(setting.names))
+    return reader_for(setting.machine, tuple(setting.names))
 
 
 class _Match:
@@ -103,7 +120,11 @@ class _Match:
 
     def __init__(self, reader: Reader, text: str) -> None:
         if len(text) > limits.LINE_LENGTH:
-            raise Unreadable(_("this line is longer than the limit of {limit:,} characters").format(limit=limits.LINE_LENGTH))
+            raise Unreadable(
+                _("this line is longer than the limit of {limit:,} characters").format(
+                    limit=limits.LINE_LENGTH
+                )
+            )
         self.reader = reader
         self.typed = text.strip()
         self.text = plain(text)
@@ -120,11 +141,17 @@ class _Match:
             kind = self.kind
             for found, end in self._parts(parts, 0, {slot.name: slot for slot in kind.slots}):
                 if self._at_end(end):
-                    values = tuple(found[slot.name] if slot.name in found else _left_out(slot) for slot in kind.slots)
+                    values = tuple(
+                        found[slot.name] if slot.name in found else _left_out(slot) for slot in kind.slots
+                    )
                     twins = [other for other_kind, other in readings if other_kind is kind]
                     if not any(identical(values, other) for other in twins):
                         if twins and not self.reader.abbreviations:
-                            raise Unreadable(_("'{text}' can be read in more than one way").format(text=shorten(self.typed)))
+                            raise Unreadable(
+                                _("'{text}' can be read in more than one way").format(
+                                    text=shorten(self.typed)
+                                )
+                            )
                         readings.append((kind, values))
         if not readings:
             raise Unreadable(self._failure())
@@ -157,7 +184,9 @@ class _Match:
             return at + 1
         return at if max(text[at - 1], text[at]) >= "\u2e80" else None
 
-    def _parts(self, parts: list[Part], at: int, slots: dict[str, Slot]) -> Iterator[tuple[dict[str, Value], int]]:
+    def _parts(
+        self, parts: list[Part], at: int, slots: dict[str, Slot]
+    ) -> Iterator[tuple[dict[str, Value], int]]:
         for index, part in enumerate(parts):
             if isinstance(part, str):
                 end = self._gap(at) if part == " " else self._literal(part, at)
@@ -172,7 +201,9 @@ class _Match:
                 options = (({part[0]: value}, end) for value, end in self._slot(slots[part[0]], at))
             for found, end in options:
                 if (tries := self.tries + 1) > limits.LIST_LENGTH:
-                    raise Unreadable(_("'{text}' can be read in more than one way").format(text=shorten(self.typed)))
+                    raise Unreadable(
+                        _("'{text}' can be read in more than one way").format(text=shorten(self.typed))
+                    )
                 self.tries = tries
                 for rest, last in self._parts(parts[index + 1 :], end, slots):
                     yield found | rest, last
@@ -193,7 +224,11 @@ class _Match:
     def _slot(self, slot: Slot, at: int) -> Matches:
         if slot.optional and slot.type == FLAG:
             return self._flag_word(slot.name, at)
-        return self._list(slot.type.inner, at) if slot.type.is_list else self._value(slot.type, at, slot.role != "given")
+        return (
+            self._list(slot.type.inner, at)
+            if slot.type.is_list
+            else self._value(slot.type, at, slot.role != "given")
+        )
 
     def _flag_word(self, name: str, at: int) -> Matches:
         for word in self.reader.spellings(name, "word"):
@@ -206,7 +241,9 @@ class _Match:
         while (start := self._gap(found[-1][1]) if found else at) is not None and start < len(self.text):
             matches = [match for match in self._value(item, start) if self._gap(match[1]) is not None]
             # An abbreviation that could be several items is no item.
-            if not matches or any(end == matches[0][1] and not identical(v, matches[0][0]) for v, end in matches[1:]):
+            if not matches or any(
+                end == matches[0][1] and not identical(v, matches[0][0]) for v, end in matches[1:]
+            ):
                 self._miss(start, item)
                 break
             found.append(matches[0])
@@ -221,7 +258,11 @@ class _Match:
                     matched = matched or self._gap(at + length) is not None
                     yield words.meanings[spelling], at + length
             if self.reader.abbreviations and not matched and (token := self._token(at)):
-                yield from ((value, at + len(token)) for word, value in words.meanings.items() if word.startswith(token))
+                yield from (
+                    (value, at + len(token))
+                    for word, value in words.meanings.items()
+                    if word.startswith(token)
+                )
         elif piece := self.reader.ruleset.pieces.get(type_.name):
             yield from self._piece(piece, at)
         elif type_.name == NUMBER.name and (number := _NUMBER.match(text, at)):
@@ -241,7 +282,9 @@ class _Match:
         slots = {field.name: Slot(field.name, field.type, role="given") for field in piece.fields}
         found = [match for form in piece.forms for match in self._parts(pattern(form), at, slots)]
         for written, end in sorted(found, key=lambda match: -match[1]):
-            for given, last in self._added_words(piece, written, end) if self.in_position else [(written, end)]:
+            for given, last in (
+                self._added_words(piece, written, end) if self.in_position else [(written, end)]
+            ):
                 try:
                     objection = machine.objection(piece, value := machine.make(piece, given))
                 except Unseen:
@@ -251,7 +294,9 @@ class _Match:
                 elif last == len(self.text):
                     self.objection = Writer(Setting(machine, self.reader.names)).message(objection)
 
-    def _added_words(self, piece: Piece, given: dict[str, Value], at: int) -> Iterator[tuple[dict[str, Value], int]]:
+    def _added_words(
+        self, piece: Piece, given: dict[str, Value], at: int
+    ) -> Iterator[tuple[dict[str, Value], int]]:
         """The parts that follow a piece's written form: `damaged`, or `name=value`."""
         if at < len(self.text) and (start := self._gap(at)) is not None:
             for field in (field for field in piece.fields if field.name not in given):
@@ -273,32 +318,48 @@ class _Match:
         kinds = {kind.name: kind for _wanted, kind in self.wanted if kind}
         verbs = [parts[0] for _kind, parts in reader.patterns if isinstance(parts[0], str)]
         wanted_types = [wanted for wanted, _kind in self.wanted if isinstance(wanted, Type)]
-        if self.kind and start == 0 and verbs and token not in verbs and (closest(token, verbs) or not wanted_types):
+        if (
+            self.kind
+            and start == 0
+            and verbs
+            and token not in verbs
+            and (closest(token, verbs) or not wanted_types)
+        ):
             if token in reader.words[PLAYER.name].meanings or token == "round":
                 return _("'{word}' needs a colon after it").format(word=word)
             return _("no move begins with '{word}'").format(word=word) + suggest(token, verbs)
         forms = " | ".join(dict.fromkeys(writer.notation(kind) for kind in kinds.values()))
         pieces = [reader.ruleset.pieces[t.name] for t in wanted_types if t.name in reader.ruleset.pieces]
-        form = _("; write it like: {example}").format(example=forms or " | ".join(pieces[0].forms)) if forms or pieces else ""
+        form = (
+            _("; write it like: {example}").format(example=forms or " | ".join(pieces[0].forms))
+            if forms or pieces
+            else ""
+        )
         if not token:
             return _("'{text}' stops too early").format(text=shorten(self.typed)) + form
         if token in verbs and start:
             return _("'{word}' begins another move; put a ';' before it").format(word=word)
         literals = [wanted for wanted, _kind in self.wanted if isinstance(wanted, str)]
         if not wanted_types:
-            return _("'{word}' doesn't belong here").format(word=word) + ((self.in_position or closest(token, literals)) and suggest(token, literals) or form)
+            return _("'{word}' doesn't belong here").format(word=word) + (
+                (self.in_position or closest(token, literals)) and suggest(token, literals) or form
+            )
         # A word that goes wrong halfway is better named by the piece that it should be than by the part that failed.
         type_ = next((t for t in wanted_types if t.name in reader.words), wanted_types[0])
         if type_.name == NUMBER.name:
             low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
-            return _("'{word}' needs a whole number within the limits of {low} to {high}").format(word=word, low=low, high=high)
+            return _("'{word}' needs a whole number within the limits of {low} to {high}").format(
+                word=word, low=low, high=high
+            )
         if type_.name == PLAYER.name:
             return _("there is no player called '{name}'").format(name=word) + suggest(token, reader.names)
         message = _("'{word}' isn't a {what}").format(word=word, what=writer.name(type_.name))
         if type_.name == "Cell" and (grid := reader.ruleset.grid):
             cells = list(grid.spots)
             return message + _("; the cells go from {first} to {last}").format(first=cells[0], last=cells[-1])
-        return message + (suggest(token, reader.words[type_.name].shown if type_.name in reader.words else []) or form)
+        return message + (
+            suggest(token, reader.words[type_.name].shown if type_.name in reader.words else []) or form
+        )
 
 
 def _left_out(slot: Slot) -> Value:

@@ -57,7 +57,9 @@ class Writer:
         if value is None:
             return "none" if english else _("none")
         if type_.is_map:
-            return ", ".join(f"{key} {self.value(type_.inner, item)}" for key, item in value.items() if item is not None)
+            return ", ".join(
+                f"{key} {self.value(type_.inner, item)}" for key, item in value.items() if item is not None
+            )
         if type_.is_list:
             items = [self.value(type_.inner, item, notes=notes) for item in value]
             return ", ".join(items) if items else "nothing" if english else _("nothing")
@@ -75,7 +77,9 @@ class Writer:
     def _piece(self, piece: Piece, value: list[Value], notes: bool) -> str:
         """The form that leaves least to add, then the shortest. What it leaves out follows as words."""
         parts = {field.name: self._token(field.type, value[field.index]) for field in piece.fields}
-        unusual = [f for f in piece.fields if (notes or not f.noted) and not self._is_default(piece, value, f.index)]
+        unusual = [
+            f for f in piece.fields if (notes or not f.noted) and not self._is_default(piece, value, f.index)
+        ]
         written = []
         for form in piece.forms:
             named = PLACEHOLDER.findall(form)
@@ -92,7 +96,9 @@ class Writer:
     def _is_default(self, piece: Piece, value: list[Value], index: int) -> bool:
         field = piece.fields[index]
         try:
-            return bool(field.initial) and identical(self.setting.machine.default(piece, value, field), value[index])
+            return bool(field.initial) and identical(
+                self.setting.machine.default(piece, value, field), value[index]
+            )
         except Unseen:
             return False
 
@@ -105,7 +111,9 @@ class Writer:
     def move(self, kind: MoveKind, values: Values) -> str:
         words = {}
         for slot, value in zip(kind.slots, values, strict=True):
-            if slot.optional and (value is None or value is False or (type(value) is Unknown and slot.role == "random")):
+            if slot.optional and (
+                value is None or value is False or (type(value) is Unknown and slot.role == "random")
+            ):
                 words[slot.name] = ""
             elif slot.optional and value is True:
                 words[slot.name] = self.text(slot.name, "word")
@@ -119,12 +127,24 @@ class Writer:
 
         def optional(found: re.Match[str]) -> str:
             names = PLACEHOLDER.findall(found[1])
-            return found[0] if any(name not in words for name in names) else found[1] if any(map(words.get, names)) else ""
+            return (
+                found[0]
+                if any(name not in words for name in names)
+                else found[1]
+                if any(map(words.get, names))
+                else ""
+            )
 
         def slot_text(found: re.Match[str]) -> str:
             if found[1] in words:
                 return words[found[1]]
             slot = next(slot for slot in kind.slots if slot.name == found[1])
-            return self.text(slot.name, "word") if slot.optional and slot.type == FLAG else f"<{self.name(slot.name).rpartition('.')[2]}>"
+            return (
+                self.text(slot.name, "word")
+                if slot.optional and slot.type == FLAG
+                else f"<{self.name(slot.name).rpartition('.')[2]}>"
+            )
 
-        return " ".join(PLACEHOLDER.sub(slot_text, _OPTIONAL.sub(optional, self.text(kind.notation, "move"))).split())
+        return " ".join(
+            PLACEHOLDER.sub(slot_text, _OPTIONAL.sub(optional, self.text(kind.notation, "move"))).split()
+        )

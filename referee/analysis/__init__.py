@@ -1,0 +1,1 @@
+"""Questions about logs and rulesets, answered as data. Nothing here prints."""

@@ -1,0 +1,40 @@
+"""Checking one log, from its file to its report."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from referee.errors import Unreadable
+from referee.logs.outcome import Outcome, play
+from referee.logs.read import Log, read_log
+from referee.logs.report import Report, report, unreadable_report
+from referee.logs.script import Overrides, read_script
+
+
+class Checked(NamedTuple):
+    """`outcome` is None, and `error` says why, where the log couldn't even be begun."""
+
+    report: Report
+    outcome: Outcome | None = None
+    error: Unreadable | None = None
+
+
+def check_log(file: str, read: Callable[[], Log], overrides: Overrides) -> Checked:
+    log = None
+    try:
+        log = read()
+        outcome = play(read_script(log, overrides))
+        return Checked(report(outcome), outcome)
+    except Unreadable as error:
+        return Checked(unreadable_report(file, "+".join(log.games) if log else None, error), None, error)
+
+
+def check(
+    log: str | os.PathLike[str],
+    *,
+    options: Mapping[str, Any] | None = None,
+    rulings: Mapping[str, str] | None = None,
+) -> Report:
+    """The verdict on a log file. A file that can't be read gives the verdict "unreadable", never an exception."""
+    overrides = Overrides((), list((options or {}).items()), list((rulings or {}).items()))
+    return check_log(os.fspath(log), lambda: read_log(log), overrides).report

@@ -1,0 +1,90 @@
+"""The `referee` command. Each subcommand is the `command` of the module with its name, imported on use."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from referee.cli.common import language_option, warn
+from referee.errors import RefereeError, Undetermined, Unreadable
+from referee.i18n import _
+
+COMMANDS = (
+    "check",
+    "show",
+    "explain",
+    "dispute",
+    "record",
+    "report",
+    "rules",
+    "lint",
+    "diff",
+    "test",
+    "simulate",
+    "schema",
+)
+_BROKEN_PIPE = 141
+_INTERRUPTED = 130
+
+
+class _Referee(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command: click.Command | None = (
+            import_module(f"referee.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """However a command ends, it ends with a message and an exit code that no verdict is mistaken for."""
+        for stream in (sys.stdout, sys.stderr):
+            if reconfigure := getattr(stream, "reconfigure", None):
+                reconfigure(errors="backslashreplace")
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _silence()
+            ctx.exit(_BROKEN_PIPE)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+        except Unreadable as error:
+            from referee.views.places import error_lines
+
+            warn("\n".join(error_lines(error, _("unreadable"))))
+            ctx.exit(2)
+        except RefereeError as error:
+            warn(error.message)
+            ctx.exit(3 if isinstance(error, Undetermined) else 1)
+        except OSError as error:
+            warn(
+                _("{file} can't be written: {cause}").format(
+                    file=error.filename or _("the output"), cause=error.strerror
+                )
+            )
+            _silence()
+            ctx.exit(2)
+
+
+def _silence() -> None:
+    """Keeps Python's last flush from failing in its turn."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group(cls=_Referee, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="referee")
+@language_option
+def main() -> None:
+    """A referee for tabletop games: it replays a log of moves, and cites the rules.
+
+    \b
+    Example:
+      referee check game.yaml
+    """

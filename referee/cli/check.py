@@ -1,0 +1,34 @@
+from functools import partial
+
+import click
+
+from referee.analysis.check import check_log
+from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
+from referee.logs.report import EXIT_CODES
+from referee.logs.script import Overrides
+from referee.views.verdict import verdict_lines
+
+
+@click.command()
+@click.argument("logs", nargs=-1, required=True, type=log_path)
+@json_option
+@override_options
+def command(logs: tuple[str, ...], as_json: bool, overrides: Overrides) -> None:
+    """Give the verdict, the scores and the winner of each log.
+
+    A log named - is read from standard input. The exit status is the highest of
+    0 (legal), 1 (illegal or mismatch), 2 (unreadable) and 3 (undetermined).
+
+    \b
+    Example:
+      referee check game.yaml
+    """
+    status = 0
+    for file in logs:
+        checked = check_log(file, partial(open_log, file), overrides)
+        if as_json:
+            say_json(checked.report.as_dict())
+        else:
+            say(verdict_lines(checked))
+        status = max(status, EXIT_CODES[checked.report.verdict])
+    raise SystemExit(status)

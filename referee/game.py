@@ -1,0 +1,268 @@
+"""Playing a game from Python."""
+
+import os
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Any
+
+from referee.engine import flow, judge, scoring
+from referee.engine.flow import Offer
+from referee.engine.machine import Machine
+from referee.engine.state import Setting, State, Values
+from referee.errors import IllegalMove, RulesetError, Undetermined, Unreadable, UnreadableMove
+from referee.i18n import ENGLISH
+from referee.logs import stops
+from referee.logs.compare import write_position
+from referee.logs.script import Line
+from referee.logs.seating import load_machine, seat
+from referee.model.ruleset import MoveKind
+from referee.model.values import Unseen, identical, is_known
+from referee.notation.read import reader
+from referee.notation.write import Writer
+from referee.yamlfile import dump, entry_text
+
+RulesetName = str | os.PathLike[str]
+# The moves played so far, newest first, each with its round: shared between copies, so copying is free.
+_Past = tuple[int, "Move", "_Past"] | None
+
+
+class Move:
+    """A move by one player. `str(move)` is a line of a log, with the name where several may move at once."""
+
+    __slots__ = ("_kind", "_named", "_seat", "_setting", "_values")
+
+    def __init__(self, setting: Setting, seat: int, kind: MoveKind, values: Values, named: bool) -> None:
+        self._setting = setting
+        self._seat = seat
+        self._kind = kind
+        self._values = values
+        self._named = named
+
+    @property
+    def player(self) -> str:
+        return self._setting.names[self._seat]
+
+    @property
+    def text(self) -> str:
+        """The move in the ruleset's notation, with `?` for each value that is open."""
+        return Writer(self._setting, ENGLISH).move(self._kind, self._values)
+
+    def __str__(self) -> str:
+        return f"{self.player}: {self.text}" if self._named else self.text
+
+    def __repr__(self) -> str:
+        return f"<Move {self.player}: {self.text}>"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Move):
+            return NotImplemented
+        return (self.player, self._kind.name) == (other.player, other._kind.name) and identical(
+            self._values, other._values
+        )
+
+    def __hash__(self) -> int:
+        return hash((self._seat, self._kind.name, repr(self._values)))
+
+
+class Rules:
+    """A loaded ruleset. Get one from `load_rules`."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = list(names)
+        self._machine: Machine = load_machine(names)
+        self._usual: dict[tuple[str, ...], State] = {}
+
+    @property
+    def name(self) -> str:
+        return self._machine.ruleset.name
+
+    def start(
+        self,
+        players: Sequence[str],
+        *,
+        seed: int | None = None,
+        options: Mapping[str, Any] | None = None,
+        rulings: Mapping[str, str] | None = None,
+    ) -> "Game":
+        """A new game. Its random draws come from `seed`, which is itself random when left out."""
+        key = tuple(players)
+        if options or rulings or (state := self._usual.get(key)) is None:
+            flow.settle(
+                state := State.new(seat(self._machine, key, (options or {}).items(), (rulings or {}).items()))
+            )
+            if not (options or rulings):
+                self._usual = {key: state}
+        header = {"options": dict(options or {}), "rulings": dict(rulings or {})}
+        return Game(self, state, seed, header)
+
+    def __repr__(self) -> str:
+        return f"<Rules {self.name}>"
+
+
+def load_rules(ruleset: RulesetName | Sequence[RulesetName]) -> Rules:
+    """A bundled ruleset by name, a .rules file by path, or a list of variants to stack."""
+    names = [ruleset] if isinstance(ruleset, str | os.PathLike) else ruleset
+    return Rules([os.fspath(name) for name in names])
+
+
+class Game:
+    """A game in play. Get one from `Rules.start`. Its state is replaced at each move, never changed."""
+
+    __slots__ = ("_draws", "_header", "_past", "_rules", "_seed", "_state")
+
+    def __init__(self, rules: Rules, state: State, seed: int | None, header: dict[str, Any]) -> None:
+        self._rules = rules
+        self._state = state
+        self._seed = int.from_bytes(os.urandom(8)) if seed is None else seed
+        self._header = header
+        self._draws = 0
+        self._past: _Past = None
+
+    def copy(self) -> "Game":
+        """An independent game, which would go on to make the same random draws."""
+        twin = Game(self._rules, self._state, self._seed, self._header)
+        twin._draws, twin._past = self._draws, self._past
+        return twin
+
+    @property
+    def finished(self) -> bool:
+        return self._state.ended is not None
+
+    @property
+    def players(self) -> list[str]:
+        return list(self._state.setting.names)
+
+    @property
+    def to_move(self) -> list[str]:
+        return [self._state.setting.names[seat] for seat in flow.movers(self._state)]
+
+    @property
+    def position(self) -> dict[str, Any]:
+        return write_position(self._state)
+
+    @property
+    def scores(self) -> dict[str, int | None]:
+        """Provisional until the game is finished, and None for a player who is out."""
+        return {
+            name: score.total if score else None
+            for name, score in zip(self.players, self._scores(), strict=True)
+        }
+
+    @property
+    def winners(self) -> list[str]:
+        state = self._state
+        return (
+            [state.setting.names[seat] for seat in scoring.result(state, self._scores()).winners]
+            if self.finished
+            else []
+        )
+
+    def _scores(self) -> list[scoring.Score | None]:
+        state = self._state.copy()
+        try:
+            return [scoring.score(state, seat) for seat in range(len(state.players))]
+        except Unseen as unseen:
+            raise Undetermined(stops.undetermined(state, None, [unseen.unknown]).message) from None
+
+    def legal_moves(self, player: str | None = None) -> list[Move]:
+        """The legal moves of everybody who is to move, or of one player. A random draw is one move."""
+        state = self._state
+        setting = state.setting
+        named = not setting.ruleset.phases[state.phase].in_turn and len(setting.names) > 1 or bool(state.owed)
+        moves = []
+        for seat_ in flow.movers(state) if player is None else [reader(setting).seat(player)]:
+            for offer in flow.offers(state, seat_):
+                kind = offer.kind
+                for values in judge.legal(state, seat_, offer):
+                    moves.append(Move(setting, seat_, kind, values, named))
+        return list(dict.fromkeys(moves)) if len(state.owed) > 1 else moves
+
+    def play(self, move: Move | str) -> Move:
+        """Plays a move, or its text, and gives it back with any open values drawn. A refusal changes nothing."""
+        state = self._state.copy()
+        if isinstance(move, str):
+            move = self._read(move)
+        seat_, values, draws = move._seat, move._values, self._draws
+        if move._setting.machine is not state.setting.machine or not (
+            offer := judge.find_offer(state, seat_, move._kind, values)
+        ):
+            raise self._misfit(Line(0, 0, seat_, move.text, [(move._kind, values)]))
+        try:
+            if offer.kind.sourced and not is_known(values):
+                values, draws = self._draw(state, seat_, offer, values), draws + 1
+                move = Move(move._setting, seat_, move._kind, values, move._named)
+            if foul := judge.judge(state, seat_, offer, values):
+                stop = stops.foul(state, Line(0, 0, seat_, move.text, []), foul)
+                raise IllegalMove(stop.message, stop.rule)
+            flow.apply(state, seat_, offer, values)
+            flow.settle(state)
+        except Unseen as unseen:
+            raise Undetermined(stops.undetermined(self._state, None, [unseen.unknown]).message) from None
+        self._past, self._state, self._draws = (self._state.round, move, self._past), state, draws
+        return move
+
+    def _draw(self, state: State, seat_: int, offer: Offer, values: Values) -> Values:
+        values = judge.informed(state, seat_, offer, values)
+        if not judge.is_open(offer.kind, values):
+            return values
+        return judge.draw(state, seat_, offer, values, Random(f"{self._seed} {self._draws}"))
+
+    def _read(self, text: str) -> Move:
+        state, moves = self._state, reader(self._state.setting)
+        name, colon, rest = text.replace("：", ":").rpartition(":")
+        try:
+            line = Line(0, 0, moves.seat(name) if colon else None, rest.strip(), moves.move(rest.strip()))
+        except RulesetError:
+            raise
+        except Unreadable as error:
+            raise UnreadableMove(error.message) from None
+        found = judge.openings(state, line.seat, line.readings)
+        if not found:
+            raise self._misfit(line)
+        if len(found) > 1:
+            raise UnreadableMove(
+                stops.several(state, line, [seat_ for seat_, _offer, _values in found]).message
+            )
+        seat_, offer, values = found[0]
+        return Move(state.setting, seat_, offer.kind, values, bool(colon))
+
+    def _misfit(self, line: Line) -> IllegalMove:
+        state = self._state
+        stop = (
+            stops.after_the_end(state, line)
+            if self.finished
+            else stops.misfit(state, line, state.phase, state.round)
+        )
+        return IllegalMove(stop.message, stop.rule)
+
+    @property
+    def moves(self) -> list[Move]:
+        """The moves played, oldest first."""
+        return [move for _round, move in self._played()]
+
+    def _played(self) -> list[tuple[int, Move]]:
+        played, past = [], self._past
+        while past:
+            played.append(past[:2])
+            past = past[2]
+        return played[::-1]
+
+    def log(self) -> str:
+        """The game so far as the text of a log."""
+        names = [
+            os.path.abspath(name) if name.lower().endswith(".rules") else name for name in self._rules._names
+        ]
+        header = {"game": names[0] if len(names) == 1 else names, "players": self.players}
+        header |= {key: value for key, value in self._header.items() if value}
+        lines, current = (
+            [*(dump({key: value}, inline=True)[1:-1] for key, value in header.items()), "moves:"],
+            0,
+        )
+        for round_, move in self._played():
+            if round_ != current:
+                lines.append(f"  - round: {(current := round_)}")
+            lines.append(f"  - {entry_text(move.player, move.text)}")
+        return "\n".join(lines) + "\n"
+
+    def __repr__(self) -> str:
+        return f"<Game of {self._rules.name}, round {self._state.round}>"

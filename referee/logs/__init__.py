@@ -1,0 +1,1 @@
+"""From a log file to a verdict: read, script, replay, report."""

@@ -1,0 +1,58 @@
+"""What the referee may fill in for a player: a pass, a secret move, or an implied move with one answer."""
+
+from typing import Literal, NamedTuple
+
+from referee.engine import flow, judge
+from referee.engine.flow import Offer
+from referee.engine.state import State, Values
+from referee.model.ruleset import PASS
+from referee.model.values import Unknown, is_known, unknowns_in
+
+
+class Filling(NamedTuple):
+    """An "optional" step is gone past with no move at all."""
+
+    why: Literal["pass", "secret", "implied", "optional"]
+    offer: Offer
+    values: Values = ()
+
+
+def filling(state: State, seat: int, secrets: bool) -> Filling | None:
+    offers = flow.offers(state, seat)
+    for offer in offers:
+        kind = offer.kind
+        if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
+            return Filling("optional", offer)
+        if kind.name == PASS and judge.legal(state, seat, offer):
+            return Filling("pass", offer)
+    for offer in offers:
+        kind = offer.kind
+        # Choosing between kinds of move is a real move, whatever else is secret or implied about it.
+        if len(offer.ask.choices) > 1 if offer.ask else len(offers) > 1:
+            continue
+        if kind.secret and secrets:
+            return Filling(
+                "secret", offer, tuple(judge.open_value(state, seat, offer, slot) for slot in kind.slots)
+            )
+        if kind.implied:
+            answers = judge.legal(state, seat, offer, most=2)
+            if len(answers) == 1 and is_known(answers[0]):
+                return Filling("implied", offer, answers[0])
+    return None
+
+
+def must_pass(state: State, seat: int) -> Filling | None:
+    """The pass, where it is the player's only legal move."""
+    possible = [offer for offer in flow.offers(state, seat) if judge.legal(state, seat, offer, most=1)]
+    return Filling("pass", possible[0]) if [offer.kind.name for offer in possible] == [PASS] else None
+
+
+def unrevealed(state: State, seat: int) -> list[Unknown]:
+    """The unknown values that the player's next move would reveal."""
+    return [
+        unknown
+        for offer in flow.offers(state, seat)
+        for slot in offer.kind.slots
+        if slot.role == "reveal"
+        for unknown in unknowns_in(state.run(slot.source, seat, offer.about))
+    ]

@@ -1,0 +1,179 @@
+"""A log read against its ruleset: a setting, a starting position and a list of entries."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from referee import limits
+from referee.engine.state import Setting
+from referee.errors import Place, RulesetError, Unreadable
+from referee.i18n import _
+from referee.logs.position import Position, PositionReader
+from referee.logs.read import Log, folded_keys
+from referee.logs.seating import ENTRY_KEYS, load_machine, seat
+from referee.logs.shape import validate
+from referee.model.types import NUMBER
+from referee.notation.read import Reader, Reading
+from referee.text import fold
+from referee.yamlfile import Document, Keys, Located, Text
+
+
+class Line(NamedTuple):
+    """One move as written. `seat` is None for a bare move, and `column` is where its text begins."""
+
+    line: int
+    column: int
+    seat: int | None
+    text: str
+    readings: list[Reading]
+
+
+class Round(NamedTuple):
+    line: int
+    number: int
+
+
+class Expect(NamedTuple):
+    line: int
+    position: Position
+
+
+class Fix(NamedTuple):
+    line: int
+    position: Position
+
+
+class Note(NamedTuple):
+    line: int
+    text: str
+
+
+class Unread(NamedTuple):
+    """An entry that can't be read. It is reported when play reaches it, so that an earlier foul comes first."""
+
+    line: int
+    error: Unreadable
+
+
+Entry = Line | Round | Expect | Fix | Note | Unread
+
+
+class Overrides(NamedTuple):
+    """What the command line says in place of the log. `rules` are variants to stack on the log's game."""
+
+    rules: Sequence[str] = ()
+    options: Sequence[tuple[str, Any]] = ()
+    rulings: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True)
+class Script:
+    log: Log
+    setting: Setting
+    position: Position | None
+    entries: list[Entry]
+
+    def under(self, rulings: Mapping[str, str]) -> "Script":
+        return replace(self, setting=self.setting.under(rulings))
+
+
+def read_script(log: Log, overrides: Overrides = Overrides()) -> Script:  # noqa: B008
+    document = log.document
+
+    def place(value: Any) -> Place | None:
+        return document.place(value) if isinstance(value, Located) else None
+
+    try:
+        machine = load_machine(log.games, log.folder, overrides.rules)
+    except RulesetError as error:
+        error.place = place(log.get("game"))
+        raise
+    except Unreadable as error:
+        raise Unreadable(error.message, error.place or place(log.get("game"))) from None
+    options, rulings = (folded_keys(log.get(key, Keys()), document) for key in ("options", "rulings"))
+    setting = seat(
+        machine,
+        log.get("players"),
+        [*options.items(), *overrides.options],
+        [*rulings.items(), *overrides.rulings],
+        place,
+    )
+    positions = PositionReader(setting, document)
+    position = None if log.get("position") is None else positions.read(log.get("position"))
+    entries: list[Entry] = []
+    for value in log.get("moves", ()):
+        try:
+            entries.extend(read_entry(value, positions))
+        except Unreadable as error:
+            error.place = error.place or document.place(value)
+            entries.append(Unread(error.place.line, error))
+            break
+    return Script(log, setting, position, entries)
+
+
+def read_entry(value: Located, positions: PositionReader) -> Iterator[Entry]:
+    document, moves = positions.document, positions.reader
+    if type(value) is Text:
+        name, colon, text = value.partition(":")
+        if colon:
+            yield from _lines(moves, _seat(moves, name, value, document), text, value, document)
+        elif value:
+            yield from _lines(moves, None, value, value, document)
+        return
+    if type(value) is Keys and len(value) == 1:
+        ((key, body),) = value.items()
+        # By far the commonest entry, and one that the schema allows whatever its texts.
+        if type(body) is Text and key in moves.names:
+            yield from _lines(moves, moves.names.index(key), body, body, document)
+            return
+        if fold(key) in ENTRY_KEYS:
+            value = folded_keys(value, document)
+    if not (type(value) is Keys and list(value) == ["round"] and type(value[Text("round")]) is Text):
+        validate(value, "entry", document)
+    assert isinstance(value, Keys)
+    ((key, body),) = value.items()
+    if key == "round":
+        yield Round(key.line, _round(moves, body, document))
+    elif key == "note":
+        yield Note(key.line, str(body))
+    elif key in ENTRY_KEYS:
+        yield (Expect if key == "expect" else Fix)(key.line, positions.read(body))
+    else:
+        yield from _lines(moves, _seat(moves, key, key, document), body, body, document)
+
+
+def _round(moves: Reader, text: Text, document: Document) -> int:
+    number = int(text) if text.isascii() and text.isdigit() and len(text) < 9 else None
+    try:
+        number = moves.value(NUMBER._replace(bounds=(0, limits.NUMBER)), text) if number is None else number
+    except Unreadable:
+        number = None
+    if type(number) is not int:
+        raise Unreadable(_("'round' needs the round's number, like: round: 2"), document.place(text))
+    return number
+
+
+def _seat(moves: Reader, name: str, where: Text, document: Document) -> int:
+    try:
+        return moves.seat(name, also=ENTRY_KEYS)
+    except Unreadable as error:
+        raise Unreadable(error.message, document.at(where.line, where.column, len(name))) from None
+
+
+def _lines(moves: Reader, seat: int | None, text: str, where: Text, document: Document) -> list[Line]:
+    """The whole entry is read before any of it is played."""
+    lines, line, column = [], where.line, where.column
+    source = document.lines[min(line, len(document.lines)) - 1]
+    for part in (text if text.isascii() else text.replace("；", ";")).split(";"):
+        if part := part.strip():
+            column = max(column, source.find(part, column))
+            try:
+                lines.append(Line(line, column, seat, part, moves.move(part)))
+            except RulesetError:
+                raise
+            except Unreadable as error:
+                raise Unreadable(error.message, document.at(line, column, len(part))) from None
+            column += len(part)
+    if not lines:
+        raise Unreadable(_("this entry has no move"), document.place(where))
+    return lines

@@ -1,0 +1,127 @@
+"""From rulesets, names, options and rulings as people give them to a checked Setting."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from referee import limits
+from referee.engine.machine import Machine
+from referee.engine.state import Setting
+from referee.errors import Place, Unreadable, suggest
+from referee.i18n import _
+from referee.language.cache import load_ruleset
+from referee.language.sources import is_path, locate, translation_files
+from referee.model.values import Value, is_known
+from referee.notation.read import plain, reader_for
+from referee.text import fold, printable, shorten
+
+ENTRY_KEYS = ("round", "expect", "fix", "note")
+Locator = Callable[[Any], Place | None]
+
+
+def load_machine(names: Sequence[str], folder: Path = Path(), variants: Sequence[str] = ()) -> Machine:
+    """A ruleset or a stack of them, loaded again if a file changes. The paths of `names` start at `folder`."""
+    found = [*(locate(name.strip(), folder) for name in names), *(locate(name, Path()) for name in variants)]
+    paths = tuple(dict.fromkeys(found))
+    if not any(is_path(name.strip()) for name in (*names, *variants)):
+        return _machine(paths)[0]
+    machine, stamps = _machine(paths)
+    if stamps != _stamps(machine):
+        _machine.cache_clear()
+    return _machine(paths)[0]
+
+
+@lru_cache(maxsize=32)
+def _machine(paths: tuple[Path, ...]) -> tuple[Machine, object]:
+    machine = Machine(load_ruleset(paths))
+    return machine, _stamps(machine)
+
+
+def _stamps(machine: Machine) -> object:
+    files = [
+        path
+        for file in machine.ruleset.files
+        for path in (Path(file), *translation_files(Path(file)).values())
+    ]
+    return [
+        (path, (stat := path.stat()).st_ino, stat.st_ctime_ns, stat.st_size)
+        for path in files
+        if path.exists()
+    ]
+
+
+def seat(
+    machine: Machine,
+    players: Sequence[str],
+    options: Iterable[tuple[str, Any]] = (),
+    rulings: Iterable[tuple[str, str]] = (),
+    place: Locator = lambda value: None,
+) -> Setting:
+    """A later option or ruling overrides an earlier one. `place` says where in a file a value stands."""
+    ruleset, names = machine.ruleset, _names(machine, players, place)
+    values: dict[str, dict[int, Value]] = {}
+    for key, given in options:
+        option = ruleset.options[_named(key, ruleset.options, _("there is no option called '{name}'"), place)]
+        reader = reader_for(machine, tuple(names))
+        if isinstance(given, Mapping) and not option.per_player:
+            raise Unreadable(
+                _("the option '{name}' is the same for all players").format(name=option.name), place(key)
+            )
+        named: list[int] = []
+        for name, text in given.items() if isinstance(given, Mapping) else ((name, given) for name in names):
+            try:
+                named.append(reader.seat(name))
+                value = reader.value(option.type, str(text))
+                if not is_known(value) or named.count(named[-1]) > 1:
+                    raise Unreadable(_("give it one value"))
+            except Unreadable as error:
+                raise Unreadable(
+                    _("option {name}: {cause}").format(name=option.name, cause=error), place(text)
+                ) from None
+            values.setdefault(option.name, {})[named[-1]] = value
+    readings = {}
+    for key, reading in rulings:
+        ruling = ruleset.rulings[_named(key, ruleset.rulings, _("there is no ruling called '{name}'"), place)]
+        readings[ruling.name] = _named(
+            reading, ruling.readings, _("this ruling has no reading called '{name}'"), place
+        )
+    return Setting(machine, names, values, readings)
+
+
+def _named(word: str, known: Iterable[str], message: str, place: Locator) -> str:
+    for name in known:
+        if fold(name) == fold(word):
+            return name
+    raise Unreadable(message.format(name=shorten(word)) + suggest(word, known), place(word))
+
+
+def _names(machine: Machine, players: Sequence[str], place: Locator) -> list[str]:
+    low, high = machine.ruleset.players
+    if not low <= len(players) <= high:
+        message = _("this game is for {wanted} players, not {found}")
+        raise Unreadable(
+            message.format(wanted=low if low == high else f"{low}–{high}", found=len(players)), place(players)
+        )
+    seen: dict[str, str] = {}
+    for name in players:
+        key = plain(name)
+        if len(name) > limits.NAME_LENGTH:
+            raise Unreadable(
+                _("this name is longer than the limit of {limit} characters").format(
+                    limit=limits.NAME_LENGTH
+                ),
+                place(name),
+            )
+        if key in (*ENTRY_KEYS, "", "?") or ";" in key:
+            message = _(
+                "a player can't be called '{name}': a name isn't blank, round, expect, fix, note or ?, and has no ';'"
+            )
+            raise Unreadable(message.format(name=printable(name)), place(name))
+        if key in seen:
+            message = _(
+                "the names '{one}' and '{other}' are the same, or differ only in case or spacing; change one"
+            )
+            raise Unreadable(message.format(one=seen[key], other=name), place(name))
+        seen[key] = name
+    return [str(name) for name in players]

@@ -1,0 +1,90 @@
+"""Holds a log to grammar/log.schema.json, and words what jsonschema finds."""
+
+import json
+from functools import cache
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+
+from referee.errors import Unreadable, suggest
+from referee.files import bundled
+from referee.i18n import _
+from referee.text import shorten
+from referee.yamlfile import Document, Located, dump
+
+
+def log_schema() -> dict[str, Any]:
+    schema: dict[str, Any] = json.loads((bundled("grammar") / "log.schema.json").read_bytes())
+    return schema
+
+
+@cache
+def _validator(part: str) -> Draft202012Validator:
+    """Entries are checked one by one as play reaches them, so the log's own schema stops at the list."""
+    schema = log_schema()
+    entry, position = schema["$defs"]["entry"], schema["$defs"]["position"]
+    for holder in (
+        schema["properties"]["position"],
+        entry["properties"]["expect"],
+        entry["properties"]["fix"],
+    ):
+        del holder["$ref"]
+        holder.update(position)
+    del schema["properties"]["moves"]["items"]
+    return Draft202012Validator(entry if part == "entry" else schema)
+
+
+def validate(value: Located, part: str, document: Document) -> None:
+    """`part` is "log" or "entry"."""
+    errors = [_word(error, value, part, document) for error in _validator(part).iter_errors(value)]
+    if errors:
+        # A misspelt key also makes a key missing, and the misspelling is the cause.
+        raise min(errors, key=lambda pair: (pair[0], pair[1].place.line if pair[1].place else 0))[1]
+
+
+def _word(error: ValidationError, root: Located, part: str, document: Document) -> tuple[bool, Unreadable]:
+    value: Any = error.instance
+    schema: Any = error.schema
+    place = document.place(value)
+    if error.validator == "additionalProperties":
+        key = next(key for key in value if key not in schema["properties"])
+        message = _("'{key}' isn't a key that belongs here").format(key=shorten(key)) + suggest(
+            key, schema["properties"]
+        )
+        if (
+            key in ("round", "expect", "fix", "note", *root.get("players", ()))
+            if isinstance(root, dict)
+            else False
+        ):
+            message = _("this line seems to lack its dash; begin it with '- ', in line with the others")
+        return False, Unreadable(message, document.place(key))
+    if error.validator == "required":
+        key = next(key for key in schema["required"] if key not in value)
+        return True, Unreadable(_("the log has no '{key}' line").format(key=key) + _example(key, part), place)
+    if error.validator == "maxProperties":
+        second = list(value)[1]
+        message = _("this entry has a second key, '{key}'; if it is an entry of its own, begin it with '- '")
+        return False, Unreadable(message.format(key=shorten(second)), document.place(second))
+    if error.validator == "enum":
+        return False, Unreadable(
+            _("'{word}' doesn't belong here").format(word=value) + suggest(str(value), schema["enum"]), place
+        )
+    if not error.path and part == "log":
+        message = _(
+            "this isn't a log: a log has the keys 'game', 'players' and 'moves', each followed by a colon"
+        )
+        return False, Unreadable(message, place)
+    key = error.path[0] if error.path else ""
+    message = (
+        _("'{key}' isn't written in a form that can be read").format(key=key)
+        if key
+        else _("this entry can't be read")
+    )
+    return False, Unreadable(message + _example(str(key), part), place)
+
+
+def _example(key: str, part: str) -> str:
+    schema: Any = _validator(part).schema
+    holder = schema["properties"].get(key)
+    example = dump({key: holder["examples"][0]} if holder else schema["examples"][0], inline=True)[1:-1]
+    return _("; write it like: {example}").format(example=example)

@@ -1,0 +1,64 @@
+"""Mends the punctuation that people type and YAML doesn't read. Lines keep their numbers."""
+
+import re
+
+_SUSPECT = re.compile(r"[^\x00-\x7f]|:\S|^ *-[^\s-]", re.M)
+_MARGIN = re.compile(r"([^\S\t]*)([-－](?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
+_FREE_TEXT = re.compile(r"(title|notes?|date)\s*[:：]\s*", re.I)
+_CLOSERS = {"“": "”", "”": "”", "‘": "’", "＂": "＂"}
+_CURLY = r"[“”][^“”]*[”“]|‘[^‘]*’(?=\s*(?:[]}:,：，、］｝#]|$))|＂[^＂]*＂"
+# Quotes count only where a value begins, so that O'Neil opens none.
+_PIECES = re.compile(
+    rf"""(?:^|(?<=[\[{{,:，：、［｛]))\s*(?:"(?:[^"\\]|\\.)*"|'[^']*'|{_CURLY})"""
+    r"|(?:^|\s)[#＃].*|:(?![\s\\]|$)|[：，、；［］｛｝]|[^\S \t]"
+)
+_MARKS = {
+    ":": ": ",
+    "：": ": ",
+    "，": ", ",
+    "、": ", ",
+    "；": "; ",
+    "［": "[",
+    "］": "]",
+    "｛": "{",
+    "｝": "}",
+}
+
+
+def tidy(text: str) -> str:
+    if not _SUSPECT.search(text):
+        return text
+    lines, free_margin = [], None
+    for line in text.split("\n"):
+        found = _MARGIN.match(line)
+        assert found
+        indent = " " * (len(found[1]) + found[1].count("\u3000"))
+        content = line[found.end() :]
+        if free_margin is not None and (len(indent) > free_margin or not line.strip()):
+            lines.append(indent + line[found.end(1) :])
+            continue
+        dash = "-" + " " * max(1, len(found[2]) - 1) if found[2] else ""
+        if free := _FREE_TEXT.match(content):
+            free_margin, rest = len(indent + dash), content[free.end() :]
+            # A player may be called Title or Date, and then has a dash.
+            if not dash or free[1].lower() == "note":
+                lines.append(
+                    f"{indent}{dash}{free[1]}: {_straight(rest) if re.fullmatch(_CURLY, rest.strip()) else rest}"
+                )
+                continue
+        free_margin = None
+        lines.append(indent + dash + (content if len(content) > 100_000 else _PIECES.sub(_mend, content)))
+    return "\n".join(lines)
+
+
+def _straight(quoted: str) -> str:
+    return "'" + quoted.strip()[1:-1].replace("'", "''") + "'"
+
+
+def _mend(found: re.Match[str]) -> str:
+    text = found[0].strip()
+    if text[:1] in ("#", "＃"):
+        return " #" + text[1:]
+    if len(text) > 1:
+        return (" " if found.start() else "") + (_straight(text) if text[0] in _CLOSERS else text)
+    return _MARKS.get(text, " ")

@@ -1,0 +1,1 @@
+"""Answers as people read them: text for a terminal, Markdown and HTML."""
