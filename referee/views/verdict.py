@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from referee.analysis.check import Checked
+from referee.engine import scoring
 from referee.errors import RulesetError
 from referee.i18n import _
 from referee.logs import stops
 from referee.logs.outcome import Outcome
 from referee.logs.report import Report
 from referee.logs.stops import Stop
+from referee.model.values import Unseen
 from referee.notation.write import Writer
 from referee.views.places import error_lines, excerpt
 from referee.views.words import cite
@@ -51,17 +53,34 @@ def _problem(report: Report, outcome: Outcome, stop: Stop) -> Iterator[str]:
         yield f"  {cite(outcome.script.setting.ruleset, stop.rule)}"
 
 
+def headline(report: Report) -> str:
+    if not report.finished:
+        return _("the game isn't over")
+    if len(report.winners) == 1:
+        return _("{player} wins").format(player=report.winners[0])
+    if report.winners:
+        return _("{players} share the win").format(players=", ".join(report.winners))
+    return _("nobody wins")
+
+
+def score_list(report: Report, outcome: Outcome) -> str:
+    return ", ".join(f"{name} {_score(report, outcome, name)}" for name in report.scores)
+
+
+def _score(report: Report, outcome: Outcome, name: str) -> str:
+    """A score is missing for a player who is out, and also where it rests on an unknown value."""
+    if (score := report.scores[name]) is not None:
+        return str(score)
+    try:
+        scoring.score(outcome.state.copy(), outcome.script.setting.names.index(name))
+    except Unseen:
+        return "?"
+    return _("out")
+
+
 def _legal(report: Report, outcome: Outcome) -> Iterator[str]:
     writer = Writer(outcome.script.setting)
-    if not report.finished:
-        headline = _("the game isn't over")
-    elif len(report.winners) == 1:
-        headline = _("{player} wins").format(player=report.winners[0])
-    elif report.winners:
-        headline = _("{players} share the win").format(players=", ".join(report.winners))
-    else:
-        headline = _("nobody wins")
-    yield f"{report.file}: {_('legal')}: {headline}"
+    yield f"{report.file}: {_('legal')}: {headline(report)}"
     if outcome.state.ended:
         yield (
             "  "

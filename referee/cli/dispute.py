@@ -1,0 +1,33 @@
+from functools import partial
+
+import click
+
+from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
+from referee.logs.script import Overrides
+
+
+@click.command()
+@click.argument("log", type=log_path)
+@json_option
+@override_options
+def command(log: str, as_json: bool, overrides: Overrides) -> None:
+    """Say which rulings a game hangs on.
+
+    The log is replayed under every other reading of each ruling, one ruling at a
+    time. The exit status is 0, or 2 if the log is unreadable.
+
+    \b
+    Example:
+      referee dispute game.yaml
+    """
+    from referee.analysis.check import check_log
+    from referee.analysis.dispute import dispute
+    from referee.views.dispute import dispute_data, dispute_lines, unreadable_data
+    from referee.views.verdict import verdict_lines
+
+    checked = check_log(log, partial(open_log, log), overrides)
+    if checked.outcome is None or checked.report.verdict == "unreadable":
+        say_json(unreadable_data(checked.report)) if as_json else say(verdict_lines(checked))
+        raise SystemExit(2)
+    found = dispute(checked.outcome.script)
+    say_json(dispute_data(found)) if as_json else say(dispute_lines(found))
