@@ -159,11 +159,10 @@ def _signatures(compiler: Rules) -> None:
     declared = compiler.declared
     for kind, known in (("action", compiler.action_types), ("move", compiler.move_types)):
         for node in declared.nodes(kind):
-            with compiler.faults:
-                declared.broken.add(node.name)
+            with compiler.faults, declared.declaring(node.name):
                 known[str(node.name)] = compiler.parameters(node.parts[1])
     for node in declared.nodes("option"):
-        with compiler.faults:
+        with compiler.faults, declared.declaring(node.name):
             compiler.option_types[str(node.name)] = declared.type_of(*node.parts[:3]), bool(node.parts[3])
 
 

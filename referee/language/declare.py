@@ -1,6 +1,7 @@
 """The names that a ruleset declares, with their types: all that must be known before any rule is compiled."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from referee import limits
@@ -68,11 +69,20 @@ class Declared:
         )
         for kind, declare in stages:
             for node in self.nodes(kind):
-                with self.faults:
+                with self.faults, self.declaring(*_names_in(node)):
                     declare(node)
 
     def nodes(self, kind: str) -> list[Node]:
         return [node for node in self.merged.nodes if node.kind == kind]
+
+    @contextmanager
+    def declaring(self, *names: str) -> Iterator[None]:
+        """If the block has a mistake, a later use of these names is no further one."""
+        try:
+            yield
+        except (Mistake, Reported):
+            self.broken.update(names)
+            raise
 
     def unknown(self, message: str, word: Word, choices: Iterator[str] | list[str]) -> Exception:
         """The mistake of naming something that isn't there, unless a reported mistake hid it."""
@@ -150,7 +160,6 @@ class Declared:
             )
         readings = {str(line.name): str(line.parts[1]) for line in node.body if line.kind == "reading"}
         if len(readings) < max(2, len(node.body)):
-            self.broken.add(node.name)
             if any(line.kind == "broken" for line in node.body):
                 raise Reported
             raise Mistake(
@@ -175,7 +184,6 @@ class Declared:
 
     def _grid(self, node: Node) -> None:
         left, right, top, bottom, diagonals = node.parts
-        self.broken |= {"Cell", "Direction", *grid.OFFSETS}
         if self.ruleset.grid:
             raise Mistake(_("a game has one grid"), node)
         if not all(len(letter) == 1 and "a" <= letter <= "z" for letter in (left, right)):
@@ -187,7 +195,6 @@ class Declared:
         columns = tuple(map(chr, _from_to(ord(left), ord(right))))
         directions = tuple(grid.OFFSETS if diagonals else grid.STRAIGHT)
         self.ruleset.grid = board = grid.Grid(columns, _from_to(int(top), int(bottom)), directions)
-        self.broken = set(self.merged.broken)
         for name, members in (("Cell", list(board.spots)), ("Direction", list(directions))):
             self.names[name] = Name("kind", node, node.place, Type(name))
             self.names |= {member: Name("member", node, node.place, Type(name)) for member in members}
@@ -229,7 +236,6 @@ class Declared:
         if (kind := self.ruleset.kinds.get(node.name)) is None or self.names[node.name].node is not node:
             return
         for column in items(node.parts[2]):
-            self.broken.add(column.name)
             kind.columns[str(column.name)] = self.type(column.parts[1])
             kind.values[str(column.name)] = {None: None}
         if kind.columns and node.parts[1]:
@@ -244,7 +250,6 @@ class Declared:
                         kind.assumed.add((column, first.parts[0].text))
 
     def _table(self, node: Node) -> None:
-        self.broken.add(node.name)
         keys = [self.named_type(name) for name in node.parts[1].parts]
         table = Table(str(node.name), keys, self.type(node.parts[2]), {})
         self._claim(node.name, "table", node)
@@ -297,7 +302,7 @@ class Declared:
         if (piece := self.ruleset.pieces.get(node.name)) is None or self.names[node.name].node is not node:
             return
         for line in (line for line in node.body if line.kind == "field"):
-            with self.faults:
+            with self.faults, self.declaring(line.name):
                 field = self._field(line, len(piece.fields))
                 if field.type.core.name in self.ruleset.pieces or field.type.is_map:
                     raise Mistake(_("a piece can't hold another piece or a map"), line)
@@ -323,7 +328,7 @@ class Declared:
         owner = node.kind.removesuffix("_has")
         fields = self.ruleset.game_fields if owner == "game" else self.ruleset.player_fields
         for line in node.body:
-            with self.faults:
+            with self.faults, self.declaring(*_names_in(line)):
                 if line.kind != "field":
                     raise (
                         Reported
@@ -337,7 +342,6 @@ class Declared:
 
     def _field(self, node: Node, index: int) -> Field:
         name, given, initial, traits = node.parts
-        self.broken.add(name)
         field = Field(str(name), self.type_of(name, given, initial), index)
         for trait in traits.parts:
             field.ordered |= trait.kind == "ordered"
@@ -346,6 +350,14 @@ class Declared:
                     raise Mistake(_("something is noted for the phase, the round or the game"), trait.name)
                 field.noted = str(trait.name)
         return field
+
+
+def _names_in(node: Node) -> list[str]:
+    """The names that a line declares."""
+    if node.kind == "grid":
+        return ["Cell", "Direction", *grid.OFFSETS]
+    columns = [column.name for column in items(node.parts[2])] if node.kind == "kind" else []
+    return [*(word for word in node.parts[:1] if isinstance(word, Word)), *columns]
 
 
 def _from_to(first: int, last: int) -> tuple[int, ...]:

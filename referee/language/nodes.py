@@ -58,7 +58,8 @@ class Faults(list[Fault]):
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool | None:
         if isinstance(error, Mistake) and error.fault not in self:
             self.append(error.fault)
-        return isinstance(error, Mistake | Reported)
+        # With nothing reported, going on would drop a line in silence.
+        return isinstance(error, Mistake | Reported) and bool(self)
 
 
 def items(node: Node | None) -> list[Any]:

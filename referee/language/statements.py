@@ -53,12 +53,10 @@ class Statements(Expressions):
         self._allowed, self._where = allowed, where
         for index, line in enumerate(lines):
             self.body.place = line.place
-            with self.faults:
+            with self.faults, self.declared.declaring(*line.parts[: line.kind == "let"]):
                 check_line(line, allowed, where)
                 if line.kind == "otherwise" and (index == 0 or lines[index - 1].kind not in ("if", "broken")):
                     raise Mistake(_("'otherwise' comes right after an 'if' and its lines"), line)
-                if line.kind == "let":
-                    self.declared.broken.add(line.name)
                 compile_line: Callable[[Node], None] = getattr(self, f"_{line.kind}_line")
                 compile_line(line)
         self._allowed, self._where = outer
