@@ -1,0 +1,47 @@
+from collections import Counter
+
+import click
+
+from referee.analysis.casebook import find_scenarios, run_scenario
+from referee.analysis.coverage import Coverage
+from referee.cli.common import json_option, override_options, say, say_json
+from referee.files import bundled
+from referee.logs.script import Overrides
+from referee.logs.table import Care
+from referee.views import casebook as view
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, readable=False))
+@click.option("--strict", is_flag=True, help="Also fail if a rule or a reading has no scenario.")
+@json_option
+@override_options
+def command(paths: tuple[str, ...], strict: bool, as_json: bool, overrides: Overrides) -> None:
+    """Hold scenarios to their results, and list the rules that none exercises.
+
+    A scenario is a log with a 'result'. PATHS are files or folders; with none, the bundled
+    scenarios are run. The exit status is 0 if every one passes, and 1 if not.
+
+    \b
+    Example:
+      referee test my-scenarios --strict
+    """
+    coverage, statuses, cases = Coverage(), Counter[str](), []
+    for path in find_scenarios(paths or [bundled("scenarios")]):
+        case = run_scenario(path, overrides, Care.TRACE)
+        coverage.add(case)
+        statuses[case.status] += 1
+        if as_json:
+            cases.append(view.case_data(case))
+        elif case.status != "passed":
+            say(view.case_lines(case))
+    complete = all(covered.complete for covered in coverage.rulesets)
+    passed = statuses["passed"] == statuses.total() and (complete or not strict)
+    if as_json:
+        rulesets = [view.coverage_data(covered) for covered in coverage.rulesets]
+        say_json({"passed": passed, "scenarios": cases, "coverage": rulesets})
+    else:
+        say(view.tally_line(statuses))
+        for covered in coverage.rulesets:
+            say(view.coverage_lines(covered))
+    raise SystemExit(0 if passed else 1)
