@@ -1,0 +1,165 @@
+"""What a rule saw and changed, in a few words and without its bookkeeping."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from referee.engine.state import Setting, State
+from referee.engine.trace import Change, Firing
+from referee.errors import Unreadable
+from referee.i18n import _
+from referee.model.ruleset import Ruleset
+from referee.model.types import CELL, Type
+from referee.model.values import Fact, Unknown, Unseen, Value, identical
+from referee.notation.write import Writer
+from referee.text import shorten
+
+NAME = re.compile(r"[^\W\d][\w-]*")
+_CALL = re.compile(r"([^\W\d][\w-]*)([(\[])(.*)([)\]](?:\.[\w.-]+)?)")
+_FACTS = 6
+_FACT_LENGTH = 90
+
+
+def is_blank(value: Value) -> bool:
+    return value is None or value is False or (type(value) is list and not value)
+
+
+def leaves(ruleset: Ruleset, type_: Type, value: Value) -> Iterator[tuple[Type, Value]]:
+    """The plain values inside a list or a piece, but for bookkeeping."""
+    if type(value) is list and type_.is_list:
+        for item in value:
+            yield from leaves(ruleset, type_.inner, item)
+    elif type(value) is list and (piece := ruleset.pieces.get(type_.name)):
+        for field in piece.fields:
+            if not field.noted:
+                yield from leaves(ruleset, field.type, value[field.index])
+    else:
+        yield type_, value
+
+
+def cells_in(ruleset: Ruleset, type_: Type | None, value: Value) -> set[str]:
+    found = leaves(ruleset, type_, value) if type_ else ()
+    return {item for inner, item in found if inner.name == CELL.name and type(item) is str}
+
+
+class Wording(Writer):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        ruleset = self.ruleset
+        fields = [*ruleset.game_fields.values(), *ruleset.player_fields.values()]
+        self.noted_state = {field.name for field in fields if field.noted}
+        self.noted_parts = {f.name for piece in ruleset.pieces.values() for f in piece.fields if f.noted}
+        # What the ruleset names itself, and looks things up in.
+        self.lookups = {entry.name for entry in ruleset.declarations if entry.what == "define"}
+        self.lookups |= {*ruleset.tables, *(field.name for field in fields if field.type.is_map)}
+
+    def whose(self, seat: int | None, name: str, key: str = "") -> str:
+        what = f"{self.name(name)} {key}".strip()
+        if seat is None:
+            return what
+        return _("{player}'s {name}").format(player=self.setting.names[seat], name=what)
+
+    def is_bookkeeping(self, change: Change) -> bool:
+        if change.what == "piece":
+            fields = self.ruleset.pieces[change.name].fields
+            return all(f.noted or identical(change.before[f.index], change.after[f.index]) for f in fields)
+        return change.what in ("set", "list") and change.name in self.noted_state
+
+    def is_lookup(self, label: str) -> bool:
+        return bool(call := _CALL.fullmatch(label)) and call is not None and call[1] in self.lookups
+
+    # ---- Changes
+
+    def changes(self, changes: Iterable[Change]) -> list[str]:
+        """Keys of one map that changed alike are named together."""
+        alike: dict[object, tuple[Change, list[str]]] = {}
+        for index, change in enumerate(changes):
+            if not self.is_bookkeeping(change):
+                same = index if change.key is None else repr((change[:3], change.before, change.after))
+                alike.setdefault(same, (change, []))[1].append(self.key(change))
+        return [self.change(change, ", ".join(keys)) for change, keys in alike.values()]
+
+    def key(self, change: Change) -> str:
+        if change.key is None:
+            return ""
+        fields = self.ruleset.game_fields if change.seat is None else self.ruleset.player_fields
+        return self.value(fields[change.name].type.key or CELL, change.key)
+
+    def change(self, change: Change, keys: str | None = None) -> str:
+        if change.what == "end":
+            return _("the game ends")
+        if change.type is None:
+            player = self.setting.names[change.seat or 0]
+            if change.what == "ask":
+                return _("{player} owes '{move}'").format(player=player, move=self._asked(change))
+            return _("{player} is out").format(player=player)
+        before, after = (self.value(change.type, value) for value in (change.before, change.after))
+        if change.what == "piece":
+            return f"{before} → {after}"
+        what = self.whose(change.seat, change.name, self.key(change) if keys is None else keys)
+        if change.what == "list" and not change.after:
+            return _("{items} out of {what}").format(items=before, what=what)
+        if change.what == "list" and not change.before:
+            return _("{items} into {what}").format(items=after, what=what)
+        return f"{what} {before} → {after}"
+
+    def _asked(self, change: Change) -> str:
+        kind, about, words = self.ruleset.moves[change.name], tuple(fact.value for fact in change.after), {}
+        for slot in kind.slots:
+            if slot.role == "given":
+                with suppress(Unseen, Unreadable):
+                    value = State(self.setting).run(slot.source, change.seat, about)
+                    words[slot.name] = self.value(slot.type, value)
+        return self.notation(kind, words)
+
+    # ---- Values
+
+    def saw(self, firing: Firing) -> list[str]:
+        """The values that settled a rule. A lookup is shown with its arguments' values, in place of them."""
+        known = {fact.label: fact for fact in (*firing.about, *firing.saw)}
+        given = {fact.label for fact in firing.about}
+        # What a value's rules were given is all that their `when`s look at.
+        facts = [*(firing.about if firing.role == "value" else ()), *firing.saw]
+        lookups = [fact.label for fact in facts if self.is_lookup(fact.label)]
+        texts = []
+        for fact in facts:
+            label, names = fact.label, NAME.findall(fact.label)
+            inner = any(re.search(rf"[(\[ ]{re.escape(label)}[,)\]]", other) for other in lookups)
+            part = label.partition(".")[0] in given and "." in label and firing.fits and not firing.broke
+            # A built-in function of something already shown adds nothing.
+            worked = (
+                firing.role == "value"
+                and not self.is_lookup(label)
+                and any(label.endswith(f"({other})") for other in known)
+            )
+            answer = firing.gave and label.count("(") > 2
+            if not (
+                inner or part or worked or answer or self._is_noted(names) or type(fact.value) is Unknown
+            ):
+                texts.append(f"{self._label(label, known)} = {self.value(fact.type, fact.value)}")
+        return [shorten(text, _FACT_LENGTH) for text in dict.fromkeys(texts)][:_FACTS]
+
+    def _is_noted(self, names: list[str]) -> bool:
+        return bool(self.noted_state.intersection(names) or self.noted_parts.intersection(names[1:]))
+
+    def _label(self, label: str, known: dict[str, Fact]) -> str:
+        call = _CALL.fullmatch(label)
+        if not call or call[1] not in self.lookups:
+            return NAME.sub(lambda found: self.name(found[0]), label)
+        arguments = []
+        for text in _arguments(call[3]):
+            fact = known.get(text)
+            short = fact and not (fact.type.is_list and type(fact.value) is list and len(fact.value) != 1)
+            arguments.append(self.value(fact.type, fact.value) if fact and short else text)
+        return f"{self.name(call[1])}{call[2]}{', '.join(arguments)}{call[4]}"
+
+
+def _arguments(text: str) -> list[str]:
+    parts, depth = [""], 0
+    for char in text:
+        depth += (char in "([") - (char in ")]")
+        if char == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += char
+    return [part.strip() for part in parts]

@@ -1,0 +1,59 @@
+"""The terminal that tables are drawn on."""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import IO
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.text import Text
+
+from referee.text import printable
+
+PIPE_WIDTH = 80
+_NARROWEST = 20
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would exit with 1, which is a verdict."""
+        self.quiet = True
+        raise BrokenPipeError
+
+
+def console(file: IO[str] | None = None) -> Console:
+    """Reads no markup. A pipe gets plain text in 80 columns, or COLUMNS; NO_COLOR turns every style off."""
+    terminal = (file or sys.stdout).isatty()
+    columns = os.environ.get("COLUMNS", "")
+    width = max(int(columns), _NARROWEST) if columns.isascii() and columns.isdigit() else None
+    return _Console(
+        file=file,
+        width=width or (None if terminal else PIPE_WIDTH),
+        color_system=None if os.environ.get("NO_COLOR") or not terminal else "auto",
+        markup=False,
+        emoji=False,
+        highlight=False,
+    )
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Users' words, on one line and unable to steer the terminal."""
+    return Text(printable(text).replace("\n", " "), style)
+
+
+class Hanging:
+    """A line that wraps under itself, a little further in."""
+
+    def __init__(self, text: str | Text, indent: int = 0, hang: int = 2) -> None:
+        self.text = plain(text) if isinstance(text, str) else text
+        self.indent, self.hang = indent, hang
+
+    def lines(self, terminal: Console, width: int) -> Iterator[Text]:
+        fits = self.indent + self.text.cell_len <= width
+        room = max(width - self.indent - self.hang, _NARROWEST // 2)
+        for index, line in enumerate([self.text.copy()] if fits else self.text.wrap(terminal, room)):
+            line.rstrip()
+            yield Text(" " * (self.indent + self.hang * bool(index))) + line
+
+    def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
+        yield from self.lines(terminal, options.max_width)
