@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from referee.analysis.check import check
+    from referee.analysis.simulation.run import simulate
+    from referee.analysis.simulation.summary import Simulation
     from referee.errors import IllegalMove, RefereeError, RulesetError, Undetermined, Unreadable
     from referee.game import Game, Move, Rules, load_rules
     from referee.logs.report import Report
@@ -17,15 +19,19 @@ __all__ = [
     "Report",
     "Rules",
     "RulesetError",
+    "Simulation",
     "Undetermined",
     "Unreadable",
     "check",
     "load_rules",
+    "simulate",
 ]
 
 # Imported on first use, so that each command starts with only what it needs.
 _HOMES = {
     "analysis.check": ("check",),
+    "analysis.simulation.run": ("simulate",),
+    "analysis.simulation.summary": ("Simulation",),
     "errors": ("IllegalMove", "RefereeError", "RulesetError", "Undetermined", "Unreadable"),
     "game": ("Game", "Move", "Rules", "load_rules"),
     "logs.report": ("Report",),

@@ -1,0 +1,1 @@
+"""Playing many seeded games of a ruleset, and summing them up."""

@@ -1,0 +1,78 @@
+"""Finding and making moves straight on a state, which is much faster than listing them all."""
+
+from random import Random
+from typing import NamedTuple
+
+from referee.engine import flow, judge
+from referee.engine.flow import Offer
+from referee.engine.state import State, Values
+from referee.model.values import snapshot
+
+
+class Choice(NamedTuple):
+    """A move that a player has settled on. What it draws at random is still open."""
+
+    seat: int
+    offer: Offer
+    values: Values
+
+
+def legal_choices(state: State, seat: int) -> list[Choice]:
+    offers = flow.offers(state, seat)
+    choices = [Choice(seat, offer, values) for offer in offers for values in judge.legal(state, seat, offer)]
+    return [choice for choice in choices if _as_read(state, choice)] if len(state.owed) > 1 else choices
+
+
+def is_legal(state: State, choice: Choice) -> bool:
+    seat, offer, values = choice
+    return bool(judge.legal(state, seat, offer, [values])) and (
+        len(state.owed) < 2 or _as_read(state, choice)
+    )
+
+
+def _as_read(state: State, choice: Choice) -> bool:
+    """Where one text answers two things owed, a log means the first, so only that one may be chosen."""
+    first = judge.find_offer(state, choice.seat, choice.offer.kind, choice.values)
+    return first is not None and first.ask is choice.offer.ask
+
+
+def random_choice(state: State, seat: int, random: Random) -> Choice | None:
+    """Every legal move is equally likely. A few blind tries mostly find one without judging them all."""
+    listings = [(offer, judge.candidates(state, seat, offer)) for offer in flow.offers(state, seat)]
+    count = sum(len(listing) for _offer, listing in listings)
+    for _try in range((count + 1) // 2):
+        index = int(random.random() * count)
+        for offer, listing in listings:
+            if index < len(listing):
+                choice = Choice(seat, offer, listing[index])
+                if is_legal(state, choice):
+                    return choice
+                break
+            index -= len(listing)
+    choices = legal_choices(state, seat)
+    return random.choice(choices) if choices else None
+
+
+def in_random_order(state: State, random: Random) -> list[int]:
+    """Who is to move. Where several are, no seat should gain by always moving first, or last."""
+    seats = flow.movers(state)
+    first = int(random.random() * len(seats)) if len(seats) > 1 else 0
+    return seats[first:] + seats[:first]
+
+
+def drawn(state: State, choice: Choice, chance: Random) -> Values:
+    """The move's values with its random draws made."""
+    seat, offer, values = choice
+    if offer.kind.sourced and judge.is_open(offer.kind, values):
+        return judge.draw(state, seat, offer, values, chance)
+    return values
+
+
+def make(state: State, seat: int, offer: Offer, values: Values) -> None:
+    """Changes the state, up to the next decision. The values stay as they are, as if read from a log."""
+    flow.apply(state, seat, offer, detached(values))
+    flow.settle(state)
+
+
+def detached(values: Values) -> Values:
+    return tuple(map(snapshot, values))

@@ -1,0 +1,155 @@
+"""What to simulate: checked once, then sent whole to whichever process plays the games."""
+
+import pickle
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from referee import limits
+from referee.engine.machine import Machine
+from referee.engine.state import Setting, State
+from referee.errors import Unreadable, suggest
+from referee.i18n import ENGLISH, _, language
+from referee.logs.seating import load_machine, seat
+from referee.logs.transcript import game_value
+from referee.model.types import NUMBER
+from referee.model.values import Value
+from referee.notation.write import Writer
+from referee.text import fold, shorten
+
+RANDOM, LOOKAHEAD = KINDS = ("random", "lookahead")
+GAMES, MOST_GAMES = 200, 1_000_000
+MOVES, MOST_MOVES = 5_000, 50_000
+BUDGET, MOST_BUDGET = 600, 1_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    """A simulation as somebody asked for it. `players` is their number, or the kind of each."""
+
+    rulesets: Sequence[str]
+    vs: Sequence[str] = ()
+    games: int = GAMES
+    seed: int = 1
+    players: int | Sequence[str] | None = None
+    options: Sequence[tuple[str, Any]] = ()
+    rulings: Sequence[tuple[str, str]] = ()
+    max_moves: int = MOVES
+    budget: int = BUDGET
+    keep_logs: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The games of one ruleset. It holds the compiled rules, so a worker on another machine needs no file."""
+
+    compiled: bytes
+    kinds: tuple[str, ...]
+    options: dict[str, dict[int, Value]]
+    rulings: dict[str, str]
+    games: int
+    seed: int
+    max_moves: int
+    budget: int
+    language: str
+    # What each log begins with, or None if no log is wanted.
+    header: dict[str, Any] | None
+
+    def setting(self) -> Setting:
+        return Setting(_machine(self.compiled), _names(len(self.kinds)), self.options, self.rulings)
+
+
+@lru_cache(maxsize=4)
+def _machine(compiled: bytes) -> Machine:
+    return Machine(pickle.loads(compiled))
+
+
+def _names(count: int) -> list[str]:
+    return [f"P{number}" for number in range(1, count + 1)]
+
+
+def make_plans(request: Request) -> list[Plan]:
+    """The plan for the ruleset, and for the one that it is compared with, if any."""
+    _within("games", request.games, MOST_GAMES)
+    _within("max-moves", request.max_moves, MOST_MOVES)
+    _within("budget", request.budget, MOST_BUDGET)
+    if not request.rulesets:
+        raise Unreadable(_("name a ruleset to simulate"))
+    stacks = [names for names in (request.rulesets, request.vs) if names]
+    machines = [load_machine(names) for names in stacks]
+    kinds = _kinds(request.players, max(machine.ruleset.players[0] for machine in machines))
+    options = _share(request.options, [machine.ruleset.options for machine in machines])
+    rulings = _share(request.rulings, [machine.ruleset.rulings for machine in machines])
+    plans = []
+    for names, machine, its_options, its_rulings in zip(stacks, machines, options, rulings, strict=True):
+        setting = seat(machine, _names(len(kinds)), its_options, its_rulings)
+        plans.append(
+            Plan(
+                pickle.dumps(machine.ruleset),
+                kinds,
+                {name: dict(enumerate(values)) for name, values in setting.options.items()},
+                dict(setting.rulings),
+                request.games,
+                request.seed,
+                request.max_moves,
+                request.budget,
+                language(),
+                _header(names, setting) if request.keep_logs else None,
+            )
+        )
+    return plans
+
+
+def _within(name: str, number: int, most: int) -> None:
+    if type(number) is not int or not 1 <= number <= most:
+        raise Unreadable(_("{name} must be a whole number from 1 to {most:,}").format(name=name, most=most))
+
+
+def _kinds(players: int | Sequence[str] | None, fewest: int) -> tuple[str, ...]:
+    if players is None or isinstance(players, int):
+        count = fewest if players is None else players
+        _within("players", count, limits.PLAYERS)
+        return (RANDOM,) * count
+    kinds = tuple(map(fold, players.replace("，", ",").split(",") if isinstance(players, str) else players))
+    for kind in kinds:
+        if kind not in KINDS:
+            message = _("there is no kind of player called '{name}'").format(name=shorten(kind))
+            raise Unreadable(message + suggest(kind, KINDS))
+    return kinds
+
+
+def _share(given: Sequence[tuple[str, Any]], declared: list[Iterable[str]]) -> list[list[tuple[str, Any]]]:
+    """Each ruleset gets the settings that it has. One that none has goes to all, to be refused there."""
+    names = [set(map(fold, its_names)) for its_names in declared]
+    anywhere = set[str]().union(*names)
+    return [
+        [pair for pair in given if fold(pair[0]) in its or fold(pair[0]) not in anywhere] for its in names
+    ]
+
+
+def changed_options(setting: Setting) -> dict[str, Any]:
+    """The options that aren't at their defaults, as a log would give them."""
+    state, writer, changed = State(setting), Writer(setting, ENGLISH), {}
+    for name, option in setting.ruleset.options.items():
+        values = setting.options[name]
+        if values != [state.run(option.default, seat_) for seat_ in state.seats]:
+            is_number = option.type.name == NUMBER.name
+            written = [value if is_number else writer.value(option.type, value) for value in values]
+            same = len(set(written)) == 1
+            changed[name] = written[0] if same else dict(zip(setting.names, written, strict=True))
+    return changed
+
+
+def changed_rulings(setting: Setting) -> dict[str, str]:
+    declared = setting.ruleset.rulings
+    return {name: reading for name, reading in setting.rulings.items() if reading != declared[name].default}
+
+
+def _header(names: Sequence[str], setting: Setting) -> dict[str, Any]:
+    return {
+        "game": game_value(names),
+        "players": setting.names,
+        "options": changed_options(setting),
+        "rulings": changed_rulings(setting),
+    }

@@ -1,0 +1,117 @@
+"""The table as one seat might believe it to be: whatever is secret from that seat is guessed afresh."""
+
+from contextlib import suppress
+from random import Random
+
+from referee.engine.state import Ask, State, Values
+from referee.errors import RulesetError
+from referee.model.ruleset import Field
+from referee.model.runtime import RuleBug, known
+from referee.model.types import PLAYER, Type
+from referee.model.values import Unknown, Unseen, Value, is_known, snapshot
+
+
+class View:
+    """What a seat can see. It keeps no secret value, so nothing that is made from it can rest on one."""
+
+    def __init__(self, state: State, viewer: int) -> None:
+        self._hidden = [
+            (seat, field)
+            for seat, field, _holder in state.fields()
+            if field.seen and not state.run(field.seen, seat, viewer)
+        ]
+        self._types = {field.type.core.name for _seat, field in self._hidden}
+        self._state = masked = state.copy()
+        for seat, field in self._hidden:
+            holder = _holder(masked, seat)
+            holder[field.index] = _masked(holder[field.index], field.type)
+        if self._hidden:
+            masked.owed = [self._masked_ask(ask) for ask in masked.owed]
+
+    def _masked_ask(self, ask: Ask) -> Ask:
+        """A move may be owed about a secret thing. That is known only if the move's own words name it."""
+        choices = []
+        for name, about in ask.choices:
+            kind = self._state.setting.ruleset.moves[name]
+            if not any(slot.role == "given" for slot in kind.slots):
+                about = tuple(
+                    _masked(value, type_) if type_.core.name in self._types else value
+                    for type_, value in zip(kind.about, about, strict=True)
+                )
+            choices.append((name, about))
+        return Ask(ask.seat, tuple(choices))
+
+    def guess(self, random: Random) -> State:
+        """One table that the seat can't tell from the real one. Each field leaves less for the next."""
+        state = self._state.copy()
+        for seat, field in self._hidden:
+            holder = _holder(state, seat)
+            holder[field.index] = _guessed(state, seat, field, holder[field.index], random)
+        if self._hidden:
+            state.owed = [
+                Ask(
+                    seat,
+                    tuple(
+                        (name, _guessed_about(state, seat, name, about, random)) for name, about in choices
+                    ),
+                )
+                for seat, choices in state.owed
+            ]
+        return state
+
+
+def _holder(state: State, seat: int | None) -> list[Value]:
+    return state.game if seat is None else state.players[seat]
+
+
+def _masked(value: Value, type_: Type) -> Value:
+    """Anybody at a table can count a hand, so a list keeps its length."""
+    if type_.is_map:
+        return {key: _masked(item, type_.inner) for key, item in value.items()}
+    if type_.is_list:
+        return [Unknown(type_.inner) for _item in value]
+    return Unknown(type_)
+
+
+def _guessed(state: State, seat: int | None, field: Field, masked: Value, random: Random) -> Value:
+    if is_known(masked):
+        return masked
+    pool = _pool(state, seat, field.type.core)
+    return _filled(masked, pool, [], random) if pool else state.run(field.initial, seat)
+
+
+def _guessed_about(state: State, seat: int, name: str, about: Values, random: Random) -> Values:
+    return tuple(
+        value
+        if is_known(value) or not (pool := _pool(state, seat, type_.core))
+        else _filled(value, pool, [], random)
+        for type_, value in zip(state.setting.ruleset.moves[name].about, about, strict=True)
+    )
+
+
+def _filled(masked: Value, pool: list[Value], left: list[Value], random: Random) -> Value:
+    """Draws without putting back, until the pool is used up."""
+    if type(masked) is dict:
+        return {key: _filled(item, pool, left, random) for key, item in masked.items()}
+    if type(masked) is list:
+        return [_filled(item, pool, left, random) for item in masked]
+    if not left:
+        left.extend(pool)
+    return snapshot(left.pop(random.randrange(len(left))))
+
+
+def _pool(state: State, seat: int | None, type_: Type) -> list[Value]:
+    """What the ruleset draws this type from, as far as the seat can tell; failing that, all of its values."""
+    nothing = [None] * type_.optional
+    for kind in state.setting.ruleset.moves.values():
+        for slot in () if kind.about else kind.slots:
+            if slot.role == "random" and slot.type.core.or_none(False) == type_.or_none(False):
+                with suppress(Unseen, RulesetError):
+                    if pool := known(state.run(slot.source, seat or 0, ())):
+                        return pool + nothing
+    if type_.name == PLAYER.name:
+        return [*state.seats, *nothing]
+    try:
+        return state.setting.machine.domain(type_)
+    except RuleBug:
+        return []

@@ -1,0 +1,147 @@
+import signal
+import sys
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from time import monotonic
+
+import click
+
+from referee.analysis.simulation.plan import BUDGET, GAMES, MOVES, Request, make_plans
+from referee.analysis.simulation.run import Listener, run
+from referee.cli.common import complete_ruleset, json_option, override_options, say, say_json, warn
+from referee.errors import RefereeError
+from referee.i18n import _
+from referee.logs.script import Overrides
+from referee.views.simulation_files import Logs, Rows, refuse_to_overwrite
+
+# The most that Python allows on Windows.
+_MOST_JOBS = 61
+
+
+@click.command()
+@click.argument("ruleset", shell_complete=complete_ruleset)
+@click.option("--games", default=GAMES, show_default=True, metavar="N", help="How many games to play.")
+@click.option("--seed", default=1, show_default=True, metavar="N", help="The same seed plays the same games.")
+@click.option(
+    "--players",
+    metavar="N|KIND,KIND...",
+    help="How many play at random, or each seat's kind: random or lookahead.",
+)
+@click.option(
+    "--budget",
+    default=BUDGET,
+    show_default=True,
+    metavar="N",
+    help="Moves that lookahead may try out for one choice.",
+)
+@click.option(
+    "--max-moves", default=MOVES, show_default=True, metavar="N", help="Stop a game after this many moves."
+)
+@click.option("--vs", metavar="OTHER", shell_complete=complete_ruleset, help="Compare with another ruleset.")
+@click.option(
+    "--jobs", default=1, type=click.IntRange(1, _MOST_JOBS), metavar="N", help="Processes to play in."
+)
+@json_option
+@click.option(
+    "--csv",
+    "table",
+    is_flag=False,
+    flag_value="-",
+    type=click.Path(allow_dash=True),
+    metavar="[FILE]",
+    help="Write a row for each game to a new file, or print them.",
+)
+@click.option(
+    "--save-logs", "folder", type=click.Path(path_type=Path), metavar="FOLDER", help="Write each game's log."
+)
+@override_options
+def command(
+    ruleset: str,
+    games: int,
+    seed: int,
+    players: str | None,
+    budget: int,
+    max_moves: int,
+    vs: str | None,
+    jobs: int,
+    as_json: bool,
+    table: str | None,
+    folder: Path | None,
+    overrides: Overrides,
+) -> None:
+    """Play many seeded games, and report who wins, how games go and which rules fire.
+
+    The players are called P1, P2 and so on. The exit status is 2 if a mistake in a ruleset stopped a game.
+
+    \b
+    Example:
+      referee simulate my-variant.rules --vs base.rules --players lookahead,lookahead --jobs 2
+    """
+    if as_json and table == "-":
+        raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
+    seats = int(players) if players and players.isdecimal() and len(players) < 9 else players
+    stacks = [ruleset, *overrides.rules], [] if vs is None else [vs]
+    settings = overrides.options, overrides.rulings
+    plans = make_plans(Request(*stacks, games, seed, seats, *settings, max_moves, budget, folder is not None))
+    if table not in (None, "-"):
+        refuse_to_overwrite(Path(table))
+    with ExitStack() as stack:
+        listeners: list[Listener] = [] if folder is None else [Logs(folder, plans)]
+        if table == "-":
+            listeners.append(Rows(sys.stdout, plans))
+        elif table is not None:
+            listeners.append(Rows(stack.enter_context(open(table, "x", encoding="utf-8", newline="")), plans))
+        if sys.stderr.isatty() and not (table == "-" and sys.stdout.isatty()):
+            listeners.append(stack.enter_context(_progress(games * len(plans))))
+        result = run(plans, stack.enter_context(_workers(min(jobs, games))) if jobs > 1 else None, listeners)
+    failed = result.failed + (result.vs.failed if result.vs else 0)
+    if as_json:
+        say_json(result.as_dict())
+    elif table != "-":
+        from referee.views.simulation import simulation_lines
+
+        blocks = (sys.stdout.encoding or "").lower().startswith("utf")
+        say(simulation_lines(result, [plan.setting().ruleset for plan in plans], blocks))
+    if failed and (as_json or table == "-"):
+        warn(
+            _("Games that couldn't go on, through a mistake in the ruleset: {games:,}.").format(games=failed)
+        )
+    raise SystemExit(2 if failed else 0)
+
+
+@contextmanager
+def _workers(count: int) -> Iterator[Executor]:
+    from concurrent.futures import ProcessPoolExecutor
+
+    # Ctrl-C reaches the workers too, and each would print a traceback.
+    pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield pool
+    except BrokenExecutor:
+        raise RefereeError(_("a process that was playing games was stopped; try fewer --jobs")) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Listener]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    # It is redrawn from here, not by a thread of its own: a process with threads can't safely start workers.
+    with Progress(
+        *columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
+    ) as bar:
+        task, drawn = bar.add_task(_("Playing"), total=total), 0.0
+
+        def advance(_index: int, _game: object) -> None:
+            nonlocal drawn
+            bar.advance(task)
+            if monotonic() > drawn + 0.1:
+                bar.refresh()
+                drawn = monotonic()
+
+        yield advance

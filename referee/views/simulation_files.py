@@ -1,0 +1,72 @@
+"""A simulation's games as they come in: rows of a CSV table, and logs in a folder. No file is overwritten."""
+
+import csv
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TextIO
+
+from referee.analysis.simulation.plan import Plan
+from referee.analysis.simulation.playing import Played
+from referee.errors import Unreadable
+from referee.i18n import _
+from referee.text import printable
+
+# Where a spreadsheet would see a formula begin. Some split cells at semicolons, whatever the file meant.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
+
+
+def refuse_to_overwrite(path: Path) -> None:
+    if os.path.lexists(path):
+        raise Unreadable(_("{file} already exists; move it, or choose another name").format(file=path))
+
+
+def text_cell(text: str) -> str:
+    return _FORMULA.sub(r"\1'", printable(text).replace("\n", " "))
+
+
+class Rows:
+    """Writes a row for each game."""
+
+    def __init__(self, stream: TextIO, plans: Sequence[Plan]) -> None:
+        self._settings = [plan.setting() for plan in plans]
+        self._names = names = self._settings[0].names
+        self._writer = csv.writer(stream, lineterminator="\n")
+        self._writer.writerow(
+            ["ruleset", "game", "status", "ending", "rounds", "moves", "winners"]
+            + [f"score_{name}" for name in names]
+            + ["depends_on", "stand_ins", "problem"]
+        )
+
+    def __call__(self, index: int, game: Played) -> None:
+        ruleset = self._settings[index].ruleset
+        cells = [
+            *(ruleset.name, game.number, game.status, game.ending, game.rounds, game.moves),
+            " ".join(self._names[seat] for seat in game.winners),
+            *(game.scores or [None] * len(self._names)),
+            *(" ".join(game.depends_on), " ".join(ruleset.stand_ins), game.problem),
+        ]
+        self._writer.writerow([text_cell(cell) if isinstance(cell, str) else cell for cell in cells])
+
+
+class Logs:
+    """Writes a log for each game. Every name is checked first, so that a refusal comes before any play."""
+
+    def __init__(self, folder: Path, plans: Sequence[Plan]) -> None:
+        self._folder = folder
+        self._digits = max(4, len(str(plans[0].games)))
+        if folder.is_dir():
+            for index, plan in enumerate(plans):
+                for number in range(1, plan.games + 1):
+                    refuse_to_overwrite(self._path(index, number))
+        else:
+            refuse_to_overwrite(folder)
+            folder.mkdir(parents=True)
+
+    def _path(self, index: int, number: int) -> Path:
+        return self._folder / f"{'vs' if index else 'game'}-{number:0{self._digits}}.yaml"
+
+    def __call__(self, index: int, game: Played) -> None:
+        with self._path(index, game.number).open("x", encoding="utf-8", newline="\n") as file:
+            file.write(game.log or "")
