@@ -1,0 +1,13 @@
+title: A human can't be lured
+# Only zombies can.
+game: survival-begins
+players: [Ann, Bo, Cy]
+moves:
+  - Ann: takes adder Z2 H4 +2
+  - Bo: takes remover Z4 H5 +3
+  - Cy: takes peeker Z3 H6 +3
+  - round: 1
+  - Ann: shows H1
+  - Bo: shows Z5
+  - Cy: shows H6; lures H6 to Ann
+result: {verdict: illegal, line: 12, rule: lure}

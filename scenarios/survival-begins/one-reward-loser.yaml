@@ -1,0 +1,14 @@
+title: Only the winner takes a reward
+# The totals are equal, so Bo's H2 won, and not Ann's Z5.
+game: survival-begins
+players: [Ann, Bo, Cy]
+moves:
+  - Ann: takes adder Z2 H4 +2
+  - Bo: takes remover Z4 H5 +3
+  - Cy: takes peeker Z3 H6 +3
+  - round: 1
+  - Ann: shows Z5
+  - Bo: shows H2
+  - Cy: shows H3
+  - Ann: collects
+result: {verdict: illegal, line: 13, rule: one-reward}
