@@ -1,0 +1,61 @@
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from referee.cli.common import log_path, open_log, override_options, say
+from referee.errors import Unreadable
+from referee.i18n import _
+
+if TYPE_CHECKING:
+    from referee.logs.script import Overrides
+
+_TYPED_BY_HAND = (".yaml", ".yml", ".rules", ".po")
+
+
+@click.command()
+@click.argument("log", type=log_path)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE.html",
+    type=click.Path(allow_dash=True, readable=False),
+    help="Where to write the page; - is standard output.",
+)
+@override_options
+def command(log: str, output: str, overrides: "Overrides") -> None:
+    """Write a replay to step through and share: one web page, which needs no network.
+
+    The exit status is 0 once the page is written, whatever the verdict.
+
+    \b
+    Example:
+      referee report game.yaml -o game.html
+    """
+    from referee.logs.script import read_script
+    from referee.views.page import render
+
+    if output != "-" and _is_precious(Path(output), log):
+        message = _(
+            "{file} is a log or a ruleset, and won't be overwritten; give the page a name like game.html"
+        )
+        raise Unreadable(message.format(file=output))
+    page = render(read_script(open_log(log), overrides)).encode(errors="replace")
+    if output == "-":
+        sys.stdout.buffer.write(page)
+    else:
+        Path(output).write_bytes(page)
+        say(_("wrote {file}").format(file=output))
+
+
+def _is_precious(output: Path, log: str) -> bool:
+    """Whether it is this log under any name, or looks like another log or a ruleset."""
+    with suppress(OSError, ValueError):
+        if output.resolve().suffix.lower() in _TYPED_BY_HAND and output.is_file():
+            return True
+        return os.path.samestat(output.stat(), os.stat(sys.stdin.fileno() if log == "-" else log))
+    return False

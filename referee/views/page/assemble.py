@@ -1,0 +1,145 @@
+"""Puts the page together. All of its HTML comes from the templates, which escape every value."""
+
+import base64
+import hashlib
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from referee.analysis.parting import Parting
+from referee.errors import Unreadable
+from referee.i18n import _, language
+from referee.logs.outcome import play
+from referee.logs.report import report
+from referee.logs.script import Script
+from referee.logs.table import Care
+from referee.text import printable
+from referee.views.page import words
+from referee.views.page.board import CELL
+from referee.views.page.chart import chart
+from referee.views.page.ending import ending, heading
+from referee.views.page.panels import Sheets
+from referee.views.page.shapes import SHAPES
+from referee.views.page.steps import Step, steps
+from referee.views.page.telling import Telling
+
+# A page keeps the table after every move, so it can't take the longest logs that `check` can.
+MOST_ENTRIES = 5_000
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+class _Store:
+    """Keeps each line of HTML once, and each block of lines once: most of a table is as it was a step ago."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, int] = {}
+        self.blocks: dict[tuple[int, ...], int] = {}
+
+    def add(self, html: str) -> int:
+        lines = filter(None, (line.lstrip(" ") for line in html.split("\n")))
+        block = tuple(self.lines.setdefault(line, len(self.lines)) for line in lines)
+        return self.blocks.setdefault(block, len(self.blocks))
+
+
+def render(script: Script) -> str:
+    """The page for a log of any verdict. Raises Unreadable where there is no table to show."""
+    if len(script.entries) > MOST_ENTRIES:
+        message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
+        raise Unreadable(message.format(file=script.log.file, count=len(script.entries), limit=MOST_ENTRIES))
+    outcome = play(script, Care.STATES)
+    if outcome.stop and not outcome.begun:
+        raise outcome.stop.error or Unreadable(outcome.stop.message, outcome.stop.place)
+    result, found, store = report(outcome), steps(outcome), _Store()
+    told, sheets = Telling(outcome, result).tell(found), Sheets(script.setting, found)
+    environment = _environment()
+    draw: Any = environment.get_template("sheet.html").module
+    tell: Any = environment.get_template("story.html").module
+    frames = []
+    for step, telling, table in zip(found, told, sheets, strict=True):
+        drawn, story = [draw.sheet(sheets.board, sheet) for sheet in table], tell.story(telling)
+        frame = {"round": step.round, "phase": step.phase, "line": step.line, "when": telling.when}
+        frames.append(
+            frame | {"sheets": [store.add(str(one)) for one in drawn], "story": store.add(str(story))}
+        )
+    # The last step may stand at the start of a round in which nothing was played.
+    scores = {step.round: step.scores for step in found[:-1]}
+    scores[found[-2].round] = found[-1].scores
+    plot = chart(script.setting.names, scores)
+    game = {
+        "steps": frames,
+        "lines": list(store.lines),
+        "blocks": list(store.blocks),
+        "rounds": plot.rounds if plot else {},
+        "opening": len(found) - 1 if outcome.stop else 0,
+    }
+    return environment.get_template("page.html").render(
+        language=language(),
+        style=_asset("page.css"),
+        script=_asset("page.js"),
+        heading=heading(outcome, result),
+        shapes=SHAPES,
+        board=sheets.board,
+        cell=CELL,
+        buttons=words.buttons(),
+        legend=words.legend(),
+        phases=len(script.setting.ruleset.phases) > 1,
+        # These stand in the page itself, for viewers that run no script.
+        last_sheets=Markup().join(drawn),
+        last_story=story,
+        index=[(telling.when, telling.headline) for telling in told],
+        scores=scores,
+        chart=plot,
+        ending=ending(outcome, result, found[-1]),
+        step_at=partial(_step_at, found),
+        game=game,
+    )
+
+
+def _step_at(found: list[Step], parting: Parting) -> int:
+    """The number of the step where the rule that asked for a ruling ran, or else of the nearest."""
+
+    def nearness(index: int) -> tuple[bool, ...]:
+        step = found[index]
+        ran = any(firing.rule == parting.rule for firing in step.firings)
+        line = any(event.line == parting.line for event in step.events)
+        return (
+            step.round >= parting.round,
+            step.round == parting.round,
+            step.phase == parting.phase,
+            line,
+            ran,
+        )
+
+    return max(range(len(found)), key=nearness) + 1
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_plain,
+    )
+    environment.globals["words"] = words.page_words()
+    environment.filters["digest"] = _digest
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment
+
+
+def _plain(value: object) -> object:
+    """Users' text can't reorder the words around it."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _asset(name: str) -> Markup:
+    return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))
+
+
+def _digest(text: str) -> str:
+    """By this the page's policy lets its own style and script run, and nothing else."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -1,0 +1,150 @@
+"""Lays out a board: where each mark and trail goes, and how large."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from referee.engine.picture import Mark
+from referee.i18n import _
+from referee.model.grid import OFFSETS, Grid
+from referee.notation.write import Writer
+from referee.text import shorten, width
+from referee.views.page.shapes import SHAPES
+from referee.views.page.trails import Spot, Trail
+
+CELL = 60
+# The room for the names of rows and columns.
+_BAND = 18
+_PLAIN_COLOURS = (None, "black", "white", "grey")
+
+Point = tuple[float, float]
+
+
+class Token(NamedTuple):
+    """A mark in words. `inside` is written on the shape and `caption` under it; `turn` is in degrees."""
+
+    title: str
+    label: str
+    shape: str
+    colour: str
+    worn: bool
+    turn: int | None
+    inside: str
+    caption: str
+
+    @property
+    def flat(self) -> bool:
+        """Whether it is printed on the board, so that other things stand on it."""
+        return self.shape == "arrow" and not self.label
+
+    @property
+    def caption_size(self) -> int:
+        return max(9, min(14, 104 // max(1, width(self.caption))))
+
+
+class Placed(NamedTuple):
+    token: Token
+    x: float
+    y: float
+    scale: float
+    copies: int
+    where: str
+
+
+class Path(NamedTuple):
+    """`line` is SVG path data. It ends at (x, y), heading `turn`."""
+
+    line: str
+    x: float
+    y: float
+    turn: int
+    gone: bool
+    title: str
+
+
+def token(mark: Mark, writer: Writer) -> Token:
+    title = writer.message(mark.subject)
+    label = title if mark.label is None else writer.message(mark.label)
+    shape = SHAPES[mark.shape]
+    if not label and mark.colour not in _PLAIN_COLOURS and mark.shape != "arrow":
+        # Its colour alone would tell it from others.
+        label = title[:2]
+    inside, caption = "", "" if label.lower() == shape.likeness else label
+    rest, _space, last = caption.rpartition(" ")
+    if not shape.hollow and width(last) <= 3:
+        inside, caption = last, rest
+    turn = _heading((0, 0), OFFSETS[mark.facing]) if mark.facing else None
+    return Token(
+        title, label, mark.shape, mark.colour or "plain", mark.worn, turn, inside, shorten(caption, 12)
+    )
+
+
+class Board:
+    """One geometry for the whole game, so that nothing jumps. A `rim` is a space all round the cells."""
+
+    def __init__(self, grid: Grid, rim: bool) -> None:
+        self.grid = grid
+        self.rim = CELL * rim
+        self.width, self.height = CELL * len(grid.columns), CELL * len(grid.rows)
+        self.corner = -self.rim - _BAND
+        margins = 2 * self.rim + _BAND + 3
+        self.view = f"{self.corner} {self.corner} {self.width + margins} {self.height + margins}"
+
+    def centre(self, spot: Spot) -> Point:
+        (x, y), (dx, dy) = self.grid.spots[spot.cell], OFFSETS.get(spot.outside or "", (0, 0))
+        return (x + dx) * CELL + CELL // 2, (y + dy) * CELL + CELL // 2
+
+    def place(self, tokens: Iterable[tuple[Spot, Token]]) -> list[Placed]:
+        """Like things on a spot make one stack, and unlike ones share it."""
+        spots: dict[Point, Counter[Token]] = {}
+        names: dict[Point, str] = {}
+        for spot, item in tokens:
+            spots.setdefault(point := self.centre(spot), Counter())[item] += 1
+            names[point] = _where(spot)
+        placed = []
+        for (x, y), stacks in spots.items():
+            standing = [item for item in stacks if not item.flat]
+            places = dict(zip(standing, _share(len(standing)), strict=False))
+            for item, copies in stacks.items():
+                dx, dy, scale = places.get(item, (0, 0, 1))
+                placed.append(Placed(item, x + dx, y + dy, scale, copies, names[x, y]))
+        return placed
+
+    def path(self, trail: Trail, writer: Writer) -> Path:
+        points = [self.centre(spot) for spot in trail.spots]
+        turn = _heading(*points[-2:]) if len(points) > 1 else 0
+        if len(points) > 1:
+            # It stops short of the middle, where it would be hidden by what stands there.
+            points[-1] = _towards(points[-1], points[-2], 22 if trail.gone else 25)
+        title = " → ".join(map(_where, trail.spots))
+        if trail.mark:
+            message = _("{thing}: {path}, and off the table") if trail.gone else _("{thing}: {path}")
+            title = message.format(thing=token(trail.mark, writer).label, path=title)
+        line = "M" + " ".join(f"{x:g} {y:g}" for x, y in points)
+        return Path(line, *points[-1], turn, trail.gone, title)
+
+
+def _where(spot: Spot) -> str:
+    return _("outside {cell}").format(cell=spot.cell) if spot.outside else spot.cell
+
+
+def _share(count: int) -> Sequence[tuple[float, float, float]]:
+    """An offset and a scale for each of the things on one spot."""
+    if count <= 1:
+        return [(0, 0, 1)]
+    if count == 2:
+        return [(-12, -12, 0.68), (12, 12, 0.68)]
+    side = math.ceil(math.sqrt(count))
+    offsets = [round((index + 0.5) * CELL / side - CELL / 2, 1) for index in range(side)]
+    return [(x, y, round(1.14 / side, 2)) for y in offsets for x in offsets]
+
+
+def _heading(start: Point, end: Point) -> int:
+    """Degrees clockwise from up."""
+    return round(math.degrees(math.atan2(end[0] - start[0], start[1] - end[1])))
+
+
+def _towards(start: Point, end: Point, distance: float) -> Point:
+    part = distance / (math.dist(start, end) or 1)
+    return round(start[0] + (end[0] - start[0]) * part, 1), round(start[1] + (end[1] - start[1]) * part, 1)

@@ -1,0 +1,114 @@
+"""The table at each step, as the templates need it: a sheet for the game and one for each player."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from referee.engine.picture import Mark, Panel
+from referee.engine.state import Setting
+from referee.model.values import Fact
+from referee.notation.write import Writer
+from referee.views.page.board import Board, Path, Placed, Point, Token, token
+from referee.views.page.steps import Step
+from referee.views.page.trails import Spot, Trail, cells_named, trails
+
+
+class Shown(NamedTuple):
+    """A value that no mark shows. It is `new` if this step changed it."""
+
+    name: str
+    value: str
+    new: bool
+
+
+class Drawing(NamedTuple):
+    """`fresh` has the spots where something is new or changed, and `fouled` those that a foul names."""
+
+    marks: list[Placed]
+    paths: list[Path]
+    fresh: list[Point]
+    fouled: list[Point]
+
+
+class Sheet(NamedTuple):
+    """`rows` has each row's things, with whether they are new. The step is about the `active` sheets."""
+
+    name: str | None
+    score: str
+    active: bool
+    fouled: bool
+    drawing: Drawing | None
+    rows: dict[str, list[tuple[Token, bool]]]
+    facts: list[Shown]
+
+
+class Sheets:
+    def __init__(self, setting: Setting, steps: Sequence[Step]) -> None:
+        self.writer, self.steps = Writer(setting), steps
+        self._trails = [
+            trails(setting.ruleset, before.panels, step.firings, step.panels)
+            for before, step in self._pairs()
+        ]
+        # Every row and the rim are there from the start, so that the table keeps its shape.
+        self._rows: dict[bool, dict[str, None]] = {True: {}, False: {}}
+        rim = any(spot.outside for found in self._trails for trail in found for spot in trail.spots)
+        for panel in (panel for step in steps for panel in step.panels):
+            rim = rim or any(mark.outside for mark in panel.marks)
+            self._rows[panel.seat is None] |= {self._row(mark): None for mark in panel.marks if not mark.at}
+        self.board = Board(setting.ruleset.grid, rim) if setting.ruleset.grid else None
+
+    def __iter__(self) -> Iterator[list[Sheet]]:
+        for (before, step), found in zip(self._pairs(), self._trails, strict=True):
+            sheets = (
+                self._sheet(step, *pair, found) for pair in zip(before.panels, step.panels, strict=True)
+            )
+            yield [sheet for sheet in sheets if sheet.name or sheet.drawing or sheet.rows or sheet.facts]
+
+    def _pairs(self) -> Iterator[tuple[Step, Step]]:
+        return zip([self.steps[0], *self.steps], self.steps, strict=False)
+
+    def _row(self, mark: Mark) -> str:
+        return self.writer.message(mark.row) if mark.row else ""
+
+    def _sheet(self, step: Step, before: Panel, panel: Panel, found: list[Trail]) -> Sheet:
+        writer, seat = self.writer, panel.seat
+        old, now = self._things(before), self._things(panel)
+        rows: dict[str, list[tuple[Token, bool]]] = {name: [] for name in self._rows[seat is None]}
+        unmatched, fresh = list(old), []
+        for thing in now:
+            where, item = thing
+            if not (new := thing not in unmatched):
+                unmatched.remove(thing)
+            if isinstance(where, str):
+                rows[where].append((item, new))
+            elif new:
+                fresh.append(where)
+        was = {fact.label: self._value(fact) for fact in before.facts}
+        facts = [
+            Shown(writer.name(fact.label), value := self._value(fact), was.get(fact.label) != value)
+            for fact in panel.facts
+        ]
+        fouled = step.foul is not None and seat == step.foul.seat
+        drawing = None
+        if panel.board and (board := self.board):
+            named = cells_named(writer.ruleset, step.foul) if step.foul and (fouled or seat is None) else []
+            drawing = Drawing(
+                board.place((where, item) for where, item in now if isinstance(where, Spot)),
+                [board.path(trail, writer) for trail in found if seat is None or trail.seat in (seat, None)],
+                list(dict.fromkeys(map(board.centre, fresh))),
+                [board.centre(Spot(cell)) for cell in named],
+            )
+        if seat is None:
+            return Sheet(None, "", False, False, drawing, rows, facts)
+        facts = [fact for fact in facts if fact[:2] != (writer.name("score"), step.score(seat))]
+        active = seat in step.movers if step.movers else old != now or any(fact.new for fact in facts)
+        return Sheet(writer.setting.names[seat], step.score(seat), active, fouled, drawing, rows, facts)
+
+    def _things(self, panel: Panel) -> list[tuple[Spot | str, Token]]:
+        """Each mark with its spot, or the name of its row."""
+        return [
+            (Spot(mark.at, mark.outside) if mark.at else self._row(mark), token(mark, self.writer))
+            for mark in panel.marks
+        ]
+
+    def _value(self, fact: Fact) -> str:
+        return self.writer.value(fact.type, fact.value)

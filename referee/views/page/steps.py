@@ -1,0 +1,95 @@
+"""A replay's history cut into the steps that a reader goes through."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from referee.analysis.story import AUTOMATIC, Scene, Teller
+from referee.engine import scoring
+from referee.engine.picture import Panel, picture
+from referee.engine.state import Move, State
+from referee.engine.trace import Firing
+from referee.errors import Unreadable
+from referee.i18n import _
+from referee.logs.outcome import Outcome
+from referee.logs.table import Event
+from referee.model.values import Unseen
+
+
+@dataclass
+class Step:
+    """One line's moves in one phase, or a run of what happened by itself, and the table after it.
+
+    `line` is None where no line of the log says it. The scores of `uncounted` seats can't be told.
+    """
+
+    round: int
+    phase: str
+    line: int | None
+    events: list[Event]
+    scenes: list[Scene]
+    panels: list[Panel]
+    scores: list[int | None] = field(default_factory=list)
+    uncounted: set[int] = field(default_factory=set)
+    foul: Move | None = None
+    movers: set[int] = field(default_factory=set)
+
+    @property
+    def firings(self) -> list[Firing]:
+        return [firing for event in self.events for firing in event.firings]
+
+    def score(self, seat: int) -> str:
+        score = self.scores[seat]
+        return "?" if seat in self.uncounted else _("out") if score is None else str(score)
+
+
+def steps(outcome: Outcome) -> list[Step]:
+    """The last step is where the replay stopped: the end, or the problem."""
+    teller, history = Teller(outcome.script.setting), outcome.replay.history
+    told = [(event, teller.tell(event)) for event in history if event.what not in ("round", "score", "foul")]
+    told = [(event, scene) for event, scene in told if scene.steps or event.what not in AUTOMATIC]
+    found = []
+    for _key, run in groupby(told, lambda pair: _step_key(*pair)):
+        events, scenes = zip(*run, strict=True)
+        step = _step(events[-1], scenes[0].line, list(events), list(scenes))
+        step.movers = {event.move.seat for event in events if event.move}
+        if events[0].what == "expect":
+            # It looks back on what has been played, though the next round may be due.
+            step.round, step.phase = found[-1].round, found[-1].phase
+        found.append(step)
+    stop = outcome.stop
+    last = _step(history[-1], stop.line if stop else None, [], [])
+    if stop and stop.move:
+        foul = next((e for e in reversed(history) if e.what == "foul" and e.line == stop.line), None)
+        if foul and foul.move and not stop.misfit:
+            last.foul = foul.move
+        elif stop.verdict == "illegal" and stop.move.seat is not None:
+            last.foul = Move(stop.move.seat, *stop.move.readings[0])
+        last.movers = {
+            seat for seat in (last.foul.seat if last.foul else stop.move.seat,) if seat is not None
+        }
+    return [*found, last]
+
+
+def _step_key(event: Event, scene: Scene) -> object:
+    if event.filled:
+        return event.round, event.phase, "filled"
+    if event.what in AUTOMATIC:
+        return event.round, event.phase, event.what == "end"
+    return (event.round, event.phase, event.move.seat, scene.line) if event.move else id(event)
+
+
+def _step(event: Event, line: int | None, events: list[Event], scenes: list[Scene]) -> Step:
+    assert event.state
+    step = Step(event.round, event.phase, line, events, scenes, picture(event.state))
+    _count(step, event.state)
+    return step
+
+
+def _count(step: Step, state: State) -> None:
+    for seat in range(len(state.players)):
+        try:
+            score = scoring.score(state, seat)
+        except (Unseen, Unreadable):
+            score = None
+            step.uncounted.add(seat)
+        step.scores.append(score.total if score else None)

@@ -1,0 +1,177 @@
+"""What stands beside the table at each step: the line, what happened, and the rules."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from referee.analysis import story
+from referee.analysis.fouls import foul_help
+from referee.errors import Place
+from referee.i18n import _
+from referee.logs import stops
+from referee.logs.outcome import Outcome
+from referee.logs.report import Report
+from referee.logs.script import Line
+from referee.logs.stops import Stop
+from referee.model.ruleset import OVER
+from referee.text import shorten
+from referee.views.page.steps import Step
+from referee.views.verdict import headline
+
+
+class Source(NamedTuple):
+    """A line of the log, cut around the part that is `meant`."""
+
+    number: int
+    before: str
+    meant: str
+    after: str
+
+
+class Item(NamedTuple):
+    """`style` is "whose" for a player's name, and "deep" for what follows from the item above."""
+
+    text: str
+    rule: str | None = None
+    style: str = ""
+
+
+class Cited(NamedTuple):
+    name: str
+    standing: str
+    sentence: str
+
+
+@dataclass
+class Told:
+    when: str
+    headline: str
+    source: Source | None = None
+    verdict: str = ""
+    problem: str = ""
+    filled: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    happened: list[Item] = field(default_factory=list)
+    rules: list[Cited] = field(default_factory=list)
+
+
+class Telling:
+    def __init__(self, outcome: Outcome, report: Report) -> None:
+        self.outcome, self.report = outcome, report
+        self.teller = story.Teller(outcome.script.setting)
+        self._written: dict[int, list[Line]] = {}
+        for entry in outcome.script.entries:
+            if isinstance(entry, Line):
+                self._written.setdefault(entry.line, []).append(entry)
+        self._warnings: dict[int | None, list[str]] = {}
+        for warning in outcome.replay.warnings:
+            self._warnings.setdefault(warning.line, []).append(warning.message)
+
+    def tell(self, steps: list[Step]) -> list[Told]:
+        stop, last = self.outcome.stop, steps[-1]
+        return [*map(self._step, steps[:-1]), self._problem(last, stop) if stop else self._end(last)]
+
+    def _when(self, step: Step) -> str:
+        named = len(self.teller.ruleset.phases) > 1 and step.phase != OVER
+        return self.teller.when(step.round, step.phase if named else None)
+
+    def _step(self, step: Step) -> Told:
+        first, scenes = step.scenes[0], step.scenes
+        told = Told(self._when(step), first.headline if first.move is None else _moves(scenes))
+        if step.line:
+            # A line's moves are played in the order written, though other steps may come between them.
+            waiting = self._written.get(step.line, [])
+            if played := waiting[: len(scenes) * (first.move is not None)]:
+                start, end = played[0].column, played[-1].column + len(played[-1].text)
+                told.source = _source(self.outcome.script.log.document.at(step.line, start, end - start))
+                del waiting[: len(played)]
+            if not waiting:
+                told.warnings = self._warnings.pop(step.line, [])
+        reasons = dict.fromkeys(_(story.FILLED[scene.filled]) for scene in scenes if scene.filled)
+        told.filled = [
+            _("Not in the log. The referee filled it in, as {why}.").format(why=why) for why in reasons
+        ]
+        ran = [rule for scene in scenes for rule in scene.steps]
+        told.happened = list(_happened(ran, by_player=first.move is None))
+        # A move that changed nothing still has the rule that allows it.
+        told.rules = self._cite([rule.rule for rule in ran] or [event.rule for event in step.events])
+        return told
+
+    def _problem(self, step: Step, stop: Stop) -> Told:
+        document, verdict = self.outcome.script.log.document, _(stop.verdict)
+        title = (
+            _("{verdict} at line {line}").format(verdict=verdict, line=stop.line) if stop.line else verdict
+        )
+        told = Told(self._when(step), title, None, verdict, stop.message, rules=self._cite([stop.rule]))
+        if stop.differences:
+            told.source = _source(stop.differences[0].place)
+        elif stop.place:
+            told.source = _source(stop.place)
+        elif stop.line:
+            span = (stop.move.column, len(stop.move.text)) if stop.move else ()
+            told.source = _source(document.at(stop.line, *span))
+        found = foul_help(self.outcome)
+        told.happened = [
+            Item(_("because: {reason}").format(reason=reason["message"])) for reason in found["because"]
+        ]
+        if moves := found["legal_instead"]:
+            more = [_("{count} more").format(count=found["more"])] * bool(found["more"])
+            told.happened.append(Item(_("legal instead: {moves}").format(moves=" · ".join(moves + more))))
+        return told
+
+    def _end(self, step: Step) -> Told:
+        outcome, told = self.outcome, Told(self._when(step), headline(self.report))
+        if outcome.finished:
+            winning = self.teller.ruleset.winning
+            scored = [part.rule for parts in self.report.sums.values() for part in parts]
+            told.rules = self._cite([outcome.state.ended, *scored, winning.rule if winning else None])
+        elif outcome.decision and self.report.owed:
+            words = {"when": stops.when(outcome.decision), "owed": stops.owed_text(outcome.decision)}
+            told.happened = [Item(_("{when}, {owed}").format(**words))]
+            told.rules = self._cite(owed.rule for owed in self.report.owed)
+        return told
+
+    def _cite(self, names: Iterable[str | None]) -> list[Cited]:
+        rules = self.teller.ruleset.rules
+        return [
+            Cited(name, _(rules[name].standing), self.teller.sentence(name))
+            for name in dict.fromkeys(names)
+            if name in rules
+        ]
+
+
+def _moves(scenes: list[story.Scene]) -> str:
+    text = " · ".join(
+        _("{player}: {move}").format(player=player, move=_("; ").join(scene.move or "" for scene in own))
+        for player, own in groupby(scenes, lambda scene: scene.player)
+    )
+    return _("{moves} (filled in)").format(moves=text) if scenes[0].filled else text
+
+
+def _source(place: Place | None) -> Source | None:
+    if place is None or not place.source.strip():
+        return None
+    text, start, end = place.source, place.column, place.column + place.width
+    before = text[:start].lstrip() if place.width else ""
+    meant, after = (text[start:end], text[end:].rstrip()) if place.width else (text.strip(), "")
+    return Source(place.line, shorten(before[::-1], 90)[::-1], shorten(meant, 200), shorten(after, 90))
+
+
+def _happened(ran: list[story.Step], by_player: bool) -> Iterator[Item]:
+    """What each rule did. One that only set others off is left to the list of rules."""
+    player = thread = None
+    for rule in ran:
+        text = _("; ").join(rule.changes)
+        if rule.gave is not None:
+            text = (_("{facts}, so {value}") if rule.saw else "{value}").format(
+                facts=_("; ").join(rule.saw), value=rule.gave
+            )
+        elif not text and not any(map(story.is_main, rule.node.children)):
+            text = rule.subject or _("; ").join(rule.saw)
+        if not text:
+            continue
+        if by_player and rule.gave is None and rule.player not in (None, player):
+            yield Item(player := rule.player or "", style="whose")
+        follows, thread = thread is not None and thread is rule.node.thread, rule.node.thread
+        yield Item(text, rule.rule, "deep" if follows else "")

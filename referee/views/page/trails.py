@@ -1,0 +1,113 @@
+"""Where things went in one step, read from the rules that ran."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from referee.engine.picture import Mark, Panel
+from referee.engine.state import Move
+from referee.engine.trace import Firing
+from referee.model.ruleset import Ruleset
+from referee.model.types import CELL, DIRECTION, Type
+from referee.model.values import Value
+
+
+class Spot(NamedTuple):
+    """A cell, or the space `outside` it."""
+
+    cell: str
+    outside: str | None = None
+
+
+class Trail(NamedTuple):
+    """The spots that a thing passed on one panel. If it is `gone`, it left the table at the last."""
+
+    seat: int | None
+    spots: tuple[Spot, ...]
+    gone: bool = False
+    mark: Mark | None = None
+
+
+def trails(
+    ruleset: Ruleset, before: Sequence[Panel], firings: Sequence[Firing], after: Sequence[Panel]
+) -> list[Trail]:
+    was, now = _placed(before), _placed(after)
+    acted = [firing for firing in firings if firing.role == "effect" and firing.fits]
+    passed: dict[int, list[Spot]] = {
+        number: [Spot(mark.at or "", mark.outside)] for number, (_seat, mark) in was.items()
+    }
+    moved = set()
+    for firing in acted:
+        if firing.pieces and firing.pieces[0] in passed:
+            _follow(ruleset, firing, passed[firing.pieces[0]])
+        for change in firing.changes:
+            if change.what == "piece" and change.type and change.pieces and change.pieces[0] in passed:
+                old, new = (_held(ruleset, change.type, v, CELL) for v in (change.before, change.after))
+                if new and new != old:
+                    passed[change.pieces[0]].append(Spot(new[0]))
+                    moved.add(change.pieces[0])
+    found = []
+    for number, spots in passed.items():
+        seat, mark = was[number]
+        gone = number not in now or now[number][0] != seat
+        if not gone:
+            # A rule may be told of a cell that its piece never goes to.
+            last = now[number][1]
+            spots = [*(spots if number in moved else spots[:1]), Spot(last.at or "", last.outside)]
+        path = tuple(spot for spot, _same in groupby(spots))
+        # Where no rule ran, as in a `fix`, nothing went anywhere.
+        if acted and (gone or len(path) > 1):
+            found.append(Trail(seat, path, gone, mark))
+    return found + list(_cells_set(acted))
+
+
+def cells_named(ruleset: Ruleset, move: Move) -> list[str]:
+    return [
+        cell
+        for slot, value in zip(move.kind.slots, move.values, strict=True)
+        for cell in _held(ruleset, slot.type, value, CELL)
+    ]
+
+
+def _placed(panels: Sequence[Panel]) -> dict[int, tuple[int | None, Mark]]:
+    return {
+        number: (panel.seat, mark)
+        for panel in panels
+        for mark in panel.marks
+        if mark.at
+        for number in mark.pieces
+    }
+
+
+def _follow(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
+    """A rule about a piece and a cell is about the piece coming there. No cell means over the edge."""
+    cell = next((fact for fact in firing.about if fact.type.name == CELL.name), None)
+    if cell is None or ruleset.grid is None:
+        return
+    if type(cell.value) is str:
+        spots.append(Spot(cell.value))
+    elif cell.value is None and spots[-1].outside is None:
+        ways = [way for fact in firing.about for way in _held(ruleset, fact.type, fact.value, DIRECTION)]
+        if ways and not ruleset.grid.ray(spots[-1].cell, ways[0]):
+            spots.append(Spot(spots[-1].cell, ways[0]))
+
+
+def _cells_set(firings: Sequence[Firing]) -> Iterator[Trail]:
+    """A thing that is no piece, but a cell that the game or a player has."""
+    for firing in firings:
+        for change in firing.changes:
+            is_cell = change.what == "set" and change.type and change.type.name == CELL.name
+            if is_cell and type(change.before) is str and type(change.after) is str:
+                yield Trail(change.seat, (Spot(change.before), Spot(change.after)))
+
+
+def _held(ruleset: Ruleset, type_: Type, value: Value, wanted: Type) -> list[str]:
+    """The known values of one type in a value: itself, or the items of a list or the parts of a piece."""
+    if type(value) is str:
+        return [value] if type_.name == wanted.name else []
+    if type(value) is not list:
+        return []
+    if type_.is_list:
+        return [found for item in value for found in _held(ruleset, type_.inner, item, wanted)]
+    fields = ruleset.pieces[type_.name].fields if type_.name in ruleset.pieces else []
+    return [found for f in fields for found in _held(ruleset, f.type, value[f.index], wanted)]

@@ -1,0 +1,51 @@
+"""The page's own fixed words, in the reader's language. Templates and the script have none."""
+
+from referee.i18n import _
+
+
+def page_words() -> dict[str, str]:
+    return {
+        "table": _("The table"),
+        "foul": _("foul"),
+        "score": _("Score"),
+        "warning": _("warning"),
+        "rules": _("The rules of this step"),
+        "chart": _("Scores after each round"),
+        "round": _("Round"),
+        "step": _("Step"),
+        "figures": _("The same as a table"),
+        "winner": _("winner"),
+        "rulings": _("Rulings that mattered"),
+        "in_force": _("as played"),
+        "parting": _("See where play first differs"),
+        "caveats": _("Warnings and assumptions"),
+        "link": _("A link to this step"),
+        "index": _("All the steps"),
+        "legend": _("How to read a board"),
+        "keys_help": _("Keys: ← → step · Shift + ← → phase · [ ] round · Home, End"),
+        "still": _("This is the last position. To step through the game, open this file in a web browser."),
+    }
+
+
+def buttons() -> dict[str, tuple[str, str]]:
+    """What each button says, briefly and in full."""
+    return {
+        "game back": (_("Start"), _("Go to the start")),
+        "round back": (_("Round"), _("Back a round")),
+        "phase back": (_("Phase"), _("Back a phase")),
+        "step back": (_("Back"), _("Back a step")),
+        "step next": (_("Next"), _("Next step")),
+        "phase next": (_("Phase"), _("Next phase")),
+        "round next": (_("Round"), _("Next round")),
+        "game next": (_("End"), _("Go to the end")),
+    }
+
+
+def legend() -> list[str]:
+    return [
+        _("A point on a piece shows the way it faces, and a number in its corner counts a stack."),
+        _("A cracked piece with a dashed outline is worn."),
+        _("A line is the path that a piece just took. It ends in a cross if the piece left the table."),
+        _("A dotted square marks what this step changed, and a square with a ! marks a foul."),
+        _("Tap or point at a piece to read what it is."),
+    ]
