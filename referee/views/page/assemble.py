@@ -85,6 +85,7 @@ def render(script: Script) -> str:
         cell=CELL,
         buttons=words.buttons(),
         legend=words.legend(),
+        across=2 if (count := len(script.setting.names)) == 4 else min(count, 3),
         phases=len(script.setting.ruleset.phases) > 1,
         # These stand in the page itself, for viewers that run no script.
         last_sheets=Markup().join(drawn),

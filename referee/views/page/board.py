@@ -15,7 +15,7 @@ from referee.views.page.trails import Spot, Trail
 
 CELL = 60
 # The room for the names of rows and columns.
-_BAND = 18
+_BAND = 20
 _PLAIN_COLOURS = (None, "black", "white", "grey")
 
 Point = tuple[float, float]
@@ -134,7 +134,7 @@ def _share(count: int) -> Sequence[tuple[float, float, float]]:
     if count <= 1:
         return [(0, 0, 1)]
     if count == 2:
-        return [(-12, -12, 0.68), (12, 12, 0.68)]
+        return [(-12, 11, 0.7), (12, -12, 0.7)]
     side = math.ceil(math.sqrt(count))
     offsets = [round((index + 0.5) * CELL / side - CELL / 2, 1) for index in range(side)]
     return [(x, y, round(1.14 / side, 2)) for y in offsets for x in offsets]

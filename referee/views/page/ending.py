@@ -10,10 +10,9 @@ from referee.logs.outcome import Outcome
 from referee.logs.report import Report, report
 from referee.notation.write import Writer, title
 from referee.views.page.steps import Step
+from referee.views.page.words import tone
 from referee.views.verdict import headline, score_list
 from referee.views.words import cite
-
-_TONES = {"legal": "good", "undetermined": "doubt", "unreadable": "doubt"}
 
 
 class Heading(NamedTuple):
@@ -71,7 +70,7 @@ def heading(outcome: Outcome, result: Report) -> Heading:
         str(log.get("title", game)),
         [str(part) for part in about if part and part != "-"],
         _(result.verdict),
-        _TONES.get(result.verdict, "bad"),
+        tone(result.verdict),
         stop.message if stop else _result(outcome, result),
         link,
         [str(note) for note in (notes if isinstance(notes, list) else [notes])],

@@ -91,10 +91,13 @@ class Sheets:
         drawing = None
         if panel.board and (board := self.board):
             named = cells_named(writer.ruleset, step.foul) if step.foul and (fouled or seat is None) else []
+            own = [trail for trail in found if seat is None or trail.seat in (seat, None)]
+            # A trail says well enough that something has come.
+            arrived = {trail.spots[-1] for trail in own if not trail.gone}
             drawing = Drawing(
                 board.place((where, item) for where, item in now if isinstance(where, Spot)),
-                [board.path(trail, writer) for trail in found if seat is None or trail.seat in (seat, None)],
-                list(dict.fromkeys(map(board.centre, fresh))),
+                list(dict.fromkeys(board.path(trail, writer) for trail in own)),
+                [board.centre(spot) for spot in dict.fromkeys(fresh) if spot not in arrived],
                 [board.centre(Spot(cell)) for cell in named],
             )
         if seat is None:

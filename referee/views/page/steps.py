@@ -47,7 +47,7 @@ def steps(outcome: Outcome) -> list[Step]:
     teller, history = Teller(outcome.script.setting), outcome.replay.history
     told = [(event, teller.tell(event)) for event in history if event.what not in ("round", "score", "foul")]
     told = [(event, scene) for event, scene in told if scene.steps or event.what not in AUTOMATIC]
-    found = []
+    found: list[Step] = []
     for _key, run in groupby(told, lambda pair: _step_key(*pair)):
         events, scenes = zip(*run, strict=True)
         step = _step(events[-1], scenes[0].line, list(events), list(scenes))

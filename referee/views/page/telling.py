@@ -15,8 +15,10 @@ from referee.logs.report import Report
 from referee.logs.script import Line
 from referee.logs.stops import Stop
 from referee.model.ruleset import OVER
+from referee.notation.write import Writer
 from referee.text import shorten
 from referee.views.page.steps import Step
+from referee.views.page.words import tone
 from referee.views.verdict import headline
 
 
@@ -29,18 +31,22 @@ class Source(NamedTuple):
     after: str
 
 
-class Item(NamedTuple):
-    """`style` is "whose" for a player's name, and "deep" for what follows from the item above."""
-
-    text: str
-    rule: str | None = None
-    style: str = ""
-
-
 class Cited(NamedTuple):
     name: str
     standing: str
     sentence: str
+
+
+class Item(NamedTuple):
+    """`style` is "whose" for a player's name, and "deep" for what follows from the item above.
+
+    A rule is `cited` in full the first time that it comes up in a step.
+    """
+
+    text: str
+    rule: str | None = None
+    style: str = ""
+    cited: Cited | None = None
 
 
 @dataclass
@@ -48,7 +54,7 @@ class Told:
     when: str
     headline: str
     source: Source | None = None
-    verdict: str = ""
+    tone: str = ""
     problem: str = ""
     filled: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -93,9 +99,14 @@ class Telling:
             _("Not in the log. The referee filled it in, as {why}.").format(why=why) for why in reasons
         ]
         ran = [rule for scene in scenes for rule in scene.steps]
-        told.happened = list(_happened(ran, by_player=first.move is None))
         # A move that changed nothing still has the rule that allows it.
-        told.rules = self._cite([rule.rule for rule in ran] or [event.rule for event in step.events])
+        names = [rule.rule for rule in ran] or [event.rule for event in step.events]
+        untold = {cited.name: cited for cited in self._cite(names)}
+        told.happened = [
+            item._replace(cited=untold.pop(item.rule or "", None))
+            for item in _happened(ran, self.teller, by_player=first.move is None)
+        ]
+        told.rules = list(untold.values())
         return told
 
     def _problem(self, step: Step, stop: Stop) -> Told:
@@ -103,7 +114,9 @@ class Telling:
         title = (
             _("{verdict} at line {line}").format(verdict=verdict, line=stop.line) if stop.line else verdict
         )
-        told = Told(self._when(step), title, None, verdict, stop.message, rules=self._cite([stop.rule]))
+        told = Told(
+            self._when(step), title, None, tone(stop.verdict), stop.message, rules=self._cite([stop.rule])
+        )
         if stop.differences:
             told.source = _source(stop.differences[0].place)
         elif stop.place:
@@ -158,7 +171,7 @@ def _source(place: Place | None) -> Source | None:
     return Source(place.line, shorten(before[::-1], 90)[::-1], shorten(meant, 200), shorten(after, 90))
 
 
-def _happened(ran: list[story.Step], by_player: bool) -> Iterator[Item]:
+def _happened(ran: list[story.Step], writer: Writer, by_player: bool) -> Iterator[Item]:
     """What each rule did. One that only set others off is left to the list of rules."""
     player = thread = None
     for rule in ran:
@@ -168,7 +181,9 @@ def _happened(ran: list[story.Step], by_player: bool) -> Iterator[Item]:
                 facts=_("; ").join(rule.saw), value=rule.gave
             )
         elif not text and not any(map(story.is_main, rule.node.children)):
-            text = rule.subject or _("; ").join(rule.saw)
+            # It left a piece as it was, and the subject is that piece from before the whole chain.
+            pieces = [fact for fact in rule.node.firing.about if fact.type.name in writer.ruleset.pieces]
+            text = writer.value(*pieces[0][1:]) if rule.subject and pieces else _("; ").join(rule.saw)
         if not text:
             continue
         if by_player and rule.gave is None and rule.player not in (None, player):

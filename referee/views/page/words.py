@@ -3,6 +3,11 @@
 from referee.i18n import _
 
 
+def tone(verdict: str) -> str:
+    """The style of a verdict. What can't be read or told is nobody's foul, and mustn't look like one."""
+    return {"legal": "good", "illegal": "bad", "mismatch": "bad"}.get(verdict, "doubt")
+
+
 def page_words() -> dict[str, str]:
     return {
         "table": _("The table"),

@@ -67,6 +67,7 @@ function linked(hash) {
   if (unit === "step") return Math.max(0, Math.min(last, number - 1));
   if (unit === "round") return steps.findIndex((step) => step.round === number);
   if (unit !== "line") return -1;
+  if (steps[last].line === number) return last;
   const exact = steps.findIndex((step) => step.line === number);
   return exact >= 0 ? exact : steps.findIndex((step) => step.line > number);
 }
