@@ -1,0 +1,1 @@
+"""Keeping a log at the table, a line at a time."""

@@ -1,0 +1,310 @@
+"""Adds and removes entries in a log's text, and leaves the rest as its writer had it.
+
+An edit is a guess about the text that the real reader then confirms: the log must read as before but for
+those entries.
+"""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from referee.errors import Unreadable
+from referee.i18n import _
+from referee.logs.read import Log, parse_log
+from referee.recording.storage import NotSaved
+from referee.text import fold
+from referee.yamlfile import Items, Keys, Text, dump, entry_text
+
+_LINES = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_COMMENT = re.compile(r"(?<!\S)[#＃]")
+_MOVES_KEY = re.compile(r"""moves["']?\s*[:：]""", re.I)
+_NOTHING = re.compile(r"""\s*(?:[\[［]\s*[\]］]|null|~|""|'')""")
+_FLOW_TOKEN = re.compile(
+    r"""(?<!\S)[#＃][^\r\n]*|(?<![^\s\[{,:，：、［｛])(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|“[^”]*”)|\S""", re.S
+)
+
+
+class NewEntry(NamedTuple):
+    """`value` is a text, a number or a position as plain data."""
+
+    key: str
+    value: Any
+
+    def __str__(self) -> str:
+        if isinstance(self.value, str):
+            return entry_text(self.key, self.value)
+        return f"{self.key}: {dump(self.value, inline=True)}"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Layout:
+    """`spans` has where each entry stands in the text: whole lines, unless the list is in brackets."""
+
+    def __init__(self, text: str, file: str, folder: Path) -> None:
+        self.text = text
+        self.log = log = parse_log(text.encode(), file, folder)
+        self.entries: list[Any] = list(log.get("moves", ()))
+        self._newline = line_end(text)
+        # The reader's lines have the same numbers as the text's, and plain punctuation.
+        self._tidy = log.document.lines
+        self._lines: list[str] = _LINES.findall(text)
+        self._starts = [0]
+        for line in self._lines:
+            self._starts.append(self._starts[-1] + len(line))
+        root = log.document.root
+        assert isinstance(root, Keys)
+        self._root = root
+        self._key = key = next((key for key in root if fold(key) == "moves"), None)
+        self._braced = self._tidy[root.line - 1][root.column :].startswith("{")
+        self._json = self._braced and not any(other.plain for other in root)
+        moves = root[key] if key else None
+        self._flow = isinstance(moves, Items) and self._tidy[moves.line - 1][moves.column :][:1] == "["
+        self._opening = 0
+        self.spans = self._flow_spans() if self._flow else self._block_spans()
+
+    def lines_of(self, index: int) -> range:
+        """The numbers of the lines that an entry stands on."""
+        self._check_spans()
+        start, end = self.spans[index]
+        return range(bisect_right(self._starts, start), bisect_right(self._starts, end - 1) + 1)
+
+    def source(self, index: int) -> str:
+        """An entry as it would be typed."""
+        entry = as_written(self.entries[index])
+        if not isinstance(entry, dict) or len(entry) != 1:
+            return str(entry) if not isinstance(entry, dict | list) else dump(entry, inline=True)
+        ((key, value),) = entry.items()
+        return f"{key}: {value}" if isinstance(value, str) else str(NewEntry(key, value))
+
+    def append(self, new: Sequence[NewEntry]) -> "Layout":
+        return self._confirm(self._appended(new), [*self.entries, *map(_as_read, new)])
+
+    def replace(self, index: int, new: Sequence[NewEntry]) -> "Layout":
+        """With nothing new, removes the entry. Its comments stay either way."""
+        self._check_spans()
+        texts = self._flow_replaced(index, new) if self._flow else self._block_replaced(index, new)
+        return self._confirm(texts, [*self.entries[:index], *map(_as_read, new), *self.entries[index + 1 :]])
+
+    def _check_spans(self) -> None:
+        if len(self.spans) != len(self.entries):
+            raise self._beyond_me()
+
+    def _beyond_me(self) -> NotSaved:
+        message = _("I can't write this in {file} so that it reads back the same; use an editor for it")
+        return NotSaved(message.format(file=self.log.file))
+
+    def _confirm(self, texts: Iterator[str], entries: list[Any]) -> "Layout":
+        for text in texts:
+            if layout := self._reads_as(text, entries):
+                return layout
+        raise self._beyond_me()
+
+    def _reads_as(self, text: str, entries: list[Any]) -> "Layout | None":
+        try:
+            layout = Layout(text, self.log.file, self.log.folder)
+        except Unreadable:
+            return None
+        return layout if layout.entries == entries and _header(layout.log) == _header(self.log) else None
+
+    def _with(self, start: int, end: int, text: str) -> str:
+        return self.text[:start] + text + self.text[end:]
+
+    def _appended(self, new: Sequence[NewEntry]) -> Iterator[str]:
+        if self._braced and not self._flow:
+            yield from self._added_in_braces(new)
+        elif not self._braced and not self.entries:
+            yield from self._first_entries(new)
+        elif not self._flow:
+            yield self._inserted(self._end_of_list(), self._block(new))
+        if self._flow:
+            yield from self._flow_appended(new)
+
+    # ---- A list of dashes
+
+    def _is_content(self, index: int) -> bool:
+        return self._tidy[index].strip()[:1] not in ("", "#")
+
+    def _margin(self, index: int) -> int:
+        return len(self._tidy[index]) - len(self._tidy[index].lstrip())
+
+    def _section(self) -> tuple[range, bool]:
+        """The lines from `moves:`, or the last key, up to whatever follows; and whether that is a key."""
+        first = (self._key or list(self._root)[-1]).line - 1
+        if later := [key.line - 1 for key in self._root if key.line - 1 > first]:
+            return range(first, later[0]), True
+        ends = (
+            i for i in range(first + 1, len(self._lines)) if re.match(r"(\.\.\.|---)(\s|$)", self._lines[i])
+        )
+        return range(first, next(ends, len(self._lines))), False
+
+    def _block_spans(self) -> list[Span]:
+        if not self.entries:
+            return []
+        spans: list[Span] = []
+        content = [index for index in self._section()[0][1:] if self._is_content(index)]
+        for index in content:
+            if self._margin(index) == self._margin(content[0]) and self._tidy[index].lstrip()[0] == "-":
+                spans.append(Span(self._starts[index], self._starts[index + 1]))
+            elif spans:
+                spans[-1] = Span(spans[-1].start, self._starts[index + 1])
+        return spans
+
+    def _end_of_list(self) -> int:
+        """After the list's own comments, and before those that introduce the next key."""
+        section, followed = self._section()
+        last = max(
+            index
+            for index in section
+            if self._is_content(index)
+            or (self._lines[index].strip() and (not followed or self._margin(index) > self._root.column))
+        )
+        return self._starts[last + 1]
+
+    def _dash(self, index: int) -> str:
+        if self.spans and not self._flow:
+            line = self._tidy[bisect_right(self._starts, self.spans[index].start) - 1]
+            if found := re.match(r" *-(?: +(?=[^\s#]))?", line):
+                return found[0] if found[0].endswith(" ") else found[0] + " "
+        return " " * self._root.column + "  - "
+
+    def _block(self, new: Sequence[NewEntry], like: int = -1) -> str:
+        return "".join(f"{self._dash(like)}{entry}{self._newline}" for entry in new)
+
+    def _inserted(self, at: int, lines: str) -> str:
+        return self._with(at, at, lines if self.text[at - 1] in "\r\n" else self._newline + lines)
+
+    def _first_entries(self, new: Sequence[NewEntry]) -> Iterator[str]:
+        heading = "" if self._key else f"{' ' * self._root.column}moves:{self._newline}"
+        text = self._inserted(self._end_of_list(), heading + self._block(new))
+        key = self._key and _MOVES_KEY.search(text, self._starts[self._key.line - 1])
+        nothing = _NOTHING.match(text, key.end()) if key else None
+        yield text[: nothing.start()] + text[nothing.end() :] if nothing else text
+
+    def _block_replaced(self, index: int, new: Sequence[NewEntry]) -> Iterator[str]:
+        lines, dash = self.lines_of(index), self._dash(index)
+        end = self.spans[index].end
+        # The last lines of a note in block style may look like comments.
+        for after in range(lines[-1], self._section()[0].stop):
+            if self._is_content(after):
+                break
+            if self._lines[after].strip() and self._comment(after) is None:
+                lines, end = range(lines[0], after + 2), self._starts[after + 1]
+        comments = [(number, self._comment(number - 1)) for number in lines]
+        written = self._block(new, index)
+        for number, comment in comments:
+            if not self._is_content(number - 1) and comment:
+                written += self._lines[number - 1]
+            elif comment and new and number == lines[0]:
+                written = written.removesuffix(self._newline) + comment + self._newline
+            elif comment:
+                written += dash.partition("-")[0] + comment.lstrip() + self._newline
+        yield self._with(self.spans[index].start, end, written)
+
+    def _comment(self, index: int) -> str | None:
+        """The end of a line that can be cut off with no change to what is read, with the space before it."""
+        line, start = self._lines[index].rstrip("\r\n"), self._starts[index]
+        for found in _COMMENT.finditer(line):
+            if self._reads_as(self._with(start + found.start(), start + len(line), ""), self.entries):
+                return line[len(line[: found.start()].rstrip()) :]
+        return None
+
+    # ---- A list in brackets
+
+    def _flow_spans(self) -> list[Span]:
+        assert self._key
+        key = _MOVES_KEY.search(self.text, self._starts[self._key.line - 1])
+        spans: list[Span] = []
+        depth, fresh = 0, True
+        for token in _FLOW_TOKEN.finditer(self.text, key.end()) if key else ():
+            mark = token[0][0]
+            depth += (mark in "[{［｛") - (mark in "]}］｝")
+            if mark in "#＃" and self.text[token.start() - 1].isspace():
+                continue
+            if not self._opening:
+                self._opening = token.end() if depth else 0
+            elif depth == 0:
+                break
+            elif depth == 1 and mark in ",，、":
+                fresh = True
+            elif fresh:
+                spans.append(Span(*token.span()))
+                fresh = False
+            else:
+                spans[-1] = Span(spans[-1].start, token.end())
+        return spans
+
+    def _flow_items(self, new: Sequence[NewEntry]) -> str:
+        """A line each, as the replay tells entries apart by their lines."""
+        items = ({entry.key: entry.value} for entry in new)
+        texts = (json.dumps(i, ensure_ascii=False) if self._json else dump(i, inline=True) for i in items)
+        return f",{self._flow_break()}".join(texts)
+
+    def _flow_break(self) -> str:
+        line = bisect_right(self._starts, self.spans[-1].start if self.spans else self._opening) - 1
+        return self._newline + " " * (self._margin(line) + 2 * (self._starts[line] < self._opening))
+
+    def _flow_appended(self, new: Sequence[NewEntry]) -> Iterator[str]:
+        at = self.spans[-1].end if self.spans else self._opening
+        added, comma = self._flow_break() + self._flow_items(new), "," * bool(self.spans)
+        # A comment at the end of the last entry's line stays with that entry.
+        if rest := re.compile(r"(,?)[ \t]+[#＃][^\r\n]*").match(self.text, at):
+            yield self._with(at, rest.end(), ("" if rest[1] else comma) + rest[0] + added + rest[1])
+        yield self._with(at, at, comma + added)
+
+    def _flow_replaced(self, index: int, new: Sequence[NewEntry]) -> Iterator[str]:
+        start, end = self.spans[index]
+        if not new and index + 1 < len(self.spans):
+            end = self.spans[index + 1].start
+        elif not new and index:
+            start = self.spans[index - 1].end
+        tokens = _FLOW_TOKEN.finditer(self.text, start, end)
+        comments = "".join(f" {t[0]}{self._flow_break()}" for t in tokens if t[0][0] in "#＃" and t[0][1:])
+        text = comments + self._flow_items(new)
+        yield self._with(start, end, text)
+        if comma := re.compile(r"\s*[,，、]").match(self.text, end):
+            yield self._with(start, comma.end(), text)
+
+    def _added_in_braces(self, new: Sequence[NewEntry]) -> Iterator[str]:
+        items = f"[{self._flow_break()}{self._flow_items(new)}]"
+        if self._key is None:
+            name = '"moves"' if self._json else "moves"
+            for brace in reversed([*re.finditer("[}｝]", self.text)][-5:]):
+                yield from (
+                    self._with(brace.start(), brace.start(), f"{c} {name}: {items}") for c in (",", "")
+                )
+        elif key := _MOVES_KEY.search(self.text, self._starts[self._key.line - 1]):
+            nothing = _NOTHING.match(self.text, key.end())
+            yield self._with(key.end(), nothing.end() if nothing else key.end(), f" {items}")
+
+
+def line_end(text: str) -> str:
+    found = re.search(r"\r\n?|\n", text)
+    return found[0] if found else "\n"
+
+
+def as_written(value: Any) -> Any:
+    """What the reader gave as plain data, with numbers that will be written without quotes."""
+    if isinstance(value, dict):
+        return {str(key): as_written(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(as_written, value)]
+    return int(value) if re.fullmatch("0|-?[1-9][0-9]{0,11}", value) else str(value)
+
+
+def _as_read(value: Any) -> Any:
+    if isinstance(value, NewEntry):
+        return {value.key: _as_read(value.value)}
+    if isinstance(value, dict):
+        return {key: _as_read(item) for key, item in value.items()}
+    return [*map(_as_read, value)] if isinstance(value, list) else str(value)
+
+
+def _header(log: Log) -> dict[Text, Any]:
+    return {key: value for key, value in log.keys.items() if key != "moves"}
