@@ -117,6 +117,8 @@ class Causes(Teller):
         words |= {"player": self.setting.names[event.move.seat], "move": self.move(*event.move[1:])}
         if event.filled:
             return None, _("by {player}'s '{move}', filled in during {when}").format(**words)
+        if (event.line or 0) > len(self.outcome.script.log.document.lines):
+            return None, _("by {player}'s '{move}', tried before it").format(**words)
         return event.line, _("by {player}'s '{move}' on line {line}").format(**words)
 
     def _deed(self, deed: Deed) -> Reason:
@@ -134,10 +136,13 @@ class Causes(Teller):
         return [Reason(line, _("{fact}, from the position on line {line}").format(fact=fact, line=line))]
 
     def _step(self, step: Step) -> Reason:
-        facts = "; ".join(step.saw)
-        if step.gave is not None:
-            facts = (_("{facts}, so {value}") if facts else "{value}").format(facts=facts, value=step.gave)
-        return Reason(None, f"{step.rule}: {step.sentence}" + (f" ({facts})" if facts else ""))
+        words = {
+            "detail": step.detail,
+            "rule": step.rule,
+            "standing": _(step.standing),
+            "sentence": step.sentence,
+        }
+        return Reason(None, _("{detail}, by {rule} ({standing}): {sentence}").format(**words))
 
     # ---- A requirement that failed
 

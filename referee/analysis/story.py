@@ -64,6 +64,16 @@ class Step:
     rulings: dict[str, str]
     node: Node = field(repr=False, compare=False)
 
+    @property
+    def detail(self) -> str:
+        """What the rule saw and what came of it, in one line. It may be empty."""
+        rulings = [_("ruling {name} = {reading}").format(name=k, reading=v) for k, v in self.rulings.items()]
+        seen = _("; ").join([*self.saw, *rulings])
+        result = _("; ").join(filter(None, [*self.changes, self.gave, self.broke]))
+        return (
+            _("{seen}, so {result}").format(seen=seen, result=result) if seen and result else seen or result
+        )
+
     def as_dict(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self) if item.name != "node"}
 
@@ -184,10 +194,13 @@ class Teller(Wording):
         return bool(event.move) and numbers > 1 and self.ruleset.rules[firing.rule].standing != "assumed"
 
     def outranked(self, firing: Firing) -> list[str]:
-        """Nobody expects a rule that is there only for a ruling, so those are left out."""
+        """Without rules that are there only for a ruling, or that would have given the same."""
         rules = self.ruleset.rules
+        gives = rules[firing.rule].logic[-1:] if firing.gave else None
         names = [
-            name for name in firing.outranked if not any("ruling " in line for line in rules[name].logic)
+            name
+            for name in firing.outranked
+            if rules[name].logic[-1:] != gives and not any("ruling " in line for line in rules[name].logic)
         ]
         return names + ([self._general[firing.rule]] if firing.fits and firing.rule in self._general else [])
 
@@ -226,7 +239,9 @@ class Teller(Wording):
             self._subject(node.thread.firing) if node.thread else None,
             self.saw(firing),
             self.changes(firing.changes),
-            self.value(firing.gave.type, firing.gave.value) if firing.gave else None,
+            f"{self.name(rule.home.partition(' ')[2])} = {self.value(*firing.gave[1:])}"
+            if firing.gave
+            else None,
             self.message(firing.broke) if firing.broke else None,
             self.outranked(firing),
             dict(firing.rulings),

@@ -66,7 +66,7 @@ class Wording(Writer):
         return change.what in ("set", "list") and change.name in self.noted_state
 
     def is_lookup(self, label: str) -> bool:
-        return bool(call := _CALL.fullmatch(label)) and call is not None and call[1] in self.lookups
+        return (call := _CALL.fullmatch(label)) is not None and call[1] in self.lookups
 
     # ---- Changes
 
@@ -117,27 +117,47 @@ class Wording(Writer):
     def saw(self, firing: Firing) -> list[str]:
         """The values that settled a rule. A lookup is shown with its arguments' values, in place of them."""
         known = {fact.label: fact for fact in (*firing.about, *firing.saw)}
-        given = {fact.label for fact in firing.about}
-        # What a value's rules were given is all that their `when`s look at.
-        facts = [*(firing.about if firing.role == "value" else ()), *firing.saw]
-        lookups = [fact.label for fact in facts if self.is_lookup(fact.label)]
-        texts = []
-        for fact in facts:
-            label, names = fact.label, NAME.findall(fact.label)
-            inner = any(re.search(rf"[(\[ ]{re.escape(label)}[,)\]]", other) for other in lookups)
-            part = label.partition(".")[0] in given and "." in label and firing.fits and not firing.broke
-            # A built-in function of something already shown adds nothing.
-            worked = (
-                firing.role == "value"
-                and not self.is_lookup(label)
-                and any(label.endswith(f"({other})") for other in known)
-            )
-            answer = firing.gave and label.count("(") > 2
-            if not (
-                inner or part or worked or answer or self._is_noted(names) or type(fact.value) is Unknown
-            ):
-                texts.append(f"{self._label(label, known)} = {self.value(fact.type, fact.value)}")
+        facts = [*self._given(firing), *firing.saw]
+        calls = [call for fact in facts if (call := _CALL.fullmatch(fact.label)) and call[1] in self.lookups]
+        arguments = {text for call in calls for text in _arguments(call[3])}
+        texts = [
+            f"{self._label(fact.label, known)} = {self.value(fact.type, fact.value)}"
+            for fact in facts
+            if not (fact.label in arguments or type(fact.value) is Unknown)
+            and not self._is_noted(NAME.findall(fact.label))
+            and not self._goes_without_saying(fact, firing)
+        ]
         return [shorten(text, _FACT_LENGTH) for text in dict.fromkeys(texts)][:_FACTS]
+
+    def _given(self, firing: Firing) -> list[Fact]:
+        """A trace doesn't repeat what a rule was given, though that may be all that its `when` looks at."""
+        if firing.role == "value":
+            return [
+                fact
+                for index, fact in enumerate(firing.about)
+                if not fact.type.is_list or not any(identical(fact[1:], o[1:]) for o in firing.about[:index])
+            ]
+        if firing.fits or firing.saw:
+            return []
+        whens = [line for line in self.ruleset.rules[firing.rule].logic if line.startswith("when ")]
+        return [fact for fact in firing.about if fact.label in NAME.findall(" ".join(whens))]
+
+    def _goes_without_saying(self, fact: Fact, firing: Firing) -> bool:
+        label, given = fact.label, {other.label: other.type for other in firing.about}
+        if firing.gave and "(" in label and identical(fact.value, firing.gave.value):
+            return True
+        if firing.role == "value":
+            return not self.is_lookup(label) and any(label.endswith(f"({name})") for name in given)
+        logic = self.ruleset.rules[firing.rule].logic
+        if any(f"every {label} in " in line for line in logic):
+            return True
+        if not firing.fits or firing.broke:
+            return False
+        if is_blank(fact.value) and any(line.startswith(f"let {label} ") for line in logic):
+            return True
+        # A part of the piece that the rule acts on is there to see in the piece.
+        whole, dot, _part = label.partition(".")
+        return bool(dot) and whole in given and given[whole].name in self.ruleset.pieces
 
     def _is_noted(self, names: list[str]) -> bool:
         return bool(self.noted_state.intersection(names) or self.noted_parts.intersection(names[1:]))

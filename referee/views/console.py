@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
@@ -57,3 +58,27 @@ class Hanging:
 
     def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
         yield from self.lines(terminal, options.max_width)
+
+
+class Listing:
+    """Items on as few lines as they fit, broken between items and not within one."""
+
+    def __init__(self, items: list[str], between: str, indent: int = 0) -> None:
+        self.items, self.between, self.indent = items, between, indent
+
+    def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
+        lines = self.items[:1]
+        for item in self.items[1:]:
+            if self.indent + cell_len(longer := lines[-1] + self.between + item) <= options.max_width:
+                lines[-1] = longer
+            else:
+                lines.append(item)
+        yield from (Hanging(line, self.indent) for line in lines)
+
+
+def print_wrapped(lines: Iterable[str]) -> None:
+    """Each line keeps its indent where it wraps."""
+    terminal = console()
+    for line in lines:
+        text = line.lstrip(" ")
+        terminal.print(Hanging(text, len(line) - len(text), 4))

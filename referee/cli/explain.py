@@ -1,0 +1,85 @@
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
+from referee.errors import Unreadable
+
+if TYPE_CHECKING:
+    from referee.logs.script import Overrides
+
+
+@click.command()
+@click.argument("log", type=log_path)
+@click.option(
+    "--round", "round_", type=click.IntRange(min=0), metavar="N", help="Only this round; 0 is set-up."
+)
+@click.option("--line", type=click.IntRange(min=1), metavar="N", help="Only this line, and what it set off.")
+@click.option("--player", metavar="NAME", help="Only what concerns this player.")
+@click.option("--cell", metavar="CELL", help="How the things on this cell came to be so.")
+@click.option("--rule", metavar="NAME", help="Where this rule applied, or why it didn't.")
+@click.option("--score", is_flag=True, help="The sums and the winner; with --round, what decided that round.")
+@click.option(
+    "--try", "tries", multiple=True, metavar="MOVE", help="Judge a move after the last line, or after --line."
+)
+@json_option
+@override_options
+def command(
+    log: str,
+    round_: int | None,
+    line: int | None,
+    player: str | None,
+    cell: str | None,
+    rule: str | None,
+    score: bool,
+    tries: tuple[str, ...],
+    as_json: bool,
+    overrides: "Overrides",
+) -> None:
+    """Tell what happened, and under which rules.
+
+    The exit status is check's: for the log, or with --try for that move.
+
+    \b
+    Example:
+      referee explain game.yaml --round 2 --player Cy
+    """
+    from referee.analysis.explain import explain, explain_attempt
+    from referee.analysis.questions import Question, read_cell, read_player, read_rule
+    from referee.logs.report import EXIT_CODES, unreadable_report
+    from referee.logs.script import read_script
+    from referee.views.explanation import explanation_lines
+
+    narrowed = any(value is not None for value in (round_, cell, rule))
+    if tries and (narrowed or score or player is not None):
+        raise click.UsageError("--try goes only with --line; name the player in the move, like 'NAME: MOVE'")
+    if score and (cell is not None or rule is not None or None not in (line, round_)):
+        raise click.UsageError("--score goes only with --player, and with --line or --round")
+    try:
+        script = read_script(open_log(log), overrides)
+        question = Question(
+            round_,
+            line,
+            read_player(script.setting, player),
+            None if cell is None else read_cell(script.setting, cell),
+            None if rule is None else read_rule(script.setting, rule),
+            score,
+        )
+        found = explain_attempt(script, tries, line) if tries else explain(script, question)
+    except Unreadable as error:
+        if not as_json:
+            raise
+        refusal = unreadable_report(log, None, error).as_dict()
+        head = {key: refusal[key] for key in ("file", "game", "verdict", "problem", "help")}
+        say_json(head | {"events": [], "score": None, "notes": []})
+        raise SystemExit(EXIT_CODES["unreadable"]) from None
+    if as_json:
+        say_json(found.as_dict())
+    elif sys.stdout.isatty():
+        from referee.views.console import print_wrapped
+
+        print_wrapped(explanation_lines(found, question))
+    else:
+        say(explanation_lines(found, question))
+    raise SystemExit(EXIT_CODES[found.verdict])

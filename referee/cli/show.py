@@ -1,0 +1,113 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json, warn
+from referee.errors import Unreadable
+
+if TYPE_CHECKING:
+    from referee.logs.outcome import Outcome
+    from referee.logs.script import Overrides
+
+
+@click.command()
+@click.argument("log", type=log_path)
+@click.option(
+    "--line", type=click.IntRange(min=1), metavar="N", help="The table after this line of the file."
+)
+@click.option(
+    "--round", "round_", type=click.IntRange(min=0), metavar="N", help="The table as this round begins."
+)
+@click.option("--player", metavar="NAME", help="Only this player's part of the table, and their moves.")
+@click.option("--yaml", "as_yaml", is_flag=True, help="Print the position, to paste into a log.")
+@json_option
+@override_options
+def command(
+    log: str,
+    line: int | None,
+    round_: int | None,
+    player: str | None,
+    as_yaml: bool,
+    as_json: bool,
+    overrides: "Overrides",
+) -> None:
+    """Draw the table, and list the legal moves.
+
+    It shows the first decision after the log's last line, or where a problem stops the replay.
+    The exit status is check's, for the lines that were replayed.
+
+    \b
+    Example:
+      referee show game.yaml --line 14 --player Bo
+    """
+    from referee.analysis.moments import at_round, up_to
+    from referee.analysis.questions import read_player
+    from referee.logs.outcome import play
+    from referee.logs.report import EXIT_CODES, unreadable_report
+    from referee.logs.script import read_script
+
+    if line is not None and round_ is not None:
+        raise click.UsageError("give --line or --round, not both")
+    if as_yaml and (as_json or player):
+        raise click.UsageError("--yaml prints the whole position, and doesn't go with --json or --player")
+    try:
+        script = read_script(open_log(log), overrides)
+        seat = read_player(script.setting, player)
+        outcome = play(up_to(script, line), run_on=False) if round_ is None else at_round(script, round_)
+        if outcome.stop and not outcome.begun:
+            raise outcome.stop.error or Unreadable(outcome.stop.message, outcome.stop.place)
+        if as_json:
+            say_json(_data(outcome, seat))
+        elif as_yaml:
+            _print_position(outcome)
+        else:
+            _draw(outcome, seat)
+    except Unreadable as error:
+        if not as_json:
+            raise
+        refusal = unreadable_report(log, None, error).as_dict()
+        say_json({key: refusal[key] for key in _KEYS} | {"legal_moves": {}})
+        raise SystemExit(EXIT_CODES["unreadable"]) from None
+    raise SystemExit(EXIT_CODES[outcome.verdict])
+
+
+_KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", "unchecked", "position")
+
+
+def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
+    from referee.analysis.moments import deciding
+    from referee.analysis.moves import legal_moves
+    from referee.i18n import ENGLISH
+    from referee.logs.report import report
+    from referee.notation.write import Writer
+
+    writer, state, moves = Writer(outcome.script.setting, ENGLISH), deciding(outcome), dict[str, list[str]]()
+    for move in legal_moves(state, None if seat is None else [seat]) if state else ():
+        moves.setdefault(writer.setting.names[move.seat], []).append(writer.move(move.kind, move.values))
+    data = report(outcome).as_dict()
+    return {key: data[key] for key in _KEYS} | {"legal_moves": moves}
+
+
+def _print_position(outcome: "Outcome") -> None:
+    """Anything but the position goes to standard error, so that the output can be added to a file."""
+    from referee.i18n import _
+    from referee.logs.report import report
+    from referee.views.show import waiting_note
+    from referee.yamlfile import dump
+
+    found = report(outcome)
+    say(dump({"position": found.position}))
+    if stop := outcome.stop:
+        warn(f"{found.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}: {stop.message}")
+    if note := waiting_note(found):
+        warn(note)
+
+
+def _draw(outcome: "Outcome", seat: int | None) -> None:
+    from rich.console import Group
+
+    from referee.logs.report import report
+    from referee.views.console import console
+    from referee.views.show import show_parts
+
+    console().print(Group(*show_parts(outcome, report(outcome), seat)))

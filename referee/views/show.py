@@ -1,0 +1,111 @@
+"""What `show` tells a person: where the game stands, the table, and the legal moves."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from referee.analysis.moments import deciding
+from referee.analysis.moves import Group, grouped, legal_moves
+from referee.analysis.story import Teller
+from referee.engine.state import State
+from referee.i18n import _
+from referee.logs.outcome import Outcome
+from referee.logs.report import Report
+from referee.notation.write import Writer, title
+from referee.views.console import Hanging, Listing, plain
+from referee.views.table import table_renderable
+from referee.views.verdict import headline, score_list
+from referee.views.words import cite
+
+_LISTED = 80
+_ONLY_A_GAP = re.compile("<[^<>]*>")
+
+
+def show_parts(outcome: Outcome, report: Report, seat: int | None) -> Iterator[RenderableType]:
+    teller, decision = Teller(outcome.script.setting), deciding(outcome)
+    state, seats = decision or outcome.state, None if seat is None else [seat]
+    if stop := outcome.stop:
+        yield Hanging(
+            f"{report.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}: {stop.message}"
+        )
+        if stop.rule:
+            yield Hanging(cite(teller.ruleset, stop.rule), 2)
+        yield Hanging(_("This is the table where the replay stopped."), 2)
+        yield Text()
+    if outcome.finished:
+        when = _("over in round {round}").format(round=state.round)
+        when += "" if stop and stop.verdict == "undetermined" else f": {headline(report)}"
+    else:
+        when = teller.when(state.round, state.phase_name if len(teller.ruleset.phases) > 1 else None)
+    yield Hanging(plain(f"{title(teller.ruleset)}, {when}", "bold"))
+    form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
+    yield Hanging(form.format(scores=score_list(report, outcome)))
+    yield Text()
+    yield table_renderable(state, seats)
+    if not outcome.finished:
+        yield Text()
+        yield from _moves(decision, seats, teller) if decision else [Hanging(_no_moves(outcome))]
+    if note := waiting_note(report):
+        yield Hanging(note)
+
+
+def _no_moves(outcome: Outcome) -> str:
+    if outcome.decision is None:
+        return _("The next move can't be told from this log.")
+    return _("Nobody is to move yet: the rules act first.")
+
+
+def waiting_note(report: Report) -> str | None:
+    lines = ", ".join(map(str, dict.fromkeys(waiting.line for waiting in report.unchecked)))
+    return (
+        _("Not yet on the table, as they wait for other players: lines {lines}").format(lines=lines)
+        if lines
+        else None
+    )
+
+
+def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[RenderableType]:
+    names, moves = writer.setting.names, legal_moves(state)
+    for seat, own in groupby(moves, lambda move: move.seat):
+        if seats is None or seat in seats:
+            listed = list(own)
+            head = _("Legal moves for {player} ({count}):").format(player=names[seat], count=len(listed))
+            yield Hanging(plain(head, "bold"))
+            for group in grouped(listed, writer):
+                yield from _group(group, writer)
+    movers = dict.fromkeys(move.seat for move in moves)
+    if seats and seats[0] not in movers:
+        text = _("{player} has no move now. To move: {players}")
+        yield Hanging(
+            text.format(player=names[seats[0]], players=", ".join(names[s] for s in movers) or _("nobody"))
+        )
+
+
+def _group(group: Group, writer: Writer) -> Iterator[RenderableType]:
+    values, patterns = _values(group.values, writer), group.patterns
+    if not group.values:
+        yield Listing(_some(patterns), " · ", 2)
+    elif len(patterns) > 1:
+        *others, last = _some(patterns)
+        yield Listing([*others, f"{last}:"], " · ", 2)
+        yield Hanging(values, 6)
+    else:
+        yield Hanging(values if _ONLY_A_GAP.fullmatch(patterns[0]) else f"{patterns[0]}: {values}", 2)
+
+
+def _values(values: list[str], writer: Writer) -> str:
+    cells = writer.ruleset.grid.spots if writer.ruleset.grid else {}
+    if values and all(value in cells for value in values):
+        values = sorted(values, key=cells.__getitem__)
+        missing = ", ".join(_some(sorted(cells.keys() - values, key=cells.__getitem__)))
+        if 3 * len(values) > 2 * len(cells):
+            return _("any cell but {cells}").format(cells=missing) if missing else _("any cell")
+    return ", ".join(_some(values))
+
+
+def _some(texts: list[str]) -> list[str]:
+    more = len(texts) - _LISTED
+    return texts[:_LISTED] + [_("{count} more").format(count=more)] * (more > 0)
