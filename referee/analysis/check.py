@@ -29,12 +29,22 @@ def check_log(file: str, read: Callable[[], Log], overrides: Overrides) -> Check
         return Checked(unreadable_report(file, "+".join(log.games) if log else None, error), None, error)
 
 
+def with_help(checked: Checked, suggest: bool = False) -> Checked:
+    """Fills in `report.help`. A legal log needs none, and imports nothing for it."""
+    if checked.outcome and checked.report.verdict not in ("legal", "unreadable"):
+        from referee.analysis.help import extra_help
+
+        checked.report.help = extra_help(checked.outcome, suggest)
+    return checked
+
+
 def check(
     log: str | os.PathLike[str],
     *,
     options: Mapping[str, Any] | None = None,
     rulings: Mapping[str, str] | None = None,
+    suggest: bool = False,
 ) -> Report:
-    """The verdict on a log file. A file that can't be read gives the verdict "unreadable", never an exception."""
+    """The verdict on a log file. One that can't be read gives the verdict "unreadable", not an exception."""
     overrides = Overrides((), list((options or {}).items()), list((rulings or {}).items()))
-    return check_log(os.fspath(log), lambda: read_log(log), overrides).report
+    return with_help(check_log(os.fspath(log), lambda: read_log(log), overrides), suggest).report

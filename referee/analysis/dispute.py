@@ -12,7 +12,7 @@ from referee.logs.script import Script
 
 @dataclass
 class Reading:
-    """The log under one reading. `changes` has those of "verdict", "winners", "scores" and "position" that differ."""
+    """The log under one reading. `changes` says which of verdict, winners, scores and position differ."""
 
     ruling: str
     name: str
@@ -32,8 +32,13 @@ class Reading:
 
     @cached_property
     def parting(self) -> Parting | None:
-        """Where play first goes another way, even if it ends the same. It takes two traced replays to find."""
-        return None if self.in_force else parting(self.played.script, self.outcome.script, self.ruling)
+        """Where play first goes another way, even if it ends the same. Finding it takes two more replays."""
+        found = None if self.in_force else parting(self.played.script, self.outcome.script, self.ruling)
+        if found and found.line:
+            # A line that had run ahead can fail by a step that a later line set off.
+            lines = [one.stop.line for one in (self.played, self.outcome) if one.stop and one.stop.line]
+            return found._replace(line=min([found.line, *lines]))
+        return found
 
 
 @dataclass

@@ -2,7 +2,7 @@ from functools import partial
 
 import click
 
-from referee.analysis.check import check_log
+from referee.analysis.check import check_log, with_help
 from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
 from referee.logs.report import EXIT_CODES
 from referee.logs.script import Overrides
@@ -11,9 +11,12 @@ from referee.views.verdict import verdict_lines
 
 @click.command()
 @click.argument("logs", nargs=-1, required=True, type=log_path)
+@click.option(
+    "--suggest", is_flag=True, help="On illegal or mismatch, look for one edit that makes the whole log hold."
+)
 @json_option
 @override_options
-def command(logs: tuple[str, ...], as_json: bool, overrides: Overrides) -> None:
+def command(logs: tuple[str, ...], suggest: bool, as_json: bool, overrides: Overrides) -> None:
     """Give the verdict, the scores and the winner of each log.
 
     A log named - is read from standard input. The exit status is the highest of
@@ -22,10 +25,11 @@ def command(logs: tuple[str, ...], as_json: bool, overrides: Overrides) -> None:
     \b
     Example:
       referee check game.yaml
+      referee check --suggest game.yaml
     """
     status = 0
     for file in logs:
-        checked = check_log(file, partial(open_log, file), overrides)
+        checked = with_help(check_log(file, partial(open_log, file), overrides), suggest)
         if as_json:
             say_json(checked.report.as_dict())
         else:
