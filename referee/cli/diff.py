@@ -1,0 +1,31 @@
+import click
+
+from referee.cli.common import complete_ruleset, language_option, say
+from referee.errors import Unreadable
+from referee.i18n import _
+
+
+@click.command()
+@click.argument("a", shell_complete=complete_ruleset)
+@click.argument("b", required=False, shell_complete=complete_ruleset)
+@language_option
+def command(a: str, b: str | None) -> None:
+    """Say how a variant differs, in words to read aloud.
+
+    Each ruleset is a name or the path of a .rules file. With two, it tells how B differs from A.
+    With one, it tells how that variant differs from what it extends.
+
+    \b
+    Example:
+      referee diff my-variant.rules
+    """
+    from referee.logs.seating import load_machine
+    from referee.views.book import Book
+    from referee.views.diff import diff_blocks
+    from referee.views.document import terminal
+
+    new = load_machine([a if b is None else b])
+    base = new.ruleset.files[:-1] if b is None else [a]
+    if not base:
+        raise Unreadable(_("{name} extends no other game, so name two rulesets to compare").format(name=a))
+    say(terminal(diff_blocks(Book(load_machine(base)), Book(new))))

@@ -1,0 +1,25 @@
+import json
+
+import click
+
+from referee.cli.common import complete_ruleset, language_option
+
+
+@click.command()
+@click.argument("ruleset", shell_complete=complete_ruleset)
+@language_option
+def command(ruleset: str) -> None:
+    """Print the JSON Schema of a ruleset's logs.
+
+    An editor can use it to complete keys and values as you type.
+    RULESET is a name or the path of a .rules file.
+
+    \b
+    Example:
+      referee schema my-game.rules > my-game.schema.json
+    """
+    from referee.logs.seating import load_machine
+    from referee.views.book import Book
+    from referee.views.schema import ruleset_schema
+
+    click.echo(json.dumps(ruleset_schema(Book(load_machine([ruleset])), ruleset), indent=2))

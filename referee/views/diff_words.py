@@ -1,0 +1,60 @@
+"""The phrases that a comparison of two rulesets is made of."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from referee.i18n import _
+from referee.model.ruleset import PASS, MoveKind, Note, Phase
+from referee.views.book import Book
+
+NUMERAL = re.compile(r"(?<![\w-])\d+\b")
+_QUOTED = re.compile(r'"[^"]*"')
+
+# A sentence, and the lines that go under it.
+Change = list[str]
+
+
+def was_now(was: str, now: str) -> list[str]:
+    return [_("Was: {text}").format(text=was), _("Now: {text}").format(text=now)]
+
+
+def changed(what: str, was: str, now: str) -> Iterator[Change]:
+    if was != now:
+        yield [_("{what}: was {was}, now {now}.").format(what=what, was=was, now=now)]
+
+
+def new_notes(book: Book, old: Sequence[Note], new: Sequence[Note]) -> list[str]:
+    return [book.writer.text(note.text) for note in new if note not in old]
+
+
+def plain(lines: Iterable[str]) -> list[str]:
+    """Lines without the spacing that only lines them up."""
+    return [line[: len(line) - len(line.lstrip())] + " ".join(line.split()) for line in lines]
+
+
+def changed_numbers(old: Sequence[str], new: Sequence[str]) -> str | None:
+    """The changed numbers, where nothing else has changed but messages."""
+    was, now = (_QUOTED.sub("", "\n".join(lines)) for lines in (old, new))
+    if was == now or NUMERAL.sub("0", was) != NUMERAL.sub("0", now):
+        return None
+    pairs = dict.fromkeys(zip(NUMERAL.findall(was), NUMERAL.findall(now), strict=True))
+    return _("; ").join(_("was {was}, now {now}").format(was=a, now=b) for a, b in pairs if a != b)
+
+
+def how_played(book: Book, phase: Phase) -> str:
+    if not phase.steps:
+        return _("Nobody has a move to make.")
+    forms = []
+    for step in phase.steps:
+        moves = [name for name in step.moves if name != PASS] or [PASS]
+        listed = _(" or ").join(f"“{book.writer.notation(book.ruleset.moves[name])}”" for name in moves)
+        forms.append(
+            (_("may play {moves}") if PASS in step.moves else _("must play {moves}")).format(moves=listed)
+        )
+    form = _("In turn, a player {steps}.") if phase.in_turn else _("All at once, a player {steps}.")
+    return form.format(steps=_(", and then ").join(forms))
+
+
+def how_written(book: Book, move: MoveKind) -> str:
+    text, traits = f"“{book.writer.notation(move)}”", book.traits(move)
+    return _("{member} ({facts})").format(member=text, facts=_("; ").join(traits)) if traits else text

@@ -1,0 +1,133 @@
+"""A text of headings, paragraphs and tables, to be printed in a terminal or as Markdown."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
+from shutil import get_terminal_size
+from typing import NamedTuple
+
+from referee.text import width
+
+_WIDEST = 110
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~]|^#|^[-+](?= )|(?<=^\d)[.)]")
+
+
+class Code(str):
+    """A name or a notation, as it is typed."""
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+
+
+class Paragraph(NamedTuple):
+    text: str
+
+
+class Listing(NamedTuple):
+    lines: Sequence[str]
+
+
+class Points(NamedTuple):
+    """A list, each of whose items has one or more lines."""
+
+    items: Sequence[Sequence[str]]
+
+
+class Grid(NamedTuple):
+    """A table. A cell may be a list of lines."""
+
+    heads: Sequence[str]
+    rows: Sequence[Sequence[str | list[str]]]
+
+
+class Entries(Grid):
+    """A table that explains itself, so that a terminal needs no heads over it."""
+
+
+Block = Heading | Paragraph | Listing | Points | Grid
+
+
+def markdown(blocks: Iterable[Block], deeper: int = 0) -> str:
+    """`deeper` lowers the headings, for a text that goes inside another."""
+    return "\n\n".join("\n".join(_markdown(block, deeper)) for block in blocks)
+
+
+def _markdown(block: Block, deeper: int) -> Iterator[str]:
+    match block:
+        case Heading(level, text):
+            yield f"{'#' * (level + deeper)} {_escaped(text)}"
+        case Paragraph(text):
+            yield _escaped(text)
+        case Listing(lines):
+            fence = "``" + _ticks("\n".join(lines))
+            yield from (f"{fence}text", *lines, fence)
+        case Points(items):
+            yield from (f"- {'<br>'.join(map(_escaped, lines))}" for lines in items)
+        case Grid():
+            heads, rows = _filled(block)
+            yield f"| {' | '.join(map(_escaped, heads))} |"
+            yield f"|{' --- |' * len(heads)}"
+            for row in rows:
+                yield f"| {' | '.join('<br>'.join(map(_escaped, cell)) for cell in row)} |"
+
+
+def _ticks(text: str) -> str:
+    """More backticks than the text has in a row."""
+    return "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+
+
+def _escaped(text: str) -> str:
+    if isinstance(text, Code) and text:
+        ticks, space = _ticks(text), " " * ("`" in text)
+        return f"{ticks}{space}{text}{space}{ticks}".replace("|", "\\|")
+    return _MARKUP.sub(lambda found: "\\" + found[0], text)
+
+
+def _filled(grid: Grid) -> tuple[list[str], list[list[list[str]]]]:
+    """The heads, and the lines of each cell, without the columns that are empty throughout."""
+    kept = [index for index in range(len(grid.heads)) if any(row[index] for row in grid.rows)]
+    cells = [[row[index] for index in kept] for row in grid.rows]
+    return [grid.heads[index] for index in kept], [
+        [[cell] if isinstance(cell, str) else cell for cell in row] for row in cells
+    ]
+
+
+def terminal(blocks: Iterable[Block]) -> str:
+    """Wrapped to fit a terminal, but not for a file or a pipe, where a sentence may be searched for."""
+    from rich.console import Console
+    from rich.padding import Padding
+    from rich.table import Table
+    from rich.text import Text
+
+    columns = min(get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else 100_000
+    console = Console(file=(out := StringIO()), width=columns, color_system=None, force_terminal=False)
+    before: Block | None = None
+    for block in blocks:
+        if before is not None and not (isinstance(before, Heading) and not isinstance(block, Heading)):
+            console.print()
+        match before := block:
+            case Heading(level, text):
+                console.print(Text(text if level > 2 else f"{text}\n{'=-'[level - 1] * width(text)}"))
+            case Paragraph(text):
+                console.print(Text(text))
+            case Listing(lines):
+                console.print(Text("\n".join(f"  {line}" for line in lines)), soft_wrap=True)
+            case Points(items):
+                table = Table.grid(padding=(0, 1))
+                table.add_column()
+                table.add_column(overflow="fold")
+                for lines in items:
+                    table.add_row("-", Text("\n".join(lines)))
+                console.print(table)
+            case Grid() as grid:
+                heads, rows = _filled(grid)
+                table = Table(box=None, show_header=not isinstance(grid, Entries), pad_edge=False)
+                for head in heads:
+                    table.add_column(Text(head), overflow="fold")
+                for row in rows:
+                    table.add_row(*(Text("\n".join(cell)) for cell in row))
+                console.print(Padding(table, (0, 0, 0, 2), expand=False))
+    return "\n".join(line.rstrip() for line in out.getvalue().splitlines())

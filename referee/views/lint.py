@@ -1,0 +1,29 @@
+"""What `lint` found, for a person."""
+
+from collections.abc import Iterator
+
+from referee.analysis.lint import Linted
+from referee.i18n import _
+from referee.views.places import fault_lines
+
+
+def lint_lines(name: str, linted: Linted) -> Iterator[str]:
+    for level, fault, log in linted.findings:
+        yield from fault_lines(fault, _("error") if level == "error" else _("warning"))
+        if log:
+            yield "  " + _("This log leads to it; save it, and look at it with 'referee show':")
+            yield from (f"    {line}" for line in log.splitlines())
+    errors, warnings = linted.count_of("error"), linted.count_of("warning")
+    parts = [
+        _("no errors")
+        if not errors
+        else _("1 error")
+        if errors == 1
+        else _("{count} errors").format(count=errors)
+    ]
+    if warnings:
+        parts.append(_("1 warning") if warnings == 1 else _("{count} warnings").format(count=warnings))
+    if linted.games:
+        played = _("{finished} of {games} random games played to the end")
+        parts.append(played.format(finished=linted.finished, games=linted.games))
+    yield f"{name}: {_('; ').join(parts)}"

@@ -1,0 +1,267 @@
+"""A ruleset as a rulebook: the list of games, one rule, or the whole book."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from referee.analysis.playtest import example_moves
+from referee.analysis.samples import sample_values
+from referee.errors import Place, Unreadable, suggest
+from referee.files import bundled
+from referee.i18n import _
+from referee.language.sources import bundled_rulesets
+from referee.logs.seating import load_machine
+from referee.model.ruleset import Field, Kind, Rule, Ruling
+from referee.model.types import Type
+from referee.notation.write import PLACEHOLDER, title
+from referee.text import fold, shorten
+from referee.views.book import Book
+from referee.views.document import Block, Code, Entries, Grid, Heading, Listing, Paragraph
+from referee.views.words import cite
+
+
+def catalogue() -> Iterator[Block]:
+    """The bundled games, each with its variants."""
+    books = {name: Book(load_machine([name])) for name in bundled_rulesets()}
+    heads = (_("name"), _("players"), _("title"))
+
+    def row(name: str) -> list[str]:
+        return [Code(name), books[name].players(), title(books[name].ruleset)]
+
+    games = [name for name, book in books.items() if len(book.ruleset.files) == 1]
+    yield Heading(2, _("Games"))
+    yield Entries(heads, [row(name) for name in games])
+    for game in games:
+        ruleset = books[game].ruleset
+        if variants := [
+            n for n, book in books.items() if n != game and book.ruleset.files[0] == ruleset.files[0]
+        ]:
+            yield Heading(2, _("Variants of {game}").format(game=title(ruleset)))
+            yield Entries(heads, [row(name) for name in variants])
+    yield Paragraph(
+        _("'referee rules NAME' prints a rulebook, and 'referee diff NAME' what a variant changes.")
+    )
+
+
+def one_rule(book: Book, name: str) -> Iterator[Block]:
+    """A rule, or failing that a ruling, since verdicts and disputes name both."""
+    ruleset, key = book.ruleset, fold(name)
+    if rule := next((rule for rule in ruleset.rules.values() if fold(rule.name) == key), None):
+        return _rule(book, rule)
+    if ruling := next((ruling for ruling in ruleset.rulings.values() if fold(ruling.name) == key), None):
+        return _one_ruling(book, ruling)
+    hint = suggest(name, [*ruleset.rules, *ruleset.rulings])
+    raise Unreadable(
+        _("there is no rule called '{name}'").format(name=shorten(name))
+        + (hint or _("; leave the name out to see them all"))
+    )
+
+
+def _rule(book: Book, rule: Rule) -> Iterator[Block]:
+    yield Paragraph(cite(book.ruleset, rule.name))
+    for note in rule.notes:
+        yield Paragraph(_("Note: {text}").format(text=book.note(note)))
+    yield Heading(3, _("{home}, at {place}").format(home=book.home(rule.home), place=_where(rule.place)))
+    for continued, lines in groupby(rule.logic, lambda line: line.startswith("# ")):
+        if continued:
+            yield from (Heading(3, _("{home}, continued").format(home=book.home(line[2:]))) for line in lines)
+        else:
+            yield Listing(list(lines))
+    order = book.rules_in(rule.home)
+    if book.is_first_fit(rule.home) and (earlier := order[: order.index(rule.name)]):
+        yield Paragraph(
+            _("It applies only if none of these fits first: {rules}.").format(rules=", ".join(earlier))
+        )
+
+
+def _where(place: Place) -> str:
+    """A bundled file goes by its name alone, which is the same on every machine."""
+    path = Path(place.file)
+    return f"{path.name if path.is_relative_to(bundled('rulesets')) else path}:{place.line}"
+
+
+def _one_ruling(book: Book, ruling: Ruling) -> Iterator[Block]:
+    yield Paragraph(
+        _("ruling {name}: {sentence}").format(name=ruling.name, sentence=book.writer.text(ruling.sentence))
+    )
+    yield Entries((_("reading"), _("what it means")), _readings(book, ruling))
+    words = f"ruling {ruling.name} is "
+    if rules := [
+        name for name, rule in book.ruleset.rules.items() if any(words in line for line in rule.logic)
+    ]:
+        yield Paragraph(_("It is consulted by: {rules}.").format(rules=", ".join(rules)))
+
+
+def _readings(book: Book, ruling: Ruling) -> list[list[str]]:
+    return [
+        [
+            Code(name),
+            (_("{text} (the default)") if name == ruling.default else "{text}").format(
+                text=book.writer.text(text)
+            ),
+        ]
+        for name, text in ruling.readings.items()
+    ]
+
+
+def rulebook(book: Book) -> Iterator[Block]:
+    yield Heading(1, title(book.ruleset))
+    yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
+    yield from chapters(book)
+
+
+def chapters(book: Book) -> Iterator[Block]:
+    yield Paragraph(_("For {players}.").format(players=book.players()))
+    for heading, chapter in (
+        (_("Options"), _options),
+        (_("Rulings"), _rulings),
+        (_("Phases"), _phases),
+        (_("Notation"), _notation),
+        (_("Rules"), _rules),
+        (_("Components and tables"), _tables),
+        (_("Keys of a position"), _keys),
+        (_("What is assumed"), _assumed),
+    ):
+        if blocks := [block for block in chapter(book) if not isinstance(block, Grid) or block.rows]:
+            yield from (Heading(2, heading), *blocks)
+
+
+def _options(book: Book) -> Iterator[Block]:
+    rows = [
+        [
+            Code(option.name),
+            book.usual(option),
+            book.allowed(option),
+            book.writer.text(option.sentence),
+        ]
+        for option in book.ruleset.options.values()
+    ]
+    yield Grid((_("option"), _("default"), _("can be"), _("what it means")), rows)
+
+
+def _rulings(book: Book) -> Iterator[Block]:
+    for ruling in book.ruleset.rulings.values():
+        yield Heading(3, f"{ruling.name}: {book.writer.text(ruling.sentence)}")
+        yield Entries((_("reading"), _("what it means")), _readings(book, ruling))
+
+
+def _phases(book: Book) -> Iterator[Block]:
+    rows: list[list[str | list[str]]] = []
+    for phase in book.ruleset.phases:
+        own = {name for step in phase.steps for name in step.moves}
+        asked = [
+            book.writer.notation(m) for name, m in book.ruleset.moves.items() if name in phase.offers - own
+        ]
+        lines = book.steps(phase) + [_("when asked: {moves}").format(moves=_(" or ").join(asked))] * bool(
+            asked
+        )
+        rules = dict.fromkeys(step.rule for step in phase.steps if step.rule)
+        rows.append([Code(phase.name), book.turns(phase), lines, [Code(name) for name in rules]])
+    yield Grid((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
+
+
+def _notation(book: Book) -> Iterator[Block]:
+    examples = example_moves(book.setting.machine)
+    rows: list[list[str | list[str]]] = [
+        [
+            move.name,
+            Code(book.writer.notation(move)),
+            Code(examples.get(move.name, "") if move.slots else ""),
+            book.traits(move),
+        ]
+        for move in book.ruleset.moves.values()
+    ]
+    yield Grid((_("move"), _("written"), _("for example"), _("remarks")), rows)
+
+
+def _rules(book: Book) -> Iterator[Block]:
+    for home, rules in groupby(book.ruleset.rules.values(), lambda rule: rule.home):
+        heading = _("{home}: only the first rule that fits applies") if book.is_first_fit(home) else "{home}"
+        yield Heading(3, heading.format(home=book.home(home)))
+        rows: list[list[str | list[str]]] = [
+            [
+                Code(rule.name),
+                _(rule.standing),
+                [book.writer.sentence(rule.name), *map(book.note, rule.notes)],
+            ]
+            for rule in rules
+        ]
+        yield Entries((_("rule"), _("standing"), _("what it says")), rows)
+
+
+def _tables(book: Book) -> Iterator[Block]:
+    ruleset, writer = book.ruleset, book.writer
+    if ruleset.grid:
+        yield Paragraph(book.board())
+    for entry in ruleset.declarations:
+        if entry.what == "kind":
+            yield from (Heading(3, writer.name(entry.name)), _kind(book, ruleset.kinds[entry.name]))
+        elif entry.what == "table":
+            table = ruleset.tables[entry.name]
+            yield Heading(3, writer.name(entry.name))
+            rows = [[*key, value] for key, value in book.rows(table).items()]
+            yield Grid([*map(book.type, table.keys), writer.name(table.name)], rows)
+        elif entry.what == "piece":
+            yield Heading(3, writer.name(entry.name))
+            yield from _piece(book, entry.name)
+
+
+def _kind(book: Book, kind: Kind) -> Block:
+    written = {member: book.writer.value(Type(kind.name), member) for member in kind.members}
+    if not (kind.columns or kind.also or kind.written):
+        return Paragraph(_(", ").join(written.values()))
+    rows: list[list[str | list[str]]] = [
+        [
+            Code(written[member]),
+            member if member in kind.written else "",
+            *(book.cell(kind, column, member) for column in kind.columns),
+            [Code(word) for word in kind.also.get(member, [])],
+        ]
+        for member in kind.members
+    ]
+    return Grid([_("written"), _("name"), *map(book.writer.name, kind.columns), _("also written")], rows)
+
+
+def _piece(book: Book, name: str) -> Iterator[Block]:
+    piece, writer = book.ruleset.pieces[name], book.writer
+    forms = [Code(PLACEHOLDER.sub(lambda found: f"<{writer.name(found[1])}>", form)) for form in piece.forms]
+    example = [Code(writer.value(Type(name), value)) for value in sample_values(book.setting, Type(name))[:1]]
+    parts = [f"{writer.name(f.name)}: {book.type(f.type)}" for f in piece.fields if not f.noted]
+    yield Grid((_("written"), _("for example"), _("parts")), [[list[str](forms), list[str](example), parts]])
+
+
+def _keys(book: Book) -> Iterator[Block]:
+    def rows(owner: str, fields: Sequence[Field]) -> list[list[str]]:
+        return [
+            [Code(field.name), owner, book.type(field.type), _("secret") if field.seen else ""]
+            for field in fields
+            if not field.noted
+        ]
+
+    game, player = (
+        list(fields.values()) for fields in (book.ruleset.game_fields, book.ruleset.player_fields)
+    )
+    heads = (_("key"), _("whose"), _("holds"), _("remarks"))
+    yield Grid(heads, rows(_("the game"), game) + rows(_("each player"), player))
+
+
+def _assumed(book: Book) -> Iterator[Block]:
+    """All that no printed rule backs, in one place, to be checked against the box."""
+    ruleset, writer = book.ruleset, book.writer
+    rows = [
+        [Code(name), writer.sentence(name)]
+        for name, rule in ruleset.rules.items()
+        if rule.standing == "assumed"
+    ]
+    noted = [(rule.name, rule.notes) for rule in ruleset.rules.values()]
+    noted += [(entry.name or entry.what, entry.notes) for entry in ruleset.declarations]
+    for name, notes in noted:
+        rows += [[Code(name), writer.text(n.text)] for n in notes if n.standing in ("assumed", "stand-in")]
+    for kind in ruleset.kinds.values():
+        for column, member in sorted(kind.assumed):
+            words = {"column": writer.name(column), "member": writer.value(Type(kind.name), member)}
+            value = writer.value(kind.columns[column], kind.values[column][member])
+            rows.append(
+                [Code(kind.name), _("{column} is {value} for {member}.").format(value=value, **words)]
+            )
+    yield Entries((_("where"), _("what is assumed")), rows)

@@ -1,0 +1,123 @@
+import pytest
+
+from referee.analysis.lint import lint
+from referee.language.sources import bundled_rulesets
+
+
+def messages(path):
+    return [finding.fault.message for finding in lint(str(path)).findings]
+
+
+@pytest.mark.parametrize("name", bundled_rulesets())
+def test_every_bundled_ruleset_is_clean(name):
+    linted = lint(name)
+    assert linted.findings == []
+    assert linted.finished > 0
+
+
+def test_every_ruleset_is_linted_whatever_came_before(run, write):
+    bad = write('game "Bad" extends tic-tac-toe\ndrop rules winner\nwehn\n', "bad.rules")
+    result = run("lint", "no-such-game", bad, "tic-tac-toe")
+    assert result.exit_code == 2
+    assert "no-such-game: 1 error\n" in result.output
+    assert f"{bad}: 2 errors\n" in result.output
+    assert result.output.endswith("tic-tac-toe: no errors; 40 of 40 random games played to the end\n")
+
+
+def test_the_printed_log_can_be_saved_and_checked(run, write):
+    rules = write(
+        """
+        game "Push" extends tic-tac-toe
+        after rule empty-cell
+          rule push "The cell to the right is cleared."
+            set board[cell + right] to none
+        """,
+        "push.rules",
+    )
+    output = run("lint", rules).output
+    assert output == run("lint", rules).output
+    log = write(
+        "\n".join(line for line in output.splitlines() if line.startswith("    ") and "|" not in line)
+    )
+    checked = run("check", log)
+    assert checked.exit_code == 2
+    assert "(in push)" in checked.output
+
+
+def test_a_variant_is_warned_of_hiding_a_rule_of_its_base(write):
+    path = write(
+        """
+        game "Sturdy" extends bad-bones
+        players 2
+        before rule trap-wear
+          rule never-wears "Traps never wear."
+        """,
+        "sturdy.rules",
+    )
+    ((level, fault, _log),) = lint(str(path)).findings
+    assert level == "warning"
+    assert "'trap-wear' can never be reached: 'never-wears' comes first" in fault.message
+    assert (fault.place.file, fault.place.line) == (str(path), 4)
+
+
+def test_what_a_variant_leaves_idle_in_its_base_is_no_warning(write):
+    text = 'game "No traps" extends bad-bones\nplayers 2\ndrop rule one-trap-action\n'
+    assert messages(write(text, "bare.rules")) == []
+
+
+def test_the_same_words_for_different_values_hide_nothing(write):
+    path = write(
+        """
+        game "Bonus" extends tic-tac-toe
+        define worth: the first rule that fits
+          rule centre "The centre is worth 3."
+            let spot = b2
+            when board[spot] is player
+            gives 3
+          rule corner "The corner is worth 2."
+            let spot = a1
+            when board[spot] is player
+            gives 2
+          rule usual "Anything else is worth nothing."
+            gives 0
+        after rule three-in-a-line
+          rule bonus "The bonus is scored too."
+            score "bonus": worth
+        """,
+        "bonus.rules",
+    )
+    assert messages(path) == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "second", "clash"),
+    [
+        ("must bid or pay", "5 to 9", True),
+        ("must bid or pay", "6 to 9", False),
+        ("must bid\n  must pay", "1 to 5", False),
+    ],
+)
+def test_one_notation_matters_only_for_moves_that_are_open_at_once(write, steps, second, clash):
+    text = (
+        f'game "Bids"\nplayers 2\nphase play: in turn\n  {steps}\n'
+        'move bid "{amount: 1 to 5}"\n  rule bid "A bid."\n    require amount > 0 else "too low"\n'
+        f'move pay "{{amount: {second}}}"\n  rule pay "Paying ends it."\n    end the game\n'
+    )
+    assert ["could be either" in message for message in messages(write(text, "bids.rules"))] == [True] * clash
+
+
+def test_a_game_that_repeats_until_a_late_round_is_no_loop(write):
+    path = write(
+        """
+        game "Patience"
+        players 2
+        phase play: in turn
+          must wait
+        move wait "waits"
+          rule wait "The game ends in round 5000."
+            when round is 5000
+            end the game
+        """,
+        "patience.rules",
+    )
+    assert [finding.level for finding in lint(str(path)).findings] == ["warning"]

@@ -1,0 +1,138 @@
+import importlib.util
+import sys
+
+import pytest
+from click.testing import CliRunner
+from conftest import ROOT
+from markdown_it import MarkdownIt
+
+from referee.cli import main
+from referee.language.sources import bundled_rulesets
+from referee.logs.seating import load_machine
+from referee.text import width
+from referee.views.book import Book
+from referee.views.document import terminal
+from referee.views.rulebook import rulebook
+
+_spec = importlib.util.spec_from_file_location("rule_tables", ROOT / "tools" / "rule_tables.py")
+rule_tables = importlib.util.module_from_spec(_spec)
+_spec.loader.exec_module(rule_tables)
+
+ODD = """
+    game "Odd [bold]names[/bold] <b>" extends tic-tac-toe
+    after rule empty-cell
+      rule odd "A | bar, <script>, *stars*, [a](link) and \u202e backwards."
+        require cell is not b2 else "``` | no"
+    """
+
+
+def spaced(text):
+    return " ".join(text.split())
+
+
+def test_the_list_has_every_ruleset_under_its_game(run):
+    output = run("rules").output
+    for name in bundled_rulesets():
+        assert f"\n  {name} " in output
+    assert "bad-bones 2 to 6 players Bad Bones" in spaced(output)
+    assert (
+        output.index("Variants of Bad Bones") < output.index("tar-pit") < output.index("Variants of Survival")
+    )
+
+
+@pytest.mark.parametrize("name", bundled_rulesets())
+def test_a_rulebook_has_every_rule_note_and_reading(run, name):
+    ruleset, output = load_machine([name]).ruleset, spaced(run("rules", name).output)
+    for rule in ruleset.rules.values():
+        assert f"{rule.name} {rule.standing} {rule.sentence}" in output
+        assert all(note.text in output for note in rule.notes)
+    for ruling in ruleset.rulings.values():
+        assert f"{ruling.default} {ruling.readings[ruling.default]} (the default)" in output
+
+
+def test_a_rulebook_has_the_numbers_notation_and_assumptions(run):
+    output = spaced(run("rules", "bad-bones").output)
+    assert "For 2 to 6 players." in output
+    assert "floors 4 1 to 1000, for each player" in output
+    assert "trap all at once may: places <trap> or retrieves <cell>" in output
+    assert "wall 2 2 1 (assumed)" in output
+    assert "rising right up" in output
+    assumed = output.partition("What is assumed")[2]
+    assert "bag-runs-low" in assumed and "12 tiles" in assumed and "damaged-stars is 1 for wall" in assumed
+    assert "12 with 3 playing, 11 with 4 playing" in run("rules", "survival-begins").output
+
+
+def test_one_rule_has_its_logic_and_where_it_stands(run):
+    output = run("rules", "bad-bones", "Dragon-Repels").output
+    line = load_machine(["bad-bones"]).ruleset.rules["dragon-repels"].place.line
+    assert output.startswith("rule dragon-repels (printed): A dragon's owner picks a direction")
+    assert "Note: (inferred) Any space will do" in output
+    assert f"The action enters, at bad-bones.rules:{line}\n  when trap.kind is dragon\n" in output
+    assert "The move repel, continued\n" in output
+    assert output.endswith("wall-deflects, catapult-throws.\n")
+
+
+def test_a_ruling_can_be_looked_up_too(run):
+    assert "It is consulted by: dragon-repels." in run("rules", "bad-bones", "dragon-split").output
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"), [(("bad-bone",), "'bad-bones'?"), (("bad-bones", "hero-stpe"), "'hero-step'?")]
+)
+def test_a_misspelt_name_gets_a_suggestion(run, words, hint):
+    result = run("rules", *words)
+    assert result.exit_code == 2
+    assert hint in result.output
+
+
+def test_an_authors_text_stays_text(run, write):
+    path = write(ODD, "odd.rules")
+    output = run("rules", path).output
+    assert output.startswith("Odd [bold]names[/bold] <b>\n") and "\u202e" not in output
+    html = MarkdownIt().enable("table").render(run("rules", path, "--markdown").output)
+    assert "<h1>Odd [bold]names[/bold] &lt;b&gt;</h1>" in html
+    assert "<td>A | bar, &lt;script&gt;, *stars*, [a](link) and \ufffd backwards.</td>" in html
+    assert "<td><code>&lt;cell&gt;</code></td>" in html
+    html = MarkdownIt().render(run("rules", path, "odd", "--markdown").output)
+    assert "``` | no&quot;\n</code></pre>" in html
+
+
+def test_a_terminal_gets_lines_that_fit(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "72")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    text = terminal(rulebook(Book(load_machine(["bad-bones"]))))
+    assert max(map(width, text.splitlines())) <= 72
+    assert "…" not in text
+
+
+def test_the_shell_completes_rulesets_and_rules():
+    def complete(line):
+        words = line.split()
+        env = {"_REFEREE_COMPLETE": "bash_complete", "COMP_WORDS": line, "COMP_CWORD": str(len(words) - 1)}
+        return CliRunner().invoke(main, env=env, prog_name="referee").output.split()
+
+    for command in ("rules", "lint", "diff", "schema"):
+        assert complete(f"referee {command} tic") == ["plain,tic-tac-toe"]
+    assert complete("referee rules tic-tac-toe emp") == ["plain,empty-cell"]
+
+
+def test_the_rule_tables_in_the_docs_are_fresh():
+    result = CliRunner().invoke(rule_tables.main, ["--check"], catch_exceptions=False)
+    assert (result.output, result.exit_code) == ("", 0)
+
+
+def test_the_tool_finds_and_fills_a_stale_block(write, tmp_path):
+    def tool(*words):
+        return CliRunner().invoke(rule_tables.main, [str(tmp_path), *words]).exit_code
+
+    text = "Before\n<!-- rules: tic-tac-toe -->\nold\n<!-- end -->\n"
+    text += "Mid\n<!-- rules: cure -->\n<!-- end -->\nAfter\n"
+    page = write(text, "page.md")
+    assert tool("--check") == 1 and page.read_text() == text
+    assert (tool(), tool("--check")) == (0, 0)
+    game, variant = page.read_text(encoding="utf-8").split("\nMid\n")
+    assert game.startswith("Before\n") and "\nold\n" not in game
+    assert "| `empty-cell` | printed | Mark an empty cell. |" in game
+    assert "- A new rule:" in variant and variant.endswith("<!-- end -->\nAfter\n")
+    page.write_text(text := text.replace("<!-- end -->\n", "", 1))
+    assert tool() == 1 and page.read_text() == text
