@@ -10,6 +10,7 @@ from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.i18n import N_, _
 from referee.logs.outcome import Outcome, play
 from referee.logs.report import report
+from referee.logs.stops import Stop
 from referee.notation.write import Writer, title
 from referee.recording import owing, typed
 from referee.recording.draft import Refused
@@ -90,11 +91,12 @@ class Dialogue:
     def refuse(self, error: RefereeError) -> None:
         if isinstance(error, Refused):
             lines = list(refusal_lines(self.sheet, error))
-        elif isinstance(error, RulesetError) or (isinstance(error, Unreadable) and error.place):
-            shown = isinstance(error, RulesetError) or (error.place and error.place.file)
-            lines = list(error_lines(error if shown else Unreadable(error.message), _("unreadable")))
+        elif isinstance(error, Unreadable):
+            # A place with no file is in what was just typed.
+            placed = isinstance(error, RulesetError) or (error.place and error.place.file)
+            lines = list(error_lines(error if placed else Unreadable(error.message), _("unreadable")))
         else:
-            lines = [f"{_('unreadable')}: " * isinstance(error, Unreadable) + error.message]
+            lines = [error.message]
         self.refusals += 1
         self._refusal = lines if isinstance(error, Refused) else []
         self.say([*lines, _("Not written.")])
@@ -140,7 +142,8 @@ class Dialogue:
         if word == "show":
             self._status(table=True)
         elif word == "why":
-            self.say(self._refusal if self._refusal and not rest else why_lines(before, rest))
+            problem = self._refusal or (before.stop and self._problem(before.stop))
+            self.say(problem if problem and not rest else why_lines(before, rest))
             self._refusal = []
         elif word == "undo":
             removed = self.recorder.undo(int(fold(rest)) if rest else None)
@@ -248,7 +251,7 @@ class Dialogue:
         if table and not sheet.stop:
             console().print(table_renderable(sheet.table.state))
         if stop := sheet.stop:
-            self.say(_("line {line}").format(line=stop.line) + ": " + "\n".join(self._problem()))
+            self.say(self._problem(stop))
             self.suggestion = self._mending(stop.line)
             if self.suggestion:
                 advice = _(
@@ -260,10 +263,9 @@ class Dialogue:
         else:
             self.say(owing.owed_lines(sheet.fed))
 
-    def _problem(self) -> Iterator[str]:
-        sheet = self.sheet
-        assert sheet.stop
-        return refusal_lines(sheet, Refused(sheet.stop, sheet.table))
+    def _problem(self, stop: Stop) -> list[str]:
+        where = f"{self.recorder.file.name}:{stop.line}: "
+        return list(refusal_lines(self.sheet, Refused(stop, self.sheet.table), where))
 
     def _result(self, outcome: Outcome) -> None:
         self.say(verdict_lines(Checked(report(outcome), outcome)))

@@ -23,11 +23,13 @@ from referee.yamlfile import Document, Items
 class Refused(RefereeError):
     """A line stops the replay, which is left where it stopped. A `foreseen` one would have waited."""
 
-    def __init__(self, stop: Stop, replay: Live, foreseen: bool = False) -> None:
+    def __init__(self, stop: Stop, replay: Live, foreseen: bool = False, table: Live | None = None) -> None:
         super().__init__(stop.message)
         self.stop = stop
         self.replay = replay
         self.foreseen = foreseen
+        # Where to look for what is owed instead.
+        self.table = table or replay
 
 
 class Trial(NamedTuple):
@@ -191,7 +193,9 @@ class Draft:
                 if past:
                     self._refuse_passing(trial.passed)
                 if (stop.line or 0) >= self._first_line or (rest := _without(live, stop)) is None:
-                    raise Refused(stop, trial) from None
+                    # The replay has gone past other players in search of a place, and they may still act.
+                    passed = stop.misfit and stop.move and any(p.seat != stop.move.seat for p in trial.passed)
+                    raise Refused(stop, trial, table=live if passed else None) from None
                 live = rest
 
     def _refuse_passing(self, passed: list[Passed]) -> None:

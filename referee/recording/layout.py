@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.logs.read import Log, parse_log
+from referee.logs.tidy import tidy
 from referee.recording.storage import NotSaved
 from referee.text import fold
 from referee.yamlfile import Items, Keys, Text, dump, entry_text
@@ -35,8 +36,25 @@ class NewEntry(NamedTuple):
 
     def __str__(self) -> str:
         if isinstance(self.value, str):
-            return entry_text(self.key, self.value)
-        return f"{self.key}: {dump(self.value, inline=True)}"
+            text = entry_text(self.key, self.value)
+        else:
+            text = f"{self.key}: {dump(self.value, inline=True)}"
+        if _is_tidy(text):
+            return text
+        return f"{self.key if self.key.isalpha() else _quoted(self.key)}: {_quoted(self.value)}"
+
+    def in_braces(self, as_json: bool) -> str:
+        text = dump({self.key: self.value}, inline=True)
+        return text if _is_tidy(text) and not as_json else _quoted({self.key: self.value})
+
+
+def _is_tidy(text: str) -> bool:
+    """Outside quotes, the reader would take full-width punctuation for YAML's own."""
+    return tidy(f"- {text}") == f"- {text}"
+
+
+def _quoted(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 class Span(NamedTuple):
@@ -242,9 +260,7 @@ class Layout:
 
     def _flow_items(self, new: Sequence[NewEntry]) -> str:
         """A line each, as the replay tells entries apart by their lines."""
-        items = ({entry.key: entry.value} for entry in new)
-        texts = (json.dumps(i, ensure_ascii=False) if self._json else dump(i, inline=True) for i in items)
-        return f",{self._flow_break()}".join(texts)
+        return f",{self._flow_break()}".join(entry.in_braces(self._json) for entry in new)
 
     def _flow_break(self) -> str:
         line = bisect_right(self._starts, self.spans[-1].start if self.spans else self._opening) - 1

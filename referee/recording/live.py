@@ -24,7 +24,6 @@ _FUTURES = 40
 
 class Played(NamedTuple):
     line: int | None
-    round: int
     seat: int
     kind: MoveKind
 
@@ -42,13 +41,13 @@ class Live(Replay):
 
     def __init__(self, setting: Setting, care: Care = Care.WHOLE) -> None:
         super().__init__(setting, care)
-        self.entries: tuple[Entry, ...] = ()
+        self.entries: list[Entry] = []
         self.played: list[Played] = []
         self.passed: list[Passed] = []
 
     def copy(self) -> Self:
         twin = super().copy()
-        twin.played, twin.passed = [], []
+        twin.entries, twin.played, twin.passed = list(self.entries), [], []
         return twin
 
     @property
@@ -57,13 +56,14 @@ class Live(Replay):
         return max([self._opened, *(waiting.round for waiting in self.waiting)])
 
     def feed(self, entry: Entry) -> None:
-        self.entries += (entry,)
+        self.entries.append(entry)
         super().feed(entry)
 
     def play(self, seat: int, offer: Offer, values: Values, filled: str | None = None) -> Foul | None:
-        if not filled:
-            self.played.append(Played(self.line, self.state.round, seat, offer.kind))
-        return super().play(seat, offer, values, filled)
+        foul = super().play(seat, offer, values, filled)
+        if not (filled or foul):
+            self.played.append(Played(self.line, seat, offer.kind))
+        return foul
 
     def fill(self, seat: int, filling: Filling) -> Foul | None:
         if _is_choice(self.state, seat, filling):

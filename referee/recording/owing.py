@@ -96,10 +96,10 @@ def owed_lines(live: Live) -> list[str]:
     return lines
 
 
-def without_secrets(stop: Stop, replay: Live) -> str:
-    """A stop's message, with what it says is owed put as the recorder puts it."""
+def without_secrets(stop: Stop, replay: Live, table: Live) -> str:
+    """A stop's message, with what the recorder says is owed at `table` in place of what the replay said."""
     with suppress(Unseen, Unreadable):
-        state, ahead = replay.state, next_decision(replay).state
+        state, ahead = replay.state, next_decision(table).state
         if flow.due(state) is None and flow.due(ahead) is None and flow.movers(state) and flow.movers(ahead):
             said = _("{when}, {owed}").format(when=stops.when(state), owed=stops.owed_text(state))
             return stop.message.replace(said, owed_text(ahead))

@@ -11,10 +11,9 @@ from referee.i18n import _
 from referee.language.sources import bundled_rulesets, is_path, locate
 from referee.logs.script import Overrides, read_script
 from referee.logs.seating import load_machine, seat
-from referee.logs.transcript import transcript
 from referee.model.ruleset import Ruleset
 from referee.notation.read import plain
-from referee.recording.layout import Layout, as_written, line_end
+from referee.recording.layout import Layout, NewEntry, as_written, line_end
 from referee.recording.recorder import Recorder, replayed
 from referee.recording.storage import LogFile, NotSaved
 from referee.recording.typed import ambiguous
@@ -39,8 +38,9 @@ def open_recorder(
         return recorder
     if not os.path.isdir(folder := os.path.dirname(os.path.realpath(name))):
         raise NotSaved(_("there is no folder {folder}").format(folder=folder))
-    header = transcript(_header(file, game, players, overrides, asker), ()).replace("\n", line_end(text))
-    text += line_end(text) * (text[-1:] not in ("", "\n", "\r")) + header
+    header = _header(file, game, players, overrides, asker)
+    lines = [*(str(NewEntry(key, value)) for key, value in header.items() if value), "moves:", ""]
+    text += line_end(text) * (text[-1:] not in ("", "\n", "\r")) + line_end(text).join(lines)
     replayed(Layout(text, name, file.path.parent))
     file.save(text)
     return Recorder(file)
