@@ -21,12 +21,11 @@ _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 class Miss(NamedTuple):
-    """One key of a result that the replay doesn't bear out. `line` is where the scenario states it."""
+    """One key of a result that the replay doesn't bear out."""
 
     key: str
     expected: Any
     found: Any
-    line: int | None
 
 
 @dataclass
@@ -86,22 +85,19 @@ def run_scenario(path: Path, overrides: Overrides = Overrides(), care: Care = Ca
         try:
             case.outcome = play(read_script(log, overrides), care)
             case.report = report(case.outcome)
-            error = case.outcome.stop.error if case.outcome.stop else None
-        except Unreadable as unreadable:
-            case.report, error = unreadable_report(case.file, "+".join(log.games), unreadable), unreadable
-    except Unreadable as unreadable:
-        case.error = unreadable
-        return case
-    lines = {str(key): key.line for key in log.get("result")}
-    case.misses = [Miss(*miss, lines.get(miss[0])) for miss in compare(case.result, case.report)]
-    # A broken ruleset makes every log unreadable, and that is never what a scenario set out to show.
-    if isinstance(error, RulesetError) and not case.outcome:
+        except RulesetError:
+            # A ruleset that won't load makes every log unreadable, which isn't what a scenario means to show.
+            raise
+        except Unreadable as error:
+            case.report = unreadable_report(case.file, "+".join(log.games), error)
+    except Unreadable as error:
         case.error = error
+        return case
+    case.misses = compare(case.result, case.report)
     return case
 
 
-def compare(result: dict[str, Any], found: Report) -> list[tuple[str, Any, Any]]:
-    """Each key of the result that differs, with what was expected and what was found."""
+def compare(result: dict[str, Any], found: Report) -> list[Miss]:
     problem: dict[str, Any] = found.problem or {}
     actual = {
         "verdict": found.verdict,
@@ -111,7 +107,7 @@ def compare(result: dict[str, Any], found: Report) -> list[tuple[str, Any, Any]]
         "line": problem.get("line"),
         "rule": problem.get("rule"),
     }
-    return [(key, expected, actual[key]) for key, expected in result.items() if expected != actual[key]]
+    return [Miss(key, expected, actual[key]) for key, expected in result.items() if expected != actual[key]]
 
 
 def _read_result(log: Log) -> dict[str, Any]:
