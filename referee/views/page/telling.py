@@ -100,7 +100,7 @@ class Telling:
         ]
         ran = [rule for scene in scenes for rule in scene.steps]
         # A move that changed nothing still has the rule that allows it.
-        names = [rule.rule for rule in ran] or [event.rule for event in step.events]
+        names = [rule.rule for rule in ran] or [event.rule for event in step.events if event.rule]
         untold = {cited.name: cited for cited in self._cite(names)}
         told.happened = [
             item._replace(cited=untold.pop(item.rule or "", None))
