@@ -72,12 +72,14 @@ def test_the_command_shows_carets_and_no_raw_message(path, run):
 )
 def test_what_is_found_in_play_has_a_log_that_reproduces_it(path):
     ((_level, fault, log),) = findings(path)
-    outcome = play(read_script(parse_log(log.encode(), "game.yaml")), run_on=False)
+    outcome = play(read_script(parse_log(log.encode(), "game.yaml")))
     state = outcome.state
     if outcome.stop:
         assert outcome.verdict == "unreadable"
         assert fault.message in outcome.stop.message
         return
+    assert path.stem not in ("fails-as-a-round-begins", "nobody-moves"), "check must show these by itself"
+    flow.settle(state)
     try:
         picture(state)
         moves = list(open_moves(state))

@@ -1,6 +1,7 @@
 """A few seeded random games, to find what goes wrong only in play."""
 
 import re
+from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -121,7 +122,7 @@ class _Trial:
     def _play(self, longest: int) -> None:
         state, looked_at = self.state, -1
         first_seen: dict[str, int] = {}
-        flow.settle(state)
+        self._settle()
         while state.ended is None:
             if state.round != looked_at:
                 looked_at = state.round
@@ -134,11 +135,26 @@ class _Trial:
             if not self._step():
                 return self._dead_end()
             state.remarks = []
-            flow.settle(state)
-            self._charge()
+            self._settle()
         scoring.result(state, self._look())
         self.finished = True
         return None
+
+    def _settle(self) -> None:
+        state, last = self.state, self.played[-1][0] if self.played else 0
+        try:
+            flow.settle(state)
+        except RulesetError:
+            # `check` begins a round only for a move in it, so the log gets one, which is never reached.
+            if state.round > last or not self.played:
+                made_up = (
+                    Move(0, kind, values)
+                    for kind in self.ruleset.moves.values()
+                    for values in sample_moves(state.setting, kind)
+                )
+                self.played += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
+            raise
+        self._charge()
 
     def _charge(self) -> None:
         self.work += limits.STEPS - self.state.fuel + 100

@@ -11,7 +11,7 @@ def lint_lines(name: str, linted: Linted) -> Iterator[str]:
     for level, fault, log in linted.findings:
         yield from fault_lines(fault, _("error") if level == "error" else _("warning"))
         if log:
-            yield "  " + _("This log leads to it; save it, and look at it with 'referee show':")
+            yield "  " + _("This log leads to it; save it for 'referee check' or 'referee show':")
             yield from (f"    {line}" for line in log.splitlines())
     errors, warnings = linted.count_of("error"), linted.count_of("warning")
     parts = [
