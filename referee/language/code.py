@@ -4,7 +4,7 @@ Nothing that an author typed becomes Python: names are numbered, and texts go in
 """
 
 import marshal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from referee.model.values import Value
 
 # Work of at most this many lines is added to its caller's cost, so that short loops never count as they run.
 SMALL_COST = 5_000
+# The steps that a message, a remark or an entry in the trace costs, since each is kept.
+RECORD_COST = 25
 
 
 class Code(NamedTuple):
@@ -55,9 +57,17 @@ class Body:
     uses_player: bool = False
     # Whether it rests on a define that is assumed or a stand-in.
     guessed: bool = False
+    # Whether it must run at each use, even if it reads no state.
+    varies: bool = False
+    makes_pieces: bool = False
+    # How many defines deep it reaches.
+    nesting: int = 0
+    options: set[str] = field(default_factory=set)
     actions: set[str] = field(default_factory=set)
     asks: set[str] = field(default_factory=set)
     aliases: dict[str, str] = field(default_factory=dict)
+    # The variable that holds each list of facts that its traced rules are about.
+    facts: dict[str, str] = field(default_factory=dict)
     _count: int = 0
 
     def emit(self, text: str) -> None:
@@ -80,6 +90,15 @@ class Body:
         """A variable that is set once, as the function begins."""
         self.aliases[name] = text
         return name
+
+    def call(self, other: "Body", same_player: bool) -> None:
+        """Takes on all that a function which this one calls touches."""
+        self.reads |= other.reads
+        self.options |= other.options
+        self.uses_state |= other.uses_state
+        self.uses_player |= other.uses_player and same_player
+        self.varies |= other.varies
+        self.cost += other.cost
 
     def parameter(self, name: str, type_: Type) -> str:
         self.scope[name] = Code(variable := self.fresh(), type_)
@@ -163,6 +182,10 @@ class Module:
         name = self._names.setdefault(value if key is None else key, f"c{len(self._names)}")
         self.constants[name] = value
         return name
+
+    def derived(self, key: object, make: Callable[[], Value]) -> str:
+        """A constant that takes some work to make, and so is made once."""
+        return self._names.get(key) or self.constant(make(), key)
 
     def program(self) -> Program:
         lines: list[Line] = []

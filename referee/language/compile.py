@@ -1,15 +1,16 @@
 """From a ruleset's files to a Ruleset. Every mistake is collected before any is raised."""
 
 from collections.abc import Sequence
+from math import inf
 from pathlib import Path
 
 from referee.errors import Fault, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language import phases, things
 from referee.language.declare import Declared, repeated
-from referee.language.extend import Merged
+from referee.language.extend import Merged, Source
 from referee.language.moves import MoveCompiler
-from referee.language.nodes import Faults, Mistake, Node, Reported, Word
+from referee.language.nodes import Faults, Mistake, Node, Refusal, Reported, Word
 from referee.language.rules import Rules, home, notes
 from referee.language.statements import check_line
 from referee.language.translations import add_translations
@@ -38,9 +39,21 @@ def compile_ruleset(paths: Sequence[Path]) -> tuple[Ruleset, dict[Path, bytes]]:
     faults = Faults()
     merged = Merged(faults)
     try:
-        tops = [merged.include(path) for path in paths]
+        ruleset = _build(merged, [merged.include(path) for path in paths])
+    except Refusal as refusal:
+        faults.append(refusal.fault)
     except Unreadable as error:
         raise RulesetError(faults or [Fault(error.message, error.place)]) from None
+    if faults:
+        order = {str(source.path): index for index, source in enumerate(merged.sources)}
+        faults.sort(key=lambda f: (order.get(f.place.file, len(order)), *f.place[1:3]) if f.place else (inf,))
+        raise RulesetError(faults)
+    inputs = {source.path: source.data for source in merged.sources}
+    return ruleset, inputs | add_translations(ruleset, merged)
+
+
+def _build(merged: Merged, tops: list[Source]) -> Ruleset:
+    faults = merged.faults
     tops = [top for top in tops if not any(top in other.bases for other in tops)]
     declared = Declared(merged)
     ruleset = declared.ruleset
@@ -51,16 +64,11 @@ def compile_ruleset(paths: Sequence[Path]) -> tuple[Ruleset, dict[Path, bytes]]:
         ruleset.notes = [note for source in tops for note in notes(source.header)]
     _check_outline(declared, merged.sources[0].header)
     # Both passes name their functions alike, so one Ruleset serves both programs.
-    traced = _compile(declared, traced=True)
-    if faults:
-        order = {file: index for index, file in enumerate(ruleset.files)}
-        raise RulesetError(
-            sorted(faults, key=lambda f: (order[f.place.file], f.place[1:3]) if f.place else (0, ()))
-        )
-    ruleset.traced, ruleset.fast = traced, _compile(declared, traced=False)
-    ruleset.warnings = unused(declared)
-    inputs = {source.path: source.data for source in merged.sources}
-    return ruleset, inputs | add_translations(ruleset, merged)
+    ruleset.traced = _compile(declared, traced=True)
+    if not faults:
+        ruleset.fast = _compile(declared, traced=False)
+        ruleset.warnings = unused(declared)
+    return ruleset
 
 
 def _check_outline(declared: Declared, header: Node) -> None:
@@ -71,14 +79,20 @@ def _check_outline(declared: Declared, header: Node) -> None:
                 check_line(line, ("note",), _("under the title"))
     for node in declared.merged.nodes:
         with declared.faults:
+            if node.kind == "rule":
+                raise _homeless(node, declared)
             if node.kind not in _WITH_LINES:
                 check_line(node, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
-            if node.kind in ("option", "action", "move", "phase"):
-                if (other := seen.setdefault((node.kind, node.name), node)) is not node:
-                    raise repeated(node.name, other.place)
+            named = node.kind in ("option", "action", "move", "phase")
+            if named and (other := seen.setdefault((node.kind, node.name), node)) is not node:
+                raise repeated(node.name, other.place)
             ruleset.declarations += _declarations(node)
-    for entry in ruleset.declarations:
-        ruleset.stand_ins |= {entry.name: note.text for note in entry.notes if note.standing == "stand-in"}
+    ruleset.stand_ins = {
+        entry.name: note.text
+        for entry in ruleset.declarations
+        for note in entry.notes
+        if note.standing == "stand-in"
+    }
     with declared.faults:
         if declared.broken & {"players", "phase"}:
             raise Reported
@@ -90,6 +104,16 @@ def _check_outline(declared: Declared, header: Node) -> None:
         with declared.faults:
             if node.name == OVER or (node.name == SETUP and index):
                 raise Mistake(_("a phase called 'setup' comes first, and none is called 'over'"), node.name)
+
+
+def _homeless(rule: Node, declared: Declared) -> Mistake:
+    others = (line for top in declared.merged.nodes for line in top.lines() if line is not rule)
+    if other := next((line for line in others if line.kind == "rule" and line.name == rule.name), None):
+        return repeated(rule.name, other.place)
+    message = _("a rule can't stand by itself; indent it under a move, phase or other block")
+    if any(source.bases and str(source.path) == rule.place.file for source in declared.merged.sources):
+        message += _(", or under a line like: after rule NAME")
+    return Mistake(message, rule)
 
 
 def _declarations(node: Node) -> list[Declaration]:
@@ -119,7 +143,7 @@ def _compile(declared: Declared, traced: bool) -> Program:
     compiler.name_rules()
     _signatures(compiler)
     _things(compiler)
-    for name, known in declared.names.items():
+    for known in declared.names.values():
         if known.what == "define":
             with faults:
                 compiler.define(known.node.name)
@@ -147,6 +171,8 @@ def _compile(declared: Declared, traced: bool) -> Program:
         ruleset.moves.setdefault(PASS, MoveKind(PASS, "passes", [], [], False, False, None, None))
     with compiler.function(None, name="constants") as body:
         for define in compiler.constant_defines:
+            body.place = define.body.place
+            body.charge(str(define.body.cost))
             body.emit(f"global {define.constant}; {define.constant} = {define.body.name}(S, me)")
     with faults:
         if not faults:

@@ -8,7 +8,7 @@ from referee import limits
 from referee.errors import Place, suggest
 from referee.i18n import _
 from referee.language.extend import Merged
-from referee.language.nodes import Mistake, Node, Reported, Word, items
+from referee.language.nodes import Mistake, Node, Refusal, Reported, Word, hint, items, word_at
 from referee.model import grid, types
 from referee.model.ruleset import Field, Kind, Piece, Ruleset, Ruling, Table
 from referee.model.types import Type
@@ -17,19 +17,11 @@ from referee.text import fold
 
 BUILT_IN_VALUES = ("yes", "none", "unknown", "player", "players", "round", "finished")
 _KEYWORDS = (
-    "no",
-    "not",
-    "possibly",
-    "if",
-    "some",
-    "each",
-    "the",
-    "every",
-    "option",
-    "ruling",
-    "phase",
-    "empty",
+    *("no", "not", "possibly", "if", "some", "each", "the", "every"),
+    *("option", "ruling", "phase", "empty", "stand-in"),
 )
+# The names that model/types.py gives to types of its own.
+_TYPE_WORDS = ("list", "map", types.ANY.name)
 _POSITION_KEYS = ("to-move", "step", "owes", "dropped-out", "ended-by")
 _PLAIN_TYPES = {type_.name: type_ for type_ in (types.NUMBER, types.TEXT, types.PLAYER)}
 
@@ -53,6 +45,9 @@ class Declared:
         self.used: set[tuple[str, ...]] = set()
         self.fields: list[tuple[Field, Node]] = []
         self._spellings: dict[tuple[str, str], Word] = {}
+        self._changed = set(self._changed_fields())
+        # Messages are compiled only for the trace, so that pass notes the rules that speak of the player.
+        self.per_player: set[Node] = set()
         stages = (
             ("players", self._players),
             ("ruling", self._ruling),
@@ -88,7 +83,7 @@ class Declared:
         """The mistake of naming something that isn't there, unless a reported mistake hid it."""
         if word in self.broken:
             return Reported()
-        return Mistake(message.format(name=word) + suggest(word, choices), word)
+        return Mistake(message.format(name=word) + hint(word, choices), word)
 
     def type(self, node: Node) -> Type:
         match node.kind, node.parts:
@@ -134,10 +129,13 @@ class Declared:
         return piece is not None and piece.changeable
 
     def _claim(self, name: Word, what: str, node: Node, type_: Type = types.ANY) -> None:
-        if name in (*BUILT_IN_VALUES, *_KEYWORDS, *_PLAIN_TYPES) or (
-            what in ("game", "player") and name in _POSITION_KEYS
-        ):
-            raise Mistake(_("'{name}' is a word of the language; pick another name").format(name=name), name)
+        taken = (
+            _POSITION_KEYS if what in ("game", "player") else _TYPE_WORDS if what in ("kind", "piece") else ()
+        )
+        check_local(name, (*_PLAIN_TYPES, *taken))
+        if len(self.names) >= limits.LIST_LENGTH:
+            message = _("the names go past the limit of {limit:,}").format(limit=limits.LIST_LENGTH)
+            raise Refusal(message, name)
         if name in self.names:
             raise repeated(name, self.names[name].place)
         self.names[str(name)] = Name(what, node, name.place, type_)
@@ -151,6 +149,8 @@ class Declared:
                 ),
                 node,
             )
+        if (first := self.nodes("players")[0]) is not node:
+            raise repeated(word_at("players", node.place), first.place)
         self.ruleset.players = low, high
 
     def _ruling(self, node: Node) -> None:
@@ -220,21 +220,29 @@ class Declared:
             raise Mistake(_("a kind needs members, like: kind Suit: hearts, spades"), node)
 
     def _member(self, kind: Kind, name: Word, node: Node, written: Word | None, also: list[Word]) -> None:
+        if len(kind.members) >= limits.MEMBERS:
+            message = _("this kind is past the limit of {limit:,} members").format(limit=limits.MEMBERS)
+            raise Refusal(message, name)
         self._claim(name, "member", node, Type(kind.name))
         kind.members.append(str(name))
         for spelling in (written or name, *also):
-            if not fold(spelling) or set(spelling) & set(";?"):
-                raise Mistake(_("a spelling can't be blank, or hold ';' or '?'"), spelling)
-            if (other := self._spellings.setdefault((kind.name, fold(spelling)), spelling)) is not spelling:
-                raise repeated(spelling, other.place)
+            if not is_spelling(spelling):
+                raise Mistake(_("a spelling can't be blank, or hold ';', ',' or '?'"), spelling)
+            self._spelt_once(kind.name, spelling)
         if written:
             kind.written[str(name)] = str(written)
         if also:
             kind.also[str(name)] = list(map(str, also))
 
+    def _spelt_once(self, among: str, spelling: Word) -> None:
+        """Logs are read in any letter case, so two words that differ only in that are one."""
+        if (other := self._spellings.setdefault((among, fold(spelling)), spelling)) is not spelling:
+            raise repeated(spelling, other.place)
+
     def _kind_table(self, node: Node) -> None:
         if (kind := self.ruleset.kinds.get(node.name)) is None or self.names[node.name].node is not node:
             return
+        check_parameters(items(node.parts[2]))
         for column in items(node.parts[2]):
             kind.columns[str(column.name)] = self.type(column.parts[1])
             kind.values[str(column.name)] = {None: None}
@@ -254,8 +262,17 @@ class Declared:
         table = Table(str(node.name), keys, self.type(node.parts[2]), {})
         self._claim(node.name, "table", node)
         self.ruleset.tables[table.name] = table
-        for row in self._rows(node):
+        if table.type.item:
+            raise Mistake(
+                _("a table's value is a single one, like: table bonus: Suit to Number"), node.parts[2]
+            )
+        if len(rows := self._rows(node)) > limits.LIST_LENGTH:
+            message = _("this table is past the limit of {limit:,} rows").format(limit=limits.LIST_LENGTH)
+            raise Refusal(message, node)
+        for row in rows:
             with self.faults:
+                if extra := row.parts[1] or row.parts[2]:
+                    raise Mistake(_("only a kind's members have spellings"), extra)
                 columns = [*keys, table.type]
                 *key, value = self._entries(row.parts[0].parts, columns, row, list(map(str, columns)))
                 if (at := key[0] if len(key) == 1 else tuple(key)) in table.rows:
@@ -285,7 +302,10 @@ class Declared:
         if node.text in ("yes", "no") and wanted.name == types.FLAG.name:
             return node.text == "yes"
         if (kind := self.ruleset.kinds.get(wanted.name)) and node.kind == "name":
-            if node.name not in kind.members:
+            if (known := self.names.get(node.name)) is None or (known.what, known.type.name) != (
+                "member",
+                kind.name,
+            ):
                 raise self.unknown(
                     _("'{name}' isn't a member of the kind that belongs here"), node.name, kind.members
                 )
@@ -301,19 +321,17 @@ class Declared:
     def _piece(self, node: Node) -> None:
         if (piece := self.ruleset.pieces.get(node.name)) is None or self.names[node.name].node is not node:
             return
+        lines: dict[str, Node] = {}
         for line in (line for line in node.body if line.kind == "field"):
             with self.faults, self.declaring(line.name):
                 field = self._field(line, len(piece.fields))
                 if field.type.core.name in self.ruleset.pieces or field.type.is_map:
                     raise Mistake(_("a piece can't hold another piece or a map"), line)
-                if other := next(
-                    (n for f, n in self.fields if f.name == field.name and n in node.body), None
-                ):
+                if (other := lines.setdefault(fold(field.name), line)) is not line:
                     raise repeated(line.name, other.place)
                 piece.fields.append(field)
                 self.fields.append((field, line))
-        changed = set(self._changed_fields())
-        piece.changeable = any(field.name in changed or field.noted for field in piece.fields)
+        piece.changeable = any(field.name in self._changed or field.noted for field in piece.fields)
 
     def _changed_fields(self) -> Iterator[str]:
         for node in self.merged.nodes:
@@ -338,10 +356,13 @@ class Declared:
                 field = self._field(line, len(fields))
                 self._claim(line.name, owner, line, field.type)
                 fields[field.name] = field
+                self._spelt_once(f"{owner} has", line.name)
                 self.fields.append((field, line))
 
     def _field(self, node: Node, index: int) -> Field:
         name, given, initial, traits = node.parts
+        if index >= limits.FIELDS:
+            raise _too_many(node)
         field = Field(str(name), self.type_of(name, given, initial), index)
         for trait in traits.parts:
             field.ordered |= trait.kind == "ordered"
@@ -350,6 +371,32 @@ class Declared:
                     raise Mistake(_("something is noted for the phase, the round or the game"), trait.name)
                 field.noted = str(trait.name)
         return field
+
+
+def check_local(name: Word, also_taken: tuple[str, ...] = ()) -> None:
+    """Naming something `player`, say, would change what the word means and not whose state is meant."""
+    if name in (*BUILT_IN_VALUES, *_KEYWORDS, *also_taken):
+        raise Mistake(_("'{name}' is a word of the language; pick another name").format(name=name), name)
+
+
+def check_parameters(parameters: list[Node]) -> None:
+    if len(parameters) > limits.FIELDS:
+        raise _too_many(parameters[limits.FIELDS])
+    seen: dict[str, Node] = {}
+    for parameter in parameters:
+        if (other := seen.setdefault(parameter.name, parameter)) is not parameter:
+            raise repeated(parameter.name, other.place)
+
+
+def _too_many(node: Node) -> Refusal:
+    return Refusal(
+        _("this is past the limit of {limit} parts of one thing").format(limit=limits.FIELDS), node
+    )
+
+
+def is_spelling(text: str) -> bool:
+    """Whether a log could hold it as a word. There, a comma is read as a space."""
+    return bool(folded := fold(text)) and not set(folded) & set(";?,、")
 
 
 def _names_in(node: Node) -> list[str]:

@@ -4,18 +4,23 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from referee import limits
 from referee.errors import Place, Unreadable, suggest
 from referee.files import read_bytes
 from referee.i18n import _
-from referee.language.nodes import Faults, Mistake, Node, Word, items
+from referee.language.nodes import Faults, Mistake, Node, Refusal, Reported, Word, hint, items
 from referee.language.parse import parse
 from referee.language.sources import locate
 from referee.yamlfile import decode
 
 _NAMED = ("rule", "define", "action", "move", "phase", "kind", "table", "piece", "option", "ruling")
 _CHANGES = ("replace", "drop", "add_to", "before", "after")
+_RULES = ("rule", "continued")
+_BLOCKS = ("picture", "scoring", "positions", "after_move", "after_round")
+_SETTINGS = ("players", "grid", "pick", "option")
+_WRITTEN_LINE = re.compile(r"^[^\S\n]*[^\s#]", re.M)
 _FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
 
 
@@ -29,6 +34,17 @@ class Source:
     bases: set["Source"] = field(default_factory=set)
 
 
+class _Found(NamedTuple):
+    """A node, the list that holds it, and the declaration that it stands under, if any."""
+
+    node: Node
+    home: list[Node]
+    top: Node | None
+
+
+_Change = tuple[Source, Node]
+
+
 class Merged:
     """The declarations of a game with its variants applied, in order."""
 
@@ -38,7 +54,12 @@ class Merged:
         self.sources: list[Source] = []
         # A line that can't be parsed may have declared these, so their use is no further mistake.
         self.broken: set[str] = set()
-        self._changed: dict[tuple[str, ...], tuple[Source, Node]] = {}
+        self._changed: dict[tuple[str, ...], _Change] = {}
+        # For each declaration, the files that changed only a part of it.
+        self._altered: dict[tuple[str, ...], dict[Source, Node]] = {}
+        # For each block, where its rows and fields stand, by their keys.
+        self._keyed: dict[Node, dict[str | None, tuple[list[Node], int]]] = {}
+        self._bytes = self._lines = 0
         self._game: Source | None = None
 
     def include(self, path: Path, chain: tuple[Path, ...] = ()) -> Source:
@@ -55,7 +76,15 @@ class Merged:
             message = _("'extends' goes past the limit of {depth} deep or {files} files")
             raise Unreadable(message.format(depth=limits.EXTENDS_DEPTH, files=limits.RULESET_FILES))
         data = read_bytes(path, limits.RULESET_BYTES)
-        header, *nodes = self._parse(decode(data, str(path)), str(path))
+        text = decode(data, str(path))
+        self._bytes += len(data)
+        self._lines += len(_WRITTEN_LINE.findall(text))
+        if self._bytes > limits.RULESET_BYTES or self._lines > limits.RULESET_LINES:
+            message = _("with all it extends, a ruleset has a limit of {size:,} bytes and {lines:,} lines")
+            raise Refusal(
+                message.format(size=limits.RULESET_BYTES, lines=limits.RULESET_LINES), Place(str(path), 1)
+            )
+        header, *nodes = self._parse(text, str(path))
         source = Source(path, data, header)
         for name in items(header.parts[1]):
             try:
@@ -76,9 +105,7 @@ class Merged:
 
     def _parse(self, text: str, file: str) -> list[Node]:
         if (version := _FORMAT.search(text)) and int(version[1]) != limits.FORMAT:
-            message = _(
-                "this ruleset is in format {found}, and this referee reads format {known}; a later format needs a newer referee"
-            )
+            message = _("this ruleset is in format {found}, not {known}; a later one needs a newer referee")
             place = Place(file, text.count("\n", 0, version.start()) + 1, 0, len(version[0]), version[0])
             raise Unreadable(message.format(found=version[1], known=limits.FORMAT), place)
         nodes = [node for node in parse(text, file, self.faults) if node.kind != "format"]
@@ -103,19 +130,23 @@ class Merged:
         elif node.kind == "drop":
             self._drop(node, source)
         elif node.kind in ("before", "after"):
-            home, old = self._find(*node.parts)
+            old, home, top = self._find(*node.parts)
+            self._alter(top, node, source)
             index = home.index(old) + (node.kind == "after")
             home[index:index] = node.body
         elif node.kind == "add_to":
-            self._add_to(self._find(*node.parts)[1], node.body, source)
+            old, _home, top = self._find(*node.parts)
+            self._alter(top, node, source)
+            self._alter(old, node, source)
+            self._add_to(old, node.body, source)
         elif node.kind in ("game_has", "player_has"):
             if not (block := next((old for old in self.nodes if old.kind == node.kind), None)):
-                self.nodes.append(node)
-            else:
-                self._add_to(block, node.body, source)
-        elif node.kind in ("players", "grid", "pick", "option"):
+                self.nodes.append(block := Node(node.kind, node.parts, node.place, node.text))
+            self._add_to(block, node.body, source)
+        elif node.kind in _SETTINGS:
             self._set(node, source)
         else:
+            self._alter(node if node.kind in _BLOCKS else None, node, source)
             self.nodes.append(node)
 
     def _set(self, node: Node, source: Source) -> None:
@@ -133,62 +164,75 @@ class Merged:
         self.nodes.append(node)
 
     def _replace(self, new: Node, source: Source) -> None:
-        if new.kind in ("players", "grid", "pick", "option"):
-            return self._set(new, source)
-        if new.kind in ("picture", "scoring", "positions", "after_move", "after_round"):
-            self._claim((new.kind,), new, source)
+        if new.kind in _SETTINGS:
+            self._set(new, source)
+        elif new.kind in _BLOCKS:
+            self._claim(_name(new), new, source)
             self.nodes[:] = [*(old for old in self.nodes if old.kind != new.kind), new]
-            return None
-        if new.kind not in (*_NAMED, "continued"):
+        elif new.kind in (*_NAMED, "continued"):
+            old, home, top = self._find(Word(new.kind), new.name)
+            self._claim(_name(new), new, source)
+            self._alter(top, new, source)
+            home[home.index(old)] = new
+        else:
             raise Mistake(_("only something with a name can be replaced"), new)
-        self._claim((new.kind, new.name), new, source)
-        home, old = self._find(Word(new.kind), new.name)
-        home[home.index(old)] = new
-        return None
 
     def _drop(self, node: Node, source: Source) -> None:
         what, name = node.parts
+        earlier = self._changed.get((what, name))
+        if earlier and earlier[1].kind == "drop" and not any(_search(self.nodes, what, name)):
+            return
+        found = self._find(what, name)
         self._claim((what, name), node, source)
-        home, old = self._find(what, name)
-        home.remove(old)
-        if what == "rule":
-            for home, part in list(_walk(self.nodes)):
-                if part.kind == "continued" and part.name == name:
-                    home.remove(part)
+        parts = list(_search(self.nodes, "continued", name)) if what == "rule" else []
+        for old, home, top in (found, *parts):
+            self._alter(top, node, source)
+            home.remove(old)
 
     def _add_to(self, old: Node, lines: list[Node], source: Source) -> None:
         """A row or field with a name that is already there takes its place."""
-        for line in lines:
-            for new in line.parts if line.kind == "rows" else [line]:
-                if (key := _key(old, new)) is not None:
-                    self._claim((old.kind, *old.parts[:1], key), new, source)
-                homes = [part.parts if part.kind == "rows" else old.body for part in old.body]
-                found = [
-                    (h, i) for h in homes for i, other in enumerate(h) if key and _key(old, other) == key
-                ]
-                if found:
-                    found[0][0][found[0][1]] = new
-                else:
-                    old.body.append(Node("rows", [new], new.place, new.text) if new.kind == "row" else new)
+        if old not in self._keyed:
+            homes = [old.body, *(line.parts for line in old.body if line.kind == "rows")]
+            self._keyed[old] = {_key(old, n): (home, i) for home in homes for i, n in enumerate(home)}
+        keyed = self._keyed[old]
+        for new in (new for line in lines for new in (line.parts if line.kind == "rows" else [line])):
+            if (key := _key(old, new)) is not None:
+                self._claim((*_name(old), key), new, source)
+            if key is not None and key in keyed:
+                home, index = keyed[key]
+                home[index] = new
+            elif new.kind == "row":
+                old.body.append(Node("rows", [new], new.place, new.text))
+                keyed[key] = old.body[-1].parts, 0
+            else:
+                keyed[key] = old.body, len(old.body)
+                old.body.append(new)
 
     def _claim(self, key: tuple[str, ...], node: Node, source: Source) -> None:
         """Two variants may change one thing only if one extends the other, or they agree."""
         earlier, other = self._changed.get(key, (None, node))
         if earlier and earlier not in source.bases and other.written() != node.written():
-            message = _("{one} and {other} conflict: both change {what}. The other change is at {place}")
-            what = " ".join(key).replace("pick", "ruling")
-            names = {"one": earlier.path.stem, "other": source.path.stem}
-            raise Mistake(message.format(what=what, place=other.place, **names), node, other.place)
+            raise _conflict(key, (earlier, other), (source, node))
+        for change in self._altered.get(key, {}).items():
+            if change[0] not in (source, *source.bases):
+                raise _conflict(key, change, (source, node))
         self._changed[key] = source, node
 
-    def _find(self, what: Word, name: Word) -> tuple[list[Node], Node]:
+    def _alter(self, whole: Node | None, node: Node, source: Source) -> None:
+        """Changing a part of something conflicts with replacing it all, whichever variant comes first."""
+        if whole is not None:
+            change = self._changed.get(key := _name(whole))
+            if change and change[0] not in (source, *source.bases):
+                raise _conflict(key, change, (source, node))
+            self._altered.setdefault(key, {})[source] = node
+
+    def _find(self, what: Word, name: Word) -> _Found:
         if what not in (*_NAMED, "continued"):
             raise Mistake(
                 _("'{word}' isn't something that a ruleset names").format(word=what) + suggest(what, _NAMED),
                 what,
             )
-        alike = [(home, node) for home, node in _walk(self.nodes) if node.kind == what]
-        found = [(home, node) for home, node in alike if node.name == name]
+        found = list(_search(self.nodes, what, name))
         if len(found) > 1 and what == "continued":
             raise Mistake(
                 _("this rule is continued in several places; replace the move or phase that holds the part"),
@@ -196,18 +240,35 @@ class Merged:
             )
         if found:
             return found[0]
-        if change := self._changed.get((what, name)):
-            if change[1].kind == "drop":
-                message = _("'{name}' has been dropped at {place}").format(name=name, place=change[1].place)
-                raise Mistake(message, name, change[1].place)
+        if (change := self._changed.get((what, name))) and change[1].kind == "drop":
+            message = _("'{name}' has been dropped at {place}").format(name=name, place=change[1].place)
+            raise Mistake(message, name, change[1].place)
+        if name in self.broken:
+            raise Reported
         message = _("there is no {what} called '{name}' to change").format(what=what, name=name)
-        raise Mistake(message + suggest(name, (node.name for _home, node in alike)), name)
+        raise Mistake(message + hint(name, (other.node.name for other in _search(self.nodes, what))), name)
 
 
-def _walk(nodes: list[Node]) -> Iterator[tuple[list[Node], Node]]:
+def _conflict(key: tuple[str, ...], earlier: _Change, later: _Change) -> Mistake:
+    message = _("{one} and {other} conflict: both change {what}. The other change is at {place}")
+    what = " ".join(("ruling", *key[1:]) if key[0] == "pick" else key)
+    names = {"one": earlier[0].path.stem, "other": later[0].path.stem}
+    return Mistake(message.format(what=what, place=earlier[1].place, **names), later[1], earlier[1].place)
+
+
+def _search(
+    nodes: list[Node], what: str, name: str | None = None, top: Node | None = None
+) -> Iterator[_Found]:
     for node in nodes:
-        yield nodes, node
-        yield from _walk(node.body)
+        if node.kind == what and (name is None or node.parts[0] == name):
+            yield _Found(node, nodes, top)
+        elif what in _RULES and node.body and node.kind not in _RULES:
+            yield from _search(node.body, what, name, top or node)
+
+
+def _name(node: Node) -> tuple[str, ...]:
+    """Such as ("move", "place") or ("after every round",)."""
+    return (node.kind, node.name) if node.kind in (*_NAMED, "continued") else (" ".join(node.text.split()),)
 
 
 def _key(block: Node, line: Node) -> str | None:

@@ -1,4 +1,9 @@
-"""An example of each form of line, shown beside a line that can't be parsed."""
+"""The forms of lines: an example of each, shown beside one that can't be parsed, and common slips."""
+
+import re
+
+# The start of a line that continues the one above.
+CONTINUES = re.compile(r'(and|or|else|then|where|has|without)\s(?!\s*[:=])|[-+*",]')
 
 BY_FIRST_WORD = {
     "game": 'game "Quick game" extends tic-tac-toe',
@@ -58,5 +63,35 @@ BY_BLOCK = {
     "expr": "{count(hand)}",
 }
 
-# What programmers type, and the word for it here.
-INSTEAD = {"==": "is", "=": "is", "!=": "is not", "&&": "and", "||": "or", "!": "not", "%": "remainder(a, b)"}
+# What people type, and the word for it here.
+INSTEAD = {
+    "==": "is",
+    "=": "is",
+    "!=": "is not",
+    "&&": "and",
+    "||": "or",
+    "!": "not",
+    "%": "remainder(a, b)",
+    "true": "yes",
+    "false": "no",
+    "null": "none",
+    "nothing": "none",
+    "me": "player",
+    "plus": "+",
+    "minus": "-",
+    "times": "*",
+    "equals": "is",
+    "contains": "in",
+    **{
+        word: str(number)
+        for number, word in enumerate(("zero", "one", "two", "three", "four", "five", "six"))
+    },
+}
+PHRASES = {
+    r"(is )?(greater|more|higher|bigger) than": ">",
+    r"(is )?(less|fewer|lower|smaller) than": "<",
+    r"(is )?at least": ">=",
+    r"(is )?at most": "<=",
+    r"(every|the) player has": "each player has",
+    r"for (every|all)": "for each",
+}

@@ -77,10 +77,12 @@ def _opposite(compiler: Expressions, name: Word, arguments: list[Node]) -> Code:
 
 def _ray(compiler: Expressions, name: Word, arguments: list[Node]) -> Code:
     grid = _grid(compiler, name)
-    rays = {cell: {way: grid.ray(cell, way) for way in grid.directions} for cell in grid.spots}
+    rays = compiler.module.derived(
+        "rays", lambda: {cell: {way: grid.ray(cell, way) for way in grid.directions} for cell in grid.spots}
+    )
     cell, way = compiler.arguments(arguments, [CELL, DIRECTION], name)
     longest = max(len(grid.rows), len(grid.columns))
-    return Code(f"{compiler.module.constant(rays, 'rays')}[{cell}][{way}]", list_of(CELL), longest)
+    return Code(f"{rays}[{cell}][{way}]", list_of(CELL), longest)
 
 
 BUILT_IN: dict[str, BuiltIn] = {

@@ -4,19 +4,25 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from referee import limits
 from referee.errors import suggest
 from referee.i18n import _
-from referee.language.code import Body, Code
+from referee.language.code import Body
+from referee.language.declare import check_local
 from referee.language.expressions import PLACEHOLDER, inside
-from referee.language.nodes import Mistake, Node, Reported, Word, items
+from referee.language.nodes import Mistake, Node, Reported, Word, items, word_at
 from referee.language.parse import parse_fragment
 from referee.language.rules import Rules
 from referee.language.statements import CHANGES, FLOW
+from referee.language.things import check_writable
 from referee.model import types
-from referee.model.ruleset import MoveKind, Slot
+from referee.model.ruleset import PASS, MoveKind, Slot
+from referee.text import fold
 
 _SOURCES = ("choose", "random", "reveal")
 _TRAITS = ("secret", "implied")
+_BRACKETS = str.maketrans("［］【】；：？", "[][];:?")
+_COUNT = types.NUMBER._replace(bounds=(0, limits.LIST_LENGTH))
 _OPTIONAL_WORD = re.compile(r"\[([^\W\d][\w-]*)\]")
 
 
@@ -34,11 +40,18 @@ class MoveCompiler:
                     _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
                 )
         rules = compiler.rules_in(self.node.body, _("in a move"), _SOURCES)
-        written = self._notation(notation)
+        written = self._notation(word_at(notation.translate(_BRACKETS), notation.place))
+        if name == PASS and (self.slots or about):
+            raise Mistake(_("a pass has no values, since a log may leave it out"), notation)
+        if any(type_.is_map for type_ in compiler.parameters(about)):
+            raise Mistake(_("a move can't be about a whole map"), about)
         for line in self.node.body:
             if line.kind in _SOURCES:
                 self._source(line)
         for slot in self.slots:
+            check_writable(slot.name, slot.type, notation)
+            if slot.role != "given":
+                check_local(word_at(slot.name, notation.place))
             if slot.type.is_map or (slot.type.is_list and slot.role == "choose"):
                 message = _(
                     "a player can't choose a whole list, so '{name}' needs a line with 'random' or 'reveal'"
@@ -84,14 +97,9 @@ class MoveCompiler:
 
     def _notation(self, text: Word) -> str:
         """Finds the slots. Gives the notation as it is shown and translated, without types."""
-        bare = PLACEHOLDER.sub("x", text)
-        if not bare.strip() or not re.fullmatch(r"([^][{};:?]|\[[^][{};:?]+\])*", bare):
-            raise Mistake(
-                _(
-                    "a move's notation needs words, its brackets must pair up, and it can't hold ';', ':' or '?'"
-                ),
-                text,
-            )
+        if not is_notation(text):
+            message = _("a move's notation needs words and paired brackets, and can't hold ';', ':' or '?'")
+            raise Mistake(message, text)
         written = ""
         for found in re.finditer(f"{PLACEHOLDER.pattern}|{_OPTIONAL_WORD.pattern}|.", text):
             optional = text.count("[", 0, found.start()) > text.count("]", 0, found.start())
@@ -105,6 +113,9 @@ class MoveCompiler:
                 written += f"{{{self.slots[-1].name}}}"
             else:
                 written += found[0]
+        if len(self.slots) > limits.NESTING:
+            message = _("this notation is past the limit of {limit} values").format(limit=limits.NESTING)
+            raise Mistake(message, text)
         if len({slot.name for slot in self.slots}) < len(self.slots):
             raise Mistake(_("two values in this notation have one name"), text)
         return written
@@ -132,23 +143,22 @@ class MoveCompiler:
         slot.role = "random" if line.kind == "random" else "reveal" if line.kind == "reveal" else "choose"
         slot.type = slot.type.or_none(slot.type.optional and slot.role == "choose")
         wanted = slot.type if slot.role == "reveal" else types.list_of(slot.type.core)
+        count, source, repeats = line.parts[1:] if line.kind == "random" else (None, line.parts[1], None)
         with self._function() as body:
             body.place = line.place
-            body.emit(f"return {compiler.typed(line.parts[-1], wanted).text}")
-        slot.source, slot.guessed = body.name, body.guessed
-        if slot.role == "random" and slot.type.is_list != bool(line.parts[1]):
-            raise Mistake(
-                _(
-                    "a list is drawn like 'random cards: 3 from deck', and one value like 'random card from deck'"
-                ),
-                line,
-            )
-        if slot.role == "random" and line.parts[1]:
+            code = compiler.typed(source, wanted)
+            if slot.role != "reveal":
+                code = code._replace(text=compiler.allowed(code, wanted))
+            body.emit(f"return {compiler.compared(code).text if compiler.is_bulky(wanted) else code.text}")
+        slot.source, slot.guessed, slot.repeats = body.name, body.guessed, bool(repeats)
+        if slot.role == "random" and slot.type.is_list != bool(count):
+            message = _("draw a list like 'random cards: 3 from deck', and one like 'random card from deck'")
+            raise Mistake(message, line)
+        if count:
             with self._function() as body:
                 body.place = line.place
-                body.emit(
-                    f"return sized({compiler.allowed(compiler.typed(line.parts[1], types.NUMBER), types.NUMBER)})"
-                )
+                number = compiler.allowed(compiler.typed(count, types.NUMBER), _COUNT)
+                body.emit(f"return {number}")
             slot.count = body.name
 
     def _check(self, rules: list[Node]) -> str | None:
@@ -176,15 +186,23 @@ class MoveCompiler:
         with self._function(with_values=True) as body:
             for slot in self.slots:
                 if slot.role != "given" and compiler.declared.is_changeable(slot.type):
-                    variable: Code = body.scope[slot.name]
-                    body.emit(f"{variable.text} = snapshot({variable.text})")
+                    piece = body.scope[slot.name].text
+                    body.emit(f"{piece} = snapshot({piece})")
+                    if slot.role == "choose" and slot.source:
+                        body.emit(f"try: {piece} = among({slot.source}(S, me, about), {piece})")
+                        body.emit("except Unseen: pass")
             for node in rules:
                 last = max((i for i, line in enumerate(node.body) if _has(line, {"require"})), default=-1)
                 if last < 0 or any(line.kind != "note" for line in node.body[last + 1 :]):
                     with compiler.faults, compiler.rule(node, "effect") as lines:
-                        checks = node.body[: last + 1]
+                        checks = set(node.body[: last + 1])
                         compiler.effects([line for line in lines if line.kind == "let" or line not in checks])
         return body.name
+
+
+def is_notation(text: str) -> bool:
+    bare = fold(PLACEHOLDER.sub("x", text))
+    return bool(bare.strip(" ,、") and re.fullmatch(r"([^][{};:?]|\[[^][{};:?]+\])*", bare))
 
 
 def _has(node: Node, kinds: set[str] | frozenset[str]) -> bool:

@@ -1,10 +1,15 @@
 """The syntax tree. A node's `kind` and `parts` are those of its line in grammar/rules.lark."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from heapq import nsmallest
 from typing import Any
 
-from referee.errors import Fault, Place
+from referee import limits
+from referee.errors import Fault, Place, suggest
+from referee.i18n import _
+
+_LIKELY = 30
 
 
 class Word(str):
@@ -41,8 +46,12 @@ class Node:
 class Mistake(Exception):
     """A fault that stops one line from being understood. Reading goes on with the next."""
 
-    def __init__(self, message: str, where: Node | Word | Place, other: Place | None = None) -> None:
-        self.fault = Fault(message, where if isinstance(where, Place) else where.place, other)
+    def __init__(self, message: str, where: Node | Word | Place | None, other: Place | None = None) -> None:
+        self.fault = Fault(message, where.place if isinstance(where, Node | Word) else where, other)
+
+
+class Refusal(Mistake):
+    """A ruleset is past a limit. Reading stops."""
 
 
 class Reported(Exception):
@@ -56,7 +65,12 @@ class Faults(list[Fault]):
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool | None:
+        if isinstance(error, Refusal):
+            return False
         if isinstance(error, Mistake) and error.fault not in self:
+            if len(self) >= limits.FAULTS:
+                message = _("there are more than {limit} mistakes; mend these, and try again")
+                raise Refusal(message.format(limit=limits.FAULTS), None)
             self.append(error.fault)
         # With nothing reported, going on would drop a line in silence.
         return isinstance(error, Mistake | Reported) and bool(self)
@@ -65,3 +79,20 @@ class Faults(list[Fault]):
 def items(node: Node | None) -> list[Any]:
     """The parts of a list such as `names`, which may have been left out."""
     return node.parts if node else []
+
+
+def word_at(text: str, place: Place) -> Word:
+    word = Word(text)
+    word.place = place
+    return word
+
+
+def hint(word: str, choices: Iterable[str]) -> str:
+    """`suggest`, which is slow among thousands of names, for only those with much the same letters."""
+    letters = set(word)
+    known = list(choices)
+    if len(known) > _LIKELY:
+        known = nsmallest(
+            _LIKELY, known, key=lambda name: len(letters ^ set(name)) + abs(len(name) - len(word))
+        )
+    return suggest(word, known)

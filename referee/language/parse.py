@@ -10,11 +10,11 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from referee import limits
-from referee.errors import Place, suggest
+from referee.errors import Place
 from referee.files import bundled
 from referee.i18n import _
-from referee.language import forms
-from referee.language.nodes import Faults, Mistake, Node, Word
+from referee.language import forms, slips
+from referee.language.nodes import Faults, Mistake, Node, word_at
 
 _BLOCKS = {
     "ruling": "reading",
@@ -24,9 +24,12 @@ _BLOCKS = {
     "game_has": "field_line",
     "player_has": "field_line",
 }
-_QUOTED = re.compile(r'"[^"]*"|“[^“”"]*[”"]|#.*|[^\x00-\x7f]')
-_CONTINUES = re.compile(r'(and|or|else|then|where|has|without)\s(?!\s*[:=])|[-+*",]')
-_EXPRESSION_DEPTH = 60
+_NO_LINES = ("note", "drop", "format", "win")
+_NEEDS_LINES = ("before", "after", "add_to")
+_QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「」]*」|[#＃].*|[^\x00-\x7f]')
+_BRACED = re.compile("[{｛][^{}｛｝]*[}｝]")
+# What an editor or an input method makes of punctuation, and NFKC doesn't undo.
+_PUNCTUATION = {"、": ",", "。": ".", "–": "-", "−": "-", "【": "[", "】": "]", "“": '"', "”": '"'}
 
 
 @cache
@@ -48,7 +51,7 @@ class _Line:
         first = self.places[self.text.count("\n", 0, start)]
         column = start - self.text.rfind("\n", 0, start) - 1
         width = len(self.text[start:end].partition("\n")[0])
-        return first._replace(column=first.column + column, width=width)
+        return Place(first.file, first.line, first.column + column, width, first.source)
 
 
 def parse(text: str, file: str, faults: Faults) -> list[Node]:
@@ -63,10 +66,17 @@ def parse_fragment(text: str, start: str, place: Place) -> Node:
 def _plain(found: re.Match[str]) -> str:
     """Straightens quotes, drops a comment, and narrows full-width characters outside quotes."""
     text = found[0]
-    if len(text) > 1 or text == "#":
-        return "" if text[0] == "#" else f'"{text[1:-1]}"'
-    narrow = unicodedata.normalize("NFKC", text)
-    return narrow if len(narrow) == 1 else text
+    if text[0] in "#＃":
+        return ""
+    if len(text) == 1:
+        return _narrow(text)
+    return '"' + _BRACED.sub(lambda braced: "".join(map(_narrow, braced[0])), text[1:-1]) + '"'
+
+
+def _narrow(character: str) -> str:
+    """Always one character for one, so that carets stay in place."""
+    narrow = _PUNCTUATION.get(character) or unicodedata.normalize("NFKC", character)
+    return narrow if len(narrow) == 1 else character
 
 
 def _outline(text: str, file: str, faults: Faults) -> list[_Line]:
@@ -85,7 +95,7 @@ def _outline(text: str, file: str, faults: Faults) -> list[_Line]:
                 raise Mistake(_("this line is indented with a tab; indent with spaces"), place)
             indent = len(margin) + margin.count("\u3000")
             depth, last = owners[-1]
-            if last.places and indent > depth and (_CONTINUES.match(content) or _unfinished(last.text)):
+            if last.places and indent > depth and _continues(last.text, content):
                 _check_length(last.text + content, place)
                 last.text += "\n" + content
                 last.places.append(place)
@@ -114,27 +124,43 @@ def _check_length(text: str, place: Place) -> None:
         raise Mistake(message.format(limit=limits.LINE_LENGTH), place._replace(source=""))
 
 
-def _unfinished(text: str) -> bool:
+def _continues(text: str, following: str) -> bool:
+    # A table's first row may begin with a quote or a minus.
+    if forms.CONTINUES.match(following) and not re.match(r"(replace\s+|add\s+to\s+)?table\s", text):
+        return True
     bare = re.sub(r'"[^"]*"', '""', text)
     return bare.endswith(("=", ",")) or sum(map(bare.count, "([")) > sum(map(bare.count, ")]"))
 
 
 def _nodes(lines: list[_Line], start: str, faults: Faults) -> Iterator[Node]:
     for line in lines:
-        words = line.text.removeprefix("replace ").removeprefix("add to ").split()
+        words = re.sub(r"^(replace|add\s+to)\s+", "", line.text).split()
         block = "field_line" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
         node = Node("broken", words[:2], line.places[0], line.text)
         with faults:
             node = _node(line, start)
+            if line.body and (start != "line" or node.kind in _NO_LINES):
+                raise over_indented(line.body[0].places[0])
+            if not line.body and node.kind in _NEEDS_LINES:
+                raise Mistake(_("this line needs lines indented under it"), node)
+        if start != "line":
+            # The over-indented lines are reported, and are most likely neighbours of this one.
+            yield from (node, *_nodes(line.body, start, faults))
+            continue
         # What stands under a line that can't be read is of no known form, unless its first word tells.
-        if node.kind != "broken" or (start == "line" and words[0] in forms.BY_FIRST_WORD):
+        if node.kind != "broken" or words[0] in forms.BY_FIRST_WORD:
             owner = node.parts[0] if node.kind == "replace" else node
-            owner.body = list(_nodes(line.body, block if start == "line" else "line", faults))
+            owner.body = list(_nodes(line.body, block, faults))
         yield node
 
 
+def over_indented(place: Place) -> Mistake:
+    return Mistake(_("this line is indented under one that takes no lines; line it up with that one"), place)
+
+
 def _node(line: _Line, start: str) -> Node:
-    parser = _parser().parse_interactive(line.text, start)
+    # Lark's interactive parser has no annotations.
+    parser: Any = _parser().parse_interactive(line.text, start)
     try:
         token = None
         for token in parser.lexer_thread.lex(parser.parser_state):
@@ -144,7 +170,10 @@ def _node(line: _Line, start: str) -> Node:
             parser.feed_token(token)
         node: Node = _convert(parser.feed_eof(token), line, 0)
     except (UnexpectedCharacters, UnexpectedToken) as error:
-        raise _explain(error, line, start) from None
+        ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+        at = len(line.text) if ended else error.pos_in_stream or 0
+        message, begin, end = slips.explain(line.text, at, start)
+        raise Mistake(message, line.place(begin, end)) from None
     return node
 
 
@@ -152,45 +181,18 @@ def _convert(item: Tree[Token] | Token | None, line: _Line, depth: int) -> Any:
     if item is None:
         return None
     if isinstance(item, Token):
-        word = Word(item[1:-1] if item.type == "STRING" else item)
-        word.place = line.place(item.start_pos or 0, item.end_pos or 0)
+        place = line.place(item.start_pos or 0, item.end_pos or 0)
+        word = word_at(item[1:-1] if item.type == "STRING" else item, place)
+        if item.type == "NAME" and len(item) > limits.NAME_LENGTH:
+            message = _("this name is longer than the limit of {limit} characters")
+            raise Mistake(message.format(limit=limits.NAME_LENGTH), word)
         if item.type == "NUMBER" and (len(item) > 12 or int(item) > limits.NUMBER):
             raise Mistake(_("this number is past the limit of {limit:,}").format(limit=limits.NUMBER), word)
         return word
-    if depth > _EXPRESSION_DEPTH:
+    if depth > limits.EXPRESSION_DEPTH:
         raise Mistake(
             _("this line is nested too deeply; give part of it a name with 'define'"), line.places[0]
         )
     start, end = (0, 0) if item.meta.empty else (item.meta.start_pos, item.meta.end_pos)
     parts = [_convert(child, line, depth + 1) for child in item.children]
     return Node(str(item.data), parts, line.place(start, end), line.text[start:end].replace("\n", " "))
-
-
-def _explain(error: UnexpectedCharacters | UnexpectedToken, line: _Line, start: str) -> Mistake:
-    text = line.text
-    ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
-    at = len(text) if ended else error.pos_in_stream or 0
-    match = re.compile(r'[\w-]+|"[^"\n]*"|[=!&|]+|.', re.S).match(text, at - (text[at - 1 : at + 1] == "=="))
-    found = match[0] if match else ""
-    place = line.place(at, at + len(found))
-    words = text.removeprefix("replace ").split() or [""]
-    if start == "line" and words[0] not in forms.BY_FIRST_WORD and at == 0:
-        message = _("a line can't begin with '{word}'").format(word=found)
-        if re.match(r"[^\s=]+\s*[-+]?=", text):
-            return Mistake(
-                message + _("; write it like: {example}").format(example=forms.BY_FIRST_WORD["set"]), place
-            )
-        if _CONTINUES.match(text):
-            return Mistake(message + _("; indent it further to continue the line above"), place)
-        return Mistake(message + suggest(found, forms.BY_FIRST_WORD), place)
-    if ended:
-        message = _("this line stops too early")
-    elif found == '"':
-        message = _("this text has no closing quote")
-    elif found in forms.INSTEAD and words[0] not in ("set", "score", "gives"):
-        message = _("'{word}' doesn't belong here: the language says '{instead}'")
-        message = message.format(word=found, instead=forms.INSTEAD[found])
-    else:
-        message = _("'{word}' doesn't belong here").format(word=found)
-    example = forms.BY_BLOCK.get(start) or forms.BY_FIRST_WORD.get(words[0], forms.BY_FIRST_WORD["rule"])
-    return Mistake(message + _("; write it like: {example}").format(example=example), place)

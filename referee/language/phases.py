@@ -1,6 +1,6 @@
 """Compiles phases, the rules that run by themselves, scoring and the picture."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from referee.errors import suggest
 from referee.i18n import _
@@ -14,14 +14,14 @@ from referee.model.ruleset import PASS, Phase, Rank, Reaction, Step, Winning
 _STEPS = ("must", "may")
 
 
-def reach(compiler: Rules, functions: Collection[str]) -> list[Body]:
-    """The functions, and every action that they can set off."""
-    bodies, waiting = {}, list(functions)
+def reach(compiler: Rules, functions: Collection[str], seen: set[str]) -> Iterator[Body]:
+    """The functions, and every action that they can set off, but for those already `seen`."""
+    waiting = list(functions)
     while waiting:
-        if (name := waiting.pop()) not in bodies and name in compiler.module.bodies:
-            bodies[name] = compiler.module.bodies[name]
-            waiting += bodies[name].actions
-    return list(bodies.values())
+        if (name := waiting.pop()) not in seen and (body := compiler.module.bodies.get(name)):
+            seen.add(name)
+            waiting += body.actions
+            yield body
 
 
 def reactions(compiler: Rules, block: Node, role: str = "effect") -> list[Reaction]:
@@ -35,7 +35,9 @@ def reactions(compiler: Rules, block: Node, role: str = "effect") -> list[Reacti
     for node in compiler.rules_in(block.body, _("in this block")):
         with compiler.function(node.place) as body, compiler.faults, compiler.rule(node, role) as lines:
             compiler.statements(lines, allowed, where)
-        found.append(Reaction(body.name, any(inner.uses_player for inner in reach(compiler, [body.name]))))
+        if any(inner.uses_player for inner in reach(compiler, [body.name], set())):
+            compiler.declared.per_player.add(node)
+        found.append(Reaction(body.name, node in compiler.declared.per_player))
     return found
 
 
@@ -66,12 +68,10 @@ def _steps(compiler: Rules, node: Node, before: int) -> list[Step]:
             body.emit("return True")
         body.emit("return False")
     if not any(line.kind in (*_STEPS, "broken") for line in lines):
-        raise Mistake(
-            _(
-                "a rule in a phase says what a player must or may do; put others under 'at the start' or 'at the end'"
-            ),
-            node,
+        message = _(
+            "a rule in a phase needs 'must' or 'may'; put others under 'at the start' or 'at the end'"
         )
+        raise Mistake(message, node)
     guard = body.name if any(line.kind == "when" for line in node.body) else None
     steps = []
     for index, line in enumerate(lines):
@@ -100,18 +100,21 @@ def _step(compiler: Rules, line: Node, rule: str | None, guard: str | None, skip
 
 
 def note_offers(compiler: Rules) -> None:
-    """Works out the moves that can come up in each phase. What is asked as a phase ends is owed in the next."""
+    """Works out the moves that can come up in each phase. What is asked at its end is owed in the next."""
     ruleset = compiler.ruleset
+    after = [reaction.function for reaction in ruleset.after_move]
 
-    def closure(moves: set[str], reactions: list[Reaction]) -> set[str]:
-        functions = [reaction.function for reaction in reactions]
-        while True:
-            applied = [ruleset.moves[name].apply or "" for name in moves if name in ruleset.moves]
-            after = [reaction.function for reaction in ruleset.after_move] if moves else []
-            asked = {name for body in reach(compiler, functions + applied + after) for name in body.asks}
-            if asked <= moves:
-                return moves
-            moves = moves | asked
+    def closure(own: set[str], reactions: list[Reaction]) -> set[str]:
+        functions, moves, new = [reaction.function for reaction in reactions], set[str](), own
+        seen: set[str] = set()
+        while new or functions:
+            functions += [ruleset.moves[name].apply or "" for name in new] + (
+                after if new and not moves else []
+            )
+            moves |= new
+            new = {name for body in reach(compiler, functions, seen) for name in body.asks} - moves
+            functions = []
+        return moves
 
     for index, current in enumerate(ruleset.phases):
         carried = ruleset.phases[index - 1].end if index else []

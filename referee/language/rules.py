@@ -5,17 +5,16 @@ from contextlib import ExitStack, contextmanager
 
 from referee import limits
 from referee.i18n import _
-from referee.language.code import Body, Code
-from referee.language.declare import Declared, repeated, standing
+from referee.language.code import RECORD_COST, Body, Code
+from referee.language.declare import Declared, check_local, check_parameters, repeated, standing
 from referee.language.expressions import Define
-from referee.language.nodes import Mistake, Node, Reported, Word, items
+from referee.language.nodes import Mistake, Node, Refusal, Reported, Word, items
 from referee.language.statements import EFFECTS, Statements, check_line
 from referee.model import types
 from referee.model.ruleset import Note, Rule
 from referee.model.types import Type
 
 RULES = ("rule", "continued")
-_DEFINE_DEPTH = 40
 
 
 class Rules(Statements):
@@ -54,6 +53,9 @@ class Rules(Statements):
                 ]
 
     def parameters(self, node: Node | None) -> list[Type]:
+        check_parameters(items(node))
+        for parameter in items(node):
+            check_local(parameter.name)
         return [self.declared.type(parameter.parts[1]) for parameter in items(node)]
 
     def bind(self, node: Node | None) -> None:
@@ -77,13 +79,8 @@ class Rules(Statements):
         try:
             with ExitStack() as blocks:
                 if self.traced and role != "probe":
-                    about = [
-                        f"({str(n)!r}, {self.module.constant(c.type)}, {c.text})"
-                        for n, c in body.scope.items()
-                    ]
-                    blocks.enter_context(
-                        body.block(f"with S.trace.rule({rule.name!r}, {role!r}, me, [{', '.join(about)}]):")
-                    )
+                    opened = f"with S.trace.rule({rule.name!r}, {role!r}, me, {self._about()}):"
+                    blocks.enter_context(body.block(opened))
                 for line in lines[:opening]:
                     if line.kind != "when":
                         self.statements([line], ("let",), "")
@@ -95,27 +92,44 @@ class Rules(Statements):
                 if self.traced and role != "probe":
                     body.emit("S.trace.fits()")
                 if rule.standing == "assumed" and role not in ("probe", "check", "step"):
+                    body.cost += RECORD_COST
                     body.emit(f"S.assume({rule.name!r})")
                 if outranks:
-                    body.emit(f"S.trace.outranks([{outranks}])")
+                    body.emit(f"S.trace.outranks({outranks})")
                 yield lines[opening:]
         finally:
             rule.reads |= body.reads
             body.scope, body.reads, body.rule = scope, reads | body.reads, outer
 
+    def _about(self) -> str:
+        """The named values that a rule begins with, for the trace. A function's rules share one list."""
+        body = self.body
+        about = ", ".join(
+            f"({str(n)!r}, {self.module.constant(c.type)}, {c.text})" for n, c in body.scope.items()
+        )
+        if about not in body.facts:
+            body.facts[about] = body.keep(Code(f"[{about}]", types.ANY)).text
+        body.cost += RECORD_COST + 5 * len(body.scope)
+        large = any(code.type.item or self.is_bulky(code.type) for code in body.scope.values())
+        return f"paid(S, {body.facts[about]})" if large else body.facts[about]
+
     def first_that_fits(
         self, rules: list[Node], role: str, compile_lines: Callable[[Node, list[Node]], None]
     ) -> None:
-        """Only the first rule whose `when` holds applies. The trace also learns which later ones it outranked."""
-        body, probes = self.body, []
+        """Only the first rule whose `when` holds applies. The trace learns which later ones it outranked."""
+        body, probes = self.body, {}
         for node in rules:
             if self.traced and any(line.kind == "when" for line in node.body):
                 with self.faults, body.block(f"def {(probe := body.fresh())}():"), self.rule(node, "probe"):
                     body.emit("return True")
-                    probes.append((node, f"({str(node.name)!r}, {probe})"))
+                    probes[node] = f"({str(node.name)!r}, {probe})"
+        if probes:
+            body.emit(f"probes = [{', '.join(probes.values())}]")
+        passed = 0
         for node in rules:
-            probes = [(other, text) for other, text in probes if other is not node]
-            with self.faults, self.rule(node, role, ", ".join(text for _other, text in probes)) as lines:
+            passed += node in probes
+            later = f"probes[{passed}:]" if passed < len(probes) else ""
+            with self.faults, self.rule(node, role, later) as lines:
                 compile_lines(node, lines)
 
     def rules_in(self, lines: list[Node], where: str, others: Collection[str] = ()) -> list[Node]:
@@ -160,16 +174,14 @@ class Rules(Statements):
         if name in self._defining:
             circle = " → ".join([*self._defining[self._defining.index(name) :], name])
             raise Mistake(_("a define can't rest on itself: {circle}").format(circle=circle), name)
-        if len(self._defining) >= _DEFINE_DEPTH:
-            raise Mistake(
-                _("defines rest on each other past the limit of {limit} deep").format(limit=_DEFINE_DEPTH),
-                name,
-            )
         if name not in self._defines:
             self._defines[name] = None
             self._defining.append(name)
-            with self.faults:
-                self._defines[name] = self._compile_define(self.declared.names[name].node)
+            try:
+                with self.faults:
+                    self._defines[name] = self._compile_define(self.declared.names[name].node)
+            except RecursionError:
+                raise _too_deep(name) from None
             self._defining.pop()
         if (define := self._defines[name]) is None:
             raise Reported
@@ -186,8 +198,10 @@ class Rules(Statements):
                 for line in node.body:
                     check_line(line, ("note",), _("under a define that has '='"))
                 result = self.value(value)
-                body.emit(f"return {self._bounded(result)}")
-        fixed = not (parameters or body.uses_state or self.declared.is_changeable(result.type))
+                body.emit(f"return {result.text}")
+        if body.nesting >= limits.DEFINE_DEPTH:
+            raise _too_deep(node.name)
+        fixed = not (parameters or body.uses_state or body.varies or self.declared.is_changeable(result.type))
         define = Define(body, self.parameters(parameters), result, f"k{body.name}" if fixed else None)
         if fixed:
             self.constant_defines.append(define)
@@ -227,6 +241,11 @@ class Rules(Statements):
                 )
             result = both
         return result
+
+
+def _too_deep(name: Word) -> Refusal:
+    message = _("defines rest on each other past the limit of {limit} deep, or less if their lines are long")
+    return Refusal(message.format(limit=limits.DEFINE_DEPTH), name)
 
 
 def notes(node: Node) -> list[Note]:

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from referee import limits
 from referee.errors import suggest
 from referee.i18n import _
-from referee.language.code import Code
+from referee.language.code import RECORD_COST, Code
 from referee.language.declare import Declared
-from referee.language.expressions import Expressions
 from referee.language.functions import BUILT_IN
+from referee.language.names import Names
 from referee.language.nodes import Mistake, Node, Reported, Word, items
+from referee.language.operators import Operators
+from referee.language.parse import over_indented
 from referee.model import looks, types
 from referee.model.ruleset import PASS
 from referee.model.types import NUMBER, PLAYER, Type
@@ -17,6 +20,8 @@ from referee.model.types import NUMBER, PLAYER, Type
 FLOW = frozenset({"let", "if", "otherwise", "for"})
 CHANGES = frozenset({"set", "add", "take", "do", "ask", "warn", "drop_out", "end"})
 EFFECTS = FLOW | CHANGES
+# The steps that a part of a score or a drawing costs, since somebody has to read it.
+_SHOWN_COST = 500
 _OWN_LINES = ("if", "otherwise", "for")
 
 
@@ -25,15 +30,16 @@ class Target(NamedTuple):
 
     code: Code
     trace: str
-    piece: str | None = None
+    piece: Code | None = None
 
 
-class Statements(Expressions):
+class Statements(Names, Operators):
     def __init__(self, declared: Declared, traced: bool) -> None:
         super().__init__(declared, traced)
         self.action_types: dict[str, list[Type]] = {}
         self.move_types: dict[str, list[Type]] = {PASS: []}
         self.gives: list[tuple[Node, Type]] = []
+        self._action_functions: dict[str, str] = {}
         self._allowed: Collection[str] = ()
         self._where = ""
 
@@ -75,12 +81,13 @@ class Statements(Expressions):
     def stored(self, code: Code, wanted: Type, old: str = "None") -> str:
         """The value as the state may hold it: within bounds, and shared with no other place."""
         text = self.allowed(code, wanted)
+        if wanted.item or wanted.name in self.ruleset.pieces:
+            text = self.paid(Code(text, wanted, code.size))
         if wanted.is_map:
             return f"snapshot({text})"
         if self.declared.is_changeable(wanted):
             return f"own({text}, {old})" if wanted.is_list else f"snapshot({text})"
-        unbounded = wanted.name == NUMBER.name and not wanted.bounds and not text.isdigit()
-        return f"bounded({text})" if unbounded else text
+        return text
 
     def move_types_of(self, name: Word) -> list[Type]:
         if name not in self.move_types:
@@ -93,13 +100,12 @@ class Statements(Expressions):
 
     def _let_line(self, line: Node) -> None:
         code = self.value(line.parts[1])
-        self.body.emit(f"{(variable := self.body.fresh())} = {self._bounded(code)}")
-        self.body.scope[line.name] = code = code._replace(text=variable)
+        # A map is changed in place, and the name is for the map as it is now.
+        held = f"snapshot({self.paid(code)})" if code.type.is_map else code.text
+        self.body.emit(f"{(variable := self.body.fresh())} = {held}")
+        self.name_value(line.name, code := code._replace(text=variable))
         if self.traced and self.body.rule and not code.type.is_map:
             self.body.emit(self._saw(str(line.name), code))
-
-    def _bounded(self, code: Code) -> str:
-        return f"bounded({code.text})" if code.type == NUMBER and "+" in code.text else code.text
 
     def _if_line(self, line: Node) -> None:
         with self.body.block(f"if {self.watched_condition(line.parts[0])}:"):
@@ -127,8 +133,10 @@ class Statements(Expressions):
     def _gives_line(self, line: Node) -> None:
         code = self.watched(self.value, line.parts[0])
         self.gives.append((line, code.type))
-        given = f"S.trace.gave({self.module.constant(code.type)}, {code.text})" if self.traced else code.text
-        self.body.emit(f"return {given}")
+        if self.traced:
+            self.body.emit(f"return S.trace.gave({self.module.constant(code.type)}, {self.paid(code)})")
+        else:
+            self.body.emit(f"return {code.text}")
 
     def _target(self, node: Node) -> Target:
         body, key = self.body, None
@@ -142,7 +150,7 @@ class Statements(Expressions):
             seat, name, code = owner.text, str(node.parts[1]), self.part_of(owner, node)
             if owner.type.name in self.ruleset.pieces and key is None:
                 return Target(
-                    code, f"S.trace.altered({self.module.constant(owner.type)}, {seat}, {{old}})", seat
+                    code, f"S.trace.altered({self.module.constant(owner.type)}, {seat}, {{old}})", owner
                 )
             if owner.type != PLAYER or name not in self.ruleset.player_fields:
                 raise _unchangeable(node)
@@ -163,7 +171,9 @@ class Statements(Expressions):
         body = self.body
         if self.traced:
             old = body.fresh()
-            body.emit(f"{old} = {f'snapshot({target.piece})' if target.piece else target.code.text}")
+            body.cost += RECORD_COST
+            held = self.paid(target.piece or target.code)
+            body.emit(f"{old} = snapshot({held})" if target.piece else f"{old} = {held}")
         body.emit(f"{target.code.text} = {new}")
         if self.traced:
             body.emit(target.trace.replace("{old}", old).replace("{new}", target.code.text))
@@ -180,7 +190,7 @@ class Statements(Expressions):
                 self.ruleset.kinds[wanted.key.name].members, ("kind", wanted.key.name)
             )
             value = self.stored(self.check(code, wanted.inner, node), wanted.inner)
-            return f"snapshot(dict.fromkeys({keys}, {value}))"
+            return f"snapshot(paid(S, dict.fromkeys({keys}, {value})))"
         if wanted.is_map and code.type.is_map and code.type.inner.optional and not wanted.inner.optional:
             raise Mistake(
                 _("{text} has no value for some keys, so the type needs 'or none'").format(text=node.text),
@@ -193,8 +203,9 @@ class Statements(Expressions):
         held = target.code
         if held.type.name == NUMBER.name:
             amount = self.typed(node, NUMBER).text
-            total = Code(f"({held.text} {'+' if line.kind == 'add' else '-'} {amount})", NUMBER)
-            return self._change(target, self.stored(total, held.type))
+            total = f"{held.text} {'+' if line.kind == 'add' else '-'} {amount}"
+            low, high = held.type.bounds or (-limits.NUMBER, limits.NUMBER)
+            return self._change(target, f"bounded({total}, {low}, {high})")
         if not held.type.is_list:
             message = _(
                 "only a list or a number can be added to or taken from, and {text} is {found}; use 'set'"
@@ -202,10 +213,14 @@ class Statements(Expressions):
             raise Mistake(message.format(text=line.parts[1].text, found=held.type), line.parts[1])
         given = self.value(node)
         self.check(given, held.type if given.type.is_list else held.type.inner.or_none(), node)
-        given = self.as_list(given)
+        given = self.as_list(given, node)
         if line.kind == "take":
             return self._change(target, self.less(held, given).text)
-        added = f"snapshot({given.text})" if self.declared.is_changeable(held.type) else given.text
+        added = self.allowed(given, held.type)
+        if self.declared.is_changeable(held.type):
+            added = f"snapshot({self.paid(given)})"
+        elif self.is_bulky(held.type):
+            added = self.paid(given)
         return self._change(target, self.body.scan(Code(f"join({held.text}, {added})", held.type)).text)
 
     _take_line = _add_line
@@ -223,15 +238,18 @@ class Statements(Expressions):
         self.body.emit(f"{function}({', '.join(['S', 'me', f'{self.body.depth} + 1', *given])})")
 
     def action_function(self, name: str) -> str:
-        return f"action{list(self.action_types).index(name)}"
+        return self._action_functions.setdefault(name, f"action{len(self._action_functions)}")
 
     def _ask_line(self, line: Node) -> None:
         seat = self.allowed(self.typed(line.parts[0], PLAYER), PLAYER)
         choices = ""
         for choice in line.parts[1].parts:
-            about = self.arguments(items(choice.parts[1]), self.move_types_of(choice.name), choice.name)
+            wanted = self.move_types_of(choice.name)
+            given = self.arguments(items(choice.parts[1]), wanted, choice.name)
+            about = [self.paid(Code(text, type_)) for text, type_ in zip(given, wanted, strict=True)]
             self.body.asks.add(str(choice.name))
             choices += f"({str(choice.name)!r}, ({''.join(f'{text}, ' for text in about)})), "
+        self.body.cost += RECORD_COST
         self.body.emit(f"S.ask({seat}, ({choices}))")
 
     def _warn_line(self, line: Node) -> None:
@@ -239,6 +257,7 @@ class Statements(Expressions):
 
     def _drop_out_line(self, line: Node) -> None:
         self._uses(player=True)
+        self.body.cost += RECORD_COST
         self.body.emit("S.drop_out(me)")
 
     def _end_line(self, line: Node) -> None:
@@ -250,16 +269,19 @@ class Statements(Expressions):
 
     def _score_line(self, line: Node) -> None:
         points = self.body.keep(Code(self.allowed(self.typed(line.parts[1], NUMBER), NUMBER), NUMBER))
+        self.body.cost += _SHOWN_COST
         self.body.emit(f"out.append(({self.body.rule!r}, {self.message(line.parts[0])}, {points.text}))")
 
     def _draw_line(self, line: Node) -> None:
         subject = self.value(line.parts[0])
-        parts = [f"'subject': ({self.module.constant(subject.type)}, {subject.text})"]
+        parts = [f"'subject': ({self.module.constant(subject.type)}, {self.paid(subject)})"]
         for name, node in (look.parts for look in line.parts[1].parts):
             if name not in looks.TYPES:
                 raise Mistake(
                     _("a drawing has no '{name}'").format(name=name) + suggest(name, looks.TYPES), name
                 )
+            if looks.TYPES[name] in (types.CELL, types.DIRECTION) and not self.ruleset.grid:
+                raise Mistake(_("'{name}' needs a grid, like: grid a to h, 1 to 8").format(name=name), name)
             if name in ("label", "row"):
                 parts.append(f"{str(name)!r}: {self._label(node)}")
                 continue
@@ -269,13 +291,14 @@ class Statements(Expressions):
             parts.append(f"{str(name)!r}: {self.typed(node, looks.TYPES[name].or_none()).text}")
         if line.parts[0].kind == "text":
             parts[0] = f"'subject': (None, {self.message(line.parts[0].name)})"
+        self.body.cost += _SHOWN_COST
         self.body.emit(f"out.append({{{', '.join(parts)}}})")
 
     def _label(self, node: Node) -> str:
         if node.kind == "text":
             return self.message(node.name)
         code = self.value(node)
-        return f"message('{{it}}', ('it', {self.module.constant(code.type)}, {code.text}))"
+        return f"message('{{it}}', ('it', {self.module.constant(code.type)}, {self.paid(code)}))"
 
 
 def check_line(line: Node, allowed: Collection[str], where: str) -> None:
@@ -291,9 +314,7 @@ def check_line(line: Node, allowed: Collection[str], where: str) -> None:
     if line.kind in _OWN_LINES and not line.body:
         raise Mistake(_("this line needs lines indented under it"), line)
     if line.body and line.kind not in (*_OWN_LINES, "rule", "continued", "at_start", "at_end"):
-        raise Mistake(
-            _("this line is indented under one that takes no lines; line it up with that one"), line.body[0]
-        )
+        raise over_indented(line.body[0].place)
 
 
 def _unchangeable(node: Node) -> Mistake:

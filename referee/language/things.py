@@ -1,9 +1,11 @@
 """Compiles the initial values of options and state, and the making of pieces."""
 
+import re
+
 from referee.i18n import _
 from referee.language.code import Code
 from referee.language.expressions import PLACEHOLDER
-from referee.language.nodes import Mistake, Node, Word
+from referee.language.nodes import Mistake, Node, Word, word_at
 from referee.language.rules import Rules
 from referee.model import types
 from referee.model.ruleset import Field, Option, Piece
@@ -24,6 +26,10 @@ def option(compiler: Rules, node: Node) -> None:
             ),
             default,
         )
+    if early := body.options - set(compiler.ruleset.options):
+        raise Mistake(_("{name} has no value yet here; declare it earlier").format(name=min(early)), default)
+    if body.uses_player and not per_player:
+        raise Mistake(_("this option is the same for all, so it can't speak of the player"), default)
     compiler.ruleset.options[str(name)] = Option(str(name), type_, body.name, per_player, str(sentence or ""))
 
 
@@ -53,6 +59,8 @@ def state_field(compiler: Rules, field: Field, node: Node, later: set[str]) -> N
                 body.parameters.append(viewer)
                 usual = "False" if of_game else f"{viewer} == me"
                 body.emit(f"return {compiler.condition(trait.parts[0]) if trait.parts[0] else usual}")
+            if of_game and body.uses_player:
+                raise Mistake(_("what the game has belongs to no player; here, speak of 'viewer'"), trait)
             field.seen = body.name
 
 
@@ -90,9 +98,8 @@ def piece(compiler: Rules, piece: Piece, node: Node, lines: dict[int, Node]) -> 
                 if field.initial:
                     with body.block(f"if {variable} is MISSING:"):
                         body.scope = {} if field.noted else body.scope
-                        body.emit(
-                            f"{variable} = {compiler.new_value(line.parts[2] or _nothing(field.type, line), field.type)}"
-                        )
+                        default = line.parts[2] or _nothing(field.type, line)
+                        body.emit(f"{variable} = {compiler.new_value(default, field.type)}")
             body.scope = scope | {field.name: Code(variable, field.type)}
             variables.append(variable)
         body.emit(f"return [{', '.join(variables)}]")
@@ -101,24 +108,27 @@ def piece(compiler: Rules, piece: Piece, node: Node, lines: dict[int, Node]) -> 
         check.parameters += [check.parameter(field.name, field.type) for field in piece.fields]
         compiler.statements(requires, ("require",), "")
     piece.check = check.name if requires else None
-    if body.uses_state or check.uses_state:
+    if body.uses_state or body.makes_pieces or check.uses_state:
         raise Mistake(_("a piece's values and conditions can speak only of the piece itself"), node)
     written = [form for line in node.body if line.kind == "written" for form in line.parts[0].parts]
     needed = [field.name for field in piece.fields if not field.initial]
     piece.forms = list(map(str, written)) or [" ".join(f"{{{name}}}" for name in needed)]
     if not piece.forms[0]:
         raise Mistake(_('say how this piece is written, like: written "{suit}{number}"'), node)
-    for form in written:
+    for form in written or [word_at(piece.forms[0], node.place)]:
         _check_form(compiler, piece, form, needed)
 
 
 def _check_form(compiler: Rules, piece: Piece, form: Word, needed: list[str]) -> None:
     names = PLACEHOLDER.findall(form)
+    parts = {field.name: field.type for field in piece.fields}
     for name in names:
-        if name not in (parts := [field.name for field in piece.fields]):
-            word = Word(name)
-            word.place = form.place
-            raise compiler.declared.unknown(_("this piece has no part called '{name}'"), word, parts)
+        if name not in parts:
+            message = _("this piece has no part called '{name}'")
+            raise compiler.declared.unknown(message, word_at(name, form.place), list(parts))
+        check_writable(name, parts[name], form)
+    if all(parts[name].is_list for name in names) and not re.search(r"[^\s,，、]", PLACEHOLDER.sub("", form)):
+        raise Mistake(_("a written form needs a word, or a part that isn't a list"), form)
     if missing := [name for name in needed if name not in names]:
         raise Mistake(
             _("this form leaves out {name}, which has no value of its own").format(name=missing[0]), form
@@ -127,3 +137,9 @@ def _check_form(compiler: Rules, piece: Piece, form: Word, needed: list[str]) ->
         raise Mistake(
             _("a written form names each part once in braces, and holds no other bracket, ';' or '?'"), form
         )
+
+
+def check_writable(name: str, type_: Type, form: Word) -> None:
+    if type_.core.name == types.TEXT.name:
+        message = _("a log can't hold free text, so '{name}' needs a kind, like: kind Suit: hearts, spades")
+        raise Mistake(message.format(name=name), form)

@@ -5,6 +5,7 @@ of a kind, or a part that is written as a word) and "name" (a key, phase or othe
 A move or a word may have several translations between `|`; all are read, and the first is written.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,27 +13,53 @@ from referee import limits
 from referee.errors import Fault, Place, RulesetError, Unreadable
 from referee.files import read_bytes
 from referee.i18n import _
+from referee.language.declare import is_spelling
 from referee.language.expressions import PLACEHOLDER
 from referee.language.extend import Merged
+from referee.language.moves import is_notation
 from referee.language.sources import translation_files
 from referee.model.ruleset import Ruleset
 from referee.model.types import FLAG
+from referee.text import fold
 from referee.yamlfile import decode
+
+_READABLE = {"move": is_notation, "word": is_spelling}
 
 
 def add_translations(ruleset: Ruleset, merged: Merged) -> dict[Path, bytes]:
     for context, text, place in _texts(ruleset, merged):
         if text:
             ruleset.texts.setdefault((context, text), place)
-    inputs = {}
+    inputs, sizes = {}, Counter[str]()
     for source in merged.sources:
         for tag, file in translation_files(source.path).items():
             try:
                 inputs[file] = read_bytes(file, limits.RULESET_BYTES)
-                ruleset.translations.setdefault(tag, {}).update(_catalogue(inputs[file], str(file)))
+                sizes[tag] += len(inputs[file])
+                if sizes[tag] > limits.RULESET_BYTES:
+                    message = _("a ruleset's translations have a limit of {size:,} bytes in all")
+                    raise Unreadable(message.format(size=limits.RULESET_BYTES), Place(str(file), 1))
+                catalogue = ruleset.translations.setdefault(tag, {})
+                catalogue.update(_catalogue(inputs[file], str(file)))
+                _check_words(ruleset, catalogue, str(file))
             except Unreadable as error:
                 raise RulesetError([Fault(error.message, error.place)]) from None
     return inputs
+
+
+def _check_words(ruleset: Ruleset, catalogue: dict[tuple[str, str], str], file: str) -> None:
+    """One word for two members would be read as either."""
+    for kind in ruleset.kinds.values():
+        meanings = {
+            fold(word): member
+            for member in kind.members
+            for word in (kind.written.get(member, member), *kind.also.get(member, ()))
+        }
+        for member in kind.members:
+            for word in filter(None, catalogue.get(("word", member), "").split("|")):
+                if (other := meanings.setdefault(fold(word), member)) != member:
+                    message = _("'{word}' would stand for both {one} and {other}")
+                    raise Unreadable(message.format(word=word, one=other, other=member), Place(file, 1))
 
 
 def _catalogue(data: bytes, file: str) -> dict[tuple[str, str], str]:
@@ -48,9 +75,14 @@ def _catalogue(data: bytes, file: str) -> dict[tuple[str, str], str]:
     for entry in entries:
         wanted = sorted(PLACEHOLDER.findall(entry.msgid))
         forms = entry.msgstr.split("|") if entry.msgctxt in ("move", "word") else [entry.msgstr]
+        place = Place(file, max(1, (entry.linenum or 1) - 1))
         if any(sorted(PLACEHOLDER.findall(form)) != wanted or not form.strip() for form in forms):
             message = _("a translation must keep the values in braces of: {text}").format(text=entry.msgid)
-            raise Unreadable(message, Place(file, max(1, (entry.linenum or 1) - 1)))
+            raise Unreadable(message, place)
+        if (readable := _READABLE.get(entry.msgctxt or "")) and not all(map(readable, forms)):
+            raise Unreadable(
+                _("a log couldn't hold this translation of: {text}").format(text=entry.msgid), place
+            )
     return {(entry.msgctxt or "", entry.msgid): entry.msgstr for entry in entries}
 
 

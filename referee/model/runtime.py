@@ -4,9 +4,10 @@ from typing import Any, NoReturn
 
 from referee import limits
 from referee.i18n import _
-from referee.model.values import Fact, Message, Unknown, Unseen, Value, snapshot
+from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, snapshot
 
 MISSING = object()
+_HOLDERS = frozenset((list, dict, tuple))
 
 
 class GameOver(Exception):
@@ -50,6 +51,36 @@ def bounded(number: Value, low: int = -limits.NUMBER, high: int = limits.NUMBER)
     return number
 
 
+def all_bounded(numbers: Value, low: int, high: int) -> Value:
+    """`bounded` for all that is in a list or a map."""
+    if type(numbers) not in (list, dict):
+        return bounded(numbers, low, high)
+    for number in numbers.values() if type(numbers) is dict else numbers:
+        all_bounded(number, low, high)
+    return numbers
+
+
+def counted(state: Any, items: Value) -> Value:
+    """Takes a step from the budget for each item of a list."""
+    if type(items) is list:
+        state.fuel -= len(items)
+        if state.fuel < 0:
+            exhausted()
+    return items
+
+
+def paid(state: Any, value: Value) -> Value:
+    """Takes a step from the budget for everything in a value, at any depth."""
+    if type(value) in _HOLDERS:
+        state.fuel -= 5 + len(value)
+        if state.fuel < 0:
+            exhausted()
+        for item in value.values() if type(value) is dict else value:
+            if type(item) in _HOLDERS:
+                paid(state, item)
+    return value
+
+
 def present(value: Value) -> Value:
     if value is None:
         raise RuleBug(_("a value is none here, and none isn't allowed"))
@@ -76,7 +107,7 @@ def span(low: int, high: int) -> list[int]:
 
 def copies(count: int, items: list[Value]) -> list[Value]:
     sized(count * len(items))
-    return [Unknown() if type(item) is Unknown else item for _copy in range(count) for item in items]
+    return [Unknown() if type(item) is Unknown else item for item in items * count]
 
 
 def equal(one: list[Value], other: list[Value]) -> bool:
@@ -88,7 +119,7 @@ def equal(one: list[Value], other: list[Value]) -> bool:
 
 
 def without(items: list[Value], gone: list[Value]) -> list[Value]:
-    """One item less for each of `gone` that is there. Where it isn't known which went, the rest are unknown."""
+    """One item less for each of `gone` that is there. If an unknown one goes, the rest are unknown."""
     rest = list(items)
     for item in gone:
         try:
@@ -118,6 +149,11 @@ def _without_unsure(items: list[Value], item: Value) -> list[Value]:
     return items[:index] + items[index + 1 :]
 
 
+def among(pieces: list[Value], piece: Value) -> Value:
+    """The very piece that a player chose by writing its like."""
+    return next((other for other in pieces if identical(other, piece)), piece)
+
+
 def own(items: Value, held: Value) -> Value:
     """Pieces for a list that held `held`: newcomers are copied, so that no piece lies in two places."""
     if type(items) is not list or type(held) is not list:
@@ -126,10 +162,10 @@ def own(items: Value, held: Value) -> Value:
     return [staying.pop(id(item), None) if id(item) in staying else snapshot(item) for item in items]
 
 
-def neighbour(seats: list[int], seat: int | None, way: int) -> int | None:
-    """The next (1) or previous (-1) player who is still in the game."""
-    if seat is None or not seats:
-        return None
+def neighbour(seats: list[int], seat: int, way: int) -> int:
+    """The next (1) or previous (-1) player who is still in the game; with nobody left, the same one."""
+    if not seats:
+        return seat
     if way > 0:
         for other in seats:
             if other > seat:
@@ -154,6 +190,7 @@ NAMES: dict[str, Any] = {
         for item in (
             *(GameOver, Unknown, Unseen, bounded, copies, distance, equal, exhausted, join, known, message),
             *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
+            *(all_bounded, among, counted, paid),
             *(dict, len, max, min, sum),
         )
     },
