@@ -14,8 +14,8 @@ from referee.engine.state import State, Values
 from referee.errors import RulesetError
 from referee.model.values import Unseen
 
-# The moves in one continuation, the tried move included.
-HORIZON = 20
+# How long a continuation is, for each player in the game. Longer ones mostly add noise.
+MOVES_A_SEAT = 6
 # How many continuations the budget should leave, on average, for each move that is tried at all.
 TRIES_A_MOVE = 3
 
@@ -59,7 +59,7 @@ class Lookahead:
         self._view = View(state, seat)
         self._seat = seat
         self._random = random
-        self._horizon = max(1, min(HORIZON, budget // 4))
+        self._horizon = max(1, min(MOVES_A_SEAT * max(2, len(state.seats)), budget // 4))
         self.left = budget
 
     def ranking(self) -> list[_Option]:

@@ -173,7 +173,12 @@ def _replayed(setting: Setting, made: list[_Made]) -> object:
 
 
 def _outcome(state: State) -> object:
+    """What `dispute` compares: the result, and the position with its unordered lists sorted."""
     position = write_position(state)
+    for seat, field_, _holder in state.fields():
+        keys = position if seat is None else position["players"].get(state.setting.names[seat], {})
+        if not field_.ordered and type(keys.get(field_.name)) is list:
+            keys[field_.name] = sorted(keys[field_.name], key=str)
     try:
         scores = [scoring.score(state, seat) for seat in range(len(state.players))]
         winners = scoring.result(state, scores).winners if state.ended is not None else []

@@ -1,5 +1,6 @@
 """The table as one seat might believe it to be: whatever is secret from that seat is guessed afresh."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 
@@ -76,42 +77,46 @@ def _masked(value: Value, type_: Type) -> Value:
 def _guessed(state: State, seat: int | None, field: Field, masked: Value, random: Random) -> Value:
     if is_known(masked):
         return masked
-    pool = _pool(state, seat, field.type.core)
-    return _filled(masked, pool, [], random) if pool else state.run(field.initial, seat)
+    draws = _draws(state, seat, field.type.core, random)
+    return _filled(masked, draws) if draws else state.run(field.initial, seat)
 
 
 def _guessed_about(state: State, seat: int, name: str, about: Values, random: Random) -> Values:
-    return tuple(
-        value
-        if is_known(value) or not (pool := _pool(state, seat, type_.core))
-        else _filled(value, pool, [], random)
-        for type_, value in zip(state.setting.ruleset.moves[name].about, about, strict=True)
-    )
+    guessed = list(about)
+    for index, type_ in enumerate(state.setting.ruleset.moves[name].about):
+        if not is_known(about[index]) and (draws := _draws(state, seat, type_.core, random)):
+            guessed[index] = _filled(about[index], draws)
+    return tuple(guessed)
 
 
-def _filled(masked: Value, pool: list[Value], left: list[Value], random: Random) -> Value:
-    """Draws without putting back, until the pool is used up."""
+def _filled(masked: Value, draws: Iterator[Value]) -> Value:
     if type(masked) is dict:
-        return {key: _filled(item, pool, left, random) for key, item in masked.items()}
+        return {key: _filled(item, draws) for key, item in masked.items()}
     if type(masked) is list:
-        return [_filled(item, pool, left, random) for item in masked]
-    if not left:
-        left.extend(pool)
-    return snapshot(left.pop(random.randrange(len(left))))
+        return [_filled(item, draws) for item in masked]
+    return snapshot(next(draws))
 
 
-def _pool(state: State, seat: int | None, type_: Type) -> list[Value]:
-    """What the ruleset draws this type from, as far as the seat can tell; failing that, all of its values."""
+def _draws(state: State, seat: int | None, type_: Type, random: Random) -> Iterator[Value] | None:
+    """From where the ruleset draws this type, as far as the seat can tell; failing that, any of its values."""
     nothing = [None] * type_.optional
     for kind in state.setting.ruleset.moves.values():
         for slot in () if kind.about else kind.slots:
             if slot.role == "random" and slot.type.core.or_none(False) == type_.or_none(False):
                 with suppress(Unseen, RulesetError):
                     if pool := known(state.run(slot.source, seat or 0, ())):
-                        return pool + nothing
-    if type_.name == PLAYER.name:
-        return [*state.seats, *nothing]
+                        return _drawing(pool + nothing, slot.repeats, random)
     try:
-        return state.setting.machine.domain(type_)
+        pool = [*state.seats, *nothing] if type_.name == PLAYER.name else state.setting.machine.domain(type_)
     except RuleBug:
-        return []
+        return None
+    return _drawing(pool, True, random) if pool else None
+
+
+def _drawing(pool: list[Value], repeats: bool, random: Random) -> Iterator[Value]:
+    """Without `repeats`, nothing comes twice until the pool is used up."""
+    left: list[Value] = []
+    while True:
+        left = left or list(pool)
+        index = random.randrange(len(left))
+        yield left[index] if repeats else left.pop(index)

@@ -1,0 +1,1 @@
+"""Measurements of the referee, beside its peers. Run them with `python -m benchmarks`."""

@@ -1,0 +1,154 @@
+"""`referee check`: starting up, many logs, and how its time and memory grow."""
+
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+
+import referee
+from benchmarks.measure import REFEREE, ROOT, Bench, Row, process, seconds, side_by_side
+from referee.analysis.simulation.plan import MOVES, Request, make_plans
+from referee.analysis.simulation.playing import Played
+from referee.analysis.simulation.run import run
+
+GAMES = ("bad-bones", "survival-begins")
+IMPORTS = "import lark, click, yaml, jsonschema"
+# A child starts with its parent's peak memory, so a small go-between runs the command and reports on it.
+_PEAK = """
+import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+sys.exit(status)
+"""
+
+
+def start_up(bench: Bench) -> Iterator[Row]:
+    logs = [ROOT / "scenarios" / game / "full-game.yaml" for game in GAMES]
+    commands: list[list[object]] = [
+        [sys.executable, "-c", IMPORTS],
+        *([*REFEREE, "check", log] for log in logs),
+    ]
+    works = [partial(process, command) for command in commands]
+    side_by_side(1, *works)  # Warms the caches.
+    imports, *checks = side_by_side(bench.size(12, 1), *works)
+    for game, taken in zip(GAMES, checks, strict=True):
+        yield Row(
+            f"checking one whole game of {game}, as a process",
+            f'at most 1.3 times python -c "{IMPORTS}"',
+            f"{taken / imports:.2f} times: {taken * 1000:.0f} against {imports * 1000:.0f} ms",
+            taken / imports <= 1.3,
+        )
+
+
+def many_logs(bench: Bench) -> Iterator[Row]:
+    each = bench.size(500, 5)
+    # Random games of the second are ten times as long, and slow to make, so each stands for five.
+    games = _played(GAMES[0], each, players=2) + _played(GAMES[1], each // 5, players=3) * 5
+    names, moves = _write(bench.folder, games), sum(game.moves for game in games)
+    work, target = (
+        f"checking {len(names):,} logs in one call",
+        "at least 0.5 times python-chess replaying PGN",
+    )
+    check = partial(_check_all, bench.folder, names)
+    if (chess := _chess(bench.size(300, 3))) is None:
+        yield Row(work, target, f"{moves / seconds(check):,.0f} moves a second; chess isn't installed", None)
+        return
+    replay, their_moves = chess
+    our_time, their_time = side_by_side(bench.size(2, 1), check, replay)
+    rate, their_rate = moves / our_time, their_moves / their_time
+    figure = f"{rate / their_rate:.2f} times: {rate:,.0f} against {their_rate:,.0f} moves a second"
+    yield Row(work, target, figure, rate / their_rate >= 0.5)
+
+
+def more_logs(bench: Bench) -> Iterator[Row]:
+    few = [game for name in GAMES for game in _played(name, bench.size(500, 3), max_moves=30)]
+    names = _write(bench.folder, few * 10)
+    can_weigh = find_spec("resource") is not None
+    command = [sys.executable, "-c", _PEAK] * can_weigh + [*REFEREE, "check", "--json"]
+    outputs: list[bytes] = []
+    small = side_by_side(bench.size(2, 1), partial(process, command + names[: len(few)], bench.folder))[0]
+    large = seconds(lambda: outputs.append(process(command + names, bench.folder)))
+    yield _growth(f"{len(names):,} logs against {len(few):,}", small, large)
+    work, target = f"memory for {len(names):,} logs", "under 150 MB"
+    if can_weigh:
+        peak = int(outputs[0]) / 1e6
+        yield Row(work, target, f"{peak:.0f} MB", peak < 150)
+    else:
+        yield Row(work, target, "this system has no getrusage", None)
+
+
+def longer_log(bench: Bench) -> Iterator[Row]:
+    moves = bench.size(2_000, 50)
+    # With a target that nobody reaches, the same game goes on until it is capped.
+    games = [_played(GAMES[1], 1, max_moves=cap, target=1000)[0] for cap in (moves, moves * 10)]
+
+    def check(name: str) -> None:
+        if (report := referee.check(bench.folder / name)).verdict != "legal":
+            raise SystemExit(f"a simulated log was refused: {report.problem}")
+
+    times = side_by_side(bench.size(3, 1), *(partial(check, name) for name in _write(bench.folder, games)))
+    yield _growth(f"a log of {games[1].moves:,} moves against {games[0].moves:,}", *times)
+
+
+def _growth(work: str, small: float, large: float) -> Row:
+    figure = f"{large / small:.1f} times: {large:.2f} against {small:.2f} s"
+    return Row(work, "at most 12 times the time", figure, large / small <= 12)
+
+
+def _played(
+    ruleset: str, games: int, players: int | None = None, max_moves: int = MOVES, **options: int
+) -> list[Played]:
+    request = Request(
+        [ruleset],
+        games=games,
+        players=players,
+        options=[*options.items()],
+        max_moves=max_moves,
+        keep_logs=True,
+    )
+    played: list[Played] = []
+    with ProcessPoolExecutor(2) as pool:
+        run(make_plans(request), pool, [lambda _index, game: played.append(game)])
+    return played
+
+
+def _write(folder: Path, games: list[Played]) -> list[str]:
+    names = [f"{number}.yaml" for number in range(len(games))]
+    for name, game in zip(names, games, strict=True):
+        (folder / name).write_text(game.log or "", encoding="utf-8")
+    return names
+
+
+def _check_all(folder: Path, names: list[str]) -> None:
+    reports = process([*REFEREE, "check", "--json", *names], folder).splitlines()
+    if sum(json.loads(report)["finished"] for report in reports) != len(names):
+        raise SystemExit("not every log was replayed to its end")
+
+
+def _chess(games: int) -> tuple[Callable[[], None], int] | None:
+    """Reading PGN, which parses, checks and makes every move; and how many moves that is."""
+    try:
+        chess, pgn = import_module("chess"), import_module("chess.pgn")
+    except ImportError:
+        return None
+    random, texts, moves = Random(1), [], 0
+    for _game in range(games):
+        board = chess.Board()
+        # About as long as a real game. Random endgames go on for ever, with few pieces to slow them.
+        while len(board.move_stack) < 80 and (legal := list(board.legal_moves)):
+            board.push(random.choice(legal))
+        texts.append(str(pgn.Game.from_board(board)))
+        moves += len(board.move_stack)
+
+    def replay() -> None:
+        stream = io.StringIO("\n\n".join(texts))
+        while pgn.read_game(stream) is not None:
+            pass
+
+    return replay, moves

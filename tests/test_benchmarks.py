@@ -1,0 +1,14 @@
+import subprocess
+import sys
+
+from conftest import ROOT
+
+
+def test_the_benchmarks_run():
+    names = ["tic-tac-toe", "many-logs", "longer-log"]
+    done = subprocess.run(
+        [sys.executable, "-m", "benchmarks", "--quick", *names], cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("target: ") == done.stdout.count("figure: ") == len(names)
+    assert "a log of 500 moves against 50" in done.stdout
