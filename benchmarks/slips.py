@@ -114,7 +114,7 @@ def plant(slip: str, players: list[str], rows: list[Row], random: Random) -> tup
 
 
 def finds(suggestion: Any, slip: str, index: int, rows: list[Row]) -> bool:
-    """The true line; or for a missing one, that player's move of that kind, between the same two of theirs."""
+    """The true line; or for a missing one, that player's kind of move, between the same two of theirs."""
     edit, true = suggestion.edits[0], rows[index]
     if suggestion.holds_to:
         return False
@@ -180,9 +180,7 @@ def main(arguments: Sequence[str] = ()) -> None:
     options = parser.parse_args(arguments)
     if options.misses:
         options.misses.mkdir(parents=True, exist_ok=True)
-    print(
-        "| | logs | slip shows | on its own line | first | first three | median s | median CPU s | most CPU s |"
-    )
+    print("| | logs | shows | on its own line | first | first three | median s | median CPU s | most CPU s |")
     print("| --- " * 9 + "|")
     with tempfile.TemporaryDirectory() as folder:
         for name in [options.game] if options.game else PLAYERS:

@@ -25,8 +25,10 @@ _OTHER_MOVE = 0.1
 _EXTRA = 0.03
 _ORDER = 0.03
 _PART_OF_A_LINE = 0.1
-_WRONG_EXPECT = 0.02
-_DRIFT = 0.001
+_WRONG_EXPECT = 0.001
+_DRIFT = 0.0002
+# Leaving out a secret move is allowed, so it is seldom the slip.
+_SECRET = 0.01
 # How far back a `round:` line may be missing, in entries.
 _ROUND_REACH = 12
 
@@ -102,7 +104,7 @@ class Editor:
         index = decision.at
         for share, kind, values in self._moves(decision, []):
             added = Line(self._line_at(index), 0, decision.seat, "", [(kind, values)])
-            yield Edit("add", _MISSING * share, index, index, (added,))
+            yield Edit("add", _MISSING * share * (_SECRET if kind.secret else 1), index, index, (added,))
 
     def _moves(self, decision: Decision, but: list[str]) -> Iterator[tuple[float, MoveKind, Values]]:
         """The legal moves of other kinds, each with its share of the likelihood."""
@@ -160,7 +162,7 @@ class Editor:
     def _looks(self, index: int, expect: Expect) -> Iterator[Edit]:
         """The moves may all be right, and the slip in the `expect` or on the table."""
         if wrong := len(self.survey.stop.differences):
-            yield Edit("expect", max(_WRONG_EXPECT**wrong, _DRIFT / 2), index, index + 1)
+            yield Edit("expect", max(_WRONG_EXPECT**wrong, _DRIFT), index, index + 1)
             yield Edit("fix", _DRIFT, index, index + 1, (Fix(expect.line, expect.position),))
 
     def _rounds(self) -> Iterator[Edit]:

@@ -9,6 +9,7 @@ from referee.engine.flow import Offer
 from referee.engine.judge import Foul
 from referee.engine.state import State, Values
 from referee.errors import Unreadable
+from referee.logs.compare import Difference
 from referee.logs.filling import Filling
 from referee.logs.replay import Replay
 from referee.logs.script import Expect, Line, Note, Script
@@ -92,7 +93,7 @@ class Survey:
 
 
 class _Watched(Replay):
-    """Tells the survey of each step. Its copies are plain replays."""
+    """Tells the survey of each step. Its copies don't."""
 
     survey: Survey | None = None
 
@@ -100,6 +101,10 @@ class _Watched(Replay):
         twin = super().copy()
         twin.survey = None
         return twin
+
+    def describe(self, state: State, difference: Difference) -> str:
+        """Nobody reads these mismatches, and wording one takes longer than playing its round."""
+        return ""
 
     def play(self, seat: int, offer: Offer, values: Values, filled: str | None = None) -> Foul | None:
         if self.survey is None or filled:
