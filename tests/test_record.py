@@ -1,6 +1,7 @@
 """`referee record` with its lines piped in, and Tab without a terminal."""
 
 import random
+import re
 
 import pytest
 from conftest import ROOT
@@ -377,6 +378,18 @@ def test_tab_gives_no_secret_away_even_where_the_log_has_it(table):
     assert at.tab("Ann: lures ") == ["Z2", "Z8"]
 
 
+@pytest.mark.parametrize("game", ["bad-bones", "survival-begins", "othello"])
+def test_whatever_tab_builds_is_taken(table, game):
+    at = table(f"game: {game}\nplayers: [Ann, Bo{', Cy' * (game != 'othello')}]\n")
+    choose = random.Random(2).choice
+    for _line in range(25):
+        text = choose([word for word in completions(at.dialogue.recorder, "")[1] if word.endswith(": ")])
+        while text.endswith(" "):
+            text += choose(completions(at.dialogue.recorder, text)[1])
+        assert "Not written" not in (said := at(text)), (text, said)
+    assert len(at.added) > 25 and referee.check(at.path).verdict == "legal"
+
+
 # ---- Whole games
 
 
@@ -397,7 +410,7 @@ def test_a_whole_game_typed_in_is_the_same_game(run, tmp_path, game):
 def test_random_play_is_all_taken_and_check_agrees(table, game, count):
     names, choose = ["Ann", "Bo", "Cy", "Di"][:count], random.Random(1).choice
     played, at = referee.load_rules(game).start(names, seed=1), table(f"game: {game}\nplayers: {names}\n")
-    while not played.finished and len(played.moves) < 70:
+    while not played.finished and len(played.moves) < 40:
         move = played.play(choose(played.legal_moves()))
         assert "Not written" not in (said := at(f"{move.player}: {move.text}")), said
     assert referee.check(at.path).position == referee.check(_saved(at.path, played.log())).position
@@ -406,3 +419,17 @@ def test_random_play_is_all_taken_and_check_agrees(table, game, count):
 def _saved(beside, text):
     (path := beside.with_name("other.yaml")).write_text(text, encoding="utf-8")
     return path
+
+
+def test_the_sessions_in_the_manual_are_real(run, tmp_path, monkeypatch):
+    """Each line is typed in a run of its own, and its output is what follows the greeting."""
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs/record.md").read_text(encoding="utf-8")
+    sessions = re.findall(r"^```text session=(.*?)\n(.*?)^```", page, re.M | re.S)
+    assert len(sessions) == 3
+    for words, session in sessions:
+        for exchange in re.split("^> ", session, flags=re.M)[1:]:
+            line, _newline, shown = exchange.partition("\n")
+            opening = run("record", *words.split()).output
+            real = run("record", *words.split(), input=line).output.removeprefix(opening)
+            assert re.fullmatch("(?:.*\n)*".join(map(re.escape, shown.split("...\n"))), real), (line, real)

@@ -27,6 +27,7 @@ def spawn(tmp_path):
         path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
         env = os.environ | {"TERM": term, "PROMPT_TOOLKIT_NO_CPR": "1", "HOME": str(tmp_path), "PATH": path}
         child = pexpect.spawn(program, list(words), cwd=tmp_path, env=env, encoding="utf-8", timeout=60)
+        child.setwinsize(50, 120)
         child.delaybeforesend = None
         children.append(child)
         return child

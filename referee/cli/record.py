@@ -31,7 +31,7 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
         raise Unreadable(_("record needs the name of a file to write"))
     source = keyboard(say)
     try:
-        dialogue = Dialogue(open_recorder(log, game, players, overrides, source), say)
+        dialogue = Dialogue(open_recorder(log, game, players, overrides, source), source.say)
     except NotSaved as error:
         raise Unreadable(error.message) from None
     dialogue.open()

@@ -10,12 +10,11 @@ from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.i18n import N_, _
 from referee.logs.outcome import Outcome, play
 from referee.logs.report import report
-from referee.logs.stops import Stop
 from referee.notation.write import Writer, title
 from referee.recording import owing, typed
 from referee.recording.draft import Refused
 from referee.recording.live import next_decision
-from referee.recording.reasons import refusal_lines, why_lines
+from referee.recording.reasons import refusal_lines, why_lines, why_refused
 from referee.recording.recorder import Change, Recorder, Sheet
 from referee.text import fold, printable, width
 from referee.views.console import console
@@ -61,7 +60,7 @@ class Dialogue:
         self.done = False
         self.refusals = 0
         self.suggestion = ""
-        self._refusal: list[str] = []
+        self._refusal: Refused | None = None
 
     @property
     def sheet(self) -> Sheet:
@@ -98,7 +97,7 @@ class Dialogue:
         else:
             lines = [error.message]
         self.refusals += 1
-        self._refusal = lines if isinstance(error, Refused) else []
+        self._refusal = error if isinstance(error, Refused) else None
         self.say([*lines, _("Not written.")])
 
     def _do(self, text: str) -> None:
@@ -114,6 +113,7 @@ class Dialogue:
             self.say(self._help())
         else:
             if self.recorder.refresh():
+                self._refusal = None
                 self.say(
                     _("{file} has been changed, so I have read it again").format(file=self.recorder.file.name)
                 )
@@ -142,9 +142,9 @@ class Dialogue:
         if word == "show":
             self._status(table=True)
         elif word == "why":
-            problem = self._refusal or (before.stop and self._problem(before.stop))
-            self.say(problem if problem and not rest else why_lines(before, rest))
-            self._refusal = []
+            problem = self._refusal or (before.stop and Refused(before.stop, before.table))
+            self.say(why_refused(before, problem) if problem and not rest else why_lines(before, rest))
+            self._refusal = None
         elif word == "undo":
             removed = self.recorder.undo(int(fold(rest)) if rest else None)
             self.say(_("taken back: {entry}").format(entry=entry) for entry in removed)
@@ -212,7 +212,7 @@ class Dialogue:
     # ---- What is said after a change
 
     def _changed(self, before: Sheet, change: Change | None = None) -> None:
-        sheet, self._refusal = self.sheet, []
+        sheet, self._refusal = self.sheet, None
         if change:
             self.say(self._written(change))
             known = {warning[1:] for warning in before.table.warnings}
@@ -247,11 +247,20 @@ class Dialogue:
             yield "  " + message.format(moves="; ".join(waiting))
 
     def _status(self, table: bool = False) -> None:
+        try:
+            self._tell(table)
+        except RulesetError as error:
+            # Looking ahead or drawing has failed, which is no refusal of the line just written.
+            self.say(error_lines(error, _("error")))
+
+    def _tell(self, table: bool) -> None:
         sheet = self.sheet
         if table and not sheet.stop:
             console().print(table_renderable(sheet.table.state))
         if stop := sheet.stop:
-            self.say(self._problem(stop))
+            self.say(
+                refusal_lines(sheet, Refused(stop, sheet.table), f"{self.recorder.file.name}:{stop.line}: ")
+            )
             self.suggestion = self._mending(stop.line)
             if self.suggestion:
                 advice = _(
@@ -262,10 +271,6 @@ class Dialogue:
             self._result(play(sheet.script))
         else:
             self.say(owing.owed_lines(sheet.fed))
-
-    def _problem(self, stop: Stop) -> list[str]:
-        where = f"{self.recorder.file.name}:{stop.line}: "
-        return list(refusal_lines(self.sheet, Refused(stop, self.sheet.table), where))
 
     def _result(self, outcome: Outcome) -> None:
         self.say(verdict_lines(Checked(report(outcome), outcome)))

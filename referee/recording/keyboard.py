@@ -11,6 +11,7 @@ from referee.recording.complete import completions
 from referee.recording.dialogue import Dialogue, command_words
 from referee.recording.start import Answer
 from referee.text import printable
+from referee.views.console import Hanging, console
 
 Complete = Callable[[str], tuple[int, list[str]]]
 # No character takes more than four bytes.
@@ -22,7 +23,7 @@ class Pipe:
 
     def __init__(self, stream: BinaryIO, say: Callable[[str], None]) -> None:
         self._stream = stream
-        self._say = say
+        self.say = say
 
     def _line(self) -> str:
         if not (data := self._stream.readline(_LINE_BYTES)):
@@ -38,7 +39,7 @@ class Pipe:
             raise Unreadable(_("this line isn't UTF-8 text")) from None
 
     def ask(self, question: str, read: Callable[[str], Answer], words: Sequence[str] = ()) -> Answer:
-        self._say(question)
+        self.say(question)
         try:
             return read(self._line())
         except EOFError:
@@ -57,7 +58,7 @@ class Pipe:
 
 
 class Terminal:
-    def __init__(self, say: Callable[[str], None]) -> None:
+    def __init__(self) -> None:
         from prompt_toolkit import PromptSession
         from prompt_toolkit.completion import CompleteEvent, Completer, Completion
         from prompt_toolkit.document import Document
@@ -70,7 +71,6 @@ class Terminal:
                 length, words = terminal._complete(document.text_before_cursor.rpartition("\n")[2])
                 return (Completion(word, -length, printable(word.strip())) for word in words)
 
-        self._say = say
         self._complete: Complete = lambda _text: (0, [])
         self._session: PromptSession[str] = PromptSession(
             completer=Words(),
@@ -78,14 +78,18 @@ class Terminal:
             complete_style=CompleteStyle.READLINE_LIKE,
         )
 
+    def say(self, text: str) -> None:
+        for line in text.split("\n"):
+            console().print(Hanging(line.lstrip(" "), len(line) - len(line.lstrip(" ")), hang=4))
+
     def ask(self, question: str, read: Callable[[str], Answer], words: Sequence[str] = ()) -> Answer:
         self._complete = lambda text: (len(text), [word for word in words if word.startswith(text)])
-        self._say(question)
+        self.say(question)
         while True:
             try:
                 return read(self._session.prompt("> "))
             except Unreadable as error:
-                self._say(error.message)
+                self.say(error.message)
             except EOFError:
                 raise KeyboardInterrupt from None
 
@@ -108,4 +112,4 @@ class Terminal:
 
 
 def keyboard(say: Callable[[str], None]) -> Pipe | Terminal:
-    return Terminal(say) if sys.stdin.isatty() and sys.stdout.isatty() else Pipe(sys.stdin.buffer, say)
+    return Terminal() if sys.stdin.isatty() and sys.stdout.isatty() else Pipe(sys.stdin.buffer, say)

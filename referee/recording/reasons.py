@@ -32,6 +32,14 @@ def refusal_lines(sheet: Sheet, refused: Refused, where: str = "") -> Iterator[s
         )
 
 
+def why_refused(sheet: Sheet, refused: Refused) -> Iterator[str]:
+    """The refusal again, with what the ruleset adds about its rule."""
+    yield from refusal_lines(sheet, refused)
+    if rule := refused.stop.rule:
+        (narrator := Narrator(sheet.script.setting)).cited.add(rule)
+        yield from (f"  {note}" for note in narrator.rule_notes(rule))
+
+
 def _help(sheet: Sheet, refused: Refused) -> dict[str, Any]:
     stop, replay = refused.stop, refused.replay
     script = replace(sheet.script, entries=list(replay.entries))
