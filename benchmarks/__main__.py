@@ -36,7 +36,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     for name in names or BENCHMARKS:
         click.echo(f"\n{name}")
         if name == "slips":
-            import_module("benchmarks.slips").main()
+            import_module("benchmarks.slips").main(["--logs", "2"] if quick else [])
             continue
         with TemporaryDirectory() as folder:
             for row in BENCHMARKS[name](Bench(Path(folder), quick)):

@@ -160,7 +160,7 @@ def test_lookahead_keeps_to_its_budget(monkeypatch, budget):
 def test_lookahead_beats_random_from_the_worse_seat():
     """At random, the second seat wins 29% of the games. The benchmarks measure a real game."""
     result = referee.simulate("tic-tac-toe", games=30, players=["random", "lookahead"], budget=200)
-    assert result.seats[1].wins.games >= 21
+    assert result.seats[1].wins.low > 0.29
 
 
 def test_intervals_match_scipy():

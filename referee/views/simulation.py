@@ -36,7 +36,9 @@ _Cells = Sequence[RenderableType]
 
 def simulation_lines(result: Simulation, rulesets: Sequence[Ruleset], blocks: bool = True) -> Iterator[str]:
     """`rulesets` has the one simulated, then any it is compared with. Without `blocks`, bars are ASCII."""
-    headline = _("{game}: {games:,} games, seed {seed}")
+    headline = (
+        _("{game}: {games:,} games, seed {seed}") if result.games > 1 else _("{game}: 1 game, seed {seed}")
+    )
     yield headline.format(game=title(rulesets[0]), games=result.games, seed=result.seed)
     yield from _caveats(result, rulesets[0])
     sections = [_wins(result, blocks), _length(result, blocks), _scores(result, blocks), _endings(result)]
@@ -206,13 +208,13 @@ def _comparison(result: Simulation, other: Simulation, other_ruleset: Ruleset) -
     rows = []
     for row in result.differences:
         is_share = row.measure in SHARES
-        values = ["-" if x is None else _percent(x) if is_share else f"{x:.1f}" for x in (row.value, row.vs)]
+        values = ["-" if x is None else _percent(x) if is_share else f"{x:.2f}" for x in (row.value, row.vs)]
         label = _(_MEASURES[row.measure]).format(of=row.of)
         if row.difference is None:
             rows.append([label, *values, "", "", _("too few games")])
             continue
         gap, low, high = (
-            f"{x:+.1%}" if is_share else f"{x:+.1f}" for x in (row.difference, row.low, row.high)
+            f"{x:+z.1%}" if is_share else f"{x:+z.2f}" for x in (row.difference, row.low, row.high)
         )
         interval = _("{low} to {high}").format(low=low, high=high)
         rows.append([label, *values, gap, interval, _("beyond noise") if row.beyond_noise else ""])

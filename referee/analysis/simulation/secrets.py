@@ -98,7 +98,7 @@ def _filled(masked: Value, draws: Iterator[Value]) -> Value:
 
 
 def _draws(state: State, seat: int | None, type_: Type, random: Random) -> Iterator[Value] | None:
-    """From where the ruleset draws this type, as far as the seat can tell; failing that, any of its values."""
+    """From where the ruleset draws this type, as far as the seat can tell; or else any of its values."""
     nothing = [None] * type_.optional
     for kind in state.setting.ruleset.moves.values():
         for slot in () if kind.about else kind.slots:
