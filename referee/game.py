@@ -15,11 +15,11 @@ from referee.logs import stops
 from referee.logs.compare import write_position
 from referee.logs.script import Line
 from referee.logs.seating import load_machine, seat
+from referee.logs.transcript import game_value, transcript
 from referee.model.ruleset import MoveKind
 from referee.model.values import Unseen, identical, is_known
 from referee.notation.read import reader
 from referee.notation.write import Writer
-from referee.yamlfile import dump, entry_text
 
 RulesetName = str | os.PathLike[str]
 # The moves played so far, newest first, each with its round: shared between copies, so copying is free.
@@ -178,7 +178,7 @@ class Game:
         return list(dict.fromkeys(moves)) if len(state.owed) > 1 else moves
 
     def play(self, move: Move | str) -> Move:
-        """Plays a move, or its text, and gives it back with any open values drawn. A refusal changes nothing."""
+        """Plays a move or its text, and gives it back with open values drawn. A refusal changes nothing."""
         state = self._state.copy()
         if isinstance(move, str):
             move = self._read(move)
@@ -249,20 +249,8 @@ class Game:
 
     def log(self) -> str:
         """The game so far as the text of a log."""
-        names = [
-            os.path.abspath(name) if name.lower().endswith(".rules") else name for name in self._rules._names
-        ]
-        header = {"game": names[0] if len(names) == 1 else names, "players": self.players}
-        header |= {key: value for key, value in self._header.items() if value}
-        lines, current = (
-            [*(dump({key: value}, inline=True)[1:-1] for key, value in header.items()), "moves:"],
-            0,
-        )
-        for round_, move in self._played():
-            if round_ != current:
-                lines.append(f"  - round: {(current := round_)}")
-            lines.append(f"  - {entry_text(move.player, move.text)}")
-        return "\n".join(lines) + "\n"
+        header = {"game": game_value(self._rules._names), "players": self.players} | self._header
+        return transcript(header, ((round_, move.player, move.text) for round_, move in self._played()))
 
     def __repr__(self) -> str:
         return f"<Game of {self._rules.name}, round {self._state.round}>"

@@ -31,3 +31,9 @@ def width(text: str) -> int:
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
     )
+
+
+def plain(text: str) -> str:
+    """Folded, with commas as spaces: the form in which moves and names are matched."""
+    folded = fold(text)
+    return " ".join(re.split("[ ,、]+", folded)).strip() if "," in folded or "、" in folded else folded

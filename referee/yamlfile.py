@@ -1,6 +1,5 @@
 """The one place that speaks YAML: bytes to text, text to values that know their line, and values to text."""
 
-import json
 import re
 from functools import lru_cache
 from typing import Any
@@ -103,9 +102,7 @@ class Document:
         elif kind is yaml.AliasEvent:
             return self._alias(event)
         elif depth >= limits.NESTING:
-            raise self._fail(
-                _("values are nested past the limit of {limit}").format(limit=limits.NESTING), mark
-            )
+            raise self._fail(_too_deep(), mark)
         elif kind is yaml.SequenceStartEvent:
             value = Items()
             while type(inner := self._next()) is not yaml.SequenceEndEvent:
@@ -162,6 +159,8 @@ class Document:
     def _check_joined(self, first: int, last: int) -> None:
         for index in range(first + 1, min(last + 1, len(self.lines))):
             if self.lines[index].lstrip().startswith("- "):
+                if self.lines[first][:1] not in " -":
+                    raise Unreadable(_lacks_dash(), self._whole(first))
                 raise Unreadable(_over_indented(), self._whole(index))
 
     def _whole(self, index: int) -> Place:
@@ -181,6 +180,8 @@ class Document:
             message = _("this line is indented with a tab; indent with spaces")
         elif re.search(r"[\[,:]\s*\?\s*[\],}]|:\s+\?\s*$", line):
             message = _bare_question_mark()
+        elif "nesting" in problem:
+            message = _too_deep()
         elif "quoted" in context:
             message = _(
                 "a quote opens on this line and never closes, or holds a '\\'; close it, or use single quotes"
@@ -190,12 +191,14 @@ class Document:
             message = _(
                 "a bracket opens on this line and doesn't close properly; check its commas and its ']' or '}'"
             )
+        elif listed and re.match(r"[^\s-][^:]*: +[^\s#]", above):
+            index, message = self.lines.index(above), _lacks_dash()
         elif listed and listed_above and shift > 0:
             message = _over_indented()
         elif listed and shift < 0:
             message = _("this line's indent matches no line above it; line it up with its neighbours")
         elif not listed and (listed_above or line.lstrip().startswith("-")) and line[:1] in " -":
-            message = _("this line seems to lack its dash; begin it with '- ', in line with the others")
+            message = _lacks_dash()
         elif "mapping values" in problem and line.count(": ") > 1:
             message = _(
                 "this line has a second colon; begin a new line for each player, and put a note in quotes"
@@ -214,15 +217,37 @@ def _bare_question_mark() -> str:
     return _('a bare ? works only inside a move; write "?" in quotes, or the word unknown')
 
 
+def _too_deep() -> str:
+    return _("values are nested past the limit of {limit}").format(limit=limits.NESTING)
+
+
+def _lacks_dash() -> str:
+    return _("this line seems to lack its dash; begin it with '- ', in line with the others")
+
+
 def _over_indented() -> str:
     return _("this line is indented too far, so it joins the one above; line it up with its neighbours")
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        # Outside quotes, a log's reader takes any colon or full-width punctuation for YAML's own.
+        odd = not text.isprintable() or re.search("[:：，、；［］｛｝＃“”‘’＂－]", text)
+        return self.represent_scalar("tag:yaml.org,2002:str", str(text), '"' if odd else None)
+
+
+_Dumper.add_multi_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def dump(value: Any, *, inline: bool = False) -> str:
     """YAML that reads back as the same text, here and in any other reader. `inline` gives one line."""
     style = True if inline else None
-    text: str = yaml.safe_dump(
-        value, allow_unicode=True, sort_keys=False, default_flow_style=style, width=10**6
+    text = yaml.dump(
+        value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, default_flow_style=style, width=10**6
     )
     return text.removesuffix("...\n").rstrip("\n")
 
@@ -234,5 +259,5 @@ def entry_text(key: str, value: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _scalar(text: str) -> str:
-    plain = re.fullmatch(r"[^\W\d][\w ;+?/-]*\w", text) and " " in text
-    return text if plain else dump(text) if text.isprintable() else json.dumps(text)
+    # Most moves are plain words, and asking YAML about each would be slow.
+    return text if re.fullmatch(r"[^\W\d][\w ;+?/-]*\w", text) and " " in text else dump(text)

@@ -74,8 +74,8 @@ class _Referee(click.Group):
 
 def _silence() -> None:
     """Keeps Python's last flush from failing in its turn."""
-    if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.__stdout__ and sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno())
 
 
 @click.group(cls=_Referee, context_settings={"help_option_names": ["-h", "--help"]})

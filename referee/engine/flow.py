@@ -12,7 +12,7 @@ from referee.model.runtime import GameOver
 
 
 class Offer(NamedTuple):
-    """A kind of move that is open to a player: through `ask`, or else through the step that the player is at."""
+    """A kind of move that is open to a player: through `ask`, or else through the player's step."""
 
     kind: MoveKind
     about: Values
@@ -85,7 +85,7 @@ def skip(state: State, seat: int) -> None:
 
 
 def due(state: State) -> str | None:
-    """What `advance` would do: "sort out" who moves, "begin" the phase or "end" it. None at a decision or the end."""
+    """The work for `advance`: "sort out" who moves, "begin" the phase, or "end" it. None if there is none."""
     if state.unsure and _to_sort_out(state):
         return "sort out"
     if state.to_move or state.owed or state.ended is not None:
@@ -93,9 +93,9 @@ def due(state: State) -> str | None:
     return "end" if state.begun else "begin"
 
 
-def advance(state: State, work: str) -> None:
-    """Does the work that is `due`."""
-    state.fuel = STEPS
+def advance(state: State, work: str, fuel: int = STEPS) -> None:
+    """Does the work that is `due`. All the work between two moves shares one budget of `fuel`."""
+    state.fuel = fuel
     phase = state.setting.ruleset.phases[state.phase]
     try:
         if work == "begin":
@@ -114,7 +114,7 @@ def settle(state: State) -> None:
     """Advances to the next decision, or to the end of the game."""
     count = 0
     while work := due(state):
-        advance(state, work)
+        advance(state, work, state.fuel if count else STEPS)
         if (count := count + 1) > IDLE_PHASES:
             raise idling(state)
 
@@ -203,7 +203,7 @@ def _forget(state: State, span: str) -> None:
         for seat, holder in enumerate(state.players if of_player else [state.game]):
             if not parts:
                 holder[field.index] = machine.fast[field.initial or ""](state, seat)
-            elif holder[field.index] is not None:
-                for piece in pieces_in(holder[field.index], field):
-                    for part in parts:
-                        piece[part.index] = machine.noted_default(field, piece, part)
+                continue
+            for piece in pieces_in(holder[field.index], field):
+                for index, value in machine.noted_defaults(field, piece, parts):
+                    piece[index] = value

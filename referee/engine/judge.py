@@ -101,12 +101,16 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
         if slot.role == "reveal":
             if not (equal(value, source) if slot.type.is_list else value == source):
                 return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
-        elif is_known(source) and without(known(value if slot.type.is_list else [value]), source):
+        elif is_known(source) and _strays(slot, known(value if slot.type.is_list else [value]), source):
             choices = Fact("source", list_of(slot.type.core), _distinct(source)[:30])
             return Message(N_("{value} can't come from: {source}"), (given, choices))
     except Unseen:
         pass
     return None
+
+
+def _strays(slot: Slot, values: list[Value], source: list[Value]) -> bool:
+    return any(value not in source for value in values) if slot.repeats else bool(without(values, source))
 
 
 def informed(state: State, seat: int, offer: Offer, values: Values) -> Values:
@@ -213,18 +217,19 @@ def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) 
     pools = {
         i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.role == "random"
     }
-    drawn = list(values)
+    drawn, spent = list(values), 0
     for _try in range(_DRAW_TRIES):
         for index, pool in pools.items():
             value, many = values[index], slots[index].type.is_list
             wanted = value if many and type(value) is list else [value]
-            given = known(wanted)
-            left = without(pool, given) if given else pool
-            if len(left) < len(wanted) - len(given):
+            given, repeats = known(wanted), slots[index].repeats
+            left, count = without(pool, given) if given and not repeats else pool, len(wanted) - len(given)
+            if len(left) < (min(1, count) if repeats else count):
                 message = _("the ruleset has a mistake: this move must draw more than there is left to draw")
                 raise RulesetError([Fault(message, offer.kind.place)])
-            picked = given + random.sample(left, len(wanted) - len(given))
+            picked = given + (random.choices(left, k=count) if repeats else random.sample(left, count))
             drawn[index] = picked if many else picked[0]
-        if legal(state, seat, offer, [tuple(drawn)]):
+            spent += 50 * count
+        if legal(state, seat, offer, [tuple(drawn)]) or (spent := spent + STEPS - state.fuel) > STEPS:
             break
     return tuple(drawn)

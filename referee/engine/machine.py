@@ -14,7 +14,7 @@ from referee.model import runtime
 from referee.model.ruleset import Field, Piece, Program, Ruleset
 from referee.model.runtime import MISSING, RuleBug, Runaway
 from referee.model.types import FLAG, Type
-from referee.model.values import Message, Value
+from referee.model.values import Message, Unseen, Value
 
 # What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
 BUGS = (RuleBug, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
@@ -33,6 +33,8 @@ def blame(error: Exception) -> Exception:
         cause = str(error)
     elif isinstance(error, ZeroDivisionError):
         cause = _("a number is divided by 0")
+    elif isinstance(error, Unseen):
+        cause = _("a value to start with rests on one that is unknown")
     elif isinstance(error, RecursionError):
         cause = _("the rules are nested too deeply")
     else:
@@ -69,7 +71,7 @@ class Machine:
         )
         self.notes = {span: self._notes(span) for span in ("phase", "round")}
         self._domains: dict[Type, list[Value]] = {}
-        self._noted_defaults: dict[int, Value] = {}
+        self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
         # Filled by the phase interpreter and the judge, with what never changes from game to game.
         self.offers: dict[tuple[int, int], list[Any]] = {}
         self.listings: dict[str, list[tuple[Value, ...]]] = {}
@@ -105,13 +107,14 @@ class Machine:
         """What one part of this piece would be, had it been left out."""
         return self.make(piece, {f.name: value[f.index] for f in piece.fields if f is not field})[field.index]
 
-    def noted_default(self, field: Field, value: list[Value], part: Field) -> Value:
-        """The default of a noted part, which is the same for every piece in the field."""
-        if id(part) not in self._noted_defaults:
-            self._noted_defaults[id(part)] = self.default(
-                self.ruleset.pieces[field.type.core.name], value, part
-            )
-        return self._noted_defaults[id(part)]
+    def noted_defaults(self, field: Field, value: list[Value], parts: list[Field]) -> list[tuple[int, Value]]:
+        """Each noted part's index and default, which is the same for every piece in the field."""
+        if (found := self._noted_defaults.get(id(parts))) is None:
+            piece = self.ruleset.pieces[field.type.core.name]
+            found = self._noted_defaults[id(parts)] = [
+                (part.index, self.default(piece, value, part)) for part in parts
+            ]
+        return found
 
     def objection(self, piece: Piece, value: list[Value]) -> Message | None:
         """Why there can be no such piece."""
@@ -119,7 +122,7 @@ class Machine:
         return found
 
     def _notes(self, span: str) -> list[tuple[bool, Field, list[Field]]]:
-        """What to forget after a phase or round: (of a player?, a field, its pieces' noted parts or none for all of it)."""
+        """What to forget after the span: (a player's?, a field, its pieces' parts or else all of it)."""
         plan = []
         for of_player, fields in enumerate((self.ruleset.game_fields, self.ruleset.player_fields)):
             for field in fields.values():

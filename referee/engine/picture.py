@@ -29,7 +29,7 @@ class Mark(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """The game's part of the table (`seat` is None) or a player's. `facts` is the state that no mark shows."""
+    """The game's part of the table (`seat` is None) or a player's. `facts` is what no mark shows."""
 
     seat: int | None
     board: bool
@@ -38,7 +38,7 @@ class Panel(NamedTuple):
 
 
 def picture(state: State) -> list[Panel]:
-    """The game's panel, then each player's. Where players have boards, the game's marks on cells go on each."""
+    """The game's panel, then each player's. Where players have boards, the game's marks go on each."""
     ruleset = state.setting.ruleset
     shared, *own = (_marks(state, seat) for seat in (None, *range(len(state.players))))
     boards = any(mark.at for marks in own for mark in marks)

@@ -8,7 +8,7 @@ from referee.engine.machine import BUGS, Machine, Namespace, blame
 from referee.engine.trace import Trace
 from referee.model.ruleset import OVER, Field, MoveKind, Phase
 from referee.model.runtime import sized
-from referee.model.values import Message, Value, snapshot
+from referee.model.values import Message, Unseen, Value, snapshot
 
 Values = tuple[Value, ...]
 
@@ -59,7 +59,7 @@ class Setting:
         for name, option in ruleset.options.items():
             given, state = (options or {}).get(name, {}), State(self)
             self.options[name] = [
-                given[seat] if seat in given else state.run(option.default, seat) for seat in state.seats
+                given[seat] if seat in given else state.initial(option.default, seat) for seat in state.seats
             ]
 
     def under(self, rulings: Mapping[str, str]) -> "Setting":
@@ -68,7 +68,7 @@ class Setting:
 
 
 class State:
-    """Everything about a game at one moment. Its lists are replaced, never changed, but for `steps` and fields.
+    """A game at one moment. Its lists are replaced, never changed, but for `steps` and fields.
 
     `phase` has not `begun` until its opening rules have run. Then `to_move` lists the players who
     aren't through it, in turn order, and `steps` has the step that each is at. `unsure` lists those
@@ -103,11 +103,11 @@ class State:
     def new(cls, setting: Setting) -> "State":
         state = cls(setting)
         for seat, field, holder in state.fields():
-            holder[field.index] = state.run(field.initial, seat)
+            holder[field.index] = state.initial(field.initial, seat)
         return state
 
     def fields(self) -> Iterator[tuple[int | None, Field, list[Value]]]:
-        """Each field with its owner, None for the game, and the list that holds it, in the order they are set up."""
+        """Each field with its owner, None for the game, and the list that holds it, in set-up order."""
         for field in self.setting.ruleset.game_fields.values():
             yield None, field, self.game
         for field in self.setting.ruleset.player_fields.values():
@@ -120,6 +120,13 @@ class State:
         try:
             return self.setting.machine.fast[function or ""](self, seat, *values)
         except BUGS as error:
+            raise blame(error) from None
+
+    def initial(self, function: str | None, seat: int | None) -> Value:
+        """A value to start with. All of them share one budget, and none may look at an unknown."""
+        try:
+            return self.setting.machine.fast[function or ""](self, seat)
+        except (Unseen, *BUGS) as error:
             raise blame(error) from None
 
     def copy(self) -> "State":
@@ -223,8 +230,14 @@ class State:
 
 
 def pieces_in(value: Value, field: Field) -> list[list[Value]]:
-    """The pieces that a field of a piece type holds, whether one, a list or a map. Unknown ones are left out."""
-    held, type_ = ([*value.values()], field.type.inner) if field.type.is_map else ([value], field.type)
-    if type_.is_list:
-        held = [item for items in held if type(items) is list for item in items]
-    return [item for item in held if type(item) is list]
+    """The known pieces that a field of a piece type holds, whether one, a list or a map."""
+    type_ = field.type
+    if type_.key:
+        value = [
+            item
+            for held in value.values()
+            for item in (held if type_.inner.is_list and type(held) is list else [held])
+        ]
+    elif type_.item is None or type(value) is not list:
+        value = [value]
+    return [item for item in value if type(item) is list]

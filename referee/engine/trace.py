@@ -34,7 +34,7 @@ class Change(NamedTuple):
 
 @dataclass
 class Firing:
-    """One rule, tried once. `fits` says whether its `when` held. A rule that it set off follows it, one deeper.
+    """One rule, tried once. `fits` says whether its `when` held. Those that it set off follow, one deeper.
 
     `role` is "check" (requirements), "effect", "value" (in a define), "step" (who moves) or "score".
     `about` is the values that the rule was given, and `pieces` numbers the changeable ones among them.
@@ -118,7 +118,7 @@ class Trace:
         return reading
 
     def outranks(self, later: list[tuple[str, Callable[[], bool]]]) -> None:
-        """Notes the later rules that would have fitted too. They aren't in play, so their failures don't count."""
+        """Notes the later rules that would have fitted too. Their failures don't count."""
         if self._probing:
             return
         firing, self._probing = self._open[-1], True
@@ -182,7 +182,7 @@ class Trace:
 
 
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:
-    """What a list lost and gained. An item that stayed is the very same object, or failing that an equal one."""
+    """What a list lost and gained. An item that stayed is the very same object, or else an equal one."""
     lost, gained = list(before), []
     for item in after:
         index = next((i for i, other in enumerate(lost) if other is item), None)

@@ -60,8 +60,8 @@ def _read(entry: Path) -> Ruleset | None:
     with suppress(OSError, Unreadable):
         data = entry.read_bytes()
         if data[:_DIGEST] == _seal(data[_DIGEST:]):
-            ruleset: Ruleset
-            ruleset, inputs = pickle.loads(data[_DIGEST:])
+            entry_data: tuple[Ruleset, dict[Path, bytes]] = pickle.loads(data[_DIGEST:])
+            ruleset, inputs = entry_data
             sources = [Path(file) for file in ruleset.files]
             files = {*sources, *(file for source in sources for file in translation_files(source).values())}
             if inputs == {file: read_bytes(file, limits.RULESET_BYTES) for file in files}:

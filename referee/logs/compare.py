@@ -111,9 +111,8 @@ def _owed_text(writer: Writer, choices: Choices) -> str:
     texts = []
     for name, about in choices:
         types = writer.ruleset.moves[name].about
-        texts.append(
-            f"{name} {' & '.join(writer.value(t, v, notes=True) for t, v in zip(types, about, strict=True))}".strip()
-        )
+        values = [writer.value(type_, value, notes=True) for type_, value in zip(types, about, strict=True)]
+        texts.append(f"{name} {' & '.join(values)}".strip())
     return " | ".join(texts)
 
 

@@ -20,7 +20,7 @@ from referee.model.values import Unseen, Value
 
 @dataclass
 class Outcome:
-    """`begun` is false where not even the starting position could be set; then there is no table to look at."""
+    """`begun` is false where not even the starting position could be set, so there is no table."""
 
     script: Script
     replay: Replay

@@ -201,33 +201,40 @@ def start(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
         state.round, state.phase = 1, setting.machine.first_phase
     _set_clock(state, position)
     given = {(item.seat, item.field.name): item for item in position.values}
-    try:
-        for seat, field_, holder in state.fields():
-            item = given.get((seat, field_.name))
-            if item is None or field_.type.is_map:
-                value = state.run(field_.initial if in_setup else field_.left_out or field_.initial, seat)
-                holder[field_.index] = replace_unknowns(
-                    value, field_.type, lambda t: unknown(t, seat, field_.name)
-                )  # noqa: B023
-            if item is not None:
-                _set(state, item, unknown)
-    except Unseen:
-        message = _("'{key}' follows from a value that is unknown here, so the position must give it").format(
-            key=field_.name
-        )
-        raise Unreadable(message, position.place) from None
+    for seat, field_, holder in state.fields():
+        item = given.get((seat, field_.name))
+        if item is None or field_.type.is_map:
+            function = (not in_setup and field_.left_out) or field_.initial
+            holder[field_.index] = _named(
+                _initial(state, function, seat, field_, position), seat, field_, unknown
+            )
+        if item is not None:
+            _set(state, item, unknown)
     _set_progress(state, position)
     return state
 
 
+def _initial(
+    state: State, function: str | None, seat: int | None, field_: Field, position: Position
+) -> Value:
+    try:
+        return state.setting.machine.fast[function or ""](state, seat)
+    except BUGS as error:
+        raise blame(error) from None
+    except Unseen:
+        message = _("'{key}' follows from a value that is unknown here, so the position must give it")
+        raise Unreadable(message.format(key=field_.name), position.place) from None
+
+
+def _named(value: Value, seat: int | None, field_: Field, unknown: MakeUnknown) -> Value:
+    return replace_unknowns(value, field_.type, lambda type_: unknown(type_, seat, field_.name))
+
+
 def fix(state: State, position: Position, unknown: MakeUnknown) -> None:
     """Changes only the keys given."""
-    if position.phase not in (None, state.phase_name) or position.round not in (None, state.round):
-        moved = position.phase not in (None, state.phase_name)
-        state.begun, state.to_move, state.unsure, state.owed = (
-            (False, [], [], []) if moved else (state.begun, state.to_move, state.unsure, state.owed)
-        )
-        _set_clock(state, position)
+    if position.phase not in (None, state.phase_name):
+        state.begun, state.to_move, state.unsure, state.owed = False, [], [], []
+    _set_clock(state, position)
     owed = state.owed
     for item in position.values:
         _set(state, item, unknown)
@@ -256,7 +263,7 @@ def _set(state: State, item: Given, unknown: MakeUnknown) -> None:
     holder = state.game if seat is None else state.players[seat]
     if type(value) is Unknown and field_.type.is_list and field_.left_out:
         value = state.run(field_.left_out, seat)
-    value = replace_unknowns(snapshot(value), field_.type, lambda type_: unknown(type_, seat, field_.name))
+    value = _named(snapshot(value), seat, field_, unknown)
     holder[field_.index] = holder[field_.index] | value if field_.type.is_map else value
 
 
@@ -290,7 +297,7 @@ def _set_progress(state: State, position: Position) -> None:
 
 
 def _owe(state: State, seat: int, choices: Choices) -> None:
-    """A move that is owed about a piece in play must be about that very piece: the player's own, if possible."""
+    """A move that is owed about a piece in play must be about that very piece, at best the player's own."""
     taken = [id(value) for ask in state.owed for _name, about in ask.choices for value in about]
     own = {id(item) for value in state.players[seat] if type(value) is list for item in (value, *value)}
     pieces = sorted(state.pieces(), key=lambda piece: (id(piece) not in own, id(piece) in taken))

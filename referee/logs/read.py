@@ -19,7 +19,7 @@ NOTHING = ("", "null", "~")
 
 @dataclass
 class Log:
-    """`keys` has the top-level keys in lower case, without those left blank. `folder` is where its paths start."""
+    """`keys` has the top-level keys that aren't blank, in lower case. Its paths start at `folder`."""
 
     document: Document
     keys: Keys
@@ -56,7 +56,8 @@ def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
             not isinstance(version, Text) or fold(version) != "1"
         ):
             message = _(
-                "this log is in format {found}, and this referee reads format {known}; a later format needs a newer referee"
+                "this log is in format {found}, and this referee reads format {known}; "
+                "a later format needs a newer referee"
             )
             raise Unreadable(
                 message.format(found=shorten(str(version)), known=limits.FORMAT), document.place(version)

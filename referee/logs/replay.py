@@ -1,51 +1,40 @@
-"""Plays a log's entries on a table: where each line belongs, which must wait, and what is filled in."""
+"""Plays a log's entries on a table: its lines, its rounds, and what was seen or fixed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple, Self
+from typing import Self
 
-from referee.engine import flow, judge
-from referee.engine.flow import Offer
-from referee.engine.state import Setting, State, Values
-from referee.errors import RulesetError, Unreadable
+from referee.engine import flow
+from referee.engine.state import Setting, State
+from referee.errors import Unreadable
 from referee.i18n import _
 from referee.logs import position as positions
 from referee.logs import stops
-from referee.logs.compare import differences
-from referee.logs.filling import Filling, filling, must_pass, unrevealed
+from referee.logs.compare import Difference, differences
+from referee.logs.placing import Placing
 from referee.logs.position import Position
 from referee.logs.script import Entry, Expect, Fix, Line, Note, Round, Unread
 from referee.logs.stops import Stop
-from referee.logs.table import Care, Table, Warning
+from referee.logs.table import Care, Warning
+from referee.model.ruleset import OVER
 from referee.model.values import Unknown, Unseen, Value
 from referee.notation.write import Writer
 
 
-class Waiting(NamedTuple):
-    """A line that has run ahead of the other players. `phase` is the first where it could belong."""
-
-    line: Line
-    round: int
-    phase: int
-
-
-class Replay(Table):
+class Replay(Placing):
     """Call `begin`, `feed` each entry, and `finish` to run on. Each raises Stop at the first problem."""
 
     def __init__(
         self, setting: Setting, care: Care = Care.FAST, assume: Mapping[int, Value] | None = None
     ) -> None:
         super().__init__(setting, care, assume)
-        self.waiting: list[Waiting] = []
         # An `expect` or `fix` waits for the lines that were waiting when it came.
         self.deferred: list[Expect | Fix] = []
-        # The last round that has begun, and the last in which anything has happened.
-        self._opened = self._played = 0
         self._may_repeat_round = True
 
     def copy(self) -> Self:
         twin = super().copy()
-        twin.waiting, twin.deferred = list(self.waiting), list(self.deferred)
+        twin.deferred = list(self.deferred)
         return twin
 
     def begin(self, position: Position | None = None) -> None:
@@ -70,6 +59,7 @@ class Replay(Table):
         self.line = entry.line
         try:
             if isinstance(entry, Line):
+                self._may_repeat_round = False
                 self._feed_line(entry)
             elif isinstance(entry, Round):
                 self._round(entry)
@@ -105,7 +95,7 @@ class Replay(Table):
             raise stops.unreadable(error, self.line) from None
 
     def catch_up(self) -> None:
-        """Goes on to the next decision, for a view of the table. Only what has one answer is filled in, for lines that wait."""
+        """Goes on to the next decision. Lines that wait get only implied moves filled in for them."""
         self.care = max(self.care, Care.WHOLE)
         try:
             with suppress(Unseen):
@@ -117,164 +107,6 @@ class Replay(Table):
         except Unreadable as error:
             raise stops.unreadable(error, self.line) from None
 
-    # ---- Lines
-
-    def _feed_line(self, line: Line) -> None:
-        if self.waiting:
-            last = next((w for w in reversed(self.waiting) if w.line.seat == line.seat), None)
-            if last and (phase := self._later_phase(line, last.phase)) is not None:
-                self.waiting.append(Waiting(line, last.round, phase))
-                return
-        self._may_repeat_round = False
-        if (phase := self._place(line, None)) is not None:
-            self.waiting.append(Waiting(line, self.state.round, phase))
-        elif self.waiting:
-            self._drain()
-
-    def _place(self, line: Line, since: Waiting | None) -> int | None:
-        """Plays a line, filling in what it needs. If it must wait, gives the phase that it waits for."""
-        first: tuple[int, int] | None = None
-        excused: Stop | None = None
-        while True:
-            if since or not self.waiting:
-                self._settle(since.round if since else None)
-            elif self._drain() or self._settle(self.waiting[0].round):
-                continue
-            state, self.line = self.state, line.line
-            if state.ended is not None:
-                # A move too many in a phase is just that, even if filling in for it has ended the game.
-                here = (
-                    first
-                    and self._later_phase(line, first[0]) == first[0] != self.setting.machine.first_phase
-                )
-                raise excused or (
-                    stops.misfit(state, line, *first) if first and here else stops.after_the_end(state, line)
-                )
-            first = first or (state.phase, state.round)
-            if state.round > (since.round if since else first[1] + 1):
-                raise excused or stops.misfit(state, line, *first)
-            behind = (
-                since is None and any(w.line.seat == line.seat for w in self.waiting)
-                if self.waiting
-                else False
-            )
-            if not behind and (found := self._open(line)):
-                seat, offer, values = found
-                if (foul := self.play(seat, offer, values)) is None:
-                    self._opened = self._played = state.round
-                    return None
-                refusal = stops.foul(state, line._replace(seat=seat), foul)
-                if (forced := must_pass(state, seat)) is None:
-                    raise refusal
-                # The pass is filled in first. If the line then fits nowhere, this foul says best why.
-                excused = excused or refusal
-                self._fill_in(seat, forced)
-                continue
-            seats = flow.movers(state)
-            if line.seat is not None and not state.current.in_turn and not behind:
-                if line.seat in seats:
-                    seats = [line.seat]
-                elif (phase := self._later_phase(line, state.phase + 1)) is not None:
-                    return phase
-                elif since:
-                    seats = []
-            if not self._fill(seats):
-                raise excused or self._stuck(line, seats, *first)
-
-    def _open(self, line: Line) -> tuple[int, Offer, Values] | None:
-        found = judge.openings(self.state, line.seat, line.readings)
-        if len(found) > 1:
-            raise stops.several(self.state, line, [seat for seat, _offer, _values in found])
-        return found[0] if found else None
-
-    def _later_phase(self, line: Line, earliest: int) -> int | None:
-        """The first phase of this round, from `earliest` on, where the line's move can come up."""
-        phases = self.setting.ruleset.phases
-        for index in range(earliest, len(phases) if self.state.round else 1):
-            for kind, _values in line.readings:
-                if kind.name in phases[index].offers:
-                    return index
-        return None
-
-    def _drain(self) -> bool:
-        """Plays the waiting lines that can now be played, and says whether anything happened."""
-        line, progress, index = self.line, False, 0
-        held: set[int | None] = set()
-        while index < len(self.waiting):
-            waiting = self.waiting[index]
-            if waiting.line.seat in held:
-                index += 1
-                continue
-            state, before = self.state, (self.state.phase, self.state.round)
-            try:
-                played = self._place(waiting.line, waiting) is None
-            except Unseen as unseen:
-                raise self._undetermined(waiting.line.line, [unseen.unknown], waiting.line) from None
-            if played:
-                del self.waiting[index]
-                self._look_at_deferred()
-            if played or before != (state.phase, state.round):
-                progress, index, held = True, 0, set()
-            else:
-                held.add(waiting.line.seat)
-        self.line = line
-        return progress
-
-    def _settle(self, round_: int | None = None) -> bool:
-        """Advances to the next decision, but not past the end of a given round. Says whether anything happened."""
-        progress = False
-        while (work := flow.due(self.state)) and round_ in (None, self.state.round):
-            self.advance(work)
-            progress = True
-        return progress
-
-    def _fill(self, seats: list[int], wanted: Callable[[Filling], bool] | None = None) -> bool:
-        """Fills in one step for the first of these players who has one."""
-        for seat in seats:
-            found = filling(self.state, seat, secrets=self._opened == self.state.round)
-            if found and (wanted is None or wanted(found)):
-                self._fill_in(seat, found)
-                return True
-        return False
-
-    def _fill_in(self, seat: int, found: Filling) -> None:
-        if foul := self.fill(seat, found):
-            text = Writer(self.setting).move(found.offer.kind, found.values)
-            raise stops.foul(
-                self.state, Line(self.line or 0, 0, seat, text, [(found.offer.kind, found.values)]), foul
-            )
-
-    def _stuck(self, line: Line, seats: list[int], phase: int, round_: int) -> Stop:
-        self._check_reveals()
-        unknowns = [unknown for seat in seats for unknown in unrevealed(self.state, seat)]
-        if unknowns and self._later_phase(line, self.state.phase + 1) is not None:
-            return self._undetermined(line.line, unknowns, line)
-        return stops.misfit(self.state, line, phase, round_, self._lacks_round_line(line))
-
-    def _check_reveals(self) -> None:
-        """A line that waits behind a reveal which never came has gone past it."""
-        if self.waiting and self.state.ended is None and (unknowns := self._unrevealed()):
-            raise self._undetermined(self.waiting[0].line.line, unknowns, self.waiting[0].line)
-
-    def _unrevealed(self) -> list[Unknown]:
-        return [unknown for seat in flow.movers(self.state) for unknown in unrevealed(self.state, seat)]
-
-    def _undetermined(self, line: int | None, unknowns: list[Unknown], move: Line | None = None) -> Stop:
-        return stops.undetermined(self.state, line, unknowns, move)
-
-    def _lacks_round_line(self, line: Line) -> bool:
-        """Whether the line would have had its place, had the round been begun with `round:`."""
-        if self._opened == self.state.round:
-            return False
-        trial = self.copy()
-        trial._opened, trial.waiting = self.state.round, []
-        try:
-            return trial._place(line, None) is None
-        except (Stop, Unseen, RulesetError) as error:
-            return isinstance(error, Stop) and error.verdict == "illegal" and not error.misfit
-
-    # ---- Rounds, and looks at the table
-
     def _at_round_start(self) -> bool:
         state = self.state
         return (
@@ -283,17 +115,26 @@ class Replay(Table):
             and (state.round == 0 or state.phase == self.setting.machine.first_phase)
         )
 
-    def _run_on(self, phase: str | None = None, wanted: Callable[[Filling], bool] | None = None) -> None:
+    def _run_on(self, phase: str | None = None, to_the_end: bool = True) -> None:
+        """Stops at `phase`. Unless `to_the_end`, it stops short of an optional move and of the game's end."""
         round_ = max(self._played, self.waiting[0].round if self.waiting else 0)
         while self.state.ended is None and self.state.round == round_ and self.state.current.name != phase:
             if self.waiting and self._drain():
                 continue
             if work := flow.due(self.state):
+                if not to_the_end and self._would_end(work):
+                    return
                 self.advance(work)
-            elif not self._fill(flow.movers(self.state), wanted):
+            elif not self._fill(flow.movers(self.state), lambda found: to_the_end or found.why != "optional"):
                 return
         if self.waiting and self.state.current.name != phase:
             self._drain()
+
+    def _would_end(self, work: str) -> bool:
+        if work == "sort out":
+            return False
+        flow.advance(trial := self.state.copy(), work)
+        return trial.ended is not None
 
     def _round(self, entry: Round) -> None:
         if not (self._may_repeat_round and entry.number == self.state.round):
@@ -332,54 +173,61 @@ class Replay(Table):
 
     def _look(self, entry: Expect | Fix) -> None:
         if isinstance(entry, Fix) or not self.waiting:
-            # Going past an optional move is left to the comparison, so that the move may still be written.
+            # An optional move may still be written after it, and a fix may keep the game from ending.
             self._run_on(
-                entry.position.phase,
-                None if isinstance(entry, Fix) else lambda found: found.why != "optional",
+                entry.position.phase, to_the_end=entry.position.phase == OVER and isinstance(entry, Fix)
             )
         if self.waiting:
             self.deferred.append(entry)
         else:
             self._compare_or_fix(entry)
 
-    def _look_at_deferred(self) -> None:
+    def _waiting_line_played(self) -> None:
         while self.deferred and all(waiting.line.line > self.deferred[0].line for waiting in self.waiting):
             self._compare_or_fix(self.deferred.pop(0))
 
     def _compare_or_fix(self, entry: Expect | Fix) -> None:
-        """Later lines may have come already, so running on must fill in nothing that they could still say."""
         self.line = entry.line
-        if isinstance(entry, Fix):
-            while (
-                (work := flow.due(self.state))
-                and self.state.round == self._played
-                and self.state.current.name != entry.position.phase
-            ):
-                self.advance(work)
-            return self._fix(entry)
-        seen = self
+        if isinstance(entry, Expect):
+            self._compare(entry)
+            return
+        # Later lines may have come already, so nothing is filled in that they could still say.
+        while (
+            (work := flow.due(self.state))
+            and self.state.round == self._played
+            and self.state.current.name != entry.position.phase
+            and not self._would_end(work)
+        ):
+            self.advance(work)
+        self._fix(entry)
+
+    def _compare(self, entry: Expect) -> None:
+        """What is left of running on is done on a copy, since later lines may yet say it otherwise."""
+        seen, position = self, entry.position
         if self.state.round == self._played and self.state.ended is None:
             seen = self.copy()
             seen.waiting, seen.deferred = [], []
-            seen._run_on(entry.position.phase)
+            seen._run_on(position.phase)
         state = seen.state
-        if entry.position.to_move is not None and not state.begun:
+        if position.to_move is not None and not state.begun:
             flow.settle(state := state.copy())
-        found = differences(state, entry.position)
+        found = differences(state, position)
         if wrong := [difference for difference in found if difference.sure]:
             if seen is not self:
                 self.waiting, self.deferred = [], []
-                self._run_on(entry.position.phase)
-            message = _("; ").join(stops.describe(state, difference) for difference in wrong)
+                self._run_on(position.phase)
+            message = _("; ").join(self.describe(state, difference) for difference in wrong)
             raise Stop("mismatch", message, entry.line, differences=wrong)
-        self.warnings += [
-            Warning(entry.line, None, stops.describe(state, difference)) for difference in found
-        ]
-        return self.mark("expect", entry.line)
+        self.warnings += [Warning(entry.line, None, self.describe(state, difference)) for difference in found]
+        self.mark("expect", entry.line)
+
+    def describe(self, state: State, difference: Difference) -> str:
+        """A search that throws its mismatches away overrides this, to spare the wording."""
+        return stops.describe(state, difference)
 
     def _fix(self, entry: Fix) -> None:
         state, position = self.state, entry.position
-        # Keys that can't be so in any position are refused. Keys that only clash with the rest are the table's own slip.
+        # Keys that are impossible by themselves are refused. A clash with the rest is the table's own slip.
         alone = Position(position.place, values=position.values)
         with suppress(Unreadable):
             if refusal := self._impossible(
@@ -387,9 +235,7 @@ class Replay(Table):
             ):
                 raise refusal
         changed = _("; ").join(
-            stops.describe(state, difference)
-            for difference in differences(state, position)
-            if difference.sure
+            self.describe(state, difference) for difference in differences(state, position) if difference.sure
         )
         round_ = state.round
         positions.fix(fixed := state.copy(), position, self.unknown)

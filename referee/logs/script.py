@@ -49,7 +49,7 @@ class Note(NamedTuple):
 
 
 class Unread(NamedTuple):
-    """An entry that can't be read. It is reported when play reaches it, so that an earlier foul comes first."""
+    """An entry that can't be read. It is reported when play reaches it, after any earlier foul."""
 
     line: int
     error: Unreadable

@@ -13,15 +13,15 @@ from referee.i18n import _
 from referee.language.cache import load_ruleset
 from referee.language.sources import is_path, locate, translation_files
 from referee.model.values import Value, is_known
-from referee.notation.read import plain, reader_for
-from referee.text import fold, printable, shorten
+from referee.notation.read import reader_for
+from referee.text import fold, plain, printable, shorten
 
 ENTRY_KEYS = ("round", "expect", "fix", "note")
 Locator = Callable[[Any], Place | None]
 
 
 def load_machine(names: Sequence[str], folder: Path = Path(), variants: Sequence[str] = ()) -> Machine:
-    """A ruleset or a stack of them, loaded again if a file changes. The paths of `names` start at `folder`."""
+    """A ruleset or a stack of them, loaded again if a file changes. Paths in `names` start at `folder`."""
     found = [*(locate(name.strip(), folder) for name in names), *(locate(name, Path()) for name in variants)]
     paths = tuple(dict.fromkeys(found))
     if not any(is_path(name.strip()) for name in (*names, *variants)):
@@ -115,7 +115,8 @@ def _names(machine: Machine, players: Sequence[str], place: Locator) -> list[str
             )
         if key in (*ENTRY_KEYS, "", "?") or ";" in key:
             message = _(
-                "a player can't be called '{name}': a name isn't blank, round, expect, fix, note or ?, and has no ';'"
+                "a player can't be called '{name}': a name isn't blank, round, expect, fix, note or ?, "
+                "and has no ';'"
             )
             raise Unreadable(message.format(name=printable(name)), place(name))
         if key in seen:

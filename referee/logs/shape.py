@@ -9,8 +9,8 @@ from jsonschema import Draft202012Validator, ValidationError
 from referee.errors import Unreadable, suggest
 from referee.files import bundled
 from referee.i18n import _
-from referee.text import shorten
-from referee.yamlfile import Document, Located, dump
+from referee.text import fold, shorten
+from referee.yamlfile import Document, Keys, Located, Text, dump
 
 
 def log_schema() -> dict[str, Any]:
@@ -51,11 +51,8 @@ def _word(error: ValidationError, root: Located, part: str, document: Document) 
         message = _("'{key}' isn't a key that belongs here").format(key=shorten(key)) + suggest(
             key, schema["properties"]
         )
-        if (
-            key in ("round", "expect", "fix", "note", *root.get("players", ()))
-            if isinstance(root, dict)
-            else False
-        ):
+        players = root.get(Text("players"), ()) if isinstance(root, Keys) and not error.path else ()
+        if players and key in ("round", "expect", "fix", *(fold(str(name)) for name in players)):
             message = _("this line seems to lack its dash; begin it with '- ', in line with the others")
         return False, Unreadable(message, document.place(key))
     if error.validator == "required":

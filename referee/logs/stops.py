@@ -46,7 +46,7 @@ class Owed(NamedTuple):
 
 def owed(state: State, tag: str | None = None) -> list[Owed]:
     """Who is to do what. The state must be settled."""
-    writer, found = Writer(state.setting, tag), []
+    writer, found = Writer(state.setting, tag), list[Owed]()
     for seat in flow.movers(state):
         groups: dict[int, Owed] = {}
         for offer in flow.offers(state, seat):
@@ -127,13 +127,13 @@ def misfit(state: State, line: Line, phase: int, round_: int, missing_round: boo
 
 
 def _governing(state: State, line: Line, phase: int) -> tuple[Step | None, MoveKind]:
-    """The step that a move belongs to: in this part of the game, one meant for its player, and the nearest."""
+    """The step that a move belongs to: in this part of the game, meant for its player, and nearest."""
     phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in line.readings]
     ranked: list[tuple[tuple[bool, bool, int], Step | None, MoveKind]] = []
     for index, other in enumerate(phases):
         apart = (other.name == SETUP) != (phases[phase].name == SETUP)
         for kind in (kind for kind in kinds if kind.name in other.offers):
-            steps = [step for step in other.steps if kind.name in step.moves]
+            steps: list[Step | None] = [step for step in other.steps if kind.name in step.moves]
             for step in steps or [None]:
                 meant = step is None or _is_for(state, other.steps, step, line.seat)
                 ranked.append(((apart, not meant, abs(index - phase)), step, kind))
@@ -190,9 +190,13 @@ def describe(state: State, difference: Difference) -> str:
             Counter(writer.value(type_.inner, item) for item in items) for items in (seen, replayed)
         )
         extra, left = list((one - other).elements()), list((other - one).elements())
-        if extra or left:
-            words |= {"seen": ", ".join(extra) or _("nothing"), "replayed": ", ".join(left) or _("nothing")}
+        words |= {"seen": ", ".join(extra), "replayed": ", ".join(left)} if extra or left else {}
+        if extra and left:
             return _("{what}: only the table had {seen}, and only the replay has {replayed}").format(**words)
+        if extra:
+            return _("{what}: the table also had {seen}").format(**words)
+        if left:
+            return _("{what}: the replay also has {replayed}").format(**words)
     return _("{what}: the table had {seen}, and the replay has {replayed}").format(**words)
 
 

@@ -12,7 +12,7 @@ from referee.engine.judge import Foul
 from referee.engine.state import Move, Remark, Setting, State, Values
 from referee.engine.trace import Firing, Trace
 from referee.errors import RulesetError
-from referee.limits import IDLE_PHASES
+from referee.limits import IDLE_PHASES, STEPS
 from referee.logs.filling import Filling
 from referee.model.types import Type
 from referee.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns
@@ -36,7 +36,8 @@ class Event:
     """One step of a replay, in the round and phase where it began.
 
     `what` is "move", "begin" or "end" (of a phase), "sort out" (who moves), "foul", "start", "fix", "expect",
-    "round", "note" or "score" (the last). `filled` says why the referee filled a move in. `line` is the line that led to it.
+    "round", "note" or "score" (the last). `filled` says why the referee filled a move in.
+    `line` is the line that led to it.
     `state` is for looking at: its pieces have the numbers that they have in the firings.
     """
 
@@ -73,7 +74,9 @@ class Table:
         self.remarks: dict[Remark, int] = {}
         self.secrets_filled = 0
         self.line: int | None = None
-        self._unknowns = self._idle = 0
+        self._unknowns = 0
+        # The steps taken and the budget left since a line was last played.
+        self._idle, self._fuel = 0, STEPS
 
     def copy(self) -> Self:
         """A twin to play on by itself. It keeps no history."""
@@ -103,22 +106,23 @@ class Table:
         if self._idle > IDLE_PHASES:
             raise flow.idling(self.state)
         if not self.care:
-            flow.advance(self.state, work)
+            flow.advance(self.state, work, self._fuel)
         else:
             before = self.state.copy()
             try:
-                flow.advance(self.state, work)
+                flow.advance(self.state, work, self._fuel)
             except (Unseen, RulesetError):
                 self._undo(before)
                 raise
             self.record(Event(work, self.line, before.round, before.phase_name))
+        self._fuel = self.state.fuel
         if self.state.remarks:
             self.take_remarks()
 
     def play(self, seat: int, offer: Offer, values: Values, filled: str | None = None) -> Foul | None:
         state, kind = self.state, offer.kind
         if not filled:
-            self._idle = 0
+            self._idle, self._fuel = 0, STEPS
         if not is_known(values):
             values = tuple(
                 replace_unknowns(value, slot.type, lambda type_: self.unknown(type_, seat, slot.name))  # noqa: B023
@@ -138,6 +142,8 @@ class Table:
         except (Unseen, RulesetError):
             self._undo(before)
             raise
+        if filled:
+            self._fuel -= STEPS - state.fuel
         if self.trace:
             move = Move(seat, kind, values)
             self.record(
@@ -160,7 +166,7 @@ class Table:
 
     def fill(self, seat: int, filling: Filling) -> Foul | None:
         self._idle += 1
-        if self._idle > IDLE_PHASES:
+        if self._idle > IDLE_PHASES or self._fuel < 0:
             raise flow.idling(self.state)
         if filling.why != "optional":
             self.secrets_filled += filling.why == "secret"

@@ -42,9 +42,8 @@ def tidy(text: str) -> str:
             free_margin, rest = len(indent + dash), content[free.end() :]
             # A player may be called Title or Date, and then has a dash.
             if not dash or free[1].lower() == "note":
-                lines.append(
-                    f"{indent}{dash}{free[1]}: {_straight(rest) if re.fullmatch(_CURLY, rest.strip()) else rest}"
-                )
+                rest = _straight(rest) if re.fullmatch(_CURLY, rest.strip()) else rest
+                lines.append(f"{indent}{dash}{free[1]}: {rest}")
                 continue
         free_margin = None
         lines.append(indent + dash + (content if len(content) > 100_000 else _PIECES.sub(_mend, content)))

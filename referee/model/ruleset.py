@@ -37,7 +37,7 @@ class Rule:
 
 
 class Declaration(NamedTuple):
-    """Anything but a rule, as written, for rulebooks and comparisons. `what` is "define", "kind" and so on."""
+    """Anything but a rule, as written, for rulebooks and comparisons. `what` is "kind" and the like."""
 
     what: str
     name: str
@@ -68,7 +68,7 @@ class Table(NamedTuple):
 
 @dataclass
 class Field:
-    """Part of a piece, a player or the game. A `noted` one is bookkeeping, kept for a phase, round or game."""
+    """Part of a piece, a player or the game. A `noted` one is bookkeeping, for a phase, round or game."""
 
     name: str
     type: Type
@@ -82,7 +82,7 @@ class Field:
 
 @dataclass
 class Piece:
-    """`make` takes every field, MISSING for a default. `check` gives a Message for a piece that can't exist."""
+    """`make` takes every field, MISSING for a default. `check` gives a Message if a piece can't exist."""
 
     name: str
     make: Function
@@ -121,6 +121,7 @@ class Slot:
     source: Function | None = None
     count: Function | None = None
     guessed: bool = False
+    repeats: bool = False
 
 
 @dataclass

@@ -76,6 +76,6 @@ def common(one: Type, other: Type) -> Type | None:
         return None if known.item else known.or_none()
     if not fits(one, other):
         return None
-    known = other if one.core.name == ANY.name else one
+    known = other if one == ANY or (one.core.name == ANY.name and other != ANY) else one
     bounds = one.bounds if one.bounds == other.bounds else None
     return known._replace(optional=one.optional or other.optional, bounds=bounds)

@@ -86,9 +86,13 @@ def unknowns_in(value: Value) -> Iterator[Unknown]:
 
 
 def is_known(value: Value) -> bool:
-    if type(value) in (list, tuple):
-        return all(map(is_known, value))
-    return type(value) is not Unknown and (type(value) is not dict or is_known(list(value.values())))
+    kind = type(value)
+    if kind is not list and kind is not tuple and kind is not dict:
+        return kind is not Unknown
+    for item in value.values() if kind is dict else value:  # noqa: SIM110 - all() doubles the cost of every move
+        if type(item) is not str and type(item) is not int and not is_known(item):
+            return False
+    return True
 
 
 def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -> Value:

@@ -1,4 +1,4 @@
-"""Reads moves and values. A text is matched whole, in every language that the ruleset has, or it is refused."""
+"""Reads moves and values. A text is matched whole, in any of the ruleset's languages, or refused."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,14 @@ from functools import cache, lru_cache
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
-from referee.errors import Unreadable, closest, suggest
+from referee.errors import Unreadable, suggest
 from referee.i18n import _
 from referee.model.ruleset import MoveKind, Piece, Slot
 from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.model.values import Unknown, Unseen, Value, identical
+from referee.notation.misread import misread
 from referee.notation.write import Writer
-from referee.text import fold, shorten
+from referee.text import plain, shorten
 
 # A pattern's part is a literal, a space, a (slot's name,) or an [optional pattern].
 Part = str | tuple[str] | list["Part"]
@@ -25,12 +26,6 @@ _FLAGS = {"yes": True, "true": True, "no": False, "false": False, "是": True, "
 _UNKNOWN = ("?", "unknown", "未知")
 _NONE = ("none", "null", "~", "無")
 _REMEMBERED = 20_000
-
-
-def plain(text: str) -> str:
-    """Folded, with commas as spaces."""
-    folded = fold(text)
-    return " ".join(re.split("[ ,、]+", folded)).strip() if "," in folded or "、" in folded else folded
 
 
 @cache
@@ -94,7 +89,7 @@ class Reader:
         return seat
 
     def move(self, text: str) -> list[Reading]:
-        """Every move that the text can be. Two kinds may share a notation, if they come up at different times."""
+        """Every move that the text can be. Two kinds may share a notation if they are never open at once."""
         if (readings := self._moves.get(text)) is None:
             readings = _Match(self, text).moves()
             if len(self._moves) < _REMEMBERED:
@@ -310,55 +305,14 @@ class _Match:
     def _failure(self) -> str:
         if self.objection:
             return _("'{text}' can't be: {cause}").format(text=shorten(self.typed), cause=self.objection)
-        reader, text = self.reader, self.text
-        start = text.rfind(" ", 0, max(0, self.reached)) + 1
-        token = self._token(start) if self.reached < len(text) else ""
-        word = shorten(next((typed for typed in self.typed.split() if plain(typed) == token), token))
-        writer = Writer(Setting(reader.machine, reader.names))
-        kinds = {kind.name: kind for _wanted, kind in self.wanted if kind}
-        verbs = [parts[0] for _kind, parts in reader.patterns if isinstance(parts[0], str)]
-        wanted_types = [wanted for wanted, _kind in self.wanted if isinstance(wanted, Type)]
-        if (
-            self.kind
-            and start == 0
-            and verbs
-            and token not in verbs
-            and (closest(token, verbs) or not wanted_types)
-        ):
-            if token in reader.words[PLAYER.name].meanings or token == "round":
-                return _("'{word}' needs a colon after it").format(word=word)
-            return _("no move begins with '{word}'").format(word=word) + suggest(token, verbs)
-        forms = " | ".join(dict.fromkeys(writer.notation(kind) for kind in kinds.values()))
-        pieces = [reader.ruleset.pieces[t.name] for t in wanted_types if t.name in reader.ruleset.pieces]
-        form = (
-            _("; write it like: {example}").format(example=forms or " | ".join(pieces[0].forms))
-            if forms or pieces
-            else ""
-        )
-        if not token:
-            return _("'{text}' stops too early").format(text=shorten(self.typed)) + form
-        if token in verbs and start:
-            return _("'{word}' begins another move; put a ';' before it").format(word=word)
-        literals = [wanted for wanted, _kind in self.wanted if isinstance(wanted, str)]
-        if not wanted_types:
-            return _("'{word}' doesn't belong here").format(word=word) + (
-                (self.in_position or closest(token, literals)) and suggest(token, literals) or form
-            )
-        # A word that goes wrong halfway is better named by the piece that it should be than by the part that failed.
-        type_ = next((t for t in wanted_types if t.name in reader.words), wanted_types[0])
-        if type_.name == NUMBER.name:
-            low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
-            return _("'{word}' needs a whole number within the limits of {low} to {high}").format(
-                word=word, low=low, high=high
-            )
-        if type_.name == PLAYER.name:
-            return _("there is no player called '{name}'").format(name=word) + suggest(token, reader.names)
-        message = _("'{word}' isn't a {what}").format(word=word, what=writer.name(type_.name))
-        if type_.name == "Cell" and (grid := reader.ruleset.grid):
-            cells = list(grid.spots)
-            return message + _("; the cells go from {first} to {last}").format(first=cells[0], last=cells[-1])
-        return message + (
-            suggest(token, reader.words[type_.name].shown if type_.name in reader.words else []) or form
+        reader = self.reader
+        return misread(
+            Writer(Setting(reader.machine, reader.names)),
+            self.typed,
+            self.reached,
+            self.wanted,
+            verbs=[parts[0] for _kind, parts in reader.patterns if self.kind and isinstance(parts[0], str)],
+            spellings={name: words.shown for name, words in reader.words.items()},
         )
 
 

@@ -1,7 +1,9 @@
 """Values, moves and a ruleset's own texts, in words."""
 
 import re
+from functools import lru_cache
 
+from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.i18n import ENGLISH, _, language
 from referee.model.ruleset import MoveKind, Piece, Ruleset
@@ -24,6 +26,12 @@ def title(ruleset: Ruleset) -> str:
     return " + ".join(translate(ruleset, part, "title") for part in ruleset.title.split(" + "))
 
 
+@lru_cache(maxsize=16)
+def _written_pieces(machine: Machine, names: tuple[str, ...], tag: str) -> dict[tuple[str, bool, str], str]:
+    """Finding a piece's shortest form is slow, and the same pieces come up in game after game."""
+    return {}
+
+
 class Writer:
     """Writes in the reader's language, unless given another. Positions and JSON values are always English."""
 
@@ -31,6 +39,7 @@ class Writer:
         self.setting = setting
         self.ruleset = setting.ruleset
         self.tag = tag or language()
+        self._pieces = _written_pieces(setting.machine, tuple(setting.names), self.tag)
 
     def text(self, text: str, context: str = "") -> str:
         return translate(self.ruleset, text, context, self.tag)
@@ -71,7 +80,10 @@ class Writer:
             word = self.text(value, "word")
             return word if word != value and not kind.written.get(value) else kind.written.get(value, word)
         if piece := self.ruleset.pieces.get(type_.name):
-            return self._piece(piece, value, notes)
+            key = (piece.name, notes, repr(value))
+            if key not in self._pieces:
+                self._pieces[key] = self._piece(piece, value, notes)
+            return self._pieces[key]
         return self.text(value) if type_.name == TEXT.name else str(value)
 
     def _piece(self, piece: Piece, value: list[Value], notes: bool) -> str:
@@ -122,7 +134,7 @@ class Writer:
         return self.notation(kind, words)
 
     def notation(self, kind: MoveKind, words: dict[str, str] | None = None) -> str:
-        """A move's pattern, such as `lures <card> to <target>`, with `words` for the slots that are settled."""
+        """A move's pattern, such as `lures <card> to <target>`, with `words` for the settled slots."""
         words = words or {}
 
         def optional(found: re.Match[str]) -> str:

@@ -1,0 +1,79 @@
+"""Says why a text is no move or value, from what was wanted where matching got furthest."""
+
+from referee import limits
+from referee.errors import closest, suggest
+from referee.i18n import _
+from referee.model.ruleset import MoveKind
+from referee.model.types import CELL, NUMBER, PLAYER, Type
+from referee.notation.write import Writer
+from referee.text import plain, shorten
+
+
+def misread(
+    writer: Writer,
+    typed: str,
+    reached: int,
+    wanted: list[tuple[str | Type | None, MoveKind | None]],
+    verbs: list[str],
+    spellings: dict[str, list[str]],
+) -> str:
+    """`wanted` has the words and types that would have done at `reached`, and the moves that wanted them."""
+    text, ruleset = plain(typed), writer.ruleset
+    start = text.rfind(" ", 0, max(0, reached)) + 1
+    token = text[start:].partition(" ")[0] if reached < len(text) else ""
+    word = shorten(next((part for part in typed.split() if plain(part) == token), token))
+    types = [what for what, _kind in wanted if isinstance(what, Type)]
+    if verbs and start == 0 and token not in verbs and (closest(token, verbs) or not types):
+        if token in ("round", *map(plain, writer.setting.names)):
+            return _("'{word}' needs a colon after it").format(word=word)
+        return _("no move begins with '{word}'").format(word=word) + suggest(
+            token, _own(writer, verbs, token)
+        )
+    forms = [writer.notation(kind) for _what, kind in wanted if kind]
+    forms = forms or [
+        form for type_ in types if type_.name in ruleset.pieces for form in ruleset.pieces[type_.name].forms
+    ]
+    example = (
+        _("; write it like: {example}").format(example=" | ".join(dict.fromkeys(forms))) if forms else ""
+    )
+    if not token:
+        return _("'{text}' stops too early").format(text=shorten(typed)) + example
+    if token in verbs and start:
+        return _("'{word}' begins another move; put a ';' before it").format(word=word)
+    if types:
+        return _not_a_value(writer, word, types, spellings, example)
+    words = [what for what, _kind in wanted if isinstance(what, str)]
+    hint = suggest(token, words) if closest(token, words) else example
+    return _("'{word}' doesn't belong here").format(word=word) + hint
+
+
+def _own(writer: Writer, verbs: list[str], token: str) -> list[str]:
+    """The verbs of every language may be meant, but only the reader's are worth listing."""
+    notations = [plain(writer.notation(kind)) for kind in writer.ruleset.moves.values()]
+    return (
+        verbs
+        if closest(token, verbs)
+        else [verb for verb in verbs if any(n.startswith(verb) for n in notations)]
+    )
+
+
+def _not_a_value(
+    writer: Writer, word: str, types: list[Type], spellings: dict[str, list[str]], example: str
+) -> str:
+    type_ = next((type_ for type_ in types if type_.name in spellings), types[0])
+    if type_.name == NUMBER.name:
+        low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
+        message = _("'{word}' needs a whole number within the limits of {low} to {high}")
+        return message.format(word=word, low=low, high=high)
+    if type_.name == PLAYER.name:
+        return _("there is no player called '{name}'").format(name=word) + suggest(word, writer.setting.names)
+    # A word that fails at its first part is better named by the piece that it should be.
+    whole = next((other for other in types if other.name in writer.ruleset.pieces), type_)
+    named = (
+        whole if len(word) > 1 and all(len(known) == 1 for known in spellings.get(type_.name, ())) else type_
+    )
+    message = _("'{word}' isn't a {what}").format(word=word, what=writer.name(named.name))
+    if named.name == CELL.name and (grid := writer.ruleset.grid):
+        first, *_others, last = [*grid.spots] * 2
+        return message + _("; the cells go from {first} to {last}").format(first=first, last=last)
+    return message + (suggest(word, spellings.get(named.name, ())) or example)

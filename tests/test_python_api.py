@@ -1,0 +1,88 @@
+import pytest
+
+import referee
+
+
+def start(name, players=("Ann", "Bo"), **keywords):
+    return referee.load_rules(name).start(players, **keywords)
+
+
+def play_out(game):
+    while not game.finished:
+        game.play(game.legal_moves()[0])
+    return game
+
+
+def test_every_public_name_exists():
+    assert all(getattr(referee, name).__name__ == name for name in referee.__all__)
+
+
+def test_the_first_move_each_time_finishes_othello():
+    game = play_out(start("othello"))
+    assert sum(game.scores.values()) == 64
+    assert game.winners == [max(game.scores, key=game.scores.get)]
+    assert game.legal_moves() == []
+
+
+def test_a_player_with_no_move_must_pass():
+    game = start("othello")
+    for cell in ("d3", "c3", "b3", "b2", "f5", "a3", "a1", "c1"):
+        game.play(cell)
+    assert list(map(str, game.legal_moves())) == ["passes"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"), [("b2", "empty-cell"), ("Ann: a1", "empty-cell"), ("z9", None), ("", None)]
+)
+def test_a_refused_move_names_its_rule_and_changes_nothing(text, rule):
+    game = start("tic-tac-toe")
+    game.play("b2")
+    before = game.position
+    with pytest.raises(referee.IllegalMove) as refusal:
+        game.play(text)
+    assert (refusal.value.rule, game.position, isinstance(refusal.value, referee.Unreadable)) == (
+        rule,
+        before,
+        not rule,
+    )
+
+
+def test_a_copy_is_independent():
+    game = start("tic-tac-toe")
+    play_out(game.copy())
+    assert (game.finished, len(game.legal_moves()), game.moves) == (False, 9, [])
+
+
+def test_a_move_can_be_played_in_another_game_of_the_same_rules():
+    move = start("tic-tac-toe").legal_moves()[4]
+    game = start("tic-tac-toe")
+    game.play(move)
+    assert game.position["board"] == {"b2": "Ann"}
+    with pytest.raises(referee.IllegalMove):
+        start("othello").play(move)
+
+
+def test_a_random_draw_is_one_open_move_and_follows_the_seed():
+    assert list(map(str, start("bad-bones").legal_moves())) == ["Ann: draws ? ? ? ?", "Bo: draws ? ? ? ?"]
+    logs = [play_out(start("bad-bones", seed=seed)).log() for seed in (1, 1, 2)]
+    assert logs[0] == logs[1] != logs[2]
+    assert "?" not in logs[0]
+
+
+def test_a_bare_text_that_several_could_play_is_refused():
+    with pytest.raises(referee.IllegalMove, match="several players"):
+        start("bad-bones").play("draws T1 T2 T4 T5")
+
+
+def test_options_rulings_and_odd_names_reach_the_log(check):
+    players = ["甲：乙", "No"]
+    game = play_out(
+        start("bad-bones", players, seed=3, options={"floors": {"No": 1}}, rulings={"all-fall": "best-score"})
+    )
+    report = check(game.log())
+    assert (report.verdict, report.scores, report.position) == ("legal", game.scores, game.position)
+
+
+def test_wrong_players_are_unreadable():
+    with pytest.raises(referee.Unreadable, match="for 2 players, not 1"):
+        start("othello", ["Ann"])

@@ -1,0 +1,158 @@
+"""Logs as people save and type them give a clean log's result, or a message that names the cause."""
+
+import pytest
+
+CLEAN = """game: bad-bones
+players: [Ann, Bo]
+options: {floors: 3}
+moves:
+  - Ann: draws T1 R2 L2 R5
+  - Bo: draws L5 T2 R4 L1
+  - round: 1
+  - Ann: hero b2; places wall a1 rising; draws T3 R3 L3
+  - Bo: hero d2; draws T3 T3 L4
+  - expect: {players: {Bo: {tower: 3, hero: d2}}}
+"""
+
+
+def full_width(text):
+    return "".join(chr(ord(c) + 0xFEE0) if c.isdigit() else c for c in text)
+
+
+SAME = {
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 big-endian": b"\xfe\xff" + CLEAN.encode("utf-16-be"),
+    "no final newline": CLEAN.rstrip(),
+    "blank lines and comments": CLEAN.replace("\n", "  # 註：it's “fine”\n\n"),
+    "document markers": f"---\n{CLEAN}---\n",
+    "unindented list": CLEAN.replace("  - ", "- "),
+    "lower case": CLEAN.replace("- Ann", "- ann").replace("T3", "t3"),
+    "upper case": CLEAN.upper().replace("[ANN, BO]", "[Ann, Bo]"),
+    "the game's title": CLEAN.replace("bad-bones", "Bad Bones"),
+    "extra spaces": CLEAN.replace("hero b2;", "hero   b2  ; ")
+    .replace("Ann:", "Ann :  ")
+    .replace("L4", "L4 ;  "),
+    "no space after a colon": CLEAN.replace(": ", ":"),
+    "no space after a dash": CLEAN.replace("- ", "-"),
+    "commas between tiles": CLEAN.replace("T3 R3 L3", "T3, R3,L3"),
+    "a slash for a slant": CLEAN.replace("rising", "/"),
+    "full-width colons": CLEAN.replace(": ", "："),
+    "full-width semicolons and commas": CLEAN.replace("; ", "；").replace(", ", "，"),
+    "enumeration commas": CLEAN.replace("Ann, Bo", "Ann、Bo"),
+    "full-width digits": full_width(CLEAN),
+    "full-width spaces": CLEAN.replace("  -", "\u3000-").replace(" ", "\u3000"),
+    "no-break spaces": CLEAN.replace(" ", "\xa0"),
+    "curly quotes": CLEAN.replace("[Ann, Bo]", "[“Ann”, ‘Bo’]").replace(
+        "hero d2; draws T3 T3 L4", "“hero d2; draws T3 T3 L4”"
+    ),
+    "a whole entry in quotes": CLEAN.replace("Ann: draws T1 R2 L2 R5", '"Ann: draws T1 R2 L2 R5"'),
+    "a wrapped line": CLEAN.replace("rising; ", "rising;\n      "),
+    "a date and a title": "date: 2026-05-01 19:30\ntitle: 第一局：爭議，再說\nformat: 1\n" + CLEAN,
+    "notes": "notes: |\n  a:b\n  -c，d\n" + CLEAN + "  - note: 他說：“好”\n",
+    "blank keys": CLEAN + "rulings:\nposition:\n",
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_an_ordinary_file_gives_the_same_result(check, text):
+    clean = check(CLEAN)
+    assert (clean.verdict, clean.position["round"]) == ("legal", 2)
+    assert check(text) == clean
+
+
+@pytest.mark.parametrize(
+    ("listed", "typed"),
+    [
+        *(
+            (name, name)
+            for name in ("No", "007", "小八", "Mary Jo", "O'Neil", "null", "1e3", "Title", "Hero", "none")
+        ),
+        ("Zo\u00eb", "Zoe\u0308"),
+        ("O’Neil", "O'Neil"),
+        ("Mary Jo", "mary  jo"),
+    ],
+)
+def test_a_name_is_the_text_as_typed(check, listed, typed):
+    report = check(f"""
+        game: bad-bones
+        players: [{listed}, Bo, Cy]
+        position: {{round: 2, phase: march, players: {{Bo: {{skeletons: [T1 a1 up]}}}}}}
+        moves:
+          - Bo: sends T1 to {typed}
+          - {typed}: draws T2 T2 T2
+    """)
+    assert report.position["players"][listed]["skeletons"] == ["T1", "T2", "T2", "T2"]
+
+
+def changed(old, new):
+    assert old in CLEAN
+    return CLEAN.replace(old, new, 1)
+
+
+REFUSED = {
+    "big5": (changed("Bo]", "小八]").encode("big5"), 2, "save as UTF-8"),
+    "utf-16 with no mark": (CLEAN.encode("utf-16-le"), 1, "save as UTF-8"),
+    "empty": ("# nothing yet\n", 1, "empty"),
+    "not a log": ("just some words\n", 1, "isn't a log"),
+    "tab": (changed("  - round", "\t- round"), 7, "tab"),
+    "no dash, in line with the dashes": (changed("  - Bo: hero", "  Bo: hero"), 9, "dash"),
+    "no dash, in line with the names": (changed("  - Bo: hero", "    Bo: hero"), 9, "begin it with '- '"),
+    "no dash, at the margin": (changed("  - Bo: hero", "Bo: hero"), 9, "begin it with '- '"),
+    "no dashes at all": (CLEAN.replace("  - ", "  "), 8, "'- '"),
+    "over-indented": (changed("  - Bo: hero", "      - Bo: hero"), 9, "indented too far"),
+    "slightly over-indented": (changed("  - Bo: hero", "   - Bo: hero"), 9, "line it up"),
+    "over-indented under a note": (CLEAN + "  - note: hm\n      - hero a1\n", 12, "indented too far"),
+    "repeated key": (CLEAN + "moves: []\n", 11, "repeated from line 4"),
+    "repeated in another case": (CLEAN + "Moves: []\n", 11, "repeated"),
+    "bare ? in a list": (changed("hero: d2", "cemetery: [T1, ?]"), 10, "bare ?"),
+    "bare ? as a value": (CLEAN + "  - expect:\n      round: ?\n", 12, "bare ?"),
+    "names alike": (changed("Bo]", "ann]"), 2, "differ only in case"),
+    "a reserved name": (changed("Bo]", "Note]"), 2, "can't be called"),
+    "too few players": (changed(", Bo]", "]"), 2, "2–6 players"),
+    "players without brackets": (changed("[Ann, Bo]", "Ann, Bo"), 2, "players: [Ann, Bo]"),
+    "two documents": (CLEAN + "---\n" + CLEAN, 11, "second document"),
+    "misspelt key": (changed("players: [", "palyers: ["), 2, "did you mean 'players'"),
+    "misspelt game": (changed("bad-bones", "bad-bone"), 1, "did you mean 'bad-bones'"),
+    "misspelt option": (changed("floors", "flors"), 3, "did you mean 'floors'"),
+    "misspelt ruling": (CLEAN + "rulings: {dragon-spilt: each}\n", 11, "did you mean 'dragon-split'"),
+    "misspelt reading": (CLEAN + "rulings: {dragon-split: togther}\n", 11, "did you mean 'together'"),
+    "misspelt verb": (changed("hero d2", "heor d2"), 9, "did you mean 'hero'"),
+    "misspelt word": (changed("wall", "wal"), 8, "did you mean 'wall'"),
+    "misspelt player": (changed("Ann: hero", "Anne: hero"), 8, "did you mean 'Ann'"),
+    "misspelt round": (changed("round:", "ruond:"), 7, "did you mean 'round'"),
+    "misspelt position key": (changed("tower", "towr"), 10, "did you mean 'tower'"),
+    "no such cell": (changed("hero d2", "hero f2"), 9, "from a1 to e5"),
+    "a cell with more to it": (changed("hero d2", "hero d22"), 9, "d22"),
+    "no such tile": (changed("T3 R3", "T3 R6"), 8, "'R6' isn't a Tile"),
+    "no semicolon": (changed("d2; draws", "d2 draws"), 9, "put a ';'"),
+    "no colon": (changed("Bo: hero", "Bo hero"), 9, "needs a colon"),
+    "no slant": (changed(" rising", ""), 8, "needs its slant"),
+    "a slant too many": (changed("wall", "dragon"), 8, "only a wall"),
+    "no move": (changed("Bo: hero d2; draws T3 T3 L4", "Bo:"), 9, "no move"),
+    "two players on a line": (changed("R3 L3", "R3 L3; Bo: hero d2"), 8, "second colon"),
+    "unclosed bracket": (changed("Bo]", "Bo"), 2, "bracket"),
+    "a later format": ("format: 2\nreferee: x\n" + CLEAN, 1, "newer referee"),
+    "an escape character": (CLEAN + "title: \x1b[2J\n", 11, "U+001B"),
+    "too large an option": (changed("floors: 3", "floors: 99999999999999999999"), 3, "limits of 1 to 1000"),
+    "too large a list": (changed("hero: d2", "cemetery: 99999999"), 10, "limit"),
+    "too deep": (CLEAN + "notes: " + "[" * 100_000, 11, "limit of 20"),
+    "too long a line": (changed("T3 T3 L4", "T3 " * 5000), 9, "limit"),
+    "too many aliases": (
+        CLEAN + "notes:\n  - &a0 [x, x]\n" + "".join(f"  - &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+        28,
+        "aliases",
+    ),
+    "too large a file": (CLEAN + "#" * 5_000_000, None, "limit of 5,000,000 bytes"),
+}
+
+
+@pytest.mark.parametrize(("text", "line", "words"), REFUSED.values(), ids=REFUSED)
+def test_a_file_that_cannot_be_read_names_the_cause(check, text, line, words):
+    report = check(text)
+    assert (report.verdict, report.problem.line, report.problem.rule) == ("unreadable", line, None), (
+        report.problem
+    )
+    assert words in report.problem.message
