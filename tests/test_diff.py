@@ -49,7 +49,7 @@ def changes(run, write):
             ["For dragon, copies: was 1, now 2."],
         ),
         ("bad-bones", "add to table arrow\n  a3 up", ["In the table arrow, for a3: was none, now up."]),
-        ("bad-bones", "replace define box = 10 of Tile", ["A number in “box” was 12, now 10."]),
+        ("bad-bones", "replace define tiles-a-slot = 10", ["“tiles-a-slot”: was 12, now 10."]),
         ("bad-bones", "each player has\n  hero: Cell = b2", ["“hero” at the start: was c3, now b2."]),
         ("bad-bones", "each player has\n  coins = 3", ["Each player now has: coins, starting at 3."]),
         (

@@ -52,7 +52,7 @@ def main(folder: Path, check: bool) -> None:
             click.echo(f"{path.name}: {'stale; run tools/rule_tables.py' if check else 'filled'}")
             if not check:
                 path.write_text(new, encoding="utf-8", newline="\n")
-    raise SystemExit(check and stale)
+    raise SystemExit(1 if check and stale else 0)
 
 
 if __name__ == "__main__":
