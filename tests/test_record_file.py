@@ -105,7 +105,9 @@ def test_the_encoding_and_line_ends_stay(run, write, mark, encoding, end):
     assert log.read_bytes() == saved(text + "  - 小八: b2\n")
 
 
-@pytest.mark.parametrize("name", ["O'Neil", "a: b", "#1", "Title", "小八", "show", "[x]", "~", "甲：乙"])
+@pytest.mark.parametrize(
+    "name", ["O'Neil", "a: b", "#1", "Title", "小八", "show", "[x]", "~", "甲：乙", "A:B"]
+)
 def test_any_name_reads_back(run, write, name):
     log = write(f"game: tic-tac-toe\nplayers: [{json.dumps(name, ensure_ascii=False)}, Bo]\n")
     assert run("record", log, input=f"a1\nb2\n- {name}: c3\n").exit_code == 0

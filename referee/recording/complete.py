@@ -14,11 +14,12 @@ from referee.model.ruleset import Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import Type
 from referee.model.values import Unknown, Unseen, Value, is_known, unknowns_in
-from referee.notation.read import plain, reader
+from referee.notation.read import reader
 from referee.notation.write import Writer
 from referee.recording import typed
 from referee.recording.live import Live, next_decision, prospects
 from referee.recording.recorder import Recorder
+from referee.text import plain
 
 # How many ways to finish a draw are tried before a word is offered unproven.
 _TRIES = 4_000

@@ -28,8 +28,9 @@ class Refused(RefereeError):
         self.stop = stop
         self.replay = replay
         self.foreseen = foreseen
-        # Where to look for what is owed instead.
-        self.table = table or replay
+        # Where to look for what is owed instead. A waiting line, if it is the foul, would stop the look.
+        self.table = (table or replay).copy()
+        self.table.waiting = []
 
 
 class Trial(NamedTuple):

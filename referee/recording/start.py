@@ -12,12 +12,11 @@ from referee.language.sources import bundled_rulesets, is_path, locate
 from referee.logs.script import Overrides, read_script
 from referee.logs.seating import load_machine, seat
 from referee.model.ruleset import Ruleset
-from referee.notation.read import plain
 from referee.recording.layout import Layout, NewEntry, as_written, line_end
 from referee.recording.recorder import Recorder, replayed
 from referee.recording.storage import LogFile, NotSaved
 from referee.recording.typed import ambiguous
-from referee.text import fold, printable
+from referee.text import fold, plain, printable
 
 Answer = TypeVar("Answer")
 

@@ -11,10 +11,10 @@ from referee.errors import RulesetError, Unreadable
 from referee.i18n import ENGLISH, _
 from referee.logs.tidy import tidy
 from referee.model.ruleset import Field
-from referee.notation.read import Reader, Reading, plain, reader
+from referee.notation.read import Reader, Reading, reader
 from referee.notation.write import Writer
 from referee.recording.layout import as_written
-from referee.text import fold, shorten
+from referee.text import fold, plain, shorten
 from referee.yamlfile import Document, Keys
 
 _SHOWN_CHOICES = 12
