@@ -52,7 +52,7 @@ def _help(sheet: Sheet, refused: Refused) -> dict[str, Any]:
                 replay.feed(entry)
             foul_ahead(replay, stop.move.seat, range(stop.move.line, stop.move.line + 1))
     outcome = Outcome(script, replay, stop, True, [], Result([], []))
-    # What is legal instead is never a secret move, nor a list of the cards for one.
+    # What is legal instead is never a secret move, nor a list of the values for one.
     if not stop.move or any(kind.secret for kind, _values in stop.move.readings):
         outcome.decision = None
     elif stop.misfit:
