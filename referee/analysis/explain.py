@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from referee.analysis import tracing
 from referee.analysis.fouls import foul_help
 from referee.analysis.moments import at_round, attempt, check_line, no_such_round, up_to
 from referee.analysis.questions import Question, answer
@@ -72,13 +73,19 @@ def explain(script: Script, question: Question) -> Explanation:
         return _explain_score(script, question)
     if question.line:
         check_line(script, question.line)
-    outcome = _begun(play(script, Care.TRACE))
-    stop, first = outcome.stop, outcome.replay.history[0].round
+    outcome = _begun(play(script, Care.FAST if question.is_timed else Care.TRACE))
+    if question.line:
+        history = tracing.from_line(script, question.line, question.line)
+    elif question.round is not None:
+        history = tracing.of_round(script, question.round)
+    else:
+        history = outcome.replay.history
+    stop, first = outcome.stop, history[0].round
     if question.round is not None and not (
         first <= question.round and (stop or question.round <= outcome.state.round)
     ):
         raise no_such_round(outcome, question.round, first)
-    found = answer(outcome, question)
+    found = answer(outcome, history, question)
     result = Explanation(outcome, stop, found.scenes, found.notes)
     whole = question == Question(seat=question.seat)
     if stop and stop.verdict == "illegal" and (whole or question.line == stop.line):
@@ -133,7 +140,7 @@ def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> E
     outcome = _begun(tried.outcome)
     result = Explanation(outcome, tried.stop, tried=tried.line)
     if tried.stop is None:
-        result.scenes = answer(outcome, Question(line=tried.line)).scenes
+        result.scenes = answer(outcome, outcome.replay.history, Question(line=tried.line)).scenes
         start = next(index for index, scene in enumerate(result.scenes) if scene.line == tried.line)
         result.scenes = [scene for index, scene in enumerate(result.scenes) if index >= start or scene.filled]
     elif tried.stop.verdict == "illegal":

@@ -1,27 +1,30 @@
 """What settles a foul: the earlier lines that made it one, and the legal moves nearest to it."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from referee.analysis.moves import legal_moves, nearest
 from referee.analysis.story import Node, Step, Teller, is_main
+from referee.analysis.tracing import from_line
 from referee.analysis.wording import NAME, cells_in, leaves
 from referee.engine.state import Move
-from referee.engine.trace import Change, Firing, Trace
+from referee.engine.trace import Change, Firing
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.logs.outcome import Outcome
-from referee.logs.replay import Replay
+from referee.logs.script import Fix
 from referee.logs.stops import Stop
-from referee.logs.table import Care, Event
+from referee.logs.table import Event
 from referee.model.types import PLAYER
-from referee.model.values import Unknown, Unseen, identical
+from referee.model.values import Fact, Unseen, identical, is_known
+from referee.text import shorten
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.
 _TRACED = 600
 _REASONS = 4
+_MOVES_NAMED = 2
+_LIST_LENGTH = 120
 
 
 class Reason(NamedTuple):
@@ -73,18 +76,9 @@ def _retrace(outcome: Outcome, stop: Stop) -> tuple[list[Event], bool]:
     """The history up to the foul, and whether it goes back to the start."""
     if outcome.replay.trace:
         return outcome.replay.history, True
-    script = outcome.script
-    start = sum(entry.line <= (stop.line or 0) for entry in script.entries) - _TRACED
-    replay = Replay(script.setting, Care.FAST if start > 0 else Care.TRACE, outcome.replay.assume)
-    with suppress(Stop):
-        replay.begin(script.position)
-        for index, entry in enumerate(script.entries):
-            if index == start > 0:
-                replay.care, replay.trace = Care.TRACE, Trace(script.setting.ruleset)
-                replay.use(replay.state)
-            replay.feed(entry)
-        replay.finish()
-    return replay.history, start <= 0
+    earlier = [entry.line for entry in outcome.script.entries if entry.line <= (stop.line or 0)]
+    whole = len(earlier) <= _TRACED
+    return from_line(outcome.script, 0 if whole else earlier[-_TRACED]), whole
 
 
 class Causes(Teller):
@@ -101,7 +95,7 @@ class Causes(Teller):
             nodes = self.nodes(fouls[-1])
             if broken := next((node for node in nodes if node.firing.broke), None):
                 yield from self._reckoning(broken, nodes)
-                yield from self._grounds(broken.firing) or self._facts(broken)
+                yield from self._grounds(broken.firing) or self._facts(broken.firing)
         elif self.outcome.state.ended and stop.rule == self.outcome.state.ended:
             yield from self._ending()
         elif stop.move:
@@ -115,10 +109,15 @@ class Causes(Teller):
         if event.move is None:
             return None, _("in {when} ({rule})").format(**words)
         words |= {"player": self.setting.names[event.move.seat], "move": self.move(*event.move[1:])}
-        if event.filled:
-            return None, _("by {player}'s '{move}', filled in during {when}").format(**words)
         if (event.line or 0) > len(self.outcome.script.log.document.lines):
-            return None, _("by {player}'s '{move}', tried before it").format(**words)
+            text = (
+                _("by {player}'s '{move}', filled in")
+                if event.filled
+                else _("by {player}'s '{move}', tried before it")
+            )
+            return None, text.format(**words)
+        if event.filled:
+            return event.line, _("by {player}'s '{move}', filled in at line {line}").format(**words)
         return event.line, _("by {player}'s '{move}' on line {line}").format(**words)
 
     def _deed(self, deed: Deed) -> Reason:
@@ -151,59 +150,120 @@ class Causes(Teller):
         inner = [node for node in nodes if is_main(node) and node is not top and top in node.lineage()]
         return [self._step(self.step(node)) for node in inner]
 
-    def _facts(self, node: Node) -> list[Reason]:
-        """The last resort: the state that the rule saw, where the verdict's message doesn't give it."""
-        given = {fact.label for fact in node.firing.about}
-        facts = [
-            text
-            for text in self.saw(node.firing)
-            if text.partition(" = ")[2] not in self.stop.message
-            and not given.intersection(NAME.findall(text))
-            and not text.endswith((f"= {_('no')}", f"= {_('yes')}"))
+    def _requirement(self, firing: Firing) -> str:
+        """The text of the requirement that failed and of the `let`s behind it. The others held."""
+        logic = self.ruleset.rules[firing.rule].logic
+        message = f'"{firing.broke.template}"' if firing.broke else None
+        at = next((index for index, line in enumerate(logic) if message and message in line), None)
+        if at is None:
+            return " ".join(fact.label for fact in firing.saw)
+        start = max((i for i in range(at + 1) if logic[i].lstrip().startswith("require ")), default=at)
+        text = " ".join(logic[start : at + 1]).replace(message or "", "")
+        for line in reversed(logic[:start]):
+            if line.lstrip().startswith("let ") and NAME.findall(line)[1] in NAME.findall(text):
+                text += f" {line}"
+        return text
+
+    def _spelt_out(self, text: str) -> str:
+        """The text, and that of every define that it rests on."""
+        defines = {d.name: " ".join(d.lines) for d in self.ruleset.declarations if d.what == "define"}
+        while used := defines.keys() & NAME.findall(text):
+            text += " " + " ".join(defines.pop(name) for name in used)
+        return text
+
+    def _facts(self, firing: Firing) -> list[Reason]:
+        """The last resort: a list that the rule looked in, where the verdict's message doesn't give it."""
+        named = self.lookups.intersection(NAME.findall(self._requirement(firing)))
+        lists = [fact for fact in firing.saw if fact.label in named and fact.type.is_list]
+        pairs = [(self.name(fact.label), self.value(fact.type, fact.value)) for fact in lists]
+        return [
+            Reason(None, shorten(f"{name} = {value}", _LIST_LENGTH))
+            for name, value in pairs
+            if value not in self.stop.message
         ]
-        return [Reason(None, "; ".join(facts))] if facts else []
 
     def _grounds(self, firing: Firing) -> list[Reason]:
         """How the pieces that a rule saw came to be so, or else the state that it names."""
+        text = self._requirement(firing)
+        named = set(NAME.findall(text))
+        if settled := self._settled(firing, named):
+            return settled
         pieces = [number for number in dict.fromkeys(firing.saw_pieces) if number not in firing.pieces]
         if pieces:
             return [reason for number in pieces[:2] for reason in self._piece_story(number, firing)]
-        named = {name for fact in firing.saw for name in NAME.findall(fact.label)}
-        reads = self.ruleset.rules[firing.rule].reads
-        others = [f.value for f in firing.about if f.type.name == PLAYER.name and type(f.value) is int]
-        found = []
-        for name in sorted(reads - self.noted_state):
-            theirs = others and any(f".{name}" in fact.label for fact in firing.saw)
-            seat = None if name in self.ruleset.game_fields else others[0] if theirs else firing.seat
-            found += self._field_story(seat, name, firing, name in named)
-        return found
+        # Where only the number of a move's values matters, their history doesn't.
+        about = [f for f in firing.about if f.label in NAME.findall(text.replace(f"count({f.label})", ""))]
+        others = [fact for fact in firing.about if fact.type.name == PLAYER.name and type(fact.value) is int]
+        whole, found, moved = self._spelt_out(text), [], set[int]()
+        for name in sorted(self.ruleset.rules[firing.rule].reads.intersection(NAME.findall(whole))):
+            theirs = (fact.value for fact in others if f"{fact.label}." in text)
+            seat = None if name in self.ruleset.game_fields else next(theirs, firing.seat)
+            shared = name not in named and (seat is None or f"players.{name}" in whole)
+            if deeds := self._moving(about, name, seat, shared):
+                moved.update(deeds)
+            elif name in named:
+                found += self._field_story(seat, name, firing)
+        return [self._deed(self.deeds[at]) for at in sorted(moved)[-_MOVES_NAMED:]] or found
 
-    def _since_fix(self, deeds: list[Deed], name: str) -> list[Deed]:
-        """Leaves out what a later `fix` of that part of the state may have overruled."""
+    def _moving(self, about: list[Fact], name: str, seat: int | None, shared: bool) -> list[int]:
+        """The last deed that took one of the move's values out of a list, or into one that all share."""
+        wanted = [fact.value for fact in about]
+        wanted += [
+            item for fact in about if fact.type.is_list and type(fact.value) is list for item in fact.value
+        ]
+        wanted += [
+            value
+            for fact in about
+            for type_, value in leaves(self.ruleset, fact.type, fact.value)
+            if type_.name in self.ruleset.kinds
+        ]
+        wanted = [value for value in wanted if is_known(value)]
+        cells = {cell for fact in about for cell in cells_in(self.ruleset, fact.type, fact.value)}
+        for at in reversed(self._since_fix(name)):
+            event, _firing, change = self.deeds[at]
+            if change.what != "list" or not (shared or change.seat == seat):
+                continue
+            if any(identical(item, one) for item in change.after for one in wanted):
+                return [at] * shared
+            if cells & cells_in(self.ruleset, change.type, change.before) or any(
+                identical(item, one) for item in change.before for one in wanted
+            ):
+                return [at] * (not shared or event.round == self.outcome.state.round)
+        return []
+
+    def _settled(self, firing: Firing, named: set[str]) -> list[Reason]:
+        """Bookkeeping isn't shown, but the move that noted what the rule saw is worth naming."""
+        for event, _firing, change in reversed(self.deeds):
+            if event.round != self.outcome.state.round:
+                break
+            if change.what == "piece" and event.move and change.seat == firing.seat:
+                for part in self.ruleset.pieces[change.name].fields:
+                    before, after = change.before[part.index], change.after[part.index]
+                    seen = any(identical(fact.value, after) for fact in firing.saw)
+                    if part.noted and part.name in named and seen and not identical(before, after):
+                        line, how = self._by(event)
+                        return [Reason(line, _("that was settled {how}").format(how=how))]
+        return []
+
+    def _since_fix(self, name: str) -> list[int]:
+        """The deeds that changed a part of the state, but for those that a later `fix` may have overruled."""
+        entries = self.outcome.script.entries
         fixes = {
-            entry.line
-            for entry in self.outcome.script.entries
-            if (position := getattr(entry, "position", None))
-            and any(v.field.name == name for v in position.values)
+            e.line
+            for e in entries
+            if isinstance(e, Fix) and any(v.field.name == name for v in e.position.values)
         }
         marks = [i for i, event in enumerate(self.history) if event.what == "fix" and event.line in fixes]
         later = {id(event) for event in self.history[marks[-1] if marks else 0 :]}
-        return [deed for deed in deeds if id(deed.event) in later]
+        return [
+            at
+            for at, (event, _firing, change) in enumerate(self.deeds)
+            if change.what in ("set", "list") and change.name == name and id(event) in later
+        ]
 
     def _piece_story(self, number: int, firing: Firing) -> list[Reason]:
         deeds = [deed for deed in self.deeds if number in deed.change.pieces and deed.change.what != "ask"]
-        # Bookkeeping counts where the rule that refused the move is the one that keeps it.
-        changed = [
-            deed
-            for deed in deeds
-            if deed.change.what == "piece"
-            and (
-                not self.is_bookkeeping(deed.change) or (deed.firing.rule == firing.rule and deed.event.move)
-            )
-        ]
-        if changed and self.is_bookkeeping(changed[-1].change):
-            line, how = self._by(changed[-1].event)
-            return [Reason(line, _("that was settled {how}").format(how=how))]
+        changed = [d for d in deeds if d.change.what == "piece" and not self.is_bookkeeping(d.change)]
         found = [self._deed(deed) for deed in changed[-1:]]
         if deeds and deeds[0].change.what == "list" and deeds[0].change.type:
             event, rule, change = deeds[0].event, deeds[0].firing.rule, deeds[0].change
@@ -222,44 +282,26 @@ class Causes(Teller):
             )
         return found
 
-    def _field_story(self, seat: int | None, name: str, firing: Firing, named: bool) -> list[Reason]:
-        """The last change that bears on the move, or else the value, if the rule names this field itself."""
+    def _field_story(self, seat: int | None, name: str, firing: Firing) -> list[Reason]:
+        """A part of the state, and what last changed it."""
         field = (self.ruleset.game_fields if seat is None else self.ruleset.player_fields).get(name)
         if field is None:
             return []
-        state = self.outcome.state
+        state, type_, key = self.outcome.state, field.type, ""
         value = (state.game if seat is None else state.players[seat])[field.index]
-        deeds = [d for d in self.deeds if d.change[1:3] == (seat, name) and d.change.type]
-        deeds = self._since_fix(deeds, name)
-        cells = {cell for fact in firing.about for cell in cells_in(self.ruleset, fact.type, fact.value)}
-        key = ""
-        if field.type.is_map:
-            keys = [f.value for f in firing.about if field.type.key and f.type.name == field.type.key.name]
-            if not named or len(keys) != 1 or type(keys[0]) is Unknown:
+        deeds = [self.deeds[at] for at in self._since_fix(name) if self.deeds[at].change.seat == seat]
+        if key_type := type_.key:
+            keys = [fact.value for fact in firing.about if fact.type.name == key_type.name]
+            if len(keys) != 1 or not is_known(keys[0]) or keys[0] not in value:
                 return []
-            deeds, value, key = [d for d in deeds if d.change.key == keys[0]], value[keys[0]], str(keys[0])
-        elif field.type.is_list:
-            wanted = [v for fact in firing.about for _type, v in leaves(self.ruleset, fact.type, fact.value)]
-            wanted += [fact.value for fact in firing.about]
-            lost = [
-                deed
-                for deed in deeds
-                if deed.change.what == "list"
-                and (
-                    cells & cells_in(self.ruleset, field.type, deed.change.before)
-                    or any(identical(item, one) for item in deed.change.before for one in wanted)
-                )
-            ]
-            if lost:
-                return [self._deed(deed) for deed in lost[-2 if named else -1 :]]
-        if not named:
-            return []
-        type_ = field.type.inner if field.type.is_map else field.type
+            deeds = [deed for deed in deeds if deed.change.key == keys[0]]
+            type_, value, key = type_.inner, value[keys[0]], self.value(key_type, keys[0])
         fact = _("{what}: {value}").format(what=self.whose(seat, name, key), value=self.value(type_, value))
         if not deeds:
-            return self._from_the_start(fact)
+            return self._from_the_start(fact) if is_known(value) and not field.noted else []
         line, how = self._by(deeds[-1].event, deeds[-1].firing.rule)
-        return [Reason(line, _("{fact}, last changed {how}").format(fact=fact, how=how))]
+        text = _("that was settled {how}") if field.noted else _("{fact}, last changed {how}")
+        return [Reason(line, text.format(fact=fact, how=how))]
 
     # ---- A line that fits nowhere
 
@@ -290,13 +332,22 @@ class Causes(Teller):
         rules = {step.rule for step in steps}
         for event in reversed(events):
             move = event.move
-            if move and event.what == "move" and move.seat == line.seat and event.round:
-                if not any(move.kind.name in step.moves for step in steps):
-                    continue
-                if event.filled and event.line == line.line:
-                    continue
+            if not (move and event.what == "move" and move.seat == line.seat):
+                continue
+            # What was filled in while looking for this line's place didn't take that place.
+            if event.filled and event.line == line.line:
+                continue
+            if any(move.kind.name in step.moves for step in steps):
                 at, how = self._by(event)
-                yield Reason(at, _("that turn was already taken, {how}").format(how=how))
+                text = _("{player} has had that turn in {when}, {how}")
+                yield Reason(
+                    at,
+                    text.format(
+                        player=self.setting.names[move.seat],
+                        when=self.when(event.round, event.phase),
+                        how=how,
+                    ),
+                )
                 return
         # Why the rule that gives this move didn't give it to this player.
         tried = [
@@ -309,4 +360,4 @@ class Causes(Teller):
             event, firing = next((pair for pair in tried if pair[1].rule == self.stop.rule), tried[0])
             nodes = self.nodes(event)
             node = next(node for node in nodes if node.firing is firing)
-            yield from self._reckoning(node, nodes) or self._grounds(firing) or self._facts(node)
+            yield from self._reckoning(node, nodes) or self._grounds(firing) or self._facts(firing)

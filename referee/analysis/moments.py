@@ -126,7 +126,9 @@ def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> A
     if not outcome.stop and _waits(outcome, number):
         # Only then is it fair to count on the other players' later lines, and on what they may leave out.
         others = [line for line in later if all(line.seat != one.seat for one in tried)]
-        outcome = play(replace(script, entries=[*kept, *tried, *others]), Care.TRACE)
+        longer = play(replace(script, entries=[*kept, *tried, *others]), Care.TRACE)
+        if not _waits(longer, number) or (longer.stop and longer.stop.line == number):
+            outcome = longer
     played = sum(e.what == "move" and e.line == number and not e.filled for e in outcome.replay.history)
     stop = None if played == len(tried) else outcome.stop or _too_early(outcome, number)
     return Attempt(outcome, number, stop, before.stop)

@@ -13,6 +13,7 @@ from referee.engine.trace import Change
 from referee.errors import Unreadable, suggest
 from referee.i18n import _
 from referee.logs.outcome import Outcome
+from referee.logs.table import Event
 from referee.model.types import CELL
 from referee.model.values import identical
 from referee.notation.read import reader
@@ -69,9 +70,9 @@ def read_player(setting: Setting, text: str | None) -> int | None:
     return None if text is None else reader(setting).seat(text)
 
 
-def answer(outcome: Outcome, question: Question) -> Answer:
-    """The outcome must be of a traced replay."""
-    inquiry = _Inquiry(outcome, question)
+def answer(outcome: Outcome, history: list[Event], question: Question) -> Answer:
+    """Unless the question names a round or a line, the history must be that of this very outcome."""
+    inquiry = _Inquiry(outcome, history, question)
     if question.score:
         return inquiry.about_scoring()
     if question.rule:
@@ -80,14 +81,14 @@ def answer(outcome: Outcome, question: Question) -> Answer:
 
 
 class _Inquiry(Teller):
-    def __init__(self, outcome: Outcome, question: Question) -> None:
+    def __init__(self, outcome: Outcome, history: list[Event], question: Question) -> None:
         super().__init__(outcome.script.setting)
         self.outcome, self.question = outcome, question
         # A move that was refused in one phase and then found its place in a later one is no foul.
         stop = outcome.stop
         self.events = [
             event
-            for event in outcome.replay.history
+            for event in history
             if event.what != "score" and (event.what != "foul" or (stop and stop.line == event.line))
         ]
         self._nodes: dict[int, list[Node]] = {}
@@ -247,7 +248,13 @@ class _Inquiry(Teller):
             notes.insert(
                 0, _("No rule has done anything on {cell} in this part of the log.").format(cell=cell)
             )
-        return Answer(scenes, [_("; ").join(notes)] if notes and scenes else notes)
+        else:
+            notes = [_("; ").join(notes)] * bool(notes)
+        last = max((hit.at for hit in hits), default=-1)
+        for event in (self.events[at] for at in self.scope if at > last):
+            if event.what == "fix" and event.text:
+                notes.append(_("A 'fix' on line {line} may have changed this since.").format(line=event.line))
+        return Answer(scenes, notes)
 
     def _earlier(self, pieces: set[int], cell: str) -> list[Hit]:
         """The step that last set each part of each piece, and the step that put a piece right there."""

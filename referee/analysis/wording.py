@@ -118,16 +118,31 @@ class Wording(Writer):
         """The values that settled a rule. A lookup is shown with its arguments' values, in place of them."""
         known = {fact.label: fact for fact in (*firing.about, *firing.saw)}
         facts = [*self._given(firing), *firing.saw]
-        calls = [call for fact in facts if (call := _CALL.fullmatch(fact.label)) and call[1] in self.lookups]
-        arguments = {text for call in calls for text in _arguments(call[3])}
+        calls = [call for fact in facts if (call := _CALL.fullmatch(fact.label))]
+        arguments = {text for call in calls if call[1] in self.lookups for text in _arguments(call[3])}
+        if firing.role != "value":
+            # A list goes without saying beside its count or sum.
+            arguments |= {call[3] for call in calls if call[3] in known and known[call[3]].type.is_list}
+        looping = self._looping(firing)
         texts = [
             f"{self._label(fact.label, known)} = {self.value(fact.type, fact.value)}"
             for fact in facts
             if not (fact.label in arguments or type(fact.value) is Unknown)
+            and not looping.intersection(NAME.findall(fact.label))
             and not self._is_noted(NAME.findall(fact.label))
             and not self._goes_without_saying(fact, firing)
         ]
         return [shorten(text, _FACT_LENGTH) for text in dict.fromkeys(texts)][:_FACTS]
+
+    def _looping(self, firing: Firing) -> set[str]:
+        """Names that take many values in a rule's loops. The trace doesn't say which value went with what."""
+        names: set[str] = set()
+        for words in map(NAME.findall, self.ruleset.rules[firing.rule].logic):
+            if words[:2] == ["for", "each"]:
+                names.add(words[2])
+            elif words[:1] == ["let"] and names.intersection(words[2:]):
+                names.add(words[1])
+        return names - {fact.label for fact in firing.about}
 
     def _given(self, firing: Firing) -> list[Fact]:
         """A trace doesn't repeat what a rule was given, though that may be all that its `when` looks at."""
@@ -151,12 +166,16 @@ class Wording(Writer):
         logic = self.ruleset.rules[firing.rule].logic
         if any(f"every {label} in " in line for line in logic):
             return True
-        if not firing.fits or firing.broke:
+        call = None if self.is_lookup(label) else _CALL.fullmatch(label)
+        if (not firing.fits or firing.broke) and not call:
             return False
-        if is_blank(fact.value) and any(line.startswith(f"let {label} ") for line in logic):
-            return True
+        if any(line.startswith(f"let {label} ") for line in logic):
+            # One that only a requirement uses played no part in the effects.
+            effects = [line for line in logic if not line.lstrip().startswith(("let ", "require ", "else "))]
+            unused = firing.role == "effect" and label not in NAME.findall(" ".join(effects))
+            return unused or is_blank(fact.value)
         # A part of the piece that the rule acts on is there to see in the piece.
-        whole, dot, _part = label.partition(".")
+        whole, dot, _part = (call[3] if call else label).partition(".")
         return bool(dot) and whole in given and given[whole].name in self.ruleset.pieces
 
     def _is_noted(self, names: list[str]) -> bool:

@@ -43,7 +43,7 @@ def command(
 
     \b
     Example:
-      referee explain game.yaml --round 2 --player Cy
+      referee explain game.yaml --round 2 --score
     """
     from referee.analysis.explain import explain, explain_attempt
     from referee.analysis.questions import Question, read_cell, read_player, read_rule

@@ -1,0 +1,134 @@
+"""The details of a foul: its causes, and the moves that would have been legal."""
+
+import pytest
+
+from referee.analysis import fouls
+from referee.logs.outcome import play
+from referee.logs.read import read_log
+from referee.logs.script import read_script
+
+BONES = """\
+game: bad-bones
+players: [Ann, Bo]
+moves:
+  - Ann: draws T1 R2 L2 R5
+  - Bo: draws L5 T2 R4 L1
+  - round: 1
+  - Ann: hero b2; places treasure d5; draws T3 R3 L3
+  - Bo: hero d2; draws T3 T3 L4
+  - round: 2
+  - Ann: hero a2
+  - Bo: hero c2
+"""
+TRAIN = """\
+game: survival-begins
+players: [Ann, Bo, Cy]
+moves:
+  - Ann: takes adder Z2 H4 +2
+  - Bo: takes remover Z4 H5 +3
+  - Cy: takes peeker Z3 H6 +3
+  - round: 1
+"""
+
+
+@pytest.fixture
+def helped(write):
+    return lambda text, *lines: fouls.foul_help(
+        play(read_script(read_log(write(text + "".join(f"  - {line}\n" for line in lines)))))
+    )
+
+
+def causes(found):
+    return [(reason["line"], reason["message"]) for reason in found["because"]]
+
+
+def test_a_piece_in_the_way_is_traced_to_the_line_that_brought_it(helped):
+    found = helped(BONES, "Bo: places wall b1 rising")
+    assert causes(found) == [
+        (None, "T2 → T2 b1 down, in round 1 (skeleton-stops)"),
+        (5, "T2 came into play by Bo's 'draws L5 T2 R4 L1' on line 5"),
+    ]
+    assert found["legal_instead"][:2] == ["places dragon b1", "places wall c1 rising"]
+    # Four placements on each of 20 free cells, the dragon on 24, and the pass.
+    assert len(found["legal_instead"]) + found["more"] == 4 * 20 + 24 + 1
+
+
+@pytest.mark.parametrize(
+    ("log", "lines", "line", "words"),
+    [
+        (BONES, ["Ann: places treasure e1"], 7, "treasure out of Ann's supply"),
+        (BONES, ["Ann: places wall d5 rising"], 7, "treasure d5 came into play"),
+        (BONES.removesuffix("  - Bo: hero c2\n"), ["Bo: hero a5"], 8, "Bo's hero: d2"),
+        (BONES, ["Ann: retrieves d5", "Ann: places dragon e1"], 12, "Ann has had that turn"),
+        (TRAIN, ["Bo: removes Cy"], 6, "Cy's character: peeker"),
+        (TRAIN, ["Bo: adds"], 5, "Bo's character: remover"),
+        (
+            TRAIN,
+            ["Ann: plays H9", "Bo: plays H5", "Cy: plays H3", "Bo: removes Ann", "Bo: evacuates H9"],
+            11,
+            "H9 out of Ann's table",
+        ),
+        (TRAIN, ["Bo: plays H5", "Ann: plays H4"], 8, "'plays ?', filled in at line 8"),
+        ("game: tic-tac-toe\nplayers: [A, B]\nmoves:\n", ["b2", "a1", "b2"], 4, "board b2: A"),
+        ("game: othello\nplayers: [A, B]\nmoves:\n", ["d4"], None, "white, as at set-up"),
+    ],
+)
+def test_the_earlier_line_is_named(helped, log, lines, line, words):
+    ((at, message),) = causes(helped(log, *lines))
+    assert at == line
+    assert words in message
+
+
+def test_a_losers_reward_is_refused_with_the_reckoning_of_the_round(helped):
+    found = helped(TRAIN, "Ann: shows Z5", "Bo: shows H2", "Cy: shows H3", "Ann: collects")
+    messages = [message for _line, message in causes(found)]
+    assert messages[0].startswith("humans = 5; zombies = 5")
+    assert "total-tie (printed)" in messages[0]
+    assert "winner = Bo" in messages[-1]
+    assert found["legal_instead"][0] == "Bo: collects"
+
+
+def test_a_requirement_that_held_is_not_blamed(helped):
+    found = helped(TRAIN, "Ann: shows H1", "Bo: shows Z5", "Cy: shows H6", "Cy: lures Z5 to Cy")
+    assert found["because"] == []
+    assert found["legal_instead"][:2] == ["lures Z5 to Ann", "lures Z5 to Bo"]
+
+
+def test_a_move_after_the_end_names_what_ended_the_game(helped):
+    log = """\
+game: bad-bones
+players: [Ann, Bo]
+position:
+  round: 6
+  phase: march
+  players:
+    Ann: {tower: 1, skeletons: [T3 c2 down]}
+    Bo: {skeletons: [T1 a5 down]}
+moves:
+"""
+    found = helped(log, "Bo: hero b2")
+    assert causes(found) == [(None, "Ann's tower 1 → 0, in round 6 (tower-raid)")]
+    assert (found["legal_instead"], found["more"]) == ([], 0)
+
+
+def test_a_line_that_a_fix_overruled_is_not_blamed(helped):
+    log = BONES.removesuffix("  - Bo: hero c2\n")
+    found = helped(log, "fix: {players: {Bo: {hero: e5}}}", "Bo: hero c2")
+    assert causes(found) == [(None, "Bo's hero: e5")]
+
+
+def test_a_long_log_is_traced_only_near_its_foul_and_claims_nothing_of_the_rest(helped, monkeypatch):
+    monkeypatch.setattr(fouls, "_TRACED", 2)
+    assert causes(helped(BONES, "Ann: places treasure e1")) == [
+        (None, "Ann's supply: wall, wall, catapult, catapult, dragon")
+    ]
+
+
+def test_a_legal_log_needs_no_help(helped):
+    assert helped(BONES) == {"because": [], "legal_instead": [], "more": 0}
+
+
+def test_every_move_offered_instead_is_legal_there(helped, check):
+    for move in helped(BONES, "Bo: places wall b1 rising")["legal_instead"]:
+        report = check(f"{BONES}  - Bo: {move}\n")
+        assert (report.verdict, report.unchecked) == ("legal", [])
