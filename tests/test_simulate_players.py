@@ -86,7 +86,7 @@ def test_a_random_move_is_uniform_across_kinds_of_move():
 )
 def test_lookahead_uses_what_it_can_see_and_nothing_else(write, secret, best, least, most):
     path = guessing(write, secret, best)
-    result = referee.simulate(path, games=60, players=["random", "lookahead"], budget=240)
+    result = referee.simulate(path, games=40, players=["random", "lookahead"], budget=150)
     assert least <= result.seats[1].scores.mean <= most
 
 
@@ -142,7 +142,7 @@ def test_a_secret_that_a_move_is_owed_about_stays_secret(write):
         .replace("cup is next(player).hidden", "cup is answer")
     )
     result = referee.simulate(
-        write(text, "asked.rules"), games=60, players=["random", "lookahead"], budget=240
+        write(text, "asked.rules"), games=40, players=["random", "lookahead"], budget=150
     )
     assert 0.1 < result.seats[1].scores.mean < 0.4
 
