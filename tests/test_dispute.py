@@ -70,6 +70,11 @@ def test_the_reading_in_force_comes_from_the_command_line(data):
     assert reading(found, "own-tie", "wins")["verdict"] == "legal"
 
 
+def test_the_exit_status_is_that_of_the_rulings_in_force(run, write):
+    assert run("dispute", write(OWN_TIE)).exit_code == 0
+    assert run("dispute", "--ruling", "own-tie=void", write(OWN_TIE)).exit_code == 1
+
+
 def test_a_reading_that_changes_scores_and_position(data, run, write):
     assert reading(data(WALL), "treasure-lure", "disarms")["changes"] == ["scores", "position"]
     output = run("dispute", write(WALL)).output

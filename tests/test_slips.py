@@ -63,7 +63,7 @@ def test_a_legal_log_gets_no_suggestions(check, text):
     ("text", "right", "wrong", "edit"),
     [
         (BONES, "places catapult a2", "places catapult a3", ("change", 7, "Ann: places catapult a2")),
-        (BONES, " places catapult a2;", "", ("add", 7, "Ann: places catapult a2")),
+        (BONES, " places wall c4 rising;", "", ("add", 11, "Bo: places wall c4 rising")),
         (BONES, "Bo: hero d3", "Ann: hero d3", ("player", 8, "Bo: hero d3; draws T3 L5 R5")),
         (BONES, "round: 3", "round: 4", ("change", 14, "round: 3")),
         (BONES, "  - round: 2\n", "  - Bo: hero d3; draws T3 L5 R5\n  - round: 2\n", ("remove", 9, None)),
@@ -92,6 +92,13 @@ def test_every_change_suggested_makes_the_log_hold(check):
         lines = text.splitlines()
         lines[edit.line - 1] = slipped(lines[edit.line - 1], edit.old, edit.new)
         assert check("\n".join(lines)).verdict == "legal", edit
+
+
+def test_a_missing_line_of_several_moves(check):
+    text = slipped(BONES, "  - Bo: hero d4; places wall c4 rising; draws L4 L4 R4\n", "")
+    (edit,) = check(text, suggest=True).help.suggestions[0].edits
+    assert (edit.kind, edit.line) == ("add", 11)
+    assert edit.new.startswith("Bo: hero d4; places wall c4 rising; draws ")
 
 
 def test_the_expect_itself_may_be_the_slip(check):

@@ -3,6 +3,7 @@ from functools import partial
 import click
 
 from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
+from referee.logs.report import EXIT_CODES
 from referee.logs.script import Overrides
 
 
@@ -14,7 +15,7 @@ def command(log: str, as_json: bool, overrides: Overrides) -> None:
     """Say which rulings a game hangs on.
 
     The log is replayed under every other reading of each ruling, one ruling at a
-    time. The exit status is 0, or 2 if the log is unreadable.
+    time. The exit status is check's, under the rulings in force.
 
     \b
     Example:
@@ -28,6 +29,7 @@ def command(log: str, as_json: bool, overrides: Overrides) -> None:
     checked = check_log(log, partial(open_log, log), overrides)
     if checked.outcome is None or checked.report.verdict == "unreadable":
         say_json(unreadable_data(checked.report)) if as_json else say(verdict_lines(checked))
-        raise SystemExit(2)
-    found = dispute(checked.outcome.script)
-    say_json(dispute_data(found)) if as_json else say(dispute_lines(found))
+    else:
+        found = dispute(checked.outcome.script)
+        say_json(dispute_data(found)) if as_json else say(dispute_lines(found))
+    raise SystemExit(EXIT_CODES[checked.report.verdict])

@@ -2,4 +2,5 @@
 
 `survey` replays the log and notes each decision, `edits` lists what might have been meant there,
 `values` says which values are easily mistaken for which, and `search` tries the edits, likeliest first.
+`whole_line` is the last resort, for a missing line of several moves.
 """

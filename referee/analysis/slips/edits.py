@@ -167,7 +167,7 @@ class Editor:
 
     def _rounds(self) -> Iterator[Edit]:
         survey, last = self.survey, self.survey.last
-        numbers = (survey.round, survey.round + 1)
+        numbers = [number for number in (survey.round, survey.round + 1) if number]
         if last < len(self.entries) and isinstance(entry := self.entries[last], Round):
             for number in numbers:
                 yield Edit("change", _VALUE / 2, last, last + 1, (Round(entry.line, number),))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from referee.analysis.slips.edits import Edit, Editor, Site
 from referee.analysis.slips.survey import Survey
+from referee.analysis.slips.whole_line import whole_line
 from referee.analysis.trials import Budget, OutOfTime, try_whole, unchecked_lines
 from referee.errors import Unreadable
 from referee.logs.outcome import Outcome, conclude
@@ -20,6 +21,7 @@ from referee.notation.write import Writer
 SECONDS = 5.0
 SUGGESTIONS = 5
 _EDITS_SHOWN = 3
+_SECONDS_FOR_A_LINE = 3.0
 _SECONDS_TO_CONFIRM = 2.0
 # The search ends when the edits left are this much less promising than those found.
 _ENOUGH = 0.004
@@ -58,6 +60,11 @@ def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
     with suppress(OutOfTime):
         search.run()
         out_of_time = False
+    with suppress(OutOfTime, Unreadable):
+        if not any(
+            reach == _HOLDS and edit.kind not in ("expect", "fix") for reach, edit in search.found
+        ) and (line := whole_line(search.survey, Budget(_SECONDS_FOR_A_LINE))):
+            search.found.append((_HOLDS, line))
     suggestions: list[Suggestion] = []
     try:
         for suggestion in search.suggestions(Budget(_SECONDS_TO_CONFIRM)):

@@ -51,6 +51,8 @@ def _added(script: Script, edit: Edit, new: str) -> str:
         return _("add '{new}' at the end").format(new=new)
     following = script.entries[edit.start]
     if edit.start and isinstance(following, Line) and script.entries[edit.start - 1].line == following.line:
+        if all(isinstance(entry, Line) and entry.seat == following.seat for entry in edit.entries):
+            new = _text(edit.entries)
         return _("add '{new}' before '{move}'").format(new=new, move=following.text)
     return _("add '{new}' before this line").format(new=new)
 
