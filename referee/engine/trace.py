@@ -1,5 +1,6 @@
 """Which rules ran, what each saw, and what each changed. Only the traced program calls this."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -183,15 +184,15 @@ class Trace:
 
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:
     """What a list lost and gained. An item that stayed is the very same object, or else an equal one."""
-    lost, gained = list(before), []
-    for item in after:
-        index = next((i for i, other in enumerate(lost) if other is item), None)
-        if index is None:
-            gained.append(item)
-        else:
-            del lost[index]
-    for item in list(gained):
-        if (index := next((i for i, other in enumerate(lost) if identical(other, item)), None)) is not None:
-            del lost[index]
-            del gained[next(i for i, other in enumerate(gained) if other is item)]
-    return lost, gained
+    for key in (id, repr):
+        before, after = _less(before, after, key), _less(after, before, key)
+    return before, after
+
+
+def _less(items: list[Value], others: list[Value], key: Callable[[Value], object]) -> list[Value]:
+    spare, left = Counter(map(key, others)), []
+    for item in items:
+        spare[key(item)] -= 1
+        if spare[key(item)] < 0:
+            left.append(item)
+    return left

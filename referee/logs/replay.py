@@ -16,7 +16,7 @@ from referee.logs.position import Position
 from referee.logs.script import Entry, Expect, Fix, Line, Note, Round, Unread
 from referee.logs.stops import Stop
 from referee.logs.table import Care, Warning
-from referee.model.ruleset import OVER
+from referee.model.ruleset import OVER, SETUP
 from referee.model.values import Unknown, Unseen, Value
 from referee.notation.write import Writer
 
@@ -228,7 +228,8 @@ class Replay(Placing):
     def _fix(self, entry: Fix) -> None:
         state, position = self.state, entry.position
         # Keys that are impossible by themselves are refused. A clash with the rest is the table's own slip.
-        alone = Position(position.place, values=position.values)
+        phase = position.phase or state.phase_name
+        alone = Position(position.place, 0 if phase == SETUP else 1, phase, position.values)
         with suppress(Unreadable):
             if refusal := self._impossible(
                 positions.start(self.setting, alone, lambda type_, *_whose: Unknown(type_)), position

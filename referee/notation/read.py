@@ -123,7 +123,7 @@ class _Match:
         self.reader = reader
         self.typed = text.strip()
         self.text = plain(text)
-        self.in_position = False
+        self.whole_pieces = False
         self.reached = -1
         self.wanted: list[tuple[str | Type | None, MoveKind | None]] = []
         self.objection: str | None = None
@@ -133,7 +133,7 @@ class _Match:
     def moves(self) -> list[Reading]:
         readings: list[Reading] = []
         for self.kind, parts in self.reader.patterns:  # noqa: B020 - failures note the move that they belong to
-            kind = self.kind
+            kind, self.whole_pieces = self.kind, False
             for found, end in self._parts(parts, 0, {slot.name: slot for slot in kind.slots}):
                 if self._at_end(end):
                     values = tuple(
@@ -153,7 +153,7 @@ class _Match:
         return readings
 
     def whole_value(self, type_: Type) -> Value:
-        self.in_position = True
+        self.whole_pieces = True
         for value, end in self._value(type_, 0):
             if self._at_end(end):
                 return value
@@ -219,6 +219,9 @@ class _Match:
     def _slot(self, slot: Slot, at: int) -> Matches:
         if slot.optional and slot.type == FLAG:
             return self._flag_word(slot.name, at)
+        if slot.source and slot.role in ("choose", "reveal"):
+            # A piece that is already on the table is named with all its words.
+            self.whole_pieces = True
         return (
             self._list(slot.type.inner, at)
             if slot.type.is_list
@@ -278,7 +281,7 @@ class _Match:
         found = [match for form in piece.forms for match in self._parts(pattern(form), at, slots)]
         for written, end in sorted(found, key=lambda match: -match[1]):
             for given, last in (
-                self._added_words(piece, written, end) if self.in_position else [(written, end)]
+                self._added_words(piece, written, end) if self.whole_pieces else [(written, end)]
             ):
                 try:
                     objection = machine.objection(piece, value := machine.make(piece, given))
