@@ -133,9 +133,6 @@ class Declared:
             _POSITION_KEYS if what in ("game", "player") else _TYPE_WORDS if what in ("kind", "piece") else ()
         )
         check_local(name, (*_PLAIN_TYPES, *taken))
-        if len(self.names) >= limits.LIST_LENGTH:
-            message = _("the names go past the limit of {limit:,}").format(limit=limits.LIST_LENGTH)
-            raise Refusal(message, name)
         if name in self.names:
             raise repeated(name, self.names[name].place)
         self.names[str(name)] = Name(what, node, name.place, type_)
@@ -266,10 +263,7 @@ class Declared:
             raise Mistake(
                 _("a table's value is a single one, like: table bonus: Suit to Number"), node.parts[2]
             )
-        if len(rows := self._rows(node)) > limits.LIST_LENGTH:
-            message = _("this table is past the limit of {limit:,} rows").format(limit=limits.LIST_LENGTH)
-            raise Refusal(message, node)
-        for row in rows:
+        for row in self._rows(node):
             with self.faults:
                 if extra := row.parts[1] or row.parts[2]:
                     raise Mistake(_("only a kind's members have spellings"), extra)
@@ -354,9 +348,9 @@ class Declared:
                         else Mistake(_("this line belongs under a piece"), line)
                     )
                 field = self._field(line, len(fields))
+                self._spelt_once(f"{owner} has", line.name)
                 self._claim(line.name, owner, line, field.type)
                 fields[field.name] = field
-                self._spelt_once(f"{owner} has", line.name)
                 self.fields.append((field, line))
 
     def _field(self, node: Node, index: int) -> Field:

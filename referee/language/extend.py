@@ -11,7 +11,7 @@ from referee.errors import Place, Unreadable, suggest
 from referee.files import read_bytes
 from referee.i18n import _
 from referee.language.nodes import Faults, Mistake, Node, Refusal, Reported, Word, hint, items
-from referee.language.parse import parse
+from referee.language.parse import measure, parse
 from referee.language.sources import locate
 from referee.yamlfile import decode
 
@@ -20,7 +20,7 @@ _CHANGES = ("replace", "drop", "add_to", "before", "after")
 _RULES = ("rule", "continued")
 _BLOCKS = ("picture", "scoring", "positions", "after_move", "after_round")
 _SETTINGS = ("players", "grid", "pick", "option")
-_WRITTEN_LINE = re.compile(r"^[^\S\n]*[^\s#]", re.M)
+_WORDS = 20_000
 _FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
 
 
@@ -59,7 +59,7 @@ class Merged:
         self._altered: dict[tuple[str, ...], dict[Source, Node]] = {}
         # For each block, where its rows and fields stand, by their keys.
         self._keyed: dict[Node, dict[str | None, tuple[list[Node], int]]] = {}
-        self._bytes = self._lines = 0
+        self._size = [0, 0, 0]
         self._game: Source | None = None
 
     def include(self, path: Path, chain: tuple[Path, ...] = ()) -> Source:
@@ -77,13 +77,7 @@ class Merged:
             raise Unreadable(message.format(depth=limits.EXTENDS_DEPTH, files=limits.RULESET_FILES))
         data = read_bytes(path, limits.RULESET_BYTES)
         text = decode(data, str(path))
-        self._bytes += len(data)
-        self._lines += len(_WRITTEN_LINE.findall(text))
-        if self._bytes > limits.RULESET_BYTES or self._lines > limits.RULESET_LINES:
-            message = _("with all it extends, a ruleset has a limit of {size:,} bytes and {lines:,} lines")
-            raise Refusal(
-                message.format(size=limits.RULESET_BYTES, lines=limits.RULESET_LINES), Place(str(path), 1)
-            )
+        self._weigh(data, text, Place(str(path), 1))
         header, *nodes = self._parse(text, str(path))
         source = Source(path, data, header)
         for name in items(header.parts[1]):
@@ -102,6 +96,25 @@ class Merged:
             with self.faults:
                 self._apply(node, source)
         return source
+
+    def _weigh(self, data: bytes, text: str, place: Place) -> None:
+        """Parsing and compiling take time by the word, so the size is checked before either."""
+        size = (len(data), *measure(text))
+        self._size = [before + more for before, more in zip(self._size, size, strict=True)]
+        bounds = (
+            (
+                limits.RULESET_BYTES,
+                _("with all it extends, this ruleset is past the limit of {limit:,} bytes"),
+            ),
+            (
+                limits.RULESET_LINES,
+                _("with all it extends, this ruleset is past the limit of {limit:,} lines"),
+            ),
+            (_WORDS, _("with all it extends, this ruleset is past the limit of {limit:,} words")),
+        )
+        for total, (limit, message) in zip(self._size, bounds, strict=True):
+            if total > limit:
+                raise Refusal(message.format(limit=limit), place)
 
     def _parse(self, text: str, file: str) -> list[Node]:
         if (version := _FORMAT.search(text)) and int(version[1]) != limits.FORMAT:

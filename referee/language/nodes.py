@@ -95,4 +95,6 @@ def hint(word: str, choices: Iterable[str]) -> str:
         known = nsmallest(
             _LIKELY, known, key=lambda name: len(letters ^ set(name)) + abs(len(name) - len(word))
         )
+        # Of two that differ only in case, `suggest` gives the later.
+        known.reverse()
     return suggest(word, known)

@@ -27,6 +27,7 @@ _BLOCKS = {
 _NO_LINES = ("note", "drop", "format", "win")
 _NEEDS_LINES = ("before", "after", "add_to")
 _QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「」]*」|[#＃].*|[^\x00-\x7f]')
+_WORD = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+|\S")
 _BRACED = re.compile("[{｛][^{}｛｝]*[}｝]")
 # What an editor or an input method makes of punctuation, and NFKC doesn't undo.
 _PUNCTUATION = {"、": ",", "。": ".", "–": "-", "−": "-", "【": "[", "】": "]", "“": '"', "”": '"'}
@@ -56,6 +57,17 @@ class _Line:
 
 def parse(text: str, file: str, faults: Faults) -> list[Node]:
     return list(_nodes(_outline(text, file, faults), "line", faults))
+
+
+def measure(text: str) -> tuple[int, int]:
+    """The lines that say something, and their words and signs. Of a quoted text, only its {values} count."""
+
+    def values(quoted: re.Match[str]) -> str:
+        return " ".join(["text", *_BRACED.findall(quoted[0])])
+
+    lines = [_QUOTED.sub(_plain, line[: limits.LINE_LENGTH]) for line in text.split("\n")]
+    counts = [len(_WORD.findall(re.sub('"[^"]*"', values, line))) for line in lines if line.strip()]
+    return len(counts), sum(counts)
 
 
 def parse_fragment(text: str, start: str, place: Place) -> Node:
