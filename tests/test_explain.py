@@ -218,6 +218,13 @@ def test_a_move_that_cant_be_judged_yet_is_not_called_legal(ask):
     assert "Bo owes 'hero <cell>'" in found["problem"]["message"]
 
 
+def test_a_tried_move_is_not_credited_with_the_lines_that_waited_for_it(ask):
+    log = more(TRAIN, "Ann: shows H4", "Cy: shows Z8", "Cy: collects")
+    found = steps(ask(log, "--try", "Bo: shows H5"))
+    assert found["winning-card"]["gave"] == "winner = Cy"
+    assert "conductor-passes" not in found
+
+
 def test_a_move_is_tried_in_place_of_a_foul(ask):
     found = ask(more(BONES, "Bo: places wall b1 rising"), "--try", "Bo: places dragon b1")
     assert (found["verdict"], "dragon-air-drop" in steps(found)) == ("legal", True)

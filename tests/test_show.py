@@ -91,6 +91,23 @@ def test_wide_labels_keep_the_columns_straight(run, write):
     assert len(set(map(width, board))) == 1
 
 
+def test_a_dead_end_says_who_is_stuck(run, write):
+    write(
+        """
+        game "Stuck"
+        players 2
+        phase play: in turn
+          must wait
+        move wait "waits"
+          rule never "Nobody waits in round 1."
+            require round > 1 else "it is round 1"
+        """,
+        "stuck.rules",
+    )
+    output = run("show", write("{game: stuck.rules, players: [Ann, Bo]}")).output
+    assert "Ann owes 'waits', and has no legal way to make it." in output
+
+
 def test_a_terminal_gets_colour_unless_no_color_is_set(monkeypatch):
     class Terminal(io.StringIO):
         def isatty(self):

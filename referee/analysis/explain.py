@@ -140,7 +140,12 @@ def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> E
     outcome = _begun(tried.outcome)
     result = Explanation(outcome, tried.stop, tried=tried.line)
     if tried.stop is None:
-        result.scenes = answer(outcome, outcome.replay.history, Question(line=tried.line)).scenes
+        history = outcome.replay.history
+        written = [at for at, event in enumerate(history) if event.move and not event.filled]
+        last = max(at for at in written if history[at].line == tried.line)
+        # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
+        end = next((at for at in written if at > last), len(history))
+        result.scenes = answer(outcome, history[:end], Question(line=tried.line)).scenes
         start = next(index for index, scene in enumerate(result.scenes) if scene.line == tried.line)
         result.scenes = [scene for index, scene in enumerate(result.scenes) if index >= start or scene.filled]
     elif tried.stop.verdict == "illegal":

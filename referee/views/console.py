@@ -61,15 +61,15 @@ class Hanging:
 
 
 class Listing:
-    """Items on as few lines as they fit, broken between items and not within one."""
+    """Items on short lines, broken between items and not within one."""
 
     def __init__(self, items: list[str], between: str, indent: int = 0) -> None:
         self.items, self.between, self.indent = items, between, indent
 
     def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
-        lines = self.items[:1]
+        lines, room = self.items[:1], min(options.max_width, PIPE_WIDTH)
         for item in self.items[1:]:
-            if self.indent + cell_len(longer := lines[-1] + self.between + item) <= options.max_width:
+            if self.indent + cell_len(longer := lines[-1] + self.between + item) <= room:
                 lines[-1] = longer
             else:
                 lines.append(item)

@@ -10,8 +10,10 @@ from rich.text import Text
 from referee.analysis.moments import deciding
 from referee.analysis.moves import Group, grouped, legal_moves
 from referee.analysis.story import Teller
+from referee.engine import flow
 from referee.engine.state import State
 from referee.i18n import _
+from referee.logs import stops
 from referee.logs.outcome import Outcome
 from referee.logs.report import Report
 from referee.notation.write import Writer, title
@@ -77,7 +79,12 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
             for group in grouped(listed, writer):
                 yield from _group(group, writer)
     movers = dict.fromkeys(move.seat for move in moves)
-    if seats and seats[0] not in movers:
+    stuck = [seat for seat in flow.movers(state) if seat not in movers]
+    for owed in stops.owed(state) if stuck else ():
+        if names.index(owed.player) in stuck:
+            text = _("{player} owes {moves}, and has no legal way to make it.")
+            yield Hanging(text.format(player=owed.player, moves=_(" or ").join(f"'{m}'" for m in owed.moves)))
+    if seats and seats[0] not in (*movers, *stuck):
         text = _("{player} has no move now. To move: {players}")
         yield Hanging(
             text.format(player=names[seats[0]], players=", ".join(names[s] for s in movers) or _("nobody"))
