@@ -10,4 +10,4 @@ position:
 moves:
   - Ann: draws T1 T2 T3
   - round: 4
-result: {verdict: illegal, line: 12}
+result: {verdict: illegal, line: 12, rule: draw-three}

@@ -10,4 +10,4 @@ position:
 moves:
   - Ann: hero b2
   - round: 4
-result: {verdict: illegal, line: 12}
+result: {verdict: illegal, line: 12, rule: hero-step}

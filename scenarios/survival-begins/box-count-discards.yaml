@@ -1,5 +1,5 @@
 title: A discarded card isn't in the deck until the reshuffle
-# Both H1s were discarded in the void round, and the deck still has cards.
+# Both H1s were discarded in the void round, and the deck still has cards when Cy draws.
 game: small-box.rules
 players: [Ann, Bo, Cy]
 position:
@@ -11,5 +11,6 @@ position:
     Cy: {character: remover Z6 H3 +3, table: [], hand: [Z3]}
 moves:
   - round: 2
-  - Bo: plays Z2; draws H1
-result: {verdict: illegal, line: 14, rule: box-count}
+  - Bo: plays Z2; draws H2
+  - Cy: plays Z3; draws H1
+result: {verdict: illegal, line: 15, rule: box-count}

@@ -11,4 +11,4 @@ moves:
   - Bo: shows H2
   - Cy: shows H3
   - round: 2
-result: {verdict: illegal, line: 13}
+result: {verdict: illegal, line: 13, rule: one-reward}

@@ -1,0 +1,13 @@
+title: The hero moves once a round
+# A second step isn't taken for the next round's, as nobody has drawn yet.
+game: bad-bones
+players: [Ann, Bo]
+position:
+  round: 3
+  phase: hero
+  players:
+    Ann: {hero: c3}
+moves:
+  - Ann: hero b2
+  - Ann: hero a1
+result: {verdict: illegal, line: 12, rule: hero-step}
