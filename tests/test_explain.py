@@ -181,6 +181,37 @@ def test_a_mismatch_is_explained_by_what_led_to_it(run, write):
     assert "it outranks hero-guards" in result.output
 
 
+def test_a_choice_of_moves_is_owed_as_one(ask, write):
+    write(
+        """
+        game "Choice"
+        players 2
+        phase play: in turn
+          must begin
+        move begin "begins"
+          rule goes-on "Whoever begins must go left or right, and then stop."
+            ask player to west or east
+            ask player to halt
+        move west "goes west"
+          rule goes-on, continued
+            require round > 0 else "play has not begun"
+        move east "goes east"
+          rule goes-on, continued
+            require round > 0 else "play has not begun"
+        move halt "halts"
+          rule goes-on, continued
+            require round > 0 else "play has not begun"
+        """,
+        "choice.rules",
+    )
+    step = steps(ask("{game: choice.rules, players: [Ann, Bo], moves: [begins]}"))["goes-on"]
+    assert step["changes"] == ["Ann owes 'goes west' or 'goes east'", "Ann owes 'halts'"]
+
+
+def test_a_rule_that_didnt_apply_is_given_with_its_condition(text):
+    assert "hero-guards applies only: when cell is hero" in text(THIEF, "--rule", "hero-guards")
+
+
 def test_values_from_a_loop_are_not_paired_wrongly(ask):
     step = steps(ask("{game: othello, players: [A, B], moves: [d3, c3, c4]}", "--cell", "d4"))["outflank"]
     assert step["saw"] == ["mine = black"]

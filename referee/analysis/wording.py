@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from referee.engine.state import Setting, State
 from referee.engine.trace import Change, Firing
@@ -71,13 +72,42 @@ class Wording(Writer):
     # ---- Changes
 
     def changes(self, changes: Iterable[Change]) -> list[str]:
-        """Keys of one map that changed alike are named together."""
-        alike: dict[object, tuple[Change, list[str]]] = {}
+        """Keys of one map that changed alike are named together, and so are the moves of one choice."""
+        groups: dict[object, list[Change]] = {}
+        same: object = None
         for index, change in enumerate(changes):
-            if not self.is_bookkeeping(change):
-                same = index if change.key is None else repr((change[:3], change.before, change.after))
-                alike.setdefault(same, (change, []))[1].append(self.key(change))
-        return [self.change(change, ", ".join(keys)) for change, keys in alike.values()]
+            if self.is_bookkeeping(change):
+                continue
+            if change.key is not None:
+                same = repr((change[:3], change.before, change.after))
+            elif not self._is_alternative(groups.get(same, []), change):
+                same = index
+            groups.setdefault(same, []).append(change)
+        return [self._together(group) for group in groups.values()]
+
+    def _is_alternative(self, earlier: list[Change], change: Change) -> bool:
+        """A trace has a change for each move of an `ask`. Only the ruleset says which went together."""
+        if not earlier or any(other[:2] != ("ask", change.seat) for other in (*earlier, change)):
+            return False
+        names = [other.name for other in (*earlier, change)]
+        return len(set(names)) == len(names) and any(choice >= set(names) for choice in self._choices)
+
+    @cached_property
+    def _choices(self) -> list[set[str]]:
+        blocks = [
+            *(r.logic for r in self.ruleset.rules.values()),
+            *(d.lines for d in self.ruleset.declarations),
+        ]
+        lines = (NAME.findall(line) for block in blocks for line in block)
+        return [set(words) for words in lines if words[:1] == ["ask"] and "or" in words]
+
+    def _together(self, changes: list[Change]) -> str:
+        if changes[0].what != "ask":
+            return self.change(changes[0], ", ".join(map(self.key, changes)))
+        moves = _(" or ").join(f"'{self._asked(change)}'" for change in changes)
+        return _("{players} owes {moves}").format(
+            players=self.setting.names[changes[0].seat or 0], moves=moves
+        )
 
     def key(self, change: Change) -> str:
         if change.key is None:
@@ -88,11 +118,10 @@ class Wording(Writer):
     def change(self, change: Change, keys: str | None = None) -> str:
         if change.what == "end":
             return _("the game ends")
+        if change.what == "ask":
+            return self._together([change])
         if change.type is None:
-            player = self.setting.names[change.seat or 0]
-            if change.what == "ask":
-                return _("{player} owes '{move}'").format(player=player, move=self._asked(change))
-            return _("{player} is out").format(player=player)
+            return _("{player} is out").format(player=self.setting.names[change.seat or 0])
         before, after = (self.value(change.type, value) for value in (change.before, change.after))
         if change.what == "piece":
             return f"{before} → {after}"

@@ -24,7 +24,7 @@ def explanation_lines(found: Explanation, question: Question) -> Iterator[str]:
     if found.scores:
         yield from narrator.score_lines(found.scores, in_full=question.seat is not None)
     if question.rule:
-        yield from narrator.rule_notes(question.rule)
+        yield from narrator.rule_notes(question.rule, found.scenes)
     if stop:
         where = found.outcome.script.log.file + (f":{stop.line}" if stop.line else "")
         yield from narrator.problem_lines("" if stop.line == found.tried else f"{where}: ", stop, found.help)
@@ -47,10 +47,15 @@ class Narrator(Teller):
         words = {"standing": _(self.ruleset.rules[rule].standing), "sentence": self.sentence(rule)}
         return _("{rule} ({standing}): {sentence}").format(rule=rule, **words)
 
-    def rule_notes(self, rule: str) -> Iterator[str]:
+    def rule_notes(self, rule: str, scenes: list[Scene]) -> Iterator[str]:
         """The rule itself, unless it has been given, and what the ruleset adds about it."""
         if rule not in self.cited:
             yield self.cite(rule)
+        if any(
+            step.rule == rule and step.outcome == "not applied" for scene in scenes for step in scene.steps
+        ):
+            whens = (line for line in self.ruleset.rules[rule].logic if line.startswith("when "))
+            yield _("{rule} applies only: {condition}").format(rule=rule, condition="; ".join(whens))
         for standing, text in self.ruleset.rules[rule].notes:
             form = _("note on {rule} ({standing}): {text}") if standing else _("note on {rule}: {text}")
             yield form.format(rule=rule, standing=_(standing) if standing else "", text=self.text(text))
