@@ -1,0 +1,68 @@
+"""Bring the program's catalogues, referee/locales/*.po, up to date with its `_()` and `N_()` texts.
+
+    python tools/catalogue.py
+
+New texts are added, obsolete ones dropped and translations kept. It lists what is still untranslated, and
+exits with 1 if anything is. For a new language, start with an empty file, such as referee/locales/de.po.
+"""
+
+import sys
+from pathlib import Path
+
+import polib
+from babel.messages.extract import extract_from_file
+
+PACKAGE = Path(__file__).resolve().parent.parent / "referee"
+KEYWORDS = {"_": None, "N_": None}
+HEADER = """\
+The texts of the referee program. A game's own words are in the catalogue beside its ruleset.
+This translation is model-written, and no native speaker has reviewed it.
+`python tools/catalogue.py` brings this file up to date with the code.
+Keep every {field}. Commands, flags, YAML keys and the keywords of the rules language stay in English."""
+
+
+def texts(package: Path = PACKAGE) -> dict[str, list[str]]:
+    """Every text for people, with the files that use it, in the order of the code."""
+    found: dict[str, list[str]] = {}
+    for path in sorted(package.rglob("*")):
+        method = {".py": "python", ".html": "jinja2.ext:babel_extract"}.get(path.suffix)
+        if method is None:
+            continue
+        name = path.relative_to(package.parent).as_posix()
+        for _line, text, *_rest in extract_from_file(method, path, KEYWORDS, options={"silent": "false"}):
+            if isinstance(text, str) and name not in found.setdefault(text, []):
+                found[text].append(name)
+    return found
+
+
+def updated(path: Path, wanted: dict[str, list[str]]) -> polib.POFile:
+    """The catalogue at `path` as it should be: the wanted texts, with the translations that it has."""
+    old = {entry.msgid: entry for entry in polib.pofile(path.read_text("utf-8"))}
+    new = polib.POFile(wrapwidth=0)
+    new.header = HEADER
+    new.metadata = {"Language": path.stem.replace("-", "_"), "Content-Type": "text/plain; charset=UTF-8"}
+    for text, files in wanted.items():
+        entry = old.get(text) or polib.POEntry(msgid=text)
+        entry.obsolete = False
+        # No line numbers, so that an edit to the code doesn't rewrite the catalogue.
+        entry.occurrences = [(name, "") for name in files]
+        new.append(entry)
+    return new
+
+
+def main(package: Path = PACKAGE) -> int:
+    wanted = texts(package)
+    untranslated = 0
+    for path in sorted((package / "locales").glob("*.po")):
+        catalogue = updated(path, wanted)
+        path.write_text(str(catalogue), "utf-8", newline="\n")
+        missing = [entry for entry in catalogue if not entry.translated()]
+        for entry in missing:
+            print(f"{entry.occurrences[0][0]}: {entry.msgid!r}")
+        print(f"{path.name}: {len(catalogue)} texts, {len(missing)} untranslated")
+        untranslated += len(missing)
+    return 1 if untranslated else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
