@@ -58,6 +58,7 @@ def test_no_translation_is_missing(name):
     # Rulebooks and explanations show these names too.
     names = [
         *ruleset.moves,
+        *ruleset.kinds,
         *(column for kind in ruleset.kinds.values() if kind.name != "Cell" for column in kind.columns),
         *(field.name for piece in ruleset.pieces.values() for field in piece.fields),
         *re.findall(r"^ *(?:let|action) ([\w-]+)", bundled_rulesets()[name].read_text("utf-8"), re.M),
@@ -72,7 +73,11 @@ def test_no_translation_is_left_over(name):
     keys = [(entry.msgctxt or "", entry.msgid) for entry in catalogue_of(name)]
     assert len(keys) == len(set(keys))
     # An explanation quotes a rule's values, so any name in the file may be shown.
-    names = {*re.findall(r"[\w-]+", bundled_rulesets()[name].read_text("utf-8")), *ruleset.moves}
+    names = {
+        *re.findall(r"[\w-]+", bundled_rulesets()[name].read_text("utf-8")),
+        *ruleset.moves,
+        *ruleset.kinds,
+    }
     used = set(ruleset.texts) | {("name", word) for word in names}
     assert [key for key in keys if key not in used] == []
 
