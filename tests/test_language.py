@@ -203,6 +203,25 @@ def test_a_chosen_piece_is_the_one_on_the_table(write):
     assert sorted(game.position["players"]["Ann"]["hand"]) == ["H2", "H5", "S7 turned"]
 
 
+def test_choosing_several(write):
+    move = """
+        move act "turns {cards: list of Card}"
+          choose cards from hand
+          rule turning "Turning."
+            require count(cards) <= 2 else "too many"
+            for each card in cards
+              set card.turned to yes
+    """
+    twins = TABLE.replace("Card(heart)]", "Card(heart, 2)]")
+    game = referee.load_rules(write(twins + textwrap.dedent(move), "a.rules")).start(["Ann", "Bo"])
+    listed = {move.text.removeprefix("turns").strip() for move in game.legal_moves()}
+    assert listed == {"", "H2", "S7", "H2 H2", "H2 S7"}
+    with pytest.raises(referee.IllegalMove):
+        game.play("turns S7 S7")
+    game.play("turns H2 H2")
+    assert sorted(game.position["players"]["Ann"]["hand"]) == ["H2 turned", "H2 turned", "S7"]
+
+
 def test_actions_recur_and_the_first_rule_that_fits_decides(after):
     more = """
         action count-down(number: Number): the first rule that fits
@@ -371,6 +390,8 @@ def test_a_bug_in_play_is_the_rulesets_at_its_line(rules, line, cause):
         ("", 'kind Gem\n  ruby written ","', "spelling"),
         ("", 'piece Meld\n  written "{suits}"\n  suits: list of Suit', "needs a word"),
         ("", "piece Gem\n  suit: Suit\n  n: Number = Gem(heart).n", "only of the piece itself"),
+        ("", 'move keep "keeps {kept: list of Card}"\n  rule k "K."', "choose kept from"),
+        ("let all = count(board)", "", "board[key] for each key in Cell"),
         ("let boards = 2 of board", "", "single values"),
         ("when coins is 0 or 1", "", "coins in [0, 1]"),
         ("when coins is greater than 3", "", "says '>'"),

@@ -83,9 +83,11 @@ class Expressions:
         if code.type == ANY:
             return code._replace(type=list_of(ANY))
         if not code.type.is_list:
-            raise Mistake(
-                _("a list belongs here, but {text} is {found}").format(text=node.text, found=code.type), node
-            )
+            message = _("a list belongs here, but {text} is {found}").format(text=node.text, found=code.type)
+            if code.type.key:
+                values = f"{node.text}[key] for each key in {code.type.key}"
+                message += _("; write it like: {example}").format(example=values)
+            raise Mistake(message, node)
         return code
 
     def as_list(self, code: Code, node: Node) -> Code:

@@ -20,7 +20,6 @@ _CHANGES = ("replace", "drop", "add_to", "before", "after")
 _RULES = ("rule", "continued")
 _BLOCKS = ("picture", "scoring", "positions", "after_move", "after_round")
 _SETTINGS = ("players", "grid", "pick", "option")
-_WORDS = 20_000
 _FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
 
 
@@ -110,7 +109,10 @@ class Merged:
                 limits.RULESET_LINES,
                 _("with all it extends, this ruleset is past the limit of {limit:,} lines"),
             ),
-            (_WORDS, _("with all it extends, this ruleset is past the limit of {limit:,} words")),
+            (
+                limits.RULESET_WORDS,
+                _("with all it extends, this ruleset is past the limit of {limit:,} words"),
+            ),
         )
         for total, (limit, message) in zip(self._size, bounds, strict=True):
             if total > limit:

@@ -52,10 +52,10 @@ class MoveCompiler:
             check_writable(slot.name, slot.type, notation)
             if slot.role != "given":
                 check_local(word_at(slot.name, notation.place))
-            if slot.type.is_map or (slot.type.is_list and slot.role == "choose"):
-                message = _(
-                    "a player can't choose a whole list, so '{name}' needs a line with 'random' or 'reveal'"
-                )
+            if slot.type.is_map:
+                raise Mistake(_("a move can't be about a whole map"), notation)
+            if slot.type.is_list and slot.source is None:
+                message = _("'{name}' is a list, so say where it comes from: choose {name} from hand")
                 raise Mistake(message.format(name=slot.name), notation)
         if not rules:
             raise (
@@ -189,7 +189,8 @@ class MoveCompiler:
                     piece = body.scope[slot.name].text
                     body.emit(f"{piece} = snapshot({piece})")
                     if slot.role == "choose" and slot.source:
-                        body.emit(f"try: {piece} = among({slot.source}(S, me, about), {piece})")
+                        find = "all_among" if slot.type.is_list else "among"
+                        body.emit(f"try: {piece} = {find}({slot.source}(S, me, about), {piece})")
                         body.emit("except Unseen: pass")
             for node in rules:
                 last = max((i for i, line in enumerate(node.body) if _has(line, {"require"})), default=-1)

@@ -154,6 +154,14 @@ def among(pieces: list[Value], piece: Value) -> Value:
     return next((other for other in pieces if identical(other, piece)), piece)
 
 
+def all_among(pieces: list[Value], chosen: list[Value]) -> list[Value]:
+    found = []
+    for piece in chosen:
+        found.append(among(pieces, piece))
+        pieces = [other for other in pieces if other is not found[-1]]
+    return found
+
+
 def own(items: Value, held: Value) -> Value:
     """Pieces for a list that held `held`: newcomers are copied, so that no piece lies in two places."""
     if type(items) is not list or type(held) is not list:
@@ -190,7 +198,7 @@ NAMES: dict[str, Any] = {
         for item in (
             *(GameOver, Unknown, Unseen, bounded, copies, distance, equal, exhausted, join, known, message),
             *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
-            *(all_bounded, among, counted, paid),
+            *(all_among, all_bounded, among, counted, paid),
             *(dict, len, max, min, sum),
         )
     },
