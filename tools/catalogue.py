@@ -6,11 +6,13 @@ New texts are added, obsolete ones dropped and translations kept. It lists what 
 exits with 1 if anything is. For a new language, start with an empty file, such as referee/locales/de.po.
 """
 
+import ast
 import sys
+from io import BytesIO
 from pathlib import Path
 
 import polib
-from babel.messages.extract import extract_from_file
+from babel.messages.extract import extract
 
 PACKAGE = Path(__file__).resolve().parent.parent / "referee"
 KEYWORDS = {"_": None, "N_": None}
@@ -21,15 +23,19 @@ This translation is model-written, and no native speaker has reviewed it.
 Keep every {field}. Commands, flags, YAML keys and the keywords of the rules language stay in English."""
 
 
+def _code(path: Path) -> bytes:
+    """The file, then what its f-strings have in braces, where Babel doesn't look before Python 3.12."""
+    source = path.read_text("utf-8")
+    inner = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FormattedValue)]
+    return "\n".join([source, *map(ast.unparse, inner)]).encode()
+
+
 def texts(package: Path = PACKAGE) -> dict[str, list[str]]:
     """Every text for people, with the files that use it, in the order of the code."""
     found: dict[str, list[str]] = {}
-    for path in sorted(package.rglob("*")):
-        method = {".py": "python", ".html": "jinja2.ext:babel_extract"}.get(path.suffix)
-        if method is None:
-            continue
+    for path in sorted(package.rglob("*.py")):
         name = path.relative_to(package.parent).as_posix()
-        for _line, text, *_rest in extract_from_file(method, path, KEYWORDS, options={"silent": "false"}):
+        for _line, text, *_rest in extract("python", BytesIO(_code(path)), KEYWORDS):
             if isinstance(text, str) and name not in found.setdefault(text, []):
                 found[text].append(name)
     return found

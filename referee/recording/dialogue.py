@@ -74,7 +74,7 @@ class Dialogue:
         setting = self.sheet.script.setting
         words = {"file": self.recorder.file.name, "game": title(setting.ruleset)}
         greeting = _("{file}: {game}, with {players}. Type 'help' for the commands.")
-        self.say(greeting.format(players=", ".join(setting.names), **words))
+        self.say(greeting.format(players=_(", ").join(setting.names), **words))
         self._status(table=True)
 
     def handle(self, text: str) -> None:
@@ -238,7 +238,7 @@ class Dialogue:
         for number, entry in zip(change.lines, change.entries, strict=False):
             yield f"{number:>5} | {entry}"
         if change.passed:
-            players = ", ".join(names[seat] for seat in dict.fromkeys(change.passed))
+            players = _(", ").join(names[seat] for seat in dict.fromkeys(change.passed))
             yield "  " + _("taken as passing: {players}").format(players=players)
         waiting = [w.line.text for w in table.waiting if w.line.line in change.lines]
         waiting += [type(entry).__name__.lower() for entry in table.deferred if entry.line in change.lines]

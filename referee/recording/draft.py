@@ -205,7 +205,7 @@ class Draft:
             raise RefereeError(message.format(players=names))
 
     def _names(self, seats: list[int]) -> str:
-        return ", ".join(self.setting.names[seat] for seat in dict.fromkeys(seats))
+        return _(", ").join(self.setting.names[seat] for seat in dict.fromkeys(seats))
 
     def _take(self, entry: NewEntry, live: Live, seat: int | None = None) -> None:
         if len(str(entry)) > limits.LINE_LENGTH:

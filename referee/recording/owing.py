@@ -50,7 +50,7 @@ def _choices(state: State, seat: int, offers: list[Offer]) -> str:
     """Each move that was asked for is owed, where the moves of a step are a choice."""
     groups: dict[int, list[str]] = {}
     for offer in [offer for offer in offers if is_legal(state, seat, offer)] or offers:
-        groups.setdefault(id(offer.ask), []).append(f"'{_pattern(state, seat, offer)}'")
+        groups.setdefault(id(offer.ask), []).append(_("'{move}'").format(move=_pattern(state, seat, offer)))
     return _(" and ").join(_(" or ").join(patterns) for patterns in groups.values())
 
 
@@ -66,7 +66,7 @@ def _sentences(state: State) -> list[str]:
     for (moves, free), names in players.items():
         owes = _("{players} owes {moves}") if len(names) == 1 else _("{players} owe {moves}")
         wording = _("{players} may still act: {moves}") if free else owes
-        sentences.append(wording.format(players=", ".join(names), moves=moves))
+        sentences.append(wording.format(players=_(", ").join(names), moves=moves))
     return sentences
 
 

@@ -57,7 +57,7 @@ def _header(
 
     if game is None:
         known = bundled_rulesets()
-        main = ", ".join(name for name, path in known.items() if path.parent.name != "variants")
+        main = _(", ").join(name for name, path in known.items() if path.parent.name != "variants")
         question = _("Which game? ({games}, a variant or a .rules file)").format(games=main)
         games = asker.ask(question, read_game, list(known))
     else:

@@ -74,7 +74,7 @@ def _subject(book: Book, entry: Declaration) -> str:
         return _("the {name} phase").format(name=name)
     if entry.what == "move":
         return _("the move “{move}”").format(move=book.writer.notation(book.ruleset.moves[entry.name]))
-    return f"“{name}”"
+    return _("“{text}”").format(text=name)
 
 
 def _added(book: Book, entry: Declaration) -> Iterator[Change]:

@@ -47,7 +47,9 @@ def how_played(book: Book, phase: Phase) -> str:
     forms = []
     for step in phase.steps:
         moves = [name for name in step.moves if name != PASS] or [PASS]
-        listed = _(" or ").join(f"“{book.writer.notation(book.ruleset.moves[name])}”" for name in moves)
+        listed = _(" or ").join(
+            _("“{text}”").format(text=book.writer.notation(book.ruleset.moves[name])) for name in moves
+        )
         forms.append(
             (_("may play {moves}") if PASS in step.moves else _("must play {moves}")).format(moves=listed)
         )
@@ -56,5 +58,5 @@ def how_played(book: Book, phase: Phase) -> str:
 
 
 def how_written(book: Book, move: MoveKind) -> str:
-    text, traits = f"“{book.writer.notation(move)}”", book.traits(move)
+    text, traits = _("“{text}”").format(text=book.writer.notation(move)), book.traits(move)
     return _("{member} ({facts})").format(member=text, facts=_("; ").join(traits)) if traits else text

@@ -26,4 +26,4 @@ def lint_lines(name: str, linted: Linted) -> Iterator[str]:
     if linted.games:
         played = _("{finished} of {games} random games played to the end")
         parts.append(played.format(finished=linted.finished, games=linted.games))
-    yield f"{name}: {_('; ').join(parts)}"
+    yield f"{name}: " + _("; ").join(parts)

@@ -64,7 +64,7 @@ def heading(outcome: Outcome, result: Report) -> Heading:
     log, setting, stop = outcome.script.log, outcome.script.setting, outcome.stop
     game, notes = title(setting.ruleset), log.get("notes", [])
     # The page is for others, who have no need of the folders on this machine.
-    about = [game if log.get("title") else Path(log.file).name, ", ".join(setting.names), log.get("date")]
+    about = [game if log.get("title") else Path(log.file).name, _(", ").join(setting.names), log.get("date")]
     link = _("See line {line}").format(line=stop.line) if stop and stop.line else ""
     return Heading(
         str(log.get("title", game)),
@@ -92,11 +92,11 @@ def ending(outcome: Outcome, result: Report, last: Step) -> Ending:
     ]
     remarks = []
     if final and (tie := result.tie_break):
-        values = ", ".join(f"{name} {value}" for name, value in tie["values"].items())
+        values = _(", ").join(f"{name} {value}" for name, value in tie["values"].items())
         text = _("tied, so it goes by {what}: {values}").format(what=writer.name(tie.by), values=values)
         remarks += [text, cite(writer.ruleset, tie.rule)]
     if result.unchecked:
-        lines = ", ".join(map(str, dict.fromkeys(waiting.line for waiting in result.unchecked)))
+        lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in result.unchecked)))
         remarks.append(
             _("not checked yet, as they wait for other players: lines {lines}").format(lines=lines)
         )
@@ -108,7 +108,7 @@ def ending(outcome: Outcome, result: Report, last: Step) -> Ending:
         )
         for name in found.depends_on
     ]
-    others = ", ".join(name for name in found.readings if name not in found.depends_on)
+    others = _(", ").join(name for name in found.readings if name not in found.depends_on)
     return Ending(
         _("Final scores") if final else _("Scores where the replay stops"),
         sums,

@@ -1,0 +1,266 @@
+"""The program in Traditional Chinese: a whole catalogue, chosen as documented, and no change to a result."""
+
+import json
+import re
+import runpy
+from string import Formatter
+
+import polib
+import pytest
+from conftest import ROOT
+
+from referee.i18n import LOCALES, _, speaking
+from referee.recording.dialogue import command_words
+
+TAG = "zh-TW"
+TOOL = runpy.run_path(str(ROOT / "tools" / "catalogue.py"))
+CATALOGUE = polib.pofile(LOCALES / f"{TAG}.po")
+HAN = re.compile("[\u4e00-\u9fff]")
+# No rule's name or flag has these standing alone, and hardly an English sentence is without one.
+ENGLISH = re.compile(
+    r"(?<![\w./-])(?:the|an|is|are|of|in|by|to|and|or|for|not|no|line|round|phase|rule|owes)(?![\w:/-])",
+    re.I,
+)
+SCENARIOS = ROOT / "scenarios"
+BONES, TRAIN = (SCENARIOS / game / f"full-game.{TAG}.yaml" for game in ("bad-bones", "survival-begins"))
+FOUL = "game: tic-tac-toe\nplayers: [小八, 阿鬼]\nmoves:\n  - 小八: b2\n  - 阿鬼: b2\n"
+
+both_games = pytest.mark.parametrize("log", [BONES, TRAIN], ids=lambda log: log.parent.name)
+
+
+def fields(text):
+    """A text with no field is never formatted, and may have a brace by itself."""
+    return {found[1:] for found in Formatter().parse(text) if found[1] is not None} if "{" in text else set()
+
+
+def assert_chinese(text, *phrases):
+    assert [phrase for phrase in phrases if phrase not in text] == []
+    assert [line for line in text.replace(str(ROOT), "").splitlines() if ENGLISH.search(line)] == []
+
+
+# ---- The catalogue
+
+
+def test_no_translation_is_missing_or_obsolete():
+    wanted = set(TOOL["texts"]())
+    assert wanted - {entry.msgid for entry in CATALOGUE.translated_entries()} == set(), (
+        "run tools/catalogue.py"
+    )
+    assert {entry.msgid for entry in CATALOGUE} - wanted == set(), "run tools/catalogue.py"
+
+
+def test_a_translation_has_the_fields_of_its_original():
+    entries = CATALOGUE.translated_entries()
+    assert [entry.msgid for entry in entries if fields(entry.msgid) != fields(entry.msgstr)] == []
+
+
+def test_a_translation_keeps_the_flags_that_it_names():
+    flags = re.compile(r"--[a-z][a-z-]*").findall
+    entries = CATALOGUE.translated_entries()
+    assert [entry.msgid for entry in entries if set(flags(entry.msgid)) != set(flags(entry.msgstr))] == []
+
+
+def test_no_text_with_words_is_left_in_english():
+    worded = [e for e in CATALOGUE.translated_entries() if re.search("[a-z]", re.sub(r"{.*?}", "", e.msgid))]
+    assert [entry.msgid for entry in worded if not HAN.search(entry.msgstr)] == []
+
+
+def test_the_words_of_record_are_single_and_distinct():
+    with speaking(TAG):
+        words = command_words()
+    assert len(set(words)) == len(words)
+    assert [word for word in words if not re.fullmatch(f"{HAN.pattern}+", word)] == []
+
+
+def test_a_text_that_the_catalogue_lacks_stays_as_it_is():
+    with speaking(TAG):
+        assert (_("legal"), _("not in the catalogue")) == ("合法", "not in the catalogue")
+
+
+def test_the_tool_adds_drops_and_keeps(tmp_path, write, capsys):
+    (tmp_path / "locales").mkdir()
+    write("""_("kept")\nN_("new " "one")\nf"{_('inside')}"\nprint("not for people")\n""", "code.py")
+    path = write('msgid "kept"\nmsgstr "留"\n\nmsgid "gone"\nmsgstr "去"\n', "locales/zh-TW.po")
+    assert TOOL["main"](tmp_path) == 1
+    assert "code.py: 'new one'" in capsys.readouterr().out
+    catalogue = polib.pofile(path)
+    assert {entry.msgid: entry.msgstr for entry in catalogue} == {"kept": "留", "new one": "", "inside": ""}
+    assert catalogue[0].occurrences == [(f"{tmp_path.name}/code.py", "")]
+    assert "model-written" in catalogue.header
+
+    write('_("kept")\n', "code.py")
+    assert TOOL["main"](tmp_path) == 0
+    written = path.read_bytes()
+    write('\n\n_("kept")\n', "code.py")
+    TOOL["main"](tmp_path)
+    assert path.read_bytes() == written
+
+
+# ---- Choosing the language
+
+
+@pytest.mark.parametrize(
+    ("settings", "words", "verdict"),
+    [
+        ({}, "--lang zh-TW check", "不合法"),
+        ({}, "check --lang zh-TW", "不合法"),
+        ({}, "check --lang zh-tw", "不合法"),
+        ({}, "--lang zh-TW check --lang en", "illegal"),
+        ({"LANG": "zh_TW.UTF-8"}, "check", "不合法"),
+        ({"LC_ALL": "zh_TW"}, "check", "不合法"),
+        ({"LC_MESSAGES": "zh_TW.Big5"}, "check", "不合法"),
+        ({"LANGUAGE": "zh_TW:en", "LANG": "en_US.UTF-8"}, "check", "不合法"),
+        ({"LANG": "zh_CN.UTF-8"}, "check", "illegal"),
+        ({"LANG": "C"}, "check", "illegal"),
+        ({"LC_ALL": "C", "LANG": "zh_TW.UTF-8"}, "check", "illegal"),
+        ({"LANG": "zh_TW.UTF-8"}, "check --lang en", "illegal"),
+        ({"LANG": "zh_TW.UTF-8"}, "--lang en check", "illegal"),
+    ],
+)
+def test_the_flag_or_else_the_locale_chooses(run, write, monkeypatch, settings, words, verdict):
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    result = run(*words.split(), write(FOUL))
+    assert result.exit_code == 1
+    assert f"game.yaml:5: {verdict}" in result.stdout
+    assert _("legal") == "legal", "the language outlived its command"
+
+
+# ---- The commands
+
+
+@both_games
+@pytest.mark.parametrize(
+    ("words", "phrase"),
+    [
+        ("check", "獲勝"),
+        ("show --round 2", "的合法行動"),
+        ("explain --round 2", "（規則書明載）"),
+        ("explain --score", "遊戲在第"),
+        ("dispute", "結果"),
+    ],
+)
+def test_a_log_is_answered_in_chinese(run, log, words, phrase):
+    result = run(*words.split(), log, "--lang", TAG)
+    assert result.exit_code == 0
+    assert_chinese(result.stdout, phrase)
+
+
+@pytest.mark.parametrize(
+    ("words", "phrases"),
+    [
+        ("rules", ["骷髏來襲的變體", "2 到 6 人"]),
+        ("rules bad-bones", ["配件與表格", "英雄（hero）"]),
+        ("rules survival-begins", ["遊戲人數：3 到 6 人。", "出牌（play）"]),
+        ("diff tar-pit", ["和「骷髏來襲」的不同之處", "新增規則："]),
+        ("diff swapper", ["每人可以「換牌"]),
+        ("lint tic-tac-toe", ["沒有錯誤"]),
+        ("simulate tic-tac-toe --games 5 --seed 1 --jobs 1", ["5 局，亂數種子 1", "誰獲勝"]),
+    ],
+)
+def test_a_ruleset_is_described_in_chinese(run, words, phrases):
+    result = run("--lang", TAG, *words.split())
+    assert result.exit_code == 0
+    assert_chinese(result.stdout, *phrases)
+
+
+def test_a_foul_is_explained_in_chinese(run, write):
+    result = run("check", write(FOUL), "--lang", TAG)
+    assert_chinese(result.stdout, "不能「b2」", "規則 empty-cell", "原因：", "可以改成：")
+
+
+def test_what_cant_be_read_is_refused_in_chinese(run, write):
+    result = run("show", write(FOUL.replace("tic-tac-toe", "tic-tac-to")), "--lang", TAG)
+    assert result.exit_code == 2
+    assert "沒有叫做「tic-tac-to」的遊戲；你是指「tic-tac-toe」嗎？" in result.output
+
+
+def test_scenarios_are_tested_in_chinese(run, write):
+    result = run("test", write(FOUL + "result: {verdict: legal}\n"), "--lang", TAG)
+    assert result.exit_code == 1
+    assert_chinese(result.stdout, "預期是 legal，實際是 illegal", "0 個通過，1 個失敗")
+
+
+def test_a_game_is_recorded_in_chinese(run, check, tmp_path):
+    log = tmp_path / "new.yaml"
+    typed = "說明\n小八: b2\n阿鬼: b2\n阿鬼: a1\n復原\n備註 好棋\n桌面\n為什麼\n離開\n阿鬼: c3\n"
+    result = run("record", log, "--game", "井字遊戲", "--players", "小八,阿鬼", "--lang", TAG, input=typed)
+    assert_chinese(
+        result.stdout, "玩家有", "小八、阿鬼", "復原 [行號]", "這一行沒有寫入。", "已收回：阿鬼: a1"
+    )
+    text = log.read_text("utf-8")
+    assert ("小八: b2" in text, "note: 好棋" in text, "阿鬼:" in text) == (True, True, False)
+    assert check(text).verdict == "legal"
+
+
+@both_games
+def test_the_page_is_in_chinese(run, tmp_path, log):
+    page = tmp_path / "game.html"
+    assert run("report", log, "-o", page, "--lang", TAG).exit_code == 0
+    html = page.read_text("utf-8")
+    assert '<html lang="zh-TW">' in html
+    shown = re.sub(r"<(script|style)\b.*?</\1>|<[^>]*>", "\n", html, flags=re.S)
+    assert_chinese(shown, "最終分數", "下一步", "各回合結束時的分數", "規則書明載")
+
+
+# ---- JSON
+
+
+# The keys of texts for people.
+PROSE = {
+    "caveats",
+    "changes",
+    "gave",
+    "headline",
+    "label",
+    "message",
+    "move",
+    "moves",
+    "saw",
+    "sentence",
+    "subject",
+}
+
+
+def differences(english, chinese, key=None):
+    """The keys under which texts differ. Any other difference fails."""
+    if isinstance(english, dict):
+        assert list(english) == list(chinese)
+        return {found for name in english for found in differences(english[name], chinese[name], name)}
+    if isinstance(english, list):
+        return {found for pair in zip(english, chinese, strict=True) for found in differences(*pair, key)}
+    assert english == chinese or isinstance(english, str)
+    return set() if english == chinese else {key}
+
+
+def in_both_languages(run, *words):
+    return [json.loads(run(*words, "--json", "--lang", tag).stdout) for tag in ("en", TAG)]
+
+
+@both_games
+@pytest.mark.parametrize(
+    "words", ["check", "show --round 3", "explain --round 2", "explain --score", "dispute"]
+)
+def test_json_differs_only_in_its_prose(run, log, words):
+    english, chinese = in_both_languages(run, *words.split(), log)
+    assert differences(english, chinese) <= PROSE
+
+
+def test_a_simulation_has_the_same_json(run):
+    english, chinese = in_both_languages(
+        run, "simulate", "tic-tac-toe", "--games", 5, "--seed", 1, "--jobs", 1
+    )
+    assert differences(english, chinese) <= PROSE
+
+
+def test_a_foul_has_the_same_verdict_line_and_rule(run, write):
+    english, chinese = in_both_languages(run, "check", write(FOUL))
+    assert {"message"} <= differences(english, chinese) <= PROSE
+    assert chinese["verdict"] == "illegal"
+
+
+@both_games
+def test_a_position_is_written_the_same(run, log):
+    english, chinese = (run("show", log, "--round", 3, "--yaml", "--lang", tag).stdout for tag in ("en", TAG))
+    assert "position:" in english
+    assert english == chinese
