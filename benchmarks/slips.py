@@ -119,7 +119,7 @@ def finds(suggestion: Any, slip: str, index: int, rows: list[Row]) -> bool:
     if suggestion.holds_to:
         return False
     if slip != "missing":
-        return edit.kind != "add" and edit.line == line_of(index)
+        return bool(edit.kind != "add" and edit.line == line_of(index))
     if edit.kind != "add" or edit.new.split()[:2] != [f"{true.player}:", true.text.split()[0]]:
         return False
     low, high = sorted((edit.line - line_of(0), index))
