@@ -1,5 +1,6 @@
 """`referee check`: starting up, many logs, and how its time and memory grow."""
 
+import compileall
 import io
 import json
 import sys
@@ -35,7 +36,9 @@ def start_up(bench: Bench) -> Iterator[Row]:
         *([*REFEREE, "check", log] for log in logs),
     ]
     works = [partial(process, command) for command in commands]
-    side_by_side(1, *works)  # Warms the caches.
+    # Warms the caches. Python's own is filled by hand, in case it is set not to write one.
+    compileall.compile_dir(ROOT / "referee", quiet=1)
+    side_by_side(1, *works)
     imports, *checks = side_by_side(bench.size(12, 1), *works)
     for game, taken in zip(GAMES, checks, strict=True):
         yield Row(

@@ -1,7 +1,8 @@
 """Playing a game from Python."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from random import Random
 from typing import Any
 
@@ -143,24 +144,21 @@ class Game:
     @property
     def scores(self) -> dict[str, int | None]:
         """Provisional until the game is finished, and None for a player who is out."""
-        return {
-            name: score.total if score else None
-            for name, score in zip(self.players, self._scores(), strict=True)
-        }
+        with self._scoring() as (_state, scores):
+            return {name: score and score.total for name, score in zip(self.players, scores, strict=True)}
 
     @property
     def winners(self) -> list[str]:
-        state = self._state
-        return (
-            [state.setting.names[seat] for seat in scoring.result(state, self._scores()).winners]
-            if self.finished
-            else []
-        )
+        if not self.finished:
+            return []
+        with self._scoring() as (state, scores):
+            return [state.setting.names[seat] for seat in scoring.result(state, scores).winners]
 
-    def _scores(self) -> list[scoring.Score | None]:
+    @contextmanager
+    def _scoring(self) -> Iterator[tuple[State, list[scoring.Score | None]]]:
         state = self._state.copy()
         try:
-            return [scoring.score(state, seat) for seat in range(len(state.players))]
+            yield state, [scoring.score(state, seat) for seat in range(len(state.players))]
         except Unseen as unseen:
             raise Undetermined(stops.undetermined(state, None, [unseen.unknown]).message) from None
 

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+# Scripts from here on are written without spaces between words.
+FIRST_CHINESE = "\u2e80"
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 # C0 and C1 controls, and the marks that reorder or break a line.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

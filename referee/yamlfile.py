@@ -180,6 +180,10 @@ class Document:
             message = _("this line is indented with a tab; indent with spaces")
         elif re.search(r"[\[,:]\s*\?\s*[\],}]|:\s+\?\s*$", line):
             message = _bare_question_mark()
+        elif line.startswith("```"):
+            message = _(
+                "this line of backticks came with a copy from a chat or a page; remove it, and the last one"
+            )
         elif "nesting" in problem:
             message = _too_deep()
         elif "quoted" in context:

@@ -74,10 +74,12 @@ def changes(run, write):
         ),
         (
             "tic-tac-toe",
-            "replace phase play: in turn\n  may mark",
+            'replace rule take-turns "Mark or pass."\n  may mark',
             [
                 "The play phase changes. Was: In turn, a player must play “<cell>”. "
-                "Now: In turn, a player may play “<cell>”."
+                "Now: In turn, a player may play “<cell>”.",
+                "A rule changes. Was: The players mark a cell each in turn. The first player listed starts. "
+                "Now: Mark or pass.",
             ],
         ),
         (

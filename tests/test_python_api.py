@@ -32,7 +32,7 @@ def test_a_player_with_no_move_must_pass():
 
 
 @pytest.mark.parametrize(
-    ("text", "rule"), [("b2", "empty-cell"), ("Ann: a1", "empty-cell"), ("z9", None), ("", None)]
+    ("text", "rule"), [("b2", "empty-cell"), ("Ann: a1", "take-turns"), ("z9", None), ("", None)]
 )
 def test_a_refused_move_names_its_rule_and_changes_nothing(text, rule):
     game = start("tic-tac-toe")
@@ -86,3 +86,15 @@ def test_options_rulings_and_odd_names_reach_the_log(check):
 def test_wrong_players_are_unreadable():
     with pytest.raises(referee.Unreadable, match="for 2 players, not 1"):
         start("othello", ["Ann"])
+
+
+def test_a_winner_that_rests_on_an_unknown_is_undetermined(write):
+    rules = """
+        game "X" extends tic-tac-toe
+        replace rule winner "W."
+          when unknown
+          win by highest score, ties drawn
+    """
+    game = play_out(start(write(rules, "x.rules")))
+    with pytest.raises(referee.Undetermined):
+        assert game.winners

@@ -136,3 +136,8 @@ def test_the_tool_finds_and_fills_a_stale_block(write, tmp_path):
     assert "- A new rule:" in variant and variant.endswith("<!-- end -->\nAfter\n")
     page.write_text(text := text.replace("<!-- end -->\n", "", 1))
     assert tool() == 1 and page.read_text() == text
+
+
+def test_a_define_is_listed_and_can_be_printed(run):
+    assert "opponents" in run("rules", "bad-bones").output
+    assert "define opponents = players without player" in run("rules", "bad-bones", "opponents").output

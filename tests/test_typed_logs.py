@@ -124,6 +124,8 @@ REFUSED = {
     "misspelt player": (changed("Ann: hero", "Anne: hero"), 8, "did you mean 'Ann'"),
     "misspelt round": (changed("round:", "ruond:"), 7, "did you mean 'round'"),
     "misspelt position key": (changed("tower", "towr"), 10, "did you mean 'tower'"),
+    "no such trap": (changed("wall", "xx"), 8, "it can be: wall, catapult, dragon, treasure"),
+    "a name run into Chinese": (changed("hero d2", "送出T1給阿貴"), 9, "no player called '阿貴'"),
     "no such cell": (changed("hero d2", "hero f2"), 9, "from a1 to e5"),
     "a cell with more to it": (changed("hero d2", "hero d22"), 9, "d22"),
     "no such tile": (changed("T3 R3", "T3 R6"), 8, "'R6' isn't a Tile"),
@@ -136,15 +138,18 @@ REFUSED = {
     "unclosed bracket": (changed("Bo]", "Bo"), 2, "bracket"),
     "a later format": ("format: 2\nreferee: x\n" + CLEAN, 1, "newer referee"),
     "an escape character": (CLEAN + "title: \x1b[2J\n", 11, "U+001B"),
-    "too large an option": (changed("floors: 3", "floors: 99999999999999999999"), 3, "limits of 1 to 1000"),
+    "too large an option": (changed("floors: 3", "floors: 99999999999999999999"), 3, "from 1 to 1000"),
     "too large a list": (changed("hero: d2", "cemetery: 99999999"), 10, "limit"),
     "too deep": (CLEAN + "notes: " + "[" * 100_000, 11, "limit of 20"),
     "too long a line": (changed("T3 T3 L4", "T3 " * 5000), 9, "limit"),
     "too many aliases": (
         CLEAN + "notes:\n  - &a0 [x, x]\n" + "".join(f"  - &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
-        28,
+        27,
         "aliases",
     ),
+    "a chat's fence": (f"```yaml\n{CLEAN}```\n", 1, "backticks"),
+    "too many moves": (CLEAN + "  - Ann: passes" + ";" * 100_000, 5, "limit of 100,000 moves"),
+    "too many players": (changed("Ann, Bo", "a, " * 10_001), 2, "limit of 10,000 items"),
     "too large a file": (CLEAN + "#" * 5_000_000, None, "limit of 5,000,000 bytes"),
 }
 
@@ -156,3 +161,10 @@ def test_a_file_that_cannot_be_read_names_the_cause(check, text, line, words):
         report.problem
     )
     assert words in report.problem.message
+
+
+def test_counts_of_unknown_items_share_one_limit(check):
+    position = "position: {round: 1, players: {A: {masks: 10000}}}\n"
+    expects = "- expect: {players: {A: {masks: 10000}}}\n" * 30
+    report = check(f"game: survival-begins\nplayers: [A, B, C]\n{position}moves:\n{expects}")
+    assert (report.problem.line, "limit of 300,000 values" in report.problem.message) == (34, True)

@@ -1,7 +1,9 @@
 """The `referee` command. Each subcommand is the `command` of the module with its name, imported on use."""
 
+import gc
 import os
 import sys
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -34,10 +36,7 @@ class _Referee(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command: click.Command | None = (
-            import_module(f"referee.cli.{cmd_name}").command if cmd_name in COMMANDS else None
-        )
-        return command
+        return _load(cmd_name) if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         """However a command ends, it ends with a message and an exit code that no verdict is mistaken for."""
@@ -70,6 +69,18 @@ class _Referee(click.Group):
             )
             _silence()
             ctx.exit(2)
+
+
+@cache
+def _load(name: str) -> click.Command:
+    # Importing makes no garbage, and looking for it, now and at exit, is a tenth of a short command's time.
+    gc.disable()
+    try:
+        command: click.Command = import_module(f"referee.cli.{name}").command
+    finally:
+        gc.freeze()
+        gc.enable()
+    return command
 
 
 def _silence() -> None:

@@ -22,7 +22,8 @@ def _complete_rule(ctx: click.Context, _parameter: click.Parameter, typed: str) 
 def command(ruleset: str | None, rule: str | None, as_markdown: bool) -> None:
     """List the rulesets, or print a rulebook or one rule.
 
-    RULESET is a name or the path of a .rules file. RULE is the name of a rule or a ruling.
+    RULESET is a name or the path of a .rules file. RULE names a rule, a ruling, or anything
+    else that the ruleset declares.
 
     \b
     Example:

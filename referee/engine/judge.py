@@ -1,5 +1,6 @@
 """The one judge: whether a move is legal, which moves are, and what a random draw may be."""
 
+from collections import Counter
 from itertools import product
 from math import prod
 from random import Random
@@ -94,7 +95,8 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
         if slot.role == "given" or value is None:
             return None
         if slot.count and len(value) != (count := fast[slot.count](state, seat, offer.about)):
-            return Message(N_("{count} must be drawn, not {value}"), (given, Fact("count", NUMBER, count)))
+            counts = Fact("wanted", NUMBER, count), Fact("found", NUMBER, len(value))
+            return Message(N_("the number of values must be {wanted}, and the line has {found}"), counts)
         if slot.guessed:
             return None
         source = fast[slot.source](state, seat, offer.about) if slot.source else state.seats
@@ -102,8 +104,12 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
             if not (equal(value, source) if slot.type.is_list else value == source):
                 return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
         elif is_known(source) and _strays(slot, known(value if slot.type.is_list else [value]), source):
-            choices = Fact("source", list_of(slot.type.core), _distinct(source)[:30])
-            return Message(N_("{value} can't come from: {source}"), (given, choices))
+            choices = Fact(
+                "source", list_of(slot.type.core), (source if len(source) <= 30 else _distinct(source))[:30]
+            )
+            return Message(
+                N_("the values to take from are {source}, which don't give {value}"), (given, choices)
+            )
     except Unseen:
         pass
     return None
@@ -136,7 +142,7 @@ def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
     try:
         choices = [_choices(state, seat, offer, slot) for slot in kind.slots]
         if prod(map(len, choices)) > LIST_LENGTH:
-            raise RuleBug(_("this move has more than the limit of {limit:,} forms").format(limit=LIST_LENGTH))
+            raise _too_many_forms()
     except RuleBug as error:
         raise RulesetError([Fault(str(error), kind.place)]) from None
     listing = list(product(*choices))
@@ -157,7 +163,9 @@ def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
         return [open_value(state, seat, offer, slot)]
     try:
         source = state.run(slot.source, seat, offer.about)
-        return _distinct(source) + nothing if slot.role == "choose" else [source]
+        if slot.role != "choose":
+            return [source]
+        return _selections(source) if slot.type.is_list else _distinct(source) + nothing
     except Unseen:
         return [Unknown(slot.type)]
 
@@ -173,6 +181,19 @@ def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
 
 def _distinct(values: list[Value]) -> list[Value]:
     return list({repr(value): value for value in values}.values())
+
+
+def _selections(values: list[Value]) -> list[list[Value]]:
+    """Every way to pick some of the values, none and all included. Equal values are not told apart."""
+    counts = Counter(map(repr, values))
+    if prod(count + 1 for count in counts.values()) > LIST_LENGTH:
+        raise _too_many_forms()
+    shares = [[[value] * taken for taken in range(counts[repr(value)] + 1)] for value in _distinct(values)]
+    return [[value for share in picked for value in share] for picked in product(*shares)]
+
+
+def _too_many_forms() -> RuleBug:
+    return RuleBug(_("this move has more than the limit of {limit:,} forms").format(limit=LIST_LENGTH))
 
 
 def legal(

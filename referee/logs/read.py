@@ -62,6 +62,10 @@ def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
             raise Unreadable(
                 message.format(found=shorten(str(version)), known=limits.FORMAT), document.place(version)
             )
+        for key, value in root.items():
+            if key != "moves" and not isinstance(value, Text) and len(value) > limits.LIST_LENGTH:
+                message = _("this list is longer than the limit of {limit:,} items")
+                raise Unreadable(message.format(limit=limits.LIST_LENGTH), document.place(key))
     validate(root, "log", document)
     assert isinstance(root, Keys)
     return Log(document, root, folder)

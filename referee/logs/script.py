@@ -100,6 +100,12 @@ def read_script(log: Log, overrides: Overrides = Overrides()) -> Script:  # noqa
     )
     positions = PositionReader(setting, document)
     position = None if log.get("position") is None else positions.read(log.get("position"))
+    if (
+        sum(line.count(";") + line.count("；") for line in document.lines) + len(log.get("moves", ()))
+        > limits.MOVES
+    ):
+        message = _("the log has more than the limit of {limit:,} moves").format(limit=limits.MOVES)
+        raise Unreadable(message, place(log.get("moves")))
     entries: list[Entry] = []
     for value in log.get("moves", ()):
         try:

@@ -14,7 +14,7 @@ from referee.errors import Place, Unreadable
 from referee.i18n import _
 from referee.logs.compare import Difference
 from referee.logs.script import Line
-from referee.model.ruleset import SETUP, MoveKind, Step
+from referee.model.ruleset import SETUP, Step
 from referee.model.values import Unknown, Unseen
 from referee.notation.write import Writer
 
@@ -65,7 +65,9 @@ def owed_text(state: State) -> str:
     """Players who owe the same are named together."""
     players: dict[str, list[str]] = {}
     for player, moves, _rule in owed(state):
-        players.setdefault(_(" or ").join(f"'{move}'" for move in moves), []).append(player)
+        players.setdefault(_(" or ").join(_("'{move}'").format(move=move) for move in moves), []).append(
+            player
+        )
     return _("; ").join(
         (_("{players} owes {moves}") if len(set(names)) == 1 else _("{players} owe {moves}")).format(
             players=", ".join(dict.fromkeys(names)), moves=moves
@@ -113,7 +115,7 @@ def after_the_end(state: State, line: Line) -> Stop:
 
 def misfit(state: State, line: Line, phase: int, round_: int, missing_round: bool = False) -> Stop:
     """A line that fits nowhere. It was first tried in that phase and round."""
-    step, kind = _governing(state, line, phase)
+    step, rule = _governing(state, line, phase)
     if flow.due(state) is None and flow.movers(state):
         cause = _("{when}, {owed}").format(when=when(state), owed=owed_text(state))
     else:
@@ -123,21 +125,23 @@ def misfit(state: State, line: Line, phase: int, round_: int, missing_round: boo
         message += _(". Is the line 'round: {round}' missing before it?").format(round=state.round)
     elif step and step.hint:
         message += _(" ({hint})").format(hint=Writer(state.setting).text(step.hint))
-    return Stop("illegal", message, line.line, (step and step.rule) or kind.rule, move=line, misfit=True)
+    return Stop("illegal", message, line.line, rule, move=line, misfit=True)
 
 
-def _governing(state: State, line: Line, phase: int) -> tuple[Step | None, MoveKind]:
+def _governing(state: State, line: Line, phase: int) -> tuple[Step | None, str | None]:
     """The step that a move belongs to: in this part of the game, meant for its player, and nearest."""
     phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in line.readings]
-    ranked: list[tuple[tuple[bool, bool, int], Step | None, MoveKind]] = []
+    ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []
     for index, other in enumerate(phases):
         apart = (other.name == SETUP) != (phases[phase].name == SETUP)
         for kind in (kind for kind in kinds if kind.name in other.offers):
             steps: list[Step | None] = [step for step in other.steps if kind.name in step.moves]
             for step in steps or [None]:
                 meant = step is None or _is_for(state, other.steps, step, line.seat)
-                ranked.append(((apart, not meant, abs(index - phase)), step, kind))
-    return min(ranked, key=lambda entry: entry[0])[1:] if ranked else (None, kinds[0])
+                # A move out of turn breaks the order of play, and none of the move's own rules.
+                rule = step.rule if step and (step.rule or other.in_turn) else kind.rule
+                ranked.append(((apart, not meant, abs(index - phase)), step, rule))
+    return min(ranked, key=lambda entry: entry[0])[1:] if ranked else (None, kinds[0].rule)
 
 
 def _is_for(state: State, steps: Sequence[Step], step: Step, seat: int | None) -> bool:

@@ -6,7 +6,7 @@ from referee.i18n import _
 from referee.model.ruleset import MoveKind
 from referee.model.types import CELL, NUMBER, PLAYER, Type
 from referee.notation.write import Writer
-from referee.text import plain, shorten
+from referee.text import FIRST_CHINESE, plain, shorten
 
 
 def misread(
@@ -20,6 +20,8 @@ def misread(
     """`wanted` has the words and types that would have done at `reached`, and the moves that wanted them."""
     text, ruleset = plain(typed), writer.ruleset
     start = text.rfind(" ", 0, max(0, reached)) + 1
+    if 0 < reached < len(text) and max(text[reached - 1 : reached + 1]) >= FIRST_CHINESE:
+        start = reached
     token = text[start:].partition(" ")[0] if reached < len(text) else ""
     word = shorten(next((part for part in typed.split() if plain(part) == token), token))
     types = [what for what, _kind in wanted if isinstance(what, Type)]
@@ -49,12 +51,8 @@ def misread(
 
 def _own(writer: Writer, verbs: list[str], token: str) -> list[str]:
     """The verbs of every language may be meant, but only the reader's are worth listing."""
-    notations = [plain(writer.notation(kind)) for kind in writer.ruleset.moves.values()]
-    return (
-        verbs
-        if closest(token, verbs)
-        else [verb for verb in verbs if any(n.startswith(verb) for n in notations)]
-    )
+    firsts = [plain(writer.notation(kind)).split()[0] for kind in writer.ruleset.moves.values()]
+    return verbs if closest(token, verbs) else [verb for verb in verbs if verb in firsts]
 
 
 def _not_a_value(
@@ -63,17 +61,23 @@ def _not_a_value(
     type_ = next((type_ for type_ in types if type_.name in spellings), types[0])
     if type_.name == NUMBER.name:
         low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
-        message = _("'{word}' needs a whole number within the limits of {low} to {high}")
+        message = _("'{word}' isn't within the limits here: a whole number from {low} to {high}")
         return message.format(word=word, low=low, high=high)
     if type_.name == PLAYER.name:
         return _("there is no player called '{name}'").format(name=word) + suggest(word, writer.setting.names)
-    # A word that fails at its first part is better named by the piece that it should be.
+    # A word that fails at its first letter is better named by the piece that it should be.
     whole = next((other for other in types if other.name in writer.ruleset.pieces), type_)
+    kind = writer.ruleset.kinds.get(type_.name)
     named = (
-        whole if len(word) > 1 and all(len(known) == 1 for known in spellings.get(type_.name, ())) else type_
+        whole
+        if kind and all(len(kind.written.get(member, member)) == 1 for member in kind.members)
+        else type_
     )
     message = _("'{word}' isn't a {what}").format(word=word, what=writer.name(named.name))
     if named.name == CELL.name and (grid := writer.ruleset.grid):
         first, *_others, last = [*grid.spots] * 2
         return message + _("; the cells go from {first} to {last}").format(first=first, last=last)
-    return message + (suggest(word, spellings.get(named.name, ())) or example)
+    known = spellings.get(named.name, [])
+    if not closest(word, known) and (kind := writer.ruleset.kinds.get(named.name)):
+        known = [writer.value(Type(kind.name), member) for member in kind.members]
+    return message + (suggest(word, known) or example)

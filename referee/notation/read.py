@@ -14,7 +14,7 @@ from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.model.values import Unknown, Unseen, Value, identical
 from referee.notation.misread import misread
 from referee.notation.write import Writer
-from referee.text import plain, shorten
+from referee.text import FIRST_CHINESE, plain, shorten
 
 # A pattern's part is a literal, a space, a (slot's name,) or an [optional pattern].
 Part = str | tuple[str] | list["Part"]
@@ -177,7 +177,7 @@ class _Match:
             return at
         if text[at] == " ":
             return at + 1
-        return at if max(text[at - 1], text[at]) >= "\u2e80" else None
+        return at if max(text[at - 1], text[at]) >= FIRST_CHINESE else None
 
     def _parts(
         self, parts: list[Part], at: int, slots: dict[str, Slot]

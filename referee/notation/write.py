@@ -71,7 +71,7 @@ class Writer:
             )
         if type_.is_list:
             items = [self.value(type_.inner, item, notes=notes) for item in value]
-            return ", ".join(items) if items else "nothing" if english else _("nothing")
+            return (", ".join(items) or "nothing") if english else _(", ").join(items) or _("nothing")
         if type_.name == FLAG.name:
             return ("yes" if value else "no") if english else _("yes") if value else _("no")
         if type_.name == PLAYER.name:

@@ -1,6 +1,6 @@
 """What `explain` tells a person. A rule's sentence is given once, where the rule first comes up."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -47,7 +47,7 @@ class Narrator(Teller):
         words = {"standing": _(self.ruleset.rules[rule].standing), "sentence": self.sentence(rule)}
         return _("{rule} ({standing}): {sentence}").format(rule=rule, **words)
 
-    def rule_notes(self, rule: str, scenes: list[Scene]) -> Iterator[str]:
+    def rule_notes(self, rule: str, scenes: Sequence[Scene] = ()) -> Iterator[str]:
         """The rule itself, unless it has been given, and what the ruleset adds about it."""
         if rule not in self.cited:
             yield self.cite(rule)

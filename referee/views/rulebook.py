@@ -11,7 +11,7 @@ from referee.files import bundled
 from referee.i18n import _
 from referee.language.sources import bundled_rulesets
 from referee.logs.seating import load_machine
-from referee.model.ruleset import Field, Kind, Rule, Ruling
+from referee.model.ruleset import Declaration, Field, Kind, Rule, Ruling
 from referee.model.types import Type
 from referee.notation.write import PLACEHOLDER, title
 from referee.text import fold, shorten
@@ -44,13 +44,16 @@ def catalogue() -> Iterator[Block]:
 
 
 def one_rule(book: Book, name: str) -> Iterator[Block]:
-    """A rule, or failing that a ruling, since verdicts and disputes name both."""
+    """A rule, or failing that a ruling or anything else that the ruleset names."""
     ruleset, key = book.ruleset, fold(name)
     if rule := next((rule for rule in ruleset.rules.values() if fold(rule.name) == key), None):
         return _rule(book, rule)
     if ruling := next((ruling for ruling in ruleset.rulings.values() if fold(ruling.name) == key), None):
         return _one_ruling(book, ruling)
-    hint = suggest(name, [*ruleset.rules, *ruleset.rulings])
+    named = [entry for entry in ruleset.declarations if entry.name]
+    if entries := [entry for entry in named if fold(entry.name) == key]:
+        return (block for entry in entries for block in _declaration(book, entry))
+    hint = suggest(name, [*ruleset.rules, *(entry.name for entry in named)])
     raise Unreadable(
         _("there is no rule called '{name}'").format(name=shorten(name))
         + (hint or _("; leave the name out to see them all"))
@@ -70,8 +73,14 @@ def _rule(book: Book, rule: Rule) -> Iterator[Block]:
     order = book.rules_in(rule.home)
     if book.is_first_fit(rule.home) and (earlier := order[: order.index(rule.name)]):
         yield Paragraph(
-            _("It applies only if none of these fits first: {rules}.").format(rules=", ".join(earlier))
+            _("It applies only if none of these fits first: {rules}.").format(rules=_(", ").join(earlier))
         )
+
+
+def _declaration(book: Book, entry: Declaration) -> Iterator[Block]:
+    yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_where(entry.place)))
+    yield Listing(entry.lines)
+    yield from (Paragraph(_("Note: {text}").format(text=book.note(note))) for note in entry.notes)
 
 
 def _where(place: Place) -> str:
@@ -89,7 +98,7 @@ def _one_ruling(book: Book, ruling: Ruling) -> Iterator[Block]:
     if rules := [
         name for name, rule in book.ruleset.rules.items() if any(words in line for line in rule.logic)
     ]:
-        yield Paragraph(_("It is consulted by: {rules}.").format(rules=", ".join(rules)))
+        yield Paragraph(_("It is consulted by: {rules}.").format(rules=_(", ").join(rules)))
 
 
 def _readings(book: Book, ruling: Ruling) -> list[list[str]]:
@@ -108,6 +117,12 @@ def rulebook(book: Book) -> Iterator[Block]:
     yield Heading(1, title(book.ruleset))
     yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
     yield from chapters(book)
+    if names := [entry.name for entry in book.ruleset.declarations if entry.what in ("define", "action")]:
+        yield Heading(2, _("For writing house rules"))
+        message = _(
+            "The rules also use these names, and 'referee rules {ruleset} NAME' prints each: {names}."
+        )
+        yield Paragraph(message.format(ruleset=book.ruleset.name, names=_(", ").join(names)))
 
 
 def chapters(book: Book) -> Iterator[Block]:
@@ -126,10 +141,16 @@ def chapters(book: Book) -> Iterator[Block]:
             yield from (Heading(2, heading), *blocks)
 
 
+def _named(book: Book, name: str) -> str:
+    """A name as logs and flags have it, after the reader's word for it if that differs."""
+    word = book.writer.name(name)
+    return Code(name) if word == name else _("{member} ({facts})").format(member=word, facts=name)
+
+
 def _options(book: Book) -> Iterator[Block]:
     rows = [
         [
-            Code(option.name),
+            _named(book, option.name),
             book.usual(option),
             book.allowed(option),
             book.writer.text(option.sentence),
@@ -141,7 +162,7 @@ def _options(book: Book) -> Iterator[Block]:
 
 def _rulings(book: Book) -> Iterator[Block]:
     for ruling in book.ruleset.rulings.values():
-        yield Heading(3, f"{ruling.name}: {book.writer.text(ruling.sentence)}")
+        yield Heading(3, ruling.name + _(": ") + book.writer.text(ruling.sentence))
         yield Entries((_("reading"), _("what it means")), _readings(book, ruling))
 
 
@@ -156,7 +177,7 @@ def _phases(book: Book) -> Iterator[Block]:
             asked
         )
         rules = dict.fromkeys(step.rule for step in phase.steps if step.rule)
-        rows.append([Code(phase.name), book.turns(phase), lines, [Code(name) for name in rules]])
+        rows.append([_named(book, phase.name), book.turns(phase), lines, [Code(name) for name in rules]])
     yield Grid((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
 
 
@@ -164,7 +185,7 @@ def _notation(book: Book) -> Iterator[Block]:
     examples = example_moves(book.setting.machine)
     rows: list[list[str | list[str]]] = [
         [
-            move.name,
+            book.writer.name(move.name),
             Code(book.writer.notation(move)),
             Code(examples.get(move.name, "") if move.slots else ""),
             book.traits(move),
@@ -226,14 +247,14 @@ def _piece(book: Book, name: str) -> Iterator[Block]:
     piece, writer = book.ruleset.pieces[name], book.writer
     forms = [Code(PLACEHOLDER.sub(lambda found: f"<{writer.name(found[1])}>", form)) for form in piece.forms]
     example = [Code(writer.value(Type(name), value)) for value in sample_values(book.setting, Type(name))[:1]]
-    parts = [f"{writer.name(f.name)}: {book.type(f.type)}" for f in piece.fields if not f.noted]
+    parts = [writer.name(f.name) + _(": ") + book.type(f.type) for f in piece.fields if not f.noted]
     yield Grid((_("written"), _("for example"), _("parts")), [[list[str](forms), list[str](example), parts]])
 
 
 def _keys(book: Book) -> Iterator[Block]:
     def rows(owner: str, fields: Sequence[Field]) -> list[list[str]]:
         return [
-            [Code(field.name), owner, book.type(field.type), _("secret") if field.seen else ""]
+            [_named(book, field.name), owner, book.type(field.type), _("secret") if field.seen else ""]
             for field in fields
             if not field.noted
         ]
