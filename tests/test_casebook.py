@@ -213,6 +213,11 @@ def test_coverage_grows_with_each_scenario(tested, counting, tmp_path):
     assert (status, gaps(data["coverage"][0])) == (0, [[], [], []])
 
 
+def test_a_rule_that_a_position_passes_has_yet_to_be_broken(tested):
+    _status, data = tested(SCENARIOS / "bad-bones" / "tower-raid.yaml")
+    assert "one-trap-a-cell" in data["coverage"][0]["never_broken"]
+
+
 def test_a_failed_scenario_covers_nothing(tested, counting):
     _status, data = tested(counting("wrong", "moves: [says 6]\nresult: {verdict: legal}"))
     assert data["coverage"][0]["never_applied"] == ["not-too-high", "doubling", "points"]

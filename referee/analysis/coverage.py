@@ -87,9 +87,12 @@ class Coverage:
 
 
 def _cited(outcome: Outcome) -> set[str]:
-    """The rules that take part without firing: those that call for a move, or pick the winner."""
+    """Rules that leave no firing: those that call for a move, pass a position or pick the winner."""
     rules = {event.rule for event in outcome.replay.history if event.what == "move" and event.rule}
-    if outcome.result.winners and (winning := outcome.script.setting.ruleset.winning):
+    ruleset = outcome.script.setting.ruleset
+    if outcome.script.position and outcome.begun:
+        rules |= {name for name, rule in ruleset.rules.items() if rule.home == "in every position"}
+    if outcome.result.winners and (winning := ruleset.winning):
         rules.add(winning.rule)
     return rules
 
