@@ -325,6 +325,13 @@ def test_random_draws(write, ending, rolls):
             game.play(text)
 
 
+def test_revealing_none_is_the_rulesets_bug(write):
+    move = 'move act "shows {card: Card}"\n  reveal card from top\n  rule a "A."\n'
+    game = referee.load_rules(write(TABLE + move, "a.rules")).start(["Ann", "Bo"])
+    with pytest.raises(referee.RulesetError, match="none isn't allowed"):
+        game.legal_moves()
+
+
 def test_looking_at_an_unknown_value_is_undetermined(rules):
     game = rules('require last(hidden).suit is heart else "no"').start(["Ann", "Bo"])
     with pytest.raises(referee.Undetermined):

@@ -147,8 +147,7 @@ class MoveCompiler:
         with self._function() as body:
             body.place = line.place
             code = compiler.typed(source, wanted)
-            if slot.role != "reveal":
-                code = code._replace(text=compiler.allowed(code, wanted))
+            code = code._replace(text=compiler.allowed(code, wanted))
             body.emit(f"return {compiler.compared(code).text if compiler.is_bulky(wanted) else code.text}")
         slot.source, slot.guessed, slot.repeats = body.name, body.guessed, bool(repeats)
         if slot.role == "random" and slot.type.is_list != bool(count):
