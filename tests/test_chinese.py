@@ -150,7 +150,7 @@ def test_a_log_is_answered_in_chinese(run, log, words, phrase):
     ("words", "phrases"),
     [
         ("rules", ["骷髏來襲的變體", "2 到 6 人"]),
-        ("rules bad-bones", ["配件與表格", "英雄（hero）"]),
+        ("rules bad-bones", ["配件與表格", "英雄（hero）", "粉紅-上", "開頭也可以寫：收回、"]),
         ("rules survival-begins", ["遊戲人數：3 到 6 人。", "出牌（play）"]),
         ("diff tar-pit", ["和「骷髏來襲」的不同之處", "新增規則："]),
         ("diff swapper", ["每人可以「換牌"]),
@@ -162,6 +162,13 @@ def test_a_ruleset_is_described_in_chinese(run, words, phrases):
     result = run("--lang", TAG, *words.split())
     assert result.exit_code == 0
     assert_chinese(result.stdout, *phrases)
+
+
+def test_a_chinese_rulebook_leaves_out_the_names_of_shapes(run):
+    assert ["triangle" in run("rules", "bad-bones", "--lang", tag).stdout for tag in ("en", TAG)] == [
+        True,
+        False,
+    ]
 
 
 def test_a_foul_is_explained_in_chinese(run, write):

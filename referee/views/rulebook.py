@@ -8,9 +8,10 @@ from referee.analysis.playtest import example_moves
 from referee.analysis.samples import sample_values
 from referee.errors import Place, Unreadable, suggest
 from referee.files import bundled
-from referee.i18n import _
+from referee.i18n import ENGLISH, _
 from referee.language.sources import bundled_rulesets
 from referee.logs.seating import load_machine
+from referee.model.looks import COLOURS, SHAPES
 from referee.model.ruleset import Declaration, Field, Kind, Rule, Ruling
 from referee.model.types import Type
 from referee.notation.write import PLACEHOLDER, title
@@ -188,7 +189,7 @@ def _notation(book: Book) -> Iterator[Block]:
             book.writer.name(move.name),
             Code(book.writer.notation(move)),
             Code(examples.get(move.name, "") if move.slots else ""),
-            book.traits(move),
+            [*book.traits(move), *_other_verbs(book, move.notation)],
         ]
         for move in book.ruleset.moves.values()
     ]
@@ -229,18 +230,52 @@ def _tables(book: Book) -> Iterator[Block]:
 
 def _kind(book: Book, kind: Kind) -> Block:
     written = {member: book.writer.value(Type(kind.name), member) for member in kind.members}
-    if not (kind.columns or kind.also or kind.written):
+    also = {
+        member: [
+            form
+            for form in (*kind.also.get(member, []), *_translated_forms(book, member, "word"))
+            if form != written[member]
+        ]
+        for member in kind.members
+    }
+    # Shapes and colours are words of the rules language, which tell a reader of another language nothing.
+    columns = [
+        column
+        for column in kind.columns
+        if book.writer.tag == ENGLISH
+        or not all(kind.values[column][member] in (*SHAPES, *COLOURS) for member in kind.members)
+    ]
+    if not (columns or kind.written or any(also.values())):
         return Paragraph(_(", ").join(written.values()))
     rows: list[list[str | list[str]]] = [
         [
             Code(written[member]),
-            member if member in kind.written else "",
-            *(book.cell(kind, column, member) for column in kind.columns),
-            [Code(word) for word in kind.also.get(member, [])],
+            book.writer.text(member, "word") if member in kind.written else "",
+            *(book.cell(kind, column, member) for column in columns),
+            [Code(word) for word in also[member]]
+            if book.writer.tag == ENGLISH
+            else _(", ").join(also[member]),
         ]
         for member in kind.members
     ]
-    return Grid([_("written"), _("name"), *map(book.writer.name, kind.columns), _("also written")], rows)
+    return Grid([_("written"), _("name"), *map(book.writer.name, columns), _("also written")], rows)
+
+
+def _translated_forms(book: Book, text: str, context: str) -> list[str]:
+    """Every way to write a word or a move in the reader's language, the usual one first."""
+    forms = book.ruleset.translations.get(book.writer.tag, {}).get((context, text))
+    return forms.split("|") if forms else []
+
+
+def _other_verbs(book: Book, notation: str) -> list[str]:
+    """A remark that names the words that can begin a move in place of its usual one."""
+    forms = [form.partition(" ") for form in _translated_forms(book, notation, "move")]
+    verbs = [
+        verb
+        for verb, _gap, rest in forms[1:]
+        if rest == forms[0][2] and verb.isalpha() and not verb.isascii()
+    ]
+    return [_("can also begin with: {words}").format(words=_(", ").join(verbs))] if verbs else []
 
 
 def _piece(book: Book, name: str) -> Iterator[Block]:
