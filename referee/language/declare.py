@@ -267,6 +267,8 @@ class Declared:
             with self.faults:
                 if extra := row.parts[1] or row.parts[2]:
                     raise Mistake(_("only a kind's members have spellings"), extra)
+                if mark := next((entry.parts[1] for entry in row.parts[0].parts if entry.parts[1]), None):
+                    raise Mistake(_("only a value in a kind's row can be marked as assumed"), mark)
                 columns = [*keys, table.type]
                 *key, value = self._entries(row.parts[0].parts, columns, row, list(map(str, columns)))
                 if (at := key[0] if len(key) == 1 else tuple(key)) in table.rows:

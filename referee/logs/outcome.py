@@ -14,7 +14,7 @@ from referee.logs import stops
 from referee.logs.replay import Replay
 from referee.logs.script import Script
 from referee.logs.stops import Stop
-from referee.logs.table import Care, Warning
+from referee.logs.table import Care, Caution
 from referee.model.values import Unseen, Value
 
 
@@ -94,7 +94,7 @@ def conclude(script: Script, replay: Replay, stop: Stop | None, begun: bool = Tr
         message = _("a score can't be counted without {value}").format(
             value=stops.name_unknown(state, unknowns[0])
         )
-        replay.warnings.append(Warning(replay.line, None, message))
+        replay.warnings.append(Caution(replay.line, None, message))
     replay.take_remarks()
     replay.mark("score", replay.line)
     return outcome

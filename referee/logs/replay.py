@@ -15,7 +15,7 @@ from referee.logs.placing import Placing
 from referee.logs.position import Position
 from referee.logs.script import Entry, Expect, Fix, Line, Note, Round, Unread
 from referee.logs.stops import Stop
-from referee.logs.table import Care, Warning
+from referee.logs.table import Care, Caution
 from referee.model.ruleset import OVER, SETUP
 from referee.model.values import Unknown, Unseen, Value
 from referee.notation.write import Writer
@@ -90,7 +90,7 @@ class Replay(Placing):
             message = _("play can't go on from here without {value}").format(
                 value=stops.name_unknown(self.state, unseen.unknown)
             )
-            self.warnings.append(Warning(self.line, None, message))
+            self.warnings.append(Caution(self.line, None, message))
         except Unreadable as error:
             raise stops.unreadable(error, self.line) from None
 
@@ -218,7 +218,7 @@ class Replay(Placing):
                 self._run_on(position.phase)
             message = _("; ").join(self.describe(state, difference) for difference in wrong)
             raise Stop("mismatch", message, entry.line, differences=wrong)
-        self.warnings += [Warning(entry.line, None, self.describe(state, difference)) for difference in found]
+        self.warnings += [Caution(entry.line, None, self.describe(state, difference)) for difference in found]
         self.mark("expect", entry.line)
 
     def describe(self, state: State, difference: Difference) -> str:
@@ -248,9 +248,9 @@ class Replay(Placing):
         message = _("the replay goes on from the values given by 'fix'") + (
             _(" ({hint})").format(hint=changed) if changed else ""
         )
-        self.warnings.append(Warning(entry.line, None, message))
+        self.warnings.append(Caution(entry.line, None, message))
         if clash := self._impossible(fixed, position):
-            self.warnings.append(Warning(entry.line, clash.rule, clash.message))
+            self.warnings.append(Caution(entry.line, clash.rule, clash.message))
         self.mark("fix", entry.line, changed)
 
     def _impossible(self, state: State, position: Position) -> Stop | None:

@@ -53,7 +53,7 @@ class Event:
     state: State | None = None
 
 
-class Warning(NamedTuple):
+class Caution(NamedTuple):
     line: int | None
     rule: str | None
     message: str
@@ -69,7 +69,7 @@ class Table:
         self.state = State(setting)
         self.trace = Trace(setting.ruleset) if care >= Care.TRACE else None
         self.history: list[Event] = []
-        self.warnings: list[Warning] = []
+        self.warnings: list[Caution] = []
         # Everything but warnings that the rules remarked on, with how often.
         self.remarks: dict[Remark, int] = {}
         self.secrets_filled = 0
@@ -196,7 +196,7 @@ class Table:
         for remark in self.state.remarks:
             if remark.message:
                 self.warnings.append(
-                    Warning(self.line, remark.rule, Writer(self.setting).message(remark.message))
+                    Caution(self.line, remark.rule, Writer(self.setting).message(remark.message))
                 )
             else:
                 self.remarks[remark] = self.remarks.get(remark, 0) + 1

@@ -20,7 +20,7 @@ from referee.model.ruleset import MoveKind
 from referee.model.values import Unseen
 from referee.notation.write import Writer
 
-FINISHED, CAPPED, DEAD_END, ERROR = STATUSES = ("finished", "capped", "dead-end", "error")
+FINISHED, CAPPED, DEAD_END, ERROR = "finished", "capped", "dead-end", "error"
 
 
 @dataclass
