@@ -183,6 +183,18 @@ def test_a_fix_keeps_a_move_that_is_owed(play):
     assert report.position["players"]["Ann"]["skeletons"] == ["L1 b2 down", "T5"]
 
 
+AIR_DROP = at("trap", "Ann: {skeletons: [T2 b1 down]}"), "Ann: places dragon b1; repels T2 down"
+
+
+def test_no_note_on_a_piece_outlives_its_use(play):
+    assert play(*AIR_DROP).position["players"]["Ann"]["skeletons"] == ["T2 b2 down"]
+
+
+def test_a_fix_keeps_what_is_noted_about_a_piece_that_it_leaves_standing(play):
+    report = play(*AIR_DROP, "fix: {phase: march, players: {Ann: {skeletons: [T2 b2 down, T5]}}}")
+    assert report.position["players"]["Ann"]["skeletons"] == ["T2 b2 down", "T5 e1 down"]
+
+
 SHOWN = ["Ann: shows H4", "Bo: shows H6", "Cy: shows Z8"]
 PLAYED = ["Ann: plays H4", "Bo: plays H6", "Cy: plays Z8"]
 

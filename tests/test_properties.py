@@ -123,6 +123,19 @@ def test_a_printed_position_plays_on_the_same(name, seed):
 
 @every_ruleset
 @seeded
+def test_a_printed_position_holds_as_an_expect_and_changes_nothing_as_a_fix(name, seed):
+    for game in some(random_game(name, seed, length=60), seed, 4):
+        entries = entries_of(move for move in game.moves if move._kind.name != PASS or move == game.moves[-1])
+        checked = report_on(log_text(game, name, entries)).position
+        for position, key in itertools.product((checked, game.position), ("expect", "fix")):
+            moves = entries if position is checked else entries_of(game.moves)
+            report = report_on(log_text(game, name, [*moves, {key: position}]))
+            assert report.verdict == "legal", report.problem
+            assert position is not checked or report.position == checked
+
+
+@every_ruleset
+@seeded
 def test_tracing_changes_nothing(name, seed):
     game = random_game(name, seed)[-1]
     assert stopped_at(game.log().encode(), Care.STATES) == game.position

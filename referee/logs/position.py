@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from referee import limits
 from referee.engine.machine import BUGS, blame
-from referee.engine.state import Setting, State, Values
+from referee.engine.state import Setting, State, Values, pieces_in
 from referee.engine.trace import Firing, Trace
 from referee.errors import Place, Unreadable, suggest
 from referee.i18n import _
@@ -243,13 +243,26 @@ def fix(state: State, position: Position, unknown: MakeUnknown) -> None:
     _set_clock(state, position)
     owed = state.owed
     for item in position.values:
-        _set(state, item, unknown)
+        _set(state, item._replace(value=_with_notes(state, item)), unknown)
     # Moves that were owed about the old pieces are now about their equals.
     state.owed = []
     for ask in owed:
         if ask.seat not in position.owes:
             _owe(state, ask.seat, ask.choices)
     _set_progress(state, position)
+
+
+def _with_notes(state: State, item: Given) -> Value:
+    """A piece that is listed as it stands keeps what is noted about it, which nobody sees on the table."""
+    piece = state.setting.ruleset.pieces.get(item.field.type.core.name)
+    if piece is None or not item.field.type.is_list or type(item.value) is not list:
+        return item.value
+    holder = state.game if item.seat is None else state.players[item.seat]
+    standing: dict[str, list[Value]] = {}
+    for old in pieces_in(holder[item.field.index], item.field):
+        seen = {part.name: old[part.index] for part in piece.fields if not part.noted}
+        standing.setdefault(repr(state.setting.machine.make(piece, seen)), []).append(old)
+    return [twins.pop(0) if (twins := standing.get(repr(new))) else new for new in item.value]
 
 
 def _set_clock(state: State, position: Position) -> None:

@@ -115,10 +115,10 @@ class Replay(Placing):
             and (state.round == 0 or state.phase == self.setting.machine.first_phase)
         )
 
-    def _run_on(self, phase: str | None = None, to_the_end: bool = True) -> None:
-        """Stops at `phase`. Unless `to_the_end`, it stops short of an optional move and of the game's end."""
+    def _run_on(self, until: Position | None = None, to_the_end: bool = True) -> None:
+        """Unless `to_the_end`, it stops short of an optional move and of the game's end."""
         round_ = max(self._played, self.waiting[0].round if self.waiting else 0)
-        while self.state.ended is None and self.state.round == round_ and self.state.current.name != phase:
+        while self.state.ended is None and self.state.round == round_ and not self._has_reached(until):
             if self.waiting and self._drain():
                 continue
             if work := flow.due(self.state):
@@ -127,8 +127,23 @@ class Replay(Placing):
                 self.advance(work)
             elif not self._fill(flow.movers(self.state), lambda found: to_the_end or found.why != "optional"):
                 return
-        if self.waiting and self.state.current.name != phase:
+        if self.waiting and not self._has_reached(until):
             self._drain()
+
+    def _has_reached(self, position: Position | None) -> bool:
+        """A position is at the start of the phase that it names, unless it says how far that has got."""
+        state = self.state
+        if position is None or state.current.name != position.phase or state.round < (position.round or 0):
+            return False
+        if position.to_move is None or (work := flow.due(state)) == "end":
+            return True
+        owed = sum(map(len, position.owes.values()))
+        return (
+            work is None
+            and {*state.to_move} == {*position.to_move}
+            and all(state.steps[seat] >= step for seat, step in position.steps.items())
+            and (not position.owes or len(state.owed) <= owed)
+        )
 
     def _would_end(self, work: str) -> bool:
         if work == "sort out":
@@ -174,9 +189,7 @@ class Replay(Placing):
     def _look(self, entry: Expect | Fix) -> None:
         if isinstance(entry, Fix) or not self.waiting:
             # An optional move may still be written after it, and a fix may keep the game from ending.
-            self._run_on(
-                entry.position.phase, to_the_end=entry.position.phase == OVER and isinstance(entry, Fix)
-            )
+            self._run_on(entry.position, to_the_end=entry.position.phase == OVER and isinstance(entry, Fix))
         if self.waiting:
             self.deferred.append(entry)
         else:
@@ -195,7 +208,7 @@ class Replay(Placing):
         while (
             (work := flow.due(self.state))
             and self.state.round == self._played
-            and self.state.current.name != entry.position.phase
+            and not self._has_reached(entry.position)
             and not self._would_end(work)
         ):
             self.advance(work)
@@ -207,15 +220,13 @@ class Replay(Placing):
         if self.state.round == self._played and self.state.ended is None:
             seen = self.copy()
             seen.waiting, seen.deferred = [], []
-            seen._run_on(position.phase)
+            seen._run_on(position)
         state = seen.state
-        if position.to_move is not None and not state.begun:
-            flow.settle(state := state.copy())
         found = differences(state, position)
         if wrong := [difference for difference in found if difference.sure]:
             if seen is not self:
                 self.waiting, self.deferred = [], []
-                self._run_on(position.phase)
+                self._run_on(position)
             message = _("; ").join(self.describe(state, difference) for difference in wrong)
             raise Stop("mismatch", message, entry.line, differences=wrong)
         self.warnings += [Caution(entry.line, None, self.describe(state, difference)) for difference in found]
