@@ -84,5 +84,5 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if likely := closest(word, known):
         return _("; did you mean '{word}'?").format(word=likely)
     if 0 < len(known) <= 12:
-        return _("; it can be: {words}").format(words=", ".join(known))
+        return _("; it can be: {words}").format(words=_(", ").join(known))
     return ""

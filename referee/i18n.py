@@ -1,10 +1,12 @@
 """The language that the referee speaks, and the program's own catalogues."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from string import Formatter
 
 ENGLISH = "en"
 LOCALES = Path(__file__).parent / "locales"
@@ -25,11 +27,37 @@ def speaking(tag: str) -> Iterator[None]:
         _language.reset(token)
 
 
+_HAN = "[\u3400-\u9fff]"
+_STOP = "[\u3001-\u303f\uff01-\uff5e]"
+_TIGHT = re.compile(f"{_HAN}{{2}}|.{_STOP}|{_STOP}.")
+_APART = re.compile(f"{_HAN}[A-Za-z0-9]|[A-Za-z0-9]{_HAN}")
+
+
+class _Chinese(str):
+    """Chinese has a space beside a Latin word and none between its own, and a field may hold either."""
+
+    def format(self, /, *values: object, **fields: object) -> str:
+        text, space = "", False
+        for literal, field, spec, _conversion in Formatter().parse(self):
+            value = "" if field is None else format(fields[field], spec or "")
+            space = space or literal.startswith(" ")
+            for part, spaced in ((literal.strip(" "), literal.endswith(" ")), (value, False)):
+                if part:
+                    seam = text[-1:] + part[0]
+                    text += " " * bool(_APART.match(seam) or (space and not _TIGHT.match(seam))) + part
+                    space = spaced
+        return text + " " * space
+
+
 @cache
 def _catalogue(tag: str) -> dict[str, str]:
     import polib
 
-    return {entry.msgid: entry.msgstr for entry in polib.pofile(LOCALES / f"{tag}.po").translated_entries()}
+    entries, kind = (
+        polib.pofile(LOCALES / f"{tag}.po").translated_entries(),
+        _Chinese if tag.startswith("zh") else str,
+    )
+    return {entry.msgid: kind(entry.msgstr) if "{" in entry.msgstr else entry.msgstr for entry in entries}
 
 
 def _(text: str) -> str:

@@ -98,3 +98,10 @@ def test_a_winner_that_rests_on_an_unknown_is_undetermined(write):
     game = play_out(start(write(rules, "x.rules")))
     with pytest.raises(referee.Undetermined):
         assert game.winners
+
+
+def test_a_phase_that_has_only_just_begun_needs_no_extra_keys():
+    game = start("survival-begins", ["Ann", "Bo", "Cy"], seed=1)
+    while game.position["round"] == 0:
+        game.play(game.legal_moves()[-1])
+    assert list(game.position) == ["round", "phase", "conductor", "players"]

@@ -111,7 +111,7 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
     with suppress(Unreadable):
         outcome = at_round(outcome.script, round_ + 1) if round_ < outcome.state.round else outcome
     pairs = zip(outcome.script.setting.names, outcome.scores, strict=True)
-    scores = ", ".join(f"{name} {score.total if score else '-'}" for name, score in pairs)
+    scores = _(", ").join(f"{name} {score.total if score else '-'}" for name, score in pairs)
     text = (
         _("Scores after round {round}: {scores}") if over else _("Scores so far in round {round}: {scores}")
     )

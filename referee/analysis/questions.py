@@ -217,7 +217,7 @@ class _Inquiry(Teller):
         for panel in picture(self.outcome.state):
             if panel.board and (panel.seat is None or self.seat in (None, panel.seat)):
                 marks = [mark for mark in panel.marks if mark.at == cell and not mark.outside]
-                things = ", ".join(self.message(mark.subject) for mark in marks) or _("nothing")
+                things = _(", ").join(self.message(mark.subject) for mark in marks) or _("nothing")
                 where = self.whose(panel.seat, cell)
                 texts.append((bool(marks), _("{cell} now holds {things}").format(cell=where, things=things)))
                 if numbers := {number for mark in marks for number in mark.pieces}:
@@ -332,7 +332,7 @@ class _Inquiry(Teller):
         others = sorted(rounds - {scene.round for scene in scenes})
         if not others:
             return []
-        listed = "…, " * (len(others) > _ROUNDS_LISTED) + ", ".join(map(str, others[-_ROUNDS_LISTED:]))
+        listed = "…, " * (len(others) > _ROUNDS_LISTED) + _(", ").join(map(str, others[-_ROUNDS_LISTED:]))
         return [
             _("Other rounds where {rule} applied: {rounds}. Add --round to see one.").format(
                 rule=rule, rounds=listed

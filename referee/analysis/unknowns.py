@@ -100,7 +100,7 @@ def _listed(writer: Writer, type_: Type, values: list[Value]) -> str:
     for run in ([value] for value in values) if type_.name == PLAYER.name else _runs(values):
         words = [writer.value(type_, value) for value in run]
         texts += [_("{first} to {last}").format(first=words[0], last=words[-1])] if len(run) > 2 else words
-    return _(" or ").join(filter(None, (", ".join(texts[:-1]), texts[-1])))
+    return _(" or ").join(filter(None, (_(", ").join(texts[:-1]), texts[-1])))
 
 
 def _runs(values: list[Value]) -> Iterator[list[Value]]:

@@ -104,7 +104,7 @@ class Wording(Writer):
     def _together(self, changes: list[Change]) -> str:
         if changes[0].what != "ask":
             return self.change(changes[0], ", ".join(map(self.key, changes)))
-        moves = _(" or ").join(f"'{self._asked(change)}'" for change in changes)
+        moves = _(" or ").join(_("'{move}'").format(move=self._asked(change)) for change in changes)
         return _("{players} owes {moves}").format(
             players=self.setting.names[changes[0].seat or 0], moves=moves
         )

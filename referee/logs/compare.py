@@ -72,10 +72,8 @@ def _under_way(state: State) -> bool:
     fresh.begun, fresh.to_move, fresh.unsure = False, [], []
     try:
         flow.advance(fresh, "begin")
-        if not state.unsure and flow.due(fresh) == "sort out":
+        if flow.due(fresh) == "sort out" and flow.due(state) != "sort out":
             flow.advance(fresh, "sort out")
-        elif state.unsure and fresh.unsure != state.unsure:
-            return True
     except Unseen:
         return True
 
@@ -84,6 +82,7 @@ def _under_way(state: State) -> bool:
             one.ended,
             one.seats,
             one.to_move,
+            one.unsure,
             [one.steps[s] for s in one.to_move],
             len(one.owed),
             one.game,

@@ -222,6 +222,8 @@ class Replay(Placing):
             seen.waiting, seen.deferred = [], []
             seen._run_on(position)
         state = seen.state
+        if position.to_move is not None and not state.begun:
+            flow.settle(state := state.copy())
         found = differences(state, position)
         if wrong := [difference for difference in found if difference.sure]:
             if seen is not self:

@@ -102,7 +102,9 @@ def caveats(outcome: Outcome) -> list[str]:
         )
     if unchecked:
         found.append(
-            _("Not fully checked, as secret values are unknown: {rules}.").format(rules=", ".join(unchecked))
+            _("Not fully checked, as secret values are unknown: {rules}.").format(
+                rules=_(", ").join(unchecked)
+            )
         )
     found += [writer.text(text) for text in ruleset.stand_ins.values()]
     for what, rule, _message, value in replay.remarks:

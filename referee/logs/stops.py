@@ -70,7 +70,7 @@ def owed_text(state: State) -> str:
         )
     return _("; ").join(
         (_("{players} owes {moves}") if len(set(names)) == 1 else _("{players} owe {moves}")).format(
-            players=", ".join(dict.fromkeys(names)), moves=moves
+            players=_(", ").join(dict.fromkeys(names)), moves=moves
         )
         for moves, names in players.items()
     )
@@ -100,7 +100,7 @@ def foul(state: State, line: Line, found: Foul) -> Stop:
 
 
 def several(state: State, line: Line, seats: list[int]) -> Stop:
-    names = ", ".join(state.setting.names[seat] for seat in seats)
+    names = _(", ").join(state.setting.names[seat] for seat in seats)
     message = _(
         "several players could make the move '{move}' here ({players}); put a name and a colon before it"
     )
@@ -165,7 +165,7 @@ def name_unknown(state: State, unknown: Unknown) -> str:
 
 
 def undetermined(state: State, line: int | None, unknowns: list[Unknown], move: Line | None = None) -> Stop:
-    values = ", ".join(dict.fromkeys(name_unknown(state, unknown) for unknown in unknowns))
+    values = _(", ").join(dict.fromkeys(name_unknown(state, unknown) for unknown in unknowns))
     message = _("I can't tell what happened, because the log doesn't give {values}").format(values=values)
     if flow.due(state) is None and any(
         s.role == "reveal" for m in flow.movers(state) for o in flow.offers(state, m) for s in o.kind.slots
@@ -194,7 +194,7 @@ def describe(state: State, difference: Difference) -> str:
             Counter(writer.value(type_.inner, item) for item in items) for items in (seen, replayed)
         )
         extra, left = list((one - other).elements()), list((other - one).elements())
-        words |= {"seen": ", ".join(extra), "replayed": ", ".join(left)} if extra or left else {}
+        words |= {"seen": _(", ").join(extra), "replayed": _(", ").join(left)} if extra or left else {}
         if extra and left:
             return _("{what}: only the table had {seen}, and only the replay has {replayed}").format(**words)
         if extra:

@@ -64,7 +64,7 @@ def dispute_lines(found: Dispute) -> Iterator[str]:
     if not found.readings:
         answer = _("this game has no rulings, so there is no other reading to try")
     elif names:
-        answer = _("this game hangs on {rulings}").format(rulings=", ".join(names))
+        answer = _("this game hangs on {rulings}").format(rulings=_(", ").join(names))
     else:
         answer = _("no other reading of any ruling changes anything")
     yield f"{script.log.file}: {answer}"
@@ -72,7 +72,7 @@ def dispute_lines(found: Dispute) -> Iterator[str]:
         yield from (f"  {line}" for line in _outcome(found.outcome))
     for name in names:
         yield ""
-        yield f"{name}: {writer.text(writer.ruleset.rulings[name].sentence)}"
+        yield f"{name}{_(': ')}{writer.text(writer.ruleset.rulings[name].sentence)}"
         yield from (f"  {line}" for line in _ruling(found.readings[name], writer))
     others = {name: readings for name, readings in found.readings.items() if name not in names}
     if names and others:
@@ -89,7 +89,7 @@ def _ruling(readings: list[Reading], writer: Writer) -> Iterator[str]:
     for reading in readings:
         if reading.in_force:
             continue
-        yield f"{reading.name}: {_sentence(reading, writer)}"
+        yield f"{reading.name}{_(': ')}{_sentence(reading, writer)}"
         if not reading.changes:
             yield "  " + _("the same outcome")
             continue
@@ -107,7 +107,7 @@ def _sentence(reading: Reading, writer: Writer) -> str:
 def _outcome(outcome: Outcome) -> Iterator[str]:
     if not (stop := outcome.stop):
         result = report(outcome)
-        yield f"{_('legal')}: {headline(result)} ({score_list(result, outcome)})"
+        yield f"{_('legal')}{_(': ')}{headline(result)} ({score_list(result, outcome)})"
         return
     verdict = _(stop.verdict)
     yield (
@@ -143,10 +143,10 @@ def _contrast(contrast: Contrast, one: str, other: str, writer: Writer) -> str:
     if contrast.player is not None:
         what = _("{player}'s {name}").format(player=contrast.player, name=what)
     sides = [
-        (", ".join(items), name) for items, name in ((contrast.one, one), (contrast.other, other)) if items
+        (_(", ").join(items), name) for items, name in ((contrast.one, one), (contrast.other, other)) if items
     ]
     text = _("{value} under '{reading}'") if len(sides) > 1 else _("{value} only under '{reading}'")
-    return f"{what}: " + _("; ").join(text.format(value=value, reading=name) for value, name in sides)
+    return what + _(": ") + _("; ").join(text.format(value=value, reading=name) for value, name in sides)
 
 
 def _others(rulings: dict[str, list[Reading]]) -> Iterator[str]:
@@ -159,4 +159,4 @@ def _others(rulings: dict[str, list[Reading]]) -> Iterator[str]:
         else:
             idle.append(name)
     if idle:
-        yield _("no difference at any point: {rulings}").format(rulings=", ".join(idle))
+        yield _("no difference at any point: {rulings}").format(rulings=_(", ").join(idle))

@@ -70,14 +70,14 @@ class Narrator(Teller):
         if fresh or (not detail and (step.outranked or not step.node.children)):
             lines = [head, *_indented([detail] * bool(detail))]
         else:
-            lines = [f"{head}: {detail}"] * bool(detail)
+            lines = [f"{head}{_(': ')}{detail}"] * bool(detail)
         return lines + _indented(_("it outranks {rule}").format(rule=self.cite(r)) for r in step.outranked)
 
     def _steps(self, scene: Scene) -> Iterator[str]:
         satisfied = [step for step in scene.steps if step.outcome == "satisfied"]
         others = [step for step in scene.steps if step.outcome != "satisfied"]
         if len(satisfied) > 1 or (satisfied and others):
-            yield _("it keeps to {rules}").format(rules=", ".join(step.rule for step in satisfied))
+            yield _("it keeps to {rules}").format(rules=_(", ").join(step.rule for step in satisfied))
         else:
             others = scene.steps
         for (player, _thread), group in groupby(others, lambda step: (self._owner(step), step.node.thread)):
@@ -87,7 +87,7 @@ class Narrator(Teller):
             if scene.move or not (player or subject) or not lines:
                 yield from lines
             elif len(lines) == 1 and player:
-                yield lines[0] if player in lines[0] else f"{player}: {lines[0]}"
+                yield lines[0] if player in lines[0] else f"{player}{_(': ')}{lines[0]}"
             else:
                 whose = _("{player}'s {name}").format(player=player, name=subject)
                 yield f"{whose if player and subject else player or subject}:"
@@ -171,10 +171,10 @@ class Narrator(Teller):
     def _winners(self, scores: dict[str, Any]) -> str:
         winners, contests = scores["winners"], []
         form = _("{players} wins") if len(winners) == 1 else _("{players} share the win")
-        head = form.format(players=", ".join(winners)) if winners else _("Nobody wins")
+        head = form.format(players=_(", ").join(winners)) if winners else _("Nobody wins")
         for contest in scores["contests"]:
             form = _("highest {what} ({values})") if contest["highest"] else _("lowest {what} ({values})")
-            values = ", ".join(f"{name} {value}" for name, value in contest["values"].items())
+            values = _(", ").join(f"{name} {value}" for name, value in contest["values"].items())
             contests.append(form.format(what=self.name(contest["by"]), values=values))
         if not contests:
             return (
@@ -189,7 +189,7 @@ class Narrator(Teller):
     # ---- Problems
 
     def problem_lines(self, where: str, stop: Stop, help_: dict[str, Any] | None = None) -> Iterator[str]:
-        yield f"{where}{_(stop.verdict)}: {stop.message}"
+        yield f"{where}{_(stop.verdict)}{_(': ')}{stop.message}"
         if stop.rule:
             yield f"  {cite(self.ruleset, stop.rule)}"
         for reason in (help_ or {}).get("because", ()):

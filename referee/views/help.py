@@ -65,7 +65,7 @@ def _unknown(unknown: Record) -> Iterator[str]:
 
 
 def _result(case: Record) -> str:
-    scores = ", ".join(f"{name} {'-' if score is None else score}" for name, score in case.scores.items())
+    scores = _(", ").join(f"{name} {'-' if score is None else score}" for name, score in case.scores.items())
     if not case.finished:
         return _("scores so far: {scores}").format(scores=scores)
     return f"{who_wins(case.winners)} ({scores})"

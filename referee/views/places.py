@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from referee.errors import Fault, Place, RulesetError, Unreadable
+from referee.i18n import _
 from referee.text import printable, width
 
 _WINDOW = 100
@@ -27,7 +28,11 @@ def excerpt(place: Place) -> Iterator[str]:
 
 
 def fault_lines(fault: Fault, label: str) -> Iterator[str]:
-    yield f"{fault.place}: {label}: {fault.message}" if fault.place else f"{label}: {fault.message}"
+    yield (
+        f"{fault.place}: {label}{_(': ')}{fault.message}"
+        if fault.place
+        else f"{label}{_(': ')}{fault.message}"
+    )
     if fault.place:
         yield from excerpt(fault.place)
     if fault.other:

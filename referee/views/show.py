@@ -31,7 +31,7 @@ def show_parts(outcome: Outcome, report: Report, seat: int | None) -> Iterator[R
     state, seats = decision or outcome.state, None if seat is None else [seat]
     if stop := outcome.stop:
         yield Hanging(
-            f"{report.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}: {stop.message}"
+            f"{report.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}{_(': ')}{stop.message}"
         )
         if stop.rule:
             yield Hanging(cite(teller.ruleset, stop.rule), 2)
@@ -61,7 +61,7 @@ def _no_moves(outcome: Outcome) -> str:
 
 
 def waiting_note(report: Report) -> str | None:
-    lines = ", ".join(map(str, dict.fromkeys(waiting.line for waiting in report.unchecked)))
+    lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in report.unchecked)))
     return (
         _("Not yet on the table, as they wait for other players: lines {lines}").format(lines=lines)
         if lines
@@ -83,11 +83,15 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
     for owed in stops.owed(state) if stuck else ():
         if names.index(owed.player) in stuck:
             text = _("{player} owes {moves}, and has no legal way to make it.")
-            yield Hanging(text.format(player=owed.player, moves=_(" or ").join(f"'{m}'" for m in owed.moves)))
+            yield Hanging(
+                text.format(
+                    player=owed.player, moves=_(" or ").join(_("'{move}'").format(move=m) for m in owed.moves)
+                )
+            )
     if seats and seats[0] not in (*movers, *stuck):
         text = _("{player} has no move now. To move: {players}")
         yield Hanging(
-            text.format(player=names[seats[0]], players=", ".join(names[s] for s in movers) or _("nobody"))
+            text.format(player=names[seats[0]], players=_(", ").join(names[s] for s in movers) or _("nobody"))
         )
 
 
@@ -107,10 +111,10 @@ def _values(values: list[str], writer: Writer) -> str:
     cells = writer.ruleset.grid.spots if writer.ruleset.grid else {}
     if values and all(value in cells for value in values):
         values = sorted(values, key=cells.__getitem__)
-        missing = ", ".join(_some(sorted(cells.keys() - values, key=cells.__getitem__)))
+        missing = _(", ").join(_some(sorted(cells.keys() - values, key=cells.__getitem__)))
         if 3 * len(values) > 2 * len(cells):
             return _("any cell but {cells}").format(cells=missing) if missing else _("any cell")
-    return ", ".join(_some(values))
+    return _(", ").join(_some(values))
 
 
 def _some(texts: list[str]) -> list[str]:

@@ -62,7 +62,7 @@ def _caveats(result: Simulation, ruleset: Ruleset) -> Iterator[str]:
         if ruling.reading != ruleset.rulings[name].default
     ]
     if settings:
-        yield "  " + _("played with: {settings}").format(settings=", ".join(settings))
+        yield "  " + _("played with: {settings}").format(settings=_(", ").join(settings))
     if result.stand_ins:
         yield "  " + _("These results rest on stand-ins, and the real game may differ:")
         yield from (f"    {text}" for text in result.stand_ins.values())
@@ -222,7 +222,7 @@ def _comparison(result: Simulation, other: Simulation, other_ruleset: Ruleset) -
     if real := [
         _(_MEASURES[row.measure]).format(of=row.of) for row in result.differences if row.beyond_noise
     ]:
-        yield "  " + _("Beyond noise: {measures}. The rest may be luck.").format(measures=", ".join(real))
+        yield "  " + _("Beyond noise: {measures}. The rest may be luck.").format(measures=_(", ").join(real))
     else:
         yield "  " + _("No difference is beyond noise. More games could still show a small one.")
     if caveats := list(_caveats(other, other_ruleset)):

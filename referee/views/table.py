@@ -42,9 +42,9 @@ def _panel(panel: Panel, writer: Writer) -> Iterator[RenderableType]:
             rows.setdefault(writer.message(mark.row) if mark.row else "", []).append(mark)
     for name, marks in rows.items():
         things = Text(" ").join(_thing(mark, writer) for mark in marks)
-        yield Hanging(Text.assemble(plain(f"{name}: " if name else ""), things), indent)
+        yield Hanging(Text.assemble(plain(name + _(": ") if name else ""), things), indent)
     for fact in panel.facts:
-        yield Hanging(f"{writer.name(fact.label)}: {_value(fact, writer)}", indent)
+        yield Hanging(f"{writer.name(fact.label)}{_(': ')}{_value(fact, writer)}", indent)
 
 
 def _thing(mark: Mark, writer: Writer) -> Text:

@@ -34,7 +34,7 @@ def verdict_lines(checked: Checked) -> Iterator[str]:
     elif outcome and outcome.stop:
         yield from _problem(report, outcome, outcome.stop)
     elif outcome:
-        yield f"{report.file}: {_('legal')}: {headline(report)}"
+        yield f"{report.file}: " + _("{what}: {value}").format(what=_("legal"), value=headline(report))
         yield from (f"  {line}" for line in _standing(report, outcome))
     yield from (f"  {line}" for line in _warnings(report))
     if outcome and report.verdict == "legal":
@@ -46,7 +46,7 @@ def headline(report: Report) -> str:
 
 
 def score_list(report: Report, outcome: Outcome) -> str:
-    return ", ".join(f"{name} {_score(report, outcome, name)}" for name in report.scores)
+    return _(", ").join(f"{name} {_score(report, outcome, name)}" for name in report.scores)
 
 
 def _score(report: Report, outcome: Outcome, name: str) -> str:
@@ -62,7 +62,7 @@ def _score(report: Report, outcome: Outcome, name: str) -> str:
 
 def _problem(report: Report, outcome: Outcome, stop: Stop) -> Iterator[str]:
     document = outcome.script.log.document
-    yield f"{report.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}: {stop.message}"
+    yield f"{report.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}{_(': ')}{stop.message}"
     places = [difference.place for difference in stop.differences[:3]] or ([stop.place] if stop.place else [])
     if not places and stop.line:
         stretch = (stop.move.column, len(stop.move.text)) if stop.move else ()
@@ -81,7 +81,10 @@ def _standing(report: Report, outcome: Outcome) -> Iterator[str]:
     if report.finished:
         ended = _("the game ended in round {round}").format(round=outcome.state.round)
         yield ended + (f" ({outcome.state.ended})" if outcome.state.ended else "")
-        yield from (f"{name}: {_sum(report, outcome, name)}" for name in report.scores)
+        yield from (
+            _("{what}: {value}").format(what=name, value=_sum(report, outcome, name))
+            for name in report.scores
+        )
         yield from _tie(report, outcome)
     else:
         if outcome.decision and report.owed:
@@ -96,7 +99,7 @@ def _standing(report: Report, outcome: Outcome) -> Iterator[str]:
             if len(lines) == 1
             else _("not checked yet, as they wait for other players: lines {lines}")
         )
-        yield text.format(lines=", ".join(lines))
+        yield text.format(lines=_(", ").join(lines))
 
 
 def _sum(report: Report, outcome: Outcome, name: str) -> str:
@@ -112,7 +115,7 @@ def _tie(report: Report, outcome: Outcome) -> Iterator[str]:
         yield _("tied on {tied}, so it goes by {what}: {values}").format(
             tied=writer.name(before.label),
             what=writer.name(rank.label),
-            values=", ".join(f"{writer.setting.names[seat]} {value}" for seat, value in values.items()),
+            values=_(", ").join(f"{writer.setting.names[seat]} {value}" for seat, value in values.items()),
         )
     if (winning := writer.ruleset.winning) and contests and (len(contests) > 1 or len(report.winners) != 1):
         yield cite(writer.ruleset, winning.rule)
@@ -122,7 +125,7 @@ def _warnings(report: Report) -> Iterator[str]:
     for warning in report.warnings[:_WARNINGS]:
         where = [_("line {line}").format(line=warning.line) if warning.line else None, warning.rule]
         text = _("warning ({where}): {message}") if any(where) else _("warning: {message}")
-        yield text.format(where=", ".join(filter(None, where)), message=warning.message)
+        yield text.format(where=_(", ").join(filter(None, where)), message=warning.message)
     if (more := len(report.warnings) - _WARNINGS) > 0:
         yield _("warnings not shown: {count} (--json lists them all)").format(count=more)
 

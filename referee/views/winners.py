@@ -7,5 +7,5 @@ def who_wins(winners: list[str]) -> str:
     if len(winners) == 1:
         return _("{player} wins").format(player=winners[0])
     if winners:
-        return _("{players} share the win").format(players=", ".join(winners))
+        return _("{players} share the win").format(players=_(", ").join(winners))
     return _("nobody wins")
