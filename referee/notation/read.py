@@ -127,13 +127,18 @@ class _Match:
         self.reached = -1
         self.wanted: list[tuple[str | Type | None, MoveKind | None]] = []
         self.objection: str | None = None
+        self.is_move = False
         self.kind: MoveKind | None = None
         self.tries = 0
 
     def moves(self) -> list[Reading]:
         readings: list[Reading] = []
-        for self.kind, parts in self.reader.patterns:  # noqa: B020 - failures note the move that they belong to
-            kind, self.whole_pieces = self.kind, False
+        self.is_move = True
+        for kind, parts in self.reader.patterns:
+            if isinstance(parts[0], str) and self.text[:1] != parts[0][0]:
+                continue
+            # Each failure notes the move that it belongs to.
+            self.kind, self.whole_pieces = kind, False
             for found, end in self._parts(parts, 0, {slot.name: slot for slot in kind.slots}):
                 if self._at_end(end):
                     values = tuple(
@@ -314,7 +319,9 @@ class _Match:
             self.typed,
             self.reached,
             self.wanted,
-            verbs=[parts[0] for _kind, parts in reader.patterns if self.kind and isinstance(parts[0], str)],
+            verbs=[
+                parts[0] for _kind, parts in reader.patterns if self.is_move and isinstance(parts[0], str)
+            ],
             spellings={name: words.shown for name, words in reader.words.items()},
         )
 
