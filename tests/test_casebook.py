@@ -252,3 +252,8 @@ def test_a_ruling_on_the_command_line_shows_which_scenarios_hang_on_it(tested, c
     counting("two", "moves: [says 2]\nresult: {scores: {Ann: 2}}")
     _status, data = tested("--ruling", "bonus=double", tmp_path)
     assert [case["status"] for case in data["scenarios"]] == ["failed", "passed"]
+
+
+def test_the_example_games_pass_their_scenarios(run):
+    result = run("test", "--strict", ROOT / "examples")
+    assert (result.exit_code, result.output.splitlines()[0]) == (0, "7 passed, 0 failed")

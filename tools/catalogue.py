@@ -6,6 +6,7 @@ New texts are added, obsolete ones dropped and translations kept. It lists what 
 exits with 1 if anything is. For a new language, start with an empty file, such as referee/locales/de.po.
 """
 
+import argparse
 import ast
 import sys
 from io import BytesIO
@@ -71,4 +72,5 @@ def main(package: Path = PACKAGE) -> int:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     sys.exit(main())
