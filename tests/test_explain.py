@@ -4,6 +4,7 @@ import json
 
 import pytest
 from conftest import ROOT
+from samples import BONES, TRAIN
 
 from referee.analysis.explain import explain
 from referee.analysis.questions import Question, answer
@@ -12,29 +13,6 @@ from referee.logs.outcome import play
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.logs.table import Care
-
-BONES = """\
-game: bad-bones
-players: [Ann, Bo]
-moves:
-  - Ann: draws T1 R2 L2 R5
-  - Bo: draws L5 T2 R4 L1
-  - round: 1
-  - Ann: hero b2; draws T3 R3 L3
-  - Bo: hero d2; draws T3 T3 L4
-  - round: 2
-  - Ann: hero a2
-  - Bo: hero c2
-"""
-TRAIN = """\
-game: survival-begins
-players: [Ann, Bo, Cy]
-moves:
-  - Ann: takes adder Z2 H4 +2
-  - Bo: takes remover Z4 H5 +3
-  - Cy: takes peeker Z3 H6 +3
-  - round: 1
-"""
 
 
 def march(ann, *lines, others="Bo: {}", players="Ann, Bo"):

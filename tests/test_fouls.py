@@ -1,6 +1,7 @@
 """The details of a foul: its causes, and the moves that would have been legal."""
 
 import pytest
+from samples import TRAIN
 
 from referee.analysis import fouls
 from referee.logs.outcome import play
@@ -19,15 +20,6 @@ moves:
   - round: 2
   - Ann: hero a2
   - Bo: hero c2
-"""
-TRAIN = """\
-game: survival-begins
-players: [Ann, Bo, Cy]
-moves:
-  - Ann: takes adder Z2 H4 +2
-  - Bo: takes remover Z4 H5 +3
-  - Cy: takes peeker Z3 H6 +3
-  - round: 1
 """
 
 

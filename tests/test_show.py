@@ -5,24 +5,12 @@ import json
 import random
 
 import pytest
+from samples import BONES
 
 import referee
 from referee.text import width
 from referee.views.console import console, plain
 
-BONES = """\
-game: bad-bones
-players: [Ann, Bo]
-moves:
-  - Ann: draws T1 R2 L2 R5
-  - Bo: draws L5 T2 R4 L1
-  - round: 1
-  - Ann: hero b2; draws T3 R3 L3
-  - Bo: hero d2; draws T3 T3 L4
-  - round: 2
-  - Ann: hero a2
-  - Bo: hero c2
-"""
 CROWDED = """\
 game: bad-bones
 players: [小八, "[red]Bo"]

@@ -63,11 +63,11 @@ class Machine:
         owners = (ruleset.game_fields, ruleset.player_fields)
         # Only maps and changeable pieces are changed in place, so only they need copying with a state.
         self.game_maps, self.player_maps = (
-            [f.index for f in fields.values() if f.type.is_map and not self.is_changeable(f.type)]
+            [f.index for f in fields.values() if f.type.is_map and not ruleset.is_changeable(f.type)]
             for fields in owners
         )
         self.game_pieces, self.player_pieces = (
-            [f.index for f in fields.values() if self.is_changeable(f.type)] for fields in owners
+            [f.index for f in fields.values() if ruleset.is_changeable(f.type)] for fields in owners
         )
         self.notes = {span: self._notes(span) for span in ("phase", "round")}
         self._domains: dict[Type, list[Value]] = {}
@@ -91,10 +91,6 @@ class Machine:
             return function(_Scratch(), 0, *values)
         except BUGS as error:
             raise blame(error) from None
-
-    def is_changeable(self, type_: Type) -> bool:
-        piece = self.ruleset.pieces.get(type_.core.name)
-        return piece is not None and piece.changeable
 
     def make(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
         """A piece with the given parts, and the rest at their defaults."""

@@ -180,7 +180,7 @@ class State:
     def pieces(self) -> Iterator[list[Value]]:
         """Every changeable piece in play."""
         for _seat, field, holder in self.fields():
-            if self.setting.machine.is_changeable(field.type):
+            if self.setting.ruleset.is_changeable(field.type):
                 yield from pieces_in(holder[field.index], field)
 
     def watch(self, trace: Trace) -> None:

@@ -72,8 +72,7 @@ class Trace:
 
     def numbers(self, type_: Type, value: Value) -> tuple[int, ...]:
         """The number of each changeable piece in a value."""
-        piece = self.ruleset.pieces.get(type_.core.name)
-        if piece is None or not piece.changeable or type(value) is not list:
+        if not self.ruleset.is_changeable(type_) or type(value) is not list:
             return ()
         found = [item for item in value if type(item) is list] if type_.is_list else [value]
         return tuple(self._numbers.setdefault(id(item), (len(self._numbers), item))[0] for item in found)

@@ -124,10 +124,6 @@ class Declared:
             return known.type
         raise Mistake(_("say what type '{name}' is, like: {name}: Number = 0").format(name=name), name)
 
-    def is_changeable(self, type_: Type) -> bool:
-        piece = self.ruleset.pieces.get(type_.core.name)
-        return piece is not None and piece.changeable
-
     def _claim(self, name: Word, what: str, node: Node, type_: Type = types.ANY) -> None:
         taken = (
             _POSITION_KEYS if what in ("game", "player") else _TYPE_WORDS if what in ("kind", "piece") else ()

@@ -1,6 +1,5 @@
 """What compiling any expression needs. names.py, lists.py and operators.py compile each kind."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -13,10 +12,9 @@ from referee.language.declare import Declared, check_local
 from referee.language.nodes import Mistake, Node, Refusal, Word
 from referee.language.parse import parse_fragment
 from referee.model import types
-from referee.model.ruleset import Field
+from referee.model.ruleset import PLACEHOLDER, Field
 from referee.model.types import ANY, FLAG, NONE, Type, list_of
 
-PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _FEW_PARTS = 10
 _FEW_ITEMS = 100
 _FACTS = ("name", "dot", "lookup", "call", "option_value")

@@ -9,14 +9,14 @@ from referee.errors import suggest
 from referee.i18n import _
 from referee.language.code import Body
 from referee.language.declare import check_local
-from referee.language.expressions import PLACEHOLDER, inside
+from referee.language.expressions import inside
 from referee.language.nodes import Mistake, Node, Reported, Word, items, word_at
 from referee.language.parse import parse_fragment
 from referee.language.rules import Rules
 from referee.language.statements import CHANGES, FLOW
 from referee.language.things import check_writable
 from referee.model import types
-from referee.model.ruleset import PASS, MoveKind, Slot
+from referee.model.ruleset import PASS, PLACEHOLDER, MoveKind, Slot
 from referee.text import fold
 
 _SOURCES = ("choose", "random", "reveal")
@@ -184,7 +184,7 @@ class MoveCompiler:
         compiler = self.compiler
         with self._function(with_values=True) as body:
             for slot in self.slots:
-                if slot.role != "given" and compiler.declared.is_changeable(slot.type):
+                if slot.role != "given" and compiler.ruleset.is_changeable(slot.type):
                     piece = body.scope[slot.name].text
                     body.emit(f"{piece} = snapshot({piece})")
                     if slot.role == "choose" and slot.source:

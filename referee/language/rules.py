@@ -201,7 +201,7 @@ class Rules(Statements):
                 body.emit(f"return {result.text}")
         if body.nesting >= limits.DEFINE_DEPTH:
             raise _too_deep(node.name)
-        fixed = not (parameters or body.uses_state or body.varies or self.declared.is_changeable(result.type))
+        fixed = not (parameters or body.uses_state or body.varies or self.ruleset.is_changeable(result.type))
         define = Define(body, self.parameters(parameters), result, f"k{body.name}" if fixed else None)
         if fixed:
             self.constant_defines.append(define)

@@ -85,7 +85,7 @@ class Statements(Names, Operators):
             text = self.paid(Code(text, wanted, code.size))
         if wanted.is_map:
             return f"snapshot({text})"
-        if self.declared.is_changeable(wanted):
+        if self.ruleset.is_changeable(wanted):
             return f"own({text}, {old})" if wanted.is_list else f"snapshot({text})"
         return text
 
@@ -217,7 +217,7 @@ class Statements(Names, Operators):
         if line.kind == "take":
             return self._change(target, self.less(held, given).text)
         added = self.allowed(given, held.type)
-        if self.declared.is_changeable(held.type):
+        if self.ruleset.is_changeable(held.type):
             added = f"snapshot({self.paid(given)})"
         elif self.is_bulky(held.type):
             added = self.paid(given)

@@ -4,11 +4,10 @@ import re
 
 from referee.i18n import _
 from referee.language.code import Code
-from referee.language.expressions import PLACEHOLDER
 from referee.language.nodes import Mistake, Node, Word, word_at
 from referee.language.rules import Rules
 from referee.model import types
-from referee.model.ruleset import Field, Option, Piece
+from referee.model.ruleset import PLACEHOLDER, Field, Option, Piece
 from referee.model.types import Type
 
 

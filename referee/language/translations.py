@@ -14,11 +14,10 @@ from referee.errors import Fault, Place, RulesetError, Unreadable
 from referee.files import read_bytes
 from referee.i18n import _
 from referee.language.declare import is_spelling
-from referee.language.expressions import PLACEHOLDER
 from referee.language.extend import Merged
 from referee.language.moves import is_notation
 from referee.language.sources import translation_files
-from referee.model.ruleset import Ruleset
+from referee.model.ruleset import PLACEHOLDER, Ruleset
 from referee.model.types import FLAG
 from referee.text import fold
 from referee.yamlfile import decode

@@ -39,12 +39,17 @@ class Placing(Table):
     def _waiting_line_played(self) -> None:
         """For whatever waits with the lines."""
 
+    def _last_waiting(self, seat: int | None) -> Waiting | None:
+        for waiting in reversed(self.waiting):
+            if waiting.line.seat == seat:
+                return waiting
+        return None
+
     def _feed_line(self, line: Line) -> None:
-        if self.waiting:
-            last = next((w for w in reversed(self.waiting) if w.line.seat == line.seat), None)
-            if last and (phase := self._later_phase(line, last.phase)) is not None:
-                self.waiting.append(Waiting(line, last.round, phase))
-                return
+        last = self._last_waiting(line.seat)
+        if last and (phase := self._later_phase(line, last.phase)) is not None:
+            self.waiting.append(Waiting(line, last.round, phase))
+            return
         if (phase := self._place(line, None)) is not None:
             self.waiting.append(Waiting(line, self.state.round, phase))
         elif self.waiting:
@@ -72,11 +77,7 @@ class Placing(Table):
             first = first or (state.phase, state.round)
             if state.round > (since.round if since else first[1] + 1):
                 raise excused or stops.misfit(state, line, *first)
-            behind = (
-                since is None and any(w.line.seat == line.seat for w in self.waiting)
-                if self.waiting
-                else False
-            )
+            behind = since is None and self._last_waiting(line.seat) is not None
             if not behind and (found := self._open(line)):
                 seat, offer, values = found
                 if (foul := self.play(seat, offer, values)) is None:

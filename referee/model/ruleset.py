@@ -1,5 +1,6 @@
 """A compiled ruleset: plain data, and the names of the compiled functions that go with it."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,9 @@ from referee.model.values import Value
 
 # The name of a function in a Program. Most take the state and a seat.
 Function = str
+
+# A {value} in a notation, a written form or a message.
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 PASS = "pass"
 SETUP = "setup"
@@ -229,6 +233,11 @@ class Ruleset:
     translations: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
     fast: Program = Program(b"", {}, [])
     traced: Program = Program(b"", {}, [])
+
+    def is_changeable(self, type_: Type) -> bool:
+        """Whether values of the type hold pieces that rules change in place."""
+        piece = self.pieces.get(type_.core.name)
+        return piece is not None and piece.changeable
 
     @property
     def first_phase(self) -> int:

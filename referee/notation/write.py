@@ -6,11 +6,10 @@ from functools import lru_cache
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.i18n import ENGLISH, _, language
-from referee.model.ruleset import MoveKind, Piece, Ruleset
+from referee.model.ruleset import PLACEHOLDER, MoveKind, Piece, Ruleset
 from referee.model.types import FLAG, PLAYER, TEXT, Type
 from referee.model.values import Message, Unknown, Unseen, Value, identical
 
-PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
 
 

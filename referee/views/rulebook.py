@@ -12,9 +12,9 @@ from referee.i18n import ENGLISH, _
 from referee.language.sources import bundled_rulesets
 from referee.logs.seating import load_machine
 from referee.model.looks import COLOURS, SHAPES
-from referee.model.ruleset import Declaration, Field, Kind, Rule, Ruling
+from referee.model.ruleset import PLACEHOLDER, Declaration, Field, Kind, Rule, Ruling
 from referee.model.types import Type
-from referee.notation.write import PLACEHOLDER, title
+from referee.notation.write import title
 from referee.text import fold, shorten
 from referee.views.book import Book
 from referee.views.document import Block, Code, Entries, Grid, Heading, Listing, Paragraph
