@@ -14,9 +14,9 @@ from random import Random
 
 import referee
 from benchmarks.measure import REFEREE, ROOT, Bench, Row, process, seconds, side_by_side
-from referee.analysis.simulation.plan import MOVES, Request, make_plans
-from referee.analysis.simulation.playing import Played
-from referee.analysis.simulation.run import run
+from referee.simulation.plan import MOVES, Request, make_plans
+from referee.simulation.playing import Played
+from referee.simulation.run import run
 
 GAMES = ("bad-bones", "survival-begins")
 IMPORTS = "import lark, click, yaml, jsonschema"

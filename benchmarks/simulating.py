@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import referee
 from benchmarks.measure import REFEREE, Bench, Row, process, side_by_side
-from referee.analysis.simulation.statistics import share, z_score
+from referee.simulation.statistics import share, z_score
 
 
 def jobs(bench: Bench) -> Iterator[Row]:

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from referee.analysis.check import check
-    from referee.analysis.simulation.run import simulate
-    from referee.analysis.simulation.summary import Simulation
+    from referee.checking import check
     from referee.errors import IllegalMove, RefereeError, RulesetError, Undetermined, Unreadable
     from referee.game import Game, Move, Rules, load_rules
-    from referee.logs.report import Report
+    from referee.simulation.run import simulate
+    from referee.simulation.summary import Simulation
+    from referee.words.report import Report
 
 __all__ = [
     "Game",
@@ -29,12 +29,12 @@ __all__ = [
 
 # Imported on first use, so that each command starts with only what it needs.
 _HOMES = {
-    "analysis.check": ("check",),
-    "analysis.simulation.run": ("simulate",),
-    "analysis.simulation.summary": ("Simulation",),
+    "checking": ("check",),
+    "simulation.run": ("simulate",),
+    "simulation.summary": ("Simulation",),
     "errors": ("IllegalMove", "RefereeError", "RulesetError", "Undetermined", "Unreadable"),
     "game": ("Game", "Move", "Rules", "load_rules"),
-    "logs.report": ("Report",),
+    "words.report": ("Report",),
 }
 
 

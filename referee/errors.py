@@ -19,7 +19,7 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
-class Fault(NamedTuple):
+class Mistake(NamedTuple):
     """One mistake in a ruleset. `other` is the second place of a clash."""
 
     message: str
@@ -46,11 +46,11 @@ class Unreadable(RefereeError):
 class RulesetError(Unreadable):
     """A ruleset has mistakes, found on loading it or in play."""
 
-    def __init__(self, faults: Sequence[Fault]) -> None:
+    def __init__(self, faults: Sequence[Mistake]) -> None:
         super().__init__("\n".join(map(str, faults)))
         self.faults = list(faults)
 
-    def __reduce__(self) -> tuple[type, tuple[list[Fault]]]:
+    def __reduce__(self) -> tuple[type, tuple[list[Mistake]]]:
         return RulesetError, (self.faults,)
 
 

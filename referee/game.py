@@ -12,8 +12,6 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting, State, Values
 from referee.errors import IllegalMove, RulesetError, Undetermined, Unreadable, UnreadableMove
 from referee.i18n import ENGLISH
-from referee.logs import stops
-from referee.logs.compare import write_position
 from referee.logs.script import Line
 from referee.logs.seating import load_machine, seat
 from referee.logs.transcript import game_value, transcript
@@ -21,6 +19,8 @@ from referee.model.ruleset import MoveKind
 from referee.model.values import Unseen, identical, is_known
 from referee.notation.read import reader
 from referee.notation.write import Writer
+from referee.replay.compare import write_position
+from referee.words import problems as stops
 
 RulesetName = str | os.PathLike[str]
 # The moves played so far, newest first, each with its round: shared between copies, so copying is free.

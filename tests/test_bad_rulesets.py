@@ -7,14 +7,14 @@ from random import Random
 import pytest
 from conftest import ROOT
 
-from referee.analysis.lint import lint
+from referee.authoring.lint import lint
 from referee.engine import flow, judge
 from referee.engine.picture import picture
 from referee.errors import RulesetError
-from referee.logs.outcome import play
 from referee.logs.position import impossible
 from referee.logs.read import parse_log
 from referee.logs.script import read_script
+from referee.replay.outcome import play
 
 FILES = sorted((ROOT / "tests" / "bad_rulesets").glob("*.rules"))
 FOUND_IN_PLAY = re.compile(

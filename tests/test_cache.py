@@ -4,8 +4,8 @@ import platformdirs
 import pytest
 
 import referee
-from referee.language import compile as compiler
-from referee.language.cache import load_ruleset
+from referee.loading import compile as compiler
+from referee.loading.cache import load_ruleset
 
 BASE = 'game "Base" extends bad-bones\noption floors = 7\n'
 

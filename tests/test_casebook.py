@@ -6,7 +6,7 @@ import pytest
 from conftest import ROOT
 
 import referee
-from referee.analysis.casebook import find_scenarios
+from referee.authoring.casebook import find_scenarios
 from referee.logs.read import read_log
 
 SCENARIOS = ROOT / "scenarios"

@@ -2,12 +2,12 @@ import json
 import subprocess
 import sys
 
-from referee.analysis.help import saving_rulings
-from referee.analysis.trials import Budget
-from referee.analysis.unknowns import unknown_help
-from referee.logs.outcome import play
 from referee.logs.read import read_log
 from referee.logs.script import read_script
+from referee.repair.budget import Budget
+from referee.repair.help import saving_rulings
+from referee.repair.unknowns import unknown_help
+from referee.replay.outcome import play
 
 TRAIN = """
     game: survival-begins
@@ -135,10 +135,10 @@ def test_a_legal_log_imports_none_of_the_help(write):
     code = (
         "import sys; from referee.cli import main\n"
         "try: main(['check', '--suggest', sys.argv[1]])\n"
-        "finally: print([name for name in sys.modules if name.startswith('referee.analysis.')])"
+        "finally: print([name for name in sys.modules if name.startswith(('referee.checking', 'referee.explain', 'referee.repair'))])"
     )
     result = subprocess.run([sys.executable, "-c", code, write(TRAIN)], capture_output=True, text=True)
-    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "['referee.analysis.check']")
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "['referee.checking']")
 
 
 def test_a_sum_and_a_tie(run, write):

@@ -12,7 +12,7 @@ from conftest import ROOT
 
 import referee
 from referee.errors import Unreadable
-from referee.language.sources import bundled_rulesets, locate
+from referee.loading.files import bundled_rulesets, locate
 from referee.model.values import identical, is_known
 from referee.notation.read import reader
 from referee.notation.write import Writer

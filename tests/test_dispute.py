@@ -4,7 +4,7 @@ import pytest
 from conftest import SHARED
 
 import referee
-from referee.analysis.dispute import dispute
+from referee.explain.dispute import dispute
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 

@@ -6,13 +6,13 @@ import pytest
 from conftest import ROOT
 from samples import BONES, TRAIN
 
-from referee.analysis.explain import explain
-from referee.analysis.questions import Question, answer
-from referee.analysis.story import story, tell
-from referee.logs.outcome import play
+from referee.explain.explanation import explain
+from referee.explain.questions import Question, answer
+from referee.explain.story import story, tell
 from referee.logs.read import read_log
 from referee.logs.script import read_script
-from referee.logs.table import Care
+from referee.replay.outcome import play
+from referee.replay.stepper import Care
 
 
 def march(ann, *lines, others="Bo: {}", players="Ann, Bo"):

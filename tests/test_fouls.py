@@ -3,10 +3,10 @@
 import pytest
 from samples import TRAIN
 
-from referee.analysis import fouls
-from referee.logs.outcome import play
+from referee.explain import fouls
 from referee.logs.read import read_log
 from referee.logs.script import read_script
+from referee.replay.outcome import play
 
 BONES = """\
 game: bad-bones

@@ -7,7 +7,7 @@ from conftest import ROOT
 
 import referee
 from referee import limits
-from referee.language.compile import compile_ruleset
+from referee.loading.compile import compile_ruleset
 
 HEAD = 'game "Test"\nplayers 1\nphase play: in turn\n  must act\nmove act "acts"\n  rule acting "Acting."\n'
 

@@ -1,7 +1,7 @@
 import pytest
 
-from referee.analysis.lint import lint
-from referee.language.sources import bundled_rulesets
+from referee.authoring.lint import lint
+from referee.loading.files import bundled_rulesets
 
 
 def messages(path):

@@ -8,11 +8,11 @@ from html import unescape
 import pytest
 from conftest import ROOT
 
-from referee.logs.outcome import play
 from referee.logs.read import read_log
 from referee.logs.script import read_script
-from referee.logs.table import Care
 from referee.model import looks
+from referee.replay.outcome import play
+from referee.replay.stepper import Care
 from referee.views.page import assemble
 from referee.views.page.chart import chart
 from referee.views.page.panels import Sheets

@@ -10,17 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import referee
-from referee.analysis.check import check_log
+from referee.checking import check_log
 from referee.engine import flow
-from referee.language.sources import bundled_rulesets
-from referee.logs.compare import write_position
-from referee.logs.outcome import play
+from referee.loading.files import bundled_rulesets
 from referee.logs.read import parse_log
 from referee.logs.script import Overrides, read_script
-from referee.logs.table import Care
 from referee.model.ruleset import PASS
 from referee.model.values import is_known
 from referee.notation.write import Writer
+from referee.replay.compare import write_position
+from referee.replay.outcome import play
+from referee.replay.stepper import Care
 
 NAMES = ["Ann", "No", "小八", "007", "Mary Jo", "Éa"]
 rules_of = cache(referee.load_rules)

@@ -8,10 +8,10 @@ from conftest import ROOT
 
 import referee
 from referee.i18n import speaking
+from referee.live.complete import completions
+from referee.live.game import Recorder
 from referee.logs.read import read_log
-from referee.recording.complete import completions
 from referee.recording.dialogue import Dialogue
-from referee.recording.recorder import Recorder
 from referee.recording.storage import LogFile
 
 BONES = """\

@@ -7,7 +7,7 @@ from conftest import ROOT
 from markdown_it import MarkdownIt
 
 from referee.cli import main
-from referee.language.sources import bundled_rulesets
+from referee.loading.files import bundled_rulesets
 from referee.logs.seating import load_machine
 from referee.text import width
 from referee.views.book import Book

@@ -8,7 +8,7 @@ from conftest import ROOT, SHARED
 from jsonschema import Draft202012Validator
 
 import referee
-from referee.language.sources import bundled_rulesets, is_path
+from referee.loading.files import bundled_rulesets, is_path
 from referee.logs.seating import load_machine
 from referee.views.book import Book
 from referee.views.schema import ruleset_schema

@@ -9,8 +9,8 @@ from multiprocessing import get_context
 import pytest
 
 import referee
-from referee.analysis.dispute import dispute
-from referee.language.sources import bundled_rulesets
+from referee.explain.dispute import dispute
+from referee.loading.files import bundled_rulesets
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.views.simulation_files import text_cell

@@ -4,12 +4,12 @@ from random import Random
 import pytest
 
 import referee
-from referee.analysis.simulation import moves, statistics
-from referee.analysis.simulation.lookahead import Lookahead, lookahead_choice
-from referee.analysis.simulation.secrets import View
 from referee.engine import flow
 from referee.engine.state import State
 from referee.logs.seating import load_machine, seat
+from referee.simulation import moves, statistics
+from referee.simulation.lookahead import Lookahead, lookahead_choice
+from referee.simulation.secrets import View
 
 GUESSING = """
     game "Guessing"

@@ -4,10 +4,10 @@ import runpy
 import pytest
 from conftest import ROOT
 
-from referee.analysis.slips.search import find_slips
-from referee.logs.outcome import play
 from referee.logs.read import read_log
 from referee.logs.script import read_script
+from referee.repair.search import find_slips
+from referee.replay.outcome import play
 
 BONES = """\
 game: bad-bones

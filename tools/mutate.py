@@ -15,7 +15,7 @@ import click
 from mutation.changes import Mutant, mutants
 from mutation.trials import CROWDED, Trial, observe, trials
 
-from referee.analysis.casebook import find_scenarios, run_scenario
+from referee.authoring.casebook import find_scenarios, run_scenario
 from referee.errors import RulesetError
 from referee.files import bundled
 from referee.logs.read import Log

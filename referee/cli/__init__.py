@@ -54,7 +54,7 @@ class _Referee(click.Group):
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
         except Unreadable as error:
-            from referee.views.places import error_lines
+            from referee.words.places import error_lines
 
             warn("\n".join(error_lines(error, _("unreadable"))))
             ctx.exit(2)

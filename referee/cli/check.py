@@ -2,11 +2,11 @@ from functools import partial
 
 import click
 
-from referee.analysis.check import check_log, with_help
+from referee.checking import check_log, with_help
 from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
-from referee.logs.report import EXIT_CODES
 from referee.logs.script import Overrides
-from referee.views.verdict import verdict_lines
+from referee.words.report import EXIT_CODES
+from referee.words.verdict import verdict_lines
 
 
 @click.command()

@@ -53,7 +53,7 @@ log_path = click.Path(allow_dash=True, readable=False)
 
 
 def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from referee.language.sources import bundled_rulesets
+    from referee.loading.files import bundled_rulesets
 
     return [name for name in bundled_rulesets() if name.startswith(typed)]
 

@@ -3,8 +3,8 @@ from functools import partial
 import click
 
 from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
-from referee.logs.report import EXIT_CODES
 from referee.logs.script import Overrides
+from referee.words.report import EXIT_CODES
 
 
 @click.command()
@@ -21,10 +21,10 @@ def command(log: str, as_json: bool, overrides: Overrides) -> None:
     Example:
       referee dispute game.yaml
     """
-    from referee.analysis.check import check_log
-    from referee.analysis.dispute import dispute
+    from referee.checking import check_log
+    from referee.explain.dispute import dispute
     from referee.views.dispute import dispute_data, dispute_lines, unreadable_data
-    from referee.views.verdict import verdict_lines
+    from referee.words.verdict import verdict_lines
 
     checked = check_log(log, partial(open_log, log), overrides)
     if checked.outcome is None or checked.report.verdict == "unreadable":

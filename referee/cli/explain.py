@@ -45,11 +45,11 @@ def command(
     Example:
       referee explain game.yaml --round 2 --score
     """
-    from referee.analysis.explain import explain, explain_attempt
-    from referee.analysis.questions import Question, read_cell, read_player, read_rule
-    from referee.logs.report import EXIT_CODES, unreadable_report
+    from referee.explain.explanation import explain, explain_attempt
+    from referee.explain.questions import Question, read_cell, read_player, read_rule
     from referee.logs.script import read_script
     from referee.views.explanation import explanation_lines
+    from referee.words.report import EXIT_CODES, unreadable_report
 
     narrowed = any(value is not None for value in (round_, cell, rule))
     if tries and (narrowed or score or player is not None):

@@ -16,7 +16,7 @@ def command(rulesets: tuple[str, ...]) -> None:
     Example:
       referee lint my-game.rules
     """
-    from referee.analysis.lint import lint
+    from referee.authoring.lint import lint
     from referee.views.lint import lint_lines
 
     errors = 0

@@ -6,8 +6,8 @@ from referee.cli.common import json_option, log_path, open_log, override_options
 from referee.errors import Unreadable
 
 if TYPE_CHECKING:
-    from referee.logs.outcome import Outcome
     from referee.logs.script import Overrides
+    from referee.replay.outcome import Outcome
 
 
 @click.command()
@@ -40,11 +40,11 @@ def command(
     Example:
       referee show game.yaml --line 14 --player Bo
     """
-    from referee.analysis.moments import at_round, up_to
-    from referee.analysis.questions import read_player
-    from referee.logs.outcome import play
-    from referee.logs.report import EXIT_CODES, unreadable_report
+    from referee.explain.moments import at_round, up_to
+    from referee.explain.questions import read_player
     from referee.logs.script import read_script
+    from referee.replay.outcome import play
+    from referee.words.report import EXIT_CODES, unreadable_report
 
     if line is not None and round_ is not None:
         raise click.UsageError("give --line or --round, not both")
@@ -75,11 +75,11 @@ _KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", 
 
 
 def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
-    from referee.analysis.moments import deciding
-    from referee.analysis.moves import legal_moves
+    from referee.explain.moments import deciding
+    from referee.explain.moves import legal_moves
     from referee.i18n import ENGLISH
-    from referee.logs.report import report
     from referee.notation.write import Writer
+    from referee.words.report import report
 
     writer, state, moves = Writer(outcome.script.setting, ENGLISH), deciding(outcome), dict[str, list[str]]()
     for move in legal_moves(state, None if seat is None else [seat]) if state else ():
@@ -91,8 +91,8 @@ def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
 def _print_position(outcome: "Outcome") -> None:
     """Anything but the position goes to standard error, so that the output can be added to a file."""
     from referee.i18n import _
-    from referee.logs.report import report
     from referee.views.show import waiting_note
+    from referee.words.report import report
     from referee.yamlfile import dump
 
     found = report(outcome)
@@ -106,8 +106,8 @@ def _print_position(outcome: "Outcome") -> None:
 def _draw(outcome: "Outcome", seat: int | None) -> None:
     from rich.console import Group
 
-    from referee.logs.report import report
     from referee.views.console import console
     from referee.views.show import show_parts
+    from referee.words.report import report
 
     console().print(Group(*show_parts(outcome, report(outcome), seat)))

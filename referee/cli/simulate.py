@@ -8,12 +8,12 @@ from time import monotonic
 
 import click
 
-from referee.analysis.simulation.plan import BUDGET, GAMES, MOVES, Request, make_plans
-from referee.analysis.simulation.run import Listener, run
 from referee.cli.common import complete_ruleset, json_option, override_options, say, say_json, warn
 from referee.errors import RefereeError
 from referee.i18n import _
 from referee.logs.script import Overrides
+from referee.simulation.plan import BUDGET, GAMES, MOVES, Request, make_plans
+from referee.simulation.run import Listener, run
 from referee.views.simulation_files import Logs, Rows, refuse_to_overwrite
 
 # The most that Python allows on Windows.

@@ -2,12 +2,12 @@ from collections import Counter
 
 import click
 
-from referee.analysis.casebook import find_scenarios, run_scenario
-from referee.analysis.coverage import Coverage
+from referee.authoring.casebook import find_scenarios, run_scenario
+from referee.authoring.coverage import Coverage
 from referee.cli.common import json_option, override_options, say, say_json
 from referee.files import bundled
 from referee.logs.script import Overrides
-from referee.logs.table import Care
+from referee.replay.stepper import Care
 from referee.views import casebook as view
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import Ask, State, Values, pieces_in
-from referee.errors import Fault, RulesetError
+from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.limits import IDLE_PHASES, STEPS
 from referee.model.ruleset import MoveKind, Phase, Reaction, Step
@@ -123,7 +123,7 @@ def idling(state: State) -> RulesetError:
     ruleset = state.setting.ruleset
     place = next(entry.place for entry in ruleset.declarations if entry[:2] == ("phase", state.current.name))
     message = _("the ruleset has a mistake: rounds go by with nobody to move, and no rule ends the game")
-    return RulesetError([Fault(message, place)])
+    return RulesetError([Mistake(message, place)])
 
 
 def _to_sort_out(state: State) -> list[int]:

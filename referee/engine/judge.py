@@ -10,7 +10,7 @@ from referee.engine.flow import Offer, movers, offers
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State, Values
 from referee.engine.trace import Firing, Trace
-from referee.errors import Fault, RulesetError
+from referee.errors import Mistake, RulesetError
 from referee.i18n import N_, _
 from referee.limits import LIST_LENGTH, STEPS
 from referee.model.ruleset import MoveKind, Slot
@@ -144,7 +144,7 @@ def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
         if prod(map(len, choices)) > LIST_LENGTH:
             raise _too_many_forms()
     except RuleBug as error:
-        raise RulesetError([Fault(str(error), kind.place)]) from None
+        raise RulesetError([Mistake(str(error), kind.place)]) from None
     listing = list(product(*choices))
     if not kind.sourced:
         machine.listings[kind.name] = listing
@@ -247,7 +247,7 @@ def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) 
             left, count = without(pool, given) if given and not repeats else pool, len(wanted) - len(given)
             if len(left) < (min(1, count) if repeats else count):
                 message = _("the ruleset has a mistake: this move must draw more than there is left to draw")
-                raise RulesetError([Fault(message, offer.kind.place)])
+                raise RulesetError([Mistake(message, offer.kind.place)])
             picked = given + (random.choices(left, k=count) if repeats else random.sample(left, count))
             drawn[index] = picked if many else picked[0]
             spent += 50 * count

@@ -8,7 +8,7 @@ from traceback import walk_tb
 from typing import Any
 
 from referee import limits
-from referee.errors import Fault, RulesetError
+from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.model import runtime
 from referee.model.ruleset import Field, Piece, Program, Ruleset
@@ -27,7 +27,7 @@ def blame(error: Exception) -> Exception:
     frames = [(frame.f_globals.get("__lines__"), line) for frame, line in walk_tb(error.__traceback__)]
     trail = [lines[line - 1] for lines, line in frames if lines]
     if not trail:
-        return RulesetError([Fault(str(error), None)]) if isinstance(error, RuleBug) else error
+        return RulesetError([Mistake(str(error), None)]) if isinstance(error, RuleBug) else error
     rules = list(dict.fromkeys(rule for _place, rule in trail if rule))
     if isinstance(error, RuleBug):
         cause = str(error)
@@ -42,7 +42,7 @@ def blame(error: Exception) -> Exception:
     if rules:
         named = ", ".join(rules if isinstance(error, Runaway | RecursionError) else rules[-1:])
         cause = _("{cause} (in {rules})").format(cause=cause, rules=named)
-    return RulesetError([Fault(_("the ruleset has a mistake: {cause}").format(cause=cause), trail[-1][0])])
+    return RulesetError([Mistake(_("the ruleset has a mistake: {cause}").format(cause=cause), trail[-1][0])])
 
 
 class _Scratch:

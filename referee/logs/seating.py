@@ -10,8 +10,8 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import Place, Unreadable, suggest
 from referee.i18n import _
-from referee.language.cache import load_ruleset
-from referee.language.sources import is_path, locate, translation_files
+from referee.loading.cache import load_ruleset
+from referee.loading.files import is_path, locate, translation_files
 from referee.model.values import Value, is_known
 from referee.notation.read import reader_for
 from referee.text import fold, plain, printable, shorten

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from referee.errors import Fault, Place
+from referee.errors import Mistake, Place
 from referee.model.grid import Grid
 from referee.model.types import Type
 from referee.model.values import Value
@@ -227,7 +227,7 @@ class Ruleset:
     declarations: list[Declaration] = field(default_factory=list)
     stand_ins: dict[str, str] = field(default_factory=dict)
     # What the ruleset declares and never uses.
-    warnings: list[Fault] = field(default_factory=list)
+    warnings: list[Mistake] = field(default_factory=list)
     # Every text that a translation should cover, as (context, text); and the translations, by language.
     texts: dict[tuple[str, str], Place | None] = field(default_factory=dict)
     translations: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)

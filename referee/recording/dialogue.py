@@ -4,23 +4,23 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from referee import limits
-from referee.analysis.check import Checked
+from referee.checking import Checked
 from referee.engine import flow
 from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.i18n import N_, _
-from referee.logs.outcome import Outcome, play
-from referee.logs.report import report
+from referee.live import owing, typed
+from referee.live.ahead import next_decision
+from referee.live.draft import Refused
+from referee.live.game import Change, Recorder, Sheet
+from referee.live.reasons import refusal_lines, why_lines, why_refused
 from referee.notation.write import Writer, title
-from referee.recording import owing, typed
-from referee.recording.draft import Refused
-from referee.recording.live import next_decision
-from referee.recording.reasons import refusal_lines, why_lines, why_refused
-from referee.recording.recorder import Change, Recorder, Sheet
+from referee.replay.outcome import Outcome, play
 from referee.text import fold, printable, width
 from referee.views.console import console
-from referee.views.places import error_lines
 from referee.views.table import table_renderable
-from referee.views.verdict import verdict_lines
+from referee.words.places import error_lines
+from referee.words.report import report
+from referee.words.verdict import verdict_lines
 
 _LINE = r"[0-9]{1,9}"
 # Each command with what may follow it. Anything else that begins with its word is a move.

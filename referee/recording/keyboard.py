@@ -7,7 +7,7 @@ from typing import BinaryIO
 from referee import limits
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.recording.complete import completions
+from referee.live.complete import completions
 from referee.recording.dialogue import Dialogue, command_words
 from referee.recording.start import Answer
 from referee.text import printable

@@ -8,14 +8,14 @@ from typing import Any, Protocol, TypeVar
 
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.language.sources import bundled_rulesets, is_path, locate
+from referee.live.game import Recorder, replayed
+from referee.live.typed import ambiguous
+from referee.loading.files import bundled_rulesets, is_path, locate
+from referee.logs.layout import Layout, NewEntry, as_written, line_end
 from referee.logs.script import Overrides, read_script
 from referee.logs.seating import load_machine, seat
 from referee.model.ruleset import Ruleset
-from referee.recording.layout import Layout, NewEntry, as_written, line_end
-from referee.recording.recorder import Recorder, replayed
 from referee.recording.storage import LogFile, NotSaved
-from referee.recording.typed import ambiguous
 from referee.text import fold, plain, printable
 
 Answer = TypeVar("Answer")

@@ -1,6 +1,6 @@
 """A ruleset's parts in players' words, for rulebooks, comparisons and schemas."""
 
-from referee.analysis.samples import settings
+from referee.authoring.samples import settings
 from referee.engine.machine import Machine
 from referee.i18n import N_, _
 from referee.model.ruleset import PASS, Kind, MoveKind, Note, Option, Phase, Table

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from referee.analysis.casebook import Case
-from referee.analysis.coverage import Covered
+from referee.authoring.casebook import Case
+from referee.authoring.coverage import Covered
 from referee.i18n import _
-from referee.views.places import error_lines
+from referee.words.places import error_lines
 
 _WIDTH = 80
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from referee.analysis.dispute import Dispute, Reading
-from referee.analysis.parting import Contrast, Parting
+from referee.explain.dispute import Dispute, Reading
+from referee.explain.parting import Contrast, Parting
 from referee.i18n import _
-from referee.logs.outcome import Outcome
-from referee.logs.report import Report, report
 from referee.model.ruleset import SETUP
 from referee.notation.write import Writer
-from referee.views.verdict import headline, score_list
-from referee.views.words import cite
+from referee.replay.outcome import Outcome
+from referee.words.phrases import cite
+from referee.words.report import Report, report
+from referee.words.verdict import headline, score_list
 
 _CONTRASTS = 4
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from referee.analysis.explain import Explanation
-from referee.analysis.questions import Question
-from referee.analysis.story import AUTOMATIC, Scene, Step, Teller
 from referee.engine.state import Setting
+from referee.explain.explanation import Explanation
+from referee.explain.questions import Question
+from referee.explain.story import AUTOMATIC, Scene, Step, Teller
 from referee.i18n import _
-from referee.logs.stops import Stop
-from referee.views.words import cite
+from referee.words.phrases import cite
+from referee.words.problems import Stop
 
 _CHANGES_LISTED = 10
 

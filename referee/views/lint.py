@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from referee.analysis.lint import Linted
+from referee.authoring.lint import Linted
 from referee.i18n import _
-from referee.views.places import fault_lines
+from referee.words.places import mistake_lines
 
 
 def lint_lines(name: str, linted: Linted) -> Iterator[str]:
-    for level, fault, log in linted.findings:
-        yield from fault_lines(fault, _("error") if level == "error" else _("warning"))
+    for level, mistake, log in linted.findings:
+        yield from mistake_lines(mistake, _("error") if level == "error" else _("warning"))
         if log:
             yield "  " + _("This log leads to it; save it for 'referee check' or 'referee show':")
             yield from (f"    {line}" for line in log.splitlines())

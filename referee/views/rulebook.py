@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from referee.analysis.playtest import example_moves
-from referee.analysis.samples import sample_values
+from referee.authoring.playtest import example_moves
+from referee.authoring.samples import sample_values
 from referee.errors import Place, Unreadable, suggest
 from referee.files import bundled
 from referee.i18n import ENGLISH, _
-from referee.language.sources import bundled_rulesets
+from referee.loading.files import bundled_rulesets
 from referee.logs.seating import load_machine
 from referee.model.looks import COLOURS, SHAPES
 from referee.model.ruleset import PLACEHOLDER, Declaration, Field, Kind, Rule, Ruling
@@ -18,7 +18,7 @@ from referee.notation.write import title
 from referee.text import fold, shorten
 from referee.views.book import Book
 from referee.views.document import Block, Code, Entries, Grid, Heading, Listing, Paragraph
-from referee.views.words import cite
+from referee.words.phrases import cite
 
 
 def catalogue() -> Iterator[Block]:

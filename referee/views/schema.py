@@ -8,8 +8,8 @@ import re
 from typing import Any
 
 from referee import limits
-from referee.analysis.playtest import example_moves
-from referee.analysis.samples import player_names, sample_values
+from referee.authoring.playtest import example_moves
+from referee.authoring.samples import player_names, sample_values
 from referee.i18n import _
 from referee.logs.shape import log_schema
 from referee.model.ruleset import OVER, Field

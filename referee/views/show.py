@@ -7,20 +7,20 @@ from itertools import groupby
 from rich.console import RenderableType
 from rich.text import Text
 
-from referee.analysis.moments import deciding
-from referee.analysis.moves import Group, grouped, legal_moves
-from referee.analysis.story import Teller
 from referee.engine import flow
 from referee.engine.state import State
+from referee.explain.moments import deciding
+from referee.explain.moves import Group, grouped, legal_moves
+from referee.explain.story import Teller
 from referee.i18n import _
-from referee.logs import stops
-from referee.logs.outcome import Outcome
-from referee.logs.report import Report
 from referee.notation.write import Writer, title
+from referee.replay.outcome import Outcome
 from referee.views.console import Hanging, Listing, plain
 from referee.views.table import table_renderable
-from referee.views.verdict import headline, score_list
-from referee.views.words import cite
+from referee.words import problems as stops
+from referee.words.phrases import cite
+from referee.words.report import Report
+from referee.words.verdict import headline, score_list
 
 _LISTED = 80
 _ONLY_A_GAP = re.compile("<[^<>]*>")

@@ -10,13 +10,13 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from referee.analysis.simulation.compare import SHARES
-from referee.analysis.simulation.summary import Simulation
 from referee.i18n import N_, _
-from referee.logs.report import Record
 from referee.model.ruleset import Ruleset
 from referee.notation.write import title
+from referee.simulation.compare import SHARES
+from referee.simulation.summary import Simulation
 from referee.text import printable
+from referee.words.report import Record
 
 _BAR_WIDTH = 30
 _BINS = 12

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
-from referee.analysis.simulation.plan import Plan
-from referee.analysis.simulation.playing import Played
 from referee.errors import Unreadable
 from referee.i18n import _
+from referee.simulation.plan import Plan
+from referee.simulation.playing import Played
 from referee.text import printable
 
 # Where a spreadsheet would see a formula begin. Some split cells at semicolons, whatever the file meant.

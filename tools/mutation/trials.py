@@ -13,13 +13,13 @@ from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.errors import RefereeError
 from referee.game import Game, load_rules
-from referee.logs.outcome import conclude, play
 from referee.logs.read import Log, parse_log
-from referee.logs.replay import Replay
 from referee.logs.script import read_script
 from referee.logs.seating import load_machine
-from referee.logs.stops import Stop
 from referee.model.values import Unseen
+from referee.replay.driver import Replay
+from referee.replay.outcome import conclude, play
+from referee.words.problems import Stop
 
 Header = dict[str, Any]
 _NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")

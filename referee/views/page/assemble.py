@@ -9,13 +9,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from referee.analysis.parting import Parting
 from referee.errors import Unreadable
+from referee.explain.parting import Parting
 from referee.i18n import _, language
-from referee.logs.outcome import play
-from referee.logs.report import report
 from referee.logs.script import Script
-from referee.logs.table import Care
+from referee.replay.outcome import play
+from referee.replay.stepper import Care
 from referee.text import printable
 from referee.views.page import words
 from referee.views.page.board import CELL
@@ -25,6 +24,7 @@ from referee.views.page.panels import Sheets
 from referee.views.page.shapes import SHAPES
 from referee.views.page.steps import Step, steps
 from referee.views.page.telling import Telling
+from referee.words.report import report
 
 # A page keeps the table after every move, so it can't take the longest logs that `check` can.
 MOST_ENTRIES = 5_000

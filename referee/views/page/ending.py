@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from referee.analysis.dispute import Reading, dispute
-from referee.analysis.parting import Parting
+from referee.explain.dispute import Reading, dispute
+from referee.explain.parting import Parting
 from referee.i18n import _
-from referee.logs.outcome import Outcome
-from referee.logs.report import Report, report
 from referee.notation.write import Writer, title
+from referee.replay.outcome import Outcome
 from referee.views.page.steps import Step
 from referee.views.page.words import tone
-from referee.views.verdict import headline, score_list
-from referee.views.words import cite
+from referee.words.phrases import cite
+from referee.words.report import Report, report
+from referee.words.verdict import headline, score_list
 
 
 class Heading(NamedTuple):

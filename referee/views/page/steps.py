@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from referee.analysis.story import AUTOMATIC, Scene, Teller
 from referee.engine import scoring
 from referee.engine.picture import Panel, picture
 from referee.engine.state import Move, State
 from referee.engine.trace import Firing
 from referee.errors import Unreadable
+from referee.explain.story import AUTOMATIC, Scene, Teller
 from referee.i18n import _
-from referee.logs.outcome import Outcome
-from referee.logs.table import Event
 from referee.model.values import Unseen
+from referee.replay.outcome import Outcome
+from referee.replay.stepper import Event
 
 
 @dataclass

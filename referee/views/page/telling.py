@@ -5,21 +5,21 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from referee.analysis import story
-from referee.analysis.fouls import foul_help
 from referee.errors import Place
+from referee.explain import story
+from referee.explain.fouls import foul_help
 from referee.i18n import _
-from referee.logs import stops
-from referee.logs.outcome import Outcome
-from referee.logs.report import Report
 from referee.logs.script import Line
-from referee.logs.stops import Stop
 from referee.model.ruleset import OVER
 from referee.notation.write import Writer
+from referee.replay.outcome import Outcome
 from referee.text import shorten
 from referee.views.page.steps import Step
 from referee.views.page.words import tone
-from referee.views.verdict import headline
+from referee.words import problems as stops
+from referee.words.problems import Stop
+from referee.words.report import Report
+from referee.words.verdict import headline
 
 
 class Source(NamedTuple):

@@ -1,1 +1,0 @@
-"""Questions about logs and rulesets, answered as data. Nothing here prints."""

@@ -1,0 +1,1 @@
+"""For whoever writes rules: lint, random play, and scenarios with their coverage."""

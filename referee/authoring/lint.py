@@ -1,0 +1,95 @@
+"""All that is wrong with a ruleset: its mistakes, what is idle or ambiguous in it, and what fails in play."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from referee.authoring.playtest import Finding, playtest
+from referee.authoring.samples import player_names, sample_moves
+from referee.checker.reach import open_together, unreachable
+from referee.engine.machine import Machine
+from referee.engine.state import Setting
+from referee.errors import Mistake, RulesetError, Unreadable
+from referee.i18n import ENGLISH, _
+from referee.loading.files import is_path
+from referee.logs.seating import load_machine
+from referee.model.ruleset import Ruleset
+from referee.notation.read import reader
+from referee.notation.write import Writer
+from referee.syntax.mistakes import Mistakes, Node
+from referee.syntax.variants import Merged
+
+
+class Linted(NamedTuple):
+    """`games` counts the random games that were played, and `finished` those that came to an end."""
+
+    findings: list[Finding]
+    games: int = 0
+    finished: int = 0
+
+    def count_of(self, level: str) -> int:
+        return sum(finding.level == level for finding in self.findings)
+
+
+def lint(name: str) -> Linted:
+    """`name` is a bundled ruleset or a path. Only one that loads gets warnings and random games."""
+    try:
+        machine = load_machine([name])
+    except Unreadable as error:
+        mistakes = error.faults if isinstance(error, RulesetError) else [Mistake(error.message, error.place)]
+        return Linted([Finding("error", mistake) for mistake in mistakes])
+    ruleset = machine.ruleset
+    merged = Merged(Mistakes())
+    header = merged.include(Path(ruleset.files[-1])).header
+    dead = unreachable(merged.nodes)
+    unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
+    warnings = list(_own(ruleset, [*unused, *dead]))
+    with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
+        warnings += _shared_notations(machine, merged.nodes)
+    findings = [
+        Finding("warning", mistake) for mistake in sorted(warnings, key=lambda mistake: mistake.place or ())
+    ]
+    if not ruleset.endings:
+        message = _("this game never ends: no rule has the line 'end the game'")
+        findings.append(Finding("error", Mistake(message, header.place)))
+    played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
+    return Linted(findings + played.findings, played.games, played.finished)
+
+
+def _own(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:
+    """What a variant leaves idle in its base is no slip, unless one of its own rules is in the way."""
+    own = ruleset.files[-1]
+    for message, place, other in mistakes:
+        if place is None or place.file == own:
+            yield Mistake(message, place, other)
+        elif other and other.file == own:
+            yield Mistake(message, other, place)
+
+
+def _shared_notations(machine: Machine, nodes: list[Node]) -> Iterator[Mistake]:
+    """Writes each move in several ways, and asks the reader of logs what else each text could be."""
+    setting = Setting(machine, player_names(machine.ruleset.players[1]))
+    moves, groups = machine.ruleset.moves, list(open_together(nodes))
+    told: set[frozenset[str]] = set()
+    for kind in reversed(moves.values()):
+        rivals = {name for group in groups if kind.name in group for name in group} - {kind.name}
+        for values in sample_moves(setting, kind) if kind.place else ():
+            text = Writer(setting, ENGLISH).move(kind, values)
+            try:
+                readings = reader(setting).move(text)
+            except Unreadable as error:
+                message = _("a log can't hold the move '{name}' as it is written: {cause}")
+                yield Mistake(message.format(name=kind.name, cause=error.message), kind.place)
+                break
+            for other, _values in readings:
+                if other.name in rivals and (pair := frozenset((kind.name, other.name))) not in told:
+                    told.add(pair)
+                    message = _(
+                        "the moves '{name}' and '{other}' can be open at once, and '{text}' could be either; "
+                        "give each a word of its own"
+                    )
+                    yield Mistake(
+                        message.format(name=kind.name, other=other.name, text=text), kind.place, other.place
+                    )

@@ -1,0 +1,1 @@
+"""The checked tree to Python. Tracing is a flag."""

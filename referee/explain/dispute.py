@@ -1,0 +1,89 @@
+"""Which rulings a game hangs on: the log replayed under every other reading, one ruling at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from referee.explain.parting import Parting, parting
+from referee.logs.script import Script
+from referee.replay.compare import write_position
+from referee.replay.outcome import Outcome, play
+
+
+@dataclass
+class Reading:
+    """The log under one reading. `changes` says which of verdict, winners, scores and position differ."""
+
+    ruling: str
+    name: str
+    outcome: Outcome
+    played: Outcome
+    changes: list[str]
+
+    @property
+    def in_force(self) -> bool:
+        return self.outcome is self.played
+
+    @property
+    def winners(self) -> list[str]:
+        """Nobody is named where the log can't be followed to its end."""
+        names = self.outcome.script.setting.names
+        return [] if self.outcome.stop else [names[seat] for seat in self.outcome.result.winners]
+
+    @cached_property
+    def parting(self) -> Parting | None:
+        """Where play first goes another way, even if it ends the same. Finding it takes two more replays."""
+        found = None if self.in_force else parting(self.played.script, self.outcome.script, self.ruling)
+        if found and found.line:
+            # A line that had run ahead can fail by a step that a later line set off.
+            lines = [one.stop.line for one in (self.played, self.outcome) if one.stop and one.stop.line]
+            return found._replace(line=min([found.line, *lines]))
+        return found
+
+
+@dataclass
+class Dispute:
+    """`outcome` is the log under its own rulings, and `readings` has every reading of every ruling."""
+
+    outcome: Outcome
+    readings: dict[str, list[Reading]]
+
+    @property
+    def depends_on(self) -> list[str]:
+        return [name for name, readings in self.readings.items() if any(one.changes for one in readings)]
+
+
+def dispute(script: Script) -> Dispute:
+    played = play(script)
+    ending, found = _ending(played), Dispute(played, {})
+    for name, ruling in script.setting.ruleset.rulings.items():
+        found.readings[name] = []
+        for reading in ruling.readings:
+            outcome = (
+                played if script.setting.rulings[name] == reading else play(script.under({name: reading}))
+            )
+            other = ending if outcome is played else _ending(outcome)
+            changes = [key for key in ending if other[key] != ending[key]]
+            found.readings[name].append(Reading(name, reading, outcome, played, changes))
+    return found
+
+
+def _ending(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "verdict": (outcome.verdict, outcome.stop.line if outcome.stop else None),
+        "winners": outcome.result.winners,
+        "scores": [score.total if score else None for score in outcome.scores],
+        "position": _position(outcome) if outcome.begun else None,
+    }
+
+
+def _position(outcome: Outcome) -> dict[str, Any]:
+    """Two lists with the same things in them are the same, unless the ruleset orders them."""
+    ruleset, position = outcome.script.setting.ruleset, write_position(outcome.state)
+    owners = [(position, ruleset.game_fields)]
+    owners += [(player, ruleset.player_fields) for player in position["players"].values()]
+    for keys, fields in owners:
+        for name, field in fields.items():
+            if not field.ordered and type(keys.get(name)) is list:
+                keys[name] = sorted(keys[name], key=str)
+    return position

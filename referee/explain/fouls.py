@@ -1,0 +1,363 @@
+"""What settles a foul: the earlier lines that made it one, and the legal moves nearest to it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from referee.engine.state import Move
+from referee.engine.trace import Change, Firing
+from referee.errors import Unreadable
+from referee.explain.moves import legal_moves, nearest
+from referee.explain.story import Node, Step, Teller, is_main
+from referee.explain.tracing import from_line
+from referee.explain.wording import NAME, cells_in, leaves
+from referee.i18n import _
+from referee.logs.script import Fix
+from referee.model.types import PLAYER
+from referee.model.values import Fact, Unseen, identical, is_known
+from referee.replay.outcome import Outcome
+from referee.replay.stepper import Event
+from referee.text import shorten
+from referee.words.problems import Stop
+
+# Tracing is slow, so a very long log is traced only for this many entries before its foul.
+_TRACED = 600
+_REASONS = 4
+_MOVES_NAMED = 2
+_LIST_LENGTH = 120
+
+
+class Reason(NamedTuple):
+    line: int | None
+    message: str
+
+
+class Deed(NamedTuple):
+    event: Event
+    firing: Firing
+    change: Change
+
+
+def foul_help(outcome: Outcome) -> dict[str, Any]:
+    """For an illegal verdict. A reason's message names its own line. `more` counts the moves not listed."""
+    stop = outcome.stop
+    if stop is None or stop.verdict != "illegal":
+        return {"because": [], "legal_instead": [], "more": 0}
+    reasons = dict.fromkeys(Causes(outcome, stop).reasons())
+    instead, more = _instead(outcome, stop)
+    because = [reason._asdict() for reason in islice(reasons, _REASONS)]
+    return {"because": because, "legal_instead": instead, "more": more}
+
+
+def _instead(outcome: Outcome, stop: Stop) -> tuple[list[str], int]:
+    """The player's own moves. Where they have none, those of whoever is to move, by name."""
+    state, line, teller = outcome.decision, stop.move, Teller(outcome.script.setting)
+    if state is None:
+        return [], 0
+    try:
+        moves = legal_moves(state)
+    except (Unseen, Unreadable):
+        return [], 0
+    own = [move for move in moves if line and move.seat == line.seat]
+    moves = chosen = own or moves
+    if line:
+        kinds = {move.kind.name for move in moves}
+        reading = next((reading for reading in line.readings if reading[0].name in kinds), line.readings[0])
+        chosen = nearest(moves, Move(0, *reading), teller.ruleset)
+    named = not own and (line is None or line.seat is not None or len({move.seat for move in moves}) > 1)
+    texts = [
+        f"{teller.setting.names[move.seat]}: " * named + teller.move(move.kind, move.values)
+        for move in chosen[:3]
+    ]
+    return list(dict.fromkeys(texts)), len(moves) - len(texts)
+
+
+def _retrace(outcome: Outcome, stop: Stop) -> tuple[list[Event], bool]:
+    """The history up to the foul, and whether it goes back to the start."""
+    if outcome.replay.trace:
+        return outcome.replay.history, True
+    earlier = [entry.line for entry in outcome.script.entries if entry.line <= (stop.line or 0)]
+    whole = len(earlier) <= _TRACED
+    return from_line(outcome.script, 0 if whole else earlier[-_TRACED]), whole
+
+
+class Causes(Teller):
+    def __init__(self, outcome: Outcome, stop: Stop) -> None:
+        super().__init__(outcome.script.setting)
+        self.outcome, self.stop = outcome, stop
+        self.history, self.whole = _retrace(outcome, stop)
+        self.deeds = [Deed(e, f, change) for e in self.history for f in e.firings for change in f.changes]
+
+    def reasons(self) -> Iterator[Reason]:
+        stop = self.stop
+        fouls = [event for event in self.history if event.what == "foul" and event.line == stop.line]
+        if fouls and stop.move and not stop.misfit:
+            nodes = self.nodes(fouls[-1])
+            if broken := next((node for node in nodes if node.firing.broke), None):
+                yield from self._reckoning(broken, nodes)
+                yield from self._grounds(broken.firing) or self._facts(broken.firing)
+        elif self.outcome.state.ended and stop.rule == self.outcome.state.ended:
+            yield from self._ending()
+        elif stop.move:
+            yield from self._not_their_move()
+
+    # ---- Words
+
+    def _by(self, event: Event, rule: str | None = None) -> tuple[int | None, str]:
+        """Where something happened: its line if it was written down, and words for it."""
+        words = {"when": self.when(event.round), "rule": rule, "line": event.line}
+        if event.move is None:
+            return None, _("in {when} ({rule})").format(**words)
+        words |= {"player": self.setting.names[event.move.seat], "move": self.move(*event.move[1:])}
+        if (event.line or 0) > len(self.outcome.script.log.document.lines):
+            text = (
+                _("by {player}'s '{move}', filled in")
+                if event.filled
+                else _("by {player}'s '{move}', tried before it")
+            )
+            return None, text.format(**words)
+        if event.filled:
+            return event.line, _("by {player}'s '{move}', filled in at line {line}").format(**words)
+        return event.line, _("by {player}'s '{move}' on line {line}").format(**words)
+
+    def _deed(self, deed: Deed) -> Reason:
+        line, how = self._by(deed.event, deed.firing.rule)
+        return Reason(line, _("{change}, {how}").format(change=self.change(deed.change), how=how))
+
+    def _from_the_start(self, fact: str) -> list[Reason]:
+        """For what no rule has changed. A `fix` may have, which leaves no change on record."""
+        position = self.outcome.script.position
+        if not self.whole or any(event.what == "fix" for event in self.history):
+            return [Reason(None, fact)]
+        if position is None:
+            return [Reason(None, _("{fact}, as at set-up").format(fact=fact))]
+        line = position.place.line
+        return [Reason(line, _("{fact}, from the position on line {line}").format(fact=fact, line=line))]
+
+    def _step(self, step: Step) -> Reason:
+        words = {
+            "detail": step.detail,
+            "rule": step.rule,
+            "standing": _(step.standing),
+            "sentence": step.sentence,
+        }
+        return Reason(None, _("{detail}, by {rule} ({standing}): {sentence}").format(**words))
+
+    # ---- A requirement that failed
+
+    def _reckoning(self, top: Node, nodes: list[Node]) -> list[Reason]:
+        """The rules that worked out a value which this rule rests on."""
+        inner = [node for node in nodes if is_main(node) and node is not top and top in node.lineage()]
+        return [self._step(self.step(node)) for node in inner]
+
+    def _requirement(self, firing: Firing) -> str:
+        """The text of the requirement that failed and of the `let`s behind it. The others held."""
+        logic = self.ruleset.rules[firing.rule].logic
+        message = f'"{firing.broke.template}"' if firing.broke else None
+        at = next((index for index, line in enumerate(logic) if message and message in line), None)
+        if at is None:
+            return " ".join(fact.label for fact in firing.saw)
+        start = max((i for i in range(at + 1) if logic[i].lstrip().startswith("require ")), default=at)
+        text = " ".join(logic[start : at + 1]).replace(message or "", "")
+        for line in reversed(logic[:start]):
+            if line.lstrip().startswith("let ") and NAME.findall(line)[1] in NAME.findall(text):
+                text += f" {line}"
+        return text
+
+    def _spelt_out(self, text: str) -> str:
+        """The text, and that of every define that it rests on."""
+        defines = {d.name: " ".join(d.lines) for d in self.ruleset.declarations if d.what == "define"}
+        while used := defines.keys() & NAME.findall(text):
+            text += " " + " ".join(defines.pop(name) for name in used)
+        return text
+
+    def _facts(self, firing: Firing) -> list[Reason]:
+        """The last resort: a list that the rule looked in, where the verdict's message doesn't give it."""
+        named = self.lookups.intersection(NAME.findall(self._requirement(firing)))
+        lists = [fact for fact in firing.saw if fact.label in named and fact.type.is_list]
+        pairs = [(self.name(fact.label), self.value(fact.type, fact.value)) for fact in lists]
+        return [
+            Reason(None, shorten(f"{name} = {value}", _LIST_LENGTH))
+            for name, value in pairs
+            if value not in self.stop.message
+        ]
+
+    def _grounds(self, firing: Firing) -> list[Reason]:
+        """How the pieces that a rule saw came to be so, or else the state that it names."""
+        text = self._requirement(firing)
+        named = set(NAME.findall(text))
+        if settled := self._settled(firing, named):
+            return settled
+        pieces = [number for number in dict.fromkeys(firing.saw_pieces) if number not in firing.pieces]
+        if pieces:
+            return [reason for number in pieces[:2] for reason in self._piece_story(number, firing)]
+        # Where only the number of a move's values matters, their history doesn't.
+        about = [f for f in firing.about if f.label in NAME.findall(text.replace(f"count({f.label})", ""))]
+        others = [fact for fact in firing.about if fact.type.name == PLAYER.name and type(fact.value) is int]
+        whole, found, moved = self._spelt_out(text), [], set[int]()
+        for name in sorted(self.ruleset.rules[firing.rule].reads.intersection(NAME.findall(whole))):
+            theirs = (fact.value for fact in others if f"{fact.label}." in text)
+            seat = None if name in self.ruleset.game_fields else next(theirs, firing.seat)
+            shared = name not in named and (seat is None or f"players.{name}" in whole)
+            if deeds := self._moving(about, name, seat, shared):
+                moved.update(deeds)
+            elif name in named:
+                found += self._field_story(seat, name, firing)
+        return [self._deed(self.deeds[at]) for at in sorted(moved)[-_MOVES_NAMED:]] or found
+
+    def _moving(self, about: list[Fact], name: str, seat: int | None, shared: bool) -> list[int]:
+        """The last deed that took one of the move's values out of a list, or into one that all share."""
+        wanted = [fact.value for fact in about]
+        wanted += [
+            item for fact in about if fact.type.is_list and type(fact.value) is list for item in fact.value
+        ]
+        wanted += [
+            value
+            for fact in about
+            for type_, value in leaves(self.ruleset, fact.type, fact.value)
+            if type_.name in self.ruleset.kinds
+        ]
+        wanted = [value for value in wanted if is_known(value)]
+        cells = {cell for fact in about for cell in cells_in(self.ruleset, fact.type, fact.value)}
+        for at in reversed(self._since_fix(name)):
+            event, _firing, change = self.deeds[at]
+            if change.what != "list" or not (shared or change.seat == seat):
+                continue
+            if any(identical(item, one) for item in change.after for one in wanted):
+                return [at] * shared
+            if cells & cells_in(self.ruleset, change.type, change.before) or any(
+                identical(item, one) for item in change.before for one in wanted
+            ):
+                return [at] * (not shared or event.round == self.outcome.state.round)
+        return []
+
+    def _settled(self, firing: Firing, named: set[str]) -> list[Reason]:
+        """Bookkeeping isn't shown, but the move that noted what the rule saw is worth naming."""
+        for event, _firing, change in reversed(self.deeds):
+            if event.round != self.outcome.state.round:
+                break
+            if change.what == "piece" and event.move and change.seat == firing.seat:
+                for part in self.ruleset.pieces[change.name].fields:
+                    before, after = change.before[part.index], change.after[part.index]
+                    seen = any(identical(fact.value, after) for fact in firing.saw)
+                    if part.noted and part.name in named and seen and not identical(before, after):
+                        line, how = self._by(event)
+                        return [Reason(line, _("that was settled {how}").format(how=how))]
+        return []
+
+    def _since_fix(self, name: str) -> list[int]:
+        """The deeds that changed a part of the state, but for those that a later `fix` may have overruled."""
+        entries = self.outcome.script.entries
+        fixes = {
+            e.line
+            for e in entries
+            if isinstance(e, Fix) and any(v.field.name == name for v in e.position.values)
+        }
+        marks = [i for i, event in enumerate(self.history) if event.what == "fix" and event.line in fixes]
+        later = {id(event) for event in self.history[marks[-1] if marks else 0 :]}
+        return [
+            at
+            for at, (event, _firing, change) in enumerate(self.deeds)
+            if change.what in ("set", "list") and change.name == name and id(event) in later
+        ]
+
+    def _piece_story(self, number: int, firing: Firing) -> list[Reason]:
+        deeds = [deed for deed in self.deeds if number in deed.change.pieces and deed.change.what != "ask"]
+        changed = [d for d in deeds if d.change.what == "piece" and not self.is_bookkeeping(d.change)]
+        found = [self._deed(deed) for deed in changed[-1:]]
+        if deeds and deeds[0].change.what == "list" and deeds[0].change.type:
+            event, rule, change = deeds[0].event, deeds[0].firing.rule, deeds[0].change
+            known = [item for item in (*change.before, *change.after) if type(item) is list]
+            piece = self.value(deeds[0].change.type.inner, known[change.pieces.index(number)])
+            line, how = self._by(event, rule)
+            found.append(Reason(line, _("{piece} came into play {how}").format(piece=piece, how=how)))
+        if not deeds:
+            seen = next(
+                fact
+                for fact in reversed(firing.saw)
+                if fact.type.core.name in self.ruleset.pieces and fact.value
+            )
+            found = self._from_the_start(
+                _("there is {piece}").format(piece=self.value(seen.type, seen.value))
+            )
+        return found
+
+    def _field_story(self, seat: int | None, name: str, firing: Firing) -> list[Reason]:
+        """A part of the state, and what last changed it."""
+        field = (self.ruleset.game_fields if seat is None else self.ruleset.player_fields).get(name)
+        if field is None:
+            return []
+        state, type_, key = self.outcome.state, field.type, ""
+        value = (state.game if seat is None else state.players[seat])[field.index]
+        deeds = [self.deeds[at] for at in self._since_fix(name) if self.deeds[at].change.seat == seat]
+        if key_type := type_.key:
+            keys = [fact.value for fact in firing.about if fact.type.name == key_type.name]
+            if len(keys) != 1 or not is_known(keys[0]) or keys[0] not in value:
+                return []
+            deeds = [deed for deed in deeds if deed.change.key == keys[0]]
+            type_, value, key = type_.inner, value[keys[0]], self.value(key_type, keys[0])
+        fact = _("{what}: {value}").format(what=self.whose(seat, name, key), value=self.value(type_, value))
+        if not deeds:
+            return self._from_the_start(fact) if is_known(value) and not field.noted else []
+        line, how = self._by(deeds[-1].event, deeds[-1].firing.rule)
+        text = _("that was settled {how}") if field.noted else _("{fact}, last changed {how}")
+        return [Reason(line, text.format(fact=fact, how=how))]
+
+    # ---- A line that fits nowhere
+
+    def _ending(self) -> Iterator[Reason]:
+        end = next((deed for deed in reversed(self.deeds) if deed.change.what == "end"), None)
+        if end is None:
+            yield from self._from_the_start(_("the game is over"))
+            return
+        reads, last = self.ruleset.rules[end.firing.rule].reads, {}
+        for deed in self.deeds:
+            change = deed.change
+            if change.what == "set" and change.name in reads and change.key is None and change.type:
+                last[change[1:3]] = deed
+        recent = [deed for deed in last.values() if deed.event.round == end.event.round]
+        # A count that has run out is the likely cause, where there is one.
+        spent = [d for d in recent if d.change.type and d.change.type.bounds and identical(d.change.after, 0)]
+        yield from map(self._deed, spent or recent)
+        if end.event.move or not recent:
+            yield self._deed(end)
+
+    def _not_their_move(self) -> Iterator[Reason]:
+        line = self.stop.move
+        assert line
+        written = [e for e in self.history if e.what in ("move", "round", "start") and not e.filled]
+        events = [event for event in self.history if not written or event.round >= written[-1].round]
+        kinds = {kind.name for kind, _values in line.readings}
+        steps = [step for phase in self.ruleset.phases for step in phase.steps if kinds & set(step.moves)]
+        rules = {step.rule for step in steps}
+        for event in reversed(events):
+            move = event.move
+            if not (move and event.what == "move" and move.seat == line.seat):
+                continue
+            # What was filled in while looking for this line's place didn't take that place.
+            if event.filled and event.line == line.line:
+                continue
+            if any(move.kind.name in step.moves for step in steps):
+                at, how = self._by(event)
+                text = _("{player} has had that turn in {when}, {how}")
+                yield Reason(
+                    at,
+                    text.format(
+                        player=self.setting.names[move.seat],
+                        when=self.when(event.round, event.phase),
+                        how=how,
+                    ),
+                )
+                return
+        # Why the rule that gives this move didn't give it to this player.
+        tried = [
+            (event, firing)
+            for event in events
+            for firing in event.firings
+            if firing.role == "step" and firing.rule in rules and firing.seat == line.seat
+        ]
+        if tried and not any(firing.fits for _event, firing in tried):
+            event, firing = next((pair for pair in tried if pair[1].rule == self.stop.rule), tried[0])
+            nodes = self.nodes(event)
+            node = next(node for node in nodes if node.firing is firing)
+            yield from self._reckoning(node, nodes) or self._grounds(firing) or self._facts(firing)

@@ -1,0 +1,118 @@
+"""The legal moves at a table: all of them, in groups that can be read, and those nearest to a foul."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from referee.engine import flow, judge
+from referee.engine.state import Move, State
+from referee.explain.wording import leaves
+from referee.i18n import _
+from referee.model.ruleset import Ruleset
+from referee.model.types import CELL
+from referee.model.values import identical
+from referee.notation.write import Writer
+
+_FEW = 4
+_CELL = re.compile(r"(?<![a-zA-Z0-9])[a-z][0-9]+(?![a-zA-Z0-9])")
+
+
+class Group(NamedTuple):
+    """Each pattern has one gap, which any of `values` fills. With no values, the patterns are whole moves."""
+
+    patterns: list[str]
+    values: list[str]
+
+
+def legal_moves(state: State, seats: Iterable[int] | None = None) -> list[Move]:
+    """The state must be settled. A random draw is one move, with its values open."""
+    moves = [
+        Move(seat, offer.kind, values)
+        for seat in flow.movers(state)
+        if seats is None or seat in seats
+        for offer in flow.offers(state, seat)
+        for values in judge.legal(state, seat, offer)
+    ]
+    return list({repr((move.seat, move.kind.name, move.values)): move for move in moves}.values())
+
+
+def grouped(moves: list[Move], writer: Writer) -> list[Group]:
+    """One player's moves. Patterns that take the same values share a group."""
+    kinds: dict[str, list[Move]] = {}
+    for move in moves:
+        kinds.setdefault(move.kind.name, []).append(move)
+    groups: list[Group] = []
+    for same in kinds.values():
+        texts = list(dict.fromkeys(writer.move(move.kind, move.values) for move in same))
+        gaps = _cell_gaps(texts, writer.ruleset) or _slot_gaps(same, writer) if len(texts) > _FEW else None
+        if not gaps:
+            groups.append(Group(texts, []))
+            continue
+        values: dict[str, dict[str, None]] = {}
+        for pattern, value in gaps:
+            values.setdefault(pattern, {})[value] = None
+        patterns: dict[tuple[str, ...], list[str]] = {}
+        for pattern, filling in values.items():
+            patterns.setdefault(tuple(filling), []).append(pattern)
+        groups += [Group(alike, list(filling)) for filling, alike in patterns.items()]
+    return groups
+
+
+def _cell_gaps(texts: list[str], ruleset: Ruleset) -> list[tuple[str, str]] | None:
+    """Each move with its last cell taken out, if they all name one and not all the same."""
+    spots, gaps = ruleset.grid.spots if ruleset.grid else {}, []
+    for text in texts:
+        if not (cells := [found for found in _CELL.finditer(text) if found[0] in spots]):
+            return None
+        gaps.append((f"{text[: cells[-1].start()]}<{_('cell')}>{text[cells[-1].end() :]}", cells[-1][0]))
+    return gaps if len({cell for _pattern, cell in gaps}) > 1 else None
+
+
+def _slot_gaps(moves: list[Move], writer: Writer) -> list[tuple[str, str]] | None:
+    """Each move with the slot that varies most taken out."""
+    kind = moves[0].kind
+    if any(slot.optional or slot.type.is_list for slot in kind.slots):
+        return None
+    rows = [
+        {
+            slot.name: writer.value(slot.type, value)
+            for slot, value in zip(kind.slots, move.values, strict=True)
+        }
+        for move in moves
+    ]
+    gap = max(rows[0], key=lambda name: len({row[name] for row in rows}))
+    return [(writer.notation(kind, {k: v for k, v in row.items() if k != gap}), row[gap]) for row in rows]
+
+
+def nearest(moves: list[Move], wrong: Move, ruleset: Ruleset, count: int = 3) -> list[Move]:
+    """The moves that change least, preferring those that mend the foul in different ways."""
+
+    def parts(move: Move) -> list[tuple[bool, object]]:
+        pairs = zip(move.kind.slots, move.values, strict=True)
+        return [
+            (t.name == CELL.name, v) for slot, value in pairs for t, v in leaves(ruleset, slot.type, value)
+        ]
+
+    spots, written = ruleset.grid.spots if ruleset.grid else {}, parts(wrong)
+
+    def difference(move: Move) -> tuple[float, tuple[object, ...]]:
+        if move.kind is not wrong.kind:
+            return 1_000, (move.kind.name,)
+        cost, changed = 0.0, []
+        for index, ((is_cell, new), (_same, old)) in enumerate(zip(parts(move), written, strict=False)):
+            if new is not None and not identical(new, old):
+                changed.append(index)
+                cost += 1
+                if is_cell and type(new) is str and type(old) is str:
+                    cost += sum(abs(a - b) for a, b in zip(spots[new], spots[old], strict=True)) / 100
+        return cost, tuple(changed)
+
+    ranked = sorted(((*difference(move), move) for move in moves), key=lambda entry: entry[0])
+    # The best of each way to change as little as the very best does, and then the next best.
+    ways: dict[tuple[object, ...], Move] = {}
+    for cost, way, move in ranked:
+        if int(cost) == int(ranked[0][0]):
+            ways.setdefault(way, move)
+    chosen = list(ways.values())[:count]
+    others = [move for _cost, _way, move in ranked[: 2 * count] if all(move is not one for one in chosen)]
+    return (chosen + others)[:count]

@@ -1,0 +1,340 @@
+"""Picks from a history the steps that answer a question about a round, line, player, cell or rule."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from referee.engine.picture import picture
+from referee.engine.state import Setting
+from referee.engine.trace import Change
+from referee.errors import Unreadable, suggest
+from referee.explain.scores import scored_fields
+from referee.explain.story import AUTOMATIC, Node, Scene, Teller, is_main
+from referee.explain.wording import cells_in
+from referee.i18n import _
+from referee.model.types import CELL
+from referee.model.values import identical
+from referee.notation.read import reader
+from referee.replay.outcome import Outcome
+from referee.replay.stepper import Event
+from referee.text import fold, shorten
+
+_ROUNDS_LISTED = 12
+
+
+class Question(NamedTuple):
+    round: int | None = None
+    line: int | None = None
+    seat: int | None = None
+    cell: str | None = None
+    rule: str | None = None
+    score: bool = False
+
+    @property
+    def is_timed(self) -> bool:
+        return self.round is not None or self.line is not None
+
+
+@dataclass
+class Answer:
+    scenes: list[Scene] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Hit(NamedTuple):
+    """One firing, in the event with that index."""
+
+    at: int
+    node: Node
+
+
+def read_cell(setting: Setting, text: str) -> str:
+    if not (grid := setting.ruleset.grid):
+        raise Unreadable(_("this game has no board, and so no cells"))
+    if fold(text) not in grid.spots:
+        first, *_others, last = [*grid.spots, *list(grid.spots)[-1:]]
+        message = _("there is no cell '{cell}': the board goes from {first} to {last}")
+        raise Unreadable(message.format(cell=shorten(text), first=first, last=last))
+    return fold(text)
+
+
+def read_rule(setting: Setting, text: str) -> str:
+    names = {fold(name): name for name in setting.ruleset.rules}
+    if fold(text) not in names:
+        message = _("there is no rule called '{name}'").format(name=shorten(text))
+        raise Unreadable(message + suggest(text, setting.ruleset.rules))
+    return names[fold(text)]
+
+
+def read_player(setting: Setting, text: str | None) -> int | None:
+    return None if text is None else reader(setting).seat(text)
+
+
+def answer(outcome: Outcome, history: list[Event], question: Question) -> Answer:
+    """Unless the question names a round or a line, the history must be that of this very outcome."""
+    inquiry = _Inquiry(outcome, history, question)
+    if question.score:
+        return inquiry.about_scoring()
+    if question.rule:
+        return inquiry.about_rule(question.rule)
+    return inquiry.about_cell(question.cell) if question.cell else inquiry.everything()
+
+
+class _Inquiry(Teller):
+    def __init__(self, outcome: Outcome, history: list[Event], question: Question) -> None:
+        super().__init__(outcome.script.setting)
+        self.outcome, self.question = outcome, question
+        # A move that was refused in one phase and then found its place in a later one is no foul.
+        stop = outcome.stop
+        self.events = [
+            event
+            for event in history
+            if event.what != "score" and (event.what != "foul" or (stop and stop.line == event.line))
+        ]
+        self._nodes: dict[int, list[Node]] = {}
+        self.seat = question.seat
+        self.scope = self._line_scope(question.line) if question.line else list(range(len(self.events)))
+        self.scope = [at for at in self.scope if question.round in (None, self.events[at].round)]
+
+    def nodes_at(self, at: int) -> list[Node]:
+        if at not in self._nodes:
+            self._nodes[at] = self.nodes(self.events[at])
+        return self._nodes[at]
+
+    def _line_scope(self, line: int) -> list[int]:
+        """The line's own moves, and what ran by itself or was filled in just before, among and after them."""
+        events = self.events
+        own = [at for at, e in enumerate(events) if e.line == line and not (e.filled or e.what in AUTOMATIC)]
+        seats = {move.seat for at in own if (move := events[at].move)}
+        if self.seat is None and len(seats) == 1:
+            self.seat = seats.pop()
+        scope = {at for at, event in enumerate(events) if event.line == line}
+        if own and events[own[-1]].move:
+            end = own[-1] + 1
+            while end < len(events) and (events[end].filled or events[end].what in AUTOMATIC):
+                end += 1
+            scope |= {at for at in range(own[0], end) if events[at].filled or events[at].what in AUTOMATIC}
+            scope = {at for at in scope if events[own[0]].round <= events[at].round <= events[own[-1]].round}
+        return sorted(scope)
+
+    def _concerns(self, node: Node) -> bool:
+        """Whether a firing is the player's, changes something of theirs, or is about the whole table."""
+        firing = node.firing
+        return (
+            self.seat is None
+            or firing.seat in (None, self.seat)
+            or any(change.seat == self.seat for change in firing.changes)
+        )
+
+    def _hits(self, scope: Iterable[int]) -> Iterator[Hit]:
+        return (Hit(at, node) for at in scope for node in self.nodes_at(at) if self._concerns(node))
+
+    def _scenes(self, hits: Iterable[Hit]) -> list[Scene]:
+        chosen: dict[int, set[Node]] = {}
+        for at, node in hits:
+            chosen.setdefault(at, set()).add(node)
+        return [
+            self.tell(self.events[at], chosen[at].__contains__, self.nodes_at(at)) for at in sorted(chosen)
+        ]
+
+    # ---- A stretch of the game
+
+    def everything(self) -> Answer:
+        question, scenes = self.question, []
+        weights = {"main"}
+        if question.line or (question.round is not None and self.seat is not None):
+            weights |= {"near", "check"} if question.line else {"near"}
+        for at in self.scope:
+            event = self.events[at]
+            if event.what == "foul" or (event.what == "round" and not question.line):
+                continue
+            nodes = [node for node in self.nodes(event) if node.weight in weights]
+            if not event.move:
+                nodes = [node for node in nodes if self._concerns(node)]
+            elif self.seat not in (None, event.move.seat):
+                # Another player's move is told whole if it touched this player.
+                touched = any(c.seat == self.seat for n in nodes if is_main(n) for c in n.firing.changes)
+                if not touched:
+                    continue
+            if event.filled:
+                nodes = [node for node in nodes if node.weight != "check"]
+            scene = self.tell(event, lambda _node: True, nodes)
+            if scene.steps or not (event.what in AUTOMATIC or (event.what == "start" and not event.line)):
+                scenes.append(scene)
+        return Answer(scenes)
+
+    def about_scoring(self) -> Answer:
+        """The values that rules worked out, such as who won, and the changes to what scoring counts."""
+        counted, hits = scored_fields(self.ruleset), []
+        for at in self.scope:
+            for node in self.nodes_at(at):
+                changes = [c for c in node.firing.changes if c.what != "piece" and c.name in counted]
+                changes += [
+                    c for c in node.firing.changes if c.what == "piece" and self._is_scored(c, counted)
+                ]
+                scored = any(self.seat is None or change.seat in (None, self.seat) for change in changes)
+                if is_main(node) and (scored or node.firing.role == "value"):
+                    hits.append(Hit(at, node))
+        return Answer([scene for scene in self._scenes(hits) if scene.steps])
+
+    def _is_scored(self, change: Change, counted: set[str]) -> bool:
+        fields = self.ruleset.game_fields | self.ruleset.player_fields
+        held = any(fields[name].type.core.name == change.name for name in counted if name in fields)
+        return held and not self.is_bookkeeping(change)
+
+    # ---- A cell
+
+    def _touch(self, node: Node, cell: str) -> int:
+        """2 where a rule acts on the cell, 1 where something only leaves it, and otherwise 0."""
+        firing, ruleset = node.firing, self.ruleset
+        places = [fact.value for fact in firing.about if fact.type.name == CELL.name]
+        changes = [change for change in firing.changes if change.type and not self.is_bookkeeping(change)]
+        if any(identical(place, cell) for place in places) or any(
+            change.key == cell or cell in cells_in(ruleset, change.type, change.after) for change in changes
+        ):
+            return 2
+        lost = [change for change in changes if cell in cells_in(ruleset, change.type, change.before)]
+        return 0 if not lost else 2 if not places and any(change.what == "list" for change in lost) else 1
+
+    def _on_cell(self, cell: str) -> list[Hit]:
+        """The firings that bear on a cell. With no time given, those of the last round that has any."""
+        found: list[tuple[int, Hit]] = []
+        for at in reversed(self.scope):
+            if (
+                found
+                and not self.question.is_timed
+                and self.events[at].round != self.events[found[0][1].at].round
+            ):
+                break
+            hits = (hit for hit in self._hits([at]) if is_main(hit.node) and self.events[at].what != "foul")
+            found += [(touch, hit) for hit in hits if (touch := self._touch(hit.node, cell))]
+        strongest = max((touch for touch, _hit in found), default=0)
+        return [hit for touch, hit in found if touch == strongest]
+
+    def _standing(self, cell: str) -> tuple[list[str], set[int], list[int]]:
+        """What is on the cell where the replay stopped: in words, as pieces' numbers, and whose pieces."""
+        texts, pieces, owners = [], set[int](), []
+        for panel in picture(self.outcome.state):
+            if panel.board and (panel.seat is None or self.seat in (None, panel.seat)):
+                marks = [mark for mark in panel.marks if mark.at == cell and not mark.outside]
+                things = _(", ").join(self.message(mark.subject) for mark in marks) or _("nothing")
+                where = self.whose(panel.seat, cell)
+                texts.append((bool(marks), _("{cell} now holds {things}").format(cell=where, things=things)))
+                if numbers := {number for mark in marks for number in mark.pieces}:
+                    pieces |= numbers
+                    owners += [] if panel.seat is None else [panel.seat]
+        held = [text for any_, text in texts if any_] or [text for _any, text in texts]
+        return held, pieces, owners
+
+    def about_cell(self, cell: str) -> Answer:
+        notes, pieces, owners = ([], set(), []) if self.question.is_timed else self._standing(cell)
+        if len(owners) == 1 and self.seat is None:
+            self.seat = owners[0]
+            notes, pieces, owners = self._standing(cell)
+        hits = self._on_cell(cell)
+        rounds = {self.events[hit.at].round for hit in hits}
+        threads = {hit.node.thread for hit in hits if hit.node.thread}
+        followed = {thread.firing.pieces[0] for thread in threads}
+        singles = {hit.node for hit in hits}
+        # A piece's chain may go on in a later event, once its owner has made a choice.
+        for hit in self._hits(at for at in self.scope if self.events[at].round in rounds):
+            node = hit.node
+            chain = node.thread and node.thread.firing.pieces[0] in followed
+            goes_on = self.events[hit.at].move and followed.intersection(node.firing.pieces)
+            if node.weight in ("main", "near") and (chain or goes_on or node.parent in singles):
+                hits.append(hit)
+        scenes = self._scenes([*self._earlier(pieces, cell), *hits])
+        if not scenes:
+            notes.insert(
+                0, _("No rule has done anything on {cell} in this part of the log.").format(cell=cell)
+            )
+        else:
+            notes = [_("; ").join(notes)] * bool(notes)
+        last = max((hit.at for hit in hits), default=-1)
+        for event in (self.events[at] for at in self.scope if at > last):
+            if event.what == "fix" and event.text:
+                notes.append(_("A 'fix' on line {line} may have changed this since.").format(line=event.line))
+        return Answer(scenes, notes)
+
+    def _earlier(self, pieces: set[int], cell: str) -> list[Hit]:
+        """The step that last set each part of each piece, and the step that put a piece right there."""
+        last: dict[tuple[int, int], Hit] = {}
+        for hit in self._hits(self.scope) if pieces else ():
+            for change in hit.node.firing.changes:
+                for number in pieces.intersection(change.pieces):
+                    if change.what == "piece":
+                        for part in self.ruleset.pieces[change.name].fields:
+                            if not part.noted and not identical(
+                                change.before[part.index], change.after[part.index]
+                            ):
+                                last[number, part.index] = hit
+                    elif change.what == "list" and cell in cells_in(self.ruleset, change.type, change.after):
+                        last[number, -1] = hit
+        return list(last.values())
+
+    # ---- A rule
+
+    def _sightings(self, rule: str) -> list[tuple[int, Hit]]:
+        """Where the rule applied (2), was outranked or nearly applied (1), or was tried at all (0)."""
+        cell, found = self.question.cell, []
+        for hit in self._hits(self.scope):
+            node, firing = hit.node, hit.node.firing
+            if firing.rule == rule:
+                level = 2 if firing.fits else 1 if node.weight == "near" else 0
+            elif rule in firing.outranked or rule in self.outranked(firing):
+                level = 1
+            else:
+                continue
+            if not cell or self._touch(node, cell) or any(self._touch(c, cell) for c in node.children):
+                found.append((level, hit))
+        return found
+
+    def about_rule(self, rule: str) -> Answer:
+        sightings = self._sightings(rule)
+        governed = [
+            at
+            for at in self.scope
+            if (event := self.events[at]).rule == rule
+            and event.move
+            and self.seat in (None, event.move.seat)
+            and not self.question.cell
+        ]
+        telling = [hit for level, hit in sightings if level]
+        busy = [hit for hit in telling if hit.node.weight != "none"]
+        hits = busy or telling or [hit for _level, hit in sightings][-1:]
+        if not self.question.is_timed and hits:
+            hits = [hit for hit in hits if hit.at == hits[-1].at][-1:]
+        chosen = {hit.node for hit in hits}
+        inner = [
+            Hit(at, node)
+            for at in {hit.at for hit in hits}
+            for node in self.nodes_at(at)
+            if is_main(node) and chosen.intersection(node.lineage())
+        ]
+        scenes = self._scenes([*hits, *inner])
+        if not scenes:
+            scenes = [self.tell(self.events[at]) for at in governed[0 if self.question.is_timed else -1 :]]
+        applied = {
+            hit.at for level, hit in sightings if level == 2 and (not busy or hit.node.weight != "none")
+        }
+        return Answer(
+            scenes, self._tally(rule, {self.events[at].round for at in (*applied, *governed)}, scenes)
+        )
+
+    def _tally(self, rule: str, rounds: set[int], scenes: list[Scene]) -> list[str]:
+        if not rounds:
+            text = (
+                _("{rule} never applied in this part of the log.")
+                if scenes
+                else _("{rule} never came up in this part of the log.")
+            )
+            return [text.format(rule=rule)]
+        others = sorted(rounds - {scene.round for scene in scenes})
+        if not others:
+            return []
+        listed = "…, " * (len(others) > _ROUNDS_LISTED) + _(", ").join(map(str, others[-_ROUNDS_LISTED:]))
+        return [
+            _("Other rounds where {rule} applied: {rounds}. Add --round to see one.").format(
+                rule=rule, rounds=listed
+            )
+        ]

@@ -1,0 +1,280 @@
+"""A replay's history as short worded steps: `tell` for one event, and `story` for many."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from referee.engine.state import Setting
+from referee.engine.trace import Firing
+from referee.explain.wording import Wording, is_blank
+from referee.i18n import N_, _
+from referee.model.ruleset import SETUP, Rule
+from referee.model.types import NUMBER
+from referee.model.values import is_known
+from referee.replay.stepper import Event
+
+FILLED = {
+    "pass": N_("a pass may be left out"),
+    "secret": N_("a secret move may be left out"),
+    "implied": N_("it had one possible answer"),
+}
+_FIRST_FIT = "the first rule that fits"
+
+# "main" did something. "near" didn't apply, though a player might expect it to. "check" was satisfied.
+Weight = Literal["main", "near", "check", "none"]
+
+
+@dataclass(eq=False)
+class Node:
+    """A firing among those that set it off. `thread` is the outermost of them that is about a piece."""
+
+    firing: Firing
+    parent: "Node | None"
+    thread: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)
+    weight: Weight = "none"
+
+    def lineage(self) -> Iterator["Node"]:
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+
+@dataclass
+class Step:
+    """One rule at work. Texts are in the reader's language; `rule`, `standing` and `outcome` never are.
+
+    `outcome` is "applied", "satisfied" (a requirement), "broken" or "not applied". `subject` is the piece
+    that a chain of steps is about, as it was before them. `outranked` rules would have applied too.
+    """
+
+    rule: str
+    standing: str
+    sentence: str
+    outcome: str
+    player: str | None
+    depth: int
+    subject: str | None
+    saw: list[str]
+    changes: list[str]
+    gave: str | None
+    broke: str | None
+    outranked: list[str]
+    rulings: dict[str, str]
+    node: Node = field(repr=False, compare=False)
+
+    @property
+    def detail(self) -> str:
+        """What the rule saw and what came of it, in one line. It may be empty."""
+        rulings = [_("ruling {name} = {reading}").format(name=k, reading=v) for k, v in self.rulings.items()]
+        seen = _("; ").join([*self.saw, *rulings])
+        result = _("; ").join(filter(None, [*self.changes, self.gave, self.broke]))
+        return (
+            _("{seen}, so {result}").format(seen=seen, result=result) if seen and result else seen or result
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        return {item.name: getattr(self, item.name) for item in fields(self) if item.name != "node"}
+
+
+@dataclass
+class Scene:
+    """One event. `line` is None for what ran by itself or was filled in; `filled` is a key of FILLED."""
+
+    what: str
+    line: int | None
+    round: int
+    phase: str
+    player: str | None
+    move: str | None
+    filled: str | None
+    headline: str
+    steps: list[Step]
+
+    def as_dict(self) -> dict[str, Any]:
+        return vars(self) | {"steps": [step.as_dict() for step in self.steps]}
+
+
+Keep = Callable[[Node], bool]
+
+
+def is_main(node: Node) -> bool:
+    return node.weight == "main"
+
+
+def tell(event: Event, setting: Setting, keep: Keep = is_main) -> Scene:
+    """One event. It has no steps where no rule did anything worth telling."""
+    return Teller(setting).tell(event, keep)
+
+
+def story(history: Iterable[Event], setting: Setting) -> list[Scene]:
+    """Every event worth telling, with no reckoning told twice."""
+    teller = Teller(setting)
+    scenes = [teller.tell(event) for event in history if event.what != "score"]
+    return [scene for scene in scenes if scene.steps or scene.what not in AUTOMATIC]
+
+
+AUTOMATIC = ("begin", "end", "sort out")
+
+
+def is_conditional(rule: Rule) -> bool:
+    return any(line.startswith("when ") for line in rule.logic)
+
+
+class Teller(Wording):
+    """Remembers the values that it has told in a phase, and leaves them out when they come again."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self._told: set[str] = set()
+        self._general = self._general_rules()
+
+    def _general_rules(self) -> dict[str, str]:
+        """The general rule behind each lone exception. A trace lists only outranked rules with a `when`."""
+        found = {}
+        for entry in self.ruleset.declarations:
+            if entry.lines and _FIRST_FIT in entry.lines[0]:
+                rules = [r for r in self.ruleset.rules.values() if r.home == f"{entry.what} {entry.name}"]
+                if len(rules) == 2 and is_conditional(rules[0]) and not is_conditional(rules[1]):
+                    found[rules[0].name] = rules[1].name
+        return found
+
+    def nodes(self, event: Event) -> list[Node]:
+        """In reading order: a rule before those it sets off, but a value after those it rests on."""
+        roots, path = list[Node](), list[Node]()
+        for firing in event.firings:
+            del path[firing.depth :]
+            node = Node(firing, path[-1] if path else None)
+            about_a_piece = firing.pieces and (path or not event.move)
+            node.thread = (node.parent and node.parent.thread) or (node if about_a_piece else None)
+            (node.parent.children if node.parent else roots).append(node)
+            path.append(node)
+        ordered: list[Node] = []
+
+        def visit(node: Node) -> None:
+            first = node.firing.role not in ("value", "step")
+            ordered.extend([node] * first)
+            for child in node.children:
+                visit(child)
+            ordered.extend([node] * (not first))
+            node.weight = self._weigh(node, event)
+
+        for root in roots:
+            visit(root)
+        return ordered
+
+    def _weigh(self, node: Node, event: Event) -> Weight:
+        firing, rule = node.firing, self.ruleset.rules[node.firing.rule]
+        if firing.broke:
+            return "main"
+        if not firing.fits:
+            return "near" if firing.role in ("effect", "value") and self._is_near(firing, event) else "none"
+        if firing.role == "check":
+            return "check"
+        changes = [change for change in firing.changes if not self.is_bookkeeping(change)]
+        if event.filled == "secret":
+            changes = [change for change in changes if is_known([change.before, change.after])]
+        if changes or firing.role == "value" or self.outranked(firing) or any(map(is_main, node.children)):
+            return "main"
+        # Some rules say that nothing happens, or only warn.
+        idle = is_conditional(rule) and all(
+            line.startswith(("when ", "let ", "warn ")) for line in rule.logic
+        )
+        return "main" if idle and firing.role == "effect" else "none"
+
+    def _is_near(self, firing: Firing, event: Event) -> bool:
+        """It got as far as a ruling, or found what it looked for, or a move fell short of a number."""
+        if firing.rulings and any(not is_blank(fact.value) for fact in firing.saw):
+            return True
+        looked_up = [fact for fact in firing.saw if self.is_lookup(fact.label)]
+        if looked_up and not any(is_blank(fact.value) for fact in looked_up):
+            return True
+        numbers = sum(fact.type.name == NUMBER.name for fact in firing.saw)
+        return bool(event.move) and numbers > 1 and self.ruleset.rules[firing.rule].standing != "assumed"
+
+    def outranked(self, firing: Firing) -> list[str]:
+        """Without rules that are there only for a ruling, or that would have given the same."""
+        rules = self.ruleset.rules
+        gives = rules[firing.rule].logic[-1:] if firing.gave else None
+        names = [
+            name
+            for name in firing.outranked
+            if rules[name].logic[-1:] != gives and not any("ruling " in line for line in rules[name].logic)
+        ]
+        return names + ([self._general[firing.rule]] if firing.fits and firing.rule in self._general else [])
+
+    def tell(self, event: Event, keep: Keep = is_main, nodes: list[Node] | None = None) -> Scene:
+        steps = []
+        for node in filter(keep, self.nodes(event) if nodes is None else nodes):
+            step = self.step(node)
+            if node.firing.role == "value":
+                told = repr((event.round, event.phase, step.rule, step.saw, step.gave))
+                if told in self._told:
+                    continue
+                self._told.add(told)
+            steps.append(step)
+        # A rule that both checks a move and carries it out is told once.
+        applied = {step.rule for step in steps if step.outcome != "satisfied"}
+        checks = {
+            step.rule: step for step in steps if step.outcome == "satisfied" and step.rule not in applied
+        }
+        steps = [step for step in steps if step.outcome != "satisfied" or checks.get(step.rule) is step]
+        player = self.setting.names[event.move.seat] if event.move else None
+        move = self.move(event.move.kind, event.move.values) if event.move else None
+        line = None if event.filled or event.what in AUTOMATIC else event.line
+        headline = self._headline(event, player, move)
+        return Scene(event.what, line, event.round, event.phase, player, move, event.filled, headline, steps)
+
+    def step(self, node: Node) -> Step:
+        firing, rule = node.firing, self.ruleset.rules[node.firing.rule]
+        outcome = "satisfied" if firing.role == "check" else "applied"
+        return Step(
+            rule.name,
+            rule.standing,
+            self.sentence(rule.name),
+            "broken" if firing.broke else outcome if firing.fits else "not applied",
+            None if firing.seat is None else self.setting.names[firing.seat],
+            firing.depth,
+            self._subject(node.thread.firing) if node.thread else None,
+            self.saw(firing),
+            self.changes(firing.changes),
+            f"{self.name(rule.home.partition(' ')[2])} = {self.value(*firing.gave[1:])}"
+            if firing.gave
+            else None,
+            self.message(firing.broke) if firing.broke else None,
+            self.outranked(firing),
+            dict(firing.rulings),
+            node,
+        )
+
+    def _subject(self, firing: Firing) -> str:
+        fact = next(
+            f for f in firing.about if f.type.core.name in self.ruleset.pieces and f.value is not None
+        )
+        return self.value(fact.type, fact.value)
+
+    def when(self, round_: int, phase: str | None = None) -> str:
+        if phase == SETUP or not round_:
+            return _("set-up")
+        if phase is None:
+            return _("round {round}").format(round=round_)
+        return _("round {round}, phase {phase}").format(round=round_, phase=self.name(phase))
+
+    def _headline(self, event: Event, player: str | None, move: str | None) -> str:
+        if move is not None:
+            if event.filled:
+                text = _("{player}: {move} (filled in, as {why})")
+                return text.format(player=player, move=move, why=_(FILLED[event.filled]))
+            return _("{player}: {move}").format(player=player, move=move)
+        return {
+            "begin": _("phase {phase} begins"),
+            "end": _("phase {phase} ends"),
+            "sort out": _("who moves in phase {phase}"),
+            "start": _("the game starts") if event.line is None else _("play starts from the position given"),
+            "round": _("round {round} begins"),
+            "expect": _("the table agrees with 'expect'"),
+            "fix": _("the table is set by 'fix': {text}") if event.text else _("'fix' changes nothing"),
+            "note": _("note: {text}"),
+            "score": _("the score"),
+        }[event.what].format(phase=self.name(event.phase), round=event.round, text=event.text)

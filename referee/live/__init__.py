@@ -1,0 +1,1 @@
+"""A game in progress, as requests and replies of plain data. No terminal, file, clock or thread."""

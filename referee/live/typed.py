@@ -1,0 +1,155 @@
+"""What somebody typed, taken apart: whose line it is, what its moves can be, and a position's short form."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from referee.engine.machine import Machine
+from referee.engine.state import Setting
+from referee.errors import RulesetError, Unreadable
+from referee.i18n import ENGLISH, _
+from referee.logs.layout import as_written
+from referee.logs.tidy import tidy
+from referee.model.ruleset import Field
+from referee.notation.read import Reader, Reading, reader
+from referee.notation.write import Writer
+from referee.text import fold, plain, shorten
+from referee.yamlfile import Document, Keys
+
+_SHOWN_CHOICES = 12
+
+
+@lru_cache(maxsize=4)
+def _short_reader(machine: Machine, names: tuple[str, ...]) -> Reader:
+    return Reader(machine, names, abbreviations=True)
+
+
+def ambiguous(text: str, choices: Sequence[str]) -> Unreadable:
+    listed = " · ".join(choices[:_SHOWN_CHOICES]) + (" · …" if len(choices) > _SHOWN_CHOICES else "")
+    message = _("'{text}' could be more than one thing: {choices}")
+    return Unreadable(message.format(text=shorten(text), choices=listed))
+
+
+def find_seat(setting: Setting, name: str) -> int:
+    """By a name, or the beginning of only one."""
+    typed, names = plain(name), [plain(known) for known in setting.names]
+    begun = [seat for seat, known in enumerate(names) if typed and known.startswith(typed)]
+    if typed in names or not begun:
+        return reader(setting).seat(name)
+    if len(begun) > 1:
+        raise ambiguous(name, [setting.names[seat] for seat in begun])
+    return begun[0]
+
+
+def named_in_full(setting: Setting, text: str) -> tuple[int, str] | None:
+    """The player and the rest, where a line begins with a whole name and a colon. A name may hold colons."""
+    names = [plain(name) for name in setting.names]
+    for colon in reversed([*re.finditer("[:：]", text)]):
+        if (name := plain(unquoted(text[: colon.start()]))) in names:
+            return names.index(name), text[colon.end() :]
+    return None
+
+
+def split_line(setting: Setting, text: str) -> tuple[int | None, list[str]]:
+    """Whose line it is, if it says, and the text of each move. The last may be blank."""
+    seat: int | None = None
+    if named := named_in_full(setting, text):
+        seat, text = named
+    elif len(parts := re.split("[:：]", text, maxsplit=1)) > 1:
+        seat, text = find_seat(setting, parts[0]), parts[1]
+    return seat, re.split("[;；]", unquoted(text))
+
+
+def unquoted(text: str) -> str:
+    found = re.fullmatch(r"""\s*(?:"([^"\\]*)"|'([^']*)')\s*""", text)
+    return (found[1] or found[2] or "") if found else text
+
+
+def meanings(setting: Setting, text: str) -> list[list[Reading]]:
+    """Each move that a text can stand for, with its readings. A text that is a move in full is no other."""
+    try:
+        return [reader(setting).move(text)]
+    except RulesetError:
+        raise
+    except Unreadable:
+        pass
+    short, writer = _short_reader(setting.machine, tuple(setting.names)), Writer(setting, ENGLISH)
+    try:
+        readings = short.move(text)
+    except RulesetError:
+        raise
+    except Unreadable as error:
+        raise _ambiguous_item(short, text) or error from None
+    moves: dict[str, list[Reading]] = {}
+    for reading in readings:
+        moves.setdefault(writer.move(*reading), []).append(reading)
+    return list(moves.values())
+
+
+def _ambiguous_item(short: Reader, text: str) -> Unreadable | None:
+    """The reader takes no item of a list that could be several, so this finds the word and its choices."""
+    words = plain(text).split()
+    for index, word in enumerate(words):
+        spellings = [shown for known in short.words.values() for shown in known.shown]
+        choices = []
+        for spelling in dict.fromkeys(shown for shown in spellings if plain(shown).startswith(word)):
+            try:
+                short.move(" ".join([*words[:index], spelling]))
+                choices.append(spelling)
+            except Unreadable:
+                continue
+        if len(choices) > 1 and word not in map(plain, choices) and not _reads(short, words[: index + 1]):
+            return ambiguous(word, choices)
+    return None
+
+
+def _reads(short: Reader, words: list[str]) -> bool:
+    try:
+        return bool(short.move(" ".join(words)))
+    except Unreadable:
+        return False
+
+
+def read_value(text: str) -> Any:
+    """Brackets, braces or quotes as a log would have them, as plain data."""
+    root = Document(tidy(f"- value: {text}"), "").root
+    assert isinstance(root, list) and isinstance(root[0], Keys)
+    return as_written(next(iter(root[0].values())))
+
+
+def read_position(setting: Setting, text: str) -> dict[str, Any]:
+    """A position in braces, or one value of it as `[PLAYER] KEY VALUE`."""
+    if text[:1] in ("{", "｛") and isinstance(position := read_value(text), dict):
+        return position
+    words = text.split()
+    ruleset, names = setting.ruleset, [plain(name) for name in setting.names]
+    if len(words) < 2:
+        raise Unreadable(_("give a player, a key and its value; or a key of the game's and its value"))
+    whole = next((n for n in range(len(words) - 2, 0, -1) if plain(" ".join(words[:n])) in names), 0)
+    field = _field(setting, ruleset.game_fields, words[0])
+    if not whole and (field or len(words) == 2 or fold(words[0]) in ("round", "phase")):
+        return _key_and_value(field, words)
+    seat, words = find_seat(setting, " ".join(words[: whole or 1])), words[whole or 1 :]
+    field = _field(setting, ruleset.player_fields, words[0])
+    return {"players": {setting.names[seat]: _key_and_value(field, words)}}
+
+
+def _field(setting: Setting, fields: dict[str, Field], word: str) -> Field | None:
+    spelt = reader(setting).spellings
+    return next((f for f in fields.values() if fold(word) in map(fold, spelt(f.name, "name"))), None)
+
+
+def _key_and_value(field: Field | None, words: list[str]) -> dict[str, Any]:
+    key, text = field.name if field else words[0], " ".join(words[1:])
+    if text[:1] in "[{［｛":
+        return {key: read_value(text)}
+    if field and field.type.is_map and len(words) > 2:
+        return {key: {words[1]: _value(" ".join(words[2:]), field.type.inner.is_list)}}
+    return {key: _value(text, bool(field and field.type.is_list))}
+
+
+def _value(text: str, is_list: bool) -> Any:
+    if is_list and not text.isdigit() and fold(text) not in ("?", "unknown"):
+        return [item.strip() for item in re.split("[,，、]", text) if item.strip()]
+    return as_written(text)

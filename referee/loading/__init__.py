@@ -1,0 +1,1 @@
+"""From a ruleset's name or files to a Ruleset, through the cache."""

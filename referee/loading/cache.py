@@ -1,0 +1,80 @@
+"""Compiled rulesets, kept in the user's own cache folder. Losing or damaging an entry only costs time."""
+
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from referee import limits
+from referee.errors import Unreadable
+from referee.files import bundled, read_bytes
+from referee.loading.files import translation_files
+from referee.model.ruleset import Ruleset
+
+_DIGEST = hashlib.sha256().digest_size
+
+
+def load_ruleset(paths: Sequence[Path]) -> Ruleset:
+    entry = _entry(paths)
+    if ruleset := _read(entry):
+        return ruleset
+    # Imported late: a warm start needs neither the compiler nor lark.
+    from referee.loading.compile import compile_ruleset
+
+    ruleset, inputs = compile_ruleset(paths)
+    _write(entry, pickle.dumps((ruleset, inputs)))
+    return ruleset
+
+
+@cache
+def _compiler_version() -> bytes:
+    package = Path(__file__).parent.parent
+    files = [
+        *package.glob("language/*.py"),
+        *package.glob("model/*.py"),
+        *package.glob("*.py"),
+        bundled("grammar") / "rules.lark",
+    ]
+    return hashlib.sha256(
+        b"".join([sys.version.encode(), *(file.read_bytes() for file in sorted(files))])
+    ).digest()
+
+
+def _entry(paths: Sequence[Path]) -> Path:
+    from platformdirs import user_cache_path
+
+    # Messages show paths as they were given, so both forms are part of the key.
+    key = repr([str(bundled("rulesets")), *((str(path), os.path.abspath(path)) for path in paths)])
+    return user_cache_path("referee") / hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+def _seal(payload: bytes) -> bytes:
+    return hashlib.sha256(_compiler_version() + payload).digest()
+
+
+def _read(entry: Path) -> Ruleset | None:
+    with suppress(OSError, Unreadable):
+        data = entry.read_bytes()
+        if data[:_DIGEST] == _seal(data[_DIGEST:]):
+            entry_data: tuple[Ruleset, dict[Path, bytes]] = pickle.loads(data[_DIGEST:])
+            ruleset, inputs = entry_data
+            sources = [Path(file) for file in ruleset.files]
+            files = {*sources, *(file for source in sources for file in translation_files(source).values())}
+            if inputs == {file: read_bytes(file, limits.RULESET_BYTES) for file in files}:
+                return ruleset
+    return None
+
+
+def _write(entry: Path, payload: bytes) -> None:
+    draft = entry.with_suffix(f".{os.getpid()}")
+    with suppress(OSError):
+        entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(_seal(payload) + payload)
+            draft.replace(entry)
+        finally:
+            draft.unlink(missing_ok=True)

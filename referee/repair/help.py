@@ -1,0 +1,49 @@
+"""What `check` adds to a verdict other than legal. It never changes the verdict, and its time is bounded."""
+
+from contextlib import suppress
+
+from referee.errors import Unreadable
+from referee.model.values import Unseen
+from referee.repair.budget import Budget, OutOfTime, try_whole, unchecked_lines
+from referee.replay.outcome import Outcome
+from referee.words.report import Record
+
+SECONDS = 2.0
+
+
+def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
+    found = Record()
+    if not outcome.begun:
+        return found
+    if outcome.verdict == "undetermined":
+        from referee.repair.unknowns import unknown_help
+
+        found["unknown"] = unknown_help(outcome, Budget(SECONDS))
+    if outcome.verdict == "illegal":
+        from referee.explain.fouls import foul_help
+
+        with suppress(Unreadable, Unseen):
+            found.update(foul_help(outcome))
+            found["because"] = [Record(reason) for reason in found["because"]]
+    if outcome.verdict in ("illegal", "mismatch"):
+        found["rulings"] = saving_rulings(outcome, Budget(SECONDS))
+        if suggest:
+            from referee.repair.search import find_slips
+            from referee.repair.suggestions import slip_help
+
+            found.update(slip_help(outcome.script, find_slips(outcome)))
+    return found
+
+
+def saving_rulings(outcome: Outcome, budget: Budget) -> list[Record]:
+    """The readings under which the whole log is legal, of those that there is time to try."""
+    script, found = outcome.script, []
+    problem = (outcome.stop and outcome.stop.line) or 0
+    with suppress(OutOfTime):
+        for name, ruling in script.setting.ruleset.rulings.items():
+            for reading in ruling.readings:
+                if reading != script.setting.rulings[name]:
+                    other = try_whole(script.under({name: reading}), budget)
+                    if not other.stop and problem not in unchecked_lines(other.replay):
+                        found.append(Record(ruling=name, reading=reading))
+    return found

@@ -1,0 +1,70 @@
+"""Suggestions as plain data, for `Report.help`. docs/disputes.md describes the keys."""
+
+from collections.abc import Sequence
+
+from referee.i18n import _
+from referee.logs.script import Entry, Line, Round, Script
+from referee.repair.edits import Edit
+from referee.repair.search import Slips
+from referee.words.report import Record
+
+
+def slip_help(script: Script, slips: Slips) -> Record:
+    suggestions = []
+    for edits, more, holds_to in slips.suggestions:
+        records = [_edit(script, edit) for edit in edits]
+        suggestions.append(Record(line=records[0].line, edits=records, more=more, holds_to=holds_to))
+    return Record(suggestions=suggestions, search=Record(tried=slips.tried, out_of_time=slips.out_of_time))
+
+
+def _edit(script: Script, edit: Edit) -> Record:
+    entries, names = script.entries, script.setting.names
+    old = entries[edit.start : edit.stop]
+    words = {"old": _text(old, names), "new": _text(edit.entries, names)}
+    line = (old or edit.entries)[0].line
+    if edit.kind == "add":
+        message = _added(script, edit, words["new"])
+    elif edit.kind == "change":
+        message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
+    elif edit.kind == "player":
+        was, given = (
+            names[entry.seat or 0] for entry in (old[0], edit.entries[0]) if isinstance(entry, Line)
+        )
+        message = _("give '{move}' to {player}, not to {other}").format(
+            move=_text(old), player=given, other=was
+        )
+    elif edit.kind == "swap":
+        message = _("swap it with line {line}").format(line=old[-1].line)
+    elif edit.kind == "remove":
+        message = _("take out '{old}'").format(**words)
+    elif edit.kind == "expect":
+        message = _("correct or take out this 'expect', if it was written down wrongly")
+    else:
+        message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
+    return Record(
+        kind=edit.kind, line=line, old=words["old"] or None, new=words["new"] or None, message=message
+    )
+
+
+def _added(script: Script, edit: Edit, new: str) -> str:
+    if edit.start == len(script.entries):
+        return _("add '{new}' at the end").format(new=new)
+    following = script.entries[edit.start]
+    if edit.start and isinstance(following, Line) and script.entries[edit.start - 1].line == following.line:
+        if all(isinstance(entry, Line) and entry.seat == following.seat for entry in edit.entries):
+            new = _text(edit.entries)
+        return _("add '{new}' before '{move}'").format(new=new, move=following.text)
+    return _("add '{new}' before this line").format(new=new)
+
+
+def _text(entries: Sequence[Entry], names: Sequence[str] = ()) -> str:
+    """As in a log. Without `names`, the moves alone."""
+    parts, seat = [], None
+    for entry in entries:
+        if isinstance(entry, Round):
+            parts.append(f"round: {entry.number}")
+        elif isinstance(entry, Line):
+            named = names and entry.seat is not None and entry.seat != seat
+            parts.append(f"{names[entry.seat or 0]}: {entry.text}" if named else entry.text)
+            seat = entry.seat
+    return "; ".join(parts)

@@ -1,0 +1,128 @@
+"""For an undetermined log: the values of what is missing for which the rest of the log holds."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from referee.i18n import _
+from referee.logs.script import Entry, Script
+from referee.model.runtime import RuleBug
+from referee.model.types import PLAYER, Type
+from referee.model.values import Origin, Unknown, Value, snapshot
+from referee.notation.write import Writer
+from referee.repair.budget import Budget, OutOfTime, try_out
+from referee.replay.driver import Replay
+from referee.replay.outcome import Outcome
+from referee.words import problems as stops
+from referee.words.report import Record
+
+
+def unknown_help(outcome: Outcome, budget: Budget) -> Record:
+    """docs/disputes.md describes the keys. Values are tried only where one alone is missing."""
+    assert outcome.stop
+    unknowns = list({unknown.origin or id(unknown): unknown for unknown in outcome.stop.unknowns}.values())
+    missing = [
+        Record(name=stops.name_unknown(outcome.state, unknown), line=unknown.origin and unknown.origin.line)
+        for unknown in unknowns
+    ]
+    found = Record(missing=missing, tried=0, not_tried=None, cases=[])
+    if len(unknowns) != 1:
+        found["not_tried"] = "several"
+    elif not (origin := unknowns[0].origin) or not (values := _possible(outcome, unknowns[0])):
+        found["not_tried"] = "too-many"
+    else:
+        try:
+            found.update(cases=_cases(outcome.script, unknowns[0].type, origin, values, budget))
+            found.update(tried=len(values))
+        except OutOfTime:
+            # Half of an answer would read as if the other values had been ruled out.
+            found["not_tried"] = "time"
+    return found
+
+
+def _possible(outcome: Outcome, unknown: Unknown) -> list[Value]:
+    setting, type_ = outcome.script.setting, unknown.type
+    if type_.name == PLAYER.name:
+        return [*range(len(setting.names)), *[None] * type_.optional]
+    try:
+        return setting.machine.domain(type_)
+    except RuleBug:
+        return []
+
+
+def _cases(script: Script, type_: Type, origin: Origin, values: list[Value], budget: Budget) -> list[Record]:
+    start, rest = _before(script, origin, budget)
+    names, writer = script.setting.names, Writer(script.setting)
+    groups: dict[str, tuple[dict[str, Any], list[Value]]] = {}
+    for value in values:
+        replay = start.copy() if start else Replay(script.setting)
+        replay.assume = {origin.serial: snapshot(value)}
+        tried = try_out(script, rest, budget, replay, start is not None)
+        stop = tried.stop
+        case = {
+            "verdict": tried.verdict,
+            "line": stop and stop.line,
+            "rule": stop and stop.rule,
+            "finished": tried.finished and not stop,
+            "winners": [] if stop else [names[seat] for seat in tried.result.winners],
+            "scores": None
+            if stop
+            else {name: score and score.total for name, score in zip(names, tried.scores, strict=True)},
+        }
+        groups.setdefault(repr(case), (case, []))[1].append(value)
+    cases = [
+        Record(
+            values=[writer.value(type_, value) for value in members],
+            text=_listed(writer, type_, members),
+            **case,
+        )
+        for case, members in groups.values()
+    ]
+    return sorted(cases, key=lambda case: (case.verdict != "legal", case.verdict != "undetermined"))
+
+
+def _before(script: Script, origin: Origin, budget: Budget) -> tuple[Replay | None, list[Entry]]:
+    """The replay just before the unknown came in, and the entries from there on."""
+    if origin.line is None or (script.position and origin.line == script.position.place.line):
+        return None, script.entries
+    replay = Replay(script.setting)
+    replay.begin(script.position)
+    for index, entry in enumerate(script.entries):
+        if entry.line >= origin.line:
+            return replay, script.entries[index:]
+        budget.check()
+        replay.feed(entry)
+    return replay, []
+
+
+def _listed(writer: Writer, type_: Type, values: list[Value]) -> str:
+    texts = []
+    # Players are numbered too, but nobody thinks of them as a range.
+    for run in ([value] for value in values) if type_.name == PLAYER.name else _runs(values):
+        words = [writer.value(type_, value) for value in run]
+        texts += [_("{first} to {last}").format(first=words[0], last=words[-1])] if len(run) > 2 else words
+    return _(" or ").join(filter(None, (_(", ").join(texts[:-1]), texts[-1])))
+
+
+def _runs(values: list[Value]) -> Iterator[list[Value]]:
+    run = values[:1]
+    for value in values[1:]:
+        if not _follows(run[-1], value) or (
+            len(run) > 1 and _steps(run[0], run[1]) != _steps(run[-1], value)
+        ):
+            yield run
+            run = []
+        run.append(value)
+    yield run
+
+
+def _follows(one: Value, other: Value) -> bool:
+    """Whether the two differ only in one number, which goes up by one."""
+    if type(one) is list and type(other) is list:
+        changed = _steps(one, other)
+        return len(changed) == 1 and _follows(one[changed[0]], other[changed[0]])
+    return type(one) is type(other) is int and other == one + 1
+
+
+def _steps(one: Value, other: Value) -> list[int]:
+    """The parts in which two pieces differ."""
+    return [i for i, (a, b) in enumerate(zip(one, other, strict=True)) if a != b] if type(one) is list else []

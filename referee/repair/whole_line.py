@@ -1,0 +1,79 @@
+"""A missing line that held several moves. There are too many to try, so it is built up step by step."""
+
+from collections import Counter
+from dataclasses import replace
+
+from referee.logs.script import Entry, Line
+from referee.repair.budget import Budget, try_out
+from referee.repair.edits import Edit, Editor
+from referee.repair.survey import Survey
+from referee.replay.compare import Difference
+from referee.replay.outcome import Outcome
+
+_STEPS = 12
+# It is only looked for where no edit of one move will do, so it has no rival but a wrong `expect`.
+_WEIGHT = 0.1
+
+
+def whole_line(survey: Survey, budget: Budget) -> Edit | None:
+    """For a player who owed a move where the replay stopped."""
+    for gap, _state, seat in survey.owed:
+        if moves := _build(survey, gap, seat, budget):
+            return Edit("add", _WEIGHT, gap, gap, moves)
+    return None
+
+
+def _build(survey: Survey, gap: int, seat: int, budget: Budget) -> tuple[Entry, ...] | None:
+    """Each step adds or changes the one move that takes the log furthest."""
+    before, after = survey.entries[:gap], survey.entries[gap:]
+
+    def played(moves: tuple[Entry, ...]) -> Outcome:
+        return try_out(survey.script, (*moves, *after), budget, survey.checkpoints[gap].copy(), True)
+
+    moves: tuple[Entry, ...] = ()
+    outcome = played(moves)
+    for _step in range(_STEPS):
+        if outcome.stop is None:
+            return moves
+        script = replace(survey.script, entries=[*before, *moves, *after])
+        best = moves
+        for edit in _edits(Survey(script, outcome.stop, budget), gap, gap + len(moves), seat):
+            other = (*moves[: edit.start - gap], *edit.entries, *moves[edit.stop - gap :])
+            if _progress(tried := played(other)) > _progress(outcome):
+                best, outcome = other, tried
+            if outcome.stop is None:
+                break
+        if best is moves:
+            return None
+        moves = best
+    return None
+
+
+def _edits(survey: Survey, start: int, stop: int, seat: int) -> list[Edit]:
+    return [
+        edit
+        for site in Editor(survey).sites()
+        if site.seat == seat and start <= site.at <= stop
+        for edit in site.edits()
+        if edit.kind in ("add", "change") and edit.stop <= stop and isinstance(edit.entries[0], Line)
+    ]
+
+
+def _progress(outcome: Outcome) -> tuple[int, ...]:
+    state, stop = outcome.state, outcome.stop
+    if stop is None:
+        return (2,)
+    if stop.verdict not in ("illegal", "mismatch"):
+        return (0,)
+    return 1, state.round, state.phase, -len(state.owed), stop.line or 0, -sum(map(_size, stop.differences))
+
+
+def _size(difference: Difference) -> int:
+    if (
+        type(difference.seen) is not list
+        or type(difference.replayed) is not list
+        or not difference.type.is_list
+    ):
+        return 1
+    seen, replayed = (Counter(map(repr, items)) for items in (difference.seen, difference.replayed))
+    return (seen - replayed).total() + (replayed - seen).total()

@@ -1,0 +1,154 @@
+"""Many games summed up as plain data: what `simulate --json` prints, and `referee.simulate` returns."""
+
+from collections import Counter
+from dataclasses import dataclass, field, fields
+from math import sqrt
+from typing import Any
+
+from referee.notation.write import translate
+from referee.simulation import statistics
+from referee.simulation.plan import LOOKAHEAD, Plan, changed_options
+from referee.simulation.playing import CAPPED, FINISHED, Played
+from referee.simulation.statistics import Sample
+from referee.words.report import Record
+
+DIGITS = 4
+_PROBLEMS_LISTED = 20
+
+
+@dataclass
+class Simulation:
+    """docs/simulate.md describes each attribute."""
+
+    game: str
+    games: int
+    seed: int
+    max_moves: int
+    budget: int | None
+    options: dict[str, Any]
+    stand_ins: dict[str, str]
+    finished: int
+    capped: int
+    failed: int
+    problems: list[Record]
+    seats: list[Record]
+    no_winner: Record
+    shared_wins: int
+    rounds: Record | None
+    moves: Record | None
+    endings: dict[str, int]
+    rules: dict[str, Record]
+    rulings: dict[str, Record]
+    vs: "Simulation | None" = None
+    differences: list[Record] = field(default_factory=list)
+
+    def as_dict(self) -> dict[str, Any]:
+        data = {item.name: getattr(self, item.name) for item in fields(self)}
+        return data | {"vs": self.vs.as_dict() if self.vs else None}
+
+
+class Totals:
+    """Takes games one by one and keeps only counts, so that a million games need no more room than ten."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.setting = plan.setting()
+        self.statuses: Counter[str] = Counter()
+        self.wins = [0] * len(plan.kinds)
+        self.no_winner = self.shared_wins = 0
+        self.scores: list[Counter[int]] = [Counter() for _kind in plan.kinds]
+        self.rounds: Counter[int] = Counter()
+        self.moves: Counter[int] = Counter()
+        self.endings: Counter[str] = Counter()
+        self.times_fired: Counter[str] = Counter()
+        self.games_fired: Counter[str] = Counter()
+        self.mattered: Counter[str] = Counter()
+        self.problems: dict[str, Record] = {}
+
+    def add(self, game: Played) -> None:
+        self.statuses[game.status] += 1
+        self.times_fired.update(game.fired)
+        self.games_fired.update(game.fired.keys())
+        self.mattered.update(game.depends_on)
+        if game.problem and (game.problem in self.problems or len(self.problems) < _PROBLEMS_LISTED):
+            first = Record(status=game.status, message=game.problem, games=0, first_game=game.number)
+            self.problems.setdefault(game.problem, first)["games"] += 1
+        if game.status != FINISHED:
+            return
+        self.endings[game.ending or ""] += 1
+        self.rounds[game.rounds] += 1
+        self.moves[game.moves] += 1
+        self.no_winner += not game.winners
+        self.shared_wins += len(game.winners) > 1
+        for seat, score in enumerate(game.scores):
+            self.wins[seat] += seat in game.winners
+            if score is not None:
+                self.scores[seat][score] += 1
+
+    @property
+    def failed(self) -> int:
+        return self.plan.games - self.statuses[FINISHED] - self.statuses[CAPPED]
+
+    def summary(self) -> Simulation:
+        plan, setting, ruleset = self.plan, self.setting, self.setting.ruleset
+        finished = self.statuses[FINISHED]
+        return Simulation(
+            game=ruleset.name,
+            games=plan.games,
+            seed=plan.seed,
+            max_moves=plan.max_moves,
+            budget=plan.budget if LOOKAHEAD in plan.kinds else None,
+            options=changed_options(setting),
+            stand_ins={name: translate(ruleset, text) for name, text in ruleset.stand_ins.items()},
+            finished=finished,
+            capped=self.statuses[CAPPED],
+            failed=self.failed,
+            problems=list(self.problems.values()),
+            seats=[
+                Record(
+                    player=name,
+                    kind=kind,
+                    wins=self._share(wins),
+                    out=finished - scores.total(),
+                    scores=_spread(scores),
+                )
+                for name, kind, wins, scores in zip(
+                    setting.names, plan.kinds, self.wins, self.scores, strict=True
+                )
+            ],
+            no_winner=self._share(self.no_winner),
+            shared_wins=self.shared_wins,
+            rounds=_spread(self.rounds),
+            moves=_spread(self.moves),
+            endings=dict.fromkeys(ruleset.endings, 0) | self.endings,
+            rules={
+                name: Record(games=self.games_fired[name], times=self.times_fired[name])
+                for name, rule in ruleset.rules.items()
+                # Those are tested only on a position that somebody has typed.
+                if rule.home != "in every position" or self.games_fired[name]
+            },
+            rulings={
+                name: Record(reading=reading, mattered=self._share(self.mattered[name]))
+                for name, reading in setting.rulings.items()
+            },
+        )
+
+    def _share(self, count: int) -> Record:
+        value, low, high = (
+            round(x, DIGITS) for x in statistics.share(count, self.plan.games, statistics.z_score())
+        )
+        return Record(games=count, share=value, low=low, high=high)
+
+
+def _spread(counts: Counter[int]) -> Record | None:
+    if not counts:
+        return None
+    sample = Sample.of(counts)
+    return Record(
+        mean=round(sample.mean, DIGITS),
+        sd=round(sqrt(sample.variance), DIGITS),
+        min=min(counts),
+        median=statistics.median(counts),
+        max=max(counts),
+        counts=[[value, counts[value]] for value in sorted(counts)],
+    )

@@ -1,0 +1,1 @@
+"""A ruleset's text to a tree of typed nodes, with its variants applied."""

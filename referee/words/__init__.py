@@ -1,0 +1,1 @@
+"""Problems, verdicts and tables in sentences, as plain data for any view to lay out."""

@@ -1,0 +1,124 @@
+"""The verdict on a log as plain data: what `check --json` prints, and `referee.check` returns."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from referee.errors import Unreadable
+from referee.i18n import _
+from referee.model.types import Type
+from referee.notation.write import Writer
+from referee.replay.compare import write_position
+from referee.replay.outcome import Outcome
+from referee.words import problems as stops
+
+EXIT_CODES = {"legal": 0, "illegal": 1, "mismatch": 1, "unreadable": 2, "undetermined": 3}
+
+
+class Record(dict[str, Any]):
+    """A JSON object whose keys can also be read as attributes."""
+
+    def __getattr__(self, key: str) -> Any:
+        try:
+            return self[key]
+        except KeyError:
+            raise AttributeError(key) from None
+
+
+@dataclass
+class Report:
+    """docs/checking.md describes each attribute."""
+
+    file: str
+    game: str | None
+    verdict: str
+    finished: bool = False
+    winners: list[str] = field(default_factory=list)
+    scores: dict[str, int | None] = field(default_factory=dict)
+    problem: Record | None = None
+    warnings: list[Record] = field(default_factory=list)
+    owed: list[Record] = field(default_factory=list)
+    unchecked: list[Record] = field(default_factory=list)
+    position: dict[str, Any] | None = None
+    sums: dict[str, list[Record]] = field(default_factory=dict)
+    tie_break: Record | None = None
+    caveats: list[str] = field(default_factory=list)
+    help: Record = field(default_factory=Record)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {item.name: getattr(self, item.name) for item in fields(self)}
+
+
+def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
+    line = error.place.line if error.place else None
+    return Report(file, game, "unreadable", problem=Record(line=line, rule=None, message=error.message))
+
+
+def report(outcome: Outcome) -> Report:
+    script, replay, stop = outcome.script, outcome.replay, outcome.stop
+    names, writer = script.setting.names, Writer(script.setting)
+    result = Report(script.log.file, script.setting.ruleset.name, outcome.verdict, outcome.finished)
+    if stop:
+        result.problem = Record(line=stop.line, rule=stop.rule, message=stop.message)
+    if not outcome.begun:
+        return result
+    result.winners = [names[seat] for seat in outcome.result.winners]
+    for name, score in zip(names, outcome.scores, strict=True):
+        result.scores[name] = score.total if score else None
+        if score:
+            result.sums[name] = [
+                Record(rule=rule, label=writer.message(label), points=points)
+                for rule, label, points in score.parts
+            ]
+    if len(outcome.result.contests) > 1 and (winning := script.setting.ruleset.winning):
+        rank, values = outcome.result.contests[-1]
+        result.tie_break = Record(
+            rule=winning.rule, by=rank.label, values={names[seat]: value for seat, value in values.items()}
+        )
+    result.warnings = [Record(warning._asdict()) for warning in replay.warnings]
+    if outcome.decision:
+        result.owed = [Record(owed._asdict()) for owed in stops.owed(outcome.decision)]
+    waiting = [w.line for w in replay.waiting if not stop or w.line[:2] != (stop.move or ())[:2]]
+    result.unchecked = [
+        Record(line=line.line, player=names[line.seat or 0], move=line.text) for line in waiting
+    ]
+    result.unchecked += [
+        Record(line=entry.line, player=None, move=type(entry).__name__.lower()) for entry in replay.deferred
+    ]
+    result.position = write_position(outcome.state)
+    result.caveats = caveats(outcome)
+    return result
+
+
+def caveats(outcome: Outcome) -> list[str]:
+    """What couldn't be checked, and what rests on something assumed."""
+    replay, writer = outcome.replay, Writer(outcome.script.setting)
+    ruleset, found = writer.ruleset, []
+    unchecked = [remark.rule for remark in replay.remarks if remark.what == "unchecked" and remark.rule]
+    if replay.secrets_filled:
+        found.append(
+            _("Secret moves left out of the log, and so not checked: {count}.").format(
+                count=replay.secrets_filled
+            )
+        )
+    if unchecked:
+        found.append(
+            _("Not fully checked, as secret values are unknown: {rules}.").format(
+                rules=_(", ").join(unchecked)
+            )
+        )
+    found += [writer.text(text) for text in ruleset.stand_ins.values()]
+    for what, rule, _message, value in replay.remarks:
+        if what == "assumed" and rule:
+            found.append(
+                _("This rests on the assumed rule {rule}: {sentence}").format(
+                    rule=rule, sentence=writer.sentence(rule)
+                )
+            )
+        elif value:
+            kind, (name, column, member) = ruleset.kinds[value[0]], value
+            words = {"column": writer.name(column), "member": writer.value(Type(name), member)}
+            message = _("This rests on an assumed value: {column} is {value} for {member}.")
+            found.append(
+                message.format(value=writer.value(kind.columns[column], kind.values[column][member]), **words)
+            )
+    return found
