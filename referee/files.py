@@ -1,18 +1,10 @@
-"""Finding the bundled files, and reading a user's file within its limit."""
+"""Reading a user's file within its limit."""
 
 from pathlib import Path
 from typing import BinaryIO
 
 from referee.errors import Unreadable
 from referee.i18n import _
-
-_PACKAGE = Path(__file__).parent
-
-
-def bundled(folder: str) -> Path:
-    """`grammar`, `rulesets` or `scenarios`: beside the package in a checkout, inside it once installed."""
-    installed = _PACKAGE / "bundled" / folder
-    return installed if installed.is_dir() else _PACKAGE.parent / folder
 
 
 def read_stream(stream: BinaryIO, name: str, limit: int) -> bytes:

@@ -17,7 +17,7 @@ from mutation.trials import CROWDED, Trial, observe, trials
 
 from referee.authoring.casebook import find_scenarios, run_scenario
 from referee.errors import RulesetError
-from referee.files import bundled
+from referee.bundle import bundled
 from referee.logs.read import Log
 from referee.logs.seating import load_machine
 

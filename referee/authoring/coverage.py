@@ -6,6 +6,7 @@ from pathlib import Path
 
 from referee.authoring.casebook import Case, compare
 from referee.loading.files import locate
+from referee.model.ruleset import Topic
 from referee.replay.outcome import Outcome, play
 from referee.words.report import report
 
@@ -65,7 +66,7 @@ class Coverage:
         for game in log.games:
             self._file(str(locate(game.strip(), log.folder))).named = True
         rules = {name: files[rule.place.file] for name, rule in ruleset.rules.items()}
-        rulings = {one.name: files[one.place.file] for one in ruleset.declarations if one.what == "ruling"}
+        rulings = {one.name: files[one.place.file] for one in ruleset.rulings.values()}
         for name, covered in rules.items():
             covered.rules[name] = covered.rules.get(name, False) or ruleset.rules[name].can_break
         for name, covered in rulings.items():
@@ -91,7 +92,7 @@ def _cited(outcome: Outcome) -> set[str]:
     rules = {event.rule for event in outcome.replay.history if event.what == "move" and event.rule}
     ruleset = outcome.script.setting.ruleset
     if outcome.script.position and outcome.begun:
-        rules |= {name for name, rule in ruleset.rules.items() if rule.home == "in every position"}
+        rules |= {name for name, rule in ruleset.rules.items() if rule.home.topic is Topic.POSITIONS}
     if outcome.result.winners and (winning := ruleset.winning):
         rules.add(winning.rule)
     return rules

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from referee.authoring.playtest import Finding, playtest
@@ -18,8 +17,6 @@ from referee.logs.seating import load_machine
 from referee.model.ruleset import Ruleset
 from referee.notation.read import reader
 from referee.notation.write import Writer
-from referee.syntax.mistakes import Mistakes, Node
-from referee.syntax.variants import Merged
 
 
 class Linted(NamedTuple):
@@ -41,25 +38,23 @@ def lint(name: str) -> Linted:
         mistakes = error.faults if isinstance(error, RulesetError) else [Mistake(error.message, error.place)]
         return Linted([Finding("error", mistake) for mistake in mistakes])
     ruleset = machine.ruleset
-    merged = Merged(Mistakes())
-    header = merged.include(Path(ruleset.files[-1])).header
-    dead = unreachable(merged.nodes)
+    dead = unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
     warnings = list(_own(ruleset, [*unused, *dead]))
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
-        warnings += _shared_notations(machine, merged.nodes)
+        warnings += _shared_notations(machine)
     findings = [
         Finding("warning", mistake) for mistake in sorted(warnings, key=lambda mistake: mistake.place or ())
     ]
     if not ruleset.endings:
         message = _("this game never ends: no rule has the line 'end the game'")
-        findings.append(Finding("error", Mistake(message, header.place)))
+        findings.append(Finding("error", Mistake(message, ruleset.tree.headers[-1].place)))
     played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
     return Linted(findings + played.findings, played.games, played.finished)
 
 
 def _own(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:
-    """What a variant leaves idle in its base is no slip, unless one of its own rules is in the way."""
+    """What a variant leaves idle in its base is no mistake, unless one of its own rules is in the way."""
     own = ruleset.files[-1]
     for message, place, other in mistakes:
         if place is None or place.file == own:
@@ -68,10 +63,10 @@ def _own(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:
             yield Mistake(message, other, place)
 
 
-def _shared_notations(machine: Machine, nodes: list[Node]) -> Iterator[Mistake]:
+def _shared_notations(machine: Machine) -> Iterator[Mistake]:
     """Writes each move in several ways, and asks the reader of logs what else each text could be."""
     setting = Setting(machine, player_names(machine.ruleset.players[1]))
-    moves, groups = machine.ruleset.moves, list(open_together(nodes))
+    moves, groups = machine.ruleset.moves, list(open_together(machine.ruleset.tree))
     told: set[frozenset[str]] = set()
     for kind in reversed(moves.values()):
         rivals = {name for group in groups if kind.name in group for name in group} - {kind.name}

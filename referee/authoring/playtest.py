@@ -1,6 +1,5 @@
 """A few seeded random games, to find what goes wrong only in play."""
 
-import re
 from itertools import islice
 from random import Random
 from typing import Literal, NamedTuple
@@ -16,6 +15,7 @@ from referee.errors import Mistake, Place, RulesetError
 from referee.i18n import ENGLISH, _
 from referee.logs.position import impossible
 from referee.logs.transcript import transcript
+from referee.model import expressions as ex
 from referee.model.ruleset import Ruleset
 from referee.model.values import Unseen
 from referee.notation.write import Writer
@@ -242,8 +242,7 @@ class _Trial:
                 )
 
     def _phase(self, index: int | None = None) -> Place:
-        name = self.ruleset.phases[self.state.phase if index is None else index].name
-        return next(entry.place for entry in self.ruleset.declarations if entry[:2] == ("phase", name))
+        return self.ruleset.phases[self.state.phase if index is None else index].place
 
     def _note(self, what: str, level: Level, mistake: Mistake) -> None:
         moves = (
@@ -292,7 +291,7 @@ def _same_offer(state: State, copy: State, seat: int, offer: Offer) -> Offer:
 
 
 def _reads_round(ruleset: Ruleset) -> bool:
-    lines = [line for entry in ruleset.declarations for line in entry.lines]
-    lines += [line for rule in ruleset.rules.values() for line in rule.logic]
-    bare = (re.sub(r'"[^"]*"|(every|for the) round', "", line) for line in lines)
-    return any(re.search(r"(?<![\w-])round(?![\w-])", line) for line in bare)
+    """Whether play can go differently in a later round. A message may name the round and change nothing."""
+    nodes = ruleset.tree.nodes
+    told = {node for text in nodes if isinstance(text, ex.Quoted) for node in text.walk()}
+    return any(isinstance(node, ex.Name) and node.name == "round" and node not in told for node in nodes)

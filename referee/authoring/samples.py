@@ -7,7 +7,7 @@ from referee.engine.state import Setting, Values
 from referee.errors import RulesetError
 from referee.model.ruleset import MoveKind, Piece
 from referee.model.types import FLAG, NUMBER, PLAYER, Type
-from referee.model.values import Value
+from referee.model.values import Value, with_none
 
 _NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")
 _VALUES = 12
@@ -45,7 +45,7 @@ def sample_values(setting: Setting, type_: Type) -> list[Value]:
 def _sample_pieces(setting: Setting, piece: Piece) -> list[Value]:
     machine, found = setting.machine, []
     parts = {
-        field.name: sample_values(setting, field.type) + [None] * field.type.optional
+        field.name: with_none(sample_values(setting, field.type), field.type)
         for field in piece.fields
         if not field.initial or any(f"{{{field.name}}}" in form for form in piece.forms)
     }
@@ -63,7 +63,7 @@ def _sample_pieces(setting: Setting, piece: Piece) -> list[Value]:
 def sample_moves(setting: Setting, kind: MoveKind) -> list[Values]:
     """Ways to fill in the move's notation. They can be read, but needn't ever be legal."""
     choices = [
-        sample_values(setting, slot.type) + [None] * (slot.optional and slot.type.optional)
+        with_none(sample_values(setting, slot.type), slot.type.or_none(slot.optional and slot.type.optional))
         for slot in kind.slots
     ]
     if not all(choices):

@@ -1,18 +1,22 @@
-"""The names that a ruleset declares, with their types: all that must be known before any rule is compiled."""
+"""The names that a ruleset declares, with their types: all that must be known before any rule is checked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from referee import limits
 from referee.errors import Place, suggest
 from referee.i18n import _
+from referee.model import expressions as ex
 from referee.model import grid, types
-from referee.model.ruleset import Field, Kind, Piece, Ruleset, Ruling, Table
+from referee.model import lines as ln
+from referee.model.nodes import Binding, Meaning, N, Node
+from referee.model.ruleset import Field, Kind, Lifetime, LookupTable, Piece, Ruleset, Ruling, Standing
+from referee.model.spans import Word, word_at
+from referee.model.tree import Tree, routine_name
 from referee.model.types import Type
 from referee.model.values import Value
-from referee.syntax.mistakes import MistakeFound, Node, PastLimit, Reported, Word, hint, items, word_at
-from referee.syntax.variants import Merged
+from referee.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
 from referee.text import fold
 
 BUILT_IN_VALUES = ("yes", "none", "unknown", "player", "players", "round", "finished")
@@ -26,49 +30,56 @@ _POSITION_KEYS = ("to-move", "step", "owes", "dropped-out", "ended-by")
 _PLAIN_TYPES = {type_.name: type_ for type_ in (types.NUMBER, types.TEXT, types.PLAYER)}
 
 
-class Name(NamedTuple):
-    """`what` is "member", "kind", "piece", "table", "game", "player" or "define"."""
+STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE)
 
-    what: str
+
+class Named(NamedTuple):
+    meaning: Meaning
     node: Node
     place: Place
     type: Type = types.ANY
 
+    @property
+    def binding(self) -> Binding:
+        return Binding(self.meaning, self.node.id)
+
 
 class Declared:
-    def __init__(self, merged: Merged) -> None:
-        self.ruleset = Ruleset()
-        self.merged = merged
-        self.mistakes = merged.mistakes
-        self.names: dict[str, Name] = {}
-        self.broken = set(merged.broken)
-        self.used: set[tuple[str, ...]] = set()
-        self.fields: list[tuple[Field, Node]] = []
-        self._spellings: dict[tuple[str, str], Word] = {}
-        self._changed = set(self._changed_fields())
-        # Messages are compiled only for the trace, so that pass notes the rules that speak of the player.
-        self.per_player: set[Node] = set()
-        stages = (
-            ("players", self._players),
-            ("ruling", self._ruling),
-            ("pick", self._pick),
-            ("grid", self._grid),
-            ("kind", self._kind),
-            ("piece", self._piece_name),
-            ("kind", self._kind_table),
-            ("table", self._table),
-            ("piece", self._piece),
-            ("game_has", self._state),
-            ("player_has", self._state),
-            ("define", lambda node: self._claim(node.name, "define", node)),
-        )
-        for kind, declare in stages:
-            for node in self.nodes(kind):
-                with self.mistakes, self.declaring(*_names_in(node)):
-                    declare(node)
+    """`broken` has the names whose declarations have a mistake, and `used` the declarations that are used."""
 
-    def nodes(self, kind: str) -> list[Node]:
-        return [node for node in self.merged.nodes if node.kind == kind]
+    def __init__(self, tree: Tree, mistakes: Mistakes, broken: set[str]) -> None:
+        self.ruleset = Ruleset()
+        self.tree = tree
+        self.mistakes = mistakes
+        self.broken = broken
+        self.names: dict[str, Named] = {}
+        self.used: set[Node] = set()
+        self.readings_used: set[tuple[str, str]] = set()
+        # What declares each column of a kind and each part of a piece, by the two names.
+        self.parts: dict[tuple[str, str], Node] = {}
+        self._spellings: dict[tuple[str, str], Word] = {}
+        self._changed = {
+            line.target.name
+            for line in tree.lines()
+            if isinstance(line, ln.ChangeLine) and isinstance(line.target, ex.Dot)
+        }
+        self._declare(ln.PlayersLine, self._players)
+        self._declare(ln.RulingLine, self._ruling)
+        self._declare(ln.PickLine, self._pick)
+        self._declare(ln.GridLine, self._grid)
+        self._declare(ln.KindLine, self._kind)
+        self._declare(ln.PieceLine, self._piece_name)
+        self._declare(ln.KindLine, self._kind_table)
+        self._declare(ln.TableLine, self._table)
+        self._declare(ln.PieceLine, self._piece)
+        self._declare(ln.GameHasLine, self._state)
+        self._declare(ln.PlayerHasLine, self._state)
+        self._declare(ln.DefineLine, lambda line: self._claim(line.name, Meaning.DEFINE, line))
+
+    def _declare(self, form: type[N], declare: Callable[[N], None]) -> None:
+        for line in self.tree.declarations(form):
+            with self.mistakes, self.declaring(*_names_in(line)):
+                declare(line)
 
     @contextmanager
     def declaring(self, *names: str) -> Iterator[None]:
@@ -79,29 +90,29 @@ class Declared:
             self.broken.update(names)
             raise
 
-    def unknown(self, message: str, word: Word, choices: Iterator[str] | list[str]) -> Exception:
+    def unknown(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
         """The mistake of naming something that isn't there, unless a reported mistake hid it."""
         if word in self.broken:
             return Reported()
         return MistakeFound(message.format(name=word) + hint(word, choices), word)
 
-    def type(self, node: Node) -> Type:
-        match node.kind, node.parts:
-            case "optional_type", [inner]:
+    def type(self, node: ex.WrittenType) -> Type:
+        match node:
+            case ex.OptionalType(inner):
                 return self.type(inner).or_none()
-            case "list_type", [inner]:
+            case ex.ListType(inner):
                 return types.list_of(self.type(inner))
-            case "map_type", [key, inner]:
-                if self.named_type(key).name not in self.ruleset.kinds or inner.kind == "map_type":
+            case ex.MapType(key, inner):
+                if self.named_type(key).name not in self.ruleset.kinds or isinstance(inner, ex.MapType):
                     raise MistakeFound(
                         _("a map goes from a kind to a value or a list, like: Cell to Player or none"), node
                     )
                 return Type("map", self.type(inner), Type(str(key)))
-            case "range_type", [low, high]:
+            case ex.RangeType(low, high):
                 if int(low) > int(high):
                     raise MistakeFound(_("a range goes from the lower number to the higher"), node)
                 return types.NUMBER._replace(bounds=(int(low), int(high)))
-            case "named_type", [name]:
+            case ex.NamedType(name):
                 return self.named_type(name)
         return types.FLAG
 
@@ -109,32 +120,34 @@ class Declared:
         known = [*_PLAIN_TYPES, *self.ruleset.kinds, *self.ruleset.pieces]
         if name not in known:
             raise self.unknown(_("there is no type called '{name}'"), name, known)
-        self.used.add(("name", name))
+        if name in self.names:
+            self.used.add(self.names[name].node)
         return Type(str(name))
 
-    def type_of(self, name: Word, given: Node | None, initial: Node | None) -> Type:
+    def type_of(self, name: Word, given: ex.WrittenType | None, initial: ex.Expression | None) -> Type:
         """The type as stated, or as a plain initial value shows it."""
         if given:
             return self.type(given)
-        if initial and initial.kind == "number":
+        if isinstance(initial, ex.Number):
             return types.NUMBER
         if initial and initial.text in ("yes", "no"):
             return types.FLAG
-        if initial and (known := self.names.get(initial.text)) and known.what == "member":
+        if initial and (known := self.names.get(initial.text)) and known.meaning is Meaning.MEMBER:
             return known.type
         raise MistakeFound(_("say what type '{name}' is, like: {name}: Number = 0").format(name=name), name)
 
-    def _claim(self, name: Word, what: str, node: Node, type_: Type = types.ANY) -> None:
-        taken = (
-            _POSITION_KEYS if what in ("game", "player") else _TYPE_WORDS if what in ("kind", "piece") else ()
-        )
-        check_local(name, (*_PLAIN_TYPES, *taken))
+    def _claim(self, name: Word, meaning: Meaning, node: Node, type_: Type = types.ANY) -> None:
+        check_local(name, _PLAIN_TYPES)
+        if meaning in STATE:
+            check_local(name, _POSITION_KEYS)
+        elif meaning in (Meaning.KIND, Meaning.PIECE):
+            check_local(name, _TYPE_WORDS)
         if name in self.names:
             raise repeated(name, self.names[name].place)
-        self.names[str(name)] = Name(what, node, name.place, type_)
+        self.names[str(name)] = Named(meaning, node, name.place, type_)
 
-    def _players(self, node: Node) -> None:
-        low, high = int(node.parts[0]), int(node.parts[1] or node.parts[0])
+    def _players(self, node: ln.PlayersLine) -> None:
+        low, high = int(node.fewest), int(node.most or node.fewest)
         if not 1 <= low <= high <= limits.PLAYERS:
             raise MistakeFound(
                 _("the number of players must be within the limits of 1 to {limit}").format(
@@ -142,25 +155,24 @@ class Declared:
                 ),
                 node,
             )
-        if (first := self.nodes("players")[0]) is not node:
-            raise repeated(word_at("players", node.place), first.place)
+        if (first := self.tree.declarations(ln.PlayersLine)[0]) is not node:
+            raise repeated(word_at("players", node.span), first.place)
         self.ruleset.players = low, high
 
-    def _ruling(self, node: Node) -> None:
-        if node.name in self.ruleset.rulings:
-            raise repeated(
-                node.name, next(other for other in self.nodes("ruling") if other.name == node.name).place
-            )
-        readings = {str(line.name): str(line.parts[1]) for line in node.body if line.kind == "reading"}
+    def _ruling(self, node: ln.RulingLine) -> None:
+        name = str(node.name)
+        if name in self.ruleset.rulings:
+            raise repeated(node.name, self.ruleset.rulings[name].place)
+        readings = {str(line.name): str(line.sentence) for line in node.under(ln.ReadingLine)}
         if len(readings) < max(2, len(node.body)):
-            if any(line.kind == "broken" for line in node.body):
+            if node.under(ln.BrokenLine):
                 raise Reported
             raise MistakeFound(
                 _('a ruling needs two or more different readings under it, like: again "They roll again."'),
                 node,
             )
-        self.ruleset.rulings[str(node.name)] = Ruling(
-            str(node.name), str(node.parts[1]), readings, next(iter(readings))
+        self.ruleset.rulings[name] = Ruling(
+            name, str(node.sentence), readings, next(iter(readings)), node.place
         )
 
     def ruling(self, name: Word, reading: Word) -> Ruling:
@@ -172,11 +184,12 @@ class Declared:
             )
         return ruling
 
-    def _pick(self, node: Node) -> None:
-        self.ruleset.rulings[node.name] = self.ruling(*node.parts)._replace(default=str(node.parts[1]))
+    def _pick(self, node: ln.PickLine) -> None:
+        ruling = self.ruling(node.name, node.reading)
+        self.ruleset.rulings[ruling.name] = ruling._replace(default=str(node.reading))
 
-    def _grid(self, node: Node) -> None:
-        left, right, top, bottom, diagonals = node.parts
+    def _grid(self, node: ln.GridLine) -> None:
+        left, right, top, bottom = node.left, node.right, node.top, node.bottom
         if self.ruleset.grid:
             raise MistakeFound(_("a game has one grid"), node)
         if not all(len(letter) == 1 and "a" <= letter <= "z" for letter in (left, right)):
@@ -186,29 +199,28 @@ class Declared:
                 _("this grid is past the limit of {limit} rows").format(limit=limits.GRID_SIDE), node
             )
         columns = tuple(map(chr, _from_to(ord(left), ord(right))))
-        directions = tuple(grid.OFFSETS if diagonals else grid.STRAIGHT)
+        directions = tuple(grid.OFFSETS if node.diagonals else grid.STRAIGHT)
         self.ruleset.grid = board = grid.Grid(columns, _from_to(int(top), int(bottom)), directions)
         for name, members in (("Cell", list(board.spots)), ("Direction", list(directions))):
-            self.names[name] = Name("kind", node, node.place, Type(name))
-            self.names |= {member: Name("member", node, node.place, Type(name)) for member in members}
+            self.names[name] = Named(Meaning.KIND, node, node.place, Type(name))
+            self.names |= {member: Named(Meaning.MEMBER, node, node.place, Type(name)) for member in members}
             self.ruleset.kinds[name] = Kind(name, members)
         cells = self.ruleset.kinds["Cell"]
         cells.columns = {"column": types.NUMBER, "row": types.NUMBER}
         cells.values["column"] = {None: None} | {cell: ord(cell[0]) - ord("a") + 1 for cell in board.spots}
         cells.values["row"] = {None: None} | {cell: int(cell[1:]) for cell in board.spots}
 
-    def _kind(self, node: Node) -> None:
-        self._claim(node.name, "kind", node, Type(str(node.name)))
+    def _kind(self, node: ln.KindLine) -> None:
+        self._claim(node.name, Meaning.KIND, node, Type(str(node.name)))
         self.ruleset.kinds[str(node.name)] = kind = Kind(str(node.name))
-        for name in items(node.parts[1]):
+        for name in node.members:
             with self.mistakes:
                 self._member(kind, name, node, None, [])
-        for row in self._rows(node):
+        for row in node.under(ln.RowLine):
             with self.mistakes:
-                first = row.parts[0].parts[0].parts[0]
-                if first.kind != "name":
+                if not isinstance(first := row.values[0].value, ex.Name):
                     raise MistakeFound(_("a row of a kind begins with the member's name"), first)
-                self._member(kind, first.name, node, row.parts[1], items(row.parts[2]))
+                self._member(kind, first.name, node, row.spelling, row.also)
         if not kind.members and not self.mistakes:
             raise MistakeFound(_("a kind needs members, like: kind Suit: hearts, spades"), node)
 
@@ -216,7 +228,7 @@ class Declared:
         if len(kind.members) >= limits.MEMBERS:
             message = _("this kind is past the limit of {limit:,} members").format(limit=limits.MEMBERS)
             raise PastLimit(message, name)
-        self._claim(name, "member", node, Type(kind.name))
+        self._claim(name, Meaning.MEMBER, node, Type(kind.name))
         kind.members.append(str(name))
         for spelling in (written or name, *also):
             if not is_spelling(spelling):
@@ -232,148 +244,135 @@ class Declared:
         if (other := self._spellings.setdefault((among, fold(spelling)), spelling)) is not spelling:
             raise repeated(spelling, other.place)
 
-    def _kind_table(self, node: Node) -> None:
+    def _kind_table(self, node: ln.KindLine) -> None:
         if (kind := self.ruleset.kinds.get(node.name)) is None or self.names[node.name].node is not node:
             return
-        check_parameters(items(node.parts[2]))
-        for column in items(node.parts[2]):
-            kind.columns[str(column.name)] = self.type(column.parts[1])
-            kind.values[str(column.name)] = {None: None}
-        if kind.columns and node.parts[1]:
-            raise MistakeFound(_("a kind with columns lists its members in rows under it"), node.parts[1])
-        for row in self._rows(node):
+        check_parameters(node.columns)
+        for parameter in node.columns:
+            kind.columns[str(parameter.name)] = self.type(parameter.type)
+            kind.values[str(parameter.name)] = {None: None}
+            self.parts[kind.name, parameter.name] = parameter
+        if kind.columns and node.members:
+            message = _("a kind with columns lists its members in rows under it")
+            raise MistakeFound(message, node.members[0].span.to(node.members[-1].span))
+        for row in node.under(ln.RowLine):
             with self.mistakes:
-                first, *entries = row.parts[0].parts
+                first, *entries = row.values
                 values = self._entries(entries, list(kind.columns.values()), row, list(kind.columns))
                 for column, entry, value in zip(kind.columns, entries, values, strict=True):
-                    kind.values[column][first.parts[0].text] = value
-                    if entry.parts[1] and standing(entry.parts[1]) == "assumed":
-                        kind.assumed.add((column, first.parts[0].text))
+                    kind.values[column][first.value.text] = value
+                    if entry.standing and standing(entry.standing) is Standing.ASSUMED:
+                        kind.assumed.add((column, first.value.text))
 
-    def _table(self, node: Node) -> None:
-        keys = [self.named_type(name) for name in node.parts[1].parts]
-        table = Table(str(node.name), keys, self.type(node.parts[2]), {})
-        self._claim(node.name, "table", node)
+    def _table(self, node: ln.TableLine) -> None:
+        keys = [self.named_type(name) for name in node.keys]
+        table = LookupTable(str(node.name), keys, self.type(node.type), {})
+        self._claim(node.name, Meaning.TABLE, node)
         self.ruleset.tables[table.name] = table
         if table.type.item:
             raise MistakeFound(
-                _("a table's value is a single one, like: table bonus: Suit to Number"), node.parts[2]
+                _("a table's value is a single one, like: table bonus: Suit to Number"), node.type
             )
-        for row in self._rows(node):
+        for row in node.under(ln.RowLine):
             with self.mistakes:
-                if extra := row.parts[1] or row.parts[2]:
-                    raise MistakeFound(_("only a kind's members have spellings"), extra)
-                if mark := next((entry.parts[1] for entry in row.parts[0].parts if entry.parts[1]), None):
+                if spelling := row.spelling or next(iter(row.also), None):
+                    raise MistakeFound(_("only a kind's members have spellings"), spelling)
+                if mark := next((entry.standing for entry in row.values if entry.standing), None):
                     raise MistakeFound(_("only a value in a kind's row can be marked as assumed"), mark)
                 columns = [*keys, table.type]
-                *key, value = self._entries(row.parts[0].parts, columns, row, list(map(str, columns)))
+                *key, value = self._entries(row.values, columns, row, list(map(str, columns)))
                 if (at := key[0] if len(key) == 1 else tuple(key)) in table.rows:
                     raise MistakeFound(_("the table already has a row for this"), row)
                 table.rows[at] = value
 
-    def _rows(self, node: Node) -> list[Node]:
-        return [row for line in node.body if line.kind == "rows" for row in line.parts]
-
-    def _entries(self, entries: list[Node], wanted: list[Type], row: Node, heads: list[str]) -> list[Value]:
+    def _entries(
+        self, entries: list[ln.RowValue], wanted: list[Type], row: Node, heads: list[str]
+    ) -> list[Value]:
         if len(entries) != len(wanted):
             message = _("this row has {found} values, and needs {wanted}: {columns}")
             raise MistakeFound(
                 message.format(found=len(entries), wanted=len(wanted), columns=", ".join(heads)), row
             )
-        return [self._entry(entry.parts[0], type_) for entry, type_ in zip(entries, wanted, strict=True)]
+        return [self._entry(entry.value, type_) for entry, type_ in zip(entries, wanted, strict=True)]
 
-    def _entry(self, node: Node, wanted: Type) -> Value:
-        if node.text == "none" and wanted.optional:
-            return None
-        if node.kind in ("number", "minus") and wanted.name == types.NUMBER.name:
-            number = int(node.name) * (-1 if node.kind == "minus" else 1)
-            if not wanted.bounds or wanted.bounds[0] <= number <= wanted.bounds[1]:
-                return number
-        if node.kind == "text" and wanted.name == types.TEXT.name:
-            return str(node.name)
-        if node.text in ("yes", "no") and wanted.name == types.FLAG.name:
-            return node.text == "yes"
-        if (kind := self.ruleset.kinds.get(wanted.name)) and node.kind == "name":
-            if (known := self.names.get(node.name)) is None or (known.what, known.type.name) != (
-                "member",
-                kind.name,
-            ):
-                raise self.unknown(
-                    _("'{name}' isn't a member of the kind that belongs here"), node.name, kind.members
-                )
-            return str(node.name)
+    def _entry(self, node: ex.Expression, wanted: Type) -> Value:
+        match node:
+            case ex.Name("none") if wanted.optional:
+                return None
+            case ex.Number(digits) | ex.Negative(ex.Number(digits)) if wanted.name == types.NUMBER.name:
+                number = -int(digits) if isinstance(node, ex.Negative) else int(digits)
+                if not wanted.bounds or wanted.bounds[0] <= number <= wanted.bounds[1]:
+                    return number
+            case ex.Quoted(word) if wanted.name == types.TEXT.name:
+                return str(word)
+            case ex.Name("yes" | "no") if wanted.name == types.FLAG.name:
+                return node.name == "yes"
+            case ex.Name(name) if kind := self.ruleset.kinds.get(wanted.name):
+                known = self.names.get(name)
+                if not known or known.meaning is not Meaning.MEMBER or known.type.name != kind.name:
+                    message = _("'{name}' isn't a member of the kind that belongs here")
+                    raise self.unknown(message, name, kind.members)
+                return str(name)
         raise MistakeFound(
             _("{wanted} belongs here, and {found} isn't one").format(wanted=wanted, found=node.text), node
         )
 
-    def _piece_name(self, node: Node) -> None:
-        self._claim(node.name, "piece", node, Type(str(node.name)))
-        self.ruleset.pieces[str(node.name)] = Piece(str(node.name), make=f"make{len(self.ruleset.pieces)}")
+    def _piece_name(self, node: ln.PieceLine) -> None:
+        self._claim(node.name, Meaning.PIECE, node, Type(str(node.name)))
+        self.ruleset.pieces[str(node.name)] = Piece(str(node.name), make=routine_name(node.id))
 
-    def _piece(self, node: Node) -> None:
+    def _piece(self, node: ln.PieceLine) -> None:
         if (piece := self.ruleset.pieces.get(node.name)) is None or self.names[node.name].node is not node:
             return
-        lines: dict[str, Node] = {}
-        for line in (line for line in node.body if line.kind == "field"):
+        lines: dict[str, ln.FieldLine] = {}
+        for line in node.under(ln.FieldLine):
             with self.mistakes, self.declaring(line.name):
                 field = self._field(line, len(piece.fields))
                 if field.type.core.name in self.ruleset.pieces or field.type.is_map:
                     raise MistakeFound(_("a piece can't hold another piece or a map"), line)
                 if (other := lines.setdefault(fold(field.name), line)) is not line:
                     raise repeated(line.name, other.place)
+                if line.initial or field.type.optional or field.type.is_list:
+                    field.initial = piece.make
                 piece.fields.append(field)
-                self.fields.append((field, line))
+                self.parts[piece.name, field.name] = line
         piece.changeable = any(field.name in self._changed or field.noted for field in piece.fields)
 
-    def _changed_fields(self) -> Iterator[str]:
-        for node in self.merged.nodes:
-            for line in node.lines():
-                if (
-                    line.kind in ("set", "add", "take")
-                    and (target := line.parts[line.kind != "set"]).kind == "dot"
-                ):
-                    yield target.parts[1]
-
-    def _state(self, node: Node) -> None:
-        owner = node.kind.removesuffix("_has")
-        fields = self.ruleset.game_fields if owner == "game" else self.ruleset.player_fields
+    def _state(self, node: ln.Line) -> None:
+        meaning = Meaning.GAME_STATE if isinstance(node, ln.GameHasLine) else Meaning.PLAYER_STATE
+        fields = self.ruleset.game_fields if meaning is Meaning.GAME_STATE else self.ruleset.player_fields
         for line in node.body:
             with self.mistakes, self.declaring(*_names_in(line)):
-                if line.kind != "field":
-                    raise (
-                        Reported
-                        if line.kind == "broken"
-                        else MistakeFound(_("this line belongs under a piece"), line)
-                    )
+                if isinstance(line, ln.BrokenLine):
+                    raise Reported
+                if not isinstance(line, ln.FieldLine):
+                    raise MistakeFound(_("this line belongs under a piece"), line)
                 field = self._field(line, len(fields))
-                self._spelt_once(f"{owner} has", line.name)
-                self._claim(line.name, owner, line, field.type)
+                self._spelt_once(node.text, line.name)
+                self._claim(line.name, meaning, line, field.type)
                 fields[field.name] = field
-                self.fields.append((field, line))
 
-    def _field(self, node: Node, index: int) -> Field:
-        name, given, initial, traits = node.parts
+    def _field(self, node: ln.FieldLine, index: int) -> Field:
         if index >= limits.FIELDS:
             raise _too_many(node)
-        field = Field(str(name), self.type_of(name, given, initial), index)
-        for trait in traits.parts:
-            field.ordered |= trait.kind == "ordered"
-            if trait.kind == "noted":
-                if trait.name not in ("phase", "round", "game"):
-                    raise MistakeFound(
-                        _("something is noted for the phase, the round or the game"), trait.name
-                    )
-                field.noted = str(trait.name)
+        field = Field(str(node.name), self.type_of(node.name, node.type, node.initial), index)
+        for trait in node.traits:
+            field.ordered |= isinstance(trait, ln.Ordered)
+            if isinstance(trait, ln.NotedFor):
+                if str(trait.lifetime) not in list(Lifetime):
+                    message = _("something is noted for the phase, the round or the game")
+                    raise MistakeFound(message, trait.lifetime)
+                field.noted = Lifetime(trait.lifetime)
         return field
 
 
-def check_local(name: Word, also_taken: tuple[str, ...] = ()) -> None:
+def check_local(name: Word, also_taken: Iterable[str] = ()) -> None:
     """Naming something `player`, say, would change what the word means and not whose state is meant."""
     if name in (*BUILT_IN_VALUES, *_KEYWORDS, *also_taken):
         raise MistakeFound(_("'{name}' is a word of the language; pick another name").format(name=name), name)
 
 
-def check_parameters(parameters: list[Node]) -> None:
+def check_parameters(parameters: list[ex.Parameter]) -> None:
     if len(parameters) > limits.FIELDS:
         raise _too_many(parameters[limits.FIELDS])
     seen: dict[str, Node] = {}
@@ -395,10 +394,11 @@ def is_spelling(text: str) -> bool:
 
 def _names_in(node: Node) -> list[str]:
     """The names that a line declares."""
-    if node.kind == "grid":
+    if isinstance(node, ln.GridLine):
         return ["Cell", "Direction", *grid.OFFSETS]
-    columns = [column.name for column in items(node.parts[2])] if node.kind == "kind" else []
-    return [*(word for word in node.parts[:1] if isinstance(word, Word)), *columns]
+    if isinstance(node, ln.KindLine):
+        return [node.name, *(column.name for column in node.columns)]
+    return [node.name] if isinstance(node, ln.NamedLine) else []
 
 
 def _from_to(first: int, last: int) -> tuple[int, ...]:
@@ -410,13 +410,13 @@ def repeated(name: Word, other: Place) -> MistakeFound:
     return MistakeFound(message.format(name=name, place=other), name, other)
 
 
-STANDINGS = ("printed", "inferred", "assumed", "house rule", "stand-in")
+def standing(word: Word) -> Standing:
+    if str(word) not in list(Standing):
+        raise MistakeFound(_("'{word}' isn't a standing").format(word=word) + suggest(word, Standing), word)
+    return Standing(word)
 
 
-def standing(node: Node) -> str:
-    words = " ".join(node.parts)
-    if words not in STANDINGS:
-        raise MistakeFound(
-            _("'{word}' isn't a standing").format(word=words) + suggest(words, STANDINGS), node
-        )
-    return words
+def check_notes(line: ln.Line) -> None:
+    for note in line.under(ln.NoteLine):
+        if note.standing:
+            standing(note.standing)

@@ -1,4 +1,4 @@
-"""What compiling any expression needs. names.py, lists.py and operators.py compile each kind."""
+"""What checking any expression needs. names.py and operators.py have a method for each form."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,103 +6,81 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.checker.declare import Declared, check_local
-from referee.codegen.code import RECORD_COST, Body, Code, Module
-from referee.errors import Place
+from referee.checker.scope import Scope
 from referee.i18n import _
 from referee.model import types
-from referee.model.ruleset import PLACEHOLDER, Field
+from referee.model.expressions import Expression, Quoted, Shape, Walk
+from referee.model.lines import OptionLine, PhaseLine
+from referee.model.nodes import N, Node
+from referee.model.ruleset import PLACEHOLDER, Function
+from referee.model.spans import Word
+from referee.model.tree import Routine
 from referee.model.types import ANY, FLAG, NONE, Type, list_of
-from referee.syntax.mistakes import MistakeFound, Node, PastLimit, Word
-from referee.syntax.parse import parse_fragment
-
-_FEW_PARTS = 10
-_FEW_ITEMS = 100
-_FACTS = ("name", "dot", "lookup", "call", "option_value")
+from referee.syntax.mistakes import MistakeFound, PastLimit
+from referee.syntax.parse import parse_gap
 
 
 class Define(NamedTuple):
-    """`constant` names the variable that holds a value which never changes."""
-
-    body: Body
+    scope: Scope
     parameters: list[Type]
-    result: Code
-    constant: str | None
+    result: Shape
 
 
-class Expressions:
-    """Each `_kind` method compiles one kind of node. It may emit lines, which come before the Code's use."""
+class ExpressionChecker:
+    """The method `_FORM` checks a node of that form, binds its names, and gives its shape."""
 
-    def __init__(self, declared: Declared, traced: bool) -> None:
+    def __init__(self, declared: Declared) -> None:
         self.declared = declared
         self.ruleset = declared.ruleset
+        self.tree = declared.tree
         self.mistakes = declared.mistakes
-        self.traced = traced
-        self.module = Module()
-        self.body = Body("", [], None)
-        self.option_types: dict[str, tuple[Type, bool]] = {}
-        self.phase_names = [str(node.name) for node in declared.nodes("phase")]
+        self.scope = Scope()
+        self.scopes: dict[Function, Scope] = {}
+        self.options: dict[str, tuple[OptionLine, Type]] = {}
+        self.phase_names = [str(line.name) for line in self.tree.declarations(PhaseLine)]
 
     def define(self, name: Word) -> Define:
         raise NotImplementedError
 
-    def built_in(self, name: Word, arguments: list[Node]) -> Code:
-        raise NotImplementedError
-
     @contextmanager
-    def function(self, place: Place | None, *parameters: str, name: str | None = None) -> Iterator[Body]:
-        outer, self.body = self.body, self.module.function(["S", "me", *parameters], place, name)
+    def new_scope(self) -> Iterator[Scope]:
+        outer, self.scope = self.scope, Scope()
         try:
-            yield self.body
-            self.body.settle_cost()
+            yield self.scope
         finally:
-            self.body = outer
+            self.scope = outer
 
-    def value(self, node: Node) -> Code:
-        compile_node: Callable[[Node], Code] = getattr(self, f"_{node.kind}")
-        code = compile_node(node)
-        if self.body.watching and node.kind in _FACTS and not code.type.is_map and not self._is_plain(node):
-            return code._replace(text=self._saw(node.text, code))
-        return code
+    def add(self, routine: Routine) -> Function:
+        """Puts the routine of the present scope in the tree."""
+        self.tree.routines[routine.name] = routine
+        self.scopes[routine.name] = self.scope
+        return routine.name
 
-    def typed(self, node: Node, wanted: Type) -> Code:
-        return self.check(self.value(node), wanted, node)
+    def adopt(self, node: N) -> N:
+        """Numbers a node that stands inside quotes, or that goes without saying."""
+        self.tree.number(node.walk())
+        return node
 
-    def check(self, code: Code, wanted: Type, node: Node) -> Code:
-        if not types.fits(code.type, wanted):
-            message = _("{wanted} belongs here, but {text} is {found}")
-            raise MistakeFound(
-                message.format(wanted=wanted.or_none(False), text=node.text, found=code.type), node
-            )
-        return code
+    def value(self, node: Expression) -> Type:
+        check: Callable[[Expression], Shape] = getattr(self, f"_{node.form}")
+        node.shape = check(node)
+        return node.type
 
-    def condition(self, node: Node) -> str:
-        return self.typed(node, FLAG).text
+    def typed(self, node: Expression, wanted: Type) -> Type:
+        return hold_to(self.value(node), wanted, node)
 
-    def items(self, node: Node) -> Code:
-        code = self.value(node)
-        if code.type == ANY:
-            return code._replace(type=list_of(ANY))
-        if not code.type.is_list:
-            message = _("a list belongs here, but {text} is {found}").format(text=node.text, found=code.type)
-            if code.type.key:
-                values = f"{node.text}[key] for each key in {code.type.key}"
+    def items(self, node: Expression) -> Type:
+        if (type_ := self.value(node)) == ANY:
+            node.shape = Shape(list_of(ANY))
+        elif not type_.is_list:
+            message = _("a list belongs here, but {text} is {found}").format(text=node.text, found=type_)
+            if type_.key:
+                values = f"{node.text}[key] for each key in {type_.key}"
                 message += _("; write it like: {example}").format(example=values)
             raise MistakeFound(message, node)
-        return code
+        return node.type
 
-    def as_list(self, code: Code, node: Node) -> Code:
-        """A list stays as it is, one value becomes a list of one, and none an empty list."""
-        if code.type.is_map:
-            raise not_a_list_item(node)
-        if code.type.is_list:
-            return code
-        if not code.type.optional:
-            return Code(f"[{code.text}]", list_of(code.type), 1)
-        code = self.body.keep(code)
-        item = ANY if code.type == NONE else code.type
-        return Code(f"([] if {code.text} is None else [{code.text}])", list_of(item), 1)
-
-    def arguments(self, nodes: list[Node], wanted: list[Type], name: Word) -> list[str]:
+    def arguments(self, nodes: list[Expression], wanted: list[Type], name: Word) -> None:
         if len(nodes) != len(wanted):
             message = (
                 _("'{name}' takes 1 value ({types}), and is given {found}")
@@ -113,110 +91,56 @@ class Expressions:
             raise MistakeFound(
                 message.format(name=name, wanted=len(wanted), types=listed, found=len(nodes)), name
             )
-        codes = [self.typed(node, type_) for node, type_ in zip(nodes, wanted, strict=True)]
-        return [self.allowed(code, type_) for code, type_ in zip(codes, wanted, strict=True)]
+        for node, type_ in zip(nodes, wanted, strict=True):
+            self.typed(node, type_)
 
-    def allowed(self, code: Code, wanted: Type) -> str:
-        """The value, with a check in play where it might be none or out of bounds."""
-        text = f"present({code.text})" if code.type.optional and not wanted.optional else code.text
-        if wanted.bounds and wanted.bounds != code.type.bounds:
-            return f"bounded({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
-        if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:
-            return f"all_bounded({self.paid(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
-        return text
-
-    def is_bulky(self, type_: Type) -> bool:
-        """Whether a value can be much larger than its length says."""
-        piece = self.ruleset.pieces.get(type_.core.name)
-        parts = piece.fields if piece else []
-        return type_.is_map or len(parts) > _FEW_PARTS or any(part.type.item for part in parts)
-
-    def paid(self, code: Code) -> str:
-        """The value, paying from the step budget for copying, comparing or keeping all that is in it."""
-        piece = self.ruleset.pieces.get(code.type.core.name)
-        size = code.size if code.type.is_list else 1
-        if not self.is_bulky(code.type) and size is not None and size <= _FEW_ITEMS:
-            self.body.cost += size * (1 + len(piece.fields) if piece else 1) // 2
-            return code.text
-        return f"{'paid' if piece or code.type.is_map else 'counted'}(S, {code.text})"
-
-    def compared(self, code: Code) -> Code:
-        """Pays for comparing a value or a list's items with others."""
-        if self.is_bulky(code.type):
-            return code._replace(text=self.paid(code))
-        return self.body.scan(code) if code.type.is_list else code
-
-    def name_value(self, name: Word, code: Code) -> None:
+    def name_value(self, name: Word, shape: Shape, node: Node) -> None:
         """Gives a value a name, for the lines that follow in this block."""
         check_local(name)
-        if len(self.body.scope) >= limits.FIELDS:
+        if len(self.scope.names) >= limits.FIELDS:
             message = _("the names in use here go past the limit of {limit}").format(limit=limits.FIELDS)
             raise PastLimit(message, name)
-        self.body.scope[name] = code
+        self.scope.bind(name, shape, node)
 
-    def message(self, text: Word) -> str:
+    def message(self, node: Quoted) -> None:
         """A quoted text with its {values}."""
+        text = node.word
         self.ruleset.texts.setdefault(("", str(text)), text.place)
         if set("{}") & set(PLACEHOLDER.sub("", text)):
             raise MistakeFound(_("the braces in this text don't pair up"), text)
-        body, facts = self.body, ""
-        watching, body.watching = body.watching, False
         for found in PLACEHOLDER.finditer(text):
-            variable = body.fresh()
-            with body.block("try:"):
-                code = self.value(parse_fragment(found[1], "expr", inside(text, found.start(1))))
-                body.emit(f"{variable} = {self.paid(code)}")
-            body.emit(f"except Unseen: {variable} = Unknown()")
-            facts += f", ({found[1]!r}, {self.module.constant(code.type)}, {variable})"
-        body.watching = watching
-        body.cost += RECORD_COST
-        return f"message({str(text)!r}{facts})"
+            node.gaps.append(self.adopt(parse_gap(text, found)))
+            self.value(node.gaps[-1])
 
     @contextmanager
-    def walk(self, node: Node) -> Iterator[tuple[Code, Code]]:
-        """`NAME in LIST where CONDITION`: the block runs for each item that fits. Gives it and the list."""
-        name, source, where = node.parts
-        source = self.items(source)
-        with self.body.loop(source) as item:
-            self.name_value(name, item)
-            if where is None:
-                yield item, source
-            else:
-                with self.body.block(f"if {self.condition(where)}:"):
-                    yield item, source
-
-    def player_field(self, field: Field, seat: str = "me") -> Code:
-        self._uses(field.name, player=seat == "me")
-        holder = self.body.alias("P", "S.players[me]") if seat == "me" else f"S.players[{seat}]"
-        return Code(f"{holder}[{field.index}]", field.type)
-
-    def game_field(self, field: Field) -> Code:
-        self._uses(field.name)
-        return Code(f"{self.body.alias('G', 'S.game')}[{field.index}]", field.type)
-
-    def _uses(self, field: str | None = None, player: bool = False) -> None:
-        self.body.uses_state = True
-        self.body.uses_player |= player
-        if field:
-            self.body.reads.add(field)
-
-    def _saw(self, label: str, code: Code) -> str:
-        self.body.cost += RECORD_COST
-        return f"S.trace.saw({label!r}, {self.module.constant(code.type)}, {self.paid(code)})"
-
-    def _is_plain(self, node: Node) -> bool:
-        """A name whose value goes without saying in a trace."""
-        if node.kind != "name":
-            return False
-        known = self.declared.names.get(node.name)
-        if node.name in self.body.scope or known is None:
-            return node.name != "round"
-        return known.what in ("member", "kind", "table")
+    def walk(self, node: Walk) -> Iterator[Type]:
+        """Inside the block, the walk's name stands for an item. Gives the item's type."""
+        item = self.items(node.source).inner
+        with self.scope.block():
+            self.name_value(node.name, Shape(item), node)
+            if node.condition:
+                self.typed(node.condition, FLAG)
+            yield item
 
 
-def inside(text: Word, offset: int) -> Place:
-    """The place of a character in a quoted text."""
-    return text.place._replace(column=text.place.column + 1 + offset)
+def hold_to(found: Type, wanted: Type, node: Node) -> Type:
+    if not types.fits(found, wanted):
+        message = _("{wanted} belongs here, but {text} is {found}")
+        raise MistakeFound(message.format(wanted=wanted.or_none(False), text=node.text, found=found), node)
+    return found
+
+
+def as_list(node: Expression) -> Type:
+    """A list stays as it is, one value counts as a list of one, and none as an empty list."""
+    if node.type.is_map:
+        raise not_a_list_item(node)
+    return node.type if node.type.is_list else list_of(ANY if node.type == NONE else node.type)
+
+
+def collected(each: Shape, source: Shape) -> Shape:
+    """The list that has a value for each item of a source. Lists that go into it are flattened."""
+    type_, size = each if each.type.is_list else (list_of(each.type), 1)
+    return Shape(type_, size and source.size and size * source.size)
 
 
 def not_a_list_item(node: Node) -> MistakeFound:

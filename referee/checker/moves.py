@@ -1,99 +1,89 @@
-"""Compiles a move: its notation, where its values come from, its conditions and its effects."""
+"""Checks a move: its notation, where its values come from, its conditions and its effects."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from referee import limits
 from referee.checker.declare import check_local
-from referee.checker.expressions import inside
-from referee.checker.rules import Rules
-from referee.checker.statements import CHANGES, FLOW
+from referee.checker.rules import RuleChecker
+from referee.checker.statements import CHANGES, EFFECTS, FLOW, Forms
 from referee.checker.things import check_writable
-from referee.codegen.code import Body
 from referee.errors import suggest
 from referee.i18n import _
+from referee.model import lines as ln
 from referee.model import types
-from referee.model.ruleset import PASS, PLACEHOLDER, MoveKind, Slot
-from referee.syntax.mistakes import MistakeFound, Node, Reported, Word, items, word_at
-from referee.syntax.parse import parse_fragment
+from referee.model.expressions import Expression, FlagType, Parameter, Shape
+from referee.model.ruleset import (
+    CHOSEN,
+    GIVEN,
+    PASS,
+    PLACEHOLDER,
+    RANDOM,
+    REVEALED,
+    Filled,
+    MoveKind,
+    Role,
+    Slot,
+)
+from referee.model.spans import Word, word_at
+from referee.model.tree import Clause, Formula, routine_name
+from referee.syntax.mistakes import MistakeFound, Reported
+from referee.syntax.parse import parse_slot
 from referee.text import fold
 
-_SOURCES = ("choose", "random", "reveal")
+_FILLED: dict[type[ln.SourceLine], Filled] = {
+    ln.ChooseLine: CHOSEN,
+    ln.RandomLine: RANDOM,
+    ln.RevealLine: REVEALED,
+}
 _TRAITS = ("secret", "implied")
 _BRACKETS = str.maketrans("［］【】；：？", "[][];:?")
 _COUNT = types.NUMBER._replace(bounds=(0, limits.LIST_LENGTH))
 _OPTIONAL_WORD = re.compile(r"\[([^\W\d][\w-]*)\]")
 
 
-class MoveCompiler:
-    def __init__(self, compiler: Rules, node: Node) -> None:
-        self.compiler = compiler
+class MoveChecker:
+    def __init__(self, checker: RuleChecker, node: ln.MoveLine) -> None:
+        self.checker = checker
         self.node = node
         self.slots: list[Slot] = []
 
-    def compile(self) -> MoveKind:
-        compiler, (name, about, notation, traits) = self.compiler, self.node.parts
-        for trait in items(traits):
+    def check(self) -> MoveKind:
+        checker, node, notation = self.checker, self.node, self.node.notation
+        for trait in node.traits:
             if trait not in _TRAITS:
                 raise MistakeFound(
                     _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
                 )
-        rules = compiler.rules_in(self.node.body, _("in a move"), _SOURCES)
-        written = self._notation(word_at(notation.translate(_BRACKETS), notation.place))
-        if name == PASS and (self.slots or about):
+        rules = checker.rules_in(node.body, _("in a move"), (ln.SourceLine,))
+        written = self._notation(word_at(notation.translate(_BRACKETS), notation.span))
+        if node.name == PASS and (self.slots or node.parameters):
             raise MistakeFound(_("a pass has no values, since a log may leave it out"), notation)
-        if any(type_.is_map for type_ in compiler.parameters(about)):
-            raise MistakeFound(_("a move can't be about a whole map"), about)
-        for line in self.node.body:
-            if line.kind in _SOURCES:
-                self._source(line)
+        about = checker.parameter_types(node.parameters)
+        if any(type_.is_map for type_ in about):
+            parameters = node.parameters[0].span.to(node.parameters[-1].span)
+            raise MistakeFound(_("a move can't be about a whole map"), parameters)
+        for line in node.under(ln.SourceLine):
+            self._source(line)
         for slot in self.slots:
             check_writable(slot.name, slot.type, notation)
-            if slot.role != "given":
-                check_local(word_at(slot.name, notation.place))
+            if slot.filled is not GIVEN:
+                check_local(word_at(slot.name, notation.span))
             if slot.type.is_map:
                 raise MistakeFound(_("a move can't be about a whole map"), notation)
             if slot.type.is_list and slot.source is None:
                 message = _("'{name}' is a list, so say where it comes from: choose {name} from hand")
                 raise MistakeFound(message.format(name=slot.name), notation)
+        if not rules and node.body and checker.mistakes:
+            raise Reported
         if not rules:
-            raise (
-                Reported
-                if self.node.body and compiler.mistakes
-                else MistakeFound(_("this line needs rules indented under it"), self.node)
-            )
-        secret, implied = (trait in items(traits) for trait in _TRAITS)
+            raise MistakeFound(_("this line needs rules indented under it"), node)
+        secret, implied = (trait in node.traits for trait in _TRAITS)
         move = MoveKind(
-            str(name),
-            written,
-            self.slots,
-            compiler.parameters(about),
-            secret,
-            implied,
-            str(rules[0].name),
-            self.node.place,
+            str(node.name), written, self.slots, about, secret, implied, str(rules[0].name), node.place
         )
         move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
-        move.check = self._check(rules)
-        move.apply = self._apply(rules)
+        self._rules(move, rules)
         return move
-
-    @contextmanager
-    def _function(self, with_values: bool = False) -> Iterator[Body]:
-        """A function of what the move is about, and perhaps of the move's own values."""
-        with self.compiler.function(self.node.place, "about", *["values"] * with_values) as body:
-            about = self.node.parts[1]
-            pairs = zip(items(about), self.compiler.parameters(about), strict=True)
-            if variables := [body.parameter(parameter.name, type_) for parameter, type_ in pairs]:
-                body.emit(f"{', '.join(variables)}, = about")
-            if with_values and self.slots:
-                variables = [
-                    "_" if slot.role == "given" else body.parameter(slot.name, slot.type)
-                    for slot in self.slots
-                ]
-                body.emit(f"{', '.join(variables)}, = values")
-            yield body
 
     def _notation(self, text: Word) -> str:
         """Finds the slots. Gives the notation as it is shown and translated, without types."""
@@ -104,12 +94,13 @@ class MoveCompiler:
         for found in re.finditer(f"{PLACEHOLDER.pattern}|{_OPTIONAL_WORD.pattern}|.", text):
             optional = text.count("[", 0, found.start()) > text.count("]", 0, found.start())
             if found[2]:
+                flag = Parameter(word_at(found[2], text.span), FlagType(span=text.span), span=text.span)
+                self.node.slots.append(self.checker.adopt(flag))
                 self.slots.append(Slot(found[2], types.FLAG, optional=True))
                 written += f"[{{{found[2]}}}]"
             elif found[1] is not None:
-                self.slots.append(
-                    self._slot(parse_fragment(found[1], "slot", inside(text, found.start(1))), optional)
-                )
+                self.node.slots.append(self.checker.adopt(gap := parse_slot(text, found)))
+                self.slots.append(self._slot(gap, optional))
                 written += f"{{{self.slots[-1].name}}}"
             else:
                 written += found[0]
@@ -120,86 +111,79 @@ class MoveCompiler:
             raise MistakeFound(_("two values in this notation have one name"), text)
         return written
 
-    def _slot(self, node: Node, optional: bool) -> Slot:
-        if node.kind == "parameter":
-            type_ = self.compiler.declared.type(node.parts[1])
+    def _slot(self, gap: Expression | Parameter, optional: bool) -> Slot:
+        checker, node = self.checker, self.node
+        if isinstance(gap, Parameter):
+            type_ = checker.declared.type(gap.type)
             return Slot(
-                str(node.name), type_.or_none(type_.optional or (optional and not type_.is_list)), optional
+                str(gap.name), type_.or_none(type_.optional or (optional and not type_.is_list)), optional
             )
-        if not self.node.parts[1]:
+        if not node.parameters:
             raise MistakeFound(
-                _("say what type '{name}' is, like: {{{name}: Cell}}").format(name=node.text), node
+                _("say what type '{name}' is, like: {{{name}: Cell}}").format(name=gap.text), gap
             )
-        with self._function() as body:
-            code = self.compiler.value(node)
-            body.emit(f"return {code.text}")
-        return Slot(node.text, code.type, optional, "given", body.name)
+        with checker.new_scope():
+            parameters = checker.bind(node.parameters)
+            checker.value(gap)
+            source = checker.add(Formula(routine_name(gap.id), node, parameters, node, value=gap))
+        return Slot(gap.span.written, gap.type, optional, GIVEN, source)
 
-    def _source(self, line: Node) -> None:
-        compiler = self.compiler
+    def _source(self, line: ln.SourceLine) -> None:
+        checker = self.checker
         open_slots = {slot.name: slot for slot in self.slots if slot.source is None}
         if (slot := open_slots.get(line.name)) is None:
-            raise compiler.declared.unknown(
-                _("the notation has no open value called '{name}'"), line.name, list(open_slots)
-            )
-        slot.role = "random" if line.kind == "random" else "reveal" if line.kind == "reveal" else "choose"
-        slot.type = slot.type.or_none(slot.type.optional and slot.role == "choose")
-        wanted = slot.type if slot.role == "reveal" else types.list_of(slot.type.core)
-        count, source, repeats = line.parts[1:] if line.kind == "random" else (None, line.parts[1], None)
-        with self._function() as body:
-            body.place = line.place
-            code = compiler.typed(source, wanted)
-            code = code._replace(text=compiler.allowed(code, wanted))
-            body.emit(f"return {compiler.compared(code).text if compiler.is_bulky(wanted) else code.text}")
-        slot.source, slot.guessed, slot.repeats = body.name, body.guessed, bool(repeats)
-        if slot.role == "random" and slot.type.is_list != bool(count):
-            message = _("draw a list like 'random cards: 3 from deck', and one like 'random card from deck'")
-            raise MistakeFound(message, line)
-        if count:
-            with self._function() as body:
-                body.place = line.place
-                number = compiler.allowed(compiler.typed(count, types.NUMBER), _COUNT)
-                body.emit(f"return {number}")
-            slot.count = body.name
+            message = _("the notation has no open value called '{name}'")
+            raise checker.declared.unknown(message, line.name, open_slots)
+        slot.filled = _FILLED[type(line)]
+        slot.type = slot.type.or_none(slot.type.optional and slot.filled is CHOSEN)
+        wanted = slot.type if slot.filled is REVEALED else types.list_of(slot.type.core)
+        with checker.new_scope() as scope:
+            checker.bind(self.node.parameters)
+            slot.source = checker.formula(line.source, wanted, line, self.node)
+            slot.guessed = scope.guessed
+            if isinstance(line, ln.RandomLine):
+                if slot.type.is_list != bool(line.count):
+                    message = _(
+                        "draw a list like 'random cards: 3 from deck', and one like 'random card from deck'"
+                    )
+                    raise MistakeFound(message, line)
+                slot.repeats = line.repeats
+                slot.count = checker.formula(line.count, _COUNT, line, self.node) if line.count else None
 
-    def _check(self, rules: list[Node]) -> str | None:
-        """Every `require` of the move, on the table as it stands before the move."""
-        compiler = self.compiler
-        checking = [node for node in rules if _has(node, {"require"})]
-        if not checking:
-            return None
-        with self._function(with_values=True) as body:
-            for node in checking:
-                with compiler.mistakes, compiler.rule(node, "check") as lines:
-                    checks = lines[
-                        : max((i + 1 for i, line in enumerate(lines) if _has(line, {"require"})), default=0)
-                    ]
-                    if early := next((line for line in checks if _has(line, CHANGES)), None):
-                        raise MistakeFound(
-                            _("every 'require' is tested before anything changes, so put it above this line"),
-                            early,
+    def _rules(self, move: MoveKind, rules: list[ln.RulePart]) -> None:
+        """Every `require` goes into one routine, to be tested before any effect in the other."""
+        checker, node, conditions, effects = self.checker, self.node, [], []
+        with checker.new_scope() as scope:
+            checker.bind(node.parameters)
+            for slot, gap in zip(self.slots, node.slots, strict=True):
+                if slot.filled is not GIVEN:
+                    scope.bind(slot.name, Shape(slot.type), gap)
+            for part in rules:
+                with checker.mistakes, checker.rule(part) as lines:
+                    count = max(
+                        (i + 1 for i, line in enumerate(lines) if _has(line, (ln.RequireLine,))), default=0
+                    )
+                    tests, changes = lines[:count], lines[count:]
+                    lets: list[ln.Line] = [line for line in tests if isinstance(line, ln.LetLine)]
+                    if early := next((line for line in tests if _has(line, CHANGES)), None):
+                        checker.lines(lets, FLOW, "")
+                        message = _(
+                            "every 'require' is tested before anything changes, so put it above this line"
                         )
-                    compiler.statements(checks, FLOW | {"require"}, _("among a move's conditions"))
-        return body.name
-
-    def _apply(self, rules: list[Node]) -> str:
-        compiler = self.compiler
-        with self._function(with_values=True) as body:
-            for slot in self.slots:
-                if slot.role != "given" and compiler.ruleset.is_changeable(slot.type):
-                    piece = body.scope[slot.name].text
-                    body.emit(f"{piece} = snapshot({piece})")
-                    if slot.role == "choose" and slot.source:
-                        find = "all_among" if slot.type.is_list else "among"
-                        body.emit(f"try: {piece} = {find}({slot.source}(S, me, about), {piece})")
-                        body.emit("except Unseen: pass")
-            for node in rules:
-                last = max((i for i, line in enumerate(node.body) if _has(line, {"require"})), default=-1)
-                if last < 0 or any(line.kind != "note" for line in node.body[last + 1 :]):
-                    with compiler.mistakes, compiler.rule(node, "effect") as lines:
-                        checks = set(node.body[: last + 1])
-                        compiler.effects([line for line in lines if line.kind == "let" or line not in checks])
-        return body.name
+                        with checker.mistakes:
+                            raise MistakeFound(message, early)
+                    else:
+                        checker.lines(tests, (*FLOW, ln.RequireLine), _("among a move's conditions"))
+                    checker.lines(changes, EFFECTS, _("among effects"))
+                    if tests:
+                        conditions.append(Clause(part, tests))
+                    if changes or not tests:
+                        effects.append(Clause(part, lets + changes))
+            if conditions:
+                check = checker.procedure(node, Role.CHECK, conditions, node)
+                check.name += "_check"
+                move.check = checker.add(check)
+            move.apply = checker.add(checker.procedure(node, Role.EFFECT, effects, node))
 
 
 def is_notation(text: str) -> bool:
@@ -207,5 +191,5 @@ def is_notation(text: str) -> bool:
     return bool(bare.strip(" ,、") and re.fullmatch(r"([^][{};:?]|\[[^][{};:?]+\])*", bare))
 
 
-def _has(node: Node, kinds: set[str] | frozenset[str]) -> bool:
-    return any(line.kind in kinds for line in node.lines())
+def _has(top: ln.Line, forms: Forms) -> bool:
+    return any(isinstance(line, forms) for line in top.lines())

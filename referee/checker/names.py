@@ -1,76 +1,83 @@
-"""Compiles literals and names, and reaching into things with `.`, `[ ]` and `( )`."""
+"""Checks literals, binds names, and checks reaching into things with `.`, `[ ]` and `( )`."""
 
 import re
 
-from referee.checker.declare import BUILT_IN_VALUES
-from referee.checker.expressions import not_a_list_item
-from referee.checker.lists import Lists
-from referee.codegen.code import RECORD_COST, Code
+from referee.checker.declare import BUILT_IN_VALUES, STATE, Named
+from referee.checker.expressions import ExpressionChecker, collected, not_a_list_item
+from referee.checker.functions import BUILT_IN
 from referee.i18n import _
-from referee.model.ruleset import Kind, Table
+from referee.model import expressions as ex
+from referee.model.expressions import Shape
+from referee.model.nodes import Binding, Meaning
+from referee.model.ruleset import LookupTable
+from referee.model.spans import Word
 from referee.model.types import ANY, FLAG, NONE, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.syntax import forms
-from referee.syntax.mistakes import MistakeFound, Node, Reported, Word, items
+from referee.syntax.mistakes import MistakeFound, Reported
+
+_BUILT_IN_TYPES = {
+    "yes": FLAG,
+    "none": NONE,
+    "unknown": ANY,
+    "player": PLAYER,
+    "round": NUMBER,
+    "finished": FLAG,
+}
 
 
-class Names(Lists):
-    def _number(self, node: Node) -> Code:
-        return Code(str(int(node.name)), NUMBER)
+class NameChecker(ExpressionChecker):
+    def _number(self, node: ex.Number) -> Shape:
+        return Shape(NUMBER)
 
-    def _text(self, node: Node) -> Code:
-        return Code(repr(str(node.name)), TEXT)
+    def _quoted(self, node: ex.Quoted) -> Shape:
+        return Shape(TEXT)
 
-    def _no(self, node: Node) -> Code:
-        return Code("False", FLAG)
+    def _no(self, node: ex.No) -> Shape:
+        return Shape(FLAG)
 
-    def _name(self, node: Node) -> Code:
+    def _bind(self, node: ex.Reference, known: Named) -> None:
+        node.binding = known.binding
+        self.declared.used.add(known.node)
+
+    def _name(self, node: ex.Name) -> Shape:
         name = node.name
-        if name in self.body.scope:
-            return self.body.scope[name]
+        if local := self.scope.names.get(name):
+            node.binding = Binding(Meaning.LOCAL, local.node)
+            return local.shape
         if name in BUILT_IN_VALUES:
             if name not in ("yes", "none"):
-                self._uses(player=name == "player")
-            return {
-                "yes": Code("True", FLAG),
-                "none": Code("None", NONE),
-                "unknown": Code("Unknown()", ANY),
-                "player": Code("me", PLAYER),
-                "players": Code("S.seats", list_of(PLAYER), self.ruleset.players[1]),
-                "round": Code("S.round", NUMBER),
-                "finished": Code("(S.ended is not None)", FLAG),
-            }[name]
+                self.scope.use_state(of_player=name == "player")
+            if name == "players":
+                return Shape(list_of(PLAYER), self.ruleset.players[1])
+            return Shape(_BUILT_IN_TYPES[name])
         if (known := self.declared.names.get(name)) is None:
             raise self._no_such_name(name)
-        self.declared.used.add(("name", name))
-        match known.what:
-            case "member":
-                self.declared.used.add(("name", known.type.name))
-                return Code(repr(str(name)), known.type)
-            case "kind":
-                members = self.ruleset.kinds[name].members
-                return Code(self.module.constant(members, ("kind", name)), list_of(known.type), len(members))
-            case "game":
-                return self.game_field(self.ruleset.game_fields[name])
-            case "player":
-                return self.player_field(self.ruleset.player_fields[name])
-            case "define":
-                return self._use_define(name, [], "me")
-            case "table" if code := self._table_as_map(self.ruleset.tables[name]):
-                return code
-        example = f"{name}[…]" if known.what == "table" else f"{name}(…)"
+        self._bind(node, known)
+        match known.meaning:
+            case Meaning.MEMBER:
+                return Shape(known.type)
+            case Meaning.KIND:
+                return Shape(list_of(known.type), len(self.ruleset.kinds[name].members))
+            case meaning if meaning in STATE:
+                self.scope.use_state(name, of_player=meaning is Meaning.PLAYER_STATE)
+                return Shape(known.type)
+            case Meaning.DEFINE:
+                return self._use_define(name, [], same_player=True)
+            case Meaning.TABLE if type_ := self._table_as_map(self.ruleset.tables[name]):
+                return Shape(type_)
+        example = f"{name}[…]" if known.meaning is Meaning.TABLE else f"{name}(…)"
         raise MistakeFound(
             _("'{name}' isn't a value by itself; write {example}").format(name=name, example=example), name
         )
 
-    def _table_as_map(self, table: Table) -> Code | None:
+    def _table_as_map(self, table: LookupTable) -> Type | None:
         if len(table.keys) > 1 or (kind := self.ruleset.kinds.get(table.keys[0].name)) is None:
             return None
-        rows = self.module.derived(("map", table.name), lambda: {m: table.rows.get(m) for m in kind.members})
         item = table.type.or_none(table.type.optional or len(table.rows) < len(kind.members))
-        return Code(rows, Type("map", item, table.keys[0]))
+        return Type("map", item, table.keys[0])
 
     def _no_such_name(self, name: Word) -> Exception:
-        choices = [*self.declared.names, *BUILT_IN_VALUES, "no", *self.body.scope]
+        choices = [*self.declared.names, *BUILT_IN_VALUES, "no", *self.scope.names]
         if name in self.declared.broken:
             return Reported()
         if instead := forms.INSTEAD.get(name.lower()):
@@ -80,161 +87,117 @@ class Names(Lists):
             cells, message = list(self.ruleset.grid.spots), _("there is nothing called '{name}'")
             bounds = _("; the cells go from {first} to {last}").format(first=cells[0], last=cells[-1])
             return MistakeFound(message.format(name=name) + bounds, name)
-        if name in self.option_types:
+        if name in self.options:
             return MistakeFound(_("'{name}' is an option; write: option {name}").format(name=name), name)
         if "-" in name and all(part in choices or part.isdigit() for part in name.rsplit("-", 1)):
-            return MistakeFound(
-                _("to subtract, put spaces around the minus: {text}").format(
-                    text=" - ".join(name.rsplit("-", 1))
-                ),
-                name,
-            )
+            message = _("to subtract, put spaces around the minus: {text}")
+            return MistakeFound(message.format(text=" - ".join(name.rsplit("-", 1))), name)
         return self.declared.unknown(_("there is nothing called '{name}'"), name, choices)
 
-    def _option_value(self, node: Node) -> Code:
-        if node.name not in self.option_types:
-            raise self.declared.unknown(
-                _("there is no option called '{name}'"), node.name, list(self.option_types)
-            )
-        type_, per_player = self.option_types[node.name]
-        self.declared.used.add(("option", node.name))
-        self._uses(player=per_player)
-        self.body.options.add(node.name)
-        return Code(f"S.setting.options[{str(node.name)!r}][{'me' if per_player else 0}]", type_)
+    def _option_value(self, node: ex.OptionValue) -> Shape:
+        if node.name not in self.options:
+            raise self.declared.unknown(_("there is no option called '{name}'"), node.name, self.options)
+        line, type_ = self.options[node.name]
+        self._bind(node, Named(Meaning.OPTION, line, line.place))
+        self.scope.use_state(of_player=line.per_player)
+        self.scope.options.add(node.name)
+        return Shape(type_)
 
-    def _ruling_is(self, node: Node) -> Code:
-        name, negated, reading = node.parts
-        self.declared.ruling(name, reading)
-        self.declared.used.add(("reading", name, reading))
-        self._uses()
-        chosen = f"S.setting.rulings[{str(name)!r}]"
-        if self.traced:
-            chosen = f"S.trace.consulted({str(name)!r}, {chosen})"
-        return Code(f"({chosen} {'!=' if negated else '=='} {str(reading)!r})", FLAG)
+    def _ruling_is(self, node: ex.RulingIs) -> Shape:
+        self.declared.ruling(node.ruling, node.reading)
+        self.declared.readings_used.add((node.ruling, node.reading))
+        self.scope.use_state()
+        return Shape(FLAG)
 
-    def _phase_is(self, node: Node) -> Code:
-        negated, name = node.parts
-        if name not in self.phase_names:
-            raise self.declared.unknown(_("there is no phase called '{name}'"), name, self.phase_names)
-        self._uses()
-        return Code(f"(S.phase {'!=' if negated else '=='} {self.phase_names.index(name)})", FLAG)
+    def _phase_is(self, node: ex.PhaseIs) -> Shape:
+        if node.phase not in self.phase_names:
+            raise self.declared.unknown(_("there is no phase called '{name}'"), node.phase, self.phase_names)
+        self.scope.use_state()
+        return Shape(FLAG)
 
-    def _is_stand_in(self, node: Node) -> Code:
-        subject, negated = node.parts
-        known = self.declared.names.get(subject.text)
-        if known is None or known.what != "define":
+    def _is_stand_in(self, node: ex.IsStandIn) -> Shape:
+        subject, known = node.subject, self.declared.names.get(node.subject.text)
+        if not (isinstance(subject, ex.Name) and known and known.meaning is Meaning.DEFINE):
             raise MistakeFound(_("only something given by 'define' can be a stand-in"), subject)
-        return Code(str((subject.text in self.ruleset.stand_ins) != bool(negated)), FLAG)
+        subject.binding = known.binding
+        return Shape(FLAG)
 
     # ---- Reaching into things
 
-    def _use_define(self, name: Word, arguments: list[Node], seat: str) -> Code:
-        self.declared.used.add(("name", name))
-        define, body = self.define(name), self.body
-        given = self.arguments(arguments, define.parameters, name)
-        body.guessed |= define.body.guessed
-        body.makes_pieces |= define.body.makes_pieces
-        body.nesting = max(body.nesting, define.body.nesting + 1)
-        if define.constant:
-            return define.result._replace(text=define.constant)
-        body.call(define.body, same_player=seat == "me")
-        return define.result._replace(text=f"{define.body.name}({', '.join(['S', seat, *given])})")
+    def _use_define(self, name: Word, arguments: list[ex.Expression], same_player: bool) -> Shape:
+        define = self.define(name)
+        self.arguments(arguments, define.parameters, name)
+        self.scope.call(define.scope, same_player)
+        return define.result
 
-    def _call(self, node: Node) -> Code:
-        name, arguments = node.name, node.parts[1].parts
-        known = self.declared.names.get(name)
-        if known and known.what == "define":
-            return self._use_define(name, arguments, "me")
-        if known and known.what == "piece":
-            self.declared.used.add(("name", name))
-            piece = self.ruleset.pieces[name]
-            needed = max((f.index + 1 for f in piece.fields if not f.initial), default=0)
-            fields = piece.fields[: max(needed, len(arguments))]
-            given = self.arguments(arguments, [field.type for field in fields], name)
-            self.body.makes_pieces = True
-            # Until its defaults are compiled, nothing but they can be making one.
-            self.body.cost += made.cost if (made := self.module.bodies.get(piece.make)) else 0
-            return Code(f"{piece.make}(S, me, {', '.join(given)})", known.type)
-        return self.built_in(name, arguments)
+    def _call(self, node: ex.Call) -> Shape:
+        name, names = node.name, self.declared.names
+        callable_ = (Meaning.DEFINE, Meaning.PIECE)
+        if (known := names.get(name)) is None or known.meaning not in callable_:
+            if name not in BUILT_IN:
+                choices = [*BUILT_IN, *(other for other in names if names[other].meaning in callable_)]
+                raise self.declared.unknown(_("there is no function called '{name}'"), name, choices)
+            return BUILT_IN[name](self, node)
+        self._bind(node, known)
+        if known.meaning is Meaning.DEFINE:
+            return self._use_define(name, node.arguments, same_player=True)
+        fields = self.ruleset.pieces[name].fields
+        needed = max((field.index + 1 for field in fields if not field.initial), default=0)
+        given = fields[: max(needed, len(node.arguments))]
+        self.arguments(node.arguments, [field.type for field in given], name)
+        self.scope.makes_pieces = True
+        return Shape(known.type)
 
-    def _lookup(self, node: Node) -> Code:
-        holder, keys = node.parts[0], node.parts[1].parts
-        if holder.text not in self.body.scope and (table := self.ruleset.tables.get(holder.text)):
-            self.declared.used.add(("name", table.name))
-            key = ", ".join(self.arguments(keys, [type_.or_none() for type_ in table.keys], holder.name))
-            return Code(
-                f"{self.module.constant(table.rows, ('table', table.name))}.get(({key}))",
-                table.type.or_none(),
-            )
-        values = self.value(holder)
-        if not values.type.key or len(keys) != 1:
-            raise MistakeFound(
-                _("[ ] looks up a table, or one key of a map; {text} is {found}").format(
-                    text=holder.text, found=values.type
-                ),
-                node,
-            )
-        at, item = self.typed(keys[0], values.type.key.or_none()), values.type.inner
-        if not at.type.optional:
-            return Code(f"{values.text}[{at.text}]", item)
-        if item.is_list:
-            return Code(f"{values.text}.get({at.text}, [])", item)
-        return Code(f"{values.text}.get({at.text})", item.or_none())
+    def _lookup(self, node: ex.Lookup) -> Shape:
+        holder = node.holder
+        table = None if holder.text in self.scope.names else self.ruleset.tables.get(holder.text)
+        if table and isinstance(holder, ex.Name):
+            self._bind(holder, self.declared.names[table.name])
+            self.arguments(node.keys, [type_.or_none() for type_ in table.keys], holder.name)
+            return Shape(table.type.or_none())
+        if not (type_ := self.value(holder)).key or len(node.keys) != 1:
+            message = _("[ ] looks up a table, or one key of a map; {text} is {found}")
+            raise MistakeFound(message.format(text=holder.text, found=type_), node)
+        key = self.typed(node.keys[0], type_.key.or_none())
+        return Shape(type_.inner.or_none() if key.optional and not type_.inner.is_list else type_.inner)
 
-    def _dot(self, node: Node) -> Code:
-        body = self.body
-        watching, body.watching = body.watching, body.watching and node.parts[0].kind == "call"
-        owner = self.value(node.parts[0])
-        body.watching = watching
-        if not owner.type.is_list:
+    def _dot(self, node: ex.Dot) -> Shape:
+        if not (owner := self.value(node.owner)).is_list:
             return self.part_of(owner, node)
-        with self._collecting() as (result, collect), body.loop(owner) as item:
-            if (part := self.part_of(item, node)).type.is_map:
-                raise not_a_list_item(node)
-            type_, size = collect(part)
-        return Code(result, type_, size and owner.size and size * owner.size)
+        node.each = self.part_of(owner.inner, node)
+        if node.each.type.is_map:
+            raise not_a_list_item(node)
+        return collected(node.each, node.owner.shape)
 
-    def part_of(self, owner: Code, node: Node) -> Code:
-        """`owner.name`. A part of none is none, or an empty list."""
-        name, arguments = node.parts[1], items(node.parts[2])
-        kind = self.ruleset.kinds.get(owner.type.name)
-        if kind and name in kind.columns and not arguments:
-            return self._column(kind, name, owner)
-        if not owner.type.optional:
-            return self._part(owner, name, arguments)
-        owner = self.body.keep(owner)
-        code = self._part(owner, name, arguments)
-        nothing, type_ = ("[]", code.type) if code.type.is_list else ("None", code.type.or_none())
-        return Code(f"({nothing} if {owner.text} is None else {code.text})", type_)
+    def part_of(self, owner: Type, node: ex.Dot) -> Shape:
+        """A part of none is none, or an empty list."""
+        shape = self._part(owner, node)
+        if not owner.optional:
+            return shape
+        none_fits = not shape.type.is_list or node.binding.meaning is Meaning.COLUMN
+        return Shape(shape.type.or_none() if none_fits else shape.type)
 
-    def _column(self, kind: Kind, name: str, owner: Code) -> Code:
-        member, type_ = owner.text, kind.columns[name]
-        assumed = self.module.derived(
-            ("assumed", kind.name, name), lambda: {m for column, m in kind.assumed if column == name}
-        )
-        if self.module.constants[assumed]:
-            self.body.varies = True
-            self.body.cost += RECORD_COST
-            member = f"S.assuming({member}, {assumed}, {kind.name!r}, {str(name)!r})"
-        values = self.module.constant(kind.values[name], ("column", kind.name, name))
-        return Code(f"{values}[{member}]", type_.or_none(owner.type.optional or type_.optional))
-
-    def _part(self, owner: Code, name: Word, arguments: list[Node]) -> Code:
-        parts: list[str] = []
-        if kind := self.ruleset.kinds.get(owner.type.name):
-            parts = list(kind.columns)
-        elif piece := self.ruleset.pieces.get(owner.type.name):
-            parts = [field.name for field in piece.fields]
-            if name in parts and not arguments:
-                field = piece.fields[parts.index(name)]
-                return Code(f"{owner.text}[{field.index}]", field.type)
-        elif owner.type.name == PLAYER.name:
-            what = known.what if (known := self.declared.names.get(name)) else None
-            if what == "define":
-                return self._use_define(name, arguments, owner.text)
-            if what == "player" and not arguments:
-                self.declared.used.add(("name", name))
-                return self.player_field(self.ruleset.player_fields[name], owner.text)
-            parts = [n for n, known in self.declared.names.items() if known.what in ("player", "define")]
-        message = _("{found} has no part called '{{name}}'").format(found=owner.type.or_none(False))
-        raise self.declared.unknown(message, name, parts)
+    def _part(self, owner: Type, node: ex.Dot) -> Shape:
+        name, names, parts = node.name, self.declared.names, dict[str, Type]()
+        if kind := self.ruleset.kinds.get(owner.name):
+            parts = kind.columns
+            self.scope.varies |= any(column == name for column, _member in kind.assumed)
+        elif piece := self.ruleset.pieces.get(owner.name):
+            parts = {field.name: field.type for field in piece.fields}
+        if name in parts and not node.arguments:
+            # The grid's own columns are declared by no line.
+            line = self.declared.parts.get((owner.name, name))
+            node.binding = Binding(Meaning.COLUMN if kind else Meaning.PART, line.id if line else None)
+            return Shape(parts[name])
+        choices = list(parts)
+        if owner.name == PLAYER.name:
+            if (known := names.get(name)) and known.meaning is Meaning.DEFINE:
+                self._bind(node, known)
+                return self._use_define(name, node.arguments, same_player=False)
+            if known and known.meaning is Meaning.PLAYER_STATE and not node.arguments:
+                self._bind(node, known)
+                self.scope.use_state(name)
+                return Shape(known.type)
+            choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)]
+        message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
+        raise self.declared.unknown(message, name, choices)

@@ -1,107 +1,113 @@
-"""Compiles phases, the rules that run by themselves, scoring and the picture."""
+"""Checks phases, the rules that run by themselves, scoring and the picture."""
 
 from collections.abc import Collection, Iterator
 
-from referee.checker.rules import RULES, Rules
+from referee.checker.rules import RuleChecker
+from referee.checker.scope import Scope
 from referee.checker.statements import EFFECTS, FLOW, check_line
-from referee.codegen.code import Body
 from referee.errors import suggest
 from referee.i18n import _
+from referee.model import lines as ln
 from referee.model import types
-from referee.model.ruleset import PASS, Phase, Rank, Reaction, Step, Winning
-from referee.syntax.mistakes import MistakeFound, Node, Word
+from referee.model.expressions import Shape
+from referee.model.ruleset import PASS, Function, Phase, Rank, Reaction, Role, Step, Winning
+from referee.model.spans import Word
+from referee.model.tree import Clause
+from referee.syntax.mistakes import MistakeFound
 
-_STEPS = ("must", "may")
 
-
-def reach(compiler: Rules, functions: Collection[str], seen: set[str]) -> Iterator[Body]:
+def _with_actions(
+    checker: RuleChecker, functions: Collection[Function], seen: set[Function]
+) -> Iterator[Scope]:
     """The functions, and every action that they can set off, but for those already `seen`."""
     waiting = list(functions)
     while waiting:
-        if (name := waiting.pop()) not in seen and (body := compiler.module.bodies.get(name)):
+        if (name := waiting.pop()) not in seen and (scope := checker.scopes.get(name)):
             seen.add(name)
-            waiting += body.actions
-            yield body
+            waiting += scope.actions
+            yield scope
 
 
-def reactions(compiler: Rules, block: Node, role: str = "effect") -> list[Reaction]:
-    """A function for each rule in the block. Actions must be compiled already."""
-    allowed, where = (
-        (EFFECTS, _("among effects"))
-        if role == "effect"
-        else (FLOW | {"require"}, _("in a rule about positions"))
-    )
+def reactions(checker: RuleChecker, block: ln.Line) -> list[Reaction]:
+    """A routine for each rule in the block. Actions must be checked already."""
+    role, allowed, where = Role.EFFECT, EFFECTS, _("among effects")
+    if isinstance(block, ln.PositionsLine):
+        role, allowed, where = Role.CHECK, (*FLOW, ln.RequireLine), _("in a rule about positions")
     found = []
-    for node in compiler.rules_in(block.body, _("in this block")):
-        with compiler.function(node.place) as body, compiler.mistakes, compiler.rule(node, role) as lines:
-            compiler.statements(lines, allowed, where)
-        if any(inner.uses_player for inner in reach(compiler, [body.name], set())):
-            compiler.declared.per_player.add(node)
-        found.append(Reaction(body.name, node in compiler.declared.per_player))
+    for part in checker.rules_in(block.body, _("in this block")):
+        with checker.new_scope():
+            name = checker.add(checker.procedure(part, role, checker.clauses([part], allowed, where)))
+        found.append(
+            Reaction(name, any(scope.uses_player for scope in _with_actions(checker, [name], set())))
+        )
     return found
 
 
-def phase(compiler: Rules, node: Node) -> Phase:
-    result = Phase(str(node.name), in_turn=node.parts[1].kind == "in_turn")
-    if result.in_turn and (first := node.parts[1].parts[0]):
-        with compiler.function(node.place) as body:
-            body.emit(f"return {compiler.allowed(compiler.typed(first, types.PLAYER), types.PLAYER)}")
-        if body.uses_player:
-            raise MistakeFound(_("it is nobody's turn yet, so this can't speak of the player"), first)
-        result.first = body.name
-    compiler.rules_in(node.body, _("in a phase"), (*_STEPS, "at_start", "at_end"))
+def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
+    result = Phase(str(node.name), node.place, node.in_turn)
+    if node.first:
+        with checker.new_scope() as scope:
+            result.first = checker.formula(node.first, types.PLAYER, node)
+        if scope.uses_player:
+            raise MistakeFound(_("it is nobody's turn yet, so this can't speak of the player"), node.first)
+    checker.rules_in(node.body, _("in a phase"), (ln.StepLine, ln.AtStartLine, ln.AtEndLine))
     for line in node.body:
-        with compiler.mistakes:
-            if line.kind in ("at_start", "at_end"):
-                (result.start if line.kind == "at_start" else result.end).extend(reactions(compiler, line))
-            elif line.kind in _STEPS:
-                result.steps.append(_step(compiler, line, None, None, len(result.steps) + 1))
-            elif line.kind in RULES:
-                result.steps += _steps(compiler, line, len(result.steps))
+        with checker.mistakes:
+            match line:
+                case ln.AtStartLine():
+                    result.start += reactions(checker, line)
+                case ln.AtEndLine():
+                    result.end += reactions(checker, line)
+                case ln.StepLine():
+                    result.steps.append(_step(checker, line, None, None, len(result.steps) + 1))
+                case ln.RulePart():
+                    result.steps += _steps(checker, line, len(result.steps))
     return result
 
 
-def _steps(compiler: Rules, node: Node, before: int) -> list[Step]:
+def _steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
     """A rule's `when` decides for all its steps at once."""
-    with compiler.function(node.place) as body:
-        with compiler.rule(node, "step") as lines:
-            body.emit("return True")
-        body.emit("return False")
-    if not any(line.kind in (*_STEPS, "broken") for line in lines):
+    with checker.new_scope():
+        procedure = checker.procedure(part, Role.STEP, [Clause(part, [])])
+        with checker.rule(part) as lines:
+            guard = checker.add(procedure) if part.whens else None
+    if not any(isinstance(line, ln.StepLine | ln.BrokenLine) for line in lines):
         message = _(
             "a rule in a phase needs 'must' or 'may'; put others under 'at the start' or 'at the end'"
         )
-        raise MistakeFound(message, node)
-    guard = body.name if any(line.kind == "when" for line in node.body) else None
+        raise MistakeFound(message, part)
     steps = []
     for index, line in enumerate(lines):
-        check_line(line, _STEPS, _("among a phase's moves"))
-        steps.append(_step(compiler, line, str(node.name), None if index else guard, before + len(lines)))
+        check_line(line, (ln.StepLine,), _("among a phase's moves"))
+        assert isinstance(line, ln.StepLine)
+        steps.append(_step(checker, line, str(part.name), None if index else guard, before + len(lines)))
     return steps
 
 
-def _step(compiler: Rules, line: Node, rule: str | None, guard: str | None, skip_to: int) -> Step:
+def _step(
+    checker: RuleChecker, line: ln.StepLine, rule: str | None, guard: Function | None, skip_to: int
+) -> Step:
     moves = []
-    for choice in line.parts[0].parts:
-        if compiler.move_types_of(choice.name) or choice.parts[1]:
+    for choice in line.choices:
+        if checker.bind_move(choice) or choice.arguments:
             raise MistakeFound(_("a move that is about something comes up only through 'ask'"), choice)
         moves.append(str(choice.name))
-    if line.kind == "may":
-        compiler.declared.used.add(("move", PASS))
+    if isinstance(line, ln.MayLine):
+        checker.offer(PASS)
         moves.append(PASS)
     optional = None
-    if line.kind == "must" and line.parts[1]:
-        with compiler.function(line.place) as body:
-            body.emit(f"return {compiler.condition(line.parts[1])}")
-        optional = body.name
-    if hint := line.parts[-1]:
-        compiler.ruleset.texts.setdefault(("", str(hint)), hint.place)
-    return Step(tuple(dict.fromkeys(moves)), rule, guard, skip_to, optional, hint and str(hint))
+    if isinstance(line, ln.MustLine) and line.optional_when:
+        with checker.new_scope():
+            optional = checker.formula(line.optional_when, types.FLAG, line)
+    hint = str(line.hint.word) if line.hint else None
+    if line.hint and hint:
+        checker.ruleset.texts.setdefault(("", hint), line.hint.place)
+    return Step(tuple(dict.fromkeys(moves)), rule, guard, skip_to, optional, hint)
 
 
-def note_offers(compiler: Rules) -> None:
+def note_offers(checker: RuleChecker) -> None:
     """Works out the moves that can come up in each phase. What is asked at its end is owed in the next."""
-    ruleset = compiler.ruleset
+    ruleset = checker.ruleset
     after = [reaction.function for reaction in ruleset.after_move]
 
     def closure(own: set[str], reactions: list[Reaction]) -> set[str]:
@@ -112,7 +118,7 @@ def note_offers(compiler: Rules) -> None:
                 after if new and not moves else []
             )
             moves |= new
-            new = {name for body in reach(compiler, functions, seen) for name in body.asks} - moves
+            new = {name for scope in _with_actions(checker, functions, seen) for name in scope.asks} - moves
             functions = []
         return moves
 
@@ -124,44 +130,36 @@ def note_offers(compiler: Rules) -> None:
         current.offers = frozenset(closure(own, current.start + carried))
 
 
-def scoring(compiler: Rules, block: Node) -> None:
-    ruleset = compiler.ruleset
-    for node in compiler.rules_in(block.body, _("in this block")):
-        wins = [line for line in node.body if line.kind == "win"]
-        with (
-            compiler.function(node.place, "out") as body,
-            compiler.mistakes,
-            compiler.rule(node, "score") as lines,
-        ):
-            allowed = ("win",) if wins else FLOW | {"score"}
-            compiler.statements(
-                [line for line in lines if line not in wins], allowed, _("in this scoring rule")
-            )
-            body.emit("return True")
+def scoring(checker: RuleChecker, block: ln.ScoringLine) -> None:
+    ruleset = checker.ruleset
+    for part in checker.rules_in(block.body, _("in this block")):
+        wins = part.under(ln.WinLine)
+        with checker.new_scope():
+            procedure = checker.procedure(part, Role.SCORE, [])
+            with checker.mistakes, checker.rule(part) as lines:
+                lines = [line for line in lines if line not in wins]
+                checker.lines(lines, () if wins else (*FLOW, ln.ScoreLine), _("in this scoring rule"))
+                procedure.clauses.append(Clause(part, lines))
+            checker.add(procedure)
         if not wins:
-            ruleset.scoring.append(body.name)
+            ruleset.scoring.append(procedure.name)
         for line in wins:
-            with compiler.mistakes:
+            with checker.mistakes:
                 if ruleset.winning:
                     other = ruleset.rules[ruleset.winning.rule].place
                     raise MistakeFound(
                         _("the rule at {place} already says who wins").format(place=other), line, other
                     )
-                ranks = [_rank(compiler, rank) for rank in _ranks(line.parts[0])]
-                shared = _one_of(line.parts[1], ("shared", "drawn"))
-                ruleset.winning = Winning(str(node.name), body.name, ranks, shared)
+                ranks = [_rank(checker, rank) for rank in line.ranks]
+                shared = _one_of(line.ties, ("shared", "drawn"))
+                ruleset.winning = Winning(str(part.name), procedure.name, ranks, shared)
 
 
-def _ranks(node: Node) -> list[Node]:
-    return [rank for part in node.parts for rank in (_ranks(part) if part.kind == "ranks" else [part])]
-
-
-def _rank(compiler: Rules, node: Node) -> Rank:
-    highest = _one_of(node.name, ("highest", "lowest"))
-    with compiler.function(node.place) as body:
-        body.parameters.append(body.parameter("score", types.NUMBER))
-        body.emit(f"return {compiler.allowed(compiler.typed(node.parts[1], types.NUMBER), types.NUMBER)}")
-    return Rank(node.parts[1].text, highest, body.name)
+def _rank(checker: RuleChecker, node: ln.RankBy) -> Rank:
+    highest = _one_of(node.extreme, ("highest", "lowest"))
+    with checker.new_scope() as scope:
+        scope.bind("score", Shape(types.NUMBER), node)
+        return Rank(node.value.text, highest, checker.formula(node.value, types.NUMBER, node))
 
 
 def _one_of(word: Word, pair: tuple[str, str]) -> bool:
@@ -170,19 +168,24 @@ def _one_of(word: Word, pair: tuple[str, str]) -> bool:
     return word == pair[0]
 
 
-def picture(compiler: Rules, block: Node) -> None:
+def picture(checker: RuleChecker, block: ln.PictureLine) -> None:
     """Each line is drawn by itself, so that the game's things and each player's can share a block."""
-    groups: list[list[Node]] = []
+    groups: list[list[ln.Line]] = []
     for line in block.body:
-        if groups and line.kind == "otherwise":
+        if groups and isinstance(line, ln.OtherwiseLine):
             groups[-1].append(line)
         else:
             groups.append([line])
     for lines in groups:
-        with compiler.function(lines[0].place, "out") as body:
-            allowed = FLOW | {"draw"}
-            with compiler.mistakes:
-                check_line(lines[0], allowed - {"let"}, _("at the top of a picture"))
-                compiler.statements(lines, allowed, _("in a picture"))
-        compiler.ruleset.picture.append(Reaction(body.name, body.uses_player))
-        compiler.ruleset.pictured |= body.reads
+        with checker.new_scope() as scope:
+            with checker.mistakes:
+                check_line(
+                    lines[0],
+                    (ln.IfLine, ln.OtherwiseLine, ln.ForLine, ln.DrawLine),
+                    _("at the top of a picture"),
+                )
+                checker.lines(lines, (*FLOW, ln.DrawLine), _("in a picture"))
+            procedure = checker.procedure(lines[0], Role.PICTURE, [])
+            procedure.lines = lines
+            checker.ruleset.picture.append(Reaction(checker.add(procedure), scope.uses_player))
+        checker.ruleset.pictured |= scope.reads

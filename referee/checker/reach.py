@@ -1,44 +1,46 @@
-"""Rules that can never be reached, found from a ruleset's text alone."""
+"""Rules that can never be reached, found from the tree alone."""
 
-import re
 from collections.abc import Iterator
 
 from referee.errors import Mistake
 from referee.i18n import _
+from referee.model import expressions as ex
+from referee.model import lines as ln
 from referee.model.ruleset import PASS
-from referee.syntax.mistakes import Node
+from referee.model.tree import Tree
 
-_RULES = ("rule", "continued")
 # What runs only when something else names it.
-_CALLED = ("move", "action", "define")
-_IN_ORDER = ("action", "after_move", "after_round", "at_start", "at_end")
+_CALLED = (ln.MoveLine, ln.ActionLine, ln.DefineLine)
+_IN_ORDER = (ln.ActionLine, ln.AfterMoveLine, ln.AfterRoundLine, ln.AtStartLine, ln.AtEndLine)
 
 
-def unreachable(nodes: list[Node]) -> list[Mistake]:
-    """`nodes` is a ruleset that compiles, with its variants applied."""
-    hidden = {rule: mistake for top in nodes for block in top.lines() for rule, mistake in _hidden(block)}
-    called = {(node.kind, str(node.name)): node for node in nodes if node.kind in _CALLED}
-    waiting = [node for node in nodes if node.kind not in _CALLED]
+def unreachable(tree: Tree) -> list[Mistake]:
+    hidden: dict[ln.Line, Mistake] = {
+        rule: mistake for block in tree.lines() for rule, mistake in _hidden(block)
+    }
+    idle: dict[int | None, ln.NamedLine] = {line.id: line for line in tree.top if isinstance(line, _CALLED)}
+    passes = [line.id for line in tree.declarations(ln.MoveLine) if line.name == PASS]
+    waiting = [line for line in tree.top if line.id not in idle]
     while waiting:
-        waiting += [called.pop(key) for key in set(_calls(waiting.pop(), hidden)) if key in called]
+        waiting += [idle.pop(node) for node in set(_calls(waiting.pop(), hidden, passes)) if node in idle]
     mistakes = list(hidden.values())
-    for (what, name), node in called.items():
-        if rules := dict.fromkeys(str(line.name) for line in node.body if line.kind in _RULES):
+    for line in idle.values():
+        if rules := dict.fromkeys(str(part.name) for part in line.under(ln.RulePart)):
             message = (
                 _("no phase or rule in play offers the move '{name}', so these can never be reached: {rules}")
-                if what == "move"
+                if isinstance(line, ln.MoveLine)
                 else _("nothing in play uses '{name}', so these can never be reached: {rules}")
             )
-            mistakes.append(Mistake(message.format(name=name, rules=", ".join(rules)), node.name.place))
+            mistakes.append(Mistake(message.format(name=line.name, rules=", ".join(rules)), line.name.place))
     return mistakes
 
 
-def _hidden(block: Node) -> Iterator[tuple[Node, Mistake]]:
+def _hidden(block: ln.Line) -> Iterator[tuple[ln.RulePart, Mistake]]:
     """The rules of one list that an earlier rule always keeps from running."""
-    first_fit = any(isinstance(part, Node) and part.kind == "first_fit" for part in block.parts)
-    rules = [line for line in block.body if line.kind in _RULES]
+    first_fit = isinstance(block, ln.ActionLine | ln.DefineLine) and block.first_fit
+    rules = block.under(ln.RulePart)
     for index, rule in enumerate(rules):
-        if "no" in _conditions(rule):
+        if any(isinstance(condition, ex.No) for condition in _conditions(rule)):
             message = _("the rule '{name}' can never be reached: its 'when' never holds")
             yield rule, Mistake(message.format(name=rule.name), rule.name.place)
             continue
@@ -52,7 +54,7 @@ def _hidden(block: Node) -> Iterator[tuple[Node, Mistake]]:
                 message = _(
                     "the rule '{name}' can never be reached: '{other}' comes first and fits whenever it does"
                 )
-            elif block.kind in _IN_ORDER and _always_ends(earlier):
+            elif isinstance(block, _IN_ORDER) and _always_ends(earlier):
                 message = _("the rule '{name}' can never be reached: '{other}' always ends the game first")
             else:
                 continue
@@ -61,64 +63,58 @@ def _hidden(block: Node) -> Iterator[tuple[Node, Mistake]]:
             break
 
 
-def _conditions(rule: Node) -> set[str]:
-    """All that must hold for the rule to fit, as written."""
+def _conditions(rule: ln.RulePart) -> list[ex.Expression]:
+    """All that must hold for the rule to fit."""
 
-    def parts(node: Node) -> list[str]:
-        if node.kind == "and":
-            return [text for part in node.parts for text in parts(part)]
-        return [" ".join(node.text.split())]
+    def parts(node: ex.Expression) -> list[ex.Expression]:
+        if isinstance(node, ex.And):
+            return parts(node.left) + parts(node.right)
+        return [] if isinstance(node, ex.Name) and node.name == "yes" else [node]
 
-    return {text for line in rule.body if line.kind == "when" for text in parts(line.parts[0])} - {"yes"}
+    return [condition for when in rule.whens for condition in parts(when.condition)]
 
 
-def _implies(rule: Node, earlier: Node) -> bool:
+def _implies(rule: ln.RulePart, earlier: ln.RulePart) -> bool:
     """With a `let` of its own, a rule may mean something else by the same words."""
-    own_names = {str(line.name) for line in (*rule.body, *earlier.body) if line.kind == "let"}
-    conditions = _conditions(earlier)
-    return conditions <= _conditions(rule) and not own_names & set(_words(" ".join(conditions)))
+    lets = {line.id for part in (rule, earlier) for line in part.under(ln.LetLine)}
+
+    def uses_a_let(condition: ex.Expression) -> bool:
+        return any(name.binding.node in lets for name in condition.find(ex.Name))
+
+    own = [condition.outline() for condition in _conditions(rule) if not uses_a_let(condition)]
+    return all(condition.outline() in own and not uses_a_let(condition) for condition in _conditions(earlier))
 
 
-def _always_ends(rule: Node) -> bool:
-    return not _conditions(rule) and any(line.kind == "end" for line in rule.body)
+def _always_ends(rule: ln.RulePart) -> bool:
+    return not _conditions(rule) and bool(rule.under(ln.EndLine))
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[\w-]+", text)
+def _calls(line: ln.Line, hidden: dict[ln.Line, Mistake], passes: list[int]) -> Iterator[int | None]:
+    """The ids of all that a line and those under it name."""
+    if line not in hidden:
+        yield from (node.binding.node for node in line.walk() if isinstance(node, ex.Reference | ln.Choice))
+        if isinstance(line, ln.MayLine):
+            yield from passes
+        for inner in line.body:
+            yield from _calls(inner, hidden, passes)
 
 
-def _calls(line: Node, hidden: dict[Node, Mistake]) -> Iterator[tuple[str, str]]:
-    """What a line and those under it may set off. Any word that could be a define counts as one."""
-    if line in hidden or line.kind == "note":
-        return
-    if line.kind not in _RULES:
-        yield from (("define", word.lstrip("-")) for word in _words(line.text))
-    if line.kind == "may":
-        yield "move", PASS
-    for choice in _choices(line):
-        yield "action" if line.kind == "do" else "move", str(choice.name)
-    for inner in line.body:
-        yield from _calls(inner, hidden)
-
-
-def _choices(node: Node) -> Iterator[Node]:
-    for part in node.parts:
-        if isinstance(part, Node):
-            yield from [part] if part.kind == "choice" else _choices(part)
-
-
-def open_together(nodes: list[Node]) -> Iterator[list[str]]:
+def open_together(tree: Tree) -> Iterator[list[str]]:
     """Groups of moves that one player can have to choose among, or that a log can't keep apart by order."""
-    for top in nodes:
+    for top in tree.top:
         skippable: list[str] = []
         for line in top.lines():
-            names = [str(choice.name) for choice in _choices(line)]
-            if line.kind == "ask":
-                yield names
-            elif line.kind in ("must", "may"):
-                yield skippable + names + [PASS] * (line.kind == "may")
-                # A pass may be left out, so the next step's moves are open too.
-                skippable = skippable + names if line.kind == "may" else []
-            elif line.kind == "when":
-                # Under different conditions, two steps may never both be one player's.
-                skippable = []
+            names = [str(choice.name) for choice in line.find(ln.Choice)]
+            match line:
+                case ln.AskLine():
+                    yield names
+                case ln.MustLine():
+                    yield skippable + names
+                    skippable = []
+                case ln.MayLine():
+                    yield [*skippable, *names, PASS]
+                    # A pass may be left out, so the next step's moves are open too.
+                    skippable = skippable + names
+                case ln.WhenLine():
+                    # Under different conditions, two steps may never both be one player's.
+                    skippable = []

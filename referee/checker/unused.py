@@ -3,28 +3,34 @@
 from referee.checker.declare import Declared
 from referee.errors import Mistake
 from referee.i18n import _
+from referee.model import lines as ln
+from referee.model.nodes import Meaning
 
 
 def unused(declared: Declared) -> list[Mistake]:
-    used = declared.used
     names = [
-        ("name", name, known.place)
+        (name, known.node, known.place)
         for name, known in declared.names.items()
-        if known.what != "member" and known.node.kind != "grid"
+        if known.meaning is not Meaning.MEMBER and not isinstance(known.node, ln.GridLine)
     ]
     names += [
-        (kind, node.name, node.name.place)
-        for kind in ("option", "action", "move")
-        for node in declared.nodes(kind)
+        (line.name, line, line.name.place)
+        for form in (ln.OptionLine, ln.ActionLine, ln.MoveLine)
+        for line in declared.tree.declarations(ln.NamedLine)
+        if isinstance(line, form)
     ]
     found = [
         Mistake(_("'{name}' is never used").format(name=name), place)
-        for what, name, place in names
-        if (what, name) not in used
+        for name, node, place in names
+        if node not in declared.used
     ]
-    for node in declared.nodes("ruling"):
+    for ruling in declared.tree.declarations(ln.RulingLine):
         # One reading needs no test of its own: it is what happens when none of the others holds.
-        idle = [line for line in node.body if ("reading", node.name, line.name) not in used]
+        idle = [
+            line
+            for line in ruling.under(ln.ReadingLine)
+            if (ruling.name, line.name) not in declared.readings_used
+        ]
         message = _("no rule consults the reading '{name}', so it plays like '{other}'")
         found += [
             Mistake(message.format(name=line.name, other=idle[0].name), line.name.place) for line in idle[1:]

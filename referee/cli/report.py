@@ -37,7 +37,7 @@ def command(log: str, output: str, overrides: "Overrides") -> None:
       referee report game.yaml -o game.html
     """
     from referee.logs.script import read_script
-    from referee.views.page import render
+    from referee.views.page.assemble import render
 
     if output != "-" and _is_precious(Path(output), log):
         message = _(

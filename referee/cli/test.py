@@ -4,8 +4,8 @@ import click
 
 from referee.authoring.casebook import find_scenarios, run_scenario
 from referee.authoring.coverage import Coverage
+from referee.bundle import bundled
 from referee.cli.common import json_option, override_options, say, say_json
-from referee.files import bundled
 from referee.logs.script import Overrides
 from referee.replay.stepper import Care
 from referee.views import casebook as view

@@ -1,5 +1,6 @@
 """The phase interpreter: who is to move, and all that happens between moves."""
 
+from enum import Enum
 from typing import NamedTuple
 
 from referee.engine.machine import BUGS, blame
@@ -7,8 +8,21 @@ from referee.engine.state import Ask, State, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.limits import IDLE_PHASES, STEPS
-from referee.model.ruleset import MoveKind, Phase, Reaction, Step
+from referee.model.ruleset import Lifetime, MoveKind, Phase, Reaction, Step
 from referee.model.runtime import GameOver
+
+
+class Work(Enum):
+    """What the engine does by itself between two moves."""
+
+    BEGIN = "begin"
+    END = "end"
+    FIND_MOVERS = "sort out"
+
+
+# Looking a member up is slow, and these are needed at every step.
+_BEGIN, _END, _FIND_MOVERS = Work
+_PHASE, _ROUND = Lifetime.PHASE, Lifetime.ROUND
 
 
 class Offer(NamedTuple):
@@ -84,26 +98,26 @@ def skip(state: State, seat: int) -> None:
         state.unsure = [*state.unsure, seat]
 
 
-def due(state: State) -> str | None:
-    """The work for `advance`: "sort out" who moves, "begin" the phase, or "end" it. None if there is none."""
-    if state.unsure and _to_sort_out(state):
-        return "sort out"
+def due(state: State) -> Work | None:
+    """The work for `advance`, unless a player is to move or the game is over."""
+    if state.unsure and _undecided(state):
+        return _FIND_MOVERS
     if state.to_move or state.owed or state.ended is not None:
         return None
-    return "end" if state.begun else "begin"
+    return _END if state.begun else _BEGIN
 
 
-def advance(state: State, work: str, fuel: int = STEPS) -> None:
+def advance(state: State, work: Work, fuel: int = STEPS) -> None:
     """Does the work that is `due`. All the work between two moves shares one budget of `fuel`."""
     state.fuel = fuel
     phase = state.setting.ruleset.phases[state.phase]
     try:
-        if work == "begin":
+        if work is _BEGIN:
             _begin(state, phase)
-        elif work == "end":
+        elif work is _END:
             _end(state, phase)
         else:
-            _sort_out(state, phase)
+            _find_movers(state, phase)
     except GameOver as over:
         _end_game(state, over.rule)
     except BUGS as error:
@@ -120,14 +134,12 @@ def settle(state: State) -> None:
 
 
 def idling(state: State) -> RulesetError:
-    ruleset = state.setting.ruleset
-    place = next(entry.place for entry in ruleset.declarations if entry[:2] == ("phase", state.current.name))
     message = _("the ruleset has a mistake: rounds go by with nobody to move, and no rule ends the game")
-    return RulesetError([Mistake(message, place)])
+    return RulesetError([Mistake(message, state.current.place)])
 
 
-def _to_sort_out(state: State) -> list[int]:
-    """A step's `when` is tested only once everything before it has been done."""
+def _undecided(state: State) -> list[int]:
+    """The players whose next step has a `when` to test. It is tested only once all before it is done."""
     if state.current.in_turn:
         return [] if state.owed or state.to_move[0] not in state.unsure else state.to_move[:1]
     if not state.owed:
@@ -135,9 +147,9 @@ def _to_sort_out(state: State) -> list[int]:
     return [seat for seat in state.unsure if all(ask.seat != seat for ask in state.owed)]
 
 
-def _sort_out(state: State, phase: Phase) -> None:
+def _find_movers(state: State, phase: Phase) -> None:
     steps = phase.steps
-    while state.unsure and (seats := _to_sort_out(state)):
+    while state.unsure and (seats := _undecided(state)):
         seat = seats[0]
         index = state.steps[seat]
         while index < len(steps) and (guard := steps[index].guard) and not state.code[guard](state, seat):
@@ -175,15 +187,15 @@ def _end(state: State, phase: Phase) -> None:
     machine = state.setting.machine
     if phase.end:
         _react(state, phase.end)
-    if machine.notes["phase"]:
-        _forget(state, "phase")
+    if machine.notes[_PHASE]:
+        _forget(state, _PHASE)
     last = state.phase + 1 == len(machine.ruleset.phases)
     if last and machine.ruleset.after_round:
         _react(state, machine.ruleset.after_round)
     state.begun = False
     if last or state.round == 0:
-        if machine.notes["round"]:
-            _forget(state, "round")
+        if machine.notes[_ROUND]:
+            _forget(state, _ROUND)
         state.round += 1
         state.phase = machine.first_phase
     else:
@@ -193,13 +205,13 @@ def _end(state: State, phase: Phase) -> None:
 def _end_game(state: State, rule: str) -> None:
     state.ended, state.begun = rule, False
     state.to_move, state.unsure, state.owed = [], [], []
-    _forget(state, "phase")
-    _forget(state, "round")
+    _forget(state, _PHASE)
+    _forget(state, _ROUND)
 
 
-def _forget(state: State, span: str) -> None:
+def _forget(state: State, lifetime: Lifetime) -> None:
     machine = state.setting.machine
-    for of_player, field, parts in machine.notes[span]:
+    for of_player, field, parts in machine.notes[lifetime]:
         for seat, holder in enumerate(state.players if of_player else [state.game]):
             if not parts:
                 holder[field.index] = machine.fast[field.initial or ""](state, seat)

@@ -13,12 +13,13 @@ from referee.engine.trace import Firing, Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import N_, _
 from referee.limits import LIST_LENGTH, STEPS
-from referee.model.ruleset import MoveKind, Slot
+from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Slot
 from referee.model.runtime import RuleBug, equal, known, without
 from referee.model.types import NUMBER, PLAYER, list_of
-from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known
+from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known, with_none
 
 _DRAW_TRIES = 2_000
+_STEPS_A_CANDIDATE = 5_000
 
 
 class Foul(NamedTuple):
@@ -37,7 +38,7 @@ def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer
             or all(
                 identical(value, state.run(slot.source, seat, offer.about))
                 for slot, value in zip(kind.slots, values, strict=True)
-                if slot.role == "given"
+                if slot.filled is GIVEN
             )
         ):
             return offer
@@ -92,7 +93,7 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
     fast = state.setting.machine.fast
     given = Fact("value", slot.type, value)
     try:
-        if slot.role == "given" or value is None:
+        if slot.filled is GIVEN or value is None:
             return None
         if slot.count and len(value) != (count := fast[slot.count](state, seat, offer.about)):
             counts = Fact("wanted", NUMBER, count), Fact("found", NUMBER, len(value))
@@ -100,7 +101,7 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
         if slot.guessed:
             return None
         source = fast[slot.source](state, seat, offer.about) if slot.source else state.seats
-        if slot.role == "reveal":
+        if slot.filled is REVEALED:
             if not (equal(value, source) if slot.type.is_list else value == source):
                 return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
         elif is_known(source) and _strays(slot, known(value if slot.type.is_list else [value]), source):
@@ -123,7 +124,7 @@ def informed(state: State, seat: int, offer: Offer, values: Values) -> Values:
     """A reveal's values, with what is already known in place of any `?`."""
     merged = list(values)
     for index, slot in enumerate(offer.kind.slots):
-        if slot.role == "reveal":
+        if slot.filled is REVEALED:
             held, value = state.run(slot.source, seat, offer.about), values[index]
             if type(value) is Unknown:
                 merged[index] = held
@@ -152,27 +153,26 @@ def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
 
 
 def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
-    nothing = [None] * slot.type.optional
     if slot.source is None:
         return (
-            state.seats + nothing
+            with_none(state.seats, slot.type)
             if slot.type.name == PLAYER.name
             else state.setting.machine.domain(slot.type)
         )
-    if slot.role == "random":
+    if slot.filled is RANDOM:
         return [open_value(state, seat, offer, slot)]
     try:
         source = state.run(slot.source, seat, offer.about)
-        if slot.role != "choose":
+        if slot.filled is not CHOSEN:
             return [source]
-        return _selections(source) if slot.type.is_list else _distinct(source) + nothing
+        return _selections(source) if slot.type.is_list else with_none(_distinct(source), slot.type)
     except Unseen:
         return [Unknown(slot.type)]
 
 
 def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
     """A slot's value when nobody says what it is."""
-    if slot.role in ("given", "reveal"):
+    if slot.filled in (GIVEN, REVEALED):
         return state.run(slot.source, seat, offer.about)
     if slot.count:
         return [Unknown(slot.type.inner) for _item in range(state.run(slot.count, seat, offer.about))]
@@ -209,7 +209,8 @@ def legal(
         len(state.remarks),
         [],
     )
-    state.fuel = STEPS
+    # Trying many moves may take longer than making one.
+    state.fuel = STEPS + _STEPS_A_CANDIDATE * (len(among) - 1)
     for values in among:
         try:
             if check(state, seat, about, values) is not None:
@@ -222,13 +223,14 @@ def legal(
         if len(found) == most:
             break
     del state.remarks[remarks:]
+    state.fuel = min(state.fuel, STEPS)
     return found
 
 
 def is_open(kind: MoveKind, values: Values) -> bool:
     """Whether the move is a random draw that has yet to be made."""
     return any(
-        slot.role == "random" and not is_known(value) for slot, value in zip(kind.slots, values, strict=True)
+        slot.filled is RANDOM and not is_known(value) for slot, value in zip(kind.slots, values, strict=True)
     )
 
 
@@ -236,7 +238,7 @@ def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) 
     """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
     slots = offer.kind.slots
     pools = {
-        i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.role == "random"
+        i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.filled is RANDOM
     }
     drawn, spent = list(values), 0
     for _try in range(_DRAW_TRIES):

@@ -11,10 +11,10 @@ from referee import limits
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.model import runtime
-from referee.model.ruleset import Field, Piece, Program, Ruleset
+from referee.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
 from referee.model.runtime import MISSING, RuleBug, Runaway
 from referee.model.types import FLAG, Type
-from referee.model.values import Message, Unseen, Value
+from referee.model.values import Message, Unseen, Value, with_none
 
 # What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
 BUGS = (RuleBug, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
@@ -69,7 +69,7 @@ class Machine:
         self.game_pieces, self.player_pieces = (
             [f.index for f in fields.values() if ruleset.is_changeable(f.type)] for fields in owners
         )
-        self.notes = {span: self._notes(span) for span in ("phase", "round")}
+        self.notes = {lifetime: self._notes(lifetime) for lifetime in (Lifetime.PHASE, Lifetime.ROUND)}
         self._domains: dict[Type, list[Value]] = {}
         self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
         # Filled by the phase interpreter and the judge, with what never changes from game to game.
@@ -117,21 +117,21 @@ class Machine:
         found: Message | None = self._call(self.fast[piece.check], *value) if piece.check else None
         return found
 
-    def _notes(self, span: str) -> list[tuple[bool, Field, list[Field]]]:
-        """What to forget after the span: (a player's?, a field, its pieces' parts or else all of it)."""
+    def _notes(self, lifetime: Lifetime) -> list[tuple[bool, Field, list[Field]]]:
+        """Each field with something to forget: whether players have it, and its pieces' parts or else none."""
         plan = []
         for of_player, fields in enumerate((self.ruleset.game_fields, self.ruleset.player_fields)):
             for field in fields.values():
                 piece = self.ruleset.pieces.get(field.type.core.name)
-                parts = [part for part in piece.fields if part.noted == span] if piece else []
-                if field.noted == span or parts:
-                    plan.append((bool(of_player), field, [] if field.noted == span else parts))
+                parts = [part for part in piece.fields if part.noted is lifetime] if piece else []
+                if field.noted is lifetime or parts:
+                    plan.append((bool(of_player), field, [] if field.noted is lifetime else parts))
         return plan
 
     def domain(self, type_: Type) -> list[Value]:
         """Every value of a type but Player. Raises RuleBug where there are too many to list."""
         if type_ not in self._domains:
-            self._domains[type_] = self._every(type_.or_none(False)) + [None] * type_.optional
+            self._domains[type_] = with_none(self._every(type_.or_none(False)), type_)
         return self._domains[type_]
 
     def _every(self, type_: Type) -> list[Value]:

@@ -1,6 +1,7 @@
 """A table: what stays fixed for a game, and the plain data that changes as it is played."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from referee import limits
@@ -28,10 +29,17 @@ class Ask(NamedTuple):
     choices: tuple[tuple[str, Values], ...]
 
 
-class Remark(NamedTuple):
-    """`what` is "warning", "assumed" (a rule), "assumed value" (kind, column and member) or "unchecked"."""
+class RemarkKind(Enum):
+    WARNING = auto()
+    ASSUMED_RULE = auto()
+    ASSUMED_VALUE = auto()
+    UNCHECKED = auto()
 
-    what: str
+
+class Remark(NamedTuple):
+    """What a rule says beside its verdict. An assumed `value` is named by its kind, column and member."""
+
+    what: RemarkKind
     rule: str | None
     message: Message | None = None
     value: tuple[str, str, str] | None = None
@@ -214,18 +222,18 @@ class State:
 
     def warn(self, rule: str | None, message: Message) -> None:
         self.fuel -= 1_000
-        self.remarks.append(Remark("warning", rule, message))
+        self.remarks.append(Remark(RemarkKind.WARNING, rule, message))
 
     def assume(self, rule: str) -> None:
-        self.remarks.append(Remark("assumed", rule))
+        self.remarks.append(Remark(RemarkKind.ASSUMED_RULE, rule))
 
     def assuming(self, member: str, assumed: set[str], kind: str, column: str) -> str:
         if member in assumed:
-            self.remarks.append(Remark("assumed value", None, None, (kind, column, member)))
+            self.remarks.append(Remark(RemarkKind.ASSUMED_VALUE, None, None, (kind, column, member)))
         return member
 
     def unchecked(self, rule: str | None) -> bool:
-        self.remarks.append(Remark("unchecked", rule))
+        self.remarks.append(Remark(RemarkKind.UNCHECKED, rule))
         return True
 
 

@@ -2,28 +2,43 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
-from referee.model.ruleset import Ruleset
-from referee.model.runtime import GameOver, RuleBug
+from referee.engine.machine import BUGS
+from referee.limits import STEPS
+from referee.model.ruleset import Role, Ruleset
+from referee.model.runtime import GameOver
 from referee.model.types import Type
 from referee.model.values import Fact, Message, Unseen, Value, identical, snapshot
+
+# A trace has room for limits.STEPS between two calls of `take`. A record takes this much, and its values more.
+_RECORD = 25
+
+
+class ChangeKind(Enum):
+    # `name`, or `name[key]`, went from `before` to `after`.
+    SET = auto()
+    # The list `name` lost the items `before` and gained the items `after`.
+    LIST = auto()
+    # A piece went from `before` to `after`.
+    PIECE = auto()
+    # The player came to owe the move `name`. `after` is what it is about, as facts.
+    ASK = auto()
+    DROP_OUT = auto()
+    END = auto()
 
 
 class Change(NamedTuple):
     """One change of state. `seat` is its owner, or None for the game.
 
-    - "set": `name`, or `name[key]`, went from `before` to `after`.
-    - "list": the list `name` lost the items `before` and gained the items `after`.
-    - "piece": a piece went from `before` to `after`.
-    - "ask": the player came to owe the move `name`; `after` is what it is about, as facts.
-    - "drop out" and "end" say no more.
-
     `pieces` numbers the changeable pieces involved; a piece keeps its number for life.
+    An `alternative` is a move that may be made in place of the one asked for just before.
     """
 
-    what: Literal["set", "list", "piece", "ask", "drop out", "end"]
+    what: ChangeKind
     seat: int | None
     name: str = ""
     type: Type | None = None
@@ -31,18 +46,19 @@ class Change(NamedTuple):
     before: Value = None
     after: Value = None
     pieces: tuple[int, ...] = ()
+    alternative: bool = False
 
 
 @dataclass
 class Firing:
     """One rule, tried once. `fits` says whether its `when` held. Those that it set off follow, one deeper.
 
-    `role` is "check" (requirements), "effect", "value" (in a define), "step" (who moves) or "score".
     `about` is the values that the rule was given, and `pieces` numbers the changeable ones among them.
+    `requirement` is the id of the line that it `broke`. It is `cut` if more happened than there was room for.
     """
 
     rule: str
-    role: str
+    role: Role
     seat: int | None
     depth: int
     about: list[Fact]
@@ -54,21 +70,40 @@ class Firing:
     outranked: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     broke: Message | None = None
+    requirement: int | None = None
     gave: Fact | None = None
+    cut: bool = False
 
 
 class Trace:
+    """It pays for its records from its own room, so that tracing never changes what the rules may do."""
+
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.firings: list[Firing] = []
         self._open: list[Firing] = []
+        self._room = STEPS
         self._probing = False
+        self._unkept = Firing("", Role.EFFECT, None, 0, [], ())
         # Holding each piece keeps its id from being used again.
         self._numbers: dict[int, tuple[int, Value]] = {}
 
     def take(self) -> list[Firing]:
-        firings, self.firings = self.firings, []
+        firings, self.firings, self._room = self.firings, [], STEPS
         return firings
+
+    def _keeps(self, *values: Value) -> bool:
+        """Whether to make a record that holds these values."""
+        if self._probing:
+            return False
+        if self._room < 0:
+            self._open[0].cut = True
+            return False
+        self._room -= _RECORD
+        for value in values:
+            if type(value) is list or type(value) is dict:
+                self._room -= _size(value)
+        return True
 
     def numbers(self, type_: Type, value: Value) -> tuple[int, ...]:
         """The number of each changeable piece in a value."""
@@ -85,12 +120,18 @@ class Trace:
                 twin,
             )
 
-    def rule(self, name: str, role: str, seat: int | None, about: list[tuple[str, Type, Value]]) -> "Trace":
-        facts = [Fact(label, type_, snapshot(value)) for label, type_, value in about]
-        pieces = tuple(number for _label, type_, value in about for number in self.numbers(type_, value))
-        self._open.append(firing := Firing(name, role, seat, len(self._open), facts, pieces))
-        if not self._probing:
+    def rule(
+        self, name: str, role: Role, seat: int | None, about: list[tuple[str, Type, Value, int]]
+    ) -> "Trace":
+        firing = self._unkept
+        # The outermost rules are few, and a verdict may rest on one.
+        if not self._open or self._keeps(*(value for _label, _type, value, _node in about)):
+            firing = Firing(name, role, seat, len(self._open), [], ())
+            for label, type_, value, node in about:
+                firing.about.append(Fact(label, type_, snapshot(value), node))
+                firing.pieces += self.numbers(type_, value)
             self.firings.append(firing)
+        self._open.append(firing)
         return self
 
     def __enter__(self) -> None:
@@ -99,16 +140,16 @@ class Trace:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         firing = self._open.pop()
         if isinstance(error, GameOver) and error.rule == firing.rule:
-            firing.changes.append(Change("end", None))
+            firing.changes.append(Change(ChangeKind.END, None))
 
     def fits(self) -> None:
         self._open[-1].fits = True
 
-    def saw(self, label: str, type_: Type, value: Value) -> Value:
-        if not self._probing:
+    def saw(self, label: str, type_: Type, value: Value, node: int) -> Value:
+        if self._keeps(value):
             firing = self._open[-1]
             if not any(fact.label == label and identical(fact.value, value) for fact in firing.saw[-20:]):
-                firing.saw.append(Fact(label, type_, snapshot(value)))
+                firing.saw.append(Fact(label, type_, snapshot(value), node))
                 firing.saw_pieces += self.numbers(type_, value)
         return value
 
@@ -117,27 +158,34 @@ class Trace:
             self._open[-1].rulings[ruling] = reading
         return reading
 
-    def outranks(self, later: list[tuple[str, Callable[[], bool]]]) -> None:
-        """Notes the later rules that would have fitted too. Their failures don't count."""
-        if self._probing:
+    def outranks(self, state: Any, later: list[tuple[str, Callable[[], bool]]]) -> None:
+        """Notes the later rules that would have fitted too. Asking them leaves no mark on the state."""
+        if not self._keeps():
             return
-        firing, self._probing = self._open[-1], True
+        firing, fuel, remarks = self._open[-1], state.fuel, len(state.remarks)
+        self._probing, state.fuel = True, self._room
         for name, would_fit in later:
-            try:
+            with suppress(Unseen, *BUGS):
                 if would_fit():
                     firing.outranked.append(name)
-            except (Unseen, RuleBug, TypeError, LookupError, ArithmeticError):
-                pass
-        self._probing = False
+        self._probing, self._room, state.fuel = False, state.fuel, fuel
+        del state.remarks[remarks:]
 
-    def broke(self, message: Message) -> None:
-        self._open[-1].broke = message
+    def broke(self, message: Message, requirement: int) -> None:
+        self._open[-1].broke, self._open[-1].requirement = message, requirement
 
     def gave(self, type_: Type, value: Value) -> Value:
-        self._open[-1].gave = Fact("", type_, snapshot(value))
+        if self._keeps(value):
+            self._open[-1].gave = Fact("", type_, snapshot(value))
         return value
 
+    def copy(self, piece: Value) -> Value:
+        """A piece as it is before a change, for `altered`."""
+        return snapshot(piece) if self._room >= 0 else None
+
     def changed(self, seat: int | None, name: str, key: Value, before: Value, after: Value) -> None:
+        if not self._keeps(before, after):
+            return None
         type_ = (self.ruleset.game_fields if seat is None else self.ruleset.player_fields)[name].type
         type_ = type_ if key is None else type_.inner
         if identical(before, after):
@@ -147,38 +195,46 @@ class Trace:
             if lost or gained:
                 pieces = self.numbers(type_, lost + gained)
                 return self._add(
-                    Change("list", seat, name, type_, key, snapshot(lost), snapshot(gained), pieces)
+                    Change(ChangeKind.LIST, seat, name, type_, key, snapshot(lost), snapshot(gained), pieces)
                 )
         pieces = self.numbers(type_, before) + self.numbers(type_, after)
-        return self._add(Change("set", seat, name, type_, key, snapshot(before), snapshot(after), pieces))
+        return self._add(
+            Change(ChangeKind.SET, seat, name, type_, key, snapshot(before), snapshot(after), pieces)
+        )
 
     def altered(self, type_: Type, piece: Value, before: Value) -> None:
-        if identical(before, piece):
+        if not self._keeps(piece) or identical(before, piece):
             return
-        firing, pieces = self._open[-1] if self._open else None, self.numbers(type_, piece)
-        seat = firing.seat if firing else None
+        firing, pieces = self._open[-1], self.numbers(type_, piece)
         if (
-            firing
-            and firing.changes
-            and firing.changes[-1][0] == "piece"
+            firing.changes
+            and firing.changes[-1].what is ChangeKind.PIECE
             and firing.changes[-1].pieces == pieces
         ):
             before = firing.changes.pop().before
-        self._add(Change("piece", seat, type_.name, type_, None, before, snapshot(piece), pieces))
+        self._add(
+            Change(ChangeKind.PIECE, firing.seat, type_.name, type_, None, before, snapshot(piece), pieces)
+        )
 
     def asked(self, seat: int, choices: tuple[tuple[str, tuple[Value, ...]], ...]) -> None:
-        for name, about in choices:
+        for index, (name, about) in enumerate(choices if self._keeps() else ()):
             pairs = list(zip(self.ruleset.moves[name].about, about, strict=True))
             pieces = tuple(number for type_, value in pairs for number in self.numbers(type_, value))
             facts = [Fact("", type_, snapshot(value)) for type_, value in pairs]
-            self._add(Change("ask", seat, name, after=facts, pieces=pieces))
+            self._add(Change(ChangeKind.ASK, seat, name, after=facts, pieces=pieces, alternative=index > 0))
 
     def dropped_out(self, seat: int) -> None:
-        self._add(Change("drop out", seat))
+        if self._keeps():
+            self._add(Change(ChangeKind.DROP_OUT, seat))
 
     def _add(self, change: Change) -> None:
         # Every effect runs inside some rule: an action's own lines belong to the rule that set it off.
         self._open[-1].changes.append(change)
+
+
+def _size(holder: Value) -> int:
+    items = holder.values() if type(holder) is dict else holder
+    return len(holder) + sum(_size(item) for item in items if type(item) is list)
 
 
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:

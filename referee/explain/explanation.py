@@ -14,6 +14,7 @@ from referee.explain.scores import explain_scores
 from referee.explain.story import Scene
 from referee.i18n import _
 from referee.logs.script import Script
+from referee.model.ruleset import Topic
 from referee.replay.outcome import Outcome, play
 from referee.replay.stepper import Care
 from referee.words.problems import Stop
@@ -67,7 +68,7 @@ def _begun(outcome: Outcome) -> Outcome:
 
 def explain(script: Script, question: Question) -> Explanation:
     rule = script.setting.ruleset.rules.get(question.rule or "")
-    if rule and rule.home.startswith("scoring"):
+    if rule and rule.home.topic is Topic.SCORING:
         question = question._replace(score=True, rule=None, cell=None)
     if question.score and question.round is None:
         return _explain_score(script, question)

@@ -5,14 +5,19 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from referee.engine.state import Move
-from referee.engine.trace import Change, Firing
+from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
 from referee.explain.moves import legal_moves, nearest
 from referee.explain.story import Node, Step, Teller, is_main
 from referee.explain.tracing import from_line
-from referee.explain.wording import NAME, cells_in, leaves
+from referee.explain.wording import cells_in, leaves
 from referee.i18n import _
 from referee.logs.script import Fix
+from referee.model import expressions as ex
+from referee.model import lines as ln
+from referee.model.nodes import Meaning
+from referee.model.ruleset import Role
+from referee.model.tree import declarations_in, references
 from referee.model.types import PLAYER
 from referee.model.values import Fact, Unseen, identical, is_known
 from referee.replay.outcome import Outcome
@@ -66,7 +71,7 @@ def _instead(outcome: Outcome, stop: Stop) -> tuple[list[str], int]:
         chosen = nearest(moves, Move(0, *reading), teller.ruleset)
     named = not own and (line is None or line.seat is not None or len({move.seat for move in moves}) > 1)
     texts = [
-        f"{teller.setting.names[move.seat]}: " * named + teller.move(move.kind, move.values)
+        (f"{teller.setting.names[move.seat]}: " if named else "") + teller.move(move.kind, move.values)
         for move in chosen[:3]
     ]
     return list(dict.fromkeys(texts)), len(moves) - len(texts)
@@ -79,6 +84,12 @@ def _retrace(outcome: Outcome, stop: Stop) -> tuple[list[Event], bool]:
     earlier = [entry.line for entry in outcome.script.entries if entry.line <= (stop.line or 0)]
     whole = len(earlier) <= _TRACED
     return from_line(outcome.script, 0 if whole else earlier[-_TRACED]), whole
+
+
+def _parts_of_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
+    return [
+        (one.owner, one.name) for one in used if isinstance(one, ex.Dot) and isinstance(one.owner, ex.Name)
+    ]
 
 
 class Causes(Teller):
@@ -150,30 +161,30 @@ class Causes(Teller):
         inner = [node for node in nodes if is_main(node) and node is not top and top in node.lineage()]
         return [self._step(self.step(node)) for node in inner]
 
-    def _requirement(self, firing: Firing) -> str:
-        """The text of the requirement that failed and of the `let`s behind it. The others held."""
-        logic = self.ruleset.rules[firing.rule].logic
-        message = f'"{firing.broke.template}"' if firing.broke else None
-        at = next((index for index, line in enumerate(logic) if message and message in line), None)
-        if at is None:
-            return " ".join(fact.label for fact in firing.saw)
-        start = max((i for i in range(at + 1) if logic[i].lstrip().startswith("require ")), default=at)
-        text = " ".join(logic[start : at + 1]).replace(message or "", "")
-        for line in reversed(logic[:start]):
-            if line.lstrip().startswith("let ") and NAME.findall(line)[1] in NAME.findall(text):
-                text += f" {line}"
-        return text
+    def _requirement(self, firing: Firing) -> list[ex.Expression]:
+        """The requirement that failed and the `let`s behind it; or with none, all that the rule looked at."""
+        line = None if firing.requirement is None else self.tree.nodes[firing.requirement]
+        if not isinstance(line, ln.RequireLine):
+            return [node for fact in firing.saw if (node := self.expression(fact))]
+        found = [line.condition]
+        for let in reversed(self.tree.find(firing.rule, ln.LetLine)):
+            if let.id in declarations_in(found):
+                found.append(let.value)
+        return found
 
-    def _spelt_out(self, text: str) -> str:
-        """The text, and that of every define that it rests on."""
-        defines = {d.name: " ".join(d.lines) for d in self.ruleset.declarations if d.what == "define"}
-        while used := defines.keys() & NAME.findall(text):
-            text += " " + " ".join(defines.pop(name) for name in used)
-        return text
+    def _with_defines(self, nodes: list[ex.Expression]) -> list[ex.Reference]:
+        """The names in the nodes, and in the own lines of every define that they rest on."""
+        found, defines = references(nodes), dict(self.tree.defines)
+        for reference in found:
+            if reference.binding.meaning is Meaning.DEFINE and (define := defines.pop(reference.name, None)):
+                found += references([define, *define.under(ln.LetLine)])
+        return found
 
     def _facts(self, firing: Firing) -> list[Reason]:
         """The last resort: a list that the rule looked in, where the verdict's message doesn't give it."""
-        named = self.lookups.intersection(NAME.findall(self._requirement(firing)))
+        named = {
+            one.name for one in references(self._requirement(firing)) if one.binding.meaning is Meaning.DEFINE
+        }
         lists = [fact for fact in firing.saw if fact.label in named and fact.type.is_list]
         pairs = [(self.name(fact.label), self.value(fact.type, fact.value)) for fact in lists]
         return [
@@ -184,21 +195,26 @@ class Causes(Teller):
 
     def _grounds(self, firing: Firing) -> list[Reason]:
         """How the pieces that a rule saw came to be so, or else the state that it names."""
-        text = self._requirement(firing)
-        named = set(NAME.findall(text))
+        nodes = self._requirement(firing)
+        used = references(nodes)
+        named = {str(reference.name) for reference in used}
         if settled := self._settled(firing, named):
             return settled
         pieces = [number for number in dict.fromkeys(firing.saw_pieces) if number not in firing.pieces]
         if pieces:
             return [reason for number in pieces[:2] for reason in self._piece_story(number, firing)]
         # Where only the number of a move's values matters, their history doesn't.
-        about = [f for f in firing.about if f.label in NAME.findall(text.replace(f"count({f.label})", ""))]
+        counted = [one.arguments[0] for one in used if isinstance(one, ex.Call) and one.name == "count"]
+        mattered = {reference.binding.node for reference in used if reference not in counted}
+        about = [fact for fact in firing.about if fact.node in mattered]
         others = [fact for fact in firing.about if fact.type.name == PLAYER.name and type(fact.value) is int]
-        whole, found, moved = self._spelt_out(text), [], set[int]()
-        for name in sorted(self.ruleset.rules[firing.rule].reads.intersection(NAME.findall(whole))):
-            theirs = (fact.value for fact in others if f"{fact.label}." in text)
+        owners = {owner.binding.node for owner, _part in _parts_of_names(used)}
+        whole, found, moved = self._with_defines(nodes), [], set[int]()
+        everybodys = {part for owner, part in _parts_of_names(whole) if owner.name == "players"}
+        for name in sorted(self.ruleset.rules[firing.rule].reads & {reference.name for reference in whole}):
+            theirs = (fact.value for fact in others if fact.node in owners)
             seat = None if name in self.ruleset.game_fields else next(theirs, firing.seat)
-            shared = name not in named and (seat is None or f"players.{name}" in whole)
+            shared = name not in named and (seat is None or name in everybodys)
             if deeds := self._moving(about, name, seat, shared):
                 moved.update(deeds)
             elif name in named:
@@ -221,14 +237,14 @@ class Causes(Teller):
         cells = {cell for fact in about for cell in cells_in(self.ruleset, fact.type, fact.value)}
         for at in reversed(self._since_fix(name)):
             event, _firing, change = self.deeds[at]
-            if change.what != "list" or not (shared or change.seat == seat):
+            if change.what is not ChangeKind.LIST or not (shared or change.seat == seat):
                 continue
             if any(identical(item, one) for item in change.after for one in wanted):
-                return [at] * shared
+                return [at] if shared else []
             if cells & cells_in(self.ruleset, change.type, change.before) or any(
                 identical(item, one) for item in change.before for one in wanted
             ):
-                return [at] * (not shared or event.round == self.outcome.state.round)
+                return [at] if not shared or event.round == self.outcome.state.round else []
         return []
 
     def _settled(self, firing: Firing, named: set[str]) -> list[Reason]:
@@ -236,7 +252,7 @@ class Causes(Teller):
         for event, _firing, change in reversed(self.deeds):
             if event.round != self.outcome.state.round:
                 break
-            if change.what == "piece" and event.move and change.seat == firing.seat:
+            if change.what is ChangeKind.PIECE and event.move and change.seat == firing.seat:
                 for part in self.ruleset.pieces[change.name].fields:
                     before, after = change.before[part.index], change.after[part.index]
                     seen = any(identical(fact.value, after) for fact in firing.saw)
@@ -258,14 +274,20 @@ class Causes(Teller):
         return [
             at
             for at, (event, _firing, change) in enumerate(self.deeds)
-            if change.what in ("set", "list") and change.name == name and id(event) in later
+            if change.what in (ChangeKind.SET, ChangeKind.LIST) and change.name == name and id(event) in later
         ]
 
     def _piece_story(self, number: int, firing: Firing) -> list[Reason]:
-        deeds = [deed for deed in self.deeds if number in deed.change.pieces and deed.change.what != "ask"]
-        changed = [d for d in deeds if d.change.what == "piece" and not self.is_bookkeeping(d.change)]
+        deeds = [
+            deed
+            for deed in self.deeds
+            if number in deed.change.pieces and deed.change.what is not ChangeKind.ASK
+        ]
+        changed = [
+            d for d in deeds if d.change.what is ChangeKind.PIECE and not self.is_bookkeeping(d.change)
+        ]
         found = [self._deed(deed) for deed in changed[-1:]]
-        if deeds and deeds[0].change.what == "list" and deeds[0].change.type:
+        if deeds and deeds[0].change.what is ChangeKind.LIST and deeds[0].change.type:
             event, rule, change = deeds[0].event, deeds[0].firing.rule, deeds[0].change
             known = [item for item in (*change.before, *change.after) if type(item) is list]
             piece = self.value(deeds[0].change.type.inner, known[change.pieces.index(number)])
@@ -306,14 +328,14 @@ class Causes(Teller):
     # ---- A line that fits nowhere
 
     def _ending(self) -> Iterator[Reason]:
-        end = next((deed for deed in reversed(self.deeds) if deed.change.what == "end"), None)
+        end = next((deed for deed in reversed(self.deeds) if deed.change.what is ChangeKind.END), None)
         if end is None:
             yield from self._from_the_start(_("the game is over"))
             return
         reads, last = self.ruleset.rules[end.firing.rule].reads, {}
         for deed in self.deeds:
             change = deed.change
-            if change.what == "set" and change.name in reads and change.key is None and change.type:
+            if change.what is ChangeKind.SET and change.name in reads and change.key is None and change.type:
                 last[change[1:3]] = deed
         recent = [deed for deed in last.values() if deed.event.round == end.event.round]
         # A count that has run out is the likely cause, where there is one.
@@ -354,7 +376,7 @@ class Causes(Teller):
             (event, firing)
             for event in events
             for firing in event.firings
-            if firing.role == "step" and firing.rule in rules and firing.seat == line.seat
+            if firing.role is Role.STEP and firing.rule in rules and firing.seat == line.seat
         ]
         if tried and not any(firing.fits for _event, firing in tried):
             event, firing = next((pair for pair in tried if pair[1].rule == self.stop.rule), tried[0])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.engine import flow
+from referee.engine.flow import Work
 from referee.engine.state import State
 from referee.errors import RulesetError, Unreadable
 from referee.i18n import _
@@ -49,7 +50,7 @@ class _Arrived(Exception):
 class _UntilRound(Replay):
     goal = 0
 
-    def advance(self, work: str) -> None:
+    def advance(self, work: Work) -> None:
         super().advance(work)
         # A copy is a look ahead, and the replay itself hasn't got there.
         if self.goal and self.state.round == self.goal:

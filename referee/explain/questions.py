@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from referee.engine.picture import picture
 from referee.engine.state import Setting
-from referee.engine.trace import Change
+from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable, suggest
 from referee.explain.scores import scored_fields
 from referee.explain.story import AUTOMATIC, Node, Scene, Teller, is_main
 from referee.explain.wording import cells_in
 from referee.i18n import _
+from referee.model.ruleset import Role
 from referee.model.types import CELL
 from referee.model.values import identical
 from referee.notation.read import reader
@@ -168,12 +169,16 @@ class _Inquiry(Teller):
         counted, hits = scored_fields(self.ruleset), []
         for at in self.scope:
             for node in self.nodes_at(at):
-                changes = [c for c in node.firing.changes if c.what != "piece" and c.name in counted]
+                changes = [
+                    c for c in node.firing.changes if c.what is not ChangeKind.PIECE and c.name in counted
+                ]
                 changes += [
-                    c for c in node.firing.changes if c.what == "piece" and self._is_scored(c, counted)
+                    c
+                    for c in node.firing.changes
+                    if c.what is ChangeKind.PIECE and self._is_scored(c, counted)
                 ]
                 scored = any(self.seat is None or change.seat in (None, self.seat) for change in changes)
-                if is_main(node) and (scored or node.firing.role == "value"):
+                if is_main(node) and (scored or node.firing.role is Role.VALUE):
                     hits.append(Hit(at, node))
         return Answer([scene for scene in self._scenes(hits) if scene.steps])
 
@@ -194,7 +199,13 @@ class _Inquiry(Teller):
         ):
             return 2
         lost = [change for change in changes if cell in cells_in(ruleset, change.type, change.before)]
-        return 0 if not lost else 2 if not places and any(change.what == "list" for change in lost) else 1
+        return (
+            0
+            if not lost
+            else 2
+            if not places and any(change.what is ChangeKind.LIST for change in lost)
+            else 1
+        )
 
     def _on_cell(self, cell: str) -> list[Hit]:
         """The firings that bear on a cell. With no time given, those of the last round that has any."""
@@ -262,13 +273,15 @@ class _Inquiry(Teller):
         for hit in self._hits(self.scope) if pieces else ():
             for change in hit.node.firing.changes:
                 for number in pieces.intersection(change.pieces):
-                    if change.what == "piece":
+                    if change.what is ChangeKind.PIECE:
                         for part in self.ruleset.pieces[change.name].fields:
                             if not part.noted and not identical(
                                 change.before[part.index], change.after[part.index]
                             ):
                                 last[number, part.index] = hit
-                    elif change.what == "list" and cell in cells_in(self.ruleset, change.type, change.after):
+                    elif change.what is ChangeKind.LIST and cell in cells_in(
+                        self.ruleset, change.type, change.after
+                    ):
                         last[number, -1] = hit
         return list(last.values())
 

@@ -4,15 +4,18 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine import scoring
+from referee.engine.trace import ChangeKind
 from referee.explain.story import Node, Step, Teller, is_main
-from referee.model.ruleset import Ruleset
+from referee.model.ruleset import Ruleset, Topic
 from referee.model.types import NUMBER
 from referee.model.values import Unseen, is_known
 from referee.replay.outcome import Outcome
 
 
 def scored_fields(ruleset: Ruleset) -> set[str]:
-    return {name for rule in ruleset.rules.values() if rule.home.startswith("scoring") for name in rule.reads}
+    return {
+        name for rule in ruleset.rules.values() if rule.home.topic is Topic.SCORING for name in rule.reads
+    }
 
 
 def explain_scores(outcome: Outcome, seat: int | None = None) -> dict[str, Any]:
@@ -77,7 +80,7 @@ def _counts(outcome: Outcome, teller: Teller, seat: int) -> list[dict[str, Any]]
         for event in outcome.replay.history
         for firing in event.firings
         for change in firing.changes
-        if change.what == "set" and change.seat == seat and is_known([change.before, change.after])
+        if change.what is ChangeKind.SET and change.seat == seat and is_known([change.before, change.after])
     ]
     counts = []
     for name, field in ruleset.player_fields.items():

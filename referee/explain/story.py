@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, Literal
 
 from referee.engine.state import Setting
 from referee.engine.trace import Firing
 from referee.explain.wording import Wording, is_blank
 from referee.i18n import N_, _
-from referee.model.ruleset import SETUP, Rule
+from referee.model import expressions as ex
+from referee.model import lines as ln
+from referee.model.ruleset import SETUP, Role, Standing
 from referee.model.types import NUMBER
 from referee.model.values import is_known
 from referee.replay.stepper import Event
@@ -18,7 +21,7 @@ FILLED = {
     "secret": N_("a secret move may be left out"),
     "implied": N_("it had one possible answer"),
 }
-_FIRST_FIT = "the first rule that fits"
+_IDLE = (ln.WhenLine, ln.LetLine, ln.WarnLine)
 
 # "main" did something. "near" didn't apply, though a player might expect it to. "check" was satisfied.
 Weight = Literal["main", "near", "check", "none"]
@@ -118,26 +121,22 @@ def story(history: Iterable[Event], setting: Setting) -> list[Scene]:
 AUTOMATIC = ("begin", "end", "sort out")
 
 
-def is_conditional(rule: Rule) -> bool:
-    return any(line.startswith("when ") for line in rule.logic)
-
-
 class Teller(Wording):
     """Remembers the values that it has told in a phase, and leaves them out when they come again."""
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self._told: set[str] = set()
-        self._general = self._general_rules()
 
-    def _general_rules(self) -> dict[str, str]:
+    @cached_property
+    def _general(self) -> dict[str, str]:
         """The general rule behind each lone exception. A trace lists only outranked rules with a `when`."""
         found = {}
-        for entry in self.ruleset.declarations:
-            if entry.lines and _FIRST_FIT in entry.lines[0]:
-                rules = [r for r in self.ruleset.rules.values() if r.home == f"{entry.what} {entry.name}"]
-                if len(rules) == 2 and is_conditional(rules[0]) and not is_conditional(rules[1]):
-                    found[rules[0].name] = rules[1].name
+        for line in self.tree.top:
+            if isinstance(line, ln.DefineLine | ln.ActionLine) and line.first_fit:
+                rules = [str(rule.name) for rule in line.under(ln.RuleLine)]
+                if len(rules) == 2 and self.tree.whens(rules[0]) and not self.tree.whens(rules[1]):
+                    found[rules[0]] = rules[1]
         return found
 
     def nodes(self, event: Event) -> list[Node]:
@@ -153,7 +152,7 @@ class Teller(Wording):
         ordered: list[Node] = []
 
         def visit(node: Node) -> None:
-            first = node.firing.role not in ("value", "step")
+            first = node.firing.role not in (Role.VALUE, Role.STEP)
             ordered.extend([node] * first)
             for child in node.children:
                 visit(child)
@@ -165,42 +164,52 @@ class Teller(Wording):
         return ordered
 
     def _weigh(self, node: Node, event: Event) -> Weight:
-        firing, rule = node.firing, self.ruleset.rules[node.firing.rule]
-        if firing.broke:
+        firing = node.firing
+        if firing.broke or firing.cut:
             return "main"
         if not firing.fits:
-            return "near" if firing.role in ("effect", "value") and self._is_near(firing, event) else "none"
-        if firing.role == "check":
+            return (
+                "near"
+                if firing.role in (Role.EFFECT, Role.VALUE) and self._is_near(firing, event)
+                else "none"
+            )
+        if firing.role is Role.CHECK:
             return "check"
         changes = [change for change in firing.changes if not self.is_bookkeeping(change)]
         if event.filled == "secret":
             changes = [change for change in changes if is_known([change.before, change.after])]
-        if changes or firing.role == "value" or self.outranked(firing) or any(map(is_main, node.children)):
+        if changes or firing.role is Role.VALUE or self.outranked(firing) or any(map(is_main, node.children)):
             return "main"
         # Some rules say that nothing happens, or only warn.
-        idle = is_conditional(rule) and all(
-            line.startswith(("when ", "let ", "warn ")) for line in rule.logic
-        )
-        return "main" if idle and firing.role == "effect" else "none"
+        part, *others = self.tree.rules[firing.rule]
+        idle = part.whens and not others and all(isinstance(line, _IDLE) for line in part.logic)
+        return "main" if idle and firing.role is Role.EFFECT else "none"
 
     def _is_near(self, firing: Firing, event: Event) -> bool:
         """It got as far as a ruling, or found what it looked for, or a move fell short of a number."""
         if firing.rulings and any(not is_blank(fact.value) for fact in firing.saw):
             return True
-        looked_up = [fact for fact in firing.saw if self.is_lookup(fact.label)]
+        looked_up = [fact for fact in firing.saw if self.is_lookup(fact)]
         if looked_up and not any(is_blank(fact.value) for fact in looked_up):
             return True
         numbers = sum(fact.type.name == NUMBER.name for fact in firing.saw)
-        return bool(event.move) and numbers > 1 and self.ruleset.rules[firing.rule].standing != "assumed"
+        return (
+            bool(event.move)
+            and numbers > 1
+            and self.ruleset.rules[firing.rule].standing is not Standing.ASSUMED
+        )
 
     def outranked(self, firing: Firing) -> list[str]:
         """Without rules that are there only for a ruling, or that would have given the same."""
-        rules = self.ruleset.rules
-        gives = rules[firing.rule].logic[-1:] if firing.gave else None
+
+        def last_line(rule: str) -> list[list[str]]:
+            return [line.outline() for line in self.tree.logic(rule)[-1:]]
+
         names = [
             name
             for name in firing.outranked
-            if rules[name].logic[-1:] != gives and not any("ruling " in line for line in rules[name].logic)
+            if not (firing.gave and last_line(name) == last_line(firing.rule))
+            and not self.tree.find(name, ex.RulingIs)
         ]
         return names + ([self._general[firing.rule]] if firing.fits and firing.rule in self._general else [])
 
@@ -208,7 +217,7 @@ class Teller(Wording):
         steps = []
         for node in filter(keep, self.nodes(event) if nodes is None else nodes):
             step = self.step(node)
-            if node.firing.role == "value":
+            if node.firing.role is Role.VALUE:
                 told = repr((event.round, event.phase, step.rule, step.saw, step.gave))
                 if told in self._told:
                     continue
@@ -228,7 +237,10 @@ class Teller(Wording):
 
     def step(self, node: Node) -> Step:
         firing, rule = node.firing, self.ruleset.rules[node.firing.rule]
-        outcome = "satisfied" if firing.role == "check" else "applied"
+        outcome = "satisfied" if firing.role is Role.CHECK else "applied"
+        changes = self.changes(firing.changes)
+        if firing.cut:
+            changes.append(_("more happened than can be told here"))
         return Step(
             rule.name,
             rule.standing,
@@ -238,10 +250,8 @@ class Teller(Wording):
             firing.depth,
             self._subject(node.thread.firing) if node.thread else None,
             self.saw(firing),
-            self.changes(firing.changes),
-            f"{self.name(rule.home.partition(' ')[2])} = {self.value(*firing.gave[1:])}"
-            if firing.gave
-            else None,
+            changes,
+            f"{self.name(rule.home.name)} = {self.fact(firing.gave)}" if firing.gave else None,
             self.message(firing.broke) if firing.broke else None,
             self.outranked(firing),
             dict(firing.rulings),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from referee.engine.flow import Work
 from referee.engine.trace import Trace
 from referee.logs.script import Fix, Script
 from referee.replay.driver import Replay
@@ -35,7 +36,7 @@ class _Watched(Replay):
             self.care, self.trace = Care.TRACE, Trace(self.setting.ruleset)
             self.use(self.state)
 
-    def advance(self, work: str) -> None:
+    def advance(self, work: Work) -> None:
         self.watch()
         super().advance(work)
 

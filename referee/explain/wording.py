@@ -1,22 +1,23 @@
 """What a rule saw and changed, in a few words and without its bookkeeping."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from typing import NamedTuple
 
 from referee.engine.state import Setting, State
-from referee.engine.trace import Change, Firing
+from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.model.ruleset import Ruleset
+from referee.model import expressions as ex
+from referee.model import lines as ln
+from referee.model.nodes import Meaning
+from referee.model.ruleset import GIVEN, Role, Ruleset
+from referee.model.tree import Tree, declarations_in
 from referee.model.types import CELL, Type
 from referee.model.values import Fact, Unknown, Unseen, Value, identical
 from referee.notation.write import Writer
 from referee.text import shorten
 
-NAME = re.compile(r"[^\W\d][\w-]*")
-_CALL = re.compile(r"([^\W\d][\w-]*)([(\[])(.*)([)\]](?:\.[\w.-]+)?)")
 _FACTS = 6
 _FACT_LENGTH = 90
 
@@ -49,10 +50,11 @@ class Wording(Writer):
         ruleset = self.ruleset
         fields = [*ruleset.game_fields.values(), *ruleset.player_fields.values()]
         self.noted_state = {field.name for field in fields if field.noted}
-        self.noted_parts = {f.name for piece in ruleset.pieces.values() for f in piece.fields if f.noted}
-        # What the ruleset names itself, and looks things up in.
-        self.lookups = {entry.name for entry in ruleset.declarations if entry.what == "define"}
-        self.lookups |= {*ruleset.tables, *(field.name for field in fields if field.type.is_map)}
+        self._loops: dict[str, set[int | None]] = {}
+
+    @property
+    def tree(self) -> Tree:
+        return self.ruleset.tree
 
     def whose(self, seat: int | None, name: str, key: str = "") -> str:
         what = f"{self.name(name)} {key}".strip()
@@ -61,13 +63,20 @@ class Wording(Writer):
         return _("{player}'s {name}").format(player=self.setting.names[seat], name=what)
 
     def is_bookkeeping(self, change: Change) -> bool:
-        if change.what == "piece":
+        if change.what is ChangeKind.PIECE:
             fields = self.ruleset.pieces[change.name].fields
             return all(f.noted or identical(change.before[f.index], change.after[f.index]) for f in fields)
-        return change.what in ("set", "list") and change.name in self.noted_state
+        return change.what in (ChangeKind.SET, ChangeKind.LIST) and change.name in self.noted_state
 
-    def is_lookup(self, label: str) -> bool:
-        return (call := _CALL.fullmatch(label)) is not None and call[1] in self.lookups
+    def expression(self, fact: Fact) -> ex.Expression | None:
+        """What a rule worked out to get the fact, unless it is only a name that was given a value."""
+        node = None if fact.node is None else self.tree.nodes[fact.node]
+        return node if isinstance(node, ex.Expression) else None
+
+    def is_lookup(self, fact: Fact) -> bool:
+        """Whether it comes from a define, a table or a map, given some values."""
+        call = _call_in(self.expression(fact))
+        return call is not None and call.is_lookup
 
     # ---- Changes
 
@@ -80,29 +89,13 @@ class Wording(Writer):
                 continue
             if change.key is not None:
                 same = repr((change[:3], change.before, change.after))
-            elif not self._is_alternative(groups.get(same, []), change):
+            elif not change.alternative:
                 same = index
             groups.setdefault(same, []).append(change)
         return [self._together(group) for group in groups.values()]
 
-    def _is_alternative(self, earlier: list[Change], change: Change) -> bool:
-        """A trace has a change for each move of an `ask`. Only the ruleset says which went together."""
-        if not earlier or any(other[:2] != ("ask", change.seat) for other in (*earlier, change)):
-            return False
-        names = [other.name for other in (*earlier, change)]
-        return len(set(names)) == len(names) and any(choice >= set(names) for choice in self._choices)
-
-    @cached_property
-    def _choices(self) -> list[set[str]]:
-        blocks = [
-            *(r.logic for r in self.ruleset.rules.values()),
-            *(d.lines for d in self.ruleset.declarations),
-        ]
-        lines = (NAME.findall(line) for block in blocks for line in block)
-        return [set(words) for words in lines if words[:1] == ["ask"] and "or" in words]
-
     def _together(self, changes: list[Change]) -> str:
-        if changes[0].what != "ask":
+        if changes[0].what is not ChangeKind.ASK:
             return self.change(changes[0], ", ".join(map(self.key, changes)))
         moves = _(" or ").join(_("'{move}'").format(move=self._asked(change)) for change in changes)
         return _("{players} owes {moves}").format(
@@ -116,26 +109,26 @@ class Wording(Writer):
         return self.value(fields[change.name].type.key or CELL, change.key)
 
     def change(self, change: Change, keys: str | None = None) -> str:
-        if change.what == "end":
+        if change.what is ChangeKind.END:
             return _("the game ends")
-        if change.what == "ask":
+        if change.what is ChangeKind.ASK:
             return self._together([change])
         if change.type is None:
             return _("{player} is out").format(player=self.setting.names[change.seat or 0])
         before, after = (self.value(change.type, value) for value in (change.before, change.after))
-        if change.what == "piece":
+        if change.what is ChangeKind.PIECE:
             return f"{before} → {after}"
         what = self.whose(change.seat, change.name, self.key(change) if keys is None else keys)
-        if change.what == "list" and not change.after:
+        if change.what is ChangeKind.LIST and not change.after:
             return _("{items} out of {what}").format(items=before, what=what)
-        if change.what == "list" and not change.before:
+        if change.what is ChangeKind.LIST and not change.before:
             return _("{items} into {what}").format(items=after, what=what)
         return f"{what} {before} → {after}"
 
     def _asked(self, change: Change) -> str:
         kind, about, words = self.ruleset.moves[change.name], tuple(fact.value for fact in change.after), {}
         for slot in kind.slots:
-            if slot.role == "given":
+            if slot.filled is GIVEN:
                 with suppress(Unseen, Unreadable):
                     value = State(self.setting).run(slot.source, change.seat, about)
                     words[slot.name] = self.value(slot.type, value)
@@ -147,87 +140,136 @@ class Wording(Writer):
         """The values that settled a rule. A lookup is shown with its arguments' values, in place of them."""
         known = {fact.label: fact for fact in (*firing.about, *firing.saw)}
         facts = [*self._given(firing), *firing.saw]
-        calls = [call for fact in facts if (call := _CALL.fullmatch(fact.label))]
-        arguments = {text for call in calls if call[1] in self.lookups for text in _arguments(call[3])}
-        if firing.role != "value":
+        calls = [call for fact in facts if (call := _call_in(self.expression(fact)))]
+        arguments = {node.text for call in calls if call.is_lookup for node in call.arguments}
+        if firing.role is not Role.VALUE:
             # A list goes without saying beside its count or sum.
-            arguments |= {call[3] for call in calls if call[3] in known and known[call[3]].type.is_list}
-        looping = self._looping(firing)
+            alone = (call.arguments[0].text for call in calls if len(call.arguments) == 1)
+            arguments |= {label for label in alone if label in known and known[label].type.is_list}
         texts = [
-            f"{self._label(fact.label, known)} = {self.value(fact.type, fact.value)}"
+            f"{self._label(fact, known)} = {self.fact(fact)}"
             for fact in facts
             if not (fact.label in arguments or type(fact.value) is Unknown)
-            and not looping.intersection(NAME.findall(fact.label))
-            and not self._is_noted(NAME.findall(fact.label))
+            and not self._is_unsteady(fact, firing.rule)
             and not self._goes_without_saying(fact, firing)
         ]
         return [shorten(text, _FACT_LENGTH) for text in dict.fromkeys(texts)][:_FACTS]
 
-    def _looping(self, firing: Firing) -> set[str]:
-        """Names that take many values in a rule's loops. The trace doesn't say which value went with what."""
-        names: set[str] = set()
-        for words in map(NAME.findall, self.ruleset.rules[firing.rule].logic):
-            if words[:2] == ["for", "each"]:
-                names.add(words[2])
-            elif words[:1] == ["let"] and names.intersection(words[2:]):
-                names.add(words[1])
-        return names - {fact.label for fact in firing.about}
+    def _is_unsteady(self, fact: Fact, rule: str) -> bool:
+        """Whether it is bookkeeping, or takes many values in a loop."""
+        expression = self.expression(fact)
+        used = declarations_in([expression]) if expression else {fact.node}
+        lines = (self.tree.nodes[node] for node in used if node is not None)
+        return bool(used & self._looping(rule)) or any(
+            isinstance(line, ln.FieldLine) and line.noted for line in lines
+        )
+
+    def _looping(self, rule: str) -> set[int | None]:
+        """The names of a rule's loops, and of the `let`s that follow from them."""
+        if rule not in self._loops:
+            found = self._loops[rule] = {line.over.id for line in self.tree.find(rule, ln.ForLine)}
+            for line in self.tree.find(rule, ln.LetLine):
+                if found & declarations_in([line]):
+                    found.add(line.id)
+        return self._loops[rule]
 
     def _given(self, firing: Firing) -> list[Fact]:
         """A trace doesn't repeat what a rule was given, though that may be all that its `when` looks at."""
-        if firing.role == "value":
+        about = firing.about
+        if firing.role is Role.VALUE:
             return [
                 fact
-                for index, fact in enumerate(firing.about)
-                if not fact.type.is_list or not any(identical(fact[1:], o[1:]) for o in firing.about[:index])
+                for index, fact in enumerate(about)
+                if not fact.type.is_list
+                or not any(
+                    other.type == fact.type and identical(other.value, fact.value) for other in about[:index]
+                )
             ]
         if firing.fits or firing.saw:
             return []
-        whens = [line for line in self.ruleset.rules[firing.rule].logic if line.startswith("when ")]
-        return [fact for fact in firing.about if fact.label in NAME.findall(" ".join(whens))]
+        used = declarations_in(self.tree.whens(firing.rule))
+        return [fact for fact in about if fact.node in used]
 
     def _goes_without_saying(self, fact: Fact, firing: Firing) -> bool:
-        label, given = fact.label, {other.label: other.type for other in firing.about}
-        if firing.gave and "(" in label and identical(fact.value, firing.gave.value):
+        tree, expression, lookup = self.tree, self.expression(fact), self.is_lookup(fact)
+        given = {other.node: other.type for other in firing.about}
+        calls = [node for node in (expression.walk() if expression else ()) if _arguments(node)]
+        if firing.gave and calls and identical(fact.value, firing.gave.value):
             return True
-        if firing.role == "value":
-            return not self.is_lookup(label) and any(label.endswith(f"({name})") for name in given)
-        logic = self.ruleset.rules[firing.rule].logic
-        if any(f"every {label} in " in line for line in logic):
+        if firing.role is Role.VALUE:
+            match _arguments(expression):
+                case [ex.Name() as name]:
+                    return not lookup and name.binding.node in given
+            return False
+        if any(search.over.id == fact.node for search in tree.find(firing.rule, ex.Every)):
             return True
-        call = None if self.is_lookup(label) else _CALL.fullmatch(label)
+        call = None if lookup else _call_in(expression)
         if (not firing.fits or firing.broke) and not call:
             return False
-        if any(line.startswith(f"let {label} ") for line in logic):
-            # One that only a requirement uses played no part in the effects.
-            effects = [line for line in logic if not line.lstrip().startswith(("let ", "require ", "else "))]
-            unused = firing.role == "effect" and label not in NAME.findall(" ".join(effects))
-            return unused or is_blank(fact.value)
+        logic = tree.logic(firing.rule)
+        if any(line.id == fact.node for line in logic):
+            # A `let` that only a requirement uses played no part in the effects.
+            effects = (
+                line
+                for top in logic
+                for line in top.lines()
+                if not isinstance(line, ln.LetLine | ln.RequireLine)
+            )
+            return is_blank(fact.value) or (
+                firing.role is Role.EFFECT and fact.node not in declarations_in(effects)
+            )
         # A part of the piece that the rule acts on is there to see in the piece.
-        whole, dot, _part = (call[3] if call else label).partition(".")
-        return bool(dot) and whole in given and given[whole].name in self.ruleset.pieces
+        owner = _first_owner(call.arguments[0] if call else expression)
+        return owner in given and given[owner].name in self.ruleset.pieces
 
-    def _is_noted(self, names: list[str]) -> bool:
-        return bool(self.noted_state.intersection(names) or self.noted_parts.intersection(names[1:]))
-
-    def _label(self, label: str, known: dict[str, Fact]) -> str:
-        call = _CALL.fullmatch(label)
-        if not call or call[1] not in self.lookups:
-            return NAME.sub(lambda found: self.name(found[0]), label)
+    def _label(self, fact: Fact, known: dict[str, Fact]) -> str:
+        if (expression := self.expression(fact)) is None:
+            return self.name(fact.label)
+        if not ((call := _call_in(expression)) and call.is_lookup):
+            return expression.reworded(self.name)
         arguments = []
-        for text in _arguments(call[3]):
-            fact = known.get(text)
-            short = fact and not (fact.type.is_list and type(fact.value) is list and len(fact.value) != 1)
-            arguments.append(self.value(fact.type, fact.value) if fact and short else text)
-        return f"{self.name(call[1])}{call[2]}{', '.join(arguments)}{call[4]}"
+        for node in call.arguments:
+            seen = known.get(node.text)
+            short = seen and not (seen.type.is_list and type(seen.value) is list and len(seen.value) != 1)
+            arguments.append(self.fact(seen) if seen and short else node.text)
+        form = "{}({}){}" if isinstance(call.head, ex.Call) else "{}[{}]{}"
+        return form.format(
+            self.name(call.head.name), ", ".join(arguments), "".join(f".{p}" for p in call.parts)
+        )
 
 
-def _arguments(text: str) -> list[str]:
-    parts, depth = [""], 0
-    for char in text:
-        depth += (char in "([") - (char in ")]")
-        if char == "," and not depth:
-            parts.append("")
-        else:
-            parts[-1] += char
-    return [part.strip() for part in parts]
+class _Applied(NamedTuple):
+    """`head(arguments).part.part`, or the same with `[ ]`."""
+
+    head: ex.Reference
+    arguments: list[ex.Expression]
+    parts: list[str]
+
+    @property
+    def is_lookup(self) -> bool:
+        return self.head.binding.meaning not in (Meaning.BUILT_IN, Meaning.PIECE, Meaning.LOCAL)
+
+
+def _call_in(node: ex.Expression | None) -> _Applied | None:
+    parts: list[str] = []
+    while isinstance(node, ex.Dot) and not node.arguments:
+        parts.insert(0, node.name)
+        node = node.owner
+    match node:
+        case ex.Call(_name, arguments):
+            return _Applied(node, arguments, parts)
+        case ex.Lookup(ex.Name() as holder, keys):
+            return _Applied(holder, keys, parts)
+    return None
+
+
+def _arguments(node: object) -> list[ex.Expression]:
+    return node.arguments if isinstance(node, ex.Call | ex.Dot) else []
+
+
+def _first_owner(node: ex.Expression | None) -> int | None:
+    """What declares `name`, where the expression begins with `name.part`."""
+    for dot in node.find(ex.Dot) if node else ():
+        if node and isinstance(dot.owner, ex.Name) and dot.owner.span.start == node.span.start:
+            return dot.owner.binding.node
+    return None

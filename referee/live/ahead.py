@@ -11,7 +11,7 @@ from referee.engine.judge import Foul
 from referee.engine.state import Setting, State, Values
 from referee.errors import Unreadable
 from referee.logs.script import Entry, Fix
-from referee.model.ruleset import MoveKind
+from referee.model.ruleset import REVEALED, MoveKind
 from referee.model.values import Unseen
 from referee.replay.driver import Replay
 from referee.replay.filling import Filling, filling, must_pass
@@ -141,7 +141,7 @@ def _prospects(ahead: Live, seat: int) -> Iterator[Prospect]:
             twin = state.copy()
             yield Prospect(twin, flow.offers(twin, seat), not found or choice)
         # What lies past a reveal would give its values away, so it waits until nobody can act before it.
-        if found and supposed and any(slot.role == "reveal" for slot in found.offer.kind.slots):
+        if found and supposed and any(slot.filled is REVEALED for slot in found.offer.kind.slots):
             return
         if found:
             if ahead.fill(mover, found):

@@ -13,7 +13,7 @@ from referee.i18n import ENGLISH, language
 from referee.live import typed
 from referee.live.ahead import Live, next_decision, prospects
 from referee.live.game import Recorder
-from referee.model.ruleset import Slot
+from referee.model.ruleset import GIVEN, RANDOM, REVEALED, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import Type
 from referee.model.values import Unknown, Unseen, Value, is_known, unknowns_in
@@ -107,7 +107,7 @@ class _Search:
         ]
 
     def _hidden(self, slot: Slot, value: Value) -> Value:
-        if slot.role == "reveal" or (self.offer.kind.secret and slot.role != "given"):
+        if slot.filled is REVEALED or (self.offer.kind.secret and slot.filled is not GIVEN):
             many = slot.type.is_list and type(value) is list
             return [Unknown(slot.type.inner) for _item in value] if many else Unknown(slot.type)
         return value
@@ -136,17 +136,17 @@ class _Search:
     def _gap(self, values: Values) -> int | None:
         """The first slot with a value to be completed. One that may be left out is not asked for."""
         for index, (slot, value) in enumerate(zip(self.slots, values, strict=True)):
-            if not (is_known(value) or self.offer.kind.secret or (slot.optional and slot.role == "random")):
+            if not (is_known(value) or self.offer.kind.secret or (slot.optional and slot.filled is RANDOM)):
                 return index
         return None
 
     def _choices(self, index: int) -> list[Value]:
         if index not in self._options:
             slot, found = self.slots[index], []
-            if slot.role != "random" or slot.guessed:
+            if slot.filled is not RANDOM or slot.guessed:
                 with suppress(RuleBug):
                     found = self.state.setting.machine.domain(slot.type.core)
-            if slot.role == "random" and not found:
+            if slot.filled is RANDOM and not found:
                 with suppress(Unseen):
                     found = list(self.state.run(slot.source, self.seat, self.offer.about))
             self._options[index] = list({repr(value): value for value in found if is_known(value)}.values())
@@ -154,7 +154,7 @@ class _Search:
 
     def _can_be_legal(self, values: Values) -> bool:
         """Whether some way of finishing a draw is legal. To ask it of a reveal would give the answer away."""
-        if not any(slot.role == "random" for slot in self.slots) or self.offer.kind.secret:
+        if not any(slot.filled is RANDOM for slot in self.slots) or self.offer.kind.secret:
             return True
         gap = self._gap(values)
         if gap is None:

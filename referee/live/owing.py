@@ -8,7 +8,7 @@ from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.live.ahead import Live, next_decision, prospects
-from referee.model.ruleset import PASS
+from referee.model.ruleset import GIVEN, PASS, RANDOM
 from referee.model.values import Unseen
 from referee.notation.write import Writer
 from referee.replay.filling import filling
@@ -37,9 +37,9 @@ def may_skip(state: State, seat: int) -> bool:
 def _pattern(state: State, seat: int, offer: Offer) -> str:
     writer, words = Writer(state.setting), {}
     for slot in offer.kind.slots:
-        if slot.role == "given":
+        if slot.filled is GIVEN:
             words[slot.name] = writer.value(slot.type, state.run(slot.source, seat, offer.about))
-        elif slot.role == "random" and slot.optional:
+        elif slot.filled is RANDOM and slot.optional:
             words[slot.name] = ""
         elif offer.kind.secret:
             words[slot.name] = "?"

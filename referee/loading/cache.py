@@ -10,12 +10,14 @@ from functools import cache
 from pathlib import Path
 
 from referee import limits
+from referee.bundle import bundled
 from referee.errors import Unreadable
-from referee.files import bundled, read_bytes
-from referee.loading.files import translation_files
+from referee.files import read_bytes
+from referee.loading.files import FileLoader, translation_files
 from referee.model.ruleset import Ruleset
 
 _DIGEST = hashlib.sha256().digest_size
+_COMPILER = ("syntax", "checker", "codegen", "loading", "model")
 
 
 def load_ruleset(paths: Sequence[Path]) -> Ruleset:
@@ -25,7 +27,7 @@ def load_ruleset(paths: Sequence[Path]) -> Ruleset:
     # Imported late: a warm start needs neither the compiler nor lark.
     from referee.loading.compile import compile_ruleset
 
-    ruleset, inputs = compile_ruleset(paths)
+    ruleset, inputs = compile_ruleset(paths, FileLoader())
     _write(entry, pickle.dumps((ruleset, inputs)))
     return ruleset
 
@@ -34,8 +36,7 @@ def load_ruleset(paths: Sequence[Path]) -> Ruleset:
 def _compiler_version() -> bytes:
     package = Path(__file__).parent.parent
     files = [
-        *package.glob("language/*.py"),
-        *package.glob("model/*.py"),
+        *(file for folder in _COMPILER for file in package.glob(f"{folder}/*.py")),
         *package.glob("*.py"),
         bundled("grammar") / "rules.lark",
     ]

@@ -1,10 +1,13 @@
-"""Finding the files of a ruleset."""
+"""Finding and reading the text of rulesets, in files or in buffers."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from referee import limits
+from referee.bundle import bundled
 from referee.errors import Unreadable, suggest
-from referee.files import bundled
+from referee.files import read_bytes
 from referee.i18n import LOCALES, _
 from referee.text import fold, shorten
 
@@ -49,9 +52,42 @@ def _ruleset_file(path: Path) -> Path:
 
 def translation_files(path: Path) -> dict[str, Path]:
     """By language: `chess.zh-TW.po` translates `chess.rules`."""
-
-    files = {locale.stem: path.with_name(f"{path.stem}.{locale.stem}.po") for locale in LOCALES.glob("*.po")}
+    files = _catalogue_paths(path)
     return {tag: file for tag, file in files.items() if file.is_file() and file.resolve().suffix == ".po"}
+
+
+def _catalogue_paths(path: Path) -> dict[str, Path]:
+    return {locale.stem: path.with_name(f"{path.stem}.{locale.stem}.po") for locale in LOCALES.glob("*.po")}
+
+
+class FileLoader:
+    def locate(self, name: str, folder: Path) -> Path:
+        return locate(name, folder)
+
+    def read(self, path: Path) -> bytes:
+        return read_bytes(path, limits.RULESET_BYTES)
+
+    def translations(self, path: Path) -> dict[str, Path]:
+        return translation_files(path)
+
+
+class BufferLoader(FileLoader):
+    """Texts by their paths, such as an editor's unsaved ones. Each stands in for any file of that path."""
+
+    def __init__(self, buffers: Mapping[str, str]) -> None:
+        self._buffers = {Path(path).resolve(): text for path, text in buffers.items()}
+
+    def locate(self, name: str, folder: Path) -> Path:
+        path = folder / name.replace("\\", "/")
+        return path if is_path(name) and path.resolve() in self._buffers else super().locate(name, folder)
+
+    def read(self, path: Path) -> bytes:
+        text = self._buffers.get(path.resolve())
+        return super().read(path) if text is None else text.encode(errors="replace")
+
+    def translations(self, path: Path) -> dict[str, Path]:
+        held = {tag: file for tag, file in _catalogue_paths(path).items() if file.resolve() in self._buffers}
+        return super().translations(path) | held
 
 
 @cache

@@ -13,27 +13,28 @@ from referee import limits
 from referee.checker.declare import is_spelling
 from referee.checker.moves import is_notation
 from referee.errors import Mistake, Place, RulesetError, Unreadable
-from referee.files import read_bytes
 from referee.i18n import _
-from referee.loading.files import translation_files
+from referee.model import lines as ln
 from referee.model.ruleset import PLACEHOLDER, Ruleset
+from referee.model.tree import Tree
 from referee.model.types import FLAG
-from referee.syntax.variants import Merged
+from referee.syntax.loader import Loader
 from referee.text import fold
 from referee.yamlfile import decode
 
 _READABLE = {"move": is_notation, "word": is_spelling}
+_WITH_A_SENTENCE = (ln.RuleLine, ln.NoteLine, ln.OptionLine, ln.RulingLine, ln.ReadingLine)
 
 
-def add_translations(ruleset: Ruleset, merged: Merged) -> dict[Path, bytes]:
-    for context, text, place in _texts(ruleset, merged):
+def add_translations(ruleset: Ruleset, tree: Tree, loader: Loader) -> dict[Path, bytes]:
+    for context, text, place in _texts(ruleset, tree):
         if text:
             ruleset.texts.setdefault((context, text), place)
     inputs, sizes = {}, Counter[str]()
-    for source in merged.sources:
-        for tag, file in translation_files(source.path).items():
+    for source in ruleset.files:
+        for tag, file in loader.translations(Path(source)).items():
             try:
-                inputs[file] = read_bytes(file, limits.RULESET_BYTES)
+                inputs[file] = loader.read(file)
                 sizes[tag] += len(inputs[file])
                 if sizes[tag] > limits.RULESET_BYTES:
                     message = _("a ruleset's translations have a limit of {size:,} bytes in all")
@@ -85,28 +86,28 @@ def _catalogue(data: bytes, file: str) -> dict[tuple[str, str], str]:
     return {(entry.msgctxt or "", entry.msgid): entry.msgstr for entry in entries}
 
 
-def _texts(ruleset: Ruleset, merged: Merged) -> Iterator[tuple[str, str, Place | None]]:
+def _texts(ruleset: Ruleset, tree: Tree) -> Iterator[tuple[str, str, Place | None]]:
     """Each text with the place that brings it in, which tells the file whose catalogue should have it."""
-    for source in merged.sources:
-        yield "title", str(source.header.name), source.header.place
-    for top in (*(source.header for source in merged.sources), *merged.nodes):
+    for header in tree.headers:
+        yield "title", str(header.title), header.place
+    for top in (*tree.headers, *tree.top):
         for line in top.lines():
-            if line.kind in ("rule", "note", "option", "ruling", "reading") and line.parts[-1]:
-                yield "", str(line.parts[-1]), line.parts[-1].place
-            if line.kind == "phase" or (line.kind == "field" and top.kind != "piece"):
-                yield "name", str(line.name), line.place
-            if line.kind == "field" and top.kind == "piece":
+            if isinstance(line, _WITH_A_SENTENCE) and line.sentence:
+                yield "", str(line.sentence), line.sentence.place
+            if isinstance(line, ln.FieldLine) and isinstance(top, ln.PieceLine):
                 field = next(f for f in ruleset.pieces[top.name].fields if f.name == line.name)
                 yield "word" if field.type == FLAG else "name", field.name, line.place
-            if line.kind == "rows" and top.kind == "kind":
-                yield from (("word", row.parts[0].parts[0].text, row.place) for row in line.parts)
-        if top.kind == "kind" and top.parts[1]:
-            yield from (("word", str(name), name.place) for name in top.parts[1].parts)
-        if top.kind in ("kind", "piece", "define", "table", "option"):
+            elif isinstance(line, ln.PhaseLine | ln.FieldLine):
+                yield "name", str(line.name), line.place
+            elif isinstance(line, ln.RowLine) and isinstance(top, ln.KindLine):
+                yield "word", line.values[0].text, line.place
+        if isinstance(top, ln.KindLine):
+            yield from (("word", str(name), name.place) for name in top.members)
+        if isinstance(top, ln.KindLine | ln.PieceLine | ln.DefineLine | ln.TableLine | ln.OptionLine):
             yield "name", str(top.name), top.name.place
-        if top.kind == "grid" and ruleset.grid:
+        if isinstance(top, ln.GridLine) and ruleset.grid:
             yield from (("word", way, top.place) for way in ruleset.grid.directions)
     for move in ruleset.moves.values():
-        yield "move", move.notation, move.place or merged.sources[0].header.place
+        yield "move", move.notation, move.place or tree.headers[0].place
         for slot in move.slots:
             yield "word" if slot.type == FLAG else "name", slot.name, move.place

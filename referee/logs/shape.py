@@ -6,8 +6,8 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
+from referee.bundle import bundled
 from referee.errors import Unreadable, suggest
-from referee.files import bundled
 from referee.i18n import _
 from referee.text import fold, shorten
 from referee.yamlfile import Document, Keys, Located, Text, dump

@@ -8,6 +8,8 @@ SHAPES = (
 )
 COLOURS = ("black", "white", "grey", "brown", "red", "orange", "yellow", "green", "blue", "purple", "pink")
 CHOICES = {"shape": SHAPES, "colour": COLOURS}
+# These take a value of any type, and show it as text.
+LABELS = ("label", "row")
 
 TYPES = {
     "at": CELL,

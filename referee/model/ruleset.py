@@ -1,13 +1,19 @@
-"""A compiled ruleset: plain data, and the names of the compiled functions that go with it."""
+"""A compiled ruleset: plain data, the names of its compiled functions, and its checked tree."""
 
+import pickle
 import re
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from enum import Enum, StrEnum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from referee.errors import Mistake, Place
 from referee.model.grid import Grid
 from referee.model.types import Type
 from referee.model.values import Value
+
+if TYPE_CHECKING:
+    from referee.model.tree import Tree
 
 # The name of a function in a Program. Most take the state and a seat.
 Function = str
@@ -20,34 +26,98 @@ SETUP = "setup"
 OVER = "over"
 
 
+class Standing(StrEnum):
+    """Where a rule or a note comes from."""
+
+    PRINTED = "printed"
+    INFERRED = "inferred"
+    ASSUMED = "assumed"
+    HOUSE_RULE = "house rule"
+    STAND_IN = "stand-in"
+
+
+class Topic(StrEnum):
+    """What a declaration declares, in the words of the language."""
+
+    PLAYERS = "players"
+    OPTION = "option"
+    RULING = "ruling"
+    PICK = "pick"
+    GRID = "grid"
+    KIND = "kind"
+    TABLE = "table"
+    PIECE = "piece"
+    GAME_HAS = "the game has"
+    PLAYER_HAS = "each player has"
+    DEFINE = "define"
+    ACTION = "action"
+    MOVE = "move"
+    PHASE = "phase"
+    AFTER_MOVE = "after every move"
+    AFTER_ROUND = "after every round"
+    POSITIONS = "in every position"
+    SCORING = "scoring"
+    PICTURE = "picture"
+    RULE = "rule"
+    CONTINUED = "continued"
+
+
+class Role(Enum):
+    """What a rule is run for."""
+
+    CHECK = auto()
+    EFFECT = auto()
+    VALUE = auto()
+    STEP = auto()
+    SCORE = auto()
+    PICTURE = auto()
+
+
+class Lifetime(StrEnum):
+    """How long bookkeeping is kept."""
+
+    PHASE = "phase"
+    ROUND = "round"
+    GAME = "game"
+
+
+class Filled(Enum):
+    """Where a move's value comes from. A GIVEN one is what the player was asked about."""
+
+    CHOSEN = auto()
+    RANDOM = auto()
+    REVEALED = auto()
+    GIVEN = auto()
+
+
+# Looking a member up is slow, and the judge does so for every move.
+CHOSEN, RANDOM, REVEALED, GIVEN = Filled
+
+
+class Home(NamedTuple):
+    """The declaration that a rule stands in. A block such as `scoring` has no name."""
+
+    topic: Topic | None
+    name: str = ""
+
+
 class Note(NamedTuple):
-    standing: str | None
+    standing: Standing | None
     text: str
 
 
 @dataclass
 class Rule:
-    """`home` names what the rule stands in, such as "move place"; `logic` is its lines as written."""
+    """`reads` names the state that it looks at. Its logic is in the ruleset's tree."""
 
     name: str
     sentence: str
-    standing: str
+    standing: Standing
     place: Place
-    home: str
+    home: Home
     notes: list[Note] = field(default_factory=list)
-    logic: list[str] = field(default_factory=list)
     reads: frozenset[str] = frozenset()
     can_break: bool = False
-
-
-class Declaration(NamedTuple):
-    """Anything but a rule, as written, for rulebooks and comparisons. `what` is "kind" and the like."""
-
-    what: str
-    name: str
-    place: Place
-    lines: list[str]
-    notes: list[Note]
 
 
 @dataclass
@@ -63,7 +133,7 @@ class Kind:
     assumed: set[tuple[str, str]] = field(default_factory=set)
 
 
-class Table(NamedTuple):
+class LookupTable(NamedTuple):
     name: str
     keys: list[Type]
     type: Type
@@ -80,7 +150,7 @@ class Field:
     initial: Function | None = None
     left_out: Function | None = None
     seen: Function | None = None
-    noted: str | None = None
+    noted: Lifetime | None = None
     ordered: bool = False
 
 
@@ -109,19 +179,17 @@ class Ruling(NamedTuple):
     sentence: str
     readings: dict[str, str]
     default: str
+    place: Place
 
 
 @dataclass
 class Slot:
-    """A {gap} in a move's notation. A `given` one is filled by what the player was asked about.
-
-    A value must come from its `source`, unless that is only `guessed`.
-    """
+    """A {gap} in a move's notation. Its value must come from its `source`, unless that is only `guessed`."""
 
     name: str
     type: Type
     optional: bool = False
-    role: Literal["choose", "random", "reveal", "given"] = "choose"
+    filled: Filled = CHOSEN
     source: Function | None = None
     count: Function | None = None
     guessed: bool = False
@@ -169,6 +237,7 @@ class Phase:
     """`offers` is every move that can come up in the phase, asked for or not."""
 
     name: str
+    place: Place
     in_turn: bool
     first: Function | None = None
     start: list[Reaction] = field(default_factory=list)
@@ -209,7 +278,7 @@ class Ruleset:
     rulings: dict[str, Ruling] = field(default_factory=dict)
     grid: Grid | None = None
     kinds: dict[str, Kind] = field(default_factory=dict)
-    tables: dict[str, Table] = field(default_factory=dict)
+    tables: dict[str, LookupTable] = field(default_factory=dict)
     pieces: dict[str, Piece] = field(default_factory=dict)
     game_fields: dict[str, Field] = field(default_factory=dict)
     player_fields: dict[str, Field] = field(default_factory=dict)
@@ -224,7 +293,6 @@ class Ruleset:
     pictured: frozenset[str] = frozenset()
     rules: dict[str, Rule] = field(default_factory=dict)
     endings: list[str] = field(default_factory=list)
-    declarations: list[Declaration] = field(default_factory=list)
     stand_ins: dict[str, str] = field(default_factory=dict)
     # What the ruleset declares and never uses.
     warnings: list[Mistake] = field(default_factory=list)
@@ -233,6 +301,13 @@ class Ruleset:
     translations: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
     fast: Program = Program(b"", {}, [])
     traced: Program = Program(b"", {}, [])
+    packed_tree: bytes = b""
+
+    @cached_property
+    def tree(self) -> "Tree":
+        """Unpacked on first use, since checking a legal log needs none of it."""
+        tree: Tree = pickle.loads(self.packed_tree)
+        return tree
 
     def is_changeable(self, type_: Type) -> bool:
         """Whether values of the type hold pieces that rules change in place."""

@@ -54,11 +54,15 @@ class Unknown:
 
 
 class Fact(NamedTuple):
-    """A value as it was at some moment, under the words that the ruleset has for it."""
+    """A value as it was at some moment, under the words that the ruleset has for it.
+
+    In a trace, `node` is the id of the expression, or of what gave the value its name.
+    """
 
     label: str
     type: Type
     value: Value
+    node: int | None = None
 
 
 class Message(NamedTuple):
@@ -66,6 +70,11 @@ class Message(NamedTuple):
 
     template: str
     facts: tuple[Fact, ...] = ()
+
+
+def with_none(values: list[Value], type_: Type) -> list[Value]:
+    """The values, and none too if the type allows it."""
+    return [*values, None] if type_.optional else values
 
 
 def snapshot(value: Value) -> Value:

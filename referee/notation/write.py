@@ -6,9 +6,9 @@ from functools import lru_cache
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.i18n import ENGLISH, _, language
-from referee.model.ruleset import PLACEHOLDER, MoveKind, Piece, Ruleset
+from referee.model.ruleset import PLACEHOLDER, RANDOM, MoveKind, Piece, Ruleset
 from referee.model.types import FLAG, PLAYER, TEXT, Type
-from referee.model.values import Message, Unknown, Unseen, Value, identical
+from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical
 
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
 
@@ -55,7 +55,10 @@ class Writer:
         template = self.text(message.template)
         if template == message.template and self.tag != ENGLISH:
             template = _(template)
-        return PLACEHOLDER.sub(lambda found: self.value(*facts[found[1]][1:]), template)
+        return PLACEHOLDER.sub(lambda found: self.fact(facts[found[1]]), template)
+
+    def fact(self, fact: Fact) -> str:
+        return self.value(fact.type, fact.value)
 
     def value(self, type_: Type, value: Value, *, notes: bool = False) -> str:
         """For a sentence. `notes` adds a piece's bookkeeping."""
@@ -123,7 +126,7 @@ class Writer:
         words = {}
         for slot, value in zip(kind.slots, values, strict=True):
             if slot.optional and (
-                value is None or value is False or (type(value) is Unknown and slot.role == "random")
+                value is None or value is False or (type(value) is Unknown and slot.filled is RANDOM)
             ):
                 words[slot.name] = ""
             elif slot.optional and value is True:

@@ -7,7 +7,7 @@ from referee.i18n import _
 from referee.logs.script import Entry, Script
 from referee.model.runtime import RuleBug
 from referee.model.types import PLAYER, Type
-from referee.model.values import Origin, Unknown, Value, snapshot
+from referee.model.values import Origin, Unknown, Value, snapshot, with_none
 from referee.notation.write import Writer
 from referee.repair.budget import Budget, OutOfTime, try_out
 from referee.replay.driver import Replay
@@ -42,7 +42,7 @@ def unknown_help(outcome: Outcome, budget: Budget) -> Record:
 def _possible(outcome: Outcome, unknown: Unknown) -> list[Value]:
     setting, type_ = outcome.script.setting, unknown.type
     if type_.name == PLAYER.name:
-        return [*range(len(setting.names)), *[None] * type_.optional]
+        return with_none([*range(len(setting.names))], type_)
     try:
         return setting.machine.domain(type_)
     except RuleBug:

@@ -10,10 +10,10 @@ from referee.engine import judge
 from referee.engine.flow import Offer
 from referee.engine.state import State, Values
 from referee.logs.script import Entry, Expect, Fix, Line, Script
-from referee.model.ruleset import MoveKind, Piece, Slot
+from referee.model.ruleset import RANDOM, MoveKind, Piece, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import NUMBER, PLAYER, Type
-from referee.model.values import Unknown, Unseen, Value, identical, is_known
+from referee.model.values import Unknown, Unseen, Value, identical, is_known, with_none
 from referee.notation.write import Writer
 
 Weighted = tuple[float, Value]
@@ -120,7 +120,7 @@ class Alternatives:
 
     def _every(self, type_: Type, name: str) -> list[Value]:
         if type_.name == PLAYER.name:
-            return [*range(len(self.setting.names)), *[None] * type_.optional]
+            return with_none([*range(len(self.setting.names))], type_)
         if type_ not in self._domains:
             self._domains[type_] = []
             with suppress(RuleBug):
@@ -144,7 +144,7 @@ class Alternatives:
         if is_known(value):
             return [value]
         pool = self._every(slot.type.core.or_none(False), slot.name)
-        if slot.role == "random":
+        if slot.filled is RANDOM:
             with suppress(Unseen):
                 pool = [*pool, *filter(is_known, state.run(slot.source, seat, offer.about))]
         pool = list({repr(item): item for item in pool}.values())
@@ -152,7 +152,7 @@ class Alternatives:
             return [] if slot.type.is_list else pool
         ways = (
             combinations_with_replacement(pool, len(value))
-            if slot.role == "random"
+            if slot.filled is RANDOM
             else product(*([item] if is_known(item) else pool for item in value))
         )
         return [list(way) for way in islice(ways, _MOST_MOVES)]

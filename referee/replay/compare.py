@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from referee.engine import flow
+from referee.engine.flow import Work
 from referee.engine.state import State
 from referee.errors import Place
 from referee.i18n import ENGLISH
@@ -71,9 +72,9 @@ def _under_way(state: State) -> bool:
     fresh = state.copy()
     fresh.begun, fresh.to_move, fresh.unsure = False, [], []
     try:
-        flow.advance(fresh, "begin")
-        if flow.due(fresh) == "sort out" and flow.due(state) != "sort out":
-            flow.advance(fresh, "sort out")
+        flow.advance(fresh, Work.BEGIN)
+        if flow.due(fresh) is Work.FIND_MOVERS and flow.due(state) is not Work.FIND_MOVERS:
+            flow.advance(fresh, Work.FIND_MOVERS)
     except Unseen:
         return True
 

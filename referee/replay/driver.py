@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Self
 
 from referee.engine import flow
+from referee.engine.flow import Work
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
 from referee.i18n import _
@@ -135,7 +136,7 @@ class Replay(Placing):
         state = self.state
         if position is None or state.current.name != position.phase or state.round < (position.round or 0):
             return False
-        if position.to_move is None or (work := flow.due(state)) == "end":
+        if position.to_move is None or (work := flow.due(state)) is Work.END:
             return True
         owed = sum(map(len, position.owes.values()))
         return (
@@ -145,8 +146,8 @@ class Replay(Placing):
             and (not position.owes or len(state.owed) <= owed)
         )
 
-    def _would_end(self, work: str) -> bool:
-        if work == "sort out":
+    def _would_end(self, work: Work) -> bool:
+        if work is Work.FIND_MOVERS:
             return False
         flow.advance(trial := self.state.copy(), work)
         return trial.ended is not None

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
 from referee.engine.state import State, Values
-from referee.model.ruleset import PASS
+from referee.model.ruleset import PASS, REVEALED
 from referee.model.values import Unknown, is_known, unknowns_in
 
 
@@ -53,6 +53,6 @@ def unrevealed(state: State, seat: int) -> list[Unknown]:
         unknown
         for offer in flow.offers(state, seat)
         for slot in offer.kind.slots
-        if slot.role == "reveal"
+        if slot.filled is REVEALED
         for unknown in unknowns_in(state.run(slot.source, seat, offer.about))
     ]

@@ -7,12 +7,13 @@ from enum import IntEnum
 from typing import NamedTuple, Self
 
 from referee.engine import flow, judge
-from referee.engine.flow import Offer
+from referee.engine.flow import Offer, Work
 from referee.engine.judge import Foul
-from referee.engine.state import Move, Remark, Setting, State, Values
+from referee.engine.state import Move, Remark, RemarkKind, Setting, State, Values
 from referee.engine.trace import Firing, Trace
 from referee.errors import RulesetError
 from referee.limits import IDLE_PHASES, STEPS
+from referee.model.ruleset import GIVEN
 from referee.model.types import Type
 from referee.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns
 from referee.notation.write import Writer
@@ -101,7 +102,7 @@ class Table:
             return self.assume[self._unknowns]
         return Unknown(type_, Origin(self._unknowns, seat, name, self.line, self.state.round))
 
-    def advance(self, work: str) -> None:
+    def advance(self, work: Work) -> None:
         self._idle += 1
         if self._idle > IDLE_PHASES:
             raise flow.idling(self.state)
@@ -114,7 +115,7 @@ class Table:
             except (Unseen, RulesetError):
                 self._undo(before)
                 raise
-            self.record(Event(work, self.line, before.round, before.phase_name))
+            self.record(Event(work.value, self.line, before.round, before.phase_name))
         self._fuel = self.state.fuel
         if self.state.remarks:
             self.take_remarks()
@@ -126,7 +127,7 @@ class Table:
         if not is_known(values):
             values = tuple(
                 replace_unknowns(value, slot.type, lambda type_: self.unknown(type_, seat, slot.name))  # noqa: B023
-                if slot.role != "given"
+                if slot.filled is not GIVEN
                 else value
                 for slot, value in zip(kind.slots, values, strict=True)
             )
@@ -159,7 +160,9 @@ class Table:
             )
         if filled == "secret" or foul:
             # That nothing can be checked of a move that nobody wrote down goes without saying.
-            state.remarks = [remark for remark in state.remarks if remark.what != "unchecked" and not foul]
+            state.remarks = [
+                remark for remark in state.remarks if remark.what is not RemarkKind.UNCHECKED and not foul
+            ]
         if state.remarks:
             self.take_remarks()
         return foul

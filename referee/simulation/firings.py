@@ -4,7 +4,7 @@ from collections import Counter
 
 from referee.engine.flow import Offer
 from referee.engine.trace import Trace
-from referee.model.ruleset import Ruleset
+from referee.model.ruleset import Home, Role, Ruleset, Topic
 from referee.model.values import Value
 
 
@@ -28,21 +28,21 @@ class Tally(Trace):
         elif offer and offer.step and offer.step.rule and not offer.step.guard:
             # A rule that only says who moves has no code to trace, unless it has a `when`.
             self.fired[offer.step.rule] += all(firing.rule != offer.step.rule for firing in fitted)
-        effects = [firing.rule for firing in fitted if firing.role == "effect"]
+        effects = [firing.rule for firing in fitted if firing.role is Role.EFFECT]
         others = {
-            (firing.rule, firing.seat if firing.role in ("step", "score") else None)
+            (firing.rule, firing.seat if firing.role in (Role.STEP, Role.SCORE) else None)
             for firing in fitted
             if firing.rule not in effects
         }
         self.fired.update(effects + [rule for rule, _seat in others])
 
     def _belongs(self, offer: Offer) -> bool:
-        return self.ruleset.rules[offer.rule or ""].home == f"move {offer.kind.name}"
+        return self.ruleset.rules[offer.rule or ""].home == Home(Topic.MOVE, offer.kind.name)
 
-    def rule(self, name: str, role: str, seat: int | None, about: Value) -> Trace:
+    def rule(self, name: str, role: Role, seat: int | None, about: Value) -> Trace:
         return super().rule(name, role, seat, [])
 
-    def saw(self, label: str, type_: Value, value: Value) -> Value:
+    def saw(self, label: str, type_: Value, value: Value, node: int) -> Value:
         return value
 
     def gave(self, type_: Value, value: Value) -> Value:
@@ -51,4 +51,4 @@ class Tally(Trace):
     def _ignore(self, *_details: Value, **_named: Value) -> None:
         pass
 
-    outranks = changed = altered = asked = _ignore
+    outranks = copy = changed = altered = asked = _ignore

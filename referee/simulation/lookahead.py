@@ -9,6 +9,7 @@ from typing import NamedTuple
 from referee.engine import flow, judge, scoring
 from referee.engine.state import State, Values
 from referee.errors import RulesetError
+from referee.model.ruleset import CHOSEN
 from referee.model.values import Unseen
 from referee.simulation import moves
 from referee.simulation.moves import Choice
@@ -38,7 +39,7 @@ class _Option:
         """The move on this table, where it is legal there."""
         offer = flow.offers(state, self.seat)[self.offer_index]
         values = tuple(
-            value if slot.role == "choose" else judge.open_value(state, self.seat, offer, slot)
+            value if slot.filled is CHOSEN else judge.open_value(state, self.seat, offer, slot)
             for slot, value in zip(offer.kind.slots, self.values, strict=True)
         )
         choice = Choice(self.seat, offer, values)

@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
@@ -18,10 +19,14 @@ from referee.model.values import Value
 from referee.notation.write import Writer
 from referee.text import fold, shorten
 
-RANDOM, LOOKAHEAD = KINDS = ("random", "lookahead")
 GAMES, MOST_GAMES = 200, 1_000_000
 MOVES, MOST_MOVES = 5_000, 50_000
 BUDGET, MOST_BUDGET = 600, 1_000_000
+
+
+class PlayerKind(StrEnum):
+    RANDOM = "random"
+    LOOKAHEAD = "lookahead"
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Plan:
     """The games of one ruleset. It holds the compiled rules, so a worker on another machine needs no file."""
 
     compiled: bytes
-    kinds: tuple[str, ...]
+    kinds: tuple[PlayerKind, ...]
     options: dict[str, dict[int, Value]]
     rulings: dict[str, str]
     games: int
@@ -106,17 +111,17 @@ def _within(name: str, number: int, most: int) -> None:
         raise Unreadable(_("{name} must be a whole number from 1 to {most:,}").format(name=name, most=most))
 
 
-def _kinds(players: int | Sequence[str] | None, fewest: int) -> tuple[str, ...]:
+def _kinds(players: int | Sequence[str] | None, fewest: int) -> tuple[PlayerKind, ...]:
     if players is None or isinstance(players, int):
         count = fewest if players is None else players
         _within("players", count, limits.PLAYERS)
-        return (RANDOM,) * count
+        return (PlayerKind.RANDOM,) * count
     kinds = tuple(map(fold, players.replace("，", ",").split(",") if isinstance(players, str) else players))
     for kind in kinds:
-        if kind not in KINDS:
+        if kind not in list(PlayerKind):
             message = _("there is no kind of player called '{name}'").format(name=shorten(kind))
-            raise Unreadable(message + suggest(kind, KINDS))
-    return kinds
+            raise Unreadable(message + suggest(kind, PlayerKind))
+    return tuple(map(PlayerKind, kinds))
 
 
 def _share(given: Sequence[tuple[str, Any]], declared: list[Iterable[str]]) -> list[list[tuple[str, Any]]]:

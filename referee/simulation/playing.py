@@ -17,7 +17,7 @@ from referee.simulation import moves
 from referee.simulation.firings import Tally
 from referee.simulation.lookahead import lookahead_choice
 from referee.simulation.moves import Choice
-from referee.simulation.plan import LOOKAHEAD, Plan
+from referee.simulation.plan import Plan, PlayerKind
 from referee.words import problems as stops
 
 FINISHED, CAPPED, DEAD_END, ERROR = "finished", "capped", "dead-end", "error"
@@ -129,7 +129,7 @@ class _Game:
         )
 
     def _choose(self, state: State, seat: int) -> Choice | None:
-        if self.plan.kinds[seat] == LOOKAHEAD:
+        if self.plan.kinds[seat] is PlayerKind.LOOKAHEAD:
             return lookahead_choice(state, seat, self.plan.budget, self.minds[seat])
         return moves.random_choice(state, seat, self.minds[seat])
 

@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import Any
 
 from referee.simulation.compare import differences
-from referee.simulation.plan import BUDGET, GAMES, LOOKAHEAD, MOVES, Plan, Request, make_plans
+from referee.simulation.plan import BUDGET, GAMES, MOVES, Plan, PlayerKind, Request, make_plans
 from referee.simulation.playing import Played, play_games
 from referee.simulation.summary import Simulation, Totals
 
@@ -39,7 +39,7 @@ def run(
 def _batches(plans: Sequence[Plan]) -> Iterator[tuple[int, int, int]]:
     """Small enough that workers finish together and an interruption is soon obeyed."""
     for index, plan in enumerate(plans):
-        size = 1 if LOOKAHEAD in plan.kinds else max(1, min(_LARGEST_BATCH, plan.games // 50))
+        size = 1 if PlayerKind.LOOKAHEAD in plan.kinds else max(1, min(_LARGEST_BATCH, plan.games // 50))
         for first in range(1, plan.games + 1, size):
             yield index, first, min(first + size - 1, plan.games)
 

@@ -6,10 +6,10 @@ from random import Random
 
 from referee.engine.state import Ask, State, Values
 from referee.errors import RulesetError
-from referee.model.ruleset import Field
+from referee.model.ruleset import GIVEN, RANDOM, Field
 from referee.model.runtime import RuleBug, known
 from referee.model.types import PLAYER, Type
-from referee.model.values import Unknown, Unseen, Value, is_known, snapshot
+from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, with_none
 
 
 class View:
@@ -34,7 +34,7 @@ class View:
         choices = []
         for name, about in ask.choices:
             kind = self._state.setting.ruleset.moves[name]
-            if not any(slot.role == "given" for slot in kind.slots):
+            if not any(slot.filled is GIVEN for slot in kind.slots):
                 about = tuple(
                     _masked(value, type_) if type_.core.name in self._types else value
                     for type_, value in zip(kind.about, about, strict=True)
@@ -99,15 +99,18 @@ def _filled(masked: Value, draws: Iterator[Value]) -> Value:
 
 def _draws(state: State, seat: int | None, type_: Type, random: Random) -> Iterator[Value] | None:
     """From where the ruleset draws this type, as far as the seat can tell; or else any of its values."""
-    nothing = [None] * type_.optional
     for kind in state.setting.ruleset.moves.values():
         for slot in () if kind.about else kind.slots:
-            if slot.role == "random" and slot.type.core.or_none(False) == type_.or_none(False):
+            if slot.filled is RANDOM and slot.type.core.or_none(False) == type_.or_none(False):
                 with suppress(Unseen, RulesetError):
                     if pool := known(state.run(slot.source, seat or 0, ())):
-                        return _drawing(pool + nothing, slot.repeats, random)
+                        return _drawing(with_none(pool, type_), slot.repeats, random)
     try:
-        pool = [*state.seats, *nothing] if type_.name == PLAYER.name else state.setting.machine.domain(type_)
+        pool = (
+            with_none(state.seats, type_)
+            if type_.name == PLAYER.name
+            else state.setting.machine.domain(type_)
+        )
     except RuleBug:
         return None
     return _drawing(pool, True, random) if pool else None

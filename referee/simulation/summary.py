@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, fields
 from math import sqrt
 from typing import Any
 
+from referee.model.ruleset import Topic
 from referee.notation.write import translate
 from referee.simulation import statistics
-from referee.simulation.plan import LOOKAHEAD, Plan, changed_options
+from referee.simulation.plan import Plan, PlayerKind, changed_options
 from referee.simulation.playing import CAPPED, FINISHED, Played
 from referee.simulation.statistics import Sample
 from referee.words.report import Record
@@ -97,7 +98,7 @@ class Totals:
             games=plan.games,
             seed=plan.seed,
             max_moves=plan.max_moves,
-            budget=plan.budget if LOOKAHEAD in plan.kinds else None,
+            budget=plan.budget if PlayerKind.LOOKAHEAD in plan.kinds else None,
             options=changed_options(setting),
             stand_ins={name: translate(ruleset, text) for name, text in ruleset.stand_ins.items()},
             finished=finished,
@@ -107,7 +108,7 @@ class Totals:
             seats=[
                 Record(
                     player=name,
-                    kind=kind,
+                    kind=kind.value,
                     wins=self._share(wins),
                     out=finished - scores.total(),
                     scores=_spread(scores),
@@ -125,7 +126,7 @@ class Totals:
                 name: Record(games=self.games_fired[name], times=self.times_fired[name])
                 for name, rule in ruleset.rules.items()
                 # Those are tested only on a position that somebody has typed.
-                if rule.home != "in every position" or self.games_fired[name]
+                if rule.home.topic is not Topic.POSITIONS or self.games_fired[name]
             },
             rulings={
                 name: Record(reading=reading, mattered=self._share(self.mattered[name]))

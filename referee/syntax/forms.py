@@ -1,4 +1,4 @@
-"""The forms of lines: an example of each, shown beside one that can't be parsed, and common slips."""
+"""The forms of lines: an example of each, shown beside one that can't be parsed, and what people often type instead."""
 
 import re
 
@@ -56,9 +56,9 @@ BY_FIRST_WORD = {
 }
 
 BY_BLOCK = {
-    "reading": 'again "They roll again."',
+    "reading_line": 'again "They roll again."',
     "rows": "hearts 2; spades 1",
-    "field_line": "lives: Number = 3",
+    "holding": "lives: Number = 3",
     "slot": "{cell: Cell}",
     "expr": "{count(hand)}",
 }

@@ -20,7 +20,7 @@ def explain(text: str, at: int, start: str) -> tuple[str, int, int]:
     for phrase, instead in forms.PHRASES.items():
         if (found := re.search(rf"\b{phrase}\b", bare)) and found.start() <= at <= found.end() + 1:
             return _instead(found[0], instead), *found.span()
-    name = (_TWO_WORD_FIELD if start == "field_line" else _TWO_WORD_NAME).match(text)
+    name = (_TWO_WORD_FIELD if start == "holding" else _TWO_WORD_NAME).match(text)
     if name and name.start(1) < at < name.end(1):
         message = _("a name is one word; join its words with a hyphen: {name}")
         return message.format(name="-".join(name[1].split())), *name.span(1)

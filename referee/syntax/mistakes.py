@@ -1,57 +1,30 @@
-"""The syntax tree. A node's `kind` and `parts` are those of its line in grammar/rules.lark."""
+"""Reporting an author's mistakes, and going on to find the next."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from heapq import nsmallest
-from typing import Any
 
 from referee import limits
 from referee.errors import Mistake, Place, suggest
 from referee.i18n import _
+from referee.model.nodes import Node
+from referee.model.spans import Span, Word
 
 _LIKELY = 30
 
 
-class Word(str):
-    """A name, number or quoted text, which knows where it stands."""
-
-    place: Place
-
-
-@dataclass(eq=False)
-class Node:
-    """`body` is the lines indented under this one, and `text` is the node as written."""
-
-    kind: str
-    parts: list[Any]
-    place: Place
-    text: str
-    body: list["Node"] = field(default_factory=list)
-
-    @property
-    def name(self) -> Word:
-        word: Word = self.parts[0]
-        return word
-
-    def lines(self) -> Iterator["Node"]:
-        """This line and all under it."""
-        yield self
-        for line in self.body:
-            yield from line.lines()
-
-    def written(self) -> list[str]:
-        return [self.text] + [f"  {text}" for line in self.body for text in line.written()]
-
-
 class MistakeFound(Exception):
-    """A mistake that stops one line from being understood. Reading goes on with the next."""
+    """One line can't be understood. Reading goes on with the next."""
 
-    def __init__(self, message: str, where: Node | Word | Place | None, other: Place | None = None) -> None:
-        self.mistake = Mistake(message, where.place if isinstance(where, Node | Word) else where, other)
+    def __init__(
+        self, message: str, where: Node | Word | Span | Place | None, other: Place | None = None
+    ) -> None:
+        self.mistake = Mistake(
+            message, where.place if isinstance(where, Node | Word | Span) else where, other
+        )
 
 
 class PastLimit(MistakeFound):
-    """A ruleset is past a limit. Reading stops."""
+    """Reading stops."""
 
 
 class Reported(Exception):
@@ -67,24 +40,22 @@ class Mistakes(list[Mistake]):
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool | None:
         if isinstance(error, PastLimit):
             return False
-        if isinstance(error, MistakeFound) and error.fault not in self:
+        if isinstance(error, MistakeFound) and error.mistake not in self:
             if len(self) >= limits.MISTAKES:
                 message = _("there are more than {limit} mistakes; mend these, and try again")
                 raise PastLimit(message.format(limit=limits.MISTAKES), None)
-            self.append(error.fault)
+            self.append(error.mistake)
         # With nothing reported, going on would drop a line in silence.
         return isinstance(error, MistakeFound | Reported) and bool(self)
 
 
-def items(node: Node | None) -> list[Any]:
-    """The parts of a list such as `names`, which may have been left out."""
-    return node.parts if node else []
+def over_indented(place: Place) -> MistakeFound:
+    message = _("this line is indented under one that takes no lines; line it up with that one")
+    return MistakeFound(message, place)
 
 
-def word_at(text: str, place: Place) -> Word:
-    word = Word(text)
-    word.place = place
-    return word
+def nested_too_deeply(place: Place) -> MistakeFound:
+    return MistakeFound(_("this line is nested too deeply; give part of it a name with 'define'"), place)
 
 
 def hint(word: str, choices: Iterable[str]) -> str:

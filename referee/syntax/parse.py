@@ -10,23 +10,20 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from referee import limits
+from referee.bundle import bundled
 from referee.errors import Place
-from referee.files import bundled
 from referee.i18n import _
-from referee.syntax import forms
-from referee.syntax import misparse as slips
-from referee.syntax.mistakes import MistakeFound, Mistakes, Node, word_at
+from referee.model import lines as ln
+from referee.model.expressions import Expression, Parameter
+from referee.model.spans import Passage, Span, Word, word_at
+from referee.syntax import forms, misparse
+from referee.syntax.build import build
+from referee.syntax.mistakes import MistakeFound, Mistakes, nested_too_deeply, over_indented
 
-_BLOCKS = {
-    "ruling": "reading",
-    "kind": "rows",
-    "table": "rows",
-    "piece": "field_line",
-    "game_has": "field_line",
-    "player_has": "field_line",
-}
-_NO_LINES = ("note", "drop", "format", "win")
-_NEEDS_LINES = ("before", "after", "add_to")
+# How the lines under a declaration are read, by its first word.
+_BLOCKS = {"ruling": "reading_line", "kind": "rows", "table": "rows", "piece": "holding"}
+_NO_LINES = (ln.NoteLine, ln.DropLine, ln.FormatLine, ln.WinLine)
+_NEEDS_LINES = (ln.BeforeLine, ln.AfterLine, ln.AddToLine)
 _QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「」]*」|[#＃].*|[^\x00-\x7f]')
 _WORD = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+|\S")
 _BRACED = re.compile("[{｛][^{}｛｝]*[}｝]")
@@ -42,22 +39,13 @@ def _parser() -> Lark:
 
 
 @dataclass
-class _Line:
-    """A line with the lines that continue it. `places` has the start of each."""
-
-    text: str
-    places: list[Place]
-    body: list["_Line"] = field(default_factory=list)
-
-    def place(self, start: int, end: int) -> Place:
-        first = self.places[self.text.count("\n", 0, start)]
-        column = start - self.text.rfind("\n", 0, start) - 1
-        width = len(self.text[start:end].partition("\n")[0])
-        return Place(first.file, first.line, first.column + column, width, first.source)
+class _Unparsed:
+    passage: Passage
+    body: list["_Unparsed"] = field(default_factory=list)
 
 
-def parse(text: str, file: str, mistakes: Mistakes) -> list[Node]:
-    return list(_nodes(_outline(text, file, mistakes), "line", mistakes))
+def parse(text: str, file: str, mistakes: Mistakes) -> list[ln.Line]:
+    return list(_lines(_outline(text, file, mistakes), "line", mistakes))
 
 
 def measure(text: str) -> tuple[int, int]:
@@ -71,9 +59,20 @@ def measure(text: str) -> tuple[int, int]:
     return len(counts), sum(counts)
 
 
-def parse_fragment(text: str, start: str, place: Place) -> Node:
-    """Parses what stands between braces in a quoted text."""
-    return _node(_Line(text, [place]), start)
+def parse_gap(text: Word, gap: re.Match[str]) -> Expression:
+    """What stands between braces in a message."""
+    found: Expression = _parse(_inside(text, gap), "expr")
+    return found
+
+
+def parse_slot(text: Word, gap: re.Match[str]) -> Expression | Parameter:
+    """What stands between braces in a move's notation."""
+    found: Expression | Parameter = _parse(_inside(text, gap), "slot")
+    return found
+
+
+def _inside(text: Word, gap: re.Match[str]) -> Passage:
+    return Passage(gap[1], (text.place._replace(column=text.place.column + 1 + gap.start(1)),))
 
 
 def _plain(found: re.Match[str]) -> str:
@@ -92,8 +91,8 @@ def _narrow(character: str) -> str:
     return narrow if len(narrow) == 1 else character
 
 
-def _outline(text: str, file: str, mistakes: Mistakes) -> list[_Line]:
-    top = _Line("", [])
+def _outline(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
+    top = _Unparsed(Passage("", ()))
     owners = [(-1, top)]
     for number, source in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         place = Place(file, number, source=source[: limits.LINE_LENGTH])
@@ -108,15 +107,15 @@ def _outline(text: str, file: str, mistakes: Mistakes) -> list[_Line]:
                 raise MistakeFound(_("this line is indented with a tab; indent with spaces"), place)
             indent = len(margin) + margin.count("\u3000")
             depth, last = owners[-1]
-            if last.places and indent > depth and _continues(last.text, content):
-                _check_length(last.text + content, place)
-                last.text += "\n" + content
-                last.places.append(place)
+            above, starts = last.passage
+            if starts and indent > depth and _continues(above, content):
+                _check_length(above + content, place)
+                last.passage = Passage(f"{above}\n{content}", (*starts, place))
                 continue
             sibling = None
             while owners[-1][0] >= indent:
                 sibling = owners.pop()[0]
-            line = _Line(content, [place])
+            line = _Unparsed(Passage(content, (place,)))
             owners[-1][1].body.append(line)
             owners.append((indent, line))
             if sibling not in (None, indent):
@@ -145,37 +144,32 @@ def _continues(text: str, following: str) -> bool:
     return bare.endswith(("=", ",")) or sum(map(bare.count, "([")) > sum(map(bare.count, ")]"))
 
 
-def _nodes(lines: list[_Line], start: str, mistakes: Mistakes) -> Iterator[Node]:
-    for line in lines:
-        words = re.sub(r"^(replace|add\s+to)\s+", "", line.text).split()
-        block = "field_line" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
-        node = Node("broken", words[:2], line.places[0], line.text)
+def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterator[ln.Line]:
+    for line in unparsed:
+        passage = line.passage
+        parsed: list[ln.Line] = [ln.BrokenLine(span=Span(passage, 0, len(passage.text)))]
         with mistakes:
-            node = _node(line, start)
-            if line.body and (start != "line" or node.kind in _NO_LINES):
-                raise over_indented(line.body[0].places[0])
-            if not line.body and node.kind in _NEEDS_LINES:
-                raise MistakeFound(_("this line needs lines indented under it"), node)
+            parsed = _parse(passage, start) if start == "rows" else [_parse(passage, start)]
+            if line.body and (start != "line" or isinstance(parsed[0], _NO_LINES)):
+                raise over_indented(line.body[0].passage.starts[0])
+            if not line.body and isinstance(parsed[0], _NEEDS_LINES):
+                raise MistakeFound(_("this line needs lines indented under it"), parsed[0])
         if start != "line":
             # The over-indented lines are reported, and are most likely neighbours of this one.
-            yield from (node, *_nodes(line.body, start, mistakes))
+            yield from (*parsed, *_lines(line.body, start, mistakes))
             continue
+        (node,), words = parsed, re.sub(r"^(replace|add\s+to)\s+", "", passage.text).split()
         # What stands under a line that can't be read is of no known form, unless its first word tells.
-        if node.kind != "broken" or words[0] in forms.BY_FIRST_WORD:
-            owner = node.parts[0] if node.kind == "replace" else node
-            owner.body = list(_nodes(line.body, block, mistakes))
+        if not isinstance(node, ln.BrokenLine) or words[0] in forms.BY_FIRST_WORD:
+            block = "holding" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
+            owner = node.new if isinstance(node, ln.ReplaceLine) else node
+            owner.body = list(_lines(line.body, block, mistakes))
         yield node
 
 
-def over_indented(place: Place) -> MistakeFound:
-    return MistakeFound(
-        _("this line is indented under one that takes no lines; line it up with that one"), place
-    )
-
-
-def _node(line: _Line, start: str) -> Node:
+def _parse(passage: Passage, start: str) -> Any:
     # Lark's interactive parser has no annotations.
-    parser: Any = _parser().parse_interactive(line.text, start)
+    parser: Any = _parser().parse_interactive(passage.text, start)
     try:
         token = None
         for token in parser.lexer_thread.lex(parser.parser_state):
@@ -183,33 +177,34 @@ def _node(line: _Line, start: str) -> Node:
             if token.type not in choices and "NAME" in choices and token[0].isalpha():
                 token.type = "NAME"
             parser.feed_token(token)
-        node: Node = _convert(parser.feed_eof(token), line, 0)
+        return _convert(parser.feed_eof(token), passage, 0)
     except (UnexpectedCharacters, UnexpectedToken) as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
-        at = len(line.text) if ended else error.pos_in_stream or 0
-        message, begin, end = slips.explain(line.text, at, start)
-        raise MistakeFound(message, line.place(begin, end)) from None
-    return node
+        at = len(passage.text) if ended else error.pos_in_stream or 0
+        message, begin, end = misparse.explain(passage.text, at, start)
+        raise MistakeFound(message, passage.place(begin, end)) from None
 
 
-def _convert(item: Tree[Token] | Token | None, line: _Line, depth: int) -> Any:
+def _convert(item: Tree[Token] | Token | None, passage: Passage, depth: int) -> Any:
     if item is None:
         return None
     if isinstance(item, Token):
-        place = line.place(item.start_pos or 0, item.end_pos or 0)
-        word = word_at(item[1:-1] if item.type == "STRING" else item, place)
-        if item.type == "NAME" and len(item) > limits.NAME_LENGTH:
-            message = _("this name is longer than the limit of {limit} characters")
-            raise MistakeFound(message.format(limit=limits.NAME_LENGTH), word)
-        if item.type == "NUMBER" and (len(item) > 12 or int(item) > limits.NUMBER):
-            raise MistakeFound(
-                _("this number is past the limit of {limit:,}").format(limit=limits.NUMBER), word
-            )
-        return word
+        return _word(item, Span(passage, item.start_pos or 0, item.end_pos or 0))
     if depth > limits.EXPRESSION_DEPTH:
-        raise MistakeFound(
-            _("this line is nested too deeply; give part of it a name with 'define'"), line.places[0]
-        )
-    start, end = (0, 0) if item.meta.empty else (item.meta.start_pos, item.meta.end_pos)
-    parts = [_convert(child, line, depth + 1) for child in item.children]
-    return Node(str(item.data), parts, line.place(start, end), line.text[start:end].replace("\n", " "))
+        raise nested_too_deeply(passage.starts[0])
+    start, stop = (0, 0) if item.meta.empty else (item.meta.start_pos, item.meta.end_pos)
+    parts = [_convert(child, passage, depth + 1) for child in item.children]
+    return build(str(item.data), parts, Span(passage, start, stop))
+
+
+def _word(token: Token, span: Span) -> Word:
+    if token.type == "NAME" and len(token) > limits.NAME_LENGTH:
+        message = _("this name is longer than the limit of {limit} characters")
+        raise MistakeFound(message.format(limit=limits.NAME_LENGTH), span)
+    if token.type == "NUMBER" and (len(token) > 12 or int(token) > limits.NUMBER):
+        raise MistakeFound(_("this number is past the limit of {limit:,}").format(limit=limits.NUMBER), span)
+    if token.type != "STRING":
+        return word_at(token, span)
+    word = word_at(token[1:-1], span)
+    word.quoted = True
+    return word

@@ -2,24 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from referee import limits
 from referee.errors import Place, Unreadable, suggest
-from referee.files import read_bytes
 from referee.i18n import _
-from referee.loading.files import locate
-from referee.syntax.mistakes import MistakeFound, Mistakes, Node, PastLimit, Reported, Word, hint, items
+from referee.model import lines as ln
+from referee.model.lines import Line
+from referee.model.ruleset import Topic
+from referee.model.spans import Word
+from referee.syntax.loader import Loader
+from referee.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
 from referee.syntax.parse import measure, parse
 from referee.yamlfile import decode
 
-_NAMED = ("rule", "define", "action", "move", "phase", "kind", "table", "piece", "option", "ruling")
-_CHANGES = ("replace", "drop", "add_to", "before", "after")
-_RULES = ("rule", "continued")
-_BLOCKS = ("picture", "scoring", "positions", "after_move", "after_round")
-_SETTINGS = ("players", "grid", "pick", "option")
+_NAMED = (
+    *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),
+    *(Topic.KIND, Topic.TABLE, Topic.PIECE, Topic.OPTION, Topic.RULING),
+)
+_BLOCKS = (ln.PictureLine, ln.ScoringLine, ln.PositionsLine, ln.AfterMoveLine, ln.AfterRoundLine)
+_SETTINGS = (ln.PlayersLine, ln.GridLine, ln.PickLine, ln.OptionLine)
 _FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
 
 
@@ -29,35 +34,38 @@ class Source:
 
     path: Path
     data: bytes
-    header: Node
+    header: ln.GameLine
     bases: set["Source"] = field(default_factory=set)
 
 
 class _Found(NamedTuple):
-    """A node, the list that holds it, and the declaration that it stands under, if any."""
+    """A line, the list that holds it, and the declaration that it stands under, if any."""
 
-    node: Node
-    home: list[Node]
-    top: Node | None
+    line: ln.NamedLine
+    home: list[Line]
+    top: Line | None
 
 
-_Change = tuple[Source, Node]
+# Names what is changed, such as ("move", "place") or ("after every round",).
+_Key = tuple[str, ...]
+_Change = tuple[Source, Line]
 
 
 class Merged:
     """The declarations of a game with its variants applied, in order."""
 
-    def __init__(self, mistakes: Mistakes) -> None:
+    def __init__(self, loader: Loader, mistakes: Mistakes) -> None:
+        self.loader = loader
         self.mistakes = mistakes
-        self.nodes: list[Node] = []
+        self.top: list[Line] = []
         self.sources: list[Source] = []
         # A line that can't be parsed may have declared these, so their use is no further mistake.
         self.broken: set[str] = set()
-        self._changed: dict[tuple[str, ...], _Change] = {}
+        self._changed: dict[_Key, _Change] = {}
         # For each declaration, the files that changed only a part of it.
-        self._altered: dict[tuple[str, ...], dict[Source, Node]] = {}
-        # For each block, where its rows and fields stand, by their keys.
-        self._keyed: dict[Node, dict[str | None, tuple[list[Node], int]]] = {}
+        self._altered: dict[_Key, dict[Source, Line]] = {}
+        # For each block, the index of each of its rows and fields, by name.
+        self._indexes: dict[Line, dict[str | None, int]] = {}
         self._size = [0, 0, 0]
         self._game: Source | None = None
 
@@ -74,14 +82,14 @@ class Merged:
         if len(chain) > limits.EXTENDS_DEPTH or len(self.sources) >= limits.RULESET_FILES:
             message = _("'extends' goes past the limit of {depth} deep or {files} files")
             raise Unreadable(message.format(depth=limits.EXTENDS_DEPTH, files=limits.RULESET_FILES))
-        data = read_bytes(path, limits.RULESET_BYTES)
+        data = self.loader.read(path)
         text = decode(data, str(path))
         self._weigh(data, text, Place(str(path), 1))
-        header, *nodes = self._parse(text, str(path))
+        header, lines = self._parse(text, str(path))
         source = Source(path, data, header)
-        for name in items(header.parts[1]):
+        for name in header.extends:
             try:
-                base = self.include(locate(name, path.parent), (*chain, real))
+                base = self.include(self.loader.locate(name, path.parent), (*chain, real))
             except Unreadable as error:
                 raise Unreadable(error.message, error.place or name.place) from None
             source.bases |= {base, *base.bases}
@@ -91,9 +99,9 @@ class Merged:
                 raise Unreadable(message.format(one=self._game.path.stem, other=path.stem))
             self._game = source
         self.sources.append(source)
-        for node in nodes:
+        for line in lines:
             with self.mistakes:
-                self._apply(node, source)
+                self._apply(line, source)
         return source
 
     def _weigh(self, data: bytes, text: str, place: Place) -> None:
@@ -118,180 +126,179 @@ class Merged:
             if total > limit:
                 raise PastLimit(message.format(limit=limit), place)
 
-    def _parse(self, text: str, file: str) -> list[Node]:
+    def _parse(self, text: str, file: str) -> tuple[ln.GameLine, list[Line]]:
         if (version := _FORMAT.search(text)) and int(version[1]) != limits.FORMAT:
             message = _("this ruleset is in format {found}, not {known}; a later one needs a newer referee")
             place = Place(file, text.count("\n", 0, version.start()) + 1, 0, len(version[0]), version[0])
             raise Unreadable(message.format(found=version[1], known=limits.FORMAT), place)
-        nodes = [node for node in parse(text, file, self.mistakes) if node.kind != "format"]
-        for node in nodes:
-            for line in (node.parts[0] if node.kind == "replace" else node).lines():
-                if line.kind == "broken":
-                    self.broken.update(re.findall(r"[\w-]+", " ".join(line.written())))
-        if not nodes or nodes[0].kind != "game":
-            place = nodes[0].place if nodes else Place(file, 1)
-            raise Unreadable(
-                _('a ruleset begins with its title, like: game "My game" extends tic-tac-toe'), place
-            )
-        return nodes
+        lines = [line for line in parse(text, file, self.mistakes) if not isinstance(line, ln.FormatLine)]
+        for top in lines:
+            for line in (top.new if isinstance(top, ln.ReplaceLine) else top).lines():
+                if isinstance(line, ln.BrokenLine):
+                    self.broken.update(re.findall(r"[\w-]+", " ".join(line.listing())))
+        if not lines or not isinstance(lines[0], ln.GameLine):
+            message = _('a ruleset begins with its title, like: game "My game" extends tic-tac-toe')
+            raise Unreadable(message, lines[0].place if lines else Place(file, 1))
+        return lines[0], lines[1:]
 
-    def _apply(self, node: Node, source: Source) -> None:
+    def _apply(self, line: Line, source: Source) -> None:
         if not source.bases:
-            if node.kind in _CHANGES:
-                raise MistakeFound(_("only a ruleset that extends another can change it"), node)
-            self.nodes.append(node)
-        elif node.kind == "replace":
-            self._replace(node.parts[0], source)
-        elif node.kind == "drop":
-            self._drop(node, source)
-        elif node.kind in ("before", "after"):
-            old, home, top = self._find(*node.parts)
-            self._alter(top, node, source)
-            index = home.index(old) + (node.kind == "after")
-            home[index:index] = node.body
-        elif node.kind == "add_to":
-            old, _home, top = self._find(*node.parts)
-            self._alter(top, node, source)
-            self._alter(old, node, source)
-            self._add_to(old, node.body, source)
-        elif node.kind in ("game_has", "player_has"):
-            if not (block := next((old for old in self.nodes if old.kind == node.kind), None)):
-                self.nodes.append(block := Node(node.kind, node.parts, node.place, node.text))
-            self._add_to(block, node.body, source)
-        elif node.kind in _SETTINGS:
-            self._set(node, source)
+            if isinstance(line, ln.ReplaceLine | ln.Amendment):
+                raise MistakeFound(_("only a ruleset that extends another can change it"), line)
+            self.top.append(line)
+        elif isinstance(line, ln.ReplaceLine):
+            self._replace(line.new, source)
+        elif isinstance(line, ln.DropLine):
+            self._drop(line, source)
+        elif isinstance(line, ln.Amendment):
+            old, home, top = self._find(_topic(line.what), line.name)
+            self._alter(top, line, source)
+            if isinstance(line, ln.AddToLine):
+                self._alter(old, line, source)
+                self._add_to(old, line.body, source)
+            else:
+                index = home.index(old) + 1 if isinstance(line, ln.AfterLine) else home.index(old)
+                home[index:index] = line.body
+        elif isinstance(line, ln.GameHasLine | ln.PlayerHasLine):
+            if not (block := next((old for old in self.top if old.topic is line.topic), None)):
+                self.top.append(block := type(line)(span=line.span))
+            self._add_to(block, line.body, source)
+        elif isinstance(line, _SETTINGS):
+            self._set(line, source)
         else:
-            self._alter(node if node.kind in _BLOCKS else None, node, source)
-            self.nodes.append(node)
+            self._alter(line if isinstance(line, _BLOCKS) else None, line, source)
+            self.top.append(line)
 
-    def _set(self, node: Node, source: Source) -> None:
-        """A setting is changed by stating it again."""
-        key = (node.kind, node.name) if node.kind in ("pick", "option") else (node.kind,)
-        self._claim(key, node, source)
-        for index, old in enumerate(self.nodes):
-            if old.kind == node.kind and (len(key) == 1 or old.name == node.name):
-                if node.kind == "option":
-                    node.parts = [new or kept for new, kept in zip(node.parts, old.parts, strict=True)]
-                self.nodes[index] = node
+    def _set(self, line: Line, source: Source) -> None:
+        """A setting is changed by stating it again. An option keeps what isn't restated."""
+        self._claim(_key(line), line, source)
+        for index, old in enumerate(self.top):
+            if _key(old) == _key(line):
+                self.top[index] = new = copy(line)
+                if isinstance(new, ln.OptionLine) and isinstance(old, ln.OptionLine):
+                    new.type, new.sentence = new.type or old.type, new.sentence or old.sentence
+                    new.per_player |= old.per_player
                 return
-        if node.kind == "option" and node.parts[-1] is None:
-            self._find(Word("option"), node.name)
-        self.nodes.append(node)
+        if isinstance(line, ln.OptionLine) and line.sentence is None:
+            self._find(Topic.OPTION, line.name)
+        self.top.append(line)
 
-    def _replace(self, new: Node, source: Source) -> None:
-        if new.kind in _SETTINGS:
+    def _replace(self, new: Line, source: Source) -> None:
+        if isinstance(new, _SETTINGS):
             self._set(new, source)
-        elif new.kind in _BLOCKS:
-            self._claim(_name(new), new, source)
-            self.nodes[:] = [*(old for old in self.nodes if old.kind != new.kind), new]
-        elif new.kind in (*_NAMED, "continued"):
-            old, home, top = self._find(Word(new.kind), new.name)
-            self._claim(_name(new), new, source)
+        elif isinstance(new, _BLOCKS):
+            self._claim(_key(new), new, source)
+            self.top[:] = [*(old for old in self.top if old.topic is not new.topic), new]
+        elif isinstance(new, ln.NamedLine) and new.topic:
+            old, home, top = self._find(new.topic, new.name)
+            self._claim(_key(new), new, source)
             self._alter(top, new, source)
             home[home.index(old)] = new
         else:
             raise MistakeFound(_("only something with a name can be replaced"), new)
 
-    def _drop(self, node: Node, source: Source) -> None:
-        what, name = node.parts
-        earlier = self._changed.get((what, name))
-        if earlier and earlier[1].kind == "drop" and not any(_search(self.nodes, what, name)):
+    def _drop(self, line: ln.DropLine, source: Source) -> None:
+        topic, name = _topic(line.what), line.name
+        if self._dropped(topic, name) and not any(_search(self.top, topic, name)):
             return
-        found = self._find(what, name)
-        self._claim((what, name), node, source)
-        parts = list(_search(self.nodes, "continued", name)) if what == "rule" else []
-        for old, home, top in (found, *parts):
-            self._alter(top, node, source)
+        found = [self._find(topic, name)]
+        self._claim((topic, name), line, source)
+        if topic is Topic.RULE:
+            found += _search(self.top, Topic.CONTINUED, name)
+        for old, home, top in found:
+            self._alter(top, line, source)
             home.remove(old)
 
-    def _add_to(self, old: Node, lines: list[Node], source: Source) -> None:
-        """A row or field with a name that is already there takes its place."""
-        if old not in self._keyed:
-            homes = [old.body, *(line.parts for line in old.body if line.kind == "rows")]
-            self._keyed[old] = {_key(old, n): (home, i) for home in homes for i, n in enumerate(home)}
-        keyed = self._keyed[old]
-        for new in (new for line in lines for new in (line.parts if line.kind == "rows" else [line])):
-            if (key := _key(old, new)) is not None:
-                self._claim((*_name(old), key), new, source)
-            if key is not None and key in keyed:
-                home, index = keyed[key]
-                home[index] = new
-            elif new.kind == "row":
-                old.body.append(Node("rows", [new], new.place, new.text))
-                keyed[key] = old.body[-1].parts, 0
-            else:
-                keyed[key] = old.body, len(old.body)
-                old.body.append(new)
+    def _dropped(self, topic: Topic, name: str) -> ln.DropLine | None:
+        _source, line = self._changed.get((topic, name), (None, None))
+        return line if isinstance(line, ln.DropLine) else None
 
-    def _claim(self, key: tuple[str, ...], node: Node, source: Source) -> None:
+    def _add_to(self, block: Line, lines: list[Line], source: Source) -> None:
+        """A row or field with a name that is already there takes its place."""
+        if block not in self._indexes:
+            self._indexes[block] = {_name_in(block, old): index for index, old in enumerate(block.body)}
+        indexes = self._indexes[block]
+        for new in lines:
+            if (name := _name_in(block, new)) is not None:
+                self._claim((*_key(block), name), new, source)
+            if name is not None and name in indexes:
+                block.body[indexes[name]] = new
+            else:
+                indexes[name] = len(block.body)
+                block.body.append(new)
+
+    def _claim(self, key: _Key, line: Line, source: Source) -> None:
         """Two variants may change one thing only if one extends the other, or they agree."""
-        earlier, other = self._changed.get(key, (None, node))
-        if earlier and earlier not in source.bases and other.written() != node.written():
-            raise _conflict(key, (earlier, other), (source, node))
+        earlier, other = self._changed.get(key, (None, line))
+        if earlier and earlier not in source.bases and _gist(other) != _gist(line):
+            raise _conflict(key, (earlier, other), (source, line))
         for change in self._altered.get(key, {}).items():
             if change[0] not in (source, *source.bases):
-                raise _conflict(key, change, (source, node))
-        self._changed[key] = source, node
+                raise _conflict(key, change, (source, line))
+        self._changed[key] = source, line
 
-    def _alter(self, whole: Node | None, node: Node, source: Source) -> None:
+    def _alter(self, whole: Line | None, line: Line, source: Source) -> None:
         """Changing a part of something conflicts with replacing it all, whichever variant comes first."""
         if whole is not None:
-            change = self._changed.get(key := _name(whole))
+            change = self._changed.get(key := _key(whole))
             if change and change[0] not in (source, *source.bases):
-                raise _conflict(key, change, (source, node))
-            self._altered.setdefault(key, {})[source] = node
+                raise _conflict(key, change, (source, line))
+            self._altered.setdefault(key, {})[source] = line
 
-    def _find(self, what: Word, name: Word) -> _Found:
-        if what not in (*_NAMED, "continued"):
-            raise MistakeFound(
-                _("'{word}' isn't something that a ruleset names").format(word=what) + suggest(what, _NAMED),
-                what,
-            )
-        found = list(_search(self.nodes, what, name))
-        if len(found) > 1 and what == "continued":
+    def _find(self, topic: Topic, name: Word) -> _Found:
+        found = list(_search(self.top, topic, name))
+        if len(found) > 1 and topic is Topic.CONTINUED:
             raise MistakeFound(
                 _("this rule is continued in several places; replace the move or phase that holds the part"),
                 name,
             )
         if found:
             return found[0]
-        if (change := self._changed.get((what, name))) and change[1].kind == "drop":
-            message = _("'{name}' has been dropped at {place}").format(name=name, place=change[1].place)
-            raise MistakeFound(message, name, change[1].place)
+        if drop := self._dropped(topic, name):
+            message = _("'{name}' has been dropped at {place}").format(name=name, place=drop.place)
+            raise MistakeFound(message, name, drop.place)
         if name in self.broken:
             raise Reported
-        message = _("there is no {what} called '{name}' to change").format(what=what, name=name)
-        raise MistakeFound(
-            message + hint(name, (other.node.name for other in _search(self.nodes, what))), name
-        )
+        message = _("there is no {what} called '{name}' to change").format(what=topic, name=name)
+        raise MistakeFound(message + hint(name, (one.line.name for one in _search(self.top, topic))), name)
 
 
-def _conflict(key: tuple[str, ...], earlier: _Change, later: _Change) -> MistakeFound:
+def _topic(word: Word) -> Topic:
+    if str(word) not in (*_NAMED, Topic.CONTINUED):
+        message = _("'{word}' isn't something that a ruleset names").format(word=word)
+        raise MistakeFound(message + suggest(word, _NAMED), word)
+    return Topic(word)
+
+
+def _conflict(key: _Key, earlier: _Change, later: _Change) -> MistakeFound:
     message = _("{one} and {other} conflict: both change {what}. The other change is at {place}")
-    what = " ".join(("ruling", *key[1:]) if key[0] == "pick" else key)
+    what = " ".join((Topic.RULING, *key[1:]) if key[0] == Topic.PICK else key)
     names = {"one": earlier[0].path.stem, "other": later[0].path.stem}
-    return MistakeFound(
-        message.format(what=what, place=earlier[1].place, **names), later[1], earlier[1].place
-    )
+    place = earlier[1].place
+    return MistakeFound(message.format(what=what, place=place, **names), later[1], place)
 
 
 def _search(
-    nodes: list[Node], what: str, name: str | None = None, top: Node | None = None
+    lines: list[Line], topic: Topic, name: str | None = None, top: Line | None = None
 ) -> Iterator[_Found]:
-    for node in nodes:
-        if node.kind == what and (name is None or node.parts[0] == name):
-            yield _Found(node, nodes, top)
-        elif what in _RULES and node.body and node.kind not in _RULES:
-            yield from _search(node.body, what, name, top or node)
+    for line in lines:
+        if isinstance(line, ln.NamedLine) and line.topic is topic and name in (None, line.name):
+            yield _Found(line, lines, top)
+        elif topic in (Topic.RULE, Topic.CONTINUED) and not isinstance(line, ln.RulePart):
+            yield from _search(line.body, topic, name, top or line)
 
 
-def _name(node: Node) -> tuple[str, ...]:
-    """Such as ("move", "place") or ("after every round",)."""
-    return (node.kind, node.name) if node.kind in (*_NAMED, "continued") else (" ".join(node.text.split()),)
+def _key(line: Line) -> _Key:
+    topic = line.topic or line.text
+    return (topic, line.name) if isinstance(line, ln.NamedLine) else (topic,)
 
 
-def _key(block: Node, line: Node) -> str | None:
-    if line.kind == "row":
-        count = len(block.parts[1].parts) if block.kind == "table" else 1
-        return " ".join(entry.text for entry in line.parts[0].parts[:count])
-    return line.name if line.kind in ("field", "reading") else None
+def _name_in(block: Line, line: Line) -> str | None:
+    if isinstance(line, ln.RowLine):
+        count = len(block.keys) if isinstance(block, ln.TableLine) else 1
+        return " ".join(value.text for value in line.values[:count])
+    return line.name if isinstance(line, ln.FieldLine | ln.ReadingLine) else None
+
+
+def _gist(line: Line) -> object:
+    return line.outline(), [_gist(inner) for inner in line.body]

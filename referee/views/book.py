@@ -1,27 +1,42 @@
 """A ruleset's parts in players' words, for rulebooks, comparisons and schemas."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from referee.authoring.samples import settings
 from referee.engine.machine import Machine
 from referee.i18n import N_, _
-from referee.model.ruleset import PASS, Kind, MoveKind, Note, Option, Phase, Table
+from referee.model import lines as ln
+from referee.model.ruleset import PASS, RANDOM, Home, Kind, LookupTable, MoveKind, Note, Option, Phase, Topic
+from referee.model.tree import Tree, home
 from referee.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.notation.write import Writer
 
 _HOMES = {
-    "move": N_("The move {name}"),
-    "phase": N_("The {name} phase"),
-    "action": N_("The action {name}"),
-    "define": N_("Working out {name}"),
-    "after every move": N_("After every move"),
-    "after every round": N_("After every round"),
-    "in every position": N_("In every position"),
-    "scoring": N_("Scoring"),
+    Topic.MOVE: N_("The move {name}"),
+    Topic.PHASE: N_("The {name} phase"),
+    Topic.ACTION: N_("The action {name}"),
+    Topic.DEFINE: N_("Working out {name}"),
+    Topic.AFTER_MOVE: N_("After every move"),
+    Topic.AFTER_ROUND: N_("After every round"),
+    Topic.POSITIONS: N_("In every position"),
+    Topic.SCORING: N_("Scoring"),
 }
+
+
+class Declaration(NamedTuple):
+    """An unindented line, or one thing that the game or a player has."""
+
+    topic: Topic | None
+    name: str
+    line: ln.Line
 
 
 class Book:
     def __init__(self, machine: Machine) -> None:
         self.ruleset = machine.ruleset
+        self.tree = machine.ruleset.tree
+        self.declarations = list(_declarations(self.tree))
         self.settings = settings(machine)
         self.setting = self.settings[self.ruleset.players[1]]
         self.writer = Writer(self.setting)
@@ -74,30 +89,22 @@ class Book:
             _("({standing}) {text}").format(standing=_(note.standing), text=text) if note.standing else text
         )
 
-    def home(self, home: str) -> str:
-        what, _space, name = home.partition(" ")
-        heading = _HOMES.get(home) or _HOMES.get(what)
-        return _(heading).format(name=self.writer.name(name)) if heading else home
+    def home(self, where: Home) -> str:
+        assert where.topic
+        return _(_HOMES[where.topic]).format(name=self.writer.name(where.name))
 
-    def is_first_fit(self, home: str) -> bool:
-        return any(
-            f"{entry.what} {entry.name}" == home and entry.lines[0].endswith("that fits")
-            for entry in self.ruleset.declarations
-        )
+    def is_first_fit(self, where: Home) -> bool:
+        blocks = (line for line in self.tree.top if home(line) == where)
+        return any(isinstance(line, ln.ActionLine | ln.DefineLine) and line.first_fit for line in blocks)
 
-    def rules_in(self, home: str) -> list[str]:
+    def rules_in(self, where: Home) -> list[str]:
         """In the order in which they are tried, with those that are only continued there."""
-        return [
-            line.split()[1]
-            for entry in self.ruleset.declarations
-            if f"{entry.what} {entry.name}".strip() == home
-            for line in entry.lines
-            if line.lstrip().startswith("rule ")
-        ]
+        lines = (line for top in self.tree.top if home(top) == where for line in top.lines())
+        return [str(line.name) for line in lines if isinstance(line, ln.RulePart)]
 
     def traits(self, move: MoveKind) -> list[str]:
         traits = (
-            (any(slot.role == "random" for slot in move.slots), _("drawn at random")),
+            (any(slot.filled is RANDOM for slot in move.slots), _("drawn at random")),
             (move.secret, _("secret, so a log may leave it out")),
             (move.implied, _("may be left out where it has one answer")),
             (move.name == PASS, _("a log may leave it out")),
@@ -122,7 +129,7 @@ class Book:
         value = self.writer.value(kind.columns[column], kind.values[column][member])
         return _("{value} (assumed)").format(value=value) if (column, member) in kind.assumed else value
 
-    def rows(self, table: Table) -> dict[tuple[str, ...], str]:
+    def rows(self, table: LookupTable) -> dict[tuple[str, ...], str]:
         return {
             tuple(
                 map(self.writer.value, table.keys, key if len(table.keys) > 1 else [key])
@@ -140,3 +147,18 @@ class Book:
             "The directions are {ways}."
         )
         return message.format(first=cells[0], last=cells[-1], ways=ways)
+
+
+def _declarations(tree: Tree) -> Iterator[Declaration]:
+    for top in tree.top:
+        if isinstance(top, ln.GameHasLine | ln.PlayerHasLine):
+            yield from (Declaration(top.topic, str(line.name), line) for line in top.under(ln.FieldLine))
+        else:
+            yield Declaration(*home(top), top)
+
+
+def own_lines(line: ln.Line, depth: int = 0) -> Iterator[tuple[int, ln.Line]]:
+    """A line and those under it, each with its depth, but for notes and what is inside rules."""
+    yield depth, line
+    for inner in () if isinstance(line, ln.RulePart) else line.logic:
+        yield from own_lines(inner, depth + 1)

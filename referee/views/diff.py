@@ -1,10 +1,11 @@
 """How one ruleset differs from another, in words to read aloud before a game."""
 
-import re
 from collections.abc import Iterator
 
 from referee.i18n import _
-from referee.model.ruleset import PASS, Kind, Rule
+from referee.model import lines as ln
+from referee.model.ruleset import PASS, Kind, Rule, Topic
+from referee.model.tree import home
 from referee.model.types import Type
 from referee.notation.write import title
 from referee.views.book import Book
@@ -17,7 +18,6 @@ from referee.views.diff_words import (
     how_played,
     how_written,
     new_notes,
-    plain,
     was_now,
 )
 from referee.views.document import Block, Paragraph, Points
@@ -39,15 +39,23 @@ def diff_blocks(old: Book, new: Book) -> Iterator[Block]:
 
 def _logic(book: Book, rule: Rule) -> list[str]:
     """What a rule does and when, without the words that it refuses a move with."""
-    moments = []
-    for entry in book.ruleset.declarations:
-        moment = ""
-        for line in entry.lines:
-            if not line.startswith("    "):
-                moment = line if line.lstrip().startswith("at the") else ""
-            if line.strip() == f"rule {rule.name}" and moment:
-                moments.append(moment)
-    return [rule.home, *moments, *(re.sub(r' else "[^"]*"$', "", line) for line in plain(rule.logic))]
+    parts = book.tree.rules[rule.name]
+    found = [repr(home(book.tree.top_of(part))) for part in parts]
+    moments = (line for line in book.tree.lines() if isinstance(line, ln.AtStartLine | ln.AtEndLine))
+    found += [line.form for line in moments if any(part in line.body for part in parts)]
+    return found + [word for part in parts for word in (part.form, *_without_messages(part.logic))]
+
+
+def _without_messages(lines: list[ln.Line]) -> Iterator[str]:
+    for line in lines:
+        message = (
+            line.message
+            if isinstance(line, ln.RequireLine)
+            else line.hint
+            if isinstance(line, ln.StepLine)
+            else None
+        )
+        yield from (*line.outline([message] if message else []), *_without_messages(line.body), "end")
 
 
 class _Comparison:
@@ -134,8 +142,8 @@ class _Comparison:
         old, new = (
             {
                 entry.name: book.ruleset.kinds[entry.name]
-                for entry in book.ruleset.declarations
-                if entry.what == "kind"
+                for entry in book.declarations
+                if entry.topic is Topic.KIND
             }
             for book in (self.old, self.new)
         )
@@ -260,8 +268,8 @@ class _Comparison:
             yield [_("This rule has a new note: {sentence}").format(sentence=now), *notes]
 
     def _order(self) -> Iterator[Change]:
-        for home in dict.fromkeys(rule.home for rule in self.new.ruleset.rules.values()):
-            old, new = (list(dict.fromkeys(book.rules_in(home))) for book in (self.old, self.new))
+        for where in dict.fromkeys(rule.home for rule in self.new.ruleset.rules.values()):
+            old, new = (list(dict.fromkeys(book.rules_in(where))) for book in (self.old, self.new))
             pairs = zip((n for n in old if n in new), (n for n in new if n in old), strict=True)
             if moved := next(((was, now) for was, now in pairs if was != now), None):
                 second, first = map(self.new.writer.sentence, moved)

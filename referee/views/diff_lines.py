@@ -1,119 +1,147 @@
 """Changes in what has no sentence of its own: state, pieces, defines and the like."""
 
-import re
 from collections.abc import Iterator
 
 from referee.i18n import _
-from referee.model.ruleset import Declaration
+from referee.model import expressions as ex
+from referee.model import lines as ln
+from referee.model.ruleset import Home, Topic
+from referee.model.tree import notes
 from referee.text import shorten
-from referee.views.book import Book
+from referee.views.book import Book, Declaration, own_lines
 from referee.views.diff_words import (
     Change,
     changed,
     changed_numbers,
+    gist,
     how_played,
     how_written,
     new_notes,
-    plain,
     was_now,
 )
 
 # These are compared by what they come to, and not by their lines.
-_BY_MEANING = ("players", "option", "ruling", "pick", "grid", "kind", "table")
-_BLOCKS = ("move", "phase", "action")
-_ONE_WORD = re.compile(r"([^=]*)= *([\w-]+)(,.*)?")
+_BY_MEANING = (Topic.PLAYERS, Topic.OPTION, Topic.RULING, Topic.PICK, Topic.GRID, Topic.KIND, Topic.TABLE)
 _LONGEST_QUOTE = 100
 
-Outline = tuple[Declaration, list[str]]
+# Each with its depth.
+Lines = list[tuple[int, ln.Line]]
+Outline = tuple[Declaration, Lines]
 
 
 def unworded_changes(old: Book, new: Book, alone: bool) -> list[Change]:
     """A formula is no good to read aloud, so it is only named, unless there is nothing else to tell."""
     before, after = _outlines(old), _outlines(new)
     changes: list[Change] = []
-    formulas: list[tuple[Declaration, list[str], list[str]]] = []
+    formulas: list[tuple[Declaration, Lines, Lines]] = []
     for key, (entry, lines) in after.items():
         if key not in before:
             changes += _added(new, entry)
         elif told := list(_in_words(old, new, before[key], after[key])):
             changes += told
-        elif before[key][1] != lines and not _is_told(old, new, entry):
+        elif gist(before[key][1]) != gist(lines) and not _is_told(old, new, entry):
             formulas.append((entry, before[key][1], lines))
     for key, (entry, _lines) in before.items():
-        if key not in after and (entry.what == "piece" or _is_state(entry)):
+        if key not in after and (entry.topic is Topic.PIECE or _is_state(entry)):
             changes.append([_("There is no “{name}” any more.").format(name=old.writer.name(entry.name))])
     if formulas and (changes or not alone):
         names = _(", ").join(_subject(new, entry) for entry, _was, _now in formulas)
         return [*changes, [_("Also worked out differently: {names}.").format(names=names)]]
     for entry, was, now in formulas:
         sentence = _("Worked out differently: {name}.").format(name=_subject(new, entry))
-        changes.append([sentence, *was_now(_quote(entry, was, now), _quote(entry, now, was))])
+        changes.append([sentence, *was_now(_quote(was, now), _quote(now, was))])
     return changes
 
 
-def _outlines(book: Book) -> dict[tuple[str, str], Outline]:
+def _outlines(book: Book) -> dict[Home, Outline]:
     """Each declaration with its own lines. Its rules are compared by themselves."""
-    found: dict[tuple[str, str], Outline] = {}
-    for entry in book.ruleset.declarations:
-        if entry.what not in _BY_MEANING:
-            lines = [line for line in plain(entry.lines) if not line.lstrip().startswith("rule ")]
+    found: dict[Home, Outline] = {}
+    for entry in book.declarations:
+        if entry.topic not in _BY_MEANING:
+            lines = [
+                (depth, line) for depth, line in own_lines(entry.line) if not isinstance(line, ln.RulePart)
+            ]
             # A block without a name may be written in several places.
-            found.setdefault((entry.what, entry.name), (entry, []))[1].extend(
+            found.setdefault(Home(entry.topic, entry.name), (entry, []))[1].extend(
                 lines if entry.name else lines[1:]
             )
     return found
 
 
 def _is_state(entry: Declaration) -> bool:
-    return entry.what.endswith(" has")
+    return isinstance(entry.line, ln.FieldLine)
+
+
+def _value(line: ln.Line) -> ex.Expression | None:
+    """What follows the `=` of a define, or of something that the game or a player has."""
+    return (
+        line.initial
+        if isinstance(line, ln.FieldLine)
+        else line.value
+        if isinstance(line, ln.DefineLine)
+        else None
+    )
+
+
+def _one_word(line: ln.Line) -> ex.Expression | None:
+    match value := _value(line):
+        case ex.Name() | ex.No() | ex.Number() | ex.Negative(ex.Number() | ex.Name()):
+            return value
+    return None
 
 
 def _subject(book: Book, entry: Declaration) -> str:
-    name = book.writer.name(entry.name or entry.what)
-    if entry.what == "phase":
+    name = book.writer.name(entry.name or str(entry.topic))
+    if entry.topic is Topic.PHASE:
         return _("the {name} phase").format(name=name)
-    if entry.what == "move":
+    if entry.topic is Topic.MOVE:
         return _("the move “{move}”").format(move=book.writer.notation(book.ruleset.moves[entry.name]))
     return _("“{text}”").format(text=name)
 
 
 def _added(book: Book, entry: Declaration) -> Iterator[Change]:
     """A new define or action matters only through the rule that uses it."""
-    ruleset, name, notes = book.ruleset, book.writer.name(entry.name), new_notes(book, [], entry.notes)
-    if entry.what == "piece":
-        yield [_("There is a new piece: {name}.").format(name=name), *notes]
+    ruleset, name, remarks = (
+        book.ruleset,
+        book.writer.name(entry.name),
+        new_notes(book, [], notes(entry.line)),
+    )
+    if entry.topic is Topic.PIECE:
+        yield [_("There is a new piece: {name}.").format(name=name), *remarks]
     elif _is_state(entry) and not (ruleset.game_fields | ruleset.player_fields)[entry.name].noted:
-        if value := _ONE_WORD.fullmatch(entry.lines[0]):
+        if value := _one_word(entry.line):
             name = _("{name}, starting at {value}").format(
-                name=name, value=book.writer.text(value[2], "word")
+                name=name, value=book.writer.text(value.text, "word")
             )
         of_game = entry.name in ruleset.game_fields
         form = _("The game now keeps track of: {name}.") if of_game else _("Each player now has: {name}.")
         yield [form.format(name=name)]
-    elif notes:
-        yield notes
+    elif remarks:
+        yield remarks
 
 
 def _in_words(old: Book, new: Book, before: Outline, after: Outline) -> Iterator[Change]:
     (old_entry, was), (entry, now) = before, after
-    name, notes = new.writer.name(entry.name), new_notes(new, old_entry.notes, entry.notes)
-    words = [_ONE_WORD.fullmatch(lines[0]) if len(lines) == 1 else None for lines in (was, now)]
+    name, remarks = new.writer.name(entry.name), new_notes(new, notes(old_entry.line), notes(entry.line))
+    one, other = _one_word(old_entry.line), _one_word(entry.line)
     if entry.name in old.ruleset.stand_ins and entry.name not in new.ruleset.stand_ins:
-        yield [_("What is in “{name}” is now listed, so it is counted.").format(name=name), *notes]
-    elif was == now:
-        yield from [notes] if notes else ()
-    elif entry.what == "picture":
+        yield [_("What is in “{name}” is now listed, so it is counted.").format(name=name), *remarks]
+    elif gist(was) == gist(now):
+        yield from [remarks] if remarks else ()
+    elif entry.topic is Topic.PICTURE:
         yield [_("The table is drawn differently.")]
-    elif entry.what == "piece" and (parts := _new_parts(old, new, entry.name)) and set(was) <= set(now):
-        yield [_("For each {piece}, also keep track of: {parts}.").format(piece=name, parts=parts), *notes]
-    elif words[0] and words[1] and words[0].group(1, 3) == words[1].group(1, 3):
+    elif (
+        entry.topic is Topic.PIECE and (parts := _new_parts(old, new, entry.name)) and not _only_in(was, now)
+    ):
+        yield [_("For each {piece}, also keep track of: {parts}.").format(piece=name, parts=parts), *remarks]
+    elif one and other and old_entry.line.outline([one]) == entry.line.outline([other]):
         what = _("“{name}” at the start") if _is_state(entry) else "“{name}”"
-        values = old.writer.text(words[0][2], "word"), new.writer.text(words[1][2], "word")
-        yield from (change + notes for change in changed(what.format(name=name), *values))
-    elif numbers := changed_numbers(was, now):
-        yield [_("A number in {what} {change}.").format(what=_subject(new, entry), change=numbers), *notes]
-    elif notes:
-        yield notes
+        values = old.writer.text(one.text, "word"), new.writer.text(other.text, "word")
+        yield from (change + remarks for change in changed(what.format(name=name), *values))
+    elif numbers := changed_numbers(gist(was), gist(now)):
+        yield [_("A number in {what} {change}.").format(what=_subject(new, entry), change=numbers), *remarks]
+    elif remarks:
+        yield remarks
 
 
 def _new_parts(old: Book, new: Book, piece: str) -> str:
@@ -123,22 +151,27 @@ def _new_parts(old: Book, new: Book, piece: str) -> str:
 
 def _is_told(old: Book, new: Book, entry: Declaration) -> bool:
     """Whether a sentence that is read out anyway covers it."""
-    if entry.what == "phase":
+    if entry.topic is Topic.PHASE:
         was, now = (
             how_played(book, next(p for p in book.ruleset.phases if p.name == entry.name))
             for book in (old, new)
         )
-    elif entry.what == "move":
+    elif entry.topic is Topic.MOVE:
         was, now = (how_written(book, book.ruleset.moves[entry.name]) for book in (old, new))
     else:
-        home = f"{entry.what} {entry.name}"
-        return bool(new.rules_in(home)) and not old.rules_in(home)
+        where = Home(entry.topic, entry.name)
+        return bool(entry.name and new.rules_in(where)) and not old.rules_in(where)
     return was != now
 
 
-def _quote(entry: Declaration, lines: list[str], others: list[str]) -> str:
+def _only_in(lines: Lines, others: Lines) -> Lines:
+    theirs = [gist([other]) for other in others]
+    return [line for line in lines if gist([line]) not in theirs]
+
+
+def _quote(lines: Lines, others: Lines) -> str:
     """The lines that differ, as the ruleset has them, without the name that has just been said."""
-    own = [line.strip() for line in lines if line not in others] or [line.strip() for line in lines]
-    if len(lines) == 1 and entry.what not in _BLOCKS:
-        own = [own[0].partition("=")[2].strip() or own[0]]
-    return shorten("; ".join(own), _LONGEST_QUOTE)
+    own = [line for _depth, line in _only_in(lines, others) or lines]
+    if len(lines) == 1 and (value := _value(own[0])):
+        return shorten(" ".join(value.span.to(own[0].span).written.split()), _LONGEST_QUOTE)
+    return shorten("; ".join(line.text for line in own), _LONGEST_QUOTE)

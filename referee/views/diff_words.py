@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from referee.i18n import _
+from referee.model import lines as ln
 from referee.model.ruleset import PASS, MoveKind, Note, Phase
+from referee.model.spans import Word
 from referee.views.book import Book
 
 NUMERAL = re.compile(r"(?<![\w-])\d+\b")
-_QUOTED = re.compile(r'"[^"]*"')
 
 # A sentence, and the lines that go under it.
 Change = list[str]
@@ -27,18 +28,23 @@ def new_notes(book: Book, old: Sequence[Note], new: Sequence[Note]) -> list[str]
     return [book.writer.text(note.text) for note in new if note not in old]
 
 
-def plain(lines: Iterable[str]) -> list[str]:
-    """Lines without the spacing that only lines them up."""
-    return [line[: len(line) - len(line.lstrip())] + " ".join(line.split()) for line in lines]
+def gist(lines: Iterable[tuple[int, ln.Line]]) -> list[str]:
+    """What lines at these depths say, however they are spaced."""
+    return [word for depth, line in lines for word in (f"at {depth}", *line.outline())]
 
 
 def changed_numbers(old: Sequence[str], new: Sequence[str]) -> str | None:
-    """The changed numbers, where nothing else has changed but messages."""
-    was, now = (_QUOTED.sub("", "\n".join(lines)) for lines in (old, new))
-    if was == now or NUMERAL.sub("0", was) != NUMERAL.sub("0", now):
+    """The changed numbers in two gists, where nothing else has changed but quoted texts."""
+    was, now = (
+        [word for word in words if not (isinstance(word, Word) and word.quoted)] for words in (old, new)
+    )
+    pairs = [(a, b) for a, b in zip(was, now, strict=False) if a != b]
+    if len(was) != len(now) or not all(a.isdigit() and b.isdigit() for a, b in pairs):
         return None
-    pairs = dict.fromkeys(zip(NUMERAL.findall(was), NUMERAL.findall(now), strict=True))
-    return _("; ").join(_("was {was}, now {now}").format(was=a, now=b) for a, b in pairs if a != b)
+    pairs.sort(key=lambda pair: pair[1].place[1:3] if isinstance(pair[1], Word) else ())
+    return (
+        _("; ").join(_("was {was}, now {now}").format(was=a, now=b) for a, b in dict.fromkeys(pairs)) or None
+    )
 
 
 def how_played(book: Book, phase: Phase) -> str:

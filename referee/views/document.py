@@ -50,15 +50,14 @@ class Entries(Grid):
 Block = Heading | Paragraph | Listing | Points | Grid
 
 
-def markdown(blocks: Iterable[Block], deeper: int = 0) -> str:
-    """`deeper` lowers the headings, for a text that goes inside another."""
-    return "\n\n".join("\n".join(_markdown(block, deeper)) for block in blocks)
+def markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join("\n".join(_markdown(block)) for block in blocks)
 
 
-def _markdown(block: Block, deeper: int) -> Iterator[str]:
+def _markdown(block: Block) -> Iterator[str]:
     match block:
         case Heading(level, text):
-            yield f"{'#' * (level + deeper)} {_escaped(text)}"
+            yield f"{'#' * level} {_escaped(text)}"
         case Paragraph(text):
             yield _escaped(text)
         case Listing(lines):
@@ -81,7 +80,7 @@ def _ticks(text: str) -> str:
 
 def _escaped(text: str) -> str:
     if isinstance(text, Code) and text:
-        ticks, space = _ticks(text), " " * ("`" in text)
+        ticks, space = _ticks(text), " " if "`" in text else ""
         return f"{ticks}{space}{text}{space}{ticks}".replace("|", "\\|")
     return _MARKUP.sub(lambda found: "\\" + found[0], text)
 

@@ -9,6 +9,7 @@ from referee.explain.explanation import Explanation
 from referee.explain.questions import Question
 from referee.explain.story import AUTOMATIC, Scene, Step, Teller
 from referee.i18n import _
+from referee.model.ruleset import Role
 from referee.words.phrases import cite
 from referee.words.problems import Stop
 
@@ -54,7 +55,7 @@ class Narrator(Teller):
         if any(
             step.rule == rule and step.outcome == "not applied" for scene in scenes for step in scene.steps
         ):
-            whens = (line for line in self.ruleset.rules[rule].logic if line.startswith("when "))
+            whens = (line.text for line in self.tree.whens(rule))
             yield _("{rule} applies only: {condition}").format(rule=rule, condition="; ".join(whens))
         for standing, text in self.ruleset.rules[rule].notes:
             form = _("note on {rule} ({standing}): {text}") if standing else _("note on {rule}: {text}")
@@ -95,7 +96,7 @@ class Narrator(Teller):
 
     def _owner(self, step: Step) -> str | None:
         """A value is worked out for whoever asks, and is nobody's in particular."""
-        return None if step.node.firing.role == "value" and not step.node.thread else step.player
+        return None if step.node.firing.role is Role.VALUE and not step.node.thread else step.player
 
     # ---- Scenes
 

@@ -6,17 +6,20 @@ from pathlib import Path
 
 from referee.authoring.playtest import example_moves
 from referee.authoring.samples import sample_values
+from referee.bundle import bundled
 from referee.errors import Place, Unreadable, suggest
-from referee.files import bundled
 from referee.i18n import ENGLISH, _
 from referee.loading.files import bundled_rulesets
 from referee.logs.seating import load_machine
+from referee.model import expressions as ex
+from referee.model import lines as ln
 from referee.model.looks import COLOURS, SHAPES
-from referee.model.ruleset import PLACEHOLDER, Declaration, Field, Kind, Rule, Ruling
+from referee.model.ruleset import PLACEHOLDER, Field, Kind, Rule, Ruling, Standing, Topic
+from referee.model.tree import home, notes
 from referee.model.types import Type
 from referee.notation.write import title
 from referee.text import fold, shorten
-from referee.views.book import Book
+from referee.views.book import Book, Declaration, own_lines
 from referee.views.document import Block, Code, Entries, Grid, Heading, Listing, Paragraph
 from referee.words.phrases import cite
 
@@ -51,7 +54,7 @@ def one_rule(book: Book, name: str) -> Iterator[Block]:
         return _rule(book, rule)
     if ruling := next((ruling for ruling in ruleset.rulings.values() if fold(ruling.name) == key), None):
         return _one_ruling(book, ruling)
-    named = [entry for entry in ruleset.declarations if entry.name]
+    named = [entry for entry in book.declarations if entry.name]
     if entries := [entry for entry in named if fold(entry.name) == key]:
         return (block for entry in entries for block in _declaration(book, entry))
     hint = suggest(name, [*ruleset.rules, *(entry.name for entry in named)])
@@ -66,11 +69,11 @@ def _rule(book: Book, rule: Rule) -> Iterator[Block]:
     for note in rule.notes:
         yield Paragraph(_("Note: {text}").format(text=book.note(note)))
     yield Heading(3, _("{home}, at {place}").format(home=book.home(rule.home), place=_where(rule.place)))
-    for continued, lines in groupby(rule.logic, lambda line: line.startswith("# ")):
-        if continued:
-            yield from (Heading(3, _("{home}, continued").format(home=book.home(line[2:]))) for line in lines)
-        else:
-            yield Listing(list(lines))
+    for part in book.tree.rules[rule.name]:
+        if isinstance(part, ln.ContinuedLine):
+            yield Heading(3, _("{home}, continued").format(home=book.home(home(book.tree.top_of(part)))))
+        if part.logic:
+            yield Listing([text for line in part.logic for text in line.listing()])
     order = book.rules_in(rule.home)
     if book.is_first_fit(rule.home) and (earlier := order[: order.index(rule.name)]):
         yield Paragraph(
@@ -79,9 +82,14 @@ def _rule(book: Book, rule: Rule) -> Iterator[Block]:
 
 
 def _declaration(book: Book, entry: Declaration) -> Iterator[Block]:
-    yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_where(entry.place)))
-    yield Listing(entry.lines)
-    yield from (Paragraph(_("Note: {text}").format(text=book.note(note))) for note in entry.notes)
+    yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_where(entry.line.place)))
+    yield Listing(
+        [
+            "  " * depth + (f"rule {line.name}" if isinstance(line, ln.RulePart) else line.span.written)
+            for depth, line in own_lines(entry.line)
+        ]
+    )
+    yield from (Paragraph(_("Note: {text}").format(text=book.note(note))) for note in notes(entry.line))
 
 
 def _where(place: Place) -> str:
@@ -95,10 +103,8 @@ def _one_ruling(book: Book, ruling: Ruling) -> Iterator[Block]:
         _("ruling {name}: {sentence}").format(name=ruling.name, sentence=book.writer.text(ruling.sentence))
     )
     yield Entries((_("reading"), _("what it means")), _readings(book, ruling))
-    words = f"ruling {ruling.name} is "
-    if rules := [
-        name for name, rule in book.ruleset.rules.items() if any(words in line for line in rule.logic)
-    ]:
+    asked = {name: book.tree.find(name, ex.RulingIs) for name in book.ruleset.rules}
+    if rules := [name for name, tests in asked.items() if any(test.ruling == ruling.name for test in tests)]:
         yield Paragraph(_("It is consulted by: {rules}.").format(rules=_(", ").join(rules)))
 
 
@@ -118,7 +124,7 @@ def rulebook(book: Book) -> Iterator[Block]:
     yield Heading(1, title(book.ruleset))
     yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
     yield from chapters(book)
-    if names := [entry.name for entry in book.ruleset.declarations if entry.what in ("define", "action")]:
+    if names := [entry.name for entry in book.declarations if entry.topic in (Topic.DEFINE, Topic.ACTION)]:
         yield Heading(2, _("For writing house rules"))
         message = _(
             "The rules also use these names, and 'referee rules {ruleset} NAME' prints each: {names}."
@@ -174,9 +180,9 @@ def _phases(book: Book) -> Iterator[Block]:
         asked = [
             book.writer.notation(m) for name, m in book.ruleset.moves.items() if name in phase.offers - own
         ]
-        lines = book.steps(phase) + [_("when asked: {moves}").format(moves=_(" or ").join(asked))] * bool(
-            asked
-        )
+        lines = book.steps(phase)
+        if asked:
+            lines.append(_("when asked: {moves}").format(moves=_(" or ").join(asked)))
         rules = dict.fromkeys(step.rule for step in phase.steps if step.rule)
         rows.append([_named(book, phase.name), book.turns(phase), lines, [Code(name) for name in rules]])
     yield Grid((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
@@ -197,9 +203,9 @@ def _notation(book: Book) -> Iterator[Block]:
 
 
 def _rules(book: Book) -> Iterator[Block]:
-    for home, rules in groupby(book.ruleset.rules.values(), lambda rule: rule.home):
-        heading = _("{home}: only the first rule that fits applies") if book.is_first_fit(home) else "{home}"
-        yield Heading(3, heading.format(home=book.home(home)))
+    for where, rules in groupby(book.ruleset.rules.values(), lambda rule: rule.home):
+        heading = _("{home}: only the first rule that fits applies") if book.is_first_fit(where) else "{home}"
+        yield Heading(3, heading.format(home=book.home(where)))
         rows: list[list[str | list[str]]] = [
             [
                 Code(rule.name),
@@ -215,15 +221,15 @@ def _tables(book: Book) -> Iterator[Block]:
     ruleset, writer = book.ruleset, book.writer
     if ruleset.grid:
         yield Paragraph(book.board())
-    for entry in ruleset.declarations:
-        if entry.what == "kind":
+    for entry in book.declarations:
+        if entry.topic is Topic.KIND:
             yield from (Heading(3, writer.name(entry.name)), _kind(book, ruleset.kinds[entry.name]))
-        elif entry.what == "table":
+        elif entry.topic is Topic.TABLE:
             table = ruleset.tables[entry.name]
             yield Heading(3, writer.name(entry.name))
             rows = [[*key, value] for key, value in book.rows(table).items()]
             yield Grid([*map(book.type, table.keys), writer.name(table.name)], rows)
-        elif entry.what == "piece":
+        elif entry.topic is Topic.PIECE:
             yield Heading(3, writer.name(entry.name))
             yield from _piece(book, entry.name)
 
@@ -307,12 +313,16 @@ def _assumed(book: Book) -> Iterator[Block]:
     rows = [
         [Code(name), writer.sentence(name)]
         for name, rule in ruleset.rules.items()
-        if rule.standing == "assumed"
+        if rule.standing is Standing.ASSUMED
     ]
     noted = [(rule.name, rule.notes) for rule in ruleset.rules.values()]
-    noted += [(entry.name or entry.what, entry.notes) for entry in ruleset.declarations]
-    for name, notes in noted:
-        rows += [[Code(name), writer.text(n.text)] for n in notes if n.standing in ("assumed", "stand-in")]
+    noted += [(entry.name or str(entry.topic), notes(entry.line)) for entry in book.declarations]
+    for name, its_notes in noted:
+        rows += [
+            [Code(name), writer.text(n.text)]
+            for n in its_notes
+            if n.standing in (Standing.ASSUMED, Standing.STAND_IN)
+        ]
     for kind in ruleset.kinds.values():
         for column, member in sorted(kind.assumed):
             words = {"column": writer.name(column), "member": writer.value(Type(kind.name), member)}

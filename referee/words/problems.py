@@ -13,7 +13,7 @@ from referee.engine.trace import Firing
 from referee.errors import Place, Unreadable
 from referee.i18n import _
 from referee.logs.script import Line
-from referee.model.ruleset import SETUP, Step
+from referee.model.ruleset import GIVEN, REVEALED, SETUP, Step
 from referee.model.values import Unknown, Unseen
 from referee.notation.write import Writer
 from referee.replay.compare import Difference
@@ -53,7 +53,7 @@ def owed(state: State, tag: str | None = None) -> list[Owed]:
             words = {
                 slot.name: writer.value(slot.type, state.run(slot.source, seat, offer.about))
                 for slot in offer.kind.slots
-                if slot.role == "given"
+                if slot.filled is GIVEN
             }
             group = groups.setdefault(id(offer.ask), Owed(state.setting.names[seat], [], offer.rule))
             group.moves.append(writer.notation(offer.kind, words))
@@ -168,7 +168,7 @@ def undetermined(state: State, line: int | None, unknowns: list[Unknown], move: 
     values = _(", ").join(dict.fromkeys(name_unknown(state, unknown) for unknown in unknowns))
     message = _("I can't tell what happened, because the log doesn't give {values}").format(values=values)
     if flow.due(state) is None and any(
-        s.role == "reveal" for m in flow.movers(state) for o in flow.offers(state, m) for s in o.kind.slots
+        s.filled is REVEALED for m in flow.movers(state) for o in flow.offers(state, m) for s in o.kind.slots
     ):
         message += _("; ") + owed_text(state)
     return Stop("undetermined", message, line, move=move, unknowns=unknowns)

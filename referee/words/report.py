@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from referee.engine.state import RemarkKind
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.model.types import Type
@@ -93,7 +94,9 @@ def caveats(outcome: Outcome) -> list[str]:
     """What couldn't be checked, and what rests on something assumed."""
     replay, writer = outcome.replay, Writer(outcome.script.setting)
     ruleset, found = writer.ruleset, []
-    unchecked = [remark.rule for remark in replay.remarks if remark.what == "unchecked" and remark.rule]
+    unchecked = [
+        remark.rule for remark in replay.remarks if remark.what is RemarkKind.UNCHECKED and remark.rule
+    ]
     if replay.secrets_filled:
         found.append(
             _("Secret moves left out of the log, and so not checked: {count}.").format(
@@ -108,7 +111,7 @@ def caveats(outcome: Outcome) -> list[str]:
         )
     found += [writer.text(text) for text in ruleset.stand_ins.values()]
     for what, rule, _message, value in replay.remarks:
-        if what == "assumed" and rule:
+        if what is RemarkKind.ASSUMED_RULE and rule:
             found.append(
                 _("This rests on the assumed rule {rule}: {sentence}").format(
                     rule=rule, sentence=writer.sentence(rule)

@@ -183,7 +183,7 @@ def _happened(ran: list[story.Step], writer: Writer, by_player: bool) -> Iterato
         elif not text and not any(map(story.is_main, rule.node.children)):
             # It left a piece as it was, and the subject is that piece from before the whole chain.
             pieces = [fact for fact in rule.node.firing.about if fact.type.name in writer.ruleset.pieces]
-            text = writer.value(*pieces[0][1:]) if rule.subject and pieces else _("; ").join(rule.saw)
+            text = writer.fact(pieces[0]) if rule.subject and pieces else _("; ").join(rule.saw)
         if not text:
             continue
         if by_player and rule.gave is None and rule.player not in (None, player):

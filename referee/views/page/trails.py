@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from referee.engine.picture import Mark, Panel
 from referee.engine.state import Move
-from referee.engine.trace import Firing
-from referee.model.ruleset import Ruleset
+from referee.engine.trace import ChangeKind, Firing
+from referee.model.ruleset import Role, Ruleset
 from referee.model.types import CELL, DIRECTION, Type
 from referee.model.values import Value
 
@@ -32,7 +32,7 @@ def trails(
     ruleset: Ruleset, before: Sequence[Panel], firings: Sequence[Firing], after: Sequence[Panel]
 ) -> list[Trail]:
     was, now = _placed(before), _placed(after)
-    acted = [firing for firing in firings if firing.role == "effect" and firing.fits]
+    acted = [firing for firing in firings if firing.role is Role.EFFECT and firing.fits]
     passed: dict[int, list[Spot]] = {
         number: [Spot(mark.at or "", mark.outside)] for number, (_seat, mark) in was.items()
     }
@@ -41,7 +41,12 @@ def trails(
         if firing.pieces and firing.pieces[0] in passed:
             _follow(ruleset, firing, passed[firing.pieces[0]])
         for change in firing.changes:
-            if change.what == "piece" and change.type and change.pieces and change.pieces[0] in passed:
+            if (
+                change.what is ChangeKind.PIECE
+                and change.type
+                and change.pieces
+                and change.pieces[0] in passed
+            ):
                 old, new = (_held(ruleset, change.type, v, CELL) for v in (change.before, change.after))
                 if new and new != old:
                     passed[change.pieces[0]].append(Spot(new[0]))
@@ -96,7 +101,7 @@ def _cells_set(firings: Sequence[Firing]) -> Iterator[Trail]:
     """A thing that is no piece, but a cell that the game or a player has."""
     for firing in firings:
         for change in firing.changes:
-            is_cell = change.what == "set" and change.type and change.type.name == CELL.name
+            is_cell = change.what is ChangeKind.SET and change.type and change.type.name == CELL.name
             if is_cell and type(change.before) is str and type(change.after) is str:
                 yield Trail(change.seat, (Spot(change.before), Spot(change.after)))
 

@@ -1,0 +1,142 @@
+"""The emitter from start to end: a Python function for each routine of the checked tree."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from referee import limits
+from referee.codegen.code import Body
+from referee.codegen.statements import LineEmitter
+from referee.model import lines as ln
+from referee.model.expressions import Parameter
+from referee.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
+from referee.model.tree import Formula, Maker, Procedure, Routine, Tree, routine_name
+
+
+def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
+    """With `traced`, the program also tells the state's trace what each rule sees and does."""
+    emitter = Emitter(ruleset, tree, traced)
+    for routine in tree.routines.values():
+        emitter.routine(routine)
+    emitter.module.bodies.append(body := Body("constants", ["S", "me"], None))
+    for define in tree.defines.values():
+        if define.constant:
+            body.place = define.place
+            body.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
+    return emitter.module.program()
+
+
+class Emitter(LineEmitter):
+    def routine(self, routine: Routine) -> None:
+        self.body = body = Body(routine.name, ["S", "me", *_parameters(routine)], routine.node.place)
+        self.module.bodies.append(body)
+        if routine.charge:
+            body.charge(routine.charge)
+        if routine.move and routine.move.parameters:
+            body.emit(f"{''.join(f'v{parameter.id}, ' for parameter in routine.move.parameters)} = about")
+        match routine:
+            case Formula():
+                body.emit(f"return {self._formula(routine)}")
+            case Maker():
+                self._maker(routine)
+            case Procedure():
+                self._procedure(routine)
+
+    def _formula(self, formula: Formula) -> str:
+        if formula.wanted and formula.stored:
+            return self.new_value(formula.value, formula.wanted)
+        code = self.value(formula.value)
+        if formula.wanted:
+            code = code._replace(text=self.allowed(code, formula.wanted))
+        return self.compared(code) if formula.wanted and self.is_bulky(formula.wanted) else code.text
+
+    def _maker(self, maker: Maker) -> None:
+        for name, shape, node in maker.parameters:
+            if default := maker.defaults.get(name):
+                self.body.place = self.tree.nodes[node].place
+                with self.body.block(f"if v{node} is MISSING:"):
+                    self.body.emit(f"v{node} = {self.new_value(default, shape.type)}")
+        self.body.emit(f"return [{', '.join(f'v{part.node}' for part in maker.parameters)}]")
+
+    def _procedure(self, procedure: Procedure) -> None:
+        body, role = self.body, procedure.role
+        if procedure.move and procedure.move.slots:
+            self._take_values(procedure.move, role)
+        if isinstance(procedure.node, ln.ActionLine):
+            body.emit(f"if depth > {limits.ACTION_DEPTH}: too_deep()")
+        self.lines(procedure.lines)
+        probed = self._probes(procedure) if self.traced and procedure.first_fit else []
+        if self.traced and procedure.clauses:
+            facts = (
+                f"({name!r}, {self.module.constant(shape.type)}, v{node}, {node})"
+                for name, shape, node in procedure.about
+            )
+            body.emit(f"facts = [{', '.join(facts)}]")
+        passed = 0
+        for part, lines in procedure.clauses:
+            passed += part in probed
+            with self._fitting(part, role):
+                if self.traced:
+                    body.emit("S.trace.fits()")
+                if self.ruleset.rules[part.name].standing is Standing.ASSUMED and role not in (
+                    Role.CHECK,
+                    Role.STEP,
+                ):
+                    body.emit(f"S.assume({body.rule!r})")
+                if passed < len(probed):
+                    body.emit(f"S.trace.outranks(S, probes[{passed}:])")
+                self.lines(lines)
+                if role in (Role.STEP, Role.SCORE):
+                    body.emit("return True")
+                elif procedure.first_fit and role is Role.EFFECT:
+                    body.emit("return")
+
+    def _take_values(self, move: ln.MoveLine, role: Role) -> None:
+        body = self.body
+        variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
+        body.emit(f"{', '.join(variables)}, = values")
+        for slot, piece in zip(self.ruleset.moves[move.name].slots, variables, strict=True):
+            if role is Role.EFFECT and slot.filled is not GIVEN and self.ruleset.is_changeable(slot.type):
+                body.emit(f"{piece} = snapshot({piece})")
+                if slot.filled is CHOSEN and slot.source:
+                    find = "all_among" if slot.type.is_list else "among"
+                    body.emit(f"try: {piece} = {find}({slot.source}(S, me, about), {piece})")
+                    body.emit("except Unseen: pass")
+
+    def _probes(self, procedure: Procedure) -> list[ln.RulePart]:
+        """A function for each rule with a `when`, so that the trace can ask which others would have fitted."""
+        probed = [part for part, _lines in procedure.clauses if part.whens]
+        for part in probed:
+            with self.body.block(f"def probe{part.id}():"), self._fitting(part, None):
+                self.body.emit("return True")
+        self.body.emit(f"probes = [{', '.join(f'({str(part.name)!r}, probe{part.id})' for part in probed)}]")
+        return probed
+
+    @contextmanager
+    def _fitting(self, part: ln.RulePart, role: Role | None) -> Iterator[None]:
+        """The block runs where the rule's `when`s hold. With no role, the trace isn't told of the rule."""
+        body = self.body
+        body.rule, body.place = str(part.name), part.place
+        with ExitStack() as blocks:
+            if self.traced and role:
+                opened = f"with S.trace.rule({body.rule!r}, {self.module.constant(role)}, me, facts):"
+                blocks.enter_context(body.block(opened))
+            for line in part.opening:
+                if isinstance(line, ln.WhenLine):
+                    body.place = line.place
+                    blocks.enter_context(body.block(f"if {self.watched(line.condition).text}:"))
+                else:
+                    self.lines([line])
+            yield
+        body.rule = None
+
+
+def _parameters(routine: Routine) -> list[str]:
+    """What a routine's function takes after the state and the seat."""
+    names = [f"v{local.node}" for local in routine.parameters]
+    if routine.move:
+        return ["about", "values"] if isinstance(routine, Procedure) else ["about"]
+    if isinstance(routine, Maker):
+        return [f"{name}=MISSING" for name in names]
+    if isinstance(routine, Procedure) and routine.role in (Role.SCORE, Role.PICTURE):
+        return ["out"]
+    return ["depth", *names] if isinstance(routine.node, ln.ActionLine) else names

@@ -1,0 +1,185 @@
+"""Emits the lines of a rule: conditions, effects, scores and drawings."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from referee import limits
+from referee.codegen.code import Code
+from referee.codegen.names import NameEmitter
+from referee.codegen.operators import OperatorEmitter
+from referee.model import expressions as ex
+from referee.model import lines as ln
+from referee.model import looks
+from referee.model.nodes import Meaning
+from referee.model.tree import routine_name
+from referee.model.types import NUMBER, PLAYER, Type
+
+
+class Target(NamedTuple):
+    """What an effect changes: a part of a `piece`, or else the state that `where` names for the trace."""
+
+    code: Code
+    where: str = ""
+    piece: Code | None = None
+
+
+class LineEmitter(NameEmitter, OperatorEmitter):
+    def lines(self, lines: Iterable[ln.Line]) -> None:
+        for line in lines:
+            self.body.place = line.place
+            emit: Callable[[ln.Line], None] = getattr(self, f"_{line.form}")
+            emit(line)
+
+    def watched(self, node: ex.Expression) -> Code:
+        """A value that a rule rests on, so that the trace shows what the rule saw."""
+        with self.watch(self.traced and self.body.rule is not None):
+            return self.value(node)
+
+    def new_value(self, node: ex.Expression, wanted: Type, old: str = "None") -> str:
+        """A value to store. One value given for a map fills it."""
+        code = self.value(node)
+        if wanted.key and not code.type.is_map:
+            filled = f"dict.fromkeys({self.members(wanted.key.name)}, {self._stored(code, wanted.inner)})"
+            return f"snapshot(paid(S, {filled}))"
+        return self._stored(code, wanted, old)
+
+    def _stored(self, code: Code, wanted: Type, old: str = "None") -> str:
+        """The value as the state may hold it: within bounds, and shared with no other place."""
+        text = self.allowed(code, wanted)
+        if wanted.item or wanted.name in self.ruleset.pieces:
+            text = self.paid(Code(text, wanted, code.size))
+        if wanted.is_map:
+            return f"snapshot({text})"
+        if self.ruleset.is_changeable(wanted):
+            return f"own({text}, {old})" if wanted.is_list else f"snapshot({text})"
+        return text
+
+    def _let_line(self, line: ln.LetLine) -> None:
+        code, variable = self.value(line.value), f"v{line.id}"
+        # A map is changed in place, and the name is for the map as it is now.
+        self.body.emit(f"{variable} = {f'snapshot({self.paid(code)})' if code.type.is_map else code.text}")
+        if self.traced and self.body.rule and not code.type.is_map:
+            self.body.emit(self.saw(line.name, code._replace(text=variable), line))
+
+    def _if_line(self, line: ln.IfLine) -> None:
+        with self.body.block(f"if {self.watched(line.condition).text}:"):
+            self.lines(line.body)
+
+    def _otherwise_line(self, line: ln.OtherwiseLine) -> None:
+        with self.body.block("else:"):
+            self.lines(line.body)
+
+    def _for_line(self, line: ln.ForLine) -> None:
+        with self.walk(line.over):
+            self.lines(line.body)
+
+    def _require_line(self, line: ln.RequireLine) -> None:
+        body = self.body
+        with body.block(f"if not {self.watched(line.condition).text}:"):
+            if body.rule and self.traced:
+                body.emit(f"S.fuel = {limits.STEPS}")
+                body.emit(f"S.trace.broke({self.message(line.message)}, {line.id})")
+            body.emit(f"return {repr(body.rule) if body.rule else self.message(line.message)}")
+
+    def _gives_line(self, line: ln.GivesLine) -> None:
+        text = self.watched(line.value).text
+        traced = f"S.trace.gave({self.module.constant(line.value.type)}, {text})" if self.traced else None
+        self.body.emit(f"return {traced or text}")
+
+    def _target(self, target: ex.Expression) -> Target:
+        node, keys = (target.holder, target.keys) if isinstance(target, ex.Lookup) else (target, [])
+        assert isinstance(node, ex.Reference)
+        if isinstance(node, ex.Dot):
+            type_ = node.owner.type.or_none(False)
+            owner = self.body.keep(Code(self.allowed(self.value(node.owner), type_), type_))
+            seat, code = owner.text, Code(self.part_of(owner, node), node.type)
+            if node.binding.meaning is Meaning.PART:
+                return Target(code, piece=owner)
+        else:
+            seat, code = "None" if node.binding.meaning is Meaning.GAME_STATE else "me", self.value(node)
+        at = "None"
+        if keys and (key := code.type.key):
+            at = self.body.keep(Code(self.allowed(self.value(keys[0]), key), key)).text
+            code = Code(f"{code.text}[{at}]", code.type.inner)
+        return Target(code, f"{seat}, {str(node.name)!r}, {at}")
+
+    def _change(self, target: Target, new: str) -> None:
+        body, (code, where, piece) = self.body, target
+        if self.traced:
+            body.emit(f"old = S.trace.copy({piece.text})" if piece else f"old = {code.text}")
+        body.emit(f"{code.text} = {new}")
+        if self.traced and piece:
+            body.emit(f"S.trace.altered({self.module.constant(piece.type)}, {piece.text}, old)")
+        elif self.traced:
+            body.emit(f"S.trace.changed({where}, old, {code.text})")
+
+    def _set_line(self, line: ln.SetLine) -> None:
+        target = self._target(line.target)
+        self._change(target, self.new_value(line.value, target.code.type, target.code.text))
+
+    def _add_line(self, line: ln.ChangeLine) -> None:
+        target, given, taking = (
+            self._target(line.target),
+            self.value(line.value),
+            isinstance(line, ln.TakeLine),
+        )
+        held = target.code
+        if held.type.name == NUMBER.name:
+            low, high = held.type.bounds or (-limits.NUMBER, limits.NUMBER)
+            new = f"bounded({held.text} {'-' if taking else '+'} {given.text}, {low}, {high})"
+        elif taking:
+            new = self.less(held, self.as_list(given))
+        else:
+            added = self.allowed(given := self.as_list(given), held.type)
+            if self.ruleset.is_changeable(held.type):
+                added = f"snapshot({self.paid(given)})"
+            elif self.is_bulky(held.type):
+                added = self.paid(given)
+            new = self.scanned(Code(f"join({held.text}, {added})", held.type)).text
+        self._change(target, new)
+
+    _take_line = _add_line
+
+    def _do_line(self, line: ln.DoLine) -> None:
+        action = self.tree.routines[routine_name(line.action.binding.node)]
+        depth = "depth + 1" if "depth" in self.body.parameters else "1"
+        given = self.arguments(line.action.arguments, action.types)
+        self.body.emit(f"{action.name}({', '.join(['S', 'me', depth, *given])})")
+
+    def _ask_line(self, line: ln.AskLine) -> None:
+        seat, choices = self.allowed(self.value(line.player), PLAYER), ""
+        for choice in line.choices:
+            move = self.ruleset.moves[choice.name]
+            given = zip(self.arguments(choice.arguments, move.about), move.about, strict=True)
+            about = "".join(f"{self.paid(Code(text, type_))}, " for text, type_ in given)
+            choices += f"({move.name!r}, ({about})), "
+        self.body.emit(f"S.ask({seat}, ({choices}))")
+
+    def _warn_line(self, line: ln.WarnLine) -> None:
+        self.body.emit(f"S.warn({self.body.rule!r}, {self.message(line.message)})")
+
+    def _drop_out_line(self, line: ln.DropOutLine) -> None:
+        self.body.emit("S.drop_out(me)")
+
+    def _end_line(self, line: ln.EndLine) -> None:
+        self.body.emit(f"raise GameOver({self.body.rule!r})")
+
+    def _score_line(self, line: ln.ScoreLine) -> None:
+        points = self.body.keep(Code(self.allowed(self.value(line.points), NUMBER), NUMBER))
+        self.body.emit(f"out.append(({self.body.rule!r}, {self.message(line.label)}, {points.text}))")
+
+    def _draw_line(self, line: ln.DrawLine) -> None:
+        if isinstance(line.subject, ex.Quoted):
+            parts = [f"'subject': (None, {self.message(line.subject)})"]
+        else:
+            subject = self.value(line.subject)
+            parts = [f"'subject': ({self.module.constant(subject.type)}, {self.paid(subject)})"]
+        for look in line.looks:
+            text = self._label(look.value) if look.name in looks.LABELS else self.value(look.value).text
+            parts.append(f"{str(look.name)!r}: {text}")
+        self.body.emit(f"out.append({{{', '.join(parts)}}})")
+
+    def _label(self, node: ex.Expression) -> str:
+        if isinstance(node, ex.Quoted):
+            return self.message(node)
+        return f"message('{{it}}', ('it', {self.module.constant(node.type)}, {self.paid(self.value(node))}))"

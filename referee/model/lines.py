@@ -1,0 +1,432 @@
+"""The nodes that are whole lines, and their own parts. grammar/rules.lark shows how each is written."""
+
+from collections.abc import Iterator
+from dataclasses import field
+from typing import ClassVar
+
+from referee.model.expressions import Expression, Parameter, Quoted, Walk, WrittenType
+from referee.model.nodes import UNBOUND, Binding, N, Node
+from referee.model.ruleset import Topic
+from referee.model.spans import Word
+
+
+class Line(Node):
+    """`body` is the lines indented under this one. Only a declaration has a `topic`."""
+
+    topic: ClassVar[Topic | None] = None
+    body: list["Line"] = field(default_factory=list, kw_only=True)
+
+    def lines(self) -> Iterator["Line"]:
+        """This line and all under it."""
+        yield self
+        for line in self.body:
+            yield from line.lines()
+
+    def under(self, form: type[N]) -> list[N]:
+        """The lines of one form that stand directly under this one."""
+        return [line for line in self.body if isinstance(line, form)]
+
+    @property
+    def logic(self) -> list["Line"]:
+        """The body without its notes."""
+        return [line for line in self.body if not isinstance(line, NoteLine)]
+
+    def listing(self) -> list[str]:
+        """This line and all under it, as they were written."""
+        return [self.span.written] + [f"  {text}" for line in self.body for text in line.listing()]
+
+
+class BrokenLine(Line):
+    """One that can't be parsed. Its mistake has been reported."""
+
+
+class NamedLine(Line):
+    name: Word
+
+
+# ---- Declarations
+
+
+class GameLine(Line):
+    title: Word
+    extends: list[Word]
+
+
+class FormatLine(Line):
+    number: Word
+
+
+class PlayersLine(Line):
+    topic = Topic.PLAYERS
+    fewest: Word
+    most: Word | None
+
+
+class OptionLine(NamedLine):
+    topic = Topic.OPTION
+    type: WrittenType | None
+    default: Expression
+    per_player: bool
+    sentence: Word | None
+
+
+class RulingLine(NamedLine):
+    topic = Topic.RULING
+    sentence: Word
+
+
+class ReadingLine(NamedLine):
+    sentence: Word
+
+
+class PickLine(NamedLine):
+    """`ruling name is reading`, which changes the default."""
+
+    topic = Topic.PICK
+    reading: Word
+
+
+class GridLine(Line):
+    topic = Topic.GRID
+    left: Word
+    right: Word
+    top: Word
+    bottom: Word
+    diagonals: bool
+
+
+class KindLine(NamedLine):
+    topic = Topic.KIND
+    members: list[Word]
+    columns: list[Parameter]
+
+
+class TableLine(NamedLine):
+    topic = Topic.TABLE
+    keys: list[Word]
+    type: WrittenType
+
+
+class RowValue(Node):
+    value: Expression
+    standing: Word | None
+
+
+class RowLine(Line):
+    """A row of a kind or a table. Several may be written on one line of the file."""
+
+    values: list[RowValue]
+    spelling: Word | None
+    also: list[Word]
+
+
+class PieceLine(NamedLine):
+    topic = Topic.PIECE
+
+
+class Trait(Node):
+    pass
+
+
+class Ordered(Trait):
+    pass
+
+
+class NotedFor(Trait):
+    lifetime: Word
+
+
+class LeftOut(Trait):
+    value: Expression
+
+
+class Secret(Trait):
+    unless: Expression | None
+
+
+class FieldLine(NamedLine):
+    type: WrittenType | None
+    initial: Expression | None
+    traits: list[Trait]
+
+    @property
+    def noted(self) -> bool:
+        return any(isinstance(trait, NotedFor) for trait in self.traits)
+
+
+class WrittenLine(Line):
+    forms: list[Word]
+
+
+class DefineLine(NamedLine):
+    """With no `value`, it is worked out by the first of its rules that fits."""
+
+    topic = Topic.DEFINE
+    parameters: list[Parameter]
+    value: Expression | None
+    constant: bool = field(default=False, init=False)
+
+    @property
+    def first_fit(self) -> bool:
+        return self.value is None
+
+
+class ActionLine(NamedLine):
+    topic = Topic.ACTION
+    parameters: list[Parameter]
+    first_fit: bool
+
+
+class MoveLine(NamedLine):
+    """`slots` has a node for each gap in the notation: a parameter, or else a value that is given."""
+
+    topic = Topic.MOVE
+    parameters: list[Parameter]
+    notation: Word
+    traits: list[Word]
+    slots: list[Node] = field(default_factory=list, init=False)
+
+    def children(self) -> list[Node]:
+        return [*self.parameters, *self.slots]
+
+
+class PhaseLine(NamedLine):
+    topic = Topic.PHASE
+    in_turn: bool
+    first: Expression | None
+
+
+class GameHasLine(Line):
+    topic = Topic.GAME_HAS
+
+
+class PlayerHasLine(Line):
+    topic = Topic.PLAYER_HAS
+
+
+class AtStartLine(Line):
+    pass
+
+
+class AtEndLine(Line):
+    pass
+
+
+class AfterMoveLine(Line):
+    topic = Topic.AFTER_MOVE
+
+
+class AfterRoundLine(Line):
+    topic = Topic.AFTER_ROUND
+
+
+class PositionsLine(Line):
+    topic = Topic.POSITIONS
+
+
+class ScoringLine(Line):
+    topic = Topic.SCORING
+
+
+class PictureLine(Line):
+    topic = Topic.PICTURE
+
+
+class RulePart(NamedLine):
+    """A rule where it is declared, or where it is continued."""
+
+    @property
+    def whens(self) -> list["WhenLine"]:
+        return self.under(WhenLine)
+
+    @property
+    def opening(self) -> list[Line]:
+        """The lines that decide whether the rule fits: its `when`s, and the `let`s among them."""
+        opening: list[Line] = []
+        whens = self.whens
+        for line in self.logic:
+            if not whens or not isinstance(line, WhenLine | LetLine | BrokenLine):
+                break
+            opening.append(line)
+            whens = [when for when in whens if when is not line]
+        return opening
+
+
+class RuleLine(RulePart):
+    topic = Topic.RULE
+    standing: Word | None
+    sentence: Word
+
+
+class ContinuedLine(RulePart):
+    topic = Topic.CONTINUED
+
+
+# ---- What a variant does to its base
+
+
+class ReplaceLine(Line):
+    new: Line
+
+
+class Amendment(Line):
+    """A line that finds something by its name. `what` is a word such as "rule"."""
+
+    what: Word
+    name: Word
+
+
+class DropLine(Amendment):
+    pass
+
+
+class AddToLine(Amendment):
+    pass
+
+
+class BeforeLine(Amendment):
+    pass
+
+
+class AfterLine(Amendment):
+    pass
+
+
+# ---- The lines of a rule
+
+
+class NoteLine(Line):
+    standing: Word | None
+    sentence: Word
+
+
+class WhenLine(Line):
+    condition: Expression
+
+
+class LetLine(NamedLine):
+    value: Expression
+
+
+class RequireLine(Line):
+    condition: Expression
+    message: Quoted
+
+
+class Choice(Node):
+    """A move or an action, with what it is about."""
+
+    name: Word
+    arguments: list[Expression]
+    binding: Binding = field(default=UNBOUND, init=False)
+
+
+class StepLine(Line):
+    choices: list[Choice]
+    hint: Quoted | None
+
+
+class MustLine(StepLine):
+    optional_when: Expression | None
+
+
+class MayLine(StepLine):
+    pass
+
+
+class AskLine(Line):
+    player: Expression
+    choices: list[Choice]
+
+
+class SourceLine(NamedLine):
+    """Says where a move's value comes from."""
+
+    source: Expression
+
+
+class ChooseLine(SourceLine):
+    pass
+
+
+class RevealLine(SourceLine):
+    pass
+
+
+class RandomLine(SourceLine):
+    count: Expression | None
+    repeats: bool
+
+
+class ChangeLine(Line):
+    value: Expression
+    target: Expression
+
+
+class SetLine(ChangeLine):
+    pass
+
+
+class AddLine(ChangeLine):
+    pass
+
+
+class TakeLine(ChangeLine):
+    pass
+
+
+class DoLine(Line):
+    action: Choice
+
+
+class IfLine(Line):
+    condition: Expression
+
+
+class OtherwiseLine(Line):
+    pass
+
+
+class ForLine(Line):
+    over: Walk
+
+
+class GivesLine(Line):
+    value: Expression
+
+
+class WarnLine(Line):
+    message: Quoted
+
+
+class DropOutLine(Line):
+    pass
+
+
+class EndLine(Line):
+    pass
+
+
+class ScoreLine(Line):
+    label: Quoted
+    points: Expression
+
+
+class RankBy(Node):
+    extreme: Word
+    value: Expression
+
+
+class WinLine(Line):
+    ranks: list[RankBy]
+    ties: Word
+
+
+class Look(Node):
+    name: Word
+    value: Expression
+
+
+class DrawLine(Line):
+    subject: Expression
+    looks: list[Look]

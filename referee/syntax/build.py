@@ -1,0 +1,54 @@
+"""Makes the node for each form of the grammar."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, get_origin
+
+from referee.model import expressions, lines
+from referee.model.nodes import Node
+from referee.model.spans import Span, word_at
+
+_CLASSES = {
+    form.form: form
+    for module in (expressions, lines)
+    for form in vars(module).values()
+    if isinstance(form, type) and issubclass(form, Node)
+}
+_LISTS = (
+    *("sources", "names", "parameters", "rows", "entries", "strings", "traits", "choices", "looks"),
+    *("arguments", "in_turn", "at_once"),
+)
+_MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated")
+# The parts of a node, where they aren't simply those of its form in the order written.
+_PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
+    "define_line": lambda name, parameters, value: (name, parameters, None if value is True else value),
+    "phase_line": lambda name, turns: (name, bool(turns), turns[0] if turns else None),
+    "must_line": lambda choices, optional_when, hint: (choices, hint, optional_when),
+    "random_line": lambda name, count, source, repeats: (name, source, count, repeats),
+    "set_line": lambda target, value: (value, target),
+    "dot": lambda owner, name, arguments: (name, owner, arguments),
+}
+
+
+def build(form: str, parts: list[Any], span: Span) -> Any:
+    """A node; or for a form that is only a part of one, a list, a word or True."""
+    if form in _LISTS:
+        return parts
+    if form in _MARKS:
+        return True
+    if form == "ranks":
+        return [*parts[0], parts[1]] if len(parts) > 1 else parts
+    if form == "standing":
+        return word_at(" ".join(parts), span)
+    if form == "every":
+        parts = [expressions.Walk(*parts, span=span)]
+    node: Any = _CLASSES[form]
+    given = zip(_PARTS[form](*parts) if form in _PARTS else parts, _blanks(node), strict=True)
+    return node(*(blank() if part is None else part for part, blank in given), span=span)
+
+
+@cache
+def _blanks(node: Any) -> list[Callable[[], Any]]:
+    """For each of a node's parts, what makes its value when it is left out."""
+    types = [node.__dataclass_fields__[name].type for name in node.__match_args__]
+    return [bool if type_ is bool else list if get_origin(type_) is list else type(None) for type_ in types]
