@@ -2,21 +2,14 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from referee.errors import Unreadable
 from referee.logs.read import Log, read_log
 from referee.logs.script import Overrides, read_script
-from referee.replay.outcome import Outcome, play
-from referee.words.report import Report, report, unreadable_report
-
-
-class Checked(NamedTuple):
-    """`outcome` is None, and `error` says why, where the log couldn't even be begun."""
-
-    report: Report
-    outcome: Outcome | None = None
-    error: Unreadable | None = None
+from referee.replay.outcome import play
+from referee.replay.problems import Verdict
+from referee.words.report import Checked, Report, report, unreadable_report
 
 
 def check_log(file: str, read: Callable[[], Log], overrides: Overrides) -> Checked:
@@ -31,7 +24,7 @@ def check_log(file: str, read: Callable[[], Log], overrides: Overrides) -> Check
 
 def with_help(checked: Checked, suggest: bool = False) -> Checked:
     """Fills in `report.help`. A legal log needs none, and imports nothing for it."""
-    if checked.outcome and checked.report.verdict not in ("legal", "unreadable"):
+    if checked.outcome and checked.report.verdict not in (Verdict.LEGAL, Verdict.UNREADABLE):
         from referee.repair.help import extra_help
 
         checked.report.help = extra_help(checked.outcome, suggest)

@@ -70,6 +70,10 @@ class Undetermined(RefereeError):
     """The outcome depends on a value that nobody has given."""
 
 
+class NotSaved(RefereeError):
+    """A log couldn't be changed, and is as it was."""
+
+
 def closest(word: str, choices: Iterable[str]) -> str | None:
     import difflib
 

@@ -12,15 +12,18 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting, State, Values
 from referee.errors import IllegalMove, RulesetError, Undetermined, Unreadable, UnreadableMove
 from referee.i18n import ENGLISH
-from referee.logs.script import Line
+from referee.logs.script import WrittenMove
 from referee.logs.seating import load_machine, seat
 from referee.logs.transcript import game_value, transcript
+from referee.logs.write_position import write_position
 from referee.model.ruleset import MoveKind
 from referee.model.values import Unseen, identical, is_known
 from referee.notation.read import reader
+from referee.notation.split import split_name
 from referee.notation.write import Writer
-from referee.replay.compare import write_position
-from referee.words import problems as stops
+from referee.replay import problems
+from referee.replay.problems import Problem, SeveralPlayers
+from referee.words.problems import problem_text
 
 RulesetName = str | os.PathLike[str]
 # The moves played so far, newest first, each with its round: shared between copies, so copying is free.
@@ -160,20 +163,15 @@ class Game:
         try:
             yield state, [scoring.score(state, seat) for seat in range(len(state.players))]
         except Unseen as unseen:
-            raise Undetermined(stops.undetermined(state, None, [unseen.unknown]).message) from None
+            raise self._cant_tell(unseen) from None
 
     def legal_moves(self, player: str | None = None) -> list[Move]:
         """The legal moves of everybody who is to move, or of one player. A random draw is one move."""
         state = self._state
         setting = state.setting
-        named = not setting.ruleset.phases[state.phase].in_turn and len(setting.names) > 1 or bool(state.owed)
-        moves = []
-        for seat_ in flow.movers(state) if player is None else [reader(setting).seat(player)]:
-            for offer in flow.offers(state, seat_):
-                kind = offer.kind
-                for values in judge.legal(state, seat_, offer):
-                    moves.append(Move(setting, seat_, kind, values, named))
-        return list(dict.fromkeys(moves)) if len(state.owed) > 1 else moves
+        named = bool(state.owed) or (len(setting.names) > 1 and not state.current.in_turn)
+        plays = judge.legal_moves(state, None if player is None else [reader(setting).seat(player)])
+        return [Move(setting, seat_, offer.kind, values, named) for seat_, offer, values in plays]
 
     def play(self, move: Move | str) -> Move:
         """Plays a move or its text, and gives it back with open values drawn. A refusal changes nothing."""
@@ -184,18 +182,17 @@ class Game:
         if move._setting.machine is not state.setting.machine or not (
             offer := judge.find_offer(state, seat_, move._kind, values)
         ):
-            raise self._misfit(Line(0, 0, seat_, move.text, [(move._kind, values)]))
+            raise self._misfit(WrittenMove(0, 0, seat_, move.text, [(move._kind, values)]))
         try:
             if offer.kind.sourced and not is_known(values):
                 values, draws = self._draw(state, seat_, offer, values), draws + 1
                 move = Move(move._setting, seat_, move._kind, values, move._named)
             if foul := judge.judge(state, seat_, offer, values):
-                stop = stops.foul(state, Line(0, 0, seat_, move.text, []), foul)
-                raise IllegalMove(stop.message, stop.rule)
+                raise self._illegal(problems.broken_rule(WrittenMove(0, 0, seat_, move.text, []), foul))
             flow.apply(state, seat_, offer, values)
             flow.settle(state)
         except Unseen as unseen:
-            raise Undetermined(stops.undetermined(self._state, None, [unseen.unknown]).message) from None
+            raise self._cant_tell(unseen) from None
         self._past, self._state, self._draws = (self._state.round, move, self._past), state, draws
         return move
 
@@ -207,31 +204,35 @@ class Game:
 
     def _read(self, text: str) -> Move:
         state, moves = self._state, reader(self._state.setting)
-        name, colon, rest = text.replace("：", ":").rpartition(":")
+        name, rest = split_name(moves.names, text)
         try:
-            line = Line(0, 0, moves.seat(name) if colon else None, rest.strip(), moves.move(rest.strip()))
+            seat_ = None if name is None else moves.seat(name)
+            written = WrittenMove(0, 0, seat_, rest.strip(), moves.move(rest.strip()))
         except RulesetError:
             raise
         except Unreadable as error:
             raise UnreadableMove(error.message) from None
-        found = judge.openings(state, line.seat, line.readings)
+        found = judge.openings(state, written.seat, written.readings)
         if not found:
-            raise self._misfit(line)
+            raise self._misfit(written)
         if len(found) > 1:
-            raise UnreadableMove(
-                stops.several(state, line, [seat_ for seat_, _offer, _values in found]).message
-            )
-        seat_, offer, values = found[0]
-        return Move(state.setting, seat_, offer.kind, values, bool(colon))
+            several = SeveralPlayers([play[0] for play in found], line=None, move=written)
+            raise UnreadableMove(problem_text(Writer(state.setting), several))
+        mover, offer, values = found[0]
+        return Move(state.setting, mover, offer.kind, values, name is not None)
 
-    def _misfit(self, line: Line) -> IllegalMove:
+    def _misfit(self, move: WrittenMove) -> IllegalMove:
         state = self._state
-        stop = (
-            stops.after_the_end(state, line)
-            if self.finished
-            else stops.misfit(state, line, state.phase, state.round)
-        )
-        return IllegalMove(stop.message, stop.rule)
+        if self.finished:
+            return self._illegal(problems.after_the_end(state, move))
+        return self._illegal(problems.misfit(state, move, state.phase, state.round))
+
+    def _illegal(self, problem: Problem) -> IllegalMove:
+        return IllegalMove(problem_text(Writer(self._state.setting), problem), problem.rule)
+
+    def _cant_tell(self, unseen: Unseen) -> Undetermined:
+        problem = problems.values_missing(self._state, None, [unseen.unknown])
+        return Undetermined(problem_text(Writer(self._state.setting), problem))
 
     @property
     def moves(self) -> list[Move]:

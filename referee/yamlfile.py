@@ -31,6 +31,15 @@ class Keys(dict[Text, Any]):
 Located = Text | Items | Keys
 
 
+def move_down(value: Located, lines: int) -> None:
+    """For a value that was read with so many lines above it left out."""
+    value.line += lines
+    for inner in (
+        () if isinstance(value, Text) else [*value, *value.values()] if isinstance(value, Keys) else value
+    ):
+        move_down(inner, lines)
+
+
 def decode(data: bytes, file: str) -> str:
     """The text of a file, with `\\n` for every line's end."""
     try:
@@ -49,14 +58,18 @@ def decode(data: bytes, file: str) -> str:
 
 
 class Document:
-    """A YAML file's `root` value. It is built from the parser's events, within the limits."""
+    """A YAML file's `root` value. It is built from the parser's events, within the limits.
+
+    `size` counts its values.
+    """
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
         self.lines = text.split("\n")
+        self.semicolons = text.count(";") + text.count("；")
         self.root: Located | None = None
-        self._anchors: dict[str, tuple[Located, int]] = {}
-        self._values = self._aliases = 0
+        self.anchors: dict[str, tuple[Located, int]] = {}
+        self.size = self._aliases = 0
         loader = _Loader(text)
         self._next = loader.get_event
         try:
@@ -90,8 +103,8 @@ class Document:
                 self.root = value if value != "" else self.root
 
     def _value(self, event: Any, depth: int) -> Located:
-        kind, mark, before = type(event), event.start_mark, self._values
-        self._values += 1
+        kind, mark, before = type(event), event.start_mark, self.size
+        self.size += 1
         value: Located
         if kind is yaml.ScalarEvent:
             value = Text(event.value)
@@ -109,7 +122,7 @@ class Document:
                 value.append(self._value(inner, depth + 1))
         else:
             value = self._keys(depth)
-        if self._values > limits.YAML_VALUES:
+        if self.size > limits.YAML_VALUES:
             raise self._fail(
                 _("the file holds more than the limit of {limit:,} values").format(limit=limits.YAML_VALUES),
                 mark,
@@ -118,7 +131,7 @@ class Document:
         if kind is yaml.ScalarEvent and event.tag:
             raise self._fail(_("YAML reads a word that begins with '!' as a tag; put it in quotes"), mark)
         if event.anchor:
-            self._anchors[event.anchor] = value, self._values - before
+            self.anchors[event.anchor] = value, self.size - before
         return value
 
     def _keys(self, depth: int) -> Keys:
@@ -140,14 +153,14 @@ class Document:
         return keys
 
     def _alias(self, event: Any) -> Located:
-        if event.anchor not in self._anchors:
+        if event.anchor not in self.anchors:
             raise self._fail(
                 _("YAML reads a word that begins with '*' as an alias; put it in quotes"), event.start_mark
             )
-        value, size = self._anchors[event.anchor]
+        value, size = self.anchors[event.anchor]
         self._aliases += 1
-        self._values += size
-        if self._aliases > limits.ALIASES or self._values > limits.YAML_VALUES:
+        self.size += size
+        if self._aliases > limits.ALIASES or self.size > limits.YAML_VALUES:
             message = _(
                 "aliases go past the limit of {aliases}, or of {values:,} values; write the values out"
             )

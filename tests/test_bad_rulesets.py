@@ -74,9 +74,9 @@ def test_what_is_found_in_play_has_a_log_that_reproduces_it(path):
     ((_level, fault, log),) = findings(path)
     outcome = play(read_script(parse_log(log.encode(), "game.yaml")))
     state = outcome.state
-    if outcome.stop:
+    if outcome.problem:
         assert outcome.verdict == "unreadable"
-        assert fault.message in outcome.stop.message
+        assert fault.message in outcome.problem.message
         return
     assert path.stem not in ("fails-as-a-round-begins", "nobody-moves"), "check must show these by itself"
     flow.settle(state)

@@ -62,7 +62,7 @@ def report_on(data):
 
 def stopped_at(data, care=Care.FAST):
     outcome = play(read_script(parse_log(data, "game")), care, run_on=False)
-    assert outcome.verdict == "legal", outcome.stop
+    assert outcome.verdict == "legal", outcome.problem
     return write_position(outcome.state)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from referee.authoring.casebook import Case, compare
 from referee.loading.files import locate
 from referee.model.ruleset import Topic
+from referee.replay.events import Moved
 from referee.replay.outcome import Outcome, play
 from referee.words.report import report
 
@@ -76,8 +77,8 @@ class Coverage:
         firings = [firing for event in outcome.replay.history for firing in event.firings]
         for name in {firing.rule for firing in firings if firing.fits} | _cited(outcome):
             rules[name].fired.add(name)
-        if outcome.stop and outcome.stop.rule:
-            rules[outcome.stop.rule].broken.add(outcome.stop.rule)
+        if outcome.problem and outcome.problem.rule:
+            rules[outcome.problem.rule].broken.add(outcome.problem.rule)
         for name, covered in rulings.items():
             reading = (name, outcome.script.setting.rulings[name])
             if reading not in covered.used and _hangs_on(case, outcome, name):
@@ -89,7 +90,7 @@ class Coverage:
 
 def _cited(outcome: Outcome) -> set[str]:
     """Rules that leave no firing: those that call for a move, pass a position or pick the winner."""
-    rules = {event.rule for event in outcome.replay.history if event.what == "move" and event.rule}
+    rules = {event.rule for event in outcome.replay.history if isinstance(event, Moved) and event.rule}
     ruleset = outcome.script.setting.ruleset
     if outcome.script.position and outcome.begun:
         rules |= {name for name, rule in ruleset.rules.items() if rule.home.topic is Topic.POSITIONS}

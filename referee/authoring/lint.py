@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from referee.authoring.playtest import Finding, playtest
+from referee.authoring.playtest import Finding, Level, playtest
 from referee.authoring.samples import player_names, sample_moves
 from referee.checker.reach import open_together, unreachable
 from referee.engine.machine import Machine
@@ -26,7 +26,7 @@ class Linted(NamedTuple):
     games: int = 0
     finished: int = 0
 
-    def count_of(self, level: str) -> int:
+    def count_of(self, level: Level) -> int:
         return sum(finding.level == level for finding in self.findings)
 
 
@@ -36,7 +36,7 @@ def lint(name: str) -> Linted:
         machine = load_machine([name])
     except Unreadable as error:
         mistakes = error.faults if isinstance(error, RulesetError) else [Mistake(error.message, error.place)]
-        return Linted([Finding("error", mistake) for mistake in mistakes])
+        return Linted([Finding(Level.ERROR, mistake) for mistake in mistakes])
     ruleset = machine.ruleset
     dead = unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
@@ -44,11 +44,12 @@ def lint(name: str) -> Linted:
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _shared_notations(machine)
     findings = [
-        Finding("warning", mistake) for mistake in sorted(warnings, key=lambda mistake: mistake.place or ())
+        Finding(Level.WARNING, mistake)
+        for mistake in sorted(warnings, key=lambda mistake: mistake.place or ())
     ]
     if not ruleset.endings:
         message = _("this game never ends: no rule has the line 'end the game'")
-        findings.append(Finding("error", Mistake(message, ruleset.tree.headers[-1].place)))
+        findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
     played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
     return Linted(findings + played.findings, played.games, played.finished)
 

@@ -1,8 +1,9 @@
 """A few seeded random games, to find what goes wrong only in play."""
 
+from enum import Enum, auto
 from itertools import islice
 from random import Random
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from referee import limits
 from referee.authoring.samples import player_names, sample_moves
@@ -12,14 +13,15 @@ from referee.engine.machine import Machine
 from referee.engine.picture import picture
 from referee.engine.state import Move, Setting, State, Values
 from referee.errors import Mistake, Place, RulesetError
-from referee.i18n import ENGLISH, _
+from referee.i18n import _
 from referee.logs.position import impossible
 from referee.logs.transcript import transcript
 from referee.model import expressions as ex
 from referee.model.ruleset import Ruleset
 from referee.model.values import Unseen
 from referee.notation.write import Writer
-from referee.words import problems as stops
+from referee.simulation.random_game import RandomGame
+from referee.words.owing import when_text
 
 # For each number of players: at least two games, and more while they are short.
 FEWEST_GAMES = 2
@@ -30,7 +32,21 @@ LONGEST_GAME = 3_000
 _WORK = 2 * limits.STEPS
 _LOOP_POSITIONS = 300
 
-Level = Literal["error", "warning"]
+
+class Level(Enum):
+    ERROR = auto()
+    WARNING = auto()
+
+
+class Symptom(Enum):
+    """What went wrong in a game. Each is told once for a place."""
+
+    MISTAKE = auto()
+    UNKNOWN = auto()
+    IMPOSSIBLE = auto()
+    DEAD_END = auto()
+    LOOP = auto()
+    LONG = auto()
 
 
 class Finding(NamedTuple):
@@ -49,7 +65,7 @@ class Playtest(NamedTuple):
 
 def playtest(machine: Machine, game: str) -> Playtest:
     """`game` is what a log calls the ruleset. Each problem is told once, with its shortest log."""
-    ruleset, found = machine.ruleset, dict[tuple[Place | None, str], Finding]()
+    ruleset, found = machine.ruleset, dict[tuple[Place | None, Symptom], Finding]()
     games = finished = 0
     for count in range(ruleset.players[0], ruleset.players[1] + 1):
         moves = work = ended = 0
@@ -64,10 +80,12 @@ def playtest(machine: Machine, game: str) -> Playtest:
                 if len(finding.log or "") < len(old.log or ""):
                     found[finding.mistake.place, what] = finding
             games, ended = games + 1, ended + trial.finished
-            moves, work = moves + len(trial.played), work + trial.work
+            moves, work = moves + len(trial.made), work + trial.work
         finished += ended
     # Random players may dawdle in a game that is known to end.
-    findings = [finding for (_place, what), finding in found.items() if what != "long" or not finished]
+    findings = [
+        finding for (_place, what), finding in found.items() if what is not Symptom.LONG or not finished
+    ]
     return Playtest(findings, games, finished)
 
 
@@ -78,7 +96,7 @@ def example_moves(machine: Machine) -> dict[str, str]:
     trial = _Trial(machine, ruleset.name, count, {}, Random(0))
     trial.run(ENOUGH_MOVES)
     writer = Writer(Setting(machine, trial.names))
-    found = {kind.name: [values] for _round, (_seat, kind, values) in reversed(trial.played)}
+    found = {kind.name: [values] for _round, (_seat, kind, values) in reversed(trial.made)}
     return {
         name: writer.move(kind, values)
         for name, kind in ruleset.moves.items()
@@ -97,160 +115,154 @@ def _rulings(ruleset: Ruleset, number: int, random: Random) -> dict[str, str]:
 
 
 class _Trial:
-    """One game. It plays on the engine itself, since the log must also hold the move or draw that failed."""
+    """One game, in which each kind of move is as likely as any other, so that rare ones are tried too."""
 
-    def __init__(self, machine: Machine, game: str, count: int, rulings: dict[str, str], random: Random):
+    def __init__(self, machine: Machine, name: str, count: int, rulings: dict[str, str], random: Random):
         self.machine, self.ruleset, self.random = machine, machine.ruleset, random
-        self.game, self.names, self.rulings = game, player_names(count), rulings
-        self.played: list[tuple[int, Move]] = []
-        self.findings: dict[str, Finding] = {}
+        self.names, self.rulings = player_names(count), rulings
+        self.header = {"game": name, "players": self.names, "rulings": rulings}
+        self.findings: dict[Symptom, Finding] = {}
         self.finished = False
-        self.work = 0
-        self.state: State
+        self.game: RandomGame | None = None
+
+    @property
+    def made(self) -> list[tuple[int, Move]]:
+        return self.game.made if self.game else []
+
+    @property
+    def work(self) -> int:
+        return self.game.work if self.game else 0
 
     def run(self, longest: int = LONGEST_GAME) -> None:
         try:
-            self.state = State.new(Setting(self.machine, self.names, None, self.rulings))
-            self._play(longest)
+            self.game = RandomGame(Setting(self.machine, self.names, None, self.rulings), self.random)
+            self._play(self.game, longest)
         except RulesetError as error:
-            self._note("mistake", "error", error.faults[0])
+            if self.game:
+                _add_failing_move(self.game)
+            self._note(Symptom.MISTAKE, Level.ERROR, error.faults[0])
         except Unseen:
+            # Setting the table blames the ruleset for an unknown value, so play has begun.
+            assert self.game
+            if self.game.trying:
+                _add_failing_move(self.game)
             message = _("a random game can't go on: {when}, a rule needs a value that is unknown")
-            when = stops.when(self.state) if hasattr(self, "state") else _("at the start")
-            self._note("unknown", "warning", Mistake(message.format(when=when), None))
+            when = when_text(Writer(self.game.setting), self.game.state)
+            self._note(Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
 
-    def _play(self, longest: int) -> None:
-        state, looked_at = self.state, -1
-        first_seen: dict[str, int] = {}
-        self._settle()
-        while state.ended is None:
+    def _play(self, game: RandomGame, longest: int) -> None:
+        looked_at, first_seen = -1, dict[str, int]()
+        for state in game.decisions():
             if state.round != looked_at:
                 looked_at = state.round
-                self._look()
+                self._look(state)
             # A dawdling game can build up a great deal of state, so only its first part is remembered.
-            if len(self.played) < ENOUGH_MOVES:
-                first_seen.setdefault(_key(state), len(self.played))
-            if len(self.played) >= longest or self.work > _WORK:
-                return self._endless(first_seen)
-            if not self._step():
-                return self._dead_end()
-            state.remarks = []
-            self._settle()
-        scoring.result(state, self._look())
+            if len(game.made) < ENOUGH_MOVES:
+                first_seen.setdefault(_key(state), len(game.made))
+            if len(game.made) >= longest or game.work > _WORK:
+                return self._endless(state, first_seen)
+            if not self._move(game):
+                return self._dead_end(state)
+        scoring.result(game.state, self._look(game.state))
         self.finished = True
         return None
 
-    def _settle(self) -> None:
-        state, last = self.state, self.played[-1][0] if self.played else 0
-        try:
-            flow.settle(state)
-        except RulesetError:
-            # `check` begins a round only for a move in it, so the log gets one, which is never reached.
-            if state.round > last or not self.played:
-                made_up = (
-                    Move(0, kind, values)
-                    for kind in self.ruleset.moves.values()
-                    for values in sample_moves(state.setting, kind)
-                )
-                self.played += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
-            raise
-        self._charge()
-
-    def _charge(self) -> None:
-        self.work += limits.STEPS - self.state.fuel + 100
-        self.state.fuel = limits.STEPS
-
-    def _look(self) -> list[scoring.Score | None]:
+    def _look(self, state: State) -> list[scoring.Score | None]:
         """Does what `show` and `check` would do with the table."""
-        state = self.state
         picture(state)
         if (firing := impossible(state)) and firing.broke:
             message = _("play reaches a position that the rule '{name}' says can't exist: {cause}").format(
                 name=firing.rule, cause=Writer(state.setting).message(firing.broke)
             )
-            self._note("position", "warning", Mistake(message, self.ruleset.rules[firing.rule].place))
+            self._note(
+                Symptom.IMPOSSIBLE, Level.WARNING, Mistake(message, self.ruleset.rules[firing.rule].place)
+            )
         return [scoring.score(state, seat) for seat in range(len(state.players))]
 
-    def _step(self) -> bool:
+    def _move(self, game: RandomGame) -> bool:
         """Makes a random move, if anybody can."""
-        state, random = self.state, self.random
+        state, random = game.state, self.random
         offers = [(seat, offer) for seat in flow.movers(state) for offer in flow.offers(state, seat)]
         for seat, offer in random.sample(offers, len(offers)):
-            legal = self._legal(seat, offer)
-            self._charge()
-            for values in random.sample(legal, len(legal)):
-                if judge.is_open(offer.kind, values):
-                    values = judge.draw(state, seat, offer, values, random)
-                self.played.append((state.round, Move(seat, offer.kind, values)))
-                if judge.judge(state, seat, offer, values) is None:
-                    flow.apply(state, seat, offer, values)
-                    self._charge()
-                    return True
-                self.played.pop()
+            legal = _legal(game, seat, offer)
+            game.count_work()
+            if any(game.make(seat, offer, values) is None for values in random.sample(legal, len(legal))):
+                return True
         for seat, offer in offers:
             if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
                 flow.skip(state, seat)
-                self.work += 10_000
+                game.work += 10_000
                 return True
         return False
 
-    def _legal(self, seat: int, offer: Offer) -> list[Values]:
-        candidates = judge.candidates(self.state, seat, offer)
-        try:
-            return judge.legal(self.state, seat, offer, candidates)
-        except RulesetError:
-            # The log ends with the very move that can't be judged.
-            for values in candidates:
-                self.played.append((self.state.round, Move(seat, offer.kind, values)))
-                judge.legal(self.state, seat, offer, [values])
-                self.played.pop()
-            raise
-
-    def _dead_end(self) -> None:
-        state = self.state
+    def _dead_end(self, state: State) -> None:
         seat = flow.movers(state)[0]
         offers = flow.offers(state, seat)
         message = _(
             "a dead end: {when}, {player} must move but has no legal move ({moves}); "
             "end the game before this, or let the player pass with 'may'"
         ).format(
-            when=stops.when(state),
+            when=when_text(Writer(state.setting), state),
             player=self.names[seat],
             moves=" | ".join(Writer(state.setting).notation(offer.kind) for offer in offers),
         )
         self._note(
-            "dead end", "error", Mistake(message, offers[0].kind.place if offers[0].ask else self._phase())
+            Symptom.DEAD_END,
+            Level.ERROR,
+            Mistake(message, offers[0].kind.place if offers[0].ask else state.current.place),
         )
 
-    def _endless(self, first_seen: dict[str, int]) -> None:
-        if loop := _closed_loop(self.state):
-            entry = min((first_seen[key] for key in loop if key in first_seen), default=len(self.played))
-            del self.played[entry:]
+    def _endless(self, state: State, first_seen: dict[str, int]) -> None:
+        if loop := _closed_loop(state):
+            entry = min((first_seen[key] for key in loop if key in first_seen), default=len(self.made))
+            del self.made[entry:]
             message = _(
                 "a loop: after this log the same positions come round again whatever is played, "
                 "and the game never ends"
             )
-            self._note("loop", "error", Mistake(message, self._phase(self.ruleset.first_phase)))
+            self._note(
+                Symptom.LOOP,
+                Level.ERROR,
+                Mistake(message, self.ruleset.phases[self.ruleset.first_phase].place),
+            )
         else:
             message = _(
                 "no random game came to an end, even after {count:,} moves; check that {rules} can apply"
             )
-            words = message.format(count=len(self.played), rules=", ".join(self.ruleset.endings))
+            words = message.format(count=len(self.made), rules=", ".join(self.ruleset.endings))
             if self.ruleset.endings:
-                self.findings["long"] = Finding(
-                    "warning", Mistake(words, self.ruleset.rules[self.ruleset.endings[0]].place)
+                self.findings[Symptom.LONG] = Finding(
+                    Level.WARNING, Mistake(words, self.ruleset.rules[self.ruleset.endings[0]].place)
                 )
 
-    def _phase(self, index: int | None = None) -> Place:
-        return self.ruleset.phases[self.state.phase if index is None else index].place
-
-    def _note(self, what: str, level: Level, mistake: Mistake) -> None:
-        moves = (
-            (round_, self.names[seat], Writer(self.state.setting, ENGLISH).move(kind, values))
-            for round_, (seat, kind, values) in self.played
-        )
-        log = transcript({"game": self.game, "players": self.names, "rulings": self.rulings}, moves)
+    def _note(self, what: Symptom, level: Level, mistake: Mistake) -> None:
+        log = self.game.log(self.header) if self.game else transcript(self.header, ())
         self.findings.setdefault(what, Finding(level, mistake, log))
+
+
+def _legal(game: RandomGame, seat: int, offer: Offer) -> list[Values]:
+    candidates = judge.candidates(game.state, seat, offer)
+    try:
+        return judge.legal(game.state, seat, offer, candidates)
+    except RulesetError:
+        # The log is to end with the very move that can't be judged.
+        for values in candidates:
+            game.trying = Move(seat, offer.kind, values)
+            judge.legal(game.state, seat, offer, [values])
+        game.trying = None
+        raise
+
+
+def _add_failing_move(game: RandomGame) -> None:
+    """Ends the game's log with a move that leads `check` to the mistake."""
+    state, last = game.state, game.made[-1][0] if game.made else 0
+    if game.trying:
+        game.made.append((state.round, game.trying))
+    elif game.settling and (state.round > last or not game.made):
+        # `check` begins a round only for a move in it, so the log gets one, which is never reached.
+        kinds = game.setting.ruleset.moves.values()
+        made_up = (Move(0, kind, values) for kind in kinds for values in sample_moves(game.setting, kind))
+        game.made += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
 
 
 def _key(state: State) -> str:
@@ -266,23 +278,19 @@ def _closed_loop(state: State) -> set[str] | None:
     seen, waiting = {_key(state)}, [state]
     while waiting:
         state = waiting.pop()
-        for seat in flow.movers(state):
-            for offer in flow.offers(state, seat):
-                for values in judge.legal(state, seat, offer):
-                    if judge.is_open(offer.kind, values) or (offer.step and offer.step.optional):
-                        return None
-                    try:
-                        flow.apply(
-                            after := state.copy(), seat, _same_offer(state, after, seat, offer), values
-                        )
-                        flow.settle(after)
-                    except RulesetError:
-                        return None
-                    if after.ended is not None or len(seen) > _LOOP_POSITIONS:
-                        return None
-                    if (key := _key(after)) not in seen:
-                        seen.add(key)
-                        waiting.append(after)
+        for seat, offer, values in judge.legal_moves(state):
+            if judge.is_open(offer.kind, values) or (offer.step and offer.step.optional):
+                return None
+            try:
+                flow.apply(after := state.copy(), seat, _same_offer(state, after, seat, offer), values)
+                flow.settle(after)
+            except RulesetError:
+                return None
+            if after.ended is not None or len(seen) > _LOOP_POSITIONS:
+                return None
+            if (key := _key(after)) not in seen:
+                seen.add(key)
+                waiting.append(after)
     return seen
 
 

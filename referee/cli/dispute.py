@@ -4,6 +4,7 @@ import click
 
 from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
 from referee.logs.script import Overrides
+from referee.replay.problems import Verdict
 from referee.words.report import EXIT_CODES
 
 
@@ -27,7 +28,7 @@ def command(log: str, as_json: bool, overrides: Overrides) -> None:
     from referee.words.verdict import verdict_lines
 
     checked = check_log(log, partial(open_log, log), overrides)
-    if checked.outcome is None or checked.report.verdict == "unreadable":
+    if checked.outcome is None or checked.report.verdict == Verdict.UNREADABLE:
         say_json(unreadable_data(checked.report)) if as_json else say(verdict_lines(checked))
     else:
         found = dispute(checked.outcome.script)

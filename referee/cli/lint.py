@@ -17,11 +17,12 @@ def command(rulesets: tuple[str, ...]) -> None:
       referee lint my-game.rules
     """
     from referee.authoring.lint import lint
+    from referee.authoring.playtest import Level
     from referee.views.lint import lint_lines
 
     errors = 0
     for name in rulesets:
         linted = lint(name)
         say(lint_lines(name, linted))
-        errors += linted.count_of("error")
+        errors += linted.count_of(Level.ERROR)
     raise SystemExit(2 if errors else 0)

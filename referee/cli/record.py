@@ -22,10 +22,10 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
     Example:
       referee record game.yaml --game tic-tac-toe --players Ann,Bo
     """
+    from referee.errors import NotSaved
     from referee.recording.dialogue import Dialogue
     from referee.recording.keyboard import Pipe, keyboard
     from referee.recording.start import open_recorder
-    from referee.recording.storage import NotSaved
 
     if log == "-":
         raise Unreadable(_("record needs the name of a file to write"))
@@ -36,5 +36,5 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
         raise Unreadable(error.message) from None
     dialogue.open()
     source.converse(dialogue)
-    if isinstance(source, Pipe) and (dialogue.refusals or dialogue.sheet.stop):
+    if isinstance(source, Pipe) and (dialogue.refusals or dialogue.status["problem"]):
         raise SystemExit(1)

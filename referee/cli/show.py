@@ -43,7 +43,9 @@ def command(
     from referee.explain.moments import at_round, up_to
     from referee.explain.questions import read_player
     from referee.logs.script import read_script
+    from referee.replay.driver import Ending
     from referee.replay.outcome import play
+    from referee.words.problems import must_have_begun
     from referee.words.report import EXIT_CODES, unreadable_report
 
     if line is not None and round_ is not None:
@@ -53,9 +55,12 @@ def command(
     try:
         script = read_script(open_log(log), overrides)
         seat = read_player(script.setting, player)
-        outcome = play(up_to(script, line), run_on=False) if round_ is None else at_round(script, round_)
-        if outcome.stop and not outcome.begun:
-            raise outcome.stop.error or Unreadable(outcome.stop.message, outcome.stop.place)
+        outcome = (
+            play(up_to(script, line), ending=Ending.NEXT_DECISION)
+            if round_ is None
+            else at_round(script, round_)
+        )
+        must_have_begun(outcome.replay, outcome.problem)
         if as_json:
             say_json(_data(outcome, seat))
         elif as_yaml:
@@ -75,30 +80,31 @@ _KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", 
 
 
 def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
+    from referee.engine import judge
     from referee.explain.moments import deciding
-    from referee.explain.moves import legal_moves
     from referee.i18n import ENGLISH
     from referee.notation.write import Writer
     from referee.words.report import report
 
     writer, state, moves = Writer(outcome.script.setting, ENGLISH), deciding(outcome), dict[str, list[str]]()
-    for move in legal_moves(state, None if seat is None else [seat]) if state else ():
-        moves.setdefault(writer.setting.names[move.seat], []).append(writer.move(move.kind, move.values))
+    for mover, offer, values in judge.legal_moves(state, None if seat is None else [seat]) if state else ():
+        moves.setdefault(writer.setting.names[mover], []).append(writer.move(offer.kind, values))
     data = report(outcome).as_dict()
     return {key: data[key] for key in _KEYS} | {"legal_moves": moves}
 
 
 def _print_position(outcome: "Outcome") -> None:
     """Anything but the position goes to standard error, so that the output can be added to a file."""
-    from referee.i18n import _
+    from referee.notation.write import Writer
     from referee.views.show import waiting_note
+    from referee.words.problems import problem_line
     from referee.words.report import report
     from referee.yamlfile import dump
 
     found = report(outcome)
     say(dump({"position": found.position}))
-    if stop := outcome.stop:
-        warn(f"{found.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}: {stop.message}")
+    if outcome.problem:
+        warn(problem_line(Writer(outcome.script.setting), outcome.problem, found.file))
     if note := waiting_note(found):
         warn(note)
 

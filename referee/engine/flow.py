@@ -1,6 +1,6 @@
 """The phase interpreter: who is to move, and all that happens between moves."""
 
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from referee.engine.machine import BUGS, blame
@@ -15,9 +15,9 @@ from referee.model.runtime import GameOver
 class Work(Enum):
     """What the engine does by itself between two moves."""
 
-    BEGIN = "begin"
-    END = "end"
-    FIND_MOVERS = "sort out"
+    BEGIN = auto()
+    END = auto()
+    FIND_MOVERS = auto()
 
 
 # Looking a member up is slow, and these are needed at every step.

@@ -1,6 +1,7 @@
 """The one judge: whether a move is legal, which moves are, and what a random draw may be."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import product
 from math import prod
 from random import Random
@@ -17,6 +18,9 @@ from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Slo
 from referee.model.runtime import RuleBug, equal, known, without
 from referee.model.types import NUMBER, PLAYER, list_of
 from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known, with_none
+
+# A player's seat, the offer that they answer, and the move's values.
+Play = tuple[int, Offer, Values]
 
 _DRAW_TRIES = 2_000
 _STEPS_A_CANDIDATE = 5_000
@@ -45,9 +49,7 @@ def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer
     return None
 
 
-def openings(
-    state: State, seat: int | None, readings: list[tuple[MoveKind, Values]]
-) -> list[tuple[int, Offer, Values]]:
+def openings(state: State, seat: int | None, readings: list[tuple[MoveKind, Values]]) -> list[Play]:
     """For the player, or for each who is to move, the first reading of a text that is open to them."""
     found = []
     for mover in movers(state) if seat is None else (seat,):
@@ -225,6 +227,28 @@ def legal(
     del state.remarks[remarks:]
     state.fuel = min(state.fuel, STEPS)
     return found
+
+
+def legal_moves(state: State, seats: Iterable[int] | None = None) -> list[Play]:
+    """Every legal move of the players, or of all who are to move. A random draw is one move, with its values open."""
+    found = [
+        (seat, offer, values)
+        for seat in (movers(state) if seats is None else seats)
+        for offer in offers(state, seat)
+        for values in legal(state, seat, offer)
+    ]
+    return [play for play in found if is_as_read(state, *play)] if state.owed else found
+
+
+def is_as_read(state: State, seat: int, offer: Offer, values: Values) -> bool:
+    """Where one text answers two things owed, a log means the first, so only that one is a move."""
+    if (
+        not offer.ask
+        or sum(name == offer.kind.name for ask in state.owed for name, _about in ask.choices) < 2
+    ):
+        return True
+    first = find_offer(state, seat, offer.kind, values)
+    return first is not None and first.ask is offer.ask and first.about is offer.about
 
 
 def is_open(kind: MoveKind, values: Values) -> bool:

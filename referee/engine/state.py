@@ -191,8 +191,9 @@ class State:
             if self.setting.ruleset.is_changeable(field.type):
                 yield from pieces_in(holder[field.index], field)
 
-    def watch(self, trace: Trace) -> None:
-        self.trace, self.code = trace, self.setting.machine.traced
+    def watch(self, trace: Trace | None) -> None:
+        machine = self.setting.machine
+        self.trace, self.code = trace, machine.traced if trace else machine.fast
 
     @property
     def current(self) -> Phase:

@@ -6,7 +6,7 @@ from typing import Any
 
 from referee.explain.parting import Parting, parting
 from referee.logs.script import Script
-from referee.replay.compare import write_position
+from referee.logs.write_position import sorted_position
 from referee.replay.outcome import Outcome, play
 
 
@@ -28,7 +28,7 @@ class Reading:
     def winners(self) -> list[str]:
         """Nobody is named where the log can't be followed to its end."""
         names = self.outcome.script.setting.names
-        return [] if self.outcome.stop else [names[seat] for seat in self.outcome.result.winners]
+        return [] if self.outcome.problem else [names[seat] for seat in self.outcome.result.winners]
 
     @cached_property
     def parting(self) -> Parting | None:
@@ -36,7 +36,9 @@ class Reading:
         found = None if self.in_force else parting(self.played.script, self.outcome.script, self.ruling)
         if found and found.line:
             # A line that had run ahead can fail by a step that a later line set off.
-            lines = [one.stop.line for one in (self.played, self.outcome) if one.stop and one.stop.line]
+            lines = [
+                one.problem.line for one in (self.played, self.outcome) if one.problem and one.problem.line
+            ]
             return found._replace(line=min([found.line, *lines]))
         return found
 
@@ -70,20 +72,8 @@ def dispute(script: Script) -> Dispute:
 
 def _ending(outcome: Outcome) -> dict[str, Any]:
     return {
-        "verdict": (outcome.verdict, outcome.stop.line if outcome.stop else None),
+        "verdict": (outcome.verdict, outcome.problem.line if outcome.problem else None),
         "winners": outcome.result.winners,
         "scores": [score.total if score else None for score in outcome.scores],
-        "position": _position(outcome) if outcome.begun else None,
+        "position": sorted_position(outcome.state) if outcome.begun else None,
     }
-
-
-def _position(outcome: Outcome) -> dict[str, Any]:
-    """Two lists with the same things in them are the same, unless the ruleset orders them."""
-    ruleset, position = outcome.script.setting.ruleset, write_position(outcome.state)
-    owners = [(position, ruleset.game_fields)]
-    owners += [(player, ruleset.player_fields) for player in position["players"].values()]
-    for keys, fields in owners:
-        for name, field in fields.items():
-            if not field.ordered and type(keys.get(name)) is list:
-                keys[name] = sorted(keys[name], key=str)
-    return position

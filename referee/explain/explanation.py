@@ -15,17 +15,21 @@ from referee.explain.story import Scene
 from referee.i18n import _
 from referee.logs.script import Script
 from referee.model.ruleset import Topic
+from referee.notation.write import Writer
+from referee.replay.driver import Ending
 from referee.replay.outcome import Outcome, play
+from referee.replay.problems import Problem, Verdict
 from referee.replay.stepper import Care
-from referee.words.problems import Stop
+from referee.words.problems import must_have_begun, problem_text
+from referee.words.report import problem_record
 
 
 @dataclass
 class Explanation:
-    """`stop` is the log's problem, or that of the moves tried. `tried` is the line number given to those."""
+    """`problem` is the log's problem, or that of the moves tried. `tried` is the line number given to those."""
 
     outcome: Outcome
-    stop: Stop | None
+    problem: Problem | None
     scenes: list[Scene] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scores: dict[str, Any] | None = None
@@ -33,14 +37,14 @@ class Explanation:
     tried: int | None = None
 
     @property
-    def verdict(self) -> str:
-        return self.stop.verdict if self.stop else "legal"
+    def verdict(self) -> Verdict:
+        return self.problem.verdict if self.problem else Verdict.LEGAL
 
     def as_dict(self) -> dict[str, Any]:
         def line(number: int | None) -> int | None:
             return None if number == self.tried else number
 
-        script, stop, scores = self.outcome.script, self.stop, self.scores
+        script, problem, scores = self.outcome.script, self.problem, self.scores
         if scores:
             players = scores["players"].items()
             scores = scores | {
@@ -50,9 +54,8 @@ class Explanation:
             "file": script.log.file,
             "game": script.setting.ruleset.name,
             "verdict": self.verdict,
-            "problem": {"line": line(stop.line), "rule": stop.rule, "message": stop.message}
-            if stop
-            else None,
+            "problem": problem
+            and problem_record(Writer(script.setting), problem) | {"line": line(problem.line)},
             "help": self.help,
             "events": [scene.as_dict() | {"line": line(scene.line)} for scene in self.scenes],
             "score": scores,
@@ -61,8 +64,7 @@ class Explanation:
 
 
 def _begun(outcome: Outcome) -> Outcome:
-    if outcome.stop and not outcome.begun:
-        raise outcome.stop.error or Unreadable(outcome.stop.message, outcome.stop.place)
+    must_have_begun(outcome.replay, outcome.problem)
     return outcome
 
 
@@ -81,25 +83,25 @@ def explain(script: Script, question: Question) -> Explanation:
         history = tracing.of_round(script, question.round)
     else:
         history = outcome.replay.history
-    stop, first = outcome.stop, history[0].round
+    problem, first = outcome.problem, history[0].round
     if question.round is not None and not (
-        first <= question.round and (stop or question.round <= outcome.state.round)
+        first <= question.round and (problem or question.round <= outcome.state.round)
     ):
         raise no_such_round(outcome, question.round, first)
     found = answer(outcome, history, question)
-    result = Explanation(outcome, stop, found.scenes, found.notes)
+    result = Explanation(outcome, problem, found.scenes, found.notes)
     whole = question == Question(seat=question.seat)
-    if stop and stop.verdict == "illegal" and (whole or question.line == stop.line):
+    if problem and problem.verdict == Verdict.ILLEGAL and (whole or question.line == problem.line):
         result.help = foul_help(outcome)
         if question.line:
             # What led up to a foul is among its reasons.
-            own = [scene for scene in found.scenes if scene.line == stop.line]
+            own = [scene for scene in found.scenes if scene.line == problem.line]
             result.scenes = own if result.help["because"] else found.scenes
     elif question.score and question.round is not None:
         result.notes += _scores_after(outcome, question.round)
     elif not found.scenes and not found.notes:
         result.notes.append(_nothing(outcome, question))
-    if whole and outcome.finished and not stop:
+    if whole and outcome.finished and not problem:
         result.scores = explain_scores(outcome, question.seat)
     return result
 
@@ -123,38 +125,38 @@ def _nothing(outcome: Outcome, question: Question) -> str:
     line, replay = question.line, outcome.replay
     if line and not any(entry.line == line for entry in outcome.script.entries):
         return _("No entry of the log begins on line {line}.").format(line=line)
-    if not outcome.stop and any(
-        entry.line == line for entry in (*(w.line for w in replay.waiting), *replay.deferred)
-    ):
+    if not outcome.problem and any(entry.line == line for entry in replay.unchecked):
         return _("Line {line} hasn't been played yet: it waits for other players.").format(line=line)
     return _("Nothing was played in this part of the log.")
 
 
 def _explain_score(script: Script, question: Question) -> Explanation:
     """At a line, the score is that of the table which `show` draws there."""
-    outcome = _begun(play(up_to(script, question.line), Care.TRACE, run_on=question.line is None))
-    return Explanation(outcome, outcome.stop, scores=explain_scores(outcome, question.seat))
+    ending = Ending.RUN_ON if question.line is None else Ending.NEXT_DECISION
+    outcome = _begun(play(up_to(script, question.line), Care.TRACE, ending))
+    return Explanation(outcome, outcome.problem, scores=explain_scores(outcome, question.seat))
 
 
 def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> Explanation:
     tried = attempt(script, texts, line)
     outcome = _begun(tried.outcome)
-    result = Explanation(outcome, tried.stop, tried=tried.line)
-    if tried.stop is None:
+    result = Explanation(outcome, tried.problem, tried=tried.line)
+    if tried.problem is None:
         history = outcome.replay.history
         written = [at for at, event in enumerate(history) if event.move and not event.filled]
         last = max(at for at in written if history[at].line == tried.line)
-        # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
+        # What follows from the log's own lines, once they problem waiting, isn't this move's doing.
         end = next((at for at in written if at > last), len(history))
         result.scenes = answer(outcome, history[:end], Question(line=tried.line)).scenes
         start = next(index for index, scene in enumerate(result.scenes) if scene.line == tried.line)
         result.scenes = [scene for index, scene in enumerate(result.scenes) if index >= start or scene.filled]
-    elif tried.stop.verdict == "illegal":
+    elif tried.problem.verdict == Verdict.ILLEGAL:
         result.help = foul_help(outcome)
     if tried.replaces:
         text = _("The log stops at line {line} ({verdict}), so this was tried in its place.")
         result.notes.append(text.format(line=tried.replaces.line, verdict=_(tried.replaces.verdict)))
-    if tried.stop is None and outcome.stop and (line is None or (outcome.stop.line or 0) <= line):
+    if tried.problem is None and outcome.problem and (line is None or (outcome.problem.line or 0) <= line):
         text = _("After it the log is {verdict}: {message}")
-        result.notes.append(text.format(verdict=_(outcome.stop.verdict), message=outcome.stop.message))
+        message = problem_text(Writer(script.setting), outcome.problem)
+        result.notes.append(text.format(verdict=_(outcome.problem.verdict), message=message))
     return result

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+from referee.engine import judge
 from referee.engine.state import Move
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
-from referee.explain.moves import legal_moves, nearest
+from referee.explain.moves import as_moves, nearest
 from referee.explain.story import Node, Step, Teller, is_main
 from referee.explain.tracing import from_line
 from referee.explain.wording import cells_in, leaves
@@ -20,10 +21,11 @@ from referee.model.ruleset import Role
 from referee.model.tree import declarations_in, references
 from referee.model.types import PLAYER
 from referee.model.values import Fact, Unseen, identical, is_known
+from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Started
 from referee.replay.outcome import Outcome
-from referee.replay.stepper import Event
+from referee.replay.problems import Misfit, Problem, Verdict
 from referee.text import shorten
-from referee.words.problems import Stop
+from referee.words.problems import problem_text
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.
 _TRACED = 600
@@ -45,22 +47,22 @@ class Deed(NamedTuple):
 
 def foul_help(outcome: Outcome) -> dict[str, Any]:
     """For an illegal verdict. A reason's message names its own line. `more` counts the moves not listed."""
-    stop = outcome.stop
-    if stop is None or stop.verdict != "illegal":
+    problem = outcome.problem
+    if problem is None or problem.verdict != Verdict.ILLEGAL:
         return {"because": [], "legal_instead": [], "more": 0}
-    reasons = dict.fromkeys(Causes(outcome, stop).reasons())
-    instead, more = _instead(outcome, stop)
+    reasons = dict.fromkeys(Causes(outcome, problem).reasons())
+    instead, more = _instead(outcome, problem)
     because = [reason._asdict() for reason in islice(reasons, _REASONS)]
     return {"because": because, "legal_instead": instead, "more": more}
 
 
-def _instead(outcome: Outcome, stop: Stop) -> tuple[list[str], int]:
+def _instead(outcome: Outcome, problem: Problem) -> tuple[list[str], int]:
     """The player's own moves. Where they have none, those of whoever is to move, by name."""
-    state, line, teller = outcome.decision, stop.move, Teller(outcome.script.setting)
+    state, line, teller = outcome.decision, problem.move, Teller(outcome.script.setting)
     if state is None:
         return [], 0
     try:
-        moves = legal_moves(state)
+        moves = as_moves(judge.legal_moves(state))
     except (Unseen, Unreadable):
         return [], 0
     own = [move for move in moves if line and move.seat == line.seat]
@@ -77,11 +79,11 @@ def _instead(outcome: Outcome, stop: Stop) -> tuple[list[str], int]:
     return list(dict.fromkeys(texts)), len(moves) - len(texts)
 
 
-def _retrace(outcome: Outcome, stop: Stop) -> tuple[list[Event], bool]:
+def _retrace(outcome: Outcome, problem: Problem) -> tuple[list[Event], bool]:
     """The history up to the foul, and whether it goes back to the start."""
-    if outcome.replay.trace:
+    if outcome.replay.stepper.trace:
         return outcome.replay.history, True
-    earlier = [entry.line for entry in outcome.script.entries if entry.line <= (stop.line or 0)]
+    earlier = [entry.line for entry in outcome.script.entries if entry.line <= (problem.line or 0)]
     whole = len(earlier) <= _TRACED
     return from_line(outcome.script, 0 if whole else earlier[-_TRACED]), whole
 
@@ -93,23 +95,23 @@ def _parts_of_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
 
 
 class Causes(Teller):
-    def __init__(self, outcome: Outcome, stop: Stop) -> None:
+    def __init__(self, outcome: Outcome, problem: Problem) -> None:
         super().__init__(outcome.script.setting)
-        self.outcome, self.stop = outcome, stop
-        self.history, self.whole = _retrace(outcome, stop)
+        self.outcome, self.problem = outcome, problem
+        self.history, self.whole = _retrace(outcome, problem)
         self.deeds = [Deed(e, f, change) for e in self.history for f in e.firings for change in f.changes]
 
     def reasons(self) -> Iterator[Reason]:
-        stop = self.stop
-        fouls = [event for event in self.history if event.what == "foul" and event.line == stop.line]
-        if fouls and stop.move and not stop.misfit:
+        problem = self.problem
+        fouls = [event for event in self.history if isinstance(event, Fouled) and event.line == problem.line]
+        if fouls and problem.move and not isinstance(problem, Misfit):
             nodes = self.nodes(fouls[-1])
             if broken := next((node for node in nodes if node.firing.broke), None):
                 yield from self._reckoning(broken, nodes)
                 yield from self._grounds(broken.firing) or self._facts(broken.firing)
-        elif self.outcome.state.ended and stop.rule == self.outcome.state.ended:
+        elif self.outcome.state.ended and problem.rule == self.outcome.state.ended:
             yield from self._ending()
-        elif stop.move:
+        elif problem.move:
             yield from self._not_their_move()
 
     # ---- Words
@@ -138,7 +140,7 @@ class Causes(Teller):
     def _from_the_start(self, fact: str) -> list[Reason]:
         """For what no rule has changed. A `fix` may have, which leaves no change on record."""
         position = self.outcome.script.position
-        if not self.whole or any(event.what == "fix" for event in self.history):
+        if not self.whole or any(isinstance(event, Fixed) for event in self.history):
             return [Reason(None, fact)]
         if position is None:
             return [Reason(None, _("{fact}, as at set-up").format(fact=fact))]
@@ -190,7 +192,7 @@ class Causes(Teller):
         return [
             Reason(None, shorten(f"{name} = {value}", _LIST_LENGTH))
             for name, value in pairs
-            if value not in self.stop.message
+            if value not in problem_text(self, self.problem)
         ]
 
     def _grounds(self, firing: Firing) -> list[Reason]:
@@ -269,7 +271,9 @@ class Causes(Teller):
             for e in entries
             if isinstance(e, Fix) and any(v.field.name == name for v in e.position.values)
         }
-        marks = [i for i, event in enumerate(self.history) if event.what == "fix" and event.line in fixes]
+        marks = [
+            i for i, event in enumerate(self.history) if isinstance(event, Fixed) and event.line in fixes
+        ]
         later = {id(event) for event in self.history[marks[-1] if marks else 0 :]}
         return [
             at
@@ -345,16 +349,16 @@ class Causes(Teller):
             yield self._deed(end)
 
     def _not_their_move(self) -> Iterator[Reason]:
-        line = self.stop.move
+        line = self.problem.move
         assert line
-        written = [e for e in self.history if e.what in ("move", "round", "start") and not e.filled]
+        written = [e for e in self.history if isinstance(e, Moved | RoundBegun | Started) and not e.filled]
         events = [event for event in self.history if not written or event.round >= written[-1].round]
         kinds = {kind.name for kind, _values in line.readings}
         steps = [step for phase in self.ruleset.phases for step in phase.steps if kinds & set(step.moves)]
         rules = {step.rule for step in steps}
         for event in reversed(events):
             move = event.move
-            if not (move and event.what == "move" and move.seat == line.seat):
+            if not (move and isinstance(event, Moved) and move.seat == line.seat):
                 continue
             # What was filled in while looking for this line's place didn't take that place.
             if event.filled and event.line == line.line:
@@ -379,7 +383,7 @@ class Causes(Teller):
             if firing.role is Role.STEP and firing.rule in rules and firing.seat == line.seat
         ]
         if tried and not any(firing.fits for _event, firing in tried):
-            event, firing = next((pair for pair in tried if pair[1].rule == self.stop.rule), tried[0])
+            event, firing = next((pair for pair in tried if pair[1].rule == self.problem.rule), tried[0])
             nodes = self.nodes(event)
             node = next(node for node in nodes if node.firing is firing)
             yield from self._reckoning(node, nodes) or self._grounds(firing) or self._facts(firing)

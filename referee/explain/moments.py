@@ -1,26 +1,25 @@
 """A log replayed only so far: to a line, to the start of a round, or to a move that is tried there."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
 from referee import limits
 from referee.engine import flow
-from referee.engine.flow import Work
 from referee.engine.state import State
 from referee.errors import RulesetError, Unreadable
 from referee.i18n import _
-from referee.logs.script import Entry, Line, Script
+from referee.logs.script import Entry, Script, WrittenMove
 from referee.model.values import identical
 from referee.notation.read import reader
-from referee.replay.driver import Replay
+from referee.notation.split import split_moves, split_name
+from referee.replay.driver import Ending, Replay
+from referee.replay.events import Automatic, Moved, News, Reached
 from referee.replay.outcome import Outcome, conclude, play
+from referee.replay.problems import Problem, TooEarly
 from referee.replay.stepper import Care
 from referee.text import shorten
-from referee.words import problems as stops
-from referee.words.problems import Stop
 
 
 def check_line(script: Script, line: int) -> None:
@@ -43,40 +42,18 @@ def no_such_round(outcome: Outcome, round_: int, first: int) -> Unreadable:
     return Unreadable(message.format(round=round_, first=first, last=outcome.state.round))
 
 
-class _Arrived(Exception):
-    pass
-
-
-class _UntilRound(Replay):
-    goal = 0
-
-    def advance(self, work: Work) -> None:
-        super().advance(work)
-        # A copy is a look ahead, and the replay itself hasn't got there.
-        if self.goal and self.state.round == self.goal:
-            raise _Arrived
-
-    def copy(self) -> "_UntilRound":
-        twin = super().copy()
-        twin.goal = 0
-        return twin
-
-
 def at_round(script: Script, round_: int) -> Outcome:
     """The table as a round begins, or at the log's problem if that comes first."""
-    replay, begun, first = _UntilRound(script.setting, Care.WHOLE), False, 0
-    replay.goal = round_
-    try:
-        with suppress(_Arrived):
-            replay.begin(script.position)
-            begun, first = True, replay.state.round
-            for entry in takewhile(lambda _entry: replay.state.round != round_, script.entries):
-                replay.feed(entry)
-            if replay.state.round != round_:
-                replay.catch_up()
-    except Stop as stop:
-        if not begun or first <= round_:
-            return conclude(script, replay, stop, begun)
+    replay = Replay(script.setting, script.position, Care.WHOLE)
+    if problem := replay.run():
+        return conclude(script, replay, problem)
+    first = replay.state.round
+
+    def arrived(news: News) -> bool:
+        return replay.state.round == round_ and isinstance(news, Reached | Automatic)
+
+    if (problem := replay.run(script.entries, Ending.NEXT_DECISION, until=arrived)) and first <= round_:
+        return conclude(script, replay, problem)
     outcome = conclude(script, replay, None)
     if replay.state.round != round_:
         raise no_such_round(outcome, round_, first)
@@ -98,56 +75,52 @@ def deciding(outcome: Outcome) -> State | None:
 
 
 class Attempt(NamedTuple):
-    """`line` is the number that the moves were given, past the file's end. `stop` is their problem, if any.
+    """`line` is the number that the moves were given, past the file's end. `problem` is their problem, if any.
 
     `replaces` is the log's own problem, where the moves were tried in its place.
     """
 
     outcome: Outcome
     line: int
-    stop: Stop | None
-    replaces: Stop | None
-
-    @property
-    def verdict(self) -> str:
-        return self.stop.verdict if self.stop else "legal"
+    problem: Problem | None
+    replaces: Problem | None
 
 
 def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> Attempt:
     """Judges moves as if they followed a line or the last, or stood in place of an earlier problem."""
     number = len(script.log.document.lines) + 1
     tried = [line for text in texts for line in _read(script, text, number)]
-    before = play(up_to(script, after), run_on=False)
+    before = play(up_to(script, after), ending=Ending.NEXT_DECISION)
     if not before.begun:
-        return Attempt(before, number, before.stop, None)
-    kept = _before(before.script.entries, before.stop)
-    following = takewhile(lambda entry: isinstance(entry, Line), script.entries[len(kept) :])
-    later = [entry for entry in following if isinstance(entry, Line)][bool(before.stop) :]
-    outcome = play(replace(script, entries=[*kept, *tried]), Care.TRACE, run_on=False)
-    if not outcome.stop and _waits(outcome, number):
+        return Attempt(before, number, before.problem, None)
+    kept = _before(before.script.entries, before.problem)
+    following = takewhile(lambda entry: isinstance(entry, WrittenMove), script.entries[len(kept) :])
+    later = [entry for entry in following if isinstance(entry, WrittenMove)][bool(before.problem) :]
+    outcome = play(replace(script, entries=[*kept, *tried]), Care.TRACE, ending=Ending.NEXT_DECISION)
+    if not outcome.problem and _waits(outcome, number):
         # Only then is it fair to count on the other players' later lines, and on what they may leave out.
         others = [line for line in later if all(line.seat != one.seat for one in tried)]
         longer = play(replace(script, entries=[*kept, *tried, *others]), Care.TRACE)
-        if not _waits(longer, number) or (longer.stop and longer.stop.line == number):
+        if not _waits(longer, number) or (longer.problem and longer.problem.line == number):
             outcome = longer
-    played = sum(e.what == "move" and e.line == number and not e.filled for e in outcome.replay.history)
-    stop = None if played == len(tried) else outcome.stop or _too_early(outcome, number)
-    return Attempt(outcome, number, stop, before.stop)
+    played = sum(isinstance(e, Moved) and e.line == number and not e.filled for e in outcome.replay.history)
+    problem = None if played == len(tried) else outcome.problem or TooEarly(line=number, owing=outcome.owing)
+    return Attempt(outcome, number, problem, before.problem)
 
 
-def _read(script: Script, text: str, number: int) -> list[Line]:
+def _read(script: Script, text: str, number: int) -> list[WrittenMove]:
     moves = reader(script.setting)
     try:
         if len(text) > limits.LINE_LENGTH:
             raise Unreadable(
                 _("it is longer than the limit of {limit:,} characters").format(limit=limits.LINE_LENGTH)
             )
-        name, colon, rest = text.replace("：", ":").replace("；", ";").rpartition(":")
-        seat = moves.seat(name.strip().removeprefix("- ")) if colon else None
-        parts = [part.strip() for part in rest.split(";") if part.strip()]
+        name, rest = split_name(moves.names, text)
+        seat = None if name is None else moves.seat(name)
+        parts = [part.strip() for part in split_moves(rest) if part.strip()]
         if not parts:
             raise Unreadable(_("this entry has no move"))
-        return [Line(number, 0, seat, part, moves.move(part)) for part in parts]
+        return [WrittenMove(number, 0, seat, part, moves.move(part)) for part in parts]
     except RulesetError:
         raise
     except Unreadable as error:
@@ -155,19 +128,12 @@ def _read(script: Script, text: str, number: int) -> list[Line]:
         raise Unreadable(message) from None
 
 
-def _before(entries: list[Entry], stop: Stop | None) -> list[Entry]:
-    if stop is None:
+def _before(entries: list[Entry], problem: Problem | None) -> list[Entry]:
+    if problem is None:
         return entries
-    where = (stop.line or 0, stop.move.column if stop.move else -1)
-    return list(takewhile(lambda e: (e.line, e.column if isinstance(e, Line) else 0) < where, entries))
+    where = (problem.line or 0, problem.move.column if problem.move else -1)
+    return list(takewhile(lambda e: (e.line, e.column if isinstance(e, WrittenMove) else 0) < where, entries))
 
 
 def _waits(outcome: Outcome, number: int) -> bool:
-    return any(waiting.line.line == number for waiting in outcome.replay.waiting)
-
-
-def _too_early(outcome: Outcome, number: int) -> Stop:
-    message = _("I can't tell yet, because other moves come first")
-    if state := outcome.decision:
-        message += _(": {when}, {owed}").format(when=stops.when(state), owed=stops.owed_text(state))
-    return Stop("undetermined", message, number)
+    return any(waiting.move.line == number for waiting in outcome.replay.waiting)

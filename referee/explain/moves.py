@@ -1,11 +1,10 @@
-"""The legal moves at a table: all of them, in groups that can be read, and those nearest to a foul."""
+"""The legal moves at a table: in groups that can be read, and those nearest to a foul."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from referee.engine import flow, judge
-from referee.engine.state import Move, State
+from referee.engine.judge import Play
+from referee.engine.state import Move
 from referee.explain.wording import leaves
 from referee.i18n import _
 from referee.model.ruleset import Ruleset
@@ -24,16 +23,8 @@ class Group(NamedTuple):
     values: list[str]
 
 
-def legal_moves(state: State, seats: Iterable[int] | None = None) -> list[Move]:
-    """The state must be settled. A random draw is one move, with its values open."""
-    moves = [
-        Move(seat, offer.kind, values)
-        for seat in flow.movers(state)
-        if seats is None or seat in seats
-        for offer in flow.offers(state, seat)
-        for values in judge.legal(state, seat, offer)
-    ]
-    return list({repr((move.seat, move.kind.name, move.values)): move for move in moves}.values())
+def as_moves(plays: list[Play]) -> list[Move]:
+    return [Move(seat, offer.kind, values) for seat, offer, values in plays]
 
 
 def grouped(moves: list[Move], writer: Writer) -> list[Group]:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from referee.engine.state import State
 from referee.logs.script import Script
-from referee.model.values import Value
 from referee.notation.write import Writer
-from referee.replay.driver import Replay
+from referee.replay.driver import Ending, Replay
+from referee.replay.events import Event, News, Scored
 from referee.replay.outcome import conclude
-from referee.replay.stepper import Care, Event
-from referee.words.problems import Stop
+from referee.replay.stepper import Care
 
 
 class Contrast(NamedTuple):
@@ -33,64 +32,55 @@ class Parting(NamedTuple):
     contrasts: list[Contrast]
 
 
-class _Step(NamedTuple):
+class _Moment(NamedTuple):
+    """An event, the table after it, and what else it came to. Where the replay stopped, there is no table."""
+
     event: Event
-    # What the step came to, beyond the state after it.
-    result: Value = None
-
-
-class _Stepper(Replay):
-    """Keeps the state after each step, without the numbering of pieces that would hold on to them all."""
-
-    def record(self, event: Event) -> None:
-        event.state = self.state.copy()
-        super().record(event)
+    state: State | None
+    result: object = None
 
 
 def parting(one: Script, other: Script, ruling: str) -> Parting | None:
     """The two scripts differ in their reading of that ruling."""
-    for first, second in zip(_steps(one), _steps(other), strict=False):
+    for first, second in zip(_moments(one), _moments(other), strict=False):
         if _summary(first) != _summary(second):
             a, b = first.event, second.event
             rule = next((firing.rule for firing in a.firings + b.firings if ruling in firing.rulings), None)
-            contrasts = list(_contrasts(a.state, b.state)) if a.what == b.what and a.state and b.state else []
-            return Parting(a.line, a.round, None if a.what == "score" else a.phase, rule, contrasts)
+            alike = type(a) is type(b)
+            contrasts = (
+                list(_contrasts(first.state, second.state)) if alike and first.state and second.state else []
+            )
+            return Parting(a.line, a.round, None if isinstance(a, Scored) else a.phase, rule, contrasts)
     return None
 
 
-def _steps(script: Script) -> Iterator[_Step]:
-    """Each step is let go once it has been compared, so that a long log takes little memory."""
-    replay, stop = _Stepper(script.setting, Care.TRACE), None
+def _moments(script: Script) -> Iterator[_Moment]:
+    """An entry at a time, so that a long log takes little memory and is left where it parts."""
+    replay, moments = Replay(script.setting, script.position, Care.TRACE), list[_Moment]()
 
-    def taken() -> list[_Step]:
-        events, replay.history = replay.history, []
-        return [_Step(event) for event in events]
+    def keep(news: News) -> None:
+        if isinstance(news, Event):
+            moments.append(_Moment(replay.history.pop(), replay.state.copy()))
 
-    try:
-        replay.begin(script.position)
-    except Stop as error:
-        yield _Step(Event("stop", error.line, replay.state.round, replay.state.phase_name), error.verdict)
-        return
-    try:
-        for entry in script.entries:
-            replay.feed(entry)
-            yield from taken()
-        replay.finish()
-    except Stop as error:
-        stop = error
-    yield from taken()
-    if stop:
-        yield _Step(Event("stop", stop.line, replay.state.round, replay.state.phase_name), stop.verdict)
-    outcome = conclude(script, replay, stop)
-    totals = [score.total if score else None for score in outcome.scores]
-    yield _Step(replay.history[-1], (totals, outcome.result.winners))
+    for entry in [*script.entries, None]:
+        problem = replay.run([entry], observer=keep) if entry else replay.run((), Ending.RUN_ON, keep)
+        yield from moments
+        moments.clear()
+        if problem:
+            yield _Moment(
+                Event(problem.line, replay.state.round, replay.state.phase_name), None, problem.verdict
+            )
+            break
+    if (outcome := conclude(script, replay, problem)).begun:
+        totals = [score.total if score else None for score in outcome.scores]
+        yield _Moment(replay.history[-1], replay.state, (totals, outcome.result.winners))
 
 
-def _summary(step: _Step) -> str:
+def _summary(moment: _Moment) -> str:
     """As text, in which one unknown value is like another."""
-    state = step.event.state
+    state = moment.state
     table = state and (state.ended, state.seats, state.to_move, state.owed, state.game, state.players)
-    return repr((step.event.what, step.result, table))
+    return repr((type(moment.event), moment.result, table))
 
 
 def _contrasts(one: State, other: State) -> Iterator[Contrast]:

@@ -9,15 +9,15 @@ from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable, suggest
 from referee.explain.scores import scored_fields
-from referee.explain.story import AUTOMATIC, Node, Scene, Teller, is_main
+from referee.explain.story import Node, Scene, Teller, Weight, is_main
 from referee.explain.wording import cells_in
 from referee.i18n import _
 from referee.model.ruleset import Role
 from referee.model.types import CELL
 from referee.model.values import identical
 from referee.notation.read import reader
+from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
 from referee.replay.outcome import Outcome
-from referee.replay.stepper import Event
 from referee.text import fold, shorten
 
 _ROUNDS_LISTED = 12
@@ -86,11 +86,12 @@ class _Inquiry(Teller):
         super().__init__(outcome.script.setting)
         self.outcome, self.question = outcome, question
         # A move that was refused in one phase and then found its place in a later one is no foul.
-        stop = outcome.stop
+        problem = outcome.problem
         self.events = [
             event
             for event in history
-            if event.what != "score" and (event.what != "foul" or (stop and stop.line == event.line))
+            if not isinstance(event, Scored)
+            and (not isinstance(event, Fouled) or (problem and problem.line == event.line))
         ]
         self._nodes: dict[int, list[Node]] = {}
         self.seat = question.seat
@@ -105,16 +106,20 @@ class _Inquiry(Teller):
     def _line_scope(self, line: int) -> list[int]:
         """The line's own moves, and what ran by itself or was filled in just before, among and after them."""
         events = self.events
-        own = [at for at, e in enumerate(events) if e.line == line and not (e.filled or e.what in AUTOMATIC)]
+        own = [
+            at for at, e in enumerate(events) if e.line == line and not (e.filled or isinstance(e, Automatic))
+        ]
         seats = {move.seat for at in own if (move := events[at].move)}
         if self.seat is None and len(seats) == 1:
             self.seat = seats.pop()
         scope = {at for at, event in enumerate(events) if event.line == line}
         if own and events[own[-1]].move:
             end = own[-1] + 1
-            while end < len(events) and (events[end].filled or events[end].what in AUTOMATIC):
+            while end < len(events) and (events[end].filled or isinstance(events[end], Automatic)):
                 end += 1
-            scope |= {at for at in range(own[0], end) if events[at].filled or events[at].what in AUTOMATIC}
+            scope |= {
+                at for at in range(own[0], end) if events[at].filled or isinstance(events[at], Automatic)
+            }
             scope = {at for at in scope if events[own[0]].round <= events[at].round <= events[own[-1]].round}
         return sorted(scope)
 
@@ -142,12 +147,12 @@ class _Inquiry(Teller):
 
     def everything(self) -> Answer:
         question, scenes = self.question, []
-        weights = {"main"}
+        weights = {Weight.MAIN}
         if question.line or (question.round is not None and self.seat is not None):
-            weights |= {"near", "check"} if question.line else {"near"}
+            weights |= {Weight.NEAR, Weight.CHECK} if question.line else {Weight.NEAR}
         for at in self.scope:
             event = self.events[at]
-            if event.what == "foul" or (event.what == "round" and not question.line):
+            if isinstance(event, Fouled) or (isinstance(event, RoundBegun) and not question.line):
                 continue
             nodes = [node for node in self.nodes(event) if node.weight in weights]
             if not event.move:
@@ -158,9 +163,11 @@ class _Inquiry(Teller):
                 if not touched:
                     continue
             if event.filled:
-                nodes = [node for node in nodes if node.weight != "check"]
+                nodes = [node for node in nodes if node.weight is not Weight.CHECK]
             scene = self.tell(event, lambda _node: True, nodes)
-            if scene.steps or not (event.what in AUTOMATIC or (event.what == "start" and not event.line)):
+            if scene.steps or not (
+                isinstance(event, Automatic) or (isinstance(event, Started) and not event.line)
+            ):
                 scenes.append(scene)
         return Answer(scenes)
 
@@ -217,7 +224,11 @@ class _Inquiry(Teller):
                 and self.events[at].round != self.events[found[0][1].at].round
             ):
                 break
-            hits = (hit for hit in self._hits([at]) if is_main(hit.node) and self.events[at].what != "foul")
+            hits = (
+                hit
+                for hit in self._hits([at])
+                if is_main(hit.node) and not isinstance(self.events[at], Fouled)
+            )
             found += [(touch, hit) for hit in hits if (touch := self._touch(hit.node, cell))]
         strongest = max((touch for touch, _hit in found), default=0)
         return [hit for touch, hit in found if touch == strongest]
@@ -252,7 +263,7 @@ class _Inquiry(Teller):
             node = hit.node
             chain = node.thread and node.thread.firing.pieces[0] in followed
             goes_on = self.events[hit.at].move and followed.intersection(node.firing.pieces)
-            if node.weight in ("main", "near") and (chain or goes_on or node.parent in singles):
+            if node.weight in (Weight.MAIN, Weight.NEAR) and (chain or goes_on or node.parent in singles):
                 hits.append(hit)
         scenes = self._scenes([*self._earlier(pieces, cell), *hits])
         if not scenes:
@@ -260,10 +271,10 @@ class _Inquiry(Teller):
                 0, _("No rule has done anything on {cell} in this part of the log.").format(cell=cell)
             )
         else:
-            notes = [_("; ").join(notes)] * bool(notes)
+            notes = [_("; ").join(notes)] if notes else []
         last = max((hit.at for hit in hits), default=-1)
         for event in (self.events[at] for at in self.scope if at > last):
-            if event.what == "fix" and event.text:
+            if isinstance(event, Fixed) and event.differences:
                 notes.append(_("A 'fix' on line {line} may have changed this since.").format(line=event.line))
         return Answer(scenes, notes)
 
@@ -293,7 +304,7 @@ class _Inquiry(Teller):
         for hit in self._hits(self.scope):
             node, firing = hit.node, hit.node.firing
             if firing.rule == rule:
-                level = 2 if firing.fits else 1 if node.weight == "near" else 0
+                level = 2 if firing.fits else 1 if node.weight is Weight.NEAR else 0
             elif rule in firing.outranked or rule in self.outranked(firing):
                 level = 1
             else:
@@ -313,7 +324,7 @@ class _Inquiry(Teller):
             and not self.question.cell
         ]
         telling = [hit for level, hit in sightings if level]
-        busy = [hit for hit in telling if hit.node.weight != "none"]
+        busy = [hit for hit in telling if hit.node.weight is not Weight.NONE]
         hits = busy or telling or [hit for _level, hit in sightings][-1:]
         if not self.question.is_timed and hits:
             hits = [hit for hit in hits if hit.at == hits[-1].at][-1:]
@@ -328,7 +339,9 @@ class _Inquiry(Teller):
         if not scenes:
             scenes = [self.tell(self.events[at]) for at in governed[0 if self.question.is_timed else -1 :]]
         applied = {
-            hit.at for level, hit in sightings if level == 2 and (not busy or hit.node.weight != "none")
+            hit.at
+            for level, hit in sightings
+            if level == 2 and (not busy or hit.node.weight is not Weight.NONE)
         }
         return Answer(
             scenes, self._tally(rule, {self.events[at].round for at in (*applied, *governed)}, scenes)
@@ -345,7 +358,9 @@ class _Inquiry(Teller):
         others = sorted(rounds - {scene.round for scene in scenes})
         if not others:
             return []
-        listed = "…, " * (len(others) > _ROUNDS_LISTED) + _(", ").join(map(str, others[-_ROUNDS_LISTED:]))
+        listed = ("…, " if len(others) > _ROUNDS_LISTED else "") + _(", ").join(
+            map(str, others[-_ROUNDS_LISTED:])
+        )
         return [
             _("Other rounds where {rule} applied: {rounds}. Add --round to see one.").format(
                 rule=rule, rounds=listed

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
+from enum import Enum, StrEnum, auto
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from referee.engine.state import Setting
 from referee.engine.trace import Firing
@@ -14,17 +15,47 @@ from referee.model import lines as ln
 from referee.model.ruleset import SETUP, Role, Standing
 from referee.model.types import NUMBER
 from referee.model.values import is_known
-from referee.replay.stepper import Event
+from referee.replay.events import (
+    Automatic,
+    Event,
+    Expected,
+    Fixed,
+    MoversFound,
+    Noted,
+    PhaseBegun,
+    PhaseEnded,
+    RoundBegun,
+    Scored,
+    Started,
+)
+from referee.replay.filling import LeftOutAs
+from referee.words.problems import differences_text
 
 FILLED = {
-    "pass": N_("a pass may be left out"),
-    "secret": N_("a secret move may be left out"),
-    "implied": N_("it had one possible answer"),
+    LeftOutAs.PASS: N_("a pass may be left out"),
+    LeftOutAs.SECRET: N_("a secret move may be left out"),
+    LeftOutAs.IMPLIED: N_("it had one possible answer"),
 }
 _IDLE = (ln.WhenLine, ln.LetLine, ln.WarnLine)
 
-# "main" did something. "near" didn't apply, though a player might expect it to. "check" was satisfied.
-Weight = Literal["main", "near", "check", "none"]
+
+class Weight(Enum):
+    """How much a rule's firing is worth telling."""
+
+    # It did something.
+    MAIN = auto()
+    # It didn't apply, though a player might expect it to.
+    NEAR = auto()
+    # It was a requirement, and was met.
+    CHECK = auto()
+    NONE = auto()
+
+
+class Upshot(StrEnum):
+    APPLIED = "applied"
+    SATISFIED = "satisfied"
+    BROKEN = "broken"
+    NOT_APPLIED = "not applied"
 
 
 @dataclass(eq=False)
@@ -35,7 +66,7 @@ class Node:
     parent: "Node | None"
     thread: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
-    weight: Weight = "none"
+    weight: Weight = Weight.NONE
 
     def lineage(self) -> Iterator["Node"]:
         node: Node | None = self
@@ -48,14 +79,14 @@ class Node:
 class Step:
     """One rule at work. Texts are in the reader's language; `rule`, `standing` and `outcome` never are.
 
-    `outcome` is "applied", "satisfied" (a requirement), "broken" or "not applied". `subject` is the piece
-    that a chain of steps is about, as it was before them. `outranked` rules would have applied too.
+    `subject` is the piece that a chain of steps is about, as it was before them.
+    `outranked` rules would have applied too.
     """
 
     rule: str
     standing: str
     sentence: str
-    outcome: str
+    outcome: Upshot
     player: str | None
     depth: int
     subject: str | None
@@ -83,42 +114,38 @@ class Step:
 
 @dataclass
 class Scene:
-    """One event. `line` is None for what ran by itself or was filled in; `filled` is a key of FILLED."""
+    """One event. `line` is None for what ran by itself or was filled in."""
 
-    what: str
+    what: type[Event]
     line: int | None
     round: int
     phase: str
     player: str | None
     move: str | None
-    filled: str | None
+    filled: LeftOutAs | None
     headline: str
     steps: list[Step]
 
+    @property
+    def is_automatic(self) -> bool:
+        return issubclass(self.what, Automatic)
+
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {"steps": [step.as_dict() for step in self.steps]}
+        return vars(self) | {"what": self.what.what, "steps": [step.as_dict() for step in self.steps]}
 
 
 Keep = Callable[[Node], bool]
 
 
 def is_main(node: Node) -> bool:
-    return node.weight == "main"
-
-
-def tell(event: Event, setting: Setting, keep: Keep = is_main) -> Scene:
-    """One event. It has no steps where no rule did anything worth telling."""
-    return Teller(setting).tell(event, keep)
+    return node.weight is Weight.MAIN
 
 
 def story(history: Iterable[Event], setting: Setting) -> list[Scene]:
     """Every event worth telling, with no reckoning told twice."""
     teller = Teller(setting)
-    scenes = [teller.tell(event) for event in history if event.what != "score"]
-    return [scene for scene in scenes if scene.steps or scene.what not in AUTOMATIC]
-
-
-AUTOMATIC = ("begin", "end", "sort out")
+    scenes = [teller.tell(event) for event in history if not isinstance(event, Scored)]
+    return [scene for scene in scenes if scene.steps or not scene.is_automatic]
 
 
 class Teller(Wording):
@@ -152,11 +179,13 @@ class Teller(Wording):
         ordered: list[Node] = []
 
         def visit(node: Node) -> None:
-            first = node.firing.role not in (Role.VALUE, Role.STEP)
-            ordered.extend([node] * first)
+            last = node.firing.role in (Role.VALUE, Role.STEP)
+            if not last:
+                ordered.append(node)
             for child in node.children:
                 visit(child)
-            ordered.extend([node] * (not first))
+            if last:
+                ordered.append(node)
             node.weight = self._weigh(node, event)
 
         for root in roots:
@@ -166,24 +195,24 @@ class Teller(Wording):
     def _weigh(self, node: Node, event: Event) -> Weight:
         firing = node.firing
         if firing.broke or firing.cut:
-            return "main"
+            return Weight.MAIN
         if not firing.fits:
             return (
-                "near"
+                Weight.NEAR
                 if firing.role in (Role.EFFECT, Role.VALUE) and self._is_near(firing, event)
-                else "none"
+                else Weight.NONE
             )
         if firing.role is Role.CHECK:
-            return "check"
+            return Weight.CHECK
         changes = [change for change in firing.changes if not self.is_bookkeeping(change)]
-        if event.filled == "secret":
+        if event.filled is LeftOutAs.SECRET:
             changes = [change for change in changes if is_known([change.before, change.after])]
         if changes or firing.role is Role.VALUE or self.outranked(firing) or any(map(is_main, node.children)):
-            return "main"
+            return Weight.MAIN
         # Some rules say that nothing happens, or only warn.
         part, *others = self.tree.rules[firing.rule]
         idle = part.whens and not others and all(isinstance(line, _IDLE) for line in part.logic)
-        return "main" if idle and firing.role is Role.EFFECT else "none"
+        return Weight.MAIN if idle and firing.role is Role.EFFECT else Weight.NONE
 
     def _is_near(self, firing: Firing, event: Event) -> bool:
         """It got as far as a ruling, or found what it looked for, or a move fell short of a number."""
@@ -224,20 +253,22 @@ class Teller(Wording):
                 self._told.add(told)
             steps.append(step)
         # A rule that both checks a move and carries it out is told once.
-        applied = {step.rule for step in steps if step.outcome != "satisfied"}
+        applied = {step.rule for step in steps if step.outcome is not Upshot.SATISFIED}
         checks = {
-            step.rule: step for step in steps if step.outcome == "satisfied" and step.rule not in applied
+            step.rule: step for step in steps if step.outcome is Upshot.SATISFIED and step.rule not in applied
         }
-        steps = [step for step in steps if step.outcome != "satisfied" or checks.get(step.rule) is step]
+        steps = [
+            step for step in steps if step.outcome is not Upshot.SATISFIED or checks.get(step.rule) is step
+        ]
         player = self.setting.names[event.move.seat] if event.move else None
         move = self.move(event.move.kind, event.move.values) if event.move else None
-        line = None if event.filled or event.what in AUTOMATIC else event.line
+        line = None if event.filled or isinstance(event, Automatic) else event.line
         headline = self._headline(event, player, move)
-        return Scene(event.what, line, event.round, event.phase, player, move, event.filled, headline, steps)
+        return Scene(type(event), line, event.round, event.phase, player, move, event.filled, headline, steps)
 
     def step(self, node: Node) -> Step:
         firing, rule = node.firing, self.ruleset.rules[node.firing.rule]
-        outcome = "satisfied" if firing.role is Role.CHECK else "applied"
+        outcome = Upshot.SATISFIED if firing.role is Role.CHECK else Upshot.APPLIED
         changes = self.changes(firing.changes)
         if firing.cut:
             changes.append(_("more happened than can be told here"))
@@ -245,7 +276,7 @@ class Teller(Wording):
             rule.name,
             rule.standing,
             self.sentence(rule.name),
-            "broken" if firing.broke else outcome if firing.fits else "not applied",
+            Upshot.BROKEN if firing.broke else outcome if firing.fits else Upshot.NOT_APPLIED,
             None if firing.seat is None else self.setting.names[firing.seat],
             firing.depth,
             self._subject(node.thread.firing) if node.thread else None,
@@ -277,14 +308,21 @@ class Teller(Wording):
                 text = _("{player}: {move} (filled in, as {why})")
                 return text.format(player=player, move=move, why=_(FILLED[event.filled]))
             return _("{player}: {move}").format(player=player, move=move)
+        if isinstance(event, Noted):
+            return _("note: {text}").format(text=event.text)
+        if isinstance(event, Fixed):
+            text = differences_text(self, event.differences)
+            return (
+                _("the table is set by 'fix': {text}").format(text=text)
+                if text
+                else _("'fix' changes nothing")
+            )
         return {
-            "begin": _("phase {phase} begins"),
-            "end": _("phase {phase} ends"),
-            "sort out": _("who moves in phase {phase}"),
-            "start": _("the game starts") if event.line is None else _("play starts from the position given"),
-            "round": _("round {round} begins"),
-            "expect": _("the table agrees with 'expect'"),
-            "fix": _("the table is set by 'fix': {text}") if event.text else _("'fix' changes nothing"),
-            "note": _("note: {text}"),
-            "score": _("the score"),
-        }[event.what].format(phase=self.name(event.phase), round=event.round, text=event.text)
+            PhaseBegun: _("phase {phase} begins"),
+            PhaseEnded: _("phase {phase} ends"),
+            MoversFound: _("who moves in phase {phase}"),
+            Started: _("the game starts") if event.line is None else _("play starts from the position given"),
+            RoundBegun: _("round {round} begins"),
+            Expected: _("the table agrees with 'expect'"),
+            Scored: _("the score"),
+        }[type(event)].format(phase=self.name(event.phase), round=event.round)

@@ -1,14 +1,11 @@
 """The history of one stretch of a log. Tracing is far slower than replaying, so the rest isn't traced."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
-from referee.engine.flow import Work
-from referee.engine.trace import Trace
 from referee.logs.script import Fix, Script
-from referee.replay.driver import Replay
-from referee.replay.stepper import Care, Event
-from referee.words.problems import Stop
+from referee.replay.driver import Ending, Replay
+from referee.replay.events import Automatic, Event, News, Reached
+from referee.replay.stepper import Care
 
 # A line can wait, or be filled in for, as far as the end of the next round.
 _ROUNDS_AHEAD = 2
@@ -26,45 +23,30 @@ def of_round(script: Script, number: int) -> list[Event]:
     return _traced(script, lambda round_, _line: round_ >= number - 1, lambda round_, _line: round_ >= number)
 
 
-class _Watched(Replay):
-    """Begins to trace as soon as `wanted` holds of the round and the line."""
-
-    wanted: Callable[[int, int], bool]
-
-    def watch(self) -> None:
-        if not self.trace and self.wanted(self.state.round, self.line or 0):
-            self.care, self.trace = Care.TRACE, Trace(self.setting.ruleset)
-            self.use(self.state)
-
-    def advance(self, work: Work) -> None:
-        self.watch()
-        super().advance(work)
-
-    def copy(self) -> "_Watched":
-        twin = super().copy()
-        twin.wanted = lambda _round, _line: False
-        return twin
-
-
 def _traced(
     script: Script, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
 ) -> list[Event]:
-    replay, last_round = _Watched(script.setting, Care.TRACE), None
-    replay.wanted = wanted
+    """The start, and then all from where `wanted` first holds of the round and the line."""
+    replay = Replay(script.setting, script.position, Care.TRACE)
+    replay.run()
+    stepper, last_round = replay.stepper, None
+    stepper.take_care(Care.FAST)
     # A `fix` can take the game back to an earlier round.
     may_stop = not any(isinstance(entry, Fix) for entry in script.entries)
-    with suppress(Stop):
-        replay.begin(script.position)
-        replay.care, replay.trace = Care.FAST, None
-        replay.use(replay.state.copy())
-        for entry in script.entries:
-            if may_stop and last_round is None and past(replay.state.round, entry.line):
-                last_round = replay.state.round + _ROUNDS_AHEAD
-            if last_round is not None and replay.state.round > last_round:
-                return replay.history
-            replay.line = entry.line
-            replay.watch()
-            replay.feed(entry)
-        replay.watch()
-        replay.finish()
+
+    def begin_tracing(news: News) -> None:
+        line = news.entry.line if isinstance(news, Reached) and news.entry else stepper.line or 0
+        if not stepper.trace and isinstance(news, Reached | Automatic) and wanted(replay.state.round, line):
+            stepper.take_care(Care.TRACE)
+
+    def far_enough(news: News) -> bool:
+        nonlocal last_round
+        if not (may_stop and isinstance(news, Reached) and news.entry):
+            return False
+        if last_round is None and past(replay.state.round, news.entry.line):
+            last_round = replay.state.round + _ROUNDS_AHEAD
+        return last_round is not None and replay.state.round > last_round
+
+    if replay.begun:
+        replay.run(script.entries, Ending.RUN_ON, begin_tracing, far_enough)
     return replay.history

@@ -56,12 +56,6 @@ class Wording(Writer):
     def tree(self) -> Tree:
         return self.ruleset.tree
 
-    def whose(self, seat: int | None, name: str, key: str = "") -> str:
-        what = f"{self.name(name)} {key}".strip()
-        if seat is None:
-            return what
-        return _("{player}'s {name}").format(player=self.setting.names[seat], name=what)
-
     def is_bookkeeping(self, change: Change) -> bool:
         if change.what is ChangeKind.PIECE:
             fields = self.ruleset.pieces[change.name].fields

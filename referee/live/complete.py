@@ -1,7 +1,7 @@
-"""The words that can come next on a line, from the legal moves."""
+"""What can be written next: whole moves, or the next word of a line. Neither gives a secret away."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
@@ -11,9 +11,10 @@ from referee.engine.state import Setting, State, Values
 from referee.errors import RefereeError, Unreadable
 from referee.i18n import ENGLISH, language
 from referee.live import typed
-from referee.live.ahead import Live, next_decision, prospects
-from referee.live.game import Recorder
-from referee.model.ruleset import GIVEN, RANDOM, REVEALED, Slot
+from referee.live.ahead import LiveReplay, next_decision, prospects
+from referee.live.draft import Draft
+from referee.live.sheet import Sheet
+from referee.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import Type
 from referee.model.values import Unknown, Unseen, Value, is_known, unknowns_in
@@ -25,27 +26,47 @@ from referee.text import plain
 _TRIES = 4_000
 
 
-def completions(recorder: Recorder, text: str, commands: Sequence[str] = ()) -> tuple[int, list[str]]:
+def open_moves(sheet: Sheet) -> dict[str, list[str]]:
+    """The moves that each player could write next, with `?` for a value that only the table can tell."""
+    setting, found = sheet.script.setting, dict[str, dict[str, None]]()
+    for seat in () if sheet.problem else sheet.fed.state.seats:
+        for state, _offers, _needed in prospects(sheet.fed, seat):
+            with suppress(Unseen):
+                for _seat, offer, values in judge.legal_moves(state, [seat]):
+                    text = Writer(setting).move(offer.kind, _hidden(offer.kind, values))
+                    found.setdefault(setting.names[seat], {})[text] = None
+    return {name: list(moves) for name, moves in found.items()}
+
+
+def _hidden(kind: MoveKind, values: Values) -> Values:
+    """What is secret or yet to be revealed is left open, even where the log has it."""
+
+    def hidden(slot: Slot, value: Value) -> Value:
+        if slot.filled is REVEALED or (kind.secret and slot.filled is not GIVEN):
+            many = slot.type.is_list and type(value) is list
+            return [Unknown(slot.type.inner) for _item in value] if many else Unknown(slot.type)
+        return value
+
+    return tuple(map(hidden, kind.slots, values))
+
+
+def completions(sheet: Sheet, text: str) -> tuple[int, list[str]]:
     """How many characters at the end of the text to replace, and with what."""
     word = re.split(r"[\s:：;；,，、]", text)[-1]
-    found: list[str] = []
-    if not recorder.sheet.stop:
+    if not sheet.problem:
         with suppress(RefereeError, Unseen):
-            found = _moves(recorder, text, word)
-    if word == text.lstrip():
-        found += [f"{command} " for command in commands if word and command.startswith(plain(word))]
-    return len(word), list(dict.fromkeys(found))
+            return len(word), list(dict.fromkeys(_moves(Draft(sheet.fed, sheet.next_line), text, word)))
+    return len(word), []
 
 
-def _moves(recorder: Recorder, text: str, word: str) -> list[str]:
-    draft = recorder.draft()
+def _moves(draft: Draft, text: str, word: str) -> list[str]:
     setting = draft.setting
     seat, (*earlier, last) = typed.split_line(setting, text)
     for move in filter(None, map(str.strip, earlier)):
         draft.move(seat, move)
     found = []
     if seat is None:
-        movers = flow.movers(next_decision(draft.live).state)
+        movers = flow.movers(next_decision(draft.live))
         if not earlier and word == text.lstrip():
             seats = dict.fromkeys([*movers, *(s for s in draft.live.state.seats if prospects(draft.live, s))])
             found = [
@@ -59,15 +80,15 @@ def _moves(recorder: Recorder, text: str, word: str) -> list[str]:
     return found + [space + next_word for next_word in _next_words(draft.live, seat, words)]
 
 
-def _next_words(live: Live, seat: int, words: list[str]) -> list[str]:
+def _next_words(live: LiveReplay, seat: int, words: list[str]) -> list[str]:
     """In the reader's language, unless the move has been begun in another."""
     ahead = prospects(live, seat)
-    for tag in dict.fromkeys([language(), ENGLISH, *live.setting.ruleset.translations]):
+    for tag in dict.fromkeys([language(), ENGLISH, *live.state.setting.ruleset.translations]):
         found = [
             word
             for state, offers, _needed in ahead
             for offer in offers
-            for word in _Search(state, seat, offer, tag, words).next_words()
+            for word in _Completer(state, seat, offer, tag, words).next_words()
         ]
         if found:
             # A word that can end the move gets no space, so that a ';' can follow.
@@ -84,7 +105,7 @@ def _other_spellings(setting: Setting, writer: Writer) -> dict[str, list[str]]:
     return others
 
 
-class _Search:
+class _Completer:
     """One kind of move, held against the words typed. The last of them is unfinished."""
 
     def __init__(self, state: State, seat: int, offer: Offer, tag: str, words: list[str]) -> None:
@@ -96,21 +117,9 @@ class _Search:
 
     def next_words(self) -> list[str]:
         with suppress(Unseen, Unreadable):
-            return [word for values in self._starts() for word in self._after(values)]
+            legal = judge.legal(self.state, self.seat, self.offer)
+            return [word for values in legal for word in self._after(_hidden(self.offer.kind, values))]
         return []
-
-    def _starts(self) -> list[Values]:
-        """The legal moves. What is secret or yet to be revealed is left open, even where the log has it."""
-        return [
-            tuple(map(self._hidden, self.slots, values))
-            for values in judge.legal(self.state, self.seat, self.offer)
-        ]
-
-    def _hidden(self, slot: Slot, value: Value) -> Value:
-        if slot.filled is REVEALED or (self.offer.kind.secret and slot.filled is not GIVEN):
-            many = slot.type.is_list and type(value) is list
-            return [Unknown(slot.type.inner) for _item in value] if many else Unknown(slot.type)
-        return value
 
     def _spellings(self, written: str, word: str) -> list[str]:
         if plain(written).startswith(word):
@@ -128,7 +137,9 @@ class _Search:
                 return
             if index == len(self.words) - 1:
                 if self._can_be_legal(values):
-                    yield from (spelling + " " * (index + 1 < len(written)) for spelling in spellings)
+                    yield from (
+                        f"{spelling} " if index + 1 < len(written) else spelling for spelling in spellings
+                    )
             # A whole word isn't taken for the beginning of another.
             elif plain(full) != word and any(plain(other) == word for other in self.others):
                 return

@@ -7,36 +7,39 @@ from referee import limits
 from referee.errors import RefereeError, Unreadable
 from referee.i18n import _
 from referee.live import typed
-from referee.live.ahead import Live, Passed, foresee, next_decision
+from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
+from referee.live.requests import EntryKind
 from referee.logs.layout import NewEntry
 from referee.logs.position import PositionReader
-from referee.logs.script import Entry, Line, Round, read_entry
+from referee.logs.script import Entry, Round, WrittenMove, read_entry
 from referee.logs.tidy import tidy
 from referee.model.ruleset import MoveKind
 from referee.model.values import identical
 from referee.notation.read import Reading, reader
 from referee.notation.write import Writer
-from referee.words.problems import Stop
+from referee.replay.problems import Misfit, Problem, Verdict
 from referee.yamlfile import Document, Items
 
 
-class Refused(RefereeError):
-    """A line stops the replay, which is left where it stopped. A `foreseen` one would have waited."""
+class Refusal(RefereeError):
+    """An entry has a problem, and `live` is left where that stopped it. A `foreseen` one would have waited."""
 
-    def __init__(self, stop: Stop, replay: Live, foreseen: bool = False, table: Live | None = None) -> None:
-        super().__init__(stop.message)
-        self.stop = stop
-        self.replay = replay
+    def __init__(
+        self, problem: Problem, live: LiveReplay, foreseen: bool = False, table: LiveReplay | None = None
+    ) -> None:
+        super().__init__(problem.verdict)
+        self.problem = problem
+        self.live = live
         self.foreseen = foreseen
-        # Where to look for what is owed instead. A waiting line, if it is the foul, would stop the look.
-        self.table = (table or replay).copy()
-        self.table.waiting = []
+        # Where to look for what is owed instead. A waiting move, if it is the foul, would stop the look.
+        self.table = (table or live).checkpoint()
+        self.table.replay.waiting.clear()
 
 
 class Trial(NamedTuple):
     """A move that has been fed, with the round that must be begun for it."""
 
-    live: Live
+    live: LiveReplay
     round: int | None
     seat: int
     kind: MoveKind
@@ -48,27 +51,26 @@ class Draft:
     `passed` has the players who could have acted, and whom these entries go past.
     """
 
-    def __init__(self, live: Live, first_line: int) -> None:
+    def __init__(self, live: LiveReplay, first_line: int) -> None:
         self.live = live
-        self.setting = live.setting
+        self.setting = live.replay.setting
         self.entries: list[NewEntry] = []
         self.passed: list[int] = []
         self._first_line = self._line = first_line
 
-    def add(self, key: str | None, text: str) -> None:
-        """`key` is that of an entry which isn't a move, if it is one."""
+    def add(self, key: EntryKind, text: str) -> None:
         if key == "note":
             self._note(text)
         elif key == "round":
             self._take(
                 entry := NewEntry(key, typed.read_value(text)), self._fed(self.live, self._read(entry))
             )
-        elif key:
+        elif key != "play":
             self._look(key, typed.read_position(self.setting, text))
             # The short form is about the table as it is now, and not as it will be then.
-            if key == "fix" and self.live.deferred and text[0] not in "{｛":
+            if key == "fix" and self.live.replay.deferred and text[0] not in "{｛":
                 message = _("this would only count once line {line} has been played; finish the round first")
-                raise RefereeError(message.format(line=self.live.waiting[-1].line.line))
+                raise RefereeError(message.format(line=self.live.replay.waiting[-1].move.line))
         else:
             seat, moves = typed.split_line(self.setting, text)
             if not any(map(str.strip, moves)):
@@ -83,16 +85,20 @@ class Draft:
         self._line += 1
         writer, legal, refusals = Writer(self.setting), [], []
         for readings in typed.meanings(self.setting, text):
-            line = Line(self._line, 0, seat, writer.move(*readings[0]), readings)
+            line = WrittenMove(self._line, 0, seat, writer.move(*readings[0]), readings)
             try:
                 legal.append((line, self._judged(line)))
-            except Refused as refused:
-                refusals.append((line, refused))
+            except Refusal as refusal:
+                refusals.append((line, refusal))
         if len(legal) > 1:
             raise typed.ambiguous(text, [line.text for line, _trial in legal])
         if not legal:
-            placed = [(line, refused) for line, refused in refusals if not refused.stop.misfit] or refusals
-            if len(placed) > 1 and all(refused.stop.verdict == "illegal" for _line, refused in placed):
+            placed = [
+                (line, refusal) for line, refusal in refusals if not isinstance(refusal.problem, Misfit)
+            ] or refusals
+            if len(placed) > 1 and all(
+                refusal.problem.verdict == Verdict.ILLEGAL for _line, refusal in placed
+            ):
                 choices = typed.ambiguous(text, [line.text for line, _refused in placed]).message
                 raise RefereeError(_("{choices}; none of them is legal here").format(choices=choices))
             raise placed[0][1]
@@ -116,43 +122,43 @@ class Draft:
                 return written
         return text
 
-    def _judged(self, line: Line) -> Trial:
+    def _judged(self, line: WrittenMove) -> Trial:
         trial = self._placed(line)
         if line.seat is None:
             # It is written with its player's name, which may let it wait.
             trial = self._placed(line._replace(seat=trial.seat))
         ours = range(self._first_line, self._line + 1)
-        if trial.live.waits(trial.seat) and (found := foresee(trial.live, trial.seat, ours)):
-            raise Refused(*found, foreseen=True)
+        if waits(trial.live.replay, trial.seat) and (found := foresee(trial.live, trial.seat, ours)):
+            raise Refusal(*found, foreseen=True)
         return trial
 
-    def _placed(self, line: Line) -> Trial:
+    def _placed(self, line: WrittenMove) -> Trial:
         begun = self.live.begun_round
         try:
             alone = self._trial(line, None)
-        except Refused as refused:
+        except Refusal as refusal:
             # A round that opens with secret moves left out is begun only by its `round:` line.
-            if refused.stop.misfit and self._can_begin(begun + 1):
+            if isinstance(refusal.problem, Misfit) and self._can_begin(begun + 1):
                 return self._trial(line, begun + 1)
             raise
         if alone.live.begun_round > begun:
-            with suppress(Refused):
+            with suppress(Refusal):
                 return self._trial(line, alone.live.begun_round)
         return alone
 
     def _can_begin(self, round_: int) -> bool:
-        with suppress(Refused):
+        with suppress(Refusal):
             return bool(self._fed(self.live, Round(self._line, round_)))
         return False
 
-    def _trial(self, line: Line, round_: int | None) -> Trial:
+    def _trial(self, line: WrittenMove, round_: int | None) -> Trial:
         live = self._fed(self.live, *([] if round_ is None else [Round(line.line, round_)]), line)
-        for waiting in live.waiting:
-            if waiting.line is line and line.seat is not None:
+        for waiting in live.replay.waiting:
+            if waiting.move is line and line.seat is not None:
                 offered = self.setting.ruleset.phases[waiting.phase].offers
                 return Trial(live, round_, line.seat, next(k for k, _v in line.readings if k.name in offered))
-        played = next(played for played in live.played if played.line == line.line)
-        return Trial(live, round_, played.seat, played.kind)
+        move = next(event.move for event in live.moves if event.move and event.line == line.line)
+        return Trial(live, round_, move.seat, move.kind)
 
     # ---- Other entries
 
@@ -167,8 +173,8 @@ class Draft:
         """`fix` and `expect` run the round on, which a `fix` that names the present phase doesn't."""
         live = self._fed(self.live, self._read(entry := NewEntry(key, position)), past=key == "expect")
         # A `fix` that waited would take the game back to that phase when its turn came.
-        if live.passed and key == "fix" and "phase" not in position and not self.live.waiting:
-            pinned = {"phase": next_decision(self.live).state.phase_name} | position
+        if live.passed and key == "fix" and "phase" not in position and not self.live.replay.waiting:
+            pinned = {"phase": next_decision(self.live).phase_name} | position
             live = self._fed(self.live, self._read(entry := NewEntry(key, pinned)))
         self._refuse_passing(live.passed)
         self._take(entry, live)
@@ -182,22 +188,20 @@ class Draft:
 
     # ---- The replay
 
-    def _fed(self, live: Live, *entries: Entry, past: bool = False) -> Live:
+    def _fed(self, live: LiveReplay, *entries: Entry, past: bool = False) -> LiveReplay:
         """An earlier line that waited and now proves a foul is set aside, so that these can be judged."""
         while True:
-            trial = live.copy()
-            try:
-                for entry in entries:
-                    trial.feed(entry)
+            trial = live.checkpoint()
+            if (problem := trial.run(entries)) is None:
                 return trial
-            except Stop as stop:
-                if past:
-                    self._refuse_passing(trial.passed)
-                if (stop.line or 0) >= self._first_line or (rest := _without(live, stop)) is None:
-                    # The replay has gone past other players in search of a place, and they may still act.
-                    passed = stop.misfit and stop.move and any(p.seat != stop.move.seat for p in trial.passed)
-                    raise Refused(stop, trial, table=live if passed else None) from None
-                live = rest
+            if past:
+                self._refuse_passing(trial.passed)
+            if (problem.line or 0) >= self._first_line or (rest := _without(live, problem)) is None:
+                # The replay has gone past other players in search of a place, and they may still act.
+                move = problem.move if isinstance(problem, Misfit) else None
+                passed = move and any(one.seat != move.seat for one in trial.passed)
+                raise Refusal(problem, trial, table=live if passed else None)
+            live = rest
 
     def _refuse_passing(self, passed: list[Passed]) -> None:
         if names := self._names([one.seat for one in passed if (one.line or 0) >= self._first_line]):
@@ -207,7 +211,7 @@ class Draft:
     def _names(self, seats: list[int]) -> str:
         return _(", ").join(self.setting.names[seat] for seat in dict.fromkeys(seats))
 
-    def _take(self, entry: NewEntry, live: Live, seat: int | None = None) -> None:
+    def _take(self, entry: NewEntry, live: LiveReplay, seat: int | None = None) -> None:
         if len(str(entry)) > limits.LINE_LENGTH:
             message = _("this line is longer than the limit of {limit:,} characters")
             raise Unreadable(message.format(limit=limits.LINE_LENGTH))
@@ -216,12 +220,12 @@ class Draft:
         self.live = live
 
 
-def _without(live: Live, stop: Stop) -> Live | None:
-    """Without the waiting entry that is at fault, and the lines that its player has behind it."""
-    rest = live.copy()
-    for index, waiting in enumerate(live.waiting):
-        if waiting.line is stop.move or (stop.move and waiting.line[:2] == stop.move[:2]):
-            rest.waiting[index:] = [w for w in live.waiting[index:] if w.line.seat != waiting.line.seat]
+def _without(live: LiveReplay, problem: Problem) -> LiveReplay | None:
+    """Without the waiting entry that has the problem, and the lines that its player has behind it."""
+    rest, replay = live.checkpoint(), live.replay
+    for index, (move, _round, _phase) in enumerate(replay.waiting):
+        if problem.move and move[:2] == problem.move[:2]:
+            rest.replay.waiting[index:] = [w for w in replay.waiting[index:] if w.move.seat != move.seat]
             return rest
-    rest.deferred = [entry for entry in live.deferred if entry.line != stop.line]
-    return rest if len(rest.deferred) < len(live.deferred) else None
+    rest.replay.deferred = [entry for entry in replay.deferred if entry.line != problem.line]
+    return rest if len(rest.replay.deferred) < len(replay.deferred) else None

@@ -2,61 +2,82 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from referee.engine import flow
 from referee.engine.scoring import Result
+from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.explain.fouls import foul_help
+from referee.explain.narrator import Narrator
 from referee.explain.story import Scene, story
 from referee.i18n import _
-from referee.live.ahead import Live, foul_ahead, next_decision
-from referee.live.draft import Refused
-from referee.live.game import Sheet
-from referee.live.owing import without_secrets
+from referee.live.ahead import foul_ahead, next_decision
+from referee.live.draft import Refusal
+from referee.live.owed import without_secrets
+from referee.live.requests import Trouble
+from referee.live.sheet import Sheet
+from referee.replay.driver import Ending, Replay
+from referee.replay.filling import LeftOutAs
 from referee.replay.outcome import Outcome, play
+from referee.replay.problems import Misfit, Verdict
 from referee.replay.stepper import Care
 from referee.text import fold, shorten
-from referee.views.explanation import Narrator
-from referee.words.problems import Stop
+from referee.words.places import error_lines
+from referee.words.problems import problem_text
 
 
-def refusal_lines(sheet: Sheet, refused: Refused, where: str = "") -> Iterator[str]:
-    stop = replace(refused.stop, message=without_secrets(refused.stop, refused.replay, refused.table))
-    found = _help(sheet, refused) if stop.verdict == "illegal" else None
-    yield from Narrator(sheet.script.setting).problem_lines(where, stop, found)
-    if refused.foreseen:
-        yield "  " + _(
-            "this is judged ahead of the other players; if their moves change it, give those first"
+def trouble(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Trouble:
+    problem, narrator = without_secrets(refusal.problem, refusal.table), Narrator(sheet.script.setting)
+    found = _help(sheet, refusal) if problem.verdict is Verdict.ILLEGAL else None
+    lines = list(narrator.problem_lines(problem, file, found))
+    if refusal.foreseen:
+        lines.append(
+            "  " + _("this is judged ahead of the other players; if their moves change it, give those first")
         )
+    message = problem_text(narrator, problem)
+    return {
+        "verdict": problem.verdict.value,
+        "line": problem.line,
+        "rule": problem.rule,
+        "message": message,
+        "lines": lines,
+    }
 
 
-def why_refused(sheet: Sheet, refused: Refused) -> Iterator[str]:
+def error_trouble(error: RefereeError) -> Trouble:
+    """For what is refused before any move is judged."""
+    verdict, lines = None, [error.message]
+    if isinstance(error, Unreadable):
+        # A place with no file is in what was just typed.
+        placed = isinstance(error, RulesetError) or (error.place and error.place.file)
+        verdict = Verdict.UNREADABLE.value
+        lines = list(error_lines(error if placed else Unreadable(error.message), _("unreadable")))
+    return {"verdict": verdict, "line": None, "rule": None, "message": error.message, "lines": lines}
+
+
+def why_refused(sheet: Sheet, refusal: Refusal) -> Iterator[str]:
     """The refusal again, with what the ruleset adds about its rule."""
-    yield from refusal_lines(sheet, refused)
-    if rule := refused.stop.rule:
+    yield from trouble(sheet, refusal)["lines"]
+    if rule := refusal.problem.rule:
         (narrator := Narrator(sheet.script.setting)).cited.add(rule)
         yield from (f"  {note}" for note in narrator.rule_notes(rule))
 
 
-def _help(sheet: Sheet, refused: Refused) -> dict[str, Any]:
-    stop, replay = refused.stop, refused.replay
-    script = replace(sheet.script, entries=list(replay.entries))
-    if refused.foreseen and stop.move and stop.move.seat is not None:
+def _help(sheet: Sheet, refusal: Refusal) -> dict[str, Any]:
+    problem, replay = refusal.problem, refusal.live.replay
+    script = replace(sheet.script, entries=refusal.live.entries())
+    if refusal.foreseen and problem.move and problem.move.seat is not None:
         # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
-        replay = Live(script.setting, Care.TRACE)
-        with suppress(Stop):
-            replay.begin(script.position)
-            for entry in script.entries:
-                replay.feed(entry)
-            foul_ahead(replay, stop.move.seat, range(stop.move.line, stop.move.line + 1))
-    outcome = Outcome(script, replay, stop, True, [], Result([], []))
+        replay = Replay(script.setting, script.position, Care.TRACE)
+        if replay.run(script.entries) is None:
+            foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
+    outcome = Outcome(script, replay, problem, [], Result([], []))
     # What is legal instead is never a secret move, nor a list of the values for one.
-    if not stop.move or any(kind.secret for kind, _values in stop.move.readings):
+    if not problem.move or any(kind.secret for kind, _values in problem.move.readings):
         outcome.decision = None
-    elif stop.misfit:
-        state = next_decision(refused.table).state
+    elif isinstance(problem, Misfit):
+        state = next_decision(refusal.table)
         outcome.decision = None if flow.due(state) or state.ended is not None else state
     found = foul_help(outcome)
     # An earlier move of the refused line has no line in the file to be pointed at.
@@ -66,8 +87,8 @@ def _help(sheet: Sheet, refused: Refused) -> dict[str, Any]:
 def why_lines(sheet: Sheet, word: str) -> Iterator[str]:
     """The last round in which anything happened, or the last that has a word: a piece, player or rule."""
     narrator = Narrator(setting := sheet.script.setting)
-    history = play(sheet.script, Care.TRACE, run_on=False).replay.history
-    scenes = [s for s in story(history, setting) if s.filled != "secret" and (s.steps or s.move)]
+    history = play(sheet.script, Care.TRACE, Ending.NEXT_DECISION).replay.history
+    scenes = [s for s in story(history, setting) if s.filled is not LeftOutAs.SECRET and (s.steps or s.move)]
     if word:
         scenes = [found for scene in scenes if (found := _about(scene, word))]
     yield from narrator.scene_lines([scene for scene in scenes if scene.round == scenes[-1].round])

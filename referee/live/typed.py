@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RulesetError, Unreadable
@@ -13,8 +14,9 @@ from referee.logs.layout import as_written
 from referee.logs.tidy import tidy
 from referee.model.ruleset import Field
 from referee.notation.read import Reader, Reading, reader
+from referee.notation.split import split_moves, split_name, unquoted
 from referee.notation.write import Writer
-from referee.text import fold, plain, shorten
+from referee.text import fold, plain, printable, shorten
 from referee.yamlfile import Document, Keys
 
 _SHOWN_CHOICES = 12
@@ -23,6 +25,14 @@ _SHOWN_CHOICES = 12
 @lru_cache(maxsize=4)
 def _short_reader(machine: Machine, names: tuple[str, ...]) -> Reader:
     return Reader(machine, names, abbreviations=True)
+
+
+def check_text(text: str) -> None:
+    if len(text) > limits.LINE_LENGTH:
+        message = _("this line is longer than the limit of {limit:,} characters")
+        raise Unreadable(message.format(limit=limits.LINE_LENGTH))
+    if printable(text) != text.replace("\t", " ") or "\n" in text:
+        raise Unreadable(_("this line holds a control character; type it again"))
 
 
 def ambiguous(text: str, choices: Sequence[str]) -> Unreadable:
@@ -42,28 +52,10 @@ def find_seat(setting: Setting, name: str) -> int:
     return begun[0]
 
 
-def named_in_full(setting: Setting, text: str) -> tuple[int, str] | None:
-    """The player and the rest, where a line begins with a whole name and a colon. A name may hold colons."""
-    names = [plain(name) for name in setting.names]
-    for colon in reversed([*re.finditer("[:：]", text)]):
-        if (name := plain(unquoted(text[: colon.start()]))) in names:
-            return names.index(name), text[colon.end() :]
-    return None
-
-
 def split_line(setting: Setting, text: str) -> tuple[int | None, list[str]]:
     """Whose line it is, if it says, and the text of each move. The last may be blank."""
-    seat: int | None = None
-    if named := named_in_full(setting, text):
-        seat, text = named
-    elif len(parts := re.split("[:：]", text, maxsplit=1)) > 1:
-        seat, text = find_seat(setting, parts[0]), parts[1]
-    return seat, re.split("[;；]", unquoted(text))
-
-
-def unquoted(text: str) -> str:
-    found = re.fullmatch(r"""\s*(?:"([^"\\]*)"|'([^']*)')\s*""", text)
-    return (found[1] or found[2] or "") if found else text
+    name, rest = split_name(setting.names, text)
+    return None if name is None else find_seat(setting, name), split_moves(unquoted(rest))
 
 
 def meanings(setting: Setting, text: str) -> list[list[Reading]]:

@@ -8,16 +8,17 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from referee.errors import Unreadable
+from referee import limits
+from referee.errors import NotSaved, Unreadable
 from referee.i18n import _
 from referee.logs.read import Log, parse_log
 from referee.logs.tidy import tidy
-from referee.recording.storage import NotSaved
 from referee.text import fold
-from referee.yamlfile import Items, Keys, Text, dump, entry_text
+from referee.yamlfile import Items, Keys, Text, dump, entry_text, move_down
 
 _LINES = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _COMMENT = re.compile(r"(?<!\S)[#＃]")
@@ -57,7 +58,7 @@ def _quoted(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     start: int
     end: int
 
@@ -101,8 +102,44 @@ class Layout:
         ((key, value),) = entry.items()
         return f"{key}: {value}" if isinstance(value, str) else str(NewEntry(key, value))
 
+    @property
+    def ends_with_moves(self) -> bool:
+        return self._key is list(self._root)[-1]
+
     def append(self, new: Sequence[NewEntry]) -> "Layout":
+        return self._quickly_appended(new) or self._append(new)
+
+    def _append(self, new: Sequence[NewEntry]) -> "Layout":
         return self._confirm(self._appended(new), [*self.entries, *map(_as_read, new)])
+
+    def _quickly_appended(self, new: Sequence[NewEntry]) -> "Layout | None":
+        """Where a list of dashes ends the log, only the header and the last entry need reading again."""
+        document, spans = self.log.document, self.spans
+        if (
+            self._flow
+            or document.anchors
+            or not self.ends_with_moves
+            or not 1 < len(spans) == len(self.entries)
+        ):
+            return None
+        first, last = spans[0].start, spans[-1].start
+        if not (short := self._reads_as(self.text[:first] + self.text[last:], self.entries[-1:])):
+            return None
+        tail = short._append(new)
+        # The last entry's line, in the short text and in the whole one.
+        here, there = (bisect_right(self._starts, offset) - 1 for offset in (first, last))
+        whole, added = copy(self), tail.entries[1:]
+        for entry in added:
+            move_down(entry, there - here)
+        whole.text, whole.entries = self.text[:last] + tail.text[first:], self.entries + added
+        whole._lines = self._lines[:there] + tail._lines[here:]
+        whole._tidy = self._tidy[:there] + tail._tidy[here:]
+        whole._starts = self._starts[:there] + [start + last - first for start in tail._starts[here:]]
+        whole.spans = spans[:-1] + [
+            Stretch(start + last - first, end + last - first) for start, end in tail.spans
+        ]
+        whole.log = self.log.longer(whole._tidy, added, short.log, tail.log)
+        return whole if whole.log.document.size <= limits.YAML_VALUES else None
 
     def replace(self, index: int, new: Sequence[NewEntry]) -> "Layout":
         """With nothing new, removes the entry. Its comments stay either way."""
@@ -112,9 +149,9 @@ class Layout:
 
     def _check_spans(self) -> None:
         if len(self.spans) != len(self.entries):
-            raise self._beyond_me()
+            raise self._cant_write()
 
-    def _beyond_me(self) -> NotSaved:
+    def _cant_write(self) -> NotSaved:
         message = _("I can't write this in {file} so that it reads back the same; use an editor for it")
         return NotSaved(message.format(file=self.log.file))
 
@@ -122,7 +159,7 @@ class Layout:
         for text in texts:
             if layout := self._reads_as(text, entries):
                 return layout
-        raise self._beyond_me()
+        raise self._cant_write()
 
     def _reads_as(self, text: str, entries: list[Any]) -> "Layout | None":
         try:
@@ -162,16 +199,16 @@ class Layout:
         )
         return range(first, next(ends, len(self._lines))), False
 
-    def _block_spans(self) -> list[Span]:
+    def _block_spans(self) -> list[Stretch]:
         if not self.entries:
             return []
-        spans: list[Span] = []
+        spans: list[Stretch] = []
         content = [index for index in self._section()[0][1:] if self._is_content(index)]
         for index in content:
             if self._margin(index) == self._margin(content[0]) and self._tidy[index].lstrip()[0] == "-":
-                spans.append(Span(self._starts[index], self._starts[index + 1]))
+                spans.append(Stretch(self._starts[index], self._starts[index + 1]))
             elif spans:
-                spans[-1] = Span(spans[-1].start, self._starts[index + 1])
+                spans[-1] = Stretch(spans[-1].start, self._starts[index + 1])
         return spans
 
     def _end_of_list(self) -> int:
@@ -235,10 +272,10 @@ class Layout:
 
     # ---- A list in brackets
 
-    def _flow_spans(self) -> list[Span]:
+    def _flow_spans(self) -> list[Stretch]:
         assert self._key
         key = _MOVES_KEY.search(self.text, self._starts[self._key.line - 1])
-        spans: list[Span] = []
+        spans: list[Stretch] = []
         depth, fresh = 0, True
         for token in _FLOW_TOKEN.finditer(self.text, key.end()) if key else ():
             mark = token[0][0]
@@ -252,10 +289,10 @@ class Layout:
             elif depth == 1 and mark in ",，、":
                 fresh = True
             elif fresh:
-                spans.append(Span(*token.span()))
+                spans.append(Stretch(*token.span()))
                 fresh = False
             else:
-                spans[-1] = Span(spans[-1].start, token.end())
+                spans[-1] = Stretch(spans[-1].start, token.end())
         return spans
 
     def _flow_items(self, new: Sequence[NewEntry]) -> str:
@@ -264,11 +301,11 @@ class Layout:
 
     def _flow_break(self) -> str:
         line = bisect_right(self._starts, self.spans[-1].start if self.spans else self._opening) - 1
-        return self._newline + " " * (self._margin(line) + 2 * (self._starts[line] < self._opening))
+        return self._newline + " " * (self._margin(line) + (2 if self._starts[line] < self._opening else 0))
 
     def _flow_appended(self, new: Sequence[NewEntry]) -> Iterator[str]:
         at = self.spans[-1].end if self.spans else self._opening
-        added, comma = self._flow_break() + self._flow_items(new), "," * bool(self.spans)
+        added, comma = self._flow_break() + self._flow_items(new), "," if self.spans else ""
         # A comment at the end of the last entry's line stays with that entry.
         if rest := re.compile(r"(,?)[ \t]+[#＃][^\r\n]*").match(self.text, at):
             yield self._with(at, rest.end(), ("" if rest[1] else comma) + rest[0] + added + rest[1])

@@ -53,7 +53,7 @@ class PositionReader:
         self.reader = reader(setting)
         self.document = document
         # A short number can stand for a long list, so all such lists in a log share one limit.
-        self._counted = 0
+        self.counted = 0
 
     def read(self, keys: Keys) -> Position:
         position = Position(self.document.place(keys))
@@ -164,10 +164,10 @@ class PositionReader:
             return Unknown(type_)
         if word and word.isascii() and word.isdigit() and type_.inner.name not in (NUMBER.name, PLAYER.name):
             if len(word) < 9 and int(word) <= limits.LIST_LENGTH:
-                if (counted := self._counted + int(word)) > limits.YAML_VALUES:
+                if (counted := self.counted + int(word)) > limits.YAML_VALUES:
                     message = _("the file holds more than the limit of {limit:,} values")
                     raise self._fail(message.format(limit=limits.YAML_VALUES), value)
-                self._counted = counted
+                self.counted = counted
                 return [Unknown(type_.inner) for _item in range(int(word))]
         elif not isinstance(value, Items):
             raise self._fail(

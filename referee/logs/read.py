@@ -1,6 +1,7 @@
 """A log file, read as far as it can be without its ruleset."""
 
 import os
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from referee.i18n import _
 from referee.logs.shape import validate
 from referee.logs.tidy import tidy
 from referee.text import fold, shorten
-from referee.yamlfile import Document, Items, Keys, Text, decode
+from referee.yamlfile import Document, Items, Keys, Located, Text, decode
 
 NOTHING = ("", "null", "~")
 
@@ -34,8 +35,23 @@ class Log:
         game = self.get("game")
         return list(game) if isinstance(game, Items) else [game]
 
+    @property
+    def most_moves(self) -> int:
+        """A quick count that is never too low."""
+        return self.document.semicolons + len(self.get("moves", ()))
+
     def get(self, key: str, default: Any = None) -> Any:
         return self.keys.get(Text(key), default)
+
+    def longer(self, lines: list[str], added: list[Located], before: "Log", after: "Log") -> "Log":
+        """This log with entries added to its moves, as they were to a shortened copy: `before` became `after`."""
+        document, keys, moves = copy(self.document), copy(self.keys), Items(self.get("moves") + added)
+        document.lines = lines
+        document.size += after.document.size - before.document.size
+        document.semicolons += after.document.semicolons - before.document.semicolons
+        moves.line, moves.column = self.get("moves").line, self.get("moves").column
+        keys[Text("moves")] = moves
+        return Log(document, keys, self.folder)
 
 
 def read_log(path: str | os.PathLike[str]) -> Log:

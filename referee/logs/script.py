@@ -1,10 +1,11 @@
 """A log read against its ruleset: a setting, a starting position and a list of entries."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from referee import limits
+from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
@@ -14,11 +15,12 @@ from referee.logs.seating import ENTRY_KEYS, load_machine, seat
 from referee.logs.shape import validate
 from referee.model.types import NUMBER
 from referee.notation.read import Reader, Reading
+from referee.notation.split import split_moves, split_name
 from referee.text import fold
 from referee.yamlfile import Document, Keys, Located, Text
 
 
-class Line(NamedTuple):
+class WrittenMove(NamedTuple):
     """One move as written. `seat` is None for a bare move, and `column` is where its text begins."""
 
     line: int
@@ -55,7 +57,7 @@ class Unread(NamedTuple):
     error: Unreadable
 
 
-Entry = Line | Round | Expect | Fix | Note | Unread
+Entry = WrittenMove | Round | Expect | Fix | Note | Unread
 
 
 class Overrides(NamedTuple):
@@ -77,19 +79,24 @@ class Script:
         return replace(self, setting=self.setting.under(rulings))
 
 
-def read_script(log: Log, overrides: Overrides = Overrides()) -> Script:  # noqa: B008
-    document = log.document
+def machine_for(log: Log, variants: Sequence[str] = ()) -> Machine:
+    """The log's game, loaded from its files."""
+    place = log.document.place(log.get("game"))
+    try:
+        return load_machine(log.games, log.folder, variants)
+    except RulesetError as error:
+        error.place = place
+        raise
+    except Unreadable as error:
+        raise Unreadable(error.message, error.place or place) from None
+
+
+def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> Script:  # noqa: B008
+    document, machine = log.document, machine or machine_for(log, overrides.rules)
 
     def place(value: Any) -> Place | None:
         return document.place(value) if isinstance(value, Located) else None
 
-    try:
-        machine = load_machine(log.games, log.folder, overrides.rules)
-    except RulesetError as error:
-        error.place = place(log.get("game"))
-        raise
-    except Unreadable as error:
-        raise Unreadable(error.message, error.place or place(log.get("game"))) from None
     options, rulings = (folded_keys(log.get(key, Keys()), document) for key in ("options", "rulings"))
     setting = seat(
         machine,
@@ -100,28 +107,30 @@ def read_script(log: Log, overrides: Overrides = Overrides()) -> Script:  # noqa
     )
     positions = PositionReader(setting, document)
     position = None if log.get("position") is None else positions.read(log.get("position"))
-    if (
-        sum(line.count(";") + line.count("；") for line in document.lines) + len(log.get("moves", ()))
-        > limits.MOVES
-    ):
+    if log.most_moves > limits.MOVES:
         message = _("the log has more than the limit of {limit:,} moves").format(limit=limits.MOVES)
         raise Unreadable(message, place(log.get("moves")))
+    return Script(log, setting, position, read_entries(log.get("moves", ()), positions))
+
+
+def read_entries(values: Iterable[Located], positions: PositionReader) -> list[Entry]:
+    """Up to the first that can't be read."""
     entries: list[Entry] = []
-    for value in log.get("moves", ()):
+    for value in values:
         try:
             entries.extend(read_entry(value, positions))
         except Unreadable as error:
-            error.place = error.place or document.place(value)
+            error.place = error.place or positions.document.place(value)
             entries.append(Unread(error.place.line, error))
             break
-    return Script(log, setting, position, entries)
+    return entries
 
 
 def read_entry(value: Located, positions: PositionReader) -> Iterator[Entry]:
     document, moves = positions.document, positions.reader
     if type(value) is Text:
-        name, colon, text = value.partition(":")
-        if colon:
+        name, text = split_name(moves.names, value)
+        if name is not None:
             yield from _lines(moves, _seat(moves, name, value, document), text, value, document)
         elif value:
             yield from _lines(moves, None, value, value, document)
@@ -166,15 +175,15 @@ def _seat(moves: Reader, name: str, where: Text, document: Document) -> int:
         raise Unreadable(error.message, document.at(where.line, where.column, len(name))) from None
 
 
-def _lines(moves: Reader, seat: int | None, text: str, where: Text, document: Document) -> list[Line]:
+def _lines(moves: Reader, seat: int | None, text: str, where: Text, document: Document) -> list[WrittenMove]:
     """The whole entry is read before any of it is played."""
     lines, line, column = [], where.line, where.column
     source = document.lines[min(line, len(document.lines)) - 1]
-    for part in (text if text.isascii() else text.replace("；", ";")).split(";"):
+    for part in split_moves(text):
         if part := part.strip():
             column = max(column, source.find(part, column))
             try:
-                lines.append(Line(line, column, seat, part, moves.move(part)))
+                lines.append(WrittenMove(line, column, seat, part, moves.move(part)))
             except RulesetError:
                 raise
             except Unreadable as error:

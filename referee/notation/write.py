@@ -47,6 +47,12 @@ class Writer:
         """A key, phase or other name of the ruleset's."""
         return self.text(name, "name")
 
+    def whose(self, seat: int | None, name: str, key: str = "") -> str:
+        what = f"{self.name(name)} {key}".strip()
+        if seat is None:
+            return what
+        return _("{player}'s {name}").format(player=self.setting.names[seat], name=what)
+
     def sentence(self, rule: str) -> str:
         return self.text(self.ruleset.rules[rule].sentence)
 

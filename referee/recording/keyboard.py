@@ -7,8 +7,7 @@ from typing import BinaryIO
 from referee import limits
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.live.complete import completions
-from referee.recording.dialogue import Dialogue, command_words
+from referee.recording.dialogue import Dialogue
 from referee.recording.start import Answer
 from referee.text import printable
 from referee.views.console import Hanging, console
@@ -95,7 +94,7 @@ class Terminal:
 
     def converse(self, dialogue: Dialogue) -> None:
         """Ctrl-C drops a half-typed line, and on an empty one stops, as Ctrl-D does."""
-        self._complete = lambda text: completions(dialogue.recorder, text, command_words())
+        self._complete = dialogue.completions
         while not dialogue.done:
             try:
                 text = self._session.prompt("> ", default=dialogue.suggestion)

@@ -6,16 +6,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from referee.errors import Unreadable
+from referee.errors import NotSaved, Unreadable
 from referee.i18n import _
-from referee.live.game import Recorder, replayed
+from referee.live.game import LiveGame
 from referee.live.typed import ambiguous
 from referee.loading.files import bundled_rulesets, is_path, locate
-from referee.logs.layout import Layout, NewEntry, as_written, line_end
+from referee.logs.layout import NewEntry, as_written, line_end
+from referee.logs.read import Log, parse_log
 from referee.logs.script import Overrides, read_script
 from referee.logs.seating import load_machine, seat
 from referee.model.ruleset import Ruleset
-from referee.recording.storage import LogFile, NotSaved
+from referee.recording.recorder import Recorder
+from referee.recording.storage import LogFile
 from referee.text import fold, plain, printable
 
 Answer = TypeVar("Answer")
@@ -33,14 +35,14 @@ def open_recorder(
     text = file.text(file.data)
     if any(line.strip()[:1] not in ("", "#") for line in text.splitlines()):
         recorder = Recorder(file)
-        _hold_to_flags(recorder, game, players, overrides)
+        _hold_to_flags(parse_log(text.encode(), name, file.path.parent), game, players, overrides)
         return recorder
     if not os.path.isdir(folder := os.path.dirname(os.path.realpath(name))):
         raise NotSaved(_("there is no folder {folder}").format(folder=folder))
     header = _header(file, game, players, overrides, asker)
     lines = [*(str(NewEntry(key, value)) for key, value in header.items() if value), "moves:", ""]
-    text += line_end(text) * (text[-1:] not in ("", "\n", "\r")) + line_end(text).join(lines)
-    replayed(Layout(text, name, file.path.parent))
+    text += line_end(text).join(lines if text[-1:] in ("", "\n", "\r") else ["", *lines])
+    LiveGame(text, name, file.path.parent)
     file.save(text)
     return Recorder(file)
 
@@ -109,10 +111,9 @@ def split_names(text: str) -> list[str]:
     return [" ".join(name.split()) for name in names if name.strip()]
 
 
-def _hold_to_flags(recorder: Recorder, game: str | None, players: str | None, overrides: Overrides) -> None:
+def _hold_to_flags(log: Log, game: str | None, players: str | None, overrides: Overrides) -> None:
     """`check` won't have the flags, so they may only repeat what the log says."""
-    log, setting = recorder.sheet.layout.log, recorder.sheet.script.setting
-    flagged = read_script(log, overrides).setting
+    setting, flagged = read_script(log).setting, read_script(log, overrides).setting
 
     def files(ruleset: Ruleset) -> set[str]:
         return set(map(os.path.realpath, ruleset.files))

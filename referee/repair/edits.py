@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 from referee.engine import flow, judge
 from referee.engine.state import Values
 from referee.errors import Unreadable
-from referee.logs.script import Entry, Expect, Fix, Line, Round
+from referee.logs.script import Entry, Expect, Fix, Round, WrittenMove
 from referee.model.ruleset import PASS, MoveKind
 from referee.model.values import Unseen, is_known
 from referee.repair.survey import Decision, Survey
 from referee.repair.values import Alternatives
+from referee.replay.problems import Mismatch
 
 Kind = Literal["change", "add", "player", "remove", "swap", "expect", "fix"]
 
@@ -63,7 +64,7 @@ class Editor:
         survey = self.survey
         for index in range(survey.first, min(survey.last + 1, len(self.entries))):
             entry = self.entries[index]
-            if isinstance(entry, Line):
+            if isinstance(entry, WrittenMove):
                 yield Site(index, entry.seat, _VALUE, partial(self._changes, index, entry))
                 yield Site(index, None, _PLAYER, partial(self._players, index, entry))
                 yield Site(index, entry.seat, _TWICE, partial(self._extras, index, entry))
@@ -72,14 +73,14 @@ class Editor:
                     if entry.seat is None:
                         # With no names, the line after a missing one is simply read as the wrong player's.
                         yield Site(index, None, _MISSING, partial(self._additions, decision))
-            elif isinstance(entry, Expect) and entry.line == survey.stop.line:
+            elif isinstance(entry, Expect) and entry.line == survey.problem.line:
                 yield Site(index, None, _VALUE, partial(self._looks, index, entry), owed=True)
         for decisions, owed in ((survey.skipped, False), (survey.owed, True)):
             for decision in decisions:
                 yield Site(decision.at, decision.seat, _MISSING, partial(self._additions, decision), owed)
         yield Site(survey.last, None, _VALUE, self._rounds)
 
-    def _changes(self, index: int, line: Line) -> Iterator[Edit]:
+    def _changes(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         decision = self.survey.written.get(index)
         kind, values = line.readings[0]
         if decision and (found := judge.openings(decision.state, decision.seat, line.readings)):
@@ -94,7 +95,7 @@ class Editor:
                 changed = line._replace(text="", readings=[(one, other) for one in kinds])
                 yield Edit("change", _VALUE * weight / total, index, index + 1, (changed,))
 
-    def _other_moves(self, decision: Decision, line: Line) -> Iterator[Edit]:
+    def _other_moves(self, decision: Decision, line: WrittenMove) -> Iterator[Edit]:
         written = [kind.name for kind, _values in line.readings]
         for share, kind, values in self._moves(decision, written):
             other = line._replace(text="", readings=[(kind, values)])
@@ -103,7 +104,7 @@ class Editor:
     def _additions(self, decision: Decision) -> Iterator[Edit]:
         index = decision.at
         for share, kind, values in self._moves(decision, []):
-            added = Line(self._line_at(index), 0, decision.seat, "", [(kind, values)])
+            added = WrittenMove(self._line_at(index), 0, decision.seat, "", [(kind, values)])
             yield Edit("add", _MISSING * share * (_SECRET if kind.secret else 1), index, index, (added,))
 
     def _moves(self, decision: Decision, but: list[str]) -> Iterator[tuple[float, MoveKind, Values]]:
@@ -122,21 +123,21 @@ class Editor:
             return self.entries[index].line
         return self.entries[-1].line + 1 if self.entries else 1
 
-    def _whole(self, index: int) -> list[Line]:
+    def _whole(self, index: int) -> list[WrittenMove]:
         """The moves written as one entry, if it begins here."""
         line = self.entries[index]
-        assert isinstance(line, Line)
+        assert isinstance(line, WrittenMove)
 
         def belongs(at: int) -> bool:
             other = self.entries[at] if 0 <= at < len(self.entries) else None
-            return isinstance(other, Line) and (other.line, other.seat) == (line.line, line.seat)
+            return isinstance(other, WrittenMove) and (other.line, other.seat) == (line.line, line.seat)
 
         stop = index
         while not belongs(index - 1) and belongs(stop):
             stop += 1
-        return [entry for entry in self.entries[index:stop] if isinstance(entry, Line)]
+        return [entry for entry in self.entries[index:stop] if isinstance(entry, WrittenMove)]
 
-    def _players(self, index: int, line: Line) -> Iterator[Edit]:
+    def _players(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         seats = [seat for seat in range(len(self.survey.script.setting.names)) if seat != line.seat]
         whole = self._whole(index)
         for seat in seats if line.seat is not None else ():
@@ -147,7 +148,7 @@ class Editor:
             if len(whole) != 1:
                 yield Edit("player", weight * _PART_OF_A_LINE, index, index + 1, (line._replace(seat=seat),))
 
-    def _extras(self, index: int, line: Line) -> Iterator[Edit]:
+    def _extras(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         """A move or an entry too many, and two entries in the wrong order."""
         whole = self._whole(index)
         for count in {1, len(whole)} - {0}:
@@ -155,13 +156,14 @@ class Editor:
             twice = [_said(entry) for entry in mine] == [_said(entry) for entry in before]
             yield Edit("remove", _TWICE if twice else _EXTRA / count, index, index + count)
         after = index + len(whole)
-        if whole and after < len(self.entries) and isinstance(self.entries[after], Line):
+        if whole and after < len(self.entries) and isinstance(self.entries[after], WrittenMove):
             following = self._whole(after)
             yield Edit("swap", _ORDER, index, after + len(following), (*following, *whole))
 
     def _looks(self, index: int, expect: Expect) -> Iterator[Edit]:
         """The moves may all be right, and the slip in the `expect` or on the table."""
-        if wrong := len(self.survey.stop.differences):
+        if isinstance(problem := self.survey.problem, Mismatch):
+            wrong = len(problem.differences)
             yield Edit("expect", max(_WRONG_EXPECT**wrong, _DRIFT), index, index + 1)
             yield Edit("fix", _DRIFT, index, index + 1, (Fix(expect.line, expect.position),))
 
@@ -173,7 +175,7 @@ class Editor:
                 yield Edit("change", _VALUE / 2, last, last + 1, (Round(entry.line, number),))
             yield Edit("remove", _EXTRA, last, last + 1)
         for index in range(min(last, len(self.entries) - 1), max(survey.first, last - _ROUND_REACH) - 1, -1):
-            if isinstance(self.entries[index], Line) and self._whole(index):
+            if isinstance(self.entries[index], WrittenMove) and self._whole(index):
                 for number in numbers:
                     yield Edit("add", _MISSING / 2, index, index, (Round(self._line_at(index), number),))
 
@@ -188,4 +190,4 @@ def _may_be_legal(decision: Decision, kind: MoveKind, values: Values) -> bool:
 
 
 def _said(entry: Entry) -> tuple[int | None, str] | None:
-    return (entry.seat, entry.text) if isinstance(entry, Line) else None
+    return (entry.seat, entry.text) if isinstance(entry, WrittenMove) else None

@@ -4,8 +4,9 @@ from contextlib import suppress
 
 from referee.errors import Unreadable
 from referee.model.values import Unseen
-from referee.repair.budget import Budget, OutOfTime, try_whole, unchecked_lines
+from referee.repair.budget import Budget, OutOfTime, try_out
 from referee.replay.outcome import Outcome
+from referee.replay.problems import Verdict
 from referee.words.report import Record
 
 SECONDS = 2.0
@@ -15,17 +16,17 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
     found = Record()
     if not outcome.begun:
         return found
-    if outcome.verdict == "undetermined":
+    if outcome.verdict == Verdict.UNDETERMINED:
         from referee.repair.unknowns import unknown_help
 
         found["unknown"] = unknown_help(outcome, Budget(SECONDS))
-    if outcome.verdict == "illegal":
+    if outcome.verdict == Verdict.ILLEGAL:
         from referee.explain.fouls import foul_help
 
         with suppress(Unreadable, Unseen):
             found.update(foul_help(outcome))
             found["because"] = [Record(reason) for reason in found["because"]]
-    if outcome.verdict in ("illegal", "mismatch"):
+    if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
         found["rulings"] = saving_rulings(outcome, Budget(SECONDS))
         if suggest:
             from referee.repair.search import find_slips
@@ -38,12 +39,12 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
 def saving_rulings(outcome: Outcome, budget: Budget) -> list[Record]:
     """The readings under which the whole log is legal, of those that there is time to try."""
     script, found = outcome.script, []
-    problem = (outcome.stop and outcome.stop.line) or 0
+    line = (outcome.problem and outcome.problem.line) or 0
     with suppress(OutOfTime):
         for name, ruling in script.setting.ruleset.rulings.items():
             for reading in ruling.readings:
                 if reading != script.setting.rulings[name]:
-                    other = try_whole(script.under({name: reading}), budget)
-                    if not other.stop and problem not in unchecked_lines(other.replay):
+                    other = try_out(script.under({name: reading}), script.entries, budget)
+                    if not other.problem and all(entry.line != line for entry in other.replay.unchecked):
                         found.append(Record(ruling=name, reading=reading))
     return found

@@ -7,16 +7,16 @@ from itertools import count
 from typing import NamedTuple
 
 from referee.errors import Unreadable
-from referee.logs.script import Entry, Expect, Fix, Line, Round
+from referee.logs.script import Entry, Expect, Fix, Round, WrittenMove
 from referee.notation.read import reader
 from referee.notation.write import Writer
-from referee.repair.budget import Budget, OutOfTime, try_whole, unchecked_lines
+from referee.repair.budget import Budget, OutOfTime, try_out
 from referee.repair.edits import Edit, Editor, Site
 from referee.repair.survey import Survey
 from referee.repair.whole_line import whole_line
-from referee.replay.driver import Replay
+from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome, conclude
-from referee.words.problems import Stop
+from referee.replay.problems import Mismatch
 
 SECONDS = 5.0
 SUGGESTIONS = 5
@@ -50,10 +50,10 @@ class Slips(NamedTuple):
 
 def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
     """The outcome must be illegal or a mismatch."""
-    assert outcome.stop
+    assert outcome.problem
     budget = Budget(seconds)
     try:
-        search = _Search(Survey(outcome.script, outcome.stop, budget), budget)
+        search = _Search(Survey(outcome.script, outcome.problem, budget), budget)
     except OutOfTime:
         return Slips([], 0, True)
     out_of_time = True
@@ -77,22 +77,24 @@ def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
 class _Search:
     def __init__(self, survey: Survey, budget: Budget) -> None:
         self.survey, self.budget, self.entries = survey, budget, survey.entries
-        self.problem = survey.stop.line or 0
+        self.problem_line = survey.problem.line or 0
         self.tried = 0
         self.found: list[tuple[int, Edit]] = []
         # An edit that leaves a later problem must at least get past the next look at the table.
         looks = (entry.line for entry in self.entries[survey.last + 1 :] if isinstance(entry, Round | Expect))
-        self.beyond = max(next(looks, 0), self.problem + 3)
+        self.beyond = max(next(looks, 0), self.problem_line + 3)
         # How far the log holds from a table met before. Most edits soon come back to the table without them.
         self.known: dict[Hashable, int] = {}
         for index, replay in survey.checkpoints.items():
             if index and (key := self._key(index - 1, replay)):
-                self.known[key] = self.problem
+                self.known[key] = self.problem_line
 
     def run(self) -> None:
         order, promise = count(), self._promise()
-        stop = self.survey.stop
-        suspects = {difference.seat for difference in stop.differences} or {stop.move and stop.move.seat}
+        problem = self.survey.problem
+        suspects = {problem.move.seat if problem.move else None}
+        if isinstance(problem, Mismatch):
+            suspects = {difference.seat for difference in problem.differences}
         queue: list[tuple[float, int, float, Site | Edit]] = []
         for site in Editor(self.survey).sites():
             factor = _OWED if site.owed else promise[site.at]
@@ -124,9 +126,9 @@ class _Search:
         promise, factor = {}, 1.0
         for index in range(survey.last, survey.first - 1, -1):
             entry = self.entries[index] if index < len(self.entries) else None
-            if isinstance(entry, Expect | Fix) and entry.line < self.problem:
+            if isinstance(entry, Expect | Fix) and entry.line < self.problem_line:
                 factor *= 1 - 0.95 * min(1, len(entry.position.values) / keys)
-            elif isinstance(entry, Round) and entry.line < self.problem:
+            elif isinstance(entry, Round) and entry.line < self.problem_line:
                 factor *= 0.9
             promise[index] = factor = factor * _PER_ENTRY
         return promise
@@ -142,31 +144,33 @@ class _Search:
     def _try(self, edit: Edit) -> int:
         """The line of the first problem once the edit is made."""
         self.tried += 1
-        replay, met = self.survey.checkpoints[edit.start].copy(), []
-        try:
-            for entry in edit.entries:
-                replay.feed(entry)
+        replay, met = self.survey.checkpoints[edit.start].checkpoint(), list[Hashable]()
+
+        def until_known() -> Iterator[Entry]:
+            yield from edit.entries
             for index in range(edit.stop, len(self.entries)):
                 self.budget.check()
-                replay.feed(self.entries[index])
+                yield self.entries[index]
                 if key := self._key(index, replay):
-                    if key in self.known:
-                        reach = self.known[key]
-                        break
                     met.append(key)
-            else:
-                replay.finish()
-                reach = self._reach(conclude(self.survey.script, replay, None))
-        except Stop as stop:
-            reach = stop.line or 0
+                    if key in self.known:
+                        return
+
+        problem = replay.run(until_known())
+        if met and met[-1] in self.known:
+            reach = self.known[met[-1]]
+        elif problem := problem or replay.run((), Ending.RUN_ON):
+            reach = problem.line or 0
+        else:
+            reach = self._reach(conclude(self.survey.script, replay, None))
         self.known.update(dict.fromkeys(met, reach))
         return reach
 
     def _reach(self, outcome: Outcome) -> int:
-        if outcome.stop:
-            return outcome.stop.line or 0
+        if outcome.problem:
+            return outcome.problem.line or 0
         # An edit that leaves the faulty line waiting has only hidden the problem.
-        return 0 if any(line <= self.problem for line in unchecked_lines(outcome.replay)) else _HOLDS
+        return 0 if any(entry.line <= self.problem_line for entry in outcome.replay.unchecked) else _HOLDS
 
     def suggestions(self, budget: Budget) -> Iterator[Suggestion]:
         """Each edit shown is read back from its text, and the whole log replayed with it."""
@@ -204,17 +208,21 @@ class _Search:
         """A line of the file; or for a line that is missing, whose it is and what it follows."""
         if edit.kind != "add":
             return self.entries[edit.start].line
-        if not isinstance(added := edit.entries[0], Line):
+        if not isinstance(added := edit.entries[0], WrittenMove):
             return "round"
         earlier = (self.entries[index] for index in range(edit.start - 1, -1, -1))
         own = (
             e
             for e in earlier
-            if isinstance(e, Round) or (isinstance(e, Line) and e.seat in (added.seat, None))
+            if isinstance(e, Round) or (isinstance(e, WrittenMove) and e.seat in (added.seat, None))
         )
         before = next(own, None)
         following = self.entries[edit.start] if edit.start < len(self.entries) else None
-        if isinstance(before, Line) and isinstance(following, Line) and before.line == following.line:
+        if (
+            isinstance(before, WrittenMove)
+            and isinstance(following, WrittenMove)
+            and before.line == following.line
+        ):
             return before.line
         return added.seat, before and before[:2]
 
@@ -222,7 +230,7 @@ class _Search:
         setting = self.survey.script.setting
         entries: list[Entry] = []
         for entry in edit.entries:
-            if isinstance(entry, Line) and not entry.text:
+            if isinstance(entry, WrittenMove) and not entry.text:
                 text = Writer(setting).move(*entry.readings[0])
                 try:
                     entry = entry._replace(text=text, readings=reader(setting).move(text))
@@ -233,10 +241,10 @@ class _Search:
 
     def _confirm(self, edit: Edit, budget: Budget) -> int:
         entries = [*self.entries[: edit.start], *edit.entries, *self.entries[edit.stop :]]
-        return self._reach(try_whole(self.survey.script, budget, entries))
+        return self._reach(try_out(self.survey.script, entries, budget))
 
 
 def _gist(entry: Entry) -> object:
-    if isinstance(entry, Line):
+    if isinstance(entry, WrittenMove):
         return entry.seat, [(kind.name, values) for kind, values in entry.readings[:1]]
     return entry.number if isinstance(entry, Round) else None

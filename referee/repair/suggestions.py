@@ -1,9 +1,9 @@
-"""Suggestions as plain data, for `Report.help`. docs/disputes.md describes the keys."""
+"""Suggestions as plain data, for `Report.help`. docs/code/api.md describes the keys."""
 
 from collections.abc import Sequence
 
 from referee.i18n import _
-from referee.logs.script import Entry, Line, Round, Script
+from referee.logs.script import Entry, Round, Script, WrittenMove
 from referee.repair.edits import Edit
 from referee.repair.search import Slips
 from referee.words.report import Record
@@ -28,7 +28,7 @@ def _edit(script: Script, edit: Edit) -> Record:
         message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
     elif edit.kind == "player":
         was, given = (
-            names[entry.seat or 0] for entry in (old[0], edit.entries[0]) if isinstance(entry, Line)
+            names[entry.seat or 0] for entry in (old[0], edit.entries[0]) if isinstance(entry, WrittenMove)
         )
         message = _("give '{move}' to {player}, not to {other}").format(
             move=_text(old), player=given, other=was
@@ -50,8 +50,12 @@ def _added(script: Script, edit: Edit, new: str) -> str:
     if edit.start == len(script.entries):
         return _("add '{new}' at the end").format(new=new)
     following = script.entries[edit.start]
-    if edit.start and isinstance(following, Line) and script.entries[edit.start - 1].line == following.line:
-        if all(isinstance(entry, Line) and entry.seat == following.seat for entry in edit.entries):
+    if (
+        edit.start
+        and isinstance(following, WrittenMove)
+        and script.entries[edit.start - 1].line == following.line
+    ):
+        if all(isinstance(entry, WrittenMove) and entry.seat == following.seat for entry in edit.entries):
             new = _text(edit.entries)
         return _("add '{new}' before '{move}'").format(new=new, move=following.text)
     return _("add '{new}' before this line").format(new=new)
@@ -63,7 +67,7 @@ def _text(entries: Sequence[Entry], names: Sequence[str] = ()) -> str:
     for entry in entries:
         if isinstance(entry, Round):
             parts.append(f"round: {entry.number}")
-        elif isinstance(entry, Line):
+        elif isinstance(entry, WrittenMove):
             named = names and entry.seat is not None and entry.seat != seat
             parts.append(f"{names[entry.seat or 0]}: {entry.text}" if named else entry.text)
             seat = entry.seat

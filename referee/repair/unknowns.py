@@ -1,6 +1,7 @@
 """For an undetermined log: the values of what is missing for which the rest of the log holds."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from referee.i18n import _
@@ -12,16 +13,18 @@ from referee.notation.write import Writer
 from referee.repair.budget import Budget, OutOfTime, try_out
 from referee.replay.driver import Replay
 from referee.replay.outcome import Outcome
-from referee.words import problems as stops
+from referee.replay.problems import ValuesMissing, Verdict
+from referee.words.problems import unknown_name
 from referee.words.report import Record
 
 
 def unknown_help(outcome: Outcome, budget: Budget) -> Record:
-    """docs/disputes.md describes the keys. Values are tried only where one alone is missing."""
-    assert outcome.stop
-    unknowns = list({unknown.origin or id(unknown): unknown for unknown in outcome.stop.unknowns}.values())
+    """docs/code/api.md describes the keys. Values are tried only where one alone is missing."""
+    assert isinstance(outcome.problem, ValuesMissing)
+    writer = Writer(outcome.script.setting)
+    unknowns = list({unknown.origin or id(unknown): unknown for unknown in outcome.problem.unknowns}.values())
     missing = [
-        Record(name=stops.name_unknown(outcome.state, unknown), line=unknown.origin and unknown.origin.line)
+        Record(name=unknown_name(writer, unknown), line=unknown.origin and unknown.origin.line)
         for unknown in unknowns
     ]
     found = Record(missing=missing, tried=0, not_tried=None, cases=[])
@@ -54,18 +57,18 @@ def _cases(script: Script, type_: Type, origin: Origin, values: list[Value], bud
     names, writer = script.setting.names, Writer(script.setting)
     groups: dict[str, tuple[dict[str, Any], list[Value]]] = {}
     for value in values:
-        replay = start.copy() if start else Replay(script.setting)
-        replay.assume = {origin.serial: snapshot(value)}
-        tried = try_out(script, rest, budget, replay, start is not None)
-        stop = tried.stop
+        replay = start.checkpoint()
+        replay.stepper.assume = {origin.serial: snapshot(value)}
+        tried = try_out(script, rest, budget, replay)
+        problem = tried.problem
         case = {
-            "verdict": tried.verdict,
-            "line": stop and stop.line,
-            "rule": stop and stop.rule,
-            "finished": tried.finished and not stop,
-            "winners": [] if stop else [names[seat] for seat in tried.result.winners],
+            "verdict": tried.verdict.value,
+            "line": problem and problem.line,
+            "rule": problem and problem.rule,
+            "finished": tried.finished and not problem,
+            "winners": [] if problem else [names[seat] for seat in tried.result.winners],
             "scores": None
-            if stop
+            if problem
             else {name: score and score.total for name, score in zip(names, tried.scores, strict=True)},
         }
         groups.setdefault(repr(case), (case, []))[1].append(value)
@@ -77,21 +80,19 @@ def _cases(script: Script, type_: Type, origin: Origin, values: list[Value], bud
         )
         for case, members in groups.values()
     ]
-    return sorted(cases, key=lambda case: (case.verdict != "legal", case.verdict != "undetermined"))
+    return sorted(
+        cases, key=lambda case: (case.verdict != Verdict.LEGAL, case.verdict != Verdict.UNDETERMINED)
+    )
 
 
-def _before(script: Script, origin: Origin, budget: Budget) -> tuple[Replay | None, list[Entry]]:
+def _before(script: Script, origin: Origin, budget: Budget) -> tuple[Replay, list[Entry]]:
     """The replay just before the unknown came in, and the entries from there on."""
-    if origin.line is None or (script.position and origin.line == script.position.place.line):
-        return None, script.entries
-    replay = Replay(script.setting)
-    replay.begin(script.position)
-    for index, entry in enumerate(script.entries):
-        if entry.line >= origin.line:
-            return replay, script.entries[index:]
-        budget.check()
-        replay.feed(entry)
-    return replay, []
+    replay, line = Replay(script.setting, script.position), origin.line
+    if line is None or (script.position and line == script.position.place.line):
+        return replay, script.entries
+    earlier = list(takewhile(lambda entry: entry.line < line, script.entries))
+    replay.run(budget.pace(earlier))
+    return replay, script.entries[len(earlier) :]
 
 
 def _listed(writer: Writer, type_: Type, values: list[Value]) -> str:

@@ -9,7 +9,7 @@ from math import prod
 from referee.engine import judge
 from referee.engine.flow import Offer
 from referee.engine.state import State, Values
-from referee.logs.script import Entry, Expect, Fix, Line, Script
+from referee.logs.script import Entry, Expect, Fix, Script, WrittenMove
 from referee.model.ruleset import RANDOM, MoveKind, Piece, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import NUMBER, PLAYER, Type
@@ -37,7 +37,7 @@ class Alternatives:
         self._mentioned: dict[str, dict[str, Value]] = defaultdict(dict)
         self._domains: dict[Type, list[Value]] = {}
         for entry in entries:
-            if isinstance(entry, Line):
+            if isinstance(entry, WrittenMove):
                 kind, values = entry.readings[0]
                 for slot, value in zip(kind.slots, values, strict=True):
                     self._mention(slot.type, value, slot.name)

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 
-from referee.logs.script import Entry, Line
+from referee.logs.script import Entry, WrittenMove
 from referee.repair.budget import Budget, try_out
 from referee.repair.edits import Edit, Editor
 from referee.repair.survey import Survey
 from referee.replay.compare import Difference
 from referee.replay.outcome import Outcome
+from referee.replay.problems import Mismatch, Verdict
 
 _STEPS = 12
 # It is only looked for where no edit of one move will do, so it has no rival but a wrong `expect`.
@@ -28,20 +29,20 @@ def _build(survey: Survey, gap: int, seat: int, budget: Budget) -> tuple[Entry, 
     before, after = survey.entries[:gap], survey.entries[gap:]
 
     def played(moves: tuple[Entry, ...]) -> Outcome:
-        return try_out(survey.script, (*moves, *after), budget, survey.checkpoints[gap].copy(), True)
+        return try_out(survey.script, (*moves, *after), budget, survey.checkpoints[gap].checkpoint())
 
     moves: tuple[Entry, ...] = ()
     outcome = played(moves)
     for _step in range(_STEPS):
-        if outcome.stop is None:
+        if outcome.problem is None:
             return moves
         script = replace(survey.script, entries=[*before, *moves, *after])
         best = moves
-        for edit in _edits(Survey(script, outcome.stop, budget), gap, gap + len(moves), seat):
+        for edit in _edits(Survey(script, outcome.problem, budget), gap, gap + len(moves), seat):
             other = (*moves[: edit.start - gap], *edit.entries, *moves[edit.stop - gap :])
             if _progress(tried := played(other)) > _progress(outcome):
                 best, outcome = other, tried
-            if outcome.stop is None:
+            if outcome.problem is None:
                 break
         if best is moves:
             return None
@@ -55,17 +56,18 @@ def _edits(survey: Survey, start: int, stop: int, seat: int) -> list[Edit]:
         for site in Editor(survey).sites()
         if site.seat == seat and start <= site.at <= stop
         for edit in site.edits()
-        if edit.kind in ("add", "change") and edit.stop <= stop and isinstance(edit.entries[0], Line)
+        if edit.kind in ("add", "change") and edit.stop <= stop and isinstance(edit.entries[0], WrittenMove)
     ]
 
 
 def _progress(outcome: Outcome) -> tuple[int, ...]:
-    state, stop = outcome.state, outcome.stop
-    if stop is None:
+    state, problem = outcome.state, outcome.problem
+    if problem is None:
         return (2,)
-    if stop.verdict not in ("illegal", "mismatch"):
+    if problem.verdict not in (Verdict.ILLEGAL, Verdict.MISMATCH):
         return (0,)
-    return 1, state.round, state.phase, -len(state.owed), stop.line or 0, -sum(map(_size, stop.differences))
+    wrong = problem.differences if isinstance(problem, Mismatch) else []
+    return 1, state.round, state.phase, -len(state.owed), problem.line or 0, -sum(map(_size, wrong))
 
 
 def _size(difference: Difference) -> int:

@@ -1,112 +1,183 @@
-"""Plays a log's entries on a table: its lines, its rounds, and what was seen or fixed."""
+"""The one driver: it plays a log's entries on a table, and gives the first problem."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Self
+from enum import Enum, auto
+from typing import final
 
 from referee.engine import flow
 from referee.engine.flow import Work
+from referee.engine.owing import owing
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
-from referee.i18n import _
 from referee.logs import position as positions
 from referee.logs.position import Position
-from referee.logs.script import Entry, Expect, Fix, Line, Note, Round, Unread
+from referee.logs.script import Entry, Expect, Fix, Note, Round, Unread, WrittenMove
 from referee.model.ruleset import OVER, SETUP
-from referee.model.values import Unknown, Unseen, Value
-from referee.notation.write import Writer
-from referee.replay.compare import Difference, differences
-from referee.replay.placing import Placing
-from referee.replay.stepper import Care, Caution
-from referee.words import problems as stops
-from referee.words.problems import Stop
+from referee.model.values import Unknown, Unseen
+from referee.replay import problems
+from referee.replay.compare import differences
+from referee.replay.events import Event, Expected, Fixed, News, Noted, Reached, RoundBegun, Started
+from referee.replay.filling import LeftOutAs, unrevealed
+from referee.replay.placing import Placer, Waiting
+from referee.replay.problems import Impossible, Lacking, Mismatch, Problem, Stopped, WrongRound
+from referee.replay.stepper import Care, Observer, Stepper
 
 
-class Replay(Placing):
-    """Call `begin`, `feed` each entry, and `finish` to run on. Each raises Stop at the first problem."""
+class Ending(Enum):
+    """What a replay does after its last entry."""
 
-    def __init__(
-        self, setting: Setting, care: Care = Care.FAST, assume: Mapping[int, Value] | None = None
-    ) -> None:
-        super().__init__(setting, care, assume)
-        # An `expect` or `fix` waits for the lines that were waiting when it came.
+    # Nothing, since more may follow.
+    OPEN = auto()
+    # It goes on to the next decision. Moves that wait get only implied ones filled in for them.
+    NEXT_DECISION = auto()
+    # It takes the round in progress as far as it goes without another line.
+    RUN_ON = auto()
+
+
+class _Arrived(Exception):
+    """`until` holds."""
+
+
+@final
+class Replay:
+    """To learn what happens, give `run` an observer. To try something, run a `checkpoint`.
+
+    `begun` is false until the starting table has been set.
+    """
+
+    def __init__(self, setting: Setting, position: Position | None = None, care: Care = Care.FAST) -> None:
+        self.setting = setting
+        self.stepper = Stepper(setting)
+        self.stepper.take_care(care)
+        self.placer = Placer(self.stepper, self._look_if_due)
+        # An `expect` or `fix` waits for the moves that were waiting when it came.
         self.deferred: list[Expect | Fix] = []
+        self.begun = False
+        self._position = position
         self._may_repeat_round = True
 
-    def copy(self) -> Self:
-        twin = super().copy()
-        twin.deferred = list(self.deferred)
+    @property
+    def state(self) -> State:
+        return self.stepper.state
+
+    @property
+    def waiting(self) -> list[Waiting]:
+        return self.placer.waiting
+
+    @property
+    def history(self) -> list[Event]:
+        return self.stepper.history
+
+    @property
+    def unchecked(self) -> list[WrittenMove | Expect | Fix]:
+        """The entries that still wait. They break no rule, but they haven't been shown to hold."""
+        return [*(waiting.move for waiting in self.waiting), *self.deferred]
+
+    def checkpoint(self) -> "Replay":
+        """The replay as it stands, to be run on by itself. It is untraced, and has no history."""
+        twin = Replay.__new__(Replay)
+        vars(twin).update(vars(self))
+        twin.stepper, twin.deferred = self.stepper.copy(), list(self.deferred)
+        twin.placer = placer = Placer(twin.stepper, twin._look_if_due)
+        placer.waiting, placer.opened, placer.played = (
+            list(self.waiting),
+            self.placer.opened,
+            self.placer.played,
+        )
         return twin
 
-    def begin(self, position: Position | None = None) -> None:
-        self.line = position.place.line if position else None
-        try:
-            self.use(
-                positions.start(self.setting, position, self.unknown) if position else State.new(self.setting)
-            )
-            if position and (refusal := self._impossible(self.state, position)):
-                raise refusal
-        except Unreadable as error:
-            self.state = State(self.setting)
-            raise stops.unreadable(error, self.line) from None
-        state = self.state
-        state.remarks = []
-        self._opened = state.round if position else 0
-        # A position at the very start of a round is like a `round:` line, and isn't run on by itself.
-        self._played = state.round - (state.round > 0 and self._at_round_start())
-        self.mark("start", self.line)
+    def run(
+        self,
+        entries: Iterable[Entry] = (),
+        ending: Ending = Ending.OPEN,
+        observer: Observer | None = None,
+        until: Callable[[News], bool] | None = None,
+    ) -> Problem | None:
+        """Plays on from where it stands, to the first problem, or until the condition holds of some news."""
 
-    def feed(self, entry: Entry) -> None:
-        self.line = entry.line
+        def watch(news: News) -> None:
+            if observer:
+                observer(news)
+            if until and until(news):
+                raise _Arrived
+
+        stepper, entry = self.stepper, None
+        outer, stepper.observer = stepper.observer, watch if until else observer or stepper.observer
         try:
-            if isinstance(entry, Line):
-                self._may_repeat_round = False
-                self._feed_line(entry)
-            elif isinstance(entry, Round):
-                self._round(entry)
-            elif isinstance(entry, Note):
-                self.mark("note", entry.line, entry.text)
-            elif isinstance(entry, Unread):
-                raise entry.error
-            else:
-                self._look(entry)
+            if not self.begun:
+                self._begin()
+            for entry in entries:
+                if stepper.observer:
+                    stepper.observer(Reached(entry))
+                self._play(entry)
+            if stepper.observer:
+                stepper.observer(Reached(None))
+            if ending is not Ending.OPEN:
+                stepper.care = max(stepper.care, Care.WHOLE)
+                self._finish() if ending is Ending.RUN_ON else self._catch_up()
+        except Stopped as stopped:
+            return stopped.problem
         except Unseen as unseen:
-            raise self._undetermined(
-                self.line, [unseen.unknown], entry if isinstance(entry, Line) else None
-            ) from None
+            move = entry if isinstance(entry, WrittenMove) else None
+            return problems.values_missing(self.state, stepper.line, [unseen.unknown], move)
         except Unreadable as error:
-            raise stops.unreadable(error, self.line) from None
+            return problems.not_read(error, stepper.line)
+        except _Arrived:
+            pass
+        finally:
+            stepper.observer = outer
+        return None
 
-    def finish(self) -> None:
-        """Takes the round in progress as far as it goes without another line."""
-        self.care = max(self.care, Care.WHOLE)
+    def _begin(self) -> None:
+        stepper, position = self.stepper, self._position
+        stepper.line = position.place.line if position else None
+        state = (
+            positions.start(self.setting, position, stepper.unknown) if position else State.new(self.setting)
+        )
+        if position and (impossible := _impossible(state, position)):
+            raise Stopped(impossible)
+        state.remarks, self.begun = [], True
+        stepper.use(state)
+        self.placer.opened = state.round if position else 0
+        # A position at the very start of a round is like a `round:` line, and isn't run on by itself.
+        self.placer.played = state.round - 1 if state.round and self._at_round_start() else state.round
+        stepper.tell(stepper.event(Started))
+
+    def _play(self, entry: Entry) -> None:
+        stepper = self.stepper
+        stepper.line = entry.line
+        if isinstance(entry, WrittenMove):
+            self._may_repeat_round = False
+            self.placer.take(entry)
+        elif isinstance(entry, Round):
+            self._round(entry)
+        elif isinstance(entry, Note):
+            (noted := stepper.event(Noted)).text = entry.text
+            stepper.tell(noted)
+        elif isinstance(entry, Unread):
+            raise entry.error
+        else:
+            self._look(entry)
+
+    def _finish(self) -> None:
         try:
             self._run_on()
-            self._check_reveals()
+            self.placer.check_reveals()
         except Unseen as unseen:
             if self.waiting:
-                raise self._undetermined(
-                    self.waiting[0].line.line, [unseen.unknown], self.waiting[0].line
-                ) from None
-            message = _("play can't go on from here without {value}").format(
-                value=stops.name_unknown(self.state, unseen.unknown)
-            )
-            self.warnings.append(Caution(self.line, None, message))
-        except Unreadable as error:
-            raise stops.unreadable(error, self.line) from None
+                raise Stopped(self.placer.lacking(self.waiting[0].move, [unseen.unknown])) from None
+            self.stepper.warn(Lacking(unseen.unknown))
 
-    def catch_up(self) -> None:
-        """Goes on to the next decision. Lines that wait get only implied moves filled in for them."""
-        self.care = max(self.care, Care.WHOLE)
-        try:
-            with suppress(Unseen):
-                self._settle()
-                while self.waiting and (
-                    self._drain() or self._fill(flow.movers(self.state), lambda f: f.why == "implied")
-                ):
-                    self._settle()
-        except Unreadable as error:
-            raise stops.unreadable(error, self.line) from None
+    def _catch_up(self) -> None:
+        placer = self.placer
+        with suppress(Unseen):
+            placer.settle()
+            while self.waiting and (
+                placer.play_waiting()
+                or placer.fill(flow.movers(self.state), lambda f: f.why is LeftOutAs.IMPLIED)
+            ):
+                placer.settle()
 
     def _at_round_start(self) -> bool:
         state = self.state
@@ -117,19 +188,24 @@ class Replay(Placing):
         )
 
     def _run_on(self, until: Position | None = None, to_the_end: bool = True) -> None:
-        """Unless `to_the_end`, it stops short of an optional move and of the game's end."""
-        round_ = max(self._played, self.waiting[0].round if self.waiting else 0)
+        """Plays all of this round that needs no line, or as far as a position.
+
+        Unless `to_the_end`, it stops short of an optional move and of the game's end.
+        """
+        round_ = max(self.placer.played, self.waiting[0].round if self.waiting else 0)
         while self.state.ended is None and self.state.round == round_ and not self._has_reached(until):
-            if self.waiting and self._drain():
+            if self.waiting and self.placer.play_waiting():
                 continue
             if work := flow.due(self.state):
                 if not to_the_end and self._would_end(work):
                     return
-                self.advance(work)
-            elif not self._fill(flow.movers(self.state), lambda found: to_the_end or found.why != "optional"):
+                self.stepper.advance(work)
+            elif not self.placer.fill(
+                flow.movers(self.state), lambda found: to_the_end or found.why is not LeftOutAs.OPTIONAL
+            ):
                 return
         if self.waiting and not self._has_reached(until):
-            self._drain()
+            self.placer.play_waiting()
 
     def _has_reached(self, position: Position | None) -> bool:
         """A position is at the start of the phase that it names, unless it says how far that has got."""
@@ -155,36 +231,28 @@ class Replay(Placing):
     def _round(self, entry: Round) -> None:
         if not (self._may_repeat_round and entry.number == self.state.round):
             self._run_on()
-            self.line, state = entry.line, self.state
+            self.stepper.line, state = entry.line, self.state
             if state.ended is not None:
-                message = _("there is no round {number}: the game ended in round {round}")
-                raise Stop(
-                    "illegal",
-                    message.format(number=entry.number, round=state.round),
-                    entry.line,
-                    state.ended or None,
+                raise Stopped(
+                    WrongRound(entry.number, ended=state.round, line=entry.line, rule=state.ended or None)
                 )
-            if self._opened >= state.round or entry.number != state.round:
-                raise self._wrong_round(entry)
+            if self.placer.opened >= state.round or entry.number != state.round:
+                raise Stopped(self._wrong_round(entry))
         self._may_repeat_round = False
-        self._opened = self.state.round
-        self.mark("round", entry.line)
+        self.placer.opened = self.state.round
+        self.stepper.tell(self.stepper.event(RoundBegun))
 
-    def _wrong_round(self, entry: Round) -> Stop:
-        expected = self.state.round + (self._opened >= self.state.round)
+    def _wrong_round(self, entry: Round) -> Problem:
+        expected = self.state.round + 1 if self.placer.opened >= self.state.round else self.state.round
         if entry.number != expected:
-            message = _("round {number} can't begin here: the next round is {expected}")
-            return Stop("illegal", message.format(number=entry.number, expected=expected), entry.line)
-        self._settle()
-        self._check_reveals()
-        if unknowns := self._unrevealed():
-            return self._undetermined(entry.line, unknowns)
-        message = _("round {number} can't begin yet: {when}, {owed}")
-        message = message.format(
-            number=entry.number, when=stops.when(self.state), owed=stops.owed_text(self.state)
-        )
-        return Stop(
-            "illegal", message, entry.line, next((owed.rule for owed in stops.owed(self.state)), None)
+            return WrongRound(entry.number, expected, line=entry.line)
+        self.placer.settle()
+        self.placer.check_reveals()
+        if unknowns := unrevealed(self.state, flow.movers(self.state)):
+            return problems.values_missing(self.state, entry.line, unknowns)
+        owed = owing(self.state)
+        return WrongRound(
+            entry.number, line=entry.line, rule=owed.owed[0].rule if owed.owed else None, owing=owed
         )
 
     def _look(self, entry: Expect | Fix) -> None:
@@ -196,31 +264,31 @@ class Replay(Placing):
         else:
             self._compare_or_fix(entry)
 
-    def _waiting_line_played(self) -> None:
-        while self.deferred and all(waiting.line.line > self.deferred[0].line for waiting in self.waiting):
+    def _look_if_due(self) -> None:
+        while self.deferred and all(waiting.move.line > self.deferred[0].line for waiting in self.waiting):
             self._compare_or_fix(self.deferred.pop(0))
 
     def _compare_or_fix(self, entry: Expect | Fix) -> None:
-        self.line = entry.line
+        self.stepper.line = entry.line
         if isinstance(entry, Expect):
             self._compare(entry)
             return
         # Later lines may have come already, so nothing is filled in that they could still say.
         while (
             (work := flow.due(self.state))
-            and self.state.round == self._played
+            and self.state.round == self.placer.played
             and not self._has_reached(entry.position)
             and not self._would_end(work)
         ):
-            self.advance(work)
+            self.stepper.advance(work)
         self._fix(entry)
 
     def _compare(self, entry: Expect) -> None:
         """What is left of running on is done on a copy, since later lines may yet say it otherwise."""
         seen, position = self, entry.position
-        if self.state.round == self._played and self.state.ended is None:
-            seen = self.copy()
-            seen.waiting, seen.deferred = [], []
+        if self.state.round == self.placer.played and self.state.ended is None:
+            seen = self.checkpoint()
+            seen.placer.waiting, seen.deferred = [], []
             seen._run_on(position)
         state = seen.state
         if position.to_move is not None and not state.begun:
@@ -228,56 +296,44 @@ class Replay(Placing):
         found = differences(state, position)
         if wrong := [difference for difference in found if difference.sure]:
             if seen is not self:
-                self.waiting, self.deferred = [], []
+                self.placer.waiting, self.deferred = [], []
                 self._run_on(position)
-            message = _("; ").join(self.describe(state, difference) for difference in wrong)
-            raise Stop("mismatch", message, entry.line, differences=wrong)
-        self.warnings += [Caution(entry.line, None, self.describe(state, difference)) for difference in found]
-        self.mark("expect", entry.line)
-
-    def describe(self, state: State, difference: Difference) -> str:
-        """A search that throws its mismatches away overrides this, to spare the wording."""
-        return stops.describe(state, difference)
+            raise Stopped(Mismatch(wrong, line=entry.line))
+        for difference in found:
+            self.stepper.warn(difference)
+        self.stepper.tell(self.stepper.event(Expected))
 
     def _fix(self, entry: Fix) -> None:
-        state, position = self.state, entry.position
+        stepper, placer, state, position = self.stepper, self.placer, self.state, entry.position
         # Keys that are impossible by themselves are refused. A clash with the rest is the table's own slip.
         phase = position.phase or state.phase_name
         alone = Position(position.place, 0 if phase == SETUP else 1, phase, position.values)
         with suppress(Unreadable):
-            if refusal := self._impossible(
-                positions.start(self.setting, alone, lambda type_, *_whose: Unknown(type_)), position
-            ):
-                raise refusal
-        changed = _("; ").join(
-            self.describe(state, difference) for difference in differences(state, position) if difference.sure
-        )
-        round_ = state.round
-        positions.fix(fixed := state.copy(), position, self.unknown)
-        self.use(fixed)
-        if fixed.round != round_:
-            self._opened = self._played = fixed.round - self._at_round_start()
-        elif not self._at_round_start():
-            self._opened = self._played = fixed.round
-        message = _("the replay goes on from the values given by 'fix'") + (
-            _(" ({hint})").format(hint=changed) if changed else ""
-        )
-        self.warnings.append(Caution(entry.line, None, message))
-        if clash := self._impossible(fixed, position):
-            self.warnings.append(Caution(entry.line, clash.rule, clash.message))
-        self.mark("fix", entry.line, changed)
+            table = positions.start(self.setting, alone, lambda type_, *_whose: Unknown(type_))
+            if impossible := _impossible(table, position):
+                raise Stopped(impossible)
+        changed = [difference for difference in differences(state, position) if difference.sure]
+        positions.fix(fixed := state.copy(), position, stepper.unknown)
+        stepper.use(fixed)
+        if not self._at_round_start():
+            placer.opened = placer.played = fixed.round
+        elif fixed.round != state.round:
+            placer.opened = placer.played = fixed.round - 1
+        stepper.warn(changed)
+        if clash := _impossible(fixed, position):
+            stepper.warn(clash, clash.rule)
+        (event := stepper.event(Fixed)).differences = changed
+        stepper.tell(event)
 
-    def _impossible(self, state: State, position: Position) -> Stop | None:
-        if (firing := positions.impossible(state)) is None or firing.broke is None:
-            return None
-        reads = self.setting.ruleset.rules[firing.rule].reads
-        places = [
-            given.place
-            for given in position.values
-            if given.seat in (None, firing.seat) and given.field.name in reads
-        ]
-        place = places[0] if places else position.place
-        message = _("this position can't exist: {cause}").format(
-            cause=Writer(self.setting).message(firing.broke)
-        )
-        return Stop("unreadable", message, place.line, firing.rule, place, firing=firing)
+
+def _impossible(state: State, position: Position) -> Impossible | None:
+    if (firing := positions.impossible(state)) is None or firing.broke is None:
+        return None
+    reads = state.setting.ruleset.rules[firing.rule].reads
+    places = (
+        given.place
+        for given in position.values
+        if given.seat in (None, firing.seat) and given.field.name in reads
+    )
+    place = next(places, position.place)
+    return Impossible(firing.broke, line=place.line, rule=firing.rule, place=place)

@@ -1,6 +1,7 @@
 """What the referee may fill in for a player: a pass, a secret move, or an implied move with one answer."""
 
-from typing import Literal, NamedTuple
+from enum import StrEnum
+from typing import NamedTuple
 
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
@@ -9,10 +10,18 @@ from referee.model.ruleset import PASS, REVEALED
 from referee.model.values import Unknown, is_known, unknowns_in
 
 
-class Filling(NamedTuple):
-    """An "optional" step is gone past with no move at all."""
+class LeftOutAs(StrEnum):
+    """Why a log may leave a step out."""
 
-    why: Literal["pass", "secret", "implied", "optional"]
+    PASS = "pass"
+    SECRET = "secret"
+    IMPLIED = "implied"
+    # The step is gone past with no move at all.
+    OPTIONAL = "optional"
+
+
+class Filling(NamedTuple):
+    why: LeftOutAs
     offer: Offer
     values: Values = ()
 
@@ -22,9 +31,9 @@ def filling(state: State, seat: int, secrets: bool) -> Filling | None:
     for offer in offers:
         kind = offer.kind
         if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
-            return Filling("optional", offer)
+            return Filling(LeftOutAs.OPTIONAL, offer)
         if kind.name == PASS and judge.legal(state, seat, offer):
-            return Filling("pass", offer)
+            return Filling(LeftOutAs.PASS, offer)
     for offer in offers:
         kind = offer.kind
         # Choosing between kinds of move is a real move, whatever else is secret or implied about it.
@@ -32,25 +41,28 @@ def filling(state: State, seat: int, secrets: bool) -> Filling | None:
             continue
         if kind.secret and secrets:
             return Filling(
-                "secret", offer, tuple(judge.open_value(state, seat, offer, slot) for slot in kind.slots)
+                LeftOutAs.SECRET,
+                offer,
+                tuple(judge.open_value(state, seat, offer, slot) for slot in kind.slots),
             )
         if kind.implied:
             answers = judge.legal(state, seat, offer, most=2)
             if len(answers) == 1 and is_known(answers[0]):
-                return Filling("implied", offer, answers[0])
+                return Filling(LeftOutAs.IMPLIED, offer, answers[0])
     return None
 
 
 def must_pass(state: State, seat: int) -> Filling | None:
     """The pass, where it is the player's only legal move."""
     possible = [offer for offer in flow.offers(state, seat) if judge.legal(state, seat, offer, most=1)]
-    return Filling("pass", possible[0]) if [offer.kind.name for offer in possible] == [PASS] else None
+    return Filling(LeftOutAs.PASS, possible[0]) if [offer.kind.name for offer in possible] == [PASS] else None
 
 
-def unrevealed(state: State, seat: int) -> list[Unknown]:
-    """The unknown values that the player's next move would reveal."""
+def unrevealed(state: State, seats: list[int]) -> list[Unknown]:
+    """The unknown values that the players' next moves would reveal."""
     return [
         unknown
+        for seat in seats
         for offer in flow.offers(state, seat)
         for slot in offer.kind.slots
         if slot.filled is REVEALED

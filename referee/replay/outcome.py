@@ -1,37 +1,39 @@
 """A whole log replayed: its verdict, and the scores and winners where it stopped."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from referee.engine import flow, scoring
+from referee.engine.owing import Owing, owing
 from referee.engine.scoring import Result, Score
 from referee.engine.state import State
 from referee.errors import Unreadable
-from referee.i18n import _
 from referee.logs.script import Script
-from referee.model.values import Unseen, Value
-from referee.replay.driver import Replay
-from referee.replay.stepper import Care, Caution
-from referee.words import problems as stops
-from referee.words.problems import Stop
+from referee.model.values import Unseen
+from referee.replay import problems
+from referee.replay.driver import Ending, Replay
+from referee.replay.events import Scored
+from referee.replay.problems import Lacking, NotRead, Problem, ValuesMissing, Verdict
+from referee.replay.stepper import Care
 
 
 @dataclass
 class Outcome:
-    """`begun` is false where not even the starting position could be set, so there is no table."""
-
     script: Script
     replay: Replay
-    stop: Stop | None
-    begun: bool
+    problem: Problem | None
     scores: list[Score | None]
     result: Result
 
     @property
-    def verdict(self) -> str:
-        return self.stop.verdict if self.stop else "legal"
+    def verdict(self) -> Verdict:
+        return self.problem.verdict if self.problem else Verdict.LEGAL
+
+    @property
+    def begun(self) -> bool:
+        """False where not even the starting position could be set, so there is no table."""
+        return self.replay.begun
 
     @property
     def state(self) -> State:
@@ -50,30 +52,28 @@ class Outcome:
                 return state
         return None
 
-
-def play(
-    script: Script, care: Care = Care.FAST, *, run_on: bool = True, assume: Mapping[int, Value] | None = None
-) -> Outcome:
-    """Without `run_on`, the replay stops at the first decision after the last entry."""
-    replay, stop, begun = Replay(script.setting, care, assume), None, False
-    try:
-        replay.begin(script.position)
-        begun = True
-        for entry in script.entries:
-            replay.feed(entry)
-        replay.finish() if run_on else replay.catch_up()
-    except Stop as error:
-        stop = error
-        if care == Care.FAST and begun and (stop.verdict == "undetermined" or stop.error):
-            # A step may have failed halfway, which only a careful replay undoes.
-            return play(script, Care.WHOLE, run_on=run_on, assume=assume)
-    return conclude(script, replay, stop, begun)
+    @cached_property
+    def owing(self) -> Owing | None:
+        return owing(self.decision) if self.decision else None
 
 
-def conclude(script: Script, replay: Replay, stop: Stop | None, begun: bool = True) -> Outcome:
+def play(script: Script, care: Care = Care.FAST, ending: Ending = Ending.RUN_ON) -> Outcome:
+    replay = Replay(script.setting, script.position, care)
+    problem = replay.run(script.entries, ending)
+    if care is Care.FAST and replay.begun and isinstance(problem, ValuesMissing | NotRead):
+        # A step may have failed halfway, which only a careful replay undoes.
+        return play(script, Care.WHOLE, ending)
+    return conclude(script, replay, problem)
+
+
+def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome:
     """Scores the table as it stands."""
-    outcome, state = Outcome(script, replay, stop, begun, [], Result([], [])), replay.state
-    if not begun:
+    outcome, state, stepper = (
+        Outcome(script, replay, problem, [], Result([], [])),
+        replay.state,
+        replay.stepper,
+    )
+    if not replay.begun:
         return outcome
     outcome.scores, unknowns = [None] * len(state.players), []
     try:
@@ -87,14 +87,11 @@ def conclude(script: Script, replay: Replay, stop: Stop | None, begun: bool = Tr
     except Unseen as unseen:
         unknowns.append(unseen.unknown)
     except Unreadable as error:
-        outcome.stop = stop or stops.unreadable(error, replay.line)
+        outcome.problem = problem or problems.not_read(error, stepper.line)
     if unknowns and outcome.finished:
-        outcome.stop = stop or stops.undetermined(state, replay.line, unknowns)
+        outcome.problem = problem or problems.values_missing(state, stepper.line, unknowns)
     elif unknowns:
-        message = _("a score can't be counted without {value}").format(
-            value=stops.name_unknown(state, unknowns[0])
-        )
-        replay.warnings.append(Caution(replay.line, None, message))
-    replay.take_remarks()
-    replay.mark("score", replay.line)
+        stepper.warn(Lacking(unknowns[0], score=True))
+    stepper.take_remarks()
+    stepper.tell(stepper.event(Scored))
     return outcome

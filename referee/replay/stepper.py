@@ -1,23 +1,23 @@
-"""The table that a replay plays on: each step of the engine, and what it leaves on record."""
+"""Takes one step of the engine at a time for a replay, and tells of each."""
 
-import copy
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
 from enum import IntEnum
-from typing import NamedTuple, Self
+from typing import TypeVar
 
 from referee.engine import flow, judge
 from referee.engine.flow import Offer, Work
 from referee.engine.judge import Foul
 from referee.engine.state import Move, Remark, RemarkKind, Setting, State, Values
-from referee.engine.trace import Firing, Trace
+from referee.engine.trace import Trace
 from referee.errors import RulesetError
 from referee.limits import IDLE_PHASES, STEPS
 from referee.model.ruleset import GIVEN
 from referee.model.types import Type
-from referee.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns
-from referee.notation.write import Writer
-from referee.replay.filling import Filling
+from referee.model.values import Message, Origin, Unknown, Unseen, Value, is_known, replace_unknowns
+from referee.replay.compare import Difference
+from referee.replay.events import FOR_WORK, Deciding, Event, Fouled, Moved, News
+from referee.replay.filling import Filling, LeftOutAs
+from referee.replay.problems import Impossible, Lacking, LogWarning
 
 
 class Care(IntEnum):
@@ -32,45 +32,23 @@ class Care(IntEnum):
     STATES = 3
 
 
-@dataclass
-class Event:
-    """One step of a replay, in the round and phase where it began.
-
-    `what` is "move", "begin" or "end" (of a phase), "sort out" (who moves), "foul", "start", "fix", "expect",
-    "round", "note" or "score" (the last). `filled` says why the referee filled a move in.
-    `line` is the line that led to it.
-    `state` is for looking at: its pieces have the numbers that they have in the firings.
-    """
-
-    what: str
-    line: int | None
-    round: int
-    phase: str
-    move: Move | None = None
-    rule: str | None = None
-    filled: str | None = None
-    text: str = ""
-    firings: list[Firing] = field(default_factory=list)
-    state: State | None = None
+E = TypeVar("E", bound=Event)
+Observer = Callable[[News], None]
+_SECRET, _OPTIONAL = LeftOutAs.SECRET, LeftOutAs.OPTIONAL
 
 
-class Caution(NamedTuple):
-    line: int | None
-    rule: str | None
-    message: str
+class Stepper:
+    """`line` is the line of the log being played. `assume` gives values for unknowns by their serial numbers."""
 
-
-class Table:
-    """`assume` gives values for unknowns by their serial numbers, to try what a log leaves open."""
-
-    def __init__(self, setting: Setting, care: Care, assume: Mapping[int, Value] | None) -> None:
+    def __init__(self, setting: Setting) -> None:
         self.setting = setting
-        self.care = care
-        self.assume = assume or {}
         self.state = State(setting)
-        self.trace = Trace(setting.ruleset) if care >= Care.TRACE else None
+        self.care = Care.FAST
+        self.trace: Trace | None = None
+        self.observer: Observer | None = None
+        self.assume: Mapping[int, Value] = {}
         self.history: list[Event] = []
-        self.warnings: list[Caution] = []
+        self.warnings: list[LogWarning] = []
         # Everything but warnings that the rules remarked on, with how often.
         self.remarks: dict[Remark, int] = {}
         self.secrets_filled = 0
@@ -79,17 +57,21 @@ class Table:
         # The steps taken and the budget left since a line was last played.
         self._idle, self._fuel = 0, STEPS
 
-    def copy(self) -> Self:
-        """A twin to play on by itself. It keeps no history."""
-        twin = copy.copy(self)
-        twin.state, twin.care, twin.trace, twin.history = (
-            self.state.copy(),
-            min(self.care, Care.WHOLE),
-            None,
-            [],
-        )
+    def copy(self) -> "Stepper":
+        """A twin with no history, trace or observer."""
+        twin = Stepper.__new__(Stepper)
+        vars(twin).update(vars(self))
+        twin.state, twin.care = self.state.copy(), min(self.care, Care.WHOLE)
+        twin.trace, twin.observer, twin.history = None, None, []
         twin.warnings, twin.remarks = list(self.warnings), dict(self.remarks)
         return twin
+
+    def take_care(self, care: Care) -> None:
+        """It can be changed between any two steps."""
+        if (care >= Care.TRACE) != bool(self.trace):
+            self.trace = Trace(self.setting.ruleset) if care >= Care.TRACE else None
+            self.state.watch(self.trace)
+        self.care = care
 
     def use(self, state: State) -> None:
         self.state = state
@@ -106,24 +88,26 @@ class Table:
         self._idle += 1
         if self._idle > IDLE_PHASES:
             raise flow.idling(self.state)
-        if not self.care:
-            flow.advance(self.state, work, self._fuel)
-        else:
-            before = self.state.copy()
-            try:
-                flow.advance(self.state, work, self._fuel)
-            except (Unseen, RulesetError):
-                self._undo(before)
-                raise
-            self.record(Event(work.value, self.line, before.round, before.phase_name))
-        self._fuel = self.state.fuel
-        if self.state.remarks:
+        state = self.state
+        round_, phase, before = state.round, state.phase, state.copy() if self.care else state
+        try:
+            flow.advance(state, work, self._fuel)
+        except (Unseen, RulesetError):
+            self._undo(before)
+            raise
+        self._fuel = state.fuel
+        if state.remarks:
             self.take_remarks()
+        if self.trace or self.observer:
+            self.tell(FOR_WORK[work](self.line, round_, self.setting.ruleset.phases[phase].name))
 
-    def play(self, seat: int, offer: Offer, values: Values, filled: str | None = None) -> Foul | None:
+    def play(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None = None) -> Foul | None:
+        """Judges a move, and carries it out unless it is a foul."""
         state, kind = self.state, offer.kind
         if not filled:
             self._idle, self._fuel = 0, STEPS
+            if self.observer:
+                self.observer(Deciding(seat, None))
         if not is_known(values):
             values = tuple(
                 replace_unknowns(value, slot.type, lambda type_: self.unknown(type_, seat, slot.name))  # noqa: B023
@@ -136,7 +120,9 @@ class Table:
         try:
             # An implied move or a pass was found among the legal ones.
             foul = (
-                judge.judge(state, seat, offer, values) if filled in (None, "secret") or self.trace else None
+                judge.judge(state, seat, offer, values)
+                if not filled or filled is _SECRET or self.trace
+                else None
             )
             if foul is None:
                 flow.apply(state, seat, offer, values)
@@ -145,44 +131,38 @@ class Table:
             raise
         if filled:
             self._fuel -= STEPS - state.fuel
-        if self.trace:
-            move = Move(seat, kind, values)
-            self.record(
-                Event(
-                    "foul" if foul else "move",
-                    self.line,
-                    before.round,
-                    before.phase_name,
-                    move,
-                    offer.rule,
-                    filled,
-                )
-            )
-        if filled == "secret" or foul:
+        if foul or filled is _SECRET:
             # That nothing can be checked of a move that nobody wrote down goes without saying.
-            state.remarks = [
-                remark for remark in state.remarks if remark.what is not RemarkKind.UNCHECKED and not foul
-            ]
+            state.remarks = [] if foul else [r for r in state.remarks if r.what is not RemarkKind.UNCHECKED]
         if state.remarks:
             self.take_remarks()
+        if self.trace or self.observer:
+            event, move = Fouled if foul else Moved, Move(seat, kind, values)
+            self.tell(event(self.line, state.round, state.current.name, move, offer.rule, filled))
         return foul
 
     def fill(self, seat: int, filling: Filling) -> Foul | None:
+        if self.observer:
+            self.observer(Deciding(seat, filling))
         self._idle += 1
         if self._idle > IDLE_PHASES or self._fuel < 0:
             raise flow.idling(self.state)
-        if filling.why != "optional":
-            self.secrets_filled += filling.why == "secret"
-            return self.play(seat, filling.offer, filling.values, filling.why)
-        flow.skip(self.state, seat)
-        return None
+        if filling.why is _OPTIONAL:
+            flow.skip(self.state, seat)
+            return None
+        self.secrets_filled += filling.why is _SECRET
+        return self.play(seat, filling.offer, filling.values, filling.why)
 
     def _undo(self, before: State) -> None:
         self.use(before)
         if self.trace:
             self.trace.take()
 
-    def record(self, event: Event) -> None:
+    def event(self, form: type[E]) -> E:
+        """An event at this line and table, yet to be told."""
+        return form(self.line, self.state.round, self.state.phase_name)
+
+    def tell(self, event: Event) -> None:
         if self.trace:
             event.firings = self.trace.take()
             if self.care >= Care.STATES:
@@ -190,17 +170,18 @@ class Table:
                 event.state.trace = self.trace
                 self.trace.same_pieces(self.state.pieces(), event.state.pieces())
             self.history.append(event)
+        if self.observer:
+            self.observer(event)
 
-    def mark(self, what: str, line: int | None, text: str = "") -> None:
-        if self.trace:
-            self.record(Event(what, line, self.state.round, self.state.phase_name, text=text))
+    def warn(
+        self, about: Message | Difference | list[Difference] | Impossible | Lacking, rule: str | None = None
+    ) -> None:
+        self.warnings.append(LogWarning(self.line, rule, about))
 
     def take_remarks(self) -> None:
         for remark in self.state.remarks:
             if remark.message:
-                self.warnings.append(
-                    Caution(self.line, remark.rule, Writer(self.setting).message(remark.message))
-                )
+                self.warn(remark.message, remark.rule)
             else:
                 self.remarks[remark] = self.remarks.get(remark, 0) + 1
         self.state.remarks = []

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from referee.simulation import statistics
-from referee.simulation.playing import CAPPED
+from referee.simulation.playing import End
 from referee.simulation.statistics import Estimate, Sample
 from referee.simulation.summary import DIGITS, Totals
 from referee.words.report import Record
@@ -50,7 +50,7 @@ def _rows(both: list[Totals]) -> Iterator[_Row]:
         yield "wins", name, [totals.wins[seat] for totals in both]
     if any(counts := [totals.no_winner for totals in both]):
         yield "no_winner", None, counts
-    if any(counts := [totals.statuses[CAPPED] for totals in both]):
+    if any(counts := [totals.statuses[End.CAPPED] for totals in both]):
         yield "capped", None, counts
     if any(counts := [totals.failed for totals in both]):
         yield "failed", None, counts

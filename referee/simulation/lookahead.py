@@ -7,12 +7,12 @@ from random import Random
 from typing import NamedTuple
 
 from referee.engine import flow, judge, scoring
+from referee.engine.judge import Play
 from referee.engine.state import State, Values
 from referee.errors import RulesetError
 from referee.model.ruleset import CHOSEN
 from referee.model.values import Unseen
 from referee.simulation import moves
-from referee.simulation.moves import Choice
 from referee.simulation.secrets import View
 
 # How long a continuation is, for each player in the game. Longer ones mostly add noise.
@@ -21,7 +21,7 @@ MOVES_A_SEAT = 6
 TRIES_A_MOVE = 3
 
 
-class Prospect(NamedTuple):
+class Outlook(NamedTuple):
     """`result` runs from -1, lost, to 1, won alone. `lead` is over the best opponent, in points."""
 
     result: float = 0.0
@@ -33,16 +33,16 @@ class _Option:
 
     def __init__(self, seat: int, offer_index: int, values: Values) -> None:
         self.seat, self.offer_index, self.values = seat, offer_index, values
-        self.prospects: list[Prospect] = []
+        self.outlooks: list[Outlook] = []
 
-    def on(self, state: State) -> Choice | None:
+    def on(self, state: State) -> Play | None:
         """The move on this table, where it is legal there."""
         offer = flow.offers(state, self.seat)[self.offer_index]
         values = tuple(
             value if slot.filled is CHOSEN else judge.open_value(state, self.seat, offer, slot)
             for slot, value in zip(offer.kind.slots, self.values, strict=True)
         )
-        choice = Choice(self.seat, offer, values)
+        choice = self.seat, offer, values
         # The judge also holds a value to its source, which may differ from one guess to the next.
         if (
             offer.kind.sourced
@@ -70,8 +70,8 @@ class Lookahead:
             keep = self.left - self.left // stages
             while self.left > keep and self.left >= len(alive) * self._horizon:
                 self._try_each(alive)
-            spread = max((abs(p.lead) for option in alive for p in option.prospects), default=0) or 1
-            alive.sort(key=lambda option: -sum(p.result + p.lead / spread / 2 for p in option.prospects))
+            spread = max((abs(p.lead) for option in alive for p in option.outlooks), default=0) or 1
+            alive.sort(key=lambda option: -sum(p.result + p.lead / spread / 2 for p in option.outlooks))
             half = ceil(len(alive) / 2)
             alive, dropped = alive[:half], alive[half:] + dropped
         return alive + dropped
@@ -95,35 +95,35 @@ class Lookahead:
         for option in options:
             self.left -= 1
             try:
-                prospect = self._continued(table.copy(), option, Random(luck), Random(luck + 1))
+                outlook = self._continued(table.copy(), option, Random(luck), Random(luck + 1))
             except (RulesetError, Unseen):
                 # A guessed table may be one that can't arise, so this needn't be the ruleset's mistake.
-                prospect = Prospect()
-            option.prospects.append(prospect)
+                outlook = Outlook()
+            option.outlooks.append(outlook)
 
-    def _continued(self, state: State, option: _Option, random: Random, chance: Random) -> Prospect:
+    def _continued(self, state: State, option: _Option, random: Random, chance: Random) -> Outlook:
         choice, stop = option.on(state), self.left - (self._horizon - 1)
         while choice:
-            moves.make(state, choice.seat, choice.offer, moves.drawn(state, choice, chance))
+            moves.make(state, *choice[:2], moves.drawn(state, choice, chance))
             choice = next(_random_choices(state, random), None) if self.left > stop else None
-            self.left -= choice is not None
-        return prospect_of(state, self._seat)
+            self.left -= 1 if choice else 0
+        return outlook_of(state, self._seat)
 
 
-def _random_choices(state: State, random: Random) -> Iterator[Choice]:
+def _random_choices(state: State, random: Random) -> Iterator[Play]:
     for seat in moves.in_random_order(state, random):
         if choice := moves.random_choice(state, seat, random):
             yield choice
 
 
-def prospect_of(state: State, seat: int) -> Prospect:
+def outlook_of(state: State, seat: int) -> Outlook:
     scores = [scoring.score(state, other) for other in range(len(state.players))]
     standings = {other: _standing(state, other, score.total) for other, score in enumerate(scores) if score}
     winners = scoring.result(state, scores).winners if state.ended is not None else []
     if seat not in standings:
-        return Prospect(-1.0)
+        return Outlook(-1.0)
     lead = standings.pop(seat) - max(standings.values(), default=0)
-    return Prospect(1 / len(winners) if seat in winners else -1.0 if winners else 0.0, lead)
+    return Outlook(1 / len(winners) if seat in winners else -1.0 if winners else 0.0, lead)
 
 
 def _standing(state: State, seat: int, total: int) -> int:
@@ -136,7 +136,7 @@ def _standing(state: State, seat: int, total: int) -> int:
     return value if rank.highest else -value
 
 
-def lookahead_choice(state: State, seat: int, budget: int, random: Random) -> Choice | None:
+def lookahead_choice(state: State, seat: int, budget: int, random: Random) -> Play | None:
     """The real table is asked only whether a move is allowed, as a player would learn by trying it."""
     for option in Lookahead(state, seat, budget, random).ranking():
         if choice := option.on(state):

@@ -1,42 +1,20 @@
 """Finding and making moves straight on a state, which is much faster than listing them all."""
 
 from random import Random
-from typing import NamedTuple
 
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
+from referee.engine.judge import Play
 from referee.engine.state import State, Values
 from referee.model.values import snapshot
 
 
-class Choice(NamedTuple):
-    """A move that a player has settled on. What it draws at random is still open."""
-
-    seat: int
-    offer: Offer
-    values: Values
+def is_legal(state: State, play: Play) -> bool:
+    seat, offer, values = play
+    return bool(judge.legal(state, seat, offer, [values])) and judge.is_as_read(state, seat, offer, values)
 
 
-def legal_choices(state: State, seat: int) -> list[Choice]:
-    offers = flow.offers(state, seat)
-    choices = [Choice(seat, offer, values) for offer in offers for values in judge.legal(state, seat, offer)]
-    return [choice for choice in choices if _as_read(state, choice)] if len(state.owed) > 1 else choices
-
-
-def is_legal(state: State, choice: Choice) -> bool:
-    seat, offer, values = choice
-    return bool(judge.legal(state, seat, offer, [values])) and (
-        len(state.owed) < 2 or _as_read(state, choice)
-    )
-
-
-def _as_read(state: State, choice: Choice) -> bool:
-    """Where one text answers two things owed, a log means the first, so only that one may be chosen."""
-    first = judge.find_offer(state, choice.seat, choice.offer.kind, choice.values)
-    return first is not None and first.ask is choice.offer.ask
-
-
-def random_choice(state: State, seat: int, random: Random) -> Choice | None:
+def random_choice(state: State, seat: int, random: Random) -> Play | None:
     """Every legal move is equally likely. A few blind tries mostly find one without judging them all."""
     listings = [(offer, judge.candidates(state, seat, offer)) for offer in flow.offers(state, seat)]
     count = sum(len(listing) for _offer, listing in listings)
@@ -44,12 +22,12 @@ def random_choice(state: State, seat: int, random: Random) -> Choice | None:
         index = int(random.random() * count)
         for offer, listing in listings:
             if index < len(listing):
-                choice = Choice(seat, offer, listing[index])
+                choice = seat, offer, listing[index]
                 if is_legal(state, choice):
                     return choice
                 break
             index -= len(listing)
-    choices = legal_choices(state, seat)
+    choices = judge.legal_moves(state, [seat])
     return random.choice(choices) if choices else None
 
 
@@ -60,9 +38,9 @@ def in_random_order(state: State, random: Random) -> list[int]:
     return seats[first:] + seats[:first]
 
 
-def drawn(state: State, choice: Choice, chance: Random) -> Values:
+def drawn(state: State, play: Play, chance: Random) -> Values:
     """The move's values with its random draws made."""
-    seat, offer, values = choice
+    seat, offer, values = play
     if offer.kind.sourced and judge.is_open(offer.kind, values):
         return judge.draw(state, seat, offer, values, chance)
     return values

@@ -1,26 +1,33 @@
 """One simulated game. It follows from the plan and its own number, wherever and whenever it is played."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from random import Random
-from typing import NamedTuple
 
 from referee.engine import flow, judge, scoring
-from referee.engine.state import Setting, State, Values
+from referee.engine.judge import Play
+from referee.engine.owing import owing
+from referee.engine.state import Move, Setting, State
 from referee.errors import RulesetError
-from referee.i18n import ENGLISH, _, speaking
-from referee.logs.transcript import transcript
-from referee.model.ruleset import MoveKind
+from referee.i18n import _, speaking
+from referee.logs.write_position import sorted_position
 from referee.model.values import Unseen
 from referee.notation.write import Writer
-from referee.replay.compare import write_position
 from referee.simulation import moves
 from referee.simulation.firings import Tally
 from referee.simulation.lookahead import lookahead_choice
-from referee.simulation.moves import Choice
 from referee.simulation.plan import Plan, PlayerKind
-from referee.words import problems as stops
+from referee.simulation.random_game import RandomGame
+from referee.words.owing import owed_text, when_text
 
-FINISHED, CAPPED, DEAD_END, ERROR = "finished", "capped", "dead-end", "error"
+
+class End(StrEnum):
+    """How a simulated game stopped."""
+
+    FINISHED = "finished"
+    CAPPED = "capped"
+    DEAD_END = "dead-end"
+    ERROR = "error"
 
 
 @dataclass
@@ -28,7 +35,7 @@ class Played:
     """`ending` is the rule that ended the game. Only a finished game has `scores` and `winners`, by seat."""
 
     number: int
-    status: str = CAPPED
+    status: End = End.CAPPED
     ending: str | None = None
     problem: str | None = None
     rounds: int = 0
@@ -38,13 +45,6 @@ class Played:
     fired: dict[str, int] = field(default_factory=dict)
     depends_on: list[str] = field(default_factory=list)
     log: str | None = None
-
-
-class _Made(NamedTuple):
-    round: int
-    seat: int
-    kind: MoveKind
-    values: Values
 
 
 class _Rulings(dict[str, str]):
@@ -71,64 +71,56 @@ class _Game:
         self.setting = plan.setting()
         self.setting.rulings = self.rulings = _Rulings(self.setting.rulings)
         self.played = Played(number)
-        self.made: list[_Made] = []
         # Separate streams, so that how long one player thinks never changes what another does or draws.
-        self.chance, self.order, *self.minds = (
+        chance, self.order, *self.minds = (
             Random(f"{plan.seed} {number} {stream}") for stream in ("chance", "order", *self.setting.names)
         )
+        self.game = RandomGame(self.setting, chance)
 
     def play(self) -> Played:
-        played, state, tally = self.played, State(self.setting), Tally(self.setting.ruleset)
+        played, game, tally = self.played, self.game, Tally(self.setting.ruleset)
         try:
-            state = State.new(self.setting)
-            state.watch(tally)
-            self._play_out(state, tally)
+            self._play_out(tally)
         except RulesetError as error:
-            played.status, played.problem = ERROR, error.message
+            played.status, played.problem = End.ERROR, error.message
         except Unseen:
-            played.status = ERROR
+            played.status = End.ERROR
             played.problem = _("a rule needs a value that the ruleset leaves unknown")
         tally.count()
-        played.rounds, played.moves, played.fired = state.round, len(self.made), dict(tally.fired)
-        if played.status != ERROR:
-            played.depends_on = self._depends_on(state)
+        played.rounds, played.moves, played.fired = game.state.round, len(game.made), dict(tally.fired)
+        if played.status is not End.ERROR:
+            played.depends_on = self._depends_on(game.state)
         if self.plan.header is not None:
             played.log = self._log()
         return played
 
-    def _play_out(self, state: State, tally: Tally) -> None:
-        played = self.played
-        flow.settle(state)
-        tally.count()
-        while state.ended is None:
-            if len(self.made) == self.plan.max_moves:
+    def _play_out(self, tally: Tally) -> None:
+        played, game, last = self.played, self.game, None
+        for state in game.decisions(tally):
+            tally.count(last)
+            if len(game.made) == self.plan.max_moves:
                 return
-            if problem := self._move(state, tally):
-                played.status, played.problem = DEAD_END, problem
-                return
+            choices = (self._choose(state, seat) for seat in moves.in_random_order(state, self.order))
+            if (choice := next(filter(None, choices), None)) is None:
+                writer, owed = Writer(self.setting), owing(state)
+                message = _("nobody has a legal move {when}: {owed}")
+                played.problem = message.format(when=when_text(writer, owed), owed=owed_text(writer, owed))
+            elif foul := game.make(*choice):
+                cause = Writer(self.setting).message(foul.message)
+                played.problem = _("no legal draw was found: {cause}").format(cause=cause)
+            else:
+                last = choice[1]
+                continue
+            played.status = End.DEAD_END
+            return
+        tally.count(last)
+        state = game.state
         scores = [scoring.score(state, seat) for seat in range(len(state.players))]
         played.winners = scoring.result(state, scores).winners
         played.scores = [score.total if score else None for score in scores]
-        played.status, played.ending = FINISHED, state.ended
+        played.status, played.ending = End.FINISHED, state.ended
 
-    def _move(self, state: State, tally: Tally) -> str | None:
-        """Makes one move, or says why none can be made."""
-        for seat in moves.in_random_order(state, self.order):
-            if choice := self._choose(state, seat):
-                values = moves.detached(moves.drawn(state, choice, self.chance))
-                if foul := judge.judge(state, seat, choice.offer, values):
-                    cause = Writer(self.setting).message(foul.message)
-                    return _("no legal draw was found: {cause}").format(cause=cause)
-                self.made.append(_Made(state.round, seat, choice.offer.kind, values))
-                moves.make(state, seat, choice.offer, values)
-                tally.count(choice.offer)
-                state.remarks.clear()
-                return None
-        return _("nobody has a legal move {when}: {owed}").format(
-            when=stops.when(state), owed=stops.owed_text(state)
-        )
-
-    def _choose(self, state: State, seat: int) -> Choice | None:
+    def _choose(self, state: State, seat: int) -> Play | None:
         if self.plan.kinds[seat] is PlayerKind.LOOKAHEAD:
             return lookahead_choice(state, seat, self.plan.budget, self.minds[seat])
         return moves.random_choice(state, seat, self.minds[seat])
@@ -143,26 +135,22 @@ class _Game:
             for name, ruling in self.setting.ruleset.rulings.items()
             if name in consulted
             and any(
-                _replayed(self.setting.under({name: reading}), self.made) != outcome
+                _replayed(self.setting.under({name: reading}), self.game.made) != outcome
                 for reading in ruling.readings
                 if reading != self.rulings[name]
             )
         ]
 
     def _log(self) -> str:
-        writer, names = Writer(self.setting, ENGLISH), self.setting.names
         title = f"Simulated game {self.played.number}, seed {self.plan.seed}: {', '.join(self.plan.kinds)}"
         notes = [f"Stand-in: {text}" for text in self.setting.ruleset.stand_ins.values()]
-        return transcript(
-            {"title": title, "notes": notes} | (self.plan.header or {}),
-            ((round_, names[seat], writer.move(kind, values)) for round_, seat, kind, values in self.made),
-        )
+        return self.game.log({"title": title, "notes": notes} | (self.plan.header or {}))
 
 
-def _replayed(setting: Setting, made: list[_Made]) -> object:
+def _replayed(setting: Setting, made: list[tuple[int, Move]]) -> object:
     try:
         flow.settle(state := State.new(setting))
-        for round_, seat, kind, values in made:
+        for round_, (seat, kind, values) in made:
             offer = judge.find_offer(state, seat, kind, values)
             if not offer or round_ != state.round or judge.judge(state, seat, offer, values):
                 return None
@@ -174,11 +162,7 @@ def _replayed(setting: Setting, made: list[_Made]) -> object:
 
 def _outcome(state: State) -> object:
     """What `dispute` compares: the result, and the position with its unordered lists sorted."""
-    position = write_position(state)
-    for seat, field_, _holder in state.fields():
-        keys = position if seat is None else position["players"].get(state.setting.names[seat], {})
-        if not field_.ordered and type(keys.get(field_.name)) is list:
-            keys[field_.name] = sorted(keys[field_.name], key=str)
+    position = sorted_position(state)
     try:
         scores = [scoring.score(state, seat) for seat in range(len(state.players))]
         winners = scoring.result(state, scores).winners if state.ended is not None else []

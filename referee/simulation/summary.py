@@ -9,7 +9,7 @@ from referee.model.ruleset import Topic
 from referee.notation.write import translate
 from referee.simulation import statistics
 from referee.simulation.plan import Plan, PlayerKind, changed_options
-from referee.simulation.playing import CAPPED, FINISHED, Played
+from referee.simulation.playing import End, Played
 from referee.simulation.statistics import Sample
 from referee.words.report import Record
 
@@ -19,7 +19,7 @@ _PROBLEMS_LISTED = 20
 
 @dataclass
 class Simulation:
-    """docs/simulate.md describes each attribute."""
+    """docs/code/api.md describes each attribute."""
 
     game: str
     games: int
@@ -72,9 +72,9 @@ class Totals:
         self.games_fired.update(game.fired.keys())
         self.mattered.update(game.depends_on)
         if game.problem and (game.problem in self.problems or len(self.problems) < _PROBLEMS_LISTED):
-            first = Record(status=game.status, message=game.problem, games=0, first_game=game.number)
+            first = Record(status=game.status.value, message=game.problem, games=0, first_game=game.number)
             self.problems.setdefault(game.problem, first)["games"] += 1
-        if game.status != FINISHED:
+        if game.status != End.FINISHED:
             return
         self.endings[game.ending or ""] += 1
         self.rounds[game.rounds] += 1
@@ -88,11 +88,11 @@ class Totals:
 
     @property
     def failed(self) -> int:
-        return self.plan.games - self.statuses[FINISHED] - self.statuses[CAPPED]
+        return self.plan.games - self.statuses[End.FINISHED] - self.statuses[End.CAPPED]
 
     def summary(self) -> Simulation:
         plan, setting, ruleset = self.plan, self.setting, self.setting.ruleset
-        finished = self.statuses[FINISHED]
+        finished = self.statuses[End.FINISHED]
         return Simulation(
             game=ruleset.name,
             games=plan.games,
@@ -102,7 +102,7 @@ class Totals:
             options=changed_options(setting),
             stand_ins={name: translate(ruleset, text) for name, text in ruleset.stand_ins.items()},
             finished=finished,
-            capped=self.statuses[CAPPED],
+            capped=self.statuses[End.CAPPED],
             failed=self.failed,
             problems=list(self.problems.values()),
             seats=[

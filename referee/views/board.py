@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from referee.engine.picture import Mark
 from referee.model.grid import OFFSETS, Grid
-from referee.notation.write import Writer
 from referee.views.console import Hanging, plain
+from referee.words.table import MarkData
 
 _ARROWS = {"up": "^", "down": "v", "left": "<", "right": ">"}
 _SLANTS = {"slash": "/", "backslash": "\\"}
@@ -34,41 +33,45 @@ _USUAL = 4
 Spot = tuple[int, int]
 
 
-def style(mark: Mark) -> str:
-    return _STYLES.get(mark.colour or "white", mark.colour or "")
+def style(mark: MarkData) -> str:
+    return _STYLES.get(mark["colour"] or "white", mark["colour"] or "")
 
 
-def signs(mark: Mark) -> list[str]:
+def with_wear(label: str, mark: MarkData) -> str:
+    return label + _WORN if mark["worn"] else label
+
+
+def signs(mark: MarkData) -> list[str]:
     """What follows a mark's label: its slant, and the way it faces."""
-    arrow = "".join(_ARROWS[word] for word in mark.facing.split("-")) if mark.facing else ""
-    return [sign for sign in (_SLANTS.get(mark.shape, ""), arrow) if sign]
+    arrow = "".join(_ARROWS[word] for word in mark["facing"].split("-")) if mark["facing"] else ""
+    return [sign for sign in (_SLANTS.get(mark["shape"], ""), arrow) if sign]
 
 
-class Board:
-    def __init__(self, grid: Grid, marks: list[Mark], writer: Writer) -> None:
-        self.grid, self.writer = grid, writer
+class TextBoard:
+    def __init__(self, grid: Grid, marks: list[MarkData]) -> None:
+        self.grid = grid
         self.key: dict[str, None] = {}
         self._initials: dict[str, str] = {}
         stacks: dict[Spot, Counter[tuple[str, str]]] = defaultdict(Counter)
         for mark in marks:
-            (x, y), (dx, dy) = grid.spots[mark.at or ""], OFFSETS.get(mark.outside or "", (0, 0))
+            (x, y), (dx, dy) = grid.spots[mark["at"] or ""], OFFSETS.get(mark["outside"] or "", (0, 0))
             stacks[x + dx, y + dy][self._token(mark), style(mark)] += 1
         self.cells = {
             spot: [plain(f"{n}x {token}" if n > 1 else token, look) for (token, look), n in stack.items()]
             for spot, stack in stacks.items()
         }
 
-    def _token(self, mark: Mark) -> str:
-        subject = self.writer.message(mark.subject)
-        label = subject if mark.label is None else self.writer.message(mark.label)
+    def _token(self, mark: MarkData) -> str:
+        subject = mark["subject"]
+        label = subject if mark["label"] is None else mark["label"]
         if not label and not signs(mark):
             label = self._initial(subject)
             self.key[f"{label} {subject}"] = None
         elif label not in subject:
             self.key[f"{label} {subject}"] = None
-        if mark.worn:
+        if mark["worn"]:
             self.key[f"{_WORN} {subject}"] = None
-        return " ".join(filter(None, [label + _WORN * mark.worn, *signs(mark)]))
+        return " ".join(filter(None, [with_wear(label, mark), *signs(mark)]))
 
     def _initial(self, subject: str) -> str:
         """A thing with no label must be told from others without colour."""
@@ -112,7 +115,7 @@ class Board:
         margin = 2 + max(len(str(row)) for row in rows)
         pad = " " if margin + (3 + _USUAL) * (count + 1) <= room else ""
         widths = self._widths(room - margin - 2 - (count + 1) * (1 + 2 * len(pad)))
-        left = " " * (margin + 1 + widths[-1] + bool(widths[-1]) * len(pad))
+        left = " " * (margin + 1 + widths[-1] + (len(pad) if widths[-1] else 0))
         rule = Text(left + "+" + "".join("-" * (widths[x] + 2 * len(pad)) + "+" for x in range(count)), "dim")
 
         def row(y: int, name: str, bar: str) -> Iterator[Text]:
@@ -120,11 +123,11 @@ class Board:
                 x: [line for text in self.cells.get((x, y), ()) for line in text.wrap(terminal, width)]
                 for x, width in widths.items()
             }
-            for index in range(max(bool(name), *map(len, stacks.values()))):
+            for index in range(max(1 if name else 0, *map(len, stacks.values()))):
                 line = Text.assemble((f"{'' if index else name:>{margin}} ", "dim"))
                 for x, width in widths.items():
                     if x >= 0:
-                        line.append(pad * bool(x or widths[-1]) + bar + pad, "dim")
+                        line.append((pad if x or widths[-1] else "") + bar + pad, "dim")
                     line.append(_padded(stacks[x][index] if index < len(stacks[x]) else Text(), width))
                 yield line
 

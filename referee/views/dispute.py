@@ -10,6 +10,7 @@ from referee.model.ruleset import SETUP
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
 from referee.words.phrases import cite
+from referee.words.problems import problem_text
 from referee.words.report import Report, report
 from referee.words.verdict import headline, score_list
 
@@ -105,15 +106,15 @@ def _sentence(reading: Reading, writer: Writer) -> str:
 
 
 def _outcome(outcome: Outcome) -> Iterator[str]:
-    if not (stop := outcome.stop):
+    if not (problem := outcome.problem):
         result = report(outcome)
         yield f"{_('legal')}{_(': ')}{headline(result)} ({score_list(result, outcome)})"
         return
-    verdict = _(stop.verdict)
+    verdict, message = _(problem.verdict), problem_text(Writer(outcome.script.setting), problem)
     yield (
-        _("{verdict} at line {line}: {message}").format(verdict=verdict, line=stop.line, message=stop.message)
-        if stop.line
-        else f"{verdict}: {stop.message}"
+        _("{verdict} at line {line}: {message}").format(verdict=verdict, line=problem.line, message=message)
+        if problem.line
+        else f"{verdict}: {message}"
     )
     yield _("the log can't be followed past there, so it gives no winner")
 

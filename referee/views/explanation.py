@@ -1,24 +1,16 @@
-"""What `explain` tells a person. A rule's sentence is given once, where the rule first comes up."""
+"""What `explain` tells a person."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from typing import Any
+from collections.abc import Iterator
 
-from referee.engine.state import Setting
 from referee.explain.explanation import Explanation
+from referee.explain.narrator import Narrator
 from referee.explain.questions import Question
-from referee.explain.story import AUTOMATIC, Scene, Step, Teller
 from referee.i18n import _
-from referee.model.ruleset import Role
-from referee.words.phrases import cite
-from referee.words.problems import Stop
-
-_CHANGES_LISTED = 10
 
 
 def explanation_lines(found: Explanation, question: Question) -> Iterator[str]:
-    narrator, stop = Narrator(found.outcome.script.setting), found.stop
-    if found.tried and not stop:
+    narrator, problem = Narrator(found.outcome.script.setting), found.problem
+    if found.tried and not problem:
         moves = " · ".join(scene.headline for scene in found.scenes if scene.line == found.tried)
         yield f"{_('legal')}: {moves}"
     yield from narrator.scene_lines(found.scenes, found.tried)
@@ -26,194 +18,7 @@ def explanation_lines(found: Explanation, question: Question) -> Iterator[str]:
         yield from narrator.score_lines(found.scores, in_full=question.seat is not None)
     if question.rule:
         yield from narrator.rule_notes(question.rule, found.scenes)
-    if stop:
-        where = found.outcome.script.log.file + (f":{stop.line}" if stop.line else "")
-        yield from narrator.problem_lines("" if stop.line == found.tried else f"{where}: ", stop, found.help)
+    if problem:
+        file = None if problem.line == found.tried else found.outcome.script.log.file
+        yield from narrator.problem_lines(problem, file, found.help)
     yield from found.notes
-
-
-def _indented(lines: Iterable[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
-
-
-class Narrator(Teller):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self.cited: set[str] = set()
-
-    def cite(self, rule: str) -> str:
-        if rule in self.cited:
-            return rule
-        self.cited.add(rule)
-        words = {"standing": _(self.ruleset.rules[rule].standing), "sentence": self.sentence(rule)}
-        return _("{rule} ({standing}): {sentence}").format(rule=rule, **words)
-
-    def rule_notes(self, rule: str, scenes: Sequence[Scene] = ()) -> Iterator[str]:
-        """The rule itself, unless it has been given, and what the ruleset adds about it."""
-        if rule not in self.cited:
-            yield self.cite(rule)
-        if any(
-            step.rule == rule and step.outcome == "not applied" for scene in scenes for step in scene.steps
-        ):
-            whens = (line.text for line in self.tree.whens(rule))
-            yield _("{rule} applies only: {condition}").format(rule=rule, condition="; ".join(whens))
-        for standing, text in self.ruleset.rules[rule].notes:
-            form = _("note on {rule} ({standing}): {text}") if standing else _("note on {rule}: {text}")
-            yield form.format(rule=rule, standing=_(standing) if standing else "", text=self.text(text))
-
-    # ---- Steps
-
-    def step_lines(self, step: Step) -> list[str]:
-        fresh, detail = step.rule not in self.cited, step.detail
-        head = self.cite(step.rule)
-        if step.outcome == "not applied":
-            head = _("didn't apply: {rule}").format(rule=head)
-        if fresh or (not detail and (step.outranked or not step.node.children)):
-            lines = [head, *_indented([detail] * bool(detail))]
-        else:
-            lines = [f"{head}{_(': ')}{detail}"] * bool(detail)
-        return lines + _indented(_("it outranks {rule}").format(rule=self.cite(r)) for r in step.outranked)
-
-    def _steps(self, scene: Scene) -> Iterator[str]:
-        satisfied = [step for step in scene.steps if step.outcome == "satisfied"]
-        others = [step for step in scene.steps if step.outcome != "satisfied"]
-        if len(satisfied) > 1 or (satisfied and others):
-            yield _("it keeps to {rules}").format(rules=_(", ").join(step.rule for step in satisfied))
-        else:
-            others = scene.steps
-        for (player, _thread), group in groupby(others, lambda step: (self._owner(step), step.node.thread)):
-            steps = list(group)
-            lines = [line for step in steps for line in self.step_lines(step)]
-            subject = steps[0].subject
-            if scene.move or not (player or subject) or not lines:
-                yield from lines
-            elif len(lines) == 1 and player:
-                yield lines[0] if player in lines[0] else f"{player}{_(': ')}{lines[0]}"
-            else:
-                whose = _("{player}'s {name}").format(player=player, name=subject)
-                yield f"{whose if player and subject else player or subject}:"
-                yield from _indented(lines)
-
-    def _owner(self, step: Step) -> str | None:
-        """A value is worked out for whoever asks, and is nobody's in particular."""
-        return None if step.node.firing.role is Role.VALUE and not step.node.thread else step.player
-
-    # ---- Scenes
-
-    def scene_lines(self, scenes: list[Scene], tried: int | None = None) -> Iterator[str]:
-        """`tried` is the line number of moves that aren't in the log."""
-        place: tuple[int, str | None] | None = None
-        for (round_, bare), group in groupby(scenes, lambda s: (s.round, bool(s.filled and not s.steps))):
-            if bare:
-                if not place or place[0] != round_:
-                    place = (round_, None)
-                    yield f"{self.when(round_)}:"
-                yield f"  {_filled_in(list(group))}"
-                continue
-            for scene in group:
-                lines = list(self._steps(scene))
-                if scene.what not in AUTOMATIC:
-                    numbered = _("line {line}: {text}").format(line=scene.line, text=scene.headline)
-                    lines = [
-                        numbered if scene.line not in (None, tried) else scene.headline,
-                        *_indented(lines),
-                    ]
-                # In a game of one phase, naming it says nothing.
-                phase = scene.phase if len(self.ruleset.phases) > 1 else None
-                if lines and place != (place := (round_, phase)):
-                    yield f"{self.when(round_, phase)}:"
-                yield from _indented(lines)
-
-    # ---- Scores
-
-    def score_lines(self, scores: dict[str, Any], in_full: bool) -> Iterator[str]:
-        for name, player in scores["players"].items():
-            yield _score_headline(name, player, scores["finished"])
-            for step in player["steps"]:
-                if step.outcome == "not applied" or step.gave:
-                    yield from _indented(self.step_lines(step))
-                elif step.rule not in self.cited:
-                    yield f"  {self.cite(step.rule)}"
-            counts = [c for c in player["counts"] if in_full or (player["out"] and not c["value"])]
-            if steady := [f"{self.name(c['name'])} = {c['value']}" for c in counts if not c["changes"]]:
-                yield f"  {_('; ').join(steady)}"
-            yield from (
-                f"  {self._count(c, _CHANGES_LISTED if in_full else 1)}" for c in counts if c["changes"]
-            )
-        if not scores["finished"]:
-            yield _("The game isn't over, so nobody has won yet.")
-            return
-        ended = _("The game ended in round {round}").format(round=scores["round"])
-        yield (
-            _("{ended}, by {rule}").format(ended=ended, rule=self.cite(scores["ended_by"]))
-            if scores["ended_by"]
-            else ended
-        )
-        yield self._winners(scores)
-        if scores["rule"]:
-            yield f"  {self.cite(scores['rule'])}"
-
-    def _count(self, count: dict[str, Any], most: int) -> str:
-        steps = []
-        for change in count["changes"][-most:]:
-            form = (
-                _("{before} → {after} on line {line} ({rule})")
-                if change["line"]
-                else _("{before} → {after} in {when} ({rule})")
-            )
-            steps.append(
-                form.format(
-                    before=change["from"], after=change["to"], when=self.when(change["round"]), **change
-                )
-            )
-        head = f"{self.name(count['name'])} = {count['value']}"
-        return f"{head}: " + "…; " * (1 < most < len(count["changes"])) + _("; ").join(steps)
-
-    def _winners(self, scores: dict[str, Any]) -> str:
-        winners, contests = scores["winners"], []
-        form = _("{players} wins") if len(winners) == 1 else _("{players} share the win")
-        head = form.format(players=_(", ").join(winners)) if winners else _("Nobody wins")
-        for contest in scores["contests"]:
-            form = _("highest {what} ({values})") if contest["highest"] else _("lowest {what} ({values})")
-            values = _(", ").join(f"{name} {value}" for name, value in contest["values"].items())
-            contests.append(form.format(what=self.name(contest["by"]), values=values))
-        if not contests:
-            return (
-                _("{result}: nobody else is in the running.").format(result=head)
-                if len(winners) == 1 and scores["rule"]
-                else head
-            )
-        return _("{result}, going by {contests}.").format(
-            result=head, contests=_(", tied; then ").join(contests)
-        )
-
-    # ---- Problems
-
-    def problem_lines(self, where: str, stop: Stop, help_: dict[str, Any] | None = None) -> Iterator[str]:
-        yield f"{where}{_(stop.verdict)}{_(': ')}{stop.message}"
-        if stop.rule:
-            yield f"  {cite(self.ruleset, stop.rule)}"
-        for reason in (help_ or {}).get("because", ()):
-            yield "  " + _("because: {reason}").format(reason=reason["message"])
-        if help_ and (moves := list(help_["legal_instead"])):
-            moves += [_("{count} more").format(count=help_["more"])] * bool(help_["more"])
-            yield "  " + _("legal instead: {moves}").format(moves=" · ".join(moves))
-
-
-def _filled_in(scenes: list[Scene]) -> str:
-    turns = groupby(scenes, lambda scene: scene.player)
-    moves = (f"{player}: {'; '.join(scene.move or '' for scene in own)}" for player, own in turns)
-    return _("filled in: {moves}").format(moves=" · ".join(moves))
-
-
-def _score_headline(name: str, player: dict[str, Any], finished: bool) -> str:
-    if player["score"] is None:
-        form = (
-            _("{player} is out, and has no score.")
-            if player["out"]
-            else _("{player}'s score rests on a value that the log doesn't give.")
-        )
-        return form.format(player=name)
-    form = _("{player} scores {score}") if finished else _("{player} scores {score} so far")
-    parts = " + ".join(_("{points} for {label}").format(**part) for part in player["sum"])
-    return form.format(player=name, score=player["score"]) + (f" = {parts}" if parts else "")

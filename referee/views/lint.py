@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 
 from referee.authoring.lint import Linted
+from referee.authoring.playtest import Level
 from referee.i18n import _
 from referee.words.places import mistake_lines
 
 
 def lint_lines(name: str, linted: Linted) -> Iterator[str]:
     for level, mistake, log in linted.findings:
-        yield from mistake_lines(mistake, _("error") if level == "error" else _("warning"))
+        yield from mistake_lines(mistake, _("error") if level is Level.ERROR else _("warning"))
         if log:
             yield "  " + _("This log leads to it; save it for 'referee check' or 'referee show':")
             yield from (f"    {line}" for line in log.splitlines())
-    errors, warnings = linted.count_of("error"), linted.count_of("warning")
+    errors, warnings = linted.count_of(Level.ERROR), linted.count_of(Level.WARNING)
     parts = [
         _("no errors")
         if not errors

@@ -7,19 +7,23 @@ from itertools import groupby
 from rich.console import RenderableType
 from rich.text import Text
 
-from referee.engine import flow
+from referee.engine import flow, judge
+from referee.engine.owing import owing
 from referee.engine.state import State
 from referee.explain.moments import deciding
-from referee.explain.moves import Group, grouped, legal_moves
+from referee.explain.moves import Group, as_moves, grouped
 from referee.explain.story import Teller
 from referee.i18n import _
 from referee.notation.write import Writer, title
 from referee.replay.outcome import Outcome
+from referee.replay.problems import Verdict
 from referee.views.console import Hanging, Listing, plain
 from referee.views.table import table_renderable
-from referee.words import problems as stops
+from referee.words.owing import choices_text
 from referee.words.phrases import cite
+from referee.words.problems import problem_line
 from referee.words.report import Report
+from referee.words.table import table_data
 from referee.words.verdict import headline, score_list
 
 _LISTED = 80
@@ -29,24 +33,22 @@ _ONLY_A_GAP = re.compile("<[^<>]*>")
 def show_parts(outcome: Outcome, report: Report, seat: int | None) -> Iterator[RenderableType]:
     teller, decision = Teller(outcome.script.setting), deciding(outcome)
     state, seats = decision or outcome.state, None if seat is None else [seat]
-    if stop := outcome.stop:
-        yield Hanging(
-            f"{report.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}{_(': ')}{stop.message}"
-        )
-        if stop.rule:
-            yield Hanging(cite(teller.ruleset, stop.rule), 2)
+    if problem := outcome.problem:
+        yield Hanging(problem_line(teller, problem, report.file))
+        if problem.rule:
+            yield Hanging(cite(teller.ruleset, problem.rule), 2)
         yield Hanging(_("This is the table where the replay stopped."), 2)
         yield Text()
     if outcome.finished:
         when = _("over in round {round}").format(round=state.round)
-        when += "" if stop and stop.verdict == "undetermined" else f": {headline(report)}"
+        when += "" if problem and problem.verdict == Verdict.UNDETERMINED else f": {headline(report)}"
     else:
         when = teller.when(state.round, state.phase_name if len(teller.ruleset.phases) > 1 else None)
     yield Hanging(plain(f"{title(teller.ruleset)}, {when}", "bold"))
     form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
     yield Hanging(form.format(scores=score_list(report, outcome)))
     yield Text()
-    yield table_renderable(state, seats)
+    yield table_renderable(table_data(state, seats))
     if not outcome.finished:
         yield Text()
         yield from _moves(decision, seats, teller) if decision else [Hanging(_no_moves(outcome))]
@@ -70,7 +72,7 @@ def waiting_note(report: Report) -> str | None:
 
 
 def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[RenderableType]:
-    names, moves = writer.setting.names, legal_moves(state)
+    names, moves = writer.setting.names, as_moves(judge.legal_moves(state))
     for seat, own in groupby(moves, lambda move: move.seat):
         if seats is None or seat in seats:
             listed = list(own)
@@ -80,14 +82,10 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
                 yield from _group(group, writer)
     movers = dict.fromkeys(move.seat for move in moves)
     stuck = [seat for seat in flow.movers(state) if seat not in movers]
-    for owed in stops.owed(state) if stuck else ():
-        if names.index(owed.player) in stuck:
+    for owed in owing(state).owed if stuck else ():
+        if owed.seat in stuck:
             text = _("{player} owes {moves}, and has no legal way to make it.")
-            yield Hanging(
-                text.format(
-                    player=owed.player, moves=_(" or ").join(_("'{move}'").format(move=m) for m in owed.moves)
-                )
-            )
+            yield Hanging(text.format(player=names[owed.seat], moves=choices_text(writer, owed)))
     if seats and seats[0] not in (*movers, *stuck):
         text = _("{player} has no move now. To move: {players}")
         yield Hanging(
@@ -119,4 +117,4 @@ def _values(values: list[str], writer: Writer) -> str:
 
 def _some(texts: list[str]) -> list[str]:
     more = len(texts) - _LISTED
-    return texts[:_LISTED] + [_("{count} more").format(count=more)] * (more > 0)
+    return [*texts[:_LISTED], _("{count} more").format(count=more)] if more > 0 else texts

@@ -1,10 +1,12 @@
 """The help under a verdict, in words: the cause, what would have been legal, and what would mend the log."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from referee.i18n import _
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
+from referee.replay.problems import Verdict
 from referee.text import printable, shorten
 from referee.words.phrases import who_wins
 from referee.words.report import Record, Report
@@ -14,11 +16,7 @@ _CASES = 8
 
 def help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
     found, writer = report.help, Writer(outcome.script.setting)
-    for reason in found.get("because", ()):
-        yield "  " + _("because: {reason}").format(reason=reason.message)
-    if moves := found.get("legal_instead"):
-        more = [_("{count} more").format(count=found.more)] if found.more else []
-        yield "  " + _("legal instead: {moves}").format(moves=" · ".join([*moves, *more]))
+    yield from (f"  {line}" for line in foul_lines(found))
     for saving in found.get("rulings", ()):
         ruling = writer.ruleset.rulings[saving.ruling]
         yield "  " + _("the whole log is legal with --ruling {ruling}={reading}: {case} {answer}").format(
@@ -28,8 +26,16 @@ def help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
         yield from (f"  {line}" for line in _unknown(found.unknown))
     if "suggestions" in found:
         yield from _suggestions(found, outcome.script.log.document.lines)
-    elif report.verdict == "mismatch":
+    elif report.verdict == Verdict.MISMATCH:
         yield "  " + _("to look for a slip in an earlier line, add --suggest")
+
+
+def foul_lines(found: dict[str, Any]) -> Iterator[str]:
+    for reason in found.get("because", ()):
+        yield _("because: {reason}").format(reason=reason["message"])
+    if moves := found.get("legal_instead"):
+        more = [_("{count} more").format(count=found["more"])] if found["more"] else []
+        yield _("legal instead: {moves}").format(moves=" · ".join([*moves, *more]))
 
 
 def _unknown(unknown: Record) -> Iterator[str]:
@@ -40,19 +46,19 @@ def _unknown(unknown: Record) -> Iterator[str]:
     if not unknown.cases:
         return
     name = unknown.missing[0].name
-    fitting = [case for case in unknown.cases if case.verdict in ("legal", "undetermined")]
+    fitting = [case for case in unknown.cases if case.verdict in (Verdict.LEGAL, Verdict.UNDETERMINED)]
     if not fitting:
         yield _("no value of {name} makes the rest of the log hold, so something else is wrong too").format(
             name=name
         )
         return
-    legal = [case for case in fitting if case.verdict == "legal"]
+    legal = [case for case in fitting if case.verdict == Verdict.LEGAL]
     for case in fitting[:_CASES]:
         if len(unknown.cases) == 1:
             condition = _("whatever {name} was").format(name=name)
         else:
             condition = _("if {name} was {values}").format(name=name, values=case.text)
-        if case.verdict == "undetermined":
+        if case.verdict == Verdict.UNDETERMINED:
             text = _("it holds as far as line {line}, where more is missing, {condition}")
             yield text.format(line=case.line, condition=condition)
         else:

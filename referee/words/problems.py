@@ -1,187 +1,148 @@
-"""Why a replay stops, in words."""
+"""A replay's problems and warnings, in sentences."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from referee.engine import flow
-from referee.engine.judge import Foul
-from referee.engine.state import State
-from referee.engine.trace import Firing
-from referee.errors import Place, Unreadable
+from referee.errors import Unreadable
 from referee.i18n import _
-from referee.logs.script import Line
-from referee.model.ruleset import GIVEN, REVEALED, SETUP, Step
-from referee.model.values import Unknown, Unseen
+from referee.logs.script import WrittenMove
+from referee.model.values import Message, Unknown
 from referee.notation.write import Writer
 from referee.replay.compare import Difference
+from referee.replay.driver import Replay
+from referee.replay.problems import (
+    AfterTheEnd,
+    BrokenRule,
+    Impossible,
+    Lacking,
+    LogWarning,
+    Misfit,
+    Mismatch,
+    NotRead,
+    Problem,
+    SeveralPlayers,
+    TooEarly,
+    ValuesMissing,
+    WrongRound,
+)
+from referee.words.owing import decision_text, owed_text, when_text
 
 
-@dataclass
-class Stop(Exception):
-    """The one problem of a log. The last fields are the evidence, where its verdict has any."""
-
-    verdict: str
-    message: str
-    line: int | None
-    rule: str | None = None
-    place: Place | None = None
-    move: Line | None = None
-    misfit: bool = False
-    firing: Firing | None = None
-    differences: list[Difference] = field(default_factory=list)
-    unknowns: list[Unknown] = field(default_factory=list)
-    error: Unreadable | None = None
-
-
-class Owed(NamedTuple):
-    """One thing that a player is to do: one of `moves`, which are patterns in the ruleset's notation."""
-
-    player: str
-    moves: list[str]
-    rule: str | None
-
-
-def owed(state: State, tag: str | None = None) -> list[Owed]:
-    """Who is to do what. The state must be settled."""
-    writer, found = Writer(state.setting, tag), list[Owed]()
-    for seat in flow.movers(state):
-        groups: dict[int, Owed] = {}
-        for offer in flow.offers(state, seat):
-            words = {
-                slot.name: writer.value(slot.type, state.run(slot.source, seat, offer.about))
-                for slot in offer.kind.slots
-                if slot.filled is GIVEN
-            }
-            group = groups.setdefault(id(offer.ask), Owed(state.setting.names[seat], [], offer.rule))
-            group.moves.append(writer.notation(offer.kind, words))
-        found += groups.values()
-    return found
-
-
-def owed_text(state: State) -> str:
-    """Players who owe the same are named together."""
-    players: dict[str, list[str]] = {}
-    for player, moves, _rule in owed(state):
-        players.setdefault(_(" or ").join(_("'{move}'").format(move=move) for move in moves), []).append(
-            player
-        )
-    return _("; ").join(
-        (_("{players} owes {moves}") if len(set(names)) == 1 else _("{players} owe {moves}")).format(
-            players=_(", ").join(dict.fromkeys(names)), moves=moves
-        )
-        for moves, names in players.items()
-    )
+def problem_text(writer: Writer, problem: Problem) -> str:
+    owed = problem.owing
+    match problem:
+        case BrokenRule(cause):
+            return _("{refusal}: {cause}").format(refusal=_cant(writer, problem), cause=writer.message(cause))
+        case AfterTheEnd(round_):
+            ended = _("the game ended in round {round}").format(round=round_)
+            return _("{refusal}: {cause}").format(refusal=_cant(writer, problem), cause=ended)
+        case Misfit():
+            return _misfit(writer, problem)
+        case WrongRound(number) if owed:
+            message = _("round {number} can't begin yet: {when}, {owed}")
+            return message.format(number=number, when=when_text(writer, owed), owed=owed_text(writer, owed))
+        case WrongRound(number, None, ended_in):
+            return _("there is no round {number}: the game ended in round {round}").format(
+                number=number, round=ended_in
+            )
+        case WrongRound(number, expected):
+            message = _("round {number} can't begin here: the next round is {expected}")
+            return message.format(number=number, expected=expected)
+        case Mismatch(differences):
+            return differences_text(writer, differences)
+        case ValuesMissing(unknowns):
+            values = _(", ").join(dict.fromkeys(unknown_name(writer, unknown) for unknown in unknowns))
+            message = _("I can't tell what happened, because the log doesn't give {values}").format(
+                values=values
+            )
+            return message + _("; ") + owed_text(writer, owed) if owed else message
+        case TooEarly():
+            message = _("I can't tell yet, because other moves come first")
+            return message + _(": ") + decision_text(writer, owed) if owed else message
+        case SeveralPlayers(seats, move=WrittenMove(text=text)):
+            message = _(
+                "several players could make the move '{move}' here ({players}); put a name and a colon before it"
+            )
+            return message.format(
+                move=text, players=_(", ").join(writer.setting.names[seat] for seat in seats)
+            )
+        case Impossible(cause):
+            return _("this position can't exist: {cause}").format(cause=writer.message(cause))
+    assert isinstance(problem, NotRead)
+    return problem.error.message
 
 
-def when(state: State) -> str:
-    if state.current.name == SETUP:
-        return _("in set-up")
-    return _("in round {round}, phase {phase}").format(
-        round=state.round, phase=Writer(state.setting).name(state.current.name)
-    )
+def problem_line(writer: Writer, problem: Problem, file: str | None = None) -> str:
+    """The verdict and its reason, after the place in the file if one is named."""
+    where = "" if file is None else f"{file}:{problem.line}: " if problem.line else f"{file}: "
+    return f"{where}{_(problem.verdict)}{_(': ')}{problem_text(writer, problem)}"
 
 
-def _refusal(state: State, line: Line) -> str:
-    if line.seat is None:
-        return _("nobody can make the move '{move}'").format(move=line.text)
+def must_have_begun(replay: Replay, problem: Problem | None) -> None:
+    """Raises Unreadable where a log can't even be begun, so that there is no table to work on."""
+    if problem and not replay.begun:
+        text = problem_text(Writer(replay.setting), problem)
+        raise problem.error if isinstance(problem, NotRead) else Unreadable(text, problem.place)
+
+
+def _cant(writer: Writer, problem: Problem) -> str:
+    move = problem.move
+    assert move
+    if move.seat is None:
+        return _("nobody can make the move '{move}'").format(move=move.text)
     return _("{player} can't make the move '{move}'").format(
-        player=state.setting.names[line.seat], move=line.text
+        player=writer.setting.names[move.seat], move=move.text
     )
 
 
-def foul(state: State, line: Line, found: Foul) -> Stop:
-    message = _("{refusal}: {cause}").format(
-        refusal=_refusal(state, line), cause=Writer(state.setting).message(found.message)
+def _misfit(writer: Writer, problem: Misfit) -> str:
+    owed = problem.owing
+    cause = (
+        decision_text(writer, owed)
+        if owed
+        else _("round {round} has no place left for it").format(round=problem.round)
     )
-    return Stop("illegal", message, line.line, found.rule, move=line, firing=found.firing)
+    message = _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
+    if problem.missing_round is not None:
+        return message + _(". Is the line 'round: {round}' missing before it?").format(
+            round=problem.missing_round
+        )
+    return message + _(" ({hint})").format(hint=writer.text(problem.hint)) if problem.hint else message
 
 
-def several(state: State, line: Line, seats: list[int]) -> Stop:
-    names = _(", ").join(state.setting.names[seat] for seat in seats)
-    message = _(
-        "several players could make the move '{move}' here ({players}); put a name and a colon before it"
-    )
-    return Stop("unreadable", message.format(move=line.text, players=names), line.line, move=line)
+def warning_text(writer: Writer, warning: LogWarning) -> str:
+    match about := warning.about:
+        case Message():
+            return writer.message(about)
+        case Difference():
+            return difference_text(writer, about)
+        case Impossible():
+            return problem_text(writer, about)
+        case Lacking(unknown, score):
+            message = (
+                _("a score can't be counted without {value}")
+                if score
+                else _("play can't go on from here without {value}")
+            )
+            return message.format(value=unknown_name(writer, unknown))
+    message = _("the replay goes on from the values given by 'fix'")
+    return message + _(" ({hint})").format(hint=differences_text(writer, about)) if about else message
 
 
-def after_the_end(state: State, line: Line) -> Stop:
-    cause = _("the game ended in round {round}").format(round=state.round)
-    message = _("{refusal}: {cause}").format(refusal=_refusal(state, line), cause=cause)
-    return Stop("illegal", message, line.line, state.ended or None, move=line, misfit=True)
-
-
-def misfit(state: State, line: Line, phase: int, round_: int, missing_round: bool = False) -> Stop:
-    """A line that fits nowhere. It was first tried in that phase and round."""
-    step, rule = _governing(state, line, phase)
-    if flow.due(state) is None and flow.movers(state):
-        cause = _("{when}, {owed}").format(when=when(state), owed=owed_text(state))
-    else:
-        cause = _("round {round} has no place left for it").format(round=round_)
-    message = _("{refusal} here: {cause}").format(refusal=_refusal(state, line), cause=cause)
-    if missing_round:
-        message += _(". Is the line 'round: {round}' missing before it?").format(round=state.round)
-    elif step and step.hint:
-        message += _(" ({hint})").format(hint=Writer(state.setting).text(step.hint))
-    return Stop("illegal", message, line.line, rule, move=line, misfit=True)
-
-
-def _governing(state: State, line: Line, phase: int) -> tuple[Step | None, str | None]:
-    """The step that a move belongs to: in this part of the game, meant for its player, and nearest."""
-    phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in line.readings]
-    ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []
-    for index, other in enumerate(phases):
-        apart = (other.name == SETUP) != (phases[phase].name == SETUP)
-        for kind in (kind for kind in kinds if kind.name in other.offers):
-            steps: list[Step | None] = [step for step in other.steps if kind.name in step.moves]
-            for step in steps or [None]:
-                meant = step is None or _is_for(state, other.steps, step, line.seat)
-                # A move out of turn breaks the order of play, and none of the move's own rules.
-                rule = step.rule if step and (step.rule or other.in_turn) else kind.rule
-                ranked.append(((apart, not meant, abs(index - phase)), step, rule))
-    return min(ranked, key=lambda entry: entry[0])[1:] if ranked else (None, kinds[0].rule)
-
-
-def _is_for(state: State, steps: Sequence[Step], step: Step, seat: int | None) -> bool:
-    guard = next(other.guard for other in steps if other.skip_to == step.skip_to)
-    with suppress(Unseen, Unreadable):
-        return guard is None or seat is None or bool(state.run(guard, seat))
-    return False
-
-
-def name_unknown(state: State, unknown: Unknown) -> str:
-    origin = unknown.origin
-    if origin is None:
+def unknown_name(writer: Writer, unknown: Unknown) -> str:
+    if (origin := unknown.origin) is None:
         return _("a value that the log leaves unknown")
-    name = Writer(state.setting).name(origin.name)
-    whose = (
-        name
-        if origin.seat is None
-        else _("{player}'s {name}").format(player=state.setting.names[origin.seat], name=name)
-    )
+    whose = writer.whose(origin.seat, origin.name)
     return _("{value} (round {round})").format(value=whose, round=origin.round) if origin.round else whose
 
 
-def undetermined(state: State, line: int | None, unknowns: list[Unknown], move: Line | None = None) -> Stop:
-    values = _(", ").join(dict.fromkeys(name_unknown(state, unknown) for unknown in unknowns))
-    message = _("I can't tell what happened, because the log doesn't give {values}").format(values=values)
-    if flow.due(state) is None and any(
-        s.filled is REVEALED for m in flow.movers(state) for o in flow.offers(state, m) for s in o.kind.slots
-    ):
-        message += _("; ") + owed_text(state)
-    return Stop("undetermined", message, line, move=move, unknowns=unknowns)
+def differences_text(writer: Writer, differences: list[Difference]) -> str:
+    return _("; ").join(difference_text(writer, difference) for difference in differences)
 
 
-def describe(state: State, difference: Difference) -> str:
+def difference_text(writer: Writer, difference: Difference) -> str:
     seat, name, key, type_, seen, replayed, sure, _place = difference
-    writer = Writer(state.setting)
-    name = f"{writer.name(name)} {key or ''}".strip()
     words = {
-        "what": name
-        if seat is None
-        else _("{player}'s {name}").format(player=state.setting.names[seat], name=name),
+        "what": writer.whose(seat, name, key or ""),
         "seen": writer.value(type_, seen),
         "replayed": writer.value(type_, replayed),
     }
@@ -202,8 +163,3 @@ def describe(state: State, difference: Difference) -> str:
         if left:
             return _("{what}: the replay also has {replayed}").format(**words)
     return _("{what}: the table had {seen}, and the replay has {replayed}").format(**words)
-
-
-def unreadable(error: Unreadable, line: int | None = None, rule: str | None = None) -> Stop:
-    place = error.place
-    return Stop("unreadable", error.message, place.line if place else line, rule, place, error=error)

@@ -1,18 +1,26 @@
 """The verdict on a log as plain data: what `check --json` prints, and `referee.check` returns."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee.engine.state import RemarkKind
 from referee.errors import Unreadable
 from referee.i18n import _
+from referee.logs.write_position import write_position
 from referee.model.types import Type
 from referee.notation.write import Writer
-from referee.replay.compare import write_position
 from referee.replay.outcome import Outcome
-from referee.words import problems as stops
+from referee.replay.problems import LogWarning, Problem, Verdict
+from referee.words.owing import pattern_text
+from referee.words.problems import problem_text, warning_text
 
-EXIT_CODES = {"legal": 0, "illegal": 1, "mismatch": 1, "unreadable": 2, "undetermined": 3}
+EXIT_CODES: dict[str, int] = {
+    Verdict.LEGAL: 0,
+    Verdict.ILLEGAL: 1,
+    Verdict.MISMATCH: 1,
+    Verdict.UNREADABLE: 2,
+    Verdict.UNDETERMINED: 3,
+}
 
 
 class Record(dict[str, Any]):
@@ -27,7 +35,7 @@ class Record(dict[str, Any]):
 
 @dataclass
 class Report:
-    """docs/checking.md describes each attribute."""
+    """docs/code/api.md describes each attribute."""
 
     file: str
     game: str | None
@@ -49,17 +57,35 @@ class Report:
         return {item.name: getattr(self, item.name) for item in fields(self)}
 
 
+class Checked(NamedTuple):
+    """`outcome` is None, and `error` says why, where the log couldn't even be begun."""
+
+    report: Report
+    outcome: Outcome | None = None
+    error: Unreadable | None = None
+
+
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
     line = error.place.line if error.place else None
-    return Report(file, game, "unreadable", problem=Record(line=line, rule=None, message=error.message))
+    return Report(
+        file, game, Verdict.UNREADABLE.value, problem=Record(line=line, rule=None, message=error.message)
+    )
+
+
+def problem_record(writer: Writer, problem: Problem) -> Record:
+    return Record(line=problem.line, rule=problem.rule, message=problem_text(writer, problem))
+
+
+def warning_record(writer: Writer, warning: LogWarning) -> Record:
+    return Record(line=warning.line, rule=warning.rule, message=warning_text(writer, warning))
 
 
 def report(outcome: Outcome) -> Report:
-    script, replay, stop = outcome.script, outcome.replay, outcome.stop
+    script, replay, problem = outcome.script, outcome.replay, outcome.problem
     names, writer = script.setting.names, Writer(script.setting)
-    result = Report(script.log.file, script.setting.ruleset.name, outcome.verdict, outcome.finished)
-    if stop:
-        result.problem = Record(line=stop.line, rule=stop.rule, message=stop.message)
+    result = Report(script.log.file, script.setting.ruleset.name, outcome.verdict.value, outcome.finished)
+    if problem:
+        result.problem = problem_record(writer, problem)
     if not outcome.begun:
         return result
     result.winners = [names[seat] for seat in outcome.result.winners]
@@ -75,12 +101,18 @@ def report(outcome: Outcome) -> Report:
         result.tie_break = Record(
             rule=winning.rule, by=rank.label, values={names[seat]: value for seat, value in values.items()}
         )
-    result.warnings = [Record(warning._asdict()) for warning in replay.warnings]
-    if outcome.decision:
-        result.owed = [Record(owed._asdict()) for owed in stops.owed(outcome.decision)]
-    waiting = [w.line for w in replay.waiting if not stop or w.line[:2] != (stop.move or ())[:2]]
+    result.warnings = [warning_record(writer, warning) for warning in replay.stepper.warnings]
+    result.owed = [
+        Record(
+            player=names[owed.seat],
+            moves=[pattern_text(writer, one) for one in owed.choices[0]],
+            rule=owed.rule,
+        )
+        for owed in (outcome.owing.owed if outcome.owing else ())
+    ]
+    waiting = [w.move for w in replay.waiting if not problem or w.move[:2] != (problem.move or ())[:2]]
     result.unchecked = [
-        Record(line=line.line, player=names[line.seat or 0], move=line.text) for line in waiting
+        Record(line=move.line, player=names[move.seat or 0], move=move.text) for move in waiting
     ]
     result.unchecked += [
         Record(line=entry.line, player=None, move=type(entry).__name__.lower()) for entry in replay.deferred
@@ -92,15 +124,15 @@ def report(outcome: Outcome) -> Report:
 
 def caveats(outcome: Outcome) -> list[str]:
     """What couldn't be checked, and what rests on something assumed."""
-    replay, writer = outcome.replay, Writer(outcome.script.setting)
+    stepper, writer = outcome.replay.stepper, Writer(outcome.script.setting)
     ruleset, found = writer.ruleset, []
     unchecked = [
-        remark.rule for remark in replay.remarks if remark.what is RemarkKind.UNCHECKED and remark.rule
+        remark.rule for remark in stepper.remarks if remark.what is RemarkKind.UNCHECKED and remark.rule
     ]
-    if replay.secrets_filled:
+    if stepper.secrets_filled:
         found.append(
             _("Secret moves left out of the log, and so not checked: {count}.").format(
-                count=replay.secrets_filled
+                count=stepper.secrets_filled
             )
         )
     if unchecked:
@@ -110,7 +142,7 @@ def caveats(outcome: Outcome) -> list[str]:
             )
         )
     found += [writer.text(text) for text in ruleset.stand_ins.values()]
-    for what, rule, _message, value in replay.remarks:
+    for what, rule, _message, value in stepper.remarks:
         if what is RemarkKind.ASSUMED_RULE and rule:
             found.append(
                 _("This rests on the assumed rule {rule}: {sentence}").format(

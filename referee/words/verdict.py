@@ -3,25 +3,25 @@
 import re
 from collections.abc import Iterator
 
-from referee.checking import Checked
 from referee.engine import scoring
 from referee.errors import RulesetError
 from referee.i18n import _
 from referee.model.values import Unseen
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
-from referee.words import problems as stops
+from referee.replay.problems import Mismatch, NotRead, Problem, Verdict
+from referee.words.owing import owed_text, when_text
 from referee.words.phrases import cite, who_wins
 from referee.words.places import error_lines, excerpt
-from referee.words.problems import Stop
-from referee.words.report import Report
+from referee.words.problems import problem_line
+from referee.words.report import Checked, Report
 
 _WARNINGS = 10
 
 
 def verdict_lines(checked: Checked) -> Iterator[str]:
     report, outcome, error = checked
-    error = error or (outcome.stop.error if outcome and outcome.stop else None)
+    error = error or (outcome.problem.error if outcome and isinstance(outcome.problem, NotRead) else None)
     if isinstance(error, RulesetError):
         cause = _("its ruleset has a mistake, which is no fault of the players")
         yield f"{report.file}: {_('unreadable')}: {cause}"
@@ -30,13 +30,13 @@ def verdict_lines(checked: Checked) -> Iterator[str]:
         yield from error_lines(error, _("unreadable"))
     elif error:
         yield f"{report.file}: {_('unreadable')}: {error.message}"
-    elif outcome and outcome.stop:
-        yield from _problem(report, outcome, outcome.stop)
+    elif outcome and outcome.problem:
+        yield from _problem(report, outcome, outcome.problem)
     elif outcome:
         yield f"{report.file}: " + _("{what}: {value}").format(what=_("legal"), value=headline(report))
         yield from (f"  {line}" for line in _standing(report, outcome))
     yield from (f"  {line}" for line in _warnings(report))
-    if outcome and report.verdict == "legal":
+    if outcome and report.verdict == Verdict.LEGAL:
         yield from (f"  {line}" for line in _notes(report, outcome))
 
 
@@ -59,17 +59,19 @@ def _score(report: Report, outcome: Outcome, name: str) -> str:
     return _("out")
 
 
-def _problem(report: Report, outcome: Outcome, stop: Stop) -> Iterator[str]:
+def _problem(report: Report, outcome: Outcome, problem: Problem) -> Iterator[str]:
     document = outcome.script.log.document
-    yield f"{report.file}{f':{stop.line}' if stop.line else ''}: {_(stop.verdict)}{_(': ')}{stop.message}"
-    places = [difference.place for difference in stop.differences[:3]] or ([stop.place] if stop.place else [])
-    if not places and stop.line:
-        stretch = (stop.move.column, len(stop.move.text)) if stop.move else ()
-        places = [document.at(stop.line, *stretch)]
+    yield problem_line(Writer(outcome.script.setting), problem, report.file)
+    places = [problem.place] if problem.place else []
+    if isinstance(problem, Mismatch):
+        places = [difference.place for difference in problem.differences[:3]]
+    if not places and problem.line:
+        stretch = (problem.move.column, len(problem.move.text)) if problem.move else ()
+        places = [document.at(problem.line, *stretch)]
     for place in dict.fromkeys(places):
         yield from excerpt(place)
-    if stop.rule:
-        yield f"  {cite(outcome.script.setting.ruleset, stop.rule)}"
+    if problem.rule:
+        yield f"  {cite(outcome.script.setting.ruleset, problem.rule)}"
     if report.help:
         from referee.words.help import help_lines
 
@@ -86,10 +88,9 @@ def _standing(report: Report, outcome: Outcome) -> Iterator[str]:
         )
         yield from _tie(report, outcome)
     else:
-        if outcome.decision and report.owed:
-            yield _("next, {when}: {owed}").format(
-                when=stops.when(outcome.decision), owed=stops.owed_text(outcome.decision)
-            )
+        if (owed := outcome.owing) and owed.owed:
+            writer = Writer(outcome.script.setting)
+            yield _("next, {when}: {owed}").format(when=when_text(writer, owed), owed=owed_text(writer, owed))
         yield _("scores so far: {scores}").format(scores=score_list(report, outcome))
     if report.unchecked:
         lines = list(dict.fromkeys(str(waiting.line) for waiting in report.unchecked))

@@ -24,6 +24,7 @@ from referee.views.page.panels import Sheets
 from referee.views.page.shapes import SHAPES
 from referee.views.page.steps import Step, steps
 from referee.views.page.telling import Telling
+from referee.words.problems import must_have_begun
 from referee.words.report import report
 
 # A page keeps the table after every move, so it can't take the longest logs that `check` can.
@@ -50,8 +51,7 @@ def render(script: Script) -> str:
         message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
         raise Unreadable(message.format(file=script.log.file, count=len(script.entries), limit=MOST_ENTRIES))
     outcome = play(script, Care.STATES)
-    if outcome.stop and not outcome.begun:
-        raise outcome.stop.error or Unreadable(outcome.stop.message, outcome.stop.place)
+    must_have_begun(outcome.replay, outcome.problem)
     result, found, store = report(outcome), steps(outcome), _Store()
     told, sheets = Telling(outcome, result).tell(found), Sheets(script.setting, found)
     environment = _environment()
@@ -73,7 +73,7 @@ def render(script: Script) -> str:
         "lines": list(store.lines),
         "blocks": list(store.blocks),
         "rounds": plot.rounds if plot else {},
-        "opening": len(found) - 1 if outcome.stop else 0,
+        "opening": len(found) - 1 if outcome.problem else 0,
     }
     return environment.get_template("page.html").render(
         language=language(),

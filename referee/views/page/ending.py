@@ -11,6 +11,7 @@ from referee.replay.outcome import Outcome
 from referee.views.page.steps import Step
 from referee.views.page.words import tone
 from referee.words.phrases import cite
+from referee.words.problems import problem_text
 from referee.words.report import Report, report
 from referee.words.verdict import headline, score_list
 
@@ -61,17 +62,17 @@ class Ending(NamedTuple):
 
 
 def heading(outcome: Outcome, result: Report) -> Heading:
-    log, setting, stop = outcome.script.log, outcome.script.setting, outcome.stop
+    log, setting, problem = outcome.script.log, outcome.script.setting, outcome.problem
     game, notes = title(setting.ruleset), log.get("notes", [])
     # The page is for others, who have no need of the folders on this machine.
     about = [game if log.get("title") else Path(log.file).name, _(", ").join(setting.names), log.get("date")]
-    link = _("See line {line}").format(line=stop.line) if stop and stop.line else ""
+    link = _("See line {line}").format(line=problem.line) if problem and problem.line else ""
     return Heading(
         str(log.get("title", game)),
         [str(part) for part in about if part and part != "-"],
         _(result.verdict),
         tone(result.verdict),
-        stop.message if stop else _result(outcome, result),
+        problem_text(Writer(setting), problem) if problem else _result(outcome, result),
         link,
         [str(note) for note in (notes if isinstance(notes, list) else [notes])],
     )
@@ -127,9 +128,11 @@ def _result(outcome: Outcome, result: Report) -> str:
 def _tried(reading: Reading, writer: Writer) -> Tried:
     if not reading.in_force and not reading.changes:
         result = _("the same outcome")
-    elif stop := reading.outcome.stop:
-        text = _("{verdict} at line {line}: {message}") if stop.line else "{verdict}: {message}"
-        result = text.format(verdict=_(stop.verdict), line=stop.line, message=stop.message)
+    elif problem := reading.outcome.problem:
+        text = _("{verdict} at line {line}: {message}") if problem.line else "{verdict}: {message}"
+        result = text.format(
+            verdict=_(problem.verdict), line=problem.line, message=problem_text(writer, problem)
+        )
     else:
         result = _result(reading.outcome, report(reading.outcome))
         if reading.changes == ["position"]:

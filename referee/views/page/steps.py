@@ -8,11 +8,12 @@ from referee.engine.picture import Panel, picture
 from referee.engine.state import Move, State
 from referee.engine.trace import Firing
 from referee.errors import Unreadable
-from referee.explain.story import AUTOMATIC, Scene, Teller
+from referee.explain.story import Scene, Teller
 from referee.i18n import _
 from referee.model.values import Unseen
+from referee.replay.events import Automatic, Event, Expected, Fouled, PhaseEnded, RoundBegun, Scored
 from referee.replay.outcome import Outcome
-from referee.replay.stepper import Event
+from referee.replay.problems import Misfit, Verdict
 
 
 @dataclass
@@ -45,27 +46,31 @@ class Step:
 def steps(outcome: Outcome) -> list[Step]:
     """The last step is where the replay stopped: the end, or the problem."""
     teller, history = Teller(outcome.script.setting), outcome.replay.history
-    told = [(event, teller.tell(event)) for event in history if event.what not in ("round", "score", "foul")]
-    told = [(event, scene) for event, scene in told if scene.steps or event.what not in AUTOMATIC]
+    told = [
+        (event, teller.tell(event))
+        for event in history
+        if not isinstance(event, RoundBegun | Scored | Fouled)
+    ]
+    told = [(event, scene) for event, scene in told if scene.steps or not isinstance(event, Automatic)]
     found: list[Step] = []
     for _key, run in groupby(told, lambda pair: _step_key(*pair)):
         events, scenes = zip(*run, strict=True)
         step = _step(events[-1], scenes[0].line, list(events), list(scenes))
         step.movers = {event.move.seat for event in events if event.move}
-        if events[0].what == "expect":
+        if isinstance(events[0], Expected):
             # It looks back on what has been played, though the next round may be due.
             step.round, step.phase = found[-1].round, found[-1].phase
         found.append(step)
-    stop = outcome.stop
-    last = _step(history[-1], stop.line if stop else None, [], [])
-    if stop and stop.move:
-        foul = next((e for e in reversed(history) if e.what == "foul" and e.line == stop.line), None)
-        if foul and foul.move and not stop.misfit:
+    problem = outcome.problem
+    last = _step(history[-1], problem.line if problem else None, [], [])
+    if problem and problem.move:
+        foul = next((e for e in reversed(history) if isinstance(e, Fouled) and e.line == problem.line), None)
+        if foul and foul.move and not isinstance(problem, Misfit):
             last.foul = foul.move
-        elif stop.verdict == "illegal" and stop.move.seat is not None:
-            last.foul = Move(stop.move.seat, *stop.move.readings[0])
+        elif problem.verdict == Verdict.ILLEGAL and problem.move.seat is not None:
+            last.foul = Move(problem.move.seat, *problem.move.readings[0])
         last.movers = {
-            seat for seat in (last.foul.seat if last.foul else stop.move.seat,) if seat is not None
+            seat for seat in (last.foul.seat if last.foul else problem.move.seat,) if seat is not None
         }
     return [*found, last]
 
@@ -73,8 +78,8 @@ def steps(outcome: Outcome) -> list[Step]:
 def _step_key(event: Event, scene: Scene) -> object:
     if event.filled:
         return event.round, event.phase, "filled"
-    if event.what in AUTOMATIC:
-        return event.round, event.phase, event.what == "end"
+    if isinstance(event, Automatic):
+        return event.round, event.phase, isinstance(event, PhaseEnded)
     return (event.round, event.phase, event.move.seat, scene.line) if event.move else id(event)
 
 

@@ -9,15 +9,17 @@ from referee.errors import Place
 from referee.explain import story
 from referee.explain.fouls import foul_help
 from referee.i18n import _
-from referee.logs.script import Line
+from referee.logs.script import WrittenMove
 from referee.model.ruleset import OVER
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
+from referee.replay.problems import Mismatch, Problem
 from referee.text import shorten
 from referee.views.page.steps import Step
 from referee.views.page.words import tone
-from referee.words import problems as stops
-from referee.words.problems import Stop
+from referee.words.help import foul_lines
+from referee.words.owing import decision_text
+from referee.words.problems import problem_text
 from referee.words.report import Report
 from referee.words.verdict import headline
 
@@ -66,17 +68,17 @@ class Telling:
     def __init__(self, outcome: Outcome, report: Report) -> None:
         self.outcome, self.report = outcome, report
         self.teller = story.Teller(outcome.script.setting)
-        self._written: dict[int, list[Line]] = {}
+        self._written: dict[int, list[WrittenMove]] = {}
         for entry in outcome.script.entries:
-            if isinstance(entry, Line):
+            if isinstance(entry, WrittenMove):
                 self._written.setdefault(entry.line, []).append(entry)
         self._warnings: dict[int | None, list[str]] = {}
-        for warning in outcome.replay.warnings:
+        for warning in report.warnings:
             self._warnings.setdefault(warning.line, []).append(warning.message)
 
     def tell(self, steps: list[Step]) -> list[Told]:
-        stop, last = self.outcome.stop, steps[-1]
-        return [*map(self._step, steps[:-1]), self._problem(last, stop) if stop else self._end(last)]
+        problem, last = self.outcome.problem, steps[-1]
+        return [*map(self._step, steps[:-1]), self._problem(last, problem) if problem else self._end(last)]
 
     def _when(self, step: Step) -> str:
         named = len(self.teller.ruleset.phases) > 1 and step.phase != OVER
@@ -88,7 +90,7 @@ class Telling:
         if step.line:
             # A line's moves are played in the order written, though other steps may come between them.
             waiting = self._written.get(step.line, [])
-            if played := waiting[: len(scenes) * (first.move is not None)]:
+            if first.move is not None and (played := waiting[: len(scenes)]):
                 start, end = played[0].column, played[-1].column + len(played[-1].text)
                 told.source = _source(self.outcome.script.log.document.at(step.line, start, end - start))
                 del waiting[: len(played)]
@@ -109,28 +111,29 @@ class Telling:
         told.rules = list(untold.values())
         return told
 
-    def _problem(self, step: Step, stop: Stop) -> Told:
-        document, verdict = self.outcome.script.log.document, _(stop.verdict)
+    def _problem(self, step: Step, problem: Problem) -> Told:
+        document, verdict = self.outcome.script.log.document, _(problem.verdict)
         title = (
-            _("{verdict} at line {line}").format(verdict=verdict, line=stop.line) if stop.line else verdict
+            _("{verdict} at line {line}").format(verdict=verdict, line=problem.line)
+            if problem.line
+            else verdict
         )
         told = Told(
-            self._when(step), title, None, tone(stop.verdict), stop.message, rules=self._cite([stop.rule])
+            self._when(step),
+            title,
+            None,
+            tone(problem.verdict),
+            problem_text(self.teller, problem),
+            rules=self._cite([problem.rule]),
         )
-        if stop.differences:
-            told.source = _source(stop.differences[0].place)
-        elif stop.place:
-            told.source = _source(stop.place)
-        elif stop.line:
-            span = (stop.move.column, len(stop.move.text)) if stop.move else ()
-            told.source = _source(document.at(stop.line, *span))
-        found = foul_help(self.outcome)
-        told.happened = [
-            Item(_("because: {reason}").format(reason=reason["message"])) for reason in found["because"]
-        ]
-        if moves := found["legal_instead"]:
-            more = [_("{count} more").format(count=found["more"])] * bool(found["more"])
-            told.happened.append(Item(_("legal instead: {moves}").format(moves=" · ".join(moves + more))))
+        if isinstance(problem, Mismatch):
+            told.source = _source(problem.differences[0].place)
+        elif problem.place:
+            told.source = _source(problem.place)
+        elif problem.line:
+            span = (problem.move.column, len(problem.move.text)) if problem.move else ()
+            told.source = _source(document.at(problem.line, *span))
+        told.happened = [Item(line) for line in foul_lines(foul_help(self.outcome))]
         return told
 
     def _end(self, step: Step) -> Told:
@@ -139,9 +142,8 @@ class Telling:
             winning = self.teller.ruleset.winning
             scored = [part.rule for parts in self.report.sums.values() for part in parts]
             told.rules = self._cite([outcome.state.ended, *scored, winning.rule if winning else None])
-        elif outcome.decision and self.report.owed:
-            words = {"when": stops.when(outcome.decision), "owed": stops.owed_text(outcome.decision)}
-            told.happened = [Item(_("{when}, {owed}").format(**words))]
+        elif outcome.owing and outcome.owing.owed:
+            told.happened = [Item(decision_text(self.teller, outcome.owing))]
             told.rules = self._cite(owed.rule for owed in self.report.owed)
         return told
 

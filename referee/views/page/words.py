@@ -1,11 +1,18 @@
 """The page's own fixed words, in the reader's language. Templates and the script have none."""
 
 from referee.i18n import _
+from referee.replay.problems import Verdict
 
 
 def tone(verdict: str) -> str:
     """The style of a verdict. What can't be read or told is nobody's foul, and mustn't look like one."""
-    return {"legal": "good", "illegal": "bad", "mismatch": "bad"}.get(verdict, "doubt")
+    return (
+        "good"
+        if verdict == Verdict.LEGAL
+        else "bad"
+        if verdict in (Verdict.ILLEGAL, Verdict.MISMATCH)
+        else "doubt"
+    )
 
 
 def page_words() -> dict[str, str]:

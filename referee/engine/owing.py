@@ -1,0 +1,47 @@
+"""Who is to do what."""
+
+from typing import NamedTuple
+
+from referee.engine import flow
+from referee.engine.flow import Offer
+from referee.engine.state import State
+from referee.model.ruleset import GIVEN
+from referee.model.values import Value, snapshot
+
+
+class Pattern(NamedTuple):
+    """A move that is open, with those of its values that the player isn't asked for, by their slots' names."""
+
+    offer: Offer
+    settled: dict[str, Value]
+
+
+class Owed(NamedTuple):
+    """A player is to make one move of each of the `choices`, unless `free` to let the chance go."""
+
+    seat: int
+    choices: list[list[Pattern]]
+    free: bool = False
+
+    @property
+    def rule(self) -> str | None:
+        return self.choices[0][0].offer.rule
+
+
+class Owing(NamedTuple):
+    round: int
+    phase: str
+    owed: list[Owed]
+
+
+def owing(state: State) -> Owing:
+    """At a decision, with an entry for each player's step and for each move that was asked for."""
+    owed = []
+    for seat in flow.movers(state):
+        choices: dict[int, list[Pattern]] = {}
+        for offer in flow.offers(state, seat):
+            given = [slot for slot in offer.kind.slots if slot.filled is GIVEN]
+            settled = {slot.name: snapshot(state.run(slot.source, seat, offer.about)) for slot in given}
+            choices.setdefault(id(offer.ask), []).append(Pattern(offer, settled))
+        owed += [Owed(seat, [patterns]) for patterns in choices.values()]
+    return Owing(state.round, state.current.name, owed)

@@ -1,0 +1,95 @@
+"""What a live game says of a change, and of where it stands."""
+
+from referee.errors import RulesetError
+from referee.i18n import _
+from referee.live.draft import Draft, Refusal
+from referee.live.owed import owed_lines
+from referee.live.reasons import trouble
+from referee.live.requests import Reply, Status
+from referee.live.sheet import Sheet
+from referee.logs.script import WrittenMove
+from referee.logs.write_position import write_position
+from referee.notation.write import Writer, title
+from referee.replay.outcome import Outcome
+from referee.words.places import error_lines
+from referee.words.report import Checked, Record, report, warning_record
+from referee.words.table import table_data
+from referee.words.verdict import verdict_lines
+
+
+def after_writing(before: Sheet, sheet: Sheet, draft: Draft, lines: range) -> Reply:
+    names, waiting = sheet.script.setting.names, [] if sheet.problem else sheet.table.replay.unchecked
+    reply: Reply = {
+        "written": [
+            {"line": line, "text": str(entry)} for line, entry in zip(lines, draft.entries, strict=False)
+        ],
+        "passed": [names[seat] for seat in dict.fromkeys(draft.passed)],
+        "waiting": [
+            entry.text if isinstance(entry, WrittenMove) else type(entry).__name__.lower()
+            for entry in waiting
+            if entry.line in lines
+        ],
+        "warnings": list(_new_warnings(before, sheet, lines)),
+    }
+    only_notes = all(entry.key == "note" for entry in draft.entries) and not (before.problem or sheet.problem)
+    return reply if only_notes else reply | after_change(before, sheet)
+
+
+def _new_warnings(before: Sheet, sheet: Sheet, lines: range) -> list[Record]:
+    writer, earlier = Writer(sheet.script.setting), before.table.replay.stepper.warnings
+    # A sheet that was continued shares most of its warnings, and those needn't be worded again.
+    shared = set(map(id, earlier))
+    found = [
+        warning_record(writer, one) for one in sheet.table.replay.stepper.warnings if id(one) not in shared
+    ]
+    if all(warning.line in lines for warning in found):
+        return found
+    old = Writer(before.script.setting)
+    known = {(warning.rule, warning_record(old, warning).message) for warning in earlier}
+    return [
+        warning for warning in found if (warning.rule, warning.message) not in known or warning.line in lines
+    ]
+
+
+def after_change(before: Sheet, sheet: Sheet) -> Reply:
+    reply: Reply = {"status": status(sheet)}
+    for entry in before.table.replay.unchecked if sheet.problem and not before.problem else ():
+        if sheet.problem and entry.line == sheet.problem.line:
+            reply["overdue"] = entry.line
+    return reply
+
+
+def status(sheet: Sheet) -> Status:
+    state, problem = sheet.table.state, sheet.problem
+    found: Status = {
+        "game": title(state.setting.ruleset),
+        "players": list(state.setting.names),
+        "round": state.round,
+        "phase": state.phase_name,
+        "over": state.ended is not None,
+        "one_board": state.current.in_turn and state.setting.ruleset.grid is not None,
+        "problem": None,
+        "lines": [],
+    }
+    try:
+        if problem:
+            found["problem"] = trouble(sheet, Refusal(problem, sheet.table), sheet.layout.log.file)
+        else:
+            found["lines"] = result_lines(sheet.outcome()) if found["over"] else owed_lines(sheet.fed)
+    except RulesetError as error:
+        # Looking ahead has failed, which is no refusal of the entry just written.
+        found["lines"] = list(error_lines(error, _("error")))
+    return found
+
+
+def table(sheet: Sheet) -> Reply:
+    found, state = status(sheet), sheet.table.state
+    try:
+        return {"status": found, "table": table_data(state), "position": write_position(state)}
+    except RulesetError as error:
+        found["lines"] = found["lines"] if sheet.problem else list(error_lines(error, _("error")))
+        return {"status": found}
+
+
+def result_lines(outcome: Outcome) -> list[str]:
+    return list(verdict_lines(Checked(report(outcome), outcome)))

@@ -1,0 +1,83 @@
+"""What a live game is asked, and what it replies. All of it goes through JSON unchanged.
+
+Texts for people are in the reader's language. `lines` is a whole answer, laid out as plain text.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from referee.words.table import TableData
+
+# What `play`, `note`, `round`, `expect` and `fix` write, `mend` can put in place of an entry.
+EntryKind = Literal["play", "note", "round", "expect", "fix"]
+
+
+class Request(TypedDict):
+    """What to `do`:
+
+    - play, note, round, expect, fix: add an entry, whose `text` is as it would be typed.
+    - next: write the passes of all who may still act, or else end the round.
+    - undo: take back the last request that added anything, or the entry on a `line`.
+    - mend: put an entry of this `kind` and `text` in place of the one on a `line`.
+    - entry: give the entry on a `line`.
+    - choices: list the moves that each player could write next.
+    - complete: list the words that can come next in a half-typed `text`.
+    - table: give the table and the status.
+    - why: explain the last refusal, or the last round that has to do with a `text`.
+    """
+
+    do: EntryKind | Literal["next", "undo", "mend", "entry", "choices", "complete", "table", "why"]
+    text: NotRequired[str]
+    line: NotRequired[int | None]
+    kind: NotRequired[EntryKind]
+
+
+class Trouble(TypedDict):
+    """A refusal, or the problem of a line in the log. Only the verdict on an entry has a `verdict`."""
+
+    verdict: str | None
+    line: int | None
+    rule: str | None
+    message: str
+    lines: list[str]
+
+
+class Status(TypedDict):
+    """Where the game stands. While there is a `problem`, only a note can be added."""
+
+    game: str
+    players: list[str]
+    round: int
+    phase: str
+    over: bool
+    # Whether players take turns on one board, so that the table is worth a look after every move.
+    one_board: bool
+    problem: Trouble | None
+    lines: list[str]
+
+
+class Written(TypedDict):
+    line: int
+    text: str
+
+
+class Reply(TypedDict, total=False):
+    """With a `refusal` there is nothing else, and nothing has changed."""
+
+    refusal: Trouble
+    # After a change. `passed` has the players whom it went past, and `waiting` its moves that wait for others.
+    written: list[Written]
+    removed: list[str]
+    passed: list[str]
+    waiting: list[str]
+    warnings: list[dict[str, Any]]
+    # An earlier line that was waiting, and has now proved to be the log's problem.
+    overdue: int
+    status: Status
+    # To a question. A completion takes the place of the last `replace` characters.
+    entry: str
+    choices: dict[str, list[str]]
+    words: list[str]
+    replace: int
+    table: TableData
+    position: dict[str, Any]
+    lines: list[str]

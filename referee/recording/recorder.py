@@ -1,0 +1,27 @@
+"""A live game that is kept in a file."""
+
+from referee.errors import NotSaved
+from referee.i18n import _
+from referee.live.game import LiveGame
+from referee.recording.storage import LogFile
+
+
+class Recorder:
+    """The game always has the text that the file holds."""
+
+    def __init__(self, file: LogFile) -> None:
+        self.file = file
+        self.game = self._read(file.data)
+
+    def _read(self, data: bytes | None) -> LiveGame:
+        file = self.file
+        if data is None:
+            raise NotSaved(_("there is no file {file}").format(file=file.name))
+        return LiveGame(file.text(data), file.name, file.path.parent, file.save)
+
+    def refresh(self) -> bool:
+        """Reads the file again if something else has changed it, and says whether it had."""
+        if (data := self.file.on_disk()) == self.file.data:
+            return False
+        self.game, self.file.data = self._read(data), data
+        return True

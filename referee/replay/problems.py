@@ -1,0 +1,197 @@
+"""Why a replay stops, and what it warns of, as data. words/problems.py puts each into a sentence."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar, NamedTuple
+
+from referee.engine import flow
+from referee.engine.judge import Foul
+from referee.engine.owing import Owing, owing
+from referee.engine.state import State
+from referee.errors import Place, Unreadable
+from referee.logs.script import WrittenMove
+from referee.model.ruleset import REVEALED, SETUP, Step
+from referee.model.values import Message, Unknown, Unseen
+from referee.replay.compare import Difference
+
+
+class Verdict(StrEnum):
+    LEGAL = "legal"
+    ILLEGAL = "illegal"
+    MISMATCH = "mismatch"
+    UNREADABLE = "unreadable"
+    UNDETERMINED = "undetermined"
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Problem:
+    """The one thing that keeps a log from being legal. `owing` is who was to move instead, where that helps."""
+
+    verdict: ClassVar[Verdict] = Verdict.ILLEGAL
+
+    line: int | None
+    rule: str | None = None
+    move: WrittenMove | None = None
+    place: Place | None = None
+    owing: Owing | None = None
+
+
+@dataclass(eq=False, repr=False)
+class BrokenRule(Problem):
+    """A foul: the move was open to its player, and a rule refused it."""
+
+    cause: Message
+
+
+@dataclass(eq=False, repr=False)
+class Misfit(Problem):
+    """A move that fits nowhere in `round`. It may have fitted had `missing_round` been begun with a line."""
+
+    round: int
+    missing_round: int | None = None
+    hint: str | None = None
+
+
+class AfterTheEnd(Misfit):
+    """The game ended in `round`."""
+
+
+@dataclass(eq=False, repr=False)
+class WrongRound(Problem):
+    """A `round:` line that can't stand here: round `expected` comes next, or the game `ended` before it."""
+
+    number: int
+    expected: int | None = None
+    ended: int | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Mismatch(Problem):
+    """An `expect` that doesn't hold."""
+
+    verdict = Verdict.MISMATCH
+    differences: list[Difference]
+
+
+@dataclass(eq=False, repr=False)
+class ValuesMissing(Problem):
+    """What happened rests on values that the log doesn't give."""
+
+    verdict = Verdict.UNDETERMINED
+    unknowns: list[Unknown]
+
+
+class TooEarly(Problem):
+    """A move that was only tried, and must wait for others."""
+
+    verdict = Verdict.UNDETERMINED
+
+
+@dataclass(eq=False, repr=False)
+class SeveralPlayers(Problem):
+    """A move without a name, which any of `seats` could have made."""
+
+    verdict = Verdict.UNREADABLE
+    seats: list[int]
+
+
+@dataclass(eq=False, repr=False)
+class Impossible(Problem):
+    """A position that the ruleset says can't exist."""
+
+    verdict = Verdict.UNREADABLE
+    cause: Message
+
+
+@dataclass(eq=False, repr=False)
+class NotRead(Problem):
+    """An entry can't be read, or the ruleset has a mistake."""
+
+    verdict = Verdict.UNREADABLE
+    error: Unreadable
+
+
+class Stopped(Exception):
+    """Carries a problem from where it is found up to `Replay.run`."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
+class Lacking(NamedTuple):
+    """A value without which a `score` can't be counted, or else play can't go on."""
+
+    unknown: Unknown
+    score: bool = False
+
+
+class LogWarning(NamedTuple):
+    """It is `about` a rule's message, a key that an `expect` couldn't compare, the keys that a `fix` changed,
+    the position that a `fix` left, or a missing value. No warning changes the verdict.
+    """
+
+    line: int | None
+    rule: str | None
+    about: Message | Difference | list[Difference] | Impossible | Lacking
+
+
+def broken_rule(move: WrittenMove, foul: Foul) -> BrokenRule:
+    return BrokenRule(foul.message, line=move.line, rule=foul.rule, move=move)
+
+
+def not_read(error: Unreadable, line: int | None) -> NotRead:
+    return NotRead(error, line=error.place.line if error.place else line, place=error.place)
+
+
+def values_missing(
+    state: State, line: int | None, unknowns: list[Unknown], move: WrittenMove | None = None
+) -> ValuesMissing:
+    """It says what is owed only if that is a reveal, which would give the values."""
+    offers = (
+        []
+        if flow.due(state)
+        else [offer for seat in flow.movers(state) for offer in flow.offers(state, seat)]
+    )
+    reveals = any(slot.filled is REVEALED for offer in offers for slot in offer.kind.slots)
+    return ValuesMissing(unknowns, line=line, move=move, owing=owing(state) if reveals else None)
+
+
+def after_the_end(state: State, move: WrittenMove) -> AfterTheEnd:
+    return AfterTheEnd(state.round, line=move.line, rule=state.ended or None, move=move)
+
+
+def misfit(
+    state: State, move: WrittenMove, phase: int, round_: int, lacks_round_line: bool = False
+) -> Misfit:
+    """The move was first tried in that phase and round."""
+    step, rule = _governing(state, move, phase)
+    owed = owing(state) if flow.due(state) is None and flow.movers(state) else None
+    missing = state.round if lacks_round_line else None
+    return Misfit(
+        round_, missing, step.hint if step else None, line=move.line, rule=rule, move=move, owing=owed
+    )
+
+
+def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None, str | None]:
+    """The step that a move belongs to: in this part of the game, meant for its player, and nearest."""
+    phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in move.readings]
+    ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []
+    for index, other in enumerate(phases):
+        apart = (other.name == SETUP) != (phases[phase].name == SETUP)
+        for kind in (kind for kind in kinds if kind.name in other.offers):
+            steps: list[Step | None] = [step for step in other.steps if kind.name in step.moves]
+            for step in steps or [None]:
+                meant = step is None or _is_for(state, other.steps, step, move.seat)
+                # A move out of turn breaks the order of play, and none of the move's own rules.
+                rule = step.rule if step and (step.rule or other.in_turn) else kind.rule
+                ranked.append(((apart, not meant, abs(index - phase)), step, rule))
+    return min(ranked, key=lambda entry: entry[0])[1:] if ranked else (None, kinds[0].rule)
+
+
+def _is_for(state: State, steps: Sequence[Step], step: Step, seat: int | None) -> bool:
+    guard = next(other.guard for other in steps if other.skip_to == step.skip_to)
+    with suppress(Unseen, Unreadable):
+        return guard is None or seat is None or bool(state.run(guard, seat))
+    return False

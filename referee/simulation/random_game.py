@@ -1,0 +1,72 @@
+"""The one loop that plays a game out by itself. Whoever uses it picks the moves."""
+
+from collections.abc import Iterator, Mapping
+from random import Random
+from typing import Any
+
+from referee.engine import flow, judge
+from referee.engine.flow import Offer
+from referee.engine.judge import Foul
+from referee.engine.state import Move, Setting, State, Values
+from referee.engine.trace import Trace
+from referee.i18n import ENGLISH
+from referee.limits import STEPS
+from referee.logs.transcript import transcript
+from referee.notation.write import Writer
+from referee.simulation.moves import detached, drawn
+
+# What a step costs besides the rules that it runs.
+_OVERHEAD = 100
+
+
+class RandomGame:
+    """`made` has each move with its round, and `trying` the one that is being judged.
+
+    `work` counts the steps spent. It measures effort the same on every machine.
+    """
+
+    def __init__(self, setting: Setting, chance: Random) -> None:
+        self.setting = setting
+        self.chance = chance
+        self.state = State(setting)
+        self.made: list[tuple[int, Move]] = []
+        self.trying: Move | None = None
+        self.settling = False
+        self.work = 0
+
+    def decisions(self, trace: Trace | None = None) -> Iterator[State]:
+        """Sets the table, and gives it at each decision until the game ends. Then it is for `make` to move."""
+        self.state = state = State.new(self.setting)
+        state.watch(trace)
+        while True:
+            self.settling = True
+            flow.settle(state)
+            self.settling = False
+            self.count_work()
+            if state.ended is not None:
+                return
+            state.remarks.clear()
+            yield state
+
+    def make(self, seat: int, offer: Offer, values: Values) -> Foul | None:
+        """Draws what is random in a move, and carries it out unless it is then a foul."""
+        state, values = self.state, detached(drawn(self.state, (seat, offer, values), self.chance))
+        self.trying = move = Move(seat, offer.kind, values)
+        foul = judge.judge(state, seat, offer, values)
+        self.trying = None
+        if foul is None:
+            self.made.append((state.round, move))
+            flow.apply(state, seat, offer, detached(values))
+            self.count_work()
+        return foul
+
+    def count_work(self) -> None:
+        self.work += STEPS - self.state.fuel + _OVERHEAD
+        self.state.fuel = STEPS
+
+    def log(self, header: Mapping[str, Any]) -> str:
+        writer, names = Writer(self.setting, ENGLISH), self.setting.names
+        return transcript(
+            header,
+            ((round_, names[seat], writer.move(kind, values)) for round_, (seat, kind, values) in self.made),
+        )
