@@ -44,7 +44,7 @@ class Unreadable(RefereeError):
 
 
 class RulesetError(Unreadable):
-    """A ruleset has mistakes, found on loading it or in play."""
+    """A ruleset has mistakes, found on loading it or in play. The public name for them is `faults`."""
 
     def __init__(self, faults: Sequence[Mistake]) -> None:
         super().__init__("\n".join(map(str, faults)))
@@ -72,6 +72,10 @@ class Undetermined(RefereeError):
 
 class NotSaved(RefereeError):
     """A log couldn't be changed, and is as it was."""
+
+
+def mistakes_in(error: Unreadable) -> list[Mistake]:
+    return error.faults if isinstance(error, RulesetError) else [Mistake(error.message, error.place)]
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:

@@ -212,7 +212,7 @@ class Game:
             raise
         except Unreadable as error:
             raise UnreadableMove(error.message) from None
-        found = judge.openings(state, written.seat, written.readings)
+        found = judge.openings(state, written.seat, written.parses)
         if not found:
             raise self._misfit(written)
         if len(found) > 1:

@@ -44,9 +44,10 @@ class _Chinese(str):
             for part, spaced in ((literal.strip(" "), literal.endswith(" ")), (value, False)):
                 if part:
                     seam = text[-1:] + part[0]
-                    text += " " * bool(_APART.match(seam) or (space and not _TIGHT.match(seam))) + part
+                    apart = _APART.match(seam) or (space and not _TIGHT.match(seam))
+                    text += f" {part}" if apart else part
                     space = spaced
-        return text + " " * space
+        return f"{text} " if space else text
 
 
 @cache

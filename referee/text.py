@@ -28,13 +28,6 @@ def shorten(text: str, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def width(text: str) -> int:
-    """Columns in a terminal."""
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
-    )
-
-
 def plain(text: str) -> str:
     """Folded, with commas as spaces: the form in which moves and names are matched."""
     folded = fold(text)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from referee.i18n import _
 from referee.logs.read import NOTHING, Log, read_log
 from referee.logs.script import Overrides, read_script
 from referee.replay.outcome import Outcome, play
+from referee.replay.problems import Verdict
 from referee.replay.stepper import Care
 from referee.text import fold, shorten
 from referee.words.report import Report, report, unreadable_report
@@ -18,6 +20,12 @@ from referee.yamlfile import Text
 
 _SUFFIXES = (".yaml", ".yml")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+class Grade(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NO_RESULT = "no result"
 
 
 class Miss(NamedTuple):
@@ -41,10 +49,10 @@ class Case:
     error: Unreadable | None = None
 
     @property
-    def status(self) -> str:
+    def status(self) -> Grade:
         if self.error or self.misses:
-            return "failed"
-        return "passed" if self.result else "no result"
+            return Grade.FAILED
+        return Grade.PASSED if self.result else Grade.NO_RESULT
 
 
 def find_scenarios(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -153,5 +161,5 @@ def _read_result(log: Log) -> dict[str, Any]:
                 result["rule"] = None if is_nothing(value) else fold(value)
     # Without this, a log that stopped early at a foul would pass on `finished: false` alone.
     if result and not (result.get("line") or result.get("rule")):
-        result = {"verdict": "legal"} | result
+        result = {"verdict": Verdict.LEGAL.value} | result
     return result

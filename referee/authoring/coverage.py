@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from referee.authoring.casebook import Case, compare
+from referee.authoring.casebook import Case, Grade, compare
 from referee.loading.files import locate
 from referee.model.ruleset import Topic
 from referee.replay.events import Moved
@@ -72,7 +72,7 @@ class Coverage:
             covered.rules[name] = covered.rules.get(name, False) or ruleset.rules[name].can_break
         for name, covered in rulings.items():
             covered.readings |= dict.fromkeys((name, reading) for reading in ruleset.rulings[name].readings)
-        if case.status != "passed":
+        if case.status is not Grade.PASSED:
             return
         firings = [firing for event in outcome.replay.history for firing in event.firings]
         for name in {firing.rule for firing in firings if firing.fits} | _cited(outcome):

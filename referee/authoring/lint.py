@@ -10,7 +10,7 @@ from referee.authoring.samples import player_names, sample_moves
 from referee.checker.reach import open_together, unreachable
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Mistake, RulesetError, Unreadable
+from referee.errors import Mistake, RulesetError, Unreadable, mistakes_in
 from referee.i18n import ENGLISH, _
 from referee.loading.files import is_path
 from referee.logs.seating import load_machine
@@ -35,8 +35,7 @@ def lint(name: str) -> Linted:
     try:
         machine = load_machine([name])
     except Unreadable as error:
-        mistakes = error.faults if isinstance(error, RulesetError) else [Mistake(error.message, error.place)]
-        return Linted([Finding(Level.ERROR, mistake) for mistake in mistakes])
+        return Linted([Finding(Level.ERROR, mistake) for mistake in mistakes_in(error)])
     ruleset = machine.ruleset
     dead = unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
@@ -74,12 +73,12 @@ def _shared_notations(machine: Machine) -> Iterator[Mistake]:
         for values in sample_moves(setting, kind) if kind.place else ():
             text = Writer(setting, ENGLISH).move(kind, values)
             try:
-                readings = reader(setting).move(text)
+                parses = reader(setting).move(text)
             except Unreadable as error:
                 message = _("a log can't hold the move '{name}' as it is written: {cause}")
                 yield Mistake(message.format(name=kind.name, cause=error.message), kind.place)
                 break
-            for other, _values in readings:
+            for other, _values in parses:
                 if other.name in rivals and (pair := frozenset((kind.name, other.name))) not in told:
                     told.add(pair)
                     message = _(

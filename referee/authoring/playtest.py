@@ -5,13 +5,12 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from referee import limits
 from referee.authoring.samples import player_names, sample_moves
 from referee.engine import flow, judge, scoring
 from referee.engine.flow import Offer
 from referee.engine.machine import Machine
 from referee.engine.picture import picture
-from referee.engine.state import Move, Setting, State, Values
+from referee.engine.state import MoveData, Setting, State, Values
 from referee.errors import Mistake, Place, RulesetError
 from referee.i18n import _
 from referee.logs.position import impossible
@@ -29,7 +28,7 @@ MOST_GAMES = 40
 ENOUGH_MOVES = 400
 LONGEST_GAME = 3_000
 # In the engine's steps and not in seconds, so that every machine finds the same.
-_WORK = 2 * limits.STEPS
+_WORK = 7_000_000
 _LOOP_POSITIONS = 300
 
 
@@ -126,7 +125,7 @@ class _Trial:
         self.game: RandomGame | None = None
 
     @property
-    def made(self) -> list[tuple[int, Move]]:
+    def made(self) -> list[tuple[int, MoveData]]:
         return self.game.made if self.game else []
 
     @property
@@ -247,7 +246,7 @@ def _legal(game: RandomGame, seat: int, offer: Offer) -> list[Values]:
     except RulesetError:
         # The log is to end with the very move that can't be judged.
         for values in candidates:
-            game.trying = Move(seat, offer.kind, values)
+            game.trying = MoveData(seat, offer.kind, values)
             judge.legal(game.state, seat, offer, [values])
         game.trying = None
         raise
@@ -261,7 +260,7 @@ def _add_failing_move(game: RandomGame) -> None:
     elif game.settling and (state.round > last or not game.made):
         # `check` begins a round only for a move in it, so the log gets one, which is never reached.
         kinds = game.setting.ruleset.moves.values()
-        made_up = (Move(0, kind, values) for kind in kinds for values in sample_moves(game.setting, kind))
+        made_up = (MoveData(0, kind, values) for kind in kinds for values in sample_moves(game.setting, kind))
         game.made += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
 
 

@@ -73,7 +73,7 @@ def command(
         refusal = unreadable_report(log, None, error).as_dict()
         head = {key: refusal[key] for key in ("file", "game", "verdict", "problem", "help")}
         say_json(head | {"events": [], "score": None, "notes": []})
-        raise SystemExit(EXIT_CODES["unreadable"]) from None
+        raise SystemExit(EXIT_CODES[refusal["verdict"]]) from None
     if as_json:
         say_json(found.as_dict())
     elif sys.stdout.isatty():

@@ -72,7 +72,7 @@ def command(
             raise
         refusal = unreadable_report(log, None, error).as_dict()
         say_json({key: refusal[key] for key in _KEYS} | {"legal_moves": {}})
-        raise SystemExit(EXIT_CODES["unreadable"]) from None
+        raise SystemExit(EXIT_CODES[refusal["verdict"]]) from None
     raise SystemExit(EXIT_CODES[outcome.verdict])
 
 

@@ -12,7 +12,7 @@ from referee.cli.common import complete_ruleset, json_option, override_options, 
 from referee.errors import RefereeError
 from referee.i18n import _
 from referee.logs.script import Overrides
-from referee.simulation.plan import BUDGET, GAMES, MOVES, Request, make_plans
+from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
 from referee.simulation.run import Listener, run
 from referee.views.simulation_files import Logs, Rows, refuse_to_overwrite
 
@@ -84,7 +84,9 @@ def command(
     seats = int(players) if players and players.isdecimal() and len(players) < 9 else players
     stacks = [ruleset, *overrides.rules], [] if vs is None else [vs]
     settings = overrides.options, overrides.rulings
-    plans = make_plans(Request(*stacks, games, seed, seats, *settings, max_moves, budget, folder is not None))
+    plans = make_plans(
+        Experiment(*stacks, games, seed, seats, *settings, max_moves, budget, folder is not None)
+    )
     if table not in (None, "-"):
         refuse_to_overwrite(Path(table))
     with ExitStack() as stack:

@@ -2,7 +2,7 @@ from collections import Counter
 
 import click
 
-from referee.authoring.casebook import find_scenarios, run_scenario
+from referee.authoring.casebook import Grade, find_scenarios, run_scenario
 from referee.authoring.coverage import Coverage
 from referee.bundle import bundled
 from referee.cli.common import json_option, override_options, say, say_json
@@ -26,17 +26,17 @@ def command(paths: tuple[str, ...], strict: bool, as_json: bool, overrides: Over
     Example:
       referee test my-scenarios --strict
     """
-    coverage, statuses, cases = Coverage(), Counter[str](), []
+    coverage, statuses, cases = Coverage(), Counter[Grade](), []
     for path in find_scenarios(paths or [bundled("scenarios")]):
         case = run_scenario(path, overrides, Care.TRACE)
         coverage.add(case)
         statuses[case.status] += 1
         if as_json:
             cases.append(view.case_data(case))
-        elif case.status != "passed":
+        elif case.status is not Grade.PASSED:
             say(view.case_lines(case))
     complete = all(covered.complete for covered in coverage.rulesets)
-    passed = statuses["passed"] == statuses.total() and (complete or not strict)
+    passed = statuses[Grade.PASSED] == statuses.total() and (complete or not strict)
     if as_json:
         rulesets = [view.coverage_data(covered) for covered in coverage.rulesets]
         say_json({"passed": passed, "scenarios": cases, "coverage": rulesets})

@@ -49,11 +49,11 @@ def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer
     return None
 
 
-def openings(state: State, seat: int | None, readings: list[tuple[MoveKind, Values]]) -> list[Play]:
-    """For the player, or for each who is to move, the first reading of a text that is open to them."""
+def openings(state: State, seat: int | None, parses: list[tuple[MoveKind, Values]]) -> list[Play]:
+    """For the player, or for each who is to move, the first parse of a text that is open to them."""
     found = []
     for mover in movers(state) if seat is None else (seat,):
-        for kind, values in readings:
+        for kind, values in parses:
             if offer := find_offer(state, mover, kind, values):
                 found.append((mover, offer, values))
                 break

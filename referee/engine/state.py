@@ -14,7 +14,7 @@ from referee.model.values import Message, Unseen, Value, snapshot
 Values = tuple[Value, ...]
 
 
-class Move(NamedTuple):
+class MoveData(NamedTuple):
     """`values` has one value for each slot of the move's notation."""
 
     seat: int

@@ -5,11 +5,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from referee.engine import judge
-from referee.engine.state import Move
+from referee.engine.state import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
 from referee.explain.moves import as_moves, nearest
-from referee.explain.story import Node, Step, Teller, is_main
+from referee.explain.story import FiringNode, RuleAtWork, Teller, is_main
 from referee.explain.tracing import from_line
 from referee.explain.wording import cells_in, leaves
 from referee.i18n import _
@@ -69,8 +69,8 @@ def _instead(outcome: Outcome, problem: Problem) -> tuple[list[str], int]:
     moves = chosen = own or moves
     if line:
         kinds = {move.kind.name for move in moves}
-        reading = next((reading for reading in line.readings if reading[0].name in kinds), line.readings[0])
-        chosen = nearest(moves, Move(0, *reading), teller.ruleset)
+        parse = next((parse for parse in line.parses if parse[0].name in kinds), line.parses[0])
+        chosen = nearest(moves, MoveData(0, *parse), teller.ruleset)
     named = not own and (line is None or line.seat is not None or len({move.seat for move in moves}) > 1)
     texts = [
         (f"{teller.setting.names[move.seat]}: " if named else "") + teller.move(move.kind, move.values)
@@ -147,7 +147,7 @@ class Causes(Teller):
         line = position.place.line
         return [Reason(line, _("{fact}, from the position on line {line}").format(fact=fact, line=line))]
 
-    def _step(self, step: Step) -> Reason:
+    def _step(self, step: RuleAtWork) -> Reason:
         words = {
             "detail": step.detail,
             "rule": step.rule,
@@ -158,7 +158,7 @@ class Causes(Teller):
 
     # ---- A requirement that failed
 
-    def _reckoning(self, top: Node, nodes: list[Node]) -> list[Reason]:
+    def _reckoning(self, top: FiringNode, nodes: list[FiringNode]) -> list[Reason]:
         """The rules that worked out a value which this rule rests on."""
         inner = [node for node in nodes if is_main(node) and node is not top and top in node.lineage()]
         return [self._step(self.step(node)) for node in inner]
@@ -353,7 +353,7 @@ class Causes(Teller):
         assert line
         written = [e for e in self.history if isinstance(e, Moved | RoundBegun | Started) and not e.filled]
         events = [event for event in self.history if not written or event.round >= written[-1].round]
-        kinds = {kind.name for kind, _values in line.readings}
+        kinds = {kind.name for kind, _values in line.parses}
         steps = [step for phase in self.ruleset.phases for step in phase.steps if kinds & set(step.moves)]
         rules = {step.rule for step in steps}
         for event in reversed(events):

@@ -95,7 +95,9 @@ def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> A
         return Attempt(before, number, before.problem, None)
     kept = _before(before.script.entries, before.problem)
     following = takewhile(lambda entry: isinstance(entry, WrittenMove), script.entries[len(kept) :])
-    later = [entry for entry in following if isinstance(entry, WrittenMove)][bool(before.problem) :]
+    later = [entry for entry in following if isinstance(entry, WrittenMove)]
+    if before.problem:
+        later = later[1:]
     outcome = play(replace(script, entries=[*kept, *tried]), Care.TRACE, ending=Ending.NEXT_DECISION)
     if not outcome.problem and _waits(outcome, number):
         # Only then is it fair to count on the other players' later lines, and on what they may leave out.

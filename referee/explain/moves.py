@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from referee.engine.judge import Play
-from referee.engine.state import Move
+from referee.engine.state import MoveData
 from referee.explain.wording import leaves
 from referee.i18n import _
 from referee.model.ruleset import Ruleset
@@ -23,13 +23,13 @@ class Group(NamedTuple):
     values: list[str]
 
 
-def as_moves(plays: list[Play]) -> list[Move]:
-    return [Move(seat, offer.kind, values) for seat, offer, values in plays]
+def as_moves(plays: list[Play]) -> list[MoveData]:
+    return [MoveData(seat, offer.kind, values) for seat, offer, values in plays]
 
 
-def grouped(moves: list[Move], writer: Writer) -> list[Group]:
+def grouped(moves: list[MoveData], writer: Writer) -> list[Group]:
     """One player's moves. Patterns that take the same values share a group."""
-    kinds: dict[str, list[Move]] = {}
+    kinds: dict[str, list[MoveData]] = {}
     for move in moves:
         kinds.setdefault(move.kind.name, []).append(move)
     groups: list[Group] = []
@@ -59,7 +59,7 @@ def _cell_gaps(texts: list[str], ruleset: Ruleset) -> list[tuple[str, str]] | No
     return gaps if len({cell for _pattern, cell in gaps}) > 1 else None
 
 
-def _slot_gaps(moves: list[Move], writer: Writer) -> list[tuple[str, str]] | None:
+def _slot_gaps(moves: list[MoveData], writer: Writer) -> list[tuple[str, str]] | None:
     """Each move with the slot that varies most taken out."""
     kind = moves[0].kind
     if any(slot.optional or slot.type.is_list for slot in kind.slots):
@@ -75,10 +75,10 @@ def _slot_gaps(moves: list[Move], writer: Writer) -> list[tuple[str, str]] | Non
     return [(writer.notation(kind, {k: v for k, v in row.items() if k != gap}), row[gap]) for row in rows]
 
 
-def nearest(moves: list[Move], wrong: Move, ruleset: Ruleset, count: int = 3) -> list[Move]:
+def nearest(moves: list[MoveData], wrong: MoveData, ruleset: Ruleset, count: int = 3) -> list[MoveData]:
     """The moves that change least, preferring those that mend the foul in different ways."""
 
-    def parts(move: Move) -> list[tuple[bool, object]]:
+    def parts(move: MoveData) -> list[tuple[bool, object]]:
         pairs = zip(move.kind.slots, move.values, strict=True)
         return [
             (t.name == CELL.name, v) for slot, value in pairs for t, v in leaves(ruleset, slot.type, value)
@@ -86,7 +86,7 @@ def nearest(moves: list[Move], wrong: Move, ruleset: Ruleset, count: int = 3) ->
 
     spots, written = ruleset.grid.spots if ruleset.grid else {}, parts(wrong)
 
-    def difference(move: Move) -> tuple[float, tuple[object, ...]]:
+    def difference(move: MoveData) -> tuple[float, tuple[object, ...]]:
         if move.kind is not wrong.kind:
             return 1_000, (move.kind.name,)
         cost, changed = 0.0, []
@@ -100,7 +100,7 @@ def nearest(moves: list[Move], wrong: Move, ruleset: Ruleset, count: int = 3) ->
 
     ranked = sorted(((*difference(move), move) for move in moves), key=lambda entry: entry[0])
     # The best of each way to change as little as the very best does, and then the next best.
-    ways: dict[tuple[object, ...], Move] = {}
+    ways: dict[tuple[object, ...], MoveData] = {}
     for cost, way, move in ranked:
         if int(cost) == int(ranked[0][0]):
             ways.setdefault(way, move)

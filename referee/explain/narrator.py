@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine.state import Setting
-from referee.explain.story import Scene, Step, Teller, Upshot
+from referee.explain.story import RuleAtWork, Scene, Teller, Upshot
 from referee.i18n import _
 from referee.model.ruleset import Role
 from referee.replay.problems import Problem
@@ -49,7 +49,7 @@ class Narrator(Teller):
 
     # ---- Steps
 
-    def step_lines(self, step: Step) -> list[str]:
+    def step_lines(self, step: RuleAtWork) -> list[str]:
         fresh, detail = step.rule not in self.cited, step.detail
         head = self.cite(step.rule)
         if step.outcome is Upshot.NOT_APPLIED:
@@ -80,7 +80,7 @@ class Narrator(Teller):
                 yield f"{whose if player and subject else player or subject}:"
                 yield from _indented(lines)
 
-    def _owner(self, step: Step) -> str | None:
+    def _owner(self, step: RuleAtWork) -> str | None:
         """A value is worked out for whoever asks, and is nobody's in particular."""
         return None if step.node.firing.role is Role.VALUE and not step.node.thread else step.player
 

@@ -9,7 +9,7 @@ from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable, suggest
 from referee.explain.scores import scored_fields
-from referee.explain.story import Node, Scene, Teller, Weight, is_main
+from referee.explain.story import FiringNode, Scene, Teller, Weight, is_main
 from referee.explain.wording import cells_in
 from referee.i18n import _
 from referee.model.ruleset import Role
@@ -46,7 +46,7 @@ class Hit(NamedTuple):
     """One firing, in the event with that index."""
 
     at: int
-    node: Node
+    node: FiringNode
 
 
 def read_cell(setting: Setting, text: str) -> str:
@@ -93,12 +93,12 @@ class _Inquiry(Teller):
             if not isinstance(event, Scored)
             and (not isinstance(event, Fouled) or (problem and problem.line == event.line))
         ]
-        self._nodes: dict[int, list[Node]] = {}
+        self._nodes: dict[int, list[FiringNode]] = {}
         self.seat = question.seat
         self.scope = self._line_scope(question.line) if question.line else list(range(len(self.events)))
         self.scope = [at for at in self.scope if question.round in (None, self.events[at].round)]
 
-    def nodes_at(self, at: int) -> list[Node]:
+    def nodes_at(self, at: int) -> list[FiringNode]:
         if at not in self._nodes:
             self._nodes[at] = self.nodes(self.events[at])
         return self._nodes[at]
@@ -123,7 +123,7 @@ class _Inquiry(Teller):
             scope = {at for at in scope if events[own[0]].round <= events[at].round <= events[own[-1]].round}
         return sorted(scope)
 
-    def _concerns(self, node: Node) -> bool:
+    def _concerns(self, node: FiringNode) -> bool:
         """Whether a firing is the player's, changes something of theirs, or is about the whole table."""
         firing = node.firing
         return (
@@ -136,7 +136,7 @@ class _Inquiry(Teller):
         return (Hit(at, node) for at in scope for node in self.nodes_at(at) if self._concerns(node))
 
     def _scenes(self, hits: Iterable[Hit]) -> list[Scene]:
-        chosen: dict[int, set[Node]] = {}
+        chosen: dict[int, set[FiringNode]] = {}
         for at, node in hits:
             chosen.setdefault(at, set()).add(node)
         return [
@@ -196,7 +196,7 @@ class _Inquiry(Teller):
 
     # ---- A cell
 
-    def _touch(self, node: Node, cell: str) -> int:
+    def _touch(self, node: FiringNode, cell: str) -> int:
         """2 where a rule acts on the cell, 1 where something only leaves it, and otherwise 0."""
         firing, ruleset = node.firing, self.ruleset
         places = [fact.value for fact in firing.about if fact.type.name == CELL.name]

@@ -5,7 +5,7 @@ from typing import Any
 
 from referee.engine import scoring
 from referee.engine.trace import ChangeKind
-from referee.explain.story import Node, Step, Teller, is_main
+from referee.explain.story import FiringNode, RuleAtWork, Teller, is_main
 from referee.model.ruleset import Ruleset, Topic
 from referee.model.types import NUMBER
 from referee.model.values import Unseen, is_known
@@ -41,9 +41,9 @@ def explain_scores(outcome: Outcome, seat: int | None = None) -> dict[str, Any]:
     }
 
 
-def _player(outcome: Outcome, teller: Teller, nodes: list[Node], seat: int) -> dict[str, Any]:
+def _player(outcome: Outcome, teller: Teller, nodes: list[FiringNode], seat: int) -> dict[str, Any]:
     score, winning = outcome.scores[seat], teller.ruleset.winning
-    steps: list[Step] = []
+    steps: list[RuleAtWork] = []
     for node in nodes:
         firing, root = node.firing, list(node.lineage())[-1].firing
         wins = winning is not None and root.rule == winning.rule

@@ -12,6 +12,7 @@ from referee.explain.wording import Wording, is_blank
 from referee.i18n import N_, _
 from referee.model import expressions as ex
 from referee.model import lines as ln
+from referee.model.nodes import Node
 from referee.model.ruleset import SETUP, Role, Standing
 from referee.model.types import NUMBER
 from referee.model.values import is_known
@@ -59,24 +60,24 @@ class Upshot(StrEnum):
 
 
 @dataclass(eq=False)
-class Node:
+class FiringNode:
     """A firing among those that set it off. `thread` is the outermost of them that is about a piece."""
 
     firing: Firing
-    parent: "Node | None"
+    parent: "FiringNode | None"
     thread: "Node | None" = None
-    children: list["Node"] = field(default_factory=list)
+    children: list["FiringNode"] = field(default_factory=list)
     weight: Weight = Weight.NONE
 
-    def lineage(self) -> Iterator["Node"]:
-        node: Node | None = self
+    def lineage(self) -> Iterator["FiringNode"]:
+        node: FiringNode | None = self
         while node:
             yield node
             node = node.parent
 
 
 @dataclass
-class Step:
+class RuleAtWork:
     """One rule at work. Texts are in the reader's language; `rule`, `standing` and `outcome` never are.
 
     `subject` is the piece that a chain of steps is about, as it was before them.
@@ -96,7 +97,7 @@ class Step:
     broke: str | None
     outranked: list[str]
     rulings: dict[str, str]
-    node: Node = field(repr=False, compare=False)
+    node: FiringNode = field(repr=False, compare=False)
 
     @property
     def detail(self) -> str:
@@ -124,7 +125,7 @@ class Scene:
     move: str | None
     filled: LeftOutAs | None
     headline: str
-    steps: list[Step]
+    steps: list[RuleAtWork]
 
     @property
     def is_automatic(self) -> bool:
@@ -134,10 +135,10 @@ class Scene:
         return vars(self) | {"what": self.what.what, "steps": [step.as_dict() for step in self.steps]}
 
 
-Keep = Callable[[Node], bool]
+Keep = Callable[[FiringNode], bool]
 
 
-def is_main(node: Node) -> bool:
+def is_main(node: FiringNode) -> bool:
     return node.weight is Weight.MAIN
 
 
@@ -166,19 +167,19 @@ class Teller(Wording):
                     found[rules[0]] = rules[1]
         return found
 
-    def nodes(self, event: Event) -> list[Node]:
+    def nodes(self, event: Event) -> list[FiringNode]:
         """In reading order: a rule before those it sets off, but a value after those it rests on."""
-        roots, path = list[Node](), list[Node]()
+        roots, path = list[FiringNode](), list[FiringNode]()
         for firing in event.firings:
             del path[firing.depth :]
-            node = Node(firing, path[-1] if path else None)
+            node = FiringNode(firing, path[-1] if path else None)
             about_a_piece = firing.pieces and (path or not event.move)
             node.thread = (node.parent and node.parent.thread) or (node if about_a_piece else None)
             (node.parent.children if node.parent else roots).append(node)
             path.append(node)
-        ordered: list[Node] = []
+        ordered: list[FiringNode] = []
 
-        def visit(node: Node) -> None:
+        def visit(node: FiringNode) -> None:
             last = node.firing.role in (Role.VALUE, Role.STEP)
             if not last:
                 ordered.append(node)
@@ -192,7 +193,7 @@ class Teller(Wording):
             visit(root)
         return ordered
 
-    def _weigh(self, node: Node, event: Event) -> Weight:
+    def _weigh(self, node: FiringNode, event: Event) -> Weight:
         firing = node.firing
         if firing.broke or firing.cut:
             return Weight.MAIN
@@ -242,7 +243,7 @@ class Teller(Wording):
         ]
         return names + ([self._general[firing.rule]] if firing.fits and firing.rule in self._general else [])
 
-    def tell(self, event: Event, keep: Keep = is_main, nodes: list[Node] | None = None) -> Scene:
+    def tell(self, event: Event, keep: Keep = is_main, nodes: list[FiringNode] | None = None) -> Scene:
         steps = []
         for node in filter(keep, self.nodes(event) if nodes is None else nodes):
             step = self.step(node)
@@ -266,13 +267,13 @@ class Teller(Wording):
         headline = self._headline(event, player, move)
         return Scene(type(event), line, event.round, event.phase, player, move, event.filled, headline, steps)
 
-    def step(self, node: Node) -> Step:
+    def step(self, node: FiringNode) -> RuleAtWork:
         firing, rule = node.firing, self.ruleset.rules[node.firing.rule]
         outcome = Upshot.SATISFIED if firing.role is Role.CHECK else Upshot.APPLIED
         changes = self.changes(firing.changes)
         if firing.cut:
             changes.append(_("more happened than can be told here"))
-        return Step(
+        return RuleAtWork(
             rule.name,
             rule.standing,
             self.sentence(rule.name),

@@ -15,7 +15,7 @@ from referee.logs.script import Entry, Round, WrittenMove, read_entry
 from referee.logs.tidy import tidy
 from referee.model.ruleset import MoveKind
 from referee.model.values import identical
-from referee.notation.read import Reading, reader
+from referee.notation.read import Parse, reader
 from referee.notation.write import Writer
 from referee.replay.problems import Misfit, Problem, Verdict
 from referee.yamlfile import Document, Items
@@ -84,8 +84,8 @@ class Draft:
         """Of the moves that a short text can be, it is the one that is legal."""
         self._line += 1
         writer, legal, refusals = Writer(self.setting), [], []
-        for readings in typed.meanings(self.setting, text):
-            line = WrittenMove(self._line, 0, seat, writer.move(*readings[0]), readings)
+        for parses in typed.meanings(self.setting, text):
+            line = WrittenMove(self._line, 0, seat, writer.move(*parses[0]), parses)
             try:
                 legal.append((line, self._judged(line)))
             except Refusal as refusal:
@@ -107,18 +107,16 @@ class Draft:
         if trial.round is not None:
             self.entries.append(NewEntry("round", trial.round))
         name = self.setting.names[trial.seat]
-        written = self._in_full(next(r for r in line.readings if r[0] is trial.kind), text)
+        written = self._in_full(next(r for r in line.parses if r[0] is trial.kind), text)
         if self.entries and self.entries[-1].key == name:
             written = f"{self.entries.pop().value}; {written}"
         self._take(NewEntry(name, written), trial.live, trial.seat)
 
-    def _in_full(self, reading: Reading, text: str) -> str:
+    def _in_full(self, parse: Parse, text: str) -> str:
         """A ruleset's notation, or its translation, may not read back; then what was typed is kept."""
-        written = Writer(self.setting).move(*reading)
+        written = Writer(self.setting).move(*parse)
         with suppress(Unreadable):
-            if any(
-                k is reading[0] and identical(v, reading[1]) for k, v in reader(self.setting).move(written)
-            ):
+            if any(k is parse[0] and identical(v, parse[1]) for k, v in reader(self.setting).move(written)):
                 return written
         return text
 
@@ -156,7 +154,7 @@ class Draft:
         for waiting in live.replay.waiting:
             if waiting.move is line and line.seat is not None:
                 offered = self.setting.ruleset.phases[waiting.phase].offers
-                return Trial(live, round_, line.seat, next(k for k, _v in line.readings if k.name in offered))
+                return Trial(live, round_, line.seat, next(k for k, _v in line.parses if k.name in offered))
         move = next(event.move for event in live.moves if event.move and event.line == line.line)
         return Trial(live, round_, move.seat, move.kind)
 

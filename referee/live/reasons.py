@@ -74,7 +74,7 @@ def _help(sheet: Sheet, refusal: Refusal) -> dict[str, Any]:
             foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
     outcome = Outcome(script, replay, problem, [], Result([], []))
     # What is legal instead is never a secret move, nor a list of the values for one.
-    if not problem.move or any(kind.secret for kind, _values in problem.move.readings):
+    if not problem.move or any(kind.secret for kind, _values in problem.move.parses):
         outcome.decision = None
     elif isinstance(problem, Misfit):
         state = next_decision(refusal.table)

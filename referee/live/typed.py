@@ -13,7 +13,7 @@ from referee.i18n import ENGLISH, _
 from referee.logs.layout import as_written
 from referee.logs.tidy import tidy
 from referee.model.ruleset import Field
-from referee.notation.read import Reader, Reading, reader
+from referee.notation.read import Parse, Reader, reader
 from referee.notation.split import split_moves, split_name, unquoted
 from referee.notation.write import Writer
 from referee.text import fold, plain, printable, shorten
@@ -58,8 +58,8 @@ def split_line(setting: Setting, text: str) -> tuple[int | None, list[str]]:
     return None if name is None else find_seat(setting, name), split_moves(unquoted(rest))
 
 
-def meanings(setting: Setting, text: str) -> list[list[Reading]]:
-    """Each move that a text can stand for, with its readings. A text that is a move in full is no other."""
+def meanings(setting: Setting, text: str) -> list[list[Parse]]:
+    """Each move that a text can stand for, with its parses. A text that is a move in full is no other."""
     try:
         return [reader(setting).move(text)]
     except RulesetError:
@@ -68,14 +68,14 @@ def meanings(setting: Setting, text: str) -> list[list[Reading]]:
         pass
     short, writer = _short_reader(setting.machine, tuple(setting.names)), Writer(setting, ENGLISH)
     try:
-        readings = short.move(text)
+        parses = short.move(text)
     except RulesetError:
         raise
     except Unreadable as error:
         raise _ambiguous_item(short, text) or error from None
-    moves: dict[str, list[Reading]] = {}
-    for reading in readings:
-        moves.setdefault(writer.move(*reading), []).append(reading)
+    moves: dict[str, list[Parse]] = {}
+    for parse in parses:
+        moves.setdefault(writer.move(*parse), []).append(parse)
     return list(moves.values())
 
 

@@ -14,7 +14,7 @@ from referee.logs.read import Log, folded_keys
 from referee.logs.seating import ENTRY_KEYS, load_machine, seat
 from referee.logs.shape import validate
 from referee.model.types import NUMBER
-from referee.notation.read import Reader, Reading
+from referee.notation.read import Parse, Reader
 from referee.notation.split import split_moves, split_name
 from referee.text import fold
 from referee.yamlfile import Document, Keys, Located, Text
@@ -27,7 +27,7 @@ class WrittenMove(NamedTuple):
     column: int
     seat: int | None
     text: str
-    readings: list[Reading]
+    parses: list[Parse]
 
 
 class Round(NamedTuple):
@@ -45,7 +45,7 @@ class Fix(NamedTuple):
     position: Position
 
 
-class Note(NamedTuple):
+class WrittenNote(NamedTuple):
     line: int
     text: str
 
@@ -57,7 +57,7 @@ class Unread(NamedTuple):
     error: Unreadable
 
 
-Entry = WrittenMove | Round | Expect | Fix | Note | Unread
+Entry = WrittenMove | Round | Expect | Fix | WrittenNote | Unread
 
 
 class Overrides(NamedTuple):
@@ -150,7 +150,7 @@ def read_entry(value: Located, positions: PositionReader) -> Iterator[Entry]:
     if key == "round":
         yield Round(key.line, _round(moves, body, document))
     elif key == "note":
-        yield Note(key.line, str(body))
+        yield WrittenNote(key.line, str(body))
     elif key in ENTRY_KEYS:
         yield (Expect if key == "expect" else Fix)(key.line, positions.read(body))
     else:

@@ -18,7 +18,7 @@ from referee.text import FIRST_CHINESE, plain, shorten
 
 # A pattern's part is a literal, a space, a (slot's name,) or an [optional pattern].
 Part = str | tuple[str] | list["Part"]
-Reading = tuple[MoveKind, Values]
+Parse = tuple[MoveKind, Values]
 Matches = Iterator[tuple[Value, int]]
 
 _NUMBER = re.compile(r"-?[0-9]{1,12}")
@@ -72,7 +72,7 @@ class Reader:
             for kind in ruleset.moves.values()
             for form in self.spellings(kind.notation, "move")
         ]
-        self._moves: dict[str, list[Reading]] = {}
+        self._moves: dict[str, list[Parse]] = {}
 
     def spellings(self, text: str, context: str) -> list[str]:
         translated = (catalogue.get((context, text)) for catalogue in self.ruleset.translations.values())
@@ -88,13 +88,13 @@ class Reader:
             )
         return seat
 
-    def move(self, text: str) -> list[Reading]:
+    def move(self, text: str) -> list[Parse]:
         """Every move that the text can be. Two kinds may share a notation if they are never open at once."""
-        if (readings := self._moves.get(text)) is None:
-            readings = _Match(self, text).moves()
+        if (parses := self._moves.get(text)) is None:
+            parses = _Match(self, text).moves()
             if len(self._moves) < _REMEMBERED:
-                self._moves[text] = readings
-        return readings
+                self._moves[text] = parses
+        return parses
 
     def value(self, type_: Type, text: str) -> Value:
         """One value as a position writes it, where a piece may have words after it."""
@@ -131,8 +131,8 @@ class _Match:
         self.kind: MoveKind | None = None
         self.tries = 0
 
-    def moves(self) -> list[Reading]:
-        readings: list[Reading] = []
+    def moves(self) -> list[Parse]:
+        parses: list[Parse] = []
         self.is_move = True
         for kind, parts in self.reader.patterns:
             if isinstance(parts[0], str) and self.text[:1] != parts[0][0]:
@@ -144,7 +144,7 @@ class _Match:
                     values = tuple(
                         found[slot.name] if slot.name in found else _left_out(slot) for slot in kind.slots
                     )
-                    twins = [other for other_kind, other in readings if other_kind is kind]
+                    twins = [other for other_kind, other in parses if other_kind is kind]
                     if not any(identical(values, other) for other in twins):
                         if twins and not self.reader.abbreviations:
                             raise Unreadable(
@@ -152,10 +152,10 @@ class _Match:
                                     text=shorten(self.typed)
                                 )
                             )
-                        readings.append((kind, values))
-        if not readings:
+                        parses.append((kind, values))
+        if not parses:
             raise Unreadable(self._failure())
-        return readings
+        return parses
 
     def whole_value(self, type_: Type) -> Value:
         self.whole_pieces = True
@@ -166,7 +166,7 @@ class _Match:
 
     def _at_end(self, at: int) -> bool:
         if at < len(self.text):
-            self._miss(at + (self.text[at] == " "), None)
+            self._miss(at + 1 if self.text[at] == " " else at, None)
         return at == len(self.text)
 
     def _miss(self, at: int, wanted: str | Type | None) -> None:

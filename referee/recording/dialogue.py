@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
+from rich.cells import cell_len
+
 from referee.errors import RefereeError
 from referee.i18n import N_, _
 from referee.live import typed
@@ -11,7 +13,7 @@ from referee.live.reasons import error_trouble
 from referee.live.requests import EntryKind, Reply, Request
 from referee.notation.split import split_name
 from referee.recording.recorder import Recorder
-from referee.text import fold, plain, printable, width
+from referee.text import fold, plain, printable
 from referee.views.console import console
 from referee.views.table import table_renderable
 
@@ -138,7 +140,7 @@ class Dialogue:
         words = {word: _(word) for word in (*_COMMANDS, *_KEYS)}
         forms = [_(form).format(**words) for form, _job in _HELP]
         for form, (_form, job) in zip(forms, _HELP, strict=True):
-            yield f"  {form}{' ' * (max(map(width, forms)) - width(form))}  {_(job)}"
+            yield f"  {form}{' ' * (max(map(cell_len, forms)) - cell_len(form))}  {_(job)}"
 
     def _mend(self, rest: str) -> None:
         found, problem = re.fullmatch(r"(\d+)[\s:：]*(.*)", rest), self.status["problem"]

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from enum import StrEnum
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from referee.engine import flow, judge
 from referee.engine.state import Values
@@ -15,7 +16,21 @@ from referee.repair.survey import Decision, Survey
 from referee.repair.values import Alternatives
 from referee.replay.problems import Mismatch
 
-Kind = Literal["change", "add", "player", "remove", "swap", "expect", "fix"]
+
+class EditKind(StrEnum):
+    CHANGE = "change"
+    ADD = "add"
+    PLAYER = "player"
+    REMOVE = "remove"
+    SWAP = "swap"
+    EXPECT = "expect"
+    FIX = "fix"
+
+    @property
+    def blames_a_look(self) -> bool:
+        """Whether the moves are right, and the slip is in an `expect` or on the table."""
+        return self in (EditKind.EXPECT, EditKind.FIX)
+
 
 # How common each slip is, against a wrong value. These are judgments, not counts of real slips.
 _VALUE = 1.0
@@ -37,7 +52,7 @@ _ROUND_REACH = 12
 class Edit(NamedTuple):
     """Puts `entries` in place of those from `start` up to `stop`. A new move has no text yet."""
 
-    kind: Kind
+    kind: EditKind
     weight: float
     start: int
     stop: int
@@ -82,30 +97,32 @@ class Editor:
 
     def _changes(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         decision = self.survey.written.get(index)
-        kind, values = line.readings[0]
-        if decision and (found := judge.openings(decision.state, decision.seat, line.readings)):
+        kind, values = line.parses[0]
+        if decision and (found := judge.openings(decision.state, decision.seat, line.parses)):
             kind, values = found[0][1].kind, found[0][2]
         others = list(self.alternatives.instead_of(kind, values))
         total = sum(weight for weight, _values in others)
         # Kinds that share a notation are told apart only by where the line falls.
         types = [slot.type for slot in kind.slots]
-        kinds = [one for one, _values in line.readings if [slot.type for slot in one.slots] == types]
+        kinds = [one for one, _values in line.parses if [slot.type for slot in one.slots] == types]
         for weight, other in others:
             if decision is None or _may_be_legal(decision, kind, other):
-                changed = line._replace(text="", readings=[(one, other) for one in kinds])
-                yield Edit("change", _VALUE * weight / total, index, index + 1, (changed,))
+                changed = line._replace(text="", parses=[(one, other) for one in kinds])
+                yield Edit(EditKind.CHANGE, _VALUE * weight / total, index, index + 1, (changed,))
 
     def _other_moves(self, decision: Decision, line: WrittenMove) -> Iterator[Edit]:
-        written = [kind.name for kind, _values in line.readings]
+        written = [kind.name for kind, _values in line.parses]
         for share, kind, values in self._moves(decision, written):
-            other = line._replace(text="", readings=[(kind, values)])
-            yield Edit("change", _OTHER_MOVE * share, decision.at, decision.at + 1, (other,))
+            other = line._replace(text="", parses=[(kind, values)])
+            yield Edit(EditKind.CHANGE, _OTHER_MOVE * share, decision.at, decision.at + 1, (other,))
 
     def _additions(self, decision: Decision) -> Iterator[Edit]:
         index = decision.at
         for share, kind, values in self._moves(decision, []):
             added = WrittenMove(self._line_at(index), 0, decision.seat, "", [(kind, values)])
-            yield Edit("add", _MISSING * share * (_SECRET if kind.secret else 1), index, index, (added,))
+            yield Edit(
+                EditKind.ADD, _MISSING * share * (_SECRET if kind.secret else 1), index, index, (added,)
+            )
 
     def _moves(self, decision: Decision, but: list[str]) -> Iterator[tuple[float, MoveKind, Values]]:
         """The legal moves of other kinds, each with its share of the likelihood."""
@@ -144,9 +161,11 @@ class Editor:
             weight = _PLAYER / len(seats)
             if whole:
                 given = tuple(move._replace(seat=seat) for move in whole)
-                yield Edit("player", weight, index, index + len(whole), given)
+                yield Edit(EditKind.PLAYER, weight, index, index + len(whole), given)
             if len(whole) != 1:
-                yield Edit("player", weight * _PART_OF_A_LINE, index, index + 1, (line._replace(seat=seat),))
+                yield Edit(
+                    EditKind.PLAYER, weight * _PART_OF_A_LINE, index, index + 1, (line._replace(seat=seat),)
+                )
 
     def _extras(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         """A move or an entry too many, and two entries in the wrong order."""
@@ -154,30 +173,32 @@ class Editor:
         for count in {1, len(whole)} - {0}:
             mine, before = self.entries[index : index + count], self.entries[max(0, index - count) : index]
             twice = [_said(entry) for entry in mine] == [_said(entry) for entry in before]
-            yield Edit("remove", _TWICE if twice else _EXTRA / count, index, index + count)
+            yield Edit(EditKind.REMOVE, _TWICE if twice else _EXTRA / count, index, index + count)
         after = index + len(whole)
         if whole and after < len(self.entries) and isinstance(self.entries[after], WrittenMove):
             following = self._whole(after)
-            yield Edit("swap", _ORDER, index, after + len(following), (*following, *whole))
+            yield Edit(EditKind.SWAP, _ORDER, index, after + len(following), (*following, *whole))
 
     def _looks(self, index: int, expect: Expect) -> Iterator[Edit]:
         """The moves may all be right, and the slip in the `expect` or on the table."""
         if isinstance(problem := self.survey.problem, Mismatch):
             wrong = len(problem.differences)
-            yield Edit("expect", max(_WRONG_EXPECT**wrong, _DRIFT), index, index + 1)
-            yield Edit("fix", _DRIFT, index, index + 1, (Fix(expect.line, expect.position),))
+            yield Edit(EditKind.EXPECT, max(_WRONG_EXPECT**wrong, _DRIFT), index, index + 1)
+            yield Edit(EditKind.FIX, _DRIFT, index, index + 1, (Fix(expect.line, expect.position),))
 
     def _rounds(self) -> Iterator[Edit]:
         survey, last = self.survey, self.survey.last
         numbers = [number for number in (survey.round, survey.round + 1) if number]
         if last < len(self.entries) and isinstance(entry := self.entries[last], Round):
             for number in numbers:
-                yield Edit("change", _VALUE / 2, last, last + 1, (Round(entry.line, number),))
-            yield Edit("remove", _EXTRA, last, last + 1)
+                yield Edit(EditKind.CHANGE, _VALUE / 2, last, last + 1, (Round(entry.line, number),))
+            yield Edit(EditKind.REMOVE, _EXTRA, last, last + 1)
         for index in range(min(last, len(self.entries) - 1), max(survey.first, last - _ROUND_REACH) - 1, -1):
             if isinstance(self.entries[index], WrittenMove) and self._whole(index):
                 for number in numbers:
-                    yield Edit("add", _MISSING / 2, index, index, (Round(self._line_at(index), number),))
+                    yield Edit(
+                        EditKind.ADD, _MISSING / 2, index, index, (Round(self._line_at(index), number),)
+                    )
 
 
 def _may_be_legal(decision: Decision, kind: MoveKind, values: Values) -> bool:

@@ -11,7 +11,7 @@ from referee.logs.script import Entry, Expect, Fix, Round, WrittenMove
 from referee.notation.read import reader
 from referee.notation.write import Writer
 from referee.repair.budget import Budget, OutOfTime, try_out
-from referee.repair.edits import Edit, Editor, Site
+from referee.repair.edits import Edit, EditKind, Editor, Site
 from referee.repair.survey import Survey
 from referee.repair.whole_line import whole_line
 from referee.replay.driver import Ending, Replay
@@ -61,9 +61,9 @@ def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
         search.run()
         out_of_time = False
     with suppress(OutOfTime, Unreadable):
-        if not any(
-            reach == _HOLDS and edit.kind not in ("expect", "fix") for reach, edit in search.found
-        ) and (line := whole_line(search.survey, Budget(_SECONDS_FOR_A_LINE))):
+        if not any(reach == _HOLDS and not edit.kind.blames_a_look for reach, edit in search.found) and (
+            line := whole_line(search.survey, Budget(_SECONDS_FOR_A_LINE))
+        ):
             search.found.append((_HOLDS, line))
     suggestions: list[Suggestion] = []
     try:
@@ -112,7 +112,7 @@ class _Search:
                         heapq.heappush(queue, (-factor * edit.weight, next(order), factor, edit))
             elif (reach := self._try(item)) > self.beyond:
                 self.found.append((reach, item))
-                if reach == _HOLDS and item.kind not in ("expect", "fix"):
+                if reach == _HOLDS and not item.kind.blames_a_look:
                     best = max(best, min(factor, 1) * item.weight)
 
     def _promise(self) -> dict[int, float]:
@@ -188,14 +188,14 @@ class _Search:
 
     def _ranked(self) -> list[tuple[int, list[Edit]]]:
         """By the likelihood of all the edits at a place. Where none mends all, those that get furthest."""
-        of_moves = (reach for reach, edit in self.found if edit.kind not in ("expect", "fix"))
+        of_moves = (reach for reach, edit in self.found if not edit.kind.blames_a_look)
         wanted = (max(of_moves, default=_HOLDS), _HOLDS)
         places: dict[tuple[int, Hashable], dict[str, Edit]] = {}
         for reach, edit in sorted(self.found, key=lambda found: (-found[1].weight, found[1].start)):
             if reach in wanted:
                 # One move may be added in several gaps, to the same effect.
                 what = repr([_gist(entry) for entry in edit.entries])
-                same = what if edit.kind == "add" else f"{edit.kind} {edit.start} {edit.stop} {what}"
+                same = what if edit.kind is EditKind.ADD else f"{edit.kind} {edit.start} {edit.stop} {what}"
                 places.setdefault((reach, self._place(edit)), {}).setdefault(same, edit)
 
         def likelihood(edits: list[Edit]) -> float:
@@ -206,7 +206,7 @@ class _Search:
 
     def _place(self, edit: Edit) -> Hashable:
         """A line of the file; or for a line that is missing, whose it is and what it follows."""
-        if edit.kind != "add":
+        if edit.kind is not EditKind.ADD:
             return self.entries[edit.start].line
         if not isinstance(added := edit.entries[0], WrittenMove):
             return "round"
@@ -231,9 +231,9 @@ class _Search:
         entries: list[Entry] = []
         for entry in edit.entries:
             if isinstance(entry, WrittenMove) and not entry.text:
-                text = Writer(setting).move(*entry.readings[0])
+                text = Writer(setting).move(*entry.parses[0])
                 try:
-                    entry = entry._replace(text=text, readings=reader(setting).move(text))
+                    entry = entry._replace(text=text, parses=reader(setting).move(text))
                 except Unreadable:
                     return None
             entries.append(entry)
@@ -246,5 +246,5 @@ class _Search:
 
 def _gist(entry: Entry) -> object:
     if isinstance(entry, WrittenMove):
-        return entry.seat, [(kind.name, values) for kind, values in entry.readings[:1]]
+        return entry.seat, [(kind.name, values) for kind, values in entry.parses[:1]]
     return entry.number if isinstance(entry, Round) else None

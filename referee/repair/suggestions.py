@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from referee.i18n import _
 from referee.logs.script import Entry, Round, Script, WrittenMove
-from referee.repair.edits import Edit
+from referee.repair.edits import Edit, EditKind
 from referee.repair.search import Slips
 from referee.words.report import Record
 
@@ -22,27 +22,27 @@ def _edit(script: Script, edit: Edit) -> Record:
     old = entries[edit.start : edit.stop]
     words = {"old": _text(old, names), "new": _text(edit.entries, names)}
     line = (old or edit.entries)[0].line
-    if edit.kind == "add":
+    if edit.kind is EditKind.ADD:
         message = _added(script, edit, words["new"])
-    elif edit.kind == "change":
+    elif edit.kind is EditKind.CHANGE:
         message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
-    elif edit.kind == "player":
+    elif edit.kind is EditKind.PLAYER:
         was, given = (
             names[entry.seat or 0] for entry in (old[0], edit.entries[0]) if isinstance(entry, WrittenMove)
         )
         message = _("give '{move}' to {player}, not to {other}").format(
             move=_text(old), player=given, other=was
         )
-    elif edit.kind == "swap":
+    elif edit.kind is EditKind.SWAP:
         message = _("swap it with line {line}").format(line=old[-1].line)
-    elif edit.kind == "remove":
+    elif edit.kind is EditKind.REMOVE:
         message = _("take out '{old}'").format(**words)
-    elif edit.kind == "expect":
+    elif edit.kind is EditKind.EXPECT:
         message = _("correct or take out this 'expect', if it was written down wrongly")
     else:
         message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
     return Record(
-        kind=edit.kind, line=line, old=words["old"] or None, new=words["new"] or None, message=message
+        kind=edit.kind.value, line=line, old=words["old"] or None, new=words["new"] or None, message=message
     )
 
 

@@ -4,9 +4,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from referee.engine import flow
-from referee.engine.state import Move, State
+from referee.engine.state import MoveData, State
 from referee.errors import Unreadable
-from referee.logs.script import Expect, Note, Script, WrittenMove
+from referee.logs.script import Expect, Script, WrittenMove, WrittenNote
 from referee.model.values import Unseen
 from referee.repair.budget import Budget
 from referee.replay.driver import Ending, Replay
@@ -69,7 +69,7 @@ class Survey:
             case Deciding(seat, Filling(LeftOutAs.PASS | LeftOutAs.OPTIONAL)):
                 gaps = self._gaps(seat, replay.stepper.line)
                 self.skipped += [Decision(index, replay.state.copy(), seat) for index in gaps]
-            case Event(move=Move(seat), filled=None):
+            case Event(move=MoveData(seat), filled=None):
                 self._note_move(seat, news.line, legal=isinstance(news, Moved))
 
     def _note_move(self, seat: int, line: int | None, legal: bool) -> None:
@@ -87,6 +87,6 @@ class Survey:
             (i for i, entry in self._unplayed if entry.seat == seat or entry.line == line), self.last
         )
         earlier = index
-        while earlier and isinstance(self.entries[earlier - 1], Expect | Note):
+        while earlier and isinstance(self.entries[earlier - 1], Expect | WrittenNote):
             earlier -= 1
         return [gap for gap in dict.fromkeys((earlier, index)) if gap >= self.first]

@@ -38,7 +38,7 @@ class Alternatives:
         self._domains: dict[Type, list[Value]] = {}
         for entry in entries:
             if isinstance(entry, WrittenMove):
-                kind, values = entry.readings[0]
+                kind, values = entry.parses[0]
                 for slot, value in zip(kind.slots, values, strict=True):
                     self._mention(slot.type, value, slot.name)
             elif isinstance(entry, Expect | Fix):

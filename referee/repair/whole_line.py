@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from referee.logs.script import Entry, WrittenMove
 from referee.repair.budget import Budget, try_out
-from referee.repair.edits import Edit, Editor
+from referee.repair.edits import Edit, EditKind, Editor
 from referee.repair.survey import Survey
 from referee.replay.compare import Difference
 from referee.replay.outcome import Outcome
@@ -20,7 +20,7 @@ def whole_line(survey: Survey, budget: Budget) -> Edit | None:
     """For a player who owed a move where the replay stopped."""
     for gap, _state, seat in survey.owed:
         if moves := _build(survey, gap, seat, budget):
-            return Edit("add", _WEIGHT, gap, gap, moves)
+            return Edit(EditKind.ADD, _WEIGHT, gap, gap, moves)
     return None
 
 
@@ -56,7 +56,9 @@ def _edits(survey: Survey, start: int, stop: int, seat: int) -> list[Edit]:
         for site in Editor(survey).sites()
         if site.seat == seat and start <= site.at <= stop
         for edit in site.edits()
-        if edit.kind in ("add", "change") and edit.stop <= stop and isinstance(edit.entries[0], WrittenMove)
+        if edit.kind in (EditKind.ADD, EditKind.CHANGE)
+        and edit.stop <= stop
+        and isinstance(edit.entries[0], WrittenMove)
     ]
 
 

@@ -12,7 +12,7 @@ from referee.engine.state import Setting, State
 from referee.errors import Unreadable
 from referee.logs import position as positions
 from referee.logs.position import Position
-from referee.logs.script import Entry, Expect, Fix, Note, Round, Unread, WrittenMove
+from referee.logs.script import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
 from referee.model.ruleset import OVER, SETUP
 from referee.model.values import Unknown, Unseen
 from referee.replay import problems
@@ -152,7 +152,7 @@ class Replay:
             self.placer.take(entry)
         elif isinstance(entry, Round):
             self._round(entry)
-        elif isinstance(entry, Note):
+        elif isinstance(entry, WrittenNote):
             (noted := stepper.event(Noted)).text = entry.text
             stepper.tell(noted)
         elif isinstance(entry, Unread):

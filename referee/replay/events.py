@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from referee.engine.flow import Work
-from referee.engine.state import Move, State
+from referee.engine.state import MoveData, State
 from referee.engine.trace import Firing
 from referee.logs.script import Entry
 from referee.replay.compare import Difference
@@ -38,7 +38,7 @@ class Event:
     line: int | None
     round: int
     phase: str
-    move: Move | None = None
+    move: MoveData | None = None
     rule: str | None = None
     filled: LeftOutAs | None = None
     firings: list[Firing] = field(default_factory=list)

@@ -68,7 +68,7 @@ class Placer:
             if state.round > (since.round if since else first[1] + 1):
                 raise Stopped(excused or problems.misfit(state, move, *first))
             behind = since is None and self._last_waiting(move.seat) is not None
-            if not behind and (found := judge.openings(state, move.seat, move.readings)):
+            if not behind and (found := judge.openings(state, move.seat, move.parses)):
                 if len(found) > 1:
                     raise Stopped(SeveralPlayers([play[0] for play in found], line=move.line, move=move))
                 seat, offer, values = found[0]
@@ -104,7 +104,7 @@ class Placer:
         """The first phase of this round, from `earliest` on, where the move can come up."""
         phases = self.stepper.setting.ruleset.phases
         for index in range(earliest, len(phases) if self.stepper.state.round else 1):
-            for kind, _values in move.readings:
+            for kind, _values in move.parses:
                 if kind.name in phases[index].offers:
                     return index
         return None
@@ -154,10 +154,10 @@ class Placer:
 
     def _fill_in(self, seat: int, found: Filling) -> None:
         if foul := self.stepper.fill(seat, found):
-            reading = found.offer.kind, found.values
-            text = Writer(self.stepper.setting).move(*reading)
+            parse = found.offer.kind, found.values
+            text = Writer(self.stepper.setting).move(*parse)
             raise Stopped(
-                problems.broken_rule(WrittenMove(self.stepper.line or 0, 0, seat, text, [reading]), foul)
+                problems.broken_rule(WrittenMove(self.stepper.line or 0, 0, seat, text, [parse]), foul)
             )
 
     def _stuck(self, move: WrittenMove, seats: list[int], phase: int, round_: int) -> Problem:

@@ -176,7 +176,7 @@ def misfit(
 
 def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None, str | None]:
     """The step that a move belongs to: in this part of the game, meant for its player, and nearest."""
-    phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in move.readings]
+    phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in move.parses]
     ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []
     for index, other in enumerate(phases):
         apart = (other.name == SETUP) != (phases[phase].name == SETUP)

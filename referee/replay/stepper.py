@@ -7,7 +7,7 @@ from typing import TypeVar
 from referee.engine import flow, judge
 from referee.engine.flow import Offer, Work
 from referee.engine.judge import Foul
-from referee.engine.state import Move, Remark, RemarkKind, Setting, State, Values
+from referee.engine.state import MoveData, Remark, RemarkKind, Setting, State, Values
 from referee.engine.trace import Trace
 from referee.errors import RulesetError
 from referee.limits import IDLE_PHASES, STEPS
@@ -137,7 +137,7 @@ class Stepper:
         if state.remarks:
             self.take_remarks()
         if self.trace or self.observer:
-            event, move = Fouled if foul else Moved, Move(seat, kind, values)
+            event, move = Fouled if foul else Moved, MoveData(seat, kind, values)
             self.tell(event(self.line, state.round, state.current.name, move, offer.rule, filled))
         return foul
 

@@ -30,7 +30,7 @@ class PlayerKind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Request:
+class Experiment:
     """A simulation as somebody asked for it. `players` is their number, or the kind of each."""
 
     rulesets: Sequence[str]
@@ -74,18 +74,18 @@ def _names(count: int) -> list[str]:
     return [f"P{number}" for number in range(1, count + 1)]
 
 
-def make_plans(request: Request) -> list[Plan]:
+def make_plans(experiment: Experiment) -> list[Plan]:
     """The plan for the ruleset, and for the one that it is compared with, if any."""
-    _within("games", request.games, MOST_GAMES)
-    _within("max-moves", request.max_moves, MOST_MOVES)
-    _within("budget", request.budget, MOST_BUDGET)
-    if not request.rulesets:
+    _within("games", experiment.games, MOST_GAMES)
+    _within("max-moves", experiment.max_moves, MOST_MOVES)
+    _within("budget", experiment.budget, MOST_BUDGET)
+    if not experiment.rulesets:
         raise Unreadable(_("name a ruleset to simulate"))
-    stacks = [names for names in (request.rulesets, request.vs) if names]
+    stacks = [names for names in (experiment.rulesets, experiment.vs) if names]
     machines = [load_machine(names) for names in stacks]
-    kinds = _kinds(request.players, max(machine.ruleset.players[0] for machine in machines))
-    options = _share(request.options, [machine.ruleset.options for machine in machines])
-    rulings = _share(request.rulings, [machine.ruleset.rulings for machine in machines])
+    kinds = _kinds(experiment.players, max(machine.ruleset.players[0] for machine in machines))
+    options = _share(experiment.options, [machine.ruleset.options for machine in machines])
+    rulings = _share(experiment.rulings, [machine.ruleset.rulings for machine in machines])
     plans = []
     for names, machine, its_options, its_rulings in zip(stacks, machines, options, rulings, strict=True):
         setting = seat(machine, _names(len(kinds)), its_options, its_rulings)
@@ -95,12 +95,12 @@ def make_plans(request: Request) -> list[Plan]:
                 kinds,
                 {name: dict(enumerate(values)) for name, values in setting.options.items()},
                 dict(setting.rulings),
-                request.games,
-                request.seed,
-                request.max_moves,
-                request.budget,
+                experiment.games,
+                experiment.seed,
+                experiment.max_moves,
+                experiment.budget,
                 language(),
-                _header(names, setting) if request.keep_logs else None,
+                _header(names, setting) if experiment.keep_logs else None,
             )
         )
     return plans

@@ -7,7 +7,7 @@ from random import Random
 from referee.engine import flow, judge, scoring
 from referee.engine.judge import Play
 from referee.engine.owing import owing
-from referee.engine.state import Move, Setting, State
+from referee.engine.state import MoveData, Setting, State
 from referee.errors import RulesetError
 from referee.i18n import _, speaking
 from referee.logs.write_position import sorted_position
@@ -147,7 +147,7 @@ class _Game:
         return self.game.log({"title": title, "notes": notes} | (self.plan.header or {}))
 
 
-def _replayed(setting: Setting, made: list[tuple[int, Move]]) -> object:
+def _replayed(setting: Setting, made: list[tuple[int, MoveData]]) -> object:
     try:
         flow.settle(state := State.new(setting))
         for round_, (seat, kind, values) in made:

@@ -7,7 +7,7 @@ from typing import Any
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
 from referee.engine.judge import Foul
-from referee.engine.state import Move, Setting, State, Values
+from referee.engine.state import MoveData, Setting, State, Values
 from referee.engine.trace import Trace
 from referee.i18n import ENGLISH
 from referee.limits import STEPS
@@ -29,8 +29,8 @@ class RandomGame:
         self.setting = setting
         self.chance = chance
         self.state = State(setting)
-        self.made: list[tuple[int, Move]] = []
-        self.trying: Move | None = None
+        self.made: list[tuple[int, MoveData]] = []
+        self.trying: MoveData | None = None
         self.settling = False
         self.work = 0
 
@@ -51,7 +51,7 @@ class RandomGame:
     def make(self, seat: int, offer: Offer, values: Values) -> Foul | None:
         """Draws what is random in a move, and carries it out unless it is then a foul."""
         state, values = self.state, detached(drawn(self.state, (seat, offer, values), self.chance))
-        self.trying = move = Move(seat, offer.kind, values)
+        self.trying = move = MoveData(seat, offer.kind, values)
         foul = judge.judge(state, seat, offer, values)
         self.trying = None
         if foul is None:

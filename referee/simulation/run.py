@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import Any
 
 from referee.simulation.compare import differences
-from referee.simulation.plan import BUDGET, GAMES, MOVES, Plan, PlayerKind, Request, make_plans
+from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, Plan, PlayerKind, make_plans
 from referee.simulation.playing import Played, play_games
 from referee.simulation.summary import Simulation, Totals
 
@@ -85,8 +85,10 @@ def simulate(
     `executor`, or none; it is left running.
     """
     settings = list((options or {}).items()), list((rulings or {}).items())
-    request = Request(_stack(ruleset), _stack(vs or ()), games, seed, players, *settings, max_moves, budget)
-    return run(make_plans(request), executor)
+    experiment = Experiment(
+        _stack(ruleset), _stack(vs or ()), games, seed, players, *settings, max_moves, budget
+    )
+    return run(make_plans(experiment), executor)
 
 
 def _stack(ruleset: RulesetName | Sequence[RulesetName]) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from referee.authoring.casebook import Case
+from referee.authoring.casebook import Case, Grade
 from referee.authoring.coverage import Covered
 from referee.i18n import _
 from referee.words.places import error_lines
@@ -15,11 +15,11 @@ _WIDTH = 80
 
 def case_lines(case: Case) -> Iterator[str]:
     """Nothing for a scenario that passed."""
-    if case.status == "no result":
+    if case.status is Grade.NO_RESULT:
         yield _("{file}: not tested: it has no 'result', like: result: {{verdict: legal}}").format(
             file=case.file
         )
-    elif case.status == "failed":
+    elif case.status is Grade.FAILED:
         yield f"{case.file}: {_('failed')}" + (f": {case.title}" if case.title else "")
         if case.error:
             yield from (f"  {line}" for line in error_lines(case.error, _("unreadable")))
@@ -74,13 +74,15 @@ def coverage_lines(covered: Covered) -> Iterator[str]:
             )
 
 
-def tally_line(statuses: Counter[str]) -> str:
+def tally_line(statuses: Counter[Grade]) -> str:
     text = (
         _("{passed} passed, {failed} failed, {untested} without a result")
-        if statuses["no result"]
+        if statuses[Grade.NO_RESULT]
         else _("{passed} passed, {failed} failed")
     )
-    return text.format(passed=statuses["passed"], failed=statuses["failed"], untested=statuses["no result"])
+    return text.format(
+        passed=statuses[Grade.PASSED], failed=statuses[Grade.FAILED], untested=statuses[Grade.NO_RESULT]
+    )
 
 
 def case_data(case: Case) -> dict[str, Any]:

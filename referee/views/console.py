@@ -54,13 +54,13 @@ class Hanging:
         room = max(width - self.indent - self.hang, _NARROWEST // 2)
         for index, line in enumerate([self.text.copy()] if fits else self.text.wrap(terminal, room)):
             line.rstrip()
-            yield Text(" " * (self.indent + self.hang * bool(index))) + line
+            yield Text(" " * (self.indent + self.hang if index else self.indent)) + line
 
     def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
         yield from self.lines(terminal, options.max_width)
 
 
-class Listing:
+class Flowing:
     """Items on short lines, broken between items and not within one."""
 
     def __init__(self, items: list[str], between: str, indent: int = 0) -> None:

@@ -12,7 +12,7 @@ from referee.views.book import Book
 from referee.views.diff_lines import unworded_changes
 from referee.views.diff_words import (
     NUMERAL,
-    Change,
+    Point,
     changed,
     changed_numbers,
     how_played,
@@ -62,7 +62,7 @@ class _Comparison:
     def __init__(self, old: Book, new: Book) -> None:
         self.old, self.new = old, new
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self) -> Iterator[Point]:
         old, new = self.old, self.new
         if old.ruleset.players != new.ruleset.players:
             yield [
@@ -77,7 +77,7 @@ class _Comparison:
         yield from self._rules()
         yield from self._order()
 
-    def _options(self) -> Iterator[Change]:
+    def _options(self) -> Iterator[Point]:
         old, new = self.old.ruleset.options, self.new.ruleset.options
         for name, option in new.items():
             now, sentence = self.new.usual(option), self.new.writer.text(option.sentence)
@@ -106,7 +106,7 @@ class _Comparison:
         for name in (name for name in old if name not in new):
             yield [_("The option {name} is gone.").format(name=self.old.writer.name(name))]
 
-    def _rulings(self) -> Iterator[Change]:
+    def _rulings(self) -> Iterator[Point]:
         old, new = self.old.ruleset.rulings, self.new.ruleset.rulings
         for name, ruling in new.items():
             sentence, before = self.new.writer.text(ruling.sentence), old.get(name)
@@ -138,7 +138,7 @@ class _Comparison:
             sentence = self.old.writer.text(ruling.sentence)
             yield [_("This no longer needs a ruling: {sentence}").format(sentence=sentence)]
 
-    def _kinds(self) -> Iterator[Change]:
+    def _kinds(self) -> Iterator[Point]:
         old, new = (
             {
                 entry.name: book.ruleset.kinds[entry.name]
@@ -175,7 +175,7 @@ class _Comparison:
         word = writer.value(Type(kind.name), member)
         return _("{member} ({facts})").format(member=word, facts=_(", ").join(facts)) if facts else word
 
-    def _row(self, before: Kind, kind: Kind, member: str) -> Iterator[Change]:
+    def _row(self, before: Kind, kind: Kind, member: str) -> Iterator[Point]:
         word, sides = self.new.writer.value(Type(kind.name), member), ((self.old, before), (self.new, kind))
         for column in before.columns | kind.columns:
             what = _("For {member}, {column}").format(member=word, column=self.new.writer.name(column))
@@ -188,7 +188,7 @@ class _Comparison:
         )
         yield from changed(_("How {member} is written").format(member=member), was, now)
 
-    def _tables(self) -> Iterator[Change]:
+    def _tables(self) -> Iterator[Point]:
         """A table that comes or goes matters only through whatever reads it, but a new one is read out."""
         for name, table in self.new.ruleset.tables.items():
             label, rows = self.new.writer.name(name), self.new.rows(table)
@@ -201,7 +201,7 @@ class _Comparison:
                 what = _("In the table {name}, for {key}").format(name=label, key=" ".join(key))
                 yield from changed(what, old_rows.get(key, _("none")), rows.get(key, _("none")))
 
-    def _phases(self) -> Iterator[Change]:
+    def _phases(self) -> Iterator[Point]:
         old, new = ({phase.name: phase for phase in book.ruleset.phases} for book in (self.old, self.new))
         name = self.new.writer.name
         for earlier, phase in zip([None, *new], new.values(), strict=False):
@@ -226,7 +226,7 @@ class _Comparison:
         if was != now:
             yield [_("The phases come in another order."), *was_now(was, now)]
 
-    def _moves(self) -> Iterator[Change]:
+    def _moves(self) -> Iterator[Point]:
         old, new = self.old.ruleset.moves, self.new.ruleset.moves
         for name, move in new.items():
             now = how_written(self.new, move)
@@ -237,7 +237,7 @@ class _Comparison:
         for move in (move for name, move in old.items() if name not in new and name != PASS):
             yield [_("The move “{move}” is gone.").format(move=self.old.writer.notation(move))]
 
-    def _rules(self) -> Iterator[Change]:
+    def _rules(self) -> Iterator[Point]:
         old, new = self.old.ruleset.rules, self.new.ruleset.rules
         for name, rule in new.items():
             if name in old:
@@ -251,7 +251,7 @@ class _Comparison:
         for name in (name for name in old if name not in new):
             yield [_("This no longer holds: {sentence}").format(sentence=self.old.writer.sentence(name))]
 
-    def _rule(self, before: Rule, rule: Rule) -> Iterator[Change]:
+    def _rule(self, before: Rule, rule: Rule) -> Iterator[Point]:
         now, notes = self.new.writer.sentence(rule.name), new_notes(self.new, before.notes, rule.notes)
         old_logic, logic = _logic(self.old, before), _logic(self.new, rule)
         if before.sentence != rule.sentence:
@@ -267,7 +267,7 @@ class _Comparison:
         elif notes:
             yield [_("This rule has a new note: {sentence}").format(sentence=now), *notes]
 
-    def _order(self) -> Iterator[Change]:
+    def _order(self) -> Iterator[Point]:
         for where in dict.fromkeys(rule.home for rule in self.new.ruleset.rules.values()):
             old, new = (list(dict.fromkeys(book.rules_in(where))) for book in (self.old, self.new))
             pairs = zip((n for n in old if n in new), (n for n in new if n in old), strict=True)

@@ -10,7 +10,7 @@ from referee.model.tree import notes
 from referee.text import shorten
 from referee.views.book import Book, Declaration, own_lines
 from referee.views.diff_words import (
-    Change,
+    Point,
     changed,
     changed_numbers,
     gist,
@@ -29,10 +29,10 @@ Lines = list[tuple[int, ln.Line]]
 Outline = tuple[Declaration, Lines]
 
 
-def unworded_changes(old: Book, new: Book, alone: bool) -> list[Change]:
+def unworded_changes(old: Book, new: Book, alone: bool) -> list[Point]:
     """A formula is no good to read aloud, so it is only named, unless there is nothing else to tell."""
     before, after = _outlines(old), _outlines(new)
-    changes: list[Change] = []
+    changes: list[Point] = []
     formulas: list[tuple[Declaration, Lines, Lines]] = []
     for key, (entry, lines) in after.items():
         if key not in before:
@@ -99,7 +99,7 @@ def _subject(book: Book, entry: Declaration) -> str:
     return _("“{text}”").format(text=name)
 
 
-def _added(book: Book, entry: Declaration) -> Iterator[Change]:
+def _added(book: Book, entry: Declaration) -> Iterator[Point]:
     """A new define or action matters only through the rule that uses it."""
     ruleset, name, remarks = (
         book.ruleset,
@@ -120,7 +120,7 @@ def _added(book: Book, entry: Declaration) -> Iterator[Change]:
         yield remarks
 
 
-def _in_words(old: Book, new: Book, before: Outline, after: Outline) -> Iterator[Change]:
+def _in_words(old: Book, new: Book, before: Outline, after: Outline) -> Iterator[Point]:
     (old_entry, was), (entry, now) = before, after
     name, remarks = new.writer.name(entry.name), new_notes(new, notes(old_entry.line), notes(entry.line))
     one, other = _one_word(old_entry.line), _one_word(entry.line)

@@ -12,14 +12,14 @@ from referee.views.book import Book
 NUMERAL = re.compile(r"(?<![\w-])\d+\b")
 
 # A sentence, and the lines that go under it.
-Change = list[str]
+Point = list[str]
 
 
 def was_now(was: str, now: str) -> list[str]:
     return [_("Was: {text}").format(text=was), _("Now: {text}").format(text=now)]
 
 
-def changed(what: str, was: str, now: str) -> Iterator[Change]:
+def changed(what: str, was: str, now: str) -> Iterator[Point]:
     if was != now:
         yield [_("{what}: was {was}, now {now}.").format(what=what, was=was, now=now)]
 

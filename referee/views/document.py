@@ -7,13 +7,13 @@ from io import StringIO
 from shutil import get_terminal_size
 from typing import NamedTuple
 
-from referee.text import width
+from rich.cells import cell_len
 
 _WIDEST = 110
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~]|^#|^[-+](?= )|(?<=^\d)[.)]")
 
 
-class Code(str):
+class AsTyped(str):
     """A name or a notation, as it is typed."""
 
 
@@ -36,18 +36,18 @@ class Points(NamedTuple):
     items: Sequence[Sequence[str]]
 
 
-class Grid(NamedTuple):
+class Tabular(NamedTuple):
     """A table. A cell may be a list of lines."""
 
     heads: Sequence[str]
     rows: Sequence[Sequence[str | list[str]]]
 
 
-class Entries(Grid):
+class Entries(Tabular):
     """A table that explains itself, so that a terminal needs no heads over it."""
 
 
-Block = Heading | Paragraph | Listing | Points | Grid
+Block = Heading | Paragraph | Listing | Points | Tabular
 
 
 def markdown(blocks: Iterable[Block]) -> str:
@@ -65,7 +65,7 @@ def _markdown(block: Block) -> Iterator[str]:
             yield from (f"{fence}text", *lines, fence)
         case Points(items):
             yield from (f"- {'<br>'.join(map(_escaped, lines))}" for lines in items)
-        case Grid():
+        case Tabular():
             heads, rows = _filled(block)
             yield f"| {' | '.join(map(_escaped, heads))} |"
             yield f"|{' --- |' * len(heads)}"
@@ -79,13 +79,13 @@ def _ticks(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    if isinstance(text, Code) and text:
+    if isinstance(text, AsTyped) and text:
         ticks, space = _ticks(text), " " if "`" in text else ""
         return f"{ticks}{space}{text}{space}{ticks}".replace("|", "\\|")
     return _MARKUP.sub(lambda found: "\\" + found[0], text)
 
 
-def _filled(grid: Grid) -> tuple[list[str], list[list[list[str]]]]:
+def _filled(grid: Tabular) -> tuple[list[str], list[list[list[str]]]]:
     """The heads, and the lines of each cell, without the columns that are empty throughout."""
     kept = [index for index in range(len(grid.heads)) if any(row[index] for row in grid.rows)]
     cells = [[row[index] for index in kept] for row in grid.rows]
@@ -109,7 +109,7 @@ def terminal(blocks: Iterable[Block]) -> str:
             console.print()
         match before := block:
             case Heading(level, text):
-                console.print(Text(text if level > 2 else f"{text}\n{'=-'[level - 1] * width(text)}"))
+                console.print(Text(text if level > 2 else f"{text}\n{'=-'[level - 1] * cell_len(text)}"))
             case Paragraph(text):
                 console.print(Text(text))
             case Listing(lines):
@@ -121,7 +121,7 @@ def terminal(blocks: Iterable[Block]) -> str:
                 for lines in items:
                     table.add_row("-", Text("\n".join(lines)))
                 console.print(table)
-            case Grid() as grid:
+            case Tabular() as grid:
                 heads, rows = _filled(grid)
                 table = Table(box=None, show_header=not isinstance(grid, Entries), pad_edge=False)
                 for head in heads:

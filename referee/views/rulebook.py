@@ -20,7 +20,7 @@ from referee.model.types import Type
 from referee.notation.write import title
 from referee.text import fold, shorten
 from referee.views.book import Book, Declaration, own_lines
-from referee.views.document import Block, Code, Entries, Grid, Heading, Listing, Paragraph
+from referee.views.document import AsTyped, Block, Entries, Heading, Listing, Paragraph, Tabular
 from referee.words.phrases import cite
 
 
@@ -30,7 +30,7 @@ def catalogue() -> Iterator[Block]:
     heads = (_("name"), _("players"), _("title"))
 
     def row(name: str) -> list[str]:
-        return [Code(name), books[name].players(), title(books[name].ruleset)]
+        return [AsTyped(name), books[name].players(), title(books[name].ruleset)]
 
     games = [name for name, book in books.items() if len(book.ruleset.files) == 1]
     yield Heading(2, _("Games"))
@@ -111,7 +111,7 @@ def _one_ruling(book: Book, ruling: Ruling) -> Iterator[Block]:
 def _readings(book: Book, ruling: Ruling) -> list[list[str]]:
     return [
         [
-            Code(name),
+            AsTyped(name),
             (_("{text} (the default)") if name == ruling.default else "{text}").format(
                 text=book.writer.text(text)
             ),
@@ -144,14 +144,14 @@ def chapters(book: Book) -> Iterator[Block]:
         (_("Keys of a position"), _keys),
         (_("What is assumed"), _assumed),
     ):
-        if blocks := [block for block in chapter(book) if not isinstance(block, Grid) or block.rows]:
+        if blocks := [block for block in chapter(book) if not isinstance(block, Tabular) or block.rows]:
             yield from (Heading(2, heading), *blocks)
 
 
 def _named(book: Book, name: str) -> str:
     """A name as logs and flags have it, after the reader's word for it if that differs."""
     word = book.writer.name(name)
-    return Code(name) if word == name else _("{member} ({facts})").format(member=word, facts=name)
+    return AsTyped(name) if word == name else _("{member} ({facts})").format(member=word, facts=name)
 
 
 def _options(book: Book) -> Iterator[Block]:
@@ -164,7 +164,7 @@ def _options(book: Book) -> Iterator[Block]:
         ]
         for option in book.ruleset.options.values()
     ]
-    yield Grid((_("option"), _("default"), _("can be"), _("what it means")), rows)
+    yield Tabular((_("option"), _("default"), _("can be"), _("what it means")), rows)
 
 
 def _rulings(book: Book) -> Iterator[Block]:
@@ -184,8 +184,8 @@ def _phases(book: Book) -> Iterator[Block]:
         if asked:
             lines.append(_("when asked: {moves}").format(moves=_(" or ").join(asked)))
         rules = dict.fromkeys(step.rule for step in phase.steps if step.rule)
-        rows.append([_named(book, phase.name), book.turns(phase), lines, [Code(name) for name in rules]])
-    yield Grid((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
+        rows.append([_named(book, phase.name), book.turns(phase), lines, [AsTyped(name) for name in rules]])
+    yield Tabular((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
 
 
 def _notation(book: Book) -> Iterator[Block]:
@@ -193,13 +193,13 @@ def _notation(book: Book) -> Iterator[Block]:
     rows: list[list[str | list[str]]] = [
         [
             book.writer.name(move.name),
-            Code(book.writer.notation(move)),
-            Code(examples.get(move.name, "") if move.slots else ""),
+            AsTyped(book.writer.notation(move)),
+            AsTyped(examples.get(move.name, "") if move.slots else ""),
             [*book.traits(move), *_other_verbs(book, move.notation)],
         ]
         for move in book.ruleset.moves.values()
     ]
-    yield Grid((_("move"), _("written"), _("for example"), _("remarks")), rows)
+    yield Tabular((_("move"), _("written"), _("for example"), _("remarks")), rows)
 
 
 def _rules(book: Book) -> Iterator[Block]:
@@ -208,7 +208,7 @@ def _rules(book: Book) -> Iterator[Block]:
         yield Heading(3, heading.format(home=book.home(where)))
         rows: list[list[str | list[str]]] = [
             [
-                Code(rule.name),
+                AsTyped(rule.name),
                 _(rule.standing),
                 [book.writer.sentence(rule.name), *map(book.note, rule.notes)],
             ]
@@ -228,7 +228,7 @@ def _tables(book: Book) -> Iterator[Block]:
             table = ruleset.tables[entry.name]
             yield Heading(3, writer.name(entry.name))
             rows = [[*key, value] for key, value in book.rows(table).items()]
-            yield Grid([*map(book.type, table.keys), writer.name(table.name)], rows)
+            yield Tabular([*map(book.type, table.keys), writer.name(table.name)], rows)
         elif entry.topic is Topic.PIECE:
             yield Heading(3, writer.name(entry.name))
             yield from _piece(book, entry.name)
@@ -255,16 +255,16 @@ def _kind(book: Book, kind: Kind) -> Block:
         return Paragraph(_(", ").join(written.values()))
     rows: list[list[str | list[str]]] = [
         [
-            Code(written[member]),
+            AsTyped(written[member]),
             book.writer.text(member, "word") if member in kind.written else "",
             *(book.cell(kind, column, member) for column in columns),
-            [Code(word) for word in also[member]]
+            [AsTyped(word) for word in also[member]]
             if book.writer.tag == ENGLISH
             else _(", ").join(also[member]),
         ]
         for member in kind.members
     ]
-    return Grid([_("written"), _("name"), *map(book.writer.name, columns), _("also written")], rows)
+    return Tabular([_("written"), _("name"), *map(book.writer.name, columns), _("also written")], rows)
 
 
 def _translated_forms(book: Book, text: str, context: str) -> list[str]:
@@ -286,10 +286,16 @@ def _other_verbs(book: Book, notation: str) -> list[str]:
 
 def _piece(book: Book, name: str) -> Iterator[Block]:
     piece, writer = book.ruleset.pieces[name], book.writer
-    forms = [Code(PLACEHOLDER.sub(lambda found: f"<{writer.name(found[1])}>", form)) for form in piece.forms]
-    example = [Code(writer.value(Type(name), value)) for value in sample_values(book.setting, Type(name))[:1]]
+    forms = [
+        AsTyped(PLACEHOLDER.sub(lambda found: f"<{writer.name(found[1])}>", form)) for form in piece.forms
+    ]
+    example = [
+        AsTyped(writer.value(Type(name), value)) for value in sample_values(book.setting, Type(name))[:1]
+    ]
     parts = [writer.name(f.name) + _(": ") + book.type(f.type) for f in piece.fields if not f.noted]
-    yield Grid((_("written"), _("for example"), _("parts")), [[list[str](forms), list[str](example), parts]])
+    yield Tabular(
+        (_("written"), _("for example"), _("parts")), [[list[str](forms), list[str](example), parts]]
+    )
 
 
 def _keys(book: Book) -> Iterator[Block]:
@@ -304,14 +310,14 @@ def _keys(book: Book) -> Iterator[Block]:
         list(fields.values()) for fields in (book.ruleset.game_fields, book.ruleset.player_fields)
     )
     heads = (_("key"), _("whose"), _("holds"), _("remarks"))
-    yield Grid(heads, rows(_("the game"), game) + rows(_("each player"), player))
+    yield Tabular(heads, rows(_("the game"), game) + rows(_("each player"), player))
 
 
 def _assumed(book: Book) -> Iterator[Block]:
     """All that no printed rule backs, in one place, to be checked against the box."""
     ruleset, writer = book.ruleset, book.writer
     rows = [
-        [Code(name), writer.sentence(name)]
+        [AsTyped(name), writer.sentence(name)]
         for name, rule in ruleset.rules.items()
         if rule.standing is Standing.ASSUMED
     ]
@@ -319,7 +325,7 @@ def _assumed(book: Book) -> Iterator[Block]:
     noted += [(entry.name or str(entry.topic), notes(entry.line)) for entry in book.declarations]
     for name, its_notes in noted:
         rows += [
-            [Code(name), writer.text(n.text)]
+            [AsTyped(name), writer.text(n.text)]
             for n in its_notes
             if n.standing in (Standing.ASSUMED, Standing.STAND_IN)
         ]
@@ -328,6 +334,6 @@ def _assumed(book: Book) -> Iterator[Block]:
             words = {"column": writer.name(column), "member": writer.value(Type(kind.name), member)}
             value = writer.value(kind.columns[column], kind.values[column][member])
             rows.append(
-                [Code(kind.name), _("{column} is {value} for {member}.").format(value=value, **words)]
+                [AsTyped(kind.name), _("{column} is {value} for {member}.").format(value=value, **words)]
             )
     yield Entries((_("where"), _("what is assumed")), rows)

@@ -42,7 +42,7 @@ def ruleset_schema(book: Book, game: str) -> Schema:
     options = {}
     for name, option in ruleset.options.items():
         value = _value(book, option.type)
-        each = [{"type": "object", "additionalProperties": value}] * option.per_player
+        each = [{"type": "object", "additionalProperties": value}] if option.per_player else []
         usual = _("The default is {value}.").format(value=book.usual(option))
         options[name] = {
             "description": f"{writer.text(option.sentence)} {usual}".strip(),
@@ -128,7 +128,9 @@ def _held(book: Book, type_: Type) -> Schema:
         return _either(value | {"additionalProperties": _held(book, type_.inner)}, {"enum": _UNKNOWN})
     if type_.is_list:
         # A number stands for that many unknown items.
-        counted = [{"type": "integer", "minimum": 0}] * (type_.inner.name not in (NUMBER.name, PLAYER.name))
+        counted = (
+            [{"type": "integer", "minimum": 0}] if type_.inner.name not in (NUMBER.name, PLAYER.name) else []
+        )
         return _either(
             {"type": "array", "items": _held(book, type_.inner)}, {"enum": _UNKNOWN + _NONE}, *counted
         )

@@ -17,7 +17,7 @@ from referee.i18n import _
 from referee.notation.write import Writer, title
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Verdict
-from referee.views.console import Hanging, Listing, plain
+from referee.views.console import Flowing, Hanging, plain
 from referee.views.table import table_renderable
 from referee.words.owing import choices_text
 from referee.words.phrases import cite
@@ -96,10 +96,10 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
 def _group(group: Group, writer: Writer) -> Iterator[RenderableType]:
     values, patterns = _values(group.values, writer), group.patterns
     if not group.values:
-        yield Listing(_some(patterns), " · ", 2)
+        yield Flowing(_some(patterns), " · ", 2)
     elif len(patterns) > 1:
         *others, last = _some(patterns)
-        yield Listing([*others, f"{last}:"], " · ", 2)
+        yield Flowing([*others, f"{last}:"], " · ", 2)
         yield Hanging(values, 6)
     else:
         yield Hanging(values if _ONLY_A_GAP.fullmatch(patterns[0]) else f"{patterns[0]}: {values}", 2)

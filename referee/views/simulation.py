@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.i18n import N_, _
-from referee.model.ruleset import Ruleset
+from referee.model.ruleset import Ruleset, Standing
 from referee.notation.write import title
 from referee.simulation.compare import SHARES
 from referee.simulation.summary import Simulation
@@ -107,7 +107,8 @@ def _share_cells(share: Record, games: int) -> list[str]:
 
 def _wins(result: Simulation, blocks: bool) -> Iterator[str]:
     shares = [(f"{seat.player} ({_(_KINDS[seat.kind])})", seat.wins) for seat in result.seats]
-    shares += [(_("nobody"), result.no_winner)] * bool(result.no_winner.games)
+    if result.no_winner.games:
+        shares.append((_("nobody"), result.no_winner))
     rows: list[_Cells] = [
         [name, *_share_cells(share, result.games), _bar(share.games, result.games, blocks)]
         for name, share in shares
@@ -165,12 +166,15 @@ def _scores(result: Simulation, blocks: bool) -> Iterator[str]:
         (Counter[int](dict(seat.scores.counts)) for seat in result.seats if seat.scores), Counter[int]()
     )
     if counts:
-        any_out = any(seat.out for seat in result.seats)
-        rows = [
-            [seat.player, *_spread_cells(seat.scores), *[f"{seat.out:,}"] * any_out] for seat in result.seats
-        ]
+        headings, rows = (
+            _spread_headings(),
+            [[seat.player, *_spread_cells(seat.scores)] for seat in result.seats],
+        )
+        if any(seat.out for seat in result.seats):
+            headings.append(_("out, so not scored"))
+            rows = [[*row, f"{seat.out:,}"] for row, seat in zip(rows, result.seats, strict=True)]
         yield _("Final scores")
-        yield from _table(_spread_headings() + [_("out, so not scored")] * any_out, rows)
+        yield from _table(headings, rows)
         yield from ("", "  " + _("All seats together, by score:"))
         yield from _histogram(counts, blocks)
 
@@ -195,7 +199,7 @@ def _rules(result: Simulation, ruleset: Ruleset) -> Iterator[str]:
     rows = []
     for name, fired in sorted(result.rules.items(), key=lambda item: (-item[1].games, -item[1].times)):
         standing = ruleset.rules[name].standing
-        label = name if standing == "printed" else f"{name} ({_(standing)})"
+        label = name if standing is Standing.PRINTED else f"{name} ({_(standing)})"
         often = fired.times / result.games
         cells = [_percent(fired.games / result.games), f"{often:.2f}" if often >= 0.005 else "<0.01"]
         rows.append([label, *(cells if fired.games else [_("never"), ""])])

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
-from referee.errors import Mistake, Place, RulesetError, Unreadable
+from referee.errors import Mistake, Place, Unreadable, mistakes_in
 from referee.i18n import _
-from referee.text import printable, width
+from referee.text import printable
 
 _WINDOW = 100
 
 
 def excerpt(place: Place) -> Iterator[str]:
+    # Imported late: a legal log needs none of it.
+    from rich.cells import cell_len
+
     source = printable(place.source).rstrip()
     if not source.strip():
         return
@@ -22,9 +25,9 @@ def excerpt(place: Place) -> Iterator[str]:
             + source[left : left + _WINDOW]
             + ("…" if left + _WINDOW < len(source) else "")
         )
-        start, end = (at - left + bool(left) for at in (start, end))
+        start, end = (at - left + (1 if left else 0) for at in (start, end))
     yield f"{place.line:>5} | {source}"
-    yield f"{'':>5} | {' ' * width(source[:start])}{'^' * max(1, width(source[start:end]))}"
+    yield f"{'':>5} | {' ' * cell_len(source[:start])}{'^' * max(1, cell_len(source[start:end]))}"
 
 
 def mistake_lines(mistake: Mistake, label: str) -> Iterator[str]:
@@ -41,5 +44,5 @@ def mistake_lines(mistake: Mistake, label: str) -> Iterator[str]:
 
 
 def error_lines(error: Unreadable, label: str) -> Iterator[str]:
-    for mistake in error.faults if isinstance(error, RulesetError) else [Mistake(error.message, error.place)]:
+    for mistake in mistakes_in(error):
         yield from mistake_lines(mistake, label)

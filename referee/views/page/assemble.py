@@ -20,9 +20,9 @@ from referee.views.page import words
 from referee.views.page.board import CELL
 from referee.views.page.chart import chart
 from referee.views.page.ending import ending, heading
-from referee.views.page.panels import Sheets
+from referee.views.page.panels import Mats
 from referee.views.page.shapes import SHAPES
-from referee.views.page.steps import Step, steps
+from referee.views.page.steps import Frame, steps
 from referee.views.page.telling import Telling
 from referee.words.problems import must_have_begun
 from referee.words.report import report
@@ -53,7 +53,7 @@ def render(script: Script) -> str:
     outcome = play(script, Care.STATES)
     must_have_begun(outcome.replay, outcome.problem)
     result, found, store = report(outcome), steps(outcome), _Store()
-    told, sheets = Telling(outcome, result).tell(found), Sheets(script.setting, found)
+    told, sheets = Telling(outcome, result).tell(found), Mats(script.setting, found)
     environment = _environment()
     draw: Any = environment.get_template("sheet.html").module
     tell: Any = environment.get_template("story.html").module
@@ -99,7 +99,7 @@ def render(script: Script) -> str:
     )
 
 
-def _step_at(found: list[Step], parting: Parting) -> int:
+def _step_at(found: list[Frame], parting: Parting) -> int:
     """The number of the step where the rule that asked for a ruling ran, or else of the nearest."""
 
     def nearness(index: int) -> tuple[bool, ...]:

@@ -9,7 +9,7 @@ from referee.engine.picture import Mark
 from referee.i18n import _
 from referee.model.grid import OFFSETS, Grid
 from referee.notation.write import Writer
-from referee.text import shorten, width
+from referee.text import shorten
 from referee.views.page.shapes import SHAPES
 from referee.views.page.trails import Spot, Trail
 
@@ -85,7 +85,7 @@ class Board:
 
     def __init__(self, grid: Grid, rim: bool) -> None:
         self.grid = grid
-        self.rim = CELL * rim
+        self.rim = CELL if rim else 0
         self.width, self.height = CELL * len(grid.columns), CELL * len(grid.rows)
         self.corner = -self.rim - _BAND
         margins = 2 * self.rim + _BAND + 3

@@ -8,7 +8,7 @@ from referee.explain.parting import Parting
 from referee.i18n import _
 from referee.notation.write import Writer, title
 from referee.replay.outcome import Outcome
-from referee.views.page.steps import Step
+from referee.views.page.steps import Frame
 from referee.views.page.words import tone
 from referee.words.phrases import cite
 from referee.words.problems import problem_text
@@ -16,7 +16,7 @@ from referee.words.report import Report, report
 from referee.words.verdict import headline, score_list
 
 
-class Heading(NamedTuple):
+class Masthead(NamedTuple):
     """`link` is the words of a link to the last step."""
 
     title: str
@@ -51,7 +51,7 @@ class Mattered(NamedTuple):
     readings: list[Tried]
 
 
-class Ending(NamedTuple):
+class Finale(NamedTuple):
     heading: str
     sums: list[Sum]
     remarks: list[str]
@@ -61,13 +61,13 @@ class Ending(NamedTuple):
     caveats: list[str]
 
 
-def heading(outcome: Outcome, result: Report) -> Heading:
+def heading(outcome: Outcome, result: Report) -> Masthead:
     log, setting, problem = outcome.script.log, outcome.script.setting, outcome.problem
     game, notes = title(setting.ruleset), log.get("notes", [])
     # The page is for others, who have no need of the folders on this machine.
     about = [game if log.get("title") else Path(log.file).name, _(", ").join(setting.names), log.get("date")]
     link = _("See line {line}").format(line=problem.line) if problem and problem.line else ""
-    return Heading(
+    return Masthead(
         str(log.get("title", game)),
         [str(part) for part in about if part and part != "-"],
         _(result.verdict),
@@ -78,7 +78,7 @@ def heading(outcome: Outcome, result: Report) -> Heading:
     )
 
 
-def ending(outcome: Outcome, result: Report, last: Step) -> Ending:
+def ending(outcome: Outcome, result: Report, last: Frame) -> Finale:
     writer, found = Writer(outcome.script.setting), dispute(outcome.script)
     # A log with a problem has no result, even if the problem comes after the end.
     final = result.finished and not result.problem
@@ -110,7 +110,7 @@ def ending(outcome: Outcome, result: Report, last: Step) -> Ending:
         for name in found.depends_on
     ]
     others = _(", ").join(name for name in found.readings if name not in found.depends_on)
-    return Ending(
+    return Finale(
         _("Final scores") if final else _("Scores where the replay stops"),
         sums,
         remarks,

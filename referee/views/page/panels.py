@@ -8,7 +8,7 @@ from referee.engine.state import Setting
 from referee.model.values import Fact
 from referee.notation.write import Writer
 from referee.views.page.board import Board, Path, Placed, Point, Token, token
-from referee.views.page.steps import Step
+from referee.views.page.steps import Frame
 from referee.views.page.trails import Spot, Trail, cells_named, trails
 
 
@@ -29,7 +29,7 @@ class Drawing(NamedTuple):
     fouled: list[Point]
 
 
-class Sheet(NamedTuple):
+class Mat(NamedTuple):
     """`rows` has each row's things, with whether they are new. The step is about the `active` sheets."""
 
     name: str | None
@@ -41,8 +41,8 @@ class Sheet(NamedTuple):
     facts: list[Shown]
 
 
-class Sheets:
-    def __init__(self, setting: Setting, steps: Sequence[Step]) -> None:
+class Mats:
+    def __init__(self, setting: Setting, steps: Sequence[Frame]) -> None:
         self.writer, self.steps = Writer(setting), steps
         self._trails = [
             trails(setting.ruleset, before.panels, step.firings, step.panels)
@@ -56,20 +56,18 @@ class Sheets:
             self._rows[panel.seat is None] |= {self._row(mark): None for mark in panel.marks if not mark.at}
         self.board = Board(setting.ruleset.grid, rim) if setting.ruleset.grid else None
 
-    def __iter__(self) -> Iterator[list[Sheet]]:
+    def __iter__(self) -> Iterator[list[Mat]]:
         for (before, step), found in zip(self._pairs(), self._trails, strict=True):
-            sheets = (
-                self._sheet(step, *pair, found) for pair in zip(before.panels, step.panels, strict=True)
-            )
+            sheets = (self._mat(step, *pair, found) for pair in zip(before.panels, step.panels, strict=True))
             yield [sheet for sheet in sheets if sheet.name or sheet.drawing or sheet.rows or sheet.facts]
 
-    def _pairs(self) -> Iterator[tuple[Step, Step]]:
+    def _pairs(self) -> Iterator[tuple[Frame, Frame]]:
         return zip([self.steps[0], *self.steps], self.steps, strict=False)
 
     def _row(self, mark: Mark) -> str:
         return self.writer.message(mark.row) if mark.row else ""
 
-    def _sheet(self, step: Step, before: Panel, panel: Panel, found: list[Trail]) -> Sheet:
+    def _mat(self, step: Frame, before: Panel, panel: Panel, found: list[Trail]) -> Mat:
         writer, seat = self.writer, panel.seat
         old, now = self._things(before), self._things(panel)
         rows: dict[str, list[tuple[Token, bool]]] = {name: [] for name in self._rows[seat is None]}
@@ -101,10 +99,10 @@ class Sheets:
                 [board.centre(Spot(cell)) for cell in named],
             )
         if seat is None:
-            return Sheet(None, "", False, False, drawing, rows, facts)
+            return Mat(None, "", False, False, drawing, rows, facts)
         facts = [fact for fact in facts if fact[:2] != (writer.name("score"), step.score(seat))]
         active = seat in step.movers if step.movers else old != now or any(fact.new for fact in facts)
-        return Sheet(writer.setting.names[seat], step.score(seat), active, fouled, drawing, rows, facts)
+        return Mat(writer.setting.names[seat], step.score(seat), active, fouled, drawing, rows, facts)
 
     def _things(self, panel: Panel) -> list[tuple[Spot | str, Token]]:
         """Each mark with its spot, or the name of its row."""

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from referee.engine import scoring
 from referee.engine.picture import Panel, picture
-from referee.engine.state import Move, State
+from referee.engine.state import MoveData, State
 from referee.engine.trace import Firing
 from referee.errors import Unreadable
 from referee.explain.story import Scene, Teller
@@ -17,7 +17,7 @@ from referee.replay.problems import Misfit, Verdict
 
 
 @dataclass
-class Step:
+class Frame:
     """One line's moves in one phase, or a run of what happened by itself, and the table after it.
 
     `line` is None where no line of the log says it. The scores of `uncounted` seats can't be told.
@@ -31,7 +31,7 @@ class Step:
     panels: list[Panel]
     scores: list[int | None] = field(default_factory=list)
     uncounted: set[int] = field(default_factory=set)
-    foul: Move | None = None
+    foul: MoveData | None = None
     movers: set[int] = field(default_factory=set)
 
     @property
@@ -43,7 +43,7 @@ class Step:
         return "?" if seat in self.uncounted else _("out") if score is None else str(score)
 
 
-def steps(outcome: Outcome) -> list[Step]:
+def steps(outcome: Outcome) -> list[Frame]:
     """The last step is where the replay stopped: the end, or the problem."""
     teller, history = Teller(outcome.script.setting), outcome.replay.history
     told = [
@@ -52,7 +52,7 @@ def steps(outcome: Outcome) -> list[Step]:
         if not isinstance(event, RoundBegun | Scored | Fouled)
     ]
     told = [(event, scene) for event, scene in told if scene.steps or not isinstance(event, Automatic)]
-    found: list[Step] = []
+    found: list[Frame] = []
     for _key, run in groupby(told, lambda pair: _step_key(*pair)):
         events, scenes = zip(*run, strict=True)
         step = _step(events[-1], scenes[0].line, list(events), list(scenes))
@@ -68,7 +68,7 @@ def steps(outcome: Outcome) -> list[Step]:
         if foul and foul.move and not isinstance(problem, Misfit):
             last.foul = foul.move
         elif problem.verdict == Verdict.ILLEGAL and problem.move.seat is not None:
-            last.foul = Move(problem.move.seat, *problem.move.readings[0])
+            last.foul = MoveData(problem.move.seat, *problem.move.parses[0])
         last.movers = {
             seat for seat in (last.foul.seat if last.foul else problem.move.seat,) if seat is not None
         }
@@ -83,14 +83,14 @@ def _step_key(event: Event, scene: Scene) -> object:
     return (event.round, event.phase, event.move.seat, scene.line) if event.move else id(event)
 
 
-def _step(event: Event, line: int | None, events: list[Event], scenes: list[Scene]) -> Step:
+def _step(event: Event, line: int | None, events: list[Event], scenes: list[Scene]) -> Frame:
     assert event.state
-    step = Step(event.round, event.phase, line, events, scenes, picture(event.state))
+    step = Frame(event.round, event.phase, line, events, scenes, picture(event.state))
     _count(step, event.state)
     return step
 
 
-def _count(step: Step, state: State) -> None:
+def _count(step: Frame, state: State) -> None:
     for seat in range(len(state.players)):
         try:
             score = scoring.score(state, seat)

@@ -15,7 +15,7 @@ from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Mismatch, Problem
 from referee.text import shorten
-from referee.views.page.steps import Step
+from referee.views.page.steps import Frame
 from referee.views.page.words import tone
 from referee.words.help import foul_lines
 from referee.words.owing import decision_text
@@ -24,7 +24,7 @@ from referee.words.report import Report
 from referee.words.verdict import headline
 
 
-class Source(NamedTuple):
+class Excerpt(NamedTuple):
     """A line of the log, cut around the part that is `meant`."""
 
     number: int
@@ -55,7 +55,7 @@ class Item(NamedTuple):
 class Told:
     when: str
     headline: str
-    source: Source | None = None
+    source: Excerpt | None = None
     tone: str = ""
     problem: str = ""
     filled: list[str] = field(default_factory=list)
@@ -76,15 +76,15 @@ class Telling:
         for warning in report.warnings:
             self._warnings.setdefault(warning.line, []).append(warning.message)
 
-    def tell(self, steps: list[Step]) -> list[Told]:
+    def tell(self, steps: list[Frame]) -> list[Told]:
         problem, last = self.outcome.problem, steps[-1]
         return [*map(self._step, steps[:-1]), self._problem(last, problem) if problem else self._end(last)]
 
-    def _when(self, step: Step) -> str:
+    def _when(self, step: Frame) -> str:
         named = len(self.teller.ruleset.phases) > 1 and step.phase != OVER
         return self.teller.when(step.round, step.phase if named else None)
 
-    def _step(self, step: Step) -> Told:
+    def _step(self, step: Frame) -> Told:
         first, scenes = step.scenes[0], step.scenes
         told = Told(self._when(step), first.headline if first.move is None else _moves(scenes))
         if step.line:
@@ -111,7 +111,7 @@ class Telling:
         told.rules = list(untold.values())
         return told
 
-    def _problem(self, step: Step, problem: Problem) -> Told:
+    def _problem(self, step: Frame, problem: Problem) -> Told:
         document, verdict = self.outcome.script.log.document, _(problem.verdict)
         title = (
             _("{verdict} at line {line}").format(verdict=verdict, line=problem.line)
@@ -136,7 +136,7 @@ class Telling:
         told.happened = [Item(line) for line in foul_lines(foul_help(self.outcome))]
         return told
 
-    def _end(self, step: Step) -> Told:
+    def _end(self, step: Frame) -> Told:
         outcome, told = self.outcome, Told(self._when(step), headline(self.report))
         if outcome.finished:
             winning = self.teller.ruleset.winning
@@ -164,16 +164,16 @@ def _moves(scenes: list[story.Scene]) -> str:
     return _("{moves} (filled in)").format(moves=text) if scenes[0].filled else text
 
 
-def _source(place: Place | None) -> Source | None:
+def _source(place: Place | None) -> Excerpt | None:
     if place is None or not place.source.strip():
         return None
     text, start, end = place.source, place.column, place.column + place.width
     before = text[:start].lstrip() if place.width else ""
     meant, after = (text[start:end], text[end:].rstrip()) if place.width else (text.strip(), "")
-    return Source(place.line, shorten(before[::-1], 90)[::-1], shorten(meant, 200), shorten(after, 90))
+    return Excerpt(place.line, shorten(before[::-1], 90)[::-1], shorten(meant, 200), shorten(after, 90))
 
 
-def _happened(ran: list[story.Step], writer: Writer, by_player: bool) -> Iterator[Item]:
+def _happened(ran: list[story.RuleAtWork], writer: Writer, by_player: bool) -> Iterator[Item]:
     """What each rule did. One that only set others off is left to the list of rules."""
     player = thread = None
     for rule in ran:

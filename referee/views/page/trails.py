@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.engine.picture import Mark, Panel
-from referee.engine.state import Move
+from referee.engine.state import MoveData
 from referee.engine.trace import ChangeKind, Firing
 from referee.model.ruleset import Role, Ruleset
 from referee.model.types import CELL, DIRECTION, Type
@@ -66,7 +66,7 @@ def trails(
     return found + list(_cells_set(acted))
 
 
-def cells_named(ruleset: Ruleset, move: Move) -> list[str]:
+def cells_named(ruleset: Ruleset, move: MoveData) -> list[str]:
     return [
         cell
         for slot, value in zip(move.kind.slots, move.values, strict=True)
