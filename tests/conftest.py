@@ -9,6 +9,7 @@ import referee
 from referee.cli import main
 
 ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
 SHARED = ROOT.parent / "shared"
 
 

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from conftest import SHARED
+from conftest import CASES
 
 import referee
 from referee.analysis.dispute import dispute
@@ -135,9 +135,8 @@ def test_an_unreadable_log_gets_no_answer(run, write, text):
     assert "unreadable" in run("dispute", write(text)).output
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="the shared cases are absent")
 def test_depends_on_agrees_with_checking_under_each_reading():
-    paths = sorted(SHARED.glob("cases/played/*-ruling-*.yaml"))
+    paths = sorted(CASES.glob("played/*-ruling-*.yaml"))
     assert paths
 
     def ending(report):

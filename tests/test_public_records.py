@@ -2,16 +2,14 @@
 
 import pytest
 import yaml
-from conftest import SHARED
+from conftest import CASES, SHARED
 
 import referee
 
-CASES = sorted(SHARED.glob("cases/*/*.yaml"))
 TOURNAMENTS = SHARED / "othello" / "games.txt"
 
 
-@pytest.mark.skipif(not CASES, reason="the acceptance cases aren't beside this checkout")
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(CASES.glob("*/*.yaml")), ids=lambda path: path.stem)
 def test_an_acceptance_case_gives_its_result(path):
     wanted = yaml.safe_load(path.read_bytes())["result"]
     report = referee.check(path)

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 import yaml
-from conftest import ROOT, SHARED
+from conftest import CASES, ROOT
 from jsonschema import Draft202012Validator
 
 import referee
@@ -28,10 +28,8 @@ def complaints(log, *games):
     return [f"{error.json_path}: {error.message}" for error in validator(*games).iter_errors(log)]
 
 
-@pytest.mark.parametrize("folder", [ROOT / "scenarios", SHARED / "cases"], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [ROOT / "scenarios", CASES], ids=lambda folder: folder.name)
 def test_readable_logs_fit_the_schema(folder):
-    if not folder.is_dir():
-        pytest.skip(f"{folder} is absent")
     found = {}
     for path in sorted(folder.rglob("*.yaml")):
         text = path.read_text(encoding="utf-8")
