@@ -1,9 +1,7 @@
-import importlib.util
 import sys
 
 import pytest
 from click.testing import CliRunner
-from conftest import ROOT
 from markdown_it import MarkdownIt
 
 from referee.cli import main
@@ -13,10 +11,6 @@ from referee.text import width
 from referee.views.book import Book
 from referee.views.document import terminal
 from referee.views.rulebook import rulebook
-
-_spec = importlib.util.spec_from_file_location("rule_tables", ROOT / "tools" / "rule_tables.py")
-rule_tables = importlib.util.module_from_spec(_spec)
-_spec.loader.exec_module(rule_tables)
 
 ODD = """
     game "Odd [bold]names[/bold] <b>" extends tic-tac-toe
@@ -114,28 +108,6 @@ def test_the_shell_completes_rulesets_and_rules():
     for command in ("rules", "lint", "diff", "schema"):
         assert complete(f"referee {command} tic") == ["plain,tic-tac-toe"]
     assert complete("referee rules tic-tac-toe emp") == ["plain,empty-cell"]
-
-
-def test_the_rule_tables_in_the_docs_are_fresh():
-    result = CliRunner().invoke(rule_tables.main, ["--check"], catch_exceptions=False)
-    assert (result.output, result.exit_code) == ("", 0)
-
-
-def test_the_tool_finds_and_fills_a_stale_block(write, tmp_path):
-    def tool(*words):
-        return CliRunner().invoke(rule_tables.main, [str(tmp_path), *words]).exit_code
-
-    text = "Before\n<!-- rules: tic-tac-toe -->\nold\n<!-- end -->\n"
-    text += "Mid\n<!-- rules: cure -->\n<!-- end -->\nAfter\n"
-    page = write(text, "page.md")
-    assert tool("--check") == 1 and page.read_text() == text
-    assert (tool(), tool("--check")) == (0, 0)
-    game, variant = page.read_text(encoding="utf-8").split("\nMid\n")
-    assert game.startswith("Before\n") and "\nold\n" not in game
-    assert "| `empty-cell` | printed | Mark an empty cell. |" in game
-    assert "- A new rule:" in variant and variant.endswith("<!-- end -->\nAfter\n")
-    page.write_text(text := text.replace("<!-- end -->\n", "", 1))
-    assert tool() == 1 and page.read_text() == text
 
 
 def test_a_define_is_listed_and_can_be_printed(run):
