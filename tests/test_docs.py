@@ -22,9 +22,12 @@ from conftest import ROOT
 
 import referee
 
-PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+READMES = sorted(ROOT.glob("README*.md"))
+MANUAL = sorted(ROOT.glob("docs/**/*.md"))
 FENCE = re.compile(r"^( *)(`{3,})([^`\n]*)\n(.*?)^\1\2 *$", re.M | re.S)
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize(
+    "page", READMES + MANUAL, ids=lambda page: page.relative_to(ROOT).as_posix()
+)
 
 
 class Block(NamedTuple):
@@ -132,19 +135,30 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-") for heading in headings}
 
 
-def dead_links(page):
+def relative_links(page):
+    """Each link or image as it is written, with the file and the anchor that it names."""
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text(encoding="utf-8")))
-    for link in re.findall(r"\]\(([^)\s]+)\)", prose):
+    for link in re.findall(r"\]\(([^)\s]+)[^)]*\)", prose):
         if not re.match(r"\w+:", link):
             file, _mark, anchor = unquote(link).partition("#")
-            target = page.parent / file if file else page
-            if not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors(target)):
-                yield link
+            yield link, (page.parent / file if file else page).resolve(), anchor
+
+
+def dead_links(page):
+    for link, target, anchor in relative_links(page):
+        if not target.exists() or (anchor and (target.suffix != ".md" or anchor not in anchors(target))):
+            yield link
 
 
 @each_page
-def test_links(page):
+def test_every_relative_link_and_anchor_resolves(page):
     assert list(dead_links(page)) == []
+
+
+@pytest.mark.parametrize("readme", READMES, ids=lambda page: page.name)
+def test_the_readme_lists_every_page(readme):
+    linked = {target for _link, target, _anchor in relative_links(readme)}
+    assert MANUAL and [page for page in MANUAL if page.resolve() not in linked] == []
 
 
 LOG = "game: tic-tac-toe\nplayers: [X, O]\nmoves: [a1, a1]\n"
@@ -167,6 +181,22 @@ def test_a_wrong_example_is_caught(text, complaint, scratch, run, write):
     assert complaint in failure
 
 
-def test_a_dead_link_is_caught(write):
-    page = write("# A page\n[a](page.md#a-page) [b](#other) [c](none.md)\n", "page.md")
-    assert list(dead_links(page)) == ["#other", "none.md"]
+@pytest.mark.parametrize(
+    "link, dead",
+    [
+        ("#a-page", False),
+        ("../rules/tools.md#the-lint-command", False),
+        ("../rules", False),
+        ("#other", True),
+        ("tools.md", True),
+        ("../rules/tools.md#a-page", True),
+        ("../rules/tools.md#a-comment", True),
+        ("../rules#the-lint-command", True),
+    ],
+)
+def test_a_dead_link_is_caught(link, dead, tmp_path, write):
+    for folder in ("playing", "rules"):
+        (tmp_path / folder).mkdir()
+    write("## The `lint` command\n```sh\n# A comment\n```\n", "rules/tools.md")
+    page = write(f'# A page\n[`a`]({link}) ![b]({link} "A title")\n', "playing/page.md")
+    assert list(dead_links(page)) == ([link, link] if dead else [])

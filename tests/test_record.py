@@ -424,7 +424,7 @@ def _saved(beside, text):
 def test_the_sessions_in_the_manual_are_real(run, tmp_path, monkeypatch):
     """Each line is typed in a run of its own, and its output is what follows the greeting."""
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/record.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/playing/record-and-report.md").read_text(encoding="utf-8")
     sessions = re.findall(r"^```text session=(.*?)\n(.*?)^```", page, re.M | re.S)
     assert len(sessions) == 3
     for words, session in sessions:

@@ -103,7 +103,7 @@ def test_a_kill_in_the_midst_of_writing_leaves_every_line_that_was_confirmed(wri
     assert log.read_text().startswith(HEAD) and referee.check(log).verdict == "legal"
 
 
-# Each shell with the line that docs/completion.md gives for it.
+# Each shell with the line that docs/playing/logs.md gives for it.
 SHELLS = {
     "bash": (["--norc"], 'eval "$(_REFEREE_COMPLETE=bash_source referee)"'),
     "zsh": (["-f"], 'autoload -U compinit && compinit -u; eval "$(_REFEREE_COMPLETE=zsh_source referee)"'),

@@ -1,6 +1,6 @@
 """Breaks the rulesets one small change at a time, and counts how many of the changes the casebook catches.
 
-docs/scenarios.md has the method. Example: python tools/mutate.py bad-bones --only wall-deflects
+docs/code/testing.md has the method. Example: python tools/mutate.py bad-bones --only wall-deflects
 """
 
 import os
