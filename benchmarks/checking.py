@@ -1,4 +1,4 @@
-"""`referee check`: starting up, many logs, and how its time and memory grow."""
+"""Checking and recording: starting up, many logs, and how time and memory grow."""
 
 import compileall
 import io
@@ -14,7 +14,8 @@ from random import Random
 
 import referee
 from benchmarks.measure import REFEREE, ROOT, Bench, Row, process, seconds, side_by_side
-from referee.simulation.plan import MOVES, Request, make_plans
+from referee.live.game import LiveGame
+from referee.simulation.plan import MOVES, Experiment, make_plans
 from referee.simulation.playing import Played
 from referee.simulation.run import run
 
@@ -73,7 +74,7 @@ def more_logs(bench: Bench) -> Iterator[Row]:
     few = [game for name in GAMES for game in _played(name, bench.size(500, 3), max_moves=30)]
     names = _write(bench.folder, few * 10)
     can_weigh = find_spec("resource") is not None
-    command = [sys.executable, "-c", _PEAK] * can_weigh + [*REFEREE, "check", "--json"]
+    command = [*([sys.executable, "-c", _PEAK] if can_weigh else []), *REFEREE, "check", "--json"]
     outputs: list[bytes] = []
     small = side_by_side(bench.size(2, 1), partial(process, command + names[: len(few)], bench.folder))[0]
     large = seconds(lambda: outputs.append(process(command + names, bench.folder)))
@@ -99,6 +100,27 @@ def longer_log(bench: Bench) -> Iterator[Row]:
     yield _growth(f"a log of {games[1].moves:,} moves against {games[0].moves:,}", *times)
 
 
+def recording(bench: Bench) -> Iterator[Row]:
+    (game,) = _played(GAMES[1], 1, max_moves=bench.size(2_000, 40), target=1000)
+    header, heading, moves = (game.log or "").partition("moves:\n")
+    lines = [line.removeprefix("  - ") for line in moves.splitlines() if not line.startswith("  - round")]
+    live = LiveGame(header + heading, "game.yaml")
+
+    def play(text: str) -> None:
+        if refusal := live.ask({"do": "play", "text": text}).get("refusal"):
+            raise SystemExit(f"a simulated line was refused: {refusal['message']}")
+
+    times, tenth = [seconds(partial(play, line)) for line in lines], len(lines) // 10
+    early, late = (sum(part) / tenth * 1000 for part in (times[tenth : 2 * tenth], times[-tenth:]))
+    figure = f"{late / early:.2f} times: {late:.1f} against {early:.1f} ms a line"
+    yield Row(
+        f"the last tenth of {len(lines):,} live lines against the second",
+        "at most 1.5 times",
+        figure,
+        late / early <= 1.5,
+    )
+
+
 def _growth(work: str, small: float, large: float) -> Row:
     figure = f"{large / small:.1f} times: {large:.2f} against {small:.2f} s"
     return Row(work, "at most 12 times the time", figure, large / small <= 12)
@@ -107,7 +129,7 @@ def _growth(work: str, small: float, large: float) -> Row:
 def _played(
     ruleset: str, games: int, players: int | None = None, max_moves: int = MOVES, **options: int
 ) -> list[Played]:
-    request = Request(
+    experiment = Experiment(
         [ruleset],
         games=games,
         players=players,
@@ -117,7 +139,7 @@ def _played(
     )
     played: list[Played] = []
     with ProcessPoolExecutor(2) as pool:
-        run(make_plans(request), pool, [lambda _index, game: played.append(game)])
+        run(make_plans(experiment), pool, [lambda _index, game: played.append(game)])
     return played
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
 
 import referee
 from referee.cli import main
@@ -11,6 +12,18 @@ from referee.cli import main
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 SHARED = ROOT.parent / "shared"
+
+# Seeded, so that a run can be repeated. `--hypothesis-profile thorough` searches much further.
+settings.register_profile(
+    "usual",
+    max_examples=15,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("thorough", settings.get_profile("usual"), max_examples=200)
+settings.load_profile("usual")
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -10,7 +10,6 @@ import pytest
 from conftest import ROOT
 
 from referee.i18n import LOCALES, _, speaking
-from referee.recording.dialogue import command_words
 
 TAG = "zh-TW"
 TOOL = runpy.run_path(str(ROOT / "tools" / "catalogue.py"))
@@ -65,9 +64,11 @@ def test_no_text_with_words_is_left_in_english():
     assert [entry.msgid for entry in worded if not HAN.search(entry.msgstr)] == []
 
 
-def test_the_words_of_record_are_single_and_distinct():
-    with speaking(TAG):
-        words = command_words()
+def test_the_words_of_record_are_single_and_distinct(write, run):
+    log = write("game: tic-tac-toe\nplayers: [Ann, Bo]\n")
+    said = run("record", log, "--lang", TAG, input="help\n").output
+    words = [line.split()[0] for line in said.splitlines()[-8:]]
+    assert "復原" in words
     assert len(set(words)) == len(words)
     assert [word for word in words if not re.fullmatch(f"{HAN.pattern}+", word)] == []
 

@@ -15,9 +15,9 @@ import click
 from mutation.changes import Mutant, mutants
 from mutation.trials import CROWDED, Trial, observe, trials
 
-from referee.authoring.casebook import find_scenarios, run_scenario
-from referee.errors import RulesetError
+from referee.authoring.casebook import Grade, find_scenarios, run_scenario
 from referee.bundle import bundled
+from referee.errors import RulesetError
 from referee.logs.read import Log
 from referee.logs.seating import load_machine
 
@@ -52,7 +52,7 @@ class Bench:
 
     def first_failure(self) -> Path | None:
         for path in self.scenarios:
-            if run_scenario(path).status != "passed":
+            if run_scenario(path).status is not Grade.PASSED:
                 # Neighbouring changes tend to break the same scenario, so it is tried first from now on.
                 self.scenarios.remove(path)
                 self.scenarios.insert(0, path)

@@ -1,6 +1,6 @@
 """A few seeded random games, to find what goes wrong only in play."""
 
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from itertools import islice
 from random import Random
 from typing import NamedTuple
@@ -32,7 +32,7 @@ _WORK = 7_000_000
 _LOOP_POSITIONS = 300
 
 
-class Level(Enum):
+class Level(StrEnum):
     ERROR = auto()
     WARNING = auto()
 

@@ -12,7 +12,6 @@ from referee.explain.wording import Wording, is_blank
 from referee.i18n import N_, _
 from referee.model import expressions as ex
 from referee.model import lines as ln
-from referee.model.nodes import Node
 from referee.model.ruleset import SETUP, Role, Standing
 from referee.model.types import NUMBER
 from referee.model.values import is_known
@@ -65,7 +64,7 @@ class FiringNode:
 
     firing: Firing
     parent: "FiringNode | None"
-    thread: "Node | None" = None
+    thread: "FiringNode | None" = None
     children: list["FiringNode"] = field(default_factory=list)
     weight: Weight = Weight.NONE
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import get_args
 
 from referee.engine import flow
 from referee.errors import RefereeError, Unreadable
@@ -51,6 +52,10 @@ class LiveGame:
 
     def _answer(self, request: Request) -> Reply:
         sheet, do, text, line = self._sheet, request.get("do"), request.get("text", ""), request.get("line")
+        kind = request.get("kind", "play")
+        # A page's requests come from outside, whatever their type says.
+        if not isinstance(text, str) or not isinstance(line, int | None) or kind not in get_args(EntryKind):
+            raise _not_a_request()
         if do == "complete":
             length, words = completions(sheet, text)
             return {"replace": length, "words": words}
@@ -67,7 +72,7 @@ class LiveGame:
             case "undo":
                 return self._undo(line)
             case "mend" if line is not None:
-                return self._mend(line, request.get("kind", "play"), text)
+                return self._mend(line, kind, text)
             case "entry" if line is not None:
                 return {"entry": sheet.layout.source(self._entry_at(line))}
             case "choices":
@@ -82,7 +87,7 @@ class LiveGame:
                         why_refused(sheet, refusal) if refusal and not text else why_lines(sheet, text)
                     )
                 }
-        raise Unreadable(_("a game in progress can't be asked this"))
+        raise _not_a_request()
 
     def _next(self) -> Reply:
         sheet = self._sheet
@@ -153,3 +158,7 @@ class LiveGame:
     def _keep(self, sheet: Sheet) -> None:
         self._save(sheet.layout.text)
         self._sheet, self._refusal = sheet, None
+
+
+def _not_a_request() -> Unreadable:
+    return Unreadable(_("a game in progress can't be asked this"))

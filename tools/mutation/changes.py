@@ -2,42 +2,47 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
+from referee.errors import Place
+from referee.model import expressions as ex
+from referee.model import lines as ln
+from referee.model.nodes import Node
+from referee.model.spans import Span
+from referee.syntax.mistakes import Mistakes
+from referee.syntax.parse import parse
+
 # Sentences, pictures and the shape of the state have no logic to break.
-_LEFT_ALONE = re.compile(r"(game|note|picture|ruling|written|grid)\b")
-_DROPPED = re.compile(r"(rule|when|require|set|add|take|do|ask|must|may|score|end|if|otherwise|for each)\b")
-_HAS_VALUES = re.compile(r"(?!(rule|move|action|kind|table|piece)\b)")
-_TEXT_OR_COMMENT = re.compile(r'"[^"\n]*"|#.*')
-_TYPE = re.compile(r": \d+ to \d+")
+_LEFT_ALONE = (ln.GameLine, ln.NoteLine, ln.PictureLine, ln.RulingLine, ln.WrittenLine, ln.GridLine)
+_DROPPED = (
+    *(ln.RulePart, ln.WhenLine, ln.RequireLine, ln.ChangeLine, ln.DoLine, ln.AskLine, ln.StepLine),
+    *(ln.ScoreLine, ln.EndLine, ln.IfLine, ln.OtherwiseLine, ln.ForLine),
+)
+_NO_VALUES = (ln.RulePart, ln.MoveLine, ln.ActionLine, ln.KindLine, ln.TableLine, ln.PieceLine)
+_PAIRS = (
+    *(("min", "max"), ("first", "last"), ("next", "previous"), ("yes", "no"), ("highest", "lowest")),
+    *(("left", "right"), ("up", "down"), ("human", "zombie")),
+)
 _OPPOSITES = {
-    r">=": (">", "<"),
-    r"<=": ("<", ">"),
-    r">(?!=)": (">=", "<="),
-    r"<(?!=)": ("<=", ">="),
-    r"\bis not\b": ("is",),
-    r"\bis\b(?! not)": ("is not",),
-    r"(?<!is )\bnot ": ("",),
-    r"\band\b": ("or",),
-    r"\bor\b(?! none)": ("and",),
-    r" \+ ": (" - ",),
-    r" - ": (" + ",),
-    r"\bpossibly ": ("",),
-    r" in turn from \w+": (" in turn", " all at once"),
-    **{
-        rf"(?<![\w-]){one}(?![\w-])": (other,)
-        for pair in (
-            *(("min", "max"), ("first", "last"), ("next", "previous"), ("yes", "no"), ("must", "may")),
-            *(("highest", "lowest"), ("left", "right"), ("up", "down"), ("human", "zombie")),
-        )
-        for one, other in (pair, pair[::-1])
-    },
-    r"(?<=noted for the )phase": ("round",),
-    r"(?<=noted for the )round": ("phase", "game"),
+    ">=": (">", "<"),
+    "<=": ("<", ">"),
+    ">": (">=", "<="),
+    "<": ("<=", ">="),
+    **{one: (other,) for pair in _PAIRS for one, other in (pair, pair[::-1])},
 }
-_NUMBER = re.compile(r"(?<![\w-])\d+\b")
-_CONDITION = re.compile(r"\b(?:when|require|where|unless) ")
-_JOINT = re.compile(r"[(\[]|[)\]]|\s+(and|or|else)\s+")
+_LIFETIMES = {"phase": ("round",), "round": ("phase", "game")}
+_OPERATORS = {ex.And: ("and", "or"), ex.Or: ("or", "and"), ex.Plus: (r"\+", "-"), ex.Minus: ("-", "+")}
+_OPENERS = {
+    ex.Not: (r"not\s+", ""),
+    ex.Possibly: (r"possibly\s+", ""),
+    ex.No: ("no", "yes"),
+    ln.MustLine: ("must", "may"),
+    ln.MayLine: ("may", "must"),
+}
+
+# A stretch of a line, and what to put there.
+_Edit = tuple[Span, str]
 
 
 class Mutant(NamedTuple):
@@ -49,94 +54,109 @@ class Mutant(NamedTuple):
     text: str
 
 
-class _Statement(NamedTuple):
-    """Offsets in the text: a line and its continuations run to `stop`, and all under it to `end`."""
-
-    start: int
-    stop: int
-    end: int
-    indent: int
-    home: str
-
-
 def mutants(text: str) -> list[Mutant]:
-    # With the texts and comments blanked, an offset in the code is the same offset in the file.
-    code = _TEXT_OR_COMMENT.sub(lambda found: ('"' if found[0][0] == '"' else " ") * len(found[0]), text)
-    statements, found = list(_statements(code)), dict[str, Mutant]()
-    for statement in statements:
-        # A stand-in is only drawn from at random, and no verdict rests on it.
-        if "note (stand-in)" in code[statement.start : statement.end]:
-            continue
-        for start, stop, new, change in _edits(text, code, statement, statements):
-            changed = text[:start] + new + text[stop:]
-            found.setdefault(changed, Mutant(text.count("\n", 0, start) + 1, statement.home, change, changed))
+    starts = [0, *accumulate(map(len, text.splitlines(keepends=True)))]
+    found: dict[str, Mutant] = {}
+
+    def offset(place: Place) -> int:
+        return starts[place.line - 1] + place.column
+
+    def extent(line: ln.Line) -> slice:
+        """Its whole lines in the file, with all that is under it."""
+        return slice(starts[line.place.line - 1], starts[[*line.lines()][-1].span.end.line])
+
+    def add(changed: str, place: Place, home: ln.Line, change: str) -> None:
+        found.setdefault(changed, Mutant(place.line, _name(home), change, changed))
+
+    for line, following, home in _lines(parse(text, "", Mistakes()), None):
+        own = extent(line)
+        if isinstance(line, _DROPPED):
+            add(text[: own.start] + text[own.stop :], line.place, home, f"drop: {_brief(line.text)}")
+        if isinstance(line, ln.RulePart) and isinstance(following, ln.RulePart):
+            other = extent(following)
+            swapped = text[other] + text[own.stop : other.start] + text[own]
+            add(
+                text[: own.start] + swapped + text[other.stop :],
+                line.place,
+                home,
+                f"swap with {_name(following)}",
+            )
+        for span, new in (
+            () if isinstance(line, _NO_VALUES) else (edit for node in line.walk() for edit in _edits(node))
+        ):
+            before, after = span.passage.text[: span.start], span.passage.text[span.stop :]
+            change = _brief(f"{before[-40:]}[{span.written} -> {new}]{_brief(after)[:25]}")
+            add(text[: offset(span.place)] + new + text[offset(span.end) :], span.place, home, change)
     return list(found.values())
 
 
-def _statements(code: str) -> Iterator[_Statement]:
-    lines: list[list[int]] = []
-    for line in re.finditer(r"^( *)(\S.*)\n?", code, re.M):
-        if lines and re.match(r"(else|or|and|where|\+) ", line[2]):
-            lines[-1][1] = line.end()
-        else:
-            lines.append([line.start(), line.end(), len(line[1])])
-    above: list[tuple[int, str]] = []
-    for index, (start, stop, indent) in enumerate(lines):
-        above = [*(entry for entry in above if entry[0] < indent), (indent, code[start:stop].strip())]
-        if any(_LEFT_ALONE.match(words) for _indent, words in above):
-            continue
-        after = next((i for i in range(index + 1, len(lines)) if lines[i][2] <= indent), len(lines))
-        home = next((words for _indent, words in above[::-1] if words.startswith("rule ")), above[0][1])
-        yield _Statement(start, stop, lines[after - 1][1], indent, " ".join(re.findall(r"[\w-]+", home)[:2]))
+def _lines(lines: list[ln.Line], home: ln.Line | None) -> Iterator[tuple[ln.Line, ln.Line | None, ln.Line]]:
+    """Each line to change, with the one after it and its home."""
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        # A stand-in is only drawn from at random, and no verdict rests on it.
+        stand_in = any(note.standing == "stand-in" for note in line.under(ln.NoteLine))
+        if not (isinstance(line, _LEFT_ALONE) or stand_in):
+            own_home = line if home is None or isinstance(line, ln.RulePart) else home
+            yield line, following, own_home
+            yield from _lines(line.body, own_home)
 
 
-def _edits(
-    text: str, code: str, statement: _Statement, statements: list[_Statement]
-) -> Iterator[tuple[int, int, str, str]]:
-    """Each as the stretch to replace, what to put there, and a description."""
-    start, stop, end, indent, _home = statement
-    words = code[start:stop].strip()
-    if _DROPPED.match(words):
-        yield start, end, "", f"drop: {_brief(code[start:stop])}"
-    if words.startswith("rule "):
-        other = next((later for later in statements if later.start >= end), None)
-        if other and other.indent == indent and other.home.startswith("rule "):
-            swapped = text[other.start : other.end] + text[end : other.start] + text[start:end]
-            yield start, other.end, swapped, f"swap with {other.home}"
-    if not _HAS_VALUES.match(words):
-        return
+def _edits(node: Node) -> Iterator[_Edit]:
+    for word in () if isinstance(node, ex.RangeType | ex.Quoted) else node.words():
+        if word.isdigit():
+            yield from ((word.span, str(number)) for number in (int(word) + 1, int(word) - 1) if number >= 0)
+        elif not word.quoted:
+            others = _LIFETIMES if isinstance(node, ln.NotedFor) else _OPPOSITES
+            yield from ((word.span, other) for other in others.get(word, ()))
+    if opener := _OPENERS.get(type(node)):
+        yield _keyword(node, node.span.start, opener[0]), opener[1]
+    match node:
+        case ex.Operation(left) if operator := _OPERATORS.get(type(node)):
+            yield _keyword(node, left.span.stop, operator[0]), operator[1]
+        case (
+            ex.Is(left, negated)
+            | ex.IsEmpty(left, negated)
+            | ex.IsStandIn(left, negated)
+            | ex.RulingIs(left, negated)
+        ):
+            yield _keyword(node, left.span.stop, r"is(\s+not\b)?"), "is" if negated else "is not"
+        case ex.PhaseIs(negated):
+            yield _keyword(node, node.span.start, r"is(\s+not\b)?"), "is" if negated else "is not"
+        case ex.In(subject, True):
+            yield _keyword(node, subject.span.stop, r"not\s+"), ""
+        case ln.PhaseLine(name, first=ex.Expression()):
+            turns = _keyword(node, name.span.stop, "in").to(node.span)
+            yield from ((turns, "in turn"), (turns, "all at once"))
+        case (
+            ln.WhenLine(condition)
+            | ln.RequireLine(condition)
+            | ln.MustLine(optional_when=condition)
+            | ex.Walk(condition=condition)
+            | ln.Secret(condition)
+        ):
+            yield from _halves(condition)
 
-    def replacing(at: int, to: int, new: str) -> tuple[int, int, str, str]:
-        return at, to, new, _brief(f"{code[start:at][-40:]}[{code[at:to]} -> {new}]{code[to:stop][:25]}")
 
-    for pattern, opposites in _OPPOSITES.items():
-        for found in re.compile(pattern).finditer(code, start, stop):
-            yield from (replacing(*found.span(), new) for new in opposites)
-    bounds = [range(*found.span()) for found in _TYPE.finditer(code, start, stop)]
-    for found in _NUMBER.finditer(code, start, stop):
-        if not any(found.start() in span for span in bounds):
-            yield from (
-                replacing(*found.span(), str(n)) for n in (int(found[0]) + 1, int(found[0]) - 1) if n >= 0
-            )
-    for found in _CONDITION.finditer(code, start, stop):
-        yield from (replacing(at, to, "") for at, to in _halves(code, found.end(), stop))
+def _keyword(node: Node, start: int, pattern: str) -> Span:
+    """The tree keeps no keyword's place, but this is the first that follows `start`."""
+    found = re.compile(pattern).search(node.span.passage.text, start)
+    assert found
+    return Span(node.span.passage, *found.span())
 
 
-def _halves(code: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    """Each part of a condition joined by `and` or `or`, with its joint."""
-    depth, joints, end = 0, [], start + len(code[start:stop].rstrip())
-    for found in _JOINT.finditer(code, start, stop):
-        depth += (found[0] in "([") - (found[0] in ")]")
-        if depth < 0 or (depth == 0 and found[1] == "else"):
-            end = found.start()
-            break
-        if depth == 0 and found[1]:
-            joints.append(found)
-    if joints:
-        yield start, joints[0].end()
-        for joint, to in zip(joints, [*(later.start() for later in joints[1:]), end], strict=True):
-            yield joint.start(), to
+def _halves(node: Node | None) -> Iterator[_Edit]:
+    """Leaves out each part of a condition joined by `and` or `or`, with its joint."""
+    if isinstance(node, ex.And | ex.Or):
+        joint = _keyword(node, node.left.span.stop, rf"\s*{node.form}\s*")
+        for part, stretch in ((node.left, node.span.to(joint)), (node.right, joint.to(node.span))):
+            # A part in brackets is one part.
+            bare = part.span.start == node.span.start or part.span.stop == node.span.stop
+            yield from _halves(part) if bare and isinstance(part, ex.And | ex.Or) else [(stretch, "")]
+
+
+def _name(line: ln.Line) -> str:
+    return " ".join(word.rstrip(",:") for word in line.text.partition("(")[0].split()[:2])
 
 
 def _brief(code: str) -> str:
-    return " ".join(re.sub(r'(else )?"+', "", code).split())
+    return " ".join(re.sub(r'(else )?"[^"]*"', "", code).split())

@@ -1,5 +1,6 @@
 """Seeded random logs, and all that a player could see in replaying them. They owe nothing to the casebook."""
 
+import itertools
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -17,9 +18,9 @@ from referee.logs.read import Log, parse_log
 from referee.logs.script import read_script
 from referee.logs.seating import load_machine
 from referee.model.values import Unseen
-from referee.replay.driver import Replay
+from referee.replay.driver import Ending, Replay
+from referee.replay.events import News, Reached
 from referee.replay.outcome import conclude, play
-from referee.words.problems import Stop
 
 Header = dict[str, Any]
 _NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")
@@ -35,19 +36,18 @@ class Trial(NamedTuple):
     shared: int = 0
 
 
+def _trap(kind: str, cell: str, random: Random) -> str:
+    slant = random.choice(("rising", "falling"))
+    text = f"{kind} {cell} {slant}" if kind == "wall" else f"{kind} {cell}"
+    return f"{text} damaged" if kind != "treasure" and random.random() < 0.3 else text
+
+
 def _crowded_boards(random: Random, names: list[str]) -> Header:
     players = {}
     for name in names:
         cells = random.sample([cell for cell in _CELLS if cell != "c3"], 24)
-        traps = [
-            " ".join(
-                [kind, cells.pop()]
-                + [random.choice(("rising", "falling"))] * (kind == "wall")
-                + ["damaged"] * (kind != "treasure" and random.random() < 0.3)
-            )
-            for kind in ("wall", "wall", "catapult", "catapult", "dragon", "treasure")
-            if random.random() < 0.7
-        ]
+        kinds = ("wall", "wall", "catapult", "catapult", "dragon", "treasure")
+        traps = [_trap(kind, cells.pop(), random) for kind in kinds if random.random() < 0.7]
         skeletons = [
             f"{random.choice(_TILES)} {random.choice(cells)} {random.choice(('up', 'down', 'left', 'right'))}"
             for _ in range(random.randint(4, 22))
@@ -120,7 +120,7 @@ def _log(header: Header, lines: list[str]) -> Log:
 
 
 def _play_at_random(header: Header, random: Random, most: int) -> list[str]:
-    state = play(read_script(_log(header, [])), run_on=False).decision
+    state = play(read_script(_log(header, [])), ending=Ending.NEXT_DECISION).decision
     assert state, header
     game, lines, round_ = Game(load_rules(header["game"]), state, random.getrandbits(32), {}), [], 0
     # A small listed box can run out of cards or characters, and the log then stops there.
@@ -177,23 +177,19 @@ def observe(trial: Trial) -> list[object]:
         script = read_script(trial.log)
     except RefereeError:
         return ["unreadable"]
-    seen: list[object] = []
-    replay, stop = Replay(script.setting), None
-    try:
-        replay.begin(script.position)
-    except Stop as refusal:
-        return [refusal.verdict, refusal.rule]
-    try:
-        for index, entry in enumerate(script.entries):
-            replay.feed(entry)
-            if index >= trial.shared:
-                seen.append(_decision(replay.state))
-        replay.finish()
-    except Stop as error:
-        stop = error
-    outcome = conclude(script, replay, stop)
+    replay, seen = Replay(script.setting, script.position), list[object]()
+
+    def look(news: News) -> None:
+        if isinstance(news, Reached) and next(count) > trial.shared:
+            seen.append(_decision(replay.state))
+
+    count = itertools.count()
+    problem = replay.run(script.entries, Ending.RUN_ON, look)
+    if problem and not replay.begun:
+        return [problem.verdict, problem.rule]
+    outcome = conclude(script, replay, problem)
     scores = [score and score.total for score in outcome.scores]
-    return [*seen, outcome.verdict, stop and (stop.line, stop.rule), scores, outcome.result.winners]
+    return [*seen, outcome.verdict, problem and (problem.line, problem.rule), scores, outcome.result.winners]
 
 
 def _decision(state: State) -> object:
@@ -201,9 +197,7 @@ def _decision(state: State) -> object:
     try:
         flow.settle(state)
         moves = sorted(
-            (seat, offer.kind.name, repr(judge.legal(state, seat, offer)))
-            for seat in flow.movers(state)
-            for offer in flow.offers(state, seat)
+            (seat, offer.kind.name, repr(values)) for seat, offer, values in judge.legal_moves(state)
         )
     except (Unseen, RefereeError) as error:
         return type(error).__name__

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 from referee.engine.picture import Mark
 from referee.i18n import _
 from referee.model.grid import OFFSETS, Grid
@@ -40,7 +42,7 @@ class Token(NamedTuple):
 
     @property
     def caption_size(self) -> int:
-        return max(9, min(14, 104 // max(1, width(self.caption))))
+        return max(9, min(14, 104 // max(1, cell_len(self.caption))))
 
 
 class Placed(NamedTuple):
@@ -72,7 +74,7 @@ def token(mark: Mark, writer: Writer) -> Token:
         label = title[:2]
     inside, caption = "", "" if label.lower() == shape.likeness else label
     rest, _space, last = caption.rpartition(" ")
-    if not shape.hollow and width(last) <= 3:
+    if not shape.hollow and cell_len(last) <= 3:
         inside, caption = last, rest
     turn = _heading((0, 0), OFFSETS[mark.facing]) if mark.facing else None
     return Token(

@@ -8,7 +8,7 @@ from samples import BONES, TRAIN
 
 from referee.explain.explanation import explain
 from referee.explain.questions import Question, answer
-from referee.explain.story import story, tell
+from referee.explain.story import Teller, story
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.replay.outcome import play
@@ -272,7 +272,7 @@ def test_tracing_only_a_stretch_gives_the_same_answer(game):
 def test_one_event_can_be_told_by_itself(write):
     script = read_script(read_log(write(BONES)))
     history = play(script, Care.TRACE).replay.history
-    scene = tell(next(event for event in history if event.line == 10 and event.move), script.setting)
+    scene = Teller(script.setting).tell(next(event for event in history if event.line == 10 and event.move))
     assert (scene.headline, scene.line, scene.round) == ("Ann: hero a2", 10, 2)
     assert [step.changes for step in scene.steps] == [
         ["Ann's hero b2 → a2"],

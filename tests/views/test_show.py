@@ -5,10 +5,10 @@ import json
 import random
 
 import pytest
+from rich.cells import cell_len
 from samples import BONES
 
 import referee
-from referee.text import width
 from referee.views.console import console, plain
 
 CROWDED = """\
@@ -49,7 +49,7 @@ def test_a_board_shows_arrows_traps_wear_stacks_and_facings(run, write):
 def test_output_fits_the_width_and_is_plain_in_a_pipe(run, write, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns or ""))
     output = run("show", write(CROWDED)).output
-    assert max(map(width, output.splitlines())) <= (columns or 80)
+    assert max(map(cell_len, output.splitlines())) <= (columns or 80)
     assert "\x1b" not in output
     assert "\n[red]Bo\n" in output
 
@@ -76,7 +76,7 @@ def test_wide_labels_keep_the_columns_straight(run, write):
     output = run("show", write("{game: wide.rules, players: [小八八, Bo], moves: [a1, b2]}")).output
     board = [line for line in output.splitlines() if "|" in line or "+-" in line]
     assert "小八八" in board[1]
-    assert len(set(map(width, board))) == 1
+    assert len(set(map(cell_len, board))) == 1
 
 
 def test_a_dead_end_says_who_is_stuck(run, write):

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 import referee
-from referee.engine import flow
+from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.logs.seating import load_machine, seat
 from referee.simulation import moves, statistics
@@ -50,7 +50,7 @@ def after(ruleset, players, count, seed):
     flow.settle(state)
     for _move in range(count):
         choice = moves.random_choice(state, flow.movers(state)[0], random)
-        moves.make(state, choice.seat, choice.offer, moves.drawn(state, choice, random))
+        moves.make(state, *choice[:2], moves.drawn(state, choice, random))
     return state
 
 
@@ -66,12 +66,12 @@ def test_a_random_move_is_uniform_across_kinds_of_move():
     state, random = after("bad-bones", 2, 10, seed=3), Random(1)
     while state.phase_name != "trap":
         choice = moves.random_choice(state, flow.movers(state)[0], random)
-        moves.make(state, choice.seat, choice.offer, moves.drawn(state, choice, random))
-    legal = moves.legal_choices(state, 0)
-    assert {choice.offer.kind.name for choice in legal} == {"place", "retrieve", "pass"}
+        moves.make(state, *choice[:2], moves.drawn(state, choice, random))
+    legal = judge.legal_moves(state, [0])
+    assert {offer.kind.name for _seat, offer, values in legal} == {"place", "retrieve", "pass"}
     picked = (moves.random_choice(state, 0, random) for _try in range(100 * len(legal)))
-    counts = Counter((choice.offer.kind.name, repr(choice.values)) for choice in picked)
-    assert set(counts) == {(choice.offer.kind.name, repr(choice.values)) for choice in legal}
+    counts = Counter((offer.kind.name, repr(values)) for _seat, offer, values in picked)
+    assert set(counts) == {(offer.kind.name, repr(values)) for _seat, offer, values in legal}
     assert 55 < min(counts.values()) <= max(counts.values()) < 145
 
 
@@ -104,15 +104,15 @@ def test_the_choice_stays_the_same_when_the_secrets_change():
         assert other.players != state.players
         rankings = [
             [
-                (option.values, option.prospects)
+                (option.values, option.outlooks)
                 for option in Lookahead(table, viewer, 200, Random(1)).ranking()
             ]
             for table in (state, other)
         ]
         assert repr(rankings[0]) == repr(rankings[1])
         one, two = (lookahead_choice(table, viewer, 200, Random(1)) for table in (state, other))
-        assert repr(one.values) == repr(two.values)
-        chosen.add(repr(one.values))
+        assert repr(one[2]) == repr(two[2])
+        chosen.add(repr(one[2]))
     assert len(chosen) > 2
 
 

@@ -9,7 +9,7 @@ from conftest import ROOT
 
 from referee.logs.read import read_log
 from referee.logs.script import read_script
-from referee.views.page import render
+from referee.views.page.assemble import render
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright isn't installed")
 

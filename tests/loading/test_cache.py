@@ -6,6 +6,7 @@ import pytest
 import referee
 from referee.loading import compile as compiler
 from referee.loading.cache import load_ruleset
+from referee.model import lines as ln
 
 BASE = 'game "Base" extends bad-bones\noption floors = 7\n'
 
@@ -23,7 +24,7 @@ def variant(write):
 
 
 def floors(ruleset):
-    return next(entry.lines[0] for entry in ruleset.declarations if entry.name == "floors")
+    return next(line.text for line in ruleset.tree.declarations(ln.OptionLine) if line.name == "floors")
 
 
 def test_a_second_load_compiles_nothing(folder, variant, monkeypatch):

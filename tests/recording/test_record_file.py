@@ -8,8 +8,8 @@ import stat
 import pytest
 
 import referee
-from referee.live.game import Recorder
 from referee.recording.dialogue import Dialogue
+from referee.recording.recorder import Recorder
 from referee.recording.storage import LogFile
 
 HEAD = "game: tic-tac-toe\nplayers: [Ann, Bo]\n"

@@ -8,6 +8,7 @@ from conftest import ROOT
 import referee
 from referee import limits
 from referee.loading.compile import compile_ruleset
+from referee.loading.files import FileLoader
 
 HEAD = 'game "Test"\nplayers 1\nphase play: in turn\n  must act\nmove act "acts"\n  rule acting "Acting."\n'
 
@@ -132,7 +133,7 @@ def test_only_rulesets_are_read(write, base):
 def test_a_translation_that_links_elsewhere_is_not_read(write):
     path = write(HEAD, "test.rules")
     path.with_name("test.zh-TW.po").symlink_to(write("my diary", "private.txt"))
-    assert list(compile_ruleset([path])[1]) == [path]
+    assert list(compile_ruleset([path], FileLoader())[1]) == [path]
 
 
 @pytest.mark.parametrize(
@@ -201,6 +202,6 @@ SAVED_AS = {
 def test_an_ordinary_file_compiles_to_the_same_program(write, way):
     clean = ROOT / "rulesets/othello.rules"
     saved = write(SAVED_AS[way](clean.read_text(encoding="utf-8")), "othello.rules")
-    one, other = (compile_ruleset([path])[0] for path in (clean, saved))
+    one, other = (compile_ruleset([path], FileLoader())[0] for path in (clean, saved))
     assert marshal.loads(one.fast.code) == marshal.loads(other.fast.code)
     assert [rule.sentence for rule in one.rules.values()] == [rule.sentence for rule in other.rules.values()]

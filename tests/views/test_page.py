@@ -15,7 +15,7 @@ from referee.replay.outcome import play
 from referee.replay.stepper import Care
 from referee.views.page import assemble
 from referee.views.page.chart import chart
-from referee.views.page.panels import Sheets
+from referee.views.page.panels import Mats
 from referee.views.page.shapes import SHAPES
 from referee.views.page.steps import steps
 
@@ -71,7 +71,7 @@ def drawings(write):
 
     def drawings(log):
         script = read_script(read_log(write(log)))
-        return [table[0].drawing for table in Sheets(script.setting, steps(play(script, Care.STATES)))]
+        return [table[0].drawing for table in Mats(script.setting, steps(play(script, Care.STATES)))]
 
     return drawings
 

@@ -109,9 +109,8 @@ def test_a_line_that_a_fix_overruled_is_not_blamed(helped):
     assert causes(found) == [(None, "Bo's hero: e5")]
 
 
-def test_a_long_log_is_traced_only_near_its_foul_and_claims_nothing_of_the_rest(helped, monkeypatch):
-    monkeypatch.setattr(fouls, "_TRACED", 2)
-    assert causes(helped(BONES, "Ann: places treasure e1")) == [
+def test_a_long_log_is_traced_only_near_its_foul_and_claims_nothing_of_the_rest(helped):
+    assert causes(helped(BONES, *["note: a long pause"] * 600, "Ann: places treasure e1")) == [
         (None, "Ann's supply: wall, wall, catapult, catapult, dragon")
     ]
 

@@ -13,6 +13,7 @@ from conftest import ROOT
 import referee
 from referee.errors import Unreadable
 from referee.loading.files import bundled_rulesets, locate
+from referee.logs.seating import load_machine, seat
 from referee.model.values import identical, is_known
 from referee.notation.read import reader
 from referee.notation.write import Writer
@@ -31,7 +32,7 @@ both_games = pytest.mark.parametrize("name", TWINS)
 
 
 def ruleset_of(name):
-    return rules_of(name)._machine.ruleset
+    return load_machine([name]).ruleset
 
 
 def catalogue_of(name):
@@ -109,9 +110,13 @@ def test_no_two_keys_or_phases_share_a_translation(name):
         assert len({ruleset.translations[TAG]["name", word] for word in names}) == len(names)
 
 
+def setting_of(name):
+    return seat(load_machine([name]), start(name).players)
+
+
 @cache
 def listed_moves(name):
-    """Each move listed or played in two random games, once."""
+    """Each move listed or played in two random games, once: its text, kind and values."""
     moves = {}
     for seed in (1, 2):
         game, chance = start(name, seed), Random(seed)
@@ -119,21 +124,22 @@ def listed_moves(name):
             listed = game.legal_moves()
             for move in [*listed, game.play(chance.choice(listed))]:
                 moves.setdefault(move.text, move)
-    return list(moves.values())
+    setting = setting_of(name)
+    return [(text, *parse) for text in moves for parse in reader(setting).move(text)]
 
 
 @every_ruleset
 def test_each_listed_move_reads_back_from_chinese(name):
     moves = listed_moves(name)
     assert len(moves) >= 9
-    for move in moves:
-        setting, kind = move._setting, move._kind
-        meant = readings(setting, move.text)
-        text = Writer(setting, TAG).move(kind, move._values)
+    setting = setting_of(name)
+    for english, kind, given in moves:
+        meant = readings(setting, english)
+        text = Writer(setting, TAG).move(kind, given)
         assert HAN.search(text) or kind.notation == "{cell}"
         assert readings(setting, text) == meant, text
         (values,) = [values for other, values in reader(setting).move(text) if other is kind]
-        assert identical(values, move._values) or not is_known(list(move._values)), text
+        assert identical(values, given) or not is_known(given), text
         cramped = re.sub(f" (?={HAN.pattern})|(?<={HAN.pattern}) ", "", text)
         assert readings(setting, cramped) == meant, cramped
 
@@ -148,17 +154,17 @@ def test_every_form_of_a_move_reads_as_that_move_and_no_other(name):
         def text(self, text, context=""):
             return self.form if context == "move" else super().text(text, context)
 
-    by_kind = {}
+    by_kind, setting = {}, setting_of(name)
     for move in listed_moves(name):
-        by_kind.setdefault(move._kind.name, []).append(move)
+        by_kind.setdefault(move[1].name, []).append(move)
     for moves in by_kind.values():
-        for move in Random(0).sample(moves, min(4, len(moves))):
-            writer = Forms(move._setting, TAG)
-            for writer.form in ruleset_of(name).translations[TAG]["move", move._kind.notation].split("|"):
-                if "的 {extra}" in writer.form and "extra" not in move.text:
+        for english, kind, values in Random(0).sample(moves, min(4, len(moves))):
+            writer = Forms(setting, TAG)
+            for writer.form in ruleset_of(name).translations[TAG]["move", kind.notation].split("|"):
+                if "的 {extra}" in writer.form and "extra" not in english:
                     continue
-                text = writer.move(move._kind, move._values)
-                assert readings(move._setting, text) == readings(move._setting, move.text), text
+                text = writer.move(kind, values)
+                assert readings(setting, text) == readings(setting, english), text
 
 
 TYPED = {
@@ -211,7 +217,7 @@ TYPED = {
 
 @pytest.mark.parametrize(("name", "english"), [(name, move) for name in TYPED for move in TYPED[name]])
 def test_what_players_type_is_read(name, english):
-    setting = start(name)._state.setting
+    setting = setting_of(name)
     for text in TYPED[name][english]:
         assert readings(setting, text) == readings(setting, english), text
 
@@ -229,13 +235,13 @@ def test_what_players_type_is_read(name, english):
 )
 def test_half_a_move_is_refused(name, text):
     with pytest.raises(Unreadable):
-        readings(start(name)._state.setting, text)
+        readings(setting_of(name), text)
 
 
 def test_each_tile_has_its_colour_and_side_and_is_written_by_its_slot():
     colours = {"pink": "粉紅", "yellow": "黃", "red": "紅", "blue": "藍", "green": "綠"}
     sides = {"T": "上", "L": "左", "R": "右"}
-    setting, tiles = start("bad-bones")._state.setting, ruleset_of("bad-bones").kinds["Tile"]
+    setting, tiles = setting_of("bad-bones"), ruleset_of("bad-bones").kinds["Tile"]
     for tile in tiles.members:
         alias = f"{colours[tiles.values['symbol'][tile]]}-{sides[tile[0]]}"
         kind, values = reader(setting).move(f"抽 {alias}")[0]
@@ -243,7 +249,7 @@ def test_each_tile_has_its_colour_and_side_and_is_written_by_its_slot():
 
 
 def test_cards_are_written_as_they_are_printed():
-    setting = start("survival-begins")._state.setting
+    setting = setting_of("survival-begins")
     ((kind, values),) = reader(setting).move("開牌 人類4 殭屍2")
     assert Writer(setting, TAG).move(kind, values) == "開牌 H4 Z2"
 

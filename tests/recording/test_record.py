@@ -8,10 +8,10 @@ from conftest import ROOT
 
 import referee
 from referee.i18n import speaking
-from referee.live.complete import completions
-from referee.live.game import Recorder
+from referee.logs.layout import Layout
 from referee.logs.read import read_log
 from referee.recording.dialogue import Dialogue
+from referee.recording.recorder import Recorder
 from referee.recording.storage import LogFile
 
 BONES = """\
@@ -51,7 +51,7 @@ class Table:
         return [line.removeprefix("  - ") for line in lines if line.startswith("  - ")][self.start :]
 
     def tab(self, text):
-        return [word.strip() for word in completions(self.dialogue.recorder, text, ["undo"])[1]]
+        return [word.strip() for word in self.dialogue.completions(text)[1]]
 
 
 @pytest.fixture
@@ -383,9 +383,9 @@ def test_whatever_tab_builds_is_taken(table, game):
     at = table(f"game: {game}\nplayers: [Ann, Bo{', Cy' * (game != 'othello')}]\n")
     choose = random.Random(2).choice
     for _line in range(25):
-        text = choose([word for word in completions(at.dialogue.recorder, "")[1] if word.endswith(": ")])
+        text = choose([word for word in at.dialogue.completions("")[1] if word.endswith(": ")])
         while text.endswith(" "):
-            text += choose(completions(at.dialogue.recorder, text)[1])
+            text += choose(at.dialogue.completions(text)[1])
         assert "Not written" not in (said := at(text)), (text, said)
     assert len(at.added) > 25 and referee.check(at.path).verdict == "legal"
 
@@ -396,7 +396,7 @@ def test_whatever_tab_builds_is_taken(table, game):
 @pytest.mark.parametrize("game", ["bad-bones", "survival-begins"])
 def test_a_whole_game_typed_in_is_the_same_game(run, tmp_path, game):
     original = ROOT / "scenarios" / game / "full-game.yaml"
-    layout = Recorder(LogFile(str(original))).sheet.layout
+    layout = Layout(original.read_text(encoding="utf-8"), original.name, original.parent)
     head = original.read_text(encoding="utf-8").partition("\nmoves:")[0]
     (log := tmp_path / "game.yaml").write_text(head, encoding="utf-8")
     lines = [layout.source(index) for index in range(len(layout.entries))]

@@ -5,7 +5,7 @@ from referee.loading.files import bundled_rulesets
 
 
 def messages(path):
-    return [finding.fault.message for finding in lint(str(path)).findings]
+    return [finding.mistake.message for finding in lint(str(path)).findings]
 
 
 @pytest.mark.parametrize("name", bundled_rulesets())

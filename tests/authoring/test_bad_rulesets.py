@@ -76,7 +76,7 @@ def test_what_is_found_in_play_has_a_log_that_reproduces_it(path):
     state = outcome.state
     if outcome.problem:
         assert outcome.verdict == "unreadable"
-        assert fault.message in outcome.problem.message
+        assert fault.message in outcome.problem.error.message
         return
     assert path.stem not in ("fails-as-a-round-begins", "nobody-moves"), "check must show these by itself"
     flow.settle(state)

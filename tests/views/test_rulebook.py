@@ -3,11 +3,11 @@ import sys
 import pytest
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
+from rich.cells import cell_len
 
 from referee.cli import main
 from referee.loading.files import bundled_rulesets
 from referee.logs.seating import load_machine
-from referee.text import width
 from referee.views.book import Book
 from referee.views.document import terminal
 from referee.views.rulebook import rulebook
@@ -95,7 +95,7 @@ def test_a_terminal_gets_lines_that_fit(monkeypatch):
     monkeypatch.setenv("COLUMNS", "72")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     text = terminal(rulebook(Book(load_machine(["bad-bones"]))))
-    assert max(map(width, text.splitlines())) <= 72
+    assert max(map(cell_len, text.splitlines())) <= 72
     assert "…" not in text
 
 

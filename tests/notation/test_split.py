@@ -1,0 +1,38 @@
+"""A named line is taken apart in one way, wherever it is typed."""
+
+import json
+
+import pytest
+
+import referee
+from referee.live.game import LiveGame
+
+PLAYERS = ["Dr: Who", "Dr"]
+HEAD = f"game: tic-tac-toe\nplayers: {json.dumps(PLAYERS)}\n"
+LINES = {
+    "Dr: Who: a1": "legal",
+    "dr: who：a1": "legal",
+    "- Dr: Who: a1": "legal",
+    "'Dr: Who': a1": "legal",
+    "a1": "legal",
+    "Dr: a1": "illegal",
+    "Dr: Why: a1": "unreadable",
+    "Nobody: a1": "unreadable",
+}
+
+
+def through_python(text):
+    try:
+        referee.load_rules("tic-tac-toe").start(PLAYERS).play(text)
+    except referee.RefereeError as error:
+        return "unreadable" if isinstance(error, referee.Unreadable) else "illegal"
+    return "legal"
+
+
+@pytest.mark.parametrize(("text", "verdict"), LINES.items())
+def test_a_log_a_try_python_and_a_live_game_agree(text, verdict, check, write, run):
+    assert check(f"{HEAD}moves: [{json.dumps(text)}]").verdict == verdict
+    assert json.loads(run("explain", write(HEAD), "--json", "--try", text).output)["verdict"] == verdict
+    assert through_python(text) == verdict
+    reply = LiveGame(HEAD, "game.yaml").ask({"do": "play", "text": text})
+    assert reply.get("refusal", {"verdict": "legal"})["verdict"] == verdict
