@@ -13,7 +13,7 @@ from referee.engine.state import Setting, State, Values
 from referee.errors import IllegalMove, RulesetError, Undetermined, Unreadable, UnreadableMove
 from referee.i18n import ENGLISH
 from referee.logs.script import WrittenMove
-from referee.logs.seating import load_machine, seat
+from referee.logs.seating import load_machine, make_setting
 from referee.logs.transcript import game_value, transcript
 from referee.logs.write_position import write_position
 from referee.model.ruleset import MoveKind
@@ -92,7 +92,9 @@ class Rules:
         key = tuple(players)
         if options or rulings or (state := self._usual.get(key)) is None:
             flow.settle(
-                state := State.new(seat(self._machine, key, (options or {}).items(), (rulings or {}).items()))
+                state := State.new(
+                    make_setting(self._machine, key, (options or {}).items(), (rulings or {}).items())
+                )
             )
             if not (options or rulings):
                 self._usual = {key: state}
@@ -169,45 +171,52 @@ class Game:
         """The legal moves of everybody who is to move, or of one player. A random draw is one move."""
         state = self._state
         setting = state.setting
-        named = bool(state.owed) or (len(setting.names) > 1 and not state.current.in_turn)
-        plays = judge.legal_moves(state, None if player is None else [reader(setting).seat(player)])
-        return [Move(setting, seat_, offer.kind, values, named) for seat_, offer, values in plays]
+        named = (not setting.ruleset.phases[state.phase].in_turn and len(setting.names) > 1) or bool(
+            state.owed
+        )
+        found = judge.legal_ways(state, None if player is None else [reader(setting).seat(player)])
+        moves = []
+        for seat, offer, ways in found:
+            kind = offer.kind
+            for values in ways:
+                moves.append(Move(setting, seat, kind, values, named))
+        return moves
 
     def play(self, move: Move | str) -> Move:
         """Plays a move or its text, and gives it back with open values drawn. A refusal changes nothing."""
         state = self._state.copy()
         if isinstance(move, str):
             move = self._read(move)
-        seat_, values, draws = move._seat, move._values, self._draws
+        seat, values, draws = move._seat, move._values, self._draws
         if move._setting.machine is not state.setting.machine or not (
-            offer := judge.find_offer(state, seat_, move._kind, values)
+            offer := judge.find_offer(state, seat, move._kind, values)
         ):
-            raise self._misfit(WrittenMove(0, 0, seat_, move.text, [(move._kind, values)]))
+            raise self._misfit(WrittenMove(0, 0, seat, move.text, [(move._kind, values)]))
         try:
             if offer.kind.sourced and not is_known(values):
-                values, draws = self._draw(state, seat_, offer, values), draws + 1
-                move = Move(move._setting, seat_, move._kind, values, move._named)
-            if foul := judge.judge(state, seat_, offer, values):
-                raise self._illegal(problems.broken_rule(WrittenMove(0, 0, seat_, move.text, []), foul))
-            flow.apply(state, seat_, offer, values)
+                values, draws = self._draw(state, seat, offer, values), draws + 1
+                move = Move(move._setting, seat, move._kind, values, move._named)
+            if foul := judge.judge(state, seat, offer, values):
+                raise self._illegal(problems.broken_rule(WrittenMove(0, 0, seat, move.text, []), foul))
+            flow.apply(state, seat, offer, values)
             flow.settle(state)
         except Unseen as unseen:
             raise self._cant_tell(unseen) from None
         self._past, self._state, self._draws = (self._state.round, move, self._past), state, draws
         return move
 
-    def _draw(self, state: State, seat_: int, offer: Offer, values: Values) -> Values:
-        values = judge.informed(state, seat_, offer, values)
-        if not judge.is_open(offer.kind, values):
+    def _draw(self, state: State, seat: int, offer: Offer, values: Values) -> Values:
+        values = judge.informed(state, seat, offer, values)
+        if not judge.is_undrawn(offer.kind, values):
             return values
-        return judge.draw(state, seat_, offer, values, Random(f"{self._seed} {self._draws}"))
+        return judge.draw(state, seat, offer, values, Random(f"{self._seed} {self._draws}"))
 
     def _read(self, text: str) -> Move:
         state, moves = self._state, reader(self._state.setting)
         name, rest = split_name(moves.names, text)
         try:
-            seat_ = None if name is None else moves.seat(name)
-            written = WrittenMove(0, 0, seat_, rest.strip(), moves.move(rest.strip()))
+            seat = None if name is None else moves.seat(name)
+            written = WrittenMove(0, 0, seat, rest.strip(), moves.move(rest.strip()))
         except RulesetError:
             raise
         except Unreadable as error:

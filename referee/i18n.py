@@ -29,8 +29,9 @@ def speaking(tag: str) -> Iterator[None]:
 
 _HAN = "[\u3400-\u9fff]"
 _STOP = "[\u3001-\u303f\uff01-\uff5e]"
-_TIGHT = re.compile(f"{_HAN}{{2}}|.{_STOP}|{_STOP}.")
-_APART = re.compile(f"{_HAN}[A-Za-z0-9]|[A-Za-z0-9]{_HAN}")
+# Left to be compiled on use, which takes a few milliseconds.
+_TIGHT = f"{_HAN}{{2}}|.{_STOP}|{_STOP}."
+_APART = f"{_HAN}[A-Za-z0-9]|[A-Za-z0-9]{_HAN}"
 
 
 class _Chinese(str):
@@ -44,7 +45,7 @@ class _Chinese(str):
             for part, spaced in ((literal.strip(" "), literal.endswith(" ")), (value, False)):
                 if part:
                     seam = text[-1:] + part[0]
-                    apart = _APART.match(seam) or (space and not _TIGHT.match(seam))
+                    apart = re.match(_APART, seam) or (space and not re.match(_TIGHT, seam))
                     text += f" {part}" if apart else part
                     space = spaced
         return f"{text} " if space else text

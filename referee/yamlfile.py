@@ -8,7 +8,7 @@ import yaml
 
 from referee import limits
 from referee.errors import Place, Unreadable
-from referee.i18n import _
+from referee.i18n import N_, _
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -40,21 +40,24 @@ def move_down(value: Located, lines: int) -> None:
         move_down(inner, lines)
 
 
+class _Decoder(yaml.reader.Reader):
+    def check_printable(self, data: str) -> None:
+        """Left to `decode`, which can say on what line."""
+
+
 def decode(data: bytes, file: str) -> str:
     """The text of a file, with `\\n` for every line's end."""
+    not_utf8 = N_("the file isn't UTF-8 text; open it in your editor and save as UTF-8")
     try:
-        text: str = yaml.reader.Reader(data).buffer
+        text = re.sub("\r\n?", "\n", _Decoder(data).buffer[:-1].removeprefix("\ufeff"))
     except yaml.reader.ReaderError as error:
-        if error.encoding == "unicode" and error.character:
-            line = data.count(b"\n", 0, max(0, data.find(bytes([error.character % 256])))) + 1
-            message = _("the file holds the control character U+{code:04X}; remove it, and save as UTF-8")
-            raise Unreadable(message.format(code=error.character), Place(file, line)) from None
-        place = Place(file, data.count(b"\n", 0, error.position) + 1)
-        raise Unreadable(
-            _("the file isn't UTF-8 text; open it in your editor and save as UTF-8"), place
-        ) from None
+        raise Unreadable(_(not_utf8), Place(file, data.count(b"\n", 0, error.position) + 1)) from None
+    if found := _Decoder.NON_PRINTABLE.search(text):
+        message = _("the file holds the control character U+{code:04X}; remove it, and save as UTF-8")
+        message = _(not_utf8) if found[0] == "\0" else message.format(code=ord(found[0]))
+        raise Unreadable(message, Place(file, text.count("\n", 0, found.start()) + 1))
     # YAML would count the last three as line ends, and no editor does.
-    return re.sub("[\x85\u2028\u2029]", " ", re.sub("\r\n?", "\n", text[:-1].removeprefix("\ufeff")))
+    return re.sub("[\x85\u2028\u2029]", " ", text)
 
 
 class Document:

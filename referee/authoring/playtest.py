@@ -278,7 +278,7 @@ def _closed_loop(state: State) -> set[str] | None:
     while waiting:
         state = waiting.pop()
         for seat, offer, values in judge.legal_moves(state):
-            if judge.is_open(offer.kind, values) or (offer.step and offer.step.optional):
+            if judge.is_undrawn(offer.kind, values) or (offer.step and offer.step.optional):
                 return None
             try:
                 flow.apply(after := state.copy(), seat, _same_offer(state, after, seat, offer), values)

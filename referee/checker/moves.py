@@ -19,10 +19,10 @@ from referee.model.ruleset import (
     PLACEHOLDER,
     RANDOM,
     REVEALED,
-    Filled,
     MoveKind,
     Role,
     Slot,
+    Supply,
 )
 from referee.model.spans import Word, word_at
 from referee.model.tree import Clause, Formula, routine_name
@@ -30,7 +30,7 @@ from referee.syntax.mistakes import MistakeFound, Reported
 from referee.syntax.parse import parse_slot
 from referee.text import fold
 
-_FILLED: dict[type[ln.SourceLine], Filled] = {
+_SUPPLIES: dict[type[ln.SourceLine], Supply] = {
     ln.ChooseLine: CHOSEN,
     ln.RandomLine: RANDOM,
     ln.RevealLine: REVEALED,
@@ -66,7 +66,7 @@ class MoveChecker:
             self._source(line)
         for slot in self.slots:
             check_writable(slot.name, slot.type, notation)
-            if slot.filled is not GIVEN:
+            if slot.supply is not GIVEN:
                 check_local(word_at(slot.name, notation.span))
             if slot.type.is_map:
                 raise MistakeFound(_("a move can't be about a whole map"), notation)
@@ -134,9 +134,9 @@ class MoveChecker:
         if (slot := open_slots.get(line.name)) is None:
             message = _("the notation has no open value called '{name}'")
             raise checker.declared.unknown(message, line.name, open_slots)
-        slot.filled = _FILLED[type(line)]
-        slot.type = slot.type.or_none(slot.type.optional and slot.filled is CHOSEN)
-        wanted = slot.type if slot.filled is REVEALED else types.list_of(slot.type.core)
+        slot.supply = _SUPPLIES[type(line)]
+        slot.type = slot.type.or_none(slot.type.optional and slot.supply is CHOSEN)
+        wanted = slot.type if slot.supply is REVEALED else types.list_of(slot.type.core)
         with checker.new_scope() as scope:
             checker.bind(self.node.parameters)
             slot.source = checker.formula(line.source, wanted, line, self.node)
@@ -156,7 +156,7 @@ class MoveChecker:
         with checker.new_scope() as scope:
             checker.bind(node.parameters)
             for slot, gap in zip(self.slots, node.slots, strict=True):
-                if slot.filled is not GIVEN:
+                if slot.supply is not GIVEN:
                     scope.bind(slot.name, Shape(slot.type), gap)
             for part in rules:
                 with checker.mistakes, checker.rule(part) as lines:

@@ -95,9 +95,9 @@ class Emitter(LineEmitter):
         variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
         body.emit(f"{', '.join(variables)}, = values")
         for slot, piece in zip(self.ruleset.moves[move.name].slots, variables, strict=True):
-            if role is Role.EFFECT and slot.filled is not GIVEN and self.ruleset.is_changeable(slot.type):
+            if role is Role.EFFECT and slot.supply is not GIVEN and self.ruleset.is_changeable(slot.type):
                 body.emit(f"{piece} = snapshot({piece})")
-                if slot.filled is CHOSEN and slot.source:
+                if slot.supply is CHOSEN and slot.source:
                     find = "all_among" if slot.type.is_list else "among"
                     body.emit(f"try: {piece} = {find}({slot.source}(S, me, about), {piece})")
                     body.emit("except Unseen: pass")

@@ -3,12 +3,12 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from referee.engine.machine import BUGS, blame
+from referee.engine.machine import BUGS, Bookkeeping, blame
 from referee.engine.state import Ask, State, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.limits import IDLE_PHASES, STEPS
-from referee.model.ruleset import Lifetime, MoveKind, Phase, Reaction, Step
+from referee.model.ruleset import MoveKind, Phase, Reaction, Step
 from referee.model.runtime import GameOver
 
 
@@ -22,7 +22,6 @@ class Work(Enum):
 
 # Looking a member up is slow, and these are needed at every step.
 _BEGIN, _END, _FIND_MOVERS = Work
-_PHASE, _ROUND = Lifetime.PHASE, Lifetime.ROUND
 
 
 class Offer(NamedTuple):
@@ -187,15 +186,15 @@ def _end(state: State, phase: Phase) -> None:
     machine = state.setting.machine
     if phase.end:
         _react(state, phase.end)
-    if machine.notes[_PHASE]:
-        _forget(state, _PHASE)
+    if machine.noted_for_phase:
+        _forget(state, machine.noted_for_phase)
     last = state.phase + 1 == len(machine.ruleset.phases)
     if last and machine.ruleset.after_round:
         _react(state, machine.ruleset.after_round)
     state.begun = False
     if last or state.round == 0:
-        if machine.notes[_ROUND]:
-            _forget(state, _ROUND)
+        if machine.noted_for_round:
+            _forget(state, machine.noted_for_round)
         state.round += 1
         state.phase = machine.first_phase
     else:
@@ -205,13 +204,13 @@ def _end(state: State, phase: Phase) -> None:
 def _end_game(state: State, rule: str) -> None:
     state.ended, state.begun = rule, False
     state.to_move, state.unsure, state.owed = [], [], []
-    _forget(state, _PHASE)
-    _forget(state, _ROUND)
-
-
-def _forget(state: State, lifetime: Lifetime) -> None:
     machine = state.setting.machine
-    for of_player, field, parts in machine.notes[lifetime]:
+    _forget(state, machine.noted_for_phase + machine.noted_for_round)
+
+
+def _forget(state: State, noted: list[Bookkeeping]) -> None:
+    machine = state.setting.machine
+    for of_player, field, parts in noted:
         for seat, holder in enumerate(state.players if of_player else [state.game]):
             if not parts:
                 holder[field.index] = machine.fast[field.initial or ""](state, seat)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from itertools import product
 from math import prod
 from random import Random
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from referee.engine.flow import Offer, movers, offers
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State, Values
-from referee.engine.trace import Firing, Trace
+from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import N_, _
 from referee.limits import LIST_LENGTH, STEPS
@@ -27,11 +28,10 @@ _STEPS_A_CANDIDATE = 5_000
 
 
 class Foul(NamedTuple):
-    """`firing` is the broken rule's, with the values that it saw, where a `require` refused the move."""
+    """A move that a rule refuses, and the rule's words for why."""
 
     rule: str | None
     message: Message
-    firing: Firing | None = None
 
 
 def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer | None:
@@ -42,7 +42,7 @@ def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer
             or all(
                 identical(value, state.run(slot.source, seat, offer.about))
                 for slot, value in zip(kind.slots, values, strict=True)
-                if slot.filled is GIVEN
+                if slot.supply is GIVEN
             )
         ):
             return offer
@@ -67,7 +67,9 @@ def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
     try:
         if kind.check and state.code[kind.check](state, seat, offer.about, values) is not None:
             return _foul(state, seat, offer, values)
-        for slot, value in zip(kind.slots, values, strict=True) if kind.sourced else ():
+        if not kind.sourced:
+            return None
+        for slot, value in zip(kind.slots, values, strict=True):
             if (slot.source or slot.type.name == PLAYER.name) and (
                 message := _outside(state, seat, offer, slot, value)
             ):
@@ -87,7 +89,7 @@ def _foul(state: State, seat: int, offer: Offer, values: Values) -> Foul:
         state.code[offer.kind.check or ""](state, seat, offer.about, values)
     firing = next(firing for firing in reversed(trace.firings) if firing.broke)
     assert firing.broke
-    return Foul(firing.rule, firing.broke, firing)
+    return Foul(firing.rule, firing.broke)
 
 
 def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> Message | None:
@@ -95,7 +97,7 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
     fast = state.setting.machine.fast
     given = Fact("value", slot.type, value)
     try:
-        if slot.filled is GIVEN or value is None:
+        if slot.supply is GIVEN or value is None:
             return None
         if slot.count and len(value) != (count := fast[slot.count](state, seat, offer.about)):
             counts = Fact("wanted", NUMBER, count), Fact("found", NUMBER, len(value))
@@ -103,7 +105,7 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
         if slot.guessed:
             return None
         source = fast[slot.source](state, seat, offer.about) if slot.source else state.seats
-        if slot.filled is REVEALED:
+        if slot.supply is REVEALED:
             if not (equal(value, source) if slot.type.is_list else value == source):
                 return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
         elif is_known(source) and _strays(slot, known(value if slot.type.is_list else [value]), source):
@@ -126,7 +128,7 @@ def informed(state: State, seat: int, offer: Offer, values: Values) -> Values:
     """A reveal's values, with what is already known in place of any `?`."""
     merged = list(values)
     for index, slot in enumerate(offer.kind.slots):
-        if slot.filled is REVEALED:
+        if slot.supply is REVEALED:
             held, value = state.run(slot.source, seat, offer.about), values[index]
             if type(value) is Unknown:
                 merged[index] = held
@@ -161,11 +163,11 @@ def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
             if slot.type.name == PLAYER.name
             else state.setting.machine.domain(slot.type)
         )
-    if slot.filled is RANDOM:
+    if slot.supply is RANDOM:
         return [open_value(state, seat, offer, slot)]
     try:
         source = state.run(slot.source, seat, offer.about)
-        if slot.filled is not CHOSEN:
+        if slot.supply is not CHOSEN:
             return [source]
         return _selections(source) if slot.type.is_list else with_none(_distinct(source), slot.type)
     except Unseen:
@@ -174,7 +176,7 @@ def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
 
 def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
     """A slot's value when nobody says what it is."""
-    if slot.filled in (GIVEN, REVEALED):
+    if slot.supply in (GIVEN, REVEALED):
         return state.run(slot.source, seat, offer.about)
     if slot.count:
         return [Unknown(slot.type.inner) for _item in range(state.run(slot.count, seat, offer.about))]
@@ -199,18 +201,15 @@ def _too_many_forms() -> RuleBug:
 
 
 def legal(
-    state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int = LIST_LENGTH
+    state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int | None = None
 ) -> list[Values]:
     """The legal ways to make the move, up to `most`. One that rests on an unknown value is included."""
-    among = candidates(state, seat, offer) if among is None else among
-    if not offer.kind.check:
+    kind, about, machine = offer.kind, offer.about, state.setting.machine
+    if among is None:
+        among = machine.listings.get(kind.name) or candidates(state, seat, offer)
+    if not kind.check:
         return among[:most]
-    check, about, remarks, found = (
-        state.setting.machine.fast[offer.kind.check],
-        offer.about,
-        len(state.remarks),
-        [],
-    )
+    check, remarks, found = machine.fast[kind.check], len(state.remarks), []
     # Trying many moves may take longer than making one.
     state.fuel = STEPS + _STEPS_A_CANDIDATE * (len(among) - 1)
     for values in among:
@@ -222,22 +221,30 @@ def legal(
         except BUGS as error:
             raise blame(error) from None
         found.append(values)
-        if len(found) == most:
+        if most and len(found) == most:
             break
-    del state.remarks[remarks:]
-    state.fuel = min(state.fuel, STEPS)
+    if state.remarks:
+        del state.remarks[remarks:]
+    if state.fuel > STEPS:
+        state.fuel = STEPS
     return found
 
 
 def legal_moves(state: State, seats: Iterable[int] | None = None) -> list[Play]:
     """Every legal move of the players, or of all who are to move. A random draw is one move, with its values open."""
-    found = [
-        (seat, offer, values)
-        for seat in (movers(state) if seats is None else seats)
-        for offer in offers(state, seat)
-        for values in legal(state, seat, offer)
-    ]
-    return [play for play in found if is_as_read(state, *play)] if state.owed else found
+    return [(seat, offer, values) for seat, offer, ways in legal_ways(state, seats) for values in ways]
+
+
+def legal_ways(state: State, seats: Iterable[int] | None = None) -> list[tuple[int, Offer, list[Values]]]:
+    """The same moves, together for each offer."""
+    found = []
+    for seat in movers(state) if seats is None else seats:
+        for offer in offers(state, seat):
+            ways = legal(state, seat, offer)
+            if offer.ask:
+                ways = list(filter(partial(is_as_read, state, seat, offer), ways))
+            found.append((seat, offer, ways))
+    return found
 
 
 def is_as_read(state: State, seat: int, offer: Offer, values: Values) -> bool:
@@ -251,10 +258,10 @@ def is_as_read(state: State, seat: int, offer: Offer, values: Values) -> bool:
     return first is not None and first.ask is offer.ask and first.about is offer.about
 
 
-def is_open(kind: MoveKind, values: Values) -> bool:
+def is_undrawn(kind: MoveKind, values: Values) -> bool:
     """Whether the move is a random draw that has yet to be made."""
     return any(
-        slot.filled is RANDOM and not is_known(value) for slot, value in zip(kind.slots, values, strict=True)
+        slot.supply is RANDOM and not is_known(value) for slot, value in zip(kind.slots, values, strict=True)
     )
 
 
@@ -262,7 +269,7 @@ def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) 
     """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
     slots = offer.kind.slots
     pools = {
-        i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.filled is RANDOM
+        i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.supply is RANDOM
     }
     drawn, spent = list(values), 0
     for _try in range(_DRAW_TRIES):

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import product
 from math import prod
 from traceback import walk_tb
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee import limits
 from referee.errors import Mistake, RulesetError
@@ -45,6 +45,14 @@ def blame(error: Exception) -> Exception:
     return RulesetError([Mistake(_("the ruleset has a mistake: {cause}").format(cause=cause), trail[-1][0])])
 
 
+class Bookkeeping(NamedTuple):
+    """A field to reset: only these `parts` of its pieces, or with none, all of it."""
+
+    of_player: bool
+    field: Field
+    parts: list[Field]
+
+
 class _Scratch:
     """Stands in for the state where a function needs none."""
 
@@ -69,7 +77,7 @@ class Machine:
         self.game_pieces, self.player_pieces = (
             [f.index for f in fields.values() if ruleset.is_changeable(f.type)] for fields in owners
         )
-        self.notes = {lifetime: self._notes(lifetime) for lifetime in (Lifetime.PHASE, Lifetime.ROUND)}
+        self.noted_for_phase, self.noted_for_round = self._noted(Lifetime.PHASE), self._noted(Lifetime.ROUND)
         self._domains: dict[Type, list[Value]] = {}
         self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
         # Filled by the phase interpreter and the judge, with what never changes from game to game.
@@ -117,15 +125,14 @@ class Machine:
         found: Message | None = self._call(self.fast[piece.check], *value) if piece.check else None
         return found
 
-    def _notes(self, lifetime: Lifetime) -> list[tuple[bool, Field, list[Field]]]:
-        """Each field with something to forget: whether players have it, and its pieces' parts or else none."""
+    def _noted(self, lifetime: Lifetime) -> list[Bookkeeping]:
         plan = []
         for of_player, fields in enumerate((self.ruleset.game_fields, self.ruleset.player_fields)):
             for field in fields.values():
                 piece = self.ruleset.pieces.get(field.type.core.name)
                 parts = [part for part in piece.fields if part.noted is lifetime] if piece else []
                 if field.noted is lifetime or parts:
-                    plan.append((bool(of_player), field, [] if field.noted is lifetime else parts))
+                    plan.append(Bookkeeping(bool(of_player), field, [] if field.noted is lifetime else parts))
         return plan
 
     def domain(self, type_: Type) -> list[Value]:

@@ -40,7 +40,7 @@ def owing(state: State) -> Owing:
     for seat in flow.movers(state):
         choices: dict[int, list[Pattern]] = {}
         for offer in flow.offers(state, seat):
-            given = [slot for slot in offer.kind.slots if slot.filled is GIVEN]
+            given = [slot for slot in offer.kind.slots if slot.supply is GIVEN]
             settled = {slot.name: snapshot(state.run(slot.source, seat, offer.about)) for slot in given}
             choices.setdefault(id(offer.ask), []).append(Pattern(offer, settled))
         owed += [Owed(seat, [patterns]) for patterns in choices.values()]

@@ -58,20 +58,22 @@ def foul_help(outcome: Outcome) -> dict[str, Any]:
 
 def _instead(outcome: Outcome, problem: Problem) -> tuple[list[str], int]:
     """The player's own moves. Where they have none, those of whoever is to move, by name."""
-    state, line, teller = outcome.decision, problem.move, Teller(outcome.script.setting)
+    state, written, teller = outcome.decision, problem.move, Teller(outcome.script.setting)
     if state is None:
         return [], 0
     try:
         moves = as_moves(judge.legal_moves(state))
     except (Unseen, Unreadable):
         return [], 0
-    own = [move for move in moves if line and move.seat == line.seat]
+    own = [move for move in moves if written and move.seat == written.seat]
     moves = chosen = own or moves
-    if line:
+    if written:
         kinds = {move.kind.name for move in moves}
-        parse = next((parse for parse in line.parses if parse[0].name in kinds), line.parses[0])
+        parse = next((parse for parse in written.parses if parse[0].name in kinds), written.parses[0])
         chosen = nearest(moves, MoveData(0, *parse), teller.ruleset)
-    named = not own and (line is None or line.seat is not None or len({move.seat for move in moves}) > 1)
+    named = not own and (
+        written is None or written.seat is not None or len({move.seat for move in moves}) > 1
+    )
     texts = [
         (f"{teller.setting.names[move.seat]}: " if named else "") + teller.move(move.kind, move.values)
         for move in chosen[:3]
@@ -349,19 +351,19 @@ class Causes(Teller):
             yield self._deed(end)
 
     def _not_their_move(self) -> Iterator[Reason]:
-        line = self.problem.move
-        assert line
-        written = [e for e in self.history if isinstance(e, Moved | RoundBegun | Started) and not e.filled]
-        events = [event for event in self.history if not written or event.round >= written[-1].round]
-        kinds = {kind.name for kind, _values in line.parses}
+        written = self.problem.move
+        assert written
+        told = [e for e in self.history if isinstance(e, Moved | RoundBegun | Started) and not e.filled]
+        events = [event for event in self.history if not told or event.round >= told[-1].round]
+        kinds = {kind.name for kind, _values in written.parses}
         steps = [step for phase in self.ruleset.phases for step in phase.steps if kinds & set(step.moves)]
         rules = {step.rule for step in steps}
         for event in reversed(events):
             move = event.move
-            if not (move and isinstance(event, Moved) and move.seat == line.seat):
+            if not (move and isinstance(event, Moved) and move.seat == written.seat):
                 continue
             # What was filled in while looking for this line's place didn't take that place.
-            if event.filled and event.line == line.line:
+            if event.filled and event.line == written.line:
                 continue
             if any(move.kind.name in step.moves for step in steps):
                 at, how = self._by(event)
@@ -380,7 +382,7 @@ class Causes(Teller):
             (event, firing)
             for event in events
             for firing in event.firings
-            if firing.role is Role.STEP and firing.rule in rules and firing.seat == line.seat
+            if firing.role is Role.STEP and firing.rule in rules and firing.seat == written.seat
         ]
         if tried and not any(firing.fits for _event, firing in tried):
             event, firing = next((pair for pair in tried if pair[1].rule == self.problem.rule), tried[0])

@@ -122,7 +122,7 @@ class Wording(Writer):
     def _asked(self, change: Change) -> str:
         kind, about, words = self.ruleset.moves[change.name], tuple(fact.value for fact in change.after), {}
         for slot in kind.slots:
-            if slot.filled is GIVEN:
+            if slot.supply is GIVEN:
                 with suppress(Unseen, Unreadable):
                     value = State(self.setting).run(slot.source, change.seat, about)
                     words[slot.name] = self.value(slot.type, value)

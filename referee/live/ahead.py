@@ -144,7 +144,7 @@ def _prospects(ahead: Replay, seat: int) -> Iterator[Prospect]:
             twin = state.copy()
             yield Prospect(twin, flow.offers(twin, seat), not found or choice)
         # What lies past a reveal would give its values away, so it waits until nobody can act before it.
-        if found and supposed and any(slot.filled is REVEALED for slot in found.offer.kind.slots):
+        if found and supposed and any(slot.supply is REVEALED for slot in found.offer.kind.slots):
             return
         if found:
             if ahead.stepper.fill(mover, found):
@@ -202,7 +202,7 @@ def _suppose_move(ahead: Replay, seat: int, future: int, step: int) -> bool:
         return False
     Random(step).shuffle(moves)
     _seat, offer, values = moves[future % len(moves)]
-    if judge.is_open(offer.kind, values) and not offer.kind.secret:
+    if judge.is_undrawn(offer.kind, values) and not offer.kind.secret:
         values = judge.draw(state, seat, offer, values, Random(f"{future} {step}"))
     ahead.stepper.line = None
     return ahead.stepper.play(seat, offer, values) is None

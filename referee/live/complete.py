@@ -42,7 +42,7 @@ def _hidden(kind: MoveKind, values: Values) -> Values:
     """What is secret or yet to be revealed is left open, even where the log has it."""
 
     def hidden(slot: Slot, value: Value) -> Value:
-        if slot.filled is REVEALED or (kind.secret and slot.filled is not GIVEN):
+        if slot.supply is REVEALED or (kind.secret and slot.supply is not GIVEN):
             many = slot.type.is_list and type(value) is list
             return [Unknown(slot.type.inner) for _item in value] if many else Unknown(slot.type)
         return value
@@ -147,17 +147,17 @@ class _Completer:
     def _gap(self, values: Values) -> int | None:
         """The first slot with a value to be completed. One that may be left out is not asked for."""
         for index, (slot, value) in enumerate(zip(self.slots, values, strict=True)):
-            if not (is_known(value) or self.offer.kind.secret or (slot.optional and slot.filled is RANDOM)):
+            if not (is_known(value) or self.offer.kind.secret or (slot.optional and slot.supply is RANDOM)):
                 return index
         return None
 
     def _choices(self, index: int) -> list[Value]:
         if index not in self._options:
             slot, found = self.slots[index], []
-            if slot.filled is not RANDOM or slot.guessed:
+            if slot.supply is not RANDOM or slot.guessed:
                 with suppress(RuleBug):
                     found = self.state.setting.machine.domain(slot.type.core)
-            if slot.filled is RANDOM and not found:
+            if slot.supply is RANDOM and not found:
                 with suppress(Unseen):
                     found = list(self.state.run(slot.source, self.seat, self.offer.about))
             self._options[index] = list({repr(value): value for value in found if is_known(value)}.values())
@@ -165,7 +165,7 @@ class _Completer:
 
     def _can_be_legal(self, values: Values) -> bool:
         """Whether some way of finishing a draw is legal. To ask it of a reveal would give the answer away."""
-        if not any(slot.filled is RANDOM for slot in self.slots) or self.offer.kind.secret:
+        if not any(slot.supply is RANDOM for slot in self.slots) or self.offer.kind.secret:
             return True
         gap = self._gap(values)
         if gap is None:

@@ -22,18 +22,21 @@ from referee.yamlfile import Document, Items
 
 
 class Refusal(RefereeError):
-    """An entry has a problem, and `live` is left where that stopped it. A `foreseen` one would have waited."""
+    """An entry is refused for its problem, and `live` is left where that stopped it.
+
+    It is `foreseen` if it was found by looking ahead from a move that would have waited.
+    """
 
     def __init__(
-        self, problem: Problem, live: LiveReplay, foreseen: bool = False, table: LiveReplay | None = None
+        self, problem: Problem, live: LiveReplay, foreseen: bool = False, asked_at: LiveReplay | None = None
     ) -> None:
         super().__init__(problem.verdict)
         self.problem = problem
         self.live = live
         self.foreseen = foreseen
         # Where to look for what is owed instead. A waiting move, if it is the foul, would stop the look.
-        self.table = (table or live).checkpoint()
-        self.table.replay.waiting.clear()
+        self.asked_at = (asked_at or live).checkpoint()
+        self.asked_at.replay.waiting.clear()
 
 
 class Trial(NamedTuple):
@@ -46,7 +49,7 @@ class Trial(NamedTuple):
 
 
 class Draft:
-    """Entries to follow those that `live` has had, tried as lines from `first_line` on, a move to each.
+    """The entries to add after those that `live` has played. Each is tried under a line number after `first_line`.
 
     `passed` has the players who could have acted, and whom these entries go past.
     """
@@ -85,29 +88,29 @@ class Draft:
         self._line += 1
         writer, legal, refusals = Writer(self.setting), [], []
         for parses in typed.meanings(self.setting, text):
-            line = WrittenMove(self._line, 0, seat, writer.move(*parses[0]), parses)
+            move = WrittenMove(self._line, 0, seat, writer.move(*parses[0]), parses)
             try:
-                legal.append((line, self._judged(line)))
+                legal.append((move, self._judged(move)))
             except Refusal as refusal:
-                refusals.append((line, refusal))
+                refusals.append((move, refusal))
         if len(legal) > 1:
-            raise typed.ambiguous(text, [line.text for line, _trial in legal])
+            raise typed.ambiguous(text, [move.text for move, _trial in legal])
         if not legal:
             placed = [
-                (line, refusal) for line, refusal in refusals if not isinstance(refusal.problem, Misfit)
+                (move, refusal) for move, refusal in refusals if not isinstance(refusal.problem, Misfit)
             ] or refusals
             if len(placed) > 1 and all(
-                refusal.problem.verdict == Verdict.ILLEGAL for _line, refusal in placed
+                refusal.problem.verdict == Verdict.ILLEGAL for _move, refusal in placed
             ):
-                choices = typed.ambiguous(text, [line.text for line, _refused in placed]).message
+                choices = typed.ambiguous(text, [move.text for move, _refused in placed]).message
                 raise RefereeError(_("{choices}; none of them is legal here").format(choices=choices))
             raise placed[0][1]
-        line, trial = legal[0]
+        move, trial = legal[0]
         self._refuse_passing([p for p in trial.live.passed if p.seat != trial.seat and not p.in_turn])
         if trial.round is not None:
             self.entries.append(NewEntry("round", trial.round))
         name = self.setting.names[trial.seat]
-        written = self._in_full(next(r for r in line.parses if r[0] is trial.kind), text)
+        written = self._in_full(next(r for r in move.parses if r[0] is trial.kind), text)
         if self.entries and self.entries[-1].key == name:
             written = f"{self.entries.pop().value}; {written}"
         self._take(NewEntry(name, written), trial.live, trial.seat)
@@ -120,28 +123,28 @@ class Draft:
                 return written
         return text
 
-    def _judged(self, line: WrittenMove) -> Trial:
-        trial = self._placed(line)
-        if line.seat is None:
+    def _judged(self, move: WrittenMove) -> Trial:
+        trial = self._placed(move)
+        if move.seat is None:
             # It is written with its player's name, which may let it wait.
-            trial = self._placed(line._replace(seat=trial.seat))
+            trial = self._placed(move._replace(seat=trial.seat))
         ours = range(self._first_line, self._line + 1)
         if waits(trial.live.replay, trial.seat) and (found := foresee(trial.live, trial.seat, ours)):
             raise Refusal(*found, foreseen=True)
         return trial
 
-    def _placed(self, line: WrittenMove) -> Trial:
+    def _placed(self, move: WrittenMove) -> Trial:
         begun = self.live.begun_round
         try:
-            alone = self._trial(line, None)
+            alone = self._trial(move, None)
         except Refusal as refusal:
             # A round that opens with secret moves left out is begun only by its `round:` line.
             if isinstance(refusal.problem, Misfit) and self._can_begin(begun + 1):
-                return self._trial(line, begun + 1)
+                return self._trial(move, begun + 1)
             raise
         if alone.live.begun_round > begun:
             with suppress(Refusal):
-                return self._trial(line, alone.live.begun_round)
+                return self._trial(move, alone.live.begun_round)
         return alone
 
     def _can_begin(self, round_: int) -> bool:
@@ -149,14 +152,14 @@ class Draft:
             return bool(self._fed(self.live, Round(self._line, round_)))
         return False
 
-    def _trial(self, line: WrittenMove, round_: int | None) -> Trial:
-        live = self._fed(self.live, *([] if round_ is None else [Round(line.line, round_)]), line)
+    def _trial(self, move: WrittenMove, round_: int | None) -> Trial:
+        live = self._fed(self.live, *([] if round_ is None else [Round(move.line, round_)]), move)
         for waiting in live.replay.waiting:
-            if waiting.move is line and line.seat is not None:
+            if waiting.move is move and move.seat is not None:
                 offered = self.setting.ruleset.phases[waiting.phase].offers
-                return Trial(live, round_, line.seat, next(k for k, _v in line.parses if k.name in offered))
-        move = next(event.move for event in live.moves if event.move and event.line == line.line)
-        return Trial(live, round_, move.seat, move.kind)
+                return Trial(live, round_, move.seat, next(k for k, _v in move.parses if k.name in offered))
+        made = next(event.move for event in live.moves if event.move and event.line == move.line)
+        return Trial(live, round_, made.seat, made.kind)
 
     # ---- Other entries
 
@@ -198,7 +201,7 @@ class Draft:
                 # The replay has gone past other players in search of a place, and they may still act.
                 move = problem.move if isinstance(problem, Misfit) else None
                 passed = move and any(one.seat != move.seat for one in trial.passed)
-                raise Refusal(problem, trial, table=live if passed else None)
+                raise Refusal(problem, trial, asked_at=live if passed else None)
             live = rest
 
     def _refuse_passing(self, passed: list[Passed]) -> None:

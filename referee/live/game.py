@@ -11,7 +11,7 @@ from referee.live import owed, replies, typed
 from referee.live.ahead import next_decision
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft, Refusal
-from referee.live.reasons import error_trouble, trouble, why_lines, why_refused
+from referee.live.reasons import account, error_account, why_lines, why_refused
 from referee.live.requests import EntryKind, Reply, Request
 from referee.live.sheet import Load, Sheet, continued, replayed
 from referee.logs.layout import Layout
@@ -48,7 +48,7 @@ class LiveGame:
             return self._answer(request)
         except RefereeError as error:
             self._refusal = error if isinstance(error, Refusal) else None
-            return {"refusal": trouble(self._sheet, self._refusal) if self._refusal else error_trouble(error)}
+            return {"refusal": account(self._sheet, self._refusal) if self._refusal else error_account(error)}
 
     def _answer(self, request: Request) -> Reply:
         sheet, do, text, line = self._sheet, request.get("do"), request.get("text", ""), request.get("line")
@@ -80,7 +80,7 @@ class LiveGame:
             case "table":
                 return replies.table(sheet)
             case "why":
-                refusal = self._refusal or (sheet.problem and Refusal(sheet.problem, sheet.table))
+                refusal = self._refusal or (sheet.problem and Refusal(sheet.problem, sheet.at_decision))
                 self._refusal = None
                 return {
                     "lines": list(
@@ -116,7 +116,7 @@ class LiveGame:
     def _mend(self, line: int, kind: EntryKind, text: str) -> Reply:
         layout, index = self._sheet.layout, self._entry_at(line)
         earlier = replayed(layout, self._load, before_line=layout.lines_of(index)[0])
-        if earlier.problem and earlier.table is earlier.fed and kind != "note":
+        if earlier.problem and earlier.at_decision is earlier.fed and kind != "note":
             raise RefereeError(_("mend line {line} first").format(line=earlier.problem.line))
         (draft := Draft(earlier.fed, self._sheet.next_line)).add(kind, text)
         reply = self._write(replayed(layout.replace(index, draft.entries), self._load), index, draft)
@@ -151,7 +151,7 @@ class LiveGame:
         lines = range(layout.lines_of(index)[0], layout.lines_of(index + len(draft.entries) - 1).stop)
         # The draft only chose the words. The verdict that counts is on the text that `check` will read.
         if sheet.problem and sheet.problem.line in lines:
-            raise Refusal(sheet.problem, sheet.table)
+            raise Refusal(sheet.problem, sheet.at_decision)
         self._keep(sheet)
         return replies.after_writing(before, sheet, draft, lines)
 

@@ -49,7 +49,7 @@ def _as_asked(state: State, seat: int, owing: Owing) -> Owed:
 
 def _without_secrets(pattern: Pattern) -> Pattern:
     kind = pattern.offer.kind
-    unasked = [slot.name for slot in kind.slots if kind.secret or (slot.optional and slot.filled is RANDOM)]
+    unasked = [slot.name for slot in kind.slots if kind.secret or (slot.optional and slot.supply is RANDOM)]
     return pattern._replace(settled=dict.fromkeys(unasked, Unknown()) | pattern.settled)
 
 
@@ -82,11 +82,11 @@ def owed_lines(live: LiveReplay) -> list[str]:
     return lines
 
 
-def without_secrets(problem: Problem, table: LiveReplay) -> Problem:
-    """The problem, with what the people at `table` are asked for in place of what its replay was owed."""
+def without_secrets(problem: Problem, live: LiveReplay) -> Problem:
+    """The problem, with what the players are asked for next in place of all that its replay was owed."""
     if problem.owing and problem.verdict is Verdict.ILLEGAL:
         with suppress(Unseen, Unreadable):
-            if flow.due(ahead := next_decision(table)) is None and flow.movers(ahead):
+            if flow.due(ahead := next_decision(live)) is None and flow.movers(ahead):
                 problem = copy(problem)
                 problem.owing = asked_for(ahead)
     return problem

@@ -15,7 +15,7 @@ from referee.i18n import _
 from referee.live.ahead import foul_ahead, next_decision
 from referee.live.draft import Refusal
 from referee.live.owed import without_secrets
-from referee.live.requests import Trouble
+from referee.live.requests import Account
 from referee.live.sheet import Sheet
 from referee.replay.driver import Ending, Replay
 from referee.replay.filling import LeftOutAs
@@ -27,8 +27,8 @@ from referee.words.places import error_lines
 from referee.words.problems import problem_text
 
 
-def trouble(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Trouble:
-    problem, narrator = without_secrets(refusal.problem, refusal.table), Narrator(sheet.script.setting)
+def account(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Account:
+    problem, narrator = without_secrets(refusal.problem, refusal.asked_at), Narrator(sheet.script.setting)
     found = _help(sheet, refusal) if problem.verdict is Verdict.ILLEGAL else None
     lines = list(narrator.problem_lines(problem, file, found))
     if refusal.foreseen:
@@ -45,7 +45,7 @@ def trouble(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Trouble:
     }
 
 
-def error_trouble(error: RefereeError) -> Trouble:
+def error_account(error: RefereeError) -> Account:
     """For what is refused before any move is judged."""
     verdict, lines = None, [error.message]
     if isinstance(error, Unreadable):
@@ -58,7 +58,7 @@ def error_trouble(error: RefereeError) -> Trouble:
 
 def why_refused(sheet: Sheet, refusal: Refusal) -> Iterator[str]:
     """The refusal again, with what the ruleset adds about its rule."""
-    yield from trouble(sheet, refusal)["lines"]
+    yield from account(sheet, refusal)["lines"]
     if rule := refusal.problem.rule:
         (narrator := Narrator(sheet.script.setting)).cited.add(rule)
         yield from (f"  {note}" for note in narrator.rule_notes(rule))
@@ -77,7 +77,7 @@ def _help(sheet: Sheet, refusal: Refusal) -> dict[str, Any]:
     if not problem.move or any(kind.secret for kind, _values in problem.move.parses):
         outcome.decision = None
     elif isinstance(problem, Misfit):
-        state = next_decision(refusal.table)
+        state = next_decision(refusal.asked_at)
         outcome.decision = None if flow.due(state) or state.ended is not None else state
     found = foul_help(outcome)
     # An earlier move of the refused line has no line in the file to be pointed at.

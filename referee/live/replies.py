@@ -4,7 +4,7 @@ from referee.errors import RulesetError
 from referee.i18n import _
 from referee.live.draft import Draft, Refusal
 from referee.live.owed import owed_lines
-from referee.live.reasons import trouble
+from referee.live.reasons import account
 from referee.live.requests import Reply, Status
 from referee.live.sheet import Sheet
 from referee.logs.script import WrittenMove
@@ -18,7 +18,7 @@ from referee.words.verdict import verdict_lines
 
 
 def after_writing(before: Sheet, sheet: Sheet, draft: Draft, lines: range) -> Reply:
-    names, waiting = sheet.script.setting.names, [] if sheet.problem else sheet.table.replay.unchecked
+    names, waiting = sheet.script.setting.names, [] if sheet.problem else sheet.at_decision.replay.unchecked
     reply: Reply = {
         "written": [
             {"line": line, "text": str(entry)} for line, entry in zip(lines, draft.entries, strict=False)
@@ -36,11 +36,13 @@ def after_writing(before: Sheet, sheet: Sheet, draft: Draft, lines: range) -> Re
 
 
 def _new_warnings(before: Sheet, sheet: Sheet, lines: range) -> list[Record]:
-    writer, earlier = Writer(sheet.script.setting), before.table.replay.stepper.warnings
+    writer, earlier = Writer(sheet.script.setting), before.at_decision.replay.stepper.warnings
     # A sheet that was continued shares most of its warnings, and those needn't be worded again.
     shared = set(map(id, earlier))
     found = [
-        warning_record(writer, one) for one in sheet.table.replay.stepper.warnings if id(one) not in shared
+        warning_record(writer, one)
+        for one in sheet.at_decision.replay.stepper.warnings
+        if id(one) not in shared
     ]
     if all(warning.line in lines for warning in found):
         return found
@@ -53,14 +55,14 @@ def _new_warnings(before: Sheet, sheet: Sheet, lines: range) -> list[Record]:
 
 def after_change(before: Sheet, sheet: Sheet) -> Reply:
     reply: Reply = {"status": status(sheet)}
-    for entry in before.table.replay.unchecked if sheet.problem and not before.problem else ():
+    for entry in before.at_decision.replay.unchecked if sheet.problem and not before.problem else ():
         if sheet.problem and entry.line == sheet.problem.line:
             reply["overdue"] = entry.line
     return reply
 
 
 def status(sheet: Sheet) -> Status:
-    state, problem = sheet.table.state, sheet.problem
+    state, problem = sheet.at_decision.state, sheet.problem
     found: Status = {
         "game": title(state.setting.ruleset),
         "players": list(state.setting.names),
@@ -73,7 +75,7 @@ def status(sheet: Sheet) -> Status:
     }
     try:
         if problem:
-            found["problem"] = trouble(sheet, Refusal(problem, sheet.table), sheet.layout.log.file)
+            found["problem"] = account(sheet, Refusal(problem, sheet.at_decision), sheet.layout.log.file)
         else:
             found["lines"] = result_lines(sheet.outcome()) if found["over"] else owed_lines(sheet.fed)
     except RulesetError as error:
@@ -83,7 +85,7 @@ def status(sheet: Sheet) -> Status:
 
 
 def table(sheet: Sheet) -> Reply:
-    found, state = status(sheet), sheet.table.state
+    found, state = status(sheet), sheet.at_decision.state
     try:
         return {"status": found, "table": table_data(state), "position": write_position(state)}
     except RulesetError as error:

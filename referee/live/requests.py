@@ -31,8 +31,8 @@ class Request(TypedDict):
     kind: NotRequired[EntryKind]
 
 
-class Trouble(TypedDict):
-    """A refusal, or the problem of a line in the log. Only the verdict on an entry has a `verdict`."""
+class Account(TypedDict):
+    """Why a request is refused, or what problem a line of the log has. Only what was judged has a `verdict`."""
 
     verdict: str | None
     line: int | None
@@ -51,7 +51,7 @@ class Status(TypedDict):
     over: bool
     # Whether players take turns on one board, so that the table is worth a look after every move.
     one_board: bool
-    problem: Trouble | None
+    problem: Account | None
     lines: list[str]
 
 
@@ -63,7 +63,7 @@ class Written(TypedDict):
 class Reply(TypedDict, total=False):
     """With a `refusal` there is nothing else, and nothing has changed."""
 
-    refusal: Trouble
+    refusal: Account
     # After a change. `passed` has the players whom it went past, and `waiting` its moves that wait for others.
     written: list[Written]
     removed: list[str]

@@ -22,7 +22,7 @@ Load = Callable[[Log], Machine]
 
 
 class Sheet(NamedTuple):
-    """`fed` has had the entries, and `table` has gone on from there to the next decision.
+    """`fed` has had the entries, and `at_decision` has gone on from there to the next decision.
 
     Where an entry has the `problem`, the two are one.
     """
@@ -30,7 +30,7 @@ class Sheet(NamedTuple):
     layout: Layout
     script: Script
     fed: LiveReplay
-    table: LiveReplay
+    at_decision: LiveReplay
     problem: Problem | None
 
     @property
@@ -71,5 +71,5 @@ def _fed(layout: Layout, script: Script, fed: LiveReplay, entries: list[Entry]) 
     if problem := fed.run(entries):
         must_have_begun(fed.replay, problem)
         return Sheet(layout, script, fed, fed, problem)
-    table = fed.checkpoint()
-    return Sheet(layout, script, fed, table, table.run((), Ending.NEXT_DECISION))
+    ahead = fed.checkpoint()
+    return Sheet(layout, script, fed, ahead, ahead.run((), Ending.NEXT_DECISION))

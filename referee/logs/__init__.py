@@ -1,1 +1,1 @@
-"""From a log file to a verdict: read, script, replay, report."""
+"""From a log's file to its entries and positions, and back to text."""

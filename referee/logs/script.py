@@ -11,7 +11,7 @@ from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
 from referee.logs.position import Position, PositionReader
 from referee.logs.read import Log, folded_keys
-from referee.logs.seating import ENTRY_KEYS, load_machine, seat
+from referee.logs.seating import ENTRY_KEYS, load_machine, make_setting
 from referee.logs.shape import validate
 from referee.model.types import NUMBER
 from referee.notation.read import Parse, Reader
@@ -98,7 +98,7 @@ def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine |
         return document.place(value) if isinstance(value, Located) else None
 
     options, rulings = (folded_keys(log.get(key, Keys()), document) for key in ("options", "rulings"))
-    setting = seat(
+    setting = make_setting(
         machine,
         log.get("players"),
         [*options.items(), *overrides.options],
@@ -127,19 +127,19 @@ def read_entries(values: Iterable[Located], positions: PositionReader) -> list[E
 
 
 def read_entry(value: Located, positions: PositionReader) -> Iterator[Entry]:
-    document, moves = positions.document, positions.reader
+    document, reader = positions.document, positions.reader
     if type(value) is Text:
-        name, text = split_name(moves.names, value)
+        name, text = split_name(reader.names, value)
         if name is not None:
-            yield from _lines(moves, _seat(moves, name, value, document), text, value, document)
+            yield from _written_moves(reader, _seat(reader, name, value, document), text, value, document)
         elif value:
-            yield from _lines(moves, None, value, value, document)
+            yield from _written_moves(reader, None, value, value, document)
         return
     if type(value) is Keys and len(value) == 1:
         ((key, body),) = value.items()
         # By far the commonest entry, and one that the schema allows whatever its texts.
-        if type(body) is Text and key in moves.names:
-            yield from _lines(moves, moves.names.index(key), body, body, document)
+        if type(body) is Text and key in reader.names:
+            yield from _written_moves(reader, reader.names.index(key), body, body, document)
             return
         if fold(key) in ENTRY_KEYS:
             value = folded_keys(value, document)
@@ -148,19 +148,19 @@ def read_entry(value: Located, positions: PositionReader) -> Iterator[Entry]:
     assert isinstance(value, Keys)
     ((key, body),) = value.items()
     if key == "round":
-        yield Round(key.line, _round(moves, body, document))
+        yield Round(key.line, _round(reader, body, document))
     elif key == "note":
         yield WrittenNote(key.line, str(body))
     elif key in ENTRY_KEYS:
         yield (Expect if key == "expect" else Fix)(key.line, positions.read(body))
     else:
-        yield from _lines(moves, _seat(moves, key, key, document), body, body, document)
+        yield from _written_moves(reader, _seat(reader, key, key, document), body, body, document)
 
 
-def _round(moves: Reader, text: Text, document: Document) -> int:
+def _round(reader: Reader, text: Text, document: Document) -> int:
     number = int(text) if text.isascii() and text.isdigit() and len(text) < 9 else None
     try:
-        number = moves.value(NUMBER._replace(bounds=(0, limits.NUMBER)), text) if number is None else number
+        number = reader.value(NUMBER._replace(bounds=(0, limits.NUMBER)), text) if number is None else number
     except Unreadable:
         number = None
     if type(number) is not int:
@@ -168,27 +168,29 @@ def _round(moves: Reader, text: Text, document: Document) -> int:
     return number
 
 
-def _seat(moves: Reader, name: str, where: Text, document: Document) -> int:
+def _seat(reader: Reader, name: str, where: Text, document: Document) -> int:
     try:
-        return moves.seat(name, also=ENTRY_KEYS)
+        return reader.seat(name, also=ENTRY_KEYS)
     except Unreadable as error:
         raise Unreadable(error.message, document.at(where.line, where.column, len(name))) from None
 
 
-def _lines(moves: Reader, seat: int | None, text: str, where: Text, document: Document) -> list[WrittenMove]:
+def _written_moves(
+    reader: Reader, seat: int | None, text: str, where: Text, document: Document
+) -> list[WrittenMove]:
     """The whole entry is read before any of it is played."""
-    lines, line, column = [], where.line, where.column
+    moves, line, column = [], where.line, where.column
     source = document.lines[min(line, len(document.lines)) - 1]
     for part in split_moves(text):
         if part := part.strip():
             column = max(column, source.find(part, column))
             try:
-                lines.append(WrittenMove(line, column, seat, part, moves.move(part)))
+                moves.append(WrittenMove(line, column, seat, part, reader.move(part)))
             except RulesetError:
                 raise
             except Unreadable as error:
                 raise Unreadable(error.message, document.at(line, column, len(part))) from None
             column += len(part)
-    if not lines:
+    if not moves:
         raise Unreadable(_("this entry has no move"), document.place(where))
-    return lines
+    return moves

@@ -51,7 +51,7 @@ def _stamps(machine: Machine) -> object:
     ]
 
 
-def seat(
+def make_setting(
     machine: Machine,
     players: Sequence[str],
     options: Iterable[tuple[str, Any]] = (),

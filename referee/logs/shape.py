@@ -20,7 +20,7 @@ def log_schema() -> dict[str, Any]:
 
 @cache
 def _validator(part: str) -> Draft202012Validator:
-    """Entries are checked one by one as play reaches them, so the log's own schema stops at the list."""
+    """Entries are checked one by one as they are read, so the log's own schema stops at the list."""
     schema = log_schema()
     entry, position = schema["$defs"]["entry"], schema["$defs"]["position"]
     for holder in (

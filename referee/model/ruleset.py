@@ -81,7 +81,7 @@ class Lifetime(StrEnum):
     GAME = "game"
 
 
-class Filled(Enum):
+class Supply(Enum):
     """Where a move's value comes from. A GIVEN one is what the player was asked about."""
 
     CHOSEN = auto()
@@ -91,7 +91,7 @@ class Filled(Enum):
 
 
 # Looking a member up is slow, and the judge does so for every move.
-CHOSEN, RANDOM, REVEALED, GIVEN = Filled
+CHOSEN, RANDOM, REVEALED, GIVEN = Supply
 
 
 class Home(NamedTuple):
@@ -189,7 +189,7 @@ class Slot:
     name: str
     type: Type
     optional: bool = False
-    filled: Filled = CHOSEN
+    supply: Supply = CHOSEN
     source: Function | None = None
     count: Function | None = None
     guessed: bool = False

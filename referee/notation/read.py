@@ -224,13 +224,13 @@ class _Match:
     def _slot(self, slot: Slot, at: int) -> Matches:
         if slot.optional and slot.type == FLAG:
             return self._flag_word(slot.name, at)
-        if slot.source and slot.filled in (CHOSEN, REVEALED):
+        if slot.source and slot.supply in (CHOSEN, REVEALED):
             # A piece that is already on the table is named with all its words.
             self.whole_pieces = True
         return (
             self._list(slot.type.inner, at)
             if slot.type.is_list
-            else self._value(slot.type, at, slot.filled is not GIVEN)
+            else self._value(slot.type, at, slot.supply is not GIVEN)
         )
 
     def _flag_word(self, name: str, at: int) -> Matches:
@@ -282,7 +282,7 @@ class _Match:
 
     def _piece(self, piece: Piece, at: int) -> Matches:
         machine = self.reader.machine
-        slots = {field.name: Slot(field.name, field.type, filled=GIVEN) for field in piece.fields}
+        slots = {field.name: Slot(field.name, field.type, supply=GIVEN) for field in piece.fields}
         found = [match for form in piece.forms for match in self._parts(pattern(form), at, slots)]
         for written, end in sorted(found, key=lambda match: -match[1]):
             for given, last in (
@@ -329,4 +329,4 @@ class _Match:
 def _left_out(slot: Slot) -> Value:
     if slot.type.is_list:
         return []
-    return False if slot.type == FLAG else Unknown(slot.type) if slot.filled in (RANDOM, REVEALED) else None
+    return False if slot.type == FLAG else Unknown(slot.type) if slot.supply in (RANDOM, REVEALED) else None

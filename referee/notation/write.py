@@ -132,7 +132,7 @@ class Writer:
         words = {}
         for slot, value in zip(kind.slots, values, strict=True):
             if slot.optional and (
-                value is None or value is False or (type(value) is Unknown and slot.filled is RANDOM)
+                value is None or value is False or (type(value) is Unknown and slot.supply is RANDOM)
             ):
                 words[slot.name] = ""
             elif slot.optional and value is True:

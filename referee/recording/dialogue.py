@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from referee.errors import RefereeError
 from referee.i18n import N_, _
 from referee.live import typed
-from referee.live.reasons import error_trouble
+from referee.live.reasons import error_account
 from referee.live.requests import EntryKind, Reply, Request
 from referee.notation.split import split_name
 from referee.recording.recorder import Recorder
@@ -85,7 +85,7 @@ class Dialogue:
             self.refuse(error)
 
     def refuse(self, error: RefereeError) -> None:
-        self._tell({"refusal": error_trouble(error)})
+        self._tell({"refusal": error_account(error)})
 
     def _do(self, text: str) -> None:
         typed.check_text(text)

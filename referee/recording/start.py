@@ -14,7 +14,7 @@ from referee.loading.files import bundled_rulesets, is_path, locate
 from referee.logs.layout import NewEntry, as_written, line_end
 from referee.logs.read import Log, parse_log
 from referee.logs.script import Overrides, read_script
-from referee.logs.seating import load_machine, seat
+from referee.logs.seating import load_machine, make_setting
 from referee.model.ruleset import Ruleset
 from referee.recording.recorder import Recorder
 from referee.recording.storage import LogFile
@@ -55,7 +55,7 @@ def _header(
         return games
 
     def read_players(text: str) -> list[str]:
-        return seat(machine, split_names(text)).names
+        return make_setting(machine, split_names(text)).names
 
     if game is None:
         known = bundled_rulesets()
@@ -67,7 +67,7 @@ def _header(
     machine = load_machine(games)
     question = _("Who plays? (clockwise from the first player, with commas between)")
     names = asker.ask(question, read_players) if players is None else read_players(players)
-    seat(machine, names, overrides.options, overrides.rulings)
+    make_setting(machine, names, overrides.options, overrides.rulings)
     options: dict[str, Any] = {}
     for key, value in overrides.options:
         earlier = options.get(fold(key))

@@ -144,7 +144,7 @@ class Alternatives:
         if is_known(value):
             return [value]
         pool = self._every(slot.type.core.or_none(False), slot.name)
-        if slot.filled is RANDOM:
+        if slot.supply is RANDOM:
             with suppress(Unseen):
                 pool = [*pool, *filter(is_known, state.run(slot.source, seat, offer.about))]
         pool = list({repr(item): item for item in pool}.values())
@@ -152,7 +152,7 @@ class Alternatives:
             return [] if slot.type.is_list else pool
         ways = (
             combinations_with_replacement(pool, len(value))
-            if slot.filled is RANDOM
+            if slot.supply is RANDOM
             else product(*([item] if is_known(item) else pool for item in value))
         )
         return [list(way) for way in islice(ways, _MOST_MOVES)]

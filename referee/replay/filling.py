@@ -65,6 +65,6 @@ def unrevealed(state: State, seats: list[int]) -> list[Unknown]:
         for seat in seats
         for offer in flow.offers(state, seat)
         for slot in offer.kind.slots
-        if slot.filled is REVEALED
+        if slot.supply is REVEALED
         for unknown in unknowns_in(state.run(slot.source, seat, offer.about))
     ]

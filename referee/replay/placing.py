@@ -51,7 +51,10 @@ class Placer:
             self.play_waiting()
 
     def _place(self, move: WrittenMove, since: Waiting | None) -> int | None:
-        """Plays a move, filling in what it needs. If it must wait, gives the phase that it waits for."""
+        """Plays a move, filling in what it needs, and gives None. If it must wait, gives the phase to wait for.
+
+        `since` is given for a move that has been waiting already.
+        """
         stepper = self.stepper
         # The phase and round where it was first tried, and its first foul where a pass was forced.
         first: tuple[int, int] | None = None

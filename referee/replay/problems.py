@@ -154,7 +154,7 @@ def values_missing(
         if flow.due(state)
         else [offer for seat in flow.movers(state) for offer in flow.offers(state, seat)]
     )
-    reveals = any(slot.filled is REVEALED for offer in offers for slot in offer.kind.slots)
+    reveals = any(slot.supply is REVEALED for offer in offers for slot in offer.kind.slots)
     return ValuesMissing(unknowns, line=line, move=move, owing=owing(state) if reveals else None)
 
 

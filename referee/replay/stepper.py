@@ -111,7 +111,7 @@ class Stepper:
         if not is_known(values):
             values = tuple(
                 replace_unknowns(value, slot.type, lambda type_: self.unknown(type_, seat, slot.name))  # noqa: B023
-                if slot.filled is not GIVEN
+                if slot.supply is not GIVEN
                 else value
                 for slot, value in zip(kind.slots, values, strict=True)
             )
@@ -132,7 +132,7 @@ class Stepper:
         if filled:
             self._fuel -= STEPS - state.fuel
         if foul or filled is _SECRET:
-            # That nothing can be checked of a move that nobody wrote down goes without saying.
+            # A foul leaves no remarks. Nor is a secret move that was filled in reported as unchecked.
             state.remarks = [] if foul else [r for r in state.remarks if r.what is not RemarkKind.UNCHECKED]
         if state.remarks:
             self.take_remarks()

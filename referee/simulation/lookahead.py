@@ -39,14 +39,14 @@ class _Option:
         """The move on this table, where it is legal there."""
         offer = flow.offers(state, self.seat)[self.offer_index]
         values = tuple(
-            value if slot.filled is CHOSEN else judge.open_value(state, self.seat, offer, slot)
+            value if slot.supply is CHOSEN else judge.open_value(state, self.seat, offer, slot)
             for slot, value in zip(offer.kind.slots, self.values, strict=True)
         )
         choice = self.seat, offer, values
         # The judge also holds a value to its source, which may differ from one guess to the next.
         if (
             offer.kind.sourced
-            and not judge.is_open(offer.kind, values)
+            and not judge.is_undrawn(offer.kind, values)
             and judge.judge(state.copy(), *choice)
         ):
             return None

@@ -12,7 +12,7 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable, suggest
 from referee.i18n import ENGLISH, _, language
-from referee.logs.seating import load_machine, seat
+from referee.logs.seating import load_machine, make_setting
 from referee.logs.transcript import game_value
 from referee.model.types import NUMBER
 from referee.model.values import Value
@@ -88,7 +88,7 @@ def make_plans(experiment: Experiment) -> list[Plan]:
     rulings = _share(experiment.rulings, [machine.ruleset.rulings for machine in machines])
     plans = []
     for names, machine, its_options, its_rulings in zip(stacks, machines, options, rulings, strict=True):
-        setting = seat(machine, _names(len(kinds)), its_options, its_rulings)
+        setting = make_setting(machine, _names(len(kinds)), its_options, its_rulings)
         plans.append(
             Plan(
                 pickle.dumps(machine.ruleset),
@@ -138,7 +138,7 @@ def changed_options(setting: Setting) -> dict[str, Any]:
     state, writer, changed = State(setting), Writer(setting, ENGLISH), {}
     for name, option in setting.ruleset.options.items():
         values = setting.options[name]
-        if values != [state.run(option.default, seat_) for seat_ in state.seats]:
+        if values != [state.run(option.default, seat) for seat in state.seats]:
             is_number = option.type.name == NUMBER.name
             written = [value if is_number else writer.value(option.type, value) for value in values]
             same = len(set(written)) == 1

@@ -34,7 +34,7 @@ class View:
         choices = []
         for name, about in ask.choices:
             kind = self._state.setting.ruleset.moves[name]
-            if not any(slot.filled is GIVEN for slot in kind.slots):
+            if not any(slot.supply is GIVEN for slot in kind.slots):
                 about = tuple(
                     _masked(value, type_) if type_.core.name in self._types else value
                     for type_, value in zip(kind.about, about, strict=True)
@@ -101,7 +101,7 @@ def _draws(state: State, seat: int | None, type_: Type, random: Random) -> Itera
     """From where the ruleset draws this type, as far as the seat can tell; or else any of its values."""
     for kind in state.setting.ruleset.moves.values():
         for slot in () if kind.about else kind.slots:
-            if slot.filled is RANDOM and slot.type.core.or_none(False) == type_.or_none(False):
+            if slot.supply is RANDOM and slot.type.core.or_none(False) == type_.or_none(False):
                 with suppress(Unseen, RulesetError):
                     if pool := known(state.run(slot.source, seat or 0, ())):
                         return _drawing(with_none(pool, type_), slot.repeats, random)

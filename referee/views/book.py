@@ -104,7 +104,7 @@ class Book:
 
     def traits(self, move: MoveKind) -> list[str]:
         traits = (
-            (any(slot.filled is RANDOM for slot in move.slots), _("drawn at random")),
+            (any(slot.supply is RANDOM for slot in move.slots), _("drawn at random")),
             (move.secret, _("secret, so a log may leave it out")),
             (move.implied, _("may be left out where it has one answer")),
             (move.name == PASS, _("a log may leave it out")),

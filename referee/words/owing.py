@@ -12,7 +12,7 @@ def pattern_text(writer: Writer, pattern: Pattern) -> str:
     kind, settled = pattern.offer.kind, pattern.settled
     words = {
         slot.name: ""
-        if slot.optional and slot.filled is RANDOM
+        if slot.optional and slot.supply is RANDOM
         else writer.value(slot.type, settled[slot.name])
         for slot in kind.slots
         if slot.name in settled

@@ -58,7 +58,7 @@ class Report:
 
 
 class Checked(NamedTuple):
-    """`outcome` is None, and `error` says why, where the log couldn't even be begun."""
+    """`outcome` is None, and `error` says why, where the file, its header or its ruleset couldn't be read."""
 
     report: Report
     outcome: Outcome | None = None

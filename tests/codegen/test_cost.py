@@ -9,7 +9,7 @@ from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.engine.trace import Trace
 from referee.loading.files import bundled_rulesets
-from referee.logs.seating import load_machine, seat
+from referee.logs.seating import load_machine, make_setting
 
 RULES = """\
 game "Test"
@@ -48,7 +48,7 @@ def test_a_loop_past_the_budget_is_refused_by_every_command(write, run):
 @pytest.mark.parametrize("name", bundled_rulesets())
 def test_tracing_costs_no_steps(name):
     machine = load_machine([name])
-    setting = seat(machine, list("ABCDEF"[: machine.ruleset.players[0]]))
+    setting = make_setting(machine, list("ABCDEF"[: machine.ruleset.players[0]]))
 
     def fuel_left(trace):
         state, found, chance = State.new(setting), [], Random(1)

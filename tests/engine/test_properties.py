@@ -15,7 +15,7 @@ from referee.engine import flow
 from referee.loading.files import bundled_rulesets
 from referee.logs.read import parse_log
 from referee.logs.script import Overrides, read_script
-from referee.logs.seating import load_machine, seat
+from referee.logs.seating import load_machine, make_setting
 from referee.logs.write_position import write_position
 from referee.model.ruleset import PASS, REVEALED
 from referee.model.values import is_known
@@ -114,7 +114,7 @@ def covers(listed, move, moves):
 @searched
 def test_each_unlisted_move_is_refused_and_changes_nothing(name, chance):
     games = random_game(name, chance)
-    moves = reader(seat(load_machine([name]), games[0].players)).move
+    moves = reader(make_setting(load_machine([name]), games[0].players)).move
     texts = sorted(
         {move.text for game in some(games, chance, 30) for move in game.legal_moves() + game.moves[-1:]}
     )
@@ -206,7 +206,7 @@ def test_leaving_out_what_may_be_left_out_changes_only_what_is_known(name, chanc
             and len(game.legal_moves(move.player)) == 1
             and "?" not in game.legal_moves(move.player)[0].text
         )
-        reveals = any(slot.filled is REVEALED for slot in kind.slots)
+        reveals = any(slot.supply is REVEALED for slot in kind.slots)
         optional = kind.secret or kind.name == PASS or (forced and not reveals)
         if (
             not optional

@@ -168,3 +168,12 @@ def test_counts_of_unknown_items_share_one_limit(check):
     expects = "- expect: {players: {A: {masks: 10000}}}\n" * 30
     report = check(f"game: survival-begins\nplayers: [A, B, C]\n{position}moves:\n{expects}")
     assert (report.problem.line, "limit of 300,000 values" in report.problem.message) == (34, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_control_character_is_reported_on_its_own_line(check, encoding, newline):
+    # In UTF-8, the first name ends with the byte that numbers the control character.
+    lines = ["game: tic-tac-toe", "players: [一, 上]", "moves:", "  - a1", "  - b2\x80"]
+    problem = check(newline.join(lines).encode(encoding)).problem
+    assert (problem.line, "U+0080" in problem.message) == (5, True)

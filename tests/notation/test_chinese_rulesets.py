@@ -13,7 +13,7 @@ from conftest import ROOT
 import referee
 from referee.errors import Unreadable
 from referee.loading.files import bundled_rulesets, locate
-from referee.logs.seating import load_machine, seat
+from referee.logs.seating import load_machine, make_setting
 from referee.model.values import identical, is_known
 from referee.notation.read import reader
 from referee.notation.write import Writer
@@ -111,7 +111,7 @@ def test_no_two_keys_or_phases_share_a_translation(name):
 
 
 def setting_of(name):
-    return seat(load_machine([name]), start(name).players)
+    return make_setting(load_machine([name]), start(name).players)
 
 
 @cache

@@ -6,7 +6,7 @@ import pytest
 import referee
 from referee.engine import flow, judge
 from referee.engine.state import State
-from referee.logs.seating import load_machine, seat
+from referee.logs.seating import load_machine, make_setting
 from referee.simulation import moves, statistics
 from referee.simulation.lookahead import Lookahead, lookahead_choice
 from referee.simulation.secrets import View
@@ -46,7 +46,7 @@ def guessing(write, secret="", best="highest"):
 
 def after(ruleset, players, count, seed):
     """The state after that many random moves."""
-    state, random = State.new(seat(load_machine([str(ruleset)]), "ABCD"[:players])), Random(seed)
+    state, random = State.new(make_setting(load_machine([str(ruleset)]), "ABCD"[:players])), Random(seed)
     flow.settle(state)
     for _move in range(count):
         choice = moves.random_choice(state, flow.movers(state)[0], random)
