@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from referee.i18n import _
+from referee.limits import LINE_LENGTH
 
 
 class Place(NamedTuple):
@@ -72,6 +73,10 @@ class Undetermined(RefereeError):
 
 class NotSaved(RefereeError):
     """A log couldn't be changed, and is as it was."""
+
+
+def line_too_long() -> str:
+    return _("this line is longer than the limit of {limit:,} characters").format(limit=LINE_LENGTH)
 
 
 def mistakes_in(error: Unreadable) -> list[Mistake]:

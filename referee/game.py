@@ -163,7 +163,7 @@ class Game:
     def _scoring(self) -> Iterator[tuple[State, list[scoring.Score | None]]]:
         state = self._state.copy()
         try:
-            yield state, [scoring.score(state, seat) for seat in range(len(state.players))]
+            yield state, scoring.scores(state)
         except Unseen as unseen:
             raise self._cant_tell(unseen) from None
 

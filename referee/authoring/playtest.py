@@ -176,7 +176,7 @@ class _Trial:
             self._note(
                 Symptom.IMPOSSIBLE, Level.WARNING, Mistake(message, self.ruleset.rules[firing.rule].place)
             )
-        return [scoring.score(state, seat) for seat in range(len(state.players))]
+        return scoring.scores(state)
 
     def _move(self, game: RandomGame) -> bool:
         """Makes a random move, if anybody can."""
@@ -190,7 +190,7 @@ class _Trial:
         for seat, offer in offers:
             if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
                 flow.skip(state, seat)
-                game.work += 10_000
+                game.work += _WORK // 1_000
                 return True
         return False
 

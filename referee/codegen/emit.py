@@ -103,7 +103,7 @@ class Emitter(LineEmitter):
                     body.emit("except Unseen: pass")
 
     def _probes(self, procedure: Procedure) -> list[ln.RulePart]:
-        """A function for each rule with a `when`, so that the trace can ask which others would have fitted."""
+        """A function for each rule with a `when`, for the trace to ask which others would fit."""
         probed = [part for part, _lines in procedure.clauses if part.whens]
         for part in probed:
             with self.body.block(f"def probe{part.id}():"), self._fitting(part, None):

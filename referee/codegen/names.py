@@ -154,7 +154,8 @@ class NameEmitter(ExpressionEmitter):
         if not owner.type.optional:
             return self._part(owner, node)
         owner = self.body.keep(owner)
-        return f"({'[]' if node.type.is_list else 'None'} if {owner.text} is None else {self._part(owner, node)})"
+        nothing = "[]" if node.type.is_list else "None"
+        return f"({nothing} if {owner.text} is None else {self._part(owner, node)})"
 
     def _column(self, owner: Code, name: str) -> str:
         kind, member = self.ruleset.kinds[owner.type.name], owner.text

@@ -231,7 +231,7 @@ def legal(
 
 
 def legal_moves(state: State, seats: Iterable[int] | None = None) -> list[Play]:
-    """Every legal move of the players, or of all who are to move. A random draw is one move, with its values open."""
+    """Every legal move of the players, or of all who are to move. A random draw is one move."""
     return [(seat, offer, values) for seat, offer, ways in legal_ways(state, seats) for values in ways]
 
 

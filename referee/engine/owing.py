@@ -10,7 +10,7 @@ from referee.model.values import Value, snapshot
 
 
 class Pattern(NamedTuple):
-    """A move that is open, with those of its values that the player isn't asked for, by their slots' names."""
+    """A move that is open, with the values that the player isn't asked for, by slot."""
 
     offer: Offer
     settled: dict[str, Value]

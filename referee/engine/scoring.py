@@ -40,6 +40,10 @@ def score(state: State, seat: int) -> Score | None:
     return Score(sum(points for _rule, _label, points in parts), [Part(*part) for part in parts])
 
 
+def scores(state: State) -> list[Score | None]:
+    return [score(state, seat) for seat in range(len(state.players))]
+
+
 def result(state: State, scores: list[Score | None]) -> Result:
     """Who wins a finished game. Without a rule for it, the highest score does, and ties are shared."""
     totals = {seat: score.total for seat, score in enumerate(scores) if score}

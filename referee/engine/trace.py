@@ -14,7 +14,7 @@ from referee.model.runtime import GameOver
 from referee.model.types import Type
 from referee.model.values import Fact, Message, Unseen, Value, identical, snapshot
 
-# A trace has room for limits.STEPS between two calls of `take`. A record takes this much, and its values more.
+# A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
 _RECORD = 25
 
 
@@ -125,11 +125,14 @@ class Trace:
     ) -> "Trace":
         firing = self._unkept
         # The outermost rules are few, and a verdict may rest on one.
-        if not self._open or self._keeps(*(value for _label, _type, value, _node in about)):
+        if not self._open or self._keeps():
             firing = Firing(name, role, seat, len(self._open), [], ())
             for label, type_, value, node in about:
-                firing.about.append(Fact(label, type_, snapshot(value), node))
-                firing.pieces += self.numbers(type_, value)
+                if type(value) is list or type(value) is dict:
+                    self._room -= _size(value)
+                    firing.pieces += self.numbers(type_, value)
+                    value = snapshot(value)
+                firing.about.append(Fact(label, type_, value, node))
             self.firings.append(firing)
         self._open.append(firing)
         return self
@@ -233,8 +236,11 @@ class Trace:
 
 
 def _size(holder: Value) -> int:
-    items = holder.values() if type(holder) is dict else holder
-    return len(holder) + sum(_size(item) for item in items if type(item) is list)
+    size = len(holder)
+    for item in holder.values() if type(holder) is dict else holder:
+        if type(item) is list:
+            size += _size(item)
+    return size
 
 
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:

@@ -26,7 +26,7 @@ from referee.words.report import problem_record
 
 @dataclass
 class Explanation:
-    """`problem` is the log's problem, or that of the moves tried. `tried` is the line number given to those."""
+    """`problem` is the log's, or that of the moves tried. `tried` is the line number given to those."""
 
     outcome: Outcome
     problem: Problem | None
@@ -145,7 +145,7 @@ def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> E
         history = outcome.replay.history
         written = [at for at, event in enumerate(history) if event.move and not event.filled]
         last = max(at for at in written if history[at].line == tried.line)
-        # What follows from the log's own lines, once they problem waiting, isn't this move's doing.
+        # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
         end = next((at for at in written if at > last), len(history))
         result.scenes = answer(outcome, history[:end], Question(line=tried.line)).scenes
         start = next(index for index, scene in enumerate(result.scenes) if scene.line == tried.line)

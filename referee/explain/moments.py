@@ -75,7 +75,7 @@ def deciding(outcome: Outcome) -> State | None:
 
 
 class Attempt(NamedTuple):
-    """`line` is the number that the moves were given, past the file's end. `problem` is their problem, if any.
+    """`line` is the number that the moves were given, past the file's end. `problem` is theirs.
 
     `replaces` is the log's own problem, where the moves were tried in its place.
     """

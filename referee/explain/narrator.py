@@ -1,4 +1,4 @@
-"""Scenes, scores and problems as lines of text. A rule's sentence is given once, where the rule first comes up."""
+"""Scenes, scores and problems as lines of text. A rule's sentence is given only the first time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby

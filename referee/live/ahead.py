@@ -34,7 +34,7 @@ _Entries = tuple[Entry, "_Entries"] | None
 
 
 class LiveReplay:
-    """A replay, with the written `moves` that it has played and whom it has `passed`, since its checkpoint."""
+    """A replay, with the written `moves` played and the players `passed` since its checkpoint."""
 
     def __init__(self, replay: Replay, entries: _Entries = None) -> None:
         self.replay = replay

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from referee import limits
-from referee.errors import RefereeError, Unreadable
+from referee.errors import RefereeError, Unreadable, line_too_long
 from referee.i18n import _
 from referee.live import typed
 from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
@@ -49,7 +49,7 @@ class Trial(NamedTuple):
 
 
 class Draft:
-    """The entries to add after those that `live` has played. Each is tried under a line number after `first_line`.
+    """Entries to follow those that `live` has played, tried under line numbers after `first_line`.
 
     `passed` has the players who could have acted, and whom these entries go past.
     """
@@ -214,8 +214,7 @@ class Draft:
 
     def _take(self, entry: NewEntry, live: LiveReplay, seat: int | None = None) -> None:
         if len(str(entry)) > limits.LINE_LENGTH:
-            message = _("this line is longer than the limit of {limit:,} characters")
-            raise Unreadable(message.format(limit=limits.LINE_LENGTH))
+            raise Unreadable(line_too_long())
         self.passed += [p.seat for p in live.passed if p.seat != seat and (p.line or 0) >= self._first_line]
         self.entries.append(entry)
         self.live = live

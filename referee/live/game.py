@@ -1,4 +1,4 @@
-"""A game in progress: a request in, and a reply out. Each change is judged from the text that it would make."""
+"""A game in progress: requests in, and replies out. A change is judged from the text that it would make."""
 
 from collections.abc import Callable
 from pathlib import Path

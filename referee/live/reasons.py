@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from referee.live.draft import Refusal
 from referee.live.owed import without_secrets
 from referee.live.requests import Account
 from referee.live.sheet import Sheet
+from referee.model.values import Unseen
 from referee.replay.driver import Ending, Replay
 from referee.replay.filling import LeftOutAs
 from referee.replay.outcome import Outcome, play
@@ -29,7 +31,10 @@ from referee.words.problems import problem_text
 
 def account(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Account:
     problem, narrator = without_secrets(refusal.problem, refusal.asked_at), Narrator(sheet.script.setting)
-    found = _help(sheet, refusal) if problem.verdict is Verdict.ILLEGAL else None
+    found = None
+    # As in `check`, help that fails never takes the place of the verdict.
+    with suppress(Unreadable, Unseen):
+        found = _help(sheet, refusal) if problem.verdict is Verdict.ILLEGAL else None
     lines = list(narrator.problem_lines(problem, file, found))
     if refusal.foreseen:
         lines.append(

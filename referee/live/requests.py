@@ -32,7 +32,7 @@ class Request(TypedDict):
 
 
 class Account(TypedDict):
-    """Why a request is refused, or what problem a line of the log has. Only what was judged has a `verdict`."""
+    """Why a request is refused, or a line of the log has a problem. `verdict` is None if none was reached."""
 
     verdict: str | None
     line: int | None
@@ -64,7 +64,7 @@ class Reply(TypedDict, total=False):
     """With a `refusal` there is nothing else, and nothing has changed."""
 
     refusal: Account
-    # After a change. `passed` has the players whom it went past, and `waiting` its moves that wait for others.
+    # After a change. `passed` has the players whom it went past, and `waiting` its moves that wait.
     written: list[Written]
     removed: list[str]
     passed: list[str]

@@ -8,7 +8,7 @@ from typing import Any
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import RulesetError, Unreadable
+from referee.errors import RulesetError, Unreadable, line_too_long
 from referee.i18n import ENGLISH, _
 from referee.logs.layout import as_written
 from referee.logs.tidy import tidy
@@ -29,8 +29,7 @@ def _short_reader(machine: Machine, names: tuple[str, ...]) -> Reader:
 
 def check_text(text: str) -> None:
     if len(text) > limits.LINE_LENGTH:
-        message = _("this line is longer than the limit of {limit:,} characters")
-        raise Unreadable(message.format(limit=limits.LINE_LENGTH))
+        raise Unreadable(line_too_long())
     if printable(text) != text.replace("\t", " ") or "\n" in text:
         raise Unreadable(_("this line holds a control character; type it again"))
 

@@ -1,4 +1,4 @@
-"""The compiler from start to end: parse and merge, check, emit. Every mistake is collected before any is raised."""
+"""The compiler from start to end: parse and merge, check, emit. All mistakes are raised together."""
 
 import pickle
 from collections.abc import Sequence

@@ -44,7 +44,7 @@ class Log:
         return self.keys.get(Text(key), default)
 
     def longer(self, lines: list[str], added: list[Located], before: "Log", after: "Log") -> "Log":
-        """This log with entries added to its moves, as they were to a shortened copy: `before` became `after`."""
+        """This log with more moves. `before` and `after` are a shortened copy, without and with them."""
         document, keys, moves = copy(self.document), copy(self.keys), Items(self.get("moves") + added)
         document.lines = lines
         document.size += after.document.size - before.document.size

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from referee.model.expressions import Expression, Reference, Shape
@@ -112,8 +113,13 @@ class Tree:
             ]
         return [node for node in self._inside[rule] if isinstance(node, form)]
 
+    @cached_property
+    def above(self) -> dict[Line, Line]:
+        """The line that each indented one stands under."""
+        return {inner: line for line in self.lines() for inner in line.body}
+
     def top_of(self, line: Line) -> Line:
-        return next(top for top in self.top if line in top.lines())
+        return self.top_of(self.above[line]) if line in self.above else line
 
 
 def routine_name(node: int | None) -> Function:

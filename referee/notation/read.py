@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
-from referee.errors import Unreadable, suggest
+from referee.errors import Unreadable, line_too_long, suggest
 from referee.i18n import _
 from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Piece, Slot
 from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
@@ -115,11 +115,7 @@ class _Match:
 
     def __init__(self, reader: Reader, text: str) -> None:
         if len(text) > limits.LINE_LENGTH:
-            raise Unreadable(
-                _("this line is longer than the limit of {limit:,} characters").format(
-                    limit=limits.LINE_LENGTH
-                )
-            )
+            raise Unreadable(line_too_long())
         self.reader = reader
         self.typed = text.strip()
         self.text = plain(text)

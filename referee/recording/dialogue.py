@@ -1,4 +1,4 @@
-"""The conversation at the table: each typed line becomes a request to the live game, and its reply is said."""
+"""The conversation at the table: a typed line becomes a request, and its reply is said."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

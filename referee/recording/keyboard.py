@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 
 from referee import limits
-from referee.errors import Unreadable
+from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
 from referee.recording.dialogue import Dialogue
 from referee.recording.start import Answer
@@ -30,8 +30,7 @@ class Pipe:
         if len(rest := data) == _LINE_BYTES:
             while rest and not rest.endswith(b"\n"):
                 rest = self._stream.readline(_LINE_BYTES)
-            message = _("this line is longer than the limit of {limit:,} characters")
-            raise Unreadable(message.format(limit=limits.LINE_LENGTH))
+            raise Unreadable(line_too_long())
         try:
             return data.decode("utf-8-sig").strip()
         except UnicodeError:

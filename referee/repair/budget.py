@@ -32,6 +32,6 @@ class Budget:
 def try_out(
     script: Script, entries: Iterable[Entry], budget: Budget, replay: Replay | None = None
 ) -> Outcome:
-    """Plays the entries to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
+    """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
     replay = replay or Replay(script.setting, script.position)
     return conclude(script, replay, replay.run(budget.pace(entries), Ending.RUN_ON))

@@ -80,11 +80,8 @@ class Replay:
         vars(twin).update(vars(self))
         twin.stepper, twin.deferred = self.stepper.copy(), list(self.deferred)
         twin.placer = placer = Placer(twin.stepper, twin._look_if_due)
-        placer.waiting, placer.opened, placer.played = (
-            list(self.waiting),
-            self.placer.opened,
-            self.placer.played,
-        )
+        placer.waiting = list(self.waiting)
+        placer.opened, placer.played = self.placer.opened, self.placer.played
         return twin
 
     def run(
@@ -103,7 +100,7 @@ class Replay:
                 raise _Arrived
 
         stepper, entry = self.stepper, None
-        outer, stepper.observer = stepper.observer, watch if until else observer or stepper.observer
+        stepper.observer = watch if until else observer
         try:
             if not self.begun:
                 self._begin()
@@ -126,7 +123,7 @@ class Replay:
         except _Arrived:
             pass
         finally:
-            stepper.observer = outer
+            stepper.observer = None
         return None
 
     def _begin(self) -> None:
@@ -256,6 +253,7 @@ class Replay:
         )
 
     def _look(self, entry: Expect | Fix) -> None:
+        """An `expect` or a `fix` is a look at the real table."""
         if isinstance(entry, Fix) or not self.waiting:
             # An optional move may still be written after it, and a fix may keep the game from ending.
             self._run_on(entry.position, to_the_end=entry.position.phase == OVER and isinstance(entry, Fix))

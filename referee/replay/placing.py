@@ -51,7 +51,7 @@ class Placer:
             self.play_waiting()
 
     def _place(self, move: WrittenMove, since: Waiting | None) -> int | None:
-        """Plays a move, filling in what it needs, and gives None. If it must wait, gives the phase to wait for.
+        """Plays a move, filling in what it needs, and gives None; or gives the phase that it must wait for.
 
         `since` is given for a move that has been waiting already.
         """

@@ -27,7 +27,7 @@ class Verdict(StrEnum):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Problem:
-    """The one thing that keeps a log from being legal. `owing` is who was to move instead, where that helps."""
+    """The one thing that keeps a log from being legal. `owing` is who was to move, where that helps."""
 
     verdict: ClassVar[Verdict] = Verdict.ILLEGAL
 

@@ -38,7 +38,7 @@ _SECRET, _OPTIONAL = LeftOutAs.SECRET, LeftOutAs.OPTIONAL
 
 
 class Stepper:
-    """`line` is the line of the log being played. `assume` gives values for unknowns by their serial numbers."""
+    """`line` is the log's line in play. `assume` gives values for unknowns by their serial numbers."""
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting

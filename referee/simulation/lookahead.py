@@ -117,7 +117,7 @@ def _random_choices(state: State, random: Random) -> Iterator[Play]:
 
 
 def outlook_of(state: State, seat: int) -> Outlook:
-    scores = [scoring.score(state, other) for other in range(len(state.players))]
+    scores = scoring.scores(state)
     standings = {other: _standing(state, other, score.total) for other, score in enumerate(scores) if score}
     winners = scoring.result(state, scores).winners if state.ended is not None else []
     if seat not in standings:

@@ -115,7 +115,7 @@ class _Game:
             return
         tally.count(last)
         state = game.state
-        scores = [scoring.score(state, seat) for seat in range(len(state.players))]
+        scores = scoring.scores(state)
         played.winners = scoring.result(state, scores).winners
         played.scores = [score.total if score else None for score in scores]
         played.status, played.ending = End.FINISHED, state.ended
@@ -164,7 +164,7 @@ def _outcome(state: State) -> object:
     """What `dispute` compares: the result, and the position with its unordered lists sorted."""
     position = sorted_position(state)
     try:
-        scores = [scoring.score(state, seat) for seat in range(len(state.players))]
+        scores = scoring.scores(state)
         winners = scoring.result(state, scores).winners if state.ended is not None else []
     except (RulesetError, Unseen):
         return position

@@ -16,7 +16,7 @@ from referee.notation.write import Writer
 from referee.simulation.moves import detached, drawn
 
 # What a step costs besides the rules that it runs.
-_OVERHEAD = 100
+_OVERHEAD = 70
 
 
 class RandomGame:
@@ -35,7 +35,7 @@ class RandomGame:
         self.work = 0
 
     def decisions(self, trace: Trace | None = None) -> Iterator[State]:
-        """Sets the table, and gives it at each decision until the game ends. Then it is for `make` to move."""
+        """Sets the table, and gives it at each decision until the game ends. Use `make` to move."""
         self.state = state = State.new(self.setting)
         state.watch(trace)
         while True:

@@ -1,4 +1,4 @@
-"""The forms of lines: an example of each, shown beside one that can't be parsed, and what people often type instead."""
+"""An example of each form of line, for one that can't be parsed, and what people often type instead."""
 
 import re
 

@@ -11,7 +11,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from referee import limits
 from referee.bundle import bundled
-from referee.errors import Place
+from referee.errors import Place, line_too_long
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model.expressions import Expression, Parameter
@@ -132,8 +132,7 @@ def _outline(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
 
 def _check_length(text: str, place: Place) -> None:
     if len(text) > limits.LINE_LENGTH:
-        message = _("this line is longer than the limit of {limit:,} characters")
-        raise MistakeFound(message.format(limit=limits.LINE_LENGTH), place._replace(source=""))
+        raise MistakeFound(line_too_long(), place._replace(source=""))
 
 
 def _continues(text: str, following: str) -> bool:

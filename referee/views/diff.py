@@ -41,8 +41,7 @@ def _logic(book: Book, rule: Rule) -> list[str]:
     """What a rule does and when, without the words that it refuses a move with."""
     parts = book.tree.rules[rule.name]
     found = [repr(home(book.tree.top_of(part))) for part in parts]
-    moments = (line for line in book.tree.lines() if isinstance(line, ln.AtStartLine | ln.AtEndLine))
-    found += [line.form for line in moments if any(part in line.body for part in parts)]
+    found += [book.tree.above[part].form for part in parts]
     return found + [word for part in parts for word in (part.form, *_without_messages(part.logic))]
 
 

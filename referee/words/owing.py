@@ -8,7 +8,7 @@ from referee.notation.write import Writer
 
 
 def pattern_text(writer: Writer, pattern: Pattern) -> str:
-    """The move's notation, with what is settled written in. A draw that may be left out is."""
+    """The move's notation, with what is settled written in, and without a draw that may be left out."""
     kind, settled = pattern.offer.kind, pattern.settled
     words = {
         slot.name: ""

@@ -60,7 +60,8 @@ def problem_text(writer: Writer, problem: Problem) -> str:
             return message + _(": ") + decision_text(writer, owed) if owed else message
         case SeveralPlayers(seats, move=WrittenMove(text=text)):
             message = _(
-                "several players could make the move '{move}' here ({players}); put a name and a colon before it"
+                "several players could make the move '{move}' here ({players}); "
+                "put a name and a colon before it"
             )
             return message.format(
                 move=text, players=_(", ").join(writer.setting.names[seat] for seat in seats)

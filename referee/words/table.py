@@ -25,7 +25,7 @@ class MarkData(TypedDict):
 
 
 class PanelData(TypedDict):
-    """The game's part of the table has no `player`. Each of `facts` is a name and a value that no mark shows."""
+    """The game's part of the table has no `player`. `facts` pairs names with values that no mark shows."""
 
     player: str | None
     out: bool

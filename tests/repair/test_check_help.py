@@ -135,7 +135,8 @@ def test_a_legal_log_imports_none_of_the_help(write):
     code = (
         "import sys; from referee.cli import main\n"
         "try: main(['check', '--suggest', sys.argv[1]])\n"
-        "finally: print([name for name in sys.modules if name.startswith(('referee.checking', 'referee.explain', 'referee.repair'))])"
+        "finally: print([name for name in sys.modules "
+        "if name.startswith(('referee.checking', 'referee.explain', 'referee.repair'))])"
     )
     result = subprocess.run([sys.executable, "-c", code, write(TRAIN)], capture_output=True, text=True)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "['referee.checking']")
