@@ -177,7 +177,7 @@ class Document:
             if self.lines[index].lstrip().startswith("- "):
                 if self.lines[first][:1] not in " -":
                     raise Unreadable(_lacks_dash(), self._whole(first))
-                raise Unreadable(_over_indented(), self._whole(index))
+                raise Unreadable(over_indented(), self._whole(index))
 
     def _whole(self, index: int) -> Place:
         content = self.lines[index].strip()
@@ -214,7 +214,7 @@ class Document:
         elif listed and re.match(r"[^\s-][^:]*: +[^\s#]", above):
             index, message = self.lines.index(above), _lacks_dash()
         elif listed and listed_above and shift > 0:
-            message = _over_indented()
+            message = over_indented()
         elif listed and shift < 0:
             message = _("this line's indent matches no line above it; line it up with its neighbours")
         elif not listed and (listed_above or line.lstrip().startswith("-")) and line[:1] in " -":
@@ -224,7 +224,7 @@ class Document:
                 "this line has a second colon; begin a new line for each player, and put a note in quotes"
             )
         elif "mapping values" in problem and shift > 0:
-            message = _over_indented()
+            message = over_indented()
         elif "simple key" in context:
             message = _("this line lacks the colon after its key, or the dash of a list")
         else:
@@ -245,7 +245,7 @@ def _lacks_dash() -> str:
     return _("this line seems to lack its dash; begin it with '- ', in line with the others")
 
 
-def _over_indented() -> str:
+def over_indented() -> str:
     return _("this line is indented too far, so it joins the one above; line it up with its neighbours")
 
 

@@ -63,7 +63,7 @@ class Coverage:
         if (outcome := case.outcome) is None:
             return
         log, ruleset = outcome.script.log, outcome.script.setting.ruleset
-        files = {file: self._file(file) for file in ruleset.files}
+        files = {file: self._file(file) for file in ruleset.sources}
         for game in log.games:
             self._file(str(locate(game.strip(), log.folder))).named = True
         rules = {name: files[rule.place.file] for name, rule in ruleset.rules.items()}

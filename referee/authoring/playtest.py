@@ -13,7 +13,7 @@ from referee.engine.picture import picture
 from referee.engine.state import MoveData, Setting, State, Values
 from referee.errors import Mistake, Place, RulesetError
 from referee.i18n import _
-from referee.logs.position import impossible
+from referee.logs import impossible
 from referee.logs.transcript import transcript
 from referee.model import expressions as ex
 from referee.model.ruleset import Ruleset
@@ -169,12 +169,14 @@ class _Trial:
     def _look(self, state: State) -> list[scoring.Score | None]:
         """Does what `show` and `check` would do with the table."""
         picture(state)
-        if (firing := impossible(state)) and firing.broke:
+        if objection := impossible.broken_rule(state):
             message = _("play reaches a position that the rule '{name}' says can't exist: {cause}").format(
-                name=firing.rule, cause=Writer(state.setting).message(firing.broke)
+                name=objection.rule, cause=Writer(state.setting).message(objection.message)
             )
             self._note(
-                Symptom.IMPOSSIBLE, Level.WARNING, Mistake(message, self.ruleset.rules[firing.rule].place)
+                Symptom.IMPOSSIBLE,
+                Level.WARNING,
+                Mistake(message, self.ruleset.rules[objection.rule or ""].place),
             )
         return scoring.scores(state)
 

@@ -3,6 +3,7 @@
 from referee.checker import phases, things
 from referee.checker.cost import set_charges
 from referee.checker.declare import Declared, check_notes, repeated
+from referee.checker.endings import note_endings
 from referee.checker.moves import MoveChecker
 from referee.checker.rules import RuleChecker
 from referee.checker.statements import Signature, check_line
@@ -12,6 +13,7 @@ from referee.model import lines as ln
 from referee.model.nodes import Meaning
 from referee.model.ruleset import OVER, PASS, SETUP, MoveKind, Ruleset, Standing
 from referee.model.tree import Tree, home, notes
+from referee.syntax.implied import add_implied_state
 from referee.syntax.mistakes import MistakeFound, Reported
 from referee.syntax.variants import Merged
 
@@ -22,10 +24,11 @@ _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine)
 
 def check(merged: Merged) -> tuple[Ruleset, Tree]:
     """Mistakes go to `merged.mistakes`. With any, neither result is whole."""
+    add_implied_state(merged.top)
     tree = Tree([source.header for source in merged.sources], merged.top)
     tree.number(node for top in (*tree.headers, *tree.top) for line in top.lines() for node in line.walk())
     declared = Declared(tree, merged.mistakes, set(merged.broken))
-    variants = {str(source.path) for source in merged.sources if source.bases}
+    variants = {str(path) for source in merged.sources if source.bases for path in source.paths}
     _outline(declared, variants)
     checker = RuleChecker(declared)
     checker.name_rules(variants)
@@ -34,6 +37,7 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
     _play(checker)
     if not merged.mistakes:
         phases.note_offers(checker)
+        note_endings(checker)
         set_charges(tree, declared.ruleset)
         declared.ruleset.warnings = unused(declared)
     return declared.ruleset, tree

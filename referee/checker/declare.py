@@ -90,6 +90,12 @@ class Declared:
             self.broken.update(names)
             raise
 
+    def list_of_place(self, name: str) -> tuple[str, bool]:
+        """The name of the list that has this place, and whether each player has one."""
+        line = self.names[name].node
+        assert isinstance(line, ln.FieldLine)
+        return str(line.name), line.name in self.ruleset.player_fields
+
     def unknown(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
         """The mistake of naming something that isn't there, unless a reported mistake hid it."""
         if word in self.broken:
@@ -351,6 +357,17 @@ class Declared:
                 self._spelt_once(node.text, line.name)
                 self._claim(line.name, meaning, line, field.type)
                 fields[field.name] = field
+                for trait in line.find(ln.Places):
+                    self._places(trait, line, field)
+
+    def _places(self, trait: ln.Places, line: ln.FieldLine, field: Field) -> None:
+        """The fields for its gaps come right after it."""
+        if not field.type.is_list or field.places or self.ruleset.is_changeable(field.type):
+            raise MistakeFound(_("only a list can have places, and only of things that never change"), trait)
+        for name in trait.names:
+            self._claim(name, Meaning.PLACE, line, field.type.inner.or_none())
+        field.ordered, field.places = True, tuple(map(str, trait.names))
+        field.gaps = tuple(range(field.index + 1, field.index + len(field.places)))
 
     def _field(self, node: ln.FieldLine, index: int) -> Field:
         if index >= limits.FIELDS:

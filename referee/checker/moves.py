@@ -11,7 +11,18 @@ from referee.errors import suggest
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model import types
-from referee.model.expressions import Expression, FlagType, Parameter, Shape
+from referee.model.expressions import (
+    Expression,
+    FlagType,
+    In,
+    Lookup,
+    Name,
+    Parameter,
+    Possibly,
+    Range,
+    Shape,
+)
+from referee.model.nodes import Node
 from referee.model.ruleset import (
     CHOSEN,
     GIVEN,
@@ -25,7 +36,7 @@ from referee.model.ruleset import (
     Supply,
 )
 from referee.model.spans import Word, word_at
-from referee.model.tree import Clause, Formula, routine_name
+from referee.model.tree import Clause, Formula, Procedure, routine_name
 from referee.syntax.mistakes import MistakeFound, Reported
 from referee.syntax.parse import parse_slot
 from referee.text import fold
@@ -54,7 +65,7 @@ class MoveChecker:
                 raise MistakeFound(
                     _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
                 )
-        rules = checker.rules_in(node.body, _("in a move"), (ln.SourceLine,))
+        rules = checker.rules_in(node.body, _("in a move"), (ln.SourceLine, ln.OwedLine))
         written = self._notation(word_at(notation.translate(_BRACKETS), notation.span))
         if node.name == PASS and (self.slots or node.parameters):
             raise MistakeFound(_("a pass has no values, since a log may leave it out"), notation)
@@ -82,7 +93,21 @@ class MoveChecker:
             str(node.name), written, self.slots, about, secret, implied, str(rules[0].name), node.place
         )
         move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
+        move.tracked = any(
+            slot.pile or (slot.source and slot.supply is not GIVEN and not slot.guessed)
+            for slot in self.slots
+        )
         self._rules(move, rules)
+        if owed := node.under(ln.OwedLine):
+            with checker.new_scope():
+                test = Procedure(
+                    f"{routine_name(node.id)}_owed", node, checker.bind(node.parameters), role=Role.CHECK
+                )
+                checker.lines(owed, (ln.OwedLine,), "")
+                test.lines += owed
+                move.owed = checker.add(test)
+        for slot, gap in zip(self.slots, node.slots, strict=True):
+            slot.rule = _rule_for(gap, rules)
         return move
 
     def _notation(self, text: Word) -> str:
@@ -141,6 +166,9 @@ class MoveChecker:
             checker.bind(self.node.parameters)
             slot.source = checker.formula(line.source, wanted, line, self.node)
             slot.guessed = scope.guessed
+            fields = checker.ruleset.game_fields | checker.ruleset.player_fields
+            lists = [fields[name] for name in scope.reads if fields[name].type.item]
+            slot.ordered = not lists or any(field.ordered for field in lists)
             if isinstance(line, ln.RandomLine):
                 if slot.type.is_list != bool(line.count):
                     message = _(
@@ -149,6 +177,17 @@ class MoveChecker:
                     raise MistakeFound(message, line)
                 slot.repeats = line.repeats
                 slot.count = checker.formula(line.count, _COUNT, line, self.node) if line.count else None
+                self._from_deck(slot, line)
+
+    def _from_deck(self, slot: Slot, line: ln.RandomLine) -> None:
+        source = line.source
+        if deck := self.checker.deck_named(source.holder if isinstance(source, Lookup) else source):
+            if line.repeats:
+                raise MistakeFound(_("what is drawn from a deck isn't put back, so it has no repeats"), line)
+            slot.deck, slot.guessed = deck.name, not deck.listed
+            if isinstance(source, Lookup):
+                key = Formula(routine_name(source.keys[0].id), line, move=self.node, value=source.keys[0])
+                slot.pile = self.checker.add(key)
 
     def _rules(self, move: MoveKind, rules: list[ln.RulePart]) -> None:
         """Every `require` goes into one routine, to be tested before any effect in the other."""
@@ -184,6 +223,25 @@ class MoveChecker:
                 check.name += "_check"
                 move.check = checker.add(check)
             move.apply = checker.add(checker.procedure(node, Role.EFFECT, effects, node))
+
+
+def _rule_for(gap: Node, rules: list[ln.RulePart]) -> str:
+    """The rule that says where a value comes from: it requires it to be in a list, or else takes it out."""
+    requiring, taking = [], []
+    for part in rules:
+        for line in part.lines():
+            if isinstance(line, ln.RequireLine):
+                test = line.condition.operand if isinstance(line.condition, Possibly) else line.condition
+                if isinstance(test, In) and _is(test.subject, gap) and not isinstance(test.source, Range):
+                    test.lenient = not test.negated
+                    requiring += [part] if test.lenient else []
+            elif isinstance(line, ln.TakeLine) and _is(line.value, gap):
+                taking.append(part)
+    return str([*requiring, *taking, *rules][0].name)
+
+
+def _is(node: Expression, gap: Node) -> bool:
+    return isinstance(node, Name) and node.binding.node == gap.id
 
 
 def is_notation(text: str) -> bool:

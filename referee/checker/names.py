@@ -9,7 +9,7 @@ from referee.i18n import _
 from referee.model import expressions as ex
 from referee.model.expressions import Shape
 from referee.model.nodes import Binding, Meaning
-from referee.model.ruleset import LookupTable
+from referee.model.ruleset import Deck, LookupTable
 from referee.model.spans import Word
 from referee.model.types import ANY, FLAG, NONE, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.syntax import forms
@@ -60,6 +60,9 @@ class NameChecker(ExpressionChecker):
                 return Shape(list_of(known.type), len(self.ruleset.kinds[name].members))
             case meaning if meaning in STATE:
                 self.scope.use_state(name, of_player=meaning is Meaning.PLAYER_STATE)
+                return Shape(known.type)
+            case Meaning.PLACE:
+                self.scope.use_state(*self.declared.list_of_place(name))
                 return Shape(known.type)
             case Meaning.DEFINE:
                 return self._use_define(name, [], same_player=True)
@@ -155,11 +158,19 @@ class NameChecker(ExpressionChecker):
             self._bind(holder, self.declared.names[table.name])
             self.arguments(node.keys, [type_.or_none() for type_ in table.keys], holder.name)
             return Shape(table.type.or_none())
-        if not (type_ := self.value(holder)).key or len(node.keys) != 1:
+        type_ = self.value(holder)
+        if (deck := self.deck_named(holder)) and deck.taken and deck.taken.type.key and len(node.keys) == 1:
+            self.typed(node.keys[0], deck.taken.type.key.or_none())
+            return Shape(type_)
+        if not type_.key or len(node.keys) != 1:
             message = _("[ ] looks up a table, or one key of a map; {text} is {found}")
             raise MistakeFound(message.format(text=holder.text, found=type_), node)
         key = self.typed(node.keys[0], type_.key.or_none())
         return Shape(type_.inner.or_none() if key.optional and not type_.inner.is_list else type_.inner)
+
+    def deck_named(self, node: ex.Expression) -> Deck | None:
+        is_define = isinstance(node, ex.Name) and node.binding.meaning is Meaning.DEFINE
+        return self.ruleset.decks.get(node.text) if is_define else None
 
     def _dot(self, node: ex.Dot) -> Shape:
         if not (owner := self.value(node.owner)).is_list:
@@ -198,6 +209,12 @@ class NameChecker(ExpressionChecker):
                 self._bind(node, known)
                 self.scope.use_state(name)
                 return Shape(known.type)
+            if known and known.meaning is Meaning.PLACE and not node.arguments:
+                held_in, of_player = self.declared.list_of_place(name)
+                if of_player:
+                    self._bind(node, known)
+                    self.scope.use_state(held_in)
+                    return Shape(known.type)
             choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)]
         message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
         raise self.declared.unknown(message, name, choices)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from referee import limits
+from referee.checker import decks
 from referee.checker.declare import Declared, check_local, check_notes, check_parameters, repeated, standing
 from referee.checker.expressions import Define
 from referee.checker.statements import EFFECTS, Forms, LineChecker, check_line
@@ -105,7 +106,7 @@ class RuleChecker(LineChecker):
         """The rules among the lines. Any other line but a note or one of `others` is a mistake."""
         for line in lines:
             with self.mistakes:
-                if isinstance(line, _ONLY_IN_A_RULE):
+                if isinstance(line, _ONLY_IN_A_RULE) and not isinstance(line, others):
                     message = _('this line belongs under a rule, like: rule my-rule "What it says."')
                     raise MistakeFound(message, line)
                 check_line(line, (RulePart, ln.NoteLine, *others), where)
@@ -147,7 +148,9 @@ class RuleChecker(LineChecker):
             scope.guessed = any(
                 note.standing in (Standing.ASSUMED, Standing.STAND_IN) for note in notes(node)
             )
-            if node.value is None:
+            if isinstance(node, ln.DeckLine):
+                result = Shape(decks.deck(self, node))
+            elif node.value is None:
                 result = Shape(self._define_by_rules(node, parameters))
             else:
                 for line in node.body:

@@ -25,7 +25,15 @@ Forms = tuple[type[Line], ...]
 
 _NEED_LINES = (ln.IfLine, ln.OtherwiseLine, ln.ForLine)
 FLOW: Forms = (ln.LetLine, *_NEED_LINES)
-CHANGES: Forms = (ln.ChangeLine, ln.DoLine, ln.AskLine, ln.WarnLine, ln.DropOutLine, ln.EndLine)
+CHANGES: Forms = (
+    ln.ChangeLine,
+    ln.DiscardLine,
+    ln.DoLine,
+    ln.AskLine,
+    ln.WarnLine,
+    ln.DropOutLine,
+    ln.EndLine,
+)
 EFFECTS = FLOW + CHANGES
 
 
@@ -106,6 +114,8 @@ class LineChecker(NameChecker, OperatorChecker):
             # What only its message mentions played no part in a foul.
             rule.can_break, self.scope.reads = True, reads
 
+    _owed_line = _require_line
+
     def _gives_line(self, line: ln.GivesLine) -> None:
         self.value(line.value)
 
@@ -118,7 +128,7 @@ class LineChecker(NameChecker, OperatorChecker):
         meaning = node.binding.meaning if isinstance(node, ex.Name | ex.Dot) else None
         of_many = isinstance(node, ex.Dot) and node.owner.type.is_list
         bad_keys = keys and (node.type.key is None or len(keys) != 1)
-        if meaning not in (*STATE, Meaning.PART) or of_many or bad_keys:
+        if meaning not in (*STATE, Meaning.PLACE, Meaning.PART) or of_many or bad_keys:
             message = _(
                 "{text} can't be changed: only what the game or a player has, or a part of a piece, can"
             )
@@ -132,7 +142,9 @@ class LineChecker(NameChecker, OperatorChecker):
         self.new_value(line.value, self._target(line.target))
 
     def _add_line(self, line: ln.ChangeLine) -> None:
-        if (held := self._target(line.target)).name == NUMBER.name:
+        held = self._target(line.target)
+        in_a_place = isinstance(line.target, ex.Reference) and line.target.binding.meaning is Meaning.PLACE
+        if held.name == NUMBER.name and not in_a_place:
             self.typed(line.value, NUMBER)
         elif held.is_list:
             given = self.value(line.value)
@@ -145,6 +157,20 @@ class LineChecker(NameChecker, OperatorChecker):
             raise MistakeFound(message.format(text=line.target.text, found=held), line.target)
 
     _take_line = _add_line
+
+    def _discard_line(self, line: ln.DiscardLine) -> None:
+        self.value(line.value)
+        item = as_list(line.value).inner.name
+        decks = [
+            one
+            for one in self.tree.declarations(ln.DeckLine)
+            if one.item == item and one.under(ln.DiscardedLine)
+        ]
+        if len(decks) != 1:
+            message = _("to be discarded, {text} must belong to just one deck with a 'discarded to' line")
+            raise MistakeFound(message.format(text=line.value.text), line.value)
+        line.deck = str(decks[0].name)
+        self.scope.use_state()
 
     def _do_line(self, line: ln.DoLine) -> None:
         action = line.action

@@ -56,6 +56,12 @@ def state_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
             raise MistakeFound(_("what the game has belongs to no player, so this can't speak of one"), value)
         return function
 
+    field.is_remainder = field.type.is_list and isinstance(node.initial, ex.Without)
+    if field.places:
+        fields = checker.ruleset.game_fields if of_game else checker.ruleset.player_fields
+        checker.declared.used |= {
+            checker.declared.names[f.name].node for f in fields.values() if f.index in field.gaps
+        }
     field.initial = starting(node.initial or checker.adopt(_nothing(field.type, node)))
     for trait in node.traits:
         if isinstance(trait, ln.LeftOut):
@@ -103,9 +109,10 @@ def piece(checker: RuleChecker, piece: Piece) -> None:
             line = checker.declared.parts[piece.name, field.name]
             assert isinstance(line, ln.FieldLine)
             with checker.mistakes, making.block():
-                if any(isinstance(trait, ln.LeftOut | ln.Secret) for trait in line.traits):
+                if any(isinstance(trait, ln.LeftOut | ln.Secret | ln.Places) for trait in line.traits):
                     raise MistakeFound(
-                        _("only what the game or a player has can be secret or left out"), line
+                        _("only what the game or a player has can be secret, be left out or have places"),
+                        line,
                     )
                 if field.noted:
                     # Its default is the same for every piece.

@@ -7,9 +7,10 @@ from referee import limits
 from referee.codegen.code import Body
 from referee.codegen.statements import LineEmitter
 from referee.model import lines as ln
-from referee.model.expressions import Parameter
+from referee.model.expressions import Expression, Parameter
 from referee.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
 from referee.model.tree import Formula, Maker, Procedure, Routine, Tree, routine_name
+from referee.model.types import Type
 
 
 def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
@@ -54,11 +55,23 @@ class Emitter(LineEmitter):
             if default := maker.defaults.get(name):
                 self.body.place = self.tree.nodes[node].place
                 with self.body.block(f"if v{node} is MISSING:"):
-                    self.body.emit(f"v{node} = {self.new_value(default, shape.type)}")
+                    self._default(f"v{node}", default, shape.type)
         self.body.emit(f"return [{', '.join(f'v{part.node}' for part in maker.parameters)}]")
+
+    def _default(self, variable: str, default: Expression, type_: Type) -> None:
+        """An unknown value is never none, and has no length, so only other parts can follow from one."""
+        if type_.optional or type_.item:
+            self.body.emit(f"{variable} = {self.new_value(default, type_)}")
+            return
+        with self.body.block("try:"):
+            self.body.emit(f"{variable} = {self.new_value(default, type_)}")
+        self.body.emit(
+            f"except Unseen as unseen: {variable} = following(unseen, {self.module.constant(type_)})"
+        )
 
     def _procedure(self, procedure: Procedure) -> None:
         body, role = self.body, procedure.role
+        self.slot_rules = {}
         if procedure.move and procedure.move.slots:
             self._take_values(procedure.move, role)
         if isinstance(procedure.node, ln.ActionLine):
@@ -94,6 +107,10 @@ class Emitter(LineEmitter):
         body = self.body
         variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
         body.emit(f"{', '.join(variables)}, = values")
+        self.slot_rules = {
+            gap.id: slot.rule
+            for gap, slot in zip(move.slots, self.ruleset.moves[move.name].slots, strict=True)
+        }
         for slot, piece in zip(self.ruleset.moves[move.name].slots, variables, strict=True):
             if role is Role.EFFECT and slot.supply is not GIVEN and self.ruleset.is_changeable(slot.type):
                 body.emit(f"{piece} = snapshot({piece})")

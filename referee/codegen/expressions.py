@@ -29,6 +29,8 @@ class ExpressionEmitter:
         self.body = Body("", [], None)
         # Whether the values that a rule looks at go into the trace just now.
         self.watching = False
+        # What `runtime.without` needs for each `without` that takes items out of a list on the table.
+        self.taking: dict[Node, str] = {}
 
     @contextmanager
     def watch(self, watching: bool) -> Iterator[None]:
@@ -143,12 +145,12 @@ class ExpressionEmitter:
             return self.paid(code)
         return self.scanned(code).text if code.type.is_list else code.text
 
-    def less(self, whole: Code, gone: Code) -> str:
+    def less(self, whole: Code, gone: Code, taking: str = "") -> str:
         whole, gone = self.body.keep(whole), self.body.keep(gone)
         self.body.charge(f"(1 + len({whole.text})) * (1 + len({gone.text})) // 2")
         if self.is_bulky(whole.type):
             self.body.emit(f"for _ in {gone.text}: {self.paid(whole)}")
-        return f"without({whole.text}, {gone.text})"
+        return f"without({whole.text}, {gone.text}{taking})"
 
 
 def _is_worth_seeing(node: ex.Expression) -> bool:

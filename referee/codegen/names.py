@@ -4,6 +4,7 @@ from referee.codegen.code import Code
 from referee.codegen.expressions import ExpressionEmitter
 from referee.model import expressions as ex
 from referee.model.nodes import Meaning
+from referee.model.ruleset import Field
 from referee.model.tree import routine_name
 from referee.model.types import CELL, DIRECTION, NUMBER, PLAYER
 
@@ -41,6 +42,8 @@ class NameEmitter(ExpressionEmitter):
                 return f"{self.body.alias('G', 'S.game')}[{self.ruleset.game_fields[name].index}]"
             case Meaning.PLAYER_STATE:
                 return self._player_state(name, "me")
+            case Meaning.PLACE:
+                return self._in_place(node, "me")
             case Meaning.DEFINE:
                 return self._run(node, [], "me")
             case Meaning.TABLE:
@@ -57,6 +60,20 @@ class NameEmitter(ExpressionEmitter):
     def _player_state(self, name: str, seat: str) -> str:
         holder = self.body.alias("P", "S.players[me]") if seat == "me" else f"S.players[{seat}]"
         return f"{holder}[{self.ruleset.player_fields[name].index}]"
+
+    def place_of(self, node: ex.Reference, seat: str) -> tuple[str, Field, int]:
+        """The seat whose list has the place, or None for the game's; the list; and which place it is."""
+        fields = [*self.ruleset.game_fields.values(), *self.ruleset.player_fields.values()]
+        field = next(field for field in fields if node.name in field.places)
+        return (
+            seat if field.name in self.ruleset.player_fields else "None",
+            field,
+            field.places.index(node.name),
+        )
+
+    def _in_place(self, node: ex.Reference, seat: str) -> str:
+        seat, field, place = self.place_of(node, seat)
+        return f"S.in_places({seat}, {field.name!r})[{place}]"
 
     def _option_value(self, node: ex.OptionValue) -> str:
         option = self.ruleset.options[node.name]
@@ -81,6 +98,8 @@ class NameEmitter(ExpressionEmitter):
         """A define's value, or a new piece."""
         if node.binding.meaning is Meaning.DEFINE and self.tree.defines[node.name].constant:
             return f"k{node.binding.node}"
+        if node.binding.meaning is Meaning.DEFINE and node.name in self.ruleset.decks:
+            return f"S.deck({str(node.name)!r})"
         routine = self.tree.routines[routine_name(node.binding.node)]
         return f"{routine.name}({', '.join(['S', seat, *self.arguments(arguments, routine.types)])})"
 
@@ -133,6 +152,8 @@ class NameEmitter(ExpressionEmitter):
             table = self.ruleset.tables[holder.name]
             key = ", ".join(self.arguments(node.keys, [type_.or_none() for type_ in table.keys]))
             return f"{self.module.constant(table.rows, ('table', table.name))}.get(({key}))"
+        if holder.type.is_list:
+            return f"S.deck({holder.text!r}, {self.value(node.keys[0]).text})"
         values, at = self.value(holder).text, self.value(node.keys[0])
         if not at.type.optional:
             return f"{values}[{at.text}]"
@@ -169,6 +190,8 @@ class NameEmitter(ExpressionEmitter):
             return self._run(node, node.arguments, owner.text)
         if node.binding.meaning is Meaning.PLAYER_STATE:
             return self._player_state(node.name, owner.text)
+        if node.binding.meaning is Meaning.PLACE:
+            return self._in_place(node, owner.text)
         field = next(
             field for field in self.ruleset.pieces[owner.type.name].fields if field.name == node.name
         )

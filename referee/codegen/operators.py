@@ -4,6 +4,7 @@ from referee.codegen.code import Code
 from referee.codegen.expressions import ExpressionEmitter
 from referee.model import expressions as ex
 from referee.model.grid import Grid
+from referee.model.nodes import Meaning
 from referee.model.types import CELL, NONE
 
 
@@ -32,7 +33,30 @@ class OperatorEmitter(ExpressionEmitter):
         return f"(-{self.value(node.operand).text})"
 
     def _compare(self, node: ex.Compare) -> str:
-        return self._both(f"({{}} {node.sign} {{}})", node)
+        if not (terms := self._terms(node.left)):
+            return self._both(f"({{}} {node.sign} {{}})", node)
+        body, (items, part, bounds), result = self.body, terms, self.body.fresh()
+        with body.block("try:"):
+            body.emit(f"{result} = {self._both(f'({{}} {node.sign} {{}})', node)}")
+        with body.block("except Unseen:"):
+            listed, other = self.scanned(self.value(items)).text, self.value(node.right).text
+            body.emit(f"{result} = sum_compared({listed}, {part}, {bounds}, {str(node.sign)!r}, {other})")
+        return result
+
+    def _terms(self, node: ex.Expression) -> tuple[ex.Expression, int | None, tuple[int, int]] | None:
+        """For a sum of numbers with bounds: the list, the index of the part that is summed, and the bounds."""
+        if not (
+            isinstance(node, ex.Call) and node.name == "sum" and node.binding.meaning is Meaning.BUILT_IN
+        ):
+            return None
+        (terms,) = node.arguments
+        if not (terms.type.item and (bounds := terms.type.inner.bounds)):
+            return None
+        if isinstance(terms, ex.Dot) and terms.binding.meaning is Meaning.PART and terms.owner.type.is_list:
+            parts = self.ruleset.pieces[terms.owner.type.core.name].fields
+            part = next(part for part in parts if part.name == terms.name)
+            return None if part.type.optional or part.type.item else (terms.owner, part.index, bounds)
+        return terms, None, bounds
 
     def _is(self, node: ex.Is) -> str:
         left, right = self.value(node.left), self.value(node.right)
@@ -50,6 +74,13 @@ class OperatorEmitter(ExpressionEmitter):
         if isinstance(source := node.source, ex.Range):
             low, number, high = (self.value(part).text for part in (source.left, node.subject, source.right))
             return f"({_not_if(node.negated)}{low} <= {number} <= {high})"
+        if node.lenient:
+            body, result = self.body, self.body.fresh()
+            item, items = body.keep(self.value(node.subject)), body.keep(self.value(source))
+            compared = self.compared(items)
+            body.emit(f"try: {result} = {item.text} in {compared}")
+            body.emit(f"except Unseen: {result} = S.must_hold({items.text}, {item.text}, {body.rule!r})")
+            return result
         return (
             f"({self.value(node.subject).text} {_not_if(node.negated)}in {self.compared(self.value(source))})"
         )
@@ -100,7 +131,9 @@ class OperatorEmitter(ExpressionEmitter):
         return self.scanned(Code(f"copies({count.text}, {copied.text})", node.type)).text
 
     def _without(self, node: ex.Without) -> str:
-        return self.less(self.value(node.left), self.as_list(self.value(node.right)))
+        return self.less(
+            self.value(node.left), self.as_list(self.value(node.right)), self.taking.get(node, "")
+        )
 
     def _each(self, node: ex.Each | ex.ForEach) -> str:
         result = self.new_list()

@@ -1,6 +1,6 @@
 """Emits the lines of a rule: conditions, effects, scores and drawings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from referee import limits
@@ -11,6 +11,7 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model import looks
 from referee.model.nodes import Meaning
+from referee.model.ruleset import Field
 from referee.model.tree import routine_name
 from referee.model.types import NUMBER, PLAYER, Type
 
@@ -21,9 +22,14 @@ class Target(NamedTuple):
     code: Code
     where: str = ""
     piece: Code | None = None
+    field: Field | None = None
+    seat: str = "None"
 
 
 class LineEmitter(NameEmitter, OperatorEmitter):
+    # In a move, the rule that says where each value comes from, by the id of its gap.
+    slot_rules: Mapping[int | None, str | None] = {}
+
     def lines(self, lines: Iterable[ln.Line]) -> None:
         for line in lines:
             self.body.place = line.place
@@ -81,6 +87,8 @@ class LineEmitter(NameEmitter, OperatorEmitter):
                 body.emit(f"S.trace.broke({self.message(line.message)}, {line.id})")
             body.emit(f"return {repr(body.rule) if body.rule else self.message(line.message)}")
 
+    _owed_line = _require_line
+
     def _gives_line(self, line: ln.GivesLine) -> None:
         text = self.watched(line.value).text
         traced = f"S.trace.gave({self.module.constant(line.value.type)}, {text})" if self.traced else None
@@ -101,20 +109,43 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         if keys and (key := code.type.key):
             at = self.body.keep(Code(self.allowed(self.value(keys[0]), key), key)).text
             code = Code(f"{code.text}[{at}]", code.type.inner)
-        return Target(code, f"{seat}, {str(node.name)!r}, {at}")
+        field = (self.ruleset.game_fields | self.ruleset.player_fields).get(node.name)
+        return Target(code, f"{seat}, {str(node.name)!r}, {at}", None, field, seat)
+
+    def _taking(self, target: Target, gone: ex.Expression) -> str:
+        """Only what is taken out of state is kept track of."""
+        if target.field is None:
+            return ""
+        rule = self.slot_rules.get(gone.binding.node) if isinstance(gone, ex.Name) else None
+        return f", S, {rule or self.body.rule!r}, {target.field.ordered}"
 
     def _change(self, target: Target, new: str) -> None:
-        body, (code, where, piece) = self.body, target
+        body, (code, where, piece, field, seat) = self.body, target
         if self.traced:
             body.emit(f"old = S.trace.copy({piece.text})" if piece else f"old = {code.text}")
         body.emit(f"{code.text} = {new}")
+        if field and field.places:
+            body.emit(f"S.close_up({seat}, {field.name!r})")
         if self.traced and piece:
             body.emit(f"S.trace.altered({self.module.constant(piece.type)}, {piece.text}, old)")
         elif self.traced:
             body.emit(f"S.trace.changed({where}, old, {code.text})")
 
     def _set_line(self, line: ln.SetLine) -> None:
-        target = self._target(line.target)
+        target, node = self._target(line.target), line.value
+        if isinstance(line.target, ex.Reference) and line.target.binding.meaning is Meaning.PLACE:
+            seat, field, place = self.place_of(line.target, target.seat)
+            self.body.emit(
+                f"S.put({seat}, {field.name!r}, {place}, {self.new_value(node, target.code.type)})"
+            )
+            return
+        # `set hand to hand without card` is a `take`.
+        taken = []
+        while isinstance(node, ex.Without | ex.Plus):
+            taken += [node] if isinstance(node, ex.Without) else []
+            node = node.left
+        if node.outline() == line.target.outline():
+            self.taking |= {one: self._taking(target, one.right) for one in taken}
         self._change(target, self.new_value(line.value, target.code.type, target.code.text))
 
     def _add_line(self, line: ln.ChangeLine) -> None:
@@ -128,7 +159,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
             low, high = held.type.bounds or (-limits.NUMBER, limits.NUMBER)
             new = f"bounded({held.text} {'-' if taking else '+'} {given.text}, {low}, {high})"
         elif taking:
-            new = self.less(held, self.as_list(given))
+            new = self.less(held, self.as_list(given), self._taking(target, line.value))
         else:
             added = self.allowed(given := self.as_list(given), held.type)
             if self.ruleset.is_changeable(held.type):
@@ -139,6 +170,16 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         self._change(target, new)
 
     _take_line = _add_line
+
+    def _discard_line(self, line: ln.DiscardLine) -> None:
+        """A deck that isn't listed keeps no discards."""
+        deck = self.ruleset.decks[line.deck]
+        if deck.listed and (field := deck.discards):
+            held = Code(f"S.game[{field.index}]", field.type)
+            new = Code(
+                f"join({held.text}, snapshot({self.paid(self.as_list(self.value(line.value)))}))", field.type
+            )
+            self._change(Target(held, f"None, {field.name!r}, None"), self.scanned(new).text)
 
     def _do_line(self, line: ln.DoLine) -> None:
         action = self.tree.routines[routine_name(line.action.binding.node)]

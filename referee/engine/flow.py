@@ -1,8 +1,11 @@
 """The phase interpreter: who is to move, and all that happens between moves."""
 
+from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 
+from referee.engine.hidden import sources, tracking
+from referee.engine.hidden.lots import NoDeal
 from referee.engine.machine import BUGS, Bookkeeping, blame
 from referee.engine.state import Ask, State, Values, pieces_in
 from referee.errors import Mistake, RulesetError
@@ -10,6 +13,7 @@ from referee.i18n import _
 from referee.limits import IDLE_PHASES, STEPS
 from referee.model.ruleset import MoveKind, Phase, Reaction, Step
 from referee.model.runtime import GameOver
+from referee.model.values import Unseen
 
 
 class Work(Enum):
@@ -75,15 +79,26 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     else:
         skip(state, seat)
     state.fuel = STEPS
+    kind = offer.kind
     try:
-        if function := offer.kind.apply:
-            state.code[function](state, seat, offer.about, values)
+        if kind.tracked:
+            # It is a foul only where a move is made unjudged, on a table that is a guess.
+            with suppress(NoDeal):
+                sources.bring_in(state, seat, kind, offer.about, values)
+        if kind.apply:
+            state.code[kind.apply](state, seat, offer.about, values)
+        if kind.tracked:
+            sources.keep_apart(state, kind, values)
+        if state.unsettled:
+            tracking.settle(state)
         for function, _per_player in state.setting.ruleset.after_move:
             state.code[function](state, seat)
     except GameOver as over:
         _end_game(state, over.rule)
     except BUGS as error:
         raise blame(error) from None
+    if state.unsettled:
+        tracking.settle(state)
 
 
 def skip(state: State, seat: int) -> None:
@@ -121,6 +136,8 @@ def advance(state: State, work: Work, fuel: int = STEPS) -> None:
         _end_game(state, over.rule)
     except BUGS as error:
         raise blame(error) from None
+    if state.unsettled:
+        tracking.settle(state)
 
 
 def settle(state: State) -> None:
@@ -172,14 +189,34 @@ def _begin(state: State, phase: Phase) -> None:
     if phase.start:
         _react(state, phase.start)
     if phase.steps:
-        seats = state.seats
-        if phase.first:
-            first = state.code[phase.first](state, None)
-            seats = [seat for seat in seats if seat >= first] + [seat for seat in seats if seat < first]
-        state.to_move = seats
+        state.to_move = seats = (
+            _from(state.code[phase.first](state, None), state.seats) if phase.first else state.seats
+        )
         state.steps = [0] * len(state.steps)
         if phase.steps[0].guard:
             state.unsure = seats
+
+
+def _from(first: int, seats: list[int]) -> list[int]:
+    return [seat for seat in seats if seat >= first] + [seat for seat in seats if seat < first]
+
+
+def turn_order(state: State, first: int | None = None) -> list[int]:
+    """Clockwise from a player, or from whoever would begin the phase on this table."""
+    if first is None:
+        first = state.run(state.current.first, None) if state.current.first else 0
+    return _from(first, state.seats)
+
+
+def has_a_step(state: State, seat: int) -> bool | None:
+    """Whether the phase would ask anything of the player on this table, if that can be told."""
+    steps, index = state.current.steps, 0
+    try:
+        while index < len(steps) and (guard := steps[index].guard) and not state.run(guard, seat):
+            index = steps[index].skip_to
+    except Unseen:
+        return None
+    return index < len(steps)
 
 
 def _end(state: State, phase: Phase) -> None:

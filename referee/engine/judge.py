@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from math import prod
@@ -9,29 +10,37 @@ from random import Random
 from typing import NamedTuple
 
 from referee.engine.flow import Offer, movers, offers
+from referee.engine.hidden import decks, sources
+from referee.engine.hidden.lots import NoDeal
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State, Values
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import N_, _
 from referee.limits import LIST_LENGTH, STEPS
-from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Slot
+from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Role, Ruleset, Slot
 from referee.model.runtime import RuleBug, equal, known, without
-from referee.model.types import NUMBER, PLAYER, list_of
+from referee.model.types import NUMBER, PLAYER, Type, list_of
 from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known, with_none
 
 # A player's seat, the offer that they answer, and the move's values.
 Play = tuple[int, Offer, Values]
 
+_VALUES_TO_NAME = 12
 _DRAW_TRIES = 2_000
 _STEPS_A_CANDIDATE = 5_000
 
 
 class Foul(NamedTuple):
-    """A move that a rule refuses, and the rule's words for why."""
+    """A move that a rule refuses, and the rule's words for why. It may name a value that `wasnt_there`."""
 
     rule: str | None
     message: Message
+    wasnt_there: bool = False
+
+
+class TooManyForms(RulesetError):
+    """A move can't be listed. It can still be judged."""
 
 
 def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer | None:
@@ -65,18 +74,64 @@ def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
     kind = offer.kind
     state.fuel = STEPS
     try:
-        if kind.check and state.code[kind.check](state, seat, offer.about, values) is not None:
-            return _foul(state, seat, offer, values)
-        if not kind.sourced:
-            return None
-        for slot, value in zip(kind.slots, values, strict=True):
-            if (slot.source or slot.type.name == PLAYER.name) and (
-                message := _outside(state, seat, offer, slot, value)
-            ):
-                return Foul(offer.rule, message)
+        try:
+            broken = kind.check and state.code[kind.check](state, seat, offer.about, values)
+        except NoDeal as error:
+            return _no_deal(state, kind, error)
+        foul = _foul(state, seat, offer, values) if broken else None
+        if not kind.sourced or not (stray := _stray(state, seat, offer, values)):
+            return foul
     except BUGS as error:
         raise blame(error) from None
+    if foul is None or _is_a_decks_and_earlier(state.setting.ruleset, stray.rule, foul.rule):
+        return stray
+    return foul._replace(wasnt_there=stray.wasnt_there)
+
+
+def _is_a_decks_and_earlier(ruleset: Ruleset, rule: str | None, other: str | None) -> bool:
+    """A deck's rule has no `require`, but takes its turn among those that have."""
+    if rule == other or all(deck.rule != rule for deck in ruleset.decks.values()):
+        return False
+    return next(name for name in ruleset.rules if name in (rule, other)) == rule
+
+
+def _stray(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
+    """Holds each value to its source, so that no move is accepted that wouldn't be listed."""
+    kind = offer.kind
+    for slot, value in zip(kind.slots, values, strict=True):
+        if (slot.source or slot.type.name == PLAYER.name) and (
+            foul := _outside(state, seat, offer, slot, value)
+        ):
+            return foul
+    if kind.tracked:
+        try:
+            sources.bring_in(state.copy(), seat, kind, offer.about, values)
+        except NoDeal as error:
+            return _no_deal(state, kind, error)
+    for slot in kind.slots if state.trace else ():
+        if slot.deck and not slot.guessed and state.trace:
+            with state.trace.rule(state.setting.ruleset.decks[slot.deck].rule, Role.CHECK, seat, []):
+                state.trace.fits()
     return None
+
+
+def _no_deal(state: State, kind: MoveKind, error: NoDeal) -> Foul:
+    types = [slot.type.core for slot in kind.slots if slot.supply is not GIVEN]
+    pieces = state.setting.ruleset.pieces
+    sourced = [slot.type.core for slot in kind.slots if slot.source and slot.supply is not GIVEN] or types
+    type_ = next((one for one in sourced if (one.name in pieces) == (type(error.value) is list)), sourced[0])
+    return Foul(error.rule or kind.rule, why_no_deal(state, type_, error), wasnt_there=True)
+
+
+def why_no_deal(state: State, type_: Type, error: NoDeal) -> Message:
+    value = Fact("value", type_, error.value)
+    if type(error.value) is Unknown:
+        return Message(N_("there is nothing left to take"))
+    of_a_deck = any(deck.rule == error.rule for deck in state.setting.ruleset.decks.values())
+    if not of_a_deck and 0 < len(values := error.instead()) <= _VALUES_TO_NAME:
+        message = N_("from what has gone before, it can't be {value}, and can only be one of {values}")
+        return Message(message, (value, Fact("values", list_of(type_), values)))
+    return Message(N_("from what has gone before, no {value} can be left there"), (value,))
 
 
 def _foul(state: State, seat: int, offer: Offer, values: Values) -> Foul:
@@ -92,32 +147,54 @@ def _foul(state: State, seat: int, offer: Offer, values: Values) -> Foul:
     return Foul(firing.rule, firing.broke)
 
 
-def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> Message | None:
-    """Holds a value to its source, so that no move is accepted that wouldn't be listed."""
+def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> Foul | None:
+    """As far as the source is known."""
     fast = state.setting.machine.fast
     given = Fact("value", slot.type, value)
     try:
         if slot.supply is GIVEN or value is None:
             return None
-        if slot.count and len(value) != (count := fast[slot.count](state, seat, offer.about)):
+        if slot.count and len(value) != (count := _count(state, seat, offer, slot)):
             counts = Fact("wanted", NUMBER, count), Fact("found", NUMBER, len(value))
-            return Message(N_("the number of values must be {wanted}, and the line has {found}"), counts)
-        if slot.guessed:
+            message = Message(N_("the number of values must be {wanted}, and the line has {found}"), counts)
+            return Foul(slot.rule, message)
+        if slot.guessed or slot.deck:
             return None
         source = fast[slot.source](state, seat, offer.about) if slot.source else state.seats
         if slot.supply is REVEALED:
-            if not (equal(value, source) if slot.type.is_list else value == source):
-                return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
+            if _agrees(slot, value, source):
+                return None
+            message = Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
         elif is_known(source) and _strays(slot, known(value if slot.type.is_list else [value]), source):
             choices = Fact(
                 "source", list_of(slot.type.core), (source if len(source) <= 30 else _distinct(source))[:30]
             )
-            return Message(
+            message = Message(
                 N_("the values to take from are {source}, which don't give {value}"), (given, choices)
             )
+        else:
+            return None
     except Unseen:
-        pass
-    return None
+        return None
+    return Foul(slot.rule, message, wasnt_there=True)
+
+
+def _count(state: State, seat: int, offer: Offer, slot: Slot) -> int:
+    """How many values are drawn. A listed deck gives no more than it has."""
+    count: int = state.setting.machine.fast[slot.count or ""](state, seat, offer.about)
+    if slot.deck and not slot.guessed:
+        return min(count, decks.count(state, state.setting.ruleset.decks[slot.deck]))
+    return count
+
+
+def _agrees(slot: Slot, value: Value, source: Value) -> bool:
+    if not slot.type.is_list:
+        return bool(value == source)
+    if slot.ordered:
+        return equal(value, source)
+    return len(value) == len(source) and len(without(known(value), known(source))) <= len(source) - len(
+        known(source)
+    )
 
 
 def _strays(slot: Slot, values: list[Value], source: list[Value]) -> bool:
@@ -133,10 +210,18 @@ def informed(state: State, seat: int, offer: Offer, values: Values) -> Values:
             if type(value) is Unknown:
                 merged[index] = held
             elif slot.type.is_list and type(held) is list and len(held) == len(value):
-                merged[index] = [
-                    old if type(new) is Unknown else new for old, new in zip(held, value, strict=True)
-                ]
+                merged[index] = _in_order_held(slot, held, value)
     return tuple(merged)
+
+
+def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Value]:
+    if slot.ordered:
+        return [old if type(new) is Unknown else new for old, new in zip(held, shown, strict=True)]
+    with suppress(Unseen):
+        if _agrees(slot, shown, held):
+            news = without(known(shown), known(held)) + [one for one in shown if type(one) is Unknown]
+            return held if not known(news) else [news.pop(0) if type(old) is Unknown else old for old in held]
+    return shown
 
 
 def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
@@ -149,7 +234,7 @@ def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
         if prod(map(len, choices)) > LIST_LENGTH:
             raise _too_many_forms()
     except RuleBug as error:
-        raise RulesetError([Mistake(str(error), kind.place)]) from None
+        raise TooManyForms([Mistake(str(error), kind.place)]) from None
     listing = list(product(*choices))
     if not kind.sourced:
         machine.listings[kind.name] = listing
@@ -179,7 +264,11 @@ def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
     if slot.supply in (GIVEN, REVEALED):
         return state.run(slot.source, seat, offer.about)
     if slot.count:
-        return [Unknown(slot.type.inner) for _item in range(state.run(slot.count, seat, offer.about))]
+        state.fuel = STEPS
+        try:
+            return [Unknown(slot.type.inner) for _item in range(_count(state, seat, offer, slot))]
+        except BUGS as error:
+            raise blame(error) from None
     return Unknown(slot.type)
 
 
@@ -207,6 +296,8 @@ def legal(
     kind, about, machine = offer.kind, offer.about, state.setting.machine
     if among is None:
         among = machine.listings.get(kind.name) or candidates(state, seat, offer)
+    if kind.tracked and _has_nothing_to_draw(state, kind):
+        return []
     if not kind.check:
         return among[:most]
     check, remarks, found = machine.fast[kind.check], len(state.remarks), []
@@ -216,6 +307,8 @@ def legal(
         try:
             if check(state, seat, about, values) is not None:
                 continue
+        except NoDeal:
+            continue
         except Unseen:
             pass
         except BUGS as error:
@@ -228,6 +321,14 @@ def legal(
     if state.fuel > STEPS:
         state.fuel = STEPS
     return found
+
+
+def _has_nothing_to_draw(state: State, kind: MoveKind) -> bool:
+    state.fuel, listed = STEPS, state.setting.ruleset.decks
+    return any(
+        slot.deck and not (slot.guessed or slot.count or decks.count(state, listed[slot.deck]))
+        for slot in kind.slots
+    )
 
 
 def legal_moves(state: State, seats: Iterable[int] | None = None) -> list[Play]:
@@ -265,19 +366,36 @@ def is_undrawn(kind: MoveKind, values: Values) -> bool:
     )
 
 
+def pool(state: State, seat: int, about: Values, slot: Slot, wanted: int = 1) -> list[Value]:
+    """What a random value can be drawn from."""
+    if not slot.deck:
+        found: list[Value] = state.run(slot.source, seat, about)
+        return found
+    pile, state.fuel = slot.pile and state.run(slot.pile, seat, about), STEPS
+    try:
+        return decks.pool(state, state.setting.ruleset.decks[slot.deck], pile, wanted)
+    except BUGS as error:
+        raise blame(error) from None
+
+
 def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) -> Values:
     """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
     slots = offer.kind.slots
     pools = {
-        i: state.run(slot.source, seat, offer.about) for i, slot in enumerate(slots) if slot.supply is RANDOM
+        i: pool(state, seat, offer.about, slot, len(value) if slot.count and type(value) is list else 1)
+        for i, (slot, value) in enumerate(zip(slots, values, strict=True))
+        if slot.supply is RANDOM
     }
     drawn, spent = list(values), 0
     for _try in range(_DRAW_TRIES):
-        for index, pool in pools.items():
+        for index, source in pools.items():
             value, many = values[index], slots[index].type.is_list
             wanted = value if many and type(value) is list else [value]
             given, repeats = known(wanted), slots[index].repeats
-            left, count = without(pool, given) if given and not repeats else pool, len(wanted) - len(given)
+            left, count = (
+                without(source, given) if given and not repeats else source,
+                len(wanted) - len(given),
+            )
             if len(left) < (min(1, count) if repeats else count):
                 message = _("the ruleset has a mistake: this move must draw more than there is left to draw")
                 raise RulesetError([Mistake(message, offer.kind.place)])

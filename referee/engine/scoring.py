@@ -1,12 +1,16 @@
 """Scores, with their sums, and who wins."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
+from referee.engine.hidden import tracking
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State
 from referee.limits import STEPS
 from referee.model.ruleset import Rank
 from referee.model.values import Message, Unseen, unknowns_in
+
+T = TypeVar("T")
 
 
 class Part(NamedTuple):
@@ -42,6 +46,46 @@ def score(state: State, seat: int) -> Score | None:
 
 def scores(state: State) -> list[Score | None]:
     return [score(state, seat) for seat in range(len(state.players))]
+
+
+def sure_score(state: State, seat: int) -> Score | None:
+    """Where it rests on an unknown value, it is the one that every value gives, with the parts that all do."""
+    found = _in_every_case(state, lambda table: score(table, seat), lambda one: one and one.total)
+    return (
+        found[0]
+        if not found[0] or all(repr(one) == repr(found[0]) for one in found)
+        else found[0]._replace(parts=[])
+    )
+
+
+def sure_winners(state: State, scores: list[Score | None]) -> Result:
+    found = _in_every_case(state, lambda table: result(table, scores), lambda one: one.winners)
+    return found[0] if found.count(found[0]) == len(found) else Result(found[0].winners, [])
+
+
+def sure_result(state: State) -> tuple[list[int | None], list[int]] | None:
+    """The scores and winners of a finished game, unless they depend on an unknown value."""
+    state = state.copy()
+    try:
+        found = [sure_score(state, seat) for seat in range(len(state.players))]
+        return [one and one.total for one in found], sure_winners(state, found).winners
+    except Unseen:
+        return None
+
+
+def _in_every_case(state: State, work: Callable[[State], T], gist: Callable[[T], object]) -> list[T]:
+    """What the work gives with each value of the unknowns that it looks at. Raises Unseen if that matters."""
+    try:
+        return [work(state)]
+    except Unseen as unseen:
+        found: list[T] = []
+        for one in tracking.every_case(state, work, unseen):
+            if gist(one) != gist((found or [one])[0]):
+                raise
+            found.append(one)
+        if not found:
+            raise
+        return found
 
 
 def result(state: State, scores: list[Score | None]) -> Result:

@@ -5,6 +5,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from referee import limits
+from referee.engine import places
+from referee.engine.hidden import decks, tracking
+from referee.engine.hidden.lots import Lots
 from referee.engine.machine import BUGS, Machine, Namespace, blame
 from referee.engine.trace import Trace
 from referee.model.ruleset import OVER, Field, MoveKind, Phase
@@ -12,6 +15,7 @@ from referee.model.runtime import sized
 from referee.model.values import Message, Unseen, Value, snapshot
 
 Values = tuple[Value, ...]
+_NO_LOTS = Lots()
 
 
 class MoveData(NamedTuple):
@@ -80,12 +84,13 @@ class State:
 
     `phase` has not `begun` until its opening rules have run. Then `to_move` lists the players who
     aren't through it, in turn order, and `steps` has the step that each is at. `unsure` lists those
-    whose step may turn out not to apply to them.
+    whose step may turn out not to apply to them. `lots` is what the unknown values could be, and while
+    it is `unsettled`, the table may not show all that has been learnt.
     """
 
     __slots__ = (
-        *("begun", "code", "ended", "fuel", "game", "owed", "phase", "players", "remarks", "round"),
-        *("seats", "setting", "steps", "to_move", "trace", "unsure"),
+        *("begun", "code", "ended", "fuel", "game", "lots", "owed", "phase", "players", "remarks", "round"),
+        *("seats", "setting", "steps", "to_move", "trace", "unsettled", "unsure"),
     )
 
     def __init__(self, setting: Setting) -> None:
@@ -104,6 +109,7 @@ class State:
         self.unsure: list[int] = []
         self.steps = [0] * count
         self.owed: list[Ask] = []
+        self.lots, self.unsettled = _NO_LOTS, False
         self.game: list[Value] = [None] * len(ruleset.game_fields)
         self.players: list[list[Value]] = [[None] * len(ruleset.player_fields) for _seat in self.seats]
 
@@ -151,6 +157,7 @@ class State:
         twin.round, twin.phase, twin.begun, twin.ended = self.round, self.phase, self.begun, self.ended
         twin.seats, twin.to_move, twin.unsure, twin.owed = self.seats, self.to_move, self.unsure, self.owed
         twin.steps = self.steps[:]
+        twin.lots, twin.unsettled = self.lots.copy() if self.unsettled else self.lots, self.unsettled
         twin.game = game = self.game[:]
         twin.players = players = list(map(list, self.players))
         for index in machine.game_maps:
@@ -204,6 +211,38 @@ class State:
         return OVER if self.ended is not None else self.current.name
 
     # ---- Called by compiled rules
+
+    def take(self, items: list[Value], item: Value, rule: str | None, ordered: bool) -> list[Value]:
+        return tracking.take(self, items, item, rule, ordered)
+
+    def must_hold(self, items: list[Value], item: Value, rule: str | None) -> bool:
+        tracking.must_hold(self, items, item, rule)
+        return True
+
+    def deck(self, name: str, pile: Value = None) -> list[Value]:
+        deck = self.setting.ruleset.decks[name]
+        return decks.cards(self, deck) if pile is None else decks.pile_cards(self, deck, pile)
+
+    def _list(self, seat: int | None, name: str) -> tuple[list[Value], Field]:
+        ruleset = self.setting.ruleset
+        return (
+            (self.game, ruleset.game_fields[name])
+            if seat is None
+            else (self.players[seat], ruleset.player_fields[name])
+        )
+
+    def in_places(self, seat: int | None, name: str) -> list[Value]:
+        return places.in_places(*self._list(seat, name))
+
+    def put(self, seat: int | None, name: str, place: int, value: Value) -> None:
+        holder, field = self._list(seat, name)
+        before = holder[field.index]
+        places.put(holder, field, place, value)
+        if self.trace:
+            self.trace.changed(seat, name, None, before, holder[field.index])
+
+    def close_up(self, seat: int | None, name: str) -> None:
+        places.close_up(*self._list(seat, name))
 
     def ask(self, seat: int, choices: tuple[tuple[str, Values], ...]) -> None:
         sized(len(self.owed) + 1)

@@ -20,14 +20,14 @@ _DIGEST = hashlib.sha256().digest_size
 _COMPILER = ("syntax", "checker", "codegen", "loading", "model")
 
 
-def load_ruleset(paths: Sequence[Path]) -> Ruleset:
-    entry = _entry(paths)
+def load_ruleset(paths: Sequence[Path], retired: bool = False) -> Ruleset:
+    entry = _entry(paths, retired)
     if ruleset := _read(entry):
         return ruleset
     # Imported late: a warm start needs neither the compiler nor lark.
     from referee.loading.compile import compile_ruleset
 
-    ruleset, inputs = compile_ruleset(paths, FileLoader())
+    ruleset, inputs = compile_ruleset(paths, FileLoader(), retired)
     _write(entry, pickle.dumps((ruleset, inputs)))
     return ruleset
 
@@ -45,11 +45,11 @@ def _compiler_version() -> bytes:
     ).digest()
 
 
-def _entry(paths: Sequence[Path]) -> Path:
+def _entry(paths: Sequence[Path], retired: bool) -> Path:
     from platformdirs import user_cache_path
 
     # Messages show paths as they were given, so both forms are part of the key.
-    key = repr([str(bundled("rulesets")), *((str(path), os.path.abspath(path)) for path in paths)])
+    key = repr([str(bundled("rulesets")), retired, *((str(path), os.path.abspath(path)) for path in paths)])
     return user_cache_path("referee") / hashlib.sha256(key.encode(errors="replace")).hexdigest()
 
 
@@ -63,8 +63,12 @@ def _read(entry: Path) -> Ruleset | None:
         if data[:_DIGEST] == _seal(data[_DIGEST:]):
             entry_data: tuple[Ruleset, dict[Path, bytes]] = pickle.loads(data[_DIGEST:])
             ruleset, inputs = entry_data
-            sources = [Path(file) for file in ruleset.files]
-            files = {*sources, *(file for source in sources for file in translation_files(source).values())}
+            sources = [Path(file) for file in ruleset.sources]
+            files = {
+                *sources,
+                *map(Path, ruleset.layers),
+                *(file for source in sources for file in translation_files(source).values()),
+            }
             if inputs == {file: read_bytes(file, limits.RULESET_BYTES) for file in files}:
                 return ruleset
     return None

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Sequence
+from contextlib import suppress
 from math import inf
 from pathlib import Path
 
@@ -16,11 +17,40 @@ from referee.syntax.loader import Loader
 from referee.syntax.mistakes import Mistakes, PastLimit
 from referee.syntax.variants import Merged, Source
 
+Compiled = tuple[Ruleset, dict[Path, bytes]]
 
-def compile_ruleset(paths: Sequence[Path], loader: Loader) -> tuple[Ruleset, dict[Path, bytes]]:
-    """The game that the files make together, and the bytes of every file that went into it."""
-    mistakes = Mistakes()
-    merged = Merged(loader, mistakes)
+
+def compile_ruleset(paths: Sequence[Path], loader: Loader, retired: bool = False) -> Compiled:
+    """The game that the files make together, and the bytes of every file that went into it.
+
+    The layers of retired names are stacked if `retired`, or if a variant needs them.
+    """
+    if retired:
+        return _compile(paths, Merged(loader, Mistakes(), retired=True), Mistake("", None))
+    today = Merged(loader, Mistakes())
+    try:
+        compiled = _compile(paths, today)
+    except RulesetError as error:
+        if not any(source.layer for source in today.sources):
+            raise
+        return _retired(paths, loader, error)
+    if line := today.leaning():
+        with suppress(RulesetError):
+            return _compile(paths, Merged(loader, Mistakes(), retired=True), Mistake("", line.place))
+    return compiled
+
+
+def _retired(paths: Sequence[Path], loader: Loader, error: RulesetError) -> Compiled:
+    """For files that don't load on today's rules. If they load on neither, the fewer mistakes are theirs."""
+    own = [one for one in error.faults if one.place and not loader.is_bundled(Path(one.place.file))]
+    try:
+        return _compile(paths, Merged(loader, Mistakes(), retired=True), (own or error.faults)[0])
+    except RulesetError as other:
+        raise min(error, other, key=lambda one: len(one.faults)) from None
+
+
+def _compile(paths: Sequence[Path], merged: Merged, retired: Mistake | None = None) -> Compiled:
+    mistakes, loader = merged.mistakes, merged.loader
     try:
         ruleset, tree = _build(merged, [merged.include(path) for path in paths])
     except PastLimit as past:
@@ -35,6 +65,8 @@ def compile_ruleset(paths: Sequence[Path], loader: Loader) -> tuple[Ruleset, dic
         raise RulesetError(mistakes)
     ruleset.packed_tree = pickle.dumps(tree)
     inputs = {source.path: source.data for source in merged.sources}
+    ruleset.layers, ruleset.retired = [str(s.layer) for s in merged.sources if s.layer], retired
+    inputs |= {Path(layer): loader.read(Path(layer)) for layer in ruleset.layers}
     return ruleset, inputs | add_translations(ruleset, tree, loader)
 
 

@@ -67,6 +67,13 @@ class FileLoader:
     def read(self, path: Path) -> bytes:
         return read_bytes(path, limits.RULESET_BYTES)
 
+    def is_bundled(self, path: Path) -> bool:
+        return path.stem in bundled_rulesets() and path.resolve() == bundled_rulesets()[path.stem].resolve()
+
+    def layer(self, path: Path) -> Path | None:
+        layer = bundled("rulesets") / "retired" / path.name
+        return layer if self.is_bundled(path) and layer.is_file() else None
+
     def translations(self, path: Path) -> dict[str, Path]:
         return translation_files(path)
 

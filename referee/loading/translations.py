@@ -31,7 +31,7 @@ def add_translations(ruleset: Ruleset, tree: Tree, loader: Loader) -> dict[Path,
         if text:
             ruleset.texts.setdefault((context, text), place)
     inputs, sizes = {}, Counter[str]()
-    for source in ruleset.files:
+    for source in ruleset.sources:
         for tag, file in loader.translations(Path(source)).items():
             try:
                 inputs[file] = loader.read(file)

@@ -1,17 +1,22 @@
 """Reading a position, and setting the table from one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from referee import limits
+from referee.engine import places
+from referee.engine.hidden import decks, tracking
+from referee.engine.hidden.lots import Lots
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import Setting, State, Values, pieces_in
-from referee.engine.trace import Firing, Trace
 from referee.errors import Place, Unreadable, suggest
 from referee.i18n import _
 from referee.logs.read import NOTHING, folded_keys
-from referee.model.ruleset import OVER, SETUP, Field
+from referee.model.ruleset import OVER, SETUP, Field, Ruleset
+from referee.model.runtime import without
 from referee.model.types import FLAG, NUMBER, PLAYER, Type, list_of
 from referee.model.values import Unknown, Unseen, Value, identical, is_known, replace_unknowns, snapshot
 from referee.notation.read import reader
@@ -45,6 +50,25 @@ class Position:
     steps: dict[int, int] = field(default_factory=dict)
     owes: dict[int, list[Choices]] = field(default_factory=dict)
     dropped_out: dict[int, bool] = field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        clock = (self.round, self.phase, self.ended_by, self.to_move)
+        return clock == (None,) * 4 and not (self.values or self.steps or self.owes or self.dropped_out)
+
+    def split(self, seats: list[int]) -> tuple["Position", "Position"]:
+        """The keys of these players, and the rest."""
+        own = Position(self.place, values=[given for given in self.values if given.seat in seats])
+        own.owes = {seat: owed for seat, owed in self.owes.items() if seat in seats}
+        rest = replace(self, values=[given for given in self.values if given.seat not in seats])
+        rest.owes = {seat: owed for seat, owed in self.owes.items() if seat not in seats}
+        return own, rest
+
+
+def keys_of(ruleset: Ruleset) -> set[str]:
+    """Every key that a position can have."""
+    progress = ("round", "phase", "ended-by", "to-move", "players", "step", "dropped-out", "owes")
+    return {*progress, *map(fold, ruleset.game_fields), *map(fold, ruleset.player_fields)}
 
 
 class PositionReader:
@@ -216,8 +240,24 @@ def start(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
             )
         if item is not None:
             _set(state, item, unknown)
+    for _seat, field_, holder in state.fields():
+        places.close_up(holder, field_)
     _set_progress(state, position)
+    _with_decks(state, decks.lay_out)
     return state
+
+
+def _with_decks(state: State, work: Callable[[State], None]) -> None:
+    state.fuel = limits.STEPS
+    try:
+        work(state)
+    except Unseen:
+        # It can't be told which cards are in play.
+        state.lots, state.unsettled = Lots(), False
+    except BUGS as error:
+        raise blame(error) from None
+    if state.unsettled:
+        tracking.settle(state)
 
 
 def _initial(
@@ -236,8 +276,9 @@ def _named(value: Value, seat: int | None, field_: Field, unknown: MakeUnknown) 
     return replace_unknowns(value, field_.type, lambda type_: unknown(type_, seat, field_.name))
 
 
-def fix(state: State, position: Position, unknown: MakeUnknown) -> None:
-    """Changes only the keys given."""
+def fix(state: State, position: Position, unknown: MakeUnknown) -> list[Given]:
+    """Changes only the keys given, and what follows from them. Gives the keys that followed."""
+    before = state.copy()
     if position.phase not in (None, state.phase_name):
         state.begun, state.to_move, state.unsure, state.owed = False, [], [], []
     _set_clock(state, position)
@@ -250,6 +291,28 @@ def fix(state: State, position: Position, unknown: MakeUnknown) -> None:
         if ask.seat not in position.owes:
             _owe(state, ask.seat, ask.choices)
     _set_progress(state, position)
+    followed = list(_following(before, state, position))
+    for item in followed:
+        _set(state, item, unknown)
+    for _seat, field_, holder in state.fields():
+        places.close_up(holder, field_)
+    _with_decks(state, partial(decks.exchange, before))
+    return followed
+
+
+def _following(before: State, state: State, position: Position) -> Iterator[Given]:
+    """A list that starts as what isn't elsewhere loses what the `fix` has put elsewhere, if it must."""
+    given = {(item.seat, item.field.name) for item in position.values}
+    for seat, field_, holder in state.fields():
+        if (
+            field_.is_remainder
+            and (seat, field_.name) not in given
+            and is_known(held := holder[field_.index])
+        ):
+            with suppress(Unseen):
+                was, now = (table.run(field_.initial, seat) for table in (before, state))
+                if is_known([was, now]) and (gone := without(without(held, now), without(held, was))):
+                    yield Given(seat, field_, without(held, gone), position.place)
 
 
 def _with_notes(state: State, item: Given) -> Value:
@@ -325,21 +388,3 @@ def _owe(state: State, seat: int, choices: Choices) -> None:
         return next((piece for piece in pieces if identical(piece, value)), snapshot(value))
 
     state.ask(seat, tuple((name, tuple(map(in_play, about))) for name, about in choices))
-
-
-def impossible(state: State) -> Firing | None:
-    """The broken rule, where the ruleset says that this position can't exist."""
-    code = state.setting.machine.fast
-    for function, per_player in state.setting.ruleset.positions:
-        for seat in range(len(state.players)) if per_player else (None,):
-            state.fuel = limits.STEPS
-            try:
-                if code[function](state, seat) is not None:
-                    (traced := state.copy()).watch(trace := Trace(state.setting.ruleset))
-                    traced.code[function](traced, seat)
-                    return next(firing for firing in trace.firings if firing.broke)
-            except Unseen:
-                pass
-            except BUGS as error:
-                raise blame(error) from None
-    return None

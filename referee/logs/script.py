@@ -1,6 +1,7 @@
 """A log read against its ruleset: a setting, a starting position and a list of entries."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
-from referee.logs.position import Position, PositionReader
+from referee.logs.position import Position, PositionReader, keys_of
 from referee.logs.read import Log, folded_keys
 from referee.logs.seating import ENTRY_KEYS, load_machine, make_setting
 from referee.logs.shape import validate
@@ -17,7 +18,7 @@ from referee.model.types import NUMBER
 from referee.notation.read import Parse, Reader
 from referee.notation.split import split_moves, split_name
 from referee.text import fold
-from referee.yamlfile import Document, Keys, Located, Text
+from referee.yamlfile import Document, Keys, Located, Text, over_indented
 
 
 class WrittenMove(NamedTuple):
@@ -46,8 +47,11 @@ class Fix(NamedTuple):
 
 
 class WrittenNote(NamedTuple):
+    """`move_at` is a line of it that reads as a move."""
+
     line: int
     text: str
+    move_at: int | None = None
 
 
 class Unread(NamedTuple):
@@ -80,15 +84,32 @@ class Script:
 
 
 def machine_for(log: Log, variants: Sequence[str] = ()) -> Machine:
-    """The log's game, loaded from its files."""
+    """The log's game, loaded from its files. It has its retired names if a position uses one."""
     place = log.document.place(log.get("game"))
     try:
-        return load_machine(log.games, log.folder, variants)
+        machine = load_machine(log.games, log.folder, variants)
+        if machine.ruleset.layers and (strange := _position_keys(log) - keys_of(machine.ruleset)):
+            with suppress(RulesetError):
+                older = load_machine(log.games, log.folder, variants, retired=True)
+                return older if strange & keys_of(older.ruleset) else machine
+        return machine
     except RulesetError as error:
         error.place = place
         raise
     except Unreadable as error:
         raise Unreadable(error.message, error.place or place) from None
+
+
+def _position_keys(log: Log) -> set[str]:
+    """Those in English, in any position of the log."""
+    looks = [body for entry in log.get("moves", ()) if type(entry) is Keys for body in entry.values()]
+    found: set[str] = set()
+    for position in (log.get("position"), *looks):
+        for key, players in position.items() if type(position) is Keys else ():
+            found.add(fold(key))
+            if fold(key) == "players" and type(players) is Keys:
+                found.update(fold(key) for keys in players.values() if type(keys) is Keys for key in keys)
+    return {key for key in found if key.isascii()}
 
 
 def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> Script:  # noqa: B008
@@ -110,6 +131,9 @@ def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     if log.most_moves > limits.MOVES:
         message = _("the log has more than the limit of {limit:,} moves").format(limit=limits.MOVES)
         raise Unreadable(message, place(log.get("moves")))
+    for key, text in log.keys.items():
+        if key in ("title", "notes", "date"):
+            _swallowed(positions.reader, key, text, document)
     return Script(log, setting, position, read_entries(log.get("moves", ()), positions))
 
 
@@ -150,11 +174,43 @@ def read_entry(value: Located, positions: PositionReader) -> Iterator[Entry]:
     if key == "round":
         yield Round(key.line, _round(reader, body, document))
     elif key == "note":
-        yield WrittenNote(key.line, str(body))
+        yield WrittenNote(key.line, str(body), _swallowed(reader, key, body, document))
     elif key in ENTRY_KEYS:
         yield (Expect if key == "expect" else Fix)(key.line, positions.read(body))
     else:
         yield from _written_moves(reader, _seat(reader, key, key, document), body, body, document)
+
+
+def _swallowed(reader: Reader, key: Text, text: Located, document: Document) -> int | None:
+    """The line of a move that is indented so far that YAML takes it for more of a free text.
+
+    It is refused, unless quotes or a `|` show that the text was meant to go on.
+    """
+    for number in range(key.line + 1, len(document.lines) + 1):
+        line = document.lines[number - 1]
+        if (content := line.strip()) and len(line) - len(line.lstrip()) <= key.column:
+            break
+        if isinstance(text, Text) and not content.startswith("#") and _is_a_move(reader, content):
+            if text.plain:
+                raise Unreadable(over_indented(), document.at(number, line.find(content), len(content)))
+            return number
+    return None
+
+
+def _is_a_move(reader: Reader, content: str) -> bool:
+    name, text = split_name(reader.names, content.lstrip("-－–—‐•* ").partition(" #")[0])
+    with suppress(Unreadable):
+        if name is not None:
+            return fold(name) in ENTRY_KEYS[:-1] or (
+                reader.seat(name) >= 0 and _are_moves(reader, text, content)
+            )
+        return bool(text) and all(reader.move(part.strip()) for part in split_moves(text) if part.strip())
+    return False
+
+
+def _are_moves(reader: Reader, text: str, content: str) -> bool:
+    """With a dash before the name, even a misspelt move was meant as one."""
+    return not content[0].isalnum() or any(reader.move(part.strip()) for part in split_moves(text)[:1])
 
 
 def _round(reader: Reader, text: Text, document: Document) -> int:

@@ -20,21 +20,23 @@ ENTRY_KEYS = ("round", "expect", "fix", "note")
 Locator = Callable[[Any], Place | None]
 
 
-def load_machine(names: Sequence[str], folder: Path = Path(), variants: Sequence[str] = ()) -> Machine:
+def load_machine(
+    names: Sequence[str], folder: Path = Path(), variants: Sequence[str] = (), retired: bool = False
+) -> Machine:
     """A ruleset or a stack of them, loaded again if a file changes. Paths in `names` start at `folder`."""
     found = [*(locate(name.strip(), folder) for name in names), *(locate(name, Path()) for name in variants)]
     paths = tuple(dict.fromkeys(found))
     if not any(is_path(name.strip()) for name in (*names, *variants)):
-        return _machine(paths)[0]
-    machine, stamps = _machine(paths)
+        return _machine(paths, retired)[0]
+    machine, stamps = _machine(paths, retired)
     if stamps != _stamps(machine):
         _machine.cache_clear()
-    return _machine(paths)[0]
+    return _machine(paths, retired)[0]
 
 
 @lru_cache(maxsize=32)
-def _machine(paths: tuple[Path, ...]) -> tuple[Machine, object]:
-    machine = Machine(load_ruleset(paths))
+def _machine(paths: tuple[Path, ...], retired: bool) -> tuple[Machine, object]:
+    machine = Machine(load_ruleset(paths, retired))
     return machine, _stamps(machine)
 
 

@@ -10,7 +10,7 @@ from referee.i18n import ENGLISH
 from referee.logs.position import Choices
 from referee.model.ruleset import Field
 from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
-from referee.model.values import Unknown, Unseen, Value, identical
+from referee.model.values import Unknown, Unseen, Value, identical, is_known
 from referee.notation.write import Writer
 from referee.text import fold
 
@@ -32,7 +32,11 @@ def write_position(state: State) -> dict[str, Any]:
         if not field.noted or not identical(holder[field.index], _initial(state, field, seat, left_out=True)):
             (position if seat is None else players[seat])[field.name] = _data(writer, field.type, value)
     for seat, player in enumerate(players):
-        if seat in state.to_move and state.steps[seat] and "to-move" in position:
+        if (
+            seat in state.to_move
+            and "to-move" in position
+            and (state.steps[seat] or _is_unexpected(state, seat))
+        ):
             player["step"] = state.steps[seat] + 1
         if owed := [owes_text(writer, ask.choices) for ask in state.owed if ask.seat == seat]:
             player["owes"] = owed
@@ -49,6 +53,12 @@ def sorted_position(state: State) -> dict[str, Any]:
         if not field.ordered and type(keys.get(field.name)) is list:
             keys[field.name] = sorted(keys[field.name], key=str)
     return position
+
+
+def _is_unexpected(state: State, seat: int) -> bool:
+    """Whether the player is still to move only by a `when` that held earlier in the phase."""
+    decided = not state.current.in_turn and seat not in state.unsure and not state.owed
+    return decided and flow.has_a_step(state, seat) is False
 
 
 def _is_blank(value: Value) -> bool:
@@ -100,6 +110,9 @@ def _data(writer: Writer, type_: Type, value: Value) -> Any:
         return {writer.value(type_.key, key): _data(writer, type_.inner, item) for key, item in value.items()}
     if type_.is_list:
         return [_data(writer, type_.inner, item) for item in value]
+    if not is_known(value):
+        # A piece with an unknown part has no written form.
+        return _data(writer, type_, Unknown())
     return value if type_.name in (NUMBER.name, FLAG.name) else writer.value(type_, value, notes=True)
 
 

@@ -157,9 +157,12 @@ class Is(Expression):
 
 
 class In(Expression):
+    """It is `lenient` where a move requires it of a value: some deal need only have the value there."""
+
     subject: Expression
     negated: bool
     source: Expression
+    lenient: bool = field(default=False, init=False)
 
 
 class IsEmpty(Expression):

@@ -144,6 +144,15 @@ class Secret(Trait):
     unless: Expression | None
 
 
+class Places(Trait):
+    names: list[Word]
+
+
+def gap_name(place: str) -> str:
+    """The key of a position that says that a place is empty, and a later one isn't."""
+    return f"no-{place}"
+
+
 class FieldLine(NamedLine):
     type: WrittenType | None
     initial: Expression | None
@@ -169,6 +178,41 @@ class DefineLine(NamedLine):
     @property
     def first_fit(self) -> bool:
         return self.value is None
+
+
+class DeckLine(DefineLine):
+    """Its `value` is its box."""
+
+    item: Word
+
+    @property
+    def box(self) -> Expression:
+        assert self.value
+        return self.value
+
+    @property
+    def taken_name(self) -> str:
+        """The key of a position that says what each pile has given."""
+        return f"{self.name}-taken"
+
+
+class InPlayLine(Line):
+    cards: Expression
+
+
+class DiscardedLine(NamedLine):
+    pass
+
+
+class PileLine(NamedLine):
+    """With no `size`, it has the rest of the deck."""
+
+    size: Word | None
+    among: Expression | None
+
+
+class ReshuffleLine(Line):
+    pass
 
 
 class ActionLine(NamedLine):
@@ -313,6 +357,10 @@ class RequireLine(Line):
     message: Quoted
 
 
+class OwedLine(RequireLine):
+    pass
+
+
 class Choice(Node):
     """A move or an action, with what it is about."""
 
@@ -373,6 +421,13 @@ class AddLine(ChangeLine):
 
 class TakeLine(ChangeLine):
     pass
+
+
+class DiscardLine(Line):
+    """The type of the cards tells their `deck`."""
+
+    value: Expression
+    deck: str = field(default="", init=False)
 
 
 class DoLine(Line):

@@ -28,6 +28,7 @@ class Meaning(Enum):
     TABLE = auto()
     GAME_STATE = auto()
     PLAYER_STATE = auto()
+    PLACE = auto()
     DEFINE = auto()
     OPTION = auto()
     ACTION = auto()

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from functools import cached_property
@@ -142,7 +143,11 @@ class LookupTable(NamedTuple):
 
 @dataclass
 class Field:
-    """Part of a piece, a player or the game. A `noted` one is bookkeeping, for a phase, round or game."""
+    """Part of a piece, a player or the game. A `noted` one is bookkeeping, for a phase, round or game.
+
+    A list with named `places` has the indexes of the fields that note its `gaps`. One that starts as
+    something `without` something else `is_remainder`.
+    """
 
     name: str
     type: Type
@@ -152,6 +157,36 @@ class Field:
     seen: Function | None = None
     noted: Lifetime | None = None
     ordered: bool = False
+    places: tuple[str, ...] = ()
+    gaps: tuple[int, ...] = ()
+    is_remainder: bool = False
+
+
+class Pile(NamedTuple):
+    """Part of a deck, which has so many of the cards `among` these at the start."""
+
+    size: int
+    among: Function
+
+
+@dataclass
+class Deck:
+    """Whatever of the `box` isn't `in_play` or discarded. Unless it is `listed`, logs aren't held to it.
+
+    `reshuffle` is the rule that brings the discards back. Of its `piles`, one that is None has the rest,
+    and `taken` has what each has given.
+    """
+
+    name: str
+    type: Type
+    box: Function
+    in_play: Function
+    listed: bool
+    rule: str
+    discards: Field | None = None
+    reshuffle: str | None = None
+    piles: dict[str, Pile | None] = field(default_factory=dict)
+    taken: Field | None = None
 
 
 @dataclass
@@ -184,7 +219,10 @@ class Ruling(NamedTuple):
 
 @dataclass
 class Slot:
-    """A {gap} in a move's notation. Its value must come from its `source`, unless that is only `guessed`."""
+    """A {gap} in a move's notation. Its value must come from its `source`, unless that is only `guessed`.
+
+    `rule` is cited if it doesn't. A random one may be from a `deck`, or from one `pile` of it.
+    """
 
     name: str
     type: Type
@@ -194,11 +232,18 @@ class Slot:
     count: Function | None = None
     guessed: bool = False
     repeats: bool = False
+    ordered: bool = True
+    rule: str | None = None
+    deck: str | None = None
+    pile: Function | None = None
 
 
 @dataclass
 class MoveKind:
-    """`check` gives the name of the first rule that a move breaks, and `apply` carries it out."""
+    """`check` gives the name of the first rule that a move breaks, and `apply` carries it out.
+
+    `owed` gives a Message if a position can't owe the move about those things.
+    """
 
     name: str
     notation: str
@@ -210,8 +255,11 @@ class MoveKind:
     place: Place | None
     check: Function | None = None
     apply: Function | None = None
+    owed: Function | None = None
     # Whether any value has a source or is a player, and so depends on the state.
     sourced: bool = False
+    # Whether any value has a source that a log is held to, or is from a deck in piles.
+    tracked: bool = False
 
 
 class Step(NamedTuple):
@@ -234,7 +282,10 @@ class Reaction(NamedTuple):
 
 @dataclass
 class Phase:
-    """`offers` is every move that can come up in the phase, asked for or not."""
+    """`offers` is every move that can come up in the phase, asked for or not.
+
+    It `keeps_order` if nothing in it can change who goes `first`.
+    """
 
     name: str
     place: Place
@@ -244,6 +295,29 @@ class Phase:
     steps: list[Step] = field(default_factory=list)
     end: list[Reaction] = field(default_factory=list)
     offers: frozenset[str] = frozenset()
+    keeps_order: bool = True
+
+
+class Moment(NamedTuple):
+    """Where in a round a position stands."""
+
+    phase: int
+    begun: bool
+
+
+class EndTest(NamedTuple):
+    """Whether a rule that ends the game `holds`, where a table alone can tell. It may belong to a `phase`.
+
+    At a `settled` moment it can't hold while play goes on, as it was tested so many rounds before. Unless it
+    must hold `for_all`, one player is enough.
+    """
+
+    rule: str
+    holds: Function | None
+    phase: int | None = None
+    settled: Mapping[Moment, int] = {}
+    from_round: int = 1
+    for_all: bool = False
 
 
 class Rank(NamedTuple):
@@ -273,6 +347,9 @@ class Ruleset:
     title: str = ""
     notes: list[Note] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    # The layers of retired names that its files have, and why they are stacked, if they are.
+    layers: list[str] = field(default_factory=list)
+    retired: Mistake | None = None
     players: tuple[int, int] = (2, 2)
     options: dict[str, Option] = field(default_factory=dict)
     rulings: dict[str, Ruling] = field(default_factory=dict)
@@ -282,6 +359,7 @@ class Ruleset:
     pieces: dict[str, Piece] = field(default_factory=dict)
     game_fields: dict[str, Field] = field(default_factory=dict)
     player_fields: dict[str, Field] = field(default_factory=dict)
+    decks: dict[str, Deck] = field(default_factory=dict)
     moves: dict[str, MoveKind] = field(default_factory=dict)
     phases: list[Phase] = field(default_factory=list)
     after_move: list[Reaction] = field(default_factory=list)
@@ -293,6 +371,7 @@ class Ruleset:
     pictured: frozenset[str] = frozenset()
     rules: dict[str, Rule] = field(default_factory=dict)
     endings: list[str] = field(default_factory=list)
+    end_tests: list[EndTest] = field(default_factory=list)
     stand_ins: dict[str, str] = field(default_factory=dict)
     # What the ruleset declares and never uses.
     warnings: list[Mistake] = field(default_factory=list)
@@ -308,6 +387,11 @@ class Ruleset:
         """Unpacked on first use, since checking a legal log needs none of it."""
         tree: Tree = pickle.loads(self.packed_tree)
         return tree
+
+    @property
+    def sources(self) -> list[str]:
+        """Its files, with each layer that is stacked."""
+        return self.layers + self.files if self.retired else self.files
 
     def is_changeable(self, type_: Type) -> bool:
         """Whether values of the type hold pieces that rules change in place."""

@@ -1,12 +1,25 @@
 """All that compiled rules can call. They see these names and no others, not even Python's builtins."""
 
+import operator
 from typing import Any, NoReturn
 
 from referee import limits
 from referee.i18n import _
-from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, snapshot
+from referee.model.types import Type
+from referee.model.values import (
+    Fact,
+    Message,
+    Unknown,
+    Unseen,
+    Value,
+    identical,
+    is_known,
+    snapshot,
+    unknowns_in,
+)
 
 MISSING = object()
+_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _HOLDERS = frozenset((list, dict, tuple))
 
 
@@ -118,8 +131,11 @@ def equal(one: list[Value], other: list[Value]) -> bool:
     return all(type(a) is Unknown or type(b) is Unknown or a == b for a, b in pairs) and one == other
 
 
-def without(items: list[Value], gone: list[Value]) -> list[Value]:
-    """One item less for each of `gone` that is there. If an unknown one goes, the rest are unknown."""
+def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
+    """One item less for each of `gone` that is there.
+
+    Where a rule takes them out of a list on the table, `taking` is the state and what else `State.take` needs.
+    """
     rest = list(items)
     for item in gone:
         try:
@@ -136,17 +152,35 @@ def without(items: list[Value], gone: list[Value]) -> list[Value]:
         except ValueError:
             pass
         except Unseen:
-            rest = _without_unsure(rest, item)
+            rest = taking[0].take(rest, item, *taking[1:]) if taking else _without_unsure(rest, item)
     return rest
 
 
 def _without_unsure(items: list[Value], item: Value) -> list[Value]:
-    places = [index for index, other in enumerate(items) if other is item]
-    if not places and type(item) is Unknown:
-        return [Unknown(item.type) for _other in items[1:]]
-    places = places or [i for i, other in enumerate(items) if type(other) is not Unknown and other == item]
-    index = (places or [i for i, other in enumerate(items) if type(other) is Unknown])[0]
-    return items[:index] + items[index + 1 :]
+    """Nothing is learnt from it, so where it can't be told which item went, those that stay are new ones."""
+    for index, other in enumerate(items):
+        if other is item or (is_known(other) and is_known(item) and other == item):
+            return items[:index] + items[index + 1 :]
+    staying = [other for other in items if is_known(other) and is_known(item)]
+    mixed = tuple(unknowns_in([*items, item]))
+    return [Unknown(mixed[0].type, mixed[0].origin, mixed) for _other in items[len(staying) + 1 :]] + staying
+
+
+def following(unseen: Unseen, type_: Type) -> Unknown:
+    """A part of a new piece that follows from an unknown part."""
+    return Unknown(type_, unseen.unknown.origin, (unseen.unknown,))
+
+
+def sum_compared(
+    items: list[Value], part: int | None, bounds: tuple[int, int], sign: str, other: int
+) -> bool:
+    """Compares a sum with unknown terms, where their least and most give one answer."""
+    terms = [item if part is None or type(item) is Unknown else item[part] for item in items]
+    seen = known(terms)
+    low, high = (_SIGNS[sign](sum(seen) + bound * (len(terms) - len(seen)), other) for bound in bounds)
+    if low != high:
+        raise Unseen(next(unknowns_in(terms)))
+    return bool(low)
 
 
 def among(pieces: list[Value], piece: Value) -> Value:
@@ -198,7 +232,7 @@ NAMES: dict[str, Any] = {
         for item in (
             *(GameOver, Unknown, Unseen, bounded, copies, distance, equal, exhausted, join, known, message),
             *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
-            *(all_among, all_bounded, among, counted, paid),
+            *(all_among, all_bounded, among, counted, following, paid, sum_compared),
             *(dict, len, max, min, sum),
         )
     },

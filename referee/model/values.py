@@ -32,14 +32,19 @@ class Origin(NamedTuple):
 class Unknown:
     """A value that nobody wrote down. It can be held and moved; looking at it raises Unseen.
 
-    That keeps compiled rules free of tests for it.
+    That keeps compiled rules free of tests for it. A move's value is one `among` the items of its source,
+    and one that a rule made would be known if those that it was `made_from` were.
     """
 
-    __slots__ = ("origin", "type")
+    __slots__ = ("among", "made_from", "origin", "type")
 
-    def __init__(self, type: Type = ANY, origin: Origin | None = None) -> None:
+    def __init__(
+        self, type: Type = ANY, origin: Origin | None = None, made_from: tuple["Unknown", ...] = ()
+    ) -> None:
         self.type = type
         self.origin = origin
+        self.made_from = made_from
+        self.among: list[Value] | None = None
 
     def _look(self, *_: object) -> NoReturn:
         raise Unseen(self)

@@ -34,4 +34,5 @@ def try_out(
 ) -> Outcome:
     """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
     replay = replay or Replay(script.setting, script.position)
+    replay.tries_values = False
     return conclude(script, replay, replay.run(budget.pace(entries), Ending.RUN_ON))

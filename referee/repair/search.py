@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from referee.errors import Unreadable
@@ -146,17 +146,19 @@ class _Search:
         self.tried += 1
         replay, met = self.survey.checkpoints[edit.start].checkpoint(), list[Hashable]()
 
-        def until_known() -> Iterator[Entry]:
-            yield from edit.entries
-            for index in range(edit.stop, len(self.entries)):
-                self.budget.check()
-                yield self.entries[index]
-                if key := self._key(index, replay):
-                    met.append(key)
-                    if key in self.known:
-                        return
+        end = len(self.entries)
 
-        problem = replay.run(until_known())
+        def rest(start: int) -> Iterator[Entry]:
+            return map(self.entries.__getitem__, range(start, end))
+
+        problem, start = replay.run_only(chain(edit.entries, rest(edit.stop)), len(edit.entries)), edit.stop
+        while not problem and start < end and not (met and met[-1] in self.known):
+            self.budget.check()
+            stops = (index for index in range(start, end) if isinstance(self.entries[index], Round | Expect))
+            last = next(stops, end - 1)
+            problem, start = replay.run_only(rest(start), last + 1 - start), last + 1
+            if not problem and (key := self._key(last, replay)):
+                met.append(key)
         if met and met[-1] in self.known:
             reach = self.known[met[-1]]
         elif problem := problem or replay.run((), Ending.RUN_ON):

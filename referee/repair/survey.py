@@ -45,6 +45,7 @@ class Survey:
         self.owed: list[Decision] = []
         self._unplayed: list[tuple[int, WrittenMove]] = []
         self._replay = replay = Replay(script.setting, script.position)
+        replay.tries_values = False
         # The table before the written move that is being judged.
         self._before = replay.state
         replay.run(budget.pace(self.entries), Ending.RUN_ON, self._observe)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from referee.engine.hidden import tracking
 from referee.i18n import _
 from referee.logs.script import Entry, Script
-from referee.model.runtime import RuleBug
 from referee.model.types import PLAYER, Type
-from referee.model.values import Origin, Unknown, Value, snapshot, with_none
+from referee.model.values import Origin, Value, snapshot
 from referee.notation.write import Writer
 from referee.repair.budget import Budget, OutOfTime, try_out
 from referee.replay.driver import Replay
@@ -28,9 +28,11 @@ def unknown_help(outcome: Outcome, budget: Budget) -> Record:
         for unknown in unknowns
     ]
     found = Record(missing=missing, tried=0, not_tried=None, cases=[])
+    # One that a rule made has the origin of another.
+    origin = None if unknowns[0].made_from else unknowns[0].origin
     if len(unknowns) != 1:
         found["not_tried"] = "several"
-    elif not (origin := unknowns[0].origin) or not (values := _possible(outcome, unknowns[0])):
+    elif not origin or not (values := tracking.could_be(outcome.state, unknowns[0])):
         found["not_tried"] = "too-many"
     else:
         try:
@@ -40,16 +42,6 @@ def unknown_help(outcome: Outcome, budget: Budget) -> Record:
             # Half of an answer would read as if the other values had been ruled out.
             found["not_tried"] = "time"
     return found
-
-
-def _possible(outcome: Outcome, unknown: Unknown) -> list[Value]:
-    setting, type_ = outcome.script.setting, unknown.type
-    if type_.name == PLAYER.name:
-        return with_none([*range(len(setting.names))], type_)
-    try:
-        return setting.machine.domain(type_)
-    except RuleBug:
-        return []
 
 
 def _cases(script: Script, type_: Type, origin: Origin, values: list[Value], budget: Budget) -> list[Record]:
@@ -88,6 +80,7 @@ def _cases(script: Script, type_: Type, origin: Origin, values: list[Value], bud
 def _before(script: Script, origin: Origin, budget: Budget) -> tuple[Replay, list[Entry]]:
     """The replay just before the unknown came in, and the entries from there on."""
     replay, line = Replay(script.setting, script.position), origin.line
+    replay.tries_values = False
     if line is None or (script.position and line == script.position.place.line):
         return replay, script.entries
     earlier = list(takewhile(lambda entry: entry.line < line, script.entries))

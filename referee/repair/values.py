@@ -146,7 +146,7 @@ class Alternatives:
         pool = self._every(slot.type.core.or_none(False), slot.name)
         if slot.supply is RANDOM:
             with suppress(Unseen):
-                pool = [*pool, *filter(is_known, state.run(slot.source, seat, offer.about))]
+                pool = [*pool, *filter(is_known, judge.pool(state, seat, offer.about, slot))]
         pool = list({repr(item): item for item in pool}.values())
         if type(value) is not list or not slot.type.is_list:
             return [] if slot.type.is_list else pool

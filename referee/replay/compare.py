@@ -2,18 +2,24 @@
 
 from typing import NamedTuple
 
+from referee.engine.hidden import sources, tracking
+from referee.engine.hidden.lots import NoDeal
+from referee.engine.judge import why_no_deal
 from referee.engine.state import State
 from referee.errors import Place
 from referee.i18n import ENGLISH
-from referee.logs.position import Position
+from referee.logs.position import Given, Position
 from referee.logs.write_position import owes_text
 from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
-from referee.model.values import Unknown, Value, identical, snapshot
+from referee.model.values import Message, Unknown, Value, identical, is_known, snapshot
 from referee.notation.write import Writer
 
 
 class Difference(NamedTuple):
-    """`sure` is false where the two agree only because something is unknown."""
+    """`sure` is false where the two agree only because something is unknown.
+
+    Where no deal gives what was seen, `cause` says so.
+    """
 
     seat: int | None
     name: str
@@ -23,6 +29,7 @@ class Difference(NamedTuple):
     replayed: Value
     sure: bool
     place: Place
+    cause: Message | None = None
 
 
 def differences(state: State, position: Position) -> list[Difference]:
@@ -42,6 +49,36 @@ def differences(state: State, position: Position) -> list[Difference]:
                     Difference(seat, field.name, key, type_, wanted, snapshot(value), agreed is False, place)
                 )
     return found
+
+
+def learn(seen: State, state: State, position: Position) -> list[Difference]:
+    """Notes what a position shows of unknown values. Gives the key that no deal agrees with, if any.
+
+    It was compared with `seen`, which has run on from `state`. That learns of whatever hasn't moved since.
+    """
+    keys = [
+        (given, key)
+        for given in position.values
+        for key in (given.value if given.field.type.is_map else [None])
+    ]
+    unmoved = [(given, key) for given, key in keys if _held(seen, given, key) is _held(state, given, key)]
+    for table, shown in ((seen, keys), (state, unmoved)):
+        for given, key in shown:
+            field, held = given.field, _held(table, given, key)
+            type_, value = (field.type, given.value) if key is None else (field.type.inner, given.value[key])
+            try:
+                sources.show(table, held, value, type_.is_list, field.ordered, None)
+            except NoDeal as error:
+                cause = why_no_deal(table, type_.core, error)
+                return [Difference(given.seat, field.name, key, type_, value, held, True, given.place, cause)]
+            if table.unsettled:
+                tracking.settle(table)
+    return []
+
+
+def _held(state: State, given: Given, key: str | None) -> Value:
+    value = (state.game if given.seat is None else state.players[given.seat])[given.field.index]
+    return value if key is None else value[key]
 
 
 def _progress_differences(state: State, position: Position) -> list[Difference]:
@@ -80,13 +117,13 @@ def _agree(state: State, type_: Type, seen: Value, held: Value, ordered: bool) -
     if Unknown in (type(seen), type(held)):
         return None
     if not type_.is_list:
-        return _same(state, type_, seen, held)
+        return _same(state, type_, seen, held) if is_known(held) else None
     if len(seen) != len(held):
         return False
     if ordered:
         each = [_agree(state, type_.inner, one, other, False) for one, other in zip(seen, held, strict=True)]
         return False if False in each else None if None in each else True
-    left = [item for item in held if type(item) is not Unknown]
+    left = [item for item in held if is_known(item)]
     unknown_held, missing = len(held) - len(left), 0
     for item in seen:
         if type(item) is not Unknown:

@@ -1,27 +1,32 @@
 """The one driver: it plays a log's entries on a table, and gives the first problem."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from enum import Enum, auto
+from functools import partial
+from itertools import groupby, islice, tee
 from typing import final
 
 from referee.engine import flow
-from referee.engine.flow import Work
 from referee.engine.owing import owing
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
-from referee.logs import position as positions
+from referee.i18n import N_
 from referee.logs.position import Position
 from referee.logs.script import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
-from referee.model.ruleset import OVER, SETUP
-from referee.model.values import Unknown, Unseen
-from referee.replay import problems
-from referee.replay.compare import differences
-from referee.replay.events import Event, Expected, Fixed, News, Noted, Reached, RoundBegun, Started
+from referee.model.values import Message, Unknown, Unseen
+from referee.replay import looks, problems
+from referee.replay.events import Event, News, Noted, Reached, RoundBegun, Started
 from referee.replay.filling import LeftOutAs, unrevealed
 from referee.replay.placing import Placer, Waiting
-from referee.replay.problems import Impossible, Lacking, Mismatch, Problem, Stopped, WrongRound
+from referee.replay.problems import Immaterial, Lacking, Problem, Stopped, ValuesMissing, WrongRound
+from referee.replay.running import at_round_start, run_on
 from referee.replay.stepper import Care, Observer, Stepper
+from referee.replay.supposing import Answer, Supposer, suppose
+
+# How far a look reads ahead, which is more than any round has.
+_LINES_AHEAD = 200
 
 
 class Ending(Enum):
@@ -43,19 +48,30 @@ class _Arrived(Exception):
 class Replay:
     """To learn what happens, give `run` an observer. To try something, run a `checkpoint`.
 
-    `begun` is false until the starting table has been set.
+    `begun` is false until the starting table has been set. Where a rule looks at an unknown value, it
+    `tries_values`; if that settles nothing, `looked_at` has the unknown and how many entries were played
+    before. A game that is over whatever the values were is scored on one `example` table.
     """
 
     def __init__(self, setting: Setting, position: Position | None = None, care: Care = Care.FAST) -> None:
         self.setting = setting
         self.stepper = Stepper(setting)
         self.stepper.take_care(care)
-        self.placer = Placer(self.stepper, self._look_if_due)
+        self.placer = self._new_placer()
         # An `expect` or `fix` waits for the moves that were waiting when it came.
         self.deferred: list[Expect | Fix] = []
         self.begun = False
+        self.tries_values = True
+        self.looked_at: tuple[Unknown, int] | None = None
+        self.example: State | None = None
+        self._coming: Iterator[Entry] = iter(())
         self._position = position
         self._may_repeat_round = True
+        self._lacking: Unknown | None = None
+        self._ran_out = False
+
+    def _new_placer(self) -> Placer:
+        return Placer(self.stepper, partial(looks.fix_before, self), partial(looks.look_if_due, self))
 
     @property
     def state(self) -> State:
@@ -77,12 +93,15 @@ class Replay:
     def checkpoint(self) -> "Replay":
         """The replay as it stands, to be run on by itself. It is untraced, and has no history."""
         twin = Replay.__new__(Replay)
-        vars(twin).update(vars(self))
-        twin.stepper, twin.deferred = self.stepper.copy(), list(self.deferred)
-        twin.placer = placer = Placer(twin.stepper, twin._look_if_due)
-        placer.waiting = list(self.waiting)
-        placer.opened, placer.played = self.placer.opened, self.placer.played
+        twin._become(self, self.stepper.copy())
         return twin
+
+    def _become(self, other: "Replay", stepper: Stepper) -> None:
+        vars(self).update(vars(other))
+        self.stepper, self.deferred, self._coming = stepper, list(other.deferred), iter(())
+        self.placer = placer = self._new_placer()
+        placer.waiting = list(other.waiting)
+        placer.opened, placer.played = other.placer.opened, other.placer.played
 
     def run(
         self,
@@ -99,46 +118,122 @@ class Replay:
             if until and until(news):
                 raise _Arrived
 
-        stepper, entry = self.stepper, None
-        stepper.observer = watch if until else observer
-        try:
+        watcher = watch if until else observer
+        if not self.tries_values:
+            return self._run(entries, ending, watcher)
+        entries, told = list(entries), len(self.history)
+        start = self.checkpoint() if self.begun else None
+        problem = self._run(entries, ending, watcher)
+        if self.looked_at is None:
+            return problem
+        if start is None:
+            (start := Replay(self.setting, self._position)).run_only(entries, 0)
+            told = min(1, len(self.history))
+        start.tries_values = False
+        if (answer := Supposer(entries, ending).answer(start)) is None:
+            return problem
+        self.stepper.go_back(start.stepper, told)
+        self._become(start, self.stepper)
+        return self._run_example(answer, entries, ending, watcher)
+
+    def _run_example(
+        self, answer: Answer, entries: list[Entry], ending: Ending, watcher: Observer | None
+    ) -> Problem | None:
+        """Plays one case again, so that it is told, and then forgets what only that case has."""
+        played, suppositions = 0, answer.example.suppositions
+        self.tries_values = True
+        for index, group in groupby(suppositions, lambda one: one.entry):
+            self.run_only(entries[played:], index - played, watcher)
+            if not self._ran_out:
+                return None
+            for supposition in group:
+                suppose(self, supposition)
+            played = index
+        line = entries[played].line if played < len(entries) else self.stepper.line
+        problem = self._run(entries[played:], ending, watcher)
+        example = [] if answer.alone else [one.supposed for one in suppositions]
+        if problem:
+            problem.example = example
+        elif answer.table and self._ran_out:
+            self.stepper.warnings = [one for one in self.stepper.warnings if one[:2] in answer.warnings]
+            self.stepper.warn(Immaterial(example), line=line)
+            self.example = self.state if self.state.ended is not None else None
+            self.stepper.use(answer.table)
+        return problem
+
+    def run_only(
+        self, entries: Iterable[Entry], count: int, watcher: Observer | None = None
+    ) -> Problem | None:
+        """Plays the first so many, in sight of the rest, and tries no values."""
+        return self._run(entries, Ending.OPEN, watcher, count)
+
+    def _run(
+        self, entries: Iterable[Entry], ending: Ending, watcher: Observer | None, count: int | None = None
+    ) -> Problem | None:
+        stepper, entry, played = self.stepper, None, 0
+
+        def play() -> None:
+            nonlocal entry, played
             if not self.begun:
                 self._begin()
-            for entry in entries:
-                if stepper.observer:
-                    stepper.observer(Reached(entry))
+            for entry in islice(self._coming, count):
+                self.example = None
+                if watcher:
+                    watcher(Reached(entry))
                 self._play(entry)
-            if stepper.observer:
-                stepper.observer(Reached(None))
+                played += 1
+            if watcher and count is None:
+                watcher(Reached(None))
             if ending is not Ending.OPEN:
                 stepper.care = max(stepper.care, Care.WHOLE)
                 self._finish() if ending is Ending.RUN_ON else self._catch_up()
+            self._ran_out = True
+
+        (self._coming,) = tee(entries, 1)
+        stepper.observer, self._ran_out, self._lacking = watcher, False, None
+        try:
+            problem = self.attempt(play)
+        finally:
+            stepper.observer = None
+        if isinstance(problem, ValuesMissing) and problem.looked:
+            problem.move = problem.move or (entry if isinstance(entry, WrittenMove) else None)
+            self._lacking = problem.unknowns[0]
+        self.looked_at = None if self._lacking is None else (self._lacking, played)
+        return problem
+
+    def attempt(self, work: Callable[[], None]) -> Problem | None:
+        """Does some work on the replay, and gives the problem that stops it."""
+        try:
+            work()
         except Stopped as stopped:
             return stopped.problem
         except Unseen as unseen:
-            move = entry if isinstance(entry, WrittenMove) else None
-            return problems.values_missing(self.state, stepper.line, [unseen.unknown], move)
+            return problems.values_missing(self.state, self.stepper.line, [unseen.unknown], looked=True)
         except Unreadable as error:
-            return problems.not_read(error, stepper.line)
+            return problems.not_read(error, self.stepper.line)
         except _Arrived:
             pass
-        finally:
-            stepper.observer = None
         return None
+
+    def next_lines(self) -> list[Entry]:
+        """The moves that are written next, with the `round:` line that ends them. A `fix` ends them too."""
+        lines: list[Entry] = [self.placer.in_hand] if self.placer.in_hand else []
+        for entry in islice(copy(self._coming), _LINES_AHEAD):
+            if isinstance(entry, WrittenMove) or (lines and isinstance(entry, Round)):
+                lines.append(entry)
+            if isinstance(entry, Round | Fix | Unread):
+                break
+        return lines
 
     def _begin(self) -> None:
         stepper, position = self.stepper, self._position
         stepper.line = position.place.line if position else None
-        state = (
-            positions.start(self.setting, position, stepper.unknown) if position else State.new(self.setting)
-        )
-        if position and (impossible := _impossible(state, position)):
-            raise Stopped(impossible)
+        state = looks.starting_table(stepper, position) if position else State.new(self.setting)
         state.remarks, self.begun = [], True
         stepper.use(state)
         self.placer.opened = state.round if position else 0
         # A position at the very start of a round is like a `round:` line, and isn't run on by itself.
-        self.placer.played = state.round - 1 if state.round and self._at_round_start() else state.round
+        self.placer.played = state.round - 1 if state.round and at_round_start(state) else state.round
         stepper.tell(stepper.event(Started))
 
     def _play(self, entry: Entry) -> None:
@@ -152,19 +247,25 @@ class Replay:
         elif isinstance(entry, WrittenNote):
             (noted := stepper.event(Noted)).text = entry.text
             stepper.tell(noted)
+            if entry.move_at:
+                words = N_("this line reads as a move, but it is part of the note above it, and isn't judged")
+                stepper.warn(Message(words), line=entry.move_at)
         elif isinstance(entry, Unread):
             raise entry.error
         else:
-            self._look(entry)
+            looks.look(self, entry)
 
     def _finish(self) -> None:
         try:
-            self._run_on()
+            run_on(self.placer)
             self.placer.check_reveals()
         except Unseen as unseen:
             if self.waiting:
-                raise Stopped(self.placer.lacking(self.waiting[0].move, [unseen.unknown])) from None
+                raise Stopped(
+                    self.placer.lacking(self.waiting[0].move, [unseen.unknown], looked=True)
+                ) from None
             self.stepper.warn(Lacking(unseen.unknown))
+            self._lacking = unseen.unknown
 
     def _catch_up(self) -> None:
         placer = self.placer
@@ -176,58 +277,9 @@ class Replay:
             ):
                 placer.settle()
 
-    def _at_round_start(self) -> bool:
-        state = self.state
-        return (
-            not state.begun
-            and state.ended is None
-            and (state.round == 0 or state.phase == self.setting.machine.first_phase)
-        )
-
-    def _run_on(self, until: Position | None = None, to_the_end: bool = True) -> None:
-        """Plays all of this round that needs no line, or as far as a position.
-
-        Unless `to_the_end`, it stops short of an optional move and of the game's end.
-        """
-        round_ = max(self.placer.played, self.waiting[0].round if self.waiting else 0)
-        while self.state.ended is None and self.state.round == round_ and not self._has_reached(until):
-            if self.waiting and self.placer.play_waiting():
-                continue
-            if work := flow.due(self.state):
-                if not to_the_end and self._would_end(work):
-                    return
-                self.stepper.advance(work)
-            elif not self.placer.fill(
-                flow.movers(self.state), lambda found: to_the_end or found.why is not LeftOutAs.OPTIONAL
-            ):
-                return
-        if self.waiting and not self._has_reached(until):
-            self.placer.play_waiting()
-
-    def _has_reached(self, position: Position | None) -> bool:
-        """A position is at the start of the phase that it names, unless it says how far that has got."""
-        state = self.state
-        if position is None or state.current.name != position.phase or state.round < (position.round or 0):
-            return False
-        if position.to_move is None or (work := flow.due(state)) is Work.END:
-            return True
-        owed = sum(map(len, position.owes.values()))
-        return (
-            work is None
-            and {*state.to_move} == {*position.to_move}
-            and all(state.steps[seat] >= step for seat, step in position.steps.items())
-            and (not position.owes or len(state.owed) <= owed)
-        )
-
-    def _would_end(self, work: Work) -> bool:
-        if work is Work.FIND_MOVERS:
-            return False
-        flow.advance(trial := self.state.copy(), work)
-        return trial.ended is not None
-
     def _round(self, entry: Round) -> None:
         if not (self._may_repeat_round and entry.number == self.state.round):
-            self._run_on()
+            run_on(self.placer)
             self.stepper.line, state = entry.line, self.state
             if state.ended is not None:
                 raise Stopped(
@@ -251,87 +303,3 @@ class Replay:
         return WrongRound(
             entry.number, line=entry.line, rule=owed.owed[0].rule if owed.owed else None, owing=owed
         )
-
-    def _look(self, entry: Expect | Fix) -> None:
-        """An `expect` or a `fix` is a look at the real table."""
-        if isinstance(entry, Fix) or not self.waiting:
-            # An optional move may still be written after it, and a fix may keep the game from ending.
-            self._run_on(entry.position, to_the_end=entry.position.phase == OVER and isinstance(entry, Fix))
-        if self.waiting:
-            self.deferred.append(entry)
-        else:
-            self._compare_or_fix(entry)
-
-    def _look_if_due(self) -> None:
-        while self.deferred and all(waiting.move.line > self.deferred[0].line for waiting in self.waiting):
-            self._compare_or_fix(self.deferred.pop(0))
-
-    def _compare_or_fix(self, entry: Expect | Fix) -> None:
-        self.stepper.line = entry.line
-        if isinstance(entry, Expect):
-            self._compare(entry)
-            return
-        # Later lines may have come already, so nothing is filled in that they could still say.
-        while (
-            (work := flow.due(self.state))
-            and self.state.round == self.placer.played
-            and not self._has_reached(entry.position)
-            and not self._would_end(work)
-        ):
-            self.stepper.advance(work)
-        self._fix(entry)
-
-    def _compare(self, entry: Expect) -> None:
-        """What is left of running on is done on a copy, since later lines may yet say it otherwise."""
-        seen, position = self, entry.position
-        if self.state.round == self.placer.played and self.state.ended is None:
-            seen = self.checkpoint()
-            seen.placer.waiting, seen.deferred = [], []
-            seen._run_on(position)
-        state = seen.state
-        if position.to_move is not None and not state.begun:
-            flow.settle(state := state.copy())
-        found = differences(state, position)
-        if wrong := [difference for difference in found if difference.sure]:
-            if seen is not self:
-                self.placer.waiting, self.deferred = [], []
-                self._run_on(position)
-            raise Stopped(Mismatch(wrong, line=entry.line))
-        for difference in found:
-            self.stepper.warn(difference)
-        self.stepper.tell(self.stepper.event(Expected))
-
-    def _fix(self, entry: Fix) -> None:
-        stepper, placer, state, position = self.stepper, self.placer, self.state, entry.position
-        # Keys that are impossible by themselves are refused. A clash with the rest is the table's own slip.
-        phase = position.phase or state.phase_name
-        alone = Position(position.place, 0 if phase == SETUP else 1, phase, position.values)
-        with suppress(Unreadable):
-            table = positions.start(self.setting, alone, lambda type_, *_whose: Unknown(type_))
-            if impossible := _impossible(table, position):
-                raise Stopped(impossible)
-        changed = [difference for difference in differences(state, position) if difference.sure]
-        positions.fix(fixed := state.copy(), position, stepper.unknown)
-        stepper.use(fixed)
-        if not self._at_round_start():
-            placer.opened = placer.played = fixed.round
-        elif fixed.round != state.round:
-            placer.opened = placer.played = fixed.round - 1
-        stepper.warn(changed)
-        if clash := _impossible(fixed, position):
-            stepper.warn(clash, clash.rule)
-        (event := stepper.event(Fixed)).differences = changed
-        stepper.tell(event)
-
-
-def _impossible(state: State, position: Position) -> Impossible | None:
-    if (firing := positions.impossible(state)) is None or firing.broke is None:
-        return None
-    reads = state.setting.ruleset.rules[firing.rule].reads
-    places = (
-        given.place
-        for given in position.values
-        if given.seat in (None, firing.seat) and given.field.name in reads
-    )
-    place = next(places, position.place)
-    return Impossible(firing.broke, line=place.line, rule=firing.rule, place=place)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
+from referee.engine.judge import TooManyForms
 from referee.engine.state import State, Values
 from referee.model.ruleset import PASS, REVEALED
 from referee.model.values import Unknown, is_known, unknowns_in
@@ -46,15 +47,26 @@ def filling(state: State, seat: int, secrets: bool) -> Filling | None:
                 tuple(judge.open_value(state, seat, offer, slot) for slot in kind.slots),
             )
         if kind.implied:
-            answers = judge.legal(state, seat, offer, most=2)
+            answers = _some_ways(state, seat, offer, most=2)
             if len(answers) == 1 and is_known(answers[0]):
                 return Filling(LeftOutAs.IMPLIED, offer, answers[0])
     return None
 
 
+def _some_ways(state: State, seat: int, offer: Offer, most: int) -> list[Values]:
+    """A move with too many forms to list is taken to have plenty of legal ones."""
+    try:
+        return judge.legal(state, seat, offer, most=most)
+    except TooManyForms:
+        return [()] * most
+
+
 def must_pass(state: State, seat: int) -> Filling | None:
     """The pass, where it is the player's only legal move."""
-    possible = [offer for offer in flow.offers(state, seat) if judge.legal(state, seat, offer, most=1)]
+    offers = flow.offers(state, seat)
+    if all(offer.kind.name != PASS for offer in offers):
+        return None
+    possible = [offer for offer in offers if _some_ways(state, seat, offer, most=1)]
     return Filling(LeftOutAs.PASS, possible[0]) if [offer.kind.name for offer in possible] == [PASS] else None
 
 

@@ -70,7 +70,7 @@ def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome
     """Scores the table as it stands."""
     outcome, state, stepper = (
         Outcome(script, replay, problem, [], Result([], [])),
-        replay.state,
+        replay.example or replay.state,
         replay.stepper,
     )
     if not replay.begun:
@@ -79,11 +79,11 @@ def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome
     try:
         for seat in range(len(state.players)):
             try:
-                outcome.scores[seat] = scoring.score(state, seat)
+                outcome.scores[seat] = scoring.sure_score(state, seat)
             except Unseen as unseen:
                 unknowns.append(unseen.unknown)
         if outcome.finished and not unknowns:
-            outcome.result = scoring.result(state, outcome.scores)
+            outcome.result = scoring.sure_winners(state, outcome.scores)
     except Unseen as unseen:
         unknowns.append(unseen.unknown)
     except Unreadable as error:

@@ -25,12 +25,20 @@ class Waiting(NamedTuple):
 class Placer:
     """`opened` is the last round that has begun, and `played` the last in which anything has happened.
 
-    It calls `after_waiting` each time that a move which waited has been played.
+    It calls `before_placing` when a move's turn may have come, and `after_waiting` each time that a move
+    which waited has been played. `in_hand` is the newest move, until it is played or left to wait.
     """
 
-    def __init__(self, stepper: Stepper, after_waiting: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        stepper: Stepper,
+        before_placing: Callable[[WrittenMove], None] = lambda move: None,
+        after_waiting: Callable[[], None] = lambda: None,
+    ) -> None:
         self.stepper = stepper
+        self.before_placing = before_placing
         self.after_waiting = after_waiting
+        self.in_hand: WrittenMove | None = None
         self.waiting: list[Waiting] = []
         self.opened = self.played = 0
 
@@ -45,7 +53,10 @@ class Placer:
         last = self._last_waiting(move.seat)
         if last and (phase := self._later_phase(move, last.phase)) is not None:
             self.waiting.append(Waiting(move, last.round, phase))
-        elif (phase := self._place(move, None)) is not None:
+            return
+        self.in_hand = move
+        phase, self.in_hand = self._place(move, None), None
+        if phase is not None:
             self.waiting.append(Waiting(move, self.stepper.state.round, phase))
         elif self.waiting:
             self.play_waiting()
@@ -60,6 +71,8 @@ class Placer:
         first: tuple[int, int] | None = None
         excused: Problem | None = None
         while True:
+            if since or (self.waiting and self._last_waiting(move.seat) is None):
+                self.before_placing(move)
             if since or not self.waiting:
                 self.settle(since.round if since else None)
             elif self.play_waiting() or self.settle(self.waiting[0].round):
@@ -126,7 +139,7 @@ class Placer:
             try:
                 played = self._place(waiting.move, waiting) is None
             except Unseen as unseen:
-                raise Stopped(self.lacking(waiting.move, [unseen.unknown])) from None
+                raise Stopped(self.lacking(waiting.move, [unseen.unknown], looked=True)) from None
             if played:
                 del self.waiting[index]
                 self.after_waiting()
@@ -176,8 +189,8 @@ class Placer:
         if self.waiting and state.ended is None and (unknowns := unrevealed(state, flow.movers(state))):
             raise Stopped(self.lacking(self.waiting[0].move, unknowns))
 
-    def lacking(self, move: WrittenMove, unknowns: list[Unknown]) -> Problem:
-        return problems.values_missing(self.stepper.state, move.line, unknowns, move)
+    def lacking(self, move: WrittenMove, unknowns: list[Unknown], looked: bool = False) -> Problem:
+        return problems.values_missing(self.stepper.state, move.line, unknowns, move, looked)
 
     def _lacks_round_line(self, move: WrittenMove) -> bool:
         """Whether the move would have had its place, had the round been begun with `round:`."""

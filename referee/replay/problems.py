@@ -13,7 +13,7 @@ from referee.engine.state import State
 from referee.errors import Place, Unreadable
 from referee.logs.script import WrittenMove
 from referee.model.ruleset import REVEALED, SETUP, Step
-from referee.model.values import Message, Unknown, Unseen
+from referee.model.values import Message, Unknown, Unseen, Value
 from referee.replay.compare import Difference
 
 
@@ -25,9 +25,19 @@ class Verdict(StrEnum):
     UNDETERMINED = "undetermined"
 
 
+class Supposed(NamedTuple):
+    """One of the values that an unknown could have."""
+
+    unknown: Unknown
+    value: Value
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class Problem:
-    """The one thing that keeps a log from being legal. `owing` is who was to move, where that helps."""
+    """The one thing that keeps a log from being legal. `owing` is who was to move, where that helps.
+
+    If there is one with every value of some unknowns, this is the one with the values in `example`.
+    """
 
     verdict: ClassVar[Verdict] = Verdict.ILLEGAL
 
@@ -36,13 +46,15 @@ class Problem:
     move: WrittenMove | None = None
     place: Place | None = None
     owing: Owing | None = None
+    example: Sequence[Supposed] = ()
 
 
 @dataclass(eq=False, repr=False)
 class BrokenRule(Problem):
-    """A foul: the move was open to its player, and a rule refused it."""
+    """A foul: the move was open to its player, and a rule refused it. It may name a value that `wasnt_there`."""
 
     cause: Message
+    wasnt_there: bool = False
 
 
 @dataclass(eq=False, repr=False)
@@ -77,10 +89,11 @@ class Mismatch(Problem):
 
 @dataclass(eq=False, repr=False)
 class ValuesMissing(Problem):
-    """What happened rests on values that the log doesn't give."""
+    """What happened rests on values that the log doesn't give. A rule `looked` at one, or none showed it."""
 
     verdict = Verdict.UNDETERMINED
     unknowns: list[Unknown]
+    looked: bool = False
 
 
 class TooEarly(Problem):
@@ -127,18 +140,24 @@ class Lacking(NamedTuple):
     score: bool = False
 
 
+class Immaterial(NamedTuple):
+    """Values that make no difference to the result, with those that stand in for them in the telling."""
+
+    example: Sequence[Supposed]
+
+
 class LogWarning(NamedTuple):
     """It is `about` a rule's message, a key that an `expect` couldn't compare, the keys that a `fix` changed,
-    the position that a `fix` left, or a missing value. No warning changes the verdict.
+    the position that a `fix` left, a missing value, or one that doesn't matter. No warning changes the verdict.
     """
 
     line: int | None
     rule: str | None
-    about: Message | Difference | list[Difference] | Impossible | Lacking
+    about: Message | Difference | list[Difference] | Impossible | Lacking | Immaterial
 
 
 def broken_rule(move: WrittenMove, foul: Foul) -> BrokenRule:
-    return BrokenRule(foul.message, line=move.line, rule=foul.rule, move=move)
+    return BrokenRule(foul.message, foul.wasnt_there, line=move.line, rule=foul.rule, move=move)
 
 
 def not_read(error: Unreadable, line: int | None) -> NotRead:
@@ -146,7 +165,11 @@ def not_read(error: Unreadable, line: int | None) -> NotRead:
 
 
 def values_missing(
-    state: State, line: int | None, unknowns: list[Unknown], move: WrittenMove | None = None
+    state: State,
+    line: int | None,
+    unknowns: list[Unknown],
+    move: WrittenMove | None = None,
+    looked: bool = False,
 ) -> ValuesMissing:
     """It says what is owed only if that is a reveal, which would give the values."""
     offers = (
@@ -155,7 +178,7 @@ def values_missing(
         else [offer for seat in flow.movers(state) for offer in flow.offers(state, seat)]
     )
     reveals = any(slot.supply is REVEALED for offer in offers for slot in offer.kind.slots)
-    return ValuesMissing(unknowns, line=line, move=move, owing=owing(state) if reveals else None)
+    return ValuesMissing(unknowns, looked, line=line, move=move, owing=owing(state) if reveals else None)
 
 
 def after_the_end(state: State, move: WrittenMove) -> AfterTheEnd:

@@ -17,7 +17,7 @@ from referee.model.values import Message, Origin, Unknown, Unseen, Value, is_kno
 from referee.replay.compare import Difference
 from referee.replay.events import FOR_WORK, Deciding, Event, Fouled, Moved, News
 from referee.replay.filling import Filling, LeftOutAs
-from referee.replay.problems import Impossible, Lacking, LogWarning
+from referee.replay.problems import Immaterial, Impossible, Lacking, LogWarning
 
 
 class Care(IntEnum):
@@ -34,6 +34,8 @@ class Care(IntEnum):
 
 E = TypeVar("E", bound=Event)
 Observer = Callable[[News], None]
+# What the engine's own work is worth, in steps of the rules.
+_STEPS_A_STEP = 200
 _SECRET, _OPTIONAL = LeftOutAs.SECRET, LeftOutAs.OPTIONAL
 
 
@@ -53,7 +55,8 @@ class Stepper:
         self.remarks: dict[Remark, int] = {}
         self.secrets_filled = 0
         self.line: int | None = None
-        self._unknowns = 0
+        # How many unknowns have come in, and how many of the rules' steps have been taken.
+        self.unknowns = self.spent = 0
         # The steps taken and the budget left since a line was last played.
         self._idle, self._fuel = 0, STEPS
 
@@ -65,6 +68,14 @@ class Stepper:
         twin.trace, twin.observer, twin.history = None, None, []
         twin.warnings, twin.remarks = list(self.warnings), dict(self.remarks)
         return twin
+
+    def go_back(self, earlier: "Stepper", told: int) -> None:
+        """To where a twin stands, which is when so many events had been told."""
+        kept = {"care": self.care, "trace": self.trace, "history": self.history[:told]}
+        vars(self).update(
+            vars(earlier), warnings=list(earlier.warnings), remarks=dict(earlier.remarks), **kept
+        )
+        self._undo(earlier.state)
 
     def take_care(self, care: Care) -> None:
         """It can be changed between any two steps."""
@@ -79,10 +90,10 @@ class Stepper:
             state.watch(self.trace)
 
     def unknown(self, type_: Type, seat: int | None, name: str) -> Value:
-        self._unknowns += 1
-        if self._unknowns in self.assume:
-            return self.assume[self._unknowns]
-        return Unknown(type_, Origin(self._unknowns, seat, name, self.line, self.state.round))
+        self.unknowns += 1
+        if self.unknowns in self.assume:
+            return self.assume[self.unknowns]
+        return Unknown(type_, Origin(self.unknowns, seat, name, self.line, self.state.round))
 
     def advance(self, work: Work) -> None:
         self._idle += 1
@@ -95,6 +106,7 @@ class Stepper:
         except (Unseen, RulesetError):
             self._undo(before)
             raise
+        self.spent += _STEPS_A_STEP + self._fuel - state.fuel
         self._fuel = state.fuel
         if state.remarks:
             self.take_remarks()
@@ -129,6 +141,7 @@ class Stepper:
         except (Unseen, RulesetError):
             self._undo(before)
             raise
+        self.spent += _STEPS_A_STEP + STEPS - state.fuel
         if filled:
             self._fuel -= STEPS - state.fuel
         if foul or filled is _SECRET:
@@ -174,9 +187,12 @@ class Stepper:
             self.observer(event)
 
     def warn(
-        self, about: Message | Difference | list[Difference] | Impossible | Lacking, rule: str | None = None
+        self,
+        about: Message | Difference | list[Difference] | Impossible | Lacking | Immaterial,
+        rule: str | None = None,
+        line: int | None = None,
     ) -> None:
-        self.warnings.append(LogWarning(self.line, rule, about))
+        self.warnings.append(LogWarning(line or self.line, rule, about))
 
     def take_remarks(self) -> None:
         for remark in self.state.remarks:

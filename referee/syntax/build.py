@@ -16,12 +16,13 @@ _CLASSES = {
 }
 _LISTS = (
     *("sources", "names", "parameters", "rows", "entries", "strings", "traits", "choices", "looks"),
-    *("arguments", "in_turn", "at_once"),
+    *("arguments", "in_turn", "at_once", "place_names"),
 )
 _MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated")
 # The parts of a node, where they aren't simply those of its form in the order written.
 _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
     "define_line": lambda name, parameters, value: (name, parameters, None if value is True else value),
+    "deck_line": lambda name, item, box: (name, None, box, item),
     "phase_line": lambda name, turns: (name, bool(turns), turns[0] if turns else None),
     "must_line": lambda choices, optional_when, hint: (choices, hint, optional_when),
     "random_line": lambda name, count, source, repeats: (name, source, count, repeats),
@@ -42,6 +43,8 @@ def build(form: str, parts: list[Any], span: Span) -> Any:
         return word_at(" ".join(parts), span)
     if form == "every":
         parts = [expressions.Walk(*parts, span=span)]
+    if form == "rest_line":
+        form, parts = "pile_line", [*parts, None, None]
     node: Any = _CLASSES[form]
     given = zip(_PARTS[form](*parts) if form in _PARTS else parts, _blanks(node), strict=True)
     return node(*(blank() if part is None else part for part, blank in given), span=span)

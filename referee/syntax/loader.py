@@ -12,5 +12,10 @@ class Loader(Protocol):
 
     def read(self, path: Path) -> bytes: ...
 
+    def is_bundled(self, path: Path) -> bool: ...
+
+    def layer(self, path: Path) -> Path | None:
+        """The names that a bundled ruleset has retired, as a variant of it that brings them back."""
+
     def translations(self, path: Path) -> dict[str, Path]:
         """A ruleset's catalogues, by language."""

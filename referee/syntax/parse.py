@@ -71,6 +71,12 @@ def parse_slot(text: Word, gap: re.Match[str]) -> Expression | Parameter:
     return found
 
 
+def parse_field(text: str, place: Place) -> ln.Line:
+    """A line of state that goes without saying, as if it stood at the place."""
+    found: ln.Line = _parse(Passage(text, (place,)), "holding")
+    return found
+
+
 def _inside(text: Word, gap: re.Match[str]) -> Passage:
     return Passage(gap[1], (text.place._replace(column=text.place.column + 1 + gap.start(1)),))
 

@@ -30,12 +30,17 @@ _FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
 
 @dataclass(eq=False)
 class Source:
-    """One file. `bases` is all that it extends, directly or not."""
+    """One file. `bases` is all that it extends, directly or not. It may have a `layer` of retired names."""
 
     path: Path
     data: bytes
     header: ln.GameLine
     bases: set["Source"] = field(default_factory=set)
+    layer: Path | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, self.layer] if self.layer else [self.path]
 
 
 class _Found(NamedTuple):
@@ -52,9 +57,13 @@ _Change = tuple[Source, Line]
 
 
 class Merged:
-    """The declarations of a game with its variants applied, in order."""
+    """The declarations of a game with its variants applied, in order.
 
-    def __init__(self, loader: Loader, mistakes: Mistakes) -> None:
+    If `retired`, each file's layer of retired names is applied right after it, as a part of it.
+    """
+
+    def __init__(self, loader: Loader, mistakes: Mistakes, retired: bool = False) -> None:
+        self.retired = retired
         self.loader = loader
         self.mistakes = mistakes
         self.top: list[Line] = []
@@ -66,6 +75,8 @@ class Merged:
         self._altered: dict[_Key, dict[Source, Line]] = {}
         # For each block, the index of each of its rows and fields, by name.
         self._indexes: dict[Line, dict[str | None, int]] = {}
+        # The game's own lines, whatever has become of them.
+        self._first: list[Line] = []
         self._size = [0, 0, 0]
         self._game: Source | None = None
 
@@ -86,7 +97,7 @@ class Merged:
         text = decode(data, str(path))
         self._weigh(data, text, Place(str(path), 1))
         header, lines = self._parse(text, str(path))
-        source = Source(path, data, header)
+        source = Source(path, data, header, layer=self.loader.layer(path))
         for name in header.extends:
             try:
                 base = self.include(self.loader.locate(name, path.parent), (*chain, real))
@@ -101,8 +112,31 @@ class Merged:
         self.sources.append(source)
         for line in lines:
             with self.mistakes:
-                self._apply(line, source)
+                self._apply(line, source) if source.bases else self._declare(line)
+        if self.retired and source.layer:
+            for line in self._layer(source.layer):
+                with self.mistakes:
+                    self._apply(line, source)
         return source
+
+    def _layer(self, path: Path) -> list[Line]:
+        return self._parse(decode(self.loader.read(path), str(path)), str(path))[1]
+
+    def leaning(self) -> Line | None:
+        """A variant's line that changes a move or an action, or a rule in one, which a layer restates.
+
+        It may load without the layer, but it was written for what is there.
+        """
+        ours = [source for source in self.sources if self.loader.is_bundled(source.path)]
+        theirs = {key: line for key, (source, line) in self._changed.items() if source not in ours}
+        today = [_gist(line) for line in self._first if isinstance(line, ln.RulePart)]
+        for path in (source.layer for source in ours if source.layer and theirs):
+            for change in self._layer(path):
+                old = change.new if isinstance(change, ln.ReplaceLine) else change
+                for line in old.lines() if isinstance(old, ln.MoveLine | ln.ActionLine) else ():
+                    if isinstance(line, ln.NamedLine) and _key(line) in theirs and _gist(line) not in today:
+                        return theirs[_key(line)]
+        return None
 
     def _weigh(self, data: bytes, text: str, place: Place) -> None:
         """Parsing and compiling take time by the word, so the size is checked before either."""
@@ -141,12 +175,14 @@ class Merged:
             raise Unreadable(message, lines[0].place if lines else Place(file, 1))
         return lines[0], lines[1:]
 
+    def _declare(self, line: Line) -> None:
+        if isinstance(line, ln.ReplaceLine | ln.Amendment):
+            raise MistakeFound(_("only a ruleset that extends another can change it"), line)
+        self.top.append(line)
+        self._first += line.lines()
+
     def _apply(self, line: Line, source: Source) -> None:
-        if not source.bases:
-            if isinstance(line, ln.ReplaceLine | ln.Amendment):
-                raise MistakeFound(_("only a ruleset that extends another can change it"), line)
-            self.top.append(line)
-        elif isinstance(line, ln.ReplaceLine):
+        if isinstance(line, ln.ReplaceLine):
             self._replace(line.new, source)
         elif isinstance(line, ln.DropLine):
             self._drop(line, source)
@@ -230,7 +266,8 @@ class Merged:
     def _claim(self, key: _Key, line: Line, source: Source) -> None:
         """Two variants may change one thing only if one extends the other, or they agree."""
         earlier, other = self._changed.get(key, (None, line))
-        if earlier and earlier not in source.bases and _gist(other) != _gist(line):
+        retiring = earlier is source and other.place.file != line.place.file
+        if earlier and earlier not in source.bases and not retiring and _gist(other) != _gist(line):
             raise _conflict(key, (earlier, other), (source, line))
         for change in self._altered.get(key, {}).items():
             if change[0] not in (source, *source.bases):

@@ -41,6 +41,8 @@ def foul_lines(found: dict[str, Any]) -> Iterator[str]:
 def _unknown(unknown: Record) -> Iterator[str]:
     if unknown.not_tried == "several":
         yield _("once only one of these is missing, I can say which values would fit")
+    elif unknown.not_tried == "too-many":
+        yield _("there are too many values that it could have had to try them all")
     elif unknown.not_tried == "time":
         yield _("there wasn't time to try every value that it could have had")
     if not unknown.cases:

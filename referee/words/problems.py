@@ -1,6 +1,7 @@
 """A replay's problems and warnings, in sentences."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from referee.errors import Unreadable
 from referee.i18n import _
@@ -12,6 +13,7 @@ from referee.replay.driver import Replay
 from referee.replay.problems import (
     AfterTheEnd,
     BrokenRule,
+    Immaterial,
     Impossible,
     Lacking,
     LogWarning,
@@ -20,6 +22,7 @@ from referee.replay.problems import (
     NotRead,
     Problem,
     SeveralPlayers,
+    Supposed,
     TooEarly,
     ValuesMissing,
     WrongRound,
@@ -28,6 +31,20 @@ from referee.words.owing import decision_text, owed_text, when_text
 
 
 def problem_text(writer: Writer, problem: Problem) -> str:
+    if not problem.example:
+        return _problem_text(writer, problem)
+    message = _("{problem} (that is with {values} for {unknowns}; no other values make the log hold either)")
+    return message.format(problem=_problem_text(writer, problem), **_example(writer, problem.example))
+
+
+def _example(writer: Writer, example: Sequence[Supposed]) -> dict[str, str]:
+    return {
+        "values": _(", ").join(writer.value(unknown.type, value) for unknown, value in example),
+        "unknowns": _(", ").join(dict.fromkeys(unknown_name(writer, unknown) for unknown, _value in example)),
+    }
+
+
+def _problem_text(writer: Writer, problem: Problem) -> str:
     owed = problem.owing
     match problem:
         case BrokenRule(cause):
@@ -118,6 +135,11 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
             return difference_text(writer, about)
         case Impossible():
             return problem_text(writer, about)
+        case Immaterial(example):
+            message = _(
+                "the log doesn't give {unknowns}, which makes no difference; it is told here with {values}"
+            )
+            return message.format(**_example(writer, example))
         case Lacking(unknown, score):
             message = (
                 _("a score can't be counted without {value}")
@@ -141,12 +163,14 @@ def differences_text(writer: Writer, differences: list[Difference]) -> str:
 
 
 def difference_text(writer: Writer, difference: Difference) -> str:
-    seat, name, key, type_, seen, replayed, sure, _place = difference
+    seat, name, key, type_, seen, replayed, sure, _place, cause = difference
     words = {
         "what": writer.whose(seat, name, key or ""),
         "seen": writer.value(type_, seen),
         "replayed": writer.value(type_, replayed),
     }
+    if cause:
+        return _("{what}: the table had {seen}, but {cause}").format(cause=writer.message(cause), **words)
     if not sure:
         return _(
             "{what} couldn't be fully compared: the table had {seen}, and the replay has {replayed}"

@@ -11,7 +11,6 @@ from referee.authoring.lint import lint
 from referee.engine import flow, judge
 from referee.engine.picture import picture
 from referee.errors import RulesetError
-from referee.logs.position import impossible
 from referee.logs.read import parse_log
 from referee.logs.script import read_script
 from referee.replay.outcome import play

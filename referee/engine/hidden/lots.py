@@ -1,0 +1,311 @@
+"""What is known of the unknown values: which lot each came out of, and what went into each lot."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import permutations
+
+from referee.engine.hidden.routes import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, changed, send
+from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
+
+
+class NoDeal(Exception):
+    """No deal gives the value here, by `rule` if that is known. `lots` is as it was just before."""
+
+    def __init__(
+        self, value: Value, rule: str | None, lots: "Lots | None" = None, lot: int = ANYWHERE
+    ) -> None:
+        self.value = value
+        self.rule = rule
+        self._lots, self._lot = lots, lot
+
+    def instead(self) -> list[Value]:
+        """The values that would have fitted, where they can be listed."""
+        return (self._lots and self._lots.values_from(self._lot)) or []
+
+
+class Lots:
+    """States share one until it is to change, and then change a `copy`. After NoDeal, that is of no use.
+
+    `routes` is one deal that fits all that has been shown. `decks` has the cards left in each listed deck,
+    while any card is unknown. `learnt` and `solved` are the values and lots that have just become known.
+    """
+
+    def __init__(self) -> None:
+        self.lots: dict[int, Lot] = {}
+        self.routes: Routes = {}
+        self.decks: dict[str, list[Value]] = {}
+        self.learnt: dict[int, tuple[Unknown, Value]] = {}
+        self.solved: set[int] = set()
+        # By each unknown's id. Holding the unknown keeps its id from being used again.
+        self._origins: dict[int, tuple[Unknown, int]] = {}
+        self._values: dict[Key, Value] = {}
+        self._made = 0
+        self._sweep_at = 200
+
+    def copy(self) -> "Lots":
+        twin = Lots.__new__(Lots)
+        for name, held in vars(self).items():
+            setattr(twin, name, held if type(held) is int else held.copy())
+        return twin
+
+    def lot_of(self, item: Value) -> int:
+        return self._origins[id(item)][1] if id(item) in self._origins else ANYWHERE
+
+    def stock(self, lot: int) -> list[Value]:
+        return [snapshot(self._values[key]) for key in self.lots[lot].stock]
+
+    # ---- Taking
+
+    def mix(self, items: list[Value], rule: str | None) -> int:
+        """Puts the items into one lot, and gives its number. From then on, the unknown ones are no more."""
+        stock, feeds = [], Counter[int]()
+        for item in items:
+            if type(item) is Unknown:
+                feeds[self._use_up(item, rule)] += 1
+            elif is_known(item):
+                stock.append(self._key(item))
+            else:
+                feeds[ANYWHERE] += 1
+        if not stock and len(feeds) <= 1:
+            return next(iter(feeds), ANYWHERE)
+        for hand, deck in permutations(feeds) if not stock and len(feeds) == 2 else ():
+            # A hand that is filled up from one deck stays one lot: whatever has left it may have been
+            # from the deck already, so a later card from there opens no new way.
+            if (
+                hand != ANYWHERE
+                and (lot := self.lots[hand]).feeds.get(deck, 0) >= self._size(lot) - feeds[hand] > 0
+            ):
+                self.lots[hand] = lot._replace(feeds=lot.feeds | {deck: lot.feeds[deck] + feeds[deck]})
+                return hand
+        rule = rule or next((self.lots[source].rule for source in feeds if source != ANYWHERE), None)
+        number = self._add(Lot(rule, tuple(stock), dict(feeds), {}))
+        self._tidy([number, *feeds])
+        return number
+
+    def came_from(self, lot: int, item: Unknown) -> None:
+        if lot != ANYWHERE:
+            self._origins[id(item)] = item, lot
+            if not self.lots[lot].feeds:
+                self.solved.add(lot)
+
+    def unknowns_from(
+        self, lot: int, count: int, like: Unknown, made_from: Iterable[Value] = ()
+    ) -> list[Value]:
+        sources = tuple(unknowns_in(tuple(made_from)))
+        items = [Unknown(like.type, like.origin, sources) for _item in range(count)]
+        for item in items:
+            self.came_from(lot, item)
+        return items
+
+    def _use_up(self, item: Unknown, rule: str | None) -> int:
+        if id(item) in self._origins:
+            return self._origins.pop(id(item))[1]
+        if item.among and is_known(item.among):
+            return self._add(Lot(rule, tuple(dict.fromkeys(map(self._key, item.among))), {}, {}))
+        return ANYWHERE
+
+    def _add(self, lot: Lot) -> int:
+        self._made = number = self._made + 1
+        self.lots[number] = lot
+        for source in lot.feeds.keys() - {ANYWHERE}:
+            self.lots[source] = self.lots[source]._replace(takers=(*self.lots[source].takers, number))
+        return number
+
+    def _key(self, value: Value) -> Key:
+        if (key := repr(value)) not in self._values:
+            self._values[key] = snapshot(value)
+        return key
+
+    @staticmethod
+    def _size(lot: Lot) -> int:
+        return len(lot.stock) + sum(lot.feeds.values())
+
+    # ---- Showing
+
+    def learn(self, unknown: Unknown, value: Value) -> None:
+        """The unknown turns out to be this value."""
+        if id(unknown) in self.learnt:
+            if repr(self.learnt[id(unknown)][1]) != repr(value):
+                raise NoDeal(value, None)
+            return
+        self.show(self._origins.pop(id(unknown), (unknown, ANYWHERE))[1], value)
+        if unknown.among and is_known(unknown.among) and value not in unknown.among:
+            alone = Lots()
+            raise NoDeal(value, None, alone, alone.mix(unknown.among, None))
+        self.learnt[id(unknown)] = unknown, value
+
+    def show(self, number: int, value: Value) -> None:
+        """One more item has come out of the lot, and it is this value."""
+        if number == ANYWHERE:
+            return
+        key, lot = self._key(value), self.lots[number]
+        if (routes := self._routes_with(number, key)) is None:
+            raise NoDeal(value, self._blame(number, key), self, number)
+        self.routes, self.lots[number] = routes, lot._replace(shown=changed(lot.shown, key, 1))
+        self._tidy([number])
+
+    def _routes_with(self, number: int, key: Key, lifted: Iterable[str | None] = ()) -> Routes | None:
+        lot = self.lots[number]
+        self.lots[number] = lot._replace(shown=changed(lot.shown, key, 1))
+        try:
+            return Router(self.lots, set(lifted)).route(self.routes, number, key)
+        except TooManyDeals:
+            raise Unseen(Unknown()) from None
+        finally:
+            self.lots[number] = lot
+
+    def _above(self, number: int) -> list[int]:
+        """The lot and all that feed it, nearest first."""
+        found = [number]
+        for one in found:
+            found += (
+                [] if one == ANYWHERE else [source for source in self.lots[one].feeds if source not in found]
+            )
+        return found
+
+    def _blame(self, number: int, key: Key) -> str | None:
+        """The nearest rule that rules the value out, even if the lots of those beyond it had anything."""
+        rules = list(dict.fromkeys(self.lots[one].rule for one in self._above(number) if one != ANYWHERE))
+        for index, rule in enumerate(rules[:-1], 1):
+            if self._routes_with(number, key, rules[index:]) is None:
+                return rule
+        return rules[-1]
+
+    def values_from(self, number: int) -> list[Value] | None:
+        """Every value that one more item out of the lot can be, or None if it may be from anywhere."""
+        if ANYWHERE in (above := self._above(number)):
+            return None
+        keys = sorted({key for one in above for key in self.lots[one].stock})
+        return [snapshot(self._values[key]) for key in keys if self._routes_with(number, key) is not None]
+
+    # ---- Keeping the lots few and small
+
+    def _tidy(self, numbers: list[int]) -> None:
+        """Draws the conclusions that need no search. The routes stay right."""
+        while numbers:
+            if (number := numbers.pop()) == ANYWHERE:
+                continue
+            self._cancel(number)
+            lot = self.lots[number]
+            if lot.shown and len(lot.feeds) == 1:
+                numbers += [number, *lot.feeds]
+                self._pass_up(number, *lot.feeds)
+            elif not lot.feeds:
+                self.solved.add(number)
+                for taker in lot.takers:
+                    if (count := self.lots[taker].feeds[number]) == len(lot.stock) or len(
+                        set(lot.stock)
+                    ) == 1:
+                        self._pass_down(number, taker, count)
+                        numbers.append(taker)
+
+    def _cancel(self, number: int) -> None:
+        lot = self.lots[number]
+        if both := [key for key in lot.shown if key in lot.stock]:
+            stock, shown = list(lot.stock), lot.shown
+            for key in both:
+                while key in shown and key in stock:
+                    stock.remove(key)
+                    shown = changed(shown, key, -1)
+            self.lots[number] = lot._replace(stock=tuple(stock), shown=shown)
+
+    def _pass_up(self, number: int, source: int) -> None:
+        """What a lot has shown and didn't have came by its one feed."""
+        lot = self.lots[number]
+        for key, count in lot.shown.items():
+            send(self.routes, (number, source), key, -count)
+            if source != ANYWHERE:
+                self.lots[source] = self.lots[source]._replace(
+                    shown=changed(self.lots[source].shown, key, count)
+                )
+        left = lot.feeds[source] - sum(lot.shown.values())
+        self.lots[number] = lot._replace(feeds={source: left}, shown={})
+        if not left:
+            self._cut(number, source)
+
+    def _pass_down(self, number: int, taker: int, count: int) -> None:
+        """It is known what a feed carried."""
+        stock = self.lots[number].stock
+        self.lots[number] = self.lots[number]._replace(stock=stock[count:])
+        self.lots[taker] = self.lots[taker]._replace(stock=stock[:count] + self.lots[taker].stock)
+        self._cut(taker, number)
+
+    def _cut(self, taker: int, source: int) -> None:
+        self.routes.pop((taker, source), None)
+        feeds = {other: count for other, count in self.lots[taker].feeds.items() if other != source}
+        self.lots[taker] = self.lots[taker]._replace(feeds=feeds)
+        if source != ANYWHERE:
+            takers = tuple(other for other in self.lots[source].takers if other != taker)
+            self.lots[source] = self.lots[source]._replace(takers=takers)
+
+    def settle(self, lists: Iterable[list[Value]]) -> None:
+        """Learns what came out of a solved lot, if it is all alike, or all in one of these unordered lists."""
+        for items in lists if self.solved else ():
+            for number in self.solved.intersection(map(self.lot_of, items)):
+                inside = {id(item): item for item in items if self.lot_of(item) == number}
+                if len(inside) == len(self.lots[number].stock):
+                    self._hand_out(number, inside.values())
+        for number in self.solved:
+            if len(set(self.lots[number].stock)) == 1:
+                self._hand_out(number, [item for item, lot in self._origins.values() if lot == number])
+        self.solved = set()
+
+    def _hand_out(self, number: int, items: Iterable[Unknown]) -> None:
+        pairs = list(zip(items, self.stock(number), strict=False))
+        for item, value in pairs:
+            del self._origins[id(item)]
+            self.learnt[id(item)] = item, value
+        self.lots[number] = self.lots[number]._replace(stock=self.lots[number].stock[len(pairs) :])
+
+    @property
+    def needs_sweeping(self) -> bool:
+        return len(self.lots) + len(self._origins) > self._sweep_at
+
+    def sweep(self, in_play: Iterable[Unknown]) -> None:
+        """Forgets all that no longer bears on an unknown in play, so that a long game is no slower."""
+        self._origins = {id(item): self._origins[id(item)] for item in in_play if id(item) in self._origins}
+        kept, waiting = {ANYWHERE}, [lot for _item, lot in self._origins.values()]
+        while waiting:
+            if (number := waiting.pop()) not in kept:
+                kept.add(number)
+                waiting += [*self.lots[number].feeds, *self.lots[number].takers]
+        self.lots = {number: lot for number, lot in self.lots.items() if number in kept}
+        self.routes = {feed: sent for feed, sent in self.routes.items() if feed[0] in kept}
+        self._sweep_at = 200 + 2 * (len(self.lots) + len(self._origins))
+
+    # ---- Lists
+
+    def take(self, items: list[Value], item: Value, rule: str | None, ordered: bool) -> list[Value]:
+        """The list without an item that was in it, where the item or some of the list is unknown."""
+        seen = is_known(item)
+        for index, other in enumerate(items):
+            if other is item or (seen and is_known(other) and other == item):
+                return items[:index] + items[index + 1 :]
+        if not items or (seen and is_known(items)):
+            raise NoDeal(item, rule)
+        # In an ordered list, it can't be told which items have moved up.
+        mixed, rest = (items, []) if ordered else _candidates(items, item)
+        lot = self.mix(mixed, rule)
+        if seen:
+            self.show(lot, item)
+        elif _is_from(item, items) and id(item) not in self._origins:
+            self.came_from(lot, item)
+        like = next(unknowns_in([*mixed, item]))
+        return self.unknowns_from(lot, len(mixed) - 1, like, (item, mixed)) + rest
+
+
+def _candidates(items: list[Value], item: Value) -> tuple[list[Value], list[Value]]:
+    """The items that it may be, and the others."""
+    if is_known(item):
+        return [one for one in items if not is_known(one)], [one for one in items if is_known(one)]
+    among = item.among if type(item) is Unknown else None
+    if among and is_known(among) and is_known(items) and any(one in among for one in items):
+        return [one for one in items if one in among], [one for one in items if one not in among]
+    return items, []
+
+
+def _is_from(item: Value, items: list[Value]) -> bool:
+    """Whether an unknown is sure to be in the list. `take` ignores one that isn't, and so learns nothing."""
+    if type(item) is not Unknown or item.among is None:
+        return False
+    return not (is_known(items) and is_known(item.among)) or all(one in items for one in item.among)

@@ -1,0 +1,151 @@
+"""Finds a deal: a way for every value that has been shown to have come from a lot that had it.
+
+Each value flows by itself, along the cheapest path. Where a feed is then asked for more items than it
+carried, every way of sending one of them round by another is tried, so no deal is missed.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+from referee.limits import DEALS
+
+# A value as text, so that it can be counted.
+Key = str
+# The number of a lot that took items, and of the lot that it took them from.
+Feed = tuple[int, int]
+# How many of each value went along each feed. The inner dicts are replaced, never changed.
+Routes = dict[Feed, dict[Key, int]]
+
+# The lot of all values about which nothing is known. It never runs out.
+ANYWHERE = 0
+
+
+class Lot(NamedTuple):
+    """Items that were mixed, so that any of them may be any that came out.
+
+    What went in is the known `stock`, and so many unknown items from each lot in `feeds`. `shown` counts the
+    values that came out and aren't in the stock, and `takers` are the lots that it feeds.
+    """
+
+    rule: str | None
+    stock: tuple[Key, ...]
+    feeds: dict[int, int]
+    shown: dict[Key, int]
+    takers: tuple[int, ...] = ()
+
+
+class TooManyDeals(Exception):
+    pass
+
+
+class _Trial(NamedTuple):
+    """On some feeds, a value may go `at_most` so often, or has room `kept` for it."""
+
+    routes: Routes
+    at_most: dict[tuple[Feed, Key], int]
+    kept: dict[Feed, dict[Key, int]]
+    used: frozenset[Feed]
+
+
+class Router:
+    """The lots of the rules in `lifted` count as having any value."""
+
+    def __init__(self, lots: Mapping[int, Lot], lifted: Collection[str | None] = ()) -> None:
+        self.lots = lots
+        self.lifted = lifted
+        # How often each feed has been fought over, so that later paths keep off it.
+        self._fights: dict[Feed, int] = {}
+
+    def route(self, routes: Routes, lot: int, key: Key) -> Routes | None:
+        """From routes that were right until the lot showed one more of the value. None if there are none."""
+        first = self._supplied(_Trial(dict(routes), {}, {}, frozenset()), lot, key)
+        order, waiting = count(), [(0, 0, first)] if first else []
+        for _trial in range(DEALS):
+            if not waiting:
+                return None
+            trial = heappop(waiting)[2]
+            if not (crowded := self._crowded(trial)):
+                return trial.routes
+            feed = max(crowded, key=lambda feed: (self._fights.get(feed, 0), feed))
+            self._fights[feed] = self._fights.get(feed, 0) + 1
+            for other in self._relieved(trial, feed):
+                heappush(waiting, (len(self._crowded(other)), -next(order) - 1, other))
+        raise TooManyDeals
+
+    def _room(self, routes: Routes, feed: Feed) -> int:
+        return self.lots[feed[0]].feeds[feed[1]] - sum(routes.get(feed, {}).values())
+
+    def _crowded(self, trial: _Trial) -> list[Feed]:
+        return [feed for feed in trial.used if self._room(trial.routes, feed) < 0]
+
+    def _relieved(self, trial: _Trial, feed: Feed) -> Iterator[_Trial]:
+        """In any deal, some value goes this way less often than here. Each trial has it be the first such."""
+        kept = trial.kept.get(feed, {})
+        for key, number in trial.routes[feed].items():
+            if number > kept.get(key, 0):
+                routes, at_most = dict(trial.routes), trial.at_most | {(feed, key): number - 1}
+                send(routes, feed, key, -1)
+                other = _Trial(routes, at_most, trial.kept | {feed: kept}, trial.used)
+                if found := self._supplied(other, feed[0], key):
+                    yield found
+                kept = kept | {key: number}
+                if sum(kept.values()) > self.lots[feed[0]].feeds[feed[1]]:
+                    return
+
+    def _spare(self, routes: Routes, number: int, key: Key) -> int:
+        if number == ANYWHERE or (lot := self.lots[number]).rule in self.lifted:
+            return 1
+        spare = lot.stock.count(key) - lot.shown.get(key, 0)
+        for source in lot.feeds:
+            spare += _sent(routes, (number, source), key)
+        for taker in lot.takers:
+            spare -= _sent(routes, (taker, number), key)
+        return spare
+
+    def _supplied(self, trial: _Trial, lot: int, key: Key) -> _Trial | None:
+        """Brings the lot one of the value if it lacks one, by changing the trial's routes."""
+        routes = trial.routes
+        if self._spare(routes, lot, key) >= 0:
+            return trial
+        waiting: list[tuple[int, int, tuple[tuple[Feed, int], ...]]] = [(0, -lot, ())]
+        reached = set()
+        while waiting:
+            cost, at, path = heappop(waiting)
+            if (at := -at) in reached:
+                continue
+            reached.add(at)
+            if self._spare(routes, at, key) > 0:
+                for feed, change in path:
+                    send(routes, feed, key, change)
+                return trial._replace(used=trial.used | {feed for feed, _change in path})
+            for source in self.lots[at].feeds:
+                if source not in reached and self._may_send(trial, feed := (at, source), key):
+                    toll = 0 if self._room(routes, feed) > 0 else 1 + self._fights.get(feed, 0)
+                    heappush(waiting, (cost + toll, -source, (*path, (feed, 1))))
+            for taker in self.lots[at].takers:
+                if taker not in reached and _sent(routes, feed := (taker, at), key):
+                    heappush(waiting, (cost, -taker, (*path, (feed, -1))))
+        return None
+
+    def _may_send(self, trial: _Trial, feed: Feed, key: Key) -> bool:
+        kept = trial.kept.get(feed, {})
+        most = self.lots[feed[0]].feeds[feed[1]] - sum(kept.values()) + kept.get(key, 0)
+        return _sent(trial.routes, feed, key) < min(most, trial.at_most.get((feed, key), most))
+
+
+def _sent(routes: Routes, feed: Feed, key: Key) -> int:
+    return routes[feed].get(key, 0) if feed in routes else 0
+
+
+def send(routes: Routes, feed: Feed, key: Key, change: int) -> None:
+    routes[feed] = changed(routes.get(feed, {}), key, change)
+
+
+def changed(counts: dict[Key, int], key: Key, change: int) -> dict[Key, int]:
+    """A copy with one count changed, which leaves out a count of 0."""
+    counts = counts | {key: counts.get(key, 0) + change}
+    if not counts[key]:
+        del counts[key]
+    return counts

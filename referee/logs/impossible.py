@@ -1,0 +1,169 @@
+"""Why there can be no such table as a position describes."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from typing import NamedTuple
+
+from referee import limits
+from referee.engine import flow, judge
+from referee.engine.hidden import decks
+from referee.engine.judge import TooManyForms
+from referee.engine.machine import BUGS, blame
+from referee.engine.state import State
+from referee.engine.trace import Trace
+from referee.errors import RulesetError
+from referee.i18n import ENGLISH, N_
+from referee.logs.position import Position
+from referee.logs.write_position import owes_text
+from referee.model.ruleset import EndTest, Moment
+from referee.model.types import NUMBER, PLAYER, TEXT, list_of
+from referee.model.values import Fact, Message, Unseen, is_known
+from referee.notation.write import Writer
+
+
+class Objection(NamedTuple):
+    """It is about the keys that it `reads`: those of one player, or with no `seat`, anybody's."""
+
+    rule: str | None
+    message: Message
+    seat: int | None = None
+    reads: Collection[str] = ()
+
+
+def broken_rule(state: State) -> Objection | None:
+    """The first rule about positions that the table breaks."""
+    code, ruleset = state.setting.machine.fast, state.setting.ruleset
+    for function, per_player in ruleset.positions:
+        for seat in range(len(state.players)) if per_player else (None,):
+            state.fuel = limits.STEPS
+            try:
+                if code[function](state, seat) is not None:
+                    (traced := state.copy()).watch(trace := Trace(ruleset))
+                    traced.code[function](traced, seat)
+                    rule, message = next((one.rule, one.broke) for one in trace.firings if one.broke)
+                    return Objection(rule, message, seat, ruleset.rules[rule].reads)
+            except Unseen:
+                pass
+            except BUGS as error:
+                raise blame(error) from None
+    return None
+
+
+def beyond_the_box(state: State, unknown_too: bool = True) -> Objection | None:
+    for deck in state.setting.ruleset.decks.values():
+        state.fuel = limits.STEPS
+        with suppress(Unseen):
+            if deck.listed and (surplus := decks.surplus(state, deck)):
+                reads = state.setting.ruleset.rules[deck.rule].reads
+                if is_known(surplus):
+                    message = N_("it has more than the box does: {cards} too many")
+                    return Objection(
+                        deck.rule,
+                        Message(message, (Fact("cards", list_of(deck.type), surplus),)),
+                        None,
+                        reads,
+                    )
+                if unknown_too:
+                    message = N_("with those that it leaves unknown, it has {count} more than the whole box")
+                    return Objection(
+                        deck.rule, Message(message, (Fact("count", NUMBER, len(surplus)),)), None, reads
+                    )
+    return None
+
+
+def wrongly_owed(state: State, position: Position) -> Objection | None:
+    """A move in `owes` must come up in this phase, be about what is on the table, and have an answer."""
+    for ask in (ask for ask in state.owed if ask.seat in position.owes):
+        kinds = [(state.setting.ruleset.moves[name], about) for name, about in ask.choices]
+        facts = (
+            Fact("player", PLAYER, ask.seat),
+            Fact("move", TEXT, owes_text(Writer(state.setting, ENGLISH), ask.choices)),
+        )
+        if any(kind.name not in state.current.offers for kind, _about in kinds):
+            return Objection(None, Message(N_("{player} can't owe '{move}' in this phase"), facts))
+        for kind, about in kinds:
+            with suppress(Unseen):
+                if kind.owed and (message := state.run(kind.owed, ask.seat, *about)):
+                    return Objection(None, message)
+        if not any(
+            _can_answer(state, ask.seat, offer) for offer in flow.offers(state, ask.seat) if offer.ask is ask
+        ):
+            message = N_("{player} owes '{move}', and nothing on this table calls for that")
+            return Objection(None, Message(message, facts))
+    return None
+
+
+def _can_answer(state: State, seat: int, offer: flow.Offer) -> bool:
+    """A rule that fails here has met a table that play never makes."""
+    index = flow.offers(state, seat).index(offer)
+    try:
+        for values in judge.legal(state, seat, offer, most=1):
+            trial = state.copy()
+            flow.apply(trial, seat, flow.offers(trial, seat)[index], values)
+    except (Unseen, TooManyForms):
+        pass
+    except RulesetError:
+        return False
+    return True
+
+
+def wrongly_to_move(state: State, position: Position) -> Objection | None:
+    """A player whose `step` is given is taken to be there."""
+    if position.to_move is None or state.owed or position.steps:
+        return None
+    phase, listed = state.current, position.to_move
+    rule = phase.steps[0].rule if phase.steps else None
+    if not phase.in_turn:
+        for seat in (seat for seat in listed if flow.has_a_step(state, seat) is False):
+            message = N_("'to-move' has {player}, who has nothing to do in this phase")
+            return Objection(rule, Message(message, (Fact("player", PLAYER, seat),)))
+        return None
+    with suppress(Unseen):
+        order = flow.turn_order(state, None if phase.keeps_order or not listed else listed[0])
+        order = order[order.index(listed[0]) :] if listed else []
+        must = [
+            seat for seat in order if seat in listed or (phase.keeps_order and flow.has_a_step(state, seat))
+        ]
+        if must != listed:
+            message = N_(
+                "'to-move' lists all who have yet to take their turn in this phase, in order: {players}"
+            )
+            return Objection(rule, Message(message, (Fact("players", list_of(PLAYER), order),)))
+    return None
+
+
+def already_over(state: State) -> Objection | None:
+    """Where a rule would have ended the game before play got here."""
+    moment = Moment(state.phase, state.begun or bool(state.owed))
+    for test in state.setting.ruleset.end_tests if state.ended is None else ():
+        if moment in test.settled and state.round >= test.from_round:
+            round_ = max(1, state.round - test.settled[moment])
+            fresh = State.new(state.setting)
+            if _holds(state, test, round_, test.for_all) and _holds(fresh, test, 1) is False:
+                # In round 1 the rule has yet to be tested, but nothing can have made it hold either.
+                message = Message(
+                    N_("the game is over, so play can't be going on; to score it, say 'phase: over'")
+                )
+                return Objection(test.rule, message, None, state.setting.ruleset.rules[test.rule].reads)
+    return None
+
+
+def ending_rule(state: State, named: str | None) -> str:
+    """For a table that is said to be over: the rule that may have ended the game, or "" if none can have."""
+    tests = sorted(
+        state.setting.ruleset.end_tests, key=lambda test: state.setting.ruleset.endings.index(test.rule)
+    )
+    held = {id(test): _holds(state, test, state.round) for test in tests}
+    possible = [test.rule for test in tests if held[id(test)] is not False]
+    return named if named and named in possible else next(iter(possible), "")
+
+
+def _holds(state: State, test: EndTest, round_: int, for_all: bool = False) -> bool | None:
+    """None if it can't be told."""
+    then = state.copy()
+    then.round, then.ended, then.phase = round_, None, state.phase if test.phase is None else test.phase
+    seats = state.seats if state.ended is None else range(len(state.players))
+    with suppress(Unseen, RulesetError):
+        if test.holds:
+            return (all if for_all else any)(then.run(test.holds, seat) for seat in seats)
+    return None

@@ -1,0 +1,159 @@
+"""Where a rule has to look at an unknown value, the rest of the log is played with all that it could be."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from referee import limits
+from referee.engine import scoring
+from referee.engine.hidden import tracking
+from referee.engine.hidden.blur import Blur, TablesDiffer
+from referee.engine.hidden.lots import NoDeal
+from referee.engine.state import State
+from referee.logs.script import Entry
+from referee.model.values import Unknown, snapshot
+from referee.replay.problems import BrokenRule, Mismatch, Problem, Supposed, Verdict
+
+if TYPE_CHECKING:
+    from referee.replay.driver import Ending, Replay
+
+
+class Supposition(NamedTuple):
+    """A value for an unknown, from the entry with this index on.
+
+    The unknown has that `place` among those on the table. With none, it comes in with the entry.
+    """
+
+    entry: int
+    place: int | None
+    supposed: Supposed
+
+
+class Case(NamedTuple):
+    """The rest of the log, played to its end or its problem under these suppositions."""
+
+    suppositions: tuple[Supposition, ...]
+    replay: "Replay"
+    problem: Problem | None
+
+
+class Answer(NamedTuple):
+    """What every case comes to: one as an example, and for several legal ones, what their tables share,
+    with the lines and rules of the warnings that all of them have.
+    """
+
+    example: Case
+    alone: bool
+    table: State | None = None
+    warnings: Collection[tuple[int | None, str | None]] = ()
+
+
+class _CantTell(Exception):
+    pass
+
+
+def suppose(replay: "Replay", supposition: Supposition) -> None:
+    """Raises NoDeal if it can't be so."""
+    unknown, value = supposition.supposed
+    if supposition.place is None:
+        assert unknown.origin
+        replay.stepper.assume = {**replay.stepper.assume, unknown.origin.serial: snapshot(value)}
+    else:
+        tracking.to_change(state := replay.state).learn(tracking.unknowns_on(state)[supposition.place], value)
+        tracking.settle(state)
+
+
+class Supposer:
+    """`entries` are played from a replay that stands before the first, and then the `ending`."""
+
+    def __init__(self, entries: Sequence[Entry], ending: "Ending") -> None:
+        self.entries = entries
+        self.ending = ending
+        self.blur = Blur()
+        self._steps_left = limits.TRYING_STEPS
+
+    def answer(self, start: "Replay") -> Answer | None:
+        """None unless the log is a foul in every case, or legal with one result in all that can be so."""
+        legal: list[Case] = []
+        last: Case | None = None
+        table, foul, failed, warnings = None, False, 0, set[tuple[int | None, str | None]]()
+        with suppress(_CantTell, TablesDiffer):
+            for case in self._cases(start, 0, ()):
+                if case.problem:
+                    if case.problem.verdict not in (Verdict.ILLEGAL, Verdict.MISMATCH):
+                        return None
+                    foul, failed = foul or not self._shows_otherwise(case.problem), failed + 1
+                    last = case if last is None or _order(case) > _order(last) else last
+                else:
+                    table = self._shared(table, legal[0], case) if legal else None
+                    own = {warning[:2] for warning in case.replay.stepper.warnings}
+                    warnings = warnings & own if legal else own
+                    legal = legal or [case]
+                if foul and legal:
+                    return None
+            if legal:
+                return Answer(legal[0], table is None, table, warnings)
+            return Answer(last, failed == 1) if last else None
+        return None
+
+    def _shows_otherwise(self, problem: Problem) -> bool:
+        """Whether a later line shows that the value wasn't this one, and so is no foul."""
+        if isinstance(problem, Mismatch):
+            return any(self.blur.is_tried(one.type, one.replayed) for one in problem.differences)
+        return isinstance(problem, BrokenRule) and problem.wasnt_there
+
+    def _shared(self, table: State | None, first: Case, case: Case) -> State:
+        one, other = first.replay.state, case.replay.state
+        if one.ended is not None and other.ended is not None:
+            if (result := scoring.sure_result(one)) is None or result != scoring.sure_result(other):
+                raise TablesDiffer
+        elif len(first.replay.unchecked) != len(case.replay.unchecked):
+            raise TablesDiffer
+        return self.blur.shared(table or one, other)
+
+    def _cases(self, start: "Replay", at: int, so_far: tuple[Supposition, ...]) -> Iterator[Case]:
+        trial = start.checkpoint()
+        problem = trial.run(self.entries[at:], self.ending)
+        self._steps_left -= trial.stepper.spent - start.stepper.spent + tracking.STEPS_A_CASE
+        if self._steps_left < 0 or len(so_far) > limits.NESTING:
+            raise _CantTell
+        if trial.looked_at is None:
+            yield Case(so_far, trial, problem)
+            return
+        unknown, played = trial.looked_at
+        if played:
+            (start := start.checkpoint()).run_only(self.entries[at:], played)
+            yield from self._cases(start, at + played, so_far)
+            return
+        unknown, place = _to_try(start, unknown)
+        if (values := tracking.could_be(start.state, unknown)) is None:
+            raise _CantTell
+        self.blur.note(start.state, unknown, values)
+        for value in values:
+            supposition, fork = Supposition(at, place, Supposed(unknown, value)), start.checkpoint()
+            try:
+                suppose(fork, supposition)
+            except NoDeal:
+                continue
+            yield from self._cases(fork, at, (*so_far, supposition))
+
+
+def _order(case: Case) -> tuple[int, int]:
+    """A log is wrong at the first line by which every case has failed."""
+    assert case.problem
+    return case.problem.line or 0, case.problem.move.column if case.problem.move else 0
+
+
+def _to_try(start: "Replay", looked_at: Unknown) -> tuple[Unknown, int | None]:
+    """The unknown or one that it was made from, with its place on the table if it is there yet."""
+    places = {id(unknown): place for place, unknown in enumerate(tracking.unknowns_on(start.state))}
+    found, seen = [looked_at], set[int]()
+    for unknown in found:
+        follows = len(unknown.made_from) == 1 and id(unknown.made_from[0]) in places
+        if id(unknown) in places and not follows:
+            return unknown, places[id(unknown)]
+        if not unknown.made_from and unknown.origin and unknown.origin.serial > start.stepper.unknowns:
+            return unknown, None
+        found += [source for source in unknown.made_from if id(source) not in seen]
+        seen.update(map(id, unknown.made_from))
+    raise _CantTell
