@@ -84,13 +84,13 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
         if kind.tracked:
             # It is a foul only where a move is made unjudged, on a table that is a guess.
             with suppress(NoDeal):
-                sources.bring_in(state, seat, kind, offer.about, values)
+                values = sources.bring_in(state, seat, kind, offer.about, values)
         if kind.apply:
             state.code[kind.apply](state, seat, offer.about, values)
         if kind.tracked:
             sources.keep_apart(state, kind, values)
         if state.unsettled:
-            tracking.settle(state)
+            tracking.close(state)
         for function, _per_player in state.setting.ruleset.after_move:
             state.code[function](state, seat)
     except GameOver as over:
@@ -98,7 +98,7 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     except BUGS as error:
         raise blame(error) from None
     if state.unsettled:
-        tracking.settle(state)
+        tracking.close(state)
 
 
 def skip(state: State, seat: int) -> None:
@@ -137,7 +137,7 @@ def advance(state: State, work: Work, fuel: int = STEPS) -> None:
     except BUGS as error:
         raise blame(error) from None
     if state.unsettled:
-        tracking.settle(state)
+        tracking.close(state)
 
 
 def settle(state: State) -> None:

@@ -11,6 +11,7 @@ from referee.authoring.lint import lint
 from referee.engine import flow, judge
 from referee.engine.picture import picture
 from referee.errors import RulesetError
+from referee.logs.impossible import broken_rule
 from referee.logs.read import parse_log
 from referee.logs.script import read_script
 from referee.replay.outcome import play
@@ -87,6 +88,6 @@ def test_what_is_found_in_play_has_a_log_that_reproduces_it(path):
         return
     assert not outcome.finished
     if "can't exist" in fault.message:
-        assert impossible(state).rule in fault.message
+        assert broken_rule(state).rule in fault.message
     else:
         assert (fault.message.partition(":")[0], moves) in (("a dead end", []), ("a loop", ["pass"]))

@@ -7,6 +7,9 @@ from itertools import permutations
 from referee.engine.hidden.routes import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, changed, send
 from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
 
+# The value of each unknown that has become known, by its id.
+Learnt = dict[int, tuple[Unknown, Value]]
+
 
 class NoDeal(Exception):
     """No deal gives the value here, by `rule` if that is known. `lots` is as it was just before."""
@@ -34,7 +37,7 @@ class Lots:
         self.lots: dict[int, Lot] = {}
         self.routes: Routes = {}
         self.decks: dict[str, list[Value]] = {}
-        self.learnt: dict[int, tuple[Unknown, Value]] = {}
+        self.learnt: Learnt = {}
         self.solved: set[int] = set()
         # By each unknown's id. Holding the unknown keeps its id from being used again.
         self._origins: dict[int, tuple[Unknown, int]] = {}

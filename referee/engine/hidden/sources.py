@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from referee.engine.state import State, Values
 
 
-def bring_in(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Values") -> None:
-    """Notes what the values show, before the move's effects. Raises NoDeal where no deal gives them."""
+def bring_in(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Values") -> "Values":
+    """Notes what the values show, before the move's effects, and gives them with any that are thereby known.
+
+    Raises NoDeal where no deal gives them.
+    """
     fast = state.setting.machine.fast
     for slot, value in zip(kind.slots, values, strict=True):
         if slot.source is None or slot.supply is GIVEN or value is None:
@@ -32,8 +35,10 @@ def bring_in(state: "State", seat: int, kind: MoveKind, about: "Values", values:
         except Unseen:
             # Where the source itself can't be worked out, nothing follows from it.
             pass
-    if state.unsettled:
-        tracking.settle(state)
+    if state.unsettled and (learnt := tracking.settle(state)):
+        pairs = zip(kind.slots, values, strict=True)
+        return tuple(tracking.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
+    return values
 
 
 def _from_source(state: "State", slot: Slot, source: Value, value: Value, items: list[Value]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from referee.engine.hidden.lots import Lots, NoDeal
+from referee.engine.hidden.lots import Learnt, Lots, NoDeal
 from referee.engine.hidden.routes import ANYWHERE
 from referee.limits import NESTING, STEPS, TRYING_STEPS
 from referee.model.ruleset import Field
@@ -80,8 +80,8 @@ def _lists(state: "State") -> Iterator[tuple[Value, Value, Field]]:
             yield from ((value, key, field) for key, items in value.items() if type(items) is list)
 
 
-def settle(state: "State") -> None:
-    """Puts each value that has become known in its unknown's place."""
+def settle(state: "State") -> Learnt:
+    """Puts each value that has become known in its unknown's place, and gives them."""
     lots, state.unsettled = state.lots, False
     if lots.solved:
         unordered = [holder[at] for holder, at, field in _lists(state) if not field.ordered]
@@ -90,7 +90,7 @@ def settle(state: "State") -> None:
         lots.learnt = {}
         for _seat, field, holder in state.fields():
             if not is_known(holder[field.index]):
-                holder[field.index] = _with_learnt(state, field.type, holder[field.index], learnt)
+                holder[field.index] = with_learnt(state, field.type, holder[field.index], learnt)
         for name, cards in lots.decks.items():
             lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
         moves = state.setting.ruleset.moves
@@ -102,7 +102,7 @@ def settle(state: "State") -> None:
                     (
                         name,
                         tuple(
-                            _with_learnt(state, *pair, learnt)
+                            with_learnt(state, *pair, learnt)
                             for pair in zip(moves[name].about, about, strict=True)
                         ),
                     )
@@ -111,25 +111,29 @@ def settle(state: "State") -> None:
             )
             for ask in state.owed
         ]
-    if lots.needs_sweeping:
-        lots.sweep([*unknowns_on(state), *unknowns_in(lots.decks)])
+    return learnt
 
 
-def _with_learnt(
-    state: "State", type_: Type, value: Value, learnt: dict[int, tuple[Unknown, Value]]
-) -> Value:
+def close(state: "State") -> None:
+    """At the end of a step, when no unknown is on its way from one place to another."""
+    settle(state)
+    if state.lots.needs_sweeping:
+        state.lots.sweep([*unknowns_on(state), *unknowns_in(state.lots.decks)])
+
+
+def with_learnt(state: "State", type_: Type, value: Value, learnt: Learnt) -> Value:
     if type(value) is Unknown:
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
     if type(value) is dict:
-        return {key: _with_learnt(state, type_.inner, item, learnt) for key, item in value.items()}
+        return {key: with_learnt(state, type_.inner, item, learnt) for key, item in value.items()}
     if type(value) is not list or not any(id(unknown) in learnt for unknown in unknowns_in(value)):
         return value
     if type_.is_list:
-        return [_with_learnt(state, type_.inner, item, learnt) for item in value]
+        return [with_learnt(state, type_.inner, item, learnt) for item in value]
     piece = state.setting.ruleset.pieces[type_.name]
     # Moves may be owed about this very piece. Only a changeable one isn't shared with other states.
     value = value if piece.changeable else list(value)
-    value[:] = [_with_learnt(state, part.type, value[part.index], learnt) for part in piece.fields]
+    value[:] = [with_learnt(state, part.type, value[part.index], learnt) for part in piece.fields]
     for part in piece.fields:
         if part.initial and type(value[part.index]) is Unknown and value[part.index].made_from:
             with suppress(Unseen):
