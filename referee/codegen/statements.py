@@ -216,8 +216,15 @@ class LineEmitter(NameEmitter, OperatorEmitter):
             subject = self.value(line.subject)
             parts = [f"'subject': ({self.module.constant(subject.type)}, {self.paid(subject)})"]
         for look in line.looks:
-            text = self._label(look.value) if look.name in looks.LABELS else self.value(look.value).text
-            parts.append(f"{str(look.name)!r}: {text}")
+            variable = self.body.fresh()
+            with self.body.block("try:"):
+                text = self._label(look.value) if look.name in looks.LABELS else self.value(look.value).text
+                self.body.emit(f"{variable} = {text}")
+            # A thing is drawn in a plain colour or shape where that is unknown, but never in a wrong place.
+            self.body.emit(
+                f"except Unseen: {f'{variable} = None' if look.name in looks.CHOICES else 'raise'}"
+            )
+            parts.append(f"{str(look.name)!r}: {variable}")
         self.body.emit(f"out.append({{{', '.join(parts)}}})")
 
     def _label(self, node: ex.Expression) -> str:

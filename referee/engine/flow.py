@@ -1,11 +1,9 @@
 """The phase interpreter: who is to move, and all that happens between moves."""
 
-from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 
 from referee.engine.hidden import sources, tracking
-from referee.engine.hidden.lots import NoDeal
 from referee.engine.machine import BUGS, Bookkeeping, blame
 from referee.engine.state import Ask, State, Values, pieces_in
 from referee.errors import Mistake, RulesetError
@@ -13,7 +11,7 @@ from referee.i18n import _
 from referee.limits import IDLE_PHASES, STEPS
 from referee.model.ruleset import MoveKind, Phase, Reaction, Step
 from referee.model.runtime import GameOver
-from referee.model.values import Unseen
+from referee.model.values import Unseen, is_known
 
 
 class Work(Enum):
@@ -82,12 +80,10 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     kind = offer.kind
     try:
         if kind.tracked:
-            # It is a foul only where a move is made unjudged, on a table that is a guess.
-            with suppress(NoDeal):
-                values = sources.bring_in(state, seat, kind, offer.about, values)
+            values = sources.bring_in(state, seat, kind, offer.about, values)
         if kind.apply:
             state.code[kind.apply](state, seat, offer.about, values)
-        if kind.tracked:
+        if kind.tracked and not is_known(values):
             sources.keep_apart(state, kind, values)
         if state.unsettled:
             tracking.close(state)

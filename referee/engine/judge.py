@@ -78,6 +78,11 @@ def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
             broken = kind.check and state.code[kind.check](state, seat, offer.about, values)
         except NoDeal as error:
             return _no_deal(state, kind, error)
+        except Unseen:
+            # A value that can't have been there is a foul, whatever the rest were.
+            if kind.sourced and (stray := _stray(state, seat, offer, values)):
+                return stray
+            raise
         foul = _foul(state, seat, offer, values) if broken else None
         if not kind.sourced or not (stray := _stray(state, seat, offer, values)):
             return foul
@@ -103,9 +108,9 @@ def _stray(state: State, seat: int, offer: Offer, values: Values) -> Foul | None
             foul := _outside(state, seat, offer, slot, value)
         ):
             return foul
-    if kind.tracked:
+    if kind.tracked and not sources.is_plain(state, seat, kind, offer.about, values):
         try:
-            sources.bring_in(state.copy(), seat, kind, offer.about, values)
+            sources.note(state.copy(), seat, kind, offer.about, values)
         except NoDeal as error:
             return _no_deal(state, kind, error)
     for slot in kind.slots if state.trace else ():

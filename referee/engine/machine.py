@@ -13,7 +13,7 @@ from referee.i18n import _
 from referee.model import runtime
 from referee.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
 from referee.model.runtime import MISSING, RuleBug, Runaway
-from referee.model.types import FLAG, Type
+from referee.model.types import ANY, FLAG, Type
 from referee.model.values import Message, Unseen, Value, with_none
 
 # What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
@@ -79,6 +79,7 @@ class Machine:
         )
         self.noted_for_phase, self.noted_for_round = self._noted(Lifetime.PHASE), self._noted(Lifetime.ROUND)
         self._domains: dict[Type, list[Value]] = {}
+        self._holders: dict[frozenset[str], list[tuple[bool, Field, bool]]] = {}
         self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
         # Filled by the phase interpreter and the judge, with what never changes from game to game.
         self.offers: dict[tuple[int, int], list[Any]] = {}
@@ -134,6 +135,20 @@ class Machine:
                 if field.noted is lifetime or parts:
                     plan.append(Bookkeeping(bool(of_player), field, [] if field.noted is lifetime else parts))
         return plan
+
+    def fields_holding(self, types: frozenset[str]) -> list[tuple[bool, Field, bool]]:
+        """Where values of these types can lie: whether each player has the field, and if it is a plain list of them."""
+        if types not in self._holders:
+            self._holders[types] = found = []
+            for of_player, fields in ((False, self.ruleset.game_fields), (True, self.ruleset.player_fields)):
+                for field in fields.values():
+                    piece = self.ruleset.pieces.get(field.type.core.name)
+                    inside = ANY.name in types or (
+                        piece and any(part.type.core.name in types for part in piece.fields)
+                    )
+                    if inside or field.type.core.name in types:
+                        found.append((of_player, field, field.type.is_list and not inside))
+        return self._holders[types]
 
     def domain(self, type_: Type) -> list[Value]:
         """Every value of a type but Player. Raises RuleBug where there are too many to list."""

@@ -159,7 +159,7 @@ class _Completer:
                     found = self.state.setting.machine.domain(slot.type.core)
             if slot.supply is RANDOM and not found:
                 with suppress(Unseen):
-                    found = list(self.state.run(slot.source, self.seat, self.offer.about))
+                    found = judge.pool(self.state, self.seat, self.offer.about, slot)
             self._options[index] = list({repr(value): value for value in found if is_known(value)}.values())
         return self._options[index]
 

@@ -23,7 +23,7 @@ from referee.replay.placing import Placer, Waiting
 from referee.replay.problems import Immaterial, Lacking, Problem, Stopped, ValuesMissing, WrongRound
 from referee.replay.running import at_round_start, run_on
 from referee.replay.stepper import Care, Observer, Stepper
-from referee.replay.supposing import Answer, Supposer, suppose
+from referee.replay.supposing import Agreement, Supposer, suppose
 
 # How far a look reads ahead, which is more than any round has.
 _LINES_AHEAD = 200
@@ -92,6 +92,8 @@ class Replay:
 
     def checkpoint(self) -> "Replay":
         """The replay as it stands, to be run on by itself. It is untraced, and has no history."""
+        if not self.begun:
+            return Replay(self.setting, self._position)
         twin = Replay.__new__(Replay)
         twin._become(self, self.stepper.copy())
         return twin
@@ -122,25 +124,25 @@ class Replay:
         if not self.tries_values:
             return self._run(entries, ending, watcher)
         entries, told = list(entries), len(self.history)
-        start = self.checkpoint() if self.begun else None
+        start = self.checkpoint()
         problem = self._run(entries, ending, watcher)
         if self.looked_at is None:
             return problem
-        if start is None:
-            (start := Replay(self.setting, self._position)).run_only(entries, 0)
+        if not start.begun:
+            start.run_only(entries, 0)
             told = min(1, len(self.history))
         start.tries_values = False
-        if (answer := Supposer(entries, ending).answer(start)) is None:
+        if (agreed := Supposer(entries, ending).agreement(start)) is None:
             return problem
         self.stepper.go_back(start.stepper, told)
         self._become(start, self.stepper)
-        return self._run_example(answer, entries, ending, watcher)
+        return self._run_example(agreed, entries, ending, watcher)
 
     def _run_example(
-        self, answer: Answer, entries: list[Entry], ending: Ending, watcher: Observer | None
+        self, agreed: Agreement, entries: list[Entry], ending: Ending, watcher: Observer | None
     ) -> Problem | None:
         """Plays one case again, so that it is told, and then forgets what only that case has."""
-        played, suppositions = 0, answer.example.suppositions
+        played, suppositions = 0, agreed.example.suppositions
         self.tries_values = True
         for index, group in groupby(suppositions, lambda one: one.entry):
             self.run_only(entries[played:], index - played, watcher)
@@ -151,14 +153,14 @@ class Replay:
             played = index
         line = entries[played].line if played < len(entries) else self.stepper.line
         problem = self._run(entries[played:], ending, watcher)
-        example = [] if answer.alone else [one.supposed for one in suppositions]
+        example = [] if agreed.alone else [one.supposed for one in suppositions]
         if problem:
             problem.example = example
-        elif answer.table and self._ran_out:
-            self.stepper.warnings = [one for one in self.stepper.warnings if one[:2] in answer.warnings]
+        elif agreed.table and self._ran_out:
+            self.stepper.warnings = [one for one in self.stepper.warnings if one[:2] in agreed.warnings]
             self.stepper.warn(Immaterial(example), line=line)
             self.example = self.state if self.state.ended is not None else None
-            self.stepper.use(answer.table)
+            self.stepper.use(agreed.table)
         return problem
 
     def run_only(

@@ -1,5 +1,6 @@
 """An `expect` or a `fix` is a look at the real table: where in play it belongs, and what follows from it."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from math import inf
@@ -16,7 +17,7 @@ from referee.logs.position import Position
 from referee.logs.script import Entry, Expect, Fix, WrittenMove
 from referee.model.ruleset import OVER, SETUP
 from referee.model.values import Message, Unknown
-from referee.replay.compare import differences, learn
+from referee.replay.compare import Difference, differences, learn
 from referee.replay.events import Expected, Fixed, News, Reached
 from referee.replay.problems import BrokenRule, Impossible, Misfit, Mismatch, Problem, Stopped, WrongRound
 from referee.replay.running import Reach, at_round_start, run_on
@@ -30,14 +31,20 @@ Look = Expect | Fix
 
 def look(replay: "Replay", entry: Look) -> None:
     """It waits for the moves that are waiting."""
+    most = None
     if isinstance(entry, Fix) or not replay.waiting:
         # An optional move may still be written after it, and a fix may keep the game from ending.
         reach = Reach.WHOLE if entry.position.phase == OVER and isinstance(entry, Fix) else Reach.SHORT
-        run_on(replay.placer, reach, entry.position, _steps(replay, entry, reach, replay.next_lines()))
+        run_on(
+            replay.placer, reach, entry.position, most := _steps(replay, entry, reach, replay.next_lines())
+        )
     if replay.waiting:
         replay.deferred.append(entry)
-    else:
+    elif most is None:
         _carry_out(replay, entry)
+    else:
+        replay.stepper.line = entry.line
+        _compare(replay, entry, [0]) if isinstance(entry, Expect) else _fix(replay, entry.position)
 
 
 def look_if_due(replay: "Replay") -> None:
@@ -59,15 +66,28 @@ def fix_before(replay: "Replay", move: WrittenMove) -> None:
 
 def _carry_out(replay: "Replay", entry: Look) -> None:
     replay.stepper.line = entry.line
-    alone = replay.checkpoint()
-    alone.placer.waiting, alone.deferred = [], []
-    lines: list[Entry] = [*(waiting.move for waiting in replay.waiting), *replay.next_lines()]
+
+    def held_back(reach: Reach) -> int | None:
+        lines: list[Entry] = [*(waiting.move for waiting in replay.waiting), *replay.next_lines()]
+        return _steps(_alone(replay), entry, reach, lines) if lines else None
+
+    def moments() -> Iterator[int | None]:
+        yield None
+        if (most := held_back(Reach.WHOLE)) is not None:
+            yield most
+
     if isinstance(entry, Expect):
-        _compare(replay, alone, entry, _steps(alone, entry, Reach.WHOLE, lines))
+        _compare(replay, entry, moments())
     else:
         # Later lines may have come already, so nothing is filled in that they could still say.
-        run_on(replay.placer, Reach.UNAIDED, entry.position, _steps(alone, entry, Reach.UNAIDED, lines))
+        run_on(replay.placer, Reach.UNAIDED, entry.position, held_back(Reach.UNAIDED))
         _fix(replay, entry.position)
+
+
+def _alone(replay: "Replay") -> "Replay":
+    twin = replay.checkpoint()
+    twin.placer.waiting, twin.deferred = [], []
+    return twin
 
 
 # ---- How far to run on
@@ -133,16 +153,22 @@ def _progress(problem: Problem | None) -> tuple[float, int, bool]:
 # ---- Comparing and fixing
 
 
-def _compare(replay: "Replay", seen: "Replay", entry: Expect, most: int | None) -> None:
-    """What is left of running on is done on a copy, since later lines may yet say it otherwise."""
-    position = entry.position
-    run_on(seen.placer, Reach.WHOLE, position, most)
-    state = seen.state
-    if position.to_move is not None and not state.begun:
-        flow.settle(state)
-    found = differences(state, position)
-    wrong = [difference for difference in found if difference.sure]
-    if wrong or (found and (wrong := learn(state, replay.state, position))):
+def _compare(replay: "Replay", entry: Expect, moments: Iterable[int | None]) -> None:
+    """It must hold after one of these numbers of steps. They are taken on a copy, as later lines may yet
+    say otherwise.
+    """
+    position, found, wrong, most = entry.position, list[Difference](), list[Difference](), None
+    for most in moments:
+        run_on((seen := _alone(replay)).placer, Reach.WHOLE, position, most)
+        if position.to_move is not None and not seen.state.begun:
+            flow.settle(seen.state)
+        found = differences(seen.state, position)
+        wrong = [one for one in found if one.sure] or (
+            learn(seen.state, replay.state, position) if found else []
+        )
+        if not wrong:
+            break
+    else:
         replay.placer.waiting, replay.deferred = [], []
         run_on(replay.placer, Reach.WHOLE, position, most)
         raise Stopped(Mismatch(wrong, line=entry.line))

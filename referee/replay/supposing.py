@@ -29,7 +29,7 @@ class Supposition(NamedTuple):
     supposed: Supposed
 
 
-class Case(NamedTuple):
+class Possibility(NamedTuple):
     """The rest of the log, played to its end or its problem under these suppositions."""
 
     suppositions: tuple[Supposition, ...]
@@ -37,12 +37,12 @@ class Case(NamedTuple):
     problem: Problem | None
 
 
-class Answer(NamedTuple):
+class Agreement(NamedTuple):
     """What every case comes to: one as an example, and for several legal ones, what their tables share,
     with the lines and rules of the warnings that all of them have.
     """
 
-    example: Case
+    example: Possibility
     alone: bool
     table: State | None = None
     warnings: Collection[tuple[int | None, str | None]] = ()
@@ -72,10 +72,10 @@ class Supposer:
         self.blur = Blur()
         self._steps_left = limits.TRYING_STEPS
 
-    def answer(self, start: "Replay") -> Answer | None:
+    def agreement(self, start: "Replay") -> Agreement | None:
         """None unless the log is a foul in every case, or legal with one result in all that can be so."""
-        legal: list[Case] = []
-        last: Case | None = None
+        legal: list[Possibility] = []
+        last: Possibility | None = None
         table, foul, failed, warnings = None, False, 0, set[tuple[int | None, str | None]]()
         with suppress(_CantTell, TablesDiffer):
             for case in self._cases(start, 0, ()):
@@ -92,8 +92,8 @@ class Supposer:
                 if foul and legal:
                     return None
             if legal:
-                return Answer(legal[0], table is None, table, warnings)
-            return Answer(last, failed == 1) if last else None
+                return Agreement(legal[0], table is None, table, warnings)
+            return Agreement(last, failed == 1) if last else None
         return None
 
     def _shows_otherwise(self, problem: Problem) -> bool:
@@ -102,7 +102,7 @@ class Supposer:
             return any(self.blur.is_tried(one.type, one.replayed) for one in problem.differences)
         return isinstance(problem, BrokenRule) and problem.wasnt_there
 
-    def _shared(self, table: State | None, first: Case, case: Case) -> State:
+    def _shared(self, table: State | None, first: Possibility, case: Possibility) -> State:
         one, other = first.replay.state, case.replay.state
         if one.ended is not None and other.ended is not None:
             if (result := scoring.sure_result(one)) is None or result != scoring.sure_result(other):
@@ -111,14 +111,14 @@ class Supposer:
             raise TablesDiffer
         return self.blur.shared(table or one, other)
 
-    def _cases(self, start: "Replay", at: int, so_far: tuple[Supposition, ...]) -> Iterator[Case]:
+    def _cases(self, start: "Replay", at: int, so_far: tuple[Supposition, ...]) -> Iterator[Possibility]:
         trial = start.checkpoint()
         problem = trial.run(self.entries[at:], self.ending)
         self._steps_left -= trial.stepper.spent - start.stepper.spent + tracking.STEPS_A_CASE
         if self._steps_left < 0 or len(so_far) > limits.NESTING:
             raise _CantTell
         if trial.looked_at is None:
-            yield Case(so_far, trial, problem)
+            yield Possibility(so_far, trial, problem)
             return
         unknown, played = trial.looked_at
         if played:
@@ -138,7 +138,7 @@ class Supposer:
             yield from self._cases(fork, at, (*so_far, supposition))
 
 
-def _order(case: Case) -> tuple[int, int]:
+def _order(case: Possibility) -> tuple[int, int]:
     """A log is wrong at the first line by which every case has failed."""
     assert case.problem
     return case.problem.line or 0, case.problem.move.column if case.problem.move else 0

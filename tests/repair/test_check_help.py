@@ -168,6 +168,6 @@ def test_an_unknown_score_is_not_called_out(run, write):
 
 
 def test_many_warnings_are_cut_short(run, write):
-    path = write(TRAIN + "      - expect: {players: {Ann: {hand: [H1, H2, H3]}}}\n" * 13)
+    path = write(TRAIN + "      - expect: {players: {Ann: {hand: [H1, H2, unknown]}}}\n" * 13)
     output = run("check", path).output
     assert (output.count("warning (line"), "warnings not shown: 3" in output) == (10, True)

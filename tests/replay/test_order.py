@@ -86,10 +86,7 @@ def test_a_waiting_line_fills_in_only_its_own_players_pass(play):
         (["Ann: hero b2; draws T1 T1 T1", "Bo: hero d2; draws T1 T1 T1", "round: 3"], ("illegal", 3, None)),
         (["round: 1", "round: 1"], ("illegal", 2, None)),
         (["round: 1", "Ann: hero b2", "round: 1"], ("illegal", 3, None)),
-        (
-            ["Ann: hero b2", "Bo: hero d2", "expect: {round: 1}", "Bo: places dragon a1"],
-            ("illegal", 4, "one-trap-action"),
-        ),
+        (["Ann: hero b2", "Bo: hero d2", "expect: {round: 1}", "Bo: places dragon a1"], "legal"),
         (["Ann: hero b2", "Bo: hero d2", "expect: {phase: trap}", "Bo: places dragon a1"], "legal"),
         (["hero b2"], ("unreadable", 1, None)),
         (["Ann: hero b2", "hero d2"], "legal"),
@@ -165,7 +162,7 @@ def test_a_fix_changes_only_its_keys_and_warns(play):
 
 def test_a_fix_is_refused_only_if_its_own_keys_are_impossible(play):
     assert play(BONES, "fix: {players: {Ann: {traps: [dragon c3]}}}").verdict == "unreadable"
-    report = play(BONES, "fix: {players: {Ann: {traps: [dragon a1]}}}")
+    report = play(BONES, "fix: {players: {Ann: {cemetery: 180}}}", "fix: {players: {Bo: {cemetery: [T1]}}}")
     assert (report.verdict, report.warnings[-1].rule) == ("legal", "box-contents")
 
 

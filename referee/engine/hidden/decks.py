@@ -65,7 +65,7 @@ def pool(state: "State", deck: Deck, pile: Value, wanted: int = 1) -> list[Value
 def _left(state: "State", deck: Deck, lots: Lots, link: bool = True) -> list[Value]:
     """The cards in a listed deck. They are worked out afresh if a rule has dropped a card or made one."""
     out, kept = in_play(state, deck), lots.decks.get(deck.name)
-    if kept is not None and len(kept) + len(out) == len(_listed(state, deck.box)):
+    if kept is not None and not is_known(out) and len(kept) + len(out) == len(_listed(state, deck.box)):
         return kept
     left, unknown = _unseen(state, deck, out), [card for card in out if not is_known(card)]
     if not unknown:
@@ -100,7 +100,7 @@ def draw(state: "State", seat: int, deck: Deck, pile: Value, drawn: list[Value])
     """Takes cards out of the deck, or of one of its piles. Raises NoDeal where they can't have been in it."""
     if deck.listed:
         _draw_listed(state, seat, deck, drawn)
-    if type(pile) is str and deck.taken:
+    if type(pile) is str and deck.taken and (deck.listed or deck.piles[pile]):
         for card in drawn:
             if deck.listed and is_known(card) and not _may_lie_in(state, deck, pile, card):
                 raise NoDeal(card, deck.rule)
@@ -116,11 +116,7 @@ def _draw_listed(state: "State", seat: int, deck: Deck, drawn: list[Value]) -> N
         more: list[Value] = [Unknown(deck.type) for _card in range(len(drawn) - len(left))]
         left, under = (left + more, _drawn(lots, deck, discards, more)) if left else (discards, [])
         _reshuffle(state, seat, deck)
-    left = _drawn(lots, deck, left, drawn) + under
-    if is_known(left) and is_known(drawn) and is_known(in_play(state, deck)):
-        lots.decks.pop(deck.name, None)
-    else:
-        lots.decks[deck.name] = left
+    lots.decks[deck.name] = _drawn(lots, deck, left, drawn) + under
 
 
 def _reshuffle(state: "State", seat: int, deck: Deck) -> None:
@@ -195,7 +191,7 @@ def surplus(state: "State", deck: Deck) -> list[Value]:
 def lay_out(state: "State") -> None:
     """On a new table, the unknown cards in play are from the box."""
     for deck in state.setting.ruleset.decks.values():
-        if deck.listed and not is_known(in_play(state, deck)):
+        if deck.listed:
             lots = to_change(state)
             lots.decks[deck.name] = _left(state, deck, lots)
 

@@ -1,6 +1,5 @@
 """What is known of the unknown values: which lot each came out of, and what went into each lot."""
 
-from collections import Counter
 from collections.abc import Iterable
 from itertools import permutations
 
@@ -29,8 +28,8 @@ class NoDeal(Exception):
 class Lots:
     """States share one until it is to change, and then change a `copy`. After NoDeal, that is of no use.
 
-    `routes` is one deal that fits all that has been shown. `decks` has the cards left in each listed deck,
-    while any card is unknown. `learnt` and `solved` are the values and lots that have just become known.
+    `routes` is one deal that fits all that has been shown. `decks` has the cards left in each listed deck.
+    `learnt` and `solved` are the values and lots that have just become known.
     """
 
     def __init__(self) -> None:
@@ -47,8 +46,9 @@ class Lots:
 
     def copy(self) -> "Lots":
         twin = Lots.__new__(Lots)
-        for name, held in vars(self).items():
-            setattr(twin, name, held if type(held) is int else held.copy())
+        twin.lots, twin.routes, twin.decks = self.lots.copy(), self.routes.copy(), self.decks.copy()
+        twin.learnt, twin.solved, twin._origins = self.learnt.copy(), self.solved.copy(), self._origins.copy()
+        twin._values, twin._made, twin._sweep_at = self._values.copy(), self._made, self._sweep_at
         return twin
 
     def lot_of(self, item: Value) -> int:
@@ -61,14 +61,14 @@ class Lots:
 
     def mix(self, items: list[Value], rule: str | None) -> int:
         """Puts the items into one lot, and gives its number. From then on, the unknown ones are no more."""
-        stock, feeds = [], Counter[int]()
+        stock: list[Key] = []
+        feeds: dict[int, int] = {}
         for item in items:
-            if type(item) is Unknown:
-                feeds[self._use_up(item, rule)] += 1
-            elif is_known(item):
+            if is_known(item):
                 stock.append(self._key(item))
             else:
-                feeds[ANYWHERE] += 1
+                source = self._use_up(item, rule) if type(item) is Unknown else ANYWHERE
+                feeds[source] = feeds.get(source, 0) + 1
         if not stock and len(feeds) <= 1:
             return next(iter(feeds), ANYWHERE)
         for hand, deck in permutations(feeds) if not stock and len(feeds) == 2 else ():
@@ -81,7 +81,7 @@ class Lots:
                 self.lots[hand] = lot._replace(feeds=lot.feeds | {deck: lot.feeds[deck] + feeds[deck]})
                 return hand
         rule = rule or next((self.lots[source].rule for source in feeds if source != ANYWHERE), None)
-        number = self._add(Lot(rule, tuple(stock), dict(feeds), {}))
+        number = self._add(Lot(rule, tuple(stock), feeds, {}))
         self._tidy([number, *feeds])
         return number
 

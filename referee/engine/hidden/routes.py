@@ -40,7 +40,7 @@ class TooManyDeals(Exception):
     pass
 
 
-class _Trial(NamedTuple):
+class _Attempt(NamedTuple):
     """On some feeds, a value may go `at_most` so often, or has room `kept` for it."""
 
     routes: Routes
@@ -60,34 +60,34 @@ class Router:
 
     def route(self, routes: Routes, lot: int, key: Key) -> Routes | None:
         """From routes that were right until the lot showed one more of the value. None if there are none."""
-        first = self._supplied(_Trial(dict(routes), {}, {}, frozenset()), lot, key)
+        first = self._supplied(_Attempt(dict(routes), {}, {}, frozenset()), lot, key)
         order, waiting = count(), [(0, 0, first)] if first else []
-        for _trial in range(DEALS):
+        for _attempt in range(DEALS):
             if not waiting:
                 return None
-            trial = heappop(waiting)[2]
-            if not (crowded := self._crowded(trial)):
-                return trial.routes
+            attempt = heappop(waiting)[2]
+            if not (crowded := self._crowded(attempt)):
+                return attempt.routes
             feed = max(crowded, key=lambda feed: (self._fights.get(feed, 0), feed))
             self._fights[feed] = self._fights.get(feed, 0) + 1
-            for other in self._relieved(trial, feed):
+            for other in self._relieved(attempt, feed):
                 heappush(waiting, (len(self._crowded(other)), -next(order) - 1, other))
         raise TooManyDeals
 
     def _room(self, routes: Routes, feed: Feed) -> int:
         return self.lots[feed[0]].feeds[feed[1]] - sum(routes.get(feed, {}).values())
 
-    def _crowded(self, trial: _Trial) -> list[Feed]:
-        return [feed for feed in trial.used if self._room(trial.routes, feed) < 0]
+    def _crowded(self, attempt: _Attempt) -> list[Feed]:
+        return [feed for feed in attempt.used if self._room(attempt.routes, feed) < 0]
 
-    def _relieved(self, trial: _Trial, feed: Feed) -> Iterator[_Trial]:
-        """In any deal, some value goes this way less often than here. Each trial has it be the first such."""
-        kept = trial.kept.get(feed, {})
-        for key, number in trial.routes[feed].items():
+    def _relieved(self, attempt: _Attempt, feed: Feed) -> Iterator[_Attempt]:
+        """In any deal, some value goes this way less often than here. Each attempt has it be the first such."""
+        kept = attempt.kept.get(feed, {})
+        for key, number in attempt.routes[feed].items():
             if number > kept.get(key, 0):
-                routes, at_most = dict(trial.routes), trial.at_most | {(feed, key): number - 1}
+                routes, at_most = dict(attempt.routes), attempt.at_most | {(feed, key): number - 1}
                 send(routes, feed, key, -1)
-                other = _Trial(routes, at_most, trial.kept | {feed: kept}, trial.used)
+                other = _Attempt(routes, at_most, attempt.kept | {feed: kept}, attempt.used)
                 if found := self._supplied(other, feed[0], key):
                     yield found
                 kept = kept | {key: number}
@@ -104,11 +104,11 @@ class Router:
             spare -= _sent(routes, (taker, number), key)
         return spare
 
-    def _supplied(self, trial: _Trial, lot: int, key: Key) -> _Trial | None:
-        """Brings the lot one of the value if it lacks one, by changing the trial's routes."""
-        routes = trial.routes
+    def _supplied(self, attempt: _Attempt, lot: int, key: Key) -> _Attempt | None:
+        """Brings the lot one of the value if it lacks one, by changing the attempt's routes."""
+        routes = attempt.routes
         if self._spare(routes, lot, key) >= 0:
-            return trial
+            return attempt
         waiting: list[tuple[int, int, tuple[tuple[Feed, int], ...]]] = [(0, -lot, ())]
         reached = set()
         while waiting:
@@ -119,9 +119,9 @@ class Router:
             if self._spare(routes, at, key) > 0:
                 for feed, change in path:
                     send(routes, feed, key, change)
-                return trial._replace(used=trial.used | {feed for feed, _change in path})
+                return attempt._replace(used=attempt.used | {feed for feed, _change in path})
             for source in self.lots[at].feeds:
-                if source not in reached and self._may_send(trial, feed := (at, source), key):
+                if source not in reached and self._may_send(attempt, feed := (at, source), key):
                     toll = 0 if self._room(routes, feed) > 0 else 1 + self._fights.get(feed, 0)
                     heappush(waiting, (cost + toll, -source, (*path, (feed, 1))))
             for taker in self.lots[at].takers:
@@ -129,10 +129,10 @@ class Router:
                     heappush(waiting, (cost, -taker, (*path, (feed, -1))))
         return None
 
-    def _may_send(self, trial: _Trial, feed: Feed, key: Key) -> bool:
-        kept = trial.kept.get(feed, {})
+    def _may_send(self, attempt: _Attempt, feed: Feed, key: Key) -> bool:
+        kept = attempt.kept.get(feed, {})
         most = self.lots[feed[0]].feeds[feed[1]] - sum(kept.values()) + kept.get(key, 0)
-        return _sent(trial.routes, feed, key) < min(most, trial.at_most.get((feed, key), most))
+        return _sent(attempt.routes, feed, key) < min(most, attempt.at_most.get((feed, key), most))
 
 
 def _sent(routes: Routes, feed: Feed, key: Key) -> int:

@@ -1,5 +1,6 @@
 """What a move's values say about where they came from, and the other way round."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from referee.engine.hidden import decks, tracking
@@ -14,10 +15,31 @@ if TYPE_CHECKING:
 
 
 def bring_in(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Values") -> "Values":
-    """Notes what the values show, before the move's effects, and gives them with any that are thereby known.
+    """Before the move's effects, puts what its values show on the table. Gives them with any now known."""
+    # It is a foul only where a move is made unjudged, on a table that is a guess.
+    with suppress(NoDeal):
+        note(state, seat, kind, about, values)
+    if state.unsettled and (learnt := tracking.settle(state)) and not is_known(values):
+        pairs = zip(kind.slots, values, strict=True)
+        return tuple(tracking.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
+    return values
 
-    Raises NoDeal where no deal gives them.
-    """
+
+def is_plain(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Values") -> bool:
+    """Whether the move draws from no listed deck, and neither it nor its sources have an unknown value."""
+    fast = state.setting.machine.fast
+    try:
+        for slot in kind.slots:
+            held_to = slot.source and not slot.guessed and slot.supply is not GIVEN
+            if held_to and (slot.deck or not is_known(fast[slot.source or ""](state, seat, about))):
+                return False
+    except Unseen:
+        return False
+    return is_known(values)
+
+
+def note(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Values") -> None:
+    """Raises NoDeal where no deal gives the values."""
     fast = state.setting.machine.fast
     for slot, value in zip(kind.slots, values, strict=True):
         if slot.source is None or slot.supply is GIVEN or value is None:
@@ -35,10 +57,6 @@ def bring_in(state: "State", seat: int, kind: MoveKind, about: "Values", values:
         except Unseen:
             # Where the source itself can't be worked out, nothing follows from it.
             pass
-    if state.unsettled and (learnt := tracking.settle(state)):
-        pairs = zip(kind.slots, values, strict=True)
-        return tuple(tracking.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
-    return values
 
 
 def _from_source(state: "State", slot: Slot, source: Value, value: Value, items: list[Value]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from operator import is_
 from typing import TYPE_CHECKING, TypeVar
 
 from referee.engine.hidden.lots import Learnt, Lots, NoDeal
@@ -88,11 +89,18 @@ def settle(state: "State") -> Learnt:
         lots.settle([*unordered, *lots.decks.values()])
     if learnt := lots.learnt:
         lots.learnt = {}
-        for _seat, field, holder in state.fields():
-            if not is_known(holder[field.index]):
-                holder[field.index] = with_learnt(state, field.type, holder[field.index], learnt)
+        machine, types = (
+            state.setting.machine,
+            {unknown.type.core.name for unknown, _value in learnt.values()},
+        )
+        for of_player, field, is_flat in machine.fields_holding(frozenset(types)):
+            for holder in state.players if of_player else (state.game,):
+                value = holder[field.index]
+                if not (is_flat and type(value) is list and learnt.keys().isdisjoint(map(id, value))):
+                    holder[field.index] = with_learnt(state, field.type, value, learnt)
         for name, cards in lots.decks.items():
-            lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
+            if not learnt.keys().isdisjoint(map(id, cards)):
+                lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
         moves = state.setting.ruleset.moves
         state.owed = [
             ask
@@ -126,10 +134,13 @@ def with_learnt(state: "State", type_: Type, value: Value, learnt: Learnt) -> Va
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
     if type(value) is dict:
         return {key: with_learnt(state, type_.inner, item, learnt) for key, item in value.items()}
-    if type(value) is not list or not any(id(unknown) in learnt for unknown in unknowns_in(value)):
+    if type(value) is not list or is_known(value):
         return value
     if type_.is_list:
-        return [with_learnt(state, type_.inner, item, learnt) for item in value]
+        items = [with_learnt(state, type_.inner, item, learnt) for item in value]
+        return value if all(map(is_, items, value)) else items
+    if learnt.keys().isdisjoint(map(id, unknowns_in(value))):
+        return value
     piece = state.setting.ruleset.pieces[type_.name]
     # Moves may be owed about this very piece. Only a changeable one isn't shared with other states.
     value = value if piece.changeable else list(value)
