@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from referee.authoring.playtest import Finding, Level, playtest
@@ -40,6 +41,12 @@ def lint(name: str) -> Linted:
     dead = unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
     warnings = list(_own(ruleset, [*unused, *dead]))
+    if ruleset.retired:
+        message = _(
+            "this leans on {game} as an earlier release had it, so it is played with that release's names, "
+            "and its hidden values are checked less exactly; 'referee rules {game}' shows today's"
+        )
+        warnings.append(Mistake(message.format(game=Path(ruleset.files[0]).stem), ruleset.retired))
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _shared_notations(machine)
     findings = [

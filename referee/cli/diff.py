@@ -28,4 +28,8 @@ def command(a: str, b: str | None) -> None:
     base = new.ruleset.files[:-1] if b is None else [a]
     if not base:
         raise Unreadable(_("{name} extends no other game, so name two rulesets to compare").format(name=a))
-    say(terminal(diff_blocks(Book(load_machine(base)), Book(new))))
+    old = load_machine(base)
+    if old.ruleset.layers and new.ruleset.layers and (old.ruleset.retired or new.ruleset.retired):
+        # Otherwise the retired names would show as changes.
+        old, new = (load_machine(names, retired=True) for names in (base, [b or a]))
+    say(terminal(diff_blocks(Book(old), Book(new))))

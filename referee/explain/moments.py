@@ -42,9 +42,10 @@ def no_such_round(outcome: Outcome, round_: int, first: int) -> Unreadable:
     return Unreadable(message.format(round=round_, first=first, last=outcome.state.round))
 
 
-def at_round(script: Script, round_: int) -> Outcome:
+def at_round(script: Script, round_: int, tries_values: bool = True) -> Outcome:
     """The table as a round begins, or at the log's problem if that comes first."""
     replay = Replay(script.setting, script.position, Care.WHOLE)
+    replay.tries_values = tries_values
     if problem := replay.run():
         return conclude(script, replay, problem)
     first = replay.state.round
@@ -54,6 +55,9 @@ def at_round(script: Script, round_: int) -> Outcome:
 
     if (problem := replay.run(script.entries, Ending.NEXT_DECISION, until=arrived)) and first <= round_:
         return conclude(script, replay, problem)
+    if replay.supposing:
+        # The table there rests on a value that is only an example.
+        return at_round(script, round_, tries_values=False)
     outcome = conclude(script, replay, None)
     if replay.state.round != round_:
         raise no_such_round(outcome, round_, first)

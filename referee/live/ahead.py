@@ -9,7 +9,7 @@ from referee.engine import flow, judge
 from referee.engine.flow import Offer
 from referee.engine.state import State
 from referee.errors import Unreadable
-from referee.logs.script import Entry, Fix
+from referee.logs.script import Entry, Expect, Fix, Round
 from referee.model.ruleset import REVEALED
 from referee.model.values import Unseen
 from referee.replay.driver import Ending, Replay
@@ -46,7 +46,17 @@ class LiveReplay:
         return LiveReplay(self.replay.checkpoint(), self._entries)
 
     def run(self, entries: Iterable[Entry] = (), ending: Ending = Ending.OPEN) -> Problem | None:
-        return self.replay.run(entries, ending, self._observe)
+        entries, earlier = list(entries), self._entries
+        problem = self.replay.run(entries, ending, self._observe)
+        if problem and entries and _ends_with_a_look(earlier):
+            # The look was run on before these lines were there to hold it back.
+            again, first = LiveReplay(self.replay.afresh()), entries[0].line
+            if again.replay.run([*_listed(earlier), *entries], ending, again._observe) is None:
+                self.replay, self._entries = again.replay, again._entries
+                self.moves = [event for event in again.moves if (event.line or 0) >= first]
+                self.passed = [passed for passed in again.passed if (passed.line or 0) >= first]
+                return None
+        return problem
 
     def _observe(self, news: News) -> None:
         if isinstance(news, Reached) and news.entry:
@@ -66,11 +76,22 @@ class LiveReplay:
         return max([self.replay.placer.opened, *(waiting.round for waiting in self.replay.waiting)])
 
     def entries(self) -> list[Entry]:
-        found, rest = [], self._entries
-        while rest:
-            found.append(rest[0])
-            rest = rest[1]
-        return found[::-1]
+        return _listed(self._entries)
+
+
+def _listed(entries: _Entries) -> list[Entry]:
+    found = []
+    while entries:
+        found.append(entries[0])
+        entries = entries[1]
+    return found[::-1]
+
+
+def _ends_with_a_look(entries: _Entries) -> bool:
+    """Whether there has been an `expect` or a `fix` since the last `round:` line."""
+    while entries and not isinstance(entries[0], Round | Expect | Fix):
+        entries = entries[1]
+    return entries is not None and not isinstance(entries[0], Round)
 
 
 def waits(replay: Replay, seat: int) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from referee.checker.check import check
 from referee.checker.declare import check_notes
 from referee.codegen.emit import emit
-from referee.errors import Mistake, RulesetError, Unreadable
+from referee.errors import Mistake, Place, RulesetError, Unreadable
 from referee.loading.translations import add_translations
 from referee.model.ruleset import Ruleset
 from referee.model.tree import Tree, notes
@@ -26,7 +26,7 @@ def compile_ruleset(paths: Sequence[Path], loader: Loader, retired: bool = False
     The layers of retired names are stacked if `retired`, or if a variant needs them.
     """
     if retired:
-        return _compile(paths, Merged(loader, Mistakes(), retired=True), Mistake("", None))
+        return _compile(paths, Merged(loader, Mistakes(), retired=True), Place(str(paths[0]), 1))
     today = Merged(loader, Mistakes())
     try:
         compiled = _compile(paths, today)
@@ -36,20 +36,22 @@ def compile_ruleset(paths: Sequence[Path], loader: Loader, retired: bool = False
         return _retired(paths, loader, error)
     if line := today.leaning():
         with suppress(RulesetError):
-            return _compile(paths, Merged(loader, Mistakes(), retired=True), Mistake("", line.place))
+            return _compile(paths, Merged(loader, Mistakes(), retired=True), line.place)
     return compiled
 
 
 def _retired(paths: Sequence[Path], loader: Loader, error: RulesetError) -> Compiled:
     """For files that don't load on today's rules. If they load on neither, the fewer mistakes are theirs."""
-    own = [one for one in error.faults if one.place and not loader.is_bundled(Path(one.place.file))]
+    own = [one.place for one in error.faults if one.place and not loader.is_bundled(Path(one.place.file))]
     try:
-        return _compile(paths, Merged(loader, Mistakes(), retired=True), (own or error.faults)[0])
+        return _compile(
+            paths, Merged(loader, Mistakes(), retired=True), own[0] if own else Place(str(paths[-1]), 1)
+        )
     except RulesetError as other:
         raise min(error, other, key=lambda one: len(one.faults)) from None
 
 
-def _compile(paths: Sequence[Path], merged: Merged, retired: Mistake | None = None) -> Compiled:
+def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None) -> Compiled:
     mistakes, loader = merged.mistakes, merged.loader
     try:
         ruleset, tree = _build(merged, [merged.include(path) for path in paths])

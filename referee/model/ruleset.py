@@ -347,9 +347,9 @@ class Ruleset:
     title: str = ""
     notes: list[Note] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-    # The layers of retired names that its files have, and why they are stacked, if they are.
+    # The layers of retired names that its files have, and if they are stacked, what needs them.
     layers: list[str] = field(default_factory=list)
-    retired: Mistake | None = None
+    retired: Place | None = None
     players: tuple[int, int] = (2, 2)
     options: dict[str, Option] = field(default_factory=dict)
     rulings: dict[str, Ruling] = field(default_factory=dict)

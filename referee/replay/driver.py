@@ -50,7 +50,7 @@ class Replay:
 
     `begun` is false until the starting table has been set. Where a rule looks at an unknown value, it
     `tries_values`; if that settles nothing, `looked_at` has the unknown and how many entries were played
-    before. A game that is over whatever the values were is scored on one `example` table.
+    before. It is still `supposing` if it was stopped in the middle of one case. A game that is over whatever the values were is scored on one `example` table.
     """
 
     def __init__(self, setting: Setting, position: Position | None = None, care: Care = Care.FAST) -> None:
@@ -62,6 +62,7 @@ class Replay:
         self.deferred: list[Expect | Fix] = []
         self.begun = False
         self.tries_values = True
+        self.supposing = False
         self.looked_at: tuple[Unknown, int] | None = None
         self.example: State | None = None
         self._coming: Iterator[Entry] = iter(())
@@ -93,10 +94,14 @@ class Replay:
     def checkpoint(self) -> "Replay":
         """The replay as it stands, to be run on by itself. It is untraced, and has no history."""
         if not self.begun:
-            return Replay(self.setting, self._position)
+            return self.afresh()
         twin = Replay.__new__(Replay)
         twin._become(self, self.stepper.copy())
         return twin
+
+    def afresh(self) -> "Replay":
+        """A replay of the same game that has yet to begin."""
+        return Replay(self.setting, self._position, min(self.stepper.care, Care.WHOLE))
 
     def _become(self, other: "Replay", stepper: Stepper) -> None:
         vars(self).update(vars(other))
@@ -114,53 +119,63 @@ class Replay:
     ) -> Problem | None:
         """Plays on from where it stands, to the first problem, or until the condition holds of some news."""
 
+        told = repeated = 0
+
         def watch(news: News) -> None:
+            nonlocal told, repeated
+            if repeated:
+                repeated -= 1
+                return
+            told += 1
             if observer:
                 observer(news)
             if until and until(news):
                 raise _Arrived
 
-        watcher = watch if until else observer
+        watcher = watch if observer or until else None
         if not self.tries_values:
             return self._run(entries, ending, watcher)
-        entries, told = list(entries), len(self.history)
-        start = self.checkpoint()
+        entries, start, kept = list(entries), self.checkpoint(), len(self.history)
         problem = self._run(entries, ending, watcher)
         if self.looked_at is None:
             return problem
         if not start.begun:
             start.run_only(entries, 0)
-            told = min(1, len(self.history))
+            kept, told = min(1, len(self.history)), told - 1
         start.tries_values = False
         if (agreed := Supposer(entries, ending).agreement(start)) is None:
             return problem
-        self.stepper.go_back(start.stepper, told)
+        self.stepper.go_back(start.stepper, kept)
         self._become(start, self.stepper)
+        # The observer has heard it all up to the look.
+        self.tries_values, repeated = True, max(0, told)
         return self._run_example(agreed, entries, ending, watcher)
 
     def _run_example(
         self, agreed: Agreement, entries: list[Entry], ending: Ending, watcher: Observer | None
     ) -> Problem | None:
         """Plays one case again, so that it is told, and then forgets what only that case has."""
-        played, suppositions = 0, agreed.example.suppositions
-        self.tries_values = True
+        stepper, played, suppositions = self.stepper, 0, agreed.example.suppositions
+        before: State | None = None
         for index, group in groupby(suppositions, lambda one: one.entry):
             self.run_only(entries[played:], index - played, watcher)
             if not self._ran_out:
                 return None
+            before, played, self.supposing = before or self.state.copy(), index, not agreed.alone
             for supposition in group:
                 suppose(self, supposition)
-            played = index
-        line = entries[played].line if played < len(entries) else self.stepper.line
+        line = entries[played].line if played < len(entries) else stepper.line
         problem = self._run(entries[played:], ending, watcher)
-        example = [] if agreed.alone else [one.supposed for one in suppositions]
-        if problem:
-            problem.example = example
-        elif agreed.table and self._ran_out:
-            self.stepper.warnings = [one for one in self.stepper.warnings if one[:2] in agreed.warnings]
-            self.stepper.warn(Immaterial(example), line=line)
-            self.example = self.state if self.state.ended is not None else None
-            self.stepper.use(agreed.table)
+        if self.supposing and (table := before if problem else agreed.table if self._ran_out else None):
+            example = [one.supposed for one in suppositions]
+            if problem:
+                problem.example = example
+            else:
+                stepper.warnings = [one for one in stepper.warnings if one[:2] in agreed.warnings]
+                stepper.warn(Immaterial(example), line=line)
+                self.example = self.state if self.state.ended is not None else None
+            stepper.use(table)
+            self.supposing = False
         return problem
 
     def run_only(
