@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any
 
-from referee.engine import flow, judge, scoring
+from referee.engine import flow, judge, scoring, supply
 from referee.engine.flow import Offer
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State, Values
@@ -206,7 +206,7 @@ class Game:
         return move
 
     def _draw(self, state: State, seat: int, offer: Offer, values: Values) -> Values:
-        values = judge.informed(state, seat, offer, values)
+        values = supply.informed(state, seat, offer, values)
         if not judge.is_undrawn(offer.kind, values):
             return values
         return judge.draw(state, seat, offer, values, Random(f"{self._seed} {self._draws}"))

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 
 from referee.checker.rules import RuleChecker
 from referee.checker.scope import Scope
-from referee.checker.statements import EFFECTS, FLOW, check_line
+from referee.checker.statements import CHANGES, EFFECTS, FLOW, check_line
 from referee.errors import suggest
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model import types
-from referee.model.expressions import Shape
+from referee.model.expressions import Reference, Shape
 from referee.model.ruleset import PASS, Function, Phase, Rank, Reaction, Role, Step, Winning
 from referee.model.spans import Word
 from referee.model.tree import Clause
@@ -56,6 +56,7 @@ def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
             match line:
                 case ln.AtStartLine():
                     result.start += reactions(checker, line)
+                    result.can_restart &= all(_only_notes(checker, inner) for inner in line.lines())
                 case ln.AtEndLine():
                     result.end += reactions(checker, line)
                 case ln.StepLine():
@@ -63,6 +64,13 @@ def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
                 case ln.RulePart():
                     result.steps += _steps(checker, line, len(result.steps))
     return result
+
+
+def _only_notes(checker: RuleChecker, line: ln.Line) -> bool:
+    fields = checker.ruleset.game_fields | checker.ruleset.player_fields
+    if isinstance(line, ln.SetLine) and (field := fields.get(line.target.text)) and field.noted:
+        return all(name.name != field.name for name in line.value.find(Reference))
+    return not isinstance(line, CHANGES)
 
 
 def _steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:

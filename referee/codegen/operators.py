@@ -79,7 +79,8 @@ class OperatorEmitter(ExpressionEmitter):
             item, items = body.keep(self.value(node.subject)), body.keep(self.value(source))
             compared = self.compared(items)
             body.emit(f"try: {result} = {item.text} in {compared}")
-            body.emit(f"except Unseen: {result} = S.must_hold({items.text}, {item.text}, {body.rule!r})")
+            about = f"{items.text}, {item.text}, {self.module.constant(item.type)}, {body.rule!r}"
+            body.emit(f"except Unseen: {result} = S.must_hold({about})")
             return result
         return (
             f"({self.value(node.subject).text} {_not_if(node.negated)}in {self.compared(self.value(source))})"

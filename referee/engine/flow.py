@@ -11,7 +11,7 @@ from referee.i18n import _
 from referee.limits import IDLE_PHASES, STEPS
 from referee.model.ruleset import MoveKind, Phase, Reaction, Step
 from referee.model.runtime import GameOver
-from referee.model.values import Unseen, is_known
+from referee.model.values import Message, Unseen, is_known
 
 
 class Work(Enum):
@@ -38,6 +38,14 @@ class Offer(NamedTuple):
     def rule(self) -> str | None:
         """The rule that governs the move."""
         return (self.step and self.step.rule) or self.kind.rule
+
+
+class Foul(NamedTuple):
+    """A move that a rule refuses, and the rule's words for why. It may name a value that `wasnt_there`."""
+
+    rule: str | None
+    message: Message
+    wasnt_there: bool = False
 
 
 def movers(state: State) -> list[int]:
@@ -184,6 +192,11 @@ def _begin(state: State, phase: Phase) -> None:
     state.begun = True
     if phase.start:
         _react(state, phase.start)
+    _line_up(state, phase)
+
+
+def _line_up(state: State, phase: Phase) -> None:
+    """Puts every player at the phase's first step."""
     if phase.steps:
         state.to_move = seats = (
             _from(state.code[phase.first](state, None), state.seats) if phase.first else state.seats
@@ -191,6 +204,18 @@ def _begin(state: State, phase: Phase) -> None:
         state.steps = [0] * len(state.steps)
         if phase.steps[0].guard:
             state.unsure = seats
+
+
+def restart(state: State) -> None:
+    """For a table that has changed before the phase's first move: works out afresh who is to move."""
+    if state.current.can_restart:
+        state.begun, state.to_move, state.unsure = False, [], []
+    else:
+        state.fuel = STEPS
+        try:
+            _line_up(state, state.current)
+        except BUGS as error:
+            raise blame(error) from None
 
 
 def _from(first: int, seats: list[int]) -> list[int]:

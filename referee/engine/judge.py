@@ -7,36 +7,26 @@ from functools import partial
 from itertools import product
 from math import prod
 from random import Random
-from typing import NamedTuple
 
-from referee.engine.flow import Offer, movers, offers
-from referee.engine.hidden import decks, sources
+from referee.engine import supply
+from referee.engine.flow import Foul, Offer, movers, offers
 from referee.engine.hidden.lots import NoDeal
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State, Values
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
-from referee.i18n import N_, _
+from referee.i18n import _
 from referee.limits import LIST_LENGTH, STEPS
-from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Role, Ruleset, Slot
-from referee.model.runtime import RuleBug, equal, known, without
-from referee.model.types import NUMBER, PLAYER, Type, list_of
-from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known, with_none
+from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, MoveKind, Ruleset, Slot
+from referee.model.runtime import RuleBug, known, without
+from referee.model.types import PLAYER
+from referee.model.values import Unknown, Unseen, Value, identical, is_known, with_none
 
 # A player's seat, the offer that they answer, and the move's values.
 Play = tuple[int, Offer, Values]
 
-_VALUES_TO_NAME = 12
 _DRAW_TRIES = 2_000
 _STEPS_A_CANDIDATE = 5_000
-
-
-class Foul(NamedTuple):
-    """A move that a rule refuses, and the rule's words for why. It may name a value that `wasnt_there`."""
-
-    rule: str | None
-    message: Message
-    wasnt_there: bool = False
 
 
 class TooManyForms(RulesetError):
@@ -77,20 +67,23 @@ def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
         try:
             broken = kind.check and state.code[kind.check](state, seat, offer.about, values)
         except NoDeal as error:
-            return _no_deal(state, kind, error)
+            return supply.no_deal(state, kind, error)
         except Unseen:
             # A value that can't have been there is a foul, whatever the rest were.
-            if kind.sourced and (stray := _stray(state, seat, offer, values)):
+            if kind.sourced and (stray := supply.stray(state, seat, offer, values)):
                 return stray
             raise
-        foul = _foul(state, seat, offer, values) if broken else None
-        if not kind.sourced or not (stray := _stray(state, seat, offer, values)):
-            return foul
+        if not broken:
+            return supply.stray(state, seat, offer, values) if kind.sourced else None
+        foul = _foul(state, seat, offer, values)
     except BUGS as error:
         raise blame(error) from None
-    if foul is None or _is_a_decks_and_earlier(state.setting.ruleset, stray.rule, foul.rule):
+    stray = None
+    with suppress(Unseen, *BUGS):
+        stray = supply.stray(state, seat, offer, values) if kind.sourced else None
+    if stray and _is_a_decks_and_earlier(state.setting.ruleset, stray.rule, foul.rule):
         return stray
-    return foul._replace(wasnt_there=stray.wasnt_there)
+    return foul._replace(wasnt_there=bool(stray and stray.wasnt_there))
 
 
 def _is_a_decks_and_earlier(ruleset: Ruleset, rule: str | None, other: str | None) -> bool:
@@ -98,45 +91,6 @@ def _is_a_decks_and_earlier(ruleset: Ruleset, rule: str | None, other: str | Non
     if rule == other or all(deck.rule != rule for deck in ruleset.decks.values()):
         return False
     return next(name for name in ruleset.rules if name in (rule, other)) == rule
-
-
-def _stray(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
-    """Holds each value to its source, so that no move is accepted that wouldn't be listed."""
-    kind = offer.kind
-    for slot, value in zip(kind.slots, values, strict=True):
-        if (slot.source or slot.type.name == PLAYER.name) and (
-            foul := _outside(state, seat, offer, slot, value)
-        ):
-            return foul
-    if kind.tracked and not sources.is_plain(state, seat, kind, offer.about, values):
-        try:
-            sources.note(state.copy(), seat, kind, offer.about, values)
-        except NoDeal as error:
-            return _no_deal(state, kind, error)
-    for slot in kind.slots if state.trace else ():
-        if slot.deck and not slot.guessed and state.trace:
-            with state.trace.rule(state.setting.ruleset.decks[slot.deck].rule, Role.CHECK, seat, []):
-                state.trace.fits()
-    return None
-
-
-def _no_deal(state: State, kind: MoveKind, error: NoDeal) -> Foul:
-    types = [slot.type.core for slot in kind.slots if slot.supply is not GIVEN]
-    pieces = state.setting.ruleset.pieces
-    sourced = [slot.type.core for slot in kind.slots if slot.source and slot.supply is not GIVEN] or types
-    type_ = next((one for one in sourced if (one.name in pieces) == (type(error.value) is list)), sourced[0])
-    return Foul(error.rule or kind.rule, why_no_deal(state, type_, error), wasnt_there=True)
-
-
-def why_no_deal(state: State, type_: Type, error: NoDeal) -> Message:
-    value = Fact("value", type_, error.value)
-    if type(error.value) is Unknown:
-        return Message(N_("there is nothing left to take"))
-    of_a_deck = any(deck.rule == error.rule for deck in state.setting.ruleset.decks.values())
-    if not of_a_deck and 0 < len(values := error.instead()) <= _VALUES_TO_NAME:
-        message = N_("from what has gone before, it can't be {value}, and can only be one of {values}")
-        return Message(message, (value, Fact("values", list_of(type_), values)))
-    return Message(N_("from what has gone before, no {value} can be left there"), (value,))
 
 
 def _foul(state: State, seat: int, offer: Offer, values: Values) -> Foul:
@@ -150,83 +104,6 @@ def _foul(state: State, seat: int, offer: Offer, values: Values) -> Foul:
     firing = next(firing for firing in reversed(trace.firings) if firing.broke)
     assert firing.broke
     return Foul(firing.rule, firing.broke)
-
-
-def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> Foul | None:
-    """As far as the source is known."""
-    fast = state.setting.machine.fast
-    given = Fact("value", slot.type, value)
-    try:
-        if slot.supply is GIVEN or value is None:
-            return None
-        if slot.count and len(value) != (count := _count(state, seat, offer, slot)):
-            counts = Fact("wanted", NUMBER, count), Fact("found", NUMBER, len(value))
-            message = Message(N_("the number of values must be {wanted}, and the line has {found}"), counts)
-            return Foul(slot.rule, message)
-        if slot.guessed or slot.deck:
-            return None
-        source = fast[slot.source](state, seat, offer.about) if slot.source else state.seats
-        if slot.supply is REVEALED:
-            if _agrees(slot, value, source):
-                return None
-            message = Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
-        elif is_known(source) and _strays(slot, known(value if slot.type.is_list else [value]), source):
-            choices = Fact(
-                "source", list_of(slot.type.core), (source if len(source) <= 30 else _distinct(source))[:30]
-            )
-            message = Message(
-                N_("the values to take from are {source}, which don't give {value}"), (given, choices)
-            )
-        else:
-            return None
-    except Unseen:
-        return None
-    return Foul(slot.rule, message, wasnt_there=True)
-
-
-def _count(state: State, seat: int, offer: Offer, slot: Slot) -> int:
-    """How many values are drawn. A listed deck gives no more than it has."""
-    count: int = state.setting.machine.fast[slot.count or ""](state, seat, offer.about)
-    if slot.deck and not slot.guessed:
-        return min(count, decks.count(state, state.setting.ruleset.decks[slot.deck]))
-    return count
-
-
-def _agrees(slot: Slot, value: Value, source: Value) -> bool:
-    if not slot.type.is_list:
-        return bool(value == source)
-    if slot.ordered:
-        return equal(value, source)
-    return len(value) == len(source) and len(without(known(value), known(source))) <= len(source) - len(
-        known(source)
-    )
-
-
-def _strays(slot: Slot, values: list[Value], source: list[Value]) -> bool:
-    return any(value not in source for value in values) if slot.repeats else bool(without(values, source))
-
-
-def informed(state: State, seat: int, offer: Offer, values: Values) -> Values:
-    """A reveal's values, with what is already known in place of any `?`."""
-    merged = list(values)
-    for index, slot in enumerate(offer.kind.slots):
-        if slot.supply is REVEALED:
-            held, value = state.run(slot.source, seat, offer.about), values[index]
-            if type(value) is Unknown:
-                merged[index] = held
-            elif slot.type.is_list and type(held) is list and len(held) == len(value):
-                merged[index] = _in_order_held(slot, held, value)
-    return tuple(merged)
-
-
-def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Value]:
-    if slot.ordered:
-        return [old if type(new) is Unknown else new for old, new in zip(held, shown, strict=True)]
-    with suppress(Unseen):
-        if _agrees(slot, shown, held):
-            news = without(known(shown), known(held)) + [one for one in shown if type(one) is Unknown]
-            return held if not known(news) else [news.pop(0) if type(old) is Unknown else old for old in held]
-    return shown
 
 
 def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
@@ -254,31 +131,14 @@ def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
             else state.setting.machine.domain(slot.type)
         )
     if slot.supply is RANDOM:
-        return [open_value(state, seat, offer, slot)]
+        return [supply.open_value(state, seat, offer, slot)]
     try:
         source = state.run(slot.source, seat, offer.about)
         if slot.supply is not CHOSEN:
             return [source]
-        return _selections(source) if slot.type.is_list else with_none(_distinct(source), slot.type)
+        return _selections(source) if slot.type.is_list else with_none(supply.distinct(source), slot.type)
     except Unseen:
         return [Unknown(slot.type)]
-
-
-def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
-    """A slot's value when nobody says what it is."""
-    if slot.supply in (GIVEN, REVEALED):
-        return state.run(slot.source, seat, offer.about)
-    if slot.count:
-        state.fuel = STEPS
-        try:
-            return [Unknown(slot.type.inner) for _item in range(_count(state, seat, offer, slot))]
-        except BUGS as error:
-            raise blame(error) from None
-    return Unknown(slot.type)
-
-
-def _distinct(values: list[Value]) -> list[Value]:
-    return list({repr(value): value for value in values}.values())
 
 
 def _selections(values: list[Value]) -> list[list[Value]]:
@@ -286,7 +146,9 @@ def _selections(values: list[Value]) -> list[list[Value]]:
     counts = Counter(map(repr, values))
     if prod(count + 1 for count in counts.values()) > LIST_LENGTH:
         raise _too_many_forms()
-    shares = [[[value] * taken for taken in range(counts[repr(value)] + 1)] for value in _distinct(values)]
+    shares = [
+        [[value] * taken for taken in range(counts[repr(value)] + 1)] for value in supply.distinct(values)
+    ]
     return [[value for share in picked for value in share] for picked in product(*shares)]
 
 
@@ -301,7 +163,7 @@ def legal(
     kind, about, machine = offer.kind, offer.about, state.setting.machine
     if among is None:
         among = machine.listings.get(kind.name) or candidates(state, seat, offer)
-    if kind.tracked and _has_nothing_to_draw(state, kind):
+    if kind.tracked and supply.has_nothing_to_draw(state, kind):
         return []
     if not kind.check:
         return among[:most]
@@ -326,14 +188,6 @@ def legal(
     if state.fuel > STEPS:
         state.fuel = STEPS
     return found
-
-
-def _has_nothing_to_draw(state: State, kind: MoveKind) -> bool:
-    state.fuel, listed = STEPS, state.setting.ruleset.decks
-    return any(
-        slot.deck and not (slot.guessed or slot.count or decks.count(state, listed[slot.deck]))
-        for slot in kind.slots
-    )
 
 
 def legal_moves(state: State, seats: Iterable[int] | None = None) -> list[Play]:
@@ -371,23 +225,13 @@ def is_undrawn(kind: MoveKind, values: Values) -> bool:
     )
 
 
-def pool(state: State, seat: int, about: Values, slot: Slot, wanted: int = 1) -> list[Value]:
-    """What a random value can be drawn from."""
-    if not slot.deck:
-        found: list[Value] = state.run(slot.source, seat, about)
-        return found
-    pile, state.fuel = slot.pile and state.run(slot.pile, seat, about), STEPS
-    try:
-        return decks.pool(state, state.setting.ruleset.decks[slot.deck], pile, wanted)
-    except BUGS as error:
-        raise blame(error) from None
-
-
 def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) -> Values:
     """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
     slots = offer.kind.slots
     pools = {
-        i: pool(state, seat, offer.about, slot, len(value) if slot.count and type(value) is list else 1)
+        i: supply.pool(
+            state, seat, offer.about, slot, len(value) if slot.count and type(value) is list else 1
+        )
         for i, (slot, value) in enumerate(zip(slots, values, strict=True))
         if slot.supply is RANDOM
     }

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from referee import limits
 from referee.engine import places
 from referee.engine.hidden import decks, tracking
-from referee.engine.hidden.lots import Lots
+from referee.engine.hidden.lots import Lots, NoDeal
 from referee.engine.machine import BUGS, Machine, Namespace, blame
 from referee.engine.trace import Trace
 from referee.model.ruleset import OVER, Field, MoveKind, Phase
 from referee.model.runtime import sized
+from referee.model.types import Type
 from referee.model.values import Message, Unseen, Value, snapshot
 
 Values = tuple[Value, ...]
@@ -215,8 +216,12 @@ class State:
     def take(self, items: list[Value], item: Value, rule: str | None, ordered: bool) -> list[Value]:
         return tracking.take(self, items, item, rule, ordered)
 
-    def must_hold(self, items: list[Value], item: Value, rule: str | None) -> bool:
-        tracking.must_hold(self, items, item, rule)
+    def must_hold(self, items: list[Value], item: Value, type_: Type, rule: str | None) -> bool:
+        try:
+            tracking.must_hold(self, items, item, rule)
+        except NoDeal as error:
+            error.type = type_
+            raise
         return True
 
     def deck(self, name: str, pile: Value = None) -> list[Value]:

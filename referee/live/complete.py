@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
-from referee.engine import flow, judge
+from referee.engine import flow, judge, supply
 from referee.engine.flow import Offer
 from referee.engine.state import Setting, State, Values
 from referee.errors import RefereeError, Unreadable
@@ -159,7 +159,7 @@ class _Completer:
                     found = self.state.setting.machine.domain(slot.type.core)
             if slot.supply is RANDOM and not found:
                 with suppress(Unseen):
-                    found = judge.pool(self.state, self.seat, self.offer.about, slot)
+                    found = supply.pool(self.state, self.seat, self.offer.about, slot)
             self._options[index] = list({repr(value): value for value in found if is_known(value)}.values())
         return self._options[index]
 

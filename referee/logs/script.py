@@ -14,11 +14,12 @@ from referee.logs.position import Position, PositionReader, keys_of
 from referee.logs.read import Log, folded_keys
 from referee.logs.seating import ENTRY_KEYS, load_machine, make_setting
 from referee.logs.shape import validate
+from referee.logs.swallowed import swallowed_move
 from referee.model.types import NUMBER
 from referee.notation.read import Parse, Reader
 from referee.notation.split import split_moves, split_name
 from referee.text import fold
-from referee.yamlfile import Document, Keys, Located, Text, over_indented
+from referee.yamlfile import Document, Keys, Located, Text
 
 
 class WrittenMove(NamedTuple):
@@ -133,7 +134,7 @@ def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine |
         raise Unreadable(message, place(log.get("moves")))
     for key, text in log.keys.items():
         if key in ("title", "notes", "date"):
-            _swallowed(positions.reader, key, text, document)
+            swallowed_move(positions.reader, key, text, document)
     return Script(log, setting, position, read_entries(log.get("moves", ()), positions))
 
 
@@ -174,43 +175,11 @@ def read_entry(value: Located, positions: PositionReader) -> Iterator[Entry]:
     if key == "round":
         yield Round(key.line, _round(reader, body, document))
     elif key == "note":
-        yield WrittenNote(key.line, str(body), _swallowed(reader, key, body, document))
+        yield WrittenNote(key.line, str(body), swallowed_move(reader, key, body, document))
     elif key in ENTRY_KEYS:
         yield (Expect if key == "expect" else Fix)(key.line, positions.read(body))
     else:
         yield from _written_moves(reader, _seat(reader, key, key, document), body, body, document)
-
-
-def _swallowed(reader: Reader, key: Text, text: Located, document: Document) -> int | None:
-    """The line of a move that is indented so far that YAML takes it for more of a free text.
-
-    It is refused, unless quotes or a `|` show that the text was meant to go on.
-    """
-    for number in range(key.line + 1, len(document.lines) + 1):
-        line = document.lines[number - 1]
-        if (content := line.strip()) and len(line) - len(line.lstrip()) <= key.column:
-            break
-        if isinstance(text, Text) and not content.startswith("#") and _is_a_move(reader, content):
-            if text.plain:
-                raise Unreadable(over_indented(), document.at(number, line.find(content), len(content)))
-            return number
-    return None
-
-
-def _is_a_move(reader: Reader, content: str) -> bool:
-    name, text = split_name(reader.names, content.lstrip("-－–—‐•* ").partition(" #")[0])
-    with suppress(Unreadable):
-        if name is not None:
-            return fold(name) in ENTRY_KEYS[:-1] or (
-                reader.seat(name) >= 0 and _are_moves(reader, text, content)
-            )
-        return bool(text) and all(reader.move(part.strip()) for part in split_moves(text) if part.strip())
-    return False
-
-
-def _are_moves(reader: Reader, text: str, content: str) -> bool:
-    """With a dash before the name, even a misspelt move was meant as one."""
-    return not content[0].isalnum() or any(reader.move(part.strip()) for part in split_moves(text)[:1])
 
 
 def _round(reader: Reader, text: Text, document: Document) -> int:

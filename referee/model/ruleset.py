@@ -284,7 +284,7 @@ class Reaction(NamedTuple):
 class Phase:
     """`offers` is every move that can come up in the phase, asked for or not.
 
-    It `keeps_order` if nothing in it can change who goes `first`.
+    It `keeps_order` if nothing in it can change who goes `first`. It `can_restart` if beginning it only notes things.
     """
 
     name: str
@@ -296,6 +296,7 @@ class Phase:
     end: list[Reaction] = field(default_factory=list)
     offers: frozenset[str] = frozenset()
     keeps_order: bool = True
+    can_restart: bool = True
 
 
 class Moment(NamedTuple):

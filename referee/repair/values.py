@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import combinations_with_replacement, islice, product
 from math import prod
 
-from referee.engine import judge
+from referee.engine import judge, supply
 from referee.engine.flow import Offer
 from referee.engine.state import State, Values
 from referee.logs.script import Entry, Expect, Fix, Script, WrittenMove
@@ -146,7 +146,7 @@ class Alternatives:
         pool = self._every(slot.type.core.or_none(False), slot.name)
         if slot.supply is RANDOM:
             with suppress(Unseen):
-                pool = [*pool, *filter(is_known, judge.pool(state, seat, offer.about, slot))]
+                pool = [*pool, *filter(is_known, supply.pool(state, seat, offer.about, slot))]
         pool = list({repr(item): item for item in pool}.values())
         if type(value) is not list or not slot.type.is_list:
             return [] if slot.type.is_list else pool

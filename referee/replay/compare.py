@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from referee.engine.hidden import sources, tracking
 from referee.engine.hidden.lots import NoDeal
-from referee.engine.judge import why_no_deal
 from referee.engine.state import State
+from referee.engine.supply import why_no_deal
 from referee.errors import Place
 from referee.i18n import ENGLISH
 from referee.logs.position import Given, Position
@@ -69,7 +69,8 @@ def learn(seen: State, state: State, position: Position) -> list[Difference]:
             try:
                 sources.show(table, held, value, type_.is_list, field.ordered, None)
             except NoDeal as error:
-                cause = why_no_deal(table, type_.core, error)
+                error.type = type_.core
+                cause = why_no_deal(table, error)
                 return [Difference(given.seat, field.name, key, type_, value, held, True, given.place, cause)]
             if table.unsettled:
                 tracking.settle(table)

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from referee.engine import flow, judge
+from referee.engine import flow, judge, supply
 from referee.engine.flow import Offer
 from referee.engine.judge import TooManyForms
 from referee.engine.state import State, Values
@@ -44,7 +44,7 @@ def filling(state: State, seat: int, secrets: bool) -> Filling | None:
             return Filling(
                 LeftOutAs.SECRET,
                 offer,
-                tuple(judge.open_value(state, seat, offer, slot) for slot in kind.slots),
+                tuple(supply.open_value(state, seat, offer, slot) for slot in kind.slots),
             )
         if kind.implied:
             answers = _some_ways(state, seat, offer, most=2)

@@ -10,8 +10,7 @@ from referee.engine import flow
 from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.i18n import N_
-from referee.logs import impossible
-from referee.logs import position as positions
+from referee.logs import impossible, laying
 from referee.logs.impossible import Objection
 from referee.logs.position import Position
 from referee.logs.script import Entry, Expect, Fix, WrittenMove
@@ -183,12 +182,12 @@ def _fix(replay: "Replay", position: Position) -> None:
     phase = position.phase or state.phase_name
     alone = Position(position.place, 0 if phase == SETUP else 1, phase, position.values)
     with suppress(Unreadable):
-        table = positions.start(replay.setting, alone, lambda type_, *_whose: Unknown(type_))
+        table = laying.start(replay.setting, alone, lambda type_, *_whose: Unknown(type_))
         _refuse(
             impossible.broken_rule(table) or impossible.beyond_the_box(table, unknown_too=False), position
         )
     fixed = state.copy()
-    followed = positions.fix(fixed, position, stepper.unknown)
+    followed = laying.fix(fixed, position, stepper.unknown)
     _refuse(impossible.wrongly_owed(fixed, position), position)
     changed = differences(state, replace(position, values=position.values + followed))
     changed = [difference for difference in changed if difference.sure]
@@ -197,6 +196,10 @@ def _fix(replay: "Replay", position: Position) -> None:
         placer.opened = placer.played = fixed.round
     elif fixed.round != state.round:
         placer.opened = placer.played = fixed.round - 1
+    if position.to_move is not None:
+        stepper.moved_in = fixed.round, fixed.phase
+    elif fixed.begun and not fixed.owed and stepper.moved_in != (fixed.round, fixed.phase):
+        flow.restart(fixed)
     stepper.warn(changed)
     clash = impossible.broken_rule(fixed) or impossible.beyond_the_box(fixed)
     if clash := clash or impossible.wrongly_to_move(fixed, position):
@@ -207,7 +210,7 @@ def _fix(replay: "Replay", position: Position) -> None:
 
 
 def starting_table(stepper: Stepper, position: Position) -> State:
-    state = positions.start(stepper.setting, position, stepper.unknown)
+    state = laying.start(stepper.setting, position, stepper.unknown)
     _refuse(
         impossible.broken_rule(state)
         or impossible.beyond_the_box(state)
@@ -217,6 +220,7 @@ def starting_table(stepper: Stepper, position: Position) -> State:
         position,
     )
     _name_the_ending(stepper, state, position)
+    stepper.moved_in = (state.round, state.phase) if state.begun else None
     return state
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 from referee.engine import flow
-from referee.engine.judge import Foul
+from referee.engine.flow import Foul
 from referee.engine.owing import Owing, owing
 from referee.engine.state import State
 from referee.errors import Place, Unreadable

@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import TypeVar
 
-from referee.engine import flow, judge
-from referee.engine.flow import Offer, Work
-from referee.engine.judge import Foul
+from referee.engine import flow, judge, supply
+from referee.engine.flow import Foul, Offer, Work
 from referee.engine.state import MoveData, Remark, RemarkKind, Setting, State, Values
 from referee.engine.trace import Trace
 from referee.errors import RulesetError
@@ -40,7 +39,10 @@ _SECRET, _OPTIONAL = LeftOutAs.SECRET, LeftOutAs.OPTIONAL
 
 
 class Stepper:
-    """`line` is the log's line in play. `assume` gives values for unknowns by their serial numbers."""
+    """`line` is the log's line in play. `assume` gives values for unknowns by their serial numbers.
+
+    If `forgiving`, it plays on through a foul, unless that names a value which wasn't there.
+    """
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
@@ -53,6 +55,9 @@ class Stepper:
         self.warnings: list[LogWarning] = []
         # Everything but warnings that the rules remarked on, with how often.
         self.remarks: dict[Remark, int] = {}
+        self.forgiving = False
+        # The round and phase of the last move.
+        self.moved_in: tuple[int, int] | None = None
         self.secrets_filled = 0
         self.line: int | None = None
         # How many unknowns have come in, and how many of the rules' steps have been taken.
@@ -127,8 +132,8 @@ class Stepper:
                 else value
                 for slot, value in zip(kind.slots, values, strict=True)
             )
-            values = judge.informed(state, seat, offer, values)
-        before = state.copy() if self.care else state
+            values = supply.informed(state, seat, offer, values)
+        before, self.moved_in = state.copy() if self.care else state, (state.round, state.phase)
         try:
             # An implied move or a pass was found among the legal ones.
             foul = (
@@ -136,6 +141,8 @@ class Stepper:
                 if not filled or filled is _SECRET or self.trace
                 else None
             )
+            if foul and self.forgiving and not foul.wasnt_there:
+                foul = None
             if foul is None:
                 flow.apply(state, seat, offer, values)
         except (Unseen, RulesetError):
@@ -162,6 +169,7 @@ class Stepper:
             raise flow.idling(self.state)
         if filling.why is _OPTIONAL:
             flow.skip(self.state, seat)
+            self.moved_in = self.state.round, self.state.phase
             return None
         self.secrets_filled += filling.why is _SECRET
         return self.play(seat, filling.offer, filling.values, filling.why)

@@ -30,9 +30,11 @@ class Supposition(NamedTuple):
 
 
 class Possibility(NamedTuple):
-    """The rest of the log, played to its end or its problem under these suppositions."""
+    """The rest of the log, played under these suppositions from a `start` before an `entry`."""
 
     suppositions: tuple[Supposition, ...]
+    start: "Replay"
+    entry: int
     replay: "Replay"
     problem: Problem | None
 
@@ -73,28 +75,46 @@ class Supposer:
         self._steps_left = limits.TRYING_STEPS
 
     def agreement(self, start: "Replay") -> Agreement | None:
-        """None unless the log is a foul in every case, or legal with one result in all that can be so."""
-        legal: list[Possibility] = []
-        last: Possibility | None = None
-        table, foul, failed, warnings = None, False, 0, set[tuple[int | None, str | None]]()
+        """None unless the log is a foul in every case that can be so, or legal with one result in all."""
+        legal: Possibility | None = None
+        fouls: list[Possibility] = []
+        disproved: list[Possibility] = []
+        table, warnings = None, set[tuple[int | None, str | None]]()
         with suppress(_CantTell, TablesDiffer):
             for case in self._cases(start, 0, ()):
-                if case.problem:
-                    if case.problem.verdict not in (Verdict.ILLEGAL, Verdict.MISMATCH):
-                        return None
-                    foul, failed = foul or not self._shows_otherwise(case.problem), failed + 1
-                    last = case if last is None or _order(case) > _order(last) else last
-                else:
-                    table = self._shared(table, legal[0], case) if legal else None
+                if case.problem is None:
                     own = {warning[:2] for warning in case.replay.stepper.warnings}
-                    warnings = warnings & own if legal else own
-                    legal = legal or [case]
-                if foul and legal:
+                    table, warnings = (
+                        (self._shared(table, legal, case), warnings & own) if legal else (None, own)
+                    )
+                    legal = legal or case
+                elif case.problem.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
+                    (disproved if self._shows_otherwise(case.problem) else fouls).append(case)
+                else:
                     return None
+                while legal and fouls:
+                    if not self._is_disproved_later(fouls.pop()):
+                        return None
             if legal:
-                return Agreement(legal[0], table is None, table, warnings)
-            return Agreement(last, failed == 1) if last else None
+                return Agreement(legal, table is None, table, warnings)
+            if disproved:
+                fouls = [case for case in fouls if not self._is_disproved_later(case)] or fouls + disproved
+            return Agreement(max(fouls, key=_order), len(fouls) == 1) if fouls else None
         return None
+
+    def _is_disproved_later(self, case: Possibility) -> bool:
+        """Whether a line after the foul shows that the value was another."""
+        (trial := case.start.checkpoint()).stepper.forgiving = True
+        problem = self._run(trial, case.entry)
+        return problem is not None and self._shows_otherwise(problem)
+
+    def _run(self, trial: "Replay", at: int) -> Problem | None:
+        spent = trial.stepper.spent
+        problem = trial.run(self.entries[at:], self.ending)
+        self._steps_left -= trial.stepper.spent - spent + tracking.STEPS_A_CASE
+        if self._steps_left < 0:
+            raise _CantTell
+        return problem
 
     def _shows_otherwise(self, problem: Problem) -> bool:
         """Whether a later line shows that the value wasn't this one, and so is no foul."""
@@ -112,13 +132,11 @@ class Supposer:
         return self.blur.shared(table or one, other)
 
     def _cases(self, start: "Replay", at: int, so_far: tuple[Supposition, ...]) -> Iterator[Possibility]:
-        trial = start.checkpoint()
-        problem = trial.run(self.entries[at:], self.ending)
-        self._steps_left -= trial.stepper.spent - start.stepper.spent + tracking.STEPS_A_CASE
-        if self._steps_left < 0 or len(so_far) > limits.NESTING:
+        if len(so_far) > limits.NESTING:
             raise _CantTell
+        problem = self._run(trial := start.checkpoint(), at)
         if trial.looked_at is None:
-            yield Possibility(so_far, trial, problem)
+            yield Possibility(so_far, start, at, trial, problem)
             return
         unknown, played = trial.looked_at
         if played:

@@ -6,7 +6,7 @@ from math import ceil, log2
 from random import Random
 from typing import NamedTuple
 
-from referee.engine import flow, judge, scoring
+from referee.engine import flow, judge, scoring, supply
 from referee.engine.judge import Play
 from referee.engine.state import State, Values
 from referee.errors import RulesetError
@@ -39,7 +39,7 @@ class _Option:
         """The move on this table, where it is legal there."""
         offer = flow.offers(state, self.seat)[self.offer_index]
         values = tuple(
-            value if slot.supply is CHOSEN else judge.open_value(state, self.seat, offer, slot)
+            value if slot.supply is CHOSEN else supply.open_value(state, self.seat, offer, slot)
             for slot, value in zip(offer.kind.slots, self.values, strict=True)
         )
         choice = self.seat, offer, values

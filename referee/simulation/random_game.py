@@ -5,8 +5,7 @@ from random import Random
 from typing import Any
 
 from referee.engine import flow, judge
-from referee.engine.flow import Offer
-from referee.engine.judge import Foul
+from referee.engine.flow import Foul, Offer
 from referee.engine.state import MoveData, Setting, State, Values
 from referee.engine.trace import Trace
 from referee.i18n import ENGLISH

@@ -88,6 +88,12 @@ def test_each_catalogue_lies_beside_a_ruleset():
     assert found == set(bundled_rulesets())
 
 
+@pytest.mark.parametrize("name", ["survival-begins", "cure", "swapper"])
+def test_the_retired_names_are_translated_too(name):
+    ruleset = load_machine([name], retired=True).ruleset
+    assert sorted({key for key in ruleset.texts if key[1]} - set(ruleset.translations[TAG])) == []
+
+
 @every_ruleset
 def test_a_catalogue_is_in_chinese_and_says_who_wrote_it(name):
     catalogue = catalogue_of(name)

@@ -3,7 +3,7 @@
 from referee.engine.hidden.lots import Lots
 from referee.engine.state import State
 from referee.model.types import NUMBER, Type
-from referee.model.values import Origin, Unknown, Value, identical
+from referee.model.values import Origin, Unknown, Value, identical, is_known
 
 
 class TablesDiffer(Exception):
@@ -65,7 +65,11 @@ class Blur:
             type_.is_list or not (self._is_one(type_, one) and self._is_one(type_, other))
         ):
             raise TablesDiffer
-        return Unknown(type_, self._tried.get(type_.name, next(iter(self._tried.values())))[1])
+        blurred = Unknown(type_, self._tried.get(type_.name, next(iter(self._tried.values())))[1])
+        mine, theirs = (value.among if type(value) is Unknown else [value] for value in (one, other))
+        if mine and theirs and is_known([mine, theirs]) and not type_.is_list:
+            blurred.among = mine + [value for value in theirs if value not in mine]
+        return blurred
 
 
 def _progress(state: State) -> object:

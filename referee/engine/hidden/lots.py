@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import permutations
 
 from referee.engine.hidden.routes import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, changed, send
+from referee.model.types import ANY
 from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
 
 # The value of each unknown that has become known, by its id.
@@ -11,7 +12,12 @@ Learnt = dict[int, tuple[Unknown, Value]]
 
 
 class NoDeal(Exception):
-    """No deal gives the value here, by `rule` if that is known. `lots` is as it was just before."""
+    """No deal gives the value here, by `rule` if that is known. `lots` is as it was just before.
+
+    Whoever knows the value's `type` fills it in.
+    """
+
+    type = ANY
 
     def __init__(
         self, value: Value, rule: str | None, lots: "Lots | None" = None, lot: int = ANYWHERE
@@ -23,6 +29,10 @@ class NoDeal(Exception):
     def instead(self) -> list[Value]:
         """The values that would have fitted, where they can be listed."""
         return (self._lots and self._lots.values_from(self._lot)) or []
+
+
+class TooTangled(Unseen):
+    """There are too many deals to try."""
 
 
 class Lots:
@@ -153,7 +163,7 @@ class Lots:
         try:
             return Router(self.lots, set(lifted)).route(self.routes, number, key)
         except TooManyDeals:
-            raise Unseen(Unknown()) from None
+            raise TooTangled(Unknown()) from None
         finally:
             self.lots[number] = lot
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from referee.engine.hidden import decks, tracking
-from referee.engine.hidden.lots import NoDeal
+from referee.engine.hidden.lots import NoDeal, TooTangled
 from referee.engine.hidden.routes import ANYWHERE
 from referee.model.ruleset import GIVEN, REVEALED, MoveKind, Slot
 from referee.model.runtime import known
@@ -52,7 +52,9 @@ def note(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Va
             elif not slot.guessed:
                 _from_source(state, slot, fast[slot.source](state, seat, about), value, items)
         except NoDeal as error:
-            error.rule = error.rule or slot.rule
+            error.rule, error.type = error.rule or slot.rule, slot.type.core
+            raise
+        except TooTangled:
             raise
         except Unseen:
             # Where the source itself can't be worked out, nothing follows from it.

@@ -1,0 +1,166 @@
+"""Where a move's values come from: holding them to their sources, and what the sources have to give."""
+
+from contextlib import suppress
+
+from referee.engine.flow import Foul, Offer
+from referee.engine.hidden import decks, sources
+from referee.engine.hidden.lots import NoDeal
+from referee.engine.machine import BUGS, blame
+from referee.engine.state import State, Values
+from referee.i18n import N_
+from referee.limits import STEPS
+from referee.model.ruleset import GIVEN, REVEALED, MoveKind, Role, Slot
+from referee.model.runtime import equal, known, without
+from referee.model.types import NUMBER, PLAYER, list_of
+from referee.model.values import Fact, Message, Unknown, Unseen, Value, is_known
+
+_VALUES_TO_NAME = 12
+
+
+def stray(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
+    """Holds each value to its source, so that no move is accepted that wouldn't be listed."""
+    kind = offer.kind
+    for slot, value in zip(kind.slots, values, strict=True):
+        if (slot.source or slot.type.name == PLAYER.name) and (
+            foul := _outside(state, seat, offer, slot, value)
+        ):
+            return foul
+    if kind.tracked and not sources.is_plain(state, seat, kind, offer.about, values):
+        try:
+            sources.note(state.copy(), seat, kind, offer.about, values)
+        except NoDeal as error:
+            return no_deal(state, kind, error)
+    for slot in kind.slots if state.trace else ():
+        if slot.deck and not slot.guessed and state.trace:
+            with state.trace.rule(state.setting.ruleset.decks[slot.deck].rule, Role.CHECK, seat, []):
+                state.trace.fits()
+    return None
+
+
+def no_deal(state: State, kind: MoveKind, error: NoDeal) -> Foul:
+    return Foul(error.rule or kind.rule, why_no_deal(state, error), wasnt_there=True)
+
+
+def why_no_deal(state: State, error: NoDeal) -> Message:
+    value = Fact("value", error.type, error.value)
+    if type(error.value) is Unknown:
+        return Message(N_("there is nothing left to take"))
+    of_a_deck = any(deck.rule == error.rule for deck in state.setting.ruleset.decks.values())
+    if not of_a_deck and 0 < len(values := error.instead()) <= _VALUES_TO_NAME:
+        message = N_("from what has gone before, it can't be {value}, and can only be one of {values}")
+        return Message(message, (value, Fact("values", list_of(error.type), values)))
+    return Message(N_("from what has gone before, no {value} can be left there"), (value,))
+
+
+def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> Foul | None:
+    """As far as the source is known."""
+    fast = state.setting.machine.fast
+    given = Fact("value", slot.type, value)
+    try:
+        if slot.supply is GIVEN or value is None:
+            return None
+        if slot.count and len(value) != (count := _count(state, seat, offer, slot)):
+            counts = Fact("wanted", NUMBER, count), Fact("found", NUMBER, len(value))
+            message = Message(N_("the number of values must be {wanted}, and the line has {found}"), counts)
+            return Foul(slot.rule, message)
+        if slot.guessed or slot.deck:
+            return None
+        source = fast[slot.source](state, seat, offer.about) if slot.source else state.seats
+        if slot.supply is REVEALED:
+            if _agrees(slot, value, source):
+                return None
+            message = Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
+        elif is_known(source) and _strays(slot, known(value if slot.type.is_list else [value]), source):
+            choices = Fact(
+                "source", list_of(slot.type.core), (source if len(source) <= 30 else distinct(source))[:30]
+            )
+            message = Message(
+                N_("the values to take from are {source}, which don't give {value}"), (given, choices)
+            )
+        else:
+            return None
+    except Unseen:
+        return None
+    return Foul(slot.rule, message, wasnt_there=True)
+
+
+def _count(state: State, seat: int, offer: Offer, slot: Slot) -> int:
+    """How many values are drawn. A listed deck gives no more than it has."""
+    count: int = state.setting.machine.fast[slot.count or ""](state, seat, offer.about)
+    if slot.deck and not slot.guessed:
+        return min(count, decks.count(state, state.setting.ruleset.decks[slot.deck]))
+    return count
+
+
+def _agrees(slot: Slot, value: Value, source: Value) -> bool:
+    if not slot.type.is_list:
+        return bool(value == source)
+    if slot.ordered:
+        return equal(value, source)
+    return len(value) == len(source) and len(without(known(value), known(source))) <= len(source) - len(
+        known(source)
+    )
+
+
+def _strays(slot: Slot, values: list[Value], source: list[Value]) -> bool:
+    return any(value not in source for value in values) if slot.repeats else bool(without(values, source))
+
+
+def informed(state: State, seat: int, offer: Offer, values: Values) -> Values:
+    """A reveal's values, with what is already known in place of any `?`."""
+    merged = list(values)
+    for index, slot in enumerate(offer.kind.slots):
+        if slot.supply is REVEALED:
+            held, value = state.run(slot.source, seat, offer.about), values[index]
+            if type(value) is Unknown:
+                merged[index] = held
+            elif slot.type.is_list and type(held) is list and len(held) == len(value):
+                merged[index] = _in_order_held(slot, held, value)
+    return tuple(merged)
+
+
+def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Value]:
+    if slot.ordered:
+        return [old if type(new) is Unknown else new for old, new in zip(held, shown, strict=True)]
+    with suppress(Unseen):
+        if _agrees(slot, shown, held):
+            news = without(known(shown), known(held)) + [one for one in shown if type(one) is Unknown]
+            return held if not known(news) else [news.pop(0) if type(old) is Unknown else old for old in held]
+    return shown
+
+
+def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
+    """A slot's value when nobody says what it is."""
+    if slot.supply in (GIVEN, REVEALED):
+        return state.run(slot.source, seat, offer.about)
+    if slot.count:
+        state.fuel = STEPS
+        try:
+            return [Unknown(slot.type.inner) for _item in range(_count(state, seat, offer, slot))]
+        except BUGS as error:
+            raise blame(error) from None
+    return Unknown(slot.type)
+
+
+def distinct(values: list[Value]) -> list[Value]:
+    return list({repr(value): value for value in values}.values())
+
+
+def has_nothing_to_draw(state: State, kind: MoveKind) -> bool:
+    state.fuel, listed = STEPS, state.setting.ruleset.decks
+    return any(
+        slot.deck and not (slot.guessed or slot.count or decks.count(state, listed[slot.deck]))
+        for slot in kind.slots
+    )
+
+
+def pool(state: State, seat: int, about: Values, slot: Slot, wanted: int = 1) -> list[Value]:
+    """What a random value can be drawn from."""
+    if not slot.deck:
+        found: list[Value] = state.run(slot.source, seat, about)
+        return found
+    pile, state.fuel = slot.pile and state.run(slot.pile, seat, about), STEPS
+    try:
+        return decks.pool(state, state.setting.ruleset.decks[slot.deck], pile, wanted)
+    except BUGS as error:
+        raise blame(error) from None

@@ -1,0 +1,71 @@
+"""Variants and positions that lean on what a bundled game no longer has."""
+
+import pytest
+
+from referee.authoring.lint import lint
+from referee.logs.seating import load_machine
+
+HEAD = 'game "Mine" extends survival-begins\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "retired"),
+    [
+        ("replace define box = 2 of Card(human, 1)", False),
+        ('replace rule peeker-immune "Anybody."', False),
+        ('replace rule character-dies "Never."', False),
+        ("define mine = played", False),
+        ("define mine = held", True),
+        ("action mine\n  do discard(hand)", True),
+        ("each player has\n  played = 0", True),
+        ('replace rule box-count "Anything goes."', True),
+        ("drop rule reshuffle", True),
+        ("add to kind Pile\n  plus-5 5", True),
+        ('replace move add "adds"\n  rule mine "Nothing happens."', True),
+        (
+            'replace move add "adds"\n  rule mine "It is the played card again."\n    set extra to played',
+            False,
+        ),
+    ],
+)
+def test_the_old_names_are_stacked_only_where_they_are_needed(write, text, retired):
+    ruleset = load_machine([str(write(HEAD + text, "mine.rules"))]).ruleset
+    assert (bool(ruleset.retired), "held" in ruleset.player_fields) == (retired, retired)
+
+
+@pytest.mark.parametrize("variant", ["cure", "swapper", "pot", "my-box", "humans-win-ties", "quick-game"])
+def test_a_bundled_variant_needs_none_and_stacks_with_one_that_does(write, variant):
+    assert load_machine([variant]).ruleset.retired is None
+    assert load_machine([variant, str(write(HEAD + "define mine = held", "mine.rules"))]).ruleset.retired
+
+
+def test_lint_points_at_the_retired_name(write):
+    findings = lint(str(write(HEAD + "option target = 2\ndefine mine = held\n", "mine.rules"))).findings
+    assert [one.mistake.place.line for one in findings if "earlier release" in one.mistake.message] == [3]
+
+
+def test_a_mistake_beside_a_retired_name_is_the_only_one_shown(write):
+    findings = lint(str(write(HEAD + "define mine = held\ndefine yours = hnad\n", "mine.rules"))).findings
+    assert [one.mistake.place.line for one in findings] == [3]
+
+
+@pytest.mark.parametrize(
+    ("position", "move", "rule"),
+    [
+        (
+            "phase: showdown, players: {Ann: {table: [unknown], held: [H1, H2, H3]}}",
+            "shows Z9",
+            "card-in-hand",
+        ),
+        (
+            "phase: recruit, picked: [+4, +4, +4, +4], players: {Ann: {character: none}}",
+            "picks +4",
+            "character-pile",
+        ),
+    ],
+)
+def test_an_old_position_keeps_its_books(check, position, move, rule):
+    report = check(
+        f"game: survival-begins\nplayers: [Ann, Bo, Cy]\nposition: {{round: 2, {position}}}\nmoves: [Ann: {move}]\n"
+    )
+    assert (report.verdict, report.problem.rule) == ("illegal", rule)

@@ -1,0 +1,105 @@
+"""Positions that can't exist are refused, and their near neighbours aren't."""
+
+import pytest
+
+PLAYERS = {
+    "tic-tac-toe": "Ann, Bo",
+    "othello": "Ann, Bo",
+    "bad-bones": "Ann, Bo",
+    "childrens-game": "Ann, Bo",
+}
+LINE = "board: {a1: Ann, b1: Ann, c1: Ann, a2: Bo, b2: Bo}"
+OWES = "round: 3, phase: %s, to-move: [], players: {Ann: {skeletons: [%s], traps: [%s], owes: [%s]}}"
+TABLES = "players: {Ann: {table: [Z1]}, Bo: {table: [H9]}}"
+
+
+@pytest.fixture
+def at(check):
+    return lambda game, position, moves="": check(
+        f"game: {game}\nplayers: [{PLAYERS.get(game, 'Ann, Bo, Cy')}]\nposition: {{{position}}}\nmoves: [{moves}]\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "wrong", "rule", "right"),
+    [
+        ("tic-tac-toe", f"round: 4, {LINE}", "game-over", f"round: 4, phase: over, {LINE}"),
+        ("tic-tac-toe", "round: 2, to-move: [Ann]", "take-turns", "round: 2, to-move: [Bo]"),
+        ("tic-tac-toe", "round: 2, to-move: [Bo, Ann]", "take-turns", "round: 2, to-move: [Ann, Bo]"),
+        ("othello", "round: 9, board: {d4: black, e5: black}", "game-over", "round: 9, board: {d4: black}"),
+        (
+            "bad-bones",
+            "round: 4, players: {Ann: {tower: 0}}",
+            "elimination",
+            "round: 4, phase: spawn, players: {Ann: {tower: 0}}",
+        ),
+        ("childrens-game", "round: 9", "elimination", "round: 8"),
+        (
+            "survival-begins",
+            "round: 5, players: {Bo: {score: 12}}",
+            "target-score",
+            "round: 5, players: {Bo: {score: 11}}",
+        ),
+        (
+            "survival-begins",
+            f"round: 2, phase: reward, to-move: [Ann, Bo], {TABLES}",
+            "one-reward",
+            f"round: 2, phase: reward, to-move: [Bo], {TABLES}",
+        ),
+        (
+            "my-box",
+            "round: 2, discards: [H9], players: {Bo: {masks: [H9, H9]}}",
+            "box-count",
+            "round: 2, players: {Bo: {masks: [H9, H9]}}",
+        ),
+        (
+            "my-box",
+            "round: 2, players: {Bo: {masks: 56}}",
+            "box-count",
+            "round: 2, players: {Bo: {masks: 55}}",
+        ),
+        (
+            "my-box",
+            "round: 2, players: {Ann: {character: adder Z2 H4 +2}, Bo: {character: adder Z2 H4 +2}}",
+            "character-pile",
+            "round: 2, players: {Ann: {character: adder Z2 H4 +2}}",
+        ),
+        *(
+            ("bad-bones", OWES % wrong, None, OWES % ("march", "T4 d2 down", "dragon d2", "repel T4 d2 down"))
+            for wrong in (
+                ("march", "T4 d2 down", "wall d2 rising", "repel T4 d2 down"),
+                ("march", "", "dragon d2", "repel T4 d2 down"),
+                ("spawn", "T4 d2 down", "dragon d2", "repel T4 d2 down"),
+                ("march", "", "", "throw catapult a4"),
+            )
+        ),
+    ],
+)
+def test_a_position_that_cant_exist_is_unreadable(at, game, wrong, rule, right):
+    report = at(game, wrong)
+    assert (report.verdict, report.problem.rule) == ("unreadable", rule)
+    assert report.problem.message.startswith("this position can't exist")
+    assert at(game, right).verdict == "legal"
+
+
+def test_a_game_that_is_said_to_be_over_cites_only_a_rule_that_ends_it(at):
+    report = at("bad-bones", "round: 4, phase: over, players: {Ann: {tower: 1}}", "Ann: hero b2")
+    assert (report.winners, report.problem.rule, len(report.warnings)) == (["Bo"], None, 1)
+    report = at("bad-bones", "round: 4, phase: over, players: {Ann: {tower: 0}}", "Ann: hero b2")
+    assert (report.winners, report.problem.rule, report.warnings) == (["Bo"], "elimination", [])
+
+
+@pytest.mark.parametrize("line", ["-Bo:a2", "Bo:a2", "a2", "－Bo：a2", "-Bo:a9", "-round:2"])
+def test_a_move_that_joins_a_note_is_refused(check, line):
+    report = check(
+        f"game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves:\n  - a1\n  - note: a think\n      {line}\n"
+    )
+    assert (report.verdict, report.problem.line) == ("unreadable", 6)
+
+
+def test_a_note_may_go_on_for_several_lines(check):
+    head = "game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves:\n  - a1\n"
+    report = check(head + "  - note: Bo thinks\n      about a2 for long\n  - a2\n")
+    assert (report.verdict, report.warnings) == ("legal", [])
+    report = check(head + "  - note: |\n      a think\n      - Bo: a2\n")
+    assert (report.verdict, [warning.line for warning in report.warnings]) == ("legal", [7])
