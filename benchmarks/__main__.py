@@ -20,6 +20,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "many-logs": checking.many_logs,
     "more-logs": checking.more_logs,
     "longer-log": checking.longer_log,
+    "hidden": checking.hidden,
     "recording": checking.recording,
     "jobs": simulating.jobs,
     "lookahead": simulating.lookahead,

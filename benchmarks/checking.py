@@ -3,6 +3,7 @@
 import compileall
 import io
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -92,12 +93,32 @@ def longer_log(bench: Bench) -> Iterator[Row]:
     # With a target that nobody reaches, the same game goes on until it is capped.
     games = [_played(GAMES[1], 1, max_moves=cap, target=1000)[0] for cap in (moves, moves * 10)]
 
-    def check(name: str) -> None:
-        if (report := referee.check(bench.folder / name)).verdict != "legal":
-            raise SystemExit(f"a simulated log was refused: {report.problem}")
-
-    times = side_by_side(bench.size(3, 1), *(partial(check, name) for name in _write(bench.folder, games)))
+    times = side_by_side(
+        bench.size(3, 1), *(partial(_check, bench.folder / name) for name in _write(bench.folder, games))
+    )
     yield _growth(f"a log of {games[1].moves:,} moves against {games[0].moves:,}", *times)
+
+
+def hidden(bench: Bench) -> Iterator[Row]:
+    rounds = bench.size(30, 2)
+    for name in ("survival-begins", "my-box"):
+        game = referee.load_rules(name).start(list("ABCDEF"), seed=1, options={"target": 1000})
+        choose = Random(1).choice
+        while game.position["round"] <= rounds:
+            # Masks would use up a listed box.
+            game.play(choose([move for move in game.legal_moves() if move.text != "collects"]))
+        whole, seen = bench.folder / "whole.yaml", bench.folder / "seen.yaml"
+        whole.write_text(game.log())
+        seen.write_text(re.sub(r"(?m)^.*: (draws|plays|picks)\b.*\n|(?<=adds) .*", "", game.log()))
+        times = side_by_side(bench.size(7, 1), *(partial(_check, path) for path in (seen, whole)))
+        figure = f"{times[0] / times[1]:.2f} times: {times[0] * 1000:.0f} against {times[1] * 1000:.0f} ms"
+        work = f"{rounds} rounds of six in {name}, with every secret left out against all written"
+        yield Row(work, "at most 2 times", figure, times[0] / times[1] <= 2)
+
+
+def _check(path: Path) -> None:
+    if (report := referee.check(path)).verdict != "legal":
+        raise SystemExit(f"a simulated log was refused: {report.problem}")
 
 
 def recording(bench: Bench) -> Iterator[Row]:

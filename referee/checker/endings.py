@@ -46,7 +46,6 @@ def _test(checker: RuleChecker, top: ln.Line, part: ln.RulePart, stages: list[_S
     if (
         any(one.binding.node not in own for one in locals_)
         or any(field.noted and field.name in names for field in fields)
-        or names & ruleset.decks.keys()
         or _changes(tree, part.body, names)
     ):
         return EndTest(rule, None)
@@ -55,7 +54,7 @@ def _test(checker: RuleChecker, top: ln.Line, part: ln.RulePart, stages: list[_S
         holds = checker.add(Procedure(name, part, role=Role.STEP, clauses=[Clause(part, [])]))
     at = next((index for index, stage in enumerate(stages) if stage.lines == [part]), None)
     test = EndTest(rule, holds, None if at is None else stages[at].phase)
-    if not part.under(ln.EndLine) or not part.whens:
+    if not part.under(ln.EndLine) or not part.whens or names & ruleset.decks.keys():
         return test
     if _changes(
         tree, [line for stage in stages if stage.phase < ruleset.first_phase for line in stage.lines], names

@@ -105,7 +105,11 @@ class MoveChecker:
                 )
                 checker.lines(owed, (ln.OwedLine,), "")
                 test.lines += owed
-                move.owed = checker.add(test)
+                function = checker.add(test)
+            # It speaks only for the `ask`s that its author knew of.
+            asks = (line for line in checker.tree.lines() if isinstance(line, ln.AskLine))
+            files = {ask.place.file for ask in asks for choice in ask.choices if choice.name == node.name}
+            move.owed = function if files <= {line.place.file for line in owed} else None
         for slot, gap in zip(self.slots, node.slots, strict=True):
             slot.rule = _rule_for(gap, rules)
         return move

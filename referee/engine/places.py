@@ -1,4 +1,4 @@
-"""A list with named places. A flag for each place but the last says that it is empty, with more after it."""
+"""A list with named places. A flag for each place but the last says that it has been emptied."""
 
 from referee.model.ruleset import Field
 from referee.model.values import Value
@@ -14,20 +14,18 @@ def in_places(holder: list[Value], field: Field) -> list[Value]:
 
 
 def put(holder: list[Value], field: Field, place: int, value: Value) -> None:
-    items = in_places(holder, field)
+    before, items = in_places(holder, field), in_places(holder, field)
     items[place] = value
     holder[field.index] = [item for item in items if item is not None]
     for index, gap in enumerate(field.gaps):
-        holder[gap] = items[index] is None and any(item is not None for item in items[index:])
+        passed = holder[gap] or any(item is not None for item in (before[index], *items[index:]))
+        holder[gap] = items[index] is None and passed
 
 
-def close_up(holder: list[Value], field: Field) -> None:
-    """After the list has been changed as a whole, a gap stays only while there is room and need for it."""
-    items = holder[field.index]
-    if not field.gaps:
-        return
-    if type(items) is not list or not 0 < len(items) <= len(field.places) - sum(
-        holder[gap] for gap in field.gaps
-    ):
-        for gap in field.gaps:
-            holder[gap] = False
+def close_up(holder: list[Value], field: Field, if_empty: bool = False) -> None:
+    """After the list has been changed as a whole, its gaps stay only while there is room for them."""
+    if field.gaps:
+        items, room = holder[field.index], len(field.places) - sum(holder[gap] for gap in field.gaps)
+        if type(items) is not list or len(items) > room or (if_empty and not items):
+            for gap in field.gaps:
+                holder[gap] = False

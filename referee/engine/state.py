@@ -247,7 +247,7 @@ class State:
             self.trace.changed(seat, name, None, before, holder[field.index])
 
     def close_up(self, seat: int | None, name: str) -> None:
-        places.close_up(*self._list(seat, name))
+        places.close_up(*self._list(seat, name), if_empty=True)
 
     def ask(self, seat: int, choices: tuple[tuple[str, Values], ...]) -> None:
         sized(len(self.owed) + 1)

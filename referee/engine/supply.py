@@ -60,6 +60,10 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
         if slot.supply is GIVEN or value is None:
             return None
         if slot.count and len(value) != (count := _count(state, seat, offer, slot)):
+            if slot.deck and not count:
+                return Foul(
+                    state.setting.ruleset.decks[slot.deck].rule, Message(N_("there is nothing left to take"))
+                )
             counts = Fact("wanted", NUMBER, count), Fact("found", NUMBER, len(value))
             message = Message(N_("the number of values must be {wanted}, and the line has {found}"), counts)
             return Foul(slot.rule, message)
@@ -70,6 +74,13 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
             if _agrees(slot, value, source):
                 return None
             message = Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
+        elif type(source) is list and len(source) < _taken(slot, value) and not is_known([value, source]):
+            message = Message(
+                N_("there is nothing left to take")
+                if not source
+                else N_("there are only {count} to take from"),
+                (Fact("count", NUMBER, len(source)),),
+            )
         elif is_known(source) and _strays(slot, known(value if slot.type.is_list else [value]), source):
             choices = Fact(
                 "source", list_of(slot.type.core), (source if len(source) <= 30 else distinct(source))[:30]
@@ -100,6 +111,12 @@ def _agrees(slot: Slot, value: Value, source: Value) -> bool:
     return len(value) == len(source) and len(without(known(value), known(source))) <= len(source) - len(
         known(source)
     )
+
+
+def _taken(slot: Slot, value: Value) -> int:
+    """How many items the source must have."""
+    count = len(value) if slot.type.is_list else 1
+    return min(1, count) if slot.repeats else count
 
 
 def _strays(slot: Slot, values: list[Value], source: list[Value]) -> bool:

@@ -18,9 +18,9 @@ from referee.model.ruleset import Topic
 from referee.notation.write import Writer
 from referee.replay.driver import Ending
 from referee.replay.outcome import Outcome, play
-from referee.replay.problems import Problem, Verdict
+from referee.replay.problems import Immaterial, Problem, Verdict
 from referee.replay.stepper import Care
-from referee.words.problems import must_have_begun, problem_text
+from referee.words.problems import must_have_begun, problem_text, warning_text
 from referee.words.report import problem_record
 
 
@@ -103,7 +103,15 @@ def explain(script: Script, question: Question) -> Explanation:
         result.notes.append(_nothing(outcome, question))
     if whole and outcome.finished and not problem:
         result.scores = explain_scores(outcome, question.seat)
+    result.notes += _examples(outcome)
     return result
+
+
+def _examples(outcome: Outcome) -> list[str]:
+    """Where values in the telling only stand in for unknown ones."""
+    writer, warnings = Writer(outcome.script.setting), outcome.replay.stepper.warnings
+    texts = (warning_text(writer, warning) for warning in warnings if isinstance(warning.about, Immaterial))
+    return [_("Note: {text}").format(text=text) for text in texts]
 
 
 def _scores_after(outcome: Outcome, round_: int) -> list[str]:
@@ -134,7 +142,9 @@ def _explain_score(script: Script, question: Question) -> Explanation:
     """At a line, the score is that of the table which `show` draws there."""
     ending = Ending.RUN_ON if question.line is None else Ending.NEXT_DECISION
     outcome = _begun(play(up_to(script, question.line), Care.TRACE, ending))
-    return Explanation(outcome, outcome.problem, scores=explain_scores(outcome, question.seat))
+    return Explanation(
+        outcome, outcome.problem, [], _examples(outcome), explain_scores(outcome, question.seat)
+    )
 
 
 def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> Explanation:

@@ -73,38 +73,40 @@ def beyond_the_box(state: State, unknown_too: bool = True) -> Objection | None:
 
 def wrongly_owed(state: State, position: Position) -> Objection | None:
     """A move in `owes` must come up in this phase, be about what is on the table, and have an answer."""
-    for ask in (ask for ask in state.owed if ask.seat in position.owes):
-        kinds = [(state.setting.ruleset.moves[name], about) for name, about in ask.choices]
+    # Each is answered in turn on a copy, so that nothing is owed twice.
+    trial, index = state.copy(), 0
+    for seat, choices in state.owed if position.owes else ():
         facts = (
-            Fact("player", PLAYER, ask.seat),
-            Fact("move", TEXT, owes_text(Writer(state.setting, ENGLISH), ask.choices)),
+            Fact("player", PLAYER, seat),
+            Fact("move", TEXT, owes_text(Writer(state.setting, ENGLISH), choices)),
         )
-        if any(kind.name not in state.current.offers for kind, _about in kinds):
+        if index >= len(trial.owed) or trial.owed[index].seat != seat:
+            break
+        if seat not in position.owes:
+            index += 1
+            continue
+        offers = [offer for offer in flow.offers(trial, seat) if offer.ask is trial.owed[index]]
+        if any(offer.kind.name not in state.current.offers for offer in offers):
             return Objection(None, Message(N_("{player} can't owe '{move}' in this phase"), facts))
-        for kind, about in kinds:
-            with suppress(Unseen):
-                if kind.owed and (message := state.run(kind.owed, ask.seat, *about)):
+        try:
+            for offer in offers:
+                if offer.kind.owed and (message := trial.run(offer.kind.owed, seat, *offer.about)):
                     return Objection(None, message)
-        if not any(
-            _can_answer(state, ask.seat, offer) for offer in flow.offers(state, ask.seat) if offer.ask is ask
-        ):
-            message = N_("{player} owes '{move}', and nothing on this table calls for that")
-            return Objection(None, Message(message, facts))
+            answers = [
+                (offer, values) for offer in offers for values in judge.legal(trial, seat, offer, most=1)
+            ]
+            if answers:
+                flow.apply(trial, seat, *answers[0])
+            else:
+                index += 1
+        except (Unseen, TooManyForms):
+            break
+        except RulesetError:
+            # A rule that fails here has met a table that play never makes.
+            return Objection(
+                None, Message(N_("{player} owes '{move}', and nothing on this table calls for that"), facts)
+            )
     return None
-
-
-def _can_answer(state: State, seat: int, offer: flow.Offer) -> bool:
-    """A rule that fails here has met a table that play never makes."""
-    index = flow.offers(state, seat).index(offer)
-    try:
-        for values in judge.legal(state, seat, offer, most=1):
-            trial = state.copy()
-            flow.apply(trial, seat, flow.offers(trial, seat)[index], values)
-    except (Unseen, TooManyForms):
-        pass
-    except RulesetError:
-        return False
-    return True
 
 
 def wrongly_to_move(state: State, position: Position) -> Objection | None:
@@ -154,7 +156,7 @@ def ending_rule(state: State, named: str | None) -> str:
         state.setting.ruleset.end_tests, key=lambda test: state.setting.ruleset.endings.index(test.rule)
     )
     held = {id(test): _holds(state, test, state.round) for test in tests}
-    possible = [test.rule for test in tests if held[id(test)] is not False]
+    possible = [test.rule for sure in (True, None) for test in tests if held[id(test)] is sure]
     return named if named and named in possible else next(iter(possible), "")
 
 

@@ -149,7 +149,7 @@ class Places(Trait):
 
 
 def gap_name(place: str) -> str:
-    """The key of a position that says that a place is empty, and a later one isn't."""
+    """The key of a position that says that a place has been emptied."""
     return f"no-{place}"
 
 

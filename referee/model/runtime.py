@@ -161,9 +161,18 @@ def _without_unsure(items: list[Value], item: Value) -> list[Value]:
     for index, other in enumerate(items):
         if other is item or (is_known(other) and is_known(item) and other == item):
             return items[:index] + items[index + 1 :]
-    staying = [other for other in items if is_known(other) and is_known(item)]
     mixed = tuple(unknowns_in([*items, item]))
-    return [Unknown(mixed[0].type, mixed[0].origin, mixed) for _other in items[len(staying) + 1 :]] + staying
+    may_be = [not (is_known(other) and is_known(item)) for other in items]
+    return refilled(
+        items, may_be, [Unknown(mixed[0].type, mixed[0].origin, mixed) for _other in range(sum(may_be) - 1)]
+    )
+
+
+def refilled(items: list[Value], which: list[bool], new: list[Value]) -> list[Value]:
+    """The list with new items in place of some. With too few, the first of those places are closed up."""
+    news = iter([MISSING] * (sum(which) - len(new)) + new)
+    found = (next(news) if replaced else item for item, replaced in zip(items, which, strict=True))
+    return [item for item in found if item is not MISSING]
 
 
 def following(unseen: Unseen, type_: Type) -> Unknown:
@@ -184,7 +193,9 @@ def sum_compared(
 
 
 def among(pieces: list[Value], piece: Value) -> Value:
-    """The very piece that a player chose by writing its like."""
+    """The very piece that a player chose by writing its like. One unknown is no sign of being another."""
+    if type(piece) is Unknown:
+        return piece
     return next((other for other in pieces if identical(other, piece)), piece)
 
 

@@ -67,6 +67,9 @@ def learn(seen: State, state: State, position: Position) -> list[Difference]:
             field, held = given.field, _held(table, given, key)
             type_, value = (field.type, given.value) if key is None else (field.type.inner, given.value[key])
             try:
+                # An earlier key may have settled this one.
+                if _agree(table, type_, value, held, field.ordered) is False:
+                    return [Difference(given.seat, field.name, key, type_, value, held, True, given.place)]
                 sources.show(table, held, value, type_.is_list, field.ordered, None)
             except NoDeal as error:
                 error.type = type_.core

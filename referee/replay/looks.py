@@ -202,7 +202,7 @@ def _fix(replay: "Replay", position: Position) -> None:
         flow.restart(fixed)
     stepper.warn(changed)
     clash = impossible.broken_rule(fixed) or impossible.beyond_the_box(fixed)
-    if clash := clash or impossible.wrongly_to_move(fixed, position):
+    if clash := clash or impossible.wrongly_to_move(fixed, position) or impossible.already_over(fixed):
         stepper.warn(_impossible(clash, position), clash.rule)
     _name_the_ending(stepper, fixed, position)
     (event := stepper.event(Fixed)).differences = changed

@@ -131,17 +131,25 @@ class Supposer:
             raise TablesDiffer
         return self.blur.shared(table or one, other)
 
-    def _cases(self, start: "Replay", at: int, so_far: tuple[Supposition, ...]) -> Iterator[Possibility]:
+    def _cases(
+        self, start: "Replay", at: int, so_far: tuple[Supposition, ...], ways: int = 1
+    ) -> Iterator[Possibility]:
         if len(so_far) > limits.NESTING:
             raise _CantTell
         problem = self._run(trial := start.checkpoint(), at)
         if trial.looked_at is None:
+            # Where the others are like this one, they would be far too many.
+            if (
+                ways * (trial.stepper.spent - start.stepper.spent + tracking.STEPS_A_CASE)
+                > 3 * limits.TRYING_STEPS
+            ):
+                raise _CantTell
             yield Possibility(so_far, start, at, trial, problem)
             return
         unknown, played = trial.looked_at
         if played:
             (start := start.checkpoint()).run_only(self.entries[at:], played)
-            yield from self._cases(start, at + played, so_far)
+            yield from self._cases(start, at + played, so_far, ways)
             return
         unknown, place = _to_try(start, unknown)
         if (values := tracking.could_be(start.state, unknown)) is None:
@@ -153,7 +161,7 @@ class Supposer:
                 suppose(fork, supposition)
             except NoDeal:
                 continue
-            yield from self._cases(fork, at, (*so_far, supposition))
+            yield from self._cases(fork, at, (*so_far, supposition), ways * len(values))
 
 
 def _order(case: Possibility) -> tuple[int, int]:

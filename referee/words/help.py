@@ -54,6 +54,11 @@ def _unknown(unknown: Record) -> Iterator[str]:
             name=name
         )
         return
+    if all(case.verdict == Verdict.UNDETERMINED for case in unknown.cases):
+        yield _("more is missing than {name}, and the values either matter or are too many to try").format(
+            name=name
+        )
+        return
     legal = [case for case in fitting if case.verdict == Verdict.LEGAL]
     for case in fitting[:_CASES]:
         if len(unknown.cases) == 1:

@@ -94,6 +94,7 @@ def cups(write, check):
         ("drops ?; drops red; drops gold", None),
         ("drops red; drops ?; drops red", "on-the-shelf"),
         ("drops ?; names red; names gold; names blue", "name"),
+        ("pulls ? ?; lays ?; lays ?; lays ?", "lay"),
         ("rolls ? ?; tells 2 2", None),
         ("rolls ? ?; tells 1 3", "tell"),
         ("picks ? ?; tells 3 1", None),
@@ -116,6 +117,22 @@ def test_what_follows_from_a_reveal_becomes_known(cups):
     assert ann(cups("pulls red blue", "lays ?", "shows blue"))["cup"] == ["red"]
     assert ann(cups("pulls red red", "lays ?"))["row"] == ["red"]
     assert sorted(ann(cups("pulls ? ?", "pulls red gold"))["cup"]) == ["blue", "gold", "red", "red"]
+
+
+def test_known_items_keep_their_order_among_unknown_ones(cups):
+    assert ann(cups("pulls ? ?", "pulls ? gold", "lays red"))["cup"] == ["unknown", "unknown", "gold"]
+
+
+def test_an_unknown_piece_that_can_change_may_be_any_in_the_list(write, check):
+    write(
+        'game "Marked" extends survival-begins\nadd to piece Card\n  marked = no, noted for the round\n',
+        "m.rules",
+    )
+    players = "{Ann: {character: remover Z3 H6 +3, hand: [H8, H1, unknown]}}"
+    report = check(
+        f"game: m.rules\nplayers: [Ann, Bo, Cy]\nposition: {{players: {players}}}\nmoves: [Ann: plays ?]\n"
+    )
+    assert ann(report)["hand"] == ["unknown"] * 3
 
 
 def test_an_expect_shows_a_value_as_a_reveal_does(cups):
@@ -166,6 +183,13 @@ def test_a_pick_that_is_left_out_counts_against_no_pile(check, moves, line):
     assert (report.problem and (report.problem.line, report.problem.rule)) == (
         line and (line, "character-pile")
     )
+
+
+def test_an_unknown_card_is_held_to_its_pile(check):
+    head = "game: my-box\nplayers: [Ann, Bo, Cy]\nmoves:\n  - Ann: picks +3; takes ?\n"
+    expect = "  - expect: {players: {Ann: {character: %s}}}\n"
+    assert check(head + expect % "adder Z3 H6 +3").verdict == "legal"
+    assert check(head + expect % "adder Z5 H8 +4").verdict == "mismatch"
 
 
 @pytest.mark.parametrize("name", ["give-three", "owes-without-a-dragon"])

@@ -70,6 +70,7 @@ def at(check):
                 ("march", "T4 d2 down", "wall d2 rising", "repel T4 d2 down"),
                 ("march", "", "dragon d2", "repel T4 d2 down"),
                 ("spawn", "T4 d2 down", "dragon d2", "repel T4 d2 down"),
+                ("march", "T4 d2 down", "dragon d2", "repel T4 d2 down, repel T4 d2 down"),
                 ("march", "", "", "throw catapult a4"),
             )
         ),
@@ -82,9 +83,19 @@ def test_a_position_that_cant_exist_is_unreadable(at, game, wrong, rule, right):
     assert at(game, right).verdict == "legal"
 
 
+def test_a_variant_may_owe_a_move_for_reasons_of_its_own(at, write):
+    rule = 'replace rule wall-deflects "The owner turns it."\n  when trap.kind is wall\n  ask player to repel(skeleton)\n'
+    write('game "Soft walls" extends bad-bones\n' + rule, "soft.rules")
+    assert (
+        at("soft.rules", OWES % ("march", "T4 d2 down", "wall d2 rising", "repel T4 d2 down")).verdict
+        == "legal"
+    )
+
+
 def test_a_game_that_is_said_to_be_over_cites_only_a_rule_that_ends_it(at):
     report = at("bad-bones", "round: 4, phase: over, players: {Ann: {tower: 1}}", "Ann: hero b2")
     assert (report.winners, report.problem.rule, len(report.warnings)) == (["Bo"], None, 1)
+    assert at("survival-begins", "round: 4, phase: over", "Ann: adds").problem.rule is None
     report = at("bad-bones", "round: 4, phase: over, players: {Ann: {tower: 0}}", "Ann: hero b2")
     assert (report.winners, report.problem.rule, report.warnings) == (["Bo"], "elimination", [])
 

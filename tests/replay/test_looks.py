@@ -43,6 +43,18 @@ def test_a_fix_of_the_cards_changes_who_wins(play):
     assert play(TRAIN, *shown, "Cy: collects").verdict == "illegal"
 
 
+def test_the_keys_of_one_expect_must_hold_together(play):
+    head = TRAIN.replace("moves:\n", "moves:\n  - Ann: draws H1 H2 H3\n")
+    expect = "expect: {players: {Ann: {table: [H1], hand: [%s, H2, H4]}}}"
+    assert play(head, "Ann: plays ?; draws H4", expect % "H3").verdict == "legal"
+    assert play(head, "Ann: plays ?; draws H4", expect % "H1").verdict == "mismatch"
+
+
+def test_a_fix_that_would_have_ended_the_game_warns(play):
+    report = play(BONES, "fix: {players: {Ann: {tower: 0}}}")
+    assert (report.verdict, report.warnings[-1].rule) == ("legal", "elimination")
+
+
 def test_each_players_part_of_a_fix_keeps_its_place(play):
     fix = "fix: {players: {Ann: {traps: []}, Bo: {hero: a1}}}"
     report = play(BONES, "Ann: hero b2; places dragon a1", fix, "Bo: hero a2")

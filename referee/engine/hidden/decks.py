@@ -98,14 +98,14 @@ def _drawn(lots: Lots, deck: Deck, left: list[Value], drawn: Iterable[Value]) ->
 
 def draw(state: "State", seat: int, deck: Deck, pile: Value, drawn: list[Value]) -> None:
     """Takes cards out of the deck, or of one of its piles. Raises NoDeal where they can't have been in it."""
-    if deck.listed:
-        _draw_listed(state, seat, deck, drawn)
     if type(pile) is str and deck.taken and (deck.listed or deck.piles[pile]):
         for card in drawn:
-            if deck.listed and is_known(card) and not _may_lie_in(state, deck, pile, card):
-                raise NoDeal(card, deck.rule)
+            if deck.listed:
+                _hold_to_pile(state, deck, pile, card)
             taken = state.game[deck.taken.index]
             taken[pile] = join(taken[pile], [snapshot(card)])
+    if deck.listed:
+        _draw_listed(state, seat, deck, drawn)
 
 
 def _draw_listed(state: "State", seat: int, deck: Deck, drawn: list[Value]) -> None:
@@ -159,6 +159,13 @@ def _may_lie_in(state: "State", deck: Deck, pile: str, card: Value) -> bool:
     return not deck.listed or all(
         _spare(state, deck, pile, size, among) > 0 for size, among in piles.values() if card in among
     )
+
+
+def _hold_to_pile(state: "State", deck: Deck, pile: str, card: Value) -> None:
+    if not pile_cards(state, deck, pile) or (is_known(card) and not _may_lie_in(state, deck, pile, card)):
+        raise NoDeal(card, deck.rule)
+    if type(card) is Unknown:
+        card.among = pool(state, deck, pile)
 
 
 def pile_cards(state: "State", deck: Deck, pile: Value) -> list[Value]:

@@ -1,9 +1,10 @@
 """What is known of the unknown values: which lot each came out of, and what went into each lot."""
 
 from collections.abc import Iterable
-from itertools import permutations
+from itertools import compress, permutations
 
 from referee.engine.hidden.routes import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, changed, send
+from referee.model.runtime import refilled
 from referee.model.types import ANY
 from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
 
@@ -297,24 +298,25 @@ class Lots:
         if not items or (seen and is_known(items)):
             raise NoDeal(item, rule)
         # In an ordered list, it can't be told which items have moved up.
-        mixed, rest = (items, []) if ordered else _candidates(items, item)
+        may_be = [True] * len(items) if ordered else _candidates(items, item)
+        mixed = list(compress(items, may_be))
         lot = self.mix(mixed, rule)
         if seen:
             self.show(lot, item)
         elif _is_from(item, items) and id(item) not in self._origins:
             self.came_from(lot, item)
         like = next(unknowns_in([*mixed, item]))
-        return self.unknowns_from(lot, len(mixed) - 1, like, (item, mixed)) + rest
+        return refilled(items, may_be, self.unknowns_from(lot, len(mixed) - 1, like, (item, mixed)))
 
 
-def _candidates(items: list[Value], item: Value) -> tuple[list[Value], list[Value]]:
-    """The items that it may be, and the others."""
+def _candidates(items: list[Value], item: Value) -> list[bool]:
+    """For each item of the list, whether the one taken may be that one."""
     if is_known(item):
-        return [one for one in items if not is_known(one)], [one for one in items if is_known(one)]
+        return [not is_known(one) for one in items]
     among = item.among if type(item) is Unknown else None
-    if among and is_known(among) and is_known(items) and any(one in among for one in items):
-        return [one for one in items if one in among], [one for one in items if one not in among]
-    return items, []
+    if among and is_known(among) and is_known(items) and any(found := [one in among for one in items]):
+        return found
+    return [True] * len(items)
 
 
 def _is_from(item: Value, items: list[Value]) -> bool:

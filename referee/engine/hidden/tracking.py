@@ -9,7 +9,7 @@ from referee.engine.hidden.lots import Learnt, Lots, NoDeal
 from referee.engine.hidden.routes import ANYWHERE
 from referee.limits import NESTING, STEPS, TRYING_STEPS
 from referee.model.ruleset import Field
-from referee.model.runtime import RuleBug, known, without
+from referee.model.runtime import RuleBug, known, refilled, without
 from referee.model.types import PLAYER, Type
 from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in, with_none
 
@@ -68,7 +68,7 @@ def holds(state: "State", items: list[Value], shown: list[Value], rule: str | No
     for item in missing:
         rest = lots.take(rest, item, rule, ordered=False)
     for holder, at in places:
-        holder[at] = seen + snapshot(missing) + rest
+        holder[at] = refilled(items, [type(item) is Unknown for item in items], snapshot(missing) + rest)
 
 
 def _lists(state: "State") -> Iterator[tuple[Value, Value, Field]]:
