@@ -1,4 +1,5 @@
 title: With the deck and the discards used up, there is nothing to add
+# All twelve cards are on the table or on characters.
 game: small-box.rules
 players: [Ann, Bo, Cy]
 position:
@@ -10,4 +11,4 @@ position:
     Cy: {character: peeker Z7 H4 +4, hand: []}
 moves:
   - Ann: adds
-result: {verdict: illegal, line: 12, rule: box-count}
+result: {verdict: illegal, line: 13, rule: box-count}

@@ -119,8 +119,10 @@ def test_what_follows_from_a_reveal_becomes_known(cups):
     assert sorted(ann(cups("pulls ? ?", "pulls red gold"))["cup"]) == ["blue", "gold", "red", "red"]
 
 
-def test_known_items_keep_their_order_among_unknown_ones(cups):
-    assert ann(cups("pulls ? ?", "pulls ? gold", "lays red"))["cup"] == ["unknown", "unknown", "gold"]
+def test_known_items_keep_their_order_among_unknown_ones(check):
+    players = "{Ann: {character: remover Z3 H6 +3, hand: [unknown, unknown, Z5]}}"
+    head = f"game: survival-begins\nplayers: [Ann, Bo, Cy]\nposition: {{players: {players}}}\n"
+    assert ann(check(head + "moves: [Ann: plays H1; draws H2]\n"))["hand"] == ["unknown", "Z5", "H2"]
 
 
 def test_an_unknown_piece_that_can_change_may_be_any_in_the_list(write, check):
