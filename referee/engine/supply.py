@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from referee.engine.flow import Foul, Offer
 from referee.engine.hidden import decks, sources
-from referee.engine.hidden.lots import NoDeal
+from referee.engine.hidden.lots import NoDeal, NotInPile
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State, Values
 from referee.i18n import N_
@@ -45,8 +45,11 @@ def why_no_deal(state: State, error: NoDeal) -> Message:
     value = Fact("value", error.type, error.value)
     if type(error.value) is Unknown:
         return Message(N_("there is nothing left to take"))
-    of_a_deck = any(deck.rule == error.rule for deck in state.setting.ruleset.decks.values())
-    if not of_a_deck and 0 < len(values := error.instead()) <= _VALUES_TO_NAME:
+    if isinstance(error, NotInPile):
+        return Message(N_("that pile can't have {value} left"), (value,))
+    if any(deck.rule == error.rule for deck in state.setting.ruleset.decks.values()):
+        return Message(N_("the box has no {value} that isn't somewhere else"), (value,))
+    if 0 < len(values := error.instead()) <= _VALUES_TO_NAME:
         message = N_("from what has gone before, it can't be {value}, and can only be one of {values}")
         return Message(message, (value, Fact("values", list_of(error.type), values)))
     return Message(N_("from what has gone before, no {value} can be left there"), (value,))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from referee.engine.hidden.lots import Lots, NoDeal
+from referee.engine.hidden.lots import Lots, NoDeal, NotInPile
 from referee.engine.hidden.routes import ANYWHERE
 from referee.engine.hidden.tracking import to_change
 from referee.model.ruleset import Deck, Role, Standing
@@ -163,7 +163,7 @@ def _may_lie_in(state: "State", deck: Deck, pile: str, card: Value) -> bool:
 
 def _hold_to_pile(state: "State", deck: Deck, pile: str, card: Value) -> None:
     if not pile_cards(state, deck, pile) or (is_known(card) and not _may_lie_in(state, deck, pile, card)):
-        raise NoDeal(card, deck.rule)
+        raise NotInPile(card, deck.rule)
     if type(card) is Unknown:
         card.among = pool(state, deck, pile)
 

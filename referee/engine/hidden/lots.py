@@ -32,6 +32,10 @@ class NoDeal(Exception):
         return (self._lots and self._lots.values_from(self._lot)) or []
 
 
+class NotInPile(NoDeal):
+    """The box may have another, but not in the pile that was named."""
+
+
 class TooTangled(Unseen):
     """There are too many deals to try."""
 
