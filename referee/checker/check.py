@@ -24,7 +24,7 @@ _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine)
 
 def check(merged: Merged) -> tuple[Ruleset, Tree]:
     """Mistakes go to `merged.mistakes`. With any, neither result is whole."""
-    add_implied_state(merged.top)
+    add_implied_state(merged.top, merged.mistakes)
     tree = Tree([source.header for source in merged.sources], merged.top)
     tree.number(node for top in (*tree.headers, *tree.top) for line in top.lines() for node in line.walk())
     declared = Declared(tree, merged.mistakes, set(merged.broken))

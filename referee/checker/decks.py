@@ -28,6 +28,8 @@ def deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
     if len(in_play) != 1 or len(node.under(ln.DiscardedLine)) > 1 or not counting:
         message = _("a deck needs one line like 'in play players.hand', and a rule with no lines to be cited")
         raise MistakeFound(message, node)
+    if any(part.name not in ruleset.rules for part in rules):
+        raise Reported
     found = Deck(str(node.name), type_.inner, box, "", listed, str(counting[0].name))
     found.in_play = _cards(checker, in_play[0].cards, type_, in_play[0])
     checker.scope.use_state()

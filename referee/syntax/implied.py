@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 from referee.model import lines as ln
+from referee.syntax.mistakes import Mistakes
 from referee.syntax.parse import parse_field
 
 
-def add_implied_state(top: list[ln.Line]) -> None:
+def add_implied_state(top: list[ln.Line], mistakes: Mistakes) -> None:
     for block in top:
         if isinstance(block, ln.GameHasLine | ln.PlayerHasLine):
-            block.body = [one for line in block.body for one in (line, *_gaps(line))]
+            with mistakes:
+                block.body = [one for line in block.body for one in (line, *_gaps(line))]
     for deck in [line for line in top if isinstance(line, ln.DeckLine)]:
-        top.append(ln.GameHasLine(span=deck.span, body=list(_of_deck(deck, top))))
+        with mistakes:
+            top.append(ln.GameHasLine(span=deck.span, body=list(_of_deck(deck, top))))
 
 
 def _gaps(line: ln.Line) -> Iterator[ln.Line]:

@@ -207,6 +207,12 @@ def test_a_logs_fault_is_not_blamed_on_the_ruleset(name):
         ("  discarded to spent\n", "  pile red: the rest\n", "can't stand in this deck's rule"),
         ("  discarded to spent\n", "  discarded to spent\n  pile red: the rest\n", "a pile for each member"),
         ("random chips: 2 from bag", "random chips: 2 from bag, with repeats", "isn't put back"),
+        (
+            'rule in-the-bag "The box has two red chips, a blue and a gold."',
+            "rule gone, continued",
+            "no rule called 'gone'",
+        ),
+        ("discarded to spent", "discarded to require", "doesn't belong here"),
         ("discard front", "discard dice", "must belong to just one deck"),
         ("dice: list of 1 to 3", "dice = 0, with places one and two", "only a list can have places"),
     ],
