@@ -1,11 +1,13 @@
 """Why there can be no such table as a position describes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from referee import limits
 from referee.engine import flow, judge
+from referee.engine.flow import Work
 from referee.engine.hidden import decks
 from referee.engine.judge import TooManyForms
 from referee.engine.machine import BUGS, blame
@@ -19,6 +21,8 @@ from referee.model.ruleset import EndTest, Moment
 from referee.model.types import NUMBER, PLAYER, TEXT, list_of
 from referee.model.values import Fact, Message, Unseen, is_known
 from referee.notation.write import Writer
+
+_OUTCOMES = 50
 
 
 class Objection(NamedTuple):
@@ -115,10 +119,17 @@ def wrongly_to_move(state: State, position: Position) -> Objection | None:
         return None
     phase, listed = state.current, position.to_move
     rule = phase.steps[0].rule if phase.steps else None
+    idle = [seat for seat in listed if flow.has_a_step(state, seat) is False]
+    # In turn, a player's `when` isn't tested until those before them are through.
+    if idle and (idle == listed or not phase.in_turn):
+        message = N_("'to-move' has {player}, who has nothing to do in this phase")
+        return Objection(rule, Message(message, (Fact("player", PLAYER, idle[0]),)))
+    for seat in () if listed else state.seats:
+        with suppress(Unseen, RulesetError):
+            if flow.has_a_step(state, seat) and _moving_shows(state, seat):
+                message = N_("'to-move' lacks {player}, who has yet to move in this phase")
+                return Objection(rule, Message(message, (Fact("player", PLAYER, seat),)))
     if not phase.in_turn:
-        for seat in (seat for seat in listed if flow.has_a_step(state, seat) is False):
-            message = N_("'to-move' has {player}, who has nothing to do in this phase")
-            return Objection(rule, Message(message, (Fact("player", PLAYER, seat),)))
         return None
     with suppress(Unseen):
         order = flow.turn_order(state, None if phase.keeps_order or not listed else listed[0])
@@ -132,6 +143,26 @@ def wrongly_to_move(state: State, position: Position) -> Objection | None:
             )
             return Objection(rule, Message(message, (Fact("players", list_of(PLAYER), order),)))
     return None
+
+
+def _moving_shows(state: State, seat: int) -> bool:
+    """Whether each kind of move that the phase asks for would leave the player with no call to move."""
+
+    def outcomes(table: State) -> Iterator[State]:
+        if flow.due(table) is Work.FIND_MOVERS:
+            flow.advance(table, Work.FIND_MOVERS)
+        if table.owed or seat not in table.to_move:
+            yield table
+            return
+        for offer in flow.offers(table, seat):
+            for values in judge.legal(table, seat, offer, most=1):
+                flow.apply(trial := table.copy(), seat, offer, values)
+                yield from outcomes(trial)
+
+    alone = state.copy()
+    alone.to_move, alone.unsure = [seat], [seat]
+    tables = list(islice(outcomes(alone), _OUTCOMES))
+    return 0 < len(tables) < _OUTCOMES and all(flow.has_a_step(table, seat) is False for table in tables)
 
 
 def already_over(state: State) -> Objection | None:

@@ -10,6 +10,7 @@ PLAYERS = {
 }
 LINE = "board: {a1: Ann, b1: Ann, c1: Ann, a2: Bo, b2: Bo}"
 OWES = "round: 3, phase: %s, to-move: [], players: {Ann: {skeletons: [%s], traps: [%s], owes: [%s]}}"
+PEEKER = "players: {Cy: {character: peeker Z2 H4 +2}}"
 TABLES = "players: {Ann: {table: [Z1]}, Bo: {table: [H9]}}"
 
 
@@ -32,6 +33,24 @@ def at(check):
             "round: 4, players: {Ann: {tower: 0}}",
             "elimination",
             "round: 4, phase: spawn, players: {Ann: {tower: 0}}",
+        ),
+        (
+            "survival-begins",
+            f"round: 2, phase: reward, to-move: [], {TABLES}",
+            "one-reward",
+            f"round: 2, phase: showdown, to-move: [], {TABLES}",
+        ),
+        (
+            "survival-begins",
+            "round: 2, phase: recruit, to-move: [], players: {Ann: {character: none}}",
+            "new-character",
+            "round: 2, phase: recruit, to-move: []",
+        ),
+        (
+            "survival-begins",
+            f"round: 2, phase: add, to-move: [Cy], {PEEKER}",
+            "adder-adds",
+            f"round: 2, phase: peek, to-move: [Cy], {PEEKER}",
         ),
         ("childrens-game", "round: 9", "elimination", "round: 8"),
         (
