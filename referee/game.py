@@ -193,9 +193,11 @@ class Game:
         ):
             raise self._misfit(WrittenMove(0, 0, seat, move.text, [(move._kind, values)]))
         try:
-            if offer.kind.sourced and not is_known(values):
-                values, draws = self._draw(state, seat, offer, values), draws + 1
-                move = Move(move._setting, seat, move._kind, values, move._named)
+            if not is_known(values):
+                if offer.kind.sourced:
+                    values, draws = self._draw(state, seat, offer, values), draws + 1
+                    move = Move(move._setting, seat, move._kind, values, move._named)
+                state.has_unknowns |= not is_known(values)
             if foul := judge.judge(state, seat, offer, values):
                 raise self._illegal(problems.broken_rule(WrittenMove(0, 0, seat, move.text, []), foul))
             flow.apply(state, seat, offer, values)

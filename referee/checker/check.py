@@ -10,6 +10,7 @@ from referee.checker.statements import Signature, check_line
 from referee.checker.unused import unused
 from referee.i18n import _
 from referee.model import lines as ln
+from referee.model.expressions import Name
 from referee.model.nodes import Meaning
 from referee.model.ruleset import OVER, PASS, SETUP, MoveKind, Ruleset, Standing
 from referee.model.tree import Tree, home, notes
@@ -38,9 +39,17 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
     if not merged.mistakes:
         phases.note_offers(checker)
         note_endings(checker)
+        declared.ruleset.makes_unknowns = _makes_unknowns(tree)
         set_charges(tree, declared.ruleset)
         declared.ruleset.warnings = unused(declared)
     return declared.ruleset, tree
+
+
+def _makes_unknowns(tree: Tree) -> bool:
+    left_out = {inner for node in tree.nodes if isinstance(node, ln.LeftOut) for inner in node.walk()}
+    return any(
+        isinstance(node, Name) and node.name == "unknown" and node not in left_out for node in tree.nodes
+    )
 
 
 def _outline(declared: Declared, variants: set[str]) -> None:

@@ -97,6 +97,7 @@ class MoveChecker:
             slot.pile or (slot.source and slot.supply is not GIVEN and not slot.guessed)
             for slot in self.slots
         )
+        move.counted = any(slot.pile or (slot.deck and not slot.guessed) for slot in self.slots)
         self._rules(move, rules)
         if owed := node.under(ln.OwedLine):
             with checker.new_scope():

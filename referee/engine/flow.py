@@ -86,12 +86,13 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
         skip(state, seat)
     state.fuel = STEPS
     kind = offer.kind
+    tracked = kind.tracked and (state.has_unknowns or kind.counted)
     try:
-        if kind.tracked:
+        if tracked:
             values = sources.bring_in(state, seat, kind, offer.about, values)
         if kind.apply:
             state.code[kind.apply](state, seat, offer.about, values)
-        if kind.tracked and not is_known(values):
+        if tracked and not is_known(values):
             sources.keep_apart(state, kind, values)
         if state.unsettled:
             tracking.close(state)

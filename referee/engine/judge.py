@@ -163,7 +163,7 @@ def legal(
     kind, about, machine = offer.kind, offer.about, state.setting.machine
     if among is None:
         among = machine.listings.get(kind.name) or candidates(state, seat, offer)
-    if kind.tracked and supply.has_nothing_to_draw(state, kind):
+    if kind.counted and supply.has_nothing_to_draw(state, kind):
         return []
     if not kind.check:
         return among[:most]

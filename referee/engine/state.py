@@ -86,11 +86,25 @@ class State:
     `phase` has not `begun` until its opening rules have run. Then `to_move` lists the players who
     aren't through it, in turn order, and `steps` has the step that each is at. `unsure` lists those
     whose step may turn out not to apply to them. `lots` is what the unknown values could be, and while
-    it is `unsettled`, the table may not show all that has been learnt.
+    it is `unsettled`, the table may not show all that has been learnt. Until it `has_unknowns`, there is
+    nothing to keep track of.
     """
 
     __slots__ = (
-        *("begun", "code", "ended", "fuel", "game", "lots", "owed", "phase", "players", "remarks", "round"),
+        *(
+            "begun",
+            "code",
+            "ended",
+            "fuel",
+            "game",
+            "has_unknowns",
+            "lots",
+            "owed",
+            "phase",
+            "players",
+            "remarks",
+            "round",
+        ),
         *("seats", "setting", "steps", "to_move", "trace", "unsettled", "unsure"),
     )
 
@@ -110,7 +124,7 @@ class State:
         self.unsure: list[int] = []
         self.steps = [0] * count
         self.owed: list[Ask] = []
-        self.lots, self.unsettled = _NO_LOTS, False
+        self.lots, self.unsettled, self.has_unknowns = _NO_LOTS, False, ruleset.makes_unknowns
         self.game: list[Value] = [None] * len(ruleset.game_fields)
         self.players: list[list[Value]] = [[None] * len(ruleset.player_fields) for _seat in self.seats]
 
@@ -157,7 +171,7 @@ class State:
         )
         twin.round, twin.phase, twin.begun, twin.ended = self.round, self.phase, self.begun, self.ended
         twin.seats, twin.to_move, twin.unsure, twin.owed = self.seats, self.to_move, self.unsure, self.owed
-        twin.steps = self.steps[:]
+        twin.steps, twin.has_unknowns = self.steps[:], self.has_unknowns
         twin.lots, twin.unsettled = self.lots.copy() if self.unsettled else self.lots, self.unsettled
         twin.game = game = self.game[:]
         twin.players = players = list(map(list, self.players))

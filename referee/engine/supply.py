@@ -25,7 +25,11 @@ def stray(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
             foul := _outside(state, seat, offer, slot, value)
         ):
             return foul
-    if kind.tracked and not sources.is_plain(state, seat, kind, offer.about, values):
+    if (
+        kind.tracked
+        and (state.has_unknowns or kind.counted)
+        and not sources.is_plain(state, seat, kind, offer.about, values)
+    ):
         try:
             sources.note(state.copy(), seat, kind, offer.about, values)
         except NoDeal as error:

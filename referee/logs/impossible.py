@@ -156,8 +156,9 @@ def _moving_shows(state: State, seat: int) -> bool:
             return
         for offer in flow.offers(table, seat):
             for values in judge.legal(table, seat, offer, most=1):
-                flow.apply(trial := table.copy(), seat, offer, values)
-                yield from outcomes(trial)
+                with suppress(Unseen):
+                    flow.apply(trial := table.copy(), seat, offer, values)
+                    yield from outcomes(trial)
 
     alone = state.copy()
     alone.to_move, alone.unsure = [seat], [seat]

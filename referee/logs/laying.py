@@ -25,6 +25,7 @@ MakeUnknown = Callable[[Type, int | None, str], Value]
 def start(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
     """The table at a position. What it leaves out is as after set-up with nothing drawn, or unknown."""
     state = State(setting)
+    state.has_unknowns = True
     in_setup = position.phase == SETUP or position.round == 0
     if not in_setup:
         state.round, state.phase = 1, setting.machine.first_phase
@@ -77,7 +78,7 @@ def _named(value: Value, seat: int | None, field_: Field, unknown: MakeUnknown) 
 
 def fix(state: State, position: Position, unknown: MakeUnknown) -> list[Given]:
     """Changes only the keys given, and what follows from them. Gives the keys that followed."""
-    before = state.copy()
+    before, state.has_unknowns = state.copy(), True
     if position.phase not in (None, state.phase_name):
         state.begun, state.to_move, state.unsure, state.owed = False, [], [], []
     _set_clock(state, position)

@@ -3,6 +3,7 @@
 import os
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,18 @@ class Log:
         """A quick count that is never too low."""
         return self.document.semicolons + len(self.get("moves", ()))
 
+    @cached_property
+    def position_keys(self) -> set[str]:
+        """Those in English, in any of its positions."""
+        looks = [body for entry in self.get("moves", ()) if type(entry) is Keys for body in entry.values()]
+        found: set[str] = set()
+        for position in (look for look in (self.get("position"), *looks) if type(look) is Keys):
+            for key, players in position.items():
+                found.add(fold(key))
+                if fold(key) == "players" and type(players) is Keys:
+                    found.update(fold(key) for keys in players.values() if type(keys) is Keys for key in keys)
+        return {key for key in found if key.isascii()}
+
     def get(self, key: str, default: Any = None) -> Any:
         return self.keys.get(Text(key), default)
 
@@ -51,7 +64,9 @@ class Log:
         document.semicolons += after.document.semicolons - before.document.semicolons
         moves.line, moves.column = self.get("moves").line, self.get("moves").column
         keys[Text("moves")] = moves
-        return Log(document, keys, self.folder)
+        log = Log(document, keys, self.folder)
+        log.position_keys = self.position_keys | after.position_keys
+        return log
 
 
 def read_log(path: str | os.PathLike[str]) -> Log:

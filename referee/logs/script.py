@@ -89,7 +89,7 @@ def machine_for(log: Log, variants: Sequence[str] = ()) -> Machine:
     place = log.document.place(log.get("game"))
     try:
         machine = load_machine(log.games, log.folder, variants)
-        if machine.ruleset.layers and (strange := _position_keys(log) - keys_of(machine.ruleset)):
+        if machine.ruleset.layers and (strange := log.position_keys - keys_of(machine.ruleset)):
             with suppress(RulesetError):
                 older = load_machine(log.games, log.folder, variants, retired=True)
                 return older if strange & keys_of(older.ruleset) else machine
@@ -99,18 +99,6 @@ def machine_for(log: Log, variants: Sequence[str] = ()) -> Machine:
         raise
     except Unreadable as error:
         raise Unreadable(error.message, error.place or place) from None
-
-
-def _position_keys(log: Log) -> set[str]:
-    """Those in English, in any position of the log."""
-    looks = [body for entry in log.get("moves", ()) if type(entry) is Keys for body in entry.values()]
-    found: set[str] = set()
-    for position in (log.get("position"), *looks):
-        for key, players in position.items() if type(position) is Keys else ():
-            found.add(fold(key))
-            if fold(key) == "players" and type(players) is Keys:
-                found.update(fold(key) for keys in players.values() if type(keys) is Keys for key in keys)
-    return {key for key in found if key.isascii()}
 
 
 def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> Script:  # noqa: B008

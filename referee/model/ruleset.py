@@ -260,6 +260,8 @@ class MoveKind:
     sourced: bool = False
     # Whether any value has a source that a log is held to, or is from a deck in piles.
     tracked: bool = False
+    # Whether a deck keeps count of one.
+    counted: bool = False
 
 
 class Step(NamedTuple):
@@ -373,6 +375,8 @@ class Ruleset:
     rules: dict[str, Rule] = field(default_factory=dict)
     endings: list[str] = field(default_factory=list)
     end_tests: list[EndTest] = field(default_factory=list)
+    # Whether a rule or a start, and not only a position, can give `unknown`.
+    makes_unknowns: bool = False
     stand_ins: dict[str, str] = field(default_factory=dict)
     # What the ruleset declares and never uses.
     warnings: list[Mistake] = field(default_factory=list)

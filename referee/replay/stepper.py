@@ -126,6 +126,7 @@ class Stepper:
             if self.observer:
                 self.observer(Deciding(seat, None))
         if not is_known(values):
+            state.has_unknowns = True
             values = tuple(
                 replace_unknowns(value, slot.type, lambda type_: self.unknown(type_, seat, slot.name))  # noqa: B023
                 if slot.supply is not GIVEN

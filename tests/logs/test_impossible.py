@@ -11,7 +11,7 @@ PLAYERS = {
 LINE = "board: {a1: Ann, b1: Ann, c1: Ann, a2: Bo, b2: Bo}"
 OWES = "round: 3, phase: %s, to-move: [], players: {Ann: {skeletons: [%s], traps: [%s], owes: [%s]}}"
 PEEKER = "players: {Cy: {character: peeker Z2 H4 +2}}"
-TABLES = "players: {Ann: {table: [Z1]}, Bo: {table: [H9]}}"
+TABLES = "players: {Ann: {table: [Z1]}, Bo: {table: [H9], character: adder Z9 H4 +2}}"
 
 
 @pytest.fixture
