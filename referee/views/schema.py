@@ -4,6 +4,7 @@ An editor reads YAML in the ordinary way, where `4` is a number and `no` may be 
 all as text. So each value is described in every form that an ordinary reader may give it.
 """
 
+import json
 import re
 from typing import Any
 
@@ -124,7 +125,11 @@ def _held(book: Book, type_: Type) -> Schema:
     """A value in a position, where anything may be unknown."""
     if type_.key:
         names = reader(book.setting).words[type_.key.name].shown
-        value = {"type": ["object", "null"], "propertyNames": {"enum": _as_read(names)}}
+        # A key is always text, even one that was read as a number.
+        keys = list(
+            dict.fromkeys(word if type(word) is str else json.dumps(word) for word in _as_read(names))
+        )
+        value = {"type": ["object", "null"], "propertyNames": {"enum": keys}}
         return _either(value | {"additionalProperties": _held(book, type_.inner)}, {"enum": _UNKNOWN})
     if type_.is_list:
         # A number stands for that many unknown items.
