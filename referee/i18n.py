@@ -70,3 +70,11 @@ def _(text: str) -> str:
 def N_(text: str) -> str:
     """Marks a text for the catalogue that is translated later, where it is shown."""
     return text
+
+
+def spliced(parts: list[str], tag: str) -> str:
+    """A text from its own words and the values between them, which take turns in the list."""
+    if not tag.startswith("zh"):
+        return "".join(parts)
+    template = "".join(f"{{v{at}}}" if at % 2 else part for at, part in enumerate(parts))
+    return _Chinese(template).format(**{f"v{at}": part for at, part in enumerate(parts)})

@@ -5,9 +5,11 @@ from referee.checker.cost import set_charges
 from referee.checker.declare import Declared, check_notes, repeated
 from referee.checker.endings import note_endings
 from referee.checker.moves import MoveChecker
+from referee.checker.questions import check_questions
 from referee.checker.rules import RuleChecker
 from referee.checker.statements import Signature, check_line
 from referee.checker.unused import unused
+from referee.checker.words import WordsChecker
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model.expressions import Name
@@ -20,7 +22,7 @@ from referee.syntax.variants import Merged
 
 _ONE_LINE = (ln.PlayersLine, ln.OptionLine, ln.PickLine, ln.GridLine)
 # These have names of their own, apart from those that an expression can use.
-_NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine)
+_NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.QuestionLine)
 
 
 def check(merged: Merged) -> tuple[Ruleset, Tree]:
@@ -40,6 +42,11 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
         phases.note_offers(checker)
         note_endings(checker)
         declared.ruleset.makes_unknowns = _makes_unknowns(tree)
+        last = merged.sources[-1].path
+        words = WordsChecker(checker, None if merged.loader.is_bundled(last) else str(last))
+        words.check()
+        check_questions(words)
+    if not merged.mistakes:
         set_charges(tree, declared.ruleset)
         declared.ruleset.warnings = unused(declared)
     return declared.ruleset, tree
@@ -47,9 +54,8 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
 
 def _makes_unknowns(tree: Tree) -> bool:
     left_out = {inner for node in tree.nodes if isinstance(node, ln.LeftOut) for inner in node.walk()}
-    return any(
-        isinstance(node, Name) and node.name == "unknown" and node not in left_out for node in tree.nodes
-    )
+    lines = (line for top in tree.top if not isinstance(top, ln.QuestionLine) for line in top.lines())
+    return any(name.name == "unknown" and name not in left_out for line in lines for name in line.find(Name))
 
 
 def _outline(declared: Declared, variants: set[str]) -> None:

@@ -10,7 +10,7 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Meaning, Node
 from referee.model.ruleset import Function, Role, Ruleset, Standing
-from referee.model.tree import Formula, Maker, Procedure, Routine, Tree, routine_name
+from referee.model.tree import Formula, Maker, Procedure, Routine, Speech, Tree, routine_name
 
 _NODES_A_STEP = 16
 _ITEMS_A_STEP = 4
@@ -47,6 +47,8 @@ class _Costs:
             return self._line([routine.value])
         if isinstance(routine, Maker):
             return self._line(routine.defaults.values())
+        if isinstance(routine, Speech):
+            return self._line(routine.saying.expressions)
         assert isinstance(routine, Procedure)
         cost = self._lines(routine.lines)
         for part, lines in routine.clauses:
@@ -64,7 +66,7 @@ class _Costs:
                 # Only a foul needs the message, which then has a budget of its own.
                 self._line([line.message])
                 cost += self._line([line.condition])
-            else:
+            elif not isinstance(line, ln.Saying):
                 cost += self._line([line]) + self._lines(line.body)
         return cost
 

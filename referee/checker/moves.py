@@ -1,23 +1,18 @@
 """Checks a move: its notation, where its values come from, its conditions and its effects."""
 
-import re
-
 from referee import limits
-from referee.checker.declare import check_local
+from referee.checker.notation import notation
 from referee.checker.rules import RuleChecker
 from referee.checker.statements import CHANGES, EFFECTS, FLOW, Forms
-from referee.checker.things import check_writable
 from referee.errors import suggest
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model import types
 from referee.model.expressions import (
     Expression,
-    FlagType,
     In,
     Lookup,
     Name,
-    Parameter,
     Possibly,
     Range,
     Shape,
@@ -27,7 +22,6 @@ from referee.model.ruleset import (
     CHOSEN,
     GIVEN,
     PASS,
-    PLACEHOLDER,
     RANDOM,
     REVEALED,
     MoveKind,
@@ -35,11 +29,8 @@ from referee.model.ruleset import (
     Slot,
     Supply,
 )
-from referee.model.spans import Word, word_at
 from referee.model.tree import Clause, Formula, Procedure, routine_name
 from referee.syntax.mistakes import MistakeFound, Reported
-from referee.syntax.parse import parse_slot
-from referee.text import fold
 
 _SUPPLIES: dict[type[ln.SourceLine], Supply] = {
     ln.ChooseLine: CHOSEN,
@@ -47,9 +38,7 @@ _SUPPLIES: dict[type[ln.SourceLine], Supply] = {
     ln.RevealLine: REVEALED,
 }
 _TRAITS = ("secret", "implied")
-_BRACKETS = str.maketrans("［］【】；：？", "[][];:?")
 _COUNT = types.NUMBER._replace(bounds=(0, limits.LIST_LENGTH))
-_OPTIONAL_WORD = re.compile(r"\[([^\W\d][\w-]*)\]")
 
 
 class MoveChecker:
@@ -59,16 +48,16 @@ class MoveChecker:
         self.slots: list[Slot] = []
 
     def check(self) -> MoveKind:
-        checker, node, notation = self.checker, self.node, self.node.notation
+        checker, node = self.checker, self.node
         for trait in node.traits:
             if trait not in _TRAITS:
                 raise MistakeFound(
                     _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
                 )
-        rules = checker.rules_in(node.body, _("in a move"), (ln.SourceLine, ln.OwedLine))
-        written = self._notation(word_at(notation.translate(_BRACKETS), notation.span))
+        rules = checker.rules_in(node.body, _("in a move"), (ln.SourceLine, ln.OwedLine, ln.SpokenLine))
+        written, self.slots, node.slots = notation(checker, node.notation, node)
         if node.name == PASS and (self.slots or node.parameters):
-            raise MistakeFound(_("a pass has no values, since a log may leave it out"), notation)
+            raise MistakeFound(_("a pass has no values, since a log may leave it out"), node.notation)
         about = checker.parameter_types(node.parameters)
         if any(type_.is_map for type_ in about):
             parameters = node.parameters[0].span.to(node.parameters[-1].span)
@@ -76,14 +65,9 @@ class MoveChecker:
         for line in node.under(ln.SourceLine):
             self._source(line)
         for slot in self.slots:
-            check_writable(slot.name, slot.type, notation)
-            if slot.supply is not GIVEN:
-                check_local(word_at(slot.name, notation.span))
-            if slot.type.is_map:
-                raise MistakeFound(_("a move can't be about a whole map"), notation)
             if slot.type.is_list and slot.source is None:
                 message = _("'{name}' is a list, so say where it comes from: choose {name} from hand")
-                raise MistakeFound(message.format(name=slot.name), notation)
+                raise MistakeFound(message.format(name=slot.name), node.notation)
         if not rules and node.body and checker.mistakes:
             raise Reported
         if not rules:
@@ -114,49 +98,6 @@ class MoveChecker:
         for slot, gap in zip(self.slots, node.slots, strict=True):
             slot.rule = _rule_for(gap, rules)
         return move
-
-    def _notation(self, text: Word) -> str:
-        """Finds the slots. Gives the notation as it is shown and translated, without types."""
-        if not is_notation(text):
-            message = _("a move's notation needs words and paired brackets, and can't hold ';', ':' or '?'")
-            raise MistakeFound(message, text)
-        written = ""
-        for found in re.finditer(f"{PLACEHOLDER.pattern}|{_OPTIONAL_WORD.pattern}|.", text):
-            optional = text.count("[", 0, found.start()) > text.count("]", 0, found.start())
-            if found[2]:
-                flag = Parameter(word_at(found[2], text.span), FlagType(span=text.span), span=text.span)
-                self.node.slots.append(self.checker.adopt(flag))
-                self.slots.append(Slot(found[2], types.FLAG, optional=True))
-                written += f"[{{{found[2]}}}]"
-            elif found[1] is not None:
-                self.node.slots.append(self.checker.adopt(gap := parse_slot(text, found)))
-                self.slots.append(self._slot(gap, optional))
-                written += f"{{{self.slots[-1].name}}}"
-            else:
-                written += found[0]
-        if len(self.slots) > limits.NESTING:
-            message = _("this notation is past the limit of {limit} values").format(limit=limits.NESTING)
-            raise MistakeFound(message, text)
-        if len({slot.name for slot in self.slots}) < len(self.slots):
-            raise MistakeFound(_("two values in this notation have one name"), text)
-        return written
-
-    def _slot(self, gap: Expression | Parameter, optional: bool) -> Slot:
-        checker, node = self.checker, self.node
-        if isinstance(gap, Parameter):
-            type_ = checker.declared.type(gap.type)
-            return Slot(
-                str(gap.name), type_.or_none(type_.optional or (optional and not type_.is_list)), optional
-            )
-        if not node.parameters:
-            raise MistakeFound(
-                _("say what type '{name}' is, like: {{{name}: Cell}}").format(name=gap.text), gap
-            )
-        with checker.new_scope():
-            parameters = checker.bind(node.parameters)
-            checker.value(gap)
-            source = checker.add(Formula(routine_name(gap.id), node, parameters, node, value=gap))
-        return Slot(gap.span.written, gap.type, optional, GIVEN, source)
 
     def _source(self, line: ln.SourceLine) -> None:
         checker = self.checker
@@ -207,7 +148,8 @@ class MoveChecker:
                     count = max(
                         (i + 1 for i, line in enumerate(lines) if _has(line, (ln.RequireLine,))), default=0
                     )
-                    tests, changes = lines[:count], lines[count:]
+                    tests = [line for line in lines[:count] if not isinstance(line, ln.SayLine)]
+                    changes = [line for line in lines if line not in tests]
                     lets: list[ln.Line] = [line for line in tests if isinstance(line, ln.LetLine)]
                     if early := next((line for line in tests if _has(line, CHANGES)), None):
                         checker.lines(lets, FLOW, "")
@@ -247,11 +189,6 @@ def _rule_for(gap: Node, rules: list[ln.RulePart]) -> str:
 
 def _is(node: Expression, gap: Node) -> bool:
     return isinstance(node, Name) and node.binding.node == gap.id
-
-
-def is_notation(text: str) -> bool:
-    bare = fold(PLACEHOLDER.sub("x", text))
-    return bool(bare.strip(" ,、") and re.fullmatch(r"([^][{};:?]|\[[^][{};:?]+\])*", bare))
 
 
 def _has(top: ln.Line, forms: Forms) -> bool:

@@ -179,7 +179,7 @@ def _one_of(word: Word, pair: tuple[str, str]) -> bool:
 def picture(checker: RuleChecker, block: ln.PictureLine) -> None:
     """Each line is drawn by itself, so that the game's things and each player's can share a block."""
     groups: list[list[ln.Line]] = []
-    for line in block.body:
+    for line in (line for line in block.body if not isinstance(line, ln.CallLine)):
         if groups and isinstance(line, ln.OtherwiseLine):
             groups[-1].append(line)
         else:

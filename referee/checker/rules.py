@@ -8,7 +8,7 @@ from referee import limits
 from referee.checker import decks
 from referee.checker.declare import Declared, check_local, check_notes, check_parameters, repeated, standing
 from referee.checker.expressions import Define
-from referee.checker.statements import EFFECTS, Forms, LineChecker, check_line
+from referee.checker.statements import EFFECTS, Forms, LineChecker, check_line, outside_a_rule
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model import types
@@ -48,6 +48,7 @@ class RuleChecker(LineChecker):
                     raise self.declared.unknown(message, part.name, rules)
                 check_notes(part)
                 rules[name].notes += notes(part)
+                rules[name].has_when |= bool(part.whens)
                 self.tree.rules.setdefault(name, []).append(part)
 
     def parameter_types(self, parameters: list[Parameter]) -> list[Type]:
@@ -85,8 +86,11 @@ class RuleChecker(LineChecker):
         try:
             with scope.block():
                 for line in opening:
+                    for saying in part.under(ln.SayLine) if isinstance(line, ln.WhenLine) else ():
+                        if saying.if_not:
+                            self.sayings.setdefault(saying, (rule, dict(scope.names)))
                     self.lines([line], (ln.LetLine, ln.WhenLine), "")
-                yield part.logic[len(opening) :]
+                yield [line for line in part.working if line not in opening]
         finally:
             rule.reads |= scope.reads
             scope.rule, scope.reads = None, reads | scope.reads
@@ -107,8 +111,7 @@ class RuleChecker(LineChecker):
         for line in lines:
             with self.mistakes:
                 if isinstance(line, _ONLY_IN_A_RULE) and not isinstance(line, others):
-                    message = _('this line belongs under a rule, like: rule my-rule "What it says."')
-                    raise MistakeFound(message, line)
+                    raise outside_a_rule(line)
                 check_line(line, (RulePart, ln.NoteLine, *others), where)
         return [line for line in lines if isinstance(line, RulePart)]
 
@@ -170,7 +173,7 @@ class RuleChecker(LineChecker):
         self.scope.use_state()
         self.lines(own, (ln.LetLine,), _("before a define's rules"))
         rules = self.rules_in(_from_first_rule(node), _("among a define's rules"))
-        clauses = self.clauses(rules, (ln.LetLine, ln.GivesLine), _("in a rule of a define"))
+        clauses = self.clauses(rules, (ln.LetLine, ln.SayLine, ln.GivesLine), _("in a rule of a define"))
         for part, lines in clauses:
             with self.mistakes:
                 if not lines or not isinstance(lines[-1], ln.GivesLine | ln.BrokenLine):
@@ -199,11 +202,11 @@ class RuleChecker(LineChecker):
 
 
 def _before_rules(node: Line) -> list[Line]:
-    return list(takewhile(lambda line: not isinstance(line, RulePart), node.logic))
+    return list(takewhile(lambda line: not isinstance(line, RulePart), node.working))
 
 
 def _from_first_rule(node: Line) -> list[Line]:
-    return node.logic[len(_before_rules(node)) :]
+    return node.working[len(_before_rules(node)) :]
 
 
 def _too_deep(name: Word) -> PastLimit:

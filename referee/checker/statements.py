@@ -16,8 +16,8 @@ from referee.model import looks
 from referee.model.expressions import Shape
 from referee.model.lines import Line
 from referee.model.nodes import Binding, Meaning
-from referee.model.ruleset import PASS
-from referee.model.tree import routine_name
+from referee.model.ruleset import PASS, Rule
+from referee.model.tree import Local, routine_name
 from referee.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, Type
 from referee.syntax.mistakes import MistakeFound, Reported, over_indented
 
@@ -34,7 +34,7 @@ CHANGES: Forms = (
     ln.DropOutLine,
     ln.EndLine,
 )
-EFFECTS = FLOW + CHANGES
+EFFECTS = (*FLOW, *CHANGES, ln.SayLine)
 
 
 class Signature(NamedTuple):
@@ -50,6 +50,8 @@ class LineChecker(NameChecker, OperatorChecker):
         self.actions: dict[str, Signature] = {}
         self.moves = {PASS: Signature(None, [])}
         self.offers_a_pass = False
+        # Each saying, with its rule and the names in use there. They are checked once all else has been.
+        self.sayings: dict[ln.SayLine, tuple[Rule, dict[str, Local]]] = {}
         self._surroundings: tuple[Forms, str] = (), ""
 
     def lines(self, lines: Sequence[Line], allowed: Forms, where: str) -> None:
@@ -192,6 +194,13 @@ class LineChecker(NameChecker, OperatorChecker):
     def _warn_line(self, line: ln.WarnLine) -> None:
         self.message(line.message)
 
+    def _say_line(self, line: ln.SayLine) -> None:
+        if (rule := self.scope.rule) is None:
+            raise outside_a_rule(line)
+        if line.if_not and line not in self.sayings:
+            raise MistakeFound(_("'if not' stands directly under a rule that has a 'when'"), line)
+        self.sayings.setdefault(line, (rule, dict(self.scope.names)))
+
     def _drop_out_line(self, line: ln.DropOutLine) -> None:
         self.scope.use_state(of_player=True)
 
@@ -233,6 +242,10 @@ class LineChecker(NameChecker, OperatorChecker):
             self.message(node)
 
 
+def outside_a_rule(line: Line) -> MistakeFound:
+    return MistakeFound(_('this line belongs under a rule, like: rule my-rule "What it says."'), line)
+
+
 def check_line(line: Line, allowed: Forms, where: str) -> None:
     if isinstance(line, ln.BrokenLine):
         raise Reported
@@ -245,5 +258,7 @@ def check_line(line: Line, allowed: Forms, where: str) -> None:
         raise MistakeFound(_("a line with '{word}' can't stand {where}").format(word=word, where=where), line)
     if isinstance(line, _NEED_LINES) and not line.body:
         raise MistakeFound(_("this line needs lines indented under it"), line)
-    if line.body and not isinstance(line, (*_NEED_LINES, ln.RulePart, ln.AtStartLine, ln.AtEndLine)):
+    if line.body and not isinstance(
+        line, (*_NEED_LINES, ln.RulePart, ln.AtStartLine, ln.AtEndLine, ln.GivenLine)
+    ):
         raise over_indented(line.body[0].place)

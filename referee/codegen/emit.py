@@ -7,9 +7,9 @@ from referee import limits
 from referee.codegen.code import Body
 from referee.codegen.statements import LineEmitter
 from referee.model import lines as ln
-from referee.model.expressions import Expression, Parameter
+from referee.model.expressions import Expression, Parameter, Quoted
 from referee.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
-from referee.model.tree import Formula, Maker, Procedure, Routine, Tree, routine_name
+from referee.model.tree import Formula, Maker, Procedure, Routine, Speech, Tree, routine_name
 from referee.model.types import Type
 
 
@@ -17,7 +17,8 @@ def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
     """With `traced`, the program also tells the state's trace what each rule sees and does."""
     emitter = Emitter(ruleset, tree, traced)
     for routine in tree.routines.values():
-        emitter.routine(routine)
+        if not (traced and routine.aside):
+            emitter.routine(routine)
     emitter.module.bodies.append(body := Body("constants", ["S", "me"], None))
     for define in tree.defines.values():
         if define.constant:
@@ -39,6 +40,8 @@ class Emitter(LineEmitter):
                 body.emit(f"return {self._formula(routine)}")
             case Maker():
                 self._maker(routine)
+            case Speech():
+                self._speech(routine.saying)
             case Procedure():
                 self._procedure(routine)
 
@@ -49,6 +52,18 @@ class Emitter(LineEmitter):
         if formula.wanted:
             code = code._replace(text=self.allowed(code, formula.wanted))
         return self.compared(code) if formula.wanted and self.is_bulky(formula.wanted) else code.text
+
+    def _speech(self, line: ln.Saying) -> None:
+        body, subject = self.body, "None"
+        if isinstance(line, ln.SayLine) and line.subject:
+            subject = (
+                f"({self.module.constant(line.subject.type)}, {body.keep(self.value(line.subject)).text})"
+            )
+        assert isinstance(line.message, Quoted)
+        with body.block(f"if {self.value(line.condition).text if line.condition else True}:"):
+            body.emit(f"return {subject}, {self.message(line.message)}")
+        if line.otherwise:
+            body.emit(f"return {subject}, {self.message(line.otherwise)}")
 
     def _maker(self, maker: Maker) -> None:
         for name, shape, node in maker.parameters:
@@ -133,17 +148,21 @@ class Emitter(LineEmitter):
         """The block runs where the rule's `when`s hold. With no role, the trace isn't told of the rule."""
         body = self.body
         body.rule, body.place = str(part.name), part.place
-        with ExitStack() as blocks:
+        with ExitStack() as firing:
             if self.traced and role:
                 opened = f"with S.trace.rule({body.rule!r}, {self.module.constant(role)}, me, facts):"
-                blocks.enter_context(body.block(opened))
-            for line in part.opening:
-                if isinstance(line, ln.WhenLine):
-                    body.place = line.place
-                    blocks.enter_context(body.block(f"if {self.watched(line.condition).text}:"))
-                else:
-                    self.lines([line])
-            yield
+                firing.enter_context(body.block(opened))
+            with ExitStack() as whens:
+                for line in part.opening:
+                    if isinstance(line, ln.WhenLine):
+                        body.place = line.place
+                        whens.enter_context(body.block(f"if {self.watched(line.condition).text}:"))
+                    else:
+                        self.lines([line])
+                yield
+            for saying in part.under(ln.SayLine) if role in (Role.EFFECT, Role.VALUE) else ():
+                if saying.if_not:
+                    self.say(saying)
         body.rule = None
 
 

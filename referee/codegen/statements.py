@@ -11,9 +11,11 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model import looks
 from referee.model.nodes import Meaning
-from referee.model.ruleset import Field
+from referee.model.ruleset import Field, Weight
 from referee.model.tree import routine_name
 from referee.model.types import NUMBER, PLAYER, Type
+
+_WEIGHTS = {"mention": Weight.DETAIL, "say": Weight.PLAIN, "announce": Weight.NEWS}
 
 
 class Target(NamedTuple):
@@ -127,7 +129,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         if field and field.places:
             body.emit(f"S.close_up({seat}, {field.name!r})")
         if self.traced and piece:
-            body.emit(f"S.trace.altered({self.module.constant(piece.type)}, {piece.text}, old)")
+            body.emit(f"S.trace.altered(S, {self.module.constant(piece.type)}, {piece.text}, old)")
         elif self.traced:
             body.emit(f"S.trace.changed({where}, old, {code.text})")
 
@@ -198,6 +200,19 @@ class LineEmitter(NameEmitter, OperatorEmitter):
 
     def _warn_line(self, line: ln.WarnLine) -> None:
         self.body.emit(f"S.warn({self.body.rule!r}, {self.message(line.message)})")
+
+    def _say_line(self, line: ln.SayLine) -> None:
+        if not line.if_not:
+            self.say(line)
+
+    def say(self, line: ln.SayLine) -> None:
+        if self.traced and (speech := self.tree.routines.get(routine_name(line.id))):
+            given = "".join(
+                f"({name!r}, {self.module.constant(shape.type)}, v{node}), "
+                for name, shape, node in speech.parameters
+            )
+            weight = self.module.constant(_WEIGHTS[line.verb], ("weight", str(line.verb)))
+            self.body.emit(f"S.trace.say(S, me, {speech.name!r}, ({given}), {weight}, {not line.if_not})")
 
     def _drop_out_line(self, line: ln.DropOutLine) -> None:
         self.body.emit("S.drop_out(me)")

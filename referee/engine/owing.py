@@ -6,14 +6,15 @@ from referee.engine import flow
 from referee.engine.flow import Offer
 from referee.engine.state import State
 from referee.model.ruleset import GIVEN
-from referee.model.values import Value, snapshot
+from referee.model.values import Message, Value, snapshot
 
 
 class Pattern(NamedTuple):
-    """A move that is open, with the values that the player isn't asked for, by slot."""
+    """A move that is open, with the values that the player isn't asked for, by slot, and its `spoken` name."""
 
     offer: Offer
     settled: dict[str, Value]
+    spoken: Message | None = None
 
 
 class Owed(NamedTuple):
@@ -42,6 +43,8 @@ def owing(state: State) -> Owing:
         for offer in flow.offers(state, seat):
             given = [slot for slot in offer.kind.slots if slot.supply is GIVEN]
             settled = {slot.name: snapshot(state.run(slot.source, seat, offer.about)) for slot in given}
-            choices.setdefault(id(offer.ask), []).append(Pattern(offer, settled))
+            choices.setdefault(id(offer.ask), []).append(
+                Pattern(offer, settled, state.spoken(offer.kind.spoken, seat, offer.about))
+            )
         owed += [Owed(seat, [patterns]) for patterns in choices.values()]
     return Owing(state.round, state.current.name, owed)

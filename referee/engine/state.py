@@ -1,6 +1,7 @@
 """A table: what stays fixed for a game, and the plain data that changes as it is played."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from referee.engine.trace import Trace
 from referee.model.ruleset import OVER, Field, MoveKind, Phase
 from referee.model.runtime import sized
 from referee.model.types import Type
-from referee.model.values import Message, Unseen, Value, snapshot
+from referee.model.values import Message, Unseen, Value, is_known, snapshot
 
 Values = tuple[Value, ...]
 _NO_LOTS = Lots()
@@ -212,6 +213,33 @@ class State:
         for _seat, field, holder in self.fields():
             if self.setting.ruleset.is_changeable(field.type):
                 yield from pieces_in(holder[field.index], field)
+
+    def holders(self, piece: Value) -> Iterator[int | None]:
+        """Whoever has this very piece: a seat, or None for the game."""
+        for seat, field, holder in self.fields():
+            if self.setting.ruleset.is_changeable(field.type) and any(
+                other is piece for other in pieces_in(holder[field.index], field)
+            ):
+                yield seat
+
+    def speak(
+        self, speech: str, seat: int | None, values: Sequence[Value], fuel: int = limits.STEPS
+    ) -> tuple[Value, int]:
+        """What a saying gives, and the fuel left. Words never stop a game, so one that fails gives None."""
+        kept, remarks, found = self.fuel, len(self.remarks), None
+        self.fuel = fuel
+        with suppress(Unseen, NoDeal, *BUGS):
+            found = self.setting.machine.fast[speech](self, seat, *values)
+        fuel, self.fuel = self.fuel, kept
+        del self.remarks[remarks:]
+        return found, fuel
+
+    def spoken(self, speeches: list[str], seat: int | None, values: Sequence[Value]) -> Message | None:
+        """The first of the sayings that fits, with every value in it known."""
+        found = (self.speak(speech, seat, values)[0] for speech in speeches)
+        return next(
+            (one[1] for one in found if one and is_known([fact.value for fact in one[1].facts])), None
+        )
 
     def watch(self, trace: Trace | None) -> None:
         machine = self.setting.machine

@@ -1,7 +1,7 @@
 """Which rules ran, what each saw, and what each changed. Only the traced program calls this."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 from referee.engine.machine import BUGS
 from referee.limits import STEPS
-from referee.model.ruleset import Role, Ruleset
+from referee.model.ruleset import Function, Role, Ruleset, Weight
 from referee.model.runtime import GameOver
 from referee.model.types import Type
 from referee.model.values import Fact, Message, Unseen, Value, identical, snapshot
 
 # A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
 _RECORD = 25
+_Given = tuple[tuple[str, Type, Value], ...]
 
 
 class ChangeKind(Enum):
@@ -49,6 +50,22 @@ class Change(NamedTuple):
     alternative: bool = False
 
 
+class Said(NamedTuple):
+    """A rule's own sentence, said once so many firings had begun. With a `subject`, it is what that did.
+
+    A subject that is a changeable piece has a `number`, and perhaps an `owner`. `pieces` numbers those in
+    the message, by their labels.
+    """
+
+    after: int
+    weight: Weight
+    message: Message
+    subject: Fact | None
+    number: int | None
+    owner: int | None
+    pieces: dict[str, int]
+
+
 @dataclass
 class Firing:
     """One rule, tried once. `fits` says whether its `when` held. Those that it set off follow, one deeper.
@@ -69,10 +86,17 @@ class Firing:
     rulings: dict[str, str] = field(default_factory=dict)
     outranked: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    said: list[Said] = field(default_factory=list)
     broke: Message | None = None
     requirement: int | None = None
     gave: Fact | None = None
     cut: bool = False
+
+
+def set_off(firings: Sequence[Firing], at: int) -> range:
+    """The indexes of all that one firing set off."""
+    later = (index for index in range(at + 1, len(firings)) if firings[index].depth <= firings[at].depth)
+    return range(at + 1, next(later, len(firings)))
 
 
 class Trace:
@@ -174,6 +198,27 @@ class Trace:
         self._probing, self._room, state.fuel = False, state.fuel, fuel
         del state.remarks[remarks:]
 
+    def say(
+        self, state: Any, seat: int | None, speech: Function, given: _Given, weight: Weight, if_fits: bool
+    ) -> None:
+        """Finding the words leaves no mark on the state, and is paid for from the trace's room."""
+        firing = self._open[-1]
+        if firing.fits != if_fits or not self._keeps():
+            return
+        found, self._room = state.speak(speech, seat, [value for _name, _type, value in given], self._room)
+        if found is None:
+            return
+        about, message = found
+        subject = number = owner = None
+        if about:
+            subject = Fact("", about[0], snapshot(about[1]))
+            if numbers := self.numbers(*about):
+                number, owner = numbers[0], next(state.holders(about[1]), seat)
+        pieces = {
+            name: n for name, type_, value in given if not type_.item for n in self.numbers(type_, value)
+        }
+        firing.said.append(Said(len(self.firings), weight, message, subject, number, owner, pieces))
+
     def broke(self, message: Message, requirement: int) -> None:
         self._open[-1].broke, self._open[-1].requirement = message, requirement
 
@@ -205,8 +250,14 @@ class Trace:
             Change(ChangeKind.SET, seat, name, type_, key, snapshot(before), snapshot(after), pieces)
         )
 
-    def altered(self, type_: Type, piece: Value, before: Value) -> None:
+    def altered(self, state: Any, type_: Type, piece: Value, before: Value) -> None:
+        """A change to a piece that isn't on the table, such as a copy, is no change to the game."""
         if not self._keeps(piece) or identical(before, piece):
+            return
+        self._room -= sum(
+            len(held) for holder in (state.game, *state.players) for held in holder if type(held) is list
+        )
+        if not list(state.holders(piece)):
             return
         firing, pieces = self._open[-1], self.numbers(type_, piece)
         if (

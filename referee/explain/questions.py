@@ -9,7 +9,7 @@ from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable, suggest
 from referee.explain.scores import scored_fields
-from referee.explain.story import FiringNode, Scene, Teller, Weight, is_main
+from referee.explain.story import Bearing, FiringNode, Scene, Teller, is_main
 from referee.explain.wording import cells_in
 from referee.i18n import _
 from referee.model.ruleset import Role
@@ -147,14 +147,14 @@ class _Inquiry(Teller):
 
     def everything(self) -> Answer:
         question, scenes = self.question, []
-        weights = {Weight.MAIN}
+        bearings = {Bearing.MAIN}
         if question.line or (question.round is not None and self.seat is not None):
-            weights |= {Weight.NEAR, Weight.CHECK} if question.line else {Weight.NEAR}
+            bearings |= {Bearing.NEAR, Bearing.CHECK} if question.line else {Bearing.NEAR}
         for at in self.scope:
             event = self.events[at]
             if isinstance(event, Fouled) or (isinstance(event, RoundBegun) and not question.line):
                 continue
-            nodes = [node for node in self.nodes(event) if node.weight in weights]
+            nodes = [node for node in self.nodes(event) if node.bearing in bearings]
             if not event.move:
                 nodes = [node for node in nodes if self._concerns(node)]
             elif self.seat not in (None, event.move.seat):
@@ -163,7 +163,7 @@ class _Inquiry(Teller):
                 if not touched:
                     continue
             if event.filled:
-                nodes = [node for node in nodes if node.weight is not Weight.CHECK]
+                nodes = [node for node in nodes if node.bearing is not Bearing.CHECK]
             scene = self.tell(event, lambda _node: True, nodes)
             if scene.steps or not (
                 isinstance(event, Automatic) or (isinstance(event, Started) and not event.line)
@@ -263,7 +263,7 @@ class _Inquiry(Teller):
             node = hit.node
             chain = node.thread and node.thread.firing.pieces[0] in followed
             goes_on = self.events[hit.at].move and followed.intersection(node.firing.pieces)
-            if node.weight in (Weight.MAIN, Weight.NEAR) and (chain or goes_on or node.parent in singles):
+            if node.bearing in (Bearing.MAIN, Bearing.NEAR) and (chain or goes_on or node.parent in singles):
                 hits.append(hit)
         scenes = self._scenes([*self._earlier(pieces, cell), *hits])
         if not scenes:
@@ -304,7 +304,7 @@ class _Inquiry(Teller):
         for hit in self._hits(self.scope):
             node, firing = hit.node, hit.node.firing
             if firing.rule == rule:
-                level = 2 if firing.fits else 1 if node.weight is Weight.NEAR else 0
+                level = 2 if firing.fits else 1 if node.bearing is Bearing.NEAR else 0
             elif rule in firing.outranked or rule in self.outranked(firing):
                 level = 1
             else:
@@ -324,7 +324,7 @@ class _Inquiry(Teller):
             and not self.question.cell
         ]
         telling = [hit for level, hit in sightings if level]
-        busy = [hit for hit in telling if hit.node.weight is not Weight.NONE]
+        busy = [hit for hit in telling if hit.node.bearing is not Bearing.NONE]
         hits = busy or telling or [hit for _level, hit in sightings][-1:]
         if not self.question.is_timed and hits:
             hits = [hit for hit in hits if hit.at == hits[-1].at][-1:]
@@ -341,7 +341,7 @@ class _Inquiry(Teller):
         applied = {
             hit.at
             for level, hit in sightings
-            if level == 2 and (not busy or hit.node.weight is not Weight.NONE)
+            if level == 2 and (not busy or hit.node.bearing is not Bearing.NONE)
         }
         return Answer(
             scenes, self._tally(rule, {self.events[at].round for at in (*applied, *governed)}, scenes)

@@ -39,7 +39,7 @@ FILLED = {
 _IDLE = (ln.WhenLine, ln.LetLine, ln.WarnLine)
 
 
-class Weight(Enum):
+class Bearing(Enum):
     """How much a rule's firing is worth telling."""
 
     # It did something.
@@ -66,7 +66,7 @@ class FiringNode:
     parent: "FiringNode | None"
     thread: "FiringNode | None" = None
     children: list["FiringNode"] = field(default_factory=list)
-    weight: Weight = Weight.NONE
+    bearing: Bearing = Bearing.NONE
 
     def lineage(self) -> Iterator["FiringNode"]:
         node: FiringNode | None = self
@@ -138,7 +138,7 @@ Keep = Callable[[FiringNode], bool]
 
 
 def is_main(node: FiringNode) -> bool:
-    return node.weight is Weight.MAIN
+    return node.bearing is Bearing.MAIN
 
 
 def story(history: Iterable[Event], setting: Setting) -> list[Scene]:
@@ -186,33 +186,33 @@ class Teller(Wording):
                 visit(child)
             if last:
                 ordered.append(node)
-            node.weight = self._weigh(node, event)
+            node.bearing = self._weigh(node, event)
 
         for root in roots:
             visit(root)
         return ordered
 
-    def _weigh(self, node: FiringNode, event: Event) -> Weight:
+    def _weigh(self, node: FiringNode, event: Event) -> Bearing:
         firing = node.firing
         if firing.broke or firing.cut:
-            return Weight.MAIN
+            return Bearing.MAIN
         if not firing.fits:
             return (
-                Weight.NEAR
+                Bearing.NEAR
                 if firing.role in (Role.EFFECT, Role.VALUE) and self._is_near(firing, event)
-                else Weight.NONE
+                else Bearing.NONE
             )
         if firing.role is Role.CHECK:
-            return Weight.CHECK
+            return Bearing.CHECK
         changes = [change for change in firing.changes if not self.is_bookkeeping(change)]
         if event.filled is LeftOutAs.SECRET:
             changes = [change for change in changes if is_known([change.before, change.after])]
         if changes or firing.role is Role.VALUE or self.outranked(firing) or any(map(is_main, node.children)):
-            return Weight.MAIN
+            return Bearing.MAIN
         # Some rules say that nothing happens, or only warn.
         part, *others = self.tree.rules[firing.rule]
         idle = part.whens and not others and all(isinstance(line, _IDLE) for line in part.logic)
-        return Weight.MAIN if idle and firing.role is Role.EFFECT else Weight.NONE
+        return Bearing.MAIN if idle and firing.role is Role.EFFECT else Bearing.NONE
 
     def _is_near(self, firing: Firing, event: Event) -> bool:
         """It got as far as a ruling, or found what it looked for, or a move fell short of a number."""

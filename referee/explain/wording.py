@@ -16,6 +16,7 @@ from referee.model.tree import Tree, declarations_in
 from referee.model.types import CELL, Type
 from referee.model.values import Fact, Unknown, Unseen, Value, identical
 from referee.notation.write import Writer
+from referee.telling.changes import is_bookkeeping
 from referee.text import shorten
 
 _FACTS = 6
@@ -47,9 +48,6 @@ def cells_in(ruleset: Ruleset, type_: Type | None, value: Value) -> set[str]:
 class Wording(Writer):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
-        ruleset = self.ruleset
-        fields = [*ruleset.game_fields.values(), *ruleset.player_fields.values()]
-        self.noted_state = {field.name for field in fields if field.noted}
         self._loops: dict[str, set[int | None]] = {}
 
     @property
@@ -57,10 +55,7 @@ class Wording(Writer):
         return self.ruleset.tree
 
     def is_bookkeeping(self, change: Change) -> bool:
-        if change.what is ChangeKind.PIECE:
-            fields = self.ruleset.pieces[change.name].fields
-            return all(f.noted or identical(change.before[f.index], change.after[f.index]) for f in fields)
-        return change.what in (ChangeKind.SET, ChangeKind.LIST) and change.name in self.noted_state
+        return is_bookkeeping(self.ruleset, change)
 
     def expression(self, fact: Fact) -> ex.Expression | None:
         """What a rule worked out to get the fact, unless it is only a name that was given a value."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from referee import limits
 from referee.checker.declare import is_spelling
-from referee.checker.moves import is_notation
+from referee.checker.notation import is_notation
 from referee.errors import Mistake, Place, RulesetError, Unreadable
 from referee.i18n import _
 from referee.model import lines as ln

@@ -27,9 +27,14 @@ class Line(Node):
         return [line for line in self.body if isinstance(line, form)]
 
     @property
-    def logic(self) -> list["Line"]:
+    def working(self) -> list["Line"]:
         """The body without its notes."""
         return [line for line in self.body if not isinstance(line, NoteLine)]
+
+    @property
+    def logic(self) -> list["Line"]:
+        """The body without its notes and sayings."""
+        return [line for line in self.working if not isinstance(line, Saying)]
 
     def listing(self) -> list[str]:
         """This line and all under it, as they were written."""
@@ -485,3 +490,79 @@ class Look(Node):
 class DrawLine(Line):
     subject: Expression
     looks: list[Look]
+
+
+# ---- What players are told
+
+
+class Saying(Line):
+    """A `message` for where the `condition` holds, and perhaps one for `otherwise`.
+
+    It plays no part in the logic, so a walk over a line doesn't enter it.
+    """
+
+    message: Expression
+    condition: Expression | None
+    otherwise: Quoted | None
+
+    def children(self) -> list[Node]:
+        return []
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [part for part in self.parts() if isinstance(part, Expression)]
+
+
+class SayLine(Saying):
+    """With a `subject`, the message is what that does. It is said `if_not` where the rule doesn't fit."""
+
+    verb: Word
+    subject: Expression | None
+    if_not: bool
+
+
+class SpokenLine(Saying):
+    pass
+
+
+class CallLine(Line):
+    cell: Word
+    spoken: Word
+
+
+# ---- The lines of a question
+
+
+class QuestionLine(NamedLine):
+    topic = Topic.QUESTION
+    forms: list[Word]
+
+
+class GivenLine(Line):
+    forms: list[Word]
+    per_player: bool
+
+
+class ExampleLine(Line):
+    asked: Word
+
+
+class SeatsLine(Line):
+    names: list[Word]
+
+
+class StartLine(Line):
+    phase: Word
+
+
+class PlayLine(Line):
+    move: Choice
+
+
+class StopLine(Line):
+    moment: Word
+    phase: Word | None
+
+
+class AnswerLine(Saying):
+    pass

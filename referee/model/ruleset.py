@@ -4,7 +4,7 @@ import pickle
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import Enum, IntEnum, StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,6 +59,7 @@ class Topic(StrEnum):
     POSITIONS = "in every position"
     SCORING = "scoring"
     PICTURE = "picture"
+    QUESTION = "question"
     RULE = "rule"
     CONTINUED = "continued"
 
@@ -72,6 +73,14 @@ class Role(Enum):
     STEP = auto()
     SCORE = auto()
     PICTURE = auto()
+
+
+class Weight(IntEnum):
+    """How much a sentence matters. A rule may `mention`, `say` or `announce` it."""
+
+    DETAIL = 0
+    PLAIN = 1
+    NEWS = 2
 
 
 class Lifetime(StrEnum):
@@ -109,7 +118,10 @@ class Note(NamedTuple):
 
 @dataclass
 class Rule:
-    """`reads` names the state that it looks at. Its logic is in the ruleset's tree."""
+    """`reads` names the state that it looks at. Its logic is in the ruleset's tree.
+
+    It `speaks` if it has sentences of its own for all that it does.
+    """
 
     name: str
     sentence: str
@@ -119,6 +131,8 @@ class Rule:
     notes: list[Note] = field(default_factory=list)
     reads: frozenset[str] = frozenset()
     can_break: bool = False
+    has_when: bool = False
+    speaks: bool = False
 
 
 @dataclass
@@ -199,6 +213,8 @@ class Piece:
     forms: list[str] = field(default_factory=list)
     check: Function | None = None
     changeable: bool = False
+    # Each may give its name in a sentence.
+    spoken: list[Function] = field(default_factory=list)
 
 
 class Option(NamedTuple):
@@ -262,6 +278,8 @@ class MoveKind:
     tracked: bool = False
     # Whether a deck keeps count of one.
     counted: bool = False
+    # Each may give what a player who owes it is to do.
+    spoken: list[Function] = field(default_factory=list)
 
 
 class Step(NamedTuple):
@@ -336,6 +354,45 @@ class Winning(NamedTuple):
     shared: bool
 
 
+class Phrase(NamedTuple):
+    """The opening of a question, or a part that may follow. Its kind's `apply` sets the table.
+
+    If it is `per_player`, each time that it is given is for the next player.
+    """
+
+    kind: MoveKind
+    forms: list[str]
+    per_player: bool = False
+
+
+class Stop(StrEnum):
+    """How far a question is played: until a phase has begun or ended, or to the final score."""
+
+    START = "start"
+    END = "end"
+    SCORE = "score"
+
+
+@dataclass
+class Question:
+    """Play starts in the phase `start`, with the first player's `move` if there is one.
+
+    The functions for that move's `values`, and the `answers`, take the opening's values.
+    """
+
+    name: str
+    opening: Phrase
+    start: int
+    givens: list[Phrase] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
+    players: list[str] = field(default_factory=list)
+    move: str | None = None
+    values: list[Function] = field(default_factory=list)
+    stop: Stop | None = None
+    stop_in: int = 0
+    answers: list[Function] = field(default_factory=list)
+
+
 class Program(NamedTuple):
     """Marshalled Python code, and for each of its lines the ruleset's place and rule."""
 
@@ -373,6 +430,8 @@ class Ruleset:
     picture: list[Reaction] = field(default_factory=list)
     pictured: frozenset[str] = frozenset()
     rules: dict[str, Rule] = field(default_factory=dict)
+    questions: dict[str, Question] = field(default_factory=dict)
+    spoken_cells: dict[str, str] = field(default_factory=dict)
     endings: list[str] = field(default_factory=list)
     end_tests: list[EndTest] = field(default_factory=list)
     # Whether a rule or a start, and not only a position, can give `unknown`.

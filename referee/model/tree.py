@@ -6,7 +6,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from referee.model.expressions import Expression, Reference, Shape
-from referee.model.lines import DefineLine, GameLine, Line, MoveLine, NamedLine, NoteLine, RulePart, WhenLine
+from referee.model.lines import (
+    DefineLine,
+    GameLine,
+    Line,
+    MoveLine,
+    NamedLine,
+    NoteLine,
+    RulePart,
+    Saying,
+    WhenLine,
+)
 from referee.model.nodes import N, Node
 from referee.model.ruleset import Function, Home, Note, Role, Standing
 from referee.model.types import Type
@@ -32,6 +42,7 @@ class Routine:
     """A part of the tree that the engine or a rule can call. It pays `charge` steps as it begins.
 
     One that belongs to a `move` is given what the move is about, and then the move's values.
+    One that is `aside` is no part of play, and is never traced.
     """
 
     name: Function
@@ -39,6 +50,7 @@ class Routine:
     parameters: list[Local] = field(default_factory=list)
     move: MoveLine | None = None
     charge: int = 0
+    aside: bool = False
 
     @property
     def types(self) -> list[Type]:
@@ -72,11 +84,19 @@ class Maker(Routine):
     defaults: dict[str, Expression] = field(default_factory=dict)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class Speech(Routine):
+    """Gives a saying's subject, as a type and a value, and its message; or None if it has none to give."""
+
+    saying: Saying
+
+
 @dataclass(repr=False)
 class Tree:
     """`headers` has each file's title line, and `top` the unindented lines, with every variant applied.
 
     A node's id is its index in `nodes`. A routine or a define comes after the defines that it uses.
+    `muted` has the sayings and questions of a base that no longer make sense with its variants.
     """
 
     headers: list[GameLine]
@@ -85,6 +105,7 @@ class Tree:
     rules: dict[str, list[RulePart]] = field(default_factory=dict)
     defines: dict[str, DefineLine] = field(default_factory=dict)
     routines: dict[Function, Routine] = field(default_factory=dict)
+    muted: list[Line] = field(default_factory=list)
     _inside: dict[str, list[Node]] = field(default_factory=dict)
 
     def number(self, nodes: Iterable[Node]) -> None:

@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
-from referee.i18n import ENGLISH, _, language
+from referee.i18n import ENGLISH, _, language, spliced
 from referee.model.ruleset import PLACEHOLDER, RANDOM, MoveKind, Piece, Ruleset
 from referee.model.types import FLAG, PLAYER, TEXT, Type
 from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical
 
+_PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
 
 
@@ -61,7 +62,15 @@ class Writer:
         template = self.text(message.template)
         if template == message.template and self.tag != ENGLISH:
             template = _(template)
-        return PLACEHOLDER.sub(lambda found: self.fact(facts[found[1]]), template)
+        return self.filled(template, {label: self.fact(fact) for label, fact in facts.items()})
+
+    def filled(self, template: str, values: dict[str, str]) -> str:
+        """A word that ends in "(s)" agrees with the value before it."""
+        parts = PLACEHOLDER.split(template)
+        for at in range(1, len(parts), 2):
+            parts[at] = values[parts[at]]
+            parts[at + 1] = _PLURAL.sub("" if parts[at] == "1" else r"\1", parts[at + 1])
+        return spliced(parts, self.tag)
 
     def fact(self, fact: Fact) -> str:
         return self.value(fact.type, fact.value)

@@ -16,9 +16,9 @@ _CLASSES = {
 }
 _LISTS = (
     *("sources", "names", "parameters", "rows", "entries", "strings", "traits", "choices", "looks"),
-    *("arguments", "in_turn", "at_once", "place_names"),
+    *("arguments", "in_turn", "at_once", "place_names", "seats"),
 )
-_MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated")
+_MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated", "if_not")
 # The parts of a node, where they aren't simply those of its form in the order written.
 _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
     "define_line": lambda name, parameters, value: (name, parameters, None if value is True else value),
@@ -27,6 +27,10 @@ _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
     "must_line": lambda choices, optional_when, hint: (choices, hint, optional_when),
     "random_line": lambda name, count, source, repeats: (name, source, count, repeats),
     "set_line": lambda target, value: (value, target),
+    "say_line": lambda if_not, verb, first, second, condition, otherwise: (
+        *(second or first, condition, otherwise),
+        *(verb, first if second else None, if_not),
+    ),
     "dot": lambda owner, name, arguments: (name, owner, arguments),
 }
 
@@ -37,6 +41,8 @@ def build(form: str, parts: list[Any], span: Span) -> Any:
         return parts
     if form in _MARKS:
         return True
+    if form == "verb":
+        return parts[0]
     if form == "ranks":
         return [*parts[0], parts[1]] if len(parts) > 1 else parts
     if form == "standing":

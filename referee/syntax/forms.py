@@ -58,6 +58,18 @@ BY_FIRST_WORD = {
     "score": 'score "lives": 2 * lives',
     "win": "win by highest score, then lowest lives, ties shared",
     "draw": 'draw "X", at cell, shape "cross"',
+    "say": 'say player "marks {cell}"',
+    "announce": 'announce "{player} is out" when lives is 0',
+    "mention": 'mention player "rolls {die}"',
+    "spoken": 'spoken "mark a cell"',
+    "call": 'call b2 "the centre"',
+    "question": 'question beats "does {one: Card} beat {other: Card}"',
+    "example": 'example "does 9H beat 8S"',
+    "start": "start in showdown",
+    "given": 'given "{card: Card}", for each player',
+    "play": "play mark(cell)",
+    "stop": "stop at the end of showdown",
+    "answer": 'answer "yes" when lives > 0 else "no"',
 }
 
 BY_BLOCK = {

@@ -22,7 +22,7 @@ from referee.syntax.mistakes import MistakeFound, Mistakes, nested_too_deeply, o
 
 # How the lines under a declaration are read, by its first word.
 _BLOCKS = {"ruling": "reading_line", "kind": "rows", "table": "rows", "piece": "holding"}
-_NO_LINES = (ln.NoteLine, ln.DropLine, ln.FormatLine, ln.WinLine)
+_NO_LINES = (ln.NoteLine, ln.Saying, ln.CallLine, ln.DropLine, ln.FormatLine, ln.WinLine)
 _NEEDS_LINES = (ln.BeforeLine, ln.AfterLine, ln.AddToLine)
 _QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「」]*」|[#＃].*|[^\x00-\x7f]')
 _WORD = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+|\S")
@@ -145,6 +145,10 @@ def _continues(text: str, following: str) -> bool:
     # A table's first row may begin with a quote or a minus.
     if forms.CONTINUES.match(following) and not re.match(r"(replace\s+|add\s+to\s+)?table\s", text):
         return True
+    if re.match(r"when\s", following) and re.match(
+        r"(if not,\s*)?(say|announce|mention|spoken|answer)\s.*\"$", text
+    ):
+        return True
     bare = re.sub(r'"[^"]*"', '""', text)
     return bare.endswith(("=", ",")) or sum(map(bare.count, "([")) > sum(map(bare.count, ")]"))
 
@@ -154,7 +158,9 @@ def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterato
         passage = line.passage
         parsed: list[ln.Line] = [ln.BrokenLine(span=Span(passage, 0, len(passage.text)))]
         with mistakes:
-            parsed = _parse(passage, start) if start == "rows" else [_parse(passage, start)]
+            # A part of a piece may itself be called `spoken`.
+            form = "line" if start == "holding" and re.match(r'spoken\s+"', passage.text) else start
+            parsed = _parse(passage, start) if start == "rows" else [_parse(passage, form)]
             if line.body and (start != "line" or isinstance(parsed[0], _NO_LINES)):
                 raise over_indented(line.body[0].passage.starts[0])
             if not line.body and isinstance(parsed[0], _NEEDS_LINES):

@@ -21,7 +21,7 @@ from referee.yamlfile import decode
 
 _NAMED = (
     *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),
-    *(Topic.KIND, Topic.TABLE, Topic.PIECE, Topic.OPTION, Topic.RULING),
+    *(Topic.KIND, Topic.TABLE, Topic.PIECE, Topic.OPTION, Topic.RULING, Topic.QUESTION),
 )
 _BLOCKS = (ln.PictureLine, ln.ScoringLine, ln.PositionsLine, ln.AfterMoveLine, ln.AfterRoundLine)
 _SETTINGS = (ln.PlayersLine, ln.GridLine, ln.PickLine, ln.OptionLine)
@@ -338,4 +338,4 @@ def _name_in(block: Line, line: Line) -> str | None:
 
 
 def _gist(line: Line) -> object:
-    return line.outline(), [_gist(inner) for inner in line.body]
+    return line.outline(), [_gist(inner) for inner in line.body if not isinstance(inner, ln.Saying)]

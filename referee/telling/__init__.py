@@ -1,0 +1,1 @@
+"""What happened, in sentences for players."""

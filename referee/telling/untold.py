@@ -1,0 +1,57 @@
+"""A sentence for a rule that has none of its own: what it changed, why, and what the rule says."""
+
+from collections.abc import Sequence
+
+from referee.engine.trace import ChangeKind, Firing, Said, set_off
+from referee.i18n import _
+from referee.model.ruleset import Weight
+from referee.model.types import TEXT
+from referee.model.values import Fact, Message
+from referee.telling.changes import changes_in_words, is_bookkeeping
+from referee.telling.conditions import Conditions
+from referee.words.speaker import Speaker, in_a_row, listed
+
+_CHANGES = 8
+
+
+def untold(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int, str]) -> Said | None:
+    """None where the rule only kept the books. `names` is what pieces have been called so far."""
+    firing, ruleset = firings[at], speaker.ruleset
+    done = changes_in_words(speaker, firing.changes, names)
+    if len(done) > _CHANGES:
+        done[_CHANGES:] = [_("{count} more things change").format(count=len(done) - _CHANGES)]
+    if firing.gave:
+        what = speaker.owned(None, speaker.word_for(ruleset.rules[firing.rule].home.name))
+        done = [
+            _("{one} is {other}").format(one=what, other=speaker.spoken(firing.gave.type, firing.gave.value))
+        ]
+    if not done and (firing.said or not ruleset.rules[firing.rule].has_when):
+        return None
+    conditions = Conditions(speaker, firing)
+    # The trace doesn't say which part of a continued rule this is.
+    whens = ruleset.tree.whens(firing.rule) if len(ruleset.tree.rules[firing.rule]) == 1 else []
+    why = listed([claim for when in whens for claim in conditions.claims(when.condition)])
+    lead = listed(done) or _idle(speaker, firings, at, names)
+    lead = _("{what}, as {why}").format(what=lead, why=why) if lead and why else lead or why
+    rule = _("the rule says: “{sentence}”").format(sentence=speaker.sentence(firing.rule))
+    text = in_a_row([_("{sentence}.").format(sentence=lead), speaker.whole(rule)]) if lead else rule
+    ends = any(change.what in (ChangeKind.END, ChangeKind.DROP_OUT) for change in firing.changes)
+    after = set_off(firings, at).stop if firing.gave else at + 1
+    message = Message("{text}", (Fact("text", TEXT, text),))
+    return Said(after, Weight.NEWS if ends else Weight.PLAIN, message, None, None, None, {})
+
+
+def _idle(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int, str]) -> str:
+    """For a rule that decided the matter without changing anything itself."""
+    firing, ruleset = firings[at], speaker.ruleset
+    later = [change for index in set_off(firings, at) for change in firings[index].changes]
+    still = all(is_bookkeeping(ruleset, change) for change in (*firing.changes, *later))
+    pieces = (fact for fact in firing.about if ruleset.is_changeable(fact.type) and type(fact.value) is list)
+    if (piece := next(pieces, None)) is None or piece.type.item:
+        return _("nothing changes") if still else ""
+    subject = speaker.owned(
+        firing.seat, names.setdefault(firing.pieces[0], speaker.spoken(piece.type, piece.value))
+    )
+    return (_("{subject} stays as it is") if still else _("a rule applies to {subject}")).format(
+        subject=subject
+    )
