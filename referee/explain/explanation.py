@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from referee.errors import Unreadable
-from referee.explain import tracing
 from referee.explain.fouls import foul_help
 from referee.explain.moments import at_round, attempt, check_line, no_such_round, up_to
 from referee.explain.questions import Question, answer
@@ -16,6 +15,7 @@ from referee.i18n import _
 from referee.logs.script import Script
 from referee.model.ruleset import Topic
 from referee.notation.write import Writer
+from referee.replay import tracing
 from referee.replay.driver import Ending
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Immaterial, Problem, Verdict

@@ -10,7 +10,6 @@ from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
 from referee.explain.moves import as_moves, nearest
 from referee.explain.story import FiringNode, RuleAtWork, Teller, is_main
-from referee.explain.tracing import from_line
 from referee.explain.wording import cells_in, leaves
 from referee.i18n import _
 from referee.logs.script import Fix
@@ -24,6 +23,7 @@ from referee.model.values import Fact, Unseen, identical, is_known
 from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Started
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Misfit, Problem, Verdict
+from referee.replay.tracing import from_line
 from referee.text import shorten
 from referee.words.problems import problem_text
 

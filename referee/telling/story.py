@@ -11,7 +11,7 @@ from referee.i18n import _
 from referee.model.ruleset import PASS, Role, Rule, Weight
 from referee.model.types import PLAYER
 from referee.model.values import Fact
-from referee.replay.events import Automatic, Event, Expected, Fixed, Moved, Noted
+from referee.replay.events import Automatic, Event, Expected, Fixed, Fouled, Moved, Noted
 from referee.replay.filling import LeftOutAs
 from referee.text import shorten
 from referee.words.problems import differences_text
@@ -102,7 +102,7 @@ class Storyteller(Speaker):
         return in_a_row(map(self.whole, (answer, *reasons)))
 
     def _event(self, event: Event, least: Weight) -> None:
-        if isinstance(event, Moved | Automatic):
+        if isinstance(event, Moved | Fouled | Automatic):
             told = len(self._passages)
             self._rules(event, least)
             if not event.move and len(self._passages) > told:
@@ -138,7 +138,8 @@ class Storyteller(Speaker):
         # The news that each firing has announced, and how each value was worked out.
         news: dict[int, Passage] = {}
         workings: list[tuple[int, Passage]] = []
-        for said, at in sorted(sayings, key=lambda pair: pair[0].after):
+        # Until another firing begins, play only comes back out to shallower ones.
+        for said, at in sorted(sayings, key=lambda pair: (pair[0].after, -firings[pair[1]].depth)):
             if left_out and said.weight is not Weight.NEWS:
                 continue
             firing, passage = firings[at], self._passage(event, firings[at], said)

@@ -8,7 +8,7 @@ from referee.model.ruleset import Weight
 from referee.model.types import TEXT
 from referee.model.values import Fact, Message
 from referee.telling.changes import changes_in_words, is_bookkeeping
-from referee.telling.conditions import Conditions
+from referee.words.conditions import Conditions
 from referee.words.speaker import Speaker, in_a_row, listed
 
 _CHANGES = 8
