@@ -1,12 +1,13 @@
 """A ruleset's translations: gettext catalogues that lie beside its files.
 
 A message with no context is a sentence. The others are "title", "move" (a notation), "word" (a member
-of a kind, or a part that is written as a word) and "name" (a key, phase or other name that is only shown).
-A move or a word may have several translations between `|`; all are read, and the first is written.
+of a kind, or a part that is written as a word), "rule", "ruling" and "reading" (the title of one), and
+"name" (a key, phase, option or other name). All but a sentence and the game's title may have several
+translations between `|`; all are read, and the first is written.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from referee import limits
@@ -24,6 +25,7 @@ from referee.yamlfile import decode
 
 _READABLE = {"move": is_notation, "word": is_spelling}
 _WITH_A_SENTENCE = (ln.RuleLine, ln.NoteLine, ln.OptionLine, ln.RulingLine, ln.ReadingLine)
+_TITLED = {ln.RuleLine: "rule", ln.RulingLine: "ruling", ln.ReadingLine: "reading"}
 
 
 def add_translations(ruleset: Ruleset, tree: Tree, loader: Loader) -> dict[Path, bytes]:
@@ -48,18 +50,26 @@ def add_translations(ruleset: Ruleset, tree: Tree, loader: Loader) -> dict[Path,
 
 
 def _check_words(ruleset: Ruleset, catalogue: dict[tuple[str, str], str], file: str) -> None:
-    """One word for two members would be read as either."""
+    """One word for two members, or one title for two names, would be read as either."""
+
+    def check(context: str, names: Collection[str], meanings: dict[str, str]) -> None:
+        for name in names:
+            for word in filter(None, catalogue.get((context, name), "").split("|")):
+                if (other := meanings.setdefault(fold(word), name)) != name:
+                    message = _("'{word}' would stand for both {one} and {other}")
+                    raise Unreadable(message.format(word=word, one=other, other=name), Place(file, 1))
+
     for kind in ruleset.kinds.values():
         meanings = {
             fold(word): member
             for member in kind.members
             for word in (kind.written.get(member, member), *kind.also.get(member, ()))
         }
-        for member in kind.members:
-            for word in filter(None, catalogue.get(("word", member), "").split("|")):
-                if (other := meanings.setdefault(fold(word), member)) != member:
-                    message = _("'{word}' would stand for both {one} and {other}")
-                    raise Unreadable(message.format(word=word, one=other, other=member), Place(file, 1))
+        check("word", kind.members, meanings)
+    check("rule", ruleset.rules, {})
+    check("ruling", ruleset.rulings, {})
+    for ruling in ruleset.rulings.values():
+        check("reading", ruling.readings, {})
 
 
 def _catalogue(data: bytes, file: str) -> dict[tuple[str, str], str]:
@@ -74,7 +84,7 @@ def _catalogue(data: bytes, file: str) -> dict[tuple[str, str], str]:
         ) from None
     for entry in entries:
         wanted = sorted(PLACEHOLDER.findall(entry.msgid))
-        forms = entry.msgstr.split("|") if entry.msgctxt in ("move", "word") else [entry.msgstr]
+        forms = [entry.msgstr] if entry.msgctxt in (None, "", "title") else entry.msgstr.split("|")
         place = Place(file, max(1, (entry.linenum or 1) - 1))
         if any(sorted(PLACEHOLDER.findall(form)) != wanted or not form.strip() for form in forms):
             message = _("a translation must keep the values in braces of: {text}").format(text=entry.msgid)
@@ -94,6 +104,8 @@ def _texts(ruleset: Ruleset, tree: Tree) -> Iterator[tuple[str, str, Place | Non
         for line in top.lines():
             if isinstance(line, _WITH_A_SENTENCE) and line.sentence:
                 yield "", str(line.sentence), line.sentence.place
+            if isinstance(line, ln.NamedLine) and type(line) in _TITLED:
+                yield _TITLED[type(line)], str(line.name), line.place
             if isinstance(line, ln.FieldLine) and isinstance(top, ln.PieceLine):
                 field = next(f for f in ruleset.pieces[top.name].fields if f.name == line.name)
                 yield "word" if field.type == FLAG else "name", field.name, line.place

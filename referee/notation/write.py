@@ -18,7 +18,7 @@ def translate(ruleset: Ruleset, text: str, context: str = "", tag: str | None = 
     found = ruleset.translations.get(tag or language(), {}).get((context, text))
     if found is None:
         return text
-    return found.partition("|")[0] if context in ("move", "word") else found
+    return found if context in ("", "title") else found.partition("|")[0]
 
 
 def title(ruleset: Ruleset) -> str:

@@ -116,6 +116,19 @@ def test_no_two_keys_or_phases_share_a_translation(name):
         assert len({ruleset.translations[TAG]["name", word] for word in names}) == len(names)
 
 
+@pytest.mark.parametrize("retired", [False, True])
+@every_ruleset
+def test_titles_are_distinct_and_can_be_typed_after_a_flag(name, retired):
+    ruleset = load_machine([name], retired=retired).ruleset
+    readings = {reading for ruling in ruleset.rulings.values() for reading in ruling.readings}
+    named = {"rule": ruleset.rules, "ruling": ruleset.rulings, "reading": readings}
+    keys = [(context, name) for context, names in named.items() for name in names]
+    assert set(keys) <= set(ruleset.texts)
+    titles = [ruleset.translations[TAG][key] for key in keys]
+    assert len(set(titles)) == len(titles)
+    assert [title for title in titles if not re.fullmatch(f"{HAN.pattern}+", title)] == []
+
+
 def setting_of(name):
     return make_setting(load_machine([name]), start(name).players)
 
