@@ -11,6 +11,7 @@ from referee.errors import RulesetError, Unreadable, suggest
 from referee.i18n import _
 from referee.logs.read import NOTHING, Log, read_log
 from referee.logs.script import Overrides, read_script
+from referee.notation.names import match_name
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Verdict
 from referee.replay.stepper import Care
@@ -93,6 +94,9 @@ def run_scenario(path: Path, overrides: Overrides = Overrides(), care: Care = Ca
         try:
             case.outcome = play(read_script(log, overrides), care)
             case.report = report(case.outcome)
+            if rule := case.result.get("rule"):
+                ruleset = case.outcome.script.setting.ruleset
+                case.result["rule"] = match_name(ruleset, rule, ruleset.rules, "rule") or rule
         except RulesetError:
             # A ruleset that won't load makes every log unreadable, which isn't what a scenario means to show.
             raise

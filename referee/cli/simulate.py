@@ -5,6 +5,7 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import click
 
@@ -12,12 +13,16 @@ from referee.cli.common import complete_ruleset, json_option, override_options, 
 from referee.errors import RefereeError
 from referee.i18n import _
 from referee.logs.script import Overrides
+from referee.logs.seating import load_machine
+from referee.model.ruleset import Ruleset
+from referee.notation.names import match_name
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
 from referee.simulation.run import Listener, run
 from referee.views.simulation_files import Logs, Rows, refuse_to_overwrite
 
 # The most that Python allows on Windows.
 _MOST_JOBS = 61
+_Pairs = list[tuple[str, Any]]
 
 
 @click.command()
@@ -83,7 +88,7 @@ def command(
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
     seats = int(players) if players and players.isdecimal() and len(players) < 9 else players
     stacks = [ruleset, *overrides.rules], [] if vs is None else [vs]
-    settings = overrides.options, overrides.rulings
+    settings = _in_english(overrides, [load_machine(names).ruleset for names in stacks if names])
     plans = make_plans(
         Experiment(*stacks, games, seed, seats, *settings, max_moves, budget, folder is not None)
     )
@@ -111,6 +116,15 @@ def command(
             _("Games that couldn't go on, through a mistake in the ruleset: {games:,}.").format(games=failed)
         )
     raise SystemExit(2 if failed else 0)
+
+
+def _in_english(overrides: Overrides, rulesets: list[Ruleset]) -> tuple[_Pairs, _Pairs]:
+    """Of two rulesets, each gets the options and rulings that it has, which go by their own names."""
+    options, rulings = list(overrides.options), list(overrides.rulings)
+    for ruleset in rulesets:
+        options = [(match_name(ruleset, k, ruleset.options, "name") or k, value) for k, value in options]
+        rulings = [(match_name(ruleset, k, ruleset.rulings, "ruling") or k, value) for k, value in rulings]
+    return options, rulings
 
 
 @contextmanager

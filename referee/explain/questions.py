@@ -7,7 +7,7 @@ from typing import NamedTuple
 from referee.engine.picture import picture
 from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
-from referee.errors import Unreadable, suggest
+from referee.errors import Unreadable
 from referee.explain.scores import scored_fields
 from referee.explain.story import FiringNode, Scene, Teller, Weight, is_main
 from referee.explain.wording import cells_in
@@ -15,6 +15,7 @@ from referee.i18n import _
 from referee.model.ruleset import Role
 from referee.model.types import CELL
 from referee.model.values import identical
+from referee.notation.names import find_name
 from referee.notation.read import reader
 from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
 from referee.replay.outcome import Outcome
@@ -60,11 +61,8 @@ def read_cell(setting: Setting, text: str) -> str:
 
 
 def read_rule(setting: Setting, text: str) -> str:
-    names = {fold(name): name for name in setting.ruleset.rules}
-    if fold(text) not in names:
-        message = _("there is no rule called '{name}'").format(name=shorten(text))
-        raise Unreadable(message + suggest(text, setting.ruleset.rules))
-    return names[fold(text)]
+    ruleset = setting.ruleset
+    return find_name(ruleset, text, ruleset.rules, "rule", _("there is no rule called '{name}'"))
 
 
 def read_player(setting: Setting, text: str | None) -> int | None:

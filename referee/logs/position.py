@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 from referee import limits
 from referee.engine.state import Setting, Values
-from referee.errors import Place, Unreadable, suggest
+from referee.errors import Place, Unreadable
 from referee.i18n import _
 from referee.logs.read import NOTHING, folded_keys
 from referee.model.ruleset import OVER, Field, Ruleset
 from referee.model.types import FLAG, NUMBER, PLAYER, Type, list_of
 from referee.model.values import Unknown, Value, is_known
+from referee.notation.names import find_name, match_name, suggest_name
 from referee.notation.read import reader
 from referee.text import fold, shorten
 from referee.yamlfile import Document, Items, Keys, Located, Text
@@ -78,11 +79,12 @@ class PositionReader:
                 position.phase = self._one_of(
                     value,
                     [*(phase.name for phase in self.ruleset.phases), OVER],
+                    "name",
                     _("there is no phase called '{name}'"),
                 )
             elif key == "ended-by":
                 position.ended_by = self._one_of(
-                    value, self.ruleset.endings, _("no rule called '{name}' ends the game")
+                    value, self.ruleset.endings, "rule", _("no rule called '{name}' ends the game")
                 )
             elif key == "to-move":
                 position.to_move = list(dict.fromkeys(self._known(list_of(PLAYER), value)))
@@ -125,22 +127,19 @@ class PositionReader:
     def _field(
         self, seat: int | None, key: Text, value: Located, fields: dict[str, Field], others: list[str]
     ) -> Given:
-        found = fields.get(key) or next(
-            (f for f in fields.values() if key in map(fold, self.reader.spellings(f.name, "name"))), None
-        )
-        if found is None:
+        name = key if key in fields else match_name(self.ruleset, key, fields, "name")
+        if name is None:
             message = _("'{key}' isn't a key that belongs here").format(key=shorten(key))
             if seat is None and key in self.ruleset.player_fields:
                 raise self._fail(message + _("; it goes under 'players' and a player's name"), key)
-            raise self._fail(message + suggest(key, [*others, *fields]), key)
+            known = [(name, "name") for name in (*others, *fields)]
+            raise self._fail(message + suggest_name(self.ruleset, key, known), key)
+        found = fields[name]
         return Given(seat, found, self._value(found.type, value), self.document.place(key))
 
-    def _one_of(self, value: Located, names: list[str], message: str) -> str:
+    def _one_of(self, value: Located, names: list[str], context: str, message: str) -> str:
         word = value if isinstance(value, Text) else ""
-        for name in names:
-            if fold(word) in map(fold, self.reader.spellings(name, "name")):
-                return name
-        raise self._fail(message.format(name=shorten(word)) + suggest(word, names), value)
+        return find_name(self.ruleset, word, names, context, message, self.document.place(value))
 
     def _known(self, type_: Type, value: Located) -> Any:
         if not is_known(read := self._value(type_, value)):

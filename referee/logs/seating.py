@@ -1,5 +1,6 @@
 """From rulesets, names, options and rulings as people give them to a checked Setting."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -8,13 +9,16 @@ from typing import Any
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Place, Unreadable, suggest
+from referee.errors import Place, Unreadable
 from referee.i18n import _
 from referee.loading.cache import load_ruleset
-from referee.loading.files import is_path, locate, translation_files
+from referee.loading.files import bundled_rulesets, is_path, locate, translation_files
+from referee.loading.titles import known_as
+from referee.model.ruleset import Ruleset
 from referee.model.values import Value, is_known
+from referee.notation.names import find_name
 from referee.notation.read import reader_for
-from referee.text import fold, plain, printable, shorten
+from referee.text import plain, printable
 
 ENTRY_KEYS = ("round", "expect", "fix", "note")
 Locator = Callable[[Any], Place | None]
@@ -64,7 +68,8 @@ def make_setting(
     ruleset, names = machine.ruleset, _names(machine, players, place)
     values: dict[str, dict[int, Value]] = {}
     for key, given in options:
-        option = ruleset.options[_named(key, ruleset.options, _("there is no option called '{name}'"), place)]
+        missing = _("there is no option called '{name}'")
+        option = ruleset.options[find_name(ruleset, key, ruleset.options, "name", missing, place(key))]
         reader = reader_for(machine, tuple(names))
         if isinstance(given, Mapping) and not option.per_player:
             raise Unreadable(
@@ -84,27 +89,35 @@ def make_setting(
             values.setdefault(option.name, {})[named[-1]] = value
     readings = {}
     for key, reading in rulings:
-        ruling = ruleset.rulings[_named(key, ruleset.rulings, _("there is no ruling called '{name}'"), place)]
-        readings[ruling.name] = _named(
-            reading, ruling.readings, _("this ruling has no reading called '{name}'"), place
+        missing = _("there is no ruling called '{name}'")
+        ruling = ruleset.rulings[find_name(ruleset, key, ruleset.rulings, "ruling", missing, place(key))]
+        missing = _("this ruling has no reading called '{name}'")
+        readings[ruling.name] = find_name(
+            ruleset, reading, ruling.readings, "reading", missing, place(reading)
         )
     return Setting(machine, names, values, readings)
 
 
-def _named(word: str, known: Iterable[str], message: str, place: Locator) -> str:
-    for name in known:
-        if fold(name) == fold(word):
-            return name
-    raise Unreadable(message.format(name=shorten(word)) + suggest(word, known), place(word))
+def _variant_for(ruleset: Ruleset, count: int) -> str:
+    """The end of a message: the game's bundled variant for so many players, if it has just one."""
+    fitting = []
+    for name, path in bundled_rulesets().items():
+        # Compiling is slow, and only a variant that says how many play can differ from its game.
+        if path.parent.name == "variants" and re.search(rb"(?m)^(replace +)?players\b", path.read_bytes()):
+            variant = load_machine([name]).ruleset
+            if variant.files[0] == ruleset.files[0] and variant.players[0] <= count <= variant.players[1]:
+                fitting.append(name)
+    if len(fitting) != 1:
+        return ""
+    return _("; for that many, play '{variant}'").format(variant=known_as(fitting[0]))
 
 
 def _names(machine: Machine, players: Sequence[str], place: Locator) -> list[str]:
     low, high = machine.ruleset.players
     if not low <= len(players) <= high:
         message = _("this game is for {wanted} players, not {found}")
-        raise Unreadable(
-            message.format(wanted=low if low == high else f"{low}–{high}", found=len(players)), place(players)
-        )
+        message = message.format(wanted=low if low == high else f"{low}–{high}", found=len(players))
+        raise Unreadable(message + _variant_for(machine.ruleset, len(players)), place(players))
     seen: dict[str, str] = {}
     for name in players:
         key = plain(name)

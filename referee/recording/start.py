@@ -11,11 +11,13 @@ from referee.i18n import _
 from referee.live.game import LiveGame
 from referee.live.typed import ambiguous
 from referee.loading.files import bundled_rulesets, is_path, locate
+from referee.loading.titles import known_as
 from referee.logs.layout import NewEntry, as_written, line_end
 from referee.logs.read import Log, parse_log
 from referee.logs.script import Overrides, read_script
 from referee.logs.seating import load_machine, make_setting
 from referee.model.ruleset import Ruleset
+from referee.notation.names import match_name
 from referee.recording.recorder import Recorder
 from referee.recording.storage import LogFile
 from referee.text import fold, plain, printable
@@ -58,28 +60,31 @@ def _header(
         return make_setting(machine, split_names(text)).names
 
     if game is None:
-        known = bundled_rulesets()
+        known = {known_as(name): path for name, path in bundled_rulesets().items()}
         main = _(", ").join(name for name, path in known.items() if path.parent.name != "variants")
         question = _("Which game? ({games}, a variant or a .rules file)").format(games=main)
-        games = asker.ask(question, read_game, list(known))
+        games = asker.ask(question, read_game, list(dict.fromkeys([*known, *bundled_rulesets()])))
     else:
         games = read_game(game)
     machine = load_machine(games)
     question = _("Who plays? (clockwise from the first player, with commas between)")
     names = asker.ask(question, read_players) if players is None else read_players(players)
     make_setting(machine, names, overrides.options, overrides.rulings)
-    options: dict[str, Any] = {}
-    for key, value in overrides.options:
-        earlier = options.get(fold(key))
+    # One name may have been given in two languages, and the header holds it once.
+    ruleset, options = machine.ruleset, dict[str, Any]()
+    rulings = {match_name(ruleset, key, ruleset.rulings, "ruling"): value for key, value in overrides.rulings}
+    for typed, value in overrides.options:
+        key = match_name(ruleset, typed, ruleset.options, "name") or typed
+        earlier = options.get(key)
         if isinstance(value, dict) and earlier is not None:
             value = (earlier if isinstance(earlier, dict) else dict.fromkeys(names, earlier)) | value
-        options[fold(key)] = value
+        options[key] = value
     games = [_from_log(name, file) if is_path(name) else name for name in games]
     return {
         "game": games[0] if len(games) == 1 else games,
         "players": names,
         "options": as_written(options),
-        "rulings": {fold(key): reading for key, reading in overrides.rulings},
+        "rulings": rulings,
     }
 
 

@@ -5,6 +5,7 @@ all as text. So each value is described in every form that an ordinary reader ma
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from referee import limits
@@ -12,8 +13,9 @@ from referee.authoring.playtest import example_moves
 from referee.authoring.samples import player_names, sample_values
 from referee.i18n import _
 from referee.logs.shape import log_schema
-from referee.model.ruleset import OVER, Field
+from referee.model.ruleset import OVER, Field, Ruling
 from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
+from referee.notation.names import spellings
 from referee.notation.read import reader
 from referee.notation.write import title
 from referee.views.book import Book
@@ -44,27 +46,20 @@ def ruleset_schema(book: Book, game: str) -> Schema:
         value = _value(book, option.type)
         each = [{"type": "object", "additionalProperties": value}] if option.per_player else []
         usual = _("The default is {value}.").format(value=book.usual(option))
-        options[name] = {
-            "description": f"{writer.text(option.sentence)} {usual}".strip(),
-            **_either(value, *each),
-        }
+        for key in spellings(ruleset, name, "name"):
+            options[key] = {
+                "description": f"{writer.text(option.sentence)} {usual}".strip(),
+                **_either(value, *each),
+            }
     keys["options"] = _keys(options)
     keys["rulings"] = _keys(
         {
-            name: {
-                "description": "\n".join(
-                    [
-                        writer.text(ruling.sentence),
-                        *(f"{r}: {writer.text(text)}" for r, text in ruling.readings.items()),
-                    ]
-                ),
-                "enum": _as_read(list(ruling.readings)),
-                "default": ruling.default,
-            }
+            key: _ruling(book, ruling)
             for name, ruling in ruleset.rulings.items()
+            for key in spellings(ruleset, name, "ruling")
         }
     )
-    keys["result"]["properties"]["rule"] = {"enum": [*ruleset.rules, "none", None]}
+    keys["result"]["properties"]["rule"] = {"enum": [*_spelt(book, ruleset.rules, "rule"), "none", None]}
     parts["position"] = _position(book)
     _entries(book, parts["entry"])
     keys["moves"].pop("examples", None)
@@ -72,6 +67,16 @@ def ruleset_schema(book: Book, game: str) -> Schema:
     for key in ("expect", "fix"):
         parts["entry"]["properties"][key].pop("examples", None)
     return schema
+
+
+def _ruling(book: Book, ruling: Ruling) -> Schema:
+    text = book.writer.text
+    readings = (f"{text(name, 'reading')}: {text(sentence)}" for name, sentence in ruling.readings.items())
+    return {
+        "description": "\n".join([text(ruling.sentence), *readings]),
+        "enum": _as_read(_spelt(book, ruling.readings, "reading")),
+        "default": ruling.default,
+    }
 
 
 def _entries(book: Book, entry: Schema) -> None:
@@ -99,24 +104,24 @@ def _position(book: Book) -> Schema:
     return _keys(
         {
             "round": {"type": "integer", "minimum": 0},
-            "phase": {"enum": _as_read([word for name in phases for word in _spellings(book, name)])},
+            "phase": {"enum": _as_read(_spelt(book, phases, "name"))},
             **_fields(book, ruleset.game_fields),
             "players": {"type": ["object", "null"], "additionalProperties": player},
             "to-move": {"type": "array", "items": _NAME},
-            "ended-by": {"enum": ruleset.endings} if ruleset.endings else False,
+            "ended-by": {"enum": _spelt(book, ruleset.endings, "rule")} if ruleset.endings else False,
         }
     )
 
 
-def _spellings(book: Book, name: str) -> list[str]:
-    return reader(book.setting).spellings(name, "name")
+def _spelt(book: Book, names: Iterable[str], context: str) -> list[str]:
+    return [word for name in names for word in spellings(book.ruleset, name, context)]
 
 
 def _fields(book: Book, fields: dict[str, Field]) -> dict[str, Schema]:
     return {
         key: {"description": book.type(field.type), **_held(book, field.type)}
         for name, field in fields.items()
-        for key in _spellings(book, name)
+        for key in spellings(book.ruleset, name, "name")
     }
 
 
