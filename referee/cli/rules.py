@@ -6,37 +6,44 @@ from referee.errors import Unreadable
 
 def _complete_rule(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     from referee.logs.seating import load_machine
+    from referee.notation.names import spellings
 
     try:
         ruleset = load_machine([ctx.params["ruleset"]]).ruleset
     except Unreadable:
         return []
-    return [name for name in (*ruleset.rules, *ruleset.rulings) if name.startswith(typed)]
+    names = [(name, "rule") for name in ruleset.rules] + [(name, "ruling") for name in ruleset.rulings]
+    return [word for name in names for word in spellings(ruleset, *name) if word.startswith(typed)]
 
 
 @click.command()
 @click.argument("ruleset", required=False, shell_complete=complete_ruleset)
-@click.argument("rule", required=False, shell_complete=_complete_rule)
+@click.argument("words", nargs=-1, shell_complete=_complete_rule)
 @click.option("--markdown", "as_markdown", is_flag=True, help="Print Markdown.")
+@click.option(
+    "--source", is_flag=True, help="Add the English names and the logic, as English output always does."
+)
 @language_option
-def command(ruleset: str | None, rule: str | None, as_markdown: bool) -> None:
-    """List the rulesets, or print a rulebook or one rule.
+def command(ruleset: str | None, words: tuple[str, ...], as_markdown: bool, source: bool) -> None:
+    """List the rulesets, print a rulebook, or look up rules.
 
-    RULESET is a name or the path of a .rules file. RULE names a rule, a ruling, or anything
-    else that the ruleset declares.
+    RULESET is a name or the path of a .rules file. WORDS name a rule, a ruling, or anything
+    else that the ruleset declares. Other words, in any language, find the rules that have them all.
 
     \b
     Example:
       referee rules my-game.rules
+      referee rules tic-tac-toe line
     """
     from referee.logs.seating import load_machine
     from referee.views.book import Book
     from referee.views.document import markdown, terminal
-    from referee.views.rulebook import catalogue, one_rule, rulebook
+    from referee.views.lookup import look_up
+    from referee.views.rulebook import catalogue, rulebook
 
     if ruleset is None:
-        blocks = catalogue()
+        blocks = list(catalogue())
     else:
-        book = Book(load_machine([ruleset]))
-        blocks = rulebook(book) if rule is None else one_rule(book, rule)
+        book = Book(load_machine([ruleset]), source)
+        blocks = look_up(book, " ".join(words)) if words else list(rulebook(book))
     say(markdown(blocks) if as_markdown else terminal(blocks))

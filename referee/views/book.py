@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from referee.authoring.samples import settings
 from referee.engine.machine import Machine
-from referee.i18n import N_, _
+from referee.i18n import ENGLISH, N_, _
 from referee.model import lines as ln
 from referee.model.ruleset import PASS, RANDOM, Home, Kind, LookupTable, MoveKind, Note, Option, Phase, Topic
 from referee.model.tree import Tree, home
 from referee.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.notation.write import Writer
+from referee.views.document import AsTyped
 
 _HOMES = {
     Topic.MOVE: N_("The move {name}"),
@@ -33,13 +34,23 @@ class Declaration(NamedTuple):
 
 
 class Book:
-    def __init__(self, machine: Machine) -> None:
+    """`source` adds what only authors need, all of which is English: names, places in files and logic."""
+
+    def __init__(self, machine: Machine, source: bool = False) -> None:
         self.ruleset = machine.ruleset
         self.tree = machine.ruleset.tree
         self.declarations = list(_declarations(self.tree))
         self.settings = settings(machine)
         self.setting = self.settings[self.ruleset.players[1]]
         self.writer = Writer(self.setting)
+        self.source = source or self.writer.tag == ENGLISH
+
+    def named(self, name: str, context: str = "name") -> str:
+        """The reader's word for a name, which logs and flags take too."""
+        word = self.writer.text(name, context)
+        if word != name and self.source:
+            return _("{member} ({facts})").format(member=word, facts=name)
+        return AsTyped(word)
 
     def players(self) -> str:
         low, high = self.ruleset.players

@@ -1,27 +1,22 @@
-"""A ruleset as a rulebook: the list of games, one rule, or the whole book."""
+"""A ruleset as a rulebook: the list of games, or the whole book."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 
 from referee.authoring.playtest import example_moves
 from referee.authoring.samples import sample_values
-from referee.bundle import bundled
-from referee.errors import Place, Unreadable, suggest
 from referee.i18n import ENGLISH, _
 from referee.loading.files import bundled_rulesets
 from referee.logs.seating import load_machine
-from referee.model import expressions as ex
-from referee.model import lines as ln
 from referee.model.looks import COLOURS, SHAPES
-from referee.model.ruleset import PLACEHOLDER, Field, Kind, Rule, Ruling, Standing, Topic
-from referee.model.tree import home, notes
+from referee.model.ruleset import PLACEHOLDER, Field, Kind, Option, Rule, Ruling, Standing, Topic
+from referee.model.tree import notes
 from referee.model.types import Type
 from referee.notation.write import title
-from referee.text import fold, shorten
-from referee.views.book import Book, Declaration, own_lines
-from referee.views.document import AsTyped, Block, Entries, Heading, Listing, Paragraph, Tabular
-from referee.words.phrases import cite
+from referee.views.book import Book, Declaration
+from referee.views.document import AsTyped, Block, Entries, Heading, Paragraph, Tabular
+from referee.views.set_up import set_up_rules, starts
 
 
 def catalogue() -> Iterator[Block]:
@@ -47,84 +42,46 @@ def catalogue() -> Iterator[Block]:
     )
 
 
-def one_rule(book: Book, name: str) -> Iterator[Block]:
-    """A rule, or failing that a ruling or anything else that the ruleset names."""
-    ruleset, key = book.ruleset, fold(name)
-    if rule := next((rule for rule in ruleset.rules.values() if fold(rule.name) == key), None):
-        return _rule(book, rule)
-    if ruling := next((ruling for ruling in ruleset.rulings.values() if fold(ruling.name) == key), None):
-        return _one_ruling(book, ruling)
-    named = [entry for entry in book.declarations if entry.name]
-    if entries := [entry for entry in named if fold(entry.name) == key]:
-        return (block for entry in entries for block in _declaration(book, entry))
-    hint = suggest(name, [*ruleset.rules, *(entry.name for entry in named)])
-    raise Unreadable(
-        _("there is no rule called '{name}'").format(name=shorten(name))
-        + (hint or _("; leave the name out to see them all"))
-    )
-
-
-def _rule(book: Book, rule: Rule) -> Iterator[Block]:
-    yield Paragraph(cite(book.ruleset, rule.name))
-    for note in rule.notes:
-        yield Paragraph(_("Note: {text}").format(text=book.note(note)))
-    yield Heading(3, _("{home}, at {place}").format(home=book.home(rule.home), place=_where(rule.place)))
-    for part in book.tree.rules[rule.name]:
-        if isinstance(part, ln.ContinuedLine):
-            yield Heading(3, _("{home}, continued").format(home=book.home(home(book.tree.top_of(part)))))
-        if part.logic:
-            yield Listing([text for line in part.logic for text in line.listing()])
-    order = book.rules_in(rule.home)
-    if book.is_first_fit(rule.home) and (earlier := order[: order.index(rule.name)]):
-        yield Paragraph(
-            _("It applies only if none of these fits first: {rules}.").format(rules=_(", ").join(earlier))
-        )
-
-
-def _declaration(book: Book, entry: Declaration) -> Iterator[Block]:
-    yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_where(entry.line.place)))
-    yield Listing(
+def rule_entries(book: Book, rules: Iterable[Rule]) -> Entries:
+    rows: list[list[str | list[str]]] = [
         [
-            "  " * depth + (f"rule {line.name}" if isinstance(line, ln.RulePart) else line.span.written)
-            for depth, line in own_lines(entry.line)
+            book.named(rule.name, "rule"),
+            _(rule.standing),
+            [book.writer.sentence(rule.name), *map(book.note, rule.notes)],
         ]
-    )
-    yield from (Paragraph(_("Note: {text}").format(text=book.note(note))) for note in notes(entry.line))
+        for rule in rules
+    ]
+    return Entries((_("rule"), _("standing"), _("what it says")), rows)
 
 
-def _where(place: Place) -> str:
-    """A bundled file goes by its name alone, which is the same on every machine."""
-    path = Path(place.file)
-    return f"{path.name if path.is_relative_to(bundled('rulesets')) else path}:{place.line}"
-
-
-def _one_ruling(book: Book, ruling: Ruling) -> Iterator[Block]:
-    yield Paragraph(
-        _("ruling {name}: {sentence}").format(name=ruling.name, sentence=book.writer.text(ruling.sentence))
-    )
-    yield Entries((_("reading"), _("what it means")), _readings(book, ruling))
-    asked = {name: book.tree.find(name, ex.RulingIs) for name in book.ruleset.rules}
-    if rules := [name for name, tests in asked.items() if any(test.ruling == ruling.name for test in tests)]:
-        yield Paragraph(_("It is consulted by: {rules}.").format(rules=_(", ").join(rules)))
-
-
-def _readings(book: Book, ruling: Ruling) -> list[list[str]]:
-    return [
+def reading_entries(book: Book, ruling: Ruling) -> Entries:
+    rows = [
         [
-            AsTyped(name),
+            book.named(name, "reading"),
             (_("{text} (the default)") if name == ruling.default else "{text}").format(
                 text=book.writer.text(text)
             ),
         ]
         for name, text in ruling.readings.items()
     ]
+    return Entries((_("reading"), _("what it means")), rows)
+
+
+def note_entries(book: Book, entries: Iterable[Declaration]) -> Entries:
+    rows = [
+        [book.named(entry.name or str(entry.topic)), book.note(note)]
+        for entry in entries
+        for note in notes(entry.line)
+    ]
+    return Entries((_("where"), _("remarks")), rows)
 
 
 def rulebook(book: Book) -> Iterator[Block]:
     yield Heading(1, title(book.ruleset))
     yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
     yield from chapters(book)
-    if names := [entry.name for entry in book.declarations if entry.topic in (Topic.DEFINE, Topic.ACTION)]:
+    names = [entry.name for entry in book.declarations if entry.topic in (Topic.DEFINE, Topic.ACTION)]
+    if names and book.source:
         yield Heading(2, _("For writing house rules"))
         message = _(
             "The rules also use these names, and 'referee rules {ruleset} NAME' prints each: {names}."
@@ -133,13 +90,14 @@ def rulebook(book: Book) -> Iterator[Block]:
 
 
 def chapters(book: Book) -> Iterator[Block]:
-    yield Paragraph(_("For {players}.").format(players=book.players()))
     for heading, chapter in (
+        (_("Set-up"), _set_up),
         (_("Options"), _options),
         (_("Rulings"), _rulings),
         (_("Phases"), _phases),
         (_("Notation"), _notation),
         (_("Rules"), _rules),
+        (_("Notes"), _notes),
         (_("Components and tables"), _tables),
         (_("Keys of a position"), _keys),
         (_("What is assumed"), _assumed),
@@ -148,29 +106,46 @@ def chapters(book: Book) -> Iterator[Block]:
             yield from (Heading(2, heading), *blocks)
 
 
-def _named(book: Book, name: str) -> str:
-    """A name as logs and flags have it, after the reader's word for it if that differs."""
-    word = book.writer.name(name)
-    return AsTyped(name) if word == name else _("{member} ({facts})").format(member=word, facts=name)
+def _set_up(book: Book) -> Iterator[Block]:
+    ruleset = book.ruleset
+    yield Paragraph(_("For {players}.").format(players=book.players()))
+    for heading, rows in zip(
+        (_("The game starts with"), _("Each player starts with")), starts(book), strict=True
+    ):
+        if rows:
+            yield from (Heading(3, heading), Entries((_("key"), _("holds")), rows))
+    if rules := set_up_rules(book):
+        yield from (
+            Heading(3, _("Before the first round")),
+            rule_entries(book, map(ruleset.rules.__getitem__, rules)),
+        )
+
+
+def _notes(book: Book) -> Iterator[Block]:
+    yield note_entries(book, book.declarations)
 
 
 def _options(book: Book) -> Iterator[Block]:
+    yield option_table(book, book.ruleset.options.values())
+
+
+def option_table(book: Book, options: Iterable[Option]) -> Tabular:
     rows = [
         [
-            _named(book, option.name),
+            book.named(option.name),
             book.usual(option),
             book.allowed(option),
             book.writer.text(option.sentence),
         ]
-        for option in book.ruleset.options.values()
+        for option in options
     ]
-    yield Tabular((_("option"), _("default"), _("can be"), _("what it means")), rows)
+    return Tabular((_("option"), _("default"), _("can be"), _("what it means")), rows)
 
 
 def _rulings(book: Book) -> Iterator[Block]:
     for ruling in book.ruleset.rulings.values():
-        yield Heading(3, ruling.name + _(": ") + book.writer.text(ruling.sentence))
-        yield Entries((_("reading"), _("what it means")), _readings(book, ruling))
+        yield Heading(3, book.named(ruling.name, "ruling") + _(": ") + book.writer.text(ruling.sentence))
+        yield reading_entries(book, ruling)
 
 
 def _phases(book: Book) -> Iterator[Block]:
@@ -184,12 +159,18 @@ def _phases(book: Book) -> Iterator[Block]:
         if asked:
             lines.append(_("when asked: {moves}").format(moves=_(" or ").join(asked)))
         rules = dict.fromkeys(step.rule for step in phase.steps if step.rule)
-        rows.append([_named(book, phase.name), book.turns(phase), lines, [AsTyped(name) for name in rules]])
+        rows.append(
+            [book.named(phase.name), book.turns(phase), lines, [book.named(name, "rule") for name in rules]]
+        )
     yield Tabular((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
 
 
 def _notation(book: Book) -> Iterator[Block]:
     examples = example_moves(book.setting.machine)
+    if book.writer.tag != ENGLISH:
+        # The made-up players have English names.
+        sample = re.compile(rf"\b({'|'.join(book.setting.names)})\b")
+        examples = {name: sample.sub(_("somebody"), text) for name, text in examples.items()}
     rows: list[list[str | list[str]]] = [
         [
             book.writer.name(move.name),
@@ -206,15 +187,7 @@ def _rules(book: Book) -> Iterator[Block]:
     for where, rules in groupby(book.ruleset.rules.values(), lambda rule: rule.home):
         heading = _("{home}: only the first rule that fits applies") if book.is_first_fit(where) else "{home}"
         yield Heading(3, heading.format(home=book.home(where)))
-        rows: list[list[str | list[str]]] = [
-            [
-                AsTyped(rule.name),
-                _(rule.standing),
-                [book.writer.sentence(rule.name), *map(book.note, rule.notes)],
-            ]
-            for rule in rules
-        ]
-        yield Entries((_("rule"), _("standing"), _("what it says")), rows)
+        yield rule_entries(book, rules)
 
 
 def _tables(book: Book) -> Iterator[Block]:
@@ -239,7 +212,7 @@ def _kind(book: Book, kind: Kind) -> Block:
     also = {
         member: [
             form
-            for form in (*kind.also.get(member, []), *_translated_forms(book, member, "word"))
+            for form in (*_other_forms(book, kind, member), *_translated_forms(book, member, "word"))
             if form != written[member]
         ]
         for member in kind.members
@@ -265,6 +238,14 @@ def _kind(book: Book, kind: Kind) -> Block:
         for member in kind.members
     ]
     return Tabular([_("written"), _("name"), *map(book.writer.name, columns), _("also written")], rows)
+
+
+def _other_forms(book: Book, kind: Kind, member: str) -> list[str]:
+    """The ruleset's own. Those in English words are left out where the reader has a translation."""
+    forms = kind.also.get(member, [])
+    if book.source or not _translated_forms(book, member, "word"):
+        return forms
+    return [form for form in forms if not re.search("[A-Za-z]{2}", form)]
 
 
 def _translated_forms(book: Book, text: str, context: str) -> list[str]:
@@ -301,7 +282,7 @@ def _piece(book: Book, name: str) -> Iterator[Block]:
 def _keys(book: Book) -> Iterator[Block]:
     def rows(owner: str, fields: Sequence[Field]) -> list[list[str]]:
         return [
-            [_named(book, field.name), owner, book.type(field.type), _("secret") if field.seen else ""]
+            [book.named(field.name), owner, book.type(field.type), _("secret") if field.seen else ""]
             for field in fields
             if not field.noted
         ]
@@ -317,15 +298,15 @@ def _assumed(book: Book) -> Iterator[Block]:
     """All that no printed rule backs, in one place, to be checked against the box."""
     ruleset, writer = book.ruleset, book.writer
     rows = [
-        [AsTyped(name), writer.sentence(name)]
+        [book.named(name, "rule"), writer.sentence(name)]
         for name, rule in ruleset.rules.items()
         if rule.standing is Standing.ASSUMED
     ]
-    noted = [(rule.name, rule.notes) for rule in ruleset.rules.values()]
-    noted += [(entry.name or str(entry.topic), notes(entry.line)) for entry in book.declarations]
+    noted = [(book.named(rule.name, "rule"), rule.notes) for rule in ruleset.rules.values()]
+    noted += [(book.named(entry.name or str(entry.topic)), notes(entry.line)) for entry in book.declarations]
     for name, its_notes in noted:
         rows += [
-            [AsTyped(name), writer.text(n.text)]
+            [name, writer.text(n.text)]
             for n in its_notes
             if n.standing in (Standing.ASSUMED, Standing.STAND_IN)
         ]
@@ -334,6 +315,6 @@ def _assumed(book: Book) -> Iterator[Block]:
             words = {"column": writer.name(column), "member": writer.value(Type(kind.name), member)}
             value = writer.value(kind.columns[column], kind.values[column][member])
             rows.append(
-                [AsTyped(kind.name), _("{column} is {value} for {member}.").format(value=value, **words)]
+                [book.named(kind.name), _("{column} is {value} for {member}.").format(value=value, **words)]
             )
     yield Entries((_("where"), _("what is assumed")), rows)

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -6,11 +7,13 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from referee.cli import main
+from referee.i18n import speaking
 from referee.loading.files import bundled_rulesets
 from referee.logs.seating import load_machine
 from referee.views.book import Book
 from referee.views.document import terminal
 from referee.views.rulebook import rulebook
+from referee.words.phrases import cite
 
 ODD = """
     game "Odd [bold]names[/bold] <b>" extends tic-tac-toe
@@ -113,3 +116,83 @@ def test_the_shell_completes_rulesets_and_rules():
 def test_a_define_is_listed_and_can_be_printed(run):
     assert "opponents" in run("rules", "bad-bones").output
     assert "define opponents = players without player" in run("rules", "bad-bones", "opponents").output
+
+
+def test_a_rulebook_begins_with_the_set_up(run):
+    def set_up(name):
+        return spaced(run("rules", name).output.partition("Set-up")[2].partition("Options")[0])
+
+    assert "starts with hero c3 tower 4 houses 5 supply wall, wall, catapult" in set_up("bad-bones")
+    assert "opening-skeletons" in set_up("bad-bones") and "hero-step" not in set_up("bad-bones")
+    assert "tower 6" in set_up("childrens-game")
+    for phrase in ("conductor player 1", "opening-hand", "new-character"):
+        assert phrase in set_up("survival-begins")
+
+
+def test_a_note_on_a_define_is_in_the_rulebook_and_can_be_found(run):
+    for words in ([], ["fallen"]):
+        assert "last-round Round 8 is the last" in spaced(run("rules", "childrens-game", *words).output)
+
+
+@pytest.mark.parametrize(
+    ("words", "found", "left_out"),
+    [
+        ("survival-begins tie", ["total-tie", "void-round", "ruling own-tie"], "empty-table"),
+        ("survival-begins Ties", ["void-round"], "empty-table"),
+        ("bad-bones tie", ["tie-break"], "cemetery-empties"),
+        (
+            "骷髏來襲 火龍",
+            ["dragon-air-drop", "trap-not-on-skeleton", "ruling dragon-split"],
+            "wall-deflects",
+        ),
+        ("bad-bones dragon 受損", ["dragon-air-drop"], "dragon-repels"),
+        ("bad-bones 投石機", ["catapult-throws"], "dragon-repels"),
+        ("bad-bones tower", ["tower: 0 to 1000", "tower-raid", "Floors in the tower"], "wall-deflects"),
+        ("bad-bones 火龍空降", ["rule dragon-air-drop", "when trap.kind is dragon"], "Rules"),
+        ("bad-bones dragon --lang zh-TW", ["火龍空降", "裁定「火龍擊退的方向」"], "城牆讓骷髏轉彎"),
+    ],
+)
+def test_words_in_either_language_find_rules(run, words, found, left_out):
+    output = run("rules", *words.split()).output
+    assert [phrase for phrase in found if phrase not in output] == []
+    assert left_out not in output
+
+
+def english(text):
+    """Cells and the codes of tiles and cards have one letter."""
+    return set(re.findall("[A-Za-z][A-Za-z-]+", text))
+
+
+def test_the_chinese_list_has_only_commands_and_rulesets_names(run):
+    assert english(run("rules", "--lang", "zh-TW").output) == {
+        "referee",
+        "rules",
+        "diff",
+        *bundled_rulesets(),
+    }
+
+
+@pytest.mark.parametrize("name", bundled_rulesets())
+def test_a_chinese_rulebook_has_no_english(run, name):
+    assert english(run("rules", name, "--lang", "zh-TW").output) == set()
+
+
+@pytest.mark.parametrize("name", ["bad-bones", "survival-begins"])
+def test_nothing_that_is_looked_up_in_chinese_has_english(run, name):
+    book = Book(load_machine([name]))
+    for word in (*book.ruleset.rules, *(entry.name for entry in book.declarations if entry.name)):
+        result = run("rules", name, word, "--lang", "zh-TW")
+        cited = cite_in_chinese(book.ruleset, word) if word in book.ruleset.rules else "--source"
+        assert (result.exit_code, english(result.output.replace(cited, ""))) == (0, set()), word
+
+
+def cite_in_chinese(ruleset, rule):
+    with speaking("zh-TW"):
+        return cite(ruleset, rule)
+
+
+def test_source_gives_an_author_the_names_and_the_logic_in_chinese(run):
+    assert (
+        "when cell is hero" in run("rules", "bad-bones", "骷髏撞上英雄", "--source", "--lang", "zh-TW").output
+    )
+    assert "骷髏撞上英雄（hero-guards）" in run("rules", "bad-bones", "--source", "--lang", "zh-TW").output
