@@ -39,8 +39,9 @@ class _Chinese(str):
 
     def format(self, /, *values: object, **fields: object) -> str:
         text, space = "", False
-        for literal, field, spec, _conversion in Formatter().parse(self):
-            value = "" if field is None else format(fields[field], spec or "")
+        for literal, field, spec, conversion in Formatter().parse(self):
+            given = "" if field is None else Formatter().convert_field(fields[field], conversion)
+            value = format(given, spec or "")
             space = space or literal.startswith(" ")
             for part, spaced in ((literal.strip(" "), literal.endswith(" ")), (value, False)):
                 if part:

@@ -97,6 +97,33 @@ def test_the_tool_adds_drops_and_keeps(tmp_path, write, capsys):
     assert path.read_bytes() == written
 
 
+def test_the_tool_finds_a_commands_help(tmp_path, write):
+    code = """
+        @click.command()
+        @click.argument("log")
+        @click.option("--to", metavar="N|PLACE", help="Go " "there.")
+        def command(log, to):
+            '''Do a
+            thing.
+
+            \\b
+            Example:
+              referee do
+            '''
+
+        def helper():
+            "Not for people."
+        """
+    write(code, "code.py")
+    assert set(TOOL["texts"](tmp_path)) == {"Do a thing.", "Example:", "LOG", "PLACE", "Go there."}
+
+
+def test_no_catalogue_writes_a_term_that_players_dont_use():
+    old = re.compile("行軍|骷髏現身|(?<!印)出局|耗損|格位|致勝數字|持殭屍牌者|程序")
+    entries = [*CATALOGUE, *(e for path in (ROOT / "rulesets").rglob("*.po") for e in polib.pofile(path))]
+    assert [entry.msgstr for entry in entries if old.search(entry.msgstr.partition("|")[0])] == []
+
+
 # ---- Choosing the language
 
 
@@ -151,8 +178,8 @@ def test_a_log_is_answered_in_chinese(run, log, words, phrase):
     ("words", "phrases"),
     [
         ("rules", ["骷髏來襲的變體", "2 到 6 人"]),
-        ("rules bad-bones", ["配件與表格", "英雄（hero）", "粉紅-上", "開頭也可以寫：收回、"]),
-        ("rules survival-begins", ["遊戲人數：3 到 6 人。", "出牌（play）"]),
+        ("rules bad-bones", ["配件與表格", "新的骷髏入侵", "粉紅-上", "開頭也可以寫：收回、"]),
+        ("rules survival-begins", ["遊戲人數：3 到 6 人。", "輪流出牌"]),
         ("diff tar-pit", ["和「骷髏來襲」的不同之處", "新增規則："]),
         ("diff swapper", ["每人可以「換牌"]),
         ("lint tic-tac-toe", ["沒有錯誤"]),

@@ -1,14 +1,17 @@
-"""Bring the program's catalogues, referee/locales/*.po, up to date with its `_()` and `N_()` texts.
+"""Bring the program's catalogues, referee/locales/*.po, up to date with the texts in its code.
 
     python tools/catalogue.py
 
-New texts are added, obsolete ones dropped and translations kept. It lists what is still untranslated, and
+The texts are those in `_()` and `N_()`, and the commands' docstrings, `help=` texts and placeholders.
+New ones are added, obsolete ones dropped and translations kept. It lists what is still untranslated, and
 exits with 1 if anything is. For a new language, start with an empty file, such as referee/locales/de.po.
 """
 
 import argparse
 import ast
+import re
 import sys
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
@@ -31,12 +34,33 @@ def _code(path: Path) -> bytes:
     return "\n".join([source, *map(ast.unparse, inner)]).encode()
 
 
+def _help(path: Path) -> Iterator[str]:
+    """What --help shows of a file's commands, in the pieces that referee/cli/translated.py looks up."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.FunctionDef) and any(
+            ast.unparse(mark).startswith(("click.command", "click.group")) for mark in node.decorator_list
+        ):
+            for paragraph in filter(None, (ast.get_docstring(node) or "").split("\n\n")):
+                if paragraph.startswith("\b"):
+                    yield from (line for line in paragraph.splitlines()[1:] if not line.startswith(" "))
+                else:
+                    yield " ".join(paragraph.split())
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) in ("click.option", "click.argument"):
+            given = {key.arg: key.value.value for key in node.keywords if isinstance(key.value, ast.Constant)}
+            if ast.unparse(node.func) == "click.argument":
+                given.setdefault("metavar", ast.literal_eval(node.args[0]).upper())
+            yield from re.findall("[A-Z]{2,}", given.get("metavar", ""))
+            if "help" in given:
+                yield given["help"]
+
+
 def texts(package: Path = PACKAGE) -> dict[str, list[str]]:
     """Every text for people, with the files that use it, in the order of the code."""
     found: dict[str, list[str]] = {}
     for path in sorted(package.rglob("*.py")):
         name = path.relative_to(package.parent).as_posix()
-        for _line, text, *_rest in extract("python", BytesIO(_code(path)), KEYWORDS):
+        marked = [text for _line, text, *_rest in extract("python", BytesIO(_code(path)), KEYWORDS)]
+        for text in (*marked, *_help(path)):
             if isinstance(text, str) and name not in found.setdefault(text, []):
                 found[text].append(name)
     return found

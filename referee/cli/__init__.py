@@ -3,15 +3,16 @@
 import gc
 import os
 import sys
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import click
 
-from referee.cli.common import language_option, warn
+from referee.cli.common import chosen_language, language_option, warn
 from referee.errors import RefereeError, Undetermined, Unreadable
-from referee.i18n import _
+from referee.i18n import ENGLISH, _, language, speaking
 
 COMMANDS = (
     "check",
@@ -32,11 +33,26 @@ _INTERRUPTED = 130
 
 
 class _Referee(click.Group):
+    def main(self, args: Sequence[str] | None = None, *others: Any, **settings: Any) -> Any:
+        with speaking(chosen_language(sys.argv[1:] if args is None else args)):
+            if language() == ENGLISH:
+                return super().main(args, *others, **settings)
+            from referee.cli.translated import click_translated, translated
+
+            with click_translated():
+                return click.Group.main(translated(self), args, *others, **settings)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        if language() == ENGLISH:
+            return _load(cmd_name)
+        from referee.cli.translated import translated
+
+        return translated(_load(cmd_name), ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
         """However a command ends, it ends with a message and an exit code that no verdict is mistaken for."""

@@ -4,14 +4,15 @@ import functools
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from referee import limits
 from referee.files import read_stream
-from referee.i18n import ENGLISH, speaking
+from referee.i18n import ENGLISH, _
 from referee.text import printable
 
 if TYPE_CHECKING:
@@ -35,15 +36,19 @@ def _locale_language() -> str:
     )
 
 
-def _speak(ctx: click.Context, _option: click.Parameter, tag: str | None) -> None:
-    if tag or ctx.parent is None:
-        ctx.find_root().with_resource(speaking(tag or _locale_language()))
+def chosen_language(words: Sequence[str]) -> str:
+    """The last --lang, or else the locale's. Found before click parses, whose errors are worded in it."""
+    tags, chosen = {tag.casefold(): tag for tag in LANGUAGES}, None
+    for before, word in pairwise(["", *takewhile("--".__ne__, words)]):
+        flag, _equals, value = (before, "", word) if before == "--lang" else word.partition("=")
+        if flag == "--lang":
+            chosen = tags.get(value.casefold(), chosen)
+    return chosen or _locale_language()
 
 
 language_option = click.option(
     "--lang",
     type=click.Choice(LANGUAGES, case_sensitive=False),
-    callback=_speak,
     expose_value=False,
     is_eager=True,
     help="The language to answer in. The locale's, if left out.",
@@ -61,7 +66,7 @@ def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: st
 def _pairs(_ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
     pairs = [value.replace("＝", "=").partition("=") for value in values]
     if not all(equals for _name, equals, _value in pairs):
-        raise click.BadParameter(f"write it like {option.metavar}")
+        raise click.BadParameter(_("write it like {form}").format(form=option.metavar))
     return [(name.strip(), value.strip()) for name, _equals, value in pairs]
 
 

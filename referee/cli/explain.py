@@ -5,6 +5,7 @@ import click
 
 from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
 from referee.errors import Unreadable
+from referee.i18n import _
 
 if TYPE_CHECKING:
     from referee.logs.script import Overrides
@@ -53,9 +54,11 @@ def command(
 
     narrowed = any(value is not None for value in (round_, cell, rule))
     if tries and (narrowed or score or player is not None):
-        raise click.UsageError("--try goes only with --line; name the player in the move, like 'NAME: MOVE'")
+        raise click.UsageError(
+            _("--try goes only with --line; name the player in the move, like 'NAME: MOVE'")
+        )
     if score and (cell is not None or rule is not None or None not in (line, round_)):
-        raise click.UsageError("--score goes only with --player, and with --line or --round")
+        raise click.UsageError(_("--score goes only with --player, and with --line or --round"))
     try:
         script = read_script(open_log(log), overrides)
         question = Question(

@@ -4,6 +4,7 @@ import click
 
 from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json, warn
 from referee.errors import Unreadable
+from referee.i18n import _
 
 if TYPE_CHECKING:
     from referee.logs.script import Overrides
@@ -49,9 +50,9 @@ def command(
     from referee.words.report import EXIT_CODES, unreadable_report
 
     if line is not None and round_ is not None:
-        raise click.UsageError("give --line or --round, not both")
+        raise click.UsageError(_("give --line or --round, not both"))
     if as_yaml and (as_json or player):
-        raise click.UsageError("--yaml prints the whole position, and doesn't go with --json or --player")
+        raise click.UsageError(_("--yaml prints the whole position, and doesn't go with --json or --player"))
     try:
         script = read_script(open_log(log), overrides)
         seat = read_player(script.setting, player)
