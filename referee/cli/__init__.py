@@ -16,6 +16,7 @@ from referee.i18n import ENGLISH, _, language, speaking
 
 COMMANDS = (
     "check",
+    "ask",
     "show",
     "explain",
     "dispute",

@@ -5,6 +5,7 @@ import click
 from referee.checking import check_log, with_help
 from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
 from referee.logs.script import Overrides
+from referee.telling.news import latest_news
 from referee.words.report import EXIT_CODES
 from referee.words.verdict import verdict_lines
 
@@ -33,6 +34,6 @@ def command(logs: tuple[str, ...], suggest: bool, as_json: bool, overrides: Over
         if as_json:
             say_json(checked.report.as_dict())
         else:
-            say(verdict_lines(checked))
+            say(verdict_lines(checked, latest_news(checked.outcome) if checked.outcome else ()))
         status = max(status, EXIT_CODES[checked.report.verdict])
     raise SystemExit(status)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option(
     "--try", "tries", multiple=True, metavar="MOVE", help="Judge a move after the last line, or after --line."
 )
+@click.option("--trace", is_flag=True, help="For authors: each rule at work, with what it saw and changed.")
 @json_option
 @override_options
 def command(
@@ -35,6 +36,7 @@ def command(
     rule: str | None,
     score: bool,
     tries: tuple[str, ...],
+    trace: bool,
     as_json: bool,
     overrides: "Overrides",
 ) -> None:
@@ -47,9 +49,10 @@ def command(
       referee explain game.yaml --round 2 --score
     """
     from referee.explain.explanation import explain, explain_attempt
-    from referee.explain.questions import Question, read_cell, read_player, read_rule
+    from referee.explain.focus import Focus, read_cell, read_player, read_rule
     from referee.logs.script import read_script
     from referee.views.explanation import explanation_lines
+    from referee.views.trace import trace_lines
     from referee.words.report import EXIT_CODES, unreadable_report
 
     narrowed = any(value is not None for value in (round_, cell, rule))
@@ -61,7 +64,7 @@ def command(
         raise click.UsageError(_("--score goes only with --player, and with --line or --round"))
     try:
         script = read_script(open_log(log), overrides)
-        question = Question(
+        focus = Focus(
             round_,
             line,
             read_player(script.setting, player),
@@ -69,20 +72,21 @@ def command(
             None if rule is None else read_rule(script.setting, rule),
             score,
         )
-        found = explain_attempt(script, tries, line) if tries else explain(script, question)
+        found = explain_attempt(script, tries, line) if tries else explain(script, focus, trace or as_json)
     except Unreadable as error:
         if not as_json:
             raise
         refusal = unreadable_report(log, None, error).as_dict()
         head = {key: refusal[key] for key in ("file", "game", "verdict", "problem", "help")}
-        say_json(head | {"events": [], "score": None, "notes": []})
+        say_json(head | {"events": [], "score": None, "notes": [], "story": []})
         raise SystemExit(EXIT_CODES[refusal["verdict"]]) from None
+    lines = (trace_lines if trace else explanation_lines)(found, focus)
     if as_json:
         say_json(found.as_dict())
     elif sys.stdout.isatty():
         from referee.views.console import print_wrapped
 
-        print_wrapped(explanation_lines(found, question))
+        print_wrapped(lines)
     else:
-        say(explanation_lines(found, question))
+        say(lines)
     raise SystemExit(EXIT_CODES[found.verdict])

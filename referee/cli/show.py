@@ -41,8 +41,8 @@ def command(
     Example:
       referee show game.yaml --line 14 --player Bo
     """
+    from referee.explain.focus import read_player
     from referee.explain.moments import at_round, up_to
-    from referee.explain.questions import read_player
     from referee.logs.script import read_script
     from referee.replay.driver import Ending
     from referee.replay.outcome import play

@@ -7,7 +7,11 @@ from typing import Any
 from referee.explain.parting import Parting, parting
 from referee.logs.script import Script
 from referee.logs.write_position import sorted_position
+from referee.model.ruleset import Weight
+from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
+from referee.replay.tracing import of_round
+from referee.telling.story import Passage, Storyteller
 
 
 @dataclass
@@ -29,6 +33,31 @@ class Reading:
         """Nobody is named where the log can't be followed to its end."""
         names = self.outcome.script.setting.names
         return [] if self.outcome.problem else [names[seat] for seat in self.outcome.result.winners]
+
+    @property
+    def changes_result(self) -> bool:
+        """Scores are no result until the game is over."""
+        over = self.outcome.finished or self.played.finished
+        return bool({"verdict", "winners", *(["scores"] if over else [])} & set(self.changes))
+
+    @cached_property
+    def stories(self) -> tuple[list[Passage], list[Passage]]:
+        """What happens only as played, and only under this reading, in the round where they part."""
+        if not (parted := self.parting):
+            return [], []
+        one, other = (
+            Storyteller(script.setting).tell(
+                (
+                    event
+                    for event in of_round(script, parted.round)
+                    if event.round == parted.round and not isinstance(event, Fouled)
+                ),
+                Weight.PLAIN,
+                paths=True,
+            )
+            for script in (self.played.script, self.outcome.script)
+        )
+        return _only(one, other), _only(other, one)
 
     @cached_property
     def parting(self) -> Parting | None:
@@ -53,6 +82,11 @@ class Dispute:
     @property
     def depends_on(self) -> list[str]:
         return [name for name, readings in self.readings.items() if any(one.changes for one in readings)]
+
+
+def _only(story: list[Passage], other: list[Passage]) -> list[Passage]:
+    texts = {passage.text for passage in other}
+    return [passage for passage in story if passage.text not in texts]
 
 
 def dispute(script: Script) -> Dispute:

@@ -6,27 +6,33 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from referee.errors import Unreadable
+from referee.explain.focus import Focus, answer
 from referee.explain.fouls import foul_help
 from referee.explain.moments import at_round, attempt, check_line, no_such_round, up_to
-from referee.explain.questions import Question, answer
-from referee.explain.scores import explain_scores
+from referee.explain.passages import SHORT, stretch, whatever_is_chosen
+from referee.explain.scores import explain_scores, scored_fields
 from referee.explain.story import Scene
 from referee.i18n import _
 from referee.logs.script import Script
-from referee.model.ruleset import Topic
+from referee.model.ruleset import Topic, Weight
 from referee.notation.write import Writer
 from referee.replay import tracing
 from referee.replay.driver import Ending
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Immaterial, Problem, Verdict
 from referee.replay.stepper import Care
+from referee.telling.layout import passage_data
+from referee.telling.story import Passage, Storyteller
 from referee.words.problems import must_have_begun, problem_text, warning_text
 from referee.words.report import problem_record
 
 
 @dataclass
 class Explanation:
-    """`problem` is the log's, or that of the moves tried. `tried` is the line number given to those."""
+    """`problem` is the log's, or that of the moves tried. `tried` is the line number given to those.
+
+    `scenes` is the trace, and `story` the same for players. What is `certain` is yet to happen.
+    """
 
     outcome: Outcome
     problem: Problem | None
@@ -35,6 +41,8 @@ class Explanation:
     scores: dict[str, Any] | None = None
     help: dict[str, Any] = field(default_factory=dict)
     tried: int | None = None
+    story: list[Passage] = field(default_factory=list)
+    certain: list[Passage] = field(default_factory=list)
 
     @property
     def verdict(self) -> Verdict:
@@ -60,6 +68,9 @@ class Explanation:
             "events": [scene.as_dict() | {"line": line(scene.line)} for scene in self.scenes],
             "score": scores,
             "notes": self.notes,
+            "story": [
+                passage_data(one, script.setting.names) | {"line": line(one.line)} for one in self.story
+            ],
         }
 
 
@@ -68,41 +79,52 @@ def _begun(outcome: Outcome) -> Outcome:
     return outcome
 
 
-def explain(script: Script, question: Question) -> Explanation:
-    rule = script.setting.ruleset.rules.get(question.rule or "")
+def explain(script: Script, focus: Focus, traced: bool = True) -> Explanation:
+    """Unless it is to be `traced`, it may have no scenes."""
+    rule = script.setting.ruleset.rules.get(focus.rule or "")
     if rule and rule.home.topic is Topic.SCORING:
-        question = question._replace(score=True, rule=None, cell=None)
-    if question.score and question.round is None:
-        return _explain_score(script, question)
-    if question.line:
-        check_line(script, question.line)
-    outcome = _begun(play(script, Care.FAST if question.is_timed else Care.TRACE))
-    if question.line:
-        history = tracing.from_line(script, question.line, question.line)
-    elif question.round is not None:
-        history = tracing.of_round(script, question.round)
+        focus = focus._replace(score=True, rule=None, cell=None)
+    if focus.score and focus.round is None:
+        return _explain_score(script, focus)
+    if focus.line:
+        check_line(script, focus.line)
+    outcome = _begun(play(script, Care.FAST if focus.is_timed else Care.TRACE))
+    if focus.line:
+        history = tracing.from_line(script, focus.line, focus.line)
+    elif focus.round is not None:
+        history = tracing.of_round(script, focus.round)
     else:
         history = outcome.replay.history
     problem, first = outcome.problem, history[0].round
-    if question.round is not None and not (
-        first <= question.round and (problem or question.round <= outcome.state.round)
+    if focus.round is not None and not (
+        first <= focus.round and (problem or focus.round <= outcome.state.round)
     ):
-        raise no_such_round(outcome, question.round, first)
-    found = answer(outcome, history, question)
-    result = Explanation(outcome, problem, found.scenes, found.notes)
-    whole = question == Question(seat=question.seat)
-    if problem and problem.verdict == Verdict.ILLEGAL and (whole or question.line == problem.line):
+        raise no_such_round(outcome, focus.round, first)
+    found = answer(outcome, history, focus, traced)
+    result = Explanation(outcome, problem, found.scenes, found.notes, story=found.story)
+    if (
+        not problem
+        and not focus.score
+        and focus.round in (None, outcome.state.round)
+        and not (focus.line or focus.rule)
+    ):
+        result.certain = whatever_is_chosen(outcome)
+    whole = focus == Focus(seat=focus.seat)
+    if problem and problem.verdict == Verdict.ILLEGAL and (whole or focus.line == problem.line):
         result.help = foul_help(outcome)
-        if question.line:
+        if focus.line:
             # What led up to a foul is among its reasons.
             own = [scene for scene in found.scenes if scene.line == problem.line]
             result.scenes = own if result.help["because"] else found.scenes
-    elif question.score and question.round is not None:
-        result.notes += _scores_after(outcome, question.round)
-    elif not found.scenes and not found.notes:
-        result.notes.append(_nothing(outcome, question))
+            result.story = [
+                one for one in found.story if one.line == problem.line or not result.help["because"]
+            ]
+    elif focus.score and focus.round is not None:
+        result.notes += _scores_after(outcome, focus.round)
+    elif not (found.scenes or found.story or found.notes):
+        result.notes.append(_nothing(outcome, focus))
     if whole and outcome.finished and not problem:
-        result.scores = explain_scores(outcome, question.seat)
+        result.scores = explain_scores(outcome, focus.seat)
     result.notes += _examples(outcome)
     return result
 
@@ -129,8 +151,8 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
     return [text.format(round=round_, scores=scores)]
 
 
-def _nothing(outcome: Outcome, question: Question) -> str:
-    line, replay = question.line, outcome.replay
+def _nothing(outcome: Outcome, focus: Focus) -> str:
+    line, replay = focus.line, outcome.replay
     if line and not any(entry.line == line for entry in outcome.script.entries):
         return _("No entry of the log begins on line {line}.").format(line=line)
     if not outcome.problem and any(entry.line == line for entry in replay.unchecked):
@@ -138,13 +160,22 @@ def _nothing(outcome: Outcome, question: Question) -> str:
     return _("Nothing was played in this part of the log.")
 
 
-def _explain_score(script: Script, question: Question) -> Explanation:
+def _explain_score(script: Script, focus: Focus) -> Explanation:
     """At a line, the score is that of the table which `show` draws there."""
-    ending = Ending.RUN_ON if question.line is None else Ending.NEXT_DECISION
-    outcome = _begun(play(up_to(script, question.line), Care.TRACE, ending))
-    return Explanation(
-        outcome, outcome.problem, [], _examples(outcome), explain_scores(outcome, question.seat)
+    ending = Ending.RUN_ON if focus.line is None else Ending.NEXT_DECISION
+    outcome = _begun(play(up_to(script, focus.line), Care.TRACE, ending))
+    result = Explanation(
+        outcome, outcome.problem, [], _examples(outcome), explain_scores(outcome, focus.seat)
     )
+    if focus.seat is not None:
+        counted = scored_fields(script.setting.ruleset)
+        news = Storyteller(script.setting).tell(outcome.replay.history[:-1], Weight.NEWS)
+        result.story = [
+            one
+            for one in news
+            if any(c.seat == focus.seat and c.name in counted for f in one.firings for c in f.changes)
+        ][-SHORT:]
+    return result
 
 
 def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> Explanation:
@@ -157,7 +188,9 @@ def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> E
         last = max(at for at in written if history[at].line == tried.line)
         # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
         end = next((at for at in written if at > last), len(history))
-        result.scenes = answer(outcome, history[:end], Question(line=tried.line)).scenes
+        first = min(at for at in written if history[at].line == tried.line)
+        result.story = stretch(script.setting, history[first:end], None, narrow=True)
+        result.scenes = answer(outcome, history[:end], Focus(line=tried.line)).scenes
         start = next(index for index, scene in enumerate(result.scenes) if scene.line == tried.line)
         result.scenes = [scene for index, scene in enumerate(result.scenes) if index >= start or scene.filled]
     elif tried.problem.verdict == Verdict.ILLEGAL:

@@ -9,23 +9,28 @@ from referee.engine.state import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
 from referee.explain.moves import as_moves, nearest
-from referee.explain.story import FiringNode, RuleAtWork, Teller, is_main
+from referee.explain.story import FiringNode, Teller
 from referee.explain.wording import cells_in, leaves
 from referee.i18n import _
 from referee.logs.script import Fix
 from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Meaning
-from referee.model.ruleset import Role
+from referee.model.ruleset import Role, Weight
 from referee.model.tree import declarations_in, references
-from referee.model.types import PLAYER
-from referee.model.values import Fact, Unseen, identical, is_known
+from referee.model.types import CELL, PLAYER, Type
+from referee.model.values import Fact, Unseen, Value, identical, is_known
 from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Started
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Misfit, Problem, Verdict
 from referee.replay.tracing import from_line
+from referee.telling.changes import changes_in_words, is_bookkeeping
+from referee.telling.story import Storyteller, news_first
 from referee.text import shorten
+from referee.words.owing import when_text
+from referee.words.phrases import cite
 from referee.words.problems import problem_text
+from referee.words.speaker import Speaker, listed
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.
 _TRACED = 600
@@ -99,7 +104,7 @@ def _parts_of_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
 class Causes(Teller):
     def __init__(self, outcome: Outcome, problem: Problem) -> None:
         super().__init__(outcome.script.setting)
-        self.outcome, self.problem = outcome, problem
+        self.outcome, self.problem, self.speaker = outcome, problem, Speaker(self.setting)
         self.history, self.whole = _retrace(outcome, problem)
         self.deeds = [Deed(e, f, change) for e in self.history for f in e.firings for change in f.changes]
 
@@ -109,35 +114,37 @@ class Causes(Teller):
         if fouls and problem.move and not isinstance(problem, Misfit):
             nodes = self.nodes(fouls[-1])
             if broken := next((node for node in nodes if node.firing.broke), None):
-                yield from self._reckoning(broken, nodes)
+                yield from self._reckoning(broken, nodes, fouls[-1])
                 yield from self._grounds(broken.firing) or self._facts(broken.firing)
         elif self.outcome.state.ended and problem.rule == self.outcome.state.ended:
             yield from self._ending()
-        elif problem.move:
+        elif problem.move and not (isinstance(problem, Misfit) and problem.left_out):
             yield from self._not_their_move()
 
     # ---- Words
 
-    def _by(self, event: Event, rule: str | None = None) -> tuple[int | None, str]:
-        """Where something happened: its line if it was written down, and words for it."""
-        words = {"when": self.when(event.round), "rule": rule, "line": event.line}
-        if event.move is None:
-            return None, _("in {when} ({rule})").format(**words)
-        words |= {"player": self.setting.names[event.move.seat], "move": self.move(*event.move[1:])}
-        if (event.line or 0) > len(self.outcome.script.log.document.lines):
-            text = (
-                _("by {player}'s '{move}', filled in")
-                if event.filled
-                else _("by {player}'s '{move}', tried before it")
-            )
-            return None, text.format(**words)
-        if event.filled:
-            return event.line, _("by {player}'s '{move}', filled in at line {line}").format(**words)
-        return event.line, _("by {player}'s '{move}' on line {line}").format(**words)
+    def _at(self, event: Event, what: str) -> Reason:
+        """Something that happened, after its line if it was written down."""
+        if event.move and (event.line or 0) > len(self.outcome.script.log.document.lines):
+            return Reason(None, _("just before it, {what}").format(what=what))
+        if event.move and not event.filled:
+            return Reason(event.line, _("on line {line}, {what}").format(line=event.line, what=what))
+        return Reason(None, _("{when}, {owed}").format(when=when_text(self, event), owed=what))
 
     def _deed(self, deed: Deed) -> Reason:
-        line, how = self._by(deed.event, deed.firing.rule)
-        return Reason(line, _("{change}, {how}").format(change=self.change(deed.change), how=how))
+        """In its rule's own words, or in those of the move that set the rule off."""
+        told = Storyteller(self.setting).tell([deed.event])
+        own = [passage for passage in told if any(firing is deed.firing for firing in passage.firings)]
+        if found := news_first(own) or (told if deed.event.move else []):
+            return self._at(deed.event, found[0].lead)
+        if deed.event.move and is_bookkeeping(self.ruleset, deed.change):
+            return self._made(deed.event)
+        return self._at(deed.event, listed(changes_in_words(self.speaker, [deed.change], {})))
+
+    def _made(self, event: Event) -> Reason:
+        assert event.move
+        words = {"player": self.setting.names[event.move.seat], "move": self.move(*event.move[1:])}
+        return self._at(event, _("{player} makes the move “{move}”").format(**words))
 
     def _from_the_start(self, fact: str) -> list[Reason]:
         """For what no rule has changed. A `fix` may have, which leaves no change on record."""
@@ -149,21 +156,29 @@ class Causes(Teller):
         line = position.place.line
         return [Reason(line, _("{fact}, from the position on line {line}").format(fact=fact, line=line))]
 
-    def _step(self, step: RuleAtWork) -> Reason:
-        words = {
-            "detail": step.detail,
-            "rule": step.rule,
-            "standing": _(step.standing),
-            "sentence": step.sentence,
-        }
-        return Reason(None, _("{detail}, by {rule} ({standing}): {sentence}").format(**words))
+    def _holding(self, what: str, type_: Type, value: Value) -> str:
+        form = _("{what} holds {value}") if type_.item else _("{what} is {value}")
+        form = _("{what} is on {value}") if type_.name == CELL.name else form
+        return form.format(what=what, value=self.speaker.spoken(type_, value))
 
     # ---- A requirement that failed
 
-    def _reckoning(self, top: FiringNode, nodes: list[FiringNode]) -> list[Reason]:
-        """The rules that worked out a value which this rule rests on."""
-        inner = [node for node in nodes if is_main(node) and node is not top and top in node.lineage()]
-        return [self._step(self.step(node)) for node in inner]
+    def _reckoning(self, top: FiringNode, nodes: list[FiringNode], event: Event) -> list[Reason]:
+        """The value that this rule rests on, and how other rules worked it out."""
+        inner = [node for node in nodes if node.firing.gave and top in node.lineage()]
+        if not inner or not (gave := inner[-1].firing.gave):
+            return []
+        teller, firings = Storyteller(self.setting), [node.firing for node in inner]
+        how = [
+            p.lead for p in teller.tell([event], Weight.PLAIN) if any(p.firings[0] is one for one in firings)
+        ]
+        what = self.speaker.owned(None, self.speaker.word_for(self.ruleset.rules[firings[-1].rule].home.name))
+        value = self._holding(what, gave.type, gave.value)
+        if not self.ruleset.rules[firings[-1].rule].speaks:
+            return [Reason(None, text) for text in how]
+        return [
+            Reason(None, _("{what}: {value}").format(what=value, value=_("; ").join(how)) if how else value)
+        ]
 
     def _requirement(self, firing: Firing) -> list[ex.Expression]:
         """The requirement that failed and the `let`s behind it; or with none, all that the rule looked at."""
@@ -190,11 +205,20 @@ class Causes(Teller):
             one.name for one in references(self._requirement(firing)) if one.binding.meaning is Meaning.DEFINE
         }
         lists = [fact for fact in firing.saw if fact.label in named and fact.type.is_list]
-        pairs = [(self.name(fact.label), self.value(fact.type, fact.value)) for fact in lists]
+        said = problem_text(self, self.problem)
         return [
-            Reason(None, shorten(f"{name} = {value}", _LIST_LENGTH))
-            for name, value in pairs
-            if value not in problem_text(self, self.problem)
+            Reason(
+                None,
+                shorten(
+                    _("{what}: {value}").format(
+                        what=self.speaker.owned(None, self.speaker.word_for(fact.label)),
+                        value=self.speaker.spoken(fact.type, fact.value),
+                    ),
+                    _LIST_LENGTH,
+                ),
+            )
+            for fact in lists
+            if self.fact(fact) not in said
         ]
 
     def _grounds(self, firing: Firing) -> list[Reason]:
@@ -253,7 +277,8 @@ class Causes(Teller):
 
     def _settled(self, firing: Firing, named: set[str]) -> list[Reason]:
         """Bookkeeping isn't shown, but the move that noted what the rule saw is worth naming."""
-        for event, _firing, change in reversed(self.deeds):
+        for deed in reversed(self.deeds):
+            event, _firing, change = deed
             if event.round != self.outcome.state.round:
                 break
             if change.what is ChangeKind.PIECE and event.move and change.seat == firing.seat:
@@ -261,8 +286,7 @@ class Causes(Teller):
                     before, after = change.before[part.index], change.after[part.index]
                     seen = any(identical(fact.value, after) for fact in firing.saw)
                     if part.noted and part.name in named and seen and not identical(before, after):
-                        line, how = self._by(event)
-                        return [Reason(line, _("that was settled {how}").format(how=how))]
+                        return [self._deed(deed)]
         return []
 
     def _since_fix(self, name: str) -> list[int]:
@@ -293,12 +317,8 @@ class Causes(Teller):
             d for d in deeds if d.change.what is ChangeKind.PIECE and not self.is_bookkeeping(d.change)
         ]
         found = [self._deed(deed) for deed in changed[-1:]]
-        if deeds and deeds[0].change.what is ChangeKind.LIST and deeds[0].change.type:
-            event, rule, change = deeds[0].event, deeds[0].firing.rule, deeds[0].change
-            known = [item for item in (*change.before, *change.after) if type(item) is list]
-            piece = self.value(deeds[0].change.type.inner, known[change.pieces.index(number)])
-            line, how = self._by(event, rule)
-            found.append(Reason(line, _("{piece} came into play {how}").format(piece=piece, how=how)))
+        if deeds and deeds[0].change.what is ChangeKind.LIST:
+            found.append(self._deed(deeds[0]))
         if not deeds:
             seen = next(
                 fact
@@ -306,7 +326,7 @@ class Causes(Teller):
                 if fact.type.core.name in self.ruleset.pieces and fact.value
             )
             found = self._from_the_start(
-                _("there is {piece}").format(piece=self.value(seen.type, seen.value))
+                _("there is the {piece}").format(piece=self.speaker.spoken(seen.type, seen.value))
             )
         return found
 
@@ -324,12 +344,12 @@ class Causes(Teller):
                 return []
             deeds = [deed for deed in deeds if deed.change.key == keys[0]]
             type_, value, key = type_.inner, value[keys[0]], self.value(key_type, keys[0])
-        fact = _("{what}: {value}").format(what=self.whose(seat, name, key), value=self.value(type_, value))
-        if not deeds:
-            return self._from_the_start(fact) if is_known(value) and not field.noted else []
-        line, how = self._by(deeds[-1].event, deeds[-1].firing.rule)
-        text = _("that was settled {how}") if field.noted else _("{fact}, last changed {how}")
-        return [Reason(line, text.format(fact=fact, how=how))]
+        if deeds:
+            return [self._deed(deeds[-1])]
+        fact = self._holding(self.speaker.owned(seat, self.speaker.word_for(name)), type_, value)
+        if key:
+            fact = _("{what} holds {value}").format(what=key, value=self.speaker.spoken(type_, value))
+        return self._from_the_start(fact) if is_known(value) and not field.noted else []
 
     # ---- A line that fits nowhere
 
@@ -350,6 +370,29 @@ class Causes(Teller):
         if end.event.move or not recent:
             yield self._deed(end)
 
+    def _turn_gone(self, event: Event) -> Iterator[Reason]:
+        """Where it was filled in to make room for another player's line, that line may be the one at fault."""
+        assert event.move
+        player = self.setting.names[event.move.seat]
+        if not event.filled:
+            yield self._at(event, _("{player} has had that turn").format(player=player))
+            return
+        later = self.history[self.history.index(event) :]
+        cause = next((one for one in later if one.line == event.line and one.move and not one.filled), None)
+        if not (cause and cause.move and cause.rule and cause.move.seat != event.move.seat):
+            text = _(
+                "line {line} comes after that turn, so {player}'s move is taken to be left out of the log"
+            )
+            yield Reason(event.line, text.format(line=event.line, player=player))
+            return
+        text = _(
+            "{other}'s “{move}” on line {line} belongs after {player}'s turn, so that turn is taken to be over"
+        )
+        words = {"player": player, "other": self.setting.names[cause.move.seat], "line": cause.line}
+        yield Reason(cause.line, text.format(move=self.move(*cause.move[1:]), **words))
+        text = _("if {other} really went first, the foul is on line {line}, by {rule}")
+        yield Reason(cause.line, text.format(rule=cite(self.ruleset, cause.rule), **words))
+
     def _not_their_move(self) -> Iterator[Reason]:
         written = self.problem.move
         assert written
@@ -366,16 +409,7 @@ class Causes(Teller):
             if event.filled and event.line == written.line:
                 continue
             if any(move.kind.name in step.moves for step in steps):
-                at, how = self._by(event)
-                text = _("{player} has had that turn in {when}, {how}")
-                yield Reason(
-                    at,
-                    text.format(
-                        player=self.setting.names[move.seat],
-                        when=self.when(event.round, event.phase),
-                        how=how,
-                    ),
-                )
+                yield from self._turn_gone(event)
                 return
         # Why the rule that gives this move didn't give it to this player.
         tried = [
@@ -388,4 +422,4 @@ class Causes(Teller):
             event, firing = next((pair for pair in tried if pair[1].rule == self.problem.rule), tried[0])
             nodes = self.nodes(event)
             node = next(node for node in nodes if node.firing is firing)
-            yield from self._reckoning(node, nodes) or self._grounds(firing) or self._facts(firing)
+            yield from self._reckoning(node, nodes, event) or self._grounds(firing) or self._facts(firing)

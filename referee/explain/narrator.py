@@ -8,10 +8,6 @@ from referee.engine.state import Setting
 from referee.explain.story import RuleAtWork, Scene, Teller, Upshot
 from referee.i18n import _
 from referee.model.ruleset import Role
-from referee.replay.problems import Problem
-from referee.words.help import foul_lines
-from referee.words.phrases import cite
-from referee.words.problems import problem_line
 
 _CHANGES_LISTED = 10
 
@@ -173,16 +169,6 @@ class Narrator(Teller):
         return _("{result}, going by {contests}.").format(
             result=head, contests=_(", tied; then ").join(contests)
         )
-
-    # ---- Problems
-
-    def problem_lines(
-        self, problem: Problem, file: str | None, help_: dict[str, Any] | None
-    ) -> Iterator[str]:
-        yield problem_line(self, problem, file)
-        if problem.rule:
-            yield f"  {cite(self.ruleset, problem.rule)}"
-        yield from _indented(foul_lines(help_ or {}))
 
 
 def _filled_in(scenes: list[Scene]) -> str:

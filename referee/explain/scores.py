@@ -3,13 +3,13 @@
 from itertools import groupby
 from typing import Any
 
-from referee.engine import scoring
 from referee.engine.trace import ChangeKind
 from referee.explain.story import FiringNode, RuleAtWork, Teller, is_main
 from referee.model.ruleset import Ruleset, Topic
 from referee.model.types import NUMBER
-from referee.model.values import Unseen, is_known
+from referee.model.values import is_known
 from referee.replay.outcome import Outcome
+from referee.words.result import is_out
 
 
 def scored_fields(ruleset: Ruleset) -> set[str]:
@@ -53,7 +53,7 @@ def _player(outcome: Outcome, teller: Teller, nodes: list[FiringNode], seat: int
             steps.append(teller.step(node))
     return {
         "score": score.total if score else None,
-        "out": score is None and _is_countable(outcome, seat),
+        "out": is_out(outcome, seat),
         "sum": [
             {"rule": rule, "label": teller.message(label), "points": points}
             for rule, label, points in (score.parts if score else ())
@@ -61,14 +61,6 @@ def _player(outcome: Outcome, teller: Teller, nodes: list[FiringNode], seat: int
         "steps": steps,
         "counts": _counts(outcome, teller, seat),
     }
-
-
-def _is_countable(outcome: Outcome, seat: int) -> bool:
-    try:
-        scoring.score(outcome.state.copy(), seat)
-    except Unseen:
-        return False
-    return True
 
 
 def _counts(outcome: Outcome, teller: Teller, seat: int) -> list[dict[str, Any]]:

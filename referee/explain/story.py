@@ -1,6 +1,6 @@
 """A replay's history as short worded steps: `tell` for one event, and `story` for many."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from enum import Enum, StrEnum, auto
 from functools import cached_property
@@ -125,13 +125,15 @@ class Scene:
     filled: LeftOutAs | None
     headline: str
     steps: list[RuleAtWork]
+    event: Event = field(repr=False, compare=False)
 
     @property
     def is_automatic(self) -> bool:
         return issubclass(self.what, Automatic)
 
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {"what": self.what.what, "steps": [step.as_dict() for step in self.steps]}
+        shown = {key: value for key, value in vars(self).items() if key != "event"}
+        return shown | {"what": self.what.what, "steps": [step.as_dict() for step in self.steps]}
 
 
 Keep = Callable[[FiringNode], bool]
@@ -139,13 +141,6 @@ Keep = Callable[[FiringNode], bool]
 
 def is_main(node: FiringNode) -> bool:
     return node.bearing is Bearing.MAIN
-
-
-def story(history: Iterable[Event], setting: Setting) -> list[Scene]:
-    """Every event worth telling, with no reckoning told twice."""
-    teller = Teller(setting)
-    scenes = [teller.tell(event) for event in history if not isinstance(event, Scored)]
-    return [scene for scene in scenes if scene.steps or not scene.is_automatic]
 
 
 class Teller(Wording):
@@ -264,7 +259,9 @@ class Teller(Wording):
         move = self.move(event.move.kind, event.move.values) if event.move else None
         line = None if event.filled or isinstance(event, Automatic) else event.line
         headline = self._headline(event, player, move)
-        return Scene(type(event), line, event.round, event.phase, player, move, event.filled, headline, steps)
+        return Scene(
+            type(event), line, event.round, event.phase, player, move, event.filled, headline, steps, event
+        )
 
     def step(self, node: FiringNode) -> RuleAtWork:
         firing, rule = node.firing, self.ruleset.rules[node.firing.rule]

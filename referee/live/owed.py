@@ -15,7 +15,7 @@ from referee.model.values import Unknown, Unseen
 from referee.notation.write import Writer
 from referee.replay.filling import LeftOutAs, filling
 from referee.replay.problems import Problem, Verdict
-from referee.words.owing import choices_text, decision_text
+from referee.words.owing import decision_text, task_text
 from referee.words.problems import unknown_name
 
 
@@ -67,16 +67,16 @@ def owed_lines(live: LiveReplay) -> list[str]:
     writer = Writer(state.setting)
     try:
         flow.settle(state)
-        lines = [decision_text(writer, asked_for(state))]
+        lines = [decision_text(writer, asked_for(state), notation=True)]
     except Unseen as unseen:
         message = _("play can't go on from here without {value}")
         return [message.format(value=unknown_name(writer, unseen.unknown))]
     movers = flow.movers(state)
     for seat in [] if state.current.in_turn else [seat for seat in state.seats if seat not in movers]:
         if ahead := next((p for p in prospects(live, seat) if p.needed), None):
-            moves = choices_text(writer, _as_asked(ahead.state, seat, owing(ahead.state)))
-            message = _("{player} can go on with {moves}")
-            lines.append("  " + message.format(player=state.setting.names[seat], moves=moves))
+            task = task_text(writer, _as_asked(ahead.state, seat, owing(ahead.state)), notation=True)
+            message = _("{player} can go on to {task}")
+            lines.append("  " + message.format(player=state.setting.names[seat], task=task))
     if all(may_pass(state, seat) or may_skip(state, seat) for seat in movers):
         lines.append("  " + _("type 'next' to move on without it"))
     return lines

@@ -10,37 +10,42 @@ from referee.engine import flow
 from referee.engine.scoring import Result
 from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.explain.fouls import foul_help
-from referee.explain.narrator import Narrator
-from referee.explain.story import Scene, story
 from referee.i18n import _
 from referee.live.ahead import foul_ahead, next_decision
 from referee.live.draft import Refusal
 from referee.live.owed import without_secrets
 from referee.live.requests import Account
 from referee.live.sheet import Sheet
+from referee.model.ruleset import Weight
 from referee.model.values import Unseen
+from referee.notation.names import match_name
+from referee.notation.write import Writer
 from referee.replay.driver import Ending, Replay
-from referee.replay.filling import LeftOutAs
+from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Misfit, Verdict
 from referee.replay.stepper import Care
+from referee.telling.layout import story_lines
+from referee.telling.story import Passage, Storyteller
 from referee.text import fold, shorten
+from referee.words.help import problem_lines
+from referee.words.phrases import cite, rule_notes
 from referee.words.places import error_lines
 from referee.words.problems import problem_text
 
 
 def account(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Account:
-    problem, narrator = without_secrets(refusal.problem, refusal.asked_at), Narrator(sheet.script.setting)
+    problem, writer = without_secrets(refusal.problem, refusal.asked_at), Writer(sheet.script.setting)
     found = None
     # As in `check`, help that fails never takes the place of the verdict.
     with suppress(Unreadable, Unseen):
         found = _help(sheet, refusal) if problem.verdict is Verdict.ILLEGAL else None
-    lines = list(narrator.problem_lines(problem, file, found))
+    lines = list(problem_lines(writer, problem, file, found))
     if refusal.foreseen:
         lines.append(
             "  " + _("this is judged ahead of the other players; if their moves change it, give those first")
         )
-    message = problem_text(narrator, problem)
+    message = problem_text(writer, problem)
     return {
         "verdict": problem.verdict.value,
         "line": problem.line,
@@ -65,8 +70,7 @@ def why_refused(sheet: Sheet, refusal: Refusal) -> Iterator[str]:
     """The refusal again, with what the ruleset adds about its rule."""
     yield from account(sheet, refusal)["lines"]
     if rule := refusal.problem.rule:
-        (narrator := Narrator(sheet.script.setting)).cited.add(rule)
-        yield from (f"  {note}" for note in narrator.rule_notes(rule))
+        yield from (f"  {note}" for note in rule_notes(Writer(sheet.script.setting), rule))
 
 
 def _help(sheet: Sheet, refusal: Refusal) -> dict[str, Any]:
@@ -91,26 +95,29 @@ def _help(sheet: Sheet, refusal: Refusal) -> dict[str, Any]:
 
 def why_lines(sheet: Sheet, word: str) -> Iterator[str]:
     """The last round in which anything happened, or the last that has a word: a piece, player or rule."""
-    narrator = Narrator(setting := sheet.script.setting)
-    history = play(sheet.script, Care.TRACE, Ending.NEXT_DECISION).replay.history
-    scenes = [s for s in story(history, setting) if s.filled is not LeftOutAs.SECRET and (s.steps or s.move)]
+    teller = Storyteller(sheet.script.setting)
+    ruleset, history = teller.ruleset, play(sheet.script, Care.TRACE, Ending.NEXT_DECISION).replay.history
+    rule = match_name(ruleset, word, ruleset.rules, "rule")
+    pattern = re.compile(rf"(?<![a-z0-9-]){re.escape(fold(word))}(?![a-z0-9-])")
+    told = teller.tell(
+        [event for event in history if not isinstance(event, Fouled)], Weight.DETAIL if word else Weight.PLAIN
+    )
     if word:
-        scenes = [found for scene in scenes if (found := _about(scene, word))]
-    yield from narrator.scene_lines([scene for scene in scenes if scene.round == scenes[-1].round])
-    if rule := next((name for name in setting.ruleset.rules if fold(name) == fold(word)), None):
-        yield from narrator.rule_notes(rule)
-    elif not scenes:
+        told = [
+            one for one in told if rule in one.rules or (not rule and pattern.search(_searched(teller, one)))
+        ]
+    told = [passage for passage in told if passage.round == told[-1].round]
+    yield from story_lines(told)
+    if rule:
+        yield cite(ruleset, rule)
+        yield from (f"  {note}" for note in rule_notes(teller, rule))
+    elif word and told:
+        yield from (cite(ruleset, name) for name in dict.fromkeys(name for one in told for name in one.rules))
+    elif not told:
         about = _("nothing has happened yet that has to do with '{word}'").format(word=shorten(word))
         yield about if word else _("nothing has happened yet")
 
 
-def _about(scene: Scene, word: str) -> Scene | None:
-    pattern = re.compile(rf"(?<![a-z0-9-]){re.escape(fold(word))}(?![a-z0-9-])")
-
-    def mentions(*texts: str | None) -> bool:
-        return any(pattern.search(fold(text)) for text in texts if text)
-
-    if mentions(scene.player, scene.move):
-        return scene
-    steps = [step for step in scene.steps if mentions(step.rule, step.player, step.subject, *step.changes)]
-    return replace(scene, steps=steps) if steps else None
+def _searched(writer: Writer, passage: Passage) -> str:
+    """A piece may be asked about as a log writes it, and not only as it is spoken."""
+    return fold(" ".join([passage.text, *map(writer.fact, passage.things)]))

@@ -11,6 +11,7 @@ from referee.logs.script import WrittenMove
 from referee.logs.write_position import write_position
 from referee.notation.write import Writer, title
 from referee.replay.outcome import Outcome
+from referee.telling.news import latest_news
 from referee.words.places import error_lines
 from referee.words.report import Checked, Record, report, warning_record
 from referee.words.table import table_data
@@ -94,4 +95,4 @@ def table(sheet: Sheet) -> Reply:
 
 
 def result_lines(outcome: Outcome) -> list[str]:
-    return list(verdict_lines(Checked(report(outcome), outcome)))
+    return list(verdict_lines(Checked(report(outcome), outcome), latest_news(outcome)))

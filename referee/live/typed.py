@@ -13,6 +13,7 @@ from referee.i18n import ENGLISH, _
 from referee.logs.layout import as_written
 from referee.logs.tidy import tidy
 from referee.model.ruleset import Field
+from referee.notation.names import match_name
 from referee.notation.read import Parse, Reader, reader
 from referee.notation.split import split_moves, split_name, unquoted
 from referee.notation.write import Writer
@@ -127,8 +128,7 @@ def read_position(setting: Setting, text: str) -> dict[str, Any]:
 
 
 def _field(setting: Setting, fields: dict[str, Field], word: str) -> Field | None:
-    spelt = reader(setting).spellings
-    return next((f for f in fields.values() if fold(word) in map(fold, spelt(f.name, "name"))), None)
+    return fields.get(match_name(setting.ruleset, word, fields, "name") or "")
 
 
 def _key_and_value(field: Field | None, words: list[str]) -> dict[str, Any]:

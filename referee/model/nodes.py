@@ -114,10 +114,10 @@ class Node(_Record):
 
     def reworded(self, word_for: Callable[[str], str]) -> str:
         """Its `text`, with another word in place of each name."""
-        passage, at, text = self.span.passage, self.span.start, ""
+        line_text, at, text = self.span.line_text, self.span.start, ""
         words = [word for node in self.walk() for word in node.words()]
         for word in sorted(words, key=lambda word: word.span.start):
-            if not word.quoted and word.span.passage is passage:
-                text += passage.text[at : word.span.start] + word_for(word)
+            if not word.quoted and word.span.line_text is line_text:
+                text += line_text.text[at : word.span.start] + word_for(word)
                 at = word.span.stop
-        return " ".join((text + passage.text[at : self.span.stop]).split())
+        return " ".join((text + line_text.text[at : self.span.stop]).split())

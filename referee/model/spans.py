@@ -5,7 +5,7 @@ from typing import NamedTuple
 from referee.errors import Place
 
 
-class Passage(NamedTuple):
+class LineText(NamedTuple):
     """A line with the lines that continue it. `starts` has the place at which each begins."""
 
     text: str
@@ -19,25 +19,25 @@ class Passage(NamedTuple):
 
 
 class Span(NamedTuple):
-    passage: Passage
+    line_text: LineText
     start: int
     stop: int
 
     @property
     def place(self) -> Place:
         """As much of the span as is on its first line."""
-        return self.passage.place(self.start, self.stop)
+        return self.line_text.place(self.start, self.stop)
 
     @property
     def end(self) -> Place:
-        return self.passage.place(self.stop, self.stop)
+        return self.line_text.place(self.stop, self.stop)
 
     @property
     def written(self) -> str:
-        return self.passage.text[self.start : self.stop].replace("\n", " ")
+        return self.line_text.text[self.start : self.stop].replace("\n", " ")
 
     def to(self, last: "Span") -> "Span":
-        return Span(self.passage, self.start, last.stop)
+        return Span(self.line_text, self.start, last.stop)
 
 
 class Word(str):

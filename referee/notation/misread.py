@@ -1,12 +1,19 @@
 """Says why a text is no move or value, from what was wanted where matching got furthest."""
 
+from collections.abc import Sequence
+from itertools import islice, product
+
 from referee import limits
 from referee.errors import closest, suggest
 from referee.i18n import _
-from referee.model.ruleset import MoveKind
-from referee.model.types import CELL, NUMBER, PLAYER, Type
+from referee.model.ruleset import PLACEHOLDER, MoveKind, Piece
+from referee.model.types import CELL, FLAG, NUMBER, PLAYER, Type
+from referee.model.values import Value
 from referee.notation.write import Writer
 from referee.text import FIRST_CHINESE, plain, shorten
+
+_FEW = 6
+_TRIES = 500
 
 
 def misread(
@@ -33,10 +40,13 @@ def misread(
         )
     forms = [writer.notation(kind) for _what, kind in wanted if kind]
     forms = forms or [
-        form for type_ in types if type_.name in ruleset.pieces for form in ruleset.pieces[type_.name].forms
+        example
+        for type_ in types
+        if type_.name in ruleset.pieces
+        for example in _examples(writer, ruleset.pieces[type_.name])
     ]
     example = (
-        _("; write it like: {example}").format(example=" | ".join(dict.fromkeys(forms))) if forms else ""
+        _("; write it like: {example}").format(example=_(" or ").join(dict.fromkeys(forms))) if forms else ""
     )
     if not token:
         return _("'{text}' stops too early").format(text=shorten(typed)) + example
@@ -47,6 +57,31 @@ def misread(
     words = [what for what, _kind in wanted if isinstance(what, str)]
     hint = suggest(token, words) if closest(token, words) else example
     return _("'{word}' doesn't belong here").format(word=word) + hint
+
+
+def _examples(writer: Writer, piece: Piece) -> list[str]:
+    """One to copy for each written form, of a piece that can exist."""
+    machine, found = writer.setting.machine, []
+    for form in piece.forms:
+        parts = [part for part in piece.fields if part.name in PLACEHOLDER.findall(form)]
+        for values in islice(product(*(_some(writer, part.type) for part in parts)), _TRIES):
+            given = {part.name: value for part, value in zip(parts, values, strict=True)}
+            if not machine.objection(piece, machine.make(piece, given)):
+                words = {part.name: writer.value(part.type, given[part.name]) for part in parts}
+                found.append(writer.filled(form, words))
+                break
+    return found
+
+
+def _some(writer: Writer, type_: Type) -> Sequence[Value]:
+    if type_.is_list:
+        return [[item] for item in _some(writer, type_.inner)]
+    if kind := writer.ruleset.kinds.get(type_.name):
+        return kind.members[:_FEW]
+    if type_.name == FLAG.name:
+        return [False, True]
+    low, high = type_.bounds or (0, 1)
+    return range(low, high + 1)[:_FEW]
 
 
 def _own(writer: Writer, verbs: list[str], token: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Reads moves and values. A text is matched whole, in any of the ruleset's languages, or refused."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 from referee import limits
@@ -9,10 +9,11 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.errors import Unreadable, line_too_long, suggest
 from referee.i18n import _
-from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Piece, Slot
+from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Phrase, Piece, Slot
 from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.model.values import Unknown, Unseen, Value, identical
 from referee.notation.misread import misread
+from referee.notation.names import spellings
 from referee.notation.write import Writer
 from referee.text import FIRST_CHINESE, plain, shorten
 
@@ -58,25 +59,19 @@ class Reader:
             FLAG.name: Words(_FLAGS),
         }
         for kind in ruleset.kinds.values():
-            spellings = {kind.written.get(member, member): member for member in kind.members}
+            own = {kind.written.get(member, member): member for member in kind.members}
             others = {
                 word: m
                 for m in kind.members
-                for word in (*kind.also.get(m, ()), *self.spellings(m, "word")[1:])
+                for word in (*kind.also.get(m, ()), *spellings(ruleset, m, "word")[1:])
             }
-            self.words[kind.name] = Words(
-                spellings | {word: m for word, m in others.items() if word not in spellings}
-            )
+            self.words[kind.name] = Words(own | {word: m for word, m in others.items() if word not in own})
         self.patterns = [
             (kind, pattern(form))
             for kind in ruleset.moves.values()
-            for form in self.spellings(kind.notation, "move")
+            for form in spellings(ruleset, kind.notation, "move")
         ]
         self._moves: dict[str, list[Parse]] = {}
-
-    def spellings(self, text: str, context: str) -> list[str]:
-        translated = (catalogue.get((context, text)) for catalogue in self.ruleset.translations.values())
-        return [text, *(form for forms in translated if forms for form in forms.split("|"))]
 
     def seat(self, name: str, also: tuple[str, ...] = ()) -> int:
         """`also` is what else a misspelt name might have been."""
@@ -95,6 +90,10 @@ class Reader:
             if len(self._moves) < _REMEMBERED:
                 self._moves[text] = parses
         return parses
+
+    def readings(self, phrases: Sequence[Phrase], text: str, at: int) -> Iterator[tuple[Phrase, Values, int]]:
+        """Each way in which one of the phrases begins at a place in a plain text, and where it ends."""
+        return _Match(self, text).phrases(phrases, at)
 
     def value(self, type_: Type, text: str) -> Value:
         """One value as a position writes it, where a piece may have words after it."""
@@ -152,6 +151,19 @@ class _Match:
         if not parses:
             raise Unreadable(self._failure())
         return parses
+
+    def phrases(self, phrases: Sequence[Phrase], at: int) -> Iterator[tuple[Phrase, Values, int]]:
+        self.whole_pieces = True
+        for phrase in phrases:
+            slots = {slot.name: slot for slot in phrase.kind.slots}
+            for form in (*spellings(self.reader.ruleset, phrase.forms[0], "move"), *phrase.forms[1:]):
+                for found, end in self._parts(pattern(form), at, slots):
+                    if end > at and (after := self._gap(end)) is not None:
+                        yield (
+                            phrase,
+                            tuple(found.get(name, _left_out(slot)) for name, slot in slots.items()),
+                            after,
+                        )
 
     def whole_value(self, type_: Type) -> Value:
         self.whole_pieces = True
@@ -230,7 +242,7 @@ class _Match:
         )
 
     def _flag_word(self, name: str, at: int) -> Matches:
-        for word in self.reader.spellings(name, "word"):
+        for word in spellings(self.reader.ruleset, name, "word"):
             if (end := self._literal(plain(word), at)) is not None:
                 yield True, end
 
@@ -271,10 +283,10 @@ class _Match:
         if matched:
             return
         self._miss(at, type_)
-        for spellings, allowed in ((_UNKNOWN, may_be_unknown), (_NONE, type_.optional)):
-            for spelling in spellings if allowed else ():
+        for words_for, allowed in ((_UNKNOWN, may_be_unknown), (_NONE, type_.optional)):
+            for spelling in words_for if allowed else ():
                 if text.startswith(spelling, at):
-                    yield Unknown(type_.or_none(False)) if spellings is _UNKNOWN else None, at + len(spelling)
+                    yield Unknown(type_.or_none(False)) if words_for is _UNKNOWN else None, at + len(spelling)
 
     def _piece(self, piece: Piece, at: int) -> Matches:
         machine = self.reader.machine

@@ -210,7 +210,7 @@ def _change_lines(reply: Reply) -> Iterator[str]:
             moves="; ".join(waiting)
         )
     for warning in reply.get("warnings", ()):
-        where = ", ".join(filter(None, [_("line {line}").format(line=warning["line"]), warning["rule"]]))
+        where = _("line {line}").format(line=warning["line"])
         yield "  " + _("warning ({where}): {message}").format(where=where, message=warning["message"])
     if line := reply.get("overdue"):
         yield _("Line {line} was waiting, and can be judged only now:").format(line=line)

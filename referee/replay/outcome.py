@@ -10,11 +10,13 @@ from referee.engine.scoring import Result, Score
 from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.logs.script import Script
+from referee.model.ruleset import OVER
 from referee.model.values import Unseen
 from referee.replay import problems
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Scored
-from referee.replay.problems import Lacking, NotRead, Problem, ValuesMissing, Verdict
+from referee.replay.omissions import needed_list, unlisted
+from referee.replay.problems import Lacking, Misfit, NotRead, Problem, ValuesMissing, Verdict
 from referee.replay.stepper import Care
 
 
@@ -75,6 +77,8 @@ def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome
     )
     if not replay.begun:
         return outcome
+    if isinstance(problem, Misfit):
+        problem.left_out = needed_list(script, problem)
     outcome.scores, unknowns = [None] * len(state.players), []
     try:
         for seat in range(len(state.players)):
@@ -92,6 +96,9 @@ def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome
         outcome.problem = problem or problems.values_missing(state, stepper.line, unknowns)
     elif unknowns:
         stepper.warn(Lacking(unknowns[0], score=True))
+    if script.position and script.position.phase == OVER:
+        for one in unlisted(script.position, state, outcome.scores):
+            stepper.warn(one, line=script.position.place.line)
     stepper.take_remarks()
     stepper.tell(stepper.event(Scored))
     return outcome

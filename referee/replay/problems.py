@@ -12,8 +12,8 @@ from referee.engine.owing import Owing, owing
 from referee.engine.state import State
 from referee.errors import Place, Unreadable
 from referee.logs.script import WrittenMove
-from referee.model.ruleset import REVEALED, SETUP, Step
-from referee.model.values import Message, Unknown, Unseen, Value
+from referee.model.ruleset import REVEALED, SETUP, Field, Step
+from referee.model.values import Message, Unknown, Unseen, Value, unknowns_in
 from referee.replay.compare import Difference
 
 
@@ -59,11 +59,15 @@ class BrokenRule(Problem):
 
 @dataclass(eq=False, repr=False)
 class Misfit(Problem):
-    """A move that fits nowhere in `round`. It may have fitted had `missing_round` been begun with a line."""
+    """A move that fits nowhere in `round`. It may have fitted had `missing_round` been begun with a line.
+
+    Or the starting position has `left_out` a list of the player's that the move needs.
+    """
 
     round: int
     missing_round: int | None = None
     hint: str | None = None
+    left_out: str | None = None
 
 
 class AfterTheEnd(Misfit):
@@ -146,14 +150,27 @@ class Immaterial(NamedTuple):
     example: Sequence[Supposed]
 
 
+class Unlisted(NamedTuple):
+    """A player's `score` counts the `items` of a list that the position leaves out."""
+
+    seat: int
+    field: Field
+    items: list[Value]
+    score: int
+
+
+Warned = Message | Difference | list[Difference] | Impossible | Lacking | Immaterial | Unlisted
+
+
 class LogWarning(NamedTuple):
     """It is `about` a rule's message, a key that an `expect` couldn't compare, the keys that a `fix` changed,
-    the position that a `fix` left, a missing value, or one that doesn't matter. No warning changes the verdict.
+    the position that a `fix` left, a missing value, one that doesn't matter, or a list left out.
+    No warning changes the verdict.
     """
 
     line: int | None
     rule: str | None
-    about: Message | Difference | list[Difference] | Impossible | Lacking | Immaterial
+    about: Warned
 
 
 def broken_rule(move: WrittenMove, foul: Foul) -> BrokenRule:
@@ -178,7 +195,18 @@ def values_missing(
         else [offer for seat in flow.movers(state) for offer in flow.offers(state, seat)]
     )
     reveals = any(slot.supply is REVEALED for offer in offers for slot in offer.kind.slots)
+    if looked and len(unknowns) == 1:
+        unknowns = _with_its_list(state, unknowns[0])
     return ValuesMissing(unknowns, looked, line=line, move=move, owing=owing(state) if reveals else None)
+
+
+def _with_its_list(state: State, unknown: Unknown) -> list[Unknown]:
+    """Where a position left several items of one list unknown, one of them alone would settle nothing."""
+    for seat, field, holder in state.fields():
+        if unknown.origin and unknown.origin[1:3] == (seat, field.name) and field.type.is_list:
+            others = [one for one in unknowns_in(holder[field.index]) if one is not unknown]
+            return [unknown, *(one for one in others if one.origin and one.origin[1:] == unknown.origin[1:])]
+    return [unknown]
 
 
 def after_the_end(state: State, move: WrittenMove) -> AfterTheEnd:

@@ -12,11 +12,10 @@ from referee.errors import RulesetError
 from referee.limits import IDLE_PHASES, STEPS
 from referee.model.ruleset import GIVEN
 from referee.model.types import Type
-from referee.model.values import Message, Origin, Unknown, Unseen, Value, is_known, replace_unknowns
-from referee.replay.compare import Difference
+from referee.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns
 from referee.replay.events import FOR_WORK, Deciding, Event, Fouled, Moved, News
 from referee.replay.filling import Filling, LeftOutAs
-from referee.replay.problems import Immaterial, Impossible, Lacking, LogWarning
+from referee.replay.problems import LogWarning, Warned
 
 
 class Care(IntEnum):
@@ -197,7 +196,7 @@ class Stepper:
 
     def warn(
         self,
-        about: Message | Difference | list[Difference] | Impossible | Lacking | Immaterial,
+        about: Warned,
         rule: str | None = None,
         line: int | None = None,
     ) -> None:

@@ -15,7 +15,7 @@ from referee.errors import Place, line_too_long
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model.expressions import Expression, Parameter
-from referee.model.spans import Passage, Span, Word, word_at
+from referee.model.spans import LineText, Span, Word, word_at
 from referee.syntax import forms, misparse
 from referee.syntax.build import build
 from referee.syntax.mistakes import MistakeFound, Mistakes, nested_too_deeply, over_indented
@@ -40,7 +40,7 @@ def _parser() -> Lark:
 
 @dataclass
 class _Unparsed:
-    passage: Passage
+    line_text: LineText
     body: list["_Unparsed"] = field(default_factory=list)
 
 
@@ -73,12 +73,12 @@ def parse_slot(text: Word, gap: re.Match[str]) -> Expression | Parameter:
 
 def parse_field(text: str, place: Place) -> ln.Line:
     """A line of state that goes without saying, as if it stood at the place."""
-    found: ln.Line = _parse(Passage(text, (place,)), "holding")
+    found: ln.Line = _parse(LineText(text, (place,)), "holding")
     return found
 
 
-def _inside(text: Word, gap: re.Match[str]) -> Passage:
-    return Passage(gap[1], (text.place._replace(column=text.place.column + 1 + gap.start(1)),))
+def _inside(text: Word, gap: re.Match[str]) -> LineText:
+    return LineText(gap[1], (text.place._replace(column=text.place.column + 1 + gap.start(1)),))
 
 
 def _plain(found: re.Match[str]) -> str:
@@ -98,7 +98,7 @@ def _narrow(character: str) -> str:
 
 
 def _outline(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
-    top = _Unparsed(Passage("", ()))
+    top = _Unparsed(LineText("", ()))
     owners = [(-1, top)]
     for number, source in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         place = Place(file, number, source=source[: limits.LINE_LENGTH])
@@ -113,15 +113,15 @@ def _outline(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
                 raise MistakeFound(_("this line is indented with a tab; indent with spaces"), place)
             indent = len(margin) + margin.count("\u3000")
             depth, last = owners[-1]
-            above, starts = last.passage
+            above, starts = last.line_text
             if starts and indent > depth and _continues(above, content):
                 _check_length(above + content, place)
-                last.passage = Passage(f"{above}\n{content}", (*starts, place))
+                last.line_text = LineText(f"{above}\n{content}", (*starts, place))
                 continue
             sibling = None
             while owners[-1][0] >= indent:
                 sibling = owners.pop()[0]
-            line = _Unparsed(Passage(content, (place,)))
+            line = _Unparsed(LineText(content, (place,)))
             owners[-1][1].body.append(line)
             owners.append((indent, line))
             if sibling not in (None, indent):
@@ -155,21 +155,21 @@ def _continues(text: str, following: str) -> bool:
 
 def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterator[ln.Line]:
     for line in unparsed:
-        passage = line.passage
-        parsed: list[ln.Line] = [ln.BrokenLine(span=Span(passage, 0, len(passage.text)))]
+        line_text = line.line_text
+        parsed: list[ln.Line] = [ln.BrokenLine(span=Span(line_text, 0, len(line_text.text)))]
         with mistakes:
             # A part of a piece may itself be called `spoken`.
-            form = "line" if start == "holding" and re.match(r'spoken\s+"', passage.text) else start
-            parsed = _parse(passage, start) if start == "rows" else [_parse(passage, form)]
+            form = "line" if start == "holding" and re.match(r'spoken\s+"', line_text.text) else start
+            parsed = _parse(line_text, start) if start == "rows" else [_parse(line_text, form)]
             if line.body and (start != "line" or isinstance(parsed[0], _NO_LINES)):
-                raise over_indented(line.body[0].passage.starts[0])
+                raise over_indented(line.body[0].line_text.starts[0])
             if not line.body and isinstance(parsed[0], _NEEDS_LINES):
                 raise MistakeFound(_("this line needs lines indented under it"), parsed[0])
         if start != "line":
             # The over-indented lines are reported, and are most likely neighbours of this one.
             yield from (*parsed, *_lines(line.body, start, mistakes))
             continue
-        (node,), words = parsed, re.sub(r"^(replace|add\s+to)\s+", "", passage.text).split()
+        (node,), words = parsed, re.sub(r"^(replace|add\s+to)\s+", "", line_text.text).split()
         # What stands under a line that can't be read is of no known form, unless its first word tells.
         if not isinstance(node, ln.BrokenLine) or words[0] in forms.BY_FIRST_WORD:
             block = "holding" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
@@ -178,9 +178,9 @@ def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterato
         yield node
 
 
-def _parse(passage: Passage, start: str) -> Any:
+def _parse(line_text: LineText, start: str) -> Any:
     # Lark's interactive parser has no annotations.
-    parser: Any = _parser().parse_interactive(passage.text, start)
+    parser: Any = _parser().parse_interactive(line_text.text, start)
     try:
         token = None
         for token in parser.lexer_thread.lex(parser.parser_state):
@@ -188,24 +188,24 @@ def _parse(passage: Passage, start: str) -> Any:
             if token.type not in choices and "NAME" in choices and token[0].isalpha():
                 token.type = "NAME"
             parser.feed_token(token)
-        return _convert(parser.feed_eof(token), passage, 0)
+        return _convert(parser.feed_eof(token), line_text, 0)
     except (UnexpectedCharacters, UnexpectedToken) as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
-        at = len(passage.text) if ended else error.pos_in_stream or 0
-        message, begin, end = misparse.explain(passage.text, at, start)
-        raise MistakeFound(message, passage.place(begin, end)) from None
+        at = len(line_text.text) if ended else error.pos_in_stream or 0
+        message, begin, end = misparse.explain(line_text.text, at, start)
+        raise MistakeFound(message, line_text.place(begin, end)) from None
 
 
-def _convert(item: Tree[Token] | Token | None, passage: Passage, depth: int) -> Any:
+def _convert(item: Tree[Token] | Token | None, line_text: LineText, depth: int) -> Any:
     if item is None:
         return None
     if isinstance(item, Token):
-        return _word(item, Span(passage, item.start_pos or 0, item.end_pos or 0))
+        return _word(item, Span(line_text, item.start_pos or 0, item.end_pos or 0))
     if depth > limits.EXPRESSION_DEPTH:
-        raise nested_too_deeply(passage.starts[0])
+        raise nested_too_deeply(line_text.starts[0])
     start, stop = (0, 0) if item.meta.empty else (item.meta.start_pos, item.meta.end_pos)
-    parts = [_convert(child, passage, depth + 1) for child in item.children]
-    return build(str(item.data), parts, Span(passage, start, stop))
+    parts = [_convert(child, line_text, depth + 1) for child in item.children]
+    return build(str(item.data), parts, Span(line_text, start, stop))
 
 
 def _word(token: Token, span: Span) -> Word:

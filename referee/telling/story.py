@@ -26,7 +26,7 @@ class Passage:
     """One or a few sentences that belong together. `event` is where it begins, and `seat` whom it concerns.
 
     The `clauses` are what the `subject` did, or with none, one whole statement, and `reasons` follow them.
-    `things` are the values that its first clause names.
+    `sequels` are what its news meant for a player. `things` are the values that its first clause names.
     """
 
     weight: Weight
@@ -35,6 +35,7 @@ class Passage:
     clauses: list[str]
     subject: str | None = None
     reasons: list[str] = field(default_factory=list)
+    sequels: list[str] = field(default_factory=list)
     things: list[Fact] = field(default_factory=list)
     firings: list[Firing] = field(default_factory=list)
     about_a_player: bool = False
@@ -81,8 +82,10 @@ class Storyteller(Speaker):
         # Each piece keeps, for a phase, the name that it had when it was first spoken of.
         self._names: dict[int, str] = {}
 
-    def tell(self, events: Iterable[Event], least: Weight = Weight.DETAIL) -> list[Passage]:
-        """In the order of play, and without what weighs less than `least`."""
+    def tell(
+        self, events: Iterable[Event], least: Weight = Weight.DETAIL, paths: bool = False
+    ) -> list[Passage]:
+        """In the order of play. What weighs less than `least` is left out, but for `paths` of pieces."""
         self._passages = []
         for _round, in_round in groupby(events, lambda event: event.round):
             self._players = {}
@@ -90,9 +93,12 @@ class Storyteller(Speaker):
                 self._paths, self._names = {}, {}
                 for event in in_phase:
                     self._event(event, least)
-        passages = [passage for passage in self._passages if passage.weight >= least]
+        passages = [
+            passage for passage in self._passages if passage.weight >= least or (paths and passage.subject)
+        ]
         for passage in passages:
             passage.text = self.explained(passage.lead, passage.reasons)
+            passage.text = in_a_row([passage.text, *map(self.whole, passage.sequels)])
         return passages
 
     def explained(self, answer: str, reasons: Sequence[str]) -> str:
@@ -133,7 +139,12 @@ class Storyteller(Speaker):
                 *sayings,
             ]
         left_out = event.filled in (LeftOutAs.SECRET, LeftOutAs.PASS)
-        if event.move and not left_out and not any(rules[f.rule].speaks and not f.depth for f in firings):
+        if (
+            isinstance(event, Moved)
+            and event.move
+            and not left_out
+            and not any(rules[f.rule].speaks and not f.depth for f in firings)
+        ):
             self._bare_move(event, event.move)
         # The news that each firing has announced, and how each value was worked out.
         news: dict[int, Passage] = {}
@@ -144,7 +155,7 @@ class Storyteller(Speaker):
                 continue
             firing, passage = firings[at], self._passage(event, firings[at], said)
             if at in news and said.weight is Weight.PLAIN and said.number is None:
-                news[at].reasons.append(passage.lead)
+                (news[at].sequels if passage.subject else news[at].reasons).append(passage.lead)
             elif said.weight is Weight.NEWS:
                 news[at] = passage
                 self._announce(passage, workings, set_off(firings, at))

@@ -6,15 +6,16 @@ from typing import Any
 from referee.explain.dispute import Dispute, Reading
 from referee.explain.parting import Contrast, Parting
 from referee.i18n import _
-from referee.model.ruleset import SETUP
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
-from referee.words.phrases import cite
+from referee.telling.layout import passage_data
+from referee.words.phrases import cite, round_text, ruling_flag
 from referee.words.problems import problem_text
 from referee.words.report import Report, report
+from referee.words.speaker import Speaker, listed
 from referee.words.verdict import headline, score_list
 
-_CONTRASTS = 4
+_DIFFERENCES = 4
 
 
 def dispute_data(found: Dispute) -> dict[str, Any]:
@@ -56,108 +57,124 @@ def _reading_data(reading: Reading, writer: Writer) -> dict[str, Any]:
         "winners": reading.winners,
         "scores": result.scores,
         "position": result.position,
+        "story": [passage_data(one, writer.setting.names) for one in reading.stories[1]],
+        "story_in_force": [passage_data(one, writer.setting.names) for one in reading.stories[0]],
     }
 
 
 def dispute_lines(found: Dispute) -> Iterator[str]:
     script, names = found.outcome.script, found.depends_on
     writer = Writer(script.setting)
-    if not found.readings:
-        answer = _("this game has no rulings, so there is no other reading to try")
-    elif names:
-        answer = _("this game hangs on {rulings}").format(rulings=_(", ").join(names))
-    else:
-        answer = _("no other reading of any ruling changes anything")
-    yield f"{script.log.file}: {answer}"
-    if not names:
-        yield from (f"  {line}" for line in _outcome(found.outcome))
+    yield f"{script.log.file}: {_headline(found, writer)}"
+    if not any(one.changes_result for name in names for one in found.readings[name]):
+        yield f"  {_outcome(found.outcome)}"
     for name in names:
         yield ""
-        yield f"{name}{_(': ')}{writer.text(writer.ruleset.rulings[name].sentence)}"
+        yield f"{writer.text(name, 'ruling')}{_(': ')}{writer.text(writer.ruleset.rulings[name].sentence)}"
         yield from (f"  {line}" for line in _ruling(found.readings[name], writer))
-    others = {name: readings for name, readings in found.readings.items() if name not in names}
-    if names and others:
-        yield ""
-    yield from (line if names else f"  {line}" for line in _others(others))
+    if others := list(_others(found, writer)):
+        yield from ("", *others) if names else (f"  {line}" for line in others)
+
+
+def _headline(found: Dispute, writer: Writer) -> str:
+    if not found.readings:
+        return _("this game has no rulings, so there is no other reading to try")
+    decisive = [name for name in found.depends_on if any(one.changes_result for one in found.readings[name])]
+    rulings, others = (
+        listed([_("'{move}'").format(move=writer.text(name, "ruling")) for name in names])
+        for names in (decisive, [name for name in found.depends_on if name not in decisive])
+    )
+    if rulings and others:
+        return _("the result hangs on {rulings}; only the last position hangs on {others}").format(
+            rulings=rulings, others=others
+        )
+    if rulings:
+        return _("the result hangs on {rulings}").format(rulings=rulings)
+    if others:
+        return _("no ruling changes the result; only the last position hangs on {others}").format(
+            others=others
+        )
+    return _("no other reading of any ruling changes anything")
 
 
 def _ruling(readings: list[Reading], writer: Writer) -> Iterator[str]:
     played = next(reading for reading in readings if reading.in_force)
-    yield _("{reading} (in force): {sentence}").format(
-        reading=played.name, sentence=_sentence(played, writer)
+    others = [reading for reading in readings if reading.changes]
+    first = others[0]
+    yield _("As ruled ({reading}): {sentence}").format(
+        reading=writer.text(played.name, "reading"), sentence=_sentence(played, writer)
     )
-    yield from (f"  {line}" for line in _outcome(played.outcome))
-    for reading in readings:
-        if reading.in_force:
-            continue
-        yield f"{reading.name}{_(': ')}{_sentence(reading, writer)}"
-        if not reading.changes:
-            yield "  " + _("the same outcome")
-            continue
-        yield from (f"  {line}" for line in _outcome(reading.outcome))
-        if reading.changes == ["position"]:
-            yield "  " + _("only the position at the end is different")
-        if reading.parting:
-            yield from _parting(reading.parting, played.name, reading.name, writer)
+    yield from (f"  {line}" for line in _side(first, 0, writer))
+    for reading in others:
+        flag = ruling_flag(writer.ruleset, reading.ruling, reading.name)
+        yield _("Under the other reading ({flag}): {sentence}").format(
+            flag=flag, sentence=_sentence(reading, writer)
+        )
+        yield from (f"  {line}" for line in _side(reading, 1, writer))
+    if first.parting:
+        yield _parting(first.parting)
+        if first.parting.rule:
+            yield cite(writer.ruleset, first.parting.rule)
+
+
+def _side(reading: Reading, side: int, writer: Writer) -> Iterator[str]:
+    """What happens on the table as played (0), or under the reading (1), and how that ends."""
+    story, outcome = reading.stories[side], (reading.played, reading.outcome)[side]
+    yield from (passage.text for passage in story[:_DIFFERENCES])
+    if reading.parting and not any(reading.stories):
+        yield from (_contrast(one, side, writer) for one in reading.parting.contrasts[:_DIFFERENCES])
+    elif not story and not outcome.problem:
+        yield _("That doesn't happen.") if side else _("Nothing else happens there.")
+    if reading.changes != ["position"]:
+        yield _outcome(outcome)
 
 
 def _sentence(reading: Reading, writer: Writer) -> str:
     return writer.text(writer.ruleset.rulings[reading.ruling].readings[reading.name])
 
 
-def _outcome(outcome: Outcome) -> Iterator[str]:
+def _outcome(outcome: Outcome) -> str:
     if not (problem := outcome.problem):
         result = report(outcome)
-        yield f"{_('legal')}{_(': ')}{headline(result)} ({score_list(result, outcome)})"
-        return
+        form = (
+            _("In the end, {result} ({scores}).")
+            if outcome.finished
+            else _("The game isn't over ({scores}).")
+        )
+        return form.format(result=headline(result), scores=score_list(result, outcome))
     verdict, message = _(problem.verdict), problem_text(Writer(outcome.script.setting), problem)
-    yield (
-        _("{verdict} at line {line}: {message}").format(verdict=verdict, line=problem.line, message=message)
+    form = (
+        _("The log is {verdict} at line {line}: {message}")
         if problem.line
-        else f"{verdict}: {message}"
+        else _("The log is {verdict}: {message}")
     )
-    yield _("the log can't be followed past there, so it gives no winner")
+    return form.format(verdict=verdict, line=problem.line, message=message)
 
 
-def _parting(parted: Parting, one: str, other: str, writer: Writer) -> Iterator[str]:
+def _parting(parted: Parting) -> str:
     if parted.phase is None:
-        text = _("{one} and {other} part only in the scoring")
-    elif parted.line is None:
-        text = _("{one} and {other} part from the start")
-    elif parted.phase == SETUP:
-        text = _("{one} and {other} first part at line {line}, in set-up")
-    else:
-        text = _("{one} and {other} first part at line {line}, in round {round}, phase {phase}")
-    yield text.format(
-        one=one, other=other, line=parted.line, round=parted.round, phase=writer.name(parted.phase or "")
+        return _("The readings part only in the scoring.")
+    text = (
+        _("The readings part in {when}, at line {line}.")
+        if parted.line
+        else _("The readings part in {when}.")
     )
-    if parted.rule:
-        yield f"  {cite(writer.ruleset, parted.rule)}"
-    for contrast in parted.contrasts[:_CONTRASTS]:
-        yield f"  {_contrast(contrast, one, other, writer)}"
-    if (more := len(parted.contrasts) - _CONTRASTS) > 0:
-        yield "  " + _("other differences: {count}").format(count=more)
+    return text.format(when=round_text(parted.round), line=parted.line)
 
 
-def _contrast(contrast: Contrast, one: str, other: str, writer: Writer) -> str:
-    what = writer.name(contrast.key)
-    if contrast.player is not None:
-        what = _("{player}'s {name}").format(player=contrast.player, name=what)
-    sides = [
-        (_(", ").join(items), name) for items, name in ((contrast.one, one), (contrast.other, other)) if items
-    ]
-    text = _("{value} under '{reading}'") if len(sides) > 1 else _("{value} only under '{reading}'")
-    return what + _(": ") + _("; ").join(text.format(value=value, reading=name) for value, name in sides)
+def _contrast(contrast: Contrast, side: int, writer: Writer) -> str:
+    """For rules that leave the story alike, such as those that only keep a count."""
+    speaker, items = Speaker(writer.setting), (contrast.one, contrast.other)[side]
+    seat = None if contrast.player is None else writer.setting.names.index(contrast.player)
+    what = speaker.owned(seat, speaker.word_for(contrast.key))
+    form = _("{what} has {value}") if items else _("{what} lacks {value}")
+    return speaker.whole(form.format(what=what, value=listed(items or contrast.one or contrast.other)))
 
 
-def _others(rulings: dict[str, list[Reading]]) -> Iterator[str]:
-    idle = []
-    for name, readings in rulings.items():
-        if parted := next((reading.parting for reading in readings if reading.parting), None):
-            yield _("{ruling} comes up in round {round}, but every reading ends the same").format(
-                ruling=name, round=parted.round
-            )
-        else:
-            idle.append(name)
-    if idle:
-        yield _("no difference at any point: {rulings}").format(rulings=_(", ").join(idle))
+def _others(found: Dispute, writer: Writer) -> Iterator[str]:
+    for name, readings in found.readings.items():
+        if name not in found.depends_on and (
+            parted := next((one.parting for one in readings if one.parting), None)
+        ):
+            text = _("'{ruling}' comes up in round {round}, but every reading ends the same.")
+            yield text.format(ruling=writer.text(name, "ruling"), round=parted.round)

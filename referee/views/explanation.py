@@ -1,24 +1,75 @@
-"""What `explain` tells a person."""
+"""What `explain` tells a player: the answer, the story with its news first, and the rules behind it."""
 
 from collections.abc import Iterator
 
 from referee.explain.explanation import Explanation
-from referee.explain.narrator import Narrator
-from referee.explain.questions import Question
+from referee.explain.focus import Focus
+from referee.explain.passages import SHORT
 from referee.i18n import _
+from referee.replay.outcome import Outcome
+from referee.replay.problems import Problem
+from referee.telling.layout import in_lines, story_lines
+from referee.telling.story import news_first
+from referee.words.help import problem_lines
+from referee.words.owing import next_text
+from referee.words.phrases import cite, rule_notes
+from referee.words.result import result_text, score_text
+from referee.words.speaker import Speaker
 
 
-def explanation_lines(found: Explanation, question: Question) -> Iterator[str]:
-    narrator, problem = Narrator(found.outcome.script.setting), found.problem
+def explanation_lines(found: Explanation, focus: Focus) -> Iterator[str]:
+    outcome, problem, speaker = found.outcome, found.problem, Speaker(found.outcome.script.setting)
+    whole = focus == Focus(seat=focus.seat)
+    asked_about = problem and (whole or focus.line == problem.line or found.tried)
     if found.tried and not problem:
-        moves = " · ".join(scene.headline for scene in found.scenes if scene.line == found.tried)
-        yield f"{_('legal')}: {moves}"
-    yield from narrator.scene_lines(found.scenes, found.tried)
-    if found.scores:
-        yield from narrator.score_lines(found.scores, in_full=question.seat is not None)
-    if question.rule:
-        yield from narrator.rule_notes(question.rule, found.scenes)
-    if problem:
-        file = None if problem.line == found.tried else found.outcome.script.log.file
-        yield from narrator.problem_lines(problem, file, found.help)
+        yield _("{what}: {value}").format(
+            what=_("legal"), value=" · ".join(s.headline for s in found.scenes if s.line == found.tried)
+        )
+    elif problem and asked_about:
+        yield from _problem(found, problem, speaker)
+    elif found.scores:
+        yield from _scores(outcome, focus.seat)
+    story = list(story_lines(found.story))
+    yield from story
+    if not (problem or found.tried or focus.is_narrow or focus.round not in (None, outcome.state.round)):
+        yield from _ahead(found, speaker)
     yield from found.notes
+    yield from _rules(found, focus, speaker, room=SHORT - len(story))
+    if problem and not asked_about:
+        yield from _problem(found, problem, speaker)
+
+
+def _problem(found: Explanation, problem: Problem, speaker: Speaker) -> Iterator[str]:
+    file = None if problem.line == found.tried else found.outcome.script.log.file
+    return problem_lines(speaker, problem, file, found.help)
+
+
+def _scores(outcome: Outcome, seat: int | None) -> Iterator[str]:
+    if outcome.finished:
+        yield Speaker(outcome.script.setting).whole(result_text(outcome))
+    yield from (score_text(outcome, other) for other in range(len(outcome.scores)) if seat in (None, other))
+    if not outcome.finished:
+        yield _("The game isn't over, so nobody has won yet.")
+
+
+def _ahead(found: Explanation, speaker: Speaker) -> Iterator[str]:
+    if (owed := found.outcome.owing) and owed.owed:
+        yield next_text(speaker, owed)
+    if found.certain:
+        yield _("Whatever is chosen:")
+        yield from (f"  {line}" for line in in_lines(news_first(found.certain)))
+
+
+def _rules(found: Explanation, focus: Focus, speaker: Speaker, room: int) -> Iterator[str]:
+    """They follow a narrow question, and any story that leaves room for them."""
+    told = [rule for passage in (*news_first(found.story), *found.certain) for rule in passage.rules]
+    if found.scores and focus.score:
+        winning = speaker.ruleset.winning if found.outcome.finished else None
+        parts = (part for score in found.outcome.scores if score for part in score.parts)
+        told = [*(part.rule for part in parts), *([winning.rule] if winning else []), *told]
+    rules = list(dict.fromkeys([focus.rule, *told] if focus.rule else told))
+    rules = [rule for rule in rules if not (found.problem and rule == found.problem.rule and found.help)]
+    if focus.is_narrow or found.tried or len(rules) <= room:
+        for rule in rules:
+            yield cite(speaker.ruleset, rule)
+            yield from (f"  {note}" for note in (rule_notes(speaker, rule) if rule == focus.rule else ()))

@@ -19,7 +19,7 @@ from referee.replay.outcome import Outcome
 from referee.replay.problems import Verdict
 from referee.views.console import Flowing, Hanging, plain
 from referee.views.table import table_renderable
-from referee.words.owing import choices_text
+from referee.words.owing import task_text
 from referee.words.phrases import cite
 from referee.words.problems import problem_line
 from referee.words.report import Report
@@ -84,8 +84,8 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
     stuck = [seat for seat in flow.movers(state) if seat not in movers]
     for owed in owing(state).owed if stuck else ():
         if owed.seat in stuck:
-            text = _("{player} owes {moves}, and has no legal way to make it.")
-            yield Hanging(text.format(player=names[owed.seat], moves=choices_text(writer, owed)))
+            text = _("{player} is to {task}, and has no legal way to.")
+            yield Hanging(text.format(player=names[owed.seat], task=task_text(writer, owed)))
     if seats and seats[0] not in (*movers, *stuck):
         text = _("{player} has no move now. To move: {players}")
         yield Hanging(

@@ -6,9 +6,10 @@ from typing import Any
 from referee.i18n import _
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Verdict
+from referee.replay.problems import Problem, Verdict
 from referee.text import printable, shorten
-from referee.words.phrases import who_wins
+from referee.words.phrases import cite, ruling_flag, who_wins
+from referee.words.problems import problem_line
 from referee.words.report import Record, Report
 
 _CASES = 8
@@ -19,8 +20,10 @@ def help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
     yield from (f"  {line}" for line in foul_lines(found))
     for saving in found.get("rulings", ()):
         ruling = writer.ruleset.rulings[saving.ruling]
-        yield "  " + _("the whole log is legal with --ruling {ruling}={reading}: {case} {answer}").format(
-            case=writer.text(ruling.sentence), answer=writer.text(ruling.readings[saving.reading]), **saving
+        yield "  " + _("the whole log is legal with {flag}: {case} {answer}").format(
+            flag=ruling_flag(writer.ruleset, saving.ruling, saving.reading),
+            case=writer.text(ruling.sentence),
+            answer=writer.text(ruling.readings[saving.reading]),
         )
     if "unknown" in found:
         yield from (f"  {line}" for line in _unknown(found.unknown))
@@ -28,6 +31,16 @@ def help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
         yield from _suggestions(found, outcome.script.log.document.lines)
     elif report.verdict == Verdict.MISMATCH:
         yield "  " + _("to look for a slip in an earlier line, add --suggest")
+
+
+def problem_lines(
+    writer: Writer, problem: Problem, file: str | None, found: dict[str, Any] | None
+) -> Iterator[str]:
+    """The verdict, its rule, and what `found` has on a foul."""
+    yield problem_line(writer, problem, file)
+    if problem.rule:
+        yield f"  {cite(writer.ruleset, problem.rule)}"
+    yield from (f"  {line}" for line in foul_lines(found or {}))
 
 
 def foul_lines(found: dict[str, Any]) -> Iterator[str]:
@@ -40,7 +53,11 @@ def foul_lines(found: dict[str, Any]) -> Iterator[str]:
 
 def _unknown(unknown: Record) -> Iterator[str]:
     if unknown.not_tried == "several":
-        yield _("once only one of these is missing, I can say which values would fit")
+        (_name, line), *others = {(one.name, one.line) for one in unknown.missing}
+        if line and not others:
+            yield _("write them out: they are left unknown at line {line}").format(line=line)
+        else:
+            yield _("once only one of these is missing, I can say which values would fit")
     elif unknown.not_tried == "too-many":
         yield _("there are too many values that it could have had to try them all")
     elif unknown.not_tried == "time":

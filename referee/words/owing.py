@@ -3,8 +3,10 @@
 from referee.engine.owing import Owed, Owing, Pattern
 from referee.engine.state import State
 from referee.i18n import _
-from referee.model.ruleset import RANDOM, SETUP
+from referee.model.ruleset import OVER, PASS, RANDOM, SETUP
 from referee.notation.write import Writer
+from referee.replay.events import Event
+from referee.words.speaker import Speaker, listed
 
 
 def pattern_text(writer: Writer, pattern: Pattern) -> str:
@@ -20,34 +22,61 @@ def pattern_text(writer: Writer, pattern: Pattern) -> str:
     return writer.notation(kind, words)
 
 
-def choices_text(writer: Writer, owed: Owed) -> str:
-    return _(" and ").join(
-        _(" or ").join(_("'{move}'").format(move=pattern_text(writer, pattern)) for pattern in patterns)
-        for patterns in owed.choices
-    )
+def task_text(writer: Writer, owed: Owed, notation: bool = False) -> str:
+    """What a player is to do. With `notation`, each move has the way to write it."""
+    speaker = Speaker(writer.setting)
+
+    def task(pattern: Pattern) -> str:
+        written = pattern_text(writer, pattern)
+        if pattern.spoken is None:
+            return (
+                _("pass")
+                if pattern.offer.kind.name == PASS
+                else _("make the move “{move}”").format(move=written)
+            )
+        spoken = speaker.say(pattern.spoken)
+        return _("{member} ({facts})").format(member=spoken, facts=written) if notation else spoken
+
+    def choices(patterns: list[Pattern]) -> str:
+        real = [one for one in patterns if one.offer.kind.name != PASS] if _is_free(owed) else patterns
+        return listed([task(pattern) for pattern in real or patterns], choice=True)
+
+    return listed([choices(patterns) for patterns in owed.choices])
 
 
-def owed_text(writer: Writer, owing: Owing) -> str:
+def _is_free(owed: Owed) -> bool:
+    """A pass that has rules of its own is a move like any other."""
+    kinds = [pattern.offer.kind for patterns in owed.choices for pattern in patterns]
+    may_pass = owed.free or any(kind.name == PASS and not kind.check for kind in kinds)
+    return may_pass and any(kind.name != PASS for kind in kinds)
+
+
+def owed_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
     """Players who owe the same are named together."""
     players: dict[tuple[str, bool], dict[str, None]] = {}
     for owed in owing.owed:
-        players.setdefault((choices_text(writer, owed), owed.free), {})[writer.setting.names[owed.seat]] = (
-            None
-        )
+        key = task_text(writer, owed, notation), _is_free(owed)
+        players.setdefault(key, {})[writer.setting.names[owed.seat]] = None
     sentences = []
-    for (moves, free), names in players.items():
-        owes = _("{players} owes {moves}") if len(names) == 1 else _("{players} owe {moves}")
-        wording = _("{players} may still act: {moves}") if free else owes
-        sentences.append(wording.format(players=_(", ").join(names), moves=moves))
+    for (task, free), names in players.items():
+        must = _("{players} is to {task}") if len(names) == 1 else _("{players} are each to {task}")
+        form = _("{players} may {task}") if free else must
+        sentences.append(form.format(players=listed(list(names)), task=task))
     return _("; ").join(sentences)
 
 
-def when_text(writer: Writer, at: Owing | State) -> str:
-    phase = at.phase if isinstance(at, Owing) else at.current.name
+def when_text(writer: Writer, at: Owing | State | Event) -> str:
+    phase = at.current.name if isinstance(at, State) else at.phase
     if phase == SETUP:
         return _("in set-up")
-    return _("in round {round}, phase {phase}").format(round=at.round, phase=writer.name(phase))
+    if phase == OVER or len(writer.ruleset.phases) == 1:
+        return _("in round {round}").format(round=at.round)
+    return _("in the {phase} phase of round {round}").format(round=at.round, phase=writer.name(phase))
 
 
-def decision_text(writer: Writer, owing: Owing) -> str:
-    return _("{when}, {owed}").format(when=when_text(writer, owing), owed=owed_text(writer, owing))
+def decision_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
+    return _("{when}, {owed}").format(when=when_text(writer, owing), owed=owed_text(writer, owing, notation))
+
+
+def next_text(writer: Writer, owing: Owing) -> str:
+    return _("Next, {when}: {owed}.").format(when=when_text(writer, owing), owed=owed_text(writer, owing))

@@ -1,8 +1,11 @@
 """The referee's own fixed words, in the reader's language."""
 
+from collections.abc import Iterator
+
 from referee.i18n import N_, _
 from referee.model.ruleset import Ruleset
-from referee.notation.write import translate
+from referee.notation.write import Writer, translate
+from referee.words.speaker import listed
 
 # Listed so that the catalogue has them.
 _WORDS = (
@@ -14,7 +17,11 @@ _WORDS = (
 def cite(ruleset: Ruleset, name: str) -> str:
     """A rule with its standing and its sentence."""
     rule = ruleset.rules[name]
-    words = {"name": name, "standing": _(rule.standing), "sentence": translate(ruleset, rule.sentence)}
+    words = {
+        "name": translate(ruleset, name, "rule"),
+        "standing": _(rule.standing),
+        "sentence": translate(ruleset, rule.sentence),
+    }
     return _("rule {name} ({standing}): {sentence}").format(**words)
 
 
@@ -22,5 +29,19 @@ def who_wins(winners: list[str]) -> str:
     if len(winners) == 1:
         return _("{player} wins").format(player=winners[0])
     if winners:
-        return _("{players} share the win").format(players=_(", ").join(winners))
+        return _("{players} share the win").format(players=listed(winners))
     return _("nobody wins")
+
+
+def round_text(round_: int) -> str:
+    return _("round {round}").format(round=round_) if round_ else _("set-up")
+
+
+def ruling_flag(ruleset: Ruleset, ruling: str, reading: str) -> str:
+    return f"--ruling {translate(ruleset, ruling, 'ruling')}={translate(ruleset, reading, 'reading')}"
+
+
+def rule_notes(writer: Writer, rule: str) -> Iterator[str]:
+    for standing, text in writer.ruleset.rules[rule].notes:
+        form = _("note ({standing}): {text}") if standing else _("note: {text}")
+        yield form.format(standing=_(standing) if standing else "", text=writer.text(text))

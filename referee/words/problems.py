@@ -1,10 +1,11 @@
 """A replay's problems and warnings, in sentences."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from referee.errors import Unreadable
-from referee.i18n import _
+from referee.i18n import ENGLISH, _
 from referee.logs.script import WrittenMove
 from referee.model.values import Message, Unknown
 from referee.notation.write import Writer
@@ -24,10 +25,12 @@ from referee.replay.problems import (
     SeveralPlayers,
     Supposed,
     TooEarly,
+    Unlisted,
     ValuesMissing,
     WrongRound,
 )
 from referee.words.owing import decision_text, owed_text, when_text
+from referee.words.speaker import Speaker, listed
 
 
 def problem_text(writer: Writer, problem: Problem) -> str:
@@ -67,7 +70,7 @@ def _problem_text(writer: Writer, problem: Problem) -> str:
         case Mismatch(differences):
             return differences_text(writer, differences)
         case ValuesMissing(unknowns):
-            values = _(", ").join(dict.fromkeys(unknown_name(writer, unknown) for unknown in unknowns))
+            values = _unknowns_text(writer, unknowns)
             message = _("I can't tell what happened, because the log doesn't give {values}").format(
                 values=values
             )
@@ -105,15 +108,24 @@ def must_have_begun(replay: Replay, problem: Problem | None) -> None:
 def _cant(writer: Writer, problem: Problem) -> str:
     move = problem.move
     assert move
+    # A reader of another language gets the move in that language, though the log has it in English.
+    english = writer.tag != ENGLISH and re.search("[a-z]{3}", move.text)
+    text = writer.move(*move.parses[0]) if english else move.text
     if move.seat is None:
-        return _("nobody can make the move '{move}'").format(move=move.text)
+        return _("nobody can make the move '{move}'").format(move=text)
     return _("{player} can't make the move '{move}'").format(
-        player=writer.setting.names[move.seat], move=move.text
+        player=writer.setting.names[move.seat], move=text
     )
 
 
 def _misfit(writer: Writer, problem: Misfit) -> str:
     owed = problem.owing
+    if problem.left_out and problem.move:
+        cause = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
+        cause = cause.format(
+            key=writer.name(problem.left_out), player=writer.setting.names[problem.move.seat or 0]
+        )
+        return _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
     cause = (
         decision_text(writer, owed)
         if owed
@@ -140,6 +152,17 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
                 "the log doesn't give {unknowns}, which makes no difference; it is told here with {values}"
             )
             return message.format(**_example(writer, example))
+        case Unlisted(seat, field, items, score):
+            message = _(
+                "{player}'s {score} counts {count} in the {key} that the position doesn't list: {items}"
+            )
+            return message.format(
+                player=writer.setting.names[seat],
+                score=score,
+                count=len(items),
+                items=writer.value(field.type, items),
+                key=writer.name(field.name),
+            )
         case Lacking(unknown, score):
             message = (
                 _("a score can't be counted without {value}")
@@ -149,6 +172,17 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
             return message.format(value=unknown_name(writer, unknown))
     message = _("the replay goes on from the values given by 'fix'")
     return message + _(" ({hint})").format(hint=differences_text(writer, about)) if about else message
+
+
+def _unknowns_text(writer: Writer, unknowns: list[Unknown]) -> str:
+    names, origin = dict.fromkeys(unknown_name(writer, unknown) for unknown in unknowns), unknowns[0].origin
+    if len(names) == 1 < len(unknowns) and origin and origin.name in writer.ruleset.player_fields:
+        thing, whose = (
+            Speaker(writer.setting).word_for(unknowns[0].type.name),
+            writer.whose(origin.seat, origin.name),
+        )
+        return _("the {count} {thing}s in {list}").format(count=len(unknowns), thing=thing, list=whose)
+    return listed(list(names))
 
 
 def unknown_name(writer: Writer, unknown: Unknown) -> str:

@@ -3,14 +3,12 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from referee.engine.state import RemarkKind
 from referee.errors import Unreadable
-from referee.i18n import _
 from referee.logs.write_position import write_position
-from referee.model.types import Type
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
 from referee.replay.problems import LogWarning, Problem, Verdict
+from referee.words.caveats import caveats
 from referee.words.owing import pattern_text
 from referee.words.problems import problem_text, warning_text
 
@@ -118,42 +116,5 @@ def report(outcome: Outcome) -> Report:
         Record(line=entry.line, player=None, move=type(entry).__name__.lower()) for entry in replay.deferred
     ]
     result.position = write_position(outcome.state)
-    result.caveats = caveats(outcome)
+    result.caveats = caveats(replay.stepper)
     return result
-
-
-def caveats(outcome: Outcome) -> list[str]:
-    """What couldn't be checked, and what rests on something assumed."""
-    stepper, writer = outcome.replay.stepper, Writer(outcome.script.setting)
-    ruleset, found = writer.ruleset, []
-    unchecked = [
-        remark.rule for remark in stepper.remarks if remark.what is RemarkKind.UNCHECKED and remark.rule
-    ]
-    if stepper.secrets_filled:
-        found.append(
-            _("Secret moves left out of the log, and so not checked: {count}.").format(
-                count=stepper.secrets_filled
-            )
-        )
-    if unchecked:
-        found.append(
-            _("Not fully checked, as secret values are unknown: {rules}.").format(
-                rules=_(", ").join(unchecked)
-            )
-        )
-    found += [writer.text(text) for text in ruleset.stand_ins.values()]
-    for what, rule, _message, value in stepper.remarks:
-        if what is RemarkKind.ASSUMED_RULE and rule:
-            found.append(
-                _("This rests on the assumed rule {rule}: {sentence}").format(
-                    rule=rule, sentence=writer.sentence(rule)
-                )
-            )
-        elif value:
-            kind, (name, column, member) = ruleset.kinds[value[0]], value
-            words = {"column": writer.name(column), "member": writer.value(Type(name), member)}
-            message = _("This rests on an assumed value: {column} is {value} for {member}.")
-            found.append(
-                message.format(value=writer.value(kind.columns[column], kind.values[column][member]), **words)
-            )
-    return found

@@ -1,25 +1,25 @@
 """What `check` tells a person: the verdict first, and then what settles it."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from referee.engine import scoring
 from referee.errors import RulesetError
 from referee.i18n import _
-from referee.model.values import Unseen
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Mismatch, NotRead, Problem, Verdict
-from referee.words.owing import owed_text, when_text
+from referee.words.caveats import main_caveat
+from referee.words.owing import next_text
 from referee.words.phrases import cite, who_wins
 from referee.words.places import error_lines, excerpt
 from referee.words.problems import problem_line
 from referee.words.report import Checked, Report
+from referee.words.result import is_out, result_text, score_text, tie_break_text
 
 _WARNINGS = 10
 
 
-def verdict_lines(checked: Checked) -> Iterator[str]:
+def verdict_lines(checked: Checked, news: Iterable[str] = ()) -> Iterator[str]:
+    """`news` is what happened last, and is given only for a legal log."""
     report, outcome, error = checked
     error = error or (outcome.problem.error if outcome and isinstance(outcome.problem, NotRead) else None)
     if isinstance(error, RulesetError):
@@ -33,11 +33,13 @@ def verdict_lines(checked: Checked) -> Iterator[str]:
     elif outcome and outcome.problem:
         yield from _problem(report, outcome, outcome.problem)
     elif outcome:
-        yield f"{report.file}: " + _("{what}: {value}").format(what=_("legal"), value=headline(report))
-        yield from (f"  {line}" for line in _standing(report, outcome))
-    yield from (f"  {line}" for line in _warnings(report))
+        answer = result_text(outcome) if report.finished else headline(report)
+        yield f"{report.file}: " + _("{what}: {value}").format(what=_("legal"), value=answer)
+        yield from (f"  {line}" for line in _scores(report, outcome))
+    if outcome:
+        yield from (f"  {line}" for line in _warnings(report, outcome))
     if outcome and report.verdict == Verdict.LEGAL:
-        yield from (f"  {line}" for line in _notes(report, outcome))
+        yield from (f"  {line}" for line in (*news, *_ahead(report, outcome)))
 
 
 def headline(report: Report) -> str:
@@ -49,14 +51,9 @@ def score_list(report: Report, outcome: Outcome) -> str:
 
 
 def _score(report: Report, outcome: Outcome, name: str) -> str:
-    """A score is missing for a player who is out, and also where it rests on an unknown value."""
     if (score := report.scores[name]) is not None:
         return str(score)
-    try:
-        scoring.score(outcome.state.copy(), outcome.script.setting.names.index(name))
-    except Unseen:
-        return "?"
-    return _("out")
+    return _("out") if is_out(outcome, outcome.script.setting.names.index(name)) else "?"
 
 
 def _problem(report: Report, outcome: Outcome, problem: Problem) -> Iterator[str]:
@@ -78,20 +75,19 @@ def _problem(report: Report, outcome: Outcome, problem: Problem) -> Iterator[str
         yield from help_lines(report, outcome)
 
 
-def _standing(report: Report, outcome: Outcome) -> Iterator[str]:
-    if report.finished:
-        ended = _("the game ended in round {round}").format(round=outcome.state.round)
-        yield ended + (f" ({outcome.state.ended})" if outcome.state.ended else "")
-        yield from (
-            _("{what}: {value}").format(what=name, value=_sum(report, outcome, name))
-            for name in report.scores
-        )
-        yield from _tie(report, outcome)
-    else:
-        if (owed := outcome.owing) and owed.owed:
-            writer = Writer(outcome.script.setting)
-            yield _("next, {when}: {owed}").format(when=when_text(writer, owed), owed=owed_text(writer, owed))
+def _scores(report: Report, outcome: Outcome) -> Iterator[str]:
+    if not report.finished:
         yield _("scores so far: {scores}").format(scores=score_list(report, outcome))
+        return
+    yield from (score_text(outcome, seat) for seat in range(len(outcome.scores)))
+    if (winning := outcome.script.setting.ruleset.winning) and tie_break_text(outcome):
+        yield cite(outcome.script.setting.ruleset, winning.rule)
+    yield _("The game ended in round {round}.").format(round=outcome.state.round)
+
+
+def _ahead(report: Report, outcome: Outcome) -> Iterator[str]:
+    if not report.finished and (owed := outcome.owing) and owed.owed:
+        yield next_text(Writer(outcome.script.setting), owed)
     if report.unchecked:
         lines = list(dict.fromkeys(str(waiting.line) for waiting in report.unchecked))
         text = (
@@ -100,40 +96,16 @@ def _standing(report: Report, outcome: Outcome) -> Iterator[str]:
             else _("not checked yet, as they wait for other players: lines {lines}")
         )
         yield text.format(lines=_(", ").join(lines))
+    if note := main_caveat(outcome.replay.stepper):
+        yield _("note: {text}").format(text=note)
 
 
-def _sum(report: Report, outcome: Outcome, name: str) -> str:
-    parts = [_("{points} for {label}").format_map(part) for part in report.sums.get(name, ())]
-    total = _score(report, outcome, name)
-    return f"{total} = {' + '.join(parts)}" if len(parts) > 1 else parts[0] if parts else total
-
-
-def _tie(report: Report, outcome: Outcome) -> Iterator[str]:
-    """Each rank that was needed after the first, and the rule, also where a tie is never broken."""
-    writer, contests = Writer(outcome.script.setting), outcome.result.contests
-    for (before, _tied), (rank, values) in zip(contests, contests[1:], strict=False):
-        yield _("tied on {tied}, so it goes by {what}: {values}").format(
-            tied=writer.name(before.label),
-            what=writer.name(rank.label),
-            values=_(", ").join(f"{writer.setting.names[seat]} {value}" for seat, value in values.items()),
-        )
-    if (winning := writer.ruleset.winning) and contests and (len(contests) > 1 or len(report.winners) != 1):
-        yield cite(writer.ruleset, winning.rule)
-
-
-def _warnings(report: Report) -> Iterator[str]:
+def _warnings(report: Report, outcome: Outcome) -> Iterator[str]:
+    writer = Writer(outcome.script.setting)
     for warning in report.warnings[:_WARNINGS]:
-        where = [_("line {line}").format(line=warning.line) if warning.line else None, warning.rule]
-        text = _("warning ({where}): {message}") if any(where) else _("warning: {message}")
-        yield text.format(where=_(", ").join(filter(None, where)), message=warning.message)
+        line = _("line {line}").format(line=warning.line) if warning.line else None
+        where = _(", ").join(filter(None, [line, warning.rule and writer.text(warning.rule, "rule")]))
+        text = _("warning ({where}): {message}") if where else _("warning: {message}")
+        yield text.format(where=where, message=warning.message)
     if (more := len(report.warnings) - _WARNINGS) > 0:
         yield _("warnings not shown: {count} (--json lists them all)").format(count=more)
-
-
-def _notes(report: Report, outcome: Outcome) -> Iterator[str]:
-    """The note on a stand-in comes with every log, so only its first sentence is given."""
-    writer = Writer(outcome.script.setting)
-    stand_ins = [writer.text(text) for text in writer.ruleset.stand_ins.values()]
-    notes = [caveat for caveat in report.caveats if caveat not in stand_ins]
-    notes += [re.split(r"(?<=\.) |(?<=。)", text)[0] for text in stand_ins if text in report.caveats]
-    return (_("note: {text}").format(text=note) for note in notes)

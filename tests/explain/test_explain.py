@@ -7,7 +7,7 @@ from conftest import ROOT
 from samples import BONES, TRAIN
 
 from referee.explain.explanation import explain
-from referee.explain.questions import Question, answer
+from referee.explain.focus import Focus, answer
 from referee.explain.story import Teller, story
 from referee.logs.read import read_log
 from referee.logs.script import read_script
@@ -263,7 +263,7 @@ def test_tracing_only_a_stretch_gives_the_same_answer(game):
     whole = play(script, Care.TRACE)
     lines = sorted({entry.line for entry in script.entries})
     rounds = range(whole.state.round + 1)
-    for question in [*(Question(line=n) for n in lines[::3]), *(Question(round=n) for n in rounds)]:
+    for question in [*(Focus(line=n) for n in lines[::3]), *(Focus(round=n) for n in rounds)]:
         expected = [scene.as_dict() for scene in answer(whole, whole.replay.history, question).scenes]
         assert expected
         assert [scene.as_dict() for scene in explain(script, question).scenes] == expected

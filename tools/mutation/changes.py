@@ -84,7 +84,7 @@ def mutants(text: str) -> list[Mutant]:
         for span, new in (
             () if isinstance(line, _NO_VALUES) else (edit for node in line.walk() for edit in _edits(node))
         ):
-            before, after = span.passage.text[: span.start], span.passage.text[span.stop :]
+            before, after = span.line_text.text[: span.start], span.line_text.text[span.stop :]
             change = _brief(f"{before[-40:]}[{span.written} -> {new}]{_brief(after)[:25]}")
             add(text[: offset(span.place)] + new + text[offset(span.end) :], span.place, home, change)
     return list(found.values())
@@ -139,9 +139,9 @@ def _edits(node: Node) -> Iterator[_Edit]:
 
 def _keyword(node: Node, start: int, pattern: str) -> Span:
     """The tree keeps no keyword's place, but this is the first that follows `start`."""
-    found = re.compile(pattern).search(node.span.passage.text, start)
+    found = re.compile(pattern).search(node.span.line_text.text, start)
     assert found
-    return Span(node.span.passage, *found.span())
+    return Span(node.span.line_text, *found.span())
 
 
 def _halves(node: Node | None) -> Iterator[_Edit]:

@@ -1,4 +1,4 @@
-"""Picks from a history the steps that answer a question about a round, line, player, cell or rule."""
+"""Picks from a history the steps that bear on a round, line, player, cell or rule."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from referee.engine.picture import picture
 from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable
+from referee.explain.passages import behind, stretch
 from referee.explain.scores import scored_fields
 from referee.explain.story import Bearing, FiringNode, Scene, Teller, is_main
 from referee.explain.wording import cells_in
@@ -19,12 +20,15 @@ from referee.notation.names import find_name
 from referee.notation.read import reader
 from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
 from referee.replay.outcome import Outcome
+from referee.telling.story import Passage
 from referee.text import fold, shorten
 
 _ROUNDS_LISTED = 12
 
 
-class Question(NamedTuple):
+class Focus(NamedTuple):
+    """What an explanation is narrowed to."""
+
     round: int | None = None
     line: int | None = None
     seat: int | None = None
@@ -36,11 +40,21 @@ class Question(NamedTuple):
     def is_timed(self) -> bool:
         return self.round is not None or self.line is not None
 
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it is less than a whole round."""
+        return bool(
+            self.line or self.cell or self.rule or self.score or (self.is_timed and self.seat is not None)
+        )
+
 
 @dataclass
 class Answer:
+    """`scenes` is the trace, and `story` the same for players."""
+
     scenes: list[Scene] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    story: list[Passage] = field(default_factory=list)
 
 
 class Hit(NamedTuple):
@@ -69,20 +83,29 @@ def read_player(setting: Setting, text: str | None) -> int | None:
     return None if text is None else reader(setting).seat(text)
 
 
-def answer(outcome: Outcome, history: list[Event], question: Question) -> Answer:
-    """Unless the question names a round or a line, the history must be that of this very outcome."""
-    inquiry = _Inquiry(outcome, history, question)
-    if question.score:
-        return inquiry.about_scoring()
-    if question.rule:
-        return inquiry.about_rule(question.rule)
-    return inquiry.about_cell(question.cell) if question.cell else inquiry.everything()
+def answer(outcome: Outcome, history: list[Event], focus: Focus, traced: bool = True) -> Answer:
+    """Unless the focus names a round or a line, the history must be that of this very outcome."""
+    inquiry = _Inquiry(outcome, history, focus)
+    if focus.score:
+        found = inquiry.about_scoring()
+    elif focus.rule:
+        found = inquiry.about_rule(focus.rule)
+    elif focus.cell:
+        found = inquiry.about_cell(focus.cell)
+    else:
+        found = inquiry.everything() if traced else Answer()
+        found.story = stretch(
+            inquiry.setting, [inquiry.events[at] for at in inquiry.scope], inquiry.seat, focus.is_narrow
+        )
+        return found
+    found.story = behind(inquiry.setting, found.scenes, focus.score)
+    return found
 
 
 class _Inquiry(Teller):
-    def __init__(self, outcome: Outcome, history: list[Event], question: Question) -> None:
+    def __init__(self, outcome: Outcome, history: list[Event], focus: Focus) -> None:
         super().__init__(outcome.script.setting)
-        self.outcome, self.question = outcome, question
+        self.outcome, self.focus = outcome, focus
         # A move that was refused in one phase and then found its place in a later one is no foul.
         problem = outcome.problem
         self.events = [
@@ -92,9 +115,9 @@ class _Inquiry(Teller):
             and (not isinstance(event, Fouled) or (problem and problem.line == event.line))
         ]
         self._nodes: dict[int, list[FiringNode]] = {}
-        self.seat = question.seat
-        self.scope = self._line_scope(question.line) if question.line else list(range(len(self.events)))
-        self.scope = [at for at in self.scope if question.round in (None, self.events[at].round)]
+        self.seat = focus.seat
+        self.scope = self._line_scope(focus.line) if focus.line else list(range(len(self.events)))
+        self.scope = [at for at in self.scope if focus.round in (None, self.events[at].round)]
 
     def nodes_at(self, at: int) -> list[FiringNode]:
         if at not in self._nodes:
@@ -144,13 +167,13 @@ class _Inquiry(Teller):
     # ---- A stretch of the game
 
     def everything(self) -> Answer:
-        question, scenes = self.question, []
+        focus, scenes = self.focus, []
         bearings = {Bearing.MAIN}
-        if question.line or (question.round is not None and self.seat is not None):
-            bearings |= {Bearing.NEAR, Bearing.CHECK} if question.line else {Bearing.NEAR}
+        if focus.line or (focus.round is not None and self.seat is not None):
+            bearings |= {Bearing.NEAR, Bearing.CHECK} if focus.line else {Bearing.NEAR}
         for at in self.scope:
             event = self.events[at]
-            if isinstance(event, Fouled) or (isinstance(event, RoundBegun) and not question.line):
+            if isinstance(event, Fouled) or (isinstance(event, RoundBegun) and not focus.line):
                 continue
             nodes = [node for node in self.nodes(event) if node.bearing in bearings]
             if not event.move:
@@ -218,7 +241,7 @@ class _Inquiry(Teller):
         for at in reversed(self.scope):
             if (
                 found
-                and not self.question.is_timed
+                and not self.focus.is_timed
                 and self.events[at].round != self.events[found[0][1].at].round
             ):
                 break
@@ -247,7 +270,7 @@ class _Inquiry(Teller):
         return held, pieces, owners
 
     def about_cell(self, cell: str) -> Answer:
-        notes, pieces, owners = ([], set(), []) if self.question.is_timed else self._standing(cell)
+        notes, pieces, owners = ([], set(), []) if self.focus.is_timed else self._standing(cell)
         if len(owners) == 1 and self.seat is None:
             self.seat = owners[0]
             notes, pieces, owners = self._standing(cell)
@@ -298,7 +321,7 @@ class _Inquiry(Teller):
 
     def _sightings(self, rule: str) -> list[tuple[int, Hit]]:
         """Where the rule applied (2), was outranked or nearly applied (1), or was tried at all (0)."""
-        cell, found = self.question.cell, []
+        cell, found = self.focus.cell, []
         for hit in self._hits(self.scope):
             node, firing = hit.node, hit.node.firing
             if firing.rule == rule:
@@ -319,12 +342,12 @@ class _Inquiry(Teller):
             if (event := self.events[at]).rule == rule
             and event.move
             and self.seat in (None, event.move.seat)
-            and not self.question.cell
+            and not self.focus.cell
         ]
         telling = [hit for level, hit in sightings if level]
         busy = [hit for hit in telling if hit.node.bearing is not Bearing.NONE]
         hits = busy or telling or [hit for _level, hit in sightings][-1:]
-        if not self.question.is_timed and hits:
+        if not self.focus.is_timed and hits:
             hits = [hit for hit in hits if hit.at == hits[-1].at][-1:]
         chosen = {hit.node for hit in hits}
         inner = [
@@ -335,7 +358,7 @@ class _Inquiry(Teller):
         ]
         scenes = self._scenes([*hits, *inner])
         if not scenes:
-            scenes = [self.tell(self.events[at]) for at in governed[0 if self.question.is_timed else -1 :]]
+            scenes = [self.tell(self.events[at]) for at in governed[0 if self.focus.is_timed else -1 :]]
         applied = {
             hit.at
             for level, hit in sightings
@@ -352,7 +375,7 @@ class _Inquiry(Teller):
                 if scenes
                 else _("{rule} never came up in this part of the log.")
             )
-            return [text.format(rule=rule)]
+            return [text.format(rule=self.text(rule, "rule"))]
         others = sorted(rounds - {scene.round for scene in scenes})
         if not others:
             return []
@@ -361,6 +384,6 @@ class _Inquiry(Teller):
         )
         return [
             _("Other rounds where {rule} applied: {rounds}. Add --round to see one.").format(
-                rule=rule, rounds=listed
+                rule=self.text(rule, "rule"), rounds=listed
             )
         ]

@@ -1,0 +1,59 @@
+import click
+
+from referee.cli.common import complete_ruleset, json_option, override_options, say, say_json
+from referee.errors import Undetermined, Unreadable
+from referee.i18n import _
+from referee.logs.script import Overrides
+
+
+@click.command()
+@click.argument("ruleset", shell_complete=complete_ruleset)
+@click.argument("words", nargs=-1)
+@json_option
+@override_options
+def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Overrides) -> None:
+    """Answer a question of one line, with no log.
+
+    With no WORDS, it lists the questions that the game can answer. The exit status is 0 with an
+    answer, 2 if the question can't be read, and 3 if it leaves out something that matters.
+
+    \b
+    Example:
+      referee ask my-game.rules
+    """
+    from referee.explain.asking import ask
+    from referee.logs.seating import load_machine
+    from referee.notation.write import title
+    from referee.views.asking import answer_data, answer_lines, example_lines, examples_data
+
+    try:
+        machine = load_machine([ruleset], variants=overrides.rules)
+        rules, typed = machine.ruleset, " ".join(words).strip()
+        if not rules.questions:
+            raise Unreadable(
+                _("{game} has no questions; 'referee explain' tells what happens in a log").format(
+                    game=title(rules)
+                )
+            )
+        if not typed:
+            say_json({"game": rules.name, "questions": examples_data(rules)}) if as_json else say(
+                example_lines(rules, f"referee ask {ruleset}")
+            )
+            return
+        question, ruled = ask(machine, typed, overrides)
+    except (Unreadable, Undetermined) as error:
+        if not as_json:
+            raise
+        say_json(
+            {
+                "game": ruleset,
+                "question": None,
+                "answer": None,
+                "problem": {"line": None, "rule": None, "message": error.message},
+            }
+        )
+        raise SystemExit(3 if isinstance(error, Undetermined) else 2) from None
+    if as_json:
+        say_json({"game": rules.name, "question": question.name, "problem": None, **answer_data(ruled)})
+    else:
+        say(answer_lines(ruled))

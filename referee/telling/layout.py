@@ -1,0 +1,45 @@
+"""A story as lines of text, or as data."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from referee.i18n import _
+from referee.model.ruleset import Weight
+from referee.telling.story import Passage, news_first
+from referee.words.speaker import in_a_row
+
+_LINE_LENGTH = 110
+
+
+def in_lines(passages: Iterable[Passage]) -> list[str]:
+    """Short sentences of one rule, such as each player's in turn, share a line."""
+    lines: list[str] = []
+    last = None
+    for passage in passages:
+        kind = (passage.round, passage.phase, passage.rules) if passage.weight is not Weight.NEWS else None
+        if kind and kind == last and len(lines[-1]) + len(passage.text) < _LINE_LENGTH:
+            lines[-1] = in_a_row([lines[-1], passage.text])
+        else:
+            lines.append(passage.text)
+        last = kind
+    return lines
+
+
+def passage_data(passage: Passage, names: Sequence[str]) -> dict[str, Any]:
+    return {
+        "text": passage.text,
+        "news": passage.weight is Weight.NEWS,
+        "round": passage.round,
+        "phase": passage.phase,
+        "line": passage.line,
+        "player": None if passage.seat is None else names[passage.seat],
+        "rules": passage.rules,
+    }
+
+
+def story_lines(passages: Iterable[Passage]) -> Iterator[str]:
+    """Round by round, each with its news first."""
+    for round_, told in groupby(passages, lambda passage: passage.round):
+        yield _("Round {round}").format(round=round_) if round_ else _("Set-up")
+        yield from (f"  {line}" for line in in_lines(news_first(list(told))))

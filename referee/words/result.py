@@ -1,0 +1,87 @@
+"""Scores and winners in sentences."""
+
+import re
+
+from referee.engine import scoring
+from referee.engine.scoring import Score
+from referee.i18n import _
+from referee.model.ruleset import Rank
+from referee.model.tree import Formula
+from referee.model.values import Unseen
+from referee.notation.write import Writer
+from referee.replay.outcome import Outcome
+from referee.words.phrases import who_wins
+from referee.words.speaker import Speaker, listed
+
+
+def sum_text(writer: Writer, score: Score) -> str:
+    form = _("{points} for {label}")
+    return listed([form.format(points=part.points, label=writer.message(part.label)) for part in score.parts])
+
+
+def is_out(outcome: Outcome, seat: int) -> bool:
+    """A score is missing for a player who is out, and also where it rests on an unknown value."""
+    try:
+        return outcome.scores[seat] is None and scoring.score(outcome.state.copy(), seat) is None
+    except Unseen:
+        return False
+
+
+def score_text(outcome: Outcome, seat: int) -> str:
+    writer, score = Writer(outcome.script.setting), outcome.scores[seat]
+    player = writer.setting.names[seat]
+    if score is None:
+        form = (
+            _("{player} is out, and has no score.")
+            if is_out(outcome, seat)
+            else _("{player}'s score rests on a value that the log doesn't give.")
+        )
+        return form.format(player=player)
+    form = _("{player} scores {score}") if outcome.finished else _("{player} scores {score} so far")
+    text = form.format(player=player, score=score.total)
+    if len(score.parts) > 1:
+        text = _("{what}: {value}").format(what=text, value=sum_text(writer, score))
+    elif score.parts:
+        text = _("{scoring}, for {label}").format(scoring=text, label=writer.message(score.parts[0].label))
+    return _("{sentence}.").format(sentence=text)
+
+
+def tie_break_text(outcome: Outcome) -> str:
+    """How a tie was broken, or that it wasn't. It is empty where there was none."""
+    speaker, (winners, contests) = Speaker(outcome.script.setting), outcome.result
+    if not (tied := contests[:-1] if len(winners) == 1 else contests):
+        return ""
+    levels = listed([_level(speaker, rank, values) for rank, values in tied])
+    if len(winners) != 1:
+        return _("they are tied on {levels}").format(levels=levels)
+    rank, values = contests[-1]
+    form = (
+        _("tied on {levels}, so the higher {what} wins ({values})")
+        if rank.highest
+        else _("tied on {levels}, so the lower {what} wins ({values})")
+    )
+    each = _(", ").join(f"{speaker.setting.names[seat]} {value}" for seat, value in values.items())
+    return form.format(levels=levels, what=_rank_words(speaker, rank), values=each)
+
+
+def _level(speaker: Speaker, rank: Rank, values: dict[int, int]) -> str:
+    best = (max if rank.highest else min)(values.values())
+    form = _("{value} points") if rank.label == "score" else _("{value} for the {what}")
+    return form.format(value=best, what=_rank_words(speaker, rank))
+
+
+def _rank_words(speaker: Speaker, rank: Rank) -> str:
+    if re.fullmatch(r"[\w-]+", rank.label):
+        return speaker.word_for(rank.label)
+    from referee.words.conditions import Conditions
+
+    formula = speaker.ruleset.tree.routines[rank.function]
+    assert isinstance(formula, Formula)
+    return (Conditions(speaker).noun(formula.value) or _("tie-break")).removeprefix("the ")
+
+
+def result_text(outcome: Outcome) -> str:
+    """Who wins a finished game, with any tie-break."""
+    winner = who_wins([outcome.script.setting.names[seat] for seat in outcome.result.winners])
+    tie = tie_break_text(outcome)
+    return _("{what}: {value}").format(what=winner, value=tie) if tie else winner
