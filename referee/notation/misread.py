@@ -108,7 +108,7 @@ def _not_a_value(
         if kind and all(len(kind.written.get(member, member)) == 1 for member in kind.members)
         else type_
     )
-    message = _("'{word}' isn't a {what}").format(word=word, what=writer.name(named.name))
+    message = _("'{word}' isn't a {what}").format(word=word, what=writer.word_for(named.name))
     if named.name == CELL.name and (grid := writer.ruleset.grid):
         first, *_others, last = [*grid.spots] * 2
         return message + _("; the cells go from {first} to {last}").format(first=first, last=last)

@@ -48,6 +48,11 @@ class Writer:
         """A key, phase or other name of the ruleset's."""
         return self.text(name, "name")
 
+    def word_for(self, name: str) -> str:
+        """A name of the ruleset's, such as `draws-due` or `TrapKind`, as words."""
+        word = self.name(name)
+        return word if word != name else re.sub("[-_]|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+
     def whose(self, seat: int | None, name: str, key: str = "") -> str:
         what = f"{self.name(name)} {key}".strip()
         if seat is None:

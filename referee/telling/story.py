@@ -61,8 +61,10 @@ class Passage:
     @property
     def lead(self) -> str:
         """Without its reasons, capital or full stop."""
-        (*others, last), between = self.clauses, _(", ") if self.about_a_player else _(", then ")
-        done = _("{steps}, and {last}").format(steps=between.join(others), last=last) if others else last
+        done, *later = self.clauses
+        for count, clause in enumerate(later, 1):
+            form = _("{steps}, and {step}") if count == len(later) else _("{steps}, {step}")
+            done = form.format(steps=done, step=clause)
         return (
             done if self.subject is None else _("{subject} {deeds}").format(subject=self.subject, deeds=done)
         )
@@ -161,6 +163,7 @@ class Storyteller(Speaker):
                 self._announce(passage, workings, set_off(firings, at))
             elif said.number is not None:
                 self._go_on(self._paths, said.number, passage)
+                self._players = {seat: one for seat, one in self._players.items() if seat != said.owner}
             elif passage.about_a_player:
                 if said.weight >= least:
                     self._by_player(passage)

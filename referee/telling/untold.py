@@ -33,7 +33,8 @@ def untold(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int
     why = listed([claim for when in whens for claim in conditions.claims(when.condition)])
     lead = listed(done) or _idle(speaker, firings, at, names)
     lead = _("{what}, as {why}").format(what=lead, why=why) if lead and why else lead or why
-    rule = _("the rule says: “{sentence}”").format(sentence=speaker.sentence(firing.rule))
+    words = {"standing": _(ruleset.rules[firing.rule].standing), "sentence": speaker.sentence(firing.rule)}
+    rule = _("the rule ({standing}) says: “{sentence}”").format(**words)
     text = in_a_row([_("{sentence}.").format(sentence=lead), speaker.whole(rule)]) if lead else rule
     ends = any(change.what in (ChangeKind.END, ChangeKind.DROP_OUT) for change in firing.changes)
     after = set_off(firings, at).stop if firing.gave else at + 1

@@ -33,7 +33,7 @@ def explanation_lines(found: Explanation, focus: Focus) -> Iterator[str]:
     yield from story
     if not (problem or found.tried or focus.is_narrow or focus.round not in (None, outcome.state.round)):
         yield from _ahead(found, speaker)
-    yield from found.notes
+    yield from map(speaker.whole, found.notes)
     yield from _rules(found, focus, speaker, room=SHORT - len(story))
     if problem and not asked_about:
         yield from _problem(found, problem, speaker)

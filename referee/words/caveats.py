@@ -7,7 +7,6 @@ from referee.i18n import _
 from referee.model.types import Type
 from referee.notation.write import Writer
 from referee.replay.stepper import Stepper
-from referee.words.speaker import Speaker
 
 
 def caveats(stepper: Stepper) -> list[str]:
@@ -40,10 +39,10 @@ def assumptions(stepper: Stepper) -> Iterator[str]:
             sentence = Writer(stepper.setting).sentence(rule)
             yield _("This rests on an assumed rule: {sentence}").format(sentence=sentence)
         elif value:
-            speaker, (name, column, member) = Speaker(stepper.setting), value
-            kind = speaker.ruleset.kinds[name]
+            writer, (name, column, member) = Writer(stepper.setting), value
+            kind = writer.ruleset.kinds[name]
             yield _("This rests on an assumed value: {value} for the {column} of the {member}.").format(
-                value=speaker.value(kind.columns[column], kind.values[column][member]),
-                column=speaker.word_for(column),
-                member=speaker.value(Type(name), member),
+                value=writer.value(kind.columns[column], kind.values[column][member]),
+                column=writer.word_for(column),
+                member=writer.value(Type(name), member),
             )

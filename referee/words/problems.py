@@ -30,7 +30,7 @@ from referee.replay.problems import (
     WrongRound,
 )
 from referee.words.owing import decision_text, owed_text, when_text
-from referee.words.speaker import Speaker, listed
+from referee.words.speaker import listed
 
 
 def problem_text(writer: Writer, problem: Problem) -> str:
@@ -178,7 +178,7 @@ def _unknowns_text(writer: Writer, unknowns: list[Unknown]) -> str:
     names, origin = dict.fromkeys(unknown_name(writer, unknown) for unknown in unknowns), unknowns[0].origin
     if len(names) == 1 < len(unknowns) and origin and origin.name in writer.ruleset.player_fields:
         thing, whose = (
-            Speaker(writer.setting).word_for(unknowns[0].type.name),
+            writer.word_for(unknowns[0].type.name),
             writer.whose(origin.seat, origin.name),
         )
         return _("the {count} {thing}s in {list}").format(count=len(unknowns), thing=thing, list=whose)

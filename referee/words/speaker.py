@@ -41,11 +41,6 @@ class Speaker(Writer):
         self._table = State(setting)
         self._spoken: dict[tuple[str, str], str] = {}
 
-    def word_for(self, name: str) -> str:
-        """A name of the ruleset's, such as `draws-due` or `TrapKind`, as words."""
-        word = self.name(name)
-        return word if word != name else re.sub("[-_]|(?<=[a-z])(?=[A-Z])", " ", name).lower()
-
     def owned(self, seat: int | None, thing: str) -> str:
         if seat is None or not (self.named or seat):
             return _("the {thing}").format(thing=thing)
