@@ -4,7 +4,7 @@ from referee.model.types import CELL, DIRECTION, FLAG, TEXT
 
 SHAPES = (
     *("circle", "ring", "square", "diamond", "triangle", "hexagon", "star", "cross", "house"),
-    *("slash", "backslash", "arrow", "card"),
+    *("slash", "backslash", "arrow", "bent-arrow", "card"),
 )
 COLOURS = ("black", "white", "grey", "brown", "red", "orange", "yellow", "green", "blue", "purple", "pink")
 CHOICES = {"shape": SHAPES, "colour": COLOURS}

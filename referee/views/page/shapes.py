@@ -4,11 +4,15 @@ from typing import NamedTuple
 
 
 class Figure(NamedTuple):
-    """A `hollow` shape has no middle to write in. `likeness` is a label that would only repeat it."""
+    """A `hollow` shape has no middle to write in. `likeness` is a label that would only repeat it.
+
+    One that `points` does so upwards, and is turned to its facing.
+    """
 
     outline: str
     hollow: bool = False
     likeness: str = ""
+    points: bool = False
 
 
 SHAPES = {
@@ -25,7 +29,9 @@ SHAPES = {
     "house": Figure("M0-24 23-5h-5v24h-36v-24h-5z"),
     "slash": Figure("M17-24l7 7L-17 24l-7-7z", True, "/"),
     "backslash": Figure("M-17-24l-7 7L17 24l7-7z", True, "\\"),
-    # It points up, and is turned to its facing.
-    "arrow": Figure("M0-20 15-2H6v21H-6V-2h-9z", True),
+    "arrow": Figure("M0-20 15-2H6v21H-6V-2h-9z", True, points=True),
+    "bent-arrow": Figure(
+        "M0-25 13-9H4.5v5q0 9 9 9H27v8H13Q4 13 0 6q-4 7-13 7h-14V5h13.5q9 0 9-9v-5H-13z", True, points=True
+    ),
     "card": Figure("M-13-22h26q4 0 4 4v36q0 4-4 4h-26q-4 0-4-4v-36q0-4 4-4z"),
 }
