@@ -8,6 +8,8 @@ from referee.model import looks
 from referee.model.ruleset import Field
 from referee.model.values import Fact, Message, Unknown, Unseen, Value, snapshot
 
+_ITSELF = "{it}"
+
 
 class Mark(NamedTuple):
     """One thing to draw: on the cell `at`, one space `outside` it, or else in the named `row`.
@@ -26,6 +28,11 @@ class Mark(NamedTuple):
     facing: str | None = None
     worn: bool = False
     pieces: tuple[int, ...] = ()
+
+    @property
+    def thing(self) -> Fact | None:
+        """The value that is drawn, unless it is a text."""
+        return self.subject.facts[0] if self.subject.template == _ITSELF else None
 
 
 class Panel(NamedTuple):
@@ -80,4 +87,4 @@ def _mark(state: State, look: dict[str, Value]) -> Mark:
     if type_ is None:
         return Mark(value, **look)
     pieces = state.trace.numbers(type_, value) if state.trace else ()
-    return Mark(Message("{it}", (Fact("it", type_, snapshot(value)),)), pieces=pieces, **look)
+    return Mark(Message(_ITSELF, (Fact("it", type_, snapshot(value)),)), pieces=pieces, **look)

@@ -12,6 +12,7 @@ from referee.i18n import _
 from referee.model.grid import OFFSETS, Grid
 from referee.notation.write import Writer
 from referee.text import shorten
+from referee.views.page.parts import undrawn
 from referee.views.page.shapes import SHAPES
 from referee.views.page.trails import Spot, Trail
 
@@ -24,7 +25,10 @@ Point = tuple[float, float]
 
 
 class Token(NamedTuple):
-    """A mark in words. `inside` is written on the shape and `caption` under it; `turn` is in degrees."""
+    """A mark in words. `inside` is written on the shape and `caption` under it; `turn` is in degrees.
+
+    `badges` are the parts of a piece that nothing else about it shows.
+    """
 
     title: str
     label: str
@@ -34,15 +38,27 @@ class Token(NamedTuple):
     turn: int | None
     inside: str
     caption: str
+    badges: tuple[str, ...]
+
+    @property
+    def points(self) -> bool:
+        return SHAPES[self.shape].points
 
     @property
     def flat(self) -> bool:
         """Whether it is printed on the board, so that other things stand on it."""
-        return self.shape == "arrow" and not self.label
+        return self.points and not self.label
 
     @property
     def caption_size(self) -> int:
         return max(9, min(14, 104 // max(1, cell_len(self.caption))))
+
+    @property
+    def tabs(self) -> list[tuple[str, int]]:
+        """As many badges as fit on the shape, each with its width."""
+        first, rest = self.badges[:1], " ".join(self.badges[1:])
+        texts = [shorten(text, 10) for text in (*first, rest) if text]
+        return [(text, 7 * cell_len(text) + 8) for text in texts]
 
 
 class Placed(NamedTuple):
@@ -69,7 +85,7 @@ def token(mark: Mark, writer: Writer) -> Token:
     title = writer.message(mark.subject)
     label = title if mark.label is None else writer.message(mark.label)
     shape = SHAPES[mark.shape]
-    if not label and mark.colour not in _PLAIN_COLOURS and mark.shape != "arrow":
+    if not label and mark.colour not in _PLAIN_COLOURS and not shape.points:
         # Its colour alone would tell it from others.
         label = title[:2]
     inside, caption = "", "" if label.lower() == shape.likeness else label
@@ -77,9 +93,8 @@ def token(mark: Mark, writer: Writer) -> Token:
     if not shape.hollow and cell_len(last) <= 3:
         inside, caption = last, rest
     turn = _heading((0, 0), OFFSETS[mark.facing]) if mark.facing else None
-    return Token(
-        title, label, mark.shape, mark.colour or "plain", mark.worn, turn, inside, shorten(caption, 12)
-    )
+    colour, badges = mark.colour or "plain", undrawn(mark, writer)
+    return Token(title, label, mark.shape, colour, mark.worn, turn, inside, shorten(caption, 12), badges)
 
 
 class Board:
