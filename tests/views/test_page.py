@@ -37,6 +37,9 @@ class Page:
         self.steps = self.game["steps"]
         self.headlines = [unescape(text) for text in re.findall(r"</span><span>(.*?)</span></a>", html)]
 
+    def at(self, link):
+        return [step["link"] for step in self.steps].index(link)
+
     def block(self, number):
         return "\n".join(self.game["lines"][line] for line in self.game["blocks"][number])
 
@@ -87,15 +90,30 @@ def test_a_whole_game_has_its_steps_sums_and_rulings(page):
     mattered, _colon, others = shown.part("rulings").partition("under every reading of:")
     assert "dragon-split each as played" in mattered and "illegal at line" in mattered
     assert "all-fall" in others and "all-fall" not in mattered
-    parting = int(re.search(r'#step-(\d+)">See where', shown.html)[1])
-    assert "repels T4 right" in shown.headlines[parting - 1]
+    parting = re.search(r'#step-([\d.]+)">See where', shown.html)[1]
+    assert "repels T4 right" in shown.story(shown.at(parting))
 
 
 def test_cards_are_face_down_until_they_are_shown(page):
     shown = page(TRAIN)
-    index = shown.headlines.index("Ann: shows H4")
+    index = shown.at("12")
     cards = [re.findall(r'class="card [^>]*>(.*?)<', shown.sheets(i)[1]) for i in (index - 1, index)]
     assert cards == [["adder Z2 H4 +2", "?"], ["adder Z2 H4 +2", "H4"]]
+
+
+@pytest.mark.parametrize(
+    ("log", "last", "moments"),
+    [
+        (BONES, "48", {"8": (1, "march", None), "15": (2, "trap", 17), "30": (3, "spawn", 26)}),
+        (TRAIN, "94", {"30": (3, "play", None), "45": (4, "showdown", 35), "90": (8, "showdown", 65)}),
+    ],
+)
+def test_the_links_of_the_first_release_open_the_same_moments(page, log, last, moments):
+    shown = page(log)
+    assert shown.steps[-1]["link"] == last
+    for link, moment in moments.items():
+        step = shown.steps[shown.at(link)]
+        assert (step["round"], step["phase"], step["line"]) == moment
 
 
 @pytest.mark.parametrize(
@@ -152,6 +170,14 @@ def test_every_shape_and_colour_of_the_language_can_be_drawn():
 def test_a_house_rule_s_new_piece_is_drawn(page):
     shown = page(MARCH.replace("bad-bones", "tar-pit") % "traps: [tar b2]")
     assert "<title>b2: tar b2</title>" in shown.sheets(0)[0]
+
+
+def test_a_house_rule_s_new_part_is_drawn_unless_it_is_bookkeeping_or_as_it_starts(drawings, write):
+    parts = "  armour = 0\n  awake = yes\n  counted = yes, noted for the game\n"
+    write(f'game "Armour" extends bad-bones\nadd to piece Skeleton\n{parts}', "armour.rules")
+    pieces = "skeletons: [T1 a2 down armour=2 awake=no counted=no, T5 e2 down]"
+    marks = drawings(MARCH.replace("bad-bones", "armour.rules") % pieces)[0].marks
+    assert [(m.where, m.token.badges) for m in marks if m.token.badges] == [("a2", ("armour 2", "awake no"))]
 
 
 def test_a_foul_is_marked_on_its_cell_with_its_rule(page):

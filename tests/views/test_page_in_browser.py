@@ -16,6 +16,10 @@ playwright = pytest.importorskip("playwright.sync_api", reason="playwright isn't
 BONES = ROOT / "scenarios/bad-bones/full-game.yaml"
 TRAIN = ROOT / "scenarios/survival-begins/full-game.yaml"
 PHONE = {"viewport": {"width": 320, "height": 640}}
+UPRIGHT = {"viewport": {"width": 390, "height": 720}}
+SIDEWAYS = {"viewport": {"width": 720, "height": 390}}
+LAPTOP = {"viewport": {"width": 1280, "height": 720}}
+SIX = ["Ann", "Bo", "Cy", "Di", "Wolfgang Amadeus", "Evangelina"]
 # These keep the browser itself off the network.
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
@@ -23,6 +27,12 @@ FLAGS = [
 ]
 # Goes through every step, and gives the values of an expression.
 AT_EACH_STEP = """() => Array.from(document.querySelectorAll("#index a"), (link) => (link.click(), %s))"""
+# Whether all of the first such element is on the screen, with nothing over it.
+IN_VIEW = """((selector) => {
+  const element = document.querySelector(selector), box = element.getBoundingClientRect();
+  const spots = [box.top + 3, box.bottom - 3].map((y) => document.elementFromPoint(box.x + box.width / 2, y));
+  return box.height > 9 && spots.every((top) => element.contains(top));
+})"""
 
 
 @cache
@@ -49,6 +59,7 @@ def visit(browser, tmp_path):
     def visit(log, link="", **settings):
         file.write_text(html_of(log), encoding="utf-8")
         pages.append(page := browser.new_page(**settings))
+        page.set_default_timeout(10_000)
         page.on("request", lambda request: request.url.startswith(file.as_uri()) or trouble.append(request))
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
@@ -64,6 +75,30 @@ def visit(browser, tmp_path):
 
 def now(page):
     return page.text_content("#when"), page.text_content("#headline")
+
+
+def in_view(page, selector):
+    return page.evaluate(IN_VIEW, selector)
+
+
+def log_of(game, names, *turns):
+    """Each turn is the number of a round, a move that everybody makes, or a list with one for each."""
+    entries = []
+    for turn in turns:
+        moves = [turn] * len(names) if isinstance(turn, str) else turn
+        entries += [("round", turn)] if isinstance(turn, int) else zip(names, moves, strict=False)
+    lines = "".join(f"  - {key}: {value}\n" for key, value in entries)
+    return f"game: {game}\nplayers: [{', '.join(names)}]\nmoves:\n{lines}"
+
+
+SIX_BOARDS = log_of(
+    "bad-bones", SIX, "draws T1 R2 L2 R5", "hero b2", "places wall a1 rising", "draws T3 R3 L3"
+)
+SHOWDOWN = [f"shows H{number}" for number in range(6, 0, -1)]
+SIX_HANDS = log_of(
+    "survival-begins", SIX, "takes adder Z9 H9 +2", 1, SHOWDOWN, ["evacuates H1"], 2, SHOWDOWN, ["collects"]
+)
+FIFTH_FOULS = log_of("bad-bones", SIX[:5], "draws T1 R2 L2 R5", ["hero b2"] * 4 + ["hero a1"])
 
 
 JOURNEY = [
@@ -119,9 +154,119 @@ def test_a_link_points_at_a_step(visit):
 
 def test_a_page_with_a_foul_opens_at_it(visit, write):
     page = visit(write("game: othello\nplayers: [Ann, Bo]\nmoves:\n  - f5\n  - a1\n"))
-    assert now(page) == ("round 1", "illegal at line 5")
+    assert now(page) == ("round 1", "Bo can't make the move 'a1': a1 turns nothing over")
     assert page.locator(".fouled").is_visible()
     assert page.locator(".mark").count() == 5
+
+
+def test_back_and_forward_undo_and_redo_a_jump(visit, write):
+    page = visit(write(FIFTH_FOULS), **UPRIGHT)
+    foul, headline = now(page), page.locator("#headline")
+    page.evaluate("location.hash = '#step-3'")
+    playwright.expect(headline).to_contain_text("Bo")
+    page.go_back()
+    playwright.expect(headline).to_have_text(foul[1])
+    page.click("#index summary")
+    page.locator("#index a").nth(1).click()
+    # Steps from there add nothing to go back through.
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    page.go_back()
+    playwright.expect(headline).to_have_text(foul[1])
+    page.go_forward()
+    playwright.expect(headline).to_contain_text("Cy")
+
+
+def test_the_keyboard_goes_on_from_where_a_jump_lands(visit):
+    page = visit(BONES, **LAPTOP)
+    page.locator("#rulings a").first.focus()
+    page.keyboard.press("Enter")
+    assert page.evaluate("document.activeElement.id") == "story"
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.closest('#replay') !== null")
+    assert in_view(page, ".concerned .board")
+
+
+@pytest.mark.parametrize("log", [SIX_BOARDS, SIX_HANDS], ids=["boards", "cards"])
+def test_the_sentence_and_the_player_concerned_are_in_view(visit, write, log):
+    page = visit(write(log))
+    thing = ".board" if log is SIX_BOARDS else ".rows"
+    for screen, sentence in [(UPRIGHT, "#headline"), (SIDEWAYS, "#story h2"), (LAPTOP, "#story h2")]:
+        page.set_viewport_size(screen["viewport"])
+        wanted = json.dumps([sentence, f".sheet.concerned {thing}", ".sheet.concerned h3"])
+        seen = f"""document.querySelector(".sheet.concerned") && {wanted}.every({IN_VIEW})"""
+        seen = page.evaluate(AT_EACH_STEP % seen)
+        assert False not in seen and seen.count(True) > 18, screen
+
+
+def test_a_pinned_player_stays_where_it_is(visit, write):
+    page = visit(write(SIX_BOARDS), **UPRIGHT)
+    pin, board = page.get_by_role("button", name="Pin Evangelina"), "[data-seat='5'] .board"
+    place = f"""{IN_VIEW}("{board}") && document.querySelector("{board}").getBoundingClientRect().top"""
+    pin.click()
+    assert pin.get_attribute("aria-pressed") == "true"
+    (top,) = {round(top) for top in page.evaluate(AT_EACH_STEP % place)}
+    assert 0 < top < 120
+    pin.click()
+    assert False in page.evaluate(AT_EACH_STEP % place)
+
+
+def test_a_foul_opens_with_its_culprit_and_its_reason_in_view(visit, write):
+    page = visit(write(FIFTH_FOULS), **UPRIGHT)
+    assert SIX[4] in page.text_content(".foul h3") and "a1" in page.text_content("#headline")
+    for _ in ("unpinned", "pinned"):
+        assert all(in_view(page, part) for part in (".foul h3", ".foul .board", "#headline"))
+        page.get_by_role("button", name="Pin Ann").click()
+        page.keyboard.press("End")
+
+
+def test_a_phone_on_its_side_has_room_for_a_board(visit):
+    page = visit(BONES, "#step-6", **SIDEWAYS)
+    assert in_view(page, ".concerned .board") and in_view(page, "#buttons")
+    assert page.locator(".concerned .board").bounding_box()["height"] > 280
+
+
+def test_a_card_says_what_it_is_and_the_legend_is_about_cards(visit):
+    page = visit(TRAIN, "#step-12", **UPRIGHT)
+    page.locator(".card", has_text="H4").last.click()
+    assert page.text_content("#told").startswith("table: H4") and in_view(page, "#bar")
+    page.locator(".card.hidden").first.click()
+    assert page.text_content("#told") == "table: the log doesn't say which card this is"
+    legend = page.text_content("#legend")
+    assert "A striped card" in legend and "piece" not in legend
+
+
+def test_filled_in_moves_are_no_steps_but_their_links_open(visit):
+    page = visit(TRAIN, "#step-8")
+    assert now(page)[0] == "round 1, phase play"
+    assert page.locator(".card.hidden").count() == 2
+    page.keyboard.press("ArrowRight")
+    assert "Ann" in now(page)[1] and now(page)[0] == "round 1, phase add"
+    page.keyboard.press("ArrowLeft")
+    assert now(page)[0] == "set-up"
+    assert page.locator("#index a").count() <= 94 - 31
+
+
+def test_a_house_rule_s_new_state_is_written_on_the_piece(visit, write):
+    table = "{skeletons: [T2 b2 down stuck, T4 d2 down], traps: [tar a4 used, catapult e4 damaged]}"
+    log = f"game: tar-pit\nplayers: [Ann, Bo]\nposition: {{round: 2, players: {{Ann: {table}}}}}\n"
+    page = visit(write(log), **UPRIGHT)
+    assert page.locator(".badge").all_text_contents() == ["used", "stuck"]
+    assert page.locator(".mark", has_text="T2").locator(".badge text").bounding_box()["height"] >= 10
+
+
+def test_a_printed_arrow_has_a_tail_on_each_side(visit):
+    arrow = visit(BONES).locator(".flat use").first
+    filled = """(use, spots) => spots.map(([x, y]) =>
+        document.querySelector(use.href.baseVal).isPointInFill(new DOMPoint(x, y)))"""
+    assert arrow.evaluate(filled, [[0, -18], [-24, 9], [24, 9], [0, 16]]) == [True, True, True, False]
+
+
+def test_long_names_stay_whole_in_the_table_of_scores(visit, write):
+    page = visit(write(SIX_HANDS), **PHONE)
+    page.click("#scores summary")
+    assert page.locator("#scores tr").first.bounding_box()["height"] < 60
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
 @pytest.mark.parametrize("log", [BONES, TRAIN], ids=lambda log: log.parent.name)

@@ -60,9 +60,21 @@ def render(script: Script) -> str:
     frames = []
     for step, telling, table in zip(found, told, sheets, strict=True):
         drawn, story = [draw.sheet(sheets.board, sheet) for sheet in table], tell.story(telling)
-        frame = {"round": step.round, "phase": step.phase, "line": step.line, "when": telling.when}
+        active = [sheet.seat for sheet in table if sheet.active]
         frames.append(
-            frame | {"sheets": [store.add(str(one)) for one in drawn], "story": store.add(str(story))}
+            {
+                "link": step.link,
+                "skipped": step.skipped,
+                "round": step.round,
+                "phase": step.phase,
+                "line": step.line,
+                "when": telling.when,
+                "sentence": telling.problem or telling.headline,
+                "own": {},
+                "seat": next(iter(active), None),
+                "sheets": [store.add(str(one)) for one in drawn],
+                "story": store.add(str(story)),
+            }
         )
     # The last step may stand at the start of a round in which nothing was played.
     scores = {step.round: step.scores for step in found[:-1]}
@@ -75,6 +87,9 @@ def render(script: Script) -> str:
         "rounds": plot.rounds if plot else {},
         "opening": len(found) - 1 if outcome.problem else 0,
     }
+    names = script.setting.names
+    # Players who share a board have nothing of their own to keep in view.
+    pins = len(names) > 1 and (sheets.own_boards or not sheets.board)
     return environment.get_template("page.html").render(
         language=language(),
         style=_asset("page.css"),
@@ -84,13 +99,18 @@ def render(script: Script) -> str:
         board=sheets.board,
         cell=CELL,
         buttons=words.buttons(),
-        legend=words.legend(),
-        across=2 if (count := len(script.setting.names)) == 4 else min(count, 3),
+        legend=words.legend(bool(sheets.board), sheets.cards, pins),
+        pins=[words.pin(name) for name in names] if pins else [],
+        across=2 if len(names) == 4 else min(len(names), 3),
         phases=len(script.setting.ruleset.phases) > 1,
         # These stand in the page itself, for viewers that run no script.
         last_sheets=Markup().join(drawn),
         last_story=story,
-        index=[(telling.when, telling.headline) for telling in told],
+        index=[
+            (step.link, telling.when, telling.headline)
+            for step, telling in zip(found, told, strict=True)
+            if not step.skipped
+        ],
         scores=scores,
         chart=plot,
         ending=ending(outcome, result, found[-1]),
@@ -99,8 +119,8 @@ def render(script: Script) -> str:
     )
 
 
-def _step_at(found: list[Frame], parting: Parting) -> int:
-    """The number of the step where the rule that asked for a ruling ran, or else of the nearest."""
+def _step_at(found: list[Frame], parting: Parting) -> str:
+    """The link of the step where the rule that asked for a ruling ran, or else of the nearest."""
 
     def nearness(index: int) -> tuple[bool, ...]:
         step = found[index]
@@ -114,7 +134,7 @@ def _step_at(found: list[Frame], parting: Parting) -> int:
             ran,
         )
 
-    return max(range(len(found)), key=nearness) + 1
+    return found[max(range(len(found)), key=nearness)].link
 
 
 def _environment() -> Environment:

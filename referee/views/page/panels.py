@@ -32,6 +32,7 @@ class Drawing(NamedTuple):
 class Mat(NamedTuple):
     """`rows` has each row's things, with whether they are new. The step is about the `active` sheets."""
 
+    seat: int | None
     name: str | None
     score: str
     active: bool
@@ -55,6 +56,10 @@ class Mats:
             rim = rim or any(mark.outside for mark in panel.marks)
             self._rows[panel.seat is None] |= {self._row(mark): None for mark in panel.marks if not mark.at}
         self.board = Board(setting.ruleset.grid, rim) if setting.ruleset.grid else None
+        self.own_boards = any(panel.board for step in steps for panel in step.panels[1:])
+        self.cards = any(
+            mark.shape == "card" for step in steps for panel in step.panels for mark in panel.marks
+        )
 
     def __iter__(self) -> Iterator[list[Mat]]:
         for (before, step), found in zip(self._pairs(), self._trails, strict=True):
@@ -99,10 +104,10 @@ class Mats:
                 [board.centre(Spot(cell)) for cell in named],
             )
         if seat is None:
-            return Mat(None, "", False, False, drawing, rows, facts)
+            return Mat(None, None, "", False, False, drawing, rows, facts)
         facts = [fact for fact in facts if fact[:2] != (writer.name("score"), step.score(seat))]
         active = seat in step.movers if step.movers else old != now or any(fact.new for fact in facts)
-        return Mat(writer.setting.names[seat], step.score(seat), active, fouled, drawing, rows, facts)
+        return Mat(seat, writer.setting.names[seat], step.score(seat), active, fouled, drawing, rows, facts)
 
     def _things(self, panel: Panel) -> list[tuple[Spot | str, Token]]:
         """Each mark with its spot, or the name of its row."""

@@ -12,6 +12,7 @@ from referee.explain.story import Scene, Teller
 from referee.i18n import _
 from referee.model.values import Unseen
 from referee.replay.events import Automatic, Event, Expected, Fouled, PhaseEnded, RoundBegun, Scored
+from referee.replay.filling import LeftOutAs
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Misfit, Verdict
 
@@ -21,6 +22,7 @@ class Frame:
     """One line's moves in one phase, or a run of what happened by itself, and the table after it.
 
     `line` is None where no line of the log says it. The scores of `uncounted` seats can't be told.
+    A `skipped` step isn't one that a reader goes through, but its `link` opens it.
     """
 
     round: int
@@ -33,6 +35,8 @@ class Frame:
     uncounted: set[int] = field(default_factory=set)
     foul: MoveData | None = None
     movers: set[int] = field(default_factory=set)
+    link: str = ""
+    skipped: bool = False
 
     @property
     def firings(self) -> list[Firing]:
@@ -60,6 +64,8 @@ def steps(outcome: Outcome) -> list[Frame]:
         if isinstance(events[0], Expected):
             # It looks back on what has been played, though the next round may be due.
             step.round, step.phase = found[-1].round, found[-1].phase
+        step.skipped = all(event.filled not in (None, LeftOutAs.IMPLIED) for event in events)
+        step.link = str(len(found) + 1)
         found.append(step)
     problem = outcome.problem
     last = _step(history[-1], problem.line if problem else None, [], [])
@@ -72,6 +78,7 @@ def steps(outcome: Outcome) -> list[Frame]:
         last.movers = {
             seat for seat in (last.foul.seat if last.foul else problem.move.seat,) if seat is not None
         }
+    last.link = str(len(found) + 1)
     return [*found, last]
 
 
