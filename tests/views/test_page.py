@@ -82,16 +82,65 @@ def drawings(write):
 def test_a_whole_game_has_its_steps_sums_and_rulings(page):
     shown = page(BONES)
     assert shown.part("verdict") == "legal Ann wins (Ann 38, Bo out)"
-    assert shown.headlines[3:6] == ["Ann: hero d2", "Bo: hero b2", "Ann: places catapult e5"]
-    assert "Ann: catapults e5 to Bo · Bo: sends L1 to Ann (filled in)" in shown.headlines
-    assert "hero-step The hero must move" in shown.story(3)
+    assert shown.headlines[5] == "Ann places a catapult on e5."
+    assert not [headline for headline in shown.headlines if "phase" in headline]
+    assert "only one choice" in shown.story(8)
+    assert "hero-step printed The hero must move" in shown.story(3)
     assert "<mark>places catapult e5</mark>" in shown.block(shown.steps[5]["story"])
-    assert shown.part("sums").startswith("Final scores Ann winner 38 floors 12 houses 15")
+    assert shown.part("sums").startswith("Final scores Ann winner 38 3 floors 12 5 houses 15")
     mattered, _colon, others = shown.part("rulings").partition("under every reading of:")
     assert "dragon-split each as played" in mattered and "illegal at line" in mattered
     assert "all-fall" in others and "all-fall" not in mattered
     parting = re.search(r'#step-([\d.]+)">See where', shown.html)[1]
     assert "repels T4 right" in shown.story(shown.at(parting))
+
+
+def test_a_step_is_headed_by_its_greatest_news_and_lesser_sentences_are_quieter(page):
+    shown = page(BONES)
+    story = shown.block(shown.steps[shown.at("45")]["story"])
+    assert "<h2>Bo is out" in story
+    assert re.search('"is-news"[^>]*>Bo loses a house', story)
+    assert re.search('"is-detail"[^>]*>[^<]* stops on a5', story)
+
+
+def test_the_winning_card_is_marked_and_no_other_like_it(page):
+    shown = page(
+        """
+        game: survival-begins
+        players: [Ann, Bo, Cy]
+        position:
+          round: 2
+          phase: showdown
+          players: {Ann: {table: [H4]}, Bo: {table: [H6], masks: [Z8]}, Cy: {table: [Z8], masks: [Z8]}}
+        """
+    )
+    (at,) = [at for at, step in enumerate(shown.steps) if step["sentence"].startswith("Cy wins round 2")]
+    marked = [re.findall(r' named" title="(\w+: \w+)', sheet) for sheet in shown.sheets(at)]
+    assert (marked, shown.steps[at]["seat"]) == ([[], [], [], ["table: Z8"]], 2)
+
+
+def test_the_key_moments_are_few_and_are_those_that_scored(page):
+    moments = re.findall(r'</span> <a href="#step-[\d.]+">(.*?)</a>', page(TRAIN).html)
+    assert len(moments) == 5 and "character dies" in moments[0]
+    assert 'id="moments"' not in page(NOUGHTS).html
+
+
+def test_a_rule_that_moves_nothing_is_told_and_shifts_no_link(page, write):
+    rules = """
+        game "Palisades" extends bad-bones
+        add to kind TrapKind
+          palisade 1 2 1 "cross" "brown"
+        before rule wall-deflects
+          rule palisade-blocks "A skeleton that would walk into a palisade stays where it is."
+            when trap.kind is palisade
+            set trap.fired to yes
+        """
+    write(rules, "palisade.rules")
+    shown = page(
+        MARCH.replace("bad-bones", "palisade.rules") % "skeletons: [T1 a1 down], traps: [palisade a2]"
+    )
+    assert [step["link"] for step in shown.steps] == ["1", "1.1", "2", "3"]
+    assert "palisade-blocks house rule A skeleton that would" in shown.story(1)
 
 
 def test_cards_are_face_down_until_they_are_shown(page):
@@ -182,9 +231,11 @@ def test_a_house_rule_s_new_part_is_drawn_unless_it_is_bookkeeping_or_as_it_star
 
 def test_a_foul_is_marked_on_its_cell_with_its_rule(page):
     shown = page(NOUGHTS + "  - b2\n  - c3\n")
-    assert shown.headlines == ["the game starts", "Ann: b2", "Bo: a1", "illegal at line 6"]
+    assert shown.headlines == ["The game starts.", "Ann marks b2.", "Bo marks a1.", "illegal at line 6"]
     assert shown.game["opening"] == 3
-    assert "b2 is taken by Ann" in shown.story(3) and "empty-cell Mark an empty cell." in shown.story(3)
+    assert "b2 is taken by Ann" in shown.story(3) and "empty-cell printed Mark an empty cell." in shown.story(
+        3
+    )
     board, ann, bo = shown.sheets(3)
     assert '<g class="fouled" transform="translate(90 90)">' in board
     assert ("foul" in ann, "foul" in bo, "foul" in shown.sheets(2)[0]) == (True, False, False)
@@ -258,7 +309,7 @@ def test_templates_have_no_words_of_their_own(template):
 def test_a_log_can_come_in_and_the_page_go_out_through_pipes(run):
     result = run("report", "-", "-o", "-", input=NOUGHTS)
     assert result.output.startswith("<!doctype html>")
-    assert Page(result.output).headlines[1] == "Ann: b2"
+    assert Page(result.output).headlines[1] == "Ann marks b2."
 
 
 @pytest.mark.parametrize("how", ["itself", "hard link", "another log"])

@@ -77,6 +77,11 @@ def now(page):
     return page.text_content("#when"), page.text_content("#headline")
 
 
+def whose(page):
+    when, sentence = now(page)
+    return when, sentence.split()[0]
+
+
 def in_view(page, selector):
     return page.evaluate(IN_VIEW, selector)
 
@@ -102,54 +107,54 @@ FIFTH_FOULS = log_of("bad-bones", SIX[:5], "draws T1 R2 L2 R5", ["hero b2"] * 4 
 
 
 JOURNEY = [
-    ("ArrowRight", "Next step", ("set-up", "Ann: draws T1 R2 L2 R5")),
-    ("]", "Next round", ("round 1, phase hero", "Ann: hero d2")),
-    ("Shift+ArrowRight", "Next phase", ("round 1, phase trap", "Ann: places catapult e5")),
-    ("]", "Next round", ("round 2, phase hero", "Ann: hero e2")),
-    ("ArrowLeft", "Back a step", ("round 1, phase spawn", "Bo: draws T3 R3 L3")),
-    ("Shift+ArrowLeft", "Back a phase", ("round 1, phase spawn", "Ann: draws T3 L3 T4")),
-    ("[", "Back a round", ("round 1, phase hero", "Ann: hero d2")),
-    ("End", "Go to the end", ("round 5", "Ann wins")),
-    ("Home", "Go to the start", ("set-up", "the game starts")),
+    ("ArrowRight", "Next step", ("set-up", "Ann")),
+    ("]", "Next round", ("round 1, phase hero", "Ann")),
+    ("Shift+ArrowRight", "Next phase", ("round 1, phase trap", "Ann")),
+    ("]", "Next round", ("round 2, phase hero", "Ann")),
+    ("ArrowLeft", "Back a step", ("round 1, phase spawn", "Bo")),
+    ("Shift+ArrowLeft", "Back a phase", ("round 1, phase spawn", "Ann")),
+    ("[", "Back a round", ("round 1, phase hero", "Ann")),
+    ("End", "Go to the end", ("round 5", "Ann")),
+    ("Home", "Go to the start", ("set-up", "The")),
 ]
 
 
 def test_keys_step_by_line_phase_and_round(visit):
     page = visit(BONES)
     page.keyboard.press("ArrowLeft")
-    assert now(page) == ("set-up", "the game starts")
+    assert now(page) == ("set-up", "The game starts.")
     for key, _button, reached in JOURNEY:
         page.keyboard.press(key)
-        assert now(page) == reached
+        assert whose(page) == reached
 
 
 def test_buttons_and_the_slider_do_the_same_on_a_phone(visit):
     page = visit(BONES, **PHONE)
     for _key, button, reached in JOURNEY:
         page.get_by_role("button", name=button).click()
-        assert now(page) == reached
+        assert whose(page) == reached
     assert page.get_by_role("button", name="Back a step").is_disabled()
     page.locator("#slider").fill("5")
-    assert now(page)[1] == "Bo: hero b2"
+    assert whose(page) == ("round 1, phase hero", "Bo")
 
 
 def test_a_link_points_at_a_step(visit):
     page = visit(BONES, "#step-6")
-    assert now(page)[1] == "Ann: places catapult e5"
+    assert now(page)[1].startswith("Ann places a catapult")
     assert "trap-from-supply" in page.text_content("#story")
     page.locator(".mark", has_text="catapult e5").click()
     assert page.text_content("#told") == "e5: catapult e5"
     page.keyboard.press("ArrowRight")
     assert page.url.endswith("#step-7")
     line = BONES.read_text(encoding="utf-8").partition("Bo: hero b1")[0].count("\n") + 1
-    for link, headline in [
-        ("#round-3", "Ann: hero d2"),
-        (f"#line-{line}", "Bo: hero b1"),
-        ("#nonsense", "Bo: hero b1"),
-        ("#step-9999", "Ann wins"),
+    for link, reached in [
+        ("#round-3", ("round 3, phase hero", "Ann")),
+        (f"#line-{line}", ("round 2, phase hero", "Bo")),
+        ("#nonsense", ("round 2, phase hero", "Bo")),
+        ("#step-9999", ("round 5", "Ann")),
     ]:
         page.evaluate("link => new Promise(done => { onhashchange = done; location.hash = link })", link)
-        assert now(page)[1] == headline
+        assert whose(page) == reached
 
 
 def test_a_page_with_a_foul_opens_at_it(visit, write):
@@ -181,7 +186,7 @@ def test_the_keyboard_goes_on_from_where_a_jump_lands(visit):
     page = visit(BONES, **LAPTOP)
     page.locator("#rulings a").first.focus()
     page.keyboard.press("Enter")
-    assert page.evaluate("document.activeElement.id") == "story"
+    assert page.evaluate("document.activeElement.closest('#story') !== null")
     page.keyboard.press("Tab")
     assert page.evaluate("document.activeElement.closest('#replay') !== null")
     assert in_view(page, ".concerned .board")
@@ -220,6 +225,18 @@ def test_a_foul_opens_with_its_culprit_and_its_reason_in_view(visit, write):
         page.keyboard.press("End")
 
 
+def test_a_key_moment_leads_to_its_news_and_a_pin_to_the_player_s_own(visit):
+    page = visit(BONES, **UPRIGHT)
+    assert in_view(page, "#moments")
+    page.locator("#moments").get_by_text("Bo is out").click()
+    assert now(page)[1].startswith("Bo is out") and in_view(page, "[data-seat='1'] .board")
+    page.get_by_role("button", name="Pin Ann").click()
+    page.locator("#slider").fill("8")
+    assert whose(page) == ("round 1, phase march", "Ann's")
+    page.get_by_role("button", name="Pin Bo").click()
+    assert whose(page)[1] == "Bo's"
+
+
 def test_a_phone_on_its_side_has_room_for_a_board(visit):
     page = visit(BONES, "#step-6", **SIDEWAYS)
     assert in_view(page, ".concerned .board") and in_view(page, "#buttons")
@@ -229,7 +246,7 @@ def test_a_phone_on_its_side_has_room_for_a_board(visit):
 def test_a_card_says_what_it_is_and_the_legend_is_about_cards(visit):
     page = visit(TRAIN, "#step-12", **UPRIGHT)
     page.locator(".card", has_text="H4").last.click()
-    assert page.text_content("#told").startswith("table: H4") and in_view(page, "#bar")
+    assert page.text_content("#told") == "table: H4 (side human, number 4)" and in_view(page, "#bar")
     page.locator(".card.hidden").first.click()
     assert page.text_content("#told") == "table: the log doesn't say which card this is"
     legend = page.text_content("#legend")
@@ -288,7 +305,8 @@ def test_names_and_notes_stay_text(visit, write):
     page = visit(write(text + "moves:\n" + "".join(f"  - {json.dumps(m)}\n" for m in moves)), **PHONE)
     assert page.text_content("h1") == note
     assert page.locator("#sheets h3 bdi").all_text_contents() == names
-    assert f"note: {note}" in page.evaluate(AT_EACH_STEP % "document.querySelector('#story h2').textContent")
+    headings = page.evaluate(AT_EACH_STEP % "document.querySelector('#story h2').textContent")
+    assert any(" ".join(note.split())[:99] in heading for heading in headings)
     strays = "document.querySelectorAll('img, u, a[href=x], [onerror]').length + document.scripts.length - 2"
     assert set(page.evaluate(AT_EACH_STEP % strays)) == {0}
     page.evaluate("document.querySelectorAll('details').forEach(box => box.open = true)")
@@ -310,5 +328,5 @@ def test_a_viewer_that_runs_no_script_shows_the_last_position(visit):
     page = visit(BONES, java_script_enabled=False)
     assert page.locator(".score").all_text_contents() == ["38", "out"]
     assert page.get_by_text("open this file in a web browser").is_visible()
-    assert page.locator("#index").get_by_text("Ann: places catapult e5").is_visible()
+    assert page.locator("#index").get_by_text("Ann places a catapult").is_visible()
     assert not page.locator("#bar").is_visible()

@@ -53,14 +53,15 @@ def render(script: Script) -> str:
     outcome = play(script, Care.STATES)
     must_have_begun(outcome.replay, outcome.problem)
     result, found, store = report(outcome), steps(outcome), _Store()
-    told, sheets = Telling(outcome, result).tell(found), Mats(script.setting, found)
+    teller, sheets = Telling(outcome, result, found), Mats(script.setting, found)
+    told = teller.tell()
     environment = _environment()
     draw: Any = environment.get_template("sheet.html").module
     tell: Any = environment.get_template("story.html").module
     frames = []
     for step, telling, table in zip(found, told, sheets, strict=True):
         drawn, story = [draw.sheet(sheets.board, sheet) for sheet in table], tell.story(telling)
-        active = [sheet.seat for sheet in table if sheet.active]
+        active = (sheet.seat for sheet in table if sheet.active)
         frames.append(
             {
                 "link": step.link,
@@ -69,9 +70,9 @@ def render(script: Script) -> str:
                 "phase": step.phase,
                 "line": step.line,
                 "when": telling.when,
-                "sentence": telling.problem or telling.headline,
-                "own": {},
-                "seat": next(iter(active), None),
+                "sentence": telling.sentence or telling.headline,
+                "own": telling.own,
+                "seat": next(active, None) if telling.seat is None else telling.seat,
                 "sheets": [store.add(str(one)) for one in drawn],
                 "story": store.add(str(story)),
             }
@@ -95,6 +96,7 @@ def render(script: Script) -> str:
         style=_asset("page.css"),
         script=_asset("page.js"),
         heading=heading(outcome, result),
+        moments=teller.moments(),
         shapes=SHAPES,
         board=sheets.board,
         cell=CELL,
@@ -107,7 +109,7 @@ def render(script: Script) -> str:
         last_sheets=Markup().join(drawn),
         last_story=story,
         index=[
-            (step.link, telling.when, telling.headline)
+            (step.link, telling.when, telling.headline, bool(step.news))
             for step, telling in zip(found, told, strict=True)
             if not step.skipped
         ],
@@ -122,8 +124,7 @@ def render(script: Script) -> str:
 def _step_at(found: list[Frame], parting: Parting) -> str:
     """The link of the step where the rule that asked for a ruling ran, or else of the nearest."""
 
-    def nearness(index: int) -> tuple[bool, ...]:
-        step = found[index]
+    def nearness(step: Frame) -> tuple[bool, ...]:
         ran = any(firing.rule == parting.rule for firing in step.firings)
         line = any(event.line == parting.line for event in step.events)
         return (
@@ -134,7 +135,7 @@ def _step_at(found: list[Frame], parting: Parting) -> str:
             ran,
         )
 
-    return found[max(range(len(found)), key=nearness)].link
+    return max((step for step in found if not step.skipped), key=nearness).link
 
 
 def _environment() -> Environment:

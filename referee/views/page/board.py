@@ -12,7 +12,7 @@ from referee.i18n import _
 from referee.model.grid import OFFSETS, Grid
 from referee.notation.write import Writer
 from referee.text import shorten
-from referee.views.page.parts import undrawn
+from referee.views.page.parts import described, undrawn
 from referee.views.page.shapes import SHAPES
 from referee.views.page.trails import Spot, Trail
 
@@ -27,7 +27,7 @@ Point = tuple[float, float]
 class Token(NamedTuple):
     """A mark in words. `inside` is written on the shape and `caption` under it; `turn` is in degrees.
 
-    `badges` are the parts of a piece that nothing else about it shows.
+    `badges` are the parts of a piece that nothing else about it shows. `account` spells out a card.
     """
 
     title: str
@@ -39,6 +39,7 @@ class Token(NamedTuple):
     inside: str
     caption: str
     badges: tuple[str, ...]
+    account: str
 
     @property
     def points(self) -> bool:
@@ -94,7 +95,8 @@ def token(mark: Mark, writer: Writer) -> Token:
         inside, caption = last, rest
     turn = _heading((0, 0), OFFSETS[mark.facing]) if mark.facing else None
     colour, badges = mark.colour or "plain", undrawn(mark, writer)
-    return Token(title, label, mark.shape, colour, mark.worn, turn, inside, shorten(caption, 12), badges)
+    caption, account = shorten(caption, 12), described(mark, writer) if mark.shape == "card" else title
+    return Token(title, label, mark.shape, colour, mark.worn, turn, inside, caption, badges, account)
 
 
 class Board:

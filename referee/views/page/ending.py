@@ -103,13 +103,15 @@ def ending(outcome: Outcome, result: Report, last: Frame) -> Finale:
         )
     rulings = [
         Mattered(
-            name,
+            writer.text(name, "ruling"),
             writer.text(writer.ruleset.rulings[name].sentence),
             [_tried(reading, writer) for reading in found.readings[name]],
         )
         for name in found.depends_on
     ]
-    others = _(", ").join(name for name in found.readings if name not in found.depends_on)
+    others = _(", ").join(
+        writer.text(name, "ruling") for name in found.readings if name not in found.depends_on
+    )
     return Finale(
         _("Final scores") if final else _("Scores where the replay stops"),
         sums,
@@ -139,7 +141,7 @@ def _tried(reading: Reading, writer: Writer) -> Tried:
             result += _("; ") + _("only the position at the end is different")
     parted = reading.parting if reading.changes else None
     return Tried(
-        reading.name,
+        writer.text(reading.name, "reading"),
         writer.text(writer.ruleset.rulings[reading.ruling].readings[reading.name]),
         reading.in_force,
         result,

@@ -8,6 +8,7 @@ from referee.engine.state import Setting
 from referee.model.values import Fact
 from referee.notation.write import Writer
 from referee.views.page.board import Board, Path, Placed, Point, Token, token
+from referee.views.page.named import named_cells, named_marks
 from referee.views.page.steps import Frame
 from referee.views.page.trails import Spot, Trail, cells_named, trails
 
@@ -20,17 +21,26 @@ class Shown(NamedTuple):
     new: bool
 
 
+class Laid(NamedTuple):
+    """A thing in a row: `new` if this step brought or changed it, and `named` if its news is about it."""
+
+    token: Token
+    new: bool
+    named: bool
+
+
 class Drawing(NamedTuple):
-    """`fresh` has the spots where something is new or changed, and `fouled` those that a foul names."""
+    """`fresh` has the spots that changed. News names the `starred` ones, and a foul the `fouled`."""
 
     marks: list[Placed]
     paths: list[Path]
     fresh: list[Point]
+    starred: list[Point]
     fouled: list[Point]
 
 
 class Mat(NamedTuple):
-    """`rows` has each row's things, with whether they are new. The step is about the `active` sheets."""
+    """The step is about the `active` sheets."""
 
     seat: int | None
     name: str | None
@@ -38,7 +48,7 @@ class Mat(NamedTuple):
     active: bool
     fouled: bool
     drawing: Drawing | None
-    rows: dict[str, list[tuple[Token, bool]]]
+    rows: dict[str, list[Laid]]
     facts: list[Shown]
 
 
@@ -75,16 +85,19 @@ class Mats:
     def _mat(self, step: Frame, before: Panel, panel: Panel, found: list[Trail]) -> Mat:
         writer, seat = self.writer, panel.seat
         old, now = self._things(before), self._things(panel)
-        rows: dict[str, list[tuple[Token, bool]]] = {name: [] for name in self._rows[seat is None]}
+        rows: dict[str, list[Laid]] = {name: [] for name in self._rows[seat is None]}
         unmatched, fresh = list(old), []
-        for thing in now:
+        in_news = named_marks(step.news, panel)
+        starred = [Spot(cell) for cell in named_cells(step.news, panel)]
+        for at, thing in enumerate(now):
             where, item = thing
             if not (new := thing not in unmatched):
                 unmatched.remove(thing)
             if isinstance(where, str):
-                rows[where].append((item, new))
-            elif new:
-                fresh.append(where)
+                rows[where].append(Laid(item, new, at in in_news))
+            else:
+                fresh += [where] if new else []
+                starred += [where] if at in in_news else []
         was = {fact.label: self._value(fact) for fact in before.facts}
         facts = [
             Shown(writer.name(fact.label), value := self._value(fact), was.get(fact.label) != value)
@@ -101,6 +114,7 @@ class Mats:
                 board.place((where, item) for where, item in now if isinstance(where, Spot)),
                 list(dict.fromkeys(board.path(trail, writer) for trail in own)),
                 [board.centre(spot) for spot in dict.fromkeys(fresh) if spot not in arrived],
+                [board.centre(spot) for spot in dict.fromkeys(starred)],
                 [board.centre(Spot(cell)) for cell in named],
             )
         if seat is None:

@@ -1,27 +1,34 @@
-"""What stands beside the table at each step: the line, what happened, and the rules."""
+"""What stands beside the table at each step: the line, the story, and the rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 from referee.errors import Place
-from referee.explain import story
 from referee.explain.fouls import foul_help
 from referee.i18n import _
 from referee.logs.script import WrittenMove
-from referee.model.ruleset import OVER
-from referee.notation.write import Writer
+from referee.model.ruleset import OVER, SETUP, Weight
+from referee.replay.events import Event, Started
+from referee.replay.filling import LeftOutAs
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Mismatch, Problem
+from referee.telling.story import Passage
 from referee.text import shorten
+from referee.views.page.news import Highlights
 from referee.views.page.steps import Frame
 from referee.views.page.words import tone
 from referee.words.help import foul_lines
 from referee.words.owing import decision_text
 from referee.words.problems import problem_text
 from referee.words.report import Report
+from referee.words.speaker import Speaker, in_a_row
 from referee.words.verdict import headline
+
+# A key moment keeps its reasons if they fit in two lines of a phone.
+_BRIEF = 70
 
 
 class Excerpt(NamedTuple):
@@ -40,34 +47,44 @@ class Cited(NamedTuple):
 
 
 class Item(NamedTuple):
-    """`style` is "whose" for a player's name, and "deep" for what follows from the item above.
-
-    A rule is `cited` in full the first time that it comes up in a step.
-    """
-
     text: str
-    rule: str | None = None
-    style: str = ""
-    cited: Cited | None = None
+    weight: Weight = Weight.PLAIN
+    seat: int | None = None
+
+
+class KeyMoment(NamedTuple):
+    link: str
+    when: str
+    text: str
 
 
 @dataclass
 class Told:
+    """`sentence` is the headline with its `reasons`, and `own` has others for readers who pin a seat.
+
+    The step concerns `seat`. It is told `apart` if its sentences can be read in any order of players.
+    """
+
     when: str
     headline: str
+    sentence: str = ""
+    reasons: str = ""
+    own: dict[int, str] = field(default_factory=dict)
+    seat: int | None = None
+    apart: bool = False
     source: Excerpt | None = None
     tone: str = ""
     problem: str = ""
-    filled: list[str] = field(default_factory=list)
+    filled: str = ""
     warnings: list[str] = field(default_factory=list)
     happened: list[Item] = field(default_factory=list)
     rules: list[Cited] = field(default_factory=list)
 
 
 class Telling:
-    def __init__(self, outcome: Outcome, report: Report) -> None:
-        self.outcome, self.report = outcome, report
-        self.teller = story.Teller(outcome.script.setting)
+    def __init__(self, outcome: Outcome, report: Report, steps: list[Frame]) -> None:
+        self.outcome, self.report, self.steps = outcome, report, steps
+        self.speaker, self._highlights = Speaker(outcome.script.setting), Highlights(steps)
         self._written: dict[int, list[WrittenMove]] = {}
         for entry in outcome.script.entries:
             if isinstance(entry, WrittenMove):
@@ -76,40 +93,80 @@ class Telling:
         for warning in report.warnings:
             self._warnings.setdefault(warning.line, []).append(warning.message)
 
-    def tell(self, steps: list[Frame]) -> list[Told]:
-        problem, last = self.outcome.problem, steps[-1]
-        return [*map(self._step, steps[:-1]), self._problem(last, problem) if problem else self._end(last)]
+    def tell(self) -> list[Told]:
+        problem, (*played, last) = self.outcome.problem, self.steps
+        return [*map(self._step, played), self._problem(last, problem) if problem else self._end(last)]
 
-    def _when(self, step: Frame) -> str:
-        named = len(self.teller.ruleset.phases) > 1 and step.phase != OVER
-        return self.teller.when(step.round, step.phase if named else None)
+    def moments(self) -> list[KeyMoment]:
+        return [
+            KeyMoment(step.link, self._when(step, phase=False), self._briefly(news))
+            for step, news in self._highlights.moments()
+        ]
+
+    def _briefly(self, news: Passage) -> str:
+        return news.text if cell_len(news.text) <= _BRIEF else self.speaker.whole(news.lead)
+
+    def _when(self, step: Frame, phase: bool = True) -> str:
+        if step.phase == SETUP or not step.round:
+            return _("set-up")
+        if not phase or step.phase == OVER or len(self.speaker.ruleset.phases) == 1:
+            return _("round {round}").format(round=step.round)
+        return _("round {round}, phase {phase}").format(round=step.round, phase=self.speaker.name(step.phase))
 
     def _step(self, step: Frame) -> Told:
-        first, scenes = step.scenes[0], step.scenes
-        told = Told(self._when(step), first.headline if first.move is None else _moves(scenes))
-        if step.line:
-            # A line's moves are played in the order written, though other steps may come between them.
-            waiting = self._written.get(step.line, [])
-            if first.move is not None and (played := waiting[: len(scenes)]):
-                start, end = played[0].column, played[-1].column + len(played[-1].text)
-                told.source = _source(self.outcome.script.log.document.at(step.line, start, end - start))
-                del waiting[: len(played)]
-            if not waiting:
-                told.warnings = self._warnings.pop(step.line, [])
-        reasons = dict.fromkeys(_(story.FILLED[scene.filled]) for scene in scenes if scene.filled)
-        told.filled = [
-            _("Not in the log. The referee filled it in, as {why}.").format(why=why) for why in reasons
-        ]
-        ran = [rule for scene in scenes for rule in scene.steps]
-        # A move that changed nothing still has the rule that allows it.
-        names = [rule.rule for rule in ran] or [event.rule for event in step.events if event.rule]
-        untold = {cited.name: cited for cited in self._cite(names)}
-        told.happened = [
-            item._replace(cited=untold.pop(item.rule or "", None))
-            for item in _happened(ran, self.teller, by_player=first.move is None)
-        ]
-        told.rules = list(untold.values())
+        first, head, whole = step.events[0], self._highlights.head(step.passages), self.speaker.whole
+        if head:
+            told = Told(self._when(step), whole(head.lead), head.text, in_a_row(map(whole, head.reasons)))
+        else:
+            told = Told(self._when(step), whole(self._untold(first)))
+        rest = [passage for passage in step.passages if passage is not head]
+        told.happened = [Item(passage.text, passage.weight, passage.seat) for passage in rest]
+        # A sentence that names nothing, such as one that opens a phase, is about nobody.
+        personal = [one for one in step.passages if one.seat is not None and one.things]
+        first_told = self._highlights.head(personal)
+        told.seat = first_told.seat if first_told else min(step.movers, default=None)
+        told.apart = not step.movers
+        told.own = self._own(step, head, personal)
+        if first.filled is LeftOutAs.IMPLIED:
+            told.filled = _("The log leaves this out, as there was only one choice.")
+        # A move of which nothing is said still has the rule that allows it.
+        names = [name for passage in (head, *rest) if passage for name in passage.rules]
+        told.rules = self._cite(names or [event.rule for event in step.events])
+        self._add_line(step, told)
         return told
+
+    def _own(self, step: Frame, head: Passage | None, personal: list[Passage]) -> dict[int, str]:
+        """Only their own news takes the place of another's news or move."""
+        passages = step.news if step.news or step.movers else personal
+        found = {}
+        for seat in range(len(step.scores)):
+            own = self._highlights.head([passage for passage in passages if passage.seat == seat])
+            if own and own is not head:
+                found[seat] = own.text
+        return found
+
+    def _untold(self, event: Event) -> str:
+        """For a step that the story has nothing to say of."""
+        if isinstance(event, Started):
+            return _("the game starts") if event.line is None else _("play starts from the position given")
+        if event.move is None:
+            return _("nothing changes that the players can see")
+        if event.filled is LeftOutAs.SECRET:
+            return _("the log leaves out the secret moves here")
+        player, move = self.speaker.setting.names[event.move.seat], self.speaker.move(*event.move[1:])
+        return _("{player}: {move}").format(player=player, move=move)
+
+    def _add_line(self, step: Frame, told: Told) -> None:
+        if not step.line:
+            return
+        # A line's moves are played in the order written, though other steps may come between them.
+        waiting = self._written.get(step.line, [])
+        if step.movers and (played := waiting[: len(step.events)]):
+            start, end = played[0].column, played[-1].column + len(played[-1].text)
+            told.source = _source(self.outcome.script.log.document.at(step.line, start, end - start))
+            del waiting[: len(played)]
+        if not waiting:
+            told.warnings = self._warnings.pop(step.line, [])
 
     def _problem(self, step: Frame, problem: Problem) -> Told:
         document, verdict = self.outcome.script.log.document, _(problem.verdict)
@@ -118,14 +175,9 @@ class Telling:
             if problem.line
             else verdict
         )
-        told = Told(
-            self._when(step),
-            title,
-            None,
-            tone(problem.verdict),
-            problem_text(self.teller, problem),
-            rules=self._cite([problem.rule]),
-        )
+        text = problem_text(self.speaker, problem)
+        told = Told(self._when(step), title, text, tone=tone(problem.verdict), problem=text)
+        told.seat, told.rules = min(step.movers, default=None), self._cite([problem.rule])
         if isinstance(problem, Mismatch):
             told.source = _source(problem.differences[0].place)
         elif problem.place:
@@ -139,29 +191,23 @@ class Telling:
     def _end(self, step: Frame) -> Told:
         outcome, told = self.outcome, Told(self._when(step), headline(self.report))
         if outcome.finished:
-            winning = self.teller.ruleset.winning
+            names = outcome.script.setting.names
+            told.seat = min(map(names.index, self.report.winners), default=None)
+            winning = self.speaker.ruleset.winning
             scored = [part.rule for parts in self.report.sums.values() for part in parts]
             told.rules = self._cite([outcome.state.ended, *scored, winning.rule if winning else None])
         elif outcome.owing and outcome.owing.owed:
-            told.happened = [Item(decision_text(self.teller, outcome.owing))]
+            told.happened = [Item(decision_text(self.speaker, outcome.owing))]
             told.rules = self._cite(owed.rule for owed in self.report.owed)
         return told
 
     def _cite(self, names: Iterable[str | None]) -> list[Cited]:
-        rules = self.teller.ruleset.rules
+        rules = self.speaker.ruleset.rules
         return [
-            Cited(name, _(rules[name].standing), self.teller.sentence(name))
+            Cited(self.speaker.text(name, "rule"), _(rules[name].standing), self.speaker.sentence(name))
             for name in dict.fromkeys(names)
             if name in rules
         ]
-
-
-def _moves(scenes: list[story.Scene]) -> str:
-    text = " · ".join(
-        _("{player}: {move}").format(player=player, move=_("; ").join(scene.move or "" for scene in own))
-        for player, own in groupby(scenes, lambda scene: scene.player)
-    )
-    return _("{moves} (filled in)").format(moves=text) if scenes[0].filled else text
 
 
 def _source(place: Place | None) -> Excerpt | None:
@@ -171,24 +217,3 @@ def _source(place: Place | None) -> Excerpt | None:
     before = text[:start].lstrip() if place.width else ""
     meant, after = (text[start:end], text[end:].rstrip()) if place.width else (text.strip(), "")
     return Excerpt(place.line, shorten(before[::-1], 90)[::-1], shorten(meant, 200), shorten(after, 90))
-
-
-def _happened(ran: list[story.RuleAtWork], writer: Writer, by_player: bool) -> Iterator[Item]:
-    """What each rule did. One that only set others off is left to the list of rules."""
-    player = thread = None
-    for rule in ran:
-        text = _("; ").join(rule.changes)
-        if rule.gave is not None:
-            text = (_("{facts}, so {value}") if rule.saw else "{value}").format(
-                facts=_("; ").join(rule.saw), value=rule.gave
-            )
-        elif not text and not any(map(story.is_main, rule.node.children)):
-            # It left a piece as it was, and the subject is that piece from before the whole chain.
-            pieces = [fact for fact in rule.node.firing.about if fact.type.name in writer.ruleset.pieces]
-            text = writer.fact(pieces[0]) if rule.subject and pieces else _("; ").join(rule.saw)
-        if not text:
-            continue
-        if by_player and rule.gave is None and rule.player not in (None, player):
-            yield Item(player := rule.player or "", style="whose")
-        follows, thread = thread is not None and thread is rule.node.thread, rule.node.thread
-        yield Item(text, rule.rule, "deep" if follows else "")

@@ -23,6 +23,8 @@ def page_words() -> dict[str, str]:
         "foul": _("foul"),
         "colon": _(": "),
         "unseen": _("the log doesn't say which card this is"),
+        "moments": _("Key moments"),
+        "named": _("named in the news"),
         "pins": _("Pin a player"),
         "score": _("Score"),
         "warning": _("warning"),
@@ -81,6 +83,8 @@ def legend(board: bool, cards: bool, pins: bool) -> Iterator[str]:
         yield _("A striped card with a ? is one that the log doesn't name.")
         yield _("An outlined card has just come, or has just been shown.")
         yield _("Tap or point at a card to read what it is.")
+    if board or cards:
+        yield _("A star marks what the step's news is about.")
     yield _("The number beside a name is the score. A value in bold has just changed.")
     if pins:
         yield _("Press a name above the table to pin that player, who then stays in view.")

@@ -145,7 +145,7 @@ function arrive(to) {
  */
 function go(to, how = "replaceState") {
   arrive(to);
-  if (!byId("replay").contains(document.activeElement)) byId("story").focus({ preventScroll: true });
+  if (!byId("replay").contains(document.activeElement)) all(".tale")[0].focus({ preventScroll: true });
   try {
     history[how](null, "", `#step-${steps[now].link}`);
   } catch {
