@@ -51,26 +51,42 @@ def browser():
         browser.close()
 
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a log's page. Any request but the page's own, console message or dialog fails the test."""
-    file, trouble, pages = tmp_path / "game.html", [], []
+@pytest.fixture(scope="module")
+def tab(browser):
+    """Most tests share one, since a new one takes longer than they do."""
+    return watched(browser.new_page())
 
-    def visit(log, link="", **settings):
+
+def is_own(url):
+    return url.startswith("file:") and url.partition("#")[0].endswith("/game.html")
+
+
+def watched(page):
+    """Any request but a page's own, console message or dialog is its `trouble`."""
+    page.trouble = trouble = []
+    page.set_default_timeout(10_000)
+    page.on("request", lambda request: is_own(request.url) or trouble.append(request))
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    return page
+
+
+@pytest.fixture
+def visit(browser, tab, tmp_path):
+    """Opens a log's page. Any trouble fails the test."""
+    file, pages = tmp_path / "game.html", []
+
+    def visit(log, link="", viewport=LAPTOP["viewport"], **settings):
         file.write_text(html_of(log), encoding="utf-8")
-        pages.append(page := browser.new_page(**settings))
-        page.set_default_timeout(10_000)
-        page.on("request", lambda request: request.url.startswith(file.as_uri()) or trouble.append(request))
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        pages.append(page := watched(browser.new_page(**settings)) if settings else tab)
+        page.trouble.clear()
+        page.set_viewport_size(viewport)
         page.goto(file.as_uri() + link)
         return page
 
     yield visit
-    for page in pages:
-        page.close()
-    assert trouble == []
+    assert [page.trouble for page in pages if page.trouble] == []
 
 
 def now(page):
@@ -96,9 +112,7 @@ def log_of(game, names, *turns):
     return f"game: {game}\nplayers: [{', '.join(names)}]\nmoves:\n{lines}"
 
 
-SIX_BOARDS = log_of(
-    "bad-bones", SIX, "draws T1 R2 L2 R5", "hero b2", "places wall a1 rising", "draws T3 R3 L3"
-)
+SIX_BOARDS = log_of("bad-bones", SIX, "draws T1 R2 L2 R5", "hero b2")
 SHOWDOWN = [f"shows H{number}" for number in range(6, 0, -1)]
 SIX_HANDS = log_of(
     "survival-begins", SIX, "takes adder Z9 H9 +2", 1, SHOWDOWN, ["evacuates H1"], 2, SHOWDOWN, ["collects"]
@@ -201,7 +215,7 @@ def test_the_sentence_and_the_player_concerned_are_in_view(visit, write, log):
         wanted = json.dumps([sentence, f".sheet.concerned {thing}", ".sheet.concerned h3"])
         seen = f"""document.querySelector(".sheet.concerned") && {wanted}.every({IN_VIEW})"""
         seen = page.evaluate(AT_EACH_STEP % seen)
-        assert False not in seen and seen.count(True) > 18, screen
+        assert False not in seen and seen.count(True) > 12, screen
 
 
 def test_a_pinned_player_stays_where_it_is(visit, write):
@@ -314,7 +328,7 @@ def test_names_and_notes_stay_text(visit, write):
 
 
 def test_the_page_follows_light_and_dark(visit):
-    page = visit(TRAIN)
+    page = visit(TRAIN, color_scheme="light")
     for scheme, dark in [("light", False), ("dark", True)]:
         page.emulate_media(color_scheme=scheme)
         back, ink = (

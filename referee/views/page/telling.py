@@ -120,9 +120,9 @@ class Telling:
         else:
             told = Told(self._when(step), whole(self._untold(first)))
         rest = [passage for passage in step.passages if passage is not head]
-        told.happened = [Item(passage.text, passage.weight, passage.seat) for passage in rest]
         # A sentence that names nothing, such as one that opens a phase, is about nobody.
         personal = [one for one in step.passages if one.seat is not None and one.things]
+        told.happened = [Item(one.text, one.weight, one.seat if one.things else None) for one in rest]
         first_told = self._highlights.head(personal)
         told.seat = first_told.seat if first_told else min(step.movers, default=None)
         told.apart = not step.movers

@@ -74,7 +74,7 @@ def legend(board: bool, cards: bool, pins: bool) -> Iterator[str]:
     if board:
         yield _("A point on a piece shows the way it faces, and a number in its corner counts a stack.")
         yield _("A cracked piece with a dashed outline is worn.")
-        yield _("A dark tab on a piece names a state that it is in.")
+        yield _("A tab on a piece names a state that it is in.")
         yield _("A line is the path that a piece just took. It ends in a cross if the piece left the table.")
         yield _("A dotted square marks what this step changed, and a square with a ! marks a foul.")
         yield _("Tap or point at a piece to read what it is.")

@@ -92,7 +92,6 @@ function show(to) {
   const place = stops.filter((at) => at <= now).length;
   byId("sheets").innerHTML = step.sheets.map(html).join("");
   byId("story").innerHTML = html(step.story);
-  byId("story").scrollTop = 0;
   byId("told").textContent = "";
   byId("when").textContent = step.when;
   byId("headline").textContent = step.own[pinned ?? ""] ?? step.sentence;
@@ -107,6 +106,7 @@ function show(to) {
   }
   for (const end of ["x1", "x2"]) all("#cursor")[0]?.setAttribute(end, `${game.rounds[step.round] ?? 100}%`);
   showPlayers(step);
+  byId("story").scrollTop = 0;
 }
 
 /**
