@@ -13,6 +13,7 @@ from referee.views.page.words import tone
 from referee.words.phrases import cite
 from referee.words.problems import problem_text
 from referee.words.report import Report, report
+from referee.words.result import result_text
 from referee.words.verdict import headline, score_list
 
 
@@ -93,9 +94,7 @@ def ending(outcome: Outcome, result: Report, last: Frame) -> Finale:
     ]
     remarks = []
     if final and (tie := result.tie_break):
-        values = _(", ").join(f"{name} {value}" for name, value in tie["values"].items())
-        text = _("tied, so it goes by {what}: {values}").format(what=writer.name(tie.by), values=values)
-        remarks += [text, cite(writer.ruleset, tie.rule)]
+        remarks += [result_text(outcome), cite(writer.ruleset, tie.rule)]
     if result.unchecked:
         lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in result.unchecked)))
         remarks.append(
