@@ -159,7 +159,7 @@ def test_a_link_points_at_a_step(visit):
     page.locator(".mark", has_text="catapult e5").click()
     assert page.text_content("#told") == "e5: catapult e5"
     page.keyboard.press("ArrowRight")
-    assert page.url.endswith("#step-7")
+    assert page.evaluate("location.hash") == "#step-7"
     line = BONES.read_text(encoding="utf-8").partition("Bo: hero b1")[0].count("\n") + 1
     for link, reached in [
         ("#round-3", ("round 3, phase hero", "Ann")),
