@@ -13,6 +13,7 @@ from referee.views.page.words import tone
 from referee.words.phrases import cite
 from referee.words.problems import problem_text
 from referee.words.report import Report, report
+from referee.words.result import result_text
 from referee.words.verdict import headline, score_list
 
 
@@ -93,9 +94,7 @@ def ending(outcome: Outcome, result: Report, last: Frame) -> Finale:
     ]
     remarks = []
     if final and (tie := result.tie_break):
-        values = _(", ").join(f"{name} {value}" for name, value in tie["values"].items())
-        text = _("tied, so it goes by {what}: {values}").format(what=writer.name(tie.by), values=values)
-        remarks += [text, cite(writer.ruleset, tie.rule)]
+        remarks += [result_text(outcome), cite(writer.ruleset, tie.rule)]
     if result.unchecked:
         lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in result.unchecked)))
         remarks.append(
@@ -103,13 +102,15 @@ def ending(outcome: Outcome, result: Report, last: Frame) -> Finale:
         )
     rulings = [
         Mattered(
-            name,
+            writer.text(name, "ruling"),
             writer.text(writer.ruleset.rulings[name].sentence),
             [_tried(reading, writer) for reading in found.readings[name]],
         )
         for name in found.depends_on
     ]
-    others = _(", ").join(name for name in found.readings if name not in found.depends_on)
+    others = _(", ").join(
+        writer.text(name, "ruling") for name in found.readings if name not in found.depends_on
+    )
     return Finale(
         _("Final scores") if final else _("Scores where the replay stops"),
         sums,
@@ -139,7 +140,7 @@ def _tried(reading: Reading, writer: Writer) -> Tried:
             result += _("; ") + _("only the position at the end is different")
     parted = reading.parting if reading.changes else None
     return Tried(
-        reading.name,
+        writer.text(reading.name, "reading"),
         writer.text(writer.ruleset.rulings[reading.ruling].readings[reading.name]),
         reading.in_force,
         result,
