@@ -32,6 +32,11 @@ def fields(text):
     return {found[1:] for found in Formatter().parse(text) if found[1] is not None} if "{" in text else set()
 
 
+def is_english(text):
+    """A small word, such as "the", may have no translation at all."""
+    return not HAN.search(text) and re.search("[a-z]", re.sub("{.*?}", "", text))
+
+
 def assert_chinese(text, *phrases):
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert [line for line in text.replace(str(ROOT), "").splitlines() if ENGLISH.search(line)] == []
@@ -61,7 +66,7 @@ def test_a_translation_keeps_the_flags_that_it_names():
 
 def test_no_text_with_words_is_left_in_english():
     worded = [e for e in CATALOGUE.translated_entries() if re.search("[a-z]", re.sub(r"{.*?}", "", e.msgid))]
-    assert [entry.msgid for entry in worded if not HAN.search(entry.msgstr)] == []
+    assert [entry.msgid for entry in worded if is_english(entry.msgstr)] == []
 
 
 def test_the_words_of_record_are_single_and_distinct(write, run):
@@ -163,8 +168,8 @@ def test_the_flag_or_else_the_locale_chooses(run, write, monkeypatch, settings, 
     [
         ("check", "獲勝"),
         ("show --round 2", "的合法行動"),
-        ("explain --round 2", "（規則書明載）"),
-        ("explain --score", "遊戲在第"),
+        ("explain --round 2", "第 2 回合"),
+        ("explain --score", "（規則書明載）"),
         ("dispute", "結果"),
     ],
 )
@@ -201,7 +206,7 @@ def test_a_chinese_rulebook_leaves_out_the_names_of_shapes(run):
 
 def test_a_foul_is_explained_in_chinese(run, write):
     result = run("check", write(FOUL), "--lang", TAG)
-    assert_chinese(result.stdout, "不能「b2」", "規則 empty-cell", "原因：", "可以改成：")
+    assert_chinese(result.stdout, "不能「b2」", "規則「", "原因：", "可以改成：")
 
 
 def test_what_cant_be_read_is_refused_in_chinese(run, write):
@@ -244,6 +249,7 @@ def test_the_page_is_in_chinese(run, tmp_path, log):
 # The keys of texts for people.
 PROSE = {
     "caveats",
+    "text",
     "changes",
     "gave",
     "headline",

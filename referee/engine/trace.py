@@ -11,8 +11,8 @@ from referee.engine.machine import BUGS
 from referee.limits import STEPS
 from referee.model.ruleset import Function, Role, Ruleset, Weight
 from referee.model.runtime import GameOver
-from referee.model.types import Type
-from referee.model.values import Fact, Message, Unseen, Value, identical, snapshot
+from referee.model.types import NUMBER, Type
+from referee.model.values import Fact, Message, Unseen, Value, identical, is_known, snapshot
 
 # A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
 _RECORD = 25
@@ -209,6 +209,11 @@ class Trace:
         if found is None:
             return
         about, message = found
+        # A card can be told as unseen, but a sentence round an unknown number would say nothing.
+        if weight is not Weight.NEWS and any(
+            f.type.name == NUMBER.name and not is_known(f.value) for f in message.facts
+        ):
+            return
         subject = number = owner = None
         if about:
             subject = Fact("", about[0], snapshot(about[1]))

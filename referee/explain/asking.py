@@ -11,7 +11,7 @@ from referee.engine.state import Setting, State
 from referee.errors import Place, Undetermined, Unreadable
 from referee.i18n import _
 from referee.logs import laying
-from referee.logs.impossible import beyond_the_box, broken_rule
+from referee.logs.impossible import broken_rule
 from referee.logs.position import Position
 from referee.logs.script import Overrides
 from referee.logs.seating import make_setting
@@ -120,7 +120,7 @@ def _set_table(stepper: Stepper, asked: Asked, typed: str) -> None:
                 if holder[part.index] is unknown or not setting.ruleset.is_changeable(part.type)
                 else unknown.type
             )
-    if objection := broken_rule(state) or beyond_the_box(state, unknown_too=False):
+    if objection := broken_rule(state):
         raise Unreadable(
             _("this position can't exist: {cause}").format(cause=writer.message(objection.message))
         )

@@ -10,8 +10,8 @@ from referee.explain.focus import Focus, answer
 from referee.explain.fouls import foul_help
 from referee.explain.moments import at_round, attempt, check_line, no_such_round, up_to
 from referee.explain.passages import SHORT, stretch, whatever_is_chosen
+from referee.explain.scenes import Scene
 from referee.explain.scores import explain_scores, scored_fields
-from referee.explain.story import Scene
 from referee.i18n import _
 from referee.logs.script import Script
 from referee.model.ruleset import Topic, Weight

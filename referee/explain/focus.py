@@ -9,8 +9,8 @@ from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable
 from referee.explain.passages import behind, stretch
+from referee.explain.scenes import Bearing, FiringNode, Scene, Teller, is_main
 from referee.explain.scores import scored_fields
-from referee.explain.story import Bearing, FiringNode, Scene, Teller, is_main
 from referee.explain.wording import cells_in
 from referee.i18n import _
 from referee.model.ruleset import Role

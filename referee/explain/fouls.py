@@ -9,7 +9,7 @@ from referee.engine.state import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
 from referee.explain.moves import as_moves, nearest
-from referee.explain.story import FiringNode, Teller
+from referee.explain.scenes import FiringNode, Teller
 from referee.explain.wording import cells_in, leaves
 from referee.i18n import _
 from referee.logs.script import Fix

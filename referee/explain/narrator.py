@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine.state import Setting
-from referee.explain.story import RuleAtWork, Scene, Teller, Upshot
+from referee.explain.scenes import RuleAtWork, Scene, Teller, Upshot
 from referee.i18n import _
 from referee.model.ruleset import Role
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from referee.engine.state import Setting
 from referee.errors import Unreadable
-from referee.explain.story import FiringNode, Scene
+from referee.explain.scenes import FiringNode, Scene
 from referee.model.ruleset import Weight
 from referee.model.types import PLAYER
 from referee.model.values import Unseen

@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine.trace import ChangeKind
-from referee.explain.story import FiringNode, RuleAtWork, Teller, is_main
+from referee.explain.scenes import FiringNode, RuleAtWork, Teller, is_main
 from referee.model.ruleset import Ruleset, Topic
 from referee.model.types import NUMBER
 from referee.model.values import is_known

@@ -111,9 +111,9 @@ def why_lines(sheet: Sheet, word: str) -> Iterator[str]:
     if rule:
         yield cite(ruleset, rule)
         yield from (f"  {note}" for note in rule_notes(teller, rule))
-    elif word and told:
+    elif told:
         yield from (cite(ruleset, name) for name in dict.fromkeys(name for one in told for name in one.rules))
-    elif not told:
+    else:
         about = _("nothing has happened yet that has to do with '{word}'").format(word=shorten(word))
         yield about if word else _("nothing has happened yet")
 

@@ -28,8 +28,9 @@ def needed_list(script: Script, problem: Misfit) -> str | None:
 def unlisted(position: Position, state: State, scores: list[Score | None]) -> Iterator[Unlisted]:
     """A final position that leaves a list out has it as at set-up, which is rarely what the table had."""
     rules, given = state.setting.ruleset.rules, {(one.seat, one.field.name) for one in position.values}
+    described = {seat for seat, _name in given}
     for seat, field, holder in state.fields():
-        if seat is None or (seat, field.name) in given or not field.is_remainder:
+        if seat is None or seat not in described or (seat, field.name) in given or not field.is_remainder:
             continue
         score, items = scores[seat], holder[field.index]
         if (

@@ -143,11 +143,7 @@ def _outcome(outcome: Outcome) -> str:
         )
         return form.format(result=headline(result), scores=score_list(result, outcome))
     verdict, message = _(problem.verdict), problem_text(Writer(outcome.script.setting), problem)
-    form = (
-        _("The log is {verdict} at line {line}: {message}")
-        if problem.line
-        else _("The log is {verdict}: {message}")
-    )
+    form = _("{verdict} at line {line}: {message}") if problem.line else "{verdict}: {message}"
     return form.format(verdict=verdict, line=problem.line, message=message)
 
 

@@ -12,7 +12,7 @@ from referee.engine.owing import owing
 from referee.engine.state import State
 from referee.explain.moments import deciding
 from referee.explain.moves import Group, as_moves, grouped
-from referee.explain.story import Teller
+from referee.explain.scenes import Teller
 from referee.i18n import _
 from referee.notation.write import Writer, title
 from referee.replay.outcome import Outcome

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from referee.engine.state import Setting, State
 from referee.i18n import _
 from referee.model.runtime import known
-from referee.model.types import CELL, PLAYER, Type
+from referee.model.types import CELL, NUMBER, PLAYER, Type
 from referee.model.values import Message, Unknown, Value
 from referee.notation.write import Writer
 
@@ -48,6 +48,8 @@ class Speaker(Writer):
 
     def spoken(self, type_: Type, value: Value) -> str:
         if type(value) is Unknown:
+            if type_.name == NUMBER.name:
+                return _("an unknown number")
             return _("unseen") if type_.item else self._unseen(type_, 1)
         if value is None:
             return _("nobody") if type_.name == PLAYER.name else _("nothing")

@@ -341,7 +341,7 @@ def test_looking_at_an_unknown_value_is_undetermined(rules):
 def test_an_assumed_value_is_reported_through_a_fixed_define(rules, check):
     rules("add stars to coins", "kind Gem with shine: Number\n  ruby 2 (assumed)\ndefine stars = ruby.shine")
     (caveat,) = check("game: test.rules\nplayers: [Ann, Bo]\nmoves: [acts]").caveats
-    assert "shine is 2 for ruby" in caveat
+    assert "2 for the shine of the ruby" in caveat
 
 
 @pytest.mark.parametrize(

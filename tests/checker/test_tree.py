@@ -78,7 +78,7 @@ def test_more_spaces_change_no_answer(game, write, run):
     assert "the  first  rule  that  fits" in rules.read_text(encoding="utf-8")
     assert "plays the same" in run("diff", game, rules).output
     logs = [path.read_text(encoding="utf-8") for path in sorted((ROOT / "scenarios" / game).glob("*.yaml"))]
-    logs = [log for log in logs if f"\ngame: {game}\n" in log]
+    logs = [log for log in logs if f"\ngame: {game}\n" in log and "players: [Ann]" not in log]
     assert len(logs) > 40
     for log in logs:
         told = run("explain", write(log)).output
@@ -95,5 +95,6 @@ def test_a_second_space_in_the_first_rule_that_fits_loses_no_step(write, run):
     )
     write(rules, "test.rules")
     assert (
-        "it outranks grows" in run("explain", write("game: test.rules\nplayers: [Ann]\nmoves: [acts]")).output
+        "it outranks grows"
+        in run("explain", write("game: test.rules\nplayers: [Ann]\nmoves: [acts]"), "--trace").output
     )

@@ -78,8 +78,8 @@ def test_the_exit_status_is_that_of_the_rulings_in_force(run, write):
 def test_a_reading_that_changes_scores_and_position(data, run, write):
     assert reading(data(WALL), "treasure-lure", "disarms")["changes"] == ["scores", "position"]
     output = run("dispute", write(WALL)).output
-    assert "facing and disarms first part at line 9, in round 4, phase march" in output
-    assert "Ann's skeletons: L1 b1 down only under 'disarms'" in output
+    assert "The readings part in round 4, at line 9." in output
+    assert "stops on the wall on b1, which doesn't fire" in output
 
 
 def test_a_reading_that_changes_only_the_scoring(data, run, write):
@@ -118,7 +118,7 @@ def test_readings_that_part_and_meet_again_change_nothing(data, run, write):
     assert data(text)["depends_on"] == []
     output = run("dispute", write(text)).output
     assert "no other reading of any ruling changes anything" in output
-    assert "treasure-lure comes up in round 4, but every reading ends the same" in output
+    assert "'treasure-lure' comes up in round 4, but every reading ends the same" in output
 
 
 def test_a_game_without_rulings(run, write):

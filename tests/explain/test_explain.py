@@ -1,4 +1,4 @@
-"""referee explain, and the wording of a history."""
+"""referee explain --trace, and the same steps as JSON."""
 
 import json
 
@@ -8,7 +8,7 @@ from samples import BONES, TRAIN
 
 from referee.explain.explanation import explain
 from referee.explain.focus import Focus, answer
-from referee.explain.story import Teller, story
+from referee.explain.scenes import Teller
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.replay.outcome import play
@@ -34,7 +34,7 @@ def ask(run, write):
 
 @pytest.fixture
 def text(run, write):
-    return lambda log, *words: run("explain", write(log), *words).output
+    return lambda log, *words: run("explain", write(log), "--trace", *words).output
 
 
 def steps(found):
@@ -108,7 +108,9 @@ def test_a_score_is_summed_and_traced(ask, text):
         others="Bo: {tower: 1, skeletons: [T3 c2 down]}",
     )
     output = text(log, "--score", "--player", "Ann")
-    assert output.startswith("Ann scores 19 = 8 for floors + 6 for houses + 2 for dragon d2 damaged + 1 for")
+    assert output.startswith(
+        "Ann scores 19 = 8 for 2 floors + 6 for 2 houses + 2 for a damaged dragon + 1 for"
+    )
     assert "tower = 2: 3 → 2 in round 4 (tower-raid)" in output
     assert len(output.splitlines()) <= 8
     bo = ask(log, "--score")["score"]["players"]["Bo"]
@@ -156,7 +158,7 @@ def test_a_mismatch_is_explained_by_what_led_to_it(run, write):
     log = march("skeletons: [L3 b3 right]", "expect: {players: {Ann: {tower: 4}}}")
     result = run("explain", write(log), "--line", 5)
     assert result.exit_code == 1
-    assert "it outranks hero-guards" in result.output
+    assert "the hero on the tower is no defence" in result.output
 
 
 def test_a_choice_of_moves_is_owed_as_one(ask, write):
@@ -224,7 +226,7 @@ def test_a_tried_move_gets_checks_exit_status(run, write, words, status, rule):
 def test_a_move_that_cant_be_judged_yet_is_not_called_legal(ask):
     found = ask(BONES.removesuffix("  - Bo: hero c2\n"), "--try", "Ann: places wall c3 rising")
     assert found["verdict"] == "undetermined"
-    assert "Bo owes 'hero <cell>'" in found["problem"]["message"]
+    assert "Bo is to move the hero" in found["problem"]["message"]
 
 
 def test_a_tried_move_is_not_credited_with_the_lines_that_waited_for_it(ask):
@@ -278,7 +280,7 @@ def test_one_event_can_be_told_by_itself(write):
         ["Ann's hero b2 → a2"],
         ["L2 a2 right out of Ann's skeletons"],
     ]
-    assert [s.move for s in story(history, script.setting) if s.filled] == ["passes"] * 4
+    assert [Teller(script.setting).tell(event).move for event in history if event.filled] == ["passes"] * 4
 
 
 @pytest.mark.parametrize("folder", sorted(p.name for p in (ROOT / "scenarios").iterdir() if p.is_dir()))

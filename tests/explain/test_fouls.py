@@ -37,8 +37,8 @@ def causes(found):
 def test_a_piece_in_the_way_is_traced_to_the_line_that_brought_it(helped):
     found = helped(BONES, "Bo: places wall b1 rising")
     assert causes(found) == [
-        (None, "T2 → T2 b1 down, in round 1 (skeleton-stops)"),
-        (5, "T2 came into play by Bo's 'draws L5 T2 R4 L1' on line 5"),
+        (None, "in the march phase of round 1, Bo's yellow skeleton from slot T2 stops on b1"),
+        (5, "on line 5, Bo draws L5, T2, R4 and L1, which stand in their forest slots"),
     ]
     assert found["legal_instead"][:2] == ["places dragon b1", "places wall c1 rising"]
     # Four placements on each of 20 free cells, the dragon on 24, and the pass.
@@ -48,21 +48,25 @@ def test_a_piece_in_the_way_is_traced_to_the_line_that_brought_it(helped):
 @pytest.mark.parametrize(
     ("log", "lines", "line", "words"),
     [
-        (BONES, ["Ann: places treasure e1"], 7, "treasure out of Ann's supply"),
-        (BONES, ["Ann: places wall d5 rising"], 7, "treasure d5 came into play"),
-        (BONES.removesuffix("  - Bo: hero c2\n"), ["Bo: hero a5"], 8, "Bo's hero: d2"),
+        (BONES, ["Ann: places treasure e1"], 7, "Ann places a treasure on d5"),
+        (BONES, ["Ann: places wall d5 rising"], 7, "Ann places a treasure on d5"),
+        (
+            BONES.removesuffix("  - Bo: hero c2\n"),
+            ["Bo: hero a5"],
+            8,
+            "Bo moves the hero from the tower (c3) to d2",
+        ),
         (BONES, ["Ann: retrieves d5", "Ann: places dragon e1"], 12, "Ann has had that turn"),
-        (TRAIN, ["Bo: removes Cy"], 6, "Cy's character: peeker"),
-        (TRAIN, ["Bo: adds"], 5, "Bo's character: remover"),
+        (TRAIN, ["Bo: removes Cy"], 6, "Cy takes the character peeker"),
+        (TRAIN, ["Bo: adds"], 5, "Bo takes the character remover"),
         (
             TRAIN,
             ["Ann: plays H9", "Bo: plays H5", "Cy: plays H3", "Bo: removes Ann", "Bo: evacuates H9"],
             11,
-            "H9 out of Ann's table",
+            "Bo removes Ann's played card, H9",
         ),
-        (TRAIN, ["Bo: plays H5", "Ann: plays H4"], 8, "'plays ?', filled in at line 8"),
-        ("game: tic-tac-toe\nplayers: [A, B]\nmoves:\n", ["b2", "a1", "b2"], 4, "board b2: A"),
-        ("game: othello\nplayers: [A, B]\nmoves:\n", ["d4"], None, "white, as at set-up"),
+        ("game: tic-tac-toe\nplayers: [A, B]\nmoves:\n", ["b2", "a1", "b2"], 4, "A marks b2"),
+        ("game: othello\nplayers: [A, B]\nmoves:\n", ["d4"], None, "d4 holds white, as at set-up"),
     ],
 )
 def test_the_earlier_line_is_named(helped, log, lines, line, words):
@@ -71,12 +75,21 @@ def test_the_earlier_line_is_named(helped, log, lines, line, words):
     assert words in message
 
 
+def test_a_line_that_took_the_turn_away_is_named_with_its_own_rule(helped):
+    first, second = causes(helped(TRAIN, "Cy: plays H5", "Ann: plays H4"))
+    assert first == (
+        8,
+        "Cy's “plays H5” on line 8 belongs after Ann's turn, so that turn is taken to be over",
+    )
+    assert second[1].startswith("if Cy really went first, the foul is on line 8, by rule peeker-plays-last")
+
+
 def test_a_losers_reward_is_refused_with_the_reckoning_of_the_round(helped):
     found = helped(TRAIN, "Ann: shows Z5", "Bo: shows H2", "Cy: shows H3", "Ann: collects")
     messages = [message for _line, message in causes(found)]
-    assert messages[0].startswith("humans = 5; zombies = 5")
-    assert "total-tie (printed)" in messages[0]
-    assert "winner = Bo" in messages[-1]
+    assert messages == [
+        "the winner is Bo: humans and zombies are level at 5, which counts as more zombies, so the lowest card wins"
+    ]
     assert found["legal_instead"][0] == "Bo: collects"
 
 
@@ -99,19 +112,21 @@ position:
 moves:
 """
     found = helped(log, "Bo: hero b2")
-    assert causes(found) == [(None, "Ann's tower 1 → 0, in round 6 (tower-raid)")]
+    assert causes(found) == [
+        (None, "in the march phase of round 6, Ann is out: the red skeleton from c2 took the last floor")
+    ]
     assert (found["legal_instead"], found["more"]) == ([], 0)
 
 
 def test_a_line_that_a_fix_overruled_is_not_blamed(helped):
     log = BONES.removesuffix("  - Bo: hero c2\n")
     found = helped(log, "fix: {players: {Bo: {hero: e5}}}", "Bo: hero c2")
-    assert causes(found) == [(None, "Bo's hero: e5")]
+    assert causes(found) == [(None, "Bo's hero is on e5")]
 
 
 def test_a_long_log_is_traced_only_near_its_foul_and_claims_nothing_of_the_rest(helped):
     assert causes(helped(BONES, *["note: a long pause"] * 600, "Ann: places treasure e1")) == [
-        (None, "Ann's supply: wall, wall, catapult, catapult, dragon")
+        (None, "Ann's supply holds wall, wall, catapult, catapult and dragon")
     ]
 
 

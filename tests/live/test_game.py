@@ -67,7 +67,7 @@ def test_no_secret_is_offered_or_asked_for():
     game = LiveGame(TRAIN + "  - Ann: plays H8\n", "game.yaml")
     assert ask(game, "choices")["choices"]["Ann"] == ["adds", "passes", "shows ?"]
     refusal = ask(game, "play", text="Bo: adds")["refusal"]
-    assert "Ann may still act: 'adds' or 'passes'" in refusal["message"]
+    assert "Ann may add the deck's top card" in refusal["message"]
     assert "H8" not in json.dumps(refusal)
 
 

@@ -128,7 +128,7 @@ REFUSED = {
     "a name run into Chinese": (changed("hero d2", "送出T1給阿貴"), 9, "no player called '阿貴'"),
     "no such cell": (changed("hero d2", "hero f2"), 9, "from a1 to e5"),
     "a cell with more to it": (changed("hero d2", "hero d22"), 9, "d22"),
-    "no such tile": (changed("T3 R3", "T3 R6"), 8, "'R6' isn't a Tile"),
+    "no such tile": (changed("T3 R3", "T3 R6"), 8, "'R6' isn't a tile"),
     "no semicolon": (changed("d2; draws", "d2 draws"), 9, "put a ';'"),
     "no colon": (changed("Bo: hero", "Bo hero"), 9, "needs a colon"),
     "no slant": (changed(" rising", ""), 8, "needs its slant"),

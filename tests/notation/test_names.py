@@ -24,7 +24,7 @@ def test_an_option_a_ruling_and_an_ending_are_read_by_their_titles(check):
 
 
 def test_flags_take_titles(run, write):
-    assert "Ann, Bo share" in run("check", write(FALLEN), "--ruling", "全員淘汰=照常計分").output
+    assert "Ann and Bo share" in run("check", write(FALLEN), "--ruling", "全員淘汰=照常計分").output
     found = json.loads(run("check", write(HEAD), "--option", "家園=Bo:9", "--json").output)
     assert found["position"]["players"]["Bo"]["houses"] == 9
     by_name, by_title = (run("explain", FULL_GAME, "--rule", rule) for rule in ("tower-raid", "骷髏攻擊高塔"))

@@ -171,7 +171,9 @@ def test_a_line_with_a_foul_is_explained_and_none_of_it_is_written(table):
 def test_a_line_that_runs_ahead_is_judged_as_far_as_can_be_told(table):
     at = table(BONES)
     assert "rule draw-three" in at("Ann: hero b2; draws T3")
-    assert "Ann owes 'repels T1 <way>'" in at("Ann: hero b2; places dragon a1; draws T3 T3 T3")
+    assert "Ann is to choose where the dragon on a1 repels T1" in at(
+        "Ann: hero b2; places dragon a1; draws T3 T3 T3"
+    )
     assert "Not written" in at("Ann: hero b2; draws T3 T3 T3; draws T3 T3 T3")
     assert at.added == []
     at("Ann: hero b2; places dragon a1; repels T1 down; draws T3 T3 T3", "Bo: hero b2; draws T3 T3 T3")
@@ -245,7 +247,7 @@ def test_moves_are_completed_and_written_in_the_readers_language(write):
 def test_nobody_is_passed_for_until_next(table):
     at = table(BONES)
     said = at("Ann: hero b2; draws T3 T3 T3", "Bo: hero b2")
-    assert "Bo may still act" in said
+    assert "Bo may place a trap" in said
     assert "Bo owes 'draws" in at("next")
     assert at.added[-1] == "Bo: passes"
 
@@ -253,7 +255,7 @@ def test_nobody_is_passed_for_until_next(table):
 def test_a_new_round_waits_for_a_player_who_may_still_act(table):
     at = table(BONES.replace("moves:", "options: {draws: 0}\nmoves:"))
     at("Ann: hero b2", "Bo: hero b2")
-    assert "Bo may still act first" in at("Ann: hero b3")
+    assert "Bo may place a trap first" in at("Ann: hero b3")
     at("next", "Ann: hero b3")
     assert at.added[3:] == ["Ann: passes", "Bo: passes", "round: 2", "Ann: hero b3"]
 
@@ -281,7 +283,7 @@ def test_a_later_move_in_turn_passes_for_those_before_it_and_says_so(table):
 def test_a_forced_pass_needs_no_line(table):
     at = table("game: othello\nplayers: [B, W]\nmoves:\n")
     said = at(*["d3", "c3", "b3", "b2", "f5", "a3", "a1", "c1"])
-    assert said.splitlines()[-1] == "in round 5, phase play, W owes '<cell>'"
+    assert said.splitlines()[-1] == "in round 5, W is to place a disc (<cell>)"
     at("e3")
     assert at.added[-2:] == ["round: 5", "W: e3"]
 

@@ -154,11 +154,12 @@ def test_a_sum_and_a_tie(run, write):
             Bo: {tower: 4, houses: 1, supply: []}
             Cy: {tower: 0}
     """)
-    assert run("check", path).output.splitlines()[2:6] == [
-        "  Ann: 19 = 4 for floors + 15 for houses",
-        "  Bo: 19 = 16 for floors + 3 for houses",
-        "  Cy: out",
-        "  tied on score, so it goes by tower: Ann 1, Bo 4",
+    headline, *scores = run("check", path).output.splitlines()[:4]
+    assert headline.endswith("legal: Bo wins: tied on 19 points, so the higher tower wins (Ann 1, Bo 4)")
+    assert scores == [
+        "  Ann scores 19: 4 for 1 floor and 15 for 5 houses.",
+        "  Bo scores 19: 16 for 4 floors and 3 for 1 house.",
+        "  Cy is out, and has no score.",
     ]
 
 

@@ -61,14 +61,14 @@ def test_the_logic_is_changed_and_nothing_else(monkeypatch):
 def test_a_change_that_only_random_play_shows_is_a_miss(mutate, write, tmp_path):
     write(ONE_RAID, "bad-bones/raid.yaml")
     lines = (ROOT / "rulesets" / "bad-bones.rules").read_text(encoding="utf-8").splitlines()
-    line = next(number for number, text in enumerate(lines, 1) if "max(0, tower - 1)" in text)
+    line = next(number for number, text in enumerate(lines, 1) if "if tower > 0" in text)
     done = mutate("--only", str(line), "--trials", "40", "--witnesses", tmp_path / "missed")
-    # One floor lost of four shows every change to the line but that the tower can't fall to 0.
-    missed, summary = done.stdout.splitlines()
-    assert missed.startswith(f"MISSED   bad-bones.rules:{line} (rule tower-raid) set tower to max([0 -> 1]")
-    assert "caught 5 of the 6 changes that alter play (83.3%)" in summary
+    # One floor lost of four shows no change to what happens at the last floor.
+    _looser, missed, summary = done.stdout.splitlines()
+    assert missed.startswith(f"MISSED   bad-bones.rules:{line} (rule tower-raid) if tower > [0 -> 1]")
+    assert "caught 2 of the 4 changes that alter play (50.0%)" in summary
     assert done.returncode == 1
-    (witness,) = (tmp_path / "missed").iterdir()
+    witness, _other = (tmp_path / "missed").iterdir()
     assert referee.check(witness).game == "bad-bones"
     assert not (tmp_path / "cache").exists()
 

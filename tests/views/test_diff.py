@@ -136,7 +136,11 @@ def test_a_game_alone_has_nothing_to_differ_from(run):
     ("old", "new", "wanted"),
     [
         ("# ---- Moves", "# Only a comment", "plays the same as"),
-        ('score "floors": 4 * tower', 'score "floors": 5 * tower', "A number in it was 4, now 5."),
+        (
+            'score "{tower} floor(s)": 4 * tower',
+            'score "{tower} floor(s)": 5 * tower',
+            "A number in it was 4, now 5.",
+        ),
         ("random tiles: 4 from bag", "random tiles: 5 from bag", "the move “draws <tiles>” was 4, now 5."),
         ('"hero {cell: Cell}"', '"walks {cell: Cell}"', "Was: “hero <cell>”\n  Now: “walks <cell>”"),
         ("{trap.at} is the tower", "that is the tower", "plays the same as"),

@@ -7,13 +7,11 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from referee.cli import main
-from referee.i18n import speaking
 from referee.loading.files import bundled_rulesets
 from referee.logs.seating import load_machine
 from referee.views.book import Book
 from referee.views.document import terminal
 from referee.views.rulebook import rulebook
-from referee.words.phrases import cite
 
 ODD = """
     game "Odd [bold]names[/bold] <b>" extends tic-tac-toe
@@ -182,13 +180,7 @@ def test_nothing_that_is_looked_up_in_chinese_has_english(run, name):
     book = Book(load_machine([name]))
     for word in (*book.ruleset.rules, *(entry.name for entry in book.declarations if entry.name)):
         result = run("rules", name, word, "--lang", "zh-TW")
-        cited = cite_in_chinese(book.ruleset, word) if word in book.ruleset.rules else "--source"
-        assert (result.exit_code, english(result.output.replace(cited, ""))) == (0, set()), word
-
-
-def cite_in_chinese(ruleset, rule):
-    with speaking("zh-TW"):
-        return cite(ruleset, rule)
+        assert (result.exit_code, english(result.output.replace("--source", ""))) == (0, set()), word
 
 
 def test_source_gives_an_author_the_names_and_the_logic_in_chinese(run):

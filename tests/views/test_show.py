@@ -93,7 +93,7 @@ def test_a_dead_end_says_who_is_stuck(run, write):
         "stuck.rules",
     )
     output = run("show", write("{game: stuck.rules, players: [Ann, Bo]}")).output
-    assert "Ann owes 'waits', and has no legal way to make it." in output
+    assert "Ann is to make the move “waits”, and has no legal way to." in output
 
 
 def test_a_terminal_gets_colour_unless_no_color_is_set(monkeypatch):

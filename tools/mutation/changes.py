@@ -68,7 +68,8 @@ def mutants(text: str) -> list[Mutant]:
     def add(changed: str, place: Place, home: ln.Line, change: str) -> None:
         found.setdefault(changed, Mutant(place.line, _name(home), change, changed))
 
-    for line, following, home in _lines(parse(text, "", Mistakes()), None):
+    played = [line for line in parse(text, "", Mistakes()) if not isinstance(line, ln.QuestionLine)]
+    for line, following, home in _lines(played, None):
         own = extent(line)
         if isinstance(line, _DROPPED):
             add(text[: own.start] + text[own.stop :], line.place, home, f"drop: {_brief(line.text)}")

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.engine.state import Setting
-from referee.explain.story import Teller
+from referee.explain.scenes import Teller
 from referee.replay.events import Automatic, Event, Fouled, PhaseEnded, RoundBegun, Scored
 from referee.telling.story import Storyteller
 

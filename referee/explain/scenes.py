@@ -1,4 +1,4 @@
-"""A replay's history as short worded steps: `tell` for one event, and `story` for many."""
+"""A replay's history as the steps of a trace, for authors: a scene for each event."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields

@@ -1,0 +1,100 @@
+"""referee ask."""
+
+import json
+
+import pytest
+
+TRAIN, BONES = "survival-begins", "bad-bones"
+
+
+@pytest.mark.parametrize(
+    ("game", "question", "answer"),
+    [
+        (TRAIN, "who wins Z8 H4 H6", "Z8 wins: humans lead 10 to 8, so the highest card wins."),
+        (TRAIN, "Who wins: z8, h4, h6?", "Z8 wins: humans lead 10 to 8, so the highest card wins."),
+        (TRAIN, "who wins H5 H5 Z1", "Nobody wins: humans lead 10 to 1, so the highest card wins. Player 1 and player 2 each have H5."),
+        (TRAIN, "who wins Z3 H4 + Z2", "Z2 wins: zombies lead 5 to 4, so the lowest card wins."),
+        (TRAIN, "who wins H5 Z5 --rules humans-win-ties", "H5 wins: humans and zombies are level at 5, which counts as more humans"),
+        (TRAIN, "dies adder Z2 H4 +2 lured Z8", "Yes, the character dies: 8 zombies reach its 2 + 4."),
+        (TRAIN, "dies Z2 H4 lured Z2 Z3", "No: the owner's character lives, with 5 of the 6 zombies"),
+        (TRAIN, "dies Z2 H4 lured Z8 --ruling zombie-count=cards", "No: "),
+        (TRAIN, "mission Z2 H4, evacuated H3 H1, 2 masks", "Yes, the mission is complete: it has 4 humans (4 needed) and 2 masks"),
+        (TRAIN, "mission Z2 H4, evacuated H9, masks Z1", "No: the owner's mission isn't complete"),
+        (BONES, "score 2 floors, 2 houses, wall, dragon damaged, catapult damaged", "19: 8 for 2 floors, 6 for 2 houses, 2 for a damaged dragon"),
+        (BONES, "score 1 floor 1 house", "7: 4 for 1 floor and 3 for 1 house."),
+        (BONES, "score 1 floor, 1 house, dragon, damaged catapult", "11: "),
+        (BONES, "score 1 floor, 1 house, dragon damaged, catapult", "11: 4 for 1 floor, 3 for 1 house, 2 for a damaged dragon"),
+        (BONES, "score 0 floors, 5 houses", "No score"),
+        (BONES, "march skeleton a2 right, wall b2 rising, wall b1 falling", "The skeleton from a2 is turned up by the wall on b2, is turned left by the wall on b1, and stops on a1."),
+        (BONES, "march skeleton L2, hero a2", "The blue skeleton from slot L2 is destroyed by the hero on a2."),
+        (BONES, "march skeleton a2 right, tar b2 --rules tar-pit", "The skeleton from a2 gets stuck in the tar on b2."),
+        ("屍數列車", "誰贏 屍8 人4 人6 --lang zh-TW", "殭屍 8 獲勝：人類 10 比殭屍 8 多，所以比大。"),
+        ("屍數列車", "誰贏屍8人4人6？", "Z8 wins"),
+        ("骷髏來襲", "計分 2層高塔，2座家園，城牆，受損的火龍 --lang zh-TW", "18：2 層高塔 8 分"),
+    ],
+)  # fmt: skip
+def test_the_answer_comes_first(run, game, question, answer):
+    result = run("ask", game, *question.split())
+    assert result.exit_code == 0
+    assert result.output.startswith(answer)
+
+
+def test_a_ruling_is_named_only_where_it_changes_the_answer(run):
+    found = json.loads(run("ask", TRAIN, "who wins Z5 H5 H5", "--json").output)
+    (other,) = found["rulings"]
+    assert found["answer"].startswith("Z5 wins")
+    assert (other["ruling"], other["reading"], other["answer"][:11]) == (
+        "three-way-tie",
+        "void",
+        "Nobody wins",
+    )
+    assert "--ruling three-way-tie=void" in run("ask", TRAIN, "who wins Z5 H5 H5").output
+    assert "ruling" not in run("ask", TRAIN, "who wins Z8 H4 H6").output
+
+
+def test_each_way_from_a_dragon_is_told(run):
+    found = json.loads(run("ask", BONES, "march skeleton c1 down, dragon c2, hero b2", "--json").output)
+    ways = {
+        choice["move"].split()[-1]: " ".join(one["text"] for one in choice["story"])
+        for choice in found["choices"]
+    }
+    assert list(ways) == ["up", "down", "left", "right"]
+    assert "loses a floor" in ways["down"]
+    assert "destroyed by the hero on b2" in ways["left"]
+    assert [one["text"] for one in found["certain"]] == ["The dragon on c2 is damaged by firing."]
+
+
+@pytest.mark.parametrize(
+    ("game", "question", "code", "words"),
+    [
+        (TRAIN, "who won Z8", 2, "Ask it like: who wins Z8 H4 H6"),
+        (TRAIN, "who wins Z8 Q3", 2, "I can't read 'Q3'"),
+        (TRAIN, "who wins", 2, "stops too early"),
+        (TRAIN, "who wins " + "H1 " * 7, 2, "3–6 players, not 7"),
+        (TRAIN, "who wins Z8 ? H2", 3, "I can't tell"),
+        (TRAIN, "dies Z2 H4 lured H3", 2, "H3 is not a zombie"),
+        (BONES, "scor 2 floors", 2, "Ask it like: score 2 floors"),
+        (BONES, "score wall", 3, "doesn't give the tower"),
+        (BONES, "score 1 floor 1 house dragon damaged catapult", 2, "more than one way"),
+        (BONES, "score 1 floor, 1 house, wall, wall, wall", 2, "more traps than the box"),
+        (BONES, "score " + "wall " * 100, 2, "limit of 60 parts"),
+        ("othello", "who wins", 2, "has no questions"),
+    ],
+)
+def test_what_cannot_be_answered_says_why(run, game, question, code, words):
+    result, data = run("ask", game, question), run("ask", game, question, "--json")
+    assert (result.exit_code, data.exit_code) == (code, code)
+    assert words in result.output
+    assert words in json.loads(data.output)["problem"]["message"]
+
+
+def test_with_no_question_it_lists_examples(run):
+    assert "  referee ask survival-begins who wins Z8 H4 H6" in run("ask", TRAIN).output.splitlines()
+
+
+def test_a_house_rule_answers_through_the_games_own_rules(run, write):
+    variant = write(
+        'game "Tall" extends bad-bones\nreplace rule final-score "Ten a floor."\n  score "floors": 10 * tower\n',
+        "tall.rules",
+    )
+    assert run("ask", variant, "score 3 floors").output.startswith("30: 30 for floors.")
