@@ -54,9 +54,11 @@ def _change(speaker: Speaker, run: list[Change], names: dict[int, str]) -> str:
     if change.what is ChangeKind.LIST:
         piece = speaker.ruleset.pieces.get(type_.core.name)
         if piece and piece.changeable and piece.spoken:
-            before, after = (speaker.owned(None, items) for items in (before, after))
+            before, after = (
+                speaker.owned(None, text) if text[:1].islower() else text for text in (before, after)
+            )
         if change.before and change.after:
-            return _("{after} takes the place of {before} in {what}").format(
+            return _("this puts {after} in place of {before} in {what}").format(
                 what=what, before=before, after=after
             )
         if change.before:
@@ -68,8 +70,10 @@ def _change(speaker: Speaker, run: list[Change], names: dict[int, str]) -> str:
         return (_("{items} goes to {what}") if len(change.after) == 1 else _("{items} go to {what}")).format(
             items=after, what=what
         )
+    if change.after is None:
+        return _("{what} is gone").format(what=what)
     if type_.name == NUMBER.name and type(change.before) is type(change.after) is int:
-        return _("{what} goes from {before} to {after}").format(what=what, before=before, after=after)
+        return _("this takes {what} from {before} to {after}").format(what=what, before=before, after=after)
     if type_.name == FLAG.name and type(change.after) is bool:
         owner = _("the game") if change.seat is None else speaker.setting.names[change.seat]
         if change.key is None:

@@ -136,10 +136,7 @@ class Storyteller(Speaker):
             # Imported late: it needs the tree, and no bundled rule needs it.
             from referee.telling.untold import untold
 
-            sayings = [
-                *((said, at) for at in silent if (said := untold(self, firings, at, self._names))),
-                *sayings,
-            ]
+            sayings += [(said, at) for at in silent if (said := untold(self, firings, at, self._names))]
         left_out = event.filled in (LeftOutAs.SECRET, LeftOutAs.PASS)
         if (
             isinstance(event, Moved)
@@ -156,8 +153,11 @@ class Storyteller(Speaker):
             if left_out and said.weight is not Weight.NEWS:
                 continue
             firing, passage = firings[at], self._passage(event, firings[at], said)
-            if at in news and said.weight is Weight.PLAIN and said.number is None:
-                (news[at].sequels if passage.subject else news[at].reasons).append(passage.lead)
+            causes = [one for index, one in news.items() if index == at or at in set_off(firings, index)]
+            if causes and said.weight is Weight.PLAIN and passage.about_a_player:
+                causes[-1].sequels.append(passage.lead)
+            elif at in news and said.weight is Weight.PLAIN and passage.subject is None:
+                news[at].reasons.append(passage.lead)
             elif said.weight is Weight.NEWS:
                 news[at] = passage
                 self._announce(passage, workings, set_off(firings, at))

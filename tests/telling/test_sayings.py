@@ -53,7 +53,7 @@ def test_what_a_rule_says(told, lines, story):
 @pytest.mark.parametrize(
     ("lines", "story"),
     [
-        (["when coins > 1", "add 3 to coins"], "Ann's coins goes from 2 to 5, as Ann's coins (2) is more than 1."),
+        (["when coins > 1", "add 3 to coins"], "This takes Ann's coins from 2 to 5, as Ann's coins (2) is more than 1."),
         (["set first(pawns).at to b2", "set first(pawns).spoken to yes"], "moves to b2 and now counts as “spoken”."),
         (["when count(pawns) is 1 and round < 3"], "Nothing changes, as the number of Ann's pawns is 1 and the round (1) is less than 3."),
         (["end the game"], "The game ends."),
@@ -107,4 +107,4 @@ def test_lines_that_a_variant_adds_to_a_rule_are_told_too(run, write):
     )
     output = run("explain", write("game: toll.rules\nplayers: [A, B]\nmoves: [b2]")).output
     assert "A marks b2" in output
-    assert "A's toll goes from 0 to 1" in output
+    assert "takes A's toll from 0 to 1" in output
