@@ -11,10 +11,13 @@ from referee.authoring.samples import player_names, sample_moves
 from referee.checker.reach import open_together, unreachable
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Mistake, RulesetError, Unreadable, mistakes_in
+from referee.errors import Mistake, RefereeError, RulesetError, Unreadable, mistakes_in
+from referee.explain.asking import ask
 from referee.i18n import ENGLISH, _
 from referee.loading.files import is_path
+from referee.logs.script import Overrides
 from referee.logs.seating import load_machine
+from referee.model import lines as ln
 from referee.model.ruleset import Ruleset
 from referee.notation.read import reader
 from referee.notation.write import Writer
@@ -49,6 +52,7 @@ def lint(name: str) -> Linted:
         warnings.append(Mistake(message.format(game=Path(ruleset.files[0]).stem), ruleset.retired))
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _shared_notations(machine)
+    warnings += _own(ruleset, list(_unanswered(machine)))
     findings = [
         Finding(Level.WARNING, mistake)
         for mistake in sorted(warnings, key=lambda mistake: mistake.place or ())
@@ -58,6 +62,18 @@ def lint(name: str) -> Linted:
         findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
     played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
     return Linted(findings + played.findings, played.games, played.finished)
+
+
+def _unanswered(machine: Machine) -> Iterator[Mistake]:
+    """`ask` recommends a question's examples, so each must work."""
+    tree = machine.ruleset.tree
+    for question in (line for line in tree.declarations(ln.QuestionLine) if line not in tree.muted):
+        for example in question.under(ln.ExampleLine):
+            try:
+                ask(machine, example.asked, Overrides())
+            except RefereeError as error:
+                message = _("this example can't be answered: {cause}")
+                yield Mistake(message.format(cause=error.message), example.place)
 
 
 def _own(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:

@@ -14,7 +14,7 @@ from referee.engine.trace import Trace
 from referee.model.ruleset import OVER, Field, MoveKind, Phase
 from referee.model.runtime import sized
 from referee.model.types import Type
-from referee.model.values import Message, Unseen, Value, is_known, snapshot
+from referee.model.values import Message, Unknown, Unseen, Value, snapshot
 
 Values = tuple[Value, ...]
 _NO_LOTS = Lots()
@@ -235,11 +235,10 @@ class State:
         return found, fuel
 
     def spoken(self, speeches: list[str], seat: int | None, values: Sequence[Value]) -> Message | None:
-        """The first of the sayings that fits, with every value in it known."""
+        """The first of the sayings that fits, with no value in it unknown."""
         found = (self.speak(speech, seat, values)[0] for speech in speeches)
-        return next(
-            (one[1] for one in found if one and is_known([fact.value for fact in one[1].facts])), None
-        )
+        messages = (one[1] for one in found if one)
+        return next((one for one in messages if all(type(f.value) is not Unknown for f in one.facts)), None)
 
     def watch(self, trace: Trace | None) -> None:
         machine = self.setting.machine

@@ -179,7 +179,7 @@ def _played(stepper: Stepper, asked: Asked, typed: str) -> Ruled:
         text = story[0].text if story else _("Nothing happens.")
         ruled = Ruled(setting, text, text, story[1:])
     ruled.certain = in_every_case(found, tell)
-    ruled.task, ruled.choices = _choices(found, tell, {passage.text for passage in ruled.certain})
+    ruled.task, ruled.choices = _choices(found, [], tell, {passage.text for passage in ruled.certain})
     later = (passage for choice in ruled.choices for passage in choice.story)
     ruled.rules = list(
         dict.fromkeys([*rules, *(rule for one in (*later, *ruled.certain) for rule in one.rules)])
@@ -202,14 +202,19 @@ def _make_move(stepper: Stepper, asked: Asked, typed: str) -> None:
 
 
 def _choices(
-    found: Future, tell: Callable[[list[Event]], list[Passage]], certain: set[str]
+    found: Future, before: list[Event], tell: Callable[[list[Event]], list[Passage]], certain: set[str]
 ) -> tuple[str | None, list[Branch]]:
+    """A piece's path is told from its start for each choice."""
     if not found.owed:
         return None, []
-    speaker, choices = Speaker(found.stepper.setting, named=False), []
+    speaker, choices, before = Speaker(found.stepper.setting, named=False), [], before + found.events
+    told = {passage.text for passage in tell(before)}
     for one in found.choices:
         move = one.events[0].move
         assert move
-        story = [passage for passage in tell(one.events) if passage.text not in certain]
-        choices.append(Branch(speaker.move(move.kind, move.values), story, *_choices(one, tell, certain)))
+        own = [e for e in one.events if e.move or any(passage.text not in certain for passage in tell([e]))]
+        story = [passage for passage in tell(before + own) if passage.text not in told | certain]
+        choices.append(
+            Branch(speaker.move(move.kind, move.values), story, *_choices(one, before, tell, certain))
+        )
     return speaker.whole(owed_text(speaker, found.owed)), choices

@@ -371,9 +371,9 @@ class _Inquiry(Teller):
     def _tally(self, rule: str, rounds: set[int], scenes: list[Scene]) -> list[str]:
         if not rounds:
             text = (
-                _("{rule} never applied in this part of the log.")
+                _("the rule '{rule}' never applied in this part of the log.")
                 if scenes
-                else _("{rule} never came up in this part of the log.")
+                else _("the rule '{rule}' never came up in this part of the log.")
             )
             return [text.format(rule=self.text(rule, "rule"))]
         others = sorted(rounds - {scene.round for scene in scenes})

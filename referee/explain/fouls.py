@@ -170,7 +170,7 @@ class Causes(Teller):
             return []
         teller, firings = Storyteller(self.setting), [node.firing for node in inner]
         how = [
-            p.lead for p in teller.tell([event], Weight.PLAIN) if any(p.firings[0] is one for one in firings)
+            p.lead for p in teller.tell([event], Weight.PLAIN) if p.rules[0] in (one.rule for one in firings)
         ]
         what = self.speaker.owned(None, self.speaker.word_for(self.ruleset.rules[firings[-1].rule].home.name))
         value = self._holding(what, gave.type, gave.value)
@@ -385,13 +385,16 @@ class Causes(Teller):
             )
             yield Reason(event.line, text.format(line=event.line, player=player))
             return
-        text = _(
-            "{other}'s “{move}” on line {line} belongs after {player}'s turn, so that turn is taken to be over"
-        )
+        text = _("{other}'s “{move}” on line {line} may only come after {player}'s turn, by {rule}")
         words = {"player": player, "other": self.setting.names[cause.move.seat], "line": cause.line}
-        yield Reason(cause.line, text.format(move=self.move(*cause.move[1:]), **words))
-        text = _("if {other} really went first, the foul is on line {line}, by {rule}")
-        yield Reason(cause.line, text.format(rule=cite(self.ruleset, cause.rule), **words))
+        yield Reason(
+            cause.line,
+            text.format(move=self.move(*cause.move[1:]), rule=cite(self.ruleset, cause.rule), **words),
+        )
+        text = _(
+            "either the lines are in the wrong order, or {other} went too early and the foul is on line {line}"
+        )
+        yield Reason(cause.line, text.format(**words))
 
     def _not_their_move(self) -> Iterator[Reason]:
         written = self.problem.move

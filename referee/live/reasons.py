@@ -29,7 +29,7 @@ from referee.telling.layout import story_lines
 from referee.telling.story import Passage, Storyteller
 from referee.text import fold, shorten
 from referee.words.help import problem_lines
-from referee.words.phrases import cite, rule_notes
+from referee.words.phrases import cite, rule_lines, rule_notes
 from referee.words.places import error_lines
 from referee.words.problems import problem_text
 
@@ -109,8 +109,7 @@ def why_lines(sheet: Sheet, word: str) -> Iterator[str]:
     told = [passage for passage in told if passage.round == told[-1].round]
     yield from story_lines(told)
     if rule:
-        yield cite(ruleset, rule)
-        yield from (f"  {note}" for note in rule_notes(teller, rule))
+        yield from rule_lines(teller, rule, all_notes=True)
     elif told:
         yield from (cite(ruleset, name) for name in dict.fromkeys(name for one in told for name in one.rules))
     else:

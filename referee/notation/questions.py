@@ -18,8 +18,8 @@ from referee.text import fold, plain, shorten
 
 _PARTS = 60
 _WAYS = 2_000
-# A mark that ends a question isn't an unknown value, which stands apart.
-_FINAL_MARK = re.compile(r"(?<=\S)[?.。]$")
+# A question mark after a word isn't an unknown value, which stands apart.
+_COMMA = re.compile(r"[,、:;]|(?<=\w)\?|[.。]$")
 
 
 class Asked(NamedTuple):
@@ -33,7 +33,7 @@ def read_question(reader: Reader, typed: str) -> Asked:
     """A comma ends a part, where the words could be split in two ways."""
     if len(typed) > limits.LINE_LENGTH:
         raise Unreadable(line_too_long())
-    pieces = [plain(piece) for piece in re.split("[,、:;]", _FINAL_MARK.sub("", fold(typed)))]
+    pieces = [plain(piece) for piece in _COMMA.split(fold(typed))]
     text = " ".join(filter(None, pieces))
     commas = set(accumulate(len(piece) + 1 for piece in pieces if piece))
     whole: dict[str, tuple[int, Asked]] = {}
@@ -53,7 +53,7 @@ def read_question(reader: Reader, typed: str) -> Asked:
     elif best:
         cause = _("this question can be read in more than one way; put a comma after each part")
     elif nearest:
-        word = text[reached:].split()[0]
+        word = text[reached : min(end for end in commas if end > reached)].strip()
         as_typed = re.search(re.escape(word), typed, re.IGNORECASE)
         cause = _("I can't read '{words}' in this question").format(
             words=shorten(as_typed[0] if as_typed else word)

@@ -66,7 +66,11 @@ def future(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
 
 def _after(stepper: Stepper, seat: int, offer: Offer, values: Values) -> Stepper:
     twin = stepper.copy()
-    twin.take_care(Care.TRACE)
+    # With one trace, a piece keeps its number in every future.
+    twin.care, twin.trace = Care.TRACE, stepper.trace
+    twin.use(twin.state)
+    assert twin.trace
+    twin.trace.same_pieces(stepper.state.pieces(), twin.state.pieces())
     same = judge.find_offer(twin.state, seat, offer.kind, values)
     assert same
     twin.play(seat, same, values)

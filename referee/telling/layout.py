@@ -6,7 +6,7 @@ from typing import Any
 
 from referee.i18n import _
 from referee.model.ruleset import Weight
-from referee.telling.story import Passage, news_first
+from referee.telling.story import Passage
 from referee.words.speaker import in_a_row
 
 _LINE_LENGTH = 110
@@ -42,4 +42,10 @@ def story_lines(passages: Iterable[Passage]) -> Iterator[str]:
     """Round by round, each with its news first."""
     for round_, told in groupby(passages, lambda passage: passage.round):
         yield _("Round {round}").format(round=round_) if round_ else _("Set-up")
-        yield from (f"  {line}" for line in in_lines(news_first(list(told))))
+        passages = list(told)
+        news = [passage for passage in passages if passage.weight is Weight.NEWS]
+        rest = in_lines(passage for passage in passages if passage.weight is not Weight.NEWS)
+        yield from (f"  {passage.text}" for passage in news)
+        if news and rest:
+            yield "  " + _("The round, in order of play:")
+        yield from (f"{'    ' if news else '  '}{line}" for line in rest)

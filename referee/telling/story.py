@@ -150,7 +150,7 @@ class Storyteller(Speaker):
         workings: list[tuple[int, Passage]] = []
         # Until another firing begins, play only comes back out to shallower ones.
         for said, at in sorted(sayings, key=lambda pair: (pair[0].after, -firings[pair[1]].depth)):
-            if left_out and said.weight is not Weight.NEWS:
+            if (left_out and said.weight is not Weight.NEWS) or not said.message.template.strip():
                 continue
             firing, passage = firings[at], self._passage(event, firings[at], said)
             causes = [one for index, one in news.items() if index == at or at in set_off(firings, index)]
@@ -196,8 +196,8 @@ class Storyteller(Speaker):
         return passage
 
     def _announce(self, news: Passage, workings: list[tuple[int, Passage]], inside: range) -> None:
-        """How the rule's values were worked out is the reason for its news."""
-        for at, working in list(workings):
+        """How the rule's values were worked out is the reason for its news, and the last step decided it."""
+        for at, working in workings[::-1]:
             if at in inside and working.weight is Weight.PLAIN:
                 workings.remove((at, working))
                 self._passages.remove(working)

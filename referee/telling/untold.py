@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from referee.engine.trace import ChangeKind, Firing, Said, set_off
 from referee.i18n import _
-from referee.model.ruleset import Weight
+from referee.model.ruleset import Standing, Weight
 from referee.model.types import TEXT
 from referee.model.values import Fact, Message
 from referee.telling.changes import changes_in_words, is_bookkeeping
@@ -33,8 +33,9 @@ def untold(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int
     why = listed([claim for when in whens for claim in conditions.claims(when.condition)])
     lead = listed(done) or _idle(speaker, firings, at, names)
     lead = _("{what}, as {why}").format(what=lead, why=why) if lead and why else lead or why
-    words = {"standing": _(ruleset.rules[firing.rule].standing), "sentence": speaker.sentence(firing.rule)}
-    rule = _("the rule ({standing}) says: “{sentence}”").format(**words)
+    house = ruleset.rules[firing.rule].standing is Standing.HOUSE_RULE
+    rule = _("a house rule says: “{sentence}”") if house else _("the rule says: “{sentence}”")
+    rule = rule.format(sentence=speaker.sentence(firing.rule))
     text = in_a_row([_("{sentence}.").format(sentence=lead), speaker.whole(rule)]) if lead else rule
     ends = any(change.what in (ChangeKind.END, ChangeKind.DROP_OUT) for change in firing.changes)
     after = set_off(firings, at).stop if firing.gave else at + 1

@@ -11,7 +11,7 @@ from referee.model.tree import notes
 from referee.notation.write import Writer, title, translate
 from referee.telling.layout import in_lines
 from referee.telling.story import Passage
-from referee.words.phrases import cite, ruling_flag
+from referee.words.phrases import rule_lines, ruling_flag
 from referee.words.speaker import in_a_row, without_stop
 
 
@@ -31,7 +31,7 @@ def answer_lines(ruled: Ruled) -> Iterator[str]:
             f"  {line}" for line in [line for line in _lines(other) if line not in own] or [other.answer]
         )
     yield from (_("note: {text}").format(text=note) for note in ruled.notes)
-    yield from (f"  {cite(writer.ruleset, rule)}" for rule in ruled.rules)
+    yield from (f"  {line}" for rule in ruled.rules for line in rule_lines(writer, rule))
 
 
 def _lines(ruled: Ruled) -> Iterator[str]:

@@ -66,7 +66,7 @@ def dispute_lines(found: Dispute) -> Iterator[str]:
     script, names = found.outcome.script, found.depends_on
     writer = Writer(script.setting)
     yield f"{script.log.file}: {_headline(found, writer)}"
-    if not any(one.changes_result for name in names for one in found.readings[name]):
+    if all(one.changes in ([], ["position"]) for name in names for one in found.readings[name]):
         yield f"  {_outcome(found.outcome)}"
     for name in names:
         yield ""
@@ -139,7 +139,7 @@ def _outcome(outcome: Outcome) -> str:
         form = (
             _("In the end, {result} ({scores}).")
             if outcome.finished
-            else _("The game isn't over ({scores}).")
+            else _("The game isn't over, and the scores so far are {scores}.")
         )
         return form.format(result=headline(result), scores=score_list(result, outcome))
     verdict, message = _(problem.verdict), problem_text(Writer(outcome.script.setting), problem)

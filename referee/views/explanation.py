@@ -12,7 +12,7 @@ from referee.telling.layout import in_lines, story_lines
 from referee.telling.story import news_first
 from referee.words.help import problem_lines
 from referee.words.owing import next_text
-from referee.words.phrases import cite, rule_notes
+from referee.words.phrases import rule_lines
 from referee.words.result import result_text, score_text
 from referee.words.speaker import Speaker
 
@@ -29,12 +29,15 @@ def explanation_lines(found: Explanation, focus: Focus) -> Iterator[str]:
         yield from _problem(found, problem, speaker)
     elif found.scores:
         yield from _scores(outcome, focus.seat)
+    elif outcome.finished and not problem and focus.round == outcome.state.round:
+        yield speaker.whole(result_text(outcome))
     story = list(story_lines(found.story))
     yield from story
     if not (problem or found.tried or focus.is_narrow or focus.round not in (None, outcome.state.round)):
         yield from _ahead(found, speaker)
     yield from map(speaker.whole, found.notes)
-    yield from _rules(found, focus, speaker, room=SHORT - len(story))
+    if not (problem and asked_about and problem.rule):
+        yield from _rules(found, focus, speaker, room=SHORT - len(story))
     if problem and not asked_about:
         yield from _problem(found, problem, speaker)
 
@@ -68,8 +71,6 @@ def _rules(found: Explanation, focus: Focus, speaker: Speaker, room: int) -> Ite
         parts = (part for score in found.outcome.scores if score for part in score.parts)
         told = [*(part.rule for part in parts), *([winning.rule] if winning else []), *told]
     rules = list(dict.fromkeys([focus.rule, *told] if focus.rule else told))
-    rules = [rule for rule in rules if not (found.problem and rule == found.problem.rule and found.help)]
-    if focus.is_narrow or found.tried or len(rules) <= room:
-        for rule in rules:
-            yield cite(speaker.ruleset, rule)
-            yield from (f"  {note}" for note in (rule_notes(speaker, rule) if rule == focus.rule else ()))
+    lines = [line for rule in rules for line in rule_lines(speaker, rule, all_notes=rule == focus.rule)]
+    if focus.is_narrow or found.tried or len(lines) <= room:
+        yield from lines

@@ -41,7 +41,14 @@ def ruling_flag(ruleset: Ruleset, ruling: str, reading: str) -> str:
     return f"--ruling {translate(ruleset, ruling, 'ruling')}={translate(ruleset, reading, 'reading')}"
 
 
-def rule_notes(writer: Writer, rule: str) -> Iterator[str]:
+def rule_lines(writer: Writer, rule: str, all_notes: bool = False) -> Iterator[str]:
+    """A rule, with each part of it that the printed rules don't say: that is what players argue over."""
+    yield cite(writer.ruleset, rule)
+    yield from (f"  {note}" for note in rule_notes(writer, rule, all_notes))
+
+
+def rule_notes(writer: Writer, rule: str, all_notes: bool = True) -> Iterator[str]:
     for standing, text in writer.ruleset.rules[rule].notes:
         form = _("note ({standing}): {text}") if standing else _("note: {text}")
-        yield form.format(standing=_(standing) if standing else "", text=writer.text(text))
+        if standing or all_notes:
+            yield form.format(standing=_(standing) if standing else "", text=writer.text(text))

@@ -12,10 +12,10 @@ TRAIN, BONES = "survival-begins", "bad-bones"
     [
         (TRAIN, "who wins Z8 H4 H6", "Z8 wins: humans lead 10 to 8, so the highest card wins."),
         (TRAIN, "Who wins: z8, h4, h6?", "Z8 wins: humans lead 10 to 8, so the highest card wins."),
-        (TRAIN, "who wins H5 H5 Z1", "Nobody wins: humans lead 10 to 1, so the highest card wins. Player 1 and player 2 each have H5."),
+        (TRAIN, "who wins H5 H5 Z1", "Nobody wins: player 1 and player 2 tie with H5, and a tie wins nothing."),
         (TRAIN, "who wins Z3 H4 + Z2", "Z2 wins: zombies lead 5 to 4, so the lowest card wins."),
-        (TRAIN, "who wins H5 Z5 --rules humans-win-ties", "H5 wins: humans and zombies are level at 5, which counts as more humans"),
-        (TRAIN, "dies adder Z2 H4 +2 lured Z8", "Yes, the character dies: 8 zombies reach its 2 + 4."),
+        (TRAIN, "who wins H5 Z5 --rules humans-win-ties", "H5 wins: a human beats a zombie of the same number. Humans and zombies are level at 5"),
+        (TRAIN, "dies adder Z2 H4 +2 lured Z8", "Yes, the character dies: 8 zombies reach its 2 + 4"),
         (TRAIN, "dies Z2 H4 lured Z2 Z3", "No: the owner's character lives, with 5 of the 6 zombies"),
         (TRAIN, "dies Z2 H4 lured Z8 --ruling zombie-count=cards", "No: "),
         (TRAIN, "mission Z2 H4, evacuated H3 H1, 2 masks", "Yes, the mission is complete: it has 4 humans (4 needed) and 2 masks"),
@@ -24,6 +24,9 @@ TRAIN, BONES = "survival-begins", "bad-bones"
         (BONES, "score 1 floor 1 house", "7: 4 for 1 floor and 3 for 1 house."),
         (BONES, "score 1 floor, 1 house, dragon, damaged catapult", "11: "),
         (BONES, "score 1 floor, 1 house, dragon damaged, catapult", "11: 4 for 1 floor, 3 for 1 house, 2 for a damaged dragon"),
+        (BONES, "score 1 floor, 1 house, 2 walls", "11: "),
+        (BONES, "march skeleton L3 b3 right", "The red skeleton from b3 reaches the tower."),
+        (TRAIN, "Who wins? Z8 H4 H6", "Z8 wins"),
         (BONES, "score 0 floors, 5 houses", "No score"),
         (BONES, "march skeleton a2 right, wall b2 rising, wall b1 falling", "The skeleton from a2 is turned up by the wall on b2, is turned left by the wall on b1, and stops on a1."),
         (BONES, "march skeleton L2, hero a2", "The blue skeleton from slot L2 is destroyed by the hero on a2."),
@@ -61,7 +64,7 @@ def test_each_way_from_a_dragon_is_told(run):
     assert list(ways) == ["up", "down", "left", "right"]
     assert "loses a floor" in ways["down"]
     assert "destroyed by the hero on b2" in ways["left"]
-    assert [one["text"] for one in found["certain"]] == ["The dragon on c2 is damaged by firing."]
+    assert [one["text"] for one in found["certain"]] == ["The dragon on c2 is damaged by this use."]
 
 
 @pytest.mark.parametrize(
@@ -86,6 +89,18 @@ def test_what_cannot_be_answered_says_why(run, game, question, code, words):
     assert (result.exit_code, data.exit_code) == (code, code)
     assert words in result.output
     assert words in json.loads(data.output)["problem"]["message"]
+
+
+def test_a_choice_is_asked_for_in_words_though_the_skeleton_has_no_tile(run):
+    output = run("ask", BONES, "march skeleton a2 right, catapult b2").output
+    assert "The player is to choose whom the catapult on b2 throws at." in output
+    assert output.count("is damaged") == 1
+
+
+def test_lint_tries_a_rulesets_own_examples(run, write):
+    variant = 'game "Asking" extends tic-tac-toe\nquestion marks "marks {cell: Cell}"\n  example "mraks b2"\n  play mark(cell)\n'
+    assert "this example can't be answered" in run("lint", write(variant, "a.rules")).output
+    assert "example" not in run("lint", write(variant.replace("mraks", "marks"), "b.rules")).output
 
 
 def test_with_no_question_it_lists_examples(run):

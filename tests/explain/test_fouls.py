@@ -77,11 +77,16 @@ def test_the_earlier_line_is_named(helped, log, lines, line, words):
 
 def test_a_line_that_took_the_turn_away_is_named_with_its_own_rule(helped):
     first, second = causes(helped(TRAIN, "Cy: plays H5", "Ann: plays H4"))
-    assert first == (
-        8,
-        "Cy's “plays H5” on line 8 belongs after Ann's turn, so that turn is taken to be over",
+    assert first[0] == second[0] == 8
+    assert first[1].startswith(
+        "Cy's “plays H5” on line 8 may only come after Ann's turn, by rule peeker-plays-last"
     )
-    assert second[1].startswith("if Cy really went first, the foul is on line 8, by rule peeker-plays-last")
+    assert second[1].endswith("or Cy went too early and the foul is on line 8")
+
+
+def test_the_reckoning_is_given_whoever_asks_for_the_reward(helped):
+    found = helped(TRAIN, "Ann: shows Z5", "Bo: shows H2", "Cy: shows H3", "Cy: collects")
+    assert "so the lowest card wins" in causes(found)[0][1]
 
 
 def test_a_losers_reward_is_refused_with_the_reckoning_of_the_round(helped):

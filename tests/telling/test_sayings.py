@@ -60,7 +60,7 @@ def test_what_a_rule_says(told, lines, story):
     ],
 )  # fmt: skip
 def test_a_rule_with_no_sentence_is_told_in_words(told, lines, story):
-    assert any(f"{story} The rule (printed) says: “Acting.”" in line for line in told(lines))
+    assert any(f"{story} The rule says: “Acting.”" in line for line in told(lines))
 
 
 def test_a_change_to_a_copy_is_not_told(told):

@@ -11,14 +11,14 @@ BONES, TRAIN = (ROOT / "scenarios" / game / "full-game.yaml" for game in ("bad-b
 @pytest.mark.parametrize(
     ("words", "told", "untold"),
     [
-        ("check void-round", "Nobody wins round 4: humans lead 10 to 1, so the highest card wins. 櫻桃 and 害羞鬼 each have H5.", "note"),
-        ("check void-round --lang zh-TW", "第 4 回合沒有人獲勝：人類 10 比殭屍 1 多，所以比大。櫻桃和害羞鬼都是人類 5。", "H5"),
+        ("check void-round", "Nobody wins round 4: 櫻桃 and 害羞鬼 tie with H5, and a tie wins nothing. Humans lead 10 to 1", "note"),
+        ("check void-round --lang zh-TW", "第 4 回合沒有人獲勝：櫻桃和害羞鬼都是人類 5，平手不算贏。人類 10 比殭屍 1 多，所以比大。", "H5"),
         ("explain tie-on-score --score --lang zh-TW", "小美獲勝：同為 19 分，所以高塔較高的人獲勝（小美 2、阿凱 1）。", "score"),
         ("check skeleton-without-a-tile", "write it like: T1 or T1 a1 up", "{tile}"),
-        ("explain chain-to-a-catapult", "Whatever is chosen:\n  Mei's wall on b2 is damaged by firing.", "cemetery\n"),
+        ("explain chain-to-a-catapult", "Whatever is chosen:\n  Mei's wall on b2 is damaged by this use.", "cemetery\n"),
         ("check chain-to-a-catapult", "Mei is to choose whom the catapult on a1 throws at.", "<"),
         ("check supply-left-out", "Mei's 27 counts 4 in the supply that the position doesn't list", "Ming's"),
-        ("check peeker-plays-first", "the foul is on line 8, by rule peeker-plays-last", "filled in"),
+        ("check peeker-plays-first", "on line 8 may only come after B's turn, by rule peeker-plays-last", "filled in"),
         ("dispute wall-beside-the-treasure", "no ruling changes the result; only the last position", "→"),
         ("dispute wall-beside-the-treasure", "is turned up by the wall on b1", "→"),
         ("dispute wall-beside-the-treasure", "stops on the wall on b1, which doesn't fire", "→"),
@@ -38,8 +38,10 @@ def test_small_disputes(run, words, told, untold):
 
 def test_a_round_is_a_dozen_lines_with_its_news_first(run):
     rounds = [run("explain", BONES, "--round", number).output.splitlines() for number in range(1, 6)]
-    assert max(map(len, rounds)) <= 15
-    assert rounds[4][1:4] == [
+    assert max(map(len, rounds)) <= 16
+    assert rounds[4][:5] == [
+        "Ann wins.",
+        "Round 5",
         "  Bo loses a floor to the pink skeleton from b3, and has 1 left.",
         "  Bo loses a house to the green skeleton from c5, and has 4 left.",
         "  Bo is out: the red skeleton from b3 took the last floor.",
@@ -70,7 +72,7 @@ def test_a_narrow_question_gets_details_and_rules(run):
     assert run("explain", BONES, "--rule", "arrow-turns").output.splitlines()[1:4] == [
         "  Ann's yellow skeleton from b4 stops on c4, and is turned up by the arrow there.",
         "Other rounds where arrow-turns applied: 2, 3, 4. Add --round to see one.",
-        "rule arrow-turns (printed): A skeleton that comes onto an arrow at right angles turns the arrow's way.",
+        "rule arrow-turns (printed): A skeleton that comes onto an arrow from its tail, at either side, turns the arrow's way.",
     ]
 
 
@@ -79,7 +81,11 @@ def test_json_has_the_story_beside_the_trace(run):
     assert found["events"]
     assert [(one["text"], one["player"], one["rules"][0]) for one in found["story"] if one["news"]] == [
         ("Cy wins round 7 with Z2: zombies lead 11 to 3, so the lowest card wins.", "Cy", "showdown"),
-        ("Bo's character dies: 9 zombies reach its 4 + 5. Cy scores 3.", "Bo", "character-dies"),
+        (
+            "Bo's character dies: 9 zombies reach its 4 + 5, the 9 that kill it. Cy scores 3.",
+            "Bo",
+            "character-dies",
+        ),
     ]
 
 
