@@ -44,7 +44,7 @@ class OperatorEmitter(ExpressionEmitter):
         return result
 
     def _terms(self, node: ex.Expression) -> tuple[ex.Expression, int | None, tuple[int, int]] | None:
-        """For a sum of numbers with bounds: the list, the index of the part that is summed, and the bounds."""
+        """For a sum of numbers with bounds: the list, the index of the summed part, and the bounds."""
         if not (
             isinstance(node, ex.Call) and node.name == "sum" and node.binding.meaning is Meaning.BUILT_IN
         ):

@@ -137,7 +137,7 @@ class Machine:
         return plan
 
     def fields_holding(self, types: frozenset[str]) -> list[tuple[bool, Field, bool]]:
-        """Where values of these types can lie: whether each player has the field, and if it is a plain list of them."""
+        """The fields where such values can lie, with whether each is a player's, and a plain list."""
         if types not in self._holders:
             self._holders[types] = found = []
             for of_player, fields in ((False, self.ruleset.game_fields), (True, self.ruleset.player_fields)):

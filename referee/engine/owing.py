@@ -10,7 +10,7 @@ from referee.model.values import Message, Value, snapshot
 
 
 class Pattern(NamedTuple):
-    """A move that is open, with the values that the player isn't asked for, by slot, and its `spoken` name."""
+    """A move that is open, with the values that aren't asked for, by slot, and its `spoken` name."""
 
     offer: Offer
     settled: dict[str, Value]

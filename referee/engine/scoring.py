@@ -49,7 +49,7 @@ def scores(state: State) -> list[Score | None]:
 
 
 def sure_score(state: State, seat: int) -> Score | None:
-    """Where it rests on an unknown value, it is the one that every value gives, with the parts that all do."""
+    """Where it rests on an unknown value, it is what every value gives, with the parts that all do."""
     found = _in_every_case(state, lambda table: score(table, seat), lambda one: one and one.total)
     return (
         found[0]

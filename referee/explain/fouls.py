@@ -371,7 +371,7 @@ class Causes(Teller):
             yield self._deed(end)
 
     def _turn_gone(self, event: Event) -> Iterator[Reason]:
-        """Where it was filled in to make room for another player's line, that line may be the one at fault."""
+        """If it was filled in to make room for another's line, that line may be the one at fault."""
         assert event.move
         player = self.setting.names[event.move.seat]
         if not event.filled:
@@ -392,7 +392,8 @@ class Causes(Teller):
             text.format(move=self.move(*cause.move[1:]), rule=cite(self.ruleset, cause.rule), **words),
         )
         text = _(
-            "either the lines are in the wrong order, or {other} went too early and the foul is on line {line}"
+            "either the lines are in the wrong order, or {other} went too early and the foul is on "
+            "line {line}"
         )
         yield Reason(cause.line, text.format(**words))
 

@@ -304,7 +304,8 @@ class Reaction(NamedTuple):
 class Phase:
     """`offers` is every move that can come up in the phase, asked for or not.
 
-    It `keeps_order` if nothing in it can change who goes `first`. It `can_restart` if beginning it only notes things.
+    It `keeps_order` if nothing in it can change who goes `first`.
+    It `can_restart` if beginning it only notes things.
     """
 
     name: str

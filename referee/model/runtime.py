@@ -134,7 +134,7 @@ def equal(one: list[Value], other: list[Value]) -> bool:
 def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
     """One item less for each of `gone` that is there.
 
-    Where a rule takes them out of a list on the table, `taking` is the state and what else `State.take` needs.
+    Where a rule takes them from a list on the table, `taking` is the state and what else `State.take` needs.
     """
     rest = list(items)
     for item in gone:

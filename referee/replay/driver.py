@@ -50,7 +50,8 @@ class Replay:
 
     `begun` is false until the starting table has been set. Where a rule looks at an unknown value, it
     `tries_values`; if that settles nothing, `looked_at` has the unknown and how many entries were played
-    before. It is still `supposing` if it was stopped in the middle of one case. A game that is over whatever the values were is scored on one `example` table.
+    before. It is still `supposing` if it was stopped in the middle of one case.
+    A game that is over whatever the values were is scored on one `example` table.
     """
 
     def __init__(self, setting: Setting, position: Position | None = None, care: Care = Care.FAST) -> None:

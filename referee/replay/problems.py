@@ -51,7 +51,7 @@ class Problem:
 
 @dataclass(eq=False, repr=False)
 class BrokenRule(Problem):
-    """A foul: the move was open to its player, and a rule refused it. It may name a value that `wasnt_there`."""
+    """A foul: a rule refused a move that was open to its player. It may name a value that `wasnt_there`."""
 
     cause: Message
     wasnt_there: bool = False

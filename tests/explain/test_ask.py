@@ -12,30 +12,63 @@ TRAIN, BONES = "survival-begins", "bad-bones"
     [
         (TRAIN, "who wins Z8 H4 H6", "Z8 wins: humans lead 10 to 8, so the highest card wins."),
         (TRAIN, "Who wins: z8, h4, h6?", "Z8 wins: humans lead 10 to 8, so the highest card wins."),
-        (TRAIN, "who wins H5 H5 Z1", "Nobody wins: player 1 and player 2 tie with H5, and a tie wins nothing."),
+        (
+            TRAIN,
+            "who wins H5 H5 Z1",
+            "Nobody wins: player 1 and player 2 tie with H5, and a tie wins nothing.",
+        ),
         (TRAIN, "who wins Z3 H4 + Z2", "Z2 wins: zombies lead 5 to 4, so the lowest card wins."),
-        (TRAIN, "who wins H5 Z5 --rules humans-win-ties", "H5 wins: a human beats a zombie of the same number. Humans and zombies are level at 5"),
+        (
+            TRAIN,
+            "who wins H5 Z5 --rules humans-win-ties",
+            "H5 wins: a human beats a zombie of the same number. Humans and zombies are level at 5",
+        ),
         (TRAIN, "dies adder Z2 H4 +2 lured Z8", "Yes, the character dies: 8 zombies reach its 2 + 4"),
         (TRAIN, "dies Z2 H4 lured Z2 Z3", "No: the owner's character lives, with 5 of the 6 zombies"),
         (TRAIN, "dies Z2 H4 lured Z8 --ruling zombie-count=cards", "No: "),
-        (TRAIN, "mission Z2 H4, evacuated H3 H1, 2 masks", "Yes, the mission is complete: it has 4 humans (4 needed) and 2 masks"),
+        (
+            TRAIN,
+            "mission Z2 H4, evacuated H3 H1, 2 masks",
+            "Yes, the mission is complete: it has 4 humans (4 needed) and 2 masks",
+        ),
         (TRAIN, "mission Z2 H4, evacuated H9, masks Z1", "No: the owner's mission isn't complete"),
-        (BONES, "score 2 floors, 2 houses, wall, dragon damaged, catapult damaged", "19: 8 for 2 floors, 6 for 2 houses, 2 for a damaged dragon"),
+        (
+            BONES,
+            "score 2 floors, 2 houses, wall, dragon damaged, catapult damaged",
+            "19: 8 for 2 floors, 6 for 2 houses, 2 for a damaged dragon",
+        ),
         (BONES, "score 1 floor 1 house", "7: 4 for 1 floor and 3 for 1 house."),
         (BONES, "score 1 floor, 1 house, dragon, damaged catapult", "11: "),
-        (BONES, "score 1 floor, 1 house, dragon damaged, catapult", "11: 4 for 1 floor, 3 for 1 house, 2 for a damaged dragon"),
+        (
+            BONES,
+            "score 1 floor, 1 house, dragon damaged, catapult",
+            "11: 4 for 1 floor, 3 for 1 house, 2 for a damaged dragon",
+        ),
         (BONES, "score 1 floor, 1 house, 2 walls", "11: "),
         (BONES, "march skeleton L3 b3 right", "The red skeleton from b3 reaches the tower."),
         (TRAIN, "Who wins? Z8 H4 H6", "Z8 wins"),
         (BONES, "score 0 floors, 5 houses", "No score"),
-        (BONES, "march skeleton a2 right, wall b2 rising, wall b1 falling", "The skeleton from a2 is turned up by the wall on b2, is turned left by the wall on b1, and stops on a1."),
-        (BONES, "march skeleton L2, hero a2", "The blue skeleton from slot L2 is destroyed by the hero on a2."),
-        (BONES, "march skeleton a2 right, tar b2 --rules tar-pit", "The skeleton from a2 gets stuck in the tar on b2."),
+        (
+            BONES,
+            "march skeleton a2 right, wall b2 rising, wall b1 falling",
+            "The skeleton from a2 is turned up by the wall on b2, is turned left by the wall on b1, "
+            "and stops on a1.",
+        ),
+        (
+            BONES,
+            "march skeleton L2, hero a2",
+            "The blue skeleton from slot L2 is destroyed by the hero on a2.",
+        ),
+        (
+            BONES,
+            "march skeleton a2 right, tar b2 --rules tar-pit",
+            "The skeleton from a2 gets stuck in the tar on b2.",
+        ),
         ("屍數列車", "誰贏 屍8 人4 人6 --lang zh-TW", "殭屍 8 獲勝：人類 10 比殭屍 8 多，所以比大。"),
         ("屍數列車", "誰贏屍8人4人6？", "Z8 wins"),
         ("骷髏來襲", "計分 2層高塔，2座家園，城牆，受損的火龍 --lang zh-TW", "18：2 層高塔 8 分"),
     ],
-)  # fmt: skip
+)
 def test_the_answer_comes_first(run, game, question, answer):
     result = run("ask", game, *question.split())
     assert result.exit_code == 0
@@ -98,7 +131,10 @@ def test_a_choice_is_asked_for_in_words_though_the_skeleton_has_no_tile(run):
 
 
 def test_lint_tries_a_rulesets_own_examples(run, write):
-    variant = 'game "Asking" extends tic-tac-toe\nquestion marks "marks {cell: Cell}"\n  example "mraks b2"\n  play mark(cell)\n'
+    variant = (
+        'game "Asking" extends tic-tac-toe\nquestion marks "marks {cell: Cell}"\n  example "mraks b2"\n'
+        "  play mark(cell)\n"
+    )
     assert "this example can't be answered" in run("lint", write(variant, "a.rules")).output
     assert "example" not in run("lint", write(variant.replace("mraks", "marks"), "b.rules")).output
 
@@ -109,7 +145,8 @@ def test_with_no_question_it_lists_examples(run):
 
 def test_a_house_rule_answers_through_the_games_own_rules(run, write):
     variant = write(
-        'game "Tall" extends bad-bones\nreplace rule final-score "Ten a floor."\n  score "floors": 10 * tower\n',
+        'game "Tall" extends bad-bones\nreplace rule final-score "Ten a floor."\n'
+        '  score "floors": 10 * tower\n',
         "tall.rules",
     )
     assert run("ask", variant, "score 3 floors").output.startswith("30: 30 for floors.")

@@ -57,7 +57,7 @@ def test_the_rule_that_was_outranked_is_given(ask, text):
     assert steps(ask(THIEF, "--cell", "c2"))["treasure-covers"]["outranked"] == ["arrow-turns"]
     output = text(THIEF, "--rule", "arrow-turns")
     assert "it outranks arrow-turns (printed)" in output
-    assert "arrow-turns never applied" in output
+    assert "'arrow-turns' never applied" in output
 
 
 def test_a_rule_that_nearly_applied_is_given_with_what_it_saw(ask):

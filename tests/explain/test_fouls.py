@@ -93,7 +93,8 @@ def test_a_losers_reward_is_refused_with_the_reckoning_of_the_round(helped):
     found = helped(TRAIN, "Ann: shows Z5", "Bo: shows H2", "Cy: shows H3", "Ann: collects")
     messages = [message for _line, message in causes(found)]
     assert messages == [
-        "the winner is Bo: humans and zombies are level at 5, which counts as more zombies, so the lowest card wins"
+        "the winner is Bo: humans and zombies are level at 5, which counts as more zombies, so the "
+        "lowest card wins"
     ]
     assert found["legal_instead"][0] == "Bo: collects"
 

@@ -66,6 +66,7 @@ def test_a_mistake_beside_a_retired_name_is_the_only_one_shown(write):
 )
 def test_an_old_position_keeps_its_books(check, position, move, rule):
     report = check(
-        f"game: survival-begins\nplayers: [Ann, Bo, Cy]\nposition: {{round: 2, {position}}}\nmoves: [Ann: {move}]\n"
+        f"game: survival-begins\nplayers: [Ann, Bo, Cy]\nposition: {{round: 2, {position}}}\n"
+        f"moves: [Ann: {move}]\n"
     )
     assert (report.verdict, report.problem.rule) == ("illegal", rule)

@@ -17,7 +17,8 @@ TABLES = "players: {Ann: {table: [Z1]}, Bo: {table: [H9], character: adder Z9 H4
 @pytest.fixture
 def at(check):
     return lambda game, position, moves="": check(
-        f"game: {game}\nplayers: [{PLAYERS.get(game, 'Ann, Bo, Cy')}]\nposition: {{{position}}}\nmoves: [{moves}]\n"
+        f"game: {game}\nplayers: [{PLAYERS.get(game, 'Ann, Bo, Cy')}]\nposition: {{{position}}}\n"
+        f"moves: [{moves}]\n"
     )
 
 
@@ -103,7 +104,10 @@ def test_a_position_that_cant_exist_is_unreadable(at, game, wrong, rule, right):
 
 
 def test_a_variant_may_owe_a_move_for_reasons_of_its_own(at, write):
-    rule = 'replace rule wall-deflects "The owner turns it."\n  when trap.kind is wall\n  ask player to repel(skeleton)\n'
+    rule = (
+        'replace rule wall-deflects "The owner turns it."\n  when trap.kind is wall\n'
+        "  ask player to repel(skeleton)\n"
+    )
     write('game "Soft walls" extends bad-bones\n' + rule, "soft.rules")
     assert (
         at("soft.rules", OWES % ("march", "T4 d2 down", "wall d2 rising", "repel T4 d2 down")).verdict

@@ -171,7 +171,7 @@ def test_a_line_with_a_foul_is_explained_and_none_of_it_is_written(table):
 def test_a_line_that_runs_ahead_is_judged_as_far_as_can_be_told(table):
     at = table(BONES)
     assert "rule draw-three" in at("Ann: hero b2; draws T3")
-    assert "Ann is to choose where the dragon on a1 repels T1" in at(
+    assert "Ann is to choose where the dragon on a1 repels the pink skeleton (T1)" in at(
         "Ann: hero b2; places dragon a1; draws T3 T3 T3"
     )
     assert "Not written" in at("Ann: hero b2; draws T3 T3 T3; draws T3 T3 T3")
@@ -248,14 +248,14 @@ def test_nobody_is_passed_for_until_next(table):
     at = table(BONES)
     said = at("Ann: hero b2; draws T3 T3 T3", "Bo: hero b2")
     assert "Bo may place a trap" in said
-    assert "Bo owes 'draws" in at("next")
+    assert "Bo is to draw three tiles (draws" in at("next")
     assert at.added[-1] == "Bo: passes"
 
 
 def test_a_new_round_waits_for_a_player_who_may_still_act(table):
     at = table(BONES.replace("moves:", "options: {draws: 0}\nmoves:"))
     at("Ann: hero b2", "Bo: hero b2")
-    assert "Bo may place a trap first" in at("Ann: hero b3")
+    assert "Bo may still act first" in at("Ann: hero b3")
     at("next", "Ann: hero b3")
     assert at.added[3:] == ["Ann: passes", "Bo: passes", "round: 2", "Ann: hero b3"]
 

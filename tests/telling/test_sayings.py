@@ -53,12 +53,21 @@ def test_what_a_rule_says(told, lines, story):
 @pytest.mark.parametrize(
     ("lines", "story"),
     [
-        (["when coins > 1", "add 3 to coins"], "This takes Ann's coins from 2 to 5, as Ann's coins (2) is more than 1."),
-        (["set first(pawns).at to b2", "set first(pawns).spoken to yes"], "moves to b2 and now counts as “spoken”."),
-        (["when count(pawns) is 1 and round < 3"], "Nothing changes, as the number of Ann's pawns is 1 and the round (1) is less than 3."),
+        (
+            ["when coins > 1", "add 3 to coins"],
+            "This takes Ann's coins from 2 to 5, as Ann's coins (2) is more than 1.",
+        ),
+        (
+            ["set first(pawns).at to b2", "set first(pawns).spoken to yes"],
+            "moves to b2 and now counts as “spoken”.",
+        ),
+        (
+            ["when count(pawns) is 1 and round < 3"],
+            "Nothing changes, as the number of Ann's pawns is 1 and the round (1) is less than 3.",
+        ),
         (["end the game"], "The game ends."),
     ],
-)  # fmt: skip
+)
 def test_a_rule_with_no_sentence_is_told_in_words(told, lines, story):
     assert any(f"{story} The rule says: “Acting.”" in line for line in told(lines))
 
@@ -102,7 +111,8 @@ drop define winning-number
 
 def test_lines_that_a_variant_adds_to_a_rule_are_told_too(run, write):
     write(
-        'game "Toll" extends tic-tac-toe\neach player has\n  toll = 0\nadd to rule empty-cell\n  add 1 to toll\n',
+        'game "Toll" extends tic-tac-toe\neach player has\n  toll = 0\nadd to rule empty-cell\n'
+        "  add 1 to toll\n",
         "toll.rules",
     )
     output = run("explain", write("game: toll.rules\nplayers: [A, B]\nmoves: [b2]")).output

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import CASES, ROOT
+from conftest import ROOT
 
 BONES, TRAIN = (ROOT / "scenarios" / game / "full-game.yaml" for game in ("bad-bones", "survival-begins"))
 
@@ -11,26 +11,50 @@ BONES, TRAIN = (ROOT / "scenarios" / game / "full-game.yaml" for game in ("bad-b
 @pytest.mark.parametrize(
     ("words", "told", "untold"),
     [
-        ("check void-round", "Nobody wins round 4: 櫻桃 and 害羞鬼 tie with H5, and a tie wins nothing. Humans lead 10 to 1", "note"),
-        ("check void-round --lang zh-TW", "第 4 回合沒有人獲勝：櫻桃和害羞鬼都是人類 5，平手不算贏。人類 10 比殭屍 1 多，所以比大。", "H5"),
-        ("explain tie-on-score --score --lang zh-TW", "小美獲勝：同為 19 分，所以高塔較高的人獲勝（小美 2、阿凱 1）。", "score"),
+        (
+            "check void-round",
+            "Nobody wins round 4: 櫻桃 and 害羞鬼 tie with H5, and a tie wins nothing. Humans lead 10 to 1",
+            "note",
+        ),
+        (
+            "check void-round --lang zh-TW",
+            "第 4 回合沒有人獲勝：櫻桃和害羞鬼都是人類 5，平手不算贏。人類 10 比殭屍 1 多，所以比大。",
+            "H5",
+        ),
+        (
+            "explain tie-on-score --score --lang zh-TW",
+            "小美獲勝：同為 19 分，所以高塔較高的人獲勝（小美 2、阿凱 1）。",
+            "score",
+        ),
         ("check skeleton-without-a-tile", "write it like: T1 or T1 a1 up", "{tile}"),
-        ("explain chain-to-a-catapult", "Whatever is chosen:\n  Mei's wall on b2 is damaged by this use.", "cemetery\n"),
+        (
+            "explain chain-to-a-catapult",
+            "Whatever is chosen:\n  Mei's wall on b2 is damaged by this use.",
+            "cemetery\n",
+        ),
         ("check chain-to-a-catapult", "Mei is to choose whom the catapult on a1 throws at.", "<"),
         ("check supply-left-out", "Mei's 27 counts 4 in the supply that the position doesn't list", "Ming's"),
-        ("check peeker-plays-first", "on line 8 may only come after B's turn, by rule peeker-plays-last", "filled in"),
+        (
+            "check peeker-plays-first",
+            "on line 8 may only come after B's turn, by rule peeker-plays-last",
+            "filled in",
+        ),
         ("dispute wall-beside-the-treasure", "no ruling changes the result; only the last position", "→"),
         ("dispute wall-beside-the-treasure", "is turned up by the wall on b1", "→"),
         ("dispute wall-beside-the-treasure", "stops on the wall on b1, which doesn't fire", "→"),
         ("check three-unknown-zombies", "doesn't give the 3 cards in B's lured", "Z99"),
         ("check showdown-without-a-table", "the position has no 'table' for Ann", "round: 3"),
-        ("explain palisade", "Ann's pink skeleton from a1 stays as it is, as the trap's kind is palisade.", "trap.kind"),
+        (
+            "explain palisade",
+            "Ann's pink skeleton from a1 stays as it is, as the trap's kind is palisade.",
+            "trap.kind",
+        ),
         ("explain palisade", "rule palisade-blocks (house rule)", "→"),
     ],
-)  # fmt: skip
+)
 def test_small_disputes(run, words, told, untold):
     command, name, *flags = words.split()
-    log = CASES / "telling" / f"{name}.yaml"
+    log = ROOT / "tests" / "telling" / "logs" / f"{name}.yaml"
     output = run(command, log, *flags).output.replace(str(log), "")
     assert told in output
     assert untold not in output
@@ -72,7 +96,8 @@ def test_a_narrow_question_gets_details_and_rules(run):
     assert run("explain", BONES, "--rule", "arrow-turns").output.splitlines()[1:4] == [
         "  Ann's yellow skeleton from b4 stops on c4, and is turned up by the arrow there.",
         "Other rounds where arrow-turns applied: 2, 3, 4. Add --round to see one.",
-        "rule arrow-turns (printed): A skeleton that comes onto an arrow from its tail, at either side, turns the arrow's way.",
+        "rule arrow-turns (printed): A skeleton that comes onto an arrow from its tail, at either "
+        "side, turns the arrow's way.",
     ]
 
 
@@ -90,7 +115,10 @@ def test_json_has_the_story_beside_the_trace(run):
 
 
 def test_a_ruling_that_changes_the_winner_is_told_from_one_that_does_not(run, write):
-    fallen = "game: bad-bones\nplayers: [Ann, Bo]\nposition: {phase: over, players: {Ann: {tower: 0}, Bo: {houses: 0}}}"
+    fallen = (
+        "game: bad-bones\nplayers: [Ann, Bo]\n"
+        "position: {phase: over, players: {Ann: {tower: 0}, Bo: {houses: 0}}}"
+    )
     assert "the result hangs on 'all-fall'" in run("dispute", write(fallen)).output.splitlines()[0]
 
 

@@ -257,7 +257,7 @@ class Lots:
             self.lots[source] = self.lots[source]._replace(takers=takers)
 
     def settle(self, lists: Iterable[list[Value]]) -> None:
-        """Learns what came out of a solved lot, if it is all alike, or all in one of these unordered lists."""
+        """Learns what came out of a solved lot, if it is all alike, or all in one such unordered list."""
         for items in lists if self.solved else ():
             for number in self.solved.intersection(map(self.lot_of, items)):
                 inside = {id(item): item for item in items if self.lot_of(item) == number}

@@ -81,7 +81,7 @@ class Router:
         return [feed for feed in attempt.used if self._room(attempt.routes, feed) < 0]
 
     def _relieved(self, attempt: _Attempt, feed: Feed) -> Iterator[_Attempt]:
-        """In any deal, some value goes this way less often than here. Each attempt has it be the first such."""
+        """In any deal, some value goes this way less often than here. Each attempt makes it the first."""
         kept = attempt.kept.get(feed, {})
         for key, number in attempt.routes[feed].items():
             if number > kept.get(key, 0):
