@@ -51,4 +51,4 @@ class Tally(Trace):
     def _ignore(self, *_details: Value, **_named: Value) -> None:
         pass
 
-    outranks = copy = changed = altered = asked = _ignore
+    outranks = copy = changed = altered = asked = say = _ignore

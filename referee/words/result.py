@@ -6,7 +6,6 @@ from referee.engine import scoring
 from referee.engine.scoring import Score
 from referee.i18n import _
 from referee.model.ruleset import Rank
-from referee.model.tree import Formula
 from referee.model.values import Unseen
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
@@ -73,6 +72,8 @@ def _level(speaker: Speaker, rank: Rank, values: dict[int, int]) -> str:
 def _rank_words(speaker: Speaker, rank: Rank) -> str:
     if re.fullmatch(r"[\w-]+", rank.label):
         return speaker.word_for(rank.label)
+    # Imported late, as most checks need nothing of the tree.
+    from referee.model.tree import Formula
     from referee.words.conditions import Conditions
 
     formula = speaker.ruleset.tree.routines[rank.function]
