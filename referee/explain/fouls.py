@@ -16,7 +16,7 @@ from referee.logs.script import Fix
 from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Meaning
-from referee.model.ruleset import Role, Weight
+from referee.model.ruleset import REVEALED, Role, Weight
 from referee.model.tree import declarations_in, references
 from referee.model.types import CELL, PLAYER, Type
 from referee.model.values import Fact, Unseen, Value, identical, is_known
@@ -70,6 +70,8 @@ def _instead(outcome: Outcome, problem: Problem) -> tuple[list[str], int]:
         moves = as_moves(judge.legal_moves(state))
     except (Unseen, Unreadable):
         return [], 0
+    # A reveal of values that nobody has written is no advice.
+    moves = [m for m in moves if is_known(m.values) or all(s.supply is not REVEALED for s in m.kind.slots)]
     own = [move for move in moves if written and move.seat == written.seat]
     moves = chosen = own or moves
     if written:

@@ -7,15 +7,20 @@ from typing import Any
 from referee.engine.hidden import tracking
 from referee.i18n import _
 from referee.logs.script import Entry, Script
+from referee.model.ruleset import Weight
 from referee.model.types import PLAYER, Type
 from referee.model.values import Origin, Value, snapshot
 from referee.notation.write import Writer
 from referee.repair.budget import Budget, OutOfTime, try_out
-from referee.replay.driver import Replay
+from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome
 from referee.replay.problems import ValuesMissing, Verdict
+from referee.replay.stepper import Care
+from referee.telling.story import Storyteller
 from referee.words.problems import unknown_name
 from referee.words.report import Record
+
+_TOLD_ENTRIES = 40
 
 
 def unknown_help(outcome: Outcome, budget: Budget) -> Record:
@@ -36,7 +41,7 @@ def unknown_help(outcome: Outcome, budget: Budget) -> Record:
         found["not_tried"] = "too-many"
     else:
         try:
-            found.update(cases=_cases(outcome.script, unknowns[0].type, origin, values, budget))
+            found.update(cases=_cases(outcome, unknowns[0].type, origin, values, budget))
             found.update(tried=len(values))
         except OutOfTime:
             # Half of an answer would read as if the other values had been ruled out.
@@ -44,7 +49,10 @@ def unknown_help(outcome: Outcome, budget: Budget) -> Record:
     return found
 
 
-def _cases(script: Script, type_: Type, origin: Origin, values: list[Value], budget: Budget) -> list[Record]:
+def _cases(
+    outcome: Outcome, type_: Type, origin: Origin, values: list[Value], budget: Budget
+) -> list[Record]:
+    script, line = outcome.script, outcome.problem.line if outcome.problem else None
     start, rest = _before(script, origin, budget)
     names, writer = script.setting.names, Writer(script.setting)
     groups: dict[str, tuple[dict[str, Any], list[Value]]] = {}
@@ -68,6 +76,7 @@ def _cases(script: Script, type_: Type, origin: Origin, values: list[Value], bud
         Record(
             values=[writer.value(type_, value) for value in members],
             text=_listed(writer, type_, members),
+            news=_news(start, rest, origin, members[0], line) if case["verdict"] == Verdict.LEGAL else None,
             **case,
         )
         for case, members in groups.values()
@@ -75,6 +84,15 @@ def _cases(script: Script, type_: Type, origin: Origin, values: list[Value], bud
     return sorted(
         cases, key=lambda case: (case.verdict != Verdict.LEGAL, case.verdict != Verdict.UNDETERMINED)
     )
+
+
+def _news(start: Replay, rest: list[Entry], origin: Origin, value: Value, line: int | None) -> str | None:
+    """The first news with this value, which is the likeliest reason why it fits."""
+    replay = start.checkpoint()
+    replay.stepper.assume = {origin.serial: snapshot(value)}
+    replay.stepper.take_care(Care.TRACE)
+    replay.run([entry for entry in rest if entry.line <= (line or 0)][:_TOLD_ENTRIES], Ending.RUN_ON)
+    return next((one.text for one in Storyteller(replay.setting).tell(replay.history, Weight.NEWS)), None)
 
 
 def _before(script: Script, origin: Origin, budget: Budget) -> tuple[Replay, list[Entry]]:

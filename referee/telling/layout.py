@@ -47,5 +47,5 @@ def story_lines(passages: Iterable[Passage]) -> Iterator[str]:
         rest = in_lines(passage for passage in passages if passage.weight is not Weight.NEWS)
         yield from (f"  {passage.text}" for passage in news)
         if news and rest:
-            yield "  " + _("The round, in order of play:")
+            yield "  " + _("The rest of the round, in order of play:")
         yield from (f"{'    ' if news else '  '}{line}" for line in rest)

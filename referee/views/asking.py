@@ -31,7 +31,7 @@ def answer_lines(ruled: Ruled) -> Iterator[str]:
             f"  {line}" for line in [line for line in _lines(other) if line not in own] or [other.answer]
         )
     yield from (_("note: {text}").format(text=note) for note in ruled.notes)
-    yield from (f"  {line}" for rule in ruled.rules for line in rule_lines(writer, rule))
+    yield from (line for rule in ruled.rules for line in rule_lines(writer, rule))
 
 
 def _lines(ruled: Ruled) -> Iterator[str]:

@@ -88,6 +88,10 @@ def _unknown(unknown: Record) -> Iterator[str]:
         else:
             result = f": {_result(case)}" if case.finished or len(legal) > 1 else ""
             yield _("legal {condition}").format(condition=condition) + result
+            if case.news and len(legal) == 1:
+                yield "  " + _("with {value}, for example: {news}").format(
+                    value=case["values"][0], news=case.news
+                )
     if len(fitting) > _CASES:
         yield _("other outcomes: {count} (--json lists them all)").format(count=len(fitting) - _CASES)
     elif len(fitting) < len(unknown.cases):

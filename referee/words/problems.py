@@ -221,4 +221,4 @@ def difference_text(writer: Writer, difference: Difference) -> str:
             return _("{what}: the table also had {seen}").format(**words)
         if left:
             return _("{what}: the replay also has {replayed}").format(**words)
-    return _("{what}: the table had {seen}, and the replay has {replayed}").format(**words)
+    return _("{what}: the log says the table had {seen}, but the moves lead to {replayed}").format(**words)

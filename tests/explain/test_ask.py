@@ -23,7 +23,11 @@ TRAIN, BONES = "survival-begins", "bad-bones"
             "who wins H5 Z5 --rules humans-win-ties",
             "H5 wins: a human beats a zombie of the same number. Humans and zombies are level at 5",
         ),
-        (TRAIN, "dies adder Z2 H4 +2 lured Z8", "Yes, the character dies: 8 zombies reach its 2 + 4"),
+        (
+            TRAIN,
+            "dies adder Z2 H4 +2 lured Z8",
+            "Yes, the character dies: it has 8 zombies, and 6 kill it (its numbers, 2 + 4)",
+        ),
         (TRAIN, "dies Z2 H4 lured Z2 Z3", "No: the owner's character lives, with 5 of the 6 zombies"),
         (TRAIN, "dies Z2 H4 lured Z8 --ruling zombie-count=cards", "No: "),
         (

@@ -81,7 +81,7 @@ def test_a_line_that_took_the_turn_away_is_named_with_its_own_rule(helped):
     assert first[1].startswith(
         "Cy's “plays H5” on line 8 may only come after Ann's turn, by rule peeker-plays-last"
     )
-    assert second[1].endswith("or Cy went too early and the foul is on line 8")
+    assert second[1].endswith("or Cy went too early and the foul is Cy's")
 
 
 def test_the_reckoning_is_given_whoever_asks_for_the_reward(helped):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import ROOT
+from conftest import CASES, ROOT
 
 BONES, TRAIN = (ROOT / "scenarios" / game / "full-game.yaml" for game in ("bad-bones", "survival-begins"))
 
@@ -18,7 +18,7 @@ BONES, TRAIN = (ROOT / "scenarios" / game / "full-game.yaml" for game in ("bad-b
         ),
         (
             "check void-round --lang zh-TW",
-            "第 4 回合沒有人獲勝：櫻桃和害羞鬼都是人類 5，平手不算贏。人類 10 比殭屍 1 多，所以比大。",
+            "第 4 回合沒有人獲勝：櫻桃和害羞鬼都是人類 5，平手不算贏。",
             "H5",
         ),
         (
@@ -101,13 +101,18 @@ def test_a_narrow_question_gets_details_and_rules(run):
     ]
 
 
+def test_the_values_that_would_fit_come_with_a_reason(run):
+    output = run("check", CASES / "disputes" / "train-card-never-shown.yaml").output
+    assert "with H5, for example: Cy wins round 1 with Z8: humans lead 9 to 8" in output
+
+
 def test_json_has_the_story_beside_the_trace(run):
     found = json.loads(run("explain", TRAIN, "--round", 7, "--json").output)
     assert found["events"]
     assert [(one["text"], one["player"], one["rules"][0]) for one in found["story"] if one["news"]] == [
         ("Cy wins round 7 with Z2: zombies lead 11 to 3, so the lowest card wins.", "Cy", "showdown"),
         (
-            "Bo's character dies: 9 zombies reach its 4 + 5, the 9 that kill it. Cy scores 3.",
+            "Bo's character dies: it has 9 zombies, and 9 kill it (its numbers, 4 + 5). Cy scores 3.",
             "Bo",
             "character-dies",
         ),
