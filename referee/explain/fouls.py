@@ -394,8 +394,7 @@ class Causes(Teller):
             text.format(move=self.move(*cause.move[1:]), rule=cite(self.ruleset, cause.rule), **words),
         )
         text = _(
-            "either the lines are in the wrong order, or {other} went too early and the foul is on "
-            "line {line}"
+            "either line {line} belongs after this one, or {other} went too early and the foul is {other}'s"
         )
         yield Reason(cause.line, text.format(**words))
 
