@@ -23,6 +23,12 @@ def of_round(script: Script, number: int) -> list[Event]:
     return _traced(script, lambda round_, _line: round_ >= number - 1, lambda round_, _line: round_ >= number)
 
 
+def from_round(script: Script, first: int) -> list[Event]:
+    """Every event from the start of a round on."""
+    history = _traced(script, lambda round_, _line: round_ >= first, lambda _round, _line: False)
+    return [event for event in history if event.round >= first]
+
+
 def _traced(
     script: Script, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
 ) -> list[Event]:

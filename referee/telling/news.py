@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from referee.i18n import _
 from referee.model.ruleset import Weight
 from referee.replay.outcome import Outcome
-from referee.replay.tracing import of_round
+from referee.replay.tracing import from_round
 from referee.telling.story import Storyteller
 from referee.words.phrases import round_text
 
@@ -13,9 +13,8 @@ _ITEMS = 4
 
 
 def latest_news(outcome: Outcome) -> Iterator[str]:
-    """That of the round in progress, or else of the one before."""
-    last = outcome.state.round
-    history = [event for event in of_round(outcome.script, last) if event.round >= last - 1]
+    """That of the last round, or in an unfinished game perhaps of the one before."""
+    history = from_round(outcome.script, outcome.state.round - (not outcome.finished))
     news = Storyteller(outcome.script.setting).tell(history, Weight.NEWS)
     if news := [passage for passage in news if passage.round == news[-1].round]:
         yield _("Latest, from {when}:").format(when=round_text(news[0].round))

@@ -8,11 +8,12 @@ from itertools import groupby
 from referee.engine.state import MoveData, Setting
 from referee.engine.trace import Firing, Said, set_off
 from referee.i18n import _
-from referee.model.ruleset import PASS, Role, Rule, Weight
+from referee.model.ruleset import PASS, Role, Ruleset, Weight
 from referee.model.types import PLAYER
 from referee.model.values import Fact
 from referee.replay.events import Automatic, Event, Expected, Fixed, Fouled, Moved, Noted
 from referee.replay.filling import LeftOutAs
+from referee.telling.changes import is_bookkeeping
 from referee.text import shorten
 from referee.words.problems import differences_text
 from referee.words.speaker import Speaker, in_a_row, without_stop
@@ -132,7 +133,7 @@ class Storyteller(Speaker):
     def _rules(self, event: Event, least: Weight) -> None:
         rules, firings = self.ruleset.rules, event.firings
         sayings = [(said, at) for at, firing in enumerate(firings) for said in firing.said]
-        if silent := [at for at, one in enumerate(firings) if one.fits and _may_tell(one, rules[one.rule])]:
+        if silent := [at for at, one in enumerate(firings) if one.fits and _may_tell(one, self.ruleset)]:
             # Imported late: it needs the tree, and no bundled rule needs it.
             from referee.telling.untold import untold
 
@@ -239,11 +240,12 @@ class Storyteller(Speaker):
         return new
 
 
-def _may_tell(firing: Firing, rule: Rule) -> bool:
+def _may_tell(firing: Firing, ruleset: Ruleset) -> bool:
     """Whether a rule with no sentences of its own has done or decided something."""
-    return not rule.speaks and (
-        firing.role is Role.VALUE or (firing.role is Role.EFFECT and bool(firing.changes or rule.has_when))
-    )
+    rule = ruleset.rules[firing.rule]
+    if rule.speaks or firing.role is not Role.EFFECT:
+        return not rule.speaks and firing.role is Role.VALUE
+    return rule.has_when or not all(is_bookkeeping(ruleset, change) for change in firing.changes)
 
 
 def news_first(passages: Sequence[Passage]) -> list[Passage]:
