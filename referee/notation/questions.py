@@ -16,7 +16,6 @@ from referee.notation.read import Reader
 from referee.notation.write import translate
 from referee.text import fold, plain, shorten
 
-_PARTS = 60
 _WAYS = 2_000
 # A question mark after a word isn't an unknown value, which stands apart.
 _COMMA = re.compile(r"[,、:;]|(?<=\w)\?|[.。]$")
@@ -70,8 +69,8 @@ def _ways(
     waiting: list[tuple[list[tuple[Phrase, Values]], list[int]]] = [([], [0])]
     while waiting:
         parts, ends = waiting.pop()
-        if len(parts) > _PARTS:
-            raise Unreadable(_("a question has a limit of {limit} parts").format(limit=_PARTS))
+        if len(parts) > limits.QUESTION_PARTS:
+            raise Unreadable(_("a question has a limit of {limit} parts").format(limit=limits.QUESTION_PARTS))
         found = reader.readings(question.givens if parts else [question.opening], text, ends[-1])
         for phrase, values, end in {repr((id(one[0]), one[1:])): one for one in found}.values():
             waiting.append(([*parts, (phrase, values)], [*ends, end]))
