@@ -129,7 +129,7 @@ def _things(checker: RuleChecker) -> None:
         with mistakes:
             if option.name in checker.options:
                 things.option(checker, option)
-    fields = [*ruleset.game_fields.values(), *ruleset.player_fields.values()]
+    fields = list(ruleset.fields.values())
     for index, field in enumerate(fields):
         with mistakes:
             things.state_field(checker, field, {later.name for later in fields[index:]})

@@ -41,7 +41,7 @@ def _test(checker: RuleChecker, top: ln.Line, part: ln.RulePart, stages: list[_S
     locals_ = [
         one for line in part.opening for one in line.find(ex.Name) if one.binding.meaning is Meaning.LOCAL
     ]
-    fields = [*ruleset.game_fields.values(), *ruleset.player_fields.values()]
+    fields = list(ruleset.fields.values())
     fields += [field for piece in ruleset.pieces.values() for field in piece.fields]
     if (
         any(one.binding.node not in own for one in locals_)

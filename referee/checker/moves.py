@@ -112,7 +112,7 @@ class MoveChecker:
             checker.bind(self.node.parameters)
             slot.source = checker.formula(line.source, wanted, line, self.node)
             slot.guessed = scope.guessed
-            fields = checker.ruleset.game_fields | checker.ruleset.player_fields
+            fields = checker.ruleset.fields
             lists = [fields[name] for name in scope.reads if fields[name].type.item]
             slot.ordered = not lists or any(field.ordered for field in lists)
             if isinstance(line, ln.RandomLine):

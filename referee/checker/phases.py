@@ -67,7 +67,7 @@ def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
 
 
 def _only_notes(checker: RuleChecker, line: ln.Line) -> bool:
-    fields = checker.ruleset.game_fields | checker.ruleset.player_fields
+    fields = checker.ruleset.fields
     if isinstance(line, ln.SetLine) and (field := fields.get(line.target.text)) and field.noted:
         return all(name.name != field.name for name in line.value.find(Reference))
     return not isinstance(line, CHANGES)

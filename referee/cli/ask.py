@@ -36,9 +36,10 @@ def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Over
                 )
             )
         if not typed:
-            say_json({"game": rules.name, "questions": examples_data(rules)}) if as_json else say(
-                example_lines(rules, f"referee ask {ruleset}")
-            )
+            if as_json:
+                say_json({"game": rules.name, "questions": examples_data(rules)})
+            else:
+                say(example_lines(rules, f"referee ask {ruleset}"))
             return
         question, ruled = ask(machine, typed, overrides)
     except (Unreadable, Undetermined) as error:

@@ -63,8 +63,7 @@ class NameEmitter(ExpressionEmitter):
 
     def place_of(self, node: ex.Reference, seat: str) -> tuple[str, Field, int]:
         """The seat whose list has the place, or None for the game's; the list; and which place it is."""
-        fields = [*self.ruleset.game_fields.values(), *self.ruleset.player_fields.values()]
-        field = next(field for field in fields if node.name in field.places)
+        field = next(field for field in self.ruleset.fields.values() if node.name in field.places)
         return (
             seat if field.name in self.ruleset.player_fields else "None",
             field,

@@ -111,7 +111,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         if keys and (key := code.type.key):
             at = self.body.keep(Code(self.allowed(self.value(keys[0]), key), key)).text
             code = Code(f"{code.text}[{at}]", code.type.inner)
-        field = (self.ruleset.game_fields | self.ruleset.player_fields).get(node.name)
+        field = self.ruleset.fields.get(node.name)
         return Target(code, f"{seat}, {str(node.name)!r}, {at}", None, field, seat)
 
     def _taking(self, target: Target, gone: ex.Expression) -> str:

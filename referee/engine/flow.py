@@ -212,11 +212,7 @@ def restart(state: State) -> None:
     if state.current.can_restart:
         state.begun, state.to_move, state.unsure = False, [], []
     else:
-        state.fuel = STEPS
-        try:
-            _line_up(state, state.current)
-        except BUGS as error:
-            raise blame(error) from None
+        state.within_budget(lambda: _line_up(state, state.current))
 
 
 def _from(first: int, seats: list[int]) -> list[int]:

@@ -20,7 +20,7 @@ from referee.limits import LIST_LENGTH, STEPS
 from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, MoveKind, Ruleset, Slot
 from referee.model.runtime import RuleBug, known, without
 from referee.model.types import PLAYER
-from referee.model.values import Unknown, Unseen, Value, identical, is_known, with_none
+from referee.model.values import Unknown, Unseen, Value, distinct, identical, is_known, with_none
 
 # A player's seat, the offer that they answer, and the move's values.
 Play = tuple[int, Offer, Values]
@@ -136,7 +136,7 @@ def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
         source = state.run(slot.source, seat, offer.about)
         if slot.supply is not CHOSEN:
             return [source]
-        return _selections(source) if slot.type.is_list else with_none(supply.distinct(source), slot.type)
+        return _selections(source) if slot.type.is_list else with_none(distinct(source), slot.type)
     except Unseen:
         return [Unknown(slot.type)]
 
@@ -146,9 +146,7 @@ def _selections(values: list[Value]) -> list[list[Value]]:
     counts = Counter(map(repr, values))
     if prod(count + 1 for count in counts.values()) > LIST_LENGTH:
         raise _too_many_forms()
-    shares = [
-        [[value] * taken for taken in range(counts[repr(value)] + 1)] for value in supply.distinct(values)
-    ]
+    shares = [[[value] * taken for taken in range(counts[repr(value)] + 1)] for value in distinct(values)]
     return [[value for share in picked for value in share] for picked in product(*shares)]
 
 

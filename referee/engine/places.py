@@ -14,8 +14,8 @@ def in_places(holder: list[Value], field: Field) -> list[Value]:
 
 
 def put(holder: list[Value], field: Field, place: int, value: Value) -> None:
-    before, items = in_places(holder, field), in_places(holder, field)
-    items[place] = value
+    before = in_places(holder, field)
+    items = [*before[:place], value, *before[place + 1 :]]
     holder[field.index] = [item for item in items if item is not None]
     for index, gap in enumerate(field.gaps):
         passed = holder[gap] or any(item is not None for item in (before[index], *items[index:]))

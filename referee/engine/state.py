@@ -1,9 +1,9 @@
 """A table: what stays fixed for a game, and the plain data that changes as it is played."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from referee import limits
 from referee.engine import places
@@ -17,6 +17,7 @@ from referee.model.types import Type
 from referee.model.values import Message, Unknown, Unseen, Value, snapshot
 
 Values = tuple[Value, ...]
+T = TypeVar("T")
 _NO_LOTS = Lots()
 
 
@@ -92,21 +93,8 @@ class State:
     """
 
     __slots__ = (
-        *(
-            "begun",
-            "code",
-            "ended",
-            "fuel",
-            "game",
-            "has_unknowns",
-            "lots",
-            "owed",
-            "phase",
-            "players",
-            "remarks",
-            "round",
-        ),
-        *("seats", "setting", "steps", "to_move", "trace", "unsettled", "unsure"),
+        *("begun", "code", "ended", "fuel", "game", "has_unknowns", "lots", "owed", "phase", "players"),
+        *("remarks", "round", "seats", "setting", "steps", "to_move", "trace", "unsettled", "unsure"),
     )
 
     def __init__(self, setting: Setting) -> None:
@@ -143,6 +131,17 @@ class State:
         for field in self.setting.ruleset.player_fields.values():
             for seat, holder in enumerate(self.players):
                 yield seat, field, holder
+
+    def holder(self, seat: int | None) -> list[Value]:
+        return self.game if seat is None else self.players[seat]
+
+    def within_budget(self, work: Callable[[], T]) -> T:
+        """For the engine's own work that calls rules."""
+        self.fuel = limits.STEPS
+        try:
+            return work()
+        except BUGS as error:
+            raise blame(error) from None
 
     def run(self, function: str | None, seat: int | None, *values: Value) -> Value:
         """Calls a function that changes nothing, outside the trace."""
@@ -270,12 +269,7 @@ class State:
         return decks.cards(self, deck) if pile is None else decks.pile_cards(self, deck, pile)
 
     def _list(self, seat: int | None, name: str) -> tuple[list[Value], Field]:
-        ruleset = self.setting.ruleset
-        return (
-            (self.game, ruleset.game_fields[name])
-            if seat is None
-            else (self.players[seat], ruleset.player_fields[name])
-        )
+        return self.holder(seat), self.setting.ruleset.fields_of(seat)[name]
 
     def in_places(self, seat: int | None, name: str) -> list[Value]:
         return places.in_places(*self._list(seat, name))

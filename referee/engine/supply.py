@@ -5,14 +5,13 @@ from contextlib import suppress
 from referee.engine.flow import Foul, Offer
 from referee.engine.hidden import decks, sources
 from referee.engine.hidden.lots import NoDeal, NotInPile
-from referee.engine.machine import BUGS, blame
 from referee.engine.state import State, Values
 from referee.i18n import N_
 from referee.limits import STEPS
 from referee.model.ruleset import GIVEN, REVEALED, MoveKind, Role, Slot
 from referee.model.runtime import equal, known, without
 from referee.model.types import NUMBER, PLAYER, list_of
-from referee.model.values import Fact, Message, Unknown, Unseen, Value, is_known
+from referee.model.values import Fact, Message, Unknown, Unseen, Value, distinct, is_known
 
 _VALUES_TO_NAME = 12
 
@@ -158,16 +157,9 @@ def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
     if slot.supply in (GIVEN, REVEALED):
         return state.run(slot.source, seat, offer.about)
     if slot.count:
-        state.fuel = STEPS
-        try:
-            return [Unknown(slot.type.inner) for _item in range(_count(state, seat, offer, slot))]
-        except BUGS as error:
-            raise blame(error) from None
+        count = state.within_budget(lambda: _count(state, seat, offer, slot))
+        return [Unknown(slot.type.inner) for _item in range(count)]
     return Unknown(slot.type)
-
-
-def distinct(values: list[Value]) -> list[Value]:
-    return list({repr(value): value for value in values}.values())
 
 
 def has_nothing_to_draw(state: State, kind: MoveKind) -> bool:
@@ -183,8 +175,5 @@ def pool(state: State, seat: int, about: Values, slot: Slot, wanted: int = 1) ->
     if not slot.deck:
         found: list[Value] = state.run(slot.source, seat, about)
         return found
-    pile, state.fuel = slot.pile and state.run(slot.pile, seat, about), STEPS
-    try:
-        return decks.pool(state, state.setting.ruleset.decks[slot.deck], pile, wanted)
-    except BUGS as error:
-        raise blame(error) from None
+    deck, pile = state.setting.ruleset.decks[slot.deck], slot.pile and state.run(slot.pile, seat, about)
+    return state.within_budget(lambda: decks.pool(state, deck, pile, wanted))

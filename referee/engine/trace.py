@@ -1,6 +1,5 @@
 """Which rules ran, what each saw, and what each changed. Only the traced program calls this."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from referee.limits import STEPS
 from referee.model.ruleset import Function, Role, Ruleset, Weight
 from referee.model.runtime import GameOver
 from referee.model.types import NUMBER, Type
-from referee.model.values import Fact, Message, Unseen, Value, identical, is_known, snapshot
+from referee.model.values import Fact, Message, Unseen, Value, identical, is_known, left_over, snapshot
 
 # A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
 _RECORD = 25
@@ -239,7 +238,7 @@ class Trace:
     def changed(self, seat: int | None, name: str, key: Value, before: Value, after: Value) -> None:
         if not self._keeps(before, after):
             return None
-        type_ = (self.ruleset.game_fields if seat is None else self.ruleset.player_fields)[name].type
+        type_ = self.ruleset.fields_of(seat)[name].type
         type_ = type_ if key is None else type_.inner
         if identical(before, after):
             return None
@@ -302,14 +301,5 @@ def _size(holder: Value) -> int:
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:
     """What a list lost and gained. An item that stayed is the very same object, or else an equal one."""
     for key in (id, repr):
-        before, after = _less(before, after, key), _less(after, before, key)
+        before, after = left_over(before, after, key), left_over(after, before, key)
     return before, after
-
-
-def _less(items: list[Value], others: list[Value], key: Callable[[Value], object]) -> list[Value]:
-    spare, left = Counter(map(key, others)), []
-    for item in items:
-        spare[key(item)] -= 1
-        if spare[key(item)] < 0:
-            left.append(item)
-    return left

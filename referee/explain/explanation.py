@@ -1,6 +1,6 @@
 """One answer of `explain`, whatever was asked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +23,7 @@ from referee.replay.problems import Immaterial, Problem, Verdict
 from referee.replay.stepper import Care
 from referee.telling.layout import passage_data
 from referee.telling.story import Passage, Storyteller
+from referee.words.help import problem_lines
 from referee.words.problems import must_have_begun, problem_text, warning_text
 from referee.words.report import problem_record
 
@@ -47,6 +48,16 @@ class Explanation:
     @property
     def verdict(self) -> Verdict:
         return self.problem.verdict if self.problem else Verdict.LEGAL
+
+    @property
+    def moves_tried(self) -> str:
+        return " · ".join(scene.headline for scene in self.scenes if scene.line == self.tried)
+
+    def problem_lines(self, writer: Writer) -> Iterator[str]:
+        """A move that was only tried stands in no file."""
+        if self.problem:
+            file = None if self.problem.line == self.tried else self.outcome.script.log.file
+            yield from problem_lines(writer, self.problem, file, self.help)
 
     def as_dict(self) -> dict[str, Any]:
         def line(number: int | None) -> int | None:

@@ -211,7 +211,7 @@ class _Inquiry(Teller):
         return Answer([scene for scene in self._scenes(hits) if scene.steps])
 
     def _is_scored(self, change: Change, counted: set[str]) -> bool:
-        fields = self.ruleset.game_fields | self.ruleset.player_fields
+        fields = self.ruleset.fields
         held = any(fields[name].type.core.name == change.name for name in counted if name in fields)
         return held and not self.is_bookkeeping(change)
 

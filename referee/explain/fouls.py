@@ -334,11 +334,11 @@ class Causes(Teller):
 
     def _field_story(self, seat: int | None, name: str, firing: Firing) -> list[Reason]:
         """A part of the state, and what last changed it."""
-        field = (self.ruleset.game_fields if seat is None else self.ruleset.player_fields).get(name)
+        field = self.ruleset.fields_of(seat).get(name)
         if field is None:
             return []
         state, type_, key = self.outcome.state, field.type, ""
-        value = (state.game if seat is None else state.players[seat])[field.index]
+        value = state.holder(seat)[field.index]
         deeds = [self.deeds[at] for at in self._since_fix(name) if self.deeds[at].change.seat == seat]
         if key_type := type_.key:
             keys = [fact.value for fact in firing.about if fact.type.name == key_type.name]

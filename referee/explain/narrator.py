@@ -8,6 +8,7 @@ from referee.engine.state import Setting
 from referee.explain.scenes import RuleAtWork, Scene, Teller, Upshot
 from referee.i18n import _
 from referee.model.ruleset import Role
+from referee.words.phrases import moment_text, round_text
 
 _CHANGES_LISTED = 10
 
@@ -89,7 +90,7 @@ class Narrator(Teller):
             if bare:
                 if not place or place[0] != round_:
                     place = (round_, None)
-                    yield f"{self.when(round_)}:"
+                    yield f"{round_text(round_)}:"
                 yield f"  {_filled_in(list(group))}"
                 continue
             for scene in group:
@@ -103,7 +104,7 @@ class Narrator(Teller):
                 # In a game of one phase, naming it says nothing.
                 phase = scene.phase if len(self.ruleset.phases) > 1 else None
                 if lines and place != (place := (round_, phase)):
-                    yield f"{self.when(round_, phase)}:"
+                    yield f"{moment_text(self, round_, phase)}:"
                 yield from _indented(lines)
 
     # ---- Scores
@@ -145,7 +146,7 @@ class Narrator(Teller):
             )
             steps.append(
                 form.format(
-                    before=change["from"], after=change["to"], when=self.when(change["round"]), **change
+                    before=change["from"], after=change["to"], when=round_text(change["round"]), **change
                 )
             )
         head = f"{self.name(count['name'])} = {count['value']}"

@@ -7,7 +7,6 @@ from referee.engine.state import Setting
 from referee.errors import Unreadable
 from referee.explain.scenes import FiringNode, Scene
 from referee.model.ruleset import Weight
-from referee.model.types import PLAYER
 from referee.model.values import Unseen
 from referee.replay.events import Event, Fouled
 from referee.replay.outcome import Outcome
@@ -30,12 +29,9 @@ def stretch(setting: Setting, events: Sequence[Event], seat: int | None, narrow:
 
 
 def _concerns(passage: Passage, seat: int) -> bool:
-    named = (
-        fact.value for fact in passage.things if fact.type.name == PLAYER.name and type(fact.value) is int
-    )
     changed = (change.seat for firing in passage.firings for change in firing.changes)
     is_the_tables = any(firing.seat is None for firing in passage.firings[:1])
-    return is_the_tables or seat in (passage.seat, *named, *changed) or passage.seat is None
+    return is_the_tables or seat in (passage.seat, *passage.named_seats, *changed) or passage.seat is None
 
 
 def behind(setting: Setting, scenes: Sequence[Scene], with_news: bool) -> list[Passage]:

@@ -12,7 +12,7 @@ from referee.explain.wording import Wording, is_blank
 from referee.i18n import N_, _
 from referee.model import expressions as ex
 from referee.model import lines as ln
-from referee.model.ruleset import SETUP, Role, Standing
+from referee.model.ruleset import Role, Standing
 from referee.model.types import NUMBER
 from referee.model.values import is_known
 from referee.replay.events import (
@@ -291,13 +291,6 @@ class Teller(Wording):
             f for f in firing.about if f.type.core.name in self.ruleset.pieces and f.value is not None
         )
         return self.value(fact.type, fact.value)
-
-    def when(self, round_: int, phase: str | None = None) -> str:
-        if phase == SETUP or not round_:
-            return _("set-up")
-        if phase is None:
-            return _("round {round}").format(round=round_)
-        return _("round {round}, phase {phase}").format(round=round_, phase=self.name(phase))
 
     def _headline(self, event: Event, player: str | None, move: str | None) -> str:
         if move is not None:

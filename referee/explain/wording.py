@@ -94,7 +94,7 @@ class Wording(Writer):
     def key(self, change: Change) -> str:
         if change.key is None:
             return ""
-        fields = self.ruleset.game_fields if change.seat is None else self.ruleset.player_fields
+        fields = self.ruleset.fields_of(change.seat)
         return self.value(fields[change.name].type.key or CELL, change.key)
 
     def change(self, change: Change, keys: str | None = None) -> str:

@@ -17,7 +17,7 @@ from referee.live.sheet import Sheet
 from referee.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import Type
-from referee.model.values import Unknown, Unseen, Value, is_known, unknowns_in
+from referee.model.values import Unknown, Unseen, Value, distinct, is_known, unknowns_in
 from referee.notation.read import reader
 from referee.notation.write import Writer
 from referee.text import plain
@@ -160,7 +160,7 @@ class _Completer:
             if slot.supply is RANDOM and not found:
                 with suppress(Unseen):
                     found = supply.pool(self.state, self.seat, self.offer.about, slot)
-            self._options[index] = list({repr(value): value for value in found if is_known(value)}.values())
+            self._options[index] = distinct(filter(is_known, found))
         return self._options[index]
 
     def _can_be_legal(self, values: Values) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from referee import limits
 from referee.engine import places
 from referee.engine.hidden import decks, tracking
 from referee.engine.hidden.lots import Lots
@@ -48,14 +47,11 @@ def start(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
 
 
 def _with_decks(state: State, work: Callable[[State], None]) -> None:
-    state.fuel = limits.STEPS
     try:
-        work(state)
+        state.within_budget(partial(work, state))
     except Unseen:
         # It can't be told which cards are in play.
         state.lots, state.unsettled = Lots(), False
-    except BUGS as error:
-        raise blame(error) from None
     if state.unsettled:
         tracking.settle(state)
 
@@ -120,7 +116,7 @@ def _with_notes(state: State, item: Given) -> Value:
     piece = state.setting.ruleset.pieces.get(item.field.type.core.name)
     if piece is None or not item.field.type.is_list or type(item.value) is not list:
         return item.value
-    holder = state.game if item.seat is None else state.players[item.seat]
+    holder = state.holder(item.seat)
     standing: dict[str, list[Value]] = {}
     for old in pieces_in(holder[item.field.index], item.field):
         seen = {part.name: old[part.index] for part in piece.fields if not part.noted}
@@ -142,7 +138,7 @@ def _set_clock(state: State, position: Position) -> None:
 
 def _set(state: State, item: Given, unknown: MakeUnknown) -> None:
     seat, field_, value, _place = item
-    holder = state.game if seat is None else state.players[seat]
+    holder = state.holder(seat)
     if type(value) is Unknown and field_.type.is_list and field_.left_out:
         value = state.run(field_.left_out, seat)
     value = _named(snapshot(value), seat, field_, unknown)

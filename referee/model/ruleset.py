@@ -458,6 +458,14 @@ class Ruleset:
         """Its files, with each layer that is stacked."""
         return self.layers + self.files if self.retired else self.files
 
+    @property
+    def fields(self) -> dict[str, Field]:
+        """The game's and then a player's, which never share a name."""
+        return self.game_fields | self.player_fields
+
+    def fields_of(self, seat: int | None) -> dict[str, Field]:
+        return self.game_fields if seat is None else self.player_fields
+
     def is_changeable(self, type_: Type) -> bool:
         """Whether values of the type hold pieces that rules change in place."""
         piece = self.pieces.get(type_.core.name)

@@ -4,7 +4,8 @@ A member of a kind is its name, a player is a seat number, a piece is a list of 
 a list is a list that is never changed in place, and a map is a dict.
 """
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
 from referee.model.types import ANY, Type
@@ -107,6 +108,20 @@ def is_known(value: Value) -> bool:
         if type(item) is not str and type(item) is not int and not is_known(item):
             return False
     return True
+
+
+def distinct(values: Iterable[Value]) -> list[Value]:
+    return list({repr(value): value for value in values}.values())
+
+
+def left_over(items: list[Value], others: list[Value], key: Callable[[Value], object]) -> list[Value]:
+    """The items that remain when each of the others takes away one with its key."""
+    spare, left = Counter(map(key, others)), []
+    for item in items:
+        spare[key(item)] -= 1
+        if spare[key(item)] < 0:
+            left.append(item)
+    return left
 
 
 def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -> Value:

@@ -44,7 +44,8 @@ def read_question(reader: Reader, typed: str) -> Asked:
             if ends[-1] == len(text):
                 key = repr([(id(phrase), values) for phrase, values in parts])
                 whole[key] = len(commas.intersection(ends)), Asked(question, parts)
-    best = [asked for kept, asked in whole.values() if kept == max(count for count, _asked in whole.values())]
+    most = max((kept for kept, _asked in whole.values()), default=0)
+    best = [asked for kept, asked in whole.values() if kept == most]
     if len(best) == 1 and (len(best[0].parts) > 1 or best[0].parts[0][1] or not best[0].question.givens):
         return best[0]
     if len(best) == 1:

@@ -13,7 +13,7 @@ from referee.logs.script import Entry, Expect, Fix, Script, WrittenMove
 from referee.model.ruleset import RANDOM, MoveKind, Piece, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import NUMBER, PLAYER, Type
-from referee.model.values import Unknown, Unseen, Value, identical, is_known, with_none
+from referee.model.values import Unknown, Unseen, Value, distinct, identical, is_known, with_none
 from referee.notation.write import Writer
 
 Weighted = tuple[float, Value]
@@ -147,7 +147,7 @@ class Alternatives:
         if slot.supply is RANDOM:
             with suppress(Unseen):
                 pool = [*pool, *filter(is_known, supply.pool(state, seat, offer.about, slot))]
-        pool = list({repr(item): item for item in pool}.values())
+        pool = distinct(pool)
         if type(value) is not list or not slot.type.is_list:
             return [] if slot.type.is_list else pool
         ways = (

@@ -36,7 +36,7 @@ def differences(state: State, position: Position) -> list[Difference]:
     """Where the table isn't as the position says, or can't be told to be."""
     found = _progress_differences(state, position)
     for seat, field, seen, place in position.values:
-        held = (state.game if seat is None else state.players[seat])[field.index]
+        held = state.holder(seat)[field.index]
         pairs = (
             [(key, item, held[key]) for key, item in seen.items()]
             if field.type.is_map
@@ -81,7 +81,7 @@ def learn(seen: State, state: State, position: Position) -> list[Difference]:
 
 
 def _held(state: State, given: Given, key: str | None) -> Value:
-    value = (state.game if given.seat is None else state.players[given.seat])[given.field.index]
+    value = state.holder(given.seat)[given.field.index]
     return value if key is None else value[key]
 
 

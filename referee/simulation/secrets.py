@@ -25,7 +25,7 @@ class View:
         self._types = {field.type.core.name for _seat, field in self._hidden}
         self._state = masked = state.copy()
         for seat, field in self._hidden:
-            holder = _holder(masked, seat)
+            holder = masked.holder(seat)
             holder[field.index] = _masked(holder[field.index], field.type)
         if self._hidden:
             masked.owed = [self._masked_ask(ask) for ask in masked.owed]
@@ -47,7 +47,7 @@ class View:
         """One table that the seat can't tell from the real one. Each field leaves less for the next."""
         state = self._state.copy()
         for seat, field in self._hidden:
-            holder = _holder(state, seat)
+            holder = state.holder(seat)
             holder[field.index] = _guessed(state, seat, field, holder[field.index], random)
         if self._hidden:
             state.owed = [
@@ -60,10 +60,6 @@ class View:
                 for seat, choices in state.owed
             ]
         return state
-
-
-def _holder(state: State, seat: int | None) -> list[Value]:
-    return state.game if seat is None else state.players[seat]
 
 
 def _masked(value: Value, type_: Type) -> Value:

@@ -14,7 +14,7 @@ from referee.words.speaker import Speaker, listed
 def is_bookkeeping(ruleset: Ruleset, change: Change) -> bool:
     if change.what is ChangeKind.PIECE:
         return not _altered(ruleset, change)
-    field = (ruleset.game_fields | ruleset.player_fields).get(change.name)
+    field = ruleset.fields.get(change.name)
     return change.what in (ChangeKind.SET, ChangeKind.LIST) and bool(field and field.noted)
 
 
@@ -48,7 +48,7 @@ def _change(speaker: Speaker, run: list[Change], names: dict[int, str]) -> str:
         return _("{subject} {deeds}").format(subject=subject, deeds=listed(deeds))
     what = speaker.owned(change.seat, speaker.word_for(change.name))
     if change.key is not None:
-        fields = speaker.ruleset.game_fields if change.seat is None else speaker.ruleset.player_fields
+        fields = speaker.ruleset.fields_of(change.seat)
         keys = speaker.spoken(list_of(fields[change.name].type.key or CELL), [one.key for one in run])
         what = _("{what} at {keys}").format(what=what, keys=keys)
     if change.what is ChangeKind.LIST:

@@ -26,6 +26,12 @@ def in_lines(passages: Iterable[Passage]) -> list[str]:
     return lines
 
 
+def certain_lines(passages: Sequence[Passage]) -> Iterator[str]:
+    if passages:
+        yield _("Whatever is chosen:")
+        yield from (f"  {line}" for line in in_lines(passages))
+
+
 def passage_data(passage: Passage, names: Sequence[str]) -> dict[str, Any]:
     return {
         "text": passage.text,

@@ -60,6 +60,10 @@ class Passage:
         return None if self.event.filled or isinstance(self.event, Automatic) else self.event.line
 
     @property
+    def named_seats(self) -> list[int]:
+        return [one.value for one in self.things if one.type.name == PLAYER.name and type(one.value) is int]
+
+    @property
     def lead(self) -> str:
         """Without its reasons, capital or full stop."""
         done, *later = self.clauses
@@ -184,9 +188,7 @@ class Storyteller(Speaker):
         names = {label: self._names[number] for label, number in said.pieces.items() if number in self._names}
         passage = Passage(said.weight, event, firing.seat, [self.say(said.message, names)], firings=[firing])
         passage.things = [subject, *facts] if subject else facts
-        seats = [
-            fact.value for fact in passage.things if fact.type.name == PLAYER.name and type(fact.value) is int
-        ]
+        seats = passage.named_seats
         if subject and subject.type.name == PLAYER.name:
             passage.subject, passage.about_a_player = self.spoken(subject.type, subject.value), bool(seats)
         elif subject:

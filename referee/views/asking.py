@@ -9,15 +9,15 @@ from referee.model import lines as ln
 from referee.model.ruleset import Ruleset
 from referee.model.tree import notes
 from referee.notation.write import Writer, title, translate
-from referee.telling.layout import in_lines
+from referee.telling.layout import certain_lines, in_lines
 from referee.telling.story import Passage
 from referee.words.phrases import rule_lines, ruling_flag
 from referee.words.speaker import in_a_row, without_stop
 
 
 def answer_lines(ruled: Ruled) -> Iterator[str]:
-    writer = Writer(ruled.setting)
-    yield from _lines(ruled)
+    writer, own = Writer(ruled.setting), list(_lines(ruled))
+    yield from own
     for name, reading, other in ruled.others:
         flag, sentence = (
             ruling_flag(writer.ruleset, name, reading),
@@ -26,7 +26,6 @@ def answer_lines(ruled: Ruled) -> Iterator[str]:
         yield _("A ruling changes this. With {flag} ({sentence}):").format(
             flag=flag, sentence=without_stop(sentence)
         )
-        own = set(_lines(ruled))
         yield from (
             f"  {line}" for line in [line for line in _lines(other) if line not in own] or [other.answer]
         )
@@ -38,9 +37,7 @@ def _lines(ruled: Ruled) -> Iterator[str]:
     yield ruled.answer
     yield from in_lines(ruled.story)
     yield from _choice_lines(ruled.task, ruled.choices)
-    if ruled.certain:
-        yield _("Whatever is chosen:")
-        yield from (f"  {line}" for line in in_lines(ruled.certain))
+    yield from certain_lines(ruled.certain)
 
 
 def _choice_lines(task: str | None, choices: list[Branch]) -> Iterator[str]:

@@ -108,7 +108,7 @@ def _added(book: Book, entry: Declaration) -> Iterator[Point]:
     )
     if entry.topic is Topic.PIECE:
         yield [_("There is a new piece: {name}.").format(name=name), *remarks]
-    elif _is_state(entry) and not (ruleset.game_fields | ruleset.player_fields)[entry.name].noted:
+    elif _is_state(entry) and not ruleset.fields[entry.name].noted:
         if value := _one_word(entry.line):
             name = _("{name}, starting at {value}").format(
                 name=name, value=book.writer.text(value.text, "word")

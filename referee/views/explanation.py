@@ -7,10 +7,8 @@ from referee.explain.focus import Focus
 from referee.explain.passages import SHORT
 from referee.i18n import _
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Problem
-from referee.telling.layout import in_lines, story_lines
+from referee.telling.layout import certain_lines, story_lines
 from referee.telling.story import news_first
-from referee.words.help import problem_lines
 from referee.words.owing import next_text
 from referee.words.phrases import rule_lines
 from referee.words.result import result_text, score_text
@@ -22,11 +20,9 @@ def explanation_lines(found: Explanation, focus: Focus) -> Iterator[str]:
     whole = focus == Focus(seat=focus.seat)
     asked_about = problem and (whole or focus.line == problem.line or found.tried)
     if found.tried and not problem:
-        yield _("{what}: {value}").format(
-            what=_("legal"), value=" · ".join(s.headline for s in found.scenes if s.line == found.tried)
-        )
+        yield _("{what}: {value}").format(what=_("legal"), value=found.moves_tried)
     elif problem and asked_about:
-        yield from _problem(found, problem, speaker)
+        yield from found.problem_lines(speaker)
     elif found.scores:
         yield from _scores(outcome, focus.seat)
     elif outcome.finished and not problem and focus.round == outcome.state.round:
@@ -39,12 +35,7 @@ def explanation_lines(found: Explanation, focus: Focus) -> Iterator[str]:
     if not (problem and asked_about and problem.rule):
         yield from _rules(found, focus, speaker, room=SHORT - len(story))
     if problem and not asked_about:
-        yield from _problem(found, problem, speaker)
-
-
-def _problem(found: Explanation, problem: Problem, speaker: Speaker) -> Iterator[str]:
-    file = None if problem.line == found.tried else found.outcome.script.log.file
-    return problem_lines(speaker, problem, file, found.help)
+        yield from found.problem_lines(speaker)
 
 
 def _scores(outcome: Outcome, seat: int | None) -> Iterator[str]:
@@ -58,9 +49,7 @@ def _scores(outcome: Outcome, seat: int | None) -> Iterator[str]:
 def _ahead(found: Explanation, speaker: Speaker) -> Iterator[str]:
     if (owed := found.outcome.owing) and owed.owed:
         yield next_text(speaker, owed)
-    if found.certain:
-        yield _("Whatever is chosen:")
-        yield from (f"  {line}" for line in in_lines(news_first(found.certain)))
+    yield from certain_lines(news_first(found.certain))
 
 
 def _rules(found: Explanation, focus: Focus, speaker: Speaker, room: int) -> Iterator[str]:

@@ -20,7 +20,7 @@ from referee.replay.problems import Verdict
 from referee.views.console import Flowing, Hanging, plain
 from referee.views.table import table_renderable
 from referee.words.owing import task_text
-from referee.words.phrases import cite
+from referee.words.phrases import cite, moment_text
 from referee.words.problems import problem_line
 from referee.words.report import Report
 from referee.words.table import table_data
@@ -43,7 +43,7 @@ def show_parts(outcome: Outcome, report: Report, seat: int | None) -> Iterator[R
         when = _("over in round {round}").format(round=state.round)
         when += "" if problem and problem.verdict == Verdict.UNDETERMINED else f": {headline(report)}"
     else:
-        when = teller.when(state.round, state.phase_name if len(teller.ruleset.phases) > 1 else None)
+        when = moment_text(teller, state.round, state.phase_name if len(teller.ruleset.phases) > 1 else None)
     yield Hanging(plain(f"{title(teller.ruleset)}, {when}", "bold"))
     form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
     yield Hanging(form.format(scores=score_list(report, outcome)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from referee.i18n import N_, _
-from referee.model.ruleset import Ruleset
+from referee.model.ruleset import SETUP, Ruleset
 from referee.notation.write import Writer, translate
 from referee.words.speaker import listed
 
@@ -35,6 +35,14 @@ def who_wins(winners: list[str]) -> str:
 
 def round_text(round_: int) -> str:
     return _("round {round}").format(round=round_) if round_ else _("set-up")
+
+
+def moment_text(writer: Writer, round_: int, phase: str | None) -> str:
+    if phase is None or not round_:
+        return round_text(round_)
+    if phase == SETUP:
+        return _("set-up")
+    return _("round {round}, phase {phase}").format(round=round_, phase=writer.name(phase))
 
 
 def ruling_flag(ruleset: Ruleset, ruling: str, reading: str) -> str:

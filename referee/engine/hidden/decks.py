@@ -1,6 +1,5 @@
 """Decks: whatever of a box is not in play. Only one that is listed is counted."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from referee.engine.hidden.routes import ANYWHERE
 from referee.engine.hidden.tracking import to_change
 from referee.model.ruleset import Deck, Role, Standing
 from referee.model.runtime import counted, join, known, without
-from referee.model.values import Unknown, Value, is_known, snapshot
+from referee.model.values import Unknown, Value, is_known, left_over, snapshot
 
 if TYPE_CHECKING:
     from referee.engine.state import State
@@ -209,22 +208,13 @@ def exchange(before: "State", state: "State") -> None:
         for deck in state.setting.ruleset.decks.values():
             if deck.listed:
                 old, new, lots = in_play(before, deck), in_play(state, deck), to_change(state)
-                lots.decks[deck.name] = _drawn(
-                    lots, deck, _left(before, deck, lots) + _less(old, new), _less(new, old)
-                )
+                back, out = left_over(old, new, _identity), left_over(new, old, _identity)
+                lots.decks[deck.name] = _drawn(lots, deck, _left(before, deck, lots) + back, out)
     except NoDeal:
         # The table went on from these values, right or not, so what was known gives way.
         state.lots = Lots()
         lay_out(state)
 
 
-def _less(cards: list[Value], others: list[Value]) -> list[Value]:
-    def key(card: Value) -> object:
-        return id(card) if type(card) is Unknown else repr(card)
-
-    spare, left = Counter(map(key, others)), []
-    for card in cards:
-        spare[key(card)] -= 1
-        if spare[key(card)] < 0:
-            left.append(card)
-    return left
+def _identity(card: Value) -> object:
+    return id(card) if type(card) is Unknown else repr(card)

@@ -8,7 +8,7 @@ from referee.engine.hidden.lots import NoDeal, TooTangled
 from referee.engine.hidden.routes import ANYWHERE
 from referee.model.ruleset import GIVEN, REVEALED, MoveKind, Slot
 from referee.model.runtime import known
-from referee.model.values import Unknown, Unseen, Value, is_known
+from referee.model.values import Unknown, Unseen, Value, distinct, is_known
 
 if TYPE_CHECKING:
     from referee.engine.state import State, Values
@@ -70,7 +70,7 @@ def _from_source(state: "State", slot: Slot, source: Value, value: Value, items:
                 item.among = source
         if not is_known(source):
             shown = [item for item in items if is_known(item)]
-            once = list({repr(item): item for item in shown}.values()) if slot.repeats else shown
+            once = distinct(shown) if slot.repeats else shown
             tracking.holds(state, source, once, slot.rule)
 
 

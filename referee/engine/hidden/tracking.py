@@ -11,7 +11,7 @@ from referee.limits import NESTING, STEPS, TRYING_STEPS
 from referee.model.ruleset import Field
 from referee.model.runtime import RuleBug, known, refilled, without
 from referee.model.types import PLAYER, Type
-from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in, with_none
+from referee.model.values import Unknown, Unseen, Value, distinct, is_known, snapshot, unknowns_in, with_none
 
 if TYPE_CHECKING:
     from referee.engine.state import State
@@ -162,7 +162,7 @@ def could_be(state: "State", unknown: Unknown) -> list[Value] | None:
     if (values := state.lots.values_from(state.lots.lot_of(unknown))) is not None:
         return values
     if unknown.among and is_known(unknown.among):
-        return list({repr(value): value for value in unknown.among}.values())
+        return distinct(unknown.among)
     type_ = unknown.type.or_none(False)
     if type_.name == PLAYER.name:
         return with_none([*range(len(state.players))], type_)

@@ -10,7 +10,7 @@ from referee.errors import Place
 from referee.explain.fouls import foul_help
 from referee.i18n import _
 from referee.logs.script import WrittenMove
-from referee.model.ruleset import OVER, SETUP, Weight
+from referee.model.ruleset import OVER, Weight
 from referee.replay.events import Event, Started
 from referee.replay.filling import LeftOutAs
 from referee.replay.outcome import Outcome
@@ -22,6 +22,7 @@ from referee.views.page.steps import Frame
 from referee.views.page.words import tone
 from referee.words.help import foul_lines
 from referee.words.owing import decision_text
+from referee.words.phrases import moment_text, round_text
 from referee.words.problems import problem_text
 from referee.words.report import Report
 from referee.words.speaker import Speaker, in_a_row
@@ -99,19 +100,16 @@ class Telling:
 
     def moments(self) -> list[KeyMoment]:
         return [
-            KeyMoment(step.link, self._when(step, phase=False), self._briefly(news))
+            KeyMoment(step.link, round_text(step.round), self._briefly(news))
             for step, news in self._highlights.moments()
         ]
 
     def _briefly(self, news: Passage) -> str:
         return news.text if cell_len(news.text) <= _BRIEF else self.speaker.whole(news.lead)
 
-    def _when(self, step: Frame, phase: bool = True) -> str:
-        if step.phase == SETUP or not step.round:
-            return _("set-up")
-        if not phase or step.phase == OVER or len(self.speaker.ruleset.phases) == 1:
-            return _("round {round}").format(round=step.round)
-        return _("round {round}, phase {phase}").format(round=step.round, phase=self.speaker.name(step.phase))
+    def _when(self, step: Frame) -> str:
+        named = step.phase != OVER and len(self.speaker.ruleset.phases) > 1
+        return moment_text(self.speaker, step.round, step.phase if named else None)
 
     def _step(self, step: Frame) -> Told:
         first, head, whole = step.events[0], self._highlights.head(step.passages), self.speaker.whole
