@@ -2,25 +2,14 @@ import json
 
 import pytest
 from conftest import CASES
+from samples import TRAIN
 
 import referee
 from referee.explain.dispute import dispute
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 
-OWN_TIE = """
-    game: survival-begins
-    players: [Ann, Bo, Cy]
-    moves:
-      - Ann: takes adder Z2 H4 +2
-      - Bo: takes remover Z4 H5 +3
-      - Cy: takes peeker Z3 H6 +3
-      - round: 1
-      - Ann: adds; shows H7 H7
-      - Bo: shows Z1
-      - Cy: shows H2
-      - Ann: evacuates H7
-"""
+OWN_TIE = TRAIN + ("  - Ann: adds; shows H7 H7\n  - Bo: shows Z1\n  - Cy: shows H2\n  - Ann: evacuates H7\n")
 WALL = """
     game: bad-bones
     players: [Ann, Bo]
@@ -127,7 +116,7 @@ def test_a_game_without_rulings(run, write):
     assert "this game has no rulings" in result.output
 
 
-@pytest.mark.parametrize("text", ["game: [", OWN_TIE + "      - Ann: dances\n"])
+@pytest.mark.parametrize("text", ["game: [", OWN_TIE + "  - Ann: dances\n"])
 def test_an_unreadable_log_gets_no_answer(run, write, text):
     result = run("dispute", "--json", write(text))
     found = json.loads(result.output)

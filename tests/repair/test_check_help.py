@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+from samples import TRAIN
+
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.repair.budget import Budget
@@ -9,19 +11,8 @@ from referee.repair.help import saving_rulings
 from referee.repair.unknowns import unknown_help
 from referee.replay.outcome import play
 
-TRAIN = """
-    game: survival-begins
-    players: [Ann, Bo, Cy]
-    moves:
-      - Ann: takes adder Z2 H4 +2
-      - Bo: takes remover Z4 H5 +3
-      - Cy: takes peeker Z3 H6 +3
-      - round: 1
-"""
-NEVER_SHOWN = TRAIN + "      - Ann: shows H4\n      - Cy: shows Z8\n      - Cy: collects\n"
-OWN_TIE = TRAIN + (
-    "      - Ann: adds; shows H7 H7\n      - Bo: shows Z1\n      - Cy: shows H2\n      - round: 2\n"
-)
+NEVER_SHOWN = TRAIN + "  - Ann: shows H4\n  - Cy: shows Z8\n  - Cy: collects\n"
+OWN_TIE = TRAIN + ("  - Ann: adds; shows H7 H7\n  - Bo: shows Z1\n  - Cy: shows H2\n  - round: 2\n")
 
 
 def fitting(report, verdict="legal"):
@@ -41,7 +32,7 @@ def test_each_value_agrees_with_writing_it_in(check):
     text = NEVER_SHOWN.replace("Cy: collects", "Bo: collects")
     fits = fitting(check(text))
     for card in ("H1", "H3", "H4", "H8", "H9", "H99", "Z1", "Z4", "Z5", "Z99"):
-        written = text.replace("- Cy: shows", f"- Bo: shows {card}\n      - Cy: shows")
+        written = text.replace("- Cy: shows", f"- Bo: shows {card}\n  - Cy: shows")
         assert (check(written).verdict == "legal") == (card in fits), card
 
 
@@ -71,7 +62,7 @@ def test_values_with_different_results_are_told_apart(run, write):
 
 
 def test_a_later_unknown_is_not_called_legal(check, run, write):
-    text = NEVER_SHOWN + "      - round: 2\n      - Ann: shows H4\n      - Ann: collects\n"
+    text = NEVER_SHOWN + "  - round: 2\n  - Ann: shows H4\n  - Ann: collects\n"
     report = check(text)
     assert (fitting(report), fitting(report, "undetermined")) == ([], ["H5", "H6", "H7", "H8"])
     assert "it holds as far as line 13" in run("check", write(text)).output
@@ -83,7 +74,7 @@ def test_no_value_fits(run, write):
 
 
 def test_several_unknowns_are_named_and_not_tried(check):
-    unknown = check(NEVER_SHOWN.replace("      - Ann: shows H4\n", "")).help.unknown
+    unknown = check(NEVER_SHOWN.replace("  - Ann: shows H4\n", "")).help.unknown
     assert [one.name for one in unknown.missing] == ["Ann's card (round 1)", "Bo's card (round 1)"]
     assert (unknown.not_tried, unknown.cases) == ("several", [])
 
@@ -104,7 +95,7 @@ def test_a_ruling_that_would_make_the_log_legal(check, run, write):
 
 
 def test_a_ruling_that_only_puts_off_the_problem_is_not_mentioned(check):
-    assert check(OWN_TIE + "      - round: 9\n").help.rulings == []
+    assert check(OWN_TIE + "  - round: 9\n").help.rulings == []
 
 
 def test_a_ruling_that_would_mend_a_mismatch(check):
@@ -169,6 +160,6 @@ def test_an_unknown_score_is_not_called_out(run, write):
 
 
 def test_many_warnings_are_cut_short(run, write):
-    path = write(TRAIN + "      - expect: {players: {Ann: {hand: [H1, H2, unknown]}}}\n" * 13)
+    path = write(TRAIN + "  - expect: {players: {Ann: {hand: [H1, H2, unknown]}}}\n" * 13)
     output = run("check", path).output
     assert (output.count("warning (line"), "warnings not shown: 3" in output) == (10, True)
