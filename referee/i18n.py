@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Formatter
 
 ENGLISH = "en"
+LANGUAGES = (ENGLISH, "zh-TW")
 LOCALES = Path(__file__).parent / "locales"
 
 _language = ContextVar("language", default=ENGLISH)

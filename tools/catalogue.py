@@ -2,7 +2,7 @@
 
     python tools/catalogue.py
 
-The texts are those in `_()` and `N_()`, and the commands' docstrings, `help=` texts and placeholders.
+The texts are those in `_()` and `N_()`, in templates too, and the commands' docstrings, `help=` texts and placeholders.
 New ones are added, obsolete ones dropped and translations kept. It lists what is still untranslated, and
 exits with 1 if anything is. For a new language, start with an empty file, such as referee/locales/de.po.
 """
@@ -17,9 +17,11 @@ from pathlib import Path
 
 import polib
 from babel.messages.extract import extract
+from jinja2.ext import babel_extract
 
 PACKAGE = Path(__file__).resolve().parent.parent / "referee"
 KEYWORDS = {"_": None, "N_": None}
+_STRICT = {"silent": "false"}
 HEADER = """\
 The texts of the referee program. A game's own words are in the catalogue beside its ruleset.
 This translation is model-written, and no native speaker has reviewed it.
@@ -61,6 +63,11 @@ def texts(package: Path = PACKAGE) -> dict[str, list[str]]:
         name = path.relative_to(package.parent).as_posix()
         marked = [text for _line, text, *_rest in extract("python", BytesIO(_code(path)), KEYWORDS)]
         for text in (*marked, *_help(path)):
+            if isinstance(text, str) and name not in found.setdefault(text, []):
+                found[text].append(name)
+    for path in sorted(package.rglob("*.html")):
+        name = path.relative_to(package.parent).as_posix()
+        for _line, text, *_rest in extract(babel_extract, BytesIO(path.read_bytes()), KEYWORDS, options=_STRICT):
             if isinstance(text, str) and name not in found.setdefault(text, []):
                 found[text].append(name)
     return found

@@ -40,6 +40,16 @@ def lint(name: str) -> Linted:
         machine = load_machine([name])
     except Unreadable as error:
         return Linted([Finding(Level.ERROR, mistake) for mistake in mistakes_in(error)])
+    ruleset, findings = machine.ruleset, [Finding(Level.WARNING, mistake) for mistake in warnings_of(machine)]
+    if not ruleset.endings:
+        message = _("this game never ends: no rule has the line 'end the game'")
+        findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
+    played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
+    return Linted(findings + played.findings, played.games, played.finished)
+
+
+def warnings_of(machine: Machine) -> list[Mistake]:
+    """All that can be found without playing."""
     ruleset = machine.ruleset
     dead = unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
@@ -53,15 +63,7 @@ def lint(name: str) -> Linted:
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _shared_notations(machine)
     warnings += _own(ruleset, list(_unanswered(machine)))
-    findings = [
-        Finding(Level.WARNING, mistake)
-        for mistake in sorted(warnings, key=lambda mistake: mistake.place or ())
-    ]
-    if not ruleset.endings:
-        message = _("this game never ends: no rule has the line 'end the game'")
-        findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
-    played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
-    return Linted(findings + played.findings, played.games, played.finished)
+    return sorted(warnings, key=lambda mistake: mistake.place or ())
 
 
 def _unanswered(machine: Machine) -> Iterator[Mistake]:

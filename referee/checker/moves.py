@@ -54,7 +54,9 @@ class MoveChecker:
                 raise MistakeFound(
                     _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
                 )
-        rules = checker.rules_in(node.body, _("in a move"), (ln.SourceLine, ln.OwedLine, ln.SpokenLine))
+        rules = checker.rules_in(
+            node.body, _("in a move"), (ln.SourceLine, ln.OwedLine, ln.SpokenLine, ln.AskedLine)
+        )
         written, self.slots, node.slots = notation(checker, node.notation, node)
         if node.name == PASS and (self.slots or node.parameters):
             raise MistakeFound(_("a pass has no values, since a log may leave it out"), node.notation)

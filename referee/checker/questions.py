@@ -22,6 +22,7 @@ _PARTS = (
     ln.PlayLine,
     ln.StopLine,
     ln.AnswerLine,
+    ln.AskedLine,
 )
 
 
@@ -48,9 +49,7 @@ def _question(words: WordsChecker, node: ln.QuestionLine) -> Question:
             case ln.StartLine(phase):
                 question.start = _phase(checker, phase)
             case ln.GivenLine():
-                question.givens.append(
-                    _phrase(words, line, line.working)[0]._replace(per_player=line.per_player)
-                )
+                question.givens.append(_given(words, line))
             case ln.PlayLine(move):
                 question.move, question.values = str(move.name), _values(checker, move, names)
             case ln.StopLine(moment, phase):
@@ -63,7 +62,14 @@ def _question(words: WordsChecker, node: ln.QuestionLine) -> Question:
     if not question.examples or not (question.stop or question.move):
         raise MistakeFound(_("a question needs an 'example' line, and a 'stop' or a 'play' line"), node)
     question.answers = words.speeches(node.under(ln.AnswerLine), names, node)
+    opening.kind.asked = words.speeches(node.under(ln.AskedLine), [], node)
     return question
+
+
+def _given(words: WordsChecker, line: ln.GivenLine) -> Phrase:
+    phrase, _names = _phrase(words, line, [one for one in line.working if not isinstance(one, ln.AskedLine)])
+    phrase.kind.asked = words.speeches(line.under(ln.AskedLine), [], line)
+    return phrase._replace(per_player=line.per_player)
 
 
 def _phase(checker: RuleChecker, name: Word) -> int:

@@ -39,7 +39,9 @@ class WordsChecker:
         for move in self.tree.declarations(ln.MoveLine):
             with self.checker.new_scope():
                 about = self.checker.bind(move.parameters)
-            self.ruleset.moves[move.name].spoken = self.speeches(move.under(ln.SpokenLine), about, move)
+            kind = self.ruleset.moves[move.name]
+            kind.spoken = self.speeches(move.under(ln.SpokenLine), about, move)
+            kind.asked = self.speeches(move.under(ln.AskedLine), about, move)
         for picture in self.tree.declarations(ln.PictureLine):
             for call in picture.under(ln.CallLine):
                 with self.mutable(call):

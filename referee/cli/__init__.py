@@ -15,6 +15,7 @@ from referee.errors import RefereeError, Undetermined, Unreadable
 from referee.i18n import ENGLISH, _, language, speaking
 
 COMMANDS = (
+    "app",
     "check",
     "ask",
     "show",

@@ -12,14 +12,13 @@ import click
 
 from referee import limits
 from referee.files import read_stream
-from referee.i18n import ENGLISH, _
+from referee.i18n import ENGLISH, LANGUAGES, _
 from referee.text import printable
 
 if TYPE_CHECKING:
     from referee.logs.read import Log
 
 Command = Callable[..., Any]
-LANGUAGES = (ENGLISH, "zh-TW")
 _TRADITIONAL = ("zh_tw", "zh_hk", "zh_mo", "zh_hant")
 
 

@@ -36,5 +36,5 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
         raise Unreadable(error.message) from None
     dialogue.open()
     source.converse(dialogue)
-    if isinstance(source, Pipe) and (dialogue.refusals or dialogue.status["problem"]):
+    if isinstance(source, Pipe) and (dialogue.refusals or dialogue.held or dialogue.status["problem"]):
         raise SystemExit(1)

@@ -35,16 +35,18 @@ class Owing(NamedTuple):
     owed: list[Owed]
 
 
+def pattern(state: State, seat: int, offer: Offer) -> Pattern:
+    given = [slot for slot in offer.kind.slots if slot.supply is GIVEN]
+    settled = {slot.name: snapshot(state.run(slot.source, seat, offer.about)) for slot in given}
+    return Pattern(offer, settled, state.spoken(offer.kind.spoken, seat, offer.about))
+
+
 def owing(state: State) -> Owing:
     """At a decision, with an entry for each player's step and for each move that was asked for."""
     owed = []
     for seat in flow.movers(state):
         choices: dict[int, list[Pattern]] = {}
         for offer in flow.offers(state, seat):
-            given = [slot for slot in offer.kind.slots if slot.supply is GIVEN]
-            settled = {slot.name: snapshot(state.run(slot.source, seat, offer.about)) for slot in given}
-            choices.setdefault(id(offer.ask), []).append(
-                Pattern(offer, settled, state.spoken(offer.kind.spoken, seat, offer.about))
-            )
+            choices.setdefault(id(offer.ask), []).append(pattern(state, seat, offer))
         owed += [Owed(seat, [patterns]) for patterns in choices.values()]
     return Owing(state.round, state.current.name, owed)

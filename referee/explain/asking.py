@@ -59,6 +59,10 @@ class Ruled:
     notes: list[str] = field(default_factory=list)
     # The other readings that would change it: each ruling's name, the reading's, and the ruled.
     others: list[tuple[str, str, "Ruled"]] = field(default_factory=list)
+    # For a picture: the table as it was set, its play up to any choice, and the news of that.
+    start: State | None = None
+    played: Stepper | None = None
+    news: list[Passage] = field(default_factory=list)
 
     @property
     def gist(self) -> object:
@@ -69,16 +73,31 @@ def _gist(choices: list[Branch]) -> object:
     return [(one.move, [passage.text for passage in one.story], _gist(one.choices)) for one in choices]
 
 
+class _Refused(Unreadable):
+    """The question's own words refuse it, so an example may help."""
+
+
 def ask(machine: Machine, typed: str, overrides: Overrides) -> tuple[Question, Ruled]:
     asked = read_question(reader_for(machine, ()), typed)
-    seated = make_setting(machine, _players(machine.ruleset, asked), overrides.options, overrides.rulings)
-    ruled = _ruled(seated, asked, typed)
-    for name, ruling in machine.ruleset.rulings.items():
-        for reading in (reading for reading in ruling.readings if reading != seated.rulings[name]):
+    try:
+        return asked.question, answer(seated(machine, asked, overrides), asked)
+    except (_Refused, Undetermined) as error:
+        helped = with_example(machine.ruleset, error.message, typed, asked.question)
+        raise helped if isinstance(error, _Refused) else Undetermined(helped.message) from None
+
+
+def seated(machine: Machine, asked: Asked, overrides: Overrides) -> Setting:
+    return make_setting(machine, _players(machine.ruleset, asked), overrides.options, overrides.rulings)
+
+
+def answer(setting: Setting, asked: Asked) -> Ruled:
+    ruled = _ruled(setting, asked)
+    for name, ruling in setting.ruleset.rulings.items():
+        for reading in (reading for reading in ruling.readings if reading != setting.rulings[name]):
             with suppress(Unreadable, Undetermined):
-                if (other := _ruled(seated.under({name: reading}), asked, typed)).gist != ruled.gist:
+                if (other := _ruled(setting.under({name: reading}), asked)).gist != ruled.gist:
                     ruled.others.append((name, reading, other))
-    return asked.question, ruled
+    return ruled
 
 
 def _players(ruleset: Ruleset, asked: Asked) -> list[str]:
@@ -89,21 +108,22 @@ def _players(ruleset: Ruleset, asked: Asked) -> list[str]:
     ]
 
 
-def _ruled(setting: Setting, asked: Asked, typed: str) -> Ruled:
-    stepper = Stepper(setting)
+def _ruled(setting: Setting, asked: Asked) -> Ruled:
     try:
-        _set_table(stepper, asked, typed)
-        stepper.take_care(Care.TRACE)
-        return _scored(stepper) if asked.question.stop is Stop.SCORE else _played(stepper, asked, typed)
+        (stepper := set_table(setting, asked)).take_care(Care.TRACE)
+        start = stepper.kept_table()
+        ruled = _scored(stepper) if asked.question.stop is Stop.SCORE else _played(stepper, asked)
+        ruled.start, ruled.played = start, stepper
+        return ruled
     except Unseen as unseen:
         speaker, origin = Speaker(setting, named=False), unseen.unknown.origin
         what = speaker.owned(None, speaker.word_for(origin.name if origin else unseen.unknown.type.name))
         cause = _("I can't tell, because the question doesn't give {value}").format(value=what)
-        raise Undetermined(with_example(setting.ruleset, cause, typed, asked.question).message) from None
+        raise Undetermined(cause) from None
 
 
-def _set_table(stepper: Stepper, asked: Asked, typed: str) -> None:
-    setting, writer = stepper.setting, Writer(stepper.setting)
+def set_table(setting: Setting, asked: Asked) -> Stepper:
+    stepper, writer = Stepper(setting), Writer(setting)
     position = Position(Place("", 0), 1, setting.ruleset.phases[asked.question.start].name)
     stepper.use(state := laying.start(setting, position, stepper.unknown))
     state.has_unknowns, seats = True, itertools.count()
@@ -111,7 +131,7 @@ def _set_table(stepper: Stepper, asked: Asked, typed: str) -> None:
         if refusal := state.run(
             phrase.kind.apply, next(seats) if phrase.per_player else 0, *snapshot(list(values))
         ):
-            raise with_example(setting.ruleset, writer.message(refusal), typed, asked.question)
+            raise _Refused(writer.message(refusal))
     for seat, part, holder in state.fields():
         for unknown in (one for one in unknowns_in(holder[part.index]) if one.origin is None):
             unknown.origin = Origin(0, seat, part.name, None, state.round)
@@ -125,6 +145,7 @@ def _set_table(stepper: Stepper, asked: Asked, typed: str) -> None:
             _("this position can't exist: {cause}").format(cause=writer.message(objection.message))
         )
     state.remarks = []
+    return stepper
 
 
 def _scored(stepper: Stepper) -> Ruled:
@@ -149,7 +170,7 @@ def _scored(stepper: Stepper) -> Ruled:
     )
 
 
-def _played(stepper: Stepper, asked: Asked, typed: str) -> Ruled:
+def _played(stepper: Stepper, asked: Asked) -> Ruled:
     question, values, setting = asked.question, asked.parts[0][1], stepper.setting
 
     def tell(events: list[Event]) -> list[Passage]:
@@ -160,7 +181,7 @@ def _played(stepper: Stepper, asked: Asked, typed: str) -> Ruled:
         return past or (question.stop is Stop.START and state.phase == question.stop_in and state.begun)
 
     if question.move:
-        _make_move(stepper, asked, typed)
+        _make_move(stepper, asked)
     found = future(stepper, far_enough) if question.stop else Future(stepper)
     teller, told = Storyteller(setting, named=False), tell(found.events)
     # The players are stand-ins, so what they do to get there goes without saying.
@@ -168,9 +189,9 @@ def _played(stepper: Stepper, asked: Asked, typed: str) -> Ruled:
     rules = [rule for passage in story for rule in passage.rules]
     if found.owed and not stepper.state.owed:
         cause = _("I can't tell, because {owed}").format(owed=owed_text(teller, found.owed))
-        raise Undetermined(with_example(setting.ruleset, cause, typed, question).message)
-    if answer := stepper.state.spoken(question.answers, 0, values):
-        short = teller.say(answer)
+        raise Undetermined(cause)
+    if said := stepper.state.spoken(question.answers, 0, values):
+        short = teller.say(said)
         reasons = [
             text for one in story for text in (one.reasons if one.weight is Weight.NEWS else [one.lead])
         ]
@@ -178,6 +199,7 @@ def _played(stepper: Stepper, asked: Asked, typed: str) -> Ruled:
     else:
         text = story[0].text if story else _("Nothing happens.")
         ruled = Ruled(setting, text, text, story[1:])
+    ruled.news = [passage for passage in told if passage.weight is Weight.NEWS]
     ruled.certain = in_every_case(found, tell)
     ruled.task, ruled.choices = _choices(found, [], tell, {passage.text for passage in ruled.certain})
     later = (passage for choice in ruled.choices for passage in choice.story)
@@ -187,7 +209,7 @@ def _played(stepper: Stepper, asked: Asked, typed: str) -> Ruled:
     return ruled
 
 
-def _make_move(stepper: Stepper, asked: Asked, typed: str) -> None:
+def _make_move(stepper: Stepper, asked: Asked) -> None:
     """Only what the move itself does is told."""
     question, setting = asked.question, stepper.setting
     kind = setting.ruleset.moves[question.move or ""]
@@ -198,7 +220,7 @@ def _make_move(stepper: Stepper, asked: Asked, typed: str) -> None:
     foul = stepper.play(0, offer, values) if offer else None
     if foul or not offer:
         cause = Writer(setting).message(foul.message) if foul else _("these rules don't let that be played")
-        raise with_example(setting.ruleset, cause, typed, question)
+        raise _Refused(cause)
 
 
 def _choices(

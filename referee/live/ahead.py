@@ -9,9 +9,10 @@ from referee.engine import flow, judge
 from referee.engine.flow import Offer
 from referee.engine.state import State
 from referee.errors import Unreadable
-from referee.logs.script import Entry, Expect, Fix, Round
-from referee.model.ruleset import REVEALED
+from referee.logs.script import Entry, Expect, Fix, Round, WrittenMove
+from referee.model.ruleset import REVEALED, MoveKind
 from referee.model.values import Unseen
+from referee.replay import looks
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Deciding, Event, Moved, News, Reached
 from referee.replay.filling import Filling, LeftOutAs, filling, must_pass
@@ -117,18 +118,42 @@ def _is_choice(state: State, seat: int, found: Filling) -> bool:
 
 def next_decision(live: LiveReplay) -> State:
     """Looks past what nobody need write down: secret moves, implied ones, and passes that are forced."""
-    ahead = live.replay.checkpoint()
-    ahead.deferred, last_round = [], live.state.round + 1
+    go_to_decision(ahead := live.replay.checkpoint())
+    return ahead.state
+
+
+def next_offer(live: LiveReplay, kind: MoveKind) -> State:
+    """Looks past chances that aren't taken too, to where a kind of move is open."""
+    go_to_decision(ahead := live.replay.checkpoint(), kind)
+    return ahead.state
+
+
+def go_to_decision(ahead: Replay, wanted: MoveKind | None = None) -> None:
+    last_round = ahead.state.round + 1
     with suppress(Stopped, Unseen, Unreadable):
+        _take_fixes(ahead)
         while _at_decision(ahead) and ahead.state.round <= last_round:
-            state = ahead.state
+            state, passing = ahead.state, wanted and wanted.name not in ahead.state.current.offers
             fillings = ((seat, filling(state, seat, secrets=True)) for seat in flow.movers(state))
             step = next(
-                ((s, found) for s, found in fillings if found and not _is_choice(state, s, found)), None
+                (
+                    (s, found)
+                    for s, found in fillings
+                    if found and (passing or not _is_choice(state, s, found))
+                ),
+                None,
             )
             if step is None or ahead.stepper.fill(*step):
                 break
-    return ahead.state
+
+
+def _take_fixes(ahead: Replay) -> None:
+    """A `fix` that waits is carried out for a player who is to move, as their next line would have it."""
+    if ahead.deferred and not flow.due(ahead.state):
+        after = ahead.deferred[-1].line + 1
+        for seat in [seat for seat in flow.movers(ahead.state) if not waits(ahead, seat)]:
+            looks.fix_before(ahead, WrittenMove(after, 0, seat, "", []))
+    ahead.deferred = []
 
 
 class Prospect(NamedTuple):
@@ -148,8 +173,18 @@ def prospects(live: LiveReplay, seat: int) -> list[Prospect]:
     return found
 
 
+def go_to_prospect(ahead: Replay, seat: int, wanted: MoveKind | None = None) -> Prospect | None:
+    """To the first move that the player has to write, or one of a kind; or else as far as the round goes."""
+    with suppress(Stopped, Unseen, Unreadable):
+        for prospect in _prospects(ahead, seat):
+            if any(offer.kind is wanted for offer in prospect.offers) if wanted else prospect.needed:
+                return prospect
+    return None
+
+
 def _prospects(ahead: Replay, seat: int) -> Iterator[Prospect]:
-    ahead.deferred, first_round, supposed = [], None, False
+    first_round, supposed = None, False
+    _take_fixes(ahead)
     for _step in range(_STEPS_AHEAD):
         if not _at_decision(ahead):
             return

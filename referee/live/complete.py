@@ -13,11 +13,12 @@ from referee.i18n import ENGLISH, language
 from referee.live import typed
 from referee.live.ahead import LiveReplay, next_decision, prospects
 from referee.live.draft import Draft
+from referee.live.secrets import is_unasked
 from referee.live.sheet import Sheet
-from referee.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Slot
+from referee.model.ruleset import RANDOM, REVEALED, MoveKind, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import Type
-from referee.model.values import Unknown, Unseen, Value, distinct, is_known, unknowns_in
+from referee.model.values import Unknown, Unseen, Value, distinct, is_known, masked, unknowns_in
 from referee.notation.read import reader
 from referee.notation.write import Writer
 from referee.text import plain
@@ -42,10 +43,7 @@ def _hidden(kind: MoveKind, values: Values) -> Values:
     """What is secret or yet to be revealed is left open, even where the log has it."""
 
     def hidden(slot: Slot, value: Value) -> Value:
-        if slot.supply is REVEALED or (kind.secret and slot.supply is not GIVEN):
-            many = slot.type.is_list and type(value) is list
-            return [Unknown(slot.type.inner) for _item in value] if many else Unknown(slot.type)
-        return value
+        return masked(value, slot.type) if slot.supply is REVEALED or is_unasked(kind, slot) else value
 
     return tuple(map(hidden, kind.slots, values))
 
@@ -147,7 +145,7 @@ class _Completer:
     def _gap(self, values: Values) -> int | None:
         """The first slot with a value to be completed. One that may be left out is not asked for."""
         for index, (slot, value) in enumerate(zip(self.slots, values, strict=True)):
-            if not (is_known(value) or self.offer.kind.secret or (slot.optional and slot.supply is RANDOM)):
+            if not (is_known(value) or is_unasked(self.offer.kind, slot)):
                 return index
         return None
 

@@ -1,19 +1,23 @@
 """From a typed line to the entries that it is written as, each tried on a copy of the replay."""
 
+import re
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from referee import limits
+from referee.engine import flow
 from referee.errors import RefereeError, Unreadable, line_too_long
 from referee.i18n import _
 from referee.live import typed
-from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
+from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, next_offer, waits
 from referee.live.requests import EntryKind
+from referee.live.typed import Turn
 from referee.logs.layout import NewEntry
 from referee.logs.position import PositionReader
 from referee.logs.script import Entry, Round, WrittenMove, read_entry
 from referee.logs.tidy import tidy
-from referee.model.ruleset import MoveKind
+from referee.model.ruleset import REVEALED, MoveKind
 from referee.model.values import identical
 from referee.notation.read import Parse, reader
 from referee.notation.write import Writer
@@ -65,23 +69,51 @@ class Draft:
         if key == "note":
             self._note(text)
         elif key == "round":
-            self._take(
-                entry := NewEntry(key, typed.read_value(text)), self._fed(self.live, self._read(entry))
-            )
+            self._take(entry := NewEntry(key, typed.read_value(text)), self._fed(self.live, self.read(entry)))
         elif key != "play":
-            self._look(key, typed.read_position(self.setting, text))
+            position = typed.read_position(self.setting, text)
             # The short form is about the table as it is now, and not as it will be then.
-            if key == "fix" and self.live.replay.deferred and text[0] not in "{｛":
-                message = _("this would only count once line {line} has been played; finish the round first")
-                raise RefereeError(message.format(line=self.live.replay.waiting[-1].move.line))
+            self.fix_now(position) if key == "fix" and text[0] not in "{｛" else self.look(key, position)
         else:
-            seat, moves = typed.split_line(self.setting, text)
-            if not any(map(str.strip, moves)):
-                raise Unreadable(_("this entry has no move"))
-            for move in filter(None, map(str.strip, moves)):
-                self.move(seat, move)
+            for turn in self.turns(text):
+                self.move(*turn)
 
     # ---- Moves
+
+    def turns(self, text: str) -> list[Turn]:
+        turns = typed.split_turns(self.setting, text)
+        return [*(self._shared_reveal(turns[0]) or turns[:1]), *turns[1:]]
+
+    def _shared_reveal(self, turn: Turn) -> list[Turn]:
+        """A reveal with no name may have every player's things, in the order of their seats."""
+        kinds = [k for k in self.setting.ruleset.moves.values() if [s.supply for s in k.slots] == [REVEALED]]
+        if turn.seat is not None or not kinds:
+            return []
+        try:
+            (kind, (shown,)), *_others = (
+                Turn(None, re.sub(r"(?<=\w)[+＋](?=\w)", " ", turn.text)).written(self.setting).parses
+            )
+        except (Unreadable, ValueError):
+            return []
+        state = next_offer(self.live, kind)
+        if kind not in kinds or not kind.slots[0].type.is_list or type(shown) is not list or flow.due(state):
+            return []
+        counts = {
+            seat: len(state.run(kind.slots[0].source, seat, offer.about))
+            for seat in flow.movers(state)
+            for offer in flow.offers(state, seat)
+            if offer.kind is kind
+        }
+        if len(counts) < 2:
+            return []
+        if len(shown) != sum(counts.values()):
+            each = _(", ").join(f"{self.setting.names[seat]} {count}" for seat, count in counts.items())
+            message = _(
+                "this line has {found}, and there are {wanted} to show ({each}); or put a name before it"
+            )
+            raise Unreadable(message.format(found=len(shown), wanted=sum(counts.values()), each=each))
+        writer, items = Writer(self.setting), iter(shown)
+        return [Turn(seat, writer.move(kind, ([*islice(items, count)],))) for seat, count in counts.items()]
 
     def move(self, seat: int | None, text: str) -> None:
         """Of the moves that a short text can be, it is the one that is legal."""
@@ -170,17 +202,23 @@ class Draft:
             raise Unreadable(_("write the note after the word 'note'"))
         self.entries.append(NewEntry("note", text))
 
-    def _look(self, key: str, position: dict[str, Any]) -> None:
+    def fix_now(self, position: dict[str, Any]) -> None:
+        self.look("fix", position)
+        if self.live.replay.deferred:
+            message = _("this would only count once line {line} has been played; finish the round first")
+            raise RefereeError(message.format(line=self.live.replay.waiting[-1].move.line))
+
+    def look(self, key: str, position: dict[str, Any]) -> None:
         """`fix` and `expect` run the round on, which a `fix` that names the present phase doesn't."""
-        live = self._fed(self.live, self._read(entry := NewEntry(key, position)), past=key == "expect")
+        live = self._fed(self.live, self.read(entry := NewEntry(key, position)), past=key == "expect")
         # A `fix` that waited would take the game back to that phase when its turn came.
         if live.passed and key == "fix" and "phase" not in position and not self.live.replay.waiting:
             pinned = {"phase": next_decision(self.live).phase_name} | position
-            live = self._fed(self.live, self._read(entry := NewEntry(key, pinned)))
+            live = self._fed(self.live, self.read(entry := NewEntry(key, pinned)))
         self._refuse_passing(live.passed)
         self._take(entry, live)
 
-    def _read(self, entry: NewEntry) -> Entry:
+    def read(self, entry: NewEntry) -> Entry:
         self._line += 1
         document = Document(tidy(f"- {entry}"), "")
         assert isinstance(document.root, Items)

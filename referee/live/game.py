@@ -1,22 +1,23 @@
-"""A game in progress: requests in, and replies out. A change is judged from the text that it would make."""
+"""A game in progress: requests in, and replies out."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
-from referee.engine import flow
 from referee.errors import RefereeError, Unreadable
 from referee.i18n import _
-from referee.live import owed, replies, typed
-from referee.live.ahead import next_decision
+from referee.live import replies, typed
+from referee.live.asking import Query, next_query, query_before, query_for_unknown
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft, Refusal
+from referee.live.journal import Journal
+from referee.live.moving_on import move_on, skip
 from referee.live.reasons import account, error_account, why_lines, why_refused
-from referee.live.requests import EntryKind, Reply, Request
-from referee.live.sheet import Load, Sheet, continued, replayed
-from referee.logs.layout import Layout
+from referee.live.requests import Account, EntryKind, Reply, Request
+from referee.live.sheet import Load
+from referee.live.typed import Turn
 from referee.logs.script import machine_for
-from referee.notation.write import Writer
+from referee.replay.problems import Misfit
 
 
 class LiveGame:
@@ -33,26 +34,41 @@ class LiveGame:
         save: Callable[[str], None] = lambda _text: None,
         load: Load = machine_for,
     ) -> None:
-        self._save, self._load = save, load
-        self._sheet = replayed(Layout(text, name, folder), load)
-        # How many entries each request has added, for taking it back whole.
-        self._added: list[int] = []
+        self.journal = Journal(text, name, folder, save, load)
         self._refusal: Refusal | None = None
+        # The last question, and the moves that are held back until their player has answered one.
+        self._query: Query | None = None
+        self._held: list[Turn] = []
 
     @property
     def text(self) -> str:
-        return self._sheet.layout.text
+        return self.journal.sheet.layout.text
 
     def ask(self, request: Request) -> Reply:
         try:
             return self._answer(request)
         except RefereeError as error:
-            self._refusal = error if isinstance(error, Refusal) else None
-            return {"refusal": account(self._sheet, self._refusal) if self._refusal else error_account(error)}
+            return {"refusal": self._refused(error)}
+
+    def _refused(self, error: RefereeError) -> Account:
+        self._refusal = refusal = error if isinstance(error, Refusal) else None
+        if refusal is None:
+            return error_account(error)
+        found, sheet = account(self.journal.sheet, refusal), self.journal.sheet
+        if isinstance(refusal.problem, Misfit) and not sheet.problem and not self._held:
+            self._query = next_query(sheet.fed, any_move=True)
+            if self._query:
+                found["question"] = self._query.text()
+        return found
 
     def _answer(self, request: Request) -> Reply:
-        sheet, do, text, line = self._sheet, request.get("do"), request.get("text", ""), request.get("line")
-        kind = request.get("kind", "play")
+        journal, do, text, line = (
+            self.journal,
+            request.get("do"),
+            request.get("text", ""),
+            request.get("line"),
+        )
+        sheet, kind = journal.sheet, request.get("kind", "play")
         # A page's requests come from outside, whatever their type says.
         if not isinstance(text, str) or not isinstance(line, int | None) or kind not in get_args(EntryKind):
             raise _not_a_request()
@@ -61,20 +77,28 @@ class LiveGame:
             return {"replace": length, "words": words}
         typed.check_text(text)
         match do:
-            case "play" | "round" | "expect" | "fix" | "next" if sheet.problem:
-                message = _("nothing can be judged past line {line}; mend it or undo it first")
-                raise RefereeError(message.format(line=sheet.problem.line))
-            case "play" | "round" | "expect" | "fix" | "note":
-                (draft := Draft(sheet.fed, sheet.next_line)).add(do, text)
+            case "play":
+                return self._play(text)
+            case "round" | "expect" | "fix" | "note":
+                (draft := journal.draft(past_a_problem=do == "note")).add(do, text)
                 return self._append(draft)
             case "next":
-                return self._next()
-            case "undo":
-                return self._undo(line)
+                move_on(draft := journal.draft(), sheet)
+                return (
+                    self._append(draft) if draft.entries else {"lines": replies.result_lines(sheet.outcome())}
+                )
+            case "skip":
+                skip(draft := journal.draft(), typed.find_seat(draft.setting, text))
+                return self._append(draft)
+            case "undo" | "redo":
+                journal.redo() if do == "redo" else journal.undo() if line is None else journal.remove(line)
+                return self._changed(replies.after_going_back(sheet, journal.sheet))
             case "mend" if line is not None:
                 return self._mend(line, kind, text)
             case "entry" if line is not None:
-                return {"entry": sheet.layout.source(self._entry_at(line))}
+                return {"entry": sheet.layout.source(journal.entry_at(line))}
+            case "list":
+                return {"entries": replies.entries(sheet, range(len(sheet.layout.entries)))}
             case "choices":
                 return {"choices": open_moves(sheet)}
             case "table":
@@ -89,75 +113,70 @@ class LiveGame:
                 }
         raise _not_a_request()
 
-    def _next(self) -> Reply:
-        sheet = self._sheet
-        draft, state = Draft(sheet.fed, sheet.next_line), next_decision(sheet.fed)
-        movers = [] if flow.due(state) else flow.movers(state)
-        for seat in movers:
-            if offer := owed.may_pass(state, seat):
-                draft.move(seat, Writer(state.setting).move(offer.kind, ()))
-        if not draft.entries:
-            if (outcome := sheet.outcome()).finished:
-                return {"lines": replies.result_lines(outcome)}
-            if not movers or not all(owed.may_skip(state, seat) for seat in movers):
-                raise RefereeError(
-                    _("nobody can pass here: {owed}").format(owed=owed.owed_lines(sheet.fed)[0])
-                )
-            draft.add("round", str(state.round + 1))
-        return self._append(draft)
-
-    def _append(self, draft: Draft) -> Reply:
-        before = self._sheet
-        sheet = continued(before, before.layout.append(draft.entries), self._load)
-        reply = self._write(sheet, len(before.layout.entries), draft)
-        self._added.append(len(draft.entries))
+    def _play(self, text: str) -> Reply:
+        before, query = self.journal.sheet, self._query
+        if query and (move := query.move(text)):
+            if query.line:
+                return self._mend(query.line, "play", f"{query.state.setting.names[query.seat]}: {move}")
+            text = f"{query.state.setting.names[query.seat]}: {move}"
+        draft = self.journal.draft()
+        turns = draft.turns(text)
+        answered = [turn for turn in self._held if turn.seat == turns[-1].seat or turns[-1].seat is None]
+        held, query = _until_asked(draft, turns)
+        dropped = None
+        if not held:
+            try:
+                held, query = _until_asked(draft, answered)
+            except RefereeError as error:
+                dropped = self._refused(error)
+        else:
+            held += answered if draft.entries else []
+        reply = self._append(draft, [turn for turn in self._held if turn not in answered] + held)
+        if written := reply.get("written"):
+            query = query or query_for_unknown(before.fed, draft.live.moves, written[-1]["line"])
+        if query:
+            self._query, reply["question"] = query, query.text()
+        if dropped:
+            reply["dropped"] = dropped
         return reply
+
+    def _append(self, draft: Draft, held: list[Turn] | None = None) -> Reply:
+        before, reply = self.journal.sheet, Reply()
+        if draft.entries:
+            lines = self.journal.append(draft)
+            reply = replies.after_writing(before, self.journal.sheet, draft, lines)
+            reply["news"] = [passage.text for passage in self.journal.recent.news()]
+        return self._changed(reply, self._held if held is None else held)
 
     def _mend(self, line: int, kind: EntryKind, text: str) -> Reply:
-        layout, index = self._sheet.layout, self._entry_at(line)
-        earlier = replayed(layout, self._load, before_line=layout.lines_of(index)[0])
-        if earlier.problem and earlier.at_decision is earlier.fed and kind != "note":
-            raise RefereeError(_("mend line {line} first").format(line=earlier.problem.line))
-        (draft := Draft(earlier.fed, self._sheet.next_line)).add(kind, text)
-        reply = self._write(replayed(layout.replace(index, draft.entries), self._load), index, draft)
-        self._added = []
+        before = self.journal.sheet
+        draft, lines = self.journal.mend(line, kind, text)
+        return self._changed(replies.after_writing(before, self.journal.sheet, draft, lines))
+
+    def _changed(self, reply: Reply, held: list[Turn] | None = None) -> Reply:
+        sheet = self.journal.sheet
+        self._refusal, self._held, self._query = None, held or [], None
+        if not sheet.problem:
+            waiting = (query_before(sheet.fed, turn.written(sheet.script.setting)) for turn in self._held)
+            self._query = next(filter(None, waiting), None) or next_query(sheet.fed)
+        if self._query:
+            reply["question"] = self._query.text()
+        if self._held:
+            reply["held"] = [turn.text for turn in self._held]
         return reply
 
-    def _undo(self, line: int | None) -> Reply:
-        before, layout = self._sheet, self._sheet.layout
-        if not layout.entries:
-            raise RefereeError(_("there is nothing to undo"))
-        last = len(layout.entries) - 1 if line is None else self._entry_at(line)
-        count = self._added[-1] if self._added and line is None else 1
-        removed = [layout.source(index) for index in range(last + 1 - count, last + 1)]
-        for index in range(last, last - count, -1):
-            layout = layout.replace(index, [])
-        self._keep(replayed(layout, self._load))
-        self._added = self._added[:-1] if line is None else []
-        return {"removed": removed, **replies.after_change(before, self._sheet)}
 
-    def _entry_at(self, line: int) -> int:
-        layout = self._sheet.layout
-        found = [index for index in range(len(layout.entries)) if line in layout.lines_of(index)]
-        if not found:
-            raise RefereeError(_("line {line} has no entry of 'moves'").format(line=line))
-        if len(found) > 1:
-            raise RefereeError(_("line {line} has several entries; use an editor for it").format(line=line))
-        return found[0]
-
-    def _write(self, sheet: Sheet, index: int, draft: Draft) -> Reply:
-        """The sheet has the draft's entries, from that index on."""
-        before, layout = self._sheet, sheet.layout
-        lines = range(layout.lines_of(index)[0], layout.lines_of(index + len(draft.entries) - 1).stop)
-        # The draft only chose the words. The verdict that counts is on the text that `check` will read.
-        if sheet.problem and sheet.problem.line in lines:
-            raise Refusal(sheet.problem, sheet.at_decision)
-        self._keep(sheet)
-        return replies.after_writing(before, sheet, draft, lines)
-
-    def _keep(self, sheet: Sheet) -> None:
-        self._save(sheet.layout.text)
-        self._sheet, self._refusal = sheet, None
+def _until_asked(draft: Draft, turns: list[Turn]) -> tuple[list[Turn], Query | None]:
+    """Drafts the moves up to one that must wait for an answer. Gives the rest, and the question."""
+    for at, turn in enumerate(turns):
+        try:
+            draft.move(*turn)
+        except Refusal as refusal:
+            move = refusal.problem.move if isinstance(refusal.problem, Misfit) else None
+            if move and move.seat == turn.seat and (query := query_before(draft.live, move)):
+                return turns[at:], query
+            raise
+    return [], None
 
 
 def _not_a_request() -> Unreadable:

@@ -10,7 +10,8 @@ from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.live.ahead import LiveReplay, next_decision, prospects
-from referee.model.ruleset import PASS, RANDOM
+from referee.live.secrets import is_unasked
+from referee.model.ruleset import PASS
 from referee.model.values import Unknown, Unseen
 from referee.notation.write import Writer
 from referee.replay.filling import LeftOutAs, filling
@@ -49,14 +50,14 @@ def _as_asked(state: State, seat: int, owing: Owing) -> Owed:
 
 def _without_secrets(pattern: Pattern) -> Pattern:
     kind = pattern.offer.kind
-    unasked = [slot.name for slot in kind.slots if kind.secret or (slot.optional and slot.supply is RANDOM)]
+    unasked = [slot.name for slot in kind.slots if is_unasked(kind, slot)]
     return pattern._replace(settled=dict.fromkeys(unasked, Unknown()) | pattern.settled)
 
 
-def asked_for(state: State) -> Owing:
+def asked_for(state: State, seats: list[int] | None = None) -> Owing:
     """What the people at the table are asked for, at a decision."""
     found = owing(state)
-    return found._replace(owed=[_as_asked(state, seat, found) for seat in flow.movers(state)])
+    return found._replace(owed=[_as_asked(state, seat, found) for seat in seats or flow.movers(state)])
 
 
 def owed_lines(live: LiveReplay) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from referee.engine import flow
@@ -16,6 +17,7 @@ from referee.live.draft import Refusal
 from referee.live.owed import without_secrets
 from referee.live.requests import Account
 from referee.live.sheet import Sheet
+from referee.logs.script import Round, WrittenMove
 from referee.model.ruleset import Weight
 from referee.model.values import Unseen
 from referee.notation.names import match_name
@@ -23,12 +25,13 @@ from referee.notation.write import Writer
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
-from referee.replay.problems import Misfit, Verdict
+from referee.replay.problems import Misfit, Problem, Verdict, WrongRound
 from referee.replay.stepper import Care
 from referee.telling.layout import story_lines
 from referee.telling.story import Passage, Storyteller
 from referee.text import fold, shorten
 from referee.words.help import problem_lines
+from referee.words.owing import decision_text
 from referee.words.phrases import cite, rule_lines, rule_notes
 from referee.words.places import error_lines
 from referee.words.problems import problem_text
@@ -53,6 +56,29 @@ def account(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Account:
         "message": message,
         "lines": lines,
     }
+
+
+def standing_account(sheet: Sheet, problem: Problem) -> Account:
+    """For the log's own problem. Where a round can't begin, the line to mend is the one that lacks a move."""
+    writer, file = Writer(sheet.script.setting), sheet.layout.log.file
+    found = account(sheet, Refusal(problem, sheet.at_decision), file)
+    if problem.owing and (move := short_line(sheet, problem)):
+        message = _("a move is missing from this line: {owed}").format(
+            owed=decision_text(writer, problem.owing)
+        )
+        found["line"], found["message"] = move.line, message
+        found["lines"][0] = f"{file}:{move.line}: {_(problem.verdict)}{_(': ')}{message}"
+    return found
+
+
+def short_line(sheet: Sheet, problem: Problem) -> WrittenMove | None:
+    """The round's last move by the player who keeps the next round from beginning."""
+    if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
+        return None
+    earlier = [entry for entry in sheet.script.entries if entry.line < (problem.line or 0)]
+    moves = takewhile(lambda entry: not isinstance(entry, Round), reversed(earlier))
+    seat = problem.owing.owed[0].seat
+    return next((move for move in moves if isinstance(move, WrittenMove) and move.seat == seat), None)
 
 
 def error_account(error: RefereeError) -> Account:
@@ -89,6 +115,9 @@ def _help(sheet: Sheet, refusal: Refusal) -> dict[str, Any]:
         state = next_decision(refusal.asked_at)
         outcome.decision = None if flow.due(state) or state.ended is not None else state
     found = foul_help(outcome)
+    if "legal_instead" in found and isinstance(problem, Misfit):
+        # A draw is listed with its values open, which is no line to type.
+        found["legal_instead"] = [move for move in found["legal_instead"] if "?" not in move]
     # An earlier move of the refused line has no line in the file to be pointed at.
     return found | {"because": [one for one in found["because"] if (one["line"] or 0) < sheet.next_line]}
 

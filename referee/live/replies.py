@@ -1,11 +1,16 @@
 """What a live game says of a change, and of where it stands."""
 
+from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
+from typing import Any
+
 from referee.errors import RulesetError
 from referee.i18n import _
-from referee.live.draft import Draft, Refusal
+from referee.live.draft import Draft
 from referee.live.owed import owed_lines
-from referee.live.reasons import account
-from referee.live.requests import Reply, Status
+from referee.live.reasons import standing_account
+from referee.live.requests import Reply, Status, Written
 from referee.live.sheet import Sheet
 from referee.logs.script import WrittenMove
 from referee.logs.write_position import write_position
@@ -54,6 +59,28 @@ def _new_warnings(before: Sheet, sheet: Sheet, lines: range) -> list[Record]:
     ]
 
 
+def after_going_back(before: Sheet, sheet: Sheet) -> Reply:
+    gone, come = changed_entries(before, sheet)
+    reply: Reply = {"removed": [*map(before.layout.source, gone)], **after_change(before, sheet)}
+    return reply | {"written": entries(sheet, come)} if come else reply
+
+
+def changed_entries(before: Sheet, sheet: Sheet) -> tuple[range, range]:
+    """The indexes of those that have gone, and of those that have come in their place."""
+    old, new = before.layout.entries, sheet.layout.entries
+
+    def alike(one: Iterable[Any], other: Iterable[Any]) -> int:
+        return sum(takewhile(bool, map(eq, one, other)))
+
+    start = alike(old, new)
+    end = alike(reversed(old[start:]), reversed(new[start:]))
+    return range(start, len(old) - end), range(start, len(new) - end)
+
+
+def entries(sheet: Sheet, indexes: range) -> list[Written]:
+    return [{"line": sheet.layout.entries[at].line, "text": sheet.layout.source(at)} for at in indexes]
+
+
 def after_change(before: Sheet, sheet: Sheet) -> Reply:
     reply: Reply = {"status": status(sheet)}
     for entry in before.at_decision.replay.unchecked if sheet.problem and not before.problem else ():
@@ -76,7 +103,7 @@ def status(sheet: Sheet) -> Status:
     }
     try:
         if problem:
-            found["problem"] = account(sheet, Refusal(problem, sheet.at_decision), sheet.layout.log.file)
+            found["problem"] = standing_account(sheet, problem)
         else:
             found["lines"] = result_lines(sheet.outcome()) if found["over"] else owed_lines(sheet.fed)
     except RulesetError as error:

@@ -9,6 +9,7 @@ from referee.words.table import TableData
 
 # What `play`, `note`, `round`, `expect` and `fix` write, `mend` can put in place of an entry.
 EntryKind = Literal["play", "note", "round", "expect", "fix"]
+_Asking = Literal["entry", "list", "choices", "complete", "table", "why"]
 
 
 class Request(TypedDict):
@@ -16,16 +17,17 @@ class Request(TypedDict):
 
     - play, note, round, expect, fix: add an entry, whose `text` is as it would be typed.
     - next: write the passes of all who may still act, or else end the round.
-    - undo: take back the last request that added anything, or the entry on a `line`.
+    - skip: go on without the move of the player whom `text` names.
+    - undo, redo: take back the last change, or the entry on a `line`; make the change again.
     - mend: put an entry of this `kind` and `text` in place of the one on a `line`.
-    - entry: give the entry on a `line`.
+    - entry, list: give the entry on a `line`, or all of them.
     - choices: list the moves that each player could write next.
     - complete: list the words that can come next in a half-typed `text`.
     - table: give the table and the status.
     - why: explain the last refusal, or the last round that has to do with a `text`.
     """
 
-    do: EntryKind | Literal["next", "undo", "mend", "entry", "choices", "complete", "table", "why"]
+    do: EntryKind | Literal["next", "skip", "undo", "redo", "mend"] | _Asking
     text: NotRequired[str]
     line: NotRequired[int | None]
     kind: NotRequired[EntryKind]
@@ -39,6 +41,8 @@ class Account(TypedDict):
     rule: str | None
     message: str
     lines: list[str]
+    # What is owed instead. The next line may give only the values.
+    question: NotRequired[str]
 
 
 class Status(TypedDict):
@@ -70,11 +74,17 @@ class Reply(TypedDict, total=False):
     passed: list[str]
     waiting: list[str]
     warnings: list[dict[str, Any]]
+    news: list[str]
+    # The next line may answer with only the values. Moves are `held` until then, and `dropped` if they fail.
+    question: str
+    held: list[str]
+    dropped: Account
     # An earlier line that was waiting, and has now proved to be the log's problem.
     overdue: int
     status: Status
     # To a question. A completion takes the place of the last `replace` characters.
     entry: str
+    entries: list[Written]
     choices: dict[str, list[str]]
     words: list[str]
     replace: int

@@ -43,6 +43,13 @@ class Sheet(NamedTuple):
         return conclude(self.script, replay, replay.run((), Ending.RUN_ON))
 
 
+def up_to(sheet: Sheet, index: int) -> Sheet:
+    """The game as it stood before one of the script's entries. Its layout is still the whole text."""
+    script = replace(sheet.script, entries=sheet.script.entries[:index])
+    fed = LiveReplay(Replay(script.setting, script.position, Care.WHOLE))
+    return _fed(sheet.layout, script, fed, script.entries)
+
+
 def replayed(layout: Layout, load: Load, before_line: int | None = None) -> Sheet:
     script = read_script(layout.log, machine=load(layout.log))
     fed = LiveReplay(Replay(script.setting, script.position, Care.WHOLE))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee import limits
 from referee.engine.machine import Machine
@@ -11,6 +11,7 @@ from referee.engine.state import Setting
 from referee.errors import RulesetError, Unreadable, line_too_long
 from referee.i18n import ENGLISH, _
 from referee.logs.layout import as_written
+from referee.logs.script import WrittenMove
 from referee.logs.tidy import tidy
 from referee.model.ruleset import Field
 from referee.notation.names import match_name
@@ -56,6 +57,31 @@ def split_line(setting: Setting, text: str) -> tuple[int | None, list[str]]:
     """Whose line it is, if it says, and the text of each move. The last may be blank."""
     name, rest = split_name(setting.names, text)
     return None if name is None else find_seat(setting, name), split_moves(unquoted(rest))
+
+
+class Turn(NamedTuple):
+    """One move as typed, and whose it is, if the line says."""
+
+    seat: int | None
+    text: str
+
+    def written(self, setting: Setting) -> WrittenMove:
+        """With all that it could mean."""
+        parses = [parse for meaning in meanings(setting, self.text) for parse in meaning]
+        return WrittenMove(0, 0, self.seat, self.text, parses)
+
+
+def split_turns(setting: Setting, text: str) -> list[Turn]:
+    """A name counts for the moves after it, up to the next name."""
+    turns, (seat, moves) = [], split_line(setting, text)
+    for move in filter(None, map(str.strip, moves)):
+        name, rest = split_name(setting.names, move)
+        if name is not None:
+            seat, move = find_seat(setting, name), rest.strip()
+        turns += [Turn(seat, move)] if move else []
+    if not turns:
+        raise Unreadable(_("this entry has no move"))
+    return turns
 
 
 def meanings(setting: Setting, text: str) -> list[list[Parse]]:

@@ -20,14 +20,14 @@ _DIGEST = hashlib.sha256().digest_size
 _COMPILER = ("syntax", "checker", "codegen", "loading", "model")
 
 
-def load_ruleset(paths: Sequence[Path], retired: bool = False) -> Ruleset:
-    entry = _entry(paths, retired)
+def load_ruleset(paths: Sequence[Path], retired: bool = False, fence: Path | None = None) -> Ruleset:
+    entry = _entry(paths, retired, fence)
     if ruleset := _read(entry):
         return ruleset
     # Imported late: a warm start needs neither the compiler nor lark.
     from referee.loading.compile import compile_ruleset
 
-    ruleset, inputs = compile_ruleset(paths, FileLoader(), retired)
+    ruleset, inputs = compile_ruleset(paths, FileLoader(fence), retired)
     _write(entry, pickle.dumps((ruleset, inputs)))
     return ruleset
 
@@ -45,11 +45,13 @@ def _compiler_version() -> bytes:
     ).digest()
 
 
-def _entry(paths: Sequence[Path], retired: bool) -> Path:
+def _entry(paths: Sequence[Path], retired: bool, fence: Path | None) -> Path:
     from platformdirs import user_cache_path
 
     # Messages show paths as they were given, so both forms are part of the key.
-    key = repr([str(bundled("rulesets")), retired, *((str(path), os.path.abspath(path)) for path in paths)])
+    key = repr(
+        [str(bundled("rulesets")), retired, fence, *((str(path), os.path.abspath(path)) for path in paths)]
+    )
     return user_cache_path("referee") / hashlib.sha256(key.encode(errors="replace")).hexdigest()
 
 

@@ -1,6 +1,7 @@
 """Finding and reading the text of rulesets, in files or in buffers."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -26,10 +27,10 @@ def is_path(name: str) -> bool:
     return name.lower().endswith(SUFFIX)
 
 
-def locate(name: str, folder: Path) -> Path:
+def locate(name: str, folder: Path, fence: Path | None = None) -> Path:
     """The file that a bundled ruleset's name or title, or a path from `folder`, stands for."""
     if is_path(name):
-        return _ruleset_file(folder / name.replace("\\", "/"))
+        return _ruleset_file(fenced(folder / name.replace("\\", "/"), fence))
     known = bundled_rulesets()
     key = fold(name).replace(" ", "-").replace("_", "-")
     if found := known.get(key) or _by_title().get(key):
@@ -37,6 +38,18 @@ def locate(name: str, folder: Path) -> Path:
     message = _("there is no game called '{name}'").format(name=shorten(name))
     hint = suggest(key, known) or _("; 'referee rules' lists the games, and a file's name ends in .rules")
     raise Unreadable(message + hint)
+
+
+def fenced(path: Path, fence: Path | None) -> Path:
+    """Refuses a path that leads out of the `fence` folder, whether or not there is a file there."""
+    with suppress(OSError, ValueError, RuntimeError):
+        if fence is None or any(
+            path.resolve().is_relative_to(f.resolve()) for f in (fence, bundled("rulesets"))
+        ):
+            return path
+    raise Unreadable(
+        _("{file} is outside the folder of games, so it isn't opened").format(file=shorten(path.name))
+    )
 
 
 def _ruleset_file(path: Path) -> Path:
@@ -61,11 +74,16 @@ def _catalogue_paths(path: Path) -> dict[str, Path]:
 
 
 class FileLoader:
+    """With a `fence`, it reads only that folder and the bundled rulesets."""
+
+    def __init__(self, fence: Path | None = None) -> None:
+        self.fence = fence
+
     def locate(self, name: str, folder: Path) -> Path:
-        return locate(name, folder)
+        return locate(name, folder, self.fence)
 
     def read(self, path: Path) -> bytes:
-        return read_bytes(path, limits.RULESET_BYTES)
+        return read_bytes(fenced(path, self.fence), limits.RULESET_BYTES)
 
     def is_bundled(self, path: Path) -> bool:
         return path.stem in bundled_rulesets() and path.resolve() == bundled_rulesets()[path.stem].resolve()
@@ -82,6 +100,7 @@ class BufferLoader(FileLoader):
     """Texts by their paths, such as an editor's unsaved ones. Each stands in for any file of that path."""
 
     def __init__(self, buffers: Mapping[str, str]) -> None:
+        super().__init__()
         self._buffers = {Path(path).resolve(): text for path, text in buffers.items()}
 
     def locate(self, name: str, folder: Path) -> Path:

@@ -30,12 +30,14 @@ _FLOW_TOKEN = re.compile(
 
 
 class NewEntry(NamedTuple):
-    """`value` is a text, a number or a position as plain data."""
+    """`value` is a text, a number or a position as plain data. Moves that name no player have no `key`."""
 
-    key: str
+    key: str | None
     value: Any
 
     def __str__(self) -> str:
+        if self.key is None:
+            return _quoted(self.value)
         if isinstance(self.value, str):
             text = entry_text(self.key, self.value)
         else:
@@ -45,6 +47,8 @@ class NewEntry(NamedTuple):
         return f"{self.key if self.key.isalpha() else _quoted(self.key)}: {_quoted(self.value)}"
 
     def in_braces(self, as_json: bool) -> str:
+        if self.key is None:
+            return str(self)
         text = dump({self.key: self.value}, inline=True)
         return text if _is_tidy(text) and not as_json else _quoted({self.key: self.value})
 
@@ -101,6 +105,14 @@ class Layout:
             return str(entry) if not isinstance(entry, dict | list) else dump(entry, inline=True)
         ((key, value),) = entry.items()
         return f"{key}: {value}" if isinstance(value, str) else str(NewEntry(key, value))
+
+    def as_new(self, index: int) -> NewEntry:
+        entry = as_written(self.entries[index])
+        return (
+            NewEntry(*next(iter(entry.items())))
+            if entry and isinstance(entry, dict)
+            else NewEntry(None, entry)
+        )
 
     @property
     def ends_with_moves(self) -> bool:
@@ -353,7 +365,7 @@ def as_written(value: Any) -> Any:
 
 def _as_read(value: Any) -> Any:
     if isinstance(value, NewEntry):
-        return {value.key: _as_read(value.value)}
+        return _as_read(value.value if value.key is None else {value.key: value.value})
     if isinstance(value, dict):
         return {key: _as_read(item) for key, item in value.items()}
     return [*map(_as_read, value)] if isinstance(value, list) else str(value)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from referee import limits
@@ -84,14 +85,14 @@ class Script:
         return replace(self, setting=self.setting.under(rulings))
 
 
-def machine_for(log: Log, variants: Sequence[str] = ()) -> Machine:
+def machine_for(log: Log, variants: Sequence[str] = (), fence: Path | None = None) -> Machine:
     """The log's game, loaded from its files. It has its retired names if a position uses one."""
     place = log.document.place(log.get("game"))
     try:
-        machine = load_machine(log.games, log.folder, variants)
+        machine = load_machine(log.games, log.folder, variants, fence=fence)
         if machine.ruleset.layers and (strange := log.position_keys - keys_of(machine.ruleset)):
             with suppress(RulesetError):
-                older = load_machine(log.games, log.folder, variants, retired=True)
+                older = load_machine(log.games, log.folder, variants, retired=True, fence=fence)
                 return older if strange & keys_of(older.ruleset) else machine
         return machine
     except RulesetError as error:

@@ -25,22 +25,32 @@ Locator = Callable[[Any], Place | None]
 
 
 def load_machine(
-    names: Sequence[str], folder: Path = Path(), variants: Sequence[str] = (), retired: bool = False
+    names: Sequence[str],
+    folder: Path = Path(),
+    variants: Sequence[str] = (),
+    retired: bool = False,
+    fence: Path | None = None,
 ) -> Machine:
-    """A ruleset or a stack of them, loaded again if a file changes. Paths in `names` start at `folder`."""
-    found = [*(locate(name.strip(), folder) for name in names), *(locate(name, Path()) for name in variants)]
+    """A ruleset or a stack of them, loaded again if a file changes.
+
+    Paths in `names` start at `folder`, and may not lead out of a `fence`.
+    """
+    found = [
+        *(locate(name.strip(), folder, fence) for name in names),
+        *(locate(name, Path()) for name in variants),
+    ]
     paths = tuple(dict.fromkeys(found))
     if not any(is_path(name.strip()) for name in (*names, *variants)):
-        return _machine(paths, retired)[0]
-    machine, stamps = _machine(paths, retired)
+        return _machine(paths, retired, None)[0]
+    machine, stamps = _machine(paths, retired, fence)
     if stamps != _stamps(machine):
         _machine.cache_clear()
-    return _machine(paths, retired)[0]
+    return _machine(paths, retired, fence)[0]
 
 
 @lru_cache(maxsize=32)
-def _machine(paths: tuple[Path, ...], retired: bool) -> tuple[Machine, object]:
-    machine = Machine(load_ruleset(paths, retired))
+def _machine(paths: tuple[Path, ...], retired: bool, fence: Path | None) -> tuple[Machine, object]:
+    machine = Machine(load_ruleset(paths, retired, fence))
     return machine, _stamps(machine)
 
 

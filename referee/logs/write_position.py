@@ -30,7 +30,9 @@ def write_position(state: State) -> dict[str, Any]:
             initial = _initial(state, field, seat) or {}
             value = {k: v for k, v in value.items() if not (_is_blank(v) and _is_blank(initial.get(k, True)))}
         if not field.noted or not identical(holder[field.index], _initial(state, field, seat, left_out=True)):
-            (position if seat is None else players[seat])[field.name] = _data(writer, field.type, value)
+            (position if seat is None else players[seat])[field.name] = position_value(
+                writer, field.type, value
+            )
     for seat, player in enumerate(players):
         if (
             seat in state.to_move
@@ -99,7 +101,7 @@ def _under_way(state: State) -> bool:
     return not identical(summary(fresh), summary(state))
 
 
-def _data(writer: Writer, type_: Type, value: Value) -> Any:
+def position_value(writer: Writer, type_: Type, value: Value) -> Any:
     taken = [fold(name) for name in writer.setting.names] if type_.name == PLAYER.name else []
     if type(value) is Unknown:
         return "?" if "unknown" in taken else "unknown"
@@ -107,12 +109,15 @@ def _data(writer: Writer, type_: Type, value: Value) -> Any:
         return None if "none" in taken or type_.name == TEXT.name else "none"
     if type_.is_map:
         assert type_.key
-        return {writer.value(type_.key, key): _data(writer, type_.inner, item) for key, item in value.items()}
+        return {
+            writer.value(type_.key, key): position_value(writer, type_.inner, item)
+            for key, item in value.items()
+        }
     if type_.is_list:
-        return [_data(writer, type_.inner, item) for item in value]
+        return [position_value(writer, type_.inner, item) for item in value]
     if not is_known(value):
         # A piece with an unknown part has no written form.
-        return _data(writer, type_, Unknown())
+        return position_value(writer, type_, Unknown())
     return value if type_.name in (NUMBER.name, FLAG.name) else writer.value(type_, value, notes=True)
 
 

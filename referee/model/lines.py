@@ -525,6 +525,10 @@ class SpokenLine(Saying):
     pass
 
 
+class AskedLine(Saying):
+    pass
+
+
 class CallLine(Line):
     cell: Word
     spoken: Word

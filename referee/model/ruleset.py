@@ -278,8 +278,9 @@ class MoveKind:
     tracked: bool = False
     # Whether a deck keeps count of one.
     counted: bool = False
-    # Each may give what a player who owes it is to do.
+    # Each may give what a player who owes it is to do, or the question that asks for it.
     spoken: list[Function] = field(default_factory=list)
+    asked: list[Function] = field(default_factory=list)
 
 
 class Step(NamedTuple):

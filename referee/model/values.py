@@ -135,6 +135,15 @@ def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -
     return value
 
 
+def masked(value: Value, type_: Type) -> Value:
+    """As one who can't see it knows it. Anybody at a table can count a hand, so a list keeps its length."""
+    if type(value) is dict:
+        return {key: masked(item, type_.inner) for key, item in value.items()}
+    if type_.is_list and type(value) is list:
+        return [Unknown(type_.inner) for _item in value]
+    return Unknown(type_)
+
+
 def identical(one: Value, other: Value) -> bool:
     """Equal as written down, so that one unknown is like another."""
     if type(one) is not type(other):

@@ -10,7 +10,7 @@ from referee.errors import RefereeError
 from referee.i18n import N_, _
 from referee.live import typed
 from referee.live.reasons import error_account
-from referee.live.requests import EntryKind, Reply, Request
+from referee.live.requests import EntryKind, Reply, Request, Written
 from referee.notation.split import split_name
 from referee.recording.recorder import Recorder
 from referee.text import fold, plain, printable
@@ -22,6 +22,9 @@ _LINE = r"[0-9]{1,9}"
 _COMMANDS = {
     N_("next"): "",
     N_("undo"): f"(?:{_LINE})?",
+    N_("redo"): "",
+    N_("list"): "",
+    N_("skip"): "[^:;]+",
     N_("mend"): f"(?:{_LINE}(?:[\\s:].*)?)?",
     N_("why"): ".*",
     N_("show"): "",
@@ -32,7 +35,10 @@ _KEYS = (N_("note"), N_("fix"), "expect", "round")
 _HELP = (
     (N_("NAME: MOVE; MOVE"), N_("write moves; any word may be cut short, and Tab completes it")),
     ("{next}", N_("move on: whoever may still act passes")),
-    (N_("{undo} [LINE]"), N_("take back the last line, or the entry on that line")),
+    (N_("{undo} [LINE]"), N_("take back the last change, or the entry on that line")),
+    ("{redo}", N_("make again the change that was taken back")),
+    ("{list}", N_("the log so far, with its line numbers")),
+    (N_("{skip} NAME"), N_("go on without a move that was forgotten at the table")),
     (N_("{mend} LINE ENTRY"), N_("put another entry in place of the one on that line")),
     (N_("{why} [WORD]"), N_("the rules behind the last round, or behind a piece, player or rule")),
     ("{show}", N_("the table, and who is to do what")),
@@ -43,7 +49,10 @@ _HELP = (
 
 
 class Dialogue:
-    """`suggestion` is text for the next prompt to begin with, and `refusals` counts the lines not taken."""
+    """`suggestion` is text for the next prompt to begin with, and `refusals` counts the lines not taken.
+
+    The `held` moves wait for the answer to a question.
+    """
 
     def __init__(self, recorder: Recorder, say: Callable[[str], None]) -> None:
         self.recorder = recorder
@@ -51,6 +60,7 @@ class Dialogue:
         self.done = False
         self.refusals = 0
         self.suggestion = ""
+        self.held: list[str] = []
         self.status = self._ask({"do": "table"})["status"]
 
     def _ask(self, request: Request) -> Reply:
@@ -100,7 +110,7 @@ class Dialogue:
                     _("{file} has been changed, so I have read it again").format(file=self.recorder.file.name)
                 )
                 self.status = self._ask({"do": "table"})["status"]
-                if word in ("undo", "mend", "next"):
+                if word in ("undo", "redo", "mend", "next", "skip"):
                     self._say_status()
                     raise RefereeError(_("type that again if you still mean it"))
             self._dispatch(word, rest)
@@ -126,6 +136,12 @@ class Dialogue:
             self._show()
         elif word == "why":
             self._tell(self._ask({"do": "why", "text": rest}))
+        elif word == "skip":
+            self._tell(self._ask({"do": "skip", "text": rest}))
+        elif word == "list":
+            self.say(_numbered(self._ask({"do": "list"})["entries"]) or _("nothing has been written yet"))
+        elif word == "redo":
+            self._tell(self._ask({"do": "redo"}))
         elif word == "undo":
             self._tell(self._ask({"do": "undo", "line": int(fold(rest)) if rest else None}))
         elif word == "mend":
@@ -164,20 +180,34 @@ class Dialogue:
     # ---- Replies
 
     def _tell(self, reply: Reply) -> None:
-        if refusal := reply.get("refusal"):
+        self.say(_change_lines(reply))
+        if refusal := reply.get("refusal") or reply.get("dropped"):
             self.refusals += 1
             self.say([*refusal["lines"], _("Not written.")])
-        self.say(_change_lines(reply))
         if status := reply.get("status"):
             new_round, self.status, self.suggestion = status["round"] != self.status["round"], status, ""
-            self._show() if status["one_board"] or status["over"] or new_round else self._say_status()
+            if status["one_board"] or status["over"] or new_round:
+                self._draw()
+            # The result has the last news in it.
+            self.say([] if status["over"] else reply.get("news", []))
+            self._say_status()
+        if "status" in reply or "held" in reply:
+            self.held = reply.get("held", [])
+        if moves := reply.get("held"):
+            self.say(
+                _("not written yet, but kept until this is answered: {moves}").format(moves="; ".join(moves))
+            )
+        self.say(reply.get("question", refusal.get("question", "") if refusal else ""))
 
     def _show(self) -> None:
+        self._draw()
+        self._say_status()
+
+    def _draw(self) -> None:
         reply = self._ask({"do": "table"})
         self.status = reply["status"]
         if "table" in reply and not self.status["problem"]:
-            console().print(table_renderable(reply["table"]))
-        self._say_status()
+            console().print(table_renderable(reply["table"], across=True))
 
     def _say_status(self) -> None:
         if problem := self.status["problem"]:
@@ -199,10 +229,14 @@ def _mending(line: int, entry: str) -> str:
     return printable(f"{_('mend')} {line} {entry}").replace("\n", " ")
 
 
+def _numbered(entries: list[Written]) -> list[str]:
+    return [f"{entry['line']:>5} | {' '.join(entry['text'].splitlines())}" for entry in entries]
+
+
 def _change_lines(reply: Reply) -> Iterator[str]:
     yield from reply.get("lines", ())
     yield from (_("taken back: {entry}").format(entry=entry) for entry in reply.get("removed", ()))
-    yield from (f"{entry['line']:>5} | {entry['text']}" for entry in reply.get("written", ()))
+    yield from _numbered(reply.get("written", []))
     if passed := reply.get("passed"):
         yield "  " + _("taken as passing: {players}").format(players=_(", ").join(passed))
     if waiting := reply.get("waiting"):

@@ -3,21 +3,23 @@
 from referee.errors import NotSaved
 from referee.i18n import _
 from referee.live.game import LiveGame
+from referee.live.sheet import Load
+from referee.logs.script import machine_for
 from referee.recording.storage import LogFile
 
 
 class Recorder:
     """The game always has the text that the file holds."""
 
-    def __init__(self, file: LogFile) -> None:
-        self.file = file
+    def __init__(self, file: LogFile, load: Load = machine_for) -> None:
+        self.file, self._load = file, load
         self.game = self._read(file.data)
 
     def _read(self, data: bytes | None) -> LiveGame:
         file = self.file
         if data is None:
             raise NotSaved(_("there is no file {file}").format(file=file.name))
-        return LiveGame(file.text(data), file.name, file.path.parent, file.save)
+        return LiveGame(file.text(data), file.name, file.path.parent, file.save, self._load)
 
     def refresh(self) -> bool:
         """Reads the file again if something else has changed it, and says whether it had."""

@@ -42,11 +42,16 @@ def open_recorder(
     if not os.path.isdir(folder := os.path.dirname(os.path.realpath(name))):
         raise NotSaved(_("there is no folder {folder}").format(folder=folder))
     header = _header(file, game, players, overrides, asker)
-    lines = [*(str(NewEntry(key, value)) for key, value in header.items() if value), "moves:", ""]
+    lines = header_lines(header)
     text += line_end(text).join(lines if text[-1:] in ("", "\n", "\r") else ["", *lines])
     LiveGame(text, name, file.path.parent)
     file.save(text)
     return Recorder(file)
+
+
+def header_lines(header: dict[str, Any]) -> list[str]:
+    """Keys that hold nothing are left out. The last line is empty, for the line end."""
+    return [*(str(NewEntry(key, value)) for key, value in header.items() if value), "moves:", ""]
 
 
 def _header(

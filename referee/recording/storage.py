@@ -20,9 +20,9 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 class LogFile:
     """`data` is what the file held when it was last read or written, and None where there was no file."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, folder: Path = Path()) -> None:
         self.name = name
-        self.path = Path(name)
+        self.path = folder / name
         self.data = self.on_disk()
 
     def on_disk(self) -> bytes | None:

@@ -62,7 +62,7 @@ def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
         out_of_time = False
     with suppress(OutOfTime, Unreadable):
         if not any(reach == _HOLDS and not edit.kind.blames_a_look for reach, edit in search.found) and (
-            line := whole_line(search.survey, Budget(_SECONDS_FOR_A_LINE))
+            line := whole_line(search.survey, Budget(min(seconds, _SECONDS_FOR_A_LINE)))
         ):
             search.found.append((_HOLDS, line))
     suggestions: list[Suggestion] = []

@@ -183,13 +183,19 @@ class Stepper:
         """An event at this line and table, yet to be told."""
         return form(self.line, self.state.round, self.state.phase_name)
 
+    def kept_table(self) -> State:
+        """A copy of the table, whose pieces have their numbers in the trace."""
+        table = self.state.copy()
+        if self.trace:
+            table.trace = self.trace
+            self.trace.same_pieces(self.state.pieces(), table.pieces())
+        return table
+
     def tell(self, event: Event) -> None:
         if self.trace:
             event.firings = self.trace.take()
             if self.care >= Care.STATES:
-                event.state = self.state.copy()
-                event.state.trace = self.trace
-                self.trace.same_pieces(self.state.pieces(), event.state.pieces())
+                event.state = self.kept_table()
             self.history.append(event)
         if self.observer:
             self.observer(event)

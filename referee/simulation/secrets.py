@@ -10,7 +10,7 @@ from referee.errors import RulesetError
 from referee.model.ruleset import GIVEN, RANDOM, Field
 from referee.model.runtime import RuleBug, known
 from referee.model.types import PLAYER, Type
-from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, with_none
+from referee.model.values import Unseen, Value, is_known, masked, snapshot, with_none
 
 
 class View:
@@ -23,12 +23,12 @@ class View:
             if field.seen and not state.run(field.seen, seat, viewer)
         ]
         self._types = {field.type.core.name for _seat, field in self._hidden}
-        self._state = masked = state.copy()
+        self._state = table = state.copy()
         for seat, field in self._hidden:
-            holder = masked.holder(seat)
-            holder[field.index] = _masked(holder[field.index], field.type)
+            holder = table.holder(seat)
+            holder[field.index] = masked(holder[field.index], field.type)
         if self._hidden:
-            masked.owed = [self._masked_ask(ask) for ask in masked.owed]
+            table.owed = [self._masked_ask(ask) for ask in table.owed]
 
     def _masked_ask(self, ask: Ask) -> Ask:
         """A move may be owed about a secret thing. That is known only if the move's own words name it."""
@@ -37,7 +37,7 @@ class View:
             kind = self._state.setting.ruleset.moves[name]
             if not any(slot.supply is GIVEN for slot in kind.slots):
                 about = tuple(
-                    _masked(value, type_) if type_.core.name in self._types else value
+                    masked(value, type_) if type_.core.name in self._types else value
                     for type_, value in zip(kind.about, about, strict=True)
                 )
             choices.append((name, about))
@@ -62,20 +62,11 @@ class View:
         return state
 
 
-def _masked(value: Value, type_: Type) -> Value:
-    """Anybody at a table can count a hand, so a list keeps its length."""
-    if type_.is_map:
-        return {key: _masked(item, type_.inner) for key, item in value.items()}
-    if type_.is_list:
-        return [Unknown(type_.inner) for _item in value]
-    return Unknown(type_)
-
-
-def _guessed(state: State, seat: int | None, field: Field, masked: Value, random: Random) -> Value:
-    if is_known(masked):
-        return masked
+def _guessed(state: State, seat: int | None, field: Field, hidden: Value, random: Random) -> Value:
+    if is_known(hidden):
+        return hidden
     draws = _draws(state, seat, field.type.core, random)
-    return _filled(masked, draws) if draws else state.run(field.initial, seat)
+    return _filled(hidden, draws) if draws else state.run(field.initial, seat)
 
 
 def _guessed_about(state: State, seat: int, name: str, about: Values, random: Random) -> Values:
@@ -86,11 +77,11 @@ def _guessed_about(state: State, seat: int, name: str, about: Values, random: Ra
     return tuple(guessed)
 
 
-def _filled(masked: Value, draws: Iterator[Value]) -> Value:
-    if type(masked) is dict:
-        return {key: _filled(item, draws) for key, item in masked.items()}
-    if type(masked) is list:
-        return [_filled(item, draws) for item in masked]
+def _filled(hidden: Value, draws: Iterator[Value]) -> Value:
+    if type(hidden) is dict:
+        return {key: _filled(item, draws) for key, item in hidden.items()}
+    if type(hidden) is list:
+        return [_filled(item, draws) for item in hidden]
     return snapshot(next(draws))
 
 

@@ -62,6 +62,7 @@ BY_FIRST_WORD = {
     "announce": 'announce "{player} is out" when lives is 0',
     "mention": 'mention player "rolls {die}"',
     "spoken": 'spoken "mark a cell"',
+    "asked": 'asked "Which cell does {player} mark?"',
     "call": 'call b2 "the centre"',
     "question": 'question beats "does {one: Card} beat {other: Card}"',
     "example": 'example "does 9H beat 8S"',

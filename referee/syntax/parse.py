@@ -146,7 +146,7 @@ def _continues(text: str, following: str) -> bool:
     if forms.CONTINUES.match(following) and not re.match(r"(replace\s+|add\s+to\s+)?table\s", text):
         return True
     if re.match(r"when\s", following) and re.match(
-        r"(if\s+not\s*,\s*)?(say|announce|mention|spoken|answer)\s.*\"$", text
+        r"(if\s+not\s*,\s*)?(say|announce|mention|spoken|asked|answer)\s.*\"$", text
     ):
         return True
     bare = re.sub(r'"[^"]*"', '""', text)

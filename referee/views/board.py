@@ -47,6 +47,11 @@ def signs(mark: MarkData) -> list[str]:
     return [sign for sign in (_SLANTS.get(mark["shape"], ""), arrow) if sign]
 
 
+def spot_of(mark: MarkData, grid: Grid) -> Spot:
+    (x, y), (dx, dy) = grid.spots[mark["at"] or ""], OFFSETS.get(mark["outside"] or "", (0, 0))
+    return x + dx, y + dy
+
+
 class TextBoard:
     def __init__(self, grid: Grid, marks: list[MarkData]) -> None:
         self.grid = grid
@@ -54,8 +59,7 @@ class TextBoard:
         self._initials: dict[str, str] = {}
         stacks: dict[Spot, Counter[tuple[str, str]]] = defaultdict(Counter)
         for mark in marks:
-            (x, y), (dx, dy) = grid.spots[mark["at"] or ""], OFFSETS.get(mark["outside"] or "", (0, 0))
-            stacks[x + dx, y + dy][self._token(mark), style(mark)] += 1
+            stacks[spot_of(mark, grid)][self._token(mark), style(mark)] += 1
         self.cells = {
             spot: [plain(f"{n}x {token}" if n > 1 else token, look) for (token, look), n in stack.items()]
             for spot, stack in stacks.items()
@@ -98,7 +102,7 @@ class TextBoard:
         yield Text(" " * margin + "".join(f" {name:<{width}}" for name in self.grid.columns), "dim")
         for y, row in enumerate(self.grid.rows):
             cells = [self.cells.get((x, y), [Text(".", "dim")])[0] for x in range(len(self.grid.columns))]
-            yield Text(" ").join([Text(f"{row:>{margin}}", "dim"), *(_padded(c, width) for c in cells)])
+            yield Text(" ").join([Text(f"{row:>{margin}}", "dim"), *(padded(c, width) for c in cells)])
 
     def _widths(self, room: int) -> dict[int, int]:
         """Each column's width, with -1 and the last for what is outside. The widest give way first."""
@@ -128,7 +132,7 @@ class TextBoard:
                 for x, width in widths.items():
                     if x >= 0:
                         line.append((pad if x or widths[-1] else "") + bar + pad, "dim")
-                    line.append(_padded(stacks[x][index] if index < len(stacks[x]) else Text(), width))
+                    line.append(padded(stacks[x][index] if index < len(stacks[x]) else Text(), width))
                 yield line
 
         names = (f" {pad}{name:<{widths[x]}}{pad}" for x, name in enumerate(self.grid.columns))
@@ -141,5 +145,5 @@ class TextBoard:
         yield from row(len(rows), "", " ")
 
 
-def _padded(text: Text, width: int) -> Text:
+def padded(text: Text, width: int) -> Text:
     return Text.assemble(text, " " * (width - text.cell_len))

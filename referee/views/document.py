@@ -42,6 +42,10 @@ class Tabular(NamedTuple):
     heads: Sequence[str]
     rows: Sequence[Sequence[str | list[str]]]
 
+    @property
+    def explains_itself(self) -> bool:
+        return isinstance(self, Entries)
+
 
 class Entries(Tabular):
     """A table that explains itself, so that a terminal needs no heads over it."""
@@ -66,7 +70,7 @@ def _markdown(block: Block) -> Iterator[str]:
         case Points(items):
             yield from (f"- {'<br>'.join(map(_escaped, lines))}" for lines in items)
         case Tabular():
-            heads, rows = _filled(block)
+            heads, rows = filled_cells(block)
             yield f"| {' | '.join(map(_escaped, heads))} |"
             yield f"|{' --- |' * len(heads)}"
             for row in rows:
@@ -85,7 +89,7 @@ def _escaped(text: str) -> str:
     return _MARKUP.sub(lambda found: "\\" + found[0], text)
 
 
-def _filled(grid: Tabular) -> tuple[list[str], list[list[list[str]]]]:
+def filled_cells(grid: Tabular) -> tuple[list[str], list[list[list[str]]]]:
     """The heads, and the lines of each cell, without the columns that are empty throughout."""
     kept = [index for index in range(len(grid.heads)) if any(row[index] for row in grid.rows)]
     cells = [[row[index] for index in kept] for row in grid.rows]
@@ -122,8 +126,8 @@ def terminal(blocks: Iterable[Block]) -> str:
                     table.add_row("-", Text("\n".join(lines)))
                 console.print(table)
             case Tabular() as grid:
-                heads, rows = _filled(grid)
-                table = Table(box=None, show_header=not isinstance(grid, Entries), pad_edge=False)
+                heads, rows = filled_cells(grid)
+                table = Table(box=None, show_header=not grid.explains_itself, pad_edge=False)
                 for head in heads:
                     table.add_column(Text(head), overflow="fold")
                 for row in rows:

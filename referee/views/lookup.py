@@ -47,6 +47,10 @@ def look_up(book: Book, text: str) -> list[Block]:
     )
 
 
+def mentioning(book: Book, text: str) -> list[Block]:
+    return list(_found(book, mentions(book, text.split())))
+
+
 def _found(book: Book, found: Mentions) -> Iterator[Block]:
     if found.rules:
         yield from (Heading(2, _("Rules")), rule_entries(book, found.rules))

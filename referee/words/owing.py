@@ -1,5 +1,7 @@
 """Who is to do what, in sentences."""
 
+from referee.engine import owing as owes
+from referee.engine.flow import Offer
 from referee.engine.owing import Owed, Owing, Pattern
 from referee.engine.state import State
 from referee.i18n import _
@@ -63,6 +65,15 @@ def owed_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
         form = _("{players} may {task}") if free else must
         sentences.append(form.format(players=listed(list(names)), task=task))
     return _("; ").join(sentences)
+
+
+def question_text(state: State, seat: int, offer: Offer) -> str:
+    """The ruleset's own question for a move, or else what the player is to do."""
+    speaker = Speaker(state.setting)
+    if asked := state.spoken(offer.kind.asked, seat, offer.about):
+        return speaker.whole(speaker.say(asked))
+    owed = Owed(seat, [[owes.pattern(state, seat, offer)]])
+    return speaker.whole(owed_text(speaker, Owing(state.round, state.phase_name, [owed])))
 
 
 def when_text(writer: Writer, at: Owing | State | Event) -> str:

@@ -32,6 +32,15 @@ def without_stop(text: str) -> str:
     return text.rstrip(_STOPS)
 
 
+def capitalised(text: str) -> str:
+    """A cell that begins it stays as it is."""
+    return text if re.match(r"[a-z][0-9]", text) else text[:1].upper() + text[1:]
+
+
+def stopped(text: str) -> str:
+    return text if text.rstrip("”」").endswith(tuple(_STOPS)) else _("{sentence}.").format(sentence=text)
+
+
 class Speaker(Writer):
     """Unless its players are `named`, they are only stand-ins, such as "the winner"."""
 
@@ -78,6 +87,6 @@ class Speaker(Writer):
 
     def whole(self, text: str) -> str:
         """As a sentence. A player's name or a cell that begins it stays as it is."""
-        fixed = (self.named and text.startswith(tuple(self.setting.names))) or re.match(r"[a-z][0-9]", text)
-        text = text if fixed else text[:1].upper() + text[1:]
-        return text if text.rstrip("”」").endswith(tuple(_STOPS)) else _("{sentence}.").format(sentence=text)
+        return stopped(
+            text if self.named and text.startswith(tuple(self.setting.names)) else capitalised(text)
+        )

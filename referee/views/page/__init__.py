@@ -1,5 +1,1 @@
-"""A replay as one web page that needs nothing else."""
-
-from referee.views.page.assemble import render
-
-__all__ = ["render"]
+"""A replay as one web page that needs nothing else, and the drawings that the app shares with it."""

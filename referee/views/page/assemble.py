@@ -3,10 +3,9 @@
 import base64
 import hashlib
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import FileSystemLoader
 from markupsafe import Markup
 
 from referee.errors import Unreadable
@@ -15,13 +14,10 @@ from referee.i18n import _, language
 from referee.logs.script import Script
 from referee.replay.outcome import play
 from referee.replay.stepper import Care
-from referee.text import printable
-from referee.views.page import words
-from referee.views.page.board import CELL
+from referee.views.page import templating, words
 from referee.views.page.chart import chart
 from referee.views.page.ending import ending, heading
 from referee.views.page.panels import Mats
-from referee.views.page.shapes import SHAPES
 from referee.views.page.steps import Frame, steps
 from referee.views.page.telling import Telling
 from referee.words.problems import must_have_begun
@@ -29,7 +25,6 @@ from referee.words.report import report
 
 # A page keeps the table after every move, so it can't take the longest logs that `check` can.
 MOST_ENTRIES = 5_000
-_TEMPLATES = Path(__file__).parent / "templates"
 
 
 class _Store:
@@ -55,7 +50,8 @@ def render(script: Script) -> str:
     result, found, store = report(outcome), steps(outcome), _Store()
     teller, sheets = Telling(outcome, result, found), Mats(script.setting, found)
     told = teller.tell()
-    environment = _environment()
+    environment = templating.environment(FileSystemLoader(templating.FOLDER))
+    environment.filters["digest"] = _digest
     draw: Any = environment.get_template("sheet.html").module
     tell: Any = environment.get_template("story.html").module
     frames = []
@@ -93,13 +89,11 @@ def render(script: Script) -> str:
     pins = len(names) > 1 and (sheets.own_boards or not sheets.board)
     return environment.get_template("page.html").render(
         language=language(),
-        style=_asset("page.css"),
+        style=_asset("table.css") + _asset("page.css"),
         script=_asset("page.js"),
         heading=heading(outcome, result),
         moments=teller.moments(),
-        shapes=SHAPES,
         board=sheets.board,
-        cell=CELL,
         buttons=words.buttons(),
         legend=words.legend(bool(sheets.board), sheets.cards, pins),
         pins=[words.pin(name) for name in names] if pins else [],
@@ -138,28 +132,8 @@ def _step_at(found: list[Frame], parting: Parting) -> str:
     return max((step for step in found if not step.skipped), key=nearness).link
 
 
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=_plain,
-    )
-    environment.globals["words"] = words.page_words()
-    environment.filters["digest"] = _digest
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return environment
-
-
-def _plain(value: object) -> object:
-    """Users' text can't reorder the words around it."""
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
 def _asset(name: str) -> Markup:
-    return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))
+    return Markup((templating.FOLDER / name).read_text(encoding="utf-8"))
 
 
 def _digest(text: str) -> str:

@@ -120,7 +120,7 @@ class Board:
         names: dict[Point, str] = {}
         for spot, item in tokens:
             spots.setdefault(point := self.centre(spot), Counter())[item] += 1
-            names[point] = _where(spot)
+            names[point] = spot_name(spot)
         placed = []
         for (x, y), stacks in spots.items():
             standing = [item for item in stacks if not item.flat]
@@ -136,7 +136,7 @@ class Board:
         if len(points) > 1:
             # It stops short of the middle, where it would be hidden by what stands there.
             points[-1] = _towards(points[-1], points[-2], 22 if trail.gone else 25)
-        title = " → ".join(map(_where, trail.spots))
+        title = " → ".join(map(spot_name, trail.spots))
         if trail.mark:
             message = _("{thing}: {path}, and off the table") if trail.gone else _("{thing}: {path}")
             title = message.format(thing=token(trail.mark, writer).label, path=title)
@@ -144,7 +144,7 @@ class Board:
         return Path(line, *points[-1], turn, trail.gone, title)
 
 
-def _where(spot: Spot) -> str:
+def spot_name(spot: Spot) -> str:
     return _("outside {cell}").format(cell=spot.cell) if spot.outside else spot.cell
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from referee.engine.picture import Mark, Panel
 from referee.engine.state import Setting
-from referee.model.values import Fact
 from referee.notation.write import Writer
+from referee.telling.story import Passage
 from referee.views.page.board import Board, Path, Placed, Point, Token, token
 from referee.views.page.named import named_cells, named_marks
 from referee.views.page.steps import Frame
@@ -64,7 +64,9 @@ class Mats:
         rim = any(spot.outside for found in self._trails for trail in found for spot in trail.spots)
         for panel in (panel for step in steps for panel in step.panels):
             rim = rim or any(mark.outside for mark in panel.marks)
-            self._rows[panel.seat is None] |= {self._row(mark): None for mark in panel.marks if not mark.at}
+            self._rows[panel.seat is None] |= {
+                _row(mark, self.writer): None for mark in panel.marks if not mark.at
+            }
         self.board = Board(setting.ruleset.grid, rim) if setting.ruleset.grid else None
         self.own_boards = any(panel.board for step in steps for panel in step.panels[1:])
         self.cards = any(
@@ -79,12 +81,9 @@ class Mats:
     def _pairs(self) -> Iterator[tuple[Frame, Frame]]:
         return zip([self.steps[0], *self.steps], self.steps, strict=False)
 
-    def _row(self, mark: Mark) -> str:
-        return self.writer.message(mark.row) if mark.row else ""
-
     def _mat(self, step: Frame, before: Panel, panel: Panel, found: list[Trail]) -> Mat:
         writer, seat = self.writer, panel.seat
-        old, now = self._things(before), self._things(panel)
+        old, now = _things(before, writer), _things(panel, writer)
         rows: dict[str, list[Laid]] = {name: [] for name in self._rows[seat is None]}
         unmatched, fresh = list(old), []
         in_news = named_marks(step.news, panel)
@@ -98,9 +97,9 @@ class Mats:
             else:
                 fresh += [where] if new else []
                 starred += [where] if at in in_news else []
-        was = {fact.label: self._value(fact) for fact in before.facts}
+        was = {fact.label: writer.fact(fact) for fact in before.facts}
         facts = [
-            Shown(writer.name(fact.label), value := self._value(fact), was.get(fact.label) != value)
+            Shown(writer.name(fact.label), value := writer.fact(fact), was.get(fact.label) != value)
             for fact in panel.facts
         ]
         fouled = step.foul is not None and seat == step.foul.seat
@@ -123,12 +122,36 @@ class Mats:
         active = seat in step.movers if step.movers else old != now or any(fact.new for fact in facts)
         return Mat(seat, writer.setting.names[seat], step.score(seat), active, fouled, drawing, rows, facts)
 
-    def _things(self, panel: Panel) -> list[tuple[Spot | str, Token]]:
-        """Each mark with its spot, or the name of its row."""
-        return [
-            (Spot(mark.at, mark.outside) if mark.at else self._row(mark), token(mark, self.writer))
-            for mark in panel.marks
-        ]
 
-    def _value(self, fact: Fact) -> str:
-        return self.writer.value(fact.type, fact.value)
+def still_mat(
+    writer: Writer,
+    board: Board | None,
+    panel: Panel,
+    found: Sequence[Trail] = (),
+    news: Sequence[Passage] = (),
+) -> Mat:
+    """A panel by itself, with nothing marked as new, and with no score."""
+    things, in_news, drawing = _things(panel, writer), named_marks(news, panel), None
+    rows: dict[str, list[Laid]] = {}
+    for at, (where, item) in enumerate(things):
+        if isinstance(where, str):
+            rows.setdefault(where, []).append(Laid(item, False, at in in_news))
+    if panel.board and board:
+        own = [trail for trail in found if panel.seat is None or trail.seat in (panel.seat, None)]
+        marks = board.place((where, item) for where, item in things if isinstance(where, Spot))
+        drawing = Drawing(marks, list(dict.fromkeys(board.path(trail, writer) for trail in own)), [], [], [])
+    facts = [Shown(writer.name(fact.label), writer.fact(fact), False) for fact in panel.facts]
+    name = None if panel.seat is None else writer.setting.names[panel.seat]
+    return Mat(panel.seat, name, "", False, False, drawing, rows, facts)
+
+
+def _row(mark: Mark, writer: Writer) -> str:
+    return writer.message(mark.row) if mark.row else ""
+
+
+def _things(panel: Panel, writer: Writer) -> list[tuple[Spot | str, Token]]:
+    """Each mark with its spot, or the name of its row."""
+    return [
+        (Spot(mark.at, mark.outside) if mark.at else _row(mark, writer), token(mark, writer))
+        for mark in panel.marks
+    ]

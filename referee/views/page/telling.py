@@ -161,7 +161,7 @@ class Telling:
         waiting = self._written.get(step.line, [])
         if step.movers and (played := waiting[: len(step.events)]):
             start, end = played[0].column, played[-1].column + len(played[-1].text)
-            told.source = _source(self.outcome.script.log.document.at(step.line, start, end - start))
+            told.source = excerpt_of(self.outcome.script.log.document.at(step.line, start, end - start))
             del waiting[: len(played)]
         if not waiting:
             told.warnings = self._warnings.pop(step.line, [])
@@ -177,12 +177,12 @@ class Telling:
         told = Told(self._when(step), title, text, tone=tone(problem.verdict), problem=text)
         told.seat, told.rules = min(step.movers, default=None), self._cite([problem.rule])
         if isinstance(problem, Mismatch):
-            told.source = _source(problem.differences[0].place)
+            told.source = excerpt_of(problem.differences[0].place)
         elif problem.place:
-            told.source = _source(problem.place)
+            told.source = excerpt_of(problem.place)
         elif problem.line:
             span = (problem.move.column, len(problem.move.text)) if problem.move else ()
-            told.source = _source(document.at(problem.line, *span))
+            told.source = excerpt_of(document.at(problem.line, *span))
         told.happened = [Item(line) for line in foul_lines(foul_help(self.outcome))]
         return told
 
@@ -208,7 +208,7 @@ class Telling:
         ]
 
 
-def _source(place: Place | None) -> Excerpt | None:
+def excerpt_of(place: Place | None) -> Excerpt | None:
     if place is None or not place.source.strip():
         return None
     text, start, end = place.source, place.column, place.column + place.width

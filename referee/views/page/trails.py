@@ -47,7 +47,7 @@ def trails(
                 and change.pieces
                 and change.pieces[0] in passed
             ):
-                old, new = (_held(ruleset, change.type, v, CELL) for v in (change.before, change.after))
+                old, new = (values_of(ruleset, change.type, v, CELL) for v in (change.before, change.after))
                 if new and new != old:
                     passed[change.pieces[0]].append(Spot(new[0]))
                     moved.add(change.pieces[0])
@@ -70,7 +70,7 @@ def cells_named(ruleset: Ruleset, move: MoveData) -> list[str]:
     return [
         cell
         for slot, value in zip(move.kind.slots, move.values, strict=True)
-        for cell in _held(ruleset, slot.type, value, CELL)
+        for cell in values_of(ruleset, slot.type, value, CELL)
     ]
 
 
@@ -92,7 +92,7 @@ def _follow(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
     if type(cell.value) is str:
         spots.append(Spot(cell.value))
     elif cell.value is None and spots[-1].outside is None:
-        ways = [way for fact in firing.about for way in _held(ruleset, fact.type, fact.value, DIRECTION)]
+        ways = [way for fact in firing.about for way in values_of(ruleset, fact.type, fact.value, DIRECTION)]
         if ways and not ruleset.grid.ray(spots[-1].cell, ways[0]):
             spots.append(Spot(spots[-1].cell, ways[0]))
 
@@ -106,13 +106,13 @@ def _cells_set(firings: Sequence[Firing]) -> Iterator[Trail]:
                 yield Trail(change.seat, (Spot(change.before), Spot(change.after)))
 
 
-def _held(ruleset: Ruleset, type_: Type, value: Value, wanted: Type) -> list[str]:
+def values_of(ruleset: Ruleset, type_: Type, value: Value, wanted: Type) -> list[str]:
     """The known values of one type in a value: itself, or the items of a list or the parts of a piece."""
     if type(value) is str:
         return [value] if type_.name == wanted.name else []
     if type(value) is not list:
         return []
     if type_.is_list:
-        return [found for item in value for found in _held(ruleset, type_.inner, item, wanted)]
+        return [found for item in value for found in values_of(ruleset, type_.inner, item, wanted)]
     fields = ruleset.pieces[type_.name].fields if type_.name in ruleset.pieces else []
-    return [found for f in fields for found in _held(ruleset, f.type, value[f.index], wanted)]
+    return [found for f in fields for found in values_of(ruleset, f.type, value[f.index], wanted)]

@@ -1,0 +1,24 @@
+"""The desk as the worker calls it. Its folder is in memory, and the worker keeps it in the browser's storage."""
+
+import gc
+import os
+import time
+from pathlib import Path
+
+from referee.app.desk import Desk
+
+HOME = Path("/app")
+_GAMES = Path("/games")
+_desk = Desk(_GAMES)
+
+
+def begin() -> None:
+    _GAMES.mkdir(exist_ok=True)
+    os.environ["XDG_CACHE_HOME"] = str(HOME / "cache")
+    # Pyodide has one thread, and no clock for it.
+    time.thread_time = time.perf_counter
+    gc.freeze()
+
+
+def answer(request: str) -> str:
+    return _desk.answer(request)

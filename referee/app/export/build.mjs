@@ -1,0 +1,21 @@
+// Runs prepare.py under the Pyodide that the site will have, since byte code is for one version of Python.
+// The working folder has pyodide/ and app/, and gets built/.
+
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const { loadPyodide } = await import(pathToFileURL(resolve("pyodide/pyodide.mjs")).href);
+const python = await loadPyodide({ env: { PYTHONHASHSEED: "0" } });
+python.mountNodeFS("/scratch", resolve("."));
+try {
+  python.runPython(`
+import shutil, sys
+shutil.copytree("/scratch/app", "/app")
+sys.path.insert(0, "/app")
+from referee.app.export.prepare import prepare
+prepare("/scratch/built")
+`);
+} catch (error) {
+  console.error(String(error));
+  process.exitCode = 1;
+}

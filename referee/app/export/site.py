@@ -1,0 +1,159 @@
+"""Writes the static site: the page, a pinned Pyodide, and the referee as byte code for it."""
+
+import base64
+import gzip
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+import tarfile
+from importlib import metadata, util
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from referee.app import pages
+from referee.bundle import bundled
+from referee.errors import Unreadable
+from referee.i18n import _
+
+PYODIDE = "pyodide@314.0.8"
+_PYODIDE_DIGEST = "74Wq1kXOC+CCEzAfxuRAO701nAcCMLjf8NrwvWpu8S41dVMXwXmLQ05dYB+F4e46AdnGo0oq7YHSVUpHsoarLQ=="
+_RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
+# The browser gets the very libraries that are installed here, less their compiled parts.
+_LIBRARIES = {
+    "attrs": ("attr", "attrs"),
+    "jinja2": ("jinja2",),
+    "jsonschema": ("jsonschema",),
+    "jsonschema-specifications": ("jsonschema_specifications",),
+    "lark": ("lark",),
+    "markupsafe": ("markupsafe",),
+    "platformdirs": ("platformdirs",),
+    "polib": ("polib",),
+    "pyyaml": ("yaml",),
+    "referencing": ("referencing",),
+    "rich": ("rich",),
+}
+_LEFT_OUT = shutil.ignore_patterns(
+    "__pycache__", "tests", "benchmarks", "bundled", "static", "*.so", "*.pyd", "*.pyi", "*.c"
+)
+_HERE = Path(__file__).parent
+_VERSION = re.compile("v-[0-9a-f]{12}")
+_SECONDS = 900
+
+
+def export(site: Path) -> int:
+    """Gives the size of the site, compressed. An earlier export there is replaced only once all is built."""
+    if (site / "index.html").exists() and not (site / "offline.js").exists():
+        raise Unreadable(_("{folder} has another site in it; give a folder of its own").format(folder=site))
+    with TemporaryDirectory() as scratch:
+        files = _built(Path(scratch))
+    # The page's own text is in the digest too, as it has the first screen.
+    digest = hashlib.sha256(b"".join([pages.shell().encode(), *files.values()]))
+    folder = f"v-{digest.hexdigest()[:12]}/"
+    files = {folder + name: data for name, data in files.items()}
+    files["manifest.json"] = json.dumps(_manifest(folder)).encode()
+    kept = json.dumps({"version": folder, "files": ["./", *files]})
+    files["index.html"] = pages.shell(folder, in_browser=True).encode()
+    files["offline.js"] = f"self.site = {kept};\n".encode() + (_HERE / "offline.js").read_bytes()
+    (site / folder).mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        (site / name).write_bytes(data)
+    for old in [
+        path for path in site.iterdir() if _VERSION.fullmatch(path.name) and f"{path.name}/" != folder
+    ]:
+        shutil.rmtree(old)
+    return sum(len(gzip.compress(data, 6)) for data in files.values())
+
+
+def _built(scratch: Path) -> dict[str, bytes]:
+    npm, node = shutil.which("npm"), shutil.which("node")
+    if not (npm and node):
+        raise Unreadable(
+            _("the export needs npm and Node.js, to fetch and prepare Pyodide; install them, and try again")
+        )
+    _run([npm, "pack", PYODIDE, "--prefer-offline", "--silent"], scratch)
+    runtime = _unpacked(next(scratch.glob("*.tgz")), scratch / "pyodide")
+    _stage(scratch / "app")
+    _run([node, str(_HERE / "build.mjs")], scratch)
+    files = [
+        *(runtime / name for name in _RUNTIME),
+        *sorted((scratch / "built").iterdir()),
+        _HERE / "worker.js",
+        _HERE / "shelf.js",
+    ]
+    # Some hosts serve .mjs as a type that browsers won't run.
+    found = {file.name.replace(".mjs", ".js"): file.read_bytes() for file in files}
+    return pages.assets() | found | {"licences.txt": _licences().encode()}
+
+
+def _run(words: list[str], folder: Path) -> None:
+    try:
+        subprocess.run(
+            words, cwd=folder, capture_output=True, check=True, timeout=_SECONDS, stdin=subprocess.DEVNULL
+        )
+    except subprocess.SubprocessError as error:
+        said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[-1500:]
+        message = _(
+            "the export failed, as {program} did. It needs the network once, and Node.js 20 or later. {cause}"
+        )
+        raise Unreadable(message.format(program=Path(words[0]).stem, cause=said)) from None
+
+
+def _unpacked(package: Path, folder: Path) -> Path:
+    if base64.b64encode(hashlib.sha512(package.read_bytes()).digest()).decode() != _PYODIDE_DIGEST:
+        raise Unreadable(_("npm gave another file than {package}, so it isn't used").format(package=PYODIDE))
+    folder.mkdir()
+    with tarfile.open(package) as archive:
+        for name in (*_RUNTIME, "python_stdlib.zip"):
+            member = archive.extractfile(f"package/{name}")
+            assert member
+            (folder / name).write_bytes(member.read())
+    return folder
+
+
+def _stage(folder: Path) -> None:
+    for name in ("referee", *(name for names in _LIBRARIES.values() for name in names)):
+        spec = util.find_spec(name)
+        assert spec and spec.origin
+        if spec.submodule_search_locations:
+            shutil.copytree(Path(spec.origin).parent, folder / name, ignore=_LEFT_OUT)
+        else:
+            shutil.copy(spec.origin, folder)
+    for name in ("grammar", "rulesets"):
+        shutil.copytree(bundled(name), folder / name)
+    shutil.copy(_HERE / "rpds.py", folder)
+
+
+def _licences() -> str:
+    texts = [
+        f"{PYODIDE}\n\nMozilla Public License 2.0. Its source is at https://github.com/pyodide/pyodide, and has the licence of Python."
+    ]
+    for name in _LIBRARIES:
+        files = [file for file in metadata.files(name) or () if re.match("LICEN[CS]E|COPYING", file.name)]
+        texts.append(
+            "\n\n".join([f"{name} {metadata.version(name)}", *(file.read_text("utf-8") for file in files)])
+        )
+    return "\n\n\n".join(texts)
+
+
+def _manifest(folder: str) -> dict[str, object]:
+    icons = [
+        {
+            "src": f"{folder}icon-{size}.png",
+            "sizes": f"{size}x{size}",
+            "type": "image/png",
+            "purpose": purpose,
+        }
+        for size in (192, 512)
+        for purpose in ("any", "maskable")
+    ]
+    return {
+        "name": _("Referee"),
+        "start_url": "./",
+        "scope": "./",
+        "display": "standalone",
+        "background_color": "#f5f3ee",
+        "theme_color": "#f5f3ee",
+        "icons": icons,
+    }

@@ -1,0 +1,68 @@
+// Runs the referee's Python. No reply leaves until what it wrote is in the browser's storage.
+
+import { Shelf } from "./shelf.js";
+
+/** @param {string} name */
+const beside = (name) => new URL(name, import.meta.url).href;
+
+/** @param {string} name */
+async function fetched(name) {
+  const response = await fetch(beside(name));
+  if (!response.ok) throw new Error(`${name}: ${response.status}`);
+  return response;
+}
+
+async function startPython() {
+  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all([import(beside("pyodide.js")), import(beside("pyodide.asm.js"))]);
+  return loadPyodide({ indexURL: beside("."), createPyodideModule });
+}
+
+async function start() {
+  const [python, sizes, packed] = await Promise.all([
+    startPython(),
+    fetched("files.json").then((response) => response.json()),
+    fetched("files.bin").then((response) => new Response(response.body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer()),
+  ]);
+  let offset = 0;
+  for (const [path, size] of Object.entries(sizes)) {
+    python.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    python.FS.writeFile(path, new Uint8Array(packed, offset, size), { canOwn: true });
+    offset += size;
+  }
+  // Importing makes no garbage to look for.
+  const answer = python.runPython(`
+import gc, sys
+gc.disable()
+sys.path.insert(0, "/app")
+from referee.app.export import browser
+browser.begin()
+gc.enable()
+browser.answer
+`);
+  return { answer: /** @type {(request: string) => string} */ (answer), shelf: new Shelf(python.FS, "/games") };
+}
+
+const started = start();
+started.catch(reportError);
+
+/** @param {string} request @returns {Promise<{reply?: string, failure?: string}>} */
+async function serve(request) {
+  const ready = await started.catch(() => undefined);
+  if (!ready) return { failure: "unstarted" };
+  const { answer, shelf } = ready;
+  for (;;) {
+    if (!(await shelf.load())) return { failure: "shut" };
+    const reply = answer(request);
+    const saving = await shelf.save();
+    if (saving === "saved") return { reply };
+    // Where another tab got in first, the request is put again, to the games as they now are.
+    if (saving === "failed") request = JSON.stringify({ ...JSON.parse(request), tap: "unsaved" });
+  }
+}
+
+self.onmessage = (event) => {
+  serve(event.data).then(postMessage, (error) => {
+    console.error(error);
+    postMessage({ failure: "failed" });
+  });
+};

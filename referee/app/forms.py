@@ -1,0 +1,220 @@
+"""A move, a part of a question or a single value, as gaps that taps fill in."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count, product
+from math import prod
+from typing import NamedTuple
+
+from referee import limits
+from referee.app.specimens import specimens
+from referee.engine.picture import Mark
+from referee.engine.state import Setting, Values
+from referee.model.ruleset import PLACEHOLDER, MoveKind, Piece
+from referee.model.types import CELL, FLAG, NUMBER, PLAYER, Type
+from referee.model.values import Value, distinct, identical, is_known, with_none
+
+# The most buttons that one step joins its gaps into, the numbers offered at first, and those of each "more".
+_BUTTONS = 20
+_DIGITS = 9
+_PAGE = 100
+
+
+class Gap(NamedTuple):
+    """One value: a slot's, that of an item of its list, or that of a `part` of a piece there."""
+
+    slot: int
+    item: int
+    part: str | None
+
+
+@dataclass
+class Form:
+    """The dictionaries are by a slot's index. A list with no length in `counts` goes on until it is closed.
+
+    `ways` has every way to fill it in, if they can be listed, and `legal` those that the rules allow.
+    A `brush` has its cell tapped last, so that the rest can be kept for the next cell.
+    """
+
+    name: str
+    title: str
+    setting: Setting
+    kind: MoveKind
+    settled: dict[int, Value] = field(default_factory=dict)
+    counts: dict[int, int] = field(default_factory=dict)
+    # Whole values to choose from; pieces like those that will come; and the parts of a piece to ask for.
+    sources: dict[int, list[Value]] = field(default_factory=dict)
+    samples: dict[int, list[Value]] = field(default_factory=dict)
+    parts: list[str] | None = None
+    ways: list[Values] | None = None
+    legal: list[Values] | None = None
+    accepts: Callable[[Value], bool] | None = None
+    brush: Callable[[Values], Mark | None] | None = None
+    # The cell that a direction starts from.
+    origin: str | None = None
+
+    def piece(self, slot: int) -> Piece | None:
+        return (
+            None
+            if slot in self.sources
+            else self.setting.ruleset.pieces.get(self.kind.slots[slot].type.core.name)
+        )
+
+    def gaps(self, slot: int, item: int) -> list[Gap]:
+        if not (piece := self.piece(slot)):
+            return [Gap(slot, item, None)]
+        names = self.parts or PLACEHOLDER.findall(" ".join(piece.forms))
+        return [Gap(slot, item, part.name) for part in piece.fields if part.name in names]
+
+    def type(self, gap: Gap) -> Type:
+        if gap.part and (piece := self.piece(gap.slot)):
+            return next(part.type for part in piece.fields if part.name == gap.part)
+        return self.kind.slots[gap.slot].type.core
+
+    def is_on_board(self, gap: Gap) -> bool:
+        return self.type(gap).name == CELL.name or bool(self.places(gap))
+
+    def places(self, gap: Gap) -> dict[str, Mark]:
+        return {} if gap.slot in self.sources else specimens(self.setting.machine).places(self.type(gap))
+
+    def held(self, values: Values, gap: Gap) -> Value:
+        value = values[gap.slot][gap.item] if self.kind.slots[gap.slot].type.is_list else values[gap.slot]
+        return value[self._index(gap)] if gap.part and value is not None else value
+
+    def _index(self, gap: Gap) -> int:
+        piece = self.piece(gap.slot)
+        return next(part.index for part in (piece.fields if piece else ()) if part.name == gap.part)
+
+    def choices(self, gap: Gap, more: int) -> tuple[list[Value], bool]:
+        """The values to offer once "more" has been tapped so often, and whether there are others."""
+        type_ = self.type(gap)
+        if gap.slot in self.sources:
+            return with_none(distinct(self.sources[gap.slot]), type_), False
+        if type_.name == PLAYER.name:
+            return with_none(list(range(len(self.setting.names))), type_), False
+        if type_.name != NUMBER.name:
+            return self.setting.machine.domain(type_), False
+        low, high = type_.bounds or (0, limits.NUMBER)
+        if high - low < _BUTTONS or more:
+            start = low + _PAGE * max(0, more - 1) if high - low >= _PAGE else low
+            return with_none([*range(start, min(high + 1, start + _PAGE))], type_), start + _PAGE <= high
+        return with_none(self._likely(gap, low, high), type_), True
+
+    def _likely(self, gap: Gap, low: int, high: int) -> list[Value]:
+        """The samples may be stand-ins, so they only say how far the numbers go."""
+        samples = self.samples.get(gap.slot, []) if gap.part else []
+        top = max([max(low, 0) + _DIGITS - (low == 1), *(piece[self._index(gap)] or 0 for piece in samples)])
+        numbers, at = [*range(low, min(high, top, low + _PAGE) + 1)], self._index(gap) if gap.part else 0
+        if self.accepts and (base := next(filter(self.accepts, samples), None)):
+            return [number for number in numbers if self.accepts([*base[:at], number, *base[at + 1 :]])]
+        return numbers
+
+
+@dataclass(frozen=True)
+class Making:
+    """A form with some of its gaps filled in, and some of its lists `closed`."""
+
+    form: Form
+    given: Mapping[Gap, Value] = field(default_factory=dict)
+    closed: frozenset[int] = frozenset()
+    more: int = 0
+
+    def _items(self, slot: int) -> Iterator[int]:
+        if not self.form.kind.slots[slot].type.is_list or slot in self.form.counts:
+            yield from range(self.form.counts.get(slot, 1))
+            return
+        for item in count():
+            whole = all(gap in self.given for gap in self.form.gaps(slot, item))
+            if whole or slot not in self.closed:
+                yield item
+            if not whole:
+                return
+
+    @cached_property
+    def open(self) -> list[list[Gap]]:
+        """The gaps that are left, for each value."""
+        slots = (slot for slot in range(len(self.form.kind.slots)) if slot not in self.form.settled)
+        left = (
+            [g for g in self.form.gaps(s, item) if g not in self.given]
+            for s in slots
+            for item in self._items(s)
+        )
+        return [gaps for gaps in left if gaps]
+
+    @cached_property
+    def step(self) -> list[Gap]:
+        """The gaps that the next tap fills: as many of one piece's as make few buttons, and a flag after it."""
+        form, (gaps, *later) = self.form, self.open
+        flags = [other[0] for other in later[:1] if form.type(other[0]) == FLAG]
+        ahead = [gap for value in self.open for gap in value] if form.brush else gaps
+        step, *others = [gap for gap in ahead if form.type(gap).name != CELL.name] or ahead[:1]
+        found = [step]
+        for gap in [] if self.more or form.is_on_board(step) else [g for g in others if g in gaps] + flags:
+            size = prod(len(form.choices(one, 0)[0]) for one in (*found, gap))
+            if size <= 3 * _BUTTONS and len(self.filled([*found, gap])) <= _BUTTONS:
+                found.append(gap)
+        return found
+
+    def filled(self, gaps: Sequence[Gap]) -> list["Making"]:
+        """With each way to fill these gaps that makes a piece which can exist."""
+        rows = product(*(self.form.choices(gap, self.more)[0] for gap in gaps))
+        made = (replace(self, given={**self.given, **dict(zip(gaps, row, strict=True))}) for row in rows)
+        slot, item, part = gaps[0]
+        return [
+            one if any(left[0][:2] == (slot, item) for left in one.open) else replace(one, more=0)
+            for one in made
+            if not part or one.example(slot, item) is not None
+        ]
+
+    def example(self, slot: int, item: int) -> Value:
+        """The value there, with the first choices that fit for what is still open."""
+        form, machine = self.form, self.form.setting.machine
+        gaps, piece = form.gaps(slot, item), form.piece(slot)
+        choices = [[self.given[gap]] if gap in self.given else form.choices(gap, 0)[0] for gap in gaps]
+        if not piece:
+            return choices[0][0]
+        made = (
+            machine.make(piece, {str(g.part): v for g, v in zip(gaps, row, strict=True)})
+            for row in product(*choices)
+        )
+        return next((value for value in made if not machine.objection(piece, value)), None)
+
+    def values(self) -> Values:
+        """With examples in the gaps that are open."""
+
+        def value(slot: int) -> Value:
+            items = [self.example(slot, item) for item in self._items(slot)]
+            return items if self.form.kind.slots[slot].type.is_list else items[0]
+
+        settled = self.form.settled
+        return tuple(settled[at] if at in settled else value(at) for at in range(len(self.form.kind.slots)))
+
+    def agreeing(self, ways: list[Values]) -> Iterator[Values]:
+        return (
+            way for way in ways if all(identical(self.form.held(way, g), v) for g, v in self.given.items())
+        )
+
+    @property
+    def is_allowed(self) -> bool:
+        """Whether it can still be made legal, as far as that can be told."""
+        return self.form.legal is None or next(self.agreeing(self.form.legal), None) is not None
+
+    @property
+    def can_close(self) -> bool:
+        slot, item, _part = self.open[0][0]
+        endless = self.form.kind.slots[slot].type.is_list and slot not in self.form.counts
+        return endless and self.open[0] == self.form.gaps(slot, item)
+
+
+def turned(setting: Setting, type_: Type, value: Value, by: int) -> Value:
+    """A number stops at its bounds, and other values go round."""
+    if type_.name == NUMBER.name:
+        low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
+        return max(low, min(high, value + by if type(value) is int else max(low, 0)))
+    values = (
+        with_none(list(range(len(setting.names))), type_)
+        if type_.name == PLAYER.name
+        else setting.machine.domain(type_)
+    )
+    return values[(values.index(value) + by) % len(values) if is_known(value) else 0]

@@ -1,0 +1,103 @@
+"""The moves that are open to a player, as forms; and why a tap on one is forbidden."""
+
+from collections import Counter
+from contextlib import suppress
+
+from referee.app.forms import Form, Making
+from referee.app.visit import Notice, citation
+from referee.engine import judge, supply
+from referee.engine.flow import Foul, Offer
+from referee.engine.judge import TooManyForms
+from referee.engine.owing import Owed, pattern
+from referee.engine.state import State, Values
+from referee.i18n import _
+from referee.live.secrets import is_unasked
+from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, Slot
+from referee.model.types import CELL, NUMBER
+from referee.model.values import Unseen, Value, is_known
+from referee.views.page.trails import values_of
+from referee.words.owing import task_text
+from referee.words.speaker import Speaker, capitalised
+
+# How many ways to finish a forbidden move are judged, to find the reason that they share.
+_JUDGED = 7
+
+
+class MoveForms:
+    """Of several moves that rules have asked for, the first is taken first."""
+
+    def __init__(self, state: State, seat: int, offers: list[Offer]) -> None:
+        self.state, self.seat = state, seat
+        self.offers = {offer.kind.name: offer for offer in offers if offer.ask is offers[0].ask}
+        self.forms = [self._form(offer) for offer in self.offers.values()]
+
+    def _form(self, offer: Offer) -> Form:
+        state, seat, kind = self.state, self.seat, offer.kind
+        title = task_text(Speaker(state.setting), Owed(seat, [[pattern(state, seat, offer)]]))
+        form = Form(kind.name, capitalised(title), state.setting, kind)
+        for at, slot in enumerate(kind.slots):
+            with suppress(Unseen):
+                self._add_slot(form, offer, at, slot)
+        cells = [
+            c
+            for t, v in zip(kind.about, offer.about, strict=True)
+            for c in values_of(state.setting.ruleset, t, v, CELL)
+        ]
+        form.origin = next(iter(cells), None)
+        asked = [slot for at, slot in enumerate(kind.slots) if at not in form.settled]
+        # Asking whether a reveal is legal would give it away.
+        if all(slot.supply is CHOSEN and not slot.type.is_list for slot in asked):
+            with suppress(TooManyForms, Unseen):
+                ways = judge.candidates(state, seat, offer)
+                if all(
+                    is_known(way[at]) for way in ways[:1] for at in range(len(way)) if at not in form.settled
+                ):
+                    form.ways, form.legal = ways, judge.legal(state, seat, offer, ways)
+        elif len(kind.slots) == 1 and asked[0].supply is RANDOM and not asked[0].type.is_list:
+            form.accepts = lambda piece: bool(judge.legal(state, seat, offer, [(piece,)]))
+        return form
+
+    def _add_slot(self, form: Form, offer: Offer, at: int, slot: Slot) -> None:
+        state, seat, name = self.state, self.seat, slot.type.core.name
+        if slot.supply is CHOSEN:
+            if slot.source and is_known(source := state.run(slot.source, seat, offer.about)):
+                form.sources[at] = source
+            else:
+                form.samples[at] = samples(state, name)
+            return
+        unsaid = supply.open_value(state, seat, offer, slot)
+        if slot.supply is GIVEN or is_unasked(offer.kind, slot):
+            form.settled[at] = unsaid
+            return
+        if slot.type.is_list and type(unsaid) is list:
+            form.counts[at] = len(unsaid)
+        form.samples[at] = samples(state, name)
+        if slot.supply is RANDOM and name == NUMBER.name:
+            form.sources[at] = sorted(supply.pool(state, seat, offer.about, slot))
+
+    def foul(self, making: Making) -> Notice | None:
+        """What the judge says to a whole move, or to most ways of finishing a forbidden one."""
+        offer, speaker = self.offers[making.form.name], Speaker(self.state.setting)
+        if making.open and making.is_allowed:
+            return None
+        ways = [*making.agreeing(making.form.ways or [])] if making.open else [making.values()]
+        fouls = [foul for way in ways[:: len(ways) // _JUDGED + 1] if (foul := self._judged(offer, way))]
+        reasons = Counter((foul.rule or offer.rule, speaker.message(foul.message)) for foul in fouls)
+        if not reasons:
+            return None if making.is_allowed else Notice(_("The rules don't allow that here."))
+        (rule, message), _count = reasons.most_common(1)[0]
+        text = speaker.whole(_("not allowed: {cause}").format(cause=message))
+        return Notice(text, rule=citation(speaker, rule) if rule else None)
+
+    def _judged(self, offer: Offer, values: Values) -> Foul | None:
+        with suppress(Unseen):
+            state = self.state.copy()
+            twin = judge.find_offer(state, self.seat, offer.kind, values)
+            return twin and judge.judge(state, self.seat, twin, values)
+        return None
+
+
+def samples(state: State, type_name: str) -> list[Value]:
+    """The cards of the game's decks of that type."""
+    decks = state.setting.ruleset.decks.values()
+    return [card for deck in decks if deck.type.core.name == type_name for card in state.run(deck.box, None)]

@@ -1,0 +1,109 @@
+"""A live game as it looks to one player: the table, what they can tap, and what has lately happened."""
+
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+from referee.app.moves import MoveForms
+from referee.engine import flow
+from referee.engine.state import State
+from referee.errors import Unreadable
+from referee.i18n import language
+from referee.live import owed
+from referee.live.ahead import next_decision, waits
+from referee.live.recent import Beat, Recent
+from referee.model.ruleset import MoveKind, Weight
+from referee.model.values import Unseen
+from referee.replay.outcome import Outcome
+from referee.telling.story import Passage
+from referee.views.page.trails import Trail, trails
+
+
+class Standstill:
+    """Where the game waits for everybody. With a problem in the log, that is where the replay stopped."""
+
+    def __init__(self, recent: Recent) -> None:
+        self.recent, self.sheet = recent, recent.sheet
+        self.state = state = (
+            self.sheet.at_decision.state if self.sheet.problem else next_decision(self.sheet.fed)
+        )
+        self.movers = [] if self.sheet.problem or flow.due(state) else flow.movers(state)
+        self._outlooks: dict[tuple[int, str | None, str], Outlook] = {}
+
+    @cached_property
+    def result(self) -> Outcome | None:
+        """The game is over once nothing is left but moves that a log may leave out."""
+        if not self.sheet.problem:
+            with suppress(Unseen, Unreadable):
+                if all(owed.may_skip(self.state, seat) for seat in self.movers):
+                    outcome = self.sheet.outcome()
+                    return outcome if outcome.finished and not outcome.problem else None
+        return None
+
+    def outlook(self, seat: int, wanted: MoveKind | None = None) -> "Outlook":
+        if (key := (seat, wanted.name if wanted else None, language())) not in self._outlooks:
+            self._outlooks[key] = Outlook(self, seat, wanted)
+        return self._outlooks[key]
+
+
+@lru_cache(maxsize=16)
+def standstill(recent: Recent) -> Standstill:
+    return Standstill(recent)
+
+
+class Outlook:
+    """A player who is through a phase that all play at once may go on `ahead` of the others."""
+
+    def __init__(self, game: Standstill, seat: int, wanted: MoveKind | None) -> None:
+        self.game, self.seat = game, seat
+        self.state: State = game.state
+        self.ahead: Beat | None = None
+        offers = flow.offers(game.state, seat) if seat in game.movers else []
+        if wanted and all(offer.kind is not wanted for offer in offers):
+            offers = []
+        if not offers and (wanted or (game.movers and not game.state.current.in_turn)):
+            beat = game.recent.ahead(seat, wanted)
+            if beat.prospect or waits(game.sheet.at_decision.replay, seat):
+                self.ahead, self.state = beat, beat.prospect.state if beat.prospect else beat.table
+                offers = beat.prospect.offers if beat.prospect else []
+        self.moves = MoveForms(self.state, seat, offers)
+
+    @cached_property
+    def story(self) -> list[list[Passage]]:
+        """The last tap's first. Where players have boards, it leaves out what happened on the others'."""
+        told, own_boards = self.game.recent.told(), _has_own_boards(self.game.recent)
+        if self.ahead:
+            old = {passage.text for added in told for passage in added}
+            told.append([one for one in self.ahead.passages if one.seat == self.seat and one.text not in old])
+        latest = len(told) - 1
+        story = [
+            [
+                one
+                for one in added
+                if one.weight is Weight.NEWS
+                or not own_boards
+                or one.seat in (self.seat, None)
+                or (at == latest and one.line)
+            ]
+            for at, added in enumerate(told)
+        ]
+        return [added for added in reversed(story) if added]
+
+    @cached_property
+    def trails(self) -> list[Trail]:
+        """The paths of the last things that moved on this player's board in this round."""
+        for beat in reversed([*self.game.recent.beats, *filter(None, [self.ahead])]):
+            if beat.events and beat.events[-1].round < self.state.round and not self.game.result:
+                break
+            if found := [trail for trail in _trails(beat) if trail.seat in (self.seat, None)]:
+                return found
+        return []
+
+
+def _has_own_boards(recent: Recent) -> bool:
+    return any(panel.board for beat in recent.beats[-1:] for panel in beat.after[1:])
+
+
+@lru_cache(maxsize=64)
+def _trails(beat: Beat) -> list[Trail]:
+    firings = [firing for event in beat.events for firing in event.firings]
+    return trails(beat.setting.ruleset, beat.before, firings, beat.after)

@@ -1,0 +1,91 @@
+"""Screens as HTML, and the page that holds them."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader
+
+from referee import limits
+from referee.app.screen import Screen
+from referee.i18n import LANGUAGES, _, language, speaking
+from referee.views.document import filled_cells
+from referee.views.page import templating
+
+_HOME = Path(__file__).parent
+STATIC = _HOME / "static"
+# The export has the templates here as byte code, since compiling them in a browser takes seconds.
+COMPILED = _HOME / "compiled"
+
+
+@cache
+def environment(_language: str) -> Environment:
+    loader: BaseLoader = (
+        ModuleLoader(COMPILED)
+        if COMPILED.is_dir()
+        else FileSystemLoader([_HOME / "templates", templating.FOLDER])
+    )
+    found = templating.environment(loader)
+    found.globals.update(_=_, filled_cells=filled_cells, language=language())
+    return found
+
+
+def drawn(screen: Screen) -> str:
+    return (
+        environment(language())
+        .get_template(screen.template)
+        .render(screen=screen, notice=screen.visit.notice)
+    )
+
+
+def assets() -> dict[str, bytes]:
+    """What the page needs on either host, by name."""
+    files = [templating.FOLDER / "table.css", *sorted(STATIC.glob("*.*"))]
+    return {file.name: file.read_bytes() for file in files}
+
+
+def shell(folder: str = "", in_browser: bool = False) -> str:
+    """Its assets are in a `folder`. It has the first screen in each language, to show before any answer."""
+    first, words = {}, {}
+    for tag in LANGUAGES:
+        with speaking(tag):
+            first[tag], words[tag] = (
+                environment(tag).get_template("home.html").render(screen=None, notice=None),
+                _script_words(),
+            )
+    return (
+        environment(language())
+        .get_template("shell.html")
+        .render(
+            folder=folder,
+            in_browser=in_browser,
+            first=first,
+            script={"words": words, "mostBytes": limits.UPLOAD_BYTES},
+        )
+    )
+
+
+def _script_words() -> dict[str, str]:
+    """For what the page must say when no answer comes."""
+    return {
+        "unreached": _(
+            "The referee didn't answer, so that tap may not have been saved. The game is safe up to the tap before. Start the referee again, and this page will catch up."
+        ),
+        "locked": _(
+            "That tap wasn't taken, as this address no longer works. Scan the referee's new QR code."
+        ),
+        "failed": _(
+            "The referee has failed on that tap. The game is safe. Reload the page to see how it stands."
+        ),
+        "unstarted": _(
+            "The referee couldn't start. Your games are safe. Reload the page, with the network on."
+        ),
+        "tooLarge": _("That is larger than the limit of {limit:,} bytes.").format(limit=limits.UPLOAD_BYTES),
+        "overtaken": _(
+            "That tap wasn't taken: the game has been changed somewhere else. This is how it stands now."
+        ),
+        "shut": _(
+            "This browser won't open its storage, so that tap wasn't taken. Try again, or reload the page."
+        ),
+        "copied": _("The link is copied."),
+        "copy": _("Copy this link:"),
+    }

@@ -1,0 +1,156 @@
+"""Logs and house rules on their way in and out."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from referee.app.screen import Screen
+from referee.app.shelf import LOG_SUFFIXES
+from referee.app.visit import Bookmark, Notice, Parcel, Visit, among
+from referee.errors import Mistake, RefereeError, Unreadable, mistakes_in
+from referee.i18n import _
+from referee.live.game import LiveGame
+from referee.loading.files import SUFFIX
+from referee.notation.write import title
+from referee.views.page.telling import Excerpt, excerpt_of
+from referee.yamlfile import decode
+
+
+class Flaw(NamedTuple):
+    where: str
+    message: str
+    source: Excerpt | None
+
+
+class Texts(Screen):
+    """A screen with a box for a file's text, which is typed, pasted or picked."""
+
+    @property
+    def text(self) -> str:
+        return self.visit.fields.get("text", "")
+
+    def _given(self, otherwise: str) -> tuple[str, str]:
+        """The file's name and text. One that was picked is put in the box too, to be mended there."""
+        if upload := self.visit.upload:
+            self.visit.fields["text"] = decode(upload.data, upload.name)
+        return upload.name if upload else otherwise, decode(self.text.encode(errors="replace"), otherwise)
+
+    @property
+    def flaws(self) -> list[Flaw]:
+        return [_flaw(mistake) for mistake in self.visit.mistakes]
+
+
+def _flaw(mistake: Mistake) -> Flaw:
+    place = mistake.place
+    where = _("{file}, line {line}").format(file=Path(place.file).name, line=place.line) if place else ""
+    return Flaw(where, mistake.message, excerpt_of(place))
+
+
+class Opening(Texts):
+    template = "opening.html"
+
+    def on_read(self, _word: str) -> None:
+        try:
+            self.visit.mark = Bookmark("play", self.shelf.add_log(*self._given("pasted.yaml")))
+        except Unreadable as error:
+            self.visit.mistakes = mistakes_in(error)
+
+
+class Keeping(Texts):
+    """All that can be done with one log. Its text can be had however damaged it is."""
+
+    template = "keeping.html"
+
+    @cached_property
+    def game(self) -> LiveGame | None:
+        try:
+            return self.shelf.open(self.mark.file)
+        except Unreadable as error:
+            self.visit.mistakes = self.visit.mistakes or mistakes_in(error)
+            return None
+
+    @property
+    def text(self) -> str:
+        with suppress(Unreadable):
+            return self.visit.fields.get("text") or decode(self.shelf.read(self.mark.file), self.mark.file)
+        return ""
+
+    def on_write(self, _word: str) -> None:
+        self.mark.held = "text"
+
+    def on_read(self, _word: str) -> None:
+        name, text = self._given(self.mark.file)
+        game = self.game
+        try:
+            if game:
+                game.journal.rewrite(text)
+            # A damaged log stays as it is, beside its mended copy.
+            self.visit.mark = Bookmark("play", self.mark.file if game else self.shelf.add_log(name, text))
+        except Unreadable as error:
+            self.visit.mistakes = mistakes_in(error)
+
+    def on_ask(self, word: str) -> None:
+        self.mark.held = among(word, ["remove", ""])
+
+    def on_remove(self, _word: str) -> None:
+        self.shelf.remove(self.mark.file)
+        self.visit.notice = Notice(_("{file} is deleted.").format(file=self.mark.file), "good")
+        self.visit.mark = Bookmark()
+
+
+def parcel(visit: Visit, what: str) -> Parcel:
+    """The log as it is kept, or its replay page."""
+    name = visit.mark.file
+    if among(what, ["log", "replay"]) == "log":
+        return Parcel(name, visit.shelf.read(name))
+    # Imported late: it brings in all that explains a game.
+    from referee.views.page.assemble import render
+
+    page = render(visit.shelf.open(name).journal.sheet.script)
+    return Parcel(f"{Path(name).stem}.html", page.encode(errors="replace"))
+
+
+class OwnRules(Texts):
+    template = "own_rules.html"
+
+    @property
+    def files(self) -> list[str]:
+        return [path.name for path in self.shelf.own_rules()]
+
+    def on_read(self, _word: str) -> None:
+        from referee.authoring.lint import warnings_of
+
+        try:
+            wanted, text = self._given("house-rules.rules")
+        except Unreadable as error:
+            self.visit.mistakes = mistakes_in(error)
+            return
+        # Games lean on a file as it is, so another of its name is kept beside it.
+        same = [path.name for path in self.shelf.own_rules() if path.read_bytes() == text.encode()]
+        name = same[0] if same else self.shelf.add(wanted, SUFFIX, text)
+        try:
+            machine = self.shelf.machine([name])
+        except Unreadable as error:
+            if not same:
+                self.shelf.remove(name, (SUFFIX,))
+            self.visit.mistakes = mistakes_in(error)
+            raise RefereeError(_("These rules have mistakes, so they weren't added.")) from None
+        self.visit.fields, self.visit.mistakes = {}, warnings_of(machine)
+        message = _("{game} is added as {file}. Pick it when you start a game.")
+        remark = _("It can be played, but look at the warnings.") if self.visit.mistakes else ""
+        self.visit.notice = Notice(
+            message.format(game=title(machine.ruleset), file=name), "good", remark=remark
+        )
+
+    def on_remove(self, name: str) -> None:
+        among(name, self.files)
+        headers = (self.shelf.label(log).header for log in self.shelf.names(LOG_SUFFIXES))
+        rules = (path.read_bytes() for path in self.shelf.own_rules())
+        if any(header and name in header.games for header in headers) or any(
+            f'"{name}"'.encode() in data for data in rules
+        ):
+            raise RefereeError(_("{file} is kept, as a game or other rules need it.").format(file=name))
+        if self.mark.held == name:
+            self.shelf.remove(name, (SUFFIX,))
+        self.mark.held = "" if self.mark.held == name else name

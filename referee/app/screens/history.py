@@ -1,0 +1,162 @@
+"""The list of the moves, and the table at an earlier one, where it can be changed."""
+
+from collections import defaultdict
+from functools import cached_property, lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from referee.app.forms import Making
+from referee.app.outlook import Outlook, Standstill, standstill
+from referee.app.screen import AtTable
+from referee.app.screens.playing import Table
+from referee.app.screens.trouble import move_text
+from referee.app.visit import Notice, among, out_of_date
+from referee.errors import RefereeError
+from referee.i18n import _, language
+from referee.live.recent import Recent
+from referee.live.secrets import Discreet
+from referee.live.sheet import up_to
+from referee.logs.script import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
+from referee.model.ruleset import Weight
+from referee.replay.driver import Ending
+from referee.replay.events import Automatic, Event, Fixed, Moved
+from referee.replay.outcome import play
+from referee.replay.stepper import Care
+from referee.words.phrases import round_text
+from referee.words.speaker import capitalised
+
+
+class Deed(NamedTuple):
+    """An entry of the script, by its index, or a piece of news, which has none."""
+
+    round: int
+    text: str
+    entry: int | None = None
+    line: int | None = None
+    seat: int | None = None
+
+
+class History(AtTable):
+    template = "history.html"
+
+    @property
+    def rounds(self) -> list[tuple[str, list[Deed]]]:
+        """The newest first."""
+        by_round = groupby(_deeds(self.journal.recent, language()), lambda deed: deed.round)
+        return [(capitalised(round_text(number)), list(deeds)) for number, deeds in by_round][::-1]
+
+
+@lru_cache(maxsize=2)
+def _deeds(recent: Recent, _language: str) -> list[Deed]:
+    script = recent.sheet.script
+    teller, history = Discreet(script.setting), play(script, Care.TRACE, Ending.NEXT_DECISION).replay.history
+    played: dict[int | None, list[Event]] = defaultdict(list)
+    news: dict[int, list[Deed]] = defaultdict(list)
+    for event in history:
+        if isinstance(event, Fixed) or (isinstance(event, Moved) and not event.filled):
+            played[event.line].append(event)
+        if isinstance(event, Moved | Automatic) and any(
+            said.weight is Weight.NEWS for one in event.firings for said in one.said
+        ):
+            news[event.round] += [Deed(event.round, one.text) for one in teller.tell([event], Weight.NEWS)]
+    deeds, round_ = [], history[0].round
+    for at, entry in enumerate(script.entries):
+        events = played[entry.line][:1]
+        del played[entry.line][:1]
+        round_ = entry.number if isinstance(entry, Round) else events[0].round if events else round_
+        if not isinstance(entry, Round):
+            told = [one for one in teller.tell(events, Weight.PLAIN) if one.weight is Weight.PLAIN]
+            own = next((one.text for one in told if one.about_a_player), told[0].text if told else "")
+            seat = events[0].move.seat if events and events[0].move else None
+            deeds.append(Deed(round_, own or _untold(teller, entry), at, entry.line, seat))
+    return sorted([*deeds, *(deed for added in news.values() for deed in added)], key=lambda deed: deed.round)
+
+
+def _untold(teller: Discreet, entry: Entry) -> str:
+    if isinstance(entry, WrittenMove):
+        return move_text(teller, entry)
+    if isinstance(entry, WrittenNote):
+        return _("note: {text}").format(text=entry.text)
+    if isinstance(entry, Unread):
+        return entry.error.message
+    return (
+        _("Play goes on from the real table.") if isinstance(entry, Fix) else _("The real table is compared.")
+    )
+
+
+class Changing(Table):
+    """The later entries stay, and are judged again."""
+
+    template = "changing.html"
+    adds = False
+
+    @cached_property
+    def entry(self) -> Entry:
+        entries = self.sheet.script.entries
+        return entries[among(str(self.mark.entry), range(len(entries)))]
+
+    @property
+    def game(self) -> Standstill:
+        game = standstill(_before(self.journal.recent, self.mark.entry))
+        if problem := game.sheet.problem:
+            raise RefereeError(_("mend line {line} first").format(line=problem.line))
+        return game
+
+    @property
+    def move(self) -> WrittenMove | None:
+        return self.entry if isinstance(self.entry, WrittenMove) else None
+
+    @property
+    def seat(self) -> int:
+        if self.move and not self.adds:
+            return next(iter(self.game.movers), 0) if self.move.seat is None else self.move.seat
+        return super().seat
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        kinds = [kind for kind, _values in self.move.parses] if self.move and not self.adds else []
+        outlooks = (self.game.outlook(self.seat, kind) for kind in kinds)
+        return next((one for one in outlooks if one.moves.forms), None) or self.game.outlook(self.seat)
+
+    @property
+    def can_tap(self) -> bool:
+        """A secret move can only be taken out."""
+        secret = self.move and any(kind.secret for kind, _values in self.move.parses)
+        return bool(self.outlook.moves.forms) and (self.adds or bool(self.move and not secret))
+
+    @property
+    def was(self) -> str:
+        return _untold(Discreet(self.sheet.script.setting), self.entry)
+
+    def finish(self, making: Making, keys: list[str]) -> None:
+        if not self.can_tap:
+            raise out_of_date()
+        new, at = (
+            WrittenMove(self.entry.line, 0, self.seat, "", [(making.form.kind, making.values())]),
+            self.mark.entry,
+        )
+        self.journal.splice(at, at if self.adds else at + 1, [new])
+        self._leave(_("Written: {move}. The later moves stay.").format(move=move_text(self.speaker, new)))
+
+    def on_remove(self, _word: str) -> None:
+        was = self.was
+        self.journal.splice(self.mark.entry, self.mark.entry + 1, []) if self.move else self.journal.remove(
+            self.entry.line
+        )
+        self._leave(_("Taken out: {change}").format(change=was))
+
+    def _leave(self, said: str) -> None:
+        self.mark.seat = None
+        self.visit.go("play")
+        self.visit.notice = Notice(said, "good")
+
+
+class Adding(Changing):
+    """A move that is missing before an entry."""
+
+    adds = True
+
+
+@lru_cache(maxsize=4)
+def _before(recent: Recent, index: int) -> Recent:
+    return Recent(up_to(recent.sheet, index))

@@ -1,0 +1,227 @@
+"""A new game: what is played, by whom, and under which handicaps, rulings and house rules."""
+
+from contextlib import suppress
+from datetime import date
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from referee.app.catalogue import Box, boxes
+from referee.app.forms import turned
+from referee.app.screen import Screen
+from referee.app.shelf import LOG_SUFFIXES
+from referee.app.visit import Bookmark, Visit, among
+from referee.engine.machine import Machine
+from referee.engine.state import Setting
+from referee.errors import RefereeError, RulesetError, Unreadable
+from referee.i18n import ENGLISH, _
+from referee.live.typed import check_text
+from referee.loading.files import locate
+from referee.logs.layout import as_written
+from referee.logs.script import read_script
+from referee.logs.seating import make_setting
+from referee.model.ruleset import Option
+from referee.notation.write import Writer
+from referee.recording.start import header_lines
+
+
+class Dial(NamedTuple):
+    """An option's value for one seat, or for all."""
+
+    key: str
+    whose: str
+    value: str
+    usual: bool
+
+
+class Seating(Screen):
+    template = "seating.html"
+
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(visit)
+        mark = self.mark
+        if not mark.games:
+            self._remember()
+        mark.names = [visit.fields.get(f"name{at}", name) for at, name in enumerate(mark.names)]
+        visit.fields = {}
+        low, high = self.machine.ruleset.players
+        mark.names = (mark.names + [""] * low)[: max(low, min(high, len(mark.names)))]
+
+    def _remember(self) -> None:
+        """The last table is that of the game in hand, or else of the newest log."""
+        mark = self.mark
+        mark.games = [self.boxes[0].name]
+        for name in [mark.file] if mark.file else self.shelf.names(LOG_SUFFIXES)[:1]:
+            with suppress(RefereeError):
+                if log := self.shelf.label(name).header:
+                    setting = read_script(log, machine=self.shelf.machine(log.games)).setting
+                    paths = [locate(game, self.shelf.folder) for game in log.games]
+                    mark.games = [box.name for box in self.boxes if box.path in paths] or mark.games
+                    mark.names = [
+                        name if name != _seat_name(at) else "" for at, name in enumerate(setting.names)
+                    ]
+                    mark.rulings, mark.options = dict(setting.rulings), _unusual(setting)
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        return boxes(self.shelf)
+
+    @property
+    def game(self) -> Box:
+        picked = next((box for box in self.boxes if box.name in self.mark.games), self.boxes[0])
+        return next((box for box in self.boxes if box.path == picked.game), picked)
+
+    @property
+    def variants(self) -> list[Box]:
+        return [box for box in self.boxes if box.game == self.game.path and not box.is_game]
+
+    @property
+    def machine(self) -> Machine:
+        return self.shelf.machine(self.mark.games)
+
+    def _setting(self, names: list[str]) -> Setting:
+        ruleset, options = self.machine.ruleset, list[tuple[str, Any]]()
+        for name, values in self.mark.options.items():
+            if (option := ruleset.options.get(name)) and (
+                given := {n: v for n, v in zip(names, values, strict=False) if v}
+            ):
+                options.append((name, given if option.per_player else next(iter(given.values()))))
+        rulings = [(name, reading) for name, reading in self.mark.rulings.items() if name in ruleset.rulings]
+        return make_setting(self.machine, names, options, rulings)
+
+    @property
+    def setting(self) -> Setting:
+        """With stand-ins for the names, which may be half typed."""
+        return self._setting([_seat_name(at) for at in range(len(self.mark.names))])
+
+    @cached_property
+    def writer(self) -> Writer:
+        return Writer(self.setting)
+
+    def seat_name(self, seat: int) -> str:
+        return _seat_name(seat)
+
+    @property
+    def names(self) -> list[str]:
+        return [" ".join(name.split()) or _seat_name(at) for at, name in enumerate(self.mark.names)]
+
+    def dials(self, option: Option) -> list[Dial]:
+        values, given = (
+            self.writer.setting.options[option.name],
+            _unusual(self.writer.setting).get(option.name, []),
+        )
+        return [
+            Dial(
+                f"{option.name} {at}",
+                name if option.per_player else "",
+                self.writer.value(option.type, values[at]),
+                not any(given[at : at + 1]),
+            )
+            for at, name in enumerate(self.names if option.per_player else self.names[:1])
+        ]
+
+    @property
+    def changed(self) -> dict[str, int]:
+        """How many things of each kind differ from the printed game."""
+        setting = self.writer.setting
+        return {
+            "variants": sum(box.name in self.mark.games for box in self.variants),
+            "options": len(_unusual(setting)),
+            "rulings": len(_readings(setting)),
+        }
+
+    def on_game(self, name: str) -> None:
+        self._play([among(name, [box.name for box in self.boxes if box.is_game])])
+        self.mark.options, self.mark.rulings = {}, {}
+
+    def on_variant(self, name: str) -> None:
+        known = [box.name for box in self.variants]
+        self._play(
+            [one for one in known if (one in self.mark.games) != (one == among(name, known))]
+            or [self.game.name]
+        )
+
+    def _play(self, games: list[str]) -> None:
+        try:
+            self.shelf.machine(games)
+        except RulesetError as error:
+            message = (
+                _("These rules can't be played together: {cause}")
+                if len(games) > 1
+                else _("These rules have a mistake: {cause}")
+            )
+            raise Unreadable(message.format(cause=error.faults[0].message)) from None
+        self.mark.games = games
+
+    def on_join(self, _word: str) -> None:
+        self.mark.names.append("")
+
+    def on_leave(self, word: str) -> None:
+        seat = among(word, range(len(self.mark.names)))
+        for values in (self.mark.names, *(v for name, v in self.mark.options.items() if self._is_own(name))):
+            del values[seat : seat + 1]
+
+    def _is_own(self, name: str) -> bool:
+        option = self.machine.ruleset.options.get(name)
+        return bool(option and option.per_player)
+
+    def on_more(self, key: str) -> None:
+        self._turn(key, 1)
+
+    def on_less(self, key: str) -> None:
+        self._turn(key, -1)
+
+    def _turn(self, key: str, by: int) -> None:
+        name, _space, word = key.partition(" ")
+        setting, seats = self.setting, range(len(self.mark.names))
+        option, seat = setting.ruleset.options[among(name, setting.ruleset.options)], among(word, seats)
+        values = (self.mark.options.get(name, []) + [""] * len(seats))[: len(seats)]
+        value = turned(setting, option.type, setting.options[name][seat], by)
+        values[seat] = Writer(setting, ENGLISH).value(option.type, value)
+        self.mark.options[name] = values
+
+    def on_reading(self, key: str) -> None:
+        (name, _space, reading), rulings = key.partition(" "), self.machine.ruleset.rulings
+        self.mark.rulings[name] = among(reading, rulings[among(name, rulings)].readings)
+
+    def on_start(self, _word: str) -> None:
+        for name in self.names:
+            check_text(name)
+        setting, games = self._setting(self.names), self.mark.games
+        options = {
+            name: {n: v for n, v in zip(self.names, values, strict=True) if v}
+            if self._is_own(name)
+            else values[0]
+            for name, values in _unusual(setting).items()
+        }
+        header = {
+            "game": games[0] if len(games) == 1 else games,
+            "date": (today := date.today().isoformat()),
+            "players": setting.names,
+            "options": as_written(options),
+            "rulings": _readings(setting),
+        }
+        name = self.shelf.add_log(f"{today}-{self.game.name}", "\n".join(header_lines(header)))
+        self.visit.mark = Bookmark("play", name)
+
+
+def _seat_name(seat: int) -> str:
+    return _("Player {number}").format(number=seat + 1)
+
+
+def _unusual(setting: Setting) -> dict[str, list[str]]:
+    """The options that aren't as usual, with "" for a seat where one is."""
+    usual, writer = Setting(setting.machine, setting.names).options, Writer(setting, ENGLISH)
+    return {
+        name: [
+            "" if one == other else writer.value(option.type, one)
+            for one, other in zip(setting.options[name], usual[name], strict=True)
+        ]
+        for name, option in setting.ruleset.options.items()
+        if setting.options[name] != usual[name]
+    }
+
+
+def _readings(setting: Setting) -> dict[str, str]:
+    return {
+        name: one for name, one in setting.rulings.items() if one != setting.ruleset.rulings[name].default
+    }

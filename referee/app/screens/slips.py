@@ -1,0 +1,128 @@
+"""What follows from a table that differs: a slip in the log to mend, or play going on from the real table."""
+
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from referee.app.outlook import Standstill, standstill
+from referee.app.real_table import RealTable, too_soon
+from referee.app.screen import AtTable
+from referee.app.visit import Notice, among
+from referee.errors import RefereeError
+from referee.i18n import _, language
+from referee.live.draft import Refusal
+from referee.logs.script import Round, WrittenMove
+from referee.model.values import left_over
+from referee.repair.edits import Edit
+from referee.replay.outcome import play
+from referee.replay.problems import Impossible, Mismatch
+from referee.words.phrases import round_text
+from referee.words.problems import problem_text
+from referee.words.speaker import capitalised
+
+_SECONDS = 2.0
+
+
+class Slips(AtTable):
+    """The bookmark holds "searched" once the log has been, as that takes a moment."""
+
+    template = "slips.html"
+
+    @cached_property
+    def real(self) -> RealTable:
+        self.journal.draft()
+        return RealTable(standstill(self.journal.recent), self.mark.text)
+
+    @property
+    def changes(self) -> list[str]:
+        speaker, found = self.speaker, []
+        for (seat, field, real), (_seat, _field, kept) in zip(
+            self.real.state.fields(), self.real.game.state.fields(), strict=True
+        ):
+            now, was, what = (
+                real[field.index],
+                kept[field.index],
+                speaker.owned(seat, speaker.word_for(field.name)),
+            )
+            if repr(now) == repr(was):
+                continue
+            if type(now) is dict:
+                now, was = (
+                    {key: one[key] for key in now if repr(now[key]) != repr(was[key])} for one in (now, was)
+                )
+            elif field.type.is_list and type(now) is type(was) is list:
+                now, was = left_over(now, was, repr), left_over(was, now, repr)
+            form = _("{what}: {real} on the table, but {logged} by the log")
+            words = {
+                key: speaker.value(field.type, value) or _("nothing")
+                for key, value in (("real", now), ("logged", was))
+            }
+            found.append(speaker.whole(form.format(what=what, **words)))
+        return found
+
+    @property
+    def slips(self) -> dict[str, Edit]:
+        return _slips(self.real.game, self.mark.text, language())
+
+    def on_search(self, _word: str) -> None:
+        self.mark.held = "searched"
+
+    def on_edit(self, _word: str) -> None:
+        self.mark.screen, self.mark.held = "table", ""
+
+    def on_mend(self, words: str) -> None:
+        edit = self.slips[among(words, self.slips)]
+        self.journal.splice(edit.start, edit.stop, edit.entries)
+        self.visit.go("play")
+        self.visit.notice = Notice(_("The log is mended, and agrees with the real table."), "good")
+
+    def on_fix(self, _word: str) -> None:
+        draft = self.real.draft()
+        try:
+            draft.look("fix", self.real.keys)
+            lines = self.journal.append(draft)
+        except Refusal as refusal:
+            raise RefereeError(problem_text(self.speaker, refusal.problem)) from None
+        except RefereeError:
+            if draft.entries or not self.sheet.at_decision.replay.waiting:
+                raise
+            raise too_soon() from None
+        self.visit.go("play")
+        warnings = self.sheet.at_decision.replay.stepper.warnings
+        clashes = [one.about for one in warnings if one.line in lines and isinstance(one.about, Impossible)]
+        remark = self.speaker.whole(problem_text(self.speaker, clashes[0])) if clashes else ""
+        self.visit.notice = Notice(
+            _("Play goes on from the real table."), "doubt" if clashes else "good", remark=remark
+        )
+
+
+@lru_cache(maxsize=2)
+def _slips(game: Standstill, text: str, _language: str) -> dict[str, Edit]:
+    """By their words, likeliest first. Only what makes the whole log hold, and tells no secret."""
+    from referee.repair.search import find_slips
+    from referee.repair.suggestions import edit_record
+
+    script = game.sheet.script
+    looked = replace(script, entries=[*script.entries, RealTable(game, text).look])
+    if not isinstance((outcome := play(looked)).problem, Mismatch):
+        return {}
+    found = {}
+    for edits, _more, holds_to in find_slips(outcome, _SECONDS).suggestions:
+        for edit in edits[:2] if holds_to is None else ():
+            moves = [
+                one
+                for one in (*edit.entries, *looked.entries[edit.start : edit.stop])
+                if isinstance(one, WrittenMove)
+            ]
+            if (
+                moves
+                and edit.stop <= len(script.entries)
+                and not any(move.parses[0][0].secret for move in moves)
+            ):
+                rounds = [one.number for one in script.entries[: edit.start] if isinstance(one, Round)]
+                record, seat = edit_record(looked, edit), moves[0].seat
+                where = [round_text(rounds[-1]) if rounds else _("line {line}").format(line=record.line)]
+                where += [] if seat is None else [script.setting.names[seat]]
+                found[
+                    _("{what}: {value}").format(what=capitalised(_(", ").join(where)), value=record.message)
+                ] = edit
+    return found

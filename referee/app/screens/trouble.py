@@ -1,0 +1,70 @@
+"""A log's problem, at its line, with the ways to mend it."""
+
+from typing import NamedTuple
+
+from referee.app.visit import Citation, citation
+from referee.errors import Place
+from referee.i18n import _
+from referee.live.owed import without_secrets
+from referee.live.secrets import public_values
+from referee.live.sheet import Sheet
+from referee.logs.script import WrittenMove
+from referee.replay.problems import Misfit, WrongRound
+from referee.views.page.telling import Excerpt, excerpt_of
+from referee.views.page.words import tone
+from referee.words.problems import problem_text
+from referee.words.speaker import Speaker
+
+
+class Trouble(NamedTuple):
+    """`entry` is the index of the script's entry at fault. A move may be missing before it, from a `seat`."""
+
+    heading: str
+    text: str
+    tone: str
+    source: Excerpt | None
+    rule: Citation | None
+    entry: int | None
+    is_move: bool
+    seat: int | None
+
+
+def trouble(sheet: Sheet, speaker: Speaker) -> Trouble | None:
+    if not sheet.problem:
+        return None
+    problem, entries = without_secrets(sheet.problem, sheet.at_decision), sheet.script.entries
+    move, verdict, place = problem.move, _(problem.verdict), problem.place
+    found = (
+        at for at, one in enumerate(entries) if (one[:2] == move[:2] if move else one.line == problem.line)
+    )
+    at = next(found, None)
+    if problem.line and not place:
+        place = _place(sheet, problem.line, move)
+    owing = (
+        [owed.seat for owed in problem.owing.owed]
+        if problem.owing and isinstance(problem, Misfit | WrongRound)
+        else []
+    )
+    return Trouble(
+        _("{verdict} at line {line}").format(verdict=verdict, line=problem.line) if problem.line else verdict,
+        speaker.whole(problem_text(speaker, problem)),
+        tone(problem.verdict),
+        excerpt_of(place),
+        citation(speaker, problem.rule) if problem.rule else None,
+        at,
+        at is not None and isinstance(entries[at], WrittenMove),
+        move.seat if move and move.seat in owing else next(iter(owing), None),
+    )
+
+
+def _place(sheet: Sheet, line: int, move: WrittenMove | None) -> Place:
+    return sheet.layout.log.document.at(line, *((move.column, len(move.text)) if move else ()))
+
+
+def move_text(speaker: Speaker, move: WrittenMove) -> str:
+    """As a log has it, but for its secrets."""
+    kind, values = move.parses[0]
+    text = speaker.move(kind, public_values(kind, values))
+    if move.seat is None:
+        return text
+    return _("{player}: {move}").format(player=speaker.setting.names[move.seat], move=text)

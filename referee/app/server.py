@@ -1,0 +1,104 @@
+"""The first host: a small web server for a folder of logs."""
+
+import secrets
+from collections.abc import Collection
+from ipaddress import ip_address
+from pathlib import Path
+from threading import Lock
+
+import ifaddr
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from referee import limits
+from referee.app import pages
+from referee.app.desk import Desk, NotARequest
+from referee.i18n import _
+
+LOOPBACK = "127.0.0.1"
+_OWN_NAMES = (LOOPBACK, "localhost")
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def lan_addresses() -> list[str]:
+    """This computer's own. Those of a home network come first, as a phone is likeliest to be there."""
+    found = [
+        ip_address(one.ip)
+        for adapter in ifaddr.get_adapters()
+        for one in adapter.ips
+        if isinstance(one.ip, str)
+    ]
+    usable = [str(address) for address in found if not (address.is_loopback or address.is_link_local)]
+    return sorted(
+        usable, key=lambda address: (not address.startswith("192.168."), not address.startswith("10."))
+    )
+
+
+class Site:
+    """It answers only to its own `addresses` and port, and with a `token`, only to those who have it."""
+
+    def __init__(
+        self, folder: Path, port: int, addresses: Collection[str] = (), token: str | None = None
+    ) -> None:
+        self._desk, self._lock, self._token = Desk(folder), Lock(), token
+        names = (*_OWN_NAMES, *addresses)
+        self._hosts = {f"{name}:{port}" for name in names} | (set(names) if port == 80 else set())
+        # Cookies know nothing of ports.
+        self._cookie = f"referee-{port}"
+        self._files = pages.assets() | {"": pages.shell().encode()}
+        self._refusals = {
+            "host": _("This referee doesn't answer to that address."),
+            "token": _("This address lacks the referee's token. Scan its QR code."),
+            "size": _("That is larger than the limit of {limit:,} bytes.").format(limit=limits.REQUEST_BYTES),
+        }
+        self.app = Starlette(routes=[Route("/{name:path}", self._serve, methods=["GET", "POST"])])
+
+    async def _serve(self, request: Request) -> Response:
+        host, name = request.headers.get("host", "").lower(), request.path_params["name"]
+        if host not in self._hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            response: Response = PlainTextResponse(self._refusals["host"], 403)
+        elif not self._has_token(request):
+            response = PlainTextResponse(self._refusals["token"], 401)
+        elif (request.method, name) == ("POST", "tap"):
+            response = await self._tap(request)
+        elif request.method != "POST" and name in self._files:
+            response = Response(self._files[name], media_type=_TYPES.get(Path(name).suffix, "text/html"))
+            if self._token and not name:
+                response.set_cookie(self._cookie, self._token, httponly=True, samesite="lax")
+        else:
+            response = Response(status_code=404)
+        response.headers.update(_HEADERS)
+        return response
+
+    def _has_token(self, request: Request) -> bool:
+        given = request.query_params.get("token") or request.cookies.get(self._cookie, "")
+        return self._token is None or secrets.compare_digest(
+            given.encode(errors="replace"), self._token.encode()
+        )
+
+    async def _tap(self, request: Request) -> Response:
+        # Another site's form can't send JSON, even from a browser that names no origin.
+        if request.headers.get("content-type", "").partition(";")[0] != "application/json":
+            return Response(status_code=415)
+        body = bytearray()
+        try:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limits.REQUEST_BYTES:
+                    return PlainTextResponse(self._refusals["size"], 413)
+            return Response(await run_in_threadpool(self._answer, bytes(body)), media_type="application/json")
+        except (NotARequest, ClientDisconnect):
+            return Response(status_code=400)
+
+    def _answer(self, body: bytes) -> str:
+        with self._lock:
+            return self._desk.answer(body)

@@ -1,0 +1,165 @@
+// Sends each tap to the referee, and shows the screen that comes back. It knows no game, and has no words.
+
+import { connect, Unanswered } from "./host.js";
+import { moveFocus, remember, restore } from "./view.js";
+import { copyLink, handOver, keepAwake, readFile, stored, store } from "./device.js";
+
+/** @typedef {import("./host.js").Bookmark} Bookmark */
+/** @typedef {import("./host.js").Request} Request */
+/** @typedef {import("./host.js").Reply} Reply */
+
+const LOOK_EVERY_MS = 2000;
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const app = byId("app");
+const root = document.documentElement;
+/** @type {{words: Record<string, Record<string, string>>, mostBytes: number}} */
+const given = JSON.parse(byId("given").textContent ?? "");
+const ask = connect(root.dataset.host === "browser");
+const wide = matchMedia("(min-width: 56rem)");
+
+/** @type {Bookmark | undefined} */
+let mark = history.state ?? JSON.parse(stored("mark") ?? "null") ?? undefined;
+let live = false;
+// Whether the alarm says that the referee didn't answer.
+let lost = false;
+let waiting = 0;
+let queue = Promise.resolve();
+
+/** @param {string} key @param {string} [more] */
+function alarm(key, more = "") {
+  byId("alarm").textContent = key && `${given.words[root.lang][key]} ${more}`;
+}
+
+/**
+ * Requests go one at a time, each with the bookmark that the last one left.
+ * @param {Request | (() => Promise<Request>)} request
+ * @param {{shares?: boolean, returns?: Bookmark}} [how] `returns` is where Back or Forward has led.
+ */
+function send(request, { shares = false, returns } = {}) {
+  const quiet = typeof request !== "function" && request.tap === "look";
+  const shown = mark;
+  const wasBusy = waiting > 0;
+  if (!quiet) app.ariaBusy = String(++waiting > 0);
+  queue = queue.then(async () => {
+    try {
+      const sent = typeof request === "function" ? await request() : request;
+      // A tap on a table that has changed since was meant for a move that is now made.
+      if (sent.tap?.startsWith("pick ") && mark?.seen !== shown?.seen) return wasBusy || alarm("overtaken");
+      const reply = await ask({ mark: returns ?? mark, language: root.lang, wide: wide.matches, ...sent });
+      if (!quiet || lost) alarm("");
+      lost = false;
+      if (reply.html !== undefined) show(reply, !sent.tap || quiet);
+      if (reply.download) await handOver(reply.download, shares);
+    } catch (error) {
+      if (!(error instanceof Unanswered)) throw error;
+      if (!quiet) alarm(error.message);
+      lost ||= !quiet && error.message === "unreached";
+    } finally {
+      if (!quiet) app.ariaBusy = String(--waiting > 0);
+      app.querySelector(".pressed")?.classList.remove("pressed");
+    }
+  }).then(() => {}, (error) => { alarm("failed"); reportError(error); });
+}
+
+/** @param {Reply} reply @param {boolean} inPlace whether it takes the place of this entry of the history */
+function show(reply, inPlace) {
+  const same = mark?.screen === reply.mark.screen && mark?.file === reply.mark.file;
+  const view = same ? remember(app) : undefined;
+  ({ mark, live } = reply);
+  app.innerHTML = reply.html;
+  restore(app, view);
+  const address = location.pathname + (reply.link && `#${reply.link}`);
+  try {
+    if (same || inPlace) history.replaceState(mark, "", address);
+    else history.pushState(mark, "", address);
+  } catch {
+    // Safari refuses more than a hundred changes in a few seconds. The next tap makes up for it.
+  }
+  // A game in hand is opened again even if the tab was killed.
+  store("mark", mark.file ? JSON.stringify(mark) : null);
+  document.title = app.querySelector("h1")?.textContent ?? "";
+  byId("said").textContent = Array.from(app.querySelectorAll("[data-say]"), (one) => one.textContent).join(" ");
+  keepAwake(live);
+  const next = app.querySelector("[data-then]")?.getAttribute("data-then");
+  if (next) send({ tap: next });
+}
+
+function fields() {
+  const named = /** @type {NodeListOf<HTMLInputElement>} */ (app.querySelectorAll("[name]"));
+  return Object.fromEntries(Array.from(named, (field) => [field.name, field.value]));
+}
+
+/** @param {string} words @param {boolean} [shares] */
+function tap(words, shares) {
+  const typed = fields();
+  if (new Blob(Object.values(typed)).size > given.mostBytes && !words.startsWith("go ")) alarm("tooLarge");
+  else send({ tap: words, fields: words.startsWith("go ") ? {} : typed }, { shares });
+}
+
+/** @param {Element} element */
+function press(element) {
+  const language = element.getAttribute("data-language");
+  if (language) {
+    store("language", (root.lang = language));
+    send({});
+  } else if (element.hasAttribute("data-links")) {
+    copyLink(document.title).then((how) => alarm(how, how === "copy" ? location.href : ""));
+  } else {
+    element.classList.add("pressed");
+    tap(element.getAttribute("data-tap") ?? "", element.hasAttribute("data-shares"));
+  }
+}
+
+app.addEventListener("click", (event) => {
+  const element = /** @type {Element} */ (event.target).closest("[data-tap], [data-language], [data-links]");
+  if (element && !element.matches(":disabled")) press(element);
+});
+
+app.addEventListener("change", (event) => {
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  const file = input.files?.[0];
+  if (file && file.size > given.mostBytes) alarm("tooLarge");
+  else if (file) send(async () => ({ tap: input.dataset.reads, upload: await readFile(file) }));
+});
+
+addEventListener("keydown", (event) => {
+  const target = /** @type {Element} */ (event.target);
+  const key = event.key.toLowerCase();
+  if (event.isComposing) return;
+  if (target.matches("input, textarea")) {
+    const enters = target.getAttribute("data-enters");
+    if (key === "enter" && enters) tap(enters);
+    else if (key === "enter" && target.matches("li input")) target.closest("li")?.nextElementSibling?.querySelector("input")?.focus();
+  } else if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
+    const button = app.querySelector(`[data-tap="${key === "y" || event.shiftKey ? "redo" : "undo"}"]:enabled`);
+    if (button) press(button);
+    event.preventDefault();
+  } else if (target.matches(".target") && (key === "enter" || key === " ")) {
+    if (!event.repeat) press(target);
+    event.preventDefault();
+  } else if (key.startsWith("arrow") && moveFocus(target, key.slice("arrow".length))) {
+    event.preventDefault();
+  }
+});
+
+byId("alarm").addEventListener("click", () => getSelection()?.toString() || alarm(""));
+addEventListener("popstate", (event) => {
+  if (event.state) send({}, { returns: event.state });
+  else send({ link: location.hash.slice(1) });
+});
+wide.addEventListener("change", () => live && send({}));
+
+// Another tab or phone may have written to the game.
+function look() {
+  if (live && !waiting && !document.hidden) send({ tap: "look" });
+}
+setInterval(look, LOOK_EVERY_MS);
+document.addEventListener("visibilitychange", look);
+
+const wanted = stored("language") ?? (root.lang === "en" && /^zh\b/i.test(navigator.language) ? "zh-TW" : root.lang);
+const first = document.querySelector(`template[lang="${CSS.escape(wanted)}"]`);
+if (first) [root.lang, app.innerHTML] = [wanted, first.innerHTML];
+root.classList.toggle("shares", "canShare" in navigator);
+send(history.state ? {} : { link: location.hash.slice(1) });

@@ -1,0 +1,79 @@
+// What the phone lends the page. A browser may lack or refuse any of it.
+
+/** @typedef {import("./host.js").Parcel} Parcel */
+
+/** @param {string} key */
+export function stored(key) {
+  try {
+    return localStorage.getItem(`referee.${key}`);
+  } catch {
+    return null;
+  }
+}
+
+/** Only for conveniences: no game is kept here. @param {string} key @param {string | null} value */
+export function store(key, value) {
+  try {
+    if (value === null) localStorage.removeItem(`referee.${key}`);
+    else localStorage.setItem(`referee.${key}`, value);
+  } catch {
+    // The page opens at its first screen, then.
+  }
+}
+
+/** @type {Promise<WakeLockSentinel | undefined> | undefined} */
+let awake;
+
+/** @param {boolean} wanted */
+export function keepAwake(wanted) {
+  if (wanted) awake ??= navigator.wakeLock?.request("screen").catch(() => undefined);
+  else {
+    awake?.then((lock) => lock?.release());
+    awake = undefined;
+  }
+}
+
+// A lock is lost when the page is hidden.
+document.addEventListener("visibilitychange", () => {
+  if (awake && !document.hidden) {
+    awake = undefined;
+    keepAwake(true);
+  }
+});
+
+/** @param {File} file @returns {Promise<Parcel>} */
+export async function readFile(file) {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  return { name: file.name, data: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+}
+
+/** @param {ShareData} data @returns {Promise<boolean>} whether the player was offered it */
+async function share(data) {
+  try {
+    await navigator.share(data);
+    return true;
+  } catch (error) {
+    return error instanceof DOMException && error.name === "AbortError";
+  }
+}
+
+/** What can't be shared is downloaded. @param {Parcel} parcel @param {boolean} shares */
+export async function handOver({ name, data }, shares) {
+  const bytes = Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0));
+  const file = new File([bytes], name, { type: name.endsWith(".html") ? "text/html" : "application/yaml" });
+  if (shares && (await share({ files: [file] }))) return;
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** @param {string} title @returns {Promise<string>} the key of the words to say of it */
+export async function copyLink(title) {
+  if (await share({ title, url: location.href })) return "";
+  try {
+    await navigator.clipboard.writeText(location.href);
+    return "copied";
+  } catch {
+    return "copy";
+  }
+}

@@ -1,0 +1,56 @@
+// What a new screen keeps of the old one: the scrolling, the open sections and the keyboard's place.
+
+/** @typedef {{scrolled: number, open: Map<string, boolean>, focused: string, onBoard: boolean}} View */
+
+const SCROLLER = ".page, .middle";
+
+/** @param {Element} app @returns {View} */
+export function remember(app) {
+  const focused = document.activeElement;
+  const key = ["data-tap", "name"].find((name) => focused?.hasAttribute(name));
+  return {
+    scrolled: app.querySelector(SCROLLER)?.scrollTop ?? 0,
+    open: new Map(Array.from(app.querySelectorAll("details"), (one) => [one.id, one.open])),
+    focused: key ? `[${key}="${CSS.escape(focused?.getAttribute(key) ?? "")}"]` : "",
+    onBoard: Boolean(focused?.matches(".target")),
+  };
+}
+
+/** @param {Element} app @param {View | undefined} view */
+export function restore(app, view) {
+  for (const one of app.querySelectorAll("details")) one.open = view?.open.get(one.id) ?? one.open;
+  const scroller = app.querySelector(SCROLLER);
+  // A board that is to be tapped comes back into view.
+  if (scroller && view && !app.querySelector(".target.lit")) scroller.scrollTop = view.scrolled;
+  app.querySelector("[data-anchor]")?.scrollIntoView({ block: "nearest" });
+  // One stop of the Tab key for the whole board. The arrows go from cell to cell.
+  const spots = Array.from(app.querySelectorAll('.target[tabindex="0"]'));
+  const entry = spots.find((spot) => spot.matches(".picked, .lit")) ?? spots[0];
+  for (const spot of spots) spot.setAttribute("tabindex", spot === entry ? "0" : "-1");
+  const places = [view?.focused && `${view.focused}:not(:disabled)`, view?.onBoard && ".target.lit", view && "[data-prompt]", "h1"];
+  const next = places.map((selector) => selector && app.querySelector(selector)).find(Boolean);
+  /** @type {HTMLElement | undefined} */ (next)?.focus({ preventScroll: true });
+}
+
+/** @param {Element} element */
+function centre(element) {
+  const box = element.getBoundingClientRect();
+  return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+}
+
+/** Goes to the nearest spot of the board that way, and says whether the focus is on the board.
+ * @param {Element} from @param {string} way */
+export function moveFocus(from, way) {
+  if (!from.matches(".target")) return false;
+  const [dx, dy] = { left: [-1, 0], right: [1, 0], up: [0, -1], down: [0, 1] }[way] ?? [0, 0];
+  const start = centre(from.firstElementChild ?? from);
+  const ranked = Array.from(from.parentElement?.querySelectorAll(".target") ?? [], (spot) => {
+    const { x, y } = centre(spot.firstElementChild ?? spot);
+    const along = (x - start.x) * dx + (y - start.y) * dy;
+    const aside = Math.abs((x - start.x) * dy + (y - start.y) * dx);
+    return { spot, along, distance: along + 3 * aside };
+  });
+  const nearest = ranked.filter(({ along }) => along > 5).sort((one, other) => one.distance - other.distance)[0];
+  /** @type {SVGElement | undefined} */ (nearest?.spot)?.focus();
+  return true;
+}

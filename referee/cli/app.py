@@ -1,0 +1,111 @@
+import os
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from referee.app.export.site import export
+from referee.cli.common import language_option, say
+from referee.errors import Unreadable
+from referee.i18n import _
+
+_USUAL_PORT = 8642
+
+
+@click.command()
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="The port to listen on; 0 is any free one."
+)
+@click.option("--lan", is_flag=True, help="Let phones on this network in, by a QR code.")
+@click.option("--no-open", is_flag=True, help="Don't open a browser.")
+@click.option(
+    "--export",
+    "site",
+    metavar="FOLDER",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write a static site that works with no server. This needs npm.",
+)
+@language_option
+def command(folder: Path | None, port: int | None, lan: bool, no_open: bool, site: Path | None) -> None:
+    """Open the referee in a browser: keep a game by taps, or settle a dispute.
+
+    Games are kept as logs in FOLDER, or in this one. Ctrl-C stops it.
+
+    \b
+    Example:
+      referee app games --lan
+    """
+    if site is None:
+        _serve(folder or Path(), port, lan, no_open)
+        return
+    if folder or lan or port is not None:
+        raise click.UsageError(_("--export takes only the folder to write"))
+
+    size = export(site)
+    say(
+        _("wrote {file}").format(file=site)
+        + _(" ({hint})").format(hint=_("{size:.1f} MB to download").format(size=size / 1e6))
+    )
+
+
+def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
+    import secrets
+    import webbrowser
+    from threading import Thread
+
+    import uvicorn
+
+    from referee.app.server import LOOPBACK, Site, lan_addresses
+
+    folder.mkdir(parents=True, exist_ok=True)
+    listener = _listen("" if lan else LOOPBACK, port)
+    port, token = listener.getsockname()[1], secrets.token_urlsafe(16) if lan else None
+    addresses = lan_addresses() if lan else []
+    site = Site(folder.resolve(), port, addresses, token)
+    own, *others = (
+        f"http://{name}:{port}/" + (f"?token={token}" if token else "") for name in (LOOPBACK, *addresses)
+    )
+    say(_("The referee is at {address}").format(address=own))
+    if lan:
+        _invite(others)
+    say(_("Games are kept in {folder}. Ctrl-C stops it.").format(folder=os.path.abspath(folder)))
+    if not no_open:
+        # A browser in the terminal would hold this thread.
+        Thread(target=webbrowser.open, args=[own], daemon=True).start()
+    config = uvicorn.Config(
+        site.app, log_level="error", lifespan="off", proxy_headers=False, timeout_graceful_shutdown=2
+    )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(address: str, port: int | None) -> socket.socket:
+    """The usual port comes first, so that an open page finds a referee that was started again."""
+    for number in (_USUAL_PORT, 0) if port is None else (port,):
+        try:
+            listener = socket.create_server((address, number))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+        else:
+            # Or each small answer waits 40 ms for the browser to confirm its first half.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise Unreadable(
+        _("port {port} can't be used: {cause}; give another with --port").format(port=port, cause=cause)
+    )
+
+
+def _invite(addresses: list[str]) -> None:
+    import segno
+
+    if not addresses:
+        say(_("This computer is on no network, so no phone can reach it."))
+        return
+    segno.make(addresses[0], micro=False).terminal(compact=True, border=2)
+    say(_("On a phone on the same Wi-Fi, scan this, or open {address}").format(address=addresses[0]))
+    say(
+        [_("On another of this computer's networks: {address}").format(address=one) for one in addresses[1:]]
+        + [_("Whoever has the address can read and change the games.")]
+    )

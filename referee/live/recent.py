@@ -1,0 +1,107 @@
+"""What has lately happened in a live game. Tracing is slow, so each change traces only what it added."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from referee.engine.picture import Panel, picture
+from referee.engine.state import Setting
+from referee.i18n import language
+from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect
+from referee.live.secrets import Discreet
+from referee.live.sheet import Sheet
+from referee.logs.script import Entry, Round
+from referee.model.ruleset import MoveKind, Weight
+from referee.replay.driver import Replay
+from referee.replay.events import Event, Fouled
+from referee.replay.stepper import Care
+from referee.telling.story import Passage
+
+# How far back a log that has just been opened is told, if its round began earlier than that.
+_ENTRIES = 40
+
+
+class Beat:
+    """The events from one text's last entry to the next text's decision, which leaves the `table`.
+
+    What happens by itself is in two beats: it ends one, and opens the next.
+    """
+
+    def __init__(
+        self, start: Replay, entries: Sequence[Entry], go_on: Callable[[Replay], Prospect | None]
+    ) -> None:
+        replay = start.checkpoint()
+        replay.stepper.take_care(Care.TRACE)
+        self.setting: Setting = replay.setting
+        self.lines = {entry.line for entry in entries}
+        drawn = bool(self.setting.ruleset.grid)
+        self.before: list[Panel] = picture(replay.state) if drawn else []
+        self.prospect = None if replay.run(entries) else go_on(replay)
+        self.table = replay.state
+        self.after: list[Panel] = picture(replay.state) if drawn else []
+        self.events: list[Event] = [event for event in replay.history if not isinstance(event, Fouled)]
+        self._told: dict[str, list[Passage]] = {}
+
+    @property
+    def passages(self) -> list[Passage]:
+        if language() not in self._told:
+            self._told[language()] = Discreet(self.setting).tell(self.events, Weight.PLAIN)
+        return self._told[language()]
+
+
+class Recent:
+    """The sheet may only add entries to that of an `earlier` one."""
+
+    def __init__(self, sheet: Sheet, earlier: "Recent | None" = None) -> None:
+        self.sheet = sheet
+        self._start: tuple[LiveReplay, int, list[Beat] | None] | None = None
+        if earlier:
+            self._start = earlier.sheet.fed, len(earlier.sheet.script.entries), vars(earlier).get("beats")
+
+    @cached_property
+    def beats(self) -> list[Beat]:
+        """Those of the last round in which anything was written, and at least the last two."""
+        entries = self.sheet.script.entries
+        if self.sheet.problem or not entries:
+            return []
+        if self._start and (earlier := self._start[2]) is not None:
+            beats = [*earlier, Beat(self._start[0].replay, entries[self._start[1] :], go_to_decision)]
+        else:
+            beats = self._afresh()
+        self._start = None
+        latest = max((event.round for event in beats[-1].events if event.line in beats[-1].lines), default=0)
+        return [beat for beat in beats[:-2] if beat.table.round >= latest] + beats[-2:]
+
+    def _afresh(self) -> list[Beat]:
+        script = self.sheet.script
+        entries = script.entries
+        last = (
+            self._start[1]
+            if self._start
+            else min(at for at, e in enumerate(entries) if e.line == entries[-1].line)
+        )
+        rounds = (at for at, entry in enumerate(entries[:last]) if isinstance(entry, Round))
+        first = max(0, last - _ENTRIES, *rounds)
+        replay, beats = Replay(script.setting, script.position, Care.WHOLE), []
+        replay.run(entries[:first])
+        for part in (entries[first:last], entries[last:]):
+            beats.append(Beat(replay, part, go_to_decision))
+            replay.run(part)
+        return beats
+
+    def told(self) -> list[list[Passage]]:
+        """What each beat adds to the one before it."""
+        return [_added(beat, before) for before, beat in zip([None, *self.beats], self.beats, strict=False)]
+
+    def news(self) -> list[Passage]:
+        return [passage for added in self.told()[-1:] for passage in added if passage.weight is Weight.NEWS]
+
+    def ahead(self, seat: int, wanted: MoveKind | None = None) -> Beat:
+        """A player's round as far as it has been written, with the others standing still."""
+        return Beat(self.sheet.fed.replay, [], lambda replay: go_to_prospect(replay, seat, wanted))
+
+
+def _added(beat: Beat, before: Beat | None) -> list[Passage]:
+    old = {(one.round, one.phase, one.text) for one in before.passages} if before else set()
+    return [
+        one for one in beat.passages if one.line in beat.lines or (one.round, one.phase, one.text) not in old
+    ]

@@ -1,0 +1,71 @@
+"""A table, a move and a story as everybody at the table may see them, whatever secrets the log holds."""
+
+from collections.abc import Iterable
+
+from referee.engine.state import Setting, State, Values
+from referee.engine.trace import Firing, Said
+from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Slot, Weight
+from referee.model.values import Fact, Unseen, identical, masked
+from referee.replay.events import Event
+from referee.telling.story import Passage, Storyteller
+
+
+def is_unasked(kind: MoveKind, slot: Slot) -> bool:
+    """Whether the value is a secret, which a log may leave out."""
+    return (kind.secret and slot.supply is not GIVEN) or (slot.optional and slot.supply is RANDOM)
+
+
+def public_values(kind: MoveKind, values: Values) -> Values:
+    return tuple(
+        masked(value, slot.type) if is_unasked(kind, slot) else value
+        for slot, value in zip(kind.slots, values, strict=True)
+    )
+
+
+def public_table(state: State) -> State:
+    """What is secret from any player is unknown."""
+    table = state.copy()
+    for seat, field, holder in table.fields():
+        try:
+            seen = not field.seen or all(state.run(field.seen, seat, viewer) for viewer in state.seats)
+        except Unseen:
+            seen = False
+        if not seen:
+            holder[field.index] = masked(holder[field.index], field.type)
+    return table
+
+
+class Discreet(Storyteller):
+    """It tells no secret move. Until a round's reveal, it names no secret thing that a move didn't name."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        ruleset = self.ruleset
+        self._secret = {field.type.core.name for field in ruleset.fields.values() if field.seen}
+        reveals = {
+            name for name, kind in ruleset.moves.items() if any(s.supply is REVEALED for s in kind.slots)
+        }
+        first = next((at for at, phase in enumerate(ruleset.phases) if phase.offers & reveals), 0)
+        self._covered = {phase.name for phase in ruleset.phases[:first]}
+
+    def tell(
+        self, events: Iterable[Event], least: Weight = Weight.DETAIL, paths: bool = False
+    ) -> list[Passage]:
+        return super().tell((e for e in events if not (e.move and e.move.kind.secret)), least, paths)
+
+    def _passage(self, event: Event, firing: Firing, said: Said) -> Passage:
+        slots = list(zip(event.move.kind.slots, event.move.values, strict=True)) if event.move else []
+        if event.phase in self._covered or any(
+            slot.optional and slot.supply is RANDOM for slot, _value in slots
+        ):
+            named = [value for slot, value in slots if slot.supply is CHOSEN]
+
+            def shown(fact: Fact) -> Fact:
+                if fact.type.core.name not in self._secret or any(
+                    identical(fact.value, one) for one in named
+                ):
+                    return fact
+                return fact._replace(value=masked(fact.value, fact.type))
+
+            said = said._replace(message=said.message._replace(facts=tuple(map(shown, said.message.facts))))
+        return super()._passage(event, firing, said)

@@ -1,0 +1,33 @@
+"""What every template needs, in the reader's language. It escapes every value."""
+
+from pathlib import Path
+
+from jinja2 import BaseLoader, Environment, StrictUndefined
+from markupsafe import Markup
+
+from referee.text import printable
+from referee.views.page.board import CELL
+from referee.views.page.shapes import SHAPES
+from referee.views.page.words import page_words
+
+FOLDER = Path(__file__).parent / "templates"
+
+
+def environment(loader: BaseLoader) -> Environment:
+    found = Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_plain,
+        auto_reload=False,
+    )
+    found.globals.update(words=page_words(), shapes=SHAPES, cell=CELL)
+    found.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return found
+
+
+def _plain(value: object) -> object:
+    """Users' text can't reorder the words around it."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
