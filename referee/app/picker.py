@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 from referee.app.forms import Form, Gap, Making
 from referee.app.specimens import specimens, spot_of
 from referee.app.visit import out_of_date
@@ -19,6 +21,7 @@ from referee.views.page.trails import Spot
 
 # A form after the first is only named until it is picked, if it has more buttons than this.
 _FOLDED = 12
+_TERSE = 3
 
 
 class Pick(NamedTuple):
@@ -34,6 +37,8 @@ class Pick(NamedTuple):
     way: str | None = None
     # A cell that is tapped before the thing that goes there isn't lit, or all of them would be.
     lit: bool = True
+    # It is no value, but leads to others or ends a list.
+    is_aside: bool = False
 
 
 class Palette(NamedTuple):
@@ -43,6 +48,10 @@ class Palette(NamedTuple):
     @property
     def buttons(self) -> list[Pick]:
         return [pick for pick in self.picks if pick.button]
+
+    @property
+    def is_terse(self) -> bool:
+        return all(cell_len(pick.label) <= _TERSE for pick in self.buttons if not pick.is_aside)
 
     @property
     def is_allowed(self) -> bool:
@@ -66,7 +75,13 @@ class Picker:
         for form in self.forms:
             making = Making(form)
             picks = list(_picks(making)) if making.open else []
-            if not picks or (found and sum(pick.button for pick in picks) > _FOLDED):
+            if form.brush and not any(pick.button for pick in picks):
+                mark = form.brush(making.values())
+                pick = Pick(
+                    form.name, _brush_label(making), making, token=mark and token(mark, Writer(form.setting))
+                )
+                found.append(Palette(form.title, [pick]))
+            elif not picks or (found and sum(pick.button for pick in picks) > _FOLDED):
                 found.append(Palette("", [Pick(form.name, form.title, making, making.is_allowed)]))
             else:
                 found.append(Palette(form.title, picks + _cells_first(making)))
@@ -127,9 +142,16 @@ def _picks(making: Making) -> Iterator[Pick]:
         pick for pick in picks if pick.allowed or not (len(step) > 1 and pick.making.given[step[-1]] is True)
     )
     if any(form.choices(gap, making.more)[1] for gap in step):
-        yield Pick(f"{form.name}+{making.more}", _("Other…"), replace(making, more=making.more + 1))
+        yield Pick(
+            f"{form.name}+{making.more}", _("Other…"), replace(making, more=making.more + 1), is_aside=True
+        )
     if making.can_close:
-        yield Pick(f"{form.name}.", _("That's all"), replace(making, closed=making.closed | {step[0].slot}))
+        yield Pick(
+            f"{form.name}.",
+            _("That's all"),
+            replace(making, closed=making.closed | {step[0].slot}),
+            is_aside=True,
+        )
 
 
 def _cells_first(making: Making) -> list[Pick]:
@@ -148,7 +170,8 @@ def _step_picks(making: Making, step: list[Gap]) -> list[Pick]:
     for one, mark in zip(filled, _marks(form, step, filled), strict=True):
         value = one.given[first]
         key = f"{form.name}:{'/'.join(str(one.given[gap]) for gap in step)}"
-        pick = Pick(key, _label(writer, one, step), one, one.is_allowed)
+        whole = form.brush and not first.part and not form.is_on_board(first)
+        pick = Pick(key, _brush_label(one) if whole else _label(writer, one, step), one, one.is_allowed)
         if value is None:
             picks.append(pick)
         elif places:
@@ -181,6 +204,13 @@ def _marks(form: Form, step: list[Gap], filled: list[Making]) -> Sequence[Mark |
     if type_.name not in form.setting.ruleset.pieces:
         return [None] * len(filled)
     return specimens(form.setting.machine).marks(type_, [one.example(slot, item) for one in filled])
+
+
+def _brush_label(making: Making) -> str:
+    """The whole notation, less what is still to be tapped."""
+    writer, slots = Writer(making.form.setting), making.form.kind.slots
+    given = {slots[gap.slot].name: writer.value(making.form.type(gap), v) for gap, v in making.given.items()}
+    return writer.notation(making.form.kind, {slot.name: "" for slot in slots} | given)
 
 
 def _label(writer: Writer, making: Making, step: list[Gap]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from referee.engine.state import Setting, State, Values
 from referee.engine.trace import Firing, Said
-from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Slot, Weight
+from referee.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Slot, Weight
 from referee.model.values import Fact, Unseen, identical, masked
 from referee.replay.events import Event
 from referee.telling.story import Passage, Storyteller
@@ -41,7 +41,9 @@ class Discreet(Storyteller):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         ruleset = self.ruleset
-        self._secret = {field.type.core.name for field in ruleset.fields.values() if field.seen}
+        self._secret = {
+            field.type.core.name for field in ruleset.fields.values() if field.seen and not field.noted
+        }
         reveals = {
             name for name, kind in ruleset.moves.items() if any(s.supply is REVEALED for s in kind.slots)
         }
@@ -58,7 +60,7 @@ class Discreet(Storyteller):
         if event.phase in self._covered or any(
             slot.optional and slot.supply is RANDOM for slot, _value in slots
         ):
-            named = [value for slot, value in slots if slot.supply is CHOSEN]
+            named = [value for slot, value in slots if not (slot.optional and slot.supply is RANDOM)]
 
             def shown(fact: Fact) -> Fact:
                 if fact.type.core.name not in self._secret or any(

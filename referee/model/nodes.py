@@ -54,7 +54,7 @@ class _Record:
 
     def __init_subclass__(cls) -> None:
         cls.form = re.sub("(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
-        if "__annotations__" in vars(cls):
+        if cls.__annotations__:
             # Making up a docstring would be half of the time that this takes.
             cls.__doc__ = cls.__doc__ or cls.form
             dataclass(eq=False, repr=False)(cls)

@@ -1,11 +1,14 @@
 """Replaying what a log might have said, within a time budget."""
 
+import time
 from collections.abc import Iterable, Iterator
-from time import thread_time
 
 from referee.logs.script import Entry, Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome, conclude
+
+# A browser has one thread, and no clock for it.
+_clock = getattr(time, "thread_time", time.perf_counter)
 
 
 class OutOfTime(Exception):
@@ -16,10 +19,10 @@ class Budget:
     """Counts processor time, so that a busy machine gives the same answers as an idle one."""
 
     def __init__(self, seconds: float) -> None:
-        self._end = thread_time() + seconds
+        self._end = _clock() + seconds
 
     def check(self) -> None:
-        if thread_time() >= self._end:
+        if _clock() >= self._end:
             raise OutOfTime
 
     def pace(self, entries: Iterable[Entry]) -> Iterator[Entry]:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import time
 from pathlib import Path
 
 from referee.app.desk import Desk
@@ -15,8 +14,6 @@ _desk = Desk(_GAMES)
 def begin() -> None:
     _GAMES.mkdir(exist_ok=True)
     os.environ["XDG_CACHE_HOME"] = str(HOME / "cache")
-    # Pyodide has one thread, and no clock for it.
-    time.thread_time = time.perf_counter
     gc.freeze()
 
 

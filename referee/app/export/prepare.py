@@ -1,6 +1,5 @@
 """Run under Pyodide by the export. It does once what every visit would otherwise do: all the compiling."""
 
-import gzip
 import importlib
 import json
 import marshal
@@ -18,6 +17,8 @@ from referee.logs.seating import load_machine
 
 # Byte code that is never held against its source.
 _UNCHECKED = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
+# The larger parts of the library that no referee has a use for.
+_UNWANTED = ("_pyrepl/", "doctest", "multiprocessing/", "pdb", "pydoc", "tarfile", "unittest/", "xml")
 
 
 def prepare(folder: str) -> None:
@@ -38,8 +39,8 @@ def prepare(folder: str) -> None:
     _library(built / "python_stdlib.zip")
 
 
-def _compiled(source: bytes, name: str) -> bytes:
-    return _UNCHECKED + marshal.dumps(compile(source, name, "exec", dont_inherit=True))
+def _compiled(source: bytes, name: str, optimize: int = 0) -> bytes:
+    return _UNCHECKED + marshal.dumps(compile(source, name, "exec", dont_inherit=True, optimize=optimize))
 
 
 def _try_out() -> None:
@@ -58,10 +59,10 @@ def _try_out() -> None:
 
 
 def _pack(built: Path) -> None:
-    """All the files in a row, with a list of their sizes. A zip file takes far longer to lay out."""
+    """As one piece, since the compiled variants of a game are nearly alike. worker.js unpacks it."""
     files = {str(path): path.read_bytes() for path in sorted(browser.HOME.rglob("*")) if path.is_file()}
-    (built / "files.json").write_text(json.dumps({name: len(data) for name, data in files.items()}))
-    (built / "files.bin").write_bytes(gzip.compress(b"".join(files.values()), mtime=0))
+    zstd = importlib.import_module("compression.zstd")
+    (built / "referee.bin").write_bytes(zstd.compress(marshal.dumps(files), 19))
 
 
 def _library(file: Path) -> None:
@@ -72,5 +73,7 @@ def _library(file: Path) -> None:
         for name in old.namelist():
             data = old.read(name)
             if f"{library}/{name}" in used:
-                name, data = f"{name}c", _compiled(data, f"{library}/{name}")
+                name, data = f"{name}c", _compiled(data, f"{library}/{name}", optimize=2)
+            elif name.startswith(_UNWANTED):
+                continue
             new.writestr(ZipInfo(name), data, ZIP_DEFLATED, 9)

@@ -18,21 +18,21 @@ async function startPython() {
 }
 
 async function start() {
-  const [python, sizes, packed] = await Promise.all([
-    startPython(),
-    fetched("files.json").then((response) => response.json()),
-    fetched("files.bin").then((response) => new Response(response.body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer()),
-  ]);
-  let offset = 0;
-  for (const [path, size] of Object.entries(sizes)) {
-    python.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    python.FS.writeFile(path, new Uint8Array(packed, offset, size), { canOwn: true });
-    offset += size;
-  }
+  const [python, packed] = await Promise.all([startPython(), fetched("referee.bin").then((response) => response.arrayBuffer())]);
+  python.FS.writeFile("/referee.bin", new Uint8Array(packed), { canOwn: true });
   // Importing makes no garbage to look for.
   const answer = python.runPython(`
-import gc, sys
+import gc, marshal, os, sys
+from compression import zstd
 gc.disable()
+with open("/referee.bin", "rb") as packed:
+    files = marshal.loads(zstd.decompress(packed.read()))
+for folder in {os.path.dirname(path) for path in files}:
+    os.makedirs(folder, exist_ok=True)
+while files:
+    path, data = files.popitem()
+    with open(path, "wb", buffering=0) as file:
+        file.write(data)
 sys.path.insert(0, "/app")
 from referee.app.export import browser
 browser.begin()

@@ -5,11 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from referee.app import pages
 from referee.app.screen import Screen
 from referee.app.shelf import LOG_SUFFIXES
 from referee.app.visit import Bookmark, Notice, Parcel, Visit, among
 from referee.errors import Mistake, RefereeError, Unreadable, mistakes_in
-from referee.i18n import _
+from referee.i18n import _, language
 from referee.live.game import LiveGame
 from referee.loading.files import SUFFIX
 from referee.notation.write import title
@@ -107,7 +108,7 @@ def parcel(visit: Visit, what: str) -> Parcel:
     # Imported late: it brings in all that explains a game.
     from referee.views.page.assemble import render
 
-    page = render(visit.shelf.open(name).journal.sheet.script)
+    page = render(visit.shelf.open(name).journal.sheet.script, pages.environment(language()))
     return Parcel(f"{Path(name).stem}.html", page.encode(errors="replace"))
 
 

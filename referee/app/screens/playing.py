@@ -84,6 +84,8 @@ class Table(AtTable, Picking):
         real = [offer for name, offer in offers.items() if name != PASS]
         if len(real) == 1 and (real[0].kind.asked or len(offers) == 1):
             return question_text(outlook.state, self.seat, real[0])
+        if sum(bool(palette.buttons and palette.title) for palette in self.picker.first) > 1:
+            return _("What does {player} do?").format(player=self.names[self.seat])
         asked = owed.asked_for(outlook.state, [self.seat])
         return self.speaker.whole(owed_text(self.speaker, asked))
 
@@ -122,7 +124,7 @@ class Table(AtTable, Picking):
         for panel in own if self.board and shared.board else [*own, shared]:
             score = "" if panel.seat is None else self.seats[panel.seat].score
             mat = self.easel.mat(panel, news=news, score=score)
-            if mat.drawing or mat.rows or mat.facts:
+            if mat.drawing or mat.rows or mat.facts or (mat.name and not self.board):
                 found.append(mat._replace(active=panel.seat == self.seat))
         return found
 
@@ -221,8 +223,10 @@ class Playing(Table):
     @property
     def may_skip(self) -> bool:
         """Whether a move that must be made can be gone past, for a table that has forgotten it."""
-        waiting = self.sheet.at_decision.replay.waiting
-        return not waiting and PASS not in self.outlook.moves.offers and can_skip(self.game.state, self.seat)
+        game, offers = self.game, self.outlook.moves.offers
+        if game.result or self.seat not in game.movers or self.sheet.at_decision.replay.waiting:
+            return False
+        return PASS not in offers and not self.may_go_on and can_skip(game.state, self.seat)
 
     @property
     def may_go_on(self) -> bool:

@@ -13,6 +13,8 @@ from referee.live.draft import Refusal
 from referee.logs.script import Round, WrittenMove
 from referee.model.values import left_over
 from referee.repair.edits import Edit
+from referee.repair.search import find_slips
+from referee.repair.suggestions import edit_record
 from referee.replay.outcome import play
 from referee.replay.problems import Impossible, Mismatch
 from referee.words.phrases import round_text
@@ -98,9 +100,6 @@ class Slips(AtTable):
 @lru_cache(maxsize=2)
 def _slips(game: Standstill, text: str, _language: str) -> dict[str, Edit]:
     """By their words, likeliest first. Only what makes the whole log hold, and tells no secret."""
-    from referee.repair.search import find_slips
-    from referee.repair.suggestions import edit_record
-
     script = game.sheet.script
     looked = replace(script, entries=[*script.entries, RealTable(game, text).look])
     if not isinstance((outcome := play(looked)).problem, Mismatch):

@@ -1,11 +1,9 @@
 """Puts the page together. All of its HTML comes from the templates, which escape every value."""
 
-import base64
-import hashlib
 from functools import partial
 from typing import Any
 
-from jinja2 import FileSystemLoader
+from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
 from referee.errors import Unreadable
@@ -40,7 +38,7 @@ class _Store:
         return self.blocks.setdefault(block, len(self.blocks))
 
 
-def render(script: Script) -> str:
+def render(script: Script, environment: Environment | None = None) -> str:
     """The page for a log of any verdict. Raises Unreadable where there is no table to show."""
     if len(script.entries) > MOST_ENTRIES:
         message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
@@ -50,8 +48,7 @@ def render(script: Script) -> str:
     result, found, store = report(outcome), steps(outcome), _Store()
     teller, sheets = Telling(outcome, result, found), Mats(script.setting, found)
     told = teller.tell()
-    environment = templating.environment(FileSystemLoader(templating.FOLDER))
-    environment.filters["digest"] = _digest
+    environment = environment or templating.environment(FileSystemLoader(templating.FOLDER))
     draw: Any = environment.get_template("sheet.html").module
     tell: Any = environment.get_template("story.html").module
     frames = []
@@ -134,8 +131,3 @@ def _step_at(found: list[Frame], parting: Parting) -> str:
 
 def _asset(name: str) -> Markup:
     return Markup((templating.FOLDER / name).read_text(encoding="utf-8"))
-
-
-def _digest(text: str) -> str:
-    """By this the page's policy lets its own style and script run, and nothing else."""
-    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

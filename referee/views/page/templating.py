@@ -1,5 +1,7 @@
 """What every template needs, in the reader's language. It escapes every value."""
 
+import base64
+import hashlib
 from pathlib import Path
 
 from jinja2 import BaseLoader, Environment, StrictUndefined
@@ -24,8 +26,14 @@ def environment(loader: BaseLoader) -> Environment:
         auto_reload=False,
     )
     found.globals.update(words=page_words(), shapes=SHAPES, cell=CELL)
+    found.filters["digest"] = _digest
     found.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return found
+
+
+def _digest(text: str) -> str:
+    """By this a page's policy lets its own style and script run, and nothing else."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
 def _plain(value: object) -> object:

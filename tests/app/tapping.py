@@ -1,0 +1,172 @@
+"""Using the app as a player does, through its desk or in a browser."""
+
+import base64
+import json
+import re
+from collections import defaultdict
+from html.parser import HTMLParser
+from random import Random
+
+import referee
+from referee.app.desk import Desk
+
+SIDES = {"H": "human", "Z": "zombie"}
+
+
+class Shown(HTMLParser):
+    """A screen's `text`, and the attributes of all that can be tapped."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.words, self.taps = [], {}
+        self.feed(html)
+        self.text = " ".join(" ".join(self.words).split())
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        if "data-tap" in attributes and "disabled" not in attributes:
+            self.taps.setdefault(attributes["data-tap"], attributes)
+
+    def handle_data(self, data):
+        self.words.append(data)
+
+
+class Player:
+    """`count` is the taps so far. Only what is on the screen can be tapped."""
+
+    count = 0
+
+    @property
+    def text(self):
+        return Shown(self.html).text
+
+    @property
+    def taps(self):
+        return Shown(self.html).taps
+
+    def tap(self, *taps):
+        for tap in taps:
+            self.count += 1
+            self.press(tap)
+        return self
+
+    def pick(self, form, *values):
+        return self.tap(*(f"pick {form}:{value}" for value in values))
+
+    def find(self, start):
+        return [tap for tap in self.taps if tap.startswith(start)]
+
+    @property
+    def seat(self):
+        return next(
+            int(tap[5:])
+            for tap, one in self.taps.items()
+            if tap[:5] == "seat " and one.get("aria-pressed") == "true"
+        )
+
+    def start(self, game, names, *more):
+        self.tap("go new", f"game {game}", *more)
+        while len(re.findall('name="name', self.html)) != len(names):
+            self.tap("join" if len(re.findall('name="name', self.html)) < len(names) else "leave 0")
+        for seat, name in enumerate(names):
+            self.type(f"name{seat}", name)
+        return self.tap("start")
+
+    def make(self, move, names):
+        """The taps of a move of either game, as a log writes it."""
+        verb, *words = move.split()
+        form = next(tap for tap in self.find("pick ") if tap != "pick pass").split()[1].split(":")[0]
+        seat = str(names.index(words[-1])) if words and words[-1] in names else None
+        card = words and words[0][0] in SIDES and f"['{SIDES[words[0][0]]}', {words[0][1:]}]"
+        match verb:
+            case "draws" | "hero":
+                self.pick(form, *words)
+            case "places":
+                self.pick("place", f"{words[0]}/{words[2] if words[2:] else None}", words[1])
+            case "retrieves" | "repels":
+                self.pick(verb[:-1], words[-1])
+            case "sends" | "catapults":
+                self.pick(form, seat)
+            case "takes":
+                self.pick("take", f"{words[0]}/{words[3][1:]}", words[1][1:], words[2][1:])
+            case "removes":
+                self.pick("remove", f"{names.index(words[0])}/{len(words) > 1}")
+            case "shows":
+                self.pick("show", *(f"{SIDES[word[0]]}/{word[1:]}" for word in words))
+            case "evacuates" | "lures":
+                self.pick(verb[:-1], card, *([seat] if seat else []))
+            case _:
+                self.tap(f"pick {verb.removesuffix('es' if verb == 'passes' else 's')}")
+
+    def play_out(self, moves, names):
+        """Taps each player's moves as the app asks for them. Gives the taps that each round took."""
+        queues, rounds = defaultdict(list), defaultdict(int)
+        for name, move in moves:
+            queues[names.index(name)].append(move)
+        while "Game over" not in (text := self.text):
+            before, queue = self.count, queues[self.seat]
+            # The app asks about what is owed in its own order.
+            if owed := re.search(
+                r"repel the \w+ skeleton \((\w+)\)\?|\((\w+)\) leaves by the top edge\. To|on (\w+) throws at whom",
+                text,
+            ):
+                start = f"{('repels', 'sends', 'catapults')[owed.lastindex - 1]} {owed[owed.lastindex]}"
+                queue.insert(0, queue.pop(next(at for at, one in enumerate(queue) if one.startswith(start))))
+            self.make(queue.pop(0), names)
+            assert "Not allowed" not in self.text
+            rounds[re.search(r"Set-up|Round \d+", text)[0]] += self.count - before
+        return rounds
+
+
+class AtDesk(Player):
+    """With no browser."""
+
+    def __init__(self, desk, language="en", mark=None):
+        self.desk = desk if isinstance(desk, Desk) else Desk(desk)
+        self.language, self.mark, self.fields = language, mark, {}
+        self.send()
+
+    def send(self, **request):
+        reply = json.loads(
+            self.desk.answer(json.dumps({"mark": self.mark, "language": self.language, **request}))
+        )
+        if reply:
+            self.mark, self.html, self.link, self.fields = reply["mark"], reply["html"], reply["link"], {}
+            self.download = "download" in reply and base64.b64decode(reply["download"]["data"])
+        return self
+
+    def press(self, tap):
+        assert tap in self.taps, (tap, list(self.taps), self.text)
+        self.send(tap=tap, fields=self.fields)
+        if then := re.search('data-then="([^"]*)"', self.html):
+            self.send(tap=then[1])
+
+    def type(self, name, text):
+        assert f'name="{name}"' in self.html
+        self.fields[name] = text
+        return self
+
+    def upload(self, name, data):
+        return self.send(tap="read", upload={"name": name, "data": base64.b64encode(data).decode()})
+
+    @property
+    def file(self):
+        return self.desk.shelf.folder / self.mark["file"]
+
+    @property
+    def log(self):
+        return self.file.read_text(encoding="utf-8")
+
+
+def random_game(name, names, seed):
+    """A whole game through the Python API, and its moves that are neither secret nor the only answer."""
+    game, random, moves = referee.load_rules(name).start(names, seed=seed), Random(seed), []
+    while not game.finished:
+        legal = game.legal_moves()
+        mine = [move for move in legal if move.player == legal[0].player]
+        made = game.play(random.choice(mine))
+        text = "adds" if made.text.startswith("adds") else made.text
+        secret = name != "bad-bones" and text.startswith(("draws", "plays", "picks"))
+        if not secret and not (len(names) == 2 and text.startswith(("sends", "catapults"))):
+            moves.append((made.player, text))
+    return game, moves
