@@ -1,6 +1,7 @@
 """Answers the page. Both hosts give it the same JSON, and pass its JSON back."""
 
 import base64
+import gc
 import json
 from contextlib import suppress
 from dataclasses import asdict
@@ -80,6 +81,12 @@ _REQUEST = Draft202012Validator(
 
 class NotARequest(Exception):
     """No page of ours sent it."""
+
+
+def collect_seldom() -> None:
+    """For a host to call once it has started. Looking for garbage would hold up the longest taps most."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 class Desk:

@@ -1,6 +1,6 @@
 """A table as the app draws it: the replay page's mats, with spots to tap."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -37,9 +37,9 @@ class Easel:
         self._rim = specimens(setting.machine).has_rim
         self.board = Board(grid, self._rim) if grid else None
 
-    def panels(self, state: State) -> list[Panel]:
+    def panels(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
         """With no secret on them, nor in the list under them."""
-        fields, panels = self.writer.ruleset.fields, picture(public_table(state))
+        fields, panels = self.writer.ruleset.fields, picture(public_table(state), seats)
         self.make_room(Spot("", mark.outside) for panel in panels for mark in panel.marks)
         return [
             panel._replace(facts=[f for f in panel.facts if not fields[f.label].seen]) for panel in panels
@@ -102,8 +102,13 @@ class Easel:
         return Target(tap, label, x, y, look, ghost if look == "picked" or not there else None)
 
 
-def score_text(state: State, seat: int) -> str:
+def scores(state: State) -> list[str]:
+    table = state.copy()
+    return [_score(table, seat) for seat in range(len(table.players))]
+
+
+def _score(state: State, seat: int) -> str:
     with suppress(Unseen, Unreadable):
-        score = scoring.score(state.copy(), seat)
+        score = scoring.score(state, seat)
         return str(score.total) if score else _("out")
     return "?"

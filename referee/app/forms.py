@@ -1,7 +1,7 @@
 """A move, a part of a question or a single value, as gaps that taps fill in."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, product
 from math import prod
@@ -11,7 +11,7 @@ from referee import limits
 from referee.app.specimens import specimens
 from referee.engine.picture import Mark
 from referee.engine.state import Setting, Values
-from referee.model.ruleset import PLACEHOLDER, MoveKind, Piece
+from referee.model.ruleset import PLACEHOLDER, Field, MoveKind, Piece
 from referee.model.types import CELL, FLAG, NUMBER, PLAYER, Type
 from referee.model.values import Value, distinct, identical, is_known, with_none
 
@@ -53,24 +53,38 @@ class Form:
     brush: Callable[[Values], Mark | None] | None = None
     # The cell that a direction starts from.
     origin: str | None = None
+    _allowed: dict[tuple[Gap, ...], set[str]] = field(default_factory=dict)
 
     def piece(self, slot: int) -> Piece | None:
-        return (
-            None
-            if slot in self.sources
-            else self.setting.ruleset.pieces.get(self.kind.slots[slot].type.core.name)
-        )
+        return self._pieces[slot]
+
+    @cached_property
+    def _pieces(self) -> list[Piece | None]:
+        pieces = self.setting.ruleset.pieces
+        return [
+            None if at in self.sources else pieces.get(slot.type.core.name)
+            for at, slot in enumerate(self.kind.slots)
+        ]
+
+    @cached_property
+    def _parts(self) -> list[dict[str | None, Field]]:
+        """For each slot, the parts that are asked for."""
+        return [
+            {
+                p.name: p
+                for p in piece.fields
+                if p.name in (self.parts or PLACEHOLDER.findall(" ".join(piece.forms)))
+            }
+            if piece
+            else {}
+            for piece in self._pieces
+        ]
 
     def gaps(self, slot: int, item: int) -> list[Gap]:
-        if not (piece := self.piece(slot)):
-            return [Gap(slot, item, None)]
-        names = self.parts or PLACEHOLDER.findall(" ".join(piece.forms))
-        return [Gap(slot, item, part.name) for part in piece.fields if part.name in names]
+        return [Gap(slot, item, part) for part in self._parts[slot] or [None]]
 
     def type(self, gap: Gap) -> Type:
-        if gap.part and (piece := self.piece(gap.slot)):
-            return next(part.type for part in piece.fields if part.name == gap.part)
-        return self.kind.slots[gap.slot].type.core
+        return self._parts[gap.slot][gap.part].type if gap.part else self.kind.slots[gap.slot].type.core
 
     def is_on_board(self, gap: Gap) -> bool:
         return self.type(gap).name == CELL.name or bool(self.places(gap))
@@ -82,9 +96,16 @@ class Form:
         value = values[gap.slot][gap.item] if self.kind.slots[gap.slot].type.is_list else values[gap.slot]
         return value[self._index(gap)] if gap.part and value is not None else value
 
+    def allows(self, given: Mapping[Gap, Value]) -> bool:
+        """Whether these values can still be made legal, as far as that can be told."""
+        if self.legal is None:
+            return True
+        if (gaps := tuple(given)) not in self._allowed:
+            self._allowed[gaps] = {repr([self.held(way, gap) for gap in gaps]) for way in self.legal}
+        return repr(list(given.values())) in self._allowed[gaps]
+
     def _index(self, gap: Gap) -> int:
-        piece = self.piece(gap.slot)
-        return next(part.index for part in (piece.fields if piece else ()) if part.name == gap.part)
+        return self._parts[gap.slot][gap.part].index
 
     def choices(self, gap: Gap, more: int) -> tuple[list[Value], bool]:
         """The values to offer once "more" has been tapped so often, and whether there are others."""
@@ -159,13 +180,16 @@ class Making:
     def filled(self, gaps: Sequence[Gap]) -> list["Making"]:
         """With each way to fill these gaps that makes a piece which can exist."""
         rows = product(*(self.form.choices(gap, self.more)[0] for gap in gaps))
-        made = (replace(self, given={**self.given, **dict(zip(gaps, row, strict=True))}) for row in rows)
+        given = ({**self.given, **dict(zip(gaps, row, strict=True))} for row in rows)
         slot, item, part = gaps[0]
-        return [
-            one if any(left[0][:2] == (slot, item) for left in one.open) else replace(one, more=0)
-            for one in made
-            if not part or one.example(slot, item) is not None
-        ]
+        # "Other" holds until the value is whole.
+        more = (
+            self.more
+            if any(gap not in gaps and gap not in self.given for gap in self.form.gaps(slot, item))
+            else 0
+        )
+        made = (Making(self.form, values, self.closed, more) for values in given)
+        return [one for one in made if not part or one.example(slot, item) is not None]
 
     def example(self, slot: int, item: int) -> Value:
         """The value there, with the first choices that fit for what is still open."""
@@ -197,8 +221,7 @@ class Making:
 
     @property
     def is_allowed(self) -> bool:
-        """Whether it can still be made legal, as far as that can be told."""
-        return self.form.legal is None or next(self.agreeing(self.form.legal), None) is not None
+        return self.form.allows(self.given)
 
     @property
     def can_close(self) -> bool:

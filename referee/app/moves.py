@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 
 from referee.app.forms import Form, Making
+from referee.app.picker import Palettes
 from referee.app.visit import Notice, citation
 from referee.engine import judge, supply
 from referee.engine.flow import Foul, Offer
@@ -30,6 +31,7 @@ class MoveForms:
         self.state, self.seat = state, seat
         self.offers = {offer.kind.name: offer for offer in offers if offer.ask is offers[0].ask}
         self.forms = [self._form(offer) for offer in self.offers.values()]
+        self.palettes = Palettes(self.forms)
 
     def _form(self, offer: Offer) -> Form:
         state, seat, kind = self.state, self.seat, offer.kind

@@ -4,7 +4,9 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from referee.app.moves import MoveForms
+from referee.app.specimens import specimens
 from referee.engine import flow
+from referee.engine.picture import picture
 from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.i18n import language
@@ -24,7 +26,7 @@ class Standstill:
     def __init__(self, recent: Recent) -> None:
         self.recent, self.sheet = recent, recent.sheet
         self.state = state = (
-            self.sheet.at_decision.state if self.sheet.problem else next_decision(self.sheet.fed)
+            self.sheet.at_decision.state if self.sheet.problem else next_decision(self.sheet.at_decision)
         )
         self.movers = [] if self.sheet.problem or flow.due(state) else flow.movers(state)
         self._outlooks: dict[tuple[int, str | None, str], Outlook] = {}
@@ -70,10 +72,17 @@ class Outlook:
     @cached_property
     def story(self) -> list[list[Passage]]:
         """The last tap's first. Where players have boards, it leaves out what happened on the others'."""
-        told, own_boards = self.game.recent.told(), _has_own_boards(self.game.recent)
+        own_boards = specimens(self.state.setting.machine).has_own_boards
+        told = self.game.recent.told(self.seat if own_boards else None)
         if self.ahead:
             old = {passage.text for added in told for passage in added}
-            told.append([one for one in self.ahead.passages if one.seat == self.seat and one.text not in old])
+            told.append(
+                [
+                    one
+                    for one in self.ahead.passages(self.seat)
+                    if one.seat == self.seat and one.text not in old
+                ]
+            )
         latest = len(told) - 1
         story = [
             [
@@ -91,19 +100,26 @@ class Outlook:
     @cached_property
     def trails(self) -> list[Trail]:
         """The paths of the last things that moved on this player's board in this round."""
+        found: list[Trail] = []
         for beat in reversed([*self.game.recent.beats, *filter(None, [self.ahead])]):
             if beat.events and beat.events[-1].round < self.state.round and not self.game.result:
                 break
-            if found := [trail for trail in _trails(beat) if trail.seat in (self.seat, None)]:
-                return found
+            found = [*_trails(beat, self.seat), *found]
+            # The answer to a rule's question goes on with the paths that led to it.
+            if found and not any(event.move and event.move.kind.about for event in beat.events[:1]):
+                break
+        return found
+
+
+@lru_cache(maxsize=256)
+def _trails(beat: Beat, seat: int) -> list[Trail]:
+    own = specimens(beat.setting.machine).has_own_boards
+    firings = [one for event in beat.events for one in event.firings if not own or one.seat in (seat, None)]
+    if not firings:
         return []
-
-
-def _has_own_boards(recent: Recent) -> bool:
-    return any(panel.board for beat in recent.beats[-1:] for panel in beat.after[1:])
-
-
-@lru_cache(maxsize=64)
-def _trails(beat: Beat) -> list[Trail]:
-    firings = [firing for event in beat.events for firing in event.firings]
-    return trails(beat.setting.ruleset, beat.before, firings, beat.after)
+    before, after = (picture(state, [seat]) for state in (beat.start, beat.table))
+    return [
+        trail
+        for trail in trails(beat.setting.ruleset, before, firings, after)
+        if not own or trail.seat in (seat, None)
+    ]

@@ -58,16 +58,12 @@ class Palette(NamedTuple):
         return any(pick.allowed for pick in self.picks)
 
 
-class Picker:
-    """`taken` has the picks so far. Keys that no longer fit are dropped."""
+class Palettes:
+    """All that some forms offer. It is worked out once, as one table is shown for several taps."""
 
-    def __init__(self, forms: Sequence[Form], keys: Sequence[str] = ()) -> None:
+    def __init__(self, forms: Sequence[Form]) -> None:
         self.forms = forms
-        self.taken: list[Pick] = []
-        self._palettes: dict[tuple[str, ...], Palette] = {}
-        for key in keys:
-            if (pick := self._next(key)) and pick.making.open:
-                self.taken.append(pick)
+        self._after: dict[tuple[str, ...], Palette] = {}
 
     @cached_property
     def first(self) -> list[Palette]:
@@ -87,14 +83,32 @@ class Picker:
                 found.append(Palette(form.title, picks + _cells_first(making)))
         return found
 
+    def after(self, taken: Sequence[Pick]) -> list[Palette]:
+        if not taken:
+            return self.first
+        if (keys := tuple(pick.key for pick in taken)) not in self._after:
+            making = taken[-1].making
+            self._after[keys] = Palette(making.form.title, list(_picks(making)))
+        return [self._after[keys]]
+
+
+class Picker:
+    """`taken` has the picks so far. Keys that no longer fit are dropped."""
+
+    def __init__(self, palettes: Palettes, keys: Sequence[str] = ()) -> None:
+        self._palettes, self.forms = palettes, palettes.forms
+        self.taken: list[Pick] = []
+        for key in keys:
+            if (pick := self._next(key)) and pick.making.open:
+                self.taken.append(pick)
+
+    @property
+    def first(self) -> list[Palette]:
+        return self._palettes.first
+
     @property
     def current(self) -> list[Palette]:
-        if not self.taken:
-            return self.first
-        if (keys := tuple(self.keys)) not in self._palettes:
-            making = self.taken[-1].making
-            self._palettes[keys] = Palette(making.form.title, list(_picks(making)))
-        return [self._palettes[keys]]
+        return self._palettes.after(self.taken)
 
     @property
     def keys(self) -> list[str]:

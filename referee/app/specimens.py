@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from referee.authoring.samples import player_names
 from referee.engine.machine import Machine
@@ -20,6 +20,7 @@ class Specimens:
         self.machine, self.ruleset = machine, machine.ruleset
         self._setting = Setting(machine, player_names(self.ruleset.players[0]))
         self._marks: dict[str, list[Mark | None]] = {}
+        self._places: dict[str, dict[str, Mark]] = {}
 
     def marks(self, type_: Type, pieces: Sequence[Value]) -> list[Mark | None]:
         """As they are drawn in the place that tells them apart best."""
@@ -41,6 +42,11 @@ class Specimens:
 
     def places(self, type_: Type) -> dict[str, Mark]:
         """Where each word of a kind makes a piece by itself, and that has a spot of its own on the board."""
+        if type_.name not in self._places:
+            self._places[type_.name] = self._find_places(type_)
+        return self._places[type_.name]
+
+    def _find_places(self, type_: Type) -> dict[str, Mark]:
         kind = self.ruleset.kinds.get(type_.name)
         for piece in self.ruleset.pieces.values() if kind else ():
             needed = [part for part in piece.fields if not part.initial]
@@ -51,7 +57,13 @@ class Specimens:
                     return dict(zip(kind.members, marks, strict=True))
         return {}
 
-    @property
+    @cached_property
+    def has_own_boards(self) -> bool:
+        with suppress(Unreadable):
+            return picture(State.new(self._setting))[1].board
+        return False
+
+    @cached_property
     def has_rim(self) -> bool:
         """Whether things stand outside the board."""
         return any(mark.outside for kind in self.ruleset.kinds for mark in self.places(Type(kind)).values())
@@ -62,7 +74,7 @@ class Specimens:
             state.holder(None if home.name in self.ruleset.game_fields else 0)[home.index] = (
                 [piece] if home.type.is_list else piece
             )
-            marks = (mark for panel in picture(state)[:2] for mark in panel.marks)
+            marks = (mark for panel in picture(state, [0]) for mark in panel.marks)
             return next((mark for mark in marks if mark.thing and identical(mark.thing.value, piece)), None)
         return None
 

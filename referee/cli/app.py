@@ -57,6 +57,7 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
 
     import uvicorn
 
+    from referee.app.desk import collect_seldom
     from referee.app.server import LOOPBACK, Site, lan_addresses
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -74,6 +75,7 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
     if not no_open:
         # A browser in the terminal would hold this thread.
         Thread(target=webbrowser.open, args=[own], daemon=True).start()
+    collect_seldom()
     config = uvicorn.Config(
         site.app, log_level="error", lifespan="off", proxy_headers=False, timeout_graceful_shutdown=2
     )

@@ -1,6 +1,8 @@
 """What the ruleset's picture says to draw. Each view decides how."""
 
+from collections.abc import Collection
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from referee.engine.state import State
@@ -44,17 +46,24 @@ class Panel(NamedTuple):
     facts: list[Fact]
 
 
-def picture(state: State) -> list[Panel]:
-    """The game's panel, then each player's. Where players have boards, the game's marks go on each."""
-    ruleset = state.setting.ruleset
-    shared, *own = (_marks(state, seat) for seat in (None, *range(len(state.players))))
-    boards = any(mark.at for marks in own for mark in marks)
+def picture(state: State, seats: Collection[int] | None = None) -> list[Panel]:
+    """The game's panel, then each player's, or only those of `seats`.
+
+    Where players have boards, the game's marks go on each.
+    """
+    ruleset, everybody = state.setting.ruleset, range(len(state.players))
+    shared, own = (
+        _marks(state, None),
+        {seat: _marks(state, seat) for seat in everybody if seats is None or seat in seats},
+    )
+    others = (_marks(state, seat) for seat in everybody if seat not in own)
+    boards = bool(ruleset.grid) and any(mark.at for marks in chain(own.values(), others) for mark in marks)
     printed = [mark for mark in shared if mark.at and boards]
     shared = [mark for mark in shared if not (mark.at and boards)]
     panels = [
         Panel(None, bool(ruleset.grid) and not boards, shared, _facts(state, state.game, ruleset.game_fields))
     ]
-    for seat, marks in enumerate(own):
+    for seat, marks in own.items():
         panels.append(
             Panel(seat, boards, printed + marks, _facts(state, state.players[seat], ruleset.player_fields))
         )

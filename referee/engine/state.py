@@ -215,11 +215,11 @@ class State:
 
     def holders(self, piece: Value) -> Iterator[int | None]:
         """Whoever has this very piece: a seat, or None for the game."""
-        for seat, field, holder in self.fields():
-            if self.setting.ruleset.is_changeable(field.type) and any(
-                other is piece for other in pieces_in(holder[field.index], field)
-            ):
-                yield seat
+        ruleset, number = self.setting.ruleset, id(piece)
+        for field in (field for field in ruleset.fields.values() if ruleset.is_changeable(field.type)):
+            for seat in (None,) if field.name in ruleset.game_fields else range(len(self.players)):
+                if number in map(id, pieces_in(self.holder(seat)[field.index], field)):
+                    yield seat
 
     def speak(
         self, speech: str, seat: int | None, values: Sequence[Value], fuel: int = limits.STEPS

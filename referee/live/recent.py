@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from referee.engine.picture import Panel, picture
 from referee.engine.state import Setting
 from referee.i18n import language
 from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect
 from referee.live.secrets import Discreet
 from referee.live.sheet import Sheet
-from referee.logs.script import Entry, Round
+from referee.logs.script import Entry, Round, WrittenMove
 from referee.model.ruleset import MoveKind, Weight
 from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
@@ -23,7 +22,7 @@ _ENTRIES = 40
 class Beat:
     """The events from one text's last entry to the next text's decision, which leaves the `table`.
 
-    What happens by itself is in two beats: it ends one, and opens the next.
+    What happens by itself may be in two beats: it ends one, and opens the next.
     """
 
     def __init__(
@@ -33,19 +32,16 @@ class Beat:
         replay.stepper.take_care(Care.TRACE)
         self.setting: Setting = replay.setting
         self.lines = {entry.line for entry in entries}
-        drawn = bool(self.setting.ruleset.grid)
-        self.before: list[Panel] = picture(replay.state) if drawn else []
+        self.start = replay.stepper.kept_table()
         self.prospect = None if replay.run(entries) else go_on(replay)
         self.table = replay.state
-        self.after: list[Panel] = picture(replay.state) if drawn else []
         self.events: list[Event] = [event for event in replay.history if not isinstance(event, Fouled)]
-        self._told: dict[str, list[Passage]] = {}
+        self._told: dict[tuple[str, int | None], list[Passage]] = {}
 
-    @property
-    def passages(self) -> list[Passage]:
-        if language() not in self._told:
-            self._told[language()] = Discreet(self.setting).tell(self.events, Weight.PLAIN)
-        return self._told[language()]
+    def passages(self, seat: int | None = None) -> list[Passage]:
+        if (key := (language(), seat)) not in self._told:
+            self._told[key] = Discreet(self.setting, seat).tell(self.events, Weight.PLAIN)
+        return self._told[key]
 
 
 class Recent:
@@ -53,9 +49,15 @@ class Recent:
 
     def __init__(self, sheet: Sheet, earlier: "Recent | None" = None) -> None:
         self.sheet = sheet
+        # The replay to trace from, how many entries it has had, and the beats up to there if they are known.
         self._start: tuple[LiveReplay, int, list[Beat] | None] | None = None
         if earlier:
-            self._start = earlier.sheet.fed, len(earlier.sheet.script.entries), vars(earlier).get("beats")
+            known = len(earlier.sheet.script.entries)
+            self._start = (
+                _start(earlier.sheet, sheet.script.entries[known:]),
+                known,
+                vars(earlier).get("beats"),
+            )
 
     @cached_property
     def beats(self) -> list[Beat]:
@@ -88,9 +90,11 @@ class Recent:
             replay.run(part)
         return beats
 
-    def told(self) -> list[list[Passage]]:
+    def told(self, seat: int | None = None) -> list[list[Passage]]:
         """What each beat adds to the one before it."""
-        return [_added(beat, before) for before, beat in zip([None, *self.beats], self.beats, strict=False)]
+        return [
+            _added(beat, before, seat) for before, beat in zip([None, *self.beats], self.beats, strict=False)
+        ]
 
     def news(self) -> list[Passage]:
         return [passage for added in self.told()[-1:] for passage in added if passage.weight is Weight.NEWS]
@@ -100,8 +104,17 @@ class Recent:
         return Beat(self.sheet.fed.replay, [], lambda replay: go_to_prospect(replay, seat, wanted))
 
 
-def _added(beat: Beat, before: Beat | None) -> list[Passage]:
-    old = {(one.round, one.phase, one.text) for one in before.passages} if before else set()
+def _start(sheet: Sheet, added: list[Entry]) -> LiveReplay:
+    """Where moves simply follow a decision in mid-round, what led to it needn't be traced again."""
+    decision = sheet.at_decision
+    simple = not sheet.fed.replay.unchecked and all(isinstance(entry, WrittenMove) for entry in added)
+    return decision if simple and decision.state.round == decision.begun_round else sheet.fed
+
+
+def _added(beat: Beat, before: Beat | None, seat: int | None) -> list[Passage]:
+    old = {(one.round, one.phase, one.text) for one in before.passages(seat)} if before else set()
     return [
-        one for one in beat.passages if one.line in beat.lines or (one.round, one.phase, one.text) not in old
+        one
+        for one in beat.passages(seat)
+        if one.line in beat.lines or (one.round, one.phase, one.text) not in old
     ]

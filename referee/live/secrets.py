@@ -36,10 +36,14 @@ def public_table(state: State) -> State:
 
 
 class Discreet(Storyteller):
-    """It tells no secret move. Until a round's reveal, it names no secret thing that a move didn't name."""
+    """It tells no secret move. Until a round's reveal, it names no secret thing that a move didn't name.
 
-    def __init__(self, setting: Setting) -> None:
+    For one `seat`, it leaves out what happens to the others by itself, unless that is news.
+    """
+
+    def __init__(self, setting: Setting, seat: int | None = None) -> None:
         super().__init__(setting)
+        self._seat = seat
         ruleset = self.ruleset
         self._secret = {
             field.type.core.name for field in ruleset.fields.values() if field.seen and not field.noted
@@ -54,6 +58,10 @@ class Discreet(Storyteller):
         self, events: Iterable[Event], least: Weight = Weight.DETAIL, paths: bool = False
     ) -> list[Passage]:
         return super().tell((e for e in events if not (e.move and e.move.kind.secret)), least, paths)
+
+    def _is_told(self, event: Event, firing: Firing) -> bool:
+        own = self._seat is None or firing.seat in (self._seat, None)
+        return own or bool(event.move) or any(said.weight is Weight.NEWS for said in firing.said)
 
     def _passage(self, event: Event, firing: Firing, said: Said) -> Passage:
         slots = list(zip(event.move.kind.slots, event.move.values, strict=True)) if event.move else []

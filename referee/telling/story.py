@@ -136,7 +136,12 @@ class Storyteller(Speaker):
 
     def _rules(self, event: Event, least: Weight) -> None:
         rules, firings = self.ruleset.rules, event.firings
-        sayings = [(said, at) for at, firing in enumerate(firings) for said in firing.said]
+        sayings = [
+            (said, at)
+            for at, one in enumerate(firings)
+            if one.said and self._is_told(event, one)
+            for said in one.said
+        ]
         if silent := [at for at, one in enumerate(firings) if one.fits and _may_tell(one, self.ruleset)]:
             # Imported late: it needs the tree, and no bundled rule needs it.
             from referee.telling.untold import untold
@@ -182,6 +187,9 @@ class Storyteller(Speaker):
             self._passages.append(
                 Passage(Weight.PLAIN, event, None, [_("more happened than can be told here")])
             )
+
+    def _is_told(self, event: Event, firing: Firing) -> bool:
+        return True
 
     def _passage(self, event: Event, firing: Firing, said: Said) -> Passage:
         subject, facts = said.subject, list(said.message.facts)

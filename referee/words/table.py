@@ -43,11 +43,10 @@ class TableData(TypedDict):
 def table_data(state: State, seats: Collection[int] | None = None) -> TableData:
     """The game's part of the table, then each player's, or only those of `seats`."""
     writer, grid = Writer(state.setting), state.setting.ruleset.grid
-    panels = [panel for panel in picture(state) if seats is None or panel.seat in (None, *seats)]
     return {
         "columns": list(grid.columns) if grid else [],
         "rows": list(grid.rows) if grid else [],
-        "panels": [_panel(panel, state, writer) for panel in panels],
+        "panels": [_panel(panel, state, writer) for panel in picture(state, seats)],
     }
 
 

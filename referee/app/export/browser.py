@@ -1,10 +1,9 @@
 """The desk as the worker calls it. Its folder is in memory, and the worker keeps it in the browser's storage."""
 
-import gc
 import os
 from pathlib import Path
 
-from referee.app.desk import Desk
+from referee.app.desk import Desk, collect_seldom
 
 HOME = Path("/app")
 _GAMES = Path("/games")
@@ -14,7 +13,7 @@ _desk = Desk(_GAMES)
 def begin() -> None:
     _GAMES.mkdir(exist_ok=True)
     os.environ["XDG_CACHE_HOME"] = str(HOME / "cache")
-    gc.freeze()
+    collect_seldom()
 
 
 def answer(request: str) -> str:

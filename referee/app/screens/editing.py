@@ -10,7 +10,7 @@ from referee.app.drawing import Target
 from referee.app.forms import Form, Making, turned
 from referee.app.moves import samples
 from referee.app.outlook import standstill
-from referee.app.picker import Picker
+from referee.app.picker import Palettes, Picker
 from referee.app.real_table import RealTable
 from referee.app.screen import AtTable, Drafting
 from referee.app.specimens import specimens, spot_of
@@ -118,8 +118,8 @@ class Editing(AtTable, Drafting):
 
     @cached_property
     def mat(self) -> Mat:
-        shared, *own = self.easel.panels(self.real.state)
-        return self.easel.mat(shared if shared.board else own[self.seat])._replace(facts=[])
+        shared, own = self.easel.panels(self.real.state, [self.seat])
+        return self.easel.mat(shared if shared.board else own)._replace(facts=[])
 
     @property
     def targets(self) -> list[Target]:
@@ -183,13 +183,13 @@ class Editing(AtTable, Drafting):
     def picker(self) -> Picker:
         name, plus, _rest = self.mark.held.partition("+")
         if not plus or name not in self.fields:
-            return Picker([])
+            return Picker(Palettes([]))
         field, setting = self.fields[name][1], self.speaker.setting
         type_ = field.type.core.or_none(False)
         kind = MoveKind("", "{it}", [Slot("it", type_)], [], False, False, None, None)
         form = Form("add", capitalised(self.speaker.word_for(name)), setting, kind)
         form.samples[0], form.parts = samples(self.real.state, type_.name), self._needed(field)
-        return Picker([form], self.mark.picks)
+        return Picker(Palettes([form]), self.mark.picks)
 
     def _needed(self, field: Field) -> list[str] | None:
         """A piece's parts that have no default, if a piece can always be made from those alone."""

@@ -3,10 +3,10 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from referee.app.drawing import Target, score_text
+from referee.app.drawing import Target, scores
 from referee.app.forms import Making
 from referee.app.outlook import Outlook, Standstill, standstill
-from referee.app.picker import Picker
+from referee.app.picker import Palettes, Picker
 from referee.app.screen import AtTable, Picking
 from referee.app.screens.trouble import Trouble, move_text, trouble
 from referee.app.visit import Forbidden, Notice, among, citation
@@ -56,7 +56,7 @@ class Table(AtTable, Picking):
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker(self.outlook.moves.forms, self.mark.picks)
+        return Picker(self.outlook.moves.palettes, self.mark.picks)
 
     def check(self, making: Making) -> None:
         if foul := self.outlook.moves.foul(making):
@@ -91,23 +91,27 @@ class Table(AtTable, Picking):
 
     @cached_property
     def panels(self) -> list[Panel]:
-        return self.easel.panels((self.game.result or self.outlook).state)
+        """The game's, and the player's own."""
+        return self.easel.panels((self.game.result or self.outlook).state, [self.seat])
 
     @cached_property
     def seats(self) -> list[Seat]:
         game = self.game
         state, movers = (game.result.state, []) if game.result else (game.state, game.movers)
-        return [Seat(name, score_text(state, at), at in movers) for at, name in enumerate(self.names)]
+        return [
+            Seat(name, score, at in movers)
+            for at, (name, score) in enumerate(zip(self.names, scores(state), strict=True))
+        ]
 
     @cached_property
     def board(self) -> Mat | None:
         """The player's own, or the one that all share."""
-        own = self.panels[self.seat + 1]
-        panel, trails = own if own.board else self.panels[0], self.outlook.trails
+        shared, own = self.panels
+        panel = own if own.board else shared
         if not panel.board:
             return None
         self.easel.make_room(pick.spot for pick in self.picker.targets if pick.spot)
-        return self.easel.mat(panel, trails)
+        return self.easel.mat(panel, self.outlook.trails)
 
     @property
     def targets(self) -> list[Target]:
@@ -116,10 +120,13 @@ class Table(AtTable, Picking):
     @property
     def mats(self) -> list[Mat]:
         """All that isn't on the board in view. The others' boards are only for a wide page."""
-        shared, *own = self.panels
-        if own[0].board:
-            real = self.easel.panels(self.game.state)[1:] if self.visit.wide and self.outlook.ahead else own
-            own = [panel for panel in real if panel.seat != self.seat and self.visit.wide]
+        (shared, in_view), everybody = self.panels, range(len(self.names))
+        seats = (
+            [seat for seat in everybody if seat != self.seat and self.visit.wide]
+            if in_view.board
+            else everybody
+        )
+        own = self.easel.panels((self.game.result or self.game).state, seats)[1:] if seats else []
         news, found = [one for added in self.story[:1] for one in added if one.weight is Weight.NEWS], []
         for panel in own if self.board and shared.board else [*own, shared]:
             score = "" if panel.seat is None else self.seats[panel.seat].score
@@ -128,7 +135,7 @@ class Table(AtTable, Picking):
                 found.append(mat._replace(active=panel.seat == self.seat))
         return found
 
-    @property
+    @cached_property
     def story(self) -> list[list[Passage]]:
         return [sorted(added, key=lambda one: one.weight is not Weight.NEWS) for added in self.outlook.story]
 
@@ -139,7 +146,7 @@ class Playing(Table):
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker([] if self.game.result else self.outlook.moves.forms, self.mark.picks)
+        return Picker(Palettes([]) if self.game.result else self.outlook.moves.palettes, self.mark.picks)
 
     def finish(self, making: Making, keys: list[str]) -> None:
         seat, before, was_ahead = self.seat, self.game.state, bool(self.outlook.ahead)

@@ -10,7 +10,7 @@ from referee.app.catalogue import Box, boxes
 from referee.app.drawing import Easel, Target
 from referee.app.forms import Form, Making
 from referee.app.moves import samples
-from referee.app.picker import Picker
+from referee.app.picker import Palettes, Picker
 from referee.app.screen import Drafting, Screen
 from referee.app.visit import Bookmark, Citation, among, citation
 from referee.authoring.samples import player_names
@@ -149,7 +149,9 @@ class Settling(Drafting):
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker([self._form(name, phrase) for name, phrase in self.phrases.items()], self.mark.picks)
+        return Picker(
+            Palettes([self._form(name, phrase) for name, phrase in self.phrases.items()]), self.mark.picks
+        )
 
     def _form(self, name: str, phrase: Phrase) -> Form:
         setting, kind = self.speaker.setting, phrase.kind

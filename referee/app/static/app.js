@@ -1,7 +1,7 @@
 // Sends each tap to the referee, and shows the screen that comes back. It knows no game, and has no words.
 
 import { connect, Unanswered } from "./host.js";
-import { moveFocus, remember, restore } from "./view.js";
+import { display, moveFocus } from "./view.js";
 import { copyLink, handOver, keepAwake, readFile, stored, store } from "./device.js";
 
 /** @typedef {import("./host.js").Bookmark} Bookmark */
@@ -66,10 +66,8 @@ function send(request, { shares = false, returns } = {}) {
 /** @param {Reply} reply @param {boolean} inPlace whether it takes the place of this entry of the history */
 function show(reply, inPlace) {
   const same = mark?.screen === reply.mark.screen && mark?.file === reply.mark.file;
-  const view = same ? remember(app) : undefined;
   ({ mark, live } = reply);
-  app.innerHTML = reply.html;
-  restore(app, view);
+  display(app, reply.html, same);
   const address = location.pathname + (reply.link && `#${reply.link}`);
   try {
     if (same || inPlace) history.replaceState(mark, "", address);

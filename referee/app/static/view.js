@@ -1,11 +1,38 @@
-// What a new screen keeps of the old one: the scrolling, the open sections and the keyboard's place.
+// Puts a screen in the page. The same screen again keeps its scrolling, open sections and keyboard's place.
 
 /** @typedef {{scrolled: number, open: Map<string, boolean>, focused: string, onBoard: boolean}} View */
 
 const SCROLLER = ".page, .middle";
 
+/** @param {Element} app @param {string} html @param {boolean} same whether it is the screen that is there */
+export function display(app, html, same) {
+  const view = same ? remember(app) : undefined;
+  const template = Object.assign(document.createElement("template"), { innerHTML: html });
+  if (same) patch(app, template.content);
+  else app.replaceChildren(template.content);
+  for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (app.querySelectorAll("input, textarea"))) field.value = field.defaultValue;
+  restore(app, view);
+}
+
+/** Changes only what differs. Laying a whole board out again would be half of a tap's time.
+ * @param {Node} old @param {Node} wanted */
+function patch(old, wanted) {
+  const [present, coming] = [[...old.childNodes], [...wanted.childNodes]];
+  for (const extra of present.splice(coming.length)) extra.remove();
+  coming.forEach((node, at) => {
+    const there = present[at];
+    if (!there) old.appendChild(node);
+    else if (there.isEqualNode(node)) return;
+    else if (there instanceof Element && node instanceof Element && there.tagName === node.tagName) {
+      for (const name of there.getAttributeNames()) if (!node.hasAttribute(name)) there.removeAttribute(name);
+      for (const { name, value } of node.attributes) if (there.getAttribute(name) !== value) there.setAttribute(name, value);
+      patch(there, node);
+    } else there.replaceWith(node);
+  });
+}
+
 /** @param {Element} app @returns {View} */
-export function remember(app) {
+function remember(app) {
   const focused = document.activeElement;
   const key = ["data-tap", "name"].find((name) => focused?.hasAttribute(name));
   return {
@@ -17,16 +44,14 @@ export function remember(app) {
 }
 
 /** @param {Element} app @param {View | undefined} view */
-export function restore(app, view) {
+function restore(app, view) {
   for (const one of app.querySelectorAll("details")) one.open = view?.open.get(one.id) ?? one.open;
   const scroller = app.querySelector(SCROLLER);
   // A board that is to be tapped comes back into view.
-  if (scroller && view && !app.querySelector(".target.lit")) scroller.scrollTop = view.scrolled;
+  if (scroller && view?.scrolled && app.querySelector(".target.lit")) scroller.scrollTop = 0;
   app.querySelector("[data-anchor]")?.scrollIntoView({ block: "nearest" });
   // One stop of the Tab key for the whole board. The arrows go from cell to cell.
-  const spots = Array.from(app.querySelectorAll('.target[tabindex="0"]'));
-  const entry = spots.find((spot) => spot.matches(".picked, .lit")) ?? spots[0];
-  for (const spot of spots) spot.setAttribute("tabindex", spot === entry ? "0" : "-1");
+  (app.querySelector(".target:is(.picked, .lit)") ?? app.querySelector(".target"))?.setAttribute("tabindex", "0");
   const places = [view?.focused && `${view.focused}:not(:disabled)`, view?.onBoard && ".target.lit", view && "[data-prompt]", "h1"];
   const next = places.map((selector) => selector && app.querySelector(selector)).find(Boolean);
   /** @type {HTMLElement | undefined} */ (next)?.focus({ preventScroll: true });
