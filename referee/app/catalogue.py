@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.app.shelf import Shelf
-from referee.errors import Unreadable
+from referee.app.visit import among
+from referee.errors import RulesetError, Unreadable
 from referee.files import read_bytes
-from referee.i18n import language
+from referee.i18n import _, language
 from referee.loading.files import bundled_rulesets, locate
 from referee.loading.titles import known_as
 from referee.yamlfile import decode
@@ -34,6 +35,35 @@ class Box(NamedTuple):
 def boxes(shelf: Shelf) -> list[Box]:
     own = [_box(path.name, path, shelf.folder) for path in shelf.own_rules()]
     return [*_bundled(language()), *own]
+
+
+def game_of(found: list[Box], games: list[str]) -> Box:
+    """The game that these rulesets are, or are variants of."""
+    picked = next((box for box in found if box.name in games), found[0])
+    return next((box for box in found if box.path == picked.game), picked)
+
+
+def variants_of(found: list[Box], games: list[str]) -> list[Box]:
+    return [box for box in found if box.game == game_of(found, games).path and not box.is_game]
+
+
+def toggled(shelf: Shelf, games: list[str], variant: str) -> list[str]:
+    """With a variant put on or taken off. Raises Unreadable if they can't then be played."""
+    found = boxes(shelf)
+    known = [box.name for box in variants_of(found, games)]
+    among(variant, known)
+    games = [name for name in known if (name in games) != (name == variant)] or [game_of(found, games).name]
+    try:
+        shelf.machine(games)
+    except RulesetError as error:
+        if error.faults[0].other and len(games) > 1:
+            raise Unreadable(
+                _("These house rules change the same thing, so they can't be played together.")
+            ) from None
+        raise Unreadable(
+            _("These rules have a mistake: {cause}").format(cause=error.faults[0].message)
+        ) from None
+    return games
 
 
 @cache

@@ -102,7 +102,8 @@ class Outlook:
         """The paths of the last things that moved on this player's board in this round."""
         found: list[Trail] = []
         for beat in reversed([*self.game.recent.beats, *filter(None, [self.ahead])]):
-            if beat.events and beat.events[-1].round < self.state.round and not self.game.result:
+            played = [event.round for event in beat.events if event.move] or [beat.start.round]
+            if played[-1] < self.state.round and not self.game.result:
                 break
             found = [*_trails(beat, self.seat), *found]
             # The answer to a rule's question goes on with the paths that led to it.

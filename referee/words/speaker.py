@@ -33,8 +33,8 @@ def without_stop(text: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    """A cell that begins it stays as it is."""
-    return text if re.match(r"[a-z][0-9]", text) else text[:1].upper() + text[1:]
+    """A cell or a file's name that begins it stays as it is."""
+    return text if re.match(r"[a-z][0-9]|[\w-]+\.[a-z]", text) else text[:1].upper() + text[1:]
 
 
 def stopped(text: str) -> str:

@@ -5,14 +5,14 @@ from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from referee.app.catalogue import Box, boxes
+from referee.app.catalogue import Box, boxes, game_of, toggled, variants_of
 from referee.app.forms import turned
 from referee.app.screen import Screen
 from referee.app.shelf import LOG_SUFFIXES
 from referee.app.visit import Bookmark, Visit, among
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import RefereeError, RulesetError, Unreadable
+from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
 from referee.live.typed import check_text
 from referee.loading.files import locate
@@ -67,12 +67,11 @@ class Seating(Screen):
 
     @property
     def game(self) -> Box:
-        picked = next((box for box in self.boxes if box.name in self.mark.games), self.boxes[0])
-        return next((box for box in self.boxes if box.path == picked.game), picked)
+        return game_of(self.boxes, self.mark.games)
 
     @property
     def variants(self) -> list[Box]:
-        return [box for box in self.boxes if box.game == self.game.path and not box.is_game]
+        return variants_of(self.boxes, self.mark.games)
 
     @property
     def machine(self) -> Machine:
@@ -130,27 +129,11 @@ class Seating(Screen):
         }
 
     def on_game(self, name: str) -> None:
-        self._play([among(name, [box.name for box in self.boxes if box.is_game])])
-        self.mark.options, self.mark.rulings = {}, {}
+        self.shelf.machine(games := [among(name, [box.name for box in self.boxes if box.is_game])])
+        self.mark.games, self.mark.options, self.mark.rulings = games, {}, {}
 
     def on_variant(self, name: str) -> None:
-        known = [box.name for box in self.variants]
-        self._play(
-            [one for one in known if (one in self.mark.games) != (one == among(name, known))]
-            or [self.game.name]
-        )
-
-    def _play(self, games: list[str]) -> None:
-        try:
-            self.shelf.machine(games)
-        except RulesetError as error:
-            message = (
-                _("These rules can't be played together: {cause}")
-                if len(games) > 1
-                else _("These rules have a mistake: {cause}")
-            )
-            raise Unreadable(message.format(cause=error.faults[0].message)) from None
-        self.mark.games = games
+        self.mark.games = toggled(self.shelf, self.mark.games, name)
 
     def on_join(self, _word: str) -> None:
         self.mark.names.append("")

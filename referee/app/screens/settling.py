@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode
 
-from referee.app.catalogue import Box, boxes
+from referee.app.catalogue import Box, boxes, toggled, variants_of
 from referee.app.drawing import Easel, Target
 from referee.app.forms import Form, Making
 from referee.app.moves import samples
@@ -115,9 +115,7 @@ class Settling(Drafting):
 
     @property
     def variants(self) -> list[Box]:
-        found = boxes(self.shelf)
-        games = {box.game for box in found if box.name in self.mark.games}
-        return [box for box in found if box.game in games and not box.is_game]
+        return variants_of(boxes(self.shelf), self.mark.games)
 
     @property
     def link(self) -> str:
@@ -249,13 +247,9 @@ class Settling(Drafting):
         self.mark.picks = []
 
     def on_variant(self, name: str) -> None:
-        known = {box.name: box for box in self.variants}
-        among(name, known)
-        base = next(box.name for box in boxes(self.shelf) if box.path == known[name].game)
-        games = [one for one in known if (one in self.mark.games) != (one == name)] or [base]
-        machine = self.shelf.machine(games)
+        games = toggled(self.shelf, self.mark.games, name)
         if self.mark.text:
-            read_question(reader_for(machine, ()), self.mark.text)
+            read_question(reader_for(self.shelf.machine(games), ()), self.mark.text)
         self.mark.games, self.mark.picks, self.mark.past, self.mark.undone = games, [], [], []
 
     # ---- The answer
