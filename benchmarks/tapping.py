@@ -54,7 +54,8 @@ _WHEN_READY = """new MutationObserver(() => {
   if (document.querySelector('%s')) window.readyAt ??= performance.now();
 }).observe(document, { subtree: true, attributes: true });"""
 _BARE = {
-    "index.html": '<script type="module">new Worker("bare.js", {type: "module"}).onmessage = () => { window.readyAt = performance.now(); };</script>',
+    "index.html": '<script type="module">new Worker("bare.js", {type: "module"})'
+    ".onmessage = () => { window.readyAt = performance.now(); };</script>",
     "bare.js": 'import { loadPyodide } from "./pyodide.mjs"; await loadPyodide(); postMessage("");',
 }
 
@@ -90,7 +91,8 @@ def app(bench: Bench) -> Iterator[Row]:
                         + (", at a quarter of the speed" * slowed),
                         f"under {most} ms",
                         f"median {median(times):.0f} ms, 9 in 10 within {quantiles(times, n=10)[-1]:.0f}, "
-                        f"slowest {max(times):.0f}; {sum(one >= most for one in times)} of {len(times)} taps over"
+                        f"slowest {max(times):.0f}; "
+                        f"{sum(one >= most for one in times)} of {len(times)} taps over"
                         + f"; a bare loop ran {slowdown:.1f} times slower"
                         * slowed,
                         max(times) < most,

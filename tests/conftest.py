@@ -1,4 +1,5 @@
 import os
+import shutil
 import textwrap
 from pathlib import Path
 
@@ -12,6 +13,11 @@ from referee.cli import main
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 SHARED = ROOT.parent / "shared"
+# These keep the browser itself off the network.
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+]
 
 # Seeded, so that a run can be repeated. `--hypothesis-profile thorough` searches much further.
 settings.register_profile(
@@ -32,6 +38,32 @@ def plain_environment(tmp_path_factory):
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES"):
         os.environ.pop(name, None)
     os.environ.update(LANG="C.UTF-8", XDG_CACHE_HOME=str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="playwright isn't installed")
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        pytest.skip("there is no Chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=path, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(params=["server", "export"])
+def host(request, tmp_path, tmp_path_factory):
+    """The app on each of its hosts."""
+    from hosts import Server, StaticHost, exported
+
+    found = (
+        Server(tmp_path / "games")
+        if request.param == "server"
+        else StaticHost(exported(tmp_path_factory), tmp_path)
+    )
+    yield found
+    found.stop()
 
 
 @pytest.fixture

@@ -2,9 +2,10 @@
 
     python tools/catalogue.py
 
-The texts are those in `_()` and `N_()`, in templates too, and the commands' docstrings, `help=` texts and placeholders.
-New ones are added, obsolete ones dropped and translations kept. It lists what is still untranslated, and
-exits with 1 if anything is. For a new language, start with an empty file, such as referee/locales/de.po.
+The texts are those in `_()` and `N_()`, in templates too, and the commands' docstrings, `help=` texts and
+placeholders. New ones are added, obsolete ones dropped and translations kept. It lists what is still
+untranslated, and exits with 1 if anything is. For a new language, start with an empty file, such as
+referee/locales/de.po.
 """
 
 import argparse
@@ -67,7 +68,8 @@ def texts(package: Path = PACKAGE) -> dict[str, list[str]]:
                 found[text].append(name)
     for path in sorted(package.rglob("*.html")):
         name = path.relative_to(package.parent).as_posix()
-        for _line, text, *_rest in extract(babel_extract, BytesIO(path.read_bytes()), KEYWORDS, options=_STRICT):
+        marked = extract(babel_extract, BytesIO(path.read_bytes()), KEYWORDS, options=_STRICT)
+        for _line, text, *_rest in marked:
             if isinstance(text, str) and name not in found.setdefault(text, []):
                 found[text].append(name)
     return found

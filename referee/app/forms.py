@@ -165,7 +165,7 @@ class Making:
 
     @cached_property
     def step(self) -> list[Gap]:
-        """The gaps that the next tap fills: as many of one piece's as make few buttons, and a flag after it."""
+        """The gaps that the next tap fills: those of one piece that make few buttons, and a flag."""
         form, (gaps, *later) = self.form, self.open
         flags = [other[0] for other in later[:1] if form.type(other[0]) == FLAG]
         ahead = [gap for value in self.open for gap in value] if form.brush else gaps

@@ -15,6 +15,7 @@ from referee.live.ahead import next_decision, waits
 from referee.live.recent import Beat, Recent
 from referee.model.ruleset import MoveKind, Weight
 from referee.model.values import Unseen
+from referee.replay.events import Fixed
 from referee.replay.outcome import Outcome
 from referee.telling.story import Passage
 from referee.views.page.trails import Trail, trails
@@ -104,6 +105,8 @@ class Outlook:
         for beat in reversed([*self.game.recent.beats, *filter(None, [self.ahead])]):
             played = [event.round for event in beat.events if event.move] or [beat.start.round]
             if played[-1] < self.state.round and not self.game.result:
+                break
+            if any(isinstance(event, Fixed) for event in beat.events):
                 break
             found = [*_trails(beat, self.seat), *found]
             # The answer to a rule's question goes on with the paths that led to it.

@@ -68,7 +68,8 @@ def _script_words() -> dict[str, str]:
     """For what the page must say when no answer comes."""
     return {
         "unreached": _(
-            "The referee didn't answer, so that tap may not have been saved. The game is safe up to the tap before. Start the referee again, and this page will catch up."
+            "The referee didn't answer, so that tap may not have been saved. "
+            "The game is safe up to the tap before. Start the referee again, and this page will catch up."
         ),
         "locked": _(
             "That tap wasn't taken, as this address no longer works. Scan the referee's new QR code."

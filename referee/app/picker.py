@@ -116,7 +116,7 @@ class Picker:
 
     @property
     def has_brush(self) -> bool:
-        """Whether a button has been picked and only its cell is left, so that another can be picked instead."""
+        """Whether only the cell is left for a button that was picked, so that another may be instead."""
         return len(self.taken) == 1 and self.taken[0].button and not self.current[0].buttons
 
     @property

@@ -65,7 +65,7 @@ def _query(state: State, seat: int) -> Query | None:
 
 
 def next_query(live: LiveReplay, any_move: bool = False) -> Query | None:
-    """For the first move that a rule has asked for, or else for the move of the one player who is to make one."""
+    """For the first move that a rule has asked for, or else for that of the one player to move."""
     state = next_decision(live)
     if state.ended is not None or flow.due(state):
         return None

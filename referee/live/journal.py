@@ -1,4 +1,4 @@
-"""A log that is being written, with the texts that it has had. A change is judged by the text that it makes."""
+"""A log that is being written, with the texts that it has had. A change is judged by its text."""
 
 from collections import deque
 from collections.abc import Callable, Sequence

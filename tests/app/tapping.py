@@ -4,12 +4,19 @@ import base64
 import json
 import re
 from collections import defaultdict
+from functools import lru_cache
 from html.parser import HTMLParser
 from random import Random
 
 import referee
 from referee.app.desk import Desk
 
+# The middle of a thing to tap, once it is in view.
+MIDDLE = """(one) => {
+  one.scrollIntoView({block: "nearest"});
+  const box = (one.querySelector(".reach") ?? one).getBoundingClientRect();
+  return [box.x + box.width / 2, box.y + box.height / 2];
+}"""
 SIDES = {"H": "human", "Z": "zombie"}
 
 
@@ -31,6 +38,9 @@ class Shown(HTMLParser):
         self.words.append(data)
 
 
+_shown = lru_cache(maxsize=1)(Shown)
+
+
 class Player:
     """`count` is the taps so far. Only what is on the screen can be tapped."""
 
@@ -38,11 +48,11 @@ class Player:
 
     @property
     def text(self):
-        return Shown(self.html).text
+        return _shown(self.html).text
 
     @property
     def taps(self):
-        return Shown(self.html).taps
+        return _shown(self.html).taps
 
     def tap(self, *taps):
         for tap in taps:
@@ -107,7 +117,8 @@ class Player:
             before, queue = self.count, queues[self.seat]
             # The app asks about what is owed in its own order.
             if owed := re.search(
-                r"repel the \w+ skeleton \((\w+)\)\?|\((\w+)\) leaves by the top edge\. To|on (\w+) throws at whom",
+                r"repel the \w+ skeleton \((\w+)\)\?|\((\w+)\) leaves by the top edge\. To"
+                r"|on (\w+) throws at whom",
                 text,
             ):
                 start = f"{('repels', 'sends', 'catapults')[owed.lastindex - 1]} {owed[owed.lastindex]}"
@@ -156,6 +167,11 @@ class AtDesk(Player):
     @property
     def log(self):
         return self.file.read_text(encoding="utf-8")
+
+
+def opened(folder, text, language="en"):
+    player = AtDesk(folder, language).tap("go open")
+    return player.type("text", text).tap("read")
 
 
 def random_game(name, names, seed):

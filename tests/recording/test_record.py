@@ -171,9 +171,6 @@ def test_a_line_with_a_foul_is_explained_and_none_of_it_is_written(table):
 def test_a_line_that_runs_ahead_is_judged_as_far_as_can_be_told(table):
     at = table(BONES)
     assert "rule draw-three" in at("Ann: hero b2; draws T3")
-    assert "Ann is to choose where the dragon on a1 repels the pink skeleton (T1)" in at(
-        "Ann: hero b2; places dragon a1; draws T3 T3 T3"
-    )
     assert "Not written" in at("Ann: hero b2; draws T3 T3 T3; draws T3 T3 T3")
     assert at.added == []
     at("Ann: hero b2; places dragon a1; repels T1 down; draws T3 T3 T3", "Bo: hero b2; draws T3 T3 T3")

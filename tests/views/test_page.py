@@ -212,7 +212,7 @@ def test_like_pieces_stack_and_unlike_ones_share_the_cell(drawings):
 
 def test_every_shape_and_colour_of_the_language_can_be_drawn():
     assert set(SHAPES) == set(looks.SHAPES)
-    style = (TEMPLATES / "page.css").read_text(encoding="utf-8")
+    style = (TEMPLATES / "table.css").read_text(encoding="utf-8")
     assert set(re.findall(r"\.(\w+) { --paint", style)) == {*looks.COLOURS, "plain"}
 
 

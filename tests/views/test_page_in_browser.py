@@ -1,7 +1,6 @@
 """The page in headless Chromium, opened as a file."""
 
 import json
-import shutil
 from functools import cache
 
 import pytest
@@ -20,11 +19,6 @@ UPRIGHT = {"viewport": {"width": 390, "height": 720}}
 SIDEWAYS = {"viewport": {"width": 720, "height": 390}}
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 SIX = ["Ann", "Bo", "Cy", "Di", "Wolfgang Amadeus", "Evangelina"]
-# These keep the browser itself off the network.
-FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run"),
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-]
 # Goes through every step, and gives the values of an expression.
 AT_EACH_STEP = """() => Array.from(document.querySelectorAll("#index a"), (link) => (link.click(), %s))"""
 # Whether all of the first such element is on the screen, with nothing over it.
@@ -38,17 +32,6 @@ IN_VIEW = """((selector) => {
 @cache
 def html_of(log):
     return render(read_script(read_log(log)))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        pytest.skip("there is no Chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=path, args=FLAGS)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""The desk as the worker calls it. Its folder is in memory, and the worker keeps it in the browser's storage."""
+"""The desk as the worker calls it. The worker keeps its folder in the browser's storage."""
 
 import os
 from pathlib import Path

@@ -58,7 +58,12 @@ export class Shelf {
 
   #list() {
     const names = this.#files.readdir(this.#folder).filter((name) => !name.startsWith("."));
-    return new Map(names.map((name) => [name, JSON.stringify(this.#files.stat(`${this.#folder}/${name}`), ["ino", "size", "mtime"])]));
+    return new Map(
+      names.map((name) => [
+        name,
+        JSON.stringify(this.#files.stat(`${this.#folder}/${name}`), ["ino", "size", "mtime"]),
+      ]),
+    );
   }
 
   /** Makes the folder like the storage, and says whether that could be read. */
@@ -82,7 +87,9 @@ export class Shelf {
 
   #changed() {
     const now = this.#list();
-    return [...new Set([...now.keys(), ...this.#stamps.keys()])].filter((name) => now.get(name) !== this.#stamps.get(name));
+    return [...new Set([...now.keys(), ...this.#stamps.keys()])].filter(
+      (name) => now.get(name) !== this.#stamps.get(name),
+    );
   }
 
   /** @returns {Promise<"saved" | "overtaken" | "failed">} */
@@ -93,7 +100,8 @@ export class Shelf {
       const { transaction, files, revisions, revision } = await this.#transaction("readwrite");
       if (revision !== this.#revision) return "overtaken";
       for (const name of changed) {
-        if (now.has(name)) files.put({ name, data: this.#files.readFile(`${this.#folder}/${name}`), time: Date.now() }, name);
+        if (now.has(name))
+          files.put({ name, data: this.#files.readFile(`${this.#folder}/${name}`), time: Date.now() }, name);
         else files.delete(name);
       }
       const next = `${Date.now()} ${Math.random()}`;

@@ -132,7 +132,8 @@ def _stage(folder: Path) -> None:
 
 def _licences() -> str:
     texts = [
-        f"{PYODIDE}\n\nMozilla Public License 2.0. Its source is at https://github.com/pyodide/pyodide, and has the licence of Python."
+        f"{PYODIDE}\n\nMozilla Public License 2.0. "
+        "Its source is at https://github.com/pyodide/pyodide, and has the licence of Python."
     ]
     for name in _LIBRARIES:
         files = [file for file in metadata.files(name) or () if re.match("LICEN[CS]E|COPYING", file.name)]

@@ -13,12 +13,18 @@ async function fetched(name) {
 }
 
 async function startPython() {
-  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all([import(beside("pyodide.js")), import(beside("pyodide.asm.js"))]);
+  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all([
+    import(beside("pyodide.js")),
+    import(beside("pyodide.asm.js")),
+  ]);
   return loadPyodide({ indexURL: beside("."), createPyodideModule });
 }
 
 async function start() {
-  const [python, packed] = await Promise.all([startPython(), fetched("referee.bin").then((response) => response.arrayBuffer())]);
+  const [python, packed] = await Promise.all([
+    startPython(),
+    fetched("referee.bin").then((response) => response.arrayBuffer()),
+  ]);
   python.FS.writeFile("/referee.bin", new Uint8Array(packed), { canOwn: true });
   // Importing makes no garbage to look for.
   const answer = python.runPython(`

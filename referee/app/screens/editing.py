@@ -159,7 +159,7 @@ class Editing(AtTable, Drafting):
 
     @property
     def states(self) -> Iterator[tuple[str, str, bool, str | None]]:
-        """For the piece that is held, each value that a part can have: its key, words, whether it has, its way."""
+        """Each state that the held piece can be in: its key, its words, whether it is, and any direction."""
         for part, value, _piece in self._changes():
             key, name = f"{part.name} {value}", self.speaker.value(part.type, value)
             has = bool(self.held and self.held.value[part.index] == value)

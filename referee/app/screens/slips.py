@@ -71,10 +71,15 @@ class Slips(AtTable):
     def on_edit(self, _word: str) -> None:
         self.mark.screen, self.mark.held = "table", ""
 
+    def _back_to_play(self) -> None:
+        if self.mark.seat not in standstill(self.journal.recent).movers:
+            self.mark.seat = None
+        self.visit.go("play")
+
     def on_mend(self, words: str) -> None:
         edit = self.slips[among(words, self.slips)]
         self.journal.splice(edit.start, edit.stop, edit.entries)
-        self.visit.go("play")
+        self._back_to_play()
         self.visit.notice = Notice(_("The log is mended, and agrees with the real table."), "good")
 
     def on_fix(self, _word: str) -> None:
@@ -88,7 +93,7 @@ class Slips(AtTable):
             if draft.entries or not self.sheet.at_decision.replay.waiting:
                 raise
             raise too_soon() from None
-        self.visit.go("play")
+        self._back_to_play()
         warnings = self.sheet.at_decision.replay.stepper.warnings
         clashes = [one.about for one in warnings if one.line in lines and isinstance(one.about, Impossible)]
         remark = self.speaker.whole(problem_text(self.speaker, clashes[0])) if clashes else ""

@@ -42,25 +42,33 @@ function send(request, { shares = false, returns } = {}) {
   const shown = mark;
   const wasBusy = waiting > 0;
   if (!quiet) app.ariaBusy = String(++waiting > 0);
-  queue = queue.then(async () => {
-    try {
-      const sent = typeof request === "function" ? await request() : request;
-      // A tap on a table that has changed since was meant for a move that is now made.
-      if (sent.tap?.startsWith("pick ") && mark?.seen !== shown?.seen) return wasBusy || alarm("overtaken");
-      const reply = await ask({ mark: returns ?? mark, language: root.lang, wide: wide.matches, ...sent });
-      if (!quiet || lost) alarm("");
-      lost = false;
-      if (reply.html !== undefined) show(reply, !sent.tap || quiet);
-      if (reply.download) await handOver(reply.download, shares);
-    } catch (error) {
-      if (!(error instanceof Unanswered)) throw error;
-      if (!quiet) alarm(error.message);
-      lost ||= !quiet && error.message === "unreached";
-    } finally {
-      if (!quiet) app.ariaBusy = String(--waiting > 0);
-      app.querySelector(".pressed")?.classList.remove("pressed");
-    }
-  }).then(() => {}, (error) => { alarm("failed"); reportError(error); });
+  queue = queue
+    .then(async () => {
+      try {
+        const sent = typeof request === "function" ? await request() : request;
+        // A tap on a table that has changed since was meant for a move that is now made.
+        if (sent.tap?.startsWith("pick ") && mark?.seen !== shown?.seen) return wasBusy || alarm("overtaken");
+        const reply = await ask({ mark: returns ?? mark, language: root.lang, wide: wide.matches, ...sent });
+        if (!quiet || lost) alarm("");
+        lost = false;
+        if (reply.html !== undefined) show(reply, !sent.tap || quiet);
+        if (reply.download) await handOver(reply.download, shares);
+      } catch (error) {
+        if (!(error instanceof Unanswered)) throw error;
+        if (!quiet) alarm(error.message);
+        lost ||= !quiet && error.message === "unreached";
+      } finally {
+        if (!quiet) app.ariaBusy = String(--waiting > 0);
+        app.querySelector(".pressed")?.classList.remove("pressed");
+      }
+    })
+    .then(
+      () => {},
+      (error) => {
+        alarm("failed");
+        reportError(error);
+      },
+    );
 }
 
 /** @param {Reply} reply @param {boolean} inPlace whether it takes the place of this entry of the history */
@@ -129,7 +137,8 @@ addEventListener("keydown", (event) => {
   if (target.matches("input, textarea")) {
     const enters = target.getAttribute("data-enters");
     if (key === "enter" && enters) tap(enters);
-    else if (key === "enter" && target.matches("li input")) target.closest("li")?.nextElementSibling?.querySelector("input")?.focus();
+    else if (key === "enter" && target.matches("li input"))
+      target.closest("li")?.nextElementSibling?.querySelector("input")?.focus();
   } else if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
     const button = app.querySelector(`[data-tap="${key === "y" || event.shiftKey ? "redo" : "undo"}"]:enabled`);
     if (button) press(button);

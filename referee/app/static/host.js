@@ -33,7 +33,8 @@ async function askServer(request) {
     body: JSON.stringify(request),
     signal: AbortSignal.timeout(PATIENCE_MS),
   }).catch(unreached);
-  if (!response.ok) throw new Unanswered({ 401: "locked", 403: "locked", 413: "tooLarge" }[response.status] ?? "failed");
+  if (!response.ok)
+    throw new Unanswered({ 401: "locked", 403: "locked", 413: "tooLarge" }[response.status] ?? "failed");
   return response.json().catch(unreached);
 }
 
@@ -45,7 +46,10 @@ function startWorker() {
   return async (/** @type {Request} */ request) => {
     worker.postMessage(JSON.stringify(request));
     /** @type {{reply?: string, failure?: string}} */
-    const { reply, failure } = await Promise.race([broken, new Promise((resolve) => (worker.onmessage = (event) => resolve(event.data)))]);
+    const { reply, failure } = await Promise.race([
+      broken,
+      new Promise((resolve) => (worker.onmessage = (event) => resolve(event.data))),
+    ]);
     if (reply === undefined) throw new Unanswered(failure);
     if (!installed) {
       // Only now, so that nothing is fetched twice at once.

@@ -10,7 +10,8 @@ export function display(app, html, same) {
   const template = Object.assign(document.createElement("template"), { innerHTML: html });
   if (same) patch(app, template.content);
   else app.replaceChildren(template.content);
-  for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (app.querySelectorAll("input, textarea"))) field.value = field.defaultValue;
+  for (const field of /** @type {NodeListOf<HTMLInputElement>} */ (app.querySelectorAll("input, textarea")))
+    field.value = field.defaultValue;
   restore(app, view);
 }
 
@@ -25,7 +26,8 @@ function patch(old, wanted) {
     else if (there.isEqualNode(node)) return;
     else if (there instanceof Element && node instanceof Element && there.tagName === node.tagName) {
       for (const name of there.getAttributeNames()) if (!node.hasAttribute(name)) there.removeAttribute(name);
-      for (const { name, value } of node.attributes) if (there.getAttribute(name) !== value) there.setAttribute(name, value);
+      for (const { name, value } of node.attributes)
+        if (there.getAttribute(name) !== value) there.setAttribute(name, value);
       patch(there, node);
     } else there.replaceWith(node);
   });
@@ -52,7 +54,12 @@ function restore(app, view) {
   app.querySelector("[data-anchor]")?.scrollIntoView({ block: "nearest" });
   // One stop of the Tab key for the whole board. The arrows go from cell to cell.
   (app.querySelector(".target:is(.picked, .lit)") ?? app.querySelector(".target"))?.setAttribute("tabindex", "0");
-  const places = [view?.focused && `${view.focused}:not(:disabled)`, view?.onBoard && ".target.lit", view && "[data-prompt]", "h1"];
+  const places = [
+    view?.focused && `${view.focused}:not(:disabled)`,
+    view?.onBoard && ".target.lit",
+    view && "[data-prompt]",
+    "h1",
+  ];
   const next = places.map((selector) => selector && app.querySelector(selector)).find(Boolean);
   /** @type {HTMLElement | undefined} */ (next)?.focus({ preventScroll: true });
 }

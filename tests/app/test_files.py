@@ -1,0 +1,156 @@
+"""Logs and rules in and out, and all that must never be lost or reached."""
+
+import json
+
+import pytest
+from conftest import ROOT
+from samples import BONES
+from tapping import AtDesk, opened
+
+from referee.app.desk import Desk, NotARequest
+
+TAR = (ROOT / "rulesets/variants/tar-pit.rules").read_bytes()
+
+
+def test_a_pasted_log_has_its_problem_at_its_line(tmp_path):
+    foul = opened(tmp_path, BONES + "  - Bo: places wall b1 rising\n")
+    assert "illegal at line 12" in foul.text and "<mark>places wall b1 rising</mark>" in foul.html
+    broken = opened(tmp_path, "game: bad-bones\nplayers: [Ann, Bo\n")
+    assert "line 2" in broken.text and "players: [Ann, Bo\n</textarea>" in broken.html
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_picked_log_is_read_as_check_reads_it(tmp_path, encoding):
+    player = (
+        AtDesk(tmp_path).tap("go open").upload("../週五.txt", BONES.replace("\n", "\r\n").encode(encoding))
+    )
+    assert (player.file, player.log) == (tmp_path / "週五.yaml", BONES)
+
+
+def test_a_log_in_a_code_page_is_told_to_be_utf8(tmp_path):
+    assert (
+        "save as UTF-8"
+        in AtDesk(tmp_path).tap("go open").upload("a.yaml", "title: 骷髏".encode("cp950")).text
+    )
+
+
+def test_a_stale_write_is_refused_and_the_page_catches_up(tmp_path):
+    one = opened(tmp_path, BONES)
+    other = AtDesk(one.desk, mark=one.mark)
+    written = one.pick("place", "wall/rising", "e4").log
+    assert "wasn't taken: the game has been changed somewhere else" in other.tap("undo").text
+    assert other.log == written and "Ann places a rising wall on e4" in other.text
+
+
+def test_an_edit_in_the_file_is_noticed_and_kept(tmp_path):
+    player = opened(tmp_path, BONES)
+    player.file.write_text(BONES + "  - Ann: passes  # by hand\n")
+    assert "Bo may place a trap" in player.tap("seat 1").send(tap="look").text
+    assert "# by hand\n  - Bo: passes" in player.tap("seat 1", "pick pass").log
+
+
+def test_a_full_disk_is_said_and_loses_nothing(tmp_path, monkeypatch):
+    def full(_file):
+        raise OSError(28, "No space left on device")
+
+    player = opened(tmp_path, BONES)
+    with monkeypatch.context() as patched:
+        patched.setattr("os.fsync", full)
+        assert "That tap wasn't saved" in player.tap("pick pass").text
+    assert (player.log, player.seat, len(list(tmp_path.iterdir()))) == (BONES, 0, 1)
+    assert player.tap("pick pass").log == BONES + "  - Ann: passes\n"
+
+
+@pytest.mark.parametrize(
+    "data", [b"\xff\x00\x9c", b"", b"game: chess\nplayers: [A]\n", BONES.encode() + b"  - [\n"]
+)
+def test_a_damaged_game_can_be_had_and_hides_no_other(tmp_path, data):
+    (tmp_path / "good.yaml").write_text(BONES)
+    (tmp_path / "bad.yaml").write_bytes(data)
+    player = AtDesk(tmp_path)
+    assert sorted(player.find("resume")) == ["resume bad.yaml", "resume good.yaml"]
+    assert "can't be opened as it is" in player.tap("resume bad.yaml").text
+    assert player.tap("fetch log").download == data
+    assert player.type("text", BONES).tap("read").mark["file"] == "bad-2.yaml"
+    assert (tmp_path / "bad.yaml").read_bytes() == data
+
+
+def test_deleting_takes_two_taps(tmp_path):
+    player = opened(tmp_path, BONES).tap("go keep", "ask remove")
+    assert player.file.exists()
+    assert "is deleted" in player.tap("remove").text and list(tmp_path.iterdir()) == []
+
+
+def test_names_and_notes_stay_text(tmp_path):
+    name = "<img src=x> \"'&"
+    player = opened(tmp_path, BONES.replace("Ann", json.dumps(name)) + "  - note: </textarea><img src=x>\n")
+    for tap in ("pick pass", "go moves", "go play", "go keep", "write", "go play", "go home", "go new"):
+        assert "<img" not in player.tap(tap).html
+    assert name in player.tap("start").text
+
+
+@pytest.fixture
+def fenced(tmp_path):
+    (tmp_path / "games").mkdir()
+    (tmp_path / "secret.yaml").write_text(BONES)
+    (tmp_path / "secret.rules").write_text("hunter2\n")
+    return tmp_path / "games"
+
+
+@pytest.mark.parametrize(
+    "name", ["../secret.yaml", "..\\secret.yaml", "link.yaml", "/etc/passwd", "a\0.yaml"]
+)
+def test_no_log_outside_the_folder_is_reached(fenced, name):
+    (fenced / "link.yaml").symlink_to("../secret.yaml")
+    for screen, tap in (
+        ("home", f"resume {name}"),
+        ("keep", "fetch log"),
+        ("keep", "remove"),
+        ("play", "undo"),
+    ):
+        player = AtDesk(fenced, mark={"screen": screen, "file": name}).send(tap=tap)
+        player.mark |= {"screen": screen, "file": name}
+        assert not player.send(tap=tap).download and "Ann" not in player.text
+    assert (fenced.parent / "secret.yaml").read_text() == BONES
+
+
+@pytest.mark.parametrize("game", ["../secret.rules", "../missing.rules", "link.rules", "leans.rules"])
+def test_no_ruleset_outside_the_folder_is_read(fenced, game):
+    (fenced / "link.rules").symlink_to("../secret.rules")
+    (fenced / "leans.rules").write_text('game "Leans" extends "../secret.rules"\n')
+    said = opened(fenced, f"game: {game}\nplayers: [A, B]\n").text
+    assert "outside the folder of games" in said and "hunter2" not in said
+
+
+def test_own_rules_are_checked_added_and_played(tmp_path):
+    player = AtDesk(tmp_path).tap("go rules").upload("glue.rules", TAR.replace(b"trap.fired", b"trap.fird"))
+    assert "glue.rules, line 13" in player.text and "did you mean 'fired'" in player.text
+    assert list(tmp_path.iterdir()) == []
+    assert "is added as glue.rules" in player.upload("glue.rules", TAR).text
+    assert "is added as glue-2.rules" in player.upload("glue.rules", TAR + b"# more\n").text
+    assert (
+        "game: glue.rules" in player.tap("go home").start("bad-bones", ["A", "B"], "variant glue.rules").log
+    )
+    assert "is kept" in player.tap("go home", "go rules", "remove glue.rules").text
+
+
+def test_the_rulebook_is_searched(tmp_path):
+    player = AtDesk(tmp_path).tap("go rulebook")
+    assert "No trap may be placed on the tower." in player.text
+    found = player.type("words", "dragon skeleton").tap("search").text
+    assert "Only the dragon may be placed on a skeleton." in found and "placed on the tower" not in found
+    assert "No rule mentions “pizza”." in player.type("words", "pizza").tap("search").text
+
+
+@pytest.mark.parametrize(
+    "data",
+    ["", "[]", '{"tap": 1}', '{"upload": {"name": "a", "data": "!"}}', "[" * 9999, '{"tap": "\\ud800"}'],
+)
+def test_what_no_page_sends_is_refused(tmp_path, data):
+    with pytest.raises(NotARequest):
+        Desk(tmp_path).answer(data)
+
+
+def test_a_bookmark_of_another_version_opens_the_first_screen(tmp_path):
+    assert "go new" in AtDesk(tmp_path, mark={"screen": "play", "since-renamed": 1}).taps

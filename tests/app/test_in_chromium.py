@@ -1,0 +1,240 @@
+"""Both hosts in a real browser, on a phone's screen."""
+
+import gzip
+import re
+
+import pytest
+from hosts import Server
+from samples import BONES, TRAIN
+from tapping import MIDDLE, Player, random_game
+
+import referee
+
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+on_server = pytest.mark.parametrize("host", ["server"], indirect=True)
+on_export = pytest.mark.parametrize("host", ["export"], indirect=True)
+# What is wrong with the things to tap: too small, off the side, or with no name.
+FLAWS = """() => [...document.querySelectorAll("button, .target, input, textarea, summary")].flatMap((one) => {
+  const box = (one.querySelector(".reach") ?? one).getBoundingClientRect();
+  if (!one.checkVisibility() || one.type === "file") return [];
+  const name = one.ariaLabel || one.textContent.trim() || one.labels?.[0]?.textContent;
+  const off = box.right > innerWidth + 1 && !one.closest(".lists, .seats");
+  const small = Math.min(box.width, box.height) < (one.matches(".target") ? 40 : 43.5);
+  return small || off || !name ? [one.outerHTML] : [];
+})"""
+
+
+class InChromium(Player):
+    def __init__(self, context, address):
+        self.page, self.trouble = context.new_page(), []
+        self.page.set_default_timeout(90_000)
+        self.page.on("pageerror", self.trouble.append)
+        self.page.on(
+            "console", lambda message: "Content Security" in message.text and self.trouble.append(message)
+        )
+        origin = re.match("http://[^/]+", address)[0]
+        context.on("request", lambda request: origin in request.url or self.trouble.append(request))
+        self.page.goto(address)
+        self.wait()
+
+    def wait(self):
+        self.html = self.page.wait_for_function(
+            """() => (app => app.ariaBusy === "false" && app.innerHTML)(document.getElementById("app"))"""
+        ).json_value()
+        assert self.trouble == []
+        return self
+
+    def press(self, tap):
+        assert tap in self.taps, (tap, self.text)
+        self.page.mouse.click(*self.page.locator(f'[data-tap="{tap}"]').first.evaluate(MIDDLE))
+        self.wait()
+
+    def type(self, name, text):
+        self.page.fill(f'[name="{name}"]', text)
+        return self
+
+    def open(self, log):
+        return self.tap("go open").type("text", log).tap("read")
+
+    def reload(self):
+        self.page.reload()
+        return self.wait()
+
+    @property
+    def alarm(self):
+        return self.page.text_content("#alarm")
+
+    @property
+    def log(self):
+        with self.page.expect_download() as download:
+            self.tap("go keep", "fetch log", "go play")
+        return download.value.path().read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def context(browser):
+    yield (found := browser.new_context(**PHONE))
+    found.close()
+
+
+@pytest.fixture
+def player(context, host):
+    return InChromium(context, host.address)
+
+
+@pytest.mark.parametrize(
+    ("game", "names", "seed"),
+    [("bad-bones", ["小八", "No", "Kai"], 0), ("survival-begins", list("ABCDEF"), 3)],
+)
+def test_a_whole_game_by_taps_is_saved_as_check_reads_it(player, check, game, names, seed):
+    played, moves = random_game(game, names, seed)
+    player.start(game, names).play_out(moves, names)
+    report = check(player.reload().log.encode())
+    assert (report.verdict, report.finished) == ("legal", True)
+    assert (report.scores, report.winners) == (played.scores, played.winners)
+    with player.page.expect_download() as download:
+        player.tap("fetch replay")
+    assert "Key moments" in download.value.path().read_text(encoding="utf-8")
+
+
+def test_a_killed_tab_keeps_even_half_a_move_and_a_stale_one_overwrites_nothing(player, context, host):
+    player.open(BONES).tap("pick pass", "pick pass").pick("draw", "T1").page.close()
+    one, other = InChromium(context, host.address), InChromium(context, host.address)
+    other.page.evaluate("Object.defineProperty(document, 'hidden', {value: true})")
+    one.pick("draw", "T2", "T4")
+    assert "wasn't taken" in other.tap("skip").text and "Ann draws T1, T2 and T4" in other.text
+    assert other.log.endswith("Bo: passes\n  - Ann: draws T1 T2 T4\n")
+
+
+def test_a_link_opens_on_another_phone_and_own_rules_are_compiled(player, browser, host, tmp_path):
+    player.tap("go questions", "ask march bad-bones").pick("part1", "right", "a2").pick(
+        "part2", "wall/rising", "b2"
+    )
+    with browser.new_context(**PHONE) as elsewhere:
+        assert "is turned up by the wall on b2" in InChromium(elsewhere, player.page.url).text
+    (rules := tmp_path / "tall.rules").write_text('game "Tall" extends bad-bones\noption floors = 9\n')
+    player.tap("go questions", "go home", "go rules").page.set_input_files("[type=file]", rules)
+    assert "Tall is added" in player.wait().text
+    player.tap("go home").open(BONES.replace("bad-bones", "tall.rules")).tap(
+        "go table", "spot a2", "spot a3", "done"
+    )
+    assert "hero a3" in player.wait().text
+
+
+@on_server
+def test_a_killed_server_says_so_and_the_page_catches_up(player, host):
+    player.open(BONES).tap("pick pass")
+    host.stop()
+    player.tap("pick pass")
+    assert "may not have been saved" in player.alarm and player.seat == 1
+    host.start()
+    player.page.wait_for_selector("#alarm:empty", state="attached")
+    assert player.tap("pick pass").log == BONES + "  - Ann: passes\n  - Bo: passes\n"
+    assert referee.check(host.folder / "pasted.yaml").verdict == "legal"
+
+
+@on_server
+def test_every_screen_has_large_named_targets(player):
+    taps = "go new, go home, go rulebook, go home, go rules, go home, go questions"
+    taps += ", ask march bad-bones, go questions"
+    taps += (
+        ", ask score bad-bones, go questions, ask showdown survival-begins, go questions, go home, go open"
+    )
+    flaws = {tap: player.tap(tap).page.evaluate(FLAWS) for tap in taps.split(", ")}
+    player.type("text", BONES).tap("read")
+    taps = "pick place:wall/rising, go moves, go change 3, go play, go table"
+    taps += ", spot a2, less tower, done, fix, go keep"
+    flaws |= {tap: player.tap(tap).page.evaluate(FLAWS) for tap in taps.split(", ")}
+    player.tap("go play", "go home").open(TRAIN).tap("pick pass", "pick pass")
+    assert {tap: found for tap, found in flaws.items() if found} == {} and player.page.evaluate(FLAWS) == []
+
+
+@on_server
+def test_a_turn_is_played_by_the_keyboard_alone(player):
+    def keys(*names):
+        for name in names:
+            player.page.keyboard.press(name)
+            player.wait()
+
+    def tab_to(start):
+        for _try in range(30):
+            if player.page.evaluate("document.activeElement.dataset.tap ?? ''").startswith(start):
+                return
+            keys("Tab")
+        pytest.fail(f"Tab never reaches {start}")
+
+    player.open(BONES)
+    tab_to("pick place:dragon")
+    keys("Enter")
+    tab_to("pick place:a1")
+    keys("ArrowRight", "ArrowDown", "Space")
+    assert "Ann places a dragon on b2" in player.page.text_content("#said")
+    keys("Control+z")
+    assert player.log == BONES
+
+
+@on_server
+def test_back_and_the_language_of_the_phone(browser, host):
+    with browser.new_context(locale="zh-TW", **PHONE) as context:
+        player = InChromium(context, host.address).tap("go questions", "ask march bad-bones")
+        assert "骷髏會走到哪裡" in player.text
+        player.page.go_back()
+        player.page.go_back()
+        player.page.click('[data-language="en"]')
+        assert "Keep a game" in player.wait().reload().text
+
+
+def test_the_token_lets_a_phone_in_and_stays_out_of_links(context, tmp_path):
+    server = Server(tmp_path, "--lan")
+    try:
+        player = InChromium(context, server.address).tap("go questions", "ask march bad-bones").reload()
+        assert "token" not in player.page.url and "Where does a skeleton go?" in player.text
+    finally:
+        server.stop()
+
+
+def kept_offline(page):
+    page.evaluate("navigator.serviceWorker.ready")
+    page.wait_for_function("() => navigator.serviceWorker.controller")
+
+
+@on_export
+def test_the_export_installs_works_with_no_network_and_outlives_an_update(context, host):
+    assert sum(len(gzip.compress(file.read_bytes(), 1)) for file in host.folder.rglob("*.*")) < 10_000_000
+    context.add_init_script(
+        "navigator.wakeLock.request = async () => { window.awake = true; return {release() {}}; }"
+    )
+    player = InChromium(context, host.address).open(BONES).tap("pick pass")
+    kept_offline(player.page)
+    errors = context.new_cdp_session(player.page).send("Page.getInstallabilityErrors")["installabilityErrors"]
+    assert [error for error in errors if error["errorId"] != "in-incognito"] == []
+    assert player.page.evaluate("window.awake")
+
+    old = next(host.folder.glob("v-*"))
+    old.rename(old.with_name("v-000000000000"))
+    for file in (host.folder / "index.html", host.folder / "offline.js", host.folder / "manifest.json"):
+        file.write_text(
+            file.read_text(encoding="utf-8").replace(old.name, "v-000000000000"), encoding="utf-8"
+        )
+    player.page.evaluate(
+        """() => new Promise((resolve) => {
+          navigator.serviceWorker.oncontrollerchange = () => resolve();
+          navigator.serviceWorker.ready.then((registration) => registration.update());
+        })"""
+    )
+    host.stop()
+    player.reload().tap("pick pass")
+    assert "v-000000000000/app.js" in player.page.content()
+    assert player.log == BONES + "  - Ann: passes\n  - Bo: passes\n"
+
+
+@on_export
+def test_a_full_store_says_that_the_tap_was_not_saved(player):
+    player.open(BONES)
+    # The worker is the last to have been started.
+    full = "IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError'); }"
+    player.page.workers[-1].evaluate(f"() => {{ self.put = IDBObjectStore.prototype.put; {full} }}")
+    assert "That tap wasn't saved: this browser's storage is full" in player.tap("pick pass").text
+    assert (player.seat, player.log) == (0, BONES)
+    player.page.workers[-1].evaluate("() => { IDBObjectStore.prototype.put = self.put; }")
+    assert player.tap("pick pass").reload().log == BONES + "  - Ann: passes\n"

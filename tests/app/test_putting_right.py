@@ -1,0 +1,125 @@
+"""Undo and redo, changing an old move, and a real table that differs."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import BONES, TRAIN
+from tapping import AtDesk, opened
+
+import referee
+
+
+@pytest.fixture
+def player(tmp_path):
+    """In the trap phase of round 2."""
+    return opened(tmp_path, BONES)
+
+
+def table_of(player, name="Ann"):
+    report = referee.check(player.file)
+    assert report.verdict == "legal"
+    return report.position["players"][name]
+
+
+def change(player, words):
+    return player.tap(
+        next(tap for tap in player.tap("go moves").find("go change") if words in row(player, tap))
+    )
+
+
+def row(player, tap):
+    return player.html.partition(f'data-tap="{tap}"')[2].partition("</button>")[0]
+
+
+def test_every_kind_of_change_is_undone_and_redone(player):
+    texts = [player.log, player.pick("place", "wall/rising", "e4").log]
+    texts.append(change(player, "to b2").pick("step", "b3").log)
+    texts.append(player.tap("go table", "less tower", "done", "fix").log)
+    texts.append(player.tap("go keep", "write").type("text", "title: Mine\n" + player.log).tap("read").log)
+    assert len(set(texts)) == 5
+    assert [player.tap("undo").log for _text in texts[1:]] == texts[-2::-1]
+    assert [player.tap("redo").log for _text in texts[1:]] == texts[1:]
+
+
+def test_undo_after_a_restart_takes_back_the_last_line_with_its_round(player, tmp_path):
+    again = AtDesk(tmp_path, mark=player.mark).tap("undo", "undo")
+    assert again.log == BONES.partition("  - round: 2")[0]
+    assert "Taken back: Ann: hero a2" in again.text
+
+
+def test_undo_first_takes_back_half_a_move(player):
+    assert player.pick("place", "wall/rising").tap("undo").log == BONES
+    assert player.mark["picks"] == []
+
+
+def test_an_old_move_is_changed_and_the_rest_of_its_line_stays(player):
+    change(player, "Ann draws T3").pick("draw", "T4", "R3", "L3")
+    assert player.log == BONES.replace("draws T3 R3 L3", "draws T4 R3 L3")
+
+
+def test_a_change_that_breaks_a_later_move_leads_to_it(player):
+    change(player, "to b2").pick("step", "d4")
+    assert "illegal at line 10" in player.text and "a2 is not next to it" in player.text
+    player.tap(*player.find("go change")).pick("step", "e4")
+    assert table_of(player)["hero"] == "e4"
+
+
+def test_a_change_that_leaves_a_move_owed_asks_for_it(player):
+    change(player, "Ann draws T3").tap(*player.find("go add")).pick("place", "dragon/None", "a1")
+    assert "Which way does the dragon on a1 repel" in player.tap(*player.find("go add")).text
+    assert "hero b2; places dragon a1; repels T1 right; draws T3 R3 L3" in player.pick("repel", "right").log
+    assert table_of(player)["traps"] == ["dragon a1 damaged"]
+
+
+def test_the_likely_slip_is_offered_and_mended(player):
+    player.tap("go table", "spot a2", "spot a3", "done")
+    assert "Ann's hero: a3 on the table, but a2 by the log." in player.text
+    player.tap(*player.find("mend Round 2, Ann: change 'hero a2' to 'hero a3'"))
+    assert player.log == BONES.replace("hero a2", "hero a3")
+
+
+def test_play_goes_on_from_the_real_table_in_the_same_phase(player):
+    player.tap("go table", "add traps").pick("add", "wall/falling", "e4").tap(
+        "spot e4", "state damaged True", "drop"
+    )
+    player.tap("less houses", "done", "fix")
+    assert "Ann may place a trap or retrieve a trap" in player.text
+    table = table_of(player)
+    assert (table["traps"], table["supply"].count("wall")) == (["wall e4 falling damaged"], 1)
+
+
+def test_a_table_is_corrected_while_another_player_is_ahead(tmp_path):
+    player = opened(tmp_path, BONES.replace("hero a2\n  - Bo: hero c2", "hero a2; draws T3 T3 T3"))
+    player.tap("go table", "spot d2", "spot d4", "done", "fix")
+    assert "lit" in player.taps["pick step:e5"]["class"]
+    assert table_of(player.pick("step", "e5"), "Bo")["hero"] == "e5"
+
+
+def test_a_forgotten_draw_is_no_dead_end(player):
+    player.tap("pick pass", "pick pass", "skip", "add skeletons").pick("add", "R4").tap(
+        "spot e4", "done", "fix"
+    )
+    player.pick("draw", "T1", "T1", "T1")
+    assert "Round 3" in player.text and "R4 e4 left" in table_of(player)["skeletons"]
+
+
+def test_a_card_games_table_is_corrected(tmp_path):
+    player = opened(tmp_path, TRAIN).tap("go table", "more score", "add lured").pick("add", "zombie/3")
+    player.tap("done", "fix")
+    assert "Ann may add the deck's top card" in player.text
+    assert (table_of(player)["score"], table_of(player)["lured"]) == (1, ["Z3"])
+
+
+@given(st.sampled_from([BONES, TRAIN]), st.randoms(use_true_random=False))
+def test_no_taps_make_a_log_that_check_reads_otherwise(tmp_path_factory, text, random):
+    player = opened(tmp_path_factory.mktemp("games"), text)
+    for _tap in range(25):
+        taps = [tap for tap in player.taps if not tap.startswith(("go home", "go keep", "done"))]
+        player.tap(random.choice(random.choice([taps, player.find("pick ") or taps])))
+    problem, report = (
+        player.desk.shelf.open(player.mark["file"]).journal.sheet.problem,
+        referee.check(player.file),
+    )
+    assert (report.verdict in ("illegal", "unreadable")) == bool(
+        problem and problem.verdict != "undetermined"
+    )

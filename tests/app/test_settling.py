@@ -1,0 +1,72 @@
+"""A dispute with no log."""
+
+import pytest
+from tapping import AtDesk
+
+
+@pytest.fixture
+def ask(tmp_path):
+    return lambda question, language="en": AtDesk(tmp_path, language).tap("go questions", f"ask {question}")
+
+
+def test_a_trap_chain_is_ruled_within_fifteen_taps_as_the_command_rules_it(ask, run):
+    player = ask("march bad-bones").pick("part1", "right", "a2").pick("part2", "wall/rising", "b2")
+    player.pick("part2", "wall/falling", "b1", "catapult/None", "a1").tap("pick part3").pick("part3", "d4")
+    answer = run("ask", "bad-bones", player.mark["text"]).output.splitlines()[0]
+    assert "by the wall on b1, and is caught by the catapult on a1" in answer
+    assert answer in player.text and "a2 → b2 → b1 → a1" in player.text
+    assert player.count <= 15
+
+
+def test_each_reading_is_shown_where_a_ruling_matters(ask):
+    player = ask("march bad-bones").pick("part1", "right", "a2").pick("part2", "wall/rising", "b2")
+    assert "depends on a ruling" not in player.text
+    player.pick("part2", "treasure/None", "c2")
+    assert player.html.partition('class="sides"')[2].count('class="board"') == 2
+    assert "is turned up by the wall" in player.text and "doesn't fire beside the treasure" in player.text
+
+
+def test_a_second_tap_takes_a_piece_off_and_another_piece_replaces_it(ask):
+    player = ask("march bad-bones").pick("part2", "wall/rising", "b2", "d2", "d2", "dragon/None", "b2")
+    assert player.tap("pick part3").pick("part3", "a1", "a5").mark["text"] == "march, dragon b2, hero a5"
+    assert player.tap("undo").mark["text"].endswith("hero a1")
+    assert player.tap("redo").mark["text"].endswith("hero a5")
+
+
+def test_a_table_that_cannot_exist_is_refused(ask):
+    player = ask("march bad-bones").pick("part2", "dragon/None", "b2", "d2")
+    assert "more traps than the box gives" in player.text and player.mark["text"] == "march, dragon b2"
+
+
+def test_a_showdown_and_a_score(ask):
+    cards = ask("showdown survival-begins").pick("part0", "zombie/3").tap("pick part1")
+    assert "H6 wins" in cards.pick("part1", "human/4", "zombie/2").pick("part0", "human/6").text
+    score = ask("score bad-bones").pick("part0", 3, 2)
+    assert "I can't tell, because the question doesn't give the houses." in score.text
+    assert (
+        "19: 8 for 2 floors"
+        in score.pick("part1", 2).pick("part2", "wall").pick("part4", "dragon", "catapult").text
+    )
+
+
+def test_a_link_holds_the_position_and_its_house_rules(ask, tmp_path):
+    player = (
+        ask("march bad-bones", "zh-TW")
+        .tap("variant tar-pit")
+        .pick("part1", "down", "b1")
+        .pick("part2", "tar/None", "b2")
+    )
+    assert "gets stuck in the tar on b2" in AtDesk(tmp_path).send(link=player.link).text
+
+
+@pytest.mark.parametrize(
+    ("link", "cause"),
+    [
+        ("game=chess&ask=x", "no game called 'chess'"),
+        ("game=bad-bones&ask=march+<b>", "can't read '<b>'"),
+        ("game=../x.rules&ask=x", "outside the folder"),
+    ],
+)
+def test_a_bad_link_says_why(tmp_path, link, cause):
+    player = AtDesk(tmp_path).send(link=link)
+    assert cause in player.text and "go new" in player.taps
