@@ -72,7 +72,7 @@ def test_no_text_with_words_is_left_in_english():
 def test_the_words_of_record_are_single_and_distinct(write, run):
     log = write("game: tic-tac-toe\nplayers: [Ann, Bo]\n")
     said = run("record", log, "--lang", TAG, input="help\n").output
-    words = [line.split()[0] for line in said.splitlines()[-8:]]
+    words = [line.split()[0] for line in said.splitlines()[-11:]]
     assert "復原" in words
     assert len(set(words)) == len(words)
     assert [word for word in words if not re.fullmatch(f"{HAN.pattern}+", word)] == []

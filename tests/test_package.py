@@ -12,7 +12,7 @@ WORDS = re.compile(
 
 
 def test_no_file_of_the_program_names_either_game():
-    files = [path for path in (ROOT / "referee").rglob("*.*") if path.suffix != ".pyc"]
+    files = [path for path in (ROOT / "referee").rglob("*.*") if path.suffix not in (".pyc", ".png")]
     assert len(files) > 50
     assert [
         (path.name, found[0]) for path in files if (found := WORDS.search(path.read_text(encoding="utf-8")))

@@ -16,12 +16,12 @@ from referee.app.screen import Screen
 from referee.app.screens.editing import Editing
 from referee.app.screens.files import Keeping, Opening, OwnRules, parcel
 from referee.app.screens.history import Adding, Changing, History
-from referee.app.screens.home import Home
+from referee.app.screens.home import FirstScreen
 from referee.app.screens.playing import Playing
 from referee.app.screens.rulebook import Rulebook
 from referee.app.screens.seating import Seating
 from referee.app.screens.settling import Questions, Settling, from_link
-from referee.app.screens.slips import Slips
+from referee.app.screens.slips import Reconciling
 from referee.app.shelf import Shelf
 from referee.app.visit import Bookmark, Forbidden, Notice, Parcel, Visit, among, out_of_date
 from referee.errors import NotSaved, RefereeError, Unreadable, mistakes_in
@@ -29,14 +29,14 @@ from referee.i18n import ENGLISH, LANGUAGES, _, speaking
 from referee.words.speaker import capitalised, stopped
 
 SCREENS: dict[str, type[Screen]] = {
-    "home": Home,
+    "home": FirstScreen,
     "new": Seating,
     "play": Playing,
     "moves": History,
     "change": Changing,
     "add": Adding,
     "table": Editing,
-    "slips": Slips,
+    "slips": Reconciling,
     "keep": Keeping,
     "open": Opening,
     "questions": Questions,
@@ -202,7 +202,7 @@ def _drawn(visit: Visit) -> tuple[Screen, str]:
                 visit.notice = visit.notice or _notice(error)
             visit.go(plainer)
             visit.mark = visit.mark if visit.mark.file and plainer != "home" else Bookmark()
-    return (screen := Home(visit)), pages.drawn(screen)
+    return (screen := FirstScreen(visit)), pages.drawn(screen)
 
 
 def _notice(error: RefereeError) -> Notice:

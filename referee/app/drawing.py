@@ -20,7 +20,7 @@ from referee.views.page.panels import Mat, still_mat
 from referee.views.page.trails import Spot, Trail
 
 
-class Target(NamedTuple):
+class Hotspot(NamedTuple):
     """A spot that answers a tap. Its `look` is lit, plain, forbidden or picked."""
 
     tap: str
@@ -56,7 +56,7 @@ class Easel:
         facts = [fact for fact in mat.facts if fact[:2] != (self.writer.name("score"), score)]
         return mat._replace(score=score, facts=facts)
 
-    def targets(self, picker: Picker, mat: Mat) -> list[Target]:
+    def targets(self, picker: Picker, mat: Mat) -> list[Hotspot]:
         picked = {pick.spot: pick for pick in picker.taken if pick.spot}
         found = []
         for pick in picker.targets:
@@ -88,7 +88,7 @@ class Easel:
 
     def target(
         self, spot: Spot, tap: str, look: str, mat: Mat, name: str = "", ghost: Token | None = None
-    ) -> Target:
+    ) -> Hotspot:
         assert self.board and mat.drawing
         x, y = self.board.centre(spot)
         there = [
@@ -99,7 +99,7 @@ class Easel:
         label = _(", ").join(
             [name or spot_name(spot), *there, *([_("not allowed")] if look == "forbidden" else [])]
         )
-        return Target(tap, label, x, y, look, ghost if look == "picked" or not there else None)
+        return Hotspot(tap, label, x, y, look, ghost if look == "picked" or not there else None)
 
 
 def scores(state: State) -> list[str]:

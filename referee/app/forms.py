@@ -128,7 +128,7 @@ class Form:
         top = max([max(low, 0) + _DIGITS - (low == 1), *(piece[self._index(gap)] or 0 for piece in samples)])
         numbers, at = [*range(low, min(high, top, low + _PAGE) + 1)], self._index(gap) if gap.part else 0
         if self.accepts and (base := next(filter(self.accepts, samples), None)):
-            return [number for number in numbers if self.accepts([*base[:at], number, *base[at + 1 :]])]
+            return [number for number in numbers if self.accepts(with_item(base, at, number))]
         return numbers
 
 
@@ -228,6 +228,10 @@ class Making:
         slot, item, _part = self.open[0][0]
         endless = self.form.kind.slots[slot].type.is_list and slot not in self.form.counts
         return endless and self.open[0] == self.form.gaps(slot, item)
+
+
+def with_item(values: Sequence[Value], at: int, value: Value) -> list[Value]:
+    return [*values[:at], value, *values[at + 1 :]]
 
 
 def turned(setting: Setting, type_: Type, value: Value, by: int) -> Value:

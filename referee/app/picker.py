@@ -128,6 +128,8 @@ class Picker:
         """One for each spot. What is allowed and lit goes first."""
         picks = [pick for palette in self.current for pick in palette.picks if pick.spot]
         ranked = sorted(picks, key=lambda pick: (not pick.allowed, pick.allowed and not pick.lit))
+        # A brush leaves the other forms the spots that it has no use for.
+        ranked += [pick for palette in self.first for pick in palette.picks if pick.spot and self.has_brush]
         return list({pick.spot: pick for pick in reversed(ranked)}.values())[::-1]
 
     def _next(self, key: str) -> Pick | None:

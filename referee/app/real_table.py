@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from referee.app.outlook import Standstill
+from referee.app.vantage import Standstill
 from referee.app.visit import out_of_date
 from referee.engine.state import State
 from referee.errors import RefereeError

@@ -43,7 +43,7 @@ def lan_addresses() -> list[str]:
     )
 
 
-class Site:
+class Gate:
     """It answers only to its own `addresses` and port, and with a `token`, only to those who have it."""
 
     def __init__(

@@ -58,13 +58,13 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
     import uvicorn
 
     from referee.app.desk import collect_seldom
-    from referee.app.server import LOOPBACK, Site, lan_addresses
+    from referee.app.server import LOOPBACK, Gate, lan_addresses
 
     folder.mkdir(parents=True, exist_ok=True)
     listener = _listen("" if lan else LOOPBACK, port)
     port, token = listener.getsockname()[1], secrets.token_urlsafe(16) if lan else None
     addresses = lan_addresses() if lan else []
-    site = Site(folder.resolve(), port, addresses, token)
+    gate = Gate(folder.resolve(), port, addresses, token)
     own, *others = (
         f"http://{name}:{port}/" + (f"?token={token}" if token else "") for name in (LOOPBACK, *addresses)
     )
@@ -77,7 +77,7 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
         Thread(target=webbrowser.open, args=[own], daemon=True).start()
     collect_seldom()
     config = uvicorn.Config(
-        site.app, log_level="error", lifespan="off", proxy_headers=False, timeout_graceful_shutdown=2
+        gate.app, log_level="error", lifespan="off", proxy_headers=False, timeout_graceful_shutdown=2
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

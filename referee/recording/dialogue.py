@@ -126,6 +126,11 @@ class Dialogue:
         for word in _KEYS:
             if head in (word, fold(_(word))):
                 return word, rest
+        # A game may have a move that begins with this word.
+        if head in ("skip", fold(_("skip"))) and not any(
+            plain(one).startswith(plain(rest)) for one in self.status["players"]
+        ):
+            return None, text
         for word, follows in _COMMANDS.items():
             if head in (word, fold(_(word))) and not colon and re.fullmatch(follows, fold(rest)):
                 return word, rest

@@ -14,7 +14,7 @@ PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobil
 on_server = pytest.mark.parametrize("host", ["server"], indirect=True)
 on_export = pytest.mark.parametrize("host", ["export"], indirect=True)
 # What is wrong with the things to tap: too small, off the side, or with no name.
-FLAWS = """() => [...document.querySelectorAll("button, .target, input, textarea, summary")].flatMap((one) => {
+FLAWS = """() => [...document.querySelectorAll("button,.target,input,textarea,summary")].flatMap((one) => {
   const box = (one.querySelector(".reach") ?? one).getBoundingClientRect();
   if (!one.checkVisibility() || one.type === "file") return [];
   const name = one.ariaLabel || one.textContent.trim() || one.labels?.[0]?.textContent;
@@ -108,7 +108,7 @@ def test_a_killed_tab_keeps_even_half_a_move_and_a_stale_one_overwrites_nothing(
 
 def test_a_link_opens_on_another_phone_and_own_rules_are_compiled(player, browser, host, tmp_path):
     player.tap("go questions", "ask march bad-bones").pick("part1", "right", "a2").pick(
-        "part2", "wall/rising", "b2"
+        "part3", "wall/rising", "b2"
     )
     with browser.new_context(**PHONE) as elsewhere:
         assert "is turned up by the wall on b2" in InChromium(elsewhere, player.page.url).text

@@ -10,8 +10,8 @@ def ask(tmp_path):
 
 
 def test_a_trap_chain_is_ruled_within_fifteen_taps_as_the_command_rules_it(ask, run):
-    player = ask("march bad-bones").pick("part1", "right", "a2").pick("part2", "wall/rising", "b2")
-    player.pick("part2", "wall/falling", "b1", "catapult/None", "a1").tap("pick part3").pick("part3", "d4")
+    player = ask("march bad-bones").pick("part1", "right", "a2").pick("part3", "wall/rising", "b2")
+    player.pick("part3", "wall/falling", "b1", "catapult/None", "a1").tap("pick part4").pick("part4", "d4")
     answer = run("ask", "bad-bones", player.mark["text"]).output.splitlines()[0]
     assert "by the wall on b1, and is caught by the catapult on a1" in answer
     assert answer in player.text and "a2 → b2 → b1 → a1" in player.text
@@ -19,22 +19,29 @@ def test_a_trap_chain_is_ruled_within_fifteen_taps_as_the_command_rules_it(ask, 
 
 
 def test_each_reading_is_shown_where_a_ruling_matters(ask):
-    player = ask("march bad-bones").pick("part1", "right", "a2").pick("part2", "wall/rising", "b2")
+    player = ask("march bad-bones").pick("part1", "right", "a2").pick("part3", "wall/rising", "b2")
     assert "depends on a ruling" not in player.text
-    player.pick("part2", "treasure/None", "c2")
+    player.pick("part3", "treasure/None", "c2")
     assert player.html.partition('class="sides"')[2].count('class="board"') == 2
     assert "is turned up by the wall" in player.text and "doesn't fire beside the treasure" in player.text
 
 
-def test_a_second_tap_takes_a_piece_off_and_another_piece_replaces_it(ask):
-    player = ask("march bad-bones").pick("part2", "wall/rising", "b2", "d2", "d2", "dragon/None", "b2")
-    assert player.tap("pick part3").pick("part3", "a1", "a5").mark["text"] == "march, dragon b2, hero a5"
+def test_more_taps_turn_a_piece_over_and_take_it_off_and_another_piece_replaces_it(ask):
+    player = ask("march bad-bones").pick("part3", "wall/rising", "b2", "d2", "d2")
+    assert player.mark["text"] == "march, wall b2 rising, wall d2 rising damaged"
+    player.pick("part3", "d2", "dragon/None", "b2")
+    assert player.tap("pick part4").pick("part4", "a1", "a5").mark["text"] == "march, dragon b2, hero a5"
     assert player.tap("undo").mark["text"].endswith("hero a1")
     assert player.tap("redo").mark["text"].endswith("hero a5")
 
 
+def test_a_skeleton_is_put_in_its_forest_slot_with_any_piece_in_hand(ask):
+    player = ask("march bad-bones").pick("part3", "wall/falling", "a1").pick("part2", "T1")
+    assert "from slot T1 is turned right by the wall on a1" in player.text
+
+
 def test_a_table_that_cannot_exist_is_refused(ask):
-    player = ask("march bad-bones").pick("part2", "dragon/None", "b2", "d2")
+    player = ask("march bad-bones").pick("part3", "dragon/None", "b2", "d2")
     assert "more traps than the box gives" in player.text and player.mark["text"] == "march, dragon b2"
 
 
@@ -54,7 +61,7 @@ def test_a_link_holds_the_position_and_its_house_rules(ask, tmp_path):
         ask("march bad-bones", "zh-TW")
         .tap("variant tar-pit")
         .pick("part1", "down", "b1")
-        .pick("part2", "tar/None", "b2")
+        .pick("part3", "tar/None", "b2")
     )
     assert "gets stuck in the tar on b2" in AtDesk(tmp_path).send(link=player.link).text
 

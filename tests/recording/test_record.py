@@ -425,7 +425,7 @@ def test_the_sessions_in_the_manual_are_real(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs/playing/record-and-report.md").read_text(encoding="utf-8")
     sessions = re.findall(r"^```text session=(.*?)\n(.*?)^```", page, re.M | re.S)
-    assert len(sessions) == 3
+    assert len(sessions) == 4
     for words, session in sessions:
         for exchange in re.split("^> ", session, flags=re.M)[1:]:
             line, _newline, shown = exchange.partition("\n")

@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import islice, product
 from typing import NamedTuple
 
-from referee.app.drawing import Target
-from referee.app.forms import Form, Making, turned
+from referee.app.drawing import Hotspot
+from referee.app.forms import Form, Making, turned, with_item
 from referee.app.moves import samples
-from referee.app.outlook import standstill
 from referee.app.picker import Palettes, Picker
 from referee.app.real_table import RealTable
 from referee.app.screen import AtTable, Drafting
 from referee.app.specimens import specimens, spot_of
+from referee.app.vantage import standstill
 from referee.app.visit import among, out_of_date
 from referee.errors import RefereeError
 from referee.i18n import _
@@ -122,7 +122,7 @@ class Editing(AtTable, Drafting):
         return self.easel.mat(shared if shared.board else own)._replace(facts=[])
 
     @property
-    def targets(self) -> list[Target]:
+    def targets(self) -> list[Hotspot]:
         if not (self.mat.drawing and self.easel.board):
             return []
         if self.picker.forms:
@@ -175,7 +175,10 @@ class Editing(AtTable, Drafting):
             return
         for part in (p for p in piece.fields if p.initial and not p.noted and p.type.name != CELL.name):
             with suppress(RuleBug):
-                made = [(v, _with(held.value, part, v)) for v in machine.domain(part.type)[: _TRIED // 30]]
+                made = [
+                    (v, with_item(held.value, part.index, v))
+                    for v in machine.domain(part.type)[: _TRIED // 30]
+                ]
                 possible = [(part, value, new) for value, new in made if not machine.objection(piece, new)]
                 yield from possible if len(possible) > 1 else []
 
@@ -229,7 +232,7 @@ class Editing(AtTable, Drafting):
         there = [thing for thing in self.things if thing.spot and _spot_key(thing.spot) == key]
         if held and held not in there and grid and key in grid.spots:
             part = self._cell_part(held.field)
-            self._replace(held, [_with(held.value, part, key) if part else key])
+            self._replace(held, [with_item(held.value, part.index, key) if part else key])
             self.mark.held = ""
         elif there:
             # Another tap takes the next thing on the spot, and at last none.
@@ -286,7 +289,3 @@ class Editing(AtTable, Drafting):
 
 def _spot_key(spot: Spot) -> str:
     return " ".join(filter(None, spot))
-
-
-def _with(piece: Value, part: Field, value: Value) -> Value:
-    return [*piece[: part.index], value, *piece[part.index + 1 :]]

@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.app.forms import Making
-from referee.app.outlook import Outlook, Standstill, standstill
 from referee.app.screen import AtTable
 from referee.app.screens.playing import Table
 from referee.app.screens.trouble import move_text
+from referee.app.vantage import Standstill, Vantage, standstill
 from referee.app.visit import Notice, among, out_of_date
 from referee.errors import RefereeError
 from referee.i18n import _, language
@@ -26,7 +26,7 @@ from referee.words.phrases import round_text
 from referee.words.speaker import capitalised
 
 
-class Deed(NamedTuple):
+class Happening(NamedTuple):
     """An entry of the script, by its index, or a piece of news, which has none."""
 
     round: int
@@ -40,25 +40,27 @@ class History(AtTable):
     template = "history.html"
 
     @property
-    def rounds(self) -> list[tuple[str, list[Deed]]]:
+    def rounds(self) -> list[tuple[str, list[Happening]]]:
         """The newest first."""
-        by_round = groupby(_deeds(self.journal.recent, language()), lambda deed: deed.round)
+        by_round = groupby(_happenings(self.journal.recent, language()), lambda deed: deed.round)
         return [(capitalised(round_text(number)), list(deeds)) for number, deeds in by_round][::-1]
 
 
 @lru_cache(maxsize=2)
-def _deeds(recent: Recent, _language: str) -> list[Deed]:
+def _happenings(recent: Recent, _language: str) -> list[Happening]:
     script = recent.sheet.script
     teller, history = Discreet(script.setting), play(script, Care.TRACE, Ending.NEXT_DECISION).replay.history
     played: dict[int | None, list[Event]] = defaultdict(list)
-    news: dict[int, list[Deed]] = defaultdict(list)
+    news: dict[int, list[Happening]] = defaultdict(list)
     for event in history:
         if isinstance(event, Fixed) or (isinstance(event, Moved) and not event.filled):
             played[event.line].append(event)
         if isinstance(event, Moved | Automatic) and any(
             said.weight is Weight.NEWS for one in event.firings for said in one.said
         ):
-            news[event.round] += [Deed(event.round, one.text) for one in teller.tell([event], Weight.NEWS)]
+            news[event.round] += [
+                Happening(event.round, one.text) for one in teller.tell([event], Weight.NEWS)
+            ]
     deeds, round_ = [], history[0].round
     for at, entry in enumerate(script.entries):
         events = played[entry.line][:1]
@@ -68,7 +70,7 @@ def _deeds(recent: Recent, _language: str) -> list[Deed]:
             told = [one for one in teller.tell(events, Weight.PLAIN) if one.weight is Weight.PLAIN]
             own = next((one.text for one in told if one.about_a_player), told[0].text if told else "")
             seat = events[0].move.seat if events and events[0].move else None
-            deeds.append(Deed(round_, own or _untold(teller, entry), at, entry.line, seat))
+            deeds.append(Happening(round_, own or _untold(teller, entry), at, entry.line, seat))
     return sorted([*deeds, *(deed for added in news.values() for deed in added)], key=lambda deed: deed.round)
 
 
@@ -113,16 +115,16 @@ class Changing(Table):
         return super().seat
 
     @cached_property
-    def outlook(self) -> Outlook:
+    def vantage(self) -> Vantage:
         kinds = [kind for kind, _values in self.move.parses] if self.move and not self.adds else []
-        outlooks = (self.game.outlook(self.seat, kind) for kind in kinds)
-        return next((one for one in outlooks if one.moves.forms), None) or self.game.outlook(self.seat)
+        vantages = (self.game.vantage(self.seat, kind) for kind in kinds)
+        return next((one for one in vantages if one.moves.forms), None) or self.game.vantage(self.seat)
 
     @property
     def can_tap(self) -> bool:
         """A secret move can only be taken out."""
         secret = self.move and any(kind.secret for kind, _values in self.move.parses)
-        return bool(self.outlook.moves.forms) and (self.adds or bool(self.move and not secret))
+        return bool(self.vantage.moves.forms) and (self.adds or bool(self.move and not secret))
 
     @property
     def was(self) -> str:

@@ -18,7 +18,7 @@ class Kept(NamedTuple):
     damaged: bool
 
 
-class Home(Screen):
+class FirstScreen(Screen):
     template = "home.html"
 
     @property

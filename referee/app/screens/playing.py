@@ -3,12 +3,12 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from referee.app.drawing import Target, scores
+from referee.app.drawing import Hotspot, scores
 from referee.app.forms import Making
-from referee.app.outlook import Outlook, Standstill, standstill
 from referee.app.picker import Palettes, Picker
 from referee.app.screen import AtTable, Picking
 from referee.app.screens.trouble import Trouble, move_text, trouble
+from referee.app.vantage import Standstill, Vantage, standstill
 from referee.app.visit import Forbidden, Notice, among, citation
 from referee.engine.picture import Panel
 from referee.i18n import _
@@ -51,19 +51,19 @@ class Table(AtTable, Picking):
         return next(iter(self.game.movers), 0)
 
     @property
-    def outlook(self) -> Outlook:
-        return self.game.outlook(self.seat)
+    def vantage(self) -> Vantage:
+        return self.game.vantage(self.seat)
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker(self.outlook.moves.palettes, self.mark.picks)
+        return Picker(self.vantage.moves.palettes, self.mark.picks)
 
     def check(self, making: Making) -> None:
-        if foul := self.outlook.moves.foul(making):
+        if foul := self.vantage.moves.foul(making):
             remark = _(
                 "This is judged ahead of the other players. If their moves change it, give those first."
             )
-            raise Forbidden(foul._replace(remark=remark) if self.outlook.ahead and self.is_live else foul)
+            raise Forbidden(foul._replace(remark=remark) if self.vantage.ahead and self.is_live else foul)
 
     @property
     def when(self) -> str:
@@ -72,27 +72,27 @@ class Table(AtTable, Picking):
     @property
     def phase(self) -> str:
         """That of the player in view, where a round has several."""
-        state = self.outlook.state if self.outlook.moves.forms else self.game.state
+        state = self.vantage.state if self.vantage.moves.forms else self.game.state
         named = state.round and state.ended is None and len(self.speaker.ruleset.phases) > 1
         return self.speaker.word_for(state.phase_name) if named and not self.game.result else ""
 
     @property
     def prompt(self) -> str:
-        outlook, offers = self.outlook, self.outlook.moves.offers
+        vantage, offers = self.vantage, self.vantage.moves.offers
         if self.picker.taken and len(offers) > 1 and not self.picker.has_brush:
-            return question_text(outlook.state, self.seat, offers[self.picker.taken[0].making.form.name])
+            return question_text(vantage.state, self.seat, offers[self.picker.taken[0].making.form.name])
         real = [offer for name, offer in offers.items() if name != PASS]
         if len(real) == 1 and (real[0].kind.asked or len(offers) == 1):
-            return question_text(outlook.state, self.seat, real[0])
+            return question_text(vantage.state, self.seat, real[0])
         if sum(bool(palette.buttons and palette.title) for palette in self.picker.first) > 1:
             return _("What does {player} do?").format(player=self.names[self.seat])
-        asked = owed.asked_for(outlook.state, [self.seat])
+        asked = owed.asked_for(vantage.state, [self.seat])
         return self.speaker.whole(owed_text(self.speaker, asked))
 
     @cached_property
     def panels(self) -> list[Panel]:
         """The game's, and the player's own."""
-        return self.easel.panels((self.game.result or self.outlook).state, [self.seat])
+        return self.easel.panels((self.game.result or self.vantage).state, [self.seat])
 
     @cached_property
     def seats(self) -> list[Seat]:
@@ -111,10 +111,10 @@ class Table(AtTable, Picking):
         if not panel.board:
             return None
         self.easel.make_room(pick.spot for pick in self.picker.targets if pick.spot)
-        return self.easel.mat(panel, self.outlook.trails)
+        return self.easel.mat(panel, self.vantage.trails)
 
     @property
-    def targets(self) -> list[Target]:
+    def targets(self) -> list[Hotspot]:
         return self.easel.targets(self.picker, self.board) if self.board else []
 
     @property
@@ -137,7 +137,7 @@ class Table(AtTable, Picking):
 
     @cached_property
     def story(self) -> list[list[Passage]]:
-        return [sorted(added, key=lambda one: one.weight is not Weight.NEWS) for added in self.outlook.story]
+        return [sorted(added, key=lambda one: one.weight is not Weight.NEWS) for added in self.vantage.story]
 
 
 class Playing(Table):
@@ -146,10 +146,10 @@ class Playing(Table):
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker(Palettes([]) if self.game.result else self.outlook.moves.palettes, self.mark.picks)
+        return Picker(Palettes([]) if self.game.result else self.vantage.moves.palettes, self.mark.picks)
 
     def finish(self, making: Making, keys: list[str]) -> None:
-        seat, before, was_ahead = self.seat, self.game.state, bool(self.outlook.ahead)
+        seat, before, was_ahead = self.seat, self.game.state, bool(self.vantage.ahead)
         try:
             (draft := self.journal.draft()).move(seat, self.speaker.move(making.form.kind, making.values()))
             lines = self.journal.append(draft)
@@ -170,7 +170,7 @@ class Playing(Table):
         game = self.game
         if game.state.round != round_:
             return None
-        if self.mark.whole and game.outlook(seat).moves.forms:
+        if self.mark.whole and game.vantage(seat).moves.forms:
             return seat
         return (
             next((mover for mover in game.movers if mover >= seat), None)
@@ -179,7 +179,7 @@ class Playing(Table):
         )
 
     def on_seat(self, word: str) -> None:
-        if self.outlook.ahead and self.outlook.moves.forms:
+        if self.vantage.ahead and self.vantage.moves.forms:
             self.mark.whole = False
         self.mark.seat, self.mark.picks = among(word, range(len(self.names))), []
 
@@ -230,7 +230,7 @@ class Playing(Table):
     @property
     def may_skip(self) -> bool:
         """Whether a move that must be made can be gone past, for a table that has forgotten it."""
-        game, offers = self.game, self.outlook.moves.offers
+        game, offers = self.game, self.vantage.moves.offers
         if game.result or self.seat not in game.movers or self.sheet.at_decision.replay.waiting:
             return False
         return PASS not in offers and not self.may_go_on and can_skip(game.state, self.seat)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode
 
 from referee.app.catalogue import Box, boxes, toggled, variants_of
-from referee.app.drawing import Easel, Target
-from referee.app.forms import Form, Making
+from referee.app.drawing import Easel, Hotspot
+from referee.app.forms import Form, Making, with_item
 from referee.app.moves import samples
 from referee.app.picker import Palettes, Picker
 from referee.app.screen import Drafting, Screen
@@ -22,7 +22,7 @@ from referee.explain.asking import Ruled, answer, seated, set_table
 from referee.i18n import ENGLISH
 from referee.logs.script import Overrides
 from referee.model.ruleset import Phrase, Question
-from referee.model.types import CELL
+from referee.model.types import CELL, FLAG
 from referee.model.values import left_over
 from referee.notation.questions import Asked, read_question
 from referee.notation.read import reader_for
@@ -193,12 +193,28 @@ class Settling(Drafting):
 
     def finish(self, making: Making, keys: list[str]) -> None:
         new, parts = (self.phrases[making.form.name], making.values()), self.asked.parts
-        if making.form.brush and new in parts:
-            parts = [part for part in parts if part != new]
+        states = self._states(new) if making.form.is_on_board(list(making.given)[-1]) else []
+        if there := next((part for part in states if part in parts), None):
+            later = states[states.index(there) + 1 :]
+            parts = [*(part for part in parts if part != there), *later[:1]]
         else:
             parts = self._with(parts, new)
         self._write(parts)
         self.mark.picks = keys if making.form.brush else []
+
+    def _states(self, part: Part) -> list[Part]:
+        """What more taps on one spot go through: the part, and then its piece with each flag in turn."""
+        (phrase, values), found = part, [part]
+        for at, slot in enumerate(phrase.kind.slots):
+            piece = self.machine.ruleset.pieces.get(slot.type.name)
+            for flag in (
+                one for one in (piece.fields if piece else ()) if one.type == FLAG and not one.noted
+            ):
+                if piece and not self.machine.objection(
+                    piece, new := with_item(values[at], flag.index, True)
+                ):
+                    found.append((phrase, tuple(with_item(values, at, new))))
+        return found
 
     def _with(self, parts: list[Part], new: Part) -> list[Part]:
         """The new part takes the place of one that it overrules, or that can't share its cell."""
@@ -297,7 +313,7 @@ class Settling(Drafting):
         return self._mats(self.ruling)
 
     @property
-    def targets(self) -> list[Target]:
+    def targets(self) -> list[Hotspot]:
         if not (self.mats and self.mats[0].drawing):
             return []
         # With a brush in hand every cell will do, and lighting them all would hide the paths.

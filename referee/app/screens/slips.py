@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from referee.app.outlook import Standstill, standstill
 from referee.app.real_table import RealTable, too_soon
 from referee.app.screen import AtTable
+from referee.app.vantage import Standstill, standstill
 from referee.app.visit import Notice, among
 from referee.errors import RefereeError
 from referee.i18n import _, language
@@ -24,7 +24,7 @@ from referee.words.speaker import capitalised
 _SECONDS = 2.0
 
 
-class Slips(AtTable):
+class Reconciling(AtTable):
     """The bookmark holds "searched" once the log has been, as that takes a moment."""
 
     template = "slips.html"

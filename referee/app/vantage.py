@@ -30,7 +30,7 @@ class Standstill:
             self.sheet.at_decision.state if self.sheet.problem else next_decision(self.sheet.at_decision)
         )
         self.movers = [] if self.sheet.problem or flow.due(state) else flow.movers(state)
-        self._outlooks: dict[tuple[int, str | None, str], Outlook] = {}
+        self._vantages: dict[tuple[int, str | None, str], Vantage] = {}
 
     @cached_property
     def result(self) -> Outcome | None:
@@ -42,10 +42,10 @@ class Standstill:
                     return outcome if outcome.finished and not outcome.problem else None
         return None
 
-    def outlook(self, seat: int, wanted: MoveKind | None = None) -> "Outlook":
-        if (key := (seat, wanted.name if wanted else None, language())) not in self._outlooks:
-            self._outlooks[key] = Outlook(self, seat, wanted)
-        return self._outlooks[key]
+    def vantage(self, seat: int, wanted: MoveKind | None = None) -> "Vantage":
+        if (key := (seat, wanted.name if wanted else None, language())) not in self._vantages:
+            self._vantages[key] = Vantage(self, seat, wanted)
+        return self._vantages[key]
 
 
 @lru_cache(maxsize=16)
@@ -53,7 +53,7 @@ def standstill(recent: Recent) -> Standstill:
     return Standstill(recent)
 
 
-class Outlook:
+class Vantage:
     """A player who is through a phase that all play at once may go on `ahead` of the others."""
 
     def __init__(self, game: Standstill, seat: int, wanted: MoveKind | None) -> None:
