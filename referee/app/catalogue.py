@@ -14,6 +14,7 @@ from referee.files import read_bytes
 from referee.i18n import _, language
 from referee.loading.files import bundled_rulesets, locate
 from referee.loading.titles import known_as
+from referee.logs.read import Log
 from referee.yamlfile import decode
 
 _HEADER = re.compile(r'(?m)^game\s+"([^"\n]*)"(?:\s+extends\s+"?([^",#\n]+))?')
@@ -35,6 +36,12 @@ class Box(NamedTuple):
 def boxes(shelf: Shelf) -> list[Box]:
     own = [_box(path.name, path, shelf.folder) for path in shelf.own_rules()]
     return [*_bundled(language()), *own]
+
+
+def games_of(shelf: Shelf, log: Log) -> list[str]:
+    """By their boxes' names, however the log spells them."""
+    names = {box.path: box.name for box in boxes(shelf)}
+    return [names.get(locate(game.strip(), shelf.folder, shelf.folder), str(game)) for game in log.games]
 
 
 def game_of(found: list[Box], games: list[str]) -> Box:

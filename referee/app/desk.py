@@ -12,15 +12,17 @@ from jsonschema import Draft202012Validator
 
 from referee import limits
 from referee.app import pages
+from referee.app.catalogue import games_of
 from referee.app.screen import Screen
 from referee.app.screens.editing import Editing
 from referee.app.screens.files import Keeping, Opening, OwnRules, parcel
 from referee.app.screens.history import Adding, Changing, History
 from referee.app.screens.home import FirstScreen
 from referee.app.screens.playing import Playing
+from referee.app.screens.questions import Questions
 from referee.app.screens.rulebook import Rulebook
 from referee.app.screens.seating import Seating
-from referee.app.screens.settling import Questions, Settling, from_link
+from referee.app.screens.settling import Settling, from_link
 from referee.app.screens.slips import Reconciling
 from referee.app.shelf import Shelf
 from referee.app.visit import Bookmark, Forbidden, Notice, Parcel, Visit, among, out_of_date
@@ -177,7 +179,7 @@ def _go(visit: Visit, screen: str, *numbers: str) -> None:
     elif screen == "new":
         visit.mark.games = []
     elif screen in ("rulebook", "questions") and file:
-        visit.mark.games = [*map(str, visit.shelf.open(file).journal.sheet.layout.log.games)]
+        visit.mark.games = games_of(visit.shelf, visit.shelf.open(file).journal.sheet.layout.log)
     elif screen == "questions":
         visit.mark.games = []
     if not all(number.isascii() and number.isdigit() and len(number) < 9 for number in numbers):

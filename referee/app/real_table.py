@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from referee.app.vantage import Standstill
+from referee.app.screen import AtTable
+from referee.app.vantage import Standstill, standstill
 from referee.app.visit import out_of_date
 from referee.engine.state import State
 from referee.errors import RefereeError
@@ -87,6 +88,14 @@ class RealTable:
         replay = self.game.sheet.at_decision.replay
         if replay.waiting and (owner is None or owner not in self.game.movers or waits(replay, owner)):
             raise too_soon()
+
+
+class AtRealTable(AtTable):
+    @cached_property
+    def real(self) -> RealTable:
+        # Nothing can be compared past a problem.
+        self.journal.draft()
+        return RealTable(standstill(self.journal.recent), self.mark.text)
 
 
 def too_soon() -> RefereeError:

@@ -18,7 +18,7 @@ from referee.views.page.trails import Spot
 class Specimens:
     def __init__(self, machine: Machine) -> None:
         self.machine, self.ruleset = machine, machine.ruleset
-        self._setting = Setting(machine, player_names(self.ruleset.players[0]))
+        self.setting = Setting(machine, player_names(self.ruleset.players[0]))
         self._marks: dict[str, list[Mark | None]] = {}
         self._places: dict[str, dict[str, Mark]] = {}
 
@@ -60,7 +60,7 @@ class Specimens:
     @cached_property
     def has_own_boards(self) -> bool:
         with suppress(Unreadable):
-            return picture(State.new(self._setting))[1].board
+            return picture(State.new(self.setting))[1].board
         return False
 
     @cached_property
@@ -70,7 +70,7 @@ class Specimens:
 
     def _mark(self, home: Field, piece: Value) -> Mark | None:
         with suppress(Unreadable, Unseen):
-            state = State.new(self._setting)
+            state = State.new(self.setting)
             state.holder(None if home.name in self.ruleset.game_fields else 0)[home.index] = (
                 [piece] if home.type.is_list else piece
             )

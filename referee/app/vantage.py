@@ -84,7 +84,12 @@ class Vantage:
                     if one.seat == self.seat and one.text not in old
                 ]
             )
-        latest = len(told) - 1
+        # Once a round has a move, the one before it is no longer told.
+        latest, begun = (
+            len(told) - 1,
+            max((one.round for added in told for one in added if one.line), default=0),
+        )
+        told = [[one for one in added if one.round >= begun] for added in told[:-1]] + told[-1:]
         story = [
             [
                 one

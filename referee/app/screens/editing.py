@@ -10,10 +10,9 @@ from referee.app.drawing import Hotspot
 from referee.app.forms import Form, Making, turned, with_item
 from referee.app.moves import samples
 from referee.app.picker import Palettes, Picker
-from referee.app.real_table import RealTable
-from referee.app.screen import AtTable, Drafting
+from referee.app.real_table import AtRealTable
+from referee.app.screen import Drafting
 from referee.app.specimens import specimens, spot_of
-from referee.app.vantage import standstill
 from referee.app.visit import among, out_of_date
 from referee.errors import RefereeError
 from referee.i18n import _
@@ -53,15 +52,10 @@ class Control(NamedTuple):
     is_list: bool = False
 
 
-class Editing(AtTable, Drafting):
+class Editing(AtRealTable, Drafting):
     """The bookmark holds a thing's key, or a field's name and a + while something is being added to it."""
 
     template = "editing.html"
-
-    @cached_property
-    def real(self) -> RealTable:
-        self.journal.draft()
-        return RealTable(standstill(self.journal.recent), self.mark.text)
 
     @property
     def seat(self) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from referee.app.forms import Making
 from referee.app.screen import AtTable
-from referee.app.screens.playing import Table
+from referee.app.screens.table import Table
 from referee.app.screens.trouble import move_text
 from referee.app.vantage import Standstill, Vantage, standstill
 from referee.app.visit import Notice, among, out_of_date

@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from referee.app.catalogue import Box, boxes, game_of, toggled, variants_of
+from referee.app.catalogue import Box, boxes, game_of, games_of, toggled, variants_of
 from referee.app.forms import turned
 from referee.app.screen import Screen
 from referee.app.shelf import LOG_SUFFIXES
@@ -15,7 +15,6 @@ from referee.engine.state import Setting
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
 from referee.live.typed import check_text
-from referee.loading.files import locate
 from referee.logs.layout import as_written
 from referee.logs.script import read_script
 from referee.logs.seating import make_setting
@@ -54,8 +53,7 @@ class Seating(Screen):
             with suppress(RefereeError):
                 if log := self.shelf.label(name).header:
                     setting = read_script(log, machine=self.shelf.machine(log.games)).setting
-                    paths = [locate(game, self.shelf.folder) for game in log.games]
-                    mark.games = [box.name for box in self.boxes if box.path in paths] or mark.games
+                    mark.games = games_of(self.shelf, log)
                     mark.names = [
                         name if name != _seat_name(at) else "" for at, name in enumerate(setting.names)
                     ]

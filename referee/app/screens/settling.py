@@ -2,68 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode
 
+from referee.app.asked_table import AskedTable, Part, phrase_text
 from referee.app.catalogue import Box, boxes, toggled, variants_of
 from referee.app.drawing import Easel, Hotspot
-from referee.app.forms import Form, Making, with_item
-from referee.app.moves import samples
-from referee.app.picker import Palettes, Picker
-from referee.app.screen import Drafting, Screen
+from referee.app.forms import Making
+from referee.app.picker import Picker
+from referee.app.screen import Drafting
 from referee.app.visit import Bookmark, Citation, among, citation
-from referee.authoring.samples import player_names
 from referee.engine.machine import Machine
-from referee.engine.picture import Mark, Panel, picture
-from referee.engine.state import Setting, State, Values
+from referee.engine.picture import Panel, picture
 from referee.errors import RefereeError, Undetermined, Unreadable
 from referee.explain.asking import Ruled, answer, seated, set_table
-from referee.i18n import ENGLISH
 from referee.logs.script import Overrides
-from referee.model.ruleset import Phrase, Question
-from referee.model.types import CELL, FLAG
-from referee.model.values import left_over
+from referee.model.ruleset import Question
 from referee.notation.questions import Asked, read_question
 from referee.notation.read import reader_for
-from referee.notation.write import Writer, title
+from referee.notation.write import title
 from referee.views.page.panels import Mat
-from referee.views.page.trails import trails, values_of
+from referee.views.page.trails import trails
 from referee.words.speaker import Speaker, capitalised
-
-Part = tuple[Phrase, Values]
-
-
-class Questions(Screen):
-    """Those of the game in hand, with its house rules, or else those of every game."""
-
-    template = "questions.html"
-
-    @property
-    def games(self) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-        """Each game's title, with the tap and the words of each question."""
-        for games in (
-            [self.mark.games] if self.mark.games else [[box.name] for box in self._boxes if box.is_game]
-        ):
-            with suppress(Unreadable):
-                machine = self.shelf.machine(games)
-                if questions := machine.ruleset.questions:
-                    speaker = Speaker(_setting(machine))
-                    asked = [
-                        (f"{name} {games[0]}", _words(speaker, one.opening))
-                        for name, one in questions.items()
-                    ]
-                    yield title(machine.ruleset), asked
-
-    @cached_property
-    def _boxes(self) -> list[Box]:
-        return boxes(self.shelf)
-
-    def on_ask(self, words: str) -> None:
-        question, _space, game = words.partition(" ")
-        self.visit.mark = Bookmark(
-            "settle", self.mark.file, games=self.mark.games or [game], question=question
-        )
 
 
 class Side(NamedTuple):
@@ -107,7 +68,7 @@ class Settling(Drafting):
 
     @property
     def heading(self) -> str:
-        return _words(self.speaker, self.question.opening)
+        return phrase_text(self.machine, self.question.opening)
 
     @property
     def game(self) -> str:
@@ -130,49 +91,15 @@ class Settling(Drafting):
             if values or at
         ]
 
-    def _table(self, parts: list[Part]) -> State:
-        asked = Asked(self.question, parts)
-        return set_table(seated(self.machine, asked, Overrides()), asked).state
-
     # ---- Setting the table
 
     @cached_property
-    def phrases(self) -> dict[str, Phrase]:
-        """Where the ruleset has words for some of the parts, the others are only for typing."""
-        question = self.question
-        if not self.asked.parts:
-            return {"opening": question.opening}
-        worded = any(phrase.kind.asked for phrase in question.givens)
-        return {f"part{at}": one for at, one in enumerate(question.givens) if one.kind.asked or not worded}
+    def table(self) -> AskedTable:
+        return AskedTable(self.machine, self.question)
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker(
-            Palettes([self._form(name, phrase) for name, phrase in self.phrases.items()]), self.mark.picks
-        )
-
-    def _form(self, name: str, phrase: Phrase) -> Form:
-        setting, kind = self.speaker.setting, phrase.kind
-        form = Form(name, "" if name == "opening" else _words(self.speaker, phrase), setting, kind)
-        form.settled = {at: None for at, slot in enumerate(kind.slots) if slot.optional}
-        form.samples = {
-            at: samples(State(setting), slot.type.core.name) for at, slot in enumerate(kind.slots)
-        }
-        gaps = (gap for at in range(len(kind.slots)) for gap in form.gaps(at, 0))
-        if any(form.type(gap).name == CELL.name for gap in gaps):
-            form.brush = partial(self._look, phrase)
-        return form
-
-    def _look(self, phrase: Phrase, values: Values) -> Mark | None:
-        """What the part adds to the picture of an empty table."""
-        opening = self.asked.parts[:1] if phrase is not self.question.opening else []
-        with suppress(RefereeError):
-            before, after = (
-                [m for p in picture(self._table(parts))[:2] for m in p.marks]
-                for parts in (opening, [*opening, (phrase, values)])
-            )
-            return next(iter(left_over(after, before, repr)), None)
-        return None
+        return Picker(self.table.palettes(opened=bool(self.asked.parts)), self.mark.picks)
 
     @property
     def prompt(self) -> str:
@@ -180,77 +107,22 @@ class Settling(Drafting):
         if self.asked.parts or not self.picker.forms:
             return ""
         making = self.picker.taken[-1].making if self.picker.taken else Making(self.picker.forms[0])
-        kind, values, open_ = making.form.kind, making.values(), {gaps[0].slot for gaps in making.open}
-        words = {
-            slot.name: "…"
-            if at in open_
-            else ""
-            if values[at] is None
-            else self.speaker.value(slot.type, values[at])
-            for at, slot in enumerate(kind.slots)
-        }
-        return capitalised(self.speaker.notation(kind, words))
+        slots, open_ = making.form.kind.slots, {gaps[0].slot for gaps in making.open}
+        words = {slots[at].name: "…" for at in open_}
+        for slot, value in zip(slots, making.values(), strict=True):
+            words.setdefault(slot.name, "" if value is None else self.speaker.value(slot.type, value))
+        return capitalised(self.speaker.notation(making.form.kind, words))
 
     def finish(self, making: Making, keys: list[str]) -> None:
-        new, parts = (self.phrases[making.form.name], making.values()), self.asked.parts
-        states = self._states(new) if making.form.is_on_board(list(making.given)[-1]) else []
-        if there := next((part for part in states if part in parts), None):
-            later = states[states.index(there) + 1 :]
-            parts = [*(part for part in parts if part != there), *later[:1]]
-        else:
-            parts = self._with(parts, new)
-        self._write(parts)
-        self.mark.picks = keys if making.form.brush else []
-
-    def _states(self, part: Part) -> list[Part]:
-        """What more taps on one spot go through: the part, and then its piece with each flag in turn."""
-        (phrase, values), found = part, [part]
-        for at, slot in enumerate(phrase.kind.slots):
-            piece = self.machine.ruleset.pieces.get(slot.type.name)
-            for flag in (
-                one for one in (piece.fields if piece else ()) if one.type == FLAG and not one.noted
-            ):
-                if piece and not self.machine.objection(
-                    piece, new := with_item(values[at], flag.index, True)
-                ):
-                    found.append((phrase, tuple(with_item(values, at, new))))
-        return found
-
-    def _with(self, parts: list[Part], new: Part) -> list[Part]:
-        """The new part takes the place of one that it overrules, or that can't share its cell."""
-        ruleset, (phrase, _values) = self.machine.ruleset, new
-
-        def cells(part: Part) -> list[str]:
-            return [
-                c
-                for slot, v in zip(part[0].kind.slots, part[1], strict=True)
-                for c in values_of(ruleset, slot.type, v, CELL)
-            ]
-
-        try:
-            table = _contents(self._table([*parts, new]))
-        except Unreadable:
-            parts = [
-                part for part in parts if part[0] is not phrase or not cells(new) or cells(part) != cells(new)
-            ]
-            table = _contents(self._table([*parts, new]))
-        rest = [part for part in parts if part[0] is not phrase]
-        with suppress(Unreadable):
-            if _contents(self._table([*rest, new])) == table:
-                return [*rest, new]
-        return [*parts, new]
+        table, parts, form = self.table, self.asked.parts, making.form
+        new = table.phrases(opened=bool(parts))[form.name], making.values()
+        again = table.tapped_again(parts, new) if any(map(form.is_on_board, making.given)) else None
+        self._write(table.added(parts, new) if again is None else again)
+        self.mark.picks = keys if form.brush else []
 
     def _write(self, parts: list[Part]) -> None:
-        writer = Writer(self.speaker.setting, ENGLISH)
-        text = (
-            ", ".join(writer.move(phrase.kind, values) for phrase, values in parts)
-            if any(v for _p, v in parts) or parts[1:]
-            else ""
-        )
-        if text:
-            asked = read_question(reader_for(self.machine, ()), text)
-            self._table(asked.parts)
-        self.mark.question = self.question.name
+        if text := self.table.text(parts):
+            self.table.state(read_question(reader_for(self.machine, ()), text).parts)
         self.redraft(text)
 
     def on_remove(self, word: str) -> None:
@@ -284,7 +156,7 @@ class Settling(Drafting):
     def _panels(self) -> list[Panel]:
         """The first player's, and any other on which the question has put something."""
         with suppress(RefereeError):
-            shared, first, *others = picture(self._table(self.asked.parts))
+            shared, first, *others = picture(self.table.state(self.asked.parts))
             blank = picture(set_table(self.speaker.setting, Asked(self.question, [])).state)[2:]
             others = [
                 one for one, empty in zip(others, blank, strict=True) if repr(one.marks) != repr(empty.marks)
@@ -322,22 +194,16 @@ class Settling(Drafting):
     @property
     def sides(self) -> Iterator[tuple[str, list[Side]]]:
         """Each ruling that matters, with the answer under each of its readings."""
-        ruled, speaker = self.ruling, self.speaker
-        for name, ruling in self.machine.ruleset.rulings.items() if isinstance(ruled, Ruled) else ():
-            assert isinstance(ruled, Ruled)
-            if others := [(reading, other) for which, reading, other in ruled.others if which == name]:
-                readings = [(ruled.setting.rulings[name], ruled), *others]
-                yield (
-                    speaker.text(ruling.sentence),
-                    [
-                        Side(
-                            speaker.text(ruling.readings[reading]),
-                            one,
-                            [mat for mat in self._mats(one) if mat.drawing],
-                        )
-                        for reading, one in readings
-                    ],
-                )
+        if not isinstance(ruled := self.ruling, Ruled):
+            return
+        for name, ruling in self.machine.ruleset.rulings.items():
+            if others := {reading: other for which, reading, other in ruled.others if which == name}:
+                readings = {ruled.setting.rulings[name]: ruled} | others
+                sides = [self._side(ruling.readings[reading], one) for reading, one in readings.items()]
+                yield self.speaker.text(ruling.sentence), sides
+
+    def _side(self, sentence: str, ruled: Ruled) -> Side:
+        return Side(self.speaker.text(sentence), ruled, [mat for mat in self._mats(ruled) if mat.drawing])
 
     @property
     def rules(self) -> list[Citation]:
@@ -356,20 +222,3 @@ def from_link(link: str) -> Bookmark:
         text=keys.get("ask", [""])[0],
         question=keys.get("question", [""])[0],
     )
-
-
-def _setting(machine: Machine) -> Setting:
-    return Setting(machine, player_names(machine.ruleset.players[0]))
-
-
-def _words(speaker: Speaker, phrase: Phrase) -> str:
-    """The ruleset's own for it, or else its notation."""
-    if asked := State(speaker.setting).spoken(phrase.kind.asked, 0, ()):
-        return speaker.say(asked)
-    return capitalised(
-        speaker.notation(phrase.kind, {slot.name: "" if slot.optional else "…" for slot in phrase.kind.slots})
-    )
-
-
-def _contents(state: State) -> str:
-    return repr((state.game, state.players))

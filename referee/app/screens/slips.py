@@ -1,10 +1,9 @@
 """What follows from a table that differs: a slip in the log to mend, or play going on from the real table."""
 
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from referee.app.real_table import RealTable, too_soon
-from referee.app.screen import AtTable
+from referee.app.real_table import AtRealTable, RealTable, too_soon
 from referee.app.vantage import Standstill, standstill
 from referee.app.visit import Notice, among
 from referee.errors import RefereeError
@@ -24,15 +23,10 @@ from referee.words.speaker import capitalised
 _SECONDS = 2.0
 
 
-class Reconciling(AtTable):
+class Reconciling(AtRealTable):
     """The bookmark holds "searched" once the log has been, as that takes a moment."""
 
     template = "slips.html"
-
-    @cached_property
-    def real(self) -> RealTable:
-        self.journal.draft()
-        return RealTable(standstill(self.journal.recent), self.mark.text)
 
     @property
     def changes(self) -> list[str]:
