@@ -97,6 +97,11 @@ class AtRealTable(AtTable):
         self.journal.draft()
         return RealTable(standstill(self.journal.recent), self.mark.text)
 
+    def back_to_play(self) -> None:
+        if self.mark.seat not in standstill(self.journal.recent).movers:
+            self.mark.seat = None
+        self.visit.go("play")
+
 
 def too_soon() -> RefereeError:
     return RefereeError(

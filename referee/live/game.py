@@ -92,7 +92,8 @@ class LiveGame:
                 return self._append(draft)
             case "undo" | "redo":
                 journal.redo() if do == "redo" else journal.undo() if line is None else journal.remove(line)
-                return self._changed(replies.after_going_back(sheet, journal.sheet))
+                news = [passage.text for passage in journal.recent.news()] if do == "redo" else []
+                return self._changed(replies.after_going_back(sheet, journal.sheet) | {"news": news})
             case "mend" if line is not None:
                 return self._mend(line, kind, text)
             case "entry" if line is not None:

@@ -1,14 +1,19 @@
 """Going past moves that aren't made: a chance that nobody takes, or a move that nobody remembers."""
 
-from referee.engine import flow
+from contextlib import suppress
+from random import Random
+
+from referee.engine import flow, judge
+from referee.engine.flow import Offer
 from referee.engine.state import State
-from referee.errors import RefereeError
+from referee.errors import RefereeError, Unreadable
 from referee.i18n import _
 from referee.live import owed
 from referee.live.ahead import next_decision
 from referee.live.draft import Draft
 from referee.live.sheet import Sheet
 from referee.model.ruleset import REVEALED
+from referee.model.values import Unseen
 from referee.notation.write import Writer
 
 
@@ -26,9 +31,27 @@ def move_on(draft: Draft, sheet: Sheet) -> None:
 
 
 def can_skip(state: State, seat: int) -> bool:
-    """Play can't go on without a reveal, or without the answer to a rule that has asked for one."""
+    """Only a move whose effects can all be seen, so that the table can be put right by hand."""
     offers = [] if flow.due(state) or state.owed else flow.offers(state, seat)
-    return bool(offers) and not any(slot.supply is REVEALED for one in offers for slot in one.kind.slots)
+    with suppress(Unseen, Unreadable):
+        return bool(offers) and all(_is_in_sight(state, seat, offer) for offer in offers)
+    return False
+
+
+def _is_in_sight(state: State, seat: int, offer: Offer) -> bool:
+    def unseen(table: State) -> str:
+        return repr([holder[field.index] for _seat, field, holder in table.fields() if field.seen])
+
+    if any(slot.supply is REVEALED or slot.deck for slot in offer.kind.slots):
+        return False
+    for values in (
+        judge.legal(state, seat, offer, most=1)
+        if any(field.seen for field in state.setting.ruleset.fields.values())
+        else ()
+    ):
+        flow.apply(after := state.copy(), seat, offer, judge.draw(state, seat, offer, values, Random(0)))
+        return unseen(after) == unseen(state)
+    return True
 
 
 def skip(draft: Draft, seat: int) -> None:

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 
 from referee.engine.state import Setting, State, Values
 from referee.engine.trace import Firing, Said
-from referee.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Slot, Weight
+from referee.i18n import _
+from referee.logs.script import Entry, WrittenMove
+from referee.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot, Weight
 from referee.model.values import Fact, Unseen, identical, masked
-from referee.replay.events import Event
+from referee.replay.events import Event, Fixed
 from referee.telling.story import Passage, Storyteller
+from referee.words.speaker import listed
 
 
 def is_unasked(kind: MoveKind, slot: Slot) -> bool:
@@ -35,6 +38,18 @@ def public_table(state: State) -> State:
     return table
 
 
+def has_secrets(entries: Iterable[Entry]) -> bool:
+    """Whether any of them is a move with its secret written in."""
+    parses = (entry.parses[0] for entry in entries if isinstance(entry, WrittenMove))
+    return any(not identical(public_values(kind, values), values) for kind, values in parses)
+
+
+def reveal_phase(ruleset: Ruleset) -> int | None:
+    """The first of a round in which secrets are shown."""
+    reveals = {name for name, kind in ruleset.moves.items() if any(s.supply is REVEALED for s in kind.slots)}
+    return next((at for at, phase in enumerate(ruleset.phases) if phase.offers & reveals), None)
+
+
 class Discreet(Storyteller):
     """It tells no secret move. Until a round's reveal, it names no secret thing that a move didn't name.
 
@@ -48,16 +63,30 @@ class Discreet(Storyteller):
         self._secret = {
             field.type.core.name for field in ruleset.fields.values() if field.seen and not field.noted
         }
-        reveals = {
-            name for name, kind in ruleset.moves.items() if any(s.supply is REVEALED for s in kind.slots)
-        }
-        first = next((at for at, phase in enumerate(ruleset.phases) if phase.offers & reveals), 0)
-        self._covered = {phase.name for phase in ruleset.phases[:first]}
+        self._covered = {phase.name for phase in ruleset.phases[: reveal_phase(ruleset) or 0]}
 
     def tell(
         self, events: Iterable[Event], least: Weight = Weight.DETAIL, paths: bool = False
     ) -> list[Passage]:
         return super().tell((e for e in events if not (e.move and e.move.kind.secret)), least, paths)
+
+    def _entry(self, event: Event) -> tuple[Weight, str] | None:
+        """A `fix` is told by what the table now has, and not by how it differs."""
+        if not isinstance(event, Fixed):
+            return super()._entry(event)
+        fields, changes = self.ruleset.fields, []
+        for seat, name, _key, type_, seen, replayed, *_rest in event.differences:
+            if name == "to-move":
+                skipped = listed([self.setting.names[one] for one in replayed if one not in seen])
+                changes += [_("{player}'s move is left out").format(player=skipped)] if skipped else []
+            elif name in fields and not fields[name].seen:
+                what = self.owned(seat, self.word_for(name))
+                changes.append(_("{what}: {value}").format(what=what, value=self.value(type_, seen)))
+        if not changes:
+            return Weight.PLAIN, _("Play goes on from the real table.")
+        return Weight.PLAIN, _("play goes on from the real table ({changes})").format(
+            changes=_("; ").join(changes)
+        )
 
     def _is_told(self, event: Event, firing: Firing) -> bool:
         own = self._seat is None or firing.seat in (self._seat, None)

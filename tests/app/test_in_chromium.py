@@ -102,7 +102,7 @@ def test_a_killed_tab_keeps_even_half_a_move_and_a_stale_one_overwrites_nothing(
     one, other = InChromium(context, host.address), InChromium(context, host.address)
     other.page.evaluate("Object.defineProperty(document, 'hidden', {value: true})")
     one.pick("draw", "T2", "T4")
-    assert "wasn't taken" in other.tap("skip").text and "Ann draws T1, T2 and T4" in other.text
+    assert "wasn't taken" in other.pick("draw", "T5").text and "Ann draws T1, T2 and T4" in other.text
     assert other.log.endswith("Bo: passes\n  - Ann: draws T1 T2 T4\n")
 
 

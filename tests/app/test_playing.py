@@ -129,6 +129,21 @@ def test_no_screen_gives_a_secret_away(tmp_path):
     assert [text for text in texts if re.search("[HZ][789]", text)] == []
 
 
+def test_a_logs_secrets_wait_to_be_asked_for(tmp_path):
+    due = opened(tmp_path, TRAIN + SECRETS)
+    assert not re.search("[HZ][789]|wins", due.text)
+    assert "Ann wins round 1 with H7" in due.tap("hold uncovered").text
+    foul = opened(tmp_path, TRAIN.replace("moves:", "moves:\n  - Ann: draws H9 H9 Z9") + SECRETS)
+    assert "illegal at line 9" in foul.text and not re.search("[HZ][789]", foul.text)
+    assert "Ann holds H9, H9, Z9" in foul.tap("hold uncovered").text
+
+
+def test_a_refused_card_does_not_name_the_hand(tmp_path):
+    player = opened(tmp_path, TRAIN.replace("moves:", "moves:\n  - Ann: draws H11 H12 Z13"))
+    said = player.tap("pick pass", "pick pass").pick("show", "human/1").text
+    assert "Not allowed" in said and not re.search("[HZ]1[123]", said)
+
+
 def test_the_last_table_is_remembered(tmp_path):
     more = ("variant tar-pit", "more floors 1", "reading all-fall best-score")
     first = AtDesk(tmp_path).start("bad-bones", ["No", "007"], *more).log

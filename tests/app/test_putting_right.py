@@ -96,11 +96,23 @@ def test_a_table_is_corrected_while_another_player_is_ahead(tmp_path):
 
 
 def test_a_forgotten_draw_is_no_dead_end(player):
-    player.tap("pick pass", "pick pass", "skip", "add skeletons").pick("add", "R4").tap(
+    player.tap("pick pass", "pick pass", "hold skipping", "skip", "add skeletons").pick("add", "R4").tap(
         "spot e4", "done", "fix"
     )
     player.pick("draw", "T1", "T1", "T1")
     assert "Round 3" in player.text and "R4 e4 left" in table_of(player)["skeletons"]
+
+
+def test_a_move_that_clears_hidden_cards_cannot_be_skipped(tmp_path):
+    player = opened(tmp_path, TRAIN + "  - Ann: shows H4\n  - Bo: shows H6\n  - Cy: shows Z8\n")
+    assert "Cy wins round 1" in player.text and "hold skipping" not in player.taps
+    assert "no move here that can be left out" in player.send(tap="skip").text
+
+
+def test_a_table_on_which_the_game_is_won_can_end_it(tmp_path):
+    player = opened(tmp_path, TRAIN + "  - Ann: shows H4\n  - Bo: shows H6\n  - Cy: shows Z8; collects\n")
+    assert "Ann wins." in player.tap("go table", "seat 0", *["more score"] * 12, "done", "fix over").text
+    assert referee.check(player.file).winners == ["Ann"]
 
 
 def test_a_card_games_table_is_corrected(tmp_path):

@@ -13,7 +13,7 @@ from referee.app.picker import Palettes, Picker
 from referee.app.real_table import AtRealTable
 from referee.app.screen import Drafting
 from referee.app.specimens import specimens, spot_of
-from referee.app.visit import among, out_of_date
+from referee.app.visit import among
 from referee.errors import RefereeError
 from referee.i18n import _
 from referee.model.ruleset import Field, MoveKind, Piece, Slot
@@ -276,9 +276,10 @@ class Editing(AtRealTable, Drafting):
         self.mark.held, self.mark.picks = f"{field.name}/{len(items)}" if landed else "", []
 
     def on_done(self, _word: str) -> None:
-        if not self.real.keys:
-            raise out_of_date()
-        self.mark.screen, self.mark.held, self.mark.picks = "slips", "", []
+        if self.real.keys:
+            self.mark.screen, self.mark.held, self.mark.picks = "slips", "", []
+        else:
+            self.back_to_play()
 
 
 def _spot_key(spot: Spot) -> str:

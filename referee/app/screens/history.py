@@ -42,8 +42,8 @@ class History(AtTable):
     @property
     def rounds(self) -> list[tuple[str, list[Happening]]]:
         """The newest first."""
-        by_round = groupby(_happenings(self.journal.recent, language()), lambda deed: deed.round)
-        return [(capitalised(round_text(number)), list(deeds)) for number, deeds in by_round][::-1]
+        by_round = groupby(_happenings(self.journal.recent, language()), lambda one: one.round)
+        return [(capitalised(round_text(number)), list(found)) for number, found in by_round][::-1]
 
 
 @lru_cache(maxsize=2)
@@ -51,27 +51,27 @@ def _happenings(recent: Recent, _language: str) -> list[Happening]:
     script = recent.sheet.script
     teller, history = Discreet(script.setting), play(script, Care.TRACE, Ending.NEXT_DECISION).replay.history
     played: dict[int | None, list[Event]] = defaultdict(list)
-    news: dict[int, list[Happening]] = defaultdict(list)
+    # Each piece of news follows the last written move before it.
+    news: dict[Event | None, list[Happening]] = defaultdict(list)
+    last = None
     for event in history:
         if isinstance(event, Fixed) or (isinstance(event, Moved) and not event.filled):
-            played[event.line].append(event)
-        if isinstance(event, Moved | Automatic) and any(
-            said.weight is Weight.NEWS for one in event.firings for said in one.said
-        ):
-            news[event.round] += [
-                Happening(event.round, one.text) for one in teller.tell([event], Weight.NEWS)
-            ]
-    deeds, round_ = [], history[0].round
+            played[event.line].append(last := event)
+        sayings = (said for firing in event.firings for said in firing.said)
+        if isinstance(event, Moved | Automatic) and any(said.weight is Weight.NEWS for said in sayings):
+            news[last] += [Happening(event.round, one.text) for one in teller.tell([event], Weight.NEWS)]
+    found, round_ = news[None], history[0].round
     for at, entry in enumerate(script.entries):
-        events = played[entry.line][:1]
-        del played[entry.line][:1]
-        round_ = entry.number if isinstance(entry, Round) else events[0].round if events else round_
-        if not isinstance(entry, Round):
-            told = [one for one in teller.tell(events, Weight.PLAIN) if one.weight is Weight.PLAIN]
-            own = next((one.text for one in told if one.about_a_player), told[0].text if told else "")
-            seat = events[0].move.seat if events and events[0].move else None
-            deeds.append(Happening(round_, own or _untold(teller, entry), at, entry.line, seat))
-    return sorted([*deeds, *(deed for added in news.values() for deed in added)], key=lambda deed: deed.round)
+        own = played[entry.line].pop(0) if played[entry.line] else None
+        round_ = entry.number if isinstance(entry, Round) else own.round if own else round_
+        if own:
+            told = [one for one in teller.tell([own], Weight.PLAIN) if one.weight is Weight.PLAIN]
+            text = next((one.text for one in told if one.about_a_player), told[0].text if told else "")
+            seat = own.move.seat if own.move else None
+            found += [Happening(round_, text or _untold(teller, entry), at, entry.line, seat), *news[own]]
+        elif not isinstance(entry, Round):
+            found.append(Happening(round_, _untold(teller, entry), at, entry.line))
+    return sorted(found, key=lambda one: one.round)
 
 
 def _untold(teller: Discreet, entry: Entry) -> str:

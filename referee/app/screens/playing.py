@@ -1,6 +1,8 @@
 """The table during a game, where each move is tapped."""
 
 from functools import cached_property
+from itertools import takewhile
+from math import inf
 
 from referee.app.forms import Making
 from referee.app.picker import Palettes, Picker
@@ -13,14 +15,18 @@ from referee.live.ahead import waits
 from referee.live.draft import Refusal
 from referee.live.moving_on import can_skip, move_on, skip
 from referee.live.replies import changed_entries
+from referee.live.secrets import has_secrets, reveal_phase
 from referee.live.sheet import Sheet
-from referee.logs.script import WrittenMove
+from referee.logs.script import Round, WrittenMove
 from referee.model.ruleset import PASS
 from referee.views.page.ending import Sum
 from referee.words.caveats import assumptions
 from referee.words.problems import problem_text, warning_text
 from referee.words.result import result_text
 from referee.words.speaker import listed
+
+# What the bookmark holds once secrets have been asked for, and while a skip waits to be confirmed.
+_UNCOVERED, _SKIPPING = "uncovered", "skipping"
 
 
 class Playing(Table):
@@ -31,6 +37,26 @@ class Playing(Table):
     def picker(self) -> Picker:
         return Picker(Palettes([]) if self.game.result else self.vantage.moves.palettes, self.mark.picks)
 
+    @cached_property
+    def is_covered(self) -> bool:
+        """Whether a log's secrets would come into view with nobody having asked: by a problem, or a reveal."""
+        script, state = self.sheet.script, self.game.state
+        reveal = reveal_phase(script.setting.ruleset)
+        if self.mark.held == _UNCOVERED or self.game.result:
+            return False
+        if self.sheet.problem:
+            return has_secrets(script.entries)
+        if reveal is None or state.phase < reveal:
+            return False
+        entries = [*takewhile(lambda entry: not isinstance(entry, Round), reversed(script.entries))]
+        shown = {name for phase in script.setting.ruleset.phases[reveal:] for name in phase.offers}
+        return has_secrets(entries) and not any(
+            isinstance(one, WrittenMove) and one.parses[0][0].name in shown for one in entries
+        )
+
+    def on_hold(self, word: str) -> None:
+        self.mark.held = among(word, [_UNCOVERED, _SKIPPING, ""])
+
     def finish(self, making: Making, keys: list[str]) -> None:
         seat, before, was_ahead = self.seat, self.game.state, bool(self.vantage.ahead)
         try:
@@ -40,6 +66,7 @@ class Playing(Table):
             rule = refusal.problem.rule
             text = self.speaker.whole(problem_text(self.speaker, refusal.problem))
             raise Forbidden(Notice(text, rule=citation(self.speaker, rule) if rule else None)) from None
+        self.mark.held = ""
         self.mark.picks, self.mark.whole = [], self.mark.whole or was_ahead
         self.mark.seat = self._next_seat(seat, before.round, before.phase)
         for warning in self.sheet.at_decision.replay.stepper.warnings:
@@ -65,6 +92,7 @@ class Playing(Table):
         if self.vantage.ahead and self.vantage.moves.forms:
             self.mark.whole = False
         self.mark.seat, self.mark.picks = among(word, range(len(self.names))), []
+        self.mark.held = self.mark.held.replace(_SKIPPING, "")
 
     def on_undo(self, _word: str) -> None:
         if self.picker.taken:
@@ -92,6 +120,7 @@ class Playing(Table):
             else _("the last correction")
         )
         self.mark.seat, self.mark.picks = moves[0].seat if plain and undone else None, []
+        self.mark.held = ""
         self.visit.notice = Notice(form.format(change=change), "good")
 
     def on_next(self, _word: str) -> None:
@@ -147,18 +176,23 @@ class Playing(Table):
         return self.speaker.whole(result_text(self.game.result)) if self.game.result else ""
 
     @property
-    def sums(self) -> list[Sum]:
+    def sums(self) -> dict[int, Sum]:
+        """By seat, from the winner down."""
         if not (outcome := self.game.result):
-            return []
-        return [
-            Sum(
-                name,
-                self.seats[seat].score,
-                seat in outcome.result.winners,
-                [(self.speaker.message(part.label), part.points) for part in score.parts] if score else [],
+            return {}
+        sums = {}
+        for seat, score in enumerate(outcome.scores):
+            # One part would only repeat the total.
+            parts = (
+                [(self.speaker.message(part.label), part.points) for part in score.parts]
+                if score and score.parts[1:]
+                else []
             )
-            for seat, (name, score) in enumerate(zip(self.names, outcome.scores, strict=True))
-        ]
+            sums[seat] = Sum(self.names[seat], self.seats[seat].score, seat in outcome.result.winners, parts)
+        totals = [score.total if score else -inf for score in outcome.scores]
+        return {
+            seat: sums[seat] for seat in sorted(sums, key=lambda seat: (not sums[seat].won, -totals[seat]))
+        }
 
     @property
     def caveats(self) -> list[str]:

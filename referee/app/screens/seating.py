@@ -126,6 +126,14 @@ class Seating(Screen):
             "rulings": len(_readings(setting)),
         }
 
+    @property
+    def house_rules(self) -> list[str]:
+        """What the variants that are picked say of themselves."""
+        ruleset = self.writer.ruleset
+        own = [name for name, rule in ruleset.rules.items() if rule.place.file in ruleset.files[1:]]
+        notes = [self.writer.text(note.text) for note in ruleset.notes] if ruleset.files[1:] else []
+        return [*notes, *map(self.writer.sentence, own)]
+
     def on_game(self, name: str) -> None:
         self.shelf.machine(games := [among(name, [box.name for box in self.boxes if box.is_game])])
         self.mark.games, self.mark.options, self.mark.rulings = games, {}, {}

@@ -12,13 +12,17 @@ from referee.app.drawing import Easel, Hotspot
 from referee.app.forms import Making
 from referee.app.picker import Picker
 from referee.app.screen import Drafting
+from referee.app.specimens import specimens
 from referee.app.visit import Bookmark, Citation, among, citation
 from referee.engine.machine import Machine
 from referee.engine.picture import Panel, picture
 from referee.errors import RefereeError, Undetermined, Unreadable
 from referee.explain.asking import Ruled, answer, seated, set_table
 from referee.logs.script import Overrides
+from referee.model.lines import QuestionLine
 from referee.model.ruleset import Question
+from referee.model.tree import notes
+from referee.model.values import Message
 from referee.notation.questions import Asked, read_question
 from referee.notation.read import reader_for
 from referee.notation.write import title
@@ -73,6 +77,17 @@ class Settling(Drafting):
     @property
     def game(self) -> str:
         return title(self.machine.ruleset)
+
+    @property
+    def notes(self) -> list[str]:
+        """The ruleset's, on how to fill in an opening."""
+        lines = self.machine.ruleset.tree.declarations(QuestionLine) if self.prompt else []
+        return [
+            self.speaker.text(note.text)
+            for line in lines
+            if line.name == self.question.name
+            for note in notes(line)
+        ]
 
     @property
     def variants(self) -> list[Box]:
@@ -155,6 +170,8 @@ class Settling(Drafting):
     @cached_property
     def _panels(self) -> list[Panel]:
         """The first player's, and any other on which the question has put something."""
+        if self.question.move:
+            return [self._things()]
         with suppress(RefereeError):
             shared, first, *others = picture(self.table.state(self.asked.parts))
             blank = picture(set_table(self.speaker.setting, Asked(self.question, [])).state)[2:]
@@ -163,6 +180,19 @@ class Settling(Drafting):
             ]
             return [panel._replace(facts=[]) for panel in (shared, first, *others)]
         return []
+
+    def _things(self) -> Panel:
+        """A question that makes a move sets a table of stand-ins, so only the pieces that it names are drawn."""
+        marks = []
+        for phrase, values in self.asked.parts:
+            for slot, value in zip(phrase.kind.slots, values, strict=True):
+                if slot.type.core.name in self.machine.ruleset.pieces and value:
+                    row = Message(self.speaker.word_for(slot.name))
+                    found = specimens(self.machine).marks(
+                        slot.type.core, value if slot.type.is_list else [value]
+                    )
+                    marks += [mark._replace(row=row, at=None) for mark in found if mark]
+        return Panel(None, False, marks, [])
 
     def _mats(self, ruled: Ruled | str) -> list[Mat]:
         found, news = [], []

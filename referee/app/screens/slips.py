@@ -4,12 +4,14 @@ from dataclasses import replace
 from functools import lru_cache
 
 from referee.app.real_table import AtRealTable, RealTable, too_soon
-from referee.app.vantage import Standstill, standstill
+from referee.app.vantage import Standstill
 from referee.app.visit import Notice, among
 from referee.errors import RefereeError
 from referee.i18n import _, language
 from referee.live.draft import Refusal
+from referee.logs.impossible import already_over
 from referee.logs.script import Round, WrittenMove
+from referee.model.ruleset import OVER
 from referee.model.values import left_over
 from referee.repair.edits import Edit
 from referee.repair.search import find_slips
@@ -65,21 +67,23 @@ class Reconciling(AtRealTable):
     def on_edit(self, _word: str) -> None:
         self.mark.screen, self.mark.held = "table", ""
 
-    def _back_to_play(self) -> None:
-        if self.mark.seat not in standstill(self.journal.recent).movers:
-            self.mark.seat = None
-        self.visit.go("play")
-
     def on_mend(self, words: str) -> None:
         edit = self.slips[among(words, self.slips)]
         self.journal.splice(edit.start, edit.stop, edit.entries)
-        self._back_to_play()
+        self.back_to_play()
         self.visit.notice = Notice(_("The log is mended, and agrees with the real table."), "good")
 
-    def on_fix(self, _word: str) -> None:
+    @property
+    def ends(self) -> bool:
+        """Whether the real table is one on which a rule has ended the game."""
+        state = self.real.state.copy()
+        state.phase, state.begun, state.owed = state.setting.machine.first_phase, False, []
+        return bool(already_over(state))
+
+    def on_fix(self, word: str) -> None:
         draft = self.real.draft()
         try:
-            draft.look("fix", self.real.keys)
+            draft.look("fix", self.real.keys | ({"phase": OVER} if word and self.ends else {}))
             lines = self.journal.append(draft)
         except Refusal as refusal:
             raise RefereeError(problem_text(self.speaker, refusal.problem)) from None
@@ -87,9 +91,14 @@ class Reconciling(AtRealTable):
             if draft.entries or not self.sheet.at_decision.replay.waiting:
                 raise
             raise too_soon() from None
-        self._back_to_play()
+        self.back_to_play()
         warnings = self.sheet.at_decision.replay.stepper.warnings
-        clashes = [one.about for one in warnings if one.line in lines and isinstance(one.about, Impossible)]
+        endings = self.speaker.ruleset.endings
+        clashes = [
+            one.about
+            for one in warnings
+            if one.line in lines and isinstance(one.about, Impossible) and one.rule not in endings
+        ]
         remark = self.speaker.whole(problem_text(self.speaker, clashes[0])) if clashes else ""
         self.visit.notice = Notice(
             _("Play goes on from the real table."), "doubt" if clashes else "good", remark=remark

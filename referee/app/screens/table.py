@@ -12,7 +12,8 @@ from referee.app.visit import Forbidden
 from referee.engine.picture import Panel
 from referee.i18n import _
 from referee.live import owed
-from referee.model.ruleset import PASS, Weight
+from referee.live.secrets import has_secrets
+from referee.model.ruleset import PASS, REVEALED, Weight
 from referee.telling.story import Passage
 from referee.views.page.panels import Mat
 from referee.words.owing import owed_text, question_text
@@ -49,6 +50,13 @@ class Table(AtTable, Picking):
 
     def check(self, making: Making) -> None:
         if foul := self.vantage.moves.foul(making):
+            if any(slot.supply is REVEALED for slot in making.form.kind.slots) and has_secrets(
+                self.sheet.script.entries
+            ):
+                # The reason would name what the player still holds.
+                foul = foul._replace(
+                    text=_("Not allowed: by the secret moves in the log, it can't have been that.")
+                )
             remark = _(
                 "This is judged ahead of the other players. If their moves change it, give those first."
             )
@@ -121,7 +129,7 @@ class Table(AtTable, Picking):
             score = "" if panel.seat is None else self.seats[panel.seat].score
             mat = self.easel.mat(panel, news=news, score=score)
             if mat.drawing or mat.rows or mat.facts or (mat.name and not self.board):
-                found.append(mat._replace(active=panel.seat == self.seat))
+                found.append(mat._replace(active=panel.seat == self.seat and bool(self.picker.forms)))
         return found
 
     @cached_property
