@@ -9,7 +9,7 @@ from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.live import typed
-from referee.live.ahead import LiveReplay, next_decision, prospects
+from referee.live.ahead import LiveReplay, go_to_prospect, next_decision, prospects
 from referee.live.secrets import is_unasked
 from referee.logs.script import WrittenMove
 from referee.model.ruleset import CHOSEN, RANDOM, Slot
@@ -71,6 +71,10 @@ def next_query(live: LiveReplay, any_move: bool = False) -> Query | None:
         return None
     if state.owed:
         return _query(state, state.owed[0].seat)
+    for seat in dict.fromkeys(waiting.move.seat for waiting in live.replay.waiting):
+        ahead = None if seat is None else go_to_prospect(live.replay.checkpoint(), seat)
+        if seat is not None and ahead and ahead.offers[0].ask:
+            return _query(ahead.state, seat)
     return _query(state, movers[0]) if any_move and len(movers := flow.movers(state)) == 1 else None
 
 

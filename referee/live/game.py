@@ -103,7 +103,7 @@ class LiveGame:
             case "choices":
                 return {"choices": open_moves(sheet)}
             case "table":
-                return replies.table(sheet)
+                return self._with_question(replies.table(sheet), self._query)
             case "why":
                 refusal = self._refusal or (sheet.problem and Refusal(sheet.problem, sheet.at_decision))
                 self._refusal = None
@@ -155,9 +155,12 @@ class LiveGame:
         return self._changed(replies.after_writing(before, self.journal.sheet, draft, lines))
 
     def _changed(self, reply: Reply, held: list[Turn] | None = None) -> Reply:
-        sheet = self.journal.sheet
-        self._refusal, self._held, self._query = None, held or [], None
-        if not sheet.problem:
+        self._refusal, self._held = None, held or []
+        return self._with_question(reply)
+
+    def _with_question(self, reply: Reply, query: Query | None = None) -> Reply:
+        sheet, self._query = self.journal.sheet, query
+        if not (query or sheet.problem):
             waiting = (query_before(sheet.fed, turn.written(sheet.script.setting)) for turn in self._held)
             self._query = next(filter(None, waiting), None) or next_query(sheet.fed)
         if self._query:

@@ -205,14 +205,16 @@ class Dialogue:
         self.say(reply.get("question", refusal.get("question", "") if refusal else ""))
 
     def _show(self) -> None:
-        self._draw()
+        reply = self._draw()
         self._say_status()
+        self.say(reply.get("question", ""))
 
-    def _draw(self) -> None:
+    def _draw(self) -> Reply:
         reply = self._ask({"do": "table"})
         self.status = reply["status"]
         if "table" in reply and not self.status["problem"]:
             console().print(table_renderable(reply["table"], across=True))
+        return reply
 
     def _say_status(self) -> None:
         if problem := self.status["problem"]:

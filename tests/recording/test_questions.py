@@ -55,6 +55,12 @@ def test_what_a_line_leaves_owed_is_asked_for_and_its_rest_is_kept(record, answe
     assert (answered.exit_code, answered.lines[-1]) == (0, "Kai: catapults d1 to Ming; draws L3 R2 T5")
 
 
+def test_the_question_is_asked_again_when_the_log_is_opened(record, tmp_path):
+    record(CATAPULT)
+    again = record("Mei", (tmp_path / "new.yaml").read_text(encoding="utf-8"))
+    assert "throws at whom?" in again.output and again.lines[-1] == "Kai: catapults d1 to Mei"
+
+
 def test_the_rest_of_a_line_outlasts_other_lines_and_a_wrong_answer(record):
     done = record(CATAPULT + "Mei: h b2\nKai\nMei")
     assert "Kai is not an opponent" in done.output

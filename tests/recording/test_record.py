@@ -421,14 +421,18 @@ def _saved(beside, text):
 
 
 def test_the_sessions_in_the_manual_are_real(run, tmp_path, monkeypatch):
-    """Each line is typed in a run of its own, and its output is what follows the greeting."""
+    """A line's output is what it adds to that of a run with the lines before it."""
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs/playing/record-and-report.md").read_text(encoding="utf-8")
     sessions = re.findall(r"^```text session=(.*?)\n(.*?)^```", page, re.M | re.S)
     assert len(sessions) == 4
     for words, session in sessions:
+        said, typed = run("record", *words.split()).output, ""
+        log = tmp_path / words.split()[0]
+        start = log.read_bytes()
         for exchange in re.split("^> ", session, flags=re.M)[1:]:
             line, _newline, shown = exchange.partition("\n")
-            opening = run("record", *words.split()).output
-            real = run("record", *words.split(), input=line).output.removeprefix(opening)
+            log.write_bytes(start)
+            before, typed = said, f"{typed}{line}\n"
+            real = (said := run("record", *words.split(), input=typed).output).removeprefix(before)
             assert re.fullmatch("(?:.*\n)*".join(map(re.escape, shown.split("...\n"))), real), (line, real)

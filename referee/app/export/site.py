@@ -44,7 +44,10 @@ _SECONDS = 900
 
 def export(site: Path) -> int:
     """Gives the size of the site, compressed. An earlier export there is replaced only once all is built."""
-    if any((site / name).exists() for name in ("index.html", "manifest.json")) and not (site / "offline.js").exists():
+    if (
+        any((site / name).exists() for name in ("index.html", "manifest.json"))
+        and not (site / "offline.js").exists()
+    ):
         raise Unreadable(_("{folder} has another site in it; give a folder of its own").format(folder=site))
     with TemporaryDirectory() as scratch:
         files = _built(Path(scratch))
