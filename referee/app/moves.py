@@ -15,7 +15,7 @@ from referee.i18n import _
 from referee.live.secrets import is_unasked
 from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, Slot
 from referee.model.types import CELL, NUMBER
-from referee.model.values import Unseen, Value, is_known
+from referee.model.values import Unseen, Value, is_known, masked
 from referee.views.page.trails import values_of
 from referee.words.owing import task_text
 from referee.words.speaker import Speaker, capitalised
@@ -81,8 +81,9 @@ class MoveForms:
         """What the judge says to a whole move, or to most ways of finishing a forbidden one."""
         offer, speaker = self.offers[making.form.name], Speaker(self.state.setting)
         if making.open and making.is_allowed:
-            return None
-        ways = [*making.agreeing(making.form.ways or [])] if making.open else [making.values()]
+            ways = self._spoilt(offer, making)
+        else:
+            ways = [*making.agreeing(making.form.ways or [])] if making.open else [making.values()]
         fouls = [foul for way in ways[:: len(ways) // _JUDGED + 1] if (foul := self._judged(offer, way))]
         reasons = Counter((foul.rule or offer.rule, speaker.message(foul.message)) for foul in fouls)
         if not reasons:
@@ -90,6 +91,16 @@ class MoveForms:
         (rule, message), _count = reasons.most_common(1)[0]
         text = speaker.whole(_("not allowed: {cause}").format(cause=message))
         return Notice(text, rule=citation(speaker, rule) if rule else None)
+
+    def _spoilt(self, offer: Offer, making: Making) -> list[Values]:
+        """Part of a draw, if it has one foul both with the rest unknown and with the rest filled in."""
+        slots = offer.kind.slots
+        if [slot.supply for slot in slots] != [RANDOM] or not making.form.counts:
+            return []
+        whole, drawn = making.values(), making.open[0][0].item
+        begun = ([*whole[0][:drawn], *masked(whole[0][drawn:], slots[0].type)],)
+        one, other = (self._judged(offer, values) for values in (begun, whole))
+        return [begun] if one and other and one.message.template == other.message.template else []
 
     def _judged(self, offer: Offer, values: Values) -> Foul | None:
         with suppress(Unseen):

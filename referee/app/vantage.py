@@ -84,6 +84,7 @@ class Vantage:
                     if one.seat == self.seat and one.text not in old
                 ]
             )
+        tapped = {line for beat in self.game.recent.beats[-1:] for line in beat.lines}
         # Once a round has a move, the one before it is no longer told.
         latest, begun = (
             len(told) - 1,
@@ -97,7 +98,7 @@ class Vantage:
                 if one.weight is Weight.NEWS
                 or not own_boards
                 or one.seat in (self.seat, None)
-                or (at == latest and one.line)
+                or (at == latest and one.line in tapped)
             ]
             for at, added in enumerate(told)
         ]

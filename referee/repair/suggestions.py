@@ -12,12 +12,12 @@ from referee.words.report import Record
 def slip_help(script: Script, slips: Slips) -> Record:
     suggestions = []
     for edits, more, holds_to in slips.suggestions:
-        records = [edit_record(script, edit) for edit in edits]
+        records = [_edit(script, edit) for edit in edits]
         suggestions.append(Record(line=records[0].line, edits=records, more=more, holds_to=holds_to))
     return Record(suggestions=suggestions, search=Record(tried=slips.tried, out_of_time=slips.out_of_time))
 
 
-def edit_record(script: Script, edit: Edit) -> Record:
+def _edit(script: Script, edit: Edit) -> Record:
     entries, names = script.entries, script.setting.names
     old = entries[edit.start : edit.stop]
     words = {"old": _text(old, names), "new": _text(edit.entries, names)}

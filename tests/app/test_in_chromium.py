@@ -174,6 +174,12 @@ def test_a_turn_is_played_by_the_keyboard_alone(player):
 
 
 @on_server
+def test_a_reload_keeps_what_was_typed(player):
+    player.tap("go new", "join").type("name2", "Kai").reload()
+    assert "Kai" in player.tap("start").text
+
+
+@on_server
 def test_back_and_the_language_of_the_phone(browser, host):
     with browser.new_context(locale="zh-TW", **PHONE) as context:
         player = InChromium(context, host.address).tap("go questions", "ask march bad-bones")

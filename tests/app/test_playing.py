@@ -33,6 +33,16 @@ def test_a_whole_game_by_taps_ends_as_the_engine_played_it(tmp_path, game, count
     assert (report.scores, report.winners) == (played.scores, played.winners)
 
 
+def test_whole_turns_ahead_of_the_others_end_the_same(tmp_path):
+    played, moves = random_game("bad-bones", THREE, 4)
+    player = AtDesk(tmp_path).start("bad-bones", THREE)
+    player.mark["whole"] = True
+    player.play_out(moves, THREE)
+    assert re.search("Mei: hero ..\n  - Mei: ", player.log)
+    report = referee.check(player.file)
+    assert (report.verdict, report.scores, report.winners) == ("legal", played.scores, played.winners)
+
+
 def test_a_turn_takes_seven_taps_ahead_of_the_others(three):
     before = three.count
     three.pick("step", "b2").tap("seat 0").pick("place", "wall/rising", "e4").pick("draw", "T3", "R3", "L3")
@@ -77,10 +87,11 @@ def test_a_forbidden_tap_says_why_and_writes_nothing(three):
     assert "Not allowed: c3 is the tower." in three.pick("step", "b2", "b2", "b2").pick("place", "c3").text
 
 
-def test_a_refused_draw_keeps_its_other_tiles(tmp_path):
-    player = AtDesk(tmp_path).start("bad-bones", ["A", "B"]).pick("opening", "T3", "R2", "L2", "R5")
-    assert "T3 is red" in player.text
-    assert player.tap("unpick 0").pick("opening", "T1", "R5").log.endswith("A: draws R2 L2 T1 R5\n")
+def test_a_bad_tile_is_refused_at_once_and_a_picked_one_can_be_taken_out(tmp_path):
+    player = AtDesk(tmp_path).start("bad-bones", ["A", "B"]).pick("opening", "L1", "T3")
+    assert "T3 is red" in player.text and len(player.mark["picks"]) == 1
+    player.pick("opening", "R2", "L2").tap("unpick 0").pick("opening", "T1", "R5")
+    assert player.log.endswith("A: draws R2 L2 T1 R5\n")
 
 
 def test_a_house_rules_trap_is_tapped_like_any_other(tmp_path):

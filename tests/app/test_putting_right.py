@@ -71,10 +71,22 @@ def test_a_change_that_leaves_a_move_owed_asks_for_it(player):
     assert table_of(player)["traps"] == ["dragon a1 damaged"]
 
 
+def test_a_change_that_leaves_an_answer_with_no_question_offers_to_take_it_out(tmp_path):
+    player = opened(tmp_path, BONES.replace("hero b2;", "hero b2; places dragon a1; repels T1 right;"))
+    change(player, "places a dragon").tap("pick pass")
+    assert "Nothing calls for “Ann: repels T1 right” here" in player.text and player.find("go add") == []
+    assert player.tap("remove").log == BONES.replace("hero b2;", "hero b2; passes;")
+
+
+def test_a_fallen_tower_on_the_real_table_can_end_the_game(tmp_path):
+    player = opened(tmp_path, BONES.partition("  - round: 2")[0]).tap("go table", *["less tower"] * 4, "done")
+    assert "Bo wins." in player.tap("fix over").text
+
+
 def test_the_likely_slip_is_offered_and_mended(player):
     player.tap("go table", "spot a2", "spot a3", "done")
     assert "Ann's hero: a3 on the table, but a2 by the log." in player.text
-    player.tap(*player.find("mend Round 2, Ann: change 'hero a2' to 'hero a3'"))
+    player.tap(*player.find("mend Round 2: it was “Ann: hero a3”, and not “Ann: hero a2”"))
     assert player.log == BONES.replace("hero a2", "hero a3")
 
 

@@ -122,9 +122,12 @@ class Changing(Table):
 
     @property
     def can_tap(self) -> bool:
-        """A secret move can only be taken out."""
+        """A secret move, or one that has no place, can only be taken out."""
         secret = self.move and any(kind.secret for kind, _values in self.move.parses)
-        return bool(self.vantage.moves.forms) and (self.adds or bool(self.move and not secret))
+        offered = self.move and any(
+            kind.name in self.vantage.moves.offers for kind, _values in self.move.parses
+        )
+        return bool(self.vantage.moves.forms if self.adds else offered and not secret)
 
     @property
     def was(self) -> str:

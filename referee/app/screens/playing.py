@@ -8,7 +8,7 @@ from referee.app.forms import Making
 from referee.app.picker import Palettes, Picker
 from referee.app.screens.table import Table
 from referee.app.screens.trouble import Trouble, move_text, trouble
-from referee.app.visit import Forbidden, Notice, among, citation
+from referee.app.visit import Forbidden, Notice, among, citation, out_of_date
 from referee.i18n import _
 from referee.live import owed
 from referee.live.ahead import waits
@@ -39,7 +39,7 @@ class Playing(Table):
 
     @cached_property
     def is_covered(self) -> bool:
-        """Whether a log's secrets would come into view with nobody having asked: by a problem, or a reveal."""
+        """Whether a log's secrets would come into view unasked: by a problem, or by a reveal."""
         script, state = self.sheet.script, self.game.state
         reveal = reveal_phase(script.setting.ruleset)
         if self.mark.held == _UNCOVERED or self.game.result:
@@ -123,6 +123,11 @@ class Playing(Table):
         self.mark.held = ""
         self.visit.notice = Notice(form.format(change=change), "good")
 
+    def on_remove(self, _word: str) -> None:
+        if not (found := self.trouble) or found.entry is None or not found.is_move:
+            raise out_of_date()
+        self.journal.splice(found.entry, found.entry + 1, [])
+
     def on_next(self, _word: str) -> None:
         move_on(draft := self.journal.draft(), self.sheet)
         if draft.entries:
@@ -135,7 +140,7 @@ class Playing(Table):
         self.journal.append(draft)
         self.visit.go("table")
         message = _(
-            "Play goes on without that move. Now make {player}'s table like the real one, if it differs."
+            "That move is left out, with all that it does. Now make {player}'s table like the real one."
         )
         self.visit.notice = Notice(message.format(player=self.names[seat]), "doubt")
 
@@ -146,6 +151,18 @@ class Playing(Table):
         if game.result or self.seat not in game.movers or self.sheet.at_decision.replay.waiting:
             return False
         return PASS not in offers and not self.may_go_on and can_skip(game.state, self.seat)
+
+    @property
+    def could_stay(self) -> bool:
+        """Whether to say that a player can go ahead, which is worth it only as the first round opens."""
+        state = self.game.state
+        opening = (state.round, state.phase) == (1, state.setting.machine.first_phase)
+        return (
+            opening
+            and not state.current.in_turn
+            and not self.mark.whole
+            and len(self.game.movers) < len(state.seats)
+        )
 
     @property
     def may_go_on(self) -> bool:

@@ -130,7 +130,8 @@ class Seating(Screen):
     def house_rules(self) -> list[str]:
         """What the variants that are picked say of themselves."""
         ruleset = self.writer.ruleset
-        own = [name for name, rule in ruleset.rules.items() if rule.place.file in ruleset.files[1:]]
+        rules = sorted(ruleset.rules.values(), key=lambda rule: rule.place[:2])
+        own = [rule.name for rule in rules if rule.place.file in ruleset.files[1:]]
         notes = [self.writer.text(note.text) for note in ruleset.notes] if ruleset.files[1:] else []
         return [*notes, *map(self.writer.sentence, own)]
 

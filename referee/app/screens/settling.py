@@ -22,7 +22,7 @@ from referee.logs.script import Overrides
 from referee.model.lines import QuestionLine
 from referee.model.ruleset import Question
 from referee.model.tree import notes
-from referee.model.values import Message
+from referee.model.values import Message, left_over
 from referee.notation.questions import Asked, read_question
 from referee.notation.read import reader_for
 from referee.notation.write import title
@@ -174,15 +174,21 @@ class Settling(Drafting):
             return [self._things()]
         with suppress(RefereeError):
             shared, first, *others = picture(self.table.state(self.asked.parts))
-            blank = picture(set_table(self.speaker.setting, Asked(self.question, [])).state)[2:]
+            _shared, empty, *blank = picture(set_table(self.speaker.setting, Asked(self.question, [])).state)
+            if first.board and not any(form.brush for form in self.table.palettes(opened=True).forms):
+                # No cell was tapped, so where things stand means nothing.
+                marks = [
+                    mark._replace(at=None, outside=None) for mark in left_over(first.marks, empty.marks, repr)
+                ]
+                return [Panel(None, False, marks, [])]
             others = [
-                one for one, empty in zip(others, blank, strict=True) if repr(one.marks) != repr(empty.marks)
+                one for one, bare in zip(others, blank, strict=True) if repr(one.marks) != repr(bare.marks)
             ]
             return [panel._replace(facts=[]) for panel in (shared, first, *others)]
         return []
 
     def _things(self) -> Panel:
-        """A question that makes a move sets a table of stand-ins, so only the pieces that it names are drawn."""
+        """A question that makes a move has a table of stand-ins, so only the pieces named are drawn."""
         marks = []
         for phrase, values in self.asked.parts:
             for slot, value in zip(phrase.kind.slots, values, strict=True):

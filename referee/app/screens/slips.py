@@ -1,26 +1,27 @@
 """What follows from a table that differs: a slip in the log to mend, or play going on from the real table."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from referee.app.real_table import AtRealTable, RealTable, too_soon
+from referee.app.screens.trouble import move_text
 from referee.app.vantage import Standstill
 from referee.app.visit import Notice, among
 from referee.errors import RefereeError
 from referee.i18n import _, language
 from referee.live.draft import Refusal
 from referee.logs.impossible import already_over
-from referee.logs.script import Round, WrittenMove
+from referee.logs.script import Entry, Round, Script, WrittenMove
 from referee.model.ruleset import OVER
 from referee.model.values import left_over
 from referee.repair.edits import Edit
 from referee.repair.search import find_slips
-from referee.repair.suggestions import edit_record
 from referee.replay.outcome import play
 from referee.replay.problems import Impossible, Mismatch
 from referee.words.phrases import round_text
 from referee.words.problems import problem_text
-from referee.words.speaker import capitalised
+from referee.words.speaker import Speaker
 
 _SECONDS = 2.0
 
@@ -125,11 +126,27 @@ def _slips(game: Standstill, text: str, _language: str) -> dict[str, Edit]:
                 and edit.stop <= len(script.entries)
                 and not any(move.parses[0][0].secret for move in moves)
             ):
-                rounds = [one.number for one in script.entries[: edit.start] if isinstance(one, Round)]
-                record, seat = edit_record(looked, edit), moves[0].seat
-                where = [round_text(rounds[-1]) if rounds else _("line {line}").format(line=record.line)]
-                where += [] if seat is None else [script.setting.names[seat]]
-                found[
-                    _("{what}: {value}").format(what=capitalised(_(", ").join(where)), value=record.message)
-                ] = edit
+                found[_slip_text(looked, edit)] = edit
     return found
+
+
+def _slip_text(script: Script, edit: Edit) -> str:
+    """The script ends with the look at the real table."""
+    speaker, entries = Speaker(script.setting), script.entries
+
+    def said(some: Sequence[Entry]) -> str:
+        return _("; ").join(move_text(speaker, one) for one in some if isinstance(one, WrittenMove))
+
+    old, new = said(entries[edit.start : edit.stop]), said(edit.entries)
+    if edit.start == len(entries) - 1:
+        return _("“{new}” was played, and hasn't been tapped yet.").format(new=new)
+    form = (
+        _("it was “{new}”, and not “{old}”")
+        if old and new
+        else _("“{new}” is missing")
+        if new
+        else _("“{old}” wasn't played")
+    )
+    rounds = [one.number for one in entries[: edit.start] if isinstance(one, Round)]
+    when = round_text(rounds[-1]) if rounds else _("line {line}").format(line=entries[edit.start].line)
+    return speaker.whole(_("{what}: {value}").format(what=when, value=form.format(new=new, old=old)))

@@ -69,9 +69,9 @@ class Table(AtTable, Picking):
     @property
     def phase(self) -> str:
         """That of the player in view, where a round has several."""
-        state = self.vantage.state if self.vantage.moves.forms else self.game.state
+        state = self.vantage.state
         named = state.round and state.ended is None and len(self.speaker.ruleset.phases) > 1
-        return self.speaker.word_for(state.phase_name) if named and not self.game.result else ""
+        return self.speaker.word_for(state.phase_name) if named and self.picker.forms else ""
 
     @property
     def prompt(self) -> str:

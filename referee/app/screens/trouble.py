@@ -27,6 +27,8 @@ class Trouble(NamedTuple):
     entry: int | None
     is_move: bool
     seat: int | None
+    # It answers a question that no rule has asked.
+    is_surplus: bool
 
 
 def trouble(sheet: Sheet, speaker: Speaker) -> Trouble | None:
@@ -45,15 +47,24 @@ def trouble(sheet: Sheet, speaker: Speaker) -> Trouble | None:
         if problem.owing and isinstance(problem, Misfit | WrongRound)
         else []
     )
+    text, kind = speaker.whole(problem_text(speaker, problem)), move.parses[0][0] if move else None
+    surplus = bool(isinstance(problem, Misfit) and kind and kind.about)
+    if move and surplus:
+        text = _("Nothing calls for “{move}” here, so it has no place.").format(move=move_text(speaker, move))
+    ruleset = speaker.ruleset
+    if move and kind and (move.seat in owing or kind.name not in ruleset.phases[ruleset.first_phase].offers):
+        # What the others owe holds up only a move that would begin the next round.
+        owing = [seat for seat in owing if seat == move.seat and not surplus]
     return Trouble(
         _("{verdict} at line {line}").format(verdict=verdict, line=problem.line) if problem.line else verdict,
-        speaker.whole(problem_text(speaker, problem)),
+        text,
         tone(problem.verdict),
         excerpt_of(place),
-        citation(speaker, problem.rule) if problem.rule else None,
+        citation(speaker, problem.rule) if problem.rule and not surplus else None,
         at,
         at is not None and isinstance(entries[at], WrittenMove),
-        move.seat if move and move.seat in owing else next(iter(owing), None),
+        next(iter(owing), None),
+        surplus,
     )
 
 

@@ -9,6 +9,7 @@ import { copyLink, handOver, keepAwake, readFile, stored, store } from "./device
 /** @typedef {import("./host.js").Reply} Reply */
 
 const LOOK_EVERY_MS = 2000;
+const FADE_MS = 2500;
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -20,16 +21,19 @@ const ask = connect(root.dataset.host === "browser");
 const wide = matchMedia("(min-width: 56rem)");
 
 /** @type {Bookmark | undefined} */
-let mark = history.state ?? JSON.parse(stored("mark") ?? "null") ?? undefined;
+let mark = (history.state ? (stored("here", true) ?? history.state) : stored("game")) ?? undefined;
 let live = false;
 // Whether the alarm says that the referee didn't answer.
 let lost = false;
+let fading = 0;
 let waiting = 0;
 let queue = Promise.resolve();
 
 /** @param {string} key @param {string} [more] */
 function alarm(key, more = "") {
   byId("alarm").textContent = key && `${given.words[root.lang][key]} ${more}`;
+  clearTimeout(fading);
+  if (key === "copied") fading = setTimeout(() => alarm(""), FADE_MS);
 }
 
 /**
@@ -74,17 +78,20 @@ function send(request, { shares = false, returns } = {}) {
 /** @param {Reply} reply @param {boolean} inPlace whether it takes the place of this entry of the history */
 function show(reply, inPlace) {
   const same = mark?.screen === reply.mark.screen && mark?.file === reply.mark.file;
+  const address = location.pathname + (reply.link && `#${reply.link}`);
+  // The history is slow to write to, so it has a screen only as it was entered and as it is left.
+  if (!same && !inPlace) {
+    history.replaceState(mark, "");
+    history.pushState(reply.mark, "", address);
+  } else if (!same || !history.state || location.href !== new URL(address, location.href).href) {
+    history.replaceState(reply.mark, "", address);
+  }
   ({ mark, live } = reply);
   display(app, reply.html, same);
-  const address = location.pathname + (reply.link && `#${reply.link}`);
-  try {
-    if (same || inPlace) history.replaceState(mark, "", address);
-    else history.pushState(mark, "", address);
-  } catch {
-    // Safari refuses more than a hundred changes in a few seconds. The next tap makes up for it.
-  }
+  store("here", mark, true);
+  store("typed", null, true);
   // A game in hand is opened again even if the tab was killed.
-  store("mark", mark.file ? JSON.stringify(mark) : null);
+  store("game", mark.file ? mark : null);
   document.title = app.querySelector("h1")?.textContent ?? "";
   byId("said").textContent = Array.from(app.querySelectorAll("[data-say]"), (one) => one.textContent).join(" ");
   keepAwake(live);
@@ -122,6 +129,8 @@ app.addEventListener("click", (event) => {
   const element = /** @type {Element} */ (event.target).closest("[data-tap], [data-language], [data-links]");
   if (element && !element.matches(":disabled")) press(element);
 });
+
+app.addEventListener("input", () => store("typed", fields(), true));
 
 app.addEventListener("change", (event) => {
   const input = /** @type {HTMLInputElement} */ (event.target);
@@ -169,4 +178,4 @@ const wanted = stored("language") ?? (root.lang === "en" && /^zh\b/i.test(naviga
 const first = document.querySelector(`template[lang="${CSS.escape(wanted)}"]`);
 if (first) [root.lang, app.innerHTML] = [wanted, first.innerHTML];
 root.classList.toggle("shares", "canShare" in navigator);
-send(history.state ? {} : { link: location.hash.slice(1) });
+send(history.state ? { fields: stored("typed", true) ?? {} } : { link: location.hash.slice(1) });

@@ -2,22 +2,22 @@
 
 /** @typedef {import("./host.js").Parcel} Parcel */
 
-/** @param {string} key */
-export function stored(key) {
+/** @param {string} key @param {boolean} [ofTab] whether it is this tab's alone @returns {any} */
+export function stored(key, ofTab) {
   try {
-    return localStorage.getItem(`referee.${key}`);
+    return JSON.parse((ofTab ? sessionStorage : localStorage).getItem(`referee.${key}`) ?? "null");
   } catch {
     return null;
   }
 }
 
-/** Only for conveniences: no game is kept here. @param {string} key @param {string | null} value */
-export function store(key, value) {
+/** Only for conveniences: no game is kept here.
+ * @param {string} key @param {unknown} value @param {boolean} [ofTab] */
+export function store(key, value, ofTab) {
   try {
-    if (value === null) localStorage.removeItem(`referee.${key}`);
-    else localStorage.setItem(`referee.${key}`, value);
+    (ofTab ? sessionStorage : localStorage).setItem(`referee.${key}`, JSON.stringify(value));
   } catch {
-    // The page opens at its first screen, then.
+    // The page opens at an earlier screen, then.
   }
 }
 
