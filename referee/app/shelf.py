@@ -55,10 +55,10 @@ class Shelf:
     def names(self, suffixes: tuple[str, ...]) -> list[str]:
         """The newest first."""
         found = {}
-        for entry in os.scandir(self.folder):
+        for path in self.folder.glob("*"):
             with suppress(OSError, Unreadable):
-                if self.path(entry.name, suffixes).is_file():
-                    found[entry.name] = entry.stat().st_mtime_ns
+                if self.path(path.name, suffixes).is_file():
+                    found[path.name] = path.stat().st_mtime_ns
         return sorted(found, key=lambda name: (found[name], name), reverse=True)
 
     def own_rules(self) -> list[Path]:

@@ -76,6 +76,10 @@ def test_a_damaged_game_can_be_had_and_hides_no_other(tmp_path, data):
     assert (tmp_path / "bad.yaml").read_bytes() == data
 
 
+def test_a_folder_that_has_gone_is_said_to_be_unwritable(tmp_path):
+    assert "That tap wasn't saved" in AtDesk(tmp_path / "gone").tap("go new", "start").text
+
+
 def test_deleting_takes_two_taps(tmp_path):
     player = opened(tmp_path, BONES).tap("go keep", "ask remove")
     assert player.file.exists()
