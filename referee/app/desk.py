@@ -126,8 +126,9 @@ class Desk:
             _act(visit, verb, word)
         except RefereeError as error:
             visit.notice = _notice(error)
-        screen, html = _drawn(visit)
+        # Taken first, so that a change while the screen is drawn makes it stale, and not the other way round.
         visit.mark.seen = self._digest(visit.mark)
+        screen, html = _drawn(visit)
         reply = {"mark": asdict(visit.mark), "html": html, "link": screen.link, "live": screen.is_live}
         if visit.download:
             reply["download"] = {
@@ -212,9 +213,5 @@ def _notice(error: RefereeError) -> Notice:
         return error.notice
     if isinstance(error, NotSaved):
         return Notice(stopped(_("That tap wasn't saved: {cause}").format(cause=error.message)))
-    return Notice(
-        stopped(
-            capitalised(mistakes_in(error)[0].message if isinstance(error, Unreadable) else error.message)
-        ),
-        "doubt",
-    )
+    text = mistakes_in(error)[0].message if isinstance(error, Unreadable) else error.message
+    return Notice(stopped(capitalised(text)), "doubt")

@@ -43,6 +43,15 @@ def test_a_stale_write_is_refused_and_the_page_catches_up(tmp_path):
     assert other.log == written and "Ann places a rising wall on e4" in other.text
 
 
+def test_text_edited_from_an_older_log_never_replaces_the_newer(tmp_path):
+    one = opened(tmp_path, BONES)
+    other = AtDesk(one.desk, mark=one.mark).tap("go keep", "write")
+    written = one.tap("pick pass").log
+    assert "wasn't taken" in other.type("text", BONES + "# mine\n").tap("read").text
+    assert other.type("text", BONES + "# mine\n").tap("read").log == BONES + "# mine\n"
+    assert one.log == written
+
+
 def test_an_edit_in_the_file_is_noticed_and_kept(tmp_path):
     player = opened(tmp_path, BONES)
     player.file.write_text(BONES + "  - Ann: passes  # by hand\n")

@@ -177,7 +177,7 @@ def test_a_table_that_cannot_be_seated_says_why(tmp_path):
 def test_the_result_has_its_sums_and_its_files(tmp_path):
     text = (ROOT / "scenarios/bad-bones/full-game.yaml").read_text(encoding="utf-8")
     player = opened(tmp_path, text)
-    assert re.search("Ann wins. .*Bo is out.* Ann 38 3 floors 12 5 houses 15", player.text)
+    assert re.search("Ann wins. Ann 38 3 floors 12 5 houses 15 .*Bo is out", player.text)
     assert player.tap("fetch log").download == text.encode()
     assert b"Key moments" in player.tap("fetch replay").download
 

@@ -16,6 +16,7 @@ from referee.app.specimens import specimens, spot_of
 from referee.app.visit import among
 from referee.errors import RefereeError
 from referee.i18n import _
+from referee.live.typed import check_text
 from referee.model.ruleset import Field, MoveKind, Piece, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import CELL, DIRECTION, FLAG, TEXT
@@ -206,7 +207,8 @@ class Editing(AtRealTable, Drafting):
 
     def _set(self, owner: int | None, field: Field, value: Value) -> None:
         self.real.check_turn(owner)
-        self.redraft(self.real.changed(owner, field, value))
+        check_text(text := self.real.changed(owner, field, value))
+        self.redraft(text)
 
     def _replace(self, thing: Thing, new: list[Value]) -> None:
         """With one thing, or none."""

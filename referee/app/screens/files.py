@@ -77,16 +77,21 @@ class Keeping(Texts):
             return self.visit.fields.get("text") or decode(self.shelf.read(self.mark.file), self.mark.file)
         return ""
 
+    @property
+    def is_current(self) -> bool:
+        """Whether the box was filled from the log as it still is. The bookmark's text has that digest."""
+        return self.mark.text == self.mark.seen
+
     def on_write(self, _word: str) -> None:
-        self.mark.held = "text"
+        self.mark.held, self.mark.text = "text", self.mark.seen
 
     def on_read(self, _word: str) -> None:
         name, text = self._given(self.mark.file)
-        game = self.game
+        game = self.game if self.is_current else None
         try:
             if game:
                 game.journal.rewrite(text)
-            # A damaged log stays as it is, beside its mended copy.
+            # A log that is damaged, or has been changed meanwhile, stays as it is beside the copy.
             self.visit.mark = Bookmark("play", self.mark.file if game else self.shelf.add_log(name, text))
         except Unreadable as error:
             self.visit.mistakes = mistakes_in(error)
