@@ -51,7 +51,8 @@ def game_of(found: list[Box], games: list[str]) -> Box:
 
 
 def variants_of(found: list[Box], games: list[str]) -> list[Box]:
-    return [box for box in found if box.game == game_of(found, games).path and not box.is_game]
+    game = game_of(found, games)
+    return [box for box in found if box.game == game.path and not box.is_game]
 
 
 def toggled(shelf: Shelf, games: list[str], variant: str) -> list[str]:
@@ -76,9 +77,7 @@ def toggled(shelf: Shelf, games: list[str], variant: str) -> list[str]:
 @cache
 def _bundled(_language: str) -> list[Box]:
     found = [_box(name, path, None) for name, path in bundled_rulesets().items()]
-    named = [
-        box if known_as(box.name) == box.name else box._replace(title=known_as(box.name)) for box in found
-    ]
+    named = [box if (title := known_as(box.name)) == box.name else box._replace(title=title) for box in found]
     # The games that have house rules are the ones that people come for.
     return sorted(named, key=lambda box: sum(other.game == box.game for other in found) == 1)
 

@@ -34,8 +34,7 @@ class Hotspot(NamedTuple):
 class Easel:
     def __init__(self, setting: Setting) -> None:
         self.writer, grid = Writer(setting), setting.ruleset.grid
-        self._rim = specimens(setting.machine).has_rim
-        self.board = Board(grid, self._rim) if grid else None
+        self.board = Board(grid, specimens(setting.machine).has_rim) if grid else None
 
     def panels(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
         """With no secret on them, nor in the list under them."""

@@ -116,15 +116,12 @@ def _is_choice(state: State, seat: int, found: Filling) -> bool:
     return found.why is LeftOutAs.OPTIONAL or (found.why is LeftOutAs.PASS and must_pass(state, seat) is None)
 
 
-def next_decision(live: LiveReplay) -> State:
-    """Looks past what nobody need write down: secret moves, implied ones, and passes that are forced."""
-    go_to_decision(ahead := live.replay.checkpoint())
-    return ahead.state
+def next_decision(live: LiveReplay, wanted: MoveKind | None = None) -> State:
+    """Looks past what nobody need write down: secret moves, implied ones, and passes that are forced.
 
-
-def next_offer(live: LiveReplay, kind: MoveKind) -> State:
-    """Looks past chances that aren't taken too, to where a kind of move is open."""
-    go_to_decision(ahead := live.replay.checkpoint(), kind)
+    For a `wanted` kind of move it looks past chances that aren't taken too, to where that kind is open.
+    """
+    go_to_decision(ahead := live.replay.checkpoint(), wanted)
     return ahead.state
 
 

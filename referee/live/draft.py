@@ -10,7 +10,7 @@ from referee.engine import flow
 from referee.errors import RefereeError, Unreadable, line_too_long
 from referee.i18n import _
 from referee.live import typed
-from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, next_offer, waits
+from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
 from referee.live.requests import EntryKind
 from referee.live.typed import Turn
 from referee.logs.layout import NewEntry
@@ -73,7 +73,10 @@ class Draft:
         elif key != "play":
             position = typed.read_position(self.setting, text)
             # The short form is about the table as it is now, and not as it will be then.
-            self.fix_now(position) if key == "fix" and text[0] not in "{｛" else self.look(key, position)
+            if key == "fix" and text[0] not in "{｛":
+                self.fix_now(position)
+            else:
+                self.look(key, position)
         else:
             for turn in self.turns(text):
                 self.move(*turn)
@@ -95,8 +98,9 @@ class Draft:
             )
         except (Unreadable, ValueError):
             return []
-        state = next_offer(self.live, kind)
-        if kind not in kinds or not kind.slots[0].type.is_list or type(shown) is not list or flow.due(state):
+        if kind not in kinds or not kind.slots[0].type.is_list or type(shown) is not list:
+            return []
+        if flow.due(state := next_decision(self.live, kind)):
             return []
         counts = {
             seat: len(state.run(kind.slots[0].source, seat, offer.about))

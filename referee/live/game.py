@@ -91,7 +91,12 @@ class LiveGame:
                 skip(draft := journal.draft(), typed.find_seat(draft.setting, text))
                 return self._append(draft)
             case "undo" | "redo":
-                journal.redo() if do == "redo" else journal.undo() if line is None else journal.remove(line)
+                if do == "redo":
+                    journal.redo()
+                elif line is None:
+                    journal.undo()
+                else:
+                    journal.remove(line)
                 news = [passage.text for passage in journal.recent.news()] if do == "redo" else []
                 return self._changed(replies.after_going_back(sheet, journal.sheet) | {"news": news})
             case "mend" if line is not None:

@@ -44,14 +44,12 @@ def _is_in_sight(state: State, seat: int, offer: Offer) -> bool:
 
     if any(slot.supply is REVEALED or slot.deck for slot in offer.kind.slots):
         return False
-    for values in (
-        judge.legal(state, seat, offer, most=1)
-        if any(field.seen for field in state.setting.ruleset.fields.values())
-        else ()
-    ):
-        flow.apply(after := state.copy(), seat, offer, judge.draw(state, seat, offer, values, Random(0)))
-        return unseen(after) == unseen(state)
-    return True
+    if not any(field.seen for field in state.setting.ruleset.fields.values()):
+        return True
+    if not (legal := judge.legal(state, seat, offer, most=1)):
+        return True
+    flow.apply(after := state.copy(), seat, offer, judge.draw(state, seat, offer, legal[0], Random(0)))
+    return unseen(after) == unseen(state)
 
 
 def skip(draft: Draft, seat: int) -> None:

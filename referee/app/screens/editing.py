@@ -27,6 +27,8 @@ from referee.words.speaker import capitalised
 
 # How many ways to make a piece are tried, to see whether its usual parts are enough.
 _TRIED = 300
+# How many values of one part are offered.
+_VALUES_OFFERED = 10
 
 
 class Thing(NamedTuple):
@@ -172,7 +174,7 @@ class Editing(AtRealTable, Drafting):
             with suppress(RuleBug):
                 made = [
                     (v, with_item(held.value, part.index, v))
-                    for v in machine.domain(part.type)[: _TRIED // 30]
+                    for v in machine.domain(part.type)[:_VALUES_OFFERED]
                 ]
                 possible = [(part, value, new) for value, new in made if not machine.objection(piece, new)]
                 yield from possible if len(possible) > 1 else []

@@ -15,7 +15,6 @@ class Kept(NamedTuple):
     file: str
     title: str
     about: str
-    damaged: bool
 
 
 class FirstScreen(Screen):
@@ -35,7 +34,7 @@ class FirstScreen(Screen):
 
 def _kept(label: Label, titles: dict[str, str]) -> Kept:
     if not (log := label.header):
-        return Kept(label.name, label.name, _("This file can't be read as a log."), True)
+        return Kept(label.name, label.name, _("This file can't be read as a log."))
     game = " + ".join(titles.get(name, name) for name in log.games)
     about = [log.get("title", game), round_text(label.round) if label.round else "", log.get("date", "")]
-    return Kept(label.name, _(", ").join(log.get("players")), " · ".join(filter(None, about)), False)
+    return Kept(label.name, _(", ").join(log.get("players")), " · ".join(filter(None, about)))
