@@ -9,6 +9,7 @@ from typing import Any
 from referee.engine import flow, judge, scoring, supply
 from referee.engine.flow import Offer
 from referee.engine.machine import Machine
+from referee.engine.ranking import Score
 from referee.engine.state import Setting, State, Values
 from referee.errors import IllegalMove, RulesetError, Undetermined, Unreadable, UnreadableMove
 from referee.i18n import ENGLISH
@@ -160,7 +161,7 @@ class Game:
             return [state.setting.names[seat] for seat in scoring.result(state, scores).winners]
 
     @contextmanager
-    def _scoring(self) -> Iterator[tuple[State, list[scoring.Score | None]]]:
+    def _scoring(self) -> Iterator[tuple[State, list[Score | None]]]:
         state = self._state.copy()
         try:
             yield state, scoring.scores(state)
@@ -174,12 +175,14 @@ class Game:
         named = (not setting.ruleset.phases[state.phase].in_turn and len(setting.names) > 1) or bool(
             state.owed
         )
-        found = judge.legal_ways(state, None if player is None else [reader(setting).seat(player)])
+        found = judge.legal_ways(
+            state, None if player is None else [reader(setting).seat(player)], any_time=True
+        )
         moves = []
         for seat, offer, ways in found:
             kind = offer.kind
             for values in ways:
-                moves.append(Move(setting, seat, kind, values, named))
+                moves.append(Move(setting, seat, kind, values, named or kind.any_time))
         return moves
 
     def play(self, move: Move | str) -> Move:

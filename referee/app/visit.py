@@ -8,6 +8,7 @@ from referee.app.shelf import Shelf
 from referee.errors import Mistake, RefereeError
 from referee.i18n import _
 from referee.notation.write import Writer
+from referee.words.phrases import cited_sentence
 
 T = TypeVar("T")
 
@@ -47,7 +48,11 @@ class Citation(NamedTuple):
 
 
 def citation(writer: Writer, rule: str) -> Citation:
-    return Citation(writer.sentence(rule), _(writer.ruleset.rules[rule].standing), writer.text(rule, "rule"))
+    return Citation(
+        cited_sentence(writer.ruleset, rule),
+        _(writer.ruleset.rules[rule].standing),
+        writer.text(rule, "rule"),
+    )
 
 
 class Notice(NamedTuple):

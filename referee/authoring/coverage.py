@@ -76,7 +76,8 @@ class Coverage:
             return
         firings = [firing for event in outcome.replay.history for firing in event.firings]
         for name in {firing.rule for firing in firings if firing.fits} | _cited(outcome):
-            rules[name].fired.add(name)
+            # A rule that has lost its logic fits, and proves nothing.
+            rules[name].fired |= set() if ruleset.rules[name].emptied else {name}
         if outcome.problem and outcome.problem.rule:
             rules[outcome.problem.rule].broken.add(outcome.problem.rule)
         for name, covered in rulings.items():

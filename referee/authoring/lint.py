@@ -18,6 +18,7 @@ from referee.loading.files import is_path
 from referee.logs.script import Overrides
 from referee.logs.seating import load_machine
 from referee.model import lines as ln
+from referee.model.blame import in_own_file, in_own_files
 from referee.model.ruleset import Ruleset
 from referee.notation.read import reader
 from referee.notation.write import Writer
@@ -45,7 +46,8 @@ def lint(name: str) -> Linted:
         message = _("this game never ends: no rule has the line 'end the game'")
         findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
     played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
-    return Linted(findings + played.findings, played.games, played.finished)
+    findings += [one._replace(mistake=in_own_file(one.mistake, ruleset.own_lines)) for one in played.findings]
+    return Linted(findings, played.games, played.finished)
 
 
 def warnings_of(machine: Machine) -> list[Mistake]:
@@ -53,7 +55,7 @@ def warnings_of(machine: Machine) -> list[Mistake]:
     ruleset = machine.ruleset
     dead = unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
-    warnings = list(_own(ruleset, [*unused, *dead]))
+    warnings = [*_own(ruleset, [*unused, *dead]), *in_own_files(ruleset.slips, ruleset.own_lines)]
     if ruleset.retired:
         message = _(
             "this leans on {game} as an earlier release had it, so it is played with that release's names, "

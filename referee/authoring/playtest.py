@@ -10,6 +10,7 @@ from referee.engine import flow, judge, scoring
 from referee.engine.flow import Offer
 from referee.engine.machine import Machine
 from referee.engine.picture import picture
+from referee.engine.ranking import Score
 from referee.engine.state import MoveData, Setting, State, Values
 from referee.errors import Mistake, Place, RulesetError
 from referee.i18n import _
@@ -29,6 +30,9 @@ ENOUGH_MOVES = 400
 LONGEST_GAME = 3_000
 # In the engine's steps and not in seconds, so that every machine finds the same.
 _WORK = 7_000_000
+_ALL_WORK = 35_000_000
+# How often a move that can be made at any time is, since most end the game.
+_ANY_TIME = 0.02
 _LOOP_POSITIONS = 300
 
 
@@ -66,14 +70,15 @@ def playtest(machine: Machine, game: str) -> Playtest:
     """`game` is what a log calls the ruleset. Each problem is told once, with its shortest log."""
     ruleset, found = machine.ruleset, dict[tuple[Place | None, Symptom], Finding]()
     games = finished = 0
-    for count in range(ruleset.players[0], ruleset.players[1] + 1):
+    budget = min(_WORK, _ALL_WORK // len(ruleset.player_counts))
+    for count in ruleset.player_counts:
         moves = work = ended = 0
         for number in range(MOST_GAMES):
-            if work > _WORK or (moves > ENOUGH_MOVES and (number >= FEWEST_GAMES or moves > LONGEST_GAME)):
+            if work > budget or (moves > ENOUGH_MOVES and (number >= FEWEST_GAMES or moves > LONGEST_GAME)):
                 break
             random = Random(f"{count} {number}")
             trial = _Trial(machine, game, count, _rulings(ruleset, number, random), random)
-            trial.run()
+            trial.run(budget)
             for what, finding in trial.findings.items():
                 old = found.setdefault((finding.mistake.place, what), finding)
                 if len(finding.log or "") < len(old.log or ""):
@@ -91,9 +96,9 @@ def playtest(machine: Machine, game: str) -> Playtest:
 def example_moves(machine: Machine) -> dict[str, str]:
     """Each kind of move as it was first made in a random game, or else made up. In the reader's language."""
     ruleset = machine.ruleset
-    count = min(max(ruleset.players[0], 3), ruleset.players[1])
+    count = min(ruleset.player_counts, key=lambda count: abs(count - 3))
     trial = _Trial(machine, ruleset.name, count, {}, Random(0))
-    trial.run(ENOUGH_MOVES)
+    trial.run(_WORK, ENOUGH_MOVES)
     writer = Writer(Setting(machine, trial.names))
     found = {kind.name: [values] for _round, (_seat, kind, values) in reversed(trial.made)}
     return {
@@ -132,10 +137,10 @@ class _Trial:
     def work(self) -> int:
         return self.game.work if self.game else 0
 
-    def run(self, longest: int = LONGEST_GAME) -> None:
+    def run(self, budget: int, longest: int = LONGEST_GAME) -> None:
         try:
             self.game = RandomGame(Setting(self.machine, self.names, None, self.rulings), self.random)
-            self._play(self.game, longest)
+            self._play(self.game, budget, longest)
         except RulesetError as error:
             if self.game:
                 _add_failing_move(self.game)
@@ -149,7 +154,7 @@ class _Trial:
             when = when_text(Writer(self.game.setting), self.game.state)
             self._note(Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
 
-    def _play(self, game: RandomGame, longest: int) -> None:
+    def _play(self, game: RandomGame, budget: int, longest: int) -> None:
         looked_at, first_seen = -1, dict[str, int]()
         for state in game.decisions():
             if state.round != looked_at:
@@ -158,7 +163,7 @@ class _Trial:
             # A dawdling game can build up a great deal of state, so only its first part is remembered.
             if len(game.made) < ENOUGH_MOVES:
                 first_seen.setdefault(_key(state), len(game.made))
-            if len(game.made) >= longest or game.work > _WORK:
+            if len(game.made) >= longest or game.work > budget:
                 return self._endless(state, first_seen)
             if not self._move(game):
                 return self._dead_end(state)
@@ -166,7 +171,7 @@ class _Trial:
         self.finished = True
         return None
 
-    def _look(self, state: State) -> list[scoring.Score | None]:
+    def _look(self, state: State) -> list[Score | None]:
         """Does what `show` and `check` would do with the table."""
         picture(state)
         if objection := impossible.broken_rule(state):
@@ -184,7 +189,11 @@ class _Trial:
         """Makes a random move, if anybody can."""
         state, random = game.state, self.random
         offers = [(seat, offer) for seat in flow.movers(state) for offer in flow.offers(state, seat)]
-        for seat, offer in random.sample(offers, len(offers)):
+        tried = random.sample(offers, len(offers))
+        if self.machine.any_time and random.random() < _ANY_TIME:
+            seat = random.choice(state.seats)
+            tried.insert(0, (seat, random.choice(flow.any_time_offers(state, seat))))
+        for seat, offer in tried:
             legal = _legal(game, seat, offer)
             game.count_work()
             if any(game.make(seat, offer, values) is None for values in random.sample(legal, len(legal))):
@@ -274,7 +283,11 @@ def _key(state: State) -> str:
 
 def _closed_loop(state: State) -> set[str] | None:
     """The few positions that play can never leave again, where that is certain."""
-    if _reads_round(state.setting.ruleset):
+    if (
+        _reads_round(state.setting.ruleset)
+        or state.setting.machine.any_time
+        or len(state.owed) > _LOOP_POSITIONS
+    ):
         return None
     seen, waiting = {_key(state)}, [state]
     while waiting:

@@ -1,44 +1,52 @@
 """The checker from start to end: merged lines in, a Ruleset and its checked tree out."""
 
-from referee.checker import phases, things
+from referee.checker import phases, scoring, things
 from referee.checker.cost import set_charges
 from referee.checker.declare import Declared, check_notes, repeated
 from referee.checker.endings import note_endings
 from referee.checker.moves import MoveChecker
 from referee.checker.questions import check_questions
 from referee.checker.rules import RuleChecker
+from referee.checker.slips import slips
 from referee.checker.statements import Signature, check_line
 from referee.checker.unused import unused
 from referee.checker.words import WordsChecker
 from referee.i18n import _
 from referee.model import lines as ln
+from referee.model.blame import in_own_files
 from referee.model.expressions import Name
 from referee.model.nodes import Meaning
-from referee.model.ruleset import OVER, PASS, SETUP, MoveKind, Ruleset, Standing
+from referee.model.ruleset import OVER, PASS, SETUP, MoveKind, Ruleset, Standing, Topic
 from referee.model.tree import Tree, home, notes
+from referee.syntax.edits import changed, needs_a_rule
 from referee.syntax.implied import add_implied_state
 from referee.syntax.mistakes import MistakeFound, Reported
 from referee.syntax.variants import Merged
 
-_ONE_LINE = (ln.PlayersLine, ln.OptionLine, ln.PickLine, ln.GridLine)
+_ONE_LINE = (ln.PlayersLine, ln.TeamsLine, ln.OptionLine, ln.PickLine, ln.GridLine, ln.LandmarkLine)
 # These have names of their own, apart from those that an expression can use.
 _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.QuestionLine)
 
 
 def check(merged: Merged) -> tuple[Ruleset, Tree]:
     """Mistakes go to `merged.mistakes`. With any, neither result is whole."""
+    merged.link_rules()
     add_implied_state(merged.top, merged.mistakes)
+    first_phase = _put_set_up_first(merged)
     tree = Tree([source.header for source in merged.sources], merged.top)
     tree.number(node for top in (*tree.headers, *tree.top) for line in top.lines() for node in line.walk())
     declared = Declared(tree, merged.mistakes, set(merged.broken))
     variants = {str(path) for source in merged.sources if source.bases for path in source.paths}
-    _outline(declared, variants)
+    declared.ruleset.first_phase = first_phase
     checker = RuleChecker(declared)
+    _outline(checker, variants)
     checker.name_rules(variants)
     _signatures(checker)
     _things(checker)
     _play(checker)
     if not merged.mistakes:
+        with merged.mistakes:
+            phases.note_nobodys_moves(checker)
         phases.note_offers(checker)
         note_endings(checker)
         declared.ruleset.makes_unknowns = _makes_unknowns(tree)
@@ -49,7 +57,26 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
     if not merged.mistakes:
         set_charges(tree, declared.ruleset)
         declared.ruleset.warnings = unused(declared)
+        declared.ruleset.slips = list(slips(checker, merged.emptied))
+    declared.ruleset.own_lines = own_lines = merged.own_lines()
+    merged.mistakes[:] = in_own_files(merged.mistakes, own_lines)
     return declared.ruleset, tree
+
+
+def _put_set_up_first(merged: Merged) -> int:
+    """Gives the number of phases that are played before the first round."""
+    phases = {at: line for at, line in enumerate(merged.top) if isinstance(line, ln.PhaseLine)}
+    in_rounds: set[str] = set()
+    for phase in phases.values():
+        with merged.mistakes:
+            if phase.name == OVER or (phase.name == SETUP and phase.place.file in in_rounds):
+                raise MistakeFound(
+                    _("a phase called 'setup' comes first, and none is called 'over'"), phase.name
+                )
+        in_rounds |= set() if phase.is_set_up else {phase.place.file}
+    for at, phase in zip(phases, sorted(phases.values(), key=lambda one: not one.is_set_up), strict=True):
+        merged.top[at] = phase
+    return sum(phase.is_set_up for phase in phases.values())
 
 
 def _makes_unknowns(tree: Tree) -> bool:
@@ -58,17 +85,22 @@ def _makes_unknowns(tree: Tree) -> bool:
     return any(name.name == "unknown" and name not in left_out for line in lines for name in line.find(Name))
 
 
-def _outline(declared: Declared, variants: set[str]) -> None:
+def _outline(checker: RuleChecker, variants: set[str]) -> None:
     """What may stand unindented, and what must."""
-    tree, mistakes, seen = declared.tree, declared.mistakes, dict[object, ln.Line]()
+    declared, tree, mistakes = checker.declared, checker.tree, checker.mistakes
+    seen: dict[object, ln.Line] = {}
     for header in tree.headers:
         for line in header.body:
             with mistakes:
                 check_line(line, (ln.NoteLine,), _("under the title"))
-    for line in tree.top:
+    for line in (line for line in tree.top if line not in checker.changes):
         with mistakes:
+            if isinstance(line, ln.RulePart) and mistakes and _has_been_reported(line, declared):
+                raise Reported
             if isinstance(line, ln.RuleLine):
-                raise _homeless(line, tree, variants)
+                raise _homeless(line, declared, variants)
+            if isinstance(line, ln.ChangeLine) and _is_define(line.target.text, declared):
+                raise needs_a_rule(line.text, line)
             if line.topic is None or isinstance(line, (*_ONE_LINE, ln.ContinuedLine)):
                 check_line(line, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
             if isinstance(line, _NAMED_APART) and (other := seen.setdefault(home(line), line)) is not line:
@@ -82,21 +114,33 @@ def _outline(declared: Declared, variants: set[str]) -> None:
             raise Reported
         if not tree.declarations(ln.PlayersLine):
             raise MistakeFound(_("say how many can play, like: players 2 to 4"), tree.headers[0])
-        if all(phase.name == SETUP for phase in tree.declarations(ln.PhaseLine)):
+        if all(phase.is_set_up for phase in tree.declarations(ln.PhaseLine)):
             raise MistakeFound(_("a game needs a phase, like: phase play: in turn"), tree.headers[0])
-    for index, phase in enumerate(tree.declarations(ln.PhaseLine)):
-        with mistakes:
-            if phase.name == OVER or (phase.name == SETUP and index):
-                raise MistakeFound(
-                    _("a phase called 'setup' comes first, and none is called 'over'"), phase.name
-                )
 
 
-def _homeless(rule: ln.RuleLine, tree: Tree, variants: set[str]) -> MistakeFound:
-    for other in tree.lines():
+def _is_define(name: str, declared: Declared) -> bool:
+    return name in declared.names and declared.names[name].meaning is Meaning.DEFINE
+
+
+def _has_been_reported(rule: ln.RulePart, declared: Declared) -> bool:
+    """For one that stands by itself, and couldn't be joined to what it changes."""
+    key = changed(rule)
+    return any(isinstance(line, ln.BrokenLine) for line in rule.lines()) or bool(
+        key and (key[0] is Topic.RULE or key[1] in declared.broken or _is_define(key[1], declared))
+    )
+
+
+def _homeless(rule: ln.RuleLine, declared: Declared, variants: set[str]) -> Exception:
+    if (key := changed(rule)) and key[1] not in declared.names:
+        defines = [name for name in declared.names if _is_define(name, declared)]
+        return declared.unknown(_("there is no define called '{name}' to change"), key[1], defines)
+    for other in declared.tree.lines():
         if other is not rule and isinstance(other, ln.RuleLine) and other.name == rule.name:
             return repeated(rule.name, other.place)
-    message = _("a rule can't stand by itself; indent it under a move, phase or other block")
+    message = _(
+        "a rule stands by itself only to change a define, or to say that another doesn't apply; "
+        "indent it under a move, phase or other block"
+    )
     if rule.place.file in variants:
         message += _(", or under a line like: after rule NAME")
     return MistakeFound(message, rule)
@@ -160,8 +204,11 @@ def _play(checker: RuleChecker) -> None:
         ]
         for form in (ln.AfterMoveLine, ln.AfterRoundLine, ln.PositionsLine)
     )
-    for scoring in tree.declarations(ln.ScoringLine):
-        phases.scoring(checker, scoring)
+    for block in tree.declarations(ln.ScoringLine):
+        scoring.scoring(checker, block)
+    for teams in tree.declarations(ln.TeamsLine):
+        with mistakes:
+            scoring.teams(checker, teams)
     for picture in tree.declarations(ln.PictureLine):
         phases.picture(checker, picture)
     if checker.offers_a_pass:

@@ -10,7 +10,7 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Meaning, Node
 from referee.model.ruleset import Function, Role, Ruleset, Standing
-from referee.model.tree import Formula, Maker, Procedure, Routine, Speech, Tree, routine_name
+from referee.model.tree import Adjusted, Formula, Maker, Procedure, Routine, Speech, Tree, routine_name
 
 _NODES_A_STEP = 16
 _ITEMS_A_STEP = 4
@@ -50,9 +50,11 @@ class _Costs:
         if isinstance(routine, Speech):
             return self._line(routine.saying.expressions)
         assert isinstance(routine, Procedure)
-        cost = self._lines(routine.lines)
+        cost = self._lines(routine.lines) + (self.calls[routine.own] if isinstance(routine, Adjusted) else 0)
         for part, lines in routine.clauses:
-            cost += self._lines([*part.opening, *lines])
+            cost += self._lines(
+                [*part.deciding, *lines, *(line for one in part.changed_by for line in one.rest)]
+            )
             assumed = self.ruleset.rules[part.name].standing is Standing.ASSUMED
             cost += _KEPT if assumed and routine.role not in (Role.CHECK, Role.STEP) else 0
         return cost
@@ -103,6 +105,9 @@ class _Costs:
         match node:
             case ex.Reference() if node.binding.meaning in (Meaning.DEFINE, Meaning.PIECE):
                 return self.calls.get(routine_name(node.binding.node), 0)
+            case ex.Reference() if node.binding.meaning is Meaning.RANKING:
+                # The rules that it runs pay for themselves, unless they are small.
+                return _SHOWN
             case ex.Dot(name, owner) if kind := self.ruleset.kinds.get(owner.type.core.name):
                 return _KEPT if any(column == name for column, _member in kind.assumed) else 0
             case (

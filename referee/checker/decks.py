@@ -40,6 +40,9 @@ def deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
         found.discards = ruleset.game_fields[discarded.name]
         checker.scope.use_state(discarded.name)
     for part in rules:
+        for exception in part.changed_by:
+            message = _("a deck's rule has no exceptions; change what is in its box")
+            raise MistakeFound(message, exception.under(ln.ExceptionLine)[0])
         for line in part.logic:
             check_line(line, (ln.ReshuffleLine,) if found.discards else (), _("in this deck's rule"))
             found.reshuffle = str(part.name)

@@ -31,6 +31,7 @@ _PLAIN_TYPES = {type_.name: type_ for type_ in (types.NUMBER, types.TEXT, types.
 
 
 STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE)
+_WORDS = (Meaning.MEMBER, Meaning.LANDMARK)
 
 
 class Named(NamedTuple):
@@ -67,6 +68,7 @@ class Declared:
         self._declare(ln.RulingLine, self._ruling)
         self._declare(ln.PickLine, self._pick)
         self._declare(ln.GridLine, self._grid)
+        self._declare(ln.LandmarkLine, self._landmark)
         self._declare(ln.KindLine, self._kind)
         self._declare(ln.PieceLine, self._piece_name)
         self._declare(ln.KindLine, self._kind_table)
@@ -109,10 +111,10 @@ class Declared:
             case ex.ListType(inner):
                 return types.list_of(self.type(inner))
             case ex.MapType(key, inner):
-                if self.named_type(key).name not in self.ruleset.kinds or isinstance(inner, ex.MapType):
-                    raise MistakeFound(
-                        _("a map goes from a kind to a value or a list, like: Cell to Player or none"), node
-                    )
+                keyed = self.named_type(key).name in (*self.ruleset.kinds, types.PLAYER.name)
+                if not keyed or isinstance(inner, ex.MapType):
+                    message = _("a map goes from a kind or Player to a value or a list, like: Cell to Number")
+                    raise MistakeFound(message, node)
                 return Type("map", self.type(inner), Type(str(key)))
             case ex.RangeType(low, high):
                 if int(low) > int(high):
@@ -138,7 +140,7 @@ class Declared:
             return types.NUMBER
         if initial and initial.text in ("yes", "no"):
             return types.FLAG
-        if initial and (known := self.names.get(initial.text)) and known.meaning is Meaning.MEMBER:
+        if initial and (known := self.names.get(initial.text)) and known.meaning in _WORDS:
             return known.type
         raise MistakeFound(_("say what type '{name}' is, like: {name}: Number = 0").format(name=name), name)
 
@@ -215,6 +217,29 @@ class Declared:
         cells.columns = {"column": types.NUMBER, "row": types.NUMBER}
         cells.values["column"] = {None: None} | {cell: ord(cell[0]) - ord("a") + 1 for cell in board.spots}
         cells.values["row"] = {None: None} | {cell: int(cell[1:]) for cell in board.spots}
+
+    def grid_for(self, name: Word) -> grid.Grid:
+        if self.ruleset.grid is None:
+            raise MistakeFound(_("'{name}' needs a grid, like: grid a to h, 1 to 8").format(name=name), name)
+        return self.ruleset.grid
+
+    def _landmark(self, node: ln.LandmarkLine) -> None:
+        self.grid_for(node.name)
+        cell = self._entry(node.cell, types.CELL)
+        self._claim(node.name, Meaning.LANDMARK, node, types.CELL)
+        self.ruleset.landmarks[str(node.name)] = cell
+        if node.spoken:
+            self.ruleset.spoken_cells[cell] = str(node.spoken)
+            self.ruleset.texts.setdefault(("", str(node.spoken)), node.spoken.place)
+            self.used.add(node)
+
+    def _on_an_edge(self, name: Word, place: Word) -> str:
+        if name not in grid.EDGES:
+            raise self.unknown(_("there is no edge called '{name}'"), name, grid.EDGES)
+        if not 1 <= int(place) <= len(cells := self.grid_for(name).edge(name)):
+            message = _("{name} has {count} cells, counted from 1").format(name=name, count=len(cells))
+            raise MistakeFound(message, place)
+        return cells[int(place) - 1]
 
     def _kind(self, node: ln.KindLine) -> None:
         self._claim(node.name, Meaning.KIND, node, Type(str(node.name)))
@@ -313,6 +338,12 @@ class Declared:
                 return str(word)
             case ex.Name("yes" | "no") if wanted.name == types.FLAG.name:
                 return node.name == "yes"
+            case ex.Lookup(ex.Name(edge), [ex.Number(place)]) if wanted.name == types.CELL.name:
+                return self._on_an_edge(edge, place)
+            case ex.Name(name) if wanted.name == types.CELL.name and name in self.ruleset.landmarks:
+                self.used.add(self.names[name].node)
+                node.binding = self.names[name].binding
+                return self.ruleset.landmarks[name]
             case ex.Name(name) if kind := self.ruleset.kinds.get(wanted.name):
                 known = self.names.get(name)
                 if not known or known.meaning is not Meaning.MEMBER or known.type.name != kind.name:

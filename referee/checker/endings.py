@@ -8,7 +8,8 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Meaning, Node
 from referee.model.ruleset import EndTest, Moment, Role, Ruleset
-from referee.model.tree import Clause, Procedure, Tree, routine_name
+from referee.model.tree import Clause, Procedure, Tree, routine_name, with_changes
+from referee.model.types import RANKINGS
 
 _STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.PART)
 
@@ -36,10 +37,10 @@ def note_endings(checker: RuleChecker) -> None:
 
 def _test(checker: RuleChecker, top: ln.Line, part: ln.RulePart, stages: list[_Stage]) -> EndTest:
     tree, ruleset, rule = checker.tree, checker.ruleset, str(part.name)
-    reads = _reads(tree, part.opening)
-    names, own = _names(reads), {node.id for line in part.opening for node in line.walk()}
+    reads = _reads(tree, part.deciding)
+    names, own = _names(reads), {node.id for line in part.deciding for node in line.walk()}
     locals_ = [
-        one for line in part.opening for one in line.find(ex.Name) if one.binding.meaning is Meaning.LOCAL
+        one for line in part.deciding for one in line.find(ex.Name) if one.binding.meaning is Meaning.LOCAL
     ]
     fields = list(ruleset.fields.values())
     fields += [field for piece in ruleset.pieces.values() for field in piece.fields]
@@ -54,7 +55,8 @@ def _test(checker: RuleChecker, top: ln.Line, part: ln.RulePart, stages: list[_S
         holds = checker.add(Procedure(name, part, role=Role.STEP, clauses=[Clause(part, [])]))
     at = next((index for index, stage in enumerate(stages) if stage.lines == [part]), None)
     test = EndTest(rule, holds, None if at is None else stages[at].phase)
-    if not part.under(ln.EndLine) or not part.whens or names & ruleset.decks.keys():
+    is_skipped = isinstance(top, ln.PhaseLine) and top.under(ln.WhenLine)
+    if not part.under(ln.EndLine) or not part.whens or is_skipped or names & ruleset.decks.keys():
         return test
     if _changes(
         tree, [line for stage in stages if stage.phase < ruleset.first_phase for line in stage.lines], names
@@ -93,7 +95,8 @@ def _in_a_move(
         return test
     # It is tested only for the mover. It may hold for another, unless only their own moves can make it so.
     own = all(_is_own(change) for change in _changes(tree, before, names)) and not any(
-        isinstance(node, ex.Dot) and node.binding.meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)
+        (isinstance(node, ex.Dot) and node.binding.meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE))
+        or (isinstance(node, ex.Reference) and node.binding.meaning is Meaning.RANKING)
         for node in reads
     )
     return test._replace(settled={stage.moment: 0 for stage in stages if stage.moment}, for_all=not own)
@@ -103,7 +106,7 @@ def _is_own(change: ln.Line) -> bool:
     """Whether it changes what the mover has, or marks something as the mover's."""
     if not isinstance(change, ln.ChangeLine):
         return False
-    target = _target(change)
+    target = change.whole
     has = isinstance(target, ex.Name) and target.binding.meaning is Meaning.PLAYER_STATE
     return has or change.value.text == "player"
 
@@ -132,9 +135,13 @@ def _moves(tree: Tree, names: frozenset[str]) -> list[ln.Line]:
 def _reads(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
     """Every node of these, and of the defines that they rest on."""
     found, defines = [inner for node in nodes for inner in node.walk()], dict(tree.defines)
+    ranking = [*tree.declarations(ln.ScoringLine), *tree.declarations(ln.TeamsLine)]
     for node in found:
         if isinstance(node, ex.Reference) and node.binding.meaning is Meaning.DEFINE and node.name in defines:
-            found += [inner for line in defines.pop(node.name).lines() for inner in line.walk()]
+            found += [inner for line in with_changes(defines.pop(node.name)) for inner in line.walk()]
+        elif isinstance(node, ex.Reference) and node.binding.meaning is Meaning.RANKING:
+            found += [inner for top in ranking for line in with_changes(top) for inner in line.walk()]
+            ranking = []
         elif isinstance(node, ex.Reference) and node.binding.meaning is Meaning.PLACE:
             found.append(tree.nodes[node.binding.node or 0])
     return found
@@ -143,12 +150,8 @@ def _reads(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
 def _names(reads: list[Node]) -> set[str]:
     names = {str(node.name) for node in reads if isinstance(node, ex.Reference | ln.FieldLine)}
     names |= {str(place) for node in reads for trait in node.find(ln.Places) for place in trait.names}
-    names |= {"players"} if names & {"next", "previous"} else set()
+    names |= {"players"} if names & {"next", "previous", "neighbour", *RANKINGS} else set()
     return names | ({"phase"} if any(isinstance(node, ex.PhaseIs) for node in reads) else set())
-
-
-def _target(change: ln.ChangeLine) -> ex.Expression:
-    return change.target.holder if isinstance(change.target, ex.Lookup) else change.target
 
 
 def _changes(tree: Tree, tops: Iterable[ln.Line], names: set[str]) -> list[ln.Line]:
@@ -159,7 +162,7 @@ def _changes(tree: Tree, tops: Iterable[ln.Line], names: set[str]) -> list[ln.Li
             assert isinstance(action, ln.Line)
             seen.add(action)
             lines += action.lines()
-        elif isinstance(line, ln.ChangeLine) and isinstance(target := _target(line), ex.Reference):
+        elif isinstance(line, ln.ChangeLine) and isinstance(target := line.whole, ex.Reference):
             owner = tree.nodes[target.binding.node or 0] if target.binding.meaning in _STATE else target
             found += [line] if names & {target.name, getattr(owner, "name", "")} else []
         elif isinstance(line, ln.DropOutLine) and "players" in names:

@@ -15,7 +15,7 @@ from referee.model.nodes import N, Node
 from referee.model.ruleset import PLACEHOLDER, Function
 from referee.model.spans import Word
 from referee.model.tree import Routine
-from referee.model.types import ANY, FLAG, NONE, Type, list_of
+from referee.model.types import ANY, FLAG, NONE, PLAYER, Type, list_of
 from referee.syntax.mistakes import MistakeFound, PastLimit
 from referee.syntax.parse import parse_gap
 
@@ -75,7 +75,7 @@ class ExpressionChecker:
         elif not type_.is_list:
             message = _("a list belongs here, but {text} is {found}").format(text=node.text, found=type_)
             if type_.key:
-                values = f"{node.text}[key] for each key in {type_.key}"
+                values = f"{node.text}[key] for each key in {'players' if type_.key == PLAYER else type_.key}"
                 message += _("; write it like: {example}").format(example=values)
             raise MistakeFound(message, node)
         return node.type

@@ -5,18 +5,10 @@ from collections.abc import Callable
 from referee.checker.expressions import ExpressionChecker, hold_to
 from referee.i18n import _
 from referee.model.expressions import Call, Shape
-from referee.model.grid import Grid
-from referee.model.spans import Word
 from referee.model.types import CELL, DIRECTION, NUMBER, PLAYER, Type, list_of
 from referee.syntax.mistakes import MistakeFound
 
 BuiltIn = Callable[[ExpressionChecker, Call], Shape]
-
-
-def grid_for(checker: ExpressionChecker, name: Word) -> Grid:
-    if checker.ruleset.grid is None:
-        raise MistakeFound(_("'{name}' needs a grid, like: grid a to h, 1 to 8").format(name=name), name)
-    return checker.ruleset.grid
 
 
 def _one_list(checker: ExpressionChecker, call: Call) -> Shape:
@@ -51,17 +43,18 @@ def _end(checker: ExpressionChecker, call: Call) -> Shape:
 def _plain(takes: list[Type], gives: Type) -> BuiltIn:
     def check(checker: ExpressionChecker, call: Call) -> Shape:
         if CELL in takes or DIRECTION in takes:
-            grid_for(checker, call.name)
+            checker.declared.grid_for(call.name)
         checker.arguments(call.arguments, takes, call.name)
         # Who is next depends on who is still in the game.
-        checker.scope.uses_state |= gives == PLAYER
+        if gives == PLAYER:
+            checker.scope.use_state(of_player=PLAYER not in takes)
         return Shape(gives)
 
     return check
 
 
 def _ray(checker: ExpressionChecker, call: Call) -> Shape:
-    grid = grid_for(checker, call.name)
+    grid = checker.declared.grid_for(call.name)
     checker.arguments(call.arguments, [CELL, DIRECTION], call.name)
     return Shape(list_of(CELL), max(len(grid.rows), len(grid.columns)))
 
@@ -77,6 +70,7 @@ BUILT_IN: dict[str, BuiltIn] = {
     "remainder": _plain([NUMBER, NUMBER], NUMBER),
     "next": _plain([PLAYER], PLAYER),
     "previous": _plain([PLAYER], PLAYER),
+    "neighbour": _plain([DIRECTION], PLAYER),
     "distance": _plain([CELL, CELL], NUMBER),
     "opposite": _plain([DIRECTION], DIRECTION),
     "ray": _ray,

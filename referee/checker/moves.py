@@ -16,6 +16,7 @@ from referee.model.expressions import (
     Possibly,
     Range,
     Shape,
+    Walk,
 )
 from referee.model.nodes import Node
 from referee.model.ruleset import (
@@ -29,7 +30,8 @@ from referee.model.ruleset import (
     Slot,
     Supply,
 )
-from referee.model.tree import Clause, Formula, Procedure, routine_name
+from referee.model.spans import Word
+from referee.model.tree import Clause, Formula, Procedure, declarations_in, routine_name
 from referee.syntax.mistakes import MistakeFound, Reported
 
 _SUPPLIES: dict[type[ln.SourceLine], Supply] = {
@@ -37,7 +39,7 @@ _SUPPLIES: dict[type[ln.SourceLine], Supply] = {
     ln.RandomLine: RANDOM,
     ln.RevealLine: REVEALED,
 }
-_TRAITS = ("secret", "implied")
+_TRAITS = ("secret", "implied", "at any time")
 _COUNT = types.NUMBER._replace(bounds=(0, limits.LIST_LENGTH))
 
 
@@ -64,8 +66,9 @@ class MoveChecker:
         if any(type_.is_map for type_ in about):
             parameters = node.parameters[0].span.to(node.parameters[-1].span)
             raise MistakeFound(_("a move can't be about a whole map"), parameters)
-        for line in node.under(ln.SourceLine):
-            self._source(line)
+        sources = node.under(ln.SourceLine)
+        for index, line in enumerate(sources):
+            self._source(line, {later.name for later in sources[index:]})
         for slot in self.slots:
             if slot.type.is_list and slot.source is None:
                 message = _("'{name}' is a list, so say where it comes from: choose {name} from hand")
@@ -74,10 +77,16 @@ class MoveChecker:
             raise Reported
         if not rules:
             raise MistakeFound(_("this line needs rules indented under it"), node)
-        secret, implied = (trait in node.traits for trait in _TRAITS)
+        secret, implied, any_time = (trait in node.traits for trait in _TRAITS)
+        if any_time and (secret or implied or about or node.name == PASS):
+            message = _("a move at any time is always written down, and isn't about something that is asked")
+            raise MistakeFound(message, node.name)
+        if any_time:
+            checker.offer(node.name)
         move = MoveKind(
             str(node.name), written, self.slots, about, secret, implied, str(rules[0].name), node.place
         )
+        move.any_time, move.dependent = any_time, any(slot.needs for slot in self.slots)
         move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
         move.tracked = any(
             slot.pile or (slot.source and slot.supply is not GIVEN and not slot.guessed)
@@ -101,7 +110,8 @@ class MoveChecker:
             slot.rule = _rule_for(gap, rules)
         return move
 
-    def _source(self, line: ln.SourceLine) -> None:
+    def _source(self, line: ln.SourceLine, later: set[Word]) -> None:
+        """It can speak of the values that the player has chosen, but for those that have a `later` line."""
         checker = self.checker
         open_slots = {slot.name: slot for slot in self.slots if slot.source is None}
         if (slot := open_slots.get(line.name)) is None:
@@ -112,20 +122,42 @@ class MoveChecker:
         wanted = slot.type if slot.supply is REVEALED else types.list_of(slot.type.core)
         with checker.new_scope() as scope:
             checker.bind(self.node.parameters)
+            gaps = {gap.id: at for at, gap in enumerate(self.node.slots)}
+            for other, gap in zip(self.slots, self.node.slots, strict=True):
+                # A name that the game has too meant the game's in the first release.
+                free = other.name not in (*scope.names, *checker.declared.names, *later)
+                if free and other.supply is CHOSEN and slot.supply is not REVEALED:
+                    scope.bind(other.name, Shape(other.type), gap)
+            self._refuse_too_early(line)
             slot.source = checker.formula(line.source, wanted, line, self.node)
             slot.guessed = scope.guessed
             fields = checker.ruleset.fields
             lists = [fields[name] for name in scope.reads if fields[name].type.item]
             slot.ordered = not lists or any(field.ordered for field in lists)
+            if isinstance(line, ln.RandomLine) and slot.type.is_list != bool(line.count):
+                message = _(
+                    "draw a list like 'random cards: 3 from deck', and one like 'random card from deck'"
+                )
+                raise MistakeFound(message, line)
+            if line.count and not slot.type.is_list:
+                message = _("to choose several, the notation needs a list, like: {{{name}: list of {type}}}")
+                raise MistakeFound(message.format(name=slot.name, type=slot.type.or_none(False)), line.count)
+            slot.count = checker.formula(line.count, _COUNT, line, self.node) if line.count else None
+            slot.needs = tuple(sorted(gaps[node] for node in declarations_in([line]) if node in gaps))
             if isinstance(line, ln.RandomLine):
-                if slot.type.is_list != bool(line.count):
-                    message = _(
-                        "draw a list like 'random cards: 3 from deck', and one like 'random card from deck'"
-                    )
-                    raise MistakeFound(message, line)
                 slot.repeats = line.repeats
-                slot.count = checker.formula(line.count, _COUNT, line, self.node) if line.count else None
                 self._from_deck(slot, line)
+
+    def _refuse_too_early(self, line: ln.SourceLine) -> None:
+        checker = self.checker
+        known = (*checker.scope.names, *checker.declared.names, *(walk.name for walk in line.find(Walk)))
+        for name in line.find(Name):
+            if name.name not in known and any(slot.name == name.name for slot in self.slots):
+                message = _(
+                    "'{name}' isn't settled yet: a 'choose' or a 'random' can depend only on what the "
+                    "player chooses on a line above it"
+                )
+                raise MistakeFound(message.format(name=name.name), name)
 
     def _from_deck(self, slot: Slot, line: ln.RandomLine) -> None:
         source = line.source

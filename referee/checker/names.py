@@ -8,10 +8,11 @@ from referee.checker.functions import BUILT_IN
 from referee.i18n import _
 from referee.model import expressions as ex
 from referee.model.expressions import Shape
+from referee.model.grid import EDGES
 from referee.model.nodes import Binding, Meaning
 from referee.model.ruleset import Deck, LookupTable
 from referee.model.spans import Word
-from referee.model.types import ANY, FLAG, NONE, NUMBER, PLAYER, TEXT, Type, list_of
+from referee.model.types import ANY, CELL, FLAG, NONE, NUMBER, PLAYER, RANKINGS, TEXT, Type, list_of
 from referee.syntax import forms
 from referee.syntax.mistakes import MistakeFound, Reported
 
@@ -51,10 +52,10 @@ class NameChecker(ExpressionChecker):
                 return Shape(list_of(PLAYER), self.ruleset.players[1])
             return Shape(_BUILT_IN_TYPES[name])
         if (known := self.declared.names.get(name)) is None:
-            raise self._no_such_name(name)
+            return self._given(node)
         self._bind(node, known)
         match known.meaning:
-            case Meaning.MEMBER:
+            case Meaning.MEMBER | Meaning.LANDMARK:
                 return Shape(known.type)
             case Meaning.KIND:
                 return Shape(list_of(known.type), len(self.ruleset.kinds[name].members))
@@ -73,6 +74,23 @@ class NameChecker(ExpressionChecker):
             _("'{name}' isn't a value by itself; write {example}").format(name=name, example=example), name
         )
 
+    def _given(self, node: ex.Name) -> Shape:
+        """What every game has, unless it has a use of its own for the name."""
+        name = node.name
+        if name in RANKINGS and name not in self.declared.broken:
+            self.scope.use_state(of_player=RANKINGS[name][1])
+            return self._ranking(node)
+        if name in EDGES and name not in self.declared.broken:
+            node.binding = Binding(Meaning.EDGE)
+            return Shape(list_of(CELL), len(self.declared.grid_for(name).edge(name)))
+        raise self._no_such_name(name)
+
+    def _ranking(self, node: ex.Reference) -> Shape:
+        node.binding, type_ = Binding(Meaning.RANKING), RANKINGS[node.name][0]
+        self.scope.use_state()
+        self.scope.rankings.add(str(node.name))
+        return Shape(type_, self.ruleset.players[1] if type_.is_list else None)
+
     def _table_as_map(self, table: LookupTable) -> Type | None:
         if len(table.keys) > 1 or (kind := self.ruleset.kinds.get(table.keys[0].name)) is None:
             return None
@@ -81,6 +99,7 @@ class NameChecker(ExpressionChecker):
 
     def _no_such_name(self, name: Word) -> Exception:
         choices = [*self.declared.names, *BUILT_IN_VALUES, "no", *self.scope.names]
+        choices += [*RANKINGS, *(EDGES if self.ruleset.grid else ())]
         if name in self.declared.broken:
             return Reported()
         if instead := forms.INSTEAD.get(name.lower()):
@@ -162,8 +181,13 @@ class NameChecker(ExpressionChecker):
         if (deck := self.deck_named(holder)) and deck.taken and deck.taken.type.key and len(node.keys) == 1:
             self.typed(node.keys[0], deck.taken.type.key.or_none())
             return Shape(type_)
+        if type_.is_list and not deck and len(node.keys) == 1:
+            self.typed(place := node.keys[0], NUMBER)
+            if isinstance(place, ex.Number) and not int(place.digits):
+                raise MistakeFound(_("a list's places are counted from 1"), place)
+            return Shape(type_.inner.or_none())
         if not type_.key or len(node.keys) != 1:
-            message = _("[ ] looks up a table, or one key of a map; {text} is {found}")
+            message = _("[ ] looks up a table, one key of a map, or a place in a list; {text} is {found}")
             raise MistakeFound(message.format(text=holder.text, found=type_), node)
         key = self.typed(node.keys[0], type_.key.or_none())
         return Shape(type_.inner.or_none() if key.optional and not type_.inner.is_list else type_.inner)
@@ -215,6 +239,9 @@ class NameChecker(ExpressionChecker):
                     self._bind(node, known)
                     self.scope.use_state(held_in)
                     return Shape(known.type)
-            choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)]
+            own = [other for other, (_type, of_player) in RANKINGS.items() if of_player]
+            if not known and name in own and name not in self.declared.broken and not node.arguments:
+                return self._ranking(node)
+            choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)] + own
         message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
         raise self.declared.unknown(message, name, choices)

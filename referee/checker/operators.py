@@ -45,6 +45,15 @@ class OperatorChecker(ExpressionChecker):
         self.items(node.subject)
         return Shape(FLAG)
 
+    def _is_unknown(self, node: ex.IsUnknown) -> Shape:
+        self.value(node.subject)
+        return Shape(FLAG)
+
+    def _is_multiple(self, node: ex.IsMultiple) -> Shape:
+        self.typed(node.subject, NUMBER)
+        self.typed(node.factor, NUMBER)
+        return Shape(FLAG)
+
     def _in(self, node: ex.In) -> Shape:
         hold_to(self.value(node.subject), self.items(node.source).inner.or_none(), node.subject)
         return Shape(FLAG)

@@ -1,31 +1,15 @@
-"""Checks phases, the rules that run by themselves, scoring and the picture."""
-
-from collections.abc import Collection, Iterator
+"""Checks phases, the rules that run by themselves, and the picture."""
 
 from referee.checker.rules import RuleChecker
-from referee.checker.scope import Scope
 from referee.checker.statements import CHANGES, EFFECTS, FLOW, check_line
-from referee.errors import suggest
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model import types
-from referee.model.expressions import Reference, Shape
-from referee.model.ruleset import PASS, Function, Phase, Rank, Reaction, Role, Step, Winning
-from referee.model.spans import Word
-from referee.model.tree import Clause
+from referee.model.expressions import Reference
+from referee.model.ruleset import PASS, Function, Phase, Reaction, Role, Step, Turns
+from referee.model.tree import Clause, with_changes
+from referee.syntax.edits import needs_a_rule
 from referee.syntax.mistakes import MistakeFound
-
-
-def _with_actions(
-    checker: RuleChecker, functions: Collection[Function], seen: set[Function]
-) -> Iterator[Scope]:
-    """The functions, and every action that they can set off, but for those already `seen`."""
-    waiting = list(functions)
-    while waiting:
-        if (name := waiting.pop()) not in seen and (scope := checker.scopes.get(name)):
-            seen.add(name)
-            waiting += scope.actions
-            yield scope
 
 
 def reactions(checker: RuleChecker, block: ln.Line) -> list[Reaction]:
@@ -37,20 +21,20 @@ def reactions(checker: RuleChecker, block: ln.Line) -> list[Reaction]:
     for part in checker.rules_in(block.body, _("in this block")):
         with checker.new_scope():
             name = checker.add(checker.procedure(part, role, checker.clauses([part], allowed, where)))
-        found.append(
-            Reaction(name, any(scope.uses_player for scope in _with_actions(checker, [name], set())))
-        )
+        found.append(Reaction(name, any(scope.uses_player for scope in checker.with_actions([name], set()))))
     return found
 
 
 def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
-    result = Phase(str(node.name), node.place, node.in_turn)
+    result = Phase(str(node.name), node.place, node.turns is not Turns.AT_ONCE, node.turns is Turns.ONCE)
+    if whens := node.under(ln.WhenLine):
+        result.guard = _guard(checker, whens, node)
     if node.first:
         with checker.new_scope() as scope:
             result.first = checker.formula(node.first, types.PLAYER, node)
         if scope.uses_player:
             raise MistakeFound(_("it is nobody's turn yet, so this can't speak of the player"), node.first)
-    checker.rules_in(node.body, _("in a phase"), (ln.StepLine, ln.AtStartLine, ln.AtEndLine))
+    checker.rules_in(node.body, _("in a phase"), (ln.StepLine, ln.WhenLine, ln.AtStartLine, ln.AtEndLine))
     for line in node.body:
         with checker.mistakes:
             match line:
@@ -66,6 +50,45 @@ def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
     return result
 
 
+def _guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseLine) -> Function:
+    when, *others = whens
+    if isinstance(when, ln.ExceptionLine):
+        raise needs_a_rule(when.text, when)
+    if others:
+        raise MistakeFound(_("a phase has one 'when'; join its conditions with 'and'"), others[0])
+    with checker.new_scope() as scope:
+        guard = checker.formula(when.condition, types.FLAG, node)
+    if scope.uses_player:
+        message = _("a phase is played by all or by none; for some players, put this 'when' in a rule of it")
+        raise MistakeFound(message, when.condition)
+    return guard
+
+
+def note_nobodys_moves(checker: RuleChecker) -> None:
+    """A phase that is played once has no player, so nothing in its steps can speak of one."""
+    tree, ruleset = checker.tree, checker.ruleset
+    phases = [phase for phase in tree.declarations(ln.PhaseLine) if phase.turns is Turns.ONCE]
+    steps = [line for phase in phases for line in phase.lines() if isinstance(line, ln.StepLine)]
+    moves = {choice.name for step in steps for choice in step.choices} - {PASS}
+    for line in tree.lines() if phases else ():
+        if isinstance(line, ln.StepLine | ln.AskLine) and line not in steps:
+            for choice in (choice for choice in line.choices if choice.name in moves):
+                message = _("'{name}' is made once for the table, so it can't be a player's move too")
+                raise MistakeFound(message.format(name=choice.name), choice)
+    parts: list[ln.Line] = [part for phase in phases for part in phase.under(ln.RulePart)]
+    for move in (move for move in tree.declarations(ln.MoveLine) if move.name in moves):
+        ruleset.moves[move.name].nobodys = True
+        parts += move.under(ln.RulePart)
+        parts += move.under(ln.SourceLine)
+    for line in (line for part in parts for line in with_changes(part)):
+        if checker.speaks_of_player([line]):
+            message = _(
+                "this is done once for the table, so it can't speak of the player; "
+                "for everybody, put it under: for each other in players"
+            )
+            raise MistakeFound(message, line)
+
+
 def _only_notes(checker: RuleChecker, line: ln.Line) -> bool:
     fields = checker.ruleset.fields
     if isinstance(line, ln.SetLine) and (field := fields.get(line.target.text)) and field.noted:
@@ -78,7 +101,7 @@ def _steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
     with checker.new_scope():
         procedure = checker.procedure(part, Role.STEP, [Clause(part, [])])
         with checker.rule(part) as lines:
-            guard = checker.add(procedure) if part.whens else None
+            guard = checker.add(procedure) if part.whens or part.changed_by else None
     if not any(isinstance(line, ln.StepLine | ln.BrokenLine) for line in lines):
         message = _(
             "a rule in a phase needs 'must' or 'may'; put others under 'at the start' or 'at the end'"
@@ -110,12 +133,14 @@ def _step(
     hint = str(line.hint.word) if line.hint else None
     if line.hint and hint:
         checker.ruleset.texts.setdefault(("", hint), line.hint.place)
-    return Step(tuple(dict.fromkeys(moves)), rule, guard, skip_to, optional, hint)
+    repeats = isinstance(line, ln.MayLine) and line.repeats
+    return Step(tuple(dict.fromkeys(moves)), rule, guard, skip_to, optional, hint, repeats)
 
 
 def note_offers(checker: RuleChecker) -> None:
     """Works out the moves that can come up in each phase. What is asked at its end is owed in the next."""
     ruleset = checker.ruleset
+    any_time = {name for name, move in ruleset.moves.items() if move.any_time}
     after = [reaction.function for reaction in ruleset.after_move]
 
     def closure(own: set[str], reactions: list[Reaction]) -> set[str]:
@@ -126,7 +151,7 @@ def note_offers(checker: RuleChecker) -> None:
                 after if new and not moves else []
             )
             moves |= new
-            new = {name for scope in _with_actions(checker, functions, seen) for name in scope.asks} - moves
+            new = {name for scope in checker.with_actions(functions, seen) for name in scope.asks} - moves
             functions = []
         return moves
 
@@ -134,52 +159,16 @@ def note_offers(checker: RuleChecker) -> None:
         carried = ruleset.phases[index - 1].end if index else []
         if index == ruleset.first_phase:
             carried = carried + ruleset.phases[-1].end + ruleset.after_round
+        if index and ruleset.phases[index - 1].guard:
+            carried = [*ruleset.after_round, *(rule for other in ruleset.phases for rule in other.end)]
         own = {name for step in current.steps for name in step.moves}
-        current.offers = frozenset(closure(own, current.start + carried))
-
-
-def scoring(checker: RuleChecker, block: ln.ScoringLine) -> None:
-    ruleset = checker.ruleset
-    for part in checker.rules_in(block.body, _("in this block")):
-        wins = part.under(ln.WinLine)
-        with checker.new_scope():
-            procedure = checker.procedure(part, Role.SCORE, [])
-            with checker.mistakes, checker.rule(part) as lines:
-                lines = [line for line in lines if line not in wins]
-                checker.lines(lines, () if wins else (*FLOW, ln.ScoreLine), _("in this scoring rule"))
-                procedure.clauses.append(Clause(part, lines))
-            checker.add(procedure)
-        if not wins:
-            ruleset.scoring.append(procedure.name)
-        for line in wins:
-            with checker.mistakes:
-                if ruleset.winning:
-                    other = ruleset.rules[ruleset.winning.rule].place
-                    raise MistakeFound(
-                        _("the rule at {place} already says who wins").format(place=other), line, other
-                    )
-                ranks = [_rank(checker, rank) for rank in line.ranks]
-                shared = _one_of(line.ties, ("shared", "drawn"))
-                ruleset.winning = Winning(str(part.name), procedure.name, ranks, shared)
-
-
-def _rank(checker: RuleChecker, node: ln.RankBy) -> Rank:
-    highest = _one_of(node.extreme, ("highest", "lowest"))
-    with checker.new_scope() as scope:
-        scope.bind("score", Shape(types.NUMBER), node)
-        return Rank(node.value.text, highest, checker.formula(node.value, types.NUMBER, node))
-
-
-def _one_of(word: Word, pair: tuple[str, str]) -> bool:
-    if word not in pair:
-        raise MistakeFound(_("'{word}' doesn't belong here").format(word=word) + suggest(word, pair), word)
-    return word == pair[0]
+        current.offers = frozenset(closure(own | any_time, current.start + carried))
 
 
 def picture(checker: RuleChecker, block: ln.PictureLine) -> None:
     """Each line is drawn by itself, so that the game's things and each player's can share a block."""
     groups: list[list[ln.Line]] = []
-    for line in (line for line in block.body if not isinstance(line, ln.CallLine)):
+    for line in block.body:
         if groups and isinstance(line, ln.OtherwiseLine):
             groups[-1].append(line)
         else:

@@ -20,12 +20,13 @@ def unreachable(tree: Tree) -> list[Mistake]:
     }
     idle: dict[int | None, ln.NamedLine] = {line.id: line for line in tree.top if isinstance(line, _CALLED)}
     passes = [line.id for line in tree.declarations(ln.MoveLine) if line.name == PASS]
-    waiting = [line for line in tree.top if line.id not in idle]
+    waiting = [line for line in tree.top if line.id not in idle and not isinstance(line, ln.RulePart)]
+    waiting += [idle.pop(move.id) for move in tree.declarations(ln.MoveLine) if "at any time" in move.traits]
     while waiting:
         waiting += [idle.pop(node) for node in set(_calls(waiting.pop(), hidden, passes)) if node in idle]
     mistakes = list(hidden.values())
     for line in idle.values():
-        if rules := dict.fromkeys(str(part.name) for part in line.under(ln.RulePart)):
+        if rules := dict.fromkeys(str(part.name) for part in (*line.under(ln.RulePart), *line.changed_by)):
             message = (
                 _("no phase or rule in play offers the move '{name}', so these can never be reached: {rules}")
                 if isinstance(line, ln.MoveLine)
@@ -44,7 +45,7 @@ def _hidden(block: ln.Line) -> Iterator[tuple[ln.RulePart, Mistake]]:
             message = _("the rule '{name}' can never be reached: its 'when' never holds")
             yield rule, Mistake(message.format(name=rule.name), rule.name.place)
             continue
-        for earlier in rules[:index]:
+        for earlier in (earlier for earlier in rules[:index] if not earlier.changed_by):
             if first_fit and not _conditions(earlier):
                 message = _(
                     "the rule '{name}' can never be reached: '{other}' comes first and has no 'when', "
@@ -95,7 +96,7 @@ def _calls(line: ln.Line, hidden: dict[ln.Line, Mistake], passes: list[int]) -> 
         yield from (node.binding.node for node in line.walk() if isinstance(node, ex.Reference | ln.Choice))
         if isinstance(line, ln.MayLine):
             yield from passes
-        for inner in line.body:
+        for inner in (*line.body, *line.changed_by):
             yield from _calls(inner, hidden, passes)
 
 

@@ -1,27 +1,48 @@
 """Checks named rules, and the defines and actions that hold them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 
 from referee import limits
 from referee.checker import decks
-from referee.checker.declare import Declared, check_local, check_notes, check_parameters, repeated, standing
+from referee.checker.declare import (
+    Declared,
+    check_local,
+    check_notes,
+    check_parameters,
+    repeated,
+    standing,
+)
 from referee.checker.expressions import Define
-from referee.checker.statements import EFFECTS, Forms, LineChecker, check_line, outside_a_rule
+from referee.checker.scope import Scope
+from referee.checker.statements import EFFECTS, FLOW, Forms, LineChecker, check_line, outside_a_rule
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model import types
-from referee.model.expressions import Expression, Parameter, Shape
+from referee.model.expressions import Dot, Expression, Parameter, Reference, Shape
 from referee.model.lines import Line, RulePart
-from referee.model.nodes import Node
+from referee.model.nodes import Meaning, Node
 from referee.model.ruleset import Function, Role, Rule, Standing
 from referee.model.spans import Word
-from referee.model.tree import Clause, Formula, Local, Procedure, home, notes, routine_name
-from referee.model.types import FLAG, Type
+from referee.model.tree import (
+    Adjusted,
+    Clause,
+    Formula,
+    Local,
+    Procedure,
+    home,
+    notes,
+    routine_name,
+    with_changes,
+)
+from referee.model.types import FLAG, RANKINGS, Type
+from referee.syntax.edits import needs_a_rule
 from referee.syntax.mistakes import MistakeFound, PastLimit, Reported
 
 _ONLY_IN_A_RULE = (*EFFECTS, ln.WhenLine, ln.RequireLine, ln.GivesLine, ln.ScoreLine, ln.WinLine)
+
+_ADJUSTING = (*FLOW, ln.ChangeLine, ln.SayLine)
 
 
 class RuleChecker(LineChecker):
@@ -29,11 +50,14 @@ class RuleChecker(LineChecker):
         super().__init__(declared)
         self._defines: dict[str, Define | None] = {}
         self._defining: list[str] = []
+        # The rules that stand by themselves, and change another rule or a define.
+        self.changes = {rule for line in self.tree.lines() for rule in line.changed_by}
 
     def name_rules(self, variants: Collection[str]) -> None:
         """Enters every rule in the rulebook, so that a part may come before the rule that it continues."""
         rules = self.ruleset.rules
-        found = [(top, line) for top in self.tree.top for line in top.lines() if isinstance(line, RulePart)]
+        tops = [top for top in self.tree.top if top not in self.changes]
+        found = [(top, line) for top in tops for line in with_changes(top) if isinstance(line, RulePart)]
         for top, part in sorted(found, key=lambda pair: isinstance(pair[1], ln.ContinuedLine)):
             name = str(part.name)
             with self.mistakes:
@@ -48,7 +72,8 @@ class RuleChecker(LineChecker):
                     raise self.declared.unknown(message, part.name, rules)
                 check_notes(part)
                 rules[name].notes += notes(part)
-                rules[name].has_when |= bool(part.whens)
+                rules[name].has_when |= bool(part.whens or part.changed_by)
+                rules[name].is_exception |= bool(part.under(ln.ExceptionLine))
                 self.tree.rules.setdefault(name, []).append(part)
 
     def parameter_types(self, parameters: list[Parameter]) -> list[Type]:
@@ -81,24 +106,33 @@ class RuleChecker(LineChecker):
         """Checks a rule's opening. Gives the rest of its lines, to be checked in the block."""
         if (rule := self.ruleset.rules.get(part.name)) is None:
             raise Reported
-        scope, reads, opening = self.scope, self.scope.reads, part.opening
-        scope.rule, scope.reads = rule, set()
+        scope = self.scope
+        outer, reads, adjusted_by = scope.rule, scope.reads, scope.adjusted_by
+        scope.rule, scope.reads, scope.adjusted_by = rule, set(), set()
         try:
             with scope.block():
-                for line in opening:
+                for line in part.opening:
+                    if isinstance(line, ln.ExceptionLine) and part not in self.changes:
+                        raise needs_a_rule(line.text, line)
                     for saying in part.under(ln.SayLine) if isinstance(line, ln.WhenLine) else ():
                         if saying.if_not:
                             self.sayings.setdefault(saying, (rule, dict(scope.names)))
                     self.lines([line], (ln.LetLine, ln.WhenLine), "")
-                yield [line for line in part.working if line not in opening]
+                self.clauses(part.changed_by, (ln.LetLine, ln.SayLine), _("in an exception to a rule"))
+                yield part.rest
         finally:
             rule.reads |= scope.reads
-            scope.rule, scope.reads = None, reads | scope.reads
+            changes = (*rule.changed_by, *(str(one.name) for one in part.changed_by), *scope.adjusted_by)
+            rule.changed_by = tuple(name for name in self.ruleset.rules if name in changes) if changes else ()
+            scope.rule, scope.reads = outer, reads | scope.reads
+            scope.adjusted_by |= adjusted_by
 
     def _when_line(self, line: ln.WhenLine) -> None:
         self.typed(line.condition, FLAG)
 
-    def clauses(self, parts: list[RulePart], allowed: Forms, where: str) -> list[Clause]:
+    _exception_line = _when_line
+
+    def clauses(self, parts: Sequence[RulePart], allowed: Forms, where: str) -> list[Clause]:
         found = []
         for part in parts:
             with self.mistakes, self.rule(part) as lines:
@@ -114,6 +148,36 @@ class RuleChecker(LineChecker):
                     raise outside_a_rule(line)
                 check_line(line, (RulePart, ln.NoteLine, *others), where)
         return [line for line in lines if isinstance(line, RulePart)]
+
+    def with_actions(self, functions: Collection[Function], seen: set[Function]) -> Iterator[Scope]:
+        """The functions, and every action that they can set off, but for those already `seen`."""
+        waiting = list(functions)
+        while waiting:
+            if (name := waiting.pop()) not in seen and (scope := self.scopes.get(name)):
+                seen.add(name)
+                waiting += scope.actions
+                yield scope
+
+    def speaks_of_player(self, lines: Iterable[Line]) -> bool:
+        """For lines that have been checked, as have all actions. Those under them aren't looked at."""
+        return any(self._is_players(node) for line in lines for node in line.walk())
+
+    def _is_players(self, node: Node) -> bool:
+        if isinstance(node, Dot) or not isinstance(node, Reference | ln.Choice):
+            return isinstance(node, ln.DropOutLine)
+        match node.binding.meaning:
+            case Meaning.DEFINE | Meaning.ACTION:
+                scopes = self.with_actions([routine_name(node.binding.node)], set())
+                return any(scope.uses_player for scope in scopes)
+            case Meaning.BUILT_IN:
+                return node.name in ("player", "neighbour")
+            case Meaning.RANKING:
+                return RANKINGS[node.name][1]
+            case Meaning.OPTION:
+                return self.options[node.name][0].per_player
+            case Meaning.PLACE:
+                return self.declared.list_of_place(node.name)[1]
+        return node.binding.meaning is Meaning.PLAYER_STATE
 
     def action(self, node: ln.ActionLine) -> None:
         with self.new_scope():
@@ -157,16 +221,50 @@ class RuleChecker(LineChecker):
                 result = Shape(self._define_by_rules(node, parameters))
             else:
                 for line in node.body:
+                    if isinstance(line, RulePart):
+                        message = _(
+                            "a rule that changes a define stands unindented, with a line like: {example}"
+                        )
+                        raise MistakeFound(message.format(example=f"add 1 to {node.name}"), line)
                     check_line(line, (ln.NoteLine,), _("under a define that has '='"))
                 self.value(node.value)
                 self.add(Formula(routine_name(node.id), node, parameters, value=node.value))
                 result = node.value.shape
+            if node.changed_by:
+                result = self._adjust(node, parameters, result.type)
         if scope.nesting >= limits.DEFINE_DEPTH:
             raise _too_deep(node.name)
         varies = parameters or scope.uses_state or scope.varies or self.ruleset.is_changeable(result.type)
-        node.constant = not varies
+        node.constant, node.of_player = not varies, scope.uses_player
         self.tree.defines[str(node.name)] = node
         return Define(scope, [local.shape.type for local in parameters], result)
+
+    def _adjust(self, node: ln.DefineLine, parameters: list[Local], type_: Type) -> Shape:
+        """In the rules that change a define, its name stands for its value so far."""
+        name, scope, shape = routine_name(node.id), self.scope, Shape(types.unbounded(type_))
+        own = self.tree.routines.pop(name)
+        own.name += "_own"
+        self.add(own)
+        scope.use_state()
+        scope.names = {local.name: local for local in parameters}
+        value = scope.bind(node.name, shape, node)
+        outer, self.adjusting = self.adjusting, node
+        clauses = self.clauses(node.changed_by, _ADJUSTING, _("in a rule that works out a value"))
+        self.adjusting = outer
+        scope.adjusted_by |= {str(part.name) for part in node.changed_by}
+        self.add(
+            Adjusted(
+                name,
+                node,
+                parameters,
+                role=Role.VALUE,
+                clauses=clauses,
+                about=parameters,
+                own=own.name,
+                value=value,
+            )
+        )
+        return shape
 
     def _define_by_rules(self, node: ln.DefineLine, parameters: list[Local]) -> Type:
         before, own = len(self.mistakes), _before_rules(node)
@@ -187,7 +285,7 @@ class RuleChecker(LineChecker):
         unchecked = self.mistakes and any(type_ == types.ANY for _line, type_ in gives)
         if len(gives) < len(rules) or len(self.mistakes) > before or unchecked:
             raise Reported
-        if rules[-1].whens:
+        if rules[-1].whens or rules[-1].changed_by:
             gives.append((rules[-1], types.NONE))
         result = gives[0][1]
         for line, type_ in gives[1:]:

@@ -18,6 +18,9 @@ class Scope:
     options: set[str] = field(default_factory=set)
     actions: set[Function] = field(default_factory=set)
     asks: set[str] = field(default_factory=set)
+    # The rules that adjust a value which it uses, and those of `score`, `team` and the like that it uses.
+    adjusted_by: set[str] = field(default_factory=set)
+    rankings: set[str] = field(default_factory=set)
     uses_state: bool = False
     uses_player: bool = False
     # Whether it rests on a define that is assumed or a stand-in.
@@ -51,6 +54,8 @@ class Scope:
         """Takes on all that a define touches."""
         self.reads |= other.reads
         self.options |= other.options
+        self.adjusted_by |= other.adjusted_by
+        self.rankings |= other.rankings
         self.uses_state |= other.uses_state
         self.uses_player |= other.uses_player and same_player
         self.guessed |= other.guessed

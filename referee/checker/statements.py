@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from referee.checker.declare import STATE, Declared
 from referee.checker.expressions import as_list, hold_to
-from referee.checker.functions import grid_for
 from referee.checker.names import NameChecker
 from referee.checker.operators import OperatorChecker
 from referee.errors import suggest
@@ -19,6 +18,7 @@ from referee.model.nodes import Binding, Meaning
 from referee.model.ruleset import PASS, Rule
 from referee.model.tree import Local, routine_name
 from referee.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, Type
+from referee.syntax.edits import needs_a_rule
 from referee.syntax.mistakes import MistakeFound, Reported, over_indented
 
 Forms = tuple[type[Line], ...]
@@ -52,6 +52,8 @@ class LineChecker(NameChecker, OperatorChecker):
         self.offers_a_pass = False
         # Each saying, with its rule and the names in use there. They are checked once all else has been.
         self.sayings: dict[ln.SayLine, tuple[Rule, dict[str, Local]]] = {}
+        # The define that the rule in hand changes.
+        self.adjusting: ln.DefineLine | None = None
         self._surroundings: tuple[Forms, str] = (), ""
 
     def lines(self, lines: Sequence[Line], allowed: Forms, where: str) -> None:
@@ -130,10 +132,17 @@ class LineChecker(NameChecker, OperatorChecker):
         meaning = node.binding.meaning if isinstance(node, ex.Name | ex.Dot) else None
         of_many = isinstance(node, ex.Dot) and node.owner.type.is_list
         bad_keys = keys and (node.type.key is None or len(keys) != 1)
-        if meaning not in (*STATE, Meaning.PLACE, Meaning.PART) or of_many or bad_keys:
+        changeable = meaning in (*STATE, Meaning.PLACE, Meaning.PART)
+        if self.adjusting:
+            changeable = isinstance(node, ex.Name) and node.binding.node == self.adjusting.id
+        if not changeable or of_many or bad_keys:
             message = _(
                 "{text} can't be changed: only what the game or a player has, or a part of a piece, can"
             )
+            if meaning is Meaning.DEFINE:
+                message = _("{text} is worked out by a define; to change it, put this in an unindented rule")
+            elif self.adjusting:
+                message = _("{text} can't be changed by a rule that works out a value")
             raise MistakeFound(message.format(text=node.text), node)
         if keys and node.type.key:
             self.typed(keys[0], node.type.key)
@@ -223,7 +232,7 @@ class LineChecker(NameChecker, OperatorChecker):
                     _("a drawing has no '{name}'").format(name=name) + suggest(name, looks.TYPES), name
                 )
             if looks.TYPES[name] in (CELL, DIRECTION):
-                grid_for(self, name)
+                self.declared.grid_for(name)
             if name in looks.LABELS:
                 self._shown(node)
                 continue
@@ -249,6 +258,8 @@ def outside_a_rule(line: Line) -> MistakeFound:
 def check_line(line: Line, allowed: Forms, where: str) -> None:
     if isinstance(line, ln.BrokenLine):
         raise Reported
+    if isinstance(line, ln.ExceptionLine) and not isinstance(line, allowed):
+        raise needs_a_rule(line.text, line)
     if not isinstance(line, allowed):
         if isinstance(line, ln.WhenLine) and ln.LetLine in allowed:
             raise MistakeFound(

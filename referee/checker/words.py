@@ -6,7 +6,6 @@ None of it is logic. It is checked last, in scopes of its own, so that it can't 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from referee.checker.functions import grid_for
 from referee.checker.rules import RuleChecker
 from referee.checker.statements import CHANGES
 from referee.i18n import _
@@ -42,10 +41,6 @@ class WordsChecker:
             kind = self.ruleset.moves[move.name]
             kind.spoken = self.speeches(move.under(ln.SpokenLine), about, move)
             kind.asked = self.speeches(move.under(ln.AskedLine), about, move)
-        for picture in self.tree.declarations(ln.PictureLine):
-            for call in picture.under(ln.CallLine):
-                with self.mutable(call):
-                    self._cell(call)
 
     @contextmanager
     def mutable(self, line: ln.Line) -> Iterator[None]:
@@ -96,7 +91,14 @@ class WordsChecker:
         ruleset, tree = self.ruleset, self.tree
         blocks = [ruleset.after_round, *(p.start + p.end for p in ruleset.phases)]
         once = {tree.routines[function].node for block in blocks for function, each in block if not each}
-        files: dict[str, set[str]] = {}
+        once |= {
+            line
+            for move in tree.declarations(ln.MoveLine)
+            if ruleset.moves[move.name].nobodys
+            for line in move.body
+        }
+        order = {header.place.file: at for at, header in enumerate(tree.headers)}
+        latest: dict[str, int] = {}
         for line, (rule, names) in self.checker.sayings.items():
             with self.mutable(line):
                 speech = self._speech(line, list(names.values()))
@@ -108,18 +110,14 @@ class WordsChecker:
                         "this rule runs once, for no player; put this line under: for each other in players"
                     )
                     raise MistakeFound(message, line)
-                files.setdefault(rule.name, set()).add(line.place.file)
+                latest[rule.name] = max(latest.get(rule.name, 0), order.get(line.place.file, len(order)))
         muted = {self.checker.sayings[line][0].name for line in tree.muted if isinstance(line, ln.SayLine)}
-        for name in files.keys() - muted:
-            # Its sentences know nothing of lines that a variant has added.
+        for name in latest.keys() - muted:
+            # Its sentences know nothing of lines that a later variant has added.
             lines = (line for part in tree.rules[name] for line in part.lines() if isinstance(line, CHANGES))
-            ruleset.rules[name].speaks = all(line.place.file in files[name] for line in lines)
-
-    def _cell(self, line: ln.CallLine) -> None:
-        spots = grid_for(self.checker, line.cell).spots
-        if line.cell not in spots:
-            raise self.checker.declared.unknown(_("there is nothing called '{name}'"), line.cell, spots)
-        self.ruleset.spoken_cells[str(line.cell)] = self.text(line.spoken)
+            ruleset.rules[name].speaks = all(
+                order.get(line.place.file, len(order)) <= latest[name] for line in lines
+            )
 
     def text(self, word: Word, context: str = "") -> str:
         """Notes that it needs translating."""

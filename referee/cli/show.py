@@ -88,7 +88,8 @@ def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
     from referee.words.report import report
 
     writer, state, moves = Writer(outcome.script.setting, ENGLISH), deciding(outcome), dict[str, list[str]]()
-    for mover, offer, values in judge.legal_moves(state, None if seat is None else [seat]) if state else ():
+    seats = None if seat is None else [seat]
+    for mover, offer, values in judge.legal_moves(state, seats, any_time=True) if state else ():
         moves.setdefault(writer.setting.names[mover], []).append(writer.move(offer.kind, values))
     data = report(outcome).as_dict()
     return {key: data[key] for key in _KEYS} | {"legal_moves": moves}

@@ -1,15 +1,25 @@
 """The emitter from start to end: a Python function for each routine of the checked tree."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 
 from referee import limits
-from referee.codegen.code import Body
+from referee.codegen.code import Body, Code
 from referee.codegen.statements import LineEmitter
 from referee.model import lines as ln
 from referee.model.expressions import Expression, Parameter, Quoted
 from referee.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
-from referee.model.tree import Formula, Maker, Procedure, Routine, Speech, Tree, routine_name
+from referee.model.tree import (
+    Adjusted,
+    Formula,
+    Maker,
+    Procedure,
+    Routine,
+    Speech,
+    Tree,
+    declarations_in,
+    routine_name,
+)
 from referee.model.types import Type
 
 
@@ -35,6 +45,11 @@ class Emitter(LineEmitter):
             body.charge(routine.charge)
         if routine.move and routine.move.parameters:
             body.emit(f"{''.join(f'v{parameter.id}, ' for parameter in routine.move.parameters)} = about")
+        if routine.move and isinstance(routine.node, ln.SourceLine):
+            used = declarations_in([routine.node])
+            for at, gap in enumerate(routine.move.slots):
+                if gap.id in used:
+                    body.emit(f"v{gap.id} = values[{at}]")
         match routine:
             case Formula():
                 body.emit(f"return {self._formula(routine)}")
@@ -48,7 +63,7 @@ class Emitter(LineEmitter):
     def _formula(self, formula: Formula) -> str:
         if formula.wanted and formula.stored:
             return self.new_value(formula.value, formula.wanted)
-        code = self.value(formula.value)
+        code = self.value(formula.value, formula.wanted)
         if formula.wanted:
             code = code._replace(text=self.allowed(code, formula.wanted))
         return self.compared(code) if formula.wanted and self.is_bulky(formula.wanted) else code.text
@@ -91,6 +106,11 @@ class Emitter(LineEmitter):
             self._take_values(procedure.move, role)
         if isinstance(procedure.node, ln.ActionLine):
             body.emit(f"if depth > {limits.ACTION_DEPTH}: too_deep()")
+        if isinstance(procedure, Adjusted):
+            value = Code(f"v{procedure.value.node}", *procedure.value.shape)
+            body.emit(f"{value.text} = {procedure.own}({', '.join(body.parameters)})")
+            if value.type.is_map:
+                body.emit(f"{value.text} = snapshot({self.paid(value)})")
         self.lines(procedure.lines)
         probed = self._probes(procedure) if self.traced and procedure.first_fit else []
         if self.traced and procedure.clauses:
@@ -102,14 +122,10 @@ class Emitter(LineEmitter):
         passed = 0
         for part, lines in procedure.clauses:
             passed += part in probed
-            with self._fitting(part, role):
-                if self.traced:
-                    body.emit("S.trace.fits()")
-                if self.ruleset.rules[part.name].standing is Standing.ASSUMED and role not in (
-                    Role.CHECK,
-                    Role.STEP,
-                ):
-                    body.emit(f"S.assume({body.rule!r})")
+            # A move's rule is tried before the move and in it, and an exception to it is told once.
+            with self._fitting(
+                part, role, told=role is not Role.CHECK or not self._has_effects(procedure, part)
+            ):
                 if passed < len(probed):
                     body.emit(f"S.trace.outranks(S, probes[{passed}:])")
                 self.lines(lines)
@@ -117,6 +133,14 @@ class Emitter(LineEmitter):
                     body.emit("return True")
                 elif procedure.first_fit and role is Role.EFFECT:
                     body.emit("return")
+                elif isinstance(procedure, Adjusted) and self.traced:
+                    body.emit(f"S.trace.gave({self.module.constant(value.type)}, {value.text})")
+        if isinstance(procedure, Adjusted):
+            body.emit(f"return {value.text}")
+
+    def _has_effects(self, procedure: Procedure, part: ln.RulePart) -> bool:
+        effects = procedure.move and self.tree.routines[routine_name(procedure.move.id)]
+        return isinstance(effects, Procedure) and any(clause.rule is part for clause in effects.clauses)
 
     def _take_values(self, move: ln.MoveLine, role: Role) -> None:
         body = self.body
@@ -131,12 +155,12 @@ class Emitter(LineEmitter):
                 body.emit(f"{piece} = snapshot({piece})")
                 if slot.supply is CHOSEN and slot.source:
                     find = "all_among" if slot.type.is_list else "among"
-                    body.emit(f"try: {piece} = {find}({slot.source}(S, me, about), {piece})")
+                    body.emit(f"try: {piece} = {find}({slot.source}(S, me, about, values), {piece})")
                     body.emit("except Unseen: pass")
 
     def _probes(self, procedure: Procedure) -> list[ln.RulePart]:
         """A function for each rule with a `when`, for the trace to ask which others would fit."""
-        probed = [part for part, _lines in procedure.clauses if part.whens]
+        probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
         for part in probed:
             with self.body.block(f"def probe{part.id}():"), self._fitting(part, None):
                 self.body.emit("return True")
@@ -144,10 +168,15 @@ class Emitter(LineEmitter):
         return probed
 
     @contextmanager
-    def _fitting(self, part: ln.RulePart, role: Role | None) -> Iterator[None]:
-        """The block runs where the rule's `when`s hold. With no role, the trace isn't told of the rule."""
-        body = self.body
+    def _fitting(self, part: ln.RulePart, role: Role | None, told: bool = True) -> Iterator[None]:
+        """The block runs where the rule's `when`s hold, and no exception to it does.
+
+        With no role, the trace isn't told of the rule, and unless `told` it isn't told of the exceptions.
+        """
+        body, outer = self.body, self.body.rule
         body.rule, body.place = str(part.name), part.place
+        if part.changed_by:
+            body.emit(f"excepted{part.id} = False")
         with ExitStack() as firing:
             if self.traced and role:
                 opened = f"with S.trace.rule({body.rule!r}, {self.module.constant(role)}, me, facts):"
@@ -159,18 +188,36 @@ class Emitter(LineEmitter):
                         whens.enter_context(body.block(f"if {self.watched(line.condition).text}:"))
                     else:
                         self.lines([line])
+                for exception in part.changed_by:
+                    with body.block(f"if not excepted{part.id}:"):
+                        self._exception(exception, part, told=bool(role) and told)
+                if part.changed_by:
+                    whens.enter_context(body.block(f"if not excepted{part.id}:"))
+                if self.traced and role:
+                    body.emit("S.trace.fits()")
+                if (
+                    role not in (None, Role.CHECK, Role.STEP)
+                    and self.ruleset.rules[part.name].standing is Standing.ASSUMED
+                ):
+                    body.emit(f"S.assume({body.rule!r})")
                 yield
-            for saying in part.under(ln.SayLine) if role in (Role.EFFECT, Role.VALUE) else ():
-                if saying.if_not:
+            sayings = part.under(ln.SayLine) if role in (Role.EFFECT, Role.VALUE) else []
+            for saying in (saying for saying in sayings if saying.if_not):
+                with body.block(f"if not excepted{part.id}:") if part.changed_by else nullcontext():
                     self.say(saying)
-        body.rule = None
+        body.rule = outer
+
+    def _exception(self, exception: ln.RulePart, to: ln.RulePart, told: bool) -> None:
+        with self._fitting(exception, Role.EFFECT if told else None):
+            self.lines(exception.rest if told else [])
+            self.body.emit(f"excepted{to.id} = True")
 
 
 def _parameters(routine: Routine) -> list[str]:
     """What a routine's function takes after the state and the seat."""
     names = [f"v{local.node}" for local in routine.parameters]
     if routine.move:
-        return ["about", "values"] if isinstance(routine, Procedure) else ["about"]
+        return ["about", "values" if isinstance(routine, Procedure) else "values=None"]
     if isinstance(routine, Maker):
         return [f"{name}=MISSING" for name in names]
     if isinstance(routine, Procedure) and routine.role in (Role.SCORE, Role.PICTURE):

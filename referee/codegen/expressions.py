@@ -15,7 +15,7 @@ from referee.model.types import ANY, NONE, Type, list_of
 
 _FEW_PARTS = 10
 # The values of these names go without saying in a trace.
-_PLAIN = (Meaning.LOCAL, Meaning.BUILT_IN, Meaning.MEMBER, Meaning.KIND, Meaning.TABLE)
+_PLAIN = (Meaning.LOCAL, Meaning.BUILT_IN, Meaning.MEMBER, Meaning.KIND, Meaning.TABLE, Meaning.EDGE)
 
 
 class ExpressionEmitter:
@@ -31,6 +31,8 @@ class ExpressionEmitter:
         self.watching = False
         # What `runtime.without` needs for each `without` that takes items out of a list on the table.
         self.taking: dict[Node, str] = {}
+        # The values that can't be none, so that a table can say which row it lacks.
+        self.needed: set[Node] = set()
 
     @contextmanager
     def watch(self, watching: bool) -> Iterator[None]:
@@ -38,7 +40,9 @@ class ExpressionEmitter:
         yield
         self.watching = outer
 
-    def value(self, node: ex.Expression) -> Code:
+    def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
+        if wanted and not wanted.optional:
+            self.needed.add(node)
         emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
         code = Code(emit(node), *node.shape)
         if self.watching and _is_worth_seeing(node):
@@ -58,7 +62,7 @@ class ExpressionEmitter:
         return Code(f"([] if {code.text} is None else [{code.text}])", list_of(item), 1)
 
     def arguments(self, nodes: list[ex.Expression], wanted: list[Type]) -> list[str]:
-        codes = [self.value(node) for node in nodes]
+        codes = [self.value(node, type_) for node, type_ in zip(nodes, wanted, strict=False)]
         return [self.allowed(code, type_) for code, type_ in zip(codes, wanted, strict=False)]
 
     def allowed(self, code: Code, wanted: Type) -> str:

@@ -36,6 +36,12 @@ class NameEmitter(ExpressionEmitter):
                 return f"v{node.binding.node}"
             case Meaning.MEMBER:
                 return repr(name)
+            case Meaning.LANDMARK:
+                return repr(self.ruleset.landmarks[name])
+            case Meaning.EDGE if grid := self.ruleset.grid:
+                return self.module.derived(("edge", name), lambda: grid.edge(name))
+            case Meaning.RANKING:
+                return f"S.ranking({name!r}, me)"
             case Meaning.KIND:
                 return self.members(name)
             case Meaning.GAME_STATE:
@@ -55,6 +61,8 @@ class NameEmitter(ExpressionEmitter):
         return _BUILT_IN_VALUES[name]
 
     def members(self, kind: str) -> str:
+        if kind == PLAYER.name:
+            return "span(0, len(S.players) - 1)"
         return self.module.constant(self.ruleset.kinds[kind].members, ("kind", kind))
 
     def _player_state(self, name: str, seat: str) -> str:
@@ -126,6 +134,8 @@ class NameEmitter(ExpressionEmitter):
                 return (
                     f"neighbour(S.seats, {self.arguments(given, [PLAYER])[0]}, {1 if name == 'next' else -1})"
                 )
+            case "neighbour":
+                return f"on_side(S.seats, me, {self.arguments(given, [DIRECTION])[0]})"
         return self._on_the_grid(name, given)
 
     def _on_the_grid(self, name: str, given: list[ex.Expression]) -> str:
@@ -150,9 +160,12 @@ class NameEmitter(ExpressionEmitter):
         if isinstance(holder, ex.Name) and holder.binding.meaning is Meaning.TABLE:
             table = self.ruleset.tables[holder.name]
             key = ", ".join(self.arguments(node.keys, [type_.or_none() for type_ in table.keys]))
-            return f"{self.module.constant(table.rows, ('table', table.name))}.get(({key}))"
-        if holder.type.is_list:
+            rows = self.module.constant(table.rows, ("table", table.name))
+            return f"row({rows}, ({key}), {table.name!r})" if node in self.needed else f"{rows}.get(({key}))"
+        if holder.type.is_list and node.type.is_list:
             return f"S.deck({holder.text!r}, {self.value(node.keys[0]).text})"
+        if holder.type.is_list:
+            return f"item_at({self.value(holder).text}, {self.arguments(node.keys, [NUMBER])[0]})"
         values, at = self.value(holder).text, self.value(node.keys[0])
         if not at.type.optional:
             return f"{values}[{at.text}]"
@@ -187,6 +200,8 @@ class NameEmitter(ExpressionEmitter):
     def _part(self, owner: Code, node: ex.Dot) -> str:
         if node.binding.meaning is Meaning.DEFINE:
             return self._run(node, node.arguments, owner.text)
+        if node.binding.meaning is Meaning.RANKING:
+            return f"S.ranking({str(node.name)!r}, {owner.text})"
         if node.binding.meaning is Meaning.PLAYER_STATE:
             return self._player_state(node.name, owner.text)
         if node.binding.meaning is Meaning.PLACE:

@@ -5,12 +5,13 @@ from referee.codegen.expressions import ExpressionEmitter
 from referee.model import expressions as ex
 from referee.model.grid import Grid
 from referee.model.nodes import Meaning
-from referee.model.types import CELL, NONE
+from referee.model.types import CELL, NONE, NUMBER
 
 
 class OperatorEmitter(ExpressionEmitter):
     def _both(self, form: str, node: ex.Operation | ex.Compare) -> str:
-        return form.format(self.value(node.left).text, self.value(node.right).text)
+        wanted = NUMBER if node.left.type.name == NUMBER.name else None
+        return form.format(self.value(node.left, wanted).text, self.value(node.right, wanted).text)
 
     def _plus(self, node: ex.Plus) -> str:
         if node.type.name == CELL.name and (grid := self.ruleset.grid):
@@ -69,6 +70,13 @@ class OperatorEmitter(ExpressionEmitter):
 
     def _is_empty(self, node: ex.IsEmpty) -> str:
         return f"({_not_if(node.negated)}not {self.value(node.subject).text})"
+
+    def _is_unknown(self, node: ex.IsUnknown) -> str:
+        return f"({_not_if(not node.negated)}is_known({self.paid(self.value(node.subject))}))"
+
+    def _is_multiple(self, node: ex.IsMultiple) -> str:
+        number, factor = self.arguments([node.subject, node.factor], [NUMBER, NUMBER])
+        return f"({number} % {factor} {'!=' if node.negated else '=='} 0)"
 
     def _in(self, node: ex.In) -> str:
         if isinstance(source := node.source, ex.Range):

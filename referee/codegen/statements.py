@@ -19,7 +19,9 @@ _WEIGHTS = {"mention": Weight.DETAIL, "say": Weight.PLAIN, "announce": Weight.NE
 
 
 class Target(NamedTuple):
-    """What an effect changes: a part of a `piece`, or else the state that `where` names for the trace."""
+    """What an effect changes: a part of a `piece`, the state that `where` names for the trace, or else a
+    value that is being worked out.
+    """
 
     code: Code
     where: str = ""
@@ -45,7 +47,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
 
     def new_value(self, node: ex.Expression, wanted: Type, old: str = "None") -> str:
         """A value to store. One value given for a map fills it."""
-        code = self.value(node)
+        code = self.value(node, wanted.inner if wanted.key else wanted)
         if wanted.key and not code.type.is_map:
             filled = f"dict.fromkeys({self.members(wanted.key.name)}, {self._stored(code, wanted.inner)})"
             return f"snapshot(paid(S, {filled}))"
@@ -111,6 +113,8 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         if keys and (key := code.type.key):
             at = self.body.keep(Code(self.allowed(self.value(keys[0]), key), key)).text
             code = Code(f"{code.text}[{at}]", code.type.inner)
+        if node.binding.meaning is Meaning.LOCAL:
+            return Target(code)
         field = self.ruleset.fields.get(node.name)
         return Target(code, f"{seat}, {str(node.name)!r}, {at}", None, field, seat)
 
@@ -123,14 +127,14 @@ class LineEmitter(NameEmitter, OperatorEmitter):
 
     def _change(self, target: Target, new: str) -> None:
         body, (code, where, piece, field, seat) = self.body, target
-        if self.traced:
+        if self.traced and (piece or where):
             body.emit(f"old = S.trace.copy({piece.text})" if piece else f"old = {code.text}")
         body.emit(f"{code.text} = {new}")
         if field and field.places:
             body.emit(f"S.close_up({seat}, {field.name!r})")
         if self.traced and piece:
             body.emit(f"S.trace.altered(S, {self.module.constant(piece.type)}, {piece.text}, old)")
-        elif self.traced:
+        elif self.traced and where:
             body.emit(f"S.trace.changed({where}, old, {code.text})")
 
     def _set_line(self, line: ln.SetLine) -> None:
@@ -140,6 +144,10 @@ class LineEmitter(NameEmitter, OperatorEmitter):
             self.body.emit(
                 f"S.put({seat}, {field.name!r}, {place}, {self.new_value(node, target.code.type)})"
             )
+            return
+        if not (target.where or target.piece or target.code.type.is_map):
+            # A piece that is only found stays the one on the table.
+            self._change(target, self.allowed(self.value(node, target.code.type), target.code.type))
             return
         # `set hand to hand without card` is a `take`.
         taken = []
@@ -153,7 +161,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
     def _add_line(self, line: ln.ChangeLine) -> None:
         target, given, taking = (
             self._target(line.target),
-            self.value(line.value),
+            self.value(line.value, NUMBER if line.target.type.name == NUMBER.name else None),
             isinstance(line, ln.TakeLine),
         )
         held = target.code
@@ -164,7 +172,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
             new = self.less(held, self.as_list(given), self._taking(target, line.value))
         else:
             added = self.allowed(given := self.as_list(given), held.type)
-            if self.ruleset.is_changeable(held.type):
+            if self.ruleset.is_changeable(held.type) and (target.where or target.piece):
                 added = f"snapshot({self.paid(given)})"
             elif self.is_bulky(held.type):
                 added = self.paid(given)
@@ -221,7 +229,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         self.body.emit(f"raise GameOver({self.body.rule!r})")
 
     def _score_line(self, line: ln.ScoreLine) -> None:
-        points = self.body.keep(Code(self.allowed(self.value(line.points), NUMBER), NUMBER))
+        points = self.body.keep(Code(self.allowed(self.value(line.points, NUMBER), NUMBER), NUMBER))
         self.body.emit(f"out.append(({self.body.rule!r}, {self.message(line.label)}, {points.text}))")
 
     def _draw_line(self, line: ln.DrawLine) -> None:

@@ -9,9 +9,12 @@ from referee.engine.state import Ask, State, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.limits import IDLE_PHASES, STEPS
-from referee.model.ruleset import MoveKind, Phase, Reaction, Step
+from referee.model.ruleset import PASS, MoveKind, Phase, Reaction, Step
 from referee.model.runtime import GameOver
 from referee.model.values import Message, Unseen, is_known
+
+# What the engine spends on each move that is still owed, whenever one is made.
+STEPS_AN_ASK = 40
 
 
 class Work(Enum):
@@ -27,7 +30,7 @@ _BEGIN, _END, _FIND_MOVERS = Work
 
 
 class Offer(NamedTuple):
-    """A kind of move that is open to a player: through `ask`, or else through the player's step."""
+    """A kind of move that is open to a player: through `ask`, through the player's step, or else at any time."""
 
     kind: MoveKind
     about: Values
@@ -78,14 +81,21 @@ def offers(state: State, seat: int) -> list[Offer]:
     return found
 
 
+def any_time_offers(state: State, seat: int) -> list[Offer]:
+    """Nobody waits for these, so they are no part of `offers`."""
+    playing = state.ended is None and seat in state.seats
+    return [Offer(kind, (), None, None) for kind in state.setting.machine.any_time if playing]
+
+
 def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     """Carries out a move that has been judged legal."""
+    kind = offer.kind
     if offer.ask:
         state.owed = [ask for ask in state.owed if ask is not offer.ask]
-    else:
+        state.given += STEPS_AN_ASK * len(state.owed)
+    elif offer.step and (not offer.step.repeats or kind.name == PASS):
         skip(state, seat)
-    state.fuel = STEPS
-    kind = offer.kind
+    state.refuel()
     tracked = kind.tracked and (state.has_unknowns or kind.counted)
     try:
         if tracked:
@@ -96,7 +106,7 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
             sources.keep_apart(state, kind, values)
         if state.unsettled:
             tracking.close(state)
-        for function, _per_player in state.setting.ruleset.after_move:
+        for function, _per_player in () if kind.nobodys else state.setting.ruleset.after_move:
             state.code[function](state, seat)
     except GameOver as over:
         _end_game(state, over.rule)
@@ -128,7 +138,7 @@ def due(state: State) -> Work | None:
 
 def advance(state: State, work: Work, fuel: int = STEPS) -> None:
     """Does the work that is `due`. All the work between two moves shares one budget of `fuel`."""
-    state.fuel = fuel
+    state.refuel(fuel)
     phase = state.setting.ruleset.phases[state.phase]
     try:
         if work is _BEGIN:
@@ -190,6 +200,9 @@ def _react(state: State, reactions: list[Reaction]) -> None:
 
 
 def _begin(state: State, phase: Phase) -> None:
+    if phase.guard and not state.code[phase.guard](state, None):
+        _go_on(state)
+        return
     state.begun = True
     if phase.start:
         _react(state, phase.start)
@@ -199,9 +212,8 @@ def _begin(state: State, phase: Phase) -> None:
 def _line_up(state: State, phase: Phase) -> None:
     """Puts every player at the phase's first step."""
     if phase.steps:
-        state.to_move = seats = (
-            _from(state.code[phase.first](state, None), state.seats) if phase.first else state.seats
-        )
+        seats = _from(state.code[phase.first](state, None), state.seats) if phase.first else state.seats
+        state.to_move = seats = seats[:1] if phase.once else seats
         state.steps = [0] * len(state.steps)
         if phase.steps[0].guard:
             state.unsure = seats
@@ -243,11 +255,17 @@ def _end(state: State, phase: Phase) -> None:
         _react(state, phase.end)
     if machine.noted_for_phase:
         _forget(state, machine.noted_for_phase)
+    _go_on(state)
+
+
+def _go_on(state: State) -> None:
+    """To the next phase, which may be that of the next round."""
+    machine = state.setting.machine
     last = state.phase + 1 == len(machine.ruleset.phases)
     if last and machine.ruleset.after_round:
         _react(state, machine.ruleset.after_round)
     state.begun = False
-    if last or state.round == 0:
+    if last or state.phase + 1 == machine.first_phase:
         if machine.noted_for_round:
             _forget(state, machine.noted_for_round)
         state.round += 1

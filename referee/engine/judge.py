@@ -9,7 +9,7 @@ from math import prod
 from random import Random
 
 from referee.engine import supply
-from referee.engine.flow import Foul, Offer, movers, offers
+from referee.engine.flow import Foul, Offer, any_time_offers, movers, offers
 from referee.engine.hidden.lots import NoDeal
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State, Values
@@ -45,13 +45,18 @@ def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer
             )
         ):
             return offer
+    if kind.any_time:
+        return next((offer for offer in any_time_offers(state, seat) if offer.kind is kind), None)
     return None
 
 
 def openings(state: State, seat: int | None, parses: list[tuple[MoveKind, Values]]) -> list[Play]:
-    """For the player, or for each who is to move, the first parse of a text that is open to them."""
-    found = []
-    for mover in movers(state) if seat is None else (seat,):
+    """For the player, or for each who is to move, the first parse of a text that is open to them.
+
+    A move that is nobody's may have any name before it.
+    """
+    found, seats = [], movers(state) if seat is None or parses[0][0].nobodys else [seat]
+    for mover in state.seats if seat is None and parses[0][0].any_time else seats:
         for kind, values in parses:
             if offer := find_offer(state, mover, kind, values):
                 found.append((mover, offer, values))
@@ -62,7 +67,7 @@ def openings(state: State, seat: int | None, parses: list[tuple[MoveKind, Values
 def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
     """Changes nothing. Raises Unseen where the answer rests on an unknown value."""
     kind = offer.kind
-    state.fuel = STEPS
+    state.refuel()
     try:
         try:
             broken = kind.check and state.code[kind.check](state, seat, offer.about, values)
@@ -112,18 +117,33 @@ def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
     if (listing := machine.listings.get(kind.name)) is not None:
         return listing
     try:
-        choices = [_choices(state, seat, offer, slot) for slot in kind.slots]
+        choices = [[None] if slot.needs else _choices(state, seat, offer, slot, ()) for slot in kind.slots]
         if prod(map(len, choices)) > LIST_LENGTH:
             raise _too_many_forms()
+        listing = list(product(*choices))
+        listing = _with_dependent(state, seat, offer, listing) if kind.dependent else listing
     except RuleBug as error:
         raise TooManyForms([Mistake(str(error), kind.place)]) from None
-    listing = list(product(*choices))
     if not kind.sourced:
         machine.listings[kind.name] = listing
     return listing
 
 
-def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
+def _with_dependent(state: State, seat: int, offer: Offer, listing: list[Values]) -> list[Values]:
+    """Fills in each value that depends on others, once those are in."""
+    waiting, spent = {at: slot for at, slot in enumerate(offer.kind.slots) if slot.needs}, 0
+    while waiting:
+        at = next(at for at, slot in waiting.items() if not waiting.keys() & slot.needs)
+        slot, longer = waiting.pop(at), list[Values]()
+        for way in listing:
+            longer += [(*way[:at], one, *way[at + 1 :]) for one in _choices(state, seat, offer, slot, way)]
+            if len(longer) > LIST_LENGTH or (spent := spent + STEPS - state.fuel) > STEPS:
+                raise _too_many_forms()
+        listing = longer
+    return listing
+
+
+def _choices(state: State, seat: int, offer: Offer, slot: Slot, values: Values) -> list[Value]:
     if slot.source is None:
         return (
             with_none(state.seats, slot.type)
@@ -131,23 +151,32 @@ def _choices(state: State, seat: int, offer: Offer, slot: Slot) -> list[Value]:
             else state.setting.machine.domain(slot.type)
         )
     if slot.supply is RANDOM:
-        return [supply.open_value(state, seat, offer, slot)]
+        return [supply.open_value(state, seat, offer, slot, values)]
     try:
-        source = state.run(slot.source, seat, offer.about)
+        source = state.run(slot.source, seat, offer.about, values)
         if slot.supply is not CHOSEN:
             return [source]
-        return _selections(source) if slot.type.is_list else with_none(distinct(source), slot.type)
+        if not slot.type.is_list:
+            return with_none(distinct(source), slot.type)
+        return _selections(source, state.run(slot.count, seat, offer.about, values) if slot.count else None)
     except Unseen:
         return [Unknown(slot.type)]
 
 
-def _selections(values: list[Value]) -> list[list[Value]]:
-    """Every way to pick some of the values, none and all included. Equal values are not told apart."""
-    counts = Counter(map(repr, values))
-    if prod(count + 1 for count in counts.values()) > LIST_LENGTH:
-        raise _too_many_forms()
-    shares = [[[value] * taken for taken in range(counts[repr(value)] + 1)] for value in distinct(values)]
-    return [[value for share in picked for value in share] for picked in product(*shares)]
+def _selections(values: list[Value], count: int | None) -> list[list[Value]]:
+    """Every way to pick so many of the values, or any number. Equal values are not told apart."""
+    copies, left, found = Counter(map(repr, values)), len(values), [list[Value]()]
+    for value in distinct(values):
+        left -= (most := copies[repr(value)])
+        found = [
+            picked + [value] * taken
+            for picked in found
+            for taken in range(most + 1)
+            if count is None or count - left <= len(picked) + taken <= count
+        ]
+        if len(found) > LIST_LENGTH:
+            raise _too_many_forms()
+    return found if values or not count else []
 
 
 def _too_many_forms() -> RuleBug:
@@ -167,7 +196,7 @@ def legal(
         return among[:most]
     check, remarks, found = machine.fast[kind.check], len(state.remarks), []
     # Trying many moves may take longer than making one.
-    state.fuel = STEPS + _STEPS_A_CANDIDATE * (len(among) - 1)
+    state.refuel(STEPS + _STEPS_A_CANDIDATE * (len(among) - 1))
     for values in among:
         try:
             if check(state, seat, about, values) is not None:
@@ -184,20 +213,25 @@ def legal(
     if state.remarks:
         del state.remarks[remarks:]
     if state.fuel > STEPS:
-        state.fuel = STEPS
+        state.refuel()
     return found
 
 
-def legal_moves(state: State, seats: Iterable[int] | None = None) -> list[Play]:
-    """Every legal move of the players, or of all who are to move. A random draw is one move."""
-    return [(seat, offer, values) for seat, offer, ways in legal_ways(state, seats) for values in ways]
+def legal_moves(state: State, seats: Iterable[int] | None = None, any_time: bool = False) -> list[Play]:
+    """Every legal move of the players, or of all who are to move. A random draw is one move.
+
+    Those that can be made at `any_time` are listed only if asked for.
+    """
+    return [(seat, offer, one) for seat, offer, ways in legal_ways(state, seats, any_time) for one in ways]
 
 
-def legal_ways(state: State, seats: Iterable[int] | None = None) -> list[tuple[int, Offer, list[Values]]]:
+def legal_ways(
+    state: State, seats: Iterable[int] | None = None, any_time: bool = False
+) -> list[tuple[int, Offer, list[Values]]]:
     """The same moves, together for each offer."""
-    found = []
+    found, any_time = [], any_time and bool(state.setting.machine.any_time)
     for seat in movers(state) if seats is None else seats:
-        for offer in offers(state, seat):
+        for offer in offers(state, seat) + any_time_offers(state, seat) if any_time else offers(state, seat):
             ways = legal(state, seat, offer)
             if offer.ask:
                 ways = list(filter(partial(is_as_read, state, seat, offer), ways))
@@ -228,7 +262,7 @@ def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) 
     slots = offer.kind.slots
     pools = {
         i: supply.pool(
-            state, seat, offer.about, slot, len(value) if slot.count and type(value) is list else 1
+            state, seat, offer.about, slot, values, len(value) if slot.count and type(value) is list else 1
         )
         for i, (slot, value) in enumerate(zip(slots, values, strict=True))
         if slot.supply is RANDOM

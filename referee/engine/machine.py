@@ -11,6 +11,7 @@ from referee import limits
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.model import runtime
+from referee.model.blame import OwnLines, in_own_file
 from referee.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
 from referee.model.runtime import MISSING, RuleBug, Runaway
 from referee.model.types import ANY, FLAG, Type
@@ -24,8 +25,8 @@ Namespace = dict[str, Any]
 
 def blame(error: Exception) -> Exception:
     """The ruleset's line that caused the error. One that no rule caused is ours, and stays as it is."""
-    frames = [(frame.f_globals.get("__lines__"), line) for frame, line in walk_tb(error.__traceback__)]
-    trail = [lines[line - 1] for lines, line in frames if lines]
+    frames = [(f.f_globals, line) for f, line in walk_tb(error.__traceback__) if "__lines__" in f.f_globals]
+    trail = [names["__lines__"][line - 1] for names, line in frames]
     if not trail:
         return RulesetError([Mistake(str(error), None)]) if isinstance(error, RuleBug) else error
     rules = list(dict.fromkeys(rule for _place, rule in trail if rule))
@@ -42,7 +43,13 @@ def blame(error: Exception) -> Exception:
     if rules:
         named = ", ".join(rules if isinstance(error, Runaway | RecursionError) else rules[-1:])
         cause = _("{cause} (in {rules})").format(cause=cause, rules=named)
-    return RulesetError([Mistake(_("the ruleset has a mistake: {cause}").format(cause=cause), trail[-1][0])])
+    own: OwnLines = frames[0][0]["__own__"]
+    mistake = Mistake(cause, trail[-1][0])
+    if mistake.place and mistake.place.file in own.bundled and own.lines:
+        callers = [place for place, _rule in trail if place and place.file == own.lines[0][0].file]
+        mistake = Mistake(cause, callers[-1], mistake.place) if callers else in_own_file(mistake, own)
+    message = _("the ruleset has a mistake: {cause}").format(cause=mistake.message)
+    return RulesetError([mistake._replace(message=message)])
 
 
 class Bookkeeping(NamedTuple):
@@ -68,6 +75,7 @@ class Machine:
         self.ruleset = ruleset
         self.fast = self._load(ruleset.fast)
         self.first_phase = ruleset.first_phase
+        self.any_time = [kind for kind in ruleset.moves.values() if kind.any_time]
         owners = (ruleset.game_fields, ruleset.player_fields)
         # Only maps and changeable pieces are changed in place, so only they need copying with a state.
         self.game_maps, self.player_maps = (
@@ -90,7 +98,12 @@ class Machine:
         return self._load(self.ruleset.traced)
 
     def _load(self, program: Program) -> Namespace:
-        names = {**runtime.NAMES, **program.constants, "__lines__": program.lines}
+        names = {
+            **runtime.NAMES,
+            **program.constants,
+            "__lines__": program.lines,
+            "__own__": self.ruleset.own_lines,
+        }
         exec(marshal.loads(program.code), names)
         self._call(names["constants"])
         return names

@@ -6,13 +6,14 @@ from enum import Enum, auto
 from typing import NamedTuple, TypeVar
 
 from referee import limits
-from referee.engine import places
+from referee.engine import places, ranking
 from referee.engine.hidden import decks, tracking
 from referee.engine.hidden.lots import Lots, NoDeal
 from referee.engine.machine import BUGS, Machine, Namespace, blame
 from referee.engine.trace import Trace
+from referee.i18n import _
 from referee.model.ruleset import OVER, Field, MoveKind, Phase
-from referee.model.runtime import sized
+from referee.model.runtime import RuleBug
 from referee.model.types import Type
 from referee.model.values import Message, Unknown, Unseen, Value, snapshot
 
@@ -89,12 +90,24 @@ class State:
     aren't through it, in turn order, and `steps` has the step that each is at. `unsure` lists those
     whose step may turn out not to apply to them. `lots` is what the unknown values could be, and while
     it is `unsettled`, the table may not show all that has been learnt. Until it `has_unknowns`, there is
-    nothing to keep track of.
+    nothing to keep track of. Of all the steps that its rules have been `given`, it has `fuel` left for the
+    work in hand.
     """
 
     __slots__ = (
         *("begun", "code", "ended", "fuel", "game", "has_unknowns", "lots", "owed", "phase", "players"),
-        *("remarks", "round", "seats", "setting", "steps", "to_move", "trace", "unsettled", "unsure"),
+        *(
+            "remarks",
+            "round",
+            "seats",
+            "setting",
+            "given",
+            "steps",
+            "to_move",
+            "trace",
+            "unsettled",
+            "unsure",
+        ),
     )
 
     def __init__(self, setting: Setting) -> None:
@@ -102,9 +115,9 @@ class State:
         self.setting = setting
         self.code: Namespace = setting.machine.fast
         self.trace: Trace | None = None
-        self.fuel = limits.STEPS
+        self.fuel = self.given = limits.STEPS
         self.remarks: list[Remark] = []
-        self.round = 1 - setting.machine.first_phase
+        self.round = 0 if setting.machine.first_phase else 1
         self.phase = 0
         self.begun = False
         self.ended: str | None = None
@@ -135,9 +148,13 @@ class State:
     def holder(self, seat: int | None) -> list[Value]:
         return self.game if seat is None else self.players[seat]
 
+    def refuel(self, fuel: int = limits.STEPS) -> None:
+        self.given += fuel - self.fuel
+        self.fuel = fuel
+
     def within_budget(self, work: Callable[[], T]) -> T:
         """For the engine's own work that calls rules."""
-        self.fuel = limits.STEPS
+        self.refuel()
         try:
             return work()
         except BUGS as error:
@@ -145,7 +162,7 @@ class State:
 
     def run(self, function: str | None, seat: int | None, *values: Value) -> Value:
         """Calls a function that changes nothing, outside the trace."""
-        self.fuel = limits.STEPS
+        self.refuel()
         try:
             return self.setting.machine.fast[function or ""](self, seat, *values)
         except BUGS as error:
@@ -171,7 +188,7 @@ class State:
         )
         twin.round, twin.phase, twin.begun, twin.ended = self.round, self.phase, self.begun, self.ended
         twin.seats, twin.to_move, twin.unsure, twin.owed = self.seats, self.to_move, self.unsure, self.owed
-        twin.steps, twin.has_unknowns = self.steps[:], self.has_unknowns
+        twin.steps, twin.has_unknowns, twin.given = self.steps[:], self.has_unknowns, self.given
         twin.lots, twin.unsettled = self.lots.copy() if self.unsettled else self.lots, self.unsettled
         twin.game = game = self.game[:]
         twin.players = players = list(map(list, self.players))
@@ -285,14 +302,22 @@ class State:
         places.close_up(*self._list(seat, name), if_empty=True)
 
     def ask(self, seat: int, choices: tuple[tuple[str, Values], ...]) -> None:
-        sized(len(self.owed) + 1)
+        if len(self.owed) >= limits.OWED:
+            message = _("more than the limit of {limit:,} moves are asked for at once")
+            raise RuleBug(message.format(limit=limits.OWED))
         self.fuel -= len(self.owed)
         if seat in self.seats:
             self.owed = [*self.owed, Ask(seat, choices)]
             if self.trace:
                 self.trace.asked(seat, choices)
 
+    def ranking(self, name: str, seat: int) -> Value:
+        return ranking.value(self, name, seat)
+
     def drop_out(self, seat: int) -> None:
+        if self.current.once and seat in self.to_move and (others := [s for s in self.seats if s != seat]):
+            self.to_move, self.steps[others[0]] = others[:1], self.steps[seat]
+            self.unsure = others[:1] if self.unsure else []
         self.seats, self.to_move, self.unsure = (
             [s for s in seats if s != seat] for seats in (self.seats, self.to_move, self.unsure)
         )

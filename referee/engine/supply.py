@@ -7,7 +7,6 @@ from referee.engine.hidden import decks, sources
 from referee.engine.hidden.lots import NoDeal, NotInPile
 from referee.engine.state import State, Values
 from referee.i18n import N_
-from referee.limits import STEPS
 from referee.model.ruleset import GIVEN, REVEALED, MoveKind, Role, Slot
 from referee.model.runtime import equal, known, without
 from referee.model.types import NUMBER, PLAYER, list_of
@@ -19,9 +18,11 @@ _VALUES_TO_NAME = 12
 def stray(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
     """Holds each value to its source, so that no move is accepted that wouldn't be listed."""
     kind = offer.kind
-    for slot, value in zip(kind.slots, values, strict=True):
+    pairs = zip(kind.slots, values, strict=True)
+    # A value that depends on a stray one is a foul only for that.
+    for slot, value in sorted(pairs, key=lambda pair: len(pair[0].needs)) if kind.dependent else pairs:
         if (slot.source or slot.type.name == PLAYER.name) and (
-            foul := _outside(state, seat, offer, slot, value)
+            foul := _outside(state, seat, offer, slot, value, values)
         ):
             return foul
     if (
@@ -58,14 +59,14 @@ def why_no_deal(state: State, error: NoDeal) -> Message:
     return Message(N_("from what has gone before, no {value} can be left there"), (value,))
 
 
-def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> Foul | None:
+def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value, values: Values) -> Foul | None:
     """As far as the source is known."""
     fast = state.setting.machine.fast
     given = Fact("value", slot.type, value)
     try:
         if slot.supply is GIVEN or value is None:
             return None
-        if slot.count and len(value) != (count := _count(state, seat, offer, slot)):
+        if slot.count and len(value) != (count := _count(state, seat, offer, slot, values)):
             if slot.deck and not count:
                 return Foul(
                     state.setting.ruleset.decks[slot.deck].rule, Message(N_("there is nothing left to take"))
@@ -75,7 +76,7 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
             return Foul(slot.rule, message)
         if slot.guessed or slot.deck:
             return None
-        source = fast[slot.source](state, seat, offer.about) if slot.source else state.seats
+        source = fast[slot.source](state, seat, offer.about, values) if slot.source else state.seats
         if slot.supply is REVEALED:
             if _agrees(slot, value, source):
                 return None
@@ -101,9 +102,9 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value) ->
     return Foul(slot.rule, message, wasnt_there=True)
 
 
-def _count(state: State, seat: int, offer: Offer, slot: Slot) -> int:
+def _count(state: State, seat: int, offer: Offer, slot: Slot, values: Values) -> int:
     """How many values are drawn. A listed deck gives no more than it has."""
-    count: int = state.setting.machine.fast[slot.count or ""](state, seat, offer.about)
+    count: int = state.setting.machine.fast[slot.count or ""](state, seat, offer.about, values)
     if slot.deck and not slot.guessed:
         return min(count, decks.count(state, state.setting.ruleset.decks[slot.deck]))
     return count
@@ -152,28 +153,41 @@ def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Va
     return shown
 
 
-def open_value(state: State, seat: int, offer: Offer, slot: Slot) -> Value:
+def open_value(state: State, seat: int, offer: Offer, slot: Slot, values: Values = ()) -> Value:
     """A slot's value when nobody says what it is."""
+    values = _or_unknown(values, slot)
     if slot.supply in (GIVEN, REVEALED):
         return state.run(slot.source, seat, offer.about)
     if slot.count:
-        count = state.within_budget(lambda: _count(state, seat, offer, slot))
+        count = state.within_budget(lambda: _count(state, seat, offer, slot, values))
         return [Unknown(slot.type.inner) for _item in range(count)]
     return Unknown(slot.type)
 
 
+def _or_unknown(values: Values, slot: Slot) -> Values:
+    """The move's values. Where they aren't given, those that the slot depends on are unknown."""
+    return values or tuple(Unknown() for _at in range(max(slot.needs, default=-1) + 1))
+
+
 def has_nothing_to_draw(state: State, kind: MoveKind) -> bool:
-    state.fuel, listed = STEPS, state.setting.ruleset.decks
+    state.refuel()
+    listed = state.setting.ruleset.decks
     return any(
         slot.deck and not (slot.guessed or slot.count or decks.count(state, listed[slot.deck]))
         for slot in kind.slots
     )
 
 
-def pool(state: State, seat: int, about: Values, slot: Slot, wanted: int = 1) -> list[Value]:
+def pool(
+    state: State, seat: int, about: Values, slot: Slot, values: Values = (), wanted: int = 1
+) -> list[Value]:
     """What a random value can be drawn from."""
+    values = _or_unknown(values, slot)
     if not slot.deck:
-        found: list[Value] = state.run(slot.source, seat, about)
+        found: list[Value] = state.run(slot.source, seat, about, values)
         return found
-    deck, pile = state.setting.ruleset.decks[slot.deck], slot.pile and state.run(slot.pile, seat, about)
+    deck, pile = (
+        state.setting.ruleset.decks[slot.deck],
+        slot.pile and state.run(slot.pile, seat, about, values),
+    )
     return state.within_budget(lambda: decks.pool(state, deck, pile, wanted))

@@ -33,7 +33,7 @@ def open_moves(sheet: Sheet) -> dict[str, list[str]]:
     for seat in () if sheet.problem else sheet.fed.state.seats:
         for state, _offers, _needed in prospects(sheet.fed, seat):
             with suppress(Unseen):
-                for _seat, offer, values in judge.legal_moves(state, [seat]):
+                for _seat, offer, values in judge.legal_moves(state, [seat], any_time=True):
                     text = Writer(setting).move(offer.kind, _hidden(offer.kind, values))
                     found.setdefault(setting.names[seat], {})[text] = None
     return {name: list(moves) for name, moves in found.items()}
@@ -80,11 +80,13 @@ def _moves(draft: Draft, text: str, word: str) -> list[str]:
 
 def _next_words(live: LiveReplay, seat: int, words: list[str]) -> list[str]:
     """In the reader's language, unless the move has been begun in another."""
-    ahead = prospects(live, seat)
+    ahead = [(state, offers) for state, offers, _needed in prospects(live, seat)]
+    if live.state.setting.machine.any_time:
+        ahead.append((now := next_decision(live), flow.any_time_offers(now, seat)))
     for tag in dict.fromkeys([language(), ENGLISH, *live.state.setting.ruleset.translations]):
         found = [
             word
-            for state, offers, _needed in ahead
+            for state, offers in ahead
             for offer in offers
             for word in _Completer(state, seat, offer, tag, words).next_words()
         ]

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from referee.engine import flow
-from referee.engine.scoring import Result
+from referee.engine.ranking import Result
 from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.explain.fouls import foul_help
 from referee.i18n import _

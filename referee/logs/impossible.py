@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from referee import limits
 from referee.engine import flow, judge
 from referee.engine.flow import Work
 from referee.engine.hidden import decks
@@ -39,7 +38,7 @@ def broken_rule(state: State) -> Objection | None:
     code, ruleset = state.setting.machine.fast, state.setting.ruleset
     for function, per_player in ruleset.positions:
         for seat in range(len(state.players)) if per_player else (None,):
-            state.fuel = limits.STEPS
+            state.refuel()
             try:
                 if code[function](state, seat) is not None:
                     (traced := state.copy()).watch(trace := Trace(ruleset))
@@ -55,7 +54,7 @@ def broken_rule(state: State) -> Objection | None:
 
 def beyond_the_box(state: State, unknown_too: bool = True) -> Objection | None:
     for deck in state.setting.ruleset.decks.values():
-        state.fuel = limits.STEPS
+        state.refuel()
         with suppress(Unseen):
             if deck.listed and (surplus := decks.surplus(state, deck)):
                 reads = state.setting.ruleset.rules[deck.rule].reads
@@ -115,7 +114,7 @@ def wrongly_owed(state: State, position: Position) -> Objection | None:
 
 def wrongly_to_move(state: State, position: Position) -> Objection | None:
     """A player whose `step` is given is taken to be there."""
-    if position.to_move is None or state.owed or position.steps:
+    if position.to_move is None or state.owed or position.steps or state.current.once:
         return None
     phase, listed = state.current, position.to_move
     rule = phase.steps[0].rule if phase.steps else None

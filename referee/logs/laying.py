@@ -12,7 +12,7 @@ from referee.engine.state import Setting, State, pieces_in
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.logs.position import Choices, Given, Position
-from referee.model.ruleset import OVER, SETUP, Field
+from referee.model.ruleset import OVER, Field
 from referee.model.runtime import without
 from referee.model.types import Type
 from referee.model.values import Unknown, Unseen, Value, identical, is_known, replace_unknowns, snapshot
@@ -25,7 +25,7 @@ def start(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
     """The table at a position. What it leaves out is as after set-up with nothing drawn, or unknown."""
     state = State(setting)
     state.has_unknowns = True
-    in_setup = position.phase == SETUP or position.round == 0
+    in_setup = setting.ruleset.is_set_up(position.phase) or position.round == 0
     if not in_setup:
         state.round, state.phase = 1, setting.machine.first_phase
     _set_clock(state, position)
@@ -132,7 +132,7 @@ def _set_clock(state: State, position: Position) -> None:
         state.ended, state.phase = position.ended_by or next(iter(ruleset.endings), ""), len(names) - 1
     elif position.phase is not None:
         state.ended, state.phase = None, names.index(position.phase)
-    if state.ended is None and (state.round == 0) != (state.current.name == SETUP):
+    if state.ended is None and (state.round == 0) != (state.phase < ruleset.first_phase):
         raise Unreadable(_("round 0 is the set-up, and no other phase has that round"), position.place)
 
 

@@ -32,6 +32,10 @@ class WrittenMove(NamedTuple):
     text: str
     parses: list[Parse]
 
+    @property
+    def any_time(self) -> bool:
+        return all(kind.any_time for kind, _values in self.parses)
+
 
 class Round(NamedTuple):
     line: int

@@ -115,7 +115,7 @@ def _variant_for(ruleset: Ruleset, count: int) -> str:
         # Compiling is slow, and only a variant that says how many play can differ from its game.
         if path.parent.name == "variants" and re.search(rb"(?m)^(replace +)?players\b", path.read_bytes()):
             variant = load_machine([name]).ruleset
-            if variant.files[0] == ruleset.files[0] and variant.players[0] <= count <= variant.players[1]:
+            if variant.files[0] == ruleset.files[0] and count in variant.player_counts:
                 fitting.append(name)
     if len(fitting) != 1:
         return ""
@@ -128,6 +128,9 @@ def _names(machine: Machine, players: Sequence[str], place: Locator) -> list[str
         message = _("this game is for {wanted} players, not {found}")
         message = message.format(wanted=low if low == high else f"{low}–{high}", found=len(players))
         raise Unreadable(message + _variant_for(machine.ruleset, len(players)), place(players))
+    if (teams := machine.ruleset.teams) and teams.size and len(players) % teams.size:
+        message = _("this game is for teams of {size}, which {found} players don't make")
+        raise Unreadable(message.format(size=teams.size, found=len(players)), place(players))
     seen: dict[str, str] = {}
     for name in players:
         key = plain(name)

@@ -88,7 +88,7 @@ def _under_way(state: State) -> bool:
 
     def summary(one: State) -> list[Value]:
         return [
-            one.ended,
+            (one.ended, one.phase),
             one.seats,
             one.to_move,
             one.unsure,

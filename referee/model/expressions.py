@@ -170,6 +170,17 @@ class IsEmpty(Expression):
     negated: bool
 
 
+class IsUnknown(Expression):
+    subject: Expression
+    negated: bool
+
+
+class IsMultiple(Expression):
+    subject: Expression
+    negated: bool
+    factor: Expression
+
+
 class IsStandIn(Expression):
     subject: Expression
     negated: bool

@@ -6,6 +6,7 @@ from functools import cached_property
 STRAIGHT = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 DIAGONAL = {"up-left": (-1, -1), "up-right": (1, -1), "down-left": (-1, 1), "down-right": (1, 1)}
 OFFSETS = STRAIGHT | DIAGONAL
+EDGES = {"top-edge": "up", "bottom-edge": "down", "left-edge": "left", "right-edge": "right"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Grid:
         while 0 <= (x := x + dx) < len(self.columns) and 0 <= (y := y + dy) < len(self.rows):
             cells.append(f"{self.columns[x]}{self.rows[y]}")
         return cells
+
+    def edge(self, name: str) -> list[str]:
+        """From the left, or from the top."""
+        return [cell for cell in self.spots if not self.ray(cell, EDGES[name])]
 
     def opposite(self, direction: str) -> str:
         dx, dy = OFFSETS[direction]

@@ -4,17 +4,21 @@ from collections.abc import Iterator
 from dataclasses import field
 from typing import ClassVar
 
-from referee.model.expressions import Expression, Parameter, Quoted, Walk, WrittenType
+from referee.model.expressions import Expression, Lookup, Parameter, Quoted, Walk, WrittenType
 from referee.model.nodes import UNBOUND, Binding, N, Node
-from referee.model.ruleset import Topic
+from referee.model.ruleset import SETUP, Topic, Turns
 from referee.model.spans import Word
 
 
 class Line(Node):
-    """`body` is the lines indented under this one. Only a declaration has a `topic`."""
+    """`body` is the lines indented under this one. Only a declaration has a `topic`.
+
+    A rule or a define is `changed_by` rules that stand by themselves, in the order in which they apply.
+    """
 
     topic: ClassVar[Topic | None] = None
     body: list["Line"] = field(default_factory=list, kw_only=True)
+    changed_by: tuple["RulePart", ...] = field(default=(), init=False)
 
     def lines(self) -> Iterator["Line"]:
         """This line and all under it."""
@@ -67,6 +71,22 @@ class PlayersLine(Line):
     most: Word | None
 
 
+class TeamsLine(Line):
+    topic = Topic.TEAMS
+
+
+class TeamsOfLine(TeamsLine):
+    size: Word
+
+
+class TeamsByLine(TeamsLine):
+    value: Expression
+
+
+class TogetherLine(TeamsLine):
+    pass
+
+
 class OptionLine(NamedLine):
     topic = Topic.OPTION
     type: WrittenType | None
@@ -98,6 +118,12 @@ class GridLine(Line):
     top: Word
     bottom: Word
     diagonals: bool
+
+
+class LandmarkLine(NamedLine):
+    topic = Topic.LANDMARK
+    cell: Expression
+    spoken: Word | None
 
 
 class KindLine(NamedLine):
@@ -179,6 +205,7 @@ class DefineLine(NamedLine):
     parameters: list[Parameter]
     value: Expression | None
     constant: bool = field(default=False, init=False)
+    of_player: bool = field(default=False, init=False)
 
     @property
     def first_fit(self) -> bool:
@@ -241,8 +268,13 @@ class MoveLine(NamedLine):
 
 class PhaseLine(NamedLine):
     topic = Topic.PHASE
-    in_turn: bool
+    turns: Turns
     first: Expression | None
+    before_game: bool
+
+    @property
+    def is_set_up(self) -> bool:
+        return self.before_game or self.name == SETUP
 
 
 class GameHasLine(Line):
@@ -289,6 +321,17 @@ class RulePart(NamedLine):
         return self.under(WhenLine)
 
     @property
+    def rest(self) -> list[Line]:
+        """What runs once the rule fits."""
+        opening = self.opening
+        return [line for line in self.working if line not in opening]
+
+    @property
+    def deciding(self) -> list[Line]:
+        """Its opening, and that of each exception to it."""
+        return [line for part in (self, *self.changed_by) for line in part.opening]
+
+    @property
     def opening(self) -> list[Line]:
         """The lines that decide whether the rule fits: its `when`s, and the `let`s among them."""
         opening: list[Line] = []
@@ -325,6 +368,15 @@ class Amendment(Line):
     name: Word
 
 
+class RewordLine(Amendment):
+    standing: Word | None
+    sentence: Word
+
+
+class OfferLine(Amendment):
+    choices: list["Choice"]
+
+
 class DropLine(Amendment):
     pass
 
@@ -351,6 +403,12 @@ class NoteLine(Line):
 
 class WhenLine(Line):
     condition: Expression
+
+
+class ExceptionLine(WhenLine):
+    """Where its own rule fits, the one that it names doesn't."""
+
+    rule: Word
 
 
 class LetLine(NamedLine):
@@ -384,7 +442,7 @@ class MustLine(StepLine):
 
 
 class MayLine(StepLine):
-    pass
+    repeats: bool
 
 
 class AskLine(Line):
@@ -393,9 +451,10 @@ class AskLine(Line):
 
 
 class SourceLine(NamedLine):
-    """Says where a move's value comes from."""
+    """Says where a move's value comes from, and for a list perhaps the `count` of its items."""
 
     source: Expression
+    count: Expression | None
 
 
 class ChooseLine(SourceLine):
@@ -407,13 +466,17 @@ class RevealLine(SourceLine):
 
 
 class RandomLine(SourceLine):
-    count: Expression | None
     repeats: bool
 
 
 class ChangeLine(Line):
     value: Expression
     target: Expression
+
+    @property
+    def whole(self) -> Expression:
+        """Its target, or the map in which that is."""
+        return self.target.holder if isinstance(self.target, Lookup) else self.target
 
 
 class SetLine(ChangeLine):
@@ -527,11 +590,6 @@ class SpokenLine(Saying):
 
 class AskedLine(Saying):
     pass
-
-
-class CallLine(Line):
-    cell: Word
-    spoken: Word
 
 
 # ---- The lines of a question

@@ -20,6 +20,10 @@ class Meaning(Enum):
 
     LOCAL = auto()
     BUILT_IN = auto()
+    # These two are built in as well, but give way to whatever a ruleset calls by the same name.
+    RANKING = auto()
+    EDGE = auto()
+    LANDMARK = auto()
     MEMBER = auto()
     KIND = auto()
     COLUMN = auto()

@@ -2,13 +2,14 @@
 
 import pickle
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from referee.errors import Mistake, Place
+from referee.model.blame import OwnLines
 from referee.model.grid import Grid
 from referee.model.types import Type
 from referee.model.values import Value
@@ -41,10 +42,12 @@ class Topic(StrEnum):
     """What a declaration declares, in the words of the language."""
 
     PLAYERS = "players"
+    TEAMS = "teams"
     OPTION = "option"
     RULING = "ruling"
     PICK = "pick"
     GRID = "grid"
+    LANDMARK = "landmark"
     KIND = "kind"
     TABLE = "table"
     PIECE = "piece"
@@ -62,6 +65,14 @@ class Topic(StrEnum):
     QUESTION = "question"
     RULE = "rule"
     CONTINUED = "continued"
+
+
+class Turns(StrEnum):
+    """Who goes through a phase's steps."""
+
+    IN_TURN = "in turn"
+    AT_ONCE = "all at once"
+    ONCE = "once"
 
 
 class Role(Enum):
@@ -120,7 +131,9 @@ class Note(NamedTuple):
 class Rule:
     """`reads` names the state that it looks at. Its logic is in the ruleset's tree.
 
-    It `speaks` if it has sentences of its own for all that it does.
+    It `speaks` if it has sentences of its own for all that it does. It is `changed_by` the exceptions to
+    it, and by the rules that adjust a value which it uses. It is `emptied` if it took the place of one that
+    had logic, and has none.
     """
 
     name: str
@@ -133,6 +146,9 @@ class Rule:
     can_break: bool = False
     has_when: bool = False
     speaks: bool = False
+    is_exception: bool = False
+    changed_by: tuple[str, ...] = ()
+    emptied: bool = False
 
 
 @dataclass
@@ -238,6 +254,7 @@ class Slot:
     """A {gap} in a move's notation. Its value must come from its `source`, unless that is only `guessed`.
 
     `rule` is cited if it doesn't. A random one may be from a `deck`, or from one `pile` of it.
+    Its source and its `count` are given the move's values, of which they look at those that it `needs`.
     """
 
     name: str
@@ -252,6 +269,7 @@ class Slot:
     rule: str | None = None
     deck: str | None = None
     pile: Function | None = None
+    needs: tuple[int, ...] = ()
 
 
 @dataclass
@@ -272,10 +290,15 @@ class MoveKind:
     check: Function | None = None
     apply: Function | None = None
     owed: Function | None = None
+    any_time: bool = False
+    # Whether it is made once for the whole table, by whoever likes.
+    nobodys: bool = False
     # Whether any value has a source or is a player, and so depends on the state.
     sourced: bool = False
     # Whether any value has a source that a log is held to, or is from a deck in piles.
     tracked: bool = False
+    # Whether any value depends on another.
+    dependent: bool = False
     # Whether a deck keeps count of one.
     counted: bool = False
     # Each may give what a player who owes it is to do, or the question that asks for it.
@@ -292,6 +315,7 @@ class Step(NamedTuple):
     skip_to: int
     optional: Function | None
     hint: str | None
+    repeats: bool
 
 
 class Reaction(NamedTuple):
@@ -306,12 +330,15 @@ class Phase:
     """`offers` is every move that can come up in the phase, asked for or not.
 
     It `keeps_order` if nothing in it can change who goes `first`.
-    It `can_restart` if beginning it only notes things.
+    It `can_restart` if beginning it only notes things. Where its `guard` fails, it isn't played.
+    One that is played `once` goes in turn, with the first player standing in for the table.
     """
 
     name: str
     place: Place
     in_turn: bool
+    once: bool = False
+    guard: Function | None = None
     first: Function | None = None
     start: list[Reaction] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
@@ -354,6 +381,13 @@ class Winning(NamedTuple):
     eligible: Function
     ranks: list[Rank]
     shared: bool
+
+
+class Teams(NamedTuple):
+    """Of a `size`, or `by` a value that partners share. With neither, all win or lose together."""
+
+    size: int | None = None
+    by: Function | None = None
 
 
 class Phrase(NamedTuple):
@@ -412,10 +446,13 @@ class Ruleset:
     # The layers of retired names that its files have, and if they are stacked, what needs them.
     layers: list[str] = field(default_factory=list)
     retired: Place | None = None
+    own_lines: OwnLines = OwnLines()
     players: tuple[int, int] = (2, 2)
+    teams: Teams | None = None
     options: dict[str, Option] = field(default_factory=dict)
     rulings: dict[str, Ruling] = field(default_factory=dict)
     grid: Grid | None = None
+    landmarks: dict[str, str] = field(default_factory=dict)
     kinds: dict[str, Kind] = field(default_factory=dict)
     tables: dict[str, LookupTable] = field(default_factory=dict)
     pieces: dict[str, Piece] = field(default_factory=dict)
@@ -424,6 +461,8 @@ class Ruleset:
     decks: dict[str, Deck] = field(default_factory=dict)
     moves: dict[str, MoveKind] = field(default_factory=dict)
     phases: list[Phase] = field(default_factory=list)
+    # The index of the phase that opens a round. Those before it are the set-up.
+    first_phase: int = 0
     after_move: list[Reaction] = field(default_factory=list)
     after_round: list[Reaction] = field(default_factory=list)
     positions: list[Reaction] = field(default_factory=list)
@@ -439,8 +478,9 @@ class Ruleset:
     # Whether a rule or a start, and not only a position, can give `unknown`.
     makes_unknowns: bool = False
     stand_ins: dict[str, str] = field(default_factory=dict)
-    # What the ruleset declares and never uses.
+    # What the ruleset declares and never uses, and what is unlikely to be meant.
     warnings: list[Mistake] = field(default_factory=list)
+    slips: list[Mistake] = field(default_factory=list)
     # Every text that a translation should cover, as (context, text); and the translations, by language.
     texts: dict[tuple[str, str], Place | None] = field(default_factory=dict)
     translations: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
@@ -460,6 +500,11 @@ class Ruleset:
         return self.layers + self.files if self.retired else self.files
 
     @property
+    def player_counts(self) -> list[int]:
+        size = (self.teams and self.teams.size) or 1
+        return [count for count in range(self.players[0], self.players[1] + 1) if count % size == 0]
+
+    @property
     def fields(self) -> dict[str, Field]:
         """The game's and then a player's, which never share a name."""
         return self.game_fields | self.player_fields
@@ -467,12 +512,15 @@ class Ruleset:
     def fields_of(self, seat: int | None) -> dict[str, Field]:
         return self.game_fields if seat is None else self.player_fields
 
+    def is_set_up(self, phase: str | None) -> bool:
+        return any(one.name == phase for one in self.phases[: self.first_phase])
+
+    def keys_of(self, map_type: Type, players: int) -> Sequence[Value]:
+        assert map_type.key
+        kind = self.kinds.get(map_type.key.name)
+        return kind.members if kind else range(players)
+
     def is_changeable(self, type_: Type) -> bool:
         """Whether values of the type hold pieces that rules change in place."""
         piece = self.pieces.get(type_.core.name)
         return piece is not None and piece.changeable
-
-    @property
-    def first_phase(self) -> int:
-        """The index of the phase that opens a round."""
-        return 1 if self.phases[0].name == SETUP else 0

@@ -100,6 +100,19 @@ def present(value: Value) -> Value:
     return value
 
 
+def row(rows: dict[Value, Value], key: Value, table: str) -> Value:
+    if key not in rows:
+        keys = ", ".join(
+            "none" if one is None else str(one) for one in (key if type(key) is tuple else [key])
+        )
+        raise RuleBug(_("{table} has no row for {key}").format(table=table, key=keys))
+    return rows[key]
+
+
+def item_at(items: list[Value], place: int) -> Value:
+    return items[place - 1] if 1 <= place <= len(items) else None
+
+
 def known(items: list[Value]) -> list[Value]:
     return [item for item in items if type(item) is not Unknown]
 
@@ -120,6 +133,8 @@ def span(low: int, high: int) -> list[int]:
 
 def copies(count: int, items: list[Value]) -> list[Value]:
     sized(count * len(items))
+    if Unknown not in map(type, items):
+        return items * count
     return [Unknown() if type(item) is Unknown else item for item in items * count]
 
 
@@ -127,8 +142,13 @@ def equal(one: list[Value], other: list[Value]) -> bool:
     """Two lists differ if any known pair does, whatever else is unknown."""
     if len(one) != len(other):
         return False
-    pairs = zip(one, other, strict=True)
-    return all(type(a) is Unknown or type(b) is Unknown or a == b for a, b in pairs) and one == other
+    try:
+        return one == other
+    except Unseen:
+        pairs = zip(one, other, strict=True)
+        if all(type(a) is Unknown or type(b) is Unknown or a == b for a, b in pairs):
+            raise
+        return False
 
 
 def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
@@ -227,12 +247,24 @@ def neighbour(seats: list[int], seat: int, way: int) -> int:
     return max((other for other in seats if other < seat), default=seats[-1])
 
 
+def on_side(seats: list[int], seat: int, side: str) -> int:
+    """Players sit clockwise, so the next is on the left."""
+    if side not in ("left", "right"):
+        raise RuleBug(_("a player has neighbours only to the left and to the right"))
+    return neighbour(seats, seat, 1 if side == "left" else -1)
+
+
 def distance(one: tuple[int, int], other: tuple[int, int]) -> int:
     return max(abs(one[0] - other[0]), abs(one[1] - other[1]))
 
 
 def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
-    return Message(template, tuple(Fact(label, type_, snapshot(value)) for label, type_, value in facts))
+    """Of a list that is too long to tell, it keeps one item more than is told."""
+    cut = (
+        (label, type_, value[: limits.LIST_TOLD + 1] if type_.is_list and type(value) is list else value)
+        for label, type_, value in facts
+    )
+    return Message(template, tuple(Fact(label, type_, snapshot(value)) for label, type_, value in cut))
 
 
 NAMES: dict[str, Any] = {
@@ -244,6 +276,7 @@ NAMES: dict[str, Any] = {
             *(GameOver, Unknown, Unseen, bounded, copies, distance, equal, exhausted, join, known, message),
             *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
             *(all_among, all_bounded, among, counted, following, paid, sum_compared),
+            *(is_known, item_at, on_side, row),
             *(dict, len, max, min, sum),
         )
     },

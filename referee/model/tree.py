@@ -77,6 +77,14 @@ class Procedure(Routine):
     first_fit: bool = False
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class Adjusted(Procedure):
+    """Gives a define's value: what its `own` routine gives, as each of its rules in turn changes it."""
+
+    own: Function
+    value: Local
+
+
 @dataclass(eq=False, repr=False)
 class Maker(Routine):
     """Makes a piece from its parts. `defaults` has the value of each that may be left out."""
@@ -136,11 +144,18 @@ class Tree:
 
     @cached_property
     def above(self) -> dict[Line, Line]:
-        """The line that each indented one stands under."""
-        return {inner: line for line in self.lines() for inner in line.body}
+        """The line that each indented one stands under, and that each rule by itself changes."""
+        return {inner: line for line in self.lines() for inner in (*line.body, *line.changed_by)}
 
     def top_of(self, line: Line) -> Line:
         return self.top_of(self.above[line]) if line in self.above else line
+
+
+def with_changes(top: Line) -> Iterator[Line]:
+    """A line and all under it, each followed by the rules that change it."""
+    yield top
+    for line in (*top.body, *top.changed_by):
+        yield from with_changes(line)
 
 
 def routine_name(node: int | None) -> Function:

@@ -58,6 +58,21 @@ def list_of(item: Type) -> Type:
     return Type("list", item.or_none(False))
 
 
+# What a rule can read of how the players stand. Each has its type, and whether it is one player's.
+# Each rests on those before it.
+RANKINGS = {
+    "team": (list_of(PLAYER), True),
+    "partner": (PLAYER.or_none(), True),
+    "score": (NUMBER, True),
+    "leaders": (list_of(PLAYER), False),
+    "leader": (PLAYER.or_none(), False),
+}
+
+
+def unbounded(type_: Type) -> Type:
+    return type_._replace(bounds=None, item=type_.item and unbounded(type_.item))
+
+
 def fits(given: Type, wanted: Type) -> bool:
     """Whether the types agree, `none` and bounds aside: those are checked where a value is stored."""
     if ANY.name in (given.name, wanted.name):

@@ -1,8 +1,10 @@
 """Values, moves and a ruleset's own texts, in words."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
+from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.i18n import ENGLISH, _, language, spliced
@@ -59,6 +61,11 @@ class Writer:
             return what
         return _("{player}'s {name}").format(player=self.setting.names[seat], name=what)
 
+    def map_key(self, seat: int | None, name: str, key: Value) -> str:
+        """One key of a map, if there is one."""
+        type_ = None if key is None else self.ruleset.fields_of(seat)[name].type.key
+        return self.value(type_, key) if type_ else ""
+
     def sentence(self, rule: str) -> str:
         return self.text(self.ruleset.rules[rule].sentence)
 
@@ -78,7 +85,12 @@ class Writer:
         return spliced(parts, self.tag)
 
     def fact(self, fact: Fact) -> str:
-        return self.value(fact.type, fact.value)
+        return self.in_brief(fact, self.value)
+
+    def in_brief(self, fact: Fact, word: Callable[[Type, Value], str]) -> str:
+        if fact.type.is_list and type(fact.value) is list and len(fact.value) > limits.LIST_TOLD:
+            return _("{items}, and more").format(items=self.value(fact.type, fact.value[: limits.LIST_TOLD]))
+        return word(fact.type, fact.value)
 
     def value(self, type_: Type, value: Value, *, notes: bool = False) -> str:
         """For a sentence. `notes` adds a piece's bookkeeping."""
@@ -87,10 +99,9 @@ class Writer:
             return "?"
         if value is None:
             return "none" if english else _("none")
-        if type_.is_map:
-            return ", ".join(
-                f"{key} {self.value(type_.inner, item)}" for key, item in value.items() if item is not None
-            )
+        if type_.key:
+            pairs = ((self.value(type_.key, key), item) for key, item in value.items() if item is not None)
+            return ", ".join(f"{key} {self.value(type_.inner, item)}" for key, item in pairs)
         if type_.is_list:
             items = [self.value(type_.inner, item, notes=notes) for item in value]
             return (", ".join(items) or "nothing") if english else _(", ").join(items) or _("nothing")

@@ -257,8 +257,9 @@ class Replay:
     def _play(self, entry: Entry) -> None:
         stepper = self.stepper
         stepper.line = entry.line
+        stepper.keep_to_budget()
         if isinstance(entry, WrittenMove):
-            self._may_repeat_round = False
+            self._may_repeat_round &= entry.any_time
             self.placer.take(entry)
         elif isinstance(entry, Round):
             self._round(entry)

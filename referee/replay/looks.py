@@ -14,7 +14,7 @@ from referee.logs import impossible, laying
 from referee.logs.impossible import Objection
 from referee.logs.position import Position
 from referee.logs.script import Entry, Expect, Fix, WrittenMove
-from referee.model.ruleset import OVER, SETUP
+from referee.model.ruleset import OVER
 from referee.model.values import Message, Unknown
 from referee.replay.compare import Difference, differences, learn
 from referee.replay.events import Expected, Fixed, News, Reached
@@ -101,7 +101,9 @@ def _steps(replay: "Replay", entry: Look, reach: Reach, lines: list[Entry]) -> i
         or state.round > max([replay.placer.played, *(w.round for w in replay.waiting)])
     ):
         return None
-    phases = state.setting.ruleset.phases[state.phase : None if state.round else 1]
+    phases = state.setting.ruleset.phases[
+        state.phase : None if state.round else state.setting.ruleset.first_phase
+    ]
     moves = {line.seat: line for line in reversed(lines) if isinstance(line, WrittenMove)}.values()
     at_stake = [
         move
@@ -180,7 +182,9 @@ def _fix(replay: "Replay", position: Position) -> None:
     stepper, placer, state = replay.stepper, replay.placer, replay.state
     # Keys that are impossible by themselves are refused. A clash with the rest is the table's own slip.
     phase = position.phase or state.phase_name
-    alone = Position(position.place, 0 if phase == SETUP else 1, phase, position.values)
+    alone = Position(
+        position.place, 0 if replay.setting.ruleset.is_set_up(phase) else 1, phase, position.values
+    )
     with suppress(Unreadable):
         table = laying.start(replay.setting, alone, lambda type_, *_whose: Unknown(type_))
         _refuse(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from referee.engine.scoring import Score
+from referee.engine.ranking import Score
 from referee.engine.state import State
 from referee.logs.position import Position
 from referee.logs.script import Script, WrittenMove

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from referee.engine import flow, scoring
 from referee.engine.owing import Owing, owing
-from referee.engine.scoring import Result, Score
+from referee.engine.ranking import Result, Score
 from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.logs.script import Script

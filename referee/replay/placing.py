@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from referee.engine import flow, judge
 from referee.errors import RulesetError
+from referee.i18n import N_
 from referee.logs.script import WrittenMove
-from referee.model.values import Unknown, Unseen
+from referee.model.values import Message, Unknown, Unseen
 from referee.notation.write import Writer
 from referee.replay import problems
 from referee.replay.filling import Filling, filling, must_pass, unrevealed
@@ -74,14 +75,14 @@ class Placer:
             if since or (self.waiting and self._last_waiting(move.seat) is None):
                 self.before_placing(move)
             if since or not self.waiting:
-                self.settle(since.round if since else None)
+                self.settle(since.round if since and not move.any_time else None)
             elif self.play_waiting() or self.settle(self.waiting[0].round):
                 continue
             state, stepper.line = stepper.state, move.line
             if state.ended is not None:
                 raise Stopped(excused or self._too_late(move, first))
             first = first or (state.phase, state.round)
-            if state.round > (since.round if since else first[1] + 1):
+            if state.round > (since.round + move.any_time if since else first[1] + 1):
                 raise Stopped(excused or problems.misfit(state, move, *first))
             behind = since is None and self._last_waiting(move.seat) is not None
             if not behind and (found := judge.openings(state, move.seat, move.parses)):
@@ -89,15 +90,20 @@ class Placer:
                     raise Stopped(SeveralPlayers([play[0] for play in found], line=move.line, move=move))
                 seat, offer, values = found[0]
                 if (foul := stepper.play(seat, offer, values)) is None:
-                    self.opened = self.played = state.round
+                    if not offer.kind.any_time:
+                        self.opened = self.played = state.round
+                    elif state.ended is not None:
+                        self._overtake(move)
                     return None
-                broken = problems.broken_rule(move._replace(seat=seat), foul)
+                broken = problems.broken_rule(move if offer.kind.nobodys else move._replace(seat=seat), foul)
                 if (forced := must_pass(state, seat)) is None:
                     raise Stopped(broken)
                 # The pass is filled in first. If the move then fits nowhere, this foul says best why.
                 excused = excused or broken
                 self._fill_in(seat, forced)
                 continue
+            if move.any_time and not behind:
+                raise Stopped(problems.misfit(state, move, *first))
             seats = flow.movers(state)
             if move.seat is not None and not state.current.in_turn and not behind:
                 if move.seat in seats:
@@ -109,6 +115,14 @@ class Placer:
             if not self.fill(seats):
                 raise Stopped(excused or self._stuck(move, seats, *first))
 
+    def _overtake(self, move: WrittenMove) -> None:
+        """A move at any time has ended the game. Those written before it were made, but can't be judged."""
+        if earlier := [one for one in self.waiting if one.move[:2] < move[:2]]:
+            words = N_("this line was still waiting for other players when the game ended, and isn't judged")
+            for line in dict.fromkeys(one.move.line for one in earlier):
+                self.stepper.warn(Message(words), line=line)
+            self.waiting = self.waiting[len(earlier) :]
+
     def _too_late(self, move: WrittenMove, first: tuple[int, int] | None) -> Problem:
         """A move too many in a phase is just that, even if filling in for it has ended the game."""
         state = self.stepper.state
@@ -118,8 +132,9 @@ class Placer:
 
     def _later_phase(self, move: WrittenMove, earliest: int) -> int | None:
         """The first phase of this round, from `earliest` on, where the move can come up."""
-        phases = self.stepper.setting.ruleset.phases
-        for index in range(earliest, len(phases) if self.stepper.state.round else 1):
+        ruleset = self.stepper.setting.ruleset
+        phases = ruleset.phases if self.stepper.state.round else ruleset.phases[: ruleset.first_phase]
+        for index in range(earliest, len(phases)):
             for kind, _values in move.parses:
                 if kind.name in phases[index].offers:
                     return index
@@ -141,7 +156,7 @@ class Placer:
             except Unseen as unseen:
                 raise Stopped(self.lacking(waiting.move, [unseen.unknown], looked=True)) from None
             if played:
-                del self.waiting[index]
+                self.waiting = [other for other in self.waiting if other is not waiting]
                 self.after_waiting()
             if played or before != (state.phase, state.round):
                 progress, index, held = True, 0, set()

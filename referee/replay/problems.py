@@ -12,7 +12,7 @@ from referee.engine.owing import Owing, owing
 from referee.engine.state import State
 from referee.errors import Place, Unreadable
 from referee.logs.script import WrittenMove
-from referee.model.ruleset import REVEALED, SETUP, Field, Step
+from referee.model.ruleset import REVEALED, Field, Step
 from referee.model.values import Message, Unknown, Unseen, Value, unknowns_in
 from referee.replay.compare import Difference
 
@@ -61,13 +61,15 @@ class BrokenRule(Problem):
 class Misfit(Problem):
     """A move that fits nowhere in `round`. It may have fitted had `missing_round` been begun with a line.
 
-    Or the starting position has `left_out` a list of the player's that the move needs.
+    Or the starting position has `left_out` a list of the player's that the move needs, or the move
+    belongs to a phase that is `unplayed` in this round.
     """
 
     round: int
     missing_round: int | None = None
     hint: str | None = None
     left_out: str | None = None
+    unplayed: str | None = None
 
 
 class AfterTheEnd(Misfit):
@@ -220,17 +222,27 @@ def misfit(
     step, rule = _governing(state, move, phase)
     owed = owing(state) if flow.due(state) is None and flow.movers(state) else None
     missing = state.round if lacks_round_line else None
-    return Misfit(
-        round_, missing, step.hint if step else None, line=move.line, rule=rule, move=move, owing=owed
-    )
+    hint, unplayed = step.hint if step else None, _unplayed(state, step, round_)
+    return Misfit(round_, missing, hint, None, unplayed, line=move.line, rule=rule, move=move, owing=owed)
+
+
+def _unplayed(state: State, step: Step | None, round_: int) -> str | None:
+    """The step's phase, if its `when` doesn't hold in that round."""
+    for phase in state.setting.ruleset.phases:
+        if phase.guard and any(step is other for other in phase.steps):
+            (then := state.copy()).round = round_
+            with suppress(Unseen, Unreadable):
+                return None if then.run(phase.guard, None) else phase.name
+    return None
 
 
 def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None, str | None]:
     """The step that a move belongs to: in this part of the game, meant for its player, and nearest."""
     phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in move.parses]
+    first = state.setting.ruleset.first_phase
     ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []
     for index, other in enumerate(phases):
-        apart = (other.name == SETUP) != (phases[phase].name == SETUP)
+        apart = (index < first) != (phase < first)
         for kind in (kind for kind in kinds if kind.name in other.offers):
             steps: list[Step | None] = [step for step in other.steps if kind.name in step.moves]
             for step in steps or [None]:

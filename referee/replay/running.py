@@ -68,5 +68,5 @@ def _would_end(state: State, work: Work) -> bool:
 
 
 def at_round_start(state: State) -> bool:
-    first = state.round == 0 or state.phase == state.setting.machine.first_phase
+    first = state.phase in (0, state.setting.machine.first_phase)
     return first and not state.begun and state.ended is None

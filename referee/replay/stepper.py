@@ -8,8 +8,9 @@ from referee.engine import flow, judge, supply
 from referee.engine.flow import Foul, Offer, Work
 from referee.engine.state import MoveData, Remark, RemarkKind, Setting, State, Values
 from referee.engine.trace import Trace
-from referee.errors import RulesetError
-from referee.limits import IDLE_PHASES, STEPS
+from referee.errors import Mistake, RulesetError
+from referee.i18n import _
+from referee.limits import IDLE_PHASES, LOG_STEPS, LOG_STEPS_A_MOVE, STEPS
 from referee.model.ruleset import GIVEN
 from referee.model.types import Type
 from referee.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns
@@ -63,6 +64,8 @@ class Stepper:
         self.unknowns = self.spent = 0
         # The steps taken and the budget left since a line was last played.
         self._idle, self._fuel = 0, STEPS
+        # The steps that the whole log may take, which grows with each move that it has.
+        self._allowed = LOG_STEPS
 
     def copy(self) -> "Stepper":
         """A twin with no history, trace or observer."""
@@ -99,6 +102,13 @@ class Stepper:
             return self.assume[self.unknowns]
         return Unknown(type_, Origin(self.unknowns, seat, name, self.line, self.state.round))
 
+    def keep_to_budget(self) -> None:
+        if self.state.given - self.state.fuel > self._allowed:
+            message = _(
+                "the rules have taken more than the limit of {limit:,} steps for a log of this length"
+            ).format(limit=self._allowed)
+            raise RulesetError([Mistake(message, self.state.current.place)])
+
     def advance(self, work: Work) -> None:
         self._idle += 1
         if self._idle > IDLE_PHASES:
@@ -121,7 +131,7 @@ class Stepper:
         """Judges a move, and carries it out unless it is a foul."""
         state, kind = self.state, offer.kind
         if not filled:
-            self._idle, self._fuel = 0, STEPS
+            self._idle, self._fuel, self._allowed = 0, STEPS, self._allowed + LOG_STEPS_A_MOVE
             if self.observer:
                 self.observer(Deciding(seat, None))
         if not is_known(values):
@@ -167,6 +177,7 @@ class Stepper:
         self._idle += 1
         if self._idle > IDLE_PHASES or self._fuel < 0:
             raise flow.idling(self.state)
+        self.keep_to_budget()
         if filling.why is _OPTIONAL:
             flow.skip(self.state, seat)
             self.moved_in = self.state.round, self.state.phase

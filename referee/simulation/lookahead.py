@@ -39,7 +39,7 @@ class _Option:
         """The move on this table, where it is legal there."""
         offer = flow.offers(state, self.seat)[self.offer_index]
         values = tuple(
-            value if slot.supply is CHOSEN else supply.open_value(state, self.seat, offer, slot)
+            value if slot.supply is CHOSEN else supply.open_value(state, self.seat, offer, slot, self.values)
             for slot, value in zip(offer.kind.slots, self.values, strict=True)
         )
         choice = self.seat, offer, values

@@ -60,8 +60,8 @@ class RandomGame:
         return foul
 
     def count_work(self) -> None:
-        self.work += STEPS - self.state.fuel + _OVERHEAD
-        self.state.fuel = STEPS
+        self.work += STEPS - self.state.fuel + _OVERHEAD + flow.STEPS_AN_ASK * len(self.state.owed)
+        self.state.refuel()
 
     def log(self, header: Mapping[str, Any]) -> str:
         writer, names = Writer(self.setting, ENGLISH), self.setting.names

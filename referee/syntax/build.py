@@ -6,7 +6,8 @@ from typing import Any, get_origin
 
 from referee.model import expressions, lines
 from referee.model.nodes import Node
-from referee.model.spans import Span, word_at
+from referee.model.ruleset import Turns
+from referee.model.spans import Span, Word, word_at
 
 _CLASSES = {
     form.form: form
@@ -16,14 +17,19 @@ _CLASSES = {
 }
 _LISTS = (
     *("sources", "names", "parameters", "rows", "entries", "strings", "traits", "choices", "looks"),
-    *("arguments", "in_turn", "at_once", "place_names", "seats"),
+    *("arguments", "move_traits", "place_names", "seats"),
 )
-_MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated", "if_not")
+_MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated", "if_not", "again", "before_game")
+_SIGNS = {"is at least": ">=", "is at most": "<=", "is more than": ">", "is less than": "<"}
 # The parts of a node, where they aren't simply those of its form in the order written.
 _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
     "define_line": lambda name, parameters, value: (name, parameters, None if value is True else value),
     "deck_line": lambda name, item, box: (name, None, box, item),
-    "phase_line": lambda name, turns: (name, bool(turns), turns[0] if turns else None),
+    "phase_line": lambda name, turns, before_game: (name, *turns, before_game),
+    "offer_line": lambda choices, what, name: (what, name, choices),
+    "may_line": lambda choices, repeats, hint: (choices, hint, repeats),
+    "choose_line": lambda name, count, source: (name, source, count),
+    "reveal_line": lambda name, source: (name, source, None),
     "must_line": lambda choices, optional_when, hint: (choices, hint, optional_when),
     "random_line": lambda name, count, source, repeats: (name, source, count, repeats),
     "set_line": lambda target, value: (value, target),
@@ -31,6 +37,7 @@ _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
         *(second or first, condition, otherwise),
         *(verb, first if second else None, if_not),
     ),
+    "compare": lambda left, sign, right: (left, _sign(sign), right),
     "dot": lambda owner, name, arguments: (name, owner, arguments),
 }
 
@@ -45,15 +52,36 @@ def build(form: str, parts: list[Any], span: Span) -> Any:
         return parts[0]
     if form == "ranks":
         return [*parts[0], parts[1]] if len(parts) > 1 else parts
-    if form == "standing":
+    if form in ("standing", "any_time"):
         return word_at(" ".join(parts), span)
-    if form == "every":
-        parts = [expressions.Walk(*parts, span=span)]
-    if form == "rest_line":
-        form, parts = "pile_line", [*parts, None, None]
+    if form == "turns":
+        first = next((part for part in parts if isinstance(part, Node)), None)
+        return Turns.IN_TURN if parts[0] == "in" else Turns(" ".join(parts)), first
+    form, parts = _spelt_out(form, parts, span)
     node: Any = _CLASSES[form]
     given = zip(_PARTS[form](*parts) if form in _PARTS else parts, _blanks(node), strict=True)
     return node(*(blank() if part is None else part for part, blank in given), span=span)
+
+
+def _spelt_out(form: str, parts: list[Any], span: Span) -> tuple[str, list[Any]]:
+    """Some forms are short for others, or leave a part unsaid."""
+    match form:
+        case "every":
+            return form, [expressions.Walk(*parts, span=span)]
+        case "rest_line":
+            return "pile_line", [*parts, None, None]
+        case "empty_line":
+            return "set_line", [*parts, expressions.ListOf([], span=span)]
+        case "edge_cell":
+            return "lookup", [parts[0], parts[1:]]
+        case "exception_line":
+            always = expressions.Name(word_at("yes", span._replace(start=span.stop)), span=span)
+            return form, [parts[1] or always, parts[0]]
+    return form, parts
+
+
+def _sign(written: Word) -> Word:
+    return word_at(_SIGNS.get(" ".join(written.split()), written), written.span)
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +12,13 @@ from referee import limits
 from referee.errors import Place, Unreadable, suggest
 from referee.i18n import _
 from referee.model import lines as ln
+from referee.model.blame import OwnLines
+from referee.model.grid import EDGES
 from referee.model.lines import Line
 from referee.model.ruleset import Topic
 from referee.model.spans import Word
+from referee.syntax import edits
+from referee.syntax.edits import changed
 from referee.syntax.loader import Loader
 from referee.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
 from referee.syntax.parse import measure, parse
@@ -21,10 +26,10 @@ from referee.yamlfile import decode
 
 _NAMED = (
     *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),
-    *(Topic.KIND, Topic.TABLE, Topic.PIECE, Topic.OPTION, Topic.RULING, Topic.QUESTION),
+    *(Topic.KIND, Topic.TABLE, Topic.PIECE, Topic.OPTION, Topic.RULING, Topic.QUESTION, Topic.LANDMARK),
 )
 _BLOCKS = (ln.PictureLine, ln.ScoringLine, ln.PositionsLine, ln.AfterMoveLine, ln.AfterRoundLine)
-_SETTINGS = (ln.PlayersLine, ln.GridLine, ln.PickLine, ln.OptionLine)
+_SETTINGS = (ln.PlayersLine, ln.TeamsLine, ln.GridLine, ln.LandmarkLine, ln.PickLine, ln.OptionLine)
 _FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
 
 
@@ -37,6 +42,12 @@ class Source:
     header: ln.GameLine
     bases: set["Source"] = field(default_factory=set)
     layer: Path | None = None
+    # Each line that declares or changes something, with the names that it does that to.
+    changes: list[tuple[Place, frozenset[str]]] = field(default_factory=list)
+
+    @cached_property
+    def depth(self) -> int:
+        return max((base.depth + 1 for base in self.bases), default=0)
 
     @property
     def paths(self) -> list[Path]:
@@ -70,6 +81,8 @@ class Merged:
         self.sources: list[Source] = []
         # A line that can't be parsed may have declared these, so their use is no further mistake.
         self.broken: set[str] = set()
+        # The rules that took the place of one with logic, and have none.
+        self.emptied: set[Line] = set()
         self._changed: dict[_Key, _Change] = {}
         # For each declaration, the files that changed only a part of it.
         self._altered: dict[_Key, dict[Source, Line]] = {}
@@ -98,6 +111,7 @@ class Merged:
         self._weigh(data, text, Place(str(path), 1))
         header, lines = self._parse(text, str(path))
         source = Source(path, data, header, layer=self.loader.layer(path))
+        source.changes = [(header.place, frozenset()), *_changes(lines)] if header.extends else []
         for name in header.extends:
             try:
                 base = self.include(self.loader.locate(name, path.parent), (*chain, real))
@@ -123,16 +137,25 @@ class Merged:
         return self._parse(decode(self.loader.read(path), str(path)), str(path))[1]
 
     def leaning(self) -> Line | None:
-        """A variant's line that changes a move or an action, or a rule in one, which a layer restates.
+        """A variant's line that changes a move or an action, or a rule in one, which a layer restates;
+        or that adds to a rule which a bundled variant no longer replaces.
 
         It may load without the layer, but it was written for what is there.
         """
         ours = [source for source in self.sources if self.loader.is_bundled(source.path)]
         theirs = {key: line for key, (source, line) in self._changed.items() if source not in ours}
         today = [_gist(line) for line in self._first if isinstance(line, ln.RulePart)]
-        for path in (source.layer for source in ours if source.layer and theirs):
-            for change in self._layer(path):
+        added = {
+            key: line
+            for key, lines in self._altered.items()
+            for source, line in lines.items()
+            if source not in ours and isinstance(line, ln.AddToLine)
+        }
+        for source in (source for source in ours if theirs or added):
+            for change in self._layer(source.layer) if source.layer else ():
                 old = change.new if isinstance(change, ln.ReplaceLine) else change
+                if source.bases and isinstance(old, ln.RuleLine) and _key(old) in added:
+                    return added[_key(old)]
                 for line in old.lines() if isinstance(old, ln.MoveLine | ln.ActionLine) else ():
                     if isinstance(line, ln.NamedLine) and _key(line) in theirs and _gist(line) not in today:
                         return theirs[_key(line)]
@@ -187,14 +210,7 @@ class Merged:
         elif isinstance(line, ln.DropLine):
             self._drop(line, source)
         elif isinstance(line, ln.Amendment):
-            old, home, top = self._find(_topic(line.what), line.name)
-            self._alter(top, line, source)
-            if isinstance(line, ln.AddToLine):
-                self._alter(old, line, source)
-                self._add_to(old, line.body, source)
-            else:
-                index = home.index(old) + 1 if isinstance(line, ln.AfterLine) else home.index(old)
-                home[index:index] = line.body
+            self._amend(line, source)
         elif isinstance(line, ln.GameHasLine | ln.PlayerHasLine):
             if not (block := next((old for old in self.top if old.topic is line.topic), None)):
                 self.top.append(block := type(line)(span=line.span))
@@ -205,6 +221,61 @@ class Merged:
             self._alter(line if isinstance(line, _BLOCKS) else None, line, source)
             self.top.append(line)
 
+    def _amend(self, line: ln.Amendment, source: Source) -> None:
+        old, home, top = self._find(_topic(line.what), line.name)
+        self._alter(top, line, source)
+        if isinstance(line, ln.BeforeLine | ln.AfterLine):
+            index = home.index(old) + isinstance(line, ln.AfterLine)
+            home[index:index] = line.body
+            if isinstance(line, ln.BeforeLine) and isinstance(old, ln.PhaseLine) and old.is_set_up:
+                for phase in line.under(ln.PhaseLine):
+                    phase.before_game = True
+            return
+        self._alter(old, line, source)
+        if isinstance(line, ln.RewordLine):
+            self._claim((*_key(old), "sentence"), line, source)
+            edits.reword(old, line)
+        elif isinstance(line, ln.OfferLine):
+            edits.offer(old, line)
+        else:
+            edits.refuse_late_when(old, line)
+            self._add_to(old, line.body, source)
+
+    def _start_afresh(self, key: _Key, source: Source) -> None:
+        """What is replaced loses the rules by which the variant's own bases changed it."""
+        bases = {str(path) for base in source.bases for path in base.paths}
+        self.top[:] = [line for line in self.top if changed(line) != key or line.place.file not in bases]
+
+    def own_lines(self) -> OwnLines:
+        ours = [source for source in self.sources if self.loader.is_bundled(source.path)]
+        theirs = [source for source in self.sources if source not in ours]
+        bundled = frozenset(str(path) for source in ours for path in source.paths)
+        return OwnLines(tuple(theirs[-1].changes) if theirs else (), bundled)
+
+    def source_of(self, line: Line) -> Source:
+        return next(source for source in self.sources if line.place.file in map(str, source.paths))
+
+    def link_rules(self) -> None:
+        """Once all files are in, joins each rule that stands by itself to the rule or define that it changes.
+
+        Of two variants side by side, one that sets a value comes after one that only adds or takes.
+        """
+        rules = {rule: key for rule in self.top if isinstance(rule, ln.RulePart) and (key := changed(rule))}
+        setting = {(self.source_of(rule), key) for rule, key in rules.items() if edits.sets(rule)}
+
+        def order(rule: ln.RulePart) -> tuple[int, bool]:
+            return (source := self.source_of(rule)).depth, (source, rules[rule]) in setting
+
+        for rule in sorted(rules, key=order):
+            topic, name = rules[rule]
+            found = next(_search(self.top, topic, name), None)
+            drop = None if found else self._dropped(topic, name)
+            if drop and self.source_of(drop) not in self.source_of(rule).bases:
+                self.top.remove(rule)
+            elif found or topic is Topic.RULE:
+                with self.mistakes:
+                    edits.link(rule, self._find(topic, name).line)
+
     def _set(self, line: Line, source: Source) -> None:
         """A setting is changed by stating it again. An option keeps what isn't restated."""
         self._claim(_key(line), line, source)
@@ -214,6 +285,8 @@ class Merged:
                 if isinstance(new, ln.OptionLine) and isinstance(old, ln.OptionLine):
                     new.type, new.sentence = new.type or old.type, new.sentence or old.sentence
                     new.per_player |= old.per_player
+                elif isinstance(new, ln.LandmarkLine) and isinstance(old, ln.LandmarkLine):
+                    new.spoken = new.spoken or old.spoken
                 return
         if isinstance(line, ln.OptionLine) and line.sentence is None:
             self._find(Topic.OPTION, line.name)
@@ -230,6 +303,9 @@ class Merged:
             self._claim(_key(new), new, source)
             self._alter(top, new, source)
             home[home.index(old)] = new
+            self._start_afresh(_key(new), source)
+            if isinstance(new, ln.RulePart) and not new.logic and (old.logic or old in self.emptied):
+                self.emptied.add(new)
         else:
             raise MistakeFound(_("only something with a name can be replaced"), new)
 
@@ -300,6 +376,17 @@ class Merged:
         raise MistakeFound(message + hint(name, (one.line.name for one in _search(self.top, topic))), name)
 
 
+def _changes(lines: list[Line]) -> Iterator[tuple[Place, frozenset[str]]]:
+    for top in lines:
+        for line in (top.new if isinstance(top, ln.ReplaceLine) else top).lines():
+            if isinstance(line, ln.NamedLine | ln.Amendment) and not isinstance(line, ln.LetLine):
+                yield line.place, frozenset([str(line.name)])
+            elif isinstance(line, ln.ChangeLine) and changed(top):
+                yield line.place, frozenset([line.target.text])
+            elif line.topic:
+                yield line.place, frozenset([line.topic, *(EDGES if line.topic is Topic.GRID else ())])
+
+
 def _topic(word: Word) -> Topic:
     if str(word) not in (*_NAMED, Topic.CONTINUED):
         message = _("'{word}' isn't something that a ruleset names").format(word=word)
@@ -310,6 +397,7 @@ def _topic(word: Word) -> Topic:
 def _conflict(key: _Key, earlier: _Change, later: _Change) -> MistakeFound:
     message = _("{one} and {other} conflict: both change {what}. The other change is at {place}")
     what = " ".join((Topic.RULING, *key[1:]) if key[0] == Topic.PICK else key)
+    what = what.removesuffix(" sentence") if key[0] == Topic.RULE and key[2:] else what
     names = {"one": earlier[0].path.stem, "other": later[0].path.stem}
     place = earlier[1].place
     return MistakeFound(message.format(what=what, place=place, **names), later[1], place)

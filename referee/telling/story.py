@@ -220,7 +220,7 @@ class Storyteller(Speaker):
     def _bare_move(self, event: Event, move: MoveData) -> None:
         text = self.move(move.kind, move.values)
         clause = _("passes") if move.kind.name == PASS else _("makes the move “{move}”").format(move=text)
-        name = self.setting.names[move.seat]
+        name = _("the table") if move.kind.nobodys else self.setting.names[move.seat]
         self._by_player(Passage(Weight.PLAIN, event, move.seat, [clause], name, about_a_player=True))
 
     def _by_player(self, passage: Passage) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from referee.engine.trace import ChangeKind, Firing, Said, set_off
 from referee.i18n import _
 from referee.model.ruleset import Standing, Weight
-from referee.model.types import TEXT
+from referee.model.types import FLAG, TEXT
 from referee.model.values import Fact, Message
 from referee.telling.changes import changes_in_words, is_bookkeeping
 from referee.words.conditions import Conditions
@@ -21,10 +21,10 @@ def untold(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int
     if len(done) > _CHANGES:
         done[_CHANGES:] = [_("{count} more things change").format(count=len(done) - _CHANGES)]
     if firing.gave:
-        what = speaker.owned(None, speaker.word_for(ruleset.rules[firing.rule].home.name))
-        done = [
-            _("{one} is {other}").format(one=what, other=speaker.spoken(firing.gave.type, firing.gave.value))
-        ]
+        done = [_given(speaker, firing, firing.gave)]
+    elif ruleset.rules[firing.rule].is_exception:
+        form = _("an exception is made") if firing.seat is None else _("an exception is made for {player}")
+        done = [form.format(player=speaker.setting.names[firing.seat or 0])]
     if not done and (firing.said or not ruleset.rules[firing.rule].has_when):
         return None
     conditions = Conditions(speaker, firing)
@@ -41,6 +41,19 @@ def untold(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int
     after = set_off(firings, at).stop if firing.gave else at + 1
     message = Message("{text}", (Fact("text", TEXT, text),))
     return Said(after, Weight.NEWS if ends else Weight.PLAIN, message, None, None, None, {})
+
+
+def _given(speaker: Speaker, firing: Firing, value: Fact) -> str:
+    ruleset = speaker.ruleset
+    define = ruleset.tree.defines[ruleset.rules[firing.rule].home.name]
+    seat, name = firing.seat if define.of_player else None, speaker.word_for(define.name)
+    if value.type.name == FLAG.name and type(value.value) is bool:
+        form = _("{one} counts as “{word}”") if value.value else _("{one} doesn't count as “{word}”")
+        return form.format(one=_("this") if seat is None else speaker.setting.names[seat], word=name)
+    form = _("“{name}” comes to {value}") if seat is None else _("for {player}, “{name}” comes to {value}")
+    return form.format(
+        name=name, value=speaker.in_brief(value, speaker.spoken), player=speaker.setting.names[seat or 0]
+    )
 
 
 def _idle(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int, str]) -> str:

@@ -6,12 +6,27 @@ from typing import NamedTuple
 from referee.authoring.samples import settings
 from referee.engine.machine import Machine
 from referee.i18n import ENGLISH, N_, _
+from referee.model import expressions as ex
 from referee.model import lines as ln
-from referee.model.ruleset import PASS, RANDOM, Home, Kind, LookupTable, MoveKind, Note, Option, Phase, Topic
-from referee.model.tree import Tree, home
+from referee.model.ruleset import (
+    PASS,
+    RANDOM,
+    SETUP,
+    Home,
+    Kind,
+    LookupTable,
+    MoveKind,
+    Note,
+    Option,
+    Phase,
+    Topic,
+)
+from referee.model.tree import Formula, Tree, home
 from referee.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.notation.write import Writer
 from referee.views.document import AsTyped
+from referee.words.conditions import Conditions
+from referee.words.speaker import Speaker, listed
 
 _HOMES = {
     Topic.MOVE: N_("The move {name}"),
@@ -41,7 +56,7 @@ class Book:
         self.tree = machine.ruleset.tree
         self.declarations = list(_declarations(self.tree))
         self.settings = settings(machine)
-        self.setting = self.settings[self.ruleset.players[1]]
+        self.setting = self.settings[self.ruleset.player_counts[-1]]
         self.writer = Writer(self.setting)
         self.source = source or self.writer.tag == ENGLISH
 
@@ -53,10 +68,30 @@ class Book:
         return AsTyped(word)
 
     def players(self) -> str:
-        low, high = self.ruleset.players
+        (low, *_others), high = (counts := self.ruleset.player_counts), counts[-1]
+        if len(counts) <= high - low:
+            return _("{count} players").format(count=listed([*map(str, counts)], choice=True))
         if low < high:
             return _("{low} to {high} players").format(low=low, high=high)
         return _("1 player") if low == 1 else _("{count} players").format(count=low)
+
+    def teams(self) -> str:
+        teams = self.ruleset.teams
+        if teams is None:
+            return _("Everybody plays alone.")
+        if teams.size:
+            form = _("Teams of {size} share a score. Partners sit evenly spaced round the table.")
+            return form.format(size=teams.size)
+        if teams.by:
+            by = self.tree.declarations(ln.TeamsByLine)[0].value.text
+            return _("Players with the same “{name}” are a team, and share a score.").format(
+                name=self.writer.word_for(by)
+            )
+        return _("Everybody wins or loses together, and shares one score.")
+
+    def landmark(self, name: str) -> str:
+        spoken = self.ruleset.spoken_cells.get(self.ruleset.landmarks[name])
+        return self.writer.text(spoken) if spoken else _("“{text}”").format(text=self.writer.word_for(name))
 
     def usual(self, option: Option) -> str:
         """An option's default, which may depend on how many play."""
@@ -65,7 +100,7 @@ class Book:
             each = [self.writer.value(option.type, value) for value in setting.options[option.name]]
             values[count] = each[0] if len(set(each)) == 1 else "/".join(each)
         if len(set(values.values())) == 1:
-            return values[self.ruleset.players[0]]
+            return values[self.ruleset.player_counts[0]]
         return _(", ").join(
             _("{value} with {count} playing").format(value=value, count=count)
             for count, value in values.items()
@@ -118,14 +153,30 @@ class Book:
             (any(slot.supply is RANDOM for slot in move.slots), _("drawn at random")),
             (move.secret, _("secret, so a log may leave it out")),
             (move.implied, _("may be left out where it has one answer")),
+            (move.any_time, _("at any time")),
+            (move.nobodys, _("made once for the table, by anybody")),
             (move.name == PASS, _("a log may leave it out")),
         )
         return [words for holds, words in traits if holds]
 
     def turns(self, phase: Phase) -> str:
-        if not phase.steps:
-            return _("by itself")
-        return _("in turn") if phase.in_turn else _("all at once")
+        if not phase.steps or phase.once:
+            words = _("once for the table") if phase.steps else _("by itself")
+        else:
+            words = _("in turn") if phase.in_turn else _("all at once")
+        return _(", ").join(filter(None, [words, self.occasion(phase)]))
+
+    def occasion(self, phase: Phase) -> str:
+        """When a phase is played, unless that is in every round."""
+        if phase.guard is None:
+            return _("before the game") if self.ruleset.is_set_up(phase.name) and phase.name != SETUP else ""
+        formula = self.tree.routines[phase.guard]
+        assert isinstance(formula, Formula)
+        claims = Conditions(Speaker(self.setting)).claims(formula.value)
+        whole = len(claims) == len(formula.value.find(ex.And)) + 1 and not formula.value.find(ex.RulingIs)
+        return (
+            _("only when {condition}").format(condition=listed(claims)) if whole else _("only in some rounds")
+        )
 
     def steps(self, phase: Phase) -> list[str]:
         lines = []
@@ -133,7 +184,7 @@ class Book:
             moves = [name for name in step.moves if name != PASS] or [PASS]
             form = _("may: {moves}") if PASS in step.moves else _("must: {moves}")
             written = _(" or ").join(self.writer.notation(self.ruleset.moves[name]) for name in moves)
-            lines.append(form.format(moves=written))
+            lines.append(form.format(moves=written) + (_(", any number of times") if step.repeats else ""))
         return lines
 
     def cell(self, kind: Kind, column: str, member: str) -> str:
@@ -164,7 +215,7 @@ def _declarations(tree: Tree) -> Iterator[Declaration]:
     for top in tree.top:
         if isinstance(top, ln.GameHasLine | ln.PlayerHasLine):
             yield from (Declaration(top.topic, str(line.name), line) for line in top.under(ln.FieldLine))
-        elif not isinstance(top, ln.QuestionLine):
+        elif not isinstance(top, ln.QuestionLine | ln.RulePart):
             yield Declaration(*home(top), top)
 
 

@@ -21,6 +21,7 @@ from referee.views.diff_words import (
     was_now,
 )
 from referee.views.document import Block, Paragraph, Points
+from referee.words.speaker import capitalised
 
 
 def diff_blocks(old: Book, new: Book) -> Iterator[Block]:
@@ -54,7 +55,10 @@ def _without_messages(lines: list[ln.Line]) -> Iterator[str]:
             if isinstance(line, ln.StepLine)
             else None
         )
-        yield from (*line.outline([message] if message else []), *_without_messages(line.body), "end")
+        # The moves that a step offers are told with its phase.
+        told = line.choices if isinstance(line, ln.StepLine) else []
+        outline = line.outline([*told, *([message] if message else [])])
+        yield from (*(word for word in outline if word != "None"), *_without_messages(line.body), "end")
 
 
 class _Comparison:
@@ -63,7 +67,9 @@ class _Comparison:
 
     def changes(self) -> Iterator[Point]:
         old, new = self.old, self.new
-        if old.ruleset.players != new.ruleset.players:
+        if old.teams() != new.teams():
+            yield [new.teams()]
+        if old.ruleset.player_counts != new.ruleset.player_counts:
             yield [
                 _("The game was for {was}, and is now for {now}.").format(
                     was=old.players(), now=new.players()
@@ -71,6 +77,12 @@ class _Comparison:
             ]
         if old.ruleset.grid != new.ruleset.grid:
             yield [_("The board is different."), *was_now(old.board(), new.board())]
+        for name, cell in new.ruleset.landmarks.items():
+            what = capitalised(new.landmark(name))
+            if name in old.ruleset.landmarks:
+                yield from changed(what, old.ruleset.landmarks[name], cell)
+            else:
+                yield [_("{what} is on {cell}.").format(what=what, cell=cell)]
         for part in (self._options, self._rulings, self._kinds, self._tables, self._phases, self._moves):
             yield from part()
         yield from self._rules()
@@ -253,7 +265,12 @@ class _Comparison:
     def _rule(self, before: Rule, rule: Rule) -> Iterator[Point]:
         now, notes = self.new.writer.sentence(rule.name), new_notes(self.new, before.notes, rule.notes)
         old_logic, logic = _logic(self.old, before), _logic(self.new, rule)
-        if before.sentence != rule.sentence:
+        if rule.emptied and not before.emptied:
+            yield [
+                _("A rule is switched off: it still has a sentence, but the referee no longer acts on it."),
+                *was_now(self.old.writer.sentence(rule.name), now),
+            ]
+        elif before.sentence != rule.sentence:
             yield [_("A rule changes."), *was_now(self.old.writer.sentence(rule.name), now), *notes]
         elif old_logic != logic:
             numbers = changed_numbers(old_logic, logic)

@@ -21,7 +21,17 @@ from referee.views.diff_words import (
 )
 
 # These are compared by what they come to, and not by their lines.
-_BY_MEANING = (Topic.PLAYERS, Topic.OPTION, Topic.RULING, Topic.PICK, Topic.GRID, Topic.KIND, Topic.TABLE)
+_BY_MEANING = (
+    Topic.PLAYERS,
+    Topic.TEAMS,
+    Topic.LANDMARK,
+    Topic.OPTION,
+    Topic.RULING,
+    Topic.PICK,
+    Topic.GRID,
+    Topic.KIND,
+    Topic.TABLE,
+)
 _LONGEST_QUOTE = 100
 
 # Each with its depth.

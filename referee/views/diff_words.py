@@ -8,6 +8,7 @@ from referee.model import lines as ln
 from referee.model.ruleset import PASS, MoveKind, Note, Phase
 from referee.model.spans import Word
 from referee.views.book import Book
+from referee.words.speaker import in_a_row
 
 NUMERAL = re.compile(r"(?<![\w-])\d+\b")
 
@@ -48,6 +49,11 @@ def changed_numbers(old: Sequence[str], new: Sequence[str]) -> str | None:
 
 
 def how_played(book: Book, phase: Phase) -> str:
+    occasion = book.occasion(phase)
+    return in_a_row([_steps(book, phase), occasion and _("It is played {when}.").format(when=occasion)])
+
+
+def _steps(book: Book, phase: Phase) -> str:
     if not phase.steps:
         return _("Nobody has a move to make.")
     forms = []
@@ -56,10 +62,10 @@ def how_played(book: Book, phase: Phase) -> str:
         listed = _(" or ").join(
             _("“{text}”").format(text=book.writer.notation(book.ruleset.moves[name])) for name in moves
         )
-        forms.append(
-            (_("may play {moves}") if PASS in step.moves else _("must play {moves}")).format(moves=listed)
-        )
+        form = _("may play {moves}") if PASS in step.moves else _("must play {moves}")
+        forms.append(form.format(moves=listed) + (_(", any number of times") if step.repeats else ""))
     form = _("In turn, a player {steps}.") if phase.in_turn else _("All at once, a player {steps}.")
+    form = _("Once for the table, somebody {steps}.") if phase.once else form
     return form.format(steps=_(", and then ").join(forms))
 
 

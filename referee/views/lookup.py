@@ -70,7 +70,7 @@ def _rule(book: Book, rule: Rule) -> Iterator[Block]:
     if book.source:
         yield from _logic(book, rule)
     order = book.rules_in(rule.home)
-    if book.is_first_fit(rule.home) and (earlier := order[: order.index(rule.name)]):
+    if book.is_first_fit(rule.home) and rule.name in order and (earlier := order[: order.index(rule.name)]):
         message = _("It applies only if none of these fits first: {rules}.")
         yield Paragraph(message.format(rules=_titles(book, earlier)))
 

@@ -17,6 +17,8 @@ from referee.notation.write import title
 from referee.views.book import Book, Declaration
 from referee.views.document import AsTyped, Block, Entries, Heading, Paragraph, Tabular
 from referee.views.set_up import set_up_rules, starts
+from referee.words.phrases import cited_sentence
+from referee.words.speaker import capitalised, in_a_row
 
 
 def catalogue() -> Iterator[Block]:
@@ -25,7 +27,11 @@ def catalogue() -> Iterator[Block]:
     heads = (_("name"), _("players"), _("title"))
 
     def row(name: str) -> list[str]:
-        return [AsTyped(name), books[name].players(), title(books[name].ruleset)]
+        ruleset = books[name].ruleset
+        text = title(ruleset)
+        if any(note.standing is Standing.HOUSE_RULE for note in ruleset.notes):
+            text = _("{member} ({facts})").format(member=text, facts=_(Standing.HOUSE_RULE))
+        return [AsTyped(name), books[name].players(), text]
 
     games = [name for name, book in books.items() if len(book.ruleset.files) == 1]
     yield Heading(2, _("Games"))
@@ -47,7 +53,7 @@ def rule_entries(book: Book, rules: Iterable[Rule]) -> Entries:
         [
             book.named(rule.name, "rule"),
             _(rule.standing),
-            [book.writer.sentence(rule.name), *map(book.note, rule.notes)],
+            [cited_sentence(book.ruleset, rule.name), *map(book.note, rule.notes)],
         ]
         for rule in rules
     ]
@@ -108,7 +114,9 @@ def chapters(book: Book) -> Iterator[Block]:
 
 def _set_up(book: Book) -> Iterator[Block]:
     ruleset = book.ruleset
-    yield Paragraph(_("For {players}.").format(players=book.players()))
+    yield Paragraph(
+        in_a_row([_("For {players}.").format(players=book.players()), book.teams() if ruleset.teams else ""])
+    )
     for heading, rows in zip(
         (_("The game starts with"), _("Each player starts with")), starts(book), strict=True
     ):
@@ -153,7 +161,9 @@ def _phases(book: Book) -> Iterator[Block]:
     for phase in book.ruleset.phases:
         own = {name for step in phase.steps for name in step.moves}
         asked = [
-            book.writer.notation(m) for name, m in book.ruleset.moves.items() if name in phase.offers - own
+            book.writer.notation(m)
+            for name, m in book.ruleset.moves.items()
+            if name in phase.offers - own and not m.any_time
         ]
         lines = book.steps(phase)
         if asked:
@@ -193,7 +203,11 @@ def _rules(book: Book) -> Iterator[Block]:
 def _tables(book: Book) -> Iterator[Block]:
     ruleset, writer = book.ruleset, book.writer
     if ruleset.grid:
-        yield Paragraph(book.board())
+        landmarks = (
+            _("{what} is on {cell}.").format(what=capitalised(book.landmark(name)), cell=cell)
+            for name, cell in ruleset.landmarks.items()
+        )
+        yield Paragraph(in_a_row([book.board(), *landmarks]))
     for entry in book.declarations:
         if entry.topic is Topic.KIND:
             yield from (Heading(3, writer.name(entry.name)), _kind(book, ruleset.kinds[entry.name]))

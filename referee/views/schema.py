@@ -128,6 +128,9 @@ def _fields(book: Book, fields: dict[str, Field]) -> dict[str, Schema]:
 
 def _held(book: Book, type_: Type) -> Schema:
     """A value in a position, where anything may be unknown."""
+    if type_.key == PLAYER:
+        value: Schema = {"type": ["object", "null"], "additionalProperties": _held(book, type_.inner)}
+        return _either(value, {"enum": _UNKNOWN})
     if type_.key:
         names = reader(book.setting).words[type_.key.name].shown
         # A key is always text, even one that was read as a number.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.i18n import _
-from referee.model.ruleset import PASS, SETUP, Field, Home, Topic
+from referee.model.ruleset import PASS, Field, Home, Topic
 from referee.model.types import PLAYER
 from referee.model.values import Value, is_known
 from referee.views.book import Book
@@ -50,10 +50,9 @@ def _shown(book: Book, field: Field, value: Value) -> str:
 
 
 def set_up_rules(book: Book) -> list[str]:
-    """The phase's own, and then those of each of its moves."""
-    phase = book.ruleset.phases[0]
-    if phase.name != SETUP:
-        return []
-    moves = [name for step in phase.steps for name in step.moves if name != PASS]
-    homes = [Home(Topic.PHASE, SETUP), *(Home(Topic.MOVE, name) for name in moves)]
+    """Each phase's own, and then those of each of its moves."""
+    homes = []
+    for phase in book.ruleset.phases[: book.ruleset.first_phase]:
+        moves = [name for step in phase.steps for name in step.moves if name != PASS]
+        homes += [Home(Topic.PHASE, phase.name), *(Home(Topic.MOVE, name) for name in moves)]
     return list(dict.fromkeys(rule for where in homes for rule in book.rules_in(where)))

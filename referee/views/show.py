@@ -86,6 +86,8 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
         if owed.seat in stuck:
             text = _("{player} is to {task}, and has no legal way to.")
             yield Hanging(text.format(player=names[owed.seat], task=task_text(writer, owed)))
+    for kind in state.setting.machine.any_time:
+        yield Hanging(_("At any time: {move}").format(move=writer.notation(kind)))
     if seats and seats[0] not in (*movers, *stuck):
         text = _("{player} has no move now. To move: {players}")
         yield Hanging(

@@ -4,7 +4,7 @@ from referee.engine.trace import Firing
 from referee.i18n import N_, _
 from referee.model import expressions as ex
 from referee.model.nodes import Meaning
-from referee.model.types import NONE, NUMBER, PLAYER
+from referee.model.types import NONE, NUMBER, PLAYER, RANKINGS
 from referee.model.values import Fact
 from referee.text import shorten
 from referee.words.speaker import Speaker, listed, without_stop
@@ -33,6 +33,7 @@ _FUNCTIONS = {
     "last": N_("the last of {things}"),
     "next": N_("the player after {things}"),
     "previous": N_("the player before {things}"),
+    "neighbour": N_("the neighbour to the {things}"),
     "distance": N_("the distance between {things}"),
     "opposite": N_("the opposite of {things}"),
     "remainder": N_("the remainder of {things}"),
@@ -52,6 +53,8 @@ class Conditions:
     def claims(self, node: ex.Expression, holds: bool = True) -> list[str]:
         """What is so, given that the condition holds, or that it doesn't."""
         match node:
+            case ex.Name("yes"):
+                return []
             case ex.Not(operand):
                 return self.claims(operand, not holds)
             case ex.And(left, right) | ex.Or(left, right):
@@ -74,6 +77,17 @@ class Conditions:
             case ex.Is(left, negated, right) if right.type == NONE:
                 form = _("there is {thing}") if negated == holds else _("{thing} is missing")
                 return self._one(form, self.term(left) if negated == holds else self.noun(left))
+            case ex.Is(left, negated, right) if (
+                negated != holds and self._seen(right) and right.type.name == NUMBER.name
+            ):
+                return self._both(_("{one} equals {other}"), left, right)
+            case ex.IsMultiple(subject, negated, factor):
+                form = (
+                    _("{one} is a multiple of {other}")
+                    if negated != holds
+                    else _("{one} isn't a multiple of {other}")
+                )
+                return self._both(form, subject, factor)
             case ex.Is(left, negated, right) if negated != holds:
                 one, other = self.noun(left), self.term(right)
                 return one and other and _("{one} is {other}").format(one=one, other=other)
@@ -137,6 +151,8 @@ class Conditions:
                 return self._both(_(_OPERATIONS[type(node)]), left, right)
             case ex.Name(name) if node.binding.meaning is Meaning.MEMBER:
                 return speaker.spoken(node.type, str(name))
+            case ex.Name(name) if node.binding.meaning is Meaning.LANDMARK:
+                return speaker.spoken(node.type, speaker.ruleset.landmarks[name])
             case ex.Name("player"):
                 return _("the player") if seat is None else speaker.setting.names[seat]
             case ex.Name() if (
@@ -147,6 +163,7 @@ class Conditions:
                 return speaker.spoken(fact.type, fact.value)
             case ex.Name(name) | ex.OptionValue(name):
                 own = node.binding.meaning in (Meaning.PLAYER_STATE, Meaning.PLACE)
+                own |= node.binding.meaning is Meaning.RANKING and RANKINGS[name][1]
                 return speaker.owned(seat if own else None, speaker.word_for(name))
             case ex.Dot(name, owner, []) if whose := self.noun(owner):
                 return _("{player}'s {name}").format(player=whose, name=speaker.word_for(name))

@@ -5,7 +5,7 @@ from referee.engine.flow import Offer
 from referee.engine.owing import Owed, Owing, Pattern
 from referee.engine.state import State
 from referee.i18n import _
-from referee.model.ruleset import OVER, PASS, RANDOM, SETUP
+from referee.model.ruleset import OVER, PASS, RANDOM
 from referee.notation.write import Writer
 from referee.replay.events import Event
 from referee.words.speaker import Speaker, listed
@@ -58,7 +58,8 @@ def owed_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
     players: dict[tuple[str, bool], dict[str, None]] = {}
     for owed in owing.owed:
         key = task_text(writer, owed, notation), _is_free(owed)
-        players.setdefault(key, {})[writer.setting.names[owed.seat]] = None
+        nobodys = any(pattern.offer.kind.nobodys for pattern in owed.choices[0])
+        players.setdefault(key, {})[_("somebody") if nobodys else writer.setting.names[owed.seat]] = None
     sentences = []
     for (task, free), names in players.items():
         must = _("{players} is to {task}") if len(names) == 1 else _("{players} are each to {task}")
@@ -78,7 +79,7 @@ def question_text(state: State, seat: int, offer: Offer) -> str:
 
 def when_text(writer: Writer, at: Owing | State | Event) -> str:
     phase = at.current.name if isinstance(at, State) else at.phase
-    if phase == SETUP:
+    if writer.ruleset.is_set_up(phase):
         return _("in set-up")
     if phase == OVER or len(writer.ruleset.phases) == 1:
         return _("in round {round}").format(round=at.round)

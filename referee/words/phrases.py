@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from referee.i18n import N_, _
-from referee.model.ruleset import SETUP, Ruleset
+from referee.model.ruleset import Ruleset
 from referee.notation.write import Writer, translate
-from referee.words.speaker import listed
+from referee.words.speaker import in_a_row, listed
 
 # Listed so that the catalogue has them.
 _WORDS = (
@@ -20,9 +20,23 @@ def cite(ruleset: Ruleset, name: str) -> str:
     words = {
         "name": translate(ruleset, name, "rule"),
         "standing": _(rule.standing),
-        "sentence": translate(ruleset, rule.sentence),
+        "sentence": cited_sentence(ruleset, name),
     }
     return _("rule {name} ({standing}): {sentence}").format(**words)
+
+
+def cited_sentence(ruleset: Ruleset, name: str) -> str:
+    """A rule's sentence isn't the whole truth without those of the rules that change it."""
+    changes = (
+        _("Changed by {name} ({standing}): {sentence}").format(
+            name=translate(ruleset, other, "rule"),
+            standing=_(ruleset.rules[other].standing),
+            sentence=translate(ruleset, ruleset.rules[other].sentence),
+        )
+        for other in ruleset.rules[name].changed_by
+        if other != name
+    )
+    return in_a_row([translate(ruleset, ruleset.rules[name].sentence), *changes])
 
 
 def who_wins(winners: list[str]) -> str:
@@ -40,8 +54,6 @@ def round_text(round_: int) -> str:
 def moment_text(writer: Writer, round_: int, phase: str | None) -> str:
     if phase is None or not round_:
         return round_text(round_)
-    if phase == SETUP:
-        return _("set-up")
     return _("round {round}, phase {phase}").format(round=round_, phase=writer.name(phase))
 
 

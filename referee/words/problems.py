@@ -120,10 +120,19 @@ def _cant(writer: Writer, problem: Problem) -> str:
 
 def _misfit(writer: Writer, problem: Misfit) -> str:
     owed = problem.owing
+    if problem.move and problem.move.any_time:
+        return _("{refusal}: {cause}").format(
+            refusal=_cant(writer, problem), cause=_("they have left the game")
+        )
     if problem.left_out and problem.move:
         cause = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
         cause = cause.format(
             key=writer.name(problem.left_out), player=writer.setting.names[problem.move.seat or 0]
+        )
+        return _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
+    if problem.unplayed:
+        cause = _("round {round} has no {phase} phase").format(
+            round=problem.round, phase=writer.name(problem.unplayed)
         )
         return _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
     cause = (
@@ -199,7 +208,7 @@ def differences_text(writer: Writer, differences: list[Difference]) -> str:
 def difference_text(writer: Writer, difference: Difference) -> str:
     seat, name, key, type_, seen, replayed, sure, _place, cause = difference
     words = {
-        "what": writer.whose(seat, name, key or ""),
+        "what": writer.whose(seat, name, writer.map_key(seat, name, key)),
         "seen": writer.value(type_, seen),
         "replayed": writer.value(type_, replayed),
     }

@@ -3,7 +3,7 @@
 import re
 
 from referee.engine import scoring
-from referee.engine.scoring import Score
+from referee.engine.ranking import Score
 from referee.i18n import _
 from referee.model.ruleset import Rank
 from referee.model.values import Unseen
@@ -47,11 +47,11 @@ def score_text(outcome: Outcome, seat: int) -> str:
 
 def tie_break_text(outcome: Outcome) -> str:
     """How a tie was broken, or that it wasn't. It is empty where there was none."""
-    speaker, (winners, contests) = Speaker(outcome.script.setting), outcome.result
-    if not (tied := contests[:-1] if len(winners) == 1 else contests):
+    speaker, (_winners, contests, stays_tied) = Speaker(outcome.script.setting), outcome.result
+    if not (tied := contests if stays_tied else contests[:-1]):
         return ""
     levels = listed([_level(speaker, rank, values) for rank, values in tied])
-    if len(winners) != 1:
+    if stays_tied:
         return _("they are tied on {levels}").format(levels=levels)
     rank, values = contests[-1]
     form = (
@@ -83,6 +83,9 @@ def _rank_words(speaker: Speaker, rank: Rank) -> str:
 
 def result_text(outcome: Outcome) -> str:
     """Who wins a finished game, with any tie-break."""
-    winner = who_wins([outcome.script.setting.names[seat] for seat in outcome.result.winners])
+    names, result = outcome.script.setting.names, outcome.result
+    winner = who_wins([names[seat] for seat in result.winners])
+    if outcome.script.setting.ruleset.teams and result.winners[1:] and not result.tied:
+        winner = _("{players} win together").format(players=listed([names[seat] for seat in result.winners]))
     tie = tie_break_text(outcome)
     return _("{what}: {value}").format(what=winner, value=tie) if tie else winner

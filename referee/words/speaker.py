@@ -82,7 +82,7 @@ class Speaker(Writer):
 
     def say(self, message: Message, names: Mapping[str, str] | None = None) -> str:
         """`names` has words for some of its values, by their labels."""
-        values = {fact.label: self.spoken(fact.type, fact.value) for fact in message.facts}
+        values = {fact.label: self.in_brief(fact, self.spoken) for fact in message.facts}
         return self.filled(self.text(message.template), values | dict(names or {}))
 
     def whole(self, text: str) -> str:

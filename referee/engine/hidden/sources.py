@@ -31,7 +31,7 @@ def is_plain(state: "State", seat: int, kind: MoveKind, about: "Values", values:
     try:
         for slot in kind.slots:
             held_to = slot.source and not slot.guessed and slot.supply is not GIVEN
-            if held_to and (slot.deck or not is_known(fast[slot.source or ""](state, seat, about))):
+            if held_to and (slot.deck or not is_known(fast[slot.source or ""](state, seat, about, values))):
                 return False
     except Unseen:
         return False
@@ -48,9 +48,11 @@ def note(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Va
         try:
             if slot.deck:
                 deck = state.setting.ruleset.decks[slot.deck]
-                decks.draw(state, seat, deck, slot.pile and fast[slot.pile](state, seat, about), items)
+                decks.draw(
+                    state, seat, deck, slot.pile and fast[slot.pile](state, seat, about, values), items
+                )
             elif not slot.guessed:
-                _from_source(state, slot, fast[slot.source](state, seat, about), value, items)
+                _from_source(state, slot, fast[slot.source](state, seat, about, values), value, items)
         except NoDeal as error:
             error.rule, error.type = error.rule or slot.rule, slot.type.core
             raise

@@ -22,7 +22,7 @@ from referee.views.page.steps import Frame
 from referee.views.page.words import tone
 from referee.words.help import foul_lines
 from referee.words.owing import decision_text
-from referee.words.phrases import moment_text, round_text
+from referee.words.phrases import cited_sentence, moment_text, round_text
 from referee.words.problems import problem_text
 from referee.words.report import Report
 from referee.words.speaker import Speaker, in_a_row
@@ -202,7 +202,11 @@ class Telling:
     def _cite(self, names: Iterable[str | None]) -> list[Cited]:
         rules = self.speaker.ruleset.rules
         return [
-            Cited(self.speaker.text(name, "rule"), _(rules[name].standing), self.speaker.sentence(name))
+            Cited(
+                self.speaker.text(name, "rule"),
+                _(rules[name].standing),
+                cited_sentence(self.speaker.ruleset, name),
+            )
             for name in dict.fromkeys(names)
             if name in rules
         ]

@@ -1,0 +1,48 @@
+"""Where a base trips over a variant, finds the variant's line to put the mistake on."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from referee.errors import Mistake, Place
+from referee.i18n import _
+
+
+class OwnLines(NamedTuple):
+    """The `lines` of the last file that isn't bundled, from its title on, each with the names in it.
+
+    Of the other files, the `bundled` ones are known to be sound by themselves.
+    """
+
+    lines: tuple[tuple[Place, frozenset[str]], ...] = ()
+    bundled: frozenset[str] = frozenset()
+
+
+def in_own_files(mistakes: Iterable[Mistake], own: OwnLines) -> list[Mistake]:
+    """One change may trip a base in many places, and is told once."""
+    found: dict[object, Mistake] = {}
+    for mistake in mistakes:
+        found.setdefault((mistake.message, (moved := in_own_file(mistake, own)).place), moved)
+    return list(found.values())
+
+
+def in_own_file(mistake: Mistake, own: OwnLines) -> Mistake:
+    message, place, other = mistake
+    if not own.lines or place is None or place.file == (title := own.lines[0][0]).file:
+        return mistake
+    if other and other.file == title.file:
+        return Mistake(message.replace(str(other), str(place)), other, place)
+    flagged = place.source[place.column : place.column + place.width]
+    # A base that isn't bundled may have mistakes of its own, so only a name that the variant has tells.
+    clues = [flagged, message, place.source] if place.file in own.bundled else [flagged]
+    suspects = (
+        line
+        for names in (set(re.findall(r"[^\W\d][\w-]*", clue)) for clue in clues)
+        for line, its_names in own.lines[1:]
+        if names & its_names
+    )
+    if cause := next(suspects, title if place.file in own.bundled else None):
+        form = _("with this change, {game} goes wrong: {cause}")
+        return Mistake(form.format(game=Path(place.file).stem, cause=message), cause, place)
+    return mistake

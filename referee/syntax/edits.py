@@ -1,0 +1,98 @@
+"""Changing part of a rule without copying it: its words, its moves, or where it applies."""
+
+from referee.i18n import _
+from referee.model import expressions as ex
+from referee.model import lines as ln
+from referee.model.lines import Line
+from referee.model.ruleset import Standing, Topic
+from referee.model.spans import Word, word_at
+from referee.syntax.mistakes import MistakeFound, Reported
+
+
+def reword(rule: Line, line: ln.RewordLine) -> None:
+    """Notes and sayings under the line take the place of those directly under the rule."""
+    if not isinstance(rule, ln.RuleLine):
+        raise MistakeFound(_("only a rule can be reworded"), line.what)
+    for other in line.logic:
+        if isinstance(other, ln.BrokenLine):
+            raise Reported
+        message = _(
+            "'reword' takes only notes and sayings; to change what the rule does, write: {example}"
+        ).format(example=f'replace rule {rule.name} "…"')
+        raise MistakeFound(message, other)
+    rule.sentence, rule.standing = line.sentence, line.standing or word_at(Standing.HOUSE_RULE, line.span)
+    if notes := line.under(ln.NoteLine):
+        rule.body = [*notes, *rule.working]
+    if sayings := line.working:
+        body, leading = rule.body, (ln.NoteLine, ln.WhenLine, ln.LetLine, ln.RequireLine)
+        places = [at for at, old in enumerate(body) if isinstance(old, ln.Saying)]
+        at = (places or [at for at, old in enumerate(body) if not isinstance(old, leading)] or [len(body)])[0]
+        rule.body = [*body[:at], *sayings, *(old for old in body[at:] if not isinstance(old, ln.Saying))]
+
+
+def offer(holder: Line, line: ln.OfferLine) -> None:
+    step = next((one for one in holder.lines() if isinstance(one, ln.StepLine | ln.AskLine)), None)
+    if step is None:
+        message = _("'{name}' has no 'must', 'may' or 'ask' to offer a move in")
+        raise MistakeFound(message.format(name=line.name), line.name)
+    step.choices = [*step.choices, *line.choices]
+
+
+def refuse_late_when(rule: Line, line: ln.Amendment) -> None:
+    """A `when` can't follow a rule's other lines, and an exception says the same."""
+    if isinstance(rule, ln.RulePart) and not all(
+        isinstance(old, ln.WhenLine | ln.LetLine) for old in rule.logic
+    ):
+        for when in line.under(ln.WhenLine):
+            raise needs_a_rule(f"rule {rule.name} doesn't apply when {_opposite(when.condition)}", when)
+
+
+def _opposite(condition: ex.Expression) -> str:
+    match condition:
+        case ex.Is(left, negated, right) if "(" not in condition.text:
+            return f"{left.text} {'is' if negated else 'is not'} {right.text}"
+    return f"not ({condition.text})"
+
+
+def needs_a_rule(text: str, line: Line) -> MistakeFound:
+    message = _(
+        "a change to the rules is itself a rule, with a name and a sentence; write, unindented: "
+        'rule my-rule "What it says." and indented under it: {line}'
+    )
+    return MistakeFound(message.format(line=text), line)
+
+
+def _targets(rule: Line) -> list[tuple[Topic, Word]]:
+    found = []
+    for line in rule.lines():
+        if isinstance(line, ln.ExceptionLine):
+            found.append((Topic.RULE, line.rule))
+        elif isinstance(line, ln.ChangeLine) and isinstance(line.whole, ex.Name):
+            found.append((Topic.DEFINE, line.whole.name))
+    return found
+
+
+def changed(line: Line) -> tuple[Topic, Word] | None:
+    """For a rule that stands by itself: the rule that it makes an exception to, or the define it adjusts."""
+    return next(iter(_targets(line)), None) if isinstance(line, ln.RulePart) else None
+
+
+def sets(rule: Line) -> bool:
+    return any(isinstance(line, ln.SetLine) for line in rule.lines())
+
+
+def link(rule: ln.RulePart, target: ln.NamedLine) -> None:
+    for other in _targets(rule):
+        if other != (target.topic, target.name):
+            message = _(
+                "a rule that stands by itself changes one rule or one define; for another define or rule, "
+                "go on with: rule {name}, continued"
+            )
+            raise MistakeFound(message.format(name=rule.name), other[1])
+    if isinstance(target, ln.DeckLine):
+        message = _("a deck follows from its box, so change that: {box}").format(box=target.box.text)
+        raise MistakeFound(message, _targets(rule)[0][1])
+    if target.under(ln.ExceptionLine):
+        message = _("'{name}' is itself an exception; replace it or drop it").format(name=target.name)
+        raise MistakeFound(message, _targets(rule)[0][1])
+    target.changed_by = (*target.changed_by, rule)
