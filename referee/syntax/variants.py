@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee import limits
-from referee.errors import Place, Unreadable, suggest
+from referee.errors import Mistake, Place, Unreadable, suggest
 from referee.i18n import _
 from referee.model import lines as ln
 from referee.model.blame import OwnLines
@@ -86,6 +86,7 @@ class Merged:
         self._changed: dict[_Key, _Change] = {}
         # For each declaration, the files that changed only a part of it.
         self._altered: dict[_Key, dict[Source, Line]] = {}
+        self._disputed: dict[_Key, list[tuple[set[Source], Mistake]]] = {}
         # For each block, the index of each of its rows and fields, by name.
         self._indexes: dict[Line, dict[str | None, int]] = {}
         # The game's own lines, whatever has become of them.
@@ -340,11 +341,18 @@ class Merged:
                 block.body.append(new)
 
     def _claim(self, key: _Key, line: Line, source: Source) -> None:
-        """Two variants may change one thing only if one extends the other, or they agree."""
+        """Two variants may change one thing only if one extends the other, or they agree, or a third that
+        extends both settles it.
+        """
         earlier, other = self._changed.get(key, (None, line))
         retiring = earlier is source and other.place.file != line.place.file
         if earlier and earlier not in source.bases and not retiring and _gist(other) != _gist(line):
-            raise _conflict(key, (earlier, other), (source, line))
+            conflict = _conflict(key, (earlier, other), (source, line))
+            self._disputed.setdefault(key, []).append(({earlier, source}, conflict.mistake))
+            raise conflict
+        for rivals, mistake in self._disputed.get(key, ()):
+            if rivals <= source.bases and mistake in self.mistakes:
+                self.mistakes.remove(mistake)
         for change in self._altered.get(key, {}).items():
             if change[0] not in (source, *source.bases):
                 raise _conflict(key, change, (source, line))

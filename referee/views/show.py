@@ -76,7 +76,8 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
     for seat, own in groupby(moves, lambda move: move.seat):
         if seats is None or seat in seats:
             listed = list(own)
-            head = _("Legal moves for {player} ({count}):").format(player=names[seat], count=len(listed))
+            player = _("anybody") if state.current.once and not state.owed else names[seat]
+            head = _("Legal moves for {player} ({count}):").format(player=player, count=len(listed))
             yield Hanging(plain(head, "bold"))
             for group in grouped(listed, writer):
                 yield from _group(group, writer)

@@ -90,6 +90,8 @@ class Conditions:
                 return self._both(form, subject, factor)
             case ex.Is(left, negated, right) if negated != holds:
                 one, other = self.noun(left), self.term(right)
+                # The value of the right is that of the left, which a player's name has given already.
+                other = self.noun(right) if left.text == "player" else other
                 return one and other and _("{one} is {other}").format(one=one, other=other)
             case ex.Is(left, _negated, right):
                 return self._both(_("{one} isn't {other}"), left, right)
