@@ -38,7 +38,7 @@ class MoveForms:
         title = task_text(Speaker(state.setting), Owed(seat, [[pattern(state, seat, offer)]]))
         form = Form(kind.name, capitalised(title), state.setting, kind)
         for at, slot in enumerate(kind.slots):
-            with suppress(Unseen):
+            with suppress(Unseen, TooManyForms):
                 self._add_slot(form, offer, at, slot)
         cells = [
             c
@@ -62,7 +62,9 @@ class MoveForms:
     def _add_slot(self, form: Form, offer: Offer, at: int, slot: Slot) -> None:
         state, seat, name = self.state, self.seat, slot.type.core.name
         if slot.supply is CHOSEN:
-            if slot.source and is_known(source := state.run(slot.source, seat, offer.about)):
+            if slot.count and not slot.needs:
+                form.counts[at] = state.run(slot.count, seat, offer.about)
+            if slot.source and is_known(source := self._source(offer, at, slot)):
                 form.sources[at] = source
             else:
                 form.samples[at] = samples(state, name)
@@ -76,6 +78,13 @@ class MoveForms:
         form.samples[at] = samples(state, name)
         if slot.supply is RANDOM and name == NUMBER.name:
             form.sources[at] = sorted(supply.pool(state, seat, offer.about, slot))
+
+    def _source(self, offer: Offer, at: int, slot: Slot) -> Value:
+        """For a value that depends on others, all that it can be with any of them."""
+        if not slot.needs:
+            return self.state.run(slot.source, self.seat, offer.about)
+        values = [way[at] for way in judge.candidates(self.state, self.seat, offer) if way[at] is not None]
+        return [item for value in values for item in value] if slot.type.is_list else values
 
     def foul(self, making: Making) -> Notice | None:
         """What the judge says to a whole move, or to most ways of finishing a forbidden one."""

@@ -60,6 +60,9 @@ class Vantage:
         self.game, self.seat = game, seat
         self.state: State = game.state
         self.ahead: Beat | None = None
+        if wanted and wanted.any_time:
+            self.moves = MoveForms(self.state, seat, flow.any_time_offers(self.state, seat))
+            return
         offers = flow.offers(game.state, seat) if seat in game.movers else []
         if wanted and all(offer.kind is not wanted for offer in offers):
             offers = []

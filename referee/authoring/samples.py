@@ -20,8 +20,7 @@ def player_names(count: int) -> list[str]:
 
 def settings(machine: Machine) -> dict[int, Setting]:
     """The usual options and rulings, for each number of players."""
-    low, high = machine.ruleset.players
-    return {count: Setting(machine, player_names(count)) for count in range(low, high + 1)}
+    return {count: Setting(machine, player_names(count)) for count in machine.ruleset.player_counts}
 
 
 def sample_values(setting: Setting, type_: Type) -> list[Value]:

@@ -8,6 +8,7 @@ from referee.app.forms import Making
 from referee.app.picker import Palettes, Picker
 from referee.app.screens.table import Table
 from referee.app.screens.trouble import Trouble, move_text, trouble
+from referee.app.vantage import Vantage
 from referee.app.visit import Forbidden, Notice, among, citation, out_of_date
 from referee.i18n import _
 from referee.live import owed
@@ -25,13 +26,28 @@ from referee.words.problems import problem_text, warning_text
 from referee.words.result import result_text
 from referee.words.speaker import listed
 
-# What the bookmark holds once secrets have been asked for, and while a skip waits to be confirmed.
-_UNCOVERED, _SKIPPING = "uncovered", "skipping"
+# What the bookmark holds once secrets have been asked for, while a skip waits to be confirmed, and while
+# the moves are shown that can be made at any time.
+_UNCOVERED, _SKIPPING, _ANY_TIME = "uncovered", "skipping", "any-time"
 
 
 class Playing(Table):
     template = "playing.html"
     is_live = True
+
+    @property
+    def vantage(self) -> Vantage:
+        kinds = self.game.state.setting.machine.any_time if self.mark.held == _ANY_TIME else []
+        return self.game.vantage(self.seat, next(iter(kinds), None))
+
+    @property
+    def any_time(self) -> str:
+        """The words on the button that leads to the moves at any time, if the player has any."""
+        kinds = self.game.state.setting.machine.any_time
+        if not kinds or self.game.result or not self.game.movers:
+            return ""
+        forms = self.game.vantage(self.seat, kinds[0]).moves.forms
+        return _("Other moves") + "…" if forms[1:] else "".join(f"{form.title}…" for form in forms)
 
     @cached_property
     def picker(self) -> Picker:
@@ -55,7 +71,9 @@ class Playing(Table):
         )
 
     def on_hold(self, word: str) -> None:
-        self.mark.held = among(word, [_UNCOVERED, _SKIPPING, ""])
+        if _ANY_TIME in (word, self.mark.held):
+            self.mark.seat, self.mark.picks = self.seat, []
+        self.mark.held = among(word, [_UNCOVERED, _SKIPPING, _ANY_TIME, ""])
 
     def finish(self, making: Making, keys: list[str]) -> None:
         seat, before, was_ahead = self.seat, self.game.state, bool(self.vantage.ahead)
@@ -92,7 +110,7 @@ class Playing(Table):
         if self.vantage.ahead and self.vantage.moves.forms:
             self.mark.whole = False
         self.mark.seat, self.mark.picks = among(word, range(len(self.names))), []
-        self.mark.held = self.mark.held.replace(_SKIPPING, "")
+        self.mark.held = _UNCOVERED if self.mark.held == _UNCOVERED else ""
 
     def on_undo(self, _word: str) -> None:
         if self.picker.taken:
@@ -148,6 +166,8 @@ class Playing(Table):
     def may_skip(self) -> bool:
         """Whether a move that must be made can be gone past, for a table that has forgotten it."""
         game, offers = self.game, self.vantage.moves.offers
+        if self.mark.held == _ANY_TIME:
+            return False
         if game.result or self.seat not in game.movers or self.sheet.at_decision.replay.waiting:
             return False
         return PASS not in offers and not self.may_go_on and can_skip(game.state, self.seat)
