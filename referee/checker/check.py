@@ -132,6 +132,11 @@ def _has_been_reported(rule: ln.RulePart, declared: Declared) -> bool:
 
 def _homeless(rule: ln.RuleLine, declared: Declared, variants: set[str]) -> Exception:
     if (key := changed(rule)) and key[1] not in declared.names:
+        if any(option.name == key[1] for option in declared.tree.declarations(ln.OptionLine)):
+            message = _(
+                "'{name}' is an option, which is set before the game and stays; write: option {name} = VALUE"
+            )
+            return MistakeFound(message.format(name=key[1]), key[1])
         defines = [name for name in declared.names if _is_define(name, declared)]
         return declared.unknown(_("there is no define called '{name}' to change"), key[1], defines)
     for other in declared.tree.lines():

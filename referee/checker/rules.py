@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
+from pathlib import Path
 
 from referee import limits
 from referee.checker import decks
@@ -74,6 +75,10 @@ class RuleChecker(LineChecker):
                 rules[name].notes += notes(part)
                 rules[name].has_when |= bool(part.whens or part.changed_by)
                 rules[name].is_exception |= bool(part.under(ln.ExceptionLine))
+                added = (
+                    Path(line.place.file).stem for line in part.logic if line.place.file != part.place.file
+                )
+                rules[name].added_to_by += tuple(dict.fromkeys(added))
                 self.tree.rules.setdefault(name, []).append(part)
 
     def parameter_types(self, parameters: list[Parameter]) -> list[Type]:

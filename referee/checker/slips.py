@@ -27,6 +27,20 @@ def slips(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[Mistak
             yield from _undrawable(checker.tree, line)
     yield from _changed_copies(checker)
     yield from _repeated(checker)
+    yield from _scoring_for_all(checker.tree)
+
+
+def _scoring_for_all(tree: Tree) -> Iterator[Mistake]:
+    """A player has a score, and can win, if any scoring rule fits."""
+    parts = [part for block in tree.declarations(ln.ScoringLine) for part in block.under(ln.RulePart)]
+    parts = [part for part in parts if not part.under(ln.WinLine)]
+    for part in parts[1:]:
+        if (first := parts[0]).whens and part.place.file != first.place.file and not part.whens:
+            message = _(
+                "this rule scores for everybody, so even a player whom '{other}' leaves without a score has "
+                "one, and can win. Begin it with: {line}"
+            )
+            yield Mistake(message.format(other=first.name, line=first.whens[0].text), part.place)
 
 
 # ---- Shapes and colours

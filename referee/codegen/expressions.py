@@ -15,7 +15,15 @@ from referee.model.types import ANY, NONE, Type, list_of
 
 _FEW_PARTS = 10
 # The values of these names go without saying in a trace.
-_PLAIN = (Meaning.LOCAL, Meaning.BUILT_IN, Meaning.MEMBER, Meaning.KIND, Meaning.TABLE, Meaning.EDGE)
+_PLAIN = (
+    Meaning.LOCAL,
+    Meaning.BUILT_IN,
+    Meaning.MEMBER,
+    Meaning.KIND,
+    Meaning.TABLE,
+    Meaning.EDGE,
+    Meaning.LANDMARK,
+)
 
 
 class ExpressionEmitter:

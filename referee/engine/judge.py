@@ -151,7 +151,8 @@ def _choices(state: State, seat: int, offer: Offer, slot: Slot, values: Values) 
             else state.setting.machine.domain(slot.type)
         )
     if slot.supply is RANDOM:
-        return [supply.open_value(state, seat, offer, slot, values)]
+        value = supply.open_value(state, seat, offer, slot, values)
+        return [] if slot.needs and supply.lacks(state, seat, offer, slot, values, value) else [value]
     try:
         source = state.run(slot.source, seat, offer.about, values)
         if slot.supply is not CHOSEN:

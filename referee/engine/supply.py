@@ -169,6 +169,13 @@ def _or_unknown(values: Values, slot: Slot) -> Values:
     return values or tuple(Unknown() for _at in range(max(slot.needs, default=-1) + 1))
 
 
+def lacks(state: State, seat: int, offer: Offer, slot: Slot, values: Values, drawn: Value) -> bool:
+    """Whether, with the values that it depends on, a draw's source has too little."""
+    with suppress(Unseen):
+        return len(pool(state, seat, offer.about, slot, values)) < _taken(slot, drawn)
+    return False
+
+
 def has_nothing_to_draw(state: State, kind: MoveKind) -> bool:
     state.refuel()
     listed = state.setting.ruleset.decks

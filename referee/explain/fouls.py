@@ -26,6 +26,7 @@ from referee.replay.problems import Misfit, Problem, Verdict
 from referee.replay.tracing import from_line
 from referee.telling.changes import changes_in_words, is_bookkeeping
 from referee.telling.story import Storyteller, news_first
+from referee.telling.untold import worked_out
 from referee.text import shorten
 from referee.words.owing import when_text
 from referee.words.phrases import cite
@@ -174,8 +175,10 @@ class Causes(Teller):
         how = [
             p.lead for p in teller.tell([event], Weight.PLAIN) if p.rules[0] in (one.rule for one in firings)
         ]
-        what = self.speaker.owned(None, self.speaker.word_for(self.ruleset.rules[firings[-1].rule].home.name))
-        value = self._holding(what, gave.type, gave.value)
+        name = self.ruleset.rules[firings[-1].rule].home.name
+        value = self._holding(self.speaker.owned(None, self.speaker.word_for(name)), gave.type, gave.value)
+        if self.tree.defines[name].changed_by:
+            value = worked_out(self.speaker, firings[-1], gave)
         if not self.ruleset.rules[firings[-1].rule].speaks:
             return [Reason(None, text) for text in how]
         return [
@@ -207,6 +210,8 @@ class Causes(Teller):
             one.name for one in references(self._requirement(firing)) if one.binding.meaning is Meaning.DEFINE
         }
         lists = [fact for fact in firing.saw if fact.label in named and fact.type.is_list]
+        # One that rules have changed is told with those rules.
+        lists = [fact for fact in lists if not self.tree.defines[fact.label].changed_by]
         said = problem_text(self, self.problem)
         return [
             Reason(

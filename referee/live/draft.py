@@ -191,9 +191,10 @@ class Draft:
     def _trial(self, move: WrittenMove, round_: int | None) -> Trial:
         live = self._fed(self.live, *([] if round_ is None else [Round(move.line, round_)]), move)
         for waiting in live.replay.waiting:
-            if waiting.move is move and move.seat is not None:
+            if waiting.move is move:
                 offered = self.setting.ruleset.phases[waiting.phase].offers
-                return Trial(live, round_, move.seat, next(k for k, _v in move.parses if k.name in offered))
+                seat = live.state.seats[0] if move.seat is None else move.seat
+                return Trial(live, round_, seat, next(k for k, _v in move.parses if k.name in offered))
         made = next(event.move for event in live.moves if event.move and event.line == move.line)
         return Trial(live, round_, made.seat, made.kind)
 

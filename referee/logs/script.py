@@ -36,6 +36,10 @@ class WrittenMove(NamedTuple):
     def any_time(self) -> bool:
         return all(kind.any_time for kind, _values in self.parses)
 
+    @property
+    def nobodys(self) -> bool:
+        return all(kind.nobodys for kind, _values in self.parses)
+
 
 class Round(NamedTuple):
     line: int

@@ -148,6 +148,8 @@ class Rule:
     speaks: bool = False
     is_exception: bool = False
     changed_by: tuple[str, ...] = ()
+    # The variants that have added lines to it.
+    added_to_by: tuple[str, ...] = ()
     emptied: bool = False
 
 

@@ -10,7 +10,7 @@ from referee.logs.script import WrittenMove
 from referee.model.values import Message, Unknown, Unseen
 from referee.notation.write import Writer
 from referee.replay import problems
-from referee.replay.filling import Filling, filling, must_pass, unrevealed
+from referee.replay.filling import Filling, LeftOutAs, filling, must_pass, unrevealed
 from referee.replay.problems import BrokenRule, Problem, SeveralPlayers, Stopped
 from referee.replay.stepper import Stepper
 
@@ -82,7 +82,7 @@ class Placer:
             if state.ended is not None:
                 raise Stopped(excused or self._too_late(move, first))
             first = first or (state.phase, state.round)
-            if state.round > (since.round + move.any_time if since else first[1] + 1):
+            if state.round > self._last_round(move, since, first[1]):
                 raise Stopped(excused or problems.misfit(state, move, *first))
             behind = since is None and self._last_waiting(move.seat) is not None
             if not behind and (found := judge.openings(state, move.seat, move.parses)):
@@ -96,24 +96,36 @@ class Placer:
                         self._overtake(move)
                     return None
                 broken = problems.broken_rule(move if offer.kind.nobodys else move._replace(seat=seat), foul)
-                if (forced := must_pass(state, seat)) is None:
-                    raise Stopped(broken)
-                # The pass is filled in first. If the move then fits nowhere, this foul says best why.
+                # If the move fits nowhere later either, this foul says best why.
                 excused = excused or broken
-                self._fill_in(seat, forced)
-                continue
-            if move.any_time and not behind:
-                raise Stopped(problems.misfit(state, move, *first))
-            seats = flow.movers(state)
-            if move.seat is not None and not state.current.in_turn and not behind:
-                if move.seat in seats:
-                    seats = [move.seat]
+                if forced := must_pass(state, seat):
+                    self._fill_in(seat, forced)
+                    continue
+                # A move at any time may have come after something that the log leaves out.
+                if not offer.kind.any_time:
+                    raise Stopped(broken)
+            elif move.any_time and not behind:
+                raise Stopped(excused or problems.misfit(state, move, *first))
+            seats, current = flow.movers(state), state.current
+            if (
+                (move.seat is not None or move.nobodys)
+                and (current.once or not current.in_turn)
+                and not behind
+            ):
+                if move.seat in seats and (state.owed or not current.once):
+                    seats = [seat for seat in seats if seat == move.seat]
                 elif (phase := self._later_phase(move, state.phase + 1)) is not None:
                     return phase
-                elif since:
+                elif since and not current.once:
                     seats = []
-            if not self.fill(seats):
+            if not (self.fill(seats) or (move.any_time and self.fill(flow.movers(state), _is_secret))):
                 raise Stopped(excused or self._stuck(move, seats, *first))
+
+    def _last_round(self, move: WrittenMove, since: Waiting | None, first: int) -> int:
+        """The last in which a move may find its place. It was tried in the `first`."""
+        if move.any_time:
+            return first
+        return since.round if since else first + 1
 
     def _overtake(self, move: WrittenMove) -> None:
         """A move at any time has ended the game. Those written before it were made, but can't be judged."""
@@ -219,3 +231,7 @@ class Placer:
             return isinstance(stopped.problem, BrokenRule)
         except (Unseen, RulesetError):
             return False
+
+
+def _is_secret(found: Filling) -> bool:
+    return found.why is LeftOutAs.SECRET

@@ -135,9 +135,9 @@ class Stepper:
             if self.observer:
                 self.observer(Deciding(seat, None))
         if not is_known(values):
-            state.has_unknowns = True
+            state.has_unknowns, whose = True, None if kind.nobodys else seat
             values = tuple(
-                replace_unknowns(value, slot.type, lambda type_: self.unknown(type_, seat, slot.name))  # noqa: B023
+                replace_unknowns(value, slot.type, lambda type_: self.unknown(type_, whose, slot.name))  # noqa: B023
                 if slot.supply is not GIVEN
                 else value
                 for slot, value in zip(kind.slots, values, strict=True)

@@ -49,8 +49,9 @@ def _change(speaker: Speaker, run: list[Change], names: dict[int, str]) -> str:
     what = speaker.owned(change.seat, speaker.word_for(change.name))
     if change.key is not None:
         fields = speaker.ruleset.fields_of(change.seat)
-        keys = speaker.spoken(list_of(fields[change.name].type.key or CELL), [one.key for one in run])
-        what = _("{what} at {keys}").format(what=what, keys=keys)
+        key = fields[change.name].type.key or CELL
+        form = _("{what} at {keys}") if key == CELL else _("{what} for {keys}")
+        what = form.format(what=what, keys=speaker.spoken(list_of(key), [one.key for one in run]))
     if change.what is ChangeKind.LIST:
         piece = speaker.ruleset.pieces.get(type_.core.name)
         if piece and piece.changeable and piece.spoken:
@@ -80,7 +81,8 @@ def _change(speaker: Speaker, run: list[Change], names: dict[int, str]) -> str:
             return _("{subject} {deeds}").format(
                 subject=owner, deeds=_flag(speaker.word_for(change.name), change.after)
             )
-    return (_("{what} is now {value}") if change.key is None else _("{what} now has {value}")).format(
+    holds = change.key is not None and type_.name != FLAG.name
+    return (_("{what} now has {value}") if holds else _("{what} is now {value}")).format(
         what=what, value=after
     )
 

@@ -8,7 +8,7 @@ from referee.model.ruleset import Standing, Weight
 from referee.model.types import FLAG, TEXT
 from referee.model.values import Fact, Message
 from referee.telling.changes import changes_in_words, is_bookkeeping
-from referee.words.conditions import Conditions
+from referee.words.conditions import Conditions, flag_text
 from referee.words.speaker import Speaker, in_a_row, listed
 
 _CHANGES = 8
@@ -21,7 +21,7 @@ def untold(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int
     if len(done) > _CHANGES:
         done[_CHANGES:] = [_("{count} more things change").format(count=len(done) - _CHANGES)]
     if firing.gave:
-        done = [_given(speaker, firing, firing.gave)]
+        done = [worked_out(speaker, firing, firing.gave)]
     elif ruleset.rules[firing.rule].is_exception:
         form = _("an exception is made") if firing.seat is None else _("an exception is made for {player}")
         done = [form.format(player=speaker.setting.names[firing.seat or 0])]
@@ -43,13 +43,12 @@ def untold(speaker: Speaker, firings: Sequence[Firing], at: int, names: dict[int
     return Said(after, Weight.NEWS if ends else Weight.PLAIN, message, None, None, None, {})
 
 
-def _given(speaker: Speaker, firing: Firing, value: Fact) -> str:
+def worked_out(speaker: Speaker, firing: Firing, value: Fact) -> str:
     ruleset = speaker.ruleset
     define = ruleset.tree.defines[ruleset.rules[firing.rule].home.name]
     seat, name = firing.seat if define.of_player else None, speaker.word_for(define.name)
     if value.type.name == FLAG.name and type(value.value) is bool:
-        form = _("{one} counts as “{word}”") if value.value else _("{one} doesn't count as “{word}”")
-        return form.format(one=_("this") if seat is None else speaker.setting.names[seat], word=name)
+        return flag_text(None if seat is None else speaker.setting.names[seat], name, value.value)
     form = _("“{name}” comes to {value}") if seat is None else _("for {player}, “{name}” comes to {value}")
     return form.format(
         name=name, value=speaker.in_brief(value, speaker.spoken), player=speaker.setting.names[seat or 0]

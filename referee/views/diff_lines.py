@@ -100,6 +100,10 @@ def _one_word(line: ln.Line) -> ex.Expression | None:
     return None
 
 
+def _word(book: Book, value: ex.Expression) -> str:
+    return book.ruleset.landmarks.get(value.text) or book.writer.text(value.text, "word")
+
+
 def _subject(book: Book, entry: Declaration) -> str:
     name = book.writer.name(entry.name or str(entry.topic))
     if entry.topic is Topic.PHASE:
@@ -120,9 +124,7 @@ def _added(book: Book, entry: Declaration) -> Iterator[Point]:
         yield [_("There is a new piece: {name}.").format(name=name), *remarks]
     elif _is_state(entry) and not ruleset.fields[entry.name].noted:
         if value := _one_word(entry.line):
-            name = _("{name}, starting at {value}").format(
-                name=name, value=book.writer.text(value.text, "word")
-            )
+            name = _("{name}, starting at {value}").format(name=name, value=_word(book, value))
         of_game = entry.name in ruleset.game_fields
         form = _("The game now keeps track of: {name}.") if of_game else _("Each player now has: {name}.")
         yield [form.format(name=name)]
@@ -146,7 +148,7 @@ def _in_words(old: Book, new: Book, before: Outline, after: Outline) -> Iterator
         yield [_("For each {piece}, also keep track of: {parts}.").format(piece=name, parts=parts), *remarks]
     elif one and other and old_entry.line.outline([one]) == entry.line.outline([other]):
         what = _("“{name}” at the start") if _is_state(entry) else "“{name}”"
-        values = old.writer.text(one.text, "word"), new.writer.text(other.text, "word")
+        values = _word(old, one), _word(new, other)
         yield from (change + remarks for change in changed(what.format(name=name), *values))
     elif numbers := changed_numbers(gist(was), gist(now)):
         yield [_("A number in {what} {change}.").format(what=_subject(new, entry), change=numbers), *remarks]

@@ -23,7 +23,11 @@ def look_up(book: Book, text: str) -> list[Block]:
     """A declaration's name is often an everyday word too, so what mentions it follows."""
     ruleset = book.ruleset
     if name := match_name(ruleset, text, ruleset.rules, "rule"):
-        return list(_rule(book, ruleset.rules[name]))
+        namesakes = [entry for entry in book.declarations if entry.name == name and book.source]
+        return [
+            *_rule(book, ruleset.rules[name]),
+            *(one for entry in namesakes for one in _declaration(book, entry)),
+        ]
     if name := match_name(ruleset, text, ruleset.rulings, "ruling"):
         return list(_ruling(book, ruleset.rulings[name]))
     named = [entry for entry in book.declarations if entry.name]

@@ -86,13 +86,20 @@ def rulebook(book: Book) -> Iterator[Block]:
     yield Heading(1, title(book.ruleset))
     yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
     yield from chapters(book)
-    names = [entry.name for entry in book.declarations if entry.topic in (Topic.DEFINE, Topic.ACTION)]
+    for_authors = (Topic.DEFINE, Topic.ACTION, Topic.LANDMARK)
+    names = [entry.name for entry in book.declarations if entry.topic in for_authors]
+    names += [name for name, field in book.ruleset.fields.items() if field.noted]
     if names and book.source:
         yield Heading(2, _("For writing house rules"))
         message = _(
             "The rules also use these names, and 'referee rules {ruleset} NAME' prints each: {names}."
         )
-        yield Paragraph(message.format(ruleset=book.ruleset.name, names=_(", ").join(names)))
+        name = (
+            book.ruleset.name
+            if book.ruleset.files[-1] in map(str, bundled_rulesets().values())
+            else "RULESET"
+        )
+        yield Paragraph(message.format(ruleset=name, names=_(", ").join(names)))
 
 
 def chapters(book: Book) -> Iterator[Block]:

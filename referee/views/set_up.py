@@ -44,6 +44,9 @@ def _is_something(value: Value) -> bool:
 
 
 def _shown(book: Book, field: Field, value: Value) -> str:
+    if field.type.key == PLAYER:
+        values = dict.fromkeys(book.writer.value(field.type.inner, one) for one in value.values())
+        return _("{values}, for each player").format(values=_(" or ").join(values))
     if field.type.name == PLAYER.name and type(value) is int:
         return _("player {number} in the list").format(number=value + 1)
     return book.writer.value(field.type, value)

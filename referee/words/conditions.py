@@ -40,6 +40,13 @@ _FUNCTIONS = {
 }
 
 
+def flag_text(owner: str | None, word: str, holds: bool) -> str:
+    if owner is None:
+        return (_("“{word}” is true") if holds else _("“{word}” isn't true")).format(word=word)
+    form = _("{one} counts as “{word}”") if holds else _("{one} doesn't count as “{word}”")
+    return form.format(one=owner, word=word)
+
+
 class Conditions:
     """What can't be put plainly, or can't be told from the trace, is left out: it is never guessed."""
 
@@ -104,8 +111,8 @@ class Conditions:
                 return self._both(form, subject, source)
             case ex.Reference(name) if not getattr(node, "arguments", None):
                 owner = self.noun(node.owner) if isinstance(node, ex.Dot) else self._holder(node)
-                form = _("{one} counts as “{word}”") if holds else _("{one} doesn't count as “{word}”")
-                return owner and form.format(one=owner, word=self.speaker.word_for(name))
+                if owner or not isinstance(node, ex.Dot):
+                    return flag_text(owner, self.speaker.word_for(name), holds)
         return None
 
     def _truth(self, node: ex.Expression) -> bool | None:
@@ -117,9 +124,9 @@ class Conditions:
         fact = self._seen(node)
         return fact.value if fact and type(fact.value) is bool else None
 
-    def _holder(self, node: ex.Reference) -> str:
+    def _holder(self, node: ex.Reference) -> str | None:
         seat = self.firing.seat if self.firing and node.binding.meaning is Meaning.PLAYER_STATE else None
-        return _("this case") if seat is None else self.speaker.setting.names[seat]
+        return None if seat is None else self.speaker.setting.names[seat]
 
     def _one(self, form: str, thing: str | None) -> str | None:
         return thing and form.format(thing=thing)

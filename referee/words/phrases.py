@@ -36,7 +36,9 @@ def cited_sentence(ruleset: Ruleset, name: str) -> str:
         for other in ruleset.rules[name].changed_by
         if other != name
     )
-    return in_a_row([translate(ruleset, ruleset.rules[name].sentence), *changes])
+    form = _("The house rules of {variant} add to what it does.")
+    added = (form.format(variant=variant) for variant in ruleset.rules[name].added_to_by)
+    return in_a_row([translate(ruleset, ruleset.rules[name].sentence), *changes, *added])
 
 
 def who_wins(winners: list[str]) -> str:

@@ -110,7 +110,8 @@ def report(outcome: Outcome) -> Report:
     ]
     waiting = [w.move for w in replay.waiting if not problem or w.move[:2] != (problem.move or ())[:2]]
     result.unchecked = [
-        Record(line=move.line, player=names[move.seat or 0], move=move.text) for move in waiting
+        Record(line=move.line, player=None if move.seat is None else names[move.seat], move=move.text)
+        for move in waiting
     ]
     result.unchecked += [
         Record(line=entry.line, player=None, move=type(entry).__name__.lower()) for entry in replay.deferred

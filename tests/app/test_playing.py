@@ -169,7 +169,7 @@ def test_nothing_needs_typing(tmp_path):
 
 def test_a_table_that_cannot_be_seated_says_why(tmp_path):
     assert "are the same" in AtDesk(tmp_path).start("bad-bones", ["Ann", "ann"]).text
-    clash = AtDesk(tmp_path).tap("go new", "variant childrens-game", "variant last-tower-standing")
+    clash = AtDesk(tmp_path).tap("go new", "variant co-operative", "variant last-tower-standing")
     assert "can't be played together" in clash.text
     assert list(tmp_path.iterdir()) == []
 

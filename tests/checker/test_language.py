@@ -401,7 +401,7 @@ def test_a_bug_in_play_is_the_rulesets_at_its_line(rules, line, cause):
         ("let all = count(board)", "", "board[key] for each key in Cell"),
         ("let boards = 2 of board", "", "single values"),
         ("when coins is 0 or 1", "", "coins in [0, 1]"),
-        ("when coins is greater than 3", "", "says '>'"),
+        ("when coins is greater than 3", "", "says 'is more than'"),
         ("when true", "", "says 'yes'"),
         ("set board[d4] to heart", "", "from a3 to c1"),
         ("let cell = a1\nset board[cel] to heart", "", "did you mean 'cell'"),

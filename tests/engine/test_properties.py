@@ -55,7 +55,7 @@ seeds = st.integers(0, 10**6).map(random.Random)
 
 def random_game(name, chance, players=None, length=None):
     """The game after each move, the first being the start."""
-    names = NAMES[: players or chance.randint(*load_machine([name]).ruleset.players)]
+    names = NAMES[: players or chance.choice(load_machine([name]).ruleset.player_counts)]
     game = rules_of(name).start(names, seed=chance.randrange(10**6))
     games, length = [game.copy()], length or 121 - chance.randint(1, 120)
     while not game.finished and len(games) <= length:

@@ -78,7 +78,7 @@ PAST_A_LIMIT = {
     ),
     "asking": (
         "    for each a in big\n      ask player to act\n      ask player to act\n" + BIG,
-        "10,000 items",
+        "1,000 moves",
     ),
     "warning": ('    for each a in big\n      warn "{big}"\n' + BIG, "steps"),
     "idle rounds": ("    drop out", "nobody to move"),

@@ -19,7 +19,7 @@ from referee.notation.read import reader
 from referee.notation.write import Writer
 
 TAG = "zh-TW"
-PLAYERS = ["小八", "阿鬼", "Cy"]
+PLAYERS = ["小八", "阿鬼", "Cy", "Di"]
 HAN = re.compile("[\u4e00-\u9fff]")
 TWINS = {
     "bad-bones": {"Ann": "小八", "Bo": "阿鬼"},
@@ -88,7 +88,7 @@ def test_each_catalogue_lies_beside_a_ruleset():
     assert found == set(bundled_rulesets())
 
 
-@pytest.mark.parametrize("name", ["survival-begins", "cure", "swapper"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "rulesets" / "retired").glob("*.rules")))
 def test_the_retired_names_are_translated_too(name):
     ruleset = load_machine([name], retired=True).ruleset
     assert sorted({key for key in ruleset.texts if key[1]} - set(ruleset.translations[TAG])) == []

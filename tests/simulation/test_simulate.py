@@ -102,7 +102,7 @@ def test_a_rule_that_only_says_who_moves_fires_and_an_answer_is_not_counted_twic
     logs = "".join(log.read_text() for log in tmp_path.glob("*.yaml"))
     assert result["rules"]["one-trap-action"]["times"] == logs.count(" hero ")
     assert result["rules"]["top-forest"]["times"] == logs.count(" sends ") > 0
-    assert "box-contents" not in result["rules"]
+    assert "one-trap-a-cell" not in result["rules"]
 
 
 # ---- The same games, however they are played

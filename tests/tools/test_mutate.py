@@ -61,11 +61,11 @@ def test_the_logic_is_changed_and_nothing_else(monkeypatch):
 def test_a_change_that_only_random_play_shows_is_a_miss(mutate, write, tmp_path):
     write(ONE_RAID, "bad-bones/raid.yaml")
     lines = (ROOT / "rulesets" / "bad-bones.rules").read_text(encoding="utf-8").splitlines()
-    line = next(number for number, text in enumerate(lines, 1) if "if tower > 0" in text)
+    line = next(number for number, text in enumerate(lines, 1) if "if tower is more than 0" in text)
     done = mutate("--only", str(line), "--trials", "40", "--witnesses", tmp_path / "missed")
     # One floor lost of four shows no change to what happens at the last floor.
     _looser, missed, summary = done.stdout.splitlines()
-    assert missed.startswith(f"MISSED   bad-bones.rules:{line} (rule tower-raid) if tower > [0 -> 1]")
+    assert missed.startswith(f"MISSED   bad-bones.rules:{line} (rule tower-raid) if tower is more than [0 -> 1]")
     assert "caught 2 of the 4 changes that alter play (50.0%)" in summary
     assert done.returncode == 1
     witness, _other = (tmp_path / "missed").iterdir()

@@ -128,8 +128,8 @@ def test_a_rulebook_begins_with_the_set_up(run):
 
 
 def test_a_note_on_a_define_is_in_the_rulebook_and_can_be_found(run):
-    for words in ([], ["fallen"]):
-        assert "last-round Round 8 is the last" in spaced(run("rules", "childrens-game", *words).output)
+    for words in ([], ["total"]):
+        assert "tiles-a-slot (assumed) The bag holds 12" in spaced(run("rules", "bad-bones", *words).output)
 
 
 @pytest.mark.parametrize(
