@@ -77,6 +77,16 @@ def parse_field(text: str, place: Place) -> ln.Line:
     return found
 
 
+def parse_part(span: Span, start: str) -> Any:
+    """A stretch of a line, by one of the grammar's rules."""
+    return _parse(LineText(span.written, (span.place,)), start)
+
+
+def straightened(line: str) -> str:
+    """A line as the grammar sees it: without its comment, and with every other character in its column."""
+    return _QUOTED.sub(_plain, line)
+
+
 def _inside(text: Word, gap: re.Match[str]) -> LineText:
     return LineText(gap[1], (text.place._replace(column=text.place.column + 1 + gap.start(1)),))
 
