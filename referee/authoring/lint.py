@@ -40,12 +40,17 @@ def lint(name: str) -> Linted:
         machine = load_machine([name])
     except Unreadable as error:
         return Linted([Finding(Level.ERROR, mistake) for mistake in mistakes_in(error)])
+    findings = static_findings(machine)
+    played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else machine.ruleset.name)
+    return Linted(findings + played.findings, played.games, played.finished)
+
+
+def static_findings(machine: Machine) -> list[Finding]:
     ruleset, findings = machine.ruleset, [Finding(Level.WARNING, mistake) for mistake in warnings_of(machine)]
     if not ruleset.endings:
         message = _("this game never ends: no rule has the line 'end the game'")
         findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
-    played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
-    return Linted(findings + played.findings, played.games, played.finished)
+    return findings
 
 
 def warnings_of(machine: Machine) -> list[Mistake]:
