@@ -1,6 +1,6 @@
 """A log read against its ruleset: a setting, a starting position and a list of entries."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -85,14 +85,19 @@ class Script:
         return replace(self, setting=self.setting.under(rulings))
 
 
-def machine_for(log: Log, variants: Sequence[str] = (), fence: Path | None = None) -> Machine:
+def machine_for(
+    log: Log,
+    variants: Sequence[str] = (),
+    fence: Path | None = None,
+    load: Callable[..., Machine] = load_machine,
+) -> Machine:
     """The log's game, loaded from its files. It has its retired names if a position uses one."""
     place = log.document.place(log.get("game"))
     try:
-        machine = load_machine(log.games, log.folder, variants, fence=fence)
+        machine = load(log.games, log.folder, variants, fence=fence)
         if machine.ruleset.layers and (strange := log.position_keys - keys_of(machine.ruleset)):
             with suppress(RulesetError):
-                older = load_machine(log.games, log.folder, variants, retired=True, fence=fence)
+                older = load(log.games, log.folder, variants, retired=True, fence=fence)
                 return older if strange & keys_of(older.ruleset) else machine
         return machine
     except RulesetError as error:
