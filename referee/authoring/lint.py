@@ -67,15 +67,17 @@ def warnings_of(machine: Machine) -> list[Mistake]:
         warnings.append(Mistake(message.format(game=Path(ruleset.files[0]).stem), ruleset.retired))
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _shared_notations(machine)
-    warnings += _own(ruleset, list(_unanswered(machine)))
+    warnings += _unanswered(machine)
     return sorted(warnings, key=lambda mistake: mistake.place or ())
 
 
 def _unanswered(machine: Machine) -> Iterator[Mistake]:
-    """`ask` recommends a question's examples, so each must work."""
+    """`ask` recommends a question's examples, so each of the file's own must work."""
     tree = machine.ruleset.tree
     for question in (line for line in tree.declarations(ln.QuestionLine) if line not in tree.muted):
         for example in question.under(ln.ExampleLine):
+            if example.place.file != machine.ruleset.files[-1]:
+                continue
             try:
                 ask(machine, example.asked, Overrides())
             except RefereeError as error:
