@@ -1,15 +1,15 @@
-"""The compiler from start to end: parse and merge, check, emit. All mistakes are raised together."""
+"""The compiler from start to end: parse and merge, check, emit. All mistakes are given together."""
 
 import pickle
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 
 from referee.checker.check import check
 from referee.checker.declare import check_notes
 from referee.codegen.emit import emit
-from referee.errors import Mistake, Place, RulesetError, Unreadable
+from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
 from referee.loading.translations import add_translations
 from referee.model.ruleset import Ruleset
 from referee.model.tree import Tree, notes
@@ -17,59 +17,77 @@ from referee.syntax.loader import Loader
 from referee.syntax.mistakes import Mistakes, PastLimit
 from referee.syntax.variants import Merged, Source
 
-Compiled = tuple[Ruleset, dict[Path, bytes]]
 
+@dataclass
+class Attempt:
+    """How far compiling got. With `mistakes`, the ruleset can't be played and the tree is partly checked.
 
-def compile_ruleset(paths: Sequence[Path], loader: Loader, retired: bool = False) -> Compiled:
-    """The game that the files make together, and the bytes of every file that went into it.
-
-    The layers of retired names are stacked if `retired`, or if a variant needs them.
+    There is no `tree` where a file can't be read, or a limit is passed.
     """
+
+    merged: Merged
+    ruleset: Ruleset = field(default_factory=Ruleset)
+    tree: Tree | None = None
+    inputs: dict[Path, bytes] = field(default_factory=dict)
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        return self.merged.mistakes
+
+
+def compile_ruleset(
+    paths: Sequence[Path], loader: Loader, retired: bool = False
+) -> tuple[Ruleset, dict[Path, bytes]]:
+    """The game that the files make together, and the bytes of every file that went into it."""
+    made = attempt(paths, loader, retired)
+    if made.mistakes:
+        raise RulesetError(made.mistakes)
+    made.ruleset.packed_tree = pickle.dumps(made.tree)
+    return made.ruleset, made.inputs
+
+
+def attempt(
+    paths: Sequence[Path],
+    loader: Loader,
+    retired: bool = False,
+    merge: Callable[[Loader, Mistakes, bool], Merged] = Merged,
+) -> Attempt:
+    """The layers of retired names are stacked if `retired`, or if a variant needs them."""
+
+    def layered(needed_at: Place) -> Attempt:
+        return _compile(paths, merge(loader, Mistakes(), True), needed_at)
+
     if retired:
-        return _compile(paths, Merged(loader, Mistakes(), retired=True), Place(str(paths[0]), 1))
-    today = Merged(loader, Mistakes())
+        return layered(Place(str(paths[0]), 1))
+    today = _compile(paths, merge(loader, Mistakes(), False))
+    if not today.mistakes:
+        older = layered(line.place) if (line := today.merged.leaning()) else today
+    elif any(source.layer for source in today.merged.sources):
+        own = [m.place for m in today.mistakes if m.place and not loader.is_bundled(Path(m.place.file))]
+        older = layered(own[0] if own else Place(str(paths[-1]), 1))
+    else:
+        return today
+    # If the files load on neither, the fewer mistakes are theirs.
+    return min(today, older, key=lambda one: len(one.mistakes)) if older.mistakes else older
+
+
+def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None) -> Attempt:
+    made, mistakes, loader = Attempt(merged), merged.mistakes, merged.loader
     try:
-        compiled = _compile(paths, today)
-    except RulesetError as error:
-        if not any(source.layer for source in today.sources):
-            raise
-        return _retired(paths, loader, error)
-    if line := today.leaning():
-        with suppress(RulesetError):
-            return _compile(paths, Merged(loader, Mistakes(), retired=True), line.place)
-    return compiled
-
-
-def _retired(paths: Sequence[Path], loader: Loader, error: RulesetError) -> Compiled:
-    """For files that don't load on today's rules. If they load on neither, the fewer mistakes are theirs."""
-    own = [one.place for one in error.faults if one.place and not loader.is_bundled(Path(one.place.file))]
-    try:
-        return _compile(
-            paths, Merged(loader, Mistakes(), retired=True), own[0] if own else Place(str(paths[-1]), 1)
-        )
-    except RulesetError as other:
-        raise min(error, other, key=lambda one: len(one.faults)) from None
-
-
-def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None) -> Compiled:
-    mistakes, loader = merged.mistakes, merged.loader
-    try:
-        ruleset, tree = _build(merged, [merged.include(path) for path in paths])
+        made.ruleset, made.tree = ruleset, tree = _build(merged, [merged.include(path) for path in paths])
+        if not mistakes:
+            ruleset.layers, ruleset.retired = [str(s.layer) for s in merged.sources if s.layer], retired
+            made.inputs = {source.path: source.data for source in merged.sources}
+            made.inputs |= {Path(layer): loader.read(Path(layer)) for layer in ruleset.layers}
+            made.inputs |= add_translations(ruleset, tree, loader)
     except PastLimit as past:
         mistakes.append(past.mistake)
     except Unreadable as error:
-        raise RulesetError(mistakes or [Mistake(error.message, error.place)]) from None
-    if mistakes:
-        order = {str(source.path): index for index, source in enumerate(merged.sources)}
-        mistakes.sort(
-            key=lambda m: (order.get(m.place.file, len(order)), *m.place[1:3]) if m.place else (inf,)
-        )
-        raise RulesetError(mistakes)
-    ruleset.packed_tree = pickle.dumps(tree)
-    inputs = {source.path: source.data for source in merged.sources}
-    ruleset.layers, ruleset.retired = [str(s.layer) for s in merged.sources if s.layer], retired
-    inputs |= {Path(layer): loader.read(Path(layer)) for layer in ruleset.layers}
-    return ruleset, inputs | add_translations(ruleset, tree, loader)
+        mistakes.extend([] if mistakes else mistakes_in(error))
+        return made
+    order = {str(source.path): index for index, source in enumerate(merged.sources)}
+    mistakes.sort(key=lambda m: (order.get(m.place.file, len(order)), *m.place[1:3]) if m.place else (inf,))
+    return made
 
 
 def _build(merged: Merged, named: list[Source]) -> tuple[Ruleset, Tree]:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 from referee import limits
 from referee.bundle import bundled
 from referee.errors import Unreadable, suggest
-from referee.files import read_bytes
+from referee.files import read_bytes, read_stream
 from referee.i18n import LOCALES, _
 from referee.text import fold, shorten
 
@@ -108,8 +109,9 @@ class BufferLoader(FileLoader):
         return path if is_path(name) and path.resolve() in self._buffers else super().locate(name, folder)
 
     def read(self, path: Path) -> bytes:
-        text = self._buffers.get(path.resolve())
-        return super().read(path) if text is None else text.encode(errors="replace")
+        if (text := self._buffers.get(path.resolve())) is None:
+            return super().read(path)
+        return read_stream(BytesIO(text.encode(errors="replace")), str(path), limits.RULESET_BYTES)
 
     def translations(self, path: Path) -> dict[str, Path]:
         held = {tag: file for tag, file in _catalogue_paths(path).items() if file.resolve() in self._buffers}
