@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import checking, playing, simulating, tapping
+from benchmarks import checking, editing, playing, simulating, tapping
 from benchmarks.measure import Bench, Row
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
@@ -23,6 +23,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "hidden": checking.hidden,
     "recording": checking.recording,
     "app": tapping.app,
+    "editor": editing.editor,
     "jobs": simulating.jobs,
     "lookahead": simulating.lookahead,
 }

@@ -90,3 +90,24 @@ def run():
     return lambda *words, input=None: CliRunner().invoke(
         main, list(map(str, words)), input, catch_exceptions=False
     )
+
+
+@pytest.fixture(scope="session")
+def language_server():
+    from benchmarks.client import Editor
+
+    editor = Editor("--stdio")
+    yield editor
+    assert editor.stop() == 0
+
+
+@pytest.fixture
+def typist(language_server, tmp_path):
+    """A failure that the server catches and reports fails the test."""
+    from typist import Typist
+
+    yield Typist(language_server, tmp_path)
+    for uri in list(language_server.versions):
+        language_server.close(uri)
+    notices, language_server.notices = language_server.notices, []
+    assert [notice for notice in notices if "the referee failed" in str(notice)] == []

@@ -29,6 +29,7 @@ COMMANDS = (
     "test",
     "simulate",
     "schema",
+    "lsp",
 )
 _BROKEN_PIPE = 141
 _INTERRUPTED = 130

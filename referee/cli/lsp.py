@@ -1,0 +1,21 @@
+import click
+
+from referee.cli.common import language_option
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, expose_value=False, help="Changes nothing; some editors pass it.")
+@language_option
+def command() -> None:
+    """Serve an editor, on standard input and output.
+
+    This is a language server for rulesets and logs, which your editor starts.
+    It shows mistakes and verdicts as you type, and completes names and moves.
+
+    \b
+    Example:
+      referee lsp
+    """
+    from referee.editor.server import serve
+
+    raise SystemExit(serve())
