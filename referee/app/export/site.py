@@ -126,8 +126,9 @@ def _stage(folder: Path) -> None:
     for name in ("grammar", "rulesets"):
         shutil.copytree(bundled(name), folder / name)
     shutil.copy(_HERE / "rpds.py", folder)
-    # There is no terminal. Of rich, only the widths of letters are needed.
+    # There is no terminal, and no editor. Of rich, only the widths of letters are needed.
     shutil.rmtree(folder / "referee" / "cli")
+    shutil.rmtree(folder / "referee" / "editor")
     for file in (folder / "rich").glob("*.py"):
         if file.stem not in ("__init__", "_extension", "cells", "_cell_widths"):
             file.unlink()
