@@ -7,4 +7,5 @@ export default [
   { files: ["referee/app/static/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["referee/app/export/*.js"], languageOptions: { globals: { ...globals.worker, ...globals.serviceworker } } },
   { files: ["referee/app/export/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["editors/vscode/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
 ];
