@@ -1,17 +1,18 @@
 """What can be typed next in an open ruleset. The line seldom parses yet, so this goes by its beginning."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 from referee import limits
 from referee.editor.buffers import Buffer, as_read
 from referee.editor.scopes import NAME
-from referee.editor.symbols import TOPICS, Symbol, Symbols, keywords, rulesets_in
+from referee.editor.symbols import PLAIN_TYPES, TOPICS, Symbol, Symbols, keywords, rulesets_in
 from referee.errors import Place
 from referee.model import lines as ln
-from referee.model.ruleset import PASS, Topic
+from referee.model import looks
+from referee.model.ruleset import PASS, Standing, Topic
 from referee.model.spans import LineText, Span
-from referee.model.types import NUMBER, PLAYER, TEXT
 from referee.syntax.forms import BY_FIRST_WORD, CONTINUES
 from referee.syntax.mistakes import MistakeFound
 from referee.syntax.parse import parse_part, straightened
@@ -101,6 +102,13 @@ def _names(symbols: Symbols, lead: str, unindented: bool) -> list[Symbol] | None
     """Where only the names of one topic can stand."""
     if found := re.search(rf"\bruling ({NAME}) is (not )?$", lead):
         return symbols.readings(found[1])
+    if re.fullmatch(rf"(note|(replace )?rule {NAME}) ?\(", lead):
+        return _keywords(Standing)
+    if re.fullmatch(r"draw .*, ", lead) and lead.count("(") == lead.count(")"):
+        return _keywords(looks.TYPES)
+    with suppress(MistakeFound):
+        if unindented and isinstance(parse_part(_span(f"{lead}rule x"), "line"), ln.Amendment):
+            return _keywords(topic for topic in Topic if topic != Topic.PICK and symbols.of_topic(topic))
     topic: str | None = next((topic for form, topic in _NAMING.items() if re.fullmatch(form, lead)), None)
     change = re.fullmatch(r"(\w+|add to) (\w+) ", lead) if unindented else None
     if not topic and change and change[2] in TOPICS and change[1] not in TOPICS:
@@ -113,12 +121,7 @@ def _names(symbols: Symbols, lead: str, unindented: bool) -> list[Symbol] | None
 
 
 def _anything(symbols: Symbols, line: ln.Line | None, lead: str, start: str) -> list[Symbol]:
-    """The grammar is asked what fits. A keyword passes for a name too, but no name follows another."""
-    if start == "rows":
-        return [one for one in symbols.values() if one.sort == "member"]
-    if not lead:
-        openings = BY_FIRST_WORD.items() if start == "line" else ()
-        return [Symbol(word, "keyword", about=(example,)) for word, example in openings]
+    """The grammar is asked what fits."""
 
     def fits(more: str) -> bool:
         try:
@@ -127,24 +130,30 @@ def _anything(symbols: Symbols, line: ln.Line | None, lead: str, start: str) -> 
             return bool(found.mistake.place and found.mistake.place.column >= len(lead + more))
         return True
 
+    if start == "rows":
+        return [one for one in symbols.values() if one.sort == "member"]
+    if not lead and start == "line":
+        return [Symbol(word, "keyword", about=(example,)) for word, example in BY_FIRST_WORD.items()]
+    if not lead:
+        return _keywords(word for word in keywords() if fits(f'{word} ""')) if start == "holding" else []
     if not fits("x"):
-        return [Symbol(word, "keyword") for word in keywords() if fits(word)]
-    with suppress(MistakeFound):
-        if isinstance(parse_part(_span(f"{lead}rule x"), start), ln.Amendment):
-            return [
-                Symbol(topic, "keyword") for topic in Topic if topic != Topic.PICK and symbols.of_topic(topic)
-            ]
+        return _keywords(filter(fits, keywords()))
     local = list(symbols.locals_at(line).values()) if line else []
     if fits("["):
-        names = [*local, *symbols.values()]
-    elif fits("1 to"):
-        plain = [Symbol(type_.name, "kind") for type_ in (NUMBER, TEXT, PLAYER)]
-        names = [*(one for one in symbols.values() if one.sort in ("kind", "piece")), *plain]
-    else:
-        return local if fits("x from") else []
-    names += [Symbol(word, "keyword") for word in keywords() if fits(f"{word} x")]
-    found: dict[str, Symbol] = {}
-    return [found.setdefault(one.name, one) for one in names if one.name not in found]
+        # Any keyword passes for a name. One that is meant here goes on as no name could.
+        meant = _keywords(word for word in keywords() if fits(f"{word} x") or not fits(f"{word}["))
+        found: dict[str, Symbol] = {}
+        return [
+            found.setdefault(s.name, s) for s in (*local, *symbols.values(), *meant) if s.name not in found
+        ]
+    if fits("1 to") or re.match("(replace )?table .*:", lead):
+        names = [one for one in symbols.values() if one.sort in ("kind", "piece")]
+        return [*names, *(Symbol(name, "kind") for name in PLAIN_TYPES)]
+    return local if fits("x from") else []
+
+
+def _keywords(words: Iterable[str]) -> list[Symbol]:
+    return [Symbol(word, "keyword") for word in words]
 
 
 def _span(text: str) -> Span:

@@ -23,12 +23,13 @@ from referee.model.nodes import UNBOUND, Meaning, Node
 from referee.model.ruleset import Topic
 from referee.model.spans import Span, Word, word_at
 from referee.model.tree import Tree
-from referee.model.types import ANY, Type
+from referee.model.types import ANY, NUMBER, PLAYER, TEXT, Type
 from referee.notation.write import translate
 from referee.syntax.parse import measure, parse
 from referee.text import shorten
 
 TOPICS = frozenset(map(str, Topic))
+PLAIN_TYPES = (NUMBER.name, TEXT.name, PLAYER.name)
 
 
 class Symbol(NamedTuple):
@@ -113,7 +114,7 @@ class Symbols:
 
     def parts(self, owner: Type) -> list[Symbol]:
         """What can follow a dot."""
-        if owner.name == "Player":
+        if owner.name == PLAYER.name:
             of_players = (Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.DEFINE)
             return [self._value(n) for n, known in self.declared.names.items() if known.meaning in of_players]
         kind, parts = self.declared.ruleset.kinds.get(owner.name), self.declared.parts
@@ -181,7 +182,7 @@ class Symbols:
         if part in TOPICS:
             return self._declaration(part, word, self._merged)
         if part == "reading":
-            ruling = next(word for word in node.words())
+            ruling = node.words()[0]
             return next((one for one in self.readings(ruling) if one.name == word), Symbol(word, "reading"))
         if isinstance(node, ln.Look) or part in ("what", "verb"):
             return None
@@ -191,7 +192,8 @@ class Symbols:
             return self.of(node, line, "part" if isinstance(node, ln.FieldLine) else "reading")
         if part == "name" and node is line and (found := self._after_topic(word)):
             return found
-        return self._named(word, line) or (Symbol(word, "kind") if isinstance(node, ex.WrittenType) else None)
+        is_type = isinstance(node, ex.WrittenType) or word in PLAIN_TYPES
+        return self._named(word, line) or (Symbol(word, "kind") if is_type else None)
 
     def _declares(self, node: Node, name: str) -> bool:
         return name in self.declared.names and self.declared.names[name].node is node
