@@ -31,6 +31,7 @@ from referee.loading.files import is_path
 # Long enough to read the keystrokes that came in during the last check, so that they make only one more.
 _PAUSE = 0.01
 _LANGUAGE = "referee"
+_TITLE = re.compile('game +["“]')
 _symbols = lru_cache(maxsize=2)(Symbols)
 
 
@@ -73,7 +74,7 @@ class EditorServer(LanguageServer):
         if not path.name:
             # One that has never been saved is taken to lie in the editor's folder.
             path = Path(self.workspace.root_path or "").absolute() / re.sub(r"[/\\]", "", opened.uri)
-        is_ruleset = is_path(opened.uri) or opened.language_id == _LANGUAGE
+        is_ruleset = is_path(opened.uri) or opened.language_id == _LANGUAGE or bool(_TITLE.match(opened.text))
         self.buffers[opened.uri] = Buffer(opened.uri, path, opened.text, opened.version, is_ruleset)
         self._check(opened.uri, *(self.buffers if is_ruleset else ()))
 

@@ -44,8 +44,9 @@ def test_a_mistake_is_underlined_exactly(typist, text):
     assert typist.underlined(text) == ["towr"]
 
 
-def test_an_untitled_text_is_known_by_its_language(typist):
-    (found,) = typist.check(VARIANT + "define a = towr\n", "untitled:Untitled-1", "referee")
+def test_an_untitled_text_is_known_by_its_language_or_its_title(typist):
+    assert typist.check(VARIANT + "define a = towr\n", "untitled:Untitled-0", "plaintext")
+    (found,) = typist.check(f"# Mine\n{VARIANT}define a = towr\n", "untitled:Untitled-1", "referee")
     assert "towr" in found["message"]
     assert len(typist.check(LOG + "  - a1\n  - a1\n", "untitled:Untitled-2", "yaml")) == 1
 
