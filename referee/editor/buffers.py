@@ -9,10 +9,10 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from referee import limits
-from referee.engine.machine import Machine
+from referee.engine.machine import Machine, Namespace
 from referee.errors import RulesetError, Unreadable
 from referee.files import read_bytes
-from referee.loading.compile import attempt
+from referee.loading.compile import add_traced, attempt
 from referee.loading.files import BufferLoader
 from referee.loading.remembering import Remembering
 from referee.notation.read import reader_for
@@ -45,6 +45,13 @@ def as_read(line: str) -> str:
     return unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
 
 
+class _SparingMachine(Machine):
+    @cached_property
+    def traced(self) -> Namespace:
+        add_traced(self.ruleset, self.ruleset.tree)
+        return super().traced
+
+
 class Build:
     """One compiling of a ruleset, with or without mistakes."""
 
@@ -68,7 +75,7 @@ class Build:
         if self.mistakes or not self.tree:
             raise RulesetError(self.mistakes)
         self.ruleset.tree = self.tree
-        return Machine(self.ruleset)
+        return _SparingMachine(self.ruleset)
 
     def is_current(self, loader: BufferLoader) -> bool:
         """One that stopped at a file that it couldn't read is always tried again."""

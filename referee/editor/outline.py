@@ -7,7 +7,7 @@ from referee.loading.remembering import Nesting
 from referee.model import lines as ln
 
 
-class Heading(NamedTuple):
+class OutlineItem(NamedTuple):
     """It reaches from its `first` place to its `last`, and its name stands at `place`."""
 
     name: str
@@ -16,10 +16,10 @@ class Heading(NamedTuple):
     place: Place
     first: Place
     last: Place
-    inner: list["Heading"]
+    inner: list["OutlineItem"]
 
 
-def outline(written: Nesting) -> list[Heading]:
+def outline(written: Nesting) -> list[OutlineItem]:
     under: dict[ln.Line | None, list[ln.Line]] = {}
     for line, above in written.items():
         under.setdefault(above, []).append(line)
@@ -27,17 +27,17 @@ def outline(written: Nesting) -> list[Heading]:
     def last(line: ln.Line) -> Place:
         return last(under[line][-1]) if line in under else line.span.line_text.starts[-1]
 
-    def headings(above: ln.Line | None) -> list[Heading]:
+    def items(above: ln.Line | None) -> list[OutlineItem]:
         found = []
         for line in under.get(above, ()):
-            inner, first = headings(line), line.span.line_text.starts[0]
+            inner, first = items(line), line.span.line_text.starts[0]
             if isinstance(line, ln.NamedLine) and (
                 line.topic or isinstance(line, ln.FieldLine | ln.ReadingLine)
             ):
                 sort, detail = line.topic or "part", getattr(line, "sentence", None) or line.topic or ""
-                found.append(Heading(line.name, sort, detail, line.name.place, first, last(line), inner))
+                found.append(OutlineItem(line.name, sort, detail, line.name.place, first, last(line), inner))
             elif inner or not (above or isinstance(line, ln.BrokenLine)):
-                found.append(Heading(line.text, "block", "", line.place, first, last(line), inner))
+                found.append(OutlineItem(line.text, "block", "", line.place, first, last(line), inner))
         return found
 
-    return headings(None)
+    return items(None)

@@ -9,7 +9,7 @@ from pygls.workspace import PositionCodec
 
 from referee.authoring.playtest import Level
 from referee.editor.buffers import Buffer, Buffers, as_read
-from referee.editor.outline import Heading
+from referee.editor.outline import OutlineItem
 from referee.editor.symbols import Symbol
 from referee.editor.underlines import Underline
 from referee.errors import Place
@@ -41,8 +41,8 @@ def _visible(text: str) -> int:
     return len("".join(as_read(text).split()))
 
 
-class Wording:
-    """For one answer about a buffer. The `codec` counts characters as the editor does."""
+class Wire:
+    """Puts one answer about a buffer in the protocol's terms. The `codec` counts as the editor does."""
 
     def __init__(self, buffers: Buffers, buffer: Buffer, codec: PositionCodec) -> None:
         self.buffer, self.codec = buffer, codec
@@ -127,12 +127,12 @@ class Wording:
         ]
         return types.CompletionList(is_incomplete=not self.buffer.is_ruleset, items=items)
 
-    def symbol(self, heading: Heading) -> types.DocumentSymbol:
+    def symbol(self, item: OutlineItem) -> types.DocumentSymbol:
         return types.DocumentSymbol(
-            heading.name,
-            types.SymbolKind[_kind(heading.sort)],
-            types.Range(self.range(heading.first).start, self.range(heading.last).end),
-            self.range(heading.place),
-            detail=printable(heading.detail) or None,
-            children=[self.symbol(inner) for inner in heading.inner],
+            item.name,
+            types.SymbolKind[_kind(item.sort)],
+            types.Range(self.range(item.first).start, self.range(item.last).end),
+            self.range(item.place),
+            detail=printable(item.detail) or None,
+            children=[self.symbol(inner) for inner in item.inner],
         )

@@ -6,7 +6,9 @@ The checker leaves a line at its first mistake, and leaves out all sayings and q
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
+from operator import is_not
 
 from referee.checker.declare import Declared
 from referee.checker.rules import RuleChecker
@@ -73,7 +75,8 @@ class Scopes:
                 given += [node for node in self.nodes(outer) if isinstance(node, ex.Walk)][:1]
             elif isinstance(outer, ln.PieceLine):
                 given += outer.under(ln.FieldLine)
-            lets = [one for one in takewhile(inner.__ne__, outer.body) if isinstance(one, ln.LetLine)]
+            earlier = takewhile(partial(is_not, inner), outer.body)
+            lets = [one for one in earlier if isinstance(one, ln.LetLine)]
             found[:0] = [*((node, outer) for node in given), *((let, let) for let in lets)]
             inner, outer = outer, self.above.get(outer)
         found += [(node, line) for node in self.nodes(line) if isinstance(node, ex.Parameter | ex.Walk)]

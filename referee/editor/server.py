@@ -21,7 +21,7 @@ from referee.editor.colours import colours
 from referee.editor.complete import complete_ruleset
 from referee.editor.logs import complete_log, is_log, log_underlines
 from referee.editor.outline import outline
-from referee.editor.protocol import LEGEND, Wording
+from referee.editor.protocol import LEGEND, Wire
 from referee.editor.symbols import Symbol, Symbols
 from referee.editor.underlines import Underline, ruleset_underlines
 from referee.errors import Place
@@ -30,6 +30,7 @@ from referee.loading.files import is_path
 
 # Long enough to read the keystrokes that came in during the last check, so that they make only one more.
 _PAUSE = 0.01
+_REST = 0.5
 _LANGUAGE = "referee"
 _TITLE = re.compile('game +["“]')
 _symbols = lru_cache(maxsize=2)(Symbols)
@@ -86,28 +87,28 @@ class EditorServer(LanguageServer):
 
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
         closed = self.buffers.pop(params.text_document.uri)
-        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(closed.uri, []))
         self._check(*(self.buffers if closed.is_ruleset else ()))
+        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(closed.uri, []))
 
     def _stopping(self, _params: None) -> None:
         self.status, self._due = 0, []
+        self._check()
 
     def _check(self, *uris: str) -> None:
         """These go before any that are still due. Messages are read between one and the next."""
         self._due = [uri for uri in dict.fromkeys([*uris, *self._due]) if uri in self.buffers]
         if self._timer:
             self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(_PAUSE, self._publish) if self._due else None
+        later = asyncio.get_running_loop().call_later
+        self._timer = later(_PAUSE, self._publish) if self._due else later(_REST, gc.collect)
 
     def _publish(self) -> None:
-        if not self._due:
-            return
         buffer = self.buffers[self._due.pop(0)]
-        wording = self._wording(buffer)
+        wire = self._wire(buffer)
         try:
-            found = [wording.diagnostic(underline) for underline in self._underlines(buffer)]
+            found = [wire.diagnostic(underline) for underline in self._underlines(buffer)]
         except Exception as error:
-            found = [wording.diagnostic(Underline(_failure(error), Place(str(buffer.path), 1)))]
+            found = [wire.diagnostic(Underline(_failure(error), Place(str(buffer.path), 1)))]
         self.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
         )
@@ -120,50 +121,50 @@ class EditorServer(LanguageServer):
 
     # ---- Requests
 
-    def _wording(self, buffer: Buffer) -> Wording:
-        return Wording(self.buffers, buffer, self.workspace.position_codec)
+    def _wire(self, buffer: Buffer) -> Wire:
+        return Wire(self.buffers, buffer, self.workspace.position_codec)
 
-    def _ruleset(self, uri: str) -> tuple[Symbols, Wording] | None:
+    def _ruleset(self, uri: str) -> tuple[Symbols, Wire] | None:
         if (buffer := self.buffers.get(uri)) and buffer.is_ruleset:
-            return _symbols(buffer, self.buffers.build(buffer, [buffer.path])), self._wording(buffer)
+            return _symbols(buffer, self.buffers.build(buffer, [buffer.path])), self._wire(buffer)
         return None
 
-    def _at(self, params: types.HoverParams | types.DefinitionParams) -> tuple[Wording, Place, Symbol] | None:
+    def _at(self, params: types.HoverParams | types.DefinitionParams) -> tuple[Wire, Place, Symbol] | None:
         if not (ruleset := self._ruleset(params.text_document.uri)):
             return None
-        symbols, wording = ruleset
-        found = symbols.at(params.position.line + 1, len(as_read(wording.before(params.position))))
-        return (wording, *found) if found else None
+        symbols, wire = ruleset
+        found = symbols.at(params.position.line + 1, len(as_read(wire.before(params.position))))
+        return (wire, *found) if found else None
 
     def _hover(self, params: types.HoverParams) -> types.Hover | None:
         if not (found := self._at(params)):
             return None
-        wording, place, symbol = found
-        return wording.hover(place, symbol) if symbol.description else None
+        wire, place, symbol = found
+        return wire.hover(place, symbol) if symbol.description else None
 
     def _definition(self, params: types.DefinitionParams) -> types.Location | None:
         if not (found := self._at(params)):
             return None
-        wording, _place, symbol = found
-        return wording.location(symbol.place) if symbol.place else None
+        wire, _place, symbol = found
+        return wire.location(symbol.place) if symbol.place else None
 
     def _outline(self, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
         if not (ruleset := self._ruleset(params.text_document.uri)):
             return None
-        symbols, wording = ruleset
-        return [wording.symbol(heading) for heading in outline(symbols.written)]
+        symbols, wire = ruleset
+        return [wire.symbol(item) for item in outline(symbols.written)]
 
     def _colours(self, params: types.SemanticTokensParams) -> types.SemanticTokens | None:
         if not (ruleset := self._ruleset(params.text_document.uri)):
             return None
-        symbols, wording = ruleset
-        return wording.tokens(colours(wording.buffer, symbols))
+        symbols, wire = ruleset
+        return wire.tokens(colours(wire.buffer, symbols))
 
     def _complete(self, params: types.CompletionParams) -> types.CompletionList | None:
         if not (buffer := self.buffers.get(params.text_document.uri)):
             return None
-        wording, line = self._wording(buffer), params.position.line
-        before = wording.before(params.position)
+        wire, line = self._wire(buffer), params.position.line
+        before = wire.before(params.position)
         if ruleset := self._ruleset(buffer.uri):
             unasked = bool(params.context and params.context.trigger_character == " ")
             length, symbols = complete_ruleset(buffer, ruleset[0], line + 1, len(as_read(before)), unasked)
@@ -171,7 +172,7 @@ class EditorServer(LanguageServer):
             length, symbols = complete_log(self.buffers, buffer, line + 1, before)
         else:
             return None
-        return wording.completions(line, before[: len(before) - length], before, symbols)
+        return wire.completions(line, before[: len(before) - length], before, symbols)
 
 
 def _failure(error: Exception) -> str:
@@ -183,8 +184,9 @@ def serve() -> int:
     # pygls would print a traceback for a message that it can't read. It tells the editor as well.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = EditorServer()
-    # What is imported stays, and needn't be searched for garbage.
+    # Looking for garbage would double the time of some checks, so it waits for a rest in typing.
     gc.freeze()
+    gc.disable()
     # pygls closes what it writes to.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output, redirect_stdout(sys.stderr):
         server.start_io(sys.stdin.buffer, output)

@@ -14,12 +14,12 @@ from referee.loading.translations import add_translations
 from referee.model.ruleset import Ruleset
 from referee.model.tree import Tree, notes
 from referee.syntax.loader import Loader
-from referee.syntax.mistakes import Mistakes, PastLimit
+from referee.syntax.mistakes import MistakeFound, Mistakes, PastLimit
 from referee.syntax.variants import Merged, Source
 
 
 @dataclass
-class Attempt:
+class Compiled:
     """How far compiling got. With `mistakes`, the ruleset can't be played and the tree is partly checked.
 
     There is no `tree` where a file can't be read, or a limit is passed.
@@ -40,10 +40,19 @@ def compile_ruleset(
 ) -> tuple[Ruleset, dict[Path, bytes]]:
     """The game that the files make together, and the bytes of every file that went into it."""
     made = attempt(paths, loader, retired)
-    if made.mistakes:
+    if made.mistakes or not made.tree:
         raise RulesetError(made.mistakes)
+    add_traced(made.ruleset, made.tree)
     made.ruleset.packed_tree = pickle.dumps(made.tree)
     return made.ruleset, made.inputs
+
+
+def add_traced(ruleset: Ruleset, tree: Tree) -> None:
+    """An attempt leaves this program out, since an editor seldom needs it."""
+    try:
+        ruleset.traced = emit(ruleset, tree, traced=True)
+    except MistakeFound as found:
+        raise RulesetError([found.mistake]) from None
 
 
 def attempt(
@@ -51,10 +60,10 @@ def attempt(
     loader: Loader,
     retired: bool = False,
     merge: Callable[[Loader, Mistakes, bool], Merged] = Merged,
-) -> Attempt:
+) -> Compiled:
     """The layers of retired names are stacked if `retired`, or if a variant needs them."""
 
-    def layered(needed_at: Place) -> Attempt:
+    def layered(needed_at: Place) -> Compiled:
         return _compile(paths, merge(loader, Mistakes(), True), needed_at)
 
     if retired:
@@ -71,8 +80,8 @@ def attempt(
     return min(today, older, key=lambda one: len(one.mistakes)) if older.mistakes else older
 
 
-def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None) -> Attempt:
-    made, mistakes, loader = Attempt(merged), merged.mistakes, merged.loader
+def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None) -> Compiled:
+    made, mistakes, loader = Compiled(merged), merged.mistakes, merged.loader
     try:
         made.ruleset, made.tree = ruleset, tree = _build(merged, [merged.include(path) for path in paths])
         if not mistakes:
@@ -101,6 +110,5 @@ def _build(merged: Merged, named: list[Source]) -> tuple[Ruleset, Tree]:
             check_notes(source.header)
             ruleset.notes += notes(source.header)
         if not merged.mistakes:
-            ruleset.traced = emit(ruleset, tree, traced=True)
             ruleset.fast = emit(ruleset, tree, traced=False)
     return ruleset, tree

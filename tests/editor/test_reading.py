@@ -1,11 +1,17 @@
 """Hover, go to definition, colours and the outline."""
 
+import marshal
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
 from conftest import ROOT
 from typist import VARIANT, covered
+
+from referee.editor.buffers import Buffer, Buffers
+from referee.editor.symbols import Symbols
+from referee.loading.compile import compile_ruleset
+from referee.loading.files import FileLoader
 
 RULE = VARIANT + 'after rule dragon-repels\n  rule mine "Mine."\n'
 with_and_without_mistakes = pytest.mark.parametrize("rest", ["\n", "\ndefine a = towr\n?\n"])
@@ -113,3 +119,12 @@ def test_the_outline_has_the_files_own_lines(typist, base):
         (4, 5),
     ]
     assert found[1]["children"][0]["detail"] == "Mine."
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("rulesets/*.rules")), ids=lambda path: path.stem)
+def test_reading_the_tree_leaves_what_is_compiled_from_it(path):
+    buffer = Buffer(path.as_uri(), path, path.read_text(encoding="utf-8"), 1, True)
+    build = Buffers().build(buffer, [path])
+    assert Symbols(buffer, build).words and build.machine.traced
+    wanted = compile_ruleset([path], FileLoader())[0].traced
+    assert marshal.loads(build.ruleset.traced.code) == marshal.loads(wanted.code)

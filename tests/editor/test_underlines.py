@@ -27,6 +27,11 @@ def test_lints_findings_are_shown(typist):
     assert [one["severity"] for one in endless if "never ends" in one["message"]] == [1]
 
 
+def test_a_variants_own_example_is_asked(typist):
+    question = 'question mine "mine"\n  example "mine"\n  example "yours"\n  stop at the score\n'
+    assert typist.underlined(VARIANT + question) == ['example "yours"']
+
+
 @pytest.mark.parametrize(
     "text",
     [
