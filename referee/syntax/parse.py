@@ -188,16 +188,30 @@ def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterato
         yield node
 
 
-def _parse(line_text: LineText, start: str) -> Any:
-    # Lark's interactive parser has no annotations.
-    parser: Any = _parser().parse_interactive(line_text.text, start)
+def can_begin(text: str, start: str) -> bool:
+    """Whether the text could go on to fit one of the grammar's rules."""
     try:
-        token = None
-        for token in parser.lexer_thread.lex(parser.parser_state):
-            choices = parser.choices()
-            if token.type not in choices and "NAME" in choices and token[0].isalpha():
-                token.type = "NAME"
-            parser.feed_token(token)
+        _fed(text, start)
+    except (UnexpectedCharacters, UnexpectedToken):
+        return False
+    return True
+
+
+def _fed(text: str, start: str) -> tuple[Any, Token | None]:
+    # Lark's interactive parser has no annotations.
+    parser: Any = _parser().parse_interactive(text, start)
+    token = None
+    for token in parser.lexer_thread.lex(parser.parser_state):
+        choices = parser.choices()
+        if token.type not in choices and "NAME" in choices and token[0].isalpha():
+            token.type = "NAME"
+        parser.feed_token(token)
+    return parser, token
+
+
+def _parse(line_text: LineText, start: str) -> Any:
+    try:
+        parser, token = _fed(line_text.text, start)
         return _convert(parser.feed_eof(token), line_text, 0)
     except (UnexpectedCharacters, UnexpectedToken) as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
