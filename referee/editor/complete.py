@@ -15,16 +15,16 @@ from referee.model.ruleset import PASS, Standing, Topic
 from referee.model.spans import LineText, Span
 from referee.syntax.forms import BY_FIRST_WORD, CONTINUES
 from referee.syntax.mistakes import MistakeFound
-from referee.syntax.parse import parse_part, straightened
+from referee.syntax.parse import can_begin, parse_part, straightened
 
 # The beginnings of a line after which a name of one topic stands.
 _NAMING = {
     r"(.*\W)?option ": Topic.OPTION,
     r"(.*\W)?ruling ": Topic.RULING,
-    r"rule |drop continued ": Topic.RULE,
-    r"(.*\W)?phase is (not )?|start in |stop at the \w+ of ": Topic.PHASE,
+    r"rule |drop continued |offer .* in rule ": Topic.RULE,
+    r"(.*\W)?phase is (not )?|start in |stop at the \w+ of |offer .* in phase ": Topic.PHASE,
     r"do ": Topic.ACTION,
-    rf"(must|may|play|ask .* to) ({NAME}(\(.*\))? or )*": Topic.MOVE,
+    rf"(must|may|play|offer|ask .* to) ({NAME}(\(.*\))? or )*": Topic.MOVE,
 }
 # The grammar's rule for the lines under a declaration, where it isn't `line`.
 _UNDER: dict[str | None, str] = {
@@ -59,8 +59,8 @@ def complete_ruleset(
     lead = re.sub('"[^"]*"', '""', lead)
     if word[:1].isdigit():
         return 0, []
-    if lead.endswith("."):
-        return len(word), _parts(symbols, line, lead[:-1]) if line else []
+    if dot := re.search(r"(\.|['’]s )$", lead):
+        return len(word), _parts(symbols, line, lead[: dot.start()]) if line else []
     if re.fullmatch(r'game "" extends (.*, ?)?', lead):
         return len(word), rulesets_in(buffer.path, '"{}"')
     if start == "line" and (found := _names(symbols, lead, not above)) is not None:
@@ -91,7 +91,7 @@ def _surroundings(symbols: Symbols, number: int, before: str) -> tuple[ln.Line |
 
 def _parts(symbols: Symbols, line: ln.Line, before: str) -> list[Symbol]:
     """The owner is the shortest stretch before the dot that is an expression."""
-    for found in reversed(list(re.finditer(r"(?<![\w.)\]-])(?<!option )[\w(\[]", before))):
+    for found in reversed(list(re.finditer(r"(?<![\w.)\]'’-])(?<!option )(?<!['’]s )[\w(\[]", before))):
         with suppress(MistakeFound):
             owner = parse_part(_span(before[found.start() :]), "expr")
             return symbols.parts(symbols.scopes.type_of(owner, line).core)
@@ -106,9 +106,10 @@ def _names(symbols: Symbols, lead: str, unindented: bool) -> list[Symbol] | None
         return _keywords(Standing)
     if re.fullmatch(r"draw .*, ", lead) and lead.count("(") == lead.count(")"):
         return _keywords(looks.TYPES)
-    with suppress(MistakeFound):
-        if unindented and isinstance(parse_part(_span(f"{lead}rule x"), "line"), ln.Amendment):
-            return _keywords(topic for topic in Topic if topic != Topic.PICK and symbols.of_topic(topic))
+    for rest in ("rule x", 'rule x ""') if unindented else ():
+        with suppress(MistakeFound):
+            if isinstance(parse_part(_span(lead + rest), "line"), ln.Amendment):
+                return _keywords(topic for topic in Topic if topic != Topic.PICK and symbols.of_topic(topic))
     topic: str | None = next((topic for form, topic in _NAMING.items() if re.fullmatch(form, lead)), None)
     change = re.fullmatch(r"(\w+|add to) (\w+) ", lead) if unindented else None
     if not topic and change and change[2] in TOPICS and change[1] not in TOPICS:
@@ -124,14 +125,10 @@ def _anything(symbols: Symbols, line: ln.Line | None, lead: str, start: str) -> 
     """The grammar is asked what fits."""
 
     def fits(more: str) -> bool:
-        try:
-            parse_part(_span(lead + more), start)
-        except MistakeFound as found:
-            return bool(found.mistake.place and found.mistake.place.column >= len(lead + more))
-        return True
+        return can_begin(lead + more, start)
 
     if start == "rows":
-        return [one for one in symbols.values() if one.sort == "member"]
+        return [one for one in symbols.values() if one.sort in ("member", "landmark")]
     if not lead and start == "line":
         return [Symbol(word, "keyword", about=(example,)) for word, example in BY_FIRST_WORD.items()]
     if not lead:

@@ -19,7 +19,7 @@ from referee.text import printable
 _KINDS = {
     "Class": ("rule", "continued"),
     "Enum": ("kind",),
-    "EnumMember": ("member", "reading"),
+    "EnumMember": ("member", "reading", "landmark"),
     "Event": ("phase", "question"),
     "Function": ("define", "action", "table", "function"),
     "Interface": ("game", "block"),

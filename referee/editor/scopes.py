@@ -23,7 +23,7 @@ from referee.model.types import ANY, Type
 from referee.syntax.mistakes import MistakeFound, Mistakes, Reported
 from referee.syntax.parse import parse_gap, parse_part, parse_slot
 
-NAME = r"[^\W\d]\w*(?:[-'’]\w+)*"
+NAME = r"[^\W\d]\w*(?:-\w+|['’]t\b)*"
 # What gives a value a name.
 Binder = ex.Parameter | ex.Walk | ln.LetLine | ln.FieldLine
 

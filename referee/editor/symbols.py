@@ -19,11 +19,12 @@ from referee.loading.files import SUFFIX, bundled_rulesets
 from referee.loading.remembering import Nesting, nesting
 from referee.model import expressions as ex
 from referee.model import lines as ln
+from referee.model.grid import EDGES
 from referee.model.nodes import UNBOUND, Meaning, Node
 from referee.model.ruleset import Topic
 from referee.model.spans import Span, Word, word_at
 from referee.model.tree import Tree
-from referee.model.types import ANY, NUMBER, PLAYER, TEXT, Type
+from referee.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
 from referee.notation.write import translate
 from referee.syntax.parse import measure, parse
 from referee.text import shorten
@@ -99,7 +100,8 @@ class Symbols:
         return max(found, key=lambda one: one[0].column, default=None)
 
     def values(self) -> list[Symbol]:
-        built_in = [Symbol(name, "built_in") for name in BUILT_IN_VALUES]
+        given = (*BUILT_IN_VALUES, *RANKINGS, *(EDGES if self.declared.ruleset.grid else ()))
+        built_in = [Symbol(name, "built_in") for name in given]
         return [*map(self._value, self.declared.names), *built_in, *(Symbol(f, "function") for f in BUILT_IN)]
 
     def locals_at(self, line: ln.Line) -> dict[str, Symbol]:
@@ -116,7 +118,9 @@ class Symbols:
         """What can follow a dot."""
         if owner.name == PLAYER.name:
             of_players = (Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.DEFINE)
-            return [self._value(n) for n, known in self.declared.names.items() if known.meaning in of_players]
+            own = [self._value(n) for n, known in self.declared.names.items() if known.meaning in of_players]
+            ranks = [Symbol(name, "built_in", type=type_) for name, (type_, each) in RANKINGS.items() if each]
+            return own + [rank for rank in ranks if rank.name not in self.declared.names]
         kind, parts = self.declared.ruleset.kinds.get(owner.name), self.declared.parts
         # The grid's own columns are declared by no line.
         found = (
