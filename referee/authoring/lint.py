@@ -41,13 +41,19 @@ def lint(name: str) -> Linted:
         machine = load_machine([name])
     except Unreadable as error:
         return Linted([Finding(Level.ERROR, mistake) for mistake in mistakes_in(error)])
+    findings = static_findings(machine)
+    played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else machine.ruleset.name)
+    own_lines = machine.ruleset.own_lines
+    findings += [one._replace(mistake=in_own_file(one.mistake, own_lines)) for one in played.findings]
+    return Linted(findings, played.games, played.finished)
+
+
+def static_findings(machine: Machine) -> list[Finding]:
     ruleset, findings = machine.ruleset, [Finding(Level.WARNING, mistake) for mistake in warnings_of(machine)]
     if not ruleset.endings:
         message = _("this game never ends: no rule has the line 'end the game'")
         findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
-    played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else ruleset.name)
-    findings += [one._replace(mistake=in_own_file(one.mistake, ruleset.own_lines)) for one in played.findings]
-    return Linted(findings, played.games, played.finished)
+    return findings
 
 
 def warnings_of(machine: Machine) -> list[Mistake]:
@@ -64,15 +70,17 @@ def warnings_of(machine: Machine) -> list[Mistake]:
         warnings.append(Mistake(message.format(game=Path(ruleset.files[0]).stem), ruleset.retired))
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _shared_notations(machine)
-    warnings += _own(ruleset, list(_unanswered(machine)))
+    warnings += _unanswered(machine)
     return sorted(warnings, key=lambda mistake: mistake.place or ())
 
 
 def _unanswered(machine: Machine) -> Iterator[Mistake]:
-    """`ask` recommends a question's examples, so each must work."""
+    """`ask` recommends a question's examples, so each of the file's own must work."""
     tree = machine.ruleset.tree
     for question in (line for line in tree.declarations(ln.QuestionLine) if line not in tree.muted):
         for example in question.under(ln.ExampleLine):
+            if example.place.file != machine.ruleset.files[-1]:
+                continue
             try:
                 ask(machine, example.asked, Overrides())
             except RefereeError as error:

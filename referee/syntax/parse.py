@@ -77,6 +77,16 @@ def parse_field(text: str, place: Place) -> ln.Line:
     return found
 
 
+def parse_part(span: Span, start: str) -> Any:
+    """A stretch of a line, by one of the grammar's rules."""
+    return _parse(LineText(span.written, (span.place,)), start)
+
+
+def straightened(line: str) -> str:
+    """A line as the grammar sees it: without its comment, and with every other character in its column."""
+    return _QUOTED.sub(_plain, line)
+
+
 def _inside(text: Word, gap: re.Match[str]) -> LineText:
     return LineText(gap[1], (text.place._replace(column=text.place.column + 1 + gap.start(1)),))
 
@@ -178,16 +188,30 @@ def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterato
         yield node
 
 
-def _parse(line_text: LineText, start: str) -> Any:
-    # Lark's interactive parser has no annotations.
-    parser: Any = _parser().parse_interactive(line_text.text, start)
+def can_begin(text: str, start: str) -> bool:
+    """Whether the text could go on to fit one of the grammar's rules."""
     try:
-        token = None
-        for token in parser.lexer_thread.lex(parser.parser_state):
-            choices = parser.choices()
-            if token.type not in choices and "NAME" in choices and token[0].isalpha():
-                token.type = "NAME"
-            parser.feed_token(token)
+        _fed(text, start)
+    except (UnexpectedCharacters, UnexpectedToken):
+        return False
+    return True
+
+
+def _fed(text: str, start: str) -> tuple[Any, Token | None]:
+    # Lark's interactive parser has no annotations.
+    parser: Any = _parser().parse_interactive(text, start)
+    token = None
+    for token in parser.lexer_thread.lex(parser.parser_state):
+        choices = parser.choices()
+        if token.type not in choices and "NAME" in choices and token[0].isalpha():
+            token.type = "NAME"
+        parser.feed_token(token)
+    return parser, token
+
+
+def _parse(line_text: LineText, start: str) -> Any:
+    try:
+        parser, token = _fed(line_text.text, start)
         return _convert(parser.feed_eof(token), line_text, 0)
     except (UnexpectedCharacters, UnexpectedToken) as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
