@@ -169,7 +169,7 @@ class Game:
             raise self._cant_tell(unseen) from None
 
     def legal_moves(self, player: str | None = None) -> list[Move]:
-        """The legal moves of everybody who is to move, or of one player. A random draw is one move."""
+        """The legal moves of everybody, or of one player. A random draw is one move."""
         state = self._state
         setting = state.setting
         named = (not setting.ruleset.phases[state.phase].in_turn and len(setting.names) > 1) or bool(

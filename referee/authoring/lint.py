@@ -61,7 +61,7 @@ def warnings_of(machine: Machine) -> list[Mistake]:
     ruleset = machine.ruleset
     dead = unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
-    warnings = [*_own(ruleset, [*unused, *dead]), *in_own_files(ruleset.slips, ruleset.own_lines)]
+    warnings = [*_own(ruleset, [*unused, *dead]), *in_own_files(ruleset.pitfalls, ruleset.own_lines)]
     if ruleset.retired:
         message = _(
             "this leans on {game} as an earlier release had it, so it is played with that release's names, "

@@ -5,9 +5,9 @@ from referee.checker.cost import set_charges
 from referee.checker.declare import Declared, check_notes, repeated
 from referee.checker.endings import note_endings
 from referee.checker.moves import MoveChecker
+from referee.checker.pitfalls import pitfalls
 from referee.checker.questions import check_questions
 from referee.checker.rules import RuleChecker
-from referee.checker.slips import slips
 from referee.checker.statements import Signature, check_line
 from referee.checker.unused import unused
 from referee.checker.words import WordsChecker
@@ -18,9 +18,10 @@ from referee.model.expressions import Name
 from referee.model.nodes import Meaning
 from referee.model.ruleset import OVER, PASS, SETUP, MoveKind, Ruleset, Standing, Topic
 from referee.model.tree import Tree, home, notes
-from referee.syntax.edits import changed, needs_a_rule
+from referee.syntax.house_rules import changed, link_house_rules, needs_a_rule
 from referee.syntax.implied import add_implied_state
 from referee.syntax.mistakes import MistakeFound, Reported
+from referee.syntax.own_lines import own_lines_of
 from referee.syntax.variants import Merged
 
 _ONE_LINE = (ln.PlayersLine, ln.TeamsLine, ln.OptionLine, ln.PickLine, ln.GridLine, ln.LandmarkLine)
@@ -30,7 +31,7 @@ _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.Ques
 
 def check(merged: Merged) -> tuple[Ruleset, Tree]:
     """Mistakes go to `merged.mistakes`. With any, neither result is whole."""
-    merged.link_rules()
+    link_house_rules(merged)
     add_implied_state(merged.top, merged.mistakes)
     first_phase = _put_set_up_first(merged)
     tree = Tree([source.header for source in merged.sources], merged.top)
@@ -57,8 +58,8 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
     if not merged.mistakes:
         set_charges(tree, declared.ruleset)
         declared.ruleset.warnings = unused(declared)
-        declared.ruleset.slips = list(slips(checker, merged.emptied))
-    declared.ruleset.own_lines = own_lines = merged.own_lines()
+        declared.ruleset.pitfalls = list(pitfalls(checker, merged.emptied))
+    declared.ruleset.own_lines = own_lines = own_lines_of(merged)
     merged.mistakes[:] = in_own_files(merged.mistakes, own_lines)
     return declared.ruleset, tree
 

@@ -87,6 +87,7 @@ class MoveChecker:
             str(node.name), written, self.slots, about, secret, implied, str(rules[0].name), node.place
         )
         move.any_time, move.dependent = any_time, any(slot.needs for slot in self.slots)
+        move.drops_out = _has(node, (ln.DropOutLine,))
         move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
         move.tracked = any(
             slot.pile or (slot.source and slot.supply is not GIVEN and not slot.guessed)

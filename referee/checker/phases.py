@@ -8,7 +8,7 @@ from referee.model import types
 from referee.model.expressions import Reference
 from referee.model.ruleset import PASS, Function, Phase, Reaction, Role, Step, Turns
 from referee.model.tree import Clause, with_changes
-from referee.syntax.edits import needs_a_rule
+from referee.syntax.house_rules import needs_a_rule
 from referee.syntax.mistakes import MistakeFound
 
 

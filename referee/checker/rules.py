@@ -38,7 +38,7 @@ from referee.model.tree import (
     with_changes,
 )
 from referee.model.types import FLAG, RANKINGS, Type
-from referee.syntax.edits import needs_a_rule
+from referee.syntax.house_rules import needs_a_rule
 from referee.syntax.mistakes import MistakeFound, PastLimit, Reported
 
 _ONLY_IN_A_RULE = (*EFFECTS, ln.WhenLine, ln.RequireLine, ln.GivesLine, ln.ScoreLine, ln.WinLine)

@@ -18,7 +18,7 @@ from referee.model.nodes import Binding, Meaning
 from referee.model.ruleset import PASS, Rule
 from referee.model.tree import Local, routine_name
 from referee.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, Type
-from referee.syntax.edits import needs_a_rule
+from referee.syntax.house_rules import needs_a_rule
 from referee.syntax.mistakes import MistakeFound, Reported, over_indented
 
 Forms = tuple[type[Line], ...]

@@ -200,7 +200,7 @@ def _react(state: State, reactions: list[Reaction]) -> None:
 
 
 def _begin(state: State, phase: Phase) -> None:
-    if phase.guard and not state.code[phase.guard](state, None):
+    if phase.guard and not _is_played(state):
         _go_on(state)
         return
     state.begun = True
@@ -255,7 +255,15 @@ def _end(state: State, phase: Phase) -> None:
         _react(state, phase.end)
     if machine.noted_for_phase:
         _forget(state, machine.noted_for_phase)
+    last_round = state.round + 1
     _go_on(state)
+    # The table never rests at a phase that isn't played, unless something is owed before it.
+    while state.current.guard and not state.owed and state.round <= last_round and not _is_played(state):
+        _go_on(state)
+
+
+def _is_played(state: State) -> bool:
+    return state.current.guard is None or bool(state.code[state.current.guard](state, None))
 
 
 def _go_on(state: State) -> None:

@@ -221,7 +221,7 @@ def legal(
 def legal_moves(state: State, seats: Iterable[int] | None = None, any_time: bool = False) -> list[Play]:
     """Every legal move of the players, or of all who are to move. A random draw is one move.
 
-    Those that can be made at `any_time` are listed only if asked for.
+    Those that can be made at `any_time` are listed only if asked for, and come last.
     """
     return [(seat, offer, one) for seat, offer, ways in legal_ways(state, seats, any_time) for one in ways]
 
@@ -230,13 +230,16 @@ def legal_ways(
     state: State, seats: Iterable[int] | None = None, any_time: bool = False
 ) -> list[tuple[int, Offer, list[Values]]]:
     """The same moves, together for each offer."""
-    found, any_time = [], any_time and bool(state.setting.machine.any_time)
-    for seat in movers(state) if seats is None else seats:
-        for offer in offers(state, seat) + any_time_offers(state, seat) if any_time else offers(state, seat):
+    found, listed = [], None if seats is None else list(seats)
+    for seat in movers(state) if listed is None else listed:
+        for offer in offers(state, seat):
             ways = legal(state, seat, offer)
             if offer.ask:
                 ways = list(filter(partial(is_as_read, state, seat, offer), ways))
             found.append((seat, offer, ways))
+    if any_time and state.setting.machine.any_time:
+        for seat in state.seats if listed is None else listed:
+            found += [(seat, offer, legal(state, seat, offer)) for offer in any_time_offers(state, seat)]
     return found
 
 

@@ -293,6 +293,7 @@ class MoveKind:
     apply: Function | None = None
     owed: Function | None = None
     any_time: bool = False
+    drops_out: bool = False
     # Whether it is made once for the whole table, by whoever likes.
     nobodys: bool = False
     # Whether any value has a source or is a player, and so depends on the state.
@@ -482,7 +483,7 @@ class Ruleset:
     stand_ins: dict[str, str] = field(default_factory=dict)
     # What the ruleset declares and never uses, and what is unlikely to be meant.
     warnings: list[Mistake] = field(default_factory=list)
-    slips: list[Mistake] = field(default_factory=list)
+    pitfalls: list[Mistake] = field(default_factory=list)
     # Every text that a translation should cover, as (context, text); and the translations, by language.
     texts: dict[tuple[str, str], Place | None] = field(default_factory=dict)
     translations: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)

@@ -85,6 +85,13 @@ class Placer:
             if state.round > self._last_round(move, since, first[1]):
                 raise Stopped(excused or problems.misfit(state, move, *first))
             behind = since is None and self._last_waiting(move.seat) is not None
+            if move.any_time and not behind and (ahead := self._written_before(move)):
+                # Those lines came first, as far as they can without a move that this player has yet to write.
+                if move.seat not in flow.movers(state) and ahead[0].phase > state.phase:
+                    return state.phase + 1
+                leaves = any(kind.drops_out for kind, _values in move.parses)
+                if leaves and self.fill([seat for seat in flow.movers(state) if seat == move.seat]):
+                    continue
             if not behind and (found := judge.openings(state, move.seat, move.parses)):
                 if len(found) > 1:
                     raise Stopped(SeveralPlayers([play[0] for play in found], line=move.line, move=move))
@@ -127,9 +134,12 @@ class Placer:
             return first
         return since.round if since else first + 1
 
+    def _written_before(self, move: WrittenMove) -> list[Waiting]:
+        return [one for one in self.waiting if one.move[:2] < move[:2]]
+
     def _overtake(self, move: WrittenMove) -> None:
         """A move at any time has ended the game. Those written before it were made, but can't be judged."""
-        if earlier := [one for one in self.waiting if one.move[:2] < move[:2]]:
+        if earlier := self._written_before(move):
             words = N_("this line was still waiting for other players when the game ended, and isn't judged")
             for line in dict.fromkeys(one.move.line for one in earlier):
                 self.stepper.warn(Message(words), line=line)

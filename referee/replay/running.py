@@ -1,11 +1,13 @@
 """Running on: playing all of a round that needs no line."""
 
+from contextlib import suppress
 from enum import Enum, auto
 
 from referee.engine import flow
 from referee.engine.flow import Work
 from referee.engine.state import State
 from referee.logs.position import Position
+from referee.model.values import Unseen
 from referee.replay.filling import LeftOutAs
 from referee.replay.placing import Placer
 
@@ -68,5 +70,9 @@ def _would_end(state: State, work: Work) -> bool:
 
 
 def at_round_start(state: State) -> bool:
-    first = state.phase in (0, state.setting.machine.first_phase)
-    return first and not state.begun and state.ended is None
+    ruleset = state.setting.ruleset
+    earlier = ruleset.phases[ruleset.first_phase if state.round else 0 : state.phase]
+    with suppress(Unseen):
+        unplayed = all(phase.guard and not state.run(phase.guard, None) for phase in earlier)
+        return unplayed and not state.begun and state.ended is None
+    return False

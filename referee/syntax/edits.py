@@ -1,11 +1,12 @@
-"""Changing part of a rule without copying it: its words, its moves, or where it applies."""
+"""Changing a rule's words or its moves, without copying it."""
 
 from referee.i18n import _
 from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.lines import Line
-from referee.model.ruleset import Standing, Topic
-from referee.model.spans import Word, word_at
+from referee.model.ruleset import Standing
+from referee.model.spans import word_at
+from referee.syntax.house_rules import needs_a_rule
 from referee.syntax.mistakes import MistakeFound, Reported
 
 
@@ -52,47 +53,3 @@ def _opposite(condition: ex.Expression) -> str:
         case ex.Is(left, negated, right) if "(" not in condition.text:
             return f"{left.text} {'is' if negated else 'is not'} {right.text}"
     return f"not ({condition.text})"
-
-
-def needs_a_rule(text: str, line: Line) -> MistakeFound:
-    message = _(
-        "a change to the rules is itself a rule, with a name and a sentence; write, unindented: "
-        'rule my-rule "What it says." and indented under it: {line}'
-    )
-    return MistakeFound(message.format(line=text), line)
-
-
-def _targets(rule: Line) -> list[tuple[Topic, Word]]:
-    found = []
-    for line in rule.lines():
-        if isinstance(line, ln.ExceptionLine):
-            found.append((Topic.RULE, line.rule))
-        elif isinstance(line, ln.ChangeLine) and isinstance(line.whole, ex.Name):
-            found.append((Topic.DEFINE, line.whole.name))
-    return found
-
-
-def changed(line: Line) -> tuple[Topic, Word] | None:
-    """For a rule that stands by itself: the rule that it makes an exception to, or the define it adjusts."""
-    return next(iter(_targets(line)), None) if isinstance(line, ln.RulePart) else None
-
-
-def sets(rule: Line) -> bool:
-    return any(isinstance(line, ln.SetLine) for line in rule.lines())
-
-
-def link(rule: ln.RulePart, target: ln.NamedLine) -> None:
-    for other in _targets(rule):
-        if other != (target.topic, target.name):
-            message = _(
-                "a rule that stands by itself changes one rule or one define; for another define or rule, "
-                "go on with: rule {name}, continued"
-            )
-            raise MistakeFound(message.format(name=rule.name), other[1])
-    if isinstance(target, ln.DeckLine):
-        message = _("a deck follows from its box, so change that: {box}").format(box=target.box.text)
-        raise MistakeFound(message, _targets(rule)[0][1])
-    if target.under(ln.ExceptionLine):
-        message = _("'{name}' is itself an exception; replace it or drop it").format(name=target.name)
-        raise MistakeFound(message, _targets(rule)[0][1])
-    target.changed_by = (*target.changed_by, rule)

@@ -12,13 +12,11 @@ from referee import limits
 from referee.errors import Mistake, Place, Unreadable, suggest
 from referee.i18n import _
 from referee.model import lines as ln
-from referee.model.blame import OwnLines
-from referee.model.grid import EDGES
 from referee.model.lines import Line
 from referee.model.ruleset import Topic
 from referee.model.spans import Word
 from referee.syntax import edits
-from referee.syntax.edits import changed
+from referee.syntax.house_rules import changed
 from referee.syntax.loader import Loader
 from referee.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
 from referee.syntax.parse import measure, parse
@@ -42,8 +40,7 @@ class Source:
     header: ln.GameLine
     bases: set["Source"] = field(default_factory=set)
     layer: Path | None = None
-    # Each line that declares or changes something, with the names that it does that to.
-    changes: list[tuple[Place, frozenset[str]]] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
 
     @cached_property
     def depth(self) -> int:
@@ -111,8 +108,7 @@ class Merged:
         text = decode(data, str(path))
         self._weigh(data, text, Place(str(path), 1))
         header, lines = self._parse(text, str(path))
-        source = Source(path, data, header, layer=self.loader.layer(path))
-        source.changes = [(header.place, frozenset()), *_changes(lines)] if header.extends else []
+        source = Source(path, data, header, layer=self.loader.layer(path), lines=lines)
         for name in header.extends:
             try:
                 base = self.include(self.loader.locate(name, path.parent), (*chain, real))
@@ -223,7 +219,7 @@ class Merged:
             self.top.append(line)
 
     def _amend(self, line: ln.Amendment, source: Source) -> None:
-        old, home, top = self._find(_topic(line.what), line.name)
+        old, home, top = self.find(_topic(line.what), line.name)
         self._alter(top, line, source)
         if isinstance(line, ln.BeforeLine | ln.AfterLine):
             index = home.index(old) + isinstance(line, ln.AfterLine)
@@ -247,35 +243,8 @@ class Merged:
         bases = {str(path) for base in source.bases for path in base.paths}
         self.top[:] = [line for line in self.top if changed(line) != key or line.place.file not in bases]
 
-    def own_lines(self) -> OwnLines:
-        ours = [source for source in self.sources if self.loader.is_bundled(source.path)]
-        theirs = [source for source in self.sources if source not in ours]
-        bundled = frozenset(str(path) for source in ours for path in source.paths)
-        return OwnLines(tuple(theirs[-1].changes) if theirs else (), bundled)
-
     def source_of(self, line: Line) -> Source:
         return next(source for source in self.sources if line.place.file in map(str, source.paths))
-
-    def link_rules(self) -> None:
-        """Once all files are in, joins each rule that stands by itself to the rule or define that it changes.
-
-        Of two variants side by side, one that sets a value comes after one that only adds or takes.
-        """
-        rules = {rule: key for rule in self.top if isinstance(rule, ln.RulePart) and (key := changed(rule))}
-        setting = {(self.source_of(rule), key) for rule, key in rules.items() if edits.sets(rule)}
-
-        def order(rule: ln.RulePart) -> tuple[int, bool]:
-            return (source := self.source_of(rule)).depth, (source, rules[rule]) in setting
-
-        for rule in sorted(rules, key=order):
-            topic, name = rules[rule]
-            found = next(_search(self.top, topic, name), None)
-            drop = None if found else self._dropped(topic, name)
-            if drop and self.source_of(drop) not in self.source_of(rule).bases:
-                self.top.remove(rule)
-            elif found or topic is Topic.RULE:
-                with self.mistakes:
-                    edits.link(rule, self._find(topic, name).line)
 
     def _set(self, line: Line, source: Source) -> None:
         """A setting is changed by stating it again. An option keeps what isn't restated."""
@@ -290,7 +259,7 @@ class Merged:
                     new.spoken = new.spoken or old.spoken
                 return
         if isinstance(line, ln.OptionLine) and line.sentence is None:
-            self._find(Topic.OPTION, line.name)
+            self.find(Topic.OPTION, line.name)
         self.top.append(line)
 
     def _replace(self, new: Line, source: Source) -> None:
@@ -300,7 +269,7 @@ class Merged:
             self._claim(_key(new), new, source)
             self.top[:] = [*(old for old in self.top if old.topic is not new.topic), new]
         elif isinstance(new, ln.NamedLine) and new.topic:
-            old, home, top = self._find(new.topic, new.name)
+            old, home, top = self.find(new.topic, new.name)
             self._claim(_key(new), new, source)
             self._alter(top, new, source)
             home[home.index(old)] = new
@@ -312,9 +281,9 @@ class Merged:
 
     def _drop(self, line: ln.DropLine, source: Source) -> None:
         topic, name = _topic(line.what), line.name
-        if self._dropped(topic, name) and not any(_search(self.top, topic, name)):
+        if self.dropped(topic, name) and not self.has(topic, name):
             return
-        found = [self._find(topic, name)]
+        found = [self.find(topic, name)]
         self._claim((topic, name), line, source)
         if topic is Topic.RULE:
             found += _search(self.top, Topic.CONTINUED, name)
@@ -322,7 +291,10 @@ class Merged:
             self._alter(top, line, source)
             home.remove(old)
 
-    def _dropped(self, topic: Topic, name: str) -> ln.DropLine | None:
+    def has(self, topic: Topic, name: str) -> bool:
+        return any(_search(self.top, topic, name))
+
+    def dropped(self, topic: Topic, name: str) -> ln.DropLine | None:
         _source, line = self._changed.get((topic, name), (None, None))
         return line if isinstance(line, ln.DropLine) else None
 
@@ -366,7 +338,7 @@ class Merged:
                 raise _conflict(key, change, (source, line))
             self._altered.setdefault(key, {})[source] = line
 
-    def _find(self, topic: Topic, name: Word) -> _Found:
+    def find(self, topic: Topic, name: Word) -> _Found:
         found = list(_search(self.top, topic, name))
         if len(found) > 1 and topic is Topic.CONTINUED:
             raise MistakeFound(
@@ -375,24 +347,13 @@ class Merged:
             )
         if found:
             return found[0]
-        if drop := self._dropped(topic, name):
+        if drop := self.dropped(topic, name):
             message = _("'{name}' has been dropped at {place}").format(name=name, place=drop.place)
             raise MistakeFound(message, name, drop.place)
         if name in self.broken:
             raise Reported
         message = _("there is no {what} called '{name}' to change").format(what=topic, name=name)
         raise MistakeFound(message + hint(name, (one.line.name for one in _search(self.top, topic))), name)
-
-
-def _changes(lines: list[Line]) -> Iterator[tuple[Place, frozenset[str]]]:
-    for top in lines:
-        for line in (top.new if isinstance(top, ln.ReplaceLine) else top).lines():
-            if isinstance(line, ln.NamedLine | ln.Amendment) and not isinstance(line, ln.LetLine):
-                yield line.place, frozenset([str(line.name)])
-            elif isinstance(line, ln.ChangeLine) and changed(top):
-                yield line.place, frozenset([line.target.text])
-            elif line.topic:
-                yield line.place, frozenset([line.topic, *(EDGES if line.topic is Topic.GRID else ())])
 
 
 def _topic(word: Word) -> Topic:

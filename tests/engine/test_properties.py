@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -31,6 +32,8 @@ rules_of = cache(referee.load_rules)
 
 VARIANTS = [name for name, path in bundled_rulesets().items() if path.parent.name == "variants"]
 GAMES = [name for name in bundled_rulesets() if name not in VARIANTS]
+# It has each kind of phase, step and choice that no bundled game has.
+FAIR = str(Path(__file__).with_name("fair.rules"))
 
 
 def searched(test):
@@ -40,7 +43,7 @@ def searched(test):
     """
 
     @pytest.mark.parametrize(
-        "names", [*([name] for name in GAMES), VARIANTS[::2], VARIANTS[1::2]], ids="+".join
+        "names", [*([name] for name in GAMES), VARIANTS[::2], VARIANTS[1::2], [FAIR]], ids=lambda names: "+".join(Path(name).stem for name in names)
     )
     @given(data=st.data())
     def search(names, data):
@@ -53,13 +56,15 @@ def searched(test):
 seeds = st.integers(0, 10**6).map(random.Random)
 
 
-def random_game(name, chance, players=None, length=None):
+def random_game(name, chance, players=None, length=None, any_time=True):
     """The game after each move, the first being the start."""
     names = NAMES[: players or chance.choice(load_machine([name]).ruleset.player_counts)]
     game = rules_of(name).start(names, seed=chance.randrange(10**6))
     games, length = [game.copy()], length or 121 - chance.randint(1, 120)
     while not game.finished and len(games) <= length:
-        game.play(chance.choice(game.legal_moves()))
+        # A move at any time mostly ends the game, so it is kept rare.
+        rare = any_time and len(games) % 10 == 9
+        game.play(chance.choice([move for move in game.legal_moves() if rare or not move._kind.any_time]))
         games.append(game.copy())
     return games
 
@@ -108,7 +113,7 @@ def test_each_listed_move_is_accepted_and_its_text_reads_back(name, chance):
 def covers(listed, move, moves):
     """A move listed with open values stands for all that they allow."""
     open_kinds = {kind.name for kind, values in moves(listed.text) if not is_known(values)}
-    return listed == move or (listed.player == move.player and moves(move.text)[0][0].name in open_kinds)
+    return listed == move or ((listed.player == move.player or move._kind.nobodys) and move._kind.name in open_kinds)
 
 
 @searched
@@ -173,7 +178,7 @@ def sorted_lists(value):
 
 @searched
 def test_reordering_players_in_simultaneous_phases_changes_nothing(name, chance):
-    games, entries = random_game(name, chance), []
+    games, entries = random_game(name, chance, any_time=False), []
     in_turn = [phase.name for phase in load_machine([name]).ruleset.phases if phase.in_turn]
 
     def stretch(pair):

@@ -14,7 +14,7 @@ from referee.model.spans import Word
 from referee.model.tree import Tree, declarations_in, with_changes
 
 
-def slips(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[Mistake]:
+def pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[Mistake]:
     for line in checker.tree.lines():
         if isinstance(line, ln.RulePart) and line in emptied and not line.logic:
             checker.ruleset.rules[line.name].emptied = True
