@@ -30,7 +30,7 @@ _BEGIN, _END, _FIND_MOVERS = Work
 
 
 class Offer(NamedTuple):
-    """A kind of move that is open to a player: through `ask`, through the player's step, or else at any time."""
+    """A kind of move that is open to a player: by an `ask`, by their step, or else at any time."""
 
     kind: MoveKind
     about: Values

@@ -82,15 +82,15 @@ class Placer:
             if state.ended is not None:
                 raise Stopped(excused or self._too_late(move, first))
             first = first or (state.phase, state.round)
-            if state.round > self._last_round(move, since, first[1]):
+            if state.round > (since.round + move.any_time if since else first[1] + 1):
                 raise Stopped(excused or problems.misfit(state, move, *first))
             behind = since is None and self._last_waiting(move.seat) is not None
             if move.any_time and not behind and (ahead := self._written_before(move)):
-                # Those lines came first, as far as they can without a move that this player has yet to write.
-                if move.seat not in flow.movers(state) and ahead[0].phase > state.phase:
+                # Those lines come first, as far as they can without a move that this player has yet to write.
+                own = [seat for seat in flow.movers(state) if seat == move.seat]
+                if not own and ahead[0].phase > state.phase:
                     return state.phase + 1
-                leaves = any(kind.drops_out for kind, _values in move.parses)
-                if leaves and self.fill([seat for seat in flow.movers(state) if seat == move.seat]):
+                if any(kind.drops_out for kind, _values in move.parses) and self.fill(own):
                     continue
             if not behind and (found := judge.openings(state, move.seat, move.parses)):
                 if len(found) > 1:
@@ -114,25 +114,19 @@ class Placer:
             elif move.any_time and not behind:
                 raise Stopped(excused or problems.misfit(state, move, *first))
             seats, current = flow.movers(state), state.current
-            if (
-                (move.seat is not None or move.nobodys)
-                and (current.once or not current.in_turn)
-                and not behind
-            ):
+            may_wait = state.round == first[1] if current.once else not current.in_turn
+            if may_wait and (move.seat is not None or move.nobodys) and not behind:
                 if move.seat in seats and (state.owed or not current.once):
                     seats = [seat for seat in seats if seat == move.seat]
+                elif excused and (state.round > first[1] or unrevealed(state, seats)):
+                    # A foul doesn't wait for another chance in a later round, or past a reveal.
+                    raise Stopped(excused)
                 elif (phase := self._later_phase(move, state.phase + 1)) is not None:
                     return phase
                 elif since and not current.once:
                     seats = []
             if not (self.fill(seats) or (move.any_time and self.fill(flow.movers(state), _is_secret))):
                 raise Stopped(excused or self._stuck(move, seats, *first))
-
-    def _last_round(self, move: WrittenMove, since: Waiting | None, first: int) -> int:
-        """The last in which a move may find its place. It was tried in the `first`."""
-        if move.any_time:
-            return first
-        return since.round if since else first + 1
 
     def _written_before(self, move: WrittenMove) -> list[Waiting]:
         return [one for one in self.waiting if one.move[:2] < move[:2]]

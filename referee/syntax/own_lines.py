@@ -1,4 +1,4 @@
-"""What the author's own file declares and changes, for putting a base's mistake on the line that caused it."""
+"""What the author's own file changes, so that a base's mistake can be put on the line that caused it."""
 
 from collections.abc import Iterator
 

@@ -199,3 +199,23 @@ def test_a_chinese_screen_has_no_english(tmp_path):
     ]
     texts = [player.tap(tap).text for tap in taps]
     assert [word for text in texts for word in re.findall("[A-Za-z]{3,}", text)] == ["English"]
+
+
+def test_a_player_concedes_out_of_turn(tmp_path):
+    player = opened(tmp_path, "game: conceding\nplayers: [Ann, Bo]\nposition: {round: 2}\nmoves:\n")
+    player.tap("seat 1", "hold any-time", "hold")
+    assert not player.find("pick concede")
+    player.tap("hold any-time")
+    player.tap(*player.find("pick concede"))
+    assert "Ann wins" in player.text
+    assert player.log.endswith("Bo: concedes\n")
+
+
+def test_a_choice_of_two_and_one_that_depends_on_another(tmp_path):
+    (tmp_path / "fair.rules").write_bytes((ROOT / "tests/engine/fair.rules").read_bytes())
+    player = opened(tmp_path, "game: fair.rules\nplayers: [Ann, Bo]\nmoves:\n")
+    player.pick("pack", "apple", "cup", "bear", "doll")
+    assert player.log.endswith("  - Ann: packs apple cup\n  - Bo: packs bear doll\n")
+    player = opened(tmp_path, "game: fair.rules\nplayers: [Ann, Bo]\nposition: {round: 2}\nmoves:\n")
+    player.pick("walk", "a3", "left")
+    assert player.log.endswith("Ann: walks to a3 going left\n")

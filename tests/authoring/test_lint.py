@@ -121,3 +121,26 @@ def test_a_game_that_repeats_until_a_late_round_is_no_loop(write):
         "patience.rules",
     )
     assert [finding.level for finding in lint(str(path)).findings] == ["warning"]
+
+
+def test_a_rule_that_has_lost_its_logic_shows_in_diff_and_is_not_covered(write, run):
+    path = write(
+        'game "R" extends bad-bones\nreplace rule trap-not-on-skeleton "Only the dragon."', "r.rules"
+    )
+    assert "A rule is switched off" in run("diff", path).output
+    log = write(
+        "game: r.rules\nplayers: [Ann, Bo]\nposition: {round: 2, phase: trap}\n"
+        "moves: [Ann: places dragon a1]\nresult: {verdict: legal}"
+    )
+    assert "0 of 1 rules exercised" in run("test", log).output
+
+
+def test_a_change_to_a_copy_is_never_told(write, run):
+    write(
+        'game "C" extends bad-bones\nadd to move place\n  rule flimsy "F."\n    set trap.damaged to yes',
+        "c.rules",
+    )
+    log = write(
+        "game: c.rules\nplayers: [Ann, Bo]\nposition: {round: 2, phase: trap}\nmoves: [Ann: places dragon a1]"
+    )
+    assert "damaged" not in run("explain", log).output + run("explain", log, "--trace").output

@@ -43,7 +43,9 @@ def searched(test):
     """
 
     @pytest.mark.parametrize(
-        "names", [*([name] for name in GAMES), VARIANTS[::2], VARIANTS[1::2], [FAIR]], ids=lambda names: "+".join(Path(name).stem for name in names)
+        "names",
+        [*([name] for name in GAMES), VARIANTS[::2], VARIANTS[1::2], [FAIR]],
+        ids=lambda names: "+".join(Path(name).stem for name in names),
     )
     @given(data=st.data())
     def search(names, data):
@@ -113,7 +115,9 @@ def test_each_listed_move_is_accepted_and_its_text_reads_back(name, chance):
 def covers(listed, move, moves):
     """A move listed with open values stands for all that they allow."""
     open_kinds = {kind.name for kind, values in moves(listed.text) if not is_known(values)}
-    return listed == move or ((listed.player == move.player or move._kind.nobodys) and move._kind.name in open_kinds)
+    return listed == move or (
+        (listed.player == move.player or move._kind.nobodys) and move._kind.name in open_kinds
+    )
 
 
 @searched

@@ -205,3 +205,45 @@ def test_an_ordinary_file_compiles_to_the_same_program(write, way):
     one, other = (compile_ruleset([path], FileLoader())[0] for path in (clean, saved))
     assert marshal.loads(one.fast.code) == marshal.loads(other.fast.code)
     assert [rule.sentence for rule in one.rules.values()] == [rule.sentence for rule in other.rules.values()]
+
+
+ASKS = (
+    '    for each n in 1 to 900\n      ask player to idle\nmove idle "idles", implied\n  rule idle "Idle."\n'
+)
+WARNS = '    for each n in 1 to 80\n      warn "{big} {big} {big} {big}"\n' + BIG
+LOOPS = "    for each n in big\n      for each m in 1 to 100\n        let sum-of = n + m\n" + BIG
+
+
+@pytest.mark.parametrize("lines", [ASKS, WARNS, LOOPS], ids=["asks", "warnings", "loops"])
+def test_a_whole_log_has_a_budget(write, check, monkeypatch, lines):
+    monkeypatch.setattr("referee.replay.stepper.LOG_STEPS", limits.LOG_STEPS // 10)
+    write(HEAD + lines, "test.rules")
+    report = check("game: test.rules\nplayers: [Ann]\nmoves:\n" + "  - acts\n" * 500)
+    assert "steps for a log of this length" in report.problem.message
+    assert report.problem.line < 12
+
+
+def test_a_long_list_in_a_message_is_cut_short(write, check):
+    write(HEAD + '    warn "{big}"\n' + BIG, "test.rules")
+    (warning,) = check("game: test.rules\nplayers: [Ann]\nmoves: [acts]").warnings
+    assert warning.message.endswith(" 199, 200, and more")
+
+
+def test_an_action_can_walk_the_largest_grid(write, run):
+    flood = """\
+    do flood(a1)
+    end the game
+grid a to z, 1 to 26
+the game has
+  seen: list of Cell
+action flood(cell: Cell)
+  rule flooding "It floods."
+    add cell to seen
+    for each way in Direction where cell + way is not none and cell + way not in seen
+      do flood(cell + way)
+"""
+    write(HEAD + flood, "test.rules")
+    log = write("game: test.rules\nplayers: [Ann]\nmoves: [acts]")
+    assert len(referee.check(log).position["seen"]) == 676
+    for words in (["explain"], ["explain", "--trace"], ["explain", "--json"]):
+        assert run(*words, log).exit_code == 0

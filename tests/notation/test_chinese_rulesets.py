@@ -88,7 +88,9 @@ def test_each_catalogue_lies_beside_a_ruleset():
     assert found == set(bundled_rulesets())
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "rulesets" / "retired").glob("*.rules")))
+@pytest.mark.parametrize(
+    "name", sorted(path.stem for path in (ROOT / "rulesets" / "retired").glob("*.rules"))
+)
 def test_the_retired_names_are_translated_too(name):
     ruleset = load_machine([name], retired=True).ruleset
     assert sorted({key for key in ruleset.texts if key[1]} - set(ruleset.translations[TAG])) == []

@@ -65,7 +65,9 @@ def test_a_change_that_only_random_play_shows_is_a_miss(mutate, write, tmp_path)
     done = mutate("--only", str(line), "--trials", "40", "--witnesses", tmp_path / "missed")
     # One floor lost of four shows no change to what happens at the last floor.
     _looser, missed, summary = done.stdout.splitlines()
-    assert missed.startswith(f"MISSED   bad-bones.rules:{line} (rule tower-raid) if tower is more than [0 -> 1]")
+    assert missed.startswith(
+        f"MISSED   bad-bones.rules:{line} (rule tower-raid) if tower is more than [0 -> 1]"
+    )
     assert "caught 2 of the 4 changes that alter play (50.0%)" in summary
     assert done.returncode == 1
     witness, _other = (tmp_path / "missed").iterdir()
