@@ -48,6 +48,7 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
     if not merged.mistakes:
         with merged.mistakes:
             phases.note_nobodys_moves(checker)
+        phases.share_phases(declared.ruleset.phases)
         phases.note_offers(checker)
         note_endings(checker)
         declared.ruleset.makes_unknowns = _makes_unknowns(tree)

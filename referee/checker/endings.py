@@ -25,7 +25,7 @@ class _Stage(NamedTuple):
 def note_endings(checker: RuleChecker) -> None:
     tree, ruleset = checker.tree, checker.ruleset
     stages = _round(tree, ruleset)
-    for phase, line in zip(ruleset.phases, tree.declarations(ln.PhaseLine), strict=True):
+    for phase, line in zip(ruleset.phases, map(tree.played_in, tree.declarations(ln.PhaseLine)), strict=True):
         during = [*line.under(ln.AtStartLine), *_moves(tree, phase.offers)]
         reads = _reads(tree, [line.first] if line.first else [])
         phase.keeps_order = not _changes(tree, during, _names(reads))
@@ -55,7 +55,9 @@ def _test(checker: RuleChecker, top: ln.Line, part: ln.RulePart, stages: list[_S
         holds = checker.add(Procedure(name, part, role=Role.STEP, clauses=[Clause(part, [])]))
     at = next((index for index, stage in enumerate(stages) if stage.lines == [part]), None)
     test = EndTest(rule, holds, None if at is None else stages[at].phase)
-    is_skipped = isinstance(top, ln.PhaseLine) and top.under(ln.WhenLine)
+    is_skipped = any(
+        phase.under(ln.WhenLine) for phase in tree.declarations(ln.PhaseLine) if tree.played_in(phase) is top
+    )
     if not part.under(ln.EndLine) or not part.whens or is_skipped or names & ruleset.decks.keys():
         return test
     if _changes(
@@ -117,7 +119,7 @@ def _round(tree: Tree, ruleset: Ruleset) -> list[_Stage]:
     def rules(index: int, blocks: Iterable[ln.Line]) -> list[_Stage]:
         return [_Stage(index, [part]) for block in blocks for part in block.under(ln.RulePart)]
 
-    for index, line in enumerate(tree.declarations(ln.PhaseLine)):
+    for index, line in enumerate(map(tree.played_in, tree.declarations(ln.PhaseLine))):
         stages += [_Stage(index, [], Moment(index, begun=False)), *rules(index, line.under(ln.AtStartLine))]
         stages += [
             _Stage(index, _moves(tree, ruleset.phases[index].offers)),

@@ -1,5 +1,7 @@
 """Checks phases, the rules that run by themselves, and the picture."""
 
+from dataclasses import replace
+
 from referee.checker.rules import RuleChecker
 from referee.checker.statements import CHANGES, EFFECTS, FLOW, check_line
 from referee.i18n import _
@@ -29,6 +31,13 @@ def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
     result = Phase(str(node.name), node.place, node.turns is not Turns.AT_ONCE, node.turns is Turns.ONCE)
     if whens := node.under(ln.WhenLine):
         result.guard = _guard(checker, whens, node)
+    if node.phase:
+        others = [other.name for other in checker.tree.declarations(ln.PhaseLine) if not other.phase]
+        if node.phase not in others:
+            raise checker.declared.unknown(_("there is no phase called '{name}'"), node.phase, others)
+        for line in node.working:
+            check_line(line, (ln.WhenLine,), _("in a phase that plays another again"))
+        return replace(result, again=str(node.phase))
     if node.first:
         with checker.new_scope() as scope:
             result.first = checker.formula(node.first, types.PLAYER, node)
@@ -48,6 +57,14 @@ def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
                 case ln.RulePart():
                     result.steps += _steps(checker, line, len(result.steps))
     return result
+
+
+def share_phases(phases: list[Phase]) -> None:
+    """Gives a phase that plays another again all that the other has, but for its name and its `when`."""
+    by_name = {phase.name: phase for phase in phases}
+    for at, (name, place, guard, again) in enumerate((p.name, p.place, p.guard, p.again) for p in phases):
+        if again:
+            phases[at] = replace(by_name[again], name=name, place=place, guard=guard, again=again)
 
 
 def _guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseLine) -> Function:

@@ -267,10 +267,13 @@ class MoveLine(NamedLine):
 
 
 class PhaseLine(NamedLine):
+    """It may be another `phase` again, and then has only a `when` of its own."""
+
     topic = Topic.PHASE
     turns: Turns
     first: Expression | None
     before_game: bool
+    phase: Word | None
 
     @property
     def is_set_up(self) -> bool:

@@ -342,6 +342,8 @@ class Phase:
     in_turn: bool
     once: bool = False
     guard: Function | None = None
+    # The phase whose rules and steps it shares.
+    again: str | None = None
     first: Function | None = None
     start: list[Reaction] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)

@@ -13,6 +13,7 @@ from referee.model.lines import (
     MoveLine,
     NamedLine,
     NoteLine,
+    PhaseLine,
     RulePart,
     Saying,
     WhenLine,
@@ -123,6 +124,10 @@ class Tree:
 
     def declarations(self, form: type[N]) -> list[N]:
         return [line for line in self.top if isinstance(line, form)]
+
+    def played_in(self, phase: PhaseLine) -> PhaseLine:
+        """The phase itself, or the one that it plays again."""
+        return next((other for other in self.declarations(PhaseLine) if other.name == phase.phase), phase)
 
     def lines(self) -> Iterator[Line]:
         return (line for top in self.top for line in top.lines())

@@ -85,11 +85,11 @@ class Placer:
             if state.round > (since.round + move.any_time if since else first[1] + 1):
                 raise Stopped(excused or problems.misfit(state, move, *first))
             behind = since is None and self._last_waiting(move.seat) is not None
-            if move.any_time and not behind and (ahead := self._written_before(move)):
+            if move.any_time and not behind and self._written_before(move):
                 # Those lines come first, as far as they can without a move that this player has yet to write.
                 own = [seat for seat in flow.movers(state) if seat == move.seat]
-                if not own and ahead[0].phase > state.phase:
-                    return state.phase + 1
+                if not own and (phase := self._later_phase(move, state.phase + 1)) is not None:
+                    return phase
                 if any(kind.drops_out for kind, _values in move.parses) and self.fill(own):
                     continue
             if not behind and (found := judge.openings(state, move.seat, move.parses)):

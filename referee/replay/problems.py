@@ -227,12 +227,13 @@ def misfit(
 
 
 def _unplayed(state: State, step: Step | None, round_: int) -> str | None:
-    """The step's phase, if its `when` doesn't hold in that round."""
-    for phase in state.setting.ruleset.phases:
-        if phase.guard and any(step is other for other in phase.steps):
-            (then := state.copy()).round = round_
-            with suppress(Unseen, Unreadable):
-                return None if then.run(phase.guard, None) else phase.name
+    """A phase that has the step, if none that has is played in that round."""
+    phases = [phase for phase in state.setting.ruleset.phases if any(step is one for one in phase.steps)]
+    if not phases or not all(phase.guard for phase in phases):
+        return None
+    (then := state.copy()).round = round_
+    with suppress(Unseen, Unreadable):
+        return None if any(then.run(phase.guard, None) for phase in phases) else phases[0].name
     return None
 
 

@@ -19,13 +19,13 @@ _LISTS = (
     *("sources", "names", "parameters", "rows", "entries", "strings", "traits", "choices", "looks"),
     *("arguments", "move_traits", "place_names", "seats"),
 )
-_MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated", "if_not", "again", "before_game")
+_MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated", "if_not", "any_number", "before_game")
 _SIGNS = {"is at least": ">=", "is at most": "<=", "is more than": ">", "is less than": "<"}
 # The parts of a node, where they aren't simply those of its form in the order written.
 _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
     "define_line": lambda name, parameters, value: (name, parameters, None if value is True else value),
     "deck_line": lambda name, item, box: (name, None, box, item),
-    "phase_line": lambda name, turns, before_game: (name, *turns, before_game),
+    "phase_line": lambda name, turns, before_game, phase=None: (name, *turns, before_game, phase),
     "offer_line": lambda choices, what, name: (what, name, choices),
     "may_line": lambda choices, repeats, hint: (choices, hint, repeats),
     "choose_line": lambda name, count, source: (name, source, count),
@@ -70,6 +70,8 @@ def _spelt_out(form: str, parts: list[Any], span: Span) -> tuple[str, list[Any]]
             return form, [expressions.Walk(*parts, span=span)]
         case "rest_line":
             return "pile_line", [*parts, None, None]
+        case "again_line":
+            return "phase_line", [parts[0], (Turns.AT_ONCE, None), False, parts[1]]
         case "empty_line":
             return "set_line", [*parts, expressions.ListOf([], span=span)]
         case "edge_cell":

@@ -160,7 +160,9 @@ class Book:
         return [words for holds, words in traits if holds]
 
     def turns(self, phase: Phase) -> str:
-        if not phase.steps or phase.once:
+        if phase.again:
+            words = _("the {name} phase again").format(name=self.writer.name(phase.again))
+        elif not phase.steps or phase.once:
             words = _("once for the table") if phase.steps else _("by itself")
         else:
             words = _("in turn") if phase.in_turn else _("all at once")

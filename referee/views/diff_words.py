@@ -54,6 +54,8 @@ def how_played(book: Book, phase: Phase) -> str:
 
 
 def _steps(book: Book, phase: Phase) -> str:
+    if phase.again:
+        return _("It is the {name} phase again.").format(name=book.writer.name(phase.again))
     if not phase.steps:
         return _("Nobody has a move to make.")
     forms = []

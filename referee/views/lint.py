@@ -7,13 +7,18 @@ from referee.authoring.playtest import Level
 from referee.i18n import _
 from referee.words.places import mistake_lines
 
+_A_SCREEN = 40
+
 
 def lint_lines(name: str, linted: Linted) -> Iterator[str]:
     for level, mistake, log in linted.findings:
-        yield from mistake_lines(mistake, _("error") if level is Level.ERROR else _("warning"))
+        told = list(mistake_lines(mistake, _("error") if level is Level.ERROR else _("warning")))
+        yield from told
         if log:
             yield "  " + _("This log leads to it; save it for 'referee check' or 'referee show':")
             yield from (f"    {line}" for line in log.splitlines())
+            if log.count("\n") > _A_SCREEN:
+                yield "  " + _("That was the log for this: {mistake}").format(mistake=told[0])
     errors, warnings = linted.count_of(Level.ERROR), linted.count_of(Level.WARNING)
     parts = [
         _("no errors")
@@ -27,4 +32,6 @@ def lint_lines(name: str, linted: Linted) -> Iterator[str]:
     if linted.games:
         played = _("{finished} of {games} random games played to the end")
         parts.append(played.format(finished=linted.finished, games=linted.games))
+        if linted.finished < linted.games and not linted.findings:
+            parts.append(_("the rest were stopped for their length"))
     yield f"{name}: " + _("; ").join(parts)

@@ -86,7 +86,7 @@ def rulebook(book: Book) -> Iterator[Block]:
     yield Heading(1, title(book.ruleset))
     yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
     yield from chapters(book)
-    for_authors = (Topic.DEFINE, Topic.ACTION, Topic.LANDMARK)
+    for_authors = (Topic.DEFINE, Topic.ACTION, Topic.LANDMARK, Topic.PIECE)
     names = [entry.name for entry in book.declarations if entry.topic in for_authors]
     names += [name for name, field in book.ruleset.fields.items() if field.noted]
     if names and book.source:

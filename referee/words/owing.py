@@ -58,7 +58,7 @@ def owed_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
     players: dict[tuple[str, bool], dict[str, None]] = {}
     for owed in owing.owed:
         key = task_text(writer, owed, notation), _is_free(owed)
-        nobodys = any(pattern.offer.kind.nobodys for pattern in owed.choices[0])
+        nobodys = any(pattern.offer.kind.nobodys for patterns in owed.choices for pattern in patterns)
         players.setdefault(key, {})[_("somebody") if nobodys else writer.setting.names[owed.seat]] = None
     sentences = []
     for (task, free), names in players.items():

@@ -217,5 +217,6 @@ def test_a_choice_of_two_and_one_that_depends_on_another(tmp_path):
     player.pick("pack", "apple", "cup", "bear", "doll")
     assert player.log.endswith("  - Ann: packs apple cup\n  - Bo: packs bear doll\n")
     player = opened(tmp_path, "game: fair.rules\nplayers: [Ann, Bo]\nposition: {round: 2}\nmoves:\n")
-    player.pick("walk", "a3", "left")
+    assert "What does Bo do?" in player.tap("seat 1", "hold any-time").text
+    player.tap("seat 0").pick("walk", "a3", "left")
     assert player.log.endswith("Ann: walks to a3 going left\n")

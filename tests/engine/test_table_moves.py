@@ -75,6 +75,26 @@ def test_a_round_begins_at_its_first_phase_that_is_played(fair):
     assert report.verdict == "legal"
 
 
+@pytest.mark.parametrize(
+    ("round_", "table"), [(2, "skeletons: [T1 a2 down]"), (3, "traps: [catapult a3 damaged]")]
+)
+def test_a_phase_is_played_again_with_all_its_rules(write, check, run, round_, table):
+    lines = "after phase march\n  phase moon: march again\n    when round is a multiple of 3"
+    path = write(f'game "Moon" extends bad-bones\n{lines}', "moon.rules")
+    start = (
+        f"round: {round_}, phase: march, players: {{Ann: {{skeletons: [T1 a1 down], traps: [catapult a3]}}}}"
+    )
+    seen = f"expect: {{players: {{Ann: {{{table}}}}}}}"
+    assert (
+        check(f"game: moon.rules\nplayers: [Ann, Bo]\nposition: {{{start}}}\nmoves: [{seen}]").verdict
+        == "legal"
+    )
+    assert (
+        "the march phase again. It is played only when the round is a multiple of 3"
+        in run("diff", path).output
+    )
+
+
 def test_a_choice_of_two(fair):
     game = referee.load_rules(FAIR).start(["Ann", "Bo"])
     assert len(game.legal_moves("Ann")) == 6 + 2 + 1
@@ -184,3 +204,13 @@ def test_record_takes_it(run, write):
     path = write(CONCEDING)
     assert "Ann wins" in run("record", path, input="Bo: conc\n").output
     assert path.read_text().endswith("  - Bo: concedes\n")
+
+
+def test_it_comes_after_an_earlier_line_that_names_its_player(check):
+    report = check(
+        "game: conceding\nplayers: [Ann, Bo, Cy]\n"
+        "position: {round: 2, players: {Ann: {skeletons: [R1 a1 up]}}}\nmoves:\n"
+        "  - Ann: hero b2; sends R1 to Bo; draws T3 R3 L3\n  - Cy: hero b2; draws T3 R3 L3\n"
+        "  - Bo: hero b2; concedes\n"
+    )
+    assert (report.verdict, report.unchecked, report.scores["Bo"]) == ("legal", [], None)

@@ -79,9 +79,10 @@ class Table(AtTable, Picking):
         if self.picker.taken and len(offers) > 1 and not self.picker.has_brush:
             return question_text(vantage.state, self.seat, offers[self.picker.taken[0].making.form.name])
         real = [offer for name, offer in offers.items() if name != PASS]
-        if len(real) == 1 and (real[0].kind.asked or len(offers) == 1):
+        any_time = any(offer.kind.any_time for offer in real)
+        if len(real) == 1 and (real[0].kind.asked or (len(offers) == 1 and not any_time)):
             return question_text(vantage.state, self.seat, real[0])
-        if sum(bool(palette.buttons and palette.title) for palette in self.picker.first) > 1:
+        if any_time or sum(bool(palette.buttons and palette.title) for palette in self.picker.first) > 1:
             return _("What does {player} do?").format(player=self.names[self.seat])
         asked = owed.asked_for(vantage.state, [self.seat])
         return self.speaker.whole(owed_text(self.speaker, asked))
