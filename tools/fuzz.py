@@ -103,9 +103,10 @@ def texts(pattern: str) -> list[str]:
 
 @cache
 def ruleset_seeds() -> list[str]:
-    """The bundled rulesets, and those in the docs that need no other file."""
+    """The bundled rulesets, those of the engine's tests, and those in the docs that need no other file."""
     fenced = (re.findall(r"^```rules.*?\n(.*?)^```", page, re.M | re.S) for page in texts("docs/**/*.md"))
-    found = [*texts("rulesets/**/*.rules"), *(text for page in fenced for text in page)]
+    found = [*texts("rulesets/**/*.rules"), *texts("tests/engine/*.rules")]
+    found += [text for page in fenced for text in page]
     return [text for text in found if '.rules"' not in text]
 
 
