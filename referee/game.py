@@ -180,9 +180,9 @@ class Game:
         )
         moves = []
         for seat, offer, ways in found:
-            kind = offer.kind
+            kind, with_name = offer.kind, named or offer.kind.any_time
             for values in ways:
-                moves.append(Move(setting, seat, kind, values, named or kind.any_time))
+                moves.append(Move(setting, seat, kind, values, with_name))
         return moves
 
     def play(self, move: Move | str) -> Move:

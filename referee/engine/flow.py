@@ -255,10 +255,12 @@ def _end(state: State, phase: Phase) -> None:
         _react(state, phase.end)
     if machine.noted_for_phase:
         _forget(state, machine.noted_for_phase)
-    last_round = state.round + 1
+    last_round, phases = state.round + 1, machine.ruleset.phases
     _go_on(state)
     # The table never rests at a phase that isn't played, unless something is owed before it.
-    while state.current.guard and not state.owed and state.round <= last_round and not _is_played(state):
+    while (
+        phases[state.phase].guard and not state.owed and state.round <= last_round and not _is_played(state)
+    ):
         _go_on(state)
 
 

@@ -34,11 +34,11 @@ class WrittenMove(NamedTuple):
 
     @property
     def any_time(self) -> bool:
-        return all(kind.any_time for kind, _values in self.parses)
+        return self.parses[0][0].any_time and all(kind.any_time for kind, _values in self.parses)
 
     @property
     def nobodys(self) -> bool:
-        return all(kind.nobodys for kind, _values in self.parses)
+        return self.parses[0][0].nobodys and all(kind.nobodys for kind, _values in self.parses)
 
 
 class Round(NamedTuple):

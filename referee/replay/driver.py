@@ -259,7 +259,7 @@ class Replay:
         stepper.line = entry.line
         stepper.keep_to_budget()
         if isinstance(entry, WrittenMove):
-            self._may_repeat_round &= entry.any_time
+            self._may_repeat_round = self._may_repeat_round and entry.any_time
             self.placer.take(entry)
         elif isinstance(entry, Round):
             self._round(entry)

@@ -67,7 +67,7 @@ class Placer:
 
         `since` is given for a move that has been waiting already.
         """
-        stepper = self.stepper
+        stepper, any_time = self.stepper, move.any_time
         # The phase and round where it was first tried, and its first foul where a pass was forced.
         first: tuple[int, int] | None = None
         excused: Problem | None = None
@@ -75,17 +75,17 @@ class Placer:
             if since or (self.waiting and self._last_waiting(move.seat) is None):
                 self.before_placing(move)
             if since or not self.waiting:
-                self.settle(since.round if since and not move.any_time else None)
+                self.settle(since.round if since and not any_time else None)
             elif self.play_waiting() or self.settle(self.waiting[0].round):
                 continue
             state, stepper.line = stepper.state, move.line
             if state.ended is not None:
                 raise Stopped(excused or self._too_late(move, first))
             first = first or (state.phase, state.round)
-            if state.round > (since.round + move.any_time if since else first[1] + 1):
+            if state.round > (since.round + any_time if since else first[1] + 1):
                 raise Stopped(excused or problems.misfit(state, move, *first))
             behind = since is None and self._last_waiting(move.seat) is not None
-            if move.any_time and not behind and self._written_before(move):
+            if any_time and not behind and self._written_before(move):
                 # Those lines come first, as far as they can without a move that this player has yet to write.
                 own = [seat for seat in flow.movers(state) if seat == move.seat]
                 if not own and (phase := self._later_phase(move, state.phase + 1)) is not None:
@@ -111,7 +111,7 @@ class Placer:
                 # A move at any time may have come after something that the log leaves out.
                 if not offer.kind.any_time:
                     raise Stopped(broken)
-            elif move.any_time and not behind:
+            elif any_time and not behind:
                 raise Stopped(excused or problems.misfit(state, move, *first))
             seats, current = flow.movers(state), state.current
             may_wait = state.round == first[1] if current.once else not current.in_turn
@@ -125,7 +125,7 @@ class Placer:
                     return phase
                 elif since and not current.once:
                     seats = []
-            if not (self.fill(seats) or (move.any_time and self.fill(flow.movers(state), _is_secret))):
+            if not (self.fill(seats) or (any_time and self.fill(flow.movers(state), _is_secret))):
                 raise Stopped(excused or self._stuck(move, seats, *first))
 
     def _written_before(self, move: WrittenMove) -> list[Waiting]:
