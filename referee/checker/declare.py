@@ -236,7 +236,8 @@ class Declared:
     def _on_an_edge(self, name: Word, place: Word) -> str:
         if name not in grid.EDGES:
             raise self.unknown(_("there is no edge called '{name}'"), name, grid.EDGES)
-        if not 1 <= int(place) <= len(cells := self.grid_for(name).edge(name)):
+        cells = self.grid_for(name).edge(name)
+        if not 1 <= int(place) <= len(cells):
             message = _("{name} has {count} cells, counted from 1").format(name=name, count=len(cells))
             raise MistakeFound(message, place)
         return cells[int(place) - 1]

@@ -96,18 +96,8 @@ class State:
 
     __slots__ = (
         *("begun", "code", "ended", "fuel", "game", "has_unknowns", "lots", "owed", "phase", "players"),
-        *(
-            "remarks",
-            "round",
-            "seats",
-            "setting",
-            "given",
-            "steps",
-            "to_move",
-            "trace",
-            "unsettled",
-            "unsure",
-        ),
+        *("given", "remarks", "round", "seats", "setting", "steps", "to_move", "trace", "unsettled"),
+        "unsure",
     )
 
     def __init__(self, setting: Setting) -> None:
