@@ -201,8 +201,10 @@ def test_reordering_players_in_simultaneous_phases_changes_nothing(name, chance)
 @searched
 def test_leaving_out_what_may_be_left_out_changes_only_what_is_known(name, chance):
     games, entries, rounds = random_game(name, chance), [], {0}
-    last = games[-1]
-    for game, move, event in zip(games, last.moves, events_of(last), strict=False):
+    last, events = games[-1], events_of(games[-1])
+    # Only the passes before a move at any time tell when it was made.
+    timed = {event.round - back for event in events if event.move.kind.any_time for back in (0, 1)}
+    for game, move, event in zip(games, last.moves, events, strict=False):
         kind = event.move.kind
         if event.round == last.position["round"] and not last.finished:
             last = game
@@ -219,6 +221,7 @@ def test_leaving_out_what_may_be_left_out_changes_only_what_is_known(name, chanc
         optional = kind.secret or kind.name == PASS or (forced and not reveals)
         if (
             not optional
+            or event.round in timed
             or (kind.name != PASS and chance.random() < 0.3)
             or entries[-1:] == [{"round": event.round}]
         ):
