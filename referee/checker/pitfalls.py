@@ -117,10 +117,14 @@ def _altered(tree: Tree, line: ln.Line, actions_too: bool = True) -> Iterator[ex
         case ln.DoLine(choice) if actions_too:
             action = tree.nodes[choice.binding.node or 0]
             assert isinstance(action, ln.ActionLine)
-            inside = {one.binding.node for inner in action.lines() for one in _altered(tree, inner, False)}
+            body = list(action.lines())
+            inside = {one.binding.node for inner in body for one in _altered(tree, inner, False)}
             for parameter, given in zip(action.parameters, choice.arguments, strict=True):
-                kept = _is_stored(parameter.id, list(action.lines()))
-                if parameter.id in inside and isinstance(given, ex.Name) and not kept:
+                if (
+                    parameter.id in inside
+                    and isinstance(given, ex.Name)
+                    and not _is_stored(parameter.id, body)
+                ):
                     yield given
 
 
@@ -140,8 +144,7 @@ def _is_stored(piece: int | None, lines: list[ln.Line]) -> bool:
 def _repeated(checker: RuleChecker) -> Iterator[Mistake]:
     """A rule whose conditions alone speak of the player, and that counts something of the game's."""
     ruleset, tree = checker.ruleset, checker.tree
-    blocks = [ruleset.after_round, *(phase.start + phase.end for phase in ruleset.phases)]
-    for part in (tree.routines[function].node for block in blocks for function, each in block if each):
+    for part in (tree.routines[function].node for function, each in ruleset.reactions() if each):
         assert isinstance(part, ln.RulePart)
         effects = [line for top in part.rest for line in top.lines()]
         lets = declarations_in(effects)

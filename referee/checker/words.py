@@ -89,8 +89,7 @@ class WordsChecker:
 
     def _rules(self) -> None:
         ruleset, tree = self.ruleset, self.tree
-        blocks = [ruleset.after_round, *(p.start + p.end for p in ruleset.phases)]
-        once = {tree.routines[function].node for block in blocks for function, each in block if not each}
+        once = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
         once |= {
             line
             for move in tree.declarations(ln.MoveLine)

@@ -69,14 +69,18 @@ def score(state: "State", seat: int, code: Namespace) -> Score | None:
     return found
 
 
-def leading(state: "State", scores: list[Score | None], code: Namespace) -> Result:
+def own_scores(state: "State") -> list[Score | None]:
+    """Each seat's score, without the shares of their team."""
+    return [_own_score(state, seat, state.setting.machine.fast) for seat in range(len(state.players))]
+
+
+def leading(state: "State", own: list[Score | None], code: Namespace) -> Result:
     """Those whom the rule for winning puts first. Without one, the highest score does.
 
     A team is in the running if one of its players is, and is ranked by the sum of their values.
     """
     ruleset, fast = state.setting.ruleset, state.setting.machine.fast
-    winning, seats = ruleset.winning, range(len(scores))
-    own = [_own_score(state, seat, fast) for seat in seats] if ruleset.teams else scores
+    winning, seats = ruleset.winning, range(len(own))
     totals = {seat: one.total for seat, one in enumerate(own) if one}
     running = [seat for seat in totals if winning is None or code[winning.eligible](state, seat, [])]
     if ruleset.teams == Teams() and len(running) < len(seats):
@@ -107,6 +111,5 @@ def value(state: "State", name: str, seat: int) -> Value:
     if name in ("team", "partner"):
         team = [other for other in team_of(state, seat) if other in state.seats]
         return team if name == "team" else next((other for other in team if other != seat), None)
-    scores = [_own_score(state, other, fast) for other in range(len(state.players))]
-    leaders = [other for other in leading(state, scores, fast).winners if other in state.seats]
+    leaders = [other for other in leading(state, own_scores(state), fast).winners if other in state.seats]
     return leaders if name == "leaders" else leaders[0] if len(leaders) == 1 else None

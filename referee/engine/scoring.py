@@ -63,8 +63,8 @@ def _in_every_case(state: State, work: Callable[[State], T], gist: Callable[[T],
 
 def result(state: State, scores: list[Score | None]) -> Result:
     """Who wins a finished game. Without a rule for it, ties are shared."""
-    found, winning = (
-        state.within_budget(lambda: ranking.leading(state, scores, state.code)),
-        state.setting.ruleset.winning,
+    teams, winning = state.setting.ruleset.teams, state.setting.ruleset.winning
+    found = state.within_budget(
+        lambda: ranking.leading(state, ranking.own_scores(state) if teams else scores, state.code)
     )
     return found._replace(winners=[]) if found.tied and winning and not winning.shared else found

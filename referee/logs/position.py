@@ -149,7 +149,7 @@ class PositionReader:
     def _value(self, type_: Type, value: Located) -> Value:
         if type_.key:
             if isinstance(value, Text) and fold(value) in ("?", "unknown"):
-                return {key: Unknown() for key in self.ruleset.keys_of(type_, len(self.reader.names))}
+                return {key: Unknown() for key in self.ruleset.map_keys(type_, len(self.reader.names))}
             return {
                 self._known(type_.key, key): self._value(type_.inner, item)
                 for key, item in self._keys(value).items()

@@ -520,7 +520,15 @@ class Ruleset:
     def is_set_up(self, phase: str | None) -> bool:
         return any(one.name == phase for one in self.phases[: self.first_phase])
 
-    def keys_of(self, map_type: Type, players: int) -> Sequence[Value]:
+    def phases_of(self, round_: int) -> list[Phase]:
+        """The phases up to the end of this round, by their places in `phases`. Round 0 is the set-up."""
+        return self.phases if round_ else self.phases[: self.first_phase]
+
+    def reactions(self) -> list[Reaction]:
+        """The rules that run by themselves, after a round or as a phase starts or ends."""
+        return [*self.after_round, *(rule for phase in self.phases for rule in phase.start + phase.end)]
+
+    def map_keys(self, map_type: Type, players: int) -> Sequence[Value]:
         assert map_type.key
         kind = self.kinds.get(map_type.key.name)
         return kind.members if kind else range(players)

@@ -101,9 +101,7 @@ def _steps(replay: "Replay", entry: Look, reach: Reach, lines: list[Entry]) -> i
         or state.round > max([replay.placer.played, *(w.round for w in replay.waiting)])
     ):
         return None
-    phases = state.setting.ruleset.phases[
-        state.phase : None if state.round else state.setting.ruleset.first_phase
-    ]
+    phases = state.setting.ruleset.phases_of(state.round)[state.phase :]
     moves = {line.seat: line for line in reversed(lines) if isinstance(line, WrittenMove)}.values()
     at_stake = [
         move

@@ -148,8 +148,7 @@ class Placer:
 
     def _later_phase(self, move: WrittenMove, earliest: int) -> int | None:
         """The first phase of this round, from `earliest` on, where the move can come up."""
-        ruleset = self.stepper.setting.ruleset
-        phases = ruleset.phases if self.stepper.state.round else ruleset.phases[: ruleset.first_phase]
+        phases = self.stepper.setting.ruleset.phases_of(self.stepper.state.round)
         for index in range(earliest, len(phases)):
             for kind, _values in move.parses:
                 if kind.name in phases[index].offers:
