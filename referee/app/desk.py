@@ -180,7 +180,7 @@ def _go(visit: Visit, screen: str, *numbers: str) -> None:
     elif screen == "new":
         visit.mark.games = []
     elif screen in ("rulebook", "questions") and file:
-        visit.mark.games = games_of(visit.shelf, visit.shelf.open(file).journal.sheet.layout.log)
+        visit.mark.games = games_of(visit.shelf, visit.shelf.open(file).journal.edition.layout.log)
     elif screen == "questions":
         visit.mark.games = []
     if not all(number.isascii() and number.isdigit() and len(number) < 9 for number in numbers):

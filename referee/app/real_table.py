@@ -36,13 +36,13 @@ class RealTable:
             raise out_of_date()
 
     def draft(self) -> Draft:
-        return Draft(self.game.sheet.fed, self.game.sheet.next_line)
+        return Draft(self.game.edition.fed, self.game.edition.next_line)
 
     @cached_property
     def look(self) -> Expect:
         """As an entry that compares it. It is held to the phase, so that no pass is filled in for it."""
         state = self.game.state
-        begun = state.round == self.game.sheet.fed.begun_round and state.ended is None
+        begun = state.round == self.game.edition.fed.begun_round and state.ended is None
         entry = self.draft().read(
             NewEntry("expect", ({"phase": state.phase_name} if begun else {}) | self.keys)
         )
@@ -85,7 +85,7 @@ class RealTable:
 
     def check_turn(self, owner: int | None) -> None:
         """While lines wait, a `fix` has its place only for a player who is to move, and has none waiting."""
-        replay = self.game.sheet.at_decision.replay
+        replay = self.game.edition.at_decision.replay
         if replay.waiting and (owner is None or owner not in self.game.movers or waits(replay, owner)):
             raise too_soon()
 

@@ -10,8 +10,8 @@ from referee.app.picker import Picker
 from referee.app.visit import Visit, among, out_of_date
 from referee.errors import RefereeError
 from referee.i18n import _
+from referee.live.edition import Edition
 from referee.live.journal import Journal
-from referee.live.sheet import Sheet
 from referee.words.speaker import Speaker
 
 _REMEMBERED = 30
@@ -94,17 +94,17 @@ class AtTable(Screen):
         return self.shelf.open(self.mark.file).journal
 
     @property
-    def sheet(self) -> Sheet:
-        return self.journal.sheet
+    def edition(self) -> Edition:
+        return self.journal.edition
 
     @cached_property
     def speaker(self) -> Speaker:
-        return Speaker(self.sheet.script.setting)
+        return Speaker(self.edition.script.setting)
 
     @cached_property
     def easel(self) -> Easel:
-        return Easel(self.sheet.script.setting)
+        return Easel(self.edition.script.setting)
 
     @property
     def names(self) -> list[str]:
-        return self.sheet.script.setting.names
+        return self.edition.script.setting.names

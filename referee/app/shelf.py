@@ -92,9 +92,9 @@ class Shelf:
         recorder, machine = self._open.pop(name, (None, None))
         if recorder:
             recorder.refresh()
-        if not recorder or self._load(recorder.game.journal.sheet.layout.log) is not machine:
+        if not recorder or self._load(recorder.game.journal.edition.layout.log) is not machine:
             recorder = Recorder(LogFile(name, self.folder), self._load)
-        self._open[name] = recorder, recorder.game.journal.sheet.script.setting.machine
+        self._open[name] = recorder, recorder.game.journal.edition.script.setting.machine
         if len(self._open) > _KEPT_OPEN:
             del self._open[next(iter(self._open))]
         return recorder.game

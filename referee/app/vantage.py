@@ -25,20 +25,22 @@ class Standstill:
     """Where the game waits for everybody. With a problem in the log, that is where the replay stopped."""
 
     def __init__(self, recent: Recent) -> None:
-        self.recent, self.sheet = recent, recent.sheet
+        self.recent, self.edition = recent, recent.edition
         self.state = state = (
-            self.sheet.at_decision.state if self.sheet.problem else next_decision(self.sheet.at_decision)
+            self.edition.at_decision.state
+            if self.edition.problem
+            else next_decision(self.edition.at_decision)
         )
-        self.movers = [] if self.sheet.problem or flow.due(state) else flow.movers(state)
+        self.movers = [] if self.edition.problem or flow.due(state) else flow.movers(state)
         self._vantages: dict[tuple[int, str | None, str], Vantage] = {}
 
     @cached_property
     def result(self) -> Outcome | None:
         """The game is over once nothing is left but moves that a log may leave out."""
-        if not self.sheet.problem:
+        if not self.edition.problem:
             with suppress(Unseen, Unreadable):
                 if all(owed.may_skip(self.state, seat) for seat in self.movers):
-                    outcome = self.sheet.outcome()
+                    outcome = self.edition.outcome()
                     return outcome if outcome.finished and not outcome.problem else None
         return None
 
@@ -68,7 +70,7 @@ class Vantage:
             offers = []
         if not offers and (wanted or (game.movers and not game.state.current.in_turn)):
             beat = game.recent.ahead(seat, wanted)
-            if beat.prospect or waits(game.sheet.at_decision.replay, seat):
+            if beat.prospect or waits(game.edition.at_decision.replay, seat):
                 self.ahead, self.state = beat, beat.prospect.state if beat.prospect else beat.table
                 offers = beat.prospect.offers if beat.prospect else []
         self.moves = MoveForms(self.state, seat, offers)

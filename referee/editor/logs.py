@@ -19,7 +19,7 @@ from referee.i18n import _
 from referee.live import typed
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft
-from referee.live.sheet import Sheet, replayed
+from referee.live.edition import Edition, replayed
 from referee.loading.files import is_path, locate
 from referee.logs.layout import Layout
 from referee.logs.read import Log, parse_log
@@ -108,16 +108,16 @@ def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> 
     if game := re.fullmatch(r"\ufeff?game *[:：] *(?:\[(?:.*,)? *)?([^\s,]*)", before, re.I):
         return len(game[1]), rulesets_in(buffer.path, "{}")
     entry = re.fullmatch(r"\s*[-－]\s+([^#＃]*)", before)
-    if not entry or not (sheet := _sheet_above(buffers, buffer, number)):
+    if not entry or not (edition := _edition_above(buffers, buffer, number)):
         return 0, []
-    length, words = completions(sheet, entry[1])
+    length, words = completions(edition, entry[1])
     moves = []
     with suppress(RefereeError, Unseen):
-        moves = _whole_moves(sheet, entry[1], length) if words else []
+        moves = _whole_moves(edition, entry[1], length) if words else []
     return length, [Symbol(text, "move") for text in dict.fromkeys([*words, *moves])]
 
 
-def _sheet_above(buffers: Buffers, buffer: Buffer, number: int) -> Sheet | None:
+def _edition_above(buffers: Buffers, buffer: Buffer, number: int) -> Edition | None:
     """The lines below may have the header's keys, or may not be YAML yet."""
     above, below = buffer.lines[: number - 1], buffer.lines[number:]
     for lines in ([*above, "", *below], above):
@@ -127,14 +127,14 @@ def _sheet_above(buffers: Buffers, buffer: Buffer, number: int) -> Sheet | None:
     return None
 
 
-def _whole_moves(sheet: Sheet, text: str, length: int) -> list[str]:
+def _whole_moves(edition: Edition, text: str, length: int) -> list[str]:
     """At a move's first word, all that it could go on to be. What is drawn or secret goes word by word."""
-    draft = Draft(sheet.fed, sheet.next_line)
+    draft = Draft(edition.fed, edition.next_line)
     seat, (*earlier, last) = typed.split_line(draft.setting, text)
     if seat is None or len(last.lstrip()) != length:
         return []
     for move in filter(None, map(str.strip, earlier)):
         draft.move(seat, move)
-    moves = open_moves(sheet._replace(fed=draft.live)).get(draft.setting.names[seat], [])
+    moves = open_moves(edition._replace(fed=draft.live)).get(draft.setting.names[seat], [])
     space = " " if text[-1:] in (":", ";") else ""
     return [space + move for move in moves if "?" not in move and plain(move).startswith(plain(last))]

@@ -13,8 +13,8 @@ from referee.i18n import ENGLISH, language
 from referee.live import typed
 from referee.live.ahead import LiveReplay, next_decision, prospects
 from referee.live.draft import Draft
+from referee.live.edition import Edition
 from referee.live.secrets import is_unasked
-from referee.live.sheet import Sheet
 from referee.model.ruleset import RANDOM, REVEALED, MoveKind, Slot
 from referee.model.runtime import RuleBug
 from referee.model.types import Type
@@ -27,11 +27,11 @@ from referee.text import plain
 _TRIES = 4_000
 
 
-def open_moves(sheet: Sheet) -> dict[str, list[str]]:
+def open_moves(edition: Edition) -> dict[str, list[str]]:
     """The moves that each player could write next, with `?` for a value that only the table can tell."""
-    setting, found = sheet.script.setting, dict[str, dict[str, None]]()
-    for seat in () if sheet.problem else sheet.fed.state.seats:
-        for state, _offers, _needed in prospects(sheet.fed, seat):
+    setting, found = edition.script.setting, dict[str, dict[str, None]]()
+    for seat in () if edition.problem else edition.fed.state.seats:
+        for state, _offers, _needed in prospects(edition.fed, seat):
             with suppress(Unseen):
                 for _seat, offer, values in judge.legal_moves(state, [seat], any_time=True):
                     text = Writer(setting).move(offer.kind, _hidden(offer.kind, values))
@@ -48,12 +48,12 @@ def _hidden(kind: MoveKind, values: Values) -> Values:
     return tuple(map(hidden, kind.slots, values))
 
 
-def completions(sheet: Sheet, text: str) -> tuple[int, list[str]]:
+def completions(edition: Edition, text: str) -> tuple[int, list[str]]:
     """How many characters at the end of the text to replace, and with what."""
     word = re.split(r"[\s:：;；,，、]", text)[-1]
-    if not sheet.problem:
+    if not edition.problem:
         with suppress(RefereeError, Unseen):
-            return len(word), list(dict.fromkeys(_moves(Draft(sheet.fed, sheet.next_line), text, word)))
+            return len(word), list(dict.fromkeys(_moves(Draft(edition.fed, edition.next_line), text, word)))
     return len(word), []
 
 

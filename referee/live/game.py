@@ -10,11 +10,11 @@ from referee.live import replies, typed
 from referee.live.asking import Query, next_query, query_before, query_for_unknown
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft, Refusal
+from referee.live.edition import Load
 from referee.live.journal import Journal
 from referee.live.moving_on import move_on, skip
 from referee.live.reasons import account, error_account, why_lines, why_refused
 from referee.live.requests import Account, EntryKind, Reply, Request
-from referee.live.sheet import Load
 from referee.live.typed import Turn
 from referee.logs.script import machine_for
 from referee.replay.problems import Misfit
@@ -42,7 +42,7 @@ class LiveGame:
 
     @property
     def text(self) -> str:
-        return self.journal.sheet.layout.text
+        return self.journal.edition.layout.text
 
     def ask(self, request: Request) -> Reply:
         try:
@@ -54,9 +54,9 @@ class LiveGame:
         self._refusal = refusal = error if isinstance(error, Refusal) else None
         if refusal is None:
             return error_account(error)
-        found, sheet = account(self.journal.sheet, refusal), self.journal.sheet
-        if isinstance(refusal.problem, Misfit) and not sheet.problem and not self._held:
-            self._query = next_query(sheet.fed, any_move=True)
+        found, edition = account(self.journal.edition, refusal), self.journal.edition
+        if isinstance(refusal.problem, Misfit) and not edition.problem and not self._held:
+            self._query = next_query(edition.fed, any_move=True)
             if self._query:
                 found["question"] = self._query.text()
         return found
@@ -68,12 +68,12 @@ class LiveGame:
             request.get("text", ""),
             request.get("line"),
         )
-        sheet, kind = journal.sheet, request.get("kind", "play")
+        edition, kind = journal.edition, request.get("kind", "play")
         # A page's requests come from outside, whatever their type says.
         if not isinstance(text, str) or not isinstance(line, int | None) or kind not in get_args(EntryKind):
             raise _not_a_request()
         if do == "complete":
-            length, words = completions(sheet, text)
+            length, words = completions(edition, text)
             return {"replace": length, "words": words}
         typed.check_text(text)
         match do:
@@ -83,9 +83,11 @@ class LiveGame:
                 (draft := journal.draft(past_a_problem=do == "note")).add(do, text)
                 return self._append(draft)
             case "next":
-                move_on(draft := journal.draft(), sheet)
+                move_on(draft := journal.draft(), edition)
                 return (
-                    self._append(draft) if draft.entries else {"lines": replies.result_lines(sheet.outcome())}
+                    self._append(draft)
+                    if draft.entries
+                    else {"lines": replies.result_lines(edition.outcome())}
                 )
             case "skip":
                 skip(draft := journal.draft(), typed.find_seat(draft.setting, text))
@@ -98,29 +100,29 @@ class LiveGame:
                 else:
                     journal.remove(line)
                 news = [passage.text for passage in journal.recent.news()] if do == "redo" else []
-                return self._changed(replies.after_going_back(sheet, journal.sheet) | {"news": news})
+                return self._changed(replies.after_going_back(edition, journal.edition) | {"news": news})
             case "mend" if line is not None:
                 return self._mend(line, kind, text)
             case "entry" if line is not None:
-                return {"entry": sheet.layout.source(journal.entry_at(line))}
+                return {"entry": edition.layout.source(journal.entry_at(line))}
             case "list":
-                return {"entries": replies.entries(sheet, range(len(sheet.layout.entries)))}
+                return {"entries": replies.entries(edition, range(len(edition.layout.entries)))}
             case "choices":
-                return {"choices": open_moves(sheet)}
+                return {"choices": open_moves(edition)}
             case "table":
-                return self._with_question(replies.table(sheet), self._query)
+                return self._with_question(replies.table(edition), self._query)
             case "why":
-                refusal = self._refusal or (sheet.problem and Refusal(sheet.problem, sheet.at_decision))
+                refusal = self._refusal or (edition.problem and Refusal(edition.problem, edition.at_decision))
                 self._refusal = None
                 return {
                     "lines": list(
-                        why_refused(sheet, refusal) if refusal and not text else why_lines(sheet, text)
+                        why_refused(edition, refusal) if refusal and not text else why_lines(edition, text)
                     )
                 }
         raise _not_a_request()
 
     def _play(self, text: str) -> Reply:
-        before, query = self.journal.sheet, self._query
+        before, query = self.journal.edition, self._query
         if query and (move := query.move(text)):
             if query.line:
                 return self._mend(query.line, "play", f"{query.state.setting.names[query.seat]}: {move}")
@@ -147,27 +149,27 @@ class LiveGame:
         return reply
 
     def _append(self, draft: Draft, held: list[Turn] | None = None) -> Reply:
-        before, reply = self.journal.sheet, Reply()
+        before, reply = self.journal.edition, Reply()
         if draft.entries:
             lines = self.journal.append(draft)
-            reply = replies.after_writing(before, self.journal.sheet, draft, lines)
+            reply = replies.after_writing(before, self.journal.edition, draft, lines)
             reply["news"] = [passage.text for passage in self.journal.recent.news()]
         return self._changed(reply, self._held if held is None else held)
 
     def _mend(self, line: int, kind: EntryKind, text: str) -> Reply:
-        before = self.journal.sheet
+        before = self.journal.edition
         draft, lines = self.journal.mend(line, kind, text)
-        return self._changed(replies.after_writing(before, self.journal.sheet, draft, lines))
+        return self._changed(replies.after_writing(before, self.journal.edition, draft, lines))
 
     def _changed(self, reply: Reply, held: list[Turn] | None = None) -> Reply:
         self._refusal, self._held = None, held or []
         return self._with_question(reply)
 
     def _with_question(self, reply: Reply, query: Query | None = None) -> Reply:
-        sheet, self._query = self.journal.sheet, query
-        if not (query or sheet.problem):
-            waiting = (query_before(sheet.fed, turn.written(sheet.script.setting)) for turn in self._held)
-            self._query = next(filter(None, waiting), None) or next_query(sheet.fed)
+        edition, self._query = self.journal.edition, query
+        if not (query or edition.problem):
+            waiting = (query_before(edition.fed, turn.written(edition.script.setting)) for turn in self._held)
+            self._query = next(filter(None, waiting), None) or next_query(edition.fed)
         if self._query:
             reply["question"] = self._query.text()
         if self._held:

@@ -9,9 +9,9 @@ from referee import limits
 from referee.errors import RefereeError
 from referee.i18n import _
 from referee.live.draft import Draft, Refusal
+from referee.live.edition import Edition, Load, continued, replayed
 from referee.live.recent import Recent
 from referee.live.requests import EntryKind
-from referee.live.sheet import Load, Sheet, continued, replayed
 from referee.logs.layout import Layout, NewEntry
 from referee.logs.script import Entry, Round, WrittenMove
 from referee.notation.write import Writer
@@ -27,50 +27,50 @@ class Journal:
         self._undone: list[Recent] = []
 
     @property
-    def sheet(self) -> Sheet:
-        return self.recent.sheet
+    def edition(self) -> Edition:
+        return self.recent.edition
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._past or self.sheet.layout.entries)
+        return bool(self._past or self.edition.layout.entries)
 
     @property
     def can_redo(self) -> bool:
         return bool(self._undone)
 
     def draft(self, past_a_problem: bool = False) -> Draft:
-        sheet = self.sheet
-        if sheet.problem and not past_a_problem:
+        edition = self.edition
+        if edition.problem and not past_a_problem:
             message = _("nothing can be judged past line {line}; mend it or undo it first")
-            raise RefereeError(message.format(line=sheet.problem.line))
-        return Draft(sheet.fed, sheet.next_line)
+            raise RefereeError(message.format(line=edition.problem.line))
+        return Draft(edition.fed, edition.next_line)
 
     def append(self, draft: Draft) -> range:
         """Gives the lines that it wrote."""
-        before = self.sheet
-        sheet = continued(before, before.layout.append(draft.entries), self._load)
-        lines = _judged(sheet, len(before.layout.entries), draft)
-        self._change(Recent(sheet, None if before.problem else self.recent))
+        before = self.edition
+        edition = continued(before, before.layout.append(draft.entries), self._load)
+        lines = _judged(edition, len(before.layout.entries), draft)
+        self._change(Recent(edition, None if before.problem else self.recent))
         return lines
 
     def mend(self, line: int, kind: EntryKind, text: str) -> tuple[Draft, range]:
-        layout, index = self.sheet.layout, self.entry_at(line)
+        layout, index = self.edition.layout, self.entry_at(line)
         earlier = replayed(layout, self._load, before_line=layout.lines_of(index)[0])
         if earlier.problem and earlier.at_decision is earlier.fed and kind != "note":
             raise RefereeError(_("mend line {line} first").format(line=earlier.problem.line))
-        (draft := Draft(earlier.fed, self.sheet.next_line)).add(kind, text)
-        sheet = replayed(layout.replace(index, draft.entries), self._load)
-        lines = _judged(sheet, index, draft)
-        self._change(Recent(sheet))
+        (draft := Draft(earlier.fed, self.edition.next_line)).add(kind, text)
+        edition = replayed(layout.replace(index, draft.entries), self._load)
+        lines = _judged(edition, index, draft)
+        self._change(Recent(edition))
         return draft, lines
 
     def remove(self, line: int) -> None:
-        self._change(Recent(replayed(self.sheet.layout.replace(self.entry_at(line), []), self._load)))
+        self._change(Recent(replayed(self.edition.layout.replace(self.entry_at(line), []), self._load)))
 
     def splice(self, start: int, stop: int, new: Sequence[Entry]) -> None:
         """Puts moves in place of the script's from `start` up to `stop`. The rest of their lines stays."""
-        sheet = self.sheet
-        entries, layout = sheet.script.entries, sheet.layout
+        edition = self.edition
+        entries, layout = edition.script.entries, edition.layout
         if start == len(entries):
             layout = layout.append(self._written(new))
         else:
@@ -87,7 +87,7 @@ class Journal:
         self._change(Recent(replayed(layout, self._load)))
 
     def _written(self, entries: Sequence[Entry]) -> list[NewEntry]:
-        writer, written = Writer(self.sheet.script.setting), []
+        writer, written = Writer(self.edition.script.setting), []
         for seat, run in groupby(entries, lambda one: one.seat if isinstance(one, WrittenMove) else -1):
             if seat == -1:
                 written += [NewEntry("round", one.number) for one in run if isinstance(one, Round)]
@@ -98,14 +98,14 @@ class Journal:
         return written
 
     def rewrite(self, text: str) -> None:
-        log = self.sheet.layout.log
+        log = self.edition.layout.log
         self._change(Recent(replayed(Layout(text, log.file, log.folder), self._load)))
 
     def undo(self, with_round: bool = False) -> None:
         """Takes back the last change. Where none is remembered, the last entry goes."""
         if self._past:
             earlier = self._past[-1]
-        elif (layout := self.sheet.layout).entries:
+        elif (layout := self.edition.layout).entries:
             layout = layout.replace(len(layout.entries) - 1, [])
             if with_round and layout.entries and layout.as_new(-1).key == "round":
                 layout = layout.replace(len(layout.entries) - 1, [])
@@ -123,7 +123,7 @@ class Journal:
         self._undone.pop()
 
     def entry_at(self, line: int) -> int:
-        layout = self.sheet.layout
+        layout = self.edition.layout
         found = [index for index in range(len(layout.entries)) if line in layout.lines_of(index)]
         if not found:
             raise RefereeError(_("line {line} has no entry of 'moves'").format(line=line))
@@ -137,16 +137,16 @@ class Journal:
 
     def _go_to(self, recent: Recent) -> Recent:
         """Gives what it has left."""
-        self._save(recent.sheet.layout.text)
+        self._save(recent.edition.layout.text)
         left, self.recent = self.recent, recent
         return left
 
 
-def _judged(sheet: Sheet, index: int, draft: Draft) -> range:
-    """The lines of the draft's entries, which the sheet has from that index on."""
-    layout = sheet.layout
+def _judged(edition: Edition, index: int, draft: Draft) -> range:
+    """The lines of the draft's entries, which the edition has from that index on."""
+    layout = edition.layout
     lines = range(layout.lines_of(index)[0], layout.lines_of(index + len(draft.entries) - 1).stop)
     # The draft only chose the words. The verdict that counts is on the text that `check` will read.
-    if sheet.problem and sheet.problem.line in lines:
-        raise Refusal(sheet.problem, sheet.at_decision)
+    if edition.problem and edition.problem.line in lines:
+        raise Refusal(edition.problem, edition.at_decision)
     return lines

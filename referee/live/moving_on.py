@@ -11,22 +11,22 @@ from referee.i18n import _
 from referee.live import owed
 from referee.live.ahead import next_decision
 from referee.live.draft import Draft
-from referee.live.sheet import Sheet
+from referee.live.edition import Edition
 from referee.model.ruleset import REVEALED
 from referee.model.values import Unseen
 from referee.notation.write import Writer
 
 
-def move_on(draft: Draft, sheet: Sheet) -> None:
+def move_on(draft: Draft, edition: Edition) -> None:
     """Drafts the passes of all who may still act, or else the next round. At the game's end, nothing."""
-    state = next_decision(sheet.fed)
+    state = next_decision(edition.fed)
     movers = [] if flow.due(state) else flow.movers(state)
     for seat in movers:
         if offer := owed.may_pass(state, seat):
             draft.move(seat, Writer(state.setting).move(offer.kind, ()))
-    if not draft.entries and not sheet.outcome().finished:
+    if not draft.entries and not edition.outcome().finished:
         if not movers or not all(owed.may_skip(state, seat) for seat in movers):
-            raise RefereeError(_("nobody can pass here: {owed}").format(owed=owed.owed_lines(sheet.fed)[0]))
+            raise RefereeError(_("nobody can pass here: {owed}").format(owed=owed.owed_lines(edition.fed)[0]))
         draft.add("round", str(state.round + 1))
 
 

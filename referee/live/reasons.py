@@ -14,9 +14,9 @@ from referee.explain.fouls import foul_help
 from referee.i18n import _
 from referee.live.ahead import foul_ahead, next_decision
 from referee.live.draft import Refusal
+from referee.live.edition import Edition
 from referee.live.owed import without_secrets
 from referee.live.requests import Account
-from referee.live.sheet import Sheet
 from referee.logs.script import Round, WrittenMove
 from referee.model.ruleset import Weight
 from referee.model.values import Unseen
@@ -37,12 +37,12 @@ from referee.words.places import error_lines
 from referee.words.problems import problem_text
 
 
-def account(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Account:
-    problem, writer = without_secrets(refusal.problem, refusal.asked_at), Writer(sheet.script.setting)
+def account(edition: Edition, refusal: Refusal, file: str | None = None) -> Account:
+    problem, writer = without_secrets(refusal.problem, refusal.asked_at), Writer(edition.script.setting)
     found = None
     # As in `check`, help that fails never takes the place of the verdict.
     with suppress(Unreadable, Unseen):
-        found = _help(sheet, refusal) if problem.verdict is Verdict.ILLEGAL else None
+        found = _help(edition, refusal) if problem.verdict is Verdict.ILLEGAL else None
     lines = list(problem_lines(writer, problem, file, found))
     if refusal.foreseen:
         lines.append(
@@ -58,11 +58,11 @@ def account(sheet: Sheet, refusal: Refusal, file: str | None = None) -> Account:
     }
 
 
-def standing_account(sheet: Sheet, problem: Problem) -> Account:
+def standing_account(edition: Edition, problem: Problem) -> Account:
     """For the log's own problem. Where a round can't begin, the line to mend is the one that lacks a move."""
-    writer, file = Writer(sheet.script.setting), sheet.layout.log.file
-    found = account(sheet, Refusal(problem, sheet.at_decision), file)
-    if problem.owing and (move := short_line(sheet, problem)):
+    writer, file = Writer(edition.script.setting), edition.layout.log.file
+    found = account(edition, Refusal(problem, edition.at_decision), file)
+    if problem.owing and (move := short_line(edition, problem)):
         message = _("a move is missing from this line: {owed}").format(
             owed=decision_text(writer, problem.owing)
         )
@@ -71,11 +71,11 @@ def standing_account(sheet: Sheet, problem: Problem) -> Account:
     return found
 
 
-def short_line(sheet: Sheet, problem: Problem) -> WrittenMove | None:
+def short_line(edition: Edition, problem: Problem) -> WrittenMove | None:
     """The round's last move by the player who keeps the next round from beginning."""
     if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
         return None
-    earlier = [entry for entry in sheet.script.entries if entry.line < (problem.line or 0)]
+    earlier = [entry for entry in edition.script.entries if entry.line < (problem.line or 0)]
     moves = takewhile(lambda entry: not isinstance(entry, Round), reversed(earlier))
     seat = problem.owing.owed[0].seat
     return next((move for move in moves if isinstance(move, WrittenMove) and move.seat == seat), None)
@@ -92,16 +92,16 @@ def error_account(error: RefereeError) -> Account:
     return {"verdict": verdict, "line": None, "rule": None, "message": error.message, "lines": lines}
 
 
-def why_refused(sheet: Sheet, refusal: Refusal) -> Iterator[str]:
+def why_refused(edition: Edition, refusal: Refusal) -> Iterator[str]:
     """The refusal again, with what the ruleset adds about its rule."""
-    yield from account(sheet, refusal)["lines"]
+    yield from account(edition, refusal)["lines"]
     if rule := refusal.problem.rule:
-        yield from (f"  {note}" for note in rule_notes(Writer(sheet.script.setting), rule))
+        yield from (f"  {note}" for note in rule_notes(Writer(edition.script.setting), rule))
 
 
-def _help(sheet: Sheet, refusal: Refusal) -> dict[str, Any]:
+def _help(edition: Edition, refusal: Refusal) -> dict[str, Any]:
     problem, replay = refusal.problem, refusal.live.replay
-    script = replace(sheet.script, entries=refusal.live.entries())
+    script = replace(edition.script, entries=refusal.live.entries())
     if refusal.foreseen and problem.move and problem.move.seat is not None:
         # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
         replay = Replay(script.setting, script.position, Care.TRACE)
@@ -119,13 +119,13 @@ def _help(sheet: Sheet, refusal: Refusal) -> dict[str, Any]:
         # A draw is listed with its values open, which is no line to type.
         found["legal_instead"] = [move for move in found["legal_instead"] if "?" not in move]
     # An earlier move of the refused line has no line in the file to be pointed at.
-    return found | {"because": [one for one in found["because"] if (one["line"] or 0) < sheet.next_line]}
+    return found | {"because": [one for one in found["because"] if (one["line"] or 0) < edition.next_line]}
 
 
-def why_lines(sheet: Sheet, word: str) -> Iterator[str]:
+def why_lines(edition: Edition, word: str) -> Iterator[str]:
     """The last round in which anything happened, or the last that has a word: a piece, player or rule."""
-    teller = Storyteller(sheet.script.setting)
-    ruleset, history = teller.ruleset, play(sheet.script, Care.TRACE, Ending.NEXT_DECISION).replay.history
+    teller = Storyteller(edition.script.setting)
+    ruleset, history = teller.ruleset, play(edition.script, Care.TRACE, Ending.NEXT_DECISION).replay.history
     rule = match_name(ruleset, word, ruleset.rules, "rule")
     pattern = re.compile(rf"(?<![a-z0-9-]){re.escape(fold(word))}(?![a-z0-9-])")
     told = teller.tell(

@@ -6,8 +6,8 @@ from functools import cached_property
 from referee.engine.state import Setting
 from referee.i18n import language
 from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect
+from referee.live.edition import Edition
 from referee.live.secrets import Discreet
-from referee.live.sheet import Sheet
 from referee.logs.script import Entry, Round, WrittenMove
 from referee.model.ruleset import MoveKind, Weight
 from referee.replay.driver import Replay
@@ -45,16 +45,16 @@ class Beat:
 
 
 class Recent:
-    """The sheet may only add entries to that of an `earlier` one."""
+    """The edition may only add entries to that of an `earlier` one."""
 
-    def __init__(self, sheet: Sheet, earlier: "Recent | None" = None) -> None:
-        self.sheet = sheet
+    def __init__(self, edition: Edition, earlier: "Recent | None" = None) -> None:
+        self.edition = edition
         # The replay to trace from, how many entries it has had, and the beats up to there if they are known.
         self._start: tuple[LiveReplay, int, list[Beat] | None] | None = None
         if earlier:
-            known = len(earlier.sheet.script.entries)
+            known = len(earlier.edition.script.entries)
             self._start = (
-                _start(earlier.sheet, sheet.script.entries[known:]),
+                _start(earlier.edition, edition.script.entries[known:]),
                 known,
                 vars(earlier).get("beats"),
             )
@@ -62,8 +62,8 @@ class Recent:
     @cached_property
     def beats(self) -> list[Beat]:
         """Those of the last round in which anything was written, and at least the last two."""
-        entries = self.sheet.script.entries
-        if self.sheet.problem or not entries:
+        entries = self.edition.script.entries
+        if self.edition.problem or not entries:
             return []
         if self._start and (earlier := self._start[2]) is not None:
             beats = [*earlier, Beat(self._start[0].replay, entries[self._start[1] :], go_to_decision)]
@@ -74,7 +74,7 @@ class Recent:
         return [beat for beat in beats[:-2] if beat.table.round >= latest] + beats[-2:]
 
     def _afresh(self) -> list[Beat]:
-        script = self.sheet.script
+        script = self.edition.script
         entries = script.entries
         last = (
             self._start[1]
@@ -101,14 +101,14 @@ class Recent:
 
     def ahead(self, seat: int, wanted: MoveKind | None = None) -> Beat:
         """A player's round as far as it has been written, with the others standing still."""
-        return Beat(self.sheet.fed.replay, [], lambda replay: go_to_prospect(replay, seat, wanted))
+        return Beat(self.edition.fed.replay, [], lambda replay: go_to_prospect(replay, seat, wanted))
 
 
-def _start(sheet: Sheet, added: list[Entry]) -> LiveReplay:
+def _start(edition: Edition, added: list[Entry]) -> LiveReplay:
     """Where moves simply follow a decision in mid-round, what led to it needn't be traced again."""
-    decision = sheet.at_decision
-    simple = not sheet.fed.replay.unchecked and all(isinstance(entry, WrittenMove) for entry in added)
-    return decision if simple and decision.state.round == decision.begun_round else sheet.fed
+    decision = edition.at_decision
+    simple = not edition.fed.replay.unchecked and all(isinstance(entry, WrittenMove) for entry in added)
+    return decision if simple and decision.state.round == decision.begun_round else edition.fed
 
 
 def _added(beat: Beat, before: Beat | None, seat: int | None) -> list[Passage]:

@@ -8,10 +8,10 @@ from typing import Any
 from referee.errors import RulesetError
 from referee.i18n import _
 from referee.live.draft import Draft
+from referee.live.edition import Edition
 from referee.live.owed import owed_lines
 from referee.live.reasons import standing_account
 from referee.live.requests import Reply, Status, Written
-from referee.live.sheet import Sheet
 from referee.logs.script import WrittenMove
 from referee.logs.write_position import write_position
 from referee.notation.write import Writer, title
@@ -23,8 +23,11 @@ from referee.words.table import table_data
 from referee.words.verdict import verdict_lines
 
 
-def after_writing(before: Sheet, sheet: Sheet, draft: Draft, lines: range) -> Reply:
-    names, waiting = sheet.script.setting.names, [] if sheet.problem else sheet.at_decision.replay.unchecked
+def after_writing(before: Edition, edition: Edition, draft: Draft, lines: range) -> Reply:
+    names, waiting = (
+        edition.script.setting.names,
+        [] if edition.problem else edition.at_decision.replay.unchecked,
+    )
     reply: Reply = {
         "written": [
             {"line": line, "text": str(entry)} for line, entry in zip(lines, draft.entries, strict=False)
@@ -35,19 +38,21 @@ def after_writing(before: Sheet, sheet: Sheet, draft: Draft, lines: range) -> Re
             for entry in waiting
             if entry.line in lines
         ],
-        "warnings": list(_new_warnings(before, sheet, lines)),
+        "warnings": list(_new_warnings(before, edition, lines)),
     }
-    only_notes = all(entry.key == "note" for entry in draft.entries) and not (before.problem or sheet.problem)
-    return reply if only_notes else reply | after_change(before, sheet)
+    only_notes = all(entry.key == "note" for entry in draft.entries) and not (
+        before.problem or edition.problem
+    )
+    return reply if only_notes else reply | after_change(before, edition)
 
 
-def _new_warnings(before: Sheet, sheet: Sheet, lines: range) -> list[Record]:
-    writer, earlier = Writer(sheet.script.setting), before.at_decision.replay.stepper.warnings
-    # A sheet that was continued shares most of its warnings, and those needn't be worded again.
+def _new_warnings(before: Edition, edition: Edition, lines: range) -> list[Record]:
+    writer, earlier = Writer(edition.script.setting), before.at_decision.replay.stepper.warnings
+    # A edition that was continued shares most of its warnings, and those needn't be worded again.
     shared = set(map(id, earlier))
     found = [
         warning_record(writer, one)
-        for one in sheet.at_decision.replay.stepper.warnings
+        for one in edition.at_decision.replay.stepper.warnings
         if id(one) not in shared
     ]
     if all(warning.line in lines for warning in found):
@@ -59,15 +64,15 @@ def _new_warnings(before: Sheet, sheet: Sheet, lines: range) -> list[Record]:
     ]
 
 
-def after_going_back(before: Sheet, sheet: Sheet) -> Reply:
-    gone, come = changed_entries(before, sheet)
-    reply: Reply = {"removed": [*map(before.layout.source, gone)], **after_change(before, sheet)}
-    return reply | {"written": entries(sheet, come)} if come else reply
+def after_going_back(before: Edition, edition: Edition) -> Reply:
+    gone, come = changed_entries(before, edition)
+    reply: Reply = {"removed": [*map(before.layout.source, gone)], **after_change(before, edition)}
+    return reply | {"written": entries(edition, come)} if come else reply
 
 
-def changed_entries(before: Sheet, sheet: Sheet) -> tuple[range, range]:
+def changed_entries(before: Edition, edition: Edition) -> tuple[range, range]:
     """The indexes of those that have gone, and of those that have come in their place."""
-    old, new = before.layout.entries, sheet.layout.entries
+    old, new = before.layout.entries, edition.layout.entries
 
     def alike(one: Iterable[Any], other: Iterable[Any]) -> int:
         return sum(takewhile(bool, map(eq, one, other)))
@@ -77,20 +82,20 @@ def changed_entries(before: Sheet, sheet: Sheet) -> tuple[range, range]:
     return range(start, len(old) - end), range(start, len(new) - end)
 
 
-def entries(sheet: Sheet, indexes: range) -> list[Written]:
-    return [{"line": sheet.layout.entries[at].line, "text": sheet.layout.source(at)} for at in indexes]
+def entries(edition: Edition, indexes: range) -> list[Written]:
+    return [{"line": edition.layout.entries[at].line, "text": edition.layout.source(at)} for at in indexes]
 
 
-def after_change(before: Sheet, sheet: Sheet) -> Reply:
-    reply: Reply = {"status": status(sheet)}
-    for entry in before.at_decision.replay.unchecked if sheet.problem and not before.problem else ():
-        if sheet.problem and entry.line == sheet.problem.line:
+def after_change(before: Edition, edition: Edition) -> Reply:
+    reply: Reply = {"status": status(edition)}
+    for entry in before.at_decision.replay.unchecked if edition.problem and not before.problem else ():
+        if edition.problem and entry.line == edition.problem.line:
             reply["overdue"] = entry.line
     return reply
 
 
-def status(sheet: Sheet) -> Status:
-    state, problem = sheet.at_decision.state, sheet.problem
+def status(edition: Edition) -> Status:
+    state, problem = edition.at_decision.state, edition.problem
     found: Status = {
         "game": title(state.setting.ruleset),
         "players": list(state.setting.names),
@@ -103,21 +108,21 @@ def status(sheet: Sheet) -> Status:
     }
     try:
         if problem:
-            found["problem"] = standing_account(sheet, problem)
+            found["problem"] = standing_account(edition, problem)
         else:
-            found["lines"] = result_lines(sheet.outcome()) if found["over"] else owed_lines(sheet.fed)
+            found["lines"] = result_lines(edition.outcome()) if found["over"] else owed_lines(edition.fed)
     except RulesetError as error:
         # Looking ahead has failed, which is no refusal of the entry just written.
         found["lines"] = list(error_lines(error, _("error")))
     return found
 
 
-def table(sheet: Sheet) -> Reply:
-    found, state = status(sheet), sheet.at_decision.state
+def table(edition: Edition) -> Reply:
+    found, state = status(edition), edition.at_decision.state
     try:
         return {"status": found, "table": table_data(state), "position": write_position(state)}
     except RulesetError as error:
-        found["lines"] = found["lines"] if sheet.problem else list(error_lines(error, _("error")))
+        found["lines"] = found["lines"] if edition.problem else list(error_lines(error, _("error")))
         return {"status": found}
 
 

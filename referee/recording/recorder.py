@@ -2,8 +2,8 @@
 
 from referee.errors import NotSaved
 from referee.i18n import _
+from referee.live.edition import Load
 from referee.live.game import LiveGame
-from referee.live.sheet import Load
 from referee.logs.script import machine_for
 from referee.recording.storage import LogFile
 

@@ -46,8 +46,8 @@ class Page:
     def story(self, index):
         return words(self.block(self.steps[index]["story"]))
 
-    def sheets(self, index):
-        return [self.block(number) for number in self.steps[index]["sheets"]]
+    def mats(self, index):
+        return [self.block(number) for number in self.steps[index]["mats"]]
 
     def part(self, name):
         return words(re.search(rf'<(\w+)[^>]* id="{name}">(.*?)</\1>', self.html, re.DOTALL)[2])
@@ -115,7 +115,7 @@ def test_the_winning_card_is_marked_and_no_other_like_it(page):
         """
     )
     (at,) = [at for at, step in enumerate(shown.steps) if step["sentence"].startswith("Cy wins round 2")]
-    marked = [re.findall(r' named" title="(\w+: \w+)', sheet) for sheet in shown.sheets(at)]
+    marked = [re.findall(r' named" title="(\w+: \w+)', mat) for mat in shown.mats(at)]
     assert (marked, shown.steps[at]["seat"]) == ([[], [], [], ["table: Z8"]], 2)
 
 
@@ -146,7 +146,7 @@ def test_a_rule_that_moves_nothing_is_told_and_shifts_no_link(page, write):
 def test_cards_are_face_down_until_they_are_shown(page):
     shown = page(TRAIN)
     index = shown.at("12")
-    cards = [re.findall(r'class="card [^>]*>(.*?)<', shown.sheets(i)[1]) for i in (index - 1, index)]
+    cards = [re.findall(r'class="card [^>]*>(.*?)<', shown.mats(i)[1]) for i in (index - 1, index)]
     assert cards == [["adder Z2 H4 +2", "?"], ["adder Z2 H4 +2", "H4"]]
 
 
@@ -218,7 +218,7 @@ def test_every_shape_and_colour_of_the_language_can_be_drawn():
 
 def test_a_house_rule_s_new_piece_is_drawn(page):
     shown = page(MARCH.replace("bad-bones", "tar-pit") % "traps: [tar b2]")
-    assert "<title>b2: tar b2</title>" in shown.sheets(0)[0]
+    assert "<title>b2: tar b2</title>" in shown.mats(0)[0]
 
 
 def test_a_house_rule_s_new_part_is_drawn_unless_it_is_bookkeeping_or_as_it_starts(drawings, write):
@@ -236,9 +236,9 @@ def test_a_foul_is_marked_on_its_cell_with_its_rule(page):
     assert "b2 is taken by Ann" in shown.story(3) and "empty-cell printed Mark an empty cell." in shown.story(
         3
     )
-    board, ann, bo = shown.sheets(3)
+    board, ann, bo = shown.mats(3)
     assert '<g class="fouled" transform="translate(90 90)">' in board
-    assert ("foul" in ann, "foul" in bo, "foul" in shown.sheets(2)[0]) == (True, False, False)
+    assert ("foul" in ann, "foul" in bo, "foul" in shown.mats(2)[0]) == (True, False, False)
 
 
 @pytest.mark.parametrize(
@@ -261,7 +261,7 @@ def test_every_verdict_gets_a_page_and_only_a_foul_blames_a_player(page, log, ve
     shown = page(log)
     assert shown.part("verdict").split()[0] == verdict
     assert shown.headlines[-1] == last
-    assert any("foul" in sheet for sheet in shown.sheets(-1)) == blamed
+    assert any("foul" in mat for mat in shown.mats(-1)) == blamed
     assert shown.part("sums").startswith("Scores where the replay stops")
 
 
@@ -288,7 +288,7 @@ def test_a_line_of_the_chart_ends_where_its_player_is_out():
 
 def test_a_panel_that_a_step_leaves_alone_is_stored_once(page):
     shown = page(TRAIN)
-    used = [number for step in shown.steps for number in step["sheets"]]
+    used = [number for step in shown.steps for number in step["mats"]]
     assert len(set(used)) < len(used) / 2
     assert len(shown.html.encode()) < 150_000
 

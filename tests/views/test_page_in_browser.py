@@ -195,8 +195,8 @@ def test_the_sentence_and_the_player_concerned_are_in_view(visit, write, log):
     thing = ".board" if log is SIX_BOARDS else ".rows"
     for screen, sentence in [(UPRIGHT, "#headline"), (SIDEWAYS, "#story h2"), (LAPTOP, "#story h2")]:
         page.set_viewport_size(screen["viewport"])
-        wanted = json.dumps([sentence, f".sheet.concerned {thing}", ".sheet.concerned h3"])
-        seen = f"""document.querySelector(".sheet.concerned") && {wanted}.every({IN_VIEW})"""
+        wanted = json.dumps([sentence, f".mat.concerned {thing}", ".mat.concerned h3"])
+        seen = f"""document.querySelector(".mat.concerned") && {wanted}.every({IN_VIEW})"""
         seen = page.evaluate(AT_EACH_STEP % seen)
         assert False not in seen and seen.count(True) > 12, screen
 
@@ -301,7 +301,7 @@ def test_names_and_notes_stay_text(visit, write):
     text = "".join(f"{key}: {json.dumps(value)}\n" for key, value in log.items())
     page = visit(write(text + "moves:\n" + "".join(f"  - {json.dumps(m)}\n" for m in moves)), **PHONE)
     assert page.text_content("h1") == note
-    assert page.locator("#sheets h3 bdi").all_text_contents() == names
+    assert page.locator("#mats h3 bdi").all_text_contents() == names
     headings = page.evaluate(AT_EACH_STEP % "document.querySelector('#story h2').textContent")
     assert any(" ".join(note.split())[:99] in heading for heading in headings)
     strays = "document.querySelectorAll('img, u, a[href=x], [onerror]').length + document.scripts.length - 2"

@@ -113,7 +113,7 @@ def parcel(visit: Visit, what: str) -> Parcel:
     # Imported late: it brings in all that explains a game.
     from referee.views.page.assemble import render
 
-    page = render(visit.shelf.open(name).journal.sheet.script, pages.environment(language()))
+    page = render(visit.shelf.open(name).journal.edition.script, pages.environment(language()))
     return Parcel(f"{Path(name).stem}.html", page.encode(errors="replace"))
 
 

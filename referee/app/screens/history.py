@@ -13,9 +13,9 @@ from referee.app.vantage import Standstill, Vantage, standstill
 from referee.app.visit import Notice, among, out_of_date
 from referee.errors import RefereeError
 from referee.i18n import _, language
+from referee.live.edition import up_to
 from referee.live.recent import Recent
 from referee.live.secrets import Discreet
-from referee.live.sheet import up_to
 from referee.logs.script import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
 from referee.model.ruleset import Weight
 from referee.replay.driver import Ending
@@ -48,7 +48,7 @@ class History(AtTable):
 
 @lru_cache(maxsize=2)
 def _happenings(recent: Recent, _language: str) -> list[Happening]:
-    script = recent.sheet.script
+    script = recent.edition.script
     teller, history = Discreet(script.setting), play(script, Care.TRACE, Ending.NEXT_DECISION).replay.history
     played: dict[int | None, list[Event]] = defaultdict(list)
     # Each piece of news follows the last written move before it.
@@ -94,13 +94,13 @@ class Changing(Table):
 
     @cached_property
     def entry(self) -> Entry:
-        entries = self.sheet.script.entries
+        entries = self.edition.script.entries
         return entries[among(str(self.mark.entry), range(len(entries)))]
 
     @property
     def game(self) -> Standstill:
         game = standstill(_before(self.journal.recent, self.mark.entry))
-        if problem := game.sheet.problem:
+        if problem := game.edition.problem:
             raise RefereeError(_("mend line {line} first").format(line=problem.line))
         return game
 
@@ -131,7 +131,7 @@ class Changing(Table):
 
     @property
     def was(self) -> str:
-        return _untold(Discreet(self.sheet.script.setting), self.entry)
+        return _untold(Discreet(self.edition.script.setting), self.entry)
 
     def finish(self, making: Making, keys: list[str]) -> None:
         if not self.can_tap:
@@ -164,4 +164,4 @@ class Adding(Changing):
 
 @lru_cache(maxsize=4)
 def _before(recent: Recent, index: int) -> Recent:
-    return Recent(up_to(recent.sheet, index))
+    return Recent(up_to(recent.edition, index))

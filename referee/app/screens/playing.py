@@ -14,10 +14,10 @@ from referee.i18n import _
 from referee.live import owed
 from referee.live.ahead import waits
 from referee.live.draft import Refusal
+from referee.live.edition import Edition
 from referee.live.moving_on import can_skip, move_on, skip
 from referee.live.replies import changed_entries
 from referee.live.secrets import has_secrets, reveal_phase
-from referee.live.sheet import Sheet
 from referee.logs.script import Round, WrittenMove
 from referee.model.ruleset import PASS
 from referee.views.page.ending import Sum
@@ -56,11 +56,11 @@ class Playing(Table):
     @cached_property
     def is_covered(self) -> bool:
         """Whether a log's secrets would come into view unasked: by a problem, or by a reveal."""
-        script, state = self.sheet.script, self.game.state
+        script, state = self.edition.script, self.game.state
         reveal = reveal_phase(script.setting.ruleset)
         if self.mark.held == _UNCOVERED or self.game.result:
             return False
-        if self.sheet.problem:
+        if self.edition.problem:
             return has_secrets(script.entries)
         if reveal is None or state.phase < reveal:
             return False
@@ -87,7 +87,7 @@ class Playing(Table):
         self.mark.held = ""
         self.mark.picks, self.mark.whole = [], self.mark.whole or was_ahead
         self.mark.seat = self._next_seat(seat, before.round, before.phase)
-        for warning in self.sheet.at_decision.replay.stepper.warnings:
+        for warning in self.edition.at_decision.replay.stepper.warnings:
             if warning.line in lines:
                 rule_ = citation(self.speaker, warning.rule) if warning.rule else None
                 self.visit.notice = Notice(
@@ -116,17 +116,17 @@ class Playing(Table):
         if self.picker.taken:
             self.mark.picks = self.picker.keys[:-1]
             return
-        before = self.sheet
+        before = self.edition
         self.journal.undo(with_round=True)
         self._say_change(before, _("Taken back: {change}"), undone=True)
 
     def on_redo(self, _word: str) -> None:
-        before = self.sheet
+        before = self.edition
         self.journal.redo()
         self._say_change(before, _("Made again: {change}"), undone=False)
 
-    def _say_change(self, before: Sheet, form: str, undone: bool) -> None:
-        with_it, without = (before, self.sheet) if undone else (self.sheet, before)
+    def _say_change(self, before: Edition, form: str, undone: bool) -> None:
+        with_it, without = (before, self.edition) if undone else (self.edition, before)
         come, gone = changed_entries(with_it, without)
         lines = {with_it.layout.entries[index].line for index in come}
         entries = [entry for entry in with_it.script.entries if entry.line in lines]
@@ -147,7 +147,7 @@ class Playing(Table):
         self.journal.splice(found.entry, found.entry + 1, [])
 
     def on_next(self, _word: str) -> None:
-        move_on(draft := self.journal.draft(), self.sheet)
+        move_on(draft := self.journal.draft(), self.edition)
         if draft.entries:
             self.journal.append(draft)
         self.mark.seat, self.mark.picks = None, []
@@ -168,7 +168,7 @@ class Playing(Table):
         game, offers = self.game, self.vantage.moves.offers
         if self.mark.held == _ANY_TIME:
             return False
-        if game.result or self.seat not in game.movers or self.sheet.at_decision.replay.waiting:
+        if game.result or self.seat not in game.movers or self.edition.at_decision.replay.waiting:
             return False
         return PASS not in offers and not self.may_go_on and can_skip(game.state, self.seat)
 
@@ -195,8 +195,8 @@ class Playing(Table):
         """For a player who has nothing to tap."""
         game = self.game
         if not game.movers:
-            return self.speaker.whole(owed.owed_lines(self.sheet.fed)[0])
-        done = waits(self.sheet.at_decision.replay, self.seat)
+            return self.speaker.whole(owed.owed_lines(self.edition.fed)[0])
+        done = waits(self.edition.at_decision.replay, self.seat)
         form = _("{player} is done, and waits for {others}.") if done else _("{player} waits for {others}.")
         return form.format(player=self.names[self.seat], others=self.movers)
 
@@ -206,7 +206,7 @@ class Playing(Table):
 
     @property
     def trouble(self) -> Trouble | None:
-        return trouble(self.sheet, self.speaker)
+        return trouble(self.edition, self.speaker)
 
     @property
     def result(self) -> str:

@@ -89,11 +89,11 @@ class Reconciling(AtRealTable):
         except Refusal as refusal:
             raise RefereeError(problem_text(self.speaker, refusal.problem)) from None
         except RefereeError:
-            if draft.entries or not self.sheet.at_decision.replay.waiting:
+            if draft.entries or not self.edition.at_decision.replay.waiting:
                 raise
             raise too_soon() from None
         self.back_to_play()
-        warnings = self.sheet.at_decision.replay.stepper.warnings
+        warnings = self.edition.at_decision.replay.stepper.warnings
         endings = self.speaker.ruleset.endings
         clashes = [
             one.about
@@ -109,7 +109,7 @@ class Reconciling(AtRealTable):
 @lru_cache(maxsize=2)
 def _slips(game: Standstill, text: str, _language: str) -> dict[str, Edit]:
     """By their words, likeliest first. Only what makes the whole log hold, and tells no secret."""
-    script = game.sheet.script
+    script = game.edition.script
     looked = replace(script, entries=[*script.entries, RealTable(game, text).look])
     if not isinstance((outcome := play(looked)).problem, Mismatch):
         return {}

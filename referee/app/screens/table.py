@@ -51,7 +51,7 @@ class Table(AtTable, Picking):
     def check(self, making: Making) -> None:
         if foul := self.vantage.moves.foul(making):
             if any(slot.supply is REVEALED for slot in making.form.kind.slots) and has_secrets(
-                self.sheet.script.entries
+                self.edition.script.entries
             ):
                 # The reason would name what the player still holds.
                 foul = foul._replace(

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from referee.app.visit import Citation, citation
 from referee.errors import Place
 from referee.i18n import _
+from referee.live.edition import Edition
 from referee.live.owed import without_secrets
 from referee.live.secrets import public_values
-from referee.live.sheet import Sheet
 from referee.logs.script import WrittenMove
 from referee.replay.problems import Misfit, WrongRound
 from referee.views.page.telling import Excerpt, excerpt_of
@@ -31,17 +31,17 @@ class Trouble(NamedTuple):
     is_surplus: bool
 
 
-def trouble(sheet: Sheet, speaker: Speaker) -> Trouble | None:
-    if not sheet.problem:
+def trouble(edition: Edition, speaker: Speaker) -> Trouble | None:
+    if not edition.problem:
         return None
-    problem, entries = without_secrets(sheet.problem, sheet.at_decision), sheet.script.entries
+    problem, entries = without_secrets(edition.problem, edition.at_decision), edition.script.entries
     move, verdict, place = problem.move, _(problem.verdict), problem.place
     found = (
         at for at, one in enumerate(entries) if (one[:2] == move[:2] if move else one.line == problem.line)
     )
     at = next(found, None)
     if problem.line and not place:
-        place = _place(sheet, problem.line, move)
+        place = _place(edition, problem.line, move)
     owing = (
         [owed.seat for owed in problem.owing.owed]
         if problem.owing and isinstance(problem, Misfit | WrongRound)
@@ -68,8 +68,8 @@ def trouble(sheet: Sheet, speaker: Speaker) -> Trouble | None:
     )
 
 
-def _place(sheet: Sheet, line: int, move: WrittenMove | None) -> Place:
-    return sheet.layout.log.document.at(line, *((move.column, len(move.text)) if move else ()))
+def _place(edition: Edition, line: int, move: WrittenMove | None) -> Place:
+    return edition.layout.log.document.at(line, *((move.column, len(move.text)) if move else ()))
 
 
 def move_text(speaker: Speaker, move: WrittenMove) -> str:

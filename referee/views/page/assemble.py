@@ -46,15 +46,15 @@ def render(script: Script, environment: Environment | None = None) -> str:
     outcome = play(script, Care.STATES)
     must_have_begun(outcome.replay, outcome.problem)
     result, found, store = report(outcome), steps(outcome), _Store()
-    teller, sheets = Telling(outcome, result, found), Mats(script.setting, found)
+    teller, mats = Telling(outcome, result, found), Mats(script.setting, found)
     told = teller.tell()
     environment = environment or templating.environment(FileSystemLoader(templating.FOLDER))
-    draw: Any = environment.get_template("sheet.html").module
+    draw: Any = environment.get_template("mat.html").module
     tell: Any = environment.get_template("story.html").module
     frames = []
-    for step, telling, table in zip(found, told, sheets, strict=True):
-        drawn, story = [draw.sheet(sheets.board, sheet) for sheet in table], tell.story(telling)
-        active = (sheet.seat for sheet in table if sheet.active)
+    for step, telling, table in zip(found, told, mats, strict=True):
+        drawn, story = [draw.laid_out(mats.board, mat) for mat in table], tell.story(telling)
+        active = (mat.seat for mat in table if mat.active)
         frames.append(
             {
                 "link": step.link,
@@ -66,7 +66,7 @@ def render(script: Script, environment: Environment | None = None) -> str:
                 "sentence": telling.sentence or telling.headline,
                 "own": telling.own,
                 "seat": next(active, None) if telling.seat is None else telling.seat,
-                "sheets": [store.add(str(one)) for one in drawn],
+                "mats": [store.add(str(one)) for one in drawn],
                 "story": store.add(str(story)),
             }
         )
@@ -83,21 +83,21 @@ def render(script: Script, environment: Environment | None = None) -> str:
     }
     names = script.setting.names
     # Players who share a board have nothing of their own to keep in view.
-    pins = len(names) > 1 and (sheets.own_boards or not sheets.board)
+    pins = len(names) > 1 and (mats.own_boards or not mats.board)
     return environment.get_template("page.html").render(
         language=language(),
         style=_asset("table.css") + _asset("page.css"),
         script=_asset("page.js"),
         heading=heading(outcome, result),
         moments=teller.moments(),
-        board=sheets.board,
+        board=mats.board,
         buttons=words.buttons(),
-        legend=words.legend(bool(sheets.board), sheets.cards, pins),
+        legend=words.legend(bool(mats.board), mats.cards, pins),
         pins=[words.pin(name) for name in names] if pins else [],
         across=2 if len(names) == 4 else min(len(names), 3),
         phases=len(script.setting.ruleset.phases) > 1,
         # These stand in the page itself, for viewers that run no script.
-        last_sheets=Markup().join(drawn),
+        last_mats=Markup().join(drawn),
         last_story=story,
         index=[
             (step.link, telling.when, telling.headline, bool(step.news))

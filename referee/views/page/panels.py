@@ -1,4 +1,4 @@
-"""The table at each step, as the templates need it: a sheet for the game and one for each player."""
+"""The table at each step, as the templates need it: a mat for the game and one for each player."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -40,7 +40,7 @@ class Drawing(NamedTuple):
 
 
 class Mat(NamedTuple):
-    """The step is about the `active` sheets."""
+    """The step is about the `active` mats."""
 
     seat: int | None
     name: str | None
@@ -75,8 +75,8 @@ class Mats:
 
     def __iter__(self) -> Iterator[list[Mat]]:
         for (before, step), found in zip(self._pairs(), self._trails, strict=True):
-            sheets = (self._mat(step, *pair, found) for pair in zip(before.panels, step.panels, strict=True))
-            yield [sheet for sheet in sheets if sheet.name or sheet.drawing or sheet.rows or sheet.facts]
+            mats = (self._mat(step, *pair, found) for pair in zip(before.panels, step.panels, strict=True))
+            yield [mat for mat in mats if mat.name or mat.drawing or mat.rows or mat.facts]
 
     def _pairs(self) -> Iterator[tuple[Frame, Frame]]:
         return zip([self.steps[0], *self.steps], self.steps, strict=False)

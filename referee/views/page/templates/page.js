@@ -11,7 +11,7 @@
  * @property {string} sentence
  * @property {Record<string, string>} own The sentence for a reader who has pinned a seat, where it differs.
  * @property {number | null} seat The player concerned.
- * @property {number[]} sheets
+ * @property {number[]} mats
  * @property {number} story
  */
 
@@ -19,7 +19,7 @@
  * @typedef {object} Game
  * @property {Step[]} steps
  * @property {string[]} lines Each line of HTML once, already escaped.
- * @property {number[][]} blocks Lists of lines. A step's sheets and story are blocks.
+ * @property {number[][]} blocks Lists of lines. A step's mats and story are blocks.
  * @property {Record<number, number>} rounds Where each round is on the chart.
  * @property {number} opening
  */
@@ -90,7 +90,7 @@ function show(to) {
   now = to;
   const step = steps[now];
   const place = stops.filter((at) => at <= now).length;
-  byId("sheets").innerHTML = step.sheets.map(html).join("");
+  byId("mats").innerHTML = step.mats.map(html).join("");
   byId("story").innerHTML = html(step.story);
   byId("told").textContent = "";
   byId("when").textContent = step.when;
@@ -119,7 +119,7 @@ function showPlayers(step) {
     part.classList.toggle("concerned", part.dataset.seat === String(step.seat));
   }
   for (const button of all("#pins button")) {
-    const [score] = all(`.sheet[data-seat="${button.dataset.seat}"] .score`);
+    const [score] = all(`.mat[data-seat="${button.dataset.seat}"] .score`);
     button.setAttribute("aria-pressed", String(button.dataset.seat === pinned));
     button.querySelector("output")?.replaceChildren(score.textContent);
   }
@@ -128,7 +128,7 @@ function showPlayers(step) {
 /** Scrolls no further than it takes to see the part of the table that matters most. */
 function reveal() {
   const wanted = [".shared.drawn", ".foul", ".pinned", ".concerned"];
-  wanted.flatMap((kind) => all(`.sheet${kind}`))[0]?.scrollIntoView({ block: "nearest" });
+  wanted.flatMap((kind) => all(`.mat${kind}`))[0]?.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {number} to */

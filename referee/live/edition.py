@@ -21,7 +21,7 @@ from referee.words.problems import must_have_begun
 Load = Callable[[Log], Machine]
 
 
-class Sheet(NamedTuple):
+class Edition(NamedTuple):
     """`fed` has had the entries, and `at_decision` has gone on from there to the next decision.
 
     Where an entry has the `problem`, the two are one.
@@ -43,14 +43,14 @@ class Sheet(NamedTuple):
         return conclude(self.script, replay, replay.run((), Ending.RUN_ON))
 
 
-def up_to(sheet: Sheet, index: int) -> Sheet:
+def up_to(edition: Edition, index: int) -> Edition:
     """The game as it stood before one of the script's entries. Its layout is still the whole text."""
-    script = replace(sheet.script, entries=sheet.script.entries[:index])
+    script = replace(edition.script, entries=edition.script.entries[:index])
     fed = LiveReplay(Replay(script.setting, script.position, Care.WHOLE))
-    return _fed(sheet.layout, script, fed, script.entries)
+    return _fed(edition.layout, script, fed, script.entries)
 
 
-def replayed(layout: Layout, load: Load, before_line: int | None = None) -> Sheet:
+def replayed(layout: Layout, load: Load, before_line: int | None = None) -> Edition:
     script = read_script(layout.log, machine=load(layout.log))
     fed = LiveReplay(Replay(script.setting, script.position, Care.WHOLE))
     return _fed(
@@ -58,25 +58,25 @@ def replayed(layout: Layout, load: Load, before_line: int | None = None) -> Shee
     )
 
 
-def continued(sheet: Sheet, layout: Layout, load: Load) -> Sheet:
-    """The same as `replayed`, for a text that only adds entries to the sheet's. Only those are played."""
-    log, script, known = layout.log, sheet.script, len(sheet.layout.entries)
+def continued(edition: Edition, layout: Layout, load: Load) -> Edition:
+    """The same as `replayed`, for a text that only adds entries to the edition's. Only those are played."""
+    log, script, known = layout.log, edition.script, len(edition.layout.entries)
     positions = PositionReader(script.setting, log.document)
     added = read_entries(layout.entries[known:], positions)
     # The limits are on the whole log, and a position after the moves has changed its lines.
     whole = (
         positions.counted or log.most_moves > limits.MOVES or (script.position and not layout.ends_with_moves)
     )
-    if sheet.problem or whole or load(log) is not script.setting.machine:
+    if edition.problem or whole or load(log) is not script.setting.machine:
         return replayed(layout, load)
     return _fed(
-        layout, replace(script, log=log, entries=script.entries + added), sheet.fed.checkpoint(), added
+        layout, replace(script, log=log, entries=script.entries + added), edition.fed.checkpoint(), added
     )
 
 
-def _fed(layout: Layout, script: Script, fed: LiveReplay, entries: list[Entry]) -> Sheet:
+def _fed(layout: Layout, script: Script, fed: LiveReplay, entries: list[Entry]) -> Edition:
     if problem := fed.run(entries):
         must_have_begun(fed.replay, problem)
-        return Sheet(layout, script, fed, fed, problem)
+        return Edition(layout, script, fed, fed, problem)
     ahead = fed.checkpoint()
-    return Sheet(layout, script, fed, ahead, ahead.run((), Ending.NEXT_DECISION))
+    return Edition(layout, script, fed, ahead, ahead.run((), Ending.NEXT_DECISION))
