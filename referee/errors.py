@@ -8,13 +8,14 @@ from referee.limits import LINE_LENGTH
 
 
 class Place(NamedTuple):
-    """A stretch of one line. Lines count from 1 and columns from 0."""
+    """A stretch of one line. Lines count from 1 and columns from 0. In a sheet, `cell` names it in words."""
 
     file: str
     line: int
     column: int = 0
     width: int = 0
     source: str = ""
+    cell: str = ""
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
@@ -42,6 +43,18 @@ class RefereeError(Exception):
 
 class Unreadable(RefereeError):
     """A file, line, position or ruleset can't be understood. Never a player's foul."""
+
+
+class NotALog(Unreadable):
+    """A file lacks something that every log has."""
+
+
+class UnreadableLines(Unreadable):
+    """Several `errors` in one file, by line. Its own message and place are those of the first met."""
+
+    def __init__(self, first: Unreadable, errors: Sequence[Unreadable]) -> None:
+        super().__init__(first.message, first.place)
+        self.errors = list(errors)
 
 
 class RulesetError(Unreadable):
@@ -75,12 +88,25 @@ class NotSaved(RefereeError):
     """A log couldn't be changed, and is as it was."""
 
 
+class Terminated(BaseException):
+    """The process has been told to stop. Like Ctrl-C, it unwinds all that is half done."""
+
+
 def line_too_long() -> str:
     return _("this line is longer than the limit of {limit:,} characters").format(limit=LINE_LENGTH)
 
 
+def with_cell(message: str, place: Place | None) -> str:
+    if not (place and place.cell) or place.cell in message:
+        return message
+    return message + _(" ({hint})").format(hint=place.cell)
+
+
 def mistakes_in(error: Unreadable) -> list[Mistake]:
-    return error.faults if isinstance(error, RulesetError) else [Mistake(error.message, error.place)]
+    if isinstance(error, RulesetError):
+        return error.faults
+    errors = error.errors if isinstance(error, UnreadableLines) else [error]
+    return [Mistake(with_cell(one.message, one.place), one.place) for one in errors]
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:

@@ -68,12 +68,19 @@ class Move:
     def __hash__(self) -> int:
         return hash((self._seat, self._kind.name, repr(self._values)))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored_move, (self._setting, self._seat, self._kind.name, self._values, self._named)
+
+
+def _restored_move(setting: Setting, seat: int, kind: str, values: Values, named: bool) -> Move:
+    return Move(setting, seat, setting.ruleset.moves[kind], values, named)
+
 
 class Rules:
     """A loaded ruleset. Get one from `load_rules`."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._names = list(names)
+        self._game = game_value(names)
         self._machine: Machine = load_machine(names)
         self._usual: dict[tuple[str, ...], State] = {}
 
@@ -101,6 +108,9 @@ class Rules:
                 self._usual = {key: state}
         header = {"options": dict(options or {}), "rulings": dict(rulings or {})}
         return Game(self, state, seed, header)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_usual": {}}
 
     def __repr__(self) -> str:
         return f"<Rules {self.name}>"
@@ -262,8 +272,29 @@ class Game:
 
     def log(self) -> str:
         """The game so far as the text of a log."""
-        header = {"game": game_value(self._rules._names), "players": self.players} | self._header
+        header = {"game": self._rules._game, "players": self.players} | self._header
         return transcript(header, ((round_, move.player, move.text) for round_, move in self._played()))
+
+    def __copy__(self) -> "Game":
+        return self.copy()
+
+    def __deepcopy__(self, _memo: object) -> "Game":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        start = self._rules, self._state.setting, self._seed, self._header
+        return _restored_game, (*start, self.moves, self._draws)
 
     def __repr__(self) -> str:
         return f"<Game of {self._rules.name}, round {self._state.round}>"
+
+
+def _restored_game(
+    rules: Rules, setting: Setting, seed: int, header: dict[str, Any], moves: list[Move], draws: int
+) -> Game:
+    flow.settle(state := State.new(setting))
+    game = Game(rules, state, seed, header)
+    for move in moves:
+        game.play(move)
+    game._draws = draws
+    return game

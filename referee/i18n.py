@@ -10,6 +10,8 @@ from string import Formatter
 
 ENGLISH = "en"
 LANGUAGES = (ENGLISH, "zh-TW")
+# Other names that a locale, a flag or a catalogue's file may have for them.
+ALIASES = {ENGLISH: ("C", "POSIX"), "zh-TW": ("zh-Hant", "zh-HK", "zh-MO", "Chinese (Traditional)")}
 LOCALES = Path(__file__).parent / "locales"
 
 _language = ContextVar("language", default=ENGLISH)
@@ -17,6 +19,15 @@ _language = ContextVar("language", default=ENGLISH)
 
 def language() -> str:
     return _language.get()
+
+
+def language_called(name: str) -> str | None:
+    """In any letter case, with `_` for `-`, and with a region or an encoding after it."""
+    typed = re.sub("[_.@]", "-", name.strip().casefold()) + "-"
+    for tag in LANGUAGES:
+        if any(typed.startswith(f"{alias.casefold()}-") for alias in (tag, *ALIASES[tag])):
+            return tag
+    return None
 
 
 @contextmanager

@@ -8,20 +8,36 @@ FIRST_CHINESE = "\u2e80"
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 # C0 and C1 controls, and the marks that reorder or break a line.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Zero-width spaces, direction marks and soft hyphens.
+_INVISIBLE = "[\xad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+# Joiners and emoji selectors, which shape the sign before them.
+_SHAPING = "[\u200c\u200d\ufe00-\ufe0f]"
+_SHAPELESS = "\x00-\xa8\u2000-\u2030\u2212\u3000-\u3011\uff00-\uffef"
+
+
+def visible(text: str) -> str:
+    """Without what a chat puts in unseen. An emoji keeps its looks."""
+    if text.isascii():
+        return text
+    return re.sub(f"(?<![^{_SHAPELESS}]){_SHAPING}++(?!\u20e3)", "", re.sub(_INVISIBLE, "", text))
 
 
 def fold(text: str) -> str:
-    """The form in which two spellings of one word are equal: case, width, accents' encoding, spaces."""
+    """The form in which two spellings of one word are equal: case, width, accents, spaces, what is unseen."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).translate(
-            _QUOTES
-        )
+        text = unicodedata.normalize("NFKC", re.sub(f"{_INVISIBLE}|{_SHAPING}", "", text))
+        text = unicodedata.normalize("NFKC", text.casefold()).translate(_QUOTES)
     return " ".join(text.lower().split())
 
 
 def printable(text: str) -> str:
     """Text that can't steer a terminal. Newlines stay."""
     return _CONTROLS.sub(lambda found: " " if found[0] == "\t" else "\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    """So that no part of it can pass for a line of the referee's own."""
+    return printable(text).replace("\n", " ")
 
 
 def shorten(text: str, length: int = 60) -> str:

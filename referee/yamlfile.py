@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
@@ -10,7 +10,26 @@ from referee import limits
 from referee.errors import Place, Unreadable
 from referee.i18n import N_, _
 
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_SURROGATES = re.compile(r"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.I)
+
+
+class _PureLoader(yaml.BaseLoader):
+    """For where there is no libyaml, as in a browser. Like that, it lets a word in brackets hold a `?`."""
+
+    _in_word = False
+
+    def scan_plain(self) -> Any:
+        self._in_word = True
+        token = super().scan_plain()
+        self._in_word = False
+        return token
+
+    def peek(self, index: int = 0) -> str:
+        letter: str = super().peek(index)
+        return "_" if letter == "?" and self._in_word else letter
+
+
+_Loader = getattr(yaml, "CBaseLoader", _PureLoader)
 
 
 class Text(str):
@@ -18,6 +37,12 @@ class Text(str):
 
     line = column = 0
     plain = True
+
+    @classmethod
+    def at(cls, text: str, line: int, column: int) -> Self:
+        placed = cls(text)
+        placed.line, placed.column = line, column
+        return placed
 
 
 class Items(list[Any]):
@@ -31,13 +56,14 @@ class Keys(dict[Text, Any]):
 Located = Text | Items | Keys
 
 
-def move_down(value: Located, lines: int) -> None:
-    """For a value that was read with so many lines above it left out."""
+def shift(value: Located, lines: int, columns: int = 0) -> None:
+    """For a value that was read without what stands above it, or to its left."""
     value.line += lines
+    value.column += columns
     for inner in (
         () if isinstance(value, Text) else [*value, *value.values()] if isinstance(value, Keys) else value
     ):
-        move_down(inner, lines)
+        shift(inner, lines, columns)
 
 
 class _Decoder(yaml.reader.Reader):
@@ -68,6 +94,9 @@ class Document:
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
+        # PyYAML's two loaders disagree on tabs and on JSON's way to write an emoji, so neither is shown any.
+        self._tabbed = _tabbed_lines(text) if "\t" in text else set()
+        text = _SURROGATES.sub(_joined, text.replace("\t", " "))
         self.lines = text.split("\n")
         self.semicolons = text.count(";") + text.count("；")
         self.root: Located | None = None
@@ -79,7 +108,7 @@ class Document:
             self._read()
         except yaml.MarkedYAMLError as error:
             raise self._explain(error) from None
-        except (yaml.YAMLError, UnicodeError):
+        except (yaml.YAMLError, ValueError, OverflowError):
             raise Unreadable(_("the file isn't valid YAML"), Place(file, 1)) from None
         finally:
             loader.dispose()
@@ -113,6 +142,8 @@ class Document:
             value = Text(event.value)
             if event.style:
                 value.plain = False
+                if re.search("[\ud800-\udfff]", value):
+                    raise Unreadable(_odd_quotes(), self._whole(mark.line))
             elif event.end_mark.line != mark.line:
                 self._check_joined(mark.line, event.end_mark.line)
         elif kind is yaml.AliasEvent:
@@ -122,9 +153,10 @@ class Document:
         elif kind is yaml.SequenceStartEvent:
             value = Items()
             while type(inner := self._next()) is not yaml.SequenceEndEvent:
+                self._check_margin(event, inner)
                 value.append(self._value(inner, depth + 1))
         else:
-            value = self._keys(depth)
+            value = self._keys(event, depth)
         if self.size > limits.YAML_VALUES:
             raise self._fail(
                 _("the file holds more than the limit of {limit:,} values").format(limit=limits.YAML_VALUES),
@@ -137,9 +169,15 @@ class Document:
             self.anchors[event.anchor] = value, self.size - before
         return value
 
-    def _keys(self, depth: int) -> Keys:
+    def _check_margin(self, holder: Any, item: Any) -> None:
+        """Nobody can tell how deep a tab was meant to go, which matters except in brackets."""
+        if self._tabbed and not holder.flow_style and item.start_mark.line in self._tabbed:
+            raise Unreadable(_tab(), self._whole(item.start_mark.line))
+
+    def _keys(self, opening: Any, depth: int) -> Keys:
         keys = Keys()
         while type(event := self._next()) is not yaml.MappingEndEvent:
+            self._check_margin(opening, event)
             key = self._value(event, depth + 1)
             if not isinstance(key, Text) or not key:
                 bare = "?" in self.lines[min(event.start_mark.line, len(self.lines) - 1)]
@@ -176,8 +214,8 @@ class Document:
         for index in range(first + 1, min(last + 1, len(self.lines))):
             if self.lines[index].lstrip().startswith("- "):
                 if self.lines[first][:1] not in " -":
-                    raise Unreadable(_lacks_dash(), self._whole(first))
-                raise Unreadable(over_indented(), self._whole(index))
+                    raise Unreadable(lacks_dash(), self._whole(first))
+                raise Unreadable(_tab() if index in self._tabbed else over_indented(), self._whole(index))
 
     def _whole(self, index: int) -> Place:
         content = self.lines[index].strip()
@@ -191,9 +229,9 @@ class Document:
         line = self.lines[index]
         above = next((text for text in reversed(self.lines[:index]) if text.strip()[:1] not in ("", "#")), "")
         listed, listed_above = line.lstrip().startswith("- "), above.lstrip().startswith("- ")
-        shift = (len(line) - len(line.lstrip())) - (len(above) - len(above.lstrip()))
-        if "\t" in line[: mark.column + 1]:
-            message = _("this line is indented with a tab; indent with spaces")
+        deeper = (len(line) - len(line.lstrip())) - (len(above) - len(above.lstrip()))
+        if index in self._tabbed and "flow" not in context:
+            message = _tab()
         elif re.search(r"[\[,:]\s*\?\s*[\],}]|:\s+\?\s*$", line):
             message = _bare_question_mark()
         elif line.startswith("```"):
@@ -203,27 +241,25 @@ class Document:
         elif "nesting" in problem:
             message = _too_deep()
         elif "quoted" in context:
-            message = _(
-                "a quote opens on this line and never closes, or holds a '\\'; close it, or use single quotes"
-            )
+            message = _odd_quotes()
         elif "flow" in context and error.context_mark:
             index = min(error.context_mark.line, index)
             message = _(
                 "a bracket opens on this line and doesn't close properly; check its commas and its ']' or '}'"
             )
         elif listed and re.match(r"[^\s-][^:]*: +[^\s#]", above):
-            index, message = self.lines.index(above), _lacks_dash()
-        elif listed and listed_above and shift > 0:
+            index, message = self.lines.index(above), lacks_dash()
+        elif listed and listed_above and deeper > 0:
             message = over_indented()
-        elif listed and shift < 0:
+        elif listed and deeper < 0:
             message = _("this line's indent matches no line above it; line it up with its neighbours")
         elif not listed and (listed_above or line.lstrip().startswith("-")) and line[:1] in " -":
-            message = _lacks_dash()
+            message = lacks_dash()
         elif "mapping values" in problem and line.count(": ") > 1:
             message = _(
                 "this line has a second colon; begin a new line for each player, and put a note in quotes"
             )
-        elif "mapping values" in problem and shift > 0:
+        elif "mapping values" in problem and deeper > 0:
             message = over_indented()
         elif "simple key" in context:
             message = _("this line lacks the colon after its key, or the dash of a list")
@@ -231,6 +267,22 @@ class Document:
             message = _("this line isn't valid YAML ({cause}); check its indent, and put odd text in quotes")
             message = message.format(cause=problem)
         return Unreadable(message, self._whole(index))
+
+
+def _tabbed_lines(text: str) -> set[int]:
+    return {index for index, line in enumerate(text.split("\n")) if re.match(r" *\t\s*\S", line)}
+
+
+def _joined(found: re.Match[str]) -> str:
+    return bytes.fromhex(found[1] + found[2]).decode("utf-16-be") if found[1] else found[0]
+
+
+def _tab() -> str:
+    return _("this line is indented with a tab; indent with spaces")
+
+
+def _odd_quotes() -> str:
+    return _("a quote opens on this line and never closes, or holds a '\\'; close it, or use single quotes")
 
 
 def _bare_question_mark() -> str:
@@ -241,7 +293,7 @@ def _too_deep() -> str:
     return _("values are nested past the limit of {limit}").format(limit=limits.NESTING)
 
 
-def _lacks_dash() -> str:
+def lacks_dash() -> str:
     return _("this line seems to lack its dash; begin it with '- ', in line with the others")
 
 

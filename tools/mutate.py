@@ -15,9 +15,10 @@ import click
 from mutation.changes import Mutant, mutants
 from mutation.trials import CROWDED, Trial, observe, trials
 
-from referee.authoring.casebook import Grade, find_scenarios, run_scenario
+from referee.authoring.casebook import Grade, run_scenario
 from referee.bundle import bundled
 from referee.errors import RulesetError
+from referee.logs.finding import find_logs
 from referee.logs.read import Log
 from referee.logs.seating import load_machine
 
@@ -38,7 +39,7 @@ class Bench:
                 text.replace(f"extends {game}", f'extends "{_COPY}"'), encoding="utf-8"
             )
         self.variants = sorted(folder.glob("*.rules"))
-        self.scenarios = find_scenarios([folder])
+        self.scenarios = find_logs([folder])
 
     def load(self, text: str) -> bool:
         if text != self.loaded:

@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 from referee.app.forms import Form, with_item
 from referee.app.moves import samples
 from referee.app.picker import Palettes
-from referee.app.specimens import specimens
 from referee.engine.machine import Machine
 from referee.engine.picture import Mark, picture
 from referee.engine.state import State, Values
@@ -20,6 +19,7 @@ from referee.model.types import CELL, FLAG
 from referee.model.values import left_over
 from referee.notation.questions import Asked
 from referee.notation.write import Writer
+from referee.views.page.specimens import specimens
 from referee.views.page.trails import values_of
 from referee.words.speaker import Speaker, capitalised
 

@@ -24,6 +24,7 @@ from referee.app.screens.rulebook import Rulebook
 from referee.app.screens.seating import Seating
 from referee.app.screens.settling import Settling, from_link
 from referee.app.screens.slips import Reconciling
+from referee.app.screens.standings import Leagues
 from referee.app.shelf import Shelf
 from referee.app.visit import Bookmark, Forbidden, Notice, Parcel, Visit, among, out_of_date
 from referee.errors import NotSaved, RefereeError, Unreadable, mistakes_in
@@ -45,6 +46,7 @@ SCREENS: dict[str, type[Screen]] = {
     "settle": Settling,
     "rulebook": Rulebook,
     "rules": OwnRules,
+    "standings": Leagues,
 }
 # On these, a tap is about the text that the page shows, and no other.
 _WRITING = ("play", "change", "add", "table", "slips", "keep")

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from referee.app.picker import Picker
-from referee.app.specimens import specimens
 from referee.engine import scoring
 from referee.engine.picture import Panel, picture
 from referee.engine.state import Setting, State
@@ -17,6 +16,7 @@ from referee.notation.write import Writer
 from referee.telling.story import Passage
 from referee.views.page.board import Board, Token, spot_name
 from referee.views.page.panels import Mat, still_mat
+from referee.views.page.specimens import specimens
 from referee.views.page.trails import Spot, Trail
 
 

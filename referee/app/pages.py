@@ -8,7 +8,6 @@ from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader
 from referee import limits
 from referee.app.screen import Screen
 from referee.i18n import LANGUAGES, _, language, speaking
-from referee.views.document import filled_cells
 from referee.views.page import templating
 
 _HOME = Path(__file__).parent
@@ -25,7 +24,7 @@ def environment(_language: str) -> Environment:
         else FileSystemLoader([_HOME / "templates", templating.FOLDER])
     )
     found = templating.environment(loader)
-    found.globals.update(_=_, filled_cells=filled_cells, language=language())
+    found.globals.update(language=language())
     return found
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from referee.app.forms import Form, Gap, Making
-from referee.app.specimens import specimens, spot_of
 from referee.app.visit import out_of_date
 from referee.engine.picture import Mark
 from referee.i18n import _
@@ -17,6 +16,7 @@ from referee.model.types import CELL, DIRECTION, FLAG, Type
 from referee.model.values import Value
 from referee.notation.write import Writer
 from referee.views.page.board import Token, token
+from referee.views.page.specimens import specimens, spot_of
 from referee.views.page.trails import Spot
 
 # A form after the first is only named until it is picked, if it has more buttons than this.

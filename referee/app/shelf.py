@@ -17,15 +17,16 @@ from referee.files import read_bytes
 from referee.i18n import _
 from referee.live.game import LiveGame
 from referee.loading.files import SUFFIX, fenced
-from referee.logs.read import Log, parse_log
+from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, any_of
+from referee.logs.read import LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log
 from referee.logs.script import machine_for
 from referee.logs.seating import load_machine
+from referee.logs.tidy import tidy
 from referee.recording.recorder import Recorder
 from referee.recording.storage import LogFile
 from referee.text import printable, shorten
 from referee.yamlfile import decode
 
-LOG_SUFFIXES = (".yaml", ".yml")
 _KEPT_OPEN = 8
 
 
@@ -47,7 +48,7 @@ class Shelf:
     def machine(self, games: Sequence[str]) -> Machine:
         return load_machine(games, self.folder, fence=self.folder)
 
-    def path(self, name: str, suffixes: tuple[str, ...] = LOG_SUFFIXES) -> Path:
+    def path(self, name: str, suffixes: tuple[str, ...] = YAML_SUFFIXES) -> Path:
         if not _is_plain(name) or not name.lower().endswith(suffixes):
             raise Unreadable(_("there is no file {file}").format(file=shorten(name)))
         return fenced(self.folder / name, self.folder)
@@ -64,27 +65,39 @@ class Shelf:
     def own_rules(self) -> list[Path]:
         return [self.folder / name for name in sorted(self.names((SUFFIX,)))]
 
+    def stamp(self, name: str) -> object:
+        """It changes when the file does."""
+        with suppress(OSError, ValueError):
+            status = (self.folder / name).stat()
+            return status.st_ino, status.st_mtime_ns, status.st_size
+        return None
+
     def label(self, name: str) -> Label:
         try:
-            status = self.path(name).stat()
-            stamp = status.st_ino, status.st_mtime_ns, status.st_size
+            stamp = self.stamp(name)
             if name not in self._labels or self._labels[name][0] != stamp:
                 self._labels[name] = stamp, self._label(name)
             return self._labels[name][1]
-        except (OSError, RefereeError):
+        except RefereeError:
             return Label(name, None, 0)
 
     def _label(self, name: str) -> Label:
-        text = decode(self.read(name), name)
-        rounds = re.findall(r"(?m)^ *- +round: *([0-9]{1,9})", text)
+        text = tidy(decode(self.read(name), name))
+        rounds = re.findall(rf"(?m)^ *- +(?:{any_of(ENTRY_KEYS, 'round')}): *([0-9]{{1,9}})", text)
         try:
-            header = parse_log(re.split(r"(?m)^moves:", text)[0].encode(), name, self.folder)
+            header = parse_log(
+                re.split(rf"(?m)^(?:{any_of(TOP_KEYS, 'moves')}):", text)[0].encode(), name, self.folder
+            )
         except Unreadable:
             header = parse_log(text.encode(), name, self.folder)
         return Label(name, header, int(rounds[-1]) if rounds else 0)
 
     def read(self, name: str) -> bytes:
         return read_bytes(self.path(name), limits.FILE_BYTES)
+
+    def raw(self, name: str) -> RawLog:
+        """A log or a sheet."""
+        return RawLog(read_bytes(self.path(name, LOG_SUFFIXES), limits.FILE_BYTES), name, self.folder)
 
     def open(self, name: str) -> LiveGame:
         """As the file and its rules are now."""
@@ -105,7 +118,7 @@ class Shelf:
     def add_log(self, wanted: str, text: str) -> str:
         """Raises Unreadable for a log that can't be begun."""
         LiveGame(text, wanted, self.folder, load=self._load)
-        return self.add(wanted, LOG_SUFFIXES[0], text)
+        return self.add(wanted, YAML_SUFFIXES[0], text)
 
     def add(self, wanted: str, suffix: str, text: str) -> str:
         """Gives the new file's name, which is never that of another."""
@@ -115,7 +128,7 @@ class Shelf:
         LogFile(name, self.folder).save(text)
         return name
 
-    def remove(self, name: str, suffixes: tuple[str, ...] = LOG_SUFFIXES) -> None:
+    def remove(self, name: str, suffixes: tuple[str, ...] = YAML_SUFFIXES) -> None:
         try:
             self.path(name, suffixes).unlink()
         except OSError as error:
@@ -126,4 +139,4 @@ class Shelf:
 
 def _is_plain(name: str) -> bool:
     """A file's own name, with no folder or drive in it, and not a hidden one."""
-    return printable(name) == name and not re.search(r"^\.|[/\\:\n]", name) and len(name.encode()) < 250
+    return printable(name) == name and not re.search(r"^\.|^~\$|[/\\:\n]", name) and len(name.encode()) < 250

@@ -4,7 +4,6 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from referee.app.moves import MoveForms
-from referee.app.specimens import specimens
 from referee.engine import flow
 from referee.engine.picture import picture
 from referee.engine.state import State
@@ -18,6 +17,7 @@ from referee.model.values import Unseen
 from referee.replay.events import Fixed
 from referee.replay.outcome import Outcome
 from referee.telling.story import Passage
+from referee.views.page.specimens import specimens
 from referee.views.page.trails import Trail, trails
 
 

@@ -11,10 +11,10 @@ from referee.authoring.samples import player_names, sample_moves
 from referee.checker.reach import open_together, unreachable
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Mistake, RefereeError, RulesetError, Unreadable, mistakes_in
+from referee.errors import Mistake, Place, RefereeError, RulesetError, Unreadable, mistakes_in
 from referee.explain.asking import ask
-from referee.i18n import ENGLISH, _
-from referee.loading.files import is_path
+from referee.i18n import ENGLISH, LANGUAGES, _
+from referee.loading.files import is_path, unread_translations
 from referee.logs.script import Overrides
 from referee.logs.seating import load_machine
 from referee.model import lines as ln
@@ -71,7 +71,14 @@ def warnings_of(machine: Machine) -> list[Mistake]:
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
         warnings += _shared_notations(machine)
     warnings += _unanswered(machine)
+    warnings += _unread_catalogues(Path(ruleset.files[-1]))
     return sorted(warnings, key=lambda mistake: mistake.place or ())
+
+
+def _unread_catalogues(path: Path) -> Iterator[Mistake]:
+    message = _("this translation isn't read; there is one for each language, with a name like {name}")
+    for file in unread_translations(path):
+        yield Mistake(message.format(name=f"{path.stem}.{LANGUAGES[-1]}.po"), Place(str(file), 1))
 
 
 def _unanswered(machine: Machine) -> Iterator[Mistake]:

@@ -1,18 +1,18 @@
 """The `referee` command. Each subcommand is the `command` of the module with its name, imported on use."""
 
 import gc
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import click
 
-from referee.cli.common import chosen_language, language_option, warn
-from referee.errors import RefereeError, Undetermined, Unreadable
-from referee.i18n import ENGLISH, _, language, speaking
+from referee.cli.common import chosen_language, language_option
+from referee.cli.process import as_the_program, ending_well, write_utf8
+from referee.i18n import ENGLISH, language, speaking
 
 COMMANDS = (
     "app",
@@ -23,6 +23,8 @@ COMMANDS = (
     "dispute",
     "record",
     "report",
+    "sheet",
+    "standings",
     "rules",
     "lint",
     "diff",
@@ -31,13 +33,15 @@ COMMANDS = (
     "schema",
     "lsp",
 )
-_BROKEN_PIPE = 141
-_INTERRUPTED = 130
 
 
 class _Referee(click.Group):
     def main(self, args: Sequence[str] | None = None, *others: Any, **settings: Any) -> Any:
-        with speaking(chosen_language(sys.argv[1:] if args is None else args)):
+        with (
+            speaking(chosen_language(sys.argv[1:] if args is None else args)),
+            as_the_program() if args is None else nullcontext(),
+        ):
+            write_utf8()
             if language() == ENGLISH:
                 return super().main(args, *others, **settings)
             from referee.cli.translated import click_translated, translated
@@ -57,37 +61,15 @@ class _Referee(click.Group):
 
         return translated(_load(cmd_name), ctx)
 
-    def invoke(self, ctx: click.Context) -> Any:
-        """However a command ends, it ends with a message and an exit code that no verdict is mistaken for."""
-        for stream in (sys.stdout, sys.stderr):
-            if reconfigure := getattr(stream, "reconfigure", None):
-                reconfigure(errors="backslashreplace")
-        try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except BrokenPipeError:
-            _silence()
-            ctx.exit(_BROKEN_PIPE)
-        except KeyboardInterrupt:
-            ctx.exit(_INTERRUPTED)
-        except Unreadable as error:
-            from referee.words.places import error_lines
+    # Left to click, a closed pipe or Ctrl-C would exit with 1, which is a verdict.
 
-            warn("\n".join(error_lines(error, _("unreadable"))))
-            ctx.exit(2)
-        except RefereeError as error:
-            warn(error.message)
-            ctx.exit(3 if isinstance(error, Undetermined) else 1)
-        except OSError as error:
-            warn(
-                _("{file} can't be written: {cause}").format(
-                    file=error.filename or _("the output"), cause=error.strerror
-                )
-            )
-            _silence()
-            ctx.exit(2)
+    def make_context(self, *others: Any, **settings: Any) -> click.Context:
+        with ending_well():
+            return super().make_context(*others, **settings)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with ending_well():
+            return super().invoke(ctx)
 
 
 @cache
@@ -100,12 +82,6 @@ def _load(name: str) -> click.Command:
         gc.freeze()
         gc.enable()
     return command
-
-
-def _silence() -> None:
-    """Keeps Python's last flush from failing in its turn."""
-    if sys.__stdout__ and sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno())
 
 
 @click.group(cls=_Referee, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,7 +3,15 @@ from functools import partial
 import click
 
 from referee.checking import check_log, with_help
-from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
+from referee.cli.common import (
+    game_option,
+    json_option,
+    log_path,
+    open_raw,
+    override_options,
+    say,
+    say_json,
+)
 from referee.logs.script import Overrides
 from referee.telling.news import latest_news
 from referee.words.report import EXIT_CODES
@@ -16,8 +24,11 @@ from referee.words.verdict import verdict_lines
     "--suggest", is_flag=True, help="On illegal or mismatch, look for one edit that makes the whole log hold."
 )
 @json_option
+@game_option
 @override_options
-def command(logs: tuple[str, ...], suggest: bool, as_json: bool, overrides: Overrides) -> None:
+def command(
+    logs: tuple[str, ...], suggest: bool, as_json: bool, game: str | None, overrides: Overrides
+) -> None:
     """Give the verdict, the scores and the winner of each log.
 
     A log named - is read from standard input. The exit status is the highest of
@@ -30,7 +41,7 @@ def command(logs: tuple[str, ...], suggest: bool, as_json: bool, overrides: Over
     """
     status = 0
     for file in logs:
-        checked = with_help(check_log(file, partial(open_log, file), overrides), suggest)
+        checked = with_help(check_log(file, partial(open_raw, file, game), overrides), suggest)
         if as_json:
             say_json(checked.report.as_dict())
         else:

@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, Any
@@ -11,15 +10,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from referee import limits
-from referee.files import read_stream
-from referee.i18n import ENGLISH, LANGUAGES, _
-from referee.text import printable
+from referee.files import read_stream, standard_input
+from referee.i18n import ENGLISH, LANGUAGES, _, language_called
+from referee.text import one_line, printable
 
 if TYPE_CHECKING:
-    from referee.logs.read import Log
+    from click.shell_completion import CompletionItem
+
+    from referee.logs.read import RawLog
+    from referee.logs.script import Overrides, Script
 
 Command = Callable[..., Any]
-_TRADITIONAL = ("zh_tw", "zh_hk", "zh_mo", "zh_hant")
 
 
 def _locale_language() -> str:
@@ -28,26 +29,27 @@ def _locale_language() -> str:
     # The order in which gettext reads them. Windows sets none, and names its locale in words.
     settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
     chosen = next(filter(None, settings), None) or (os.name == "nt" and locale.getlocale()[0]) or ""
-    return (
-        "zh-TW"
-        if chosen.lower().replace("-", "_").startswith((*_TRADITIONAL, "chinese (traditional)"))
-        else ENGLISH
-    )
+    return next(filter(None, map(language_called, chosen.split(":"))), ENGLISH)
 
 
 def chosen_language(words: Sequence[str]) -> str:
     """The last --lang, or else the locale's. Found before click parses, whose errors are worded in it."""
-    tags, chosen = {tag.casefold(): tag for tag in LANGUAGES}, None
+    chosen = None
     for before, word in pairwise(["", *takewhile("--".__ne__, words)]):
         flag, _equals, value = (before, "", word) if before == "--lang" else word.partition("=")
         if flag == "--lang":
-            chosen = tags.get(value.casefold(), chosen)
+            chosen = language_called(value) or chosen
     return chosen or _locale_language()
+
+
+class _Language(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert(language_called(value) or value, param, ctx)
 
 
 language_option = click.option(
     "--lang",
-    type=click.Choice(LANGUAGES, case_sensitive=False),
+    type=_Language(LANGUAGES, case_sensitive=False),
     expose_value=False,
     is_eager=True,
     help="The language to answer in. The locale's, if left out.",
@@ -56,10 +58,31 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 log_path = click.Path(allow_dash=True, readable=False)
 
 
-def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from referee.loading.files import bundled_rulesets
+def csv_option(help: str) -> Callable[[Command], Command]:
+    """The command gets `table`, which is `-` for standard output."""
+    path = click.Path(allow_dash=True)
+    return click.option(
+        "--csv", "table", is_flag=False, flag_value="-", type=path, metavar="[FILE]", help=help
+    )
 
-    return [name for name in bundled_rulesets() if name.startswith(typed)]
+
+def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: str) -> list["CompletionItem"]:
+    """Bundled names and .rules files. Where none fits, the shell offers folders."""
+    from glob import escape, glob
+
+    from click.shell_completion import CompletionItem
+
+    from referee.loading.files import bundled_rulesets, is_path
+
+    names = [name for name in bundled_rulesets() if name.startswith(typed)]
+    start = os.path.expanduser(typed)
+    names += sorted(typed + file.removeprefix(start) for file in glob(f"{escape(start)}*") if is_path(file))
+    return [*map(CompletionItem, names)] or [CompletionItem(typed, type="dir")]
+
+
+game_option = click.option(
+    "--game", metavar="RULESET", shell_complete=complete_ruleset, help="The game of a sheet that names none."
+)
 
 
 def _pairs(_ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -110,24 +133,28 @@ def override_options(command: Command) -> Command:
     return with_overrides
 
 
-def open_log(file: str) -> "Log":
+def open_raw(file: str, game: str | None) -> "RawLog":
     """`-` is standard input."""
-    from referee.logs.read import parse_log, read_log
+    from referee.logs.read import RawLog, read_raw
 
-    return (
-        parse_log(read_stream(sys.stdin.buffer, file, limits.FILE_BYTES), file)
-        if file == "-"
-        else read_log(file)
-    )
+    if file != "-":
+        return read_raw(file, game)
+    return RawLog(read_stream(standard_input(), file, limits.FILE_BYTES), file, game=game)
+
+
+def open_script(file: str, game: str | None, overrides: "Overrides") -> "Script":
+    from referee.logs.unread import whole_script
+
+    return whole_script(open_raw(file, game), overrides)
 
 
 def say(lines: str | Iterable[str]) -> None:
-    """Prints text that may hold users' words."""
-    click.echo(printable(lines if isinstance(lines, str) else "\n".join(lines)))
+    """Prints text that may hold users' words. In a list of lines, none can begin another."""
+    click.echo(printable(lines) if isinstance(lines, str) else "\n".join(map(one_line, lines)))
 
 
-def warn(text: str) -> None:
-    click.echo(printable(text), err=True)
+def warn(lines: str | Iterable[str]) -> None:
+    click.echo("\n".join(map(one_line, [lines] if isinstance(lines, str) else lines)), err=True)
 
 
 def say_json(data: Any) -> None:

@@ -2,7 +2,15 @@ from functools import partial
 
 import click
 
-from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
+from referee.cli.common import (
+    game_option,
+    json_option,
+    log_path,
+    open_raw,
+    override_options,
+    say,
+    say_json,
+)
 from referee.logs.script import Overrides
 from referee.replay.problems import Verdict
 from referee.words.report import EXIT_CODES
@@ -11,8 +19,9 @@ from referee.words.report import EXIT_CODES
 @click.command()
 @click.argument("log", type=log_path)
 @json_option
+@game_option
 @override_options
-def command(log: str, as_json: bool, overrides: Overrides) -> None:
+def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> None:
     """Say which rulings a game hangs on.
 
     The log is replayed under every other reading of each ruling, one ruling at a
@@ -27,7 +36,7 @@ def command(log: str, as_json: bool, overrides: Overrides) -> None:
     from referee.views.dispute import dispute_data, dispute_lines, unreadable_data
     from referee.words.verdict import verdict_lines
 
-    checked = check_log(log, partial(open_log, log), overrides)
+    checked = check_log(log, partial(open_raw, log, game), overrides)
     if checked.outcome is None or checked.report.verdict == Verdict.UNREADABLE:
         say_json(unreadable_data(checked.report)) if as_json else say(verdict_lines(checked))
     else:

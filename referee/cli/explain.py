@@ -3,7 +3,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json
+from referee.cli.common import (
+    game_option,
+    json_option,
+    log_path,
+    open_script,
+    override_options,
+    say,
+    say_json,
+)
 from referee.errors import Unreadable
 from referee.i18n import _
 
@@ -26,6 +34,7 @@ if TYPE_CHECKING:
 )
 @click.option("--trace", is_flag=True, help="For authors: each rule at work, with what it saw and changed.")
 @json_option
+@game_option
 @override_options
 def command(
     log: str,
@@ -38,6 +47,7 @@ def command(
     tries: tuple[str, ...],
     trace: bool,
     as_json: bool,
+    game: str | None,
     overrides: "Overrides",
 ) -> None:
     """Tell what happened, and under which rules.
@@ -50,7 +60,6 @@ def command(
     """
     from referee.explain.explanation import explain, explain_attempt
     from referee.explain.focus import Focus, read_cell, read_player, read_rule
-    from referee.logs.script import read_script
     from referee.views.explanation import explanation_lines
     from referee.views.trace import trace_lines
     from referee.words.report import EXIT_CODES, unreadable_report
@@ -63,7 +72,7 @@ def command(
     if score and (cell is not None or rule is not None or None not in (line, round_)):
         raise click.UsageError(_("--score goes only with --player, and with --line or --round"))
     try:
-        script = read_script(open_log(log), overrides)
+        script = open_script(log, game, overrides)
         focus = Focus(
             round_,
             line,

@@ -1,6 +1,7 @@
 import click
 
 from referee.cli.common import language_option
+from referee.files import standard_input
 
 
 @click.command()
@@ -18,4 +19,5 @@ def command() -> None:
     """
     from referee.editor.server import serve
 
+    standard_input()
     raise SystemExit(serve())

@@ -16,7 +16,7 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
 
     Each line is judged as it is typed, and saved unless it is a foul. Tab
     completes moves, and 'help' lists the commands. Lines can also be piped
-    in; the exit status is then 1 if any was refused.
+    in; the exit status is then 1 if any was refused, and 2 if one couldn't be saved.
 
     \b
     Example:
@@ -36,5 +36,7 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
         raise Unreadable(error.message) from None
     dialogue.open()
     source.converse(dialogue)
+    if isinstance(source, Pipe) and dialogue.recorder.file.has_failed:
+        raise SystemExit(2)
     if isinstance(source, Pipe) and (dialogue.refusals or dialogue.held or dialogue.status["problem"]):
         raise SystemExit(1)

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from referee.cli.common import log_path, open_log, override_options, say
+from referee.cli.common import game_option, log_path, open_script, override_options, say
 from referee.errors import Unreadable
+from referee.files import standard_input, writing
 from referee.i18n import _
 
 if TYPE_CHECKING:
     from referee.logs.script import Overrides
-
-_TYPED_BY_HAND = (".yaml", ".yml", ".rules", ".po")
 
 
 @click.command()
@@ -26,8 +25,9 @@ _TYPED_BY_HAND = (".yaml", ".yml", ".rules", ".po")
     type=click.Path(allow_dash=True, readable=False),
     help="Where to write the page; - is standard output.",
 )
+@game_option
 @override_options
-def command(log: str, output: str, overrides: "Overrides") -> None:
+def command(log: str, output: str, game: str | None, overrides: "Overrides") -> None:
     """Write a replay to step through and share: one web page, which needs no network.
 
     The exit status is 0 once the page is written, whatever the verdict.
@@ -36,7 +36,6 @@ def command(log: str, output: str, overrides: "Overrides") -> None:
     Example:
       referee report game.yaml -o game.html
     """
-    from referee.logs.script import read_script
     from referee.views.page.assemble import render
 
     if output != "-" and _is_precious(Path(output), log):
@@ -44,18 +43,22 @@ def command(log: str, output: str, overrides: "Overrides") -> None:
             "{file} is a log or a ruleset, and won't be overwritten; give the page a name like game.html"
         )
         raise Unreadable(message.format(file=output))
-    page = render(read_script(open_log(log), overrides)).encode(errors="replace")
+    page = render(open_script(log, game, overrides)).encode(errors="replace")
     if output == "-":
         sys.stdout.buffer.write(page)
     else:
-        Path(output).write_bytes(page)
+        with writing(Path(output)) as out:
+            out.write(page)
         say(_("wrote {file}").format(file=output))
 
 
 def _is_precious(output: Path, log: str) -> bool:
     """Whether it is this log under any name, or looks like another log or a ruleset."""
+    from referee.loading.files import SUFFIX
+    from referee.logs.read import LOG_SUFFIXES
+
     with suppress(OSError, ValueError):
-        if output.resolve().suffix.lower() in _TYPED_BY_HAND and output.is_file():
+        if output.resolve().suffix.lower() in (*LOG_SUFFIXES, SUFFIX, ".po") and output.is_file():
             return True
-        return os.path.samestat(output.stat(), os.stat(sys.stdin.fileno() if log == "-" else log))
+        return os.path.samestat(output.stat(), os.stat(standard_input().fileno() if log == "-" else log))
     return False

@@ -6,7 +6,7 @@ from referee.errors import Unreadable
 
 def _complete_rule(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     from referee.logs.seating import load_machine
-    from referee.notation.names import spellings
+    from referee.notation.vocabulary import spellings
 
     try:
         ruleset = load_machine([ctx.params["ruleset"]]).ruleset

@@ -2,7 +2,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from referee.cli.common import json_option, log_path, open_log, override_options, say, say_json, warn
+from referee.cli.common import (
+    game_option,
+    json_option,
+    log_path,
+    open_script,
+    override_options,
+    say,
+    say_json,
+    warn,
+)
 from referee.errors import Unreadable
 from referee.i18n import _
 
@@ -22,6 +31,7 @@ if TYPE_CHECKING:
 @click.option("--player", metavar="NAME", help="Only this player's part of the table, and their moves.")
 @click.option("--yaml", "as_yaml", is_flag=True, help="Print the position, to paste into a log.")
 @json_option
+@game_option
 @override_options
 def command(
     log: str,
@@ -30,6 +40,7 @@ def command(
     player: str | None,
     as_yaml: bool,
     as_json: bool,
+    game: str | None,
     overrides: "Overrides",
 ) -> None:
     """Draw the table, and list the legal moves.
@@ -43,7 +54,6 @@ def command(
     """
     from referee.explain.focus import read_player
     from referee.explain.moments import at_round, up_to
-    from referee.logs.script import read_script
     from referee.replay.driver import Ending
     from referee.replay.outcome import play
     from referee.words.problems import must_have_begun
@@ -54,7 +64,7 @@ def command(
     if as_yaml and (as_json or player):
         raise click.UsageError(_("--yaml prints the whole position, and doesn't go with --json or --player"))
     try:
-        script = read_script(open_log(log), overrides)
+        script = open_script(log, game, overrides)
         seat = read_player(script.setting, player)
         outcome = (
             play(up_to(script, line), ending=Ending.NEXT_DECISION)

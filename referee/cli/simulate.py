@@ -1,7 +1,5 @@
-import signal
 import sys
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from time import monotonic
@@ -9,16 +7,26 @@ from typing import Any
 
 import click
 
-from referee.cli.common import complete_ruleset, json_option, override_options, say, say_json, warn
-from referee.errors import RefereeError
-from referee.i18n import _
+from referee.cli.common import (
+    complete_ruleset,
+    csv_option,
+    json_option,
+    override_options,
+    say,
+    say_json,
+    warn,
+)
+from referee.files import refuse_to_overwrite
+from referee.i18n import N_, _
 from referee.logs.script import Overrides
 from referee.logs.seating import load_machine
 from referee.model.ruleset import Ruleset
 from referee.notation.names import match_name
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
 from referee.simulation.run import Listener, run
-from referee.views.simulation_files import Logs, Rows, refuse_to_overwrite
+from referee.simulation.workers import workers
+from referee.views.simulation_files import Logs, Rows
+from referee.views.spreadsheet import csv_writer
 
 # The most that Python allows on Windows.
 _MOST_JOBS = 61
@@ -49,15 +57,7 @@ _Pairs = list[tuple[str, Any]]
     "--jobs", default=1, type=click.IntRange(1, _MOST_JOBS), metavar="N", help="Processes to play in."
 )
 @json_option
-@click.option(
-    "--csv",
-    "table",
-    is_flag=False,
-    flag_value="-",
-    type=click.Path(allow_dash=True),
-    metavar="[FILE]",
-    help="Write a row for each game to a new file, or print them.",
-)
+@csv_option(N_("Write a row for each game to a new file, or print them."))
 @click.option(
     "--save-logs", "folder", type=click.Path(path_type=Path), metavar="FOLDER", help="Write each game's log."
 )
@@ -96,13 +96,11 @@ def command(
         refuse_to_overwrite(Path(table))
     with ExitStack() as stack:
         listeners: list[Listener] = [] if folder is None else [Logs(folder, plans)]
-        if table == "-":
-            listeners.append(Rows(sys.stdout, plans))
-        elif table is not None:
-            listeners.append(Rows(stack.enter_context(open(table, "x", encoding="utf-8", newline="")), plans))
+        if table is not None:
+            listeners.append(Rows(stack.enter_context(csv_writer(table)), plans))
         if sys.stderr.isatty() and not (table == "-" and sys.stdout.isatty()):
             listeners.append(stack.enter_context(_progress(games * len(plans))))
-        result = run(plans, stack.enter_context(_workers(min(jobs, games))) if jobs > 1 else None, listeners)
+        result = run(plans, stack.enter_context(workers(min(jobs, games))) if jobs > 1 else None, listeners)
     failed = result.failed + (result.vs.failed if result.vs else 0)
     if as_json:
         say_json(result.as_dict())
@@ -125,20 +123,6 @@ def _in_english(overrides: Overrides, rulesets: list[Ruleset]) -> tuple[_Pairs, 
         options = [(match_name(ruleset, k, ruleset.options, "name") or k, value) for k, value in options]
         rulings = [(match_name(ruleset, k, ruleset.rulings, "ruling") or k, value) for k, value in rulings]
     return options, rulings
-
-
-@contextmanager
-def _workers(count: int) -> Iterator[Executor]:
-    from concurrent.futures import ProcessPoolExecutor
-
-    # Ctrl-C reaches the workers too, and each would print a traceback.
-    pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
-    try:
-        yield pool
-    except BrokenExecutor:
-        raise RefereeError(_("a process that was playing games was stopped; try fewer --jobs")) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

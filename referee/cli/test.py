@@ -2,10 +2,11 @@ from collections import Counter
 
 import click
 
-from referee.authoring.casebook import Grade, find_scenarios, run_scenario
+from referee.authoring.casebook import Grade, run_scenario
 from referee.authoring.coverage import Coverage
 from referee.bundle import bundled
-from referee.cli.common import json_option, override_options, say, say_json
+from referee.cli.common import game_option, json_option, override_options, say, say_json
+from referee.logs.finding import find_logs
 from referee.logs.script import Overrides
 from referee.replay.stepper import Care
 from referee.views import casebook as view
@@ -15,8 +16,11 @@ from referee.views import casebook as view
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, readable=False))
 @click.option("--strict", is_flag=True, help="Also fail if a rule or a reading has no scenario.")
 @json_option
+@game_option
 @override_options
-def command(paths: tuple[str, ...], strict: bool, as_json: bool, overrides: Overrides) -> None:
+def command(
+    paths: tuple[str, ...], strict: bool, as_json: bool, game: str | None, overrides: Overrides
+) -> None:
     """Hold scenarios to their results, and list the rules that none exercises.
 
     A scenario is a log with a 'result'. PATHS are files or folders; with none, the bundled
@@ -27,8 +31,8 @@ def command(paths: tuple[str, ...], strict: bool, as_json: bool, overrides: Over
       referee test my-scenarios --strict
     """
     coverage, statuses, cases = Coverage(), Counter[Grade](), []
-    for path in find_scenarios(paths or [bundled("scenarios")]):
-        case = run_scenario(path, overrides, Care.TRACE)
+    for path in find_logs(paths or [bundled("scenarios")]):
+        case = run_scenario(path, overrides, Care.TRACE, game)
         coverage.add(case)
         statuses[case.status] += 1
         if as_json:

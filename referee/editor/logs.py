@@ -21,18 +21,20 @@ from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft
 from referee.live.edition import Edition, replayed
 from referee.loading.files import is_path, locate
+from referee.logs.keys import TOP_KEYS, any_of
 from referee.logs.layout import Layout
 from referee.logs.read import Log, parse_log
 from referee.logs.script import machine_for, read_script
+from referee.logs.tidy import DASHES
 from referee.model.values import Unseen
 from referee.notation.write import Writer
-from referee.replay.outcome import Outcome, play
-from referee.replay.problems import Mismatch, NotRead, Problem, Verdict
-from referee.text import plain
+from referee.replay.outcome import Outcome, place_of, play
+from referee.replay.problems import NotRead, Problem, Verdict
+from referee.text import fold, plain
 from referee.words.help import problem_lines
 from referee.words.problems import warning_text
 
-_KEY = r"""["']?(game|players|moves)["']? *[:：] *["']?([^\n#"',]*)"""
+_KEY = rf"""["']?({any_of(TOP_KEYS, "game", "players", "moves")})["']? *[:：] *["']?([^\n#"',]*)"""
 
 
 def is_log(buffer: Buffer) -> bool:
@@ -42,7 +44,9 @@ def is_log(buffer: Buffer) -> bool:
     if not first:
         return False
     opening = r"[{,]\s*" if first[2] == "{" else f"^ {{{len(first[1])}}}"
-    keys = {key.lower(): value.strip() for key, value in re.findall(opening + _KEY, text, re.M | re.I)}
+    keys = {
+        TOP_KEYS.get(fold(key)): value.strip() for key, value in re.findall(opening + _KEY, text, re.M | re.I)
+    }
     with suppress(Unreadable):
         return len(keys) > 1 or (
             "game" in keys and (is_path(keys["game"]) or bool(locate(keys["game"], Path())))
@@ -71,6 +75,9 @@ def log_underlines(buffers: Buffers, buffer: Buffer) -> Iterator[Underline]:
         return
     if outcome.problem:
         yield from _problem(outcome, outcome.problem)
+    told = outcome.problem.error if isinstance(outcome.problem, NotRead) else None
+    for unread in outcome.script.unread:
+        yield from _unreadable(unread, unread.place) if unread.place and unread is not told else ()
     for warning in outcome.replay.stepper.warnings[: limits.MISTAKES] if outcome.begun else ():
         text = warning_text(Writer(outcome.script.setting), warning)
         yield Underline(text, log.document.at(warning.line or 1), Level.WARNING, rule=warning.rule)
@@ -86,12 +93,9 @@ def _unreadable(error: Unreadable, place: Place) -> Iterator[Underline]:
 
 def _problem(outcome: Outcome, problem: Problem) -> Iterator[Underline]:
     setting, document = outcome.script.setting, outcome.script.log.document
-    stretch = (problem.move.column, len(problem.move.text)) if problem.move else ()
-    place = document.at(problem.line or 1, *stretch)
-    if isinstance(problem, Mismatch):
-        place = problem.differences[0].place
-    elif problem.place and problem.place.file == document.file:
-        place = problem.place
+    place = place_of(outcome.script, problem)
+    if not place or place.file != document.file:
+        place = document.at(problem.line or 1)
     if isinstance(problem, NotRead):
         yield from _unreadable(problem.error, place)
         return
@@ -105,9 +109,11 @@ def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> 
     """How many characters at the end of the text `before` the cursor to replace, and with what."""
     if len(before) > limits.LINE_LENGTH or len(buffer.text) > limits.FILE_BYTES:
         return 0, []
-    if game := re.fullmatch(r"\ufeff?game *[:：] *(?:\[(?:.*,)? *)?([^\s,]*)", before, re.I):
+    if game := re.fullmatch(
+        rf"\ufeff?(?:{any_of(TOP_KEYS, 'game')}) *[:：] *(?:\[(?:.*,)? *)?([^\s,]*)", before, re.I
+    ):
         return len(game[1]), rulesets_in(buffer.path, "{}")
-    entry = re.fullmatch(r"\s*[-－]\s+([^#＃]*)", before)
+    entry = re.fullmatch(rf"\s*[{DASHES}]\s+([^#＃]*)", before)
     if not entry or not (edition := _edition_above(buffers, buffer, number)):
         return 0, []
     length, words = completions(edition, entry[1])

@@ -1,14 +1,17 @@
 """A ruleset made ready to run, and the blame for whatever goes wrong inside it."""
 
 import marshal
-from functools import cached_property
+import pickle
+import sys
+from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
 from traceback import walk_tb
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from referee import limits
-from referee.errors import Mistake, RulesetError
+from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
 from referee.model import runtime
 from referee.model.blame import OwnLines, in_own_file
@@ -92,6 +95,15 @@ class Machine:
         # Filled by the phase interpreter and the judge, with what never changes from game to game.
         self.offers: dict[tuple[int, int], list[Any]] = {}
         self.listings: dict[str, list[tuple[Value, ...]]] = {}
+
+    @cached_property
+    def packed(self) -> bytes:
+        """All that another process needs to run the same rules, with no file."""
+        _PACKED[packed := pickle.dumps((sys.version_info[:2], self.ruleset))] = self
+        return packed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpacked, (self.packed,)
 
     @cached_property
     def traced(self) -> Namespace:
@@ -190,3 +202,21 @@ class Machine:
                 return [value for value in made if not self.objection(piece, value)]
         message = _("there are too many values of {type} to list; say where they come from with 'choose'")
         raise RuleBug(message.format(type=type_))
+
+
+# So that a move which has been to another process and back still belongs to its game.
+_PACKED = WeakValueDictionary[bytes, Machine]()
+
+
+def unpacked(packed: bytes) -> Machine:
+    return _PACKED.get(packed) or _unpack(packed)
+
+
+@lru_cache(maxsize=4)
+def _unpack(packed: bytes) -> Machine:
+    version, ruleset = pickle.loads(packed)
+    if version != sys.version_info[:2]:
+        raise Unreadable(_("these rules were pickled by another version of Python; keep a game as its log"))
+    _PACKED[packed] = machine = Machine(ruleset)
+    machine.packed = packed
+    return machine

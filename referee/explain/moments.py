@@ -126,7 +126,8 @@ def _read(script: Script, text: str, number: int) -> list[WrittenMove]:
         parts = [part.strip() for part in split_moves(rest) if part.strip()]
         if not parts:
             raise Unreadable(_("this entry has no move"))
-        return [WrittenMove(number, 0, seat, part, moves.move(part)) for part in parts]
+        typed = (move for part in parts for move in moves.moves(part))
+        return [WrittenMove(number, 0, seat, move.text, move.parses) for move in typed]
     except RulesetError:
         raise
     except Unreadable as error:

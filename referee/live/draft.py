@@ -19,9 +19,11 @@ from referee.logs.script import Entry, Round, WrittenMove, read_entry
 from referee.logs.tidy import tidy
 from referee.model.ruleset import REVEALED, MoveKind
 from referee.model.values import identical
-from referee.notation.read import Parse, reader
+from referee.notation.misread import ambiguous
+from referee.notation.read import reader
+from referee.notation.vocabulary import Parse
 from referee.notation.write import Writer
-from referee.replay.problems import Misfit, Problem, Verdict
+from referee.replay.problems import Misfit, Problem
 from referee.yamlfile import Document, Items
 
 
@@ -120,28 +122,12 @@ class Draft:
         return [Turn(seat, writer.move(kind, ([*islice(items, count)],))) for seat, count in counts.items()]
 
     def move(self, seat: int | None, text: str) -> None:
-        """Of the moves that a short text can be, it is the one that is legal."""
         self._line += 1
-        writer, legal, refusals = Writer(self.setting), [], []
-        for parses in typed.meanings(self.setting, text):
-            move = WrittenMove(self._line, 0, seat, writer.move(*parses[0]), parses)
-            try:
-                legal.append((move, self._judged(move)))
-            except Refusal as refusal:
-                refusals.append((move, refusal))
-        if len(legal) > 1:
-            raise typed.ambiguous(text, [move.text for move, _trial in legal])
-        if not legal:
-            placed = [
-                (move, refusal) for move, refusal in refusals if not isinstance(refusal.problem, Misfit)
-            ] or refusals
-            if len(placed) > 1 and all(
-                refusal.problem.verdict == Verdict.ILLEGAL for _move, refusal in placed
-            ):
-                choices = typed.ambiguous(text, [move.text for move, _refused in placed]).message
-                raise RefereeError(_("{choices}; none of them is legal here").format(choices=choices))
-            raise placed[0][1]
-        move, trial = legal[0]
+        writer, meanings = Writer(self.setting), typed.meanings(self.setting, text)
+        if len(meanings) > 1:
+            raise ambiguous(text, [writer.move(*parses[0]) for parses in meanings])
+        move = WrittenMove(self._line, 0, seat, writer.move(*meanings[0][0]), meanings[0])
+        trial = self._judged(move)
         self._refuse_passing([p for p in trial.live.passed if p.seat != trial.seat and not p.in_turn])
         if trial.round is not None:
             self.entries.append(NewEntry("round", trial.round))

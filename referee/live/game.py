@@ -18,6 +18,7 @@ from referee.live.requests import Account, EntryKind, Reply, Request
 from referee.live.typed import Turn
 from referee.logs.script import machine_for
 from referee.replay.problems import Misfit
+from referee.text import visible
 
 
 class LiveGame:
@@ -75,7 +76,7 @@ class LiveGame:
         if do == "complete":
             length, words = completions(edition, text)
             return {"replace": length, "words": words}
-        typed.check_text(text)
+        typed.check_text(text := visible(text))
         match do:
             case "play":
                 return self._play(text)

@@ -12,6 +12,7 @@ from referee.live.draft import Draft, Refusal
 from referee.live.edition import Edition, Load, continued, replayed
 from referee.live.recent import Recent
 from referee.live.requests import EntryKind
+from referee.logs.keys import ENTRY_KEYS
 from referee.logs.layout import Layout, NewEntry
 from referee.logs.script import Entry, Round, WrittenMove
 from referee.notation.write import Writer
@@ -107,7 +108,7 @@ class Journal:
             earlier = self._past[-1]
         elif (layout := self.edition.layout).entries:
             layout = layout.replace(len(layout.entries) - 1, [])
-            if with_round and layout.entries and layout.as_new(-1).key == "round":
+            if with_round and layout.entries and ENTRY_KEYS.get(layout.as_new(-1).key or "") == "round":
                 layout = layout.replace(len(layout.entries) - 1, [])
             earlier = Recent(replayed(layout, self._load))
         else:

@@ -1,12 +1,10 @@
 """What somebody typed, taken apart: whose line it is, what its moves can be, and a position's short form."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from referee import limits
-from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RulesetError, Unreadable, line_too_long
 from referee.i18n import ENGLISH, _
@@ -14,19 +12,14 @@ from referee.logs.layout import as_written
 from referee.logs.script import WrittenMove
 from referee.logs.tidy import tidy
 from referee.model.ruleset import Field
+from referee.notation.misread import ambiguous
 from referee.notation.names import match_name
-from referee.notation.read import Parse, Reader, reader
+from referee.notation.read import Reader, reader
 from referee.notation.split import split_moves, split_name, unquoted
+from referee.notation.vocabulary import Parse
 from referee.notation.write import Writer
-from referee.text import fold, plain, printable, shorten
+from referee.text import fold, plain, printable
 from referee.yamlfile import Document, Keys
-
-_SHOWN_CHOICES = 12
-
-
-@lru_cache(maxsize=4)
-def _short_reader(machine: Machine, names: tuple[str, ...]) -> Reader:
-    return Reader(machine, names, abbreviations=True)
 
 
 def check_text(text: str) -> None:
@@ -34,12 +27,6 @@ def check_text(text: str) -> None:
         raise Unreadable(line_too_long())
     if printable(text) != text.replace("\t", " ") or "\n" in text:
         raise Unreadable(_("this line holds a control character; type it again"))
-
-
-def ambiguous(text: str, choices: Sequence[str]) -> Unreadable:
-    listed = " · ".join(choices[:_SHOWN_CHOICES]) + (" · …" if len(choices) > _SHOWN_CHOICES else "")
-    message = _("'{text}' could be more than one thing: {choices}")
-    return Unreadable(message.format(text=shorten(text), choices=listed))
 
 
 def find_seat(setting: Setting, name: str) -> int:
@@ -78,23 +65,30 @@ def split_turns(setting: Setting, text: str) -> list[Turn]:
         name, rest = split_name(setting.names, move)
         if name is not None:
             seat, move = find_seat(setting, name), rest.strip()
-        turns += [Turn(seat, move)] if move else []
+        turns += [Turn(seat, one) for one in _apart(setting, move)] if move else []
     if not turns:
         raise Unreadable(_("this entry has no move"))
     return turns
 
 
+def _apart(setting: Setting, text: str) -> list[str]:
+    with suppress(Unreadable):
+        return [move.text for move in reader(setting).moves(text)]
+    return [text]
+
+
 def meanings(setting: Setting, text: str) -> list[list[Parse]]:
-    """Each move that a text can stand for, with its parses. A text that is a move in full is no other."""
+    """Each move that a text can stand for, with its parses. What a log would read is no other.
+
+    A typed move is written out for all to see, so it may be shorter than a log allows.
+    """
+    with suppress(Unreadable):
+        first, *others = reader(setting).moves(text)
+        if not others:
+            return [first.parses]
+    short, writer = reader(setting), Writer(setting, ENGLISH)
     try:
-        return [reader(setting).move(text)]
-    except RulesetError:
-        raise
-    except Unreadable:
-        pass
-    short, writer = _short_reader(setting.machine, tuple(setting.names)), Writer(setting, ENGLISH)
-    try:
-        parses = short.move(text)
+        parses = short.loosely(text)
     except RulesetError:
         raise
     except Unreadable as error:
@@ -113,7 +107,7 @@ def _ambiguous_item(short: Reader, text: str) -> Unreadable | None:
         choices = []
         for spelling in dict.fromkeys(shown for shown in spellings if plain(shown).startswith(word)):
             try:
-                short.move(" ".join([*words[:index], spelling]))
+                short.loosely(" ".join([*words[:index], spelling]))
                 choices.append(spelling)
             except Unreadable:
                 continue
@@ -124,7 +118,7 @@ def _ambiguous_item(short: Reader, text: str) -> Unreadable | None:
 
 def _reads(short: Reader, words: list[str]) -> bool:
     try:
-        return bool(short.move(" ".join(words)))
+        return bool(short.loosely(" ".join(words)))
     except Unreadable:
         return False
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from referee import limits
 from referee.bundle import bundled
 from referee.errors import Unreadable
-from referee.files import read_bytes
+from referee.files import read_bytes, writing
 from referee.loading.files import FileLoader, translation_files
 from referee.model.ruleset import Ruleset
 
@@ -22,13 +22,14 @@ _COMPILER = ("syntax", "checker", "codegen", "loading", "model")
 
 def load_ruleset(paths: Sequence[Path], retired: bool = False, fence: Path | None = None) -> Ruleset:
     entry = _entry(paths, retired, fence)
-    if ruleset := _read(entry):
+    if entry and (ruleset := _read(entry)):
         return ruleset
     # Imported late: a warm start needs neither the compiler nor lark.
     from referee.loading.compile import compile_ruleset
 
     ruleset, inputs = compile_ruleset(paths, FileLoader(fence), retired)
-    _write(entry, pickle.dumps((ruleset, inputs)))
+    if entry:
+        _write(entry, pickle.dumps((ruleset, inputs)))
     return ruleset
 
 
@@ -45,14 +46,20 @@ def _compiler_version() -> bytes:
     ).digest()
 
 
-def _entry(paths: Sequence[Path], retired: bool, fence: Path | None) -> Path:
+def _entry(paths: Sequence[Path], retired: bool, fence: Path | None) -> Path | None:
+    """None for a user with no home folder."""
     from platformdirs import user_cache_path
+
+    try:
+        folder = user_cache_path("referee")
+    except (RuntimeError, OSError, ValueError, KeyError):
+        return None
 
     # Messages show paths as they were given, so both forms are part of the key.
     key = repr(
         [str(bundled("rulesets")), retired, fence, *((str(path), os.path.abspath(path)) for path in paths)]
     )
-    return user_cache_path("referee") / hashlib.sha256(key.encode(errors="replace")).hexdigest()
+    return folder / hashlib.sha256(key.encode(errors="replace")).hexdigest() if folder.is_absolute() else None
 
 
 def _seal(payload: bytes) -> bytes:
@@ -77,11 +84,7 @@ def _read(entry: Path) -> Ruleset | None:
 
 
 def _write(entry: Path, payload: bytes) -> None:
-    draft = entry.with_suffix(f".{os.getpid()}")
     with suppress(OSError):
         entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(_seal(payload) + payload)
-            draft.replace(entry)
-        finally:
-            draft.unlink(missing_ok=True)
+        with writing(entry) as out:
+            out.write(_seal(payload) + payload)

@@ -1,6 +1,7 @@
 """Finding and reading the text of rulesets, in files or in buffers."""
 
-from collections.abc import Mapping
+import glob
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from io import BytesIO
@@ -10,7 +11,7 @@ from referee import limits
 from referee.bundle import bundled
 from referee.errors import Unreadable, suggest
 from referee.files import read_bytes, read_stream
-from referee.i18n import LOCALES, _
+from referee.i18n import ALIASES, ENGLISH, LANGUAGES, _
 from referee.text import fold, shorten
 
 SUFFIX = ".rules"
@@ -65,13 +66,43 @@ def _ruleset_file(path: Path) -> Path:
 
 
 def translation_files(path: Path) -> dict[str, Path]:
-    """By language: `chess.zh-TW.po` translates `chess.rules`."""
-    files = _catalogue_paths(path)
-    return {tag: file for tag, file in files.items() if file.is_file() and file.resolve().suffix == ".po"}
+    """By language: `chess.zh-TW.po` translates `chess.rules`, or else `chess.zh_TW.po` and the like."""
+    return _catalogues(path, lambda file: file.is_file() and file.resolve().suffix == ".po")
 
 
-def _catalogue_paths(path: Path) -> dict[str, Path]:
-    return {locale.stem: path.with_name(f"{path.stem}.{locale.stem}.po") for locale in LOCALES.glob("*.po")}
+def unread_translations(path: Path) -> list[Path]:
+    """Catalogues that are named after the ruleset, and are passed over."""
+    read = translation_files(path).values()
+    named = path.parent.glob(f"{glob.escape(path.stem)}.*po")
+    return sorted(
+        file
+        for file in named
+        if file.suffix == ".po"
+        and file.stem.count(".") <= path.stem.count(".") + 1
+        and not (file.exists() and any(map(file.samefile, read)))
+    )
+
+
+def _catalogues(path: Path, is_there: Callable[[Path], bool]) -> dict[str, Path]:
+    found = {}
+    for tag, names in _catalogue_tags().items():
+        if file := next(filter(is_there, (path.with_name(f"{path.stem}.{name}.po") for name in names)), None):
+            found[tag] = file
+    return found
+
+
+@cache
+def _catalogue_tags() -> dict[str, list[str]]:
+    return {
+        tag: [
+            spelt
+            for name in (tag, *ALIASES[tag])
+            for spelt in (name, name.replace("-", "_"), name.lower(), name.lower().replace("-", "_"))
+            if " " not in name
+        ]
+        for tag in LANGUAGES
+        if tag != ENGLISH
+    }
 
 
 class FileLoader:
@@ -114,7 +145,7 @@ class BufferLoader(FileLoader):
         return read_stream(BytesIO(text.encode(errors="replace")), str(path), limits.RULESET_BYTES)
 
     def translations(self, path: Path) -> dict[str, Path]:
-        held = {tag: file for tag, file in _catalogue_paths(path).items() if file.resolve() in self._buffers}
+        held = _catalogues(path, lambda file: file.resolve() in self._buffers)
         return super().translations(path) | held
 
 

@@ -1,11 +1,12 @@
 """A ruleset's translations: gettext catalogues that lie beside its files.
 
-A message with no context is a sentence. The others are "title", "move" (a notation), "word" (a member
-of a kind, or a part that is written as a word), "rule", "ruling" and "reading" (the title of one), and
-"name" (a key, phase, option or other name). All but a sentence and the game's title may have several
-translations between `|`; all are read, and the first is written.
+A message with no context is a sentence. The others are "title", "move" (how a move or a piece is written),
+"word" (a member of a kind, or a part that is written as a word), "rule", "ruling" and "reading" (the title
+of one), and "name" (a key, phase, option or other name). All but a sentence and the game's title may have
+several translations between `|`; all are read, and the first is written. A piece's are only read.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -117,6 +118,11 @@ def _texts(ruleset: Ruleset, tree: Tree) -> Iterator[tuple[str, str, Place | Non
             yield from (("word", str(name), name.place) for name in top.members)
         if isinstance(top, ln.KindLine | ln.PieceLine | ln.DefineLine | ln.TableLine | ln.OptionLine):
             yield "name", str(top.name), top.name.place
+        if isinstance(top, ln.PieceLine):
+            worded = (
+                form for form in ruleset.pieces[top.name].forms if re.search(r"\w", PLACEHOLDER.sub("", form))
+            )
+            yield from (("move", form, top.name.place) for form in worded)
         if isinstance(top, ln.GridLine) and ruleset.grid:
             yield from (("word", way, top.place) for way in ruleset.grid.directions)
     for move in ruleset.moves.values():

@@ -15,14 +15,15 @@ from typing import Any, NamedTuple
 from referee import limits
 from referee.errors import NotSaved, Unreadable
 from referee.i18n import _
+from referee.logs.keys import TOP_KEYS, any_of
 from referee.logs.read import Log, parse_log
 from referee.logs.tidy import tidy
 from referee.text import fold
-from referee.yamlfile import Items, Keys, Text, dump, entry_text, move_down
+from referee.yamlfile import Items, Keys, Text, dump, entry_text, shift
 
 _LINES = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _COMMENT = re.compile(r"(?<!\S)[#＃]")
-_MOVES_KEY = re.compile(r"""moves["']?\s*[:：]""", re.I)
+_MOVES_KEY = re.compile(rf"""(?:{any_of(TOP_KEYS, "moves")})["']?\s*[:：]""", re.I)
 _NOTHING = re.compile(r"""\s*(?:[\[［]\s*[\]］]|null|~|""|'')""")
 _FLOW_TOKEN = re.compile(
     r"""(?<!\S)[#＃][^\r\n]*|(?<![^\s\[{,:，：、［｛])(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|“[^”]*”)|\S""", re.S
@@ -84,7 +85,7 @@ class Layout:
         root = log.document.root
         assert isinstance(root, Keys)
         self._root = root
-        self._key = key = next((key for key in root if fold(key) == "moves"), None)
+        self._key = key = next((key for key in root if TOP_KEYS.get(fold(key)) == "moves"), None)
         self._braced = self._tidy[root.line - 1][root.column :].startswith("{")
         self._json = self._braced and not any(other.plain for other in root)
         moves = root[key] if key else None
@@ -142,7 +143,7 @@ class Layout:
         here, there = (bisect_right(self._starts, offset) - 1 for offset in (first, last))
         whole, added = copy(self), tail.entries[1:]
         for entry in added:
-            move_down(entry, there - here)
+            shift(entry, there - here)
         whole.text, whole.entries = self.text[:last] + tail.text[first:], self.entries + added
         whole._lines = self._lines[:there] + tail._lines[here:]
         whole._tidy = self._tidy[:there] + tail._tidy[here:]

@@ -1,18 +1,21 @@
 """Reading a position."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from referee import limits
 from referee.engine.state import Setting, Values
 from referee.errors import Place, Unreadable
 from referee.i18n import _
-from referee.logs.read import NOTHING, folded_keys
+from referee.logs.keys import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, folded_keys
+from referee.logs.read import NOTHING
 from referee.model.ruleset import OVER, Field, Ruleset
 from referee.model.types import FLAG, NUMBER, PLAYER, Type, list_of
 from referee.model.values import Unknown, Value, is_known
 from referee.notation.names import find_name, match_name, suggest_name
 from referee.notation.read import reader
+from referee.notation.vocabulary import NONE, UNKNOWN, spellings
 from referee.text import fold, shorten
 from referee.yamlfile import Document, Items, Keys, Located, Text
 
@@ -58,8 +61,7 @@ class Position:
 
 def keys_of(ruleset: Ruleset) -> set[str]:
     """Every key that a position can have."""
-    progress = ("round", "phase", "ended-by", "to-move", "players", "step", "dropped-out", "owes")
-    return {*progress, *map(fold, ruleset.game_fields), *map(fold, ruleset.player_fields)}
+    return {*POSITION_KEYS, *PROGRESS_KEYS, *map(fold, ruleset.fields)}
 
 
 class PositionReader:
@@ -72,9 +74,11 @@ class PositionReader:
 
     def read(self, keys: Keys) -> Position:
         position = Position(self.document.place(keys))
-        for key, value in self._keys(keys).items():
+        for key, value in self._keys(keys, POSITION_KEYS).items():
             if key == "round":
                 position.round = self._known(NUMBER._replace(bounds=(0, limits.NUMBER)), value)
+            elif key == "phase" and isinstance(value, Text) and fold(value) in self._unclaimed(GAME_OVER):
+                position.phase = OVER
             elif key == "phase":
                 position.phase = self._one_of(
                     value,
@@ -99,11 +103,26 @@ class PositionReader:
     def _fail(self, message: str, value: Located) -> Unreadable:
         return Unreadable(message, self.document.place(value))
 
-    def _keys(self, value: Located) -> Keys:
+    def _unclaimed(self, spelt: dict[str, str]) -> dict[str, str]:
+        """A ruleset's own words come before the Chinese for the format's."""
+        return {
+            spelling: word
+            for spelling, word in spelt.items()
+            if spelling.isascii() or spelling not in self._own_words
+        }
+
+    @cached_property
+    def _own_words(self) -> set[str]:
+        names = (*self.ruleset.fields, *(phase.name for phase in self.ruleset.phases))
+        return {fold(word) for name in names for word in spellings(self.ruleset, name, "name")}
+
+    def _keys(self, value: Located, spelt: dict[str, str] | None = None) -> Keys:
         if isinstance(value, Text) and value in NOTHING:
             return Keys()
         if not isinstance(value, Keys):
             raise self._fail(_("keys with their values belong here, like {{key: value}}").format(), value)
+        if spelt and not all(key.isascii() for key in value):
+            return folded_keys(value, self.document, self._unclaimed(spelt))
         return folded_keys(value, self.document)
 
     def _players(self, position: Position, players: Located) -> None:
@@ -112,7 +131,7 @@ class PositionReader:
                 seat = self.reader.seat(name)
             except Unreadable as error:
                 raise self._fail(error.message, name) from None
-            for key, value in self._keys(keys).items():
+            for key, value in self._keys(keys, PROGRESS_KEYS).items():
                 if key == "step":
                     position.steps[seat] = self._known(NUMBER._replace(bounds=(1, limits.NUMBER)), value) - 1
                 elif key == "dropped-out":
@@ -148,7 +167,7 @@ class PositionReader:
 
     def _value(self, type_: Type, value: Located) -> Value:
         if type_.key:
-            if isinstance(value, Text) and fold(value) in ("?", "unknown"):
+            if isinstance(value, Text) and fold(value) in UNKNOWN:
                 return {key: Unknown() for key in self.ruleset.map_keys(type_, len(self.reader.names))}
             return {
                 self._known(type_.key, key): self._value(type_.inner, item)
@@ -171,9 +190,9 @@ class PositionReader:
         word = fold(value) if isinstance(value, Text) else None
         if isinstance(value, Items) and len(value) <= limits.LIST_LENGTH:
             return [self._value(type_.inner, item) for item in value]
-        if word in (*NOTHING, "none"):
+        if word in (*NOTHING, *NONE):
             return []
-        if word in ("?", "unknown"):
+        if word in UNKNOWN:
             return Unknown(type_)
         if word and word.isascii() and word.isdigit() and type_.inner.name not in (NUMBER.name, PLAYER.name):
             if len(word) < 9 and int(word) <= limits.LIST_LENGTH:

@@ -1,31 +1,57 @@
 """A log file, read as far as it can be without its ruleset."""
 
 import os
+import re
+from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee import limits
-from referee.errors import Place, Unreadable
+from referee.errors import NotALog, Place, Unreadable
 from referee.files import read_bytes
 from referee.i18n import _
+from referee.logs.keys import POSITION_KEYS, RESULT_KEYS, TOP_KEYS, VERDICTS, folded_keys
 from referee.logs.shape import validate
+from referee.logs.sheets.cells import Sheet
+from referee.logs.sheets.read import read_sheet
+from referee.logs.sheets.rows import (
+    OTHER_SUFFIXES,
+    TEXT_SUFFIXES,
+    WORKBOOK_SUFFIX,
+    Rows,
+    is_sheet,
+    text_rows,
+    workbook_rows,
+)
 from referee.logs.tidy import tidy
+from referee.logs.transcript import game_value
 from referee.text import fold, shorten
 from referee.yamlfile import Document, Items, Keys, Located, Text, decode
 
 NOTHING = ("", "null", "~")
+YAML_SUFFIXES = (".yaml", ".yml")
+SHEET_SUFFIXES = (*TEXT_SUFFIXES, WORKBOOK_SUFFIX)
+LOG_SUFFIXES = (*YAML_SUFFIXES, *SHEET_SUFFIXES)
+
+
+class NoGame(NotALog):
+    """A sheet doesn't say what was played."""
 
 
 @dataclass
 class Log:
-    """`keys` has the top-level keys that aren't blank, in lower case. Its paths start at `folder`."""
+    """`keys` has the top-level keys that aren't blank, in lower case and in English.
+
+    Its paths start at `folder`. `flaws` are the cells of a sheet that have no place in it.
+    """
 
     document: Document
     keys: Keys
     folder: Path
+    flaws: Sequence[Unreadable] = ()
 
     @property
     def file(self) -> str:
@@ -38,7 +64,7 @@ class Log:
 
     @property
     def most_moves(self) -> int:
-        """A quick count that is never too low."""
+        """A quick count, which is too low only where moves have no semicolon between them."""
         return self.document.semicolons + len(self.get("moves", ()))
 
     @cached_property
@@ -49,7 +75,7 @@ class Log:
         for position in (look for look in (self.get("position"), *looks) if type(look) is Keys):
             for key, players in position.items():
                 found.add(fold(key))
-                if fold(key) == "players" and type(players) is Keys:
+                if POSITION_KEYS.get(fold(key)) == "players" and type(players) is Keys:
                     found.update(fold(key) for keys in players.values() if type(keys) is Keys for key in keys)
         return {key for key in found if key.isascii()}
 
@@ -69,17 +95,77 @@ class Log:
         return log
 
 
+class RawLog(NamedTuple):
+    """A log's file, unread. `game` is for one that names none."""
+
+    data: bytes
+    file: str
+    folder: Path = Path()
+    game: str | None = None
+
+    def log(self, without: Collection[int] = ()) -> Log:
+        """It is read as if the lines `without` were blank."""
+        if (rows := self.rows()) is not None:
+            rows = [[] if number in without else row for number, row in enumerate(rows, 1)]
+            return _log(*read_sheet(rows, self.file), self)
+        _refuse_pgn(text := self.text(), self.file)
+        if without:
+            text = "\n".join("" if n in without else line for n, line in enumerate(text.split("\n"), 1))
+        return _log(Document(text, self.file), [], self)
+
+    def text(self) -> str:
+        return tidy(decode(self.data, self.file))
+
+    def rows(self) -> Rows | None:
+        """None unless it is a sheet."""
+        if (name := self.file.lower()).endswith(WORKBOOK_SUFFIX):
+            return workbook_rows(self.data, self.file)
+        if name.endswith(OTHER_SUFFIXES):
+            message = _("this kind of spreadsheet isn't read; save it as xlsx or CSV")
+            raise Unreadable(message, Place(self.file, 1))
+        if name.endswith(YAML_SUFFIXES) or not is_sheet(text := decode(self.data, self.file), self.file):
+            return None
+        return text_rows(text, self.file)
+
+
+def read_raw(path: str | os.PathLike[str], game: str | None = None) -> RawLog:
+    """If `game` is a path, it starts at the working folder."""
+    return RawLog(
+        read_bytes(Path(path), limits.FILE_BYTES),
+        os.fspath(path),
+        Path(path).parent,
+        game and str(game_value([game])),
+    )
+
+
 def read_log(path: str | os.PathLike[str]) -> Log:
-    return parse_log(read_bytes(Path(path), limits.FILE_BYTES), os.fspath(path), Path(path).parent)
+    return read_raw(path).log()
 
 
 def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
-    document = Document(tidy(decode(data, file)), file)
-    root = document.root
+    """From YAML, whatever the file is called."""
+    raw = RawLog(data, file, folder)
+    return _log(Document(raw.text(), file), [], raw)
+
+
+def _refuse_pgn(text: str, file: str) -> None:
+    if re.match(r'\s*\[[A-Z]\w* +"[^\n]*"\] *\n', text) or (
+        file.lower().endswith(".pgn") and re.match(r"\s*1\.", text)
+    ):
+        moves = re.findall(r"\b[A-Za-z]\w+", re.sub(r"\[[^][]*\]|\{[^{}]*\}", " ", text[:5_000]))[:4]
+        message = _(
+            "this is a PGN file, which isn't a log. For each game, write a file of three lines: "
+            "'game: NAME', 'players: [FIRST, SECOND]' and 'moves: [{moves} …]', with no move numbers"
+        )
+        raise Unreadable(message.format(moves=" ".join(moves)), Place(file, 1))
+
+
+def _log(document: Document, flaws: list[Unreadable], raw: RawLog) -> Log:
+    root, file = document.root, document.file
     if root is None:
-        raise Unreadable(_("the file is empty; a log begins with 'game:' and 'players:'"), Place(file, 1))
+        raise NotALog(_("the file is empty; a log begins with 'game:' and 'players:'"), Place(file, 1))
     if isinstance(root, Keys):
-        root = folded_keys(root, document)
+        root = folded_keys(root, document, TOP_KEYS)
         for key in [key for key, value in root.items() if isinstance(value, Text) and value in NOTHING]:
             del root[key]
         # A later format may have keys that this one doesn't, so its number is read first.
@@ -97,23 +183,21 @@ def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
             if key != "moves" and not isinstance(value, Text) and len(value) > limits.LIST_LENGTH:
                 message = _("this list is longer than the limit of {limit:,} items")
                 raise Unreadable(message.format(limit=limits.LIST_LENGTH), document.place(key))
+        if raw.game and "game" not in root:
+            root[Text("game")] = Text.at(raw.game, root.line, 0)
+        if "game" not in root and isinstance(document, Sheet):
+            message = _(
+                "this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game"
+            )
+            raise NoGame(message, Place(file, root.line))
+        _result_in_english(root, document)
     validate(root, "log", document)
     assert isinstance(root, Keys)
-    return Log(document, root, folder)
+    return Log(document, root, raw.folder, flaws)
 
 
-def folded_keys(keys: Keys, document: Document) -> Keys:
-    """The same mapping with its keys in lower case, where no two may then be the same."""
-    folded = Keys()
-    folded.line, folded.column = keys.line, keys.column
-    for key, value in keys.items():
-        if (plain := fold(key)) != key:
-            old, key = key, Text(plain)
-            key.line, key.column = old.line, old.column
-        if key in folded:
-            raise Unreadable(
-                _("the key '{key}' is repeated, in another spelling; keep one").format(key=key),
-                document.place(key),
-            )
-        folded[key] = value
-    return folded
+def _result_in_english(root: Keys, document: Document) -> None:
+    if isinstance(result := root.get(Text("result")), Keys):
+        root[Text("result")] = result = folded_keys(result, document, RESULT_KEYS)
+        if isinstance(verdict := result.get(Text("verdict")), Text) and fold(verdict) in VERDICTS:
+            result[Text("verdict")] = Text.at(VERDICTS[fold(verdict)], verdict.line, verdict.column)

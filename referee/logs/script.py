@@ -1,6 +1,6 @@
 """A log read against its ruleset: a setting, a starting position and a list of entries."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,26 +11,39 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
+from referee.logs.keys import ENTRY_KEYS, folded_keys
 from referee.logs.position import Position, PositionReader, keys_of
-from referee.logs.read import Log, folded_keys
-from referee.logs.seating import ENTRY_KEYS, load_machine, make_setting
+from referee.logs.read import Log
+from referee.logs.seating import load_machine, make_setting
 from referee.logs.shape import validate
+from referee.logs.sheets.cells import Cell, Order
 from referee.logs.swallowed import swallowed_move
-from referee.model.types import NUMBER
-from referee.notation.read import Parse, Reader
+from referee.model.types import NUMBER, PLAYER
+from referee.notation.names import moves_named
+from referee.notation.read import NotAMove, Reader
 from referee.notation.split import split_moves, split_name
-from referee.text import fold
+from referee.notation.vocabulary import Parse
+from referee.text import fold, plain
 from referee.yamlfile import Document, Keys, Located, Text
 
 
 class WrittenMove(NamedTuple):
-    """One move as written. `seat` is None for a bare move, and `column` is where its text begins."""
+    """One move as written. `seat` is None for a bare move, and `column` is where its text begins.
+
+    In a sheet's cell it may be only its values, and have another `width` than its text.
+    """
 
     line: int
     column: int
     seat: int | None
     text: str
     parses: list[Parse]
+    width: int = 0
+    order: Order = Order.WRITTEN
+
+    @property
+    def stretch(self) -> tuple[int, int]:
+        return self.column, self.width or len(self.text)
 
     @property
     def any_time(self) -> bool:
@@ -92,6 +105,10 @@ class Script:
     def under(self, rulings: Mapping[str, str]) -> "Script":
         return replace(self, setting=self.setting.under(rulings))
 
+    @property
+    def unread(self) -> list[Unreadable]:
+        return [entry.error for entry in self.entries if type(entry) is Unread]
+
 
 def machine_for(
     log: Log,
@@ -132,56 +149,81 @@ def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     positions = PositionReader(setting, document)
     position = None if log.get("position") is None else positions.read(log.get("position"))
     if log.most_moves > limits.MOVES:
-        message = _("the log has more than the limit of {limit:,} moves").format(limit=limits.MOVES)
-        raise Unreadable(message, place(log.get("moves")))
+        raise _too_many_moves(place(log.get("moves")))
     for key, text in log.keys.items():
         if key in ("title", "notes", "date"):
             swallowed_move(positions.reader, key, text, document)
-    return Script(log, setting, position, read_entries(log.get("moves", ()), positions))
+    entries = read_entries(log.get("moves", ()), positions)
+    if log.flaws:
+        # Without those cells, the rest might look like a foul.
+        unread = [*map(_unread, log.flaws), *(entry for entry in entries if isinstance(entry, Unread))]
+        entries = [*sorted(unread, key=lambda entry: entry.line)]
+    return Script(log, setting, position, entries)
+
+
+def _too_many_moves(place: Place | None) -> Unreadable:
+    message = _("the log has more than the limit of {limit:,} moves")
+    return Unreadable(message.format(limit=limits.MOVES), place)
+
+
+def _unread(error: Unreadable) -> Unread:
+    assert error.place
+    return Unread(error.place.line, error)
 
 
 def read_entries(values: Iterable[Located], positions: PositionReader) -> list[Entry]:
-    """Up to the first that can't be read."""
+    """It reads on past those that can't be read, up to a limit."""
     entries: list[Entry] = []
+    unread = 0
     for value in values:
         try:
-            entries.extend(read_entry(value, positions))
+            found = read_entry(value, positions)
         except Unreadable as error:
             error.place = error.place or positions.document.place(value)
-            entries.append(Unread(error.place.line, error))
-            break
+            found = [_unread(error)]
+        entries += found
+        if len(entries) > limits.MOVES:
+            raise _too_many_moves(positions.document.place(value))
+        if found and type(last := found[-1]) is Unread:
+            unread += len(found)
+            if unread >= limits.UNREADABLE_LINES or isinstance(last.error, RulesetError):
+                break
     return entries
 
 
-def read_entry(value: Located, positions: PositionReader) -> Iterator[Entry]:
+def read_entry(value: Located, positions: PositionReader) -> Sequence[Entry]:
     document, reader = positions.document, positions.reader
     if type(value) is Text:
         name, text = split_name(reader.names, value)
-        if name is not None:
-            yield from _written_moves(reader, _seat(reader, name, value, document), text, value, document)
-        elif value:
-            yield from _written_moves(reader, None, value, value, document)
-        return
+        if name is None:
+            return _written_moves(reader, None, value, value, document) if value else []
+        return _written_moves(reader, _seat(reader, name, value, document), text, value, document)
+    if type(value) is Cell:
+        return _cell_moves(reader, value, document)
     if type(value) is Keys and len(value) == 1:
         ((key, body),) = value.items()
         # By far the commonest entry, and one that the schema allows whatever its texts.
         if type(body) is Text and key in reader.names:
-            yield from _written_moves(reader, reader.names.index(key), body, body, document)
-            return
-        if fold(key) in ENTRY_KEYS:
-            value = folded_keys(value, document)
+            return _written_moves(reader, reader.names.index(key), body, body, document)
+        if fold(key) in ENTRY_KEYS and plain(key) not in reader.words[PLAYER.name].meanings:
+            value = folded_keys(value, document, ENTRY_KEYS)
     if not (type(value) is Keys and list(value) == ["round"] and type(value[Text("round")]) is Text):
         validate(value, "entry", document)
     assert isinstance(value, Keys)
     ((key, body),) = value.items()
     if key == "round":
-        yield Round(key.line, _round(reader, body, document))
-    elif key == "note":
-        yield WrittenNote(key.line, str(body), swallowed_move(reader, key, body, document))
-    elif key in ENTRY_KEYS:
-        yield (Expect if key == "expect" else Fix)(key.line, positions.read(body))
-    else:
-        yield from _written_moves(reader, _seat(reader, key, key, document), body, body, document)
+        return [Round(key.line, _round(reader, body, document))]
+    if key == "note":
+        return [WrittenNote(key.line, str(body), swallowed_move(reader, key, body, document))]
+    if key in ("expect", "fix"):
+        return [(Expect if key == "expect" else Fix)(key.line, positions.read(body))]
+    return _written_moves(reader, _seat(reader, key, key, document), body, body, document)
+
+
+def _cell_moves(reader: Reader, cell: Cell, document: Document) -> Sequence[Entry]:
+    seat, implied = _seat(reader, cell.player, cell.player, document), moves_named(reader, cell.heading)
+    moves = _written_moves(reader, seat, cell, cell, document, implied)
+    return [move._replace(order=cell.order) if isinstance(move, WrittenMove) else move for move in moves]
 
 
 def _round(reader: Reader, text: Text, document: Document) -> int:
@@ -197,27 +239,37 @@ def _round(reader: Reader, text: Text, document: Document) -> int:
 
 def _seat(reader: Reader, name: str, where: Text, document: Document) -> int:
     try:
-        return reader.seat(name, also=ENTRY_KEYS)
+        return reader.seat(name, also=tuple(key for key in ENTRY_KEYS if key.isascii() == name.isascii()))
     except Unreadable as error:
         raise Unreadable(error.message, document.at(where.line, where.column, len(name))) from None
 
 
 def _written_moves(
-    reader: Reader, seat: int | None, text: str, where: Text, document: Document
-) -> list[WrittenMove]:
-    """The whole entry is read before any of it is played."""
-    moves, line, column = [], where.line, where.column
+    reader: Reader,
+    seat: int | None,
+    text: str,
+    where: Text,
+    document: Document,
+    implied: tuple[str, ...] = (),
+) -> Sequence[Entry]:
+    """The whole entry is read before any of it is played, so it gives only moves, or only what is unread."""
+    moves, unread, line, column = list[WrittenMove](), list[Unread](), where.line, where.column
     source = document.lines[min(line, len(document.lines)) - 1]
     for part in split_moves(text):
         if part := part.strip():
             column = max(column, source.find(part, column))
             try:
-                moves.append(WrittenMove(line, column, seat, part, reader.move(part)))
+                for start, width, typed, parses in reader.moves(part, implied):
+                    moves.append(WrittenMove(line, column + start, seat, typed, parses, width))
             except RulesetError:
                 raise
             except Unreadable as error:
-                raise Unreadable(error.message, document.at(line, column, len(part))) from None
+                start = error.start if isinstance(error, NotAMove) else 0
+                place = document.at(line, column + start, len(part) - start)
+                unread.append(Unread(line, Unreadable(error.message, place)))
             column += len(part)
-    if not moves:
+            if len(unread) == limits.UNREADABLE_LINES or len(moves) > limits.MOVES:
+                break
+    if not (moves or unread):
         raise Unreadable(_("this entry has no move"), document.place(where))
-    return moves
+    return unread or moves

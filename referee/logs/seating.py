@@ -14,13 +14,15 @@ from referee.i18n import _
 from referee.loading.cache import load_ruleset
 from referee.loading.files import bundled_rulesets, is_path, locate, translation_files
 from referee.loading.titles import known_as
+from referee.logs.keys import ENTRY_KEYS
 from referee.model.ruleset import Ruleset
 from referee.model.values import Value, is_known
 from referee.notation.names import find_name
 from referee.notation.read import reader_for
-from referee.text import plain, printable
+from referee.text import plain, printable, visible
 
-ENTRY_KEYS = ("round", "expect", "fix", "note")
+# The Chinese for these may be a name, and is then no key in that log.
+_NO_NAMES = (*ENTRY_KEYS.values(), "", "?")
 Locator = Callable[[Any], Place | None]
 
 
@@ -141,7 +143,7 @@ def _names(machine: Machine, players: Sequence[str], place: Locator) -> list[str
                 ),
                 place(name),
             )
-        if key in (*ENTRY_KEYS, "", "?") or ";" in key:
+        if key in _NO_NAMES or ";" in key:
             message = _(
                 "a player can't be called '{name}': a name isn't blank, round, expect, fix, note or ?, "
                 "and has no ';'"
@@ -149,8 +151,9 @@ def _names(machine: Machine, players: Sequence[str], place: Locator) -> list[str
             raise Unreadable(message.format(name=printable(name)), place(name))
         if key in seen:
             message = _(
-                "the names '{one}' and '{other}' are the same, or differ only in case or spacing; change one"
+                "the names '{one}' and '{other}' are the same, "
+                "or differ only in case, spacing or marks that can't be seen; change one"
             )
             raise Unreadable(message.format(one=seen[key], other=name), place(name))
         seen[key] = name
-    return [str(name) for name in players]
+    return [visible(str(name)) for name in players]

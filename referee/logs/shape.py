@@ -7,10 +7,11 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from referee.bundle import bundled
-from referee.errors import Unreadable, suggest
+from referee.errors import NotALog, Unreadable, suggest
 from referee.i18n import _
+from referee.logs.keys import ENTRY_KEYS, RESULT_KEYS, TOP_KEYS
 from referee.text import fold, shorten
-from referee.yamlfile import Document, Keys, Located, Text, dump
+from referee.yamlfile import Document, Keys, Located, Text, dump, lacks_dash
 
 
 def log_schema() -> dict[str, Any]:
@@ -48,16 +49,19 @@ def _word(error: ValidationError, root: Located, part: str, document: Document) 
     place = document.place(value)
     if error.validator == "additionalProperties":
         key = next(key for key in value if key not in schema["properties"])
-        message = _("'{key}' isn't a key that belongs here").format(key=shorten(key)) + suggest(
-            key, schema["properties"]
-        )
+        spelt = RESULT_KEYS if error.path else TOP_KEYS
+        known = [word for word in spelt if word.isascii() == key.isascii()]
+        message = _("'{key}' isn't a key that belongs here").format(key=shorten(key)) + suggest(key, known)
         players = root.get(Text("players"), ()) if isinstance(root, Keys) and not error.path else ()
-        if players and key in ("round", "expect", "fix", *(fold(str(name)) for name in players)):
-            message = _("this line seems to lack its dash; begin it with '- ', in line with the others")
+        if players and key in (
+            *(word for word in ENTRY_KEYS if word != "note"),
+            *(fold(str(name)) for name in players),
+        ):
+            message = lacks_dash()
         return False, Unreadable(message, document.place(key))
     if error.validator == "required":
         key = next(key for key in schema["required"] if key not in value)
-        return True, Unreadable(_("the log has no '{key}' line").format(key=key) + _example(key, part), place)
+        return True, NotALog(_("the log has no '{key}' line").format(key=key) + _example(key, part), place)
     if error.validator == "maxProperties":
         second = list(value)[1]
         message = _("this entry has a second key, '{key}'; if it is an entry of its own, begin it with '- '")
@@ -70,8 +74,10 @@ def _word(error: ValidationError, root: Located, part: str, document: Document) 
         message = _(
             "this isn't a log: a log has the keys 'game', 'players' and 'moves', each followed by a colon"
         )
-        return False, Unreadable(message, place)
+        return False, NotALog(message, place)
     key = error.path[0] if error.path else ""
+    if (part, key) == ("log", "moves") and place.source[: value.column].isspace():
+        return False, Unreadable(lacks_dash(), place)
     message = (
         _("'{key}' isn't written in a form that can be read").format(key=key)
         if key

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from referee.errors import Unreadable
-from referee.logs.seating import ENTRY_KEYS
+from referee.logs.keys import ENTRY_KEYS
+from referee.logs.tidy import DASHES
 from referee.notation.read import Reader
 from referee.notation.split import split_moves, split_name
 from referee.text import fold
@@ -27,16 +28,14 @@ def swallowed_move(reader: Reader, key: Text, text: Located, document: Document)
 
 
 def _is_a_move(reader: Reader, content: str) -> bool:
-    name, text = split_name(reader.names, content.lstrip("-－–—‐•* ").partition(" #")[0])
+    """With a dash before it, even a short or misspelt move was meant as one."""
+    name, text = split_name(reader.names, content.lstrip(f"{DASHES}* ").partition(" #")[0])
+    read, parts = reader.move if content[:1].isalnum() else reader.moves, split_moves(text)
     with suppress(Unreadable):
-        if name is not None:
-            return fold(name) in ENTRY_KEYS[:-1] or (
-                reader.seat(name) >= 0 and _are_moves(reader, text, content)
-            )
-        return bool(text) and all(reader.move(part.strip()) for part in split_moves(text) if part.strip())
+        if name is None:
+            return bool(text) and all(read(part.strip()) for part in parts if part.strip())
+        if ENTRY_KEYS.get(fold(name), "note") != "note":
+            # A Chinese text may well go on with such a word.
+            return name.isascii() or not content[0].isalnum()
+        return reader.seat(name) >= 0 and (not content[0].isalnum() or bool(read(parts[0].strip())))
     return False
-
-
-def _are_moves(reader: Reader, text: str, content: str) -> bool:
-    """With a dash before the name, even a misspelt move was meant as one."""
-    return not content[0].isalnum() or any(reader.move(part.strip()) for part in split_moves(text)[:1])

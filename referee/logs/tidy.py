@@ -1,10 +1,14 @@
-"""Mends the punctuation that people type and YAML doesn't read. Lines keep their numbers."""
+"""Mends what people type or paste and YAML doesn't read. Lines keep their numbers."""
 
 import re
 
-_SUSPECT = re.compile(r"[^\x00-\x7f]|:\S|^ *-[^\s-]", re.M)
-_MARGIN = re.compile(r"([^\S\t]*)([-－](?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
-_FREE_TEXT = re.compile(r"(title|notes?|date)\s*[:：]\s*", re.I)
+from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, any_of
+from referee.text import visible
+
+DASHES = "-－‐‑‒–—―−﹣•"
+_SUSPECT = re.compile(r"[^\x00-\x7f]|:\S|^ *-[^\s-]|\t", re.M)
+_MARGIN = re.compile(rf"([^\S\t]*)((?:——|[{DASHES}])(?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
+_FREE_TEXT = re.compile(rf"(note|{any_of(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*", re.I)
 _CLOSERS = {"“": "”", "”": "”", "‘": "’", "＂": "＂"}
 _CURLY = r"[“”][^“”]*[”“]|‘[^‘]*’(?=\s*(?:[]}:,：，、］｝#]|$))|＂[^＂]*＂"
 # Quotes count only where a value begins, so that O'Neil opens none.
@@ -29,7 +33,8 @@ def tidy(text: str) -> str:
     if not _SUSPECT.search(text):
         return text
     lines, free_margin = [], None
-    for line in text.split("\n"):
+    for line in visible(text).split("\n"):
+        line = line if line.strip() else ""
         found = _MARGIN.match(line)
         assert found
         indent = " " * (len(found[1]) + found[1].count("\u3000"))
@@ -37,11 +42,11 @@ def tidy(text: str) -> str:
         if free_margin is not None and (len(indent) > free_margin or not line.strip()):
             lines.append(indent + line[found.end(1) :])
             continue
-        dash = "-" + " " * max(1, len(found[2]) - 1) if found[2] else ""
+        dash = "-" + " " * max(1, len(found[2].lstrip(DASHES))) if found[2] else ""
         if free := _FREE_TEXT.match(content):
             free_margin, rest = len(indent + dash), content[free.end() :]
             # A player may be called Title or Date, and then has a dash.
-            if not dash or free[1].lower() == "note":
+            if not dash or free[1].lower() in ENTRY_KEYS:
                 rest = _straight(rest) if re.fullmatch(_CURLY, rest.strip()) else rest
                 lines.append(f"{indent}{dash}{free[1]}: {rest}")
                 continue

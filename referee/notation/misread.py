@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice, product
 
 from referee import limits
-from referee.errors import closest, suggest
+from referee.errors import Unreadable, closest, suggest
 from referee.i18n import _
 from referee.model.ruleset import PLACEHOLDER, MoveKind, Piece
 from referee.model.types import CELL, FLAG, NUMBER, PLAYER, Type
@@ -14,6 +14,13 @@ from referee.text import FIRST_CHINESE, plain, shorten
 
 _FEW = 6
 _TRIES = 500
+_SHOWN_CHOICES = 12
+
+
+def ambiguous(text: str, choices: Sequence[str]) -> Unreadable:
+    listed = " · ".join(choices[:_SHOWN_CHOICES]) + (" · …" if len(choices) > _SHOWN_CHOICES else "")
+    message = _("'{text}' could be more than one thing: {choices}")
+    return Unreadable(message.format(text=shorten(text), choices=listed))
 
 
 def misread(
@@ -50,8 +57,6 @@ def misread(
     )
     if not token:
         return _("'{text}' stops too early").format(text=shorten(typed)) + example
-    if token in verbs and start:
-        return _("'{word}' begins another move; put a ';' before it").format(word=word)
     if types:
         return _not_a_value(writer, word, types, spellings, example)
     words = [what for what, _kind in wanted if isinstance(what, str)]

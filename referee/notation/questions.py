@@ -11,8 +11,8 @@ from referee.engine.state import Values
 from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
 from referee.model.ruleset import Phrase, Question, Ruleset
-from referee.notation.names import spellings
 from referee.notation.read import Reader
+from referee.notation.vocabulary import spellings
 from referee.notation.write import translate
 from referee.text import fold, plain, shorten
 

@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
+from itertools import permutations
 
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
+from referee.errors import Unreadable
 from referee.i18n import ENGLISH, _, language, spliced
 from referee.model.ruleset import PLACEHOLDER, RANDOM, MoveKind, Piece, Ruleset
 from referee.model.types import FLAG, PLAYER, TEXT, Type
-from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical
+from referee.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known
+from referee.notation.match import Match
+from referee.notation.vocabulary import Vocabulary, quoted
+from referee.text import plain
 
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
@@ -32,6 +38,13 @@ def title(ruleset: Ruleset) -> str:
 def _written_pieces(machine: Machine, names: tuple[str, ...], tag: str) -> dict[tuple[str, bool, str], str]:
     """Finding a piece's shortest form is slow, and the same pieces come up in game after game."""
     return {}
+
+
+@lru_cache(maxsize=16)
+def _where_names_nest(machine: Machine, names: tuple[str, ...]) -> Vocabulary | None:
+    """None unless one player's name begins with another's."""
+    nest = any(one.startswith(other) for one, other in permutations(map(plain, names), 2))
+    return Vocabulary(machine, names) if nest else None
 
 
 class Writer:
@@ -154,6 +167,15 @@ class Writer:
         return self.value(type_, value)
 
     def move(self, kind: MoveKind, values: Values) -> str:
+        """Names are in quotes only where it could be read in two ways without them."""
+        text = self._move(kind, values)
+        if vocabulary := _where_names_nest(self.setting.machine, tuple(self.setting.names)):
+            with suppress(Unreadable):
+                if sum(one is kind for one, _values in Match(vocabulary, text).moves()) > 1:
+                    return self._move(kind, values, quote=True)
+        return text
+
+    def _move(self, kind: MoveKind, values: Values, quote: bool = False) -> str:
         words = {}
         for slot, value in zip(kind.slots, values, strict=True):
             if slot.optional and (
@@ -162,6 +184,9 @@ class Writer:
                 words[slot.name] = ""
             elif slot.optional and value is True:
                 words[slot.name] = self.text(slot.name, "word")
+            elif quote and slot.type.core.name == PLAYER.name and value is not None and is_known(value):
+                seats = value if slot.type.is_list else [value]
+                words[slot.name] = " ".join(quoted(self.setting.names[seat]) for seat in seats)
             else:
                 words[slot.name] = self._token(slot.type, value)
         return self.notation(kind, words)

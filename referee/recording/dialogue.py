@@ -11,9 +11,11 @@ from referee.i18n import N_, _
 from referee.live import typed
 from referee.live.reasons import error_account
 from referee.live.requests import EntryKind, Reply, Request, Written
+from referee.logs.keys import ENTRY_KEYS
+from referee.logs.tidy import DASHES
 from referee.notation.split import split_name
 from referee.recording.recorder import Recorder
-from referee.text import fold, plain, printable
+from referee.text import fold, one_line, plain, visible
 from referee.views.console import console
 from referee.views.table import table_renderable
 
@@ -31,7 +33,7 @@ _COMMANDS = {
     N_("help"): "",
     N_("quit"): "",
 }
-_KEYS = (N_("note"), N_("fix"), "expect", "round")
+_KEYS = (N_("note"), N_("fix"))
 _HELP = (
     (N_("NAME: MOVE; MOVE"), N_("write moves; any word may be cut short, and Tab completes it")),
     ("{next}", N_("move on: whoever may still act passes")),
@@ -67,7 +69,7 @@ class Dialogue:
         return self.recorder.game.ask(request)
 
     def say(self, lines: str | Iterable[str]) -> None:
-        if text := lines if isinstance(lines, str) else "\n".join(lines):
+        if text := lines if isinstance(lines, str) else "\n".join(map(one_line, lines)):
             self._say(text)
 
     def open(self) -> None:
@@ -81,12 +83,12 @@ class Dialogue:
         reply = self._ask({"do": "complete", "text": text})
         length, words = reply["replace"], reply["words"]
         if 0 < length == len(text.lstrip()):
-            words += [f"{word} " for word in map(_, (*_COMMANDS, *_KEYS[:2])) if word.startswith(plain(text))]
+            words += [f"{word} " for word in map(_, (*_COMMANDS, *_KEYS)) if word.startswith(plain(text))]
         return length, list(dict.fromkeys(words))
 
     def handle(self, text: str) -> None:
         """Whatever is refused, it is said why, and the log is as it was."""
-        text, self.suggestion = text.strip(), ""
+        text, self.suggestion = visible(text).strip(), ""
         if not text or text[0] in "#＃":
             return
         try:
@@ -117,15 +119,14 @@ class Dialogue:
 
     def _parts(self, text: str) -> tuple[str | None, str]:
         """The command or the entry's key, in English, and the rest. A line of moves has none."""
-        text = re.sub(r"^[-－]\s+", "", text.replace("\t", " "))
+        text = re.sub(rf"^[{DASHES}]\s+", "", text.replace("\t", " "))
         found = re.fullmatch(r"([^\s:：{｛]+)\s*([:：]?)\s*(.*)", text, re.S)
         name, _rest = split_name(self.status["players"], text)
         if not found or plain(name or "") in map(plain, self.status["players"]):
             return None, text
         head, colon, rest = fold(found[1]), found[2], found[3]
-        for word in _KEYS:
-            if head in (word, fold(_(word))):
-                return word, rest
+        if head in ENTRY_KEYS:
+            return ENTRY_KEYS[head], rest
         # A game may have a move that begins with this word.
         if head in ("skip", fold(_("skip"))) and not any(
             plain(one).startswith(plain(rest)) for one in self.status["players"]
@@ -233,7 +234,7 @@ def _kind(word: str | None) -> EntryKind:
 
 
 def _mending(line: int, entry: str) -> str:
-    return printable(f"{_('mend')} {line} {entry}").replace("\n", " ")
+    return one_line(f"{_('mend')} {line} {entry}")
 
 
 def _numbered(entries: list[Written]) -> list[str]:

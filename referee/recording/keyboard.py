@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from referee import limits
 from referee.errors import Unreadable, line_too_long
+from referee.files import standard_input
 from referee.i18n import _
 from referee.recording.dialogue import Dialogue
 from referee.recording.start import Answer
@@ -110,4 +111,5 @@ class Terminal:
 
 
 def keyboard(say: Callable[[str], None]) -> Pipe | Terminal:
-    return Terminal() if sys.stdin.isatty() and sys.stdout.isatty() else Pipe(sys.stdin.buffer, say)
+    stream = standard_input()
+    return Terminal() if stream.isatty() and sys.stdout.isatty() else Pipe(stream, say)

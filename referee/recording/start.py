@@ -1,31 +1,36 @@
 """Opening a log to record in: a new one gets its game and players, and an old one is held to the flags."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from referee.errors import NotSaved, Unreadable
+from referee.files import refuse_to_overwrite
 from referee.i18n import _
+from referee.live.from_sheet import as_log
 from referee.live.game import LiveGame
-from referee.live.typed import ambiguous
 from referee.loading.files import bundled_rulesets, is_path, locate
 from referee.loading.titles import known_as
-from referee.logs.layout import NewEntry, as_written, line_end
-from referee.logs.read import Log, parse_log
+from referee.logs.header import header_lines, new_header, split_names
+from referee.logs.layout import line_end
+from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log, read_raw
 from referee.logs.script import Overrides, read_script
 from referee.logs.seating import load_machine, make_setting
+from referee.logs.unread import whole_script
 from referee.model.ruleset import Ruleset
-from referee.notation.names import match_name
+from referee.notation.misread import ambiguous
 from referee.recording.recorder import Recorder
 from referee.recording.storage import LogFile
-from referee.text import fold, plain, printable
+from referee.text import fold, plain
 
 Answer = TypeVar("Answer")
 
 
 class Asker(Protocol):
+    @property
+    def say(self) -> Callable[[str], None]: ...
+
     def ask(self, question: str, read: Callable[[str], Answer], words: Sequence[str] = ()) -> Answer:
         """What `read` makes of the answer. It refuses one by raising Unreadable."""
 
@@ -34,6 +39,12 @@ def open_recorder(
     name: str, game: str | None, players: str | None, overrides: Overrides, asker: Asker
 ) -> Recorder:
     file = LogFile(name)
+    if file.data and (raw := read_raw(name, game and _game(game))).rows() is not None:
+        return _from_sheet(raw, game, players, overrides, asker)
+    if not file.data and name.lower().endswith(SHEET_SUFFIXES):
+        raise NotSaved(
+            _("record doesn't write sheets; give a name that ends in .yaml, or use 'referee sheet'")
+        )
     text = file.text(file.data)
     if any(line.strip()[:1] not in ("", "#") for line in text.splitlines()):
         recorder = Recorder(file)
@@ -49,9 +60,24 @@ def open_recorder(
     return Recorder(file)
 
 
-def header_lines(header: dict[str, Any]) -> list[str]:
-    """Keys that hold nothing are left out. The last line is empty, for the line end."""
-    return [*(str(NewEntry(key, value)) for key, value in header.items() if value), "moves:", ""]
+def _from_sheet(
+    raw: RawLog, game: str | None, players: str | None, overrides: Overrides, asker: Asker
+) -> Recorder:
+    """The sheet is never written to."""
+    sheet, name = Path(raw.file).name, str(Path(raw.file).with_suffix(YAML_SUFFIXES[0]))
+    copy = LogFile(name)
+    text = as_log(whole_script(raw), sheet) if copy.data is None else copy.text(copy.data)
+    if (log := parse_log(text.encode(), name, raw.folder)).get("copy-of") != sheet:
+        refuse_to_overwrite(copy.path)
+    _hold_to_flags(log, game, players, overrides)
+    if copy.data is None:
+        copy.save(text)
+    asker.say(
+        _("{sheet} stays as it is, and the game goes on in its copy, {file}.").format(
+            sheet=raw.file, file=name
+        )
+    )
+    return Recorder(copy)
 
 
 def _header(
@@ -74,23 +100,7 @@ def _header(
     machine = load_machine(games)
     question = _("Who plays? (clockwise from the first player, with commas between)")
     names = asker.ask(question, read_players) if players is None else read_players(players)
-    make_setting(machine, names, overrides.options, overrides.rulings)
-    # One name may have been given in two languages, and the header holds it once.
-    ruleset, options = machine.ruleset, dict[str, Any]()
-    rulings = {match_name(ruleset, key, ruleset.rulings, "ruling"): value for key, value in overrides.rulings}
-    for typed, value in overrides.options:
-        key = match_name(ruleset, typed, ruleset.options, "name") or typed
-        earlier = options.get(key)
-        if isinstance(value, dict) and earlier is not None:
-            value = (earlier if isinstance(earlier, dict) else dict.fromkeys(names, earlier)) | value
-        options[key] = value
-    games = [_from_log(name, file) if is_path(name) else name for name in games]
-    return {
-        "game": games[0] if len(games) == 1 else games,
-        "players": names,
-        "options": as_written(options),
-        "rulings": rulings,
-    }
+    return new_header(machine, games, names, overrides, file.path.parent)
 
 
 def _game(text: str) -> str:
@@ -102,23 +112,6 @@ def _game(text: str) -> str:
     if begun and not all(name.startswith(min(begun, key=len)) for name in begun):
         raise ambiguous(text, begun)
     return min(begun, key=len) if begun else locate(text, Path()).stem
-
-
-def _from_log(path: str, file: LogFile) -> str:
-    try:
-        return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(file.path.parent))).as_posix()
-    except ValueError:
-        # On another drive.
-        return os.path.abspath(path)
-
-
-def split_names(text: str) -> list[str]:
-    """By commas, or by spaces where there are none."""
-    if printable(text) != text.replace("\t", " "):
-        raise Unreadable(_("this line holds a control character; type it again"))
-    text = re.sub(r"^\s*\[(.*)\]\s*$", r"\1", text)
-    names = re.split("[,，、]", text) if re.search("[,，、]", text) else text.split()
-    return [" ".join(name.split()) for name in names if name.strip()]
 
 
 def _hold_to_flags(log: Log, game: str | None, players: str | None, overrides: Overrides) -> None:

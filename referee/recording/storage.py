@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from referee import limits
 from referee.errors import NotSaved
-from referee.files import read_bytes
+from referee.files import read_bytes, writing
 from referee.i18n import _
 from referee.yamlfile import decode
 
@@ -24,6 +23,7 @@ class LogFile:
         self.name = name
         self.path = folder / name
         self.data = self.on_disk()
+        self.has_failed = False
 
     def on_disk(self) -> bytes | None:
         if not os.path.exists(self.path):
@@ -40,54 +40,36 @@ class LogFile:
         return data[len(mark) :].decode(_MARKS.get(mark, "utf-8"))
 
     def save(self, text: str) -> None:
+        try:
+            self._save(text)
+        except NotSaved:
+            self.has_failed = True
+            raise
+
+    def _save(self, text: str) -> None:
         mark = _mark(self.data or b"")
         data = mark + text.encode(_MARKS.get(mark, "utf-8"))
         if len(data) > limits.FILE_BYTES:
             message = _("{file} would be larger than the limit of {limit:,} bytes")
             raise NotSaved(message.format(file=self.name, limit=limits.FILE_BYTES))
         try:
-            self._replace(Path(os.path.realpath(self.path)), data)
+            with writing(self.path, self._unchanged(Path(os.path.realpath(self.path)).parent)) as out:
+                out.write(data)
         except OSError as error:
             message = _("{file} can't be written: {cause}").format(file=self.name, cause=error.strerror)
             raise NotSaved(message) from None
         self.data = data
 
-    def _replace(self, target: Path, data: bytes) -> None:
-        old = target.stat() if target.exists() else None
-        # Renaming over a file asks only its folder for leave.
-        if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
-            raise NotSaved(_("{file} is read-only").format(file=self.name))
-        draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
-        try:
-            with open(draft, "xb", opener=lambda p, flags: os.open(p, flags, 0o600 if old else 0o666)) as out:
-                out.write(data)
-                out.flush()
-                if old:
-                    _copy_permissions(old, draft)
-                os.fsync(out.fileno())
-            with _changing(target.parent):
-                if self.on_disk() != self.data:
-                    raise NotSaved(
-                        _("{file} has just been changed by another program").format(file=self.name)
-                    )
-                os.replace(draft, target)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+    @contextmanager
+    def _unchanged(self, folder: Path) -> Iterator[None]:
+        with _changing(folder):
+            if self.on_disk() != self.data:
+                raise NotSaved(_("{file} has just been changed by another program").format(file=self.name))
+            yield
 
 
 def _mark(data: bytes) -> bytes:
     return next((mark for mark in _MARKS if data.startswith(mark)), b"")
-
-
-def _copy_permissions(old: os.stat_result, path: Path) -> None:
-    if sys.platform != "win32":
-        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
-            with suppress(OSError):
-                os.chown(path, owner, group)
-    # Some file systems, such as a memory stick's, have no permissions to set.
-    with suppress(PermissionError):
-        path.chmod(stat.S_IMODE(old.st_mode))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from referee.engine import flow, scoring
 from referee.engine.owing import Owing, owing
 from referee.engine.ranking import Result, Score
 from referee.engine.state import State
-from referee.errors import Unreadable
+from referee.errors import Place, Unreadable
 from referee.logs.script import Script
 from referee.model.ruleset import OVER
 from referee.model.values import Unseen
@@ -16,7 +16,7 @@ from referee.replay import problems
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Scored
 from referee.replay.omissions import needed_list, unlisted
-from referee.replay.problems import Lacking, Misfit, NotRead, Problem, ValuesMissing, Verdict
+from referee.replay.problems import Lacking, Misfit, Mismatch, NotRead, Problem, ValuesMissing, Verdict
 from referee.replay.stepper import Care
 
 
@@ -68,6 +68,16 @@ def play(script: Script, care: Care = Care.FAST, ending: Ending = Ending.RUN_ON)
     return conclude(script, replay, problem)
 
 
+def place_of(script: Script, problem: Problem) -> Place | None:
+    """What a caret should point at."""
+    document = script.log.document
+    if isinstance(problem, Mismatch):
+        return problem.differences[0].place
+    if problem.place or not problem.line or problem.line > len(document.lines):
+        return problem.place
+    return document.at(problem.line, *(problem.move.stretch if problem.move else ()))
+
+
 def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome:
     """Scores the table as it stands."""
     outcome, state, stepper = (
@@ -75,6 +85,8 @@ def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome
         replay.example or replay.state,
         replay.stepper,
     )
+    if problem and (place := place_of(script, problem)) and place.cell:
+        problem.place = place
     if not replay.begun:
         return outcome
     if isinstance(problem, Misfit):

@@ -7,6 +7,8 @@ from referee.engine import flow, judge
 from referee.errors import RulesetError
 from referee.i18n import N_
 from referee.logs.script import WrittenMove
+from referee.logs.sheets.cells import Order
+from referee.model.ruleset import Phase
 from referee.model.values import Message, Unknown, Unseen
 from referee.notation.write import Writer
 from referee.replay import problems
@@ -115,9 +117,14 @@ class Placer:
                 raise Stopped(excused or problems.misfit(state, move, *first))
             seats, current = flow.movers(state), state.current
             may_wait = state.round == first[1] if current.once else not current.in_turn
+            # Where its place in a sheet doesn't say that it came first, it waits for its turn.
+            for_its_turn = current.in_turn and not current.once and _runs_ahead(move, current)
+            may_wait |= for_its_turn
             if may_wait and (move.seat is not None or move.nobodys) and not behind:
                 if move.seat in seats and (state.owed or not current.once):
                     seats = [seat for seat in seats if seat == move.seat]
+                elif for_its_turn and move.seat in state.to_move and _is_offered(move, current):
+                    return state.phase
                 elif excused and (state.round > first[1] or unrevealed(state, seats)):
                     # A foul doesn't wait for another chance in a later round, or past a reveal.
                     raise Stopped(excused)
@@ -150,9 +157,8 @@ class Placer:
         """The first phase of this round, from `earliest` on, where the move can come up."""
         phases = self.stepper.setting.ruleset.phases_of(self.stepper.state.round)
         for index in range(earliest, len(phases)):
-            for kind, _values in move.parses:
-                if kind.name in phases[index].offers:
-                    return index
+            if _is_offered(move, phases[index]):
+                return index
         return None
 
     def play_waiting(self) -> bool:
@@ -234,6 +240,15 @@ class Placer:
             return isinstance(stopped.problem, BrokenRule)
         except (Unseen, RulesetError):
             return False
+
+
+def _is_offered(move: WrittenMove, phase: Phase) -> bool:
+    return any(kind.name in phase.offers for kind, _values in move.parses)
+
+
+def _runs_ahead(move: WrittenMove, phase: Phase) -> bool:
+    """Whether it may wait in a phase that goes in turn."""
+    return move.order is Order.OWN or (move.order is Order.WITHIN_A_PHASE and not _is_offered(move, phase))
 
 
 def _is_secret(found: Filling) -> bool:

@@ -1,14 +1,12 @@
 """What to simulate: checked once, then sent whole to whichever process plays the games."""
 
-import pickle
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 from typing import Any
 
 from referee import limits
-from referee.engine.machine import Machine
+from referee.engine.machine import unpacked
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable, suggest
 from referee.i18n import ENGLISH, _, language
@@ -62,12 +60,7 @@ class Plan:
     header: dict[str, Any] | None
 
     def setting(self) -> Setting:
-        return Setting(_machine(self.compiled), _names(len(self.kinds)), self.options, self.rulings)
-
-
-@lru_cache(maxsize=4)
-def _machine(compiled: bytes) -> Machine:
-    return Machine(pickle.loads(compiled))
+        return Setting(unpacked(self.compiled), _names(len(self.kinds)), self.options, self.rulings)
 
 
 def _names(count: int) -> list[str]:
@@ -91,7 +84,7 @@ def make_plans(experiment: Experiment) -> list[Plan]:
         setting = make_setting(machine, _names(len(kinds)), its_options, its_rulings)
         plans.append(
             Plan(
-                pickle.dumps(machine.ruleset),
+                machine.packed,
                 kinds,
                 {name: dict(enumerate(values)) for name, values in setting.options.items()},
                 dict(setting.rulings),

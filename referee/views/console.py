@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from referee.text import printable
+from referee.text import one_line
 
 PIPE_WIDTH = 80
 _NARROWEST = 20
@@ -39,7 +39,7 @@ def console(file: IO[str] | None = None) -> Console:
 
 def plain(text: str, style: str = "") -> Text:
     """Users' words, on one line and unable to steer the terminal."""
-    return Text(printable(text).replace("\n", " "), style)
+    return Text(one_line(text), style)
 
 
 class Hanging:

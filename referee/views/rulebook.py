@@ -183,6 +183,10 @@ def _phases(book: Book) -> Iterator[Block]:
 
 
 def _notation(book: Book) -> Iterator[Block]:
+    yield notation_table(book)
+
+
+def notation_table(book: Book) -> Tabular:
     examples = example_moves(book.setting.machine)
     if book.writer.tag != ENGLISH:
         # The made-up players have English names.
@@ -197,7 +201,7 @@ def _notation(book: Book) -> Iterator[Block]:
         ]
         for move in book.ruleset.moves.values()
     ]
-    yield Tabular((_("move"), _("written"), _("for example"), _("remarks")), rows)
+    return Tabular((_("move"), _("written"), _("for example"), _("remarks")), rows)
 
 
 def _rules(book: Book) -> Iterator[Block]:

@@ -13,17 +13,26 @@ from referee import limits
 from referee.authoring.playtest import example_moves
 from referee.authoring.samples import player_names, sample_values
 from referee.i18n import _
+from referee.logs.keys import (
+    ENTRY_KEYS,
+    GAME_OVER,
+    POSITION_KEYS,
+    PROGRESS_KEYS,
+    RESULT_KEYS,
+    TOP_KEYS,
+    VERDICTS,
+)
 from referee.logs.shape import log_schema
-from referee.model.ruleset import OVER, Field, Ruling
+from referee.model.ruleset import Field, Ruling
 from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
-from referee.notation.names import spellings
 from referee.notation.read import reader
+from referee.notation.vocabulary import UNKNOWN, spellings
 from referee.notation.write import title
 from referee.views.book import Book
 
 Schema = dict[str, Any]
 
-_UNKNOWN = ["unknown", "?", "未知"]
+_UNKNOWN = list(UNKNOWN)
 _NONE = ["none", "無", None]
 _FLAGS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 _NAME: Schema = {"type": ["string", "number", "boolean"]}
@@ -67,7 +76,31 @@ def ruleset_schema(book: Book, game: str) -> Schema:
     parts["entry"]["properties"]["round"] = {"type": "integer", "minimum": 0}
     for key in ("expect", "fix"):
         parts["entry"]["properties"][key].pop("examples", None)
+    for holder in (parts["entry"], *(keys[key] for key in keys.keys() - {"game", "players"})):
+        _may_be_blank(holder)
+    for holder, spelt in (
+        (keys["result"], RESULT_KEYS),
+        (parts["entry"], ENTRY_KEYS),
+        (parts["position"], POSITION_KEYS),
+        (schema, TOP_KEYS),
+    ):
+        _in_chinese_too(holder, spelt)
+    keys["result"]["properties"]["verdict"]["enum"] = list(VERDICTS)
+    schema["allOf"] = [
+        {"anyOf": [{"required": [spelling]} for spelling, word in TOP_KEYS.items() if word == key]}
+        for key in schema.pop("required")
+    ]
     return schema
+
+
+def _may_be_blank(holder: Schema) -> None:
+    if (types := holder.get("type")) and "null" not in types:
+        holder["type"] = [*([types] if isinstance(types, str) else types), "null"]
+
+
+def _in_chinese_too(holder: Schema, spelt: dict[str, str]) -> None:
+    for spelling, word in spelt.items():
+        holder["properties"].setdefault(spelling, holder["properties"][word])
 
 
 def _ruling(book: Book, ruling: Ruling) -> Schema:
@@ -95,13 +128,14 @@ def _entries(book: Book, entry: Schema) -> None:
 
 def _position(book: Book) -> Schema:
     ruleset = book.ruleset
-    phases = [*(phase.name for phase in ruleset.phases), OVER]
+    phases = [*(phase.name for phase in ruleset.phases), *GAME_OVER]
     progress = {
         "step": {"type": "integer", "minimum": 1},
         "owes": {"type": ["string", "array"], "items": {"type": "string"}},
         "dropped-out": _value(book, FLAG),
     }
     player = _keys(_fields(book, ruleset.player_fields) | progress)
+    _in_chinese_too(player, PROGRESS_KEYS)
     return _keys(
         {
             "round": {"type": "integer", "minimum": 0},

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from referee.model.ruleset import Option, Rule, Ruleset, Ruling
 from referee.model.tree import notes
-from referee.notation.names import spellings
+from referee.notation.vocabulary import spellings
 from referee.notation.write import translate
 from referee.text import fold
 from referee.views.book import Book, Declaration

@@ -1,39 +1,22 @@
 """A simulation's games as they come in: rows of a CSV table, and logs in a folder. No file is overwritten."""
 
-import csv
-import os
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TextIO
 
-from referee.errors import Unreadable
-from referee.i18n import _
+from referee.files import refuse_to_overwrite, writing_new
 from referee.simulation.plan import Plan
 from referee.simulation.playing import Played
-from referee.text import printable
-
-# Where a spreadsheet would see a formula begin. Some split cells at semicolons, whatever the file meant.
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
-
-
-def refuse_to_overwrite(path: Path) -> None:
-    if os.path.lexists(path):
-        raise Unreadable(_("{file} already exists; move it, or choose another name").format(file=path))
-
-
-def text_cell(text: str) -> str:
-    return _FORMULA.sub(r"\1'", printable(text).replace("\n", " "))
+from referee.views.spreadsheet import Row
 
 
 class Rows:
     """Writes a row for each game."""
 
-    def __init__(self, stream: TextIO, plans: Sequence[Plan]) -> None:
+    def __init__(self, write: Callable[[Row], object], plans: Sequence[Plan]) -> None:
         self._settings = [plan.setting() for plan in plans]
         self._names = names = self._settings[0].names
-        self._writer = csv.writer(stream, lineterminator="\n")
-        self._writer.writerow(
+        self._write = write
+        write(
             ["ruleset", "game", "status", "ending", "rounds", "moves", "winners"]
             + [f"score_{name}" for name in names]
             + ["depends_on", "stand_ins", "problem"]
@@ -41,13 +24,13 @@ class Rows:
 
     def __call__(self, index: int, game: Played) -> None:
         ruleset = self._settings[index].ruleset
-        cells = [
+        cells: Row = [
             *(ruleset.name, game.number, game.status, game.ending, game.rounds, game.moves),
             " ".join(self._names[seat] for seat in game.winners),
             *(game.scores or [None] * len(self._names)),
             *(" ".join(game.depends_on), " ".join(ruleset.stand_ins), game.problem),
         ]
-        self._writer.writerow([text_cell(cell) if isinstance(cell, str) else cell for cell in cells])
+        self._write(cells)
 
 
 class Logs:
@@ -68,5 +51,5 @@ class Logs:
         return self._folder / f"{'vs' if index else 'game'}-{number:0{self._digits}}.yaml"
 
     def __call__(self, index: int, game: Played) -> None:
-        with self._path(index, game.number).open("x", encoding="utf-8", newline="\n") as file:
-            file.write(game.log or "")
+        with writing_new(self._path(index, game.number)) as file:
+            file.write((game.log or "").encode())

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from referee.errors import Unreadable
+from referee.errors import Unreadable, with_cell
 from referee.i18n import ENGLISH, _
 from referee.logs.script import WrittenMove
 from referee.model.values import Message, Unknown
@@ -34,10 +34,13 @@ from referee.words.speaker import listed
 
 
 def problem_text(writer: Writer, problem: Problem) -> str:
-    if not problem.example:
-        return _problem_text(writer, problem)
-    message = _("{problem} (that is with {values} for {unknowns}; no other values make the log hold either)")
-    return message.format(problem=_problem_text(writer, problem), **_example(writer, problem.example))
+    text = _problem_text(writer, problem)
+    if problem.example:
+        message = _(
+            "{problem} (that is with {values} for {unknowns}; no other values make the log hold either)"
+        )
+        text = message.format(problem=text, **_example(writer, problem.example))
+    return with_cell(text, problem.place)
 
 
 def _example(writer: Writer, example: Sequence[Supposed]) -> dict[str, str]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from referee.errors import Unreadable
+from referee.errors import Unreadable, UnreadableLines, with_cell
+from referee.logs.unread import in_order
 from referee.logs.write_position import write_position
 from referee.notation.write import Writer
 from referee.replay.outcome import Outcome
@@ -50,6 +51,7 @@ class Report:
     tie_break: Record | None = None
     caveats: list[str] = field(default_factory=list)
     help: Record = field(default_factory=Record)
+    unreadable: list[Record] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)}
@@ -64,10 +66,16 @@ class Checked(NamedTuple):
 
 
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
+    result = Report(file, game, Verdict.UNREADABLE.value, problem=_unread_record(error))
+    result.unreadable = [
+        *map(_unread_record, error.errors if isinstance(error, UnreadableLines) else [error])
+    ]
+    return result
+
+
+def _unread_record(error: Unreadable) -> Record:
     line = error.place.line if error.place else None
-    return Report(
-        file, game, Verdict.UNREADABLE.value, problem=Record(line=line, rule=None, message=error.message)
-    )
+    return Record(line=line, rule=None, message=with_cell(error.message, error.place))
 
 
 def problem_record(writer: Writer, problem: Problem) -> Record:
@@ -84,6 +92,7 @@ def report(outcome: Outcome) -> Report:
     result = Report(script.log.file, script.setting.ruleset.name, outcome.verdict.value, outcome.finished)
     if problem:
         result.problem = problem_record(writer, problem)
+        result.unreadable = [*map(_unread_record, in_order(script.unread))]
     if not outcome.begun:
         return result
     result.winners = [names[seat] for seat in outcome.result.winners]

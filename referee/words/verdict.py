@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from referee.errors import RulesetError
+from referee import limits
+from referee.errors import RulesetError, Unreadable
 from referee.i18n import _
+from referee.logs.unread import in_order
 from referee.notation.write import Writer
-from referee.replay.outcome import Outcome
+from referee.replay.outcome import Outcome, place_of
 from referee.replay.problems import Mismatch, NotRead, Problem, Verdict
 from referee.words.caveats import main_caveat
 from referee.words.owing import next_text
@@ -38,8 +40,23 @@ def verdict_lines(checked: Checked, news: Iterable[str] = ()) -> Iterator[str]:
         yield from (f"  {line}" for line in _scores(report, outcome))
     if outcome:
         yield from (f"  {line}" for line in _warnings(report, outcome))
+    if outcome and outcome.problem and not isinstance(error, RulesetError):
+        yield from _later(outcome, error)
+    if len(report.unreadable) == limits.UNREADABLE_LINES:
+        yield _("I stopped after {count} that can't be read; there may be more.").format(
+            count=len(report.unreadable)
+        )
     if outcome and report.verdict == Verdict.LEGAL:
         yield from (f"  {line}" for line in (*news, *_ahead(report, outcome)))
+
+
+def _later(outcome: Outcome, told: Unreadable | None) -> Iterator[str]:
+    """The lines past the problem that can't be read."""
+    for error in in_order(outcome.script.unread):
+        if not told or (error.place, error.message) != (told.place, told.message):
+            yield from error_lines(
+                error, _("unreadable") if told else _("also to be mended, as it can't be read")
+            )
 
 
 def headline(report: Report) -> str:
@@ -57,15 +74,11 @@ def _score(report: Report, outcome: Outcome, name: str) -> str:
 
 
 def _problem(report: Report, outcome: Outcome, problem: Problem) -> Iterator[str]:
-    document = outcome.script.log.document
     yield problem_line(Writer(outcome.script.setting), problem, report.file)
-    places = [problem.place] if problem.place else []
+    places = [place_of(outcome.script, problem)]
     if isinstance(problem, Mismatch):
         places = [difference.place for difference in problem.differences[:3]]
-    if not places and problem.line:
-        stretch = (problem.move.column, len(problem.move.text)) if problem.move else ()
-        places = [document.at(problem.line, *stretch)]
-    for place in dict.fromkeys(places):
+    for place in filter(None, dict.fromkeys(places)):
         yield from excerpt(place)
     if problem.rule:
         yield f"  {cite(outcome.script.setting.ruleset, problem.rule)}"

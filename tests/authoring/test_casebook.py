@@ -6,7 +6,7 @@ import pytest
 from conftest import ROOT
 
 import referee
-from referee.authoring.casebook import find_scenarios
+from referee.logs.finding import find_logs
 from referee.logs.read import read_log
 
 SCENARIOS = ROOT / "scenarios"
@@ -80,7 +80,7 @@ def test_the_casebook_covers_every_rule_and_reading(tested, game):
 
 
 def test_each_scenario_of_the_two_games_has_a_title_and_a_comment():
-    logs = [read_log(path) for path in find_scenarios(SCENARIOS / game for game in GAMES)]
+    logs = [read_log(path) for path in find_logs(SCENARIOS / game for game in GAMES)]
     assert [log.file for log in logs if not log.get("title") or "# " not in "".join(log.document.lines)] == []
 
 

@@ -14,7 +14,7 @@ import referee
 from referee.checking import check_log
 from referee.engine import flow
 from referee.loading.files import bundled_rulesets
-from referee.logs.read import parse_log
+from referee.logs.read import RawLog, parse_log
 from referee.logs.script import Overrides, read_script
 from referee.logs.seating import load_machine, make_setting
 from referee.logs.write_position import write_position
@@ -90,7 +90,7 @@ def log_text(game, name, entries, position=None):
 
 
 def report_on(data):
-    return check_log("game", lambda: parse_log(data, "game"), Overrides()).report
+    return check_log("game", lambda: RawLog(data, "game"), Overrides()).report
 
 
 def stopped_at(data, care=Care.FAST):

@@ -18,7 +18,7 @@ from referee.logs.seating import load_machine
 # Byte code that is never held against its source.
 _UNCHECKED = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 # The larger parts of the library that no referee has a use for.
-_UNWANTED = ("_pyrepl/", "doctest", "multiprocessing/", "pdb", "pydoc", "tarfile", "unittest/", "xml")
+_UNWANTED = ("_pyrepl/", "doctest", "multiprocessing/", "pdb", "pydoc", "tarfile", "unittest/", "xmlrpc")
 
 
 def prepare(folder: str) -> None:

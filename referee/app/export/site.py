@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from referee.app import pages
 from referee.bundle import bundled
 from referee.errors import Unreadable
+from referee.files import writing
 from referee.i18n import _
 
 PYODIDE = "pyodide@314.0.8"
@@ -23,11 +24,14 @@ _RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.
 # The browser gets the very libraries that are installed here, less their compiled parts.
 _LIBRARIES = {
     "attrs": ("attr", "attrs"),
+    "defusedxml": ("defusedxml",),
+    "et_xmlfile": ("et_xmlfile",),
     "jinja2": ("jinja2",),
     "jsonschema": ("jsonschema",),
     "jsonschema-specifications": ("jsonschema_specifications",),
     "lark": ("lark",),
     "markupsafe": ("markupsafe",),
+    "openpyxl": ("openpyxl",),
     "platformdirs": ("platformdirs",),
     "polib": ("polib",),
     "pyyaml": ("yaml",),
@@ -61,7 +65,8 @@ def export(site: Path) -> int:
     files["offline.js"] = f"self.site = {kept};\n".encode() + (_HERE / "offline.js").read_bytes()
     (site / folder).mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
-        (site / name).write_bytes(data)
+        with writing(site / name) as out:
+            out.write(data)
     for old in [
         path for path in site.iterdir() if _VERSION.fullmatch(path.name) and f"{path.name}/" != folder
     ]:

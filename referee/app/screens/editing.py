@@ -12,7 +12,6 @@ from referee.app.moves import samples
 from referee.app.picker import Palettes, Picker
 from referee.app.real_table import AtRealTable
 from referee.app.screen import Drafting
-from referee.app.specimens import specimens, spot_of
 from referee.app.visit import among
 from referee.errors import RefereeError
 from referee.i18n import _
@@ -22,6 +21,7 @@ from referee.model.runtime import RuleBug
 from referee.model.types import CELL, DIRECTION, FLAG, TEXT
 from referee.model.values import Value, is_known
 from referee.views.page.panels import Mat
+from referee.views.page.specimens import specimens, spot_of
 from referee.views.page.trails import Spot
 from referee.words.speaker import capitalised
 

@@ -6,15 +6,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.app import pages
+from referee.app.catalogue import Box, boxes
 from referee.app.screen import Screen
-from referee.app.shelf import LOG_SUFFIXES
 from referee.app.visit import Bookmark, Notice, Parcel, Visit, among
 from referee.errors import Mistake, RefereeError, Unreadable, mistakes_in
 from referee.i18n import _, language
+from referee.live.from_sheet import as_log
 from referee.live.game import LiveGame
 from referee.loading.files import SUFFIX
+from referee.logs.read import YAML_SUFFIXES, NoGame, RawLog
+from referee.logs.sheets.rows import WORKBOOK_SUFFIX
+from referee.logs.unread import whole_script
 from referee.notation.write import title
 from referee.views.page.telling import Excerpt, excerpt_of
+from referee.views.spreadsheet import csv_file
 from referee.yamlfile import decode
 
 
@@ -49,13 +54,49 @@ def _flaw(mistake: Mistake) -> Flaw:
 
 
 class Opening(Texts):
+    """A sheet is opened as a log of its own.
+
+    The bookmark's `text` names the file in the box, and `held` is the sheet on the shelf that it came from.
+    Its `games` are for a sheet that names none, and its `question` is set while they are asked for.
+    """
+
     template = "opening.html"
 
+    @property
+    def boxes(self) -> list[Box]:
+        return boxes(self.shelf)
+
     def on_read(self, _word: str) -> None:
+        self.mark.held = "" if self.visit.upload else self.mark.held
+        self.open()
+
+    def on_game(self, name: str) -> None:
+        self.mark.games = [among(name, [box.name for box in self.boxes])]
+        self.open()
+
+    def open(self) -> None:
+        self.mark.question = ""
         try:
-            self.visit.mark = Bookmark("play", self.shelf.add_log(*self._given("pasted.yaml")))
+            raw = self._raw()
+            script = whole_script(raw, fence=self.shelf.folder)
+            text = decode(raw.data, raw.file) if raw.rows() is None else as_log(script, self.mark.held)
+            self.visit.mark = Bookmark("play", self.shelf.add_log(raw.file, text))
+        except NoGame:
+            self.mark.question = "game"
         except Unreadable as error:
             self.visit.mistakes = mistakes_in(error)
+
+    def _raw(self) -> RawLog:
+        """A file that was picked is put in the box too, to be mended there."""
+        if upload := self.visit.upload:
+            self.mark.text, self.mark.games = Path(upload.name).stem, []
+            raw = RawLog(upload.data, upload.name, self.shelf.folder)
+            rows = raw.rows()
+            data = csv_file(rows or ()) if upload.name.lower().endswith(WORKBOOK_SUFFIX) else upload.data
+            self.visit.fields["text"] = decode(data, upload.name)
+            return raw
+        game = self.mark.games[0] if self.mark.games else None
+        return RawLog(self.text.encode(errors="replace"), self.mark.text or "pasted", self.shelf.folder, game)
 
 
 class Keeping(Texts):
@@ -151,7 +192,7 @@ class OwnRules(Texts):
 
     def on_remove(self, name: str) -> None:
         among(name, self.files)
-        headers = (self.shelf.label(log).header for log in self.shelf.names(LOG_SUFFIXES))
+        headers = (self.shelf.label(log).header for log in self.shelf.names(YAML_SUFFIXES))
         rules = (path.read_bytes() for path in self.shelf.own_rules())
         if any(header and name in header.games for header in headers) or any(
             f'"{name}"'.encode() in data for data in rules

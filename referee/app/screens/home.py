@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 from referee.app.catalogue import boxes
 from referee.app.screen import Screen
-from referee.app.shelf import LOG_SUFFIXES, Label
+from referee.app.screens.files import Opening
+from referee.app.shelf import Label
+from referee.app.visit import Bookmark, Parcel, among
 from referee.i18n import _
+from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES
 from referee.words.phrases import round_text
 
 _FIRST = 12
@@ -23,10 +26,24 @@ class FirstScreen(Screen):
     @property
     def kept(self) -> tuple[list[Kept], int]:
         """The newest games, and how many more there are."""
-        names = self.shelf.names(LOG_SUFFIXES)
+        names = self.shelf.names(YAML_SUFFIXES)
         titles = {box.name: box.title for box in boxes(self.shelf)} if names else {}
         shown = names if self.mark.whole else names[:_FIRST]
         return [_kept(self.shelf.label(name), titles) for name in shown], len(names) - len(shown)
+
+    @property
+    def sheets(self) -> list[str]:
+        """Those in the folder that no log has taken the place of."""
+        if not (names := self.shelf.names(SHEET_SUFFIXES)):
+            return []
+        headers = (self.shelf.label(name).header for name in self.shelf.names(YAML_SUFFIXES))
+        copied = {header.get("copy-of") for header in headers if header}
+        return [name for name in names if name not in copied]
+
+    def on_sheet(self, name: str) -> None:
+        data = self.shelf.raw(among(name, self.sheets)).data
+        self.visit.mark, self.visit.upload = Bookmark("open", held=name), Parcel(name, data)
+        Opening(self.visit).open()
 
     def on_all(self, _word: str) -> None:
         self.mark.whole = True

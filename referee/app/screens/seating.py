@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 from referee.app.catalogue import Box, boxes, game_of, games_of, toggled, variants_of
 from referee.app.forms import turned
 from referee.app.screen import Screen
-from referee.app.shelf import LOG_SUFFIXES
 from referee.app.visit import Bookmark, Visit, among
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
 from referee.live.typed import check_text
+from referee.logs.header import header_lines
 from referee.logs.layout import as_written
+from referee.logs.read import YAML_SUFFIXES
 from referee.logs.script import read_script
 from referee.logs.seating import make_setting
 from referee.model.ruleset import Option
 from referee.notation.write import Writer
-from referee.recording.start import header_lines
 
 
 class Dial(NamedTuple):
@@ -49,7 +49,7 @@ class Seating(Screen):
         """The last table is that of the game in hand, or else of the newest log."""
         mark = self.mark
         mark.games = [self.boxes[0].name]
-        for name in [mark.file] if mark.file else self.shelf.names(LOG_SUFFIXES)[:1]:
+        for name in [mark.file] if mark.file else self.shelf.names(YAML_SUFFIXES)[:1]:
             with suppress(RefereeError):
                 if log := self.shelf.label(name).header:
                     setting = read_script(log, machine=self.shelf.machine(log.games)).setting

@@ -12,7 +12,6 @@ from referee.app.drawing import Easel, Hotspot
 from referee.app.forms import Making
 from referee.app.picker import Picker
 from referee.app.screen import Drafting
-from referee.app.specimens import specimens
 from referee.app.visit import Bookmark, Citation, among, citation
 from referee.engine.machine import Machine
 from referee.engine.picture import Panel, picture
@@ -27,6 +26,7 @@ from referee.notation.questions import Asked, read_question
 from referee.notation.read import reader_for
 from referee.notation.write import title
 from referee.views.page.panels import Mat
+from referee.views.page.specimens import specimens
 from referee.views.page.trails import trails
 from referee.words.speaker import Speaker, capitalised
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from referee.app.visit import Citation, citation
-from referee.errors import Place
 from referee.i18n import _
 from referee.live.edition import Edition
 from referee.live.owed import without_secrets
 from referee.live.secrets import public_values
 from referee.logs.script import WrittenMove
+from referee.replay.outcome import place_of
 from referee.replay.problems import Misfit, WrongRound
 from referee.views.page.telling import Excerpt, excerpt_of
 from referee.views.page.words import tone
@@ -35,13 +35,11 @@ def trouble(edition: Edition, speaker: Speaker) -> Trouble | None:
     if not edition.problem:
         return None
     problem, entries = without_secrets(edition.problem, edition.at_decision), edition.script.entries
-    move, verdict, place = problem.move, _(problem.verdict), problem.place
+    move, verdict, place = problem.move, _(problem.verdict), place_of(edition.script, problem)
     found = (
         at for at, one in enumerate(entries) if (one[:2] == move[:2] if move else one.line == problem.line)
     )
     at = next(found, None)
-    if problem.line and not place:
-        place = _place(edition, problem.line, move)
     owing = (
         [owed.seat for owed in problem.owing.owed]
         if problem.owing and isinstance(problem, Misfit | WrongRound)
@@ -66,10 +64,6 @@ def trouble(edition: Edition, speaker: Speaker) -> Trouble | None:
         next(iter(owing), None),
         surplus,
     )
-
-
-def _place(edition: Edition, line: int, move: WrittenMove | None) -> Place:
-    return edition.layout.log.document.at(line, *((move.column, len(move.text)) if move else ()))
 
 
 def move_text(speaker: Speaker, move: WrittenMove) -> str:

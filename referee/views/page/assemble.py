@@ -86,8 +86,8 @@ def render(script: Script, environment: Environment | None = None) -> str:
     pins = len(names) > 1 and (mats.own_boards or not mats.board)
     return environment.get_template("page.html").render(
         language=language(),
-        style=_asset("table.css") + _asset("page.css"),
-        script=_asset("page.js"),
+        style=templating.asset("table.css") + templating.asset("page.css"),
+        script=templating.asset("page.js"),
         heading=heading(outcome, result),
         moments=teller.moments(),
         board=mats.board,
@@ -127,7 +127,3 @@ def _step_at(found: list[Frame], parting: Parting) -> str:
         )
 
     return max((step for step in found if not step.skipped), key=nearness).link
-
-
-def _asset(name: str) -> Markup:
-    return Markup((templating.FOLDER / name).read_text(encoding="utf-8"))

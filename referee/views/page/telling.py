@@ -13,8 +13,8 @@ from referee.logs.script import WrittenMove
 from referee.model.ruleset import OVER, Weight
 from referee.replay.events import Event, Started
 from referee.replay.filling import LeftOutAs
-from referee.replay.outcome import Outcome
-from referee.replay.problems import Mismatch, Problem
+from referee.replay.outcome import Outcome, place_of
+from referee.replay.problems import Problem
 from referee.telling.story import Passage
 from referee.text import shorten
 from referee.views.page.news import Highlights
@@ -160,14 +160,14 @@ class Telling:
         # A line's moves are played in the order written, though other steps may come between them.
         waiting = self._written.get(step.line, [])
         if step.movers and (played := waiting[: len(step.events)]):
-            start, end = played[0].column, played[-1].column + len(played[-1].text)
+            start, end = played[0].column, sum(played[-1].stretch)
             told.source = excerpt_of(self.outcome.script.log.document.at(step.line, start, end - start))
             del waiting[: len(played)]
         if not waiting:
             told.warnings = self._warnings.pop(step.line, [])
 
     def _problem(self, step: Frame, problem: Problem) -> Told:
-        document, verdict = self.outcome.script.log.document, _(problem.verdict)
+        verdict = _(problem.verdict)
         title = (
             _("{verdict} at line {line}").format(verdict=verdict, line=problem.line)
             if problem.line
@@ -176,13 +176,7 @@ class Telling:
         text = problem_text(self.speaker, problem)
         told = Told(self._when(step), title, text, tone=tone(problem.verdict), problem=text)
         told.seat, told.rules = min(step.movers, default=None), self._cite([problem.rule])
-        if isinstance(problem, Mismatch):
-            told.source = excerpt_of(problem.differences[0].place)
-        elif problem.place:
-            told.source = excerpt_of(problem.place)
-        elif problem.line:
-            span = (problem.move.column, len(problem.move.text)) if problem.move else ()
-            told.source = excerpt_of(document.at(problem.line, *span))
+        told.source = excerpt_of(place_of(self.outcome.script, problem))
         told.happened = [Item(line) for line in foul_lines(foul_help(self.outcome))]
         return told
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from jinja2 import BaseLoader, Environment, StrictUndefined
 from markupsafe import Markup
 
+from referee.i18n import _
 from referee.text import printable
+from referee.views.document import filled_cells
 from referee.views.page.board import CELL
 from referee.views.page.shapes import SHAPES
 from referee.views.page.words import page_words
@@ -25,10 +27,14 @@ def environment(loader: BaseLoader) -> Environment:
         finalize=_plain,
         auto_reload=False,
     )
-    found.globals.update(words=page_words(), shapes=SHAPES, cell=CELL)
+    found.globals.update(words=page_words(), shapes=SHAPES, cell=CELL, _=_, filled_cells=filled_cells)
     found.filters["digest"] = _digest
     found.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return found
+
+
+def asset(name: str) -> Markup:
+    return Markup((FOLDER / name).read_text(encoding="utf-8"))
 
 
 def _digest(text: str) -> str:

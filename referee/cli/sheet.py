@@ -1,0 +1,92 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from referee.cli.common import complete_ruleset, override_options, say
+from referee.errors import Unreadable
+from referee.files import refuse_to_overwrite, writing_new
+from referee.i18n import _
+
+if TYPE_CHECKING:
+    from referee.logs.script import Overrides
+
+_PAGE = ".html"
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_MOST_ROUNDS = 500
+
+
+@click.command()
+@click.argument("ruleset", shell_complete=complete_ruleset)
+@click.option("--players", required=True, metavar="NAME,NAME", help="The players, clockwise.")
+@click.option(
+    "--rounds",
+    default=15,
+    show_default=True,
+    type=click.IntRange(1, _MOST_ROUNDS),
+    metavar="N",
+    help="How many rounds to leave room for.",
+)
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    metavar="FILE",
+    type=click.Path(allow_dash=True, readable=False),
+    help="A new .xlsx, .csv, .tsv or .html file; - prints CSV. It may be repeated.",
+)
+@override_options
+def command(
+    ruleset: str, players: str, rounds: int, outputs: tuple[str, ...], overrides: "Overrides"
+) -> None:
+    """Write a blank sheet to fill in, and a page to print.
+
+    With no -o, it writes a workbook and a page, named after the game. No file is overwritten.
+
+    \b
+    Example:
+      referee sheet tic-tac-toe --players Ann,Bo
+      referee sheet tic-tac-toe --players Ann,Bo -o friday.csv
+    """
+    from referee.loading.files import is_path, locate
+    from referee.logs.header import new_header, split_names
+    from referee.logs.read import SHEET_SUFFIXES
+    from referee.logs.seating import load_machine, make_setting
+    from referee.views.blank_sheet import blank_rows, round_numbers, workbook
+    from referee.views.book import Book
+    from referee.views.page.printed_sheet import printed_sheet
+    from referee.views.spreadsheet import csv_file, write_csv
+
+    games = [name if is_path(name) else locate(name, Path()).stem for name in (ruleset, *overrides.rules)]
+    machine = load_machine(games)
+    setting = make_setting(machine, split_names(players), overrides.options, overrides.rulings)
+    numbers = round_numbers(machine.ruleset, rounds)
+    paths = [
+        *map(Path, dict.fromkeys(outputs or (f"{Path(games[0]).stem}{end}" for end in (".xlsx", _PAGE))))
+    ]
+    for path in (path for path in paths if str(path) != "-"):
+        if path.suffix.lower() not in (*SHEET_SUFFIXES, _PAGE):
+            raise Unreadable(_("{file} must end in .xlsx, .csv, .tsv or .html").format(file=path))
+        refuse_to_overwrite(path)
+    for path in paths:
+        header = new_header(machine, games, setting.names, overrides, path.parent)
+        rows, suffix = blank_rows(header, numbers), path.suffix.lower()
+        if not suffix:
+            write_csv("-", rows)
+            continue
+        if suffix == _PAGE:
+            data = printed_sheet(Book(machine), setting, header, numbers).encode(errors="replace")
+        else:
+            data = (
+                csv_file(rows, _DELIMITERS[suffix])
+                if suffix in _DELIMITERS
+                else workbook(rows, Book(machine))
+            )
+        with writing_new(path) as out:
+            out.write(data)
+        if "-" not in outputs:
+            message = (
+                _("wrote {file}, to print") if suffix == _PAGE else _("wrote {file}, to fill in and check")
+            )
+            say([message.format(file=path)])

@@ -1,0 +1,53 @@
+from functools import partial
+
+import click
+
+from referee.cli.common import csv_option, game_option, json_option, language_option, say, say_json, warn
+from referee.i18n import N_, _
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False))
+@click.option("--from", "first", metavar="DATE", help="Only games of this day, month or year, and later.")
+@click.option("--to", "last", metavar="DATE", help="Only games of this day, month or year, and earlier.")
+@csv_option(N_("Write a row for each game and player to a new file, or print them."))
+@json_option
+@game_option
+@language_option
+def command(
+    paths: tuple[str, ...],
+    first: str | None,
+    last: str | None,
+    table: str | None,
+    as_json: bool,
+    game: str | None,
+) -> None:
+    """Count games, wins and scores by player.
+
+    PATHS are logs, sheets or folders of them. A log with only a 'result' counts, and is marked as
+    unchecked. One that isn't legal or isn't finished is listed, and not counted.
+
+    \b
+    Example:
+      referee standings games --from 2026-05 --to 2026-08
+    """
+    from referee.logs.finding import find_logs
+    from referee.logs.read import read_raw
+    from referee.standings.evenings import evening
+    from referee.standings.tally import read_dates, tally
+    from referee.views import standings as view
+    from referee.views.document import terminal
+    from referee.views.spreadsheet import write_csv
+
+    if as_json and table == "-":
+        raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
+    dates = read_dates(first, last)
+    standings = tally((evening(str(path), partial(read_raw, path, game)) for path in find_logs(paths)), dates)
+    if table is not None:
+        write_csv(table, view.standings_rows(standings))
+    if as_json:
+        say_json(view.standings_data(standings))
+    elif table != "-":
+        say(terminal(view.standings_blocks(standings)))
+    elif remarks := terminal(view.remark_blocks(standings)):
+        warn(remarks.splitlines())

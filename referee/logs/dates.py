@@ -1,0 +1,49 @@
+"""A log's date, as people write one."""
+
+import re
+from calendar import monthrange
+from contextlib import suppress
+from datetime import date
+
+from referee.errors import Unreadable
+from referee.i18n import _
+from referee.text import fold, shorten
+
+_MONTHS = "january february march april may june july august september october november december"
+_YEAR_FIRST = r"(?<!\d)(\d{4})(?: ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)|(\d\d)(\d\d))(?!\d)"
+_YEAR_LAST = r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)"
+_DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_MONTH = r"\b(?P<month>[a-z]{3,9})\.?"
+_YEAR = r",?[ -](?P<year>\d{4})(?!\d)"
+
+
+def days_meant(text: str) -> list[date]:
+    """Two where the day and the month could be either way round, and none where it gives no day."""
+    text, ways = fold(text[:100]), list[tuple[str | int, ...]]()
+    if found := re.search(_YEAR_FIRST, text):
+        ways = [tuple(filter(None, found.groups()))]
+    elif found := re.search(_YEAR_LAST, text):
+        ways = [(found[3], found[2], found[1]), (found[3], found[1], found[2])]
+    elif found := re.search(f"{_DAY}[ -]{_MONTH}{_YEAR}", text) or re.search(f"{_MONTH} {_DAY}{_YEAR}", text):
+        months = (number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(found["month"]))
+        ways = [(found["year"], month, found["day"]) for month in months]
+    days = set()
+    for way in ways:
+        with suppress(ValueError):
+            days.add(date(*map(int, way)))
+    return sorted(days)
+
+
+def period(text: str) -> tuple[date, date]:
+    """The first and the last day of a year, a month or a day."""
+    with suppress(ValueError):
+        if found := re.fullmatch(r"(\d{4})(?:[-/.年] ?(\d\d?)月?|年)?", fold(text)):
+            year, first, last = int(found[1]), int(found[2] or 1), int(found[2] or 12)
+            return date(year, first, 1), date(year, last, monthrange(year, last)[1])
+    if len(days := days_meant(text)) == 1:
+        return days[0], days[0]
+    raise Unreadable(no_day(text))
+
+
+def no_day(text: str) -> str:
+    return _("I can't tell which day '{text}' is; write it like 2026-05-01").format(text=shorten(text))

@@ -1,0 +1,62 @@
+"""The keys that a new log or sheet begins with."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from referee.engine.machine import Machine
+from referee.errors import Unreadable
+from referee.i18n import _
+from referee.loading.files import is_path
+from referee.logs.layout import NewEntry, as_written
+from referee.logs.script import Overrides
+from referee.logs.seating import make_setting
+from referee.notation.names import match_name
+from referee.text import printable, visible
+
+
+def new_header(
+    machine: Machine, games: list[str], names: list[str], overrides: Overrides, folder: Path
+) -> dict[str, Any]:
+    """For a file in that folder."""
+    make_setting(machine, names, overrides.options, overrides.rulings)
+    # One name may have been given in two languages, and the header holds it once.
+    ruleset, options = machine.ruleset, dict[str, Any]()
+    rulings = {match_name(ruleset, key, ruleset.rulings, "ruling"): value for key, value in overrides.rulings}
+    for typed, value in overrides.options:
+        key = match_name(ruleset, typed, ruleset.options, "name") or typed
+        earlier = options.get(key)
+        if isinstance(value, dict) and earlier is not None:
+            value = (earlier if isinstance(earlier, dict) else dict.fromkeys(names, earlier)) | value
+        options[key] = value
+    games = [_path_from(folder, name) if is_path(name) else name for name in games]
+    return {
+        "game": games[0] if len(games) == 1 else games,
+        "players": names,
+        "options": as_written(options),
+        "rulings": rulings,
+    }
+
+
+def header_lines(header: dict[str, Any]) -> list[str]:
+    """Keys that hold nothing are left out. The last line is empty, for the line end."""
+    return [*(str(NewEntry(key, value)) for key, value in header.items() if value), "moves:", ""]
+
+
+def _path_from(folder: Path, path: str) -> str:
+    try:
+        return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
+    except ValueError:
+        # On another drive.
+        return os.path.abspath(path)
+
+
+def split_names(text: str) -> list[str]:
+    """By commas, or by spaces where there are none."""
+    text = visible(text)
+    if printable(text) != text.replace("\t", " "):
+        raise Unreadable(_("this line holds a control character; type it again"))
+    text = re.sub(r"^\s*\[(.*)\]\s*$", r"\1", text)
+    names = re.split("[,，、]", text) if re.search("[,，、]", text) else text.split()
+    return [" ".join(name.split()) for name in names if name.strip()]

@@ -1,0 +1,75 @@
+"""The words of the log format itself, which may be typed in Chinese."""
+
+from referee.errors import Unreadable
+from referee.i18n import _
+from referee.text import fold
+from referee.yamlfile import Document, Keys, Text
+
+
+def _spelt(words: dict[str, str]) -> dict[str, str]:
+    """From each spelling to the English word."""
+    return {spelling: word for word, others in words.items() for spelling in (word, *others.split())}
+
+
+TOP_KEYS = _spelt(
+    {
+        "game": "遊戲",
+        "players": "玩家",
+        "moves": "行動 動作",
+        "options": "選項",
+        "rulings": "裁定",
+        "position": "局面",
+        "result": "結果",
+        "title": "標題",
+        "date": "日期",
+        "notes": "備註",
+        "format": "格式",
+        "copy-of": "複製自",
+    }
+)
+ENTRY_KEYS = _spelt({"round": "回合", "expect": "預期 核對", "fix": "校正 修正", "note": "備註"})
+POSITION_KEYS = _spelt(
+    {"round": "回合", "phase": "階段", "players": "玩家", "to-move": "輪到", "ended-by": "結束規則"}
+)
+PROGRESS_KEYS = _spelt({"step": "步驟", "owes": "待決定", "dropped-out": "已退出"})
+RESULT_KEYS = _spelt(
+    {
+        "verdict": "判定",
+        "finished": "結束 已結束",
+        "winners": "贏家 勝者",
+        "scores": "分數",
+        "line": "行",
+        "rule": "規則",
+    }
+)
+VERDICTS = _spelt(
+    {
+        "legal": "合法",
+        "illegal": "不合法",
+        "mismatch": "與桌面不符",
+        "unreadable": "無法讀取",
+        "undetermined": "無法判定",
+    }
+)
+GAME_OVER = _spelt({"over": "結束 已結束"})
+
+
+def any_of(spelt: dict[str, str], *words: str) -> str:
+    """A regular expression for every spelling of these words."""
+    return "|".join(spelling for spelling, word in spelt.items() if word in words)
+
+
+def folded_keys(keys: Keys, document: Document, spelt: dict[str, str] | None = None) -> Keys:
+    """The same mapping with its keys in lower case and in English, where no two may then be the same."""
+    folded = Keys()
+    folded.line, folded.column = keys.line, keys.column
+    for key, value in keys.items():
+        if (word := (spelt or {}).get(fold(key), fold(key))) != key:
+            key = Text.at(word, key.line, key.column)
+        if key in folded:
+            raise Unreadable(
+                _("the key '{key}' is repeated, in another spelling; keep one").format(key=key),
+                document.place(key),
+            )
+        folded[key] = value
+    return folded

@@ -1,0 +1,1 @@
+"""A log kept in a spreadsheet: CSV, TSV or xlsx."""

@@ -1,0 +1,80 @@
+"""A sheet's cells, each of which knows its row and column."""
+
+from bisect import bisect_right
+from enum import Enum, auto
+from itertools import accumulate
+
+from referee.errors import Place, Unreadable
+from referee.i18n import _
+from referee.logs.sheets.rows import Rows
+from referee.logs.tidy import tidy
+from referee.text import shorten
+from referee.yamlfile import Document, Items, Located, Text, shift
+
+_BETWEEN = " | "
+
+
+class Order(Enum):
+    """How much a move's place in the log says about the order of play."""
+
+    WRITTEN = auto()
+    # Rows that each go through several phases give the order within a phase.
+    WITHIN_A_PHASE = auto()
+    # Each player's column gives only that player's own order.
+    OWN = auto()
+
+
+class Cell(Text):
+    """A cell of moves, under its column's `heading`."""
+
+    player: Text
+    heading = ""
+    order = Order.WRITTEN
+
+
+class Sheet(Document):
+    """Its lines are its rows, with a bar between cells. `headings` are the cells of its header row."""
+
+    def __init__(self, rows: Rows, file: str, header: int) -> None:
+        super().__init__("", file)
+        self.rows, self.header = rows, header
+        self.headings = rows[header]
+        self.lines = [_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""]
+        self.semicolons = sum(line.count(";") + line.count("；") for line in self.lines)
+
+    def cells(self, index: int) -> list[Text]:
+        row = self.rows[index]
+        return [Text.at(cell, index + 1, start) for cell, start in zip(row, _starts(row), strict=False)]
+
+    def at(self, line: int, column: int = 0, width: int = 0) -> Place:
+        place = super().at(line, column, width)
+        if line > len(self.rows) or not width:
+            return place
+        index = bisect_right(_starts(self.rows[line - 1]), column) - 1
+        words = {"row": line, "letter": _letters(index), "cell": f"{_letters(index)}{line}"}
+        if line > self.header + 1 and index < len(self.headings) and self.headings[index]:
+            text = _("cell {cell} of the sheet: row {row}, column '{heading}'")
+            return place._replace(cell=text.format(heading=shorten(self.headings[index]), **words))
+        return place._replace(cell=_("cell {cell} of the sheet: row {row}, column {letter}").format(**words))
+
+    def refusal(self, message: str, cell: Text) -> Unreadable:
+        return Unreadable(message, self.at(cell.line, cell.column, max(1, len(cell))))
+
+    def value(self, text: str, cell: Text) -> Located:
+        """What a cell writes in brackets or braces, as a log would."""
+        try:
+            root = Document(tidy(f"- {text}"), self.file).root
+        except Unreadable as error:
+            raise self.refusal(error.message, cell) from None
+        assert isinstance(root, Items)
+        value: Located = root[0]
+        shift(value, cell.line - 1, cell.column - len("- "))
+        return value
+
+
+def _starts(row: list[str]) -> list[int]:
+    return list(accumulate((len(cell) + len(_BETWEEN) for cell in row[:-1]), initial=0))
+
+
+def _letters(index: int) -> str:
+    return ("" if index < 26 else _letters(index // 26 - 1)) + chr(ord("A") + index % 26)

@@ -1,0 +1,163 @@
+"""A sheet's file as rows of text."""
+
+import csv
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from datetime import datetime, time
+from functools import lru_cache
+from io import BytesIO, StringIO
+from typing import Any
+
+from referee import limits
+from referee.errors import Place, Unreadable
+from referee.i18n import _
+from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, any_of
+from referee.text import fold, one_line, visible
+
+Rows = list[list[str]]
+
+TEXT_SUFFIXES = (".csv", ".tsv")
+WORKBOOK_SUFFIX = ".xlsx"
+OTHER_SUFFIXES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
+_HEADER = rf"""(?im)^[ \t,;，"]*(?:{any_of(ENTRY_KEYS, "round")})[ \u3000\xa0]*"? *([,;\t，])"""
+_YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{any_of(TOP_KEYS, "players")})["']?[ \t]*[:：]\s*[-\[［#]"""
+# What keeps a spreadsheet from taking a text for a formula.
+_GUARD = re.compile("^'(?=[-=+@－＝＋＠])")
+
+
+def is_sheet(text: str, file: str) -> bool:
+    """By its name; or, for one that was piped or pasted, by its header row."""
+    has_header = bool(re.search(_HEADER, visible(text)))
+    return has_header or (file.lower().endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text))
+
+
+def header_at(rows: Rows) -> int | None:
+    """The index of the first row that begins with `round`, and has more."""
+    for index, row in enumerate(rows):
+        filled = list(filter(None, row))
+        if len(filled) > 1 and ENTRY_KEYS.get(fold(filled[0])) == "round":
+            return index
+    return None
+
+
+def text_rows(text: str, file: str) -> Rows:
+    """Moves hold semicolons and commas too, so only the header row can tell what parts the cells."""
+    text = visible(text)
+    delimiter = found[1] if (found := re.search(_HEADER, text)) else ","
+    # A quote that never closes takes in this last row too.
+    reader = csv.reader(StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)
+    try:
+        *rows, last = _bounded(reader, file)
+    except csv.Error:
+        message = _(
+            "a cell here is longer than the limit of {limit:,} characters, or has a quote that never closes"
+        )
+        raise Unreadable(message.format(limit=csv.field_size_limit()), Place(file, reader.line_num)) from None
+    if last != ["."]:
+        raise Unreadable(
+            _("a quote opens in this row and never closes; close it"), Place(file, len(rows) + 1)
+        )
+    return rows
+
+
+@lru_cache(maxsize=1)
+def workbook_rows(data: bytes, file: str) -> Rows:
+    """Those of the one worksheet that has a header row."""
+    try:
+        _check_size(data, file)
+        with warnings.catch_warnings():
+            # It warns of each feature that it couldn't write back.
+            warnings.simplefilter("ignore")
+            sheets = _worksheets(data, file)
+    except Unreadable:
+        raise
+    except Exception:
+        # A damaged workbook can raise nearly anything, from the zip, the XML or openpyxl itself.
+        message = _(
+            "this isn't a workbook that can be read; open it, and save it as xlsx with no password, or as CSV"
+        )
+        raise Unreadable(message, Place(file, 1)) from None
+    headed = {title: rows for title, rows in sheets.items() if header_at(rows) is not None}
+    begun = {title: rows for title, rows in headed.items() if _is_begun(rows)}
+    if len(begun) > 1:
+        message = _("this workbook has a game on several tabs ({tabs}); keep one game in each file")
+        raise Unreadable(message.format(tabs=_(", ").join(begun)), Place(file, 1))
+    return next(iter((begun or headed or sheets).values()), [])
+
+
+def _is_begun(rows: Rows) -> bool:
+    return any(sum(map(bool, row)) > 1 for row in rows[(header_at(rows) or 0) + 1 :])
+
+
+def _check_size(data: bytes, file: str) -> None:
+    """zipfile never unpacks more than a part says that it holds."""
+    from zipfile import ZipFile
+
+    with ZipFile(BytesIO(data)) as archive:
+        sizes = [part.file_size for part in archive.infolist()]
+    if sum(sizes) > limits.FILE_BYTES or len(sizes) > limits.WORKBOOK_PARTS:
+        message = _(
+            "unpacked, this workbook is past the limit of {size:,} bytes or {parts:,} parts; save it as CSV"
+        )
+        raise Unreadable(message.format(size=limits.FILE_BYTES, parts=limits.WORKBOOK_PARTS), Place(file, 1))
+
+
+def _worksheets(data: bytes, file: str) -> dict[str, Rows]:
+    from openpyxl import load_workbook
+
+    values, formulas = (
+        load_workbook(BytesIO(data), read_only=True, data_only=worked_out, keep_links=False).worksheets
+        for worked_out in (True, False)
+    )
+    titles: list[str] = []
+
+    def every_row() -> Iterator[list[str]]:
+        for pair in zip(values, formulas, strict=True):
+            if pair[0].sheet_state == "visible":
+                for row in _worked_out(*pair, file=file):
+                    titles.append(pair[0].title)
+                    yield row
+
+    sheets: dict[str, Rows] = {}
+    for row, title in zip(_bounded(every_row(), file), titles, strict=True):
+        sheets.setdefault(title, []).append(row)
+    return sheets
+
+
+def _worked_out(values: Any, formulas: Any, file: str) -> Iterator[list[str]]:
+    # The size that a worksheet claims may be wrong.
+    values.reset_dimensions()
+    formulas.reset_dimensions()
+    for row, typed in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
+        for cell, source in zip(row, typed, strict=True):
+            if source.data_type == "f" and cell.value is None and cell.data_type == "n":
+                message = _(
+                    "the formula in cell {cell} has never been worked out; open the workbook, and save it"
+                )
+                raise Unreadable(message.format(cell=source.coordinate), Place(file, source.row))
+        yield [_as_text(cell.value) for cell in row]
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def _bounded(rows: Iterable[list[str]], file: str) -> Rows:
+    found, cells, letters = [], 0, 0
+    for row in rows:
+        # A workbook keeps each text once, however many cells have it.
+        cells, letters = cells + max(1, len(row)), letters + sum(map(len, row))
+        if cells > limits.SHEET_CELLS or letters > limits.FILE_BYTES:
+            message = _(
+                "this sheet is past the limit of {cells:,} cells, blank ones included, or {size:,} characters"
+            )
+            raise Unreadable(message.format(cells=limits.SHEET_CELLS, size=limits.FILE_BYTES), Place(file, 1))
+        found.append(
+            [cell and _GUARD.sub("", one_line(visible(cell).replace("\r", "")).strip()) for cell in row]
+        )
+    return found

@@ -1,0 +1,1 @@
+"""Games, wins and scores by player, over many logs."""

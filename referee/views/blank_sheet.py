@@ -1,0 +1,139 @@
+"""A sheet to fill in, with a column for each player, and the notation to fill it in with."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Any
+
+from rich.cells import cell_len
+
+from referee.i18n import ENGLISH, _, language
+from referee.loading.files import bundled_rulesets
+from referee.loading.titles import known_as
+from referee.logs.keys import ENTRY_KEYS, TOP_KEYS
+from referee.logs.sheets.read import is_heading
+from referee.logs.sheets.rows import Rows, header_at
+from referee.model.ruleset import PLACEHOLDER, Ruleset
+from referee.model.types import CELL, Type
+from referee.text import one_line
+from referee.views.book import Book
+from referee.views.document import AsTyped, Block, Entries, Paragraph, Tabular, filled_cells
+from referee.views.rulebook import notation_table
+from referee.yamlfile import dump
+
+_WIDE = 44
+# What Excel calls the format of a cell that holds text.
+_TEXT = "@"
+
+
+def round_numbers(ruleset: Ruleset, last: int) -> range:
+    return range(0 if ruleset.first_phase else 1, last + 1)
+
+
+def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
+    """`header` is as a log's."""
+    games, names = header["game"] if isinstance(header["game"], list) else [header["game"]], header["players"]
+    rows = [
+        [
+            _spelt(TOP_KEYS, "game"),
+            *(known_as(name) if name in bundled_rulesets() else name for name in games),
+        ],
+        [_spelt(TOP_KEYS, "date")],
+        *([[_spelt(TOP_KEYS, "players"), *names]] if any(map(is_heading, names)) else []),
+        *(
+            [_spelt(TOP_KEYS, key), dump(header[key], inline=True)]
+            for key in ("options", "rulings")
+            if header[key]
+        ),
+        [],
+        [_spelt(ENTRY_KEYS, "round"), *names],
+        *([str(number)] for number in rounds),
+    ]
+    width = max(map(len, rows))
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _spelt(spelt: dict[str, str], word: str) -> str:
+    return [spelling for spelling in spelt if spelt[spelling] == word][language() != ENGLISH]
+
+
+def guide(book: Book) -> Iterator[Block]:
+    """All that it takes to write the moves down."""
+    ruleset, writer = book.ruleset, book.writer
+    yield Paragraph(_("Write each player's moves of a round in that player's column, with ';' between them."))
+    moves = notation_table(book)
+    yield Tabular(
+        moves.heads[1:], list({row[1]: row[1:] for row in moves.rows if isinstance(row[1], str)}.values())
+    )
+    rows: list[list[str | list[str]]] = []
+    for name in _written_types(ruleset):
+        if piece := ruleset.pieces.get(name):
+            forms = (PLACEHOLDER.sub(lambda gap: f"<{writer.name(gap[1])}>", form) for form in piece.forms)
+            rows.append([writer.word_for(name), AsTyped(_(" or ").join(forms))])
+        else:
+            rows.append(
+                [
+                    writer.word_for(name),
+                    book.board() if name == CELL.name else _(", ").join(_members(book, name)),
+                ]
+            )
+    if rows:
+        yield Entries((_("name"), _("written")), rows)
+
+
+def _written_types(ruleset: Ruleset) -> list[str]:
+    names = [slot.type.core.name for move in ruleset.moves.values() for slot in move.slots]
+    for name in names:
+        if piece := ruleset.pieces.get(name):
+            written = {part for form in piece.forms for part in PLACEHOLDER.findall(form)}
+            names += [
+                new for f in piece.fields if f.name in written and (new := f.type.core.name) not in names
+            ]
+    return [name for name in dict.fromkeys(names) if name in ruleset.kinds or name in ruleset.pieces]
+
+
+def _members(book: Book, name: str) -> Iterator[str]:
+    kind, writer = book.ruleset.kinds[name], book.writer
+    for member in kind.members:
+        word, meaning = writer.value(Type(name), member), writer.text(member, "word")
+        signs = [other for other in kind.also.get(member, ()) if not other[0].isalpha()]
+        others = [*([meaning] if word.isalpha() and meaning != word else []), *signs]
+        yield _("{member} ({facts})").format(member=word, facts=" ".join(others)) if others else word
+
+
+def workbook(rows: Rows, book: Book) -> bytes:
+    """The notation is on a second tab."""
+    from openpyxl import Workbook
+
+    found, header = Workbook(), header_at(rows) or 0
+    found.remove(found.worksheets[0])
+    _fill(moves := found.create_sheet(_("Moves")), rows, header, max(cell_len(row[0]) for row in rows) + 3)
+    for (number,) in moves.iter_rows(min_row=header + 2, max_col=1):
+        number.value, number.number_format = int(number.value), "General"
+    moves.freeze_panes = f"B{header + 2}"
+    _fill(found.create_sheet(_("Notation")), _guide_rows(book), 2, _WIDE)
+    found.save(data := BytesIO())
+    return data.getvalue()
+
+
+def _fill(tab: Any, rows: Rows, header: int, first_width: int) -> None:
+    from openpyxl.styles import Alignment, Font
+
+    for y, row in enumerate(rows):
+        for x, text in enumerate(row):
+            cell = tab.cell(y + 1, x + 1, text or None)
+            # Or a spreadsheet would work out what begins with + or =.
+            cell.data_type, cell.number_format = "s" if text else "n", _TEXT
+            cell.font, cell.alignment = Font(bold=y == header), Alignment("left", "top", wrap_text=x > 0)
+            tab.column_dimensions[cell.column_letter].width = _WIDE if x else first_width
+
+
+def _guide_rows(book: Book) -> Rows:
+    rows: Rows = []
+    for block in guide(book):
+        if isinstance(block, Paragraph):
+            rows += [[block.text], []]
+        elif isinstance(block, Tabular):
+            heads, cells = filled_cells(block)
+            rows += [] if block.explains_itself else [heads]
+            rows += [*([one_line(_("; ").join(cell)) for cell in row] for row in cells), []]
+    return rows

@@ -1,0 +1,50 @@
+"""Rows for a spreadsheet, in which users' text stays text."""
+
+import codecs
+import csv
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from io import StringIO
+from pathlib import Path
+
+from referee.files import writing_new
+from referee.text import one_line
+
+Row = Iterable[str | float | None]
+
+# Where a spreadsheet would see a formula begin. Some split cells at semicolons, whatever the file meant.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
+
+
+def text_cell(text: str) -> str:
+    return _FORMULA.sub(r"\1'", one_line(text))
+
+
+def _line(row: Row, delimiter: str = ",") -> str:
+    cells = (text_cell(cell) if isinstance(cell, str) else cell for cell in row)
+    csv.writer(line := StringIO(), lineterminator="\n", delimiter=delimiter).writerow(cells)
+    return line.getvalue()
+
+
+def csv_file(rows: Iterable[Row], delimiter: str = ",") -> bytes:
+    """Without the byte order mark, Excel would read it in the local code page."""
+    return codecs.BOM_UTF8 + "".join(_line(row, delimiter) for row in rows).encode()
+
+
+@contextmanager
+def csv_writer(file: str) -> Iterator[Callable[[Row], object]]:
+    """Takes rows as they come, for a new file or, with `-`, for standard output."""
+    if file == "-":
+        yield lambda row: sys.stdout.write(_line(row))
+        return
+    with writing_new(Path(file)) as out:
+        out.write(csv_file([]))
+        yield lambda row: out.write(_line(row).encode())
+
+
+def write_csv(file: str, rows: Iterable[Row]) -> None:
+    with csv_writer(file) as write:
+        for row in rows:
+            write(row)
