@@ -94,9 +94,8 @@ class Document:
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
-        # PyYAML's two loaders disagree on tabs and on JSON's way to write an emoji, so neither is shown any.
         self._tabbed = _tabbed_lines(text) if "\t" in text else set()
-        text = _SURROGATES.sub(_joined, text.replace("\t", " "))
+        text = _for_either_loader(text)
         self.lines = text.split("\n")
         self.semicolons = text.count(";") + text.count("；")
         self.root: Located | None = None
@@ -271,6 +270,12 @@ class Document:
 
 def _tabbed_lines(text: str) -> set[int]:
     return {index for index, line in enumerate(text.split("\n")) if re.match(r" *\t\s*\S", line)}
+
+
+def _for_either_loader(text: str) -> str:
+    """PyYAML's two disagree on tabs, on JSON's way to write an emoji, and on a comment right after `|`."""
+    text = _SURROGATES.sub(_joined, text.replace("\t", " "))
+    return re.sub(r"(?m)^([^\"'\n]*[:-] +[|>][-+0-9]{0,2})#", r"\1 #", text) if "|" in text or ">" in text else text
 
 
 def _joined(found: re.Match[str]) -> str:

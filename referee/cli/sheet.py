@@ -21,8 +21,6 @@ _MOST_ROUNDS = 500
 @click.option("--players", required=True, metavar="NAME,NAME", help="The players, clockwise.")
 @click.option(
     "--rounds",
-    default=15,
-    show_default=True,
     type=click.IntRange(1, _MOST_ROUNDS),
     metavar="N",
     help="How many rounds to leave room for.",
@@ -38,7 +36,7 @@ _MOST_ROUNDS = 500
 )
 @override_options
 def command(
-    ruleset: str, players: str, rounds: int, outputs: tuple[str, ...], overrides: "Overrides"
+    ruleset: str, players: str, rounds: int | None, outputs: tuple[str, ...], overrides: "Overrides"
 ) -> None:
     """Write a blank sheet to fill in, and a page to print.
 
@@ -53,7 +51,7 @@ def command(
     from referee.logs.header import new_header, split_names
     from referee.logs.read import SHEET_SUFFIXES
     from referee.logs.seating import load_machine, make_setting
-    from referee.views.blank_sheet import blank_rows, round_numbers, workbook
+    from referee.views.blank_sheet import blank_rows, round_numbers, usual_rounds, workbook
     from referee.views.book import Book
     from referee.views.page.printed_sheet import printed_sheet
     from referee.views.spreadsheet import csv_file, write_csv
@@ -61,7 +59,7 @@ def command(
     games = [name if is_path(name) else locate(name, Path()).stem for name in (ruleset, *overrides.rules)]
     machine = load_machine(games)
     setting = make_setting(machine, split_names(players), overrides.options, overrides.rulings)
-    numbers = round_numbers(machine.ruleset, rounds)
+    numbers = round_numbers(machine.ruleset, rounds or usual_rounds(games, len(setting.names)))
     paths = [
         *map(Path, dict.fromkeys(outputs or (f"{Path(games[0]).stem}{end}" for end in (".xlsx", _PAGE))))
     ]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from referee.engine import flow, judge
+from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.i18n import N_
 from referee.logs.script import WrittenMove
@@ -118,7 +119,7 @@ class Placer:
             seats, current = flow.movers(state), state.current
             may_wait = state.round == first[1] if current.once else not current.in_turn
             # Where its place in a sheet doesn't say that it came first, it waits for its turn.
-            for_its_turn = current.in_turn and not current.once and _runs_ahead(move, current)
+            for_its_turn = current.in_turn and not current.once and self._runs_ahead(move)
             may_wait |= for_its_turn
             if may_wait and (move.seat is not None or move.nobodys) and not behind:
                 if move.seat in seats and (state.owed or not current.once):
@@ -134,6 +135,14 @@ class Placer:
                     seats = []
             if not (self.fill(seats) or (any_time and self.fill(flow.movers(state), _is_secret))):
                 raise Stopped(excused or self._stuck(move, seats, *first))
+
+    def _runs_ahead(self, move: WrittenMove) -> bool:
+        """Whether it may wait in a phase that goes in turn."""
+        if move.order is not Order.WITHIN_A_PHASE:
+            return move.order is Order.OWN
+        state = self.stepper.state
+        earlier = (one.move.seat for one in self._written_before(move))
+        return not _is_offered(move, state.current) or not {*flow.movers(state)}.isdisjoint(earlier)
 
     def _written_before(self, move: WrittenMove) -> list[Waiting]:
         return [one for one in self.waiting if one.move[:2] < move[:2]]
@@ -171,7 +180,7 @@ class Placer:
             if waiting.move.seat in held:
                 index += 1
                 continue
-            state, before = stepper.state, (stepper.state.phase, stepper.state.round)
+            state, before = stepper.state, _turn(stepper.state)
             try:
                 played = self._place(waiting.move, waiting) is None
             except Unseen as unseen:
@@ -179,7 +188,7 @@ class Placer:
             if played:
                 self.waiting = [other for other in self.waiting if other is not waiting]
                 self.after_waiting()
-            if played or before != (state.phase, state.round):
+            if played or before != _turn(state):
                 progress, index, held = True, 0, set()
             else:
                 held.add(waiting.move.seat)
@@ -242,13 +251,12 @@ class Placer:
             return False
 
 
+def _turn(state: State) -> object:
+    return state.phase, state.round, state.current.in_turn and state.to_move[:1]
+
+
 def _is_offered(move: WrittenMove, phase: Phase) -> bool:
     return any(kind.name in phase.offers for kind, _values in move.parses)
-
-
-def _runs_ahead(move: WrittenMove, phase: Phase) -> bool:
-    """Whether it may wait in a phase that goes in turn."""
-    return move.order is Order.OWN or (move.order is Order.WITHIN_A_PHASE and not _is_offered(move, phase))
 
 
 def _is_secret(found: Filling) -> bool:

@@ -12,8 +12,9 @@ from referee.loading.titles import known_as
 from referee.logs.keys import ENTRY_KEYS, TOP_KEYS
 from referee.logs.sheets.read import is_heading
 from referee.logs.sheets.rows import Rows, header_at
-from referee.model.ruleset import PLACEHOLDER, Ruleset
+from referee.model.ruleset import PASS, PLACEHOLDER, Ruleset
 from referee.model.types import CELL, Type
+from referee.simulation.run import simulate
 from referee.text import one_line
 from referee.views.book import Book
 from referee.views.document import AsTyped, Block, Entries, Paragraph, Tabular, filled_cells
@@ -21,12 +22,20 @@ from referee.views.rulebook import notation_table
 from referee.yamlfile import dump
 
 _WIDE = 44
+_FEWEST_ROUNDS, _MOST_ROUNDS = 12, 32
+_SAMPLE_MOVES = 1_000
 # What Excel calls the format of a cell that holds text.
 _TEXT = "@"
 
 
 def round_numbers(ruleset: Ruleset, last: int) -> range:
     return range(0 if ruleset.first_phase else 1, last + 1)
+
+
+def usual_rounds(games: list[str], players: int) -> int:
+    """Enough for a random game, within what is worth printing."""
+    rounds = simulate(games, games=1, players=players, max_moves=_SAMPLE_MOVES).rounds
+    return min(max(int(rounds.max) + 1, _FEWEST_ROUNDS), _MOST_ROUNDS) if rounds else _MOST_ROUNDS
 
 
 def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
@@ -60,10 +69,14 @@ def guide(book: Book) -> Iterator[Block]:
     """All that it takes to write the moves down."""
     ruleset, writer = book.ruleset, book.writer
     yield Paragraph(_("Write each player's moves of a round in that player's column, with ';' between them."))
-    moves = notation_table(book)
-    yield Tabular(
-        moves.heads[1:], list({row[1]: row[1:] for row in moves.rows if isinstance(row[1], str)}.values())
-    )
+    moves = {
+        written: [written, example, _("may be left out") if move.secret or move.name == PASS else ""]
+        for move, (_name, written, example, _remarks) in zip(
+            ruleset.moves.values(), notation_table(book).rows, strict=True
+        )
+        if isinstance(written, str)
+    }
+    yield Tabular((_("written"), _("for example"), _("remarks")), list(moves.values()))
     rows: list[list[str | list[str]]] = []
     for name in _written_types(ruleset):
         if piece := ruleset.pieces.get(name):

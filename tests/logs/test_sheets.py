@@ -1,0 +1,350 @@
+"""A game in a spreadsheet gets the verdict of the same game in YAML, and a problem names its cell."""
+
+import csv
+import datetime
+import io
+import json
+import zipfile
+from collections import defaultdict
+from random import Random
+
+import openpyxl
+import pytest
+from conftest import CASES, ROOT
+
+import referee
+from referee.live.from_sheet import as_log
+from referee.logs.layout import as_written
+from referee.logs.read import read_log, read_raw
+from referee.logs.script import Fix, read_script
+from referee.logs.unread import whole_script
+from referee.notation.write import Writer
+from referee.replay.driver import Ending, Replay
+from referee.replay.events import Moved
+from referee.replay.outcome import play
+from referee.yamlfile import dump
+
+LOG = """game: bad-bones
+players: [Mei, Ming]
+moves:
+  - Mei: draws T1 R2 L2 R5
+  - Ming: draws L5 T2 R4 L1
+  - Mei: hero b2; draws T3 R3 L3
+  - Ming: hero d2; places wall a5 /; draws T3 L4 R1
+"""
+BY_PLAYER = """Friday at the club,,
+game,bad-bones,
+,,
+round,Mei,Ming
+0,draws T1 R2 L2 R5,draws L5 T2 R4 L1
+1,hero b2; draws T3 R3 L3,hero d2; places wall a5 /; draws T3 L4 R1
+"""
+BY_TURN = """game,bad-bones
+round,player,hero,trap,draws
+0,Mei,,,T1 R2 L2 R5
+0,Ming,,,L5 T2 R4 L1
+1,Mei,b2,,T3 R3 L3
+1,Ming,d2,wall a5 /,T3 L4 R1
+"""
+CHINESE = """遊戲,骷髏來襲
+回合,玩家,英雄,陷阱,抽,備註
+設置,Mei,,,粉上 黃右 藍左 綠右
+,Ming,,,粉左 黃上 藍右 綠左
+第1回合,Mei,b2,跳過,紅上、紅右、紅左,好險
+,Ming,d2,牆 a5 /,紅上 黃左 粉右
+"""
+
+
+def rows_of(text):
+    return list(csv.reader(io.StringIO(text)))
+
+
+def as_csv(rows, **dialect):
+    csv.writer(out := io.StringIO(), **dialect).writerows(rows)
+    return out.getvalue().encode()
+
+
+def as_xlsx(*tabs):
+    book = openpyxl.Workbook()
+    for index, rows in enumerate(tabs):
+        tab = book.create_sheet() if index else book.active
+        for row in rows:
+            tab.append([int(cell) if str(cell).isdigit() else cell or None for cell in row])
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def outcome(report):
+    return report.verdict, report.finished, report.winners, report.scores, report.position
+
+
+SAVED = {
+    "commas.csv": as_csv,
+    "semicolons.csv": lambda rows: as_csv(rows, delimiter=";"),
+    "tabs.tsv": lambda rows: as_csv(rows, delimiter="\t"),
+    "tabs.CSV": lambda rows: as_csv(rows, delimiter="\t"),
+    "quoted.csv": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL),
+    "bom.csv": lambda rows: b"\xef\xbb\xbf" + as_csv(rows),
+    "unicode.txt": lambda rows: as_csv(rows, delimiter="\t").decode().encode("utf-16"),
+    "blanks.csv": lambda rows: as_csv(one for row in rows for one in ([], ["", *row[:2], "", *row[2:], ""])),
+    "padded.csv": lambda rows: as_csv([f" {cell} " for cell in row] for row in rows),
+    "upper.csv": lambda rows: as_csv([c if c in ("Mei", "Ming") else c.upper() for c in row] for row in rows),
+    "dashes.csv": lambda rows: as_csv([*rows[:-2], *([cell or "–" for cell in row] for row in rows[-2:])]),
+    "lines.csv": lambda rows: as_csv([cell.replace("; ", "\n") for cell in row] for row in rows),
+    "unplayed.csv": lambda rows: as_csv([*rows, ["2"], ["3", "", ""]]),
+    "book.xlsx": as_xlsx,
+    "second-tab.xlsx": lambda rows: as_xlsx([["Our games"]], rows, [["round", "Ann", "Bo"], ["1"]]),
+}
+
+
+@pytest.mark.parametrize("text", [BY_PLAYER, BY_TURN, CHINESE], ids=["by player", "by turn", "Chinese"])
+@pytest.mark.parametrize("name", SAVED)
+def test_a_sheet_gives_the_logs_result_however_it_is_saved(check, write, name, text):
+    assert outcome(referee.check(write(SAVED[name](rows_of(text)), name))) == outcome(check(LOG))
+
+
+def written_moves(script):
+    """Each with its round, phase and player, in the order of play."""
+    found, writer = [], Writer(script.setting)
+
+    def observe(news):
+        if isinstance(news, Moved) and not news.filled:
+            found.append(
+                (news.round, news.phase, script.setting.names[news.move.seat], writer.move(*news.move[1:]))
+            )
+
+    Replay(script.setting, script.position).run(script.entries, Ending.RUN_ON, observe)
+    return found
+
+
+def by_player(moves, names, _phases):
+    cells = defaultdict(list)
+    for number, _phase, name, text in moves:
+        cells[number, name].append(text)
+    rounds = dict.fromkeys(number for number, _name in cells)
+    return [["round", *names], *([n, *("; ".join(cells[n, name]) for name in names)] for n in rounds)]
+
+
+def by_move(moves, _names, _phases):
+    return [["round", "player", "move"], *([number, name, text] for number, _phase, name, text in moves)]
+
+
+def by_phase(moves, _names, phases):
+    rows = (
+        [number, name, *(text if one == phase else "" for one in phases)]
+        for number, phase, name, text in moves
+    )
+    return [["round", "player", *phases], *rows]
+
+
+GAMES = [*sorted((CASES / "played").glob("*.yaml")), *sorted(ROOT.glob("scenarios/*/full-game.yaml"))]
+
+
+@pytest.mark.parametrize("layout", [by_player, by_move, by_phase])
+@pytest.mark.parametrize("path", GAMES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_played_game_is_the_same_in_each_layout_and_in_its_copy(write, check, path, layout):
+    script = read_script(log := read_log(path))
+    assert not any(isinstance(entry, Fix) for entry in script.entries) and play(script).verdict == "legal"
+    keys = [key for key in ("game", "players", "options", "rulings", "position") if log.get(key)]
+    above = [[key, dump(as_written(log.get(key)), inline=True)] for key in keys]
+    phases = [phase.name for phase in script.setting.ruleset.phases]
+    sheet = write(as_csv(above + layout(written_moves(script), script.setting.names, phases)), "game.csv")
+    found, wanted = referee.check(sheet), referee.check(path)
+    assert found.problem is None and outcome(found)[:4] == outcome(wanted)[:4]
+    assert outcome(check(as_log(whole_script(read_raw(sheet))))) == outcome(found)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_random_game_with_secrets_left_out_is_the_same_in_a_sheet(write, check, seed):
+    random, names = Random(seed), ["Ann", "Bo", "Cy", "Di", "Ed"][: 3 + seed % 3]
+    game = referee.load_rules("survival-begins").start(names, seed=seed)
+    while not game.finished and game.position["round"] < 9:
+        game.play(random.choice(game.legal_moves()))
+    script = read_script(read_log(write(game.log())))
+    whole = written_moves(script)
+    moves = [move for move in whole if move[3].split()[0] not in ("passes", "draws", "plays", "picks")]
+    moves = [move for move in whole if move in moves or (move[3][:5] == "plays" and random.random() < 0.5)]
+    phases = [phase.name for phase in script.setting.ruleset.phases]
+    for layout in (by_player, by_phase):
+        rows = [["game", "survival-begins"], ["players", *names], *layout(moves, names, phases)]
+        sheet = write(as_csv(rows), "game.csv")
+        found = referee.check(sheet)
+        assert (found.problem, found.scores, found.unchecked) == (None, game.scores, [])
+        assert outcome(check(as_log(whole_script(read_raw(sheet))))) == outcome(found)
+
+
+TRAIN = """game,survival-begins
+position,"{round: 2, phase: play, conductor: Bo, players: {Ann: {character: remover Z5 H4 +2},
+  Bo: {character: adder Z4 H4 +2}, Cy: {character: peeker Z4 H4 +2}}}"
+"""
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "round,Ann,Bo,Cy\n2,plays H4; removes Bo extra,plays H6; adds Z2,plays Z8; lures Z8 to Ann",
+        "round,Ann,Bo,Cy\n2,removes Bo extra; shows H4,adds; shows H6,shows Z8; lures Z8 to Ann",
+        "round,player,adds,removes,shows,reward\n2,Ann,,Bo extra,H4\n2,Bo,?,,H6\n2,Cy,,,Z8,Z8 to Ann",
+        "round,player,add,remove,showdown,lures\n2,Ann,,Bo extra,H4\n2,Bo,adds,,H6\n2,Cy,,,Z8,Z8 Ann",
+    ],
+)
+def test_a_cell_waits_for_its_turn(write, table):
+    report = referee.check(write(TRAIN + table, "game.csv"))
+    assert (report.verdict, report.position["players"]["Ann"]["lured"]) == ("legal", ["Z8"])
+
+
+@pytest.mark.parametrize(
+    ("table", "row"),
+    [
+        ("round,player,move\n2,Ann,plays H4\n2,Bo,plays H6\n2,Cy", 5),
+        ("round,player,plays,shows\n2,Ann,H4,H4\n2,Bo,H6,H6\n2,Cy", 5),
+        ("round,player,move\n2,Ann,shows H4\n2,Bo,adds\n2,Cy", 5),
+        ("round,Ann,Bo,Cy\n2,adds; shows H4,shows H6,shows Z8", 4),
+        ("round,Ann,Bo,Cy\n2,shows H4; removes Bo,shows H6,shows Z8", 4),
+        ("round,Ann,Bo,Cy\n2,plays H4; plays H5,plays H6,plays Z8", 4),
+        ("round,Ann,Bo,Cy\n2,shows H4; collects,shows H6,shows Z8", 4),
+    ],
+)
+def test_what_a_sheet_does_say_of_the_order_is_held_to(write, table, row):
+    report = referee.check(write(TRAIN + table, "game.csv"))
+    assert (report.verdict, report.problem.line) == ("illegal", row)
+
+
+def test_a_turn_that_is_left_blank_is_owed(write):
+    begun = "game,tic-tac-toe\nround,Ann,Bo\n1,a1,b2\n2,,c3\n"
+    waiting = referee.check(write(begun, "game.csv"))
+    assert (waiting.verdict, [one.move for one in waiting.unchecked]) == ("legal", ["c3"])
+    assert referee.check(write(begun + "3,a2,a3", "game.csv")).verdict == "illegal"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        'options,"{floors: 3, draws: {Ming: 2}}"',
+        "options,{floors: 3, draws: {Ming: 2}}",
+        "Options:,floors=3,draws=Ming:2",
+        "options,floors,3\noptions,draws,Ming: 2",
+        'options,"floors: 3, draws: {Ming: 2}"',
+        "選項,塔層＝3；抽取數＝Ming：2",
+    ],
+)
+def test_a_logs_other_keys_stand_above_the_header(write, rows):
+    log = read_log(write(f"{rows}\n{BY_PLAYER}", "game.csv"))
+    options = read_script(log).setting.options
+    assert (options["floors"], options["draws"], log.get("title")) == ([3, 3], [3, 2], "Friday at the club")
+
+
+def test_a_workbooks_dates_and_numbers_are_read_as_they_look(write):
+    rows = [["date", datetime.datetime(2026, 5, 1)], ["game", "tic-tac-toe"], ["round", 7, "Bo"], [1.0, "a1"]]
+    log = read_log(write(as_xlsx(rows), "game.xlsx"))
+    assert (log.get("date"), log.get("players"), len(log.get("moves"))) == ("2026-05-01", ["7", "Bo"], 2)
+
+
+def changed(text, old, new):
+    assert old in text
+    return text.replace(old, new, 1)
+
+
+PROBLEMS = {
+    "a foul": (
+        changed(BY_PLAYER, "hero d2", "hero e1"),
+        "illegal",
+        6,
+        "cell C6 of the sheet: row 6, column 'Ming'",
+    ),
+    "a foul in values": (changed(BY_TURN, "d2", "e1"), "illegal", 6, "'hero e1': the hero is on c3"),
+    "a wrong round": (changed(BY_PLAYER, "1,hero", "2,hero"), "illegal", 6, "the next round is 1"),
+    "a misspelt value": (changed(BY_TURN, "wall", "wlal"), "unreadable", 6, "'wall'? (cell D6"),
+    "a misspelt key": ("optons,floors=3\n" + BY_TURN, "unreadable", 1, "did you mean 'options'"),
+    "a misspelt option": ("options,flors=3\n" + BY_TURN, "unreadable", 1, "'floors'? (cell B1"),
+    "a key twice": ("game,othello\n" + BY_TURN, "unreadable", 2, "repeated from row 1"),
+    "no game": (changed(BY_TURN, "game,bad-bones\n", ""), "unreadable", 1, "--game"),
+    "no header": ("game,othello\n1,f5,d6\n", "unreadable", 1, "no header row"),
+    "no player": (changed(BY_TURN, "1,Ming", "1,"), "unreadable", 6, "whose move"),
+    "a cell too many": (changed(BY_PLAYER, "T3 R3 L3", "T3 R3, L3"), "unreadable", 6, "column D"),
+    "a total": (BY_PLAYER + "total,46,45", "unreadable", 7, "'total' isn't a round's number"),
+    "rounds that go back": (BY_TURN + "0,Mei,b3", "unreadable", 7, "order of their rounds"),
+    "an open quote": (changed(BY_TURN, "1,Mei,", '1,Mei,"'), "unreadable", 5, "never closes"),
+    "a player twice": (changed(BY_PLAYER, "Ming", "mei"), "unreadable", 4, "cell C4"),
+    "Big5": (CHINESE.encode("big5"), "unreadable", 1, "save as UTF-8"),
+    "too many cells": (BY_TURN + "," * 300_000, "unreadable", 1, "300,000 cells"),
+}
+
+
+@pytest.mark.parametrize(("text", "verdict", "row", "words"), PROBLEMS.values(), ids=PROBLEMS)
+def test_a_problem_names_its_row_and_its_cause(write, text, verdict, row, words):
+    report = referee.check(write(text, "game.csv"))
+    assert (report.verdict, report.problem.line) == (verdict, row) and words in report.problem.message
+
+
+def test_a_row_is_counted_as_a_spreadsheet_counts_it(write):
+    rows = [[], ["", "A title\nof two lines"], *(["", *row] for row in rows_of(changed(BY_TURN, "d2", "e1")))]
+    for name, data in (("game.csv", as_csv(rows)), ("game.xlsx", as_xlsx(rows))):
+        problem = referee.check(write(data, name)).problem
+        assert problem.line == 8 and "cell D8" in problem.message
+
+
+def zipped(parts):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return data.getvalue()
+
+
+def with_tab(change):
+    with zipfile.ZipFile(io.BytesIO(as_xlsx(rows_of(BY_TURN)))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    tab = "xl/worksheets/sheet1.xml"
+    return zipped(parts | {tab: change(parts[tab])})
+
+
+WORKBOOKS = {
+    "too large unpacked": (lambda: with_tab(lambda xml: xml + b" " * 5_000_000), "unpacked"),
+    "too many parts": (lambda: zipped(dict.fromkeys(map(str, range(1_001)), "")), "unpacked"),
+    "a far row": (lambda: with_tab(lambda xml: xml.replace(b'<row r="6"', b'<row r="999999999"')), "cells"),
+    "entities": (lambda: with_tab(lambda xml: b'<!DOCTYPE x [<!ENTITY a "b">]>' + xml), "isn't a workbook"),
+    "not a zip": (BY_TURN.encode, "isn't a workbook"),
+    "cut short": (lambda: with_tab(lambda xml: xml[:-200]), "isn't a workbook"),
+    "two games": (lambda: as_xlsx(rows_of(BY_TURN), rows_of(BY_PLAYER)), "several tabs"),
+    "a bare formula": (lambda: as_xlsx([*rows_of(BY_PLAYER), [2, "=B6"]]), "cell B7"),
+}
+
+
+@pytest.mark.parametrize(("make", "words"), WORKBOOKS.values(), ids=WORKBOOKS)
+def test_a_workbook_that_cannot_be_read_says_why(write, make, words):
+    report = referee.check(write(make(), "game.xlsx"))
+    assert report.verdict == "unreadable" and words in report.problem.message
+
+
+def test_another_kind_of_spreadsheet_is_told_how_to_be_saved(write):
+    assert "save it as xlsx or CSV" in referee.check(write(b"\xd0\xcf\x11\xe0", "game.xls")).problem.message
+
+
+def test_yaml_under_a_sheets_name_is_still_yaml(write, check):
+    assert outcome(referee.check(write(LOG, "game.csv"))) == outcome(check(LOG))
+
+
+@pytest.mark.parametrize("command", ["check", "show", "explain", "dispute"])
+def test_every_command_reads_a_sheet_and_takes_its_game(run, write, command):
+    text = changed(BY_TURN, "game,bad-bones\n", "")
+    for file, given in ((write(text, "game.csv"), None), ("-", text)):
+        result = run(command, "--json", file, "--game", "bad-bones", input=given)
+        assert (result.exit_code, json.loads(result.stdout)["game"]) == (0, "bad-bones")
+
+
+def test_a_sheet_is_reported_on_and_tested_but_never_overwritten(run, write, tmp_path):
+    sheet = write("result,verdict=legal,finished=no\n" + BY_TURN, "game.csv")
+    assert run("report", sheet, "-o", tmp_path / "game.html").exit_code == 0
+    assert "wall a5" in (tmp_path / "game.html").read_text("utf-8")
+    assert "1 passed" in run("test", tmp_path).output
+    assert run("report", write(LOG), "-o", sheet).exit_code == 2 and sheet.read_text().endswith(BY_TURN)
+
+
+def test_record_goes_on_in_a_copy(run, write, tmp_path):
+    sheet = write(BY_TURN, "game.csv")
+    assert "game.yaml" in run("record", sheet, input="Mei: hero a2").output
+    assert run("record", sheet, input="Ming: hero e2").exit_code == 0
+    heroes = [one["hero"] for one in referee.check(tmp_path / "game.yaml").position["players"].values()]
+    assert (heroes, sheet.read_text()) == (["a2", "e2"], BY_TURN)
+    other = write(LOG)
+    assert run("record", sheet, input="Mei: hero a2").exit_code == 2 and other.read_text() == LOG
