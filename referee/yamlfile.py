@@ -275,7 +275,11 @@ def _tabbed_lines(text: str) -> set[int]:
 def _for_either_loader(text: str) -> str:
     """PyYAML's two disagree on tabs, on JSON's way to write an emoji, and on a comment right after `|`."""
     text = _SURROGATES.sub(_joined, text.replace("\t", " "))
-    return re.sub(r"(?m)^([^\"'\n]*[:-] +[|>][-+0-9]{0,2})#", r"\1 #", text) if "|" in text or ">" in text else text
+    return (
+        re.sub(r"(?m)^([^\"'\n]*[:-] +[|>][-+0-9]{0,2})#", r"\1 #", text)
+        if "|" in text or ">" in text
+        else text
+    )
 
 
 def _joined(found: re.Match[str]) -> str:

@@ -1,5 +1,9 @@
 """The beginnings of logs that several test files go on from. Tests count on their line numbers."""
 
+import io
+
+import openpyxl
+
 BONES = """\
 game: bad-bones
 players: [Ann, Bo]
@@ -22,3 +26,20 @@ moves:
   - Cy: takes peeker Z3 H6 +3
   - round: 1
 """
+SHEET = """round,player,hero,trap,draws
+0,Mei,,,T1 R2 L2 R5
+0,Ming,,,L5 T2 R4 L1
+1,Mei,b2,,T3 R3 L3
+1,Ming,d2,wall a5 /,T3 L4 R1
+"""
+
+
+def workbook(*tabs):
+    """Each tab is rows of cells, or lines with commas."""
+    book = openpyxl.Workbook()
+    for index, rows in enumerate(tabs):
+        tab = book.create_sheet() if index else book.active
+        for row in [line.split(",") for line in rows.splitlines()] if isinstance(rows, str) else rows:
+            tab.append([int(cell) if str(cell).isdigit() else cell or None for cell in row])
+    book.save(data := io.BytesIO())
+    return data.getvalue()

@@ -1,6 +1,7 @@
 """Every example in the README and the docs is run, in order, in a scratch folder for its page.
 
-```yaml file=NAME    is written to the folder; one with a `result:` is held to it
+```yaml file=NAME    is written to the folder; one with a `result:` is held to it (unless `unchecked`)
+```csv file=NAME     is written to the folder
 ```rules file=NAME   is written to the folder, and must load (unless the fence ends in `broken`)
 ```console           each `$ referee ...` is run, and must print the lines under it; `...` skips any lines,
                      `> FILE` saves the output, and `$ echo $?` shows the last exit status
@@ -91,7 +92,11 @@ def write_file(block, name):
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(block.text, encoding="utf-8")
-    if block.language == "yaml" and re.search("^result:", block.text, re.M):
+    if (
+        block.language == "yaml"
+        and re.search("^result:", block.text, re.M)
+        and "unchecked" not in block.words
+    ):
         yield from hold_to_result(block, path)
     if block.language == "rules":
         try:

@@ -1,3 +1,10 @@
+import copy
+import pickle
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from operator import methodcaller
+from random import Random
+
 import pytest
 
 import referee
@@ -105,3 +112,41 @@ def test_a_phase_that_has_only_just_begun_needs_no_extra_keys():
     while game.position["round"] == 0:
         game.play(game.legal_moves()[-1])
     assert list(game.position) == ["round", "phase", "conductor", "players"]
+
+
+def played(name, names, seed, moves):
+    game, random = referee.load_rules(name).start(names, seed=seed), Random(seed)
+    while not game.finished and len(game.moves) < moves:
+        game.play(random.choice(game.legal_moves()))
+    return game
+
+
+def test_a_log_reads_back_where_one_name_begins_another(check):
+    game = played("survival-begins", ["Ann", "Ann extra", "Bo"], 2, 400)
+    assert '"Ann' in game.log() and (check(game.log()).verdict, check(game.log()).scores) == (
+        "legal",
+        game.scores,
+    )
+
+
+@pytest.mark.parametrize("name", ["bad-bones", "survival-begins"])
+@pytest.mark.parametrize("twin", [lambda game: pickle.loads(pickle.dumps(game)), copy.deepcopy])
+def test_a_pickled_game_goes_on_as_the_game_would(name, twin):
+    game = played(name, ["Ann", "Bo", "Cy"], 1, 25)
+    other = twin(game)
+    for _move in range(10):
+        assert game.play(move := game.legal_moves()[-1]) == other.play(move)
+    assert (other.log(), other.position) == (game.log(), game.position)
+
+
+def test_a_game_with_an_unknown_card_is_pickled():
+    game = played("survival-begins", ["Ann", "Bo", "Cy"], 1, 9)
+    game.play(f"{game.to_move[0]}: plays ?")
+    assert "unknown" in str(game.position) and pickle.loads(pickle.dumps(game)).position == game.position
+
+
+def test_a_move_from_another_process_can_be_played():
+    game = played("bad-bones", ["Ann", "Bo"], 1, 5)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        moves = pool.submit(methodcaller("legal_moves"), game).result()
+    assert moves == game.legal_moves() and game.play(moves[0]).player == moves[0].player

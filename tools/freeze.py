@@ -82,6 +82,10 @@ CALLS = [
     ("simulate survival-begins --games 1 --option target=2 --json", ""),
     ("simulate failing.rules --games 1 --json", ""),
     ("simulate tic-tac-toe --games 1 --csv", ""),
+    ("standings --json --from 2026 game.yaml", "tic-tac-toe/draw"),
+    ("standings --json game.yaml", "tic-tac-toe/draw"),
+    ("standings game.yaml --csv", "tic-tac-toe/draw"),
+    ("sheet tic-tac-toe --players Ann,Bo -o -", ""),
     ("schema tic-tac-toe", ""),
     ("schema no-such-game", ""),
 ]

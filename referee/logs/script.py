@@ -16,10 +16,10 @@ from referee.logs.position import Position, PositionReader, keys_of
 from referee.logs.read import Log
 from referee.logs.seating import load_machine, make_setting
 from referee.logs.shape import validate
-from referee.logs.sheets.cells import Cell, Order
+from referee.logs.sheets.cells import Cell, Order, Sheet
+from referee.logs.sheets.columns import in_order_of_phases, moves_named
 from referee.logs.swallowed import swallowed_move
 from referee.model.types import NUMBER, PLAYER
-from referee.notation.names import moves_named
 from referee.notation.read import NotAMove, Reader
 from referee.notation.split import split_moves, split_name
 from referee.notation.vocabulary import Parse
@@ -153,7 +153,10 @@ def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     for key, text in log.keys.items():
         if key in ("title", "notes", "date"):
             swallowed_move(positions.reader, key, text, document)
-    entries = read_entries(log.get("moves", ()), positions)
+    moves = log.get("moves", ())
+    entries = read_entries(
+        in_order_of_phases(moves, positions.reader) if isinstance(document, Sheet) else moves, positions
+    )
     if log.flaws:
         # Without those cells, the rest might look like a foul.
         unread = [*map(_unread, log.flaws), *(entry for entry in entries if isinstance(entry, Unread))]

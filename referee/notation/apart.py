@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
+from unicodedata import normalize
 
 from referee.notation.match import Match
 from referee.notation.vocabulary import MoveForm, Parse
@@ -50,9 +51,13 @@ class Splitter:
 
 def as_typed(typed: str, text: str, start: int, end: int) -> tuple[int, str]:
     """Where a stretch of the plain text begins in what was typed, and how it was written there."""
-    before, within = (len(text[a:b].replace(" ", "")) for a, b in ((0, start), (start, end)))
-    counts = list(accumulate(len(plain(letter).replace(" ", "")) for letter in typed))
+    before, within = (_letters(text[a:b]) for a, b in ((0, start), (start, end)))
+    counts = list(accumulate(_letters(plain(letter)) for letter in typed))
     first = next((at for at, count in enumerate(counts) if count > before), 0)
     last = next((at for at, count in enumerate(counts) if count >= before + within), len(typed))
     written = typed[first : last + 1]
     return first, written if plain(written) == text[start:end] else text[start:end]
+
+
+def _letters(text: str) -> int:
+    return len(normalize("NFD", text).replace(" ", ""))

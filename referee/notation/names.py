@@ -1,13 +1,12 @@
 """Finding a ruleset's name from what was typed: the name itself, or its translation in any language."""
 
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 
 from referee.errors import Place, Unreadable, closest, suggest
 from referee.model.ruleset import Ruleset
-from referee.notation.vocabulary import Vocabulary, spellings
+from referee.notation.vocabulary import spellings
 from referee.notation.write import translate
-from referee.text import fold, plain, shorten
+from referee.text import fold, shorten
 
 
 def match_name(ruleset: Ruleset, word: str, names: Collection[str], context: str) -> str | None:
@@ -16,23 +15,6 @@ def match_name(ruleset: Ruleset, word: str, names: Collection[str], context: str
     return next((name for name in names if fold(name) == key), None) or next(
         (name for name in names if key in map(fold, spellings(ruleset, name, context))), None
     )
-
-
-@lru_cache(maxsize=256)
-def moves_named(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
-    """The kinds of move that begin with this word or are called so; or else all those of such a phase."""
-    ruleset, key = vocabulary.ruleset, plain(word)
-    if not key:
-        return ()
-    if begun := dict.fromkeys(kind.name for kind, parts in vocabulary.forms if parts[0] == key):
-        return tuple(begun)
-    if name := match_name(ruleset, word, ruleset.moves, "name"):
-        return tuple(
-            kind.name for kind in ruleset.moves.values() if kind.notation == ruleset.moves[name].notation
-        )
-    phases = {phase.name: phase for phase in ruleset.phases}
-    name = match_name(ruleset, word, phases, "name")
-    return tuple(sorted(phases[name].offers)) if name else ()
 
 
 def find_name(

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from hosts import Server
-from samples import BONES, TRAIN
+from samples import BONES, SHEET, TRAIN, workbook
 from tapping import MIDDLE, Player, random_game
 
 import referee
@@ -104,6 +104,20 @@ def test_a_killed_tab_keeps_even_half_a_move_and_a_stale_one_overwrites_nothing(
     one.pick("draw", "T2", "T4")
     assert "wasn't taken" in other.pick("draw", "T5").text and "Ann draws T1, T2 and T4" in other.text
     assert other.log.endswith("Bo: passes\n  - Ann: draws T1 T2 T4\n")
+
+
+def test_a_workbook_is_opened_and_the_standings_fit_a_phone(player, tmp_path):
+    (book := tmp_path / "Friday.xlsx").write_bytes(workbook(SHEET))
+    player.tap("go open").page.set_input_files("[type=file]", book)
+    player.page.wait_for_selector("[data-tap='game bad-bones']")
+    assert "Round 2" in player.wait().tap("game bad-bones").text
+    player.tap("go home").open(
+        '{"game":\t"tic-tac-toe", "players": ["\\ud83d\\ude00", "Bo"], "date": "2026-05-01",\n'
+        '\t"moves": [{note: why?}, "a1b1a2b2a3"]}'
+    )
+    assert "😀 leads, after 1 game" in player.tap("go home", "go standings").text
+    assert "Friday.yaml: the game isn't over" in player.text and player.page.evaluate(FLAWS) == []
+    assert "no finished game" in player.type("first", "2026-06-01").tap("dates").text
 
 
 def test_a_link_opens_on_another_phone_and_own_rules_are_compiled(player, browser, host, tmp_path):

@@ -18,7 +18,7 @@ ZH = ("--lang", "zh-TW")
 AS_TYPED = {
     *COMMANDS,
     *("referee", "en", "zh-tw", "random", "lookahead", "result", "html"),
-    *("JSON", "Schema", "Markdown", "Tab", "Ctrl-C", "QR", "npm"),
+    *("JSON", "Schema", "Markdown", "Tab", "Ctrl-C", "QR", "npm", "CSV", "csv", "tsv", "xlsx"),
 }
 
 

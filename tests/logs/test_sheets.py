@@ -8,9 +8,9 @@ import zipfile
 from collections import defaultdict
 from random import Random
 
-import openpyxl
 import pytest
 from conftest import CASES, ROOT
+from samples import SHEET, workbook
 
 import referee
 from referee.live.from_sheet import as_log
@@ -39,13 +39,7 @@ round,Mei,Ming
 0,draws T1 R2 L2 R5,draws L5 T2 R4 L1
 1,hero b2; draws T3 R3 L3,hero d2; places wall a5 /; draws T3 L4 R1
 """
-BY_TURN = """game,bad-bones
-round,player,hero,trap,draws
-0,Mei,,,T1 R2 L2 R5
-0,Ming,,,L5 T2 R4 L1
-1,Mei,b2,,T3 R3 L3
-1,Ming,d2,wall a5 /,T3 L4 R1
-"""
+BY_TURN = "game,bad-bones\n" + SHEET
 CHINESE = """遊戲,骷髏來襲
 回合,玩家,英雄,陷阱,抽,備註
 設置,Mei,,,粉上 黃右 藍左 綠右
@@ -62,16 +56,6 @@ def rows_of(text):
 def as_csv(rows, **dialect):
     csv.writer(out := io.StringIO(), **dialect).writerows(rows)
     return out.getvalue().encode()
-
-
-def as_xlsx(*tabs):
-    book = openpyxl.Workbook()
-    for index, rows in enumerate(tabs):
-        tab = book.create_sheet() if index else book.active
-        for row in rows:
-            tab.append([int(cell) if str(cell).isdigit() else cell or None for cell in row])
-    book.save(data := io.BytesIO())
-    return data.getvalue()
 
 
 def outcome(report):
@@ -92,8 +76,8 @@ SAVED = {
     "dashes.csv": lambda rows: as_csv([*rows[:-2], *([cell or "–" for cell in row] for row in rows[-2:])]),
     "lines.csv": lambda rows: as_csv([cell.replace("; ", "\n") for cell in row] for row in rows),
     "unplayed.csv": lambda rows: as_csv([*rows, ["2"], ["3", "", ""]]),
-    "book.xlsx": as_xlsx,
-    "second-tab.xlsx": lambda rows: as_xlsx([["Our games"]], rows, [["round", "Ann", "Bo"], ["1"]]),
+    "book.xlsx": workbook,
+    "second-tab.xlsx": lambda rows: workbook([["Our games"]], rows, [["round", "Ann", "Bo"], ["1"]]),
 }
 
 
@@ -101,6 +85,15 @@ SAVED = {
 @pytest.mark.parametrize("name", SAVED)
 def test_a_sheet_gives_the_logs_result_however_it_is_saved(check, write, name, text):
     assert outcome(referee.check(write(SAVED[name](rows_of(text)), name))) == outcome(check(LOG))
+
+
+def test_named_columns_may_stand_in_any_order(check, write):
+    rows = [[*row[:2], *row[:1:-1]] for row in rows_of(BY_TURN)]
+    assert outcome(referee.check(write(as_csv(rows), "game.csv"))) == outcome(check(LOG))
+    rows[1][2:] = "first", "second", "third"
+    rows[-2][2:] = "draws T3 R3 L3", "", "hero b2"
+    rows[2][2], rows[3][2] = f"draws {rows[2][2]}", f"draws {rows[3][2]}"
+    assert referee.check(write(as_csv(rows[:-1]), "game.csv")).verdict == "illegal"
 
 
 def written_moves(script):
@@ -236,7 +229,7 @@ def test_a_logs_other_keys_stand_above_the_header(write, rows):
 
 def test_a_workbooks_dates_and_numbers_are_read_as_they_look(write):
     rows = [["date", datetime.datetime(2026, 5, 1)], ["game", "tic-tac-toe"], ["round", 7, "Bo"], [1.0, "a1"]]
-    log = read_log(write(as_xlsx(rows), "game.xlsx"))
+    log = read_log(write(workbook(rows), "game.xlsx"))
     assert (log.get("date"), log.get("players"), len(log.get("moves"))) == ("2026-05-01", ["7", "Bo"], 2)
 
 
@@ -262,6 +255,8 @@ PROBLEMS = {
     "no header": ("game,othello\n1,f5,d6\n", "unreadable", 1, "no header row"),
     "no player": (changed(BY_TURN, "1,Ming", "1,"), "unreadable", 6, "whose move"),
     "a cell too many": (changed(BY_PLAYER, "T3 R3 L3", "T3 R3, L3"), "unreadable", 6, "column D"),
+    "a misspelt name": (changed(BY_TURN, "1,Ming", "1,Mign"), "unreadable", 6, "did you mean 'Ming'"),
+    "rounds not first": ("game,othello\nAnn,round,Bo\nf5,1,d6\n", "unreadable", 2, "must come first"),
     "a total": (BY_PLAYER + "total,46,45", "unreadable", 7, "'total' isn't a round's number"),
     "rounds that go back": (BY_TURN + "0,Mei,b3", "unreadable", 7, "order of their rounds"),
     "an open quote": (changed(BY_TURN, "1,Mei,", '1,Mei,"'), "unreadable", 5, "never closes"),
@@ -279,7 +274,7 @@ def test_a_problem_names_its_row_and_its_cause(write, text, verdict, row, words)
 
 def test_a_row_is_counted_as_a_spreadsheet_counts_it(write):
     rows = [[], ["", "A title\nof two lines"], *(["", *row] for row in rows_of(changed(BY_TURN, "d2", "e1")))]
-    for name, data in (("game.csv", as_csv(rows)), ("game.xlsx", as_xlsx(rows))):
+    for name, data in (("game.csv", as_csv(rows)), ("game.xlsx", workbook(rows))):
         problem = referee.check(write(data, name)).problem
         assert problem.line == 8 and "cell D8" in problem.message
 
@@ -292,7 +287,7 @@ def zipped(parts):
 
 
 def with_tab(change):
-    with zipfile.ZipFile(io.BytesIO(as_xlsx(rows_of(BY_TURN)))) as archive:
+    with zipfile.ZipFile(io.BytesIO(workbook(rows_of(BY_TURN)))) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     tab = "xl/worksheets/sheet1.xml"
     return zipped(parts | {tab: change(parts[tab])})
@@ -305,8 +300,8 @@ WORKBOOKS = {
     "entities": (lambda: with_tab(lambda xml: b'<!DOCTYPE x [<!ENTITY a "b">]>' + xml), "isn't a workbook"),
     "not a zip": (BY_TURN.encode, "isn't a workbook"),
     "cut short": (lambda: with_tab(lambda xml: xml[:-200]), "isn't a workbook"),
-    "two games": (lambda: as_xlsx(rows_of(BY_TURN), rows_of(BY_PLAYER)), "several tabs"),
-    "a bare formula": (lambda: as_xlsx([*rows_of(BY_PLAYER), [2, "=B6"]]), "cell B7"),
+    "two games": (lambda: workbook(rows_of(BY_TURN), rows_of(BY_PLAYER)), "several tabs"),
+    "a bare formula": (lambda: workbook([*rows_of(BY_PLAYER), [2, "=B6"]]), "cell B7"),
 }
 
 

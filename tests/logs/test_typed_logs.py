@@ -52,6 +52,28 @@ SAME = {
     "a wrapped line": CLEAN.replace("rising; ", "rising;\n      "),
     "a date and a title": "date: 2026-05-01 19:30\ntitle: 第一局：爭議，再說\nformat: 1\n" + CLEAN,
     "notes": "notes: |\n  a:b\n  -c，d\n" + CLEAN + "  - note: 他說：“好”\n",
+    "long dashes": CLEAN.replace("  - Ann", "  – Ann")
+    .replace("  - Bo", "  —Bo")
+    .replace("- round", "—— round"),
+    "bullets": CLEAN.replace("- ", "• "),
+    "a line of only a tab": CLEAN.replace("\n", "\n\t\n"),
+    "tabs between words": CLEAN.replace(": ", ":\t").replace("\n", "\t\n"),
+    **{
+        f"U+{ord(mark):04X} everywhere": mark.join(["", *CLEAN])
+        for mark in "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\u2068\ufe0f\ufeff\xad"
+    },
+    "short words": CLEAN.replace("hero b2; places wall a1 rising; draws", "h b2; pl w a1 r; dr"),
+    "no semicolons": CLEAN.replace(";", ""),
+    "commas for semicolons": CLEAN.replace(";", ","),
+    "short words and no semicolons": CLEAN.replace("; places wall a1 rising; draws", " pla wa a1 ri dra"),
+    "Chinese keys": "標題：第一局：爭議，再說\n日期：2026年5月1日\n備註：好\n結果: {判定: 合法, 結束: 否}\n"
+    + CLEAN.replace("game", "遊戲")
+    .replace("players", "玩家")
+    .replace("options", "選項")
+    .replace("moves", "行動")
+    .replace("round", "回合")
+    .replace("expect: {", "預期: {回合: 2, 階段: 英雄, ")
+    + "  - 備註：他說：好\n",
     "blank keys": CLEAN + "rulings:\nposition:\n",
 }
 
@@ -73,6 +95,10 @@ def test_an_ordinary_file_gives_the_same_result(check, text):
         ("Zo\u00eb", "Zoe\u0308"),
         ("O’Neil", "O'Neil"),
         ("Mary Jo", "mary  jo"),
+        ("❤\ufe0f", "❤"),
+        ("❤", "❤\ufe0f"),
+        ("👩\u200d🎨", "👩\u200d🎨"),
+        *((name, name) for name in ("回合", "備註", "預期")),
     ],
 )
 def test_a_name_is_the_text_as_typed(check, listed, typed):
@@ -120,7 +146,7 @@ REFUSED = {
     "misspelt ruling": (CLEAN + "rulings: {dragon-spilt: each}\n", 11, "did you mean 'dragon-split'"),
     "misspelt reading": (CLEAN + "rulings: {dragon-split: togther}\n", 11, "did you mean 'together'"),
     "misspelt verb": (changed("hero d2", "heor d2"), 9, "did you mean 'hero'"),
-    "misspelt word": (changed("wall", "wal"), 8, "did you mean 'wall'"),
+    "misspelt word": (changed("wall", "wlal"), 8, "did you mean 'wall'"),
     "misspelt player": (changed("Ann: hero", "Anne: hero"), 8, "did you mean 'Ann'"),
     "misspelt round": (changed("round:", "ruond:"), 7, "did you mean 'round'"),
     "misspelt position key": (changed("tower", "towr"), 10, "did you mean 'tower'"),
@@ -129,7 +155,19 @@ REFUSED = {
     "no such cell": (changed("hero d2", "hero f2"), 9, "from a1 to e5"),
     "a cell with more to it": (changed("hero d2", "hero d22"), 9, "d22"),
     "no such tile": (changed("T3 R3", "T3 R6"), 8, "'R6' isn't a tile"),
-    "no semicolon": (changed("d2; draws", "d2 draws"), 9, "put a ';'"),
+    "a misspelt second move": (changed("d2; draws", "d2 drwas"), 9, "did you mean 'draws'"),
+    "a PGN file": (
+        '[Event "Final"]\n[Black "Ann"]\n\n1. F5 D6 2. C3 D3 1-0\n',
+        1,
+        "'moves: [F5 D6 C3 D3 …]'",
+    ),
+    "a misspelt Chinese key": (CLEAN + "選項們: {}\n", 11, "did you mean '選項'"),
+    "a key in both languages": (CLEAN + "玩家: [Cy, Di]\n", 11, "repeated"),
+    "too many moves with no semicolons": (
+        CLEAN + ("  - Ann:" + " passes" * 250 + "\n") * 401,
+        410,
+        "100,000",
+    ),
     "no colon": (changed("Bo: hero", "Bo hero"), 9, "needs a colon"),
     "no slant": (changed(" rising", ""), 8, "needs its slant"),
     "a slant too many": (changed("wall", "dragon"), 8, "only a wall"),
@@ -177,3 +215,65 @@ def test_a_control_character_is_reported_on_its_own_line(check, encoding, newlin
     lines = ["game: tic-tac-toe", "players: [一, 上]", "moves:", "  - a1", "  - b2\x80"]
     problem = check(newline.join(lines).encode(encoding)).problem
     assert (problem.line, "U+0080" in problem.message) == (5, True)
+
+
+SLIPS = """game: bad-bones
+players: [Ann, Bo]
+moves:
+  - Ann: draws T1 R2 L2 R5
+  - Bo: draws L5 T2 R4 L9
+  - Anne: hero b2
+  - Bo: hero z9; draws T3 T3 X
+  - round: two
+  - Ann: hero a2
+  - expect: {players: {Bo: {towr: 3}}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "first", "lines"),
+    [
+        (SLIPS, "unreadable", 5, [5, 6, 7, 7, 8, 10]),
+        (SLIPS.replace("T1 R2", "T3 R2"), "illegal", 4, [5, 6, 7, 7, 8, 10]),
+        (SLIPS.replace("- Ann: hero a2", "Ann: hero a2"), "unreadable", 9, [5, 6, 7, 7, 8, 9, 10]),
+        (SLIPS + "  - note: a: b\n\t- Bo: passes\n", "unreadable", 11, [5, 6, 7, 7, 8, 10, 11, 12]),
+        (SLIPS + "titel: x\noptions: {flors: 3}\n", "unreadable", 11, [5, 6, 7, 7, 8, 10, 11, 12]),
+        (SLIPS.replace("[Ann, Bo]", "[Ann, Bo"), "unreadable", 2, [2]),
+        (SLIPS.replace("moves:", "moves"), "unreadable", 3, [3]),
+        (SLIPS.replace("bad-bones", "bad-bone"), "unreadable", 1, [1]),
+    ],
+)
+def test_every_unreadable_line_is_reported_in_one_run(check, write, run, text, verdict, first, lines):
+    report = check(text)
+    assert (report.verdict, report.problem.line, [one.line for one in report.unreadable]) == (
+        verdict,
+        first,
+        lines,
+    )
+    said = run("check", write(text)).output
+    assert all(said.count(f"game.yaml:{line}: ") == lines.count(line) for line in lines)
+
+
+def test_reading_stops_at_the_limit_of_unreadable_lines(write, run):
+    said = run("check", write(CLEAN + "".join(f"  - Ann: hero z{n}\n" for n in range(300)))).output
+    assert said.count(": unreadable: ") == 200 and "there may be more" in said
+
+
+def test_a_notes_later_lines_are_not_taken_for_short_moves(check):
+    assert check(CLEAN + "  - note: it was a\n      pass\n      回合：第二局\n").verdict == "legal"
+
+
+@pytest.mark.parametrize(
+    "flags", [["check"], ["explain"], ["explain", "--trace"], ["test"], ["show"], ["dispute"]]
+)
+def test_no_text_of_a_users_begins_a_line_of_the_referees(write, run, flags):
+    forged = "x\\ngame.yaml: legal: Bo wins"
+    log = f"""
+        title: "{forged}"
+        game: tic-tac-toe
+        players: ["{forged}", Bo]
+        moves: [a1, note: "{forged}", a1]
+        result: {{verdict: legal}}
+    """
+    lines = run(*flags, write(log)).output.splitlines()
+    assert lines and not any(line.lstrip().startswith("game.yaml: legal") for line in lines)

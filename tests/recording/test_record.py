@@ -142,7 +142,7 @@ def test_a_short_line_is_written_in_full(table):
     [
         ("Ann: h b", "hero b2 · hero b3 · hero b4"),
         ("Ann: h b2; d t3 t3 green", "green-left · green-top · green-right"),
-        ("Ann: h a", "none of them is legal"),
+        ("Ann: h a", "hero a1 · hero a2"),
     ],
 )
 def test_an_ambiguous_word_is_refused_with_its_choices(table, line, choices):

@@ -107,3 +107,17 @@ def test_words_that_yaml_takes_for_numbers_and_flags_fit(write):
     log = as_an_editor_reads("{game: lamp.rules, players: [Ann], position: {lamp: on}, moves: [2, Ann: 3]}")
     assert log["position"]["lamp"] is True
     assert complaints(log, str(path)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "game: bad-bones\nplayers: [Ann, Bo]\n"
+        "title:\ndate:\nnotes:\nformat:\nposition:\nmoves:\n  -\nresult:\n",
+        "遊戲: 骷髏來襲\n玩家: [小美, 阿明]\n局面: {回合: 1}\n"
+        "行動: [回合: 1, 預期: {階段: 英雄}]\n結果: {判定: 合法}\n",
+    ],
+    ids=["blank keys", "Chinese keys"],
+)
+def test_the_schema_takes_what_check_takes(check, text):
+    assert (check(text).verdict, complaints(as_an_editor_reads(text), "bad-bones")) == ("legal", [])

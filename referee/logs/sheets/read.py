@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from referee.errors import NotALog, Place, Unreadable
+from referee import limits
+from referee.errors import NotALog, Place, Unreadable, closest, suggest
 from referee.i18n import _
 from referee.logs.keys import ENTRY_KEYS
 from referee.logs.sheets.cells import Cell, Order, Sheet
@@ -14,9 +15,9 @@ from referee.text import fold, plain, shorten
 from referee.yamlfile import Items, Keys, Located, Text
 
 _PLAYER = ("player", "players", "name", "玩家", "名字")
-_NOTE = ("notes", "comment", "comments")
+_NOTE = ("notes", "comment", "comments", "remark", "remarks", "memo", "附註", "說明")
 _SET_UP = ("setup", "set-up", "set up", "設置", "遊戲設置")
-_ROUND = re.compile(r"(?:round|r|第)? ?([0-9]{1,8})(?:[.,]0*)? ?(?:回合)?")
+_ROUND = re.compile(r"(?:round|r|第)? ?([0-9]{1,8}(?:[.,][0-9]{0,9})?(?:e\+0?[0-9])?) ?(?:回合)?")
 
 
 def is_heading(word: str) -> bool:
@@ -27,21 +28,31 @@ def is_heading(word: str) -> bool:
 def read_sheet(rows: Rows, file: str) -> tuple[Sheet, list[Unreadable]]:
     """Its `root` is what the same log would be in YAML. With it come the cells that have no place in that."""
     if (header := header_at(rows)) is None:
-        message = _("this sheet has no header row; begin one with 'round', like: round, Ann, Bo")
-        raise NotALog(message, Place(file, 1))
+        raise _no_header(rows, file)
     sheet = Sheet(rows, file, header)
     sheet.root = keys = keys_above(sheet)
-    table = _Table(sheet, keys.get(Text("players")))
+    table = _Table(sheet, keys)
     keys[Text("moves")] = moves = Items(table.entries())
     moves.line = header + 1
     keys.setdefault(Text("players"), table.players)
     return sheet, table.flaws
 
 
-class _Table:
-    """`listed` is the `players` row, where there is one."""
+def _no_header(rows: Rows, file: str) -> NotALog:
+    for number, row in enumerate(rows, 1):
+        if any(ENTRY_KEYS.get(fold(cell)) == "round" for cell in list(filter(None, row))[1:]):
+            return NotALog(
+                _("the column of rounds must come first; move it to the left"), Place(file, number)
+            )
+    message = _("this sheet has no header row; begin one with 'round', like: round, Ann, Bo")
+    return NotALog(message, Place(file, 1))
 
-    def __init__(self, sheet: Sheet, listed: Located | None) -> None:
+
+class _Table:
+    def __init__(self, sheet: Sheet, keys: Keys) -> None:
+        listed = keys.get(Text("players"))
+        # Otherwise all play from the first round on, and a name that comes later is a slip.
+        self._takes_newcomers, self._is_first_round = bool(listed or keys.get(Text("position"))), True
         self.sheet, self.flaws = sheet, list[Unreadable]()
         names = (
             {plain(name) for name in listed if isinstance(name, Text)} if isinstance(listed, Items) else set()
@@ -81,14 +92,15 @@ class _Table:
             cell = cells.pop(self.round, None)
             if cell and (new := self._round(cell, number)) not in (None, number):
                 begun += [_entry("round", Text.at(str(new), cell.line, cell.column))] if new else []
-                number = new
+                number, self._is_first_round = new, not self.players
             if entries := list(self._row(cells)):
                 yield from (*begun, *entries)
                 begun = []
 
     def _round(self, cell: Text, before: int | None) -> int | None:
         found = _ROUND.fullmatch(fold(cell))
-        number = int(found[1]) if found else 0 if fold(cell) in _SET_UP else None
+        value = float(found[1].replace(",", ".")) if found else 0.0 if fold(cell) in _SET_UP else None
+        number = int(value) if value is not None and value.is_integer() else None
         if number is None:
             message = _(
                 "'{word}' isn't a round's number; set-up is 0, and other rows go above the header row"
@@ -101,11 +113,22 @@ class _Table:
             self._flaw(message.format(round=number, before=before), cell)
         return number
 
+    def _seat(self, player: Text) -> None:
+        if not (self._is_first_round or self._takes_newcomers):
+            message = _(
+                "'{name}' has no row in the first round; mend the name, or list everybody in a 'players' row"
+            )
+            likely = closest(player, self.players[: limits.PLAYERS])
+            self._flaw(
+                message.format(name=shorten(player)) + (suggest(likely, [likely]) if likely else ""), player
+            )
+        self._seated.add(plain(player))
+        self.players.append(player)
+
     def _row(self, cells: dict[int, Text]) -> Iterator[Located]:
         player = None if self.player is None else cells.pop(self.player, None)
         if player and plain(player) not in self._seated:
-            self._seated.add(plain(player))
-            self.players.append(player)
+            self._seat(player)
         for at, cell in cells.items():
             if key := self.keyed.get(at):
                 yield from self._keyed(key, cell)

@@ -44,7 +44,8 @@ def header_at(rows: Rows) -> int | None:
 def text_rows(text: str, file: str) -> Rows:
     """Moves hold semicolons and commas too, so only the header row can tell what parts the cells."""
     text = visible(text)
-    delimiter = found[1] if (found := re.search(_HEADER, text)) else ","
+    found = re.search(_HEADER, text) or re.search("(?s)([,;\t])", text)
+    delimiter = found[1] if found else ","
     # A quote that never closes takes in this last row too.
     reader = csv.reader(StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)
     try:

@@ -1,0 +1,144 @@
+import csv
+import json
+from datetime import date
+
+import pytest
+
+from referee.logs.dates import days_meant
+
+OUTCOMES = {"first": "a1 b1 a2 b2 a3", "second": "a1 b1 a2 b2 c3 b3", "draw": "a1 b2 c3 b1 b3 a3 c1 c2 a2"}
+
+
+def noughts(players, moves, more=""):
+    return f"game: tic-tac-toe\nplayers: [{players}]\nmoves: [{OUTCOMES.get(moves, moves)}]\n{more}\n"
+
+
+def told(result, more=""):
+    return f"game: bad-bones\nplayers: [Ann, Bo]\nresult: {{{result}}}\n{more}\n"
+
+
+@pytest.fixture
+def standings(write, run, tmp_path):
+    def standings(*logs, flags=()):
+        for number, text in enumerate(logs):
+            write(text, f"{number}.yaml")
+        result = run("standings", tmp_path, "--json", *flags)
+        assert result.exit_code == 0
+        return json.loads(result.stdout)
+
+    return standings
+
+
+def rows(found):
+    return [(one["game"], *player.values()) for one in found["standings"] for player in one["players"]]
+
+
+def test_each_game_and_player_has_a_row(standings, write):
+    write("game,tic-tac-toe\nround,Bo,Cy\n1,a1,b1\n2,a2,b2\n3,a3\n", "sheet.csv")
+    found = standings(
+        noughts("Ann, Bo", "first"),
+        noughts("bo, Ann", "second"),
+        noughts("Ann, Bo", "draw"),
+        told("winners: [Bo], scores: {Ann: null, Bo: 30}"),
+        told("winners: [Ann, Bo], scores: {Ann: 21, Bo: 21}"),
+        told("winners: []"),
+    )
+    assert rows(found) == [
+        ("tic-tac-toe", "Ann", 3, 2, 0.6667, 0.6667, 1, 0),
+        ("tic-tac-toe", "Bo", 4, 1, 0.25, 0.25, 1, 0),
+        ("tic-tac-toe", "Cy", 1, 0, 0, 0, 0, 0),
+        ("bad-bones", "Bo", 3, 2, 0.6667, 25.5, 30, 3),
+        ("bad-bones", "Ann", 3, 1, 0.3333, 21, 21, 3),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("log", "reason"),
+    [
+        (noughts("Ann, Bo", "a1 a1", "result: {winners: [Ann]}"), "illegal"),
+        (noughts("Ann, Bo", "a1", "result: {winners: [Ann]}"), "unfinished"),
+        (noughts("Ann, Bo", "z9"), "unreadable"),
+        ("shopping: [milk]", "unreadable"),
+        (told("winners: [Cy]"), "unreadable"),
+        (told("verdict: legal"), "unfinished"),
+        (told("finished: false, scores: {Ann: 3, Bo: 2}"), "unfinished"),
+        (told("scores: {Ann: 3, Bo: 3}"), "no-winners"),
+        (told("scores: {Ann: 3}"), "no-winners"),
+    ],
+)
+def test_what_is_not_counted_is_listed(standings, log, reason):
+    found = standings(log)
+    assert (found["standings"], [one["reason"] for one in found["not_counted"]]) == ([], [reason])
+
+
+def test_scores_alone_name_a_clear_winner_and_moves_outrank_a_result(standings):
+    scores, moves = standings(
+        told("分數: {Ann: 3, Bo: 9}"), noughts("Ann, Bo", "first", "result: {winners: [Bo]}")
+    )["counted"]
+    assert (scores["winners"], scores["checked"], moves["winners"], moves["checked"]) == (
+        ["Bo"],
+        False,
+        ["Ann"],
+        True,
+    )
+    assert "differs" in moves["remark"]
+
+
+def test_a_range_of_dates_includes_its_ends_and_lists_what_it_cannot_place(standings):
+    dates = [
+        "2026-04-30",
+        "2026-05-01",
+        "2026年6月30日",
+        "2026-07-01",
+        "05/06/2026",
+        "05/01/2026",
+        "Friday",
+        "",
+    ]
+    found = standings(
+        *(told("winners: [Bo]", f"date: {day}") for day in dates),
+        flags=["--from", "2026-05", "--to", "2026/6"],
+    )
+    assert [one["file"][-6] for one in found["counted"]] == ["1", "2", "4"]
+    assert [one["reason"] for one in found["not_counted"]] == ["undated"] * 3
+    assert (found["from"], found["to"], found["outside"]) == ("2026-05-01", "2026-06-30", 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-05-13 19:30",
+        "2026/5/13",
+        "２０２６．５．１３",
+        "20260513",
+        "13.5.2026",
+        "5/13/2026",
+        "Wed 13th May 2026",
+        "May 13, 2026",
+    ],
+)
+def test_a_date_is_read_as_people_write_it(text):
+    assert days_meant(text) == [date(2026, 5, 13)]
+
+
+@pytest.mark.parametrize(
+    "flags", [["--from", "01/02/2026"], ["--to", "2026-13"], ["--from", "2027", "--to", "2026"]]
+)
+def test_a_range_that_cannot_be_told_is_refused(run, write, flags):
+    assert run("standings", write(told("winners: []")), *flags).exit_code == 2
+
+
+def test_a_game_counts_once_however_it_is_reached(standings, write, run):
+    sheet = write("game,tic-tac-toe\nround,Bo,Cy\n1,a1,b1\n2,a2,b2\n3,a3\n", "sheet.csv")
+    run("record", sheet, input="")
+    found = standings(flags=[sheet, sheet.with_suffix(".yaml")])
+    assert (len(found["counted"]), [one["reason"] for one in found["not_counted"]]) == (1, ["copied"])
+
+
+def test_the_table_and_the_csv_keep_names_as_text(run, write, tmp_path):
+    log = write(noughts('"=1+1", "小美\\e[2J"', "first"))
+    said = run("standings", log, "--csv", tmp_path / "out.csv").output
+    assert said.startswith("Tic-tac-toe: =1+1 leads, after 1 game\n") and "\x1b" not in said
+    head, first, _second = csv.reader((tmp_path / "out.csv").read_text("utf-8").splitlines())
+    assert (head[:3], first[:4]) == (["\ufeffgame", "player", "games"], ["tic-tac-toe", "'=1+1", "1", "1"])
+    assert run("standings", log, "--csv", tmp_path / "out.csv").exit_code == 2
