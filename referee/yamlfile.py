@@ -82,6 +82,9 @@ def decode(data: bytes, file: str) -> str:
         message = _("the file holds the control character U+{code:04X}; remove it, and save as UTF-8")
         message = _(not_utf8) if found[0] == "\0" else message.format(code=ord(found[0]))
         raise Unreadable(message, Place(file, text.count("\n", 0, found.start()) + 1))
+    if "\u2028" in text and (found := re.search("(?m)^ *[-－–—].*?\u2028 *[-－–—][^:：\n]{1,70}[:：]", text)):
+        message = _("two entries are parted here by a line break that editors don't show; type it again")
+        raise Unreadable(message, Place(file, text.count("\n", 0, found.start()) + 1))
     # YAML would count the last three as line ends, and no editor does.
     return re.sub("[\x85\u2028\u2029]", " ", text)
 

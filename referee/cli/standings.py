@@ -10,7 +10,7 @@ from referee.i18n import N_, _
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False))
 @click.option("--from", "first", metavar="DATE", help="Only games of this day, month or year, and later.")
 @click.option("--to", "last", metavar="DATE", help="Only games of this day, month or year, and earlier.")
-@csv_option(N_("Write a row for each game and player to a new file, or print them."))
+@csv_option(N_("Write each player's totals to a new CSV file, or print them."))
 @json_option
 @game_option
 @language_option
@@ -32,7 +32,8 @@ def command(
       referee standings games --from 2026-05 --to 2026-08
     """
     from referee.logs.finding import find_logs
-    from referee.logs.read import read_raw
+    from referee.logs.read import LOG_SUFFIXES, read_raw
+    from referee.logs.sheets.rows import OTHER_SUFFIXES
     from referee.standings.evenings import evening
     from referee.standings.tally import read_dates, tally
     from referee.views import standings as view
@@ -41,8 +42,9 @@ def command(
 
     if as_json and table == "-":
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
-    dates = read_dates(first, last)
-    standings = tally((evening(str(path), partial(read_raw, path, game)) for path in find_logs(paths)), dates)
+    # A spreadsheet of a kind that isn't read is listed, and not passed over.
+    dates, files = read_dates(first, last), find_logs(paths, (*LOG_SUFFIXES, *OTHER_SUFFIXES))
+    standings = tally((evening(str(path), partial(read_raw, path, game)) for path in files), dates)
     if table is not None:
         write_csv(table, view.standings_rows(standings))
     if as_json:

@@ -13,9 +13,11 @@ from referee.logs.read import parse_log
 from referee.logs.script import Entry, Round, Script, WrittenMove, read_script
 from referee.logs.unread import in_order
 from referee.logs.write_position import write_position
+from referee.notation.write import Writer
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved, News
 from referee.replay.outcome import play
+from referee.words.problems import problem_text
 from referee.yamlfile import Keys
 
 
@@ -32,6 +34,8 @@ def as_log(script: Script, copy_of: str = "") -> str:
         copy = read_script(parse_log(text.encode(), log.file, log.folder), machine=script.setting.machine)
         if _verdict(copy) == verdict:
             return text
+    if problem := play(script).problem:
+        raise Unreadable(problem_text(Writer(script.setting), problem), problem.place)
     message = _(
         "the order of play in {file} can't be told yet; fill in the rest of its last round, or clear it"
     )

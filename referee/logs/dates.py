@@ -10,6 +10,7 @@ from referee.i18n import _
 from referee.text import fold, shorten
 
 _MONTHS = "january february march april may june july august september october november december"
+_BEFORE_THE_REPUBLIC = 1911
 _YEAR_FIRST = r"(?<!\d)(\d{4})(?: ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)|(\d\d)(\d\d))(?!\d)"
 _YEAR_LAST = r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -19,7 +20,7 @@ _YEAR = r",?[ -](?P<year>\d{4})(?!\d)"
 
 def days_meant(text: str) -> list[date]:
     """Two where the day and the month could be either way round, and none where it gives no day."""
-    text, ways = fold(text[:100]), list[tuple[str | int, ...]]()
+    text, ways = _western(text), list[tuple[str | int, ...]]()
     if found := re.search(_YEAR_FIRST, text):
         ways = [tuple(filter(None, found.groups()))]
     elif found := re.search(_YEAR_LAST, text):
@@ -34,10 +35,16 @@ def days_meant(text: str) -> list[date]:
     return sorted(days)
 
 
+def _western(text: str) -> str:
+    """Folded. A year of three digits is Taiwan's."""
+    year = r"^(?:民國 ?)?(1\d\d)(?= ?[-/.年])"
+    return re.sub(year, lambda found: str(int(found[1]) + _BEFORE_THE_REPUBLIC), fold(text[:100]))
+
+
 def period(text: str) -> tuple[date, date]:
     """The first and the last day of a year, a month or a day."""
     with suppress(ValueError):
-        if found := re.fullmatch(r"(\d{4})(?:[-/.年] ?(\d\d?)月?|年)?", fold(text)):
+        if found := re.fullmatch(r"(\d{4})(?:[-/.年] ?(\d\d?)月?|年)?", _western(text)):
             year, first, last = int(found[1]), int(found[2] or 1), int(found[2] or 12)
             return date(year, first, 1), date(year, last, monthrange(year, last)[1])
     if len(days := days_meant(text)) == 1:

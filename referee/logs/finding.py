@@ -9,11 +9,13 @@ from referee.i18n import _
 from referee.logs.read import LOG_SUFFIXES
 
 
-def find_logs(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+def find_logs(
+    paths: Iterable[str | os.PathLike[str]], suffixes: tuple[str, ...] = LOG_SUFFIXES
+) -> list[Path]:
     """The files named, and the logs and sheets anywhere under the folders named, each once."""
     found: dict[str, Path] = {}
     for path in map(Path, paths):
-        files = list(_files_under(path)) if path.is_dir() else [path]
+        files = list(_files_under(path, suffixes)) if path.is_dir() else [path]
         if not files:
             raise Unreadable(_("the folder {folder} has no log or sheet in it").format(folder=path))
         for file in files:
@@ -21,12 +23,7 @@ def find_logs(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     return list(found.values())
 
 
-def is_log_name(name: str) -> bool:
-    """Excel keeps a file that begins with ~$ beside each that is open."""
-    return name.lower().endswith(LOG_SUFFIXES) and not name.startswith((".", "~$"))
-
-
-def _files_under(folder: Path) -> Iterator[Path]:
+def _files_under(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         # A folder passed over in silence would look as if its logs had been read.
         raise Unreadable(
@@ -36,5 +33,6 @@ def _files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
-            if is_log_name(name):
+            # Excel keeps a file that begins with ~$ beside each that is open.
+            if name.lower().endswith(suffixes) and not name.startswith((".", "~$")):
                 yield Path(parent, name)

@@ -1,7 +1,7 @@
 """The words of the log format itself, which may be typed in Chinese."""
 
 from referee.errors import Unreadable
-from referee.i18n import _
+from referee.i18n import ENGLISH, _, language
 from referee.text import fold
 from referee.yamlfile import Document, Keys, Text
 
@@ -36,7 +36,7 @@ RESULT_KEYS = _spelt(
     {
         "verdict": "判定",
         "finished": "結束 已結束",
-        "winners": "贏家 勝者",
+        "winners": "贏家 勝者 winner",
         "scores": "分數",
         "line": "行",
         "rule": "規則",
@@ -57,6 +57,10 @@ GAME_OVER = _spelt({"over": "結束 已結束"})
 def any_of(spelt: dict[str, str], *words: str) -> str:
     """A regular expression for every spelling of these words."""
     return "|".join(spelling for spelling, word in spelt.items() if word in words)
+
+
+def in_readers_language(spelt: dict[str, str], word: str) -> str:
+    return word if language() == ENGLISH else next(one for one in spelt if spelt[one] == word and one != word)
 
 
 def folded_keys(keys: Keys, document: Document, spelt: dict[str, str] | None = None) -> Keys:

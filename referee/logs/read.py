@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -45,13 +45,12 @@ class NoGame(NotALog):
 class Log:
     """`keys` has the top-level keys that aren't blank, in lower case and in English.
 
-    Its paths start at `folder`. `flaws` are the cells of a sheet that have no place in it.
+    Its paths start at `folder`.
     """
 
     document: Document
     keys: Keys
     folder: Path
-    flaws: Sequence[Unreadable] = ()
 
     @property
     def file(self) -> str:
@@ -107,11 +106,11 @@ class RawLog(NamedTuple):
         """It is read as if the lines `without` were blank."""
         if (rows := self.rows()) is not None:
             rows = [[] if number in without else row for number, row in enumerate(rows, 1)]
-            return _log(*read_sheet(rows, self.file), self)
+            return _log(read_sheet(rows, self.file), self)
         _refuse_pgn(text := self.text(), self.file)
         if without:
             text = "\n".join("" if n in without else line for n, line in enumerate(text.split("\n"), 1))
-        return _log(Document(text, self.file), [], self)
+        return _log(Document(text, self.file), self)
 
     def text(self) -> str:
         return tidy(decode(self.data, self.file))
@@ -145,7 +144,7 @@ def read_log(path: str | os.PathLike[str]) -> Log:
 def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
     """From YAML, whatever the file is called."""
     raw = RawLog(data, file, folder)
-    return _log(Document(raw.text(), file), [], raw)
+    return _log(Document(raw.text(), file), raw)
 
 
 def _refuse_pgn(text: str, file: str) -> None:
@@ -160,7 +159,7 @@ def _refuse_pgn(text: str, file: str) -> None:
         raise Unreadable(message.format(moves=" ".join(moves)), Place(file, 1))
 
 
-def _log(document: Document, flaws: list[Unreadable], raw: RawLog) -> Log:
+def _log(document: Document, raw: RawLog) -> Log:
     root, file = document.root, document.file
     if root is None:
         raise NotALog(_("the file is empty; a log begins with 'game:' and 'players:'"), Place(file, 1))
@@ -190,14 +189,16 @@ def _log(document: Document, flaws: list[Unreadable], raw: RawLog) -> Log:
                 "this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game"
             )
             raise NoGame(message, Place(file, root.line))
-        _result_in_english(root, document)
+        _tidy_result(root, document)
     validate(root, "log", document)
     assert isinstance(root, Keys)
-    return Log(document, root, raw.folder, flaws)
+    return Log(document, root, raw.folder)
 
 
-def _result_in_english(root: Keys, document: Document) -> None:
+def _tidy_result(root: Keys, document: Document) -> None:
     if isinstance(result := root.get(Text("result")), Keys):
         root[Text("result")] = result = folded_keys(result, document, RESULT_KEYS)
         if isinstance(verdict := result.get(Text("verdict")), Text) and fold(verdict) in VERDICTS:
             result[Text("verdict")] = Text.at(VERDICTS[fold(verdict)], verdict.line, verdict.column)
+        if isinstance(winner := result.get(Text("winners")), Text):
+            result[Text("winners")] = Items([] if winner in NOTHING else [winner])

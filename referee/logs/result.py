@@ -19,7 +19,7 @@ def read_result(log: Log) -> dict[str, Any]:
 
     def number(text: Text) -> int | None:
         try:
-            return None if is_nothing(text) else int(fold(text))
+            return None if is_nothing(text) or fold(text) in ("out", "淘汰") else int(fold(text))
         except ValueError:
             raise refuse(_("'{word}' should be a number, or null").format(word=shorten(text)), text) from None
 

@@ -1,5 +1,6 @@
 """A log read against its ruleset: a setting, a starting position and a list of entries."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,12 +18,13 @@ from referee.logs.read import Log
 from referee.logs.seating import load_machine, make_setting
 from referee.logs.shape import validate
 from referee.logs.sheets.cells import Cell, Order, Sheet
-from referee.logs.sheets.columns import in_order_of_phases, moves_named
+from referee.logs.sheets.columns import advise_on_columns, in_order_of_phases, moves_named
+from referee.logs.sheets.keys import lost_settings
 from referee.logs.swallowed import swallowed_move
 from referee.model.types import NUMBER, PLAYER
 from referee.notation.read import NotAMove, Reader
 from referee.notation.split import split_moves, split_name
-from referee.notation.vocabulary import Parse
+from referee.notation.vocabulary import NONE, Parse
 from referee.text import fold, plain
 from referee.yamlfile import Document, Keys, Located, Text
 
@@ -40,6 +42,8 @@ class WrittenMove(NamedTuple):
     parses: list[Parse]
     width: int = 0
     order: Order = Order.WRITTEN
+    # The round that its row in a sheet gives it.
+    round: int | None = None
 
     @property
     def stretch(self) -> tuple[int, int]:
@@ -153,15 +157,19 @@ def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     for key, text in log.keys.items():
         if key in ("title", "notes", "date"):
             swallowed_move(positions.reader, key, text, document)
-    moves = log.get("moves", ())
-    entries = read_entries(
-        in_order_of_phases(moves, positions.reader) if isinstance(document, Sheet) else moves, positions
-    )
-    if log.flaws:
+    if isinstance(document, Sheet):
+        return Script(log, setting, position, _sheet_entries(log, document, positions))
+    return Script(log, setting, position, read_entries(log.get("moves", ()), positions))
+
+
+def _sheet_entries(log: Log, sheet: Sheet, positions: PositionReader) -> list[Entry]:
+    advise_on_columns(log.get("moves"), positions.reader)
+    entries = read_entries(in_order_of_phases(log.get("moves"), positions.reader), positions)
+    if flaws := [*sheet.flaws, *lost_settings(sheet, positions.ruleset)]:
         # Without those cells, the rest might look like a foul.
-        unread = [*map(_unread, log.flaws), *(entry for entry in entries if isinstance(entry, Unread))]
-        entries = [*sorted(unread, key=lambda entry: entry.line)]
-    return Script(log, setting, position, entries)
+        unread = [*map(_unread, flaws), *(entry for entry in entries if isinstance(entry, Unread))]
+        return [*sorted(unread, key=lambda entry: entry.line)]
+    return entries
 
 
 def _too_many_moves(place: Place | None) -> Unreadable:
@@ -199,7 +207,7 @@ def read_entry(value: Located, positions: PositionReader) -> Sequence[Entry]:
     if type(value) is Text:
         name, text = split_name(reader.names, value)
         if name is None:
-            return _written_moves(reader, None, value, value, document) if value else []
+            return _bare_moves(reader, value, document) if value else []
         return _written_moves(reader, _seat(reader, name, value, document), text, value, document)
     if type(value) is Cell:
         return _cell_moves(reader, value, document)
@@ -223,10 +231,24 @@ def read_entry(value: Located, positions: PositionReader) -> Sequence[Entry]:
     return _written_moves(reader, _seat(reader, key, key, document), body, body, document)
 
 
+def _bare_moves(reader: Reader, text: Text, document: Document) -> Sequence[Entry]:
+    """Unless it is a move, `round 2` needs no colon."""
+    entries = _written_moves(reader, None, text, text, document)
+    found = type(entries[0]) is Unread and re.fullmatch(
+        r"(?:round|回合|第) ?(\d{1,8}) ?(?:回合)?", fold(text)
+    )
+    return [Round(text.line, int(found[1]))] if found else entries
+
+
 def _cell_moves(reader: Reader, cell: Cell, document: Document) -> Sequence[Entry]:
     seat, implied = _seat(reader, cell.player, cell.player, document), moves_named(reader, cell.heading)
-    moves = _written_moves(reader, seat, cell, cell, document, implied)
-    return [move._replace(order=cell.order) if isinstance(move, WrittenMove) else move for move in moves]
+    entries = _written_moves(reader, seat, cell, cell, document, implied)
+    if not isinstance(first := entries[0], Unread):
+        return [
+            one._replace(order=cell.order, round=cell.round) for one in entries if type(one) is WrittenMove
+        ]
+    first.error.message += cell.advice
+    return [] if fold(cell) in NONE else entries
 
 
 def _round(reader: Reader, text: Text, document: Document) -> int:

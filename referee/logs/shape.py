@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from referee.bundle import bundled
 from referee.errors import NotALog, Unreadable, suggest
 from referee.i18n import _
-from referee.logs.keys import ENTRY_KEYS, RESULT_KEYS, TOP_KEYS
+from referee.logs.keys import ENTRY_KEYS, RESULT_KEYS, TOP_KEYS, in_readers_language
 from referee.text import fold, shorten
 from referee.yamlfile import Document, Keys, Located, Text, dump, lacks_dash
 
@@ -61,7 +61,9 @@ def _word(error: ValidationError, root: Located, part: str, document: Document) 
         return False, Unreadable(message, document.place(key))
     if error.validator == "required":
         key = next(key for key in schema["required"] if key not in value)
-        return True, NotALog(_("the log has no '{key}' line").format(key=key) + _example(key, part), place)
+        return True, NotALog(
+            _("the log has no '{key}' line").format(key=_shown(key, part)) + _example(key, part), place
+        )
     if error.validator == "maxProperties":
         second = list(value)[1]
         message = _("this entry has a second key, '{key}'; if it is an entry of its own, begin it with '- '")
@@ -79,15 +81,21 @@ def _word(error: ValidationError, root: Located, part: str, document: Document) 
     if (part, key) == ("log", "moves") and place.source[: value.column].isspace():
         return False, Unreadable(lacks_dash(), place)
     message = (
-        _("'{key}' isn't written in a form that can be read").format(key=key)
+        _("'{key}' isn't written in a form that can be read").format(key=_shown(str(key), part))
         if key
         else _("this entry can't be read")
     )
     return False, Unreadable(message + _example(str(key), part), place)
 
 
+def _shown(key: str, part: str) -> str:
+    spelt = ENTRY_KEYS if part == "entry" else TOP_KEYS
+    return in_readers_language(spelt, key) if key in spelt.values() else key
+
+
 def _example(key: str, part: str) -> str:
     schema: Any = _validator(part).schema
     holder = schema["properties"].get(key)
-    example = dump({key: holder["examples"][0]} if holder else schema["examples"][0], inline=True)[1:-1]
+    shown = _shown(key, part) if holder else key
+    example = dump({shown: holder["examples"][0]} if holder else schema["examples"][0], inline=True)[1:-1]
     return _("; write it like: {example}").format(example=example)

@@ -5,7 +5,7 @@ import re
 from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, any_of
 from referee.text import visible
 
-DASHES = "-－‐‑‒–—―−﹣•"
+DASHES = "-－‐‑‒–—―−﹣•·・‧●"
 _SUSPECT = re.compile(r"[^\x00-\x7f]|:\S|^ *-[^\s-]|\t", re.M)
 _MARGIN = re.compile(rf"([^\S\t]*)((?:——|[{DASHES}])(?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
 _FREE_TEXT = re.compile(rf"(note|{any_of(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*", re.I)

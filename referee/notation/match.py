@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from os.path import commonprefix
 
 from referee import limits
 from referee.engine.state import Values
@@ -45,8 +46,8 @@ class Match:
         self.objection: Message | None = None
         self.kind: MoveKind | None = None
         self.tries = 0
-        # By where a short word begins, what it stands for.
-        self._stretched: dict[int, list[str]] = {}
+        # By where a short word begins, the words that it stands for, and where it ends.
+        self._stretched: dict[int, dict[str, int]] = {}
 
     def moves(self) -> list[Parse]:
         """Every move that the whole text can be."""
@@ -83,9 +84,6 @@ class Match:
         at, self.rivals = self.reached, []
         if at < 0 or at in self._stretched or self.gap(at) != at:
             return False
-        word = self.word(at)
-        if not word or word[-1].isdigit() or word in self.vocabulary.whole_words:
-            return False
         meanings: dict[str, object] = {}
         for wanted, kind in self.wanted:
             if isinstance(wanted, str):
@@ -94,13 +92,19 @@ class Match:
                 meanings |= self.vocabulary.words[wanted.name].meanings
             elif wanted and wanted.name == PLAYER.name:
                 meanings |= self.vocabulary.words[PLAYER.name].meanings
+        word = self.word(at)
+        if word >= FIRST_CHINESE:
+            # The next word may follow with no space.
+            word = max((commonprefix([word, full]) for full in meanings), key=len, default="")
+        if not word or word[-1].isdigit() or word in self.vocabulary.whole_words:
+            return False
         begun = [full for full in meanings if full.startswith(word) and full != word]
         # Synonyms count as one word.
         rivals = list({meanings[full]: full for full in reversed(begun)}.values())[::-1]
         if len(rivals) > 1:
             self.rivals = rivals
         elif rivals and not any(self._is_never_cut(full) for full in begun):
-            self._stretched[at] = begun
+            self._stretched[at] = dict.fromkeys(begun, at + len(word))
         return at in self._stretched
 
     def _is_never_cut(self, word: str) -> bool:
@@ -108,14 +112,14 @@ class Match:
         return any(word in words[name].meanings for name in (PLAYER.name, CELL.name) if name in words)
 
     def word(self, at: int) -> str:
-        if self.loose:
-            return self.text[at:].partition(" ")[0]
         found = _WORD.match(self.text, at)
         return found[0] if found else ""
 
     def _cut_short(self, full: str, at: int) -> int | None:
         """The end of a word here that stands for this longer one."""
-        word = self.word(at) if self.loose or full in self._stretched.get(at, ()) else ""
+        if not self.loose:
+            return self._stretched.get(at, {}).get(full)
+        word = self.text[at:].partition(" ")[0]
         return at + len(word) if word and full.startswith(word) else None
 
     def phrases(self, phrases: Sequence[Phrase], at: int) -> Iterator[tuple[Phrase, Values, int]]:
@@ -147,13 +151,13 @@ class Match:
             self.wanted.append((wanted, self.kind))
 
     def gap(self, at: int) -> int | None:
-        """Past the space between two words. Chinese needs none."""
+        """Past the space between two words. Chinese needs none, and nor does a slash."""
         text = self.text
         if at in (0, len(text)) or text[at - 1] == " ":
             return at
         if text[at] == " ":
             return at + 1
-        return at if max(text[at - 1], text[at]) >= FIRST_CHINESE else None
+        return at if max(text[at - 1], text[at]) >= FIRST_CHINESE or text[at] in "/\\" else None
 
     def _parts(
         self, parts: list[Part], at: int, slots: dict[str, Slot]

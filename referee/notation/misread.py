@@ -40,7 +40,7 @@ def misread(
     word = shorten(next((part for part in typed.split() if plain(part) == token), token))
     types = [what for what, _kind in wanted if isinstance(what, Type)]
     only_words = all(isinstance(what, str) for what, _kind in wanted)
-    if verbs and start == 0 and token not in verbs and (closest(token, verbs) or only_words):
+    if verbs and token and start == 0 and token not in verbs and (closest(token, verbs) or only_words):
         if token in ("round", *map(plain, writer.setting.names)):
             return _("'{word}' needs a colon after it").format(word=word)
         return _("no move begins with '{word}'").format(word=word) + suggest(

@@ -32,4 +32,4 @@ def split_name(names: Sequence[str], text: str) -> tuple[str | None, str]:
 
 def split_moves(text: str) -> list[str]:
     """Each move as typed, with its spaces. Any may be blank."""
-    return (text if text.isascii() else text.replace("；", ";")).split(";")
+    return (text if text.isascii() else re.sub("[；。]", ";", text)).split(";")

@@ -119,7 +119,7 @@ class Dialogue:
 
     def _parts(self, text: str) -> tuple[str | None, str]:
         """The command or the entry's key, in English, and the rest. A line of moves has none."""
-        text = re.sub(rf"^[{DASHES}]\s+", "", text.replace("\t", " "))
+        text = re.sub(rf"^(?:-\s|[{DASHES[1:]}])\s*", "", text.replace("\t", " "))
         found = re.fullmatch(r"([^\s:：{｛]+)\s*([:：]?)\s*(.*)", text, re.S)
         name, _rest = split_name(self.status["players"], text)
         if not found or plain(name or "") in map(plain, self.status["players"]):

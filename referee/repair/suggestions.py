@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from referee.errors import with_cell
 from referee.i18n import _
 from referee.logs.script import Entry, Round, Script, WrittenMove
 from referee.repair.edits import Edit, EditKind
@@ -41,6 +42,8 @@ def _edit(script: Script, edit: Edit) -> Record:
         message = _("correct or take out this 'expect', if it was written down wrongly")
     else:
         message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
+    if old and isinstance(old[0], WrittenMove):
+        message = with_cell(message, script.log.document.at(line, *old[0].stretch))
     return Record(
         kind=edit.kind.value, line=line, old=words["old"] or None, new=words["new"] or None, message=message
     )

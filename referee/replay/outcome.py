@@ -10,13 +10,23 @@ from referee.engine.ranking import Result, Score
 from referee.engine.state import State
 from referee.errors import Place, Unreadable
 from referee.logs.script import Script
+from referee.logs.sheets.cells import Sheet
 from referee.model.ruleset import OVER
 from referee.model.values import Unseen
 from referee.replay import problems
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Scored
 from referee.replay.omissions import needed_list, unlisted
-from referee.replay.problems import Lacking, Misfit, Mismatch, NotRead, Problem, ValuesMissing, Verdict
+from referee.replay.problems import (
+    Lacking,
+    Misfit,
+    Mismatch,
+    NotRead,
+    Problem,
+    ValuesMissing,
+    Verdict,
+    WrongRound,
+)
 from referee.replay.stepper import Care
 
 
@@ -75,6 +85,8 @@ def place_of(script: Script, problem: Problem) -> Place | None:
         return problem.differences[0].place
     if problem.place or not problem.line or problem.line > len(document.lines):
         return problem.place
+    if isinstance(problem, WrongRound) and isinstance(document, Sheet):
+        return document.place(next(filter(None, document.cells(problem.line - 1))))
     return document.at(problem.line, *(problem.move.stretch if problem.move else ()))
 
 

@@ -85,6 +85,8 @@ class Placer:
             if state.ended is not None:
                 raise Stopped(excused or self._too_late(move, first))
             first = first or (state.phase, state.round)
+            if move.round is not None and state.round > move.round + any_time:
+                raise Stopped(excused or problems.past_its_round(state, move, first[0], move.round))
             if state.round > (since.round + any_time if since else first[1] + 1):
                 raise Stopped(excused or problems.misfit(state, move, *first))
             behind = since is None and self._last_waiting(move.seat) is not None
@@ -222,7 +224,9 @@ class Placer:
             )
 
     def _stuck(self, move: WrittenMove, seats: list[int], phase: int, round_: int) -> Problem:
-        self.check_reveals()
+        # What waits in a sheet may be behind a reveal that is only further along the row.
+        if move.order is Order.WRITTEN:
+            self.check_reveals()
         state = self.stepper.state
         if (unknowns := unrevealed(state, seats)) and self._later_phase(move, state.phase + 1) is not None:
             return self.lacking(move, unknowns)

@@ -226,6 +226,12 @@ def misfit(
     return Misfit(round_, missing, hint, None, unplayed, line=move.line, rule=rule, move=move, owing=owed)
 
 
+def past_its_round(state: State, move: WrittenMove, phase: int, round_: int) -> Misfit:
+    """For a move that its sheet gives to a round which is over."""
+    rule = _governing(state, move, phase if round_ else 0)[1]
+    return Misfit(round_, line=move.line, rule=rule, move=move)
+
+
 def _unplayed(state: State, step: Step | None, round_: int) -> str | None:
     """A phase that has the step, if none that has is played in that round."""
     phases = [phase for phase in state.setting.ruleset.phases if any(step is one for one in phase.steps)]

@@ -6,10 +6,10 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from referee.i18n import ENGLISH, _, language
+from referee.i18n import _
 from referee.loading.files import bundled_rulesets
 from referee.loading.titles import known_as
-from referee.logs.keys import ENTRY_KEYS, TOP_KEYS
+from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, in_readers_language
 from referee.logs.sheets.read import is_heading
 from referee.logs.sheets.rows import Rows, header_at
 from referee.model.ruleset import PASS, PLACEHOLDER, Ruleset
@@ -43,26 +43,22 @@ def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
     games, names = header["game"] if isinstance(header["game"], list) else [header["game"]], header["players"]
     rows = [
         [
-            _spelt(TOP_KEYS, "game"),
+            in_readers_language(TOP_KEYS, "game"),
             *(known_as(name) if name in bundled_rulesets() else name for name in games),
         ],
-        [_spelt(TOP_KEYS, "date")],
-        *([[_spelt(TOP_KEYS, "players"), *names]] if any(map(is_heading, names)) else []),
+        [in_readers_language(TOP_KEYS, "date")],
+        *([[in_readers_language(TOP_KEYS, "players"), *names]] if any(map(is_heading, names)) else []),
         *(
-            [_spelt(TOP_KEYS, key), dump(header[key], inline=True)]
+            [in_readers_language(TOP_KEYS, key), dump(header[key], inline=True)]
             for key in ("options", "rulings")
             if header[key]
         ),
         [],
-        [_spelt(ENTRY_KEYS, "round"), *names],
+        [in_readers_language(ENTRY_KEYS, "round"), *names],
         *([str(number)] for number in rounds),
     ]
     width = max(map(len, rows))
     return [row + [""] * (width - len(row)) for row in rows]
-
-
-def _spelt(spelt: dict[str, str], word: str) -> str:
-    return [spelling for spelling in spelt if spelt[spelling] == word][language() != ENGLISH]
 
 
 def guide(book: Book) -> Iterator[Block]:

@@ -62,7 +62,11 @@ def _problem_text(writer: Writer, problem: Problem) -> str:
             return _misfit(writer, problem)
         case WrongRound(number) if owed:
             message = _("round {number} can't begin yet: {when}, {owed}")
-            return message.format(number=number, when=when_text(writer, owed), owed=owed_text(writer, owed))
+            hint = _("; in a sheet, set-up is round 0") if number == 1 and problem.place else ""
+            return (
+                message.format(number=number, when=when_text(writer, owed), owed=owed_text(writer, owed))
+                + hint
+            )
         case WrongRound(number, None, ended_in):
             return _("there is no round {number}: the game ended in round {round}").format(
                 number=number, round=ended_in

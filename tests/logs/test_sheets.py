@@ -72,6 +72,9 @@ SAVED = {
     "unicode.txt": lambda rows: as_csv(rows, delimiter="\t").decode().encode("utf-16"),
     "blanks.csv": lambda rows: as_csv(one for row in rows for one in ([], ["", *row[:2], "", *row[2:], ""])),
     "padded.csv": lambda rows: as_csv([f" {cell} " for cell in row] for row in rows),
+    "by-phase.csv": lambda rows: as_csv(
+        ["spawn" if cell == "draws" else cell for cell in row] for row in rows
+    ),
     "upper.csv": lambda rows: as_csv([c if c in ("Mei", "Ming") else c.upper() for c in row] for row in rows),
     "dashes.csv": lambda rows: as_csv([*rows[:-2], *([cell or "–" for cell in row] for row in rows[-2:])]),
     "lines.csv": lambda rows: as_csv([cell.replace("; ", "\n") for cell in row] for row in rows),
@@ -130,6 +133,17 @@ def by_phase(moves, _names, phases):
     return [["round", "player", *phases], *rows]
 
 
+def round_the_table(moves, names, phases):
+    cells = defaultdict(list)
+    for number, phase, name, text in moves:
+        cells[number, name, phase].append(text)
+    turns = [(number, name) for number in dict.fromkeys(move[0] for move in moves) for name in names]
+    return [
+        ["round", "player", *phases],
+        *([*turn, *("; ".join(cells[*turn, p]) for p in phases)] for turn in turns),
+    ]
+
+
 GAMES = [*sorted((CASES / "played").glob("*.yaml")), *sorted(ROOT.glob("scenarios/*/full-game.yaml"))]
 
 
@@ -158,7 +172,7 @@ def test_a_random_game_with_secrets_left_out_is_the_same_in_a_sheet(write, check
     moves = [move for move in whole if move[3].split()[0] not in ("passes", "draws", "plays", "picks")]
     moves = [move for move in whole if move in moves or (move[3][:5] == "plays" and random.random() < 0.5)]
     phases = [phase.name for phase in script.setting.ruleset.phases]
-    for layout in (by_player, by_phase):
+    for layout in (by_player, by_phase, round_the_table):
         rows = [["game", "survival-begins"], ["players", *names], *layout(moves, names, phases)]
         sheet = write(as_csv(rows), "game.csv")
         found = referee.check(sheet)
@@ -178,6 +192,7 @@ position,"{round: 2, phase: play, conductor: Bo, players: {Ann: {character: remo
         "round,Ann,Bo,Cy\n2,plays H4; removes Bo extra,plays H6; adds Z2,plays Z8; lures Z8 to Ann",
         "round,Ann,Bo,Cy\n2,removes Bo extra; shows H4,adds; shows H6,shows Z8; lures Z8 to Ann",
         "round,player,adds,removes,shows,reward\n2,Ann,,Bo extra,H4\n2,Bo,?,,H6\n2,Cy,,,Z8,Z8 to Ann",
+        "round,player,plays,adds,removes,reward\n2,Cy,Z8,,,Z8 Ann\n2,Ann,H4,,Bo extra\n2,Bo,H6,Z2,none",
         "round,player,add,remove,showdown,lures\n2,Ann,,Bo extra,H4\n2,Bo,adds,,H6\n2,Cy,,,Z8,Z8 Ann",
     ],
 )
@@ -190,7 +205,8 @@ def test_a_cell_waits_for_its_turn(write, table):
     ("table", "row"),
     [
         ("round,player,move\n2,Ann,plays H4\n2,Bo,plays H6\n2,Cy", 5),
-        ("round,player,plays,shows\n2,Ann,H4,H4\n2,Bo,H6,H6\n2,Cy", 5),
+        ("round,player,plays,shows\n2,Ann,H4,H4\n2,Cy,Z8,Z8\n2,Bo,H6,H6", 6),
+        ("round,Ann,Bo,Cy\n2,removes Bo; shows H4,shows H6,shows Z8; collects", 4),
         ("round,player,move\n2,Ann,shows H4\n2,Bo,adds\n2,Cy", 5),
         ("round,Ann,Bo,Cy\n2,adds; shows H4,shows H6,shows Z8", 4),
         ("round,Ann,Bo,Cy\n2,shows H4; removes Bo,shows H6,shows Z8", 4),
@@ -257,6 +273,13 @@ PROBLEMS = {
     "a cell too many": (changed(BY_PLAYER, "T3 R3 L3", "T3 R3, L3"), "unreadable", 6, "column D"),
     "a misspelt name": (changed(BY_TURN, "1,Ming", "1,Mign"), "unreadable", 6, "did you mean 'Ming'"),
     "rounds not first": ("game,othello\nAnn,round,Bo\nf5,1,d6\n", "unreadable", 2, "must come first"),
+    "a move of the next round": (BY_PLAYER.strip() + "; hero c2", "illegal", 6, "round 1 has no place left"),
+    "set-up as round 1": (changed(BY_PLAYER, "0,draws", "1,draws"), "illegal", 5, "set-up is round 0"),
+    "an option as a title": ("Floors,1\n" + BY_TURN, "unreadable", 1, "with 'options' in the first cell"),
+    "a ruling in a title": ("Friday,all-fall=nobody\n" + BY_TURN, "unreadable", 1, "with 'rulings'"),
+    "a variant as a title": ("variant,portals\n" + BY_TURN, "unreadable", 1, "after the game's name"),
+    "a blank column": (changed(BY_PLAYER, "Ming", "Ming,Score"), "unreadable", 4, "name it 'note'"),
+    "an unknown heading": (changed(BY_TURN, "hero", "hero to"), "unreadable", 5, "name it after their move"),
     "a total": (BY_PLAYER + "total,46,45", "unreadable", 7, "'total' isn't a round's number"),
     "rounds that go back": (BY_TURN + "0,Mei,b3", "unreadable", 7, "order of their rounds"),
     "an open quote": (changed(BY_TURN, "1,Mei,", '1,Mei,"'), "unreadable", 5, "never closes"),

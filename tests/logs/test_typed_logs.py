@@ -55,6 +55,8 @@ SAME = {
     "long dashes": CLEAN.replace("  - Ann", "  – Ann")
     .replace("  - Bo", "  —Bo")
     .replace("- round", "—— round"),
+    "a round with no colon": CLEAN.replace("round: 1", "第1回合"),
+    "full stops": CLEAN.replace("; ", "。").replace("L4", "L4。"),
     "bullets": CLEAN.replace("- ", "• "),
     "a line of only a tab": CLEAN.replace("\n", "\n\t\n"),
     "tabs between words": CLEAN.replace(": ", ":\t").replace("\n", "\t\n"),
@@ -156,6 +158,7 @@ REFUSED = {
     "a cell with more to it": (changed("hero d2", "hero d22"), 9, "d22"),
     "no such tile": (changed("T3 R3", "T3 R6"), 8, "'R6' isn't a tile"),
     "a misspelt second move": (changed("d2; draws", "d2 drwas"), 9, "did you mean 'draws'"),
+    "an unseen line break": (CLEAN + "  - note: so\u2028- Ann: hero e5\n", 11, "line break"),
     "a PGN file": (
         '[Event "Final"]\n[Black "Ann"]\n\n1. F5 D6 2. C3 D3 1-0\n',
         1,

@@ -13,7 +13,7 @@ from referee.explain.dispute import dispute
 from referee.loading.files import bundled_rulesets
 from referee.logs.read import read_log
 from referee.logs.script import read_script
-from referee.views.simulation_files import text_cell
+from referee.views.spreadsheet import text_cell
 
 RACE = """
     game "Race"
@@ -272,7 +272,7 @@ def test_no_text_can_become_a_formula(text):
 def test_a_ruleset_name_is_defused_and_a_negative_score_stays_a_number(run, race, tmp_path):
     path = race(name="=1+1.rules", text=RACE.replace("then 0 else", "then 0 - 5 else"))
     run("simulate", path, "--games", 1, "--csv", tmp_path / "games.csv")
-    [row] = rows((tmp_path / "games.csv").read_text())
+    [row] = rows((tmp_path / "games.csv").read_text("utf-8-sig"))
     assert (row["ruleset"], row["ending"], row["score_P2"]) == ("'=1+1", "goal", "-5")
 
 

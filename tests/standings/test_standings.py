@@ -39,7 +39,7 @@ def test_each_game_and_player_has_a_row(standings, write):
         noughts("Ann, Bo", "first"),
         noughts("bo, Ann", "second"),
         noughts("Ann, Bo", "draw"),
-        told("winners: [Bo], scores: {Ann: null, Bo: 30}"),
+        told("winner: Bo, scores: {Ann: out, Bo: 30}"),
         told("winners: [Ann, Bo], scores: {Ann: 21, Bo: 21}"),
         told("winners: []"),
     )
@@ -111,6 +111,8 @@ def test_a_range_of_dates_includes_its_ends_and_lists_what_it_cannot_place(stand
         "2026/5/13",
         "２０２６．５．１３",
         "20260513",
+        "民國115年5月13日",
+        "115/5/13",
         "13.5.2026",
         "5/13/2026",
         "Wed 13th May 2026",

@@ -18,7 +18,11 @@ from referee.logs.seating import load_machine
 # Byte code that is never held against its source.
 _UNCHECKED = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 # The larger parts of the library that no referee has a use for.
-_UNWANTED = ("_pyrepl/", "doctest", "multiprocessing/", "pdb", "pydoc", "tarfile", "unittest/", "xmlrpc")
+_UNWANTED = re.compile(
+    "_pyrepl/|doctest|multiprocessing/|pdb|pydoc|tarfile|unittest/|xmlrpc/|wsgiref/|http/(server|cookiejar)"
+    "|(imap|smtp|ftp|pop)lib|mailbox|optparse|pickletools|logging/(handlers|config)"
+    "|encodings/(cp(?!437)|iso|mac_|koi|euc|gb|big5|shift)"
+)
 
 
 def prepare(folder: str) -> None:
@@ -74,6 +78,6 @@ def _library(file: Path) -> None:
             data = old.read(name)
             if f"{library}/{name}" in used:
                 name, data = f"{name}c", _compiled(data, f"{library}/{name}", optimize=2)
-            elif name.startswith(_UNWANTED):
+            elif _UNWANTED.match(name):
                 continue
             new.writestr(ZipInfo(name), data, ZIP_DEFLATED, 9)

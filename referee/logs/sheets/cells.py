@@ -20,25 +20,34 @@ class Order(Enum):
     WRITTEN = auto()
     # Rows that each go through several phases give the order within a phase.
     WITHIN_A_PHASE = auto()
-    # Each player's column gives only that player's own order.
+    # A column for each player, or rows that go round the table, give only each player's own order.
     OWN = auto()
 
 
 class Cell(Text):
-    """A cell of moves, under its column's `heading`."""
+    """A cell of moves, under its column's `heading`. It has a `round` if its row gives one.
+
+    Its `advice` is for if it can't be read.
+    """
 
     player: Text
-    heading = ""
+    round: int | None = None
+    heading = advice = ""
     order = Order.WRITTEN
 
 
 class Sheet(Document):
-    """Its lines are its rows, with a bar between cells. `headings` are the cells of its header row."""
+    """Its lines are its rows, with a bar between cells. `headings` are the cells of its header row.
+
+    `titles` are the rows above that which give no key, and `flaws` the cells below it that have no place.
+    """
 
     def __init__(self, rows: Rows, file: str, header: int) -> None:
         super().__init__("", file)
         self.rows, self.header = rows, header
         self.headings = rows[header]
+        self.titles: list[list[Text]] = []
+        self.flaws: list[Unreadable] = []
         self.lines = [_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""]
         self.semicolons = sum(line.count(";") + line.count("；") for line in self.lines)
 

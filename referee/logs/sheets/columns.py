@@ -2,14 +2,22 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
 
+from referee import limits
+from referee.errors import Unreadable
+from referee.i18n import _
 from referee.logs.sheets.cells import Cell
 from referee.notation.names import match_name
+from referee.notation.read import Reader
+from referee.notation.split import split_moves
 from referee.notation.vocabulary import Vocabulary
 from referee.text import plain
 from referee.yamlfile import Located
+
+_SAMPLE = 4
 
 
 @lru_cache(maxsize=256)
@@ -20,13 +28,35 @@ def moves_named(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
         return ()
     if begun := dict.fromkeys(kind.name for kind, parts in vocabulary.forms if parts[0] == key):
         return tuple(begun)
-    if name := match_name(ruleset, word, ruleset.moves, "name"):
-        return tuple(
-            kind.name for kind in ruleset.moves.values() if kind.notation == ruleset.moves[name].notation
-        )
     phases = {phase.name: phase for phase in ruleset.phases}
-    name = match_name(ruleset, word, phases, "name")
-    return tuple(sorted(phases[name].offers)) if name else ()
+    move, phase = (match_name(ruleset, word, names, "name") for names in (ruleset.moves, phases))
+    # One that is written the same way is the same to a player, in whatever phase.
+    notations = {
+        ruleset.moves[name].notation for name in ([move] if move else phases[phase].offers if phase else ())
+    }
+    return tuple(kind.name for kind in ruleset.moves.values() if kind.notation in notations)
+
+
+def advise_on_columns(values: Iterable[Located], reader: Reader) -> None:
+    """Where none of a column's first cells is a move, the slip is likely in its heading."""
+    columns: dict[str, list[Cell]] = {}
+    for cell in (cell for cell in values if type(cell) is Cell and not moves_named(reader, cell.heading)):
+        columns.setdefault(cell.heading or plain(cell.player), []).append(cell)
+    for first, *others in list(columns.values())[: limits.FIELDS]:
+        if (others or first.heading) and not any(
+            _has_a_move(reader, cell) for cell in (first, *others[:_SAMPLE])
+        ):
+            first.advice = (
+                _(". If this column holds only values, name it after their move; if remarks, name it 'note'")
+                if first.heading
+                else _(". If this column isn't a player's, name it 'note'")
+            )
+
+
+def _has_a_move(reader: Reader, cell: Cell) -> bool:
+    with suppress(Unreadable):
+        return bool(reader.moves(split_moves(cell)[0].strip()))
+    return False
 
 
 def in_order_of_phases(values: Iterable[Located], vocabulary: Vocabulary) -> Iterator[Located]:

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from referee.errors import suggest
+from referee import limits
+from referee.errors import Unreadable, suggest
 from referee.i18n import _
-from referee.logs.keys import TOP_KEYS
+from referee.logs.keys import TOP_KEYS, in_readers_language
 from referee.logs.sheets.cells import Sheet
+from referee.model.ruleset import Ruleset
+from referee.notation.names import match_name
 from referee.text import fold, shorten
 from referee.yamlfile import Items, Keys, Located, Text
 
@@ -15,23 +18,41 @@ _KEYS = {spelling: key for spelling, key in TOP_KEYS.items() if key != "moves"} 
 _MAPPINGS = ("options", "rulings", "position", "result")
 # A title that was taken for a misspelt key would be a nuisance, so only those that bear on play are.
 _NOT_TO_LOSE = ("game", *_MAPPINGS)
-_PAIR = re.compile(r"([^=:＝：]+?)\s*[=:＝：]\s*(.*)")
+_VARIANTS = ("variant", "variants", "rules", "house rule", "house rules", "村規", "變體")
+_PAIR = re.compile(r"([^=:＝：]{1,100}?)\s*[=:＝：]\s*(.*)")
 
 
 def keys_above(sheet: Sheet) -> Keys:
-    keys, titles = Keys(), []
+    keys = Keys()
     keys.line = sheet.header + 1
     for index in range(sheet.header):
         if not (cells := list(filter(None, sheet.cells(index)))):
             continue
         key, values = _key_and_values(sheet, cells)
         if key is None:
-            titles.append(cells[0])
+            sheet.titles.append(cells)
         elif values:
             _add(sheet, keys, key, _value(sheet, key, values))
-    if titles:
-        keys.setdefault(Text("title"), titles[0])
+    if sheet.titles:
+        keys.setdefault(Text("title"), sheet.titles[0][0])
     return keys
+
+
+def lost_settings(sheet: Sheet, ruleset: Ruleset) -> Iterator[Unreadable]:
+    """What was taken for a title, but gives a value to one of the game's options or rulings."""
+    message = _("'{name}' isn't read here; give it a row of its own, with '{key}' in the first cell")
+    for row in sheet.titles[: limits.UNREADABLE_LINES]:
+        for cell in row[: limits.FIELDS]:
+            found = _PAIR.fullmatch(cell)
+            words = [found[1], found[1].split()[-1]] if found else [cell] if cell is not row[-1] else []
+            for key, names, context in (
+                ("options", ruleset.options, "name"),
+                ("rulings", ruleset.rulings, "ruling"),
+            ):
+                if word := next((word for word in words if match_name(ruleset, word, names, context)), None):
+                    yield sheet.refusal(
+                        message.format(name=word, key=in_readers_language(TOP_KEYS, key)), cell
+                    )
 
 
 def _key_and_values(sheet: Sheet, cells: list[Text]) -> tuple[Text | None, list[Text]]:
@@ -44,6 +65,10 @@ def _key_and_values(sheet: Sheet, cells: list[Text]) -> tuple[Text | None, list[
     if values and get_close_matches(fold(word)[:20], _NOT_TO_LOSE, cutoff=0.75):
         message = _("'{key}' isn't a key that belongs here").format(key=shorten(word))
         raise sheet.refusal(message + suggest(word, _NOT_TO_LOSE), first)
+    if values and fold(word) in _VARIANTS:
+        raise sheet.refusal(
+            _("variants go after the game's name, in its row; and options in a row 'options'"), first
+        )
     return None, []
 
 

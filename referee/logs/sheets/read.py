@@ -14,7 +14,7 @@ from referee.logs.tidy import DASHES
 from referee.text import fold, plain, shorten
 from referee.yamlfile import Items, Keys, Located, Text
 
-_PLAYER = ("player", "players", "name", "玩家", "名字")
+_PLAYER = ("player", "players", "name", "who", "玩家", "名字", "姓名", "玩家名稱")
 _NOTE = ("notes", "comment", "comments", "remark", "remarks", "memo", "附註", "說明")
 _SET_UP = ("setup", "set-up", "set up", "設置", "遊戲設置")
 _ROUND = re.compile(r"(?:round|r|第)? ?([0-9]{1,8}(?:[.,][0-9]{0,9})?(?:e\+0?[0-9])?) ?(?:回合)?")
@@ -25,8 +25,8 @@ def is_heading(word: str) -> bool:
     return fold(word) in (*ENTRY_KEYS, *_PLAYER, *_NOTE)
 
 
-def read_sheet(rows: Rows, file: str) -> tuple[Sheet, list[Unreadable]]:
-    """Its `root` is what the same log would be in YAML. With it come the cells that have no place in that."""
+def read_sheet(rows: Rows, file: str) -> Sheet:
+    """Its `root` is what the same log would be in YAML."""
     if (header := header_at(rows)) is None:
         raise _no_header(rows, file)
     sheet = Sheet(rows, file, header)
@@ -34,8 +34,19 @@ def read_sheet(rows: Rows, file: str) -> tuple[Sheet, list[Unreadable]]:
     table = _Table(sheet, keys)
     keys[Text("moves")] = moves = Items(table.entries())
     moves.line = header + 1
-    keys.setdefault(Text("players"), table.players)
-    return sheet, table.flaws
+    players = keys.setdefault(Text("players"), table.players)
+    if table.order is Order.WITHIN_A_PHASE and isinstance(players, Items):
+        table.free_the_order([plain(name) for name in players[: limits.PLAYERS] if isinstance(name, Text)])
+    elif table.order is Order.OWN and players is table.players:
+        table.refuse_blank_columns(moves)
+    return sheet
+
+
+def _goes_round(names: list[str], seats: list[str]) -> bool:
+    """Whether they are clockwise, each once. Any two are, so that is enough only where two play."""
+    found = [seat for seat in seats if seat in names]
+    rotations = (found[at:] + found[:at] for at in range(len(found)))
+    return len(names) >= min(3, len(seats)) and names in rotations
 
 
 def _no_header(rows: Rows, file: str) -> NotALog:
@@ -53,7 +64,9 @@ class _Table:
         listed = keys.get(Text("players"))
         # Otherwise all play from the first round on, and a name that comes later is a slip.
         self._takes_newcomers, self._is_first_round = bool(listed or keys.get(Text("position"))), True
-        self.sheet, self.flaws = sheet, list[Unreadable]()
+        self.sheet = sheet
+        # By round, the player of each row, and the cells of moves.
+        self._rounds: dict[int | None, tuple[list[str], list[Cell]]] = {}
         names = (
             {plain(name) for name in listed if isinstance(name, Text)} if isinstance(listed, Items) else set()
         )
@@ -80,7 +93,7 @@ class _Table:
         )
 
     def _flaw(self, message: str, cell: Text) -> None:
-        self.flaws.append(self.sheet.refusal(message, cell))
+        self.sheet.flaws.append(self.sheet.refusal(message, cell))
 
     def entries(self) -> Iterator[Located]:
         """Rounds at the end that have only their numbers haven't been played."""
@@ -89,13 +102,33 @@ class _Table:
             cells = {at: cell for at, cell in enumerate(self.sheet.cells(index)) if cell.strip(DASHES)}
             if not cells or cells == self.headings:
                 continue
-            cell = cells.pop(self.round, None)
-            if cell and (new := self._round(cell, number)) not in (None, number):
-                begun += [_entry("round", Text.at(str(new), cell.line, cell.column))] if new else []
-                number, self._is_first_round = new, not self.players
-            if entries := list(self._row(cells)):
+            cell, given = cells.pop(self.round, None), None
+            if cell and (given := self._round(cell, number)) is None:
+                continue
+            if cell and given != number:
+                begun += [_entry("round", Text.at(str(given), cell.line, cell.column))] if given else []
+                number, self._is_first_round = given, not self.players
+            names, moves = self._rounds.setdefault(number, ([], []))
+            names += [plain(cells[self.player])] if self.player in cells else []
+            if entries := list(self._row(cells, given)):
+                moves += [entry for entry in entries if type(entry) is Cell]
                 yield from (*begun, *entries)
                 begun = []
+
+    def free_the_order(self, seats: list[str]) -> None:
+        """A round's rows that only go round the table don't say who moved first."""
+        for names, moves in self._rounds.values():
+            for cell in moves if _goes_round(names, seats) else ():
+                cell.order = Order.OWN
+
+    def refuse_blank_columns(self, entries: list[Located]) -> None:
+        """Such a one would be seated, and blamed for not moving."""
+        cells = [cell for cell in entries if type(cell) is Cell]
+        if len({cell.line for cell in cells}) > 1:
+            moved = {cell.player for cell in cells}
+            message = _("'{name}' has no move in any round; if this column isn't a player's, name it 'note'")
+            for name in (name for name in self.players if name not in moved):
+                self._flaw(message.format(name=shorten(name)), name)
 
     def _round(self, cell: Text, before: int | None) -> int | None:
         found = _ROUND.fullmatch(fold(cell))
@@ -116,7 +149,8 @@ class _Table:
     def _seat(self, player: Text) -> None:
         if not (self._is_first_round or self._takes_newcomers):
             message = _(
-                "'{name}' has no row in the first round; mend the name, or list everybody in a 'players' row"
+                "'{name}' has no row in the first round; mend the name or the round's number, "
+                "or list everybody in a 'players' row"
             )
             likely = closest(player, self.players[: limits.PLAYERS])
             self._flaw(
@@ -125,7 +159,7 @@ class _Table:
         self._seated.add(plain(player))
         self.players.append(player)
 
-    def _row(self, cells: dict[int, Text]) -> Iterator[Located]:
+    def _row(self, cells: dict[int, Text], round_: int | None) -> Iterator[Located]:
         player = None if self.player is None else cells.pop(self.player, None)
         if player and plain(player) not in self._seated:
             self._seat(player)
@@ -138,7 +172,7 @@ class _Table:
                     self._flaw(_("this stands to the left of the rounds; move it, or take it out"), cell)
             elif owner := self.headings.get(at) if self.player is None else player:
                 moves = Cell.at(cell, cell.line, cell.column)
-                moves.player, moves.order = owner, self.order
+                moves.player, moves.order, moves.round = owner, self.order, round_
                 moves.heading = "" if self.player is None else self.headings.get(at, "")
                 yield moves
             elif self.player is None:
@@ -153,7 +187,7 @@ class _Table:
             braced = cell if cell[0] in "{｛" else f"{{{cell}}}"
             yield _entry(key, cell if key in ("note", "round") else self.sheet.value(braced, cell))
         except Unreadable as error:
-            self.flaws.append(error)
+            self.sheet.flaws.append(error)
 
 
 def _entry(key: str, value: Located) -> Keys:
