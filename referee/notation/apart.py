@@ -1,7 +1,9 @@
 """Finds where one move ends and the next begins, in a text with no semicolon between them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from copy import copy
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import normalize
@@ -51,13 +53,18 @@ class Splitter:
 
 def as_typed(typed: str, text: str, start: int, end: int) -> tuple[int, str]:
     """Where a stretch of the plain text begins in what was typed, and how it was written there."""
-    before, within = (_letters(text[a:b]) for a, b in ((0, start), (start, end)))
-    counts = list(accumulate(_letters(plain(letter)) for letter in typed))
-    first = next((at for at, count in enumerate(counts) if count > before), 0)
-    last = next((at for at, count in enumerate(counts) if count >= before + within), len(typed))
-    written = typed[first : last + 1]
+    typed_counts, counts = _letter_counts(typed), _letter_counts(text)
+    first = bisect_right(typed_counts, counts[start]) - 1
+    written = typed[first : bisect_left(typed_counts, counts[end])]
     return first, written if plain(written) == text[start:end] else text[start:end]
 
 
-def _letters(text: str) -> int:
-    return len(normalize("NFD", text).replace(" ", ""))
+@lru_cache(maxsize=2)
+def _letter_counts(text: str) -> list[int]:
+    """Before each place, how many letters the plain text has."""
+    return list(accumulate(map(_letters, text), initial=0))
+
+
+@lru_cache(maxsize=4096)
+def _letters(sign: str) -> int:
+    return len(normalize("NFD", plain(sign)).replace(" ", ""))

@@ -61,6 +61,8 @@ class Match:
             found = self._moves(forms, at, whole=False)
             if not self._stretch():
                 return found
+            # It is matched again from its start.
+            self._tried(self.text.count(" ", at, self.reached))
 
     def _moves(self, forms: Sequence[MoveForm], at: int, whole: bool) -> dict[int, list[Parse]]:
         moves: dict[int, list[Parse]] = {}
@@ -175,13 +177,16 @@ class Match:
             else:
                 options = (({part[0]: value}, end) for value, end in self._slot(slots[part[0]], at))
             for found, end in options:
-                if (tries := self.tries + 1) > limits.LIST_LENGTH:
-                    raise several_ways(self.typed)
-                self.tries = tries
+                self._tried(1)
                 for rest, last in self._parts(parts[index + 1 :], end, slots):
                     yield found | rest, last
             return
         yield {}, at
+
+    def _tried(self, count: int) -> None:
+        self.tries += count
+        if self.tries > limits.LIST_LENGTH:
+            raise several_ways(self.typed)
 
     def _literal(self, word: str, at: int) -> int | None:
         if self.text.startswith(word, at):
@@ -230,10 +235,9 @@ class Match:
                 if at + length <= len(text) and (spelling := text[at : at + length]) in words.meanings:
                     matched = matched or self.gap(at + length) is not None
                     yield words.meanings[spelling], at + length
-            if not matched and (self.loose or at in self._stretched):
-                for full, value in words.meanings.items():
-                    if (end := self._cut_short(full, at)) is not None:
-                        yield value, end
+            for full in () if matched else words.meanings if self.loose else self._stretched.get(at, ()):
+                if full in words.meanings and (end := self._cut_short(full, at)) is not None:
+                    yield words.meanings[full], end
         elif piece := self.vocabulary.ruleset.pieces.get(type_.name):
             yield from self._piece(piece, at)
         elif type_.name == NUMBER.name and (number := _NUMBER.match(text, at)):

@@ -205,7 +205,7 @@ def test_a_cell_waits_for_its_turn(write, table):
     ("table", "row"),
     [
         ("round,player,move\n2,Ann,plays H4\n2,Bo,plays H6\n2,Cy", 5),
-        ("round,player,plays,shows\n2,Ann,H4,H4\n2,Cy,Z8,Z8\n2,Bo,H6,H6", 6),
+        ("players,Ann,Bo,Cy\nround,player,plays,shows\n2,Ann,H4,H4\n2,Cy,Z8,Z8\n2,Bo,H6,H6", 7),
         ("round,Ann,Bo,Cy\n2,removes Bo; shows H4,shows H6,shows Z8; collects", 4),
         ("round,player,move\n2,Ann,shows H4\n2,Bo,adds\n2,Cy", 5),
         ("round,Ann,Bo,Cy\n2,adds; shows H4,shows H6,shows Z8", 4),
@@ -285,6 +285,8 @@ PROBLEMS = {
     "an open quote": (changed(BY_TURN, "1,Mei,", '1,Mei,"'), "unreadable", 5, "never closes"),
     "a player twice": (changed(BY_PLAYER, "Ming", "mei"), "unreadable", 4, "cell C4"),
     "Big5": (CHINESE.encode("big5"), "unreadable", 1, "save as UTF-8"),
+    "too many columns": (BY_TURN + "2," * 201, "unreadable", 7, "200 columns"),
+    "too many titles": ("title\n" * 201 + BY_TURN, "unreadable", 203, "limit of 200"),
     "too many cells": (BY_TURN + "," * 300_000, "unreadable", 1, "300,000 cells"),
 }
 

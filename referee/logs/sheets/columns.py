@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
 
-from referee import limits
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.logs.sheets.cells import Cell
@@ -42,7 +41,7 @@ def advise_on_columns(values: Iterable[Located], reader: Reader) -> None:
     columns: dict[str, list[Cell]] = {}
     for cell in (cell for cell in values if type(cell) is Cell and not moves_named(reader, cell.heading)):
         columns.setdefault(cell.heading or plain(cell.player), []).append(cell)
-    for first, *others in list(columns.values())[: limits.FIELDS]:
+    for first, *others in columns.values():
         if (others or first.heading) and not any(
             _has_a_move(reader, cell) for cell in (first, *others[:_SAMPLE])
         ):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from referee import limits
-from referee.errors import Unreadable, suggest
+from referee.errors import Unreadable, line_too_long, suggest
 from referee.i18n import _
 from referee.logs.keys import TOP_KEYS, in_readers_language
 from referee.logs.sheets.cells import Sheet
@@ -41,8 +41,8 @@ def keys_above(sheet: Sheet) -> Keys:
 def lost_settings(sheet: Sheet, ruleset: Ruleset) -> Iterator[Unreadable]:
     """What was taken for a title, but gives a value to one of the game's options or rulings."""
     message = _("'{name}' isn't read here; give it a row of its own, with '{key}' in the first cell")
-    for row in sheet.titles[: limits.UNREADABLE_LINES]:
-        for cell in row[: limits.FIELDS]:
+    for row in sheet.titles:
+        for cell in row:
             found = _PAIR.fullmatch(cell)
             words = [found[1], found[1].split()[-1]] if found else [cell] if cell is not row[-1] else []
             for key, names, context in (
@@ -79,6 +79,8 @@ def _value(sheet: Sheet, key: str, cells: list[Text]) -> Located:
     if first[0] in "{[｛［":
         # Typed with no quotes round it, it has been parted at its commas.
         return sheet.value(", ".join(cells), first)
+    if len(first) > limits.LINE_LENGTH:
+        raise sheet.refusal(line_too_long(), first)
     found: Keys | Items = Keys(_pairs(sheet, cells)) if key in _MAPPINGS else Items(_listed(cells))
     found.line, found.column = first.line, first.column
     return first if found == [first] and key == "game" else found

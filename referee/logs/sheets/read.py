@@ -29,6 +29,9 @@ def read_sheet(rows: Rows, file: str) -> Sheet:
     """Its `root` is what the same log would be in YAML."""
     if (header := header_at(rows)) is None:
         raise _no_header(rows, file)
+    if sum(map(any, rows[:header])) > limits.ROWS_ABOVE_A_HEADER:
+        message = _("more rows stand above the header row than the limit of {limit}")
+        raise NotALog(message.format(limit=limits.ROWS_ABOVE_A_HEADER), Place(file, header + 1))
     sheet = Sheet(rows, file, header)
     sheet.root = keys = keys_above(sheet)
     table = _Table(sheet, keys)
@@ -100,6 +103,8 @@ class _Table:
         number, begun = None, list[Located]()
         for index in range(self.sheet.header + 1, len(self.sheet.rows)):
             cells = {at: cell for at, cell in enumerate(self.sheet.cells(index)) if cell.strip(DASHES)}
+            if len(self.sheet.flaws) >= limits.UNREADABLE_LINES:
+                return
             if not cells or cells == self.headings:
                 continue
             cell, given = cells.pop(self.round, None), None

@@ -149,7 +149,7 @@ def _as_text(value: object) -> str:
 
 
 def _bounded(rows: Iterable[list[str]], file: str) -> Rows:
-    found, cells, letters = [], 0, 0
+    found, cells, letters = Rows(), 0, 0
     for row in rows:
         # A workbook keeps each text once, however many cells have it.
         cells, letters = cells + max(1, len(row)), letters + sum(map(len, row))
@@ -158,7 +158,9 @@ def _bounded(rows: Iterable[list[str]], file: str) -> Rows:
                 "this sheet is past the limit of {cells:,} cells, blank ones included, or {size:,} characters"
             )
             raise Unreadable(message.format(cells=limits.SHEET_CELLS, size=limits.FILE_BYTES), Place(file, 1))
-        found.append(
-            [cell and _GUARD.sub("", one_line(visible(cell).replace("\r", "")).strip()) for cell in row]
-        )
+        texts = [cell and _GUARD.sub("", one_line(visible(cell).replace("\r", "")).strip()) for cell in row]
+        if any(texts[limits.SHEET_COLUMNS :]):
+            message = _("this sheet is past the limit of {limit} columns").format(limit=limits.SHEET_COLUMNS)
+            raise Unreadable(message, Place(file, len(found) + 1))
+        found.append(texts[: limits.SHEET_COLUMNS])
     return found
