@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from os.path import commonprefix
 
 from referee import limits
@@ -17,8 +18,6 @@ from referee.text import FIRST_CHINESE, plain, shorten
 Matches = Iterator[tuple[Value, int]]
 
 _NUMBER = re.compile(r"-?[0-9]{1,12}")
-# Chinese has no spaces, so a word also ends where the script changes.
-_WORD = re.compile(f"[^ {FIRST_CHINESE}-\U0010ffff]+|[{FIRST_CHINESE}-\U0010ffff]+|")
 
 
 def several_ways(text: str) -> Unreadable:
@@ -114,8 +113,9 @@ class Match:
         return any(word in words[name].meanings for name in (PLAYER.name, CELL.name) if name in words)
 
     def word(self, at: int) -> str:
-        found = _WORD.match(self.text, at)
-        return found[0] if found else ""
+        """It ends at a space, or where Chinese begins or ends."""
+        token = self.text[at:].partition(" ")[0]
+        return "".join(takewhile(lambda sign: (sign >= FIRST_CHINESE) == (token >= FIRST_CHINESE), token))
 
     def _cut_short(self, full: str, at: int) -> int | None:
         """The end of a word here that stands for this longer one."""

@@ -153,6 +153,7 @@ def test_a_mismatch_is_an_error_and_a_fix_a_warning(typist):
 @pytest.mark.parametrize(
     "text, is_log",
     [
+        ("遊戲：tic-tac-toe\n玩家：[小美]\n", True),
         ("", False),
         ("name: CI\non: [push\n", False),
         ("game: chess\nport: 80\n", False),
