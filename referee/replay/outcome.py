@@ -86,7 +86,7 @@ def place_of(script: Script, problem: Problem) -> Place | None:
     if problem.place or not problem.line or problem.line > len(document.lines):
         return problem.place
     if isinstance(problem, WrongRound) and isinstance(document, Sheet):
-        return document.place(next(filter(None, document.cells(problem.line - 1))))
+        return document.place(document.cells(problem.line - 1)[document.rounds_at])
     return document.at(problem.line, *(problem.move.stretch if problem.move else ()))
 
 

@@ -75,6 +75,13 @@ SAVED = {
     "by-phase.csv": lambda rows: as_csv(
         ["spawn" if cell == "draws" else cell for cell in row] for row in rows
     ),
+    "rounds-last.csv": lambda rows: as_csv(
+        (
+            row if row[0] in ("game", "遊戲") or not row[1] else [*row[1:], *[""] * (6 - len(row)), row[0]]
+            for row in rows
+        ),
+        delimiter=";",
+    ),
     "upper.csv": lambda rows: as_csv([c if c in ("Mei", "Ming") else c.upper() for c in row] for row in rows),
     "dashes.csv": lambda rows: as_csv([*rows[:-2], *([cell or "–" for cell in row] for row in rows[-2:])]),
     "lines.csv": lambda rows: as_csv([cell.replace("; ", "\n") for cell in row] for row in rows),
@@ -272,7 +279,6 @@ PROBLEMS = {
     "no player": (changed(BY_TURN, "1,Ming", "1,"), "unreadable", 6, "whose move"),
     "a cell too many": (changed(BY_PLAYER, "T3 R3 L3", "T3 R3, L3"), "unreadable", 6, "column D"),
     "a misspelt name": (changed(BY_TURN, "1,Ming", "1,Mign"), "unreadable", 6, "did you mean 'Ming'"),
-    "rounds not first": ("game,othello\nAnn,round,Bo\nf5,1,d6\n", "unreadable", 2, "must come first"),
     "a move of the next round": (BY_PLAYER.strip() + "; hero c2", "illegal", 6, "round 1 has no place left"),
     "set-up as round 1": (changed(BY_PLAYER, "0,draws", "1,draws"), "illegal", 5, "set-up is round 0"),
     "an option as a title": ("Floors,1\n" + BY_TURN, "unreadable", 1, "with 'options' in the first cell"),

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from referee.errors import Place, Unreadable
 from referee.i18n import _
-from referee.logs.sheets.rows import Rows
+from referee.logs.sheets.rows import Rows, is_rounds
 from referee.logs.tidy import tidy
 from referee.text import shorten
 from referee.yamlfile import Document, Items, Located, Text, shift
@@ -46,6 +46,7 @@ class Sheet(Document):
         super().__init__("", file)
         self.rows, self.header = rows, header
         self.headings = rows[header]
+        self.rounds_at = next(at for at, heading in enumerate(self.headings) if is_rounds(heading))
         self.titles: list[list[Text]] = []
         self.flaws: list[Unreadable] = []
         self.lines = [_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""]

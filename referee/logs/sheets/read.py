@@ -28,7 +28,8 @@ def is_heading(word: str) -> bool:
 def read_sheet(rows: Rows, file: str) -> Sheet:
     """Its `root` is what the same log would be in YAML."""
     if (header := header_at(rows)) is None:
-        raise _no_header(rows, file)
+        message = _("this sheet has no header row; begin one with 'round', like: round, Ann, Bo")
+        raise NotALog(message, Place(file, 1))
     if sum(map(any, rows[:header])) > limits.ROWS_ABOVE_A_HEADER:
         message = _("more rows stand above the header row than the limit of {limit}")
         raise NotALog(message.format(limit=limits.ROWS_ABOVE_A_HEADER), Place(file, header + 1))
@@ -52,16 +53,6 @@ def _goes_round(names: list[str], seats: list[str]) -> bool:
     return len(names) >= min(3, len(seats)) and names in rotations
 
 
-def _no_header(rows: Rows, file: str) -> NotALog:
-    for number, row in enumerate(rows, 1):
-        if any(ENTRY_KEYS.get(fold(cell)) == "round" for cell in list(filter(None, row))[1:]):
-            return NotALog(
-                _("the column of rounds must come first; move it to the left"), Place(file, number)
-            )
-    message = _("this sheet has no header row; begin one with 'round', like: round, Ann, Bo")
-    return NotALog(message, Place(file, 1))
-
-
 class _Table:
     def __init__(self, sheet: Sheet, keys: Keys) -> None:
         listed = keys.get(Text("players"))
@@ -74,7 +65,7 @@ class _Table:
             {plain(name) for name in listed if isinstance(name, Text)} if isinstance(listed, Items) else set()
         )
         self.headings = {at: cell for at, cell in enumerate(sheet.cells(sheet.header)) if cell}
-        self.round = min(self.headings)
+        self.round = sheet.rounds_at
         others = {
             at: fold(cell)
             for at, cell in self.headings.items()
@@ -171,7 +162,7 @@ class _Table:
         for at, cell in cells.items():
             if key := self.keyed.get(at):
                 yield from self._keyed(key, cell)
-            elif at < self.round:
+            elif at < min(self.headings):
                 # Some programs number the rows that they save.
                 if not cell.isdigit():
                     self._flaw(_("this stands to the left of the rounds; move it, or take it out"), cell)

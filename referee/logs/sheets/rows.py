@@ -21,6 +21,7 @@ TEXT_SUFFIXES = (".csv", ".tsv")
 WORKBOOK_SUFFIX = ".xlsx"
 OTHER_SUFFIXES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
 _HEADER = rf"""(?im)^[ \t,;，"]*(?:{any_of(ENTRY_KEYS, "round")})[ \u3000\xa0]*"? *([,;\t，])"""
+_LATER_COLUMN = rf"""(?im)([,;\t]) ?"?(?:{any_of(ENTRY_KEYS, "round")})"? ?(?:\1|$)"""
 _YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{any_of(TOP_KEYS, "players")})["']?[ \t]*[:：]\s*[-\[［#]"""
 # What keeps a spreadsheet from taking a text for a formula.
 _GUARD = re.compile("^'(?=[-=+@－＝＋＠])")
@@ -32,19 +33,23 @@ def is_sheet(text: str, file: str) -> bool:
     return has_header or (file.lower().endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text))
 
 
+def is_rounds(heading: str) -> bool:
+    return ENTRY_KEYS.get(fold(heading)) == "round"
+
+
 def header_at(rows: Rows) -> int | None:
-    """The index of the first row that begins with `round`, and has more."""
-    for index, row in enumerate(rows):
-        filled = list(filter(None, row))
-        if len(filled) > 1 and ENTRY_KEYS.get(fold(filled[0])) == "round":
-            return index
+    """The index of the first row that begins with `round` and has more, or else that has it further on."""
+    for cells in (slice(1), slice(1, None)):
+        for index, row in enumerate(rows):
+            if len(filled := list(filter(None, row))) > 1 and any(map(is_rounds, filled[cells])):
+                return index
     return None
 
 
 def text_rows(text: str, file: str) -> Rows:
     """Moves hold semicolons and commas too, so only the header row can tell what parts the cells."""
     text = visible(text)
-    found = re.search(_HEADER, text) or re.search("(?s)([,;\t])", text)
+    found = re.search(_HEADER, text) or re.search(_LATER_COLUMN, text)
     delimiter = found[1] if found else ","
     # A quote that never closes takes in this last row too.
     reader = csv.reader(StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)
