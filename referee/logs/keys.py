@@ -36,7 +36,7 @@ RESULT_KEYS = _spelt(
     {
         "verdict": "判定",
         "finished": "結束 已結束",
-        "winners": "贏家 勝者 winner",
+        "winners": "贏家 勝者",
         "scores": "分數",
         "line": "行",
         "rule": "規則",

@@ -39,7 +39,7 @@ def test_each_game_and_player_has_a_row(standings, write):
         noughts("Ann, Bo", "first"),
         noughts("bo, Ann", "second"),
         noughts("Ann, Bo", "draw"),
-        told("winner: Bo, scores: {Ann: out, Bo: 30}"),
+        told("winners: Bo, scores: {Ann: out, Bo: 30}"),
         told("winners: [Ann, Bo], scores: {Ann: 21, Bo: 21}"),
         told("winners: []"),
     )
