@@ -159,6 +159,7 @@ def _compare(replay: "Replay", entry: Expect, moments: Iterable[int | None]) -> 
     position, found, wrong, most = entry.position, list[Difference](), list[Difference](), None
     for most in moments:
         run_on((seen := _alone(replay)).placer, Reach.WHOLE, position, most)
+        _past_idle_phases(seen.state, position)
         if position.to_move is not None and not seen.state.begun:
             flow.settle(seen.state)
         found = differences(seen.state, position)
@@ -174,6 +175,15 @@ def _compare(replay: "Replay", entry: Expect, moments: Iterable[int | None]) -> 
     for difference in found:
         replay.stepper.warn(difference)
     replay.stepper.tell(replay.stepper.event(Expected))
+
+
+def _past_idle_phases(state: State, position: Position) -> None:
+    """A round may open with phases in which nobody moves, and the table is then seen in a later one."""
+    round_, names = state.round, [phase.name for phase in state.setting.ruleset.phases_of(state.round)]
+    while position.phase in names[state.phase + 1 :] and position.round in (None, round_):
+        if state.ended is not None or state.round != round_ or not (work := flow.due(state)):
+            return
+        flow.advance(state, work)
 
 
 def _fix(replay: "Replay", position: Position) -> None:

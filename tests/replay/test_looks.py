@@ -76,3 +76,11 @@ def test_record_goes_on_from_a_look_in_mid_round(write, run):
     path = write(BONES + "".join(f"  - {entry}\n" for entry in (*HEROES, "expect: {round: 2}")))
     assert run("record", path, input="Ann: places dragon a1\n").exit_code == 0
     assert "places dragon a1" in path.read_text()
+
+
+@pytest.mark.parametrize(("phase", "verdict"), [("play", "legal"), ("peek", "legal"), ("remove", "mismatch")])
+def test_a_round_that_opens_with_nobody_to_move_is_seen_where_somebody_is(play, phase, verdict):
+    peekers = [f"{name}: takes peeker Z3 H6 +4" for name in "ABC"]
+    showdown = ["round: 1", "A: shows H1", "B: shows H2", "C: shows H3; collects"]
+    head = "game: survival-begins\nplayers: [A, B, C]\nmoves:\n"
+    assert play(head, *peekers, *showdown, f"expect: {{round: 2, phase: {phase}}}").verdict == verdict
