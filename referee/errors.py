@@ -102,11 +102,14 @@ def with_cell(message: str, place: Place | None) -> str:
     return message + _(" ({hint})").format(hint=place.cell)
 
 
+def each_of(error: Unreadable) -> list[Unreadable]:
+    return error.errors if isinstance(error, UnreadableLines) else [error]
+
+
 def mistakes_in(error: Unreadable) -> list[Mistake]:
     if isinstance(error, RulesetError):
         return error.faults
-    errors = error.errors if isinstance(error, UnreadableLines) else [error]
-    return [Mistake(with_cell(one.message, one.place), one.place) for one in errors]
+    return [Mistake(with_cell(one.message, one.place), one.place) for one in each_of(error)]
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:

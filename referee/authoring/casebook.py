@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from referee.errors import RulesetError, Unreadable
-from referee.logs.read import read_raw
+from referee.logs.read import read_log
 from referee.logs.result import read_result
-from referee.logs.script import Overrides
-from referee.logs.unread import whole_script
+from referee.logs.script import Overrides, read_script
 from referee.notation.names import match_name
 from referee.replay.outcome import Outcome, play
 from referee.replay.stepper import Care
@@ -58,13 +57,13 @@ def run_scenario(
     """Whatever is wrong with the file is part of the answer, so that one bad file never stops a batch."""
     case = Case(str(path))
     try:
-        log = (raw := read_raw(path, game)).log()
+        log = read_log(path, game)
         case.title = None if log.get("title") is None else str(log.get("title"))
         case.result = read_result(log)
         if not case.result:
             return case
         try:
-            case.outcome = play(whole_script(raw, overrides), care)
+            case.outcome = play(read_script(log, overrides), care)
             case.report = report(case.outcome)
             if rule := case.result.get("rule"):
                 ruleset = case.outcome.script.setting.ruleset

@@ -79,12 +79,12 @@ class Setting:
             ]
 
     def under(self, rulings: Mapping[str, str]) -> "Setting":
-        return Setting(self.machine, self.names, self._by_seat(), self.rulings | dict(rulings))
+        return Setting(self.machine, self.names, self.options_by_seat(), self.rulings | dict(rulings))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Setting, (self.machine, self.names, self._by_seat(), self.rulings)
+        return Setting, (self.machine, self.names, self.options_by_seat(), self.rulings)
 
-    def _by_seat(self) -> dict[str, dict[int, Value]]:
+    def options_by_seat(self) -> dict[str, dict[int, Value]]:
         return {name: dict(enumerate(values)) for name, values in self.options.items()}
 
 

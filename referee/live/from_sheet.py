@@ -16,7 +16,7 @@ from referee.logs.write_position import write_position
 from referee.notation.write import Writer
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved, News
-from referee.replay.outcome import play
+from referee.replay.outcome import Outcome, play
 from referee.words.problems import problem_text
 from referee.yamlfile import Keys
 
@@ -25,16 +25,16 @@ def as_log(script: Script, copy_of: str = "") -> str:
     """It is judged as the sheet is, or Unreadable says why there is none."""
     if unread := in_order(script.unread):
         raise UnreadableLines(unread[0], unread)
-    log, verdict = script.log, _verdict(script)
+    log, outcome = script.log, play(script)
     header = {str(key): as_written(value) for key, value in log.keys.items() if key != "moves"}
     header = dict.fromkeys(("title", "date", "game", "players")) | header | {"copy-of": copy_of}
-    for entries in (script.entries, _in_order_of_play(script)):
+    for entries in _orders(script):
         lines = (f"  - {entry}\n" for entry in _written(replace(script, entries=entries)))
         text = "\n".join(header_lines(header)) + "".join(lines)
         copy = read_script(parse_log(text.encode(), log.file, log.folder), machine=script.setting.machine)
-        if _verdict(copy) == verdict:
+        if _verdict(play(copy)) == _verdict(outcome):
             return text
-    if problem := play(script).problem:
+    if problem := outcome.problem:
         raise Unreadable(problem_text(Writer(script.setting), problem), problem.place)
     message = _(
         "the order of play in {file} can't be told yet; fill in the rest of its last round, or clear it"
@@ -42,8 +42,13 @@ def as_log(script: Script, copy_of: str = "") -> str:
     raise Unreadable(message.format(file=log.file))
 
 
-def _verdict(script: Script) -> object:
-    outcome = play(script)
+def _orders(script: Script) -> Iterator[list[Entry]]:
+    """The second takes a replay, and is seldom needed."""
+    yield script.entries
+    yield _in_order_of_play(script)
+
+
+def _verdict(outcome: Outcome) -> object:
     position = write_position(outcome.state) if outcome.begun else None
     return outcome.verdict, outcome.problem and outcome.problem.rule, position
 

@@ -77,7 +77,7 @@ class PositionReader:
         for key, value in self._keys(keys, POSITION_KEYS).items():
             if key == "round":
                 position.round = self._known(NUMBER._replace(bounds=(0, limits.NUMBER)), value)
-            elif key == "phase" and isinstance(value, Text) and fold(value) in self._unclaimed(GAME_OVER):
+            elif key == "phase" and isinstance(value, Text) and self._means_over(fold(value)):
                 position.phase = OVER
             elif key == "phase":
                 position.phase = self._one_of(
@@ -102,6 +102,9 @@ class PositionReader:
 
     def _fail(self, message: str, value: Located) -> Unreadable:
         return Unreadable(message, self.document.place(value))
+
+    def _means_over(self, word: str) -> bool:
+        return word in GAME_OVER and word in self._unclaimed(GAME_OVER)
 
     def _unclaimed(self, spelt: dict[str, str]) -> dict[str, str]:
         """A ruleset's own words come before the Chinese for the format's."""

@@ -137,8 +137,8 @@ def read_raw(path: str | os.PathLike[str], game: str | None = None) -> RawLog:
     )
 
 
-def read_log(path: str | os.PathLike[str]) -> Log:
-    return read_raw(path).log()
+def read_log(path: str | os.PathLike[str], game: str | None = None) -> Log:
+    return read_raw(path, game).log()
 
 
 def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:

@@ -86,7 +86,7 @@ def make_plans(experiment: Experiment) -> list[Plan]:
             Plan(
                 machine.packed,
                 kinds,
-                {name: dict(enumerate(values)) for name, values in setting.options.items()},
+                setting.options_by_seat(),
                 dict(setting.rulings),
                 experiment.games,
                 experiment.seed,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from referee.errors import Unreadable, UnreadableLines, with_cell
+from referee.errors import Unreadable, each_of, with_cell
 from referee.logs.unread import in_order
 from referee.logs.write_position import write_position
 from referee.notation.write import Writer
@@ -67,9 +67,7 @@ class Checked(NamedTuple):
 
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
     result = Report(file, game, Verdict.UNREADABLE.value, problem=_unread_record(error))
-    result.unreadable = [
-        *map(_unread_record, error.errors if isinstance(error, UnreadableLines) else [error])
-    ]
+    result.unreadable = [*map(_unread_record, each_of(error))]
     return result
 
 

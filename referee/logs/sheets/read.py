@@ -65,11 +65,10 @@ class _Table:
             {plain(name) for name in listed if isinstance(name, Text)} if isinstance(listed, Items) else set()
         )
         self.headings = {at: cell for at, cell in enumerate(sheet.cells(sheet.header)) if cell}
-        self.round = sheet.rounds_at
         others = {
             at: fold(cell)
             for at, cell in self.headings.items()
-            if at != self.round and plain(cell) not in names
+            if at != sheet.rounds_at and plain(cell) not in names
         }
         self.player = next((at for at, word in others.items() if word in _PLAYER), None)
         # The columns of notes, `expect` and `fix`.
@@ -77,7 +76,9 @@ class _Table:
             at: ENTRY_KEYS.get(word, "note") for at, word in others.items() if word in (*ENTRY_KEYS, *_NOTE)
         }
         moves = [
-            cell for at, cell in self.headings.items() if at not in (self.round, self.player, *self.keyed)
+            cell
+            for at, cell in self.headings.items()
+            if at not in (sheet.rounds_at, self.player, *self.keyed)
         ]
         self.players = Items(moves if self.player is None else ())
         self.players.line = sheet.header + 1
@@ -98,7 +99,7 @@ class _Table:
                 return
             if not cells or cells == self.headings:
                 continue
-            cell, given = cells.pop(self.round, None), None
+            cell, given = cells.pop(self.sheet.rounds_at, None), None
             if cell and (given := self._round(cell, number)) is None:
                 continue
             if cell and given != number:
