@@ -4,13 +4,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from random import Random
 
-from referee.engine import flow, judge, scoring
+from referee.engine import scoring
 from referee.engine.judge import Play
 from referee.engine.owing import owing
-from referee.engine.state import MoveData, Setting, State
+from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.i18n import _, speaking
-from referee.logs.write_position import sorted_position
 from referee.model.values import Unseen
 from referee.notation.write import Writer
 from referee.simulation import moves
@@ -18,6 +17,7 @@ from referee.simulation.firings import Tally
 from referee.simulation.lookahead import lookahead_choice
 from referee.simulation.plan import Plan, PlayerKind
 from referee.simulation.random_game import RandomGame
+from referee.simulation.readings import Consulted, depends_on
 from referee.words.owing import owed_text, when_text
 
 
@@ -47,18 +47,6 @@ class Played:
     log: str | None = None
 
 
-class _Rulings(dict[str, str]):
-    """Notes the rulings that any rule looks up. No other can have mattered, so no other is tried."""
-
-    def __init__(self, readings: dict[str, str]) -> None:
-        super().__init__(readings)
-        self.consulted: set[str] = set()
-
-    def __getitem__(self, name: str) -> str:
-        self.consulted.add(name)
-        return super().__getitem__(name)
-
-
 def play_games(plan: Plan, first: int, last: int) -> list[Played]:
     """The job that is handed to an executor."""
     with speaking(plan.language):
@@ -69,7 +57,7 @@ class _Game:
     def __init__(self, plan: Plan, number: int) -> None:
         self.plan = plan
         self.setting = plan.setting()
-        self.setting.rulings = self.rulings = _Rulings(self.setting.rulings)
+        self.setting.rulings = self.rulings = Consulted(self.setting.rulings)
         self.played = Played(number)
         # Separate streams, so that how long one player thinks never changes what another does or draws.
         chance, self.order, *self.minds = (
@@ -89,7 +77,7 @@ class _Game:
         tally.count()
         played.rounds, played.moves, played.fired = game.state.round, len(game.made), dict(tally.fired)
         if played.status is not End.ERROR:
-            played.depends_on = self._depends_on(game.state)
+            played.depends_on = depends_on(game.state, game.made, self.rulings)
         if self.plan.header is not None:
             played.log = self._log()
         return played
@@ -125,47 +113,7 @@ class _Game:
             return lookahead_choice(state, seat, self.plan.budget, self.minds[seat])
         return moves.random_choice(state, seat, self.minds[seat])
 
-    def _depends_on(self, state: State) -> list[str]:
-        """The rulings with a reading under which these same moves aren't legal, or end differently."""
-        if not self.rulings.consulted:
-            return []
-        consulted, outcome = set(self.rulings.consulted), _outcome(state.copy())
-        return [
-            name
-            for name, ruling in self.setting.ruleset.rulings.items()
-            if name in consulted
-            and any(
-                _replayed(self.setting.under({name: reading}), self.game.made) != outcome
-                for reading in ruling.readings
-                if reading != self.rulings[name]
-            )
-        ]
-
     def _log(self) -> str:
         title = f"Simulated game {self.played.number}, seed {self.plan.seed}: {', '.join(self.plan.kinds)}"
         notes = [f"Stand-in: {text}" for text in self.setting.ruleset.stand_ins.values()]
         return self.game.log({"title": title, "notes": notes} | (self.plan.header or {}))
-
-
-def _replayed(setting: Setting, made: list[tuple[int, MoveData]]) -> object:
-    try:
-        flow.settle(state := State.new(setting))
-        for round_, (seat, kind, values) in made:
-            offer = judge.find_offer(state, seat, kind, values)
-            if not offer or round_ != state.round or judge.judge(state, seat, offer, values):
-                return None
-            moves.make(state, seat, offer, values)
-    except (RulesetError, Unseen):
-        return None
-    return _outcome(state)
-
-
-def _outcome(state: State) -> object:
-    """What `dispute` compares: the result, and the position with its unordered lists sorted."""
-    position = sorted_position(state)
-    try:
-        scores = scoring.scores(state)
-        winners = scoring.result(state, scores).winners if state.ended is not None else []
-    except (RulesetError, Unseen):
-        return position
-    return position, [score and score.total for score in scores], winners
