@@ -6,9 +6,9 @@ from contextlib import suppress
 from referee.app.forms import Form, Making
 from referee.app.picker import Palettes
 from referee.app.visit import Notice, citation
-from referee.engine import judge, supply
+from referee.engine import forms, judge, supply
 from referee.engine.flow import Foul, Offer
-from referee.engine.judge import TooManyForms
+from referee.engine.forms import TooManyForms
 from referee.engine.owing import Owed, pattern
 from referee.engine.state import State, Values
 from referee.i18n import _
@@ -50,7 +50,7 @@ class MoveForms:
         # Asking whether a reveal is legal would give it away.
         if all(slot.supply is CHOSEN and not slot.type.is_list for slot in asked):
             with suppress(TooManyForms, Unseen):
-                ways = judge.candidates(state, seat, offer)
+                ways = forms.candidates(state, seat, offer)
                 if all(
                     is_known(way[at]) for way in ways[:1] for at in range(len(way)) if at not in form.settled
                 ):
@@ -83,7 +83,7 @@ class MoveForms:
         """For a value that depends on others, all that it can be with any of them."""
         if not slot.needs:
             return self.state.run(slot.source, self.seat, offer.about)
-        values = [way[at] for way in judge.candidates(self.state, self.seat, offer) if way[at] is not None]
+        values = [way[at] for way in forms.candidates(self.state, self.seat, offer) if way[at] is not None]
         return [item for value in values for item in value] if slot.type.is_list else values
 
     def foul(self, making: Making) -> Notice | None:

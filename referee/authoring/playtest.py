@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from referee.authoring.samples import player_names, sample_moves
-from referee.engine import flow, judge, scoring
+from referee.engine import flow, forms, judge, scoring
 from referee.engine.flow import Offer
 from referee.engine.machine import Machine
 from referee.engine.picture import picture
@@ -251,7 +251,7 @@ class _Trial:
 
 
 def _legal(game: RandomGame, seat: int, offer: Offer) -> list[Values]:
-    candidates = judge.candidates(game.state, seat, offer)
+    candidates = forms.candidates(game.state, seat, offer)
     try:
         return judge.legal(game.state, seat, offer, candidates)
     except RulesetError:

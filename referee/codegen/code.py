@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from referee.errors import Place
 from referee.model.expressions import Shape
-from referee.model.ruleset import Program
+from referee.model.ruleset import Function, Program
 from referee.model.types import Type
 from referee.model.values import Value
 from referee.syntax.mistakes import nested_too_deeply
@@ -99,6 +99,9 @@ class Module:
     def __init__(self) -> None:
         self.bodies: list[Body] = []
         self.constants: dict[str, Value] = {}
+        self.folded: dict[str, Function] = {}
+        self.listers: dict[str, Function] = {}
+        self.sizers: dict[tuple[str, int], Function] = {}
         self._names: dict[object, str] = {}
 
     def constant(self, value: Value, key: object = None) -> str:
@@ -127,4 +130,5 @@ class Module:
             if place is None or "too many" not in error.msg:
                 raise
             raise nested_too_deeply(place) from None
-        return Program(marshal.dumps(code), self.constants, [(line.place, line.rule) for line in lines])
+        places = [(line.place, line.rule) for line in lines]
+        return Program(marshal.dumps(code), self.constants, places, self.folded, self.listers, self.sizers)

@@ -1,11 +1,12 @@
 """The emitter from start to end: a Python function for each routine of the checked tree."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import replace
 
 from referee import limits
 from referee.codegen.code import Body, Code
-from referee.codegen.statements import LineEmitter
+from referee.codegen.shortcuts import ShortcutEmitter
 from referee.model import lines as ln
 from referee.model.expressions import Expression, Parameter, Quoted
 from referee.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
@@ -18,33 +19,48 @@ from referee.model.tree import (
     Speech,
     Tree,
     declarations_in,
+    home,
     routine_name,
 )
 from referee.model.types import Type
+from referee.optimiser.reuse import NO_REUSE
+from referee.optimiser.shortcuts import Shortcuts
+from referee.syntax.mistakes import MistakeFound
 
 
-def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
+def emit(ruleset: Ruleset, tree: Tree, shortcuts: Shortcuts, traced: bool) -> Program:
     """With `traced`, the program also tells the state's trace what each rule sees and does."""
-    emitter = Emitter(ruleset, tree, traced)
-    for routine in tree.routines.values():
-        if not (traced and routine.aside):
-            emitter.routine(routine)
-    emitter.module.bodies.append(body := Body("constants", ["S", "me"], None))
-    for define in tree.defines.values():
-        if define.constant:
-            body.place = define.place
-            body.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
-    return emitter.module.program()
+    if shortcuts.listings and not traced:
+        # A lister's own loops may be more than Python can nest round those of the rules.
+        with suppress(MistakeFound):
+            return Emitter(ruleset, tree, traced, shortcuts).program()
+    return Emitter(ruleset, tree, traced, replace(shortcuts, listings={})).program()
 
 
-class Emitter(LineEmitter):
-    def routine(self, routine: Routine) -> None:
-        self.body = body = Body(routine.name, ["S", "me", *_parameters(routine)], routine.node.place)
-        self.module.bodies.append(body)
+class Emitter(ShortcutEmitter):
+    def program(self) -> Program:
+        module = self.module
+        for routine in self.tree.routines.values():
+            if not (self.traced and routine.aside):
+                body = Body(routine.name, ["S", "me", *_parameters(routine)], routine.node.place)
+                with self.function(body, self.shortcuts.reuse.get(routine.name, NO_REUSE)):
+                    self._routine(routine)
+        for move, (listing, reuse) in self.shortcuts.listings.items():
+            module.listers[move] = self.lister(listing, reuse)
+            module.sizers |= {(move, at): self.sizer(listing, at) for at in listing.sizes}
+        with self.function(Body("constants", ["S", "me"], None)) as body:
+            for define in self.tree.defines.values():
+                if define.constant:
+                    body.place = define.place
+                    body.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
+        return module.program()
+
+    def _routine(self, routine: Routine) -> None:
+        body = self.body
         if routine.charge:
             body.charge(routine.charge)
-        if routine.move and routine.move.parameters:
-            body.emit(f"{''.join(f'v{parameter.id}, ' for parameter in routine.move.parameters)} = about")
+        if routine.move:
+            self.take_about(routine.move)
         if routine.move and isinstance(routine.node, ln.SourceLine):
             used = declarations_in([routine.node])
             for at, gap in enumerate(routine.move.slots):
@@ -162,7 +178,7 @@ class Emitter(LineEmitter):
         """A function for each rule with a `when`, for the trace to ask which others would fit."""
         probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
         for part in probed:
-            with self.body.block(f"def probe{part.id}():"), self._fitting(part, None):
+            with self.body.block(f"def probe{part.id}():"), self.reusing(NO_REUSE), self._fitting(part, None):
                 self.body.emit("return True")
         self.body.emit(f"probes = [{', '.join(f'({str(part.name)!r}, probe{part.id})' for part in probed)}]")
         return probed
@@ -195,6 +211,8 @@ class Emitter(LineEmitter):
                     whens.enter_context(body.block(f"if not excepted{part.id}:"))
                 if self.traced and role:
                     body.emit("S.trace.fits()")
+                elif role:
+                    body.emit(f"if S.tally is not None: S.tally.{self._tallied(part, role)}")
                 if (
                     role not in (None, Role.CHECK, Role.STEP)
                     and self.ruleset.rules[part.name].standing is Standing.ASSUMED
@@ -206,6 +224,15 @@ class Emitter(LineEmitter):
                 with body.block(f"if not excepted{part.id}:") if part.changed_by else nullcontext():
                     self.say(saying)
         body.rule = outer
+
+    def _tallied(self, part: ln.RulePart, role: Role) -> str:
+        rule = str(part.name)
+        if role is not Role.EFFECT:
+            return f"others.add(({rule!r}, {'me' if role in (Role.STEP, Role.SCORE) else None}))"
+        move = self.tree.routines[self.body.name].move
+        opens = move is not None and self.ruleset.moves[move.name].rule == rule
+        continues = move and opens and self.ruleset.rules[rule].home != home(move)
+        return f"{'continued' if continues else 'effects'}.append({rule!r})"
 
     def _exception(self, exception: ln.RulePart, to: ln.RulePart, told: bool) -> None:
         with self._fitting(exception, Role.EFFECT if told else None):

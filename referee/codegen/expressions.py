@@ -35,7 +35,7 @@ class ExpressionEmitter:
         self.traced = traced
         self.module = Module()
         self.body = Body("", [], None)
-        # Whether the values that a rule looks at go into the trace just now.
+        # Whether the values that a rule looks at would go into a trace just now.
         self.watching = False
         # What `runtime.without` needs for each `without` that takes items out of a list on the table.
         self.taking: dict[Node, str] = {}
@@ -51,11 +51,14 @@ class ExpressionEmitter:
     def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
         if wanted and not wanted.optional:
             self.needed.add(node)
-        emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
-        code = Code(emit(node), *node.shape)
-        if self.watching and _is_worth_seeing(node):
+        code = self.code_of(node)
+        if self.traced and self.watching and is_worth_seeing(node):
             return code._replace(text=self.saw(node.text, code, node))
         return code
+
+    def code_of(self, node: ex.Expression) -> Code:
+        emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
+        return Code(emit(node), *node.shape)
 
     def saw(self, label: str, code: Code, node: Node) -> str:
         return f"S.trace.saw({str(label)!r}, {self.module.constant(code.type)}, {code.text}, {node.id})"
@@ -96,11 +99,13 @@ class ExpressionEmitter:
     # ---- Loops
 
     @contextmanager
-    def loop(self, items: Code, node: ex.Walk | ex.Dot) -> Iterator[Code]:
+    def loop(self, items: Code, node: ex.Walk | ex.Dot, also: str = "") -> Iterator[Code]:
+        """Where the items are pairs, the second of each goes in the variable `also`."""
         items = self.body.keep(items)
         if node.charge:
             self.body.charge(f"len({items.text}) * {node.charge}")
-        with self.body.block(f"for v{node.id} in {items.text}:"), self.watch(False):
+        names = f"v{node.id}, {also}" if also else f"v{node.id}"
+        with self.body.block(f"for {names} in {items.text}:"), self.watch(False):
             yield Code(f"v{node.id}", items.type.inner)
 
     @contextmanager
@@ -165,7 +170,7 @@ class ExpressionEmitter:
         return f"without({whole.text}, {gone.text}{taking})"
 
 
-def _is_worth_seeing(node: ex.Expression) -> bool:
+def is_worth_seeing(node: Node) -> bool:
     if isinstance(node, ex.Name) and node.binding.meaning in _PLAIN:
         return node.name == "round"
     return isinstance(node, ex.Reference | ex.Lookup) and not node.type.is_map

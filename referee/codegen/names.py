@@ -3,6 +3,7 @@
 from referee.codegen.code import Code
 from referee.codegen.expressions import ExpressionEmitter
 from referee.model import expressions as ex
+from referee.model.grid import Distances
 from referee.model.nodes import Meaning
 from referee.model.ruleset import Field
 from referee.model.tree import routine_name
@@ -142,8 +143,8 @@ class NameEmitter(ExpressionEmitter):
         grid, module = self.ruleset.grid, self.module
         assert grid
         if name == "distance":
-            spots, (one, other) = module.constant(grid.spots, "spots"), self.arguments(given, [CELL, CELL])
-            return f"distance({spots}[{one}], {spots}[{other}])"
+            distances = module.derived("distances", lambda: Distances(grid.spots))
+            return "{}[{}][{}]".format(distances, *self.arguments(given, [CELL, CELL]))
         if name == "opposite":
             opposites = module.constant({way: grid.opposite(way) for way in grid.directions}, "opposites")
             return f"{opposites}[{self.arguments(given, [DIRECTION])[0]}]"
@@ -172,14 +173,17 @@ class NameEmitter(ExpressionEmitter):
         return f"{values}.get({at.text}, [])" if node.type.is_list else f"{values}.get({at.text})"
 
     def _dot(self, node: ex.Dot) -> str:
-        with self.watch(self.watching and isinstance(node.owner, ex.Call)):
-            owner = self.value(node.owner)
+        owner = self.owner_of(node)
         if not owner.type.is_list:
             return self.part_of(owner, node)
         result = self.new_list()
         with self.loop(owner, node) as item:
             self.collect(result, Code(self.part_of(item, node), *node.each))
         return result
+
+    def owner_of(self, node: ex.Dot) -> Code:
+        with self.watch(self.watching and isinstance(node.owner, ex.Call)):
+            return self.value(node.owner)
 
     def part_of(self, owner: Code, node: ex.Dot) -> str:
         if node.binding.meaning is Meaning.COLUMN:

@@ -15,7 +15,7 @@ class OperatorEmitter(ExpressionEmitter):
 
     def _plus(self, node: ex.Plus) -> str:
         if node.type.name == CELL.name and (grid := self.ruleset.grid):
-            return self._both(self.module.derived("steps", lambda: _steps(grid)) + "[{}][{}]", node)
+            return self._both(self.module.derived("steps", lambda: steps_on(grid)) + "[{}][{}]", node)
         if not node.type.is_list:
             return self._both("bounded({} + {})", node)
         left, right = self.value(node.left), self.as_list(self.value(node.right))
@@ -154,7 +154,7 @@ class OperatorEmitter(ExpressionEmitter):
 
     def _some(self, node: ex.Search) -> str:
         """Each search stops at the first item that settles it."""
-        body, result, watching = self.body, self.body.fresh(), self.watching
+        body, result, watching = self.body, self.body.fresh(), self.traced and self.watching
         unless_found = None if isinstance(node, ex.The) else not isinstance(node, ex.Some)
         body.emit(f"{result} = {unless_found}")
         with self.walk(node.over, negated=isinstance(node, ex.Every)) as item:
@@ -171,7 +171,7 @@ def _not_if(negated: bool) -> str:
     return "not " if negated else ""
 
 
-def _steps(grid: Grid) -> dict[str | None, dict[str | None, str | None]]:
+def steps_on(grid: Grid) -> dict[str | None, dict[str | None, str | None]]:
     """The cell one step from each, in each direction. A step from none, or in no direction, is none."""
     nowhere: dict[str | None, str | None] = dict.fromkeys((None, *grid.directions))
     steps: dict[str | None, dict[str | None, str | None]] = {None: nowhere}

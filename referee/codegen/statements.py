@@ -42,7 +42,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
 
     def watched(self, node: ex.Expression) -> Code:
         """A value that a rule rests on, so that the trace shows what the rule saw."""
-        with self.watch(self.traced and self.body.rule is not None):
+        with self.watch(self.body.rule is not None):
             return self.value(node)
 
     def new_value(self, node: ex.Expression, wanted: Type, old: str = "None") -> str:

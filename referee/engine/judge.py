@@ -1,14 +1,11 @@
 """The one judge: whether a move is legal, which moves are, and what a random draw may be."""
 
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from itertools import product
-from math import prod
 from random import Random
 
-from referee.engine import supply
+from referee.engine import forms, supply
 from referee.engine.flow import Foul, Offer, any_time_offers, movers, offers
 from referee.engine.hidden.lots import NoDeal
 from referee.engine.machine import BUGS, blame
@@ -16,21 +13,16 @@ from referee.engine.state import State, Values
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
-from referee.limits import LIST_LENGTH, STEPS
-from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, MoveKind, Ruleset, Slot
-from referee.model.runtime import RuleBug, known, without
-from referee.model.types import PLAYER
-from referee.model.values import Unknown, Unseen, Value, distinct, identical, is_known, with_none
+from referee.limits import STEPS
+from referee.model.ruleset import GIVEN, RANDOM, MoveKind, Ruleset
+from referee.model.runtime import known, without
+from referee.model.values import Unseen, identical, is_known
 
 # A player's seat, the offer that they answer, and the move's values.
 Play = tuple[int, Offer, Values]
 
 _DRAW_TRIES = 2_000
 _STEPS_A_CANDIDATE = 5_000
-
-
-class TooManyForms(RulesetError):
-    """A move can't be listed. It can still be judged."""
 
 
 def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer | None:
@@ -111,86 +103,15 @@ def _foul(state: State, seat: int, offer: Offer, values: Values) -> Foul:
     return Foul(firing.rule, firing.broke)
 
 
-def candidates(state: State, seat: int, offer: Offer) -> list[Values]:
-    """Every way to fill in the move, legal or not. What is random, or can't be known, is left unknown."""
-    kind, machine = offer.kind, state.setting.machine
-    if (listing := machine.listings.get(kind.name)) is not None:
-        return listing
-    try:
-        choices = [[None] if slot.needs else _choices(state, seat, offer, slot, ()) for slot in kind.slots]
-        if prod(map(len, choices)) > LIST_LENGTH:
-            raise _too_many_forms()
-        listing = list(product(*choices))
-        listing = _with_dependent(state, seat, offer, listing) if kind.dependent else listing
-    except RuleBug as error:
-        raise TooManyForms([Mistake(str(error), kind.place)]) from None
-    if not kind.sourced:
-        machine.listings[kind.name] = listing
-    return listing
-
-
-def _with_dependent(state: State, seat: int, offer: Offer, listing: list[Values]) -> list[Values]:
-    """Fills in each value that depends on others, once those are in."""
-    waiting, spent = {at: slot for at, slot in enumerate(offer.kind.slots) if slot.needs}, 0
-    while waiting:
-        at = next(at for at, slot in waiting.items() if not waiting.keys() & slot.needs)
-        slot, longer = waiting.pop(at), list[Values]()
-        for way in listing:
-            longer += [(*way[:at], one, *way[at + 1 :]) for one in _choices(state, seat, offer, slot, way)]
-            if len(longer) > LIST_LENGTH or (spent := spent + STEPS - state.fuel) > STEPS:
-                raise _too_many_forms()
-        listing = longer
-    return listing
-
-
-def _choices(state: State, seat: int, offer: Offer, slot: Slot, values: Values) -> list[Value]:
-    if slot.source is None:
-        return (
-            with_none(state.seats, slot.type)
-            if slot.type.name == PLAYER.name
-            else state.setting.machine.domain(slot.type)
-        )
-    if slot.supply is RANDOM:
-        value = supply.open_value(state, seat, offer, slot, values)
-        return [] if slot.needs and supply.lacks(state, seat, offer, slot, values, value) else [value]
-    try:
-        source = state.run(slot.source, seat, offer.about, values)
-        if slot.supply is not CHOSEN:
-            return [source]
-        if not slot.type.is_list:
-            return with_none(distinct(source), slot.type)
-        return _selections(source, state.run(slot.count, seat, offer.about, values) if slot.count else None)
-    except Unseen:
-        return [Unknown(slot.type)]
-
-
-def _selections(values: list[Value], count: int | None) -> list[list[Value]]:
-    """Every way to pick so many of the values, or any number. Equal values are not told apart."""
-    copies, left, found = Counter(map(repr, values)), len(values), [list[Value]()]
-    for value in distinct(values):
-        left -= (most := copies[repr(value)])
-        found = [
-            picked + [value] * taken
-            for picked in found
-            for taken in range(most + 1)
-            if count is None or count - left <= len(picked) + taken <= count
-        ]
-        if len(found) > LIST_LENGTH:
-            raise _too_many_forms()
-    return found if values or not count else []
-
-
-def _too_many_forms() -> RuleBug:
-    return RuleBug(_("this move has more than the limit of {limit:,} forms").format(limit=LIST_LENGTH))
-
-
 def legal(
     state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int | None = None
 ) -> list[Values]:
     """The legal ways to make the move, up to `most`. One that rests on an unknown value is included."""
     kind, about, machine = offer.kind, offer.about, state.setting.machine
     if among is None:
-        among = machine.listings.get(kind.name) or candidates(state, seat, offer)
+        if not most and (listed := _listed(state, seat, offer)) is not None:
+            return listed
+        among = machine.listings.get(kind.name) or forms.candidates(state, seat, offer, sized=True)
     if kind.counted and supply.has_nothing_to_draw(state, kind):
         return []
     if not kind.check:
@@ -215,6 +136,21 @@ def legal(
         del state.remarks[remarks:]
     if state.fuel > STEPS:
         state.refuel()
+    return found
+
+
+def _listed(state: State, seat: int, offer: Offer) -> list[Values] | None:
+    """By the move's lister, if it has one. Whatever that trips on is left to the judging of each form."""
+    if not (lister := state.setting.machine.listers.get(offer.kind.name)):
+        return None
+    choices, remarks = forms.choices(state, seat, offer, sized=True), len(state.remarks)
+    state.refuel()
+    try:
+        found: list[Values] | None = lister(state, seat, offer.about, choices)
+    except (Unseen, NoDeal, *BUGS):
+        found = None
+    if state.remarks:
+        del state.remarks[remarks:]
     return found
 
 

@@ -3,6 +3,8 @@
 import marshal
 import pickle
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
@@ -18,7 +20,7 @@ from referee.model.blame import OwnLines, in_own_file
 from referee.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
 from referee.model.runtime import MISSING, RuleBug, Runaway
 from referee.model.types import ANY, FLAG, Type
-from referee.model.values import Message, Unseen, Value, with_none
+from referee.model.values import Message, Unseen, Value, snapshot, with_none
 
 # What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
 BUGS = (RuleBug, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
@@ -77,16 +79,13 @@ class Machine:
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.fast = self._load(ruleset.fast)
+        self.listers = {move: self.fast[function] for move, function in ruleset.fast.listers.items()}
         self.first_phase = ruleset.first_phase
         self.any_time = [kind for kind in ruleset.moves.values() if kind.any_time]
-        owners = (ruleset.game_fields, ruleset.player_fields)
-        # Only maps and changeable pieces are changed in place, so only they need copying with a state.
-        self.game_maps, self.player_maps = (
-            [f.index for f in fields.values() if f.type.is_map and not ruleset.is_changeable(f.type)]
-            for fields in owners
-        )
-        self.game_pieces, self.player_pieces = (
-            [f.index for f in fields.values() if ruleset.is_changeable(f.type)] for fields in owners
+        self.game_copiers = self._copiers(ruleset.game_fields)
+        self.player_copiers = self._copiers(ruleset.player_fields)
+        self.asks_about_pieces = any(
+            ruleset.is_changeable(type_) for kind in ruleset.moves.values() for type_ in kind.about
         )
         self.noted_for_phase, self.noted_for_round = self._noted(Lifetime.PHASE), self._noted(Lifetime.ROUND)
         self._domains: dict[Type, list[Value]] = {}
@@ -94,6 +93,7 @@ class Machine:
         self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
         # Filled by the phase interpreter and the judge, with what never changes from game to game.
         self.offers: dict[tuple[int, int], list[Any]] = {}
+        self.choices: dict[str, list[list[Value]]] = {}
         self.listings: dict[str, list[tuple[Value, ...]]] = {}
 
     @cached_property
@@ -113,11 +113,16 @@ class Machine:
         names = {
             **runtime.NAMES,
             **program.constants,
+            **dict.fromkeys(program.folded, MISSING),
             "__lines__": program.lines,
             "__own__": self.ruleset.own_lines,
         }
         exec(marshal.loads(program.code), names)
         self._call(names["constants"])
+        scratch = _Scratch()
+        for variable, function in program.folded.items():
+            with suppress(*BUGS):
+                names[variable] = names[function](scratch, 0)
         return names
 
     def _call(self, function: Any, *values: Value) -> Value:
@@ -125,6 +130,18 @@ class Machine:
             return function(_Scratch(), 0, *values)
         except BUGS as error:
             raise blame(error) from None
+
+    def _copiers(self, fields: dict[str, Field]) -> list[tuple[int, Callable[[Value], Value]]]:
+        """Only maps and changeable pieces are changed in place, so only they need copying with a state."""
+        found: list[tuple[int, Callable[[Value], Value]]] = []
+        for field in fields.values():
+            if self.ruleset.is_changeable(field.type):
+                parts = self.ruleset.pieces[field.type.core.name].fields
+                flat = not any(part.type.is_map or self.ruleset.is_changeable(part.type) for part in parts)
+                found.append((field.index, _copied_pieces if flat and field.type.is_list else snapshot))
+            elif field.type.is_map:
+                found.append((field.index, dict.copy))
+        return found
 
     def make(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
         """A piece with the given parts, and the rest at their defaults."""
@@ -202,6 +219,14 @@ class Machine:
                 return [value for value in made if not self.objection(piece, value)]
         message = _("there are too many values of {type} to list; say where they come from with 'choose'")
         raise RuleBug(message.format(type=type_))
+
+
+def _copied_pieces(pieces: Value) -> Value:
+    try:
+        return list(map(list.copy, pieces))
+    except (Unseen, TypeError):
+        # The list is unknown, or one of its pieces is.
+        return snapshot(pieces)
 
 
 # So that a move which has been to another process and back still belongs to its game.

@@ -10,12 +10,13 @@ from referee.engine import places, ranking
 from referee.engine.hidden import decks, tracking
 from referee.engine.hidden.lots import Lots, NoDeal
 from referee.engine.machine import BUGS, Machine, Namespace, blame
+from referee.engine.tally import Tally
 from referee.engine.trace import Trace
 from referee.i18n import _
 from referee.model.ruleset import OVER, Field, MoveKind, Phase
 from referee.model.runtime import RuleBug
 from referee.model.types import Type
-from referee.model.values import Message, Unknown, Unseen, Value, snapshot
+from referee.model.values import Message, Unknown, Unseen, Value
 
 Values = tuple[Value, ...]
 T = TypeVar("T")
@@ -102,7 +103,7 @@ class State:
     __slots__ = (
         *("begun", "code", "ended", "fuel", "game", "has_unknowns", "lots", "owed", "phase", "players"),
         *("given", "remarks", "round", "seats", "setting", "steps", "to_move", "trace", "unsettled"),
-        "unsure",
+        *("tally", "unsure"),
     )
 
     def __init__(self, setting: Setting) -> None:
@@ -110,6 +111,7 @@ class State:
         self.setting = setting
         self.code: Namespace = setting.machine.fast
         self.trace: Trace | None = None
+        self.tally: Tally | None = None
         self.fuel = self.given = limits.STEPS
         self.remarks: list[Remark] = []
         self.round = 0 if setting.machine.first_phase else 1
@@ -127,10 +129,12 @@ class State:
 
     @classmethod
     def new(cls, setting: Setting) -> "State":
-        state = cls(setting)
-        for seat, field, holder in state.fields():
-            holder[field.index] = state.initial(field.initial, seat)
+        (state := cls(setting)).set_out()
         return state
+
+    def set_out(self) -> None:
+        for seat, field, holder in self.fields():
+            holder[field.index] = self.initial(field.initial, seat)
 
     def fields(self) -> Iterator[tuple[int | None, Field, list[Value]]]:
         """Each field with its owner, None for the game, and the list that holds it, in set-up order."""
@@ -171,33 +175,24 @@ class State:
             raise blame(error) from None
 
     def copy(self) -> "State":
-        """An independent state, with no trace and no remarks."""
+        """An independent state, with no trace, no tally and no remarks."""
         machine = self.setting.machine
         twin = State.__new__(State)
-        twin.setting, twin.code, twin.trace, twin.fuel, twin.remarks = (
-            self.setting,
-            machine.fast,
-            None,
-            self.fuel,
-            [],
-        )
-        twin.round, twin.phase, twin.begun, twin.ended = self.round, self.phase, self.begun, self.ended
-        twin.seats, twin.to_move, twin.unsure, twin.owed = self.seats, self.to_move, self.unsure, self.owed
-        twin.steps, twin.has_unknowns, twin.given = self.steps[:], self.has_unknowns, self.given
+        twin.setting, twin.code, twin.fuel = self.setting, machine.fast, self.fuel
+        twin.trace, twin.tally, twin.remarks = None, None, []
+        twin.round, twin.phase, twin.begun = self.round, self.phase, self.begun
+        twin.seats, twin.to_move, twin.unsure = self.seats, self.to_move, self.unsure
+        twin.ended, twin.owed, twin.given = self.ended, self.owed, self.given
+        twin.steps, twin.has_unknowns = self.steps[:], self.has_unknowns
         twin.lots, twin.unsettled = self.lots.copy() if self.unsettled else self.lots, self.unsettled
         twin.game = game = self.game[:]
-        twin.players = players = list(map(list, self.players))
-        for index in machine.game_maps:
-            game[index] = game[index].copy()
-        for index in machine.game_pieces:
-            game[index] = snapshot(game[index])
-        for index in machine.player_maps:
+        twin.players = players = list(map(list.copy, self.players))
+        for index, copy in machine.game_copiers:
+            game[index] = copy(game[index])
+        for index, copy in machine.player_copiers:
             for player in players:
-                player[index] = player[index].copy()
-        for index in machine.player_pieces:
-            for player in players:
-                player[index] = snapshot(player[index])
-        if self.owed:
+                player[index] = copy(player[index])
+        if self.owed and machine.asks_about_pieces:
             twin.owed = self._owed_in(twin)
         return twin
 

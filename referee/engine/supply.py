@@ -34,10 +34,14 @@ def stray(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
             sources.note(state.copy(), seat, kind, offer.about, values)
         except NoDeal as error:
             return no_deal(state, kind, error)
-    for slot in kind.slots if state.trace else ():
-        if slot.deck and not slot.guessed and state.trace:
-            with state.trace.rule(state.setting.ruleset.decks[slot.deck].rule, Role.CHECK, seat, []):
-                state.trace.fits()
+    for slot in kind.slots if kind.counted else ():
+        if slot.deck and not slot.guessed:
+            rule = state.setting.ruleset.decks[slot.deck].rule
+            if state.tally:
+                state.tally.others.add((rule, None))
+            if state.trace:
+                with state.trace.rule(rule, Role.CHECK, seat, []):
+                    state.trace.fits()
     return None
 
 

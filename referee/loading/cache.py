@@ -17,7 +17,7 @@ from referee.loading.files import FileLoader, translation_files
 from referee.model.ruleset import Ruleset
 
 _DIGEST = hashlib.sha256().digest_size
-_COMPILER = ("syntax", "checker", "codegen", "loading", "model")
+_COMPILER = ("syntax", "checker", "optimiser", "codegen", "loading", "model")
 
 
 def load_ruleset(paths: Sequence[Path], retired: bool = False, fence: Path | None = None) -> Ruleset:

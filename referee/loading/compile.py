@@ -13,6 +13,7 @@ from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
 from referee.loading.translations import add_translations
 from referee.model.ruleset import Ruleset
 from referee.model.tree import Tree, notes
+from referee.optimiser.shortcuts import find_shortcuts
 from referee.syntax.loader import Loader
 from referee.syntax.mistakes import MistakeFound, Mistakes, PastLimit
 from referee.syntax.variants import Merged, Source
@@ -50,7 +51,7 @@ def compile_ruleset(
 def add_traced(ruleset: Ruleset, tree: Tree) -> None:
     """An attempt leaves this program out, since an editor seldom needs it."""
     try:
-        ruleset.traced = emit(ruleset, tree, traced=True)
+        ruleset.traced = emit(ruleset, tree, find_shortcuts(tree, ruleset), traced=True)
     except MistakeFound as found:
         raise RulesetError([found.mistake]) from None
 
@@ -110,5 +111,5 @@ def _build(merged: Merged, named: list[Source]) -> tuple[Ruleset, Tree]:
             check_notes(source.header)
             ruleset.notes += notes(source.header)
         if not merged.mistakes:
-            ruleset.fast = emit(ruleset, tree, traced=False)
+            ruleset.fast = emit(ruleset, tree, find_shortcuts(tree, ruleset), traced=False)
     return ruleset, tree

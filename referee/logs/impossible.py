@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from referee.engine import flow, judge
 from referee.engine.flow import Work
+from referee.engine.forms import TooManyForms
 from referee.engine.hidden import decks
-from referee.engine.judge import TooManyForms
 from referee.engine.machine import BUGS, blame
 from referee.engine.state import State
 from referee.engine.trace import Trace

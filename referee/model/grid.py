@@ -36,3 +36,17 @@ class Grid:
     def opposite(self, direction: str) -> str:
         dx, dy = OFFSETS[direction]
         return next(name for name, offset in OFFSETS.items() if offset == (-dx, -dy))
+
+
+class Distances(dict[str, dict[str, int]]):
+    """How many steps, diagonal or not, lie between two cells. A row is made when it is first wanted."""
+
+    def __init__(self, spots: dict[str, tuple[int, int]]) -> None:
+        self.spots = spots
+
+    def __missing__(self, cell: str) -> dict[str, int]:
+        x, y = self.spots[cell]
+        self[cell] = {
+            other: max(abs(x - far_x), abs(y - far_y)) for other, (far_x, far_y) in self.spots.items()
+        }
+        return self[cell]

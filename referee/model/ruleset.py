@@ -435,11 +435,19 @@ class Question:
 
 
 class Program(NamedTuple):
-    """Marshalled Python code, and for each of its lines the ruleset's place and rule."""
+    """Marshalled Python code, and for each of its lines the ruleset's place and rule.
+
+    Each variable that is `folded` gets its function's value as the program loads. A move may have one of the
+    `listers`, which is given the choices for each of its values, and gives the legal ways to make it. For a
+    list among its values, one of the `sizers` may say which lengths can be legal.
+    """
 
     code: bytes
     constants: dict[str, Value]
     lines: list[tuple[Place | None, str | None]]
+    folded: Mapping[str, Function] = {}
+    listers: Mapping[str, Function] = {}
+    sizers: Mapping[tuple[str, int], Function] = {}
 
 
 @dataclass

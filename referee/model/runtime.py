@@ -254,10 +254,6 @@ def on_side(seats: list[int], seat: int, side: str) -> int:
     return neighbour(seats, seat, 1 if side == "left" else -1)
 
 
-def distance(one: tuple[int, int], other: tuple[int, int]) -> int:
-    return max(abs(one[0] - other[0]), abs(one[1] - other[1]))
-
-
 def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
     """Of a list that is too long to tell, it keeps one item more than is told."""
     cut = (
@@ -273,11 +269,11 @@ NAMES: dict[str, Any] = {
     **{
         item.__name__: item
         for item in (
-            *(GameOver, Unknown, Unseen, bounded, copies, distance, equal, exhausted, join, known, message),
+            *(GameOver, Unknown, Unseen, bounded, copies, equal, exhausted, join, known, message),
             *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
             *(all_among, all_bounded, among, counted, following, paid, sum_compared),
             *(is_known, item_at, on_side, row),
-            *(dict, len, max, min, sum),
+            *(dict, len, max, min, operator.countOf, sum),
         )
     },
 }

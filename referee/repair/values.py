@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import combinations_with_replacement, islice, product
 from math import prod
 
-from referee.engine import judge, supply
+from referee.engine import forms, judge, supply
 from referee.engine.flow import Offer
 from referee.engine.state import State, Values
 from referee.logs.script import Entry, Expect, Fix, Script, WrittenMove
@@ -132,7 +132,7 @@ class Alternatives:
     def legal(self, state: State, seat: int, offer: Offer) -> list[Values]:
         """The legal ways to make a move. What is random or hidden is left open, and also filled in."""
         moves = []
-        for values in judge.candidates(state, seat, offer):
+        for values in forms.candidates(state, seat, offer):
             moves.append(values)
             if not is_known(values) and len(moves) < _MOST_MOVES:
                 slots = zip(offer.kind.slots, values, strict=True)

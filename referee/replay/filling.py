@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from referee.engine import flow, judge, supply
 from referee.engine.flow import Offer
-from referee.engine.judge import TooManyForms
+from referee.engine.forms import TooManyForms
 from referee.engine.state import State, Values
 from referee.model.ruleset import PASS, REVEALED
 from referee.model.values import Unknown, is_known, unknowns_in

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from referee.engine import flow, judge
+from referee.engine import flow, forms, judge
 from referee.engine.flow import Offer
 from referee.engine.judge import Play
 from referee.engine.state import State, Values
@@ -16,7 +16,9 @@ def is_legal(state: State, play: Play) -> bool:
 
 def random_choice(state: State, seat: int, random: Random) -> Play | None:
     """Every legal move is equally likely. A few blind tries mostly find one without judging them all."""
-    listings = [(offer, judge.candidates(state, seat, offer)) for offer in flow.offers(state, seat)]
+    listings = [
+        (offer, forms.candidates(state, seat, offer, sized=True)) for offer in flow.offers(state, seat)
+    ]
     count = sum(len(listing) for _offer, listing in listings)
     for _try in range((count + 1) // 2):
         index = int(random.random() * count)

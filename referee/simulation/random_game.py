@@ -7,7 +7,7 @@ from typing import Any
 from referee.engine import flow, judge
 from referee.engine.flow import Foul, Offer
 from referee.engine.state import MoveData, Setting, State, Values
-from referee.engine.trace import Trace
+from referee.engine.tally import Tally
 from referee.i18n import ENGLISH
 from referee.limits import STEPS
 from referee.logs.transcript import transcript
@@ -24,19 +24,20 @@ class RandomGame:
     `work` counts the steps spent. It measures effort the same on every machine.
     """
 
-    def __init__(self, setting: Setting, chance: Random) -> None:
+    def __init__(self, setting: Setting, chance: Random, tally: Tally | None = None) -> None:
         self.setting = setting
         self.chance = chance
+        self.tally = tally
         self.state = State(setting)
         self.made: list[tuple[int, MoveData]] = []
         self.trying: MoveData | None = None
         self.settling = False
         self.work = 0
 
-    def decisions(self, trace: Trace | None = None) -> Iterator[State]:
+    def decisions(self) -> Iterator[State]:
         """Sets the table, and gives it at each decision until the game ends. Use `make` to move."""
         self.state = state = State.new(self.setting)
-        state.watch(trace)
+        state.tally = self.tally
         while True:
             self.settling = True
             flow.settle(state)
@@ -45,17 +46,20 @@ class RandomGame:
             if state.ended is not None:
                 return
             state.remarks.clear()
+            # The rules of a move that is only thought about haven't come up.
+            state.tally = None
             yield state
 
     def make(self, seat: int, offer: Offer, values: Values) -> Foul | None:
         """Draws what is random in a move, and carries it out unless it is then a foul."""
         state, values = self.state, detached(drawn(self.state, (seat, offer, values), self.chance))
         self.trying = move = MoveData(seat, offer.kind, values)
+        state.tally = self.tally
         foul = judge.judge(state, seat, offer, values)
         self.trying = None
         if foul is None:
             self.made.append((state.round, move))
-            flow.apply(state, seat, offer, detached(values))
+            flow.apply(state, seat, offer, values)
             self.count_work()
         return foul
 

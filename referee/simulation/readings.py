@@ -1,5 +1,8 @@
 """The rulings that a simulated game hung on."""
 
+from contextlib import suppress
+from operator import attrgetter
+
 from referee.engine import flow, judge, scoring
 from referee.engine.state import MoveData, Setting, State
 from referee.errors import RulesetError
@@ -7,9 +10,11 @@ from referee.logs.write_position import sorted_position
 from referee.model.values import Unseen
 from referee.simulation import moves
 
+_TABLE = attrgetter("players", "game", "round", "phase", "begun", "ended", "seats", "to_move", "steps")
 
-class Consulted(dict[str, str]):
-    """Notes the rulings that any rule looks up. No other can have mattered, so no other is tried."""
+
+class _Consulted(dict[str, str]):
+    """Notes the rulings that any rule looks up."""
 
     def __init__(self, readings: dict[str, str]) -> None:
         super().__init__(readings)
@@ -20,42 +25,92 @@ class Consulted(dict[str, str]):
         return super().__getitem__(name)
 
 
-def depends_on(state: State, made: list[tuple[int, MoveData]], rulings: Consulted) -> list[str]:
-    """The rulings with a reading under which these same moves aren't legal, or end differently."""
-    if not rulings.consulted:
-        return []
-    consulted, outcome = set(rulings.consulted), _outcome(state.copy())
-    return [
-        name
-        for name, ruling in state.setting.ruleset.rulings.items()
-        if name in consulted
-        and any(
-            _replayed(state.setting.under({name: reading}), made) != outcome
-            for reading in ruling.readings
-            if reading != rulings[name]
-        )
-    ]
+class OtherReadings:
+    """Makes a game's moves under the other readings as well, to find those that change it.
+
+    A table is kept for a reading only from a move that looks its ruling up, and until it is the same again.
+    """
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        setting.rulings = self._rulings = _Consulted(setting.rulings)
+        self._open = {
+            name: [reading for reading in ruling.readings if reading != setting.rulings.get(name)]
+            for name, ruling in setting.ruleset.rulings.items()
+        }
+        self._settings: dict[tuple[str, str], Setting] = {}
+        self._apart: dict[tuple[str, str], State] = {}
+        self._before: State | None = None
+
+    def before_move(self, state: State) -> None:
+        if self._open:
+            # What a player looked up in thought is no part of the game.
+            self._rulings.consulted.clear()
+            self._before = state.copy()
+
+    def after_move(self, state: State, round_: int, move: MoveData | None) -> None:
+        """At the next decision. With no move, the table has only been set."""
+        if self._rulings.consulted:
+            self._branch(self._before)
+        for key, table in list(self._apart.items()) if self._apart else ():
+            if key[0] in self._open and not _follows(table, round_, move):
+                del self._open[key[0]]
+            if key[0] not in self._open or _is_same(table, state):
+                del self._apart[key]
+
+    def depends_on(self, state: State) -> list[str]:
+        """The rulings with a reading under which these same moves aren't legal, or end differently."""
+        if self._open:
+            self._rulings.consulted.clear()
+            scores = _scores(state)
+            self._branch(state)
+            for (name, _reading), table in self._apart.items():
+                differs = not _is_same(table, state) and sorted_position(table) != sorted_position(state)
+                if differs or _scores(table) != scores:
+                    self._open.pop(name, None)
+        return [name for name in self._setting.ruleset.rulings if name not in self._open]
+
+    def _branch(self, state: State | None) -> None:
+        """A table for each other reading of what was looked up: a copy of this one, or else a new one."""
+        for name in self._rulings.consulted & self._open.keys():
+            for key in ((name, reading) for reading in self._open[name]):
+                if key not in self._settings:
+                    self._settings[key] = self._setting.under(dict([key]))
+                if key not in self._apart:
+                    self._apart[key] = table = state.copy() if state else State(self._settings[key])
+                    table.setting = self._settings[key]
+        self._rulings.consulted.clear()
 
 
-def _replayed(setting: Setting, made: list[tuple[int, MoveData]]) -> object:
+def _follows(table: State, round_: int, move: MoveData | None) -> bool:
+    """Makes the move, if it is legal on this table too."""
     try:
-        flow.settle(state := State.new(setting))
-        for round_, (seat, kind, values) in made:
-            offer = judge.find_offer(state, seat, kind, values)
-            if not offer or round_ != state.round or judge.judge(state, seat, offer, values):
-                return None
-            moves.make(state, seat, offer, values)
+        if move is None:
+            table.set_out()
+            flow.settle(table)
+            return True
+        seat, kind, values = move
+        offer = judge.find_offer(table, seat, kind, values)
+        if not offer or round_ != table.round or judge.judge(table, seat, offer, values):
+            return False
+        moves.make(table, seat, offer, values)
     except (RulesetError, Unseen):
-        return None
-    return _outcome(state)
+        return False
+    return True
 
 
-def _outcome(state: State) -> object:
-    """What `dispute` compares: the result, and the position with its unordered lists sorted."""
-    position = sorted_position(state)
+def _is_same(one: State, other: State) -> bool:
+    """Whether play must go on alike. What is owed may be about either of two like pieces."""
+    with suppress(Unseen):
+        return not (one.owed or other.owed or one.has_unknowns) and _TABLE(one) == _TABLE(other)
+    return False
+
+
+def _scores(state: State) -> object:
+    state = state.copy()
     try:
         scores = scoring.scores(state)
         winners = scoring.result(state, scores).winners if state.ended is not None else []
     except (RulesetError, Unseen):
-        return position
-    return position, [score and score.total for score in scores], winners
+        return None
+    return [score and score.total for score in scores], winners

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
-from referee.engine.judge import TooManyForms
+from referee.engine.forms import TooManyForms
 from referee.engine.owing import Owing, owing
 from referee.engine.state import State, Values
 from referee.model.values import Unseen

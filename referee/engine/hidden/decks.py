@@ -123,6 +123,8 @@ def _reshuffle(state: "State", seat: int, deck: Deck) -> None:
     before, state.game[deck.discards.index] = state.game[deck.discards.index], []
     if state.setting.ruleset.rules[deck.reshuffle].standing is Standing.ASSUMED:
         state.assume(deck.reshuffle)
+    if state.tally:
+        state.tally.effects.append(deck.reshuffle)
     if state.trace:
         with state.trace.rule(deck.reshuffle, Role.EFFECT, seat, []):
             state.trace.fits()

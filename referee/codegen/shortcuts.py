@@ -1,0 +1,165 @@
+"""Emits what the optimiser found, in place of the plain form. Both programs take the same shortcuts."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from referee.codegen.code import Body, Code
+from referee.codegen.expressions import is_worth_seeing
+from referee.codegen.operators import steps_on
+from referee.codegen.statements import LineEmitter
+from referee.model import expressions as ex
+from referee.model import lines as ln
+from referee.model.nodes import Meaning, Node
+from referee.model.ruleset import Ruleset
+from referee.model.tree import Tree
+from referee.model.types import CELL, DIRECTION, list_of
+from referee.optimiser.counting import Count
+from referee.optimiser.listing import Listing, Test
+from referee.optimiser.reuse import NO_REUSE, Reuse
+from referee.optimiser.shortcuts import Shortcuts
+
+
+class ShortcutEmitter(LineEmitter):
+    def __init__(self, ruleset: Ruleset, tree: Tree, traced: bool, shortcuts: Shortcuts) -> None:
+        super().__init__(ruleset, tree, traced)
+        self.shortcuts = shortcuts
+        self.reuse = NO_REUSE
+        # The expressions whose values a loop has already put in a variable.
+        self._at_hand: dict[Node, Code] = {}
+
+    @contextmanager
+    def function(self, body: Body, reuse: Reuse = NO_REUSE) -> Iterator[Body]:
+        self.module.bodies.append(body)
+        outer, self.body = self.body, body
+        with self.reusing(reuse):
+            yield body
+        self.body = outer
+
+    @contextmanager
+    def reusing(self, reuse: Reuse) -> Iterator[None]:
+        outer, self.reuse = self.reuse, reuse
+        yield
+        self.reuse = outer
+
+    def code_of(self, node: ex.Expression) -> Code:
+        if node in self._at_hand:
+            return self._at_hand[node]
+        if node in self.shortcuts.constants and not self._tells(node.walk()[1:]):
+            return self._folded(node)
+        if (way := self.shortcuts.counts.get(node)) and not self._tells(node.children()):
+            return Code(self._counted(way, node.children()[0]), *node.shape)
+        code = super().code_of(node)
+        if number := self.reuse.kept.get(node):
+            kept = self.body.alias(f"r{number}", "MISSING")
+            return code._replace(text=f"({kept} if {kept} is not MISSING else ({kept} := {code.text}))")
+        if isinstance(node, ex.Name) and node.name in self.shortcuts.steady_maps and _is_field(node):
+            return code._replace(text=self.body.alias(f"m{node.binding.node}", code.text))
+        return code
+
+    def _tells(self, skipped: list[Node]) -> bool:
+        """Whether a trace would lose something without these."""
+        return self.watching and any(map(is_worth_seeing, skipped))
+
+    def _folded(self, node: ex.Expression) -> Code:
+        """One that fails as the rules load is left MISSING, to fail again if play comes to it."""
+        name = f"q{node.id}"
+        if name not in self.module.folded:
+            self.module.folded[name] = f"f{name}"
+            with self.function(Body(f"f{name}", ["S", "me"], self.body.place)) as body, self.watch(False):
+                body.emit(f"return {super().code_of(node).text}")
+        return Code(f"({name} if {name} is not MISSING else f{name}(S, me))", *node.shape)
+
+    def _counted(self, way: Count, items: Node) -> str:
+        body = self.body
+        if way is Count.EQUAL:
+            assert isinstance(items, ex.Each) and isinstance(items.over.condition, ex.Is)
+            source = self.scanned(self.value(items.over.source))
+            return f"countOf({source.text}, {self.value(items.over.condition.right).text})"
+        body.emit(f"{(count := body.fresh())} = 0")
+        if isinstance(items, ex.Dot):
+            with self.loop(self.owner_of(items), items) as owner:
+                body.emit(f"{count} += len({self.part_of(owner, items)})")
+        else:
+            assert isinstance(items, ex.Each)
+            with self.walk(items.over):
+                body.emit(f"{count} += 1")
+        return count
+
+    def lines(self, lines: Iterable[ln.Line]) -> None:
+        for line in lines:
+            super().lines([line])
+            self._forget(line)
+
+    def _forget(self, node: Node) -> None:
+        if numbers := self.reuse.stale.get(node):
+            self.body.emit("".join(f"r{number} = " for number in dict.fromkeys(numbers)) + "MISSING")
+
+    @contextmanager
+    def loop(self, items: Code, node: ex.Walk | ex.Dot, also: str = "") -> Iterator[Code]:
+        if around := self.shortcuts.around.get(node):
+            also = f"n{node.id}"
+            with self.watch(False):
+                pairs = f"{self.module.derived('around', self._neighbours)}[{self.value(around.cell).text}]"
+            items = Code(pairs, list_of(DIRECTION))
+            self._at_hand |= dict.fromkeys(around.steps, Code(also, CELL))
+        with super().loop(items, node, also) as item:
+            self._forget(node)
+            yield item
+
+    def _neighbours(self) -> dict[str | None, list[tuple[str, str]]]:
+        assert self.ruleset.grid
+        steps, ways = steps_on(self.ruleset.grid), self.ruleset.kinds[DIRECTION.name].members
+        return {cell: [(way, to) for way in ways if (to := row[way])] for cell, row in steps.items()}
+
+    # ---- Listing a move
+
+    def lister(self, listing: Listing, reuse: Reuse) -> str:
+        """A function from the choices for each value to the legal ways, with a loop for each value."""
+        check = listing.check
+        assert check.move
+        gaps, function = check.move.slots, Body(f"{check.name}_list", ["S", "me", "about", "choices"], None)
+        with self.function(function, reuse) as body:
+            self.take_about(check.move)
+            body.emit("found = []")
+            with ExitStack() as loops:
+                self._tests((test for test in listing.tests if not test.picked), "return found")
+                for at, gap in enumerate(gaps):
+                    loops.enter_context(body.block(f"for v{gap.id} in choices[{at}]:"))
+                    self._forget(gap)
+                    if check.charge and gap is gaps[-1]:
+                        body.charge(check.charge)
+                    self._tests((test for test in listing.tests if test.picked == at + 1), "continue")
+                body.emit(f"values = {''.join(f'v{gap.id}, ' for gap in gaps)}")
+                if not listing.complete:
+                    body.emit(f"if {check.name}(S, me, about, values): continue")
+                body.emit("found.append(values)")
+            body.emit("return found")
+        return body.name
+
+    def sizer(self, listing: Listing, at: int) -> str:
+        """A function that says whether a list of some length can be the move's value."""
+        check = listing.check
+        assert check.move
+        given = ["S", "me", "about", f"v{check.move.slots[at].id}"]
+        with self.function(Body(f"{check.name}_size{at}", given, None)) as body:
+            self.take_about(check.move)
+            body.charge(check.charge)
+            self._tests(listing.sizes[at], "return False")
+            body.emit("return True")
+        return body.name
+
+    def _tests(self, tests: Iterable[Test], failing: str) -> None:
+        for test in tests:
+            self.body.rule, self.body.place = test.rule, test.line.place
+            if isinstance(test.line, ln.LetLine):
+                self.lines([test.line])
+            else:
+                self.body.emit(f"if not {self.value(test.value).text}: {failing}")
+
+    def take_about(self, move: ln.MoveLine) -> None:
+        if move.parameters:
+            self.body.emit(f"{''.join(f'v{parameter.id}, ' for parameter in move.parameters)} = about")
+
+
+def _is_field(node: ex.Name) -> bool:
+    return node.binding.meaning in (Meaning.GAME_STATE, Meaning.PLAYER_STATE)

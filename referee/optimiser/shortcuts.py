@@ -1,0 +1,47 @@
+"""Runs the passes. They leave the tree as it is, since explanations are read from it."""
+
+from dataclasses import dataclass, field
+
+from referee.model.nodes import Node
+from referee.model.ruleset import Function, Ruleset
+from referee.model.tree import Procedure, Tree
+from referee.optimiser.counting import Count, way_to_count
+from referee.optimiser.folding import constants
+from referee.optimiser.listing import Listing, listing
+from referee.optimiser.neighbours import Around, around
+from referee.optimiser.reuse import Reuse, reuse, steady_maps
+from referee.optimiser.uses import Uses, nodes_of
+
+
+@dataclass
+class Shortcuts:
+    """What the emitter may do in place of what is written. With none, it emits the plain rules.
+
+    `reuse` is by routine, and `listings` by move.
+    """
+
+    constants: set[Node] = field(default_factory=set)
+    counts: dict[Node, Count] = field(default_factory=dict)
+    around: dict[Node, Around] = field(default_factory=dict)
+    steady_maps: set[str] = field(default_factory=set)
+    reuse: dict[Function, Reuse] = field(default_factory=dict)
+    listings: dict[str, tuple[Listing, Reuse]] = field(default_factory=dict)
+
+
+def find_shortcuts(tree: Tree, ruleset: Ruleset) -> Shortcuts:
+    found, uses = Shortcuts(steady_maps=steady_maps(tree)), Uses(tree, ruleset)
+    for routine in tree.routines.values():
+        if routine.aside:
+            continue
+        nodes = list(nodes_of(routine))
+        found.constants.update(constants(routine, uses))
+        found.counts |= {node: way for node, _loops in nodes if (way := way_to_count(node, ruleset))}
+        found.around.update(filter(None, (around(node, uses) for node, _loops in nodes)))
+        found.reuse[routine.name] = reuse(nodes, uses)
+    for kind in ruleset.moves.values():
+        check = tree.routines.get(kind.check or "")
+        if isinstance(check, Procedure) and check.move and (plan := listing(check, kind, uses)):
+            gaps = tuple(check.move.slots)
+            nodes = [*((gap, ()) for gap in gaps), *nodes_of(check, gaps)]
+            found.listings[kind.name] = plan, reuse(nodes, uses)
+    return found
