@@ -66,13 +66,8 @@ def _hidden(block: ln.Line) -> Iterator[tuple[ln.RulePart, Mistake]]:
 
 def _conditions(rule: ln.RulePart) -> list[ex.Expression]:
     """All that must hold for the rule to fit."""
-
-    def parts(node: ex.Expression) -> list[ex.Expression]:
-        if isinstance(node, ex.And):
-            return parts(node.left) + parts(node.right)
-        return [] if isinstance(node, ex.Name) and node.name == "yes" else [node]
-
-    return [condition for when in rule.whens for condition in parts(when.condition)]
+    parts = (part for when in rule.whens for part in ex.conjuncts(when.condition))
+    return [part for part in parts if not (isinstance(part, ex.Name) and part.name == "yes")]
 
 
 def _implies(rule: ln.RulePart, earlier: ln.RulePart) -> bool:

@@ -1,7 +1,7 @@
 """The emitter from start to end: a Python function for each routine of the checked tree."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 
 from referee import limits
@@ -30,11 +30,11 @@ from referee.syntax.mistakes import MistakeFound
 
 def emit(ruleset: Ruleset, tree: Tree, shortcuts: Shortcuts, traced: bool) -> Program:
     """With `traced`, the program also tells the state's trace what each rule sees and does."""
-    if shortcuts.listings and not traced:
-        # A lister's own loops may be more than Python can nest round those of the rules.
-        with suppress(MistakeFound):
-            return Emitter(ruleset, tree, traced, shortcuts).program()
-    return Emitter(ruleset, tree, traced, replace(shortcuts, listings={})).program()
+    try:
+        return Emitter(ruleset, tree, traced, shortcuts).program()
+    except MistakeFound:
+        # These two put loops within loops, of which Python allows only so many. Neither changes any cost.
+        return Emitter(ruleset, tree, traced, replace(shortcuts, inlined={}, listings={})).program()
 
 
 class Emitter(ShortcutEmitter):
@@ -45,7 +45,7 @@ class Emitter(ShortcutEmitter):
                 body = Body(routine.name, ["S", "me", *_parameters(routine)], routine.node.place)
                 with self.function(body, self.shortcuts.reuse.get(routine.name, NO_REUSE)):
                     self._routine(routine)
-        for move, (listing, reuse) in self.shortcuts.listings.items():
+        for move, (listing, reuse) in () if self.traced else self.shortcuts.listings.items():
             module.listers[move] = self.lister(listing, reuse)
             module.sizers |= {(move, at): self.sizer(listing, at) for at in listing.sizes}
         with self.function(Body("constants", ["S", "me"], None)) as body:

@@ -112,11 +112,12 @@ class ExpressionEmitter:
     def walk(self, node: ex.Walk, negated: bool = False) -> Iterator[Code]:
         """The block runs for each item that meets the condition or, if `negated`, that fails it."""
         with self.loop(self.value(node.source), node) as item:
-            if node.condition is None:
-                yield item
-            else:
-                with self.body.block(f"if {'not ' if negated else ''}{self.value(node.condition).text}:"):
-                    yield item
+            if node.condition and negated:
+                self.body.emit(f"if {self.value(node.condition).text}: continue")
+            elif node.condition:
+                for part in ex.conjuncts(node.condition):
+                    self.body.emit(f"if not {self.value(part).text}: continue")
+            yield item
 
     def new_list(self) -> str:
         self.body.emit(f"{(result := self.body.fresh())} = []")

@@ -11,12 +11,13 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Meaning, Node
 from referee.model.ruleset import Ruleset
-from referee.model.tree import Tree
+from referee.model.tree import Formula, Tree
 from referee.model.types import CELL, DIRECTION, list_of
 from referee.optimiser.counting import Count
 from referee.optimiser.listing import Listing, Test
 from referee.optimiser.reuse import NO_REUSE, Reuse
 from referee.optimiser.shortcuts import Shortcuts
+from referee.optimiser.uses import local_of
 
 
 class ShortcutEmitter(LineEmitter):
@@ -24,8 +25,9 @@ class ShortcutEmitter(LineEmitter):
         super().__init__(ruleset, tree, traced)
         self.shortcuts = shortcuts
         self.reuse = NO_REUSE
-        # The expressions whose values a loop has already put in a variable.
-        self._at_hand: dict[Node, Code] = {}
+        # The steps that a loop over neighbours has put in a variable, and what a define in line was given.
+        self._steps: dict[Node, Code] = {}
+        self._given: dict[int | None, str] = {}
 
     @contextmanager
     def function(self, body: Body, reuse: Reuse = NO_REUSE) -> Iterator[Body]:
@@ -42,19 +44,38 @@ class ShortcutEmitter(LineEmitter):
         self.reuse = outer
 
     def code_of(self, node: ex.Expression) -> Code:
-        if node in self._at_hand:
-            return self._at_hand[node]
+        if node in self._steps:
+            return self._steps[node]
+        if given := self._given.get(local_of(node)):
+            return Code(given, *node.shape)
         if node in self.shortcuts.constants and not self._tells(node.walk()[1:]):
             return self._folded(node)
         if (way := self.shortcuts.counts.get(node)) and not self._tells(node.children()):
             return Code(self._counted(way, node.children()[0]), *node.shape)
+        number, formula = self.reuse.kept.get(node), self.shortcuts.inlined.get(node)
+        if formula and not number and not self.shortcuts.reuse[formula.name].kept:
+            return Code(self._in_line(node, formula), *node.shape)
         code = super().code_of(node)
-        if number := self.reuse.kept.get(node):
+        if number:
             kept = self.body.alias(f"r{number}", "MISSING")
             return code._replace(text=f"({kept} if {kept} is not MISSING else ({kept} := {code.text}))")
         if isinstance(node, ex.Name) and node.name in self.shortcuts.steady_maps and _is_field(node):
             return code._replace(text=self.body.alias(f"m{node.binding.node}", code.text))
         return code
+
+    def _is(self, node: ex.Is) -> str:
+        left, right = node.left, node.right
+        is_neighbour = isinstance(left, ex.Lookup) and left.keys[0] in self._steps
+        if (
+            is_neighbour
+            and left.type.optional
+            and local_of(right)
+            and not (node.negated or right.type.optional)
+        ):
+            # Most neighbours are empty, and comparing none with a value is slow.
+            held = self.body.keep(Code(self.compared(self.value(left)), left.type)).text
+            return f"({held} is not None and {held} == {self.value(right).text})"
+        return super()._is(node)
 
     def _tells(self, skipped: list[Node]) -> bool:
         """Whether a trace would lose something without these."""
@@ -68,6 +89,24 @@ class ShortcutEmitter(LineEmitter):
             with self.function(Body(f"f{name}", ["S", "me"], self.body.place)) as body, self.watch(False):
                 body.emit(f"return {super().code_of(node).text}")
         return Code(f"({name} if {name} is not MISSING else f{name}(S, me))", *node.shape)
+
+    def _in_line(self, node: ex.Expression, formula: Formula) -> str:
+        body, texts = (
+            self.body,
+            self.arguments(node.arguments if isinstance(node, ex.Call) else [], formula.types),
+        )
+        outer, place = self._given, body.place
+        self._given = {
+            local.node: body.keep(Code(text, *local.shape)).text
+            for local, text in zip(formula.parameters, texts, strict=True)
+        }
+        body.place = formula.node.place
+        if formula.charge:
+            body.charge(formula.charge)
+        with self.watch(False), self.reusing(NO_REUSE):
+            result = body.keep(self.value(formula.value))
+        self._given, body.place = outer, place
+        return result.text
 
     def _counted(self, way: Count, items: Node) -> str:
         body = self.body
@@ -101,7 +140,7 @@ class ShortcutEmitter(LineEmitter):
             with self.watch(False):
                 pairs = f"{self.module.derived('around', self._neighbours)}[{self.value(around.cell).text}]"
             items = Code(pairs, list_of(DIRECTION))
-            self._at_hand |= dict.fromkeys(around.steps, Code(also, CELL))
+            self._steps |= dict.fromkeys(around.steps, Code(also, CELL))
         with super().loop(items, node, also) as item:
             self._forget(node)
             yield item

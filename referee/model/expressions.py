@@ -277,3 +277,10 @@ class MapType(WrittenType):
 class Parameter(Node):
     name: Word
     type: WrittenType
+
+
+def conjuncts(condition: Expression) -> list[Expression]:
+    """The parts that `and` joins, in the order in which they are tested."""
+    if isinstance(condition, And):
+        return conjuncts(condition.left) + conjuncts(condition.right)
+    return [condition]

@@ -7,7 +7,7 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.ruleset import CHOSEN, RANDOM, MoveKind
 from referee.model.tree import Procedure
-from referee.optimiser.uses import Uses, conjuncts, counted_in, local_of
+from referee.optimiser.uses import Uses, counted_in, local_of
 
 
 class Test(NamedTuple):
@@ -40,7 +40,7 @@ def listing(check: Procedure, kind: MoveKind, uses: Uses) -> Listing | None:
     for rule, line in _lines(check):
         if not isinstance(line, ln.LetLine | ln.RequireLine):
             return Listing(check, tests, False, _sizes(tests, gaps, kind, uses)) if tests else None
-        for value in [line.value] if isinstance(line, ln.LetLine) else conjuncts(line.condition):
+        for value in [line.value] if isinstance(line, ln.LetLine) else ex.conjuncts(line.condition):
             picked = max([picked, *(gaps.index(gap) + 1 for gap in uses.of(value).locals if gap in gaps)])
             tests.append(Test(rule, line, value, picked))
     return Listing(check, tests, True, _sizes(tests, gaps, kind, uses))

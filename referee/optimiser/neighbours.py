@@ -6,7 +6,7 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Meaning, Node
 from referee.model.types import CELL, DIRECTION, NONE
-from referee.optimiser.uses import Uses, conjuncts, local_of
+from referee.optimiser.uses import Uses, local_of
 
 
 class Around(NamedTuple):
@@ -23,7 +23,7 @@ def around(node: Node, uses: Uses) -> tuple[ex.Walk, Around] | None:
     walk, source = node.over, node.over.source
     if not (isinstance(source, ex.Name) and source.binding.meaning is Meaning.KIND and walk.condition):
         return None
-    first = conjuncts(walk.condition)[0]
+    first = ex.conjuncts(walk.condition)[0]
     step = _needed(first)
     if source.name != DIRECTION.name or not (isinstance(step, ex.Plus) and uses.of(first).silent):
         return None

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from referee.model.nodes import Node
 from referee.model.ruleset import Function, Ruleset
-from referee.model.tree import Procedure, Tree
+from referee.model.tree import Formula, Procedure, Tree
 from referee.optimiser.counting import Count, way_to_count
 from referee.optimiser.folding import constants
+from referee.optimiser.inlining import inlined
 from referee.optimiser.listing import Listing, listing
 from referee.optimiser.neighbours import Around, around
 from referee.optimiser.reuse import Reuse, reuse, steady_maps
@@ -25,23 +26,26 @@ class Shortcuts:
     around: dict[Node, Around] = field(default_factory=dict)
     steady_maps: set[str] = field(default_factory=set)
     reuse: dict[Function, Reuse] = field(default_factory=dict)
+    inlined: dict[Node, Formula] = field(default_factory=dict)
     listings: dict[str, tuple[Listing, Reuse]] = field(default_factory=dict)
 
 
 def find_shortcuts(tree: Tree, ruleset: Ruleset) -> Shortcuts:
     found, uses = Shortcuts(steady_maps=steady_maps(tree)), Uses(tree, ruleset)
     for routine in tree.routines.values():
-        if routine.aside:
-            continue
-        nodes = list(nodes_of(routine))
-        found.constants.update(constants(routine, uses))
-        found.counts |= {node: way for node, _loops in nodes if (way := way_to_count(node, ruleset))}
-        found.around.update(filter(None, (around(node, uses) for node, _loops in nodes)))
-        found.reuse[routine.name] = reuse(nodes, uses)
+        if not routine.aside:
+            nodes = list(nodes_of(routine))
+            found.constants.update(constants(routine, uses))
+            found.counts |= {node: way for node, _loops in nodes if (way := way_to_count(node, ruleset))}
+            found.around.update(filter(None, (around(node, uses) for node, _loops in nodes)))
+            found.reuse[routine.name] = reuse(nodes, uses)
+            found.inlined |= inlined(nodes, uses, found.inlined)
     for kind in ruleset.moves.values():
         check = tree.routines.get(kind.check or "")
         if isinstance(check, Procedure) and check.move and (plan := listing(check, kind, uses)):
+            # To a lister, the move's values are the items of loops.
             gaps = tuple(check.move.slots)
             nodes = [*((gap, ()) for gap in gaps), *nodes_of(check, gaps)]
             found.listings[kind.name] = plan, reuse(nodes, uses)
+            found.inlined |= inlined(nodes, uses, found.inlined)
     return found

@@ -121,13 +121,6 @@ def _inside(node: Node, loops: Loops) -> Iterator[tuple[Node, Loops]]:
         yield from _inside(child, (*loops, walk) if walk and repeated else loops)
 
 
-def conjuncts(condition: ex.Expression) -> list[ex.Expression]:
-    """The parts that `and` joins, in the order in which they are tested."""
-    if isinstance(condition, ex.And):
-        return conjuncts(condition.left) + conjuncts(condition.right)
-    return [condition]
-
-
 def local_of(node: Node) -> int | None:
     """The id of the local that the node is, if it is just that."""
     return node.binding.node if isinstance(node, ex.Name) and node.binding.meaning is Meaning.LOCAL else None
