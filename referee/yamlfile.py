@@ -155,7 +155,8 @@ class Document:
         elif kind is yaml.SequenceStartEvent:
             value = Items()
             while type(inner := self._next()) is not yaml.SequenceEndEvent:
-                self._check_margin(event, inner)
+                if self._tabbed:
+                    self._check_margin(event, inner)
                 value.append(self._value(inner, depth + 1))
         else:
             value = self._keys(event, depth)
@@ -173,13 +174,14 @@ class Document:
 
     def _check_margin(self, holder: Any, item: Any) -> None:
         """Nobody can tell how deep a tab was meant to go, which matters except in brackets."""
-        if self._tabbed and not holder.flow_style and item.start_mark.line in self._tabbed:
+        if not holder.flow_style and item.start_mark.line in self._tabbed:
             raise Unreadable(_tab(), self._whole(item.start_mark.line))
 
     def _keys(self, opening: Any, depth: int) -> Keys:
         keys = Keys()
         while type(event := self._next()) is not yaml.MappingEndEvent:
-            self._check_margin(opening, event)
+            if self._tabbed:
+                self._check_margin(opening, event)
             key = self._value(event, depth + 1)
             if not isinstance(key, Text) or not key:
                 bare = "?" in self.lines[min(event.start_mark.line, len(self.lines) - 1)]

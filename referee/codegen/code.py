@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from referee import limits
 from referee.errors import Place
 from referee.model.expressions import Shape
 from referee.model.ruleset import Function, Program
@@ -72,6 +73,15 @@ class Body:
     def charge(self, steps: int | str) -> None:
         self.emit(f"S.fuel -= {steps}")
         self.emit("if S.fuel < 0: exhausted()")
+
+    def limit(self, items: str) -> None:
+        """Holds a list that has just grown to the limit on lists."""
+        self.emit(f"if len({items}) > {limits.LIST_LENGTH}: sized(len({items}))")
+
+    def bounded(self, number: str, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> str:
+        """For what arithmetic gave, which is never unknown or none."""
+        name = self.fresh()
+        return f"({name} if {low} <= ({name} := {number}) <= {high} else bounded({name}, {low}, {high}))"
 
     @contextmanager
     def block(self, header: str) -> Iterator[None]:

@@ -128,7 +128,7 @@ class ExpressionEmitter:
         body = self.body
         if code.type.is_list:
             body.emit(f"{result} += {self.scanned(code).text}")
-            body.emit(f"sized(len({result}))")
+            body.limit(result)
         elif code.type.optional:
             code = body.keep(code)
             body.emit(f"if {code.text} is not None: {result}.append({code.text})")
@@ -149,6 +149,11 @@ class ExpressionEmitter:
             return code.text
         deep = code.type.is_map or code.type.core.name in self.ruleset.pieces
         return f"{'paid' if deep else 'counted'}(S, {code.text})"
+
+    def joined(self, one: str, other: str, type_: Type) -> str:
+        both = self.body.keep(Code(f"({one} + {other})", type_))
+        self.body.limit(both.text)
+        return self.scanned(both).text
 
     def scanned(self, items: Code) -> Code:
         """Pays for one quick pass over a list."""

@@ -119,11 +119,12 @@ class NameEmitter(ExpressionEmitter):
             case "count":
                 return f"len({self.value(given[0]).text})"
             case "sum":
-                return f"bounded(sum({self.scanned(self.value(given[0])).text}))"
+                return self.body.bounded(f"sum({self.scanned(self.value(given[0])).text})")
             case "min" | "max" if len(given) > 1:
                 return f"{name}({', '.join(self.arguments(given, [NUMBER] * len(given)))})"
             case "min" | "max":
-                return f"{name}({self.scanned(self.value(given[0])).text}, default=None)"
+                items = self.body.keep(self.scanned(self.value(given[0]))).text
+                return f"({name}({items}) if {items} else None)"
             case "first" | "last":
                 items = self.body.keep(self.value(given[0])).text
                 return f"({items}[{0 if name == 'first' else -1}] if {items} else None)"
@@ -176,9 +177,17 @@ class NameEmitter(ExpressionEmitter):
         owner = self.owner_of(node)
         if not owner.type.is_list:
             return self.part_of(owner, node)
-        result = self.new_list()
+        result, few_lists = (
+            self.new_list(),
+            owner.is_short and node.each.type.is_list and not node.each.is_short,
+        )
         with self.loop(owner, node) as item:
-            self.collect(result, Code(self.part_of(item, node), *node.each))
+            if few_lists:
+                self.body.emit(f"{result} += {self.part_of(item, node)}")
+            else:
+                self.collect(result, Code(self.part_of(item, node), *node.each))
+        if few_lists:
+            self.body.limit(self.scanned(Code(result, node.type)).text)
         return result
 
     def owner_of(self, node: ex.Dot) -> Code:

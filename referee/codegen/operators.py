@@ -17,15 +17,15 @@ class OperatorEmitter(ExpressionEmitter):
         if node.type.name == CELL.name and (grid := self.ruleset.grid):
             return self._both(self.module.derived("steps", lambda: steps_on(grid)) + "[{}][{}]", node)
         if not node.type.is_list:
-            return self._both("bounded({} + {})", node)
+            return self.body.bounded(self._both("{} + {}", node))
         left, right = self.value(node.left), self.as_list(self.value(node.right))
-        return self.scanned(Code(f"join({left.text}, {right.text})", node.type)).text
+        return self.joined(left.text, right.text, node.type)
 
     def _minus(self, node: ex.Minus) -> str:
-        return self._both("bounded({} - {})", node)
+        return self.body.bounded(self._both("{} - {}", node))
 
     def _times(self, node: ex.Times) -> str:
-        return self._both("bounded({} * {})", node)
+        return self.body.bounded(self._both("{} * {}", node))
 
     def _divide(self, node: ex.Divide) -> str:
         return self._both("({} // {})", node)

@@ -11,7 +11,7 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Meaning, Node
 from referee.model.ruleset import Ruleset
-from referee.model.tree import Formula, Tree
+from referee.model.tree import Formula, Tree, routine_name
 from referee.model.types import CELL, DIRECTION, list_of
 from referee.optimiser.counting import Count
 from referee.optimiser.listing import Listing, Test
@@ -52,6 +52,10 @@ class ShortcutEmitter(LineEmitter):
             return self._folded(node)
         if (way := self.shortcuts.counts.get(node)) and not self._tells(node.children()):
             return Code(self._counted(way, node.children()[0]), *node.shape)
+        if isinstance(node, ex.Name) and node in self.shortcuts.shared and node not in self.reuse.kept:
+            # A trace is told of the define's rules for each player.
+            function = routine_name(node.binding.node)
+            return Code(f"{function}(S, me)" if self.traced else f"S.share({function}, me)", *node.shape)
         number, formula = self.reuse.kept.get(node), self.shortcuts.inlined.get(node)
         if formula and not number and not self.shortcuts.reuse[formula.name].kept:
             return Code(self._in_line(node, formula), *node.shape)

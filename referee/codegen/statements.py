@@ -130,8 +130,10 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         if self.traced and (piece or where):
             body.emit(f"old = S.trace.copy({piece.text})" if piece else f"old = {code.text}")
         body.emit(f"{code.text} = {new}")
-        if field and field.places:
-            body.emit(f"S.close_up({seat}, {field.name!r})")
+        if field and field.gaps:
+            holder = "S.game" if seat == "None" else f"S.players[{seat}]"
+            any_gap = " or ".join(f"{holder}[{gap}]" for gap in field.gaps)
+            body.emit(f"if {any_gap}: S.close_up({seat}, {field.name!r})")
         if self.traced and piece:
             body.emit(f"S.trace.altered(S, {self.module.constant(piece.type)}, {piece.text}, old)")
         elif self.traced and where:
@@ -166,8 +168,9 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         )
         held = target.code
         if held.type.name == NUMBER.name:
-            low, high = held.type.bounds or (-limits.NUMBER, limits.NUMBER)
-            new = f"bounded({held.text} {'-' if taking else '+'} {given.text}, {low}, {high})"
+            new = self.body.bounded(
+                f"{held.text} {'-' if taking else '+'} {given.text}", *held.type.bounds or ()
+            )
         elif taking:
             new = self.less(held, self.as_list(given), self._taking(target, line.value))
         else:
@@ -176,7 +179,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
                 added = f"snapshot({self.paid(given)})"
             elif self.is_bulky(held.type):
                 added = self.paid(given)
-            new = self.scanned(Code(f"join({held.text}, {added})", held.type)).text
+            new = self.joined(held.text, added, held.type)
         self._change(target, new)
 
     _take_line = _add_line
@@ -186,10 +189,10 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         deck = self.ruleset.decks[line.deck]
         if deck.listed and (field := deck.discards):
             held = Code(f"S.game[{field.index}]", field.type)
-            new = Code(
-                f"join({held.text}, snapshot({self.paid(self.as_list(self.value(line.value)))}))", field.type
+            cards = f"snapshot({self.paid(self.as_list(self.value(line.value)))})"
+            self._change(
+                Target(held, f"None, {field.name!r}, None"), self.joined(held.text, cards, field.type)
             )
-            self._change(Target(held, f"None, {field.name!r}, None"), self.scanned(new).text)
 
     def _do_line(self, line: ln.DoLine) -> None:
         action = self.tree.routines[routine_name(line.action.binding.node)]

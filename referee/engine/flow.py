@@ -1,5 +1,6 @@
 """The phase interpreter: who is to move, and all that happens between moves."""
 
+from bisect import bisect_left
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -95,7 +96,8 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
         state.given += STEPS_AN_ASK * len(state.owed)
     elif offer.step and (not offer.step.repeats or kind.name == PASS):
         skip(state, seat)
-    state.refuel()
+    if state.fuel != STEPS:
+        state.refuel()
     tracked = kind.tracked and (state.has_unknowns or kind.counted)
     try:
         if tracked:
@@ -129,7 +131,7 @@ def skip(state: State, seat: int) -> None:
 
 def due(state: State) -> Work | None:
     """The work for `advance`, unless a player is to move or the game is over."""
-    if state.unsure and _undecided(state):
+    if state.unsure and _undecided(state) is not None:
         return _FIND_MOVERS
     if state.to_move or state.owed or state.ended is not None:
         return None
@@ -138,7 +140,8 @@ def due(state: State) -> Work | None:
 
 def advance(state: State, work: Work, fuel: int = STEPS) -> None:
     """Does the work that is `due`. All the work between two moves shares one budget of `fuel`."""
-    state.refuel(fuel)
+    if state.fuel != fuel:
+        state.refuel(fuel)
     phase = state.setting.ruleset.phases[state.phase]
     try:
         if work is _BEGIN:
@@ -169,28 +172,31 @@ def idling(state: State) -> RulesetError:
     return RulesetError([Mistake(message, state.current.place)])
 
 
-def _undecided(state: State) -> list[int]:
-    """The players whose next step has a `when` to test. It is tested only once all before it is done."""
-    if state.current.in_turn:
-        return [] if state.owed or state.to_move[0] not in state.unsure else state.to_move[:1]
+def _undecided(state: State) -> int | None:
+    """A player whose next step has a `when` to test. It is tested only once all before it is done."""
+    if state.setting.ruleset.phases[state.phase].in_turn:
+        return None if state.owed or (seat := state.to_move[0]) not in state.unsure else seat
     if not state.owed:
-        return state.unsure
-    return [seat for seat in state.unsure if all(ask.seat != seat for ask in state.owed)]
+        return state.unsure[0]
+    return next((seat for seat in state.unsure if all(ask.seat != seat for ask in state.owed)), None)
 
 
 def _find_movers(state: State, phase: Phase) -> None:
-    steps = phase.steps
-    while state.unsure and (seats := _undecided(state)):
-        seat = seats[0]
-        index = state.steps[seat]
-        while index < len(steps) and (guard := steps[index].guard) and not state.code[guard](state, seat):
-            index = steps[index].skip_to
-        state.steps[seat] = index
-        state.unsure = unsure = state.unsure[:]
-        unsure.remove(seat)
-        if index == len(steps):
-            state.to_move = to_move = state.to_move[:]
-            to_move.remove(seat)
+    steps, code = phase.steps, state.code
+    # These lists may be shared with a copy of the state.
+    state.unsure, state.to_move = unsure, to_move = state.unsure[:], state.to_move[:]
+    state.shared = {}
+    try:
+        while unsure and (seat := _undecided(state)) is not None:
+            index = state.steps[seat]
+            while index < len(steps) and (guard := steps[index].guard) and not code[guard](state, seat):
+                index = steps[index].skip_to
+            state.steps[seat] = index
+            unsure.remove(seat)
+            if index == len(steps):
+                to_move.remove(seat)
+    finally:
+        state.shared = None
 
 
 def _react(state: State, reactions: list[Reaction]) -> None:
@@ -228,7 +234,8 @@ def restart(state: State) -> None:
 
 
 def _from(first: int, seats: list[int]) -> list[int]:
-    return [seat for seat in seats if seat >= first] + [seat for seat in seats if seat < first]
+    at = bisect_left(seats, first)
+    return seats[at:] + seats[:at]
 
 
 def turn_order(state: State, first: int | None = None) -> list[int]:
@@ -294,10 +301,14 @@ def _end_game(state: State, rule: str) -> None:
 def _forget(state: State, noted: list[Bookkeeping]) -> None:
     machine = state.setting.machine
     for of_player, field, parts in noted:
-        for seat, holder in enumerate(state.players if of_player else [state.game]):
-            if not parts:
-                holder[field.index] = machine.fast[field.initial or ""](state, seat)
-                continue
+        holders = state.players if of_player else (state.game,)
+        if not parts:
+            initial = machine.fast[field.initial or ""]
+            for seat, holder in enumerate(holders):
+                holder[field.index] = initial(state, seat)
+            continue
+        defaults = None
+        for holder in holders:
             for piece in pieces_in(holder[field.index], field):
-                for index, value in machine.noted_defaults(field, piece, parts):
+                for index, value in defaults or (defaults := machine.noted_defaults(field, piece, parts)):
                     piece[index] = value

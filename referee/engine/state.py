@@ -97,13 +97,13 @@ class State:
     whose step may turn out not to apply to them. `lots` is what the unknown values could be, and while
     it is `unsettled`, the table may not show all that has been learnt. Until it `has_unknowns`, there is
     nothing to keep track of. Of all the steps that its rules have been `given`, it has `fuel` left for the
-    work in hand.
+    work in hand. While nothing can change, `shared` has the values of some defines, with what each cost.
     """
 
     __slots__ = (
         *("begun", "code", "ended", "fuel", "game", "has_unknowns", "lots", "owed", "phase", "players"),
         *("given", "remarks", "round", "seats", "setting", "steps", "to_move", "trace", "unsettled"),
-        *("tally", "unsure"),
+        *("shared", "tally", "unsure"),
     )
 
     def __init__(self, setting: Setting) -> None:
@@ -112,6 +112,7 @@ class State:
         self.code: Namespace = setting.machine.fast
         self.trace: Trace | None = None
         self.tally: Tally | None = None
+        self.shared: dict[object, tuple[Value, int]] | None = None
         self.fuel = self.given = limits.STEPS
         self.remarks: list[Remark] = []
         self.round = 0 if setting.machine.first_phase else 1
@@ -179,7 +180,7 @@ class State:
         machine = self.setting.machine
         twin = State.__new__(State)
         twin.setting, twin.code, twin.fuel = self.setting, machine.fast, self.fuel
-        twin.trace, twin.tally, twin.remarks = None, None, []
+        twin.trace, twin.tally, twin.shared, twin.remarks = None, None, None, []
         twin.round, twin.phase, twin.begun = self.round, self.phase, self.begun
         twin.seats, twin.to_move, twin.unsure = self.seats, self.to_move, self.unsure
         twin.ended, twin.owed, twin.given = self.ended, self.owed, self.given
@@ -259,6 +260,19 @@ class State:
         return OVER if self.ended is not None else self.current.name
 
     # ---- Called by compiled rules
+
+    def share(self, define: Callable[["State", int], Value], seat: int) -> Value:
+        """It is paid for each time, and one that leaves a remark is worked out each time."""
+        if self.shared is None:
+            return define(self, seat)
+        if (kept := self.shared.get(define)) and kept[1] <= self.fuel:
+            self.fuel -= kept[1]
+            return kept[0]
+        fuel, remarks = self.fuel, len(self.remarks)
+        value = define(self, seat)
+        if len(self.remarks) == remarks:
+            self.shared[define] = value, fuel - self.fuel
+        return value
 
     def take(self, items: list[Value], item: Value, rule: str | None, ordered: bool) -> list[Value]:
         return tracking.take(self, items, item, rule, ordered)

@@ -216,6 +216,8 @@ def read_entry(value: Located, positions: PositionReader) -> Sequence[Entry]:
         # By far the commonest entry, and one that the schema allows whatever its texts.
         if type(body) is Text and key in reader.names:
             return _written_moves(reader, reader.names.index(key), body, body, document)
+        if type(body) is Text and key == "round":
+            return [Round(key.line, _round(reader, body, document))]
         if fold(key) in ENTRY_KEYS and plain(key) not in reader.words[PLAYER.name].meanings:
             value = folded_keys(value, document, ENTRY_KEYS)
     if not (type(value) is Keys and list(value) == ["round"] and type(value[Text("round")]) is Text):
@@ -278,11 +280,14 @@ def _written_moves(
     implied: tuple[str, ...] = (),
 ) -> Sequence[Entry]:
     """The whole entry is read before any of it is played, so it gives only moves, or only what is unread."""
-    moves, unread, line, column = list[WrittenMove](), list[Unread](), where.line, where.column
-    source = document.lines[min(line, len(document.lines)) - 1]
+    moves: list[WrittenMove] = []
+    unread: list[Unread] = []
+    line, column, lines = where.line, where.column, document.lines
+    source = lines[line - 1 if line <= len(lines) else -1]
     for part in split_moves(text):
         if part := part.strip():
-            column = max(column, source.find(part, column))
+            if (found := source.find(part, column)) > column:
+                column = found
             try:
                 for start, width, typed, parses in reader.moves(part, implied):
                     moves.append(WrittenMove(line, column + start, seat, typed, parses, width))

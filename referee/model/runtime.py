@@ -135,8 +135,7 @@ def span(low: int, high: int) -> list[int]:
 
 
 def copies(count: int, items: list[Value]) -> list[Value]:
-    sized(count * len(items))
-    if Unknown not in map(type, items):
+    if not sized(count * len(items)) or Unknown not in map(type, items):
         return items * count
     return [Unknown() if type(item) is Unknown else item for item in items * count]
 
@@ -287,7 +286,7 @@ NAMES: dict[str, Any] = {
     **{
         item.__name__: item
         for item in (
-            *(GameOver, Unknown, Unseen, bounded, copies, equal, exhausted, join, known, message),
+            *(GameOver, Unknown, Unseen, bounded, copies, equal, exhausted, known, message),
             *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
             *(all_among, all_bounded, among, counted, following, paid, sum_compared),
             *(is_known, item_at, on_side, row),

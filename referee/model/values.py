@@ -86,7 +86,10 @@ def with_none(values: list[Value], type_: Type) -> list[Value]:
 def snapshot(value: Value) -> Value:
     """A copy that later play can't change."""
     if type(value) is list:
-        return [snapshot(item) if type(item) is list else item for item in value]
+        for item in value:
+            if type(item) is list:
+                return [snapshot(item) if type(item) is list else item for item in value]
+        return value[:]
     if type(value) is dict:
         return {key: snapshot(item) for key, item in value.items()}
     return value

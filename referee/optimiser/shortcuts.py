@@ -11,6 +11,7 @@ from referee.optimiser.inlining import inlined
 from referee.optimiser.listing import Listing, listing
 from referee.optimiser.neighbours import Around, around
 from referee.optimiser.reuse import Reuse, reuse, steady_maps
+from referee.optimiser.sharing import shared
 from referee.optimiser.uses import Uses, nodes_of
 
 
@@ -25,13 +26,14 @@ class Shortcuts:
     counts: dict[Node, Count] = field(default_factory=dict)
     around: dict[Node, Around] = field(default_factory=dict)
     steady_maps: set[str] = field(default_factory=set)
+    shared: set[Node] = field(default_factory=set)
     reuse: dict[Function, Reuse] = field(default_factory=dict)
     inlined: dict[Node, Formula] = field(default_factory=dict)
     listings: dict[str, tuple[Listing, Reuse]] = field(default_factory=dict)
 
 
 def find_shortcuts(tree: Tree, ruleset: Ruleset) -> Shortcuts:
-    found, uses = Shortcuts(steady_maps=steady_maps(tree)), Uses(tree, ruleset)
+    found, uses = Shortcuts(steady_maps=steady_maps(tree), shared=shared(tree, ruleset)), Uses(tree, ruleset)
     for routine in tree.routines.values():
         if not routine.aside:
             nodes = list(nodes_of(routine))
