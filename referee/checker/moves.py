@@ -87,6 +87,7 @@ class MoveChecker:
             str(node.name), written, self.slots, about, secret, implied, str(rules[0].name), node.place
         )
         move.any_time, move.dependent = any_time, any(slot.needs for slot in self.slots)
+        move.drawn = tuple(at for at, slot in enumerate(self.slots) if slot.supply is RANDOM)
         move.drops_out = _has(node, (ln.DropOutLine,))
         move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
         move.tracked = any(

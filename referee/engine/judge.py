@@ -14,7 +14,7 @@ from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
 from referee.limits import STEPS
-from referee.model.ruleset import GIVEN, RANDOM, MoveKind, Ruleset
+from referee.model.ruleset import GIVEN, MoveKind, Ruleset
 from referee.model.runtime import known, without
 from referee.model.values import Unseen, identical, is_known
 
@@ -56,10 +56,14 @@ def openings(state: State, seat: int | None, parses: list[tuple[MoveKind, Values
     return found
 
 
-def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
-    """Changes nothing. Raises Unseen where the answer rests on an unknown value."""
+def judge(state: State, seat: int, offer: Offer, values: Values, from_sources: bool = False) -> Foul | None:
+    """Changes nothing. Raises Unseen where the answer rests on an unknown value.
+
+    Values that were taken `from_sources` needn't be held to them again.
+    """
     kind = offer.kind
-    state.refuel()
+    if state.fuel != STEPS:
+        state.refuel()
     try:
         try:
             broken = kind.check and state.code[kind.check](state, seat, offer.about, values)
@@ -71,7 +75,8 @@ def judge(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
                 return stray
             raise
         if not broken:
-            return supply.stray(state, seat, offer, values) if kind.sourced else None
+            is_sure = not kind.sourced or (from_sources and not (kind.counted or state.has_unknowns))
+            return None if is_sure else supply.stray(state, seat, offer, values)
         foul = _foul(state, seat, offer, values)
     except BUGS as error:
         raise blame(error) from None
@@ -192,21 +197,15 @@ def is_as_read(state: State, seat: int, offer: Offer, values: Values) -> bool:
 
 def is_undrawn(kind: MoveKind, values: Values) -> bool:
     """Whether the move is a random draw that has yet to be made."""
-    return any(
-        slot.supply is RANDOM and not is_known(value) for slot, value in zip(kind.slots, values, strict=True)
-    )
+    return bool(kind.drawn) and not is_known([values[at] for at in kind.drawn])
 
 
 def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) -> Values:
     """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
-    slots = offer.kind.slots
-    pools = {
-        i: supply.pool(
-            state, seat, offer.about, slot, values, len(value) if slot.count and type(value) is list else 1
-        )
-        for i, (slot, value) in enumerate(zip(slots, values, strict=True))
-        if slot.supply is RANDOM
-    }
+    slots, pools = offer.kind.slots, {}
+    for at in offer.kind.drawn:
+        count = len(values[at]) if slots[at].count and type(values[at]) is list else 1
+        pools[at] = supply.pool(state, seat, offer.about, slots[at], values, count)
     drawn, spent = list(values), 0
     for _try in range(_DRAW_TRIES):
         for index, source in pools.items():

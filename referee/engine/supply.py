@@ -1,5 +1,6 @@
 """Where a move's values come from: holding them to their sources, and what the sources have to give."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from referee.engine.flow import Foul, Offer
@@ -18,7 +19,7 @@ _VALUES_TO_NAME = 12
 def stray(state: State, seat: int, offer: Offer, values: Values) -> Foul | None:
     """Holds each value to its source, so that no move is accepted that wouldn't be listed."""
     kind = offer.kind
-    pairs = zip(kind.slots, values, strict=True)
+    pairs: Iterable[tuple[Slot, Value]] = zip(kind.slots, values)  # noqa: B905 - the keyword doubles its cost
     # A value that depends on a stray one is a foul only for that.
     for slot, value in sorted(pairs, key=lambda pair: len(pair[0].needs)) if kind.dependent else pairs:
         if (slot.source or slot.type.name == PLAYER.name) and (
@@ -66,7 +67,6 @@ def why_no_deal(state: State, error: NoDeal) -> Message:
 def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value, values: Values) -> Foul | None:
     """As far as the source is known."""
     fast = state.setting.machine.fast
-    given = Fact("value", slot.type, value)
     try:
         if slot.supply is GIVEN or value is None:
             return None
@@ -81,9 +81,14 @@ def _outside(state: State, seat: int, offer: Offer, slot: Slot, value: Value, va
         if slot.guessed or slot.deck:
             return None
         source = fast[slot.source](state, seat, offer.about, values) if slot.source else state.seats
+        if (
+            _agrees(slot, value, source)
+            if slot.supply is REVEALED
+            else not slot.type.item and value in source
+        ):
+            return None
+        given = Fact("value", slot.type, value)
         if slot.supply is REVEALED:
-            if _agrees(slot, value, source):
-                return None
             message = Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
         elif type(source) is list and len(source) < _taken(slot, value) and not is_known([value, source]):
             message = Message(

@@ -300,6 +300,8 @@ class MoveKind:
     sourced: bool = False
     # Whether any value has a source that a log is held to, or is from a deck in piles.
     tracked: bool = False
+    # Which values are random.
+    drawn: tuple[int, ...] = ()
     # Whether any value depends on another.
     dependent: bool = False
     # Whether a deck keeps count of one.

@@ -1,8 +1,6 @@
 """All that compiled rules can call. They see these names and no others, not even Python's builtins."""
 
 import operator
-from collections import Counter
-from contextlib import suppress
 from typing import Any, NoReturn
 
 from referee import limits
@@ -22,7 +20,6 @@ from referee.model.values import (
 
 MISSING = object()
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_FEW = 4
 _HOLDERS = frozenset((list, dict, tuple))
 
 
@@ -158,10 +155,6 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
 
     Where a rule takes them from a list on the table, `taking` is the state and what else `State.take` needs.
     """
-    if len(gone) > _FEW and type(gone[0]) is list:
-        with suppress(TypeError, Unseen):
-            if set(map(id, gone)).isdisjoint(map(id, items)):
-                return _without_likes(items, gone)
     rest = list(items)
     for item in gone:
         try:
@@ -179,17 +172,6 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
             pass
         except Unseen:
             rest = taking[0].take(rest, item, *taking[1:]) if taking else _without_unsure(rest, item)
-    return rest
-
-
-def _without_likes(pieces: list[Value], gone: list[Value]) -> list[Value]:
-    """In one pass, for pieces whose parts are plain and known."""
-    spare, rest = dict(Counter(map(tuple, gone))), []
-    for piece in pieces:
-        if spare.get(parts := tuple(piece)):
-            spare[parts] -= 1
-        else:
-            rest.append(piece)
     return rest
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from referee.model import expressions as ex
 from referee.model import lines as ln
-from referee.model.ruleset import CHOSEN, RANDOM, MoveKind
+from referee.model.ruleset import CHOSEN, MoveKind
 from referee.model.tree import Procedure
 from referee.optimiser.uses import Uses, counted_in, local_of
 
@@ -34,7 +34,7 @@ class Listing(NamedTuple):
 def listing(check: Procedure, kind: MoveKind, uses: Uses) -> Listing | None:
     """The tests keep their order, since one may be what makes the next safe to run."""
     assert check.move
-    if not kind.slots or kind.dependent or any(slot.supply is RANDOM for slot in kind.slots):
+    if not kind.slots or kind.dependent or kind.drawn:
         return None
     gaps, picked, tests = [gap.id for gap in check.move.slots], 0, list[Test]()
     for rule, line in _lines(check):

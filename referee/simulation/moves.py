@@ -43,7 +43,7 @@ def in_random_order(state: State, random: Random) -> list[int]:
 def drawn(state: State, play: Play, chance: Random) -> Values:
     """The move's values with its random draws made."""
     seat, offer, values = play
-    if offer.kind.sourced and judge.is_undrawn(offer.kind, values):
+    if offer.kind.drawn and judge.is_undrawn(offer.kind, values):
         return judge.draw(state, seat, offer, values, chance)
     return values
 

@@ -55,7 +55,7 @@ class RandomGame:
         state, values = self.state, detached(drawn(self.state, (seat, offer, values), self.chance))
         self.trying = move = MoveData(seat, offer.kind, values)
         state.tally = self.tally
-        foul = judge.judge(state, seat, offer, values)
+        foul = judge.judge(state, seat, offer, values, from_sources=True)
         self.trying = None
         if foul is None:
             self.made.append((state.round, move))

@@ -1,14 +1,16 @@
 """Decks: whatever of a box is not in play. Only one that is listed is counted."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from referee.engine.hidden.lots import Lots, NoDeal, NotInPile
 from referee.engine.hidden.routes import ANYWHERE
 from referee.engine.hidden.tracking import to_change
+from referee.engine.machine import Machine
 from referee.model.ruleset import Deck, Role, Standing
 from referee.model.runtime import counted, join, known, without
-from referee.model.values import Unknown, Value, is_known, left_over, snapshot
+from referee.model.values import Unknown, Unseen, Value, is_known, left_over, snapshot
 
 if TYPE_CHECKING:
     from referee.engine.state import State
@@ -31,9 +33,31 @@ def in_play(state: "State", deck: Deck) -> list[Value]:
 
 def _unseen(state: "State", deck: Deck, out: list[Value]) -> list[Value]:
     """The box without the cards that are known to be elsewhere."""
-    box, seen = _listed(state, deck.box), [card for card in out if is_known(card)]
-    state.fuel -= len(box) * len(seen) // 2
-    return without(box, seen)
+    box = _listed(state, deck.box)
+    try:
+        left, seen = _without_pieces(state.setting.machine, deck, box, out), len(out)
+    except (Unseen, TypeError):
+        known_cards = [card for card in out if is_known(card)]
+        left, seen = without(box, known_cards), len(known_cards)
+    state.fuel -= len(box) * seen // 2
+    return left
+
+
+def _without_pieces(machine: Machine, deck: Deck, box: list[Value], out: list[Value]) -> list[Value]:
+    """By looking each card up, which needs parts that are known and hold no list."""
+    listed, places = machine.boxes.get(deck.name, (None, {}))
+    if listed is not box:
+        places = {}
+        for at, card in enumerate(box):
+            places.setdefault(tuple(card), []).append(at)
+        machine.boxes[deck.name] = box, places
+    stays = [True] * len(box)
+    for card in out:
+        for at in places.get(tuple(card), ()):
+            if stays[at]:
+                stays[at] = False
+                break
+    return list(compress(box, stays))
 
 
 def count(state: "State", deck: Deck) -> int:
@@ -55,7 +79,7 @@ def pool(state: "State", deck: Deck, pile: Value, wanted: int = 1) -> list[Value
     out = in_play(state, deck)
     left, box = _unseen(state, deck, out), _listed(state, deck.box)
     if type(pile) is str:
-        left = [card for card in left if _may_lie_in(state, deck, pile, card)]
+        left = _may_lie_in(state, deck, pile, left)
     if len(box) - len(out) >= wanted or (deck.listed and not deck.reshuffle):
         return left
     return left[: max(0, len(box) - len(out))] + known(_discards(state, deck)) if deck.listed else box
@@ -153,17 +177,21 @@ def _spare(state: "State", deck: Deck, pile: str, size: int, among: list[Value])
     return len(among) - size - sum(card in among for card in known(_taken(state, deck, pile)))
 
 
-def _may_lie_in(state: "State", deck: Deck, pile: str, card: Value) -> bool:
-    piles = _sorted_piles(state, deck)
+def _may_lie_in(state: "State", deck: Deck, pile: str, cards: list[Value]) -> list[Value]:
+    piles = _sorted_piles(state, deck) if cards else {}
     if pile in piles:
-        return card in piles[pile][1]
-    return not deck.listed or all(
-        _spare(state, deck, pile, size, among) > 0 for size, among in piles.values() if card in among
-    )
+        return [card for card in cards if card in piles[pile][1]]
+    if not deck.listed:
+        return cards
+    return [
+        card
+        for card in cards
+        if all(_spare(state, deck, pile, size, among) > 0 for size, among in piles.values() if card in among)
+    ]
 
 
 def _hold_to_pile(state: "State", deck: Deck, pile: str, card: Value) -> None:
-    if not pile_cards(state, deck, pile) or (is_known(card) and not _may_lie_in(state, deck, pile, card)):
+    if not pile_cards(state, deck, pile) or (is_known(card) and not _may_lie_in(state, deck, pile, [card])):
         raise NotInPile(card, deck.rule)
     if type(card) is Unknown:
         card.among = pool(state, deck, pile)
