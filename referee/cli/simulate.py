@@ -16,7 +16,8 @@ from referee.cli.common import (
     say_json,
     warn,
 )
-from referee.files import refuse_to_overwrite
+from referee.errors import Unreadable
+from referee.files import refuse_to_overwrite, writing
 from referee.i18n import N_, _
 from referee.logs.script import Overrides
 from referee.logs.seating import load_machine
@@ -26,6 +27,7 @@ from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
 from referee.simulation.run import Listener, run
 from referee.simulation.workers import workers
 from referee.views.simulation_files import Logs, Rows
+from referee.views.simulation_words import sides
 from referee.views.spreadsheet import csv_writer
 
 # The most that Python allows on Windows.
@@ -40,8 +42,9 @@ _Pairs = list[tuple[str, Any]]
 @click.option(
     "--players",
     metavar="N|KIND,KIND...",
-    help="How many play at random, or each seat's kind: random or lookahead.",
+    help="How many play at random, or each player's kind: random or lookahead.",
 )
+@click.option("--fixed-seats", is_flag=True, help="Keep P1 in the first seat, though the kinds differ.")
 @click.option(
     "--budget",
     default=BUDGET,
@@ -61,12 +64,21 @@ _Pairs = list[tuple[str, Any]]
 @click.option(
     "--save-logs", "folder", type=click.Path(path_type=Path), metavar="FOLDER", help="Write each game's log."
 )
+@click.option(
+    "-o",
+    "--output",
+    "page",
+    type=click.Path(allow_dash=True, readable=False),
+    metavar="FILE.html",
+    help="Write the charts as a web page; - is standard output.",
+)
 @override_options
 def command(
     ruleset: str,
     games: int,
     seed: int,
     players: str | None,
+    fixed_seats: bool,
     budget: int,
     max_moves: int,
     vs: str | None,
@@ -74,6 +86,7 @@ def command(
     as_json: bool,
     table: str | None,
     folder: Path | None,
+    page: str | None,
     overrides: Overrides,
 ) -> None:
     """Play many seeded games, and report who wins, how games go and which rules fire.
@@ -82,38 +95,60 @@ def command(
 
     \b
     Example:
-      referee simulate my-variant.rules --vs base.rules --players lookahead,lookahead --jobs 2
+      referee simulate my-variant.rules --vs base.rules --players lookahead,lookahead -o charts.html
     """
     if as_json and table == "-":
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
+    if page is not None:
+        _check_page(page, as_json, table)
     seats = int(players) if players and players.isdecimal() and len(players) < 9 else players
     stacks = [ruleset, *overrides.rules], [] if vs is None else [vs]
     settings = _in_english(overrides, [load_machine(names).ruleset for names in stacks if names])
     plans = make_plans(
-        Experiment(*stacks, games, seed, seats, *settings, max_moves, budget, folder is not None)
+        Experiment(*stacks, games, seed, seats, *settings, max_moves, budget, folder is not None, fixed_seats)
     )
     if table not in (None, "-"):
         refuse_to_overwrite(Path(table))
     with ExitStack() as stack:
+        # Opened first, so that a page which can't be written is refused before any play.
+        out = sys.stdout.buffer if page in (None, "-") else stack.enter_context(writing(Path(page)))
         listeners: list[Listener] = [] if folder is None else [Logs(folder, plans)]
         if table is not None:
             listeners.append(Rows(stack.enter_context(csv_writer(table)), plans))
         if sys.stderr.isatty() and not (table == "-" and sys.stdout.isatty()):
             listeners.append(stack.enter_context(_progress(games * len(plans))))
         result = run(plans, stack.enter_context(workers(min(jobs, games))) if jobs > 1 else None, listeners)
+        compared = sides(result, [plan.setting().ruleset for plan in plans])
+        if page is not None:
+            from referee.views.page.simulation import simulation_page
+
+            out.write(simulation_page(compared))
     failed = result.failed + (result.vs.failed if result.vs else 0)
     if as_json:
         say_json(result.as_dict())
-    elif table != "-":
+    elif "-" not in (table, page):
         from referee.views.simulation import simulation_lines
 
         blocks = (sys.stdout.encoding or "").lower().startswith("utf")
-        say(simulation_lines(result, [plan.setting().ruleset for plan in plans], blocks))
-    if failed and (as_json or table == "-"):
+        say(simulation_lines(compared, blocks))
+        if page is not None:
+            say(["", _("wrote {file}").format(file=page)])
+    if failed and (as_json or "-" in (table, page)):
         warn(
             _("Games that couldn't go on, through a mistake in the ruleset: {games:,}.").format(games=failed)
         )
     raise SystemExit(2 if failed else 0)
+
+
+def _check_page(page: str, as_json: bool, table: str | None) -> None:
+    from referee.views.page.simulation import refuse_all_but_a_simulation
+
+    if page == table or (page == "-" and as_json):
+        raise click.UsageError(_("the page needs a file of its own; give -o a name like charts.html"))
+    if page != "-":
+        if Path(page).suffix.lower() not in (".html", ".htm"):
+            raise Unreadable(_("{file} must end in .html").format(file=page))
+        refuse_all_but_a_simulation(Path(page))
 
 
 def _in_english(overrides: Overrides, rulesets: list[Ruleset]) -> tuple[_Pairs, _Pairs]:

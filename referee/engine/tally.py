@@ -1,5 +1,10 @@
 """Counting the rules that fire, for a small part of what a trace costs."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from referee.engine.flow import Offer
+
 
 class Tally:
     """Untraced rules note here that they fit, and `count` closes the books on each move.
@@ -17,16 +22,20 @@ class Tally:
         self.continued: list[str] = []
         self.fired: dict[str, int] = {}
 
-    def count(self, answered: str | None = None) -> None:
-        """Adds the rules of one move, and of all that followed. One that it `answered` has been counted."""
-        effects, fired = self.effects, self.fired
-        if answered in fired:
-            self.others.discard((answered, None))
+    def count(self, offer: "Offer | None" = None) -> None:
+        """Adds the rules of the move that took up the offer, and of all that followed."""
+        effects, others, fired = self.effects, self.others, self.fired
+        if offer and offer.ask and offer.kind.rule in fired:
+            # It was counted when it asked.
+            others.discard((offer.kind.rule, None))
         else:
             effects += self.continued
+        if offer and (step := offer.step) and step.rule and not step.guard:
+            # A rule that only says who moves has no code, unless it has a `when`.
+            others.add((step.rule, None))
         for rule in effects:
             fired[rule] = fired.get(rule, 0) + 1
-        for rule, _seat in self.others:
+        for rule, _seat in others:
             if rule not in effects:
                 fired[rule] = fired.get(rule, 0) + 1
         self.effects, self.others, self.continued = [], set(), []

@@ -3,19 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee import limits
-from referee.engine.machine import unpacked
+from referee.engine.machine import Machine, unpacked
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable, suggest
 from referee.i18n import ENGLISH, _, language
 from referee.logs.seating import load_machine, make_setting
 from referee.logs.transcript import game_value
+from referee.model.ruleset import Ruleset
 from referee.model.types import NUMBER
 from referee.model.values import Value
-from referee.notation.write import Writer
+from referee.notation.write import Writer, title
 from referee.text import fold, shorten
+from referee.words.phrases import player_counts
 
 GAMES, MOST_GAMES = 200, 1_000_000
 MOVES, MOST_MOVES = 5_000, 50_000
@@ -41,6 +43,19 @@ class Experiment:
     max_moves: int = MOVES
     budget: int = BUDGET
     keep_logs: bool = False
+    fixed_seats: bool = False
+
+
+class Seating(NamedTuple):
+    """One order at the table. `players` has who sits in each seat, counting P1 as 0."""
+
+    players: tuple[int, ...]
+    options: dict[str, dict[int, Value]]
+    # What each log begins with, or None if no log is wanted.
+    header: dict[str, Any] | None
+
+    def seats_of(self, players: Iterable[int]) -> tuple[int, ...]:
+        return tuple(sorted(map(self.players.index, players)))
 
 
 @dataclass(frozen=True)
@@ -49,22 +64,32 @@ class Plan:
 
     compiled: bytes
     kinds: tuple[PlayerKind, ...]
-    options: dict[str, dict[int, Value]]
+    seatings: tuple[Seating, ...]
     rulings: dict[str, str]
     games: int
     seed: int
     max_moves: int
     budget: int
     language: str
-    # What each log begins with, or None if no log is wanted.
-    header: dict[str, Any] | None
 
-    def setting(self) -> Setting:
-        return Setting(unpacked(self.compiled), _names(len(self.kinds)), self.options, self.rulings)
+    @property
+    def names(self) -> list[str]:
+        return _names(range(len(self.kinds)))
+
+    @property
+    def rotates(self) -> bool:
+        return len(self.seatings) > 1
+
+    def seating(self, game: int) -> Seating:
+        return self.seatings[(game - 1) % len(self.seatings)]
+
+    def setting(self, game: int = 1) -> Setting:
+        seating = self.seating(game)
+        return Setting(unpacked(self.compiled), _names(seating.players), seating.options, self.rulings)
 
 
-def _names(count: int) -> list[str]:
-    return [f"P{number}" for number in range(1, count + 1)]
+def _names(players: Iterable[int]) -> list[str]:
+    return [f"P{player + 1}" for player in players]
 
 
 def make_plans(experiment: Experiment) -> list[Plan]:
@@ -76,32 +101,65 @@ def make_plans(experiment: Experiment) -> list[Plan]:
         raise Unreadable(_("name a ruleset to simulate"))
     stacks = [names for names in (experiment.rulesets, experiment.vs) if names]
     machines = [load_machine(names) for names in stacks]
-    kinds = _kinds(experiment.players, max(machine.ruleset.players[0] for machine in machines))
+    kinds = _tables(experiment.players, [machine.ruleset for machine in machines])
     options = _share(experiment.options, [machine.ruleset.options for machine in machines])
     rulings = _share(experiment.rulings, [machine.ruleset.rulings for machine in machines])
-    plans = []
-    for names, machine, its_options, its_rulings in zip(stacks, machines, options, rulings, strict=True):
-        setting = make_setting(machine, _names(len(kinds)), its_options, its_rulings)
-        plans.append(
-            Plan(
-                machine.packed,
-                kinds,
-                setting.options_by_seat(),
-                dict(setting.rulings),
-                experiment.games,
-                experiment.seed,
-                experiment.max_moves,
-                experiment.budget,
-                language(),
-                _header(names, setting) if experiment.keep_logs else None,
-            )
-        )
-    return plans
+    return [_plan(experiment, *its) for its in zip(stacks, machines, kinds, options, rulings, strict=True)]
+
+
+def _plan(
+    experiment: Experiment,
+    stack: Sequence[str],
+    machine: Machine,
+    kinds: tuple[PlayerKind, ...],
+    options: Sequence[tuple[str, Any]],
+    rulings: Sequence[tuple[str, str]],
+) -> Plan:
+    """An option that is given for a player moves with them, and a default that goes by seat stays there."""
+    count, seatings = len(kinds), []
+    for first in range(1 if experiment.fixed_seats or len(set(kinds)) == 1 else count):
+        players = (*range(first, count), *range(first))
+        setting = make_setting(machine, _names(players), options, rulings)
+        header = _header(stack, setting) if experiment.keep_logs else None
+        seatings.append(Seating(players, setting.options_by_seat(), header))
+    return Plan(
+        machine.packed,
+        kinds,
+        tuple(seatings),
+        dict(setting.rulings),
+        experiment.games,
+        experiment.seed,
+        experiment.max_moves,
+        experiment.budget,
+        language(),
+    )
 
 
 def _within(name: str, number: int, most: int) -> None:
     if type(number) is not int or not 1 <= number <= most:
         raise Unreadable(_("{name} must be a whole number from 1 to {most:,}").format(name=name, most=most))
+
+
+def _tables(players: int | Sequence[str] | None, rulesets: Sequence[Ruleset]) -> list[tuple[PlayerKind, ...]]:
+    """Who plays each ruleset: the same players, unless no number suits both. Then each has its nearest."""
+    allowed = [ruleset.player_counts or [ruleset.players[0]] for ruleset in rulesets]
+    common = [count for count in allowed[0] if count in allowed[-1]]
+    kinds = _kinds(players, common[0] if common else max(counts[0] for counts in allowed))
+    if len(kinds) in common or allowed[0] == allowed[-1]:
+        return [kinds] * len(rulesets)
+    if common:
+        advice = _("to compare them, give --players for {count}").format(count=player_counts(common))
+    elif not any(len(kinds) in counts for counts in allowed):
+        advice = _("give --players a number that suits one of them")
+    elif len(set(kinds)) > 1:
+        advice = _("as they can't have the same players, give --players only one kind")
+    else:
+        return [kinds[:1] * min(counts, key=lambda count: abs(count - len(kinds))) for counts in allowed]
+    message = _("“{game}” is for {count}, and “{other}” for {other_count}; {advice}")
+    (game, other), (count, other_count) = map(title, rulesets), map(player_counts, allowed)
+    raise Unreadable(
+        message.format(game=game, other=other, count=count, other_count=other_count, advice=advice)
+    )
 
 
 def _kinds(players: int | Sequence[str] | None, fewest: int) -> tuple[PlayerKind, ...]:

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from random import Random
 
-from referee.engine import scoring
-from referee.engine.flow import Foul, Offer
+from referee.engine import flow, scoring
 from referee.engine.judge import Play
 from referee.engine.owing import owing
 from referee.engine.state import State
@@ -16,6 +15,7 @@ from referee.model.values import Unseen
 from referee.notation.write import Writer
 from referee.simulation import moves
 from referee.simulation.lookahead import lookahead_choice
+from referee.simulation.luck import Luck
 from referee.simulation.plan import Plan, PlayerKind
 from referee.simulation.random_game import RandomGame
 from referee.simulation.readings import OtherReadings
@@ -33,7 +33,10 @@ class End(StrEnum):
 
 @dataclass
 class Played:
-    """`ending` is the rule that ended the game. Only a finished game has `scores` and `winners`, by seat."""
+    """`ending` is the rule that ended the game. Only a finished game has `scores` and `winners`.
+
+    Those go by player, P1 first, wherever each sat.
+    """
 
     number: int
     status: End = End.CAPPED
@@ -57,17 +60,15 @@ def play_games(plan: Plan, first: int, last: int) -> list[Played]:
 class _Game:
     def __init__(self, plan: Plan, number: int) -> None:
         self.plan = plan
-        self.setting = plan.setting()
-        self.readings, self.tally = OtherReadings(self.setting), Tally()
-        self.played = Played(number)
-        # Separate streams, so that how long one player thinks never changes what another does or draws.
-        chance, self.order, *self.minds = (
-            Random(f"{plan.seed} {number} {stream}") for stream in ("chance", "order", *self.setting.names)
-        )
-        self.game = RandomGame(self.setting, chance, self.tally)
+        self.seating = plan.seating(number)
+        self.setting = plan.setting(number)
+        self.readings = OtherReadings(self.setting)
+        self.played, self.tally, self.luck = Played(number), Tally(), Luck(plan.seed, number)
+        self.game = RandomGame(self.setting, self.luck, self.tally)
+        self.thinks = [plan.kinds[player] is PlayerKind.LOOKAHEAD for player in self.seating.players]
 
     def play(self) -> Played:
-        played, game, tally = self.played, self.game, self.tally
+        played, game = self.played, self.game
         try:
             self._play_out()
         except RulesetError as error:
@@ -75,59 +76,67 @@ class _Game:
         except Unseen:
             played.status = End.ERROR
             played.problem = _("a rule needs a value that the ruleset leaves unknown")
-        tally.count()
-        played.rounds, played.moves, played.fired = game.state.round, len(game.made), dict(tally.fired)
+        self.tally.count()
+        played.rounds, played.moves, played.fired = game.state.round, len(game.made), self.tally.fired
         if played.status is not End.ERROR:
             played.depends_on = self.readings.depends_on(game.state)
-        if self.plan.header is not None:
+        if self.seating.header is not None:
             played.log = self._log()
         return played
 
     def _play_out(self) -> None:
-        played, game, last = self.played, self.game, None
+        game, readings, offer = self.game, self.readings, None
         for state in game.decisions():
-            self._note(last)
+            self.tally.count(offer)
+            if readings.open:
+                readings.follow(state, game.made)
             if len(game.made) == self.plan.max_moves:
                 return
-            choices = (self._choose(state, seat) for seat in moves.in_random_order(state, self.order))
-            if (choice := next(filter(None, choices), None)) is None:
+            if (choice := self._choice(state)) is None:
                 writer, owed = Writer(self.setting), owing(state)
                 message = _("nobody has a legal move {when}: {owed}")
-                played.problem = message.format(when=when_text(writer, owed), owed=owed_text(writer, owed))
-            elif foul := self._make(choice):
+                self._dead_end(message.format(when=when_text(writer, owed), owed=owed_text(writer, owed)))
+                return
+            seat, offer, values = choice
+            if offer.kind.drawn:
+                self.luck.at("chance", state.round, seat, offer.kind.name)
+            if readings.open:
+                readings.keep(state)
+            if foul := game.make(seat, offer, values):
                 cause = Writer(self.setting).message(foul.message)
-                played.problem = _("no legal draw was found: {cause}").format(cause=cause)
+                self._dead_end(_("no legal draw was found: {cause}").format(cause=cause))
+                return
+        self.tally.count(offer)
+        readings.follow(game.state, game.made)
+        self._finish(game.state)
+
+    def _choice(self, state: State) -> Play | None:
+        seats, phase = flow.movers(state), self.setting.ruleset.phases[state.phase].name
+        if len(seats) > 1:
+            seats = moves.in_random_order(state, self.luck.at("order", state.round, None, phase))
+        for seat in seats:
+            luck = self.luck.at("choice", state.round, seat, phase)
+            if self.thinks[seat]:
+                # It draws a great many numbers, which the standard generator makes faster.
+                choice = lookahead_choice(state, seat, self.plan.budget, Random(luck.random()))
             else:
-                last = choice[1]
-                continue
-            played.status = End.DEAD_END
-            return
-        self._note(last)
-        state = game.state
-        scores = scoring.scores(state)
-        played.winners = scoring.result(state, scores).winners
-        played.scores = [score.total if score else None for score in scores]
+                choice = moves.random_choice(state, seat, luck)
+            if choice:
+                return choice
+        return None
+
+    def _dead_end(self, problem: str) -> None:
+        self.played.status, self.played.problem = End.DEAD_END, problem
+
+    def _finish(self, state: State) -> None:
+        played, scores, players = self.played, scoring.scores(state), self.seating.players
+        played.winners = sorted(players[seat] for seat in scoring.result(state, scores).winners)
+        totals = {player: score and score.total for player, score in zip(players, scores, strict=True)}
+        played.scores = [totals[player] for player in sorted(totals)]
         played.status, played.ending = End.FINISHED, state.ended
 
-    def _make(self, choice: Play) -> Foul | None:
-        self.readings.before_move(self.game.state)
-        return self.game.make(*choice)
-
-    def _note(self, offer: Offer | None) -> None:
-        """What came of the move that answered the offer, or with none, of setting the table."""
-        game = self.game
-        if offer and (step := offer.step) and step.rule and not step.guard:
-            # A rule that only says who moves has no code, unless it has a `when`.
-            self.tally.others.add((step.rule, None))
-        self.tally.count(offer.kind.rule if offer and offer.ask else None)
-        self.readings.after_move(game.state, *(game.made[-1] if offer else (0, None)))
-
-    def _choose(self, state: State, seat: int) -> Play | None:
-        if self.plan.kinds[seat] is PlayerKind.LOOKAHEAD:
-            return lookahead_choice(state, seat, self.plan.budget, self.minds[seat])
-        return moves.random_choice(state, seat, self.minds[seat])
-
     def _log(self) -> str:
-        title = f"Simulated game {self.played.number}, seed {self.plan.seed}: {', '.join(self.plan.kinds)}"
+        kinds = ", ".join(self.plan.kinds[player] for player in self.seating.players)
+        title = f"Simulated game {self.played.number}, seed {self.plan.seed}: {kinds}"
         notes = [f"Stand-in: {text}" for text in self.setting.ruleset.stand_ins.values()]
-        return self.game.log({"title": title, "notes": notes} | (self.plan.header or {}))
+        return self.game.log({"title": title, "notes": notes} | (self.seating.header or {}))

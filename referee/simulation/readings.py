@@ -29,12 +29,13 @@ class OtherReadings:
     """Makes a game's moves under the other readings as well, to find those that change it.
 
     A table is kept for a reading only from a move that looks its ruling up, and until it is the same again.
+    The readings that are still `open` have changed nothing so far.
     """
 
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
         setting.rulings = self._rulings = _Consulted(setting.rulings)
-        self._open = {
+        self.open = {
             name: [reading for reading in ruling.readings if reading != setting.rulings.get(name)]
             for name, ruling in setting.ruleset.rulings.items()
         }
@@ -42,38 +43,37 @@ class OtherReadings:
         self._apart: dict[tuple[str, str], State] = {}
         self._before: State | None = None
 
-    def before_move(self, state: State) -> None:
-        if self._open:
-            # What a player looked up in thought is no part of the game.
-            self._rulings.consulted.clear()
-            self._before = state.copy()
+    def keep(self, state: State) -> None:
+        """Just before a move. What a player looked up in thought is no part of the game."""
+        self._rulings.consulted.clear()
+        self._before = state.copy()
 
-    def after_move(self, state: State, round_: int, move: MoveData | None) -> None:
-        """At the next decision. With no move, the table has only been set."""
+    def follow(self, state: State, made: list[tuple[int, MoveData]]) -> None:
+        """At each decision, and at the end."""
         if self._rulings.consulted:
             self._branch(self._before)
         for key, table in list(self._apart.items()) if self._apart else ():
-            if key[0] in self._open and not _follows(table, round_, move):
-                del self._open[key[0]]
-            if key[0] not in self._open or _is_same(table, state):
+            if key[0] in self.open and not _follows(table, made):
+                del self.open[key[0]]
+            if key[0] not in self.open or _is_same(table, state):
                 del self._apart[key]
 
     def depends_on(self, state: State) -> list[str]:
         """The rulings with a reading under which these same moves aren't legal, or end differently."""
-        if self._open:
+        if self.open:
             self._rulings.consulted.clear()
             scores = _scores(state)
             self._branch(state)
             for (name, _reading), table in self._apart.items():
                 differs = not _is_same(table, state) and sorted_position(table) != sorted_position(state)
                 if differs or _scores(table) != scores:
-                    self._open.pop(name, None)
-        return [name for name in self._setting.ruleset.rulings if name not in self._open]
+                    self.open.pop(name, None)
+        return [name for name in self._setting.ruleset.rulings if name not in self.open]
 
     def _branch(self, state: State | None) -> None:
         """A table for each other reading of what was looked up: a copy of this one, or else a new one."""
-        for name in self._rulings.consulted & self._open.keys():
-            for key in ((name, reading) for reading in self._open[name]):
+        for name in self._rulings.consulted & self.open.keys():
+            for key in ((name, reading) for reading in self.open[name]):
                 if key not in self._settings:
                     self._settings[key] = self._setting.under(dict([key]))
                 if key not in self._apart:
@@ -82,14 +82,14 @@ class OtherReadings:
         self._rulings.consulted.clear()
 
 
-def _follows(table: State, round_: int, move: MoveData | None) -> bool:
-    """Makes the move, if it is legal on this table too."""
+def _follows(table: State, made: list[tuple[int, MoveData]]) -> bool:
+    """Makes the last move, if it is legal on this table too. With none yet, it sets the table."""
     try:
-        if move is None:
+        if not made:
             table.set_out()
             flow.settle(table)
             return True
-        seat, kind, values = move
+        round_, (seat, kind, values) = made[-1]
         offer = judge.find_offer(table, seat, kind, values)
         if not offer or round_ != table.round or judge.judge(table, seat, offer, values):
             return False

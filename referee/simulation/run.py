@@ -7,7 +7,7 @@ from concurrent.futures import Executor, Future
 from contextlib import closing
 from typing import Any
 
-from referee.simulation.compare import differences
+from referee.simulation.compare import Comparison
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, Plan, PlayerKind, make_plans
 from referee.simulation.playing import Played, play_games
 from referee.simulation.summary import Simulation, Totals
@@ -25,14 +25,17 @@ def run(
     plans: Sequence[Plan], executor: Executor | None = None, listeners: Sequence[Listener] = ()
 ) -> Simulation:
     totals = [Totals(plan) for plan in plans]
+    comparison = Comparison(*plans) if len(plans) > 1 else None
     with closing(_games(plans, executor)) as games:
         for index, game in games:
             totals[index].add(game)
+            if comparison:
+                comparison.add(index, game)
             for listener in listeners:
                 listener(index, game)
     simulation = totals[0].summary()
-    if len(totals) > 1:
-        simulation.vs, simulation.differences = totals[1].summary(), differences(*totals)
+    if comparison:
+        simulation.vs, simulation.differences = totals[1].summary(), comparison.differences()
     return simulation
 
 
@@ -77,16 +80,26 @@ def simulate(
     rulings: Mapping[str, str] | None = None,
     max_moves: int = MOVES,
     budget: int = BUDGET,
+    fixed_seats: bool = False,
     executor: Executor | None = None,
 ) -> Simulation:
     """Plays seeded games of a ruleset, or of a list of variants to stack, and sums them up.
 
-    `players` is their number, or "random" or "lookahead" for each seat. The result is the same with any
-    `executor`, or none; it is left running.
+    `players` is their number, or "random" or "lookahead" for each. Players of different kinds take the
+    seats in turn, unless `fixed_seats`. The result is the same with any `executor`, or none; it is left
+    running.
     """
     settings = list((options or {}).items()), list((rulings or {}).items())
     experiment = Experiment(
-        _stack(ruleset), _stack(vs or ()), games, seed, players, *settings, max_moves, budget
+        _stack(ruleset),
+        _stack(vs or ()),
+        games,
+        seed,
+        players,
+        *settings,
+        max_moves,
+        budget,
+        fixed_seats=fixed_seats,
     )
     return run(make_plans(experiment), executor)
 

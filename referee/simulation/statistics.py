@@ -1,19 +1,39 @@
 """Confidence intervals. The standard library has the normal distribution, and these need little more."""
 
 from collections import Counter
-from math import hypot, sqrt
+from collections.abc import Callable
+from math import ceil, fsum, log10, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
 CONFIDENCE = 0.95
 # With fewer games than this, no interval for a mean is to be trusted.
 FEWEST_FOR_A_MEAN = 10
+# The games that are advised find the least difference that matters four times in five.
+_POWER = NormalDist().inv_cdf(0.8)
+
+# How many games gave each pair of values. None stands for a game that has no such value.
+Pairs = Counter[tuple[int | None, int | None]]
 
 
 class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+
+class Difference(NamedTuple):
+    """The first of a pair less the second. There is no `estimate` from too few values.
+
+    `games_needed` is set where the interval holds zero, and is too wide to rule out what matters.
+    """
+
+    estimate: Estimate | None
+    games_needed: int | None
+
+    @property
+    def beyond_noise(self) -> bool:
+        return self.estimate is not None and not self.estimate.low <= 0 <= self.estimate.high
 
 
 class Sample(NamedTuple):
@@ -43,21 +63,80 @@ def share(count: int, total: int, z: float) -> Estimate:
     return Estimate(value, middle - half if count else 0.0, middle + half if count < total else 1.0)
 
 
-def share_difference(one: Estimate, other: Estimate) -> Estimate:
-    """Newcombe's interval, from the two Wilson intervals."""
-    value = one.value - other.value
-    down = hypot(one.value - one.low, other.high - other.value)
-    up = hypot(one.high - one.value, other.value - other.low)
-    return Estimate(value, value - down, value + up)
+def sides(pairs: Pairs) -> tuple[Counter[int], Counter[int]]:
+    both = Counter[int](), Counter[int]()
+    for pair, times in pairs.items():
+        for counts, value in zip(both, pair, strict=True):
+            if value is not None:
+                counts[value] += times
+    return both
 
 
-def mean_difference(one: Sample, other: Sample, z: float) -> Estimate | None:
-    """Welch's interval, with Student's t from its expansion around z. None for too few games."""
-    if (freedom := min(one.size, other.size) - 1) < FEWEST_FOR_A_MEAN - 1:
-        return None
-    t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-    value, half = one.mean - other.mean, t * sqrt(one.variance / one.size + other.variance / other.size)
-    return Estimate(value, value - half, value + half)
+def share_difference(pairs: Pairs, z: float, matters: float) -> Difference:
+    """Tango's interval for pairs of 0 and 1. It leaves out zero just where McNemar's test would.
+
+    Half a game is allowed for counts being whole, which keeps it sound for rare events.
+    """
+    games, more, fewer = pairs.total(), pairs[1, 0], pairs[0, 1]
+
+    def fits(gap: float) -> bool:
+        lean = more + fewer - (2 * games - more + fewer) * gap
+        rate = (lean + sqrt(max(0.0, lean**2 + 8 * games * fewer * gap * (1 - gap)))) / (4 * games)
+        variance = max(0.0, games * (2 * rate + gap * (1 - gap)))
+        return abs(more - fewer - games * gap) - 0.5 <= z * sqrt(variance)
+
+    value = (more - fewer) / games
+    estimate = Estimate(value, _edge(fits, value, -1.0), _edge(fits, value, 1.0))
+    half = (estimate.high - estimate.low) / 2
+    if half <= matters or not fits(0.0):
+        return Difference(estimate, None)
+    return Difference(estimate, _round_up((games + z * z) * (half / matters * (1 + _POWER / z)) ** 2))
+
+
+def _edge(fits: Callable[[float], bool], inside: float, outside: float) -> float:
+    for _halving in range(40):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if fits(middle) else (inside, middle)
+    return outside
+
+
+def mean_difference(pairs: Pairs, z: float, matters: float) -> Difference:
+    """The differences that a score test on the pairs would accept. A value without its pair counts too.
+
+    That is wider than Student's interval for few games, and needs no bell curve to be sound where the two
+    sides are alike.
+    """
+    counts = sides(pairs)
+    one, other = map(Sample.of, counts)
+    games, size = pairs.total(), min(one.size, other.size)
+    if not size:
+        return Difference(None, None)
+
+    def pull(value: int | None, sample: Sample) -> float:
+        return 0.0 if value is None else (value - sample.mean) / sample.size
+
+    variance = fsum(times * (pull(x, one) - pull(y, other)) ** 2 for (x, y), times in pairs.items())
+    # Pairs that all agree don't show that all would: a few games in a hundred could differ by this much.
+    unmet = z * z * span(counts[0] + counts[1])
+    enough = max(variance * size * ((z + _POWER) / matters) ** 2 + z * z, 1.5 * unmet / matters)
+    games_needed = _round_up(max(enough, 1.5 * size) * games / size)
+    if size < max(FEWEST_FOR_A_MEAN, z * z + 1):
+        return Difference(None, games_needed)
+    value, half = one.mean - other.mean, z * sqrt(variance * size / (size - z * z)) + 0.5 / size
+    if abs(value) <= half:
+        half = max(half, unmet / (size + z * z))
+    settled = half <= matters or abs(value) > half
+    return Difference(Estimate(value, value - half, value + half), None if settled else games_needed)
+
+
+def span(counts: Counter[int]) -> int:
+    return max(1, max(counts, default=0) - min(counts, default=0))
+
+
+def _round_up(games: float) -> int:
+    """To two digits, as it is only an estimate."""
+    step: int = 10 ** max(1, int(log10(games)) - 1)
+    return ceil(games / step) * step
 
 
 def median(counts: Counter[int]) -> float:

@@ -8,12 +8,12 @@ from typing import Any
 from referee.model.ruleset import Topic
 from referee.notation.write import translate
 from referee.simulation import statistics
+from referee.simulation.compare import DIGITS, leads
 from referee.simulation.plan import Plan, PlayerKind, changed_options
 from referee.simulation.playing import End, Played
 from referee.simulation.statistics import Sample
 from referee.words.report import Record
 
-DIGITS = 4
 _PROBLEMS_LISTED = 20
 
 
@@ -42,6 +42,8 @@ class Simulation:
     rulings: dict[str, Record]
     vs: "Simulation | None" = None
     differences: list[Record] = field(default_factory=list)
+    by_seat: list[Record] = field(default_factory=list)
+    leads: list[Record] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         data = {item.name: getattr(self, item.name) for item in fields(self)}
@@ -55,7 +57,9 @@ class Totals:
         self.plan = plan
         self.setting = plan.setting()
         self.statuses: Counter[str] = Counter()
-        self.wins = [0] * len(plan.kinds)
+        # The games that each set of players won, and each set of seats.
+        self.winners: Counter[tuple[int, ...]] = Counter()
+        self.winning_seats: Counter[tuple[int, ...]] = Counter()
         self.no_winner = self.shared_wins = 0
         self.scores: list[Counter[int]] = [Counter() for _kind in plan.kinds]
         self.rounds: Counter[int] = Counter()
@@ -68,6 +72,8 @@ class Totals:
 
     def add(self, game: Played) -> None:
         self.statuses[game.status] += 1
+        self.winners[tuple(game.winners)] += 1
+        self.winning_seats[self.plan.seating(game.number).seats_of(game.winners)] += 1
         self.times_fired.update(game.fired)
         self.games_fired.update(game.fired.keys())
         self.mattered.update(game.depends_on)
@@ -81,10 +87,9 @@ class Totals:
         self.moves[game.moves] += 1
         self.no_winner += not game.winners
         self.shared_wins += len(game.winners) > 1
-        for seat, score in enumerate(game.scores):
-            self.wins[seat] += seat in game.winners
+        for player, score in enumerate(game.scores):
             if score is not None:
-                self.scores[seat][score] += 1
+                self.scores[player][score] += 1
 
     @property
     def failed(self) -> int:
@@ -109,12 +114,12 @@ class Totals:
                 Record(
                     player=name,
                     kind=kind.value,
-                    wins=self._share(wins),
+                    wins=self._wins(self.winners, player),
                     out=finished - scores.total(),
                     scores=_spread(scores),
                 )
-                for name, kind, wins, scores in zip(
-                    setting.names, plan.kinds, self.wins, self.scores, strict=True
+                for player, (name, kind, scores) in enumerate(
+                    zip(plan.names, plan.kinds, self.scores, strict=True)
                 )
             ],
             no_winner=self._share(self.no_winner),
@@ -132,7 +137,16 @@ class Totals:
                 name: Record(reading=reading, mattered=self._share(self.mattered[name]))
                 for name, reading in setting.rulings.items()
             },
+            by_seat=[
+                Record(seat=seat + 1, wins=self._wins(self.winning_seats, seat))
+                for seat in range(len(plan.kinds))
+                if plan.rotates
+            ],
+            leads=leads(plan, self.winners, self.winning_seats),
         )
+
+    def _wins(self, winners: Counter[tuple[int, ...]], one: int) -> Record:
+        return self._share(sum(games for those, games in winners.items() if one in those))
 
     def _share(self, count: int) -> Record:
         value, low, high = (

@@ -26,6 +26,7 @@ from referee.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Typ
 from referee.notation.write import Writer
 from referee.views.document import AsTyped
 from referee.words.conditions import Conditions
+from referee.words.phrases import player_counts
 from referee.words.speaker import Speaker, listed
 
 _HOMES = {
@@ -68,12 +69,7 @@ class Book:
         return AsTyped(word)
 
     def players(self) -> str:
-        (low, *_others), high = (counts := self.ruleset.player_counts), counts[-1]
-        if len(counts) <= high - low:
-            return _("{count} players").format(count=listed([*map(str, counts)], choice=True))
-        if low < high:
-            return _("{low} to {high} players").format(low=low, high=high)
-        return _("1 player") if low == 1 else _("{count} players").format(count=low)
+        return player_counts(self.ruleset.player_counts)
 
     def teams(self) -> str:
         teams = self.ruleset.teams

@@ -13,22 +13,25 @@ class Rows:
     """Writes a row for each game."""
 
     def __init__(self, write: Callable[[Row], object], plans: Sequence[Plan]) -> None:
-        self._settings = [plan.setting() for plan in plans]
-        self._names = names = self._settings[0].names
+        self._plans = plans
+        self._rulesets = [plan.setting().ruleset for plan in plans]
+        self._names = names = max((plan.names for plan in plans), key=len)
         self._write = write
         write(
             ["ruleset", "game", "status", "ending", "rounds", "moves", "winners"]
             + [f"score_{name}" for name in names]
-            + ["depends_on", "stand_ins", "problem"]
+            + ["depends_on", "stand_ins", "problem", "seating"]
         )
 
     def __call__(self, index: int, game: Played) -> None:
-        ruleset = self._settings[index].ruleset
+        ruleset = self._rulesets[index]
         cells: Row = [
             *(ruleset.name, game.number, game.status, game.ending, game.rounds, game.moves),
-            " ".join(self._names[seat] for seat in game.winners),
-            *(game.scores or [None] * len(self._names)),
+            " ".join(self._names[player] for player in game.winners),
+            *game.scores,
+            *[None] * (len(self._names) - len(game.scores)),
             *(" ".join(game.depends_on), " ".join(ruleset.stand_ins), game.problem),
+            " ".join(self._names[player] for player in self._plans[index].seating(game.number).players),
         ]
         self._write(cells)
 

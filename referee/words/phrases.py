@@ -1,6 +1,6 @@
 """The referee's own fixed words, in the reader's language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from referee.i18n import N_, _
 from referee.model.ruleset import Ruleset
@@ -47,6 +47,15 @@ def who_wins(winners: list[str]) -> str:
     if winners:
         return _("{players} share the win").format(players=listed(winners))
     return _("nobody wins")
+
+
+def player_counts(counts: Sequence[int]) -> str:
+    low, high = counts[0], counts[-1]
+    if len(counts) <= high - low:
+        return _("{count} players").format(count=listed([*map(str, counts)], choice=True))
+    if low < high:
+        return _("{low} to {high} players").format(low=low, high=high)
+    return _("1 player") if low == 1 else _("{count} players").format(count=low)
 
 
 def round_text(round_: int) -> str:

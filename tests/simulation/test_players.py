@@ -7,7 +7,7 @@ import referee
 from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.logs.seating import load_machine, make_setting
-from referee.simulation import moves, statistics
+from referee.simulation import moves
 from referee.simulation.lookahead import Lookahead, lookahead_choice
 from referee.simulation.secrets import View
 
@@ -159,25 +159,7 @@ def test_lookahead_keeps_to_its_budget(monkeypatch, budget):
 
 def test_lookahead_beats_random_from_the_worse_seat():
     """At random, the second seat wins 29% of the games. The benchmarks measure a real game."""
-    result = referee.simulate("tic-tac-toe", games=30, players=["random", "lookahead"], budget=200)
+    result = referee.simulate(
+        "tic-tac-toe", games=30, players=["random", "lookahead"], budget=200, fixed_seats=True
+    )
     assert result.seats[1].wins.low > 0.29
-
-
-def test_intervals_match_scipy():
-    """The figures are those of binomtest's Wilson interval and of ttest_ind's, for samples of one size."""
-    z = statistics.z_score()
-    assert statistics.share(81, 263, z)[1:] == pytest.approx((0.2553, 0.3662), abs=1e-4)
-    one, other = (statistics.Sample.of(Counter(range(start, start + 200))) for start in (15, 0))
-    assert statistics.mean_difference(one, other, z) == pytest.approx((15, 3.62, 26.38), abs=0.05)
-
-
-def test_a_difference_of_shares_is_called_real_by_luck_about_one_time_in_twenty():
-    random, z, alarms = Random(1), statistics.z_score(), 0
-    for _trial in range(2000):
-        shares = [
-            statistics.share(sum(random.random() < 0.3 for _game in range(60)), 60, z) for _side in "ab"
-        ]
-        gap = statistics.share_difference(*shares)
-        alarms += not gap.low <= 0 <= gap.high
-    assert 60 < alarms < 130
-    assert statistics.z_score(10) == pytest.approx(2.807, abs=1e-3)

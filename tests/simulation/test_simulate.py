@@ -290,8 +290,8 @@ def test_every_output_says_that_it_rests_on_stand_ins(run, tmp_path):
 
 def test_histograms_count_every_game_and_names_stay_text(run, race):
     result = run("simulate", race(name="[bold]x.rules"), "--vs", race(), "--games", 10)
-    assert "  3  10  " + "█" * 30 in result.stdout.splitlines()
-    assert result.stdout.count("[bold]x") == 2
+    assert "  3" + ("  10  " + "█" * 15) * 2 in result.stdout.splitlines()
+    assert result.stdout.count("“[bold]x”") == 2
     assert result.stderr == ""
 
 
@@ -304,7 +304,7 @@ def test_histograms_count_every_game_and_names_stay_text(run, race):
         (["--players", 3], "this game is for 2 players, not 3"),
         (["--players", 10**7], "players must be"),
         (["--players", "random,lookahed"], "did you mean 'lookahead'?"),
-        (["--vs", "survival-begins"], "this game is for 2 players, not 3"),
+        (["--vs", "bad-bones", "--players", 3], "give --players for 2 players"),
         (["--option", "size=4"], "there is no option called 'size'"),
         (["--json", "--csv"], "can't both be printed"),
     ],

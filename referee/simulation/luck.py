@@ -1,0 +1,41 @@
+"""Random numbers that keep in step between the same game of two rulesets."""
+
+from hashlib import blake2b
+from random import Random
+
+# Lehmer's generator on 128 bits. Unlike the standard one, it costs next to nothing to start afresh.
+_MULTIPLIER, _MASK = 0xDA942042E4DD58B5, 2**128 - 1
+
+
+class Luck(Random):
+    """One game's luck. Each occasion has numbers of its own, so an extra draw shifts no later round's.
+
+    Nor does it shift another player's, or what is drawn for another purpose.
+    """
+
+    def __init__(self, seed: int, game: int) -> None:
+        self._game = f"{seed} {game}"
+        self._times: dict[str, int] = {}
+        self._occasion: tuple[str, int, int | None, str] = ("", 0, None, "")
+        self._state = 0
+        self.gauss_next = None
+
+    def at(self, purpose: str, round_: int, seat: int | None, name: str) -> "Luck":
+        """Turns to the next occasion of this sort. One on which nothing is drawn doesn't count."""
+        self._occasion, self._state = (purpose, round_, seat, name), 0
+        return self
+
+    def random(self) -> float:
+        self._state = state = (self._state or self._start()) * _MULTIPLIER & _MASK
+        return (state >> 75) * 2.0**-53
+
+    def getrandbits(self, count: int, /) -> int:
+        if count > 53:
+            return self.getrandbits(53) << (count - 53) | self.getrandbits(count - 53)
+        return int(self.random() * (1 << count))
+
+    def _start(self) -> int:
+        purpose, round_, seat, name = self._occasion
+        key = f"{self._game} {purpose} {round_} {seat} {name}"
+        self._times[key] = times = self._times.get(key, 0) + 1
+        return int.from_bytes(blake2b(f"{key} {times}".encode(), digest_size=16).digest()) | 1
