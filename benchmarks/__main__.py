@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import checking, editing, playing, simulating, tapping
+from benchmarks import checking, comparing, editing, playing, simulating, tapping
 from benchmarks.measure import Bench, Row
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
@@ -26,6 +26,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "editor": editing.editor,
     "jobs": simulating.jobs,
     "lookahead": simulating.lookahead,
+    "false-alarms": comparing.false_alarms,
+    "real-differences": comparing.real_differences,
 }
 _VERDICTS = {True: "met", False: "MISSED", None: "not compared"}
 

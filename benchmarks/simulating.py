@@ -26,7 +26,9 @@ def lookahead(bench: Bench) -> Iterator[Row]:
     games, wins = bench.size(50, 1), []
     with ProcessPoolExecutor(2) as pool:
         for seat, players in enumerate([("lookahead", "random"), ("random", "lookahead")]):
-            result = referee.simulate("bad-bones", games=games, seed=seat + 1, players=players, executor=pool)
+            result = referee.simulate(
+                "bad-bones", games=games, seed=seat + 1, players=players, fixed_seats=True, executor=pool
+            )
             wins.append(result.seats[seat].wins.games)
     won = share(sum(wins), 2 * games, z_score())
     yield Row(

@@ -4,6 +4,13 @@ import sys
 from conftest import ROOT
 
 
+def test_the_benchmarks_of_comparing_run():
+    words = [sys.executable, "-m", "benchmarks", "--quick", "false-alarms", "real-differences"]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count(" of 2 reports") == done.stdout.count("figure: ") > 2
+
+
 def test_the_benchmarks_run():
     names = ["tic-tac-toe", "many-logs", "longer-log"]
     done = subprocess.run(
