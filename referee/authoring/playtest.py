@@ -5,6 +5,7 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from referee.authoring.metered import MeteredGame
 from referee.authoring.samples import player_names, sample_moves
 from referee.engine import flow, forms, judge, scoring
 from referee.engine.flow import Offer
@@ -20,7 +21,6 @@ from referee.model import expressions as ex
 from referee.model.ruleset import Ruleset
 from referee.model.values import Unseen
 from referee.notation.write import Writer
-from referee.simulation.random_game import RandomGame
 from referee.words.owing import when_text
 
 # For each number of players: at least two games, and more while they are short.
@@ -127,7 +127,7 @@ class _Trial:
         self.header = {"game": name, "players": self.names, "rulings": rulings}
         self.findings: dict[Symptom, Finding] = {}
         self.finished = False
-        self.game: RandomGame | None = None
+        self.game: MeteredGame | None = None
 
     @property
     def made(self) -> list[tuple[int, MoveData]]:
@@ -139,7 +139,7 @@ class _Trial:
 
     def run(self, budget: int, longest: int = LONGEST_GAME) -> None:
         try:
-            self.game = RandomGame(Setting(self.machine, self.names, None, self.rulings), self.random)
+            self.game = MeteredGame(Setting(self.machine, self.names, None, self.rulings), self.random)
             self._play(self.game, budget, longest)
         except RulesetError as error:
             if self.game:
@@ -154,7 +154,7 @@ class _Trial:
             when = when_text(Writer(self.game.setting), self.game.state)
             self._note(Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
 
-    def _play(self, game: RandomGame, budget: int, longest: int) -> None:
+    def _play(self, game: MeteredGame, budget: int, longest: int) -> None:
         looked_at, first_seen = -1, dict[str, int]()
         for state in game.decisions():
             if state.round != looked_at:
@@ -185,7 +185,7 @@ class _Trial:
             )
         return scoring.scores(state)
 
-    def _move(self, game: RandomGame) -> bool:
+    def _move(self, game: MeteredGame) -> bool:
         """Makes a random move, if anybody can."""
         state, random = game.state, self.random
         offers = [(seat, offer) for seat in flow.movers(state) for offer in flow.offers(state, seat)]
@@ -250,7 +250,7 @@ class _Trial:
         self.findings.setdefault(what, Finding(level, mistake, log))
 
 
-def _legal(game: RandomGame, seat: int, offer: Offer) -> list[Values]:
+def _legal(game: MeteredGame, seat: int, offer: Offer) -> list[Values]:
     candidates = forms.candidates(game.state, seat, offer)
     try:
         return judge.legal(game.state, seat, offer, candidates)
@@ -263,7 +263,7 @@ def _legal(game: RandomGame, seat: int, offer: Offer) -> list[Values]:
         raise
 
 
-def _add_failing_move(game: RandomGame) -> None:
+def _add_failing_move(game: MeteredGame) -> None:
     """Ends the game's log with a move that leads `check` to the mistake."""
     state, last = game.state, game.made[-1][0] if game.made else 0
     if game.trying:

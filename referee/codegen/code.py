@@ -12,7 +12,7 @@ from typing import NamedTuple
 from referee import limits
 from referee.errors import Place
 from referee.model.expressions import Shape
-from referee.model.ruleset import Function, Program
+from referee.model.ruleset import Finders, Function, Program
 from referee.model.types import Type
 from referee.model.values import Value
 from referee.syntax.mistakes import nested_too_deeply
@@ -110,8 +110,7 @@ class Module:
         self.bodies: list[Body] = []
         self.constants: dict[str, Value] = {}
         self.folded: dict[str, Function] = {}
-        self.listers: dict[str, Function] = {}
-        self.sizers: dict[tuple[str, int], Function] = {}
+        self.finders: dict[str, Finders] = {}
         self._names: dict[object, str] = {}
 
     def constant(self, value: Value, key: object = None) -> str:
@@ -141,4 +140,4 @@ class Module:
                 raise
             raise nested_too_deeply(place) from None
         places = [(line.place, line.rule) for line in lines]
-        return Program(marshal.dumps(code), self.constants, places, self.folded, self.listers, self.sizers)
+        return Program(marshal.dumps(code), self.constants, places, self.folded, self.finders)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from referee import limits
 from referee.codegen.code import Body, Code
-from referee.codegen.shortcuts import ShortcutEmitter
+from referee.codegen.listing import ListingEmitter
 from referee.model import lines as ln
 from referee.model.expressions import Expression, Parameter, Quoted
 from referee.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
@@ -37,7 +37,7 @@ def emit(ruleset: Ruleset, tree: Tree, shortcuts: Shortcuts, traced: bool) -> Pr
         return Emitter(ruleset, tree, traced, replace(shortcuts, inlined={}, listings={})).program()
 
 
-class Emitter(ShortcutEmitter):
+class Emitter(ListingEmitter):
     def program(self) -> Program:
         module = self.module
         for routine in self.tree.routines.values():
@@ -45,9 +45,9 @@ class Emitter(ShortcutEmitter):
                 body = Body(routine.name, ["S", "me", *_parameters(routine)], routine.node.place)
                 with self.function(body, self.shortcuts.reuse.get(routine.name, NO_REUSE)):
                     self._routine(routine)
-        for move, (listing, reuse) in () if self.traced else self.shortcuts.listings.items():
-            module.listers[move] = self.lister(listing, reuse)
-            module.sizers |= {(move, at): self.sizer(listing, at) for at in listing.sizes}
+        for kind in () if self.traced else self.ruleset.moves.values():
+            if isinstance(check := self.tree.routines.get(kind.check or ""), Procedure):
+                module.finders[kind.name] = self.finders(kind, check)
         with self.function(Body("constants", ["S", "me"], None)) as body:
             for define in self.tree.defines.values():
                 if define.constant:

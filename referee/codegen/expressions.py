@@ -78,7 +78,13 @@ class ExpressionEmitter:
 
     def allowed(self, code: Code, wanted: Type) -> str:
         """The value, with a check in play where it might be none or out of bounds."""
-        text = f"present({code.text})" if code.type.optional and not wanted.optional else code.text
+        text = code.text
+        if code.type.optional and not wanted.optional:
+            text = (
+                f"({text} if {text} is not None else present(None))"
+                if text.isidentifier()
+                else f"present({text})"
+            )
         if wanted.bounds and wanted.bounds != code.type.bounds:
             return f"bounded({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
         if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:

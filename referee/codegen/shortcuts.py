@@ -1,7 +1,7 @@
 """Emits what the optimiser found, in place of the plain form. Both programs take the same shortcuts."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from referee.codegen.code import Body, Code
 from referee.codegen.expressions import is_worth_seeing
@@ -14,7 +14,6 @@ from referee.model.ruleset import Ruleset
 from referee.model.tree import Formula, Tree, routine_name
 from referee.model.types import CELL, DIRECTION, list_of
 from referee.optimiser.counting import Count
-from referee.optimiser.listing import Listing, Test
 from referee.optimiser.reuse import NO_REUSE, Reuse
 from referee.optimiser.shortcuts import Shortcuts
 from referee.optimiser.uses import local_of
@@ -131,9 +130,9 @@ class ShortcutEmitter(LineEmitter):
     def lines(self, lines: Iterable[ln.Line]) -> None:
         for line in lines:
             super().lines([line])
-            self._forget(line)
+            self.forget(line)
 
-    def _forget(self, node: Node) -> None:
+    def forget(self, node: Node) -> None:
         if numbers := self.reuse.stale.get(node):
             self.body.emit("".join(f"r{number} = " for number in dict.fromkeys(numbers)) + "MISSING")
 
@@ -146,62 +145,13 @@ class ShortcutEmitter(LineEmitter):
             items = Code(pairs, list_of(DIRECTION))
             self._steps |= dict.fromkeys(around.steps, Code(also, CELL))
         with super().loop(items, node, also) as item:
-            self._forget(node)
+            self.forget(node)
             yield item
 
     def _neighbours(self) -> dict[str | None, list[tuple[str, str]]]:
         assert self.ruleset.grid
         steps, ways = steps_on(self.ruleset.grid), self.ruleset.kinds[DIRECTION.name].members
         return {cell: [(way, to) for way in ways if (to := row[way])] for cell, row in steps.items()}
-
-    # ---- Listing a move
-
-    def lister(self, listing: Listing, reuse: Reuse) -> str:
-        """A function from the choices for each value to the legal ways, with a loop for each value."""
-        check = listing.check
-        assert check.move
-        gaps, function = check.move.slots, Body(f"{check.name}_list", ["S", "me", "about", "choices"], None)
-        with self.function(function, reuse) as body:
-            self.take_about(check.move)
-            body.emit("found = []")
-            with ExitStack() as loops:
-                self._tests((test for test in listing.tests if not test.picked), "return found")
-                for at, gap in enumerate(gaps):
-                    loops.enter_context(body.block(f"for v{gap.id} in choices[{at}]:"))
-                    self._forget(gap)
-                    if check.charge and gap is gaps[-1]:
-                        body.charge(check.charge)
-                    self._tests((test for test in listing.tests if test.picked == at + 1), "continue")
-                body.emit(f"values = {''.join(f'v{gap.id}, ' for gap in gaps)}")
-                if not listing.complete:
-                    body.emit(f"if {check.name}(S, me, about, values): continue")
-                body.emit("found.append(values)")
-            body.emit("return found")
-        return body.name
-
-    def sizer(self, listing: Listing, at: int) -> str:
-        """A function that says whether a list of some length can be the move's value."""
-        check = listing.check
-        assert check.move
-        given = ["S", "me", "about", f"v{check.move.slots[at].id}"]
-        with self.function(Body(f"{check.name}_size{at}", given, None)) as body:
-            self.take_about(check.move)
-            body.charge(check.charge)
-            self._tests(listing.sizes[at], "return False")
-            body.emit("return True")
-        return body.name
-
-    def _tests(self, tests: Iterable[Test], failing: str) -> None:
-        for test in tests:
-            self.body.rule, self.body.place = test.rule, test.line.place
-            if isinstance(test.line, ln.LetLine):
-                self.lines([test.line])
-            else:
-                self.body.emit(f"if not {self.value(test.value).text}: {failing}")
-
-    def take_about(self, move: ln.MoveLine) -> None:
-        if move.parameters:
-            self.body.emit(f"{''.join(f'v{parameter.id}, ' for parameter in move.parameters)} = about")
 
 
 def _is_field(node: ex.Name) -> bool:

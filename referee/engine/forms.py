@@ -99,8 +99,9 @@ def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, siz
 
 def _lengths(state: State, seat: int, offer: Offer, at: int, most: int) -> list[int]:
     """The lengths that a list may have, from the least to the most."""
-    if sizer := state.setting.ruleset.fast.sizers.get((offer.kind.name, at)):
-        fits = state.setting.machine.fast[sizer]
+    machine = state.setting.machine
+    if (finders := machine.finders.get(offer.kind.name)) and at in finders.sizes:
+        fits = machine.fast[finders.sizes[at]]
         state.refuel()
         # Whatever goes wrong will do so again, when the move is judged.
         with suppress(Unseen, NoDeal, *BUGS):

@@ -1,6 +1,6 @@
 """The one judge: whether a move is legal, which moves are, and what a random draw may be."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from random import Random
@@ -112,7 +112,7 @@ def legal(
     state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int | None = None
 ) -> list[Values]:
     """The legal ways to make the move, up to `most`. One that rests on an unknown value is included."""
-    kind, about, machine = offer.kind, offer.about, state.setting.machine
+    kind, machine = offer.kind, state.setting.machine
     if among is None:
         if not most and (listed := _listed(state, seat, offer)) is not None:
             return listed
@@ -121,37 +121,56 @@ def legal(
         return []
     if not kind.check:
         return among[:most]
-    check, remarks, found = machine.fast[kind.check], len(state.remarks), []
     # Trying many moves may take longer than making one.
     state.refuel(STEPS + _STEPS_A_CANDIDATE * (len(among) - 1))
-    for values in among:
-        try:
-            if check(state, seat, about, values) is not None:
-                continue
-        except NoDeal:
-            continue
-        except Unseen:
-            pass
-        except BUGS as error:
-            raise blame(error) from None
+    found: list[Values] = []
+    waiting = iter(among)
+    while (not most or len(found) < most) and (
+        values := _next_legal(state, seat, offer, waiting)
+    ) is not None:
         found.append(values)
-        if most and len(found) == most:
-            break
-    if state.remarks:
-        del state.remarks[remarks:]
     if state.fuel > STEPS:
         state.refuel()
     return found
 
 
+def first_legal(state: State, seat: int, offer: Offer, among: Iterator[Values]) -> Values | None:
+    """The first of a few forms that `legal_moves` would have."""
+    if offer.kind.counted and supply.has_nothing_to_draw(state, offer.kind):
+        return None
+    if state.fuel != STEPS:
+        state.refuel()
+    if offer.ask:
+        among = filter(partial(_is_as_read, state, seat, offer), among)
+    return _next_legal(state, seat, offer, among)
+
+
+def _next_legal(state: State, seat: int, offer: Offer, among: Iterator[Values]) -> Values | None:
+    machine, remarks = state.setting.machine, len(state.remarks)
+    if not (finders := machine.finders.get(offer.kind.name)):
+        return next(among, None)
+    while True:
+        try:
+            found: Values | None = machine.fast[finders.first](state, seat, offer.about, among)
+            return found
+        except NoDeal:
+            continue
+        except BUGS as error:
+            raise blame(error) from None
+        finally:
+            if state.remarks:
+                del state.remarks[remarks:]
+
+
 def _listed(state: State, seat: int, offer: Offer) -> list[Values] | None:
-    """By the move's lister, if it has one. Whatever that trips on is left to the judging of each form."""
-    if not (lister := state.setting.machine.listers.get(offer.kind.name)):
+    """In one go, where the rules allow. Whatever that trips on is left to the judging of each form."""
+    machine = state.setting.machine
+    if not ((finders := machine.finders.get(offer.kind.name)) and finders.every):
         return None
     choices, remarks = forms.choices(state, seat, offer, sized=True), len(state.remarks)
     state.refuel()
     try:
-        found: list[Values] | None = lister(state, seat, offer.about, choices)
+        found: list[Values] | None = machine.fast[finders.every](state, seat, offer.about, choices)
     except (Unseen, NoDeal, *BUGS):
         found = None
     if state.remarks:
@@ -176,7 +195,7 @@ def legal_ways(
         for offer in offers(state, seat):
             ways = legal(state, seat, offer)
             if offer.ask:
-                ways = list(filter(partial(is_as_read, state, seat, offer), ways))
+                ways = list(filter(partial(_is_as_read, state, seat, offer), ways))
             found.append((seat, offer, ways))
     if any_time and state.setting.machine.any_time:
         for seat in state.seats if listed is None else listed:
@@ -184,7 +203,7 @@ def legal_ways(
     return found
 
 
-def is_as_read(state: State, seat: int, offer: Offer, values: Values) -> bool:
+def _is_as_read(state: State, seat: int, offer: Offer, values: Values) -> bool:
     """Where one text answers two things owed, a log means the first, so only that one is a move."""
     if (
         not offer.ask

@@ -79,7 +79,7 @@ class Machine:
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.fast = self._load(ruleset.fast)
-        self.listers = {move: self.fast[function] for move, function in ruleset.fast.listers.items()}
+        self.finders = ruleset.fast.finders
         self.first_phase = ruleset.first_phase
         self.any_time = [kind for kind in ruleset.moves.values() if kind.any_time]
         self.game_copiers = self._copiers(ruleset.game_fields)

@@ -20,7 +20,8 @@ class Tally:
         self.effects: list[str] = []
         self.others: set[tuple[str, int | None]] = set()
         self.continued: list[str] = []
-        self.fired: dict[str, int] = {}
+        # A rule's name for each time that it counts.
+        self.fired: list[str] = []
 
     def count(self, offer: "Offer | None" = None) -> None:
         """Adds the rules of the move that took up the offer, and of all that followed."""
@@ -28,14 +29,15 @@ class Tally:
         if offer and offer.ask and offer.kind.rule in fired:
             # It was counted when it asked.
             others.discard((offer.kind.rule, None))
-        else:
+        elif self.continued:
             effects += self.continued
+        self.continued.clear()
         if offer and (step := offer.step) and step.rule and not step.guard:
             # A rule that only says who moves has no code, unless it has a `when`.
             others.add((step.rule, None))
-        for rule in effects:
-            fired[rule] = fired.get(rule, 0) + 1
+        fired += effects
         for rule, _seat in others:
             if rule not in effects:
-                fired[rule] = fired.get(rule, 0) + 1
-        self.effects, self.others, self.continued = [], set(), []
+                fired.append(rule)
+        effects.clear()
+        others.clear()

@@ -436,20 +436,29 @@ class Question:
     answers: list[Function] = field(default_factory=list)
 
 
+class Finders(NamedTuple):
+    """How to find a move's legal forms. Each function is first given what the move is about.
+
+    Of some forms, `first` gives the first that is legal or rests on an unknown value. From the choices for
+    each value, `every` gives the legal forms. For a list, one of the `sizes` says whether a length can do.
+    """
+
+    first: Function
+    every: Function | None
+    sizes: dict[int, Function]
+
+
 class Program(NamedTuple):
     """Marshalled Python code, and for each of its lines the ruleset's place and rule.
 
-    Each variable that is `folded` gets its function's value as the program loads. A move may have one of the
-    `listers`, which is given the choices for each of its values, and gives the legal ways to make it. For a
-    list among its values, one of the `sizers` may say which lengths can be legal.
+    Each variable that is `folded` gets its function's value as the program loads. `finders` is by move.
     """
 
     code: bytes
     constants: dict[str, Value]
     lines: list[tuple[Place | None, str | None]]
     folded: Mapping[str, Function] = {}
-    listers: Mapping[str, Function] = {}
-    sizers: Mapping[tuple[str, int], Function] = {}
+    finders: Mapping[str, Finders] = {}
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Finds the small defines that a loop uses, to be written out in place of a call."""
+"""Finds the defines to write out in place of a call: small ones in a loop, and tiny ones anywhere."""
 
 from referee.model import expressions as ex
 from referee.model.nodes import Node
@@ -6,7 +6,7 @@ from referee.model.tree import Formula
 from referee.optimiser.uses import Loops, Uses
 
 # In nodes, with those of the defines that it has written out in its turn.
-_SMALL = 80
+_SMALL, _TINY = 80, 12
 
 
 def inlined(nodes: list[tuple[Node, Loops]], uses: Uses, done: dict[Node, Formula]) -> dict[Node, Formula]:
@@ -16,11 +16,11 @@ def inlined(nodes: list[tuple[Node, Loops]], uses: Uses, done: dict[Node, Formul
         if isinstance(node, ex.In) and isinstance(node.source, ex.Range):
             # The top of a range isn't worked out for a number below the bottom.
             ends.update(node.source.walk())
-        if not (loops and isinstance(node, ex.Name | ex.Call) and (formula := uses.formula(node))):
+        if not (isinstance(node, ex.Name | ex.Call) and (formula := uses.formula(node))):
             continue
         # A mistake in another file's define is blamed on the line that called it, so that call must stay.
         can_move = formula.node.place.file == node.place.file and uses.of(formula.value).silent
-        if can_move and node not in ends and _size(formula, done) <= _SMALL:
+        if can_move and node not in ends and _size(formula, done) <= (_SMALL if loops else _TINY):
             found[node] = formula
     return found
 

@@ -1,12 +1,13 @@
 """Turns a move's `require`s into a way to list it: each is tested as soon as its values are picked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.ruleset import CHOSEN, MoveKind
 from referee.model.tree import Procedure
+from referee.optimiser.reuse import NO_REUSE, Reuse
 from referee.optimiser.uses import Uses, counted_in, local_of
 
 
@@ -25,25 +26,23 @@ class Listing(NamedTuple):
     `sizes` has, for a list among the values, the opening tests that look only at its length.
     """
 
-    check: Procedure
-    tests: list[Test]
-    complete: bool
-    sizes: dict[int, list[Test]]
+    tests: Sequence[Test] = ()
+    complete: bool = False
+    sizes: Mapping[int, list[Test]] = {}
+    reuse: Reuse = NO_REUSE
 
 
-def listing(check: Procedure, kind: MoveKind, uses: Uses) -> Listing | None:
+def listing(check: Procedure, kind: MoveKind, uses: Uses) -> Listing:
     """The tests keep their order, since one may be what makes the next safe to run."""
     assert check.move
-    if not kind.slots or kind.dependent or kind.drawn:
-        return None
     gaps, picked, tests = [gap.id for gap in check.move.slots], 0, list[Test]()
     for rule, line in _lines(check):
         if not isinstance(line, ln.LetLine | ln.RequireLine):
-            return Listing(check, tests, False, _sizes(tests, gaps, kind, uses)) if tests else None
+            return Listing(tests, False, _sizes(tests, gaps, kind, uses))
         for value in [line.value] if isinstance(line, ln.LetLine) else ex.conjuncts(line.condition):
             picked = max([picked, *(gaps.index(gap) + 1 for gap in uses.of(value).locals if gap in gaps)])
             tests.append(Test(rule, line, value, picked))
-    return Listing(check, tests, True, _sizes(tests, gaps, kind, uses))
+    return Listing(tests, True, _sizes(tests, gaps, kind, uses))
 
 
 def _lines(check: Procedure) -> Iterator[tuple[str, ln.Line]]:

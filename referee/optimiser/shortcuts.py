@@ -29,7 +29,7 @@ class Shortcuts:
     shared: set[Node] = field(default_factory=set)
     reuse: dict[Function, Reuse] = field(default_factory=dict)
     inlined: dict[Node, Formula] = field(default_factory=dict)
-    listings: dict[str, tuple[Listing, Reuse]] = field(default_factory=dict)
+    listings: dict[str, Listing] = field(default_factory=dict)
 
 
 def find_shortcuts(tree: Tree, ruleset: Ruleset) -> Shortcuts:
@@ -44,10 +44,10 @@ def find_shortcuts(tree: Tree, ruleset: Ruleset) -> Shortcuts:
             found.inlined |= inlined(nodes, uses, found.inlined)
     for kind in ruleset.moves.values():
         check = tree.routines.get(kind.check or "")
-        if isinstance(check, Procedure) and check.move and (plan := listing(check, kind, uses)):
-            # To a lister, the move's values are the items of loops.
+        if isinstance(check, Procedure) and check.move:
+            # While a move is listed, its values are the items of loops.
             gaps = tuple(check.move.slots)
             nodes = [*((gap, ()) for gap in gaps), *nodes_of(check, gaps)]
-            found.listings[kind.name] = plan, reuse(nodes, uses)
+            found.listings[kind.name] = listing(check, kind, uses)._replace(reuse=reuse(nodes, uses))
             found.inlined |= inlined(nodes, uses, found.inlined)
     return found

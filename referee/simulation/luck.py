@@ -5,6 +5,7 @@ from random import Random
 
 # Lehmer's generator on 128 bits. Unlike the standard one, it costs next to nothing to start afresh.
 _MULTIPLIER, _MASK = 0xDA942042E4DD58B5, 2**128 - 1
+_Occasion = tuple[str, int, int | None, str]
 
 
 class Luck(Random):
@@ -15,8 +16,8 @@ class Luck(Random):
 
     def __init__(self, seed: int, game: int) -> None:
         self._game = f"{seed} {game}"
-        self._times: dict[str, int] = {}
-        self._occasion: tuple[str, int, int | None, str] = ("", 0, None, "")
+        self._times: dict[_Occasion, int] = {}
+        self._occasion: _Occasion = ("", 0, None, "")
         self._state = 0
         self.gauss_next = None
 
@@ -26,7 +27,7 @@ class Luck(Random):
         return self
 
     def random(self) -> float:
-        self._state = state = (self._state or self._start()) * _MULTIPLIER & _MASK
+        self._state = state = (self._state or int.from_bytes(self.randbytes(16)) | 1) * _MULTIPLIER & _MASK
         return (state >> 75) * 2.0**-53
 
     def getrandbits(self, count: int, /) -> int:
@@ -34,8 +35,8 @@ class Luck(Random):
             return self.getrandbits(53) << (count - 53) | self.getrandbits(count - 53)
         return int(self.random() * (1 << count))
 
-    def _start(self) -> int:
-        purpose, round_, seat, name = self._occasion
-        key = f"{self._game} {purpose} {round_} {seat} {name}"
-        self._times[key] = times = self._times.get(key, 0) + 1
-        return int.from_bytes(blake2b(f"{key} {times}".encode(), digest_size=16).digest()) | 1
+    def randbytes(self, n: int) -> bytes:
+        purpose, round_, seat, name = occasion = self._occasion
+        self._times[occasion] = times = self._times.get(occasion, 0) + 1
+        block = blake2b(f"{self._game} {purpose} {round_} {seat} {name} {times}".encode()).digest()
+        return block[:n] if n <= len(block) else block + self.randbytes(n - len(block))

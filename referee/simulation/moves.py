@@ -1,6 +1,11 @@
 """Finding and making moves straight on a state, which is much faster than listing them all."""
 
+from bisect import bisect
+from functools import partial
+from itertools import groupby, repeat
+from operator import mod
 from random import Random
+from struct import Struct
 
 from referee.engine import flow, forms, judge
 from referee.engine.flow import Offer
@@ -8,27 +13,30 @@ from referee.engine.judge import Play
 from referee.engine.state import State, Values
 from referee.model.values import snapshot
 
+# Blind tries are made sixteen at a time.
+_TRIES = Struct("<16I")
+
 
 def is_legal(state: State, play: Play) -> bool:
     seat, offer, values = play
-    return bool(judge.legal(state, seat, offer, [values])) and judge.is_as_read(state, seat, offer, values)
+    return judge.first_legal(state, seat, offer, iter([values])) is not None
 
 
 def random_choice(state: State, seat: int, random: Random) -> Play | None:
     """Every legal move is equally likely. A few blind tries mostly find one without judging them all."""
-    listings = [
-        (offer, forms.candidates(state, seat, offer, sized=True)) for offer in flow.offers(state, seat)
-    ]
-    count = sum(len(listing) for _offer, listing in listings)
-    for _try in range((count + 1) // 2):
-        index = int(random.random() * count)
-        for offer, listing in listings:
-            if index < len(listing):
-                choice = seat, offer, listing[index]
-                if is_legal(state, choice):
-                    return choice
-                break
-            index -= len(listing)
+    offers, ends = flow.offers(state, seat), []
+    every: list[Values] = []
+    for offer in offers:
+        every += forms.candidates(state, seat, offer, sized=True)
+        ends.append(len(every))
+    count = len(every)
+    for _batch in range((count + 31) // 32):
+        tries = map(mod, _TRIES.unpack(random.randbytes(_TRIES.size)), repeat(count)) if count > 1 else [0]
+        # Tries that follow each other in one offer are judged in one go.
+        for at, run in groupby(tries, partial(bisect, ends)):
+            values = judge.first_legal(state, seat, offers[at], map(every.__getitem__, run))
+            if values is not None:
+                return seat, offers[at], values
     choices = judge.legal_moves(state, [seat])
     return random.choice(choices) if choices else None
 

@@ -1,5 +1,6 @@
 """One simulated game. It follows from the plan and its own number, wherever and whenever it is played."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 from random import Random
@@ -77,7 +78,11 @@ class _Game:
             played.status = End.ERROR
             played.problem = _("a rule needs a value that the ruleset leaves unknown")
         self.tally.count()
-        played.rounds, played.moves, played.fired = game.state.round, len(game.made), self.tally.fired
+        played.rounds, played.moves, played.fired = (
+            game.state.round,
+            len(game.made),
+            dict(Counter(self.tally.fired)),
+        )
         if played.status is not End.ERROR:
             played.depends_on = self.readings.depends_on(game.state)
         if self.seating.header is not None:

@@ -9,20 +9,13 @@ from referee.engine.flow import Foul, Offer
 from referee.engine.state import MoveData, Setting, State, Values
 from referee.engine.tally import Tally
 from referee.i18n import ENGLISH
-from referee.limits import STEPS
 from referee.logs.transcript import transcript
 from referee.notation.write import Writer
 from referee.simulation.moves import detached, drawn
 
-# What a step costs besides the rules that it runs.
-_OVERHEAD = 70
-
 
 class RandomGame:
-    """`made` has each move with its round, and `trying` the one that is being judged.
-
-    `work` counts the steps spent. It measures effort the same on every machine.
-    """
+    """`made` has each move with its round, and `trying` the one that is being judged."""
 
     def __init__(self, setting: Setting, chance: Random, tally: Tally | None = None) -> None:
         self.setting = setting
@@ -32,7 +25,6 @@ class RandomGame:
         self.made: list[tuple[int, MoveData]] = []
         self.trying: MoveData | None = None
         self.settling = False
-        self.work = 0
 
     def decisions(self) -> Iterator[State]:
         """Sets the table, and gives it at each decision until the game ends. Use `make` to move."""
@@ -42,7 +34,6 @@ class RandomGame:
             self.settling = True
             flow.settle(state)
             self.settling = False
-            self.count_work()
             if state.ended is not None:
                 return
             state.remarks.clear()
@@ -60,12 +51,7 @@ class RandomGame:
         if foul is None:
             self.made.append((state.round, move))
             flow.apply(state, seat, offer, values)
-            self.count_work()
         return foul
-
-    def count_work(self) -> None:
-        self.work += STEPS - self.state.fuel + _OVERHEAD + flow.STEPS_AN_ASK * len(self.state.owed)
-        self.state.refuel()
 
     def log(self, header: Mapping[str, Any]) -> str:
         writer, names = Writer(self.setting, ENGLISH), self.setting.names
