@@ -56,7 +56,9 @@ class ShortcutEmitter(LineEmitter):
             function = routine_name(node.binding.node)
             return Code(f"{function}(S, me)" if self.traced else f"S.share({function}, me)", *node.shape)
         number, formula = self.reuse.kept.get(node), self.shortcuts.inlined.get(node)
-        if formula and not number and not self.shortcuts.reuse[formula.name].kept:
+        if formula and not (
+            number or self.shortcuts.reuse[formula.name].kept or self._tells(node.walk()[1:])
+        ):
             return Code(self._in_line(node, formula), *node.shape)
         code = super().code_of(node)
         if number:
@@ -81,7 +83,7 @@ class ShortcutEmitter(LineEmitter):
         return super()._is(node)
 
     def _tells(self, skipped: list[Node]) -> bool:
-        """Whether a trace would lose something without these."""
+        """Whether a trace would show any of these, so that they must be worked out in their places."""
         return self.watching and any(map(is_worth_seeing, skipped))
 
     def _folded(self, node: ex.Expression) -> Code:

@@ -19,7 +19,7 @@ def inlined(nodes: list[tuple[Node, Loops]], uses: Uses, done: dict[Node, Formul
         if not (isinstance(node, ex.Name | ex.Call) and (formula := uses.formula(node))):
             continue
         # A mistake in another file's define is blamed on the line that called it, so that call must stay.
-        can_move = formula.node.place.file == node.place.file and uses.of(formula.value).silent
+        can_move = formula.node.place.file == node.place.file and uses.of(node).silent
         if can_move and node not in ends and _size(formula, done) <= (_SMALL if loops else _TINY):
             found[node] = formula
     return found
