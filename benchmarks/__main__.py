@@ -24,6 +24,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "recording": checking.recording,
     "app": tapping.app,
     "editor": editing.editor,
+    "simulate": simulating.simulate,
     "jobs": simulating.jobs,
     "lookahead": simulating.lookahead,
     "false-alarms": comparing.false_alarms,

@@ -15,6 +15,7 @@ from random import Random
 
 import referee
 from benchmarks.measure import REFEREE, ROOT, Bench, Row, process, seconds, side_by_side
+from benchmarks.release import NO_RELEASE, RELEASE, checkouts, referee_in
 from referee.live.game import LiveGame
 from referee.simulation.plan import MOVES, Experiment, make_plans
 from referee.simulation.playing import Played
@@ -56,19 +57,18 @@ def many_logs(bench: Bench) -> Iterator[Row]:
     # Random games of the second are ten times as long, and slow to make, so each stands for five.
     games = _played(GAMES[0], each, players=2) + _played(GAMES[1], each // 5, players=3) * 5
     names, moves = _write(bench.folder, games), sum(game.moves for game in games)
-    work, target = (
-        f"checking {len(names):,} logs in one call",
-        "at least 0.5 times python-chess replaying PGN",
-    )
-    check = partial(_check_all, bench.folder, names)
-    if (chess := _chess(bench.size(300, 3))) is None:
-        yield Row(work, target, f"{moves / seconds(check):,.0f} moves a second; chess isn't installed", None)
+    work, target = f"checking {len(names):,} logs in one call", "as fast as python-chess replaying PGN"
+    logs, chess = [bench.folder / name for name in names], _chess(bench.size(300, 3))
+    checks = [partial(_check_all, checkout, logs) for checkout in checkouts(bench.folder)]
+    times = side_by_side(bench.size(2, 1), *checks, *([chess[0]] if chess else []))
+    rate, *earlier = (moves / taken for taken in times[: len(checks)])
+    before = f"{RELEASE}: {earlier[0]:,.0f}" if earlier else NO_RELEASE
+    if chess is None:
+        yield Row(work, target, f"{rate:,.0f} moves a second; {before}; chess isn't installed", None)
         return
-    replay, their_moves = chess
-    our_time, their_time = side_by_side(bench.size(2, 1), check, replay)
-    rate, their_rate = moves / our_time, their_moves / their_time
-    figure = f"{rate / their_rate:.2f} times: {rate:,.0f} against {their_rate:,.0f} moves a second"
-    yield Row(work, target, figure, rate / their_rate >= 0.5)
+    their_rate = chess[1] / times[-1]
+    figure = f"{rate / their_rate:.2f} times: {rate:,.0f} against {their_rate:,.0f} moves a second; {before}"
+    yield Row(work, target, figure, rate >= their_rate)
 
 
 def more_logs(bench: Bench) -> Iterator[Row]:
@@ -171,9 +171,9 @@ def _write(folder: Path, games: list[Played]) -> list[str]:
     return names
 
 
-def _check_all(folder: Path, names: list[str]) -> None:
-    reports = process([*REFEREE, "check", "--json", *names], folder).splitlines()
-    if sum(json.loads(report)["finished"] for report in reports) != len(names):
+def _check_all(checkout: Path, logs: list[Path]) -> None:
+    reports = referee_in(checkout, "check", "--json", *logs).splitlines()
+    if sum(json.loads(report)["finished"] for report in reports) != len(logs):
         raise SystemExit("not every log was replayed to its end")
 
 

@@ -11,6 +11,13 @@ def test_the_benchmarks_of_comparing_run():
     assert done.stdout.count(" of 2 reports") == done.stdout.count("figure: ") > 2
 
 
+def test_the_benchmark_of_simulating_runs():
+    words = [sys.executable, "-m", "benchmarks", "--quick", "simulate"]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count(" moves a second") == 3
+
+
 def test_the_benchmarks_run():
     names = ["tic-tac-toe", "many-logs", "longer-log"]
     done = subprocess.run(
