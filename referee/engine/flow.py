@@ -161,7 +161,7 @@ def advance(state: State, work: Work, fuel: int = STEPS) -> None:
 def settle(state: State) -> None:
     """Advances to the next decision, or to the end of the game."""
     count = 0
-    while work := due(state):
+    while (state.unsure or not state.to_move) and (work := due(state)):
         advance(state, work, state.fuel if count else STEPS)
         if (count := count + 1) > IDLE_PHASES:
             raise idling(state)

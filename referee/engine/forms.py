@@ -37,6 +37,23 @@ def candidates(state: State, seat: int, offer: Offer, sized: bool = False) -> li
     return _with_dependent(state, seat, offer, listing) if kind.dependent else listing
 
 
+def together(state: State, seat: int, offers: list[Offer]) -> tuple[list[Values], list[int]]:
+    """The likely forms of all the offers, and for each the index of its offer."""
+    known, step = state.setting.machine.step_forms, offers[0].step if offers else None
+    if step and (found := known.get(step.moves)):
+        return found
+    every: list[Values] = []
+    owners: list[int] = []
+    is_fixed = True
+    for at, offer in enumerate(offers):
+        every += (listing := candidates(state, seat, offer, sized=True))
+        owners += [at] * len(listing)
+        is_fixed = is_fixed and not offer.kind.sourced
+    if step and is_fixed:
+        known[step.moves] = every, owners
+    return every, owners
+
+
 def choices(state: State, seat: int, offer: Offer, sized: bool) -> list[list[Value]]:
     """What each value can be. One that depends on others is None for now."""
     kind, machine = offer.kind, state.setting.machine

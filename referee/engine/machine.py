@@ -95,6 +95,7 @@ class Machine:
         self.offers: dict[tuple[int, int], list[Any]] = {}
         self.choices: dict[str, list[list[Value]]] = {}
         self.listings: dict[str, list[tuple[Value, ...]]] = {}
+        self.step_forms: dict[tuple[str, ...], tuple[list[tuple[Value, ...]], list[int]]] = {}
         # A deck's box as it was last listed, and where in that each card lies.
         self.boxes: dict[str, tuple[list[Value], dict[tuple[Value, ...], list[int]]]] = {}
 

@@ -1,7 +1,5 @@
 """Finding and making moves straight on a state, which is much faster than listing them all."""
 
-from bisect import bisect
-from functools import partial
 from itertools import groupby, repeat
 from operator import mod
 from random import Random
@@ -24,16 +22,16 @@ def is_legal(state: State, play: Play) -> bool:
 
 def random_choice(state: State, seat: int, random: Random) -> Play | None:
     """Every legal move is equally likely. A few blind tries mostly find one without judging them all."""
-    offers, ends = flow.offers(state, seat), []
-    every: list[Values] = []
-    for offer in offers:
-        every += forms.candidates(state, seat, offer, sized=True)
-        ends.append(len(every))
+    offers = flow.offers(state, seat)
+    every, owners = forms.together(state, seat, offers)
     count = len(every)
+    if count == 1:
+        play = seat, offers[owners[0]], every[0]
+        return play if is_legal(state, play) else None
     for _batch in range((count + 31) // 32):
-        tries = map(mod, _TRIES.unpack(random.randbytes(_TRIES.size)), repeat(count)) if count > 1 else [0]
+        tries = map(mod, _TRIES.unpack(random.randbytes(_TRIES.size)), repeat(count))
         # Tries that follow each other in one offer are judged in one go.
-        for at, run in groupby(tries, partial(bisect, ends)):
+        for at, run in groupby(tries, owners.__getitem__):
             values = judge.first_legal(state, seat, offers[at], map(every.__getitem__, run))
             if values is not None:
                 return seat, offers[at], values
@@ -63,4 +61,7 @@ def make(state: State, seat: int, offer: Offer, values: Values) -> None:
 
 
 def detached(values: Values) -> Values:
-    return tuple(map(snapshot, values))
+    for value in values:
+        if type(value) is list:
+            return tuple(map(snapshot, values))
+    return values
