@@ -71,7 +71,7 @@ def false_alarms(bench: Bench) -> Iterator[Row]:
         ("tic-tac-toe", Experiment(["tic-tac-toe"], games=20), 400),
         ("tic-tac-toe", Experiment(["tic-tac-toe"], games=100), 400),
         ("a lottery for 4", Experiment([lottery], games=30, players=4), 400),
-        ("a lottery for 2", Experiment([lottery], games=300), 400),
+        ("a lottery for 2", Experiment([lottery], games=200), 200),
         (
             "tic-tac-toe, lookahead and random in turn,",
             Experiment(["tic-tac-toe"], games=30, players=["lookahead", "random"], budget=10),

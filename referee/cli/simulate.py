@@ -1,6 +1,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from os.path import abspath
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -111,7 +112,7 @@ def command(
         refuse_to_overwrite(Path(table))
     with ExitStack() as stack:
         # Opened first, so that a page which can't be written is refused before any play.
-        out = sys.stdout.buffer if page in (None, "-") else stack.enter_context(writing(Path(page)))
+        out = None if page in (None, "-") else stack.enter_context(writing(Path(page)))
         listeners: list[Listener] = [] if folder is None else [Logs(folder, plans)]
         if table is not None:
             listeners.append(Rows(stack.enter_context(csv_writer(table)), plans))
@@ -122,7 +123,7 @@ def command(
         if page is not None:
             from referee.views.page.simulation import simulation_page
 
-            out.write(simulation_page(compared))
+            (out or sys.stdout.buffer).write(simulation_page(compared))
     failed = result.failed + (result.vs.failed if result.vs else 0)
     if as_json:
         say_json(result.as_dict())
@@ -143,7 +144,7 @@ def command(
 def _check_page(page: str, as_json: bool, table: str | None) -> None:
     from referee.views.page.simulation import refuse_all_but_a_simulation
 
-    if page == table or (page == "-" and as_json):
+    if (table and abspath(page) == abspath(table)) or (page == "-" and as_json):
         raise click.UsageError(_("the page needs a file of its own; give -o a name like charts.html"))
     if page != "-":
         if Path(page).suffix.lower() not in (".html", ".htm"):
