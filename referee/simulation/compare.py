@@ -12,7 +12,7 @@ from typing import NamedTuple
 from referee.simulation import statistics
 from referee.simulation.plan import Plan
 from referee.simulation.playing import End, Played
-from referee.simulation.statistics import Difference, Pairs, Sample
+from referee.simulation.statistics import PairedDifference, Pairs, Sample
 from referee.words.report import Record
 
 DIGITS = 4
@@ -114,7 +114,7 @@ class Comparison:
         ]
 
 
-def _difference(measure: Measure, pairs: Pairs, z: float) -> Difference:
+def _difference(measure: Measure, pairs: Pairs, z: float) -> PairedDifference:
     if measure not in MEANS:
         return statistics.share_difference(pairs, z, MATTERS)
     mine, theirs = statistics.sides(pairs)
@@ -144,7 +144,7 @@ def leads(plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[in
     return found
 
 
-def _record(measure: Measure, of: str | None, pairs: Pairs, difference: Difference) -> Record:
+def _record(measure: Measure, of: str | None, pairs: Pairs, difference: PairedDifference) -> Record:
     means = [Sample.of(counts).mean if counts else None for counts in statistics.sides(pairs)]
     numbers = zip(
         ("value", "vs", "difference", "low", "high"),

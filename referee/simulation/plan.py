@@ -46,7 +46,7 @@ class Experiment:
     fixed_seats: bool = False
 
 
-class Seating(NamedTuple):
+class SeatOrder(NamedTuple):
     """One order at the table. `players` has who sits in each seat, counting P1 as 0."""
 
     players: tuple[int, ...]
@@ -64,7 +64,7 @@ class Plan:
 
     compiled: bytes
     kinds: tuple[PlayerKind, ...]
-    seatings: tuple[Seating, ...]
+    seatings: tuple[SeatOrder, ...]
     rulings: dict[str, str]
     games: int
     seed: int
@@ -80,7 +80,7 @@ class Plan:
     def rotates(self) -> bool:
         return len(self.seatings) > 1
 
-    def seating(self, game: int) -> Seating:
+    def seating(self, game: int) -> SeatOrder:
         return self.seatings[(game - 1) % len(self.seatings)]
 
     def setting(self, game: int = 1) -> Setting:
@@ -121,7 +121,7 @@ def _plan(
         players = (*range(first, count), *range(first))
         setting = make_setting(machine, _names(players), options, rulings)
         header = _header(stack, setting) if experiment.keep_logs else None
-        seatings.append(Seating(players, setting.options_by_seat(), header))
+        seatings.append(SeatOrder(players, setting.options_by_seat(), header))
     return Plan(
         machine.packed,
         kinds,

@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-class Difference(NamedTuple):
+class PairedDifference(NamedTuple):
     """The first of a pair less the second. There is no `estimate` from too few values.
 
     `games_needed` is set where the interval holds zero, and is too wide to rule out what matters.
@@ -72,7 +72,7 @@ def sides(pairs: Pairs) -> tuple[Counter[int], Counter[int]]:
     return both
 
 
-def share_difference(pairs: Pairs, z: float, matters: float) -> Difference:
+def share_difference(pairs: Pairs, z: float, matters: float) -> PairedDifference:
     """Tango's interval for pairs of 0 and 1. It leaves out zero just where McNemar's test would.
 
     Half a game is allowed for counts being whole, which keeps it sound for rare events.
@@ -89,8 +89,8 @@ def share_difference(pairs: Pairs, z: float, matters: float) -> Difference:
     estimate = Estimate(value, _edge(fits, value, -1.0), _edge(fits, value, 1.0))
     half = (estimate.high - estimate.low) / 2
     if half <= matters or not fits(0.0):
-        return Difference(estimate, None)
-    return Difference(estimate, _round_up((games + z * z) * (half / matters * (1 + _POWER / z)) ** 2))
+        return PairedDifference(estimate, None)
+    return PairedDifference(estimate, _round_up((games + z * z) * (half / matters * (1 + _POWER / z)) ** 2))
 
 
 def _edge(fits: Callable[[float], bool], inside: float, outside: float) -> float:
@@ -100,7 +100,7 @@ def _edge(fits: Callable[[float], bool], inside: float, outside: float) -> float
     return outside
 
 
-def mean_difference(pairs: Pairs, z: float, matters: float) -> Difference:
+def mean_difference(pairs: Pairs, z: float, matters: float) -> PairedDifference:
     """The differences that a score test on the pairs would accept. A value without its pair counts too.
 
     That is wider than Student's interval for few games, and needs no bell curve to be sound where the two
@@ -110,7 +110,7 @@ def mean_difference(pairs: Pairs, z: float, matters: float) -> Difference:
     one, other = map(Sample.of, counts)
     games, size = pairs.total(), min(one.size, other.size)
     if not size:
-        return Difference(None, None)
+        return PairedDifference(None, None)
 
     def pull(value: int | None, sample: Sample) -> float:
         return 0.0 if value is None else (value - sample.mean) / sample.size
@@ -121,12 +121,12 @@ def mean_difference(pairs: Pairs, z: float, matters: float) -> Difference:
     enough = max(variance * size * ((z + _POWER) / matters) ** 2 + z * z, 1.5 * unmet / matters)
     games_needed = _round_up(max(enough, 1.5 * size) * games / size)
     if size < max(FEWEST_FOR_A_MEAN, z * z + 1):
-        return Difference(None, games_needed)
+        return PairedDifference(None, games_needed)
     value, half = one.mean - other.mean, z * sqrt(variance * size / (size - z * z)) + 0.5 / size
     if abs(value) <= half:
         half = max(half, unmet / (size + z * z))
     settled = half <= matters or abs(value) > half
-    return Difference(Estimate(value, value - half, value + half), None if settled else games_needed)
+    return PairedDifference(Estimate(value, value - half, value + half), None if settled else games_needed)
 
 
 def span(counts: Counter[int]) -> int:

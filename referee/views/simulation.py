@@ -10,13 +10,13 @@ from rich.text import Text
 
 from referee.text import printable
 from referee.views.simulation_answers import answers
-from referee.views.simulation_charts import Bar, Cell, Chart, Gap, Remark, caveats, headline, sections
-from referee.views.simulation_words import Side
+from referee.views.simulation_charts import Aside, Bar, BarChart, Cell, Whisker, caveats, headline, sections
+from referee.views.simulation_words import SimulatedSide
 
 _BAR_WIDTH = 30
 
 
-def simulation_lines(sides: Sequence[Side], blocks: bool = True) -> Iterator[str]:
+def simulation_lines(sides: Sequence[SimulatedSide], blocks: bool = True) -> Iterator[str]:
     """Without `blocks`, bars are ASCII."""
     yield from (*answers(sides), "", headline(sides))
     for caveat in caveats(sides):
@@ -32,14 +32,14 @@ def simulation_lines(sides: Sequence[Side], blocks: bool = True) -> Iterator[str
             yield from _table(part, blocks)
 
 
-def _table(chart: Chart, blocks: bool) -> Iterator[str]:
+def _table(chart: BarChart, blocks: bool) -> Iterator[str]:
     """Texts are never read as markup, and never cut short."""
     table, columns = Table(box=None, show_header=any(chart.headings)), []
     for index, heading in enumerate(chart.headings):
         cells = [row[index] for row in chart.rows]
-        if not heading and all(isinstance(cell, Gap) or cell == "" for cell in cells):
+        if not heading and all(isinstance(cell, Whisker) or cell == "" for cell in cells):
             continue
-        left = any(isinstance(cell, Bar | Remark) for cell in cells) if index else chart.form != "histogram"
+        left = any(isinstance(cell, Bar | Aside) for cell in cells) if index else chart.form != "histogram"
         table.add_column(Text(printable(heading)), justify="left" if left else "right", no_wrap=True)
         columns.append(index)
     for row in chart.rows:

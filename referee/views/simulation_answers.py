@@ -6,7 +6,7 @@ from math import ceil
 
 from referee.i18n import N_, _
 from referee.simulation.compare import LEAD_MATTERS, MATTERS, Measure
-from referee.views.simulation_words import Side, percent, seat_name
+from referee.views.simulation_words import SimulatedSide, percent, seat_name
 from referee.words.phrases import player_counts
 from referee.words.report import Record
 from referee.words.speaker import listed
@@ -15,7 +15,7 @@ _RULES_NAMED = 5
 _LENGTHS = {Measure.ROUNDS: N_("{count} rounds"), Measure.MOVES: N_("{count} moves")}
 
 
-def answers(sides: Sequence[Side]) -> list[str]:
+def answers(sides: Sequence[SimulatedSide]) -> list[str]:
     one, other = sides[0], sides[-1]
     if len(sides) == 1:
         sentences = [_how_long(one), _who_wins(one), _never_came_up(one, one)]
@@ -29,7 +29,7 @@ def sentence(clauses: Iterable[str]) -> str:
     return _("{clauses}.").format(clauses=text[0].upper() + text[1:])
 
 
-def _how_long(side: Side) -> Iterator[str]:
+def _how_long(side: SimulatedSide) -> Iterator[str]:
     result = side.result
     if not (result.rounds and result.moves):
         yield _("no game finished, so there is no telling how long one lasts")
@@ -49,7 +49,7 @@ def _how_long(side: Side) -> Iterator[str]:
         yield _("that leaves out the {share} that didn't finish").format(share=_unfinished(side))
 
 
-def _longer_or_shorter(one: Side, other: Side) -> Iterator[str]:
+def _longer_or_shorter(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
     if endless := [side.name for side in (one, other) if not side.result.finished]:
         yield _("no game of “{game}” finished, so lengths can't be compared").format(game=endless[0])
         return
@@ -93,11 +93,11 @@ def _longer_or_shorter(one: Side, other: Side) -> Iterator[str]:
         yield _("that leaves out the {share} and the {other_share} that didn't finish").format(**unfinished)
 
 
-def _unfinished(side: Side) -> str:
+def _unfinished(side: SimulatedSide) -> str:
     return percent(1 - side.result.finished / side.result.games, 0)
 
 
-def _who_wins(side: Side) -> Iterator[str]:
+def _who_wins(side: SimulatedSide) -> Iterator[str]:
     result = side.result
     if not any(seat.wins.games for seat in result.seats):
         yield _("nobody won any of the games")
@@ -114,14 +114,14 @@ def _who_wins(side: Side) -> Iterator[str]:
                 yield lead_clause(side, lead)
 
 
-def _win_as_one(side: Side) -> bool:
+def _win_as_one(side: SimulatedSide) -> bool:
     """As in a game for one, or against the box. A few ties in a row don't make a game one of those."""
     result, teams = side.result, side.ruleset.teams
     won = result.finished - result.no_winner.games
     return not result.leads or bool(teams and all(seat.wins.games == won for seat in result.seats))
 
 
-def lead_clause(side: Side, lead: Record) -> str:
+def lead_clause(side: SimulatedSide, lead: Record) -> str:
     by_seat = lead.measure == Measure.SEAT_WINS
     best, worst = map(seat_name if by_seat else side.player, (lead.of, lead.over))
     words = {"best": best, "worst": worst, "share": percent(lead.value, 0), "vs": percent(lead.vs, 0)}
@@ -140,7 +140,7 @@ def lead_clause(side: Side, lead: Record) -> str:
     return form.format(**words, points=_points(_hidden([lead])))
 
 
-def _who_gains(one: Side, other: Side) -> Iterator[str]:
+def _who_gains(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
     if not (wins := _rows(one, Measure.WINS, Measure.SEAT_WINS)):
         form = _("who gains can't be told, as “{game}” had {count} and “{other}” {other_count}")
         count, other_count = (player_counts([len(side.result.seats)]) for side in (one, other))
@@ -194,7 +194,7 @@ def _who_gains(one: Side, other: Side) -> Iterator[str]:
         yield form.format(points=_points(_hidden(wins)))
 
 
-def _never_came_up(one: Side, other: Side) -> Iterator[str]:
+def _never_came_up(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
     """Of two rulesets, a rule that only one has is what is being tried, and so comes first."""
     untried = [_untried(one, other), _untried(other, one)]
     never = [*untried[0], *(name for name in _never(one) if name not in untried[0])]
@@ -212,11 +212,11 @@ def _never_came_up(one: Side, other: Side) -> Iterator[str]:
         yield form.format(game=other.name, rules=_some(other, untried[1]))
 
 
-def _never(side: Side) -> list[str]:
+def _never(side: SimulatedSide) -> list[str]:
     return [name for name, fired in side.result.rules.items() if not fired.games]
 
 
-def _untried(one: Side, other: Side) -> list[str]:
+def _untried(one: SimulatedSide, other: SimulatedSide) -> list[str]:
     """The rules that never came up, and that the other lacks or has in other words."""
     mine, theirs = one.ruleset.rules, other.ruleset.rules
     return [
@@ -224,14 +224,14 @@ def _untried(one: Side, other: Side) -> list[str]:
     ]
 
 
-def _some(side: Side, rules: list[str]) -> str:
+def _some(side: SimulatedSide, rules: list[str]) -> str:
     names = [_("“{name}”").format(name=side.rule(name)) for name in rules]
     if len(names) > _RULES_NAMED + 1:
         names[_RULES_NAMED:] = [_("{count:,} others").format(count=len(names) - _RULES_NAMED)]
     return listed(names)
 
 
-def _rows(side: Side, *measures: Measure) -> list[Record]:
+def _rows(side: SimulatedSide, *measures: Measure) -> list[Record]:
     return [row for row in side.result.differences if row.measure in measures]
 
 

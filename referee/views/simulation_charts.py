@@ -11,7 +11,7 @@ from referee.notation.write import translate
 from referee.simulation.compare import MEANS, Measure
 from referee.simulation.summary import Simulation
 from referee.views.simulation_answers import lead_clause, sentence
-from referee.views.simulation_words import Side, from_to, percent, seat_name, with_kind
+from referee.views.simulation_words import SimulatedSide, from_to, percent, seat_name, with_kind
 from referee.words.phrases import player_counts
 from referee.words.report import Record
 
@@ -37,7 +37,7 @@ class Bar(NamedTuple):
     interval: tuple[float, float] | None = None
 
 
-class Gap(NamedTuple):
+class Whisker(NamedTuple):
     """A difference in its interval, each from -1 to 1. Only the page draws it."""
 
     value: float
@@ -46,14 +46,14 @@ class Gap(NamedTuple):
     beyond_noise: bool
 
 
-class Remark(str):
+class Aside(str):
     """A cell of words, in a row of numbers."""
 
 
-Cell = str | Bar | Gap
+Cell = str | Bar | Whisker
 
 
-class Chart(NamedTuple):
+class BarChart(NamedTuple):
     """The first cell of a row says what the row is of."""
 
     headings: Sequence[str]
@@ -64,7 +64,7 @@ class Chart(NamedTuple):
 
 class Section(NamedTuple):
     heading: str
-    parts: Sequence[Chart | str]
+    parts: Sequence[BarChart | str]
 
 
 class Caveat(NamedTuple):
@@ -72,13 +72,13 @@ class Caveat(NamedTuple):
     details: Sequence[str] = ()
 
 
-def headline(sides: Sequence[Side]) -> str:
+def headline(sides: Sequence[SimulatedSide]) -> str:
     result = sides[0].result
     form = _("{game}: {games:,} games, seed {seed}") if result.games > 1 else _("{game}: 1 game, seed {seed}")
     return form.format(game=sides[0].name, games=result.games, seed=result.seed)
 
 
-def _caveats(side: Side) -> Iterator[Caveat]:
+def _caveats(side: SimulatedSide) -> Iterator[Caveat]:
     result = side.result
     settings = [
         f"{name}={value}"
@@ -108,7 +108,7 @@ def _caveats(side: Side) -> Iterator[Caveat]:
         yield Caveat(message.format(games=result.failed), problems)
 
 
-def caveats(sides: Sequence[Side]) -> Iterator[Caveat]:
+def caveats(sides: Sequence[SimulatedSide]) -> Iterator[Caveat]:
     """What holds for both rulesets is said once."""
     if sides[0].result.budget is None:
         yield Caveat(_("Random play says little about balance; --players can seat lookahead instead."))
@@ -119,7 +119,7 @@ def caveats(sides: Sequence[Side]) -> Iterator[Caveat]:
             yield Caveat(_("“{game}”: {caveat}").format(game=side.name, caveat=text), details)
 
 
-def sections(sides: Sequence[Side]) -> list[Section]:
+def sections(sides: Sequence[SimulatedSide]) -> list[Section]:
     side, caption, found = sides[0], _caption(sides[0], sides), []
     if len(sides) > 1:
         heading = _("{game} compared with {other}").format(game=side.name, other=sides[1].name)
@@ -136,12 +136,14 @@ def sections(sides: Sequence[Side]) -> list[Section]:
     return [section for section in found if section.parts]
 
 
-def _comparison(one: Side, other: Side) -> Iterator[Chart | str]:
+def _comparison(one: SimulatedSide, other: SimulatedSide) -> Iterator[BarChart | str]:
     differences = one.result.differences
     # Shares have one scale, so that their intervals can be set against each other.
     widest = max((max(-row.low, row.high) for row in differences if row.measure not in MEANS), default=1)
     rows = [[_measure(row, one, other), *_difference_cells(row, widest)] for row in differences]
-    yield Chart(["", one.name, other.name, _("difference"), _("interval"), "", ""], rows, form="differences")
+    yield BarChart(
+        ["", one.name, other.name, _("difference"), _("interval"), "", ""], rows, form="differences"
+    )
     if real := [_measure(row, one, other) for row in differences if row.beyond_noise]:
         yield _("Beyond noise: {measures}. The rest may be luck.").format(measures=_(", ").join(real))
     else:
@@ -153,7 +155,7 @@ def _comparison(one: Side, other: Side) -> Iterator[Chart | str]:
         yield _("Both gave just the same figures. Note that --option and --ruling apply to both.")
 
 
-def _measure(row: Record, one: Side, other: Side) -> str:
+def _measure(row: Record, one: SimulatedSide, other: SimulatedSide) -> str:
     of = row.of
     if row.measure == Measure.ENDING:
         of = (one if of in one.ruleset.rules else other).rule(of)
@@ -169,20 +171,20 @@ def _difference_cells(row: Record, widest: float) -> list[Cell]:
     if row.games_needed:
         verdict = _("too few games; needs about {games:,}").format(games=row.games_needed)
     if row.difference is None:
-        return [*values, "", "", "", Remark(verdict)]
+        return [*values, "", "", "", Aside(verdict)]
     numbers = row.difference, row.low, row.high
     gap, low, high = (f"{x:+z.2f}" if is_mean else f"{x:+z.1%}" for x in numbers)
     scale = (max(-row.low, row.high) if is_mean else widest) or 1
-    drawn = Gap(row.difference / scale, row.low / scale, row.high / scale, row.beyond_noise)
-    return [*values, gap, from_to(low, high), drawn, Remark(verdict or _("little or no change"))]
+    drawn = Whisker(row.difference / scale, row.low / scale, row.high / scale, row.beyond_noise)
+    return [*values, gap, from_to(low, high), drawn, Aside(verdict or _("little or no change"))]
 
 
-def _caption(side: Side, sides: Sequence[Side]) -> str:
+def _caption(side: SimulatedSide, sides: Sequence[SimulatedSide]) -> str:
     return _("In the games of {other}:").format(other=side.name) if len(sides) > 1 else ""
 
 
-def _shares(rows: Sequence[Sequence[Cell]], caption: str) -> Chart:
-    return Chart(["", _("games"), _("share"), _("95% interval"), ""], rows, caption, "shares")
+def _shares(rows: Sequence[Sequence[Cell]], caption: str) -> BarChart:
+    return BarChart(["", _("games"), _("share"), _("95% interval"), ""], rows, caption, "shares")
 
 
 def _share_cells(share: Record, games: int, side: int = 0) -> list[Cell]:
@@ -190,7 +192,7 @@ def _share_cells(share: Record, games: int, side: int = 0) -> list[Cell]:
     return [f"{share.games:,}", percent(bar.length), from_to(percent(share.low), percent(share.high)), bar]
 
 
-def _wins(sides: Sequence[Side]) -> Iterator[Chart | str]:
+def _wins(sides: Sequence[SimulatedSide]) -> Iterator[BarChart | str]:
     for index, side in enumerate(sides):
         result = side.result
         shares = [(with_kind(seat.player, seat.kind), seat.wins) for seat in result.seats]
@@ -205,7 +207,7 @@ def _wins(sides: Sequence[Side]) -> Iterator[Chart | str]:
             yield _("Shared wins, counted for each winner: {games:,}.").format(games=result.shared_wins)
 
 
-def _seats(sides: Sequence[Side]) -> Iterator[Chart | str]:
+def _seats(sides: Sequence[SimulatedSide]) -> Iterator[BarChart | str]:
     if not sides[0].result.by_seat:
         return
     for index, side in enumerate(sides):
@@ -217,7 +219,7 @@ def _seats(sides: Sequence[Side]) -> Iterator[Chart | str]:
     yield _("The players took the seats in turn; --fixed-seats keeps P1 in the first.")
 
 
-def _histogram(caption: str, sides: Sequence[Side], counts: Sequence[Counter[int]]) -> Chart:
+def _histogram(caption: str, sides: Sequence[SimulatedSide], counts: Sequence[Counter[int]]) -> BarChart:
     values = [value for its in counts for value in its]
     low, high = min(values), max(values)
     size = ceil((high - low + 1) / _BINS)
@@ -232,7 +234,7 @@ def _histogram(caption: str, sides: Sequence[Side], counts: Sequence[Counter[int
             row += [f"{its[start]:,}", Bar(its[start] / most, index)]
         rows.append(row)
     names = [side.name for side in sides] if len(sides) > 1 else [""]
-    return Chart(["", *(heading for name in names for heading in ("", name))], rows, caption, "histogram")
+    return BarChart(["", *(heading for name in names for heading in ("", name))], rows, caption, "histogram")
 
 
 def _counts(*spreads: Record | None) -> Counter[int]:
@@ -250,11 +252,11 @@ def _spread_headings() -> list[str]:
     return ["", _("mean"), _("deviation"), _("least"), _("median"), _("most")]
 
 
-def _length(sides: Sequence[Side]) -> Iterator[Chart]:
+def _length(sides: Sequence[SimulatedSide]) -> Iterator[BarChart]:
     result = sides[0].result
     if result.rounds:
         rows = [[_("rounds"), *_spread_cells(result.rounds)], [_("moves"), *_spread_cells(result.moves)]]
-        yield Chart(_spread_headings(), rows, _caption(sides[0], sides))
+        yield BarChart(_spread_headings(), rows, _caption(sides[0], sides))
         counts = [_counts(side.result.rounds) for side in sides]
         yield _histogram(_("Games, by their number of rounds:"), sides, counts)
 
@@ -263,7 +265,7 @@ def _all_scores(result: Simulation) -> Counter[int]:
     return _counts(*(seat.scores for seat in result.seats))
 
 
-def _scores(sides: Sequence[Side]) -> Iterator[Chart]:
+def _scores(sides: Sequence[SimulatedSide]) -> Iterator[BarChart]:
     result = sides[0].result
     if _all_scores(result):
         headings = _spread_headings()
@@ -271,12 +273,12 @@ def _scores(sides: Sequence[Side]) -> Iterator[Chart]:
         if any(seat.out for seat in result.seats):
             headings.append(_("out, so not scored"))
             rows = [[*row, f"{seat.out:,}"] for row, seat in zip(rows, result.seats, strict=True)]
-        yield Chart(headings, rows, _caption(sides[0], sides))
+        yield BarChart(headings, rows, _caption(sides[0], sides))
         counts = [_all_scores(side.result) for side in sides]
         yield _histogram(_("All seats together, by score:"), sides, counts)
 
 
-def _endings(side: Side, caption: str) -> Chart:
+def _endings(side: SimulatedSide, caption: str) -> BarChart:
     result = side.result
     counts = [(side.rule(name), games) for name, games in result.endings.items()]
     counts += [row for row in ((_("capped"), result.capped), (_("couldn't go on"), result.failed)) if row[1]]
@@ -284,10 +286,10 @@ def _endings(side: Side, caption: str) -> Chart:
         [name, f"{games:,}", percent(games / result.games), Bar(games / result.games)]
         for name, games in counts
     ]
-    return Chart(["", _("games"), _("share"), ""], rows, caption)
+    return BarChart(["", _("games"), _("share"), ""], rows, caption)
 
 
-def _rulings(side: Side, caption: str) -> Iterator[Chart]:
+def _rulings(side: SimulatedSide, caption: str) -> Iterator[BarChart]:
     if ordered := sorted(side.result.rulings.items(), key=lambda item: -item[1].mattered.games):
         rows = [
             [translate(side.ruleset, name, "ruling"), *_share_cells(ruling.mattered, side.result.games)]
@@ -296,7 +298,7 @@ def _rulings(side: Side, caption: str) -> Iterator[Chart]:
         yield _shares(rows, caption)
 
 
-def _rules(side: Side, caption: str) -> Chart:
+def _rules(side: SimulatedSide, caption: str) -> BarChart:
     result, rows = side.result, list[list[Cell]]()
     for name, fired in sorted(result.rules.items(), key=lambda item: (-item[1].games, -item[1].times)):
         label, standing = side.rule(name), side.ruleset.rules[name].standing
@@ -305,4 +307,4 @@ def _rules(side: Side, caption: str) -> Chart:
         share, often = fired.games / result.games, fired.times / result.games
         cells = [percent(share), f"{often:.2f}" if often >= 0.005 else "<0.01"]
         rows.append([label, *(cells if fired.games else [_("never"), ""]), Bar(share)])
-    return Chart(["", _("in games"), _("times a game"), ""], rows, caption)
+    return BarChart(["", _("in games"), _("times a game"), ""], rows, caption)

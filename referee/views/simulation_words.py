@@ -11,7 +11,7 @@ from referee.simulation.summary import Simulation
 _KINDS = {"random": N_("random"), "lookahead": N_("lookahead")}
 
 
-class Side(NamedTuple):
+class SimulatedSide(NamedTuple):
     """The games of one ruleset. `name` tells it from the one that it is compared with."""
 
     name: str
@@ -27,14 +27,14 @@ class Side(NamedTuple):
         return with_kind(name, kinds[name]) if len(set(kinds.values())) > 1 else name
 
 
-def sides(result: Simulation, rulesets: Sequence[Ruleset]) -> list[Side]:
+def sides(result: Simulation, rulesets: Sequence[Ruleset]) -> list[SimulatedSide]:
     """`rulesets` has the one simulated, then any it is compared with. Two may share a title, or a name."""
     names = [title(ruleset) for ruleset in rulesets]
     if len(set(names)) < len(names):
         names = [ruleset.name for ruleset in rulesets]
     if len(set(names)) < len(names):
         names = [title(rulesets[0]), f"{title(rulesets[1])} (--vs)"]
-    return list(map(Side, names, rulesets, filter(None, (result, result.vs))))
+    return list(map(SimulatedSide, names, rulesets, filter(None, (result, result.vs))))
 
 
 def with_kind(player: str, kind: str) -> str:

@@ -9,13 +9,13 @@ from referee.files import refuse_to_overwrite
 from referee.i18n import language
 from referee.views.page import templating
 from referee.views.simulation_answers import answers
-from referee.views.simulation_charts import Bar, Gap, Remark, caveats, headline, sections
-from referee.views.simulation_words import Side
+from referee.views.simulation_charts import Aside, Bar, Whisker, caveats, headline, sections
+from referee.views.simulation_words import SimulatedSide
 
 _GENERATOR = "referee simulate"
 
 
-def simulation_page(sides: Sequence[Side]) -> bytes:
+def simulation_page(sides: Sequence[SimulatedSide]) -> bytes:
     page = templating.environment(FileSystemLoader(templating.FOLDER)).get_template("simulation.html")
     return page.render(
         language=language(),
@@ -25,7 +25,7 @@ def simulation_page(sides: Sequence[Side]) -> bytes:
         answers=answers(sides),
         caveats=list(caveats(sides)),
         sections=sections(sides),
-        drawing_of=lambda cell: {Bar: "bar", Gap: "gap", Remark: "remark"}.get(type(cell), ""),
+        drawing_of=lambda cell: {Bar: "bar", Whisker: "whisker", Aside: "aside"}.get(type(cell), ""),
     ).encode(errors="replace")
 
 
