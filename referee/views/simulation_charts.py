@@ -172,8 +172,10 @@ def _difference_cells(row: Record, widest: float) -> list[Cell]:
         verdict = _("too few games; needs about {games:,}").format(games=row.games_needed)
     if row.difference is None:
         return [*values, "", "", "", Aside(verdict)]
-    numbers = row.difference, row.low, row.high
-    gap, low, high = (f"{x:+z.2f}" if is_mean else f"{x:+z.1%}" for x in numbers)
+    gap = f"{row.difference:+z.2f}" if is_mean else f"{row.difference:+z.1%}"
+    # An end that is close to zero must still show which side of it it lies on.
+    finer = 0 < min(abs(row.low), abs(row.high)) < (0.005 if is_mean else 0.0005)
+    low, high = (f"{x:+.{2 + finer}f}" if is_mean else f"{x:+.{1 + finer}%}" for x in (row.low, row.high))
     scale = (max(-row.low, row.high) if is_mean else widest) or 1
     drawn = Whisker(row.difference / scale, row.low / scale, row.high / scale, row.beyond_noise)
     return [*values, gap, from_to(low, high), drawn, Aside(verdict or _("little or no change"))]
