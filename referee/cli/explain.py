@@ -12,6 +12,7 @@ from referee.cli.common import (
     say,
     say_json,
 )
+from referee.cli.garbage import collecting_only_the_young
 from referee.errors import Unreadable
 from referee.i18n import _
 
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 @json_option
 @game_option
 @override_options
+@collecting_only_the_young()
 def command(
     log: str,
     round_: int | None,

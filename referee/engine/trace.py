@@ -1,10 +1,9 @@
 """Which rules ran, what each saw, and what each changed. Only the traced program calls this."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from referee.engine.machine import BUGS
 from referee.limits import STEPS
@@ -16,6 +15,9 @@ from referee.model.values import Fact, Message, Unseen, Value, identical, is_kno
 # A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
 _RECORD = 25
 _Given = tuple[tuple[str, Type, Value], ...]
+_About = list[tuple[str, Type, Value, int]]
+_FAILURES = (Unseen, *BUGS)
+T = TypeVar("T")
 
 
 class ChangeKind(Enum):
@@ -65,37 +67,44 @@ class Said(NamedTuple):
     pieces: dict[str, int]
 
 
-@dataclass
+@dataclass(slots=True)
 class Firing:
     """One rule, tried once. `fits` says whether its `when` held. Those that it set off follow, one deeper.
 
     `about` is the values that the rule was given, and `pieces` numbers the changeable ones among them.
     `requirement` is the id of the line that it `broke`. It is `cut` if more happened than there was room for.
+    Most firings don't fit, and a long log has a great many, so a list is made only for its first item.
     """
 
     rule: str
     role: Role
     seat: int | None
     depth: int
-    about: list[Fact]
+    about: Sequence[Fact]
     pieces: tuple[int, ...]
     fits: bool = False
-    saw: list[Fact] = field(default_factory=list)
-    saw_pieces: list[int] = field(default_factory=list)
-    rulings: dict[str, str] = field(default_factory=dict)
-    outranked: list[str] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    said: list[Said] = field(default_factory=list)
+    saw: Sequence[Fact] = ()
+    saw_pieces: Sequence[int] = ()
+    consulted: Sequence[tuple[str, str]] = ()
+    outranked: Sequence[str] = ()
+    changes: Sequence[Change] = ()
+    said: Sequence[Said] = ()
     broke: Message | None = None
     requirement: int | None = None
     gave: Fact | None = None
     cut: bool = False
 
+    @property
+    def rulings(self) -> dict[str, str]:
+        return dict(self.consulted)
+
 
 def set_off(firings: Sequence[Firing], at: int) -> range:
     """The indexes of all that one firing set off."""
-    later = (index for index in range(at + 1, len(firings)) if firings[index].depth <= firings[at].depth)
-    return range(at + 1, next(later, len(firings)))
+    end, depth = at + 1, firings[at].depth
+    while end < len(firings) and firings[end].depth > depth:
+        end += 1
+    return range(at + 1, end)
 
 
 class Trace:
@@ -108,8 +117,13 @@ class Trace:
         self._room = STEPS
         self._probing = False
         self._unkept = Firing("", Role.EFFECT, None, 0, [], ())
+        self._changeable = {name for name, piece in ruleset.pieces.items() if piece.changeable}
+        self._numbers: dict[int, int] = {}
         # Holding each piece keeps its id from being used again.
-        self._numbers: dict[int, tuple[int, Value]] = {}
+        self._held: list[Value] = []
+        # Rules that are tried one after another are about the same values, until one of them fits.
+        self._about: _About | None = None
+        self._recorded: tuple[Sequence[Fact], tuple[int, ...], int] = (), (), 0
 
     def take(self) -> list[Firing]:
         firings, self.firings, self._room = self.firings, [], STEPS
@@ -130,35 +144,50 @@ class Trace:
 
     def numbers(self, type_: Type, value: Value) -> tuple[int, ...]:
         """The number of each changeable piece in a value."""
-        if not self.ruleset.is_changeable(type_) or type(value) is not list:
+        if type(value) is not list:
             return ()
-        found = [item for item in value if type(item) is list] if type_.is_list else [value]
-        return tuple(self._numbers.setdefault(id(item), (len(self._numbers), item))[0] for item in found)
+        if type_.item is None:
+            return (self._number(value),) if type_.name in self._changeable else ()
+        if type_.core.name not in self._changeable:
+            return ()
+        return tuple([self._number(item) for item in value if type(item) is list])
+
+    def _number(self, piece: Value) -> int:
+        if (number := self._numbers.get(id(piece))) is None:
+            number = self._numbers[id(piece)] = len(self._held)
+            self._held.append(piece)
+        return number
 
     def same_pieces(self, pieces: Iterable[Value], copies: Iterable[Value]) -> None:
         """Gives each copy the number of its original."""
-        for piece, twin in zip(pieces, copies, strict=True):
-            self._numbers[id(twin)] = (
-                self._numbers.setdefault(id(piece), (len(self._numbers), piece))[0],
-                twin,
-            )
+        twins = list(copies)
+        self._numbers.update(zip(map(id, twins), map(self._number, pieces), strict=True))
+        self._held += twins
 
-    def rule(
-        self, name: str, role: Role, seat: int | None, about: list[tuple[str, Type, Value, int]]
-    ) -> "Trace":
-        firing = self._unkept
+    def rule(self, name: str, role: Role, seat: int | None, about: _About) -> "Trace":
+        open_ = self._open
         # The outermost rules are few, and a verdict may rest on one.
-        if not self._open or self._keeps():
-            firing = Firing(name, role, seat, len(self._open), [], ())
-            for label, type_, value, node in about:
-                if type(value) is list or type(value) is dict:
-                    self._room -= _size(value)
-                    firing.pieces += self.numbers(type_, value)
-                    value = snapshot(value)
-                firing.about.append(Fact(label, type_, value, node))
-            self.firings.append(firing)
-        self._open.append(firing)
+        if open_ and not self._keeps():
+            open_.append(self._unkept)
+            return self
+        if about is not self._about:
+            self._about, self._recorded = about, self._record(about)
+        facts, pieces, size = self._recorded
+        self._room -= size
+        self.firings.append(firing := Firing(name, role, seat, len(open_), facts, pieces))
+        open_.append(firing)
         return self
+
+    def _record(self, about: _About) -> tuple[Sequence[Fact], tuple[int, ...], int]:
+        """The values as they are now, the numbers of their pieces, and the room that they take."""
+        facts, pieces, size = [], tuple[int, ...](), 0
+        for label, type_, value, node in about:
+            if type(value) is list or type(value) is dict:
+                size += _size(value)
+                pieces += self.numbers(type_, value)
+                value = snapshot(value)
+            facts.append(Fact(label, type_, value, node))
+        return facts, pieces, size
 
     def __enter__(self) -> None:
         pass
@@ -166,22 +195,28 @@ class Trace:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         firing = self._open.pop()
         if isinstance(error, GameOver) and error.rule == firing.rule:
-            firing.changes.append(Change(ChangeKind.END, None))
+            firing.changes = _plus(firing.changes, Change(ChangeKind.END, None))
 
     def fits(self) -> None:
-        self._open[-1].fits = True
+        self._open[-1].fits, self._about = True, None
 
     def saw(self, label: str, type_: Type, value: Value, node: int) -> Value:
-        if self._keeps(value):
-            firing = self._open[-1]
-            if not any(fact.label == label and identical(fact.value, value) for fact in firing.saw[-20:]):
-                firing.saw.append(Fact(label, type_, snapshot(value), node))
-                firing.saw_pieces += self.numbers(type_, value)
+        if not self._keeps(value):
+            return value
+        firing = self._open[-1]
+        for fact in firing.saw[-20:]:
+            if fact.label == label and identical(fact.value, value):
+                return value
+        firing.saw = _plus(firing.saw, Fact(label, type_, snapshot(value), node))
+        for number in self.numbers(type_, value):
+            firing.saw_pieces = _plus(firing.saw_pieces, number)
         return value
 
     def consulted(self, ruling: str, reading: str) -> str:
         if self._open and not self._probing:
-            self._open[-1].rulings[ruling] = reading
+            firing = self._open[-1]
+            if (ruling, reading) not in firing.consulted:
+                firing.consulted = _plus(firing.consulted, (ruling, reading))
         return reading
 
     def outranks(self, state: Any, later: list[tuple[str, Callable[[], bool]]]) -> None:
@@ -191,9 +226,11 @@ class Trace:
         firing, fuel, remarks = self._open[-1], state.fuel, len(state.remarks)
         self._probing, state.fuel = True, self._room
         for name, would_fit in later:
-            with suppress(Unseen, *BUGS):
+            try:
                 if would_fit():
-                    firing.outranked.append(name)
+                    firing.outranked = _plus(firing.outranked, name)
+            except _FAILURES:
+                continue
         self._probing, self._room, state.fuel = False, state.fuel, fuel
         del state.remarks[remarks:]
 
@@ -217,11 +254,12 @@ class Trace:
         if about:
             subject = Fact("", about[0], snapshot(about[1]))
             if numbers := self.numbers(*about):
-                number, owner = numbers[0], next(state.holders(about[1]), seat)
+                number, owner = numbers[0], next(iter(_holders(state, seat, about[1])), seat)
         pieces = {
             name: n for name, type_, value in given if not type_.item for n in self.numbers(type_, value)
         }
-        firing.said.append(Said(len(self.firings), weight, message, subject, number, owner, pieces))
+        said = Said(len(self.firings), weight, message, subject, number, owner, pieces)
+        firing.said = _plus(firing.said, said)
 
     def broke(self, message: Message, requirement: int) -> None:
         self._open[-1].broke, self._open[-1].requirement = message, requirement
@@ -258,18 +296,16 @@ class Trace:
         """A change to a piece that isn't on the table, such as a copy, is no change to the game."""
         if not self._keeps(piece) or identical(before, piece):
             return
-        self._room -= sum(
-            len(held) for holder in (state.game, *state.players) for held in holder if type(held) is list
-        )
-        if not list(state.holders(piece)):
+        for holder in (state.game, *state.players):
+            for held in holder:
+                if type(held) is list:
+                    self._room -= len(held)
+        firing = self._open[-1]
+        if not _holders(state, firing.seat, piece):
             return
-        firing, pieces = self._open[-1], self.numbers(type_, piece)
-        if (
-            firing.changes
-            and firing.changes[-1].what is ChangeKind.PIECE
-            and firing.changes[-1].pieces == pieces
-        ):
-            before = firing.changes.pop().before
+        pieces, changes = self.numbers(type_, piece), firing.changes
+        if type(changes) is list and changes[-1].what is ChangeKind.PIECE and changes[-1].pieces == pieces:
+            before = changes.pop().before
         self._add(
             Change(ChangeKind.PIECE, firing.seat, type_.name, type_, None, before, snapshot(piece), pieces)
         )
@@ -287,19 +323,42 @@ class Trace:
 
     def _add(self, change: Change) -> None:
         # Every effect runs inside some rule: an action's own lines belong to the rule that set it off.
-        self._open[-1].changes.append(change)
+        self._open[-1].changes = _plus(self._open[-1].changes, change)
+
+
+def _plus(items: Sequence[T], item: T) -> list[T]:
+    if type(items) is not list:
+        return [item]
+    items.append(item)
+    return items
+
+
+def _holders(state: Any, seat: int | None, piece: Value) -> list[int | None]:
+    """A piece lies in one place, which is nearly always a list of the player whose rule it is."""
+    for held in state.holder(seat):
+        if type(held) is list and held and type(held[0]) is list and id(piece) in map(id, held):
+            return [seat]
+    return list(state.holders(piece))
 
 
 def _size(holder: Value) -> int:
     size = len(holder)
     for item in holder.values() if type(holder) is dict else holder:
-        if type(item) is list:
+        if type(item) is list and item:
             size += _size(item)
     return size
 
 
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:
     """What a list lost and gained. An item that stayed is the very same object, or else an equal one."""
-    for key in (id, repr):
-        before, after = left_over(before, after, key), left_over(after, before, key)
+    was, now = set(map(id, before)), set(map(id, after))
+    if len(was) == len(before) and len(now) == len(after):
+        before, after = (
+            [one for one in before if id(one) not in now],
+            [one for one in after if id(one) not in was],
+        )
+    else:
+        before, after = left_over(before, after, id), left_over(after, before, id)
+    if before and after:
+        return left_over(before, after, repr), left_over(after, before, repr)
     return before, after

@@ -282,7 +282,7 @@ class Teller(Wording):
             f"{self.name(rule.home.name)} = {self.fact(firing.gave)}" if firing.gave else None,
             self.message(firing.broke) if firing.broke else None,
             self.outranked(firing),
-            dict(firing.rulings),
+            firing.rulings,
             node,
         )
 
