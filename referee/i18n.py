@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from string import Formatter
 
@@ -51,17 +51,29 @@ class _Chinese(str):
 
     def format(self, /, *values: object, **fields: object) -> str:
         text, space = "", False
-        for literal, field, spec, conversion in Formatter().parse(self):
-            given = "" if field is None else Formatter().convert_field(fields[field], conversion)
-            value = format(given, spec or "")
-            space = space or literal.startswith(" ")
-            for part, spaced in ((literal.strip(" "), literal.endswith(" ")), (value, False)):
+        for literal, before, after, field, spec, conversion in _pieces(self):
+            given = "" if field is None else fields[field]
+            value = format(Formatter().convert_field(given, conversion) if conversion else given, spec)
+            space = space or before
+            for part, spaced in ((literal, after), (value, False)):
                 if part:
-                    seam = text[-1:] + part[0]
-                    apart = re.match(_APART, seam) or (space and not re.match(_TIGHT, seam))
-                    text += f" {part}" if apart else part
+                    text += f" {part}" if _is_apart(text[-1:] + part[0], space) else part
                     space = spaced
         return f"{text} " if space else text
+
+
+@lru_cache(maxsize=1024)
+def _pieces(template: str) -> list[tuple[str, bool, bool, str | None, str, str | None]]:
+    """Each stretch of its own words, whether that has a space before and after, and the next field."""
+    return [
+        (literal.strip(" "), literal.startswith(" "), literal.endswith(" "), field, spec or "", conversion)
+        for literal, field, spec, conversion in Formatter().parse(template)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _is_apart(seam: str, space: bool) -> bool:
+    return bool(re.match(_APART, seam) or (space and not re.match(_TIGHT, seam)))
 
 
 @cache

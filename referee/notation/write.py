@@ -47,6 +47,16 @@ def _where_names_nest(machine: Machine, names: tuple[str, ...]) -> Vocabulary | 
     return Vocabulary(machine, names) if nest else None
 
 
+@lru_cache(maxsize=4096)
+def _filled(template: str, tag: str, *pairs: tuple[str, str]) -> str:
+    parts, values = PLACEHOLDER.split(template), dict(pairs)
+    for at in range(1, len(parts), 2):
+        parts[at] = values[parts[at]]
+        if "(" in parts[at + 1]:
+            parts[at + 1] = _PLURAL.sub("" if parts[at] == "1" else r"\1", parts[at + 1])
+    return spliced(parts, tag)
+
+
 class Writer:
     """Writes in the reader's language, unless given another. Positions and JSON values are always English."""
 
@@ -83,25 +93,20 @@ class Writer:
         return self.text(self.ruleset.rules[rule].sentence)
 
     def message(self, message: Message) -> str:
-        facts = {fact.label: fact for fact in message.facts}
         template = self.text(message.template)
         if template == message.template and self.tag != ENGLISH:
             template = _(template)
-        return self.filled(template, {label: self.fact(fact) for label, fact in facts.items()})
+        return self.filled(template, {fact.label: self.fact(fact) for fact in message.facts})
 
     def filled(self, template: str, values: dict[str, str]) -> str:
         """A word that ends in "(s)" agrees with the value before it."""
-        parts = PLACEHOLDER.split(template)
-        for at in range(1, len(parts), 2):
-            parts[at] = values[parts[at]]
-            parts[at + 1] = _PLURAL.sub("" if parts[at] == "1" else r"\1", parts[at + 1])
-        return spliced(parts, self.tag)
+        return _filled(template, self.tag, *values.items())
 
     def fact(self, fact: Fact) -> str:
         return self.in_brief(fact, self.value)
 
     def in_brief(self, fact: Fact, word: Callable[[Type, Value], str]) -> str:
-        if fact.type.is_list and type(fact.value) is list and len(fact.value) > limits.LIST_TOLD:
+        if type(fact.value) is list and len(fact.value) > limits.LIST_TOLD and fact.type.is_list:
             return _("{items}, and more").format(items=self.value(fact.type, fact.value[: limits.LIST_TOLD]))
         return word(fact.type, fact.value)
 
