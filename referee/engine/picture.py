@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from referee.engine.state import State
 from referee.model import looks
-from referee.model.ruleset import Field
 from referee.model.values import Fact, Message, Unknown, Unseen, Value, snapshot
 
 _ITSELF = "{it}"
+# What one `draw` line gave.
+_Look = dict[str, Value]
 
 
 class Mark(NamedTuple):
@@ -51,49 +52,113 @@ def picture(state: State, seats: Collection[int] | None = None) -> list[Panel]:
 
     Where players have boards, the game's marks go on each.
     """
-    ruleset, everybody = state.setting.ruleset, range(len(state.players))
-    shared, own = (
-        _marks(state, None),
-        {seat: _marks(state, seat) for seat in everybody if seats is None or seat in seats},
-    )
-    others = (_marks(state, seat) for seat in everybody if seat not in own)
-    boards = bool(ruleset.grid) and any(mark.at for marks in chain(own.values(), others) for mark in marks)
-    printed = [mark for mark in shared if mark.at and boards]
-    shared = [mark for mark in shared if not (mark.at and boards)]
-    panels = [
-        Panel(None, bool(ruleset.grid) and not boards, shared, _facts(state, state.game, ruleset.game_fields))
-    ]
-    for seat, marks in own.items():
-        panels.append(
-            Panel(seat, boards, printed + marks, _facts(state, state.players[seat], ruleset.player_fields))
+    return Painter().picture(state, seats)
+
+
+class _Drawn(NamedTuple):
+    looks: list[_Look]
+    pieces: list[tuple[int, ...]]
+    marks: list[Mark]
+
+
+class Painter:
+    """Draws one table after another, none of which may change afterwards.
+
+    A mark or a panel that is as it was on the table before is the very same object.
+    """
+
+    def __init__(self) -> None:
+        self._drawn: dict[int | None, _Drawn] = {}
+        self._panels: dict[int | None, Panel] = {}
+
+    def picture(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
+        ruleset, everybody = state.setting.ruleset, range(len(state.players))
+        shared, own = (
+            self._marks(state, None),
+            {seat: self._marks(state, seat) for seat in everybody if seats is None or seat in seats},
         )
-    return panels
+        others = (self._marks(state, seat) for seat in everybody if seat not in own)
+        boards = bool(ruleset.grid) and any(
+            mark.at for marks in chain(own.values(), others) for mark in marks
+        )
+        printed = [mark for mark in shared if mark.at and boards]
+        shared = [mark for mark in shared if not (mark.at and boards)]
+        return [
+            self._panel(state, None, bool(ruleset.grid) and not boards, shared),
+            *(self._panel(state, seat, boards, printed + marks) for seat, marks in own.items()),
+        ]
+
+    def _panel(self, state: State, seat: int | None, board: bool, marks: list[Mark]) -> Panel:
+        facts, last = _facts(state, seat), self._panels.get(seat)
+        if not (last and last.board == board and _alike(last.marks, marks) and _alike(last.facts, facts)):
+            self._panels[seat] = Panel(
+                seat, board, marks, [Fact(f.label, f.type, snapshot(f.value)) for f in facts]
+            )
+        return self._panels[seat]
+
+    def _marks(self, state: State, seat: int | None) -> list[Mark]:
+        found, last, trace = _looks(state, seat), self._drawn.get(seat), state.trace
+        subjects = [look["subject"] for look in found]
+        pieces = [
+            trace.numbers(*subject) if trace and type(subject[1]) is list else () for subject in subjects
+        ]
+        if last and last.pieces == pieces and _alike(last.looks, found):
+            return last.marks
+        # A piece is looked for by its number, and anything else in the place where it was.
+        places = {numbers: at for at, numbers in enumerate(last.pieces) if numbers} if last else {}
+        marks = []
+        for at, (look, numbers) in enumerate(zip(found, pieces, strict=True)):
+            was = places.get(numbers, at)
+            if (
+                last
+                and was < len(last.marks)
+                and last.pieces[was] == numbers
+                and _alike(last.looks[was], look)
+            ):
+                marks.append(last.marks[was])
+            else:
+                marks.append(_mark(look, numbers))
+        self._drawn[seat] = _Drawn(found, pieces, marks)
+        return marks
 
 
-def _facts(state: State, holder: list[Value], fields: dict[str, Field]) -> list[Fact]:
-    shown = [f for f in fields.values() if not f.noted]
-    pictured = state.setting.ruleset.pictured
+def _alike(one: object, other: object) -> bool:
+    """Two unknown values may differ."""
+    try:
+        return one == other
+    except Unseen:
+        return False
+
+
+def _facts(state: State, seat: int | None) -> list[Fact]:
+    ruleset, holder = state.setting.ruleset, state.holder(seat)
     # An unknown value can't be drawn, so it is listed.
-    listed = [f for f in shown if f.name not in pictured or type(holder[f.index]) is Unknown]
-    return [Fact(f.name, f.type, snapshot(holder[f.index])) for f in listed]
+    return [
+        Fact(f.name, f.type, holder[f.index])
+        for f in (ruleset.game_fields if seat is None else ruleset.player_fields).values()
+        if not f.noted and (f.name not in ruleset.pictured or type(holder[f.index]) is Unknown)
+    ]
 
 
-def _marks(state: State, seat: int | None) -> list[Mark]:
-    drawn: list[dict[str, Value]] = []
+def _looks(state: State, seat: int | None) -> list[_Look]:
+    drawn: list[_Look] = []
     remarks = len(state.remarks)
     for function, per_player in state.setting.ruleset.picture:
         if per_player == (seat is not None):
             with suppress(Unseen):
                 state.run(function, seat, drawn)
     del state.remarks[remarks:]
-    return [_mark(state, look) for look in drawn]
+    return drawn
 
 
-def _mark(state: State, look: dict[str, Value]) -> Mark:
+def _mark(look: _Look, pieces: tuple[int, ...]) -> Mark:
+    look = {
+        key: item
+        for key, item in look.items()
+        if item is not None
+        and type(item) is not Unknown
+        and (key not in looks.CHOICES or item in looks.CHOICES[key])
+    }
     type_, value = look.pop("subject")
-    look = {key: item for key, item in look.items() if item is not None and type(item) is not Unknown}
-    look = {key: item for key, item in look.items() if key not in looks.CHOICES or item in looks.CHOICES[key]}
-    if type_ is None:
-        return Mark(value, **look)
-    pieces = state.trace.numbers(type_, value) if state.trace else ()
-    return Mark(Message(_ITSELF, (Fact("it", type_, snapshot(value)),)), pieces=pieces, **look)
+    subject = value if type_ is None else Message(_ITSELF, (Fact("it", type_, snapshot(value)),))
+    return Mark(subject, pieces=pieces, **look)

@@ -1,6 +1,8 @@
 """Puts the page together. All of its HTML comes from the templates, which escape every value."""
 
+from collections import defaultdict
 from functools import partial
+from itertools import count, repeat
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
@@ -15,7 +17,7 @@ from referee.replay.stepper import Care
 from referee.views.page import templating, words
 from referee.views.page.chart import chart
 from referee.views.page.ending import ending, heading
-from referee.views.page.panels import Mats
+from referee.views.page.panels import Mat, Mats
 from referee.views.page.steps import Frame, steps
 from referee.views.page.telling import Telling
 from referee.words.problems import must_have_begun
@@ -29,12 +31,12 @@ class _Store:
     """Keeps each line of HTML once, and each block of lines once: most of a table is as it was a step ago."""
 
     def __init__(self) -> None:
-        self.lines: dict[str, int] = {}
+        self.lines: dict[str, int] = defaultdict(count().__next__)
         self.blocks: dict[tuple[int, ...], int] = {}
 
     def add(self, html: str) -> int:
-        lines = filter(None, (line.lstrip(" ") for line in html.split("\n")))
-        block = tuple(self.lines.setdefault(line, len(self.lines)) for line in lines)
+        lines = filter(None, map(str.lstrip, str.split(html, "\n"), repeat(" ")))
+        block = tuple(map(self.lines.__getitem__, lines))
         return self.blocks.setdefault(block, len(self.blocks))
 
 
@@ -51,9 +53,12 @@ def render(script: Script, environment: Environment | None = None) -> str:
     environment = environment or templating.environment(FileSystemLoader(templating.FOLDER))
     draw: Any = environment.get_template("mat.html").module
     tell: Any = environment.get_template("story.html").module
-    frames = []
+    frames, shown = [], dict[int | None, tuple[Mat, int]]()
     for step, telling, table in zip(found, told, mats, strict=True):
-        drawn, story = [draw.laid_out(mats.board, mat) for mat in table], tell.story(telling)
+        for mat in table:
+            if mat.seat not in shown or shown[mat.seat][0] != mat:
+                shown[mat.seat] = mat, store.add(draw.laid_out(mats.board, mat))
+        story = tell.story(telling)
         active = (mat.seat for mat in table if mat.active)
         frames.append(
             {
@@ -66,8 +71,8 @@ def render(script: Script, environment: Environment | None = None) -> str:
                 "sentence": telling.sentence or telling.headline,
                 "own": telling.own,
                 "seat": next(active, None) if telling.seat is None else telling.seat,
-                "mats": [store.add(str(one)) for one in drawn],
-                "story": store.add(str(story)),
+                "mats": [shown[mat.seat][1] for mat in table],
+                "story": store.add(story),
             }
         )
     # The last step may stand at the start of a round in which nothing was played.
@@ -97,7 +102,7 @@ def render(script: Script, environment: Environment | None = None) -> str:
         across=2 if len(names) == 4 else min(len(names), 3),
         phases=len(script.setting.ruleset.phases) > 1,
         # These stand in the page itself, for viewers that run no script.
-        last_mats=Markup().join(drawn),
+        last_mats=Markup().join(draw.laid_out(mats.board, mat) for mat in table),
         last_story=story,
         index=[
             (step.link, telling.when, telling.headline, bool(step.news))

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -28,6 +29,7 @@ class Token(NamedTuple):
     """A mark in words. `inside` is written on the shape and `caption` under it; `turn` is in degrees.
 
     `badges` are the parts of a piece that nothing else about it shows. `account` spells out a card.
+    A `flat` one is printed on the board, so that other things stand on it.
     """
 
     title: str
@@ -40,15 +42,11 @@ class Token(NamedTuple):
     caption: str
     badges: tuple[str, ...]
     account: str
+    flat: bool
 
     @property
     def points(self) -> bool:
         return SHAPES[self.shape].points
-
-    @property
-    def flat(self) -> bool:
-        """Whether it is printed on the board, so that other things stand on it."""
-        return self.points and not self.label
 
     @property
     def caption_size(self) -> int:
@@ -96,7 +94,8 @@ def token(mark: Mark, writer: Writer) -> Token:
     turn = _heading((0, 0), OFFSETS[mark.facing]) if mark.facing else None
     colour, badges = mark.colour or "plain", undrawn(mark, writer)
     caption, account = shorten(caption, 12), described(mark, writer) if mark.shape == "card" else title
-    return Token(title, label, mark.shape, colour, mark.worn, turn, inside, caption, badges, account)
+    flat = shape.points and not label
+    return Token(title, label, mark.shape, colour, mark.worn, turn, inside, caption, badges, account, flat)
 
 
 class Board:
@@ -109,26 +108,24 @@ class Board:
         self.corner = -self.rim - _BAND
         margins = 2 * self.rim + _BAND + 3
         self.view = f"{self.corner} {self.corner} {self.width + margins} {self.height + margins}"
+        self._centres: dict[Spot, Point] = {}
 
     def centre(self, spot: Spot) -> Point:
-        (x, y), (dx, dy) = self.grid.spots[spot.cell], OFFSETS.get(spot.outside or "", (0, 0))
-        return (x + dx) * CELL + CELL // 2, (y + dy) * CELL + CELL // 2
+        if (found := self._centres.get(spot)) is None:
+            (x, y), (dx, dy) = self.grid.spots[spot.cell], OFFSETS.get(spot.outside or "", (0, 0))
+            found = self._centres[spot] = (x + dx) * CELL + CELL // 2, (y + dy) * CELL + CELL // 2
+        return found
 
     def place(self, tokens: Iterable[tuple[Spot, Token]]) -> list[Placed]:
         """Like things on a spot make one stack, and unlike ones share it."""
-        spots: dict[Point, Counter[Token]] = {}
-        names: dict[Point, str] = {}
+        spots: dict[Point, list[Token]] = {}
+        last: dict[Point, Spot] = {}
         for spot, item in tokens:
-            spots.setdefault(point := self.centre(spot), Counter())[item] += 1
-            names[point] = spot_name(spot)
-        placed = []
-        for (x, y), stacks in spots.items():
-            standing = [item for item in stacks if not item.flat]
-            places = dict(zip(standing, _share(len(standing)), strict=False))
-            for item, copies in stacks.items():
-                dx, dy, scale = places.get(item, (0, 0, 1))
-                placed.append(Placed(item, x + dx, y + dy, scale, copies, names[x, y]))
-        return placed
+            spots.setdefault(point := self.centre(spot), []).append(item)
+            last[point] = spot
+        return [
+            one for point, items in spots.items() for one in _stacked(point, spot_name(last[point]), *items)
+        ]
 
     def path(self, trail: Trail, writer: Writer) -> Path:
         points = [self.centre(spot) for spot in trail.spots]
@@ -146,6 +143,17 @@ class Board:
 
 def spot_name(spot: Spot) -> str:
     return _("outside {cell}").format(cell=spot.cell) if spot.outside else spot.cell
+
+
+@lru_cache(maxsize=4096)
+def _stacked(point: Point, where: str, *items: Token) -> list[Placed]:
+    (x, y), stacks = point, Counter(items)
+    standing = [item for item in stacks if not item.flat]
+    places, placed = dict(zip(standing, _share(len(standing)), strict=False)), []
+    for item, copies in stacks.items():
+        dx, dy, scale = places.get(item, (0, 0, 1))
+        placed.append(Placed(item, x + dx, y + dy, scale, copies, where))
+    return placed
 
 
 def _share(count: int) -> Sequence[tuple[float, float, float]]:

@@ -5,7 +5,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.engine.state import Setting
-from referee.explain.scenes import Teller
+from referee.explain.scenes import FiringNode, Teller, is_main
+from referee.model.ruleset import Role
 from referee.replay.events import Automatic, Event, Fouled, PhaseEnded, RoundBegun, Scored
 from referee.telling.story import Storyteller
 
@@ -23,20 +24,46 @@ def cuts(history: Sequence[Event], setting: Setting) -> Iterator[Cut]:
     Links are shared, so they mustn't shift when a rule gains or loses a sentence. The trace decides which
     runs are counted, and one that only the story speaks of comes between them, as 12.1 does.
     """
-    tracer, teller = Teller(setting), Storyteller(setting)
+    teller = Storyteller(setting)
     events = [event for event in history if not isinstance(event, RoundBegun | Scored | Fouled)]
-    counted = {event for event in events if tracer.tell(event).steps or not isinstance(event, Automatic)}
+    counted = set(_counted(events, Teller(setting)))
     numbered = groupby((event for event in events if event in counted), _run_of)
     numbers = {event: number for number, (_key, run) in enumerate(numbered, 1) for event in run}
     number = extra = 0
     for _key, kept in groupby(
-        (event for event in events if event in counted or teller.tell([event])), _run_of
+        (event for event in events if event in counted or (event.firings and teller.tell([event]))), _run_of
     ):
         run = list(kept)
         own = max(numbers.get(event, 0) for event in run)
         number, extra = (own, 0) if own > number else (number, extra + 1)
         yield Cut(f"{number}.{extra}" if extra else str(number), run)
     yield Cut(str(number + 1), [])
+
+
+def _counted(events: Sequence[Event], tracer: Teller) -> Iterator[Event]:
+    """All but those that ran by themselves and have no steps in a trace."""
+    # A value is told once in a phase, so an event that only works one out rests on those before it.
+    untold: dict[tuple[int, str], list[Event]] = {}
+    for event in events:
+        earlier = untold.setdefault((event.round, event.phase), [])
+        if not isinstance(event, Automatic) or _has_effect(event, tracer):
+            earlier.append(event)
+            yield event
+        elif steps := [node for node in tracer.nodes(event) if is_main(node)]:
+            for other in earlier:
+                tracer.tell(other, _is_value)
+            earlier.clear()
+            if tracer.tell(event, _is_value, steps).steps or not all(map(_is_value, steps)):
+                yield event
+
+
+def _has_effect(event: Event, tracer: Teller) -> bool:
+    effects = (firing for firing in event.firings if firing.fits and firing.role is Role.EFFECT)
+    return any(not tracer.is_bookkeeping(change) for firing in effects for change in firing.changes)
+
+
+def _is_value(node: FiringNode) -> bool:
+    return is_main(node) and node.firing.role is Role.VALUE
 
 
 def _run_of(event: Event) -> object:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from referee.engine import scoring
-from referee.engine.picture import Panel, picture
+from referee.engine.picture import Painter, Panel
 from referee.engine.state import MoveData, State
 from referee.engine.trace import Firing
 from referee.errors import Unreadable
@@ -53,10 +53,10 @@ class Frame:
 def steps(outcome: Outcome) -> list[Frame]:
     """The last step is where the replay stopped: the end, or the problem."""
     setting, history, problem = outcome.script.setting, outcome.replay.history, outcome.problem
-    teller, found = Storyteller(setting), list[Frame]()
+    teller, painter, found = Storyteller(setting), Painter(), list[Frame]()
     *runs, stop = cuts(history, setting)
     for cut in runs:
-        first, step = cut.events[0], _step(cut, cut.events[-1])
+        first, step = cut.events[0], _step(cut, cut.events[-1], painter)
         step.passages = teller.tell(cut.events)
         step.movers = {event.move.seat for event in cut.events if event.move}
         if first.filled or isinstance(first, Automatic):
@@ -68,7 +68,7 @@ def steps(outcome: Outcome) -> list[Frame]:
             # It looks back on what has been played, though the next round may be due.
             step.round, step.phase = found[-1].round, found[-1].phase
         found.append(step)
-    last = _step(stop, history[-1])
+    last = _step(stop, history[-1], painter)
     last.line = problem.line if problem else None
     if problem and problem.move:
         foul = next((e for e in reversed(history) if isinstance(e, Fouled) and e.line == problem.line), None)
@@ -82,9 +82,9 @@ def steps(outcome: Outcome) -> list[Frame]:
     return [*found, last]
 
 
-def _step(cut: Cut, last: Event) -> Frame:
+def _step(cut: Cut, last: Event, painter: Painter) -> Frame:
     assert last.state
-    step = Frame(cut.link, last.round, last.phase, cut.events, picture(last.state))
+    step = Frame(cut.link, last.round, last.phase, cut.events, painter.picture(last.state))
     _count(step, last.state)
     return step
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 
 from jinja2 import BaseLoader, Environment, StrictUndefined
@@ -15,6 +16,23 @@ from referee.views.page.shapes import SHAPES
 from referee.views.page.words import page_words
 
 FOLDER = Path(__file__).parent / "templates"
+_REMEMBERED = 20_000
+
+
+class _Each:
+    """A template's loop that writes each item once, and remembers that: most come up at step after step.
+
+    The body may rest only on its item and on the `key`, which also tells it from other bodies.
+    """
+
+    def __init__(self) -> None:
+        self._bodies: dict[Hashable, dict[Hashable, str]] = {}
+
+    def loop(self, items: Iterable[Hashable], *key: Hashable, caller: Callable[[Hashable], str]) -> str:
+        written = self._bodies.setdefault(key, {})
+        if len(written) > _REMEMBERED:
+            written.clear()
+        return "".join([written.get(item) or written.setdefault(item, caller(item)) for item in items])
 
 
 def environment(loader: BaseLoader) -> Environment:
@@ -27,7 +45,9 @@ def environment(loader: BaseLoader) -> Environment:
         finalize=_plain,
         auto_reload=False,
     )
-    found.globals.update(words=page_words(), shapes=SHAPES, cell=CELL, _=_, filled_cells=filled_cells)
+    found.globals.update(
+        words=page_words(), shapes=SHAPES, cell=CELL, _=_, each=_Each().loop, filled_cells=filled_cells
+    )
     found.filters["digest"] = _digest
     found.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return found
@@ -44,4 +64,5 @@ def _digest(text: str) -> str:
 
 def _plain(value: object) -> object:
     """Users' text can't reorder the words around it."""
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    plain = not isinstance(value, str) or isinstance(value, Markup) or value.isprintable()
+    return value if plain else printable(str(value))

@@ -31,8 +31,11 @@ class Trail(NamedTuple):
 def trails(
     ruleset: Ruleset, before: Sequence[Panel], firings: Sequence[Firing], after: Sequence[Panel]
 ) -> list[Trail]:
-    was, now = _placed(before), _placed(after)
-    acted = [firing for firing in firings if firing.role is Role.EFFECT and firing.fits]
+    # Where no rule ran, as in a `fix`, nothing went anywhere.
+    if not (acted := [firing for firing in firings if firing.fits and firing.role is Role.EFFECT]):
+        return []
+    stirred = _stirred(before, acted, after)
+    was, now = _placed(before, stirred), _placed(after, stirred)
     passed: dict[int, list[Spot]] = {
         number: [Spot(mark.at or "", mark.outside)] for number, (_seat, mark) in was.items()
     }
@@ -60,8 +63,7 @@ def trails(
             last = now[number][1]
             spots = [*(spots if number in moved else spots[:1]), Spot(last.at or "", last.outside)]
         path = tuple(spot for spot, _same in groupby(spots))
-        # Where no rule ran, as in a `fix`, nothing went anywhere.
-        if acted and (gone or len(path) > 1):
+        if gone or len(path) > 1:
             found.append(Trail(seat, path, gone, mark))
     return found + list(_cells_set(acted))
 
@@ -74,13 +76,24 @@ def cells_named(ruleset: Ruleset, move: MoveData) -> list[str]:
     ]
 
 
-def _placed(panels: Sequence[Panel]) -> dict[int, tuple[int | None, Mark]]:
+def _stirred(before: Sequence[Panel], acted: Sequence[Firing], after: Sequence[Panel]) -> set[int]:
+    """The pieces that a rule changed, or whose marks aren't the very ones that they had."""
+    changes = (change for firing in acted for change in firing.changes if change.what is ChangeKind.PIECE)
+    found = {number for change in changes for number in change.pieces}
+    for one, other in zip(before, after, strict=True):
+        if one is not other:
+            kept = set(map(id, one.marks)).intersection(map(id, other.marks))
+            found.update(*[mark.pieces for mark in one.marks + other.marks if id(mark) not in kept])
+    return found
+
+
+def _placed(panels: Sequence[Panel], numbers: set[int]) -> dict[int, tuple[int | None, Mark]]:
     return {
         number: (panel.seat, mark)
-        for panel in panels
+        for panel in (panels if numbers else ())
         for mark in panel.marks
-        if mark.at
         for number in mark.pieces
+        if mark.at and number in numbers
     }
 
 
