@@ -160,9 +160,11 @@ class Trace:
 
     def same_pieces(self, pieces: Iterable[Value], copies: Iterable[Value]) -> None:
         """Gives each copy the number of its original."""
-        twins = list(copies)
-        self._numbers.update(zip(map(id, twins), map(self._number, pieces), strict=True))
-        self._held += twins
+        if self._changeable:
+            twins, number = list(copies), self._numbers.get
+            numbers = [number(id(piece)) or self._number(piece) for piece in pieces]
+            self._numbers.update(zip(map(id, twins), numbers, strict=True))
+            self._held += twins
 
     def rule(self, name: str, role: Role, seat: int | None, about: _About) -> "Trace":
         open_ = self._open

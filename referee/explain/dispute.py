@@ -89,8 +89,9 @@ def _only(story: list[Passage], other: list[Passage]) -> list[Passage]:
     return [passage for passage in story if passage.text not in texts]
 
 
-def dispute(script: Script) -> Dispute:
-    played = play(script)
+def dispute(script: Script, played: Outcome | None = None) -> Dispute:
+    """`played` is the log's outcome, where that is at hand."""
+    played = played or play(script)
     ending, found = _ending(played), Dispute(played, {})
     for name, ruling in script.setting.ruleset.rulings.items():
         found.readings[name] = []

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from referee.engine.state import State
-from referee.logs.script import Script
+from referee.engine.trace import Firing
+from referee.logs.script import Entry, Script
+from referee.model.values import Unseen
 from referee.notation.write import Writer
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Event, News, Scored
@@ -40,12 +42,21 @@ class _Moment(NamedTuple):
     result: object = None
 
 
+class _Source(NamedTuple):
+    """A moment is number `at` among those of an entry, or with None, of the log's end."""
+
+    start: Replay
+    entry: Entry | None
+    at: int
+
+
 def parting(one: Script, other: Script, ruling: str) -> Parting | None:
     """The two scripts differ in their reading of that ruling."""
-    for first, second in zip(_moments(one), _moments(other), strict=False):
-        if _summary(first) != _summary(second):
+    for (first, mine), (second, theirs) in zip(_moments(one), _moments(other), strict=False):
+        if not _alike(first, second):
             a, b = first.event, second.event
-            rule = next((firing.rule for firing in a.firings + b.firings if ruling in firing.rulings), None)
+            firings = _firings(one, mine) + _firings(other, theirs)
+            rule = next((firing.rule for firing in firings if ruling in firing.rulings), None)
             alike = type(a) is type(b)
             contrasts = (
                 list(_contrasts(first.state, second.state)) if alike and first.state and second.state else []
@@ -54,33 +65,58 @@ def parting(one: Script, other: Script, ruling: str) -> Parting | None:
     return None
 
 
-def _moments(script: Script) -> Iterator[_Moment]:
+def _moments(script: Script) -> Iterator[tuple[_Moment, _Source]]:
     """An entry at a time, so that a long log takes little memory and is left where it parts."""
-    replay, moments = Replay(script.setting, script.position, Care.TRACE), list[_Moment]()
+    replay = Replay(script.setting, script.position, Care.WHOLE)
+    for entry in [*script.entries, None]:
+        start = replay.checkpoint()
+        moments, over = _play(script, replay, entry)
+        yield from ((moment, _Source(start, entry, at)) for at, moment in enumerate(moments))
+        if over:
+            break
+
+
+def _firings(script: Script, source: _Source) -> list[Firing]:
+    """Tracing is slow, so only this entry is played again with it."""
+    source.start.stepper.take_care(Care.TRACE)
+    moments, _over = _play(script, source.start, source.entry)
+    return moments[source.at].event.firings
+
+
+def _play(script: Script, replay: Replay, entry: Entry | None) -> tuple[list[_Moment], bool]:
+    """The moments of one entry, and whether the replay stops there."""
+    moments = []
 
     def keep(news: News) -> None:
         if isinstance(news, Event):
-            moments.append(_Moment(replay.history.pop(), replay.state.copy()))
+            moments.append(_Moment(news, replay.state.copy()))
 
-    for entry in [*script.entries, None]:
-        problem = replay.run([entry], observer=keep) if entry else replay.run((), Ending.RUN_ON, keep)
-        yield from moments
-        moments.clear()
-        if problem:
-            yield _Moment(
-                Event(problem.line, replay.state.round, replay.state.phase_name), None, problem.verdict
-            )
-            break
+    problem = replay.run([entry], observer=keep) if entry else replay.run((), Ending.RUN_ON, keep)
+    if problem:
+        stop = Event(problem.line, replay.state.round, replay.state.phase_name)
+        moments.append(_Moment(stop, None, problem.verdict))
+    elif entry:
+        return moments, False
     if (outcome := conclude(script, replay, problem)).begun:
         totals = [score.total if score else None for score in outcome.scores]
-        yield _Moment(replay.history[-1], replay.state, (totals, outcome.result.winners))
+        scored = replay.history[-1] if replay.stepper.trace else replay.stepper.event(Scored)
+        moments.append(_Moment(scored, replay.state, (totals, outcome.result.winners)))
+    return moments, True
 
 
-def _summary(moment: _Moment) -> str:
-    """As text, in which one unknown value is like another."""
+def _alike(one: _Moment, other: _Moment) -> bool:
+    first, second = _summary(one), _summary(other)
+    try:
+        return first == second
+    except Unseen:
+        # As text, one unknown value is like another.
+        return repr(first) == repr(second)
+
+
+def _summary(moment: _Moment) -> object:
     state = moment.state
     table = state and (state.ended, state.seats, state.to_move, state.owed, state.game, state.players)
-    return repr((type(moment.event), moment.result, table))
+    return type(moment.event), moment.result, table
 
 
 def _contrasts(one: State, other: State) -> Iterator[Contrast]:

@@ -80,7 +80,7 @@ def heading(outcome: Outcome, result: Report) -> Masthead:
 
 
 def ending(outcome: Outcome, result: Report, last: Frame) -> Finale:
-    writer, found = Writer(outcome.script.setting), dispute(outcome.script)
+    writer, found = Writer(outcome.script.setting), dispute(outcome.script, outcome)
     # A log with a problem has no result, even if the problem comes after the end.
     final = result.finished and not result.problem
     sums = [
