@@ -83,7 +83,10 @@ def command(
             None if rule is None else read_rule(script.setting, rule),
             score,
         )
-        found = explain_attempt(script, tries, line) if tries else explain(script, focus, trace or as_json)
+        if tries:
+            found = explain_attempt(script, tries, line)
+        else:
+            found = explain(script, focus, traced=trace or as_json, told=as_json or not trace)
     except Unreadable as error:
         if not as_json:
             raise

@@ -90,8 +90,8 @@ def _begun(outcome: Outcome) -> Outcome:
     return outcome
 
 
-def explain(script: Script, focus: Focus, traced: bool = True) -> Explanation:
-    """Unless it is to be `traced`, it may have no scenes."""
+def explain(script: Script, focus: Focus, traced: bool = True, told: bool = True) -> Explanation:
+    """Unless it is to be `traced`, it may have no scenes, and unless it is to be `told`, no story."""
     rule = script.setting.ruleset.rules.get(focus.rule or "")
     if rule and rule.home.topic is Topic.SCORING:
         focus = focus._replace(score=True, rule=None, cell=None)
@@ -111,7 +111,7 @@ def explain(script: Script, focus: Focus, traced: bool = True) -> Explanation:
         first <= focus.round and (problem or focus.round <= outcome.state.round)
     ):
         raise no_such_round(outcome, focus.round, first)
-    found = answer(outcome, history, focus, traced)
+    found = answer(outcome, history, focus, traced, told)
     result = Explanation(outcome, problem, found.scenes, found.notes, story=found.story)
     if (
         not problem

@@ -83,7 +83,9 @@ def read_player(setting: Setting, text: str | None) -> int | None:
     return None if text is None else reader(setting).seat(text)
 
 
-def answer(outcome: Outcome, history: list[Event], focus: Focus, traced: bool = True) -> Answer:
+def answer(
+    outcome: Outcome, history: list[Event], focus: Focus, traced: bool = True, told: bool = True
+) -> Answer:
     """Unless the focus names a round or a line, the history must be that of this very outcome."""
     inquiry = _Inquiry(outcome, history, focus)
     if focus.score:
@@ -94,9 +96,9 @@ def answer(outcome: Outcome, history: list[Event], focus: Focus, traced: bool = 
         found = inquiry.about_cell(focus.cell)
     else:
         found = inquiry.everything() if traced else Answer()
-        found.story = stretch(
-            inquiry.setting, [inquiry.events[at] for at in inquiry.scope], inquiry.seat, focus.is_narrow
-        )
+        if told or not found.scenes:
+            events = [inquiry.events[at] for at in inquiry.scope]
+            found.story = stretch(inquiry.setting, events, inquiry.seat, focus.is_narrow)
         return found
     found.story = behind(inquiry.setting, found.scenes, focus.score)
     return found

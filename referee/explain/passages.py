@@ -46,8 +46,8 @@ def behind(setting: Setting, scenes: Sequence[Scene], with_news: bool) -> list[P
         for step in scene.steps:
             around = (inner for node in step.node.lineage() for inner in (node, *_all_under(node)))
             found.update(next(filter(None, (by_firing.get(id(node.firing)) for node in around)), ()))
-        if not scene.steps:
-            found.update(passage for passage in told if passage.event is scene.event)
+    bare = {scene.event for scene in scenes if not scene.steps}
+    found.update(passage for passage in told if passage.event in bare)
     if with_news:
         return [
             one for one in told if one.weight is Weight.NEWS or (one in found and one.weight is Weight.PLAIN)

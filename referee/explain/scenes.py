@@ -37,6 +37,7 @@ FILLED = {
     LeftOutAs.IMPLIED: N_("it had one possible answer"),
 }
 _IDLE = (ln.WhenLine, ln.LetLine, ln.WarnLine)
+_TOLD_LAST = (Role.VALUE, Role.STEP)
 
 
 class Bearing(Enum):
@@ -58,7 +59,7 @@ class Upshot(StrEnum):
     NOT_APPLIED = "not applied"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class FiringNode:
     """A firing among those that set it off. `thread` is the outermost of them that is about a piece."""
 
@@ -75,7 +76,7 @@ class FiringNode:
             node = node.parent
 
 
-@dataclass
+@dataclass(slots=True)
 class RuleAtWork:
     """One rule at work. Texts are in the reader's language; `rule`, `standing` and `outcome` never are.
 
@@ -109,7 +110,10 @@ class RuleAtWork:
         )
 
     def as_dict(self) -> dict[str, Any]:
-        return {item.name: getattr(self, item.name) for item in fields(self) if item.name != "node"}
+        return {name: getattr(self, name) for name in _SHOWN}
+
+
+_SHOWN = [item.name for item in fields(RuleAtWork) if item.name != "node"]
 
 
 @dataclass
@@ -163,28 +167,26 @@ class Teller(Wording):
 
     def nodes(self, event: Event) -> list[FiringNode]:
         """In reading order: a rule before those it sets off, but a value after those it rests on."""
-        roots, path = list[FiringNode](), list[FiringNode]()
+        path, ordered = list[FiringNode](), list[FiringNode]()
+
+        def close(depth: int) -> None:
+            while len(path) > depth:
+                node = path.pop()
+                if node.firing.role in _TOLD_LAST:
+                    ordered.append(node)
+                node.bearing = self._weigh(node, event)
+
         for firing in event.firings:
-            del path[firing.depth :]
-            node = FiringNode(firing, path[-1] if path else None)
-            about_a_piece = firing.pieces and (path or not event.move)
-            node.thread = (node.parent and node.parent.thread) or (node if about_a_piece else None)
-            (node.parent.children if node.parent else roots).append(node)
+            close(firing.depth)
+            node = FiringNode(firing, parent := path[-1] if path else None)
+            about_a_piece = firing.pieces and (parent or not event.move)
+            node.thread = (parent and parent.thread) or (node if about_a_piece else None)
+            if parent:
+                parent.children.append(node)
+            if firing.role not in _TOLD_LAST:
+                ordered.append(node)
             path.append(node)
-        ordered: list[FiringNode] = []
-
-        def visit(node: FiringNode) -> None:
-            last = node.firing.role in (Role.VALUE, Role.STEP)
-            if not last:
-                ordered.append(node)
-            for child in node.children:
-                visit(child)
-            if last:
-                ordered.append(node)
-            node.bearing = self._weigh(node, event)
-
-        for root in roots:
-            visit(root)
+        close(0)
         return ordered
 
     def _weigh(self, node: FiringNode, event: Event) -> Bearing:
@@ -211,15 +213,16 @@ class Teller(Wording):
 
     def _is_near(self, firing: Firing, event: Event) -> bool:
         """It got as far as a ruling, or found what it looked for, or a move fell short of a number."""
-        if firing.rulings and any(not is_blank(fact.value) for fact in firing.saw):
+        if not firing.saw:
+            return False
+        if firing.consulted and any(not is_blank(fact.value) for fact in firing.saw):
             return True
         looked_up = [fact for fact in firing.saw if self.is_lookup(fact)]
         if looked_up and not any(is_blank(fact.value) for fact in looked_up):
             return True
-        numbers = sum(fact.type.name == NUMBER.name for fact in firing.saw)
         return (
             bool(event.move)
-            and numbers > 1
+            and sum(fact.type.name == NUMBER.name for fact in firing.saw) > 1
             and self.ruleset.rules[firing.rule].standing is not Standing.ASSUMED
         )
 

@@ -21,6 +21,7 @@ from referee.text import shorten
 
 _FACTS = 6
 _FACT_LENGTH = 90
+_NO_LOOKUPS = (Meaning.BUILT_IN, Meaning.PIECE, Meaning.LOCAL)
 
 
 def is_blank(value: Value) -> bool:
@@ -49,6 +50,9 @@ class Wording(Writer):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self._loops: dict[str, set[int | None]] = {}
+        # What the tree says of a value is the same each time that a rule sees it.
+        self._calls: dict[int | None, _Applied | None] = {}
+        self._left_out: dict[tuple[object, ...], bool] = {}
 
     @property
     def tree(self) -> Tree:
@@ -64,8 +68,13 @@ class Wording(Writer):
 
     def is_lookup(self, fact: Fact) -> bool:
         """Whether it comes from a define, a table or a map, given some values."""
-        call = _call_in(self.expression(fact))
+        call = self._call(fact)
         return call is not None and call.is_lookup
+
+    def _call(self, fact: Fact) -> "_Applied | None":
+        if fact.node not in self._calls:
+            self._calls[fact.node] = _call_in(self.expression(fact))
+        return self._calls[fact.node]
 
     # ---- Changes
 
@@ -127,9 +136,10 @@ class Wording(Writer):
 
     def saw(self, firing: Firing) -> list[str]:
         """The values that settled a rule. A lookup is shown with its arguments' values, in place of them."""
+        if not (facts := [*self._given(firing), *firing.saw]):
+            return []
         known = {fact.label: fact for fact in (*firing.about, *firing.saw)}
-        facts = [*self._given(firing), *firing.saw]
-        calls = [call for fact in facts if (call := _call_in(self.expression(fact)))]
+        calls = [call for fact in facts if (call := self._call(fact))]
         arguments = {node.text for call in calls if call.is_lookup for node in call.arguments}
         if firing.role is not Role.VALUE:
             # A list goes without saying beside its count or sum.
@@ -139,10 +149,21 @@ class Wording(Writer):
             f"{self._label(fact, known)} = {self.fact(fact)}"
             for fact in facts
             if not (fact.label in arguments or type(fact.value) is Unknown)
-            and not self._is_unsteady(fact, firing.rule)
-            and not self._goes_without_saying(fact, firing)
+            and not self._is_left_out(fact, firing)
         ]
         return [shorten(text, _FACT_LENGTH) for text in dict.fromkeys(texts)][:_FACTS]
+
+    def _is_left_out(self, fact: Fact, firing: Firing) -> bool:
+        """The answer rests on the tree, and on no more of the firing than the key has."""
+        is_result = bool(firing.gave and identical(fact.value, firing.gave.value))
+        held = firing.fits and not firing.broke
+        given = tuple([other.node for other in firing.about])
+        key = firing.rule, firing.role, held, given, fact.node, is_result, is_blank(fact.value)
+        if key not in self._left_out:
+            self._left_out[key] = self._is_unsteady(fact, firing.rule) or self._goes_without_saying(
+                fact, firing
+            )
+        return self._left_out[key]
 
     def _is_unsteady(self, fact: Fact, rule: str) -> bool:
         """Whether it is bookkeeping, or takes many values in a loop."""
@@ -214,7 +235,7 @@ class Wording(Writer):
     def _label(self, fact: Fact, known: dict[str, Fact]) -> str:
         if (expression := self.expression(fact)) is None:
             return self.name(fact.label)
-        if not ((call := _call_in(expression)) and call.is_lookup):
+        if not ((call := self._call(fact)) and call.is_lookup):
             return expression.reworded(self.name)
         arguments = []
         for node in call.arguments:
@@ -233,10 +254,7 @@ class _Applied(NamedTuple):
     head: ex.Reference
     arguments: list[ex.Expression]
     parts: list[str]
-
-    @property
-    def is_lookup(self) -> bool:
-        return self.head.binding.meaning not in (Meaning.BUILT_IN, Meaning.PIECE, Meaning.LOCAL)
+    is_lookup: bool
 
 
 def _call_in(node: ex.Expression | None) -> _Applied | None:
@@ -246,9 +264,9 @@ def _call_in(node: ex.Expression | None) -> _Applied | None:
         node = node.owner
     match node:
         case ex.Call(_name, arguments):
-            return _Applied(node, arguments, parts)
+            return _Applied(node, arguments, parts, node.binding.meaning not in _NO_LOOKUPS)
         case ex.Lookup(ex.Name() as holder, keys):
-            return _Applied(holder, keys, parts)
+            return _Applied(holder, keys, parts, holder.binding.meaning not in _NO_LOOKUPS)
     return None
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from operator import indexOf
 
 from referee.engine.state import MoveData, Setting
 from referee.engine.trace import Firing, Said, set_off
@@ -22,7 +23,7 @@ _NOTE_LENGTH = 300
 _CLAUSES = 12
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Passage:
     """One or a few sentences that belong together. `event` is where it begins, and `seat` whom it concerns.
 
@@ -81,6 +82,7 @@ class Storyteller(Speaker):
     def __init__(self, setting: Setting, named: bool = True) -> None:
         super().__init__(setting, named)
         self._in_turn = {phase.name for phase in self.ruleset.phases if phase.in_turn}
+        self._silent = {name for name, rule in self.ruleset.rules.items() if not rule.speaks}
         self._told: set[tuple[int, str, str]] = set()
         self._passages: list[Passage] = []
         # The passages that may yet go on, by a piece's number or by a player's seat.
@@ -105,7 +107,8 @@ class Storyteller(Speaker):
         ]
         for passage in passages:
             passage.text = self.explained(passage.lead, passage.reasons)
-            passage.text = in_a_row([passage.text, *map(self.whole, passage.sequels)])
+            if passage.sequels:
+                passage.text = in_a_row([passage.text, *map(self.whole, passage.sequels)])
         return passages
 
     def explained(self, answer: str, reasons: Sequence[str]) -> str:
@@ -142,7 +145,11 @@ class Storyteller(Speaker):
             if one.said and self._is_told(event, one)
             for said in one.said
         ]
-        if silent := [at for at, one in enumerate(firings) if one.fits and _may_tell(one, self.ruleset)]:
+        if silent := [
+            at
+            for at, one in enumerate(firings)
+            if one.fits and one.rule in self._silent and _may_tell(one, self.ruleset)
+        ]:
             # Imported late: it needs the tree, and no bundled rule needs it.
             from referee.telling.untold import untold
 
@@ -163,9 +170,9 @@ class Storyteller(Speaker):
             if (left_out and said.weight is not Weight.NEWS) or not said.message.template.strip():
                 continue
             firing, passage = firings[at], self._passage(event, firings[at], said)
-            causes = [one for index, one in news.items() if index == at or at in set_off(firings, index)]
-            if causes and said.weight is Weight.PLAIN and passage.about_a_player:
-                causes[-1].sequels.append(passage.lead)
+            is_sequel = said.weight is Weight.PLAIN and passage.about_a_player
+            if is_sequel and (cause := _cause(news, firings, at)):
+                cause.sequels.append(passage.lead)
             elif at in news and said.weight is Weight.PLAIN and passage.subject is None:
                 news[at].reasons.append(passage.lead)
             elif said.weight is Weight.NEWS:
@@ -211,7 +218,8 @@ class Storyteller(Speaker):
         for at, working in workings[::-1]:
             if at in inside and working.weight is Weight.PLAIN:
                 workings.remove((at, working))
-                self._passages.remove(working)
+                # It is among the last, and the story may be long.
+                del self._passages[-1 - indexOf(reversed(self._passages), working)]
                 news.reasons.append(working.lead)
                 news.firings += working.firings
         self._passages.append(news)
@@ -250,12 +258,19 @@ class Storyteller(Speaker):
         return new
 
 
+def _cause(news: dict[int, Passage], firings: Sequence[Firing], at: int) -> Passage | None:
+    """The latest news of a firing, or of one that set it off."""
+    causes = (one for index, one in reversed(news.items()) if index == at or at in set_off(firings, index))
+    return next(causes, None)
+
+
 def _may_tell(firing: Firing, ruleset: Ruleset) -> bool:
     """Whether a rule with no sentences of its own has done or decided something."""
-    rule = ruleset.rules[firing.rule]
-    if rule.speaks or firing.role is not Role.EFFECT:
-        return not rule.speaks and firing.role is Role.VALUE
-    return rule.has_when or not all(is_bookkeeping(ruleset, change) for change in firing.changes)
+    if firing.role is not Role.EFFECT:
+        return firing.role is Role.VALUE
+    return ruleset.rules[firing.rule].has_when or not all(
+        is_bookkeeping(ruleset, change) for change in firing.changes
+    )
 
 
 def news_first(passages: Sequence[Passage]) -> list[Passage]:

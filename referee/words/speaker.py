@@ -83,7 +83,7 @@ class Speaker(Writer):
     def say(self, message: Message, names: Mapping[str, str] | None = None) -> str:
         """`names` has words for some of its values, by their labels."""
         values = {fact.label: self.in_brief(fact, self.spoken) for fact in message.facts}
-        return self.filled(self.text(message.template), values | dict(names or {}))
+        return self.filled(self.text(message.template), {**values, **names} if names else values)
 
     def whole(self, text: str) -> str:
         """As a sentence. A player's name or a cell that begins it stays as it is."""

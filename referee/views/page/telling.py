@@ -86,6 +86,11 @@ class Telling:
     def __init__(self, outcome: Outcome, report: Report, steps: list[Frame]) -> None:
         self.outcome, self.report, self.steps = outcome, report, steps
         self.speaker, self._highlights = Speaker(outcome.script.setting), Highlights(steps)
+        ruleset = self.speaker.ruleset
+        self._cited = {
+            name: Cited(self.speaker.text(name, "rule"), _(rule.standing), cited_sentence(ruleset, name))
+            for name, rule in ruleset.rules.items()
+        }
         self._written: dict[int, list[WrittenMove]] = {}
         for entry in outcome.script.entries:
             if isinstance(entry, WrittenMove):
@@ -194,16 +199,7 @@ class Telling:
         return told
 
     def _cite(self, names: Iterable[str | None]) -> list[Cited]:
-        rules = self.speaker.ruleset.rules
-        return [
-            Cited(
-                self.speaker.text(name, "rule"),
-                _(rules[name].standing),
-                cited_sentence(self.speaker.ruleset, name),
-            )
-            for name in dict.fromkeys(names)
-            if name in rules
-        ]
+        return [self._cited[name] for name in dict.fromkeys(names) if name in self._cited]
 
 
 def excerpt_of(place: Place | None) -> Excerpt | None:
