@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import checking, comparing, editing, playing, simulating, tapping
+from benchmarks import checking, comparing, editing, playing, simulating, tapping, telling
 from benchmarks.measure import Bench, Row
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "longer-log": checking.longer_log,
     "hidden": checking.hidden,
     "recording": checking.recording,
+    "telling": telling.telling,
     "app": tapping.app,
     "editor": editing.editor,
     "simulate": simulating.simulate,

@@ -26,3 +26,11 @@ def test_the_benchmarks_run():
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("target: ") == done.stdout.count("figure: ") == len(names)
     assert "a log of 500 moves against 50" in done.stdout
+
+
+def test_the_benchmark_of_telling_has_both_commands_of_both_games():
+    done = subprocess.run(
+        [sys.executable, "-m", "benchmarks", "--quick", "telling"], cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("explain of 30 entries") == done.stdout.count("report of 30 entries") == 2
