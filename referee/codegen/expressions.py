@@ -12,6 +12,7 @@ from referee.model.nodes import Meaning, Node
 from referee.model.ruleset import PLACEHOLDER, Ruleset
 from referee.model.tree import Tree
 from referee.model.types import ANY, NONE, Type, list_of
+from referee.model.values import Message
 
 _FEW_PARTS = 10
 # The values of these names go without saying in a trace.
@@ -100,7 +101,7 @@ class ExpressionEmitter:
                 body.emit(f"{variable} = {self.paid(self.value(gap))}")
             body.emit(f"except Unseen: {variable} = Unknown()")
             facts += f", ({label!r}, {self.module.constant(gap.type)}, {variable})"
-        return f"message({str(node.word)!r}{facts})"
+        return f"message({str(node.word)!r}{facts})" if facts else self.module.constant(Message(str(node.word)))
 
     # ---- Loops
 

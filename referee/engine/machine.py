@@ -84,6 +84,12 @@ class Machine:
         self.any_time = [kind for kind in ruleset.moves.values() if kind.any_time]
         self.game_copiers = self._copiers(ruleset.game_fields)
         self.player_copiers = self._copiers(ruleset.player_fields)
+        # The fields that hold changeable pieces, with whether each is a player's.
+        self.piece_fields = [
+            (name in ruleset.player_fields, field)
+            for name, field in ruleset.fields.items()
+            if ruleset.is_changeable(field.type)
+        ]
         self.asks_about_pieces = any(
             ruleset.is_changeable(type_) for kind in ruleset.moves.values() for type_ in kind.about
         )

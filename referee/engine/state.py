@@ -215,18 +215,19 @@ class State:
             for seat, choices in self.owed
         ]
 
-    def pieces(self) -> Iterator[list[Value]]:
+    def pieces(self) -> list[list[Value]]:
         """Every changeable piece in play."""
-        for _seat, field, holder in self.fields():
-            if self.setting.ruleset.is_changeable(field.type):
-                yield from pieces_in(holder[field.index], field)
+        found = []
+        for of_player, field in self.setting.machine.piece_fields:
+            for holder in self.players if of_player else (self.game,):
+                found += pieces_in(holder[field.index], field)
+        return found
 
     def holders(self, piece: Value) -> Iterator[int | None]:
         """Whoever has this very piece: a seat, or None for the game."""
-        ruleset, number = self.setting.ruleset, id(piece)
-        for field in (field for field in ruleset.fields.values() if ruleset.is_changeable(field.type)):
-            for seat in (None,) if field.name in ruleset.game_fields else range(len(self.players)):
-                if number in map(id, pieces_in(self.holder(seat)[field.index], field)):
+        for of_player, field in self.setting.machine.piece_fields:
+            for seat in range(len(self.players)) if of_player else (None,):
+                if id(piece) in map(id, pieces_in(self.holder(seat)[field.index], field)):
                     yield seat
 
     def speak(

@@ -255,11 +255,12 @@ def on_side(seats: list[int], seat: int, side: str) -> int:
 
 def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
     """Of a list that is too long to tell, it keeps one item more than is told."""
-    cut = (
-        (label, type_, value[: limits.LIST_TOLD + 1] if type_.is_list and type(value) is list else value)
-        for label, type_, value in facts
-    )
-    return Message(template, tuple(Fact(label, type_, snapshot(value)) for label, type_, value in cut))
+    kept = []
+    for label, type_, value in facts:
+        if type(value) is list or type(value) is dict:
+            value = snapshot(value[: limits.LIST_TOLD + 1] if type_.is_list else value)
+        kept.append(Fact(label, type_, value))
+    return Message(template, tuple(kept))
 
 
 NAMES: dict[str, Any] = {
