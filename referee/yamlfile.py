@@ -86,7 +86,7 @@ def decode(data: bytes, file: str) -> str:
         message = _("two entries are parted here by a line break that editors don't show; type it again")
         raise Unreadable(message, Place(file, text.count("\n", 0, found.start()) + 1))
     # YAML would count the last three as line ends, and no editor does.
-    return re.sub("[\x85\u2028\u2029]", " ", text)
+    return text.replace("\x85", " ").replace("\u2028", " ").replace("\u2029", " ")
 
 
 class Document:

@@ -101,7 +101,9 @@ class ExpressionEmitter:
                 body.emit(f"{variable} = {self.paid(self.value(gap))}")
             body.emit(f"except Unseen: {variable} = Unknown()")
             facts += f", ({label!r}, {self.module.constant(gap.type)}, {variable})"
-        return f"message({str(node.word)!r}{facts})" if facts else self.module.constant(Message(str(node.word)))
+        return (
+            f"message({str(node.word)!r}{facts})" if facts else self.module.constant(Message(str(node.word)))
+        )
 
     # ---- Loops
 

@@ -6,7 +6,8 @@ from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, any_of
 from referee.text import visible
 
 DASHES = "-－‐‑‒–—―−﹣•·・‧●"
-_SUSPECT = re.compile(r"[^\x00-\x7f]|:\S|^ *-[^\s-]|\t", re.M)
+# Each begins with one sign, which is much quicker to look for than a choice of them.
+_SUSPECT = re.compile(r":\S"), re.compile(r"\n *-[^\s-]"), re.compile("\t")
 _MARGIN = re.compile(rf"([^\S\t]*)((?:——|[{DASHES}])(?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
 _FREE_TEXT = re.compile(rf"(note|{any_of(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*", re.I)
 _CLOSERS = {"“": "”", "”": "”", "‘": "’", "＂": "＂"}
@@ -30,7 +31,7 @@ _MARKS = {
 
 
 def tidy(text: str) -> str:
-    if not _SUSPECT.search(text):
+    if text.isascii() and not any(pattern.search(f"\n{text}") for pattern in _SUSPECT):
         return text
     lines, free_margin = [], None
     for line in visible(text).split("\n"):

@@ -54,7 +54,7 @@ class Placer:
 
     def take(self, move: WrittenMove) -> None:
         """Plays a move, or keeps it until the other players have caught up."""
-        last = self._last_waiting(move.seat)
+        last = self._last_waiting(move.seat) if self.waiting else None
         if last and (phase := self._later_phase(move, last.phase)) is not None:
             self.waiting.append(Waiting(move, last.round, phase))
             return
@@ -89,7 +89,7 @@ class Placer:
                 raise Stopped(excused or problems.past_its_round(state, move, first[0], move.round))
             if state.round > (since.round + any_time if since else first[1] + 1):
                 raise Stopped(excused or problems.misfit(state, move, *first))
-            behind = since is None and self._last_waiting(move.seat) is not None
+            behind = since is None and bool(self.waiting) and self._last_waiting(move.seat) is not None
             if any_time and not behind and self._written_before(move):
                 # Those lines come first, as far as they can without a move that this player has yet to write.
                 own = [seat for seat in flow.movers(state) if seat == move.seat]
