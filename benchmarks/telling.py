@@ -1,15 +1,13 @@
 """Telling the whole of a long game, in words and as a page, against checking it."""
 
-import compileall
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from random import Random
 
 import referee
-from benchmarks.measure import ROOT, Bench, Row, process, side_by_side
-from benchmarks.release import released
+from benchmarks.measure import Bench, Row, side_by_side
+from benchmarks.release import NO_RELEASE, RELEASE, checkouts, referee_in
 from referee.views.page.assemble import MOST_ENTRIES
 
 # With these, a random game goes on until it is cut.
@@ -18,15 +16,15 @@ COMMANDS = ("check", "explain", "report")
 
 
 def telling(bench: Bench) -> Iterator[Row]:
-    entries, release = bench.size(MOST_ENTRIES, 30), released(bench.folder)
+    entries, (ours, *release) = bench.size(MOST_ENTRIES, 30), checkouts(bench.folder)
     for game, options in GAMES.items():
         log = bench.folder / f"{game}.yaml"
         log.write_text(_long_log(game, options, entries), encoding="utf-8")
-        times = _times(ROOT, log, bench.size(2, 1))
+        times = _times(ours, log, bench.size(2, 1))
         # The release takes a minute over these, so it has one try.
-        earlier = _times(release, log, 1) if release else None
+        earlier = _times(release[0], log, 1) if release else None
         for command in COMMANDS[1:]:
-            before = f"the first release: {_figure(earlier, command)}" if earlier else "no first release here"
+            before = f"{RELEASE}: {_figure(earlier, command)}" if earlier else NO_RELEASE
             yield Row(
                 f"{command} of {entries:,} entries of {game}, as a process",
                 "under 10 times check",
@@ -50,10 +48,9 @@ def _long_log(name: str, options: dict[str, int], entries: int) -> str:
 def _times(checkout: Path, log: Path, rounds: int) -> dict[str, float]:
     def run(command: str) -> None:
         output = ["-o", log.with_suffix(".html")] if command == "report" else []
-        process([sys.executable, "-m", "referee", command, log, *output], checkout)
+        referee_in(checkout, command, log, *output)
 
-    # Warms the caches. Python's own is filled by hand, in case it is set not to write one.
-    compileall.compile_dir(checkout / "referee", quiet=1)
+    # Warms the cache of compiled rules.
     run("check")
     times = side_by_side(rounds, *(partial(run, command) for command in COMMANDS))
     return dict(zip(COMMANDS, times, strict=True))
