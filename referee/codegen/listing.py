@@ -8,12 +8,12 @@ from referee.codegen.shortcuts import ShortcutEmitter
 from referee.model import lines as ln
 from referee.model.ruleset import Finders, MoveKind
 from referee.model.tree import Procedure
-from referee.optimiser.listing import Listing, Test
+from referee.optimiser.listing import MoveTests, Test
 
 
 class ListingEmitter(ShortcutEmitter):
     def finders(self, kind: MoveKind, check: Procedure) -> Finders:
-        listing = self.shortcuts.listings.get(kind.name, Listing())
+        listing = self.shortcuts.listings.get(kind.name, MoveTests())
         nests = listing.tests and kind.slots and not (kind.drawn or kind.dependent)
         return Finders(
             self._sifter(check, listing),
@@ -26,14 +26,14 @@ class ListingEmitter(ShortcutEmitter):
             self.body.emit(f"{''.join(f'v{parameter.id}, ' for parameter in move.parameters)} = about")
 
     @contextmanager
-    def _finder(self, check: Procedure, listing: Listing, job: str, given: str) -> Iterator[ln.MoveLine]:
+    def _finder(self, check: Procedure, listing: MoveTests, job: str, given: str) -> Iterator[ln.MoveLine]:
         assert check.move
         body = Body(f"{check.name}_{job}", ["S", "me", "about", given], check.node.place)
         with self.function(body, listing.reuse):
             self.take_about(check.move)
             yield check.move
 
-    def _sifter(self, check: Procedure, listing: Listing) -> str:
+    def _sifter(self, check: Procedure, listing: MoveTests) -> str:
         with self._finder(check, listing, "first", "forms") as move, self.body.block("for values in forms:"):
             with self.body.block("try:"):
                 self.body.emit(f"[{_variables(move)}] = values")
@@ -45,7 +45,7 @@ class ListingEmitter(ShortcutEmitter):
             self.body.emit("return values")
             return self.body.name
 
-    def _lister(self, check: Procedure, listing: Listing) -> str:
+    def _lister(self, check: Procedure, listing: MoveTests) -> str:
         with self._finder(check, listing, "all", "choices") as move:
             body = self.body
             body.emit("found = []")
@@ -61,7 +61,7 @@ class ListingEmitter(ShortcutEmitter):
             body.emit("return found")
             return body.name
 
-    def _sizer(self, check: Procedure, listing: Listing, at: int) -> str:
+    def _sizer(self, check: Procedure, listing: MoveTests, at: int) -> str:
         with self._finder(check, listing, f"size{at}", "value") as move:
             self.body.emit(f"v{move.slots[at].id} = value")
             self._test(check, listing.sizes[at], "return False")
@@ -78,7 +78,7 @@ class ListingEmitter(ShortcutEmitter):
             else:
                 self.body.emit(f"if not {self.value(test.value).text}: {failing}")
 
-    def _judge(self, check: Procedure, listing: Listing) -> None:
+    def _judge(self, check: Procedure, listing: MoveTests) -> None:
         """What the tests leave open is for the move's own check, which pays for itself."""
         if not listing.complete:
             self.body.rule, self.body.place = None, check.node.place

@@ -20,7 +20,7 @@ class Test(NamedTuple):
     picked: int
 
 
-class Listing(NamedTuple):
+class MoveTests(NamedTuple):
     """A move that passes the `tests` is legal if they are `complete`, and must otherwise still be judged.
 
     `sizes` has, for a list among the values, the opening tests that look only at its length.
@@ -32,17 +32,17 @@ class Listing(NamedTuple):
     reuse: Reuse = NO_REUSE
 
 
-def listing(check: Procedure, kind: MoveKind, uses: Uses) -> Listing:
+def listing(check: Procedure, kind: MoveKind, uses: Uses) -> MoveTests:
     """The tests keep their order, since one may be what makes the next safe to run."""
     assert check.move
     gaps, picked, tests = [gap.id for gap in check.move.slots], 0, list[Test]()
     for rule, line in _lines(check):
         if not isinstance(line, ln.LetLine | ln.RequireLine):
-            return Listing(tests, False, _sizes(tests, gaps, kind, uses))
+            return MoveTests(tests, False, _sizes(tests, gaps, kind, uses))
         for value in [line.value] if isinstance(line, ln.LetLine) else ex.conjuncts(line.condition):
             picked = max([picked, *(gaps.index(gap) + 1 for gap in uses.of(value).locals if gap in gaps)])
             tests.append(Test(rule, line, value, picked))
-    return Listing(tests, True, _sizes(tests, gaps, kind, uses))
+    return MoveTests(tests, True, _sizes(tests, gaps, kind, uses))
 
 
 def _lines(check: Procedure) -> Iterator[tuple[str, ln.Line]]:

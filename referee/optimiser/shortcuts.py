@@ -8,7 +8,7 @@ from referee.model.tree import Formula, Procedure, Tree
 from referee.optimiser.counting import Count, way_to_count
 from referee.optimiser.folding import constants
 from referee.optimiser.inlining import inlined
-from referee.optimiser.listing import Listing, listing
+from referee.optimiser.listing import MoveTests, listing
 from referee.optimiser.neighbours import Around, around
 from referee.optimiser.reuse import Reuse, reuse, steady_maps
 from referee.optimiser.sharing import shared
@@ -29,7 +29,7 @@ class Shortcuts:
     shared: set[Node] = field(default_factory=set)
     reuse: dict[Function, Reuse] = field(default_factory=dict)
     inlined: dict[Node, Formula] = field(default_factory=dict)
-    listings: dict[str, Listing] = field(default_factory=dict)
+    listings: dict[str, MoveTests] = field(default_factory=dict)
 
 
 def find_shortcuts(tree: Tree, ruleset: Ruleset) -> Shortcuts:

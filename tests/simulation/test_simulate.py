@@ -86,7 +86,8 @@ def test_random_tic_tac_toe_matches_the_exact_odds():
     result = referee.simulate("tic-tac-toe", games=3000)
     shares = [result.seats[0].wins, result.seats[1].wins, result.no_winner]
     for share, exact in zip(shares, (737 / 1260, 363 / 1260, 160 / 1260), strict=True):
-        assert share.low < exact < share.high
+        # One of three 95% intervals misses for a seed in seven, so this allows three deviations.
+        assert abs(share.share - exact) < 1.5 * (share.high - share.low) / 2
     assert sum(share.games for share in shares) == 3000
     assert (result.moves.min, result.moves.max) == (5, 9)
 
