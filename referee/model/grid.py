@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from sys import intern
 
 STRAIGHT = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 DIAGONAL = {"up-left": (-1, -1), "up-right": (1, -1), "down-left": (-1, 1), "down-right": (1, 1)}
@@ -20,13 +21,17 @@ class Grid:
     @cached_property
     def spots(self) -> dict[str, tuple[int, int]]:
         """Each cell's (x, y), counted from the top left."""
-        return {f"{c}{r}": (x, y) for y, r in enumerate(self.rows) for x, c in enumerate(self.columns)}
+        return {self._cell(x, y): (x, y) for y in range(len(self.rows)) for x in range(len(self.columns))}
+
+    def _cell(self, x: int, y: int) -> str:
+        """A map finds the very same name sooner than an equal one."""
+        return intern(f"{self.columns[x]}{self.rows[y]}")
 
     def ray(self, cell: str, direction: str) -> list[str]:
         (x, y), (dx, dy) = self.spots[cell], OFFSETS[direction]
         cells = []
         while 0 <= (x := x + dx) < len(self.columns) and 0 <= (y := y + dy) < len(self.rows):
-            cells.append(f"{self.columns[x]}{self.rows[y]}")
+            cells.append(self._cell(x, y))
         return cells
 
     def edge(self, name: str) -> list[str]:
