@@ -29,19 +29,24 @@ from referee.words.problems import problem_text
 RulesetName = str | os.PathLike[str]
 # The moves played so far, newest first, each with its round: shared between copies, so copying is free.
 _Past = tuple[int, "Move", "_Past"] | None
+# For a move that is sure to be legal: after which moves, and the offer that it takes up.
+_Listed = tuple[_Past, Offer] | None
 
 
 class Move:
     """A move by one player. `str(move)` is a line of a log, with the name where several may move at once."""
 
-    __slots__ = ("_kind", "_named", "_seat", "_setting", "_values")
+    __slots__ = ("_kind", "_listed", "_named", "_seat", "_setting", "_values")
 
-    def __init__(self, setting: Setting, seat: int, kind: MoveKind, values: Values, named: bool) -> None:
+    def __init__(
+        self, setting: Setting, seat: int, kind: MoveKind, values: Values, named: bool, listed: _Listed = None
+    ) -> None:
         self._setting = setting
         self._seat = seat
         self._kind = kind
         self._values = values
         self._named = named
+        self._listed = listed
 
     @property
     def player(self) -> str:
@@ -188,11 +193,13 @@ class Game:
         found = judge.legal_ways(
             state, None if player is None else [reader(setting).seat(player)], any_time=True
         )
-        moves = []
+        # A move that rests on an unknown value is listed too, and a deck's cards may be unknown.
+        moves, is_sure = [], not (state.has_unknowns or setting.ruleset.decks)
         for seat, offer, ways in found:
             kind, with_name = offer.kind, named or offer.kind.any_time
+            listed = (self._past, offer) if is_sure and offer.step and not kind.drawn else None
             for values in ways:
-                moves.append(Move(setting, seat, kind, values, with_name))
+                moves.append(Move(setting, seat, kind, values, with_name, listed))
         return moves
 
     def play(self, move: Move | str) -> Move:
@@ -200,25 +207,33 @@ class Game:
         state = self._state.copy()
         if isinstance(move, str):
             move = self._read(move)
-        seat, values, draws = move._seat, move._values, self._draws
-        if move._setting.machine is not state.setting.machine or not (
-            offer := judge.find_offer(state, seat, move._kind, values)
-        ):
-            raise self._misfit(WrittenMove(0, 0, seat, move.text, [(move._kind, values)]))
         try:
-            if not is_known(values):
-                if offer.kind.sourced:
-                    values, draws = self._draw(state, seat, offer, values), draws + 1
-                    move = Move(move._setting, seat, move._kind, values, move._named)
-                state.has_unknowns |= not is_known(values)
-            if foul := judge.judge(state, seat, offer, values):
-                raise self._illegal(problems.broken_rule(WrittenMove(0, 0, seat, move.text, []), foul))
-            flow.apply(state, seat, offer, values)
+            if (listed := move._listed) and listed[0] is self._past and move._setting is state.setting:
+                offer, draws = listed[1], self._draws
+            else:
+                move, offer, draws = self._judged(state, move)
+            flow.apply(state, move._seat, offer, move._values)
             flow.settle(state)
         except Unseen as unseen:
             raise self._cant_tell(unseen) from None
         self._past, self._state, self._draws = (self._state.round, move, self._past), state, draws
         return move
+
+    def _judged(self, state: State, move: Move) -> tuple[Move, Offer, int]:
+        """The move with its open values drawn, the offer that it takes up, and the number of draws so far."""
+        seat, values, draws = move._seat, move._values, self._draws
+        if move._setting.machine is not state.setting.machine or not (
+            offer := judge.find_offer(state, seat, move._kind, values)
+        ):
+            raise self._misfit(WrittenMove(0, 0, seat, move.text, [(move._kind, values)]))
+        if not is_known(values):
+            if offer.kind.sourced:
+                values, draws = self._draw(state, seat, offer, values), draws + 1
+                move = Move(move._setting, seat, move._kind, values, move._named)
+            state.has_unknowns |= not is_known(values)
+        if foul := judge.judge(state, seat, offer, values):
+            raise self._illegal(problems.broken_rule(WrittenMove(0, 0, seat, move.text, []), foul))
+        return move, offer, draws
 
     def _draw(self, state: State, seat: int, offer: Offer, values: Values) -> Values:
         values = supply.informed(state, seat, offer, values)

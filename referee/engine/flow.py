@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from referee.engine.hidden import sources, tracking
-from referee.engine.machine import BUGS, Bookkeeping, blame
+from referee.engine.machine import BUGS, Bookkeeping, Machine, blame
 from referee.engine.state import Ask, State, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
@@ -62,23 +62,25 @@ def movers(state: State) -> list[int]:
 
 
 def offers(state: State, seat: int) -> list[Offer]:
-    ruleset, machine = state.setting.ruleset, state.setting.machine
-    phase = ruleset.phases[state.phase]
-    if state.owed:
-        asked = [
-            Offer(ruleset.moves[name], about, ask, None)
-            for ask in state.owed
-            if ask.seat == seat
-            for name, about in ask.choices
-        ]
-        if asked or phase.in_turn:
-            return asked
-    if seat not in (state.to_move[:1] if phase.in_turn else state.to_move):
+    machine = state.setting.machine
+    in_turn = machine.ruleset.phases[state.phase].in_turn
+    if state.owed and ((asked := _asked(state, seat)) or in_turn):
+        return asked
+    if seat not in (state.to_move[:1] if in_turn else state.to_move):
         return []
-    key = (state.phase, state.steps[seat])
-    if (found := machine.offers.get(key)) is None:
-        step = phase.steps[key[1]]
-        found = machine.offers[key] = [Offer(ruleset.moves[name], (), None, step) for name in step.moves]
+    return machine.offers.get(key := (state.phase, state.steps[seat])) or _of_step(machine, *key)
+
+
+def _asked(state: State, seat: int) -> list[Offer]:
+    moves, asks = state.setting.ruleset.moves, [ask for ask in state.owed if ask.seat == seat]
+    return [Offer(moves[name], about, ask, None) for ask in asks for name, about in ask.choices]
+
+
+def _of_step(machine: Machine, phase: int, index: int) -> list[Offer]:
+    step = machine.ruleset.phases[phase].steps[index]
+    machine.offers[phase, index] = found = [
+        Offer(machine.ruleset.moves[name], (), None, step) for name in step.moves
+    ]
     return found
 
 
@@ -90,20 +92,19 @@ def any_time_offers(state: State, seat: int) -> list[Offer]:
 
 def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     """Carries out a move that has been judged legal."""
-    kind = offer.kind
-    if offer.ask:
-        state.owed = [ask for ask in state.owed if ask is not offer.ask]
-        state.given += STEPS_AN_ASK * len(state.owed)
-    elif offer.step and (not offer.step.repeats or kind.name == PASS):
+    kind, about, ask, step = offer
+    if ask:
+        _answer(state, ask)
+    elif step and (not step.repeats or kind.name == PASS):
         skip(state, seat)
     if state.fuel != STEPS:
         state.refuel()
     tracked = kind.tracked and (state.has_unknowns or kind.counted)
     try:
         if tracked:
-            values = sources.bring_in(state, seat, kind, offer.about, values)
+            values = sources.bring_in(state, seat, kind, about, values)
         if kind.apply:
-            state.code[kind.apply](state, seat, offer.about, values)
+            state.code[kind.apply](state, seat, about, values)
         if tracked and not is_known(values):
             sources.keep_apart(state, kind, values)
         if state.unsettled:
@@ -116,6 +117,11 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
         raise blame(error) from None
     if state.unsettled:
         tracking.close(state)
+
+
+def _answer(state: State, ask: Ask) -> None:
+    state.owed = [other for other in state.owed if other is not ask]
+    state.given += STEPS_AN_ASK * len(state.owed)
 
 
 def skip(state: State, seat: int) -> None:
@@ -176,9 +182,10 @@ def _undecided(state: State) -> int | None:
     """A player whose next step has a `when` to test. It is tested only once all before it is done."""
     if state.setting.ruleset.phases[state.phase].in_turn:
         return None if state.owed or (seat := state.to_move[0]) not in state.unsure else seat
-    if not state.owed:
-        return state.unsure[0]
-    return next((seat for seat in state.unsure if all(ask.seat != seat for ask in state.owed)), None)
+    for seat in state.unsure:
+        if not (state.owed and _asked(state, seat)):
+            return seat
+    return None
 
 
 def _find_movers(state: State, phase: Phase) -> None:

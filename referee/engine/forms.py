@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from itertools import combinations, product
-from math import comb, prod
+from math import comb
 
 from referee.engine import supply
 from referee.engine.flow import Offer
@@ -59,11 +59,11 @@ def choices(state: State, seat: int, offer: Offer, sized: bool) -> list[list[Val
     kind, machine = offer.kind, state.setting.machine
     if (found := machine.choices.get(kind.name)) is not None:
         return found
-    found = [
-        [None] if slot.needs else _choices(state, seat, offer, at, (), sized)
-        for at, slot in enumerate(kind.slots)
-    ]
-    if prod(map(len, found)) > LIST_LENGTH:
+    found, count = [], 1
+    for at, slot in enumerate(kind.slots):
+        found.append([None] if slot.needs else _choices(state, seat, offer, at, (), sized))
+        count *= len(found[at])
+    if count > LIST_LENGTH:
         raise _too_many_forms(kind)
     if not kind.sourced:
         machine.choices[kind.name] = found

@@ -28,18 +28,20 @@ _STEPS_A_CANDIDATE = 5_000
 def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer | None:
     """The offer that a move answers, if its kind is open to the player and it names what was asked about."""
     for offer in offers(state, seat):
-        if offer.kind is kind and (
-            not offer.about
-            or all(
-                identical(value, state.run(slot.source, seat, offer.about))
-                for slot, value in zip(kind.slots, values, strict=True)
-                if slot.supply is GIVEN
-            )
-        ):
+        if offer.kind is kind and (not offer.about or _names(state, seat, offer, values)):
             return offer
-    if kind.any_time:
-        return next((offer for offer in any_time_offers(state, seat) if offer.kind is kind), None)
+    for offer in any_time_offers(state, seat) if kind.any_time else ():
+        if offer.kind is kind:
+            return offer
     return None
+
+
+def _names(state: State, seat: int, offer: Offer, values: Values) -> bool:
+    return all(
+        identical(value, state.run(slot.source, seat, offer.about))
+        for slot, value in zip(offer.kind.slots, values, strict=True)
+        if slot.supply is GIVEN
+    )
 
 
 def openings(state: State, seat: int | None, parses: list[tuple[MoveKind, Values]]) -> list[Play]:
@@ -122,7 +124,8 @@ def legal(
     if not kind.check:
         return among[:most]
     # Trying many moves may take longer than making one.
-    state.refuel(STEPS + _STEPS_A_CANDIDATE * (len(among) - 1))
+    if state.fuel != (fuel := STEPS + _STEPS_A_CANDIDATE * (len(among) - 1)):
+        state.refuel(fuel)
     found: list[Values] = []
     waiting = iter(among)
     while (not most or len(found) < most) and (
@@ -199,7 +202,8 @@ def legal_ways(
             found.append((seat, offer, ways))
     if any_time and state.setting.machine.any_time:
         for seat in state.seats if listed is None else listed:
-            found += [(seat, offer, legal(state, seat, offer)) for offer in any_time_offers(state, seat)]
+            for offer in any_time_offers(state, seat):
+                found.append((seat, offer, legal(state, seat, offer)))
     return found
 
 
@@ -216,7 +220,7 @@ def _is_as_read(state: State, seat: int, offer: Offer, values: Values) -> bool:
 
 def is_undrawn(kind: MoveKind, values: Values) -> bool:
     """Whether the move is a random draw that has yet to be made."""
-    return bool(kind.drawn) and not is_known([values[at] for at in kind.drawn])
+    return bool(kind.drawn) and not all(map(is_known, map(values.__getitem__, kind.drawn)))
 
 
 def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) -> Values:
@@ -241,6 +245,10 @@ def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) 
             picked = given + (random.choices(left, k=count) if repeats else random.sample(left, count))
             drawn[index] = picked if many else picked[0]
             spent += 50 * count
-        if legal(state, seat, offer, [tuple(drawn)]) or (spent := spent + STEPS - state.fuel) > STEPS:
+        state.refuel()
+        if (
+            _next_legal(state, seat, offer, iter([tuple(drawn)])) is not None
+            or (spent := spent + STEPS - state.fuel) > STEPS
+        ):
             break
     return tuple(drawn)

@@ -152,11 +152,11 @@ class State:
         self.given += fuel - self.fuel
         self.fuel = fuel
 
-    def within_budget(self, work: Callable[[], T]) -> T:
+    def within_budget(self, work: Callable[..., T], *given: object) -> T:
         """For the engine's own work that calls rules."""
         self.refuel()
         try:
-            return work()
+            return work(*given)
         except BUGS as error:
             raise blame(error) from None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import repeat
 
 from referee.engine.flow import Foul, Offer
 from referee.engine.hidden import decks, sources
@@ -164,18 +165,17 @@ def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Va
 
 def open_value(state: State, seat: int, offer: Offer, slot: Slot, values: Values = ()) -> Value:
     """A slot's value when nobody says what it is."""
-    values = _or_unknown(values, slot)
-    if slot.supply in (GIVEN, REVEALED):
+    if slot.supply is GIVEN or slot.supply is REVEALED:
         return state.run(slot.source, seat, offer.about)
     if slot.count:
-        count = state.within_budget(lambda: _count(state, seat, offer, slot, values))
-        return [Unknown(slot.type.inner) for _item in range(count)]
+        count = state.within_budget(_count, state, seat, offer, slot, _or_unknown(values, slot))
+        return list(map(Unknown, repeat(slot.type.inner, count)))
     return Unknown(slot.type)
 
 
 def _or_unknown(values: Values, slot: Slot) -> Values:
     """The move's values. Where they aren't given, those that the slot depends on are unknown."""
-    return values or tuple(Unknown() for _at in range(max(slot.needs, default=-1) + 1))
+    return tuple(Unknown() for _at in range(slot.needs[-1] + 1)) if slot.needs and not values else values
 
 
 def lacks(state: State, seat: int, offer: Offer, slot: Slot, values: Values, drawn: Value) -> bool:
@@ -206,4 +206,4 @@ def pool(
         state.setting.ruleset.decks[slot.deck],
         slot.pile and state.run(slot.pile, seat, about, values),
     )
-    return state.within_budget(lambda: decks.pool(state, deck, pile, wanted))
+    return state.within_budget(decks.pool, state, deck, pile, wanted)

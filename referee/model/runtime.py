@@ -1,6 +1,7 @@
 """All that compiled rules can call. They see these names and no others, not even Python's builtins."""
 
 import operator
+from bisect import bisect_left, bisect_right
 from typing import Any, NoReturn
 
 from referee import limits
@@ -238,12 +239,7 @@ def neighbour(seats: list[int], seat: int, way: int) -> int:
     """The next (1) or previous (-1) player who is still in the game; with nobody left, the same one."""
     if not seats:
         return seat
-    if way > 0:
-        for other in seats:
-            if other > seat:
-                return other
-        return seats[0]
-    return max((other for other in seats if other < seat), default=seats[-1])
+    return seats[bisect_right(seats, seat) % len(seats) if way > 0 else bisect_left(seats, seat) - 1]
 
 
 def on_side(seats: list[int], seat: int, side: str) -> int:

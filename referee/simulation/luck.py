@@ -1,5 +1,6 @@
 """Random numbers that keep in step between the same game of two rulesets."""
 
+from functools import lru_cache
 from hashlib import blake2b
 from random import Random
 
@@ -15,8 +16,8 @@ class Luck(Random):
     """
 
     def __init__(self, seed: int, game: int) -> None:
-        self._game = f"{seed} {game}"
-        self._times: dict[_Occasion, int] = {}
+        self._game = f"{seed} {game}".encode()
+        self._blocks: dict[_Occasion, bytes] = {}
         self._occasion: _Occasion = ("", 0, None, "")
         self._state = 0
         self.gauss_next = None
@@ -36,7 +37,14 @@ class Luck(Random):
         return int(self.random() * (1 << count))
 
     def randbytes(self, n: int) -> bytes:
-        purpose, round_, seat, name = occasion = self._occasion
-        self._times[occasion] = times = self._times.get(occasion, 0) + 1
-        block = blake2b(f"{self._game} {purpose} {round_} {seat} {name} {times}".encode()).digest()
+        """Each block of an occasion is the hash of the one before."""
+        occasion = self._occasion
+        last = self._blocks.get(occasion) or self._game + _spelt(occasion)
+        self._blocks[occasion] = block = blake2b(last).digest()
         return block[:n] if n <= len(block) else block + self.randbytes(n - len(block))
+
+
+@lru_cache(maxsize=4096)
+def _spelt(occasion: _Occasion) -> bytes:
+    """The same occasions come up in game after game."""
+    return repr(occasion).encode()
