@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import checking, comparing, editing, playing, simulating, tapping, telling
+from benchmarks import checking, comparing, editing, playing, simulating, tapping, telling, thinking
 from benchmarks.measure import Bench, Row
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
@@ -27,7 +27,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "editor": editing.editor,
     "simulate": simulating.simulate,
     "jobs": simulating.jobs,
-    "lookahead": simulating.lookahead,
+    "lookahead": thinking.lookahead,
     "false-alarms": comparing.false_alarms,
     "real-differences": comparing.real_differences,
 }

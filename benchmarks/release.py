@@ -13,7 +13,7 @@ RELEASE = "738072a"
 NO_RELEASE = f"this checkout lacks {RELEASE}"
 
 
-def released(folder: Path) -> Path | None:
+def _released(folder: Path) -> Path | None:
     """A folder in which Python imports the first release, or None where the checkout lacks its commit."""
     try:
         packed = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
@@ -26,7 +26,7 @@ def released(folder: Path) -> Path | None:
 
 def checkouts(folder: Path) -> list[Path]:
     """This one, and then the first release if it is to be had."""
-    found = [ROOT, *filter(None, [released(folder)])]
+    found = [ROOT, *filter(None, [_released(folder)])]
     for checkout in found:
         # Python may be set not to write a cache of its own.
         compileall.compile_dir(checkout / "referee", quiet=1)

@@ -1,15 +1,12 @@
-"""`referee simulate`: how fast it is, what a second process gains, and how well lookahead plays."""
+"""`referee simulate`: how fast it is, and what a second process gains."""
 
 import json
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import referee
 from benchmarks.measure import REFEREE, Bench, Row, process, side_by_side
 from benchmarks.release import NO_RELEASE, RELEASE, checkouts, referee_in
-from referee.simulation.statistics import share, z_score
 
 
 def simulate(bench: Bench) -> Iterator[Row]:
@@ -50,20 +47,3 @@ def jobs(bench: Bench) -> Iterator[Row]:
         raise SystemExit("the results depend on --jobs")
     figure = f"{one / two:.2f} times: {games / two:.0f} against {games / one:.0f} games a second"
     yield Row("simulate --jobs 2", "at least 1.7 times one job", figure, one / two >= 1.7)
-
-
-def lookahead(bench: Bench) -> Iterator[Row]:
-    games, wins = bench.size(50, 1), []
-    with ProcessPoolExecutor(2) as pool:
-        for seat, players in enumerate([("lookahead", "random"), ("random", "lookahead")]):
-            result = referee.simulate(
-                "bad-bones", games=games, seed=seat + 1, players=players, fixed_seats=True, executor=pool
-            )
-            wins.append(result.seats[seat].wins.games)
-    won = share(sum(wins), 2 * games, z_score())
-    yield Row(
-        "lookahead against random in two-player bad-bones",
-        "wins at least 70%",
-        f"{won.value:.0%} ({won.low:.0%} to {won.high:.0%}): {wins[0]} of {games} as P1, {wins[1]} as P2",
-        won.value >= 0.7,
-    )

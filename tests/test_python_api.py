@@ -60,6 +60,19 @@ def test_a_copy_is_independent():
     assert (game.finished, len(game.legal_moves()), game.moves) == (False, 9, [])
 
 
+def test_a_move_that_was_listed_on_another_table_is_judged_on_this_one():
+    game = start("tic-tac-toe")
+    first, second, *_rest = game.legal_moves()
+    twin = game.copy()
+    game.play(first)
+    game.play(second.text)
+    twin.play(second)
+    twin.play(first.text)
+    for table, move in ((game, first), (twin, second), (game, start("tic-tac-toe").legal_moves()[0])):
+        with pytest.raises(referee.IllegalMove):
+            table.play(move)
+
+
 def test_a_move_can_be_played_in_another_game_of_the_same_rules():
     move = start("tic-tac-toe").legal_moves()[4]
     game = start("tic-tac-toe")

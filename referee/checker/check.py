@@ -1,6 +1,7 @@
 """The checker from start to end: merged lines in, a Ruleset and its checked tree out."""
 
 from referee.checker import phases, scoring, things
+from referee.checker.aim import check_aim
 from referee.checker.cost import set_charges
 from referee.checker.declare import Declared, check_notes, repeated
 from referee.checker.endings import note_endings
@@ -56,6 +57,7 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
         words = WordsChecker(checker, None if merged.loader.is_bundled(last) else str(last))
         words.check()
         check_questions(words)
+        check_aim(words, merged)
     if not merged.mistakes:
         set_charges(tree, declared.ruleset)
         declared.ruleset.warnings = unused(declared)

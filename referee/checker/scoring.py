@@ -40,12 +40,12 @@ def scoring(checker: RuleChecker, block: ln.ScoringLine) -> None:
                     ).format(name=other.name, example=f'replace rule {other.name} "…"')
                     raise MistakeFound(message, line, other.place)
                 ranks = [_rank(checker, rank) for rank in line.ranks]
-                shared = _one_of(line.ties, ("shared", "drawn"))
+                shared = one_of(line.ties, ("shared", "drawn"))
                 ruleset.winning = Winning(str(part.name), procedure.name, ranks, shared)
 
 
 def _rank(checker: RuleChecker, node: ln.RankBy) -> Rank:
-    highest = _one_of(node.extreme, ("highest", "lowest"))
+    highest = one_of(node.extreme, ("highest", "lowest"))
     with checker.new_scope() as scope:
         scope.bind("score", Shape(types.NUMBER), node)
         function = checker.formula(node.value, types.NUMBER, node)
@@ -53,7 +53,7 @@ def _rank(checker: RuleChecker, node: ln.RankBy) -> Rank:
     return Rank(node.value.text, highest, function)
 
 
-def _one_of(word: Word, pair: tuple[str, str]) -> bool:
+def one_of(word: Word, pair: tuple[str, str]) -> bool:
     if word not in pair:
         raise MistakeFound(_("'{word}' doesn't belong here").format(word=word) + suggest(word, pair), word)
     return word == pair[0]

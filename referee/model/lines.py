@@ -312,6 +312,14 @@ class ScoringLine(Line):
     topic = Topic.SCORING
 
 
+class AimLine(Line):
+    """What a good table looks like, for simulated players. It is no rule of play."""
+
+    topic = Topic.AIM
+    extreme: Word
+    value: Expression
+
+
 class PictureLine(Line):
     topic = Topic.PICTURE
 

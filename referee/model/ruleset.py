@@ -61,6 +61,7 @@ class Topic(StrEnum):
     AFTER_ROUND = "after every round"
     POSITIONS = "in every position"
     SCORING = "scoring"
+    AIM = "aim"
     PICTURE = "picture"
     QUESTION = "question"
     RULE = "rule"
@@ -492,6 +493,8 @@ class Ruleset:
     positions: list[Reaction] = field(default_factory=list)
     scoring: list[Function] = field(default_factory=list)
     winning: Winning | None = None
+    # How good a table is for a player, where the ruleset says. Only simulated players ask.
+    aim: Rank | None = None
     picture: list[Reaction] = field(default_factory=list)
     pictured: frozenset[str] = frozenset()
     rules: dict[str, Rule] = field(default_factory=dict)

@@ -105,7 +105,7 @@ class Tree:
     """`headers` has each file's title line, and `top` the unindented lines, with every variant applied.
 
     A node's id is its index in `nodes`. A routine or a define comes after the defines that it uses.
-    `muted` has the sayings and questions of a base that no longer make sense with its variants.
+    `muted` has the sayings, questions and aims of a base that no longer make sense with its variants.
     """
 
     headers: list[GameLine]

@@ -30,6 +30,10 @@ class View:
         if self._hidden:
             table.owed = [self._masked_ask(ask) for ask in table.owed]
 
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self._hidden)
+
     def _masked_ask(self, ask: Ask) -> Ask:
         """A move may be owed about a secret thing. That is known only if the move's own words name it."""
         choices = []

@@ -27,6 +27,7 @@ BY_FIRST_WORD = {
     "at": "at the end",
     "in": "in every position",
     "scoring": "scoring",
+    "aim": "aim for highest score + 2 * lives",
     "picture": "picture",
     "rule": 'rule empty-cell "Mark an empty cell."',
     "replace": 'replace rule empty-cell "Mark any cell."',

@@ -22,7 +22,7 @@ from referee.syntax.mistakes import MistakeFound, Mistakes, nested_too_deeply, o
 
 # How the lines under a declaration are read, by its first word.
 _BLOCKS = {"ruling": "reading_line", "kind": "rows", "table": "rows", "piece": "holding"}
-_NO_LINES = (ln.NoteLine, ln.Saying, ln.OfferLine, ln.DropLine, ln.FormatLine, ln.WinLine)
+_NO_LINES = (ln.NoteLine, ln.Saying, ln.OfferLine, ln.DropLine, ln.FormatLine, ln.WinLine, ln.AimLine)
 _NEEDS_LINES = (ln.BeforeLine, ln.AfterLine, ln.AddToLine)
 _QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「」]*」|[#＃].*|[^\x00-\x7f]')
 _WORD = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+|\S")

@@ -33,7 +33,10 @@ _FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
 
 @dataclass(eq=False)
 class Source:
-    """One file. `bases` is all that it extends, directly or not. It may have a `layer` of retired names."""
+    """One file. `bases` is all that it extends, directly or not. It may have a `layer` of retired names.
+
+    `win` says who wins once the file is applied, whatever later ones make of that.
+    """
 
     path: Path
     data: bytes
@@ -41,6 +44,7 @@ class Source:
     bases: set["Source"] = field(default_factory=set)
     layer: Path | None = None
     lines: list[Line] = field(default_factory=list)
+    win: ln.WinLine | None = None
 
     @cached_property
     def depth(self) -> int:
@@ -128,6 +132,8 @@ class Merged:
             for line in self._layer(source.layer):
                 with self.mistakes:
                     self._apply(line, source)
+        scoring = (line for top in self.top if isinstance(top, ln.ScoringLine) for line in top.lines())
+        source.win = next((line for line in scoring if isinstance(line, ln.WinLine)), None)
         return source
 
     def _layer(self, path: Path) -> list[Line]:
@@ -265,6 +271,8 @@ class Merged:
     def _replace(self, new: Line, source: Source) -> None:
         if isinstance(new, _SETTINGS):
             self._set(new, source)
+        elif isinstance(new, ln.AimLine):
+            self.top.append(new)
         elif isinstance(new, _BLOCKS):
             self._claim(_key(new), new, source)
             self.top[:] = [*(old for old in self.top if old.topic is not new.topic), new]

@@ -153,7 +153,8 @@ def test_lookahead_keeps_to_its_budget(monkeypatch, budget):
     before = state.copy()
     monkeypatch.setattr(moves, "make", lambda *move: made.append(make(*move)))
     assert moves.is_legal(state, lookahead_choice(state, 0, budget, Random(1)))
-    assert budget // 2 <= len(made) <= budget
+    # Working out the aim takes its share.
+    assert budget // 4 <= len(made) <= budget
     assert (state.game, state.players) == (before.game, before.players)
 
 
