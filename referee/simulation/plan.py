@@ -21,7 +21,7 @@ from referee.words.phrases import player_counts
 
 GAMES, MOST_GAMES = 200, 1_000_000
 MOVES, MOST_MOVES = 5_000, 50_000
-BUDGET, MOST_BUDGET = 900, 1_000_000
+BUDGET, MOST_BUDGET = 750, 1_000_000
 
 
 class PlayerKind(StrEnum):

@@ -112,11 +112,18 @@ def caveats(sides: Sequence[SimulatedSide]) -> Iterator[Caveat]:
     """What holds for both rulesets is said once."""
     if sides[0].result.budget is None:
         yield Caveat(_("Random play says little about balance; --players can seat lookahead instead."))
+    elif len({_aim(side) for side in sides}) > 1:
+        yield Caveat(_("lookahead aims for other things in each ruleset, which alone can make a difference."))
     found = [list(_caveats(side)) for side in sides]
     yield from (caveat for caveat in found[0] if caveat in found[-1])
     for side, its, others in zip(sides, found, reversed(found), strict=True):
         for text, details in (caveat for caveat in its if caveat not in others):
             yield Caveat(_("“{game}”: {caveat}").format(game=side.name, caveat=text), details)
+
+
+def _aim(side: SimulatedSide) -> tuple[object, ...] | None:
+    aim = side.ruleset.aim
+    return aim and (aim.highest, *aim.label.split())
 
 
 def sections(sides: Sequence[SimulatedSide]) -> list[Section]:

@@ -246,6 +246,16 @@ def test_a_run_too_small_says_how_many_games_would_tell(answers, dice):
     assert all(re.search("a change of up to .* could still hide", one) for one in answers(*words, games)[:2])
 
 
+@pytest.mark.parametrize(("players", "warned"), [("lookahead,random", True), ("2", False)])
+def test_it_warns_where_the_players_differ_as_well_as_the_rules(run, dice, players, warned):
+    aimed = dice("Aimed", ("    scoring", "    aim for lowest pips\n    scoring"))
+    said = [
+        run("simulate", aimed, "--vs", other, "--games", 2, "--players", players).stdout
+        for other in (dice(), aimed)
+    ]
+    assert ["aims for other things" in text for text in said] == [warned, False]
+
+
 def test_games_that_never_end_dont_pass_for_short_ones(answers, dice):
     endless = dice("Endless", ("when round is option length", "when round is 1 and first(players).pips > 3"))
     length = answers(endless, "--vs", dice(), "--games", 60, "--max-moves", 8)[0]
