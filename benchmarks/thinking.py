@@ -29,11 +29,11 @@ print((time.process_time() - start) / games / result.moves.mean)
 """
 # Each with its number of players, and of games to time.
 _TIMED = (
-    ("bad-bones-solo", 1, 15),
-    ("bad-bones", 2, 5),
-    ("tic-tac-toe", 2, 30),
-    ("othello", 2, 3),
-    ("survival-begins", 3, 2),
+    ("bad-bones-solo", 1, 10),
+    ("bad-bones", 2, 3),
+    ("tic-tac-toe", 2, 20),
+    ("othello", 2, 2),
+    ("survival-begins", 3, 1),
 )
 
 
@@ -50,7 +50,8 @@ def lookahead(bench: Bench) -> Iterator[Row]:
     yield _against_release(old, "othello", bench.size(30, 1), 0.5)
     for ruleset, players, games in _TIMED[: bench.size(len(_TIMED), 1)]:
         command = [sys.executable, "-c", _TIMING, ruleset, players, bench.size(games, 1)]
-        now, was = (float(process(command, folder)) for folder in (ROOT, old))
+        times = [[float(process(command, at)) for at in (ROOT, old)] for _round in range(bench.size(3, 1))]
+        now, was = map(min, zip(*times, strict=True))
         figure = f"{now / was:.2f} times: {1000 * now:.1f} against {1000 * was:.1f} ms"
         yield Row(f"processor time a move in {ruleset}", f"at most that of {RELEASE}", figure, now <= was)
 
