@@ -15,6 +15,8 @@ from referee.simulation.thought import MoveBudget, MoveOption, options_of, rando
 
 # A round that goes on for more moves than this, for each player, is rated where it stands.
 LONGEST_ROUND = 10
+# Each move of a plan is a call within the last, and Python allows only so many.
+LONGEST_PLAN = 200
 # With more moves than this to compare, the draws that close a round take too long to play out.
 FEW_MOVES = 16
 # Where the moves compare alike on so many guesses running, more would tell nothing new.
@@ -138,7 +140,7 @@ class Planning:
 
     def _is_far_enough(self, state: State, depth: int) -> bool:
         rounds = 1 + self._last_round - self._first_round
-        if state.ended is not None or self._budget.left <= 0:
+        if state.ended is not None or self._budget.left <= 0 or depth >= LONGEST_PLAN:
             return True
         if depth >= LONGEST_ROUND * len(state.players) * rounds or state.round > self._last_round + 1:
             return True
