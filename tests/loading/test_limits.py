@@ -64,7 +64,8 @@ PAST_A_LIMIT = {
     "long defines": (each("define d{n} = " + "not " * 55 + "d{next}", 39) + "\ndefine d39 = yes", "40 deep"),
     "define circle": ("define a = b\ndefine b = a", "a → b → a"),
     "branching defines": (
-        "    let n = d30\ndefine d0 = round - 1\n" + each("define d{next} = d{n} + d{n}", 30),
+        "    let n = d30(0)\ndefine d0(n: Number) = round - n\n"
+        + each("define d{next}(n: Number) = d{n}(n) - d{n}(n + 1)", 30),
         "steps",
     ),
     "steps": ("    for each a in big\n      for each b in big\n        let c = 1\n" + BIG, "steps"),
@@ -105,6 +106,12 @@ def test_past_a_limit(write, name):
     with pytest.raises(referee.RulesetError) as error:
         play(write(HEAD + text, "test.rules"))
     assert cause in str(error.value)
+
+
+def test_a_define_that_is_used_twice_is_paid_for_once(write):
+    defines = "define d0 = round\n" + each("define d{next} = d{n} + d{n}", 29)
+    path = write(f'{HEAD}{defines}\nscoring\n  rule s "S."\n    score "all": d29', "test.rules")
+    assert referee.load_rules(path).start(["Ann"]).scores == {"Ann": 2**29}
 
 
 @pytest.mark.parametrize(

@@ -137,8 +137,8 @@ def setting_of(name):
 
 
 @cache
-def listed_moves(name):
-    """Each move listed or played in two random games, once: its text, kind and values."""
+def listed_texts(name):
+    """Each move listed or played in two random games, once."""
     moves = {}
     for seed in (1, 2):
         game, chance = start(name, seed), Random(seed)
@@ -146,8 +146,13 @@ def listed_moves(name):
             listed = game.legal_moves()
             for move in [*listed, game.play(chance.choice(listed))]:
                 moves.setdefault(move.text, move)
+    return list(moves)
+
+
+def listed_moves(name):
+    """Their texts, kinds and values. Never cached, as a ruleset that is loaded again has new kinds."""
     setting = setting_of(name)
-    return [(text, *parse) for text in moves for parse in reader(setting).move(text)]
+    return [(text, *parse) for text in listed_texts(name) for parse in reader(setting).move(text)]
 
 
 @every_ruleset

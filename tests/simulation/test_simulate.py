@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
@@ -320,7 +321,14 @@ def test_refusals(run, words, message):
 def test_a_terminal_shows_progress_and_ctrl_c_is_quiet():
     pexpect = pytest.importorskip("pexpect")
     words = ["-m", "referee", "simulate", "tic-tac-toe", "--games", "1000000", "--jobs", "2"]
-    with pexpect.spawn(sys.executable, words, env=os.environ | {"TERM": "xterm"}, timeout=60) as child:
+    with pexpect.spawn(
+        sys.executable,
+        words,
+        env=os.environ | {"TERM": "xterm"},
+        timeout=60,
+        # Tests that are run in the background would pass on their deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as child:
         child.expect(r"[1-9]\d*/1000000")
         child.sendintr()
         child.expect(pexpect.EOF)
