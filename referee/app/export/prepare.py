@@ -43,7 +43,9 @@ def prepare(folder: str) -> None:
     _library(built / "python_stdlib.zip")
 
 
-def _compiled(source: bytes, name: str, optimize: int = 0) -> bytes:
+def _compiled(source: bytes, name: str) -> bytes:
+    """A library loses its docstrings, which are much of its size. The referee keeps its asserts."""
+    optimize = 0 if Path(name).is_relative_to(browser.HOME / "referee") else 2
     return _UNCHECKED + marshal.dumps(compile(source, name, "exec", dont_inherit=True, optimize=optimize))
 
 
@@ -77,7 +79,7 @@ def _library(file: Path) -> None:
         for name in old.namelist():
             data = old.read(name)
             if f"{library}/{name}" in used:
-                name, data = f"{name}c", _compiled(data, f"{library}/{name}", optimize=2)
+                name, data = f"{name}c", _compiled(data, f"{library}/{name}")
             elif _UNWANTED.match(name):
                 continue
             new.writestr(ZipInfo(name), data, ZIP_DEFLATED, 9)
