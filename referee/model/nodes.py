@@ -4,7 +4,7 @@ The parser fills in a node's parts. The checker fills in the fields marked `init
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import ClassVar, NamedTuple, TypeVar, dataclass_transform
@@ -78,15 +78,17 @@ class Node(_Record):
         """For showing to people. However it was spaced, it has one space between words."""
         return " ".join(self.span.written.split())
 
-    def parts(self) -> Iterator["Node | Word | bool | None"]:
+    def parts(self) -> list["Node | Word | bool | None"]:
         """What the node was parsed from, in the order of its fields."""
         names: tuple[str, ...] = type(self).__match_args__
+        found = []
         for name in names:
             part = getattr(self, name)
             if type(part) is list:
-                yield from part
+                found += part
             else:
-                yield part
+                found.append(part)
+        return found
 
     def words(self) -> list[Word]:
         return [part for part in self.parts() if isinstance(part, Word)]

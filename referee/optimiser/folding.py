@@ -4,18 +4,18 @@ from referee.model import expressions as ex
 from referee.model import lines as ln
 from referee.model.nodes import Node
 from referee.model.tree import Routine
-from referee.optimiser.uses import Use, Uses, nodes_of
+from referee.optimiser.uses import Loops, Use, Uses
 
 # Each takes no longer than fetching its value would. A table's row also depends on whether none would do.
 _QUICK = (ex.Number, ex.Quoted, ex.No, ex.Name, ex.Negative, ex.Lookup, ex.IsStandIn)
 
 
-def constants(routine: Routine, uses: Uses) -> list[ex.Expression]:
+def constants(routine: Routine, nodes: list[tuple[Node, Loops]], uses: Uses) -> list[ex.Expression]:
     """The largest expressions that rest on no state and no local."""
     if isinstance(routine.node, ln.DefineLine) and routine.node.constant:
         return []
     found, covered = [], set[Node]()
-    for node, _loops in nodes_of(routine):
+    for node, _loops in nodes:
         if isinstance(node, ex.In) and isinstance(node.source, ex.Range):
             # It is tested by its two ends, and is never made.
             covered.add(node.source)

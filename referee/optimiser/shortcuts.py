@@ -37,7 +37,7 @@ def find_shortcuts(tree: Tree, ruleset: Ruleset) -> Shortcuts:
     for routine in tree.routines.values():
         if not routine.aside:
             nodes = list(nodes_of(routine))
-            found.constants.update(constants(routine, uses))
+            found.constants.update(constants(routine, nodes, uses))
             found.counts |= {node: way for node, _loops in nodes if (way := way_to_count(node, ruleset))}
             found.around.update(filter(None, (around(node, uses) for node, _loops in nodes)))
             found.reuse[routine.name] = reuse(nodes, uses)
