@@ -12,9 +12,8 @@ from random import Random
 import referee
 from benchmarks.measure import ROOT, Bench, Row, process
 from benchmarks.release import NO_RELEASE, RELEASE, checkouts
-from referee.engine import flow
+from referee.engine import flow, random_moves
 from referee.game import Game, Move
-from referee.simulation import moves
 from referee.simulation.lookahead import lookahead_choice
 from referee.simulation.plan import BUDGET
 from referee.simulation.statistics import share, z_score
@@ -126,7 +125,7 @@ def _match(old: Path, ruleset: str, number: int) -> tuple[bool, bool]:
     with subprocess.Popen(command, cwd=old, env=environment, stdin=pipe, stdout=pipe, text=True) as rival:
         assert rival.stdin and rival.stdout
         while not game.finished:
-            if (seat := moves.in_random_order(game._state, random)[0]) == ours:
+            if (seat := random_moves.in_random_order(game._state, random)[0]) == ours:
                 game.play(_chosen(game, seat, random))
                 continue
             made = [f"{move.player}: {move.text}" for move in game.moves]

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from referee.checking import check
     from referee.errors import IllegalMove, RefereeError, RulesetError, Undetermined, Unreadable
+    from referee.explain.report import Report
     from referee.game import Game, Move, Rules, load_rules
     from referee.simulation.run import simulate
     from referee.simulation.summary import Simulation
-    from referee.words.report import Report
 
 __all__ = [
     "Game",
@@ -34,7 +34,7 @@ _HOMES = {
     "simulation.summary": ("Simulation",),
     "errors": ("IllegalMove", "RefereeError", "RulesetError", "Undetermined", "Unreadable"),
     "game": ("Game", "Move", "Rules", "load_rules"),
-    "words.report": ("Report",),
+    "explain.report": ("Report",),
 }
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import Unreadable
+from referee.explain.report import Checked, Report, report, unreadable_report
+from referee.logs.collect_errors import whole_script
 from referee.logs.read import RawLog, read_raw
 from referee.logs.script import Overrides
-from referee.logs.unread import whole_script
 from referee.replay.outcome import play
 from referee.replay.problems import Verdict
-from referee.words.report import Checked, Report, report, unreadable_report
 
 
 def check_log(
@@ -36,7 +36,7 @@ def _game_of(raw: RawLog | None) -> str | None:
 def with_help(checked: Checked, suggest: bool = False) -> Checked:
     """Fills in `report.help`. A legal log needs none, and imports nothing for it."""
     if checked.outcome and checked.report.verdict not in (Verdict.LEGAL, Verdict.UNREADABLE):
-        from referee.repair.help import extra_help
+        from referee.explain.repair.help import extra_help
 
         checked.report.help = extra_help(checked.outcome, suggest)
     return checked

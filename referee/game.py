@@ -12,19 +12,19 @@ from referee.engine.machine import Machine
 from referee.engine.ranking import Score
 from referee.engine.state import Setting, State, Values
 from referee.errors import IllegalMove, RulesetError, Undetermined, Unreadable, UnreadableMove
+from referee.explain.words.problems import problem_text
 from referee.i18n import ENGLISH
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.values import Unseen, identical, is_known
+from referee.logs.notation.read import reader
+from referee.logs.notation.split import split_name
+from referee.logs.notation.write import Writer
 from referee.logs.script import WrittenMove
 from referee.logs.seating import load_machine, make_setting
 from referee.logs.transcript import game_value, transcript
 from referee.logs.write_position import write_position
-from referee.model.ruleset import MoveKind
-from referee.model.values import Unseen, identical, is_known
-from referee.notation.read import reader
-from referee.notation.split import split_name
-from referee.notation.write import Writer
 from referee.replay import problems
 from referee.replay.problems import Problem, SeveralPlayers
-from referee.words.problems import problem_text
 
 RulesetName = str | os.PathLike[str]
 # The moves played so far, newest first, each with its round: shared between copies, so copying is free.

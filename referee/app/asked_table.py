@@ -11,17 +11,17 @@ from referee.engine.machine import Machine
 from referee.engine.picture import Mark, picture
 from referee.engine.state import State, Values
 from referee.errors import RefereeError, Unreadable
-from referee.explain.asking import seated, set_table
+from referee.explain.ask import seated, set_table
+from referee.explain.words.speaker import Speaker, capitalised
 from referee.i18n import ENGLISH, language
+from referee.language.model.ruleset import Phrase, Question
+from referee.language.model.types import CELL, FLAG
+from referee.language.model.values import left_over
+from referee.logs.notation.questions import Asked
+from referee.logs.notation.write import Writer
 from referee.logs.script import Overrides
-from referee.model.ruleset import Phrase, Question
-from referee.model.types import CELL, FLAG
-from referee.model.values import left_over
-from referee.notation.questions import Asked
-from referee.notation.write import Writer
-from referee.views.page.specimens import specimens
-from referee.views.page.trails import values_of
-from referee.words.speaker import Speaker, capitalised
+from referee.render.page.specimens import specimens
+from referee.render.page.trails import values_of
 
 Part = tuple[Phrase, Values]
 

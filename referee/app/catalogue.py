@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee import limits
-from referee.app.shelf import Shelf
-from referee.app.visit import among
+from referee.app.game_folder import Shelf
+from referee.app.request import among
 from referee.errors import RulesetError, Unreadable
 from referee.files import read_bytes
 from referee.i18n import _, language
-from referee.loading.files import bundled_rulesets, locate
-from referee.loading.titles import known_as
+from referee.language.loading.files import bundled_rulesets, locate
+from referee.language.loading.titles import known_as
 from referee.logs.read import Log
 from referee.yamlfile import decode
 

@@ -9,15 +9,15 @@ from referee.engine import scoring
 from referee.engine.picture import Panel, picture
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
+from referee.explain.story.builder import Passage
 from referee.i18n import _
+from referee.language.model.values import Unseen
 from referee.live.secrets import public_table
-from referee.model.values import Unseen
-from referee.notation.write import Writer
-from referee.telling.story import Passage
-from referee.views.page.board import Board, Token, spot_name
-from referee.views.page.panels import Mat, still_mat
-from referee.views.page.specimens import specimens
-from referee.views.page.trails import Spot, Trail
+from referee.logs.notation.write import Writer
+from referee.render.page.board import Board, Token, spot_name
+from referee.render.page.panels import Mat, still_mat
+from referee.render.page.specimens import specimens
+from referee.render.page.trails import Spot, Trail
 
 
 class Hotspot(NamedTuple):

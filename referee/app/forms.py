@@ -10,10 +10,10 @@ from typing import NamedTuple
 from referee import limits
 from referee.engine.picture import Mark
 from referee.engine.state import Setting, Values
-from referee.model.ruleset import PLACEHOLDER, Field, MoveKind, Piece
-from referee.model.types import CELL, FLAG, NUMBER, PLAYER, Type
-from referee.model.values import Value, distinct, identical, is_known, with_none
-from referee.views.page.specimens import specimens
+from referee.language.model.ruleset import PLACEHOLDER, Field, MoveKind, Piece
+from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
+from referee.language.model.values import Value, distinct, identical, is_known, with_none
+from referee.render.page.specimens import specimens
 
 # The most buttons that one step joins its gaps into, the numbers offered at first, and those of each "more".
 _BUTTONS = 20

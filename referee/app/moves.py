@@ -5,20 +5,20 @@ from contextlib import suppress
 
 from referee.app.forms import Form, Making
 from referee.app.picker import Palettes
-from referee.app.visit import Notice, citation
+from referee.app.request import Notice, citation
 from referee.engine import forms, judge, supply
 from referee.engine.flow import Foul, Offer
 from referee.engine.forms import TooManyForms
-from referee.engine.owing import Owed, pattern
+from referee.engine.owed import Owed, pattern
 from referee.engine.state import State, Values
+from referee.explain.words.owed import task_text
+from referee.explain.words.speaker import Speaker, capitalised
 from referee.i18n import _
+from referee.language.model.ruleset import CHOSEN, GIVEN, RANDOM, Slot
+from referee.language.model.types import CELL, NUMBER
+from referee.language.model.values import Unseen, Value, is_known, masked
 from referee.live.secrets import is_unasked
-from referee.model.ruleset import CHOSEN, GIVEN, RANDOM, Slot
-from referee.model.types import CELL, NUMBER
-from referee.model.values import Unseen, Value, is_known, masked
-from referee.views.page.trails import values_of
-from referee.words.owing import task_text
-from referee.words.speaker import Speaker, capitalised
+from referee.render.page.trails import values_of
 
 # How many ways to finish a forbidden move are judged, to find the reason that they share.
 _JUDGED = 7

@@ -8,7 +8,7 @@ from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader
 from referee import limits
 from referee.app.screen import Screen
 from referee.i18n import LANGUAGES, _, language, speaking
-from referee.views.page import templating
+from referee.render.page import templating
 
 _HOME = Path(__file__).parent
 STATIC = _HOME / "static"

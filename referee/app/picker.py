@@ -8,16 +8,16 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from referee.app.forms import Form, Gap, Making
-from referee.app.visit import out_of_date
+from referee.app.request import out_of_date
 from referee.engine.picture import Mark
 from referee.i18n import _
-from referee.model.ruleset import PLACEHOLDER
-from referee.model.types import CELL, DIRECTION, FLAG, Type
-from referee.model.values import Value
-from referee.notation.write import Writer
-from referee.views.page.board import Token, token
-from referee.views.page.specimens import specimens, spot_of
-from referee.views.page.trails import Spot
+from referee.language.model.ruleset import PLACEHOLDER
+from referee.language.model.types import CELL, DIRECTION, FLAG, Type
+from referee.language.model.values import Value
+from referee.logs.notation.write import Writer
+from referee.render.page.board import Token, token
+from referee.render.page.specimens import specimens, spot_of
+from referee.render.page.trails import Spot
 
 # A form after the first is only named until it is picked, if it has more buttons than this.
 _FOLDED = 12

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from referee.app.player_view import Standstill, standstill
+from referee.app.request import out_of_date
 from referee.app.screen import AtTable
-from referee.app.vantage import Standstill, standstill
-from referee.app.visit import out_of_date
 from referee.engine.state import State
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
+from referee.language.model.ruleset import Field
+from referee.language.model.values import Unknown, Value, identical
 from referee.live import typed
 from referee.live.ahead import waits
 from referee.live.draft import Draft
-from referee.logs import laying
+from referee.logs import apply_position
 from referee.logs.layout import NewEntry
+from referee.logs.notation.write import Writer
 from referee.logs.position import Position
 from referee.logs.script import Expect
 from referee.logs.write_position import position_value
-from referee.model.ruleset import Field
-from referee.model.values import Unknown, Value, identical
-from referee.notation.write import Writer
 
 
 class RealTable:
@@ -54,7 +54,7 @@ class RealTable:
         state = self.game.state.copy()
         if self.keys:
             changes = Position(self.look.position.place, values=self.look.position.values)
-            laying.fix(state, changes, lambda type_, *_whose: Unknown(type_))
+            apply_position.fix(state, changes, lambda type_, *_whose: Unknown(type_))
         return state
 
     def fields(self, seat: int) -> Iterator[tuple[int | None, Field]]:

@@ -7,12 +7,12 @@ from typing import ClassVar
 from referee.app.drawing import Easel
 from referee.app.forms import Making
 from referee.app.picker import Picker
-from referee.app.visit import Visit, among, out_of_date
+from referee.app.request import Visit, among, out_of_date
 from referee.errors import RefereeError
+from referee.explain.words.speaker import Speaker
 from referee.i18n import _
-from referee.live.edition import Edition
 from referee.live.journal import Journal
-from referee.words.speaker import Speaker
+from referee.live.log_version import Edition
 
 _REMEMBERED = 30
 

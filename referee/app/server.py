@@ -15,7 +15,7 @@ from starlette.routing import Route
 
 from referee import limits
 from referee.app import pages
-from referee.app.desk import Desk, NotARequest
+from referee.app.controller import Desk, NotARequest
 from referee.i18n import _
 
 LOOPBACK = "127.0.0.1"

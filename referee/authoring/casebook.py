@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from referee.errors import RulesetError, Unreadable
+from referee.explain.report import Report, report, unreadable_report
+from referee.logs.notation.names import match_name
 from referee.logs.read import read_log
 from referee.logs.result import read_result
 from referee.logs.script import Overrides, read_script
-from referee.notation.names import match_name
 from referee.replay.outcome import Outcome, play
 from referee.replay.stepper import Care
-from referee.words.report import Report, report, unreadable_report
 
 
 class Grade(StrEnum):

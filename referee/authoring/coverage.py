@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from referee.authoring.casebook import Case, Grade, compare
-from referee.loading.files import locate
-from referee.model.ruleset import Topic
+from referee.explain.report import report
+from referee.language.loading.files import locate
+from referee.language.model.ruleset import Topic
 from referee.replay.events import Moved
 from referee.replay.outcome import Outcome, play
-from referee.words.report import report
 
 Reading = tuple[str, str]
 

@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.authoring.playtest import Finding, Level, playtest
-from referee.authoring.samples import player_names, sample_moves
-from referee.checker.reach import open_together, unreachable
 from referee.engine.machine import Machine
+from referee.engine.samples import player_names, sample_moves
 from referee.engine.state import Setting
 from referee.errors import Mistake, Place, RefereeError, RulesetError, Unreadable, mistakes_in
-from referee.explain.asking import ask
+from referee.explain.ask import ask
 from referee.i18n import ENGLISH, LANGUAGES, _
-from referee.loading.files import is_path, unread_translations
+from referee.language.checker.reach import open_together, unreachable
+from referee.language.loading.files import is_path, unread_translations
+from referee.language.model import lines as ln
+from referee.language.model.blame import in_own_file, in_own_files
+from referee.language.model.ruleset import Ruleset
+from referee.logs.notation.read import reader
+from referee.logs.notation.write import Writer
 from referee.logs.script import Overrides
 from referee.logs.seating import load_machine
-from referee.model import lines as ln
-from referee.model.blame import in_own_file, in_own_files
-from referee.model.ruleset import Ruleset
-from referee.notation.read import reader
-from referee.notation.write import Writer
 
 
 class Linted(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from referee.engine.flow import STEPS_AN_ASK, Foul, Offer
 from referee.engine.state import State, Values
 from referee.limits import STEPS
-from referee.simulation.random_game import RandomGame
+from referee.replay.random_game import RandomGame
 
 # What a step costs besides the rules that it runs.
 _OVERHEAD = 70

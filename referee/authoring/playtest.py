@@ -6,22 +6,22 @@ from random import Random
 from typing import NamedTuple
 
 from referee.authoring.metered import MeteredGame
-from referee.authoring.samples import player_names, sample_moves
 from referee.engine import flow, forms, judge, scoring
 from referee.engine.flow import Offer
 from referee.engine.machine import Machine
 from referee.engine.picture import picture
 from referee.engine.ranking import Score
+from referee.engine.samples import player_names, sample_moves
 from referee.engine.state import MoveData, Setting, State, Values
 from referee.errors import Mistake, Place, RulesetError
+from referee.explain.words.owed import when_text
 from referee.i18n import _
+from referee.language.model import expressions as ex
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.values import Unseen
 from referee.logs import impossible
+from referee.logs.notation.write import Writer
 from referee.logs.transcript import transcript
-from referee.model import expressions as ex
-from referee.model.ruleset import Ruleset
-from referee.model.values import Unseen
-from referee.notation.write import Writer
-from referee.words.owing import when_text
 
 # For each number of players: at least two games, and more while they are short.
 FEWEST_GAMES = 2

@@ -57,7 +57,7 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
 
     import uvicorn
 
-    from referee.app.desk import collect_seldom
+    from referee.app.controller import collect_seldom
     from referee.app.server import LOOPBACK, Gate, lan_addresses
 
     folder.mkdir(parents=True, exist_ok=True)

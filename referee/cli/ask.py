@@ -21,10 +21,10 @@ def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Over
     Example:
       referee ask my-game.rules
     """
-    from referee.explain.asking import ask
+    from referee.explain.ask import ask
+    from referee.explain.ask_text import answer_data, answer_lines, example_lines, examples_data
+    from referee.logs.notation.write import title
     from referee.logs.seating import load_machine
-    from referee.notation.write import title
-    from referee.views.asking import answer_data, answer_lines, example_lines, examples_data
 
     try:
         machine = load_machine([ruleset], variants=overrides.rules)

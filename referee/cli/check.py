@@ -12,10 +12,10 @@ from referee.cli.common import (
     say,
     say_json,
 )
+from referee.explain.report import EXIT_CODES
+from referee.explain.story.news import latest_news
+from referee.explain.verdict import verdict_lines
 from referee.logs.script import Overrides
-from referee.telling.news import latest_news
-from referee.words.report import EXIT_CODES
-from referee.words.verdict import verdict_lines
 
 
 @click.command()

@@ -72,7 +72,7 @@ def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: st
 
     from click.shell_completion import CompletionItem
 
-    from referee.loading.files import bundled_rulesets, is_path
+    from referee.language.loading.files import bundled_rulesets, is_path
 
     names = [name for name in bundled_rulesets() if name.startswith(typed)]
     start = os.path.expanduser(typed)
@@ -143,7 +143,7 @@ def open_raw(file: str, game: str | None) -> "RawLog":
 
 
 def open_script(file: str, game: str | None, overrides: "Overrides") -> "Script":
-    from referee.logs.unread import whole_script
+    from referee.logs.collect_errors import whole_script
 
     return whole_script(open_raw(file, game), overrides)
 

@@ -19,10 +19,10 @@ def command(a: str, b: str | None) -> None:
     Example:
       referee diff my-variant.rules
     """
+    from referee.authoring.diff import diff_blocks
     from referee.logs.seating import load_machine
-    from referee.views.book import Book
-    from referee.views.diff import diff_blocks
-    from referee.views.document import terminal
+    from referee.render.book import Book
+    from referee.render.document import terminal
 
     new = load_machine([a if b is None else b])
     base = new.ruleset.files[:-1] if b is None else [a]

@@ -11,9 +11,9 @@ from referee.cli.common import (
     say,
     say_json,
 )
+from referee.explain.report import EXIT_CODES
 from referee.logs.script import Overrides
 from referee.replay.problems import Verdict
-from referee.words.report import EXIT_CODES
 
 
 @click.command()
@@ -33,8 +33,8 @@ def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> 
     """
     from referee.checking import check_log
     from referee.explain.dispute import dispute
-    from referee.views.dispute import dispute_data, dispute_lines, unreadable_data
-    from referee.words.verdict import verdict_lines
+    from referee.explain.dispute_text import dispute_data, dispute_lines, unreadable_data
+    from referee.explain.verdict import verdict_lines
 
     checked = check_log(log, partial(open_raw, log, game), overrides)
     if checked.outcome is None or checked.report.verdict == Verdict.UNREADABLE:

@@ -61,10 +61,10 @@ def command(
       referee explain game.yaml --round 2 --score
     """
     from referee.explain.explanation import explain, explain_attempt
+    from referee.explain.explanation_text import explanation_lines
     from referee.explain.focus import Focus, read_cell, read_player, read_rule
-    from referee.views.explanation import explanation_lines
-    from referee.views.trace import trace_lines
-    from referee.words.report import EXIT_CODES, unreadable_report
+    from referee.explain.report import EXIT_CODES, unreadable_report
+    from referee.explain.trace_text import trace_lines
 
     narrowed = any(value is not None for value in (round_, cell, rule))
     if tries and (narrowed or score or player is not None):
@@ -98,7 +98,7 @@ def command(
     if as_json:
         say_json(found.as_dict())
     elif sys.stdout.isatty():
-        from referee.views.console import print_wrapped
+        from referee.render.console import print_wrapped
 
         print_wrapped(lines)
     else:

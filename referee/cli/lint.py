@@ -17,8 +17,8 @@ def command(rulesets: tuple[str, ...]) -> None:
       referee lint my-game.rules
     """
     from referee.authoring.lint import lint
+    from referee.authoring.lint_text import lint_lines
     from referee.authoring.playtest import Level
-    from referee.views.lint import lint_lines
 
     errors = 0
     for name in rulesets:

@@ -22,10 +22,10 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
     Example:
       referee record game.yaml --game tic-tac-toe --players Ann,Bo
     """
+    from referee.cli.record_dialogue import Dialogue
+    from referee.cli.record_keyboard import Pipe, keyboard
     from referee.errors import NotSaved
-    from referee.recording.dialogue import Dialogue
-    from referee.recording.keyboard import Pipe, keyboard
-    from referee.recording.start import open_recorder
+    from referee.live.start import open_recorder
 
     if log == "-":
         raise Unreadable(_("record needs the name of a file to write"))

@@ -38,7 +38,7 @@ def command(log: str, output: str, game: str | None, overrides: "Overrides") -> 
     Example:
       referee report game.yaml -o game.html
     """
-    from referee.views.page.assemble import render
+    from referee.render.page.assemble import render
 
     if output != "-" and _is_precious(Path(output), log):
         message = _(
@@ -56,7 +56,7 @@ def command(log: str, output: str, game: str | None, overrides: "Overrides") -> 
 
 def _is_precious(output: Path, log: str) -> bool:
     """Whether it is this log under any name, or looks like another log or a ruleset."""
-    from referee.loading.files import SUFFIX
+    from referee.language.loading.files import SUFFIX
     from referee.logs.read import LOG_SUFFIXES
 
     with suppress(OSError, ValueError):

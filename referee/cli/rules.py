@@ -5,8 +5,8 @@ from referee.errors import Unreadable
 
 
 def _complete_rule(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from referee.logs.notation.vocabulary import spellings
     from referee.logs.seating import load_machine
-    from referee.notation.vocabulary import spellings
 
     try:
         ruleset = load_machine([ctx.params["ruleset"]]).ruleset
@@ -36,10 +36,10 @@ def command(ruleset: str | None, words: tuple[str, ...], as_markdown: bool, sour
       referee rules tic-tac-toe line
     """
     from referee.logs.seating import load_machine
-    from referee.views.book import Book
-    from referee.views.document import markdown, terminal
-    from referee.views.lookup import look_up
-    from referee.views.rulebook import catalogue, rulebook
+    from referee.render.book import Book
+    from referee.render.document import markdown, terminal
+    from referee.render.lookup import look_up
+    from referee.render.rulebook import catalogue, rulebook
 
     if ruleset is None:
         blocks = list(catalogue())

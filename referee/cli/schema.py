@@ -18,8 +18,8 @@ def command(ruleset: str) -> None:
     Example:
       referee schema my-game.rules > my-game.schema.json
     """
+    from referee.authoring.schema import ruleset_schema
     from referee.logs.seating import load_machine
-    from referee.views.book import Book
-    from referee.views.schema import ruleset_schema
+    from referee.render.book import Book
 
     click.echo(json.dumps(ruleset_schema(Book(load_machine([ruleset])), ruleset), indent=2))

@@ -47,14 +47,14 @@ def command(
       referee sheet tic-tac-toe --players Ann,Bo
       referee sheet tic-tac-toe --players Ann,Bo -o friday.csv
     """
-    from referee.loading.files import is_path, locate
+    from referee.language.loading.files import is_path, locate
     from referee.logs.header import new_header, split_names
     from referee.logs.read import SHEET_SUFFIXES
     from referee.logs.seating import load_machine, make_setting
-    from referee.views.blank_sheet import blank_rows, round_numbers, usual_rounds, workbook
-    from referee.views.book import Book
-    from referee.views.page.printed_sheet import printed_sheet
-    from referee.views.spreadsheet import csv_file, write_csv
+    from referee.render.blank_sheet import blank_rows, round_numbers, usual_rounds, workbook
+    from referee.render.book import Book
+    from referee.render.page.printed_sheet import printed_sheet
+    from referee.render.spreadsheet import csv_file, write_csv
 
     games = [name if is_path(name) else locate(name, Path()).stem for name in (ruleset, *overrides.rules)]
     machine = load_machine(games)

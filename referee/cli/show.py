@@ -54,10 +54,10 @@ def command(
     """
     from referee.explain.focus import read_player
     from referee.explain.moments import at_round, up_to
+    from referee.explain.report import EXIT_CODES, unreadable_report
+    from referee.explain.words.problems import must_have_begun
     from referee.replay.driver import Ending
     from referee.replay.outcome import play
-    from referee.words.problems import must_have_begun
-    from referee.words.report import EXIT_CODES, unreadable_report
 
     if line is not None and round_ is not None:
         raise click.UsageError(_("give --line or --round, not both"))
@@ -93,9 +93,9 @@ _KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", 
 def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
     from referee.engine import judge
     from referee.explain.moments import deciding
+    from referee.explain.report import report
     from referee.i18n import ENGLISH
-    from referee.notation.write import Writer
-    from referee.words.report import report
+    from referee.logs.notation.write import Writer
 
     writer, state, moves = Writer(outcome.script.setting, ENGLISH), deciding(outcome), dict[str, list[str]]()
     seats = None if seat is None else [seat]
@@ -107,10 +107,10 @@ def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
 
 def _print_position(outcome: "Outcome") -> None:
     """Anything but the position goes to standard error, so that the output can be added to a file."""
-    from referee.notation.write import Writer
-    from referee.views.show import waiting_note
-    from referee.words.problems import problem_line
-    from referee.words.report import report
+    from referee.explain.report import report
+    from referee.explain.words.problems import problem_line
+    from referee.logs.notation.write import Writer
+    from referee.render.show import waiting_note
     from referee.yamlfile import dump
 
     found = report(outcome)
@@ -124,8 +124,8 @@ def _print_position(outcome: "Outcome") -> None:
 def _draw(outcome: "Outcome", seat: int | None) -> None:
     from rich.console import Group
 
-    from referee.views.console import console
-    from referee.views.show import show_parts
-    from referee.words.report import report
+    from referee.explain.report import report
+    from referee.render.console import console
+    from referee.render.show import show_parts
 
     console().print(Group(*show_parts(outcome, report(outcome), seat)))

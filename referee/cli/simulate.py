@@ -20,16 +20,16 @@ from referee.cli.common import (
 from referee.errors import Unreadable
 from referee.files import refuse_to_overwrite, writing
 from referee.i18n import N_, _
+from referee.language.model.ruleset import Ruleset
+from referee.logs.notation.names import match_name
 from referee.logs.script import Overrides
 from referee.logs.seating import load_machine
-from referee.model.ruleset import Ruleset
-from referee.notation.names import match_name
+from referee.render.spreadsheet import csv_writer
+from referee.simulation.files import Logs, Rows
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
 from referee.simulation.run import Listener, run
+from referee.simulation.words import sides
 from referee.simulation.workers import workers
-from referee.views.simulation_files import Logs, Rows
-from referee.views.simulation_words import sides
-from referee.views.spreadsheet import csv_writer
 
 # The most that Python allows on Windows.
 _MOST_JOBS = 61
@@ -121,14 +121,14 @@ def command(
         result = run(plans, stack.enter_context(workers(min(jobs, games))) if jobs > 1 else None, listeners)
         compared = sides(result, [plan.setting().ruleset for plan in plans])
         if page is not None:
-            from referee.views.page.simulation import simulation_page
+            from referee.simulation.page import simulation_page
 
             (out or sys.stdout.buffer).write(simulation_page(compared))
     failed = result.failed + (result.vs.failed if result.vs else 0)
     if as_json:
         say_json(result.as_dict())
     elif "-" not in (table, page):
-        from referee.views.simulation import simulation_lines
+        from referee.simulation.report import simulation_lines
 
         blocks = (sys.stdout.encoding or "").lower().startswith("utf")
         say(simulation_lines(compared, blocks))
@@ -142,7 +142,7 @@ def command(
 
 
 def _check_page(page: str, as_json: bool, table: str | None) -> None:
-    from referee.views.page.simulation import refuse_all_but_a_simulation
+    from referee.simulation.page import refuse_all_but_a_simulation
 
     if (table and abspath(page) == abspath(table)) or (page == "-" and as_json):
         raise click.UsageError(_("the page needs a file of its own; give -o a name like charts.html"))

@@ -34,11 +34,11 @@ def command(
     from referee.logs.finding import find_logs
     from referee.logs.read import LOG_SUFFIXES, read_raw
     from referee.logs.sheets.rows import OTHER_SUFFIXES
-    from referee.standings.evenings import evening
+    from referee.render.document import terminal
+    from referee.render.spreadsheet import write_csv
+    from referee.standings import report as view
+    from referee.standings.results import evening
     from referee.standings.tally import read_dates, tally
-    from referee.views import standings as view
-    from referee.views.document import terminal
-    from referee.views.spreadsheet import write_csv
 
     if as_json and table == "-":
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))

@@ -2,6 +2,7 @@ from collections import Counter
 
 import click
 
+from referee.authoring import casebook_text as view
 from referee.authoring.casebook import Grade, run_scenario
 from referee.authoring.coverage import Coverage
 from referee.bundle import bundled
@@ -9,7 +10,6 @@ from referee.cli.common import game_option, json_option, override_options, say, 
 from referee.logs.finding import find_logs
 from referee.logs.script import Overrides
 from referee.replay.stepper import Care
-from referee.views import casebook as view
 
 
 @click.command()

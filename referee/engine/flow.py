@@ -9,10 +9,10 @@ from referee.engine.machine import BUGS, Bookkeeping, Machine, blame
 from referee.engine.state import Ask, State, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
+from referee.language.model.ruleset import PASS, MoveKind, Phase, Reaction, Step
+from referee.language.model.runtime import GameOver
+from referee.language.model.values import Message, Unseen, is_known
 from referee.limits import IDLE_PHASES, STEPS
-from referee.model.ruleset import PASS, MoveKind, Phase, Reaction, Step
-from referee.model.runtime import GameOver
-from referee.model.values import Message, Unseen, is_known
 
 # What the engine spends on each move that is still owed, whenever one is made.
 STEPS_AN_ASK = 40

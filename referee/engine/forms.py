@@ -12,11 +12,11 @@ from referee.engine.machine import BUGS
 from referee.engine.state import State, Values
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
+from referee.language.model.ruleset import CHOSEN, RANDOM, MoveKind
+from referee.language.model.runtime import RuleBug
+from referee.language.model.types import PLAYER
+from referee.language.model.values import Unknown, Unseen, Value, distinct, with_none
 from referee.limits import LIST_LENGTH, STEPS
-from referee.model.ruleset import CHOSEN, RANDOM, MoveKind
-from referee.model.runtime import RuleBug
-from referee.model.types import PLAYER
-from referee.model.values import Unknown, Unseen, Value, distinct, with_none
 
 
 class TooManyForms(RulesetError):

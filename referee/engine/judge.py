@@ -13,10 +13,10 @@ from referee.engine.state import State, Values
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
+from referee.language.model.ruleset import GIVEN, MoveKind, Ruleset
+from referee.language.model.runtime import known, without
+from referee.language.model.values import Unseen, identical, is_known
 from referee.limits import STEPS
-from referee.model.ruleset import GIVEN, MoveKind, Ruleset
-from referee.model.runtime import known, without
-from referee.model.values import Unseen, identical, is_known
 
 # A player's seat, the offer that they answer, and the move's values.
 Play = tuple[int, Offer, Values]

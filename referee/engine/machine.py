@@ -15,12 +15,12 @@ from weakref import WeakValueDictionary
 from referee import limits
 from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
-from referee.model import runtime
-from referee.model.blame import OwnLines, in_own_file
-from referee.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
-from referee.model.runtime import MISSING, RuleBug, Runaway
-from referee.model.types import ANY, FLAG, Type
-from referee.model.values import Message, Unseen, Value, snapshot, with_none
+from referee.language.model import runtime
+from referee.language.model.blame import OwnLines, in_own_file
+from referee.language.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
+from referee.language.model.runtime import MISSING, RuleBug, Runaway
+from referee.language.model.types import ANY, FLAG, Type
+from referee.language.model.values import Message, Unseen, Value, snapshot, with_none
 
 # What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
 BUGS = (RuleBug, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)

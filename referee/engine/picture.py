@@ -6,8 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from referee.engine.state import State
-from referee.model import looks
-from referee.model.values import Fact, Message, Unknown, Unseen, Value, snapshot
+from referee.language.model import looks
+from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, snapshot
 
 _ITSELF = "{it}"
 # What one `draw` line gave.

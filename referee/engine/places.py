@@ -1,7 +1,7 @@
 """A list with named places. A flag for each place but the last says that it has been emptied."""
 
-from referee.model.ruleset import Field
-from referee.model.values import Value
+from referee.language.model.ruleset import Field
+from referee.language.model.values import Value
 
 
 def in_places(holder: list[Value], field: Field) -> list[Value]:

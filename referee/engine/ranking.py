@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from referee.engine.machine import Namespace
 from referee.i18n import N_
-from referee.model.ruleset import Rank, Teams
-from referee.model.types import PLAYER
-from referee.model.values import Fact, Message, Unseen, Value, unknowns_in
+from referee.language.model.ruleset import Rank, Teams
+from referee.language.model.types import PLAYER
+from referee.language.model.values import Fact, Message, Unseen, Value, unknowns_in
 
 if TYPE_CHECKING:
     from referee.engine.state import State

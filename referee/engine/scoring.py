@@ -7,7 +7,7 @@ from referee.engine import ranking
 from referee.engine.hidden import tracking
 from referee.engine.ranking import Result, Score
 from referee.engine.state import State
-from referee.model.values import Unseen
+from referee.language.model.values import Unseen
 
 T = TypeVar("T")
 

@@ -13,10 +13,10 @@ from referee.engine.machine import BUGS, Machine, Namespace, blame
 from referee.engine.tally import Tally
 from referee.engine.trace import Trace
 from referee.i18n import _
-from referee.model.ruleset import OVER, Field, MoveKind, Phase
-from referee.model.runtime import RuleBug
-from referee.model.types import Type
-from referee.model.values import Message, Unknown, Unseen, Value
+from referee.language.model.ruleset import OVER, Field, MoveKind, Phase
+from referee.language.model.runtime import RuleBug
+from referee.language.model.types import Type
+from referee.language.model.values import Message, Unknown, Unseen, Value
 
 Values = tuple[Value, ...]
 T = TypeVar("T")

@@ -9,10 +9,10 @@ from referee.engine.hidden import decks, sources
 from referee.engine.hidden.lots import NoDeal, NotInPile
 from referee.engine.state import State, Values
 from referee.i18n import N_
-from referee.model.ruleset import GIVEN, REVEALED, MoveKind, Role, Slot
-from referee.model.runtime import equal, known, without
-from referee.model.types import NUMBER, PLAYER, list_of
-from referee.model.values import Fact, Message, Unknown, Unseen, Value, distinct, is_known
+from referee.language.model.ruleset import GIVEN, REVEALED, MoveKind, Role, Slot
+from referee.language.model.runtime import equal, known, without
+from referee.language.model.types import NUMBER, PLAYER, list_of
+from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, distinct, is_known
 
 _VALUES_TO_NAME = 12
 

@@ -6,11 +6,20 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
 from referee.engine.machine import BUGS
+from referee.language.model.ruleset import Function, Role, Ruleset, Weight
+from referee.language.model.runtime import GameOver
+from referee.language.model.types import NUMBER, Type
+from referee.language.model.values import (
+    Fact,
+    Message,
+    Unseen,
+    Value,
+    identical,
+    is_known,
+    left_over,
+    snapshot,
+)
 from referee.limits import STEPS
-from referee.model.ruleset import Function, Role, Ruleset, Weight
-from referee.model.runtime import GameOver
-from referee.model.types import NUMBER, Type
-from referee.model.values import Fact, Message, Unseen, Value, identical, is_known, left_over, snapshot
 
 # A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
 _RECORD = 25

@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from referee.explain.parting import Parting, parting
+from referee.explain.story.builder import Passage, Storyteller
+from referee.language.model.ruleset import Weight
 from referee.logs.script import Script
 from referee.logs.write_position import sorted_position
-from referee.model.ruleset import Weight
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
 from referee.replay.tracing import of_round
-from referee.telling.story import Passage, Storyteller
 
 
 @dataclass

@@ -10,22 +10,22 @@ from referee.explain.focus import Focus, answer
 from referee.explain.fouls import foul_help
 from referee.explain.moments import at_round, attempt, check_line, no_such_round, up_to
 from referee.explain.passages import SHORT, stretch, whatever_is_chosen
-from referee.explain.scenes import Scene
+from referee.explain.report import problem_record
 from referee.explain.scores import explain_scores, scored_fields
+from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.printer import passage_data
+from referee.explain.story.steps import Scene
+from referee.explain.words.help import problem_lines
+from referee.explain.words.problems import must_have_begun, problem_text, warning_text
 from referee.i18n import _
+from referee.language.model.ruleset import Topic, Weight
+from referee.logs.notation.write import Writer
 from referee.logs.script import Script
-from referee.model.ruleset import Topic, Weight
-from referee.notation.write import Writer
 from referee.replay import tracing
 from referee.replay.driver import Ending
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Immaterial, Problem, Verdict
 from referee.replay.stepper import Care
-from referee.telling.layout import passage_data
-from referee.telling.story import Passage, Storyteller
-from referee.words.help import problem_lines
-from referee.words.problems import must_have_begun, problem_text, warning_text
-from referee.words.report import problem_record
 
 
 @dataclass

@@ -9,18 +9,18 @@ from referee.engine.state import Setting
 from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable
 from referee.explain.passages import behind, stretch
-from referee.explain.scenes import Bearing, FiringNode, Scene, Teller, is_main
 from referee.explain.scores import scored_fields
-from referee.explain.wording import cells_in
+from referee.explain.story.builder import Passage
+from referee.explain.story.steps import Bearing, FiringNode, Scene, Teller, is_main
+from referee.explain.story.trace_words import cells_in
 from referee.i18n import _
-from referee.model.ruleset import Role
-from referee.model.types import CELL
-from referee.model.values import identical
-from referee.notation.names import find_name
-from referee.notation.read import reader
+from referee.language.model.ruleset import Role
+from referee.language.model.types import CELL
+from referee.language.model.values import identical
+from referee.logs.notation.names import find_name
+from referee.logs.notation.read import reader
 from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
 from referee.replay.outcome import Outcome
-from referee.telling.story import Passage
 from referee.text import fold, shorten
 
 _ROUNDS_LISTED = 12

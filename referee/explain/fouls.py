@@ -9,29 +9,29 @@ from referee.engine.state import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
 from referee.explain.moves import as_moves, nearest
-from referee.explain.scenes import FiringNode, Teller
-from referee.explain.wording import cells_in, leaves
+from referee.explain.story.builder import Storyteller, news_first
+from referee.explain.story.changes import changes_in_words, is_bookkeeping
+from referee.explain.story.steps import FiringNode, Teller
+from referee.explain.story.trace_words import cells_in, leaves
+from referee.explain.story.untold import worked_out
+from referee.explain.words.owed import when_text
+from referee.explain.words.phrases import cite
+from referee.explain.words.problems import problem_text
+from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model.nodes import Meaning
+from referee.language.model.ruleset import REVEALED, Role, Weight
+from referee.language.model.tree import declarations_in, references
+from referee.language.model.types import CELL, PLAYER, Type
+from referee.language.model.values import Fact, Unseen, Value, identical, is_known
 from referee.logs.script import Fix
-from referee.model import expressions as ex
-from referee.model import lines as ln
-from referee.model.nodes import Meaning
-from referee.model.ruleset import REVEALED, Role, Weight
-from referee.model.tree import declarations_in, references
-from referee.model.types import CELL, PLAYER, Type
-from referee.model.values import Fact, Unseen, Value, identical, is_known
 from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Started
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Misfit, Problem, Verdict
 from referee.replay.tracing import from_line
-from referee.telling.changes import changes_in_words, is_bookkeeping
-from referee.telling.story import Storyteller, news_first
-from referee.telling.untold import worked_out
 from referee.text import shorten
-from referee.words.owing import when_text
-from referee.words.phrases import cite
-from referee.words.problems import problem_text
-from referee.words.speaker import Speaker, listed
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.
 _TRACED = 600

@@ -10,10 +10,10 @@ from referee.engine import flow
 from referee.engine.state import State
 from referee.errors import RulesetError, Unreadable
 from referee.i18n import _
+from referee.language.model.values import identical
+from referee.logs.notation.read import reader
+from referee.logs.notation.split import split_moves, split_name
 from referee.logs.script import Entry, Script, WrittenMove
-from referee.model.values import identical
-from referee.notation.read import reader
-from referee.notation.split import split_moves, split_name
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Automatic, Moved, News, Reached
 from referee.replay.outcome import Outcome, conclude, play

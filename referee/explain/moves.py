@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from referee.engine.judge import Play
 from referee.engine.state import MoveData
-from referee.explain.wording import leaves
+from referee.explain.story.trace_words import leaves
 from referee.i18n import _
-from referee.model.ruleset import Ruleset
-from referee.model.types import CELL
-from referee.model.values import identical
-from referee.notation.write import Writer
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.types import CELL
+from referee.language.model.values import identical
+from referee.logs.notation.write import Writer
 
 _FEW = 4
 _CELL = re.compile(r"(?<![a-zA-Z0-9])[a-z][0-9]+(?![a-zA-Z0-9])")

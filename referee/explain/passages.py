@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from referee.engine.state import Setting
 from referee.errors import Unreadable
-from referee.explain.scenes import FiringNode, Scene
-from referee.model.ruleset import Weight
-from referee.model.values import Unseen
+from referee.explain.futures import future, in_every_case
+from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.steps import FiringNode, Scene
+from referee.language.model.ruleset import Weight
+from referee.language.model.values import Unseen
 from referee.replay.events import Event, Fouled
 from referee.replay.outcome import Outcome
 from referee.replay.stepper import Care, Stepper
-from referee.telling.futures import future, in_every_case
-from referee.telling.story import Passage, Storyteller
 
 # A story this short has room for every piece's path.
 SHORT = 12

@@ -4,12 +4,12 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine.trace import ChangeKind
-from referee.explain.scenes import FiringNode, RuleAtWork, Teller, is_main
-from referee.model.ruleset import Ruleset, Topic
-from referee.model.types import NUMBER
-from referee.model.values import is_known
+from referee.explain.story.steps import FiringNode, RuleAtWork, Teller, is_main
+from referee.explain.words.result import is_out
+from referee.language.model.ruleset import Ruleset, Topic
+from referee.language.model.types import NUMBER
+from referee.language.model.values import is_known
 from referee.replay.outcome import Outcome
-from referee.words.result import is_out
 
 
 def scored_fields(ruleset: Ruleset) -> set[str]:

@@ -9,10 +9,10 @@ from referee.engine import flow, judge
 from referee.engine.flow import Offer
 from referee.engine.state import State
 from referee.errors import Unreadable
+from referee.language.model.ruleset import REVEALED, MoveKind
+from referee.language.model.values import Unseen
 from referee.logs.script import Entry, Expect, Fix, Round, WrittenMove
-from referee.model.ruleset import REVEALED, MoveKind
-from referee.model.values import Unseen
-from referee.replay import looks
+from referee.replay import expect_and_fix
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Deciding, Event, Moved, News, Reached
 from referee.replay.filling import Filling, LeftOutAs, filling, must_pass
@@ -149,7 +149,7 @@ def _take_fixes(ahead: Replay) -> None:
     if ahead.deferred and not flow.due(ahead.state):
         after = ahead.deferred[-1].line + 1
         for seat in [seat for seat in flow.movers(ahead.state) if not waits(ahead, seat)]:
-            looks.fix_before(ahead, WrittenMove(after, 0, seat, "", []))
+            expect_and_fix.fix_before(ahead, WrittenMove(after, 0, seat, "", []))
     ahead.deferred = []
 
 

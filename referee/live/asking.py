@@ -4,20 +4,20 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.owing import Pattern, pattern
+from referee.engine.owed import Pattern, pattern
 from referee.engine.state import State
 from referee.errors import Unreadable
+from referee.explain.words.owed import question_text
+from referee.explain.words.speaker import listed
 from referee.i18n import _
+from referee.language.model.ruleset import CHOSEN, RANDOM, Slot
+from referee.language.model.values import Unseen, is_known
 from referee.live import typed
 from referee.live.ahead import LiveReplay, go_to_prospect, next_decision, prospects
 from referee.live.secrets import is_unasked
+from referee.logs.notation.write import Writer
 from referee.logs.script import WrittenMove
-from referee.model.ruleset import CHOSEN, RANDOM, Slot
-from referee.model.values import Unseen, is_known
-from referee.notation.write import Writer
 from referee.replay.events import Event
-from referee.words.owing import question_text
-from referee.words.speaker import listed
 
 _SHOWN_ANSWERS = 8
 

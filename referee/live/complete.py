@@ -10,17 +10,17 @@ from referee.engine.flow import Offer
 from referee.engine.state import Setting, State, Values
 from referee.errors import RefereeError, Unreadable
 from referee.i18n import ENGLISH, language
+from referee.language.model.ruleset import RANDOM, REVEALED, MoveKind, Slot
+from referee.language.model.runtime import RuleBug
+from referee.language.model.types import Type
+from referee.language.model.values import Unknown, Unseen, Value, distinct, is_known, masked, unknowns_in
 from referee.live import typed
 from referee.live.ahead import LiveReplay, next_decision, prospects
 from referee.live.draft import Draft
-from referee.live.edition import Edition
+from referee.live.log_version import Edition
 from referee.live.secrets import is_unasked
-from referee.model.ruleset import RANDOM, REVEALED, MoveKind, Slot
-from referee.model.runtime import RuleBug
-from referee.model.types import Type
-from referee.model.values import Unknown, Unseen, Value, distinct, is_known, masked, unknowns_in
-from referee.notation.read import reader
-from referee.notation.write import Writer
+from referee.logs.notation.read import reader
+from referee.logs.notation.write import Writer
 from referee.text import plain
 
 # How many ways to finish a draw are tried before a word is offered unproven.

@@ -9,20 +9,20 @@ from referee import limits
 from referee.engine import flow
 from referee.errors import RefereeError, Unreadable, line_too_long
 from referee.i18n import _
+from referee.language.model.ruleset import REVEALED, MoveKind
+from referee.language.model.values import identical
 from referee.live import typed
 from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
 from referee.live.requests import EntryKind
 from referee.live.typed import Turn
 from referee.logs.layout import NewEntry
+from referee.logs.notation.misread import ambiguous
+from referee.logs.notation.read import reader
+from referee.logs.notation.vocabulary import Parse
+from referee.logs.notation.write import Writer
 from referee.logs.position import PositionReader
 from referee.logs.script import Entry, Round, WrittenMove, read_entry
 from referee.logs.tidy import tidy
-from referee.model.ruleset import REVEALED, MoveKind
-from referee.model.values import identical
-from referee.notation.misread import ambiguous
-from referee.notation.read import reader
-from referee.notation.vocabulary import Parse
-from referee.notation.write import Writer
 from referee.replay.problems import Misfit, Problem
 from referee.yamlfile import Document, Items
 

@@ -10,8 +10,8 @@ from referee.live import replies, typed
 from referee.live.asking import Query, next_query, query_before, query_for_unknown
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft, Refusal
-from referee.live.edition import Load
 from referee.live.journal import Journal
+from referee.live.log_version import Load
 from referee.live.moving_on import move_on, skip
 from referee.live.reasons import account, error_account, why_lines, why_refused
 from referee.live.requests import Account, EntryKind, Reply, Request

@@ -9,13 +9,13 @@ from referee import limits
 from referee.errors import RefereeError
 from referee.i18n import _
 from referee.live.draft import Draft, Refusal
-from referee.live.edition import Edition, Load, continued, replayed
+from referee.live.log_version import Edition, Load, continued, replayed
 from referee.live.recent import Recent
 from referee.live.requests import EntryKind
 from referee.logs.keys import ENTRY_KEYS
 from referee.logs.layout import Layout, NewEntry
+from referee.logs.notation.write import Writer
 from referee.logs.script import Entry, Round, WrittenMove
-from referee.notation.write import Writer
 
 
 class Journal:

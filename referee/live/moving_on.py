@@ -8,13 +8,13 @@ from referee.engine.flow import Offer
 from referee.engine.state import State
 from referee.errors import RefereeError, Unreadable
 from referee.i18n import _
+from referee.language.model.ruleset import REVEALED
+from referee.language.model.values import Unseen
 from referee.live import owed
 from referee.live.ahead import next_decision
 from referee.live.draft import Draft
-from referee.live.edition import Edition
-from referee.model.ruleset import REVEALED
-from referee.model.values import Unseen
-from referee.notation.write import Writer
+from referee.live.log_version import Edition
+from referee.logs.notation.write import Writer
 
 
 def move_on(draft: Draft, edition: Edition) -> None:

@@ -5,19 +5,19 @@ from copy import copy
 
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
-from referee.engine.owing import Owed, Owing, Pattern, owing
+from referee.engine.owed import Owed, Owing, Pattern, owing
 from referee.engine.state import State
 from referee.errors import Unreadable
+from referee.explain.words.owed import decision_text, task_text
+from referee.explain.words.problems import unknown_name
 from referee.i18n import _
+from referee.language.model.ruleset import PASS
+from referee.language.model.values import Unknown, Unseen
 from referee.live.ahead import LiveReplay, next_decision, prospects
 from referee.live.secrets import is_unasked
-from referee.model.ruleset import PASS
-from referee.model.values import Unknown, Unseen
-from referee.notation.write import Writer
+from referee.logs.notation.write import Writer
 from referee.replay.filling import LeftOutAs, filling
 from referee.replay.problems import Problem, Verdict
-from referee.words.owing import decision_text, task_text
-from referee.words.problems import unknown_name
 
 
 def _is_legal(state: State, seat: int, offer: Offer) -> bool:

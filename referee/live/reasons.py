@@ -11,30 +11,30 @@ from referee.engine import flow
 from referee.engine.ranking import Result
 from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.explain.fouls import foul_help
+from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.printer import story_lines
+from referee.explain.words.excerpt import error_lines
+from referee.explain.words.help import problem_lines
+from referee.explain.words.owed import decision_text
+from referee.explain.words.phrases import cite, rule_lines, rule_notes
+from referee.explain.words.problems import problem_text
 from referee.i18n import _
+from referee.language.model.ruleset import Weight
+from referee.language.model.values import Unseen
 from referee.live.ahead import foul_ahead, next_decision
 from referee.live.draft import Refusal
-from referee.live.edition import Edition
+from referee.live.log_version import Edition
 from referee.live.owed import without_secrets
 from referee.live.requests import Account
+from referee.logs.notation.names import match_name
+from referee.logs.notation.write import Writer
 from referee.logs.script import Round, WrittenMove
-from referee.model.ruleset import Weight
-from referee.model.values import Unseen
-from referee.notation.names import match_name
-from referee.notation.write import Writer
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Misfit, Problem, Verdict, WrongRound
 from referee.replay.stepper import Care
-from referee.telling.layout import story_lines
-from referee.telling.story import Passage, Storyteller
 from referee.text import fold, shorten
-from referee.words.help import problem_lines
-from referee.words.owing import decision_text
-from referee.words.phrases import cite, rule_lines, rule_notes
-from referee.words.places import error_lines
-from referee.words.problems import problem_text
 
 
 def account(edition: Edition, refusal: Refusal, file: str | None = None) -> Account:

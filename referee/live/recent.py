@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from referee.engine.state import Setting
+from referee.explain.story.builder import Passage
 from referee.i18n import language
+from referee.language.model.ruleset import MoveKind, Weight
 from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect
-from referee.live.edition import Edition
+from referee.live.log_version import Edition
 from referee.live.secrets import Discreet
 from referee.logs.script import Entry, Round, WrittenMove
-from referee.model.ruleset import MoveKind, Weight
 from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
 from referee.replay.stepper import Care
-from referee.telling.story import Passage
 
 # How far back a log that has just been opened is told, if its round began earlier than that.
 _ENTRIES = 40

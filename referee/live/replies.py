@@ -6,21 +6,21 @@ from operator import eq
 from typing import Any
 
 from referee.errors import RulesetError
+from referee.explain.report import Checked, Record, report, warning_record
+from referee.explain.story.news import latest_news
+from referee.explain.verdict import verdict_lines
+from referee.explain.words.excerpt import error_lines
+from referee.explain.words.table import table_data
 from referee.i18n import _
 from referee.live.draft import Draft
-from referee.live.edition import Edition
+from referee.live.log_version import Edition
 from referee.live.owed import owed_lines
 from referee.live.reasons import standing_account
 from referee.live.requests import Reply, Status, Written
+from referee.logs.notation.write import Writer, title
 from referee.logs.script import WrittenMove
 from referee.logs.write_position import write_position
-from referee.notation.write import Writer, title
 from referee.replay.outcome import Outcome
-from referee.telling.news import latest_news
-from referee.words.places import error_lines
-from referee.words.report import Checked, Record, report, warning_record
-from referee.words.table import table_data
-from referee.words.verdict import verdict_lines
 
 
 def after_writing(before: Edition, edition: Edition, draft: Draft, lines: range) -> Reply:

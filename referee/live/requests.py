@@ -5,7 +5,7 @@ Texts for people are in the reader's language. `lines` is a whole answer, laid o
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-from referee.words.table import TableData
+from referee.explain.words.table import TableData
 
 # What `play`, `note`, `round`, `expect` and `fix` write, `mend` can put in place of an entry.
 EntryKind = Literal["play", "note", "round", "expect", "fix"]

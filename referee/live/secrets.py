@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from referee.engine.state import Setting, State, Values
 from referee.engine.trace import Firing, Said
+from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.words.speaker import listed
 from referee.i18n import _
+from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot, Weight
+from referee.language.model.values import Fact, Unseen, identical, masked
 from referee.logs.script import Entry, WrittenMove
-from referee.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot, Weight
-from referee.model.values import Fact, Unseen, identical, masked
 from referee.replay.events import Event, Fixed
-from referee.telling.story import Passage, Storyteller
-from referee.words.speaker import listed
 
 
 def is_unasked(kind: MoveKind, slot: Slot) -> bool:

@@ -8,11 +8,11 @@ from typing import Any
 from referee.engine.machine import Machine
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.loading.files import is_path
+from referee.language.loading.files import is_path
 from referee.logs.layout import NewEntry, as_written
+from referee.logs.notation.names import match_name
 from referee.logs.script import Overrides
 from referee.logs.seating import make_setting
-from referee.notation.names import match_name
 from referee.text import printable, visible
 
 

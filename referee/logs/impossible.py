@@ -14,12 +14,12 @@ from referee.engine.state import State
 from referee.engine.trace import Trace
 from referee.errors import RulesetError
 from referee.i18n import ENGLISH, N_
+from referee.language.model.ruleset import EndTest, Moment
+from referee.language.model.types import NUMBER, PLAYER, TEXT, list_of
+from referee.language.model.values import Fact, Message, Unseen, is_known
+from referee.logs.notation.write import Writer
 from referee.logs.position import Position
 from referee.logs.write_position import owes_text
-from referee.model.ruleset import EndTest, Moment
-from referee.model.types import NUMBER, PLAYER, TEXT, list_of
-from referee.model.values import Fact, Message, Unseen, is_known
-from referee.notation.write import Writer
 
 _OUTCOMES = 50
 

@@ -8,14 +8,14 @@ from referee import limits
 from referee.engine.state import Setting, Values
 from referee.errors import Place, Unreadable
 from referee.i18n import _
+from referee.language.model.ruleset import OVER, Field, Ruleset
+from referee.language.model.types import FLAG, NUMBER, PLAYER, Type, list_of
+from referee.language.model.values import Unknown, Value, is_known
 from referee.logs.keys import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, folded_keys
+from referee.logs.notation.names import find_name, match_name, suggest_name
+from referee.logs.notation.read import reader
+from referee.logs.notation.vocabulary import NONE, UNKNOWN, spellings
 from referee.logs.read import NOTHING
-from referee.model.ruleset import OVER, Field, Ruleset
-from referee.model.types import FLAG, NUMBER, PLAYER, Type, list_of
-from referee.model.values import Unknown, Value, is_known
-from referee.notation.names import find_name, match_name, suggest_name
-from referee.notation.read import reader
-from referee.notation.vocabulary import NONE, UNKNOWN, spellings
 from referee.text import fold, shorten
 from referee.yamlfile import Document, Items, Keys, Located, Text
 

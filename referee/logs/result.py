@@ -4,8 +4,8 @@ from typing import Any
 
 from referee.errors import Unreadable, suggest
 from referee.i18n import _
+from referee.logs.notation.vocabulary import FLAGS, NONE
 from referee.logs.read import NOTHING, Log
-from referee.notation.vocabulary import FLAGS, NONE
 from referee.text import fold, shorten, visible
 from referee.yamlfile import Text
 

@@ -12,7 +12,12 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
+from referee.language.model.types import NUMBER, PLAYER
 from referee.logs.keys import ENTRY_KEYS, folded_keys
+from referee.logs.misindented import swallowed_move
+from referee.logs.notation.read import NotAMove, Reader
+from referee.logs.notation.split import split_moves, split_name
+from referee.logs.notation.vocabulary import NONE, Parse
 from referee.logs.position import Position, PositionReader, keys_of
 from referee.logs.read import Log
 from referee.logs.seating import load_machine, make_setting
@@ -20,11 +25,6 @@ from referee.logs.shape import validate
 from referee.logs.sheets.cells import Cell, Order, Sheet
 from referee.logs.sheets.columns import advise_on_columns, in_order_of_phases, moves_named
 from referee.logs.sheets.keys import lost_settings
-from referee.logs.swallowed import swallowed_move
-from referee.model.types import NUMBER, PLAYER
-from referee.notation.read import NotAMove, Reader
-from referee.notation.split import split_moves, split_name
-from referee.notation.vocabulary import NONE, Parse
 from referee.text import fold, plain
 from referee.yamlfile import Document, Keys, Located, Text
 

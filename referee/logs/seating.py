@@ -11,14 +11,14 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import Place, Unreadable
 from referee.i18n import _
-from referee.loading.cache import load_ruleset
-from referee.loading.files import bundled_rulesets, is_path, locate, translation_files
-from referee.loading.titles import known_as
+from referee.language.loading.cache import load_ruleset
+from referee.language.loading.files import bundled_rulesets, is_path, locate, translation_files
+from referee.language.loading.titles import known_as
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.values import Value, is_known
 from referee.logs.keys import ENTRY_KEYS
-from referee.model.ruleset import Ruleset
-from referee.model.values import Value, is_known
-from referee.notation.names import find_name
-from referee.notation.read import reader_for
+from referee.logs.notation.names import find_name
+from referee.logs.notation.read import reader_for
 from referee.text import plain, printable, visible
 
 # The Chinese for these may be a name, and is then no key in that log.

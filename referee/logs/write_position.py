@@ -7,11 +7,11 @@ from referee.engine import flow
 from referee.engine.flow import Work
 from referee.engine.state import State
 from referee.i18n import ENGLISH
+from referee.language.model.ruleset import Field
+from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
+from referee.language.model.values import Unknown, Unseen, Value, identical, is_known
+from referee.logs.notation.write import Writer
 from referee.logs.position import Choices
-from referee.model.ruleset import Field
-from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
-from referee.model.values import Unknown, Unseen, Value, identical, is_known
-from referee.notation.write import Writer
 from referee.text import fold
 
 

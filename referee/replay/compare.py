@@ -8,11 +8,11 @@ from referee.engine.state import State
 from referee.engine.supply import why_no_deal
 from referee.errors import Place
 from referee.i18n import ENGLISH
+from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
+from referee.language.model.values import Message, Unknown, Value, identical, is_known, snapshot
+from referee.logs.notation.write import Writer
 from referee.logs.position import Given, Position
 from referee.logs.write_position import owes_text
-from referee.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
-from referee.model.values import Message, Unknown, Value, identical, is_known, snapshot
-from referee.notation.write import Writer
 
 
 class Difference(NamedTuple):

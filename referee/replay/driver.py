@@ -9,14 +9,14 @@ from itertools import groupby, islice, tee
 from typing import final
 
 from referee.engine import flow
-from referee.engine.owing import owing
+from referee.engine.owed import owing
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
 from referee.i18n import N_
+from referee.language.model.values import Message, Unknown, Unseen
 from referee.logs.position import Position
 from referee.logs.script import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
-from referee.model.values import Message, Unknown, Unseen
-from referee.replay import looks, problems
+from referee.replay import expect_and_fix, problems
 from referee.replay.events import Event, News, Noted, Reached, RoundBegun, Started
 from referee.replay.filling import LeftOutAs, unrevealed
 from referee.replay.placing import Placer, Waiting
@@ -73,7 +73,9 @@ class Replay:
         self._ran_out = False
 
     def _new_placer(self) -> Placer:
-        return Placer(self.stepper, partial(looks.fix_before, self), partial(looks.look_if_due, self))
+        return Placer(
+            self.stepper, partial(expect_and_fix.fix_before, self), partial(expect_and_fix.look_if_due, self)
+        )
 
     @property
     def state(self) -> State:
@@ -246,7 +248,7 @@ class Replay:
     def _begin(self) -> None:
         stepper, position = self.stepper, self._position
         stepper.line = position.place.line if position else None
-        state = looks.starting_table(stepper, position) if position else State.new(self.setting)
+        state = expect_and_fix.starting_table(stepper, position) if position else State.new(self.setting)
         state.remarks, self.begun = [], True
         stepper.use(state)
         self.placer.opened = state.round if position else 0
@@ -272,7 +274,7 @@ class Replay:
         elif isinstance(entry, Unread):
             raise entry.error
         else:
-            looks.look(self, entry)
+            expect_and_fix.look(self, entry)
 
     def _finish(self) -> None:
         try:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from referee.engine import flow, scoring
-from referee.engine.owing import Owing, owing
+from referee.engine.owed import Owing, owing
 from referee.engine.ranking import Result, Score
 from referee.engine.state import State
 from referee.errors import Place, Unreadable
+from referee.language.model.ruleset import OVER
+from referee.language.model.values import Unseen
 from referee.logs.script import Script
 from referee.logs.sheets.cells import Sheet
-from referee.model.ruleset import OVER
-from referee.model.values import Unseen
 from referee.replay import problems
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Scored

@@ -7,11 +7,11 @@ from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.i18n import N_
+from referee.language.model.ruleset import Phase
+from referee.language.model.values import Message, Unknown, Unseen
+from referee.logs.notation.write import Writer
 from referee.logs.script import WrittenMove
 from referee.logs.sheets.cells import Order
-from referee.model.ruleset import Phase
-from referee.model.values import Message, Unknown, Unseen
-from referee.notation.write import Writer
 from referee.replay import problems
 from referee.replay.filling import Filling, LeftOutAs, filling, must_pass, unrevealed
 from referee.replay.problems import BrokenRule, Problem, SeveralPlayers, Stopped

@@ -1,4 +1,4 @@
-"""Why a replay stops, and what it warns of, as data. words/problems.py puts each into a sentence."""
+"""Why a replay stops, and what it warns of, as data. explain/words/problems.py puts each into a sentence."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,12 +8,12 @@ from typing import ClassVar, NamedTuple
 
 from referee.engine import flow
 from referee.engine.flow import Foul
-from referee.engine.owing import Owing, owing
+from referee.engine.owed import Owing, owing
 from referee.engine.state import State
 from referee.errors import Place, Unreadable
+from referee.language.model.ruleset import REVEALED, Field, Step
+from referee.language.model.values import Message, Unknown, Unseen, Value, unknowns_in
 from referee.logs.script import WrittenMove
-from referee.model.ruleset import REVEALED, Field, Step
-from referee.model.values import Message, Unknown, Unseen, Value, unknowns_in
 from referee.replay.compare import Difference
 
 

@@ -6,8 +6,8 @@ from enum import Enum, auto
 from referee.engine import flow
 from referee.engine.flow import Work
 from referee.engine.state import State
+from referee.language.model.values import Unseen
 from referee.logs.position import Position
-from referee.model.values import Unseen
 from referee.replay.filling import LeftOutAs
 from referee.replay.placing import Placer
 

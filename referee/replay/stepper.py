@@ -10,10 +10,10 @@ from referee.engine.state import MoveData, Remark, RemarkKind, Setting, State, V
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
+from referee.language.model.ruleset import GIVEN
+from referee.language.model.types import Type
+from referee.language.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns
 from referee.limits import IDLE_PHASES, LOG_STEPS, LOG_STEPS_A_MOVE, STEPS
-from referee.model.ruleset import GIVEN
-from referee.model.types import Type
-from referee.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns
 from referee.replay.events import FOR_WORK, Deciding, Event, Fouled, Moved, News
 from referee.replay.filling import Filling, LeftOutAs
 from referee.replay.problems import LogWarning, Warned

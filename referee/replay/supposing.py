@@ -10,8 +10,8 @@ from referee.engine.hidden import tracking
 from referee.engine.hidden.blur import Blur, TablesDiffer
 from referee.engine.hidden.lots import NoDeal
 from referee.engine.state import State
+from referee.language.model.values import Unknown, snapshot
 from referee.logs.script import Entry
-from referee.model.values import Unknown, snapshot
 from referee.replay.problems import BrokenRule, Mismatch, Problem, Supposed, Verdict
 
 if TYPE_CHECKING:

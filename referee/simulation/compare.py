@@ -9,11 +9,11 @@ from enum import StrEnum
 from itertools import combinations
 from typing import NamedTuple
 
+from referee.explain.report import Record
 from referee.simulation import statistics
 from referee.simulation.plan import Plan
 from referee.simulation.playing import End, Played
 from referee.simulation.statistics import PairedDifference, Pairs, Sample
-from referee.words.report import Record
 
 DIGITS = 4
 # The least difference that matters: this part of all games, of a game's length, or of the range of scores.

@@ -4,7 +4,7 @@ from random import Random
 
 from referee.engine.state import State
 from referee.errors import RulesetError
-from referee.model.values import Unseen
+from referee.language.model.values import Unseen
 from referee.simulation.outlook import Outlook, outlook_of
 from referee.simulation.thought import MoveBudget, MoveOption, random_choices
 

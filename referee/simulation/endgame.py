@@ -7,8 +7,8 @@ from random import Random
 from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.errors import RulesetError
-from referee.model.ruleset import RANDOM
-from referee.model.values import Unseen
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.values import Unseen
 from referee.simulation.outlook import OUT, WON, result_of, side_of
 from referee.simulation.thought import MoveBudget, MoveOption, options_of
 

@@ -4,11 +4,11 @@ from contextlib import suppress
 from math import ceil, log2
 from random import Random
 
+from referee.engine import random_moves
 from referee.engine.judge import Play
 from referee.engine.state import State
 from referee.errors import RulesetError
-from referee.model.values import Unseen
-from referee.simulation import moves
+from referee.language.model.values import Unseen
 from referee.simulation.continuations import Continuations
 from referee.simulation.endgame import Endgame, has_luck, length_if_small
 from referee.simulation.outlook import Aimless
@@ -92,4 +92,4 @@ def lookahead_choice(state: State, seat: int, budget: int, random: Random) -> Pl
     for option in Lookahead(state, seat, budget, random).ranking():
         if choice := option.on(state):
             return choice
-    return moves.random_choice(state, seat, random)
+    return random_moves.random_choice(state, seat, random)

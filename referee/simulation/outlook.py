@@ -6,8 +6,8 @@ from typing import NamedTuple
 from referee.engine import ranking
 from referee.engine.state import State
 from referee.errors import RulesetError
-from referee.model.ruleset import Rank, Teams
-from referee.model.values import Unseen
+from referee.language.model.ruleset import Rank, Teams
+from referee.language.model.values import Unseen
 
 WON, LOST = 1.0, -1.0
 # Between an even game and a lost one: out of the running, though nobody else has won.

@@ -9,15 +9,15 @@ from referee import limits
 from referee.engine.machine import Machine, unpacked
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable, suggest
+from referee.explain.words.phrases import player_counts
 from referee.i18n import ENGLISH, _, language
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.types import NUMBER
+from referee.language.model.values import Value
+from referee.logs.notation.write import Writer, title
 from referee.logs.seating import load_machine, make_setting
 from referee.logs.transcript import game_value
-from referee.model.ruleset import Ruleset
-from referee.model.types import NUMBER
-from referee.model.values import Value
-from referee.notation.write import Writer, title
 from referee.text import fold, shorten
-from referee.words.phrases import player_counts
 
 GAMES, MOST_GAMES = 200, 1_000_000
 MOVES, MOST_MOVES = 5_000, 50_000

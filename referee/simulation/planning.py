@@ -3,13 +3,12 @@
 from random import Random
 from typing import NamedTuple
 
-from referee.engine import flow, judge
+from referee.engine import flow, judge, random_moves
 from referee.engine.judge import Play
 from referee.engine.state import State
 from referee.errors import RulesetError
-from referee.model.ruleset import RANDOM
-from referee.model.values import Unseen
-from referee.simulation import moves
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.values import Unseen
 from referee.simulation.outlook import LOST, Outlook, aimed_outlook, side_of
 from referee.simulation.thought import MoveBudget, MoveOption, options_of, random_choices
 
@@ -101,7 +100,9 @@ class Planning:
                     return self._best_of(state, options, self._budget.left - stop, depth)
             else:
                 self._whole = False
-            choice = moves.random_choice(state, seat, random) or next(random_choices(state, random), None)
+            choice = random_moves.random_choice(state, seat, random) or next(
+                random_choices(state, random), None
+            )
             if choice is None:
                 break
             if not self._make(state, choice, depth):

@@ -5,22 +5,21 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from random import Random
 
-from referee.engine import flow, scoring
+from referee.engine import flow, random_moves, scoring
 from referee.engine.judge import Play
-from referee.engine.owing import owing
+from referee.engine.owed import owing
 from referee.engine.state import State
 from referee.engine.tally import Tally
 from referee.errors import RulesetError
+from referee.explain.words.owed import owed_text, when_text
 from referee.i18n import _, speaking
-from referee.model.values import Unseen
-from referee.notation.write import Writer
-from referee.simulation import moves
+from referee.language.model.values import Unseen
+from referee.logs.notation.write import Writer
+from referee.replay.random_game import RandomGame
 from referee.simulation.lookahead import lookahead_choice
 from referee.simulation.luck import Luck
 from referee.simulation.plan import Plan, PlayerKind
-from referee.simulation.random_game import RandomGame
 from referee.simulation.readings import OtherReadings
-from referee.words.owing import owed_text, when_text
 
 
 class End(StrEnum):
@@ -118,14 +117,14 @@ class _Game:
     def _choice(self, state: State) -> Play | None:
         seats, phase = flow.movers(state), self.setting.ruleset.phases[state.phase].name
         if len(seats) > 1:
-            seats = moves.in_random_order(state, self.luck.at("order", state.round, None, phase))
+            seats = random_moves.in_random_order(state, self.luck.at("order", state.round, None, phase))
         for seat in seats:
             luck = self.luck.at("choice", state.round, seat, phase)
             if self.thinks[seat]:
                 # It draws a great many numbers, which the standard generator makes faster.
                 choice = lookahead_choice(state, seat, self.plan.budget, Random(luck.random()))
             else:
-                choice = moves.random_choice(state, seat, luck)
+                choice = random_moves.random_choice(state, seat, luck)
             if choice:
                 return choice
         return None

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from operator import attrgetter
 
-from referee.engine import flow, judge, scoring
+from referee.engine import flow, judge, random_moves, scoring
 from referee.engine.state import MoveData, Setting, State
 from referee.errors import RulesetError
+from referee.language.model.values import Unseen
 from referee.logs.write_position import sorted_position
-from referee.model.values import Unseen
-from referee.simulation import moves
 
 _TABLE = attrgetter("players", "game", "round", "phase", "begun", "ended", "seats", "to_move", "steps")
 
@@ -93,7 +92,7 @@ def _follows(table: State, made: list[tuple[int, MoveData]]) -> bool:
         offer = judge.find_offer(table, seat, kind, values)
         if not offer or round_ != table.round or judge.judge(table, seat, offer, values):
             return False
-        moves.make(table, seat, offer, values)
+        random_moves.make(table, seat, offer, values)
     except (RulesetError, Unseen):
         return False
     return True

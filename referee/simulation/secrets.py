@@ -7,10 +7,10 @@ from random import Random
 from referee.engine import supply
 from referee.engine.state import Ask, State, Values
 from referee.errors import RulesetError
-from referee.model.ruleset import GIVEN, RANDOM, Field
-from referee.model.runtime import RuleBug, known
-from referee.model.types import PLAYER, Type
-from referee.model.values import Unseen, Value, is_known, masked, snapshot, with_none
+from referee.language.model.ruleset import GIVEN, RANDOM, Field
+from referee.language.model.runtime import RuleBug, known
+from referee.language.model.types import PLAYER, Type
+from referee.language.model.values import Unseen, Value, is_known, masked, snapshot, with_none
 
 
 class View:

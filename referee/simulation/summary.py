@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, fields
 from math import sqrt
 from typing import Any
 
-from referee.model.ruleset import Topic
-from referee.notation.write import translate
+from referee.explain.report import Record
+from referee.language.model.ruleset import Topic
+from referee.logs.notation.write import translate
 from referee.simulation import statistics
 from referee.simulation.compare import DIGITS, leads
 from referee.simulation.plan import Plan, PlayerKind, changed_options
 from referee.simulation.playing import End, Played
 from referee.simulation.statistics import Sample
-from referee.words.report import Record
 
 _PROBLEMS_LISTED = 20
 

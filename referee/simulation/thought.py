@@ -5,11 +5,10 @@ from functools import cached_property
 from itertools import chain, zip_longest
 from random import Random
 
-from referee.engine import flow, judge, supply
+from referee.engine import flow, judge, random_moves, supply
 from referee.engine.judge import Play
 from referee.engine.state import State, Values
-from referee.model.ruleset import CHOSEN
-from referee.simulation import moves
+from referee.language.model.ruleset import CHOSEN
 from referee.simulation.outlook import Outlook
 
 
@@ -43,7 +42,7 @@ class MoveOption:
             and judge.judge(state.copy(), *choice)
         ):
             return None
-        return choice if moves.is_legal(state, choice) else None
+        return choice if random_moves.is_legal(state, choice) else None
 
     def on_copy(self, twin: State) -> Play:
         """The move on a copy of the table that it was listed on, which needs no judging."""
@@ -65,8 +64,8 @@ def options_of(state: State, seat: int, random: Random | None = None) -> list[Mo
 
 
 def random_choices(state: State, random: Random) -> Iterator[Play]:
-    for seat in moves.in_random_order(state, random):
-        if choice := moves.random_choice(state, seat, random):
+    for seat in random_moves.in_random_order(state, random):
+        if choice := random_moves.random_choice(state, seat, random):
             yield choice
 
 
@@ -78,4 +77,6 @@ class MoveBudget:
 
     def make(self, state: State, choice: Play, chance: Random | None = None) -> None:
         self.left -= 1
-        moves.make(state, *choice[:2], moves.drawn(state, choice, chance) if chance else choice[2])
+        random_moves.make(
+            state, *choice[:2], random_moves.drawn(state, choice, chance) if chance else choice[2]
+        )

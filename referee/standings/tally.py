@@ -10,8 +10,8 @@ from typing import NamedTuple
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.logs.dates import days_meant, no_day, period
-from referee.notation.write import title
-from referee.standings.evenings import Counted, Evening, NotCounted, Omitted, by_score
+from referee.logs.notation.write import title
+from referee.standings.results import Counted, Evening, NotCounted, Omitted, by_score
 from referee.text import plain
 
 

@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 from random import Random
 
 import referee
-from referee.app.desk import Desk
+from referee.app.controller import Desk
 
 # The middle of a thing to tap, once it is in view.
 MIDDLE = """(one) => {

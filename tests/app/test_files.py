@@ -7,7 +7,7 @@ from conftest import ROOT
 from samples import BONES
 from tapping import AtDesk, opened
 
-from referee.app.desk import Desk, NotARequest
+from referee.app.controller import Desk, NotARequest
 
 TAR = (ROOT / "rulesets/variants/tar-pit.rules").read_bytes()
 

@@ -1,7 +1,7 @@
 import pytest
 
 from referee.authoring.lint import lint
-from referee.loading.files import bundled_rulesets
+from referee.language.loading.files import bundled_rulesets
 
 
 def messages(path):

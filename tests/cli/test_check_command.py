@@ -114,7 +114,7 @@ def test_a_warm_check_imports_no_heavy_library(write):
         for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     }
     assert "jsonschema" in imported
-    assert "referee.model.lines" not in imported
+    assert "referee.language.model.lines" not in imported
     assert not imported & {"lark", "rich", "jinja2", "prompt_toolkit", "polib"}
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from referee.engine.hidden.lots import Lots, NoDeal
-from referee.model.values import Unknown, is_known
+from referee.language.model.values import Unknown, is_known
 
 VALUES = "abcd"
 

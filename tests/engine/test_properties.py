@@ -13,15 +13,15 @@ from hypothesis import strategies as st
 import referee
 from referee.checking import check_log
 from referee.engine import flow
-from referee.loading.files import bundled_rulesets
+from referee.language.loading.files import bundled_rulesets
+from referee.language.model.ruleset import PASS, REVEALED
+from referee.language.model.values import is_known
+from referee.logs.notation.read import reader
+from referee.logs.notation.write import Writer
 from referee.logs.read import RawLog, parse_log
 from referee.logs.script import Overrides, read_script
 from referee.logs.seating import load_machine, make_setting
 from referee.logs.write_position import write_position
-from referee.model.ruleset import PASS, REVEALED
-from referee.model.values import is_known
-from referee.notation.read import reader
-from referee.notation.write import Writer
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play

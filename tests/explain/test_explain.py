@@ -8,7 +8,7 @@ from samples import BONES, TRAIN
 
 from referee.explain.explanation import explain
 from referee.explain.focus import Focus, answer
-from referee.explain.scenes import Teller
+from referee.explain.story.steps import Teller
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.replay.outcome import play

@@ -6,9 +6,8 @@ from random import Random
 import pytest
 
 import referee
-from referee.engine import flow
+from referee.engine import flow, random_moves
 from referee.game import Move
-from referee.simulation import moves
 from referee.simulation.lookahead import lookahead_choice
 from referee.simulation.plan import BUDGET
 
@@ -196,9 +195,9 @@ def test_it_sees_what_a_rounds_last_draw_pays(write):
 @pytest.mark.parametrize("budget", [1, 2, 9, 50, BUDGET])
 @pytest.mark.parametrize("ruleset", ["tic-tac-toe", "othello"])
 def test_the_exact_search_keeps_to_the_budget(monkeypatch, ruleset, budget):
-    game, made, make = referee.load_rules(ruleset).start(["A", "B"]), [], moves.make
+    game, made, make = referee.load_rules(ruleset).start(["A", "B"]), [], random_moves.make
     game.play(game.legal_moves()[0])
-    monkeypatch.setattr(moves, "make", lambda *move: made.append(make(*move)))
+    monkeypatch.setattr(random_moves, "make", lambda *move: made.append(make(*move)))
     assert chosen(game, budget=budget) in [move.text for move in game.legal_moves()]
     assert len(made) <= budget
 

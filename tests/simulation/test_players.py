@@ -4,10 +4,9 @@ from random import Random
 import pytest
 
 import referee
-from referee.engine import flow, judge
+from referee.engine import flow, judge, random_moves
 from referee.engine.state import State
 from referee.logs.seating import load_machine, make_setting
-from referee.simulation import moves
 from referee.simulation.lookahead import Lookahead, lookahead_choice
 from referee.simulation.secrets import View
 
@@ -49,8 +48,8 @@ def after(ruleset, players, count, seed):
     state, random = State.new(make_setting(load_machine([str(ruleset)]), "ABCD"[:players])), Random(seed)
     flow.settle(state)
     for _move in range(count):
-        choice = moves.random_choice(state, flow.movers(state)[0], random)
-        moves.make(state, *choice[:2], moves.drawn(state, choice, random))
+        choice = random_moves.random_choice(state, flow.movers(state)[0], random)
+        random_moves.make(state, *choice[:2], random_moves.drawn(state, choice, random))
     return state
 
 
@@ -65,11 +64,11 @@ def hold(state, seat, name, value):
 def test_a_random_move_is_uniform_across_kinds_of_move():
     state, random = after("bad-bones", 2, 10, seed=3), Random(1)
     while state.phase_name != "trap":
-        choice = moves.random_choice(state, flow.movers(state)[0], random)
-        moves.make(state, *choice[:2], moves.drawn(state, choice, random))
+        choice = random_moves.random_choice(state, flow.movers(state)[0], random)
+        random_moves.make(state, *choice[:2], random_moves.drawn(state, choice, random))
     legal = judge.legal_moves(state, [0])
     assert {offer.kind.name for _seat, offer, values in legal} == {"place", "retrieve", "pass"}
-    picked = (moves.random_choice(state, 0, random) for _try in range(100 * len(legal)))
+    picked = (random_moves.random_choice(state, 0, random) for _try in range(100 * len(legal)))
     counts = Counter((offer.kind.name, repr(values)) for _seat, offer, values in picked)
     assert set(counts) == {(offer.kind.name, repr(values)) for _seat, offer, values in legal}
     assert 55 < min(counts.values()) <= max(counts.values()) < 145
@@ -149,10 +148,10 @@ def test_a_secret_that_a_move_is_owed_about_stays_secret(write):
 
 @pytest.mark.parametrize("budget", [1, 7, 100, 600])
 def test_lookahead_keeps_to_its_budget(monkeypatch, budget):
-    state, made, make = after("bad-bones", 2, 4, seed=1), [], moves.make
+    state, made, make = after("bad-bones", 2, 4, seed=1), [], random_moves.make
     before = state.copy()
-    monkeypatch.setattr(moves, "make", lambda *move: made.append(make(*move)))
-    assert moves.is_legal(state, lookahead_choice(state, 0, budget, Random(1)))
+    monkeypatch.setattr(random_moves, "make", lambda *move: made.append(make(*move)))
+    assert random_moves.is_legal(state, lookahead_choice(state, 0, budget, Random(1)))
     # Working out the aim takes its share.
     assert budget // 4 <= len(made) <= budget
     assert (state.game, state.players) == (before.game, before.players)

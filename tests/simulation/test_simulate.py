@@ -11,10 +11,10 @@ import pytest
 
 import referee
 from referee.explain.dispute import dispute
-from referee.loading.files import bundled_rulesets
+from referee.language.loading.files import bundled_rulesets
 from referee.logs.read import read_log
 from referee.logs.script import read_script
-from referee.views.spreadsheet import text_cell
+from referee.render.spreadsheet import text_cell
 
 RACE = """
     game "Race"

@@ -6,12 +6,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from referee.errors import Place
-from referee.model import expressions as ex
-from referee.model import lines as ln
-from referee.model.nodes import Node
-from referee.model.spans import Span
-from referee.syntax.mistakes import Mistakes
-from referee.syntax.parse import parse
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model.nodes import Node
+from referee.language.model.spans import Span
+from referee.language.syntax.mistakes import Mistakes
+from referee.language.syntax.parse import parse
 
 # Sentences, pictures and the shape of the state have no logic to break.
 _LEFT_ALONE = (ln.GameLine, ln.NoteLine, ln.PictureLine, ln.RulingLine, ln.WrittenLine, ln.GridLine)

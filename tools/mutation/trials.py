@@ -14,10 +14,10 @@ from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.errors import RefereeError
 from referee.game import Game, load_rules
+from referee.language.model.values import Unseen
 from referee.logs.read import Log, parse_log
 from referee.logs.script import read_script
 from referee.logs.seating import load_machine
-from referee.model.values import Unseen
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import News, Reached
 from referee.replay.outcome import conclude, play

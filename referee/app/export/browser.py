@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from referee.app.desk import Desk, collect_seldom
+from referee.app.controller import Desk, collect_seldom
 
 HOME = Path("/app")
 _GAMES = Path("/games")

@@ -133,7 +133,7 @@ def _stage(folder: Path) -> None:
     shutil.copy(_HERE / "rpds.py", folder)
     # There is no terminal, and no editor. Of rich, only the widths of letters are needed.
     shutil.rmtree(folder / "referee" / "cli")
-    shutil.rmtree(folder / "referee" / "editor")
+    shutil.rmtree(folder / "referee" / "authoring" / "editor")
     for file in (folder / "rich").glob("*.py"):
         if file.stem not in ("__init__", "_extension", "cells", "_cell_widths"):
             file.unlink()

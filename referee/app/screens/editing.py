@@ -11,19 +11,19 @@ from referee.app.forms import Form, Making, turned, with_item
 from referee.app.moves import samples
 from referee.app.picker import Palettes, Picker
 from referee.app.real_table import AtRealTable
+from referee.app.request import among
 from referee.app.screen import Drafting
-from referee.app.visit import among
 from referee.errors import RefereeError
+from referee.explain.words.speaker import capitalised
 from referee.i18n import _
+from referee.language.model.ruleset import Field, MoveKind, Piece, Slot
+from referee.language.model.runtime import RuleBug
+from referee.language.model.types import CELL, DIRECTION, FLAG, TEXT
+from referee.language.model.values import Value, is_known
 from referee.live.typed import check_text
-from referee.model.ruleset import Field, MoveKind, Piece, Slot
-from referee.model.runtime import RuleBug
-from referee.model.types import CELL, DIRECTION, FLAG, TEXT
-from referee.model.values import Value, is_known
-from referee.views.page.panels import Mat
-from referee.views.page.specimens import specimens, spot_of
-from referee.views.page.trails import Spot
-from referee.words.speaker import capitalised
+from referee.render.page.panels import Mat
+from referee.render.page.specimens import specimens, spot_of
+from referee.render.page.trails import Spot
 
 # How many ways to make a piece are tried, to see whether its usual parts are enough.
 _TRIED = 300

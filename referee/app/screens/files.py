@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from referee.app import pages
 from referee.app.catalogue import Box, boxes
+from referee.app.request import Bookmark, Notice, Parcel, Visit, among
 from referee.app.screen import Screen
-from referee.app.visit import Bookmark, Notice, Parcel, Visit, among
 from referee.errors import Mistake, RefereeError, Unreadable, mistakes_in
 from referee.i18n import _, language
+from referee.language.loading.files import SUFFIX
 from referee.live.from_sheet import as_log
 from referee.live.game import LiveGame
-from referee.loading.files import SUFFIX
+from referee.logs.collect_errors import whole_script
+from referee.logs.notation.write import title
 from referee.logs.read import YAML_SUFFIXES, NoGame, RawLog
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
-from referee.logs.unread import whole_script
-from referee.notation.write import title
-from referee.views.page.telling import Excerpt, excerpt_of
-from referee.views.spreadsheet import csv_file
+from referee.render.page.captions import Excerpt, excerpt_of
+from referee.render.spreadsheet import csv_file
 from referee.yamlfile import decode
 
 
@@ -152,7 +152,7 @@ def parcel(visit: Visit, what: str) -> Parcel:
     if among(what, ["log", "replay"]) == "log":
         return Parcel(name, visit.shelf.read(name))
     # Imported late: it brings in all that explains a game.
-    from referee.views.page.assemble import render
+    from referee.render.page.assemble import render
 
     page = render(visit.shelf.open(name).journal.edition.script, pages.environment(language()))
     return Parcel(f"{Path(name).stem}.html", page.encode(errors="replace"))

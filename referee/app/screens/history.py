@@ -6,24 +6,24 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.app.forms import Making
+from referee.app.player_view import Standstill, Vantage, standstill
+from referee.app.request import Notice, among, out_of_date
 from referee.app.screen import AtTable
 from referee.app.screens.table import Table
 from referee.app.screens.trouble import move_text
-from referee.app.vantage import Standstill, Vantage, standstill
-from referee.app.visit import Notice, among, out_of_date
 from referee.errors import RefereeError
+from referee.explain.words.phrases import round_text
+from referee.explain.words.speaker import capitalised
 from referee.i18n import _, language
-from referee.live.edition import up_to
+from referee.language.model.ruleset import Weight
+from referee.live.log_version import up_to
 from referee.live.recent import Recent
 from referee.live.secrets import Discreet
 from referee.logs.script import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
-from referee.model.ruleset import Weight
 from referee.replay.driver import Ending
 from referee.replay.events import Automatic, Event, Fixed, Moved
 from referee.replay.outcome import play
 from referee.replay.stepper import Care
-from referee.words.phrases import round_text
-from referee.words.speaker import capitalised
 
 
 class Happening(NamedTuple):

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from referee.app.catalogue import boxes
+from referee.app.game_folder import Label
+from referee.app.request import Bookmark, Parcel, among
 from referee.app.screen import Screen
 from referee.app.screens.files import Opening
-from referee.app.shelf import Label
-from referee.app.visit import Bookmark, Parcel, among
+from referee.explain.words.phrases import round_text
 from referee.i18n import _
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES
-from referee.words.phrases import round_text
 
 _FIRST = 12
 

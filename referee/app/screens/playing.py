@@ -6,25 +6,25 @@ from math import inf
 
 from referee.app.forms import Making
 from referee.app.picker import Palettes, Picker
+from referee.app.player_view import Vantage
+from referee.app.request import Forbidden, Notice, among, citation, out_of_date
 from referee.app.screens.table import Table
 from referee.app.screens.trouble import Trouble, move_text, trouble
-from referee.app.vantage import Vantage
-from referee.app.visit import Forbidden, Notice, among, citation, out_of_date
+from referee.explain.words.caveats import assumptions
+from referee.explain.words.problems import problem_text, warning_text
+from referee.explain.words.result import result_text
+from referee.explain.words.speaker import listed
 from referee.i18n import _
+from referee.language.model.ruleset import PASS
 from referee.live import owed
 from referee.live.ahead import waits
 from referee.live.draft import Refusal
-from referee.live.edition import Edition
+from referee.live.log_version import Edition
 from referee.live.moving_on import can_skip, move_on, skip
 from referee.live.replies import changed_entries
 from referee.live.secrets import has_secrets, reveal_phase
 from referee.logs.script import Round, WrittenMove
-from referee.model.ruleset import PASS
-from referee.views.page.ending import Sum
-from referee.words.caveats import assumptions
-from referee.words.problems import problem_text, warning_text
-from referee.words.result import result_text
-from referee.words.speaker import listed
+from referee.render.page.ending import Sum
 
 # What the bookmark holds once secrets have been asked for, while a skip waits to be confirmed, and while
 # the moves are shown that can be made at any time.

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from referee.app.asked_table import phrase_text
 from referee.app.catalogue import boxes
+from referee.app.request import Bookmark
 from referee.app.screen import Screen
-from referee.app.visit import Bookmark
 from referee.errors import Unreadable
-from referee.notation.write import title
+from referee.logs.notation.write import title
 
 
 class Questions(Screen):

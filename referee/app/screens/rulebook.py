@@ -3,12 +3,12 @@
 from functools import cached_property
 
 from referee.app.catalogue import Box, boxes
+from referee.app.request import among
 from referee.app.screen import Screen
-from referee.app.visit import among
 from referee.live.typed import check_text
-from referee.notation.write import title
-from referee.views.book import Book
-from referee.views.document import Block, Heading
+from referee.logs.notation.write import title
+from referee.render.book import Book
+from referee.render.document import Block, Heading
 
 
 class Rulebook(Screen):
@@ -36,8 +36,8 @@ class Rulebook(Screen):
     @property
     def chapters(self) -> list[tuple[str, list[Block]]]:
         # Imported late: a game at the table needs none of it.
-        from referee.views.lookup import mentioning
-        from referee.views.rulebook import rulebook
+        from referee.render.lookup import mentioning
+        from referee.render.rulebook import rulebook
 
         blocks = mentioning(self.book, self.mark.text) if self.mark.text else rulebook(self.book)
         found: list[tuple[str, list[Block]]] = [("", [])]

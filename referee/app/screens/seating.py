@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 from referee.app.catalogue import Box, boxes, game_of, games_of, toggled, variants_of
 from referee.app.forms import turned
+from referee.app.request import Bookmark, Visit, among
 from referee.app.screen import Screen
-from referee.app.visit import Bookmark, Visit, among
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
+from referee.language.model.ruleset import Option
 from referee.live.typed import check_text
 from referee.logs.header import header_lines
 from referee.logs.layout import as_written
+from referee.logs.notation.write import Writer
 from referee.logs.read import YAML_SUFFIXES
 from referee.logs.script import read_script
 from referee.logs.seating import make_setting
-from referee.model.ruleset import Option
-from referee.notation.write import Writer
 
 
 class Dial(NamedTuple):

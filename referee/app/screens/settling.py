@@ -11,24 +11,24 @@ from referee.app.catalogue import Box, boxes, toggled, variants_of
 from referee.app.drawing import Easel, Hotspot
 from referee.app.forms import Making
 from referee.app.picker import Picker
+from referee.app.request import Bookmark, Citation, among, citation
 from referee.app.screen import Drafting
-from referee.app.visit import Bookmark, Citation, among, citation
 from referee.engine.machine import Machine
 from referee.engine.picture import Panel, picture
 from referee.errors import RefereeError, Undetermined, Unreadable
-from referee.explain.asking import Ruled, answer, seated, set_table
+from referee.explain.ask import Ruled, answer, seated, set_table
+from referee.explain.words.speaker import Speaker, capitalised
+from referee.language.model.lines import QuestionLine
+from referee.language.model.ruleset import Question
+from referee.language.model.tree import notes
+from referee.language.model.values import Message, left_over
+from referee.logs.notation.questions import Asked, read_question
+from referee.logs.notation.read import reader_for
+from referee.logs.notation.write import title
 from referee.logs.script import Overrides
-from referee.model.lines import QuestionLine
-from referee.model.ruleset import Question
-from referee.model.tree import notes
-from referee.model.values import Message, left_over
-from referee.notation.questions import Asked, read_question
-from referee.notation.read import reader_for
-from referee.notation.write import title
-from referee.views.page.panels import Mat
-from referee.views.page.specimens import specimens
-from referee.views.page.trails import trails
-from referee.words.speaker import Speaker, capitalised
+from referee.render.page.panels import Mat
+from referee.render.page.specimens import specimens
+from referee.render.page.trails import trails
 
 
 class Side(NamedTuple):

@@ -4,24 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from referee.app.player_view import Standstill
 from referee.app.real_table import AtRealTable, RealTable, too_soon
+from referee.app.request import Notice, among
 from referee.app.screens.trouble import move_text
-from referee.app.vantage import Standstill
-from referee.app.visit import Notice, among
 from referee.errors import RefereeError
+from referee.explain.repair.edits import Edit
+from referee.explain.repair.search import find_slips
+from referee.explain.words.phrases import round_text
+from referee.explain.words.problems import problem_text
+from referee.explain.words.speaker import Speaker
 from referee.i18n import _, language
+from referee.language.model.ruleset import OVER
+from referee.language.model.values import left_over
 from referee.live.draft import Refusal
 from referee.logs.impossible import already_over
 from referee.logs.script import Entry, Round, Script, WrittenMove
-from referee.model.ruleset import OVER
-from referee.model.values import left_over
-from referee.repair.edits import Edit
-from referee.repair.search import find_slips
 from referee.replay.outcome import play
 from referee.replay.problems import Impossible, Mismatch
-from referee.words.phrases import round_text
-from referee.words.problems import problem_text
-from referee.words.speaker import Speaker
 
 _SECONDS = 2.0
 

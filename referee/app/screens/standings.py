@@ -2,17 +2,17 @@
 
 from functools import lru_cache, partial
 
+from referee.app.game_folder import Shelf
+from referee.app.request import Parcel
 from referee.app.screen import Screen
-from referee.app.shelf import Shelf
-from referee.app.visit import Parcel
 from referee.i18n import language
-from referee.loading.files import SUFFIX
+from referee.language.loading.files import SUFFIX
 from referee.logs.read import LOG_SUFFIXES
-from referee.standings.evenings import Evening, evening
+from referee.render.document import Block
+from referee.render.spreadsheet import csv_file
+from referee.standings.report import standings_blocks, standings_rows
+from referee.standings.results import Evening, evening
 from referee.standings.tally import Standings, read_dates, tally
-from referee.views.document import Block
-from referee.views.spreadsheet import csv_file
-from referee.views.standings import standings_blocks, standings_rows
 
 
 @lru_cache(maxsize=4096)

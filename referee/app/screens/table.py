@@ -6,19 +6,19 @@ from typing import NamedTuple
 from referee.app.drawing import Hotspot, scores
 from referee.app.forms import Making
 from referee.app.picker import Picker
+from referee.app.player_view import Standstill, Vantage, standstill
+from referee.app.request import Forbidden
 from referee.app.screen import AtTable, Picking
-from referee.app.vantage import Standstill, Vantage, standstill
-from referee.app.visit import Forbidden
 from referee.engine.picture import Panel
+from referee.explain.story.builder import Passage
+from referee.explain.words.owed import owed_text, question_text
+from referee.explain.words.phrases import round_text
+from referee.explain.words.speaker import capitalised
 from referee.i18n import _
+from referee.language.model.ruleset import PASS, REVEALED, Weight
 from referee.live import owed
 from referee.live.secrets import has_secrets
-from referee.model.ruleset import PASS, REVEALED, Weight
-from referee.telling.story import Passage
-from referee.views.page.panels import Mat
-from referee.words.owing import owed_text, question_text
-from referee.words.phrases import round_text
-from referee.words.speaker import capitalised
+from referee.render.page.panels import Mat
 
 
 class Seat(NamedTuple):

@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
-from referee.app.visit import Citation, citation
+from referee.app.request import Citation, citation
+from referee.explain.words.problems import problem_text
+from referee.explain.words.speaker import Speaker
 from referee.i18n import _
-from referee.live.edition import Edition
+from referee.live.log_version import Edition
 from referee.live.owed import without_secrets
 from referee.live.secrets import public_values
 from referee.logs.script import WrittenMove
+from referee.render.page.captions import Excerpt, excerpt_of
+from referee.render.page.words import tone
 from referee.replay.outcome import place_of
 from referee.replay.problems import Misfit, WrongRound
-from referee.views.page.telling import Excerpt, excerpt_of
-from referee.views.page.words import tone
-from referee.words.problems import problem_text
-from referee.words.speaker import Speaker
 
 
 class Trouble(NamedTuple):

@@ -2,8 +2,8 @@
 
 from referee.engine.hidden.lots import Lots
 from referee.engine.state import State
-from referee.model.types import NUMBER, Type
-from referee.model.values import Origin, Unknown, Value, identical, is_known
+from referee.language.model.types import NUMBER, Type
+from referee.language.model.values import Origin, Unknown, Value, identical, is_known
 
 
 class TablesDiffer(Exception):

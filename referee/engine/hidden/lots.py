@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import compress, permutations
 
 from referee.engine.hidden.routes import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, changed, send
-from referee.model.runtime import refilled
-from referee.model.types import ANY
-from referee.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
+from referee.language.model.runtime import refilled
+from referee.language.model.types import ANY
+from referee.language.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
 
 # The value of each unknown that has become known, by its id.
 Learnt = dict[int, tuple[Unknown, Value]]

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from referee.engine.hidden import decks, tracking
 from referee.engine.hidden.lots import NoDeal, TooTangled
 from referee.engine.hidden.routes import ANYWHERE
-from referee.model.ruleset import GIVEN, REVEALED, MoveKind, Slot
-from referee.model.runtime import known
-from referee.model.values import Unknown, Unseen, Value, distinct, is_known
+from referee.language.model.ruleset import GIVEN, REVEALED, MoveKind, Slot
+from referee.language.model.runtime import known
+from referee.language.model.values import Unknown, Unseen, Value, distinct, is_known
 
 if TYPE_CHECKING:
     from referee.engine.state import State, Values

@@ -7,11 +7,20 @@ from typing import TYPE_CHECKING, TypeVar
 
 from referee.engine.hidden.lots import Learnt, Lots, NoDeal
 from referee.engine.hidden.routes import ANYWHERE
+from referee.language.model.ruleset import Field
+from referee.language.model.runtime import RuleBug, known, refilled, without
+from referee.language.model.types import PLAYER, Type
+from referee.language.model.values import (
+    Unknown,
+    Unseen,
+    Value,
+    distinct,
+    is_known,
+    snapshot,
+    unknowns_in,
+    with_none,
+)
 from referee.limits import NESTING, STEPS, TRYING_STEPS
-from referee.model.ruleset import Field
-from referee.model.runtime import RuleBug, known, refilled, without
-from referee.model.types import PLAYER, Type
-from referee.model.values import Unknown, Unseen, Value, distinct, is_known, snapshot, unknowns_in, with_none
 
 if TYPE_CHECKING:
     from referee.engine.state import State

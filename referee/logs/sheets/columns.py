@@ -8,11 +8,11 @@ from itertools import groupby
 
 from referee.errors import Unreadable
 from referee.i18n import _
+from referee.logs.notation.names import match_name
+from referee.logs.notation.read import Reader
+from referee.logs.notation.split import split_moves
+from referee.logs.notation.vocabulary import Vocabulary
 from referee.logs.sheets.cells import Cell
-from referee.notation.names import match_name
-from referee.notation.read import Reader
-from referee.notation.split import split_moves
-from referee.notation.vocabulary import Vocabulary
 from referee.text import plain
 from referee.yamlfile import Located
 

@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from referee import limits
 from referee.errors import Unreadable, line_too_long, suggest
 from referee.i18n import _
+from referee.language.model.ruleset import Ruleset
 from referee.logs.keys import TOP_KEYS, in_readers_language
+from referee.logs.notation.names import match_name
 from referee.logs.sheets.cells import Sheet
-from referee.model.ruleset import Ruleset
-from referee.notation.names import match_name
 from referee.text import fold, shorten
 from referee.yamlfile import Items, Keys, Located, Text
 

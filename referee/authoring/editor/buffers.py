@@ -1,0 +1,123 @@
+"""The texts that are open in an editor, and the rulesets that they make with the files on disk."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+
+from referee import limits
+from referee.engine.machine import Machine, Namespace
+from referee.errors import RulesetError, Unreadable
+from referee.files import read_bytes
+from referee.language.loading.compile import add_traced, attempt
+from referee.language.loading.files import BufferLoader
+from referee.language.loading.remembering import Remembering
+from referee.logs.notation.read import reader_for
+from referee.yamlfile import decode
+
+_KEPT = 20
+
+
+@dataclass(eq=False)
+class Buffer:
+    """One version of an open text. It `needs` the rulesets' files that it was last checked with."""
+
+    uri: str
+    path: Path
+    text: str
+    version: int
+    is_ruleset: bool
+    needs: set[Path] = field(default_factory=set)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return re.split("\r\n?|\n", self.text)
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+
+def as_read(line: str) -> str:
+    """As the parser of rulesets counts its columns."""
+    return unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
+
+
+class _SparingMachine(Machine):
+    @cached_property
+    def traced(self) -> Namespace:
+        add_traced(self.ruleset, self.ruleset.tree)
+        return super().traced
+
+
+class Build:
+    """One compiling of a ruleset, with or without mistakes."""
+
+    def __init__(
+        self, paths: Sequence[Path], loader: BufferLoader, retired: bool, parsed: dict[str, tuple[str, bytes]]
+    ) -> None:
+        made = attempt(paths, loader, retired, partial(Remembering, parsed))
+        assert isinstance(made.merged, Remembering)
+        self.merged, self.ruleset, self.tree, self.mistakes = (
+            made.merged,
+            made.ruleset,
+            made.tree,
+            made.mistakes,
+        )
+        self.inputs = {source.path: source.data for source in made.merged.sources} | made.inputs
+        files = [*map(str, paths), *made.merged.written, *(m.place.file for m in made.mistakes if m.place)]
+        self.files = {Path(file).resolve() for file in files}
+
+    @cached_property
+    def machine(self) -> Machine:
+        if self.mistakes or not self.tree:
+            raise RulesetError(self.mistakes)
+        self.ruleset.tree = self.tree
+        return _SparingMachine(self.ruleset)
+
+    def is_current(self, loader: BufferLoader) -> bool:
+        """One that stopped at a file that it couldn't read is always tried again."""
+        with suppress(Unreadable):
+            whole = self.tree and self.files <= {path.resolve() for path in self.inputs}
+            return bool(whole) and all(loader.read(path) == data for path, data in self.inputs.items())
+        return False
+
+    def discard(self) -> None:
+        """The caches of notation would keep dozens of old trees, and slow every collection of garbage."""
+        reader_for.cache_clear()
+        vars(self.ruleset).pop("tree", None)
+
+
+class Buffers(dict[str, Buffer]):
+    """By their URIs."""
+
+    def __init__(self) -> None:
+        self._parsed: dict[str, tuple[str, bytes]] = {}
+        self._builds: dict[tuple[tuple[Path, ...], bool], Build] = {}
+
+    @property
+    def loader(self) -> BufferLoader:
+        return BufferLoader({str(one.path): one.text for one in self.values() if one.is_ruleset})
+
+    def build(self, buffer: Buffer, paths: Sequence[Path], retired: bool = False) -> Build:
+        """Notes that the buffer needs it."""
+        key, loader = (tuple(dict.fromkeys(paths)), retired), self.loader
+        if not ((build := self._builds.pop(key, None)) and build.is_current(loader)):
+            if build:
+                build.discard()
+            build = Build(key[0], loader, retired, self._parsed)
+        self._builds = dict([*self._builds.items(), (key, build)][-_KEPT:])
+        buffer.needs |= build.files
+        return build
+
+    def find(self, file: str) -> Buffer:
+        """The open text of a file, or else what is on disk."""
+        path = Path(file).resolve()
+        if found := next((one for one in self.values() if one.path.resolve() == path), None):
+            return found
+        text = ""
+        with suppress(Unreadable):
+            text = decode(read_bytes(path, limits.RULESET_BYTES), file)
+        return Buffer(path.as_uri(), path, text, 0, True)

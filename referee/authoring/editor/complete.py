@@ -1,0 +1,157 @@
+"""What can be typed next in an open ruleset. The line seldom parses yet, so this goes by its beginning."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from referee import limits
+from referee.authoring.editor.buffers import Buffer, as_read
+from referee.authoring.editor.scopes import NAME
+from referee.authoring.editor.symbols import PLAIN_TYPES, TOPICS, Symbol, Symbols, keywords, rulesets_in
+from referee.errors import Place
+from referee.language.model import lines as ln
+from referee.language.model import looks
+from referee.language.model.ruleset import PASS, Standing, Topic
+from referee.language.model.spans import LineText, Span
+from referee.language.syntax.forms import BY_FIRST_WORD, CONTINUES
+from referee.language.syntax.mistakes import MistakeFound
+from referee.language.syntax.parse import can_begin, parse_part, straightened
+
+# The beginnings of a line after which a name of one topic stands.
+_NAMING = {
+    r"(.*\W)?option ": Topic.OPTION,
+    r"(.*\W)?ruling ": Topic.RULING,
+    r"rule |drop continued |offer .* in rule ": Topic.RULE,
+    r"(.*\W)?phase is (not )?|start in |stop at the \w+ of |offer .* in phase ": Topic.PHASE,
+    r"do ": Topic.ACTION,
+    rf"(must|may|play|offer|ask .* to) ({NAME}(\(.*\))? or )*": Topic.MOVE,
+}
+# The grammar's rule for the lines under a declaration, where it isn't `line`.
+_UNDER: dict[str | None, str] = {
+    **dict.fromkeys((Topic.PIECE, Topic.GAME_HAS, Topic.PLAYER_HAS), "holding"),
+    **dict.fromkeys((Topic.KIND, Topic.TABLE), "rows"),
+    Topic.RULING: "reading_line",
+}
+
+
+def complete_ruleset(
+    buffer: Buffer, symbols: Symbols, number: int, column: int, unasked: bool
+) -> tuple[int, list[Symbol]]:
+    """How many characters before the cursor to replace, and with what.
+
+    One who has only typed a space, and is `unasked`, isn't shown every name that there is.
+    """
+    source = as_read(buffer.line(number))
+    if len(source) > limits.LINE_LENGTH or column > len(code := straightened(source)):
+        return 0, []
+    word = re.split(r"[^\w-]-*", " " + code[:column])[-1]
+    line, above, lead = _surroundings(symbols, number, code[: column - len(word)])
+    start = (
+        _UNDER.get(above.what if isinstance(above, ln.AddToLine) else above.topic, "line")
+        if above
+        else "line"
+    )
+    if lead.count('"') % 2:
+        if not (gap := re.search(r'\{ ?([^{}"]*)$', lead)):
+            return 0, []
+        # What stands in braces is read as a parameter or as a condition would be.
+        start, lead = "line", ("action a(" if re.match(f"{NAME} ?:", gap[1]) else "when ") + gap[1]
+    lead = re.sub('"[^"]*"', '""', lead)
+    if word[:1].isdigit():
+        return 0, []
+    if dot := re.search(r"(\.|['’]s )$", lead):
+        return len(word), _parts(symbols, line, lead[: dot.start()]) if line else []
+    if re.fullmatch(r'game "" extends (.*, ?)?', lead):
+        return len(word), rulesets_in(buffer.path, '"{}"')
+    if start == "line" and (found := _names(symbols, lead, not above)) is not None:
+        return len(word), found
+    return len(word), [] if unasked else _anything(symbols, line, lead, start)
+
+
+def _surroundings(symbols: Symbols, number: int, before: str) -> tuple[ln.Line | None, ln.Line | None, str]:
+    """The line that is being typed, the one that it stands under, and its text so far, with single spaces."""
+    line = next((one for one in reversed(symbols.written) if one.place.line <= number), None)
+    above, earlier = line, []
+    if line:
+        text, starts = line.span.line_text
+        indent = len(before) - len(before.lstrip())
+        if number <= starts[-1].line or (text.endswith(("=", ",", "(")) and indent > starts[0].column):
+            earlier = [part for part, at in zip(text.split("\n"), starts, strict=True) if at.line < number]
+            above = symbols.written[line]
+            # The parser takes a line to go on only once something follows the `and`.
+            if above and not earlier and CONTINUES.match(before.lstrip()):
+                earlier = [above.text]
+                line, above = above, symbols.written[above]
+        else:
+            line = None
+            while above and above.span.line_text.starts[0].column >= indent:
+                above = symbols.written[above]
+    return line, above, re.sub(r"\s+", " ", " ".join([*earlier, before])).lstrip()
+
+
+def _parts(symbols: Symbols, line: ln.Line, before: str) -> list[Symbol]:
+    """The owner is the shortest stretch before the dot that is an expression."""
+    for found in reversed(list(re.finditer(r"(?<![\w.)\]'’-])(?<!option )(?<!['’]s )[\w(\[]", before))):
+        with suppress(MistakeFound):
+            owner = parse_part(_span(before[found.start() :]), "expr")
+            return symbols.parts(symbols.scopes.type_of(owner, line).core)
+    return []
+
+
+def _names(symbols: Symbols, lead: str, unindented: bool) -> list[Symbol] | None:
+    """Where only the names of one topic can stand."""
+    if found := re.search(rf"\bruling ({NAME}) is (not )?$", lead):
+        return symbols.readings(found[1])
+    if re.fullmatch(rf"(note|(replace )?rule {NAME}) ?\(", lead):
+        return _keywords(Standing)
+    if re.fullmatch(r"draw .*, ", lead) and lead.count("(") == lead.count(")"):
+        return _keywords(looks.TYPES)
+    for rest in ("rule x", 'rule x ""') if unindented else ():
+        with suppress(MistakeFound):
+            if isinstance(parse_part(_span(lead + rest), "line"), ln.Amendment):
+                return _keywords(topic for topic in Topic if topic != Topic.PICK and symbols.of_topic(topic))
+    topic: str | None = next((topic for form, topic in _NAMING.items() if re.fullmatch(form, lead)), None)
+    change = re.fullmatch(r"(\w+|add to) (\w+) ", lead) if unindented else None
+    if not topic and change and change[2] in TOPICS and change[1] not in TOPICS:
+        topic = change[2]
+    if not topic:
+        return None
+    names = symbols.of_topic(topic)
+    passing = topic == Topic.MOVE and not unindented and all(one.name != PASS for one in names)
+    return [*names, Symbol(PASS, topic)] if passing else names
+
+
+def _anything(symbols: Symbols, line: ln.Line | None, lead: str, start: str) -> list[Symbol]:
+    """The grammar is asked what fits."""
+
+    def fits(more: str) -> bool:
+        return can_begin(lead + more, start)
+
+    if start == "rows":
+        return [one for one in symbols.values() if one.sort in ("member", "landmark")]
+    if not lead and start == "line":
+        return [Symbol(word, "keyword", about=(example,)) for word, example in BY_FIRST_WORD.items()]
+    if not lead:
+        return _keywords(word for word in keywords() if fits(f'{word} ""')) if start == "holding" else []
+    if not fits("x"):
+        return _keywords(filter(fits, keywords()))
+    local = list(symbols.locals_at(line).values()) if line else []
+    if fits("["):
+        # Any keyword passes for a name. One that is meant here goes on as no name could.
+        meant = _keywords(word for word in keywords() if fits(f"{word} x") or not fits(f"{word}["))
+        found: dict[str, Symbol] = {}
+        return [
+            found.setdefault(s.name, s) for s in (*local, *symbols.values(), *meant) if s.name not in found
+        ]
+    if fits("1 to") or re.match("(replace )?table .*:", lead):
+        names = [one for one in symbols.values() if one.sort in ("kind", "piece")]
+        return [*names, *(Symbol(name, "kind") for name in PLAIN_TYPES)]
+    return local if fits("x from") else []
+
+
+def _keywords(words: Iterable[str]) -> list[Symbol]:
+    return [Symbol(word, "keyword") for word in words]
+
+
+def _span(text: str) -> Span:
+    return Span(LineText(text, (Place("", 1),)), 0, len(text))

@@ -1,0 +1,138 @@
+"""The referee's places, sorts and underlines as the Language Server Protocol has them."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cache
+
+from lsprotocol import types
+from pygls.workspace import PositionCodec
+
+from referee.authoring.editor.buffers import Buffer, Buffers, as_read
+from referee.authoring.editor.outline import OutlineItem
+from referee.authoring.editor.symbols import Symbol
+from referee.authoring.editor.underlines import Underline
+from referee.authoring.playtest import Level
+from referee.errors import Place
+from referee.text import printable
+
+# The protocol has one name for each of these among its kinds of token, of completion and of symbol.
+_KINDS = {
+    "Class": ("rule", "continued"),
+    "Enum": ("kind",),
+    "EnumMember": ("member", "reading", "landmark"),
+    "Event": ("phase", "question"),
+    "Function": ("define", "action", "table", "function"),
+    "Interface": ("game", "block"),
+    "Method": ("move",),
+    "Property": ("game_state", "player_state", "place", "part", "column", "option", "ruling", "pick"),
+    "Struct": ("piece",),
+    "Variable": ("local", "built_in"),
+    **{sort.title(): (sort,) for sort in ("keyword", "string", "number", "operator", "comment")},
+}
+_KIND_OF = {sort: kind for kind, sorts in _KINDS.items() for sort in sorts}
+LEGEND = types.SemanticTokensLegend([types.SemanticTokenTypes[kind].value for kind in _KINDS], [])
+
+
+def _kind(sort: str) -> str:
+    return _KIND_OF.get(sort, "Variable")
+
+
+def _visible(text: str) -> int:
+    return len("".join(as_read(text).split()))
+
+
+class Wire:
+    """Puts one answer about a buffer in the protocol's terms. The `codec` counts as the editor does."""
+
+    def __init__(self, buffers: Buffers, buffer: Buffer, codec: PositionCodec) -> None:
+        self.buffer, self.codec = buffer, codec
+        self._find = cache(buffers.find)
+
+    def before(self, position: types.Position) -> str:
+        """The cursor's line, up to it."""
+        line = self.buffer.line(position.line + 1)
+        at = self.codec.position_from_client_units([line + "\n"], types.Position(0, position.character))
+        return line[: at.character]
+
+    def range(self, place: Place, buffer: Buffer | None = None) -> types.Range:
+        buffer = buffer or self.buffer
+        number = min(place.line, len(buffer.lines))
+        line, start, stop = buffer.line(number), place.column, place.column + place.width
+        if not line.startswith(place.source):
+            # The readers join accents, drop a byte order mark and respace punctuation, and keep all else.
+            start, stop = (
+                bisect_right(
+                    range(len(line) + 1), _visible(place.source[:at]), key=lambda i: _visible(line[:i])
+                )
+                - 1
+                for at in (start, stop)
+            )
+            stop = max(start, len(line[:stop].rstrip()))
+        if not place.width:
+            start, stop = len(line) - len(line.lstrip()), len(line)
+        return types.Range(*(types.Position(number - 1, self._units(line[:at])) for at in (start, stop)))
+
+    def _units(self, text: str) -> int:
+        return len(text) if text.isascii() else self.codec.client_num_units(text)
+
+    def location(self, place: Place) -> types.Location:
+        buffer = self._find(place.file)
+        return types.Location(buffer.uri, self.range(place, buffer))
+
+    def diagnostic(self, underline: Underline) -> types.Diagnostic:
+        message, place, level, related, rule = underline
+        others = [
+            types.DiagnosticRelatedInformation(self.location(at), printable(text)) for at, text in related
+        ]
+        return types.Diagnostic(
+            self.range(place),
+            printable(message),
+            types.DiagnosticSeverity.Error if level == Level.ERROR else types.DiagnosticSeverity.Warning,
+            code=rule,
+            source="referee",
+            related_information=others or None,
+        )
+
+    def tokens(self, colours: Iterable[tuple[Place, str]]) -> types.SemanticTokens:
+        data, last, kinds = list[int](), types.Position(0, 0), list(_KINDS)
+        for place, sort in colours:
+            start, end = (found := self.range(place)).start, found.end
+            across = start.character - (last.character if start.line == last.line else 0)
+            data += [
+                start.line - last.line,
+                across,
+                end.character - start.character,
+                kinds.index(_kind(sort)),
+                0,
+            ]
+            last = start
+        return types.SemanticTokens(data)
+
+    def hover(self, place: Place, symbol: Symbol) -> types.Hover:
+        text = printable("\n".join(symbol.description))
+        return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text), self.range(place))
+
+    def completions(self, line: int, kept: str, before: str, symbols: list[Symbol]) -> types.CompletionList:
+        """Each takes the place of what follows the text that is `kept`, up to the cursor."""
+        typed = types.Range(*(types.Position(line, self._units(text)) for text in (kept, before)))
+        items = [
+            types.CompletionItem(
+                symbol.name.strip(),
+                kind=types.CompletionItemKind[_kind(symbol.sort)],
+                detail=printable(symbol.brief) or None,
+                sort_text=f"{index:05}",
+                text_edit=types.TextEdit(typed, symbol.name),
+            )
+            for index, symbol in enumerate(symbols)
+        ]
+        return types.CompletionList(is_incomplete=not self.buffer.is_ruleset, items=items)
+
+    def symbol(self, item: OutlineItem) -> types.DocumentSymbol:
+        return types.DocumentSymbol(
+            item.name,
+            types.SymbolKind[_kind(item.sort)],
+            types.Range(self.range(item.first).start, self.range(item.last).end),
+            self.range(item.place),
+            detail=printable(item.detail) or None,
+            children=[self.symbol(inner) for inner in item.inner],
+        )

@@ -1,0 +1,193 @@
+"""The language server: it keeps the open texts, checks them when typing pauses, and answers requests."""
+
+import asyncio
+import gc
+import logging
+import re
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import lru_cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from referee.authoring.editor.buffers import Buffer, Buffers, as_read
+from referee.authoring.editor.colours import colours
+from referee.authoring.editor.complete import complete_ruleset
+from referee.authoring.editor.logs import complete_log, is_log, log_underlines
+from referee.authoring.editor.outline import outline
+from referee.authoring.editor.protocol import LEGEND, Wire
+from referee.authoring.editor.symbols import Symbol, Symbols
+from referee.authoring.editor.underlines import Underline, ruleset_underlines
+from referee.errors import Place
+from referee.i18n import _
+from referee.language.loading.files import is_path
+
+# Long enough to read the keystrokes that came in during the last check, so that they make only one more.
+_PAUSE = 0.01
+_REST = 0.5
+_LANGUAGE = "referee"
+_TITLE = re.compile('game +["“]')
+_symbols = lru_cache(maxsize=2)(Symbols)
+
+
+class EditorServer(LanguageServer):
+    """One thread does all, so an answer is always about the text that the editor asked of."""
+
+    def __init__(self) -> None:
+        # pygls ends lines at characters where no editor does, so it can't be left to apply small edits.
+        super().__init__("referee", metadata.version("referee"), types.TextDocumentSyncKind.Full)
+        self.buffers = Buffers()
+        self.status = 1
+        self._due: list[str] = []
+        self._timer: asyncio.TimerHandle | None = None
+        self._on(types.TEXT_DOCUMENT_DID_OPEN, self._opened)
+        self._on(types.TEXT_DOCUMENT_DID_CHANGE, self._changed)
+        self._on(types.TEXT_DOCUMENT_DID_SAVE, lambda _params: self._check(*self.buffers))
+        self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._closed)
+        self._on(types.SHUTDOWN, self._stopping)
+        self._on(types.TEXT_DOCUMENT_COMPLETION, self._complete, types.CompletionOptions([".", "{", " "]))
+        self._on(types.TEXT_DOCUMENT_HOVER, self._hover)
+        self._on(types.TEXT_DOCUMENT_DEFINITION, self._definition)
+        self._on(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, self._outline)
+        self._on(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, self._colours, LEGEND)
+
+    def _on(self, method: str, handle: Callable[[Any], object], options: object = None) -> None:
+        def guarded(params: Any) -> object:
+            try:
+                return handle(params)
+            except Exception as error:
+                self.window_log_message(types.LogMessageParams(types.MessageType.Error, _failure(error)))
+                return None
+
+        self.feature(method, options)(guarded)
+
+    # ---- Keeping the texts, and checking them
+
+    def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
+        opened = params.text_document
+        path = Path(to_fs_path(opened.uri) or "")
+        if not path.name:
+            # One that has never been saved is taken to lie in the editor's folder.
+            path = Path(self.workspace.root_path or "").absolute() / re.sub(r"[/\\]", "", opened.uri)
+        is_ruleset = is_path(opened.uri) or opened.language_id == _LANGUAGE or bool(_TITLE.match(opened.text))
+        self.buffers[opened.uri] = Buffer(opened.uri, path, opened.text, opened.version, is_ruleset)
+        self._check(opened.uri, *(self.buffers if is_ruleset else ()))
+
+    def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
+        uri, version = params.text_document.uri, params.text_document.version
+        old, text = self.buffers[uri], self.workspace.get_text_document(uri).source
+        self.buffers[uri] = Buffer(uri, old.path, text, version, old.is_ruleset)
+        self._check(uri, *(one.uri for one in self.buffers.values() if old.path.resolve() in one.needs))
+
+    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
+        closed = self.buffers.pop(params.text_document.uri)
+        self._check(*(self.buffers if closed.is_ruleset else ()))
+        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(closed.uri, []))
+
+    def _stopping(self, _params: None) -> None:
+        self.status, self._due = 0, []
+        self._check()
+
+    def _check(self, *uris: str) -> None:
+        """These go before any that are still due. Messages are read between one and the next."""
+        self._due = [uri for uri in dict.fromkeys([*uris, *self._due]) if uri in self.buffers]
+        if self._timer:
+            self._timer.cancel()
+        later = asyncio.get_running_loop().call_later
+        self._timer = later(_PAUSE, self._publish) if self._due else later(_REST, gc.collect)
+
+    def _publish(self) -> None:
+        buffer = self.buffers[self._due.pop(0)]
+        wire = self._wire(buffer)
+        try:
+            found = [wire.diagnostic(underline) for underline in self._underlines(buffer)]
+        except Exception as error:
+            found = [wire.diagnostic(Underline(_failure(error), Place(str(buffer.path), 1)))]
+        self.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
+        )
+        self._check()
+
+    def _underlines(self, buffer: Buffer) -> list[Underline]:
+        if buffer.is_ruleset:
+            return list(ruleset_underlines(self.buffers.build(buffer, [buffer.path]), str(buffer.path)))
+        return list(log_underlines(self.buffers, buffer)) if is_log(buffer) else []
+
+    # ---- Requests
+
+    def _wire(self, buffer: Buffer) -> Wire:
+        return Wire(self.buffers, buffer, self.workspace.position_codec)
+
+    def _ruleset(self, uri: str) -> tuple[Symbols, Wire] | None:
+        if (buffer := self.buffers.get(uri)) and buffer.is_ruleset:
+            return _symbols(buffer, self.buffers.build(buffer, [buffer.path])), self._wire(buffer)
+        return None
+
+    def _at(self, params: types.HoverParams | types.DefinitionParams) -> tuple[Wire, Place, Symbol] | None:
+        if not (ruleset := self._ruleset(params.text_document.uri)):
+            return None
+        symbols, wire = ruleset
+        found = symbols.at(params.position.line + 1, len(as_read(wire.before(params.position))))
+        return (wire, *found) if found else None
+
+    def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        if not (found := self._at(params)):
+            return None
+        wire, place, symbol = found
+        return wire.hover(place, symbol) if symbol.description else None
+
+    def _definition(self, params: types.DefinitionParams) -> types.Location | None:
+        if not (found := self._at(params)):
+            return None
+        wire, _place, symbol = found
+        return wire.location(symbol.place) if symbol.place else None
+
+    def _outline(self, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
+        if not (ruleset := self._ruleset(params.text_document.uri)):
+            return None
+        symbols, wire = ruleset
+        return [wire.symbol(item) for item in outline(symbols.written)]
+
+    def _colours(self, params: types.SemanticTokensParams) -> types.SemanticTokens | None:
+        if not (ruleset := self._ruleset(params.text_document.uri)):
+            return None
+        symbols, wire = ruleset
+        return wire.tokens(colours(wire.buffer, symbols))
+
+    def _complete(self, params: types.CompletionParams) -> types.CompletionList | None:
+        if not (buffer := self.buffers.get(params.text_document.uri)):
+            return None
+        wire, line = self._wire(buffer), params.position.line
+        before = wire.before(params.position)
+        if ruleset := self._ruleset(buffer.uri):
+            unasked = bool(params.context and params.context.trigger_character == " ")
+            length, symbols = complete_ruleset(buffer, ruleset[0], line + 1, len(as_read(before)), unasked)
+        elif is_log(buffer):
+            length, symbols = complete_log(self.buffers, buffer, line + 1, before)
+        else:
+            return None
+        return wire.completions(line, before[: len(before) - length], before, symbols)
+
+
+def _failure(error: Exception) -> str:
+    return _("the referee failed on this file, which is no fault of yours: {cause}").format(cause=repr(error))
+
+
+def serve() -> int:
+    """Gives the exit status, which is 0 if the editor asked the server to shut down."""
+    # pygls would print a traceback for a message that it can't read. It tells the editor as well.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    server = EditorServer()
+    # Looking for garbage would double the time of some checks, so it waits for a rest in typing.
+    gc.freeze()
+    gc.disable()
+    # pygls closes what it writes to.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output, redirect_stdout(sys.stderr):
+        server.start_io(sys.stdin.buffer, output)
+    return server.status

@@ -1,0 +1,248 @@
+"""What each word of an open ruleset stands for, and where that is declared."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from referee import limits
+from referee.authoring.editor.buffers import Buffer, Build
+from referee.authoring.editor.scopes import NAME, Scopes, Unheard
+from referee.authoring.editor.underlines import base_named
+from referee.bundle import bundled
+from referee.errors import Place
+from referee.language.checker.declare import BUILT_IN_VALUES
+from referee.language.checker.functions import BUILT_IN
+from referee.language.loading.files import SUFFIX, bundled_rulesets
+from referee.language.loading.remembering import Nesting, nesting
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model.grid import EDGES
+from referee.language.model.nodes import UNBOUND, Meaning, Node
+from referee.language.model.ruleset import Topic
+from referee.language.model.spans import Span, Word, word_at
+from referee.language.model.tree import Tree
+from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
+from referee.language.syntax.parse import measure, parse
+from referee.logs.notation.write import translate
+from referee.text import shorten
+
+TOPICS = frozenset(map(str, Topic))
+PLAIN_TYPES = (NUMBER.name, TEXT.name, PLAYER.name)
+
+
+class Symbol(NamedTuple):
+    """Its `sort` is a Meaning or a Topic in lower case, or a word like them. `about` is for a reader."""
+
+    name: str
+    sort: str
+    place: Place | None = None
+    type: Type = ANY
+    about: tuple[str, ...] = ()
+
+    @property
+    def brief(self) -> str:
+        return str(self.type) if self.type != ANY else "".join(self.about[1:2] or self.about)
+
+    @property
+    def description(self) -> list[str]:
+        return [*([f"{self.name}: {self.type}"] if self.type != ANY else []), *self.about]
+
+
+@cache
+def keywords() -> list[str]:
+    grammar = (bundled("grammar") / "rules.lark").read_text(encoding="utf-8")
+    return sorted(set(re.findall(f'"({NAME})"', re.sub("//.*", "", grammar))))
+
+
+def rulesets_in(path: Path, form: str) -> list[Symbol]:
+    """Those that a file can name: the bundled ones, and its neighbours, written in this `form`."""
+    files = []
+    with suppress(OSError):
+        files = [form.format(file.name) for file in sorted(path.parent.glob(f"*{SUFFIX}")) if file != path]
+    return [Symbol(name, "game") for name in (*bundled_rulesets(), *files)]
+
+
+class Symbols:
+    """`written` has the buffer's own lines. Without a tree, they are all that is known."""
+
+    def __init__(self, buffer: Buffer, build: Build) -> None:
+        self.build, file = build, str(buffer.path)
+        if build.tree:
+            tree, self.written = build.tree, build.merged.written[file]
+        else:
+            self.written = _by_itself(buffer)
+            tree = Tree([], [line for line, above in self.written.items() if not above])
+            tree.number(node for line in self.written for node in line.walk())
+        self.scopes = Scopes(tree, self.written)
+        self.declared = self.scopes.declared
+        # A change is to what a base declares, so the bases' lines come last, and win.
+        bases = [build.merged.written[str(s.path)] for s in build.merged.sources if str(s.path) != file]
+        self._changed = _by_topic(line for lines in (self.written, *bases) for line in lines)
+        self._merged = _by_topic(tree.lines())
+
+    @cached_property
+    def words(self) -> dict[tuple[int, int], tuple[Word, Symbol]]:
+        """Each name, by its line and column. Any other word of a line that parses is a keyword."""
+        found = {}
+        for line in self.written:
+            for word, symbol in self._on(line):
+                if symbol and (place := word.place).file == line.place.file:
+                    found[place.line, place.column] = word, symbol
+        return found
+
+    def at(self, number: int, column: int) -> tuple[Place, Symbol] | None:
+        """A cursor right after a word is on it too."""
+        on_line = [(word.place, symbol) for (line, _), (word, symbol) in self.words.items() if line == number]
+        found = [one for one in on_line if 0 <= column - one[0].column <= one[0].width]
+        return max(found, key=lambda one: one[0].column, default=None)
+
+    def values(self) -> list[Symbol]:
+        given = (*BUILT_IN_VALUES, *RANKINGS, *(EDGES if self.declared.ruleset.grid else ()))
+        built_in = [Symbol(name, "built_in") for name in given]
+        return [*map(self._value, self.declared.names), *built_in, *(Symbol(f, "function") for f in BUILT_IN)]
+
+    def locals_at(self, line: ln.Line) -> dict[str, Symbol]:
+        return {name: self.of(*found, "local") for name, found in self.scopes.locals_at(line).items()}
+
+    def of_topic(self, topic: str) -> list[Symbol]:
+        return [self.of(line, line) for line in self._merged.get(topic, {}).values()]
+
+    def readings(self, ruling: str) -> list[Symbol]:
+        line = self._merged.get(Topic.RULING, {}).get(ruling)
+        return [self.of(one, one, "reading") for one in line.under(ln.ReadingLine)] if line else []
+
+    def parts(self, owner: Type) -> list[Symbol]:
+        """What can follow a dot."""
+        if owner.name == PLAYER.name:
+            of_players = (Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.DEFINE)
+            own = [self._value(n) for n, known in self.declared.names.items() if known.meaning in of_players]
+            ranks = [Symbol(name, "built_in", type=type_) for name, (type_, each) in RANKINGS.items() if each]
+            return own + [rank for rank in ranks if rank.name not in self.declared.names]
+        kind, parts = self.declared.ruleset.kinds.get(owner.name), self.declared.parts
+        # The grid's own columns are declared by no line.
+        found = (
+            {name: Symbol(name, "column", type=type_) for name, type_ in kind.columns.items()} if kind else {}
+        )
+        for (whole, name), node in parts.items():
+            if whole == owner.name and isinstance(home := self.declared.names[whole].node, ln.Line):
+                found[name] = self.of(node, home, "part")
+        return list(found.values())
+
+    def of(self, node: Node, line: ln.Line, sort: str = "") -> Symbol:
+        """What a node declares."""
+        name = next(iter(node.words()), None) or word_at(node.text, node.span)
+        sort = sort or line.topic or "local"
+        return Symbol(name, sort, name.place, self.scopes.type_of(node, line), self._about(node))
+
+    def _about(self, node: Node) -> tuple[str, ...]:
+        """A declaration as it is written, and then its sentence and notes in the reader's language."""
+        if not isinstance(node, ln.Line):
+            return ()
+        sentences = [
+            one for line in (node, *node.under(ln.NoteLine)) if (one := getattr(line, "sentence", None))
+        ]
+        heading = node.span.written.removesuffix(f'"{sentences[0]}"') if sentences else node.text
+        told = (translate(self.build.ruleset, sentence) for sentence in sentences)
+        return shorten(" ".join(heading.split()), 300), *told
+
+    def _value(self, name: str) -> Symbol:
+        meaning, node, place, type_ = self.declared.names[name]
+        if meaning is Meaning.DEFINE and isinstance(node, ln.Line):
+            type_ = self.scopes.type_of(node, node)
+        is_type = meaning in (Meaning.KIND, Meaning.PIECE)
+        return Symbol(name, meaning.name.lower(), place, ANY if is_type else type_, self._about(node))
+
+    def _on(self, line: ln.Line) -> Iterator[tuple[Word, Symbol | None]]:
+        if isinstance(line, ln.BrokenLine):
+            yield from self._on_broken(line)
+        for node in self.scopes.nodes(line):
+            for word in node.words():
+                if isinstance(node, ln.GameLine) and word is not node.title:
+                    base = base_named(word, self.build)
+                    about = self._about(base.header) if base else ()
+                    yield word, Symbol(word, "game", base.header.place if base else None, about=about)
+                elif re.fullmatch(NAME, word.span.written):
+                    yield word, self._meaning(word, node, line)
+
+    def _on_broken(self, line: ln.BrokenLine) -> Iterator[tuple[Word, Symbol | None]]:
+        """With no nodes to go by, a word is whatever has that name. Quoted text counts only in braces."""
+        line_text = line.span.line_text
+        for found in re.finditer(rf'["}}][^"{{]*"?|\.\s*{NAME}|({NAME})', line_text.text):
+            if found[1] and (found.start() or found[1] not in keywords()):
+                word = word_at(found[1], Span(line_text, *found.span()))
+                yield word, self._after_topic(word) or self._named(word, line)
+
+    def _meaning(self, word: Word, node: Node, line: ln.Line) -> Symbol | None:
+        if isinstance(node, ex.Reference):
+            return self._referred(node, line) if word is node.name else None
+        if isinstance(node, ln.Choice):
+            topic = Topic.ACTION if isinstance(line, ln.DoLine) else Topic.MOVE
+            return self._declaration(topic, word, self._merged)
+        # A node's field is called after what it names, as `PhaseIs.phase` is.
+        part = next((name for name, value in vars(node).items() if value is word), "")
+        if part in TOPICS:
+            return self._declaration(part, word, self._merged)
+        if part == "reading":
+            ruling = node.words()[0]
+            return next((one for one in self.readings(ruling) if one.name == word), Symbol(word, "reading"))
+        if isinstance(node, ln.Look) or part in ("what", "verb"):
+            return None
+        if isinstance(node, ex.Parameter | ex.Walk | ln.LetLine):
+            return self.of(node, line, "local")
+        if isinstance(node, ln.FieldLine | ln.ReadingLine) and not self._declares(node, word):
+            return self.of(node, line, "part" if isinstance(node, ln.FieldLine) else "reading")
+        if part == "name" and node is line and (found := self._after_topic(word)):
+            return found
+        is_type = isinstance(node, ex.WrittenType) or word in PLAIN_TYPES
+        return self._named(word, line) or (Symbol(word, "kind") if is_type else None)
+
+    def _declares(self, node: Node, name: str) -> bool:
+        return name in self.declared.names and self.declared.names[name].node is node
+
+    def _referred(self, node: ex.Reference, line: ln.Line) -> Symbol:
+        type_, name = self.scopes.type_of(node, line), node.name
+        meaning, declarer = node.binding
+        if name in self.declared.names and self.declared.names[name].binding == node.binding:
+            return self._value(name)
+        if declarer is not None:
+            found = self.of(self.scopes.tree.nodes[declarer], line, meaning.name.lower())
+            return found._replace(name=name, type=found.type if type_ == ANY else type_)
+        if isinstance(node, ex.Call):
+            return Symbol(name, "function", type=type_)
+        return Symbol(name, "built_in" if node.binding == UNBOUND else meaning.name.lower(), type=type_)
+
+    def _after_topic(self, word: Word) -> Symbol | None:
+        """The name in `rule NAME` or `add to kind NAME`, on whatever line."""
+        before = re.findall(NAME, word.span.line_text.text[: word.span.start])[-1:]
+        topic = Topic.RULE if before == [Topic.CONTINUED] else "".join(before)
+        return self._declaration(topic, word, self._changed) if topic in TOPICS else None
+
+    def _declaration(self, topic: str, name: str, among: dict[str, dict[str, ln.NamedLine]]) -> Symbol:
+        line = among.get(topic, {}).get(name)
+        return self.of(line, line) if line else Symbol(name, topic)
+
+    def _named(self, name: str, line: ln.Line) -> Symbol | None:
+        if local := self.scopes.locals_at(line).get(name):
+            return self.of(*local, "local")
+        return self._value(name) if name in self.declared.names else None
+
+
+def _by_topic(lines: Iterator[ln.Line]) -> dict[str, dict[str, ln.NamedLine]]:
+    found: dict[str, dict[str, ln.NamedLine]] = {}
+    for line in lines:
+        if isinstance(line, ln.NamedLine) and line.topic:
+            found.setdefault(line.topic, {})[line.name] = line
+    return found
+
+
+def _by_itself(buffer: Buffer) -> Nesting:
+    if len(buffer.text) > limits.RULESET_BYTES:
+        return {}
+    text = "\n".join(buffer.lines).removeprefix("\ufeff")
+    lines, words = measure(text)
+    if lines > limits.RULESET_LINES or words > limits.RULESET_WORDS:
+        return {}
+    return dict(nesting(parse(text, str(buffer.path), Unheard())))

@@ -1,0 +1,128 @@
+"""The verdict on a log as plain data: what `check --json` prints, and `referee.check` returns."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+from referee.errors import Unreadable, each_of, with_cell
+from referee.explain.words.caveats import caveats
+from referee.explain.words.owed import pattern_text
+from referee.explain.words.problems import problem_text, warning_text
+from referee.logs.collect_errors import in_order
+from referee.logs.notation.write import Writer
+from referee.logs.write_position import write_position
+from referee.replay.outcome import Outcome
+from referee.replay.problems import LogWarning, Problem, Verdict
+
+EXIT_CODES: dict[str, int] = {
+    Verdict.LEGAL: 0,
+    Verdict.ILLEGAL: 1,
+    Verdict.MISMATCH: 1,
+    Verdict.UNREADABLE: 2,
+    Verdict.UNDETERMINED: 3,
+}
+
+
+class Record(dict[str, Any]):
+    """A JSON object whose keys can also be read as attributes."""
+
+    def __getattr__(self, key: str) -> Any:
+        try:
+            return self[key]
+        except KeyError:
+            raise AttributeError(key) from None
+
+
+@dataclass
+class Report:
+    """docs/code/api.md describes each attribute."""
+
+    file: str
+    game: str | None
+    verdict: str
+    finished: bool = False
+    winners: list[str] = field(default_factory=list)
+    scores: dict[str, int | None] = field(default_factory=dict)
+    problem: Record | None = None
+    warnings: list[Record] = field(default_factory=list)
+    owed: list[Record] = field(default_factory=list)
+    unchecked: list[Record] = field(default_factory=list)
+    position: dict[str, Any] | None = None
+    sums: dict[str, list[Record]] = field(default_factory=dict)
+    tie_break: Record | None = None
+    caveats: list[str] = field(default_factory=list)
+    help: Record = field(default_factory=Record)
+    unreadable: list[Record] = field(default_factory=list)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {item.name: getattr(self, item.name) for item in fields(self)}
+
+
+class Checked(NamedTuple):
+    """`outcome` is None, and `error` says why, where the file, its header or its ruleset couldn't be read."""
+
+    report: Report
+    outcome: Outcome | None = None
+    error: Unreadable | None = None
+
+
+def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
+    result = Report(file, game, Verdict.UNREADABLE.value, problem=_unread_record(error))
+    result.unreadable = [*map(_unread_record, each_of(error))]
+    return result
+
+
+def _unread_record(error: Unreadable) -> Record:
+    line = error.place.line if error.place else None
+    return Record(line=line, rule=None, message=with_cell(error.message, error.place))
+
+
+def problem_record(writer: Writer, problem: Problem) -> Record:
+    return Record(line=problem.line, rule=problem.rule, message=problem_text(writer, problem))
+
+
+def warning_record(writer: Writer, warning: LogWarning) -> Record:
+    return Record(line=warning.line, rule=warning.rule, message=warning_text(writer, warning))
+
+
+def report(outcome: Outcome) -> Report:
+    script, replay, problem = outcome.script, outcome.replay, outcome.problem
+    names, writer = script.setting.names, Writer(script.setting)
+    result = Report(script.log.file, script.setting.ruleset.name, outcome.verdict.value, outcome.finished)
+    if problem:
+        result.problem = problem_record(writer, problem)
+        result.unreadable = [*map(_unread_record, in_order(script.unread))]
+    if not outcome.begun:
+        return result
+    result.winners = [names[seat] for seat in outcome.result.winners]
+    for name, score in zip(names, outcome.scores, strict=True):
+        result.scores[name] = score.total if score else None
+        if score:
+            result.sums[name] = [
+                Record(rule=rule, label=writer.message(label), points=points)
+                for rule, label, points in score.parts
+            ]
+    if len(outcome.result.contests) > 1 and (winning := script.setting.ruleset.winning):
+        rank, values = outcome.result.contests[-1]
+        result.tie_break = Record(
+            rule=winning.rule, by=rank.label, values={names[seat]: value for seat, value in values.items()}
+        )
+    result.warnings = [warning_record(writer, warning) for warning in replay.stepper.warnings]
+    result.owed = [
+        Record(
+            player=names[owed.seat],
+            moves=[pattern_text(writer, one) for one in owed.choices[0]],
+            rule=owed.rule,
+        )
+        for owed in (outcome.owing.owed if outcome.owing else ())
+    ]
+    waiting = [w.move for w in replay.waiting if not problem or w.move[:2] != (problem.move or ())[:2]]
+    result.unchecked = [
+        Record(line=move.line, player=None if move.seat is None else names[move.seat], move=move.text)
+        for move in waiting
+    ]
+    result.unchecked += [
+        Record(line=entry.line, player=None, move=type(entry).__name__.lower()) for entry in replay.deferred
+    ]
+    result.position = write_position(outcome.state)
+    result.caveats = caveats(replay.stepper)
+    return result

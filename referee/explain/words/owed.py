@@ -1,0 +1,94 @@
+"""Who is to do what, in sentences."""
+
+from referee.engine import owed as owes
+from referee.engine.flow import Offer
+from referee.engine.owed import Owed, Owing, Pattern
+from referee.engine.state import State
+from referee.explain.words.speaker import Speaker, listed
+from referee.i18n import _
+from referee.language.model.ruleset import OVER, PASS, RANDOM
+from referee.logs.notation.write import Writer
+from referee.replay.events import Event
+
+
+def pattern_text(writer: Writer, pattern: Pattern) -> str:
+    """The move's notation, with what is settled written in, and without a draw that may be left out."""
+    kind, settled = pattern.offer.kind, pattern.settled
+    words = {
+        slot.name: ""
+        if slot.optional and slot.supply is RANDOM
+        else writer.value(slot.type, settled[slot.name])
+        for slot in kind.slots
+        if slot.name in settled
+    }
+    return writer.notation(kind, words)
+
+
+def task_text(writer: Writer, owed: Owed, notation: bool = False) -> str:
+    """What a player is to do. With `notation`, each move has the way to write it."""
+    speaker = Speaker(writer.setting)
+
+    def task(pattern: Pattern) -> str:
+        written = pattern_text(writer, pattern)
+        if pattern.spoken is None:
+            return (
+                _("pass")
+                if pattern.offer.kind.name == PASS
+                else _("make the move “{move}”").format(move=written)
+            )
+        spoken = speaker.say(pattern.spoken)
+        return _("{member} ({facts})").format(member=spoken, facts=written) if notation else spoken
+
+    def choices(patterns: list[Pattern]) -> str:
+        real = [one for one in patterns if one.offer.kind.name != PASS] if _is_free(owed) else patterns
+        return listed([task(pattern) for pattern in real or patterns], choice=True)
+
+    return listed([choices(patterns) for patterns in owed.choices])
+
+
+def _is_free(owed: Owed) -> bool:
+    """A pass that has rules of its own is a move like any other."""
+    kinds = [pattern.offer.kind for patterns in owed.choices for pattern in patterns]
+    may_pass = owed.free or any(kind.name == PASS and not kind.check for kind in kinds)
+    return may_pass and any(kind.name != PASS for kind in kinds)
+
+
+def owed_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
+    """Players who owe the same are named together."""
+    players: dict[tuple[str, bool], dict[str, None]] = {}
+    for owed in owing.owed:
+        key = task_text(writer, owed, notation), _is_free(owed)
+        nobodys = any(pattern.offer.kind.nobodys for patterns in owed.choices for pattern in patterns)
+        players.setdefault(key, {})[_("somebody") if nobodys else writer.setting.names[owed.seat]] = None
+    sentences = []
+    for (task, free), names in players.items():
+        must = _("{players} is to {task}") if len(names) == 1 else _("{players} are each to {task}")
+        form = _("{players} may {task}") if free else must
+        sentences.append(form.format(players=listed(list(names)), task=task))
+    return _("; ").join(sentences)
+
+
+def question_text(state: State, seat: int, offer: Offer) -> str:
+    """The ruleset's own question for a move, or else what the player is to do."""
+    speaker = Speaker(state.setting)
+    if asked := state.spoken(offer.kind.asked, seat, offer.about):
+        return speaker.whole(speaker.say(asked))
+    owed = Owed(seat, [[owes.pattern(state, seat, offer)]])
+    return speaker.whole(owed_text(speaker, Owing(state.round, state.phase_name, [owed])))
+
+
+def when_text(writer: Writer, at: Owing | State | Event) -> str:
+    phase = at.current.name if isinstance(at, State) else at.phase
+    if writer.ruleset.is_set_up(phase):
+        return _("in set-up")
+    if phase == OVER or len(writer.ruleset.phases) == 1:
+        return _("in round {round}").format(round=at.round)
+    return _("in the {phase} phase of round {round}").format(round=at.round, phase=writer.name(phase))
+
+
+def decision_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
+    return _("{when}, {owed}").format(when=when_text(writer, owing), owed=owed_text(writer, owing, notation))
+
+
+def next_text(writer: Writer, owing: Owing) -> str:
+    return _("Next, {when}: {owed}.").format(when=when_text(writer, owing), owed=owed_text(writer, owing))

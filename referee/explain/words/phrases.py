@@ -1,0 +1,85 @@
+"""The referee's own fixed words, in the reader's language."""
+
+from collections.abc import Iterator, Sequence
+
+from referee.explain.words.speaker import in_a_row, listed
+from referee.i18n import N_, _
+from referee.language.model.ruleset import Ruleset
+from referee.logs.notation.write import Writer, translate
+
+# Listed so that the catalogue has them.
+_WORDS = (
+    *(N_("legal"), N_("illegal"), N_("mismatch"), N_("unreadable"), N_("undetermined")),
+    *(N_("printed"), N_("inferred"), N_("assumed"), N_("house rule"), N_("stand-in")),
+)
+
+
+def cite(ruleset: Ruleset, name: str) -> str:
+    """A rule with its standing and its sentence."""
+    rule = ruleset.rules[name]
+    words = {
+        "name": translate(ruleset, name, "rule"),
+        "standing": _(rule.standing),
+        "sentence": cited_sentence(ruleset, name),
+    }
+    return _("rule {name} ({standing}): {sentence}").format(**words)
+
+
+def cited_sentence(ruleset: Ruleset, name: str) -> str:
+    """A rule's sentence isn't the whole truth without those of the rules that change it."""
+    changes = (
+        _("Changed by {name} ({standing}): {sentence}").format(
+            name=translate(ruleset, other, "rule"),
+            standing=_(ruleset.rules[other].standing),
+            sentence=translate(ruleset, ruleset.rules[other].sentence),
+        )
+        for other in ruleset.rules[name].changed_by
+        if other != name
+    )
+    form = _("The house rules of {variant} add to what it does.")
+    added = (form.format(variant=variant) for variant in ruleset.rules[name].added_to_by)
+    return in_a_row([translate(ruleset, ruleset.rules[name].sentence), *changes, *added])
+
+
+def who_wins(winners: list[str]) -> str:
+    if len(winners) == 1:
+        return _("{player} wins").format(player=winners[0])
+    if winners:
+        return _("{players} share the win").format(players=listed(winners))
+    return _("nobody wins")
+
+
+def player_counts(counts: Sequence[int]) -> str:
+    low, high = counts[0], counts[-1]
+    if len(counts) <= high - low:
+        return _("{count} players").format(count=listed([*map(str, counts)], choice=True))
+    if low < high:
+        return _("{low} to {high} players").format(low=low, high=high)
+    return _("1 player") if low == 1 else _("{count} players").format(count=low)
+
+
+def round_text(round_: int) -> str:
+    return _("round {round}").format(round=round_) if round_ else _("set-up")
+
+
+def moment_text(writer: Writer, round_: int, phase: str | None) -> str:
+    if phase is None or not round_:
+        return round_text(round_)
+    return _("round {round}, phase {phase}").format(round=round_, phase=writer.name(phase))
+
+
+def ruling_flag(ruleset: Ruleset, ruling: str, reading: str) -> str:
+    return f"--ruling {translate(ruleset, ruling, 'ruling')}={translate(ruleset, reading, 'reading')}"
+
+
+def rule_lines(writer: Writer, rule: str, all_notes: bool = False) -> Iterator[str]:
+    """A rule, with each part of it that the printed rules don't say: that is what players argue over."""
+    yield cite(writer.ruleset, rule)
+    yield from (f"  {note}" for note in rule_notes(writer, rule, all_notes))
+
+
+def rule_notes(writer: Writer, rule: str, all_notes: bool = True) -> Iterator[str]:
+    for standing, text in writer.ruleset.rules[rule].notes:
+        form = _("note ({standing}): {text}") if standing else _("note: {text}")
+        if standing or all_notes:
+            yield form.format(standing=_(standing) if standing else "", text=writer.text(text))

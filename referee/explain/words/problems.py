@@ -1,0 +1,240 @@
+"""A replay's problems and warnings, in sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from referee.errors import Unreadable, with_cell
+from referee.explain.words.owed import decision_text, owed_text, when_text
+from referee.explain.words.speaker import listed
+from referee.i18n import ENGLISH, _
+from referee.language.model.values import Message, Unknown
+from referee.logs.notation.write import Writer
+from referee.logs.script import WrittenMove
+from referee.replay.compare import Difference
+from referee.replay.driver import Replay
+from referee.replay.problems import (
+    AfterTheEnd,
+    BrokenRule,
+    Immaterial,
+    Impossible,
+    Lacking,
+    LogWarning,
+    Misfit,
+    Mismatch,
+    NotRead,
+    Problem,
+    SeveralPlayers,
+    Supposed,
+    TooEarly,
+    Unlisted,
+    ValuesMissing,
+    WrongRound,
+)
+
+
+def problem_text(writer: Writer, problem: Problem) -> str:
+    text = _problem_text(writer, problem)
+    if problem.example:
+        message = _(
+            "{problem} (that is with {values} for {unknowns}; no other values make the log hold either)"
+        )
+        text = message.format(problem=text, **_example(writer, problem.example))
+    return with_cell(text, problem.place)
+
+
+def _example(writer: Writer, example: Sequence[Supposed]) -> dict[str, str]:
+    return {
+        "values": _(", ").join(writer.value(unknown.type, value) for unknown, value in example),
+        "unknowns": _(", ").join(dict.fromkeys(unknown_name(writer, unknown) for unknown, _value in example)),
+    }
+
+
+def _problem_text(writer: Writer, problem: Problem) -> str:
+    owed = problem.owing
+    match problem:
+        case BrokenRule(cause):
+            return _("{refusal}: {cause}").format(refusal=_cant(writer, problem), cause=writer.message(cause))
+        case AfterTheEnd(round_):
+            ended = _("the game ended in round {round}").format(round=round_)
+            return _("{refusal}: {cause}").format(refusal=_cant(writer, problem), cause=ended)
+        case Misfit():
+            return _misfit(writer, problem)
+        case WrongRound(number) if owed:
+            message = _("round {number} can't begin yet: {when}, {owed}")
+            hint = _("; in a sheet, set-up is round 0") if number == 1 and problem.place else ""
+            return (
+                message.format(number=number, when=when_text(writer, owed), owed=owed_text(writer, owed))
+                + hint
+            )
+        case WrongRound(number, None, ended_in):
+            return _("there is no round {number}: the game ended in round {round}").format(
+                number=number, round=ended_in
+            )
+        case WrongRound(number, expected):
+            message = _("round {number} can't begin here: the next round is {expected}")
+            return message.format(number=number, expected=expected)
+        case Mismatch(differences):
+            return differences_text(writer, differences)
+        case ValuesMissing(unknowns):
+            values = _unknowns_text(writer, unknowns)
+            message = _("I can't tell what happened, because the log doesn't give {values}").format(
+                values=values
+            )
+            return message + _("; ") + owed_text(writer, owed) if owed else message
+        case TooEarly():
+            message = _("I can't tell yet, because other moves come first")
+            return message + _(": ") + decision_text(writer, owed) if owed else message
+        case SeveralPlayers(seats, move=WrittenMove(text=text)):
+            message = _(
+                "several players could make the move '{move}' here ({players}); "
+                "put a name and a colon before it"
+            )
+            return message.format(
+                move=text, players=_(", ").join(writer.setting.names[seat] for seat in seats)
+            )
+        case Impossible(cause):
+            return _("this position can't exist: {cause}").format(cause=writer.message(cause))
+    assert isinstance(problem, NotRead)
+    return problem.error.message
+
+
+def problem_line(writer: Writer, problem: Problem, file: str | None = None) -> str:
+    """The verdict and its reason, after the place in the file if one is named."""
+    where = "" if file is None else f"{file}:{problem.line}: " if problem.line else f"{file}: "
+    return f"{where}{_(problem.verdict)}{_(': ')}{problem_text(writer, problem)}"
+
+
+def must_have_begun(replay: Replay, problem: Problem | None) -> None:
+    """Raises Unreadable where a log can't even be begun, so that there is no table to work on."""
+    if problem and not replay.begun:
+        text = problem_text(Writer(replay.setting), problem)
+        raise problem.error if isinstance(problem, NotRead) else Unreadable(text, problem.place)
+
+
+def _cant(writer: Writer, problem: Problem) -> str:
+    move = problem.move
+    assert move
+    # A reader of another language gets the move in that language, though the log has it in English.
+    english = writer.tag != ENGLISH and re.search("[a-z]{3}", move.text)
+    text = writer.move(*move.parses[0]) if english else move.text
+    if move.seat is None:
+        return _("nobody can make the move '{move}'").format(move=text)
+    return _("{player} can't make the move '{move}'").format(
+        player=writer.setting.names[move.seat], move=text
+    )
+
+
+def _misfit(writer: Writer, problem: Misfit) -> str:
+    owed = problem.owing
+    if problem.move and problem.move.any_time:
+        return _("{refusal}: {cause}").format(
+            refusal=_cant(writer, problem), cause=_("they have left the game")
+        )
+    if problem.left_out and problem.move:
+        cause = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
+        cause = cause.format(
+            key=writer.name(problem.left_out), player=writer.setting.names[problem.move.seat or 0]
+        )
+        return _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
+    if problem.unplayed:
+        cause = _("round {round} has no {phase} phase").format(
+            round=problem.round, phase=writer.name(problem.unplayed)
+        )
+        return _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
+    cause = (
+        decision_text(writer, owed)
+        if owed
+        else _("round {round} has no place left for it").format(round=problem.round)
+    )
+    message = _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
+    if problem.missing_round is not None:
+        return message + _(". Is the line 'round: {round}' missing before it?").format(
+            round=problem.missing_round
+        )
+    return message + _(" ({hint})").format(hint=writer.text(problem.hint)) if problem.hint else message
+
+
+def warning_text(writer: Writer, warning: LogWarning) -> str:
+    match about := warning.about:
+        case Message():
+            return writer.message(about)
+        case Difference():
+            return difference_text(writer, about)
+        case Impossible():
+            return problem_text(writer, about)
+        case Immaterial(example):
+            message = _(
+                "the log doesn't give {unknowns}, which makes no difference; it is told here with {values}"
+            )
+            return message.format(**_example(writer, example))
+        case Unlisted(seat, field, items, score):
+            message = _(
+                "{player}'s {score} counts {count} in the {key} that the position doesn't list: {items}"
+            )
+            return message.format(
+                player=writer.setting.names[seat],
+                score=score,
+                count=len(items),
+                items=writer.value(field.type, items),
+                key=writer.name(field.name),
+            )
+        case Lacking(unknown, score):
+            message = (
+                _("a score can't be counted without {value}")
+                if score
+                else _("play can't go on from here without {value}")
+            )
+            return message.format(value=unknown_name(writer, unknown))
+    message = _("the replay goes on from the values given by 'fix'")
+    return message + _(" ({hint})").format(hint=differences_text(writer, about)) if about else message
+
+
+def _unknowns_text(writer: Writer, unknowns: list[Unknown]) -> str:
+    names, origin = dict.fromkeys(unknown_name(writer, unknown) for unknown in unknowns), unknowns[0].origin
+    if len(names) == 1 < len(unknowns) and origin and origin.name in writer.ruleset.player_fields:
+        thing, whose = (
+            writer.word_for(unknowns[0].type.name),
+            writer.whose(origin.seat, origin.name),
+        )
+        return _("the {count} {thing}s in {list}").format(count=len(unknowns), thing=thing, list=whose)
+    return listed(list(names))
+
+
+def unknown_name(writer: Writer, unknown: Unknown) -> str:
+    if (origin := unknown.origin) is None:
+        return _("a value that the log leaves unknown")
+    whose = writer.whose(origin.seat, origin.name)
+    return _("{value} (round {round})").format(value=whose, round=origin.round) if origin.round else whose
+
+
+def differences_text(writer: Writer, differences: list[Difference]) -> str:
+    return _("; ").join(difference_text(writer, difference) for difference in differences)
+
+
+def difference_text(writer: Writer, difference: Difference) -> str:
+    seat, name, key, type_, seen, replayed, sure, _place, cause = difference
+    words = {
+        "what": writer.whose(seat, name, writer.map_key(seat, name, key)),
+        "seen": writer.value(type_, seen),
+        "replayed": writer.value(type_, replayed),
+    }
+    if cause:
+        return _("{what}: the table had {seen}, but {cause}").format(cause=writer.message(cause), **words)
+    if not sure:
+        return _(
+            "{what} couldn't be fully compared: the table had {seen}, and the replay has {replayed}"
+        ).format(**words)
+    if type_.is_list and len(seen) + len(replayed) > 6:
+        one, other = (
+            Counter(writer.value(type_.inner, item) for item in items) for items in (seen, replayed)
+        )
+        extra, left = list((one - other).elements()), list((other - one).elements())
+        words |= {"seen": _(", ").join(extra), "replayed": _(", ").join(left)} if extra or left else {}
+        if extra and left:
+            return _("{what}: only the table had {seen}, and only the replay has {replayed}").format(**words)
+        if extra:
+            return _("{what}: the table also had {seen}").format(**words)
+        if left:
+            return _("{what}: the replay also has {replayed}").format(**words)
+    return _("{what}: the log says the table had {seen}, but the moves lead to {replayed}").format(**words)

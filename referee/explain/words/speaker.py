@@ -1,0 +1,92 @@
+"""Values and a ruleset's sayings as one says them at the table, and sentences made of them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from referee.engine.state import Setting, State
+from referee.i18n import _
+from referee.language.model.runtime import known
+from referee.language.model.types import CELL, NUMBER, PLAYER, Type
+from referee.language.model.values import Message, Unknown, Value
+from referee.logs.notation.write import Writer
+
+_STOPS = ".!?。！？"
+
+
+def listed(items: Sequence[str], choice: bool = False) -> str:
+    if len(items) < 2:
+        return "".join(items)
+    form = _("{others} or {last}") if choice else _("{others} and {last}")
+    return form.format(others=_(", ").join(items[:-1]), last=items[-1])
+
+
+def in_a_row(sentences: Iterable[str]) -> str:
+    """Chinese has no space after a full stop."""
+    text = ""
+    for sentence in filter(None, sentences):
+        text += f" {sentence}" if text and text[-1] not in "。」" else sentence
+    return text
+
+
+def without_stop(text: str) -> str:
+    return text.rstrip(_STOPS)
+
+
+def capitalised(text: str) -> str:
+    """A cell or a file's name that begins it stays as it is."""
+    return text if re.match(r"[a-z][0-9]|[\w-]+\.[a-z]", text) else text[:1].upper() + text[1:]
+
+
+def stopped(text: str) -> str:
+    return text if text.rstrip("”」").endswith(tuple(_STOPS)) else _("{sentence}.").format(sentence=text)
+
+
+class Speaker(Writer):
+    """Unless its players are `named`, they are only stand-ins, such as "the winner"."""
+
+    def __init__(self, setting: Setting, named: bool = True) -> None:
+        super().__init__(setting)
+        self.named = named
+        self._table = State(setting)
+        self._spoken: dict[tuple[str, str], str] = {}
+
+    def owned(self, seat: int | None, thing: str) -> str:
+        if seat is None or not (self.named or seat):
+            return _("the {thing}").format(thing=thing)
+        return _("{player}'s {name}").format(player=self.setting.names[seat], name=thing)
+
+    def spoken(self, type_: Type, value: Value) -> str:
+        if type(value) is Unknown:
+            if type_.name == NUMBER.name:
+                return _("an unknown number")
+            return _("unseen") if type_.item else self._unseen(type_, 1)
+        if value is None:
+            return _("nobody") if type_.name == PLAYER.name else _("nothing")
+        if type_.is_list:
+            seen = [self.spoken(type_.inner, item) for item in known(value)]
+            unseen = [self._unseen(type_.inner, len(value) - len(seen))] if len(seen) < len(value) else []
+            return listed([*seen, *unseen]) or self.spoken(type_.inner, None)
+        if type_.name == CELL.name and (name := self.ruleset.spoken_cells.get(value)):
+            return _("{member} ({facts})").format(member=self.text(name), facts=value)
+        if (piece := self.ruleset.pieces.get(type_.name)) and piece.spoken:
+            if (key := (piece.name, repr(value))) not in self._spoken:
+                message = self._table.spoken(piece.spoken, None, value)
+                # Its parts are written, so that a cell's name isn't given inside the piece's.
+                self._spoken[key] = self.message(message) if message else self.value(type_, value)
+            return self._spoken[key]
+        return self.value(type_, value)
+
+    def _unseen(self, type_: Type, count: int) -> str:
+        form = _("an unseen {thing}") if count == 1 else _("{count} unseen {thing}s")
+        return form.format(count=count, thing=self.word_for(type_.name))
+
+    def say(self, message: Message, names: Mapping[str, str] | None = None) -> str:
+        """`names` has words for some of its values, by their labels."""
+        values = {fact.label: self.in_brief(fact, self.spoken) for fact in message.facts}
+        return self.filled(self.text(message.template), {**values, **names} if names else values)
+
+    def whole(self, text: str) -> str:
+        """As a sentence. A player's name or a cell that begins it stays as it is."""
+        return stopped(
+            text if self.named and text.startswith(tuple(self.setting.names)) else capitalised(text)
+        )

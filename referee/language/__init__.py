@@ -1,0 +1,1 @@
+"""The rules language: from a ruleset's text to a checked tree, and from that to Python."""

@@ -1,0 +1,224 @@
+"""The checker from start to end: merged lines in, a Ruleset and its checked tree out."""
+
+from referee.i18n import _
+from referee.language.checker import phases, scoring, things
+from referee.language.checker.aim import check_aim
+from referee.language.checker.cost import set_charges
+from referee.language.checker.declare import Declared, check_notes, repeated
+from referee.language.checker.endings import note_endings
+from referee.language.checker.moves import MoveChecker
+from referee.language.checker.pitfalls import pitfalls
+from referee.language.checker.questions import check_questions
+from referee.language.checker.rules import RuleChecker
+from referee.language.checker.statements import Signature, check_line
+from referee.language.checker.unused import unused
+from referee.language.checker.words import WordsChecker
+from referee.language.model import lines as ln
+from referee.language.model.blame import in_own_files
+from referee.language.model.expressions import Name
+from referee.language.model.nodes import Meaning
+from referee.language.model.ruleset import OVER, PASS, SETUP, MoveKind, Ruleset, Standing, Topic
+from referee.language.model.tree import Tree, home, notes
+from referee.language.syntax.house_rules import changed, link_house_rules, needs_a_rule
+from referee.language.syntax.implied import add_implied_state
+from referee.language.syntax.mistakes import MistakeFound, Reported
+from referee.language.syntax.own_lines import own_lines_of
+from referee.language.syntax.variants import Merged
+
+_ONE_LINE = (ln.PlayersLine, ln.TeamsLine, ln.OptionLine, ln.PickLine, ln.GridLine, ln.LandmarkLine)
+# These have names of their own, apart from those that an expression can use.
+_NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.QuestionLine)
+
+
+def check(merged: Merged) -> tuple[Ruleset, Tree]:
+    """Mistakes go to `merged.mistakes`. With any, neither result is whole."""
+    link_house_rules(merged)
+    add_implied_state(merged.top, merged.mistakes)
+    first_phase = _put_set_up_first(merged)
+    tree = Tree([source.header for source in merged.sources], merged.top)
+    tree.number(node for top in (*tree.headers, *tree.top) for line in top.lines() for node in line.walk())
+    declared = Declared(tree, merged.mistakes, set(merged.broken))
+    variants = {str(path) for source in merged.sources if source.bases for path in source.paths}
+    declared.ruleset.first_phase = first_phase
+    checker = RuleChecker(declared)
+    _outline(checker, variants)
+    checker.name_rules(variants)
+    _signatures(checker)
+    _things(checker)
+    _play(checker)
+    if not merged.mistakes:
+        with merged.mistakes:
+            phases.note_nobodys_moves(checker)
+        phases.share_phases(declared.ruleset.phases)
+        phases.note_offers(checker)
+        note_endings(checker)
+        declared.ruleset.makes_unknowns = _makes_unknowns(tree)
+        last = merged.sources[-1].path
+        words = WordsChecker(checker, None if merged.loader.is_bundled(last) else str(last))
+        words.check()
+        check_questions(words)
+        check_aim(words, merged)
+    if not merged.mistakes:
+        set_charges(tree, declared.ruleset)
+        declared.ruleset.warnings = unused(declared)
+        declared.ruleset.pitfalls = list(pitfalls(checker, merged.emptied))
+    declared.ruleset.own_lines = own_lines = own_lines_of(merged)
+    merged.mistakes[:] = in_own_files(merged.mistakes, own_lines)
+    return declared.ruleset, tree
+
+
+def _put_set_up_first(merged: Merged) -> int:
+    """Gives the number of phases that are played before the first round."""
+    phases = {at: line for at, line in enumerate(merged.top) if isinstance(line, ln.PhaseLine)}
+    in_rounds: set[str] = set()
+    for phase in phases.values():
+        with merged.mistakes:
+            if phase.name == OVER or (phase.name == SETUP and phase.place.file in in_rounds):
+                raise MistakeFound(
+                    _("a phase called 'setup' comes first, and none is called 'over'"), phase.name
+                )
+        in_rounds |= set() if phase.is_set_up else {phase.place.file}
+    for at, phase in zip(phases, sorted(phases.values(), key=lambda one: not one.is_set_up), strict=True):
+        merged.top[at] = phase
+    return sum(phase.is_set_up for phase in phases.values())
+
+
+def _makes_unknowns(tree: Tree) -> bool:
+    left_out = {inner for node in tree.nodes if isinstance(node, ln.LeftOut) for inner in node.walk()}
+    lines = (line for top in tree.top if not isinstance(top, ln.QuestionLine) for line in top.lines())
+    return any(name.name == "unknown" and name not in left_out for line in lines for name in line.find(Name))
+
+
+def _outline(checker: RuleChecker, variants: set[str]) -> None:
+    """What may stand unindented, and what must."""
+    declared, tree, mistakes = checker.declared, checker.tree, checker.mistakes
+    seen: dict[object, ln.Line] = {}
+    for header in tree.headers:
+        for line in header.body:
+            with mistakes:
+                check_line(line, (ln.NoteLine,), _("under the title"))
+    for line in (line for line in tree.top if line not in checker.changes):
+        with mistakes:
+            if isinstance(line, ln.RulePart) and mistakes and _has_been_reported(line, declared):
+                raise Reported
+            if isinstance(line, ln.RuleLine):
+                raise _homeless(line, declared, variants)
+            if isinstance(line, ln.ChangeLine) and _is_define(line.target.text, declared):
+                raise needs_a_rule(line.text, line)
+            if line.topic is None or isinstance(line, (*_ONE_LINE, ln.ContinuedLine)):
+                check_line(line, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
+            if isinstance(line, _NAMED_APART) and (other := seen.setdefault(home(line), line)) is not line:
+                raise repeated(line.name, other.place)
+            check_notes(line)
+            for note in notes(line):
+                if note.standing is Standing.STAND_IN:
+                    declared.ruleset.stand_ins[home(line).name] = note.text
+    with mistakes:
+        if declared.broken & {"players", "phase"}:
+            raise Reported
+        if not tree.declarations(ln.PlayersLine):
+            raise MistakeFound(_("say how many can play, like: players 2 to 4"), tree.headers[0])
+        if all(phase.is_set_up for phase in tree.declarations(ln.PhaseLine)):
+            raise MistakeFound(_("a game needs a phase, like: phase play: in turn"), tree.headers[0])
+
+
+def _is_define(name: str, declared: Declared) -> bool:
+    return name in declared.names and declared.names[name].meaning is Meaning.DEFINE
+
+
+def _has_been_reported(rule: ln.RulePart, declared: Declared) -> bool:
+    """For one that stands by itself, and couldn't be joined to what it changes."""
+    key = changed(rule)
+    return any(isinstance(line, ln.BrokenLine) for line in rule.lines()) or bool(
+        key and (key[0] is Topic.RULE or key[1] in declared.broken or _is_define(key[1], declared))
+    )
+
+
+def _homeless(rule: ln.RuleLine, declared: Declared, variants: set[str]) -> Exception:
+    if (key := changed(rule)) and key[1] not in declared.names:
+        if any(option.name == key[1] for option in declared.tree.declarations(ln.OptionLine)):
+            message = _(
+                "'{name}' is an option, which is set before the game and stays; write: option {name} = VALUE"
+            )
+            return MistakeFound(message.format(name=key[1]), key[1])
+        defines = [name for name in declared.names if _is_define(name, declared)]
+        return declared.unknown(_("there is no define called '{name}' to change"), key[1], defines)
+    for other in declared.tree.lines():
+        if other is not rule and isinstance(other, ln.RuleLine) and other.name == rule.name:
+            return repeated(rule.name, other.place)
+    message = _(
+        "a rule stands by itself only to change a define, or to say that another doesn't apply; "
+        "indent it under a move, phase or other block"
+    )
+    if rule.place.file in variants:
+        message += _(", or under a line like: after rule NAME")
+    return MistakeFound(message, rule)
+
+
+def _signatures(checker: RuleChecker) -> None:
+    declared, tree = checker.declared, checker.tree
+    lines: list[ln.ActionLine | ln.MoveLine] = [
+        *tree.declarations(ln.ActionLine),
+        *tree.declarations(ln.MoveLine),
+    ]
+    for line in lines:
+        with checker.mistakes, declared.declaring(line.name):
+            known = checker.actions if isinstance(line, ln.ActionLine) else checker.moves
+            known[str(line.name)] = Signature(line, checker.parameter_types(line.parameters))
+    for option in tree.declarations(ln.OptionLine):
+        with checker.mistakes, declared.declaring(option.name):
+            checker.options[str(option.name)] = (
+                option,
+                declared.type_of(option.name, option.type, option.default),
+            )
+
+
+def _things(checker: RuleChecker) -> None:
+    ruleset, mistakes = checker.ruleset, checker.mistakes
+    for piece in ruleset.pieces.values():
+        with mistakes:
+            things.piece(checker, piece)
+    for option in checker.tree.declarations(ln.OptionLine):
+        with mistakes:
+            if option.name in checker.options:
+                things.option(checker, option)
+    fields = list(ruleset.fields.values())
+    for index, field in enumerate(fields):
+        with mistakes:
+            things.state_field(checker, field, {later.name for later in fields[index:]})
+    for known in checker.declared.names.values():
+        if known.meaning is Meaning.DEFINE and isinstance(known.node, ln.DefineLine):
+            with mistakes:
+                checker.define(known.node.name)
+
+
+def _play(checker: RuleChecker) -> None:
+    ruleset, tree, mistakes = checker.ruleset, checker.tree, checker.mistakes
+    for action in tree.declarations(ln.ActionLine):
+        with mistakes:
+            if action.name in checker.actions:
+                checker.action(action)
+    for move in tree.declarations(ln.MoveLine):
+        with mistakes:
+            ruleset.moves[str(move.name)] = MoveChecker(checker, move).check()
+    for phase in tree.declarations(ln.PhaseLine):
+        with mistakes:
+            ruleset.phases.append(phases.phase(checker, phase))
+    ruleset.after_move, ruleset.after_round, ruleset.positions = (
+        [
+            reaction
+            for block in tree.top
+            if isinstance(block, form)
+            for reaction in phases.reactions(checker, block)
+        ]
+        for form in (ln.AfterMoveLine, ln.AfterRoundLine, ln.PositionsLine)
+    )
+    for block in tree.declarations(ln.ScoringLine):
+        scoring.scoring(checker, block)
+    for teams in tree.declarations(ln.TeamsLine):
+        with mistakes:
+            scoring.teams(checker, teams)
+    for picture in tree.declarations(ln.PictureLine):
+        phases.picture(checker, picture)
+    if checker.offers_a_pass:
+        ruleset.moves.setdefault(PASS, MoveKind(PASS, "passes", [], [], False, False, None, None))

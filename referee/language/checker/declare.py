@@ -1,0 +1,480 @@
+"""The names that a ruleset declares, with their types: all that must be known before any rule is checked."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from referee import limits
+from referee.errors import Place, suggest
+from referee.i18n import _
+from referee.language.model import expressions as ex
+from referee.language.model import grid, types
+from referee.language.model import lines as ln
+from referee.language.model.nodes import Binding, Meaning, N, Node
+from referee.language.model.ruleset import (
+    Field,
+    Kind,
+    Lifetime,
+    LookupTable,
+    Piece,
+    Ruleset,
+    Ruling,
+    Standing,
+)
+from referee.language.model.spans import Word, word_at
+from referee.language.model.tree import Tree, routine_name
+from referee.language.model.types import Type
+from referee.language.model.values import Value
+from referee.language.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
+from referee.text import fold
+
+BUILT_IN_VALUES = ("yes", "none", "unknown", "player", "players", "round", "finished")
+_KEYWORDS = (
+    *("no", "not", "possibly", "if", "some", "each", "the", "every"),
+    *("option", "ruling", "phase", "empty", "stand-in"),
+)
+# The names that language/model/types.py gives to types of its own.
+_TYPE_WORDS = ("list", "map", types.ANY.name)
+_POSITION_KEYS = ("to-move", "step", "owes", "dropped-out", "ended-by")
+_PLAIN_TYPES = {type_.name: type_ for type_ in (types.NUMBER, types.TEXT, types.PLAYER)}
+
+
+STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE)
+_WORDS = (Meaning.MEMBER, Meaning.LANDMARK)
+
+
+class Named(NamedTuple):
+    meaning: Meaning
+    node: Node
+    place: Place
+    type: Type = types.ANY
+
+    @property
+    def binding(self) -> Binding:
+        return Binding(self.meaning, self.node.id)
+
+
+class Declared:
+    """`broken` has the names whose declarations have a mistake, and `used` the declarations that are used."""
+
+    def __init__(self, tree: Tree, mistakes: Mistakes, broken: set[str]) -> None:
+        self.ruleset = Ruleset()
+        self.tree = tree
+        self.mistakes = mistakes
+        self.broken = broken
+        self.names: dict[str, Named] = {}
+        self.used: set[Node] = set()
+        self.readings_used: set[tuple[str, str]] = set()
+        # What declares each column of a kind and each part of a piece, by the two names.
+        self.parts: dict[tuple[str, str], Node] = {}
+        self._spellings: dict[tuple[str, str], Word] = {}
+        self._changed = {
+            line.target.name
+            for line in tree.lines()
+            if isinstance(line, ln.ChangeLine) and isinstance(line.target, ex.Dot)
+        }
+        self._declare(ln.PlayersLine, self._players)
+        self._declare(ln.RulingLine, self._ruling)
+        self._declare(ln.PickLine, self._pick)
+        self._declare(ln.GridLine, self._grid)
+        self._declare(ln.LandmarkLine, self._landmark)
+        self._declare(ln.KindLine, self._kind)
+        self._declare(ln.PieceLine, self._piece_name)
+        self._declare(ln.KindLine, self._kind_table)
+        self._declare(ln.TableLine, self._table)
+        self._declare(ln.PieceLine, self._piece)
+        self._declare(ln.GameHasLine, self._state)
+        self._declare(ln.PlayerHasLine, self._state)
+        self._declare(ln.DefineLine, lambda line: self._claim(line.name, Meaning.DEFINE, line))
+
+    def _declare(self, form: type[N], declare: Callable[[N], None]) -> None:
+        for line in self.tree.declarations(form):
+            with self.mistakes, self.declaring(*_names_in(line)):
+                declare(line)
+
+    @contextmanager
+    def declaring(self, *names: str) -> Iterator[None]:
+        """If the block has a mistake, a later use of these names is no further one."""
+        try:
+            yield
+        except (MistakeFound, Reported):
+            self.broken.update(names)
+            raise
+
+    def list_of_place(self, name: str) -> tuple[str, bool]:
+        """The name of the list that has this place, and whether each player has one."""
+        line = self.names[name].node
+        assert isinstance(line, ln.FieldLine)
+        return str(line.name), line.name in self.ruleset.player_fields
+
+    def unknown(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
+        """The mistake of naming something that isn't there, unless a reported mistake hid it."""
+        if word in self.broken:
+            return Reported()
+        return MistakeFound(message.format(name=word) + hint(word, choices), word)
+
+    def type(self, node: ex.WrittenType) -> Type:
+        match node:
+            case ex.OptionalType(inner):
+                return self.type(inner).or_none()
+            case ex.ListType(inner):
+                return types.list_of(self.type(inner))
+            case ex.MapType(key, inner):
+                keyed = self.named_type(key).name in (*self.ruleset.kinds, types.PLAYER.name)
+                if not keyed or isinstance(inner, ex.MapType):
+                    message = _("a map goes from a kind or Player to a value or a list, like: Cell to Number")
+                    raise MistakeFound(message, node)
+                return Type("map", self.type(inner), Type(str(key)))
+            case ex.RangeType(low, high):
+                if int(low) > int(high):
+                    raise MistakeFound(_("a range goes from the lower number to the higher"), node)
+                return types.NUMBER._replace(bounds=(int(low), int(high)))
+            case ex.NamedType(name):
+                return self.named_type(name)
+        return types.FLAG
+
+    def named_type(self, name: Word) -> Type:
+        known = [*_PLAIN_TYPES, *self.ruleset.kinds, *self.ruleset.pieces]
+        if name not in known:
+            raise self.unknown(_("there is no type called '{name}'"), name, known)
+        if name in self.names:
+            self.used.add(self.names[name].node)
+        return Type(str(name))
+
+    def type_of(self, name: Word, given: ex.WrittenType | None, initial: ex.Expression | None) -> Type:
+        """The type as stated, or as a plain initial value shows it."""
+        if given:
+            return self.type(given)
+        if isinstance(initial, ex.Number):
+            return types.NUMBER
+        if initial and initial.text in ("yes", "no"):
+            return types.FLAG
+        if initial and (known := self.names.get(initial.text)) and known.meaning in _WORDS:
+            return known.type
+        raise MistakeFound(_("say what type '{name}' is, like: {name}: Number = 0").format(name=name), name)
+
+    def _claim(self, name: Word, meaning: Meaning, node: Node, type_: Type = types.ANY) -> None:
+        check_local(name, _PLAIN_TYPES)
+        if meaning in STATE:
+            check_local(name, _POSITION_KEYS)
+        elif meaning in (Meaning.KIND, Meaning.PIECE):
+            check_local(name, _TYPE_WORDS)
+        if name in self.names:
+            raise repeated(name, self.names[name].place)
+        self.names[str(name)] = Named(meaning, node, name.place, type_)
+
+    def _players(self, node: ln.PlayersLine) -> None:
+        low, high = int(node.fewest), int(node.most or node.fewest)
+        if not 1 <= low <= high <= limits.PLAYERS:
+            raise MistakeFound(
+                _("the number of players must be within the limits of 1 to {limit}").format(
+                    limit=limits.PLAYERS
+                ),
+                node,
+            )
+        if (first := self.tree.declarations(ln.PlayersLine)[0]) is not node:
+            raise repeated(word_at("players", node.span), first.place)
+        self.ruleset.players = low, high
+
+    def _ruling(self, node: ln.RulingLine) -> None:
+        name = str(node.name)
+        if name in self.ruleset.rulings:
+            raise repeated(node.name, self.ruleset.rulings[name].place)
+        readings = {str(line.name): str(line.sentence) for line in node.under(ln.ReadingLine)}
+        if len(readings) < max(2, len(node.body)):
+            if node.under(ln.BrokenLine):
+                raise Reported
+            raise MistakeFound(
+                _('a ruling needs two or more different readings under it, like: again "They roll again."'),
+                node,
+            )
+        self.ruleset.rulings[name] = Ruling(
+            name, str(node.sentence), readings, next(iter(readings)), node.place
+        )
+
+    def ruling(self, name: Word, reading: Word) -> Ruling:
+        if not (ruling := self.ruleset.rulings.get(name)):
+            raise self.unknown(_("there is no ruling called '{name}'"), name, list(self.ruleset.rulings))
+        if reading not in ruling.readings:
+            raise self.unknown(
+                _("this ruling has no reading called '{name}'"), reading, list(ruling.readings)
+            )
+        return ruling
+
+    def _pick(self, node: ln.PickLine) -> None:
+        ruling = self.ruling(node.name, node.reading)
+        self.ruleset.rulings[ruling.name] = ruling._replace(default=str(node.reading))
+
+    def _grid(self, node: ln.GridLine) -> None:
+        left, right, top, bottom = node.left, node.right, node.top, node.bottom
+        if self.ruleset.grid:
+            raise MistakeFound(_("a game has one grid"), node)
+        if not all(len(letter) == 1 and "a" <= letter <= "z" for letter in (left, right)):
+            raise MistakeFound(_("a grid's columns are small letters, like: grid a to h, 1 to 8"), left)
+        if abs(int(top) - int(bottom)) >= limits.GRID_SIDE:
+            raise MistakeFound(
+                _("this grid is past the limit of {limit} rows").format(limit=limits.GRID_SIDE), node
+            )
+        columns = tuple(map(chr, _from_to(ord(left), ord(right))))
+        directions = tuple(grid.OFFSETS if node.diagonals else grid.STRAIGHT)
+        self.ruleset.grid = board = grid.Grid(columns, _from_to(int(top), int(bottom)), directions)
+        for name, members in (("Cell", list(board.spots)), ("Direction", list(directions))):
+            self.names[name] = Named(Meaning.KIND, node, node.place, Type(name))
+            self.names |= {member: Named(Meaning.MEMBER, node, node.place, Type(name)) for member in members}
+            self.ruleset.kinds[name] = Kind(name, members)
+        cells = self.ruleset.kinds["Cell"]
+        cells.columns = {"column": types.NUMBER, "row": types.NUMBER}
+        cells.values["column"] = {None: None} | {cell: ord(cell[0]) - ord("a") + 1 for cell in board.spots}
+        cells.values["row"] = {None: None} | {cell: int(cell[1:]) for cell in board.spots}
+
+    def grid_for(self, name: Word) -> grid.Grid:
+        if self.ruleset.grid is None:
+            raise MistakeFound(_("'{name}' needs a grid, like: grid a to h, 1 to 8").format(name=name), name)
+        return self.ruleset.grid
+
+    def _landmark(self, node: ln.LandmarkLine) -> None:
+        self.grid_for(node.name)
+        cell = self._entry(node.cell, types.CELL)
+        self._claim(node.name, Meaning.LANDMARK, node, types.CELL)
+        self.ruleset.landmarks[str(node.name)] = cell
+        if node.spoken:
+            self.ruleset.spoken_cells[cell] = str(node.spoken)
+            self.ruleset.texts.setdefault(("", str(node.spoken)), node.spoken.place)
+            self.used.add(node)
+
+    def _on_an_edge(self, name: Word, place: Word) -> str:
+        if name not in grid.EDGES:
+            raise self.unknown(_("there is no edge called '{name}'"), name, grid.EDGES)
+        cells = self.grid_for(name).edge(name)
+        if not 1 <= int(place) <= len(cells):
+            message = _("{name} has {count} cells, counted from 1").format(name=name, count=len(cells))
+            raise MistakeFound(message, place)
+        return cells[int(place) - 1]
+
+    def _kind(self, node: ln.KindLine) -> None:
+        self._claim(node.name, Meaning.KIND, node, Type(str(node.name)))
+        self.ruleset.kinds[str(node.name)] = kind = Kind(str(node.name))
+        for name in node.members:
+            with self.mistakes:
+                self._member(kind, name, node, None, [])
+        for row in node.under(ln.RowLine):
+            with self.mistakes:
+                if not isinstance(first := row.values[0].value, ex.Name):
+                    raise MistakeFound(_("a row of a kind begins with the member's name"), first)
+                self._member(kind, first.name, node, row.spelling, row.also)
+        if not kind.members and not self.mistakes:
+            raise MistakeFound(_("a kind needs members, like: kind Suit: hearts, spades"), node)
+
+    def _member(self, kind: Kind, name: Word, node: Node, written: Word | None, also: list[Word]) -> None:
+        if len(kind.members) >= limits.MEMBERS:
+            message = _("this kind is past the limit of {limit:,} members").format(limit=limits.MEMBERS)
+            raise PastLimit(message, name)
+        self._claim(name, Meaning.MEMBER, node, Type(kind.name))
+        kind.members.append(str(name))
+        for spelling in (written or name, *also):
+            if not is_spelling(spelling):
+                raise MistakeFound(_("a spelling can't be blank, or hold ';', ',' or '?'"), spelling)
+            self._spelt_once(kind.name, spelling)
+        if written:
+            kind.written[str(name)] = str(written)
+        if also:
+            kind.also[str(name)] = list(map(str, also))
+
+    def _spelt_once(self, among: str, spelling: Word) -> None:
+        """Logs are read in any letter case, so two words that differ only in that are one."""
+        if (other := self._spellings.setdefault((among, fold(spelling)), spelling)) is not spelling:
+            raise repeated(spelling, other.place)
+
+    def _kind_table(self, node: ln.KindLine) -> None:
+        if (kind := self.ruleset.kinds.get(node.name)) is None or self.names[node.name].node is not node:
+            return
+        check_parameters(node.columns)
+        for parameter in node.columns:
+            kind.columns[str(parameter.name)] = self.type(parameter.type)
+            kind.values[str(parameter.name)] = {None: None}
+            self.parts[kind.name, parameter.name] = parameter
+        if kind.columns and node.members:
+            message = _("a kind with columns lists its members in rows under it")
+            raise MistakeFound(message, node.members[0].span.to(node.members[-1].span))
+        for row in node.under(ln.RowLine):
+            with self.mistakes:
+                first, *entries = row.values
+                values = self._entries(entries, list(kind.columns.values()), row, list(kind.columns))
+                for column, entry, value in zip(kind.columns, entries, values, strict=True):
+                    kind.values[column][first.value.text] = value
+                    if entry.standing and standing(entry.standing) is Standing.ASSUMED:
+                        kind.assumed.add((column, first.value.text))
+
+    def _table(self, node: ln.TableLine) -> None:
+        keys = [self.named_type(name) for name in node.keys]
+        table = LookupTable(str(node.name), keys, self.type(node.type), {})
+        self._claim(node.name, Meaning.TABLE, node)
+        self.ruleset.tables[table.name] = table
+        if table.type.item:
+            raise MistakeFound(
+                _("a table's value is a single one, like: table bonus: Suit to Number"), node.type
+            )
+        for row in node.under(ln.RowLine):
+            with self.mistakes:
+                if spelling := row.spelling or next(iter(row.also), None):
+                    raise MistakeFound(_("only a kind's members have spellings"), spelling)
+                if mark := next((entry.standing for entry in row.values if entry.standing), None):
+                    raise MistakeFound(_("only a value in a kind's row can be marked as assumed"), mark)
+                columns = [*keys, table.type]
+                *key, value = self._entries(row.values, columns, row, list(map(str, columns)))
+                if (at := key[0] if len(key) == 1 else tuple(key)) in table.rows:
+                    raise MistakeFound(_("the table already has a row for this"), row)
+                table.rows[at] = value
+
+    def _entries(
+        self, entries: list[ln.RowValue], wanted: list[Type], row: Node, heads: list[str]
+    ) -> list[Value]:
+        if len(entries) != len(wanted):
+            message = _("this row has {found} values, and needs {wanted}: {columns}")
+            raise MistakeFound(
+                message.format(found=len(entries), wanted=len(wanted), columns=", ".join(heads)), row
+            )
+        return [self._entry(entry.value, type_) for entry, type_ in zip(entries, wanted, strict=True)]
+
+    def _entry(self, node: ex.Expression, wanted: Type) -> Value:
+        match node:
+            case ex.Name("none") if wanted.optional:
+                return None
+            case ex.Number(digits) | ex.Negative(ex.Number(digits)) if wanted.name == types.NUMBER.name:
+                number = -int(digits) if isinstance(node, ex.Negative) else int(digits)
+                if not wanted.bounds or wanted.bounds[0] <= number <= wanted.bounds[1]:
+                    return number
+            case ex.Quoted(word) if wanted.name == types.TEXT.name:
+                return str(word)
+            case ex.Name("yes" | "no") if wanted.name == types.FLAG.name:
+                return node.name == "yes"
+            case ex.Lookup(ex.Name(edge), [ex.Number(place)]) if wanted.name == types.CELL.name:
+                return self._on_an_edge(edge, place)
+            case ex.Name(name) if wanted.name == types.CELL.name and name in self.ruleset.landmarks:
+                self.used.add(self.names[name].node)
+                node.binding = self.names[name].binding
+                return self.ruleset.landmarks[name]
+            case ex.Name(name) if kind := self.ruleset.kinds.get(wanted.name):
+                known = self.names.get(name)
+                if not known or known.meaning is not Meaning.MEMBER or known.type.name != kind.name:
+                    message = _("'{name}' isn't a member of the kind that belongs here")
+                    raise self.unknown(message, name, kind.members)
+                return str(name)
+        raise MistakeFound(
+            _("{wanted} belongs here, and {found} isn't one").format(wanted=wanted, found=node.text), node
+        )
+
+    def _piece_name(self, node: ln.PieceLine) -> None:
+        self._claim(node.name, Meaning.PIECE, node, Type(str(node.name)))
+        self.ruleset.pieces[str(node.name)] = Piece(str(node.name), make=routine_name(node.id))
+
+    def _piece(self, node: ln.PieceLine) -> None:
+        if (piece := self.ruleset.pieces.get(node.name)) is None or self.names[node.name].node is not node:
+            return
+        lines: dict[str, ln.FieldLine] = {}
+        for line in node.under(ln.FieldLine):
+            with self.mistakes, self.declaring(line.name):
+                field = self._field(line, len(piece.fields))
+                if field.type.core.name in self.ruleset.pieces or field.type.is_map:
+                    raise MistakeFound(_("a piece can't hold another piece or a map"), line)
+                if (other := lines.setdefault(fold(field.name), line)) is not line:
+                    raise repeated(line.name, other.place)
+                if line.initial or field.type.optional or field.type.is_list:
+                    field.initial = piece.make
+                piece.fields.append(field)
+                self.parts[piece.name, field.name] = line
+        piece.changeable = any(field.name in self._changed or field.noted for field in piece.fields)
+
+    def _state(self, node: ln.Line) -> None:
+        meaning = Meaning.GAME_STATE if isinstance(node, ln.GameHasLine) else Meaning.PLAYER_STATE
+        fields = self.ruleset.game_fields if meaning is Meaning.GAME_STATE else self.ruleset.player_fields
+        for line in node.body:
+            with self.mistakes, self.declaring(*_names_in(line)):
+                if isinstance(line, ln.BrokenLine):
+                    raise Reported
+                if not isinstance(line, ln.FieldLine):
+                    raise MistakeFound(_("this line belongs under a piece"), line)
+                field = self._field(line, len(fields))
+                self._spelt_once(node.text, line.name)
+                self._claim(line.name, meaning, line, field.type)
+                fields[field.name] = field
+                for trait in line.find(ln.Places):
+                    self._places(trait, line, field)
+
+    def _places(self, trait: ln.Places, line: ln.FieldLine, field: Field) -> None:
+        """The fields for its gaps come right after it."""
+        if not field.type.is_list or field.places or self.ruleset.is_changeable(field.type):
+            raise MistakeFound(_("only a list can have places, and only of things that never change"), trait)
+        for name in trait.names:
+            self._claim(name, Meaning.PLACE, line, field.type.inner.or_none())
+        field.ordered, field.places = True, tuple(map(str, trait.names))
+        field.gaps = tuple(range(field.index + 1, field.index + len(field.places)))
+
+    def _field(self, node: ln.FieldLine, index: int) -> Field:
+        if index >= limits.FIELDS:
+            raise _too_many(node)
+        field = Field(str(node.name), self.type_of(node.name, node.type, node.initial), index)
+        for trait in node.traits:
+            field.ordered |= isinstance(trait, ln.Ordered)
+            if isinstance(trait, ln.NotedFor):
+                if str(trait.lifetime) not in list(Lifetime):
+                    message = _("something is noted for the phase, the round or the game")
+                    raise MistakeFound(message, trait.lifetime)
+                field.noted = Lifetime(trait.lifetime)
+        return field
+
+
+def check_local(name: Word, also_taken: Iterable[str] = ()) -> None:
+    """Naming something `player`, say, would change what the word means and not whose state is meant."""
+    if name in (*BUILT_IN_VALUES, *_KEYWORDS, *also_taken):
+        raise MistakeFound(_("'{name}' is a word of the language; pick another name").format(name=name), name)
+
+
+def check_parameters(parameters: list[ex.Parameter]) -> None:
+    if len(parameters) > limits.FIELDS:
+        raise _too_many(parameters[limits.FIELDS])
+    seen: dict[str, Node] = {}
+    for parameter in parameters:
+        if (other := seen.setdefault(parameter.name, parameter)) is not parameter:
+            raise repeated(parameter.name, other.place)
+
+
+def _too_many(node: Node) -> PastLimit:
+    return PastLimit(
+        _("this is past the limit of {limit} parts of one thing").format(limit=limits.FIELDS), node
+    )
+
+
+def is_spelling(text: str) -> bool:
+    """Whether a log could hold it as a word. There, a comma is read as a space."""
+    return bool(folded := fold(text)) and not set(folded) & set(";?,、")
+
+
+def _names_in(node: Node) -> list[str]:
+    """The names that a line declares."""
+    if isinstance(node, ln.GridLine):
+        return ["Cell", "Direction", *grid.OFFSETS]
+    if isinstance(node, ln.KindLine):
+        return [node.name, *(column.name for column in node.columns)]
+    return [node.name] if isinstance(node, ln.NamedLine) else []
+
+
+def _from_to(first: int, last: int) -> tuple[int, ...]:
+    return tuple(range(first, last + 1) if first <= last else range(first, last - 1, -1))
+
+
+def repeated(name: Word, other: Place) -> MistakeFound:
+    message = _("'{name}' is already declared at {place}; pick another name, or in a variant use 'replace'")
+    return MistakeFound(message.format(name=name, place=other), name, other)
+
+
+def standing(word: Word) -> Standing:
+    if str(word) not in list(Standing):
+        raise MistakeFound(_("'{word}' isn't a standing").format(word=word) + suggest(word, Standing), word)
+    return Standing(word)
+
+
+def check_notes(line: ln.Line) -> None:
+    for note in line.under(ln.NoteLine):
+        if note.standing:
+            standing(note.standing)

@@ -1,0 +1,231 @@
+"""Checks a move: its notation, where its values come from, its conditions and its effects."""
+
+from referee import limits
+from referee.errors import suggest
+from referee.i18n import _
+from referee.language.checker.notation import notation
+from referee.language.checker.rules import RuleChecker
+from referee.language.checker.statements import CHANGES, EFFECTS, FLOW, Forms
+from referee.language.model import lines as ln
+from referee.language.model import types
+from referee.language.model.expressions import (
+    Expression,
+    In,
+    Lookup,
+    Name,
+    Possibly,
+    Range,
+    Shape,
+    Walk,
+)
+from referee.language.model.nodes import Node
+from referee.language.model.ruleset import (
+    CHOSEN,
+    GIVEN,
+    PASS,
+    RANDOM,
+    REVEALED,
+    MoveKind,
+    Role,
+    Slot,
+    Supply,
+)
+from referee.language.model.spans import Word
+from referee.language.model.tree import Clause, Formula, Procedure, declarations_in, routine_name
+from referee.language.syntax.mistakes import MistakeFound, Reported
+
+_SUPPLIES: dict[type[ln.SourceLine], Supply] = {
+    ln.ChooseLine: CHOSEN,
+    ln.RandomLine: RANDOM,
+    ln.RevealLine: REVEALED,
+}
+_TRAITS = ("secret", "implied", "at any time")
+_COUNT = types.NUMBER._replace(bounds=(0, limits.LIST_LENGTH))
+
+
+class MoveChecker:
+    def __init__(self, checker: RuleChecker, node: ln.MoveLine) -> None:
+        self.checker = checker
+        self.node = node
+        self.slots: list[Slot] = []
+
+    def check(self) -> MoveKind:
+        checker, node = self.checker, self.node
+        for trait in node.traits:
+            if trait not in _TRAITS:
+                raise MistakeFound(
+                    _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
+                )
+        rules = checker.rules_in(
+            node.body, _("in a move"), (ln.SourceLine, ln.OwedLine, ln.SpokenLine, ln.AskedLine)
+        )
+        written, self.slots, node.slots = notation(checker, node.notation, node)
+        if node.name == PASS and (self.slots or node.parameters):
+            raise MistakeFound(_("a pass has no values, since a log may leave it out"), node.notation)
+        about = checker.parameter_types(node.parameters)
+        if any(type_.is_map for type_ in about):
+            parameters = node.parameters[0].span.to(node.parameters[-1].span)
+            raise MistakeFound(_("a move can't be about a whole map"), parameters)
+        sources = node.under(ln.SourceLine)
+        for index, line in enumerate(sources):
+            self._source(line, {later.name for later in sources[index:]})
+        for slot in self.slots:
+            if slot.type.is_list and slot.source is None:
+                message = _("'{name}' is a list, so say where it comes from: choose {name} from hand")
+                raise MistakeFound(message.format(name=slot.name), node.notation)
+        if not rules and node.body and checker.mistakes:
+            raise Reported
+        if not rules:
+            raise MistakeFound(_("this line needs rules indented under it"), node)
+        secret, implied, any_time = (trait in node.traits for trait in _TRAITS)
+        if any_time and (secret or implied or about or node.name == PASS):
+            message = _("a move at any time is always written down, and isn't about something that is asked")
+            raise MistakeFound(message, node.name)
+        if any_time:
+            checker.offer(node.name)
+        move = MoveKind(
+            str(node.name), written, self.slots, about, secret, implied, str(rules[0].name), node.place
+        )
+        move.any_time, move.dependent = any_time, any(slot.needs for slot in self.slots)
+        move.drawn = tuple(at for at, slot in enumerate(self.slots) if slot.supply is RANDOM)
+        move.drops_out = _has(node, (ln.DropOutLine,))
+        move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
+        move.tracked = any(
+            slot.pile or (slot.source and slot.supply is not GIVEN and not slot.guessed)
+            for slot in self.slots
+        )
+        move.counted = any(slot.pile or (slot.deck and not slot.guessed) for slot in self.slots)
+        self._rules(move, rules)
+        if owed := node.under(ln.OwedLine):
+            with checker.new_scope():
+                test = Procedure(
+                    f"{routine_name(node.id)}_owed", node, checker.bind(node.parameters), role=Role.CHECK
+                )
+                checker.lines(owed, (ln.OwedLine,), "")
+                test.lines += owed
+                function = checker.add(test)
+            # It speaks only for the `ask`s that its author knew of.
+            asks = (line for line in checker.tree.lines() if isinstance(line, ln.AskLine))
+            files = {ask.place.file for ask in asks for choice in ask.choices if choice.name == node.name}
+            move.owed = function if files <= {line.place.file for line in owed} else None
+        for slot, gap in zip(self.slots, node.slots, strict=True):
+            slot.rule = _rule_for(gap, rules)
+        return move
+
+    def _source(self, line: ln.SourceLine, later: set[Word]) -> None:
+        """It can speak of the values that the player has chosen, but for those that have a `later` line."""
+        checker = self.checker
+        open_slots = {slot.name: slot for slot in self.slots if slot.source is None}
+        if (slot := open_slots.get(line.name)) is None:
+            message = _("the notation has no open value called '{name}'")
+            raise checker.declared.unknown(message, line.name, open_slots)
+        slot.supply = _SUPPLIES[type(line)]
+        slot.type = slot.type.or_none(slot.type.optional and slot.supply is CHOSEN)
+        wanted = slot.type if slot.supply is REVEALED else types.list_of(slot.type.core)
+        with checker.new_scope() as scope:
+            checker.bind(self.node.parameters)
+            gaps = {gap.id: at for at, gap in enumerate(self.node.slots)}
+            for other, gap in zip(self.slots, self.node.slots, strict=True):
+                # A name that the game has too meant the game's in the first release.
+                free = other.name not in (*scope.names, *checker.declared.names, *later)
+                if free and other.supply is CHOSEN and slot.supply is not REVEALED:
+                    scope.bind(other.name, Shape(other.type), gap)
+            self._refuse_too_early(line)
+            slot.source = checker.formula(line.source, wanted, line, self.node)
+            slot.guessed = scope.guessed
+            fields = checker.ruleset.fields
+            lists = [fields[name] for name in scope.reads if fields[name].type.item]
+            slot.ordered = not lists or any(field.ordered for field in lists)
+            if isinstance(line, ln.RandomLine) and slot.type.is_list != bool(line.count):
+                message = _(
+                    "draw a list like 'random cards: 3 from deck', and one like 'random card from deck'"
+                )
+                raise MistakeFound(message, line)
+            if line.count and not slot.type.is_list:
+                message = _("to choose several, the notation needs a list, like: {{{name}: list of {type}}}")
+                raise MistakeFound(message.format(name=slot.name, type=slot.type.or_none(False)), line.count)
+            slot.count = checker.formula(line.count, _COUNT, line, self.node) if line.count else None
+            slot.needs = tuple(sorted(gaps[node] for node in declarations_in([line]) if node in gaps))
+            if isinstance(line, ln.RandomLine):
+                slot.repeats = line.repeats
+                self._from_deck(slot, line)
+
+    def _refuse_too_early(self, line: ln.SourceLine) -> None:
+        checker = self.checker
+        known = (*checker.scope.names, *checker.declared.names, *(walk.name for walk in line.find(Walk)))
+        for name in line.find(Name):
+            if name.name not in known and any(slot.name == name.name for slot in self.slots):
+                message = _(
+                    "'{name}' isn't settled yet: a 'choose' or a 'random' can depend only on what the "
+                    "player chooses on a line above it"
+                )
+                raise MistakeFound(message.format(name=name.name), name)
+
+    def _from_deck(self, slot: Slot, line: ln.RandomLine) -> None:
+        source = line.source
+        if deck := self.checker.deck_named(source.holder if isinstance(source, Lookup) else source):
+            if line.repeats:
+                raise MistakeFound(_("what is drawn from a deck isn't put back, so it has no repeats"), line)
+            slot.deck, slot.guessed = deck.name, not deck.listed
+            if isinstance(source, Lookup):
+                key = Formula(routine_name(source.keys[0].id), line, move=self.node, value=source.keys[0])
+                slot.pile = self.checker.add(key)
+
+    def _rules(self, move: MoveKind, rules: list[ln.RulePart]) -> None:
+        """Every `require` goes into one routine, to be tested before any effect in the other."""
+        checker, node, conditions, effects = self.checker, self.node, [], []
+        with checker.new_scope() as scope:
+            checker.bind(node.parameters)
+            for slot, gap in zip(self.slots, node.slots, strict=True):
+                if slot.supply is not GIVEN:
+                    scope.bind(slot.name, Shape(slot.type), gap)
+            for part in rules:
+                with checker.mistakes, checker.rule(part) as lines:
+                    count = max(
+                        (i + 1 for i, line in enumerate(lines) if _has(line, (ln.RequireLine,))), default=0
+                    )
+                    tests = [line for line in lines[:count] if not isinstance(line, ln.SayLine)]
+                    changes = [line for line in lines if line not in tests]
+                    lets: list[ln.Line] = [line for line in tests if isinstance(line, ln.LetLine)]
+                    if early := next((line for line in tests if _has(line, CHANGES)), None):
+                        checker.lines(lets, FLOW, "")
+                        message = _(
+                            "every 'require' is tested before anything changes, so put it above this line"
+                        )
+                        with checker.mistakes:
+                            raise MistakeFound(message, early)
+                    else:
+                        checker.lines(tests, (*FLOW, ln.RequireLine), _("among a move's conditions"))
+                    checker.lines(changes, EFFECTS, _("among effects"))
+                    if tests:
+                        conditions.append(Clause(part, tests))
+                    if changes or not tests:
+                        effects.append(Clause(part, lets + changes))
+            if conditions:
+                check = checker.procedure(node, Role.CHECK, conditions, node)
+                check.name += "_check"
+                move.check = checker.add(check)
+            move.apply = checker.add(checker.procedure(node, Role.EFFECT, effects, node))
+
+
+def _rule_for(gap: Node, rules: list[ln.RulePart]) -> str:
+    """The rule that says where a value comes from: it requires it to be in a list, or else takes it out."""
+    requiring, taking = [], []
+    for part in rules:
+        for line in part.lines():
+            if isinstance(line, ln.RequireLine):
+                test = line.condition.operand if isinstance(line.condition, Possibly) else line.condition
+                if isinstance(test, In) and _is(test.subject, gap) and not isinstance(test.source, Range):
+                    test.lenient = not test.negated
+                    requiring += [part] if test.lenient else []
+            elif isinstance(line, ln.TakeLine) and _is(line.value, gap):
+                taking.append(part)
+    return str([*requiring, *taking, *rules][0].name)
+
+
+def _is(node: Expression, gap: Node) -> bool:
+    return isinstance(node, Name) and node.binding.node == gap.id
+
+
+def _has(top: ln.Line, forms: Forms) -> bool:
+    return any(isinstance(line, forms) for line in top.lines())

@@ -1,0 +1,247 @@
+"""Checks literals, binds names, and checks reaching into things with `.`, `[ ]` and `( )`."""
+
+import re
+
+from referee.i18n import _
+from referee.language.checker.declare import BUILT_IN_VALUES, STATE, Named
+from referee.language.checker.expressions import ExpressionChecker, collected, not_a_list_item
+from referee.language.checker.functions import BUILT_IN
+from referee.language.model import expressions as ex
+from referee.language.model.expressions import Shape
+from referee.language.model.grid import EDGES
+from referee.language.model.nodes import Binding, Meaning
+from referee.language.model.ruleset import Deck, LookupTable
+from referee.language.model.spans import Word
+from referee.language.model.types import ANY, CELL, FLAG, NONE, NUMBER, PLAYER, RANKINGS, TEXT, Type, list_of
+from referee.language.syntax import forms
+from referee.language.syntax.mistakes import MistakeFound, Reported
+
+_BUILT_IN_TYPES = {
+    "yes": FLAG,
+    "none": NONE,
+    "unknown": ANY,
+    "player": PLAYER,
+    "round": NUMBER,
+    "finished": FLAG,
+}
+
+
+class NameChecker(ExpressionChecker):
+    def _number(self, node: ex.Number) -> Shape:
+        return Shape(NUMBER)
+
+    def _quoted(self, node: ex.Quoted) -> Shape:
+        return Shape(TEXT)
+
+    def _no(self, node: ex.No) -> Shape:
+        return Shape(FLAG)
+
+    def _bind(self, node: ex.Reference, known: Named) -> None:
+        node.binding = known.binding
+        self.declared.used.add(known.node)
+
+    def _name(self, node: ex.Name) -> Shape:
+        name = node.name
+        if local := self.scope.names.get(name):
+            node.binding = Binding(Meaning.LOCAL, local.node)
+            return local.shape
+        if name in BUILT_IN_VALUES:
+            if name not in ("yes", "none"):
+                self.scope.use_state(of_player=name == "player")
+            if name == "players":
+                return Shape(list_of(PLAYER), self.ruleset.players[1])
+            return Shape(_BUILT_IN_TYPES[name])
+        if (known := self.declared.names.get(name)) is None:
+            return self._given(node)
+        self._bind(node, known)
+        match known.meaning:
+            case Meaning.MEMBER | Meaning.LANDMARK:
+                return Shape(known.type)
+            case Meaning.KIND:
+                return Shape(list_of(known.type), len(self.ruleset.kinds[name].members))
+            case meaning if meaning in STATE:
+                self.scope.use_state(name, of_player=meaning is Meaning.PLAYER_STATE)
+                return Shape(known.type)
+            case Meaning.PLACE:
+                self.scope.use_state(*self.declared.list_of_place(name))
+                return Shape(known.type)
+            case Meaning.DEFINE:
+                return self._use_define(name, [], same_player=True)
+            case Meaning.TABLE if type_ := self._table_as_map(self.ruleset.tables[name]):
+                return Shape(type_)
+        example = f"{name}[…]" if known.meaning is Meaning.TABLE else f"{name}(…)"
+        raise MistakeFound(
+            _("'{name}' isn't a value by itself; write {example}").format(name=name, example=example), name
+        )
+
+    def _given(self, node: ex.Name) -> Shape:
+        """What every game has, unless it has a use of its own for the name."""
+        name = node.name
+        if name in RANKINGS and name not in self.declared.broken:
+            self.scope.use_state(of_player=RANKINGS[name][1])
+            return self._ranking(node)
+        if name in EDGES and name not in self.declared.broken:
+            node.binding = Binding(Meaning.EDGE)
+            return Shape(list_of(CELL), len(self.declared.grid_for(name).edge(name)))
+        raise self._no_such_name(name)
+
+    def _ranking(self, node: ex.Reference) -> Shape:
+        node.binding, type_ = Binding(Meaning.RANKING), RANKINGS[node.name][0]
+        self.scope.use_state()
+        self.scope.rankings.add(str(node.name))
+        return Shape(type_, self.ruleset.players[1] if type_.is_list else None)
+
+    def _table_as_map(self, table: LookupTable) -> Type | None:
+        if len(table.keys) > 1 or (kind := self.ruleset.kinds.get(table.keys[0].name)) is None:
+            return None
+        item = table.type.or_none(table.type.optional or len(table.rows) < len(kind.members))
+        return Type("map", item, table.keys[0])
+
+    def _no_such_name(self, name: Word) -> Exception:
+        choices = [*self.declared.names, *BUILT_IN_VALUES, "no", *self.scope.names]
+        choices += [*RANKINGS, *(EDGES if self.ruleset.grid else ())]
+        if name in self.declared.broken:
+            return Reported()
+        if instead := forms.INSTEAD.get(name.lower()):
+            message = _("there is nothing called '{name}': the language says '{instead}'")
+            return MistakeFound(message.format(name=name, instead=instead), name)
+        if self.ruleset.grid and re.fullmatch("[a-z][0-9]+", name):
+            cells, message = list(self.ruleset.grid.spots), _("there is nothing called '{name}'")
+            bounds = _("; the cells go from {first} to {last}").format(first=cells[0], last=cells[-1])
+            return MistakeFound(message.format(name=name) + bounds, name)
+        if name in self.options:
+            return MistakeFound(_("'{name}' is an option; write: option {name}").format(name=name), name)
+        if "-" in name and all(part in choices or part.isdigit() for part in name.rsplit("-", 1)):
+            message = _("to subtract, put spaces around the minus: {text}")
+            return MistakeFound(message.format(text=" - ".join(name.rsplit("-", 1))), name)
+        return self.declared.unknown(_("there is nothing called '{name}'"), name, choices)
+
+    def _option_value(self, node: ex.OptionValue) -> Shape:
+        if node.name not in self.options:
+            raise self.declared.unknown(_("there is no option called '{name}'"), node.name, self.options)
+        line, type_ = self.options[node.name]
+        self._bind(node, Named(Meaning.OPTION, line, line.place))
+        self.scope.use_state(of_player=line.per_player)
+        self.scope.options.add(node.name)
+        return Shape(type_)
+
+    def _ruling_is(self, node: ex.RulingIs) -> Shape:
+        self.declared.ruling(node.ruling, node.reading)
+        self.declared.readings_used.add((node.ruling, node.reading))
+        self.scope.use_state()
+        return Shape(FLAG)
+
+    def _phase_is(self, node: ex.PhaseIs) -> Shape:
+        if node.phase not in self.phase_names:
+            raise self.declared.unknown(_("there is no phase called '{name}'"), node.phase, self.phase_names)
+        self.scope.use_state()
+        return Shape(FLAG)
+
+    def _is_stand_in(self, node: ex.IsStandIn) -> Shape:
+        subject, known = node.subject, self.declared.names.get(node.subject.text)
+        if not (isinstance(subject, ex.Name) and known and known.meaning is Meaning.DEFINE):
+            raise MistakeFound(_("only something given by 'define' can be a stand-in"), subject)
+        subject.binding = known.binding
+        return Shape(FLAG)
+
+    # ---- Reaching into things
+
+    def _use_define(self, name: Word, arguments: list[ex.Expression], same_player: bool) -> Shape:
+        define = self.define(name)
+        self.arguments(arguments, define.parameters, name)
+        self.scope.call(define.scope, same_player)
+        return define.result
+
+    def _call(self, node: ex.Call) -> Shape:
+        name, names = node.name, self.declared.names
+        callable_ = (Meaning.DEFINE, Meaning.PIECE)
+        if (known := names.get(name)) is None or known.meaning not in callable_:
+            if name not in BUILT_IN:
+                choices = [*BUILT_IN, *(other for other in names if names[other].meaning in callable_)]
+                raise self.declared.unknown(_("there is no function called '{name}'"), name, choices)
+            return BUILT_IN[name](self, node)
+        self._bind(node, known)
+        if known.meaning is Meaning.DEFINE:
+            return self._use_define(name, node.arguments, same_player=True)
+        fields = self.ruleset.pieces[name].fields
+        needed = max((field.index + 1 for field in fields if not field.initial), default=0)
+        given = fields[: max(needed, len(node.arguments))]
+        self.arguments(node.arguments, [field.type for field in given], name)
+        self.scope.makes_pieces = True
+        return Shape(known.type)
+
+    def _lookup(self, node: ex.Lookup) -> Shape:
+        holder = node.holder
+        table = None if holder.text in self.scope.names else self.ruleset.tables.get(holder.text)
+        if table and isinstance(holder, ex.Name):
+            self._bind(holder, self.declared.names[table.name])
+            self.arguments(node.keys, [type_.or_none() for type_ in table.keys], holder.name)
+            return Shape(table.type.or_none())
+        type_ = self.value(holder)
+        if (deck := self.deck_named(holder)) and deck.taken and deck.taken.type.key and len(node.keys) == 1:
+            self.typed(node.keys[0], deck.taken.type.key.or_none())
+            return Shape(type_)
+        if type_.is_list and not deck and len(node.keys) == 1:
+            self.typed(place := node.keys[0], NUMBER)
+            if isinstance(place, ex.Number) and not int(place.digits):
+                raise MistakeFound(_("a list's places are counted from 1"), place)
+            return Shape(type_.inner.or_none())
+        if not type_.key or len(node.keys) != 1:
+            message = _("[ ] looks up a table, one key of a map, or a place in a list; {text} is {found}")
+            raise MistakeFound(message.format(text=holder.text, found=type_), node)
+        key = self.typed(node.keys[0], type_.key.or_none())
+        return Shape(type_.inner.or_none() if key.optional and not type_.inner.is_list else type_.inner)
+
+    def deck_named(self, node: ex.Expression) -> Deck | None:
+        is_define = isinstance(node, ex.Name) and node.binding.meaning is Meaning.DEFINE
+        return self.ruleset.decks.get(node.text) if is_define else None
+
+    def _dot(self, node: ex.Dot) -> Shape:
+        if not (owner := self.value(node.owner)).is_list:
+            return self.part_of(owner, node)
+        node.each = self.part_of(owner.inner, node)
+        if node.each.type.is_map:
+            raise not_a_list_item(node)
+        return collected(node.each, node.owner.shape)
+
+    def part_of(self, owner: Type, node: ex.Dot) -> Shape:
+        """A part of none is none, or an empty list."""
+        shape = self._part(owner, node)
+        if not owner.optional:
+            return shape
+        none_fits = not shape.type.is_list or node.binding.meaning is Meaning.COLUMN
+        return Shape(shape.type.or_none() if none_fits else shape.type)
+
+    def _part(self, owner: Type, node: ex.Dot) -> Shape:
+        name, names, parts = node.name, self.declared.names, dict[str, Type]()
+        if kind := self.ruleset.kinds.get(owner.name):
+            parts = kind.columns
+            self.scope.varies |= any(column == name for column, _member in kind.assumed)
+        elif piece := self.ruleset.pieces.get(owner.name):
+            parts = {field.name: field.type for field in piece.fields}
+        if name in parts and not node.arguments:
+            # The grid's own columns are declared by no line.
+            line = self.declared.parts.get((owner.name, name))
+            node.binding = Binding(Meaning.COLUMN if kind else Meaning.PART, line.id if line else None)
+            return Shape(parts[name])
+        choices = list(parts)
+        if owner.name == PLAYER.name:
+            if (known := names.get(name)) and known.meaning is Meaning.DEFINE:
+                self._bind(node, known)
+                return self._use_define(name, node.arguments, same_player=False)
+            if known and known.meaning is Meaning.PLAYER_STATE and not node.arguments:
+                self._bind(node, known)
+                self.scope.use_state(name)
+                return Shape(known.type)
+            if known and known.meaning is Meaning.PLACE and not node.arguments:
+                held_in, of_player = self.declared.list_of_place(name)
+                if of_player:
+                    self._bind(node, known)
+                    self.scope.use_state(held_in)
+                    return Shape(known.type)
+            own = [other for other, (_type, of_player) in RANKINGS.items() if of_player]
+            if not known and name in own and name not in self.declared.broken and not node.arguments:
+                return self._ranking(node)
+            choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)] + own
+        message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
+        raise self.declared.unknown(message, name, choices)

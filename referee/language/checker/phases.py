@@ -1,0 +1,205 @@
+"""Checks phases, the rules that run by themselves, and the picture."""
+
+from dataclasses import replace
+
+from referee.i18n import _
+from referee.language.checker.rules import RuleChecker
+from referee.language.checker.statements import CHANGES, EFFECTS, FLOW, check_line
+from referee.language.model import lines as ln
+from referee.language.model import types
+from referee.language.model.expressions import Reference
+from referee.language.model.ruleset import PASS, Function, Phase, Reaction, Role, Step, Turns
+from referee.language.model.tree import Clause, with_changes
+from referee.language.syntax.house_rules import needs_a_rule
+from referee.language.syntax.mistakes import MistakeFound
+
+
+def reactions(checker: RuleChecker, block: ln.Line) -> list[Reaction]:
+    """A routine for each rule in the block. Actions must be checked already."""
+    role, allowed, where = Role.EFFECT, EFFECTS, _("among effects")
+    if isinstance(block, ln.PositionsLine):
+        role, allowed, where = Role.CHECK, (*FLOW, ln.RequireLine), _("in a rule about positions")
+    found = []
+    for part in checker.rules_in(block.body, _("in this block")):
+        with checker.new_scope():
+            name = checker.add(checker.procedure(part, role, checker.clauses([part], allowed, where)))
+        found.append(Reaction(name, any(scope.uses_player for scope in checker.with_actions([name], set()))))
+    return found
+
+
+def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
+    result = Phase(str(node.name), node.place, node.turns is not Turns.AT_ONCE, node.turns is Turns.ONCE)
+    if whens := node.under(ln.WhenLine):
+        result.guard = _guard(checker, whens, node)
+    if node.phase:
+        others = [other.name for other in checker.tree.declarations(ln.PhaseLine) if not other.phase]
+        if node.phase not in others:
+            raise checker.declared.unknown(_("there is no phase called '{name}'"), node.phase, others)
+        for line in node.working:
+            check_line(line, (ln.WhenLine,), _("in a phase that plays another again"))
+        return replace(result, again=str(node.phase))
+    if node.first:
+        with checker.new_scope() as scope:
+            result.first = checker.formula(node.first, types.PLAYER, node)
+        if scope.uses_player:
+            raise MistakeFound(_("it is nobody's turn yet, so this can't speak of the player"), node.first)
+    checker.rules_in(node.body, _("in a phase"), (ln.StepLine, ln.WhenLine, ln.AtStartLine, ln.AtEndLine))
+    for line in node.body:
+        with checker.mistakes:
+            match line:
+                case ln.AtStartLine():
+                    result.start += reactions(checker, line)
+                    result.can_restart &= all(_only_notes(checker, inner) for inner in line.lines())
+                case ln.AtEndLine():
+                    result.end += reactions(checker, line)
+                case ln.StepLine():
+                    result.steps.append(_step(checker, line, None, None, len(result.steps) + 1))
+                case ln.RulePart():
+                    result.steps += _steps(checker, line, len(result.steps))
+    return result
+
+
+def share_phases(phases: list[Phase]) -> None:
+    """Gives a phase that plays another again all that the other has, but for its name and its `when`."""
+    by_name = {phase.name: phase for phase in phases}
+    for at, (name, place, guard, again) in enumerate((p.name, p.place, p.guard, p.again) for p in phases):
+        if again:
+            phases[at] = replace(by_name[again], name=name, place=place, guard=guard, again=again)
+
+
+def _guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseLine) -> Function:
+    when, *others = whens
+    if isinstance(when, ln.ExceptionLine):
+        raise needs_a_rule(when.text, when)
+    if others:
+        raise MistakeFound(_("a phase has one 'when'; join its conditions with 'and'"), others[0])
+    with checker.new_scope() as scope:
+        guard = checker.formula(when.condition, types.FLAG, node)
+    if scope.uses_player:
+        message = _("a phase is played by all or by none; for some players, put this 'when' in a rule of it")
+        raise MistakeFound(message, when.condition)
+    return guard
+
+
+def note_nobodys_moves(checker: RuleChecker) -> None:
+    """A phase that is played once has no player, so nothing in its steps can speak of one."""
+    tree, ruleset = checker.tree, checker.ruleset
+    phases = [phase for phase in tree.declarations(ln.PhaseLine) if phase.turns is Turns.ONCE]
+    steps = [line for phase in phases for line in phase.lines() if isinstance(line, ln.StepLine)]
+    moves = {choice.name for step in steps for choice in step.choices} - {PASS}
+    for line in tree.lines() if phases else ():
+        if isinstance(line, ln.StepLine | ln.AskLine) and line not in steps:
+            for choice in (choice for choice in line.choices if choice.name in moves):
+                message = _("'{name}' is made once for the table, so it can't be a player's move too")
+                raise MistakeFound(message.format(name=choice.name), choice)
+    parts: list[ln.Line] = [part for phase in phases for part in phase.under(ln.RulePart)]
+    for move in (move for move in tree.declarations(ln.MoveLine) if move.name in moves):
+        ruleset.moves[move.name].nobodys = True
+        parts += move.under(ln.RulePart)
+        parts += move.under(ln.SourceLine)
+    for line in (line for part in parts for line in with_changes(part)):
+        if checker.speaks_of_player([line]):
+            message = _(
+                "this is done once for the table, so it can't speak of the player; "
+                "for everybody, put it under: for each other in players"
+            )
+            raise MistakeFound(message, line)
+
+
+def _only_notes(checker: RuleChecker, line: ln.Line) -> bool:
+    fields = checker.ruleset.fields
+    if isinstance(line, ln.SetLine) and (field := fields.get(line.target.text)) and field.noted:
+        return all(name.name != field.name for name in line.value.find(Reference))
+    return not isinstance(line, CHANGES)
+
+
+def _steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
+    """A rule's `when` decides for all its steps at once."""
+    with checker.new_scope():
+        procedure = checker.procedure(part, Role.STEP, [Clause(part, [])])
+        with checker.rule(part) as lines:
+            guard = checker.add(procedure) if part.whens or part.changed_by else None
+    if not any(isinstance(line, ln.StepLine | ln.BrokenLine) for line in lines):
+        message = _(
+            "a rule in a phase needs 'must' or 'may'; put others under 'at the start' or 'at the end'"
+        )
+        raise MistakeFound(message, part)
+    steps = []
+    for index, line in enumerate(lines):
+        check_line(line, (ln.StepLine,), _("among a phase's moves"))
+        assert isinstance(line, ln.StepLine)
+        steps.append(_step(checker, line, str(part.name), None if index else guard, before + len(lines)))
+    return steps
+
+
+def _step(
+    checker: RuleChecker, line: ln.StepLine, rule: str | None, guard: Function | None, skip_to: int
+) -> Step:
+    moves = []
+    for choice in line.choices:
+        if checker.bind_move(choice) or choice.arguments:
+            raise MistakeFound(_("a move that is about something comes up only through 'ask'"), choice)
+        moves.append(str(choice.name))
+    if isinstance(line, ln.MayLine):
+        checker.offer(PASS)
+        moves.append(PASS)
+    optional = None
+    if isinstance(line, ln.MustLine) and line.optional_when:
+        with checker.new_scope():
+            optional = checker.formula(line.optional_when, types.FLAG, line)
+    hint = str(line.hint.word) if line.hint else None
+    if line.hint and hint:
+        checker.ruleset.texts.setdefault(("", hint), line.hint.place)
+    repeats = isinstance(line, ln.MayLine) and line.repeats
+    return Step(tuple(dict.fromkeys(moves)), rule, guard, skip_to, optional, hint, repeats)
+
+
+def note_offers(checker: RuleChecker) -> None:
+    """Works out the moves that can come up in each phase. What is asked at its end is owed in the next."""
+    ruleset = checker.ruleset
+    any_time = {name for name, move in ruleset.moves.items() if move.any_time}
+    after = [reaction.function for reaction in ruleset.after_move]
+
+    def closure(own: set[str], reactions: list[Reaction]) -> set[str]:
+        functions, moves, new = [reaction.function for reaction in reactions], set[str](), own
+        seen: set[str] = set()
+        while new or functions:
+            functions += [ruleset.moves[name].apply or "" for name in new] + (
+                after if new and not moves else []
+            )
+            moves |= new
+            new = {name for scope in checker.with_actions(functions, seen) for name in scope.asks} - moves
+            functions = []
+        return moves
+
+    for index, current in enumerate(ruleset.phases):
+        carried = ruleset.phases[index - 1].end if index else []
+        if index == ruleset.first_phase:
+            carried = carried + ruleset.phases[-1].end + ruleset.after_round
+        if index and ruleset.phases[index - 1].guard:
+            carried = [*ruleset.after_round, *(rule for other in ruleset.phases for rule in other.end)]
+        own = {name for step in current.steps for name in step.moves}
+        current.offers = frozenset(closure(own | any_time, current.start + carried))
+
+
+def picture(checker: RuleChecker, block: ln.PictureLine) -> None:
+    """Each line is drawn by itself, so that the game's things and each player's can share a block."""
+    groups: list[list[ln.Line]] = []
+    for line in block.body:
+        if groups and isinstance(line, ln.OtherwiseLine):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    for lines in groups:
+        with checker.new_scope() as scope:
+            with checker.mistakes:
+                check_line(
+                    lines[0],
+                    (ln.IfLine, ln.OtherwiseLine, ln.ForLine, ln.DrawLine),
+                    _("at the top of a picture"),
+                )
+                checker.lines(lines, (*FLOW, ln.DrawLine), _("in a picture"))
+            procedure = checker.procedure(lines[0], Role.PICTURE, [])
+            procedure.lines = lines
+            checker.ruleset.picture.append(Reaction(checker.add(procedure), scope.uses_player))
+        checker.ruleset.pictured |= scope.reads

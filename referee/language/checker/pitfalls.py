@@ -1,0 +1,174 @@
+"""What loads and runs, but is unlikely to be what its author meant."""
+
+from collections.abc import Collection, Iterator
+
+from referee.errors import Mistake, suggest
+from referee.i18n import _
+from referee.language.checker.rules import RuleChecker
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model import looks
+from referee.language.model.nodes import Meaning, Node
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.spans import Word
+from referee.language.model.tree import Tree, declarations_in, with_changes
+
+
+def pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[Mistake]:
+    for line in checker.tree.lines():
+        if isinstance(line, ln.RulePart) and line in emptied and not line.logic:
+            checker.ruleset.rules[line.name].emptied = True
+            message = _(
+                "the rule '{name}' now does nothing, since 'replace' takes its old lines away too. To change "
+                'only its words, write: reword rule {name} "…". To be rid of it, write: drop rule {name}'
+            )
+            yield Mistake(message.format(name=line.name), line.place)
+        elif isinstance(line, ln.DrawLine):
+            yield from _undrawable(checker.tree, line)
+    yield from _changed_copies(checker)
+    yield from _repeated(checker)
+    yield from _scoring_for_all(checker.tree)
+
+
+def _scoring_for_all(tree: Tree) -> Iterator[Mistake]:
+    """A player has a score, and can win, if any scoring rule fits."""
+    parts = [part for block in tree.declarations(ln.ScoringLine) for part in block.under(ln.RulePart)]
+    parts = [part for part in parts if not part.under(ln.WinLine)]
+    for part in parts[1:]:
+        if (first := parts[0]).whens and part.place.file != first.place.file and not part.whens:
+            message = _(
+                "this rule scores for everybody, so even a player whom '{other}' leaves without a score has "
+                "one, and can win. Begin it with: {line}"
+            )
+            yield Mistake(message.format(other=first.name, line=first.whens[0].text), part.place)
+
+
+# ---- Shapes and colours
+
+
+def _undrawable(tree: Tree, line: ln.DrawLine) -> Iterator[Mistake]:
+    for look in line.looks:
+        choices = looks.CHOICES.get(look.name, ())
+        for word in _texts(tree, look.value, set()) if choices else ():
+            if word not in choices:
+                message = _("'{word}' isn't a {what} that can be drawn").format(word=word, what=look.name)
+                listed = _("; it can be: {words}").format(words=_(", ").join(choices))
+                yield Mistake(message + (suggest(word, choices) or listed), word.place)
+
+
+def _texts(tree: Tree, node: Node | None, seen: set[Node]) -> Iterator[Word]:
+    """The quoted texts that a value can come from."""
+    if node is None or node in seen:
+        return
+    seen.add(node)
+    sources: list[Node | None] = []
+    match node:
+        case ex.Quoted(word):
+            yield word
+        case ex.IfElse(_condition, one, other):
+            sources = [one, other]
+        case ex.Lookup(holder):
+            sources = [holder]
+        case ex.Reference() if node.binding.node is not None:
+            sources = [tree.nodes[node.binding.node]]
+        case ln.LetLine(value=value) | ln.DefineLine(value=value):
+            sources = [value]
+        case ln.TableLine():
+            sources = [row.values[-1].value for row in node.under(ln.RowLine)]
+        case ex.Parameter():
+            for kind in (kind for kind in tree.declarations(ln.KindLine) if node in kind.columns):
+                sources = [row.values[kind.columns.index(node) + 1].value for row in kind.under(ln.RowLine)]
+    for source in sources:
+        yield from _texts(tree, source, seen)
+
+
+# ---- Changes to a piece that isn't the one on the table
+
+
+def _changed_copies(checker: RuleChecker) -> Iterator[Mistake]:
+    tree = checker.tree
+    for top in tree.top:
+        lines = [line for line in top.lines() if not isinstance(line, ln.Saying | ln.NoteLine)]
+        loose = {line.id for line in lines if isinstance(line, ln.LetLine) and _is_made(line.value)}
+        if isinstance(top, ln.MoveLine):
+            slots = zip(top.slots, checker.ruleset.moves[top.name].slots, strict=True)
+            loose |= {gap.id for gap, slot in slots if slot.supply is RANDOM or slot.source is None}
+        for at, line in enumerate(lines):
+            for piece in _altered(tree, line):
+                if piece.binding.node in loose and not _is_stored(piece.binding.node, lines[at + 1 :]):
+                    message = _(
+                        "this changes only a copy of '{name}', and not the piece on the table. Change it "
+                        "before it is put down, or find it there with: the {name} in … where …"
+                    )
+                    yield Mistake(message.format(name=piece.name), piece.place)
+
+
+def _is_made(node: ex.Expression) -> bool:
+    return isinstance(node, ex.Call) and node.binding.meaning is Meaning.PIECE
+
+
+def _altered(tree: Tree, line: ln.Line, actions_too: bool = True) -> Iterator[ex.Name]:
+    """The named pieces of which the line changes a part."""
+    match line:
+        case ln.ChangeLine(target=ex.Dot(_part, ex.Name() as piece) as part) if (
+            part.binding.meaning is Meaning.PART
+        ):
+            yield piece
+        case ln.DoLine(choice) if actions_too:
+            action = tree.nodes[choice.binding.node or 0]
+            assert isinstance(action, ln.ActionLine)
+            body = list(action.lines())
+            inside = {one.binding.node for inner in body for one in _altered(tree, inner, False)}
+            for parameter, given in zip(action.parameters, choice.arguments, strict=True):
+                if (
+                    parameter.id in inside
+                    and isinstance(given, ex.Name)
+                    and not _is_stored(parameter.id, body)
+                ):
+                    yield given
+
+
+def _is_stored(piece: int | None, lines: list[ln.Line]) -> bool:
+    """Whether one of the lines puts the whole piece somewhere, or hands it on."""
+    for line in lines:
+        if isinstance(line, ln.SetLine | ln.AddLine | ln.DiscardLine | ln.DoLine | ln.AskLine | ln.LetLine):
+            owners = [dot.owner for dot in line.find(ex.Dot)]
+            if any(name.binding.node == piece and name not in owners for name in line.find(ex.Name)):
+                return True
+    return False
+
+
+# ---- Rules that run more often than they seem to
+
+
+def _repeated(checker: RuleChecker) -> Iterator[Mistake]:
+    """A rule whose conditions alone speak of the player, and that counts something of the game's."""
+    ruleset, tree = checker.ruleset, checker.tree
+    for part in (tree.routines[function].node for function, each in ruleset.reactions() if each):
+        assert isinstance(part, ln.RulePart)
+        effects = [line for top in part.rest for line in top.lines()]
+        lets = declarations_in(effects)
+        if checker.speaks_of_player([*effects, *(line for line in part.opening if line.id in lets)]):
+            continue
+        if any(isinstance(line, ln.EndLine) for line in effects):
+            continue
+        cause = next((line for line in with_changes(part) if checker.speaks_of_player([line])), part)
+        for line in (line for line in effects if _adds_up(line)):
+            assert isinstance(line, ln.ChangeLine)
+            message = _(
+                "this speaks of the player, so the rule '{rule}' runs once for each, and changes the game's "
+                "'{name}' as many times. For once, write: when some other in players where …; and if it is "
+                "meant for each: for each other in players where …"
+            )
+            yield Mistake(message.format(rule=part.name, name=line.target.text), cause.place)
+            break
+
+
+def _adds_up(line: ln.Line) -> bool:
+    """Whether it changes something of the game's, and doing it twice differs from doing it once."""
+    if not isinstance(line, ln.ChangeLine):
+        return False
+    target = line.whole
+    if not (isinstance(target, ex.Name) and target.binding.meaning is Meaning.GAME_STATE):
+        return False
+    return not isinstance(line, ln.SetLine) or target.binding.node in declarations_in([line.value])

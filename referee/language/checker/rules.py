@@ -1,0 +1,317 @@
+"""Checks named rules, and the defines and actions that hold them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import Path
+
+from referee import limits
+from referee.i18n import _
+from referee.language.checker import decks
+from referee.language.checker.declare import (
+    Declared,
+    check_local,
+    check_notes,
+    check_parameters,
+    repeated,
+    standing,
+)
+from referee.language.checker.expressions import Define
+from referee.language.checker.scope import Scope
+from referee.language.checker.statements import EFFECTS, FLOW, Forms, LineChecker, check_line, outside_a_rule
+from referee.language.model import lines as ln
+from referee.language.model import types
+from referee.language.model.expressions import Dot, Expression, Parameter, Reference, Shape
+from referee.language.model.lines import Line, RulePart
+from referee.language.model.nodes import Meaning, Node
+from referee.language.model.ruleset import Function, Role, Rule, Standing
+from referee.language.model.spans import Word
+from referee.language.model.tree import (
+    Adjusted,
+    Clause,
+    Formula,
+    Local,
+    Procedure,
+    home,
+    notes,
+    routine_name,
+    with_changes,
+)
+from referee.language.model.types import FLAG, RANKINGS, Type
+from referee.language.syntax.house_rules import needs_a_rule
+from referee.language.syntax.mistakes import MistakeFound, PastLimit, Reported
+
+_ONLY_IN_A_RULE = (*EFFECTS, ln.WhenLine, ln.RequireLine, ln.GivesLine, ln.ScoreLine, ln.WinLine)
+
+_ADJUSTING = (*FLOW, ln.ChangeLine, ln.SayLine)
+
+
+class RuleChecker(LineChecker):
+    def __init__(self, declared: Declared) -> None:
+        super().__init__(declared)
+        self._defines: dict[str, Define | None] = {}
+        self._defining: list[str] = []
+        # The rules that stand by themselves, and change another rule or a define.
+        self.changes = {rule for line in self.tree.lines() for rule in line.changed_by}
+
+    def name_rules(self, variants: Collection[str]) -> None:
+        """Enters every rule in the rulebook, so that a part may come before the rule that it continues."""
+        rules = self.ruleset.rules
+        tops = [top for top in self.tree.top if top not in self.changes]
+        found = [(top, line) for top in tops for line in with_changes(top) if isinstance(line, RulePart)]
+        for top, part in sorted(found, key=lambda pair: isinstance(pair[1], ln.ContinuedLine)):
+            name = str(part.name)
+            with self.mistakes:
+                if isinstance(part, ln.RuleLine):
+                    if name in rules:
+                        raise repeated(part.name, rules[name].place)
+                    usual = Standing.HOUSE_RULE if part.place.file in variants else Standing.PRINTED
+                    rules[name] = Rule(name, str(part.sentence), usual, part.place, home(top))
+                    rules[name].standing = standing(part.standing) if part.standing else usual
+                elif name not in rules:
+                    message = _("there is no rule called '{name}' to continue")
+                    raise self.declared.unknown(message, part.name, rules)
+                check_notes(part)
+                rules[name].notes += notes(part)
+                rules[name].has_when |= bool(part.whens or part.changed_by)
+                rules[name].is_exception |= bool(part.under(ln.ExceptionLine))
+                added = (
+                    Path(line.place.file).stem for line in part.logic if line.place.file != part.place.file
+                )
+                rules[name].added_to_by += tuple(dict.fromkeys(added))
+                self.tree.rules.setdefault(name, []).append(part)
+
+    def parameter_types(self, parameters: list[Parameter]) -> list[Type]:
+        check_parameters(parameters)
+        for parameter in parameters:
+            check_local(parameter.name)
+        return [self.declared.type(parameter.type) for parameter in parameters]
+
+    def bind(self, parameters: list[Parameter]) -> list[Local]:
+        pairs = zip(parameters, self.parameter_types(parameters), strict=True)
+        return [self.scope.bind(parameter.name, Shape(type_), parameter) for parameter, type_ in pairs]
+
+    def formula(
+        self, value: Expression, wanted: Type, node: Node, move: ln.MoveLine | None = None
+    ) -> Function:
+        """A routine for one value. It takes the names in the present scope."""
+        self.typed(value, wanted)
+        parameters = list(self.scope.names.values())
+        return self.add(Formula(routine_name(value.id), node, parameters, move, value=value, wanted=wanted))
+
+    def procedure(
+        self, node: Node, role: Role, clauses: list[Clause], move: ln.MoveLine | None = None
+    ) -> Procedure:
+        """A routine for rules that are about the names in the present scope."""
+        about = list(self.scope.names.values())
+        return Procedure(routine_name(node.id), node, move=move, role=role, clauses=clauses, about=about)
+
+    @contextmanager
+    def rule(self, part: RulePart) -> Iterator[list[Line]]:
+        """Checks a rule's opening. Gives the rest of its lines, to be checked in the block."""
+        if (rule := self.ruleset.rules.get(part.name)) is None:
+            raise Reported
+        scope = self.scope
+        outer, reads, adjusted_by = scope.rule, scope.reads, scope.adjusted_by
+        scope.rule, scope.reads, scope.adjusted_by = rule, set(), set()
+        try:
+            with scope.block():
+                for line in part.opening:
+                    if isinstance(line, ln.ExceptionLine) and part not in self.changes:
+                        raise needs_a_rule(line.text, line)
+                    for saying in part.under(ln.SayLine) if isinstance(line, ln.WhenLine) else ():
+                        if saying.if_not:
+                            self.sayings.setdefault(saying, (rule, dict(scope.names)))
+                    self.lines([line], (ln.LetLine, ln.WhenLine), "")
+                self.clauses(part.changed_by, (ln.LetLine, ln.SayLine), _("in an exception to a rule"))
+                yield part.rest
+        finally:
+            rule.reads |= scope.reads
+            changes = (*rule.changed_by, *(str(one.name) for one in part.changed_by), *scope.adjusted_by)
+            rule.changed_by = tuple(name for name in self.ruleset.rules if name in changes) if changes else ()
+            scope.rule, scope.reads = outer, reads | scope.reads
+            scope.adjusted_by |= adjusted_by
+
+    def _when_line(self, line: ln.WhenLine) -> None:
+        self.typed(line.condition, FLAG)
+
+    _exception_line = _when_line
+
+    def clauses(self, parts: Sequence[RulePart], allowed: Forms, where: str) -> list[Clause]:
+        found = []
+        for part in parts:
+            with self.mistakes, self.rule(part) as lines:
+                self.lines(lines, allowed, where)
+                found.append(Clause(part, lines))
+        return found
+
+    def rules_in(self, lines: Sequence[Line], where: str, others: Forms = ()) -> list[RulePart]:
+        """The rules among the lines. Any other line but a note or one of `others` is a mistake."""
+        for line in lines:
+            with self.mistakes:
+                if isinstance(line, _ONLY_IN_A_RULE) and not isinstance(line, others):
+                    raise outside_a_rule(line)
+                check_line(line, (RulePart, ln.NoteLine, *others), where)
+        return [line for line in lines if isinstance(line, RulePart)]
+
+    def with_actions(self, functions: Collection[Function], seen: set[Function]) -> Iterator[Scope]:
+        """The functions, and every action that they can set off, but for those already `seen`."""
+        waiting = list(functions)
+        while waiting:
+            if (name := waiting.pop()) not in seen and (scope := self.scopes.get(name)):
+                seen.add(name)
+                waiting += scope.actions
+                yield scope
+
+    def speaks_of_player(self, lines: Iterable[Line]) -> bool:
+        """For lines that have been checked, as have all actions. Those under them aren't looked at."""
+        return any(self._is_players(node) for line in lines for node in line.walk())
+
+    def _is_players(self, node: Node) -> bool:
+        if isinstance(node, Dot) or not isinstance(node, Reference | ln.Choice):
+            return isinstance(node, ln.DropOutLine)
+        match node.binding.meaning:
+            case Meaning.DEFINE | Meaning.ACTION:
+                scopes = self.with_actions([routine_name(node.binding.node)], set())
+                return any(scope.uses_player for scope in scopes)
+            case Meaning.BUILT_IN:
+                return node.name in ("player", "neighbour")
+            case Meaning.RANKING:
+                return RANKINGS[node.name][1]
+            case Meaning.OPTION:
+                return self.options[node.name][0].per_player
+            case Meaning.PLACE:
+                return self.declared.list_of_place(node.name)[1]
+        return node.binding.meaning is Meaning.PLAYER_STATE
+
+    def action(self, node: ln.ActionLine) -> None:
+        with self.new_scope():
+            parameters, own = self.bind(node.parameters), _before_rules(node)
+            self.lines(own, EFFECTS, _("among effects"))
+            rules = self.rules_in(_from_first_rule(node), _("among an action's rules"))
+            procedure = self.procedure(node, Role.EFFECT, self.clauses(rules, EFFECTS, _("among effects")))
+            procedure.parameters, procedure.lines, procedure.first_fit = parameters, own, node.first_fit
+            self.add(procedure)
+
+    def define(self, name: Word) -> Define:
+        """Checks a define when it is first used, since its type is whatever it gives."""
+        if name in self._defining:
+            circle = " → ".join([*self._defining[self._defining.index(name) :], name])
+            raise MistakeFound(_("a define can't rest on itself: {circle}").format(circle=circle), name)
+        if name not in self._defines:
+            node = self.declared.names[name].node
+            assert isinstance(node, ln.DefineLine)
+            self._defines[name] = None
+            self._defining.append(name)
+            try:
+                with self.mistakes:
+                    self._defines[name] = self._check_define(node)
+            except RecursionError:
+                raise _too_deep(name) from None
+            self._defining.pop()
+        if (define := self._defines[name]) is None:
+            raise Reported
+        return define
+
+    def _check_define(self, node: ln.DefineLine) -> Define:
+        with self.new_scope() as scope:
+            parameters = self.bind(node.parameters)
+            check_notes(node)
+            scope.guessed = any(
+                note.standing in (Standing.ASSUMED, Standing.STAND_IN) for note in notes(node)
+            )
+            if isinstance(node, ln.DeckLine):
+                result = Shape(decks.deck(self, node))
+            elif node.value is None:
+                result = Shape(self._define_by_rules(node, parameters))
+            else:
+                for line in node.body:
+                    if isinstance(line, RulePart):
+                        message = _(
+                            "a rule that changes a define stands unindented, with a line like: {example}"
+                        )
+                        raise MistakeFound(message.format(example=f"add 1 to {node.name}"), line)
+                    check_line(line, (ln.NoteLine,), _("under a define that has '='"))
+                self.value(node.value)
+                self.add(Formula(routine_name(node.id), node, parameters, value=node.value))
+                result = node.value.shape
+            if node.changed_by:
+                result = self._adjust(node, parameters, result.type)
+        if scope.nesting >= limits.DEFINE_DEPTH:
+            raise _too_deep(node.name)
+        varies = parameters or scope.uses_state or scope.varies or self.ruleset.is_changeable(result.type)
+        node.constant, node.of_player = not varies, scope.uses_player
+        self.tree.defines[str(node.name)] = node
+        return Define(scope, [local.shape.type for local in parameters], result)
+
+    def _adjust(self, node: ln.DefineLine, parameters: list[Local], type_: Type) -> Shape:
+        """In the rules that change a define, its name stands for its value so far."""
+        name, scope, shape = routine_name(node.id), self.scope, Shape(types.unbounded(type_))
+        own = self.tree.routines.pop(name)
+        own.name += "_own"
+        self.add(own)
+        scope.use_state()
+        scope.names = {local.name: local for local in parameters}
+        value = scope.bind(node.name, shape, node)
+        outer, self.adjusting = self.adjusting, node
+        clauses = self.clauses(node.changed_by, _ADJUSTING, _("in a rule that works out a value"))
+        self.adjusting = outer
+        scope.adjusted_by |= {str(part.name) for part in node.changed_by}
+        self.add(
+            Adjusted(
+                name,
+                node,
+                parameters,
+                role=Role.VALUE,
+                clauses=clauses,
+                about=parameters,
+                own=own.name,
+                value=value,
+            )
+        )
+        return shape
+
+    def _define_by_rules(self, node: ln.DefineLine, parameters: list[Local]) -> Type:
+        before, own = len(self.mistakes), _before_rules(node)
+        self.scope.use_state()
+        self.lines(own, (ln.LetLine,), _("before a define's rules"))
+        rules = self.rules_in(_from_first_rule(node), _("among a define's rules"))
+        clauses = self.clauses(rules, (ln.LetLine, ln.SayLine, ln.GivesLine), _("in a rule of a define"))
+        for part, lines in clauses:
+            with self.mistakes:
+                if not lines or not isinstance(lines[-1], ln.GivesLine | ln.BrokenLine):
+                    raise MistakeFound(_("a rule in a define ends with what it gives, like: gives 3"), part)
+        if not rules:
+            raise MistakeFound(_("this line needs rules indented under it"), node)
+        gives: list[tuple[Line, Type]] = [
+            (line, line.value.type) for part in rules for line in part.under(ln.GivesLine)
+        ]
+        # A value whose mistake was reported elsewhere has been given no type.
+        unchecked = self.mistakes and any(type_ == types.ANY for _line, type_ in gives)
+        if len(gives) < len(rules) or len(self.mistakes) > before or unchecked:
+            raise Reported
+        if rules[-1].whens or rules[-1].changed_by:
+            gives.append((rules[-1], types.NONE))
+        result = gives[0][1]
+        for line, type_ in gives[1:]:
+            if (both := types.common(result, type_)) is None:
+                message = _("this gives {found}, and the rules before it give {wanted}")
+                raise MistakeFound(message.format(found=type_, wanted=result), line)
+            result = both
+        procedure = self.procedure(node, Role.VALUE, clauses)
+        procedure.parameters, procedure.lines, procedure.first_fit = parameters, own, True
+        self.add(procedure)
+        return result
+
+
+def _before_rules(node: Line) -> list[Line]:
+    return list(takewhile(lambda line: not isinstance(line, RulePart), node.working))
+
+
+def _from_first_rule(node: Line) -> list[Line]:
+    return node.working[len(_before_rules(node)) :]
+
+
+def _too_deep(name: Word) -> PastLimit:
+    message = _("defines rest on each other past the limit of {limit} deep, or less if their lines are long")
+    return PastLimit(message.format(limit=limits.DEFINE_DEPTH), name)

@@ -1,0 +1,275 @@
+"""Checks the lines of a rule: conditions, effects, scores and drawings."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from referee.errors import suggest
+from referee.i18n import _
+from referee.language.checker.declare import STATE, Declared
+from referee.language.checker.expressions import as_list, hold_to
+from referee.language.checker.names import NameChecker
+from referee.language.checker.operators import OperatorChecker
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model import looks
+from referee.language.model.expressions import Shape
+from referee.language.model.lines import Line
+from referee.language.model.nodes import Binding, Meaning
+from referee.language.model.ruleset import PASS, Rule
+from referee.language.model.tree import Local, routine_name
+from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, Type
+from referee.language.syntax.house_rules import needs_a_rule
+from referee.language.syntax.mistakes import MistakeFound, Reported, over_indented
+
+Forms = tuple[type[Line], ...]
+
+_NEED_LINES = (ln.IfLine, ln.OtherwiseLine, ln.ForLine)
+FLOW: Forms = (ln.LetLine, *_NEED_LINES)
+CHANGES: Forms = (
+    ln.ChangeLine,
+    ln.DiscardLine,
+    ln.DoLine,
+    ln.AskLine,
+    ln.WarnLine,
+    ln.DropOutLine,
+    ln.EndLine,
+)
+EFFECTS = (*FLOW, *CHANGES, ln.SayLine)
+
+
+class Signature(NamedTuple):
+    """What an action or a move takes. The pass that every game has is declared by no line."""
+
+    line: Line | None
+    types: list[Type]
+
+
+class LineChecker(NameChecker, OperatorChecker):
+    def __init__(self, declared: Declared) -> None:
+        super().__init__(declared)
+        self.actions: dict[str, Signature] = {}
+        self.moves = {PASS: Signature(None, [])}
+        self.offers_a_pass = False
+        # Each saying, with its rule and the names in use there. They are checked once all else has been.
+        self.sayings: dict[ln.SayLine, tuple[Rule, dict[str, Local]]] = {}
+        # The define that the rule in hand changes.
+        self.adjusting: ln.DefineLine | None = None
+        self._surroundings: tuple[Forms, str] = (), ""
+
+    def lines(self, lines: Sequence[Line], allowed: Forms, where: str) -> None:
+        """`where` names the surroundings, for a line that has no place in them."""
+        outer, self._surroundings = self._surroundings, (allowed, where)
+        for index, line in enumerate(lines):
+            with (
+                self.mistakes,
+                self.declared.declaring(*([line.name] if isinstance(line, ln.LetLine) else [])),
+            ):
+                check_line(line, allowed, where)
+                after_if = index and isinstance(lines[index - 1], ln.IfLine | ln.BrokenLine)
+                if isinstance(line, ln.OtherwiseLine) and not after_if:
+                    raise MistakeFound(_("'otherwise' comes right after an 'if' and its lines"), line)
+                check: Callable[[Line], None] = getattr(self, f"_{line.form}")
+                check(line)
+        self._surroundings = outer
+
+    def offer(self, name: str) -> Signature:
+        self.offers_a_pass |= name == PASS
+        if line := self.moves[name].line:
+            self.declared.used.add(line)
+        return self.moves[name]
+
+    def bind_move(self, choice: ln.Choice) -> list[Type]:
+        """Gives the types of what the move is about."""
+        if choice.name not in self.moves:
+            raise self.declared.unknown(_("there is no move called '{name}'"), choice.name, self.moves)
+        line, about = self.offer(choice.name)
+        choice.binding = Binding(Meaning.MOVE, line.id if line else None)
+        return about
+
+    def new_value(self, node: ex.Expression, wanted: Type) -> None:
+        """A value to store. One value given for a map fills it."""
+        found = self.value(node)
+        if wanted.is_map and found.is_map and found.inner.optional and not wanted.inner.optional:
+            message = _("{text} has no value for some keys, so the type needs 'or none'")
+            raise MistakeFound(message.format(text=node.text), node)
+        hold_to(found, wanted.inner if wanted.is_map and not found.is_map else wanted, node)
+
+    def _let_line(self, line: ln.LetLine) -> None:
+        self.value(line.value)
+        self.name_value(line.name, line.value.shape, line)
+
+    def _if_line(self, line: ln.IfLine) -> None:
+        self.typed(line.condition, FLAG)
+        self._otherwise_line(line)
+
+    def _otherwise_line(self, line: Line) -> None:
+        with self.scope.block():
+            self.lines(line.body, *self._surroundings)
+
+    def _for_line(self, line: ln.ForLine) -> None:
+        with self.walk(line.over):
+            self.lines(line.body, *self._surroundings)
+
+    def _require_line(self, line: ln.RequireLine) -> None:
+        self.typed(line.condition, FLAG)
+        reads = set(self.scope.reads)
+        self.message(line.message)
+        if rule := self.scope.rule:
+            # What only its message mentions played no part in a foul.
+            rule.can_break, self.scope.reads = True, reads
+
+    _owed_line = _require_line
+
+    def _gives_line(self, line: ln.GivesLine) -> None:
+        self.value(line.value)
+
+    def _target(self, target: ex.Expression) -> Type:
+        node, keys = (target.holder, target.keys) if isinstance(target, ex.Lookup) else (target, [])
+        if isinstance(node, ex.Dot) and not (owner := self.value(node.owner)).is_list:
+            node.shape = self.part_of(owner.or_none(False), node)
+        else:
+            self.value(node)
+        meaning = node.binding.meaning if isinstance(node, ex.Name | ex.Dot) else None
+        of_many = isinstance(node, ex.Dot) and node.owner.type.is_list
+        bad_keys = keys and (node.type.key is None or len(keys) != 1)
+        changeable = meaning in (*STATE, Meaning.PLACE, Meaning.PART)
+        if self.adjusting:
+            changeable = isinstance(node, ex.Name) and node.binding.node == self.adjusting.id
+        if not changeable or of_many or bad_keys:
+            message = _(
+                "{text} can't be changed: only what the game or a player has, or a part of a piece, can"
+            )
+            if meaning is Meaning.DEFINE:
+                message = _("{text} is worked out by a define; to change it, put this in an unindented rule")
+            elif self.adjusting:
+                message = _("{text} can't be changed by a rule that works out a value")
+            raise MistakeFound(message.format(text=node.text), node)
+        if keys and node.type.key:
+            self.typed(keys[0], node.type.key)
+            target.shape = Shape(node.type.inner)
+        return target.type
+
+    def _set_line(self, line: ln.SetLine) -> None:
+        self.new_value(line.value, self._target(line.target))
+
+    def _add_line(self, line: ln.ChangeLine) -> None:
+        held = self._target(line.target)
+        in_a_place = isinstance(line.target, ex.Reference) and line.target.binding.meaning is Meaning.PLACE
+        if held.name == NUMBER.name and not in_a_place:
+            self.typed(line.value, NUMBER)
+        elif held.is_list:
+            given = self.value(line.value)
+            hold_to(given, held if given.is_list else held.inner.or_none(), line.value)
+            as_list(line.value)
+        else:
+            message = _(
+                "only a list or a number can be added to or taken from, and {text} is {found}; use 'set'"
+            )
+            raise MistakeFound(message.format(text=line.target.text, found=held), line.target)
+
+    _take_line = _add_line
+
+    def _discard_line(self, line: ln.DiscardLine) -> None:
+        self.value(line.value)
+        item = as_list(line.value).inner.name
+        decks = [
+            one
+            for one in self.tree.declarations(ln.DeckLine)
+            if one.item == item and one.under(ln.DiscardedLine)
+        ]
+        if len(decks) != 1:
+            message = _("to be discarded, {text} must belong to just one deck with a 'discarded to' line")
+            raise MistakeFound(message.format(text=line.value.text), line.value)
+        line.deck = str(decks[0].name)
+        self.scope.use_state()
+
+    def _do_line(self, line: ln.DoLine) -> None:
+        action = line.action
+        if action.name not in self.actions:
+            raise self.declared.unknown(_("there is no action called '{name}'"), action.name, self.actions)
+        declaration, wanted = self.actions[action.name]
+        assert declaration
+        action.binding = Binding(Meaning.ACTION, declaration.id)
+        self.declared.used.add(declaration)
+        self.scope.actions.add(routine_name(declaration.id))
+        self.arguments(action.arguments, wanted, action.name)
+
+    def _ask_line(self, line: ln.AskLine) -> None:
+        self.typed(line.player, PLAYER)
+        for choice in line.choices:
+            self.arguments(choice.arguments, self.bind_move(choice), choice.name)
+            self.scope.asks.add(str(choice.name))
+
+    def _warn_line(self, line: ln.WarnLine) -> None:
+        self.message(line.message)
+
+    def _say_line(self, line: ln.SayLine) -> None:
+        if (rule := self.scope.rule) is None:
+            raise outside_a_rule(line)
+        if line.if_not and line not in self.sayings:
+            raise MistakeFound(_("'if not' stands directly under a rule that has a 'when'"), line)
+        self.sayings.setdefault(line, (rule, dict(self.scope.names)))
+
+    def _drop_out_line(self, line: ln.DropOutLine) -> None:
+        self.scope.use_state(of_player=True)
+
+    def _end_line(self, line: ln.EndLine) -> None:
+        if (rule := self.scope.rule) is None:
+            raise MistakeFound(_("only a named rule can end the game, so that a verdict can cite it"), line)
+        if rule.name not in self.ruleset.endings:
+            self.ruleset.endings.append(rule.name)
+
+    def _score_line(self, line: ln.ScoreLine) -> None:
+        self.typed(line.points, NUMBER)
+        self.message(line.label)
+
+    def _draw_line(self, line: ln.DrawLine) -> None:
+        self._shown(line.subject)
+        for look in line.looks:
+            name, node = look.name, look.value
+            if name not in looks.TYPES:
+                raise MistakeFound(
+                    _("a drawing has no '{name}'").format(name=name) + suggest(name, looks.TYPES), name
+                )
+            if looks.TYPES[name] in (CELL, DIRECTION):
+                self.declared.grid_for(name)
+            if name in looks.LABELS:
+                self._shown(node)
+                continue
+            if (
+                isinstance(node, ex.Quoted)
+                and (choices := looks.CHOICES.get(name))
+                and node.word not in choices
+            ):
+                message = _("'{word}' isn't a {what} that can be drawn").format(word=node.word, what=name)
+                raise MistakeFound(message + suggest(node.word, choices), node)
+            self.typed(node, looks.TYPES[name].or_none())
+
+    def _shown(self, node: ex.Expression) -> None:
+        self.value(node)
+        if isinstance(node, ex.Quoted):
+            self.message(node)
+
+
+def outside_a_rule(line: Line) -> MistakeFound:
+    return MistakeFound(_('this line belongs under a rule, like: rule my-rule "What it says."'), line)
+
+
+def check_line(line: Line, allowed: Forms, where: str) -> None:
+    if isinstance(line, ln.BrokenLine):
+        raise Reported
+    if isinstance(line, ln.ExceptionLine) and not isinstance(line, allowed):
+        raise needs_a_rule(line.text, line)
+    if not isinstance(line, allowed):
+        if isinstance(line, ln.WhenLine) and ln.LetLine in allowed:
+            raise MistakeFound(
+                _("'when' comes at the top of a rule, before its other lines; here, use 'if'"), line
+            )
+        word = line.text.split()[0].rstrip(",:")
+        raise MistakeFound(_("a line with '{word}' can't stand {where}").format(word=word, where=where), line)
+    if isinstance(line, _NEED_LINES) and not line.body:
+        raise MistakeFound(_("this line needs lines indented under it"), line)
+    if line.body and not isinstance(
+        line, (*_NEED_LINES, ln.RulePart, ln.AtStartLine, ln.AtEndLine, ln.GivenLine)
+    ):
+        raise over_indented(line.body[0].place)

@@ -1,0 +1,167 @@
+"""Checks the initial values of options and state, and the making of pieces."""
+
+import re
+
+from referee.i18n import _
+from referee.language.checker.rules import RuleChecker
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model import types
+from referee.language.model.expressions import Shape
+from referee.language.model.nodes import Meaning, Node
+from referee.language.model.ruleset import PLACEHOLDER, Field, Function, Option, Piece, Role
+from referee.language.model.spans import Word, word_at
+from referee.language.model.tree import Formula, Maker, Procedure, routine_name
+from referee.language.model.types import Type
+from referee.language.syntax.mistakes import MistakeFound
+
+
+def _stored(checker: RuleChecker, value: ex.Expression, wanted: Type, node: Node) -> Function:
+    with checker.new_scope():
+        checker.new_value(value, wanted)
+        return checker.add(Formula(routine_name(value.id), node, value=value, wanted=wanted, stored=True))
+
+
+def _too_early(names: set[str], node: Node) -> MistakeFound:
+    return MistakeFound(_("{name} has no value yet here; declare it earlier").format(name=min(names)), node)
+
+
+def option(checker: RuleChecker, node: ln.OptionLine) -> None:
+    name, default, ruleset = str(node.name), node.default, checker.ruleset
+    _line, type_ = checker.options[name]
+    if type_.item or type_.name in (*ruleset.pieces, types.PLAYER.name):
+        raise MistakeFound(_("an option is a number, yes or no, or a member of a kind"), node)
+    scope = checker.scopes[function := _stored(checker, default, type_, node)]
+    if scope.reads:
+        message = _("an option is set before the game begins, so it can't read {name}")
+        raise MistakeFound(message.format(name=min(scope.reads)), default)
+    if early := scope.options - set(ruleset.options):
+        raise _too_early(early, default)
+    if scope.uses_player and not node.per_player:
+        raise MistakeFound(_("this option is the same for all, so it can't speak of the player"), default)
+    ruleset.options[name] = Option(name, type_, function, node.per_player, str(node.sentence or ""))
+
+
+def state_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
+    """`later` is the fields that get their initial values after this one."""
+    meaning, node, *_rest = checker.declared.names[field.name]
+    assert isinstance(node, ln.FieldLine)
+    of_game = meaning is Meaning.GAME_STATE
+
+    def starting(value: ex.Expression) -> Function:
+        scope = checker.scopes[function := _stored(checker, value, field.type, node)]
+        if early := scope.reads & later:
+            raise _too_early(early, value)
+        if of_game and scope.uses_player:
+            raise MistakeFound(_("what the game has belongs to no player, so this can't speak of one"), value)
+        return function
+
+    field.is_remainder = field.type.is_list and isinstance(node.initial, ex.Without)
+    if field.places:
+        fields = checker.ruleset.game_fields if of_game else checker.ruleset.player_fields
+        checker.declared.used |= {
+            checker.declared.names[f.name].node for f in fields.values() if f.index in field.gaps
+        }
+    field.initial = starting(node.initial or checker.adopt(_nothing(field.type, node)))
+    for trait in node.traits:
+        if isinstance(trait, ln.LeftOut):
+            field.left_out = starting(trait.value)
+        elif isinstance(trait, ln.Secret):
+            with checker.new_scope() as scope:
+                scope.bind("viewer", Shape(types.PLAYER), trait)
+                seen = trait.unless or checker.adopt(_usually_seen(trait, of_game))
+                field.seen = checker.formula(seen, types.FLAG, node)
+            if of_game and scope.uses_player:
+                raise MistakeFound(
+                    _("what the game has belongs to no player; here, speak of 'viewer'"), trait
+                )
+
+
+def _name(word: str, node: Node) -> ex.Name:
+    return ex.Name(word_at(word, node.span), span=node.span)
+
+
+def _usually_seen(trait: ln.Secret, of_game: bool) -> ex.Expression:
+    """A secret is seen by its owner, and the game's by nobody."""
+    if of_game:
+        return ex.No(span=trait.span)
+    return ex.Is(_name("viewer", trait), False, _name("player", trait), span=trait.span)
+
+
+def _nothing(type_: Type, node: ln.FieldLine) -> ex.Expression:
+    """The initial value that goes without saying: an empty list, or none."""
+    held = type_.inner if type_.is_map else type_
+    if held.is_list:
+        return ex.ListOf([], span=node.span)
+    if held.optional:
+        return _name("none", node)
+    raise MistakeFound(
+        _("'{name}' needs a value to start with, like: {name}: Number = 0").format(name=node.name), node
+    )
+
+
+def piece(checker: RuleChecker, piece: Piece) -> None:
+    node = checker.declared.names[piece.name].node
+    assert isinstance(node, ln.PieceLine)
+    maker = Maker(piece.make, node)
+    with checker.new_scope() as making:
+        for field in piece.fields:
+            line = checker.declared.parts[piece.name, field.name]
+            assert isinstance(line, ln.FieldLine)
+            with checker.mistakes, making.block():
+                if any(isinstance(trait, ln.LeftOut | ln.Secret | ln.Places) for trait in line.traits):
+                    raise MistakeFound(
+                        _("only what the game or a player has can be secret, be left out or have places"),
+                        line,
+                    )
+                if field.noted:
+                    # Its default is the same for every piece.
+                    making.names = {}
+                if field.initial or field.noted:
+                    maker.defaults[field.name] = line.initial or checker.adopt(_nothing(field.type, line))
+                    checker.new_value(maker.defaults[field.name], field.type)
+            maker.parameters.append(making.bind(field.name, Shape(field.type), line))
+        checker.add(maker)
+    with checker.new_scope() as checking:
+        checking.names = dict(making.names)
+        if requires := node.under(ln.RequireLine):
+            checker.lines(requires, (ln.RequireLine,), "")
+            name = f"{piece.make}_check"
+            piece.check = checker.add(
+                Procedure(name, node, maker.parameters, role=Role.CHECK, lines=[*requires])
+            )
+    if making.uses_state or making.makes_pieces or checking.uses_state:
+        raise MistakeFound(_("a piece's values and conditions can speak only of the piece itself"), node)
+    written = [form for line in node.under(ln.WrittenLine) for form in line.forms]
+    needed = [field.name for field in piece.fields if not field.initial]
+    piece.forms = list(map(str, written)) or [" ".join(f"{{{name}}}" for name in needed)]
+    if not piece.forms[0]:
+        raise MistakeFound(_('say how this piece is written, like: written "{suit}{number}"'), node)
+    for form in written or [word_at(piece.forms[0], node.span)]:
+        _check_form(checker, piece, form, needed)
+
+
+def _check_form(checker: RuleChecker, piece: Piece, form: Word, needed: list[str]) -> None:
+    names = PLACEHOLDER.findall(form)
+    parts = {field.name: field.type for field in piece.fields}
+    for name in names:
+        if name not in parts:
+            message = _("this piece has no part called '{name}'")
+            raise checker.declared.unknown(message, word_at(name, form.span), list(parts))
+        check_writable(name, parts[name], form)
+    if all(parts[name].is_list for name in names) and not re.search(r"[^\s,，、]", PLACEHOLDER.sub("", form)):
+        raise MistakeFound(_("a written form needs a word, or a part that isn't a list"), form)
+    if missing := [name for name in needed if name not in names]:
+        raise MistakeFound(
+            _("this form leaves out {name}, which has no value of its own").format(name=missing[0]), form
+        )
+    if len(set(names)) < len(names) or set("{}[];?") & set(PLACEHOLDER.sub("", form)):
+        raise MistakeFound(
+            _("a written form names each part once in braces, and holds no other bracket, ';' or '?'"), form
+        )
+
+
+def check_writable(name: str, type_: Type, form: Word) -> None:
+    if type_.core.name == types.TEXT.name:
+        message = _("a log can't hold free text, so '{name}' needs a kind, like: kind Suit: hearts, spades")
+        raise MistakeFound(message.format(name=name), form)

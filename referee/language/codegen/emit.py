@@ -1,0 +1,252 @@
+"""The emitter from start to end: a Python function for each routine of the checked tree."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import replace
+
+from referee import limits
+from referee.language.codegen.code import Body, Code
+from referee.language.codegen.listing import ListingEmitter
+from referee.language.model import lines as ln
+from referee.language.model.expressions import Expression, Parameter, Quoted
+from referee.language.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
+from referee.language.model.tree import (
+    Adjusted,
+    Formula,
+    Maker,
+    Procedure,
+    Routine,
+    Speech,
+    Tree,
+    declarations_in,
+    home,
+    routine_name,
+)
+from referee.language.model.types import Type
+from referee.language.optimiser.reuse import NO_REUSE
+from referee.language.optimiser.shortcuts import Shortcuts
+from referee.language.syntax.mistakes import MistakeFound
+
+
+def emit(ruleset: Ruleset, tree: Tree, shortcuts: Shortcuts, traced: bool) -> Program:
+    """With `traced`, the program also tells the state's trace what each rule sees and does."""
+    try:
+        return Emitter(ruleset, tree, traced, shortcuts).program()
+    except MistakeFound:
+        # These two put loops within loops, of which Python allows only so many. Neither changes any cost.
+        return Emitter(ruleset, tree, traced, replace(shortcuts, inlined={}, listings={})).program()
+
+
+class Emitter(ListingEmitter):
+    def program(self) -> Program:
+        module = self.module
+        for routine in self.tree.routines.values():
+            if not (self.traced and routine.aside):
+                body = Body(routine.name, ["S", "me", *_parameters(routine)], routine.node.place)
+                with self.function(body, self.shortcuts.reuse.get(routine.name, NO_REUSE)):
+                    self._routine(routine)
+        for kind in () if self.traced else self.ruleset.moves.values():
+            if isinstance(check := self.tree.routines.get(kind.check or ""), Procedure):
+                module.finders[kind.name] = self.finders(kind, check)
+        with self.function(Body("constants", ["S", "me"], None)) as body:
+            for define in self.tree.defines.values():
+                if define.constant:
+                    body.place = define.place
+                    body.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
+        return module.program()
+
+    def _routine(self, routine: Routine) -> None:
+        body = self.body
+        if routine.charge:
+            body.charge(routine.charge)
+        if routine.move:
+            self.take_about(routine.move)
+        if routine.move and isinstance(routine.node, ln.SourceLine):
+            used = declarations_in([routine.node])
+            for at, gap in enumerate(routine.move.slots):
+                if gap.id in used:
+                    body.emit(f"v{gap.id} = values[{at}]")
+        match routine:
+            case Formula():
+                body.emit(f"return {self._formula(routine)}")
+            case Maker():
+                self._maker(routine)
+            case Speech():
+                self._speech(routine.saying)
+            case Procedure():
+                self._procedure(routine)
+
+    def _formula(self, formula: Formula) -> str:
+        if formula.wanted and formula.stored:
+            return self.new_value(formula.value, formula.wanted)
+        code = self.value(formula.value, formula.wanted)
+        if formula.wanted:
+            code = code._replace(text=self.allowed(code, formula.wanted))
+        return self.compared(code) if formula.wanted and self.is_bulky(formula.wanted) else code.text
+
+    def _speech(self, line: ln.Saying) -> None:
+        body, subject = self.body, "None"
+        if isinstance(line, ln.SayLine) and line.subject:
+            subject = (
+                f"({self.module.constant(line.subject.type)}, {body.keep(self.value(line.subject)).text})"
+            )
+        assert isinstance(line.message, Quoted)
+        with body.block(f"if {self.value(line.condition).text if line.condition else True}:"):
+            body.emit(f"return {subject}, {self.message(line.message)}")
+        if line.otherwise:
+            body.emit(f"return {subject}, {self.message(line.otherwise)}")
+
+    def _maker(self, maker: Maker) -> None:
+        for name, shape, node in maker.parameters:
+            if default := maker.defaults.get(name):
+                self.body.place = self.tree.nodes[node].place
+                with self.body.block(f"if v{node} is MISSING:"):
+                    self._default(f"v{node}", default, shape.type)
+        self.body.emit(f"return [{', '.join(f'v{part.node}' for part in maker.parameters)}]")
+
+    def _default(self, variable: str, default: Expression, type_: Type) -> None:
+        """An unknown value is never none, and has no length, so only other parts can follow from one."""
+        if type_.optional or type_.item:
+            self.body.emit(f"{variable} = {self.new_value(default, type_)}")
+            return
+        with self.body.block("try:"):
+            self.body.emit(f"{variable} = {self.new_value(default, type_)}")
+        self.body.emit(
+            f"except Unseen as unseen: {variable} = following(unseen, {self.module.constant(type_)})"
+        )
+
+    def _procedure(self, procedure: Procedure) -> None:
+        body, role = self.body, procedure.role
+        self.slot_rules = {}
+        if procedure.move and procedure.move.slots:
+            self._take_values(procedure.move, role)
+        if isinstance(procedure.node, ln.ActionLine):
+            body.emit(f"if depth > {limits.ACTION_DEPTH}: too_deep()")
+        if isinstance(procedure, Adjusted):
+            value = Code(f"v{procedure.value.node}", *procedure.value.shape)
+            body.emit(f"{value.text} = {procedure.own}({', '.join(body.parameters)})")
+            if value.type.is_map:
+                body.emit(f"{value.text} = snapshot({self.paid(value)})")
+        self.lines(procedure.lines)
+        probed = self._probes(procedure) if self.traced and procedure.first_fit else []
+        if self.traced and procedure.clauses:
+            facts = (
+                f"({name!r}, {self.module.constant(shape.type)}, v{node}, {node})"
+                for name, shape, node in procedure.about
+            )
+            body.emit(f"facts = [{', '.join(facts)}]")
+        passed = 0
+        for part, lines in procedure.clauses:
+            passed += part in probed
+            # A move's rule is tried before the move and in it, and an exception to it is told once.
+            with self._fitting(
+                part, role, told=role is not Role.CHECK or not self._has_effects(procedure, part)
+            ):
+                if passed < len(probed):
+                    body.emit(f"S.trace.outranks(S, probes[{passed}:])")
+                self.lines(lines)
+                if role in (Role.STEP, Role.SCORE):
+                    body.emit("return True")
+                elif procedure.first_fit and role is Role.EFFECT:
+                    body.emit("return")
+                elif isinstance(procedure, Adjusted) and self.traced:
+                    body.emit(f"S.trace.gave({self.module.constant(value.type)}, {value.text})")
+        if isinstance(procedure, Adjusted):
+            body.emit(f"return {value.text}")
+
+    def _has_effects(self, procedure: Procedure, part: ln.RulePart) -> bool:
+        effects = procedure.move and self.tree.routines[routine_name(procedure.move.id)]
+        return isinstance(effects, Procedure) and any(clause.rule is part for clause in effects.clauses)
+
+    def _take_values(self, move: ln.MoveLine, role: Role) -> None:
+        body = self.body
+        variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
+        body.emit(f"{', '.join(variables)}, = values")
+        self.slot_rules = {
+            gap.id: slot.rule
+            for gap, slot in zip(move.slots, self.ruleset.moves[move.name].slots, strict=True)
+        }
+        for slot, piece in zip(self.ruleset.moves[move.name].slots, variables, strict=True):
+            if role is Role.EFFECT and slot.supply is not GIVEN and self.ruleset.is_changeable(slot.type):
+                body.emit(f"{piece} = snapshot({piece})")
+                if slot.supply is CHOSEN and slot.source:
+                    find = "all_among" if slot.type.is_list else "among"
+                    body.emit(f"try: {piece} = {find}({slot.source}(S, me, about, values), {piece})")
+                    body.emit("except Unseen: pass")
+
+    def _probes(self, procedure: Procedure) -> list[ln.RulePart]:
+        """A function for each rule with a `when`, for the trace to ask which others would fit."""
+        probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
+        for part in probed:
+            with self.body.block(f"def probe{part.id}():"), self.reusing(NO_REUSE), self._fitting(part, None):
+                self.body.emit("return True")
+        self.body.emit(f"probes = [{', '.join(f'({str(part.name)!r}, probe{part.id})' for part in probed)}]")
+        return probed
+
+    @contextmanager
+    def _fitting(self, part: ln.RulePart, role: Role | None, told: bool = True) -> Iterator[None]:
+        """The block runs where the rule's `when`s hold, and no exception to it does.
+
+        With no role, the trace isn't told of the rule, and unless `told` it isn't told of the exceptions.
+        """
+        body, outer = self.body, self.body.rule
+        body.rule, body.place = str(part.name), part.place
+        if part.changed_by:
+            body.emit(f"excepted{part.id} = False")
+        with ExitStack() as firing:
+            if self.traced and role:
+                opened = f"with S.trace.rule({body.rule!r}, {self.module.constant(role)}, me, facts):"
+                firing.enter_context(body.block(opened))
+            with ExitStack() as whens:
+                for line in part.opening:
+                    if isinstance(line, ln.WhenLine):
+                        body.place = line.place
+                        whens.enter_context(body.block(f"if {self.watched(line.condition).text}:"))
+                    else:
+                        self.lines([line])
+                for exception in part.changed_by:
+                    with body.block(f"if not excepted{part.id}:"):
+                        self._exception(exception, part, told=bool(role) and told)
+                if part.changed_by:
+                    whens.enter_context(body.block(f"if not excepted{part.id}:"))
+                if self.traced and role:
+                    body.emit("S.trace.fits()")
+                elif role:
+                    body.emit(f"if S.tally is not None: S.tally.{self._tallied(part, role)}")
+                if (
+                    role not in (None, Role.CHECK, Role.STEP)
+                    and self.ruleset.rules[part.name].standing is Standing.ASSUMED
+                ):
+                    body.emit(f"S.assume({body.rule!r})")
+                yield
+            sayings = part.under(ln.SayLine) if role in (Role.EFFECT, Role.VALUE) else []
+            for saying in (saying for saying in sayings if saying.if_not):
+                with body.block(f"if not excepted{part.id}:") if part.changed_by else nullcontext():
+                    self.say(saying)
+        body.rule = outer
+
+    def _tallied(self, part: ln.RulePart, role: Role) -> str:
+        rule = str(part.name)
+        if role is not Role.EFFECT:
+            return f"others.add(({rule!r}, {'me' if role in (Role.STEP, Role.SCORE) else None}))"
+        move = self.tree.routines[self.body.name].move
+        opens = move is not None and self.ruleset.moves[move.name].rule == rule
+        continues = move and opens and self.ruleset.rules[rule].home != home(move)
+        return f"{'continued' if continues else 'effects'}.append({rule!r})"
+
+    def _exception(self, exception: ln.RulePart, to: ln.RulePart, told: bool) -> None:
+        with self._fitting(exception, Role.EFFECT if told else None):
+            self.lines(exception.rest if told else [])
+            self.body.emit(f"excepted{to.id} = True")
+
+
+def _parameters(routine: Routine) -> list[str]:
+    """What a routine's function takes after the state and the seat."""
+    names = [f"v{local.node}" for local in routine.parameters]
+    if routine.move:
+        return ["about", "values" if isinstance(routine, Procedure) else "values=None"]
+    if isinstance(routine, Maker):
+        return [f"{name}=MISSING" for name in names]
+    if isinstance(routine, Procedure) and routine.role in (Role.SCORE, Role.PICTURE):
+        return ["out"]
+    return ["depth", *names] if isinstance(routine.node, ln.ActionLine) else names

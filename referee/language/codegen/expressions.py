@@ -1,0 +1,191 @@
+"""What emitting any expression needs. names.py and operators.py have a method for each form.
+
+In the Python, `S` is the state and `me` the player's seat. `vN` is the name that node N declares.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from referee.language.codegen.code import Body, Code, Module
+from referee.language.model import expressions as ex
+from referee.language.model.nodes import Meaning, Node
+from referee.language.model.ruleset import PLACEHOLDER, Ruleset
+from referee.language.model.tree import Tree
+from referee.language.model.types import ANY, NONE, Type, list_of
+from referee.language.model.values import Message
+
+_FEW_PARTS = 10
+# The values of these names go without saying in a trace.
+_PLAIN = (
+    Meaning.LOCAL,
+    Meaning.BUILT_IN,
+    Meaning.MEMBER,
+    Meaning.KIND,
+    Meaning.TABLE,
+    Meaning.EDGE,
+    Meaning.LANDMARK,
+)
+
+
+class ExpressionEmitter:
+    """The method `_FORM` gives the Python for a node of that form, and may emit lines that come before it."""
+
+    def __init__(self, ruleset: Ruleset, tree: Tree, traced: bool) -> None:
+        self.ruleset = ruleset
+        self.tree = tree
+        self.traced = traced
+        self.module = Module()
+        self.body = Body("", [], None)
+        # Whether the values that a rule looks at would go into a trace just now.
+        self.watching = False
+        # What `runtime.without` needs for each `without` that takes items out of a list on the table.
+        self.taking: dict[Node, str] = {}
+        # The values that can't be none, so that a table can say which row it lacks.
+        self.needed: set[Node] = set()
+
+    @contextmanager
+    def watch(self, watching: bool) -> Iterator[None]:
+        outer, self.watching = self.watching, watching
+        yield
+        self.watching = outer
+
+    def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
+        if wanted and not wanted.optional:
+            self.needed.add(node)
+        code = self.code_of(node)
+        if self.traced and self.watching and is_worth_seeing(node):
+            return code._replace(text=self.saw(node.text, code, node))
+        return code
+
+    def code_of(self, node: ex.Expression) -> Code:
+        emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
+        return Code(emit(node), *node.shape)
+
+    def saw(self, label: str, code: Code, node: Node) -> str:
+        return f"S.trace.saw({str(label)!r}, {self.module.constant(code.type)}, {code.text}, {node.id})"
+
+    def as_list(self, code: Code) -> Code:
+        if code.type.is_list:
+            return code
+        if not code.type.optional:
+            return Code(f"[{code.text}]", list_of(code.type), 1)
+        code = self.body.keep(code)
+        item = ANY if code.type == NONE else code.type
+        return Code(f"([] if {code.text} is None else [{code.text}])", list_of(item), 1)
+
+    def arguments(self, nodes: list[ex.Expression], wanted: list[Type]) -> list[str]:
+        codes = [self.value(node, type_) for node, type_ in zip(nodes, wanted, strict=False)]
+        return [self.allowed(code, type_) for code, type_ in zip(codes, wanted, strict=False)]
+
+    def allowed(self, code: Code, wanted: Type) -> str:
+        """The value, with a check in play where it might be none or out of bounds."""
+        text = code.text
+        if code.type.optional and not wanted.optional:
+            text = (
+                f"({text} if {text} is not None else present(None))"
+                if text.isidentifier()
+                else f"present({text})"
+            )
+        if wanted.bounds and wanted.bounds != code.type.bounds:
+            return f"bounded({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
+        if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:
+            return f"all_bounded({self.paid(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
+        return text
+
+    def message(self, node: ex.Quoted) -> str:
+        """A quoted text with its {values}."""
+        body, facts = self.body, ""
+        for label, gap in zip(PLACEHOLDER.findall(node.word), node.gaps, strict=True):
+            variable = body.fresh()
+            with body.block("try:"), self.watch(False):
+                body.emit(f"{variable} = {self.paid(self.value(gap))}")
+            body.emit(f"except Unseen: {variable} = Unknown()")
+            facts += f", ({label!r}, {self.module.constant(gap.type)}, {variable})"
+        return (
+            f"message({str(node.word)!r}{facts})" if facts else self.module.constant(Message(str(node.word)))
+        )
+
+    # ---- Loops
+
+    @contextmanager
+    def loop(self, items: Code, node: ex.Walk | ex.Dot, also: str = "") -> Iterator[Code]:
+        """Where the items are pairs, the second of each goes in the variable `also`."""
+        items = self.body.keep(items)
+        if node.charge:
+            self.body.charge(f"len({items.text}) * {node.charge}")
+        names = f"v{node.id}, {also}" if also else f"v{node.id}"
+        with self.body.block(f"for {names} in {items.text}:"), self.watch(False):
+            yield Code(f"v{node.id}", items.type.inner)
+
+    @contextmanager
+    def walk(self, node: ex.Walk, negated: bool = False) -> Iterator[Code]:
+        """The block runs for each item that meets the condition or, if `negated`, that fails it."""
+        with self.loop(self.value(node.source), node) as item:
+            if node.condition and negated:
+                self.body.emit(f"if {self.value(node.condition).text}: continue")
+            elif node.condition:
+                for part in ex.conjuncts(node.condition):
+                    self.body.emit(f"if not {self.value(part).text}: continue")
+            yield item
+
+    def new_list(self) -> str:
+        self.body.emit(f"{(result := self.body.fresh())} = []")
+        return result
+
+    def collect(self, result: str, code: Code) -> None:
+        """Adds to a new list. A list that goes into it is flattened, and none is left out."""
+        body = self.body
+        if code.type.is_list:
+            body.emit(f"{result} += {self.scanned(code).text}")
+            body.limit(result)
+        elif code.type.optional:
+            code = body.keep(code)
+            body.emit(f"if {code.text} is not None: {result}.append({code.text})")
+        else:
+            body.emit(f"{result}.append({code.text})")
+
+    # ---- Paying in play, for values whose size isn't known beforehand
+
+    def is_bulky(self, type_: Type) -> bool:
+        """Whether a value can be much larger than its length says."""
+        piece = self.ruleset.pieces.get(type_.core.name)
+        parts = piece.fields if piece else []
+        return type_.is_map or len(parts) > _FEW_PARTS or any(part.type.item for part in parts)
+
+    def paid(self, code: Code) -> str:
+        """The value, paying for copying, comparing or keeping all that is in it."""
+        if not self.is_bulky(code.type) and (code.is_short or not code.type.is_list):
+            return code.text
+        deep = code.type.is_map or code.type.core.name in self.ruleset.pieces
+        return f"{'paid' if deep else 'counted'}(S, {code.text})"
+
+    def joined(self, one: str, other: str, type_: Type) -> str:
+        both = self.body.keep(Code(f"({one} + {other})", type_))
+        self.body.limit(both.text)
+        return self.scanned(both).text
+
+    def scanned(self, items: Code) -> Code:
+        """Pays for one quick pass over a list."""
+        if not items.is_short:
+            items = self.body.keep(items)
+            self.body.charge(f"len({items.text})")
+        return items
+
+    def compared(self, code: Code) -> str:
+        """Pays for comparing a value or a list's items with others."""
+        if self.is_bulky(code.type):
+            return self.paid(code)
+        return self.scanned(code).text if code.type.is_list else code.text
+
+    def less(self, whole: Code, gone: Code, taking: str = "") -> str:
+        whole, gone = self.body.keep(whole), self.body.keep(gone)
+        self.body.charge(f"(1 + len({whole.text})) * (1 + len({gone.text})) // 2")
+        if self.is_bulky(whole.type):
+            self.body.emit(f"for _ in {gone.text}: {self.paid(whole)}")
+        return f"without({whole.text}, {gone.text}{taking})"
+
+
+def is_worth_seeing(node: Node) -> bool:
+    if isinstance(node, ex.Name) and node.binding.meaning in _PLAIN:
+        return node.name == "round"
+    return isinstance(node, ex.Reference | ex.Lookup) and not node.type.is_map

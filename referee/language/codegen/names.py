@@ -1,0 +1,225 @@
+"""Emits literals, names, calls, and reaching into things with `.` and `[ ]`."""
+
+from referee.language.codegen.code import Code
+from referee.language.codegen.expressions import ExpressionEmitter
+from referee.language.model import expressions as ex
+from referee.language.model.grid import Distances
+from referee.language.model.nodes import Meaning
+from referee.language.model.ruleset import Field
+from referee.language.model.tree import routine_name
+from referee.language.model.types import CELL, DIRECTION, NUMBER, PLAYER
+
+_BUILT_IN_VALUES = {
+    "yes": "True",
+    "none": "None",
+    "unknown": "Unknown()",
+    "player": "me",
+    "players": "S.seats",
+    "round": "S.round",
+    "finished": "(S.ended is not None)",
+}
+
+
+class NameEmitter(ExpressionEmitter):
+    def _number(self, node: ex.Number) -> str:
+        return str(int(node.digits))
+
+    def _quoted(self, node: ex.Quoted) -> str:
+        return repr(str(node.word))
+
+    def _no(self, node: ex.No) -> str:
+        return "False"
+
+    def _name(self, node: ex.Name) -> str:
+        name = str(node.name)
+        match node.binding.meaning:
+            case Meaning.LOCAL:
+                return f"v{node.binding.node}"
+            case Meaning.MEMBER:
+                return repr(name)
+            case Meaning.LANDMARK:
+                return repr(self.ruleset.landmarks[name])
+            case Meaning.EDGE if grid := self.ruleset.grid:
+                return self.module.derived(("edge", name), lambda: grid.edge(name))
+            case Meaning.RANKING:
+                return f"S.ranking({name!r}, me)"
+            case Meaning.KIND:
+                return self.members(name)
+            case Meaning.GAME_STATE:
+                return f"{self.body.alias('G', 'S.game')}[{self.ruleset.game_fields[name].index}]"
+            case Meaning.PLAYER_STATE:
+                return self._player_state(name, "me")
+            case Meaning.PLACE:
+                return self._in_place(node, "me")
+            case Meaning.DEFINE:
+                return self._run(node, [], "me")
+            case Meaning.TABLE:
+                table = self.ruleset.tables[name]
+                members = self.ruleset.kinds[table.keys[0].name].members
+                return self.module.derived(
+                    ("map", name), lambda: {key: table.rows.get(key) for key in members}
+                )
+        return _BUILT_IN_VALUES[name]
+
+    def members(self, kind: str) -> str:
+        if kind == PLAYER.name:
+            return "span(0, len(S.players) - 1)"
+        return self.module.constant(self.ruleset.kinds[kind].members, ("kind", kind))
+
+    def _player_state(self, name: str, seat: str) -> str:
+        holder = self.body.alias("P", "S.players[me]") if seat == "me" else f"S.players[{seat}]"
+        return f"{holder}[{self.ruleset.player_fields[name].index}]"
+
+    def place_of(self, node: ex.Reference, seat: str) -> tuple[str, Field, int]:
+        """The seat whose list has the place, or None for the game's; the list; and which place it is."""
+        field = next(field for field in self.ruleset.fields.values() if node.name in field.places)
+        return (
+            seat if field.name in self.ruleset.player_fields else "None",
+            field,
+            field.places.index(node.name),
+        )
+
+    def _in_place(self, node: ex.Reference, seat: str) -> str:
+        seat, field, place = self.place_of(node, seat)
+        return f"S.in_places({seat}, {field.name!r})[{place}]"
+
+    def _option_value(self, node: ex.OptionValue) -> str:
+        option = self.ruleset.options[node.name]
+        return f"S.setting.options[{option.name!r}][{'me' if option.per_player else 0}]"
+
+    def _ruling_is(self, node: ex.RulingIs) -> str:
+        chosen = f"S.setting.rulings[{str(node.ruling)!r}]"
+        if self.traced:
+            chosen = f"S.trace.consulted({str(node.ruling)!r}, {chosen})"
+        return f"({chosen} {'!=' if node.negated else '=='} {str(node.reading)!r})"
+
+    def _phase_is(self, node: ex.PhaseIs) -> str:
+        index = [phase.name for phase in self.ruleset.phases].index(node.phase)
+        return f"(S.phase {'!=' if node.negated else '=='} {index})"
+
+    def _is_stand_in(self, node: ex.IsStandIn) -> str:
+        return str((node.subject.text in self.ruleset.stand_ins) != node.negated)
+
+    # ---- Calls
+
+    def _run(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
+        """A define's value, or a new piece."""
+        if node.binding.meaning is Meaning.DEFINE and self.tree.defines[node.name].constant:
+            return f"k{node.binding.node}"
+        if node.binding.meaning is Meaning.DEFINE and node.name in self.ruleset.decks:
+            return f"S.deck({str(node.name)!r})"
+        routine = self.tree.routines[routine_name(node.binding.node)]
+        return f"{routine.name}({', '.join(['S', seat, *self.arguments(arguments, routine.types)])})"
+
+    def _call(self, node: ex.Call) -> str:
+        if node.binding.meaning is not Meaning.BUILT_IN:
+            return self._run(node, node.arguments, "me")
+        name, given = node.name, node.arguments
+        match name:
+            case "count":
+                return f"len({self.value(given[0]).text})"
+            case "sum":
+                return self.body.bounded(f"sum({self.scanned(self.value(given[0])).text})")
+            case "min" | "max" if len(given) > 1:
+                return f"{name}({', '.join(self.arguments(given, [NUMBER] * len(given)))})"
+            case "min" | "max":
+                items = self.body.keep(self.scanned(self.value(given[0]))).text
+                return f"({name}({items}) if {items} else None)"
+            case "first" | "last":
+                items = self.body.keep(self.value(given[0])).text
+                return f"({items}[{0 if name == 'first' else -1}] if {items} else None)"
+            case "known":
+                return f"known({self.scanned(self.value(given[0])).text})"
+            case "remainder":
+                return "({} % {})".format(*self.arguments(given, [NUMBER, NUMBER]))
+            case "next" | "previous":
+                return (
+                    f"neighbour(S.seats, {self.arguments(given, [PLAYER])[0]}, {1 if name == 'next' else -1})"
+                )
+            case "neighbour":
+                return f"on_side(S.seats, me, {self.arguments(given, [DIRECTION])[0]})"
+        return self._on_the_grid(name, given)
+
+    def _on_the_grid(self, name: str, given: list[ex.Expression]) -> str:
+        grid, module = self.ruleset.grid, self.module
+        assert grid
+        if name == "distance":
+            distances = module.derived("distances", lambda: Distances(grid.spots))
+            return "{}[{}][{}]".format(distances, *self.arguments(given, [CELL, CELL]))
+        if name == "opposite":
+            opposites = module.constant({way: grid.opposite(way) for way in grid.directions}, "opposites")
+            return f"{opposites}[{self.arguments(given, [DIRECTION])[0]}]"
+        rays = module.derived(
+            "rays",
+            lambda: {cell: {way: grid.ray(cell, way) for way in grid.directions} for cell in grid.spots},
+        )
+        return "{}[{}][{}]".format(rays, *self.arguments(given, [CELL, DIRECTION]))
+
+    # ---- Reaching into things
+
+    def _lookup(self, node: ex.Lookup) -> str:
+        holder = node.holder
+        if isinstance(holder, ex.Name) and holder.binding.meaning is Meaning.TABLE:
+            table = self.ruleset.tables[holder.name]
+            key = ", ".join(self.arguments(node.keys, [type_.or_none() for type_ in table.keys]))
+            rows = self.module.constant(table.rows, ("table", table.name))
+            return f"row({rows}, ({key}), {table.name!r})" if node in self.needed else f"{rows}.get(({key}))"
+        if holder.type.is_list and node.type.is_list:
+            return f"S.deck({holder.text!r}, {self.value(node.keys[0]).text})"
+        if holder.type.is_list:
+            return f"item_at({self.value(holder).text}, {self.arguments(node.keys, [NUMBER])[0]})"
+        values, at = self.value(holder).text, self.value(node.keys[0])
+        if not at.type.optional:
+            return f"{values}[{at.text}]"
+        return f"{values}.get({at.text}, [])" if node.type.is_list else f"{values}.get({at.text})"
+
+    def _dot(self, node: ex.Dot) -> str:
+        owner = self.owner_of(node)
+        if not owner.type.is_list:
+            return self.part_of(owner, node)
+        result, few_lists = (
+            self.new_list(),
+            owner.is_short and node.each.type.is_list and not node.each.is_short,
+        )
+        with self.loop(owner, node) as item:
+            if few_lists:
+                self.body.emit(f"{result} += {self.part_of(item, node)}")
+            else:
+                self.collect(result, Code(self.part_of(item, node), *node.each))
+        if few_lists:
+            self.body.limit(self.scanned(Code(result, node.type)).text)
+        return result
+
+    def owner_of(self, node: ex.Dot) -> Code:
+        with self.watch(self.watching and isinstance(node.owner, ex.Call)):
+            return self.value(node.owner)
+
+    def part_of(self, owner: Code, node: ex.Dot) -> str:
+        if node.binding.meaning is Meaning.COLUMN:
+            return self._column(owner, str(node.name))
+        if not owner.type.optional:
+            return self._part(owner, node)
+        owner = self.body.keep(owner)
+        nothing = "[]" if node.type.is_list else "None"
+        return f"({nothing} if {owner.text} is None else {self._part(owner, node)})"
+
+    def _column(self, owner: Code, name: str) -> str:
+        kind, member = self.ruleset.kinds[owner.type.name], owner.text
+        if assumed := {member for column, member in kind.assumed if column == name}:
+            members = self.module.constant(assumed, ("assumed", kind.name, name))
+            member = f"S.assuming({member}, {members}, {kind.name!r}, {name!r})"
+        return f"{self.module.constant(kind.values[name], ('column', kind.name, name))}[{member}]"
+
+    def _part(self, owner: Code, node: ex.Dot) -> str:
+        if node.binding.meaning is Meaning.DEFINE:
+            return self._run(node, node.arguments, owner.text)
+        if node.binding.meaning is Meaning.RANKING:
+            return f"S.ranking({str(node.name)!r}, {owner.text})"
+        if node.binding.meaning is Meaning.PLAYER_STATE:
+            return self._player_state(node.name, owner.text)
+        if node.binding.meaning is Meaning.PLACE:
+            return self._in_place(node, owner.text)
+        field = next(
+            field for field in self.ruleset.pieces[owner.type.name].fields if field.name == node.name
+        )
+        return f"{owner.text}[{field.index}]"

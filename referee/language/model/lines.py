@@ -1,0 +1,641 @@
+"""The nodes that are whole lines, and their own parts. grammar/rules.lark shows how each is written."""
+
+from collections.abc import Iterator
+from dataclasses import field
+from typing import ClassVar
+
+from referee.language.model.expressions import Expression, Lookup, Parameter, Quoted, Walk, WrittenType
+from referee.language.model.nodes import UNBOUND, Binding, N, Node
+from referee.language.model.ruleset import SETUP, Topic, Turns
+from referee.language.model.spans import Word
+
+
+class Line(Node):
+    """`body` is the lines indented under this one. Only a declaration has a `topic`.
+
+    A rule or a define is `changed_by` rules that stand by themselves, in the order in which they apply.
+    """
+
+    topic: ClassVar[Topic | None] = None
+    body: list["Line"] = field(default_factory=list, kw_only=True)
+    changed_by: tuple["RulePart", ...] = field(default=(), init=False)
+
+    def lines(self) -> Iterator["Line"]:
+        """This line and all under it."""
+        yield self
+        for line in self.body:
+            yield from line.lines()
+
+    def under(self, form: type[N]) -> list[N]:
+        """The lines of one form that stand directly under this one."""
+        return [line for line in self.body if isinstance(line, form)]
+
+    @property
+    def working(self) -> list["Line"]:
+        """The body without its notes."""
+        return [line for line in self.body if not isinstance(line, NoteLine)]
+
+    @property
+    def logic(self) -> list["Line"]:
+        """The body without its notes and sayings."""
+        return [line for line in self.working if not isinstance(line, Saying)]
+
+    def listing(self) -> list[str]:
+        """This line and all under it, as they were written."""
+        return [self.span.written] + [f"  {text}" for line in self.body for text in line.listing()]
+
+
+class BrokenLine(Line):
+    """One that can't be parsed. Its mistake has been reported."""
+
+
+class NamedLine(Line):
+    name: Word
+
+
+# ---- Declarations
+
+
+class GameLine(Line):
+    title: Word
+    extends: list[Word]
+
+
+class FormatLine(Line):
+    number: Word
+
+
+class PlayersLine(Line):
+    topic = Topic.PLAYERS
+    fewest: Word
+    most: Word | None
+
+
+class TeamsLine(Line):
+    topic = Topic.TEAMS
+
+
+class TeamsOfLine(TeamsLine):
+    size: Word
+
+
+class TeamsByLine(TeamsLine):
+    value: Expression
+
+
+class TogetherLine(TeamsLine):
+    pass
+
+
+class OptionLine(NamedLine):
+    topic = Topic.OPTION
+    type: WrittenType | None
+    default: Expression
+    per_player: bool
+    sentence: Word | None
+
+
+class RulingLine(NamedLine):
+    topic = Topic.RULING
+    sentence: Word
+
+
+class ReadingLine(NamedLine):
+    sentence: Word
+
+
+class PickLine(NamedLine):
+    """`ruling name is reading`, which changes the default."""
+
+    topic = Topic.PICK
+    reading: Word
+
+
+class GridLine(Line):
+    topic = Topic.GRID
+    left: Word
+    right: Word
+    top: Word
+    bottom: Word
+    diagonals: bool
+
+
+class LandmarkLine(NamedLine):
+    topic = Topic.LANDMARK
+    cell: Expression
+    spoken: Word | None
+
+
+class KindLine(NamedLine):
+    topic = Topic.KIND
+    members: list[Word]
+    columns: list[Parameter]
+
+
+class TableLine(NamedLine):
+    topic = Topic.TABLE
+    keys: list[Word]
+    type: WrittenType
+
+
+class RowValue(Node):
+    value: Expression
+    standing: Word | None
+
+
+class RowLine(Line):
+    """A row of a kind or a table. Several may be written on one line of the file."""
+
+    values: list[RowValue]
+    spelling: Word | None
+    also: list[Word]
+
+
+class PieceLine(NamedLine):
+    topic = Topic.PIECE
+
+
+class Trait(Node):
+    pass
+
+
+class Ordered(Trait):
+    pass
+
+
+class NotedFor(Trait):
+    lifetime: Word
+
+
+class LeftOut(Trait):
+    value: Expression
+
+
+class Secret(Trait):
+    unless: Expression | None
+
+
+class Places(Trait):
+    names: list[Word]
+
+
+def gap_name(place: str) -> str:
+    """The key of a position that says that a place has been emptied."""
+    return f"no-{place}"
+
+
+class FieldLine(NamedLine):
+    type: WrittenType | None
+    initial: Expression | None
+    traits: list[Trait]
+
+    @property
+    def noted(self) -> bool:
+        return any(isinstance(trait, NotedFor) for trait in self.traits)
+
+
+class WrittenLine(Line):
+    forms: list[Word]
+
+
+class DefineLine(NamedLine):
+    """With no `value`, it is worked out by the first of its rules that fits."""
+
+    topic = Topic.DEFINE
+    parameters: list[Parameter]
+    value: Expression | None
+    constant: bool = field(default=False, init=False)
+    of_player: bool = field(default=False, init=False)
+
+    @property
+    def first_fit(self) -> bool:
+        return self.value is None
+
+
+class DeckLine(DefineLine):
+    """Its `value` is its box."""
+
+    item: Word
+
+    @property
+    def box(self) -> Expression:
+        assert self.value
+        return self.value
+
+    @property
+    def taken_name(self) -> str:
+        """The key of a position that says what each pile has given."""
+        return f"{self.name}-taken"
+
+
+class InPlayLine(Line):
+    cards: Expression
+
+
+class DiscardedLine(NamedLine):
+    pass
+
+
+class PileLine(NamedLine):
+    """With no `size`, it has the rest of the deck."""
+
+    size: Word | None
+    among: Expression | None
+
+
+class ReshuffleLine(Line):
+    pass
+
+
+class ActionLine(NamedLine):
+    topic = Topic.ACTION
+    parameters: list[Parameter]
+    first_fit: bool
+
+
+class MoveLine(NamedLine):
+    """`slots` has a node for each gap in the notation: a parameter, or else a value that is given."""
+
+    topic = Topic.MOVE
+    parameters: list[Parameter]
+    notation: Word
+    traits: list[Word]
+    slots: list[Node] = field(default_factory=list, init=False)
+
+    def children(self) -> list[Node]:
+        return [*self.parameters, *self.slots]
+
+
+class PhaseLine(NamedLine):
+    """It may be another `phase` again, and then has only a `when` of its own."""
+
+    topic = Topic.PHASE
+    turns: Turns
+    first: Expression | None
+    before_game: bool
+    phase: Word | None
+
+    @property
+    def is_set_up(self) -> bool:
+        return self.before_game or self.name == SETUP
+
+
+class GameHasLine(Line):
+    topic = Topic.GAME_HAS
+
+
+class PlayerHasLine(Line):
+    topic = Topic.PLAYER_HAS
+
+
+class AtStartLine(Line):
+    pass
+
+
+class AtEndLine(Line):
+    pass
+
+
+class AfterMoveLine(Line):
+    topic = Topic.AFTER_MOVE
+
+
+class AfterRoundLine(Line):
+    topic = Topic.AFTER_ROUND
+
+
+class PositionsLine(Line):
+    topic = Topic.POSITIONS
+
+
+class ScoringLine(Line):
+    topic = Topic.SCORING
+
+
+class AimLine(Line):
+    """What a good table looks like, for simulated players. It is no rule of play."""
+
+    topic = Topic.AIM
+    extreme: Word
+    value: Expression
+
+
+class PictureLine(Line):
+    topic = Topic.PICTURE
+
+
+class RulePart(NamedLine):
+    """A rule where it is declared, or where it is continued."""
+
+    @property
+    def whens(self) -> list["WhenLine"]:
+        return self.under(WhenLine)
+
+    @property
+    def rest(self) -> list[Line]:
+        """What runs once the rule fits."""
+        opening = self.opening
+        return [line for line in self.working if line not in opening]
+
+    @property
+    def deciding(self) -> list[Line]:
+        """Its opening, and that of each exception to it."""
+        return [line for part in (self, *self.changed_by) for line in part.opening]
+
+    @property
+    def opening(self) -> list[Line]:
+        """The lines that decide whether the rule fits: its `when`s, and the `let`s among them."""
+        opening: list[Line] = []
+        whens = self.whens
+        for line in self.logic:
+            if not whens or not isinstance(line, WhenLine | LetLine | BrokenLine):
+                break
+            opening.append(line)
+            whens = [when for when in whens if when is not line]
+        return opening
+
+
+class RuleLine(RulePart):
+    topic = Topic.RULE
+    standing: Word | None
+    sentence: Word
+
+
+class ContinuedLine(RulePart):
+    topic = Topic.CONTINUED
+
+
+# ---- What a variant does to its base
+
+
+class ReplaceLine(Line):
+    new: Line
+
+
+class Amendment(Line):
+    """A line that finds something by its name. `what` is a word such as "rule"."""
+
+    what: Word
+    name: Word
+
+
+class RewordLine(Amendment):
+    standing: Word | None
+    sentence: Word
+
+
+class OfferLine(Amendment):
+    choices: list["Choice"]
+
+
+class DropLine(Amendment):
+    pass
+
+
+class AddToLine(Amendment):
+    pass
+
+
+class BeforeLine(Amendment):
+    pass
+
+
+class AfterLine(Amendment):
+    pass
+
+
+# ---- The lines of a rule
+
+
+class NoteLine(Line):
+    standing: Word | None
+    sentence: Word
+
+
+class WhenLine(Line):
+    condition: Expression
+
+
+class ExceptionLine(WhenLine):
+    """Where its own rule fits, the one that it names doesn't."""
+
+    rule: Word
+
+
+class LetLine(NamedLine):
+    value: Expression
+
+
+class RequireLine(Line):
+    condition: Expression
+    message: Quoted
+
+
+class OwedLine(RequireLine):
+    pass
+
+
+class Choice(Node):
+    """A move or an action, with what it is about."""
+
+    name: Word
+    arguments: list[Expression]
+    binding: Binding = field(default=UNBOUND, init=False)
+
+
+class StepLine(Line):
+    choices: list[Choice]
+    hint: Quoted | None
+
+
+class MustLine(StepLine):
+    optional_when: Expression | None
+
+
+class MayLine(StepLine):
+    repeats: bool
+
+
+class AskLine(Line):
+    player: Expression
+    choices: list[Choice]
+
+
+class SourceLine(NamedLine):
+    """Says where a move's value comes from, and for a list perhaps the `count` of its items."""
+
+    source: Expression
+    count: Expression | None
+
+
+class ChooseLine(SourceLine):
+    pass
+
+
+class RevealLine(SourceLine):
+    pass
+
+
+class RandomLine(SourceLine):
+    repeats: bool
+
+
+class ChangeLine(Line):
+    value: Expression
+    target: Expression
+
+    @property
+    def whole(self) -> Expression:
+        """Its target, or the map in which that is."""
+        return self.target.holder if isinstance(self.target, Lookup) else self.target
+
+
+class SetLine(ChangeLine):
+    pass
+
+
+class AddLine(ChangeLine):
+    pass
+
+
+class TakeLine(ChangeLine):
+    pass
+
+
+class DiscardLine(Line):
+    """The type of the cards tells their `deck`."""
+
+    value: Expression
+    deck: str = field(default="", init=False)
+
+
+class DoLine(Line):
+    action: Choice
+
+
+class IfLine(Line):
+    condition: Expression
+
+
+class OtherwiseLine(Line):
+    pass
+
+
+class ForLine(Line):
+    over: Walk
+
+
+class GivesLine(Line):
+    value: Expression
+
+
+class WarnLine(Line):
+    message: Quoted
+
+
+class DropOutLine(Line):
+    pass
+
+
+class EndLine(Line):
+    pass
+
+
+class ScoreLine(Line):
+    label: Quoted
+    points: Expression
+
+
+class RankBy(Node):
+    extreme: Word
+    value: Expression
+
+
+class WinLine(Line):
+    ranks: list[RankBy]
+    ties: Word
+
+
+class Look(Node):
+    name: Word
+    value: Expression
+
+
+class DrawLine(Line):
+    subject: Expression
+    looks: list[Look]
+
+
+# ---- What players are told
+
+
+class Saying(Line):
+    """A `message` for where the `condition` holds, and perhaps one for `otherwise`.
+
+    It plays no part in the logic, so a walk over a line doesn't enter it.
+    """
+
+    message: Expression
+    condition: Expression | None
+    otherwise: Quoted | None
+
+    def children(self) -> list[Node]:
+        return []
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [part for part in self.parts() if isinstance(part, Expression)]
+
+
+class SayLine(Saying):
+    """With a `subject`, the message is what that does. It is said `if_not` where the rule doesn't fit."""
+
+    verb: Word
+    subject: Expression | None
+    if_not: bool
+
+
+class SpokenLine(Saying):
+    pass
+
+
+class AskedLine(Saying):
+    pass
+
+
+# ---- The lines of a question
+
+
+class QuestionLine(NamedLine):
+    topic = Topic.QUESTION
+    forms: list[Word]
+
+
+class GivenLine(Line):
+    forms: list[Word]
+    per_player: bool
+
+
+class ExampleLine(Line):
+    asked: Word
+
+
+class SeatsLine(Line):
+    names: list[Word]
+
+
+class StartLine(Line):
+    phase: Word
+
+
+class PlayLine(Line):
+    move: Choice
+
+
+class StopLine(Line):
+    moment: Word
+    phase: Word | None
+
+
+class AnswerLine(Saying):
+    pass

@@ -1,0 +1,129 @@
+"""What every node of a ruleset's tree has. expressions.py and lines.py have a class for each form.
+
+The parser fills in a node's parts. The checker fills in the fields marked `init=False`.
+"""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
+from typing import ClassVar, NamedTuple, TypeVar, dataclass_transform
+
+from referee.errors import Place
+from referee.language.model.spans import Span, Word
+
+N = TypeVar("N", bound="Node")
+
+
+class Meaning(Enum):
+    """What a name stands for."""
+
+    LOCAL = auto()
+    BUILT_IN = auto()
+    # These two are built in as well, but give way to whatever a ruleset calls by the same name.
+    RANKING = auto()
+    EDGE = auto()
+    LANDMARK = auto()
+    MEMBER = auto()
+    KIND = auto()
+    COLUMN = auto()
+    PIECE = auto()
+    PART = auto()
+    TABLE = auto()
+    GAME_STATE = auto()
+    PLAYER_STATE = auto()
+    PLACE = auto()
+    DEFINE = auto()
+    OPTION = auto()
+    ACTION = auto()
+    MOVE = auto()
+
+
+class Binding(NamedTuple):
+    """`node` is the id of the node that declares the name, unless the language itself does."""
+
+    meaning: Meaning
+    node: int | None = None
+
+
+UNBOUND = Binding(Meaning.BUILT_IN)
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+class _Record:
+    """Makes each subclass a dataclass that is equal only to itself. `form` is its name in the grammar."""
+
+    form: ClassVar[str]
+    __match_args__: ClassVar[tuple[str, ...]]
+
+    def __init_subclass__(cls) -> None:
+        cls.form = re.sub("(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
+        if cls.__annotations__:
+            # Making up a docstring would be half of the time that this takes.
+            cls.__doc__ = cls.__doc__ or cls.form
+            dataclass(eq=False, repr=False)(cls)
+
+
+class Node(_Record):
+    _: KW_ONLY
+    span: Span
+    id: int = field(default=-1, init=False)
+
+    @property
+    def place(self) -> Place:
+        return self.span.place
+
+    @property
+    def text(self) -> str:
+        """For showing to people. However it was spaced, it has one space between words."""
+        return " ".join(self.span.written.split())
+
+    def parts(self) -> list["Node | Word | bool | None"]:
+        """What the node was parsed from, in the order of its fields."""
+        names: tuple[str, ...] = type(self).__match_args__
+        found = []
+        for name in names:
+            part = getattr(self, name)
+            if type(part) is list:
+                found += part
+            else:
+                found.append(part)
+        return found
+
+    def words(self) -> list[Word]:
+        return [part for part in self.parts() if isinstance(part, Word)]
+
+    def children(self) -> list["Node"]:
+        """The nodes on this one's own line, and not those under it."""
+        return [part for part in self.parts() if isinstance(part, Node)]
+
+    def walk(self) -> list["Node"]:
+        """This node and all that is in it, each before its children."""
+        found, waiting = [], [self]
+        while waiting:
+            found.append(node := waiting.pop())
+            waiting += reversed(node.children())
+        return found
+
+    def find(self, form: type[N]) -> list[N]:
+        return [node for node in self.walk() if isinstance(node, form)]
+
+    def outline(self, without: Collection["Node"] = ()) -> list[str]:
+        """Its forms and words. Two nodes that say the same have one outline, however they were typed."""
+        found = [type(self).__name__]
+        for part in self.parts():
+            if not isinstance(part, Node):
+                found.append(part if isinstance(part, Word) else str(part))
+            else:
+                found += ["None"] if part in without else part.outline(without)
+        return [*found, ")"]
+
+    def reworded(self, word_for: Callable[[str], str]) -> str:
+        """Its `text`, with another word in place of each name."""
+        line_text, at, text = self.span.line_text, self.span.start, ""
+        words = [word for node in self.walk() for word in node.words()]
+        for word in sorted(words, key=lambda word: word.span.start):
+            if not word.quoted and word.span.line_text is line_text:
+                text += line_text.text[at : word.span.start] + word_for(word)
+                at = word.span.stop
+        return " ".join((text + line_text.text[at : self.span.stop]).split())

@@ -1,0 +1,561 @@
+"""A compiled ruleset: plain data, the names of its compiled functions, and its checked tree."""
+
+import pickle
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, StrEnum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from referee.errors import Mistake, Place
+from referee.language.model.blame import OwnLines
+from referee.language.model.grid import Grid
+from referee.language.model.types import Type
+from referee.language.model.values import Value
+
+if TYPE_CHECKING:
+    from referee.language.model.tree import Tree
+
+# The name of a function in a Program. Most take the state and a seat.
+Function = str
+
+# A {value} in a notation, a written form or a message.
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+PASS = "pass"
+SETUP = "setup"
+OVER = "over"
+
+
+class Standing(StrEnum):
+    """Where a rule or a note comes from."""
+
+    PRINTED = "printed"
+    INFERRED = "inferred"
+    ASSUMED = "assumed"
+    HOUSE_RULE = "house rule"
+    STAND_IN = "stand-in"
+
+
+class Topic(StrEnum):
+    """What a declaration declares, in the words of the language."""
+
+    PLAYERS = "players"
+    TEAMS = "teams"
+    OPTION = "option"
+    RULING = "ruling"
+    PICK = "pick"
+    GRID = "grid"
+    LANDMARK = "landmark"
+    KIND = "kind"
+    TABLE = "table"
+    PIECE = "piece"
+    GAME_HAS = "the game has"
+    PLAYER_HAS = "each player has"
+    DEFINE = "define"
+    ACTION = "action"
+    MOVE = "move"
+    PHASE = "phase"
+    AFTER_MOVE = "after every move"
+    AFTER_ROUND = "after every round"
+    POSITIONS = "in every position"
+    SCORING = "scoring"
+    AIM = "aim"
+    PICTURE = "picture"
+    QUESTION = "question"
+    RULE = "rule"
+    CONTINUED = "continued"
+
+
+class Turns(StrEnum):
+    """Who goes through a phase's steps."""
+
+    IN_TURN = "in turn"
+    AT_ONCE = "all at once"
+    ONCE = "once"
+
+
+class Role(Enum):
+    """What a rule is run for."""
+
+    CHECK = auto()
+    EFFECT = auto()
+    VALUE = auto()
+    STEP = auto()
+    SCORE = auto()
+    PICTURE = auto()
+
+
+class Weight(IntEnum):
+    """How much a sentence matters. A rule may `mention`, `say` or `announce` it."""
+
+    DETAIL = 0
+    PLAIN = 1
+    NEWS = 2
+
+
+class Lifetime(StrEnum):
+    """How long bookkeeping is kept."""
+
+    PHASE = "phase"
+    ROUND = "round"
+    GAME = "game"
+
+
+class Supply(Enum):
+    """Where a move's value comes from. A GIVEN one is what the player was asked about."""
+
+    CHOSEN = auto()
+    RANDOM = auto()
+    REVEALED = auto()
+    GIVEN = auto()
+
+
+# Looking a member up is slow, and the judge does so for every move.
+CHOSEN, RANDOM, REVEALED, GIVEN = Supply
+
+
+class Home(NamedTuple):
+    """The declaration that a rule stands in. A block such as `scoring` has no name."""
+
+    topic: Topic | None
+    name: str = ""
+
+
+class Note(NamedTuple):
+    standing: Standing | None
+    text: str
+
+
+@dataclass
+class Rule:
+    """`reads` names the state that it looks at. Its logic is in the ruleset's tree.
+
+    It `speaks` if it has sentences of its own for all that it does. It is `changed_by` the exceptions to
+    it, and by the rules that adjust a value which it uses. It is `emptied` if it took the place of one that
+    had logic, and has none.
+    """
+
+    name: str
+    sentence: str
+    standing: Standing
+    place: Place
+    home: Home
+    notes: list[Note] = field(default_factory=list)
+    reads: frozenset[str] = frozenset()
+    can_break: bool = False
+    has_when: bool = False
+    speaks: bool = False
+    is_exception: bool = False
+    changed_by: tuple[str, ...] = ()
+    # The variants that have added lines to it.
+    added_to_by: tuple[str, ...] = ()
+    emptied: bool = False
+
+
+@dataclass
+class Kind:
+    """A fixed set of words. `values[column][member]` holds its table."""
+
+    name: str
+    members: list[str] = field(default_factory=list)
+    written: dict[str, str] = field(default_factory=dict)
+    also: dict[str, list[str]] = field(default_factory=dict)
+    columns: dict[str, Type] = field(default_factory=dict)
+    values: dict[str, dict[str | None, Value]] = field(default_factory=dict)
+    assumed: set[tuple[str, str]] = field(default_factory=set)
+
+
+class LookupTable(NamedTuple):
+    name: str
+    keys: list[Type]
+    type: Type
+    rows: dict[Value, Value]
+
+
+@dataclass
+class Field:
+    """Part of a piece, a player or the game. A `noted` one is bookkeeping, for a phase, round or game.
+
+    A list with named `places` has the indexes of the fields that note its `gaps`. One that starts as
+    something `without` something else `is_remainder`.
+    """
+
+    name: str
+    type: Type
+    index: int
+    initial: Function | None = None
+    left_out: Function | None = None
+    seen: Function | None = None
+    noted: Lifetime | None = None
+    ordered: bool = False
+    places: tuple[str, ...] = ()
+    gaps: tuple[int, ...] = ()
+    is_remainder: bool = False
+
+
+class Pile(NamedTuple):
+    """Part of a deck, which has so many of the cards `among` these at the start."""
+
+    size: int
+    among: Function
+
+
+@dataclass
+class Deck:
+    """Whatever of the `box` isn't `in_play` or discarded. Unless it is `listed`, logs aren't held to it.
+
+    `reshuffle` is the rule that brings the discards back. Of its `piles`, one that is None has the rest,
+    and `taken` has what each has given.
+    """
+
+    name: str
+    type: Type
+    box: Function
+    in_play: Function
+    listed: bool
+    rule: str
+    discards: Field | None = None
+    reshuffle: str | None = None
+    piles: dict[str, Pile | None] = field(default_factory=dict)
+    taken: Field | None = None
+
+
+@dataclass
+class Piece:
+    """`make` takes every field, MISSING for a default. `check` gives a Message if a piece can't exist."""
+
+    name: str
+    make: Function
+    fields: list[Field] = field(default_factory=list)
+    forms: list[str] = field(default_factory=list)
+    check: Function | None = None
+    changeable: bool = False
+    # Each may give its name in a sentence.
+    spoken: list[Function] = field(default_factory=list)
+
+
+class Option(NamedTuple):
+    name: str
+    type: Type
+    default: Function
+    per_player: bool
+    sentence: str
+
+
+class Ruling(NamedTuple):
+    name: str
+    sentence: str
+    readings: dict[str, str]
+    default: str
+    place: Place
+
+
+@dataclass
+class Slot:
+    """A {gap} in a move's notation. Its value must come from its `source`, unless that is only `guessed`.
+
+    `rule` is cited if it doesn't. A random one may be from a `deck`, or from one `pile` of it.
+    Its source and its `count` are given the move's values, of which they look at those that it `needs`.
+    """
+
+    name: str
+    type: Type
+    optional: bool = False
+    supply: Supply = CHOSEN
+    source: Function | None = None
+    count: Function | None = None
+    guessed: bool = False
+    repeats: bool = False
+    ordered: bool = True
+    rule: str | None = None
+    deck: str | None = None
+    pile: Function | None = None
+    needs: tuple[int, ...] = ()
+
+
+@dataclass
+class MoveKind:
+    """`check` gives the name of the first rule that a move breaks, and `apply` carries it out.
+
+    `owed` gives a Message if a position can't owe the move about those things.
+    """
+
+    name: str
+    notation: str
+    slots: list[Slot]
+    about: list[Type]
+    secret: bool
+    implied: bool
+    rule: str | None
+    place: Place | None
+    check: Function | None = None
+    apply: Function | None = None
+    owed: Function | None = None
+    any_time: bool = False
+    drops_out: bool = False
+    # Whether it is made once for the whole table, by whoever likes.
+    nobodys: bool = False
+    # Whether any value has a source or is a player, and so depends on the state.
+    sourced: bool = False
+    # Whether any value has a source that a log is held to, or is from a deck in piles.
+    tracked: bool = False
+    # Which values are random.
+    drawn: tuple[int, ...] = ()
+    # Whether any value depends on another.
+    dependent: bool = False
+    # Whether a deck keeps count of one.
+    counted: bool = False
+    # Each may give what a player who owes it is to do, or the question that asks for it.
+    spoken: list[Function] = field(default_factory=list)
+    asked: list[Function] = field(default_factory=list)
+
+
+class Step(NamedTuple):
+    """One move that a player makes in a phase. Where `guard` fails, the player goes on at `skip_to`."""
+
+    moves: tuple[str, ...]
+    rule: str | None
+    guard: Function | None
+    skip_to: int
+    optional: Function | None
+    hint: str | None
+    repeats: bool
+
+
+class Reaction(NamedTuple):
+    """A rule that runs by itself: for each player if it speaks of the player, and otherwise once."""
+
+    function: Function
+    per_player: bool
+
+
+@dataclass
+class Phase:
+    """`offers` is every move that can come up in the phase, asked for or not.
+
+    It `keeps_order` if nothing in it can change who goes `first`.
+    It `can_restart` if beginning it only notes things. Where its `guard` fails, it isn't played.
+    One that is played `once` goes in turn, with the first player standing in for the table.
+    """
+
+    name: str
+    place: Place
+    in_turn: bool
+    once: bool = False
+    guard: Function | None = None
+    # The phase whose rules and steps it shares.
+    again: str | None = None
+    first: Function | None = None
+    start: list[Reaction] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    end: list[Reaction] = field(default_factory=list)
+    offers: frozenset[str] = frozenset()
+    keeps_order: bool = True
+    can_restart: bool = True
+
+
+class Moment(NamedTuple):
+    """Where in a round a position stands."""
+
+    phase: int
+    begun: bool
+
+
+class EndTest(NamedTuple):
+    """Whether a rule that ends the game `holds`, where a table alone can tell. It may belong to a `phase`.
+
+    At a `settled` moment it can't hold while play goes on, as it was tested so many rounds before. Unless it
+    must hold `for_all`, one player is enough.
+    """
+
+    rule: str
+    holds: Function | None
+    phase: int | None = None
+    settled: Mapping[Moment, int] = {}
+    from_round: int = 1
+    for_all: bool = False
+
+
+class Rank(NamedTuple):
+    label: str
+    highest: bool
+    function: Function
+
+
+class Winning(NamedTuple):
+    rule: str
+    eligible: Function
+    ranks: list[Rank]
+    shared: bool
+
+
+class Teams(NamedTuple):
+    """Of a `size`, or `by` a value that partners share. With neither, all win or lose together."""
+
+    size: int | None = None
+    by: Function | None = None
+
+
+class Phrase(NamedTuple):
+    """The opening of a question, or a part that may follow. Its kind's `apply` sets the table.
+
+    If it is `per_player`, each time that it is given is for the next player.
+    """
+
+    kind: MoveKind
+    forms: list[str]
+    per_player: bool = False
+
+
+class Stop(StrEnum):
+    """How far a question is played: until a phase has begun or ended, or to the final score."""
+
+    START = "start"
+    END = "end"
+    SCORE = "score"
+
+
+@dataclass
+class Question:
+    """Play starts in the phase `start`, with the first player's `move` if there is one.
+
+    The functions for that move's `values`, and the `answers`, take the opening's values.
+    """
+
+    name: str
+    opening: Phrase
+    start: int
+    givens: list[Phrase] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
+    players: list[str] = field(default_factory=list)
+    move: str | None = None
+    values: list[Function] = field(default_factory=list)
+    stop: Stop | None = None
+    stop_in: int = 0
+    answers: list[Function] = field(default_factory=list)
+
+
+class Finders(NamedTuple):
+    """How to find a move's legal forms. Each function is first given what the move is about.
+
+    Of some forms, `first` gives the first that is legal or rests on an unknown value. From the choices for
+    each value, `every` gives the legal forms. For a list, one of the `sizes` says whether a length can do.
+    """
+
+    first: Function
+    every: Function | None
+    sizes: dict[int, Function]
+
+
+class Program(NamedTuple):
+    """Marshalled Python code, and for each of its lines the ruleset's place and rule.
+
+    Each variable that is `folded` gets its function's value as the program loads. `finders` is by move.
+    """
+
+    code: bytes
+    constants: dict[str, Value]
+    lines: list[tuple[Place | None, str | None]]
+    folded: Mapping[str, Function] = {}
+    finders: Mapping[str, Finders] = {}
+
+
+@dataclass
+class Ruleset:
+    name: str = ""
+    title: str = ""
+    notes: list[Note] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    # The layers of retired names that its files have, and if they are stacked, what needs them.
+    layers: list[str] = field(default_factory=list)
+    retired: Place | None = None
+    own_lines: OwnLines = OwnLines()
+    players: tuple[int, int] = (2, 2)
+    teams: Teams | None = None
+    options: dict[str, Option] = field(default_factory=dict)
+    rulings: dict[str, Ruling] = field(default_factory=dict)
+    grid: Grid | None = None
+    landmarks: dict[str, str] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    tables: dict[str, LookupTable] = field(default_factory=dict)
+    pieces: dict[str, Piece] = field(default_factory=dict)
+    game_fields: dict[str, Field] = field(default_factory=dict)
+    player_fields: dict[str, Field] = field(default_factory=dict)
+    decks: dict[str, Deck] = field(default_factory=dict)
+    moves: dict[str, MoveKind] = field(default_factory=dict)
+    phases: list[Phase] = field(default_factory=list)
+    # The index of the phase that opens a round. Those before it are the set-up.
+    first_phase: int = 0
+    after_move: list[Reaction] = field(default_factory=list)
+    after_round: list[Reaction] = field(default_factory=list)
+    positions: list[Reaction] = field(default_factory=list)
+    scoring: list[Function] = field(default_factory=list)
+    winning: Winning | None = None
+    # How good a table is for a player, where the ruleset says. Only simulated players ask.
+    aim: Rank | None = None
+    picture: list[Reaction] = field(default_factory=list)
+    pictured: frozenset[str] = frozenset()
+    rules: dict[str, Rule] = field(default_factory=dict)
+    questions: dict[str, Question] = field(default_factory=dict)
+    spoken_cells: dict[str, str] = field(default_factory=dict)
+    endings: list[str] = field(default_factory=list)
+    end_tests: list[EndTest] = field(default_factory=list)
+    # Whether a rule or a start, and not only a position, can give `unknown`.
+    makes_unknowns: bool = False
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    # What the ruleset declares and never uses, and what is unlikely to be meant.
+    warnings: list[Mistake] = field(default_factory=list)
+    pitfalls: list[Mistake] = field(default_factory=list)
+    # Every text that a translation should cover, as (context, text); and the translations, by language.
+    texts: dict[tuple[str, str], Place | None] = field(default_factory=dict)
+    translations: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
+    fast: Program = Program(b"", {}, [])
+    traced: Program = Program(b"", {}, [])
+    packed_tree: bytes = b""
+
+    @cached_property
+    def tree(self) -> "Tree":
+        """Unpacked on first use, since checking a legal log needs none of it."""
+        tree: Tree = pickle.loads(self.packed_tree)
+        return tree
+
+    @property
+    def sources(self) -> list[str]:
+        """Its files, with each layer that is stacked."""
+        return self.layers + self.files if self.retired else self.files
+
+    @property
+    def player_counts(self) -> list[int]:
+        size = (self.teams and self.teams.size) or 1
+        return [count for count in range(self.players[0], self.players[1] + 1) if count % size == 0]
+
+    @property
+    def fields(self) -> dict[str, Field]:
+        """The game's and then a player's, which never share a name."""
+        return self.game_fields | self.player_fields
+
+    def fields_of(self, seat: int | None) -> dict[str, Field]:
+        return self.game_fields if seat is None else self.player_fields
+
+    def is_set_up(self, phase: str | None) -> bool:
+        return any(one.name == phase for one in self.phases[: self.first_phase])
+
+    def phases_of(self, round_: int) -> list[Phase]:
+        """The phases up to the end of this round, by their places in `phases`. Round 0 is the set-up."""
+        return self.phases if round_ else self.phases[: self.first_phase]
+
+    def reactions(self) -> list[Reaction]:
+        """The rules that run by themselves, after a round or as a phase starts or ends."""
+        return [*self.after_round, *(rule for phase in self.phases for rule in phase.start + phase.end)]
+
+    def map_keys(self, map_type: Type, players: int) -> Sequence[Value]:
+        assert map_type.key
+        kind = self.kinds.get(map_type.key.name)
+        return kind.members if kind else range(players)
+
+    def is_changeable(self, type_: Type) -> bool:
+        """Whether values of the type hold pieces that rules change in place."""
+        piece = self.pieces.get(type_.core.name)
+        return piece is not None and piece.changeable

@@ -1,0 +1,275 @@
+"""All that compiled rules can call. They see these names and no others, not even Python's builtins."""
+
+import operator
+from bisect import bisect_left, bisect_right
+from typing import Any, NoReturn
+
+from referee import limits
+from referee.i18n import _
+from referee.language.model.types import Type
+from referee.language.model.values import (
+    Fact,
+    Message,
+    Unknown,
+    Unseen,
+    Value,
+    identical,
+    is_known,
+    snapshot,
+    unknowns_in,
+)
+
+MISSING = object()
+_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_HOLDERS = frozenset((list, dict, tuple))
+
+
+class GameOver(Exception):
+    """`end the game`: nothing after it happens."""
+
+    def __init__(self, rule: str) -> None:
+        self.rule = rule
+
+
+class RuleBug(Exception):
+    """A rule asked for something impossible. The engine adds the rule's place."""
+
+
+class Runaway(RuleBug):
+    """The rules went on too long, as in a loop."""
+
+
+def exhausted() -> NoReturn:
+    raise Runaway(_("the rules took more than {limit:,} steps for one move").format(limit=limits.STEPS))
+
+
+def too_deep() -> NoReturn:
+    raise Runaway(
+        _("the rules loop: actions set each other off {limit} deep").format(limit=limits.ACTION_DEPTH)
+    )
+
+
+def sized(length: int) -> int:
+    if length > limits.LIST_LENGTH:
+        raise RuleBug(_("a list grew past the limit of {limit:,} items").format(limit=limits.LIST_LENGTH))
+    return length
+
+
+def bounded(number: Value, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> Value:
+    if type(number) is int and not low <= number <= high:
+        raise RuleBug(
+            _("{number} is outside the limits of {low:,} to {high:,}").format(
+                number=number, low=low, high=high
+            )
+        )
+    return number
+
+
+def all_bounded(numbers: Value, low: int, high: int) -> Value:
+    """`bounded` for all that is in a list or a map."""
+    if type(numbers) not in (list, dict):
+        return bounded(numbers, low, high)
+    for number in numbers.values() if type(numbers) is dict else numbers:
+        all_bounded(number, low, high)
+    return numbers
+
+
+def counted(state: Any, items: Value) -> Value:
+    """Takes a step from the budget for each item of a list."""
+    if type(items) is list:
+        state.fuel -= len(items)
+        if state.fuel < 0:
+            exhausted()
+    return items
+
+
+def paid(state: Any, value: Value) -> Value:
+    """Takes a step from the budget for everything in a value, at any depth."""
+    if type(value) in _HOLDERS:
+        state.fuel -= 5 + len(value)
+        if state.fuel < 0:
+            exhausted()
+        for item in value.values() if type(value) is dict else value:
+            if type(item) in _HOLDERS:
+                paid(state, item)
+    return value
+
+
+def present(value: Value) -> Value:
+    if value is None:
+        raise RuleBug(_("a value is none here, and none isn't allowed"))
+    return value
+
+
+def row(rows: dict[Value, Value], key: Value, table: str) -> Value:
+    if key not in rows:
+        keys = ", ".join(
+            "none" if one is None else str(one) for one in (key if type(key) is tuple else [key])
+        )
+        raise RuleBug(_("{table} has no row for {key}").format(table=table, key=keys))
+    return rows[key]
+
+
+def item_at(items: list[Value], place: int) -> Value:
+    return items[place - 1] if 1 <= place <= len(items) else None
+
+
+def known(items: list[Value]) -> list[Value]:
+    return [item for item in items if type(item) is not Unknown]
+
+
+def solid(items: list[Value]) -> list[Value]:
+    return [item for item in items if item is not None]
+
+
+def join(one: list[Value], other: list[Value]) -> list[Value]:
+    sized(len(one) + len(other))
+    return one + other
+
+
+def span(low: int, high: int) -> list[int]:
+    sized(high - low + 1)
+    return list(range(low, high + 1))
+
+
+def copies(count: int, items: list[Value]) -> list[Value]:
+    if not sized(count * len(items)) or Unknown not in map(type, items):
+        return items * count
+    return [Unknown() if type(item) is Unknown else item for item in items * count]
+
+
+def equal(one: list[Value], other: list[Value]) -> bool:
+    """Two lists differ if any known pair does, whatever else is unknown."""
+    if len(one) != len(other):
+        return False
+    try:
+        return one == other
+    except Unseen:
+        pairs = zip(one, other, strict=True)
+        if all(type(a) is Unknown or type(b) is Unknown or a == b for a, b in pairs):
+            raise
+        return False
+
+
+def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
+    """One item less for each of `gone` that is there.
+
+    Where a rule takes them from a list on the table, `taking` is the state and what else `State.take` needs.
+    """
+    rest = list(items)
+    for item in gone:
+        try:
+            if type(item) is list:
+                # A piece that is itself in the list goes before its twins do.
+                for index, other in enumerate(rest):
+                    if other is item:
+                        del rest[index]
+                        break
+                else:
+                    rest.remove(item)
+            else:
+                rest.remove(item)
+        except ValueError:
+            pass
+        except Unseen:
+            rest = taking[0].take(rest, item, *taking[1:]) if taking else _without_unsure(rest, item)
+    return rest
+
+
+def _without_unsure(items: list[Value], item: Value) -> list[Value]:
+    """Nothing is learnt from it, so where it can't be told which item went, those that stay are new ones."""
+    for index, other in enumerate(items):
+        if other is item or (is_known(other) and is_known(item) and other == item):
+            return items[:index] + items[index + 1 :]
+    mixed = tuple(unknowns_in([*items, item]))
+    may_be = [not (is_known(other) and is_known(item)) for other in items]
+    return refilled(
+        items, may_be, [Unknown(mixed[0].type, mixed[0].origin, mixed) for _other in range(sum(may_be) - 1)]
+    )
+
+
+def refilled(items: list[Value], which: list[bool], new: list[Value]) -> list[Value]:
+    """The list with new items in place of some. With too few, the first of those places are closed up."""
+    news = iter([MISSING] * (sum(which) - len(new)) + new)
+    found = (next(news) if replaced else item for item, replaced in zip(items, which, strict=True))
+    return [item for item in found if item is not MISSING]
+
+
+def following(unseen: Unseen, type_: Type) -> Unknown:
+    """A part of a new piece that follows from an unknown part."""
+    return Unknown(type_, unseen.unknown.origin, (unseen.unknown,))
+
+
+def sum_compared(
+    items: list[Value], part: int | None, bounds: tuple[int, int], sign: str, other: int
+) -> bool:
+    """Compares a sum with unknown terms, where their least and most give one answer."""
+    terms = [item if part is None or type(item) is Unknown else item[part] for item in items]
+    seen = known(terms)
+    low, high = (_SIGNS[sign](sum(seen) + bound * (len(terms) - len(seen)), other) for bound in bounds)
+    if low != high:
+        raise Unseen(next(unknowns_in(terms)))
+    return bool(low)
+
+
+def among(pieces: list[Value], piece: Value) -> Value:
+    """The very piece that a player chose by writing its like. One unknown is no sign of being another."""
+    if type(piece) is Unknown:
+        return piece
+    return next((other for other in pieces if identical(other, piece)), piece)
+
+
+def all_among(pieces: list[Value], chosen: list[Value]) -> list[Value]:
+    found = []
+    for piece in chosen:
+        found.append(among(pieces, piece))
+        pieces = [other for other in pieces if other is not found[-1]]
+    return found
+
+
+def own(items: Value, held: Value) -> Value:
+    """Pieces for a list that held `held`: newcomers are copied, so that no piece lies in two places."""
+    if type(items) is not list or type(held) is not list:
+        return snapshot(items)
+    staying = {id(item): item for item in held}
+    return [staying.pop(id(item), None) if id(item) in staying else snapshot(item) for item in items]
+
+
+def neighbour(seats: list[int], seat: int, way: int) -> int:
+    """The next (1) or previous (-1) player who is still in the game; with nobody left, the same one."""
+    if not seats:
+        return seat
+    return seats[bisect_right(seats, seat) % len(seats) if way > 0 else bisect_left(seats, seat) - 1]
+
+
+def on_side(seats: list[int], seat: int, side: str) -> int:
+    """Players sit clockwise, so the next is on the left."""
+    if side not in ("left", "right"):
+        raise RuleBug(_("a player has neighbours only to the left and to the right"))
+    return neighbour(seats, seat, 1 if side == "left" else -1)
+
+
+def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
+    """Of a list that is too long to tell, it keeps one item more than is told."""
+    kept = []
+    for label, type_, value in facts:
+        if type(value) is list or type(value) is dict:
+            value = snapshot(value[: limits.LIST_TOLD + 1] if type_.is_list else value)
+        kept.append(Fact(label, type_, value))
+    return Message(template, tuple(kept))
+
+
+NAMES: dict[str, Any] = {
+    "MISSING": MISSING,
+    "__builtins__": {},
+    **{
+        item.__name__: item
+        for item in (
+            *(GameOver, Unknown, Unseen, bounded, copies, equal, exhausted, known, message),
+            *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
+            *(all_among, all_bounded, among, counted, following, paid, sum_compared),
+            *(is_known, item_at, on_side, row),
+            *(dict, len, max, min, operator.countOf, sum),
+        )
+    },
+}

@@ -1,0 +1,158 @@
+"""Values in play.
+
+A member of a kind is its name, a player is a seat number, a piece is a list of its fields,
+a list is a list that is never changed in place, and a map is a dict.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, NoReturn
+
+from referee.language.model.types import ANY, Type
+
+Value = Any
+
+
+class Unseen(Exception):
+    """A rule looked at an unknown value."""
+
+    def __init__(self, unknown: "Unknown") -> None:
+        self.unknown = unknown
+
+
+class Origin(NamedTuple):
+    """Where an unknown value came in: a move's slot or a position's key. `serial` counts them in a replay."""
+
+    serial: int
+    seat: int | None
+    name: str
+    line: int | None
+    round: int
+
+
+class Unknown:
+    """A value that nobody wrote down. It can be held and moved; looking at it raises Unseen.
+
+    That keeps compiled rules free of tests for it. A move's value is one `among` the items of its source,
+    and one that a rule made would be known if those that it was `made_from` were.
+    """
+
+    __slots__ = ("among", "made_from", "origin", "type")
+
+    def __init__(
+        self, type: Type = ANY, origin: Origin | None = None, made_from: tuple["Unknown", ...] = ()
+    ) -> None:
+        self.type = type
+        self.origin = origin
+        self.made_from = made_from
+        self.among: list[Value] | None = None
+
+    def _look(self, *_: object) -> NoReturn:
+        raise Unseen(self)
+
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = __bool__ = _look
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = _look
+    __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __index__ = _look
+    __getitem__ = __setitem__ = __iter__ = __len__ = __contains__ = _look
+
+    def __repr__(self) -> str:
+        return "?"
+
+
+class Fact(NamedTuple):
+    """A value as it was at some moment, under the words that the ruleset has for it.
+
+    In a trace, `node` is the id of the expression, or of what gave the value its name.
+    """
+
+    label: str
+    type: Type
+    value: Value
+    node: int | None = None
+
+
+class Message(NamedTuple):
+    """A ruleset's text and the values for its {placeholders}, to be worded in the reader's language."""
+
+    template: str
+    facts: tuple[Fact, ...] = ()
+
+
+def with_none(values: list[Value], type_: Type) -> list[Value]:
+    """The values, and none too if the type allows it."""
+    return [*values, None] if type_.optional else values
+
+
+def snapshot(value: Value) -> Value:
+    """A copy that later play can't change."""
+    if type(value) is list:
+        for item in value:
+            if type(item) is list:
+                return [snapshot(item) if type(item) is list else item for item in value]
+        return value[:]
+    if type(value) is dict:
+        return {key: snapshot(item) for key, item in value.items()}
+    return value
+
+
+def unknowns_in(value: Value) -> Iterator[Unknown]:
+    if type(value) is Unknown:
+        yield value
+    elif type(value) in (list, tuple, dict):
+        for item in value.values() if type(value) is dict else value:
+            yield from unknowns_in(item)
+
+
+def is_known(value: Value) -> bool:
+    kind = type(value)
+    if kind is not list and kind is not tuple and kind is not dict:
+        return kind is not Unknown
+    for item in value.values() if kind is dict else value:  # noqa: SIM110 - all() doubles the cost of every move
+        if type(item) is not str and type(item) is not int and not is_known(item):
+            return False
+    return True
+
+
+def distinct(values: Iterable[Value]) -> list[Value]:
+    return list({repr(value): value for value in values}.values())
+
+
+def left_over(items: list[Value], others: list[Value], key: Callable[[Value], object]) -> list[Value]:
+    """The items that remain when each of the others takes away one with its key."""
+    spare, left = Counter(map(key, others)), []
+    for item in items:
+        spare[key(item)] -= 1
+        if spare[key(item)] < 0:
+            left.append(item)
+    return left
+
+
+def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -> Value:
+    """The value with `make(type)` for each unknown: itself, or the items of a list or map."""
+    if type(value) is Unknown:
+        return make(type_)
+    if type_.is_list:
+        return [replace_unknowns(item, type_.inner, make) for item in value]
+    if type_.is_map:
+        return {key: replace_unknowns(item, type_.inner, make) for key, item in value.items()}
+    return value
+
+
+def masked(value: Value, type_: Type) -> Value:
+    """As one who can't see it knows it. Anybody at a table can count a hand, so a list keeps its length."""
+    if type(value) is dict:
+        return {key: masked(item, type_.inner) for key, item in value.items()}
+    if type_.is_list and type(value) is list:
+        return [Unknown(type_.inner) for _item in value]
+    return Unknown(type_)
+
+
+def identical(one: Value, other: Value) -> bool:
+    """Equal as written down, so that one unknown is like another."""
+    if type(one) is not type(other):
+        return False
+    if type(one) in (list, tuple):
+        return len(one) == len(other) and all(map(identical, one, other))
+    if type(one) is dict:
+        return all(identical(item, other[key]) for key, item in one.items())
+    return type(one) is Unknown or bool(one == other)

@@ -1,0 +1,71 @@
+"""Reporting an author's mistakes, and going on to find the next."""
+
+from collections.abc import Iterable
+from heapq import nsmallest
+
+from referee import limits
+from referee.errors import Mistake, Place, suggest
+from referee.i18n import _
+from referee.language.model.nodes import Node
+from referee.language.model.spans import Span, Word
+
+_LIKELY = 30
+
+
+class MistakeFound(Exception):
+    """One line can't be understood. Reading goes on with the next."""
+
+    def __init__(
+        self, message: str, where: Node | Word | Span | Place | None, other: Place | None = None
+    ) -> None:
+        self.mistake = Mistake(
+            message, where.place if isinstance(where, Node | Word | Span) else where, other
+        )
+
+
+class PastLimit(MistakeFound):
+    """Reading stops."""
+
+
+class Reported(Exception):
+    """A line rests on something whose own mistake has been reported."""
+
+
+class Mistakes(list[Mistake]):
+    """Collects mistakes: `with mistakes:` notes one and goes on after the block."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool | None:
+        if isinstance(error, PastLimit):
+            return False
+        if isinstance(error, MistakeFound) and error.mistake not in self:
+            if len(self) >= limits.MISTAKES:
+                message = _("there are more than {limit} mistakes; mend these, and try again")
+                raise PastLimit(message.format(limit=limits.MISTAKES), None)
+            self.append(error.mistake)
+        # With nothing reported, going on would drop a line in silence.
+        return isinstance(error, MistakeFound | Reported) and bool(self)
+
+
+def over_indented(place: Place) -> MistakeFound:
+    message = _("this line is indented under one that takes no lines; line it up with that one")
+    return MistakeFound(message, place)
+
+
+def nested_too_deeply(place: Place) -> MistakeFound:
+    return MistakeFound(_("this line is nested too deeply; give part of it a name with 'define'"), place)
+
+
+def hint(word: str, choices: Iterable[str]) -> str:
+    """`suggest`, which is slow among thousands of names, for only those with much the same letters."""
+    letters = set(word)
+    known = list(choices)
+    if len(known) > _LIKELY:
+        known = nsmallest(
+            _LIKELY, known, key=lambda name: len(letters ^ set(name)) + abs(len(name) - len(word))
+        )
+        # Of two that differ only in case, `suggest` gives the later.
+        known.reverse()
+    return suggest(word, known)

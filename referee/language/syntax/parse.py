@@ -1,0 +1,245 @@
+"""Text to nodes. Each line is parsed alone, so one mistake never hides the next."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from referee import limits
+from referee.bundle import bundled
+from referee.errors import Place, line_too_long
+from referee.i18n import _
+from referee.language.model import lines as ln
+from referee.language.model.expressions import Expression, Parameter
+from referee.language.model.spans import LineText, Span, Word, word_at
+from referee.language.syntax import forms, misparse
+from referee.language.syntax.build import build
+from referee.language.syntax.mistakes import MistakeFound, Mistakes, nested_too_deeply, over_indented
+
+# How the lines under a declaration are read, by its first word.
+_BLOCKS = {"ruling": "reading_line", "kind": "rows", "table": "rows", "piece": "holding"}
+_NO_LINES = (ln.NoteLine, ln.Saying, ln.OfferLine, ln.DropLine, ln.FormatLine, ln.WinLine, ln.AimLine)
+_NEEDS_LINES = (ln.BeforeLine, ln.AfterLine, ln.AddToLine)
+_QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「」]*」|[#＃].*|[^\x00-\x7f]')
+_WORD = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+|\S")
+_BRACED = re.compile("[{｛][^{}｛｝]*[}｝]")
+# What an editor or an input method makes of punctuation, and NFKC doesn't undo.
+_PUNCTUATION = {"、": ",", "。": ".", "–": "-", "−": "-", "【": "[", "】": "]", "“": '"', "”": '"'}
+
+
+@cache
+def _parser() -> Lark:
+    grammar = (bundled("grammar") / "rules.lark").read_text(encoding="utf-8")
+    starts = ["line", *forms.BY_BLOCK]
+    return Lark(grammar, parser="lalr", lexer="basic", start=starts, propagate_positions=True)
+
+
+@dataclass
+class _Unparsed:
+    line_text: LineText
+    body: list["_Unparsed"] = field(default_factory=list)
+
+
+def parse(text: str, file: str, mistakes: Mistakes) -> list[ln.Line]:
+    return list(_lines(_outline(text, file, mistakes), "line", mistakes))
+
+
+def measure(text: str) -> tuple[int, int]:
+    """The lines that say something, and their words and signs. Of a quoted text, only its {values} count."""
+
+    def values(quoted: re.Match[str]) -> str:
+        return " ".join(["text", *_BRACED.findall(quoted[0])])
+
+    lines = [_QUOTED.sub(_plain, line[: limits.LINE_LENGTH]) for line in text.split("\n")]
+    counts = [len(_WORD.findall(re.sub('"[^"]*"', values, line))) for line in lines if line.strip()]
+    return len(counts), sum(counts)
+
+
+def parse_gap(text: Word, gap: re.Match[str]) -> Expression:
+    """What stands between braces in a message."""
+    found: Expression = _parse(_inside(text, gap), "expr")
+    return found
+
+
+def parse_slot(text: Word, gap: re.Match[str]) -> Expression | Parameter:
+    """What stands between braces in a move's notation."""
+    found: Expression | Parameter = _parse(_inside(text, gap), "slot")
+    return found
+
+
+def parse_field(text: str, place: Place) -> ln.Line:
+    """A line of state that goes without saying, as if it stood at the place."""
+    found: ln.Line = _parse(LineText(text, (place,)), "holding")
+    return found
+
+
+def parse_part(span: Span, start: str) -> Any:
+    """A stretch of a line, by one of the grammar's rules."""
+    return _parse(LineText(span.written, (span.place,)), start)
+
+
+def straightened(line: str) -> str:
+    """A line as the grammar sees it: without its comment, and with every other character in its column."""
+    return _QUOTED.sub(_plain, line)
+
+
+def _inside(text: Word, gap: re.Match[str]) -> LineText:
+    return LineText(gap[1], (text.place._replace(column=text.place.column + 1 + gap.start(1)),))
+
+
+def _plain(found: re.Match[str]) -> str:
+    """Straightens quotes, drops a comment, and narrows full-width characters outside quotes."""
+    text = found[0]
+    if text[0] in "#＃":
+        return ""
+    if len(text) == 1:
+        return _narrow(text)
+    return '"' + _BRACED.sub(lambda braced: "".join(map(_narrow, braced[0])), text[1:-1]) + '"'
+
+
+def _narrow(character: str) -> str:
+    """Always one character for one, so that carets stay in place."""
+    narrow = _PUNCTUATION.get(character) or unicodedata.normalize("NFKC", character)
+    return narrow if len(narrow) == 1 else character
+
+
+def _outline(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
+    top = _Unparsed(LineText("", ()))
+    owners = [(-1, top)]
+    for number, source in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
+        place = Place(file, number, source=source[: limits.LINE_LENGTH])
+        with mistakes:
+            _check_length(source, place)
+            code = _QUOTED.sub(_plain, source).rstrip()
+            if not (content := code.lstrip()):
+                continue
+            margin = source[: len(code) - len(content)]
+            place = place._replace(column=len(margin), width=len(content))
+            if "\t" in margin:
+                raise MistakeFound(_("this line is indented with a tab; indent with spaces"), place)
+            indent = len(margin) + margin.count("\u3000")
+            depth, last = owners[-1]
+            above, starts = last.line_text
+            if starts and indent > depth and _continues(above, content):
+                _check_length(above + content, place)
+                last.line_text = LineText(f"{above}\n{content}", (*starts, place))
+                continue
+            sibling = None
+            while owners[-1][0] >= indent:
+                sibling = owners.pop()[0]
+            line = _Unparsed(LineText(content, (place,)))
+            owners[-1][1].body.append(line)
+            owners.append((indent, line))
+            if sibling not in (None, indent):
+                raise MistakeFound(
+                    _("this line's indent matches no line above it; line it up with its neighbours"), place
+                )
+            if len(owners) > limits.NESTING:
+                owners[-2][1].body.pop()
+                raise MistakeFound(
+                    _("lines are nested past the limit of {limit}").format(limit=limits.NESTING), place
+                )
+    return top.body
+
+
+def _check_length(text: str, place: Place) -> None:
+    if len(text) > limits.LINE_LENGTH:
+        raise MistakeFound(line_too_long(), place._replace(source=""))
+
+
+def _continues(text: str, following: str) -> bool:
+    # A table's first row may begin with a quote or a minus.
+    if forms.CONTINUES.match(following) and not re.match(r"(replace\s+|add\s+to\s+)?table\s", text):
+        return True
+    if re.match(r"when\s", following) and re.match(
+        r"(if\s+not\s*,\s*)?(say|announce|mention|spoken|asked|answer)\s.*\"$", text
+    ):
+        return True
+    bare = re.sub(r'"[^"]*"', '""', text)
+    return bare.endswith(("=", ",")) or misparse.unclosed(text) is not None
+
+
+def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterator[ln.Line]:
+    for line in unparsed:
+        line_text = line.line_text
+        parsed: list[ln.Line] = [ln.BrokenLine(span=Span(line_text, 0, len(line_text.text)))]
+        with mistakes:
+            # A part of a piece may itself be called `spoken`.
+            form = "line" if start == "holding" and re.match(r'spoken\s+"', line_text.text) else start
+            parsed = _parse(line_text, start) if start == "rows" else [_parse(line_text, form)]
+            if line.body and (start != "line" or isinstance(parsed[0], _NO_LINES)):
+                raise over_indented(line.body[0].line_text.starts[0])
+            if not line.body and isinstance(parsed[0], _NEEDS_LINES):
+                raise MistakeFound(_("this line needs lines indented under it"), parsed[0])
+        if start != "line":
+            # The over-indented lines are reported, and are most likely neighbours of this one.
+            yield from (*parsed, *_lines(line.body, start, mistakes))
+            continue
+        (node,), words = parsed, re.sub(r"^(replace|add\s+to)\s+", "", line_text.text).split()
+        # What stands under a line that can't be read is of no known form, unless its first word tells.
+        if not isinstance(node, ln.BrokenLine) or words[0] in forms.BY_FIRST_WORD:
+            block = "holding" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
+            owner = node.new if isinstance(node, ln.ReplaceLine) else node
+            owner.body = list(_lines(line.body, block, mistakes))
+        yield node
+
+
+def can_begin(text: str, start: str) -> bool:
+    """Whether the text could go on to fit one of the grammar's rules."""
+    try:
+        _fed(text, start)
+    except (UnexpectedCharacters, UnexpectedToken):
+        return False
+    return True
+
+
+def _fed(text: str, start: str) -> tuple[Any, Token | None]:
+    # Lark's interactive parser has no annotations.
+    parser: Any = _parser().parse_interactive(text, start)
+    token = None
+    for token in parser.lexer_thread.lex(parser.parser_state):
+        choices = parser.choices()
+        if token.type not in choices and "NAME" in choices and token[0].isalpha():
+            token.type = "NAME"
+        parser.feed_token(token)
+    return parser, token
+
+
+def _parse(line_text: LineText, start: str) -> Any:
+    try:
+        parser, token = _fed(line_text.text, start)
+        return _convert(parser.feed_eof(token), line_text, 0)
+    except (UnexpectedCharacters, UnexpectedToken) as error:
+        ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+        at = len(line_text.text) if ended else error.pos_in_stream or 0
+        message, begin, end = misparse.explain(line_text.text, at, start)
+        raise MistakeFound(message, line_text.place(begin, end)) from None
+
+
+def _convert(item: Tree[Token] | Token | None, line_text: LineText, depth: int) -> Any:
+    if item is None:
+        return None
+    if isinstance(item, Token):
+        return _word(item, Span(line_text, item.start_pos or 0, item.end_pos or 0))
+    if depth > limits.EXPRESSION_DEPTH:
+        raise nested_too_deeply(line_text.starts[0])
+    start, stop = (0, 0) if item.meta.empty else (item.meta.start_pos, item.meta.end_pos)
+    parts = [_convert(child, line_text, depth + 1) for child in item.children]
+    return build(str(item.data), parts, Span(line_text, start, stop))
+
+
+def _word(token: Token, span: Span) -> Word:
+    if token.type == "NAME" and len(token) > limits.NAME_LENGTH:
+        message = _("this name is longer than the limit of {limit} characters")
+        raise MistakeFound(message.format(limit=limits.NAME_LENGTH), span)
+    if token.type == "NUMBER" and (len(token) > 12 or int(token) > limits.NUMBER):
+        raise MistakeFound(_("this number is past the limit of {limit:,}").format(limit=limits.NUMBER), span)
+    if token.type != "STRING":
+        return word_at(token, span)
+    word = word_at(token[1:-1], span)
+    word.quoted = True
+    return word

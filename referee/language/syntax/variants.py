@@ -1,0 +1,406 @@
+"""Reading a ruleset with all that it extends, and applying each variant's changes by name."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from referee import limits
+from referee.errors import Mistake, Place, Unreadable, suggest
+from referee.i18n import _
+from referee.language.model import lines as ln
+from referee.language.model.lines import Line
+from referee.language.model.ruleset import Topic
+from referee.language.model.spans import Word
+from referee.language.syntax import edits
+from referee.language.syntax.house_rules import changed
+from referee.language.syntax.loader import Loader
+from referee.language.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
+from referee.language.syntax.parse import measure, parse
+from referee.yamlfile import decode
+
+_NAMED = (
+    *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),
+    *(Topic.KIND, Topic.TABLE, Topic.PIECE, Topic.OPTION, Topic.RULING, Topic.QUESTION, Topic.LANDMARK),
+)
+_BLOCKS = (ln.PictureLine, ln.ScoringLine, ln.PositionsLine, ln.AfterMoveLine, ln.AfterRoundLine)
+_SETTINGS = (ln.PlayersLine, ln.TeamsLine, ln.GridLine, ln.LandmarkLine, ln.PickLine, ln.OptionLine)
+_FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
+
+
+@dataclass(eq=False)
+class Source:
+    """One file. `bases` is all that it extends, directly or not. It may have a `layer` of retired names.
+
+    `win` says who wins once the file is applied, whatever later ones make of that.
+    """
+
+    path: Path
+    data: bytes
+    header: ln.GameLine
+    bases: set["Source"] = field(default_factory=set)
+    layer: Path | None = None
+    lines: list[Line] = field(default_factory=list)
+    win: ln.WinLine | None = None
+
+    @cached_property
+    def depth(self) -> int:
+        return max((base.depth + 1 for base in self.bases), default=0)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, self.layer] if self.layer else [self.path]
+
+
+class _Found(NamedTuple):
+    """A line, the list that holds it, and the declaration that it stands under, if any."""
+
+    line: ln.NamedLine
+    home: list[Line]
+    top: Line | None
+
+
+# Names what is changed, such as ("move", "place") or ("after every round",).
+_Key = tuple[str, ...]
+_Change = tuple[Source, Line]
+
+
+class Merged:
+    """The declarations of a game with its variants applied, in order.
+
+    If `retired`, each file's layer of retired names is applied right after it, as a part of it.
+    """
+
+    def __init__(self, loader: Loader, mistakes: Mistakes, retired: bool = False) -> None:
+        self.retired = retired
+        self.loader = loader
+        self.mistakes = mistakes
+        self.top: list[Line] = []
+        self.sources: list[Source] = []
+        # A line that can't be parsed may have declared these, so their use is no further mistake.
+        self.broken: set[str] = set()
+        # The rules that took the place of one with logic, and have none.
+        self.emptied: set[Line] = set()
+        self._changed: dict[_Key, _Change] = {}
+        # For each declaration, the files that changed only a part of it.
+        self._altered: dict[_Key, dict[Source, Line]] = {}
+        self._disputed: dict[_Key, list[tuple[set[Source], Mistake]]] = {}
+        # For each block, the index of each of its rows and fields, by name.
+        self._indexes: dict[Line, dict[str | None, int]] = {}
+        # The game's own lines, whatever has become of them.
+        self._first: list[Line] = []
+        self._size = [0, 0, 0]
+        self._game: Source | None = None
+
+    def include(self, path: Path, chain: tuple[Path, ...] = ()) -> Source:
+        real = path.resolve()
+        for source in self.sources:
+            if source.path.resolve() == real:
+                return source
+        if real in chain:
+            circle = " → ".join(file.name for file in (*chain[chain.index(real) :], real))
+            raise Unreadable(
+                _("these rulesets extend each other in a circle: {circle}").format(circle=circle)
+            )
+        if len(chain) > limits.EXTENDS_DEPTH or len(self.sources) >= limits.RULESET_FILES:
+            message = _("'extends' goes past the limit of {depth} deep or {files} files")
+            raise Unreadable(message.format(depth=limits.EXTENDS_DEPTH, files=limits.RULESET_FILES))
+        data = self.loader.read(path)
+        text = decode(data, str(path))
+        self._weigh(data, text, Place(str(path), 1))
+        header, lines = self._parse(text, str(path))
+        source = Source(path, data, header, layer=self.loader.layer(path), lines=lines)
+        for name in header.extends:
+            try:
+                base = self.include(self.loader.locate(name, path.parent), (*chain, real))
+            except Unreadable as error:
+                raise Unreadable(error.message, error.place or name.place) from None
+            source.bases |= {base, *base.bases}
+        if not source.bases:
+            if self._game:
+                message = _("{one} and {other} are different games, and only variants of one game stack")
+                raise Unreadable(message.format(one=self._game.path.stem, other=path.stem))
+            self._game = source
+        self.sources.append(source)
+        for line in lines:
+            with self.mistakes:
+                self._apply(line, source) if source.bases else self._declare(line)
+        if self.retired and source.layer:
+            for line in self._layer(source.layer):
+                with self.mistakes:
+                    self._apply(line, source)
+        scoring = (line for top in self.top if isinstance(top, ln.ScoringLine) for line in top.lines())
+        source.win = next((line for line in scoring if isinstance(line, ln.WinLine)), None)
+        return source
+
+    def _layer(self, path: Path) -> list[Line]:
+        return self._parse(decode(self.loader.read(path), str(path)), str(path))[1]
+
+    def leaning(self) -> Line | None:
+        """A variant's line that changes a move or an action, or a rule in one, which a layer restates;
+        or that adds to a rule which a bundled variant no longer replaces.
+
+        It may load without the layer, but it was written for what is there.
+        """
+        ours = [source for source in self.sources if self.loader.is_bundled(source.path)]
+        theirs = {key: line for key, (source, line) in self._changed.items() if source not in ours}
+        today = [_gist(line) for line in self._first if isinstance(line, ln.RulePart)]
+        added = {
+            key: line
+            for key, lines in self._altered.items()
+            for source, line in lines.items()
+            if source not in ours and isinstance(line, ln.AddToLine)
+        }
+        for source in (source for source in ours if theirs or added):
+            for change in self._layer(source.layer) if source.layer else ():
+                old = change.new if isinstance(change, ln.ReplaceLine) else change
+                if source.bases and isinstance(old, ln.RuleLine) and _key(old) in added:
+                    return added[_key(old)]
+                for line in old.lines() if isinstance(old, ln.MoveLine | ln.ActionLine) else ():
+                    if isinstance(line, ln.NamedLine) and _key(line) in theirs and _gist(line) not in today:
+                        return theirs[_key(line)]
+        return None
+
+    def _weigh(self, data: bytes, text: str, place: Place) -> None:
+        """Parsing and compiling take time by the word, so the size is checked before either."""
+        size = (len(data), *measure(text))
+        self._size = [before + more for before, more in zip(self._size, size, strict=True)]
+        bounds = (
+            (
+                limits.RULESET_BYTES,
+                _("with all it extends, this ruleset is past the limit of {limit:,} bytes"),
+            ),
+            (
+                limits.RULESET_LINES,
+                _("with all it extends, this ruleset is past the limit of {limit:,} lines"),
+            ),
+            (
+                limits.RULESET_WORDS,
+                _("with all it extends, this ruleset is past the limit of {limit:,} words"),
+            ),
+        )
+        for total, (limit, message) in zip(self._size, bounds, strict=True):
+            if total > limit:
+                raise PastLimit(message.format(limit=limit), place)
+
+    def _parse(self, text: str, file: str) -> tuple[ln.GameLine, list[Line]]:
+        if (version := _FORMAT.search(text)) and int(version[1]) != limits.FORMAT:
+            message = _("this ruleset is in format {found}, not {known}; a later one needs a newer referee")
+            place = Place(file, text.count("\n", 0, version.start()) + 1, 0, len(version[0]), version[0])
+            raise Unreadable(message.format(found=version[1], known=limits.FORMAT), place)
+        lines = [line for line in parse(text, file, self.mistakes) if not isinstance(line, ln.FormatLine)]
+        for top in lines:
+            for line in (top.new if isinstance(top, ln.ReplaceLine) else top).lines():
+                if isinstance(line, ln.BrokenLine):
+                    self.broken.update(re.findall(r"[\w-]+", " ".join(line.listing())))
+        if not lines or not isinstance(lines[0], ln.GameLine):
+            message = _('a ruleset begins with its title, like: game "My game" extends tic-tac-toe')
+            raise Unreadable(message, lines[0].place if lines else Place(file, 1))
+        return lines[0], lines[1:]
+
+    def _declare(self, line: Line) -> None:
+        if isinstance(line, ln.ReplaceLine | ln.Amendment):
+            raise MistakeFound(_("only a ruleset that extends another can change it"), line)
+        self.top.append(line)
+        self._first += line.lines()
+
+    def _apply(self, line: Line, source: Source) -> None:
+        if isinstance(line, ln.ReplaceLine):
+            self._replace(line.new, source)
+        elif isinstance(line, ln.DropLine):
+            self._drop(line, source)
+        elif isinstance(line, ln.Amendment):
+            self._amend(line, source)
+        elif isinstance(line, ln.GameHasLine | ln.PlayerHasLine):
+            if not (block := next((old for old in self.top if old.topic is line.topic), None)):
+                self.top.append(block := type(line)(span=line.span))
+            self._add_to(block, line.body, source)
+        elif isinstance(line, _SETTINGS):
+            self._set(line, source)
+        else:
+            self._alter(line if isinstance(line, _BLOCKS) else None, line, source)
+            self.top.append(line)
+
+    def _amend(self, line: ln.Amendment, source: Source) -> None:
+        old, home, top = self.find(_topic(line.what), line.name)
+        self._alter(top, line, source)
+        if isinstance(line, ln.BeforeLine | ln.AfterLine):
+            index = home.index(old) + isinstance(line, ln.AfterLine)
+            home[index:index] = line.body
+            if isinstance(line, ln.BeforeLine) and isinstance(old, ln.PhaseLine) and old.is_set_up:
+                for phase in line.under(ln.PhaseLine):
+                    phase.before_game = True
+            return
+        self._alter(old, line, source)
+        if isinstance(line, ln.RewordLine):
+            self._claim((*_key(old), "sentence"), line, source)
+            edits.reword(old, line)
+        elif isinstance(line, ln.OfferLine):
+            edits.offer(old, line)
+        else:
+            edits.refuse_late_when(old, line)
+            self._add_to(old, line.body, source)
+
+    def _start_afresh(self, key: _Key, source: Source) -> None:
+        """What is replaced loses the rules by which the variant's own bases changed it."""
+        bases = {str(path) for base in source.bases for path in base.paths}
+        self.top[:] = [line for line in self.top if changed(line) != key or line.place.file not in bases]
+
+    def source_of(self, line: Line) -> Source:
+        return next(source for source in self.sources if line.place.file in map(str, source.paths))
+
+    def _set(self, line: Line, source: Source) -> None:
+        """A setting is changed by stating it again. An option keeps what isn't restated."""
+        self._claim(_key(line), line, source)
+        for index, old in enumerate(self.top):
+            if _key(old) == _key(line):
+                self.top[index] = new = copy(line)
+                if isinstance(new, ln.OptionLine) and isinstance(old, ln.OptionLine):
+                    new.type, new.sentence = new.type or old.type, new.sentence or old.sentence
+                    new.per_player |= old.per_player
+                elif isinstance(new, ln.LandmarkLine) and isinstance(old, ln.LandmarkLine):
+                    new.spoken = new.spoken or old.spoken
+                return
+        if isinstance(line, ln.OptionLine) and line.sentence is None:
+            self.find(Topic.OPTION, line.name)
+        self.top.append(line)
+
+    def _replace(self, new: Line, source: Source) -> None:
+        if isinstance(new, _SETTINGS):
+            self._set(new, source)
+        elif isinstance(new, ln.AimLine):
+            self.top.append(new)
+        elif isinstance(new, _BLOCKS):
+            self._claim(_key(new), new, source)
+            self.top[:] = [*(old for old in self.top if old.topic is not new.topic), new]
+        elif isinstance(new, ln.NamedLine) and new.topic:
+            old, home, top = self.find(new.topic, new.name)
+            self._claim(_key(new), new, source)
+            self._alter(top, new, source)
+            home[home.index(old)] = new
+            self._start_afresh(_key(new), source)
+            if isinstance(new, ln.RulePart) and not new.logic and (old.logic or old in self.emptied):
+                self.emptied.add(new)
+        else:
+            raise MistakeFound(_("only something with a name can be replaced"), new)
+
+    def _drop(self, line: ln.DropLine, source: Source) -> None:
+        topic, name = _topic(line.what), line.name
+        if self.dropped(topic, name) and not self.has(topic, name):
+            return
+        found = [self.find(topic, name)]
+        self._claim((topic, name), line, source)
+        if topic is Topic.RULE:
+            found += _search(self.top, Topic.CONTINUED, name)
+        for old, home, top in found:
+            self._alter(top, line, source)
+            home.remove(old)
+
+    def has(self, topic: Topic, name: str) -> bool:
+        return any(_search(self.top, topic, name))
+
+    def dropped(self, topic: Topic, name: str) -> ln.DropLine | None:
+        _source, line = self._changed.get((topic, name), (None, None))
+        return line if isinstance(line, ln.DropLine) else None
+
+    def _add_to(self, block: Line, lines: list[Line], source: Source) -> None:
+        """A row or field with a name that is already there takes its place."""
+        if block not in self._indexes:
+            self._indexes[block] = {_name_in(block, old): index for index, old in enumerate(block.body)}
+        indexes = self._indexes[block]
+        for new in lines:
+            if (name := _name_in(block, new)) is not None:
+                self._claim((*_key(block), name), new, source)
+            if name is not None and name in indexes:
+                block.body[indexes[name]] = new
+            else:
+                indexes[name] = len(block.body)
+                block.body.append(new)
+
+    def _claim(self, key: _Key, line: Line, source: Source) -> None:
+        """Two variants may change one thing only if one extends the other, or they agree, or a third that
+        extends both settles it.
+        """
+        earlier, other = self._changed.get(key, (None, line))
+        retiring = earlier is source and other.place.file != line.place.file
+        if earlier and earlier not in source.bases and not retiring and _gist(other) != _gist(line):
+            conflict = _conflict(key, (earlier, other), (source, line))
+            self._disputed.setdefault(key, []).append(({earlier, source}, conflict.mistake))
+            raise conflict
+        for rivals, mistake in self._disputed.get(key, ()):
+            if rivals <= source.bases and mistake in self.mistakes:
+                self.mistakes.remove(mistake)
+        for change in self._altered.get(key, {}).items():
+            if change[0] not in (source, *source.bases):
+                raise _conflict(key, change, (source, line))
+        self._changed[key] = source, line
+
+    def _alter(self, whole: Line | None, line: Line, source: Source) -> None:
+        """Changing a part of something conflicts with replacing it all, whichever variant comes first."""
+        if whole is not None:
+            change = self._changed.get(key := _key(whole))
+            if change and change[0] not in (source, *source.bases):
+                raise _conflict(key, change, (source, line))
+            self._altered.setdefault(key, {})[source] = line
+
+    def find(self, topic: Topic, name: Word) -> _Found:
+        found = list(_search(self.top, topic, name))
+        if len(found) > 1 and topic is Topic.CONTINUED:
+            raise MistakeFound(
+                _("this rule is continued in several places; replace the move or phase that holds the part"),
+                name,
+            )
+        if found:
+            return found[0]
+        if drop := self.dropped(topic, name):
+            message = _("'{name}' has been dropped at {place}").format(name=name, place=drop.place)
+            raise MistakeFound(message, name, drop.place)
+        if name in self.broken:
+            raise Reported
+        message = _("there is no {what} called '{name}' to change").format(what=topic, name=name)
+        raise MistakeFound(message + hint(name, (one.line.name for one in _search(self.top, topic))), name)
+
+
+def _topic(word: Word) -> Topic:
+    if str(word) not in (*_NAMED, Topic.CONTINUED):
+        message = _("'{word}' isn't something that a ruleset names").format(word=word)
+        raise MistakeFound(message + suggest(word, _NAMED), word)
+    return Topic(word)
+
+
+def _conflict(key: _Key, earlier: _Change, later: _Change) -> MistakeFound:
+    message = _("{one} and {other} conflict: both change {what}. The other change is at {place}")
+    what = " ".join((Topic.RULING, *key[1:]) if key[0] == Topic.PICK else key)
+    what = what.removesuffix(" sentence") if key[0] == Topic.RULE and key[2:] else what
+    names = {"one": earlier[0].path.stem, "other": later[0].path.stem}
+    place = earlier[1].place
+    return MistakeFound(message.format(what=what, place=place, **names), later[1], place)
+
+
+def _search(
+    lines: list[Line], topic: Topic, name: str | None = None, top: Line | None = None
+) -> Iterator[_Found]:
+    for line in lines:
+        if isinstance(line, ln.NamedLine) and line.topic is topic and name in (None, line.name):
+            yield _Found(line, lines, top)
+        elif topic in (Topic.RULE, Topic.CONTINUED) and not isinstance(line, ln.RulePart):
+            yield from _search(line.body, topic, name, top or line)
+
+
+def _key(line: Line) -> _Key:
+    topic = line.topic or line.text
+    return (topic, line.name) if isinstance(line, ln.NamedLine) else (topic,)
+
+
+def _name_in(block: Line, line: Line) -> str | None:
+    if isinstance(line, ln.RowLine):
+        count = len(block.keys) if isinstance(block, ln.TableLine) else 1
+        return " ".join(value.text for value in line.values[:count])
+    return line.name if isinstance(line, ln.FieldLine | ln.ReadingLine) else None
+
+
+def _gist(line: Line) -> object:
+    return line.outline(), [_gist(inner) for inner in line.body if not isinstance(inner, ln.Saying)]

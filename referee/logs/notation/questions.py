@@ -1,0 +1,93 @@
+"""Reads a question: its opening, and the parts that follow in any order."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from referee import limits
+from referee.engine.state import Values
+from referee.errors import Unreadable, line_too_long
+from referee.i18n import _
+from referee.language.model.ruleset import Phrase, Question, Ruleset
+from referee.logs.notation.read import Reader
+from referee.logs.notation.vocabulary import spellings
+from referee.logs.notation.write import translate
+from referee.text import fold, plain, shorten
+
+_WAYS = 2_000
+# A question mark after a word isn't an unknown value, which stands apart.
+_COMMA = re.compile(r"[,、:;]|(?<=\w)\?|[.。]$")
+
+
+class Asked(NamedTuple):
+    """The first of `parts` is the question's opening."""
+
+    question: Question
+    parts: list[tuple[Phrase, Values]]
+
+
+def read_question(reader: Reader, typed: str) -> Asked:
+    """A comma ends a part, where the words could be split in two ways."""
+    if len(typed) > limits.LINE_LENGTH:
+        raise Unreadable(line_too_long())
+    pieces = [plain(piece) for piece in _COMMA.split(fold(typed))]
+    text = " ".join(filter(None, pieces))
+    commas = set(accumulate(len(piece) + 1 for piece in pieces if piece))
+    whole: dict[str, tuple[int, Asked]] = {}
+    reached, nearest = 0, None
+    for question in reader.ruleset.questions.values():
+        for parts, ends in islice(_ways(reader, question, text), _WAYS):
+            if ends[-1] > reached:
+                reached, nearest = ends[-1], question
+            if ends[-1] == len(text):
+                key = repr([(id(phrase), values) for phrase, values in parts])
+                whole[key] = len(commas.intersection(ends)), Asked(question, parts)
+    most = max((kept for kept, _asked in whole.values()), default=0)
+    best = [asked for kept, asked in whole.values() if kept == most]
+    if len(best) == 1 and (len(best[0].parts) > 1 or best[0].parts[0][1] or not best[0].question.givens):
+        return best[0]
+    if len(best) == 1:
+        cause = _("'{text}' stops too early").format(text=shorten(typed))
+    elif best:
+        cause = _("this question can be read in more than one way; put a comma after each part")
+    elif nearest:
+        word = text[reached : min(end for end in commas if end > reached)].strip()
+        as_typed = re.search(re.escape(word), typed, re.IGNORECASE)
+        cause = _("I can't read '{words}' in this question").format(
+            words=shorten(as_typed[0] if as_typed else word)
+        )
+    else:
+        cause = _("I can't read the question '{words}'").format(words=shorten(typed))
+    raise with_example(reader.ruleset, cause, typed, nearest)
+
+
+def _ways(
+    reader: Reader, question: Question, text: str
+) -> Iterator[tuple[list[tuple[Phrase, Values]], list[int]]]:
+    """Every way to read a beginning of the text, with where each part ends."""
+    waiting: list[tuple[list[tuple[Phrase, Values]], list[int]]] = [([], [0])]
+    while waiting:
+        parts, ends = waiting.pop()
+        if len(parts) > limits.QUESTION_PARTS:
+            raise Unreadable(_("a question has a limit of {limit} parts").format(limit=limits.QUESTION_PARTS))
+        found = reader.readings(question.givens if parts else [question.opening], text, ends[-1])
+        for phrase, values, end in {repr((id(one[0]), one[1:])): one for one in found}.values():
+            waiting.append(([*parts, (phrase, values)], [*ends, end]))
+            yield waiting[-1]
+
+
+def with_example(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> Unreadable:
+    """The refusal of a question, with the example that is most like it in any language."""
+    examples = [
+        one for asked in ([question] if question else ruleset.questions.values()) for one in asked.examples
+    ]
+
+    def likeness(example: str) -> float:
+        forms = [plain(form) for form in spellings(ruleset, example, "")]
+        words = plain(typed)[:200]
+        return max(SequenceMatcher(None, words, form).ratio() + (words[:2] == form[:2]) for form in forms)
+
+    example = translate(ruleset, max(examples, key=likeness))
+    return Unreadable(_("{cause}. Ask it like: {example}").format(cause=cause, example=example))

@@ -1,1 +1,0 @@
-"""Keeping a log at the table, a line at a time."""

@@ -1,0 +1,148 @@
+"""A sheet to fill in, with a column for each player, and the notation to fill it in with."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Any
+
+from rich.cells import cell_len
+
+from referee.i18n import _
+from referee.language.loading.files import bundled_rulesets
+from referee.language.loading.titles import known_as
+from referee.language.model.ruleset import PASS, PLACEHOLDER, Ruleset
+from referee.language.model.types import CELL, Type
+from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, in_readers_language
+from referee.logs.sheets.read import is_heading
+from referee.logs.sheets.rows import Rows, header_at
+from referee.render.book import Book
+from referee.render.document import AsTyped, Block, Entries, Paragraph, Tabular, filled_cells
+from referee.render.rulebook import notation_table
+from referee.simulation.run import simulate
+from referee.text import one_line
+from referee.yamlfile import dump
+
+_WIDE = 44
+_FEWEST_ROUNDS, _MOST_ROUNDS = 12, 32
+_SAMPLE_MOVES = 1_000
+# What Excel calls the format of a cell that holds text.
+_TEXT = "@"
+
+
+def round_numbers(ruleset: Ruleset, last: int) -> range:
+    return range(0 if ruleset.first_phase else 1, last + 1)
+
+
+def usual_rounds(games: list[str], players: int) -> int:
+    """Enough for a random game, within what is worth printing."""
+    rounds = simulate(games, games=1, players=players, max_moves=_SAMPLE_MOVES).rounds
+    return min(max(int(rounds.max) + 1, _FEWEST_ROUNDS), _MOST_ROUNDS) if rounds else _MOST_ROUNDS
+
+
+def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
+    """`header` is as a log's."""
+    games, names = header["game"] if isinstance(header["game"], list) else [header["game"]], header["players"]
+    rows = [
+        [
+            in_readers_language(TOP_KEYS, "game"),
+            *(known_as(name) if name in bundled_rulesets() else name for name in games),
+        ],
+        [in_readers_language(TOP_KEYS, "date")],
+        *([[in_readers_language(TOP_KEYS, "players"), *names]] if any(map(is_heading, names)) else []),
+        *(
+            [in_readers_language(TOP_KEYS, key), dump(header[key], inline=True)]
+            for key in ("options", "rulings")
+            if header[key]
+        ),
+        [],
+        [in_readers_language(ENTRY_KEYS, "round"), *names],
+        *([str(number)] for number in rounds),
+    ]
+    width = max(map(len, rows))
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def guide(book: Book) -> Iterator[Block]:
+    """All that it takes to write the moves down."""
+    ruleset, writer = book.ruleset, book.writer
+    yield Paragraph(_("Write each player's moves of a round in that player's column, with ';' between them."))
+    moves = {
+        written: [written, example, _("may be left out") if move.secret or move.name == PASS else ""]
+        for move, (_name, written, example, _remarks) in zip(
+            ruleset.moves.values(), notation_table(book).rows, strict=True
+        )
+        if isinstance(written, str)
+    }
+    yield Tabular((_("written"), _("for example"), _("remarks")), list(moves.values()))
+    rows: list[list[str | list[str]]] = []
+    for name in _written_types(ruleset):
+        if piece := ruleset.pieces.get(name):
+            forms = (PLACEHOLDER.sub(lambda gap: f"<{writer.name(gap[1])}>", form) for form in piece.forms)
+            rows.append([writer.word_for(name), AsTyped(_(" or ").join(forms))])
+        else:
+            rows.append(
+                [
+                    writer.word_for(name),
+                    book.board() if name == CELL.name else _(", ").join(_members(book, name)),
+                ]
+            )
+    if rows:
+        yield Entries((_("name"), _("written")), rows)
+
+
+def _written_types(ruleset: Ruleset) -> list[str]:
+    names = [slot.type.core.name for move in ruleset.moves.values() for slot in move.slots]
+    for name in names:
+        if piece := ruleset.pieces.get(name):
+            written = {part for form in piece.forms for part in PLACEHOLDER.findall(form)}
+            names += [
+                new for f in piece.fields if f.name in written and (new := f.type.core.name) not in names
+            ]
+    return [name for name in dict.fromkeys(names) if name in ruleset.kinds or name in ruleset.pieces]
+
+
+def _members(book: Book, name: str) -> Iterator[str]:
+    kind, writer = book.ruleset.kinds[name], book.writer
+    for member in kind.members:
+        word, meaning = writer.value(Type(name), member), writer.text(member, "word")
+        signs = [other for other in kind.also.get(member, ()) if not other[0].isalpha()]
+        others = [*([meaning] if word.isalpha() and meaning != word else []), *signs]
+        yield _("{member} ({facts})").format(member=word, facts=" ".join(others)) if others else word
+
+
+def workbook(rows: Rows, book: Book) -> bytes:
+    """The notation is on a second tab."""
+    from openpyxl import Workbook
+
+    found, header = Workbook(), header_at(rows) or 0
+    found.remove(found.worksheets[0])
+    _fill(moves := found.create_sheet(_("Moves")), rows, header, max(cell_len(row[0]) for row in rows) + 3)
+    for (number,) in moves.iter_rows(min_row=header + 2, max_col=1):
+        number.value, number.number_format = int(number.value), "General"
+    moves.freeze_panes = f"B{header + 2}"
+    _fill(found.create_sheet(_("Notation")), _guide_rows(book), 2, _WIDE)
+    found.save(data := BytesIO())
+    return data.getvalue()
+
+
+def _fill(tab: Any, rows: Rows, header: int, first_width: int) -> None:
+    from openpyxl.styles import Alignment, Font
+
+    for y, row in enumerate(rows):
+        for x, text in enumerate(row):
+            cell = tab.cell(y + 1, x + 1, text or None)
+            # Or a spreadsheet would work out what begins with + or =.
+            cell.data_type, cell.number_format = "s" if text else "n", _TEXT
+            cell.font, cell.alignment = Font(bold=y == header), Alignment("left", "top", wrap_text=x > 0)
+            tab.column_dimensions[cell.column_letter].width = _WIDE if x else first_width
+
+
+def _guide_rows(book: Book) -> Rows:
+    rows: Rows = []
+    for block in guide(book):
+        if isinstance(block, Paragraph):
+            rows += [[block.text], []]
+        elif isinstance(block, Tabular):
+            heads, cells = filled_cells(block)
+            rows += [] if block.explains_itself else [heads]
+            rows += [*([one_line(_("; ").join(cell)) for cell in row] for row in cells), []]
+    return rows

@@ -1,0 +1,224 @@
+"""A ruleset's parts in players' words, for rulebooks, comparisons and schemas."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from referee.engine.machine import Machine
+from referee.engine.samples import settings
+from referee.explain.words.conditions import Conditions
+from referee.explain.words.phrases import player_counts
+from referee.explain.words.speaker import Speaker, listed
+from referee.i18n import ENGLISH, N_, _
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model.ruleset import (
+    PASS,
+    RANDOM,
+    SETUP,
+    Home,
+    Kind,
+    LookupTable,
+    MoveKind,
+    Note,
+    Option,
+    Phase,
+    Topic,
+)
+from referee.language.model.tree import Formula, Tree, home
+from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
+from referee.logs.notation.write import Writer
+from referee.render.document import AsTyped
+
+_HOMES = {
+    Topic.MOVE: N_("The move {name}"),
+    Topic.PHASE: N_("The {name} phase"),
+    Topic.ACTION: N_("The action {name}"),
+    Topic.DEFINE: N_("Working out {name}"),
+    Topic.AFTER_MOVE: N_("After every move"),
+    Topic.AFTER_ROUND: N_("After every round"),
+    Topic.POSITIONS: N_("In every position"),
+    Topic.SCORING: N_("Scoring"),
+}
+
+
+class Declaration(NamedTuple):
+    """An unindented line, or one thing that the game or a player has."""
+
+    topic: Topic | None
+    name: str
+    line: ln.Line
+
+
+class Book:
+    """`source` adds what only authors need, all of which is English: names, places in files and logic."""
+
+    def __init__(self, machine: Machine, source: bool = False) -> None:
+        self.ruleset = machine.ruleset
+        self.tree = machine.ruleset.tree
+        self.declarations = list(_declarations(self.tree))
+        self.settings = settings(machine)
+        self.setting = self.settings[self.ruleset.player_counts[-1]]
+        self.writer = Writer(self.setting)
+        self.source = source or self.writer.tag == ENGLISH
+
+    def named(self, name: str, context: str = "name") -> str:
+        """The reader's word for a name, which logs and flags take too."""
+        word = self.writer.text(name, context)
+        if word != name and self.source:
+            return _("{member} ({facts})").format(member=word, facts=name)
+        return AsTyped(word)
+
+    def players(self) -> str:
+        return player_counts(self.ruleset.player_counts)
+
+    def teams(self) -> str:
+        teams = self.ruleset.teams
+        if teams is None:
+            return _("Everybody plays alone.")
+        if teams.size:
+            form = _("Teams of {size} share a score. Partners sit evenly spaced round the table.")
+            return form.format(size=teams.size)
+        if teams.by:
+            by = self.tree.declarations(ln.TeamsByLine)[0].value.text
+            return _("Players with the same “{name}” are a team, and share a score.").format(
+                name=self.writer.word_for(by)
+            )
+        return _("Everybody wins or loses together, and shares one score.")
+
+    def landmark(self, name: str) -> str:
+        spoken = self.ruleset.spoken_cells.get(self.ruleset.landmarks[name])
+        return self.writer.text(spoken) if spoken else _("“{text}”").format(text=self.writer.word_for(name))
+
+    def usual(self, option: Option) -> str:
+        """An option's default, which may depend on how many play."""
+        values = {}
+        for count, setting in self.settings.items():
+            each = [self.writer.value(option.type, value) for value in setting.options[option.name]]
+            values[count] = each[0] if len(set(each)) == 1 else "/".join(each)
+        if len(set(values.values())) == 1:
+            return values[self.ruleset.player_counts[0]]
+        return _(", ").join(
+            _("{value} with {count} playing").format(value=value, count=count)
+            for count, value in values.items()
+        )
+
+    def allowed(self, option: Option) -> str:
+        values = self.type(option.type)
+        return _("{values}, for each player").format(values=values) if option.per_player else values
+
+    def type(self, type_: Type) -> str:
+        if type_.key:
+            return _("for each {key}: {value}").format(key=self.type(type_.key), value=self.type(type_.inner))
+        if type_.is_list:
+            return _("list of {what}").format(what=self.type(type_.inner))
+        if type_.optional:
+            return _("{what} or none").format(what=self.type(type_.or_none(False)))
+        if type_.bounds:
+            return _("{low} to {high}").format(low=type_.bounds[0], high=type_.bounds[1])
+        built_in = {
+            NUMBER.name: _("number"),
+            FLAG.name: _("yes or no"),
+            TEXT.name: _("text"),
+            PLAYER.name: _("player"),
+            CELL.name: _("cell"),
+            DIRECTION.name: _("direction"),
+        }
+        return built_in.get(type_.name) or self.writer.name(type_.name)
+
+    def note(self, note: Note) -> str:
+        text = self.writer.text(note.text)
+        return (
+            _("({standing}) {text}").format(standing=_(note.standing), text=text) if note.standing else text
+        )
+
+    def home(self, where: Home) -> str:
+        assert where.topic
+        return _(_HOMES[where.topic]).format(name=self.writer.name(where.name))
+
+    def is_first_fit(self, where: Home) -> bool:
+        blocks = (line for line in self.tree.top if home(line) == where)
+        return any(isinstance(line, ln.ActionLine | ln.DefineLine) and line.first_fit for line in blocks)
+
+    def rules_in(self, where: Home) -> list[str]:
+        """In the order in which they are tried, with those that are only continued there."""
+        lines = (line for top in self.tree.top if home(top) == where for line in top.lines())
+        return [str(line.name) for line in lines if isinstance(line, ln.RulePart)]
+
+    def traits(self, move: MoveKind) -> list[str]:
+        traits = (
+            (any(slot.supply is RANDOM for slot in move.slots), _("drawn at random")),
+            (move.secret, _("secret, so a log may leave it out")),
+            (move.implied, _("may be left out where it has one answer")),
+            (move.any_time, _("at any time")),
+            (move.nobodys, _("made once for the table, by anybody")),
+            (move.name == PASS, _("a log may leave it out")),
+        )
+        return [words for holds, words in traits if holds]
+
+    def turns(self, phase: Phase) -> str:
+        if phase.again:
+            words = _("the {name} phase again").format(name=self.writer.name(phase.again))
+        elif not phase.steps or phase.once:
+            words = _("once for the table") if phase.steps else _("by itself")
+        else:
+            words = _("in turn") if phase.in_turn else _("all at once")
+        return _(", ").join(filter(None, [words, self.occasion(phase)]))
+
+    def occasion(self, phase: Phase) -> str:
+        """When a phase is played, unless that is in every round."""
+        if phase.guard is None:
+            return _("before the game") if self.ruleset.is_set_up(phase.name) and phase.name != SETUP else ""
+        formula = self.tree.routines[phase.guard]
+        assert isinstance(formula, Formula)
+        claims = Conditions(Speaker(self.setting)).claims(formula.value)
+        whole = len(claims) == len(formula.value.find(ex.And)) + 1 and not formula.value.find(ex.RulingIs)
+        return (
+            _("only when {condition}").format(condition=listed(claims)) if whole else _("only in some rounds")
+        )
+
+    def steps(self, phase: Phase) -> list[str]:
+        lines = []
+        for step in phase.steps:
+            moves = [name for name in step.moves if name != PASS] or [PASS]
+            form = _("may: {moves}") if PASS in step.moves else _("must: {moves}")
+            written = _(" or ").join(self.writer.notation(self.ruleset.moves[name]) for name in moves)
+            lines.append(form.format(moves=written) + (_(", any number of times") if step.repeats else ""))
+        return lines
+
+    def cell(self, kind: Kind, column: str, member: str) -> str:
+        value = self.writer.value(kind.columns[column], kind.values[column][member])
+        return _("{value} (assumed)").format(value=value) if (column, member) in kind.assumed else value
+
+    def rows(self, table: LookupTable) -> dict[tuple[str, ...], str]:
+        return {
+            tuple(
+                map(self.writer.value, table.keys, key if len(table.keys) > 1 else [key])
+            ): self.writer.value(table.type, value)
+            for key, value in table.rows.items()
+        }
+
+    def board(self) -> str:
+        if not self.ruleset.grid:
+            return _("There is no board.")
+        cells = list(self.ruleset.grid.spots)
+        ways = _(", ").join(self.writer.value(DIRECTION, way) for way in self.ruleset.grid.directions)
+        message = _(
+            "The cells go from {first} at the top left to {last} at the bottom right. "
+            "The directions are {ways}."
+        )
+        return message.format(first=cells[0], last=cells[-1], ways=ways)
+
+
+def _declarations(tree: Tree) -> Iterator[Declaration]:
+    for top in tree.top:
+        if isinstance(top, ln.GameHasLine | ln.PlayerHasLine):
+            yield from (Declaration(top.topic, str(line.name), line) for line in top.under(ln.FieldLine))
+        elif not isinstance(top, ln.QuestionLine | ln.AimLine | ln.RulePart):
+            yield Declaration(*home(top), top)
+
+
+def own_lines(line: ln.Line, depth: int = 0) -> Iterator[tuple[int, ln.Line]]:
+    """A line and those under it, each with its depth, but for notes and what is inside rules."""
+    yield depth, line
+    for inner in () if isinstance(line, ln.RulePart) else line.logic:
+        yield from own_lines(inner, depth + 1)

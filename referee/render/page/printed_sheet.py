@@ -1,0 +1,65 @@
+"""A page to print and keep a game on by hand."""
+
+from contextlib import suppress
+from typing import Any
+
+from jinja2 import FileSystemLoader
+
+from referee.engine.picture import picture
+from referee.engine.state import Setting, State
+from referee.errors import Unreadable
+from referee.i18n import language
+from referee.language.model.types import Type
+from referee.language.model.values import Fact, Message, Unseen
+from referee.logs.notation.write import Writer, title
+from referee.render.blank_sheet import guide
+from referee.render.book import Book
+from referee.render.page import templating
+from referee.render.page.board import Board
+from referee.render.page.panels import Mat, still_mat
+from referee.render.page.specimens import specimens
+
+
+def printed_sheet(book: Book, setting: Setting, header: dict[str, Any], rounds: range) -> str:
+    grid, writer = setting.ruleset.grid, Writer(setting)
+    board = Board(grid, specimens(setting.machine).has_rim) if grid else None
+    agreed = [
+        *((writer.name(name), _option(value)) for name, value in header["options"].items()),
+        *(
+            (writer.text(name, "ruling"), writer.text(setting.rulings[name], "reading"))
+            for name in header["rulings"]
+        ),
+    ]
+    page = templating.environment(FileSystemLoader(templating.FOLDER)).get_template("sheet.html")
+    return page.render(
+        language=language(),
+        style=templating.asset("table.css") + templating.asset("sheet.css"),
+        title=title(setting.ruleset),
+        agreed=agreed,
+        names=setting.names,
+        rounds=rounds,
+        board=board,
+        mat=board and _starting_mat(writer, board),
+        guide=list(guide(book)),
+    )
+
+
+def _option(value: object) -> str:
+    return (
+        ", ".join(f"{name} {one}" for name, one in value.items()) if isinstance(value, dict) else str(value)
+    )
+
+
+def _starting_mat(writer: Writer, board: Board) -> Mat | None:
+    """One board as the game begins, with each word that stands for a spot beside it written there."""
+    found = specimens(writer.setting.machine)
+    with suppress(Unreadable, Unseen):
+        for panel in (panel for panel in picture(State.new(writer.setting)) if panel.board):
+            named = [
+                mark._replace(label=Message("{word}", (Fact("word", Type(kind), word),)))
+                for kind in writer.ruleset.kinds
+                for word, mark in found.places(Type(kind)).items()
+                if mark.outside
+            ]
+            return still_mat(writer, board, panel._replace(marks=[*panel.marks, *named]))
+    return None

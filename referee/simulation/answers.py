@@ -1,0 +1,261 @@
+"""The three sentences that lead a simulation's report: how long, who wins, and which rules never came up."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from math import ceil
+
+from referee.explain.report import Record
+from referee.explain.words.phrases import player_counts
+from referee.explain.words.speaker import listed
+from referee.i18n import N_, _
+from referee.simulation.compare import LEAD_MATTERS, MATTERS, Measure
+from referee.simulation.words import SimulatedSide, percent, seat_name
+
+_RULES_NAMED = 5
+_LENGTHS = {Measure.ROUNDS: N_("{count} rounds"), Measure.MOVES: N_("{count} moves")}
+
+
+def answers(sides: Sequence[SimulatedSide]) -> list[str]:
+    one, other = sides[0], sides[-1]
+    if len(sides) == 1:
+        sentences = [_how_long(one), _who_wins(one), _never_came_up(one, one)]
+    else:
+        sentences = [_longer_or_shorter(one, other), _who_gains(one, other), _never_came_up(one, other)]
+    return list(map(sentence, sentences))
+
+
+def sentence(clauses: Iterable[str]) -> str:
+    text = _("; ").join(clauses)
+    return _("{clauses}.").format(clauses=text[0].upper() + text[1:])
+
+
+def _how_long(side: SimulatedSide) -> Iterator[str]:
+    result = side.result
+    if not (result.rounds and result.moves):
+        yield _("no game finished, so there is no telling how long one lasts")
+        return
+    measure, spread = (
+        (Measure.ROUNDS, result.rounds) if result.rounds.max > 1 else (Measure.MOVES, result.moves)
+    )
+    form = (
+        _("a game lasted {length} on average, from {least:,} to {most:,}")
+        if spread.min < spread.max
+        else _("every game lasted {length}")
+        if result.finished == result.games > 1
+        else _("a game lasted {length}")
+    )
+    yield form.format(length=_length(measure, spread.mean), least=spread.min, most=spread.max)
+    if result.finished < result.games:
+        yield _("that leaves out the {share} that didn't finish").format(share=_unfinished(side))
+
+
+def _longer_or_shorter(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
+    if endless := [side.name for side in (one, other) if not side.result.finished]:
+        yield _("no game of “{game}” finished, so lengths can't be compared").format(game=endless[0])
+        return
+    rounds, moves = _rows(one, Measure.ROUNDS, Measure.MOVES)
+    row = moves if max(rounds.value, rounds.vs) <= 1 or moves.beyond_noise > rounds.beyond_noise else rounds
+    digits = 2 if 0 < abs(row.value - row.vs) < 0.2 else 1
+    words = {
+        "game": one.name,
+        "other": other.name,
+        "length": _length(row.measure, row.value, digits),
+        "vs": _number(row.vs, digits),
+    }
+    unfinished = {"share": _unfinished(one), "other_share": _unfinished(other)}
+    if any(stopped.beyond_noise for stopped in _rows(one, Measure.CAPPED, Measure.FAILED)):
+        # Without its longest games, a ruleset would seem short.
+        form = _(
+            "{share} of the games of “{game}” didn't finish, against {other_share} of “{other}”; "
+            "the rest lasted {length} on average, against {vs}"
+        )
+        yield form.format(**words, **unfinished)
+        return
+    if row.beyond_noise:
+        yield (
+            _("“{game}” is longer than “{other}”: {length} on average, against {vs}")
+            if row.difference > 0
+            else _("“{game}” is shorter than “{other}”: {length} on average, against {vs}")
+        ).format(**words)
+    elif row.games_needed:
+        form = _(
+            "too few games to tell whether “{game}” is longer or shorter than “{other}” ({length} against "
+            "{vs}): it would take about {games:,} games to find a change of {change}"
+        )
+        yield form.format(**words, games=row.games_needed, change=percent(MATTERS, 0))
+    else:
+        form = _(
+            "“{game}” is about as long as “{other}” ({length} against {vs}), "
+            "though a change of up to {change} could still hide"
+        )
+        yield form.format(**words, change=_length(row.measure, ceil(100 * _hidden([row])) / 100, 2))
+    if min(one.result.finished, other.result.finished) < one.result.games:
+        yield _("that leaves out the {share} and the {other_share} that didn't finish").format(**unfinished)
+
+
+def _unfinished(side: SimulatedSide) -> str:
+    return percent(1 - side.result.finished / side.result.games, 0)
+
+
+def _who_wins(side: SimulatedSide) -> Iterator[str]:
+    result = side.result
+    if not any(seat.wins.games for seat in result.seats):
+        yield _("nobody won any of the games")
+    elif _win_as_one(side):
+        wins = result.seats[0].wins
+        yield _("{who} won {share} of the games, and in the long run would win {low} to {high}").format(
+            who=_("the players") if result.leads else result.seats[0].player,
+            **{key: percent(wins[key], 0) for key in ("share", "low", "high")},
+        )
+    else:
+        # The table of seats says the rest.
+        for lead in result.leads:
+            if lead.measure == Measure.WINS or lead.beyond_noise:
+                yield lead_clause(side, lead)
+
+
+def _win_as_one(side: SimulatedSide) -> bool:
+    """As in a game for one, or against the box. A few ties in a row don't make a game one of those."""
+    result, teams = side.result, side.ruleset.teams
+    won = result.finished - result.no_winner.games
+    return not result.leads or bool(teams and all(seat.wins.games == won for seat in result.seats))
+
+
+def lead_clause(side: SimulatedSide, lead: Record) -> str:
+    by_seat = lead.measure == Measure.SEAT_WINS
+    best, worst = map(seat_name if by_seat else side.player, (lead.of, lead.over))
+    words = {"best": best, "worst": worst, "share": percent(lead.value, 0), "vs": percent(lead.vs, 0)}
+    if lead.beyond_noise:
+        return _("{best} wins more often than {worst}: {share} of the games, against {vs}").format(**words)
+    if lead.games_needed:
+        form = _(
+            "too few games to tell who has the edge ({best} won {share} and {worst} {vs}): "
+            "it would take about {games:,} games to find a gap of {points} percentage points"
+        )
+        return form.format(**words, games=lead.games_needed, points=_points(LEAD_MATTERS))
+    form = _(
+        "no edge shows ({best} won {share} and {worst} {vs}), "
+        "though a gap of up to {points} percentage points could still hide"
+    )
+    return form.format(**words, points=_points(_hidden([lead])))
+
+
+def _who_gains(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
+    if not (wins := _rows(one, Measure.WINS, Measure.SEAT_WINS)):
+        form = _("who gains can't be told, as “{game}” had {count} and “{other}” {other_count}")
+        count, other_count = (player_counts([len(side.result.seats)]) for side in (one, other))
+        yield form.format(game=one.name, other=other.name, count=count, other_count=other_count)
+        return
+    if endless := [side.name for side in (one, other) if not side.result.finished]:
+        yield _("nobody won a game of “{game}”, so who gains can't be told").format(game=endless[0])
+        return
+    together = len(one.result.seats) > 1 and _win_as_one(one) and _win_as_one(other)
+    wins = wins[:1] if together else wins
+
+    def who(row: Record) -> str:
+        if together:
+            return _("the team")
+        return seat_name(row.of) if row.measure == Measure.SEAT_WINS else one.player(row.of)
+
+    changes = [
+        (
+            _("{who} wins more often ({share} against {vs})")
+            if row.difference > 0
+            else _("{who} wins less often ({share} against {vs})")
+        ).format(who=who(row), **_shares(row))
+        for row in sorted(wins, key=lambda row: -row.difference)
+        if row.beyond_noise
+    ]
+    draws = [
+        (
+            _("more games have no winner ({share} against {vs})")
+            if row.difference > 0
+            else _("fewer games have no winner ({share} against {vs})")
+        ).format(**_shares(row))
+        for row in _rows(one, Measure.NO_WINNER)
+        if row.beyond_noise and not (changes and _win_as_one(one))
+    ]
+    if changes or draws:
+        joined = reduce(lambda a, b: _("{others}, and {last}").format(others=a, last=b), changes + draws)
+        yield _("in “{game}”, {changes}").format(game=one.name, changes=joined)
+    if changes:
+        return
+    if games := max(row.games_needed or 0 for row in wins):
+        widest = max(wins, key=lambda row: abs(row.difference))
+        form = _(
+            "too few games to tell who gains ({who} won {share} against {vs}): "
+            "it would take about {games:,} games to find a change of {points} percentage points"
+        )
+        yield form.format(who=who(widest), **_shares(widest), games=games, points=_points(MATTERS))
+    else:
+        form = _(
+            "nobody is seen to gain, though a change of up to {points} percentage points could still hide"
+        )
+        yield form.format(points=_points(_hidden(wins)))
+
+
+def _never_came_up(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
+    """Of two rulesets, a rule that only one has is what is being tried, and so comes first."""
+    untried = [_untried(one, other), _untried(other, one)]
+    never = [*untried[0], *(name for name in _never(one) if name not in untried[0])]
+    if not never:
+        yield _("every rule of “{game}” came up").format(game=one.name)
+    elif len(never) == 1:
+        yield _("one rule of “{game}” never came up: {rules}").format(game=one.name, rules=_some(one, never))
+    else:
+        form = _("{count:,} rules of “{game}” never came up: {rules}")
+        yield form.format(count=len(never), game=one.name, rules=_some(one, never))
+    if untried[0]:
+        yield _("so these games don't test the change made by {rules}").format(rules=_some(one, untried[0]))
+    if untried[1]:
+        form = _("in “{game}”, {rules} never came up")
+        yield form.format(game=other.name, rules=_some(other, untried[1]))
+
+
+def _never(side: SimulatedSide) -> list[str]:
+    return [name for name, fired in side.result.rules.items() if not fired.games]
+
+
+def _untried(one: SimulatedSide, other: SimulatedSide) -> list[str]:
+    """The rules that never came up, and that the other lacks or has in other words."""
+    mine, theirs = one.ruleset.rules, other.ruleset.rules
+    return [
+        name for name in _never(one) if name not in theirs or theirs[name].sentence != mine[name].sentence
+    ]
+
+
+def _some(side: SimulatedSide, rules: list[str]) -> str:
+    names = [_("“{name}”").format(name=side.rule(name)) for name in rules]
+    if len(names) > _RULES_NAMED + 1:
+        names[_RULES_NAMED:] = [_("{count:,} others").format(count=len(names) - _RULES_NAMED)]
+    return listed(names)
+
+
+def _rows(side: SimulatedSide, *measures: Measure) -> list[Record]:
+    return [row for row in side.result.differences if row.measure in measures]
+
+
+def _shares(row: Record) -> dict[str, str]:
+    digits = 1 if 0 < abs(row.difference) < 0.02 else 0
+    return {"share": percent(row.value, digits), "vs": percent(row.vs, digits)}
+
+
+def _hidden(rows: Sequence[Record]) -> float:
+    """The largest difference that the intervals leave room for."""
+    return float(max(max(-row.low, row.high) for row in rows))
+
+
+def _points(share: float) -> str:
+    """Rounded up, since it is a limit."""
+    points = round(100 * share, 6)
+    return str(ceil(points)) if points > 2 else f"{ceil(10 * points) / 10:.1f}"
+
+
+def _number(value: float, digits: int) -> str:
+    return f"{value:,.{digits}f}".rstrip("0").rstrip(".")
+
+
+def _length(measure: Measure, value: float, digits: int = 1) -> str:
+    if (count := _number(value, digits)) == "1":
+        return _("1 round") if measure == Measure.ROUNDS else _("1 move")
+    return _(_LENGTHS[measure]).format(count=count)

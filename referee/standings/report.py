@@ -1,0 +1,133 @@
+"""The standings as tables for a person, as rows for a spreadsheet, and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from referee.explain.words.speaker import listed, stopped
+from referee.i18n import _
+from referee.logs.dates import days_meant
+from referee.render.document import Block, Heading, Paragraph, Points, Tabular
+from referee.render.spreadsheet import Row
+from referee.replay.problems import Verdict
+from referee.standings.results import Counted, NotCounted
+from referee.standings.tally import League, Placing, Standings
+from referee.text import one_line
+
+
+def standings_blocks(standings: Standings) -> Iterator[Block]:
+    if not standings.leagues:
+        yield Paragraph(_("There is no finished game to count."))
+    for league in standings.leagues:
+        yield Heading(3, one_line(_headline(league)))
+        heads = (
+            _("player"),
+            _("games"),
+            _("wins"),
+            _("win share"),
+            _("mean score"),
+            _("best score"),
+            _("unchecked"),
+        )
+        yield Tabular(heads, [_cells(placing) for placing in league.players])
+    if any(standings.dates):
+        yield Paragraph(_period(standings))
+    yield from remark_blocks(standings)
+
+
+def remark_blocks(standings: Standings) -> Iterator[Block]:
+    unchecked, doubtful, left_out = [], [], []
+    for one in standings.evenings:
+        if isinstance(result := one.result, NotCounted):
+            left_out.append(one.file + _(": ") + _why_not(result))
+        elif not result.checked:
+            unchecked.append(one.file)
+        elif result.remark:
+            doubtful.append(one.file + _(": ") + result.remark)
+    for heading, lines in (
+        (_("Counted, but unchecked, as there is only a result:"), unchecked),
+        (_("Counted, but take a look:"), doubtful),
+        (_("Not counted:"), left_out),
+    ):
+        if lines:
+            yield from (Heading(3, heading), Points([[one_line(line)] for line in lines]))
+
+
+def _headline(league: League) -> str:
+    most = league.players[0].wins
+    leaders = [one.player for one in league.players if one.wins == most]
+    news = _("{players} leads") if len(leaders) == 1 else _("{players} share the lead")
+    news = news.format(players=listed(leaders)) if most else _("nobody has won yet")
+    text = (
+        _("{game}: {news}, after 1 game") if league.games == 1 else _("{game}: {news}, after {count} games")
+    )
+    return text.format(game=league.title, news=news, count=league.games)
+
+
+def _cells(one: Placing) -> list[str]:
+    return [
+        one_line(one.player),
+        str(one.games),
+        str(one.wins),
+        f"{one.win_share:.0%}",
+        "-" if one.mean_score is None else f"{one.mean_score:.1f}",
+        "-" if one.best_score is None else str(one.best_score),
+        str(one.unchecked or ""),
+    ]
+
+
+def _period(standings: Standings) -> str:
+    first, last = standings.dates
+    text = (
+        _("From {first} to {last}")
+        if first and last
+        else _("From {first} on")
+        if first
+        else _("Up to {last}")
+    )
+    others = _("logs of other dates: {count}").format(count=standings.outside)
+    return stopped(text.format(first=first, last=last) + _("; ") + others)
+
+
+def _why_not(why: NotCounted) -> str:
+    if not isinstance(why.reason, Verdict):
+        return why.message
+    if not why.line:
+        return _(why.reason) + _(": ") + why.message
+    return _("{verdict} at line {line}: {message}").format(
+        verdict=_(why.reason), line=why.line, message=why.message
+    )
+
+
+def _record(placing: Placing) -> dict[str, Any]:
+    return {
+        key: round(value, 4) if type(value) is float else value for key, value in placing._asdict().items()
+    }
+
+
+def standings_rows(standings: Standings) -> Iterator[Row]:
+    yield ("game", *Placing._fields)
+    for league in standings.leagues:
+        yield from ((league.game, *_record(placing).values()) for placing in league.players)
+
+
+def standings_data(standings: Standings) -> dict[str, Any]:
+    first, last = (day and day.isoformat() for day in standings.dates)
+    counted, not_counted = [], []
+    for one in standings.evenings:
+        days, result = days_meant(one.date), one.result
+        head = {"file": one.file, "date": days[0].isoformat() if len(days) == 1 else None}
+        if isinstance(result, Counted):
+            told = {"game": result.ruleset.name, "checked": result.checked, "remark": result.remark or None}
+            counted.append(head | told | {"winners": result.winners, "scores": result.scores})
+        else:
+            not_counted.append(
+                head | {"reason": result.reason.value, "line": result.line, "message": result.message}
+            )
+    return {
+        "from": first,
+        "to": last,
+        "standings": [one._asdict() | {"players": [*map(_record, one.players)]} for one in standings.leagues],
+        "counted": counted,
+        "not_counted": not_counted,
+        "outside": standings.outside,
+    }
