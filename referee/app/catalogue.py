@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee import limits
-from referee.app.game_folder import Shelf
+from referee.app.game_folder import GameFolder
 from referee.app.request import among
 from referee.errors import RulesetError, Unreadable
 from referee.files import read_bytes
@@ -33,12 +33,12 @@ class Box(NamedTuple):
         return self.path == self.game
 
 
-def boxes(shelf: Shelf) -> list[Box]:
+def boxes(shelf: GameFolder) -> list[Box]:
     own = [_box(path.name, path, shelf.folder) for path in shelf.own_rules()]
     return [*_bundled(language()), *own]
 
 
-def games_of(shelf: Shelf, log: Log) -> list[str]:
+def games_of(shelf: GameFolder, log: Log) -> list[str]:
     """By their boxes' names, however the log spells them."""
     names = {box.path: box.name for box in boxes(shelf)}
     return [names.get(locate(game.strip(), shelf.folder, shelf.folder), str(game)) for game in log.games]
@@ -55,7 +55,7 @@ def variants_of(found: list[Box], games: list[str]) -> list[Box]:
     return [box for box in found if box.game == game.path and not box.is_game]
 
 
-def toggled(shelf: Shelf, games: list[str], variant: str) -> list[str]:
+def toggled(shelf: GameFolder, games: list[str], variant: str) -> list[str]:
     """With a variant put on or taken off. Raises Unreadable if they can't then be played."""
     found = boxes(shelf)
     known = [box.name for box in variants_of(found, games)]

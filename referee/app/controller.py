@@ -13,8 +13,8 @@ from jsonschema import Draft202012Validator
 from referee import limits
 from referee.app import pages
 from referee.app.catalogue import games_of
-from referee.app.game_folder import Shelf
-from referee.app.request import Bookmark, Forbidden, Notice, Parcel, Visit, among, out_of_date
+from referee.app.game_folder import GameFolder
+from referee.app.request import ClientState, Forbidden, Notice, Parcel, Request, among, out_of_date
 from referee.app.screen import Screen
 from referee.app.screens.editing import Editing
 from referee.app.screens.files import Keeping, Opening, OwnRules, parcel
@@ -93,11 +93,11 @@ def collect_seldom() -> None:
     gc.set_threshold(100_000)
 
 
-class Desk:
+class Controller:
     """One request at a time."""
 
     def __init__(self, folder: Path) -> None:
-        self.shelf = Shelf(folder)
+        self.shelf = GameFolder(folder)
 
     def answer(self, data: str | bytes) -> str:
         try:
@@ -110,14 +110,16 @@ class Desk:
         except (ValueError, KeyError, RecursionError):
             raise NotARequest from None
         # A bookmark from another version of the app is as good as none.
-        mark = Bookmark(**request["mark"]) if _BOOKMARK.is_valid(request.get("mark")) else Bookmark()
+        mark = ClientState(**request["mark"]) if _BOOKMARK.is_valid(request.get("mark")) else ClientState()
         if link := request.get("link"):
             mark = from_link(link)
-        visit = Visit(self.shelf, mark, request.get("fields", {}), upload or None, request.get("wide", False))
+        visit = Request(
+            self.shelf, mark, request.get("fields", {}), upload or None, request.get("wide", False)
+        )
         with speaking(tag if (tag := request.get("language")) in LANGUAGES else ENGLISH):
             return json.dumps(self._reply(visit, request.get("tap", "")))
 
-    def _reply(self, visit: Visit, tap: str) -> dict[str, Any]:
+    def _reply(self, visit: Request, tap: str) -> dict[str, Any]:
         verb, _space, word = tap.partition(" ")
         is_stale = self._is_stale(visit.mark)
         if verb == "look" and not is_stale:
@@ -139,16 +141,16 @@ class Desk:
             }
         return reply
 
-    def _digest(self, mark: Bookmark) -> str:
+    def _digest(self, mark: ClientState) -> str:
         with suppress(RefereeError):
             return self.shelf.digest(mark.file) if mark.file else ""
         return ""
 
-    def _is_stale(self, mark: Bookmark) -> bool:
+    def _is_stale(self, mark: ClientState) -> bool:
         return mark.screen in (*_WRITING, "moves") and mark.seen != self._digest(mark)
 
 
-def _catch_up(visit: Visit, refused: bool) -> None:
+def _catch_up(visit: Request, refused: bool) -> None:
     """Whatever was half done was about a table that has gone, but for text that was typed."""
     if visit.mark.screen not in ("keep", "moves"):
         visit.go("play")
@@ -159,12 +161,12 @@ def _catch_up(visit: Visit, refused: bool) -> None:
         raise Forbidden(Notice(message, "doubt"))
 
 
-def _act(visit: Visit, verb: str, word: str) -> None:
+def _act(visit: Request, verb: str, word: str) -> None:
     mark = visit.mark
     if verb == "go":
         _go(visit, *word.split(" "))
     elif verb == "resume":
-        visit.mark = Bookmark("play", word)
+        visit.mark = ClientState("play", word)
     elif verb == "fetch":
         visit.download = parcel(visit, word)
     elif verb == "unsaved":
@@ -173,12 +175,12 @@ def _act(visit: Visit, verb: str, word: str) -> None:
         SCREENS[mark.screen](visit).tap(verb, word)
 
 
-def _go(visit: Visit, screen: str, *numbers: str) -> None:
+def _go(visit: Request, screen: str, *numbers: str) -> None:
     """An entry's index and a seat may follow."""
     file, visit.fields = visit.mark.file, {}
     visit.go(among(screen, SCREENS))
     if screen == "home":
-        visit.mark = Bookmark()
+        visit.mark = ClientState()
     elif screen == "new":
         visit.mark.games = []
     elif screen in ("rulebook", "questions") and file:
@@ -193,7 +195,7 @@ def _go(visit: Visit, screen: str, *numbers: str) -> None:
         visit.mark.seat = among(numbers[1], range(limits.PLAYERS))
 
 
-def _drawn(visit: Visit) -> tuple[Screen, str]:
+def _drawn(visit: Request) -> tuple[Screen, str]:
     """A screen that can't be drawn gives way to a plainer one of the same game, and at last to the first."""
     for plainer in ("play", "keep", "home"):
         try:
@@ -206,7 +208,7 @@ def _drawn(visit: Visit) -> tuple[Screen, str]:
             if visit.mark.screen != "play":
                 visit.notice = visit.notice or _notice(error)
             visit.go(plainer)
-            visit.mark = visit.mark if visit.mark.file and plainer != "home" else Bookmark()
+            visit.mark = visit.mark if visit.mark.file and plainer != "home" else ClientState()
     return (screen := FirstScreen(visit)), pages.drawn(screen)
 
 

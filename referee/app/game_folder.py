@@ -38,7 +38,7 @@ class Label(NamedTuple):
     round: int
 
 
-class Shelf:
+class GameFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._load = partial(machine_for, fence=folder)

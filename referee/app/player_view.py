@@ -14,14 +14,14 @@ from referee.language.model.ruleset import MoveKind, Weight
 from referee.language.model.values import Unseen
 from referee.live import owed
 from referee.live.ahead import next_decision, waits
-from referee.live.recent import Beat, Recent
+from referee.live.recent import EventBatch, Recent
 from referee.render.page.specimens import specimens
 from referee.render.page.trails import Trail, trails
 from referee.replay.events import Fixed
 from referee.replay.outcome import Outcome
 
 
-class Standstill:
+class DecisionPoint:
     """Where the game waits for everybody. With a problem in the log, that is where the replay stopped."""
 
     def __init__(self, recent: Recent) -> None:
@@ -32,7 +32,7 @@ class Standstill:
             else next_decision(self.edition.at_decision)
         )
         self.movers = [] if self.edition.problem or flow.due(state) else flow.movers(state)
-        self._vantages: dict[tuple[int, str | None, str], Vantage] = {}
+        self._vantages: dict[tuple[int, str | None, str], PlayerView] = {}
 
     @cached_property
     def result(self) -> Outcome | None:
@@ -44,24 +44,24 @@ class Standstill:
                     return outcome if outcome.finished and not outcome.problem else None
         return None
 
-    def vantage(self, seat: int, wanted: MoveKind | None = None) -> "Vantage":
+    def vantage(self, seat: int, wanted: MoveKind | None = None) -> "PlayerView":
         if (key := (seat, wanted.name if wanted else None, language())) not in self._vantages:
-            self._vantages[key] = Vantage(self, seat, wanted)
+            self._vantages[key] = PlayerView(self, seat, wanted)
         return self._vantages[key]
 
 
 @lru_cache(maxsize=16)
-def standstill(recent: Recent) -> Standstill:
-    return Standstill(recent)
+def standstill(recent: Recent) -> DecisionPoint:
+    return DecisionPoint(recent)
 
 
-class Vantage:
+class PlayerView:
     """A player who is through a phase that all play at once may go on `ahead` of the others."""
 
-    def __init__(self, game: Standstill, seat: int, wanted: MoveKind | None) -> None:
+    def __init__(self, game: DecisionPoint, seat: int, wanted: MoveKind | None) -> None:
         self.game, self.seat = game, seat
         self.state: State = game.state
-        self.ahead: Beat | None = None
+        self.ahead: EventBatch | None = None
         if wanted and wanted.any_time:
             self.moves = MoveForms(self.state, seat, flow.any_time_offers(self.state, seat))
             return
@@ -127,7 +127,7 @@ class Vantage:
 
 
 @lru_cache(maxsize=256)
-def _trails(beat: Beat, seat: int) -> list[Trail]:
+def _trails(beat: EventBatch, seat: int) -> list[Trail]:
     own = specimens(beat.setting.machine).has_own_boards
     firings = [one for event in beat.events for one in event.firings if not own or one.seat in (seat, None)]
     if not firings:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from referee.app.player_view import Standstill, standstill
+from referee.app.player_view import DecisionPoint, standstill
 from referee.app.request import out_of_date
 from referee.app.screen import AtTable
 from referee.engine.state import State
@@ -25,7 +25,7 @@ from referee.logs.write_position import position_value
 
 
 class RealTable:
-    def __init__(self, game: Standstill, text: str) -> None:
+    def __init__(self, game: DecisionPoint, text: str) -> None:
         self.game, self.setting = game, game.state.setting
         try:
             typed.check_text(text)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from referee.app.game_folder import Shelf
+from referee.app.game_folder import GameFolder
 from referee.errors import Mistake, RefereeError
 from referee.explain.words.phrases import cited_sentence
 from referee.i18n import _
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Bookmark:
+class ClientState:
     """All that a page needs to be drawn again. The page keeps it, and sends it with each tap."""
 
     screen: str = "home"
@@ -80,11 +80,11 @@ class Parcel(NamedTuple):
 
 
 @dataclass
-class Visit:
+class Request:
     """`fields` has what is typed in the page. A `wide` one has room for every player's board."""
 
-    shelf: Shelf
-    mark: Bookmark
+    shelf: GameFolder
+    mark: ClientState
     fields: dict[str, str] = field(default_factory=dict)
     upload: Parcel | None = None
     wide: bool = False
@@ -96,7 +96,7 @@ class Visit:
     def go(self, screen: str) -> None:
         """To another screen of the same game."""
         mark = self.mark
-        self.mark = Bookmark(screen, mark.file, mark.seen, mark.seat, mark.whole, games=mark.games)
+        self.mark = ClientState(screen, mark.file, mark.seen, mark.seat, mark.whole, games=mark.games)
 
 
 def out_of_date() -> RefereeError:

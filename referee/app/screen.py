@@ -7,12 +7,12 @@ from typing import ClassVar
 from referee.app.drawing import Easel
 from referee.app.forms import Making
 from referee.app.picker import Picker
-from referee.app.request import Visit, among, out_of_date
+from referee.app.request import Request, among, out_of_date
 from referee.errors import RefereeError
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.live.journal import Journal
-from referee.live.log_version import Edition
+from referee.live.log_version import LogVersion
 
 _REMEMBERED = 30
 
@@ -22,7 +22,7 @@ class Screen:
     # Whether the page keeps the phone awake, and looks now and then for what another phone has written.
     is_live: ClassVar[bool] = False
 
-    def __init__(self, visit: Visit) -> None:
+    def __init__(self, visit: Request) -> None:
         self.visit, self.mark, self.shelf = visit, visit.mark, visit.shelf
 
     def tap(self, verb: str, word: str) -> None:
@@ -94,7 +94,7 @@ class AtTable(Screen):
         return self.shelf.open(self.mark.file).journal
 
     @property
-    def edition(self) -> Edition:
+    def edition(self) -> LogVersion:
         return self.journal.edition
 
     @cached_property

@@ -9,13 +9,14 @@ from threading import Lock
 import ifaddr
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect
+from starlette.requests import Request as HttpRequest
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from referee import limits
 from referee.app import pages
-from referee.app.controller import Desk, NotARequest
+from referee.app.controller import Controller, NotARequest
 from referee.i18n import _
 
 LOOPBACK = "127.0.0.1"
@@ -43,13 +44,13 @@ def lan_addresses() -> list[str]:
     )
 
 
-class Gate:
+class Server:
     """It answers only to its own `addresses` and port, and with a `token`, only to those who have it."""
 
     def __init__(
         self, folder: Path, port: int, addresses: Collection[str] = (), token: str | None = None
     ) -> None:
-        self._desk, self._lock, self._token = Desk(folder), Lock(), token
+        self._desk, self._lock, self._token = Controller(folder), Lock(), token
         names = (*_OWN_NAMES, *addresses)
         self._hosts = {f"{name}:{port}" for name in names} | (set(names) if port == 80 else set())
         # Cookies know nothing of ports.
@@ -62,7 +63,7 @@ class Gate:
         }
         self.app = Starlette(routes=[Route("/{name:path}", self._serve, methods=["GET", "POST"])])
 
-    async def _serve(self, request: Request) -> Response:
+    async def _serve(self, request: HttpRequest) -> Response:
         host, name = request.headers.get("host", "").lower(), request.path_params["name"]
         if host not in self._hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
             response: Response = PlainTextResponse(self._refusals["host"], 403)
@@ -79,13 +80,13 @@ class Gate:
         response.headers.update(_HEADERS)
         return response
 
-    def _has_token(self, request: Request) -> bool:
+    def _has_token(self, request: HttpRequest) -> bool:
         given = request.query_params.get("token") or request.cookies.get(self._cookie, "")
         return self._token is None or secrets.compare_digest(
             given.encode(errors="replace"), self._token.encode()
         )
 
-    async def _tap(self, request: Request) -> Response:
+    async def _tap(self, request: HttpRequest) -> Response:
         # Another site's form can't send JSON, even from a browser that names no origin.
         if request.headers.get("content-type", "").partition(";")[0] != "application/json":
             return Response(status_code=415)

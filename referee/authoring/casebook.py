@@ -12,7 +12,7 @@ from referee.logs.read import read_log
 from referee.logs.result import read_result
 from referee.logs.script import Overrides, read_script
 from referee.replay.outcome import Outcome, play
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 
 class Grade(StrEnum):
@@ -51,7 +51,7 @@ class Case:
 def run_scenario(
     path: Path,
     overrides: Overrides = Overrides(),  # noqa: B008
-    care: Care = Care.FAST,
+    care: Recording = Recording.FAST,
     game: str | None = None,
 ) -> Case:
     """Whatever is wrong with the file is part of the answer, so that one bad file never stops a batch."""

@@ -59,7 +59,7 @@ class Coverage:
         return [one for one in self._files.values() if one.named and (one.rules or one.readings)]
 
     def add(self, case: Case) -> None:
-        """The case must have been run with Care.TRACE. Only one that passed vouches for any rule."""
+        """The case must have been run with Recording.TRACE. Only one that passed vouches for any rule."""
         if (outcome := case.outcome) is None:
             return
         log, ruleset = outcome.script.log, outcome.script.setting.ruleset

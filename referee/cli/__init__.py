@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from referee.cli.common import chosen_language, language_option
-from referee.cli.process import as_the_program, ending_well, write_utf8
+from referee.cli.process import as_the_program, exit_on_error, write_utf8
 from referee.i18n import ENGLISH, language, speaking
 
 COMMANDS = (
@@ -64,11 +64,11 @@ class _Referee(click.Group):
     # Left to click, a closed pipe or Ctrl-C would exit with 1, which is a verdict.
 
     def make_context(self, *others: Any, **settings: Any) -> click.Context:
-        with ending_well():
+        with exit_on_error():
             return super().make_context(*others, **settings)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with ending_well():
+        with exit_on_error():
             return super().invoke(ctx)
 
 

@@ -58,13 +58,13 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
     import uvicorn
 
     from referee.app.controller import collect_seldom
-    from referee.app.server import LOOPBACK, Gate, lan_addresses
+    from referee.app.server import LOOPBACK, Server, lan_addresses
 
     folder.mkdir(parents=True, exist_ok=True)
     listener = _listen("" if lan else LOOPBACK, port)
     port, token = listener.getsockname()[1], secrets.token_urlsafe(16) if lan else None
     addresses = lan_addresses() if lan else []
-    gate = Gate(folder.resolve(), port, addresses, token)
+    gate = Server(folder.resolve(), port, addresses, token)
     own, *others = (
         f"http://{name}:{port}/" + (f"?token={token}" if token else "") for name in (LOOPBACK, *addresses)
     )

@@ -25,7 +25,7 @@ def write_utf8() -> None:
 
 
 @contextmanager
-def ending_well() -> Iterator[None]:
+def exit_on_error() -> Iterator[None]:
     try:
         try:
             yield
@@ -54,7 +54,7 @@ def as_the_program() -> Iterator[None]:
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     signal.signal(signal.SIGTERM, _terminate)
     try:
-        with ending_well():
+        with exit_on_error():
             yield
     except Terminated:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)

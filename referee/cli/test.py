@@ -9,7 +9,7 @@ from referee.bundle import bundled
 from referee.cli.common import game_option, json_option, override_options, say, say_json
 from referee.logs.finding import find_logs
 from referee.logs.script import Overrides
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 
 @click.command()
@@ -32,7 +32,7 @@ def command(
     """
     coverage, statuses, cases = Coverage(), Counter[Grade](), []
     for path in find_logs(paths or [bundled("scenarios")]):
-        case = run_scenario(path, overrides, Care.TRACE, game)
+        case = run_scenario(path, overrides, Recording.TRACE, game)
         coverage.add(case)
         statuses[case.status] += 1
         if as_json:

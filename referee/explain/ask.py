@@ -10,7 +10,7 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
 from referee.errors import Place, Undetermined, Unreadable
 from referee.explain.futures import Future, future, in_every_case
-from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.builder import Passage, StoryBuilder
 from referee.explain.words.caveats import assumptions
 from referee.explain.words.owed import owed_text
 from referee.explain.words.result import sum_text
@@ -27,7 +27,7 @@ from referee.logs.position import Position
 from referee.logs.script import Overrides
 from referee.logs.seating import make_setting
 from referee.replay.events import Event
-from referee.replay.stepper import Care, Stepper
+from referee.replay.stepper import Recording, Stepper
 
 
 @dataclass
@@ -110,7 +110,7 @@ def _players(ruleset: Ruleset, asked: Asked) -> list[str]:
 
 def _ruled(setting: Setting, asked: Asked) -> Ruled:
     try:
-        (stepper := set_table(setting, asked)).take_care(Care.TRACE)
+        (stepper := set_table(setting, asked)).take_care(Recording.TRACE)
         start = stepper.kept_table()
         ruled = _scored(stepper) if asked.question.stop is Stop.SCORE else _played(stepper, asked)
         ruled.start, ruled.played = start, stepper
@@ -174,7 +174,7 @@ def _played(stepper: Stepper, asked: Asked) -> Ruled:
     question, values, setting = asked.question, asked.parts[0][1], stepper.setting
 
     def tell(events: list[Event]) -> list[Passage]:
-        return Storyteller(setting, named=False).tell(events, Weight.PLAIN, paths=True)
+        return StoryBuilder(setting, named=False).tell(events, Weight.PLAIN, paths=True)
 
     def far_enough(state: State) -> bool:
         past = (state.round, state.phase) > (1, question.stop_in)
@@ -183,7 +183,7 @@ def _played(stepper: Stepper, asked: Asked) -> Ruled:
     if question.move:
         _make_move(stepper, asked)
     found = future(stepper, far_enough) if question.stop else Future(stepper)
-    teller, told = Storyteller(setting, named=False), tell(found.events)
+    teller, told = StoryBuilder(setting, named=False), tell(found.events)
     # The players are stand-ins, so what they do to get there goes without saying.
     story = [passage for passage in told if not passage.about_a_player or passage.weight is Weight.NEWS]
     rules = [rule for passage in story for rule in passage.rules]

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from referee.explain.parting import Parting, parting
-from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.builder import Passage, StoryBuilder
 from referee.language.model.ruleset import Weight
 from referee.logs.script import Script
 from referee.logs.write_position import sorted_position
@@ -46,7 +46,7 @@ class Reading:
         if not (parted := self.parting):
             return [], []
         one, other = (
-            Storyteller(script.setting).tell(
+            StoryBuilder(script.setting).tell(
                 (
                     event
                     for event in of_round(script, parted.round)

@@ -12,7 +12,7 @@ from referee.explain.moments import at_round, attempt, check_line, no_such_round
 from referee.explain.passages import SHORT, stretch, whatever_is_chosen
 from referee.explain.report import problem_record
 from referee.explain.scores import explain_scores, scored_fields
-from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.builder import Passage, StoryBuilder
 from referee.explain.story.printer import passage_data
 from referee.explain.story.steps import Scene
 from referee.explain.words.help import problem_lines
@@ -25,7 +25,7 @@ from referee.replay import tracing
 from referee.replay.driver import Ending
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Immaterial, Problem, Verdict
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 
 @dataclass
@@ -99,7 +99,7 @@ def explain(script: Script, focus: Focus, traced: bool = True, told: bool = True
         return _explain_score(script, focus)
     if focus.line:
         check_line(script, focus.line)
-    outcome = _begun(play(script, Care.FAST if focus.is_timed else Care.TRACE))
+    outcome = _begun(play(script, Recording.FAST if focus.is_timed else Recording.TRACE))
     if focus.line:
         history = tracing.from_line(script, focus.line, focus.line)
     elif focus.round is not None:
@@ -174,13 +174,13 @@ def _nothing(outcome: Outcome, focus: Focus) -> str:
 def _explain_score(script: Script, focus: Focus) -> Explanation:
     """At a line, the score is that of the table which `show` draws there."""
     ending = Ending.RUN_ON if focus.line is None else Ending.NEXT_DECISION
-    outcome = _begun(play(up_to(script, focus.line), Care.TRACE, ending))
+    outcome = _begun(play(up_to(script, focus.line), Recording.TRACE, ending))
     result = Explanation(
         outcome, outcome.problem, [], _examples(outcome), explain_scores(outcome, focus.seat)
     )
     if focus.seat is not None:
         counted = scored_fields(script.setting.ruleset)
-        news = Storyteller(script.setting).tell(outcome.replay.history[:-1], Weight.NEWS)
+        news = StoryBuilder(script.setting).tell(outcome.replay.history[:-1], Weight.NEWS)
         result.story = [
             one
             for one in news

@@ -11,7 +11,7 @@ from referee.errors import Unreadable
 from referee.explain.passages import behind, stretch
 from referee.explain.scores import scored_fields
 from referee.explain.story.builder import Passage
-from referee.explain.story.steps import Bearing, FiringNode, Scene, Teller, is_main
+from referee.explain.story.steps import Bearing, FiringNode, Scene, TraceBuilder, is_main
 from referee.explain.story.trace_words import cells_in
 from referee.i18n import _
 from referee.language.model.ruleset import Role
@@ -104,7 +104,7 @@ def answer(
     return found
 
 
-class _Inquiry(Teller):
+class _Inquiry(TraceBuilder):
     def __init__(self, outcome: Outcome, history: list[Event], focus: Focus) -> None:
         super().__init__(outcome.script.setting)
         self.outcome, self.focus = outcome, focus

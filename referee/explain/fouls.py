@@ -9,9 +9,9 @@ from referee.engine.state import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import Unreadable
 from referee.explain.moves import as_moves, nearest
-from referee.explain.story.builder import Storyteller, news_first
+from referee.explain.story.builder import StoryBuilder, news_first
 from referee.explain.story.changes import changes_in_words, is_bookkeeping
-from referee.explain.story.steps import FiringNode, Teller
+from referee.explain.story.steps import FiringNode, TraceBuilder
 from referee.explain.story.trace_words import cells_in, leaves
 from referee.explain.story.untold import worked_out
 from referee.explain.words.owed import when_text
@@ -64,7 +64,7 @@ def foul_help(outcome: Outcome) -> dict[str, Any]:
 
 def _instead(outcome: Outcome, problem: Problem) -> tuple[list[str], int]:
     """The player's own moves. Where they have none, those of whoever is to move, by name."""
-    state, written, teller = outcome.decision, problem.move, Teller(outcome.script.setting)
+    state, written, teller = outcome.decision, problem.move, TraceBuilder(outcome.script.setting)
     if state is None:
         return [], 0
     try:
@@ -104,7 +104,7 @@ def _parts_of_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
     ]
 
 
-class Causes(Teller):
+class Causes(TraceBuilder):
     def __init__(self, outcome: Outcome, problem: Problem) -> None:
         super().__init__(outcome.script.setting)
         self.outcome, self.problem, self.speaker = outcome, problem, Speaker(self.setting)
@@ -136,7 +136,7 @@ class Causes(Teller):
 
     def _deed(self, deed: Deed) -> Reason:
         """In its rule's own words, or in those of the move that set the rule off."""
-        told = Storyteller(self.setting).tell([deed.event])
+        told = StoryBuilder(self.setting).tell([deed.event])
         own = [passage for passage in told if any(firing is deed.firing for firing in passage.firings)]
         if found := news_first(own) or (told if deed.event.move else []):
             return self._at(deed.event, found[0].lead)
@@ -171,7 +171,7 @@ class Causes(Teller):
         inner = [node for node in nodes if node.firing.gave and top in node.lineage()]
         if not inner or not (gave := inner[-1].firing.gave):
             return []
-        teller, firings = Storyteller(self.setting), [node.firing for node in inner]
+        teller, firings = StoryBuilder(self.setting), [node.firing for node in inner]
         how = [
             p.lead for p in teller.tell([event], Weight.PLAIN) if p.rules[0] in (one.rule for one in firings)
         ]

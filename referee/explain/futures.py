@@ -13,7 +13,7 @@ from referee.explain.story.builder import Passage
 from referee.language.model.values import Unseen
 from referee.replay.events import Event
 from referee.replay.filling import filling
-from referee.replay.stepper import Care, Stepper
+from referee.replay.stepper import Recording, Stepper
 
 _FUTURES = 60
 
@@ -67,7 +67,7 @@ def future(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
 def _after(stepper: Stepper, seat: int, offer: Offer, values: Values) -> Stepper:
     twin = stepper.copy()
     # With one trace, a piece keeps its number in every future.
-    twin.care, twin.trace = Care.TRACE, stepper.trace
+    twin.care, twin.trace = Recording.TRACE, stepper.trace
     twin.use(twin.state)
     assert twin.trace
     twin.trace.same_pieces(stepper.state.pieces(), twin.state.pieces())

@@ -18,7 +18,7 @@ from referee.replay.driver import Ending, Replay
 from referee.replay.events import Automatic, Moved, News, Reached
 from referee.replay.outcome import Outcome, conclude, play
 from referee.replay.problems import Problem, TooEarly
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 from referee.text import shorten
 
 
@@ -44,7 +44,7 @@ def no_such_round(outcome: Outcome, round_: int, first: int) -> Unreadable:
 
 def at_round(script: Script, round_: int, tries_values: bool = True) -> Outcome:
     """The table as a round begins, or at the log's problem if that comes first."""
-    replay = Replay(script.setting, script.position, Care.WHOLE)
+    replay = Replay(script.setting, script.position, Recording.ROLLBACK)
     replay.tries_values = tries_values
     if problem := replay.run():
         return conclude(script, replay, problem)
@@ -102,11 +102,11 @@ def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> A
     later = [entry for entry in following if isinstance(entry, WrittenMove)]
     if before.problem:
         later = later[1:]
-    outcome = play(replace(script, entries=[*kept, *tried]), Care.TRACE, ending=Ending.NEXT_DECISION)
+    outcome = play(replace(script, entries=[*kept, *tried]), Recording.TRACE, ending=Ending.NEXT_DECISION)
     if not outcome.problem and _waits(outcome, number):
         # Only then is it fair to count on the other players' later lines, and on what they may leave out.
         others = [line for line in later if all(line.seat != one.seat for one in tried)]
-        longer = play(replace(script, entries=[*kept, *tried, *others]), Care.TRACE)
+        longer = play(replace(script, entries=[*kept, *tried, *others]), Recording.TRACE)
         if not _waits(longer, number) or (longer.problem and longer.problem.line == number):
             outcome = longer
     played = sum(isinstance(e, Moved) and e.line == number and not e.filled for e in outcome.replay.history)

@@ -12,7 +12,7 @@ from referee.logs.script import Entry, Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Event, News, Scored
 from referee.replay.outcome import conclude
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 
 class Contrast(NamedTuple):
@@ -67,7 +67,7 @@ def parting(one: Script, other: Script, ruling: str) -> Parting | None:
 
 def _moments(script: Script) -> Iterator[tuple[_Moment, _Source]]:
     """An entry at a time, so that a long log takes little memory and is left where it parts."""
-    replay = Replay(script.setting, script.position, Care.WHOLE)
+    replay = Replay(script.setting, script.position, Recording.ROLLBACK)
     for entry in [*script.entries, None]:
         start = replay.checkpoint()
         moments, over = _play(script, replay, entry)
@@ -78,7 +78,7 @@ def _moments(script: Script) -> Iterator[tuple[_Moment, _Source]]:
 
 def _firings(script: Script, source: _Source) -> list[Firing]:
     """Tracing is slow, so only this entry is played again with it."""
-    source.start.stepper.take_care(Care.TRACE)
+    source.start.stepper.take_care(Recording.TRACE)
     moments, _over = _play(script, source.start, source.entry)
     return moments[source.at].event.firings
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from referee.engine.state import Setting
 from referee.errors import Unreadable
 from referee.explain.futures import future, in_every_case
-from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.builder import Passage, StoryBuilder
 from referee.explain.story.steps import FiringNode, Scene
 from referee.language.model.ruleset import Weight
 from referee.language.model.values import Unseen
 from referee.replay.events import Event, Fouled
 from referee.replay.outcome import Outcome
-from referee.replay.stepper import Care, Stepper
+from referee.replay.stepper import Recording, Stepper
 
 # A story this short has room for every piece's path.
 SHORT = 12
@@ -21,7 +21,7 @@ SHORT = 12
 def stretch(setting: Setting, events: Sequence[Event], seat: int | None, narrow: bool) -> list[Passage]:
     """All that happened, or all that concerns one player. Details are for a narrow question."""
     events = [event for event in events if not isinstance(event, Fouled)]
-    told = Storyteller(setting).tell(events, Weight.DETAIL if narrow else Weight.PLAIN, paths=True)
+    told = StoryBuilder(setting).tell(events, Weight.DETAIL if narrow else Weight.PLAIN, paths=True)
     told = [passage for passage in told if seat is None or _concerns(passage, seat)]
     if narrow or len(told) <= SHORT:
         return told
@@ -37,7 +37,7 @@ def _concerns(passage: Passage, seat: int) -> bool:
 def behind(setting: Setting, scenes: Sequence[Scene], with_news: bool) -> list[Passage]:
     """The passages that tell of these steps of a trace, or failing that, of the steps around them."""
     events = [scene.event for scene in scenes if not isinstance(scene.event, Fouled)]
-    told, found = Storyteller(setting).tell(events), set[Passage]()
+    told, found = StoryBuilder(setting).tell(events), set[Passage]()
     by_firing: dict[int, list[Passage]] = {}
     for passage in told:
         for firing in passage.firings:
@@ -66,9 +66,9 @@ def whatever_is_chosen(outcome: Outcome) -> list[Passage]:
     if not (outcome.decision and outcome.decision.owed):
         return []
     stepper, clock = Stepper(outcome.script.setting), (outcome.decision.round, outcome.decision.phase)
-    stepper.take_care(Care.TRACE)
+    stepper.take_care(Recording.TRACE)
     stepper.use(outcome.decision.copy())
     with suppress(Unseen, Unreadable):
         found = future(stepper, lambda state: (state.round, state.phase) != clock)
-        return in_every_case(found, lambda events: Storyteller(stepper.setting).tell(events, Weight.PLAIN))
+        return in_every_case(found, lambda events: StoryBuilder(stepper.setting).tell(events, Weight.PLAIN))
     return []

@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine.trace import ChangeKind
-from referee.explain.story.steps import FiringNode, RuleAtWork, Teller, is_main
+from referee.explain.story.steps import FiringNode, RuleAtWork, TraceBuilder, is_main
 from referee.explain.words.result import is_out
 from referee.language.model.ruleset import Ruleset, Topic
 from referee.language.model.types import NUMBER
@@ -20,7 +20,7 @@ def scored_fields(ruleset: Ruleset) -> set[str]:
 
 def explain_scores(outcome: Outcome, seat: int | None = None) -> dict[str, Any]:
     """Plain data, but for its Steps. The outcome must be of a traced replay."""
-    teller, state = Teller(outcome.script.setting), outcome.state
+    teller, state = TraceBuilder(outcome.script.setting), outcome.state
     names, winning = teller.setting.names, teller.ruleset.winning
     nodes = teller.nodes(outcome.replay.history[-1])
     return {
@@ -41,7 +41,7 @@ def explain_scores(outcome: Outcome, seat: int | None = None) -> dict[str, Any]:
     }
 
 
-def _player(outcome: Outcome, teller: Teller, nodes: list[FiringNode], seat: int) -> dict[str, Any]:
+def _player(outcome: Outcome, teller: TraceBuilder, nodes: list[FiringNode], seat: int) -> dict[str, Any]:
     score, winning = outcome.scores[seat], teller.ruleset.winning
     steps: list[RuleAtWork] = []
     for node in nodes:
@@ -63,7 +63,7 @@ def _player(outcome: Outcome, teller: Teller, nodes: list[FiringNode], seat: int
     }
 
 
-def _counts(outcome: Outcome, teller: Teller, seat: int) -> list[dict[str, Any]]:
+def _counts(outcome: Outcome, teller: TraceBuilder, seat: int) -> list[dict[str, Any]]:
     """Each of the player's numbers that scoring reads, with the rules that changed it, a round at a time."""
     ruleset = teller.ruleset
     reads = scored_fields(ruleset)

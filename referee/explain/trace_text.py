@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from referee.explain.explanation import Explanation
 from referee.explain.focus import Focus
-from referee.explain.story.trace_printer import Narrator
+from referee.explain.story.trace_printer import TracePrinter
 from referee.i18n import _
 
 
 def trace_lines(found: Explanation, focus: Focus) -> Iterator[str]:
-    narrator, problem = Narrator(found.outcome.script.setting), found.problem
+    narrator, problem = TracePrinter(found.outcome.script.setting), found.problem
     if found.tried and not problem:
         yield f"{_('legal')}: {found.moves_tried}"
     yield from narrator.scene_lines(found.scenes, found.tried)

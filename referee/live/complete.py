@@ -17,7 +17,7 @@ from referee.language.model.values import Unknown, Unseen, Value, distinct, is_k
 from referee.live import typed
 from referee.live.ahead import LiveReplay, next_decision, prospects
 from referee.live.draft import Draft
-from referee.live.log_version import Edition
+from referee.live.log_version import LogVersion
 from referee.live.secrets import is_unasked
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
@@ -27,7 +27,7 @@ from referee.text import plain
 _TRIES = 4_000
 
 
-def open_moves(edition: Edition) -> dict[str, list[str]]:
+def open_moves(edition: LogVersion) -> dict[str, list[str]]:
     """The moves that each player could write next, with `?` for a value that only the table can tell."""
     setting, found = edition.script.setting, dict[str, dict[str, None]]()
     for seat in () if edition.problem else edition.fed.state.seats:
@@ -48,7 +48,7 @@ def _hidden(kind: MoveKind, values: Values) -> Values:
     return tuple(map(hidden, kind.slots, values))
 
 
-def completions(edition: Edition, text: str) -> tuple[int, list[str]]:
+def completions(edition: LogVersion, text: str) -> tuple[int, list[str]]:
     """How many characters at the end of the text to replace, and with what."""
     word = re.split(r"[\s:：;；,，、]", text)[-1]
     if not edition.problem:

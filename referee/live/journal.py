@@ -9,7 +9,7 @@ from referee import limits
 from referee.errors import RefereeError
 from referee.i18n import _
 from referee.live.draft import Draft, Refusal
-from referee.live.log_version import Edition, Load, continued, replayed
+from referee.live.log_version import Load, LogVersion, continued, replayed
 from referee.live.recent import Recent
 from referee.live.requests import EntryKind
 from referee.logs.keys import ENTRY_KEYS
@@ -28,7 +28,7 @@ class Journal:
         self._undone: list[Recent] = []
 
     @property
-    def edition(self) -> Edition:
+    def edition(self) -> LogVersion:
         return self.recent.edition
 
     @property
@@ -143,7 +143,7 @@ class Journal:
         return left
 
 
-def _judged(edition: Edition, index: int, draft: Draft) -> range:
+def _judged(edition: LogVersion, index: int, draft: Draft) -> range:
     """The lines of the draft's entries, which the edition has from that index on."""
     layout = edition.layout
     lines = range(layout.lines_of(index)[0], layout.lines_of(index + len(draft.entries) - 1).stop)

@@ -15,13 +15,13 @@ from referee.logs.script import Entry, Script, read_entries, read_script
 from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome, conclude
 from referee.replay.problems import Problem
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 # Gives the game that a log names.
 Load = Callable[[Log], Machine]
 
 
-class Edition(NamedTuple):
+class LogVersion(NamedTuple):
     """`fed` has had the entries, and `at_decision` has gone on from there to the next decision.
 
     Where an entry has the `problem`, the two are one.
@@ -43,22 +43,22 @@ class Edition(NamedTuple):
         return conclude(self.script, replay, replay.run((), Ending.RUN_ON))
 
 
-def up_to(edition: Edition, index: int) -> Edition:
+def up_to(edition: LogVersion, index: int) -> LogVersion:
     """The game as it stood before one of the script's entries. Its layout is still the whole text."""
     script = replace(edition.script, entries=edition.script.entries[:index])
-    fed = LiveReplay(Replay(script.setting, script.position, Care.WHOLE))
+    fed = LiveReplay(Replay(script.setting, script.position, Recording.ROLLBACK))
     return _fed(edition.layout, script, fed, script.entries)
 
 
-def replayed(layout: Layout, load: Load, before_line: int | None = None) -> Edition:
+def replayed(layout: Layout, load: Load, before_line: int | None = None) -> LogVersion:
     script = read_script(layout.log, machine=load(layout.log))
-    fed = LiveReplay(Replay(script.setting, script.position, Care.WHOLE))
+    fed = LiveReplay(Replay(script.setting, script.position, Recording.ROLLBACK))
     return _fed(
         layout, script, fed, [e for e in script.entries if before_line is None or e.line < before_line]
     )
 
 
-def continued(edition: Edition, layout: Layout, load: Load) -> Edition:
+def continued(edition: LogVersion, layout: Layout, load: Load) -> LogVersion:
     """The same as `replayed`, for a text that only adds entries to the edition's. Only those are played."""
     log, script, known = layout.log, edition.script, len(edition.layout.entries)
     positions = PositionReader(script.setting, log.document)
@@ -74,9 +74,9 @@ def continued(edition: Edition, layout: Layout, load: Load) -> Edition:
     )
 
 
-def _fed(layout: Layout, script: Script, fed: LiveReplay, entries: list[Entry]) -> Edition:
+def _fed(layout: Layout, script: Script, fed: LiveReplay, entries: list[Entry]) -> LogVersion:
     if problem := fed.run(entries):
         must_have_begun(fed.replay, problem)
-        return Edition(layout, script, fed, fed, problem)
+        return LogVersion(layout, script, fed, fed, problem)
     ahead = fed.checkpoint()
-    return Edition(layout, script, fed, ahead, ahead.run((), Ending.NEXT_DECISION))
+    return LogVersion(layout, script, fed, ahead, ahead.run((), Ending.NEXT_DECISION))

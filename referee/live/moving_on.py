@@ -13,11 +13,11 @@ from referee.language.model.values import Unseen
 from referee.live import owed
 from referee.live.ahead import next_decision
 from referee.live.draft import Draft
-from referee.live.log_version import Edition
+from referee.live.log_version import LogVersion
 from referee.logs.notation.write import Writer
 
 
-def move_on(draft: Draft, edition: Edition) -> None:
+def move_on(draft: Draft, edition: LogVersion) -> None:
     """Drafts the passes of all who may still act, or else the next round. At the game's end, nothing."""
     state = next_decision(edition.fed)
     movers = [] if flow.due(state) else flow.movers(state)

@@ -11,7 +11,7 @@ from referee.engine import flow
 from referee.engine.ranking import Result
 from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.explain.fouls import foul_help
-from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.builder import Passage, StoryBuilder
 from referee.explain.story.printer import story_lines
 from referee.explain.words.excerpt import error_lines
 from referee.explain.words.help import problem_lines
@@ -23,7 +23,7 @@ from referee.language.model.ruleset import Weight
 from referee.language.model.values import Unseen
 from referee.live.ahead import foul_ahead, next_decision
 from referee.live.draft import Refusal
-from referee.live.log_version import Edition
+from referee.live.log_version import LogVersion
 from referee.live.owed import without_secrets
 from referee.live.requests import Account
 from referee.logs.notation.names import match_name
@@ -33,11 +33,11 @@ from referee.replay.driver import Ending, Replay
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Misfit, Problem, Verdict, WrongRound
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 from referee.text import fold, shorten
 
 
-def account(edition: Edition, refusal: Refusal, file: str | None = None) -> Account:
+def account(edition: LogVersion, refusal: Refusal, file: str | None = None) -> Account:
     problem, writer = without_secrets(refusal.problem, refusal.asked_at), Writer(edition.script.setting)
     found = None
     # As in `check`, help that fails never takes the place of the verdict.
@@ -58,7 +58,7 @@ def account(edition: Edition, refusal: Refusal, file: str | None = None) -> Acco
     }
 
 
-def standing_account(edition: Edition, problem: Problem) -> Account:
+def standing_account(edition: LogVersion, problem: Problem) -> Account:
     """For the log's own problem. Where a round can't begin, the line to mend is the one that lacks a move."""
     writer, file = Writer(edition.script.setting), edition.layout.log.file
     found = account(edition, Refusal(problem, edition.at_decision), file)
@@ -71,7 +71,7 @@ def standing_account(edition: Edition, problem: Problem) -> Account:
     return found
 
 
-def short_line(edition: Edition, problem: Problem) -> WrittenMove | None:
+def short_line(edition: LogVersion, problem: Problem) -> WrittenMove | None:
     """The round's last move by the player who keeps the next round from beginning."""
     if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
         return None
@@ -92,19 +92,19 @@ def error_account(error: RefereeError) -> Account:
     return {"verdict": verdict, "line": None, "rule": None, "message": error.message, "lines": lines}
 
 
-def why_refused(edition: Edition, refusal: Refusal) -> Iterator[str]:
+def why_refused(edition: LogVersion, refusal: Refusal) -> Iterator[str]:
     """The refusal again, with what the ruleset adds about its rule."""
     yield from account(edition, refusal)["lines"]
     if rule := refusal.problem.rule:
         yield from (f"  {note}" for note in rule_notes(Writer(edition.script.setting), rule))
 
 
-def _help(edition: Edition, refusal: Refusal) -> dict[str, Any]:
+def _help(edition: LogVersion, refusal: Refusal) -> dict[str, Any]:
     problem, replay = refusal.problem, refusal.live.replay
     script = replace(edition.script, entries=refusal.live.entries())
     if refusal.foreseen and problem.move and problem.move.seat is not None:
         # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
-        replay = Replay(script.setting, script.position, Care.TRACE)
+        replay = Replay(script.setting, script.position, Recording.TRACE)
         if replay.run(script.entries) is None:
             foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
     outcome = Outcome(script, replay, problem, [], Result([], []))
@@ -122,10 +122,13 @@ def _help(edition: Edition, refusal: Refusal) -> dict[str, Any]:
     return found | {"because": [one for one in found["because"] if (one["line"] or 0) < edition.next_line]}
 
 
-def why_lines(edition: Edition, word: str) -> Iterator[str]:
+def why_lines(edition: LogVersion, word: str) -> Iterator[str]:
     """The last round in which anything happened, or the last that has a word: a piece, player or rule."""
-    teller = Storyteller(edition.script.setting)
-    ruleset, history = teller.ruleset, play(edition.script, Care.TRACE, Ending.NEXT_DECISION).replay.history
+    teller = StoryBuilder(edition.script.setting)
+    ruleset, history = (
+        teller.ruleset,
+        play(edition.script, Recording.TRACE, Ending.NEXT_DECISION).replay.history,
+    )
     rule = match_name(ruleset, word, ruleset.rules, "rule")
     pattern = re.compile(rf"(?<![a-z0-9-]){re.escape(fold(word))}(?![a-z0-9-])")
     told = teller.tell(

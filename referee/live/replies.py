@@ -13,7 +13,7 @@ from referee.explain.words.excerpt import error_lines
 from referee.explain.words.table import table_data
 from referee.i18n import _
 from referee.live.draft import Draft
-from referee.live.log_version import Edition
+from referee.live.log_version import LogVersion
 from referee.live.owed import owed_lines
 from referee.live.reasons import standing_account
 from referee.live.requests import Reply, Status, Written
@@ -23,7 +23,7 @@ from referee.logs.write_position import write_position
 from referee.replay.outcome import Outcome
 
 
-def after_writing(before: Edition, edition: Edition, draft: Draft, lines: range) -> Reply:
+def after_writing(before: LogVersion, edition: LogVersion, draft: Draft, lines: range) -> Reply:
     names, waiting = (
         edition.script.setting.names,
         [] if edition.problem else edition.at_decision.replay.unchecked,
@@ -46,7 +46,7 @@ def after_writing(before: Edition, edition: Edition, draft: Draft, lines: range)
     return reply if only_notes else reply | after_change(before, edition)
 
 
-def _new_warnings(before: Edition, edition: Edition, lines: range) -> list[Record]:
+def _new_warnings(before: LogVersion, edition: LogVersion, lines: range) -> list[Record]:
     writer, earlier = Writer(edition.script.setting), before.at_decision.replay.stepper.warnings
     # A edition that was continued shares most of its warnings, and those needn't be worded again.
     shared = set(map(id, earlier))
@@ -64,13 +64,13 @@ def _new_warnings(before: Edition, edition: Edition, lines: range) -> list[Recor
     ]
 
 
-def after_going_back(before: Edition, edition: Edition) -> Reply:
+def after_going_back(before: LogVersion, edition: LogVersion) -> Reply:
     gone, come = changed_entries(before, edition)
     reply: Reply = {"removed": [*map(before.layout.source, gone)], **after_change(before, edition)}
     return reply | {"written": entries(edition, come)} if come else reply
 
 
-def changed_entries(before: Edition, edition: Edition) -> tuple[range, range]:
+def changed_entries(before: LogVersion, edition: LogVersion) -> tuple[range, range]:
     """The indexes of those that have gone, and of those that have come in their place."""
     old, new = before.layout.entries, edition.layout.entries
 
@@ -82,11 +82,11 @@ def changed_entries(before: Edition, edition: Edition) -> tuple[range, range]:
     return range(start, len(old) - end), range(start, len(new) - end)
 
 
-def entries(edition: Edition, indexes: range) -> list[Written]:
+def entries(edition: LogVersion, indexes: range) -> list[Written]:
     return [{"line": edition.layout.entries[at].line, "text": edition.layout.source(at)} for at in indexes]
 
 
-def after_change(before: Edition, edition: Edition) -> Reply:
+def after_change(before: LogVersion, edition: LogVersion) -> Reply:
     reply: Reply = {"status": status(edition)}
     for entry in before.at_decision.replay.unchecked if edition.problem and not before.problem else ():
         if edition.problem and entry.line == edition.problem.line:
@@ -94,7 +94,7 @@ def after_change(before: Edition, edition: Edition) -> Reply:
     return reply
 
 
-def status(edition: Edition) -> Status:
+def status(edition: LogVersion) -> Status:
     state, problem = edition.at_decision.state, edition.problem
     found: Status = {
         "game": title(state.setting.ruleset),
@@ -117,7 +117,7 @@ def status(edition: Edition) -> Status:
     return found
 
 
-def table(edition: Edition) -> Reply:
+def table(edition: LogVersion) -> Reply:
     found, state = status(edition), edition.at_decision.state
     try:
         return {"status": found, "table": table_data(state), "position": write_position(state)}

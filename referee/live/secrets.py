@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from referee.engine.state import Setting, State, Values
 from referee.engine.trace import Firing, Said
-from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.builder import Passage, StoryBuilder
 from referee.explain.words.speaker import listed
 from referee.i18n import _
 from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot, Weight
@@ -50,7 +50,7 @@ def reveal_phase(ruleset: Ruleset) -> int | None:
     return next((at for at, phase in enumerate(ruleset.phases) if phase.offers & reveals), None)
 
 
-class Discreet(Storyteller):
+class Discreet(StoryBuilder):
     """It tells no secret move. Until a round's reveal, it names no secret thing that a move didn't name.
 
     For one `seat`, it leaves out what happens to the others by itself, unless that is news.

@@ -13,7 +13,7 @@ from referee.engine.state import State
 from referee.explain.moments import deciding
 from referee.explain.moves import Group, as_moves, grouped
 from referee.explain.report import Report
-from referee.explain.story.steps import Teller
+from referee.explain.story.steps import TraceBuilder
 from referee.explain.verdict import headline, score_list
 from referee.explain.words.owed import task_text
 from referee.explain.words.phrases import cite, moment_text
@@ -31,7 +31,7 @@ _ONLY_A_GAP = re.compile("<[^<>]*>")
 
 
 def show_parts(outcome: Outcome, report: Report, seat: int | None) -> Iterator[RenderableType]:
-    teller, decision = Teller(outcome.script.setting), deciding(outcome)
+    teller, decision = TraceBuilder(outcome.script.setting), deciding(outcome)
     state, seats = decision or outcome.state, None if seat is None else [seat]
     if problem := outcome.problem:
         yield Hanging(problem_line(teller, problem, report.file))

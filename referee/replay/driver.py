@@ -22,7 +22,7 @@ from referee.replay.filling import LeftOutAs, unrevealed
 from referee.replay.placing import Placer, Waiting
 from referee.replay.problems import Immaterial, Lacking, Problem, Stopped, ValuesMissing, WrongRound
 from referee.replay.running import at_round_start, run_on
-from referee.replay.stepper import Care, Observer, Stepper
+from referee.replay.stepper import Observer, Recording, Stepper
 from referee.replay.supposing import Agreement, Supposer, suppose
 
 # How far a look reads ahead, which is more than any round has.
@@ -54,7 +54,9 @@ class Replay:
     A game that is over whatever the values were is scored on one `example` table.
     """
 
-    def __init__(self, setting: Setting, position: Position | None = None, care: Care = Care.FAST) -> None:
+    def __init__(
+        self, setting: Setting, position: Position | None = None, care: Recording = Recording.FAST
+    ) -> None:
         self.setting = setting
         self.stepper = Stepper(setting)
         self.stepper.take_care(care)
@@ -104,7 +106,7 @@ class Replay:
 
     def afresh(self) -> "Replay":
         """A replay of the same game that has yet to begin."""
-        return Replay(self.setting, self._position, min(self.stepper.care, Care.WHOLE))
+        return Replay(self.setting, self._position, min(self.stepper.care, Recording.ROLLBACK))
 
     def _become(self, other: "Replay", stepper: Stepper) -> None:
         vars(self).update(vars(other))
@@ -205,7 +207,7 @@ class Replay:
             if watcher and count is None:
                 watcher(Reached(None))
             if ending is not Ending.OPEN:
-                stepper.care = max(stepper.care, Care.WHOLE)
+                stepper.care = max(stepper.care, Recording.ROLLBACK)
                 self._finish() if ending is Ending.RUN_ON else self._catch_up()
             self._ran_out = True
 

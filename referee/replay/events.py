@@ -29,7 +29,7 @@ class Event:
     """Something that has happened, in the round and phase where it began. `line` is what led to it.
 
     Only Moved and Fouled have a `move`. `rule` governs it, and `filled` says why it wasn't written.
-    `state` is the table afterwards, kept only with Care.STATES.
+    `state` is the table afterwards, kept only with Recording.STATES.
     """
 
     # Its name in JSON.

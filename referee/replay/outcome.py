@@ -27,7 +27,7 @@ from referee.replay.problems import (
     Verdict,
     WrongRound,
 )
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 
 @dataclass
@@ -69,12 +69,12 @@ class Outcome:
         return owing(self.decision) if self.decision else None
 
 
-def play(script: Script, care: Care = Care.FAST, ending: Ending = Ending.RUN_ON) -> Outcome:
+def play(script: Script, care: Recording = Recording.FAST, ending: Ending = Ending.RUN_ON) -> Outcome:
     replay = Replay(script.setting, script.position, care)
     problem = replay.run(script.entries, ending)
-    if care is Care.FAST and replay.begun and isinstance(problem, ValuesMissing | NotRead):
+    if care is Recording.FAST and replay.begun and isinstance(problem, ValuesMissing | NotRead):
         # A step may have failed halfway, which only a careful replay undoes.
-        return play(script, Care.WHOLE, ending)
+        return play(script, Recording.ROLLBACK, ending)
     return conclude(script, replay, problem)
 
 

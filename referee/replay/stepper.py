@@ -19,12 +19,12 @@ from referee.replay.filling import Filling, LeftOutAs
 from referee.replay.problems import LogWarning, Warned
 
 
-class Care(IntEnum):
+class Recording(IntEnum):
     """How much a replay keeps. Each level has all that the ones before it have."""
 
     FAST = 0
     # A step that fails halfway is undone.
-    WHOLE = 1
+    ROLLBACK = 1
     # `history` has every step, with the rules that ran.
     TRACE = 2
     # Each step has a copy of the state after it.
@@ -47,7 +47,7 @@ class Stepper:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.state = State(setting)
-        self.care = Care.FAST
+        self.care = Recording.FAST
         self.trace: Trace | None = None
         self.observer: Observer | None = None
         self.assume: Mapping[int, Value] = {}
@@ -71,7 +71,7 @@ class Stepper:
         """A twin with no history, trace or observer."""
         twin = Stepper.__new__(Stepper)
         vars(twin).update(vars(self))
-        twin.state, twin.care = self.state.copy(), min(self.care, Care.WHOLE)
+        twin.state, twin.care = self.state.copy(), min(self.care, Recording.ROLLBACK)
         twin.trace, twin.observer, twin.history = None, None, []
         twin.warnings, twin.remarks = list(self.warnings), dict(self.remarks)
         return twin
@@ -84,10 +84,10 @@ class Stepper:
         )
         self._undo(earlier.state)
 
-    def take_care(self, care: Care) -> None:
+    def take_care(self, care: Recording) -> None:
         """It can be changed between any two steps."""
-        if (care >= Care.TRACE) != bool(self.trace):
-            self.trace = Trace(self.setting.ruleset) if care >= Care.TRACE else None
+        if (care >= Recording.TRACE) != bool(self.trace):
+            self.trace = Trace(self.setting.ruleset) if care >= Recording.TRACE else None
             self.state.watch(self.trace)
         self.care = care
 
@@ -205,7 +205,7 @@ class Stepper:
     def tell(self, event: Event) -> None:
         if self.trace:
             event.firings = self.trace.take()
-            if self.care >= Care.STATES:
+            if self.care >= Recording.STATES:
                 event.state = self.kept_table()
             self.history.append(event)
         if self.observer:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from referee.logs.script import Fix, Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Automatic, Event, News, Reached
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 # A line can wait, or be filled in for, as far as the end of the next round.
 _ROUNDS_AHEAD = 2
@@ -33,17 +33,17 @@ def _traced(
     script: Script, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
 ) -> list[Event]:
     """The start, and then all from where `wanted` first holds of the round and the line."""
-    replay = Replay(script.setting, script.position, Care.TRACE)
+    replay = Replay(script.setting, script.position, Recording.TRACE)
     replay.run()
     stepper, last_round = replay.stepper, None
-    stepper.take_care(Care.FAST)
+    stepper.take_care(Recording.FAST)
     # A `fix` can take the game back to an earlier round.
     may_stop = not any(isinstance(entry, Fix) for entry in script.entries)
 
     def begin_tracing(news: News) -> None:
         line = news.entry.line if isinstance(news, Reached) and news.entry else stepper.line or 0
         if not stepper.trace and isinstance(news, Reached | Automatic) and wanted(replay.state.round, line):
-            stepper.take_care(Care.TRACE)
+            stepper.take_care(Recording.TRACE)
 
     def far_enough(news: News) -> bool:
         nonlocal last_round

@@ -45,7 +45,7 @@ class Counted:
 
 
 @dataclass(frozen=True)
-class Evening:
+class GameResult:
     """`date` is as it was typed. `copy_of` is the sheet that the log takes the place of."""
 
     file: str
@@ -54,7 +54,7 @@ class Evening:
     copy_of: str = ""
 
 
-def evening(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> Evening:
+def evening(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
     report, outcome, error = check_log(file, read, Overrides(), fence)
     result: Counted | NotCounted
     if outcome and not report.problem:
@@ -69,8 +69,8 @@ def evening(file: str, read: Callable[[], RawLog], fence: Path | None = None) ->
     with suppress(Unreadable):
         log = outcome.script.log if outcome else read().log()
         copy_of = log.get("copy-of") and str(Path(file).parent / log.get("copy-of"))
-        return Evening(file, result, str(log.get("date", "")), copy_of or "")
-    return Evening(file, result)
+        return GameResult(file, result, str(log.get("date", "")), copy_of or "")
+    return GameResult(file, result)
 
 
 def _as_played(script: Script, report: Report) -> Counted:

@@ -11,7 +11,7 @@ from referee.errors import Unreadable
 from referee.i18n import _
 from referee.logs.dates import days_meant, no_day, period
 from referee.logs.notation.write import title
-from referee.standings.results import Counted, Evening, NotCounted, Omitted, by_score
+from referee.standings.results import Counted, GameResult, NotCounted, Omitted, by_score
 from referee.text import plain
 
 
@@ -60,11 +60,11 @@ class Standings:
 
     dates: Dates
     leagues: list[League] = field(default_factory=list)
-    evenings: list[Evening] = field(default_factory=list)
+    evenings: list[GameResult] = field(default_factory=list)
     outside: int = 0
 
 
-def tally(evenings: Iterable[Evening], dates: Dates) -> Standings:
+def tally(evenings: Iterable[GameResult], dates: Dates) -> Standings:
     standings, evenings = Standings(dates), list(evenings)
     copies = {os.path.abspath(one.copy_of): one.file for one in evenings if one.copy_of}
     games: dict[tuple[str, str], list[Counted]] = {}

@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 from random import Random
 
 import referee
-from referee.app.controller import Desk
+from referee.app.controller import Controller
 
 # The middle of a thing to tap, once it is in view.
 MIDDLE = """(one) => {
@@ -129,11 +129,11 @@ class Player:
         return rounds
 
 
-class AtDesk(Player):
+class AtController(Player):
     """With no browser."""
 
     def __init__(self, desk, language="en", mark=None):
-        self.desk = desk if isinstance(desk, Desk) else Desk(desk)
+        self.desk = desk if isinstance(desk, Controller) else Controller(desk)
         self.language, self.mark, self.fields = language, mark, {}
         self.send()
 
@@ -170,7 +170,7 @@ class AtDesk(Player):
 
 
 def opened(folder, text, language="en"):
-    player = AtDesk(folder, language).tap("go open")
+    player = AtController(folder, language).tap("go open")
     return player.type("text", text).tap("read")
 
 

@@ -5,9 +5,9 @@ import json
 import pytest
 from conftest import ROOT
 from samples import BONES
-from tapping import AtDesk, opened
+from tapping import AtController, opened
 
-from referee.app.controller import Desk, NotARequest
+from referee.app.controller import Controller, NotARequest
 
 TAR = (ROOT / "rulesets/variants/tar-pit.rules").read_bytes()
 
@@ -23,7 +23,9 @@ def test_a_pasted_log_has_its_problem_at_its_line(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_picked_log_is_read_as_check_reads_it(tmp_path, encoding):
     player = (
-        AtDesk(tmp_path).tap("go open").upload("../週五.txt", BONES.replace("\n", "\r\n").encode(encoding))
+        AtController(tmp_path)
+        .tap("go open")
+        .upload("../週五.txt", BONES.replace("\n", "\r\n").encode(encoding))
     )
     assert (player.file, player.log) == (tmp_path / "週五.yaml", BONES)
 
@@ -31,13 +33,13 @@ def test_a_picked_log_is_read_as_check_reads_it(tmp_path, encoding):
 def test_a_log_in_a_code_page_is_told_to_be_utf8(tmp_path):
     assert (
         "save as UTF-8"
-        in AtDesk(tmp_path).tap("go open").upload("a.yaml", "title: 骷髏".encode("cp950")).text
+        in AtController(tmp_path).tap("go open").upload("a.yaml", "title: 骷髏".encode("cp950")).text
     )
 
 
 def test_a_stale_write_is_refused_and_the_page_catches_up(tmp_path):
     one = opened(tmp_path, BONES)
-    other = AtDesk(one.desk, mark=one.mark)
+    other = AtController(one.desk, mark=one.mark)
     written = one.pick("place", "wall/rising", "e4").log
     assert "wasn't taken: the game has been changed somewhere else" in other.tap("undo").text
     assert other.log == written and "Ann places a rising wall on e4" in other.text
@@ -45,7 +47,7 @@ def test_a_stale_write_is_refused_and_the_page_catches_up(tmp_path):
 
 def test_text_edited_from_an_older_log_never_replaces_the_newer(tmp_path):
     one = opened(tmp_path, BONES)
-    other = AtDesk(one.desk, mark=one.mark).tap("go keep", "write")
+    other = AtController(one.desk, mark=one.mark).tap("go keep", "write")
     written = one.tap("pick pass").log
     assert "wasn't taken" in other.type("text", BONES + "# mine\n").tap("read").text
     assert other.type("text", BONES + "# mine\n").tap("read").log == BONES + "# mine\n"
@@ -77,7 +79,7 @@ def test_a_full_disk_is_said_and_loses_nothing(tmp_path, monkeypatch):
 def test_a_damaged_game_can_be_had_and_hides_no_other(tmp_path, data):
     (tmp_path / "good.yaml").write_text(BONES)
     (tmp_path / "bad.yaml").write_bytes(data)
-    player = AtDesk(tmp_path)
+    player = AtController(tmp_path)
     assert sorted(player.find("resume")) == ["resume bad.yaml", "resume good.yaml"]
     assert "can't be opened as it is" in player.tap("resume bad.yaml").text
     assert player.tap("fetch log").download == data
@@ -86,7 +88,7 @@ def test_a_damaged_game_can_be_had_and_hides_no_other(tmp_path, data):
 
 
 def test_a_folder_that_has_gone_is_said_to_be_unwritable(tmp_path):
-    assert "That tap wasn't saved" in AtDesk(tmp_path / "gone").tap("go new", "start").text
+    assert "That tap wasn't saved" in AtController(tmp_path / "gone").tap("go new", "start").text
 
 
 def test_deleting_takes_two_taps(tmp_path):
@@ -122,7 +124,7 @@ def test_no_log_outside_the_folder_is_reached(fenced, name):
         ("keep", "remove"),
         ("play", "undo"),
     ):
-        player = AtDesk(fenced, mark={"screen": screen, "file": name}).send(tap=tap)
+        player = AtController(fenced, mark={"screen": screen, "file": name}).send(tap=tap)
         player.mark |= {"screen": screen, "file": name}
         assert not player.send(tap=tap).download and "Ann" not in player.text
     assert (fenced.parent / "secret.yaml").read_text() == BONES
@@ -137,7 +139,9 @@ def test_no_ruleset_outside_the_folder_is_read(fenced, game):
 
 
 def test_own_rules_are_checked_added_and_played(tmp_path):
-    player = AtDesk(tmp_path).tap("go rules").upload("glue.rules", TAR.replace(b"trap.fired", b"trap.fird"))
+    player = (
+        AtController(tmp_path).tap("go rules").upload("glue.rules", TAR.replace(b"trap.fired", b"trap.fird"))
+    )
     assert "glue.rules, line 13" in player.text and "did you mean 'fired'" in player.text
     assert list(tmp_path.iterdir()) == []
     assert "is added as glue.rules" in player.upload("glue.rules", TAR).text
@@ -149,7 +153,7 @@ def test_own_rules_are_checked_added_and_played(tmp_path):
 
 
 def test_the_rulebook_is_searched(tmp_path):
-    player = AtDesk(tmp_path).tap("go rulebook")
+    player = AtController(tmp_path).tap("go rulebook")
     assert "No trap may be placed on the tower." in player.text
     found = player.type("words", "dragon skeleton").tap("search").text
     assert "Only the dragon may be placed on a skeleton." in found and "placed on the tower" not in found
@@ -162,8 +166,8 @@ def test_the_rulebook_is_searched(tmp_path):
 )
 def test_what_no_page_sends_is_refused(tmp_path, data):
     with pytest.raises(NotARequest):
-        Desk(tmp_path).answer(data)
+        Controller(tmp_path).answer(data)
 
 
 def test_a_bookmark_of_another_version_opens_the_first_screen(tmp_path):
-    assert "go new" in AtDesk(tmp_path, mark={"screen": "play", "since-renamed": 1}).taps
+    assert "go new" in AtController(tmp_path, mark={"screen": "play", "since-renamed": 1}).taps

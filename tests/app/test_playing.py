@@ -6,7 +6,7 @@ import shutil
 import pytest
 from conftest import ROOT
 from samples import BONES, TRAIN
-from tapping import AtDesk, opened, random_game
+from tapping import AtController, opened, random_game
 
 import referee
 
@@ -16,7 +16,7 @@ THREE = ["Mei", "Ming", "Kai"]
 @pytest.fixture
 def three(tmp_path):
     """Round 1 of Bad Bones, with the openings drawn."""
-    player = AtDesk(tmp_path).start("bad-bones", THREE)
+    player = AtController(tmp_path).start("bad-bones", THREE)
     return player.pick("opening", *["T1", "R2", "L2", "R5", "L5", "T2", "R4", "L1", "T1", "T2", "T4", "T5"])
 
 
@@ -26,7 +26,7 @@ def three(tmp_path):
 def test_a_whole_game_by_taps_ends_as_the_engine_played_it(tmp_path, game, count, seed):
     names = list("ABCDEF"[:count])
     played, moves = random_game(game, names, seed)
-    player = AtDesk(tmp_path).start(game, names)
+    player = AtController(tmp_path).start(game, names)
     player.play_out(moves, names)
     report = referee.check(player.file)
     assert (report.verdict, report.finished) == ("legal", True)
@@ -35,7 +35,7 @@ def test_a_whole_game_by_taps_ends_as_the_engine_played_it(tmp_path, game, count
 
 def test_whole_turns_ahead_of_the_others_end_the_same(tmp_path):
     played, moves = random_game("bad-bones", THREE, 4)
-    player = AtDesk(tmp_path).start("bad-bones", THREE)
+    player = AtController(tmp_path).start("bad-bones", THREE)
     player.mark["whole"] = True
     player.play_out(moves, THREE)
     assert re.search("Mei: hero ..\n  - Mei: ", player.log)
@@ -55,7 +55,7 @@ def test_a_turn_takes_seven_taps_ahead_of_the_others(three):
 
 def test_the_busiest_round_of_four_takes_fourteen_taps(tmp_path):
     names = list("ABCD")
-    player = AtDesk(tmp_path).start("survival-begins", names)
+    player = AtController(tmp_path).start("survival-begins", names)
     for move in ["takes adder Z9 H9 +2"] * 4:
         player.make(move, names)
     before = player.count
@@ -88,14 +88,14 @@ def test_a_forbidden_tap_says_why_and_writes_nothing(three):
 
 
 def test_a_bad_tile_is_refused_at_once_and_a_picked_one_can_be_taken_out(tmp_path):
-    player = AtDesk(tmp_path).start("bad-bones", ["A", "B"]).pick("opening", "L1", "T3")
+    player = AtController(tmp_path).start("bad-bones", ["A", "B"]).pick("opening", "L1", "T3")
     assert "T3 is red" in player.text and len(player.mark["picks"]) == 1
     player.pick("opening", "R2", "L2").tap("unpick 0").pick("opening", "T1", "R5")
     assert player.log.endswith("A: draws R2 L2 T1 R5\n")
 
 
 def test_a_house_rules_trap_is_tapped_like_any_other(tmp_path):
-    player = AtDesk(tmp_path).start("bad-bones", ["A", "B"], "variant tar-pit", "variant portals")
+    player = AtController(tmp_path).start("bad-bones", ["A", "B"], "variant tar-pit", "variant portals")
     player.pick("opening", *["T1", "T2", "T4", "T5"] * 2).pick("step", "b2", "b2").pick(
         "place", "tar/None", "a1"
     )
@@ -106,7 +106,7 @@ def test_a_house_rules_trap_is_tapped_like_any_other(tmp_path):
 def test_any_game_is_played_to_its_end(tmp_path, game):
     for file in (ROOT / "examples").glob("*.rules"):
         shutil.copy(file, tmp_path)
-    player = AtDesk(tmp_path).start(game, ["A", "B"])
+    player = AtController(tmp_path).start(game, ["A", "B"])
     while "Game over" not in player.text and player.count < 300:
         allowed = [tap for tap in player.find("pick ") if "forbidden" not in player.taps[tap]["class"]]
         player.tap(allowed[-1 - player.count % 2 * (len(allowed) > 1)])
@@ -157,19 +157,19 @@ def test_a_refused_card_does_not_name_the_hand(tmp_path):
 
 def test_the_last_table_is_remembered(tmp_path):
     more = ("variant tar-pit", "more floors 1", "reading all-fall best-score")
-    first = AtDesk(tmp_path).start("bad-bones", ["No", "007"], *more).log
+    first = AtController(tmp_path).start("bad-bones", ["No", "007"], *more).log
     assert "options: {floors: {'007': 5}}" in first and "rulings: {all-fall: best-score}" in first
-    again = AtDesk(tmp_path).tap("go new", "start")
+    again = AtController(tmp_path).tap("go new", "start")
     assert (again.log, len(list(tmp_path.iterdir()))) == (first, 2)
 
 
 def test_nothing_needs_typing(tmp_path):
-    assert "players: [Player 1, Player 2]" in AtDesk(tmp_path).tap("go new", "start").log
+    assert "players: [Player 1, Player 2]" in AtController(tmp_path).tap("go new", "start").log
 
 
 def test_a_table_that_cannot_be_seated_says_why(tmp_path):
-    assert "are the same" in AtDesk(tmp_path).start("bad-bones", ["Ann", "ann"]).text
-    clash = AtDesk(tmp_path).tap("go new", "variant co-operative", "variant last-tower-standing")
+    assert "are the same" in AtController(tmp_path).start("bad-bones", ["Ann", "ann"]).text
+    clash = AtController(tmp_path).tap("go new", "variant co-operative", "variant last-tower-standing")
     assert "can't be played together" in clash.text
     assert list(tmp_path.iterdir()) == []
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import BONES, TRAIN
-from tapping import AtDesk, opened
+from tapping import AtController, opened
 
 import referee
 
@@ -42,7 +42,7 @@ def test_every_kind_of_change_is_undone_and_redone(player):
 
 
 def test_undo_after_a_restart_takes_back_the_last_line_with_its_round(player, tmp_path):
-    again = AtDesk(tmp_path, mark=player.mark).tap("undo", "undo")
+    again = AtController(tmp_path, mark=player.mark).tap("undo", "undo")
     assert again.log == BONES.partition("  - round: 2")[0]
     assert "Taken back: Ann: hero a2" in again.text
 

@@ -1,12 +1,14 @@
 """A dispute with no log."""
 
 import pytest
-from tapping import AtDesk
+from tapping import AtController
 
 
 @pytest.fixture
 def ask(tmp_path):
-    return lambda question, language="en": AtDesk(tmp_path, language).tap("go questions", f"ask {question}")
+    return lambda question, language="en": AtController(tmp_path, language).tap(
+        "go questions", f"ask {question}"
+    )
 
 
 def test_a_trap_chain_is_ruled_within_fifteen_taps_as_the_command_rules_it(ask, run):
@@ -63,7 +65,7 @@ def test_a_link_holds_the_position_and_its_house_rules(ask, tmp_path):
         .pick("part1", "down", "b1")
         .pick("part3", "tar/None", "b2")
     )
-    assert "gets stuck in the tar on b2" in AtDesk(tmp_path).send(link=player.link).text
+    assert "gets stuck in the tar on b2" in AtController(tmp_path).send(link=player.link).text
 
 
 @pytest.mark.parametrize(
@@ -75,5 +77,5 @@ def test_a_link_holds_the_position_and_its_house_rules(ask, tmp_path):
     ],
 )
 def test_a_bad_link_says_why(tmp_path, link, cause):
-    player = AtDesk(tmp_path).send(link=link)
+    player = AtController(tmp_path).send(link=link)
     assert cause in player.text and "go new" in player.taps

@@ -1,6 +1,6 @@
 import pytest
 from samples import SHEET, workbook
-from tapping import AtDesk, opened
+from tapping import AtController, opened
 
 import referee
 
@@ -10,7 +10,9 @@ WON = "game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves: [a1 b1 a2 b2 a3]\ndate: 202
 @pytest.mark.parametrize("name", ["Friday.csv", "Friday.xlsx"])
 def test_a_picked_sheet_is_asked_for_its_game_and_kept_as_a_log(tmp_path, name):
     player = (
-        AtDesk(tmp_path).tap("go open").upload(name, SHEET.encode() if "csv" in name else workbook(SHEET))
+        AtController(tmp_path)
+        .tap("go open")
+        .upload(name, SHEET.encode() if "csv" in name else workbook(SHEET))
     )
     assert "Which game" in player.text and SHEET in player.html and not list(tmp_path.iterdir())
     player.type("text", SHEET).tap("game bad-bones")
@@ -26,7 +28,7 @@ def test_pasted_cells_have_every_problem_at_its_row_and_column(tmp_path):
 
 def test_a_sheet_in_the_folder_goes_on_in_a_copy(tmp_path):
     (sheet := tmp_path / "Friday.csv").write_text(text := "game,bad-bones\n" + SHEET)
-    player = AtDesk(tmp_path).tap("sheet Friday.csv").pick("step", "a2")
+    player = AtController(tmp_path).tap("sheet Friday.csv").pick("step", "a2")
     assert "hero a2" in player.log and sheet.read_text() == text
     assert not player.send(tap="go home").find("sheet ")
 
@@ -35,7 +37,7 @@ def test_a_log_with_chinese_keys_is_listed_and_played_on(tmp_path):
     (tmp_path / "a.yaml").write_text(
         "遊戲：tic-tac-toe\n玩家：[小美、阿明]\n行動：\n  – 回合：1\n  – a1\u200b\n", "utf-8"
     )
-    player = AtDesk(tmp_path)
+    player = AtController(tmp_path)
     assert "round 1" in player.text.lower()
     player.tap("resume a.yaml").pick("mark", "b2")
     assert referee.check(player.file).position["round"] == 2
@@ -43,7 +45,7 @@ def test_a_log_with_chinese_keys_is_listed_and_played_on(tmp_path):
 
 def test_the_standings_follow_the_folder_and_the_dates(tmp_path):
     (tmp_path / "a.yaml").write_text(WON)
-    player = AtDesk(tmp_path).tap("go standings")
+    player = AtController(tmp_path).tap("go standings")
     assert "Ann leads, after 1 game" in player.text
     (tmp_path / "a.yaml").write_text(WON.replace("Ann, Bo", "<i>Cy, Bo"))
     (tmp_path / "b.yaml").write_text(WON.replace("a3", "a1"))
@@ -57,5 +59,5 @@ def test_the_standings_open_nothing_outside_the_folder(tmp_path):
     (tmp_path / "outside.rules").write_text('game "Outside" extends tic-tac-toe\n')
     (folder := tmp_path / "games").mkdir()
     (folder / "a.csv").write_text("game,../outside.rules\nround,Ann,Bo\n")
-    assert "outside the folder" in AtDesk(folder).tap("go standings").text
-    assert "outside the folder" in AtDesk(folder).tap("sheet a.csv").text
+    assert "outside the folder" in AtController(folder).tap("go standings").text
+    assert "outside the folder" in AtController(folder).tap("sheet a.csv").text

@@ -25,7 +25,7 @@ from referee.logs.write_position import write_position
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 NAMES = ["Ann", "No", "小八", "007", "Mary Jo", "Éa"]
 rules_of = cache(referee.load_rules)
@@ -93,7 +93,7 @@ def report_on(data):
     return check_log("game", lambda: RawLog(data, "game"), Overrides()).report
 
 
-def stopped_at(data, care=Care.FAST):
+def stopped_at(data, care=Recording.FAST):
     outcome = play(read_script(parse_log(data, "game")), care, ending=Ending.NEXT_DECISION)
     assert outcome.verdict == "legal", outcome.problem
     return write_position(outcome.state)
@@ -171,7 +171,7 @@ def test_a_printed_position_holds_as_an_expect_and_changes_nothing_as_a_fix(name
 @searched
 def test_tracing_changes_nothing(name, chance):
     game = random_game(name, chance)[-1]
-    assert stopped_at(game.log().encode(), Care.STATES) == game.position
+    assert stopped_at(game.log().encode(), Recording.STATES) == game.position
 
 
 def sorted_lists(value):

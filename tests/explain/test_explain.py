@@ -8,11 +8,11 @@ from samples import BONES, TRAIN
 
 from referee.explain.explanation import explain
 from referee.explain.focus import Focus, answer
-from referee.explain.story.steps import Teller
+from referee.explain.story.steps import TraceBuilder
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.replay.outcome import play
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 
 def march(ann, *lines, others="Bo: {}", players="Ann, Bo"):
@@ -262,7 +262,7 @@ def test_a_question_that_cant_be_answered_is_refused(run, write, log, words, mes
 @pytest.mark.parametrize("game", ["bad-bones", "survival-begins"])
 def test_tracing_only_a_stretch_gives_the_same_answer(game):
     script = read_script(read_log(ROOT / "scenarios" / game / "full-game.yaml"))
-    whole = play(script, Care.TRACE)
+    whole = play(script, Recording.TRACE)
     lines = sorted({entry.line for entry in script.entries})
     rounds = range(whole.state.round + 1)
     for question in [*(Focus(line=n) for n in lines[::3]), *(Focus(round=n) for n in rounds)]:
@@ -273,14 +273,18 @@ def test_tracing_only_a_stretch_gives_the_same_answer(game):
 
 def test_one_event_can_be_told_by_itself(write):
     script = read_script(read_log(write(BONES)))
-    history = play(script, Care.TRACE).replay.history
-    scene = Teller(script.setting).tell(next(event for event in history if event.line == 10 and event.move))
+    history = play(script, Recording.TRACE).replay.history
+    scene = TraceBuilder(script.setting).tell(
+        next(event for event in history if event.line == 10 and event.move)
+    )
     assert (scene.headline, scene.line, scene.round) == ("Ann: hero a2", 10, 2)
     assert [step.changes for step in scene.steps] == [
         ["Ann's hero b2 → a2"],
         ["L2 a2 right out of Ann's skeletons"],
     ]
-    assert [Teller(script.setting).tell(event).move for event in history if event.filled] == ["passes"] * 4
+    assert [TraceBuilder(script.setting).tell(event).move for event in history if event.filled] == [
+        "passes"
+    ] * 4
 
 
 @pytest.mark.parametrize("folder", sorted(p.name for p in (ROOT / "scenarios").iterdir() if p.is_dir()))

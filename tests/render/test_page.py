@@ -17,7 +17,7 @@ from referee.render.page.panels import Mats
 from referee.render.page.shapes import SHAPES
 from referee.render.page.steps import steps
 from referee.replay.outcome import play
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 BONES = ROOT / "scenarios/bad-bones/full-game.yaml"
 TRAIN = ROOT / "scenarios/survival-begins/full-game.yaml"
@@ -74,7 +74,7 @@ def drawings(write):
 
     def drawings(log):
         script = read_script(read_log(write(log)))
-        return [table[0].drawing for table in Mats(script.setting, steps(play(script, Care.STATES)))]
+        return [table[0].drawing for table in Mats(script.setting, steps(play(script, Recording.STATES)))]
 
     return drawings
 

@@ -7,7 +7,7 @@ from conftest import ROOT
 
 from referee.engine.picture import Painter, picture
 from referee.engine.trace import Trace
-from referee.explain.story.steps import Teller
+from referee.explain.story.steps import TraceBuilder
 from referee.language.model.ruleset import Role
 from referee.language.model.types import Type
 from referee.logs.read import read_log
@@ -15,7 +15,7 @@ from referee.logs.script import read_script
 from referee.render.page import assemble, cuts, templating
 from referee.replay.events import Automatic
 from referee.replay.outcome import play
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 LOGS = [ROOT / "scenarios" / game / "full-game.yaml" for game in ("bad-bones", "survival-begins")]
 
@@ -26,7 +26,7 @@ def script(request):
 
 
 def test_a_painter_draws_each_table_as_it_is_and_keeps_what_is_unchanged(script):
-    painter, states = Painter(), [event.state for event in play(script, Care.STATES).replay.history]
+    painter, states = Painter(), [event.state for event in play(script, Recording.STATES).replay.history]
     pictures = [painter.picture(state) for state in states]
     assert repr(pictures) == repr([picture(state) for state in states])
     panels = [panel for panels in pictures for panel in panels]
@@ -43,9 +43,9 @@ def test_a_page_is_the_same_with_nothing_remembered(script, monkeypatch):
 
 
 def test_the_runs_that_are_counted_are_those_with_steps_in_the_trace(script):
-    events, teller = play(script, Care.TRACE).replay.history[:-1], Teller(script.setting)
+    events, teller = play(script, Recording.TRACE).replay.history[:-1], TraceBuilder(script.setting)
     counted = [event for event in events if teller.tell(event).steps or not isinstance(event, Automatic)]
-    assert list(cuts._counted(events, Teller(script.setting))) == counted
+    assert list(cuts._counted(events, TraceBuilder(script.setting))) == counted
 
 
 def test_a_rule_is_about_a_piece_as_the_rule_before_left_it():

@@ -11,16 +11,16 @@ from referee.logs.write_position import write_position
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Event, Fouled, Moved, PhaseEnded, RoundBegun, Started
 from referee.replay.problems import BrokenRule, Misfit, Verdict
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 
-def begin(text, care=Care.FAST):
+def begin(text, care=Recording.FAST):
     script = read_script(parse_log(text.encode(), "game.yaml"))
     return Replay(script.setting, script.position, care), script.entries
 
 
 def test_an_observer_hears_the_same_events_as_a_trace_keeps():
-    (fast, entries), (traced, _same), heard = begin(BONES), begin(BONES, Care.TRACE), []
+    (fast, entries), (traced, _same), heard = begin(BONES), begin(BONES, Recording.TRACE), []
     assert fast.run(entries, Ending.RUN_ON, heard.append) is traced.run(entries, Ending.RUN_ON) is None
     events = [news for news in heard if isinstance(news, Event)]
     assert [(type(e), e.line, e.round, e.phase) for e in events] == [

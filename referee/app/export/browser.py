@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from referee.app.controller import Desk, collect_seldom
+from referee.app.controller import Controller, collect_seldom
 
 HOME = Path("/app")
 _GAMES = Path("/games")
-_desk = Desk(_GAMES)
+_desk = Controller(_GAMES)
 
 
 def begin() -> None:

@@ -22,7 +22,7 @@ function result(request) {
   });
 }
 
-export class Shelf {
+export class GameFolder {
   /** @type {IDBDatabase | undefined} */
   #database;
   /** The storage's revision that the folder has, if it is known to have one. @type {string | undefined} */

@@ -1,6 +1,6 @@
 // Runs the referee's Python. No reply leaves until what it wrote is in the browser's storage.
 
-import { Shelf } from "./shelf.js";
+import { GameFolder } from "./shelf.js";
 
 /** @param {string} name */
 const beside = (name) => new URL(name, import.meta.url).href;
@@ -45,7 +45,7 @@ browser.begin()
 gc.enable()
 browser.answer
 `);
-  return { answer: /** @type {(request: string) => string} */ (answer), shelf: new Shelf(python.FS, "/games") };
+  return { answer: /** @type {(request: string) => string} */ (answer), shelf: new GameFolder(python.FS, "/games") };
 }
 
 const started = start();

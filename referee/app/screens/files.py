@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from referee.app import pages
 from referee.app.catalogue import Box, boxes
-from referee.app.request import Bookmark, Notice, Parcel, Visit, among
+from referee.app.request import ClientState, Notice, Parcel, Request, among
 from referee.app.screen import Screen
 from referee.errors import Mistake, RefereeError, Unreadable, mistakes_in
 from referee.i18n import _, language
@@ -80,7 +80,7 @@ class Opening(Texts):
             raw = self._raw()
             script = whole_script(raw, fence=self.shelf.folder)
             text = decode(raw.data, raw.file) if raw.rows() is None else as_log(script, self.mark.held)
-            self.visit.mark = Bookmark("play", self.shelf.add_log(raw.file, text))
+            self.visit.mark = ClientState("play", self.shelf.add_log(raw.file, text))
         except NoGame:
             self.mark.question = "game"
         except Unreadable as error:
@@ -133,7 +133,7 @@ class Keeping(Texts):
             if game:
                 game.journal.rewrite(text)
             # A log that is damaged, or has been changed meanwhile, stays as it is beside the copy.
-            self.visit.mark = Bookmark("play", self.mark.file if game else self.shelf.add_log(name, text))
+            self.visit.mark = ClientState("play", self.mark.file if game else self.shelf.add_log(name, text))
         except Unreadable as error:
             self.visit.mistakes = mistakes_in(error)
 
@@ -143,10 +143,10 @@ class Keeping(Texts):
     def on_remove(self, _word: str) -> None:
         self.shelf.remove(self.mark.file)
         self.visit.notice = Notice(_("{file} is deleted.").format(file=self.mark.file), "good")
-        self.visit.mark = Bookmark()
+        self.visit.mark = ClientState()
 
 
-def parcel(visit: Visit, what: str) -> Parcel:
+def parcel(visit: Request, what: str) -> Parcel:
     """The log as it is kept, or its replay page."""
     name = visit.mark.file
     if among(what, ["log", "replay"]) == "log":

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.app.forms import Making
-from referee.app.player_view import Standstill, Vantage, standstill
+from referee.app.player_view import DecisionPoint, PlayerView, standstill
 from referee.app.request import Notice, among, out_of_date
 from referee.app.screen import AtTable
 from referee.app.screens.table import Table
@@ -23,7 +23,7 @@ from referee.logs.script import Entry, Fix, Round, Unread, WrittenMove, WrittenN
 from referee.replay.driver import Ending
 from referee.replay.events import Automatic, Event, Fixed, Moved
 from referee.replay.outcome import play
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 
 class Happening(NamedTuple):
@@ -49,7 +49,10 @@ class History(AtTable):
 @lru_cache(maxsize=2)
 def _happenings(recent: Recent, _language: str) -> list[Happening]:
     script = recent.edition.script
-    teller, history = Discreet(script.setting), play(script, Care.TRACE, Ending.NEXT_DECISION).replay.history
+    teller, history = (
+        Discreet(script.setting),
+        play(script, Recording.TRACE, Ending.NEXT_DECISION).replay.history,
+    )
     played: dict[int | None, list[Event]] = defaultdict(list)
     # Each piece of news follows the last written move before it.
     news: dict[Event | None, list[Happening]] = defaultdict(list)
@@ -98,7 +101,7 @@ class Changing(Table):
         return entries[among(str(self.mark.entry), range(len(entries)))]
 
     @property
-    def game(self) -> Standstill:
+    def game(self) -> DecisionPoint:
         game = standstill(_before(self.journal.recent, self.mark.entry))
         if problem := game.edition.problem:
             raise RefereeError(_("mend line {line} first").format(line=problem.line))
@@ -115,7 +118,7 @@ class Changing(Table):
         return super().seat
 
     @cached_property
-    def vantage(self) -> Vantage:
+    def vantage(self) -> PlayerView:
         kinds = [kind for kind, _values in self.move.parses] if self.move and not self.adds else []
         vantages = (self.game.vantage(self.seat, kind) for kind in kinds)
         return next((one for one in vantages if one.moves.forms), None) or self.game.vantage(self.seat)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from referee.app.catalogue import boxes
 from referee.app.game_folder import Label
-from referee.app.request import Bookmark, Parcel, among
+from referee.app.request import ClientState, Parcel, among
 from referee.app.screen import Screen
 from referee.app.screens.files import Opening
 from referee.explain.words.phrases import round_text
@@ -42,7 +42,7 @@ class FirstScreen(Screen):
 
     def on_sheet(self, name: str) -> None:
         data = self.shelf.raw(among(name, self.sheets)).data
-        self.visit.mark, self.visit.upload = Bookmark("open", held=name), Parcel(name, data)
+        self.visit.mark, self.visit.upload = ClientState("open", held=name), Parcel(name, data)
         Opening(self.visit).open()
 
     def on_all(self, _word: str) -> None:

@@ -6,7 +6,7 @@ from math import inf
 
 from referee.app.forms import Making
 from referee.app.picker import Palettes, Picker
-from referee.app.player_view import Vantage
+from referee.app.player_view import PlayerView
 from referee.app.request import Forbidden, Notice, among, citation, out_of_date
 from referee.app.screens.table import Table
 from referee.app.screens.trouble import Trouble, move_text, trouble
@@ -19,7 +19,7 @@ from referee.language.model.ruleset import PASS
 from referee.live import owed
 from referee.live.ahead import waits
 from referee.live.draft import Refusal
-from referee.live.log_version import Edition
+from referee.live.log_version import LogVersion
 from referee.live.moving_on import can_skip, move_on, skip
 from referee.live.replies import changed_entries
 from referee.live.secrets import has_secrets, reveal_phase
@@ -36,7 +36,7 @@ class Playing(Table):
     is_live = True
 
     @property
-    def vantage(self) -> Vantage:
+    def vantage(self) -> PlayerView:
         kinds = self.game.state.setting.machine.any_time if self.mark.held == _ANY_TIME else []
         return self.game.vantage(self.seat, next(iter(kinds), None))
 
@@ -125,7 +125,7 @@ class Playing(Table):
         self.journal.redo()
         self._say_change(before, _("Made again: {change}"), undone=False)
 
-    def _say_change(self, before: Edition, form: str, undone: bool) -> None:
+    def _say_change(self, before: LogVersion, form: str, undone: bool) -> None:
         with_it, without = (before, self.edition) if undone else (self.edition, before)
         come, gone = changed_entries(with_it, without)
         lines = {with_it.layout.entries[index].line for index in come}

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from referee.app.asked_table import phrase_text
 from referee.app.catalogue import boxes
-from referee.app.request import Bookmark
+from referee.app.request import ClientState
 from referee.app.screen import Screen
 from referee.errors import Unreadable
 from referee.logs.notation.write import title
@@ -27,4 +27,4 @@ class Questions(Screen):
 
     def on_ask(self, words: str) -> None:
         (question, _space, game), mark = words.partition(" "), self.mark
-        self.visit.mark = Bookmark("settle", mark.file, games=mark.games or [game], question=question)
+        self.visit.mark = ClientState("settle", mark.file, games=mark.games or [game], question=question)

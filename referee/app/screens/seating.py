@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from referee.app.catalogue import Box, boxes, game_of, games_of, toggled, variants_of
 from referee.app.forms import turned
-from referee.app.request import Bookmark, Visit, among
+from referee.app.request import ClientState, Request, among
 from referee.app.screen import Screen
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
@@ -35,7 +35,7 @@ class Dial(NamedTuple):
 class Seating(Screen):
     template = "seating.html"
 
-    def __init__(self, visit: Visit) -> None:
+    def __init__(self, visit: Request) -> None:
         super().__init__(visit)
         mark = self.mark
         if not mark.games:
@@ -191,7 +191,7 @@ class Seating(Screen):
             "rulings": _readings(setting),
         }
         name = self.shelf.add_log(f"{today}-{self.game.name}", "\n".join(header_lines(header)))
-        self.visit.mark = Bookmark("play", name)
+        self.visit.mark = ClientState("play", name)
 
 
 def _seat_name(seat: int) -> str:

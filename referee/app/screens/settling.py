@@ -11,7 +11,7 @@ from referee.app.catalogue import Box, boxes, toggled, variants_of
 from referee.app.drawing import Easel, Hotspot
 from referee.app.forms import Making
 from referee.app.picker import Picker
-from referee.app.request import Bookmark, Citation, among, citation
+from referee.app.request import Citation, ClientState, among, citation
 from referee.app.screen import Drafting
 from referee.engine.machine import Machine
 from referee.engine.picture import Panel, picture
@@ -250,9 +250,9 @@ class Settling(Drafting):
         )
 
 
-def from_link(link: str) -> Bookmark:
+def from_link(link: str) -> ClientState:
     keys = parse_qs(link)
-    return Bookmark(
+    return ClientState(
         "settle",
         games=keys.get("game", [""]),
         text=keys.get("ask", [""])[0],

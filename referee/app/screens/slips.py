@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from referee.app.player_view import Standstill
+from referee.app.player_view import DecisionPoint
 from referee.app.real_table import AtRealTable, RealTable, too_soon
 from referee.app.request import Notice, among
 from referee.app.screens.trouble import move_text
@@ -107,7 +107,7 @@ class Reconciling(AtRealTable):
 
 
 @lru_cache(maxsize=2)
-def _slips(game: Standstill, text: str, _language: str) -> dict[str, Edit]:
+def _slips(game: DecisionPoint, text: str, _language: str) -> dict[str, Edit]:
     """By their words, likeliest first. Only what makes the whole log hold, and tells no secret."""
     script = game.edition.script
     looked = replace(script, entries=[*script.entries, RealTable(game, text).look])

@@ -2,7 +2,7 @@
 
 from functools import lru_cache, partial
 
-from referee.app.game_folder import Shelf
+from referee.app.game_folder import GameFolder
 from referee.app.request import Parcel
 from referee.app.screen import Screen
 from referee.i18n import language
@@ -11,12 +11,12 @@ from referee.logs.read import LOG_SUFFIXES
 from referee.render.document import Block
 from referee.render.spreadsheet import csv_file
 from referee.standings.report import standings_blocks, standings_rows
-from referee.standings.results import Evening, evening
+from referee.standings.results import GameResult, evening
 from referee.standings.tally import Standings, read_dates, tally
 
 
 @lru_cache(maxsize=4096)
-def _evening(shelf: Shelf, name: str, _version: object) -> Evening:
+def _evening(shelf: GameFolder, name: str, _version: object) -> GameResult:
     return evening(name, partial(shelf.raw, name), shelf.folder)
 
 

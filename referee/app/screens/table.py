@@ -6,7 +6,7 @@ from typing import NamedTuple
 from referee.app.drawing import Hotspot, scores
 from referee.app.forms import Making
 from referee.app.picker import Picker
-from referee.app.player_view import Standstill, Vantage, standstill
+from referee.app.player_view import DecisionPoint, PlayerView, standstill
 from referee.app.request import Forbidden
 from referee.app.screen import AtTable, Picking
 from referee.engine.picture import Panel
@@ -31,7 +31,7 @@ class Table(AtTable, Picking):
     """One player's moves on a table, now or earlier in the game."""
 
     @property
-    def game(self) -> Standstill:
+    def game(self) -> DecisionPoint:
         return standstill(self.journal.recent)
 
     @property
@@ -41,7 +41,7 @@ class Table(AtTable, Picking):
         return next(iter(self.game.movers), 0)
 
     @property
-    def vantage(self) -> Vantage:
+    def vantage(self) -> PlayerView:
         return self.game.vantage(self.seat)
 
     @cached_property

@@ -6,7 +6,7 @@ from referee.app.request import Citation, citation
 from referee.explain.words.problems import problem_text
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
-from referee.live.log_version import Edition
+from referee.live.log_version import LogVersion
 from referee.live.owed import without_secrets
 from referee.live.secrets import public_values
 from referee.logs.script import WrittenMove
@@ -31,7 +31,7 @@ class Trouble(NamedTuple):
     is_surplus: bool
 
 
-def trouble(edition: Edition, speaker: Speaker) -> Trouble | None:
+def trouble(edition: LogVersion, speaker: Speaker) -> Trouble | None:
     if not edition.problem:
         return None
     problem, entries = without_secrets(edition.problem, edition.at_decision), edition.script.entries

@@ -4,7 +4,7 @@ import { connect, Unanswered } from "./host.js";
 import { display, moveFocus } from "./view.js";
 import { copyLink, handOver, keepAwake, readFile, stored, store } from "./device.js";
 
-/** @typedef {import("./host.js").Bookmark} Bookmark */
+/** @typedef {import("./host.js").ClientState} ClientState */
 /** @typedef {import("./host.js").Request} Request */
 /** @typedef {import("./host.js").Reply} Reply */
 
@@ -20,7 +20,7 @@ const given = JSON.parse(byId("given").textContent ?? "");
 const ask = connect(root.dataset.host === "browser");
 const wide = matchMedia("(min-width: 56rem)");
 
-/** @type {Bookmark | undefined} */
+/** @type {ClientState | undefined} */
 let mark = (history.state ? (stored("here", true) ?? history.state) : stored("game")) ?? undefined;
 let live = false;
 // Whether the alarm says that the referee didn't answer.
@@ -39,7 +39,7 @@ function alarm(key, more = "") {
 /**
  * Requests go one at a time, each with the bookmark that the last one left.
  * @param {Request | (() => Promise<Request>)} request
- * @param {{shares?: boolean, returns?: Bookmark}} [how] `returns` is where Back or Forward has led.
+ * @param {{shares?: boolean, returns?: ClientState}} [how] `returns` is where Back or Forward has led.
  */
 function send(request, { shares = false, returns } = {}) {
   const quiet = typeof request !== "function" && request.tap === "look";

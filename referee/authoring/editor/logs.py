@@ -23,7 +23,7 @@ from referee.language.model.values import Unseen
 from referee.live import typed
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft
-from referee.live.log_version import Edition, replayed
+from referee.live.log_version import LogVersion, replayed
 from referee.logs.keys import TOP_KEYS, any_of
 from referee.logs.layout import Layout
 from referee.logs.notation.write import Writer
@@ -123,7 +123,7 @@ def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> 
     return length, [Symbol(text, "move") for text in dict.fromkeys([*words, *moves])]
 
 
-def _edition_above(buffers: Buffers, buffer: Buffer, number: int) -> Edition | None:
+def _edition_above(buffers: Buffers, buffer: Buffer, number: int) -> LogVersion | None:
     """The lines below may have the header's keys, or may not be YAML yet."""
     above, below = buffer.lines[: number - 1], buffer.lines[number:]
     for lines in ([*above, "", *below], above):
@@ -133,7 +133,7 @@ def _edition_above(buffers: Buffers, buffer: Buffer, number: int) -> Edition | N
     return None
 
 
-def _whole_moves(edition: Edition, text: str, length: int) -> list[str]:
+def _whole_moves(edition: LogVersion, text: str, length: int) -> list[str]:
     """At a move's first word, all that it could go on to be. What is drawn or secret goes word by word."""
     draft = Draft(edition.fed, edition.next_line)
     seat, (*earlier, last) = typed.split_line(draft.setting, text)

@@ -7,7 +7,7 @@ from typing import Any
 from referee.engine.hidden import tracking
 from referee.explain.repair.budget import Budget, OutOfTime, try_out
 from referee.explain.report import Record
-from referee.explain.story.builder import Storyteller
+from referee.explain.story.builder import StoryBuilder
 from referee.explain.words.problems import unknown_name
 from referee.i18n import _
 from referee.language.model.ruleset import Weight
@@ -18,7 +18,7 @@ from referee.logs.script import Entry, Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome
 from referee.replay.problems import ValuesMissing, Verdict
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 _TOLD_ENTRIES = 40
 
@@ -90,9 +90,9 @@ def _news(start: Replay, rest: list[Entry], origin: Origin, value: Value, line: 
     """The first news with this value, which is the likeliest reason why it fits."""
     replay = start.checkpoint()
     replay.stepper.assume = {origin.serial: snapshot(value)}
-    replay.stepper.take_care(Care.TRACE)
+    replay.stepper.take_care(Recording.TRACE)
     replay.run([entry for entry in rest if entry.line <= (line or 0)][:_TOLD_ENTRIES], Ending.RUN_ON)
-    return next((one.text for one in Storyteller(replay.setting).tell(replay.history, Weight.NEWS)), None)
+    return next((one.text for one in StoryBuilder(replay.setting).tell(replay.history, Weight.NEWS)), None)
 
 
 def _before(script: Script, origin: Origin, budget: Budget) -> tuple[Replay, list[Entry]]:

@@ -76,7 +76,7 @@ class Passage:
         )
 
 
-class Storyteller(Speaker):
+class StoryBuilder(Speaker):
     """It remembers how values were worked out in a phase, and doesn't tell that twice."""
 
     def __init__(self, setting: Setting, named: bool = True) -> None:

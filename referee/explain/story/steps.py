@@ -147,7 +147,7 @@ def is_main(node: FiringNode) -> bool:
     return node.bearing is Bearing.MAIN
 
 
-class Teller(Wording):
+class TraceBuilder(Wording):
     """Remembers the values that it has told in a phase, and leaves them out when they come again."""
 
     def __init__(self, setting: Setting) -> None:

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine.state import Setting
-from referee.explain.story.steps import RuleAtWork, Scene, Teller, Upshot
+from referee.explain.story.steps import RuleAtWork, Scene, TraceBuilder, Upshot
 from referee.explain.words.phrases import moment_text, round_text
 from referee.i18n import _
 from referee.language.model.ruleset import Role
@@ -17,7 +17,7 @@ def _indented(lines: Iterable[str]) -> list[str]:
     return [f"  {line}" for line in lines]
 
 
-class Narrator(Teller):
+class TracePrinter(TraceBuilder):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
         self.cited: set[str] = set()

@@ -15,13 +15,13 @@ from referee.explain.words.problems import must_have_begun
 from referee.i18n import _, language
 from referee.logs.script import Script
 from referee.render.page import templating, words
-from referee.render.page.captions import Telling
+from referee.render.page.captions import StepCaptions
 from referee.render.page.chart import chart
 from referee.render.page.ending import ending, heading
 from referee.render.page.panels import Mat, Mats
 from referee.render.page.steps import Frame, steps
 from referee.replay.outcome import play
-from referee.replay.stepper import Care
+from referee.replay.stepper import Recording
 
 # A page keeps the table after every move, so it can't take the longest logs that `check` can.
 MOST_ENTRIES = 5_000
@@ -45,10 +45,10 @@ def render(script: Script, environment: Environment | None = None) -> str:
     if len(script.entries) > MOST_ENTRIES:
         message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
         raise Unreadable(message.format(file=script.log.file, count=len(script.entries), limit=MOST_ENTRIES))
-    outcome = play(script, Care.STATES)
+    outcome = play(script, Recording.STATES)
     must_have_begun(outcome.replay, outcome.problem)
     result, found, store = report(outcome), steps(outcome), _Store()
-    teller, mats = Telling(outcome, result, found), Mats(script.setting, found)
+    teller, mats = StepCaptions(outcome, result, found), Mats(script.setting, found)
     told = teller.tell()
     environment = environment or templating.environment(FileSystemLoader(templating.FOLDER))
     draw: Any = environment.get_template("mat.html").module

@@ -82,7 +82,7 @@ class Told:
     rules: list[Cited] = field(default_factory=list)
 
 
-class Telling:
+class StepCaptions:
     def __init__(self, outcome: Outcome, report: Report, steps: list[Frame]) -> None:
         self.outcome, self.report, self.steps = outcome, report, steps
         self.speaker, self._highlights = Speaker(outcome.script.setting), Highlights(steps)

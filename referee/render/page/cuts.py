@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.engine.state import Setting
-from referee.explain.story.builder import Storyteller
-from referee.explain.story.steps import FiringNode, Teller, is_main
+from referee.explain.story.builder import StoryBuilder
+from referee.explain.story.steps import FiringNode, TraceBuilder, is_main
 from referee.language.model.ruleset import Role
 from referee.replay.events import Automatic, Event, Fouled, PhaseEnded, RoundBegun, Scored
 
@@ -24,9 +24,9 @@ def cuts(history: Sequence[Event], setting: Setting) -> Iterator[Cut]:
     Links are shared, so they mustn't shift when a rule gains or loses a sentence. The trace decides which
     runs are counted, and one that only the story speaks of comes between them, as 12.1 does.
     """
-    teller = Storyteller(setting)
+    teller = StoryBuilder(setting)
     events = [event for event in history if not isinstance(event, RoundBegun | Scored | Fouled)]
-    counted = set(_counted(events, Teller(setting)))
+    counted = set(_counted(events, TraceBuilder(setting)))
     numbered = groupby((event for event in events if event in counted), _run_of)
     numbers = {event: number for number, (_key, run) in enumerate(numbered, 1) for event in run}
     number = extra = 0
@@ -40,7 +40,7 @@ def cuts(history: Sequence[Event], setting: Setting) -> Iterator[Cut]:
     yield Cut(str(number + 1), [])
 
 
-def _counted(events: Sequence[Event], tracer: Teller) -> Iterator[Event]:
+def _counted(events: Sequence[Event], tracer: TraceBuilder) -> Iterator[Event]:
     """All but those that ran by themselves and have no steps in a trace."""
     # A value is told once in a phase, so an event that only works one out rests on those before it.
     untold: dict[tuple[int, str], list[Event]] = {}
@@ -57,7 +57,7 @@ def _counted(events: Sequence[Event], tracer: Teller) -> Iterator[Event]:
                 yield event
 
 
-def _has_effect(event: Event, tracer: Teller) -> bool:
+def _has_effect(event: Event, tracer: TraceBuilder) -> bool:
     effects = (firing for firing in event.firings if firing.fits and firing.role is Role.EFFECT)
     return any(not tracer.is_bookkeeping(change) for firing in effects for change in firing.changes)
 

@@ -7,7 +7,7 @@ from referee.engine.picture import Painter, Panel
 from referee.engine.state import MoveData, State
 from referee.engine.trace import Firing
 from referee.errors import Unreadable
-from referee.explain.story.builder import Passage, Storyteller
+from referee.explain.story.builder import Passage, StoryBuilder
 from referee.i18n import _
 from referee.language.model.ruleset import Weight
 from referee.language.model.values import Unseen
@@ -53,7 +53,7 @@ class Frame:
 def steps(outcome: Outcome) -> list[Frame]:
     """The last step is where the replay stopped: the end, or the problem."""
     setting, history, problem = outcome.script.setting, outcome.replay.history, outcome.problem
-    teller, painter, found = Storyteller(setting), Painter(), list[Frame]()
+    teller, painter, found = StoryBuilder(setting), Painter(), list[Frame]()
     *runs, stop = cuts(history, setting)
     for cut in runs:
         first, step = cut.events[0], _step(cut, cut.events[-1], painter)
