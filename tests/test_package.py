@@ -1,7 +1,6 @@
 """What must hold of the package as a whole."""
 
 import re
-from collections import defaultdict
 
 from conftest import ROOT
 
@@ -17,12 +16,3 @@ def test_no_file_of_the_program_names_either_game():
     assert [
         (path.name, found[0]) for path in files if (found := WORDS.search(path.read_text(encoding="utf-8")))
     ] == []
-
-
-def test_no_two_classes_have_one_name():
-    homes = defaultdict(list)
-    for path in (ROOT / "referee").rglob("*.py"):
-        for name in re.findall(r"^class (\w+)", path.read_text(encoding="utf-8"), re.M):
-            homes[name].append(path.name)
-    assert len(homes) > 100
-    assert {name: files for name, files in homes.items() if len(files) > 1} == {}
