@@ -1,19 +1,32 @@
-"""Reading a user's file within its limit, and writing one whole or not at all."""
+"""Reading a user's file within its limit, decoding it, and writing one whole or not at all."""
 
+import codecs
 import errno
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from referee.errors import Unreadable
-from referee.i18n import _
+from referee.errors import Place, Unreadable
+from referee.i18n import N_, _
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+# The characters that YAML forbids.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_ENTRIES_ON_ONE_LINE = "(?m)^ *[-－–—].*?\u2028 *[-－–—][^:：\n]{1,70}[:：]"
+_NOT_UTF8 = N_("the file isn't UTF-8 text; open it in your editor and save as UTF-8")
 
 
 def read_stream(stream: BinaryIO, name: str, limit: int) -> bytes:
+    """Reads a whole stream, and refuses one of more than `limit` bytes."""
     data = stream.read(limit + 1)
     if len(data) > limit:
         raise Unreadable(
@@ -29,6 +42,7 @@ def standard_input() -> BinaryIO:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    """Reads a whole file of at most `limit` bytes. Any failure is an `Unreadable`."""
     try:
         if path.is_dir():
             raise Unreadable(_("{file} is a folder, not a file").format(file=path))
@@ -41,6 +55,47 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise Unreadable(_("{file} can't be opened: {cause}").format(file=path, cause=cause)) from None
 
 
+class Encoding(NamedTuple):
+    """A file's encoding, with the byte order mark that it begins with, if any."""
+
+    codec: str = "utf-8"
+    mark: bytes = b""
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.codec)
+
+
+def decode_verbatim(data: bytes, file: str) -> tuple[str, Encoding]:
+    """Decodes a file, keeping its line ends. The encoding turns that text back into the same bytes."""
+    marked = (Encoding(codec, mark) for mark, codec in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
+    encoding = next(marked, Encoding())
+    data = data.removeprefix(encoding.mark)
+    try:
+        text = data.decode(encoding.codec)
+    except UnicodeDecodeError as error:
+        raise Unreadable(_(_NOT_UTF8), Place(file, data.count(b"\n", 0, error.start) + 1)) from None
+    _check_characters(re.sub("\r\n?", "\n", text), file)
+    return text, encoding
+
+
+def decode(data: bytes, file: str) -> str:
+    """Decodes a file for reading, with `\\n` for every line's end."""
+    text = re.sub("\r\n?", "\n", decode_verbatim(data, file)[0])
+    # YAML would count these as line ends, and no editor does.
+    return text.replace("\x85", " ").replace("\u2028", " ").replace("\u2029", " ")
+
+
+def _check_characters(text: str, file: str) -> None:
+    if found := _CONTROL.search(text):
+        message = _("the file holds the control character U+{code:04X}; remove it, and save as UTF-8")
+        message = _(_NOT_UTF8) if found[0] == "\0" else message.format(code=ord(found[0]))
+    elif "\u2028" in text and (found := re.search(_ENTRIES_ON_ONE_LINE, text)):
+        message = _("two entries are parted here by a line break that editors don't show; type it again")
+    else:
+        return
+    raise Unreadable(message, Place(file, text.count("\n", 0, found.start()) + 1))
+
+
 def refuse_to_overwrite(path: Path) -> None:
     if os.path.lexists(path):
         raise Unreadable(_("{file} already exists; move it, or choose another name").format(file=path))
@@ -48,6 +103,7 @@ def refuse_to_overwrite(path: Path) -> None:
 
 @contextmanager
 def writing_new(path: Path) -> Iterator[BinaryIO]:
+    """Opens a file as `writing` does, but refuses to replace one that exists."""
     refuse_to_overwrite(path)
     with writing(path) as out:
         yield out
@@ -56,34 +112,34 @@ def writing_new(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def writing(path: Path, guard: AbstractContextManager[None] | None = None) -> Iterator[BinaryIO]:
-    """What is written takes the file's place only once all has gone well, and then within the `guard`."""
+    """Opens a file to be replaced atomically, if the block succeeds. The `guard` is held for the rename."""
     old = path.stat() if path.exists() else None
     if old and not stat.S_ISREG(old.st_mode):
         with path.open("wb") as device:
             yield device
         return
-    # Renaming over a file asks only its folder for leave.
+    # rename() checks only the folder's permissions, so check the file's.
     if old and not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, _("it is read-only"), str(path))
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+    temporary = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
     try:
-        with open(draft, "xb", opener=lambda p, flags: os.open(p, flags, 0o600 if old else 0o666)) as out:
+        with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, 0o600 if old else 0o666)) as out:
             yield out
             out.flush()
             if old:
-                _copy_permissions(old, draft)
+                _copy_permissions(old, temporary)
             # Waiting for the disk is slow, and worth it where something could be lost.
             if old or guard:
                 os.fsync(out.fileno())
         with guard or nullcontext():
-            os.replace(draft, target)
+            os.replace(temporary, target)
     except OSError as error:
-        error.filename = str(path) if error.filename in (None, draft, str(draft)) else error.filename
+        error.filename = str(path) if error.filename in (None, temporary, str(temporary)) else error.filename
         raise
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 def _copy_permissions(old: os.stat_result, path: Path) -> None:

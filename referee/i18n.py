@@ -1,12 +1,16 @@
-"""The language that the referee speaks, and the program's own catalogues."""
+"""The current language, and the translation of the program's own messages into it."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, lru_cache
+from functools import cache
+from gettext import GNUTranslations
+from io import BytesIO
 from pathlib import Path
 from string import Formatter
+
+from referee.resources import read_cache, write_cache
 
 ENGLISH = "en"
 LANGUAGES = (ENGLISH, "zh-TW")
@@ -18,11 +22,12 @@ _language = ContextVar("language", default=ENGLISH)
 
 
 def language() -> str:
+    """The tag of the current language."""
     return _language.get()
 
 
-def language_called(name: str) -> str | None:
-    """In any letter case, with `_` for `-`, and with a region or an encoding after it."""
+def find_language(name: str) -> str | None:
+    """The tag that a name stands for: in any case, with `_` for `-`, and with a region or an encoding."""
     typed = re.sub("[_.@]", "-", name.strip().casefold()) + "-"
     for tag in LANGUAGES:
         if any(typed.startswith(f"{alias.casefold()}-") for alias in (tag, *ALIASES[tag])):
@@ -32,6 +37,7 @@ def language_called(name: str) -> str | None:
 
 @contextmanager
 def speaking(tag: str) -> Iterator[None]:
+    """Sets the current language within a block, for this thread or task only."""
     token = _language.set(tag)
     try:
         yield
@@ -39,67 +45,82 @@ def speaking(tag: str) -> Iterator[None]:
         _language.reset(token)
 
 
-_HAN = "[\u3400-\u9fff]"
-_STOP = "[\u3001-\u303f\uff01-\uff5e]"
-# Left to be compiled on use, which takes a few milliseconds.
-_TIGHT = f"{_HAN}{{2}}|.{_STOP}|{_STOP}."
-_APART = f"{_HAN}[A-Za-z0-9]|[A-Za-z0-9]{_HAN}"
-
-
-class _Chinese(str):
-    """Chinese has a space beside a Latin word and none between its own, and a field may hold either."""
-
-    def format(self, /, *values: object, **fields: object) -> str:
-        text, space = "", False
-        for literal, before, after, field, spec, conversion in _pieces(self):
-            given = "" if field is None else fields[field]
-            value = format(Formatter().convert_field(given, conversion) if conversion else given, spec)
-            space = space or before
-            for part, spaced in ((literal, after), (value, False)):
-                if part:
-                    text += f" {part}" if _is_apart(text[-1:] + part[0], space) else part
-                    space = spaced
-        return f"{text} " if space else text
-
-
-@lru_cache(maxsize=1024)
-def _pieces(template: str) -> list[tuple[str, bool, bool, str | None, str, str | None]]:
-    """Each stretch of its own words, whether that has a space before and after, and the next field."""
-    return [
-        (literal.strip(" "), literal.startswith(" "), literal.endswith(" "), field, spec or "", conversion)
-        for literal, field, spec, conversion in Formatter().parse(template)
-    ]
-
-
-@lru_cache(maxsize=4096)
-def _is_apart(seam: str, space: bool) -> bool:
-    return bool(re.match(_APART, seam) or (space and not re.match(_TIGHT, seam)))
-
-
-@cache
-def _catalogue(tag: str) -> dict[str, str]:
-    import polib
-
-    entries, kind = (
-        polib.pofile(LOCALES / f"{tag}.po").translated_entries(),
-        _Chinese if tag.startswith("zh") else str,
-    )
-    return {entry.msgid: kind(entry.msgstr) if "{" in entry.msgstr else entry.msgstr for entry in entries}
-
-
 def _(text: str) -> str:
+    """Translates a message into the current language."""
     tag = _language.get()
-    return text if tag == ENGLISH else _catalogue(tag).get(text, text)
+    # A catalogue keeps its header under the empty message.
+    if tag == ENGLISH or not text:
+        return text
+    found = _catalogue(tag).gettext(text)
+    return text if found is text else _template(found, tag)
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    """Translates a message whose form depends on a count. The caller still formats it."""
+    tag, english = _language.get(), singular if count == 1 else plural
+    if tag == ENGLISH:
+        return english
+    found = _catalogue(tag).ngettext(singular, plural, count)
+    return english if found is english else _template(found, tag)
 
 
 def N_(text: str) -> str:
-    """Marks a text for the catalogue that is translated later, where it is shown."""
+    """Marks a message for the catalogue that is translated later, where it is shown."""
     return text
 
 
-def spliced(parts: list[str], tag: str) -> str:
-    """A text from its own words and the values between them, which take turns in the list."""
-    if not tag.startswith("zh"):
-        return "".join(parts)
-    template = "".join(f"{{v{at}}}" if at % 2 else part for at, part in enumerate(parts))
-    return _Chinese(template).format(**{f"v{at}": part for at, part in enumerate(parts)})
+@cache
+def _catalogue(tag: str) -> GNUTranslations:
+    """Loads a language's catalogue, which is compiled once for each version of its .po file."""
+    path = LOCALES / f"{tag}.po"
+    source = path.read_bytes()
+    if (compiled := read_cache(str(path), source)) is None:
+        import polib
+
+        compiled = polib.pofile(source.decode()).to_binary()
+        write_cache(str(path), source, compiled)
+    return GNUTranslations(BytesIO(compiled))
+
+
+# ---- Spacing in Chinese
+
+_HAN = "[\u3400-\u9fff]"
+_PUNCTUATION = "[\u3001-\u303f\uff01-\uff5e]"
+# Pairs of characters, as patterns that English never pays to compile.
+_NEVER_SPACED = f"{_HAN}{{2}}|.{_PUNCTUATION}|{_PUNCTUATION}."
+_ALWAYS_SPACED = f"{_HAN}[A-Za-z0-9]|[A-Za-z0-9]{_HAN}"
+
+
+def _template(text: str, tag: str) -> str:
+    return _ChineseTemplate(text) if "{" in text and tag.startswith("zh") else text
+
+
+class _ChineseTemplate(str):
+    """A text whose `format` spaces each field by what it holds: apart from Latin words, close to Chinese."""
+
+    def format(self, /, *values: object, **fields: object) -> str:
+        formatter, parts = Formatter(), []
+        for literal, field, spec, conversion in formatter.parse(self):
+            value = "" if field is None else formatter.convert_field(fields[field], conversion)
+            parts += [literal, format(value, spec or "")]
+        return _join_chinese(parts)
+
+
+def join_parts(parts: list[str], tag: str) -> str:
+    """Joins a template's literal texts and values, which alternate, with the spacing of a language."""
+    return _join_chinese(parts) if tag.startswith("zh") else "".join(parts)
+
+
+def _join_chinese(parts: list[str]) -> str:
+    text, has_space = "", False
+    for index, part in enumerate(parts):
+        is_literal = index % 2 == 0
+        has_space = has_space or (is_literal and part.startswith(" "))
+        if words := part.strip(" ") if is_literal else part:
+            text += f" {words}" if _needs_space(text[-1:] + words[0], has_space) else words
+            has_space = is_literal and part.endswith(" ")
+    return f"{text} " if has_space else text
+
+
+def _needs_space(pair: str, has_space: bool) -> bool:
+    return bool(re.match(_ALWAYS_SPACED, pair) or (has_space and not re.match(_NEVER_SPACED, pair)))

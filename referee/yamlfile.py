@@ -1,4 +1,4 @@
-"""The one place that speaks YAML: bytes to text, text to values that know their line, and values to text."""
+"""The one place that speaks YAML: text to values that know their line, and values to text."""
 
 import re
 from functools import lru_cache
@@ -8,7 +8,7 @@ import yaml
 
 from referee import limits
 from referee.errors import Place, Unreadable
-from referee.i18n import N_, _
+from referee.i18n import _
 
 _SURROGATES = re.compile(r"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.I)
 
@@ -64,29 +64,6 @@ def shift(value: Located, lines: int, columns: int = 0) -> None:
         () if isinstance(value, Text) else [*value, *value.values()] if isinstance(value, Keys) else value
     ):
         shift(inner, lines, columns)
-
-
-class _Decoder(yaml.reader.Reader):
-    def check_printable(self, data: str) -> None:
-        """Left to `decode`, which can say on what line."""
-
-
-def decode(data: bytes, file: str) -> str:
-    """The text of a file, with `\\n` for every line's end."""
-    not_utf8 = N_("the file isn't UTF-8 text; open it in your editor and save as UTF-8")
-    try:
-        text = re.sub("\r\n?", "\n", _Decoder(data).buffer[:-1].removeprefix("\ufeff"))
-    except yaml.reader.ReaderError as error:
-        raise Unreadable(_(not_utf8), Place(file, data.count(b"\n", 0, error.position) + 1)) from None
-    if found := _Decoder.NON_PRINTABLE.search(text):
-        message = _("the file holds the control character U+{code:04X}; remove it, and save as UTF-8")
-        message = _(not_utf8) if found[0] == "\0" else message.format(code=ord(found[0]))
-        raise Unreadable(message, Place(file, text.count("\n", 0, found.start()) + 1))
-    if "\u2028" in text and (found := re.search("(?m)^ *[-－–—].*?\u2028 *[-－–—][^:：\n]{1,70}[:：]", text)):
-        message = _("two entries are parted here by a line break that editors don't show; type it again")
-        raise Unreadable(message, Place(file, text.count("\n", 0, found.start()) + 1))
-    # YAML would count the last three as line ends, and no editor does.
-    return text.replace("\x85", " ").replace("\u2028", " ").replace("\u2029", " ")
 
 
 class Document:

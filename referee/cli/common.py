@@ -11,7 +11,7 @@ import click
 
 from referee import limits
 from referee.files import read_stream, standard_input
-from referee.i18n import ENGLISH, LANGUAGES, _, language_called
+from referee.i18n import ENGLISH, LANGUAGES, _, find_language
 from referee.text import one_line, printable
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def _locale_language() -> str:
     # The order in which gettext reads them. Windows sets none, and names its locale in words.
     settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
     chosen = next(filter(None, settings), None) or (os.name == "nt" and locale.getlocale()[0]) or ""
-    return next(filter(None, map(language_called, chosen.split(":"))), ENGLISH)
+    return next(filter(None, map(find_language, chosen.split(":"))), ENGLISH)
 
 
 def chosen_language(words: Sequence[str]) -> str:
@@ -38,13 +38,13 @@ def chosen_language(words: Sequence[str]) -> str:
     for before, word in pairwise(["", *takewhile("--".__ne__, words)]):
         flag, _equals, value = (before, "", word) if before == "--lang" else word.partition("=")
         if flag == "--lang":
-            chosen = language_called(value) or chosen
+            chosen = find_language(value) or chosen
     return chosen or _locale_language()
 
 
 class _Language(click.Choice[str]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        return super().convert(language_called(value) or value, param, ctx)
+        return super().convert(find_language(value) or value, param, ctx)
 
 
 language_option = click.option(

@@ -10,7 +10,7 @@ from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.errors import Unreadable
-from referee.i18n import ENGLISH, _, language, spliced
+from referee.i18n import ENGLISH, _, language, join_parts
 from referee.language.model.ruleset import PLACEHOLDER, RANDOM, MoveKind, Piece, Ruleset
 from referee.language.model.types import FLAG, PLAYER, TEXT, Type
 from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known
@@ -54,7 +54,7 @@ def _filled(template: str, tag: str, *pairs: tuple[str, str]) -> str:
         parts[at] = values[parts[at]]
         if "(" in parts[at + 1]:
             parts[at + 1] = _PLURAL.sub("" if parts[at] == "1" else r"\1", parts[at + 1])
-    return spliced(parts, tag)
+    return join_parts(parts, tag)
 
 
 class Writer:
