@@ -16,11 +16,11 @@ from mutation.changes import Mutant, mutants
 from mutation.trials import CROWDED, Trial, observe, trials
 
 from referee.authoring.casebook import Grade, run_scenario
-from referee.bundle import bundled
 from referee.errors import RulesetError
 from referee.logs.finding import find_logs
 from referee.logs.read import Log
 from referee.logs.seating import load_machine
+from referee.resources import bundled
 
 GOAL = 0.95
 _COPY = "mutant.rules"

@@ -10,12 +10,11 @@ from referee import limits
 from referee.app.game_folder import GameFolder
 from referee.app.request import among
 from referee.errors import RulesetError, Unreadable
-from referee.files import read_bytes
+from referee.files import decode, read_bytes
 from referee.i18n import _, language
 from referee.language.loading.files import bundled_rulesets, locate
 from referee.language.loading.titles import known_as
 from referee.logs.read import Log
-from referee.yamlfile import decode
 
 _HEADER = re.compile(r'(?m)^game\s+"([^"\n]*)"(?:\s+extends\s+"?([^",#\n]+))?')
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from referee import limits
 from referee.engine.machine import Machine
 from referee.errors import NotSaved, RefereeError, Unreadable
-from referee.files import read_bytes
+from referee.files import decode, read_bytes
 from referee.i18n import _
 from referee.language.loading.files import SUFFIX, fenced
 from referee.live.game import LiveGame
@@ -25,7 +25,6 @@ from referee.logs.script import machine_for
 from referee.logs.seating import load_machine
 from referee.logs.tidy import tidy
 from referee.text import printable, shorten
-from referee.yamlfile import decode
 
 _KEPT_OPEN = 8
 

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from referee import limits
 from referee.errors import NotSaved
-from referee.files import read_bytes, writing
+from referee.files import decode, read_bytes, writing
 from referee.i18n import _
-from referee.yamlfile import decode
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 

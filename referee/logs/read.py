@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from referee import limits
 from referee.errors import NotALog, Place, Unreadable
-from referee.files import read_bytes
+from referee.files import decode, read_bytes
 from referee.i18n import _
 from referee.logs.keys import POSITION_KEYS, RESULT_KEYS, TOP_KEYS, VERDICTS, folded_keys
 from referee.logs.shape import validate
@@ -29,7 +29,7 @@ from referee.logs.sheets.rows import (
 from referee.logs.tidy import tidy
 from referee.logs.transcript import game_value
 from referee.text import fold, shorten
-from referee.yamlfile import Document, Items, Keys, Located, Text, decode
+from referee.yamlfile import Document, Items, Keys, Located, Text
 
 NOTHING = ("", "null", "~")
 YAML_SUFFIXES = (".yaml", ".yml")

@@ -6,10 +6,10 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from referee.bundle import bundled
 from referee.errors import NotALog, Unreadable, suggest
 from referee.i18n import _
 from referee.logs.keys import ENTRY_KEYS, RESULT_KEYS, TOP_KEYS, in_readers_language
+from referee.resources import bundled
 from referee.text import fold, shorten
 from referee.yamlfile import Document, Keys, Located, Text, dump, lacks_dash
 

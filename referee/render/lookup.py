@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from referee.bundle import bundled
 from referee.errors import Place, Unreadable
 from referee.explain.words.phrases import cite
 from referee.i18n import _
@@ -16,6 +15,7 @@ from referee.render.book import Book, Declaration, own_lines
 from referee.render.document import Block, Heading, Listing, Paragraph
 from referee.render.rulebook import note_entries, option_table, reading_entries, rule_entries
 from referee.render.search import Mentions, mentions
+from referee.resources import bundled
 from referee.text import shorten
 
 

@@ -13,10 +13,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from referee.app import pages
-from referee.bundle import bundled
 from referee.errors import Unreadable
 from referee.files import writing
 from referee.i18n import _
+from referee.resources import bundled
 
 PYODIDE = "pyodide@314.0.8"
 _PYODIDE_DIGEST = "74Wq1kXOC+CCEzAfxuRAO701nAcCMLjf8NrwvWpu8S41dVMXwXmLQ05dYB+F4e46AdnGo0oq7YHSVUpHsoarLQ=="

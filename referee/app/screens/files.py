@@ -10,6 +10,7 @@ from referee.app.catalogue import Box, boxes
 from referee.app.request import ClientState, Notice, Parcel, Request, among
 from referee.app.screen import Screen
 from referee.errors import Mistake, RefereeError, Unreadable, mistakes_in
+from referee.files import decode
 from referee.i18n import _, language
 from referee.language.loading.files import SUFFIX
 from referee.live.from_sheet import as_log
@@ -20,7 +21,6 @@ from referee.logs.read import YAML_SUFFIXES, NoGame, RawLog
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
 from referee.render.page.captions import Excerpt, excerpt_of
 from referee.render.spreadsheet import csv_file
-from referee.yamlfile import decode
 
 
 class Flaw(NamedTuple):

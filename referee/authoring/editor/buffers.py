@@ -11,12 +11,11 @@ from pathlib import Path
 from referee import limits
 from referee.engine.machine import Machine, Namespace
 from referee.errors import RulesetError, Unreadable
-from referee.files import read_bytes
+from referee.files import decode, read_bytes
 from referee.language.loading.compile import add_traced, attempt
 from referee.language.loading.files import BufferLoader
 from referee.language.loading.remembering import Remembering
 from referee.logs.notation.read import reader_for
-from referee.yamlfile import decode
 
 _KEPT = 20
 

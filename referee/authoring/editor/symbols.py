@@ -11,7 +11,6 @@ from referee import limits
 from referee.authoring.editor.buffers import Buffer, Build
 from referee.authoring.editor.scopes import NAME, Scopes, Unheard
 from referee.authoring.editor.underlines import base_named
-from referee.bundle import bundled
 from referee.errors import Place
 from referee.language.checker.declare import BUILT_IN_VALUES
 from referee.language.checker.functions import BUILT_IN
@@ -27,6 +26,7 @@ from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
 from referee.language.syntax.parse import measure, parse
 from referee.logs.notation.write import translate
+from referee.resources import bundled
 from referee.text import shorten
 
 TOPICS = frozenset(map(str, Topic))

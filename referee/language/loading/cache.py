@@ -10,11 +10,11 @@ from functools import cache
 from pathlib import Path
 
 from referee import limits
-from referee.bundle import bundled
 from referee.errors import Unreadable
 from referee.files import read_bytes, writing
 from referee.language.loading.files import FileLoader, translation_files
 from referee.language.model.ruleset import Ruleset
+from referee.resources import bundled
 
 _DIGEST = hashlib.sha256().digest_size
 

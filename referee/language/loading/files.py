@@ -8,10 +8,10 @@ from io import BytesIO
 from pathlib import Path
 
 from referee import limits
-from referee.bundle import bundled
 from referee.errors import Unreadable, suggest
 from referee.files import read_bytes, read_stream
 from referee.i18n import ALIASES, ENGLISH, LANGUAGES, _
+from referee.resources import bundled
 from referee.text import fold, shorten
 
 SUFFIX = ".rules"

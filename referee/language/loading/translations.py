@@ -13,6 +13,7 @@ from pathlib import Path
 
 from referee import limits
 from referee.errors import Mistake, Place, RulesetError, Unreadable
+from referee.files import decode
 from referee.i18n import _
 from referee.language.checker.declare import is_spelling
 from referee.language.checker.notation import is_notation
@@ -22,7 +23,6 @@ from referee.language.model.tree import Tree
 from referee.language.model.types import FLAG
 from referee.language.syntax.loader import Loader
 from referee.text import fold
-from referee.yamlfile import decode
 
 _READABLE = {"move": is_notation, "word": is_spelling}
 _WITH_A_SENTENCE = (ln.RuleLine, ln.NoteLine, ln.OptionLine, ln.RulingLine, ln.ReadingLine)

@@ -10,7 +10,6 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from referee import limits
-from referee.bundle import bundled
 from referee.errors import Place, line_too_long
 from referee.i18n import _
 from referee.language.model import lines as ln
@@ -19,6 +18,7 @@ from referee.language.model.spans import LineText, Span, Word, word_at
 from referee.language.syntax import forms, misparse
 from referee.language.syntax.build import build
 from referee.language.syntax.mistakes import MistakeFound, Mistakes, nested_too_deeply, over_indented
+from referee.resources import bundled
 
 # How the lines under a declaration are read, by its first word.
 _BLOCKS = {"ruling": "reading_line", "kind": "rows", "table": "rows", "piece": "holding"}

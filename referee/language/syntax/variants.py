@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.errors import Mistake, Place, Unreadable, suggest
+from referee.files import decode
 from referee.i18n import _
 from referee.language.model import lines as ln
 from referee.language.model.lines import Line
@@ -20,7 +21,6 @@ from referee.language.syntax.house_rules import changed
 from referee.language.syntax.loader import Loader
 from referee.language.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
 from referee.language.syntax.parse import measure, parse
-from referee.yamlfile import decode
 
 _NAMED = (
     *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),

@@ -10,7 +10,7 @@ from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.errors import Unreadable
-from referee.i18n import ENGLISH, _, language, join_parts
+from referee.i18n import ENGLISH, _, join_parts, language
 from referee.language.model.ruleset import PLACEHOLDER, RANDOM, MoveKind, Piece, Ruleset
 from referee.language.model.types import FLAG, PLAYER, TEXT, Type
 from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known
