@@ -173,6 +173,15 @@ def settle(state: State) -> None:
             raise idling(state)
 
 
+def next_decision(state: State) -> State | None:
+    """A copy that has advanced to the next decision or the end, or None if that needs an unknown value."""
+    try:
+        settle(state := state.copy())
+    except Unseen:
+        return None
+    return state
+
+
 def idling(state: State) -> RulesetError:
     message = _("the ruleset has a mistake: rounds go by with nobody to move, and no rule ends the game")
     return RulesetError([Mistake(message, state.current.place)])

@@ -207,6 +207,26 @@ def legal_ways(
     return found
 
 
+def try_legal(
+    state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int | None = None
+) -> list[Values] | None:
+    """Like `legal`, but None where the ways can't be listed: they are too many, or rest on an unknown."""
+    try:
+        return legal(state, seat, offer, among, most)
+    except (Unseen, forms.TooManyForms):
+        return None
+
+
+def try_legal_moves(
+    state: State, seats: Iterable[int] | None = None, any_time: bool = False
+) -> list[Play] | None:
+    """Like `legal_moves`, but None where they can't be listed: they are too many, or rest on an unknown."""
+    try:
+        return legal_moves(state, seats, any_time)
+    except (Unseen, forms.TooManyForms):
+        return None
+
+
 def _is_as_read(state: State, seat: int, offer: Offer, values: Values) -> bool:
     """Where one text answers two things owed, a log means the first, so only that one is a move."""
     if (

@@ -20,7 +20,7 @@ from referee.language.model.blame import OwnLines, in_own_file
 from referee.language.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
 from referee.language.model.runtime import MISSING, RuleBug, Runaway
 from referee.language.model.types import ANY, FLAG, Type
-from referee.language.model.values import Message, Unseen, Value, snapshot, with_none
+from referee.language.model.values import Message, Unseen, Value, identical, snapshot, with_none
 
 # What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
 BUGS = (RuleBug, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError)
@@ -162,6 +162,13 @@ class Machine:
     def default(self, piece: Piece, value: list[Value], field: Field) -> Value:
         """What one part of this piece would be, had it been left out."""
         return self.make(piece, {f.name: value[f.index] for f in piece.fields if f is not field})[field.index]
+
+    def is_default(self, piece: Piece, value: list[Value], field: Field) -> bool:
+        """Whether one part of this piece is known to be what it would be, had it been left out."""
+        try:
+            return bool(field.initial) and identical(self.default(piece, value, field), value[field.index])
+        except Unseen:
+            return False
 
     def noted_defaults(self, field: Field, value: list[Value], parts: list[Field]) -> list[tuple[int, Value]]:
         """Each noted part's index and default, which is the same for every piece in the field."""

@@ -1,6 +1,7 @@
 """Scores, with their sums, and who wins."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from referee.engine import ranking
@@ -19,6 +20,15 @@ def score(state: State, seat: int) -> Score | None:
 
 def scores(state: State) -> list[Score | None]:
     return [score(state, seat) for seat in range(len(state.players))]
+
+
+def known_scores(state: State) -> dict[int, Score | None]:
+    """The scores by seat, leaving out each that rests on an unknown value."""
+    found = {}
+    for seat in range(len(state.players)):
+        with suppress(Unseen):
+            found[seat] = score(state, seat)
+    return found
 
 
 def sure_score(state: State, seat: int) -> Score | None:

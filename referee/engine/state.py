@@ -168,6 +168,13 @@ class State:
         except BUGS as error:
             raise blame(error) from None
 
+    def run_or(self, if_unknown: Value, function: str | None, seat: int | None, *values: Value) -> Value:
+        """Like `run`, but gives `if_unknown` where the function looks at an unknown value."""
+        try:
+            return self.run(function, seat, *values)
+        except Unseen:
+            return if_unknown
+
     def initial(self, function: str | None, seat: int | None) -> Value:
         """A value to start with. All of them share one budget, and none may look at an unknown."""
         try:
@@ -359,3 +366,44 @@ def pieces_in(value: Value, field: Field) -> list[list[Value]]:
     elif type_.item is None or type(value) is not list:
         value = [value]
     return [item for item in value if type(item) is list]
+
+
+def table_key(state: State, *, any_round: bool = False) -> str:
+    """A key that two tables share if they are the same: play stands at one point, with equal values.
+
+    One unknown value counts as equal to another.
+    """
+    return repr((None if any_round else state.round, _progress(state), state.game, state.players))
+
+
+def same_table(one: State, other: State) -> bool:
+    """Whether two tables have the same `table_key`."""
+    return same_values(one, other) and same_progress(one, other)
+
+
+def same_progress(one: State, other: State) -> bool:
+    """Whether play stands at the same point: the round and phase, who is to move, and what is owed."""
+    return one.round == other.round and _equal(_progress(one), _progress(other))
+
+
+def same_values(one: State, other: State, *, ignore_noted: bool = False) -> bool:
+    """Whether all fields are equal, or all but those that rules only keep notes in."""
+    if not ignore_noted:
+        return _equal((one.game, one.players), (other.game, other.players))
+    return all(
+        field.noted or _equal(holder[field.index], other.holder(seat)[field.index])
+        for seat, field, holder in one.fields()
+    )
+
+
+def _progress(state: State) -> tuple[object, ...]:
+    steps = [state.steps[seat] for seat in state.to_move]
+    return state.phase, state.begun, state.ended, state.seats, state.to_move, state.unsure, steps, state.owed
+
+
+def _equal(one: object, other: object) -> bool:
+    try:
+        return one == other
+    except Unseen:
+        # As text, one unknown value is like another.
+        return repr(one) == repr(other)

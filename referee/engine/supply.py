@@ -207,3 +207,11 @@ def pool(
         slot.pile and state.run(slot.pile, seat, about, values),
     )
     return state.within_budget(decks.pool, state, deck, pile, wanted)
+
+
+def known_pool(state: State, seat: int, about: Values, slot: Slot) -> list[Value]:
+    """The known values that a draw can give. There are none if its source rests on an unknown value."""
+    try:
+        return list(filter(is_known, pool(state, seat, about, slot)))
+    except Unseen:
+        return []
