@@ -1,21 +1,38 @@
-"""The one loop that plays a game out by itself. Whoever uses it picks the moves."""
+"""The one loop that plays a game out by itself, and examples of moves taken from such a game."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from random import Random
 from typing import Any
 
-from referee.engine import flow, judge
-from referee.engine.flow import Foul, Offer
+from referee.engine import flow, forms, judge
+from referee.engine.flow import STEPS_AN_ASK, Foul, Offer
+from referee.engine.machine import Machine
 from referee.engine.random_moves import detached, drawn
+from referee.engine.samples import player_names, sample_moves
 from referee.engine.state import MoveData, Setting, State, Values
 from referee.engine.tally import Tally
+from referee.errors import RulesetError
 from referee.i18n import ENGLISH
+from referee.language.model.values import Unseen
+from referee.limits import STEPS
 from referee.logs.notation.write import Writer
 from referee.logs.transcript import transcript
 
+# Work is counted in the rules' steps and not in seconds, so that every machine plays the same games.
+WORK_LIMIT = 7_000_000
+_WORK_PER_CALL = 70
+_WORK_PER_SKIP = 7_000
+# Moves that can be made at any time are made seldom, since most end the game.
+_ANY_TIME_CHANCE = 0.02
+_EXAMPLE_GAME_MOVES = 400
+
 
 class RandomGame:
-    """`made` has each move with its round, and `trying` the one that is being judged."""
+    """A game whose draws are random. The caller picks each move, or leaves that to `make_any_move`.
+
+    `made` has each move with its round, `trying` the one that is being judged, and `work` the steps spent.
+    """
 
     def __init__(self, setting: Setting, chance: Random, tally: Tally | None = None) -> None:
         self.setting = setting
@@ -25,15 +42,17 @@ class RandomGame:
         self.made: list[tuple[int, MoveData]] = []
         self.trying: MoveData | None = None
         self.settling = False
+        self.work = 0
 
     def decisions(self) -> Iterator[State]:
-        """Sets the table, and gives it at each decision until the game ends. Use `make` to move."""
+        """Sets the table, and gives it at each decision until the game ends."""
         self.state = state = State.new(self.setting)
         state.tally = self.tally
         while True:
             self.settling = True
             flow.settle(state)
             self.settling = False
+            self._count_work()
             if state.ended is not None:
                 return
             state.remarks.clear()
@@ -51,11 +70,74 @@ class RandomGame:
         if foul is None:
             self.made.append((state.round, move))
             flow.apply(state, seat, offer, values)
+            self._count_work()
         return foul
 
+    def make_any_move(self) -> bool:
+        """Makes a move if anybody can. Each kind is as likely as any other, so that rare ones are tried."""
+        state, random = self.state, self.chance
+        offers = [(seat, offer) for seat in flow.movers(state) for offer in flow.offers(state, seat)]
+        shuffled = random.sample(offers, len(offers))
+        if self.setting.machine.any_time and random.random() < _ANY_TIME_CHANCE:
+            seat = random.choice(state.seats)
+            shuffled.insert(0, (seat, random.choice(flow.any_time_offers(state, seat))))
+        for seat, offer in shuffled:
+            legal = self._legal(seat, offer)
+            self._count_work()
+            if any(self.make(seat, offer, values) is None for values in random.sample(legal, len(legal))):
+                return True
+        for seat, offer in offers:
+            if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
+                flow.skip(state, seat)
+                self.work += _WORK_PER_SKIP
+                return True
+        return False
+
+    def _legal(self, seat: int, offer: Offer) -> list[Values]:
+        """The legal ways to make a move. On a ruleset's mistake, `trying` is the way that leads to it."""
+        candidates = forms.candidates(self.state, seat, offer)
+        try:
+            return judge.legal(self.state, seat, offer, candidates)
+        except RulesetError:
+            for values in candidates:
+                self.trying = MoveData(seat, offer.kind, values)
+                judge.legal(self.state, seat, offer, [values])
+            self.trying = None
+            raise
+
+    def _count_work(self) -> None:
+        self.work += STEPS - self.state.fuel + _WORK_PER_CALL + STEPS_AN_ASK * len(self.state.owed)
+        self.state.refuel()
+
     def log(self, header: Mapping[str, Any]) -> str:
+        """The game so far as the text of a log."""
         writer, names = Writer(self.setting, ENGLISH), self.setting.names
         return transcript(
             header,
             ((round_, names[seat], writer.move(kind, values)) for round_, (seat, kind, values) in self.made),
         )
+
+
+def example_moves(machine: Machine) -> dict[str, str]:
+    """Each kind of move as it was first made in a random game, or else made up. In the reader's language."""
+    count = min(machine.ruleset.player_counts, key=lambda count: abs(count - 3))
+    setting = Setting(machine, player_names(count))
+    game, writer = RandomGame(setting, Random(0)), Writer(setting)
+    # An example needn't be legal, and it is for `lint` to report a mistake that only play finds.
+    with suppress(RulesetError):
+        _play_for_examples(game)
+    moves = [move for _round, move in game.made] + ([game.trying] if game.trying else [])
+    first = {move.kind.name: [move.values] for move in reversed(moves)}
+    return {
+        name: writer.move(kind, values)
+        for name, kind in machine.ruleset.moves.items()
+        for values in (first.get(name) or sample_moves(setting, kind))[:1]
+    }
+
+
+def _play_for_examples(game: RandomGame) -> None:
+    """Plays the start of a game, as far as it goes without an unknown value."""
+    with suppress(Unseen):
+        for _state in game.decisions():
+            if len(game.made) >= _EXAMPLE_GAME_MOVES or game.work > WORK_LIMIT or not game.make_any_move():
+                break
