@@ -32,12 +32,27 @@ settings.register_profile("thorough", settings.get_profile("usual"), max_example
 settings.load_profile("usual")
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "browser: needs a real browser or the app's export; run with -m browser"
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "host"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.browser)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def plain_environment(tmp_path_factory):
-    """Tests speak English, and keep out of the user's own cache."""
+    """Tests speak English, and keep out of the user's own cache. A run's processes share one of their own."""
     for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES"):
         os.environ.pop(name, None)
-    os.environ.update(LANG="C.UTF-8", XDG_CACHE_HOME=str(tmp_path_factory.mktemp("cache")))
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ.update(LANG="C.UTF-8", XDG_CACHE_HOME=str(shared / "cache"))
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 tests/releases/test_releases.py holds every later checkout to it, looking through the functions here.
 Only the command line and `referee.__all__` are used, so that the internals are free to change.
+freeze_app.py adds what the app stores, which needs Chromium and npm.
 """
 
 import inspect
@@ -12,13 +13,14 @@ import shlex
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import click
+import openpyxl
 import yaml
 from click.testing import CliRunner, Result
 
@@ -52,6 +54,12 @@ CALLS = [
         "check --json --option floors=Bo:2 --ruling all-fall=best-score --lang zh-TW -",
         "waiting",
     ),
+    ("ask --json bad-bones", ""),
+    ("ask --json bad-bones who knows", ""),
+    ("ask --json bad-bones score 2 floors", ""),
+    ("ask --json bad-bones score 2 floors, 2 houses, wall damaged", ""),
+    ("ask --json bad-bones march skeleton b1 down, skeleton a2 right, dragon b2", ""),
+    ("ask --json survival-begins who wins H5 Z5", ""),
     ("show --json -", "waiting"),
     ("show --json -", "tic-tac-toe/taken-cell"),
     ("show --json --round 2 --player Ann -", "tic-tac-toe/draw"),
@@ -259,12 +267,13 @@ def read(path: Path) -> str:
     return path.read_text(encoding="utf-8")
 
 
-def checked(log: str) -> Data:
-    """A ruleset's path in the log starts from the current folder."""
-    return json.loads(run("check", "--json", "-", given=log).stdout)
+def checked(log: str | Path) -> Data:
+    """The JSON of `check` on a file, or on a log's text as if it lay in the current folder."""
+    file, text = (str(log), "") if isinstance(log, Path) else ("-", log)
+    return json.loads(run("check", "--json", file, given=text).stdout)
 
 
-def result(log: str) -> Data:
+def result(log: str | Path) -> Data:
     found = checked(log)
     found |= found["problem"] or {}
     return {key: found.get(key) for key in ("verdict", "line", "rule", "finished", "winners", "scores")}
@@ -360,6 +369,50 @@ def positions(sources: dict[str, Data]) -> Iterator[Data]:
                 yield {"name": f"{name}/{printer}-{number // 2 + 1}", "log": log, "result": found}
 
 
+# ---- Sheets
+
+ROUNDS = [
+    ("draws T1 R2 L2 R5", "draws L5 T2 R4 L1"),
+    ("hero b2; draws T3 R3 L3", "hero d2; places wall a5 /; draws T3 L4 R1"),
+]
+TURNS = """Friday at the club
+game,bad-bones
+date,2026-05-01
+round,player,hero,trap,draws,note
+0,Mei,,,T1 R2 L2 R5,
+0,Ming,,,L5 T2 R4 L1,late
+1,Mei,b2,,T3 R3 L3,
+1,Ming,d2,wall a5 /,T3 L4 R1,
+"""
+
+
+def fill_in(blank: str, *flags: str) -> None:
+    """Has `referee sheet` write a blank sheet, and plays ROUNDS in its rows."""
+    run("sheet", "bad-bones", "--players", "Mei,小明", "--rounds", "3", "-o", blank, *flags)
+    if blank.endswith(".csv"):
+        text = Path(blank).read_bytes().decode()
+        for number, cells in enumerate(ROUNDS):
+            text = text.replace(f"\n{number},,", f"\n{number},{','.join(cells)}")
+        Path(blank).write_bytes(text.encode())
+        return
+    book = openpyxl.load_workbook(blank)
+    for number, *cells in book.active.iter_rows(max_col=3):
+        if str(number.value) in ("0", "1"):
+            cells[0].value, cells[1].value = ROUNDS[int(number.value)]
+    book.save(blank)
+
+
+def sheets() -> Iterator[Data]:
+    """Writes sheets of both layouts and every kind of file, and gives the result and last table of each."""
+    write("sheets/turns.csv", TURNS)
+    write("sheets/foul.tsv", TURNS.replace(",", "\t").replace("d2", "e1"))
+    fill_in("sheets/players.csv", "--option", "floors=3", "--ruling", "dragon-split=together")
+    fill_in("sheets/players.xlsx", "--rules", "tar-pit")
+    fill_in("sheets/chinese.xlsx", "--lang", "zh-TW", "--option", "floors=Mei:2")
+    for path in sorted(Path("sheets").iterdir()):
+        yield {"name": path.as_posix(), "result": result(path), "position": checked(path)["position"]}
+
+
 # ---- The names inside a ruleset
 
 
@@ -382,9 +435,6 @@ def leaning(path: Path, numbers: Iterator[int]) -> Iterator[str]:
     def use(value: str, parameters: str = "") -> str:
         return f"define uses-{next(numbers)}{parameters} = {value}"
 
-    def fields(body: list[str]) -> list[str]:
-        return re.findall(r"(?m)^  ([\w-]+)(?::| =)", "\n".join(body))
-
     for found, body in blocks(text, r"rule (?P<name>[\w-]+)"):
         # A variant can't pick one of several continuations.
         if ", continued" not in found["line"] or text.count(found["line"]) == 1:
@@ -399,6 +449,15 @@ def leaning(path: Path, numbers: Iterator[int]) -> Iterator[str]:
         )
     for what, name in re.findall(r"(?m)^ *(?:replace )?(move|phase) ([\w-]+)[:( ](?!is )", text):
         yield f'add to {what} {name}\n  note "Still here."'
+    yield from leaning_on_data(text, use)
+
+
+def leaning_on_data(text: str, use: Callable[..., str]) -> Iterator[str]:
+    """The lines that use each kind, table, piece, part of the state, option and ruling."""
+
+    def fields(body: list[str]) -> list[str]:
+        return re.findall(r"(?m)^  ([\w-]+)(?::| =)", "\n".join(body))
+
     for found, body in blocks(text, r"(?:add to )?(?P<what>kind|table) (?P<name>[\w-]+)(?![\w-]|: list)"):
         name, rows = found["name"], [row.split() for line in body for row in line.split(";")]
         if body:
@@ -466,6 +525,7 @@ def freeze() -> None:
     sources = {name: {"name": name, "log": log, "result": result(log)} for name, log in logs()}
     write_rows("logs.jsonl", telling(sources.values()))
     write_rows("positions.jsonl", positions(sources))
+    write_rows("sheets.jsonl", sheets())
 
 
 @click.command(help=__doc__)

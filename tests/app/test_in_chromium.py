@@ -1,16 +1,15 @@
 """Both hosts in a real browser, on a phone's screen."""
 
 import gzip
-import re
 
 import pytest
+from chromium import PHONE, InChromium
 from hosts import Server
 from samples import BONES, SHEET, TRAIN, workbook
-from tapping import MIDDLE, Player, random_game
+from tapping import random_game
 
 import referee
 
-PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 on_server = pytest.mark.parametrize("host", ["server"], indirect=True)
 on_export = pytest.mark.parametrize("host", ["export"], indirect=True)
 # What is wrong with the things to tap: too small, off the side, or with no name.
@@ -22,53 +21,6 @@ FLAWS = """() => [...document.querySelectorAll("button,.target,input,textarea,su
   const small = Math.min(box.width, box.height) < (one.matches(".target") ? 40 : 43.5);
   return small || off || !name ? [one.outerHTML] : [];
 })"""
-
-
-class InChromium(Player):
-    def __init__(self, context, address):
-        self.page, self.trouble = context.new_page(), []
-        self.page.set_default_timeout(90_000)
-        self.page.on("pageerror", self.trouble.append)
-        self.page.on(
-            "console", lambda message: "Content Security" in message.text and self.trouble.append(message)
-        )
-        origin = re.match("http://[^/]+", address)[0]
-        context.on("request", lambda request: origin in request.url or self.trouble.append(request))
-        self.page.goto(address)
-        self.wait()
-
-    def wait(self):
-        self.html = self.page.wait_for_function(
-            """() => (app => app.ariaBusy === "false" && app.innerHTML)(document.getElementById("app"))"""
-        ).json_value()
-        assert self.trouble == []
-        return self
-
-    def press(self, tap):
-        assert tap in self.taps, (tap, self.text)
-        self.page.mouse.click(*self.page.locator(f'[data-tap="{tap}"]').first.evaluate(MIDDLE))
-        self.wait()
-
-    def type(self, name, text):
-        self.page.fill(f'[name="{name}"]', text)
-        return self
-
-    def open(self, log):
-        return self.tap("go open").type("text", log).tap("read")
-
-    def reload(self):
-        self.page.reload()
-        return self.wait()
-
-    @property
-    def alarm(self):
-        return self.page.text_content("#alarm")
-
-    @property
-    def log(self):
-        with self.page.expect_download() as download:
-            self.tap("go keep", "fetch log", "go play")
-        return download.value.path().read_text(encoding="utf-8")
 
 
 @pytest.fixture

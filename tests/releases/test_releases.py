@@ -1,4 +1,4 @@
-"""What worked with a release works now: its programs, its logs and its rulesets.
+"""What worked with a release works now: its programs, logs, sheets and rulesets.
 
 Each folder here was written by tools/freeze.py at a release, and stays as it is. The one exception is a
 result that was wrong: correct its row, in the commit that corrects the referee.
@@ -22,6 +22,7 @@ def each_row(file, label="name"):
     rows = [
         pytest.param(release, row, id=f"{release.name}/{row[label]}")
         for release in RELEASES
+        if (release / file).exists()
         for row in map(json.loads, (release / file).read_bytes().splitlines())
     ]
     assert rows, f"no release has a {file}"
@@ -55,6 +56,13 @@ def test_python_keeps_its_names_and_parameters(release):
 def test_a_log_keeps_its_result(release, row, monkeypatch):
     monkeypatch.chdir(release)
     assert today.result(row["log"]) == row["result"], today.checked(row["log"])["problem"]
+
+
+@each_row("sheets.jsonl")
+def test_a_sheet_keeps_its_result_and_its_table(release, row):
+    assert today.result(release / row["name"]) == row["result"]
+    position = today.checked(release / row["name"])["position"]
+    assert {key: position[key] for key in row["position"]} == row["position"]
 
 
 @each_row("positions.jsonl")
