@@ -4,8 +4,8 @@ import platformdirs
 import pytest
 
 import referee
-from referee.language.loading import compile as compiler
-from referee.language.loading.cache import load_ruleset
+from referee.language import compiler
+from referee.language.cache import load_ruleset
 from referee.language.model import lines as ln
 
 BASE = 'game "Base" extends bad-bones\noption floors = 7\n'

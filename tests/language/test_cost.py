@@ -8,7 +8,7 @@ import pytest
 from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.engine.trace import Trace
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.logs.seating import load_machine, make_setting
 
 RULES = """\

@@ -7,7 +7,7 @@ from conftest import ROOT
 
 import referee
 from referee.authoring.lint import lint
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.logs.seating import load_machine
 
 BONES = 'game "Mine" extends bad-bones\n'

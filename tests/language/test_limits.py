@@ -7,8 +7,8 @@ from conftest import ROOT
 
 import referee
 from referee import limits
-from referee.language.loading.compile import compile_ruleset
-from referee.language.loading.files import FileLoader
+from referee.language.compiler import compile_ruleset
+from referee.language.loader import FileLoader
 
 HEAD = 'game "Test"\nplayers 1\nphase play: in turn\n  must act\nmove act "acts"\n  rule acting "Acting."\n'
 

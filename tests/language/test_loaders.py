@@ -6,8 +6,8 @@ import pytest
 from conftest import ROOT
 
 from referee.errors import RulesetError
-from referee.language.loading.compile import compile_ruleset
-from referee.language.loading.files import BufferLoader, FileLoader
+from referee.language.compiler import compile_ruleset
+from referee.language.loader import BufferLoader, FileLoader
 
 
 def test_a_buffer_gives_the_same_program_as_its_file():

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from twins import assert_alike, plain, story
 
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.logs.seating import load_machine
 
 GAMES = sorted((Path(__file__).parent.parent / "releases").glob("*/games/*.rules"))

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
-from referee.language.loading.compile import compile_ruleset
-from referee.language.loading.files import BufferLoader, bundled_rulesets
+from referee.language.compiler import compile_ruleset
+from referee.language.loader import BufferLoader, bundled_rulesets
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning

@@ -1,7 +1,7 @@
 """What a reader calls a bundled ruleset, found without compiling it."""
 
 from referee.i18n import language
-from referee.language.loading.files import bundled_rulesets, translation_files
+from referee.language.loader import bundled_rulesets, translation_files
 
 
 def known_as(name: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from referee import limits
 from referee.errors import Unreadable
 from referee.files import read_bytes, writing
-from referee.language.loading.files import FileLoader, translation_files
+from referee.language.loader import FileLoader, translation_files
 from referee.language.model.ruleset import Ruleset
 from referee.resources import bundled
 
@@ -24,7 +24,7 @@ def load_ruleset(paths: Sequence[Path], retired: bool = False, fence: Path | Non
     if entry and (ruleset := _read(entry)):
         return ruleset
     # Imported late: a warm start needs neither the compiler nor lark.
-    from referee.language.loading.compile import compile_ruleset
+    from referee.language.compiler import compile_ruleset
 
     ruleset, inputs = compile_ruleset(paths, FileLoader(fence), retired)
     if entry:
@@ -34,7 +34,7 @@ def load_ruleset(paths: Sequence[Path], retired: bool = False, fence: Path | Non
 
 @cache
 def _compiler_version() -> bytes:
-    compiler = Path(__file__).parent.parent
+    compiler = Path(__file__).parent
     files = [*compiler.rglob("*.py"), *compiler.parent.glob("*.py"), bundled("grammar") / "rules.lark"]
     return hashlib.sha256(
         b"".join([sys.version.encode(), *(file.read_bytes() for file in sorted(files))])

@@ -10,7 +10,7 @@ from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
 from referee.language.checker.check import check
 from referee.language.checker.declare import check_notes
 from referee.language.codegen.emit import emit
-from referee.language.loading.translations import add_translations
+from referee.language.translations import add_translations
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.tree import Tree, notes
 from referee.language.optimiser.shortcuts import find_shortcuts
