@@ -12,8 +12,7 @@ from referee.app.request import among
 from referee.errors import RulesetError, Unreadable
 from referee.files import decode, read_bytes
 from referee.i18n import _, language
-from referee.language.loading.files import bundled_rulesets, locate
-from referee.language.loading.titles import known_as
+from referee.language.loader import bundled_rulesets, known_as, locate
 from referee.logs.read import Log
 
 _HEADER = re.compile(r'(?m)^game\s+"([^"\n]*)"(?:\s+extends\s+"?([^",#\n]+))?')

@@ -15,7 +15,7 @@ from referee.engine.machine import Machine
 from referee.errors import NotSaved, RefereeError, Unreadable
 from referee.files import decode, read_bytes
 from referee.i18n import _
-from referee.language.loading.files import SUFFIX, fenced
+from referee.language.loader import SUFFIX, fenced
 from referee.live.game import LiveGame
 from referee.live.recorder import Recorder
 from referee.live.storage import LogFile

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from referee.authoring.casebook import Case, Grade, compare
 from referee.explain.report import report
-from referee.language.loading.files import locate
+from referee.language.loader import locate
 from referee.language.model.ruleset import Topic
 from referee.replay.events import Moved
 from referee.replay.outcome import Outcome, play

@@ -14,7 +14,7 @@ from referee.errors import Mistake, Place, RefereeError, RulesetError, Unreadabl
 from referee.explain.ask import ask
 from referee.i18n import ENGLISH, LANGUAGES, _
 from referee.language.checker.reach import open_together, unreachable
-from referee.language.loading.files import is_path, unread_translations
+from referee.language.loader import is_path, unread_translations
 from referee.language.model import lines as ln
 from referee.language.model.blame import in_own_file, in_own_files
 from referee.language.model.ruleset import Ruleset

@@ -72,7 +72,7 @@ def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: st
 
     from click.shell_completion import CompletionItem
 
-    from referee.language.loading.files import bundled_rulesets, is_path
+    from referee.language.loader import bundled_rulesets, is_path
 
     names = [name for name in bundled_rulesets() if name.startswith(typed)]
     start = os.path.expanduser(typed)

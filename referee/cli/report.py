@@ -56,7 +56,7 @@ def command(log: str, output: str, game: str | None, overrides: "Overrides") -> 
 
 def _is_precious(output: Path, log: str) -> bool:
     """Whether it is this log under any name, or looks like another log or a ruleset."""
-    from referee.language.loading.files import SUFFIX
+    from referee.language.loader import SUFFIX
     from referee.logs.read import LOG_SUFFIXES
 
     with suppress(OSError, ValueError):

@@ -47,7 +47,7 @@ def command(
       referee sheet tic-tac-toe --players Ann,Bo
       referee sheet tic-tac-toe --players Ann,Bo -o friday.csv
     """
-    from referee.language.loading.files import is_path, locate
+    from referee.language.loader import is_path, locate
     from referee.logs.header import new_header, split_names
     from referee.logs.read import SHEET_SUFFIXES
     from referee.logs.seating import load_machine, make_setting

@@ -1,85 +1,108 @@
-"""Compiled rulesets, kept in the user's own cache folder. Losing or damaging an entry only costs time."""
+"""Loads a ruleset, or only its header, through a cache in the user's own folder.
 
-import hashlib
-import os
-import pickle
-import sys
+Losing or damaging an entry only costs time. The compiler and lark are imported only when one is missing.
+"""
+
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-
-from referee import limits
 from referee.errors import Unreadable
-from referee.files import read_bytes, writing
-from referee.language.loader import FileLoader, translation_files
+from referee.files import writing
+from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
 from referee.resources import bundled
+from typing import Any
+from typing import NamedTuple
+import hashlib
+import os
+import pickle
+import platformdirs
+import sys
 
-_DIGEST = hashlib.sha256().digest_size
+_DIGEST_SIZE = hashlib.sha256().digest_size
 
 
-def load_ruleset(paths: Sequence[Path], retired: bool = False, fence: Path | None = None) -> Ruleset:
-    entry = _entry(paths, retired, fence)
-    if entry and (ruleset := _read(entry)):
-        return ruleset
-    # Imported late: a warm start needs neither the compiler nor lark.
+class Header(NamedTuple):
+    """What a ruleset's first line says: `game "Title" extends one, other`."""
+
+    title: str
+    extends: list[str]
+
+
+def load_ruleset(paths: Sequence[Path], loader: FileLoader) -> Ruleset:
+    """The game that the files make together. Raises RulesetError if they have mistakes."""
+    entry = _entry_path(loader, paths)
+    cached: tuple[Ruleset, dict[Path, bytes]] | None = _read(entry)
+    if cached and _is_current(*cached, loader):
+        return cached[0]
     from referee.language.compiler import compile_ruleset
 
-    ruleset, inputs = compile_ruleset(paths, FileLoader(fence), retired)
-    if entry:
-        _write(entry, pickle.dumps((ruleset, inputs)))
+    ruleset, inputs = compile_ruleset(paths, loader)
+    _write(entry, (ruleset, inputs))
     return ruleset
+
+
+def read_header(path: Path, loader: FileLoader) -> Header:
+    """A ruleset's title and bases, without compiling it. Raises Unreadable if it begins with no such line."""
+    data, entry = loader.read(path), _entry_path("header", [path])
+    if (cached := _read(entry)) and cached[1] == data:
+        return Header(*cached[0])
+    from referee.language.syntax.sources import parse_header
+
+    line = parse_header(data, str(path))
+    header = Header(str(line.title), list(map(str, line.extends)))
+    _write(entry, (header, data))
+    return header
+
+
+def _is_current(ruleset: Ruleset, inputs: dict[Path, bytes], loader: FileLoader) -> bool:
+    """Whether the ruleset would be compiled from the same files again, with no translation new or gone."""
+    sources = list(map(Path, ruleset.sources))
+    catalogues = [file for source in sources for file in loader.translations(source).values()]
+    try:
+        return inputs == {
+            one: loader.read(one) for one in (*sources, *map(Path, ruleset.layers), *catalogues)
+        }
+    except Unreadable:
+        return False
+
+
+def _entry_path(kind: object, paths: Sequence[Path]) -> Path | None:
+    """Where the cache keeps this kind of result for the files. None for a user with no home folder."""
+    try:
+        folder = platformdirs.user_cache_path("referee")
+    except (RuntimeError, OSError, ValueError, KeyError):
+        return None
+    # Messages show paths as they were given, so both forms are part of the key.
+    key = repr([str(bundled("rulesets")), kind, *((str(path), os.path.abspath(path)) for path in paths)])
+    return folder / hashlib.sha256(key.encode(errors="replace")).hexdigest() if folder.is_absolute() else None
 
 
 @cache
 def _compiler_version() -> bytes:
     compiler = Path(__file__).parent
     files = [*compiler.rglob("*.py"), *compiler.parent.glob("*.py"), bundled("grammar") / "rules.lark"]
-    return hashlib.sha256(
-        b"".join([sys.version.encode(), *(file.read_bytes() for file in sorted(files))])
-    ).digest()
+    return hashlib.sha256(b"".join([sys.version.encode(), *map(Path.read_bytes, sorted(files))])).digest()
 
 
-def _entry(paths: Sequence[Path], retired: bool, fence: Path | None) -> Path | None:
-    """None for a user with no home folder."""
-    from platformdirs import user_cache_path
-
-    try:
-        folder = user_cache_path("referee")
-    except (RuntimeError, OSError, ValueError, KeyError):
-        return None
-
-    # Messages show paths as they were given, so both forms are part of the key.
-    key = repr(
-        [str(bundled("rulesets")), retired, fence, *((str(path), os.path.abspath(path)) for path in paths)]
-    )
-    return folder / hashlib.sha256(key.encode(errors="replace")).hexdigest() if folder.is_absolute() else None
-
-
-def _seal(payload: bytes) -> bytes:
+def _checksum(payload: bytes) -> bytes:
     return hashlib.sha256(_compiler_version() + payload).digest()
 
 
-def _read(entry: Path) -> Ruleset | None:
-    with suppress(OSError, Unreadable):
-        data = entry.read_bytes()
-        if data[:_DIGEST] == _seal(data[_DIGEST:]):
-            entry_data: tuple[Ruleset, dict[Path, bytes]] = pickle.loads(data[_DIGEST:])
-            ruleset, inputs = entry_data
-            sources = [Path(file) for file in ruleset.sources]
-            files = {
-                *sources,
-                *map(Path, ruleset.layers),
-                *(file for source in sources for file in translation_files(source).values()),
-            }
-            if inputs == {file: read_bytes(file, limits.RULESET_BYTES) for file in files}:
-                return ruleset
+def _read(entry: Path | None) -> Any:
+    """What an entry holds, or None unless it is whole and this very compiler wrote it."""
+    with suppress(OSError):
+        data = entry.read_bytes() if entry else b""
+        if data and data[:_DIGEST_SIZE] == _checksum(payload := data[_DIGEST_SIZE:]):
+            return pickle.loads(payload)
     return None
 
 
-def _write(entry: Path, payload: bytes) -> None:
-    with suppress(OSError):
-        entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with writing(entry) as out:
-            out.write(_seal(payload) + payload)
+def _write(entry: Path | None, value: object) -> None:
+    if entry:
+        payload = pickle.dumps(value)
+        with suppress(OSError):
+            entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with writing(entry) as out:
+                out.write(_checksum(payload) + payload)

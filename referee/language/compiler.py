@@ -1,7 +1,7 @@
 """The compiler from start to end: parse and merge, check, emit. All mistakes are given together."""
 
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
@@ -10,20 +10,21 @@ from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
 from referee.language.checker.check import check
 from referee.language.checker.declare import check_notes
 from referee.language.codegen.emit import emit
-from referee.language.translations import add_translations
+from referee.language.loader import FileLoader, is_bundled
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.tree import Tree, notes
 from referee.language.optimiser.shortcuts import find_shortcuts
-from referee.language.syntax.loader import Loader
-from referee.language.syntax.mistakes import MistakeFound, Mistakes, PastLimit
-from referee.language.syntax.variants import Merged, Source
+from referee.language.syntax.mistakes import MistakeFound, PastLimit
+from referee.language.syntax.sources import ParseCache, Source
+from referee.language.syntax.variants import Merged
+from referee.language.translations import add_translations
 
 
 @dataclass
-class Compiled:
+class Compilation:
     """How far compiling got. With `mistakes`, the ruleset can't be played and the tree is partly checked.
 
-    There is no `tree` where a file can't be read, or a limit is passed.
+    There is no `tree` where a file can't be read, or a limit is passed. `inputs` has each file's bytes.
     """
 
     merged: Merged
@@ -36,71 +37,67 @@ class Compiled:
         return self.merged.mistakes
 
 
-def compile_ruleset(
-    paths: Sequence[Path], loader: Loader, retired: bool = False
-) -> tuple[Ruleset, dict[Path, bytes]]:
+def compile_ruleset(paths: Sequence[Path], loader: FileLoader) -> tuple[Ruleset, dict[Path, bytes]]:
     """The game that the files make together, and the bytes of every file that went into it."""
-    made = attempt(paths, loader, retired)
-    if made.mistakes or not made.tree:
-        raise RulesetError(made.mistakes)
-    add_traced(made.ruleset, made.tree)
-    made.ruleset.packed_tree = pickle.dumps(made.tree)
-    return made.ruleset, made.inputs
+    result = try_compile(paths, loader)
+    if result.mistakes or not result.tree:
+        raise RulesetError(result.mistakes)
+    add_traced(result.ruleset, result.tree)
+    result.ruleset.packed_tree = pickle.dumps(result.tree)
+    return result.ruleset, result.inputs
 
 
 def add_traced(ruleset: Ruleset, tree: Tree) -> None:
-    """An attempt leaves this program out, since an editor seldom needs it."""
+    """Emits the traced program, which `try_compile` leaves out since an editor seldom needs it."""
     try:
         ruleset.traced = emit(ruleset, tree, find_shortcuts(tree, ruleset), traced=True)
     except MistakeFound as found:
         raise RulesetError([found.mistake]) from None
 
 
-def attempt(
-    paths: Sequence[Path],
-    loader: Loader,
-    retired: bool = False,
-    merge: Callable[[Loader, Mistakes, bool], Merged] = Merged,
-) -> Compiled:
-    """The layers of retired names are stacked if `retired`, or if a variant needs them."""
+def try_compile(paths: Sequence[Path], loader: FileLoader, parsed: ParseCache | None = None) -> Compilation:
+    """Compiles as far as the mistakes allow, and once more with the retired names if a variant needs them."""
 
-    def layered(needed_at: Place) -> Compiled:
-        return _compile(paths, merge(loader, Mistakes(), True), needed_at)
+    def with_retired_names(needed_at: Place) -> Compilation:
+        return _compile(paths, Merged(loader.with_retired_names(), parsed), needed_at)
 
-    if retired:
-        return layered(Place(str(paths[0]), 1))
-    today = _compile(paths, merge(loader, Mistakes(), False))
+    if loader.retired:
+        return with_retired_names(Place(str(paths[0]), 1))
+    today = _compile(paths, Merged(loader, parsed))
     if not today.mistakes:
-        older = layered(line.place) if (line := today.merged.leaning()) else today
+        line = today.merged.line_needing_retired_names()
+        older = with_retired_names(line.place) if line else today
     elif any(source.layer for source in today.merged.sources):
-        own = [m.place for m in today.mistakes if m.place and not loader.is_bundled(Path(m.place.file))]
-        older = layered(own[0] if own else Place(str(paths[-1]), 1))
+        own = [one.place for one in today.mistakes if one.place and not is_bundled(Path(one.place.file))]
+        older = with_retired_names(own[0] if own else Place(str(paths[-1]), 1))
     else:
         return today
-    # If the files load on neither, the fewer mistakes are theirs.
+    # If the files load neither way, the fewer mistakes are theirs.
     return min(today, older, key=lambda one: len(one.mistakes)) if older.mistakes else older
 
 
-def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None) -> Compiled:
-    made, mistakes, loader = Compiled(merged), merged.mistakes, merged.loader
+def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None) -> Compilation:
+    result, mistakes, loader = Compilation(merged), merged.mistakes, merged.loader
     try:
-        made.ruleset, made.tree = ruleset, tree = _build(merged, [merged.include(path) for path in paths])
+        ruleset, tree = _check_and_emit(merged, [merged.include(path) for path in paths])
+        result.ruleset, result.tree = ruleset, tree
         if not mistakes:
-            ruleset.layers, ruleset.retired = [str(s.layer) for s in merged.sources if s.layer], retired
-            made.inputs = {source.path: source.data for source in merged.sources}
-            made.inputs |= {Path(layer): loader.read(Path(layer)) for layer in ruleset.layers}
-            made.inputs |= add_translations(ruleset, tree, loader)
+            ruleset.layers, ruleset.retired = [str(one.layer) for one in merged.sources if one.layer], retired
+            result.inputs = {source.path: source.data for source in merged.sources}
+            result.inputs |= {Path(layer): loader.read(Path(layer)) for layer in ruleset.layers}
+            result.inputs |= add_translations(ruleset, tree, loader)
     except PastLimit as past:
         mistakes.append(past.mistake)
     except Unreadable as error:
         mistakes.extend([] if mistakes else mistakes_in(error))
-        return made
+        return result
     order = {str(source.path): index for index, source in enumerate(merged.sources)}
     mistakes.sort(key=lambda m: (order.get(m.place.file, len(order)), *m.place[1:3]) if m.place else (inf,))
-    return made
+    return result
 
 
-def _build(merged: Merged, named: list[Source]) -> tuple[Ruleset, Tree]:
+def _check_and_emit(merged: Merged, named: list[Source]) -> tuple[Ruleset, Tree]:
+    """The ruleset takes its name, title and notes from those `named` files that no other of them extends."""
     ruleset, tree = check(merged)
     tops = [source for source in named if not any(source in other.bases for other in named)]
     ruleset.name = "+".join(source.path.stem for source in tops)

@@ -1,38 +1,132 @@
-"""Finding and reading the text of rulesets, in files or in buffers."""
+"""Finds and reads the files of rulesets and their translations, on disk or in an editor's buffers."""
 
-import glob
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-
 from referee import limits
-from referee.errors import Unreadable, suggest
-from referee.files import read_bytes, read_stream
-from referee.i18n import ALIASES, ENGLISH, LANGUAGES, _
+from referee.errors import Place
+from referee.errors import Unreadable
+from referee.errors import suggest
+from referee.files import read_bytes
+from referee.files import read_stream
+from referee.i18n import ALIASES
+from referee.i18n import ENGLISH
+from referee.i18n import LANGUAGES
+from referee.i18n import _
+from referee.i18n import language
 from referee.resources import bundled
-from referee.text import fold, shorten
+from referee.text import fold
+from referee.text import shorten
+from referee.yamlfile import decode
+from typing import NamedTuple
+from typing import Self
+import glob
 
 SUFFIX = ".rules"
 
 
+@dataclass(frozen=True, kw_only=True)
+class FileLoader:
+    """Says which files make a ruleset, and reads them. It raises Unreadable for what isn't there.
+
+    With a `fence`, it reads only that folder and the bundled rulesets. If `retired`, a bundled ruleset
+    always gets back the names that it has retired, and otherwise only where a variant needs them.
+    """
+
+    fence: Path | None = None
+    retired: bool = False
+
+    def with_retired_names(self) -> Self:
+        return replace(self, retired=True)
+
+    def confine(self, path: Path) -> Path:
+        """Gives the path back, unless it leads out of the fence, whether or not there is a file there."""
+        with suppress(OSError, ValueError, RuntimeError):
+            if self.fence is None or any(
+                path.resolve().is_relative_to(folder.resolve())
+                for folder in (self.fence, bundled("rulesets"))
+            ):
+                return path
+        message = _("{file} is outside the folder of games, so it isn't opened")
+        raise Unreadable(message.format(file=shorten(path.name)))
+
+    def locate(self, name: str, folder: Path) -> Path:
+        """The ruleset that a log or an `extends` in this folder means by the name."""
+        if is_path(name):
+            self.confine(_path_in(folder, name))
+        return locate(name, folder)
+
+    def read(self, path: Path) -> bytes:
+        return read_bytes(self.confine(path), limits.RULESET_BYTES)
+
+    def translations(self, path: Path) -> dict[str, Path]:
+        """A ruleset's catalogues, by language."""
+        return translation_files(path)
+
+
+@dataclass(frozen=True)
+class BufferLoader(FileLoader):
+    """A loader that prefers `buffers`, such as an editor's unsaved texts, to the files at those paths."""
+
+    buffers: Mapping[str, str]
+
+    @cached_property
+    def _texts(self) -> dict[Path, str]:
+        return {Path(path).resolve(): text for path, text in self.buffers.items()}
+
+    def locate(self, name: str, folder: Path) -> Path:
+        path = _path_in(folder, name)
+        return path if is_path(name) and path.resolve() in self._texts else super().locate(name, folder)
+
+    def read(self, path: Path) -> bytes:
+        if (text := self._texts.get(path.resolve())) is None:
+            return super().read(path)
+        return read_stream(BytesIO(text.encode(errors="replace")), str(path), limits.RULESET_BYTES)
+
+    def translations(self, path: Path) -> dict[str, Path]:
+        return super().translations(path) | _find_catalogues(path, lambda file: file.resolve() in self._texts)
+
+
+# ---- Rulesets
+
+
 @cache
 def bundled_rulesets() -> dict[str, Path]:
-    """By name: the games, and then their variants."""
+    """The rulesets that come with the referee, by name: the games, and then their variants."""
     folder = bundled("rulesets")
     files = [*sorted(folder.glob(f"*{SUFFIX}")), *sorted(folder.glob(f"variants/*{SUFFIX}"))]
     return {file.stem: file for file in files}
 
 
+def is_bundled(path: Path) -> bool:
+    return path.stem in bundled_rulesets() and path.resolve() == bundled_rulesets()[path.stem].resolve()
+
+
+def retired_layer(path: Path) -> Path | None:
+    """The file with the names that a bundled ruleset has retired, as a variant that brings them back."""
+    layer = bundled("rulesets") / "retired" / path.name
+    return layer if is_bundled(path) and layer.is_file() else None
+
+
 def is_path(name: str) -> bool:
+    """Whether a ruleset is named by its file, and not as a bundled one."""
     return name.lower().endswith(SUFFIX)
+
+
+def fenced(path: Path, fence: Path | None) -> Path:
+    return FileLoader(fence=fence).confine(path)
 
 
 def locate(name: str, folder: Path, fence: Path | None = None) -> Path:
     """The file that a bundled ruleset's name or title, or a path from `folder`, stands for."""
     if is_path(name):
-        return _ruleset_file(fenced(folder / name.replace("\\", "/"), fence))
+        return _existing_ruleset(fenced(_path_in(folder, name), fence))
     known = bundled_rulesets()
     key = fold(name).replace(" ", "-").replace("_", "-")
     if found := known.get(key) or _by_title().get(key):
@@ -42,36 +136,54 @@ def locate(name: str, folder: Path, fence: Path | None = None) -> Path:
     raise Unreadable(message + hint)
 
 
-def fenced(path: Path, fence: Path | None) -> Path:
-    """Refuses a path that leads out of the `fence` folder, whether or not there is a file there."""
-    with suppress(OSError, ValueError, RuntimeError):
-        if fence is None or any(
-            path.resolve().is_relative_to(f.resolve()) for f in (fence, bundled("rulesets"))
-        ):
-            return path
-    raise Unreadable(
-        _("{file} is outside the folder of games, so it isn't opened").format(file=shorten(path.name))
-    )
+def _path_in(folder: Path, name: str) -> Path:
+    return folder / name.replace("\\", "/")
 
 
-def _ruleset_file(path: Path) -> Path:
-    try:
+def _existing_ruleset(path: Path) -> Path:
+    with suppress(OSError, ValueError):
         # A link could lead a stranger's ruleset to a file that isn't one.
-        found = path.is_file() and is_path(path.resolve().name)
-    except (OSError, ValueError):
-        found = False
-    if not found:
-        raise Unreadable(_("there is no ruleset file {file}").format(file=shorten(str(path), 200)))
-    return path
+        if path.is_file() and is_path(path.resolve().name):
+            return path
+    raise Unreadable(_("there is no ruleset file {file}").format(file=shorten(str(path), 200)))
+
+
+# ---- Their translations
+
+
+class Translation(NamedTuple):
+    """One entry of a catalogue."""
+
+    context: str
+    original: str
+    text: str
+    place: Place
+
+
+def parse_catalogue(data: bytes, file: str) -> list[Translation]:
+    """The translated entries of a .po file."""
+    # Imported late: a cached ruleset has its translations already.
+    import polib
+
+    try:
+        # The newline keeps polib from taking the text for a file's name.
+        entries = polib.pofile("#\n" + decode(data, file)).translated_entries()
+    except (OSError, ValueError, IndexError) as error:
+        message = _("this translation can't be read: {cause}")
+        raise Unreadable(message.format(cause=error), Place(file, 1)) from None
+    return [
+        Translation(one.msgctxt or "", one.msgid, one.msgstr, Place(file, max(1, (one.linenum or 1) - 1)))
+        for one in entries
+    ]
 
 
 def translation_files(path: Path) -> dict[str, Path]:
-    """By language: `chess.zh-TW.po` translates `chess.rules`, or else `chess.zh_TW.po` and the like."""
-    return _catalogues(path, lambda file: file.is_file() and file.resolve().suffix == ".po")
+    """A ruleset's catalogues by language: `chess.zh-TW.po`, or else `chess.zh_TW.po` and the like."""
+    return _find_catalogues(path, lambda file: file.is_file() and file.resolve().suffix == ".po")
 
 
 def unread_translations(path: Path) -> list[Path]:
-    """Catalogues that are named after the ruleset, and are passed over."""
+    """The catalogues that are named after the ruleset, but are passed over."""
     read = translation_files(path).values()
     named = path.parent.glob(f"{glob.escape(path.stem)}.*po")
     return sorted(
@@ -83,80 +195,35 @@ def unread_translations(path: Path) -> list[Path]:
     )
 
 
-def _catalogues(path: Path, is_there: Callable[[Path], bool]) -> dict[str, Path]:
+def _find_catalogues(path: Path, exists: Callable[[Path], bool]) -> dict[str, Path]:
     found = {}
-    for tag, names in _catalogue_tags().items():
-        if file := next(filter(is_there, (path.with_name(f"{path.stem}.{name}.po") for name in names)), None):
+    for tag in (tag for tag in LANGUAGES if tag != ENGLISH):
+        files = (
+            path.with_name(f"{path.stem}.{spelling}.po")
+            for name in (tag, *ALIASES[tag])
+            for spelling in (name, name.replace("-", "_"), name.lower(), name.lower().replace("-", "_"))
+            if " " not in name
+        )
+        if file := next(filter(exists, files), None):
             found[tag] = file
     return found
 
 
-@cache
-def _catalogue_tags() -> dict[str, list[str]]:
-    return {
-        tag: [
-            spelt
-            for name in (tag, *ALIASES[tag])
-            for spelt in (name, name.replace("-", "_"), name.lower(), name.lower().replace("-", "_"))
-            if " " not in name
-        ]
-        for tag in LANGUAGES
-        if tag != ENGLISH
-    }
+def known_as(name: str) -> str:
+    """A bundled ruleset's title in the reader's language, or else its name. A log's `game` takes either."""
+    file = translation_files(bundled_rulesets()[name]).get(language())
+    return next(iter(_titles(file)), name) if file else name
 
 
-class FileLoader:
-    """With a `fence`, it reads only that folder and the bundled rulesets."""
-
-    def __init__(self, fence: Path | None = None) -> None:
-        self.fence = fence
-
-    def locate(self, name: str, folder: Path) -> Path:
-        return locate(name, folder, self.fence)
-
-    def read(self, path: Path) -> bytes:
-        return read_bytes(fenced(path, self.fence), limits.RULESET_BYTES)
-
-    def is_bundled(self, path: Path) -> bool:
-        return path.stem in bundled_rulesets() and path.resolve() == bundled_rulesets()[path.stem].resolve()
-
-    def layer(self, path: Path) -> Path | None:
-        layer = bundled("rulesets") / "retired" / path.name
-        return layer if self.is_bundled(path) and layer.is_file() else None
-
-    def translations(self, path: Path) -> dict[str, Path]:
-        return translation_files(path)
-
-
-class BufferLoader(FileLoader):
-    """Texts by their paths, such as an editor's unsaved ones. Each stands in for any file of that path."""
-
-    def __init__(self, buffers: Mapping[str, str]) -> None:
-        super().__init__()
-        self._buffers = {Path(path).resolve(): text for path, text in buffers.items()}
-
-    def locate(self, name: str, folder: Path) -> Path:
-        path = folder / name.replace("\\", "/")
-        return path if is_path(name) and path.resolve() in self._buffers else super().locate(name, folder)
-
-    def read(self, path: Path) -> bytes:
-        if (text := self._buffers.get(path.resolve())) is None:
-            return super().read(path)
-        return read_stream(BytesIO(text.encode(errors="replace")), str(path), limits.RULESET_BYTES)
-
-    def translations(self, path: Path) -> dict[str, Path]:
-        held = _catalogues(path, lambda file: file.resolve() in self._buffers)
-        return super().translations(path) | held
-
-
-@cache
 def _by_title() -> dict[str, Path]:
-    import polib
-
     return {
-        fold(entry.msgstr).replace(" ", "-"): path
+        fold(title).replace(" ", "-"): path
         for path in bundled_rulesets().values()
         for file in translation_files(path).values()
-        for entry in polib.pofile(file).translated_entries()
-        if entry.msgctxt == "title"
+        for title in _titles(file)
     }
+
+
+@cache
+def _titles(file: Path) -> list[str]:
+    return [one.text for one in parse_catalogue(file.read_bytes(), str(file)) if one.context == "title"]

@@ -17,20 +17,29 @@ from referee.files import decode
 from referee.i18n import _
 from referee.language.checker.declare import is_spelling
 from referee.language.checker.notation import is_notation
+from referee.language.loader import FileLoader, Translation, parse_catalogue
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import PLACEHOLDER, Ruleset
+from referee.language.model.ruleset import PLACEHOLDER, Field, Ruleset, Slot
 from referee.language.model.tree import Tree
 from referee.language.model.types import FLAG
-from referee.language.syntax.loader import Loader
 from referee.text import fold
 
-_READABLE = {"move": is_notation, "word": is_spelling}
+# A context, a text, and the place that brings the text in, which tells whose catalogue should have it.
+_Text = tuple[str, str, Place | None]
+
+_FITS_A_LOG = {"move": is_notation, "word": is_spelling}
 _WITH_A_SENTENCE = (ln.RuleLine, ln.NoteLine, ln.OptionLine, ln.RulingLine, ln.ReadingLine)
-_TITLED = {ln.RuleLine: "rule", ln.RulingLine: "ruling", ln.ReadingLine: "reading"}
+_NAME_CONTEXTS = {
+    ln.RuleLine: "rule",
+    ln.RulingLine: "ruling",
+    ln.ReadingLine: "reading",
+    ln.PhaseLine: "name",
+}
 
 
-def add_translations(ruleset: Ruleset, tree: Tree, loader: Loader) -> dict[Path, bytes]:
-    for context, text, place in _texts(ruleset, tree):
+def add_translations(ruleset: Ruleset, tree: Tree, loader: FileLoader) -> dict[Path, bytes]:
+    """Fills in the ruleset's `texts` and `translations`. Gives the bytes of each catalogue."""
+    for context, text, place in _translatable_texts(ruleset, tree):
         if text:
             ruleset.texts.setdefault((context, text), place)
     inputs, sizes = {}, Counter[str]()
@@ -43,15 +52,28 @@ def add_translations(ruleset: Ruleset, tree: Tree, loader: Loader) -> dict[Path,
                     message = _("a ruleset's translations have a limit of {size:,} bytes in all")
                     raise Unreadable(message.format(size=limits.RULESET_BYTES), Place(str(file), 1))
                 catalogue = ruleset.translations.setdefault(tag, {})
-                catalogue.update(_catalogue(inputs[file], str(file)))
-                _check_words(ruleset, catalogue, str(file))
+                for entry in parse_catalogue(inputs[file], str(file)):
+                    _check_entry(entry)
+                    catalogue[entry.context, entry.original] = entry.text
+                _check_ambiguity(ruleset, catalogue, str(file))
             except Unreadable as error:
                 raise RulesetError([Mistake(error.message, error.place)]) from None
     return inputs
 
 
-def _check_words(ruleset: Ruleset, catalogue: dict[tuple[str, str], str], file: str) -> None:
-    """One word for two members, or one title for two names, would be read as either."""
+def _check_entry(entry: Translation) -> None:
+    wanted = sorted(PLACEHOLDER.findall(entry.original))
+    forms = [entry.text] if entry.context in ("", "title") else entry.text.split("|")
+    if any(sorted(PLACEHOLDER.findall(form)) != wanted or not form.strip() for form in forms):
+        message = _("a translation must keep the values in braces of: {text}")
+        raise Unreadable(message.format(text=entry.original), entry.place)
+    if (fits := _FITS_A_LOG.get(entry.context)) and not all(map(fits, forms)):
+        message = _("a log couldn't hold this translation of: {text}")
+        raise Unreadable(message.format(text=entry.original), entry.place)
+
+
+def _check_ambiguity(ruleset: Ruleset, catalogue: dict[tuple[str, str], str], file: str) -> None:
+    """Refuses one word for two members, or one title for two names, which could be read as either."""
 
     def check(context: str, names: Collection[str], meanings: dict[str, str]) -> None:
         for name in names:
@@ -73,59 +95,47 @@ def _check_words(ruleset: Ruleset, catalogue: dict[tuple[str, str], str], file: 
         check("reading", ruling.readings, {})
 
 
-def _catalogue(data: bytes, file: str) -> dict[tuple[str, str], str]:
-    import polib
-
-    try:
-        # The newline keeps polib from taking the text for a file's name.
-        entries = polib.pofile("#\n" + decode(data, file)).translated_entries()
-    except (OSError, ValueError, IndexError) as error:
-        raise Unreadable(
-            _("this translation can't be read: {cause}").format(cause=error), Place(file, 1)
-        ) from None
-    for entry in entries:
-        wanted = sorted(PLACEHOLDER.findall(entry.msgid))
-        forms = [entry.msgstr] if entry.msgctxt in (None, "", "title") else entry.msgstr.split("|")
-        place = Place(file, max(1, (entry.linenum or 1) - 1))
-        if any(sorted(PLACEHOLDER.findall(form)) != wanted or not form.strip() for form in forms):
-            message = _("a translation must keep the values in braces of: {text}").format(text=entry.msgid)
-            raise Unreadable(message, place)
-        if (readable := _READABLE.get(entry.msgctxt or "")) and not all(map(readable, forms)):
-            raise Unreadable(
-                _("a log couldn't hold this translation of: {text}").format(text=entry.msgid), place
-            )
-    return {(entry.msgctxt or "", entry.msgid): entry.msgstr for entry in entries}
-
-
-def _texts(ruleset: Ruleset, tree: Tree) -> Iterator[tuple[str, str, Place | None]]:
-    """Each text with the place that brings it in, which tells the file whose catalogue should have it."""
+def _translatable_texts(ruleset: Ruleset, tree: Tree) -> Iterator[_Text]:
+    """The titles, sentences and names. Messages and sayings are noted by the checker, as it meets them."""
     for header in tree.headers:
         yield "title", str(header.title), header.place
     for top in (*tree.headers, *tree.top):
         for line in top.lines():
-            if isinstance(line, _WITH_A_SENTENCE) and line.sentence:
-                yield "", str(line.sentence), line.sentence.place
-            if isinstance(line, ln.NamedLine) and type(line) in _TITLED:
-                yield _TITLED[type(line)], str(line.name), line.place
-            if isinstance(line, ln.FieldLine) and isinstance(top, ln.PieceLine):
-                field = next(f for f in ruleset.pieces[top.name].fields if f.name == line.name)
-                yield "word" if field.type == FLAG else "name", field.name, line.place
-            elif isinstance(line, ln.PhaseLine | ln.FieldLine):
-                yield "name", str(line.name), line.place
-            elif isinstance(line, ln.RowLine) and isinstance(top, ln.KindLine):
-                yield "word", line.values[0].text, line.place
-        if isinstance(top, ln.KindLine):
-            yield from (("word", str(name), name.place) for name in top.members)
-        if isinstance(top, ln.KindLine | ln.PieceLine | ln.DefineLine | ln.TableLine | ln.OptionLine):
-            yield "name", str(top.name), top.name.place
-        if isinstance(top, ln.PieceLine):
-            worded = (
-                form for form in ruleset.pieces[top.name].forms if re.search(r"\w", PLACEHOLDER.sub("", form))
-            )
-            yield from (("move", form, top.name.place) for form in worded)
-        if isinstance(top, ln.GridLine) and ruleset.grid:
-            yield from (("word", way, top.place) for way in ruleset.grid.directions)
+            yield from _texts_of_line(line, top, ruleset)
+        yield from _names_declared(top, ruleset)
     for move in ruleset.moves.values():
         yield "move", move.notation, move.place or tree.headers[0].place
-        for slot in move.slots:
-            yield "word" if slot.type == FLAG else "name", slot.name, move.place
+        yield from (_name_of_value(slot, move.place) for slot in move.slots)
+
+
+def _texts_of_line(line: ln.Line, top: ln.Line, ruleset: Ruleset) -> Iterator[_Text]:
+    if isinstance(line, _WITH_A_SENTENCE) and line.sentence:
+        yield "", str(line.sentence), line.sentence.place
+    match line, top:
+        case ln.NamedLine(name), _ if type(line) in _NAME_CONTEXTS:
+            yield _NAME_CONTEXTS[type(line)], str(name), line.place
+        case ln.FieldLine(name), ln.PieceLine(piece):
+            part = next(part for part in ruleset.pieces[piece].fields if part.name == name)
+            yield _name_of_value(part, line.place)
+        case ln.FieldLine(name), _:
+            yield "name", str(name), line.place
+        case ln.RowLine(values), ln.KindLine():
+            yield "word", values[0].text, line.place
+
+
+def _names_declared(top: ln.Line, ruleset: Ruleset) -> Iterator[_Text]:
+    if isinstance(top, ln.KindLine):
+        yield from (("word", str(name), name.place) for name in top.members)
+    if isinstance(top, ln.KindLine | ln.PieceLine | ln.DefineLine | ln.TableLine | ln.OptionLine):
+        yield "name", str(top.name), top.name.place
+    if isinstance(top, ln.PieceLine):
+        for form in ruleset.pieces[top.name].forms:
+            if re.search(r"\w", PLACEHOLDER.sub("", form)):
+                yield "move", form, top.name.place
+    if isinstance(top, ln.GridLine) and ruleset.grid:
+        yield from (("word", way, top.place) for way in ruleset.grid.directions)
+
+
+def _name_of_value(value: Field | Slot, place: Place | None) -> _Text:
+    """The name of a piece's part or a move's value. A log writes that of a yes or no as a word."""
+    return "word" if value.type == FLAG else "name", value.name, place

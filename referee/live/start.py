@@ -8,8 +8,7 @@ from typing import Any, Protocol, TypeVar
 from referee.errors import NotSaved, Unreadable
 from referee.files import refuse_to_overwrite
 from referee.i18n import _
-from referee.language.loading.files import bundled_rulesets, is_path, locate
-from referee.language.loading.titles import known_as
+from referee.language.loader import bundled_rulesets, is_path, known_as, locate
 from referee.language.model.ruleset import Ruleset
 from referee.live.from_sheet import as_log
 from referee.live.game import LiveGame

@@ -8,7 +8,7 @@ from typing import Any
 from referee.engine.machine import Machine
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.language.loading.files import is_path
+from referee.language.loader import is_path
 from referee.logs.layout import NewEntry, as_written
 from referee.logs.notation.names import match_name
 from referee.logs.script import Overrides

@@ -11,9 +11,8 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import Place, Unreadable
 from referee.i18n import _
+from referee.language.loader import bundled_rulesets, is_path, known_as, locate, translation_files
 from referee.language.loading.cache import load_ruleset
-from referee.language.loading.files import bundled_rulesets, is_path, locate, translation_files
-from referee.language.loading.titles import known_as
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.values import Value, is_known
 from referee.logs.keys import ENTRY_KEYS

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from referee.language.loading.files import is_path
+from referee.language.loader import is_path
 from referee.yamlfile import dump, entry_text
 
 

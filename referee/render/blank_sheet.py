@@ -7,8 +7,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from referee.i18n import _
-from referee.language.loading.files import bundled_rulesets
-from referee.language.loading.titles import known_as
+from referee.language.loader import bundled_rulesets, known_as
 from referee.language.model.ruleset import PASS, PLACEHOLDER, Ruleset
 from referee.language.model.types import CELL, Type
 from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, in_readers_language

@@ -9,7 +9,7 @@ from referee.engine.samples import sample_values
 from referee.explain.words.phrases import cited_sentence
 from referee.explain.words.speaker import capitalised, in_a_row
 from referee.i18n import ENGLISH, _
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.language.model.looks import COLOURS, SHAPES
 from referee.language.model.ruleset import PLACEHOLDER, Field, Kind, Option, Rule, Ruling, Standing, Topic
 from referee.language.model.tree import notes

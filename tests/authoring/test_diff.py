@@ -3,7 +3,7 @@ import re
 import pytest
 from conftest import ROOT
 
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 
 VARIANTS = [name for name, path in bundled_rulesets().items() if path.parent.name == "variants"]
 

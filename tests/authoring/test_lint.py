@@ -1,7 +1,7 @@
 import pytest
 
 from referee.authoring.lint import lint
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 
 
 def messages(path):

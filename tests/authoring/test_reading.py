@@ -10,8 +10,8 @@ from typist import VARIANT, covered
 
 from referee.authoring.editor.buffers import Buffer, Buffers
 from referee.authoring.editor.symbols import Symbols
-from referee.language.loading.compile import compile_ruleset
-from referee.language.loading.files import FileLoader
+from referee.language.compiler import compile_ruleset
+from referee.language.loader import FileLoader
 
 RULE = VARIANT + 'after rule dragon-repels\n  rule mine "Mine."\n'
 with_and_without_mistakes = pytest.mark.parametrize("rest", ["\n", "\ndefine a = towr\n?\n"])

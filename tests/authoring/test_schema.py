@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 
 import referee
 from referee.authoring.schema import ruleset_schema
-from referee.language.loading.files import bundled_rulesets, is_path
+from referee.language.loader import bundled_rulesets, is_path
 from referee.logs.seating import load_machine
 from referee.render.book import Book
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import referee
 from referee.checking import check_log
 from referee.engine import flow
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.language.model.ruleset import PASS, REVEALED
 from referee.language.model.values import is_known
 from referee.logs.notation.read import reader

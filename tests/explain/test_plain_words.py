@@ -6,7 +6,7 @@ import pytest
 from conftest import CASES, ROOT
 
 from referee.i18n import speaking
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.logs.notation.write import translate
 from referee.logs.read import read_log
 from referee.logs.seating import load_machine

@@ -12,7 +12,7 @@ from conftest import ROOT
 
 import referee
 from referee.errors import Unreadable
-from referee.language.loading.files import bundled_rulesets, locate
+from referee.language.loader import bundled_rulesets, locate
 from referee.language.model.values import identical, is_known
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 import referee
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from referee.cli import main
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.logs.seating import load_machine
 from referee.render.book import Book
 from referee.render.document import terminal

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from referee.app import pages
 from referee.app.export import browser
 from referee.i18n import ENGLISH, LANGUAGES
-from referee.language.loading.files import bundled_rulesets
+from referee.language.loader import bundled_rulesets
 from referee.logs.seating import load_machine
 
 # Byte code that is never held against its source.

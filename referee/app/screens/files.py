@@ -12,7 +12,7 @@ from referee.app.screen import Screen
 from referee.errors import Mistake, RefereeError, Unreadable, mistakes_in
 from referee.files import decode
 from referee.i18n import _, language
-from referee.language.loading.files import SUFFIX
+from referee.language.loader import SUFFIX
 from referee.live.from_sheet import as_log
 from referee.live.game import LiveGame
 from referee.logs.collect_errors import whole_script

@@ -6,7 +6,7 @@ from referee.app.game_folder import GameFolder
 from referee.app.request import Parcel
 from referee.app.screen import Screen
 from referee.i18n import language
-from referee.language.loading.files import SUFFIX
+from referee.language.loader import SUFFIX
 from referee.logs.read import LOG_SUFFIXES
 from referee.render.document import Block
 from referee.render.spreadsheet import csv_file

@@ -18,7 +18,7 @@ from referee.explain.words.help import problem_lines
 from referee.explain.words.problems import warning_text
 from referee.files import read_stream
 from referee.i18n import _
-from referee.language.loading.files import is_path, locate
+from referee.language.loader import is_path, locate
 from referee.language.model.values import Unseen
 from referee.live import typed
 from referee.live.complete import completions, open_moves

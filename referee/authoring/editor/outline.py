@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from referee.errors import Place
-from referee.language.loading.remembering import Nesting
 from referee.language.model import lines as ln
+from referee.language.syntax.sources import Nesting
 
 
 class OutlineItem(NamedTuple):

@@ -12,7 +12,6 @@ from operator import is_not
 
 from referee.language.checker.declare import Declared
 from referee.language.checker.rules import RuleChecker
-from referee.language.loading.remembering import Nesting
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import UNBOUND, Node
@@ -22,6 +21,7 @@ from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, Type
 from referee.language.syntax.mistakes import MistakeFound, Mistakes, Reported
 from referee.language.syntax.parse import parse_gap, parse_part, parse_slot
+from referee.language.syntax.sources import Nesting
 
 NAME = r"[^\W\d]\w*(?:-\w+|['’]t\b)*"
 # What gives a value a name.

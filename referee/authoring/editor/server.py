@@ -26,7 +26,7 @@ from referee.authoring.editor.symbols import Symbol, Symbols
 from referee.authoring.editor.underlines import Underline, ruleset_underlines
 from referee.errors import Place
 from referee.i18n import _
-from referee.language.loading.files import is_path
+from referee.language.loader import is_path
 
 # Long enough to read the keystrokes that came in during the last check, so that they make only one more.
 _PAUSE = 0.01

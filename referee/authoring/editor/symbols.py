@@ -14,8 +14,7 @@ from referee.authoring.editor.underlines import base_named
 from referee.errors import Place
 from referee.language.checker.declare import BUILT_IN_VALUES
 from referee.language.checker.functions import BUILT_IN
-from referee.language.loading.files import SUFFIX, bundled_rulesets
-from referee.language.loading.remembering import Nesting, nesting
+from referee.language.loader import SUFFIX, bundled_rulesets
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.grid import EDGES
@@ -25,6 +24,7 @@ from referee.language.model.spans import Span, Word, word_at
 from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
 from referee.language.syntax.parse import measure, parse
+from referee.language.syntax.sources import Nesting, nesting
 from referee.logs.notation.write import translate
 from referee.resources import bundled
 from referee.text import shorten

@@ -11,7 +11,7 @@ from referee.errors import Mistake, Place, Unreadable, mistakes_in
 from referee.i18n import _
 from referee.language.model.lines import GameLine
 from referee.language.model.spans import Word
-from referee.language.syntax.variants import Source
+from referee.language.syntax.sources import Source
 
 
 class Underline(NamedTuple):

@@ -8,7 +8,8 @@ from referee.language.model import types
 from referee.language.model.ruleset import Rank
 from referee.language.model.tree import Formula, routine_name
 from referee.language.syntax.mistakes import MistakeFound
-from referee.language.syntax.variants import Merged, Source
+from referee.language.syntax.sources import Source
+from referee.language.syntax.variants import Merged
 
 
 def check_aim(words: WordsChecker, merged: Merged) -> None:

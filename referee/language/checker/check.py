@@ -13,16 +13,17 @@ from referee.language.checker.rules import RuleChecker
 from referee.language.checker.statements import Signature, check_line
 from referee.language.checker.unused import unused
 from referee.language.checker.words import WordsChecker
+from referee.language.loader import is_bundled
 from referee.language.model import lines as ln
 from referee.language.model.blame import in_own_files
 from referee.language.model.expressions import Name
 from referee.language.model.nodes import Meaning
 from referee.language.model.ruleset import OVER, PASS, SETUP, MoveKind, Ruleset, Standing, Topic
 from referee.language.model.tree import Tree, home, notes
-from referee.language.syntax.house_rules import changed, link_house_rules, needs_a_rule
+from referee.language.syntax.house_rules import changed, needs_a_rule
 from referee.language.syntax.implied import add_implied_state
 from referee.language.syntax.mistakes import MistakeFound, Reported
-from referee.language.syntax.own_lines import own_lines_of
+from referee.language.syntax.sources import own_lines_of
 from referee.language.syntax.variants import Merged
 
 _ONE_LINE = (ln.PlayersLine, ln.TeamsLine, ln.OptionLine, ln.PickLine, ln.GridLine, ln.LandmarkLine)
@@ -32,7 +33,7 @@ _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.Ques
 
 def check(merged: Merged) -> tuple[Ruleset, Tree]:
     """Mistakes go to `merged.mistakes`. With any, neither result is whole."""
-    link_house_rules(merged)
+    merged.link_house_rules()
     add_implied_state(merged.top, merged.mistakes)
     first_phase = _put_set_up_first(merged)
     tree = Tree([source.header for source in merged.sources], merged.top)
@@ -54,7 +55,7 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
         note_endings(checker)
         declared.ruleset.makes_unknowns = _makes_unknowns(tree)
         last = merged.sources[-1].path
-        words = WordsChecker(checker, None if merged.loader.is_bundled(last) else str(last))
+        words = WordsChecker(checker, None if is_bundled(last) else str(last))
         words.check()
         check_questions(words)
         check_aim(words, merged)
@@ -62,7 +63,7 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
         set_charges(tree, declared.ruleset)
         declared.ruleset.warnings = unused(declared)
         declared.ruleset.pitfalls = list(pitfalls(checker, merged.emptied))
-    declared.ruleset.own_lines = own_lines = own_lines_of(merged)
+    declared.ruleset.own_lines = own_lines = own_lines_of(merged.sources)
     merged.mistakes[:] = in_own_files(merged.mistakes, own_lines)
     return declared.ruleset, tree
 

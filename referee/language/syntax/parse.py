@@ -45,7 +45,12 @@ class _Unparsed:
 
 
 def parse(text: str, file: str, mistakes: Mistakes) -> list[ln.Line]:
-    return list(_lines(_outline(text, file, mistakes), "line", mistakes))
+    return list(iter_lines(text, file, mistakes))
+
+
+def iter_lines(text: str, file: str, mistakes: Mistakes) -> Iterator[ln.Line]:
+    """Parses each unindented line, with those under it, as it is wanted."""
+    return _lines(_outline(text, file, mistakes), "line", mistakes)
 
 
 def measure(text: str) -> tuple[int, int]:

@@ -1,26 +1,31 @@
 """Reading a ruleset with all that it extends, and applying each variant's changes by name."""
 
-import re
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
-
 from referee import limits
-from referee.errors import Mistake, Place, Unreadable, suggest
+from referee.errors import Mistake
+from referee.errors import Unreadable
+from referee.errors import suggest
 from referee.files import decode
 from referee.i18n import _
+from referee.language.loader import FileLoader
+from referee.language.loader import is_bundled
 from referee.language.model import lines as ln
 from referee.language.model.lines import Line
 from referee.language.model.ruleset import Topic
 from referee.language.model.spans import Word
 from referee.language.syntax import edits
 from referee.language.syntax.house_rules import changed
-from referee.language.syntax.loader import Loader
-from referee.language.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
-from referee.language.syntax.parse import measure, parse
+from referee.language.syntax.house_rules import link_house_rule
+from referee.language.syntax.house_rules import sets_a_value
+from referee.language.syntax.mistakes import MistakeFound
+from referee.language.syntax.mistakes import Reported
+from referee.language.syntax.mistakes import hint
+from referee.language.syntax.sources import ParseCache
+from referee.language.syntax.sources import Source
+from referee.language.syntax.sources import SourceReader
+from typing import NamedTuple
 
 _NAMED = (
     *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),
@@ -28,31 +33,6 @@ _NAMED = (
 )
 _BLOCKS = (ln.PictureLine, ln.ScoringLine, ln.PositionsLine, ln.AfterMoveLine, ln.AfterRoundLine)
 _SETTINGS = (ln.PlayersLine, ln.TeamsLine, ln.GridLine, ln.LandmarkLine, ln.PickLine, ln.OptionLine)
-_FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
-
-
-@dataclass(eq=False)
-class Source:
-    """One file. `bases` is all that it extends, directly or not. It may have a `layer` of retired names.
-
-    `win` says who wins once the file is applied, whatever later ones make of that.
-    """
-
-    path: Path
-    data: bytes
-    header: ln.GameLine
-    bases: set["Source"] = field(default_factory=set)
-    layer: Path | None = None
-    lines: list[Line] = field(default_factory=list)
-    win: ln.WinLine | None = None
-
-    @cached_property
-    def depth(self) -> int:
-        return max((base.depth + 1 for base in self.bases), default=0)
-
-    @property
-    def paths(self) -> list[Path]:
-        return [self.path, self.layer] if self.layer else [self.path]
 
 
 class _Found(NamedTuple):
@@ -68,20 +48,16 @@ _Key = tuple[str, ...]
 _Change = tuple[Source, Line]
 
 
-class Merged:
+class Merged(SourceReader):
     """The declarations of a game with its variants applied, in order.
 
-    If `retired`, each file's layer of retired names is applied right after it, as a part of it.
+    If the loader asks for retired names, each file's layer is applied right after it, as a part of it.
     """
 
-    def __init__(self, loader: Loader, mistakes: Mistakes, retired: bool = False) -> None:
-        self.retired = retired
-        self.loader = loader
-        self.mistakes = mistakes
+    def __init__(self, loader: FileLoader, parsed: ParseCache | None = None) -> None:
+        super().__init__(loader, parsed)
         self.top: list[Line] = []
         self.sources: list[Source] = []
-        # A line that can't be parsed may have declared these, so their use is no further mistake.
-        self.broken: set[str] = set()
         # The rules that took the place of one with logic, and have none.
         self.emptied: set[Line] = set()
         self._changed: dict[_Key, _Change] = {}
@@ -92,60 +68,71 @@ class Merged:
         self._indexes: dict[Line, dict[str | None, int]] = {}
         # The game's own lines, whatever has become of them.
         self._first: list[Line] = []
-        self._size = [0, 0, 0]
-        self._game: Source | None = None
 
     def include(self, path: Path, chain: tuple[Path, ...] = ()) -> Source:
+        """Applies a file after all that it extends, unless it is in already. `chain` is what extends it."""
         real = path.resolve()
-        for source in self.sources:
-            if source.path.resolve() == real:
-                return source
+        if known := next((source for source in self.sources if source.path.resolve() == real), None):
+            return known
         if real in chain:
             circle = " → ".join(file.name for file in (*chain[chain.index(real) :], real))
-            raise Unreadable(
-                _("these rulesets extend each other in a circle: {circle}").format(circle=circle)
-            )
+            message = _("these rulesets extend each other in a circle: {circle}")
+            raise Unreadable(message.format(circle=circle))
         if len(chain) > limits.EXTENDS_DEPTH or len(self.sources) >= limits.RULESET_FILES:
             message = _("'extends' goes past the limit of {depth} deep or {files} files")
             raise Unreadable(message.format(depth=limits.EXTENDS_DEPTH, files=limits.RULESET_FILES))
-        data = self.loader.read(path)
-        text = decode(data, str(path))
-        self._weigh(data, text, Place(str(path), 1))
-        header, lines = self._parse(text, str(path))
-        source = Source(path, data, header, layer=self.loader.layer(path), lines=lines)
-        for name in header.extends:
+        source = self.read_source(path)
+        for name in source.header.extends:
             try:
                 base = self.include(self.loader.locate(name, path.parent), (*chain, real))
             except Unreadable as error:
                 raise Unreadable(error.message, error.place or name.place) from None
             source.bases |= {base, *base.bases}
-        if not source.bases:
-            if self._game:
-                message = _("{one} and {other} are different games, and only variants of one game stack")
-                raise Unreadable(message.format(one=self._game.path.stem, other=path.stem))
-            self._game = source
-        self.sources.append(source)
-        for line in lines:
-            with self.mistakes:
-                self._apply(line, source) if source.bases else self._declare(line)
-        if self.retired and source.layer:
-            for line in self._layer(source.layer):
-                with self.mistakes:
-                    self._apply(line, source)
-        scoring = (line for top in self.top if isinstance(top, ln.ScoringLine) for line in top.lines())
-        source.win = next((line for line in scoring if isinstance(line, ln.WinLine)), None)
+        if self.sources and not source.bases:
+            message = _("{one} and {other} are different games, and only variants of one game stack")
+            raise Unreadable(message.format(one=self.sources[0].path.stem, other=path.stem))
+        self._add_source(source)
         return source
 
-    def _layer(self, path: Path) -> list[Line]:
-        return self._parse(decode(self.loader.read(path), str(path)), str(path))[1]
+    def _add_source(self, source: Source) -> None:
+        self.sources.append(source)
+        for line in source.lines:
+            with self.mistakes:
+                self._apply(line, source) if source.bases else self._declare(line)
+        for line in self.read_layer(source) if self.loader.retired else ():
+            with self.mistakes:
+                self._apply(line, source)
+        scoring = (line for top in self.top if isinstance(top, ln.ScoringLine) for line in top.lines())
+        source.win = next((line for line in scoring if isinstance(line, ln.WinLine)), None)
 
-    def leaning(self) -> Line | None:
-        """A variant's line that changes a move or an action, or a rule in one, which a layer restates;
-        or that adds to a rule which a bundled variant no longer replaces.
+    def link_house_rules(self) -> None:
+        """Once all files are in, joins each rule that stands by itself to the rule or define that it changes.
 
-        It may load without the layer, but it was written for what is there.
+        Of two variants side by side, one that sets a value comes after one that only adds or takes.
         """
-        ours = [source for source in self.sources if self.loader.is_bundled(source.path)]
+        rules = {rule: key for rule in self.top if isinstance(rule, ln.RulePart) and (key := changed(rule))}
+        setting = {(self.source_of(rule), key) for rule, key in rules.items() if sets_a_value(rule)}
+
+        def order(rule: ln.RulePart) -> tuple[int, bool]:
+            return (source := self.source_of(rule)).depth, (source, rules[rule]) in setting
+
+        for rule in sorted(rules, key=order):
+            topic, name = rules[rule]
+            found = self.has(topic, name)
+            drop = None if found else self.dropped(topic, name)
+            if drop and self.source_of(drop) not in self.source_of(rule).bases:
+                self.top.remove(rule)
+            elif found or topic is Topic.RULE:
+                with self.mistakes:
+                    link_house_rule(rule, self.find(topic, name).line)
+
+    def line_needing_retired_names(self) -> Line | None:
+        """A variant's line that loads without the layers of retired names, but was written for them.
+
+        It changes a move or an action, or a rule in one, which a layer restates; or it adds to a rule
+        which a bundled variant no longer replaces.
+        """
+        ours = [source for source in self.sources if is_bundled(source.path)]
         theirs = {key: line for key, (source, line) in self._changed.items() if source not in ours}
         today = [_gist(line) for line in self._first if isinstance(line, ln.RulePart)]
         added = {
@@ -154,8 +141,8 @@ class Merged:
             for source, line in lines.items()
             if source not in ours and isinstance(line, ln.AddToLine)
         }
-        for source in (source for source in ours if theirs or added):
-            for change in self._layer(source.layer) if source.layer else ():
+        for source in ours if theirs or added else ():
+            for change in self.read_layer(source):
                 old = change.new if isinstance(change, ln.ReplaceLine) else change
                 if source.bases and isinstance(old, ln.RuleLine) and _key(old) in added:
                     return added[_key(old)]
@@ -163,43 +150,6 @@ class Merged:
                     if isinstance(line, ln.NamedLine) and _key(line) in theirs and _gist(line) not in today:
                         return theirs[_key(line)]
         return None
-
-    def _weigh(self, data: bytes, text: str, place: Place) -> None:
-        """Parsing and compiling take time by the word, so the size is checked before either."""
-        size = (len(data), *measure(text))
-        self._size = [before + more for before, more in zip(self._size, size, strict=True)]
-        bounds = (
-            (
-                limits.RULESET_BYTES,
-                _("with all it extends, this ruleset is past the limit of {limit:,} bytes"),
-            ),
-            (
-                limits.RULESET_LINES,
-                _("with all it extends, this ruleset is past the limit of {limit:,} lines"),
-            ),
-            (
-                limits.RULESET_WORDS,
-                _("with all it extends, this ruleset is past the limit of {limit:,} words"),
-            ),
-        )
-        for total, (limit, message) in zip(self._size, bounds, strict=True):
-            if total > limit:
-                raise PastLimit(message.format(limit=limit), place)
-
-    def _parse(self, text: str, file: str) -> tuple[ln.GameLine, list[Line]]:
-        if (version := _FORMAT.search(text)) and int(version[1]) != limits.FORMAT:
-            message = _("this ruleset is in format {found}, not {known}; a later one needs a newer referee")
-            place = Place(file, text.count("\n", 0, version.start()) + 1, 0, len(version[0]), version[0])
-            raise Unreadable(message.format(found=version[1], known=limits.FORMAT), place)
-        lines = [line for line in parse(text, file, self.mistakes) if not isinstance(line, ln.FormatLine)]
-        for top in lines:
-            for line in (top.new if isinstance(top, ln.ReplaceLine) else top).lines():
-                if isinstance(line, ln.BrokenLine):
-                    self.broken.update(re.findall(r"[\w-]+", " ".join(line.listing())))
-        if not lines or not isinstance(lines[0], ln.GameLine):
-            message = _('a ruleset begins with its title, like: game "My game" extends tic-tac-toe')
-            raise Unreadable(message, lines[0].place if lines else Place(file, 1))
-        return lines[0], lines[1:]
 
     def _declare(self, line: Line) -> None:
         if isinstance(line, ln.ReplaceLine | ln.Amendment):

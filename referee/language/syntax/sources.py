@@ -1,0 +1,159 @@
+"""Reads the files of a ruleset one at a time, and holds them together to the limits on size."""
+
+import pickle
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from referee import limits
+from referee.errors import Place, Unreadable
+from referee.i18n import N_, _
+from referee.language.loader import FileLoader, is_bundled, retired_layer
+from referee.language.model import lines as ln
+from referee.language.model.blame import OwnLines
+from referee.language.model.grid import EDGES
+from referee.language.model.lines import Line
+from referee.language.model.ruleset import Topic
+from referee.language.syntax.house_rules import changed
+from referee.language.syntax.mistakes import Mistakes, PastLimit
+from referee.language.syntax.parse import iter_lines, measure
+from referee.yamlfile import decode
+
+# A file's lines in order, each with the one that it stands under.
+Nesting = dict[Line, Line | None]
+# For an editor, which compiles at every keystroke: each file's last sound text, with its lines. They are
+# pickled, since merging and checking change them, and unpickling takes an eighth of the time of parsing.
+ParseCache = dict[str, tuple[str, bytes]]
+
+_FORMAT = re.compile(r"^format +(\d{1,9})\b", re.M)
+_SIZE_LIMITS = (
+    (limits.RULESET_BYTES, N_("with all it extends, this ruleset is past the limit of {limit:,} bytes")),
+    (limits.RULESET_LINES, N_("with all it extends, this ruleset is past the limit of {limit:,} lines")),
+    (limits.RULESET_WORDS, N_("with all it extends, this ruleset is past the limit of {limit:,} words")),
+)
+
+
+@dataclass(eq=False)
+class Source:
+    """One file. `bases` is all that it extends, directly or not. It may have a `layer` of retired names.
+
+    `win` says who wins once the file is applied, whatever later ones make of that.
+    """
+
+    path: Path
+    data: bytes
+    header: ln.GameLine
+    lines: list[Line]
+    layer: Path | None
+    bases: set["Source"] = field(default_factory=set)
+    win: ln.WinLine | None = None
+
+    @cached_property
+    def depth(self) -> int:
+        return max((base.depth + 1 for base in self.bases), default=0)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, self.layer] if self.layer else [self.path]
+
+
+class SourceReader:
+    """Parses the files of one ruleset. `written` has each file's lines before any variant moved them."""
+
+    def __init__(self, loader: FileLoader, parsed: ParseCache | None = None) -> None:
+        self.loader = loader
+        self.mistakes = Mistakes()
+        self.written: dict[str, Nesting] = {}
+        # A line that can't be parsed may have declared these, so their use is no further mistake.
+        self.broken: set[str] = set()
+        self._parsed = parsed
+        self._size = [0, 0, 0]
+
+    def read_source(self, path: Path) -> Source:
+        data = self.loader.read(path)
+        text = decode(data, str(path))
+        self._check_size(data, text, Place(str(path), 1))
+        return Source(path, data, *self._parse(text, str(path)), retired_layer(path))
+
+    def read_layer(self, source: Source) -> list[Line]:
+        """The lines that bring back the file's retired names, if it has any."""
+        if not source.layer:
+            return []
+        return self._parse(decode(self.loader.read(source.layer), str(source.layer)), str(source.layer))[1]
+
+    def _check_size(self, data: bytes, text: str, place: Place) -> None:
+        """Parsing and compiling take time by the word, so the size is checked before either."""
+        self._size = [sum(pair) for pair in zip(self._size, (len(data), *measure(text)), strict=True)]
+        for total, (limit, message) in zip(self._size, _SIZE_LIMITS, strict=True):
+            if total > limit:
+                raise PastLimit(_(message).format(limit=limit), place)
+
+    def _parse(self, text: str, file: str) -> tuple[ln.GameLine, list[Line]]:
+        cache = self._parsed
+        if cache and file in cache and cache[file][0] == text:
+            lines: list[Line] = pickle.loads(cache[file][1])
+        else:
+            lines = list(_top_lines(text, file, self.mistakes))
+            if cache is not None and all(one.place and one.place.file != file for one in self.mistakes):
+                cache[file] = text, pickle.dumps(lines)
+        header = _header(next(iter(lines), None), file)
+        self.written[file] = dict(nesting(lines))
+        for line in self.written[file]:
+            if isinstance(line, ln.BrokenLine):
+                self.broken.update(re.findall(r"[\w-]+", " ".join(line.listing())))
+        return header, lines[1:]
+
+
+def parse_header(data: bytes, file: str) -> ln.GameLine:
+    """Parses a file only as far as its title line."""
+    try:
+        return _header(next(_top_lines(decode(data, file), file, Mistakes()), None), file)
+    except PastLimit as past:
+        raise Unreadable(past.mistake.message, Place(file, 1)) from None
+
+
+def _top_lines(text: str, file: str, mistakes: Mistakes) -> Iterator[Line]:
+    if (version := _FORMAT.search(text)) and int(version[1]) != limits.FORMAT:
+        message = _("this ruleset is in format {found}, not {known}; a later one needs a newer referee")
+        place = Place(file, text.count("\n", 0, version.start()) + 1, 0, len(version[0]), version[0])
+        raise Unreadable(message.format(found=version[1], known=limits.FORMAT), place)
+    return (line for line in iter_lines(text, file, mistakes) if not isinstance(line, ln.FormatLine))
+
+
+def _header(first: Line | None, file: str) -> ln.GameLine:
+    if not isinstance(first, ln.GameLine):
+        message = _('a ruleset begins with its title, like: game "My game" extends tic-tac-toe')
+        raise Unreadable(message, first.place if first else Place(file, 1))
+    return first
+
+
+def nesting(lines: Iterable[Line], above: Line | None = None) -> Iterator[tuple[Line, Line | None]]:
+    """Each line at any depth, with the one that it stands under. A `replace` stands for its new line."""
+    for line in lines:
+        line = line.new if isinstance(line, ln.ReplaceLine) else line
+        yield line, above
+        yield from nesting(line.body, line)
+
+
+def own_lines_of(sources: list[Source]) -> OwnLines:
+    """What the author's own file changes, so that a base's mistake can be put on the line that caused it."""
+    bundled = frozenset(str(path) for one in sources if is_bundled(one.path) for path in one.paths)
+    theirs = [source for source in sources if str(source.path) not in bundled]
+    if not theirs or len(sources) == 1:
+        return OwnLines((), bundled)
+    own = theirs[-1]
+    changes = (one for one in _names_changed(own.lines) if one[0].file == str(own.path))
+    return OwnLines(((own.header.place, frozenset()), *changes), bundled)
+
+
+def _names_changed(lines: list[Line]) -> Iterator[tuple[Place, frozenset[str]]]:
+    for top in lines:
+        for line, _above in nesting([top]):
+            if isinstance(line, ln.NamedLine | ln.Amendment) and not isinstance(line, ln.LetLine):
+                yield line.place, frozenset([str(line.name)])
+            elif isinstance(line, ln.ChangeLine) and changed(top):
+                yield line.place, frozenset([line.target.text])
+            elif line.topic:
+                yield line.place, frozenset([line.topic, *(EDGES if line.topic is Topic.GRID else ())])
