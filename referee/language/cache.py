@@ -3,22 +3,23 @@
 Losing or damaging an entry only costs time. The compiler and lark are imported only when one is missing.
 """
 
+import hashlib
+import os
+import pickle
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import platformdirs
+
 from referee.errors import Unreadable
 from referee.files import writing
 from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
 from referee.resources import bundled
-from typing import Any
-from typing import NamedTuple
-import hashlib
-import os
-import pickle
-import platformdirs
-import sys
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
 

@@ -1,32 +1,20 @@
 """Finds and reads the files of rulesets and their translations, on disk or in an editor's buffers."""
 
-from collections.abc import Callable
-from collections.abc import Mapping
+import glob
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import replace
-from functools import cache
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple, Self
+
 from referee import limits
-from referee.errors import Place
-from referee.errors import Unreadable
-from referee.errors import suggest
-from referee.files import read_bytes
-from referee.files import read_stream
-from referee.i18n import ALIASES
-from referee.i18n import ENGLISH
-from referee.i18n import LANGUAGES
-from referee.i18n import _
-from referee.i18n import language
+from referee.errors import Place, Unreadable, suggest
+from referee.files import decode, read_bytes, read_stream
+from referee.i18n import ALIASES, ENGLISH, LANGUAGES, _, language
 from referee.resources import bundled
-from referee.text import fold
-from referee.text import shorten
-from referee.yamlfile import decode
-from typing import NamedTuple
-from typing import Self
-import glob
+from referee.text import fold, shorten
 
 SUFFIX = ".rules"
 

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from referee import limits
 from referee.errors import Mistake, Place, RulesetError, Unreadable
-from referee.files import decode
 from referee.i18n import _
 from referee.language.checker.declare import is_spelling
 from referee.language.checker.notation import is_notation

@@ -1,26 +1,22 @@
 """The texts that are open in an editor, and the rulesets that they make with the files on disk."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import field
-from functools import cached_property
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
+
 from referee import limits
-from referee.engine.machine import Machine
-from referee.engine.machine import Namespace
-from referee.errors import RulesetError
-from referee.errors import Unreadable
-from referee.files import decode
-from referee.files import read_bytes
+from referee.engine.machine import Machine, Namespace
+from referee.errors import RulesetError, Unreadable
+from referee.files import decode, read_bytes
 from referee.language.compiler import add_traced
 from referee.language.loader import BufferLoader
 from referee.language.loading.compile import attempt
 from referee.language.loading.remembering import Remembering
 from referee.logs.notation.read import reader_for
-import re
-import unicodedata
 
 _KEPT = 20
 

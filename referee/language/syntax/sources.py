@@ -9,6 +9,7 @@ from pathlib import Path
 
 from referee import limits
 from referee.errors import Place, Unreadable
+from referee.files import decode
 from referee.i18n import N_, _
 from referee.language.loader import FileLoader, is_bundled, retired_layer
 from referee.language.model import lines as ln
@@ -19,7 +20,6 @@ from referee.language.model.ruleset import Topic
 from referee.language.syntax.house_rules import changed
 from referee.language.syntax.mistakes import Mistakes, PastLimit
 from referee.language.syntax.parse import iter_lines, measure
-from referee.yamlfile import decode
 
 # A file's lines in order, each with the one that it stands under.
 Nesting = dict[Line, Line | None]

@@ -3,29 +3,20 @@
 from collections.abc import Iterator
 from copy import copy
 from pathlib import Path
+from typing import NamedTuple
+
 from referee import limits
-from referee.errors import Mistake
-from referee.errors import Unreadable
-from referee.errors import suggest
-from referee.files import decode
+from referee.errors import Mistake, Unreadable, suggest
 from referee.i18n import _
-from referee.language.loader import FileLoader
-from referee.language.loader import is_bundled
+from referee.language.loader import FileLoader, is_bundled
 from referee.language.model import lines as ln
 from referee.language.model.lines import Line
 from referee.language.model.ruleset import Topic
 from referee.language.model.spans import Word
 from referee.language.syntax import edits
-from referee.language.syntax.house_rules import changed
-from referee.language.syntax.house_rules import link_house_rule
-from referee.language.syntax.house_rules import sets_a_value
-from referee.language.syntax.mistakes import MistakeFound
-from referee.language.syntax.mistakes import Reported
-from referee.language.syntax.mistakes import hint
-from referee.language.syntax.sources import ParseCache
-from referee.language.syntax.sources import Source
-from referee.language.syntax.sources import SourceReader
-from typing import NamedTuple
+from referee.language.syntax.house_rules import changed, link_house_rule, sets_a_value
+from referee.language.syntax.mistakes import MistakeFound, Reported, hint
+from referee.language.syntax.sources import ParseCache, Source, SourceReader
 
 _NAMED = (
     *(Topic.RULE, Topic.DEFINE, Topic.ACTION, Topic.MOVE, Topic.PHASE),
