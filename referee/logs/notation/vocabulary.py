@@ -1,17 +1,22 @@
 """Every word and pattern that a game's moves can be written in, in all of its languages."""
 
 import re
+from referee.i18n import language
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import groupby
 from typing import NamedTuple
-
 from referee.engine.machine import Machine
 from referee.engine.state import Values
 from referee.language.model.ruleset import MoveKind, Ruleset
 from referee.language.model.types import FLAG, PLAYER
 from referee.language.model.values import Value
 from referee.text import plain
+from collections.abc import Collection, Iterable
+from referee.errors import Place, Unreadable, closest, suggest
+from referee.language.model.ruleset import Ruleset
+from referee.logs.notation.write import translate
+from referee.text import fold, shorten
 
 # A pattern's part is a literal, a space, a (slot's name,) or an [optional pattern].
 Part = str | tuple[str] | list["Part"]
@@ -119,3 +124,48 @@ def _literals(parts: list[Part]) -> Iterator[str]:
 
 def _has_slot(parts: list[Part]) -> bool:
     return any(_has_slot(part) if isinstance(part, list) else isinstance(part, tuple) for part in parts)
+
+
+
+def match_name(ruleset: Ruleset, word: str, names: Collection[str], context: str) -> str | None:
+    """The one of `names` that the word stands for. A name itself outranks another's translation."""
+    key = fold(word)
+    return next((name for name in names if fold(name) == key), None) or next(
+        (name for name in names if key in map(fold, spellings(ruleset, name, context))), None
+    )
+
+
+def find_name(
+    ruleset: Ruleset,
+    word: str,
+    names: Collection[str],
+    context: str,
+    missing: str,
+    place: Place | None = None,
+) -> str:
+    """As `match_name`, but refuses any other word with the message `missing`, which has a {name}."""
+    if found := match_name(ruleset, word, names, context):
+        return found
+    hint = suggest_name(ruleset, word, [(name, context) for name in names])
+    raise Unreadable(missing.format(name=shorten(word)) + hint, place)
+
+
+def suggest_name(ruleset: Ruleset, word: str, names: Iterable[tuple[str, str]]) -> str:
+    """A "did you mean" in the reader's language, whichever was typed. Each name comes with its context."""
+    shown = {
+        form: translate(ruleset, name, context)
+        for name, context in names
+        for form in spellings(ruleset, name, context)
+    }
+    likely = closest(word, shown)
+    return suggest(shown[likely] if likely else word, shown.values())
+
+
+def translate(ruleset: Ruleset, text: str, context: str = "", tag: str | None = None) -> str:
+    """One of the ruleset's texts in the reader's language, or as written where it has no translation."""
+    found = ruleset.translations.get(tag or language(), {}).get((context, text))
+    if found is None:
+        return text
+    return found if context in ("", "title") else found.partition("|")[0]
+
+

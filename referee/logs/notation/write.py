@@ -22,14 +22,6 @@ _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
 
 
-def translate(ruleset: Ruleset, text: str, context: str = "", tag: str | None = None) -> str:
-    """One of the ruleset's texts in the reader's language, or as written where it has no translation."""
-    found = ruleset.translations.get(tag or language(), {}).get((context, text))
-    if found is None:
-        return text
-    return found if context in ("", "title") else found.partition("|")[0]
-
-
 def title(ruleset: Ruleset) -> str:
     return " + ".join(translate(ruleset, part, "title") for part in ruleset.title.split(" + "))
 

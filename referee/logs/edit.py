@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
-
 from referee import limits
 from referee.errors import NotSaved, Unreadable
 from referee.i18n import _

@@ -1,11 +1,11 @@
 """From rulesets, names, options and rulings as people give them to a checked Setting."""
 
 import re
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
@@ -156,3 +156,11 @@ def _names(machine: Machine, players: Sequence[str], place: Locator) -> list[str
             raise Unreadable(message.format(one=seen[key], other=name), place(name))
         seen[key] = name
     return [visible(str(name)) for name in players]
+
+
+def game_value(rulesets: Sequence[str]) -> str | list[str]:
+    """What a log's `game` says. Paths are absolute, so that the log can be kept in any folder."""
+    names = [os.path.abspath(name) if is_path(name) else name for name in rulesets]
+    return names[0] if len(names) == 1 else names
+
+

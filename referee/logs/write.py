@@ -4,7 +4,6 @@ import os
 import re
 from pathlib import Path
 from typing import Any
-
 from referee.engine.machine import Machine
 from referee.errors import Unreadable
 from referee.i18n import _
@@ -14,6 +13,8 @@ from referee.logs.notation.names import match_name
 from referee.logs.script import Overrides
 from referee.logs.seating import make_setting
 from referee.text import printable, visible
+from collections.abc import Iterable, Mapping, Sequence
+from referee.yamlfile import dump, entry_text
 
 
 def new_header(
@@ -60,3 +61,16 @@ def split_names(text: str) -> list[str]:
     text = re.sub(r"^\s*\[(.*)\]\s*$", r"\1", text)
     names = re.split("[,，、]", text) if re.search("[,，、]", text) else text.split()
     return [" ".join(name.split()) for name in names if name.strip()]
+
+
+
+def transcript(header: Mapping[str, Any], moves: Iterable[tuple[int, str, str]]) -> str:
+    """Each move is its round, its player and its text. Keys of the header that hold nothing are left out."""
+    lines = [dump({key: value}, inline=True)[1:-1] for key, value in header.items() if value]
+    lines.append("moves:")
+    current = 0
+    for round_, player, text in moves:
+        if round_ != current:
+            lines.append(f"  - round: {(current := round_)}")
+        lines.append(f"  - {entry_text(player, text)}")
+    return "\n".join(lines) + "\n"
