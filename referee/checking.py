@@ -9,9 +9,8 @@ from typing import Any
 
 from referee.errors import Unreadable
 from referee.explain.report import Checked, Report, report, unreadable_report
-from referee.logs.collect_errors import whole_script
 from referee.logs.read import RawLog, read_raw
-from referee.logs.script import Overrides
+from referee.logs.script import Overrides, whole_script
 from referee.replay.outcome import play
 from referee.replay.problems import Verdict
 

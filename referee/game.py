@@ -16,13 +16,12 @@ from referee.explain.words.problems import problem_text
 from referee.i18n import ENGLISH
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.values import Unseen, identical, is_known
-from referee.logs.notation.read import reader
-from referee.logs.notation.split import split_name
+from referee.logs.entries import WrittenMove
+from referee.logs.notation.read import reader, split_name
 from referee.logs.notation.write import Writer
-from referee.logs.script import WrittenMove
-from referee.logs.seating import load_machine, make_setting
-from referee.logs.transcript import game_value, transcript
-from referee.logs.write_position import write_position
+from referee.logs.position import write_position
+from referee.logs.setting import game_value, load_machine, make_setting
+from referee.logs.write import transcript
 from referee.replay import problems
 from referee.replay.problems import Problem, SeveralPlayers
 

@@ -17,9 +17,8 @@ from mutation.trials import CROWDED, Trial, observe, trials
 
 from referee.authoring.casebook import Grade, run_scenario
 from referee.errors import RulesetError
-from referee.logs.finding import find_logs
-from referee.logs.read import Log
-from referee.logs.seating import load_machine
+from referee.logs.read import Log, find_logs
+from referee.logs.setting import load_machine
 from referee.resources import bundled
 
 GOAL = 0.95

@@ -19,11 +19,10 @@ from referee.language.loader import SUFFIX, fenced
 from referee.live.game import LiveGame
 from referee.live.recorder import Recorder
 from referee.live.storage import LogFile
-from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, any_of
 from referee.logs.read import LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log
 from referee.logs.script import machine_for
-from referee.logs.seating import load_machine
-from referee.logs.tidy import tidy
+from referee.logs.setting import load_machine
+from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, any_of, tidy
 from referee.text import printable, shorten
 
 _KEPT_OPEN = 8

@@ -17,11 +17,10 @@ from referee.live import typed
 from referee.live.ahead import waits
 from referee.live.draft import Draft
 from referee.logs import apply_position
-from referee.logs.layout import NewEntry
+from referee.logs.edit import NewEntry
+from referee.logs.entries import Expect
 from referee.logs.notation.write import Writer
-from referee.logs.position import Position
-from referee.logs.script import Expect
-from referee.logs.write_position import position_value
+from referee.logs.position import Position, position_value
 
 
 class RealTable:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from referee.errors import RulesetError, Unreadable
 from referee.explain.report import Report, report, unreadable_report
-from referee.logs.notation.names import match_name
+from referee.logs.metadata import read_result
+from referee.logs.notation.vocabulary import match_name
 from referee.logs.read import read_log
-from referee.logs.result import read_result
 from referee.logs.script import Overrides, read_script
 from referee.replay.outcome import Outcome, play
 from referee.replay.stepper import Recording

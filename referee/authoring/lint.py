@@ -21,7 +21,7 @@ from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
 from referee.logs.script import Overrides
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 
 
 class Linted(NamedTuple):

@@ -21,7 +21,7 @@ from referee.language.model.ruleset import Ruleset
 from referee.language.model.values import Unseen
 from referee.logs import impossible
 from referee.logs.notation.write import Writer
-from referee.logs.transcript import transcript
+from referee.logs.write import transcript
 
 # For each number of players: at least two games, and more while they are short.
 FEWEST_GAMES = 2

@@ -15,7 +15,11 @@ from referee.engine.samples import player_names, sample_values
 from referee.i18n import _
 from referee.language.model.ruleset import Field, Ruling
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
-from referee.logs.keys import (
+from referee.logs.notation.read import reader
+from referee.logs.notation.vocabulary import UNKNOWN, spellings
+from referee.logs.notation.write import title
+from referee.logs.read import log_schema
+from referee.logs.spelling import (
     ENTRY_KEYS,
     GAME_OVER,
     POSITION_KEYS,
@@ -24,10 +28,6 @@ from referee.logs.keys import (
     TOP_KEYS,
     VERDICTS,
 )
-from referee.logs.notation.read import reader
-from referee.logs.notation.vocabulary import UNKNOWN, spellings
-from referee.logs.notation.write import title
-from referee.logs.shape import log_schema
 from referee.render.book import Book
 
 Schema = dict[str, Any]

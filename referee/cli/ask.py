@@ -24,7 +24,7 @@ def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Over
     from referee.explain.ask import ask
     from referee.explain.ask_text import answer_data, answer_lines, example_lines, examples_data
     from referee.logs.notation.write import title
-    from referee.logs.seating import load_machine
+    from referee.logs.setting import load_machine
 
     try:
         machine = load_machine([ruleset], variants=overrides.rules)

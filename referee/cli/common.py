@@ -143,7 +143,7 @@ def open_raw(file: str, game: str | None) -> "RawLog":
 
 
 def open_script(file: str, game: str | None, overrides: "Overrides") -> "Script":
-    from referee.logs.collect_errors import whole_script
+    from referee.logs.script import whole_script
 
     return whole_script(open_raw(file, game), overrides)
 

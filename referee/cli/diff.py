@@ -20,7 +20,7 @@ def command(a: str, b: str | None) -> None:
       referee diff my-variant.rules
     """
     from referee.authoring.diff import diff_blocks
-    from referee.logs.seating import load_machine
+    from referee.logs.setting import load_machine
     from referee.render.book import Book
     from referee.render.document import terminal
 

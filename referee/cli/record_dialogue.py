@@ -12,9 +12,8 @@ from referee.live import typed
 from referee.live.reasons import error_account
 from referee.live.recorder import Recorder
 from referee.live.requests import EntryKind, Reply, Request, Written
-from referee.logs.keys import ENTRY_KEYS
-from referee.logs.notation.split import split_name
-from referee.logs.tidy import DASHES
+from referee.logs.notation.read import split_name
+from referee.logs.spelling import DASHES, ENTRY_KEYS
 from referee.render.console import console
 from referee.render.table import table_renderable
 from referee.text import fold, one_line, plain, visible

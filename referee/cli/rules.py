@@ -6,7 +6,7 @@ from referee.errors import Unreadable
 
 def _complete_rule(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     from referee.logs.notation.vocabulary import spellings
-    from referee.logs.seating import load_machine
+    from referee.logs.setting import load_machine
 
     try:
         ruleset = load_machine([ctx.params["ruleset"]]).ruleset
@@ -35,7 +35,7 @@ def command(ruleset: str | None, words: tuple[str, ...], as_markdown: bool, sour
       referee rules my-game.rules
       referee rules tic-tac-toe line
     """
-    from referee.logs.seating import load_machine
+    from referee.logs.setting import load_machine
     from referee.render.book import Book
     from referee.render.document import markdown, terminal
     from referee.render.lookup import look_up

@@ -19,7 +19,7 @@ def command(ruleset: str) -> None:
       referee schema my-game.rules > my-game.schema.json
     """
     from referee.authoring.schema import ruleset_schema
-    from referee.logs.seating import load_machine
+    from referee.logs.setting import load_machine
     from referee.render.book import Book
 
     click.echo(json.dumps(ruleset_schema(Book(load_machine([ruleset])), ruleset), indent=2))

@@ -48,9 +48,9 @@ def command(
       referee sheet tic-tac-toe --players Ann,Bo -o friday.csv
     """
     from referee.language.loader import is_path, locate
-    from referee.logs.header import new_header, split_names
     from referee.logs.read import SHEET_SUFFIXES
-    from referee.logs.seating import load_machine, make_setting
+    from referee.logs.setting import load_machine, make_setting
+    from referee.logs.write import new_header, split_names
     from referee.render.blank_sheet import blank_rows, round_numbers, usual_rounds, workbook
     from referee.render.book import Book
     from referee.render.page.printed_sheet import printed_sheet

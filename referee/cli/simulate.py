@@ -21,9 +21,9 @@ from referee.errors import Unreadable
 from referee.files import refuse_to_overwrite, writing
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Ruleset
-from referee.logs.notation.names import match_name
+from referee.logs.notation.vocabulary import match_name
 from referee.logs.script import Overrides
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 from referee.render.spreadsheet import csv_writer
 from referee.simulation.files import Logs, Rows
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans

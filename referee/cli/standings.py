@@ -31,8 +31,7 @@ def command(
     Example:
       referee standings games --from 2026-05 --to 2026-08
     """
-    from referee.logs.finding import find_logs
-    from referee.logs.read import LOG_SUFFIXES, read_raw
+    from referee.logs.read import LOG_SUFFIXES, find_logs, read_raw
     from referee.logs.sheets.rows import OTHER_SUFFIXES
     from referee.render.document import terminal
     from referee.render.spreadsheet import write_csv

@@ -3,16 +3,16 @@
 import gettext
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from typing import TypeVar
+
 import click
 from click import core, exceptions, parser, types
-from referee.i18n import N_, _
-from collections.abc import Iterable
 from rich.cells import cell_len
-from referee.i18n import _
+
+from referee.i18n import N_, _
 
 Command = TypeVar("Command", bound=click.Command)
 

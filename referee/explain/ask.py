@@ -22,10 +22,11 @@ from referee.logs import apply_position
 from referee.logs.impossible import broken_rule
 from referee.logs.notation.questions import Asked, read_question, with_example
 from referee.logs.notation.read import reader_for
-from referee.logs.notation.write import Writer, translate
+from referee.logs.notation.vocabulary import translate
+from referee.logs.notation.write import Writer
 from referee.logs.position import Position
 from referee.logs.script import Overrides
-from referee.logs.seating import make_setting
+from referee.logs.setting import make_setting
 from referee.replay.events import Event
 from referee.replay.stepper import Recording, Stepper
 

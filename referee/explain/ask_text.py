@@ -12,7 +12,8 @@ from referee.i18n import _
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.tree import notes
-from referee.logs.notation.write import Writer, title, translate
+from referee.logs.notation.vocabulary import translate
+from referee.logs.notation.write import Writer, title
 
 
 def answer_lines(ruled: Ruled) -> Iterator[str]:

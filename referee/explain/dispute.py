@@ -7,8 +7,8 @@ from typing import Any
 from referee.explain.parting import Parting, parting
 from referee.explain.story.builder import Passage, StoryBuilder
 from referee.language.model.ruleset import Weight
+from referee.logs.position import sorted_position
 from referee.logs.script import Script
-from referee.logs.write_position import sorted_position
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
 from referee.replay.tracing import of_round

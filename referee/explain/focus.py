@@ -17,8 +17,8 @@ from referee.i18n import _
 from referee.language.model.ruleset import Role
 from referee.language.model.types import CELL
 from referee.language.model.values import identical
-from referee.logs.notation.names import find_name
 from referee.logs.notation.read import reader
+from referee.logs.notation.vocabulary import find_name
 from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
 from referee.replay.outcome import Outcome
 from referee.text import fold, shorten

@@ -26,7 +26,7 @@ from referee.language.model.ruleset import REVEALED, Role, Weight
 from referee.language.model.tree import declarations_in, references
 from referee.language.model.types import CELL, PLAYER, Type
 from referee.language.model.values import Fact, Unseen, Value, identical, is_known
-from referee.logs.script import Fix
+from referee.logs.entries import Fix
 from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Started
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Misfit, Problem, Verdict

@@ -11,9 +11,9 @@ from referee.engine.state import State
 from referee.errors import RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.model.values import identical
-from referee.logs.notation.read import reader
-from referee.logs.notation.split import split_moves, split_name
-from referee.logs.script import Entry, Script, WrittenMove
+from referee.logs.entries import Entry, WrittenMove
+from referee.logs.notation.read import reader, split_moves, split_name
+from referee.logs.script import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Automatic, Moved, News, Reached
 from referee.replay.outcome import Outcome, conclude, play

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from referee.engine.state import State
 from referee.engine.trace import Firing
 from referee.language.model.values import Unseen
+from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer
-from referee.logs.script import Entry, Script
+from referee.logs.script import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Event, News, Scored
 from referee.replay.outcome import conclude

@@ -7,9 +7,9 @@ from referee.errors import Unreadable, each_of, with_cell
 from referee.explain.words.caveats import caveats
 from referee.explain.words.owed import pattern_text
 from referee.explain.words.problems import problem_text, warning_text
-from referee.logs.collect_errors import in_order
 from referee.logs.notation.write import Writer
-from referee.logs.write_position import write_position
+from referee.logs.position import write_position
+from referee.logs.script import in_order
 from referee.replay.outcome import Outcome
 from referee.replay.problems import LogWarning, Problem, Verdict
 

@@ -12,8 +12,8 @@ from referee.explain.words.phrases import cite, who_wins
 from referee.explain.words.problems import problem_line
 from referee.explain.words.result import is_out, result_text, score_text, tie_break_text
 from referee.i18n import _
-from referee.logs.collect_errors import in_order
 from referee.logs.notation.write import Writer
+from referee.logs.script import in_order
 from referee.replay.outcome import Outcome, place_of
 from referee.replay.problems import Mismatch, NotRead, Problem, Verdict
 

@@ -11,7 +11,7 @@ from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.language.model.ruleset import REVEALED, MoveKind
 from referee.language.model.values import Unseen
-from referee.logs.script import Entry, Expect, Fix, Round, WrittenMove
+from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.replay import expect_and_fix
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Deciding, Event, Moved, News, Reached

@@ -15,8 +15,8 @@ from referee.language.model.values import Unseen, is_known
 from referee.live import typed
 from referee.live.ahead import LiveReplay, go_to_prospect, next_decision, prospects
 from referee.live.secrets import is_unasked
+from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import WrittenMove
 from referee.replay.events import Event
 
 _SHOWN_ANSWERS = 8

@@ -15,14 +15,13 @@ from referee.live import typed
 from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
 from referee.live.requests import EntryKind
 from referee.live.typed import Turn
-from referee.logs.layout import NewEntry
-from referee.logs.notation.misread import ambiguous
-from referee.logs.notation.read import reader
+from referee.logs.edit import NewEntry
+from referee.logs.entries import Entry, Round, WrittenMove, read_entry
+from referee.logs.notation.read import ambiguous, reader
 from referee.logs.notation.vocabulary import Parse
 from referee.logs.notation.write import Writer
 from referee.logs.position import PositionReader
-from referee.logs.script import Entry, Round, WrittenMove, read_entry
-from referee.logs.tidy import tidy
+from referee.logs.spelling import tidy
 from referee.replay.problems import Misfit, Problem
 from referee.yamlfile import Document, Items
 

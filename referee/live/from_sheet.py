@@ -8,13 +8,13 @@ from itertools import groupby
 from referee.errors import Unreadable, UnreadableLines
 from referee.explain.words.problems import problem_text
 from referee.i18n import _
-from referee.logs.collect_errors import in_order
-from referee.logs.header import header_lines
-from referee.logs.layout import NewEntry, as_written
+from referee.logs.edit import NewEntry, as_written
+from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
+from referee.logs.position import write_position
 from referee.logs.read import parse_log
-from referee.logs.script import Entry, Round, Script, WrittenMove, read_script
-from referee.logs.write_position import write_position
+from referee.logs.script import Script, in_order, read_script
+from referee.logs.write import header_lines
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved, News
 from referee.replay.outcome import Outcome, play

@@ -12,10 +12,10 @@ from referee.live.draft import Draft, Refusal
 from referee.live.log_version import Load, LogVersion, continued, replayed
 from referee.live.recent import Recent
 from referee.live.requests import EntryKind
-from referee.logs.keys import ENTRY_KEYS
-from referee.logs.layout import Layout, NewEntry
+from referee.logs.edit import Layout, NewEntry
+from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import Entry, Round, WrittenMove
+from referee.logs.spelling import ENTRY_KEYS
 
 
 class Journal:

@@ -8,10 +8,11 @@ from referee import limits
 from referee.engine.machine import Machine
 from referee.explain.words.problems import must_have_begun
 from referee.live.ahead import LiveReplay
-from referee.logs.layout import Layout
+from referee.logs.edit import Layout
+from referee.logs.entries import Entry, read_entries
 from referee.logs.position import PositionReader
 from referee.logs.read import Log
-from referee.logs.script import Entry, Script, read_entries, read_script
+from referee.logs.script import Script, read_script
 from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome, conclude
 from referee.replay.problems import Problem

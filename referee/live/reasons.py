@@ -26,9 +26,9 @@ from referee.live.draft import Refusal
 from referee.live.log_version import LogVersion
 from referee.live.owed import without_secrets
 from referee.live.requests import Account
-from referee.logs.notation.names import match_name
+from referee.logs.entries import Round, WrittenMove
+from referee.logs.notation.vocabulary import match_name
 from referee.logs.notation.write import Writer
-from referee.logs.script import Round, WrittenMove
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play

@@ -10,7 +10,7 @@ from referee.language.model.ruleset import MoveKind, Weight
 from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect
 from referee.live.log_version import LogVersion
 from referee.live.secrets import Discreet
-from referee.logs.script import Entry, Round, WrittenMove
+from referee.logs.entries import Entry, Round, WrittenMove
 from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
 from referee.replay.stepper import Recording

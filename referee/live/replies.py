@@ -17,9 +17,9 @@ from referee.live.log_version import LogVersion
 from referee.live.owed import owed_lines
 from referee.live.reasons import standing_account
 from referee.live.requests import Reply, Status, Written
+from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer, title
-from referee.logs.script import WrittenMove
-from referee.logs.write_position import write_position
+from referee.logs.position import write_position
 from referee.replay.outcome import Outcome
 
 

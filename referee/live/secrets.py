@@ -9,7 +9,7 @@ from referee.explain.words.speaker import listed
 from referee.i18n import _
 from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot, Weight
 from referee.language.model.values import Fact, Unseen, identical, masked
-from referee.logs.script import Entry, WrittenMove
+from referee.logs.entries import Entry, WrittenMove
 from referee.replay.events import Event, Fixed
 
 

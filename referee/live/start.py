@@ -14,13 +14,12 @@ from referee.live.from_sheet import as_log
 from referee.live.game import LiveGame
 from referee.live.recorder import Recorder
 from referee.live.storage import LogFile
-from referee.logs.collect_errors import whole_script
-from referee.logs.header import header_lines, new_header, split_names
-from referee.logs.layout import line_end
-from referee.logs.notation.misread import ambiguous
+from referee.logs.edit import line_end
+from referee.logs.notation.read import ambiguous
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log, read_raw
-from referee.logs.script import Overrides, read_script
-from referee.logs.seating import load_machine, make_setting
+from referee.logs.script import Overrides, read_script, whole_script
+from referee.logs.setting import load_machine, make_setting
+from referee.logs.write import header_lines, new_header, split_names
 from referee.text import fold, plain
 
 Answer = TypeVar("Answer")

@@ -9,15 +9,12 @@ from referee.engine.state import Setting
 from referee.errors import RulesetError, Unreadable, line_too_long
 from referee.i18n import ENGLISH, _
 from referee.language.model.ruleset import Field
-from referee.logs.layout import as_written
-from referee.logs.notation.misread import ambiguous
-from referee.logs.notation.names import match_name
-from referee.logs.notation.read import Reader, reader
-from referee.logs.notation.split import split_moves, split_name, unquoted
-from referee.logs.notation.vocabulary import Parse
+from referee.logs.edit import as_written
+from referee.logs.entries import WrittenMove
+from referee.logs.notation.read import Reader, ambiguous, reader, split_moves, split_name, unquoted
+from referee.logs.notation.vocabulary import Parse, match_name
 from referee.logs.notation.write import Writer
-from referee.logs.script import WrittenMove
-from referee.logs.tidy import tidy
+from referee.logs.spelling import tidy
 from referee.text import fold, plain, printable
 from referee.yamlfile import Document, Keys
 

@@ -11,12 +11,12 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
+
 from referee import limits
 from referee.errors import NotSaved, Unreadable
 from referee.i18n import _
-from referee.logs.keys import TOP_KEYS, any_of
 from referee.logs.read import Log, parse_log
-from referee.logs.tidy import tidy
+from referee.logs.spelling import TOP_KEYS, any_of, tidy
 from referee.text import fold
 from referee.yamlfile import Items, Keys, Text, dump, entry_text, shift
 

@@ -1,39 +1,23 @@
 """The entries of a log."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
 from referee import limits
-from referee.engine.machine import Machine
-from referee.engine.state import Setting
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.model.types import NUMBER, PLAYER
-from referee.logs.keys import ENTRY_KEYS, folded_keys
-from referee.logs.notation.read import NotAMove, Reader
-from referee.logs.notation.split import split_moves, split_name
+from referee.logs.notation.read import NotAMove, Reader, split_moves, split_name
 from referee.logs.notation.vocabulary import NONE, Parse
-from referee.logs.position import Position, PositionReader, keys_of
-from referee.logs.read import Log
-from referee.logs.seating import load_machine, make_setting
-from referee.logs.shape import validate
-from referee.logs.sheets.cells import Cell, Order, Sheet
-from referee.logs.sheets.columns import advise_on_columns, in_order_of_phases, moves_named
-from referee.logs.sheets.keys import lost_settings
+from referee.logs.position import Position, PositionReader
+from referee.logs.read import Log, validate
+from referee.logs.sheets.cells import Cell, Order, Sheet, advise_on_columns, in_order_of_phases, moves_named
+from referee.logs.sheets.read import lost_settings
+from referee.logs.spelling import DASHES, ENTRY_KEYS, folded_keys
 from referee.text import fold, plain
-from referee.yamlfile import Document, Keys, Located, Text
-from referee.errors import Unreadable
-from referee.logs.keys import ENTRY_KEYS
-from referee.logs.notation.read import Reader
-from referee.logs.tidy import DASHES
-from referee.text import fold
-from referee.yamlfile import Document, Located, Text, over_indented
-from collections.abc import Iterable
-from referee.errors import NotALog, RulesetError, Unreadable, UnreadableLines
-from referee.logs.read import RawLog
+from referee.yamlfile import Document, Keys, Located, Text, over_indented
 
 
 class WrittenMove(NamedTuple):
@@ -241,7 +225,6 @@ def _written_moves(
     return unread or moves
 
 
-
 def swallowed_move(reader: Reader, key: Text, text: Located, document: Document) -> int | None:
     """The line of a move that is indented so far that YAML takes it for more of a free text.
 
@@ -270,6 +253,3 @@ def _is_a_move(reader: Reader, content: str) -> bool:
             return name.isascii() or not content[0].isalnum()
         return reader.seat(name) >= 0 and (not content[0].isalnum() or bool(read(parts[0].strip())))
     return False
-
-
-

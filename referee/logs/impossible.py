@@ -18,8 +18,7 @@ from referee.language.model.ruleset import EndTest, Moment
 from referee.language.model.types import NUMBER, PLAYER, TEXT, list_of
 from referee.language.model.values import Fact, Message, Unseen, is_known
 from referee.logs.notation.write import Writer
-from referee.logs.position import Position
-from referee.logs.write_position import owes_text
+from referee.logs.position import Position, owes_text
 
 _OUTCOMES = 50
 

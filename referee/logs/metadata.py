@@ -1,18 +1,17 @@
 """What a log says that its outcome was."""
 
+import re
+from calendar import monthrange
+from contextlib import suppress
+from datetime import date
 from typing import Any
+
 from referee.errors import Unreadable, suggest
 from referee.i18n import _
 from referee.logs.notation.vocabulary import FLAGS, NONE
 from referee.logs.read import NOTHING, Log
 from referee.text import fold, shorten, visible
 from referee.yamlfile import Text
-import re
-from calendar import monthrange
-from contextlib import suppress
-from datetime import date
-from referee.errors import Unreadable
-from referee.text import fold, shorten
 
 
 def read_result(log: Log) -> dict[str, Any]:

@@ -1,33 +1,27 @@
 """Reading a position."""
 
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+import dataclasses
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
+
 from referee import limits
-from referee.engine.state import Setting, Values
-from referee.errors import Place, Unreadable
-from referee.i18n import _
-from referee.language.model.ruleset import OVER, Field, Ruleset
-from referee.language.model.types import FLAG, NUMBER, PLAYER, Type, list_of
-from referee.language.model.values import Unknown, Value, is_known
-from referee.logs.keys import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, folded_keys
-from referee.logs.notation.names import find_name, match_name, suggest_name
-from referee.logs.notation.read import reader
-from referee.logs.notation.vocabulary import NONE, UNKNOWN, spellings
-from referee.logs.read import NOTHING
-from referee.text import fold, shorten
-from referee.yamlfile import Document, Items, Keys, Located, Text
-from contextlib import suppress
-from typing import Any
 from referee.engine import flow
 from referee.engine.flow import Work
-from referee.engine.state import State
-from referee.i18n import ENGLISH
-from referee.language.model.ruleset import Field
-from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
+from referee.engine.state import Setting, State, Values
+from referee.errors import Place, Unreadable
+from referee.i18n import ENGLISH, _
+from referee.language.model.ruleset import OVER, Field, Ruleset
+from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.language.model.values import Unknown, Unseen, Value, identical, is_known
+from referee.logs.notation.read import reader
+from referee.logs.notation.vocabulary import NONE, UNKNOWN, find_name, match_name, spellings, suggest_name
 from referee.logs.notation.write import Writer
-from referee.text import fold
+from referee.logs.read import NOTHING
+from referee.logs.spelling import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, folded_keys
+from referee.text import fold, shorten
+from referee.yamlfile import Document, Items, Keys, Located, Text
 
 Choices = tuple[tuple[str, Values], ...]
 
@@ -48,12 +42,12 @@ class Position:
     place: Place
     round: int | None = None
     phase: str | None = None
-    values: list[Given] = field(default_factory=list)
+    values: list[Given] = dataclasses.field(default_factory=list)
     ended_by: str | None = None
     to_move: list[int] | None = None
-    steps: dict[int, int] = field(default_factory=dict)
-    owes: dict[int, list[Choices]] = field(default_factory=dict)
-    dropped_out: dict[int, bool] = field(default_factory=dict)
+    steps: dict[int, int] = dataclasses.field(default_factory=dict)
+    owes: dict[int, list[Choices]] = dataclasses.field(default_factory=dict)
+    dropped_out: dict[int, bool] = dataclasses.field(default_factory=dict)
 
     @property
     def is_empty(self) -> bool:
@@ -242,7 +236,6 @@ class PositionReader:
         if not type_.is_list:
             return self.reader.value(type_, text)
         return [self.reader.value(type_.inner, item) for item in text.split(",") if text != "nothing"]
-
 
 
 def write_position(state: State) -> dict[str, Any]:

@@ -1,35 +1,46 @@
 """A log file, read as far as it can be without its ruleset."""
 
+import json
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from jsonschema import Draft202012Validator, ValidationError
+
 from referee import limits
-from referee.errors import NotALog, Place, Unreadable
+from referee.errors import NotALog, Place, Unreadable, suggest
 from referee.files import decode, read_bytes
 from referee.i18n import _
-from referee.logs.keys import POSITION_KEYS, RESULT_KEYS, TOP_KEYS, VERDICTS, folded_keys
+from referee.logs.setting import game_value
 from referee.logs.sheets.cells import Sheet
 from referee.logs.sheets.read import read_sheet
-from referee.logs.sheets.rows import OTHER_SUFFIXES, TEXT_SUFFIXES, WORKBOOK_SUFFIX, Rows, is_sheet, text_rows, workbook_rows
-from referee.logs.tidy import tidy
-from referee.logs.transcript import game_value
-from referee.text import fold, shorten
-from referee.yamlfile import Document, Items, Keys, Located, Text
-import json
-from functools import cache
-from typing import Any
-from jsonschema import Draft202012Validator, ValidationError
-from referee.errors import NotALog, Unreadable, suggest
-from referee.logs.keys import ENTRY_KEYS, RESULT_KEYS, TOP_KEYS, in_readers_language
+from referee.logs.sheets.rows import (
+    OTHER_SUFFIXES,
+    TEXT_SUFFIXES,
+    WORKBOOK_SUFFIX,
+    Rows,
+    is_sheet,
+    text_rows,
+    workbook_rows,
+)
+from referee.logs.spelling import (
+    ENTRY_KEYS,
+    POSITION_KEYS,
+    RESULT_KEYS,
+    TOP_KEYS,
+    VERDICTS,
+    folded_keys,
+    in_readers_language,
+    tidy,
+)
 from referee.resources import bundled
-from referee.yamlfile import Document, Keys, Located, Text, dump, lacks_dash
-from collections.abc import Iterable, Iterator
-from referee.errors import Unreadable
+from referee.text import fold, shorten
+from referee.yamlfile import Document, Items, Keys, Located, Text, dump, lacks_dash
 
 NOTHING = ("", "null", "~")
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -204,7 +215,6 @@ def _tidy_result(root: Keys, document: Document) -> None:
             result[Text("winners")] = Items([] if winner in NOTHING else [winner])
 
 
-
 def log_schema() -> dict[str, Any]:
     schema: dict[str, Any] = json.loads((bundled("grammar") / "log.schema.json").read_bytes())
     return schema
@@ -290,7 +300,6 @@ def _example(key: str, part: str) -> str:
     shown = _shown(key, part) if holder else key
     example = dump({shown: holder["examples"][0]} if holder else schema["examples"][0], inline=True)[1:-1]
     return _("; write it like: {example}").format(example=example)
-
 
 
 def find_logs(

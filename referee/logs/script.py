@@ -1,40 +1,22 @@
 """A log read against its ruleset: a setting, a starting position and a list of entries."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
-from referee.logs.entries import Entry, Unread, _sheet_entries, _too_many_moves, read_entries, swallowed_move
+
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Place, RulesetError, Unreadable
-from referee.i18n import _
-from referee.language.model.types import NUMBER, PLAYER
-from referee.logs.keys import ENTRY_KEYS, folded_keys
-from referee.logs.notation.read import NotAMove, Reader
-from referee.logs.notation.split import split_moves, split_name
-from referee.logs.notation.vocabulary import NONE, Parse
+from referee.errors import NotALog, Place, RulesetError, Unreadable, UnreadableLines
+from referee.logs.entries import Entry, Unread, _sheet_entries, _too_many_moves, read_entries, swallowed_move
 from referee.logs.position import Position, PositionReader, keys_of
-from referee.logs.read import Log
-from referee.logs.seating import load_machine, make_setting
-from referee.logs.shape import validate
-from referee.logs.sheets.cells import Cell, Order, Sheet
-from referee.logs.sheets.columns import advise_on_columns, in_order_of_phases, moves_named
-from referee.logs.sheets.keys import lost_settings
-from referee.text import fold, plain
-from referee.yamlfile import Document, Keys, Located, Text
-from referee.errors import Unreadable
-from referee.logs.keys import ENTRY_KEYS
-from referee.logs.notation.read import Reader
-from referee.logs.tidy import DASHES
-from referee.text import fold
-from referee.yamlfile import Document, Located, Text, over_indented
-from collections.abc import Iterable
-from referee.errors import NotALog, RulesetError, Unreadable, UnreadableLines
-from referee.logs.read import RawLog
+from referee.logs.read import Log, RawLog
+from referee.logs.setting import load_machine, make_setting
+from referee.logs.sheets.cells import Sheet
+from referee.logs.spelling import folded_keys
+from referee.yamlfile import Keys, Located
 
 
 class Overrides(NamedTuple):

@@ -1,11 +1,12 @@
 """From rulesets, names, options and rulings as people give them to a checked Setting."""
 
-import re
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
@@ -15,9 +16,9 @@ from referee.language.loader import bundled_rulesets, is_path, known_as, locate,
 from referee.language.loading.cache import load_ruleset
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.values import Value, is_known
-from referee.logs.keys import ENTRY_KEYS
-from referee.logs.notation.names import find_name
 from referee.logs.notation.read import reader_for
+from referee.logs.notation.vocabulary import find_name
+from referee.logs.spelling import ENTRY_KEYS
 from referee.text import plain, printable, visible
 
 # The Chinese for these may be a name, and is then no key in that log.
@@ -162,5 +163,3 @@ def game_value(rulesets: Sequence[str]) -> str | list[str]:
     """What a log's `game` says. Paths are absolute, so that the log can be kept in any folder."""
     names = [os.path.abspath(name) if is_path(name) else name for name in rulesets]
     return names[0] if len(names) == 1 else names
-
-

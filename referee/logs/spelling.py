@@ -1,11 +1,11 @@
 """The words of the log format itself, which may be typed in Chinese."""
 
+import re
+
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, _, language
-from referee.text import fold
+from referee.text import fold, visible
 from referee.yamlfile import Document, Keys, Text
-import re
-from referee.text import visible
 
 
 def _spelt(words: dict[str, str]) -> dict[str, str]:

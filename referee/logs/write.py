@@ -2,18 +2,19 @@
 
 import os
 import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+
 from referee.engine.machine import Machine
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.language.loader import is_path
-from referee.logs.layout import NewEntry, as_written
-from referee.logs.notation.names import match_name
+from referee.logs.edit import NewEntry, as_written
+from referee.logs.notation.vocabulary import match_name
 from referee.logs.script import Overrides
-from referee.logs.seating import make_setting
+from referee.logs.setting import make_setting
 from referee.text import printable, visible
-from collections.abc import Iterable, Mapping, Sequence
 from referee.yamlfile import dump, entry_text
 
 
@@ -61,7 +62,6 @@ def split_names(text: str) -> list[str]:
     text = re.sub(r"^\s*\[(.*)\]\s*$", r"\1", text)
     names = re.split("[,，、]", text) if re.search("[,，、]", text) else text.split()
     return [" ".join(name.split()) for name in names if name.strip()]
-
 
 
 def transcript(header: Mapping[str, Any], moves: Iterable[tuple[int, str, str]]) -> str:

@@ -10,9 +10,9 @@ from referee.i18n import _
 from referee.language.loader import bundled_rulesets, known_as
 from referee.language.model.ruleset import PASS, PLACEHOLDER, Ruleset
 from referee.language.model.types import CELL, Type
-from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, in_readers_language
 from referee.logs.sheets.read import is_heading
 from referee.logs.sheets.rows import Rows, header_at
+from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, in_readers_language
 from referee.render.book import Book
 from referee.render.document import AsTyped, Block, Entries, Paragraph, Tabular, filled_cells
 from referee.render.rulebook import notation_table

@@ -10,7 +10,7 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Rule, Ruling
 from referee.language.model.tree import home, notes
-from referee.logs.notation.names import match_name, suggest_name
+from referee.logs.notation.vocabulary import match_name, suggest_name
 from referee.render.book import Book, Declaration, own_lines
 from referee.render.document import Block, Heading, Listing, Paragraph
 from referee.render.rulebook import note_entries, option_table, reading_entries, rule_entries

@@ -15,7 +15,7 @@ from referee.language.model.ruleset import PLACEHOLDER, Field, Kind, Option, Rul
 from referee.language.model.tree import notes
 from referee.language.model.types import Type
 from referee.logs.notation.write import title
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 from referee.render.book import Book, Declaration
 from referee.render.document import AsTyped, Block, Entries, Heading, Paragraph, Tabular
 from referee.render.set_up import set_up_rules, starts

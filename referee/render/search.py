@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from referee.language.model.ruleset import Option, Rule, Ruleset, Ruling
 from referee.language.model.tree import notes
-from referee.logs.notation.vocabulary import spellings
-from referee.logs.notation.write import translate
+from referee.logs.notation.vocabulary import spellings, translate
 from referee.render.book import Book, Declaration
 from referee.text import fold
 

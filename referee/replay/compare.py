@@ -11,8 +11,7 @@ from referee.i18n import ENGLISH
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.language.model.values import Message, Unknown, Value, identical, is_known, snapshot
 from referee.logs.notation.write import Writer
-from referee.logs.position import Given, Position
-from referee.logs.write_position import owes_text
+from referee.logs.position import Given, Position, owes_text
 
 
 class Difference(NamedTuple):

@@ -14,8 +14,8 @@ from referee.engine.state import Setting, State
 from referee.errors import Unreadable
 from referee.i18n import N_
 from referee.language.model.values import Message, Unknown, Unseen
+from referee.logs.entries import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
 from referee.logs.position import Position
-from referee.logs.script import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
 from referee.replay import expect_and_fix, problems
 from referee.replay.events import Event, News, Noted, Reached, RoundBegun, Started
 from referee.replay.filling import LeftOutAs, unrevealed

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 from referee.engine.flow import Work
 from referee.engine.state import MoveData, State
 from referee.engine.trace import Firing
-from referee.logs.script import Entry
+from referee.logs.entries import Entry
 from referee.replay.compare import Difference
 from referee.replay.filling import Filling, LeftOutAs
 

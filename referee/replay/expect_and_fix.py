@@ -13,9 +13,9 @@ from referee.i18n import N_
 from referee.language.model.ruleset import OVER
 from referee.language.model.values import Message, Unknown
 from referee.logs import apply_position, impossible
+from referee.logs.entries import Entry, Expect, Fix, WrittenMove
 from referee.logs.impossible import Objection
 from referee.logs.position import Position
-from referee.logs.script import Entry, Expect, Fix, WrittenMove
 from referee.replay.compare import Difference, differences, learn
 from referee.replay.events import Expected, Fixed, News, Reached
 from referee.replay.problems import BrokenRule, Impossible, Misfit, Mismatch, Problem, Stopped, WrongRound

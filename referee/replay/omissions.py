@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from referee.engine.ranking import Score
 from referee.engine.state import State
+from referee.logs.entries import WrittenMove
 from referee.logs.position import Position
-from referee.logs.script import Script, WrittenMove
+from referee.logs.script import Script
 from referee.replay.problems import Misfit, Unlisted
 
 

@@ -9,8 +9,8 @@ from referee.errors import RulesetError
 from referee.i18n import N_
 from referee.language.model.ruleset import Phase
 from referee.language.model.values import Message, Unknown, Unseen
+from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import WrittenMove
 from referee.logs.sheets.cells import Order
 from referee.replay import problems
 from referee.replay.filling import Filling, LeftOutAs, filling, must_pass, unrevealed

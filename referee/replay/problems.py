@@ -13,7 +13,7 @@ from referee.engine.state import State
 from referee.errors import Place, Unreadable
 from referee.language.model.ruleset import REVEALED, Field, Step
 from referee.language.model.values import Message, Unknown, Unseen, Value, unknowns_in
-from referee.logs.script import WrittenMove
+from referee.logs.entries import WrittenMove
 from referee.replay.compare import Difference
 
 

@@ -17,7 +17,7 @@ from referee.i18n import ENGLISH
 from referee.language.model.values import Unseen
 from referee.limits import STEPS
 from referee.logs.notation.write import Writer
-from referee.logs.transcript import transcript
+from referee.logs.write import transcript
 
 # Work is counted in the rules' steps and not in seconds, so that every machine plays the same games.
 WORK_LIMIT = 7_000_000

@@ -11,7 +11,7 @@ from referee.engine.hidden.blur import Blur, TablesDiffer
 from referee.engine.hidden.lots import NoDeal
 from referee.engine.state import State
 from referee.language.model.values import Unknown, snapshot
-from referee.logs.script import Entry
+from referee.logs.entries import Entry
 from referee.replay.problems import BrokenRule, Mismatch, Problem, Supposed, Verdict
 
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from referee.logs.script import Fix, Script
+from referee.logs.entries import Fix
+from referee.logs.script import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Automatic, Event, News, Reached
 from referee.replay.stepper import Recording

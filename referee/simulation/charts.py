@@ -9,7 +9,7 @@ from referee.explain.report import Record
 from referee.explain.words.phrases import player_counts
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Standing
-from referee.logs.notation.write import translate
+from referee.logs.notation.vocabulary import translate
 from referee.simulation.answers import lead_clause, sentence
 from referee.simulation.compare import MEANS, Measure
 from referee.simulation.summary import Simulation

@@ -15,8 +15,7 @@ from referee.language.model.ruleset import Ruleset
 from referee.language.model.types import NUMBER
 from referee.language.model.values import Value
 from referee.logs.notation.write import Writer, title
-from referee.logs.seating import load_machine, make_setting
-from referee.logs.transcript import game_value
+from referee.logs.setting import game_value, load_machine, make_setting
 from referee.text import fold, shorten
 
 GAMES, MOST_GAMES = 200, 1_000_000

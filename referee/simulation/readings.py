@@ -7,7 +7,7 @@ from referee.engine import flow, judge, random_moves, scoring
 from referee.engine.state import MoveData, Setting, State
 from referee.errors import RulesetError
 from referee.language.model.values import Unseen
-from referee.logs.write_position import sorted_position
+from referee.logs.position import sorted_position
 
 _TABLE = attrgetter("players", "game", "round", "phase", "begun", "ended", "seats", "to_move", "steps")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from referee.explain.report import Record
 from referee.language.model.ruleset import Topic
-from referee.logs.notation.write import translate
+from referee.logs.notation.vocabulary import translate
 from referee.simulation import statistics
 from referee.simulation.compare import DIGITS, leads
 from referee.simulation.plan import Plan, PlayerKind, changed_options

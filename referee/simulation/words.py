@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Ruleset
-from referee.logs.notation.write import title, translate
+from referee.logs.notation.vocabulary import translate
+from referee.logs.notation.write import title
 from referee.simulation.summary import Simulation
 
 _KINDS = {"random": N_("random"), "lookahead": N_("lookahead")}

@@ -5,7 +5,7 @@ from typing import Any
 
 from referee.explain.words.speaker import listed, stopped
 from referee.i18n import _
-from referee.logs.dates import days_meant
+from referee.logs.metadata import days_meant
 from referee.render.document import Block, Heading, Paragraph, Points, Tabular
 from referee.render.spreadsheet import Row
 from referee.replay.problems import Verdict

@@ -11,9 +11,10 @@ from referee.errors import RulesetError, Unreadable, with_cell
 from referee.explain.report import Report
 from referee.i18n import _
 from referee.language.model.ruleset import Ruleset
+from referee.logs.entries import WrittenNote
+from referee.logs.metadata import read_result
 from referee.logs.read import Log, RawLog
-from referee.logs.result import read_result
-from referee.logs.script import Overrides, Script, WrittenNote
+from referee.logs.script import Overrides, Script
 from referee.replay.problems import Verdict
 
 

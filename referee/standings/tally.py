@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.logs.dates import days_meant, no_day, period
+from referee.logs.metadata import days_meant, no_day, period
 from referee.logs.notation.write import title
 from referee.standings.results import Counted, GameResult, NotCounted, Omitted, by_score
 from referee.text import plain

@@ -6,8 +6,7 @@ import pytest
 from conftest import ROOT
 
 import referee
-from referee.logs.finding import find_logs
-from referee.logs.read import read_log
+from referee.logs.read import find_logs, read_log
 
 SCENARIOS = ROOT / "scenarios"
 GAMES = ("bad-bones", "survival-begins")

@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 import referee
 from referee.authoring.schema import ruleset_schema
 from referee.language.loader import bundled_rulesets, is_path
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 from referee.render.book import Book
 
 

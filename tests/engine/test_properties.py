@@ -18,10 +18,10 @@ from referee.language.model.ruleset import PASS, REVEALED
 from referee.language.model.values import is_known
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
+from referee.logs.position import write_position
 from referee.logs.read import RawLog, parse_log
 from referee.logs.script import Overrides, read_script
-from referee.logs.seating import load_machine, make_setting
-from referee.logs.write_position import write_position
+from referee.logs.setting import load_machine, make_setting
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play

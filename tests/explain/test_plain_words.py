@@ -7,9 +7,9 @@ from conftest import CASES, ROOT
 
 from referee.i18n import speaking
 from referee.language.loader import bundled_rulesets
-from referee.logs.notation.write import translate
+from referee.logs.notation.vocabulary import translate
 from referee.logs.read import read_log
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 
 FOLDERS = [*sorted(path for path in (ROOT / "scenarios").iterdir() if path.is_dir()), CASES / "disputes"]
 CODE = re.compile(r"→|[{}<>\[\]_]| = |\w\(|[a-z]\.[a-z]|(?<![\w'])\?|\b(?:none|None|True|False)\b")

@@ -3,7 +3,7 @@
 import pytest
 
 import referee
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 
 BASE = """
     game "Base" extends tic-tac-toe

@@ -9,7 +9,7 @@ from referee.engine import flow, judge
 from referee.engine.state import State
 from referee.engine.trace import Trace
 from referee.language.loader import bundled_rulesets
-from referee.logs.seating import load_machine, make_setting
+from referee.logs.setting import load_machine, make_setting
 
 RULES = """\
 game "Test"

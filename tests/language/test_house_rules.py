@@ -8,7 +8,7 @@ from conftest import ROOT
 import referee
 from referee.authoring.lint import lint
 from referee.language.loader import bundled_rulesets
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 
 BONES = 'game "Mine" extends bad-bones\n'
 SLIPS_PAST = """

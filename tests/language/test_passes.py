@@ -12,7 +12,7 @@ from referee.engine.random_moves import random_choice
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.language.optimiser.shortcuts import find_shortcuts
-from referee.logs.seating import load_machine, make_setting
+from referee.logs.setting import load_machine, make_setting
 
 RULES = """\
 game "Test"

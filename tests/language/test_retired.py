@@ -3,7 +3,7 @@
 import pytest
 
 from referee.authoring.lint import lint
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 
 HEAD = 'game "Mine" extends survival-begins\n'
 

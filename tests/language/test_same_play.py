@@ -7,7 +7,7 @@ import pytest
 from twins import assert_alike, plain, story
 
 from referee.language.loader import bundled_rulesets
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 
 GAMES = sorted((Path(__file__).parent.parent / "releases").glob("*/games/*.rules"))
 

@@ -11,7 +11,7 @@ from referee.language.loader import BufferLoader, bundled_rulesets
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 
 RULES = """\
 game "Test"

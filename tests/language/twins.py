@@ -13,8 +13,8 @@ from referee.language.codegen.emit import emit
 from referee.language.model.ruleset import RANDOM
 from referee.language.model.values import Unknown, Unseen, snapshot
 from referee.language.optimiser.shortcuts import Shortcuts
-from referee.logs.seating import make_setting
-from referee.logs.write_position import write_position
+from referee.logs.position import write_position
+from referee.logs.setting import make_setting
 
 
 def plain(machine):

@@ -11,7 +11,7 @@ from referee.cli.record_dialogue import Dialogue
 from referee.i18n import speaking
 from referee.live.recorder import Recorder
 from referee.live.storage import LogFile
-from referee.logs.layout import Layout
+from referee.logs.edit import Layout
 from referee.logs.read import read_log
 
 BONES = """\

@@ -7,7 +7,7 @@ from referee.errors import Unreadable
 from referee.i18n import ENGLISH
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
-from referee.logs.seating import load_machine, make_setting
+from referee.logs.setting import load_machine, make_setting
 
 NUMBERS = """
 game "Numbers"

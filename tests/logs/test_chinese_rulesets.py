@@ -16,7 +16,7 @@ from referee.language.loader import bundled_rulesets, locate
 from referee.language.model.values import identical, is_known
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
-from referee.logs.seating import load_machine, make_setting
+from referee.logs.setting import load_machine, make_setting
 
 TAG = "zh-TW"
 PLAYERS = ["小八", "阿鬼", "Cy", "Di"]

@@ -8,7 +8,7 @@ import yaml
 
 from referee import yamlfile
 from referee.errors import Unreadable
-from referee.logs.tidy import tidy
+from referee.logs.spelling import tidy
 
 pytestmark = pytest.mark.skipif(not yaml.__with_libyaml__, reason="PyYAML has only its pure loader here")
 

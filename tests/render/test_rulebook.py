@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from referee.cli import main
 from referee.language.loader import bundled_rulesets
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 from referee.render.book import Book
 from referee.render.document import terminal
 from referee.render.rulebook import rulebook

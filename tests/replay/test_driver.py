@@ -5,9 +5,9 @@ from samples import BONES
 from referee.explain.words.problems import problem_text
 from referee.i18n import speaking
 from referee.logs.notation.write import Writer
+from referee.logs.position import write_position
 from referee.logs.read import parse_log
 from referee.logs.script import read_script
-from referee.logs.write_position import write_position
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Event, Fouled, Moved, PhaseEnded, RoundBegun, Started
 from referee.replay.problems import BrokenRule, Misfit, Verdict

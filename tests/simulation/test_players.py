@@ -6,7 +6,7 @@ import pytest
 import referee
 from referee.engine import flow, judge, random_moves
 from referee.engine.state import State
-from referee.logs.seating import load_machine, make_setting
+from referee.logs.setting import load_machine, make_setting
 from referee.simulation.lookahead import Lookahead, lookahead_choice
 from referee.simulation.secrets import View
 

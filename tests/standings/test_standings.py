@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from referee.logs.dates import days_meant
+from referee.logs.metadata import days_meant
 
 OUTCOMES = {"first": "a1 b1 a2 b2 a3", "second": "a1 b1 a2 b2 c3 b3", "draw": "a1 b2 c3 b1 b3 a3 c1 c2 a2"}
 

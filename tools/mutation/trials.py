@@ -17,7 +17,7 @@ from referee.game import Game, load_rules
 from referee.language.model.values import Unseen
 from referee.logs.read import Log, parse_log
 from referee.logs.script import read_script
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import News, Reached
 from referee.replay.outcome import conclude, play

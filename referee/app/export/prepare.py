@@ -13,7 +13,7 @@ from referee.app import pages
 from referee.app.export import browser
 from referee.i18n import ENGLISH, LANGUAGES
 from referee.language.loader import bundled_rulesets
-from referee.logs.seating import load_machine
+from referee.logs.setting import load_machine
 
 # Byte code that is never held against its source.
 _UNCHECKED = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)

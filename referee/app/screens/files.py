@@ -15,9 +15,9 @@ from referee.i18n import _, language
 from referee.language.loader import SUFFIX
 from referee.live.from_sheet import as_log
 from referee.live.game import LiveGame
-from referee.logs.collect_errors import whole_script
 from referee.logs.notation.write import title
 from referee.logs.read import YAML_SUFFIXES, NoGame, RawLog
+from referee.logs.script import whole_script
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
 from referee.render.page.captions import Excerpt, excerpt_of
 from referee.render.spreadsheet import csv_file

@@ -19,7 +19,7 @@ from referee.language.model.ruleset import Weight
 from referee.live.log_version import up_to
 from referee.live.recent import Recent
 from referee.live.secrets import Discreet
-from referee.logs.script import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
+from referee.logs.entries import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
 from referee.replay.driver import Ending
 from referee.replay.events import Automatic, Event, Fixed, Moved
 from referee.replay.outcome import play

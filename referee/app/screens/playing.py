@@ -23,7 +23,7 @@ from referee.live.log_version import LogVersion
 from referee.live.moving_on import can_skip, move_on, skip
 from referee.live.replies import changed_entries
 from referee.live.secrets import has_secrets, reveal_phase
-from referee.logs.script import Round, WrittenMove
+from referee.logs.entries import Round, WrittenMove
 from referee.render.page.ending import Sum
 
 # What the bookmark holds once secrets have been asked for, while a skip waits to be confirmed, and while

@@ -15,12 +15,12 @@ from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
 from referee.language.model.ruleset import Option
 from referee.live.typed import check_text
-from referee.logs.header import header_lines
-from referee.logs.layout import as_written
+from referee.logs.edit import as_written
 from referee.logs.notation.write import Writer
 from referee.logs.read import YAML_SUFFIXES
 from referee.logs.script import read_script
-from referee.logs.seating import make_setting
+from referee.logs.setting import make_setting
+from referee.logs.write import header_lines
 
 
 class Dial(NamedTuple):

@@ -18,8 +18,9 @@ from referee.i18n import _, language
 from referee.language.model.ruleset import OVER
 from referee.language.model.values import left_over
 from referee.live.draft import Refusal
+from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.impossible import already_over
-from referee.logs.script import Entry, Round, Script, WrittenMove
+from referee.logs.script import Script
 from referee.replay.outcome import play
 from referee.replay.problems import Impossible, Mismatch
 

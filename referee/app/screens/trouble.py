@@ -9,7 +9,7 @@ from referee.i18n import _
 from referee.live.log_version import LogVersion
 from referee.live.owed import without_secrets
 from referee.live.secrets import public_values
-from referee.logs.script import WrittenMove
+from referee.logs.entries import WrittenMove
 from referee.render.page.captions import Excerpt, excerpt_of
 from referee.render.page.words import tone
 from referee.replay.outcome import place_of

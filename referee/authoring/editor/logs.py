@@ -24,12 +24,11 @@ from referee.live import typed
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion, replayed
-from referee.logs.keys import TOP_KEYS, any_of
-from referee.logs.layout import Layout
+from referee.logs.edit import Layout
 from referee.logs.notation.write import Writer
 from referee.logs.read import Log, parse_log
 from referee.logs.script import machine_for, read_script
-from referee.logs.tidy import DASHES
+from referee.logs.spelling import DASHES, TOP_KEYS, any_of
 from referee.replay.outcome import Outcome, place_of, play
 from referee.replay.problems import NotRead, Problem, Verdict
 from referee.text import fold, plain

@@ -25,7 +25,7 @@ from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
 from referee.language.syntax.parse import measure, parse
 from referee.language.syntax.sources import Nesting, nesting
-from referee.logs.notation.write import translate
+from referee.logs.notation.vocabulary import translate
 from referee.resources import bundled
 from referee.text import shorten
 

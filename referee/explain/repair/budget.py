@@ -3,7 +3,8 @@
 import time
 from collections.abc import Iterable, Iterator
 
-from referee.logs.script import Entry, Script
+from referee.logs.entries import Entry
+from referee.logs.script import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome, conclude
 

@@ -13,7 +13,7 @@ from referee.explain.repair.survey import Decision, Survey
 from referee.explain.repair.values import Alternatives
 from referee.language.model.ruleset import PASS, MoveKind
 from referee.language.model.values import Unseen, is_known
-from referee.logs.script import Entry, Expect, Fix, Round, WrittenMove
+from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.replay.problems import Mismatch
 
 

@@ -11,9 +11,9 @@ from referee.explain.repair.budget import Budget, OutOfTime, try_out
 from referee.explain.repair.edits import Edit, EditKind, Editor, Site
 from referee.explain.repair.survey import Survey
 from referee.explain.repair.whole_line import whole_line
+from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
-from referee.logs.script import Entry, Expect, Fix, Round, WrittenMove
 from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome, conclude
 from referee.replay.problems import Mismatch

@@ -7,7 +7,8 @@ from referee.explain.repair.edits import Edit, EditKind
 from referee.explain.repair.search import Slips
 from referee.explain.report import Record
 from referee.i18n import _
-from referee.logs.script import Entry, Round, Script, WrittenMove
+from referee.logs.entries import Entry, Round, WrittenMove
+from referee.logs.script import Script
 
 
 def slip_help(script: Script, slips: Slips) -> Record:

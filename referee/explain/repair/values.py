@@ -13,8 +13,9 @@ from referee.language.model.ruleset import RANDOM, MoveKind, Piece, Slot
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import NUMBER, PLAYER, Type
 from referee.language.model.values import Unknown, Unseen, Value, distinct, identical, is_known, with_none
+from referee.logs.entries import Entry, Expect, Fix, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import Entry, Expect, Fix, Script, WrittenMove
+from referee.logs.script import Script
 
 Weighted = tuple[float, Value]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from referee.explain.repair.budget import Budget, try_out
 from referee.explain.repair.edits import Edit, EditKind, Editor
 from referee.explain.repair.survey import Survey
-from referee.logs.script import Entry, WrittenMove
+from referee.logs.entries import Entry, WrittenMove
 from referee.replay.compare import Difference
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Mismatch, Verdict

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from referee.explain.words.speaker import in_a_row, listed
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Ruleset
-from referee.logs.notation.write import Writer, translate
+from referee.logs.notation.vocabulary import translate
+from referee.logs.notation.write import Writer
 
 # Listed so that the catalogue has them.
 _WORDS = (

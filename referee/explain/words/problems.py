@@ -9,8 +9,8 @@ from referee.explain.words.owed import decision_text, owed_text, when_text
 from referee.explain.words.speaker import listed
 from referee.i18n import ENGLISH, _
 from referee.language.model.values import Message, Unknown
+from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import WrittenMove
 from referee.replay.compare import Difference
 from referee.replay.driver import Replay
 from referee.replay.problems import (

@@ -1,9 +1,15 @@
 """Matches one text against a vocabulary, by backtracking."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from copy import copy
+from functools import lru_cache
+from itertools import accumulate, takewhile
 from os.path import commonprefix
+from typing import NamedTuple
+from unicodedata import normalize
+
 from referee import limits
 from referee.engine.state import Values
 from referee.errors import Unreadable, line_too_long
@@ -11,17 +17,17 @@ from referee.i18n import _
 from referee.language.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Phrase, Piece, Slot
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
 from referee.language.model.values import Message, Unknown, Unseen, Value, identical
-from referee.logs.notation.vocabulary import NONE, UNKNOWN, MoveForm, Parse, Part, Vocabulary, pattern, spellings
+from referee.logs.notation.vocabulary import (
+    NONE,
+    UNKNOWN,
+    MoveForm,
+    Parse,
+    Part,
+    Vocabulary,
+    pattern,
+    spellings,
+)
 from referee.text import FIRST_CHINESE, plain, shorten
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from copy import copy
-from functools import lru_cache
-from itertools import accumulate
-from typing import NamedTuple
-from unicodedata import normalize
-from referee.logs.notation.vocabulary import MoveForm, Parse
-from referee.text import plain
 
 Matches = Iterator[tuple[Value, int]]
 
@@ -297,7 +303,6 @@ def _left_out(slot: Slot) -> Value:
     if slot.type.is_list:
         return []
     return False if slot.type == FLAG else Unknown(slot.type) if slot.supply in (RANDOM, REVEALED) else None
-
 
 
 class Segment(NamedTuple):

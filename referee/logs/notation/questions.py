@@ -12,8 +12,7 @@ from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
 from referee.language.model.ruleset import Phrase, Question, Ruleset
 from referee.logs.notation.read import Reader
-from referee.logs.notation.vocabulary import spellings
-from referee.logs.notation.write import translate
+from referee.logs.notation.vocabulary import spellings, translate
 from referee.text import fold, plain, shorten
 
 _WAYS = 2_000

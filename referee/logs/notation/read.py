@@ -1,28 +1,22 @@
 """Reads moves and values. A text is matched whole, in any of the ruleset's languages, or refused."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice, product
 from typing import NamedTuple
+
+from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.errors import Unreadable, closest, suggest
 from referee.i18n import ENGLISH, _
-from referee.language.model.ruleset import Phrase
-from referee.language.model.types import PLAYER, TEXT, Type
+from referee.language.model.ruleset import PLACEHOLDER, MoveKind, Phrase, Piece
+from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.language.model.values import Value
-from referee.logs.notation.apart import Segment, Splitter, as_typed
-from referee.logs.notation.match import Match, several_ways
+from referee.logs.notation.match import Match, Segment, Splitter, as_typed, several_ways
 from referee.logs.notation.vocabulary import Parse, Vocabulary
 from referee.logs.notation.write import Writer
-from referee.text import plain, shorten
-import re
-from collections.abc import Sequence
-from referee.text import plain
-from itertools import islice, product
-from referee import limits
-from referee.i18n import _
-from referee.language.model.ruleset import PLACEHOLDER, MoveKind, Piece
-from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
 from referee.text import FIRST_CHINESE, plain, shorten
 
 _REMEMBERED = 20_000

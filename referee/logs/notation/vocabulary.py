@@ -1,22 +1,19 @@
 """Every word and pattern that a game's moves can be written in, in all of its languages."""
 
 import re
-from referee.i18n import language
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import groupby
 from typing import NamedTuple
+
 from referee.engine.machine import Machine
 from referee.engine.state import Values
+from referee.errors import Place, Unreadable, closest, suggest
+from referee.i18n import language
 from referee.language.model.ruleset import MoveKind, Ruleset
 from referee.language.model.types import FLAG, PLAYER
 from referee.language.model.values import Value
-from referee.text import plain
-from collections.abc import Collection, Iterable
-from referee.errors import Place, Unreadable, closest, suggest
-from referee.language.model.ruleset import Ruleset
-from referee.logs.notation.write import translate
-from referee.text import fold, shorten
+from referee.text import fold, plain, shorten
 
 # A pattern's part is a literal, a space, a (slot's name,) or an [optional pattern].
 Part = str | tuple[str] | list["Part"]
@@ -126,7 +123,6 @@ def _has_slot(parts: list[Part]) -> bool:
     return any(_has_slot(part) if isinstance(part, list) else isinstance(part, tuple) for part in parts)
 
 
-
 def match_name(ruleset: Ruleset, word: str, names: Collection[str], context: str) -> str | None:
     """The one of `names` that the word stands for. A name itself outranks another's translation."""
     key = fold(word)
@@ -167,5 +163,3 @@ def translate(ruleset: Ruleset, text: str, context: str = "", tag: str | None = 
     if found is None:
         return text
     return found if context in ("", "title") else found.partition("|")[0]
-
-

@@ -15,7 +15,7 @@ from referee.language.model.ruleset import PLACEHOLDER, RANDOM, MoveKind, Piece,
 from referee.language.model.types import FLAG, PLAYER, TEXT, Type
 from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known
 from referee.logs.notation.match import Match
-from referee.logs.notation.vocabulary import Vocabulary, quoted
+from referee.logs.notation.vocabulary import Vocabulary, quoted, translate
 from referee.text import plain
 
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")

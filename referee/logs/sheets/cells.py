@@ -1,25 +1,20 @@
 """A sheet's cells, each of which knows its row and column."""
 
 from bisect import bisect_right
-from enum import Enum, auto
-from itertools import accumulate
-from referee.errors import Place, Unreadable
-from referee.i18n import _
-from referee.logs.sheets.rows import Rows, is_rounds
-from referee.logs.tidy import tidy
-from referee.text import shorten
-from referee.yamlfile import Document, Items, Located, Text, shift
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import Enum, auto
 from functools import lru_cache
-from itertools import groupby
-from referee.errors import Unreadable
-from referee.logs.notation.names import match_name
-from referee.logs.notation.read import Reader
-from referee.logs.notation.split import split_moves
-from referee.logs.notation.vocabulary import Vocabulary
-from referee.text import plain
-from referee.yamlfile import Located
+from itertools import accumulate, groupby
+
+from referee.errors import Place, Unreadable
+from referee.i18n import _
+from referee.logs.notation.read import Reader, split_moves
+from referee.logs.notation.vocabulary import Vocabulary, match_name
+from referee.logs.sheets.rows import Rows, is_rounds
+from referee.logs.spelling import tidy
+from referee.text import plain, shorten
+from referee.yamlfile import Document, Items, Located, Text, shift
 
 _BETWEEN = " | "
 

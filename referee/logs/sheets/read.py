@@ -2,22 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
+
 from referee import limits
-from referee.errors import NotALog, Place, Unreadable, closest, suggest
+from referee.errors import NotALog, Place, Unreadable, closest, line_too_long, suggest
 from referee.i18n import _
-from referee.logs.keys import ENTRY_KEYS
+from referee.language.model.ruleset import Ruleset
+from referee.logs.notation.vocabulary import match_name
 from referee.logs.sheets.cells import Cell, Order, Sheet
 from referee.logs.sheets.rows import Rows, header_at
-from referee.logs.tidy import DASHES
+from referee.logs.spelling import DASHES, ENTRY_KEYS, TOP_KEYS, in_readers_language
 from referee.text import fold, plain, shorten
 from referee.yamlfile import Items, Keys, Located, Text
-from difflib import get_close_matches
-from referee.errors import Unreadable, line_too_long, suggest
-from referee.language.model.ruleset import Ruleset
-from referee.logs.keys import TOP_KEYS, in_readers_language
-from referee.logs.notation.names import match_name
-from referee.logs.sheets.cells import Sheet
-from referee.text import fold, shorten
 
 _PLAYER = ("player", "players", "name", "who", "玩家", "名字", "姓名", "玩家名稱")
 _NOTE = ("notes", "comment", "comments", "remark", "remarks", "memo", "附註", "說明")

@@ -12,7 +12,7 @@ from typing import Any
 from referee import limits
 from referee.errors import Place, Unreadable
 from referee.i18n import _
-from referee.logs.keys import ENTRY_KEYS, TOP_KEYS, any_of
+from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, any_of
 from referee.text import fold, one_line, visible
 
 Rows = list[list[str]]

@@ -18,7 +18,7 @@ from referee.explain.words.problems import problem_text
 from referee.explain.words.speaker import Speaker, in_a_row
 from referee.i18n import _
 from referee.language.model.ruleset import OVER, Weight
-from referee.logs.script import WrittenMove
+from referee.logs.entries import WrittenMove
 from referee.render.page.news import Highlights
 from referee.render.page.steps import Frame
 from referee.render.page.words import tone
