@@ -19,7 +19,7 @@ def bundled(folder: str) -> Path:
 def read_cache(key: str, version: bytes) -> bytes | None:
     """Gives what was cached under this key and version, or None if that is missing, stale or damaged."""
     with suppress(OSError):
-        if path := _cache_path(key):
+        if path := cache_path(key):
             data = path.read_bytes()
             digest, payload = data[:_DIGEST_SIZE], data[_DIGEST_SIZE:]
             return payload if digest == _digest(version, payload) else None
@@ -29,7 +29,7 @@ def read_cache(key: str, version: bytes) -> bytes | None:
 def write_cache(key: str, version: bytes, payload: bytes) -> None:
     """Caches a payload if it can. A write that is cut short fails its digest, so it only costs time."""
     with suppress(OSError):
-        if path := _cache_path(key):
+        if path := cache_path(key):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.write_bytes(_digest(version, payload) + payload)
 
@@ -38,7 +38,7 @@ def _digest(version: bytes, payload: bytes) -> bytes:
     return hashlib.sha256(version + payload).digest()
 
 
-def _cache_path(key: str) -> Path | None:
+def cache_path(key: str) -> Path | None:
     """The file for a key, or None for a user with no home folder."""
     try:
         folder = platformdirs.user_cache_path("referee")

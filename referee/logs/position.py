@@ -1,7 +1,7 @@
 """Reading a position."""
 
-from contextlib import suppress
 import dataclasses
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple

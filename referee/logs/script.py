@@ -10,6 +10,7 @@ from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import NotALog, Place, RulesetError, Unreadable, UnreadableLines
+from referee.language.loader import FileLoader
 from referee.logs.entries import Entry, Unread, _sheet_entries, _too_many_moves, read_entries, swallowed_move
 from referee.logs.position import Position, PositionReader, keys_of
 from referee.logs.read import Log, RawLog
@@ -45,16 +46,18 @@ class Script:
 def machine_for(
     log: Log,
     variants: Sequence[str] = (),
-    fence: Path | None = None,
+    loader: FileLoader | None = None,
     load: Callable[..., Machine] = load_machine,
+    fence: Path | None = None,
 ) -> Machine:
     """The log's game, loaded from its files. It has its retired names if a position uses one."""
     place = log.document.place(log.get("game"))
     try:
-        machine = load(log.games, log.folder, variants, fence=fence)
+        machine = load(log.games, log.folder, variants, **({"loader": loader} if loader else {"fence": fence}))
         if machine.ruleset.layers and (strange := log.position_keys - keys_of(machine.ruleset)):
             with suppress(RulesetError):
-                older = load(log.games, log.folder, variants, retired=True, fence=fence)
+                how = {"loader": loader.with_retired_names()} if loader else {"retired": True, "fence": fence}
+                older = load(log.games, log.folder, variants, **how)
                 return older if strange & keys_of(older.ruleset) else machine
         return machine
     except RulesetError as error:
@@ -64,7 +67,7 @@ def machine_for(
         raise Unreadable(error.message, error.place or place) from None
 
 
-def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> Script:  # noqa: B008
+def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> Script:
     document, machine = log.document, machine or machine_for(log, overrides.rules)
 
     def place(value: Any) -> Place | None:
@@ -96,14 +99,14 @@ def in_order(errors: Iterable[Unreadable]) -> list[Unreadable]:
     return sorted(found, key=lambda one: one.place[1:3] if one.place else (0, 0))[: limits.UNREADABLE_LINES]
 
 
-def whole_script(raw: RawLog, overrides: Overrides = Overrides(), fence: Path | None = None) -> Script:  # noqa: B008
+def whole_script(raw: RawLog, overrides: Overrides = Overrides(), fence: Path | None = None, loader: FileLoader = FileLoader()) -> Script:
     """Where one line keeps the whole file from being read, it is left out, to find what else is wrong."""
     found, without = list[Unreadable](), set[int]()
     # Each attempt reads the whole file, so a large one gets few.
     for _attempt in range(1 + min(limits.UNREADABLE_LINES, limits.FILE_BYTES // (1 + 4 * len(raw.data)))):
         try:
             log = raw.log(without)
-            script = read_script(log, overrides, machine_for(log, overrides.rules, fence))
+            script = read_script(log, overrides, machine_for(log, overrides.rules, FileLoader(fence=fence) if fence else loader))
         except Unreadable as error:
             lines = _lines_of(error, raw) - without
             # What can't be left out is worth telling only if leaving out hasn't caused it.

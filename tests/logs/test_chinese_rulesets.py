@@ -12,7 +12,7 @@ from conftest import ROOT
 
 import referee
 from referee.errors import Unreadable
-from referee.language.loader import bundled_rulesets, locate
+from referee.language.loader import FileLoader, bundled_rulesets, locate
 from referee.language.model.values import identical, is_known
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
@@ -92,7 +92,7 @@ def test_each_catalogue_lies_beside_a_ruleset():
     "name", sorted(path.stem for path in (ROOT / "rulesets" / "retired").glob("*.rules"))
 )
 def test_the_retired_names_are_translated_too(name):
-    ruleset = load_machine([name], retired=True).ruleset
+    ruleset = load_machine([name], loader=FileLoader(retired=True)).ruleset
     assert sorted({key for key in ruleset.texts if key[1]} - set(ruleset.translations[TAG])) == []
 
 
@@ -122,7 +122,7 @@ def test_no_two_keys_or_phases_share_a_translation(name):
 @pytest.mark.parametrize("retired", [False, True])
 @every_ruleset
 def test_titles_are_distinct_and_can_be_typed_after_a_flag(name, retired):
-    ruleset = load_machine([name], retired=retired).ruleset
+    ruleset = load_machine([name], loader=FileLoader(retired=retired)).ruleset
     readings = {reading for ruling in ruleset.rulings.values() for reading in ruling.readings}
     named = {"rule": ruleset.rules, "ruling": ruleset.rulings, "reading": readings}
     keys = [(context, name) for context, names in named.items() for name in names]
