@@ -53,7 +53,9 @@ def machine_for(
     """The log's game, loaded from its files. It has its retired names if a position uses one."""
     place = log.document.place(log.get("game"))
     try:
-        machine = load(log.games, log.folder, variants, **({"loader": loader} if loader else {"fence": fence}))
+        machine = load(
+            log.games, log.folder, variants, **({"loader": loader} if loader else {"fence": fence})
+        )
         if machine.ruleset.layers and (strange := log.position_keys - keys_of(machine.ruleset)):
             with suppress(RulesetError):
                 how = {"loader": loader.with_retired_names()} if loader else {"retired": True, "fence": fence}
@@ -99,14 +101,23 @@ def in_order(errors: Iterable[Unreadable]) -> list[Unreadable]:
     return sorted(found, key=lambda one: one.place[1:3] if one.place else (0, 0))[: limits.UNREADABLE_LINES]
 
 
-def whole_script(raw: RawLog, overrides: Overrides = Overrides(), fence: Path | None = None, loader: FileLoader = FileLoader()) -> Script:
+def whole_script(
+    raw: RawLog,
+    overrides: Overrides = Overrides(),
+    fence: Path | None = None,
+    loader: FileLoader = FileLoader(),
+) -> Script:
     """Where one line keeps the whole file from being read, it is left out, to find what else is wrong."""
     found, without = list[Unreadable](), set[int]()
     # Each attempt reads the whole file, so a large one gets few.
     for _attempt in range(1 + min(limits.UNREADABLE_LINES, limits.FILE_BYTES // (1 + 4 * len(raw.data)))):
         try:
             log = raw.log(without)
-            script = read_script(log, overrides, machine_for(log, overrides.rules, FileLoader(fence=fence) if fence else loader))
+            script = read_script(
+                log,
+                overrides,
+                machine_for(log, overrides.rules, FileLoader(fence=fence) if fence else loader),
+            )
         except Unreadable as error:
             lines = _lines_of(error, raw) - without
             # What can't be left out is worth telling only if leaving out hasn't caused it.
