@@ -32,6 +32,12 @@ class Record(dict[str, Any]):
             raise AttributeError(key) from None
 
 
+class UnknownCase(Record):
+    """One of `help.unknown.cases`. Its `winner_text` is for the text alone, and no key of the JSON."""
+
+    winner_text = ""
+
+
 @dataclass
 class Report:
     """docs/code/api.md describes each attribute."""

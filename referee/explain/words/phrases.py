@@ -1,7 +1,9 @@
 """The referee's own fixed words, in the reader's language."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from referee.engine.state import Setting
 from referee.explain.words.speaker import in_a_row, listed
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Ruleset
@@ -15,15 +17,27 @@ _WORDS = (
 )
 
 
-def cite(ruleset: Ruleset, name: str) -> str:
-    """A rule with its standing and its sentence."""
-    rule = ruleset.rules[name]
-    words = {
-        "name": translate(ruleset, name, "rule"),
-        "standing": _(rule.standing),
-        "sentence": cited_sentence(ruleset, name),
-    }
-    return _("rule {name} ({standing}): {sentence}").format(**words)
+class Citation(NamedTuple):
+    """A rule as it is quoted, in the reader's language."""
+
+    name: str
+    standing: str
+    sentence: str
+
+    def __str__(self) -> str:
+        return _("rule {name} ({standing}): {sentence}").format(**self._asdict())
+
+
+def citation(ruleset: Ruleset, rule: str) -> Citation:
+    """Quotes a rule."""
+    return Citation(
+        translate(ruleset, rule, "rule"), _(ruleset.rules[rule].standing), cited_sentence(ruleset, rule)
+    )
+
+
+def cite(ruleset: Ruleset, rule: str) -> str:
+    """Quotes a rule on one line."""
+    return str(citation(ruleset, rule))
 
 
 def cited_sentence(ruleset: Ruleset, name: str) -> str:
@@ -67,6 +81,12 @@ def moment_text(writer: Writer, round_: int, phase: str | None) -> str:
     if phase is None or not round_:
         return round_text(round_)
     return _("round {round}, phase {phase}").format(round=round_, phase=writer.name(phase))
+
+
+def other_readings(setting: Setting) -> Iterator[tuple[str, str]]:
+    """Each reading that isn't in force, as the names of its ruling and of itself."""
+    for name, ruling in setting.ruleset.rulings.items():
+        yield from ((name, reading) for reading in ruling.readings if reading != setting.rulings[name])
 
 
 def ruling_flag(ruleset: Ruleset, ruling: str, reading: str) -> str:

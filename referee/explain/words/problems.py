@@ -1,36 +1,97 @@
 """A replay's problems and warnings, in sentences."""
 
-import re
 from collections import Counter
+from collections.abc import Iterable
+from collections.abc import Iterator
 from collections.abc import Sequence
-
-from referee.errors import Unreadable, with_cell
-from referee.explain.words.owed import decision_text, owed_text, when_text
+from referee.errors import Place
+from referee.errors import Unreadable
+from referee.errors import with_cell
+from referee.explain.words.owed import decision_text
+from referee.explain.words.owed import owed_text
+from referee.explain.words.owed import when_text
+from referee.explain.words.phrases import Citation
+from referee.explain.words.phrases import citation
 from referee.explain.words.speaker import listed
-from referee.i18n import ENGLISH, _
-from referee.language.model.values import Message, Unknown
+from referee.i18n import ENGLISH
+from referee.i18n import _
+from referee.language.model.values import Message
+from referee.language.model.values import Unknown
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
+from referee.logs.script import Script
 from referee.replay.compare import Difference
 from referee.replay.driver import Replay
-from referee.replay.problems import (
-    AfterTheEnd,
-    BrokenRule,
-    Immaterial,
-    Impossible,
-    Lacking,
-    LogWarning,
-    Misfit,
-    Mismatch,
-    NotRead,
-    Problem,
-    SeveralPlayers,
-    Supposed,
-    TooEarly,
-    Unlisted,
-    ValuesMissing,
-    WrongRound,
-)
+from referee.replay.outcome import place_of
+from referee.replay.problems import AfterTheEnd
+from referee.replay.problems import BrokenRule
+from referee.replay.problems import Immaterial
+from referee.replay.problems import Impossible
+from referee.replay.problems import Lacking
+from referee.replay.problems import LogWarning
+from referee.replay.problems import Misfit
+from referee.replay.problems import Mismatch
+from referee.replay.problems import NotRead
+from referee.replay.problems import Problem
+from referee.replay.problems import SeveralPlayers
+from referee.replay.problems import Supposed
+from referee.replay.problems import TooEarly
+from referee.replay.problems import Unlisted
+from referee.replay.problems import ValuesMissing
+from referee.replay.problems import Verdict
+from referee.replay.problems import WrongRound
+from typing import Any
+from typing import NamedTuple
+import re
+
+
+class ProblemText(NamedTuple):
+    """A problem in the reader's language. `rule` is the rule's own name, and `place` is for a caret."""
+
+    verdict: Verdict
+    line: int | None
+    rule: str | None
+    message: str
+    citation: Citation | None
+    place: Place | None
+
+    @property
+    def heading(self) -> str:
+        """Such as "illegal at line 12"."""
+        form = _("{verdict} at line {line}") if self.line else "{verdict}"
+        return form.format(verdict=_(self.verdict), line=self.line)
+
+    @property
+    def summary(self) -> str:
+        """Such as "illegal at line 12: Bo can't ..."."""
+        form = _("{verdict} at line {line}: {message}") if self.line else "{verdict}: {message}"
+        return form.format(verdict=_(self.verdict), line=self.line, message=self.message)
+
+    def headline(self, file: str | None = None) -> str:
+        """Such as "game.yaml:12: illegal: Bo can't ...". Without a file it begins at the verdict."""
+        where = "" if file is None else f"{file}:{self.line}: " if self.line else f"{file}: "
+        return f"{where}{_(self.verdict)}{_(': ')}{self.message}"
+
+    def lines(self, file: str | None = None, details: Iterable[str] = ()) -> Iterator[str]:
+        """The headline, with the rule and any details indented under it."""
+        yield self.headline(file)
+        yield from (f"  {line}" for line in (self.citation, *details) if line)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The `problem` of every command's JSON."""
+        return {"line": self.line, "rule": self.rule, "message": self.message}
+
+
+def describe_problem(script: Script, problem: Problem) -> ProblemText:
+    """Puts a log's problem into words, for any front end to lay out."""
+    return ProblemText(
+        problem.verdict,
+        problem.line,
+        problem.rule,
+        problem_text(Writer(script.setting), problem),
+        citation(script.setting.ruleset, problem.rule) if problem.rule else None,
+        place_of(script, problem),
+    )
 
 
 def problem_text(writer: Writer, problem: Problem) -> str:

@@ -1,48 +1,122 @@
 """Scores and winners in sentences."""
 
 import re
+from typing import NamedTuple
 
 from referee.engine import scoring
 from referee.engine.ranking import Score
-from referee.explain.words.phrases import who_wins
+from referee.explain.words.phrases import Citation, citation
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
 from referee.language.model.ruleset import Rank
-from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
 from referee.replay.outcome import Outcome
 
 
+class ScoreText(NamedTuple):
+    """One player's score. `total` is None if they are `out`, or if it rests on an unknown value."""
+
+    player: str
+    total: int | None
+    out: bool
+    # Each part of the sum, as its label and its points.
+    parts: list[tuple[str, int]]
+    sentence: str
+
+    @property
+    def figure(self) -> str:
+        """The number, "out" or "?"."""
+        return str(self.total) if self.total is not None else _("out") if self.out else "?"
+
+
+class ResultText(NamedTuple):
+    """How a game ended, or how it stands, in the reader's language."""
+
+    # Such as "Ann wins", "Ann and Bo win together" or "the game isn't over".
+    headline: str
+    # How a tie was broken, or that it wasn't, and the rule for that. Empty and None without a tie.
+    tie_break: str
+    tie_rule: Citation | None
+    scores: list[ScoreText]
+
+    @property
+    def explained(self) -> str:
+        """The headline with any tie-break."""
+        form = _("{what}: {value}") if self.tie_break else "{what}"
+        return form.format(what=self.headline, value=self.tie_break)
+
+    @property
+    def score_list(self) -> str:
+        """Such as "Ann 3, Bo out"."""
+        return _(", ").join(f"{score.player} {score.figure}" for score in self.scores)
+
+    @property
+    def summary(self) -> str:
+        """Such as "Ann wins (Ann 3, Bo out)"."""
+        return _("{result} ({scores})").format(result=self.headline, scores=self.score_list)
+
+
+def describe_result(outcome: Outcome) -> ResultText:
+    """Puts the winners and scores into words, for any front end to lay out.
+
+    Raises RulesetError if the rules for scoring have a mistake.
+    """
+    ruleset, tie_break = outcome.script.setting.ruleset, tie_break_text(outcome)
+    return ResultText(
+        winner_text(outcome),
+        tie_break,
+        citation(ruleset, ruleset.winning.rule) if tie_break and ruleset.winning else None,
+        [_describe_score(outcome, seat) for seat in range(len(outcome.scores))],
+    )
+
+
+def winner_text(outcome: Outcome) -> str:
+    """Who has won. A team "win together", and only those who are tied "share the win"."""
+    if not outcome.finished:
+        return _("the game isn't over")
+    setting, result = outcome.script.setting, outcome.result
+    winners = [setting.names[seat] for seat in result.winners]
+    if len(winners) < 2:
+        return _("{player} wins").format(player=winners[0]) if winners else _("nobody wins")
+    one_team = setting.ruleset.teams and not result.tied
+    form = _("{players} win together") if one_team else _("{players} share the win")
+    return form.format(players=listed(winners))
+
+
+def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
+    writer, score = Writer(outcome.script.setting), outcome.scores[seat]
+    player = writer.setting.names[seat]
+    if score is None:
+        known = scoring.known_scores(outcome.state.copy())
+        out = seat in known and known[seat] is None
+        form = (
+            _("{player} is out, and has no score.")
+            if out
+            else _("{player}'s score rests on a value that the log doesn't give.")
+        )
+        return ScoreText(player, None, out, [], form.format(player=player))
+    parts = [(writer.message(part.label), part.points) for part in score.parts]
+    form = _("{player} scores {score}") if outcome.finished else _("{player} scores {score} so far")
+    text = form.format(player=player, score=score.total)
+    if len(parts) > 1:
+        text = _("{what}: {value}").format(what=text, value=sum_text(writer, score))
+    elif parts:
+        text = _("{scoring}, for {label}").format(scoring=text, label=parts[0][0])
+    return ScoreText(player, score.total, False, parts, _("{sentence}.").format(sentence=text))
+
+
 def sum_text(writer: Writer, score: Score) -> str:
+    """The parts of a score, such as "3 for houses and 4 for floors"."""
     form = _("{points} for {label}")
     return listed([form.format(points=part.points, label=writer.message(part.label)) for part in score.parts])
 
 
 def is_out(outcome: Outcome, seat: int) -> bool:
-    """A score is missing for a player who is out, and also where it rests on an unknown value."""
-    try:
-        return outcome.scores[seat] is None and scoring.score(outcome.state.copy(), seat) is None
-    except Unseen:
-        return False
+    return _describe_score(outcome, seat).out
 
 
 def score_text(outcome: Outcome, seat: int) -> str:
-    writer, score = Writer(outcome.script.setting), outcome.scores[seat]
-    player = writer.setting.names[seat]
-    if score is None:
-        form = (
-            _("{player} is out, and has no score.")
-            if is_out(outcome, seat)
-            else _("{player}'s score rests on a value that the log doesn't give.")
-        )
-        return form.format(player=player)
-    form = _("{player} scores {score}") if outcome.finished else _("{player} scores {score} so far")
-    text = form.format(player=player, score=score.total)
-    if len(score.parts) > 1:
-        text = _("{what}: {value}").format(what=text, value=sum_text(writer, score))
-    elif score.parts:
-        text = _("{scoring}, for {label}").format(scoring=text, label=writer.message(score.parts[0].label))
-    return _("{sentence}.").format(sentence=text)
+    return _describe_score(outcome, seat).sentence
 
 
 def tie_break_text(outcome: Outcome) -> str:
@@ -82,10 +156,4 @@ def _rank_words(speaker: Speaker, rank: Rank) -> str:
 
 
 def result_text(outcome: Outcome) -> str:
-    """Who wins a finished game, with any tie-break."""
-    names, result = outcome.script.setting.names, outcome.result
-    winner = who_wins([names[seat] for seat in result.winners])
-    if outcome.script.setting.ruleset.teams and result.winners[1:] and not result.tied:
-        winner = _("{players} win together").format(players=listed([names[seat] for seat in result.winners]))
-    tie = tie_break_text(outcome)
-    return _("{what}: {value}").format(what=winner, value=tie) if tie else winner
+    return describe_result(outcome).explained
