@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from referee.cli.common import game_option, log_path, open_script, override_options, say
-from referee.cli.garbage import collecting_only_the_young
 from referee.errors import Unreadable
 from referee.files import standard_input, writing
 from referee.i18n import _
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 )
 @game_option
 @override_options
-@collecting_only_the_young()
 def command(log: str, output: str, game: str | None, overrides: "Overrides") -> None:
     """Write a replay to step through and share: one web page, which needs no network.
 

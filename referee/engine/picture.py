@@ -1,17 +1,28 @@
-"""What the ruleset's picture says to draw. Each view decides how."""
+"""Runs a ruleset's `picture` block, which says what to draw for a table. The render package decides how."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from referee.engine.state import State
+from referee.engine.machine import Machine
+from referee.engine.samples import player_names
+from referee.engine.state import Setting, State
+from referee.errors import RulesetError
 from referee.language.model import looks
-from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, snapshot
+from referee.language.model.ruleset import Field
+from referee.language.model.types import Type
+from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, identical, snapshot
 
 _ITSELF = "{it}"
-# What one `draw` line gave.
-_Look = dict[str, Value]
+
+
+class Spot(NamedTuple):
+    """A cell, or the space next to it in the direction `outside`."""
+
+    cell: str
+    outside: str | None = None
 
 
 class Mark(NamedTuple):
@@ -33,6 +44,10 @@ class Mark(NamedTuple):
     pieces: tuple[int, ...] = ()
 
     @property
+    def spot(self) -> Spot | None:
+        return Spot(self.at, self.outside) if self.at else None
+
+    @property
     def thing(self) -> Fact | None:
         """The value that is drawn, unless it is a text."""
         return self.subject.facts[0] if self.subject.template == _ITSELF else None
@@ -48,117 +63,127 @@ class Panel(NamedTuple):
 
 
 def picture(state: State, seats: Collection[int] | None = None) -> list[Panel]:
-    """The game's panel, then each player's, or only those of `seats`.
+    """The panels of a table: the game's, then each player's, or only those of `seats`.
 
     Where players have boards, the game's marks go on each.
     """
-    return Painter().picture(state, seats)
-
-
-class _Drawn(NamedTuple):
-    looks: list[_Look]
-    pieces: list[tuple[int, ...]]
-    marks: list[Mark]
-
-
-class Painter:
-    """Draws one table after another, none of which may change afterwards.
-
-    A mark or a panel that is as it was on the table before is the very same object.
-    """
-
-    def __init__(self) -> None:
-        self._drawn: dict[int | None, _Drawn] = {}
-        self._panels: dict[int | None, Panel] = {}
-
-    def picture(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
-        ruleset, everybody = state.setting.ruleset, range(len(state.players))
-        shared, own = (
-            self._marks(state, None),
-            {seat: self._marks(state, seat) for seat in everybody if seats is None or seat in seats},
-        )
-        others = (self._marks(state, seat) for seat in everybody if seat not in own)
-        boards = bool(ruleset.grid) and any(
-            mark.at for marks in chain(own.values(), others) for mark in marks
-        )
-        printed = [mark for mark in shared if mark.at and boards]
-        shared = [mark for mark in shared if not (mark.at and boards)]
-        return [
-            self._panel(state, None, bool(ruleset.grid) and not boards, shared),
-            *(self._panel(state, seat, boards, printed + marks) for seat, marks in own.items()),
-        ]
-
-    def _panel(self, state: State, seat: int | None, board: bool, marks: list[Mark]) -> Panel:
-        facts, last = _facts(state, seat), self._panels.get(seat)
-        if not (last and last.board == board and _alike(last.marks, marks) and _alike(last.facts, facts)):
-            self._panels[seat] = Panel(
-                seat, board, marks, [Fact(f.label, f.type, snapshot(f.value)) for f in facts]
-            )
-        return self._panels[seat]
-
-    def _marks(self, state: State, seat: int | None) -> list[Mark]:
-        found, last, trace = _looks(state, seat), self._drawn.get(seat), state.trace
-        subjects = [look["subject"] for look in found]
-        pieces = [
-            trace.numbers(*subject) if trace and type(subject[1]) is list else () for subject in subjects
-        ]
-        if last and last.pieces == pieces and _alike(last.looks, found):
-            return last.marks
-        # A piece is looked for by its number, and anything else in the place where it was.
-        places = {numbers: at for at, numbers in enumerate(last.pieces) if numbers} if last else {}
-        marks = []
-        for at, (look, numbers) in enumerate(zip(found, pieces, strict=True)):
-            was = places.get(numbers, at)
-            if (
-                last
-                and was < len(last.marks)
-                and last.pieces[was] == numbers
-                and _alike(last.looks[was], look)
-            ):
-                marks.append(last.marks[was])
-            else:
-                marks.append(_mark(look, numbers))
-        self._drawn[seat] = _Drawn(found, pieces, marks)
-        return marks
-
-
-def _alike(one: object, other: object) -> bool:
-    """Two unknown values may differ."""
-    try:
-        return one == other
-    except Unseen:
-        return False
+    everybody, has_grid = range(len(state.players)), bool(state.setting.ruleset.grid)
+    shared = _marks(state, None)
+    own = {seat: _marks(state, seat) for seat in everybody if seats is None or seat in seats}
+    others = (_marks(state, seat) for seat in everybody if seat not in own)
+    own_boards = has_grid and any(mark.at for marks in chain(own.values(), others) for mark in marks)
+    on_every_board = [mark for mark in shared if mark.at and own_boards]
+    shared = [mark for mark in shared if not (mark.at and own_boards)]
+    return [
+        Panel(None, has_grid and not own_boards, shared, _facts(state, None)),
+        *(Panel(seat, own_boards, on_every_board + marks, _facts(state, seat)) for seat, marks in own.items()),
+    ]
 
 
 def _facts(state: State, seat: int | None) -> list[Fact]:
     ruleset, holder = state.setting.ruleset, state.holder(seat)
     # An unknown value can't be drawn, so it is listed.
     return [
-        Fact(f.name, f.type, holder[f.index])
-        for f in (ruleset.game_fields if seat is None else ruleset.player_fields).values()
+        Fact(f.name, f.type, snapshot(holder[f.index]))
+        for f in ruleset.fields_of(seat).values()
         if not f.noted and (f.name not in ruleset.pictured or type(holder[f.index]) is Unknown)
     ]
 
 
-def _looks(state: State, seat: int | None) -> list[_Look]:
-    drawn: list[_Look] = []
+def _marks(state: State, seat: int | None) -> list[Mark]:
+    drawn: list[dict[str, Value]] = []
     remarks = len(state.remarks)
     for function, per_player in state.setting.ruleset.picture:
         if per_player == (seat is not None):
+            # What rests on an unknown value is left undrawn.
             with suppress(Unseen):
                 state.run(function, seat, drawn)
     del state.remarks[remarks:]
-    return drawn
+    return [_mark(state, settings) for settings in drawn]
 
 
-def _mark(look: _Look, pieces: tuple[int, ...]) -> Mark:
-    look = {
+def _mark(state: State, settings: dict[str, Value]) -> Mark:
+    """The mark for one `draw` line's settings. One that is none or unknown takes its default."""
+    usable = {
         key: item
-        for key, item in look.items()
+        for key, item in settings.items()
         if item is not None
         and type(item) is not Unknown
         and (key not in looks.CHOICES or item in looks.CHOICES[key])
     }
-    type_, value = look.pop("subject")
-    subject = value if type_ is None else Message(_ITSELF, (Fact("it", type_, snapshot(value)),))
-    return Mark(subject, pieces=pieces, **look)
+    type_, value = usable.pop("subject")
+    if type_ is None:
+        return Mark(value, **usable)
+    subject = Message(_ITSELF, (Fact("it", type_, snapshot(value)),))
+    return Mark(subject, pieces=state.trace.numbers(type_, value) if state.trace else (), **usable)
+
+
+def sample_picture(setting: Setting, field: Field | None = None, piece: Value = None) -> list[Panel]:
+    """The game's panel and the first player's before anything is played, with a `piece` put in a `field`."""
+    try:
+        state = State.new(setting)
+        if field:
+            seat = None if field.name in setting.ruleset.game_fields else 0
+            state.holder(seat)[field.index] = [piece] if field.type.is_list else piece
+        return picture(state, [0])
+    except RulesetError:
+        # No game need reach this made-up table, so a picture that fails on it only means "can't be drawn".
+        return []
+
+
+class Specimens:
+    """Finds how a piece is drawn and where it stands, by putting it on an empty table."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.ruleset = machine, machine.ruleset
+        self.setting = Setting(machine, player_names(self.ruleset.players[0]))
+        self._places: dict[str, dict[str, Mark]] = {}
+
+    def marks(self, type_: Type, pieces: Sequence[Value]) -> list[Mark | None]:
+        """A mark for each piece, as drawn in whichever field tells them apart best."""
+        drawn = [
+            [self._mark(field, piece) for piece in pieces]
+            for field in self.ruleset.fields.values()
+            if field.type.core.name == type_.name and not field.type.key and field.name in self.ruleset.pictured
+        ]
+        return max(
+            drawn,
+            key=lambda marks: len({(mark.shape, mark.colour) for mark in marks if mark}),
+            default=[None] * len(pieces),
+        )
+
+    def _mark(self, field: Field, piece: Value) -> Mark | None:
+        marks = (mark for panel in sample_picture(self.setting, field, piece) for mark in panel.marks)
+        return next((mark for mark in marks if mark.thing and identical(mark.thing.value, piece)), None)
+
+    def places(self, type_: Type) -> dict[str, Mark]:
+        """The mark for each word of a kind, if each makes a piece with a spot of its own on the board."""
+        if type_.name not in self._places:
+            self._places[type_.name] = self._find_places(type_)
+        return self._places[type_.name]
+
+    def _find_places(self, type_: Type) -> dict[str, Mark]:
+        if not (kind := self.ruleset.kinds.get(type_.name)):
+            return {}
+        for piece in self.ruleset.pieces.values():
+            needed = [part for part in piece.fields if not part.initial]
+            if [part.type.name for part in needed] == [kind.name]:
+                made = [self.machine.make(piece, {needed[0].name: word}) for word in kind.members]
+                marks = [mark for mark in self.marks(Type(piece.name), made) if mark and mark.at]
+                if len({mark.spot for mark in marks}) == len(made):
+                    return dict(zip(kind.members, marks, strict=True))
+        return {}
+
+    @cached_property
+    def has_own_boards(self) -> bool:
+        return any(panel.board for panel in sample_picture(self.setting)[1:])
+
+    @cached_property
+    def has_rim(self) -> bool:
+        """Whether things stand outside the board."""
+        return any(mark.outside for kind in self.ruleset.kinds for mark in self.places(Type(kind)).values())
+
+
+@lru_cache(maxsize=8)
+def specimens(machine: Machine) -> Specimens:
+    return Specimens(machine)

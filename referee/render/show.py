@@ -22,7 +22,7 @@ from referee.explain.words.table import table_data
 from referee.i18n import _
 from referee.logs.notation.write import Writer, title
 from referee.render.console import Flowing, Hanging, plain
-from referee.render.table import table_renderable
+from referee.render.text_table import draw_table
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Verdict
 
@@ -48,7 +48,7 @@ def show_parts(outcome: Outcome, report: Report, seat: int | None) -> Iterator[R
     form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
     yield Hanging(form.format(scores=score_list(report, outcome)))
     yield Text()
-    yield table_renderable(table_data(state, seats))
+    yield draw_table(state, seats)
     if not outcome.finished:
         yield Text()
         yield from _moves(decision, seats, teller) if decision else [Hanging(_no_moves(outcome))]

@@ -13,7 +13,7 @@ from referee.i18n import _
 from referee.language.model.grid import OFFSETS, Grid
 from referee.logs.notation.write import Writer
 from referee.render.page.parts import described, undrawn
-from referee.render.page.shapes import SHAPES
+from referee.render.page.drawing import SHAPES
 from referee.render.page.trails import Spot, Trail
 from referee.text import shorten
 

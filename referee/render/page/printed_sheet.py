@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import FileSystemLoader
 
-from referee.engine.picture import picture
+from referee.engine.picture import sample_picture
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
 from referee.i18n import language
@@ -15,7 +15,7 @@ from referee.logs.notation.write import Writer, title
 from referee.render.blank_sheet import guide
 from referee.render.book import Book
 from referee.render.page import templating
-from referee.render.page.board import Board
+from referee.render.page.drawing import Board, BoardDrawing, draw_panel
 from referee.render.page.panels import Mat, still_mat
 from referee.render.page.specimens import specimens
 
@@ -30,7 +30,7 @@ def printed_sheet(book: Book, setting: Setting, header: dict[str, Any], rounds: 
             for name in header["rulings"]
         ),
     ]
-    page = templating.environment(FileSystemLoader(templating.FOLDER)).get_template("sheet.html")
+    page = templating.environment().get_template("sheet.html")
     return page.render(
         language=language(),
         style=templating.asset("table.css") + templating.asset("sheet.css"),
@@ -39,7 +39,7 @@ def printed_sheet(book: Book, setting: Setting, header: dict[str, Any], rounds: 
         names=setting.names,
         rounds=rounds,
         board=board,
-        mat=board and _starting_mat(writer, board),
+        drawing=board and _starting_board(writer, board),
         guide=list(guide(book)),
     )
 
@@ -50,16 +50,15 @@ def _option(value: object) -> str:
     )
 
 
-def _starting_mat(writer: Writer, board: Board) -> Mat | None:
+def _starting_board(writer: Writer, board: Board) -> BoardDrawing | None:
     """One board as the game begins, with each word that stands for a spot beside it written there."""
-    found = specimens(writer.setting.machine)
-    with suppress(Unreadable, Unseen):
-        for panel in (panel for panel in picture(State.new(writer.setting)) if panel.board):
-            named = [
-                mark._replace(label=Message("{word}", (Fact("word", Type(kind), word),)))
-                for kind in writer.ruleset.kinds
-                for word, mark in found.places(Type(kind)).items()
-                if mark.outside
-            ]
-            return still_mat(writer, board, panel._replace(marks=[*panel.marks, *named]))
-    return None
+    panel = next((panel for panel in sample_picture(writer.setting) if panel.board), None)
+    if panel is None:
+        return None
+    words = [
+        mark._replace(label=Message("{word}", (Fact("word", Type(kind), word),)))
+        for kind in writer.ruleset.kinds
+        for word, mark in specimens(writer.setting.machine).places(Type(kind)).items()
+        if mark.outside
+    ]
+    return draw_panel(panel._replace(marks=[*panel.marks, *words]), writer, board).drawing

@@ -1,39 +1,61 @@
-"""The steps that a reader goes through, each with its story and the table after it."""
+"""Cuts a replay into the steps of its page, each with the table after it and a caption to go beside that."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from rich.cells import cell_len
 
 from referee.engine import scoring
-from referee.engine.picture import Painter, Panel
-from referee.engine.state import MoveData, State
+from referee.engine.picture import Panel, picture
+from referee.engine.state import MoveData
 from referee.engine.trace import Firing
-from referee.errors import Unreadable
+from referee.errors import Mistake, Place, RulesetError
+from referee.explain.fouls import foul_help
+from referee.explain.report import Report
 from referee.explain.story.builder import Passage, StoryBuilder
+from referee.explain.verdict import headline
+from referee.explain.words.help import foul_lines
+from referee.explain.words.owed import decision_text
+from referee.explain.words.phrases import cited_sentence, moment_text, round_text
+from referee.explain.words.problems import problem_text
+from referee.explain.words.speaker import Speaker, in_a_row
 from referee.i18n import _
-from referee.language.model.ruleset import Weight
-from referee.language.model.values import Unseen
-from referee.render.page.cuts import Cut, cuts
-from referee.replay.events import Automatic, Event, Expected, Fouled
-from referee.replay.outcome import Outcome
-from referee.replay.problems import Misfit, Verdict
+from referee.language.model.ruleset import OVER, Weight
+from referee.logs.script import WrittenMove
+from referee.render.page.highlights import Trail, trails
+from referee.render.page.templating import tone
+from referee.replay.events import Automatic, Event, Expected, Fouled, PhaseEnded, RoundBegun, Scored, Started
+from referee.replay.filling import LeftOutAs
+from referee.replay.outcome import Outcome, place_of
+from referee.replay.problems import Misfit, Problem, Verdict
+from referee.text import shorten
+
+_KEY_MOMENTS = 5
+# A key moment keeps its reasons if they fit in two lines of a phone.
+_BRIEF = 70
 
 
-@dataclass
-class Frame:
-    """`line` is None where no line of the log says it. The scores of `uncounted` seats can't be told.
+@dataclass(eq=False)
+class Step:
+    """One line's moves in one phase, or a run of what happened by itself.
 
-    A reader doesn't go through a `skipped` step, but its `link` opens it.
+    `line` is None where no line of the log says it. `totals` has None for a player who is out, and leaves
+    out one whose score can't be told. A `hidden` step isn't on the page, but the next is compared with it.
     """
 
-    link: str
     round: int
     phase: str
     events: list[Event]
     panels: list[Panel]
+    totals: dict[int, int | None] = field(default_factory=dict)
+    scoring_mistakes: Sequence[Mistake] = ()
+    trails: list[Trail] = field(default_factory=list)
     line: int | None = None
     passages: list[Passage] = field(default_factory=list)
-    skipped: bool = False
-    scores: list[int | None] = field(default_factory=list)
-    uncounted: set[int] = field(default_factory=set)
+    hidden: bool = False
     foul: MoveData | None = None
     movers: set[int] = field(default_factory=set)
 
@@ -46,54 +68,283 @@ class Frame:
         return [passage for passage in self.passages if passage.weight is Weight.NEWS]
 
     def score(self, seat: int) -> str:
-        score = self.scores[seat]
-        return "?" if seat in self.uncounted else _("out") if score is None else str(score)
+        total = self.totals.get(seat, "?")
+        return _("out") if total is None else str(total)
 
 
-def steps(outcome: Outcome) -> list[Frame]:
-    """The last step is where the replay stopped: the end, or the problem."""
-    setting, history, problem = outcome.script.setting, outcome.replay.history, outcome.problem
-    teller, painter, found = StoryBuilder(setting), Painter(), list[Frame]()
-    *runs, stop = cuts(history, setting)
-    for cut in runs:
-        first, step = cut.events[0], _step(cut, cut.events[-1], painter)
-        step.passages = teller.tell(cut.events)
-        step.movers = {event.move.seat for event in cut.events if event.move}
+def cut_into_steps(outcome: Outcome) -> list[Step]:
+    """The steps of a replay that kept its states. The last is where it stopped: the end, or the problem."""
+    setting, steps = outcome.script.setting, list[Step]()
+    builder, probe = StoryBuilder(setting), StoryBuilder(setting)
+    kept = (event for event in outcome.replay.history if _matters(event, probe))
+    for _key, run in groupby(kept, _step_key):
+        events = list(run)
+        first, step = events[0], _step_after(events[-1], events)
+        step.passages = builder.tell(events)
+        step.movers = {event.move.seat for event in events if event.move}
+        if steps:
+            step.trails = trails(setting.ruleset, steps[-1].panels, step.firings, step.panels)
         if first.filled or isinstance(first, Automatic):
             # The story is silent on secret moves, on passes, and on what the table doesn't see.
-            step.skipped = not step.passages
+            step.hidden = not step.passages
         else:
             step.line = first.line
         if isinstance(first, Expected):
             # It looks back on what has been played, though the next round may be due.
-            step.round, step.phase = found[-1].round, found[-1].phase
-        found.append(step)
-    last = _step(stop, history[-1], painter)
-    last.line = problem.line if problem else None
-    if problem and problem.move:
-        foul = next((e for e in reversed(history) if isinstance(e, Fouled) and e.line == problem.line), None)
-        if foul and foul.move and not isinstance(problem, Misfit):
-            last.foul = foul.move
-        elif problem.verdict == Verdict.ILLEGAL and problem.move.seat is not None:
-            last.foul = MoveData(problem.move.seat, *problem.move.parses[0])
-        last.movers = {
-            seat for seat in (last.foul.seat if last.foul else problem.move.seat,) if seat is not None
-        }
-    return [*found, last]
+            step.round, step.phase = steps[-1].round, steps[-1].phase
+        steps.append(step)
+    return [*steps, _last_step(outcome)]
 
 
-def _step(cut: Cut, last: Event, painter: Painter) -> Frame:
+def _matters(event: Event, builder: StoryBuilder) -> bool:
+    """Whether an event belongs in a step. One that ran by itself must change something, or be in the story."""
+    if isinstance(event, Automatic):
+        return any(firing.changes for firing in event.firings) or bool(event.firings and builder.tell([event]))
+    return not isinstance(event, RoundBegun | Scored | Fouled)
+
+
+def _step_key(event: Event) -> object:
+    """Events in a row that have the same key make one step."""
+    if event.filled:
+        return event.round, event.phase, "filled"
+    if isinstance(event, Automatic):
+        return event.round, event.phase, isinstance(event, PhaseEnded)
+    return (event.round, event.phase, event.move.seat, event.line) if event.move else event
+
+
+def _step_after(last: Event, events: list[Event]) -> Step:
     assert last.state
-    step = Frame(cut.link, last.round, last.phase, cut.events, painter.picture(last.state))
-    _count(step, last.state)
+    step = Step(last.round, last.phase, events, picture(last.state))
+    try:
+        step.totals = {seat: score.total if score else None for seat, score in scoring.known_scores(last.state).items()}
+    except RulesetError as error:
+        # The game itself isn't scored here, so this is a warning on the page, and no change to the verdict.
+        step.scoring_mistakes = error.faults
     return step
 
 
-def _count(step: Frame, state: State) -> None:
-    for seat in range(len(state.players)):
-        try:
-            score = scoring.score(state, seat)
-        except (Unseen, Unreadable):
-            score = None
-            step.uncounted.add(seat)
-        step.scores.append(score.total if score else None)
+def _last_step(outcome: Outcome) -> Step:
+    history, problem = outcome.replay.history, outcome.problem
+    step = _step_after(history[-1], [])
+    step.line = problem.line if problem else None
+    if problem and problem.move:
+        foul = next((e for e in reversed(history) if isinstance(e, Fouled) and e.line == problem.line), None)
+        if foul and foul.move and not isinstance(problem, Misfit):
+            step.foul = foul.move
+        elif problem.verdict == Verdict.ILLEGAL and problem.move.seat is not None:
+            step.foul = MoveData(problem.move.seat, *problem.move.parses[0])
+        mover = step.foul.seat if step.foul else problem.move.seat
+        step.movers = set() if mover is None else {mover}
+    return step
+
+
+# ---- Which news matters most
+
+
+class NewsRanking:
+    """Ranks a game's news by rarity: the rarest comes first."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        news = [one for step in steps for one in step.news]
+        self._kinds, self._rules = Counter(map(_kind, news)), Counter(one.rules[0] for one in news)
+
+    def best(self, passages: Sequence[Passage]) -> Passage | None:
+        """The rarest news, or else the first of the weightiest sentences."""
+        if news := [passage for passage in passages if passage.weight is Weight.NEWS]:
+            return min(reversed(news), key=self._commonness)
+        return max(passages, key=lambda passage: passage.weight, default=None)
+
+    def key_moments(self) -> list[tuple[Step, Passage]]:
+        """The best few, in order of play. News that changed a score is taken first, and late before early."""
+        found: list[tuple[Step, Passage]] = []
+        ranks = []
+        for before, step in pairwise(self._steps):
+            for news in step.news:
+                ranks.append((step.totals == before.totals, self._commonness(news), -len(found)))
+                found.append((step, news))
+        best = sorted(range(len(found)), key=ranks.__getitem__)[:_KEY_MOMENTS]
+        return [found[index] for index in sorted(best)]
+
+    def _commonness(self, news: Passage) -> tuple[int, int]:
+        """How often its kind came up. A tie goes to the exception among its rule's other news."""
+        return self._kinds[_kind(news)], -self._rules[news.rules[0]]
+
+
+def _kind(news: Passage) -> tuple[str, ...]:
+    """A key that is the same for news in the same words, whatever its values."""
+    return tuple(said.message.template for said in news.firings[0].said if said.weight is Weight.NEWS)
+
+
+# ---- What stands beside the table
+
+
+class Excerpt(NamedTuple):
+    """A line of the log, cut around the part that is `meant`."""
+
+    number: int
+    before: str
+    meant: str
+    after: str
+
+
+class Cited(NamedTuple):
+    name: str
+    standing: str
+    sentence: str
+
+
+class Bullet(NamedTuple):
+    """One of the sentences under a headline, with the seat that it is about."""
+
+    text: str
+    weight: Weight = Weight.PLAIN
+    seat: int | None = None
+
+
+@dataclass
+class Caption:
+    """The words for one step, which concerns `seat`.
+
+    `sentence` is the headline with its `reasons`, and `pinned_sentences` has others for readers who pin a seat.
+    With `any_order`, the bullets can be read in any order of players.
+    """
+
+    when: str
+    headline: str
+    sentence: str = ""
+    reasons: str = ""
+    pinned_sentences: dict[int, str] = field(default_factory=dict)
+    seat: int | None = None
+    any_order: bool = False
+    source: Excerpt | None = None
+    tone: str = ""
+    problem: str = ""
+    why_unwritten: str = ""
+    warnings: list[str] = field(default_factory=list)
+    bullets: list[Bullet] = field(default_factory=list)
+    rules: list[Cited] = field(default_factory=list)
+
+
+class StepCaptions:
+    """Writes the caption of each step that isn't hidden, and the game's key moments."""
+
+    def __init__(self, outcome: Outcome, report: Report, steps: list[Step]) -> None:
+        self.outcome, self.report, self.steps = outcome, report, steps
+        self.speaker, self._ranking = Speaker(outcome.script.setting), NewsRanking(steps)
+        # By line, what no caption has shown yet.
+        self._moves: dict[int, list[WrittenMove]] = defaultdict(list)
+        self._warnings: dict[int | None, list[str]] = defaultdict(list)
+        for entry in outcome.script.entries:
+            if isinstance(entry, WrittenMove):
+                self._moves[entry.line].append(entry)
+        for warning in report.warnings:
+            self._warnings[warning.line].append(warning.message)
+
+    def captions(self) -> dict[Step, Caption]:
+        problem, (*played, last) = self.outcome.problem, self.steps
+        captions = {step: self._caption(step) for step in played if not step.hidden}
+        return captions | {last: self._problem_caption(last, problem) if problem else self._end_caption(last)}
+
+    def key_moments(self) -> list[tuple[Step, str, str]]:
+        """Each with its round, and its news in brief."""
+        return [
+            (step, round_text(step.round), news.text if cell_len(news.text) <= _BRIEF else self.speaker.whole(news.lead))
+            for step, news in self._ranking.key_moments()
+        ]
+
+    def _when(self, step: Step) -> str:
+        named = step.phase != OVER and len(self.speaker.ruleset.phases) > 1
+        return moment_text(self.speaker, step.round, step.phase if named else None)
+
+    def _caption(self, step: Step) -> Caption:
+        first, head, whole = step.events[0], self._ranking.best(step.passages), self.speaker.whole
+        if head:
+            caption = Caption(self._when(step), whole(head.lead), head.text, in_a_row(map(whole, head.reasons)))
+        else:
+            caption = Caption(self._when(step), whole(self._untold(first)))
+        rest = [passage for passage in step.passages if passage is not head]
+        caption.bullets = [Bullet(one.text, one.weight, one.seat if one.things else None) for one in rest]
+        caption.any_order = not step.movers
+        # A sentence that names nothing, such as one that opens a phase, is about nobody.
+        personal = [one for one in step.passages if one.seat is not None and one.things]
+        chief = self._ranking.best(personal)
+        caption.seat = chief.seat if chief else min(step.movers, default=None)
+        # Only a player's own news takes the place of another's news or move.
+        candidates = step.news if step.news or step.movers else personal
+        for seat in range(len(self.speaker.setting.names)):
+            own = self._ranking.best([passage for passage in candidates if passage.seat == seat])
+            if own and own is not head:
+                caption.pinned_sentences[seat] = own.text
+        if first.filled is LeftOutAs.IMPLIED:
+            caption.why_unwritten = _("The log leaves this out, as there was only one choice.")
+        # A move of which nothing is said still has the rule that allows it.
+        names = [name for passage in (head, *rest) if passage for name in passage.rules]
+        caption.rules = self._cite(names or [event.rule for event in step.events])
+        if step.line:
+            self._quote_line(step, step.line, caption)
+        return caption
+
+    def _untold(self, event: Event) -> str:
+        """For a step that the story has nothing to say of."""
+        if isinstance(event, Started):
+            return _("the game starts") if event.line is None else _("play starts from the position given")
+        if event.move is None:
+            return _("nothing changes that the players can see")
+        player, move = self.speaker.setting.names[event.move.seat], self.speaker.move(*event.move[1:])
+        return _("{player}: {move}").format(player=player, move=move)
+
+    def _quote_line(self, step: Step, line: int, caption: Caption) -> None:
+        """Adds the part of a line that a step played, and with its last part, the line's warnings."""
+        # A line's moves are played in the order written, though other steps may come between them.
+        waiting = self._moves[line]
+        if step.movers and (played := waiting[: len(step.events)]):
+            start, end = played[0].column, sum(played[-1].stretch)
+            caption.source = excerpt_of(self.outcome.script.log.document.at(line, start, end - start))
+            del waiting[: len(played)]
+        if not waiting:
+            caption.warnings = self._warnings.pop(line, [])
+
+    def _problem_caption(self, step: Step, problem: Problem) -> Caption:
+        verdict = _(problem.verdict)
+        title = (
+            _("{verdict} at line {line}").format(verdict=verdict, line=problem.line)
+            if problem.line
+            else verdict
+        )
+        text = problem_text(self.speaker, problem)
+        caption = Caption(self._when(step), title, text, tone=tone(problem.verdict), problem=text)
+        caption.seat, caption.rules = min(step.movers, default=None), self._cite([problem.rule])
+        caption.source = excerpt_of(place_of(self.outcome.script, problem))
+        caption.bullets = [Bullet(line) for line in foul_lines(foul_help(self.outcome))]
+        return caption
+
+    def _end_caption(self, step: Step) -> Caption:
+        outcome, caption = self.outcome, Caption(self._when(step), headline(self.report))
+        if outcome.finished:
+            names = outcome.script.setting.names
+            caption.seat = min(map(names.index, self.report.winners), default=None)
+            winning = self.speaker.ruleset.winning
+            scored = [part.rule for parts in self.report.sums.values() for part in parts]
+            caption.rules = self._cite([outcome.state.ended, *scored, winning.rule if winning else None])
+        elif outcome.owing and outcome.owing.owed:
+            caption.bullets = [Bullet(decision_text(self.speaker, outcome.owing))]
+            caption.rules = self._cite(owed.rule for owed in self.report.owed)
+        return caption
+
+    def _cite(self, names: Iterable[str | None]) -> list[Cited]:
+        ruleset = self.speaker.ruleset
+        return [
+            Cited(self.speaker.text(name, "rule"), _(ruleset.rules[name].standing), cited_sentence(ruleset, name))
+            for name in dict.fromkeys(names)
+            if name in ruleset.rules
+        ]
+
+
+def excerpt_of(place: Place | None) -> Excerpt | None:
+    if place is None or not place.source.strip():
+        return None
+    text, start, end = place.source, place.column, place.column + place.width
+    before = text[:start].lstrip() if place.width else ""
+    meant, after = (text[start:end], text[end:].rstrip()) if place.width else (text.strip(), "")
+    return Excerpt(place.line, shorten(before[::-1], 90)[::-1], shorten(meant, 200), shorten(after, 90))

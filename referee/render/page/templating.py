@@ -1,52 +1,36 @@
-"""What every template needs, in the reader's language. It escapes every value."""
+"""The Jinja environment of every HTML page, in the reader's language. It escapes every value."""
 
 import base64
 import hashlib
-from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 
-from jinja2 import BaseLoader, Environment, StrictUndefined
+from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from referee.i18n import _
 from referee.render.document import filled_cells
-from referee.render.page.board import CELL
-from referee.render.page.shapes import SHAPES
-from referee.render.page.words import page_words
+from referee.render.page.drawing import CELL_SIZE, SHAPES, Glyph
+from referee.replay.problems import Verdict
 from referee.text import printable
 
 FOLDER = Path(__file__).parent / "templates"
-_REMEMBERED = 20_000
 
 
-class _Each:
-    """A template's loop that writes each item once, and remembers that: most come up at step after step.
-
-    The body may rest only on its item and on the `key`, which also tells it from other bodies.
-    """
-
-    def __init__(self) -> None:
-        self._bodies: dict[Hashable, dict[Hashable, str]] = {}
-
-    def loop(self, items: Iterable[Hashable], *key: Hashable, caller: Callable[[Hashable], str]) -> str:
-        written = self._bodies.setdefault(key, {})
-        if len(written) > _REMEMBERED:
-            written.clear()
-        return "".join([written.get(item) or written.setdefault(item, caller(item)) for item in items])
-
-
-def environment(loader: BaseLoader) -> Environment:
+def environment(loader: BaseLoader | None = None) -> Environment:
+    """An environment for the templates in FOLDER, or for those of another loader."""
     found = Environment(
-        loader=loader,
+        loader=loader or FileSystemLoader(FOLDER),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=_plain,
+        finalize=_make_printable,
         auto_reload=False,
     )
+    found.globals.update(shapes=SHAPES, cell=CELL_SIZE, _=_, Glyph=Glyph, filled_cells=filled_cells)
     found.globals.update(
-        words=page_words(), shapes=SHAPES, cell=CELL, _=_, each=_Each().loop, filled_cells=filled_cells
+        words={"table": _("The table"), "foul": _("foul"), "colon": _(": "), "unseen": _("the log doesn't say which card this is"), "named": _("named in the news"), "score": _("Score")},
+        each=lambda items, *_key, caller: "".join(map(caller, items)),
     )
     found.filters["digest"] = _digest
     found.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
@@ -54,15 +38,23 @@ def environment(loader: BaseLoader) -> Environment:
 
 
 def asset(name: str) -> Markup:
+    """A style sheet or a script, to be put inside a page."""
     return Markup((FOLDER / name).read_text(encoding="utf-8"))
 
 
+def tone(verdict: str) -> str:
+    """The CSS class of a verdict. What can't be read or told is nobody's foul, and mustn't look like one."""
+    if verdict == Verdict.LEGAL:
+        return "good"
+    return "bad" if verdict in (Verdict.ILLEGAL, Verdict.MISMATCH) else "doubt"
+
+
 def _digest(text: str) -> str:
-    """By this a page's policy lets its own style and script run, and nothing else."""
+    """The hash by which a page's security policy lets its own style and script run, and nothing else."""
     return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
-def _plain(value: object) -> object:
-    """Users' text can't reorder the words around it."""
-    plain = not isinstance(value, str) or isinstance(value, Markup) or value.isprintable()
-    return value if plain else printable(str(value))
+def _make_printable(value: object) -> object:
+    """Replaces control characters, so that users' text can't reorder the words around it."""
+    safe = not isinstance(value, str) or isinstance(value, Markup) or value.isprintable()
+    return value if safe else printable(str(value))

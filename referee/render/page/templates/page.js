@@ -2,26 +2,24 @@
 
 /**
  * @typedef {object} Step
- * @property {string} link What follows "#step-" in its address.
- * @property {boolean} skipped Only a link leads to it.
  * @property {number} round
  * @property {string} phase
  * @property {number | null} line
  * @property {string} when
  * @property {string} sentence
- * @property {Record<string, string>} own The sentence for a reader who has pinned a seat, where it differs.
+ * @property {Record<string, string>} pinnedSentences The sentence for a reader who has pinned a seat, where it differs.
  * @property {number | null} seat The player concerned.
- * @property {number[]} mats
- * @property {number} story
+ * @property {number[]} panels
+ * @property {number} caption
  */
 
 /**
  * @typedef {object} Game
  * @property {Step[]} steps
  * @property {string[]} lines Each line of HTML once, already escaped.
- * @property {number[][]} blocks Lists of lines. A step's mats and story are blocks.
+ * @property {number[][]} blocks Lists of lines. A step's panels and caption are blocks.
  * @property {Record<number, number>} rounds Where each round is on the chart.
- * @property {number} opening
+ * @property {number} opening The index of the step to show first.
  */
 
 /** @param {string} id */
@@ -33,9 +31,7 @@ const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelect
 const game = JSON.parse(byId("game").textContent);
 const { steps } = game;
 const last = steps.length - 1;
-// The steps that keys, buttons and the slider go through.
-const stops = [...steps.keys()].filter((at) => !steps[at].skipped);
-const index = all("#index a");
+const indexLinks = all("#index a");
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 let now = 0;
 /** @type {string | undefined} */
@@ -51,29 +47,27 @@ const same = {
 };
 
 /**
- * Forwards, the first step of the next phase or round. Backwards, the first of this one, then of the one before.
+ * The index of the step that a button or key leads to.
+ * Forwards, that is the first of the next phase or round. Backwards, the first of this one, then of the one before.
  * @param {string} command
  */
-function target(command) {
+function stepOfCommand(command) {
   const [unit, way] = command.split(" ");
   if (unit === "game") return way === "next" ? last : 0;
-  if (way === "next") return stops.find((at) => at > now && !same[unit](steps[at], steps[now])) ?? last;
-  const before = stops.filter((at) => at < now).pop() ?? 0;
-  return stops.find((at) => same[unit](steps[at], steps[before])) ?? 0;
+  if (way !== "next") return steps.findIndex((step) => same[unit](step, steps[Math.max(now - 1, 0)]));
+  const next = steps.findIndex((step, at) => at > now && !same[unit](step, steps[now]));
+  return next < 0 ? last : next;
 }
 
 /**
- * The step that #step-N, #line-N or #round-N means, or -1.
+ * The index of the step that #step-N, #line-N or #round-N means, or -1.
  * @param {string} hash
  */
-function linked(hash) {
-  const [, unit, digits, extra] = /^#(step|line|round)-(\d+)(\.\d+)?$/.exec(hash) ?? [];
+function stepOfLink(hash) {
+  const [, unit, digits] = /^#(step|line|round)-(\d+)$/.exec(hash) ?? [];
   const number = Number(digits);
-  if (unit === "round") return stops.find((at) => steps[at].round === number) ?? -1;
-  if (unit === "step") {
-    const exact = steps.findIndex((step) => step.link === `${number}${extra ?? ""}`);
-    return exact >= 0 ? exact : number ? last : 0;
-  }
+  if (unit === "round") return steps.findIndex((step) => step.round === number);
+  if (unit === "step") return Math.min(Math.max(number - 1, 0), last);
   if (unit !== "line") return -1;
   if (steps[last].line === number) return last;
   const exact = steps.findIndex((step) => step.line === number);
@@ -89,31 +83,31 @@ const html = (block) => game.blocks[block].map((line) => game.lines[line]).join(
 function show(to) {
   now = to;
   const step = steps[now];
-  const place = stops.filter((at) => at <= now).length;
-  byId("mats").innerHTML = step.mats.map(html).join("");
-  byId("story").innerHTML = html(step.story);
+  const number = now + 1;
+  byId("mats").innerHTML = step.panels.map(html).join("");
+  byId("story").innerHTML = html(step.caption);
   byId("told").textContent = "";
   byId("when").textContent = step.when;
-  byId("headline").textContent = step.own[pinned ?? ""] ?? step.sentence;
-  slider.valueAsNumber = place;
-  slider.setAttribute("aria-valuetext", `${place}: ${step.when}`);
-  byId("link").textContent = `${place} / ${stops.length}`;
-  byId("link").setAttribute("href", `#step-${step.link}`);
+  byId("headline").textContent = step.pinnedSentences[pinned ?? ""] ?? step.sentence;
+  slider.valueAsNumber = number;
+  slider.setAttribute("aria-valuetext", `${number}: ${step.when}`);
+  byId("link").textContent = `${number} / ${steps.length}`;
+  byId("link").setAttribute("href", `#step-${number}`);
   all("#index [aria-current]")[0]?.removeAttribute("aria-current");
-  index[place - 1].setAttribute("aria-current", "step");
+  indexLinks[now].setAttribute("aria-current", "step");
   for (const button of all("[data-go]")) {
-    button.setAttribute("aria-disabled", String(target(button.dataset.go ?? "") === now));
+    button.setAttribute("aria-disabled", String(stepOfCommand(button.dataset.go ?? "") === now));
   }
   for (const end of ["x1", "x2"]) all("#cursor")[0]?.setAttribute(end, `${game.rounds[step.round] ?? 100}%`);
-  showPlayers(step);
+  markPlayers(step);
   byId("story").scrollTop = 0;
 }
 
 /**
- * The style sheet puts the pinned player and the player concerned first.
+ * Marks the pinned player and the player concerned, whom the style sheet puts first.
  * @param {Step} step
  */
-function showPlayers(step) {
+function markPlayers(step) {
   for (const part of all("[data-seat]")) {
     part.classList.toggle("pinned", part.dataset.seat === pinned);
     part.classList.toggle("concerned", part.dataset.seat === String(step.seat));
@@ -126,38 +120,39 @@ function showPlayers(step) {
 }
 
 /** Scrolls no further than it takes to see the part of the table that matters most. */
-function reveal() {
+function scrollToPanel() {
   const wanted = [".shared.drawn", ".foul", ".pinned", ".concerned"];
   wanted.flatMap((kind) => all(`.mat${kind}`))[0]?.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {number} to */
-function arrive(to) {
+function showAndScroll(to) {
   show(to);
   byId("replay").scrollIntoView();
-  reveal();
+  scrollToPanel();
 }
 
 /**
- * A jump is a place to come Back to, and a step is not. After a jump, the keyboard goes on from the story.
+ * Shows a step, and puts it in the address. Only a jump by a link is added to the browser's history.
+ * After one, the keyboard goes on from the caption.
  * @param {number} to
  * @param {"pushState" | "replaceState"} how
  */
 function go(to, how = "replaceState") {
-  arrive(to);
+  showAndScroll(to);
   if (!byId("replay").contains(document.activeElement)) all(".tale")[0].focus({ preventScroll: true });
   try {
-    history[how](null, "", `#step-${steps[now].link}`);
+    history[how](null, "", `#step-${now + 1}`);
   } catch {
     // Some viewers forbid it. Only the address is left behind.
   }
 }
 
-/** As the page is with no link to follow. */
-function begin() {
+/** Shows the page as it opens when its address names no step. */
+function showOpening() {
   show(game.opening);
   scrollTo(0, 0);
-  if (game.opening) reveal();
+  if (game.opening) scrollToPanel();
 }
 
 // ---- What the reader does
@@ -180,24 +175,24 @@ document.addEventListener("keydown", (event) => {
   const command = (event.shiftKey && keys[`Shift ${event.key}`]) || keys[event.key];
   if (!command) return;
   event.preventDefault();
-  go(target(command));
+  go(stepOfCommand(command));
 });
 
 /** @param {HTMLElement} button */
-function pin(button) {
+function togglePin(button) {
   pinned = button.dataset.seat === pinned ? undefined : button.dataset.seat;
-  arrive(now);
+  showAndScroll(now);
   if (pinned) byId("told").textContent = button.dataset.says ?? "";
 }
 
 document.addEventListener("click", (event) => {
   const clicked = /** @type {Element} */ (event.target);
   const button = clicked.closest("button");
-  const to = linked(clicked.closest("a")?.hash ?? "");
+  const to = stepOfLink(clicked.closest("a")?.hash ?? "");
   if (button?.dataset.go) {
-    go(target(button.dataset.go));
+    go(stepOfCommand(button.dataset.go));
   } else if (button) {
-    pin(button);
+    togglePin(button);
   } else if (to >= 0 && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     go(to, to === now ? "replaceState" : "pushState");
@@ -208,17 +203,17 @@ document.addEventListener("click", (event) => {
   }
 });
 
-slider.addEventListener("input", () => go(stops[slider.valueAsNumber - 1]));
+slider.addEventListener("input", () => go(slider.valueAsNumber - 1));
 
 window.addEventListener("hashchange", () => {
-  const to = linked(location.hash);
+  const to = stepOfLink(location.hash);
   if (to >= 0) go(to);
-  else if (!location.hash) begin();
+  else if (!location.hash) showOpening();
 });
 
 // The step decides what is in view, also after Back.
 history.scrollRestoration = "manual";
 document.documentElement.classList.add("live");
 byId("index").removeAttribute("open");
-if (linked(location.hash) < 0) begin();
-else arrive(linked(location.hash));
+if (stepOfLink(location.hash) < 0) showOpening();
+else showAndScroll(stepOfLink(location.hash));

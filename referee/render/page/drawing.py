@@ -1,0 +1,257 @@
+"""Lays out a panel for panel.html: where each token and trail goes on the board, and how large."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from referee.engine.picture import Panel, Spot
+from referee.explain.story.builder import Passage
+from referee.i18n import _
+from referee.language.model.grid import OFFSETS, Grid
+from referee.logs.notation.write import Writer
+from referee.render.page.highlights import Highlights, Trail, marks_in_news
+from referee.render.view import FactView, Item, PanelView, Token, spot_name, view_mark, view_panel
+from referee.text import shorten
+
+CELL_SIZE = 60
+# The room for the names of rows and columns.
+_MARGIN = 20
+_NEUTRAL_COLOURS = ("plain", "black", "white", "grey")
+
+Point = tuple[float, float]
+
+
+class Shape(NamedTuple):
+    """The SVG outline of a shape that a ruleset may ask for, centred on (0, 0) in a cell.
+
+    A `hollow` one has no middle to write in. `likeness` is a label that would only repeat it.
+    One that `points` does so upwards, and is turned to its facing.
+    """
+
+    outline: str
+    hollow: bool = False
+    likeness: str = ""
+    points: bool = False
+
+
+SHAPES = {
+    "circle": Shape("M-20 0a20 20 0 1 0 40 0a20 20 0 1 0-40 0z"),
+    "ring": Shape(
+        "M-20 0a20 20 0 1 0 40 0a20 20 0 1 0-40 0zM-13 0a13 13 0 1 1 26 0a13 13 0 1 1-26 0z", True, "o"
+    ),
+    "square": Shape("M-19-19h38v38h-38z"),
+    "diamond": Shape("M0-24 24 0 0 24-24 0z"),
+    "triangle": Shape("M0-25 24 17h-48z"),
+    "hexagon": Shape("M0-22 19-11v22L0 22-19 11v-22z"),
+    "star": Shape("M0-24 7.5-9 24-6.5 12 5 15 22 0 14-15 22-12 5-24-6.5-7.5-9z"),
+    "cross": Shape("M0-5 15-20l5 5L5 0 20 15l-5 5L0 5-15 20l-5-5L-5 0-20-15l5-5z", True, "x"),
+    "house": Shape("M0-24 23-5h-5v24h-36v-24h-5z"),
+    "slash": Shape("M17-24l7 7L-17 24l-7-7z", True, "/"),
+    "backslash": Shape("M-17-24l-7 7L17 24l7-7z", True, "\\"),
+    "arrow": Shape("M0-20 15-2H6v21H-6V-2h-9z", True, points=True),
+    "bent-arrow": Shape(
+        "M0-25 13-9H4.5v5q0 9 9 9H27v8H13Q4 13 0 6q-4 7-13 7h-14V5h13.5q9 0 9-9v-5H-13z", True, points=True
+    ),
+    "card": Shape("M-13-22h26q4 0 4 4v36q0 4-4 4h-26q-4 0-4-4v-36q0-4 4-4z"),
+}
+
+
+class Glyph:
+    """A token's measurements. Its label is split into a part `inside` the shape and a `caption` under it.
+
+    `turn` is in degrees. A `flat` one is printed on the board, so that other things stand on it.
+    """
+
+    def __init__(self, token: Token, labelled: bool = True) -> None:
+        shape, self.label = SHAPES[token.shape], token.label
+        if not self.label and token.colour not in _NEUTRAL_COLOURS and not shape.points:
+            # Its colour alone would tell it from others.
+            self.label = token.title[:2]
+        text = self.label if labelled and self.label.lower() != shape.likeness else ""
+        rest, _space, last = text.rpartition(" ")
+        self.inside, caption = (last, rest) if not shape.hollow and cell_len(last) <= 3 else ("", text)
+        self.caption = shorten(caption, 12)
+        self.caption_size = max(9, min(14, 104 // max(1, cell_len(self.caption))))
+        self.turn = _heading((0, 0), OFFSETS[token.facing]) if token.facing else None
+        self.points, self.flat = shape.points, _is_flat(token)
+        # There is room for two badges, each of which is given with its width.
+        badges = [shorten(text, 10) for text in (*token.badges[:1], " ".join(token.badges[1:])) if text]
+        self.badges = [(text, 7 * cell_len(text) + 8) for text in badges]
+
+
+def _is_flat(token: Token) -> bool:
+    return SHAPES[token.shape].points and not token.label
+
+
+class Stack(NamedTuple):
+    """Like tokens on one spot, whose name is `where`."""
+
+    token: Token
+    x: float
+    y: float
+    scale: float
+    copies: int
+    where: str
+
+    @property
+    def flat(self) -> bool:
+        return _is_flat(self.token)
+
+
+class Arrow(NamedTuple):
+    """A trail as it is drawn. `line` is SVG path data, which ends at (x, y) heading `turn`."""
+
+    line: str
+    x: float
+    y: float
+    turn: int
+    gone: bool
+    title: str
+
+
+class Board:
+    """A board's geometry. A `rim` is a space all round the cells, for things that stand outside them."""
+
+    def __init__(self, grid: Grid, rim: bool) -> None:
+        self.grid = grid
+        self.rim = CELL_SIZE if rim else 0
+        self.width, self.height = CELL_SIZE * len(grid.columns), CELL_SIZE * len(grid.rows)
+        self.corner = -self.rim - _MARGIN
+        margins = 2 * self.rim + _MARGIN + 3
+        self.view_box = f"{self.corner} {self.corner} {self.width + margins} {self.height + margins}"
+
+    def centre(self, spot: Spot) -> Point:
+        (x, y), (dx, dy) = self.grid.spots[spot.cell], OFFSETS.get(spot.outside or "", (0, 0))
+        return (x + dx) * CELL_SIZE + CELL_SIZE // 2, (y + dy) * CELL_SIZE + CELL_SIZE // 2
+
+    def stacks(self, items: Iterable[Item]) -> list[Stack]:
+        """Places the items that have a spot. Like ones make one stack, and unlike ones share the spot."""
+        tokens: dict[Point, list[Token]] = defaultdict(list)
+        names = {}
+        for token, spot, _row in items:
+            if spot:
+                tokens[point := self.centre(spot)].append(token)
+                names[point] = spot_name(spot)
+        stacks = []
+        for (x, y), there in tokens.items():
+            counts = Counter(there)
+            standing = [token for token in counts if not _is_flat(token)]
+            places = dict(zip(standing, _share_spot(len(standing)), strict=False))
+            for token, copies in counts.items():
+                dx, dy, scale = places.get(token, (0, 0, 1))
+                stacks.append(Stack(token, x + dx, y + dy, scale, copies, names[x, y]))
+        return stacks
+
+    def arrow(self, trail: Trail, writer: Writer) -> Arrow:
+        points = [self.centre(spot) for spot in trail.spots]
+        turn = 0
+        if len(points) > 1:
+            turn = _heading(*points[-2:])
+            # It stops short of the middle, where it would be hidden by what stands there.
+            points[-1] = _towards(points[-1], points[-2], 22 if trail.gone else 25)
+        title = " → ".join(map(spot_name, trail.spots))
+        if trail.mark:
+            message = _("{thing}: {path}, and off the table") if trail.gone else _("{thing}: {path}")
+            title = message.format(thing=Glyph(view_mark(trail.mark, writer)).label, path=title)
+        line = "M" + " ".join(f"{x:g} {y:g}" for x, y in points)
+        return Arrow(line, *points[-1], turn, trail.gone, title)
+
+
+def _share_spot(count: int) -> Sequence[tuple[float, float, float]]:
+    """An offset and a scale for each of the stacks on one spot."""
+    if count <= 1:
+        return [(0, 0, 1)]
+    if count == 2:
+        return [(-12, 11, 0.7), (12, -12, 0.7)]
+    side = math.ceil(math.sqrt(count))
+    offsets = [round((index + 0.5) * CELL_SIZE / side - CELL_SIZE / 2, 1) for index in range(side)]
+    return [(x, y, round(1.14 / side, 2)) for y in offsets for x in offsets]
+
+
+def _heading(start: Point, end: Point) -> int:
+    """Degrees clockwise from up."""
+    return round(math.degrees(math.atan2(end[0] - start[0], start[1] - end[1])))
+
+
+def _towards(start: Point, end: Point, distance: float) -> Point:
+    part = distance / (math.dist(start, end) or 1)
+    return round(start[0] + (end[0] - start[0]) * part, 1), round(start[1] + (end[1] - start[1]) * part, 1)
+
+
+class BoardDrawing(NamedTuple):
+    """All that is on a board, and the centres of the spots that are highlighted."""
+
+    stacks: list[Stack]
+    arrows: list[Arrow]
+    changed: list[Point]
+    starred: list[Point]
+    fouled: list[Point]
+
+
+class RowToken(NamedTuple):
+    token: Token
+    is_new: bool
+    in_news: bool
+
+
+class PanelDrawing(NamedTuple):
+    """A panel, ready for its template. It is `active` if a step is about it, and `fouled` if its player did."""
+
+    seat: int | None
+    name: str | None
+    score: str
+    drawing: BoardDrawing | None
+    rows: dict[str, list[RowToken]]
+    facts: list[FactView]
+    changed_facts: Container[str] = ()
+    active: bool = False
+    fouled: bool = False
+
+
+def draw_panel(
+    panel: Panel,
+    writer: Writer,
+    board: Board | None,
+    trails: Sequence[Trail] = (),
+    news: Sequence[Passage] = (),
+    score: str = "",
+) -> PanelDrawing:
+    """Draws a panel by itself, with no earlier table to compare it with."""
+    highlights = Highlights(trails, in_news=marks_in_news(news, panel))
+    return lay_out(view_panel(panel, writer), writer, board, highlights, score)
+
+
+def lay_out(
+    view: PanelView,
+    writer: Writer,
+    board: Board | None,
+    highlights: Highlights,
+    score: str,
+    row_names: Iterable[str] = (),
+) -> PanelDrawing:
+    """Places a panel's items and highlights. The rows in `row_names` come first, even if they are empty."""
+    rows: dict[str, list[RowToken]] = {name: [] for name in row_names}
+    for index, (token, spot, row) in enumerate(view.items):
+        if not spot:
+            rows.setdefault(row, []).append(RowToken(token, index in highlights.new, index in highlights.in_news))
+    drawing = _draw_board(view, writer, board, highlights) if board and view.has_board else None
+    # The heading has the score already.
+    facts = [fact for fact in view.facts if (fact.name, fact.value) != (writer.name("score"), score)]
+    return PanelDrawing(view.seat, view.name, score, drawing, rows, facts, highlights.changed_facts)
+
+
+def _draw_board(view: PanelView, writer: Writer, board: Board, highlights: Highlights) -> BoardDrawing:
+    trails = [trail for trail in highlights.trails if view.seat is None or trail.seat in (view.seat, None)]
+    # A trail says well enough that something has come.
+    arrived = {trail.spots[-1] for trail in trails if not trail.gone}
+    changed = dict.fromkeys(view.items[index].spot for index in sorted(highlights.new))
+    return BoardDrawing(
+        board.stacks(view.items),
+        list(dict.fromkeys(board.arrow(trail, writer) for trail in trails)),
+        [board.centre(spot) for spot in changed if spot and spot not in arrived],
+        [board.centre(spot) for spot in highlights.starred],
+        [board.centre(spot) for spot in highlights.fouled],
+    )

@@ -1,0 +1,188 @@
+"""What to point out on a panel: where things went, what changed, and what the news or a foul names."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from referee.engine.picture import Mark, Panel, Spot
+from referee.engine.state import MoveData
+from referee.engine.trace import Change, ChangeKind, Firing
+from referee.explain.story.builder import Passage
+from referee.explain.story.trace_words import leaves
+from referee.language.model.ruleset import Role, Ruleset
+from referee.language.model.types import CELL, DIRECTION, Type
+from referee.language.model.values import Fact, Value, identical, is_known
+from referee.render.view import PanelView
+
+
+class Trail(NamedTuple):
+    """The spots that a thing passed on one panel. If it is `gone`, it left the table at the last."""
+
+    seat: int | None
+    spots: tuple[Spot, ...]
+    gone: bool = False
+    mark: Mark | None = None
+
+
+class Highlights(NamedTuple):
+    """`new` and `in_news` are indexes of a panel's marks. News names the `starred` spots."""
+
+    trails: Sequence[Trail] = ()
+    new: Collection[int] = ()
+    in_news: Collection[int] = ()
+    changed_facts: Collection[str] = ()
+    starred: Sequence[Spot] = ()
+    fouled: Sequence[Spot] = ()
+
+
+def values_of(ruleset: Ruleset, type_: Type, value: Value, wanted: Type) -> list[str]:
+    """The known cells or directions in a value: itself, or the items of a list or the parts of a piece."""
+    found = leaves(ruleset, type_, value)
+    return [item for inner, item in found if inner.name == wanted.name and type(item) is str]
+
+
+# ---- Where things went
+
+
+def trails(
+    ruleset: Ruleset, before: Sequence[Panel], firings: Sequence[Firing], after: Sequence[Panel]
+) -> list[Trail]:
+    """Finds the paths that things took between two pictures, from the rules that ran."""
+    effects = [firing for firing in firings if firing.fits and firing.role is Role.EFFECT]
+    # Where no rule ran, as in a `fix`, nothing went anywhere.
+    if not effects:
+        return []
+    starts, ends = _pieces_on_boards(before), _pieces_on_boards(after)
+    passed = {number: list(start.spots) for number, start in starts.items()}
+    moved = set()
+    for firing in effects:
+        if firing.pieces and firing.pieces[0] in passed:
+            _add_visit(ruleset, firing, passed[firing.pieces[0]])
+        for change in firing.changes:
+            if change.pieces and change.pieces[0] in passed and (cell := _new_cell(ruleset, change)):
+                passed[change.pieces[0]].append(Spot(cell))
+                moved.add(change.pieces[0])
+    found = []
+    for number, spots in passed.items():
+        start = starts[number]
+        gone = number not in ends or ends[number].seat != start.seat
+        if not gone:
+            # A rule may be told of a cell that its piece never goes to.
+            spots = [*(spots if number in moved else start.spots), *ends[number].spots]
+        path = tuple(spot for spot, _same in groupby(spots))
+        if gone or len(path) > 1:
+            found.append(start._replace(spots=path, gone=gone))
+    return [*found, *_cell_field_trails(effects)]
+
+
+def _pieces_on_boards(panels: Sequence[Panel]) -> dict[int, Trail]:
+    """Where each changeable piece stands, by its number, as a trail of one spot."""
+    return {
+        number: Trail(panel.seat, (spot,), mark=mark)
+        for panel in panels
+        for mark in panel.marks
+        for number in mark.pieces
+        if (spot := mark.spot)
+    }
+
+
+def _new_cell(ruleset: Ruleset, change: Change) -> str | None:
+    """The cell that a change moves a piece to, if it does."""
+    if change.what is not ChangeKind.PIECE or not change.type:
+        return None
+    old, new = (values_of(ruleset, change.type, value, CELL) for value in (change.before, change.after))
+    return new[0] if new and new != old else None
+
+
+def _add_visit(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
+    """Takes a rule about a piece and a cell to mean that the piece came there. No cell means over the edge."""
+    cell = next((fact for fact in firing.about if fact.type.name == CELL.name), None)
+    if cell is None or ruleset.grid is None:
+        return
+    if type(cell.value) is str:
+        spots.append(Spot(cell.value))
+    elif cell.value is None and spots[-1].outside is None:
+        ways = [way for fact in firing.about for way in values_of(ruleset, fact.type, fact.value, DIRECTION)]
+        if ways and not ruleset.grid.ray(spots[-1].cell, ways[0]):
+            spots.append(Spot(spots[-1].cell, ways[0]))
+
+
+def _cell_field_trails(firings: Sequence[Firing]) -> Iterator[Trail]:
+    """The trails of things that are no pieces, but cells that the game or a player has."""
+    for firing in firings:
+        for change in firing.changes:
+            is_cell = change.what is ChangeKind.SET and change.type and change.type.name == CELL.name
+            if is_cell and type(change.before) is str and type(change.after) is str:
+                yield Trail(change.seat, (Spot(change.before), Spot(change.after)))
+
+
+# ---- What changed
+
+
+def new_items(before: PanelView, after: PanelView) -> set[int]:
+    """The indexes of the items that weren't there before."""
+    unmatched, found = Counter(before.items), set()
+    for index, item in enumerate(after.items):
+        unmatched[item] -= 1
+        if unmatched[item] < 0:
+            found.add(index)
+    return found
+
+
+def changed_facts(before: PanelView, after: PanelView) -> set[str]:
+    old = {fact.field: fact.value for fact in before.facts}
+    return {fact.field for fact in after.facts if old.get(fact.field) != fact.value}
+
+
+# ---- What is named
+
+
+def marks_in_news(news: Sequence[Passage], panel: Panel) -> set[int]:
+    """The indexes of the marks that the news names. Of like things, the first that is drawn is taken."""
+    found: set[int] = set()
+    for passage in news:
+        taken: set[int] = set()
+        for thing in _things_named(passage, panel):
+            like = (at for at, mark in enumerate(panel.marks) if at not in taken and _draws(mark, thing))
+            if (first := next(like, None)) is not None:
+                taken.add(first)
+        found |= taken
+    return found
+
+
+def spots_in_news(news: Sequence[Passage], panel: Panel) -> list[Spot]:
+    """The cells that the news names, and then the spots of the pieces that it names."""
+    things = (thing for passage in news for thing in _things_named(passage, panel))
+    cells = [Spot(thing.value) for thing in things if thing.type.name == CELL.name]
+    pieces = (panel.marks[index].spot for index in sorted(marks_in_news(news, panel)))
+    return list(dict.fromkeys([*cells, *filter(None, pieces)]))
+
+
+def spots_in_move(ruleset: Ruleset, move: MoveData) -> list[Spot]:
+    slots = zip(move.kind.slots, move.values, strict=True)
+    return [Spot(cell) for slot, value in slots for cell in values_of(ruleset, slot.type, value, CELL)]
+
+
+def _things_named(passage: Passage, panel: Panel) -> Iterator[Fact]:
+    """Each known value that a passage names, unless it is about another player's panel."""
+    for fact in passage.things if panel.seat in (None, passage.seat) else ():
+        if fact.type.is_list and type(fact.value) is list:
+            yield from (fact._replace(type=fact.type.inner, value=one) for one in fact.value if is_known(one))
+        elif fact.value is not None and is_known(fact.value):
+            yield fact
+
+
+def _draws(mark: Mark, thing: Fact) -> bool:
+    """Whether a mark is of this piece. A player or a word isn't one thing, and may be drawn many times."""
+    drawn = mark.thing
+    return bool(
+        drawn
+        and type(thing.value) is list
+        and drawn.type.name == thing.type.name
+        and identical(drawn.value, thing.value)
+    )
+
+
+def spot_of(mark: Mark) -> Spot:
+    return Spot(mark.at or "", mark.outside)

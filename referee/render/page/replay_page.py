@@ -1,0 +1,379 @@
+"""The page that `report` writes: the verdict, the table at each step, the scores and the rulings."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from referee.engine.picture import Panel
+from referee.engine.state import Setting
+from referee.errors import Unreadable
+from referee.explain.dispute import Reading, dispute
+from referee.explain.parting import Parting
+from referee.explain.report import Report, report
+from referee.explain.verdict import headline, score_list
+from referee.explain.words.phrases import cite
+from referee.explain.words.problems import must_have_begun, problem_text
+from referee.explain.words.result import result_text
+from referee.i18n import _, language
+from referee.logs.notation.write import Writer, title
+from referee.logs.script import Script
+from referee.render.page import templating
+from referee.render.page.drawing import Board, PanelDrawing, lay_out
+from referee.render.page.highlights import Highlights, changed_facts, marks_in_news, new_items, spots_in_move, spots_in_news
+from referee.render.page.steps import Caption, Step, StepCaptions, cut_into_steps
+from referee.render.view import PanelView, view_panel
+from referee.replay.outcome import Outcome, play
+from referee.replay.stepper import Recording
+
+# A page keeps the table after every move, so it can't take the longest logs that `check` can.
+MOST_ENTRIES = 5_000
+
+# A line of the chart is told from the others by its marker and its dashes, as well as by its colour.
+_MARKERS = ("circle", "square", "triangle", "diamond", "star", "cross", "hexagon")
+_LINE_STYLES = 6
+_MOST_MARKERS = 16
+
+
+def render(script: Script, environment: Environment | None = None) -> str:
+    """The page for a log of any verdict. Raises Unreadable where there is no table to show."""
+    if len(script.entries) > MOST_ENTRIES:
+        message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
+        raise Unreadable(message.format(file=script.log.file, count=len(script.entries), limit=MOST_ENTRIES))
+    outcome = play(script, Recording.STATES)
+    must_have_begun(outcome.replay, outcome.problem)
+    environment, names = environment or templating.environment(), script.setting.names
+    result, steps = report(outcome), cut_into_steps(outcome)
+    writer, tables = StepCaptions(outcome, result, steps), TableDrawer(script.setting, steps)
+    captions = writer.captions()
+    numbers = {step: number for number, step in enumerate(captions, 1)}
+    data = _StepData(environment, tables.board)
+    for step, panels in tables.draw_steps():
+        data.add(step, captions[step], panels)
+    scores = _scores_by_round(steps, len(names))
+    plot = chart(names, scores)
+    # Players who share a board have nothing of their own to keep in view.
+    pins = len(names) > 1 and (tables.own_boards or not tables.board)
+    return environment.get_template("page.html").render(
+        language=language(),
+        style=templating.asset("table.css") + templating.asset("page.css"),
+        script=templating.asset("page.js"),
+        header=_header(outcome, result),
+        moments=[(numbers[step], when, text) for step, when, text in writer.key_moments()],
+        board=tables.board,
+        has_cards=tables.has_cards,
+        pins=names if pins else [],
+        across=2 if len(names) == 4 else min(len(names), 3),
+        has_phases=len(script.setting.ruleset.phases) > 1,
+        # These stand in the page itself, for viewers that run no script.
+        last_panels=data.last_panels,
+        last_caption=data.last_caption,
+        captions=captions,
+        scores=scores,
+        chart=plot,
+        footer=_footer(outcome, result, steps, numbers),
+        game={
+            "steps": data.steps,
+            "lines": list(data.lines),
+            "blocks": list(data.blocks),
+            "rounds": plot.rounds if plot else {},
+            "opening": len(captions) - 1 if outcome.problem else 0,
+        },
+    )
+
+
+# ---- The steps
+
+
+class TableDrawer:
+    """Draws the table at each step. Every row and the rim are there from the start, so that nothing jumps."""
+
+    def __init__(self, setting: Setting, steps: Sequence[Step]) -> None:
+        self.writer, self.steps = Writer(setting), steps
+        panels = [panel for step in steps for panel in step.panels]
+        marks = [mark for panel in panels for mark in panel.marks]
+        passed = (spot for step in steps for trail in step.trails for spot in trail.spots)
+        rim = any(mark.outside for mark in marks) or any(spot.outside for spot in passed)
+        self.board = Board(setting.ruleset.grid, rim) if setting.ruleset.grid else None
+        self.own_boards = any(panel.board for panel in panels if panel.seat is not None)
+        self.has_cards = any(mark.shape == "card" for mark in marks)
+        self._shared_rows = self._row_names([panel for panel in panels if panel.seat is None])
+        self._player_rows = self._row_names([panel for panel in panels if panel.seat is not None])
+
+    def _row_names(self, panels: list[Panel]) -> list[str]:
+        rows = (mark.row for panel in panels for mark in panel.marks if not mark.at)
+        return list(dict.fromkeys(self.writer.message(row) if row else "" for row in rows))
+
+    def draw_steps(self) -> Iterator[tuple[Step, list[PanelDrawing]]]:
+        """Each step that isn't hidden, with those of its panels that have anything on them."""
+        before = None
+        for step in self.steps:
+            views = [view_panel(panel, self.writer) for panel in step.panels]
+            if not step.hidden:
+                drawn = (self._draw(step, *each) for each in zip(step.panels, before or views, views, strict=True))
+                yield step, [panel for panel in drawn if panel.name or panel.drawing or panel.rows or panel.facts]
+            before = views
+
+    def _draw(self, step: Step, panel: Panel, before: PanelView, view: PanelView) -> PanelDrawing:
+        seat, foul = panel.seat, step.foul
+        highlights = Highlights(
+            step.trails,
+            new_items(before, view),
+            marks_in_news(step.news, panel),
+            changed_facts(before, view),
+            spots_in_news(step.news, panel),
+            spots_in_move(self.writer.ruleset, foul) if foul and seat in (foul.seat, None) else [],
+        )
+        if seat is None:
+            return lay_out(view, self.writer, self.board, highlights, "", self._shared_rows)
+        drawn = lay_out(view, self.writer, self.board, highlights, step.score(seat), self._player_rows)
+        changed = before.items != view.items or any(fact.field in drawn.changed_facts for fact in drawn.facts)
+        active = seat in step.movers if step.movers else changed
+        return drawn._replace(active=active, fouled=foul is not None and seat == foul.seat)
+
+
+class _StepData:
+    """The steps as page.js reads them.
+
+    Most of a table is as it was a step ago, so each line of HTML is kept once, and so is each block of lines.
+    """
+
+    def __init__(self, environment: Environment, board: Board | None) -> None:
+        self._board = board
+        self._panel_macros: Any = environment.get_template("panel.html").module
+        self._caption_template = environment.get_template("caption.html")
+        self.steps: list[dict[str, object]] = []
+        self.lines: dict[str, int] = {}
+        self.blocks: dict[tuple[int, ...], int] = {}
+        self.last_panels = self.last_caption = Markup()
+
+    def add(self, step: Step, caption: Caption, panels: list[PanelDrawing]) -> None:
+        sections = [self._panel_macros.section(self._board, panel) for panel in panels]
+        self.last_panels = Markup().join(sections)
+        self.last_caption = Markup(self._caption_template.render(caption=caption))
+        active = (panel.seat for panel in panels if panel.active)
+        self.steps.append(
+            {
+                "round": step.round,
+                "phase": step.phase,
+                "line": step.line,
+                "when": caption.when,
+                "sentence": caption.sentence or caption.headline,
+                "pinnedSentences": caption.pinned_sentences,
+                "seat": next(active, None) if caption.seat is None else caption.seat,
+                "panels": [self._block(html) for html in sections],
+                "caption": self._block(self.last_caption),
+            }
+        )
+
+    def _block(self, html: Markup) -> int:
+        lines = filter(None, (line.lstrip(" ") for line in str(html).split("\n")))
+        block = tuple(self.lines.setdefault(line, len(self.lines)) for line in lines)
+        return self.blocks.setdefault(block, len(self.blocks))
+
+
+# ---- Above and below the steps
+
+
+class Header(NamedTuple):
+    """The top of the page. `link` is the words of a link to the last step."""
+
+    title: str
+    about: list[str]
+    verdict: str
+    tone: str
+    result: str
+    link: str
+    notes: list[str]
+
+
+class Sum(NamedTuple):
+    """A player's score, with the label and points of each part."""
+
+    name: str
+    total: str
+    won: bool
+    parts: list[tuple[str, int]]
+
+
+class ReadingResult(NamedTuple):
+    """The game under one reading. `parting_step` is the number of the step where it first goes another way."""
+
+    name: str
+    sentence: str
+    in_force: bool
+    result: str
+    parting_step: int | None
+
+
+class Footer(NamedTuple):
+    """The foot of the page. `rulings` has the name, sentence and readings of each that affects the result."""
+
+    heading: str
+    sums: list[Sum]
+    remarks: list[str]
+    rulings: list[tuple[str, str, list[ReadingResult]]]
+    other_rulings: list[str]
+    warnings: list[tuple[int | None, str]]
+    caveats: list[str]
+
+
+def _header(outcome: Outcome, result: Report) -> Header:
+    log, setting, problem = outcome.script.log, outcome.script.setting, outcome.problem
+    game, notes = title(setting.ruleset), log.get("notes", [])
+    # The page is for others, who have no need of the folders on this machine.
+    about = [game if log.get("title") else Path(log.file).name, _(", ").join(setting.names), log.get("date")]
+    return Header(
+        str(log.get("title", game)),
+        [str(part) for part in about if part and part != "-"],
+        _(result.verdict),
+        templating.tone(result.verdict),
+        problem_text(Writer(setting), problem) if problem else _result(outcome, result),
+        _("See line {line}").format(line=problem.line) if problem and problem.line else "",
+        [str(note) for note in (notes if isinstance(notes, list) else [notes])],
+    )
+
+
+def _footer(outcome: Outcome, result: Report, steps: list[Step], numbers: dict[Step, int]) -> Footer:
+    writer, disputed = Writer(outcome.script.setting), dispute(outcome.script, outcome)
+    # A log with a problem has no result, even if the problem comes after the end.
+    final = result.finished and not result.problem
+    sums = [
+        Sum(
+            name,
+            steps[-1].score(seat),
+            final and name in result.winners,
+            [(part.label, part.points) for part in result.sums.get(name, ())],
+        )
+        for seat, name in enumerate(writer.setting.names)
+    ]
+    remarks = []
+    if final and (tie := result.tie_break):
+        remarks += [result_text(outcome), cite(writer.ruleset, tie.rule)]
+    if result.unchecked:
+        lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in result.unchecked)))
+        remarks.append(
+            _("not checked yet, as they wait for other players: lines {lines}").format(lines=lines)
+        )
+    rulings = [
+        (
+            writer.text(name, "ruling"),
+            writer.text(writer.ruleset.rulings[name].sentence),
+            [_reading_result(reading, writer, numbers) for reading in disputed.readings[name]],
+        )
+        for name in disputed.depends_on
+    ]
+    return Footer(
+        _("Final scores") if final else _("Scores where the replay stops"),
+        sums,
+        remarks,
+        rulings,
+        [writer.text(name, "ruling") for name in disputed.readings if name not in disputed.depends_on],
+        [*((warning.line, warning.message) for warning in result.warnings), *_scoring_warnings(steps)],
+        result.caveats,
+    )
+
+
+def _scoring_warnings(steps: list[Step]) -> Iterator[tuple[None, str]]:
+    """The ruleset's mistakes that left a step with no scores."""
+    for message, place, _other in dict.fromkeys(one for step in steps for one in step.scoring_mistakes):
+        yield None, f"{Path(place.file).name}:{place.line}: {message}" if place else message
+
+
+def _result(outcome: Outcome, result: Report) -> str:
+    return _("{result} ({scores})").format(result=headline(result), scores=score_list(result, outcome))
+
+
+def _reading_result(reading: Reading, writer: Writer, numbers: dict[Step, int]) -> ReadingResult:
+    if not reading.in_force and not reading.changes:
+        result = _("the same outcome")
+    elif problem := reading.outcome.problem:
+        text = _("{verdict} at line {line}: {message}") if problem.line else "{verdict}: {message}"
+        result = text.format(
+            verdict=_(problem.verdict), line=problem.line, message=problem_text(writer, problem)
+        )
+    else:
+        result = _result(reading.outcome, report(reading.outcome))
+        if reading.changes == ["position"]:
+            result += _("; ") + _("only the position at the end is different")
+    parting = reading.parting if reading.changes else None
+    return ReadingResult(
+        writer.text(reading.name, "reading"),
+        writer.text(writer.ruleset.rulings[reading.ruling].readings[reading.name]),
+        reading.in_force,
+        result,
+        numbers[max(numbers, key=lambda step: _nearness(step, parting))] if parting and parting.phase else None,
+    )
+
+
+def _nearness(step: Step, parting: Parting) -> tuple[bool, ...]:
+    """A key that is greatest for the step where the rule that asked for a ruling ran."""
+    ran = any(firing.rule == parting.rule for firing in step.firings)
+    on_line = any(event.line == parting.line for event in step.events)
+    return step.round >= parting.round, step.round == parting.round, step.phase == parting.phase, on_line, ran
+
+
+# ---- The chart of the scores
+
+
+class Series(NamedTuple):
+    """One player's line, as SVG path data, and the places of its markers."""
+
+    name: str
+    style: int
+    marker: str
+    line: str
+    markers: list[tuple[float, float]]
+
+
+class Chart(NamedTuple):
+    """A chart in percentages of its plot. `rounds` has the x of every round, and the ticks are the labelled ones."""
+
+    series: list[Series]
+    rounds: dict[int, float]
+    x_ticks: dict[int, float]
+    y_ticks: dict[int, float]
+
+
+def _scores_by_round(steps: list[Step], players: int) -> dict[int, list[int | None]]:
+    totals = {step.round: step.totals for step in steps[:-1]}
+    # The last step may stand at the start of a round in which nothing was played.
+    totals[steps[-2].round] = steps[-1].totals
+    return {round_: [row.get(seat) for seat in range(players)] for round_, row in totals.items()}
+
+
+def chart(names: Sequence[str], scores: Mapping[int, Sequence[int | None]]) -> Chart | None:
+    """Lays out the scores after each round, or gives None if there is nothing to draw a line through."""
+    known = [score for row in scores.values() for score in row if score is not None]
+    if len(scores) < 2 or not known:
+        return None
+    tick = _tick_size(max(known) - min(known), 5)
+    low = min(known) // tick * tick
+    high = max(-(-max(known) // tick) * tick, low + tick)
+    rounds = {round_: round(100 * index / (len(scores) - 1), 2) for index, round_ in enumerate(scores)}
+
+    def y(score: int) -> float:
+        return round(100 * (high - score) / (high - low), 2)
+
+    series, gap = [], _tick_size(len(rounds), _MOST_MARKERS)
+    for seat, name in enumerate(names):
+        points = [
+            None if (score := row[seat]) is None else (rounds[round_], y(score))
+            for round_, row in scores.items()
+        ]
+        runs = [list(filter(None, run)) for drawn, run in groupby(points, bool) if drawn]
+        line = "".join("M" + " ".join(f"{x:g} {y:g}" for x, y in run) for run in runs)
+        markers = [point for run in runs for point in (*run[seat % gap : -1 : gap], run[-1])]
+        series.append(Series(name, seat % _LINE_STYLES, _MARKERS[seat % len(_MARKERS)], line, markers))
+    x_ticks = dict(list(rounds.items())[:: _tick_size(len(rounds), 10)])
+    return Chart(series, rounds, x_ticks, {score: y(score) for score in range(low, high + 1, tick)})
+
+
+def _tick_size(span: int, most: int) -> int:
+    """The least round number that cuts a span into at most so many parts."""
+    ticks = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    return int(next(tick for tick in ticks if span <= tick * most))

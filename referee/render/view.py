@@ -1,0 +1,128 @@
+"""A table's picture in the reader's words. The terminal and the HTML pages only lay this out."""
+
+from typing import NamedTuple
+
+from referee.engine.picture import Mark, Panel, Spot
+from referee.i18n import _
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model.ruleset import PLACEHOLDER, Field, Piece, Ruleset
+from referee.language.model.values import Unknown, Unseen, Value, identical, is_known
+from referee.logs.notation.write import Writer
+from functools import lru_cache
+from referee.engine.machine import Machine
+
+
+class Token(NamedTuple):
+    """How one thing looks, wherever it lies.
+
+    `title` says what it is, and `label` is written on it. `description` adds each part of a card by name.
+    `badges` are the parts of a piece that nothing else about it shows.
+    """
+
+    title: str
+    label: str
+    description: str
+    badges: tuple[str, ...]
+    shape: str
+    colour: str
+    facing: str | None
+    worn: bool
+
+
+class Item(NamedTuple):
+    """A token with its place: a `spot` of the board, or else a named `row` beside it."""
+
+    token: Token
+    spot: Spot | None
+    row: str
+
+
+class FactView(NamedTuple):
+    """A value that no mark shows. `field` is its untranslated name."""
+
+    name: str
+    value: str
+    field: str
+    is_unknown: bool
+
+
+class PanelView(NamedTuple):
+    """One part of the table, with an item for each mark. The game's own part has no `seat` and no `name`."""
+
+    seat: int | None
+    name: str | None
+    has_board: bool
+    items: list[Item]
+    facts: list[FactView]
+
+
+def view_panel(panel: Panel, writer: Writer) -> PanelView:
+    name = None if panel.seat is None else writer.setting.names[panel.seat]
+    items = [
+        Item(view_mark(mark, writer), mark.spot, writer.message(mark.row) if mark.row and not mark.at else "")
+        for mark in panel.marks
+    ]
+    facts = [
+        FactView(writer.name(fact.label), writer.fact(fact), fact.label, type(fact.value) is Unknown)
+        for fact in panel.facts
+    ]
+    return PanelView(panel.seat, name, panel.board, items, facts)
+
+
+def view_mark(mark: Mark, writer: Writer) -> Token:
+    title = description = writer.message(mark.subject)
+    label = title if mark.label is None else writer.message(mark.label)
+    thing, badges = mark.thing, []
+    if thing and type(value := thing.value) is list and (piece := writer.ruleset.pieces.get(thing.type.name)):
+        parts = [part for part in piece.fields if not part.noted and is_known(value[part.index])]
+        badges = [
+            _describe_part(part, value, writer)
+            for part in parts
+            if not _is_drawn(mark, piece, part, writer) and _is_unusual(piece, value, part, writer)
+        ]
+        if mark.shape == "card" and (held := [part for part in parts if _is_set(value[part.index])]):
+            words = _(", ").join(_describe_part(part, value, writer) for part in held)
+            description = _("{thing} ({parts})").format(thing=title, parts=words)
+    return Token(
+        title, label, description, tuple(badges), mark.shape, mark.colour or "plain", mark.facing, mark.worn
+    )
+
+
+def spot_name(spot: Spot) -> str:
+    return _("outside {cell}").format(cell=spot.cell) if spot.outside else spot.cell
+
+
+def _is_drawn(mark: Mark, piece: Piece, part: Field, writer: Writer) -> bool:
+    """Whether a mark shows this part. The picture knows nothing of one that a house rule adds."""
+    # With no label of its own, a piece has its written form on it.
+    return (piece.name, part.name) in _pictured_parts(writer.setting.machine) or (
+        mark.label is None and part.name in PLACEHOLDER.findall(" ".join(piece.forms))
+    )
+
+
+@lru_cache(maxsize=4)
+def _pictured_parts(machine: Machine) -> set[tuple[str, str]]:
+    """Each part that the picture reads, with the name of its piece."""
+    lines = [line for block in machine.ruleset.tree.declarations(ln.PictureLine) for line in block.lines()]
+    return {(dot.owner.type.core.name, str(dot.name)) for line in lines for dot in line.find(ex.Dot)}
+
+
+def _is_unusual(piece: Piece, value: list[Value], part: Field, writer: Writer) -> bool:
+    """Whether a part differs from what it starts as."""
+    if not part.initial:
+        return _is_set(value[part.index])
+    return not writer.setting.machine.is_default(piece, value, part)
+
+
+def _is_set(value: Value) -> bool:
+    return value is not None and value is not False and value != []
+
+
+def _describe_part(part: Field, piece: list[Value], writer: Writer) -> str:
+    value = piece[part.index]
+    if value is True:
+        return writer.text(part.name, "word")
+    # A word may be written as a mere letter.
+    word = writer.text(value, "word") if type(value) is str else writer.value(part.type, value)
+    return f"{writer.name(part.name)} {word}"
