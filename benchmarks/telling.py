@@ -8,7 +8,7 @@ from random import Random
 import referee
 from benchmarks.measure import Bench, Row, side_by_side
 from benchmarks.release import NO_RELEASE, RELEASE, checkouts, referee_in
-from referee.render.page.assemble import MOST_ENTRIES
+from referee.render.page.replay_page import MOST_ENTRIES
 
 # With these, a random game goes on until it is cut.
 GAMES = {"bad-bones": {"floors": 1000, "houses": 1000}, "survival-begins": {"target": 1000}}

@@ -8,7 +8,7 @@ from referee.app.forms import Form, with_item
 from referee.app.moves import samples
 from referee.app.picker import Palettes
 from referee.engine.machine import Machine
-from referee.engine.picture import Mark, picture
+from referee.engine.picture import Mark, picture, specimens
 from referee.engine.state import State, Values
 from referee.errors import RefereeError, Unreadable
 from referee.explain.ask import seated, set_table
@@ -20,8 +20,7 @@ from referee.language.model.values import left_over
 from referee.logs.notation.questions import Asked
 from referee.logs.notation.write import Writer
 from referee.logs.script import Overrides
-from referee.render.page.specimens import specimens
-from referee.render.page.trails import values_of
+from referee.render.page.highlights import values_of
 
 Part = tuple[Phrase, Values]
 

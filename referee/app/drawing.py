@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from referee.app.picker import Picker
 from referee.engine import scoring
-from referee.engine.picture import Panel, picture
+from referee.engine.picture import Panel, picture, specimens
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
 from referee.explain.story.builder import Passage
@@ -14,10 +14,10 @@ from referee.i18n import _
 from referee.language.model.values import Unseen
 from referee.live.secrets import public_table
 from referee.logs.notation.write import Writer
+from referee.render.board import Spot
 from referee.render.page.board import Board, Token, spot_name
+from referee.render.page.highlights import Trail
 from referee.render.page.panels import Mat, still_mat
-from referee.render.page.specimens import specimens
-from referee.render.page.trails import Spot, Trail
 
 
 class Hotspot(NamedTuple):

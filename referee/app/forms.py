@@ -8,12 +8,11 @@ from math import prod
 from typing import NamedTuple
 
 from referee import limits
-from referee.engine.picture import Mark
+from referee.engine.picture import Mark, specimens
 from referee.engine.state import Setting, Values
 from referee.language.model.ruleset import PLACEHOLDER, Field, MoveKind, Piece
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
 from referee.language.model.values import Value, distinct, identical, is_known, with_none
-from referee.render.page.specimens import specimens
 
 # The most buttons that one step joins its gaps into, the numbers offered at first, and those of each "more".
 _BUTTONS = 20

@@ -18,7 +18,7 @@ from referee.language.model.ruleset import CHOSEN, GIVEN, RANDOM, Slot
 from referee.language.model.types import CELL, NUMBER
 from referee.language.model.values import Unseen, Value, is_known, masked
 from referee.live.secrets import is_unasked
-from referee.render.page.trails import values_of
+from referee.render.page.highlights import values_of
 
 # How many ways to finish a forbidden move are judged, to find the reason that they share.
 _JUDGED = 7

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from referee.app.moves import MoveForms
 from referee.engine import flow
-from referee.engine.picture import picture
+from referee.engine.picture import picture, specimens
 from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.explain.story.builder import Passage
@@ -15,8 +15,7 @@ from referee.language.model.values import Unseen
 from referee.live import owed
 from referee.live.ahead import next_decision, waits
 from referee.live.recent import EventBatch, Recent
-from referee.render.page.specimens import specimens
-from referee.render.page.trails import Trail, trails
+from referee.render.page.highlights import Trail, trails
 from referee.replay.events import Fixed
 from referee.replay.outcome import Outcome
 

@@ -36,7 +36,7 @@ def command(log: str, output: str, game: str | None, overrides: "Overrides") -> 
     Example:
       referee report game.yaml -o game.html
     """
-    from referee.render.page.assemble import render
+    from referee.render.page.replay_page import render
 
     if output != "-" and _is_precious(Path(output), log):
         message = _(

@@ -76,7 +76,10 @@ def picture(state: State, seats: Collection[int] | None = None) -> list[Panel]:
     shared = [mark for mark in shared if not (mark.at and own_boards)]
     return [
         Panel(None, has_grid and not own_boards, shared, _facts(state, None)),
-        *(Panel(seat, own_boards, on_every_board + marks, _facts(state, seat)) for seat, marks in own.items()),
+        *(
+            Panel(seat, own_boards, on_every_board + marks, _facts(state, seat))
+            for seat, marks in own.items()
+        ),
     ]
 
 
@@ -144,7 +147,9 @@ class Specimens:
         drawn = [
             [self._mark(field, piece) for piece in pieces]
             for field in self.ruleset.fields.values()
-            if field.type.core.name == type_.name and not field.type.key and field.name in self.ruleset.pictured
+            if field.type.core.name == type_.name
+            and not field.type.key
+            and field.name in self.ruleset.pictured
         ]
         return max(
             drawn,

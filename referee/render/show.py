@@ -18,7 +18,6 @@ from referee.explain.verdict import headline, score_list
 from referee.explain.words.owed import task_text
 from referee.explain.words.phrases import cite, moment_text
 from referee.explain.words.problems import problem_line
-from referee.explain.words.table import table_data
 from referee.i18n import _
 from referee.logs.notation.write import Writer, title
 from referee.render.console import Flowing, Hanging, plain

@@ -69,7 +69,9 @@ def _panel_lines(
             text = " ".join([_with_wear(token.label or token.title, token), *_signs(token)])
             rows[row].append(plain(f"[{text}]", _style(token)))
     for name, texts in rows.items():
-        lines.append(Hanging(Text.assemble(plain(name + _(": ") if name else ""), Text(" ").join(texts)), indent))
+        lines.append(
+            Hanging(Text.assemble(plain(name + _(": ") if name else ""), Text(" ").join(texts)), indent)
+        )
     for fact in panel.facts:
         value = _("unknown") if fact.is_unknown else fact.value or _("nothing")
         lines.append(Hanging(f"{fact.name}{_(': ')}{value}", indent))
@@ -228,7 +230,9 @@ class _Board:
                     line.append(_cell_line(stacks[x], index, width))
                 yield line
 
-        yield Text(left + "".join(f" {pad}{name:<{widths[x]}}{pad}" for x, name in self.columns.items()), "dim")
+        yield Text(
+            left + "".join(f" {pad}{name:<{widths[x]}}{pad}" for x, name in self.columns.items()), "dim"
+        )
         yield from row(-1, "", " ")
         for y, name in self.rows.items():
             yield Text(rule, "dim")

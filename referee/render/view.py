@@ -1,16 +1,16 @@
 """A table's picture in the reader's words. The terminal and the HTML pages only lay this out."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
+from referee.engine.machine import Machine
 from referee.engine.picture import Mark, Panel, Spot
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import PLACEHOLDER, Field, Piece, Ruleset
-from referee.language.model.values import Unknown, Unseen, Value, identical, is_known
+from referee.language.model.ruleset import PLACEHOLDER, Field, Piece
+from referee.language.model.values import Unknown, Value, is_known
 from referee.logs.notation.write import Writer
-from functools import lru_cache
-from referee.engine.machine import Machine
 
 
 class Token(NamedTuple):

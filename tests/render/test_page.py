@@ -11,10 +11,10 @@ from conftest import ROOT
 from referee.language.model import looks
 from referee.logs.read import read_log
 from referee.logs.script import read_script
-from referee.render.page import assemble
-from referee.render.page.chart import chart
+from referee.render.page import replay_page
+from referee.render.page.drawing import SHAPES
 from referee.render.page.panels import Mats
-from referee.render.page.shapes import SHAPES
+from referee.render.page.replay_page import chart
 from referee.render.page.steps import steps
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
@@ -343,7 +343,7 @@ def test_a_log_with_no_table_to_show_leaves_the_old_page_alone(run, write, log, 
 
 
 def test_a_log_too_long_for_a_page_is_refused(run, write, tmp_path):
-    log = write(NOUGHTS + "  - note: again\n" * assemble.MOST_ENTRIES)
+    log = write(NOUGHTS + "  - note: again\n" * replay_page.MOST_ENTRIES)
     result = run("report", log, "-o", tmp_path / "game.html")
     assert result.exit_code == 2
     assert "a page holds 5,000 at most" in result.output

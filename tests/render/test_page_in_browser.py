@@ -8,7 +8,7 @@ from conftest import ROOT
 
 from referee.logs.read import read_log
 from referee.logs.script import read_script
-from referee.render.page.assemble import render
+from referee.render.page.replay_page import render
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright isn't installed")
 

@@ -19,7 +19,7 @@ from referee.logs.notation.write import title
 from referee.logs.read import YAML_SUFFIXES, NoGame, RawLog
 from referee.logs.script import whole_script
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
-from referee.render.page.captions import Excerpt, excerpt_of
+from referee.render.page.steps import Excerpt, excerpt_of
 from referee.render.spreadsheet import csv_file
 
 
@@ -152,7 +152,7 @@ def parcel(visit: Request, what: str) -> Parcel:
     if among(what, ["log", "replay"]) == "log":
         return Parcel(name, visit.shelf.read(name))
     # Imported late: it brings in all that explains a game.
-    from referee.render.page.assemble import render
+    from referee.render.page.replay_page import render
 
     page = render(visit.shelf.open(name).journal.edition.script, pages.environment(language()))
     return Parcel(f"{Path(name).stem}.html", page.encode(errors="replace"))

@@ -24,7 +24,7 @@ from referee.live.moving_on import can_skip, move_on, skip
 from referee.live.replies import changed_entries
 from referee.live.secrets import has_secrets, reveal_phase
 from referee.logs.entries import Round, WrittenMove
-from referee.render.page.ending import Sum
+from referee.render.page.replay_page import Sum
 
 # What the bookmark holds once secrets have been asked for, while a skip waits to be confirmed, and while
 # the moves are shown that can be made at any time.

@@ -14,7 +14,7 @@ from referee.app.picker import Picker
 from referee.app.request import Citation, ClientState, among, citation
 from referee.app.screen import Drafting
 from referee.engine.machine import Machine
-from referee.engine.picture import Panel, picture
+from referee.engine.picture import Panel, picture, specimens
 from referee.errors import RefereeError, Undetermined, Unreadable
 from referee.explain.ask import Ruled, answer, seated, set_table
 from referee.explain.words.speaker import Speaker, capitalised
@@ -26,9 +26,8 @@ from referee.logs.notation.questions import Asked, read_question
 from referee.logs.notation.read import reader_for
 from referee.logs.notation.write import title
 from referee.logs.script import Overrides
+from referee.render.page.highlights import trails
 from referee.render.page.panels import Mat
-from referee.render.page.specimens import specimens
-from referee.render.page.trails import trails
 
 
 class Side(NamedTuple):

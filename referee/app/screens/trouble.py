@@ -10,8 +10,8 @@ from referee.live.log_version import LogVersion
 from referee.live.owed import without_secrets
 from referee.live.secrets import public_values
 from referee.logs.entries import WrittenMove
-from referee.render.page.captions import Excerpt, excerpt_of
-from referee.render.page.words import tone
+from referee.render.page.steps import Excerpt, excerpt_of
+from referee.render.page.templating import tone
 from referee.replay.outcome import place_of
 from referee.replay.problems import Misfit, WrongRound
 

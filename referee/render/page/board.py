@@ -12,9 +12,10 @@ from referee.engine.picture import Mark
 from referee.i18n import _
 from referee.language.model.grid import OFFSETS, Grid
 from referee.logs.notation.write import Writer
-from referee.render.page.parts import described, undrawn
+from referee.render.board import Spot
 from referee.render.page.drawing import SHAPES
-from referee.render.page.trails import Spot, Trail
+from referee.render.page.highlights import Trail
+from referee.render.page.parts import described, undrawn
 from referee.text import shorten
 
 CELL = 60

@@ -1,16 +1,14 @@
 """The table at each step, as the templates need it: a mat for the game and one for each player."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from referee.engine.picture import Mark, Panel
-from referee.engine.state import Setting
 from referee.explain.story.builder import Passage
 from referee.logs.notation.write import Writer
+from referee.render.board import Spot
 from referee.render.page.board import Board, Path, Placed, Point, Token, token
-from referee.render.page.highlights import marks_in_news
-from referee.render.page.trails import Spot, Trail
+from referee.render.page.highlights import Trail, marks_in_news
 
 # A mark with its spot, or the name of its row.
 _Thing = tuple[Spot | str, Token]

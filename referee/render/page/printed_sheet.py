@@ -1,23 +1,17 @@
 """A page to print and keep a game on by hand."""
 
-from contextlib import suppress
 from typing import Any
 
-from jinja2 import FileSystemLoader
-
-from referee.engine.picture import sample_picture
-from referee.engine.state import Setting, State
-from referee.errors import Unreadable
+from referee.engine.picture import sample_picture, specimens
+from referee.engine.state import Setting
 from referee.i18n import language
 from referee.language.model.types import Type
-from referee.language.model.values import Fact, Message, Unseen
+from referee.language.model.values import Fact, Message
 from referee.logs.notation.write import Writer, title
 from referee.render.blank_sheet import guide
 from referee.render.book import Book
 from referee.render.page import templating
 from referee.render.page.drawing import Board, BoardDrawing, draw_panel
-from referee.render.page.panels import Mat, still_mat
-from referee.render.page.specimens import specimens
 
 
 def printed_sheet(book: Book, setting: Setting, header: dict[str, Any], rounds: range) -> str:

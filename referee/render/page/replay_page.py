@@ -1,6 +1,5 @@
 """The page that `report` writes: the verdict, the table at each step, the scores and the rulings."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, groupby
 from pathlib import Path
@@ -24,7 +23,14 @@ from referee.logs.notation.write import Writer, title
 from referee.logs.script import Script
 from referee.render.page import templating
 from referee.render.page.drawing import Board, PanelDrawing, lay_out
-from referee.render.page.highlights import Highlights, changed_facts, marks_in_news, new_items, spots_in_move, spots_in_news
+from referee.render.page.highlights import (
+    Highlights,
+    changed_facts,
+    marks_in_news,
+    new_items,
+    spots_in_move,
+    spots_in_news,
+)
 from referee.render.page.steps import Caption, Step, StepCaptions, cut_into_steps
 from referee.render.view import PanelView, view_panel
 from referee.replay.outcome import Outcome, play
@@ -114,8 +120,13 @@ class TableDrawer:
         for step in self.steps:
             views = [view_panel(panel, self.writer) for panel in step.panels]
             if not step.hidden:
-                drawn = (self._draw(step, *each) for each in zip(step.panels, before or views, views, strict=True))
-                yield step, [panel for panel in drawn if panel.name or panel.drawing or panel.rows or panel.facts]
+                drawn = (
+                    self._draw(step, *each) for each in zip(step.panels, before or views, views, strict=True)
+                )
+                yield (
+                    step,
+                    [panel for panel in drawn if panel.name or panel.drawing or panel.rows or panel.facts],
+                )
             before = views
 
     def _draw(self, step: Step, panel: Panel, before: PanelView, view: PanelView) -> PanelDrawing:
@@ -306,7 +317,9 @@ def _reading_result(reading: Reading, writer: Writer, numbers: dict[Step, int]) 
         writer.text(writer.ruleset.rulings[reading.ruling].readings[reading.name]),
         reading.in_force,
         result,
-        numbers[max(numbers, key=lambda step: _nearness(step, parting))] if parting and parting.phase else None,
+        numbers[max(numbers, key=lambda step: _nearness(step, parting))]
+        if parting and parting.phase
+        else None,
     )
 
 

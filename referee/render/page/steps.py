@@ -24,7 +24,7 @@ from referee.explain.words.problems import problem_text
 from referee.explain.words.speaker import Speaker, in_a_row
 from referee.i18n import _
 from referee.language.model.ruleset import OVER, Weight
-from referee.logs.script import WrittenMove
+from referee.logs.entries import WrittenMove
 from referee.render.page.highlights import Trail, trails
 from referee.render.page.templating import tone
 from referee.replay.events import Automatic, Event, Expected, Fouled, PhaseEnded, RoundBegun, Scored, Started
@@ -99,7 +99,9 @@ def cut_into_steps(outcome: Outcome) -> list[Step]:
 def _matters(event: Event, builder: StoryBuilder) -> bool:
     """Whether an event belongs in a step. One that ran by itself must change something, or be in the story."""
     if isinstance(event, Automatic):
-        return any(firing.changes for firing in event.firings) or bool(event.firings and builder.tell([event]))
+        return any(firing.changes for firing in event.firings) or bool(
+            event.firings and builder.tell([event])
+        )
     return not isinstance(event, RoundBegun | Scored | Fouled)
 
 
@@ -116,7 +118,9 @@ def _step_after(last: Event, events: list[Event]) -> Step:
     assert last.state
     step = Step(last.round, last.phase, events, picture(last.state))
     try:
-        step.totals = {seat: score.total if score else None for seat, score in scoring.known_scores(last.state).items()}
+        step.totals = {
+            seat: score.total if score else None for seat, score in scoring.known_scores(last.state).items()
+        }
     except RulesetError as error:
         # The game itself isn't scored here, so this is a warning on the page, and no change to the verdict.
         step.scoring_mistakes = error.faults
@@ -249,7 +253,11 @@ class StepCaptions:
     def key_moments(self) -> list[tuple[Step, str, str]]:
         """Each with its round, and its news in brief."""
         return [
-            (step, round_text(step.round), news.text if cell_len(news.text) <= _BRIEF else self.speaker.whole(news.lead))
+            (
+                step,
+                round_text(step.round),
+                news.text if cell_len(news.text) <= _BRIEF else self.speaker.whole(news.lead),
+            )
             for step, news in self._ranking.key_moments()
         ]
 
@@ -260,7 +268,9 @@ class StepCaptions:
     def _caption(self, step: Step) -> Caption:
         first, head, whole = step.events[0], self._ranking.best(step.passages), self.speaker.whole
         if head:
-            caption = Caption(self._when(step), whole(head.lead), head.text, in_a_row(map(whole, head.reasons)))
+            caption = Caption(
+                self._when(step), whole(head.lead), head.text, in_a_row(map(whole, head.reasons))
+            )
         else:
             caption = Caption(self._when(step), whole(self._untold(first)))
         rest = [passage for passage in step.passages if passage is not head]
@@ -335,7 +345,11 @@ class StepCaptions:
     def _cite(self, names: Iterable[str | None]) -> list[Cited]:
         ruleset = self.speaker.ruleset
         return [
-            Cited(self.speaker.text(name, "rule"), _(ruleset.rules[name].standing), cited_sentence(ruleset, name))
+            Cited(
+                self.speaker.text(name, "rule"),
+                _(ruleset.rules[name].standing),
+                cited_sentence(ruleset, name),
+            )
             for name in dict.fromkeys(names)
             if name in ruleset.rules
         ]

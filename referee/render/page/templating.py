@@ -29,7 +29,14 @@ def environment(loader: BaseLoader | None = None) -> Environment:
     )
     found.globals.update(shapes=SHAPES, cell=CELL_SIZE, _=_, Glyph=Glyph, filled_cells=filled_cells)
     found.globals.update(
-        words={"table": _("The table"), "foul": _("foul"), "colon": _(": "), "unseen": _("the log doesn't say which card this is"), "named": _("named in the news"), "score": _("Score")},
+        words={
+            "table": _("The table"),
+            "foul": _("foul"),
+            "colon": _(": "),
+            "unseen": _("the log doesn't say which card this is"),
+            "named": _("named in the news"),
+            "score": _("Score"),
+        },
         each=lambda items, *_key, caller: "".join(map(caller, items)),
     )
     found.filters["digest"] = _digest
