@@ -30,7 +30,7 @@ _WORN = "*"
 _SMALL = 2
 _USUAL = 4
 
-Spot = tuple[int, int]
+XY = tuple[int, int]
 
 
 def style(mark: MarkData) -> str:
@@ -47,7 +47,7 @@ def signs(mark: MarkData) -> list[str]:
     return [sign for sign in (_SLANTS.get(mark["shape"], ""), arrow) if sign]
 
 
-def spot_of(mark: MarkData, grid: Grid) -> Spot:
+def spot_of(mark: MarkData, grid: Grid) -> XY:
     (x, y), (dx, dy) = grid.spots[mark["at"] or ""], OFFSETS.get(mark["outside"] or "", (0, 0))
     return x + dx, y + dy
 
@@ -57,7 +57,7 @@ class TextBoard:
         self.grid = grid
         self.key: dict[str, None] = {}
         self._initials: dict[str, str] = {}
-        stacks: dict[Spot, Counter[tuple[str, str]]] = defaultdict(Counter)
+        stacks: dict[XY, Counter[tuple[str, str]]] = defaultdict(Counter)
         for mark in marks:
             stacks[spot_of(mark, grid)][self._token(mark), style(mark)] += 1
         self.cells = {

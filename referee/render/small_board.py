@@ -9,7 +9,7 @@ from rich.text import Text
 
 from referee.explain.words.table import MarkData
 from referee.language.model.grid import Grid
-from referee.render.board import Spot, padded, signs, spot_of, style, with_wear
+from referee.render.board import XY, padded, signs, spot_of, style, with_wear
 from referee.render.console import plain
 
 _CELL = 3
@@ -49,7 +49,7 @@ class SmallBoard:
 
     def __init__(self, grid: Grid, marks: list[MarkData], short: ShortLabels) -> None:
         self.grid = grid
-        self.cells: dict[Spot, list[Text]] = defaultdict(list)
+        self.cells: dict[XY, list[Text]] = defaultdict(list)
         # What is printed on the board has no label, and what stands on it hides it.
         for mark in sorted(marks, key=lambda mark: mark["label"] == ""):
             texts = self.cells[spot_of(mark, grid)]

@@ -248,7 +248,7 @@ def _counted(stack: list[tuple[Token, Text]]) -> list[Text]:
 
 
 def _uncovered(stack: list[tuple[Token, Text]]) -> list[Text]:
-    """A cell's texts, less any bare arrow or slant: that is printed on the board, and a thing on it hides it."""
+    """A cell's texts, less any bare arrow or slant that has something standing on it."""
     top, *rest = sorted(stack, key=lambda pair: not pair[0].label)
     return [top[1], *(text for token, text in rest if token.label or not _signs(token))]
 

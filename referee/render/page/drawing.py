@@ -198,7 +198,7 @@ class RowToken(NamedTuple):
 
 
 class PanelDrawing(NamedTuple):
-    """A panel, ready for its template. It is `active` if a step is about it, and `fouled` if its player did."""
+    """A panel, ready for its template. An `active` one is what the step is about."""
 
     seat: int | None
     name: str | None

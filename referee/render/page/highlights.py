@@ -96,7 +96,7 @@ def _new_cell(ruleset: Ruleset, change: Change) -> str | None:
 
 
 def _add_visit(ruleset: Ruleset, firing: Firing, spots: list[Spot]) -> None:
-    """Takes a rule about a piece and a cell to mean that the piece came there. No cell means over the edge."""
+    """Adds the cell that a rule about the piece is also about. A cell of none means over the edge."""
     cell = next((fact for fact in firing.about if fact.type.name == CELL.name), None)
     if cell is None or ruleset.grid is None:
         return

@@ -212,7 +212,7 @@ class Sum(NamedTuple):
 
 
 class ReadingResult(NamedTuple):
-    """The game under one reading. `parting_step` is the number of the step where it first goes another way."""
+    """The game under one reading. `parting_step` is the step where it first goes another way."""
 
     name: str
     sentence: str
@@ -344,7 +344,7 @@ class Series(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """A chart in percentages of its plot. `rounds` has the x of every round, and the ticks are the labelled ones."""
+    """A chart in percentages of its plot. `rounds` has the x of every round, labelled or not."""
 
     series: list[Series]
     rounds: dict[int, float]

@@ -97,7 +97,7 @@ def cut_into_steps(outcome: Outcome) -> list[Step]:
 
 
 def _matters(event: Event, builder: StoryBuilder) -> bool:
-    """Whether an event belongs in a step. One that ran by itself must change something, or be in the story."""
+    """Whether an event belongs in a step. An automatic one must change something, or be in the story."""
     if isinstance(event, Automatic):
         return any(firing.changes for firing in event.firings) or bool(
             event.firings and builder.tell([event])
@@ -210,8 +210,8 @@ class Bullet(NamedTuple):
 class Caption:
     """The words for one step, which concerns `seat`.
 
-    `sentence` is the headline with its `reasons`, and `pinned_sentences` has others for readers who pin a seat.
-    With `any_order`, the bullets can be read in any order of players.
+    `sentence` is the headline with its `reasons`, and `pinned_sentences` has others for readers who pin
+    a seat. With `any_order`, the bullets can be read in any order of players.
     """
 
     when: str
