@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from referee.app.picker import Picker
 from referee.engine import scoring
-from referee.engine.picture import Panel, picture, specimens
+from referee.engine.picture import Panel, Spot, picture, specimens
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
 from referee.explain.story.builder import Passage
@@ -14,7 +14,6 @@ from referee.i18n import _
 from referee.language.model.values import Unseen
 from referee.live.secrets import public_table
 from referee.logs.notation.write import Writer
-from referee.render.board import Spot
 from referee.render.page.board import Board, Token, spot_name
 from referee.render.page.highlights import Trail
 from referee.render.page.panels import Mat, still_mat

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from referee.engine.picture import Mark
+from referee.engine.picture import Mark, Spot
 from referee.i18n import _
 from referee.language.model.grid import OFFSETS, Grid
 from referee.logs.notation.write import Writer
-from referee.render.board import Spot
 from referee.render.page.drawing import SHAPES
 from referee.render.page.highlights import Trail
 from referee.render.page.parts import described, undrawn
