@@ -192,3 +192,7 @@ class Specimens:
 @lru_cache(maxsize=8)
 def specimens(machine: Machine) -> Specimens:
     return Specimens(machine)
+
+
+def spot_of(mark: Mark) -> Spot:
+    return Spot(mark.at or "", mark.outside)

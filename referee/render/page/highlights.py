@@ -182,7 +182,3 @@ def _draws(mark: Mark, thing: Fact) -> bool:
         and drawn.type.name == thing.type.name
         and identical(drawn.value, thing.value)
     )
-
-
-def spot_of(mark: Mark) -> Spot:
-    return Spot(mark.at or "", mark.outside)
