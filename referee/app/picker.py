@@ -9,14 +9,13 @@ from rich.cells import cell_len
 
 from referee.app.forms import Form, Gap, Making
 from referee.app.request import out_of_date
-from referee.engine.picture import Mark, Spot, specimens
+from referee.engine.picture import Mark, Spot, specimens, spot_of
 from referee.i18n import _
 from referee.language.model.ruleset import PLACEHOLDER
 from referee.language.model.types import CELL, DIRECTION, FLAG, Type
 from referee.language.model.values import Value
 from referee.logs.notation.write import Writer
 from referee.render.page.board import Token, token
-from referee.render.page.specimens import spot_of
 
 # A form after the first is only named until it is picked, if it has more buttons than this.
 _FOLDED = 12

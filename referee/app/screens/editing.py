@@ -13,7 +13,7 @@ from referee.app.picker import Palettes, Picker
 from referee.app.real_table import AtRealTable
 from referee.app.request import among
 from referee.app.screen import Drafting
-from referee.engine.picture import Spot, specimens
+from referee.engine.picture import Spot, specimens, spot_of
 from referee.errors import RefereeError
 from referee.explain.words.speaker import capitalised
 from referee.i18n import _
@@ -23,7 +23,6 @@ from referee.language.model.types import CELL, DIRECTION, FLAG, TEXT
 from referee.language.model.values import Value, is_known
 from referee.live.typed import check_text
 from referee.render.page.panels import Mat
-from referee.render.page.specimens import spot_of
 
 # How many ways to make a piece are tried, to see whether its usual parts are enough.
 _TRIED = 300
