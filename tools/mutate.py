@@ -15,7 +15,7 @@ import click
 from mutation.changes import Mutant, mutants
 from mutation.trials import CROWDED, Trial, observe, trials
 
-from referee.authoring.casebook import Grade, run_scenario
+from referee.authoring.scenarios import Grade, run_scenario
 from referee.errors import RulesetError
 from referee.logs.read import Log, find_logs
 from referee.logs.setting import load_machine

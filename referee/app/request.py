@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from referee.app.game_folder import GameFolder
 from referee.errors import Mistake, RefereeError
-from referee.explain.words.phrases import cited_sentence
+from referee.explain.words.rules import cited_sentence
 from referee.i18n import _
 from referee.logs.notation.write import Writer
 

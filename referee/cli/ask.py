@@ -21,8 +21,7 @@ def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Over
     Example:
       referee ask my-game.rules
     """
-    from referee.explain.ask import ask
-    from referee.explain.ask_text import answer_data, answer_lines, example_lines, examples_data
+    from referee.explain.ask import answer_data, answer_lines, ask, example_lines, examples_data
     from referee.logs.notation.write import title
     from referee.logs.setting import load_machine
 

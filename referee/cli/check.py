@@ -2,7 +2,6 @@ from functools import partial
 
 import click
 
-from referee.checking import check_log, with_help
 from referee.cli.common import (
     game_option,
     json_option,
@@ -12,9 +11,9 @@ from referee.cli.common import (
     say,
     say_json,
 )
+from referee.explain.checking import check_log, verdict_lines, with_help
 from referee.explain.report import EXIT_CODES
 from referee.explain.story.news import latest_news
-from referee.explain.verdict import verdict_lines
 from referee.logs.script import Overrides
 
 

@@ -31,10 +31,8 @@ def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> 
     Example:
       referee dispute game.yaml
     """
-    from referee.checking import check_log
-    from referee.explain.dispute import dispute
-    from referee.explain.dispute_text import dispute_data, dispute_lines, unreadable_data
-    from referee.explain.verdict import verdict_lines
+    from referee.explain.checking import check_log, verdict_lines
+    from referee.explain.dispute import dispute, dispute_data, dispute_lines, unreadable_data
 
     checked = check_log(log, partial(open_raw, log, game), overrides)
     if checked.outcome is None or checked.report.verdict == Verdict.UNREADABLE:

@@ -16,8 +16,7 @@ def command(rulesets: tuple[str, ...]) -> None:
     Example:
       referee lint my-game.rules
     """
-    from referee.authoring.lint import lint
-    from referee.authoring.lint_text import lint_lines
+    from referee.authoring.lint import lint, lint_lines
     from referee.authoring.playtest import Level
 
     errors = 0

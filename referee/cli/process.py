@@ -36,7 +36,7 @@ def exit_on_error() -> Iterator[None]:
     except KeyboardInterrupt:
         _leave(_INTERRUPTED)
     except Unreadable as error:
-        from referee.explain.words.excerpt import error_lines
+        from referee.explain.words.problems import error_lines
 
         _leave(_FAILED, *error_lines(error, _("unreadable")))
     except RefereeError as error:

@@ -36,8 +36,7 @@ def command(
     from referee.render.document import terminal
     from referee.render.spreadsheet import write_csv
     from referee.standings import report as view
-    from referee.standings.results import evening
-    from referee.standings.tally import read_dates, tally
+    from referee.standings.tally import evening, read_dates, tally
 
     if as_json and table == "-":
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))

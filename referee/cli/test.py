@@ -2,9 +2,8 @@ from collections import Counter
 
 import click
 
-from referee.authoring import casebook_text as view
-from referee.authoring.casebook import Grade, run_scenario
-from referee.authoring.coverage import Coverage
+from referee.authoring import scenarios as view
+from referee.authoring.scenarios import Coverage, Grade, run_scenario
 from referee.cli.common import game_option, json_option, override_options, say, say_json
 from referee.logs.read import find_logs
 from referee.logs.script import Overrides

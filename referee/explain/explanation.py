@@ -15,8 +15,7 @@ from referee.explain.scores import explain_scores, scored_fields
 from referee.explain.story.builder import Passage, StoryBuilder
 from referee.explain.story.printer import passage_data
 from referee.explain.story.steps import Scene
-from referee.explain.words.help import problem_lines
-from referee.explain.words.problems import must_have_begun, problem_text, warning_text
+from referee.explain.words.problems import must_have_begun, problem_lines, problem_text, warning_text
 from referee.i18n import _
 from referee.language.model.ruleset import Topic, Weight
 from referee.logs.notation.write import Writer

@@ -8,8 +8,8 @@ from referee.explain.passages import SHORT
 from referee.explain.story.builder import news_first
 from referee.explain.story.printer import certain_lines, story_lines
 from referee.explain.words.owed import next_text
-from referee.explain.words.phrases import rule_lines
 from referee.explain.words.result import result_text, score_text
+from referee.explain.words.rules import rule_lines
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.replay.outcome import Outcome

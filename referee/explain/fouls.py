@@ -15,8 +15,8 @@ from referee.explain.story.steps import FiringNode, TraceBuilder
 from referee.explain.story.trace_words import cells_in, leaves
 from referee.explain.story.untold import worked_out
 from referee.explain.words.owed import when_text
-from referee.explain.words.phrases import cite
 from referee.explain.words.problems import problem_text
+from referee.explain.words.rules import cite
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
 from referee.language.model import expressions as ex

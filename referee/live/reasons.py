@@ -13,11 +13,9 @@ from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.explain.fouls import foul_help
 from referee.explain.story.builder import Passage, StoryBuilder
 from referee.explain.story.printer import story_lines
-from referee.explain.words.excerpt import error_lines
-from referee.explain.words.help import problem_lines
 from referee.explain.words.owed import decision_text
-from referee.explain.words.phrases import cite, rule_lines, rule_notes
-from referee.explain.words.problems import problem_text
+from referee.explain.words.problems import error_lines, problem_lines, problem_text
+from referee.explain.words.rules import cite, rule_lines, rule_notes
 from referee.i18n import _
 from referee.language.model.ruleset import Weight
 from referee.language.model.values import Unseen

@@ -6,10 +6,10 @@ from operator import eq
 from typing import Any
 
 from referee.errors import RulesetError
+from referee.explain.checking import verdict_lines
 from referee.explain.report import Checked, Record, report, warning_record
 from referee.explain.story.news import latest_news
-from referee.explain.verdict import verdict_lines
-from referee.explain.words.excerpt import error_lines
+from referee.explain.words.problems import error_lines
 from referee.explain.words.table import table_data
 from referee.i18n import _
 from referee.live.draft import Draft

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from referee.engine.machine import Machine
 from referee.engine.samples import settings
 from referee.explain.words.conditions import Conditions
-from referee.explain.words.phrases import player_counts
+from referee.explain.words.rules import player_counts
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import ENGLISH, N_, _
 from referee.language.model import expressions as ex

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from referee.errors import Place, Unreadable
-from referee.explain.words.phrases import cite
+from referee.explain.words.rules import cite
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from referee.authoring.playtest import example_moves
 from referee.engine.samples import sample_values
-from referee.explain.words.phrases import cited_sentence
+from referee.explain.words.rules import cited_sentence
 from referee.explain.words.speaker import capitalised, in_a_row
 from referee.i18n import ENGLISH, _
 from referee.language.loader import bundled_rulesets

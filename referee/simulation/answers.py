@@ -5,7 +5,7 @@ from functools import reduce
 from math import ceil
 
 from referee.explain.report import Record
-from referee.explain.words.phrases import player_counts
+from referee.explain.words.rules import player_counts
 from referee.explain.words.speaker import listed
 from referee.i18n import N_, _
 from referee.simulation.compare import LEAD_MATTERS, MATTERS, Measure

@@ -6,7 +6,7 @@ from math import ceil
 from typing import Literal, NamedTuple
 
 from referee.explain.report import Record
-from referee.explain.words.phrases import player_counts
+from referee.explain.words.rules import player_counts
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Standing
 from referee.logs.notation.vocabulary import translate

@@ -9,7 +9,7 @@ from referee import limits
 from referee.engine.machine import Machine, unpacked
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable, suggest
-from referee.explain.words.phrases import player_counts
+from referee.explain.words.rules import player_counts
 from referee.i18n import ENGLISH, _, language
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.types import NUMBER

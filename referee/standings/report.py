@@ -9,8 +9,7 @@ from referee.logs.metadata import days_meant
 from referee.render.document import Block, Heading, Paragraph, Points, Tabular
 from referee.render.spreadsheet import Row
 from referee.replay.problems import Verdict
-from referee.standings.results import Counted, NotCounted
-from referee.standings.tally import League, Placing, Standings
+from referee.standings.tally import Counted, League, NotCounted, Placing, Standings
 from referee.text import one_line
 
 

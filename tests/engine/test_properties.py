@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import referee
-from referee.checking import check_log
 from referee.engine import flow
+from referee.explain.checking import check_log
 from referee.language.loader import bundled_rulesets
 from referee.language.model.ruleset import PASS, REVEALED
 from referee.language.model.values import is_known

@@ -12,7 +12,7 @@ from referee.app.screen import AtTable
 from referee.app.screens.table import Table
 from referee.app.screens.trouble import move_text
 from referee.errors import RefereeError
-from referee.explain.words.phrases import round_text
+from referee.explain.words.owed import round_text
 from referee.explain.words.speaker import capitalised
 from referee.i18n import _, language
 from referee.language.model.ruleset import Weight

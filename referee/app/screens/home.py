@@ -7,7 +7,7 @@ from referee.app.game_folder import Label
 from referee.app.request import ClientState, Parcel, among
 from referee.app.screen import Screen
 from referee.app.screens.files import Opening
-from referee.explain.words.phrases import round_text
+from referee.explain.words.owed import round_text
 from referee.i18n import _
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES
 

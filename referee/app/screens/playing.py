@@ -10,7 +10,7 @@ from referee.app.player_view import PlayerView
 from referee.app.request import Forbidden, Notice, among, citation, out_of_date
 from referee.app.screens.table import Table
 from referee.app.screens.trouble import Trouble, move_text, trouble
-from referee.explain.words.caveats import assumptions
+from referee.explain.report import assumptions
 from referee.explain.words.problems import problem_text, warning_text
 from referee.explain.words.result import result_text
 from referee.explain.words.speaker import listed

@@ -11,7 +11,7 @@ from referee.app.screens.trouble import move_text
 from referee.errors import RefereeError
 from referee.explain.repair.edits import Edit
 from referee.explain.repair.search import find_slips
-from referee.explain.words.phrases import round_text
+from referee.explain.words.owed import round_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _, language

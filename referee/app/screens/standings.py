@@ -11,8 +11,7 @@ from referee.logs.read import LOG_SUFFIXES
 from referee.render.document import Block
 from referee.render.spreadsheet import csv_file
 from referee.standings.report import standings_blocks, standings_rows
-from referee.standings.results import GameResult, evening
-from referee.standings.tally import Standings, read_dates, tally
+from referee.standings.tally import GameResult, Standings, evening, read_dates, tally
 
 
 @lru_cache(maxsize=4096)

@@ -11,8 +11,7 @@ from referee.app.request import Forbidden
 from referee.app.screen import AtTable, Picking
 from referee.engine.picture import Panel
 from referee.explain.story.builder import Passage
-from referee.explain.words.owed import owed_text, question_text
-from referee.explain.words.phrases import round_text
+from referee.explain.words.owed import owed_text, question_text, round_text
 from referee.explain.words.speaker import capitalised
 from referee.i18n import _
 from referee.language.model.ruleset import PASS, REVEALED, Weight

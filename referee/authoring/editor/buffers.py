@@ -2,20 +2,27 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from referee import limits
+from referee.authoring.lint import static_findings
+from referee.authoring.playtest import Level
 from referee.engine.machine import Machine, Namespace
-from referee.errors import RulesetError, Unreadable
+from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
 from referee.files import decode, read_bytes
+from referee.i18n import _
 from referee.language.compiler import add_traced
 from referee.language.loader import BufferLoader
 from referee.language.loading.compile import attempt
 from referee.language.loading.remembering import Remembering
+from referee.language.model.lines import GameLine
+from referee.language.model.spans import Word
+from referee.language.syntax.sources import Source
 from referee.logs.notation.read import reader_for
 
 _KEPT = 20
@@ -121,3 +128,54 @@ class Buffers(dict[str, Buffer]):
         with suppress(Unreadable):
             text = decode(read_bytes(path, limits.RULESET_BYTES), file)
         return Buffer(path.as_uri(), path, text, 0, True)
+
+
+class Underline(NamedTuple):
+    """A place with no width stands for its whole line. `related` has other places, each with its text."""
+
+    message: str
+    place: Place
+    level: Level = Level.ERROR
+    related: tuple[tuple[Place, str], ...] = ()
+    rule: str | None = None
+
+
+def ruleset_underlines(build: Build, file: str) -> Iterator[Underline]:
+    try:
+        found = [(finding.level, finding.mistake) for finding in static_findings(build.machine)]
+    except Unreadable as error:
+        found = [(Level.ERROR, mistake) for mistake in mistakes_in(error)]
+    for level, mistake in found:
+        yield shown_in(file, mistake, _way_to(mistake.place, build, file))._replace(level=level)
+
+
+def shown_in(file: str, mistake: Mistake, way: Place) -> Underline:
+    """A mistake of another file is shown at its second place, or else at the `way` to that file."""
+    message, place, other = mistake
+    second = ((other, _("the other place")),) if other else ()
+    if place is None or place.file == file:
+        return Underline(message, place or way, related=second)
+    cited = f"{Path(place.file).name}:{place.line}: {message}"
+    if other and other.file == file:
+        return Underline(cited, other, related=((place, message),))
+    return Underline(cited, way, related=((place, message), *second))
+
+
+def base_named(name: Word, build: Build) -> Source | None:
+    """What a word after `extends` stands for, if that could be read."""
+    try:
+        path = build.merged.loader.locate(name, Path(name.place.file).parent).resolve()
+    except Unreadable:
+        return None
+    return next((source for source in build.merged.sources if source.path.resolve() == path), None)
+
+
+def _way_to(place: Place | None, build: Build, file: str) -> Place:
+    header = next(iter(build.merged.written.get(file, ())), None)
+    if not (place and isinstance(header, GameLine) and header.extends):
+        return header.place if header else Place(file, 1)
+    for name in header.extends:
+        base = base_named(name, build)
+        if not base or any(Path(place.file) in source.paths for source in (base, *base.bases)):
+            return name.place
+    return header.place

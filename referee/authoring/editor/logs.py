@@ -8,14 +8,12 @@ from io import BytesIO
 from pathlib import Path
 
 from referee import limits
-from referee.authoring.editor.buffers import Buffer, Buffers
+from referee.authoring.editor.buffers import Buffer, Buffers, Underline, shown_in
 from referee.authoring.editor.symbols import Symbol, rulesets_in
-from referee.authoring.editor.underlines import Underline, shown_in
 from referee.authoring.playtest import Level
 from referee.engine.machine import Machine
 from referee.errors import Place, RefereeError, RulesetError, Unreadable
-from referee.explain.words.help import problem_lines
-from referee.explain.words.problems import warning_text
+from referee.explain.words.problems import problem_lines, warning_text
 from referee.files import read_stream
 from referee.i18n import _
 from referee.language.loader import is_path, locate

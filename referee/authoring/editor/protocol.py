@@ -7,10 +7,8 @@ from functools import cache
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from referee.authoring.editor.buffers import Buffer, Buffers, as_read
-from referee.authoring.editor.outline import OutlineItem
-from referee.authoring.editor.symbols import Symbol
-from referee.authoring.editor.underlines import Underline
+from referee.authoring.editor.buffers import Buffer, Buffers, Underline, as_read
+from referee.authoring.editor.symbols import OutlineItem, Symbol
 from referee.authoring.playtest import Level
 from referee.errors import Place
 from referee.text import printable

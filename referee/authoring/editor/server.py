@@ -16,14 +16,11 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from referee.authoring.editor.buffers import Buffer, Buffers, as_read
-from referee.authoring.editor.colours import colours
+from referee.authoring.editor.buffers import Buffer, Buffers, Underline, as_read, ruleset_underlines
 from referee.authoring.editor.complete import complete_ruleset
 from referee.authoring.editor.logs import complete_log, is_log, log_underlines
-from referee.authoring.editor.outline import outline
 from referee.authoring.editor.protocol import LEGEND, Wire
-from referee.authoring.editor.symbols import Symbol, Symbols
-from referee.authoring.editor.underlines import Underline, ruleset_underlines
+from referee.authoring.editor.symbols import Symbol, Symbols, colours, outline
 from referee.errors import Place
 from referee.i18n import _
 from referee.language.loader import is_path

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee import limits
-from referee.authoring.editor.buffers import Buffer, Build
+from referee.authoring.editor.buffers import Buffer, Build, as_read, base_named
 from referee.authoring.editor.scopes import NAME, Scopes, Unheard
-from referee.authoring.editor.underlines import base_named
 from referee.errors import Place
 from referee.language.checker.declare import BUILT_IN_VALUES
 from referee.language.checker.functions import BUILT_IN
@@ -18,12 +17,13 @@ from referee.language.loader import SUFFIX, bundled_rulesets
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.grid import EDGES
+from referee.language.model.lines import BrokenLine
 from referee.language.model.nodes import UNBOUND, Meaning, Node
-from referee.language.model.ruleset import Topic
+from referee.language.model.ruleset import PLACEHOLDER, Topic
 from referee.language.model.spans import Span, Word, word_at
 from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
-from referee.language.syntax.parse import measure, parse
+from referee.language.syntax.parse import measure, parse, straightened
 from referee.language.syntax.sources import Nesting, nesting
 from referee.logs.notation.vocabulary import translate
 from referee.resources import bundled
@@ -246,3 +246,76 @@ def _by_itself(buffer: Buffer) -> Nesting:
     if lines > limits.RULESET_LINES or words > limits.RULESET_WORDS:
         return {}
     return dict(nesting(parse(text, str(buffer.path), Unheard())))
+
+
+_TOKEN = re.compile(rf'(?P<string>"[^"]*"?)|(?P<name>{NAME})|(?P<number>[0-9]+)|(?P<operator>[-+*/<>=]+)')
+
+
+def colours(buffer: Buffer, symbols: Symbols) -> Iterator[tuple[Place, str]]:
+    """In order, and none across another."""
+    sound = [line for line in symbols.written if not isinstance(line, BrokenLine)]
+    parsed = {start.line for line in sound for start in line.span.line_text.starts}
+
+    def tokens(number: int, code: str, start: int, stop: int) -> Iterator[tuple[int, int, str]]:
+        for found in _TOKEN.finditer(code, start, stop):
+            at, end = found.span()
+            if found["string"]:
+                for gap in PLACEHOLDER.finditer(code, at, end):
+                    # Braces in a rule's sentence are only text.
+                    if any((number, column) in symbols.words for column in range(*gap.span())):
+                        yield at, gap.start(), "string"
+                        yield from tokens(number, code, *gap.span(1))
+                        at = gap.end()
+                yield at, end, "string"
+            elif not found["name"]:
+                yield at, end, str(found.lastgroup)
+            elif (number, at) in symbols.words:
+                yield at, end, symbols.words[number, at][1].sort
+            elif number in parsed or found[0] in keywords():
+                yield at, end, "keyword"
+
+    for number in range(1, len(buffer.lines) + 1) if len(buffer.text) <= limits.RULESET_BYTES else ():
+        if len(source := as_read(buffer.line(number))) <= limits.LINE_LENGTH:
+            code = straightened(source)
+            for start, stop, sort in (
+                *tokens(number, code, 0, len(code)),
+                (len(code), len(source), "comment"),
+            ):
+                if start < stop:
+                    yield Place(str(buffer.path), number, start, stop - start, source), sort
+
+
+class OutlineItem(NamedTuple):
+    """It reaches from its `first` place to its `last`, and its name stands at `place`."""
+
+    name: str
+    sort: str
+    detail: str
+    place: Place
+    first: Place
+    last: Place
+    inner: list["OutlineItem"]
+
+
+def outline(written: Nesting) -> list[OutlineItem]:
+    under: dict[ln.Line | None, list[ln.Line]] = {}
+    for line, above in written.items():
+        under.setdefault(above, []).append(line)
+
+    def last(line: ln.Line) -> Place:
+        return last(under[line][-1]) if line in under else line.span.line_text.starts[-1]
+
+    def items(above: ln.Line | None) -> list[OutlineItem]:
+        found = []
+        for line in under.get(above, ()):
+            inner, first = items(line), line.span.line_text.starts[0]
+            if isinstance(line, ln.NamedLine) and (
+                line.topic or isinstance(line, ln.FieldLine | ln.ReadingLine)
+            ):
+                sort, detail = line.topic or "part", getattr(line, "sentence", None) or line.topic or ""
+                found.append(OutlineItem(line.name, sort, detail, line.name.place, first, last(line), inner))
+            elif inner or not (above or isinstance(line, ln.BrokenLine)):
+                found.append(OutlineItem(line.text, "block", "", line.place, first, last(line), inner))
+        return found
+
+    return items(None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from referee.explain.story.builder import StoryBuilder
-from referee.explain.words.phrases import round_text
+from referee.explain.words.owed import round_text
 from referee.i18n import _
 from referee.language.model.ruleset import Weight
 from referee.replay.outcome import Outcome

@@ -6,7 +6,7 @@ from typing import Any
 
 from referee.engine.state import Setting
 from referee.explain.story.steps import RuleAtWork, Scene, TraceBuilder, Upshot
-from referee.explain.words.phrases import moment_text, round_text
+from referee.explain.words.owed import moment_text, round_text
 from referee.i18n import _
 from referee.language.model.ruleset import Role
 

@@ -92,3 +92,13 @@ def decision_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
 
 def next_text(writer: Writer, owing: Owing) -> str:
     return _("Next, {when}: {owed}.").format(when=when_text(writer, owing), owed=owed_text(writer, owing))
+
+
+def round_text(round_: int) -> str:
+    return _("round {round}").format(round=round_) if round_ else _("set-up")
+
+
+def moment_text(writer: Writer, round_: int, phase: str | None) -> str:
+    if phase is None or not round_:
+        return round_text(round_)
+    return _("round {round}, phase {phase}").format(round=round_, phase=writer.name(phase))

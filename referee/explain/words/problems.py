@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from referee.errors import Place, Unreadable, with_cell
+from referee.errors import Mistake, Place, Unreadable, mistakes_in, with_cell
 from referee.explain.words.owed import decision_text, owed_text, when_text
-from referee.explain.words.phrases import Citation, citation
+from referee.explain.words.rules import Citation, citation, cite
 from referee.explain.words.speaker import listed
 from referee.i18n import ENGLISH, _
 from referee.language.model.values import Message, Unknown
@@ -36,6 +36,7 @@ from referee.replay.problems import (
     Verdict,
     WrongRound,
 )
+from referee.text import printable
 
 
 class ProblemText(NamedTuple):
@@ -292,3 +293,63 @@ def difference_text(writer: Writer, difference: Difference) -> str:
         if left:
             return _("{what}: the replay also has {replayed}").format(**words)
     return _("{what}: the log says the table had {seen}, but the moves lead to {replayed}").format(**words)
+
+
+def foul_lines(found: dict[str, Any]) -> Iterator[str]:
+    for reason in found.get("because", ()):
+        yield _("because: {reason}").format(reason=reason["message"])
+    if moves := found.get("legal_instead"):
+        more = [_("{count} more").format(count=found["more"])] if found["more"] else []
+        yield _("legal instead: {moves}").format(moves=" · ".join([*moves, *more]))
+
+
+def problem_lines(
+    writer: Writer, problem: Problem, file: str | None, found: dict[str, Any] | None
+) -> Iterator[str]:
+    """The verdict, its rule, and what `found` has on a foul."""
+    yield problem_line(writer, problem, file)
+    if problem.rule:
+        yield f"  {cite(writer.ruleset, problem.rule)}"
+    yield from (f"  {line}" for line in foul_lines(found or {}))
+
+
+_WINDOW = 100
+
+
+def excerpt(place: Place) -> Iterator[str]:
+    # Imported late: a legal log needs none of it.
+    from rich.cells import cell_len
+
+    source = printable(place.source).rstrip()
+    if not source.strip():
+        return
+    start = min(place.column, len(source)) if place.width else len(source) - len(source.lstrip())
+    end = min(start + place.width, len(source)) if place.width else len(source)
+    if len(source) > _WINDOW + 20:
+        left = max(0, start - 30)
+        source = (
+            ("…" if left else "")
+            + source[left : left + _WINDOW]
+            + ("…" if left + _WINDOW < len(source) else "")
+        )
+        start, end = (at - left + (1 if left else 0) for at in (start, end))
+    yield f"{place.line:>5} | {source}"
+    yield f"{'':>5} | {' ' * cell_len(source[:start])}{'^' * max(1, cell_len(source[start:end]))}"
+
+
+def mistake_lines(mistake: Mistake, label: str) -> Iterator[str]:
+    yield (
+        f"{mistake.place}: {label}{_(': ')}{mistake.message}"
+        if mistake.place
+        else f"{label}{_(': ')}{mistake.message}"
+    )
+    if mistake.place:
+        yield from excerpt(mistake.place)
+    if mistake.other:
+        yield f"  {mistake.other}:"
+        yield from excerpt(mistake.other)
+
+
+def error_lines(error: Unreadable, label: str) -> Iterator[str]:
+    for mistake in mistakes_in(error):
+        yield from mistake_lines(mistake, label)

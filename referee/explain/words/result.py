@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from referee.engine import scoring
 from referee.engine.ranking import Score
-from referee.explain.words.phrases import Citation, citation
+from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
 from referee.language.model.ruleset import Rank
@@ -157,3 +157,11 @@ def _rank_words(speaker: Speaker, rank: Rank) -> str:
 
 def result_text(outcome: Outcome) -> str:
     return describe_result(outcome).explained
+
+
+def who_wins(winners: list[str]) -> str:
+    if len(winners) == 1:
+        return _("{player} wins").format(player=winners[0])
+    if winners:
+        return _("{players} share the win").format(players=listed(winners))
+    return _("nobody wins")

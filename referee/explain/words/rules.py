@@ -56,14 +56,6 @@ def cited_sentence(ruleset: Ruleset, name: str) -> str:
     return in_a_row([translate(ruleset, ruleset.rules[name].sentence), *changes, *added])
 
 
-def who_wins(winners: list[str]) -> str:
-    if len(winners) == 1:
-        return _("{player} wins").format(player=winners[0])
-    if winners:
-        return _("{players} share the win").format(players=listed(winners))
-    return _("nobody wins")
-
-
 def player_counts(counts: Sequence[int]) -> str:
     low, high = counts[0], counts[-1]
     if len(counts) <= high - low:
@@ -71,16 +63,6 @@ def player_counts(counts: Sequence[int]) -> str:
     if low < high:
         return _("{low} to {high} players").format(low=low, high=high)
     return _("1 player") if low == 1 else _("{count} players").format(count=low)
-
-
-def round_text(round_: int) -> str:
-    return _("round {round}").format(round=round_) if round_ else _("set-up")
-
-
-def moment_text(writer: Writer, round_: int, phase: str | None) -> str:
-    if phase is None or not round_:
-        return round_text(round_)
-    return _("round {round}, phase {phase}").format(round=round_, phase=writer.name(phase))
 
 
 def other_readings(setting: Setting) -> Iterator[tuple[str, str]]:
