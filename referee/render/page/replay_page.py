@@ -11,13 +11,12 @@ from markupsafe import Markup
 from referee.engine.picture import Panel
 from referee.engine.state import Setting
 from referee.errors import Unreadable
-from referee.explain.dispute import Reading, dispute
-from referee.explain.parting import Parting
+from referee.explain.checking import headline, score_list
+from referee.explain.dispute import Parting, Reading, dispute
 from referee.explain.report import Report, report
-from referee.explain.verdict import headline, score_list
-from referee.explain.words.phrases import cite
 from referee.explain.words.problems import must_have_begun, problem_text
 from referee.explain.words.result import result_text
+from referee.explain.words.rules import cite
 from referee.i18n import _, language
 from referee.logs.notation.write import Writer, title
 from referee.logs.script import Script

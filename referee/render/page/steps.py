@@ -13,14 +13,13 @@ from referee.engine.picture import Panel, picture
 from referee.engine.state import MoveData
 from referee.engine.trace import Firing
 from referee.errors import Mistake, Place, RulesetError
+from referee.explain.checking import headline
 from referee.explain.fouls import foul_help
 from referee.explain.report import Report
 from referee.explain.story.builder import Passage, StoryBuilder
-from referee.explain.verdict import headline
-from referee.explain.words.help import foul_lines
-from referee.explain.words.owed import decision_text
-from referee.explain.words.phrases import cited_sentence, moment_text, round_text
-from referee.explain.words.problems import problem_text
+from referee.explain.words.owed import decision_text, moment_text, round_text
+from referee.explain.words.problems import foul_lines, problem_text
+from referee.explain.words.rules import cited_sentence
 from referee.explain.words.speaker import Speaker, in_a_row
 from referee.i18n import _
 from referee.language.model.ruleset import OVER, Weight
