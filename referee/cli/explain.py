@@ -1,5 +1,4 @@
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,12 +11,18 @@ from referee.cli.common import (
     say,
     say_json,
 )
-from referee.cli.garbage import collecting_only_the_young
 from referee.errors import Unreadable
+from referee.explain.explanation import (
+    explain,
+    explain_attempt,
+    explanation_data,
+    explanation_lines,
+    trace_lines,
+)
+from referee.explain.focus import Focus, read_cell, read_player, read_rule
+from referee.explain.report import EXIT_CODES, unreadable_report
 from referee.i18n import _
-
-if TYPE_CHECKING:
-    from referee.logs.script import Overrides
+from referee.logs.script import Overrides
 
 
 @click.command()
@@ -37,7 +42,6 @@ if TYPE_CHECKING:
 @json_option
 @game_option
 @override_options
-@collecting_only_the_young()
 def command(
     log: str,
     round_: int | None,
@@ -50,7 +54,7 @@ def command(
     trace: bool,
     as_json: bool,
     game: str | None,
-    overrides: "Overrides",
+    overrides: Overrides,
 ) -> None:
     """Tell what happened, and under which rules.
 
@@ -60,12 +64,6 @@ def command(
     Example:
       referee explain game.yaml --round 2 --score
     """
-    from referee.explain.explanation import explain, explain_attempt
-    from referee.explain.explanation_text import explanation_lines
-    from referee.explain.focus import Focus, read_cell, read_player, read_rule
-    from referee.explain.report import EXIT_CODES, unreadable_report
-    from referee.explain.trace_text import trace_lines
-
     narrowed = any(value is not None for value in (round_, cell, rule))
     if tries and (narrowed or score or player is not None):
         raise click.UsageError(
@@ -86,7 +84,7 @@ def command(
         if tries:
             found = explain_attempt(script, tries, line)
         else:
-            found = explain(script, focus, traced=trace or as_json, told=as_json or not trace)
+            found = explain(script, focus, with_trace=trace or as_json)
     except Unreadable as error:
         if not as_json:
             raise
@@ -94,9 +92,9 @@ def command(
         head = {key: refusal[key] for key in ("file", "game", "verdict", "problem", "help")}
         say_json(head | {"events": [], "score": None, "notes": [], "story": []})
         raise SystemExit(EXIT_CODES[refusal["verdict"]]) from None
-    lines = (trace_lines if trace else explanation_lines)(found, focus)
+    lines = trace_lines(found) if trace else explanation_lines(found)
     if as_json:
-        say_json(found.as_dict())
+        say_json(explanation_data(found))
     elif sys.stdout.isatty():
         from referee.render.console import print_wrapped
 

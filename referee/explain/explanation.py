@@ -1,146 +1,218 @@
-"""One answer of `explain`, whatever was asked."""
+"""One answer of `explain`, whatever was asked: how it is found, and its text and JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
-
+from dataclasses import dataclass
+from dataclasses import field
+from referee.errors import RulesetError
 from referee.errors import Unreadable
-from referee.explain.focus import Focus, answer
+from referee.explain.focus import Focus
+from referee.explain.focus import SHORT_STORY
+from referee.explain.focus import select
+from referee.explain.focus import tell_stretch
 from referee.explain.fouls import foul_help
-from referee.explain.moments import at_round, attempt, check_line, no_such_round, up_to
-from referee.explain.passages import SHORT, stretch, whatever_is_chosen
-from referee.explain.report import problem_record
-from referee.explain.scores import explain_scores, scored_fields
-from referee.explain.story.builder import Passage, StoryBuilder
-from referee.explain.story.printer import passage_data
-from referee.explain.story.steps import Scene
-from referee.explain.words.problems import must_have_begun, problem_lines, problem_text, warning_text
+from referee.explain.futures import future
+from referee.explain.futures import in_every_case
+from referee.explain.moments import at_round
+from referee.explain.moments import attempt
+from referee.explain.moments import check_line
+from referee.explain.moments import no_such_round
+from referee.explain.moments import up_to
+from referee.explain.scores import scored_fields
+from referee.explain.scores import scores_data
+from referee.explain.scores import traced_score_lines
+from referee.explain.steps import StepTree
+from referee.explain.steps import build_tree
+from referee.explain.steps import written_line
+from referee.explain.story import Passage
+from referee.explain.story import StoryBuilder
+from referee.explain.story import certain_lines
+from referee.explain.story import news_first
+from referee.explain.story import passage_data
+from referee.explain.story import story_lines
+from referee.explain.trace import TracePrinter
+from referee.explain.trace import event_data
+from referee.explain.trace import headline
+from referee.explain.words.help import foul_lines
+from referee.explain.words.owed import next_text
+from referee.explain.words.phrases import rule_lines
+from referee.explain.words.problems import describe_problem
+from referee.explain.words.problems import must_have_begun
+from referee.explain.words.problems import problem_lines
+from referee.explain.words.problems import problem_text
+from referee.explain.words.problems import warning_text
+from referee.explain.words.result import describe_result
+from referee.explain.words.speaker import Speaker
 from referee.i18n import _
-from referee.language.model.ruleset import Topic, Weight
+from referee.language.model.ruleset import Topic
+from referee.language.model.ruleset import Weight
+from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
 from referee.logs.script import Script
-from referee.replay import tracing
 from referee.replay.driver import Ending
-from referee.replay.outcome import Outcome, play
-from referee.replay.problems import Immaterial, Problem, Verdict
+from referee.replay.events import Event
+from referee.replay.outcome import Outcome
+from referee.replay.outcome import play
+from referee.replay.problems import Immaterial
+from referee.replay.problems import Problem
+from referee.replay.problems import Verdict
 from referee.replay.stepper import Recording
+from referee.replay.stepper import Stepper
+from referee.replay.tracing import from_line
+from referee.replay.tracing import of_round
+from typing import Any
 
 
 @dataclass
 class Explanation:
-    """`problem` is the log's, or that of the moves tried. `tried` is the line number given to those.
+    """The answer to one `focus`: a `story` for players, and a `trace` of the same for authors.
 
-    `scenes` is the trace, and `story` the same for players. What is `certain` is yet to happen.
+    `problem` is the log's, or that of the moves tried, and `tried` is the line number given to those.
+    What is `certain` is yet to happen, however an open choice goes.
     """
 
     outcome: Outcome
+    focus: Focus
     problem: Problem | None
-    scenes: list[Scene] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    scores: dict[str, Any] | None = None
-    help: dict[str, Any] = field(default_factory=dict)
-    tried: int | None = None
+    trace: StepTree = field(default_factory=dict)
     story: list[Passage] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     certain: list[Passage] = field(default_factory=list)
+    help: dict[str, Any] = field(default_factory=dict)
+    shows_scores: bool = False
+    tried: int | None = None
 
     @property
     def verdict(self) -> Verdict:
         return self.problem.verdict if self.problem else Verdict.LEGAL
 
     @property
-    def moves_tried(self) -> str:
-        return " · ".join(scene.headline for scene in self.scenes if scene.line == self.tried)
-
-    def problem_lines(self, writer: Writer) -> Iterator[str]:
-        """A move that was only tried stands in no file."""
-        if self.problem:
-            file = None if self.problem.line == self.tried else self.outcome.script.log.file
-            yield from problem_lines(writer, self.problem, file, self.help)
-
-    def as_dict(self) -> dict[str, Any]:
-        def line(number: int | None) -> int | None:
-            return None if number == self.tried else number
-
-        script, problem, scores = self.outcome.script, self.problem, self.scores
-        if scores:
-            players = scores["players"].items()
-            scores = scores | {
-                "players": {n: p | {"steps": [s.as_dict() for s in p["steps"]]} for n, p in players}
-            }
-        return {
-            "file": script.log.file,
-            "game": script.setting.ruleset.name,
-            "verdict": self.verdict,
-            "problem": problem
-            and problem_record(Writer(script.setting), problem) | {"line": line(problem.line)},
-            "help": self.help,
-            "events": [scene.as_dict() | {"line": line(scene.line)} for scene in self.scenes],
-            "score": scores,
-            "notes": self.notes,
-            "story": [
-                passage_data(one, script.setting.names) | {"line": line(one.line)} for one in self.story
-            ],
-        }
+    def is_about_problem(self) -> bool:
+        """Whether there is a problem, and it is what was asked about."""
+        focus, problem = self.focus, self.problem
+        return bool(problem and (focus.is_whole_log or focus.line == problem.line or self.tried))
 
 
-def _begun(outcome: Outcome) -> Outcome:
-    must_have_begun(outcome.replay, outcome.problem)
-    return outcome
+# ---- Finding the answer
 
 
-def explain(script: Script, focus: Focus, traced: bool = True, told: bool = True) -> Explanation:
-    """Unless it is to be `traced`, it may have no scenes, and unless it is to be `told`, no story."""
-    rule = script.setting.ruleset.rules.get(focus.rule or "")
+def explain(script: Script, focus: Focus, with_trace: bool = True) -> Explanation:
+    """Explains the part of a log that a focus picks. Without `with_trace`, the trace may be left empty."""
+    asked, rule = focus, script.setting.ruleset.rules.get(focus.rule or "")
     if rule and rule.home.topic is Topic.SCORING:
         focus = focus._replace(score=True, rule=None, cell=None)
     if focus.score and focus.round is None:
-        return _explain_score(script, focus)
+        return _explain_score(script, asked)
+    outcome, history = _replay(script, focus)
+    problem = outcome.problem
+    found = Explanation(outcome, asked, problem, *select(outcome, history, focus, with_trace))
+
+    if found.verdict is Verdict.ILLEGAL and found.is_about_problem:
+        _add_foul_help(found)
+    elif focus.score and focus.round is not None:
+        found.notes += _scores_after(outcome, focus.round)
+    elif not (found.trace or found.story or found.notes):
+        found.notes.append(_why_empty(outcome, focus.line))
+    found.notes += _example_notes(outcome)
+
+    reaches_the_end = focus.round in (None, outcome.state.round) and not (problem or focus.line)
+    if reaches_the_end and not (focus.score or focus.rule):
+        found.certain = _certain_passages(outcome)
+    found.shows_scores = focus.is_whole_log and outcome.finished and not problem
+    return found
+
+
+def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> Explanation:
+    """Explains moves that are tried after a line, or after the last."""
+    tried = attempt(script, texts, line)
+    outcome = tried.outcome
+    must_have_begun(outcome.replay, outcome.problem)
+    found = Explanation(outcome, Focus(line=line), tried.problem, tried=tried.line)
+    if tried.replaces:
+        text = _("The log stops at line {line} ({verdict}), so this was tried in its place.")
+        found.notes.append(text.format(line=tried.replaces.line, verdict=_(tried.replaces.verdict)))
+    if tried.problem:
+        found.help = foul_help(outcome) if found.verdict is Verdict.ILLEGAL else {}
+        return found
+    found.trace, found.story = _effects_of(outcome, tried.line)
+    if outcome.problem and (line is None or (outcome.problem.line or 0) <= line):
+        text = _("After it the log is {verdict}: {message}")
+        message = problem_text(Writer(script.setting), outcome.problem)
+        found.notes.append(text.format(verdict=_(outcome.problem.verdict), message=message))
+    return found
+
+
+def _explain_score(script: Script, focus: Focus) -> Explanation:
+    """Explains the scores at the end, or those of the table that `show` draws at a line."""
+    ending = Ending.RUN_ON if focus.line is None else Ending.NEXT_DECISION
+    outcome = play(up_to(script, focus.line), Recording.TRACE, ending)
+    must_have_begun(outcome.replay, outcome.problem)
+    found = Explanation(outcome, focus, outcome.problem, notes=_example_notes(outcome), shows_scores=True)
+    if focus.seat is not None:
+        scored = scored_fields(script.setting.ruleset)
+        found.story = [
+            news
+            for news in StoryBuilder(script.setting).tell(outcome.replay.history[:-1], Weight.NEWS)
+            if any(c.seat == focus.seat and c.name in scored for one in news.firings for c in one.changes)
+        ][-SHORT_STORY:]
+    return found
+
+
+def _replay(script: Script, focus: Focus) -> tuple[Outcome, list[Event]]:
+    """The whole log's outcome, and a traced history of as much as the focus needs."""
     if focus.line:
         check_line(script, focus.line)
-    outcome = _begun(play(script, Recording.FAST if focus.is_timed else Recording.TRACE))
+    outcome = play(script, Recording.FAST if focus.is_timed else Recording.TRACE)
+    must_have_begun(outcome.replay, outcome.problem)
     if focus.line:
-        history = tracing.from_line(script, focus.line, focus.line)
-    elif focus.round is not None:
-        history = tracing.of_round(script, focus.round)
+        history = from_line(script, focus.line, focus.line)
     else:
-        history = outcome.replay.history
-    problem, first = outcome.problem, history[0].round
-    if focus.round is not None and not (
-        first <= focus.round and (problem or focus.round <= outcome.state.round)
-    ):
-        raise no_such_round(outcome, focus.round, first)
-    found = answer(outcome, history, focus, traced, told)
-    result = Explanation(outcome, problem, found.scenes, found.notes, story=found.story)
-    if (
-        not problem
-        and not focus.score
-        and focus.round in (None, outcome.state.round)
-        and not (focus.line or focus.rule)
-    ):
-        result.certain = whatever_is_chosen(outcome)
-    whole = focus == Focus(seat=focus.seat)
-    if problem and problem.verdict == Verdict.ILLEGAL and (whole or focus.line == problem.line):
-        result.help = foul_help(outcome)
-        if focus.line:
-            # What led up to a foul is among its reasons.
-            own = [scene for scene in found.scenes if scene.line == problem.line]
-            result.scenes = own if result.help["because"] else found.scenes
-            result.story = [
-                one for one in found.story if one.line == problem.line or not result.help["because"]
-            ]
-    elif focus.score and focus.round is not None:
-        result.notes += _scores_after(outcome, focus.round)
-    elif not (found.scenes or found.story or found.notes):
-        result.notes.append(_nothing(outcome, focus))
-    if whole and outcome.finished and not problem:
-        result.scores = explain_scores(outcome, focus.seat)
-    result.notes += _examples(outcome)
-    return result
+        history = outcome.replay.history if focus.round is None else of_round(script, focus.round)
+    if focus.round is not None:
+        first = history[0].round
+        if focus.round < first or (focus.round > outcome.state.round and not outcome.problem):
+            raise no_such_round(outcome, focus.round, first)
+    return outcome, history
 
 
-def _examples(outcome: Outcome) -> list[str]:
-    """Where values in the telling only stand in for unknown ones."""
+def _add_foul_help(found: Explanation) -> None:
+    found.help = foul_help(found.outcome)
+    if (line := found.focus.line) and found.help["because"]:
+        # What led up to the line is among the foul's reasons, and isn't told twice.
+        found.trace = {event: steps for event, steps in found.trace.items() if written_line(event) == line}
+        found.story = [passage for passage in found.story if passage.line == line]
+
+
+def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
+    """The trace and the story of the moves that were tried as this line."""
+    setting, history = outcome.script.setting, outcome.replay.history
+    written = [at for at, event in enumerate(history) if event.move and not event.filled]
+    own = [at for at in written if history[at].line == line]
+    # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
+    end = next((at for at in written if at > own[-1]), len(history))
+    story = tell_stretch(setting, build_tree(setting.ruleset, history[own[0] : end]), None, narrow=True)
+    trace = select(outcome, history[:end], Focus(line=line)).trace
+    earlier = {event for event in history[: own[0]] if not event.filled}
+    return {event: steps for event, steps in trace.items() if event not in earlier}, story
+
+
+def _certain_passages(outcome: Outcome) -> list[Passage]:
+    """Where the log stops at a choice in mid-phase: the rest of that phase, if no choice can change it."""
+    table, setting = outcome.decision, outcome.script.setting
+    if not (table and table.owed):
+        return []
+    stepper = Stepper(setting)
+    stepper.take_care(Recording.TRACE)
+    stepper.use(table.copy())
+    with suppress(Unseen, RulesetError):
+        ahead = future(stepper, lambda state: (state.round, state.phase) != (table.round, table.phase))
+        return in_every_case(ahead, lambda events: StoryBuilder(setting).tell(events, Weight.PLAIN))
+    return []
+
+
+def _example_notes(outcome: Outcome) -> list[str]:
+    """Says where values in the story only stand in for unknown ones."""
     writer, warnings = Writer(outcome.script.setting), outcome.replay.stepper.warnings
     texts = (warning_text(writer, warning) for warning in warnings if isinstance(warning.about, Immaterial))
     return [_("Note: {text}").format(text=text) for text in texts]
@@ -150,9 +222,10 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
     if round_ > outcome.state.round:
         return []
     over = round_ < outcome.state.round or outcome.finished
-    # The next round may have been reached only by running on, and then the last table is the one.
-    with suppress(Unreadable):
-        outcome = at_round(outcome.script, round_ + 1) if round_ < outcome.state.round else outcome
+    if round_ < outcome.state.round:
+        # The next round may have been reached only by running on, and then the last table is the one.
+        with suppress(Unreadable):
+            outcome = at_round(outcome.script, round_ + 1)
     pairs = zip(outcome.script.setting.names, outcome.scores, strict=True)
     scores = _(", ").join(f"{name} {score.total if score else '-'}" for name, score in pairs)
     text = (
@@ -161,55 +234,110 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
     return [text.format(round=round_, scores=scores)]
 
 
-def _nothing(outcome: Outcome, focus: Focus) -> str:
-    line, replay = focus.line, outcome.replay
+def _why_empty(outcome: Outcome, line: int | None) -> str:
     if line and not any(entry.line == line for entry in outcome.script.entries):
         return _("No entry of the log begins on line {line}.").format(line=line)
-    if not outcome.problem and any(entry.line == line for entry in replay.unchecked):
+    if not outcome.problem and any(entry.line == line for entry in outcome.replay.unchecked):
         return _("Line {line} hasn't been played yet: it waits for other players.").format(line=line)
     return _("Nothing was played in this part of the log.")
 
 
-def _explain_score(script: Script, focus: Focus) -> Explanation:
-    """At a line, the score is that of the table which `show` draws there."""
-    ending = Ending.RUN_ON if focus.line is None else Ending.NEXT_DECISION
-    outcome = _begun(play(up_to(script, focus.line), Recording.TRACE, ending))
-    result = Explanation(
-        outcome, outcome.problem, [], _examples(outcome), explain_scores(outcome, focus.seat)
-    )
-    if focus.seat is not None:
-        counted = scored_fields(script.setting.ruleset)
-        news = StoryBuilder(script.setting).tell(outcome.replay.history[:-1], Weight.NEWS)
-        result.story = [
-            one
-            for one in news
-            if any(c.seat == focus.seat and c.name in counted for f in one.firings for c in f.changes)
-        ][-SHORT:]
-    return result
+# ---- Printing it
 
 
-def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> Explanation:
-    tried = attempt(script, texts, line)
-    outcome = _begun(tried.outcome)
-    result = Explanation(outcome, tried.problem, tried=tried.line)
-    if tried.problem is None:
-        history = outcome.replay.history
-        written = [at for at, event in enumerate(history) if event.move and not event.filled]
-        last = max(at for at in written if history[at].line == tried.line)
-        # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
-        end = next((at for at in written if at > last), len(history))
-        first = min(at for at in written if history[at].line == tried.line)
-        result.story = stretch(script.setting, history[first:end], None, narrow=True)
-        result.scenes = answer(outcome, history[:end], Focus(line=tried.line)).scenes
-        start = next(index for index, scene in enumerate(result.scenes) if scene.line == tried.line)
-        result.scenes = [scene for index, scene in enumerate(result.scenes) if index >= start or scene.filled]
-    elif tried.problem.verdict == Verdict.ILLEGAL:
-        result.help = foul_help(outcome)
-    if tried.replaces:
-        text = _("The log stops at line {line} ({verdict}), so this was tried in its place.")
-        result.notes.append(text.format(line=tried.replaces.line, verdict=_(tried.replaces.verdict)))
-    if tried.problem is None and outcome.problem and (line is None or (outcome.problem.line or 0) <= line):
-        text = _("After it the log is {verdict}: {message}")
-        message = problem_text(Writer(script.setting), outcome.problem)
-        result.notes.append(text.format(verdict=_(outcome.problem.verdict), message=message))
-    return result
+def explanation_lines(found: Explanation) -> Iterator[str]:
+    """For players: the answer, the story with its news first, and the rules behind it."""
+    outcome, focus, problem = found.outcome, found.focus, found.problem
+    speaker, story = Speaker(outcome.script.setting), list(story_lines(found.story))
+    yield from _answer_lines(found, speaker)
+    yield from story
+    if not (problem or found.tried or focus.is_narrow) and focus.round in (None, outcome.state.round):
+        if outcome.owing and outcome.owing.owed:
+            yield next_text(speaker, outcome.owing)
+        yield from certain_lines(news_first(found.certain))
+    yield from map(speaker.whole, found.notes)
+    if not (problem and problem.rule and found.is_about_problem):
+        rules = [
+            line for rule in _rules_told(found) for line in rule_lines(speaker, rule, rule == focus.rule)
+        ]
+        if focus.is_narrow or found.tried or len(story) + len(rules) <= SHORT_STORY:
+            yield from rules
+    if not found.is_about_problem:
+        yield from _problem_lines(found)
+
+
+def trace_lines(found: Explanation) -> Iterator[str]:
+    """For authors: each rule at work, with what it saw and changed."""
+    writer = Writer(found.outcome.script.setting)
+    printer = TracePrinter(writer)
+    if found.tried and not found.problem:
+        yield _legal_line(found, writer)
+    yield from printer.tree_lines(found.trace, found.tried)
+    if found.shows_scores:
+        yield from traced_score_lines(printer, found.outcome, found.focus.seat)
+    if found.focus.rule:
+        yield from printer.rule_lines(found.focus.rule, found.trace)
+    yield from _problem_lines(found)
+    yield from found.notes
+
+
+def explanation_data(found: Explanation) -> dict[str, Any]:
+    """The story and the trace as JSON."""
+    script, writer = found.outcome.script, Writer(found.outcome.script.setting)
+
+    def without_tried_line(data: dict[str, Any]) -> dict[str, Any]:
+        return data | {"line": None} if data["line"] == found.tried else data
+
+    return {
+        "file": script.log.file,
+        "game": writer.ruleset.name,
+        "verdict": found.verdict,
+        "problem": found.problem and without_tried_line(describe_problem(script, found.problem).as_dict()),
+        "help": found.help,
+        "events": [without_tried_line(event_data(writer, *pair)) for pair in found.trace.items()],
+        "score": scores_data(found.outcome, found.focus.seat) if found.shows_scores else None,
+        "notes": found.notes,
+        "story": [without_tried_line(passage_data(one, script.setting.names)) for one in found.story],
+    }
+
+
+def _answer_lines(found: Explanation, speaker: Speaker) -> Iterator[str]:
+    """What comes before the story: a verdict, the scores or the winner."""
+    outcome, focus = found.outcome, found.focus
+    if found.is_about_problem:
+        yield from _problem_lines(found)
+    elif found.tried:
+        yield _legal_line(found, speaker)
+    elif found.shows_scores:
+        result = describe_result(outcome)
+        if outcome.finished:
+            yield speaker.whole(result.explained)
+        yield from (score.sentence for seat, score in enumerate(result.scores) if focus.seat in (None, seat))
+        if not outcome.finished:
+            yield _("The game isn't over, so nobody has won yet.")
+    elif outcome.finished and not found.problem and focus.round == outcome.state.round:
+        yield speaker.whole(describe_result(outcome).explained)
+
+
+def _legal_line(found: Explanation, writer: Writer) -> str:
+    moves = " · ".join(headline(writer, event) for event in found.trace if written_line(event) == found.tried)
+    return _("{what}: {value}").format(what=_("legal"), value=moves)
+
+
+def _problem_lines(found: Explanation) -> Iterator[str]:
+    if found.problem:
+        script = found.outcome.script
+        # A move that was only tried stands in no file.
+        file = None if found.problem.line == found.tried else script.log.file
+        yield from describe_problem(script, found.problem).lines(file, foul_lines(found.help))
+
+
+def _rules_told(found: Explanation) -> list[str]:
+    """The rule asked about, those of the scores if they were asked for, and those of the story."""
+    outcome, rules = found.outcome, [found.focus.rule]
+    if found.shows_scores and found.focus.score:
+        rules += [part.rule for score in outcome.scores if score for part in score.parts]
+        if outcome.finished and (winning := outcome.script.setting.ruleset.winning):
+            rules.append(winning.rule)
+    rules += [rule for passage in (*news_first(found.story), *found.certain) for rule in passage.rules]
+    return list(dict.fromkeys(filter(None, rules)))

@@ -1,28 +1,49 @@
-"""Picks from a history the steps that bear on a round, line, player, cell or rule."""
+"""Filters the tree of steps to those that bear on a round, line, player, cell, rule or the score."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
-
+from collections.abc import Iterable
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import takewhile
 from referee.engine.picture import picture
 from referee.engine.state import Setting
-from referee.engine.trace import Change, ChangeKind
+from referee.engine.trace import Change
+from referee.engine.trace import ChangeKind
 from referee.errors import Unreadable
-from referee.explain.passages import behind, stretch
 from referee.explain.scores import scored_fields
-from referee.explain.story.builder import Passage
-from referee.explain.story.steps import Bearing, FiringNode, Scene, TraceBuilder, is_main
-from referee.explain.story.trace_words import cells_in
+from referee.explain.steps import Relevance
+from referee.explain.steps import Step
+from referee.explain.steps import StepTree
+from referee.explain.steps import build_tree
+from referee.explain.steps import cells_in
+from referee.explain.steps import changed_parts
+from referee.explain.steps import is_bookkeeping
+from referee.explain.steps import is_written
+from referee.explain.story import Passage
+from referee.explain.story import StoryBuilder
+from referee.explain.trace import drop_repeats
+from referee.explain.words.conditions import outranked_rules
 from referee.i18n import _
 from referee.language.model.ruleset import Role
+from referee.language.model.ruleset import Weight
 from referee.language.model.types import CELL
 from referee.language.model.values import identical
 from referee.logs.notation.read import reader
 from referee.logs.notation.vocabulary import find_name
-from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
+from referee.logs.notation.write import Writer
+from referee.replay.events import Automatic
+from referee.replay.events import Event
+from referee.replay.events import Fixed
+from referee.replay.events import Fouled
+from referee.replay.events import RoundBegun
+from referee.replay.events import Scored
+from referee.replay.events import Started
 from referee.replay.outcome import Outcome
-from referee.text import fold, shorten
+from referee.text import fold
+from referee.text import shorten
+from typing import NamedTuple
 
+# A story of so few passages has room for every piece's path, and one of so few lines for its rules.
+SHORT_STORY = 12
 _ROUNDS_LISTED = 12
 
 
@@ -38,6 +59,7 @@ class Focus(NamedTuple):
 
     @property
     def is_timed(self) -> bool:
+        """Whether it names a round or a line."""
         return self.round is not None or self.line is not None
 
     @property
@@ -47,345 +69,358 @@ class Focus(NamedTuple):
             self.line or self.cell or self.rule or self.score or (self.is_timed and self.seat is not None)
         )
 
-
-@dataclass
-class Answer:
-    """`scenes` is the trace, and `story` the same for players."""
-
-    scenes: list[Scene] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    story: list[Passage] = field(default_factory=list)
-
-
-class Hit(NamedTuple):
-    """One firing, in the event with that index."""
-
-    at: int
-    node: FiringNode
+    @property
+    def is_whole_log(self) -> bool:
+        """Whether it takes in the whole log, if only for one player."""
+        return self == Focus(seat=self.seat)
 
 
 def read_cell(setting: Setting, text: str) -> str:
+    """The cell that `--cell` names."""
     if not (grid := setting.ruleset.grid):
         raise Unreadable(_("this game has no board, and so no cells"))
     if fold(text) not in grid.spots:
-        first, *_others, last = [*grid.spots, *list(grid.spots)[-1:]]
-        message = _("there is no cell '{cell}': the board goes from {first} to {last}")
-        raise Unreadable(message.format(cell=shorten(text), first=first, last=last))
+        cells, message = (
+            list(grid.spots),
+            _("there is no cell '{cell}': the board goes from {first} to {last}"),
+        )
+        raise Unreadable(message.format(cell=shorten(text), first=cells[0], last=cells[-1]))
     return fold(text)
 
 
 def read_rule(setting: Setting, text: str) -> str:
+    """The rule that `--rule` names."""
     ruleset = setting.ruleset
     return find_name(ruleset, text, ruleset.rules, "rule", _("there is no rule called '{name}'"))
 
 
 def read_player(setting: Setting, text: str | None) -> int | None:
+    """The seat that `--player` names."""
     return None if text is None else reader(setting).seat(text)
 
 
-def answer(
-    outcome: Outcome, history: list[Event], focus: Focus, traced: bool = True, told: bool = True
-) -> Answer:
-    """Unless the focus names a round or a line, the history must be that of this very outcome."""
-    inquiry = _Inquiry(outcome, history, focus)
+class Selection(NamedTuple):
+    """What bears on a focus: the steps for authors, the passages for players, and closing remarks."""
+
+    trace: StepTree
+    story: list[Passage]
+    notes: list[str]
+
+
+def select(outcome: Outcome, history: list[Event], focus: Focus, with_trace: bool = True) -> Selection:
+    """Applies a focus to a history. Unless it names a round or a line, that must be the outcome's own.
+
+    Without `with_trace`, the trace is left empty where the story doesn't rest on it.
+    """
+    scope = _Scope(outcome, history, focus)
     if focus.score:
-        found = inquiry.about_scoring()
+        trace, notes = _about_scoring(scope), list[str]()
     elif focus.rule:
-        found = inquiry.about_rule(focus.rule)
+        trace, notes = _about_rule(scope, focus.rule)
     elif focus.cell:
-        found = inquiry.about_cell(focus.cell)
+        trace, notes = _about_cell(scope, focus.cell)
     else:
-        found = inquiry.everything() if traced else Answer()
-        if told or not found.scenes:
-            events = [inquiry.events[at] for at in inquiry.scope]
-            found.story = stretch(inquiry.setting, events, inquiry.seat, focus.is_narrow)
-        return found
-    found.story = behind(inquiry.setting, found.scenes, focus.score)
-    return found
+        story = tell_stretch(scope.setting, scope.tree, scope.seat, focus.is_narrow)
+        return Selection(_trace_stretch(scope) if with_trace else {}, story, [])
+    return Selection(trace, _passages_for(scope, trace), notes)
 
 
-class _Inquiry(TraceBuilder):
+class _Scope:
+    """The part of the tree within a focus's round or line, and the player whom it is about, if any."""
+
     def __init__(self, outcome: Outcome, history: list[Event], focus: Focus) -> None:
-        super().__init__(outcome.script.setting)
-        self.outcome, self.focus = outcome, focus
+        self.outcome, self.focus, self.seat = outcome, focus, focus.seat
+        self.setting, self.writer = outcome.script.setting, Writer(outcome.script.setting)
         # A move that was refused in one phase and then found its place in a later one is no foul.
         problem = outcome.problem
-        self.events = [
+        events = [
             event
             for event in history
             if not isinstance(event, Scored)
             and (not isinstance(event, Fouled) or (problem and problem.line == event.line))
         ]
-        self._nodes: dict[int, list[FiringNode]] = {}
-        self.seat = focus.seat
-        self.scope = self._line_scope(focus.line) if focus.line else list(range(len(self.events)))
-        self.scope = [at for at in self.scope if focus.round in (None, self.events[at].round)]
+        if focus.line:
+            movers = {e.move.seat for e in events if e.move and e.line == focus.line and is_written(e)}
+            if self.seat is None and len(movers) == 1:
+                self.seat = movers.pop()
+            events = _around_line(events, focus.line)
+        self.tree = build_tree(self.setting.ruleset, (e for e in events if focus.round in (None, e.round)))
 
-    def nodes_at(self, at: int) -> list[FiringNode]:
-        if at not in self._nodes:
-            self._nodes[at] = self.nodes(self.events[at])
-        return self._nodes[at]
+    def concerns(self, step: Step) -> bool:
+        """Whether a step is the player's, changes something of theirs, or is about the whole table."""
+        return self.seat is None or step.firing.seat in (None, self.seat) or _affects(step, self.seat)
 
-    def _line_scope(self, line: int) -> list[int]:
-        """The line's own moves, and what ran by itself or was filled in just before, among and after them."""
-        events = self.events
-        own = [
-            at for at, e in enumerate(events) if e.line == line and not (e.filled or isinstance(e, Automatic))
-        ]
-        seats = {move.seat for at in own if (move := events[at].move)}
-        if self.seat is None and len(seats) == 1:
-            self.seat = seats.pop()
-        scope = {at for at, event in enumerate(events) if event.line == line}
-        if own and events[own[-1]].move:
-            end = own[-1] + 1
-            while end < len(events) and (events[end].filled or isinstance(events[end], Automatic)):
-                end += 1
-            scope |= {
-                at for at in range(own[0], end) if events[at].filled or isinstance(events[at], Automatic)
-            }
-            scope = {at for at in scope if events[own[0]].round <= events[at].round <= events[own[-1]].round}
-        return sorted(scope)
+    def steps(self, events: Iterable[Event] | None = None) -> Iterator[Step]:
+        """The steps that concern the player, of all events or of these."""
+        events = self.tree if events is None else events
+        return (step for event in events for step in self.tree[event] if self.concerns(step))
 
-    def _concerns(self, node: FiringNode) -> bool:
-        """Whether a firing is the player's, changes something of theirs, or is about the whole table."""
-        firing = node.firing
-        return (
-            self.seat is None
-            or firing.seat in (None, self.seat)
-            or any(change.seat == self.seat for change in firing.changes)
-        )
+    def keep(self, steps: Iterable[Step]) -> StepTree:
+        """The tree with only these steps, and only their events."""
+        chosen = set(steps)
+        events = {step.event for step in chosen}
+        kept = {event: [s for s in own if s in chosen] for event, own in self.tree.items() if event in events}
+        return drop_repeats(self.writer, kept)
 
-    def _hits(self, scope: Iterable[int]) -> Iterator[Hit]:
-        return (Hit(at, node) for at in scope for node in self.nodes_at(at) if self._concerns(node))
 
-    def _scenes(self, hits: Iterable[Hit]) -> list[Scene]:
-        chosen: dict[int, set[FiringNode]] = {}
-        for at, node in hits:
-            chosen.setdefault(at, set()).add(node)
+def _affects(step: Step, seat: int) -> bool:
+    return any(change.seat == seat for change in step.firing.changes)
+
+
+def _around_line(events: list[Event], line: int) -> list[Event]:
+    """A line's own events, and what ran by itself or was filled in just before, among and after them."""
+    own = [at for at, event in enumerate(events) if event.line == line and is_written(event)]
+    if not own or not events[own[-1]].move:
+        return [event for event in events if event.line == line]
+    first, last = own[0], own[-1]
+    end = next((at for at in range(last + 1, len(events)) if is_written(events[at])), len(events))
+    return [
+        event
+        for at, event in enumerate(events)
+        if (event.line == line or (first <= at < end and not is_written(event)))
+        and events[first].round <= event.round <= events[last].round
+    ]
+
+
+def _passages_for(scope: _Scope, trace: StepTree) -> list[Passage]:
+    """The passages that tell of the chosen steps, or failing that, of the nearest steps around them."""
+    story = StoryBuilder(scope.setting).tell_tree(
+        {e: scope.tree[e] for e in trace if not isinstance(e, Fouled)}
+    )
+    by_step: dict[Step, list[Passage]] = {}
+    for passage in story:
+        for step in passage.steps:
+            by_step.setdefault(step, []).append(passage)
+    found = {passage for passage in story if not trace[passage.event]}
+    for steps in trace.values():
+        for step in steps:
+            around = (other for above in step.path_to_root() for other in above.walk())
+            found.update(next((by_step[other] for other in around if other in by_step), ()))
+    if scope.focus.score:
         return [
-            self.tell(self.events[at], chosen[at].__contains__, self.nodes_at(at)) for at in sorted(chosen)
+            one for one in story if one.weight is Weight.NEWS or (one in found and one.weight is Weight.PLAIN)
         ]
+    return [passage for passage in story if passage in found]
 
-    # ---- A stretch of the game
 
-    def everything(self) -> Answer:
-        focus, scenes = self.focus, []
-        bearings = {Bearing.MAIN}
-        if focus.line or (focus.round is not None and self.seat is not None):
-            bearings |= {Bearing.NEAR, Bearing.CHECK} if focus.line else {Bearing.NEAR}
-        for at in self.scope:
-            event = self.events[at]
-            if isinstance(event, Fouled) or (isinstance(event, RoundBegun) and not focus.line):
-                continue
-            nodes = [node for node in self.nodes(event) if node.bearing in bearings]
-            if not event.move:
-                nodes = [node for node in nodes if self._concerns(node)]
-            elif self.seat not in (None, event.move.seat):
-                # Another player's move is told whole if it touched this player.
-                touched = any(c.seat == self.seat for n in nodes if is_main(n) for c in n.firing.changes)
-                if not touched:
-                    continue
-            if event.filled:
-                nodes = [node for node in nodes if node.bearing is not Bearing.CHECK]
-            scene = self.tell(event, lambda _node: True, nodes)
-            if scene.steps or not (
-                isinstance(event, Automatic) or (isinstance(event, Started) and not event.line)
-            ):
-                scenes.append(scene)
-        return Answer(scenes)
+# ---- A stretch of the game
 
-    def about_scoring(self) -> Answer:
-        """The values that rules worked out, such as who won, and the changes to what scoring counts."""
-        counted, hits = scored_fields(self.ruleset), []
-        for at in self.scope:
-            for node in self.nodes_at(at):
-                changes = [
-                    c for c in node.firing.changes if c.what is not ChangeKind.PIECE and c.name in counted
-                ]
-                changes += [
-                    c
-                    for c in node.firing.changes
-                    if c.what is ChangeKind.PIECE and self._is_scored(c, counted)
-                ]
-                scored = any(self.seat is None or change.seat in (None, self.seat) for change in changes)
-                if is_main(node) and (scored or node.firing.role is Role.VALUE):
-                    hits.append(Hit(at, node))
-        return Answer([scene for scene in self._scenes(hits) if scene.steps])
 
-    def _is_scored(self, change: Change, counted: set[str]) -> bool:
-        fields = self.ruleset.fields
-        held = any(fields[name].type.core.name == change.name for name in counted if name in fields)
-        return held and not self.is_bookkeeping(change)
+def tell_stretch(setting: Setting, tree: StepTree, seat: int | None, narrow: bool) -> list[Passage]:
+    """The story of all that happened, or all that concerns one player. Details need a `narrow` focus."""
+    played = {event: steps for event, steps in tree.items() if not isinstance(event, Fouled)}
+    story = StoryBuilder(setting).tell_tree(played, Weight.DETAIL if narrow else Weight.PLAIN, paths=True)
+    story = [passage for passage in story if seat is None or _passage_concerns(passage, seat)]
+    if narrow or len(story) <= SHORT_STORY:
+        return story
+    return [passage for passage in story if passage.weight is not Weight.DETAIL]
 
-    # ---- A cell
 
-    def _touch(self, node: FiringNode, cell: str) -> int:
-        """2 where a rule acts on the cell, 1 where something only leaves it, and otherwise 0."""
-        firing, ruleset = node.firing, self.ruleset
-        places = [fact.value for fact in firing.about if fact.type.name == CELL.name]
-        changes = [change for change in firing.changes if change.type and not self.is_bookkeeping(change)]
-        if any(identical(place, cell) for place in places) or any(
-            change.key == cell or cell in cells_in(ruleset, change.type, change.after) for change in changes
-        ):
-            return 2
-        lost = [change for change in changes if cell in cells_in(ruleset, change.type, change.before)]
-        return (
-            0
-            if not lost
-            else 2
-            if not places and any(change.what is ChangeKind.LIST for change in lost)
-            else 1
+def _passage_concerns(passage: Passage, seat: int) -> bool:
+    return (
+        passage.seat in (None, seat)
+        or seat in passage.named_seats
+        or any(step.firing.seat is None for step in passage.steps[:1])
+        or any(_affects(step, seat) for step in passage.steps)
+    )
+
+
+def _trace_stretch(scope: _Scope) -> StepTree:
+    """The steps that did something. For a line, or one player's round, also those that nearly did."""
+    focus, seat, wanted = scope.focus, scope.seat, {Relevance.MAIN}
+    if focus.line or (focus.round is not None and seat is not None):
+        wanted.add(Relevance.NEAR_MISS)
+    trace: StepTree = {}
+    for event, every_step in scope.tree.items():
+        if isinstance(event, Fouled) or (isinstance(event, RoundBegun) and not focus.line):
+            continue
+        relevant = wanted | {Relevance.CHECK} if focus.line and not event.filled else wanted
+        steps = [step for step in every_step if step.relevance in relevant]
+        if not event.move:
+            trace[event] = list(filter(scope.concerns, steps))
+        # Another player's move is shown whole if it touched this player.
+        elif seat is None or seat == event.move.seat or any(s.is_main and _affects(s, seat) for s in steps):
+            trace[event] = steps
+    return {
+        event: steps
+        for event, steps in drop_repeats(scope.writer, trace).items()
+        if steps or not (isinstance(event, Automatic) or (isinstance(event, Started) and not event.line))
+    }
+
+
+# ---- The score
+
+
+def _about_scoring(scope: _Scope) -> StepTree:
+    """The values that rules worked out, such as who won, and the changes to what scoring counts."""
+    ruleset = scope.setting.ruleset
+    fields = scored_fields(ruleset)
+    pieces = {field.type.core.name for name, field in ruleset.fields.items() if name in fields}
+
+    def counts(change: Change) -> bool:
+        if scope.seat is not None and change.seat not in (None, scope.seat):
+            return False
+        if change.what is ChangeKind.PIECE:
+            return change.name in pieces and not is_bookkeeping(ruleset, change)
+        return change.name in fields
+
+    trace = scope.keep(
+        step
+        for steps in scope.tree.values()
+        for step in steps
+        if step.is_main and (step.firing.role is Role.VALUE or any(map(counts, step.firing.changes)))
+    )
+    return {event: steps for event, steps in trace.items() if steps}
+
+
+# ---- A cell
+
+
+class _Contact(IntEnum):
+    """What a step has to do with a cell."""
+
+    NONE = 0
+    # Something only leaves the cell.
+    LEAVES = 1
+    ACTS_ON = 2
+
+
+def _contact(step: Step, cell: str) -> _Contact:
+    ruleset, changes = step.ruleset, step.changes
+    places = [fact.value for fact in step.firing.about if fact.type.name == CELL.name]
+    if any(identical(place, cell) for place in places) or any(
+        change.key == cell or cell in cells_in(ruleset, change.type, change.after) for change in changes
+    ):
+        return _Contact.ACTS_ON
+    lost = [change for change in changes if cell in cells_in(ruleset, change.type, change.before)]
+    if not places and any(change.what is ChangeKind.LIST for change in lost):
+        return _Contact.ACTS_ON
+    return _Contact.LEAVES if lost else _Contact.NONE
+
+
+def _about_cell(scope: _Scope, cell: str) -> tuple[StepTree, list[str]]:
+    """The steps on a cell, and those that made its pieces as they are. The notes say what is there now."""
+    notes, pieces = ([], set[int]()) if scope.focus.is_timed else _contents(scope, cell)
+    steps = _with_chains(scope, _steps_on_cell(scope, cell))
+    trace = scope.keep([*_piece_origins(scope, pieces, cell), *steps])
+    if not trace:
+        notes.insert(0, _("No rule has done anything on {cell} in this part of the log.").format(cell=cell))
+    elif notes:
+        notes = [_("; ").join(notes)]
+    events = {step.event for step in steps}
+    later = list(takewhile(lambda event: event not in events, reversed(scope.tree)))
+    fixes = [event for event in reversed(later) if isinstance(event, Fixed) and event.differences]
+    notes += [_("A 'fix' on line {line} may have changed this since.").format(line=fix.line) for fix in fixes]
+    return trace, notes
+
+
+def _contents(scope: _Scope, cell: str) -> tuple[list[str], set[int]]:
+    """What is on the cell at the end, in words and as pieces' numbers.
+
+    If only one player has pieces there, the scope is narrowed to that player.
+    """
+    boards = {
+        panel.seat: [mark for mark in panel.marks if mark.at == cell and not mark.outside]
+        for panel in picture(scope.outcome.state)
+        if panel.board
+    }
+    owners = [seat for seat, marks in boards.items() if seat is not None and any(m.pieces for m in marks)]
+    if scope.seat is None and len(owners) == 1:
+        scope.seat = owners[0]
+    boards = {seat: marks for seat, marks in boards.items() if seat is None or scope.seat in (None, seat)}
+    texts = [
+        _("{cell} now holds {things}").format(
+            cell=scope.writer.whose(seat, cell),
+            things=_(", ").join(scope.writer.message(mark.subject) for mark in marks) or _("nothing"),
         )
+        for seat, marks in boards.items()
+        if marks or not any(boards.values())
+    ]
+    return texts, {number for marks in boards.values() for mark in marks for number in mark.pieces}
 
-    def _on_cell(self, cell: str) -> list[Hit]:
-        """The firings that bear on a cell. With no time given, those of the last round that has any."""
-        found: list[tuple[int, Hit]] = []
-        for at in reversed(self.scope):
-            if (
-                found
-                and not self.focus.is_timed
-                and self.events[at].round != self.events[found[0][1].at].round
-            ):
-                break
-            hits = (
-                hit
-                for hit in self._hits([at])
-                if is_main(hit.node) and not isinstance(self.events[at], Fouled)
-            )
-            found += [(touch, hit) for hit in hits if (touch := self._touch(hit.node, cell))]
-        strongest = max((touch for touch, _hit in found), default=0)
-        return [hit for touch, hit in found if touch == strongest]
 
-    def _standing(self, cell: str) -> tuple[list[str], set[int], list[int]]:
-        """What is on the cell where the replay stopped: in words, as pieces' numbers, and whose pieces."""
-        texts, pieces, owners = [], set[int](), []
-        for panel in picture(self.outcome.state):
-            if panel.board and (panel.seat is None or self.seat in (None, panel.seat)):
-                marks = [mark for mark in panel.marks if mark.at == cell and not mark.outside]
-                things = _(", ").join(self.message(mark.subject) for mark in marks) or _("nothing")
-                where = self.whose(panel.seat, cell)
-                texts.append((bool(marks), _("{cell} now holds {things}").format(cell=where, things=things)))
-                if numbers := {number for mark in marks for number in mark.pieces}:
-                    pieces |= numbers
-                    owners += [] if panel.seat is None else [panel.seat]
-        held = [text for any_, text in texts if any_] or [text for _any, text in texts]
-        return held, pieces, owners
+def _steps_on_cell(scope: _Scope, cell: str) -> list[Step]:
+    """The steps that bear most on a cell. With no time given, those of the last round that has any."""
+    found: list[tuple[_Contact, Step]] = []
+    for event in reversed(scope.tree):
+        if found and not scope.focus.is_timed and event.round != found[0][1].event.round:
+            break
+        if not isinstance(event, Fouled):
+            found += [(how, s) for s in scope.steps([event]) if s.is_main and (how := _contact(s, cell))]
+    closest = max((how for how, _step in found), default=_Contact.NONE)
+    return [step for how, step in found if how is closest]
 
-    def about_cell(self, cell: str) -> Answer:
-        notes, pieces, owners = ([], set(), []) if self.focus.is_timed else self._standing(cell)
-        if len(owners) == 1 and self.seat is None:
-            self.seat = owners[0]
-            notes, pieces, owners = self._standing(cell)
-        hits = self._on_cell(cell)
-        rounds = {self.events[hit.at].round for hit in hits}
-        threads = {hit.node.thread for hit in hits if hit.node.thread}
-        followed = {thread.firing.pieces[0] for thread in threads}
-        singles = {hit.node for hit in hits}
-        # A piece's chain may go on in a later event, once its owner has made a choice.
-        for hit in self._hits(at for at in self.scope if self.events[at].round in rounds):
-            node = hit.node
-            chain = node.thread and node.thread.firing.pieces[0] in followed
-            goes_on = self.events[hit.at].move and followed.intersection(node.firing.pieces)
-            if node.bearing in (Bearing.MAIN, Bearing.NEAR) and (chain or goes_on or node.parent in singles):
-                hits.append(hit)
-        scenes = self._scenes([*self._earlier(pieces, cell), *hits])
-        if not scenes:
-            notes.insert(
-                0, _("No rule has done anything on {cell} in this part of the log.").format(cell=cell)
-            )
-        else:
-            notes = [_("; ").join(notes)] if notes else []
-        last = max((hit.at for hit in hits), default=-1)
-        for event in (self.events[at] for at in self.scope if at > last):
-            if isinstance(event, Fixed) and event.differences:
-                notes.append(_("A 'fix' on line {line} may have changed this since.").format(line=event.line))
-        return Answer(scenes, notes)
 
-    def _earlier(self, pieces: set[int], cell: str) -> list[Hit]:
-        """The step that last set each part of each piece, and the step that put a piece right there."""
-        last: dict[tuple[int, int], Hit] = {}
-        for hit in self._hits(self.scope) if pieces else ():
-            for change in hit.node.firing.changes:
-                for number in pieces.intersection(change.pieces):
-                    if change.what is ChangeKind.PIECE:
-                        for part in self.ruleset.pieces[change.name].fields:
-                            if not part.noted and not identical(
-                                change.before[part.index], change.after[part.index]
-                            ):
-                                last[number, part.index] = hit
-                    elif change.what is ChangeKind.LIST and cell in cells_in(
-                        self.ruleset, change.type, change.after
-                    ):
-                        last[number, -1] = hit
-        return list(last.values())
-
-    # ---- A rule
-
-    def _sightings(self, rule: str) -> list[tuple[int, Hit]]:
-        """Where the rule applied (2), was outranked or nearly applied (1), or was tried at all (0)."""
-        cell, found = self.focus.cell, []
-        for hit in self._hits(self.scope):
-            node, firing = hit.node, hit.node.firing
-            if firing.rule == rule:
-                level = 2 if firing.fits else 1 if node.bearing is Bearing.NEAR else 0
-            elif rule in firing.outranked or rule in self.outranked(firing):
-                level = 1
-            else:
-                continue
-            if not cell or self._touch(node, cell) or any(self._touch(c, cell) for c in node.children):
-                found.append((level, hit))
-        return found
-
-    def about_rule(self, rule: str) -> Answer:
-        sightings = self._sightings(rule)
-        governed = [
-            at
-            for at in self.scope
-            if (event := self.events[at]).rule == rule
-            and event.move
-            and self.seat in (None, event.move.seat)
-            and not self.focus.cell
-        ]
-        telling = [hit for level, hit in sightings if level]
-        busy = [hit for hit in telling if hit.node.bearing is not Bearing.NONE]
-        hits = busy or telling or [hit for _level, hit in sightings][-1:]
-        if not self.focus.is_timed and hits:
-            hits = [hit for hit in hits if hit.at == hits[-1].at][-1:]
-        chosen = {hit.node for hit in hits}
-        inner = [
-            Hit(at, node)
-            for at in {hit.at for hit in hits}
-            for node in self.nodes_at(at)
-            if is_main(node) and chosen.intersection(node.lineage())
-        ]
-        scenes = self._scenes([*hits, *inner])
-        if not scenes:
-            scenes = [self.tell(self.events[at]) for at in governed[0 if self.focus.is_timed else -1 :]]
-        applied = {
-            hit.at
-            for level, hit in sightings
-            if level == 2 and (not busy or hit.node.bearing is not Bearing.NONE)
-        }
-        return Answer(
-            scenes, self._tally(rule, {self.events[at].round for at in (*applied, *governed)}, scenes)
+def _with_chains(scope: _Scope, steps: list[Step]) -> list[Step]:
+    """Adds what the steps set off, and the rest of their pieces' chains in the same rounds."""
+    rounds, parents = {step.event.round for step in steps}, set(steps)
+    pieces = {step.chain.firing.pieces[0] for step in steps if step.chain}
+    return steps + [
+        step
+        for step in scope.steps(event for event in scope.tree if event.round in rounds)
+        if step.relevance in (Relevance.MAIN, Relevance.NEAR_MISS)
+        and (
+            step.parent in parents
+            or (step.chain and step.chain.firing.pieces[0] in pieces)
+            # A chain may go on in a later event, once the piece's owner has made a choice.
+            or (step.event.move and pieces.intersection(step.firing.pieces))
         )
+    ]
 
-    def _tally(self, rule: str, rounds: set[int], scenes: list[Scene]) -> list[str]:
-        if not rounds:
-            text = (
-                _("the rule '{rule}' never applied in this part of the log.")
-                if scenes
-                else _("the rule '{rule}' never came up in this part of the log.")
-            )
-            return [text.format(rule=self.text(rule, "rule"))]
-        others = sorted(rounds - {scene.round for scene in scenes})
-        if not others:
-            return []
-        listed = ("…, " if len(others) > _ROUNDS_LISTED else "") + _(", ").join(
-            map(str, others[-_ROUNDS_LISTED:])
-        )
-        return [
-            _("Other rounds where {rule} applied: {rounds}. Add --round to see one.").format(
-                rule=self.text(rule, "rule"), rounds=listed
-            )
-        ]
+
+def _piece_origins(scope: _Scope, pieces: set[int], cell: str) -> list[Step]:
+    """The step that last set each part of each piece, and the step that put a piece right on the cell."""
+    last: dict[tuple[int, str | None], Step] = {}
+    for step in scope.steps():
+        for change in step.firing.changes:
+            for number in pieces.intersection(change.pieces):
+                if change.what is ChangeKind.PIECE:
+                    last |= {(number, part.name): step for part in changed_parts(step.ruleset, change)}
+                elif change.what is ChangeKind.LIST and cell in cells_in(
+                    step.ruleset, change.type, change.after
+                ):
+                    last[number, None] = step
+    return list(last.values())
+
+
+# ---- A rule
+
+
+def _about_rule(scope: _Scope, rule: str) -> tuple[StepTree, list[str]]:
+    """Where a rule applied or came close, or else was last tried. With no time given, only the last place."""
+    focus = scope.focus
+    tried = [step for step in scope.steps() if step.firing.rule == rule or _outranks(step, rule)]
+    if cell := focus.cell:
+        tried = [step for step in tried if any(_contact(one, cell) for one in (step, *step.children))]
+    close = [s for s in tried if s.firing.rule != rule or s.firing.fits or s.relevance is Relevance.NEAR_MISS]
+    relevant = [step for step in close if step.relevance is not Relevance.NONE] or close
+    chosen = relevant if relevant and focus.is_timed else (relevant or tried)[-1:]
+    trace = scope.keep([*chosen, *(inner for step in chosen for inner in step.walk() if inner.is_main)])
+
+    # A rule that only allows a move has no step of its own.
+    moves = [
+        e for e in scope.tree if e.rule == rule and e.move and scope.seat in (None, e.move.seat) and not cell
+    ]
+    if not trace:
+        shown = moves if focus.is_timed else moves[-1:]
+        trace = drop_repeats(scope.writer, {e: [s for s in scope.tree[e] if s.is_main] for e in shown})
+    applied = [step.event for step in relevant if step.firing.rule == rule and step.firing.fits]
+    rounds = {event.round for event in (*applied, *moves)}
+    return trace, _rule_notes(scope.writer.text(rule, "rule"), rounds, trace)
+
+
+def _outranks(step: Step, rule: str) -> bool:
+    return rule in step.firing.outranked or rule in outranked_rules(step.ruleset, step.firing)
+
+
+def _rule_notes(name: str, rounds: set[int], trace: StepTree) -> list[str]:
+    """Says that a rule never applied, or in which rounds it did besides those shown."""
+    if not rounds and trace:
+        return [_("the rule '{rule}' never applied in this part of the log.").format(rule=name)]
+    if not rounds:
+        return [_("the rule '{rule}' never came up in this part of the log.").format(rule=name)]
+    if not (others := sorted(rounds - {event.round for event in trace})):
+        return []
+    more = "…, " if len(others) > _ROUNDS_LISTED else ""
+    text = _("Other rounds where {rule} applied: {rounds}. Add --round to see one.")
+    return [text.format(rule=name, rounds=more + _(", ").join(map(str, others[-_ROUNDS_LISTED:])))]

@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 from referee.engine.judge import Play
 from referee.engine.state import MoveData
-from referee.explain.story.trace_words import leaves
+from referee.explain.steps import leaves
 from referee.i18n import _
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.types import CELL
 from referee.language.model.values import identical
 from referee.logs.notation.write import Writer
 
+# So few moves of one kind are listed one by one.
 _FEW = 4
+_NEAREST = 3
 _CELL = re.compile(r"(?<![a-zA-Z0-9])[a-z][0-9]+(?![a-zA-Z0-9])")
 
 
 class Group(NamedTuple):
-    """Each pattern has one gap, which any of `values` fills. With no values, the patterns are whole moves."""
+    """Moves as patterns with one gap, which any of `values` fills. With no values, they are whole moves."""
 
     patterns: list[str]
     values: list[str]
@@ -28,7 +30,7 @@ def as_moves(plays: list[Play]) -> list[MoveData]:
 
 
 def grouped(moves: list[MoveData], writer: Writer) -> list[Group]:
-    """One player's moves. Patterns that take the same values share a group."""
+    """Sums up one player's moves as patterns. Those that take the same values share a group."""
     kinds: dict[str, list[MoveData]] = {}
     for move in moves:
         kinds.setdefault(move.kind.name, []).append(move)
@@ -43,9 +45,9 @@ def grouped(moves: list[MoveData], writer: Writer) -> list[Group]:
         for pattern, value in gaps:
             values.setdefault(pattern, {})[value] = None
         patterns: dict[tuple[str, ...], list[str]] = {}
-        for pattern, filling in values.items():
-            patterns.setdefault(tuple(filling), []).append(pattern)
-        groups += [Group(alike, list(filling)) for filling, alike in patterns.items()]
+        for pattern, fits in values.items():
+            patterns.setdefault(tuple(fits), []).append(pattern)
+        groups += [Group(alike, list(fits)) for fits, alike in patterns.items()]
     return groups
 
 
@@ -75,18 +77,21 @@ def _slot_gaps(moves: list[MoveData], writer: Writer) -> list[tuple[str, str]] |
     return [(writer.notation(kind, {k: v for k, v in row.items() if k != gap}), row[gap]) for row in rows]
 
 
-def nearest(moves: list[MoveData], wrong: MoveData, ruleset: Ruleset, count: int = 3) -> list[MoveData]:
-    """The moves that change least, preferring those that mend the foul in different ways."""
+def nearest_moves(moves: list[MoveData], wrong: MoveData, ruleset: Ruleset) -> list[MoveData]:
+    """The few moves that differ least from a foul, preferring those that mend it in different ways."""
 
     def parts(move: MoveData) -> list[tuple[bool, object]]:
         pairs = zip(move.kind.slots, move.values, strict=True)
         return [
-            (t.name == CELL.name, v) for slot, value in pairs for t, v in leaves(ruleset, slot.type, value)
+            (t.name == CELL.name, v)
+            for slot, value in pairs
+            for t, v in leaves(ruleset, slot.type, value)
         ]
 
     spots, written = ruleset.grid.spots if ruleset.grid else {}, parts(wrong)
 
     def difference(move: MoveData) -> tuple[float, tuple[object, ...]]:
+        """How far a move is from the foul, and which of its parts differ. Nearer cells break a tie."""
         if move.kind is not wrong.kind:
             return 1_000, (move.kind.name,)
         cost, changed = 0.0, []
@@ -104,6 +109,6 @@ def nearest(moves: list[MoveData], wrong: MoveData, ruleset: Ruleset, count: int
     for cost, way, move in ranked:
         if int(cost) == int(ranked[0][0]):
             ways.setdefault(way, move)
-    chosen = list(ways.values())[:count]
-    others = [move for _cost, _way, move in ranked[: 2 * count] if all(move is not one for one in chosen)]
-    return (chosen + others)[:count]
+    chosen = list(ways.values())
+    others = [move for _cost, _way, move in ranked[: 2 * _NEAREST] if all(move is not one for one in chosen)]
+    return (chosen + others)[:_NEAREST]

@@ -7,8 +7,10 @@ from conftest import ROOT
 from samples import BONES, TRAIN
 
 from referee.explain.explanation import explain
-from referee.explain.focus import Focus, answer
-from referee.explain.story.steps import TraceBuilder
+from referee.explain.focus import Focus, select
+from referee.explain.steps import build_tree
+from referee.explain.trace import event_data
+from referee.logs.notation.write import Writer
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.replay.outcome import play
@@ -265,26 +267,30 @@ def test_tracing_only_a_stretch_gives_the_same_answer(game):
     whole = play(script, Recording.TRACE)
     lines = sorted({entry.line for entry in script.entries})
     rounds = range(whole.state.round + 1)
-    for question in [*(Focus(line=n) for n in lines[::3]), *(Focus(round=n) for n in rounds)]:
-        expected = [scene.as_dict() for scene in answer(whole, whole.replay.history, question).scenes]
+    writer = Writer(script.setting)
+    for focus in [*(Focus(line=n) for n in lines[::3]), *(Focus(round=n) for n in rounds)]:
+        expected, found = (
+            [event_data(writer, *pair) for pair in trace.items()]
+            for trace in (select(whole, whole.replay.history, focus).trace, explain(script, focus).trace)
+        )
         assert expected
-        assert [scene.as_dict() for scene in explain(script, question).scenes] == expected
+        assert found == expected
 
 
 def test_one_event_can_be_told_by_itself(write):
     script = read_script(read_log(write(BONES)))
-    history = play(script, Recording.TRACE).replay.history
-    scene = TraceBuilder(script.setting).tell(
-        next(event for event in history if event.line == 10 and event.move)
+    writer, tree = (
+        Writer(script.setting),
+        build_tree(script.setting.ruleset, play(script, Recording.TRACE).replay.history),
     )
-    assert (scene.headline, scene.line, scene.round) == ("Ann: hero a2", 10, 2)
-    assert [step.changes for step in scene.steps] == [
+    event = next(event for event in tree if event.line == 10 and event.move)
+    data = event_data(writer, event, [step for step in tree[event] if step.is_main])
+    assert (data["headline"], data["line"], data["round"]) == ("Ann: hero a2", 10, 2)
+    assert [step["changes"] for step in data["steps"]] == [
         ["Ann's hero b2 → a2"],
         ["L2 a2 right out of Ann's skeletons"],
     ]
-    assert [TraceBuilder(script.setting).tell(event).move for event in history if event.filled] == [
-        "passes"
-    ] * 4
+    assert [event_data(writer, event, [])["move"] for event in tree if event.filled] == ["passes"] * 4
 
 
 @pytest.mark.parametrize("folder", sorted(p.name for p in (ROOT / "scenarios").iterdir() if p.is_dir()))

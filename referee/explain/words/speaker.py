@@ -14,6 +14,7 @@ _STOPS = ".!?。！？"
 
 
 def listed(items: Sequence[str], choice: bool = False) -> str:
+    """Joins items as "a, b and c", or for a `choice` as "a, b or c"."""
     if len(items) < 2:
         return "".join(items)
     form = _("{others} or {last}") if choice else _("{others} and {last}")
@@ -21,7 +22,7 @@ def listed(items: Sequence[str], choice: bool = False) -> str:
 
 
 def in_a_row(sentences: Iterable[str]) -> str:
-    """Chinese has no space after a full stop."""
+    """Joins sentences, with no space after a Chinese full stop."""
     text = ""
     for sentence in filter(None, sentences):
         text += f" {sentence}" if text and text[-1] not in "。」" else sentence
@@ -33,16 +34,28 @@ def without_stop(text: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    """A cell or a file's name that begins it stays as it is."""
+    """Gives a text a capital, unless a cell or a file's name begins it."""
     return text if re.match(r"[a-z][0-9]|[\w-]+\.[a-z]", text) else text[:1].upper() + text[1:]
 
 
 def stopped(text: str) -> str:
+    """Gives a text a full stop, unless it has one."""
     return text if text.rstrip("”」").endswith(tuple(_STOPS)) else _("{sentence}.").format(sentence=text)
 
 
+def flag_text(owner: str | None, word: str, holds: bool) -> str:
+    """Says that a flag is or isn't set, for its owner or for the game."""
+    if owner is None:
+        return (_("“{word}” is true") if holds else _("“{word}” isn't true")).format(word=word)
+    form = _("{one} counts as “{word}”") if holds else _("{one} doesn't count as “{word}”")
+    return form.format(one=owner, word=word)
+
+
 class Speaker(Writer):
-    """Unless its players are `named`, they are only stand-ins, such as "the winner"."""
+    """A writer that can also word things as players say them: "red skeleton" where a log has T3.
+
+    Unless its players are `named`, they are only stand-ins, such as "the winner".
+    """
 
     def __init__(self, setting: Setting, named: bool = True) -> None:
         super().__init__(setting)
@@ -51,11 +64,13 @@ class Speaker(Writer):
         self._spoken: dict[tuple[str, str], str] = {}
 
     def owned(self, seat: int | None, thing: str) -> str:
+        """Words a thing as "Ann's tower", or with no owner as "the tower"."""
         if seat is None or not (self.named or seat):
             return _("the {thing}").format(thing=thing)
         return _("{player}'s {name}").format(player=self.setting.names[seat], name=thing)
 
     def spoken(self, type_: Type, value: Value) -> str:
+        """Words a value as players say it."""
         if type(value) is Unknown:
             if type_.name == NUMBER.name:
                 return _("an unknown number")
@@ -81,12 +96,18 @@ class Speaker(Writer):
         return form.format(count=count, thing=self.word_for(type_.name))
 
     def say(self, message: Message, names: Mapping[str, str] | None = None) -> str:
-        """`names` has words for some of its values, by their labels."""
+        """Fills in a saying. `names` has words for some of its values, by their labels."""
         values = {fact.label: self.in_brief(fact, self.spoken) for fact in message.facts}
         return self.filled(self.text(message.template), {**values, **names} if names else values)
 
     def whole(self, text: str) -> str:
-        """As a sentence. A player's name or a cell that begins it stays as it is."""
-        return stopped(
-            text if self.named and text.startswith(tuple(self.setting.names)) else capitalised(text)
-        )
+        """Makes a sentence of a clause. A player's name or a cell that begins it stays as it is."""
+        is_name = self.named and text.startswith(tuple(self.setting.names))
+        return stopped(text if is_name else capitalised(text))
+
+    def with_reasons(self, answer: str, reasons: Sequence[str]) -> str:
+        """Makes sentences of an answer and its reasons. The first follows a colon, if neither has one."""
+        if reasons and not re.search("[:：]", answer + reasons[0]):
+            answer = _("{what}: {value}").format(what=without_stop(answer), value=reasons[0])
+            reasons = reasons[1:]
+        return in_a_row(map(self.whole, (answer, *reasons)))

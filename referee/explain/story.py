@@ -1,0 +1,384 @@
+"""The tree of steps as prose for players: the rules' own sayings, with those about one thing joined."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from referee.engine.state import MoveData, Setting
+from referee.engine.trace import ChangeKind, Firing, Said
+from referee.explain.steps import Step, StepTree, build_tree, written_line
+from referee.explain.words.changes import PieceNames, describe_event, describe_step
+from referee.explain.words.phrases import round_text
+from referee.explain.words.speaker import Speaker, in_a_row
+from referee.i18n import _
+from referee.language.model.ruleset import PASS, Role, Weight
+from referee.language.model.types import PLAYER, TEXT
+from referee.language.model.values import Fact, Message
+from referee.logs.notation.names import match_name
+from referee.replay.events import Automatic, Event, Expected, Fixed, Fouled, Moved, Noted
+from referee.replay.filling import LeftOutAs
+from referee.replay.outcome import Outcome
+from referee.replay.tracing import from_round
+from referee.text import fold
+
+_MAX_CLAUSES = 12
+_LINE_LENGTH = 110
+_NEWS_LISTED = 4
+
+
+@dataclass(eq=False, slots=True)
+class Passage:
+    """One or a few sentences that belong together. `event` is where it begins, and `seat` whom it concerns.
+
+    The `clauses` are what the `subject` did, or with no subject, one whole statement. Its `reasons` follow,
+    and then the `consequences` of its news for a player. `things` are the values that its first clause names,
+    and `players` the seats that any part of it names.
+    """
+
+    weight: Weight
+    event: Event
+    seat: int | None
+    clauses: list[str]
+    subject: str | None = None
+    reasons: list[str] = field(default_factory=list)
+    consequences: list[str] = field(default_factory=list)
+    things: list[Fact] = field(default_factory=list)
+    players: set[int] = field(default_factory=set)
+    steps: list[Step] = field(default_factory=list)
+    about_a_player: bool = False
+    text: str = ""
+
+    @property
+    def round(self) -> int:
+        return self.event.round
+
+    @property
+    def phase(self) -> str:
+        return self.event.phase
+
+    @property
+    def line(self) -> int | None:
+        return written_line(self.event)
+
+    @property
+    def firings(self) -> list[Firing]:
+        return [step.firing for step in self.steps]
+
+    @property
+    def rules(self) -> list[str]:
+        """The names of the rules that it tells of, or else of the one that governs its move."""
+        if not self.steps:
+            return [self.event.rule] if self.event.rule else []
+        return list(dict.fromkeys(step.firing.rule for step in self.steps))
+
+    @property
+    def named_seats(self) -> list[int]:
+        """The players that its first clause names singly."""
+        return [one.value for one in self.things if one.type.name == PLAYER.name and type(one.value) is int]
+
+    @property
+    def lead(self) -> str:
+        """Its first sentence, without reasons, capital or full stop."""
+        done, *later = self.clauses
+        for count, clause in enumerate(later, 1):
+            form = _("{steps}, and {step}") if count == len(later) else _("{steps}, {step}")
+            done = form.format(steps=done, step=clause)
+        if self.subject is None:
+            return done
+        return _("{subject} {deeds}").format(subject=self.subject, deeds=done)
+
+
+class StoryBuilder:
+    """Makes passages of steps. From one call to the next, it doesn't repeat a statement within a phase.
+
+    A subclass can keep secrets by overriding `includes`, `censor` and `describe_entry`.
+    """
+
+    def __init__(self, setting: Setting, named: bool = True) -> None:
+        self.speaker, self.ruleset = Speaker(setting, named), setting.ruleset
+        self._in_turn = {phase.name for phase in self.ruleset.phases if phase.in_turn}
+        self._stated: set[tuple[int, str, str]] = set()
+        # An ordered set: a passage is taken out again when it becomes another's reason.
+        self._passages: dict[Passage, None] = {}
+        # The passages that may yet go on, by a piece's number or by a player's seat.
+        self._open_paths: dict[int, Passage] = {}
+        self._open_turns: dict[int, Passage] = {}
+        # Each piece keeps, for a phase, the name that it had when it was first spoken of.
+        self._names: PieceNames = {}
+        # In the event at hand: the news of each step, and the passages on how a value was worked out.
+        self._news: dict[Step, Passage] = {}
+        self._workings: list[Passage] = []
+
+    def tell(
+        self, events: Iterable[Event], least: Weight = Weight.DETAIL, paths: bool = False
+    ) -> list[Passage]:
+        """The story of traced events. It leaves out what weighs less than `least`, but for `paths`."""
+        return self.tell_tree(build_tree(self.ruleset, events), least, paths)
+
+    def tell_tree(self, tree: StepTree, least: Weight = Weight.DETAIL, paths: bool = False) -> list[Passage]:
+        """The same, for steps that are already built."""
+        self._passages = {}
+        for _round, in_round in groupby(tree, lambda event: event.round):
+            self._open_turns = {}
+            for _phase, in_phase in groupby(in_round, lambda event: event.phase):
+                self._open_paths, self._names = {}, {}
+                for event in in_phase:
+                    self._add_event(event, tree[event], least)
+        passages = [one for one in self._passages if one.weight >= least or (paths and one.subject)]
+        for passage in passages:
+            first = self.speaker.with_reasons(passage.lead, passage.reasons)
+            passage.text = in_a_row([first, *map(self.speaker.whole, passage.consequences)])
+        return passages
+
+    def includes(self, step: Step) -> bool:
+        """Whether a step's sayings are told."""
+        return True
+
+    def censor(self, event: Event, said: Said) -> Said:
+        """A saying as the reader may hear it."""
+        return said
+
+    def describe_entry(self, event: Event) -> tuple[Weight, str] | None:
+        """The weight and words of a `note`, `expect` or `fix`."""
+        if not isinstance(event, Noted | Expected | Fixed):
+            return None
+        matters = isinstance(event, Noted) or (isinstance(event, Fixed) and event.differences)
+        return Weight.PLAIN if matters else Weight.DETAIL, describe_event(self.speaker, event)
+
+    def _add_event(self, event: Event, steps: list[Step], least: Weight) -> None:
+        count = len(self._passages)
+        if isinstance(event, Moved | Fouled | Automatic):
+            self._add_steps(event, steps, least)
+        elif entry := self.describe_entry(event):
+            self._add(Passage(entry[0], event, None, [entry[1]]))
+        if not event.move and len(self._passages) > count:
+            self._open_turns = {}
+
+    def _add_steps(self, event: Event, steps: list[Step], least: Weight) -> None:
+        self._news, self._workings = {}, []
+        left_out = event.filled in (LeftOutAs.SECRET, LeftOutAs.PASS)
+        speaks = any(step.rule.speaks for step in steps if not step.parent)
+        if isinstance(event, Moved) and event.move and not (left_out or speaks):
+            self._add_turn(self._describe_move(event, event.move))
+        for said, step in self._sayings(steps):
+            if (left_out and said.weight is not Weight.NEWS) or not said.message.template.strip():
+                continue
+            self._place(self._new_passage(step, self.censor(event, said)), said, least)
+            if not (step.rule.speaks or step.firing.said):
+                # What follows for its pieces comes after it.
+                for number in step.firing.pieces:
+                    self._open_paths.pop(number, None)
+        if any(step.firing.cut for step in steps):
+            self._add(Passage(Weight.PLAIN, event, None, [_("more happened than can be told here")]))
+
+    def _sayings(self, steps: list[Step]) -> list[tuple[Said, Step]]:
+        """What the steps say, in the order that it was said."""
+        found = [(said, step) for step in steps for said in step.firing.said if self.includes(step)]
+        found += [(said, step) for step in steps if (said := self._default_saying(step))]
+        # Until another firing begins, play only comes back out to shallower ones.
+        return sorted(found, key=lambda pair: (pair[0].after, -pair[1].firing.depth))
+
+    def _default_saying(self, step: Step) -> Said | None:
+        """A saying for a rule that has done or decided something, and doesn't say so itself."""
+        firing = step.firing
+        if not firing.fits or step.rule.speaks:
+            return None
+        acted = firing.role is Role.EFFECT and (step.rule.has_when or step.changes)
+        if not (acted or firing.role is Role.VALUE):
+            return None
+        if (text := describe_step(self.speaker, step, self._names)) is None:
+            return None
+        ends = any(change.what in (ChangeKind.END, ChangeKind.DROP_OUT) for change in firing.changes)
+        last = max(inner.index for inner in step.walk()) if firing.gave else step.index
+        message = Message("{text}", (Fact("text", TEXT, text),))
+        return Said(last + 1, Weight.NEWS if ends else Weight.PLAIN, message, None, None, None, {})
+
+    def _new_passage(self, step: Step, said: Said) -> Passage:
+        """A passage of one saying."""
+        speaker, firing, subject = self.speaker, step.firing, said.subject
+        names = {label: self._names[number] for label, number in said.pieces.items() if number in self._names}
+        passage = Passage(said.weight, step.event, None, [speaker.say(said.message, names)], steps=[step])
+        passage.things = [*filter(None, [subject]), *said.message.facts]
+        passage.players = _players_named(step, said, passage.things)
+        seats = passage.named_seats
+        if subject and subject.type.name == PLAYER.name:
+            passage.subject, passage.about_a_player = speaker.spoken(subject.type, subject.value), bool(seats)
+        elif subject:
+            name = speaker.spoken(subject.type, subject.value)
+            name = name if said.number is None else self._names.setdefault(said.number, name)
+            passage.subject = speaker.owned(said.owner, name)
+            seats = [] if said.owner is None else [said.owner]
+        passage.seat = next(iter(seats), None if firing.role is Role.VALUE else firing.seat)
+        return passage
+
+    def _describe_move(self, event: Event, move: MoveData) -> Passage:
+        """A passage for a move whose rules say nothing."""
+        text = self.speaker.move(move.kind, move.values)
+        clause = _("passes") if move.kind.name == PASS else _("makes the move “{move}”").format(move=text)
+        name = _("the table") if move.kind.nobodys else self.speaker.setting.names[move.seat]
+        players = set() if move.kind.nobodys else {move.seat}
+        return Passage(Weight.PLAIN, event, move.seat, [clause], name, players=players, about_a_player=True)
+
+    def _place(self, passage: Passage, said: Said, least: Weight) -> None:
+        """Joins a new passage to the news, the piece's path or the player's turn that it belongs to."""
+        step, plain = passage.steps[0], said.weight is Weight.PLAIN
+        if plain and passage.about_a_player and (news := self._news_above(step)):
+            news.consequences.append(passage.lead)
+            news.players |= passage.players
+        elif plain and passage.subject is None and (news := self._news.get(step)):
+            news.reasons.append(passage.lead)
+            news.players |= passage.players
+        elif said.weight is Weight.NEWS:
+            self._add_news(step, passage)
+        elif said.number is not None:
+            self._continue(self._open_paths, said.number, passage)
+            if said.owner is not None:
+                self._open_turns.pop(said.owner, None)
+        elif not passage.about_a_player:
+            self._add_statement(step, passage)
+        elif said.weight >= least:
+            self._add_turn(passage)
+
+    def _news_above(self, step: Step) -> Passage | None:
+        """The latest news of a step, or of one that set it off."""
+        return next((news for one, news in reversed(self._news.items()) if one in step.path_to_root()), None)
+
+    def _add(self, passage: Passage) -> None:
+        self._passages[passage] = None
+
+    def _add_news(self, step: Step, news: Passage) -> None:
+        """Adds news, with how its rule's values were worked out as its reasons, the deciding one first."""
+        for working in self._workings[::-1]:
+            inner = working.steps[0]
+            if working.weight is Weight.PLAIN and inner is not step and step in inner.path_to_root():
+                self._workings.remove(working)
+                del self._passages[working]
+                news.reasons.append(working.lead)
+                news.steps += working.steps
+                news.players |= working.players
+        self._news[step], self._open_turns = news, {}
+        self._add(news)
+
+    def _add_statement(self, step: Step, passage: Passage) -> None:
+        """Adds a passage unless the phase has had it already. What a move does is told each time."""
+        key, is_value = (passage.round, passage.phase, passage.lead), step.firing.role is Role.VALUE
+        if key not in self._stated or (passage.event.move and not is_value):
+            self._add(passage)
+            if is_value:
+                self._workings.append(passage)
+        self._stated.add(key)
+
+    def _add_turn(self, passage: Passage) -> None:
+        """Adds what a player did. Where all move at once, it may join their passage across the others'."""
+        if any(one.phase in self._in_turn for one in (passage, *self._open_turns.values())):
+            last = next(reversed(self._passages), None)
+            self._open_turns = {
+                seat: one
+                for seat, one in self._open_turns.items()
+                if one is last and one.phase == passage.phase
+            }
+        self._continue(self._open_turns, passage.seat or 0, passage)
+
+    def _continue(self, open_: dict[int, Passage], key: int, more: Passage) -> None:
+        """Adds clauses to an open passage, or opens a new one."""
+        if (passage := open_.get(key)) and len(passage.clauses) < _MAX_CLAUSES:
+            passage.clauses += more.clauses
+            passage.steps += more.steps
+            passage.players |= more.players
+            passage.weight = max(passage.weight, more.weight)
+        else:
+            open_[key] = more
+            self._add(more)
+
+
+def _players_named(step: Step, said: Said, values: list[Fact]) -> set[int]:
+    """The seats among a saying's values, and its piece's owner. A default saying names those it affects."""
+    seats: list[object] = [said.owner]
+    if not step.rule.speaks:
+        seats += [step.firing.seat, *(change.seat for change in step.changes)]
+        values = [*values, *filter(None, [step.firing.gave])]
+    for fact in values:
+        if fact.type.core.name == PLAYER.name:
+            seats += fact.value if type(fact.value) is list else [fact.value]
+    return {seat for seat in seats if type(seat) is int}
+
+
+def passages_about(speaker: Speaker, passages: Iterable[Passage], word: str) -> list[Passage]:
+    """Those that tell of a rule, a player or a thing. A thing may be named as it is written or as spoken."""
+    ruleset, names = speaker.ruleset, [fold(name) for name in speaker.setting.names]
+    if rule := match_name(ruleset, word, ruleset.rules, "rule"):
+        return [one for one in passages if rule in one.rules]
+    if fold(word) in names:
+        return [one for one in passages if names.index(fold(word)) in one.players]
+    # A ruleset may have a thing only in its sayings' words, as "the tower", and in none of their values.
+    whole_word = re.compile(rf"(?<![a-z0-9-]){re.escape(fold(word))}(?![a-z0-9-])")
+    return [
+        one
+        for one in passages
+        if whole_word.search(fold(" ".join([one.text, *map(speaker.fact, one.things)])))
+    ]
+
+
+# ---- Printing
+
+
+def news_first(passages: Iterable[Passage]) -> list[Passage]:
+    return sorted(passages, key=lambda passage: passage.weight is not Weight.NEWS)
+
+
+def story_lines(passages: Iterable[Passage]) -> Iterator[str]:
+    """Lays out a story round by round, each with its news first."""
+    for round_, group in groupby(passages, lambda passage: passage.round):
+        yield _("Round {round}").format(round=round_) if round_ else _("Set-up")
+        in_round = list(group)
+        news = [passage for passage in in_round if passage.weight is Weight.NEWS]
+        rest = in_lines(passage for passage in in_round if passage.weight is not Weight.NEWS)
+        yield from (f"  {passage.text}" for passage in news)
+        if news and rest:
+            yield "  " + _("The rest of the round, in order of play:")
+        yield from (f"{'    ' if news else '  '}{line}" for line in rest)
+
+
+def in_lines(passages: Iterable[Passage]) -> list[str]:
+    """A line for each passage, but short ones of one rule, such as each player's in turn, share a line."""
+    lines: list[str] = []
+    last = None
+    for passage in passages:
+        kind = (passage.round, passage.phase, passage.rules) if passage.weight is not Weight.NEWS else None
+        if kind and kind == last and len(lines[-1]) + len(passage.text) < _LINE_LENGTH:
+            lines[-1] = in_a_row([lines[-1], passage.text])
+        else:
+            lines.append(passage.text)
+        last = kind
+    return lines
+
+
+def certain_lines(passages: Sequence[Passage]) -> Iterator[str]:
+    """Lays out what will happen however an open choice goes."""
+    if passages:
+        yield _("Whatever is chosen:")
+        yield from (f"  {line}" for line in in_lines(passages))
+
+
+def latest_news(outcome: Outcome) -> Iterator[str]:
+    """Lays out the news of a log's last round, or in an unfinished game perhaps of the one before."""
+    history = from_round(outcome.script, outcome.state.round - (not outcome.finished))
+    news = StoryBuilder(outcome.script.setting).tell(history, Weight.NEWS)
+    if news := [passage for passage in news if passage.round == news[-1].round]:
+        yield _("Latest, from {when}:").format(when=round_text(news[0].round))
+        yield from (f"  {passage.text}" for passage in news[-_NEWS_LISTED:])
+
+
+def passage_data(passage: Passage, names: Sequence[str]) -> dict[str, Any]:
+    """A passage as JSON."""
+    return {
+        "text": passage.text,
+        "news": passage.weight is Weight.NEWS,
+        "round": passage.round,
+        "phase": passage.phase,
+        "line": passage.line,
+        "player": None if passage.seat is None else names[passage.seat],
+        "rules": passage.rules,
+    }

@@ -1,1 +1,0 @@
-"""What happened, in sentences for players."""

@@ -1,0 +1,247 @@
+"""The tree of steps for authors, as `explain --trace` and as JSON: what each rule saw and changed."""
+
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from itertools import groupby
+from typing import Any
+
+from referee.engine.trace import Firing
+from referee.explain.steps import Step, StepTree, written_line
+from referee.explain.words.changes import abbreviate_changes, describe_event
+from referee.explain.words.conditions import outranked_rules, values_seen
+from referee.explain.words.phrases import citation, moment_text, round_text
+from referee.i18n import N_, _
+from referee.language.model.ruleset import Role
+from referee.logs.notation.write import Writer
+from referee.replay.events import Automatic, Event
+from referee.replay.filling import LeftOutAs
+
+_WHY_FILLED = {
+    LeftOutAs.PASS: N_("a pass may be left out"),
+    LeftOutAs.SECRET: N_("a secret move may be left out"),
+    LeftOutAs.IMPLIED: N_("it had one possible answer"),
+}
+
+
+class Status(StrEnum):
+    """What came of trying a rule. It is a step's `outcome` in JSON."""
+
+    APPLIED = "applied"
+    SATISFIED = "satisfied"
+    BROKEN = "broken"
+    NOT_APPLIED = "not applied"
+
+
+def status_of(firing: Firing) -> Status:
+    if firing.broke:
+        return Status.BROKEN
+    if not firing.fits:
+        return Status.NOT_APPLIED
+    return Status.SATISFIED if firing.role is Role.CHECK else Status.APPLIED
+
+
+def drop_repeats(writer: Writer, tree: StepTree) -> StepTree:
+    """Keeps a value once in a phase, and a rule that checks a move and carries it out once in an event."""
+    seen = set[tuple[object, ...]]()
+
+    def is_new(step: Step) -> bool:
+        event, firing = step.event, step.firing
+        if firing.role is not Role.VALUE:
+            return True
+        key = (event.round, event.phase, firing.rule, *values_seen(writer, firing), _result(writer, step))
+        new = key not in seen
+        seen.add(key)
+        return new
+
+    def without_checks(steps: list[Step]) -> list[Step]:
+        others = {step.firing.rule for step in steps if not _is_satisfied(step)}
+        last = {step.firing.rule: step for step in steps if step.firing.rule not in others}
+        return [step for step in steps if not _is_satisfied(step) or last.get(step.firing.rule) is step]
+
+    return {event: without_checks(list(filter(is_new, steps))) for event, steps in tree.items()}
+
+
+def headline(writer: Writer, event: Event) -> str:
+    """Words an event, and for a move that the log leaves out, why it may."""
+    if not (event.move and event.filled):
+        return describe_event(writer, event)
+    return _("{player}: {move} (filled in, as {why})").format(
+        player=_name(writer, event.move.seat), move=_move(writer, event), why=_(_WHY_FILLED[event.filled])
+    )
+
+
+def event_data(writer: Writer, event: Event, steps: list[Step]) -> dict[str, Any]:
+    """An event and its steps as JSON."""
+    return {
+        "what": event.what,
+        "line": written_line(event),
+        "round": event.round,
+        "phase": event.phase,
+        "player": _name(writer, event.move.seat if event.move else None),
+        "move": _move(writer, event),
+        "filled": event.filled,
+        "headline": headline(writer, event),
+        "steps": [step_data(writer, step) for step in steps],
+    }
+
+
+def step_data(writer: Writer, step: Step) -> dict[str, Any]:
+    """A step as JSON. `rule`, `standing` and `outcome` are the same in every language."""
+    firing = step.firing
+    cut = [_("more happened than can be told here")] if firing.cut else []
+    return {
+        "rule": firing.rule,
+        "standing": step.rule.standing,
+        "sentence": writer.sentence(firing.rule),
+        "outcome": status_of(firing),
+        "player": _name(writer, firing.seat),
+        "depth": firing.depth,
+        "subject": _subject(writer, step),
+        "saw": values_seen(writer, firing),
+        "changes": abbreviate_changes(writer, firing.changes) + cut,
+        "gave": _result(writer, step),
+        "broke": writer.message(firing.broke) if firing.broke else None,
+        "outranked": outranked_rules(writer.ruleset, firing),
+        "rulings": firing.rulings,
+    }
+
+
+def _is_satisfied(step: Step) -> bool:
+    return status_of(step.firing) is Status.SATISFIED
+
+
+def _name(writer: Writer, seat: int | None) -> str | None:
+    return None if seat is None else writer.setting.names[seat]
+
+
+def _move(writer: Writer, event: Event) -> str | None:
+    return writer.move(event.move.kind, event.move.values) if event.move else None
+
+
+def _result(writer: Writer, step: Step) -> str | None:
+    gave = step.firing.gave
+    return f"{writer.name(step.rule.home.name)} = {writer.fact(gave)}" if gave else None
+
+
+def _subject(writer: Writer, step: Step) -> str | None:
+    """The piece that a step's chain is about, as it was before the chain."""
+    about = step.chain.firing.about if step.chain else ()
+    pieces = (
+        fact for fact in about if fact.type.core.name in writer.ruleset.pieces and fact.value is not None
+    )
+    return next((writer.value(fact.type, fact.value) for fact in pieces), None)
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+class TracePrinter:
+    """Lays out steps as lines of text. It gives a rule's sentence only the first time."""
+
+    def __init__(self, writer: Writer) -> None:
+        self.writer, self.ruleset = writer, writer.ruleset
+        self.cited: set[str] = set()
+
+    def cite(self, rule: str) -> str:
+        """A rule in full, or only its name if it has been cited before."""
+        if rule in self.cited:
+            return rule
+        self.cited.add(rule)
+        # An author knows a rule by its name in the ruleset, whatever the language.
+        return _("{rule} ({standing}): {sentence}").format(
+            rule=rule, **citation(self.ruleset, rule)._asdict()
+        )
+
+    def rule_lines(self, rule: str, tree: StepTree) -> Iterator[str]:
+        """A rule that was asked about: its sentence, its condition if a step missed it, and its notes."""
+        if rule not in self.cited:
+            yield self.cite(rule)
+        firings = (step.firing for steps in tree.values() for step in steps)
+        if any(firing.rule == rule and status_of(firing) is Status.NOT_APPLIED for firing in firings):
+            whens = (line.text for line in self.ruleset.tree.whens(rule))
+            yield _("{rule} applies only: {condition}").format(rule=rule, condition="; ".join(whens))
+        for standing, text in self.ruleset.rules[rule].notes:
+            form = _("note on {rule} ({standing}): {text}") if standing else _("note on {rule}: {text}")
+            yield form.format(
+                rule=rule, standing=_(standing) if standing else "", text=self.writer.text(text)
+            )
+
+    def tree_lines(self, tree: StepTree, tried: int | None = None) -> Iterator[str]:
+        """Every event, under its round and phase. Moves on the line `tried` aren't in the log."""
+        heading: tuple[int, str | None] | None = None
+        for (round_, bare), events in groupby(tree, lambda e: (e.round, bool(e.filled and not tree[e]))):
+            if bare:
+                if not heading or heading[0] != round_:
+                    heading = (round_, None)
+                    yield f"{round_text(round_)}:"
+                yield f"  {self._filled_line(events)}"
+                continue
+            for event in events:
+                lines = self._event_lines(event, tree[event], tried)
+                # In a game of one phase, naming it says nothing.
+                phase = event.phase if len(self.ruleset.phases) > 1 else None
+                if lines and heading != (round_, phase):
+                    heading = (round_, phase)
+                    yield f"{moment_text(self.writer, round_, phase)}:"
+                yield from indented(lines)
+
+    def _filled_line(self, events: Iterable[Event]) -> str:
+        """One line for a run of moves that were filled in and did nothing."""
+        turns = groupby((event.move for event in events if event.move), lambda move: move.seat)
+        moves = (
+            f"{_name(self.writer, seat)}: {'; '.join(self.writer.move(m.kind, m.values) for m in own)}"
+            for seat, own in turns
+        )
+        return _("filled in: {moves}").format(moves=" · ".join(moves))
+
+    def _event_lines(self, event: Event, steps: list[Step], tried: int | None) -> list[str]:
+        lines, checks = [], list(filter(_is_satisfied, steps))
+        if checks and len(steps) > 1:
+            lines = [_("it keeps to {rules}").format(rules=_(", ").join(step.firing.rule for step in checks))]
+            steps = [step for step in steps if step not in checks]
+        for (seat, _chain), chain in groupby(steps, lambda step: (_owner(step), step.chain)):
+            lines += self._chain_lines(_name(self.writer, seat), list(chain))
+        if isinstance(event, Automatic):
+            return lines
+        head, line = headline(self.writer, event), written_line(event)
+        if line not in (None, tried):
+            head = _("line {line}: {text}").format(line=line, text=head)
+        return [head, *indented(lines)]
+
+    def _chain_lines(self, player: str | None, steps: list[Step]) -> list[str]:
+        """The steps about one player or piece, under its name unless a move has given that."""
+        lines = [line for step in steps for line in self.step_lines(step)]
+        subject = _subject(self.writer, steps[0])
+        if steps[0].event.move or not (player or subject) or not lines:
+            return lines
+        if len(lines) == 1 and player:
+            return lines if player in lines[0] else [f"{player}{_(': ')}{lines[0]}"]
+        whose = _("{player}'s {name}").format(player=player, name=subject)
+        return [f"{whose if player and subject else player or subject}:", *indented(lines)]
+
+    def step_lines(self, step: Step) -> list[str]:
+        """One step: its rule, what it saw and did, and the rules that it outranked."""
+        data, is_first = step_data(self.writer, step), step.firing.rule not in self.cited
+        head, detail = self.cite(step.firing.rule), _detail(data)
+        if data["outcome"] is Status.NOT_APPLIED:
+            head = _("didn't apply: {rule}").format(rule=head)
+        if detail:
+            lines = [head, f"  {detail}"] if is_first else [f"{head}{_(': ')}{detail}"]
+        else:
+            # A rule that only sets others off is told by them.
+            lines = [head] if is_first or data["outranked"] or not step.children else []
+        return lines + indented(_("it outranks {rule}").format(rule=self.cite(r)) for r in data["outranked"])
+
+
+def _owner(step: Step) -> int | None:
+    """Whose step it is. A value is worked out for whoever asks, and is nobody's in particular."""
+    return None if step.firing.role is Role.VALUE and not step.chain else step.firing.seat
+
+
+def _detail(data: dict[str, Any]) -> str:
+    """What a step saw and what came of it, in one line. It may be empty."""
+    rulings = [_("ruling {name} = {reading}").format(name=k, reading=v) for k, v in data["rulings"].items()]
+    seen = _("; ").join([*data["saw"], *rulings])
+    result = _("; ").join(filter(None, [*data["changes"], data["gave"], data["broke"]]))
+    return _("{seen}, so {result}").format(seen=seen, result=result) if seen and result else seen or result

@@ -1,0 +1,256 @@
+"""Words for what happened where no saying tells it: an event, a change of state, or a whole step."""
+
+from collections.abc import Iterable
+
+from referee.engine.state import State
+from referee.engine.trace import Change, ChangeKind
+from referee.errors import RulesetError
+from referee.explain.steps import Step, changed_parts, is_bookkeeping
+from referee.explain.words.problems import differences_text
+from referee.explain.words.speaker import Speaker, flag_text, in_a_row, listed
+from referee.i18n import _
+from referee.language.model.ruleset import GIVEN, Field, Ruleset, Standing
+from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, Type, list_of
+from referee.language.model.values import Fact, Unknown, Value
+from referee.logs.notation.write import Writer
+from referee.replay.events import (
+    Event,
+    Expected,
+    Fixed,
+    MoversFound,
+    Noted,
+    PhaseBegun,
+    PhaseEnded,
+    RoundBegun,
+    Scored,
+    Started,
+)
+from referee.text import shorten
+
+_NOTE_LENGTH = 300
+_CHANGES_LISTED = 8
+
+# What each piece has been called so far, by its number. The functions that take one add to it.
+PieceNames = dict[int, str]
+
+
+# ---- Events
+
+
+def describe_event(writer: Writer, event: Event) -> str:
+    """Says in a clause what an event is, leaving aside what its rules did."""
+    if move := event.move:
+        player = writer.setting.names[move.seat]
+        return _("{player}: {move}").format(player=player, move=writer.move(move.kind, move.values))
+    if isinstance(event, Noted):
+        return describe_note(event.text)
+    if isinstance(event, Fixed) and event.differences:
+        changes = differences_text(writer, event.differences)
+        return _("play goes on from the real table ({changes})").format(changes=changes)
+    if isinstance(event, Expected | Fixed):
+        return _("the real table agrees with the replay")
+    return {
+        Started: _("the game starts") if event.line is None else _("play starts from the position given"),
+        RoundBegun: _("round {round} begins"),
+        PhaseBegun: _("phase {phase} begins"),
+        MoversFound: _("who moves in phase {phase}"),
+        PhaseEnded: _("phase {phase} ends"),
+        Scored: _("the score"),
+    }[type(event)].format(phase=writer.name(event.phase), round=event.round)
+
+
+def describe_note(text: str) -> str:
+    """Quotes a log's note on one line, so that it can't pass for the referee's own words."""
+    return _("the log has a note: “{text}”").format(text=shorten(" ".join(text.split()), _NOTE_LENGTH))
+
+
+# ---- Changes
+
+
+def describe_changes(
+    speaker: Speaker, changes: Iterable[Change], names: PieceNames | None = None
+) -> list[str]:
+    """Words changes for players: "this takes Ann's tower from 4 to 3"."""
+    groups = _group(speaker.ruleset, (change for change in changes if change.what is not ChangeKind.ASK))
+    return [_describe(speaker, group, {} if names is None else names) for group in groups]
+
+
+def abbreviate_changes(writer: Writer, changes: Iterable[Change]) -> list[str]:
+    """Words changes for authors, with the ruleset's own names and exact values: "Ann's tower 4 → 3"."""
+    return [_abbreviate(writer, group) for group in _group(writer.ruleset, changes)]
+
+
+def _group(ruleset: Ruleset, changes: Iterable[Change]) -> list[list[Change]]:
+    """Drops bookkeeping, and joins the keys of a map that changed alike, and the moves of one choice."""
+    groups: list[list[Change]] = []
+    last = None
+    for change in changes:
+        if is_bookkeeping(ruleset, change):
+            continue
+        alike = None if change.key is None else repr((change[:3], change.before, change.after))
+        if not groups or not (change.alternative or (alike and alike == last)):
+            groups.append([])
+        groups[-1].append(change)
+        last = alike
+    return groups
+
+
+def _describe_exit(writer: Writer, change: Change) -> str:
+    if change.what is ChangeKind.END:
+        return _("the game ends")
+    return _("{player} is out").format(player=writer.setting.names[change.seat or 0])
+
+
+def _abbreviate(writer: Writer, group: list[Change]) -> str:
+    change = group[0]
+    if change.what is ChangeKind.ASK:
+        moves = _(" or ").join(_("'{move}'").format(move=_owed_move(writer, one)) for one in group)
+        return _("{players} owes {moves}").format(players=writer.setting.names[change.seat or 0], moves=moves)
+    if change.type is None:
+        return _describe_exit(writer, change)
+    before, after = (writer.value(change.type, value) for value in (change.before, change.after))
+    if change.what is ChangeKind.PIECE:
+        return f"{before} → {after}"
+    keys = ", ".join(writer.map_key(one.seat, one.name, one.key) for one in group)
+    what = writer.whose(change.seat, change.name, keys)
+    if change.what is ChangeKind.LIST and not change.after:
+        return _("{items} out of {what}").format(items=before, what=what)
+    if change.what is ChangeKind.LIST and not change.before:
+        return _("{items} into {what}").format(items=after, what=what)
+    return f"{what} {before} → {after}"
+
+
+def _owed_move(writer: Writer, change: Change) -> str:
+    """The pattern of a move that was asked for, with the values that the asking settled."""
+    kind, about = writer.ruleset.moves[change.name], tuple(fact.value for fact in change.after)
+    table, given = State(writer.setting), [slot for slot in kind.slots if slot.supply is GIVEN]
+    try:
+        values = [(slot, table.run_or(Unknown(), slot.source, change.seat, about)) for slot in given]
+    except RulesetError:
+        # The table is a blank one, on which a sound rule may fail. The pattern then keeps its gaps.
+        values = []
+    return writer.notation(kind, {slot.name: writer.value(slot.type, value) for slot, value in values})
+
+
+def _describe(speaker: Speaker, group: list[Change], names: PieceNames) -> str:
+    change = group[0]
+    if change.type is None:
+        return _describe_exit(speaker, change)
+    if change.what is ChangeKind.PIECE:
+        name = names.setdefault(change.pieces[0], speaker.spoken(change.type, change.before))
+        parts = changed_parts(speaker.ruleset, change)
+        deeds = listed([_describe_part(speaker, part, change.after[part.index]) for part in parts])
+        return _("{subject} {deeds}").format(subject=speaker.owned(change.seat, name), deeds=deeds)
+    what = speaker.owned(change.seat, speaker.word_for(change.name))
+    if change.key is not None:
+        key = speaker.ruleset.fields_of(change.seat)[change.name].type.key or CELL
+        form = _("{what} at {keys}") if key == CELL else _("{what} for {keys}")
+        what = form.format(what=what, keys=speaker.spoken(list_of(key), [one.key for one in group]))
+    describe = _describe_list if change.what is ChangeKind.LIST else _describe_value
+    return describe(speaker, change, change.type, what)
+
+
+def _describe_list(speaker: Speaker, change: Change, type_: Type, what: str) -> str:
+    lost, gained = (speaker.spoken(type_, value) for value in (change.before, change.after))
+    piece = speaker.ruleset.pieces.get(type_.core.name)
+    if piece and piece.changeable and piece.spoken:
+        lost, gained = (speaker.owned(None, text) if text[:1].islower() else text for text in (lost, gained))
+    if change.before and change.after:
+        return _("this puts {after} in place of {before} in {what}").format(
+            what=what, before=lost, after=gained
+        )
+    if change.before:
+        form = (
+            _("{items} is taken from {what}")
+            if len(change.before) == 1
+            else _("{items} are taken from {what}")
+        )
+        return form.format(items=lost, what=what)
+    form = _("{items} goes to {what}") if len(change.after) == 1 else _("{items} go to {what}")
+    return form.format(items=gained, what=what)
+
+
+def _describe_value(speaker: Speaker, change: Change, type_: Type, what: str) -> str:
+    if change.after is None:
+        return _("{what} is gone").format(what=what)
+    if type_.name == NUMBER.name and type(change.before) is type(change.after) is int:
+        form = _("this takes {what} from {before} to {after}")
+        return form.format(what=what, before=change.before, after=change.after)
+    if type_.name == FLAG.name and type(change.after) is bool and change.key is None:
+        owner = _("the game") if change.seat is None else speaker.setting.names[change.seat]
+        deed = _describe_flag(speaker.word_for(change.name), change.after)
+        return _("{subject} {deeds}").format(subject=owner, deeds=deed)
+    holds = change.key is not None and type_.name != FLAG.name
+    form = _("{what} now has {value}") if holds else _("{what} is now {value}")
+    return form.format(what=what, value=speaker.spoken(type_, change.after))
+
+
+def _describe_part(speaker: Speaker, part: Field, value: Value) -> str:
+    words = speaker.spoken(part.type, value)
+    if part.type.name == FLAG.name and type(value) is bool:
+        word = speaker.text(part.name, "word")
+        return _describe_flag(speaker.word_for(part.name) if word == part.name else word, value)
+    if part.type.name == CELL.name and type(value) is str:
+        return _("moves to {cell}").format(cell=words)
+    if part.type.name == DIRECTION.name and type(value) is str:
+        return _("turns to face {way}").format(way=words)
+    return _("now has {value} for its {part}").format(value=words, part=speaker.word_for(part.name))
+
+
+def _describe_flag(word: str, value: bool) -> str:
+    return (_("now counts as “{word}”") if value else _("no longer counts as “{word}”")).format(word=word)
+
+
+# ---- Steps
+
+
+def describe_step(speaker: Speaker, step: Step, names: PieceNames) -> str | None:
+    """Stands in for a rule's saying: what it did, why, and its sentence. None if it only kept the books."""
+    done = _describe_effects(speaker, step, names)
+    if not done and (step.firing.said or not step.rule.has_when):
+        return None
+    # Imported late, to keep the language's nodes out of the start-up of `check`.
+    from referee.explain.words.conditions import Conditions
+
+    why = listed(Conditions(speaker, step.firing).reasons())
+    what = listed(done) or _describe_no_effect(speaker, step, names)
+    lead = _("{what}, as {why}").format(what=what, why=why) if what and why else what or why
+    house = step.rule.standing is Standing.HOUSE_RULE
+    form = _("a house rule says: “{sentence}”") if house else _("the rule says: “{sentence}”")
+    rule = form.format(sentence=speaker.sentence(step.rule.name))
+    return in_a_row([_("{sentence}.").format(sentence=lead), speaker.whole(rule)]) if lead else rule
+
+
+def describe_result(speaker: Speaker, step: Step, value: Fact) -> str:
+    """Words the value that a step worked out for its define."""
+    define = speaker.ruleset.tree.defines[step.rule.home.name]
+    seat = step.firing.seat if define.of_player else None
+    name, player = speaker.word_for(define.name), None if seat is None else speaker.setting.names[seat]
+    if value.type.name == FLAG.name and type(value.value) is bool:
+        return flag_text(player, name, value.value)
+    form = _("“{name}” comes to {value}") if seat is None else _("for {player}, “{name}” comes to {value}")
+    return form.format(name=name, value=speaker.in_brief(value, speaker.spoken), player=player)
+
+
+def _describe_effects(speaker: Speaker, step: Step, names: PieceNames) -> list[str]:
+    firing = step.firing
+    if firing.gave:
+        return [describe_result(speaker, step, firing.gave)]
+    if step.rule.is_exception:
+        form = _("an exception is made") if firing.seat is None else _("an exception is made for {player}")
+        return [form.format(player=speaker.setting.names[firing.seat or 0])]
+    done = describe_changes(speaker, firing.changes, names)
+    if (more := len(done) - _CHANGES_LISTED) > 0:
+        done[_CHANGES_LISTED:] = [_("{count} more things change").format(count=more)]
+    return done
+
+
+def _describe_no_effect(speaker: Speaker, step: Step, names: PieceNames) -> str:
+    """Words a rule that decided the matter without changing anything itself."""
+    firing, unchanged = step.firing, not any(inner.changes for inner in step.walk())
+    pieces = (f for f in firing.about if speaker.ruleset.is_changeable(f.type) and type(f.value) is list)
+    if (piece := next(pieces, None)) is None or piece.type.item:
+        return _("nothing changes") if unchanged else ""
+    name = names.setdefault(firing.pieces[0], speaker.spoken(piece.type, piece.value))
+    form = _("{subject} stays as it is") if unchanged else _("a rule applies to {subject}")
+    return form.format(subject=speaker.owned(firing.seat, name))
