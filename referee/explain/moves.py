@@ -83,9 +83,7 @@ def nearest_moves(moves: list[MoveData], wrong: MoveData, ruleset: Ruleset) -> l
     def parts(move: MoveData) -> list[tuple[bool, object]]:
         pairs = zip(move.kind.slots, move.values, strict=True)
         return [
-            (t.name == CELL.name, v)
-            for slot, value in pairs
-            for t, v in leaves(ruleset, slot.type, value)
+            (t.name == CELL.name, v) for slot, value in pairs for t, v in leaves(ruleset, slot.type, value)
         ]
 
     spots, written = ruleset.grid.spots if ruleset.grid else {}, parts(wrong)
