@@ -9,7 +9,7 @@ from referee.engine import scoring
 from referee.engine.picture import Panel, Spot, picture, specimens
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
-from referee.explain.story.builder import Passage
+from referee.explain.story import Passage
 from referee.i18n import _
 from referee.language.model.values import Unseen
 from referee.live.secrets import public_table

@@ -8,7 +8,7 @@ from referee.engine import flow
 from referee.engine.picture import picture, specimens
 from referee.engine.state import State
 from referee.errors import Unreadable
-from referee.explain.story.builder import Passage
+from referee.explain.story import Passage
 from referee.i18n import language
 from referee.language.model.ruleset import MoveKind, Weight
 from referee.language.model.values import Unseen

@@ -1,46 +1,38 @@
 """Filters the tree of steps to those that bear on a round, line, player, cell, rule or the score."""
 
-from collections.abc import Iterable
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from itertools import takewhile
+from typing import NamedTuple
+
 from referee.engine.picture import picture
 from referee.engine.state import Setting
-from referee.engine.trace import Change
-from referee.engine.trace import ChangeKind
+from referee.engine.trace import Change, ChangeKind
 from referee.errors import Unreadable
 from referee.explain.scores import scored_fields
-from referee.explain.steps import Relevance
-from referee.explain.steps import Step
-from referee.explain.steps import StepTree
-from referee.explain.steps import build_tree
-from referee.explain.steps import cells_in
-from referee.explain.steps import changed_parts
-from referee.explain.steps import is_bookkeeping
-from referee.explain.steps import is_written
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
+from referee.explain.steps import (
+    Relevance,
+    Step,
+    StepTree,
+    build_tree,
+    cells_in,
+    changed_parts,
+    is_bookkeeping,
+    is_written,
+)
+from referee.explain.story import Passage, StoryBuilder
 from referee.explain.trace import drop_repeats
 from referee.explain.words.conditions import outranked_rules
 from referee.i18n import _
-from referee.language.model.ruleset import Role
-from referee.language.model.ruleset import Weight
+from referee.language.model.ruleset import Role, Weight
 from referee.language.model.types import CELL
 from referee.language.model.values import identical
 from referee.logs.notation.read import reader
 from referee.logs.notation.vocabulary import find_name
 from referee.logs.notation.write import Writer
-from referee.replay.events import Automatic
-from referee.replay.events import Event
-from referee.replay.events import Fixed
-from referee.replay.events import Fouled
-from referee.replay.events import RoundBegun
-from referee.replay.events import Scored
-from referee.replay.events import Started
+from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
 from referee.replay.outcome import Outcome
-from referee.text import fold
-from referee.text import shorten
-from typing import NamedTuple
+from referee.text import fold, shorten
 
 # A story of so few passages has room for every piece's path, and one of so few lines for its rules.
 SHORT_STORY = 12

@@ -44,8 +44,8 @@ from referee.language.model.values import Value
 from referee.language.model.values import identical
 from referee.language.model.values import is_known
 from referee.logs.entries import Fix
+from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import WrittenMove
 from referee.replay.events import Event
 from referee.replay.events import Fixed
 from referee.replay.events import Fouled

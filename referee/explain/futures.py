@@ -9,7 +9,7 @@ from referee.engine.flow import Offer
 from referee.engine.forms import TooManyForms
 from referee.engine.owed import Owing, owing
 from referee.engine.state import State, Values
-from referee.explain.story.builder import Passage
+from referee.explain.story import Passage
 from referee.language.model.values import Unseen
 from referee.replay.events import Event
 from referee.replay.filling import filling

@@ -16,7 +16,7 @@ from referee.i18n import _
 from referee.language.model.ruleset import PASS, Role, Weight
 from referee.language.model.types import PLAYER, TEXT
 from referee.language.model.values import Fact, Message
-from referee.logs.notation.names import match_name
+from referee.logs.notation.vocabulary import match_name
 from referee.replay.events import Automatic, Event, Expected, Fixed, Fouled, Moved, Noted
 from referee.replay.filling import LeftOutAs
 from referee.replay.outcome import Outcome

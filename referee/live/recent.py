@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from referee.engine.state import Setting
-from referee.explain.story.builder import Passage
+from referee.explain.story import Passage
 from referee.i18n import language
 from referee.language.model.ruleset import MoveKind, Weight
 from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from referee.engine.state import Setting, State, Values
 from referee.engine.trace import Firing, Said
-from referee.explain.story.builder import Passage, StoryBuilder
+from referee.explain.story import Passage, StoryBuilder
 from referee.explain.words.speaker import listed
 from referee.i18n import _
 from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot, Weight

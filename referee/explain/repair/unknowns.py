@@ -7,7 +7,7 @@ from typing import Any
 from referee.engine.hidden import tracking
 from referee.explain.repair.budget import Budget, OutOfTime, try_out
 from referee.explain.report import Record
-from referee.explain.story.builder import StoryBuilder
+from referee.explain.story import StoryBuilder
 from referee.explain.words.problems import unknown_name
 from referee.i18n import _
 from referee.language.model.ruleset import Weight

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from referee.engine.picture import Panel, Spot
-from referee.explain.story.builder import Passage
+from referee.explain.story import Passage
 from referee.i18n import _
 from referee.language.model.grid import OFFSETS, Grid
 from referee.logs.notation.write import Writer

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from referee.engine.picture import Mark, Panel, Spot
 from referee.engine.state import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
-from referee.explain.story.builder import Passage
-from referee.explain.story.trace_words import leaves
+from referee.explain.steps import leaves
+from referee.explain.story import Passage
 from referee.language.model.ruleset import Role, Ruleset
 from referee.language.model.types import CELL, DIRECTION, Type
 from referee.language.model.values import Fact, Value, identical, is_known

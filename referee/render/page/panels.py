@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from referee.engine.picture import Mark, Panel, Spot
-from referee.explain.story.builder import Passage
+from referee.explain.story import Passage
 from referee.logs.notation.write import Writer
 from referee.render.page.board import Board, Path, Placed, Point, Token, token
 from referee.render.page.highlights import Trail, marks_in_news
