@@ -110,9 +110,7 @@ def test_a_score_is_summed_and_traced(ask, text):
         others="Bo: {tower: 1, skeletons: [T3 c2 down]}",
     )
     output = text(log, "--score", "--player", "Ann")
-    assert output.startswith(
-        "Ann scores 19 = 8 for 2 floors + 6 for 2 houses + 2 for a damaged dragon + 1 for"
-    )
+    assert output.startswith("Ann scores 19: 8 for 2 floors, 6 for 2 houses, 2 for a damaged dragon, 1 for")
     assert "tower = 2: 3 → 2 in round 4 (tower-raid)" in output
     assert len(output.splitlines()) <= 8
     bo = ask(log, "--score")["score"]["players"]["Bo"]
@@ -122,9 +120,7 @@ def test_a_score_is_summed_and_traced(ask, text):
 def test_a_tie_is_broken_in_the_open(text):
     others = "Bo: {tower: 4, houses: 1, supply: []}, Cy: {houses: 1, skeletons: [T1 a5 down]}"
     output = text(march("tower: 1, supply: []", others=others, players="Ann, Bo, Cy"), "--score")
-    assert (
-        "Bo wins, going by highest score (Ann 19, Bo 19), tied; then highest tower (Ann 1, Bo 4)." in output
-    )
+    assert "Bo wins: tied on 19 points, so the higher tower wins (Ann 1, Bo 4)." in output
 
 
 def test_what_was_filled_in_is_shown_and_bookkeeping_is_not(ask, text):
