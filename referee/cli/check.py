@@ -1,18 +1,12 @@
 from functools import partial
-from referee.cli.common import game_option
-from referee.cli.common import json_option
-from referee.cli.common import log_path
-from referee.cli.common import open_raw
-from referee.cli.common import override_options
-from referee.cli.common import say
-from referee.cli.common import say_json
-from referee.explain.checking import check_log
-from referee.explain.checking import verdict_lines
-from referee.explain.checking import with_help
+
+import click
+
+from referee.cli.common import game_option, json_option, log_path, open_raw, override_options, say, say_json
+from referee.explain.checking import check_log, verdict_lines, with_help
 from referee.explain.report import EXIT_CODES
 from referee.explain.story import latest_news
 from referee.logs.script import Overrides
-import click
 
 
 @click.command()

@@ -1,62 +1,38 @@
 """Answers a question of one line: it sets the table, and the game's own rules do the rest."""
 
-from collections.abc import Callable
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import field
-from referee.engine import flow
-from referee.engine import judge
-from referee.engine import scoring
+from dataclasses import dataclass, field
+from typing import Any
+
+from referee.engine import flow, judge, scoring
 from referee.engine.machine import Machine
-from referee.engine.state import Setting
-from referee.engine.state import State
-from referee.errors import Place
-from referee.errors import Undetermined
-from referee.errors import Unreadable
-from referee.explain.futures import Future
-from referee.explain.futures import future
-from referee.explain.futures import in_every_case
+from referee.engine.state import Setting, State
+from referee.errors import Place, Undetermined, Unreadable
+from referee.explain.futures import Future, future, in_every_case
 from referee.explain.report import assumptions
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
-from referee.explain.story.printer import certain_lines
-from referee.explain.story.printer import in_lines
+from referee.explain.story import Passage, StoryBuilder, certain_lines, in_lines
 from referee.explain.words.owed import owed_text
 from referee.explain.words.result import sum_text
-from referee.explain.words.rules import rule_lines
-from referee.explain.words.rules import ruling_flag
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import in_a_row
-from referee.explain.words.speaker import without_stop
+from referee.explain.words.rules import rule_lines, ruling_flag
+from referee.explain.words.speaker import Speaker, in_a_row, without_stop
 from referee.i18n import _
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Question
-from referee.language.model.ruleset import Ruleset
-from referee.language.model.ruleset import Stop
-from referee.language.model.ruleset import Weight
+from referee.language.model.ruleset import Question, Ruleset, Stop, Weight
 from referee.language.model.tree import notes
-from referee.language.model.values import Origin
-from referee.language.model.values import Unseen
-from referee.language.model.values import snapshot
-from referee.language.model.values import unknowns_in
+from referee.language.model.values import Origin, Unseen, snapshot, unknowns_in
 from referee.logs import apply_position
 from referee.logs.impossible import broken_rule
-from referee.logs.notation.questions import Asked
-from referee.logs.notation.questions import read_question
-from referee.logs.notation.questions import with_example
+from referee.logs.notation.questions import Asked, read_question, with_example
 from referee.logs.notation.read import reader_for
 from referee.logs.notation.vocabulary import translate
-from referee.logs.notation.write import Writer
-from referee.logs.notation.write import title
+from referee.logs.notation.write import Writer, title
 from referee.logs.position import Position
 from referee.logs.script import Overrides
 from referee.logs.setting import make_setting
 from referee.replay.events import Event
-from referee.replay.stepper import Recording
-from referee.replay.stepper import Stepper
-from typing import Any
-import itertools
+from referee.replay.stepper import Recording, Stepper
 
 
 @dataclass

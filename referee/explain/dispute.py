@@ -4,21 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
+
 from referee.engine.state import State
 from referee.engine.trace import Firing
-from referee.explain.checking import headline
-from referee.explain.checking import score_list
-from referee.explain.report import Report
-from referee.explain.report import report
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
-from referee.explain.story.printer import passage_data
+from referee.explain.checking import headline, score_list
+from referee.explain.report import Report, report
+from referee.explain.story import Passage, StoryBuilder, passage_data
 from referee.explain.words.owed import round_text
 from referee.explain.words.problems import problem_text
-from referee.explain.words.rules import cite
-from referee.explain.words.rules import ruling_flag
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import listed
+from referee.explain.words.rules import cite, ruling_flag
+from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
 from referee.language.model.ruleset import Weight
 from referee.language.model.values import Unseen
@@ -26,19 +22,11 @@ from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer
 from referee.logs.position import sorted_position
 from referee.logs.script import Script
-from referee.replay.driver import Ending
-from referee.replay.driver import Replay
-from referee.replay.events import Event
-from referee.replay.events import Fouled
-from referee.replay.events import News
-from referee.replay.events import Scored
-from referee.replay.outcome import Outcome
-from referee.replay.outcome import conclude
-from referee.replay.outcome import play
+from referee.replay.driver import Ending, Replay
+from referee.replay.events import Event, Fouled, News, Scored
+from referee.replay.outcome import Outcome, conclude, play
 from referee.replay.stepper import Recording
 from referee.replay.tracing import of_round
-from typing import Any
-from typing import NamedTuple
 
 
 class Contrast(NamedTuple):

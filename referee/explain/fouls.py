@@ -2,64 +2,36 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any, NamedTuple
+
 from referee.engine import judge
 from referee.engine.state import MoveData
-from referee.engine.trace import Change
-from referee.engine.trace import ChangeKind
-from referee.engine.trace import Firing
+from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import RulesetError
-from referee.explain.moves import as_moves
-from referee.explain.moves import nearest_moves
-from referee.explain.steps import Step
-from referee.explain.steps import build_tree
-from referee.explain.steps import cells_in
-from referee.explain.steps import is_bookkeeping
-from referee.explain.steps import leaves
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
-from referee.explain.story import news_first
-from referee.explain.words.changes import describe_changes
-from referee.explain.words.changes import describe_result
+from referee.explain.moves import as_moves, nearest_moves
+from referee.explain.steps import Step, build_tree, cells_in, is_bookkeeping, leaves
+from referee.explain.story import Passage, StoryBuilder, news_first
+from referee.explain.words.changes import describe_changes, describe_result
 from referee.explain.words.conditions import expression_of
 from referee.explain.words.owed import when_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.rules import cite
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import listed
+from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning
-from referee.language.model.ruleset import REVEALED
-from referee.language.model.ruleset import Role
-from referee.language.model.ruleset import Weight
-from referee.language.model.tree import Tree
-from referee.language.model.tree import declarations_in
-from referee.language.model.tree import references
-from referee.language.model.types import CELL
-from referee.language.model.types import PLAYER
-from referee.language.model.types import Type
-from referee.language.model.values import Fact
-from referee.language.model.values import Value
-from referee.language.model.values import identical
-from referee.language.model.values import is_known
-from referee.logs.entries import Fix
-from referee.logs.entries import WrittenMove
+from referee.language.model.ruleset import REVEALED, Role, Weight
+from referee.language.model.tree import Tree, declarations_in, references
+from referee.language.model.types import CELL, PLAYER, Type
+from referee.language.model.values import Fact, Value, identical, is_known
+from referee.logs.entries import Fix, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.replay.events import Event
-from referee.replay.events import Fixed
-from referee.replay.events import Fouled
-from referee.replay.events import Moved
-from referee.replay.events import RoundBegun
-from referee.replay.events import Started
+from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Started
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Misfit
-from referee.replay.problems import Problem
-from referee.replay.problems import Verdict
+from referee.replay.problems import Misfit, Problem, Verdict
 from referee.replay.tracing import from_line
 from referee.text import shorten
-from typing import Any
-from typing import NamedTuple
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.
 _ENTRIES_TRACED = 600

@@ -7,7 +7,7 @@ from typing import Any
 from referee.engine.trace import ChangeKind
 from referee.explain.steps import Step, build_tree, written_line
 from referee.explain.trace import Status, TracePrinter, indented, status_of, step_data
-from referee.explain.words.phrases import round_text
+from referee.explain.words.owed import round_text
 from referee.explain.words.result import ScoreText, describe_result
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _

@@ -10,7 +10,7 @@ from referee.engine.state import MoveData, Setting
 from referee.engine.trace import ChangeKind, Firing, Said
 from referee.explain.steps import Step, StepTree, build_tree, written_line
 from referee.explain.words.changes import PieceNames, describe_event, describe_step
-from referee.explain.words.phrases import round_text
+from referee.explain.words.owed import round_text
 from referee.explain.words.speaker import Speaker, in_a_row
 from referee.i18n import _
 from referee.language.model.ruleset import PASS, Role, Weight

@@ -1,52 +1,37 @@
 """Why a line was refused, and why the table is as it is."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
+
 from referee.engine import flow
 from referee.engine.ranking import Result
-from referee.errors import RefereeError
-from referee.errors import RulesetError
-from referee.errors import Unreadable
+from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.explain.fouls import foul_help
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
-from referee.explain.story import story_lines
+from referee.explain.story import Passage, StoryBuilder, story_lines
 from referee.explain.words.owed import decision_text
-from referee.explain.words.problems import error_lines
-from referee.explain.words.problems import problem_lines
-from referee.explain.words.problems import problem_text
-from referee.explain.words.rules import cite
-from referee.explain.words.rules import rule_lines
-from referee.explain.words.rules import rule_notes
+from referee.explain.words.problems import error_lines, problem_lines, problem_text
+from referee.explain.words.rules import cite, rule_lines, rule_notes
 from referee.i18n import _
 from referee.language.model.ruleset import Weight
 from referee.language.model.values import Unseen
-from referee.live.ahead import foul_ahead
-from referee.live.ahead import next_decision
+from referee.live.ahead import foul_ahead, next_decision
 from referee.live.draft import Refusal
 from referee.live.log_version import LogVersion
 from referee.live.owed import without_secrets
 from referee.live.requests import Account
-from referee.logs.entries import Round
-from referee.logs.entries import WrittenMove
+from referee.logs.entries import Round, WrittenMove
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.notation.write import Writer
-from referee.replay.driver import Ending
-from referee.replay.driver import Replay
+from referee.replay.driver import Ending, Replay
 from referee.replay.events import Fouled
-from referee.replay.outcome import Outcome
-from referee.replay.outcome import play
-from referee.replay.problems import Misfit
-from referee.replay.problems import Problem
-from referee.replay.problems import Verdict
-from referee.replay.problems import WrongRound
+from referee.replay.outcome import Outcome, play
+from referee.replay.problems import Misfit, Problem, Verdict, WrongRound
 from referee.replay.stepper import Recording
-from referee.text import fold
-from referee.text import shorten
-from typing import Any
-import re
+from referee.text import fold, shorten
 
 
 def account(edition: LogVersion, refusal: Refusal, file: str | None = None) -> Account:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from itertools import takewhile
 from operator import eq
+from typing import Any
+
 from referee.errors import RulesetError
 from referee.explain.checking import verdict_lines
-from referee.explain.report import Checked
-from referee.explain.report import Record
-from referee.explain.report import report
-from referee.explain.report import warning_record
+from referee.explain.report import Checked, Record, report, warning_record
 from referee.explain.story import latest_news
 from referee.explain.words.problems import error_lines
 from referee.explain.words.table import table_data
@@ -17,15 +16,11 @@ from referee.live.draft import Draft
 from referee.live.log_version import LogVersion
 from referee.live.owed import owed_lines
 from referee.live.reasons import standing_account
-from referee.live.requests import Reply
-from referee.live.requests import Status
-from referee.live.requests import Written
+from referee.live.requests import Reply, Status, Written
 from referee.logs.entries import WrittenMove
-from referee.logs.notation.write import Writer
-from referee.logs.notation.write import title
+from referee.logs.notation.write import Writer, title
 from referee.logs.position import write_position
 from referee.replay.outcome import Outcome
-from typing import Any
 
 
 def after_writing(before: LogVersion, edition: LogVersion, draft: Draft, lines: range) -> Reply:

@@ -1,35 +1,29 @@
 """What `show` tells a person: where the game stands, the table, and the legal moves."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
-from referee.engine import flow
-from referee.engine import judge
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from referee.engine import flow, judge
 from referee.engine.owed import owing
 from referee.engine.state import State
-from referee.explain.checking import headline
-from referee.explain.checking import score_list
+from referee.explain.checking import headline, score_list
 from referee.explain.moments import deciding
-from referee.explain.moves import Group
-from referee.explain.moves import as_moves
-from referee.explain.moves import grouped
+from referee.explain.moves import Group, as_moves, grouped
 from referee.explain.report import Report
 from referee.explain.trace import TraceBuilder
-from referee.explain.words.owed import moment_text
-from referee.explain.words.owed import task_text
+from referee.explain.words.owed import moment_text, task_text
 from referee.explain.words.problems import problem_line
 from referee.explain.words.rules import cite
 from referee.i18n import _
-from referee.logs.notation.write import Writer
-from referee.logs.notation.write import title
-from referee.render.console import Flowing
-from referee.render.console import Hanging
-from referee.render.console import plain
+from referee.logs.notation.write import Writer, title
+from referee.render.console import Flowing, Hanging, plain
 from referee.render.text_table import draw_table
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Verdict
-from rich.console import RenderableType
-from rich.text import Text
-import re
 
 _LISTED = 80
 _ONLY_A_GAP = re.compile("<[^<>]*>")

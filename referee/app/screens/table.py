@@ -1,30 +1,23 @@
 """What the screens share on which a player's move is tapped: the table in view, and its buttons."""
 
 from functools import cached_property
-from referee.app.drawing import Hotspot
-from referee.app.drawing import scores
+from typing import NamedTuple
+
+from referee.app.drawing import Hotspot, scores
 from referee.app.forms import Making
 from referee.app.picker import Picker
-from referee.app.player_view import DecisionPoint
-from referee.app.player_view import PlayerView
-from referee.app.player_view import standstill
+from referee.app.player_view import DecisionPoint, PlayerView, standstill
 from referee.app.request import Forbidden
-from referee.app.screen import AtTable
-from referee.app.screen import Picking
+from referee.app.screen import AtTable, Picking
 from referee.engine.picture import Panel
 from referee.explain.story import Passage
-from referee.explain.words.owed import owed_text
-from referee.explain.words.owed import question_text
-from referee.explain.words.owed import round_text
+from referee.explain.words.owed import owed_text, question_text, round_text
 from referee.explain.words.speaker import capitalised
 from referee.i18n import _
-from referee.language.model.ruleset import PASS
-from referee.language.model.ruleset import REVEALED
-from referee.language.model.ruleset import Weight
+from referee.language.model.ruleset import PASS, REVEALED, Weight
 from referee.live import owed
 from referee.live.secrets import has_secrets
 from referee.render.page.panels import Mat
-from typing import NamedTuple
 
 
 class Seat(NamedTuple):
