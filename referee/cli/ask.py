@@ -40,20 +40,14 @@ def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Over
             else:
                 say(example_lines(rules, f"referee ask {ruleset}"))
             return
-        question, ruled = ask(machine, typed, overrides)
+        question, found = ask(machine, typed, overrides)
     except (Unreadable, Undetermined) as error:
         if not as_json:
             raise
-        say_json(
-            {
-                "game": ruleset,
-                "question": None,
-                "answer": None,
-                "problem": {"line": None, "rule": None, "message": error.message},
-            }
-        )
+        problem = {"line": None, "rule": None, "message": error.message}
+        say_json({"game": ruleset, "question": None, "answer": None, "problem": problem})
         raise SystemExit(3 if isinstance(error, Undetermined) else 2) from None
     if as_json:
-        say_json({"game": rules.name, "question": question.name, "problem": None, **answer_data(ruled)})
+        say_json({"game": rules.name, "question": question.name, "problem": None, **answer_data(found)})
     else:
-        say(answer_lines(ruled))
+        say(answer_lines(found))

@@ -32,12 +32,13 @@ def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> 
       referee dispute game.yaml
     """
     from referee.explain.checking import check_log, verdict_lines
-    from referee.explain.dispute import dispute, dispute_data, dispute_lines, unreadable_data
+    from referee.explain.dispute import dispute, dispute_data, dispute_lines
 
     checked = check_log(log, partial(open_raw, log, game), overrides)
-    if checked.outcome is None or checked.report.verdict == Verdict.UNREADABLE:
-        say_json(unreadable_data(checked.report)) if as_json else say(verdict_lines(checked))
+    outcome = None if checked.report.verdict == Verdict.UNREADABLE else checked.outcome
+    found = dispute(outcome.script, outcome) if outcome else None
+    if as_json:
+        say_json(dispute_data(checked.report, found))
     else:
-        found = dispute(checked.outcome.script)
-        say_json(dispute_data(found)) if as_json else say(dispute_lines(found))
+        say(dispute_lines(found) if found else verdict_lines(checked))
     raise SystemExit(EXIT_CODES[checked.report.verdict])

@@ -1,23 +1,23 @@
-"""The first step at which two replays of one log go different ways."""
+"""`dispute`: which rulings a game hangs on, found by replaying its log under every other reading."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from referee.engine.state import State
+from referee.engine.state import State, same_table
 from referee.engine.trace import Firing
-from referee.explain.checking import headline, score_list
 from referee.explain.report import Report, report
 from referee.explain.story import Passage, StoryBuilder, passage_data
 from referee.explain.words.owed import round_text
-from referee.explain.words.problems import problem_text
-from referee.explain.words.rules import cite, ruling_flag
+from referee.explain.words.problems import describe_problem
+from referee.explain.words.result import describe_result
+from referee.explain.words.rules import cite, other_readings, reading_sentence, ruling_flag
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
-from referee.language.model.ruleset import Weight
-from referee.language.model.values import Unseen
+from referee.language.model.ruleset import Field, Weight
+from referee.language.model.values import Value
 from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer
 from referee.logs.position import sorted_position
@@ -28,219 +28,101 @@ from referee.replay.outcome import Outcome, conclude, play
 from referee.replay.stepper import Recording
 from referee.replay.tracing import of_round
 
+_DIFFERENCES_SHOWN = 4
+# The indexes of a pair that compares two replays.
+_IN_FORCE, _OTHER = 0, 1
 
-class Contrast(NamedTuple):
-    """One key of the table, in each replay. Of a list, only the items that the other lacks."""
 
-    player: str | None
-    key: str
-    one: list[str]
-    other: list[str]
+class FieldDifference(NamedTuple):
+    """A field that differs between two tables. Each of the `sides` has the items that the other lacks."""
+
+    seat: int | None
+    name: str
+    sides: tuple[list[str], list[str]]
 
 
 class Parting(NamedTuple):
-    """`rule` is the one that asked for the ruling there. `phase` is None in the scoring."""
+    """Where two replays first differ, and the `rule` that looked the ruling up. Scoring has no `phase`."""
 
     line: int | None
     round: int
     phase: str | None
     rule: str | None
-    contrasts: list[Contrast]
-
-
-class _Moment(NamedTuple):
-    """An event, the table after it, and what else it came to. Where the replay stopped, there is no table."""
-
-    event: Event
-    state: State | None
-    result: object = None
-
-
-class _Source(NamedTuple):
-    """A moment is number `at` among those of an entry, or with None, of the log's end."""
-
-    start: Replay
-    entry: Entry | None
-    at: int
-
-
-def parting(one: Script, other: Script, ruling: str) -> Parting | None:
-    """The two scripts differ in their reading of that ruling."""
-    for (first, mine), (second, theirs) in zip(_moments(one), _moments(other), strict=False):
-        if not _alike(first, second):
-            a, b = first.event, second.event
-            firings = _firings(one, mine) + _firings(other, theirs)
-            rule = next((firing.rule for firing in firings if ruling in firing.rulings), None)
-            alike = type(a) is type(b)
-            contrasts = (
-                list(_contrasts(first.state, second.state)) if alike and first.state and second.state else []
-            )
-            return Parting(a.line, a.round, None if isinstance(a, Scored) else a.phase, rule, contrasts)
-    return None
-
-
-def _moments(script: Script) -> Iterator[tuple[_Moment, _Source]]:
-    """An entry at a time, so that a long log takes little memory and is left where it parts."""
-    replay = Replay(script.setting, script.position, Recording.ROLLBACK)
-    for entry in [*script.entries, None]:
-        start = replay.checkpoint()
-        moments, over = _play(script, replay, entry)
-        yield from ((moment, _Source(start, entry, at)) for at, moment in enumerate(moments))
-        if over:
-            break
-
-
-def _firings(script: Script, source: _Source) -> list[Firing]:
-    """Tracing is slow, so only this entry is played again with it."""
-    source.start.stepper.take_care(Recording.TRACE)
-    moments, _over = _play(script, source.start, source.entry)
-    return moments[source.at].event.firings
-
-
-def _play(script: Script, replay: Replay, entry: Entry | None) -> tuple[list[_Moment], bool]:
-    """The moments of one entry, and whether the replay stops there."""
-    moments = []
-
-    def keep(news: News) -> None:
-        if isinstance(news, Event):
-            moments.append(_Moment(news, replay.state.copy()))
-
-    problem = replay.run([entry], observer=keep) if entry else replay.run((), Ending.RUN_ON, keep)
-    if problem:
-        stop = Event(problem.line, replay.state.round, replay.state.phase_name)
-        moments.append(_Moment(stop, None, problem.verdict))
-    elif entry:
-        return moments, False
-    if (outcome := conclude(script, replay, problem)).begun:
-        totals = [score.total if score else None for score in outcome.scores]
-        scored = replay.history[-1] if replay.stepper.trace else replay.stepper.event(Scored)
-        moments.append(_Moment(scored, replay.state, (totals, outcome.result.winners)))
-    return moments, True
-
-
-def _alike(one: _Moment, other: _Moment) -> bool:
-    first, second = _summary(one), _summary(other)
-    try:
-        return first == second
-    except Unseen:
-        # As text, one unknown value is like another.
-        return repr(first) == repr(second)
-
-
-def _summary(moment: _Moment) -> object:
-    state = moment.state
-    table = state and (state.ended, state.seats, state.to_move, state.owed, state.game, state.players)
-    return type(moment.event), moment.result, table
-
-
-def _contrasts(one: State, other: State) -> Iterator[Contrast]:
-    writer = Writer(one.setting)
-    for (seat, field, mine), (_seat, _field, theirs) in zip(one.fields(), other.fields(), strict=True):
-        if field.noted:
-            continue
-        sides = []
-        for value in (mine[field.index], theirs[field.index]):
-            if type(value) is dict:
-                sides.append([writer.value(field.type, {key: item}) for key, item in value.items()])
-            elif field.type.is_list and type(value) is list and not field.ordered:
-                sides.append([writer.value(field.type.inner, item) for item in value])
-            else:
-                sides.append([writer.value(field.type, value)])
-        first, second = (Counter(filter(None, side)) for side in sides)
-        if first != second:
-            player = None if seat is None else one.setting.names[seat]
-            yield Contrast(player, field.name, [*(first - second).elements()], [*(second - first).elements()])
+    differences: list[FieldDifference]
 
 
 @dataclass
 class Reading:
-    """The log under one reading. `changes` says which of verdict, winners, scores and position differ."""
+    """A log's `outcome` under one reading, beside the one that was `played` under the readings in force."""
 
     ruling: str
     name: str
     outcome: Outcome
     played: Outcome
-    changes: list[str]
 
     @property
     def in_force(self) -> bool:
         return self.outcome is self.played
 
     @property
-    def winners(self) -> list[str]:
-        """Nobody is named where the log can't be followed to its end."""
-        names = self.outcome.script.setting.names
-        return [] if self.outcome.problem else [names[seat] for seat in self.outcome.result.winners]
+    def sentence(self) -> str:
+        return reading_sentence(self.played.script.setting.ruleset, self.ruling, self.name)
+
+    @cached_property
+    def changes(self) -> list[str]:
+        """Which of verdict, winners, scores and position differ."""
+        played, other = _ending(self.played), _ending(self.outcome)
+        return [key for key in played if other[key] != played[key]]
 
     @property
     def changes_result(self) -> bool:
-        """Scores are no result until the game is over."""
+        """Whether the verdict or the result differs. Scores are no result until the game is over."""
         over = self.outcome.finished or self.played.finished
         return bool({"verdict", "winners", *(["scores"] if over else [])} & set(self.changes))
 
     @cached_property
-    def stories(self) -> tuple[list[Passage], list[Passage]]:
-        """What happens only as played, and only under this reading, in the round where they part."""
-        if not (parted := self.parting):
-            return [], []
-        one, other = (
-            StoryBuilder(script.setting).tell(
-                (
-                    event
-                    for event in of_round(script, parted.round)
-                    if event.round == parted.round and not isinstance(event, Fouled)
-                ),
-                Weight.PLAIN,
-                paths=True,
-            )
-            for script in (self.played.script, self.outcome.script)
-        )
-        return _only(one, other), _only(other, one)
-
-    @cached_property
     def parting(self) -> Parting | None:
         """Where play first goes another way, even if it ends the same. Finding it takes two more replays."""
-        found = None if self.in_force else parting(self.played.script, self.outcome.script, self.ruling)
+        if self.in_force:
+            return None
+        found = _find_divergence(self.played.script, self.outcome.script, self.ruling)
         if found and found.line:
             # A line that had run ahead can fail by a step that a later line set off.
-            lines = [
-                one.problem.line for one in (self.played, self.outcome) if one.problem and one.problem.line
-            ]
-            return found._replace(line=min([found.line, *lines]))
+            problems = (self.played.problem, self.outcome.problem)
+            return found._replace(line=min(one.line for one in (found, *problems) if one and one.line))
         return found
+
+    @cached_property
+    def stories(self) -> tuple[list[Passage], list[Passage]]:
+        """What happens only as played, and only under this reading, in the round where they diverge."""
+        if not self.parting:
+            return [], []
+        played, other = (_round_story(one.script, self.parting.round) for one in (self.played, self.outcome))
+        return _only_in(played, other), _only_in(other, played)
 
 
 @dataclass
 class Dispute:
-    """`outcome` is the log under its own rulings, and `readings` has every reading of every ruling."""
+    """A log's `outcome` under the readings in force, and under each of the `readings` of each ruling."""
 
     outcome: Outcome
     readings: dict[str, list[Reading]]
 
     @property
     def depends_on(self) -> list[str]:
+        """The rulings of which some other reading changes anything."""
         return [name for name, readings in self.readings.items() if any(one.changes for one in readings)]
 
 
-def _only(story: list[Passage], other: list[Passage]) -> list[Passage]:
-    texts = {passage.text for passage in other}
-    return [passage for passage in story if passage.text not in texts]
-
-
 def dispute(script: Script, played: Outcome | None = None) -> Dispute:
-    """`played` is the log's outcome, where that is at hand."""
+    """Replays a log under every other reading, one at a time. `played` is its outcome, if that is at hand."""
     played = played or play(script)
-    ending, found = _ending(played), Dispute(played, {})
-    for name, ruling in script.setting.ruleset.rulings.items():
-        found.readings[name] = []
-        for reading in ruling.readings:
-            outcome = (
-                played if script.setting.rulings[name] == reading else play(script.under({name: reading}))
-            )
-            other = ending if outcome is played else _ending(outcome)
-            changes = [key for key in ending if other[key] != ending[key]]
-            found.readings[name].append(Reading(name, reading, outcome, played, changes))
-    return found
+    others = {(name, one): play(script.under({name: one})) for name, one in other_readings(script.setting)}
+    readings = {
+        name: [Reading(name, one, others.get((name, one), played), played) for one in ruling.readings]
+        for name, ruling in script.setting.ruleset.rulings.items()
+    }
+    return Dispute(played, readings)
 
 
 def _ending(outcome: Outcome) -> dict[str, Any]:
@@ -252,162 +134,223 @@ def _ending(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-_DIFFERENCES = 4
+def _round_story(script: Script, round_: int) -> list[Passage]:
+    events = [one for one in of_round(script, round_) if one.round == round_ and not isinstance(one, Fouled)]
+    return StoryBuilder(script.setting).tell(events, Weight.PLAIN, paths=True)
 
 
-def dispute_data(found: Dispute) -> dict[str, Any]:
-    script = found.outcome.script
-    writer, played = Writer(script.setting), report(found.outcome)
+def _only_in(story: list[Passage], other: list[Passage]) -> list[Passage]:
+    texts = {passage.text for passage in other}
+    return [passage for passage in story if passage.text not in texts]
+
+
+# ---- Where two replays diverge
+
+
+class _Snapshot(NamedTuple):
+    """An event, the table after it, and any verdict or scores that it gave. A problem leaves no table."""
+
+    event: Event
+    table: State | None
+    result: object = None
+
+
+def _find_divergence(one: Script, other: Script, ruling: str) -> Parting | None:
+    """Finds the first event at which two readings of a ruling differ."""
+    for (first, retrace), (second, retrace_other) in zip(_snapshots(one), _snapshots(other), strict=False):
+        event, same_kind = first.event, type(first.event) is type(second.event)
+        tables = (first.table, second.table) if same_kind and first.table and second.table else None
+        if same_kind and first.result == second.result and (not tables or same_table(*tables)):
+            continue
+        rule = next((firing.rule for firing in retrace() + retrace_other() if ruling in firing.rulings), None)
+        phase = None if isinstance(event, Scored) else event.phase
+        return Parting(event.line, event.round, phase, rule, list(_differences(*tables)) if tables else [])
+    return None
+
+
+def _snapshots(script: Script) -> Iterator[tuple[_Snapshot, Callable[[], list[Firing]]]]:
+    """Each event of a replay, with a function that plays its entry again to get its firings.
+
+    Tracing is slow. Going an entry at a time also spares memory, and the rest of a log that diverges early.
+    """
+
+    def retrace(start: Replay, entry: Entry | None, index: int) -> list[Firing]:
+        start.stepper.take_care(Recording.TRACE)
+        return _play_entry(script, start, entry)[0][index].event.firings
+
+    replay = Replay(script.setting, script.position, Recording.ROLLBACK)
+    for entry in [*script.entries, None]:
+        start = replay.checkpoint()
+        snapshots, stopped = _play_entry(script, replay, entry)
+        yield from ((one, partial(retrace, start, entry, index)) for index, one in enumerate(snapshots))
+        if stopped:
+            break
+
+
+def _play_entry(script: Script, replay: Replay, entry: Entry | None) -> tuple[list[_Snapshot], bool]:
+    """Plays one entry, or with None the log's end. Gives its snapshots, and whether the replay stops."""
+    snapshots = []
+
+    def keep(news: News) -> None:
+        if isinstance(news, Event):
+            snapshots.append(_Snapshot(news, replay.state.copy()))
+
+    problem = replay.run([entry], observer=keep) if entry else replay.run((), Ending.RUN_ON, keep)
+    if problem:
+        stop = Event(problem.line, replay.state.round, replay.state.phase_name)
+        snapshots.append(_Snapshot(stop, None, problem.verdict))
+    elif entry:
+        return snapshots, False
+    if (outcome := conclude(script, replay, problem)).begun:
+        totals = [score.total if score else None for score in outcome.scores]
+        scored = replay.history[-1] if replay.stepper.trace else replay.stepper.event(Scored)
+        snapshots.append(_Snapshot(scored, replay.state, (totals, outcome.result.winners)))
+    return snapshots, True
+
+
+def _differences(one: State, other: State) -> Iterator[FieldDifference]:
+    writer = Writer(one.setting)
+
+    def items(field: Field, value: Value) -> Counter[str]:
+        if type(value) is dict:
+            texts = [writer.value(field.type, {key: item}) for key, item in value.items()]
+        elif field.type.is_list and type(value) is list and not field.ordered:
+            texts = [writer.value(field.type.inner, item) for item in value]
+        else:
+            texts = [writer.value(field.type, value)]
+        return Counter(filter(None, texts))
+
+    for seat, field, holder in one.fields():
+        first, second = items(field, holder[field.index]), items(field, other.holder(seat)[field.index])
+        if first != second and not field.noted:
+            sides = list((first - second).elements()), list((second - first).elements())
+            yield FieldDifference(seat, field.name, sides)
+
+
+# ---- The dispute as JSON and as text
+
+
+def dispute_data(result: Report, found: Dispute | None) -> dict[str, Any]:
+    """What `dispute --json` prints. An unreadable log has no dispute, and its `depends_on` is null."""
+    head = {key: getattr(result, key) for key in ("file", "game", "verdict", "problem")}
+    if not found:
+        return head | {"depends_on": None, "rulings": []}
+    writer = Writer(found.outcome.script.setting)
     rulings = [
         {
             "name": name,
             "sentence": writer.text(writer.ruleset.rulings[name].sentence),
-            "in_force": script.setting.rulings[name],
-            "readings": [_reading_data(reading, writer) for reading in readings],
+            "in_force": writer.setting.rulings[name],
+            "readings": [_reading_data(reading, writer.setting.names) for reading in readings],
         }
         for name, readings in found.readings.items()
     ]
-    return _data(played, found.depends_on, rulings)
+    return head | {"depends_on": found.depends_on, "rulings": rulings}
 
 
-def unreadable_data(result: Report) -> dict[str, Any]:
-    """`depends_on` is null and not empty, as nothing was tried."""
-    return _data(result, None, [])
-
-
-def _data(result: Report, depends_on: list[str] | None, rulings: list[dict[str, Any]]) -> dict[str, Any]:
-    head = {key: getattr(result, key) for key in ("file", "game", "verdict", "problem")}
-    return head | {"depends_on": depends_on, "rulings": rulings}
-
-
-def _reading_data(reading: Reading, writer: Writer) -> dict[str, Any]:
-    result, parted = report(reading.outcome), reading.parting
+def _reading_data(reading: Reading, names: list[str]) -> dict[str, Any]:
+    result, where = report(reading.outcome), reading.parting
     return {
         "name": reading.name,
-        "sentence": _sentence(reading, writer),
+        "sentence": reading.sentence,
         "changes": reading.changes,
-        "parts_at": parted
-        and {"line": parted.line, "round": parted.round, "phase": parted.phase, "rule": parted.rule},
+        "parts_at": where and {key: getattr(where, key) for key in ("line", "round", "phase", "rule")},
         "verdict": result.verdict,
         "problem": result.problem,
+        # A log with a problem has no result, even if the problem comes after the end.
         "finished": result.finished and not result.problem,
-        "winners": reading.winners,
+        "winners": [] if result.problem else result.winners,
         "scores": result.scores,
         "position": result.position,
-        "story": [passage_data(one, writer.setting.names) for one in reading.stories[1]],
-        "story_in_force": [passage_data(one, writer.setting.names) for one in reading.stories[0]],
+        "story": [passage_data(one, names) for one in reading.stories[_OTHER]],
+        "story_in_force": [passage_data(one, names) for one in reading.stories[_IN_FORCE]],
     }
 
 
 def dispute_lines(found: Dispute) -> Iterator[str]:
-    script, names = found.outcome.script, found.depends_on
-    writer = Writer(script.setting)
-    yield f"{script.log.file}: {_headline(found, writer)}"
-    if all(one.changes in ([], ["position"]) for name in names for one in found.readings[name]):
-        yield f"  {_outcome(found.outcome)}"
-    for name in names:
-        yield ""
-        yield f"{writer.text(name, 'ruling')}{_(': ')}{writer.text(writer.ruleset.rulings[name].sentence)}"
-        yield from (f"  {line}" for line in _ruling(found.readings[name], writer))
-    if others := list(_others(found, writer)):
-        yield from ("", *others) if names else (f"  {line}" for line in others)
+    """What `dispute` prints: the rulings that the game hangs on, and how it goes under each reading."""
+    script, rulings = found.outcome.script, found.depends_on
+    speaker = Speaker(script.setting)
+    yield f"{script.log.file}: {_headline(found, speaker)}"
+    if all(one.changes in ([], ["position"]) for name in rulings for one in found.readings[name]):
+        yield f"  {_outcome_text(found.outcome)}"
+    for name in rulings:
+        sentence = speaker.text(speaker.ruleset.rulings[name].sentence)
+        yield from ("", f"{speaker.text(name, 'ruling')}{_(': ')}{sentence}")
+        yield from (f"  {line}" for line in _ruling_lines(found.readings[name], speaker))
+    if harmless := list(_harmless_lines(found, speaker)):
+        yield from ("", *harmless) if rulings else (f"  {line}" for line in harmless)
 
 
 def _headline(found: Dispute, writer: Writer) -> str:
     if not found.readings:
         return _("this game has no rulings, so there is no other reading to try")
-    decisive = [name for name in found.depends_on if any(one.changes_result for one in found.readings[name])]
-    rulings, others = (
-        listed([_("'{move}'").format(move=writer.text(name, "ruling")) for name in names])
-        for names in (decisive, [name for name in found.depends_on if name not in decisive])
-    )
-    if rulings and others:
-        return _("the result hangs on {rulings}; only the last position hangs on {others}").format(
-            rulings=rulings, others=others
-        )
-    if rulings:
-        return _("the result hangs on {rulings}").format(rulings=rulings)
-    if others:
-        return _("no ruling changes the result; only the last position hangs on {others}").format(
-            others=others
-        )
-    return _("no other reading of any ruling changes anything")
+    decisive, others = list[str](), list[str]()
+    for name in found.depends_on:
+        quoted = _("'{move}'").format(move=writer.text(name, "ruling"))
+        (decisive if any(one.changes_result for one in found.readings[name]) else others).append(quoted)
+    if decisive and others:
+        text = _("the result hangs on {rulings}; only the last position hangs on {others}")
+    elif decisive:
+        text = _("the result hangs on {rulings}")
+    elif others:
+        text = _("no ruling changes the result; only the last position hangs on {others}")
+    else:
+        text = _("no other reading of any ruling changes anything")
+    return text.format(rulings=listed(decisive), others=listed(others))
 
 
-def _ruling(readings: list[Reading], writer: Writer) -> Iterator[str]:
+def _ruling_lines(readings: list[Reading], speaker: Speaker) -> Iterator[str]:
+    """The reading in force, each that changes something, and where the first of those diverges."""
     played = next(reading for reading in readings if reading.in_force)
     others = [reading for reading in readings if reading.changes]
-    first = others[0]
-    yield _("As ruled ({reading}): {sentence}").format(
-        reading=writer.text(played.name, "reading"), sentence=_sentence(played, writer)
-    )
-    yield from (f"  {line}" for line in _side(first, 0, writer))
+    text = _("As ruled ({reading}): {sentence}")
+    yield text.format(reading=speaker.text(played.name, "reading"), sentence=played.sentence)
+    yield from (f"  {line}" for line in _side_lines(others[0], _IN_FORCE, speaker))
     for reading in others:
-        flag = ruling_flag(writer.ruleset, reading.ruling, reading.name)
-        yield _("Under the other reading ({flag}): {sentence}").format(
-            flag=flag, sentence=_sentence(reading, writer)
-        )
-        yield from (f"  {line}" for line in _side(reading, 1, writer))
-    if first.parting:
-        yield _parting_text(first.parting)
-        if first.parting.rule:
-            yield cite(writer.ruleset, first.parting.rule)
+        flag = ruling_flag(speaker.ruleset, reading.ruling, reading.name)
+        yield _("Under the other reading ({flag}): {sentence}").format(flag=flag, sentence=reading.sentence)
+        yield from (f"  {line}" for line in _side_lines(reading, _OTHER, speaker))
+    if where := others[0].parting:
+        if where.phase is None:
+            text = _("The readings part only in the scoring.")
+        elif where.line:
+            text = _("The readings part in {when}, at line {line}.")
+        else:
+            text = _("The readings part in {when}.")
+        yield text.format(when=round_text(where.round), line=where.line)
+        if where.rule:
+            yield cite(speaker.ruleset, where.rule)
 
 
-def _side(reading: Reading, side: int, writer: Writer) -> Iterator[str]:
-    """What happens on the table as played (0), or under the reading (1), and how that ends."""
+def _side_lines(reading: Reading, side: int, speaker: Speaker) -> Iterator[str]:
+    """What happens on only one side of a comparison, and how the game then ends."""
     story, outcome = reading.stories[side], (reading.played, reading.outcome)[side]
-    yield from (passage.text for passage in story[:_DIFFERENCES])
+    yield from (passage.text for passage in story[:_DIFFERENCES_SHOWN])
     if reading.parting and not any(reading.stories):
-        yield from (_contrast(one, side, writer) for one in reading.parting.contrasts[:_DIFFERENCES])
+        # Some rules leave the stories alike, such as those that only keep a count.
+        for seat, name, sides in reading.parting.differences[:_DIFFERENCES_SHOWN]:
+            what = speaker.owned(seat, speaker.word_for(name))
+            text = _("{what} has {value}") if sides[side] else _("{what} lacks {value}")
+            yield speaker.whole(text.format(what=what, value=listed(sides[side] or sides[1 - side])))
     elif not story and not outcome.problem:
-        yield _("That doesn't happen.") if side else _("Nothing else happens there.")
+        yield _("That doesn't happen.") if side == _OTHER else _("Nothing else happens there.")
     if reading.changes != ["position"]:
-        yield _outcome(outcome)
+        yield _outcome_text(outcome)
 
 
-def _sentence(reading: Reading, writer: Writer) -> str:
-    return writer.text(writer.ruleset.rulings[reading.ruling].readings[reading.name])
+def _outcome_text(outcome: Outcome) -> str:
+    if outcome.problem:
+        return describe_problem(outcome.script, outcome.problem).summary
+    result = describe_result(outcome)
+    if outcome.finished:
+        return _("In the end, {result} ({scores}).").format(result=result.headline, scores=result.score_list)
+    return _("The game isn't over, and the scores so far are {scores}.").format(scores=result.score_list)
 
 
-def _outcome(outcome: Outcome) -> str:
-    if not (problem := outcome.problem):
-        result = report(outcome)
-        form = (
-            _("In the end, {result} ({scores}).")
-            if outcome.finished
-            else _("The game isn't over, and the scores so far are {scores}.")
-        )
-        return form.format(result=headline(result), scores=score_list(result, outcome))
-    verdict, message = _(problem.verdict), problem_text(Writer(outcome.script.setting), problem)
-    form = _("{verdict} at line {line}: {message}") if problem.line else "{verdict}: {message}"
-    return form.format(verdict=verdict, line=problem.line, message=message)
-
-
-def _parting_text(parted: Parting) -> str:
-    if parted.phase is None:
-        return _("The readings part only in the scoring.")
-    text = (
-        _("The readings part in {when}, at line {line}.")
-        if parted.line
-        else _("The readings part in {when}.")
-    )
-    return text.format(when=round_text(parted.round), line=parted.line)
-
-
-def _contrast(contrast: Contrast, side: int, writer: Writer) -> str:
-    """For rules that leave the story alike, such as those that only keep a count."""
-    speaker, items = Speaker(writer.setting), (contrast.one, contrast.other)[side]
-    seat = None if contrast.player is None else writer.setting.names.index(contrast.player)
-    what = speaker.owned(seat, speaker.word_for(contrast.key))
-    form = _("{what} has {value}") if items else _("{what} lacks {value}")
-    return speaker.whole(form.format(what=what, value=listed(items or contrast.one or contrast.other)))
-
-
-def _others(found: Dispute, writer: Writer) -> Iterator[str]:
-    for name, readings in found.readings.items():
-        if name not in found.depends_on and (
-            parted := next((one.parting for one in readings if one.parting), None)
-        ):
+def _harmless_lines(found: Dispute, writer: Writer) -> Iterator[str]:
+    """A line for each ruling that comes up in play, but changes nothing in the end."""
+    for name in (name for name in found.readings if name not in found.depends_on):
+        if where := next((one.parting for one in found.readings[name] if one.parting), None):
             text = _("'{ruling}' comes up in round {round}, but every reading ends the same.")
-            yield text.format(ruling=writer.text(name, "ruling"), round=parted.round)
+            yield text.format(ruling=writer.text(name, "ruling"), round=where.round)

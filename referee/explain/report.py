@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from referee.engine.state import RemarkKind
 from referee.errors import Unreadable, each_of, with_cell
 from referee.explain.words.owed import pattern_text
-from referee.explain.words.problems import problem_text, warning_text
+from referee.explain.words.problems import describe_problem, problem_text, warning_text
 from referee.i18n import _
 from referee.language.model.types import Type
 from referee.logs.notation.write import Writer
@@ -44,7 +44,7 @@ class UnknownCase(Record):
 
 @dataclass
 class Report:
-    """docs/code/api.md describes each attribute."""
+    """The verdict on one log. docs/code/api.md describes each attribute."""
 
     file: str
     game: str | None
@@ -68,7 +68,7 @@ class Report:
 
 
 class Checked(NamedTuple):
-    """`outcome` is None, and `error` says why, where the file, its header or its ruleset couldn't be read."""
+    """A log's report with its replay, or else with the `error` that kept it from being replayed at all."""
 
     report: Report
     outcome: Outcome | None = None
@@ -76,12 +76,13 @@ class Checked(NamedTuple):
 
 
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
-    result = Report(file, game, Verdict.UNREADABLE.value, problem=_unread_record(error))
-    result.unreadable = [*map(_unread_record, each_of(error))]
+    """The report on a log whose file, header or ruleset can't be read."""
+    result = Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error))
+    result.unreadable = [*map(_error_record, each_of(error))]
     return result
 
 
-def _unread_record(error: Unreadable) -> Record:
+def _error_record(error: Unreadable) -> Record:
     line = error.place.line if error.place else None
     return Record(line=line, rule=None, message=with_cell(error.message, error.place))
 
@@ -95,12 +96,13 @@ def warning_record(writer: Writer, warning: LogWarning) -> Record:
 
 
 def report(outcome: Outcome) -> Report:
-    script, replay, problem = outcome.script, outcome.replay, outcome.problem
+    """The report on a replayed log, without its `help`."""
+    script, stepper = outcome.script, outcome.replay.stepper
     names, writer = script.setting.names, Writer(script.setting)
     result = Report(script.log.file, script.setting.ruleset.name, outcome.verdict.value, outcome.finished)
-    if problem:
-        result.problem = problem_record(writer, problem)
-        result.unreadable = [*map(_unread_record, in_order(script.unread))]
+    if outcome.problem:
+        result.problem = Record(describe_problem(script, outcome.problem).as_dict())
+        result.unreadable = [*map(_error_record, in_order(script.unread))]
     if not outcome.begun:
         return result
     result.winners = [names[seat] for seat in outcome.result.winners]
@@ -113,56 +115,56 @@ def report(outcome: Outcome) -> Report:
             ]
     if len(outcome.result.contests) > 1 and (winning := script.setting.ruleset.winning):
         rank, values = outcome.result.contests[-1]
-        result.tie_break = Record(
-            rule=winning.rule, by=rank.label, values={names[seat]: value for seat, value in values.items()}
-        )
-    result.warnings = [warning_record(writer, warning) for warning in replay.stepper.warnings]
-    result.owed = [
-        Record(
-            player=names[owed.seat],
-            moves=[pattern_text(writer, one) for one in owed.choices[0]],
-            rule=owed.rule,
-        )
-        for owed in (outcome.owing.owed if outcome.owing else ())
-    ]
-    waiting = [w.move for w in replay.waiting if not problem or w.move[:2] != (problem.move or ())[:2]]
-    result.unchecked = [
-        Record(line=move.line, player=None if move.seat is None else names[move.seat], move=move.text)
-        for move in waiting
-    ]
-    result.unchecked += [
-        Record(line=entry.line, player=None, move=type(entry).__name__.lower()) for entry in replay.deferred
-    ]
+        by_name = {names[seat]: value for seat, value in values.items()}
+        result.tie_break = Record(rule=winning.rule, by=rank.label, values=by_name)
+    result.warnings = [warning_record(writer, warning) for warning in stepper.warnings]
+    for owed in outcome.owing.owed if outcome.owing else ():
+        moves = [pattern_text(writer, pattern) for pattern in owed.choices[0]]
+        result.owed.append(Record(player=names[owed.seat], moves=moves, rule=owed.rule))
+    result.unchecked = list(_unchecked_entries(outcome))
     result.position = write_position(outcome.state)
-    result.caveats = caveats(replay.stepper)
+    result.caveats = _caveats(stepper)
     return result
 
 
-def caveats(stepper: Stepper) -> list[str]:
+def _unchecked_entries(outcome: Outcome) -> Iterator[Record]:
+    """The entries that still wait for other players, but for the move that has the problem."""
+    names, at_fault = outcome.script.setting.names, outcome.problem and outcome.problem.move
+    for move in (waiting.move for waiting in outcome.replay.waiting):
+        if not at_fault or move[:2] != at_fault[:2]:
+            player = None if move.seat is None else names[move.seat]
+            yield Record(line=move.line, player=player, move=move.text)
+    for entry in outcome.replay.deferred:
+        yield Record(line=entry.line, player=None, move=type(entry).__name__.lower())
+
+
+def _caveats(stepper: Stepper) -> list[str]:
+    """Sentences on all that couldn't be checked, and on what is assumed."""
     writer, found = Writer(stepper.setting), []
     if stepper.secrets_filled:
         text = _("Secret moves left out of the log, and so not checked: {count}.")
         found.append(text.format(count=stepper.secrets_filled))
-    if unchecked := _unchecked(stepper):
+    if unchecked := _unchecked_rules(stepper):
         rules = _(", ").join(writer.text(rule, "rule") for rule in unchecked)
         found.append(_("Not fully checked, as secret values are unknown: {rules}.").format(rules=rules))
     return [*found, *map(writer.text, writer.ruleset.stand_ins.values()), *assumptions(stepper)]
 
 
 def main_caveat(stepper: Stepper) -> str | None:
-    """The one that is likeliest to matter. No verdict rests on a stand-in."""
+    """The caveat that is likeliest to matter. No verdict rests on a stand-in, so that is never it."""
     if assumed := next(assumptions(stepper), None):
         return assumed
     if stepper.secrets_filled:
         return _("The secret moves weren't written down, so they weren't checked.")
-    return _("What the log leaves unknown wasn't checked.") if _unchecked(stepper) else None
+    return _("What the log leaves unknown wasn't checked.") if _unchecked_rules(stepper) else None
 
 
-def _unchecked(stepper: Stepper) -> list[str]:
+def _unchecked_rules(stepper: Stepper) -> list[str]:
     return [one.rule for one in stepper.remarks if one.what is RemarkKind.UNCHECKED and one.rule]
 
 
 def assumptions(stepper: Stepper) -> Iterator[str]:
+    """A sentence for each assumed rule or value that play has rested on."""
     for what, rule, _message, value in stepper.remarks:
         if what is RemarkKind.ASSUMED_RULE and rule:
             sentence = Writer(stepper.setting).sentence(rule)

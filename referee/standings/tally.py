@@ -14,6 +14,7 @@ from referee.errors import RulesetError, Unreadable, with_cell
 from referee.explain.checking import check_log
 from referee.explain.report import Report
 from referee.i18n import _
+from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
 from referee.logs.entries import WrittenNote
 from referee.logs.metadata import days_meant, no_day, period, read_result
@@ -62,7 +63,7 @@ class GameResult:
 
 
 def evening(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
-    report, outcome, error = check_log(file, read, Overrides(), fence)
+    report, outcome, error = check_log(file, read, Overrides(), FileLoader(fence=fence))
     result: Counted | NotCounted
     if outcome and not report.problem:
         result = _as_played(outcome.script, report) if report.finished else _as_told(outcome.script)

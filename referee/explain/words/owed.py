@@ -1,8 +1,7 @@
-"""Who is to do what, in sentences."""
+"""Who is to do what, and when, in sentences."""
 
-from referee.engine import owed as owes
 from referee.engine.flow import Offer
-from referee.engine.owed import Owed, Owing, Pattern
+from referee.engine.owed import Owed, Owing, Pattern, pattern
 from referee.engine.state import State
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
@@ -31,33 +30,30 @@ def task_text(writer: Writer, owed: Owed, notation: bool = False) -> str:
     def task(pattern: Pattern) -> str:
         written = pattern_text(writer, pattern)
         if pattern.spoken is None:
-            return (
-                _("pass")
-                if pattern.offer.kind.name == PASS
-                else _("make the move “{move}”").format(move=written)
-            )
+            text = _("pass") if pattern.offer.kind.name == PASS else _("make the move “{move}”")
+            return text.format(move=written)
         spoken = speaker.say(pattern.spoken)
         return _("{member} ({facts})").format(member=spoken, facts=written) if notation else spoken
 
     def choices(patterns: list[Pattern]) -> str:
-        real = [one for one in patterns if one.offer.kind.name != PASS] if _is_free(owed) else patterns
+        real = [one for one in patterns if one.offer.kind.name != PASS] if _may_pass(owed) else patterns
         return listed([task(pattern) for pattern in real or patterns], choice=True)
 
     return listed([choices(patterns) for patterns in owed.choices])
 
 
-def _is_free(owed: Owed) -> bool:
-    """A pass that has rules of its own is a move like any other."""
+def _may_pass(owed: Owed) -> bool:
+    """Whether the player may do nothing. A pass that has rules of its own is a move like any other."""
     kinds = [pattern.offer.kind for patterns in owed.choices for pattern in patterns]
-    may_pass = owed.free or any(kind.name == PASS and not kind.check for kind in kinds)
-    return may_pass and any(kind.name != PASS for kind in kinds)
+    can_skip = owed.free or any(kind.name == PASS and not kind.check for kind in kinds)
+    return can_skip and any(kind.name != PASS for kind in kinds)
 
 
 def owed_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
-    """Players who owe the same are named together."""
+    """What every player is to do. Those who owe the same are named together."""
     players: dict[tuple[str, bool], dict[str, None]] = {}
     for owed in owing.owed:
-        key = task_text(writer, owed, notation), _is_free(owed)
+        key = task_text(writer, owed, notation), _may_pass(owed)
         nobodys = any(pattern.offer.kind.nobodys for patterns in owed.choices for pattern in patterns)
         players.setdefault(key, {})[_("somebody") if nobodys else writer.setting.names[owed.seat]] = None
     sentences = []
@@ -73,11 +69,12 @@ def question_text(state: State, seat: int, offer: Offer) -> str:
     speaker = Speaker(state.setting)
     if asked := state.spoken(offer.kind.asked, seat, offer.about):
         return speaker.whole(speaker.say(asked))
-    owed = Owed(seat, [[owes.pattern(state, seat, offer)]])
+    owed = Owed(seat, [[pattern(state, seat, offer)]])
     return speaker.whole(owed_text(speaker, Owing(state.round, state.phase_name, [owed])))
 
 
 def when_text(writer: Writer, at: Owing | State | Event) -> str:
+    """Such as "in the march phase of round 2"."""
     phase = at.current.name if isinstance(at, State) else at.phase
     if writer.ruleset.is_set_up(phase):
         return _("in set-up")
@@ -87,6 +84,7 @@ def when_text(writer: Writer, at: Owing | State | Event) -> str:
 
 
 def decision_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
+    """Such as "in round 2, Ann is to move the hero"."""
     return _("{when}, {owed}").format(when=when_text(writer, owing), owed=owed_text(writer, owing, notation))
 
 
@@ -95,10 +93,12 @@ def next_text(writer: Writer, owing: Owing) -> str:
 
 
 def round_text(round_: int) -> str:
+    """Such as "round 2" or "set-up"."""
     return _("round {round}").format(round=round_) if round_ else _("set-up")
 
 
 def moment_text(writer: Writer, round_: int, phase: str | None) -> str:
+    """Such as "round 2, phase march"."""
     if phase is None or not round_:
         return round_text(round_)
     return _("round {round}, phase {phase}").format(round=round_, phase=writer.name(phase))

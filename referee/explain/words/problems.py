@@ -1,4 +1,4 @@
-"""A replay's problems and warnings, in sentences."""
+"""Problems, warnings and errors in the reader's language."""
 
 import re
 from collections import Counter
@@ -37,6 +37,8 @@ from referee.replay.problems import (
     WrongRound,
 )
 from referee.text import printable
+
+_EXCERPT_WIDTH = 100
 
 
 class ProblemText(NamedTuple):
@@ -89,39 +91,57 @@ def describe_problem(script: Script, problem: Problem) -> ProblemText:
 
 
 def problem_text(writer: Writer, problem: Problem) -> str:
-    text = _problem_text(writer, problem)
+    """A problem's message, without its verdict or line."""
+    text = _plain_problem_text(writer, problem)
     if problem.example:
         message = _(
             "{problem} (that is with {values} for {unknowns}; no other values make the log hold either)"
         )
-        text = message.format(problem=text, **_example(writer, problem.example))
+        text = message.format(problem=text, **_example_words(writer, problem.example))
     return with_cell(text, problem.place)
 
 
-def _example(writer: Writer, example: Sequence[Supposed]) -> dict[str, str]:
+def foul_lines(found: dict[str, Any]) -> Iterator[str]:
+    """The causes of a foul and the moves that were legal instead, from the JSON's `help`."""
+    for reason in found.get("because", ()):
+        yield _("because: {reason}").format(reason=reason["message"])
+    if moves := found.get("legal_instead"):
+        more = [_("{count} more").format(count=found["more"])] if found["more"] else []
+        yield _("legal instead: {moves}").format(moves=" · ".join([*moves, *more]))
+
+
+def must_have_begun(replay: Replay, problem: Problem | None) -> None:
+    """Raises Unreadable where a log can't even be begun, so that there is no table to work on."""
+    if problem and not replay.begun:
+        text = problem_text(Writer(replay.setting), problem)
+        raise problem.error if isinstance(problem, NotRead) else Unreadable(text, problem.place)
+
+
+def _example_words(writer: Writer, example: Sequence[Supposed]) -> dict[str, str]:
+    """The values that were supposed, and the unknowns that they stand for."""
     return {
         "values": _(", ").join(writer.value(unknown.type, value) for unknown, value in example),
         "unknowns": _(", ").join(dict.fromkeys(unknown_name(writer, unknown) for unknown, _value in example)),
     }
 
 
-def _problem_text(writer: Writer, problem: Problem) -> str:
+def _plain_problem_text(writer: Writer, problem: Problem) -> str:
     owed = problem.owing
     match problem:
         case BrokenRule(cause):
-            return _("{refusal}: {cause}").format(refusal=_cant(writer, problem), cause=writer.message(cause))
+            return _("{refusal}: {cause}").format(
+                refusal=_refusal(writer, problem), cause=writer.message(cause)
+            )
         case AfterTheEnd(round_):
             ended = _("the game ended in round {round}").format(round=round_)
-            return _("{refusal}: {cause}").format(refusal=_cant(writer, problem), cause=ended)
+            return _("{refusal}: {cause}").format(refusal=_refusal(writer, problem), cause=ended)
         case Misfit():
-            return _misfit(writer, problem)
+            return _misfit_text(writer, problem)
         case WrongRound(number) if owed:
             message = _("round {number} can't begin yet: {when}, {owed}")
             hint = _("; in a sheet, set-up is round 0") if number == 1 and problem.place else ""
-            return (
-                message.format(number=number, when=when_text(writer, owed), owed=owed_text(writer, owed))
-                + hint
-            )
+            when = when_text(writer, owed)
+            return message.format(number=number, when=when, owed=owed_text(writer, owed)) + hint
         case WrongRound(number, None, ended_in):
             return _("there is no round {number}: the game ended in round {round}").format(
                 number=number, round=ended_in
@@ -132,10 +152,8 @@ def _problem_text(writer: Writer, problem: Problem) -> str:
         case Mismatch(differences):
             return differences_text(writer, differences)
         case ValuesMissing(unknowns):
-            values = _unknowns_text(writer, unknowns)
-            message = _("I can't tell what happened, because the log doesn't give {values}").format(
-                values=values
-            )
+            message = _("I can't tell what happened, because the log doesn't give {values}")
+            message = message.format(values=_unknowns_text(writer, unknowns))
             return message + _("; ") + owed_text(writer, owed) if owed else message
         case TooEarly():
             message = _("I can't tell yet, because other moves come first")
@@ -160,14 +178,8 @@ def problem_line(writer: Writer, problem: Problem, file: str | None = None) -> s
     return f"{where}{_(problem.verdict)}{_(': ')}{problem_text(writer, problem)}"
 
 
-def must_have_begun(replay: Replay, problem: Problem | None) -> None:
-    """Raises Unreadable where a log can't even be begun, so that there is no table to work on."""
-    if problem and not replay.begun:
-        text = problem_text(Writer(replay.setting), problem)
-        raise problem.error if isinstance(problem, NotRead) else Unreadable(text, problem.place)
-
-
-def _cant(writer: Writer, problem: Problem) -> str:
+def _refusal(writer: Writer, problem: Problem) -> str:
+    """Who can't make which move, without the cause."""
     move = problem.move
     assert move
     # A reader of another language gets the move in that language, though the log has it in English.
@@ -180,34 +192,28 @@ def _cant(writer: Writer, problem: Problem) -> str:
     )
 
 
-def _misfit(writer: Writer, problem: Misfit) -> str:
-    owed = problem.owing
-    if problem.move and problem.move.any_time:
-        return _("{refusal}: {cause}").format(
-            refusal=_cant(writer, problem), cause=_("they have left the game")
-        )
-    if problem.left_out and problem.move:
+def _misfit_text(writer: Writer, problem: Misfit) -> str:
+    """Why a move has no place where it was written."""
+    move, refusal, hint = problem.move, _refusal(writer, problem), ""
+    if move and move.any_time:
+        return _("{refusal}: {cause}").format(refusal=refusal, cause=_("they have left the game"))
+    if move and problem.left_out:
         cause = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
-        cause = cause.format(
-            key=writer.name(problem.left_out), player=writer.setting.names[problem.move.seat or 0]
-        )
-        return _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
-    if problem.unplayed:
-        cause = _("round {round} has no {phase} phase").format(
-            round=problem.round, phase=writer.name(problem.unplayed)
-        )
-        return _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
-    cause = (
-        decision_text(writer, owed)
-        if owed
-        else _("round {round} has no place left for it").format(round=problem.round)
-    )
-    message = _("{refusal} here: {cause}").format(refusal=_cant(writer, problem), cause=cause)
-    if problem.missing_round is not None:
-        return message + _(". Is the line 'round: {round}' missing before it?").format(
-            round=problem.missing_round
-        )
-    return message + _(" ({hint})").format(hint=writer.text(problem.hint)) if problem.hint else message
+        cause = cause.format(key=writer.name(problem.left_out), player=writer.setting.names[move.seat or 0])
+    elif problem.unplayed:
+        cause = _("round {round} has no {phase} phase")
+        cause = cause.format(round=problem.round, phase=writer.name(problem.unplayed))
+    else:
+        no_place = _("round {round} has no place left for it").format(round=problem.round)
+        cause = decision_text(writer, problem.owing) if problem.owing else no_place
+        if problem.missing_round is not None:
+            hint = _(". Is the line 'round: {round}' missing before it?").format(round=problem.missing_round)
+        elif problem.hint:
+            hint = _(" ({hint})").format(hint=writer.text(problem.hint))
+    return _("{refusal} here: {cause}").format(refusal=refusal, cause=cause) + hint
+
+
+# ---- Warnings
 
 
 def warning_text(writer: Writer, warning: LogWarning) -> str:
@@ -222,7 +228,7 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
             message = _(
                 "the log doesn't give {unknowns}, which makes no difference; it is told here with {values}"
             )
-            return message.format(**_example(writer, example))
+            return message.format(**_example_words(writer, example))
         case Unlisted(seat, field, items, score):
             message = _(
                 "{player}'s {score} counts {count} in the {key} that the position doesn't list: {items}"
@@ -248,15 +254,13 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
 def _unknowns_text(writer: Writer, unknowns: list[Unknown]) -> str:
     names, origin = dict.fromkeys(unknown_name(writer, unknown) for unknown in unknowns), unknowns[0].origin
     if len(names) == 1 < len(unknowns) and origin and origin.name in writer.ruleset.player_fields:
-        thing, whose = (
-            writer.word_for(unknowns[0].type.name),
-            writer.whose(origin.seat, origin.name),
-        )
+        thing, whose = writer.word_for(unknowns[0].type.name), writer.whose(origin.seat, origin.name)
         return _("the {count} {thing}s in {list}").format(count=len(unknowns), thing=thing, list=whose)
     return listed(list(names))
 
 
 def unknown_name(writer: Writer, unknown: Unknown) -> str:
+    """Such as "Ann's hand (round 2)"."""
     if (origin := unknown.origin) is None:
         return _("a value that the log leaves unknown")
     whose = writer.whose(origin.seat, origin.name)
@@ -268,6 +272,7 @@ def differences_text(writer: Writer, differences: list[Difference]) -> str:
 
 
 def difference_text(writer: Writer, difference: Difference) -> str:
+    """How one value that the log expects differs from the replay's."""
     seat, name, key, type_, seen, replayed, sure, _place, cause = difference
     words = {
         "what": writer.whose(seat, name, writer.map_key(seat, name, key)),
@@ -295,14 +300,6 @@ def difference_text(writer: Writer, difference: Difference) -> str:
     return _("{what}: the log says the table had {seen}, but the moves lead to {replayed}").format(**words)
 
 
-def foul_lines(found: dict[str, Any]) -> Iterator[str]:
-    for reason in found.get("because", ()):
-        yield _("because: {reason}").format(reason=reason["message"])
-    if moves := found.get("legal_instead"):
-        more = [_("{count} more").format(count=found["more"])] if found["more"] else []
-        yield _("legal instead: {moves}").format(moves=" · ".join([*moves, *more]))
-
-
 def problem_lines(
     writer: Writer, problem: Problem, file: str | None, found: dict[str, Any] | None
 ) -> Iterator[str]:
@@ -313,10 +310,11 @@ def problem_lines(
     yield from (f"  {line}" for line in foul_lines(found or {}))
 
 
-_WINDOW = 100
+# ---- Errors in a file
 
 
-def excerpt(place: Place) -> Iterator[str]:
+def excerpt_lines(place: Place) -> Iterator[str]:
+    """A line of a file, with carets under the part that is meant."""
     # Imported late: a legal log needs none of it.
     from rich.cells import cell_len
 
@@ -325,12 +323,12 @@ def excerpt(place: Place) -> Iterator[str]:
         return
     start = min(place.column, len(source)) if place.width else len(source) - len(source.lstrip())
     end = min(start + place.width, len(source)) if place.width else len(source)
-    if len(source) > _WINDOW + 20:
+    if len(source) > _EXCERPT_WIDTH + 20:
         left = max(0, start - 30)
         source = (
             ("…" if left else "")
-            + source[left : left + _WINDOW]
-            + ("…" if left + _WINDOW < len(source) else "")
+            + source[left : left + _EXCERPT_WIDTH]
+            + ("…" if left + _EXCERPT_WIDTH < len(source) else "")
         )
         start, end = (at - left + (1 if left else 0) for at in (start, end))
     yield f"{place.line:>5} | {source}"
@@ -338,18 +336,17 @@ def excerpt(place: Place) -> Iterator[str]:
 
 
 def mistake_lines(mistake: Mistake, label: str) -> Iterator[str]:
-    yield (
-        f"{mistake.place}: {label}{_(': ')}{mistake.message}"
-        if mistake.place
-        else f"{label}{_(': ')}{mistake.message}"
-    )
+    """A mistake at its place, after a `label` such as "error", with an excerpt of each of its lines."""
+    where = f"{mistake.place}: " if mistake.place else ""
+    yield f"{where}{label}{_(': ')}{mistake.message}"
     if mistake.place:
-        yield from excerpt(mistake.place)
+        yield from excerpt_lines(mistake.place)
     if mistake.other:
         yield f"  {mistake.other}:"
-        yield from excerpt(mistake.other)
+        yield from excerpt_lines(mistake.other)
 
 
 def error_lines(error: Unreadable, label: str) -> Iterator[str]:
+    """Every mistake that an error holds."""
     for mistake in mistakes_in(error):
         yield from mistake_lines(mistake, label)

@@ -1,4 +1,4 @@
-"""Scores and winners in sentences."""
+"""A game's result in the reader's language: who wins, how a tie was broken, and the scores."""
 
 import re
 from typing import NamedTuple
@@ -61,7 +61,7 @@ def describe_result(outcome: Outcome) -> ResultText:
 
     Raises RulesetError if the rules for scoring have a mistake.
     """
-    ruleset, tie_break = outcome.script.setting.ruleset, tie_break_text(outcome)
+    ruleset, tie_break = outcome.script.setting.ruleset, _tie_break_text(outcome)
     return ResultText(
         winner_text(outcome),
         tie_break,
@@ -119,12 +119,12 @@ def score_text(outcome: Outcome, seat: int) -> str:
     return _describe_score(outcome, seat).sentence
 
 
-def tie_break_text(outcome: Outcome) -> str:
+def _tie_break_text(outcome: Outcome) -> str:
     """How a tie was broken, or that it wasn't. It is empty where there was none."""
     speaker, (_winners, contests, stays_tied) = Speaker(outcome.script.setting), outcome.result
     if not (tied := contests if stays_tied else contests[:-1]):
         return ""
-    levels = listed([_level(speaker, rank, values) for rank, values in tied])
+    levels = listed([_tied_value(speaker, rank, values) for rank, values in tied])
     if stays_tied:
         return _("they are tied on {levels}").format(levels=levels)
     rank, values = contests[-1]
@@ -134,19 +134,20 @@ def tie_break_text(outcome: Outcome) -> str:
         else _("tied on {levels}, so the lower {what} wins ({values})")
     )
     each = _(", ").join(f"{speaker.setting.names[seat]} {value}" for seat, value in values.items())
-    return form.format(levels=levels, what=_rank_words(speaker, rank), values=each)
+    return form.format(levels=levels, what=_rank_name(speaker, rank), values=each)
 
 
-def _level(speaker: Speaker, rank: Rank, values: dict[int, int]) -> str:
+def _tied_value(speaker: Speaker, rank: Rank, values: dict[int, int]) -> str:
     best = (max if rank.highest else min)(values.values())
     form = _("{value} points") if rank.label == "score" else _("{value} for the {what}")
-    return form.format(value=best, what=_rank_words(speaker, rank))
+    return form.format(value=best, what=_rank_name(speaker, rank))
 
 
-def _rank_words(speaker: Speaker, rank: Rank) -> str:
+def _rank_name(speaker: Speaker, rank: Rank) -> str:
+    """What a rule for winning ranks the players by, in words."""
     if re.fullmatch(r"[\w-]+", rank.label):
         return speaker.word_for(rank.label)
-    # Imported late, as most checks need nothing of the tree.
+    # Imported late, to keep the ruleset's tree out of the start-up of most checks.
     from referee.explain.words.conditions import Conditions
     from referee.language.model.tree import Formula
 

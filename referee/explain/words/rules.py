@@ -1,4 +1,4 @@
-"""The referee's own fixed words, in the reader's language."""
+"""A ruleset's rules, rulings and numbers of players, as they are quoted to a reader."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import Writer
 
-# Listed so that the catalogue has them.
+# Verdicts and standings are translated by value, so they are listed here for the catalogue.
 _WORDS = (
     *(N_("legal"), N_("illegal"), N_("mismatch"), N_("unreadable"), N_("undetermined")),
     *(N_("printed"), N_("inferred"), N_("assumed"), N_("house rule"), N_("stand-in")),
@@ -41,7 +41,7 @@ def cite(ruleset: Ruleset, rule: str) -> str:
 
 
 def cited_sentence(ruleset: Ruleset, name: str) -> str:
-    """A rule's sentence isn't the whole truth without those of the rules that change it."""
+    """A rule's sentence, with those of the rules that change it: alone, it isn't the whole truth."""
     changes = (
         _("Changed by {name} ({standing}): {sentence}").format(
             name=translate(ruleset, other, "rule"),
@@ -56,13 +56,18 @@ def cited_sentence(ruleset: Ruleset, name: str) -> str:
     return in_a_row([translate(ruleset, ruleset.rules[name].sentence), *changes, *added])
 
 
-def player_counts(counts: Sequence[int]) -> str:
-    low, high = counts[0], counts[-1]
-    if len(counts) <= high - low:
-        return _("{count} players").format(count=listed([*map(str, counts)], choice=True))
-    if low < high:
-        return _("{low} to {high} players").format(low=low, high=high)
-    return _("1 player") if low == 1 else _("{count} players").format(count=low)
+def rule_lines(writer: Writer, rule: str, all_notes: bool = False) -> Iterator[str]:
+    """Quotes a rule, with its notes on what the printed rules don't say: that is what players argue over."""
+    yield cite(writer.ruleset, rule)
+    yield from (f"  {note}" for note in rule_notes(writer, rule, all_notes))
+
+
+def rule_notes(writer: Writer, rule: str, all_notes: bool = True) -> Iterator[str]:
+    """A rule's notes: all of them, or only those that have a standing."""
+    for standing, text in writer.ruleset.rules[rule].notes:
+        form = _("note ({standing}): {text}") if standing else _("note: {text}")
+        if standing or all_notes:
+            yield form.format(standing=_(standing) if standing else "", text=writer.text(text))
 
 
 def other_readings(setting: Setting) -> Iterator[tuple[str, str]]:
@@ -71,18 +76,20 @@ def other_readings(setting: Setting) -> Iterator[tuple[str, str]]:
         yield from ((name, reading) for reading in ruling.readings if reading != setting.rulings[name])
 
 
+def reading_sentence(ruleset: Ruleset, ruling: str, reading: str) -> str:
+    return translate(ruleset, ruleset.rulings[ruling].readings[reading])
+
+
 def ruling_flag(ruleset: Ruleset, ruling: str, reading: str) -> str:
+    """The command-line flag that puts a reading in force."""
     return f"--ruling {translate(ruleset, ruling, 'ruling')}={translate(ruleset, reading, 'reading')}"
 
 
-def rule_lines(writer: Writer, rule: str, all_notes: bool = False) -> Iterator[str]:
-    """A rule, with each part of it that the printed rules don't say: that is what players argue over."""
-    yield cite(writer.ruleset, rule)
-    yield from (f"  {note}" for note in rule_notes(writer, rule, all_notes))
-
-
-def rule_notes(writer: Writer, rule: str, all_notes: bool = True) -> Iterator[str]:
-    for standing, text in writer.ruleset.rules[rule].notes:
-        form = _("note ({standing}): {text}") if standing else _("note: {text}")
-        if standing or all_notes:
-            yield form.format(standing=_(standing) if standing else "", text=writer.text(text))
+def player_counts(counts: Sequence[int]) -> str:
+    """Such as "2 to 4 players" or "2 or 4 players"."""
+    low, high = counts[0], counts[-1]
+    if len(counts) <= high - low:
+        return _("{count} players").format(count=listed([*map(str, counts)], choice=True))
+    if low < high:
+        return _("{low} to {high} players").format(low=low, high=high)
+    return _("1 player") if low == 1 else _("{count} players").format(count=low)
