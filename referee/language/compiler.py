@@ -13,7 +13,6 @@ from referee.language.codegen.emit import emit
 from referee.language.loader import FileLoader, is_bundled
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.tree import Tree, notes
-from referee.language.optimiser.shortcuts import find_shortcuts
 from referee.language.syntax.mistakes import MistakeFound, PastLimit
 from referee.language.syntax.sources import ParseCache, Source
 from referee.language.syntax.variants import Merged
@@ -50,7 +49,7 @@ def compile_ruleset(paths: Sequence[Path], loader: FileLoader) -> tuple[Ruleset,
 def add_traced(ruleset: Ruleset, tree: Tree) -> None:
     """Emits the traced program, which `try_compile` leaves out since an editor seldom needs it."""
     try:
-        ruleset.traced = emit(ruleset, tree, find_shortcuts(tree, ruleset), traced=True)
+        ruleset.traced = emit(ruleset, tree, traced=True)
     except MistakeFound as found:
         raise RulesetError([found.mistake]) from None
 
@@ -108,5 +107,5 @@ def _check_and_emit(merged: Merged, named: list[Source]) -> tuple[Ruleset, Tree]
             check_notes(source.header)
             ruleset.notes += notes(source.header)
         if not merged.mistakes:
-            ruleset.fast = emit(ruleset, tree, find_shortcuts(tree, ruleset), traced=False)
+            ruleset.fast = emit(ruleset, tree, traced=False)
     return ruleset, tree

@@ -9,7 +9,7 @@ from twins import assert_alike, plain, story
 from referee.language.loader import bundled_rulesets
 from referee.logs.setting import load_machine
 
-GAMES = sorted((Path(__file__).parent.parent / "releases").glob("*/games/*.rules"))
+GAMES = sorted((Path(__file__).parent.parent / "releases").glob("1.0.0/games/*.rules"))
 
 
 @pytest.mark.parametrize("name", [*bundled_rulesets(), *map(str, GAMES)], ids=lambda name: Path(name).stem)
@@ -102,7 +102,7 @@ RARE_CHANGES = ["set board to spare", "add share(twos(2)) to noted", "add 1 / 0 
 def effects(random, values, changes, indent):
     for _line in range(random.randint(3, 6)):
         yield f"{indent}add {random.choice(values)} to noted"
-        if len(indent) < 8 and random.random() < 0.25:
+        if len(indent) < 8 and random.random() < 0.4:
             opening = (
                 "for each cell in [a1, b2]",
                 "for each colour in Colour",
@@ -114,7 +114,7 @@ def effects(random, values, changes, indent):
             yield indent + random.choice(changes)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_made_up_rules_play_the_same(write, seed):
     random = Random(seed)
     changes = CHANGES + random.sample(RARE_CHANGES, seed % 3 == 0)

@@ -9,17 +9,25 @@ from referee.engine.state import State
 from referee.engine.tally import Tally
 from referee.engine.trace import Trace
 from referee.errors import RulesetError
-from referee.language.codegen.emit import emit
+from referee.language.codegen.emit import Emitter
 from referee.language.model.ruleset import RANDOM
 from referee.language.model.values import Unknown, Unseen, snapshot
-from referee.language.optimiser.shortcuts import Shortcuts
 from referee.logs.position import write_position
 from referee.logs.setting import make_setting
 
 
+class PlainEmitter(Emitter):
+    def steps_to_neighbours(self, walk):
+        return []
+
+    def caching(self, loop):
+        return super().caching([])
+
+
 def plain(machine):
+    """The same rules, where each form of a move is judged whole, and each loop runs as it is written."""
     ruleset, tree = machine.ruleset, machine.ruleset.tree
-    fast, traced = (emit(ruleset, tree, Shortcuts(), traced) for traced in (False, True))
+    fast, traced = (PlainEmitter(ruleset, tree, traced).program(test_early=False) for traced in (False, True))
     return Machine(replace(ruleset, fast=fast, traced=traced))
 
 

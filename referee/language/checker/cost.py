@@ -118,7 +118,7 @@ class _Costs:
                 # The rules that it runs pay for themselves, unless they are small.
                 return _SHOWN
             case ex.Dot(name, owner) if kind := self.ruleset.kinds.get(owner.type.core.name):
-                return _KEPT if any(column == name for column, _member in kind.assumed) else 0
+                return _KEPT if kind.has_assumed(name) else 0
             case (
                 ex.In(source=items)
                 | ex.Is(items)

@@ -216,7 +216,7 @@ class NameChecker(ExpressionChecker):
         name, names, parts = node.name, self.declared.names, dict[str, Type]()
         if kind := self.ruleset.kinds.get(owner.name):
             parts = kind.columns
-            self.scope.varies |= any(column == name for column, _member in kind.assumed)
+            self.scope.varies |= kind.has_assumed(name)
         elif piece := self.ruleset.pieces.get(owner.name):
             parts = {field.name: field.type for field in piece.fields}
         if name in parts and not node.arguments:

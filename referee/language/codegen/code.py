@@ -12,7 +12,7 @@ from typing import NamedTuple
 from referee import limits
 from referee.errors import Place
 from referee.language.model.expressions import Shape
-from referee.language.model.ruleset import Finders, Function, Program
+from referee.language.model.ruleset import Finders, Program
 from referee.language.model.types import Type
 from referee.language.model.values import Value
 from referee.language.syntax.mistakes import nested_too_deeply
@@ -109,7 +109,6 @@ class Module:
     def __init__(self) -> None:
         self.bodies: list[Body] = []
         self.constants: dict[str, Value] = {}
-        self.folded: dict[str, Function] = {}
         self.finders: dict[str, Finders] = {}
         self._names: dict[object, str] = {}
 
@@ -140,4 +139,4 @@ class Module:
                 raise
             raise nested_too_deeply(place) from None
         places = [(line.place, line.rule) for line in lines]
-        return Program(marshal.dumps(code), self.constants, places, self.folded, self.finders)
+        return Program(marshal.dumps(code), self.constants, places, finders=self.finders)

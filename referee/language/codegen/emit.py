@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import replace
 
 from referee import limits
-from referee.language.codegen.code import Body, Code
-from referee.language.codegen.listing import ListingEmitter
+from referee.language.codegen.code import Code
+from referee.language.codegen.listing import ListingEmitter, MoveTests, split_into_tests
 from referee.language.model import lines as ln
 from referee.language.model.expressions import Expression, Parameter, Quoted
 from referee.language.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
@@ -23,44 +22,44 @@ from referee.language.model.tree import (
     routine_name,
 )
 from referee.language.model.types import Type
-from referee.language.optimiser.reuse import NO_REUSE
-from referee.language.optimiser.shortcuts import Shortcuts
 from referee.language.syntax.mistakes import MistakeFound
 
 
-def emit(ruleset: Ruleset, tree: Tree, shortcuts: Shortcuts, traced: bool) -> Program:
-    """With `traced`, the program also tells the state's trace what each rule sees and does."""
+def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
+    """Emits the ruleset's program. If `traced`, it tells the state's trace what each rule sees and does."""
     try:
-        return Emitter(ruleset, tree, traced, shortcuts).program()
+        return Emitter(ruleset, tree, traced).program()
     except MistakeFound:
-        # These two put loops within loops, of which Python allows only so many. Neither changes any cost.
-        return Emitter(ruleset, tree, traced, replace(shortcuts, inlined={}, listings={})).program()
+        # Early tests put loops within loops, of which Python allows only so many.
+        return Emitter(ruleset, tree, traced).program(test_early=False)
 
 
 class Emitter(ListingEmitter):
-    def program(self) -> Program:
-        module = self.module
+    def program(self, test_early: bool = True) -> Program:
+        """Unless `test_early`, moves are listed by putting each whole form to the move's check."""
         for routine in self.tree.routines.values():
             if not (self.traced and routine.aside):
-                body = Body(routine.name, ["S", "me", *_parameters(routine)], routine.node.place)
-                with self.function(body, self.shortcuts.reuse.get(routine.name, NO_REUSE)):
-                    self._routine(routine)
+                self.begin_function(routine.name, _parameters(routine), routine.node.place)
+                self._routine(routine)
         for kind in () if self.traced else self.ruleset.moves.values():
-            if isinstance(check := self.tree.routines.get(kind.check or ""), Procedure):
-                module.finders[kind.name] = self.finders(kind, check)
-        with self.function(Body("constants", ["S", "me"], None)) as body:
-            for define in self.tree.defines.values():
-                if define.constant:
-                    body.place = define.place
-                    body.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
-        return module.program()
+            if isinstance(check := self.tree.routines.get(kind.check or ""), Procedure) and (
+                move := check.move
+            ):
+                tests = split_into_tests(move, check) if test_early else MoveTests(move, check, [], False)
+                self.module.finders[kind.name] = self.emit_finders(kind, tests)
+        body = self.begin_function("constants", [], None)
+        for define in self.tree.defines.values():
+            if define.constant:
+                body.place = define.place
+                body.emit(f"global k{define.id}; k{define.id} = {routine_name(define.id)}(S, me)")
+        return self.module.program()
 
     def _routine(self, routine: Routine) -> None:
         body = self.body
         if routine.charge:
             body.charge(routine.charge)
         if routine.move:
-            self.take_about(routine.move)
+            self.unpack_about(routine.move)
         if routine.move and isinstance(routine.node, ln.SourceLine):
             used = declarations_in([routine.node])
             for at, gap in enumerate(routine.move.slots):
@@ -178,7 +177,7 @@ class Emitter(ListingEmitter):
         """A function for each rule with a `when`, for the trace to ask which others would fit."""
         probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
         for part in probed:
-            with self.body.block(f"def probe{part.id}():"), self.reusing(NO_REUSE), self._fitting(part, None):
+            with self.body.block(f"def probe{part.id}():"), self._fitting(part, None):
                 self.body.emit("return True")
         self.body.emit(f"probes = [{', '.join(f'({str(part.name)!r}, probe{part.id})' for part in probed)}]")
         return probed

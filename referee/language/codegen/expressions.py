@@ -4,8 +4,9 @@ In the Python, `S` is the state and `me` the player's seat. `vN` is the name tha
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
+from referee.errors import Place
 from referee.language.codegen.code import Body, Code, Module
 from referee.language.model import expressions as ex
 from referee.language.model.nodes import Meaning, Node
@@ -43,6 +44,12 @@ class ExpressionEmitter:
         # The values that can't be none, so that a table can say which row it lacks.
         self.needed: set[Node] = set()
 
+    def begin_function(self, name: str, parameters: list[str], place: Place | None) -> Body:
+        """Starts the function that lines go into from now on. It takes the state and a seat first."""
+        self.body = Body(name, ["S", "me", *parameters], place)
+        self.module.bodies.append(self.body)
+        return self.body
+
     @contextmanager
     def watch(self, watching: bool) -> Iterator[None]:
         outer, self.watching = self.watching, watching
@@ -52,14 +59,11 @@ class ExpressionEmitter:
     def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
         if wanted and not wanted.optional:
             self.needed.add(node)
-        code = self.code_of(node)
-        if self.traced and self.watching and is_worth_seeing(node):
+        emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
+        code = Code(emit(node), *node.shape)
+        if self.traced and self.watching and _is_worth_tracing(node):
             return code._replace(text=self.saw(node.text, code, node))
         return code
-
-    def code_of(self, node: ex.Expression) -> Code:
-        emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
-        return Code(emit(node), *node.shape)
 
     def saw(self, label: str, code: Code, node: Node) -> str:
         return f"S.trace.saw({str(label)!r}, {self.module.constant(code.type)}, {code.text}, {node.id})"
@@ -117,10 +121,13 @@ class ExpressionEmitter:
         with self.body.block(f"for {names} in {items.text}:"), self.watch(False):
             yield Code(f"v{node.id}", items.type.inner)
 
+    def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:
+        return self.loop(self.value(node.source), node)
+
     @contextmanager
     def walk(self, node: ex.Walk, negated: bool = False) -> Iterator[Code]:
-        """The block runs for each item that meets the condition or, if `negated`, that fails it."""
-        with self.loop(self.value(node.source), node) as item:
+        """Runs the block for each item that meets the condition or, if `negated`, that fails it."""
+        with self.loop(self.value(node.source), node) if negated else self.loop_over_source(node) as item:
             if node.condition and negated:
                 self.body.emit(f"if {self.value(node.condition).text}: continue")
             elif node.condition:
@@ -185,7 +192,7 @@ class ExpressionEmitter:
         return f"without({whole.text}, {gone.text}{taking})"
 
 
-def is_worth_seeing(node: Node) -> bool:
+def _is_worth_tracing(node: Node) -> bool:
     if isinstance(node, ex.Name) and node.binding.meaning in _PLAIN:
         return node.name == "round"
     return isinstance(node, ex.Reference | ex.Lookup) and not node.type.is_map

@@ -1,91 +1,144 @@
-"""Emits the functions by which a move's legal forms are found. Only the untraced program has them."""
+"""Emits the functions that find a move's legal forms. Only the untraced program has them.
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+Each `require` is tested as soon as its values are picked, and tests of a list's length limit the lists that
+are tried. Without that, many a move would have too many forms to be listed at all.
+"""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import NamedTuple
 
 from referee.language.codegen.code import Body
-from referee.language.codegen.shortcuts import ShortcutEmitter
+from referee.language.codegen.loops import LoopEmitter
+from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Finders, MoveKind
-from referee.language.model.tree import Procedure
-from referee.language.optimiser.listing import MoveTests, Test
+from referee.language.model.nodes import Node
+from referee.language.model.ruleset import CHOSEN, Finders, MoveKind
+from referee.language.model.tree import Procedure, declarations_in
 
 
-class ListingEmitter(ShortcutEmitter):
-    def finders(self, kind: MoveKind, check: Procedure) -> Finders:
-        listing = self.shortcuts.listings.get(kind.name, MoveTests())
-        nests = listing.tests and kind.slots and not (kind.drawn or kind.dependent)
+class Test(NamedTuple):
+    """A `let`, or one part of a requirement, to be run once the first so many values are `picked`."""
+
+    rule: str
+    line: ln.LetLine | ln.RequireLine
+    value: ex.Expression
+    picked: int
+
+
+class MoveTests(NamedTuple):
+    """A form that passes the `tests` is legal if they are `complete`, and must otherwise pass the `check`."""
+
+    move: ln.MoveLine
+    check: Procedure
+    tests: list[Test]
+    complete: bool
+
+
+def split_into_tests(move: ln.MoveLine, check: Procedure) -> MoveTests:
+    """Takes a move's lines as far as its first `if`, loop, or rule that doesn't always apply.
+
+    The tests keep their order, since one may be what makes the next safe to run.
+    """
+    picked, tests = 0, list[Test]()
+    for part, lines in check.clauses:
+        for line in lines:
+            if part.whens or part.changed_by or not isinstance(line, ln.LetLine | ln.RequireLine):
+                return MoveTests(move, check, tests, complete=False)
+            for value in [line.value] if isinstance(line, ln.LetLine) else ex.conjuncts(line.condition):
+                used = declarations_in([value])
+                picked = max([picked, *(count for count, gap in enumerate(move.slots, 1) if gap.id in used)])
+                tests.append(Test(str(part.name), line, value, picked))
+    return MoveTests(move, check, tests, complete=True)
+
+
+def _length_tests(found: MoveTests, kind: MoveKind) -> dict[int, list[Test]]:
+    """By the index of a list among the move's values, the opening tests that look only at its length."""
+    by_slot: dict[int, list[Test]] = {}
+    slots: dict[int | None, int] = {gap.id: at for at, gap in enumerate(found.move.slots)}
+    for test in found.tests:
+        uses = [node for node in test.value.walk() if ex.local_id(node) in slots]
+        used = {slots[ex.local_id(node)] for node in uses}
+        counted = {call.arguments[0] for call in test.value.find(ex.Call) if call.is_built_in("count")}
+        if isinstance(test.line, ln.LetLine) or len(used) > 1 or not counted.issuperset(uses):
+            break
+        for at in used:
+            if kind.slots[at].supply is CHOSEN and not kind.slots[at].count:
+                by_slot.setdefault(at, []).append(test)
+    return by_slot
+
+
+class ListingEmitter(LoopEmitter):
+    def emit_finders(self, kind: MoveKind, found: MoveTests) -> Finders:
+        can_nest = found.tests and kind.slots and not (kind.drawn or kind.dependent)
         return Finders(
-            self._sifter(check, listing),
-            self._lister(check, listing) if nests else None,
-            {at: self._sizer(check, listing, at) for at in listing.sizes},
+            self._emit_first(found),
+            self._emit_every(found) if can_nest else None,
+            {at: self._emit_size(found, at, tests) for at, tests in _length_tests(found, kind).items()},
         )
 
-    def take_about(self, move: ln.MoveLine) -> None:
+    def unpack_about(self, move: ln.MoveLine) -> None:
         if move.parameters:
-            self.body.emit(f"{''.join(f'v{parameter.id}, ' for parameter in move.parameters)} = about")
+            self.body.emit(f"{_variables(move.parameters)} = about")
 
-    @contextmanager
-    def _finder(self, check: Procedure, listing: MoveTests, job: str, given: str) -> Iterator[ln.MoveLine]:
-        assert check.move
-        body = Body(f"{check.name}_{job}", ["S", "me", "about", given], check.node.place)
-        with self.function(body, listing.reuse):
-            self.take_about(check.move)
-            yield check.move
+    def _begin_finder(self, found: MoveTests, suffix: str, parameter: str) -> Body:
+        body = self.begin_function(f"{found.check.name}_{suffix}", ["about", parameter], found.move.place)
+        self.unpack_about(found.move)
+        return body
 
-    def _sifter(self, check: Procedure, listing: MoveTests) -> str:
-        with self._finder(check, listing, "first", "forms") as move, self.body.block("for values in forms:"):
-            with self.body.block("try:"):
-                self.body.emit(f"[{_variables(move)}] = values")
-                for gap in move.slots:
-                    self.forget(gap)
-                self._test(check, listing.tests, "continue")
-                self._judge(check, listing)
-            self.body.emit("except Unseen: pass")
-            self.body.emit("return values")
-            return self.body.name
+    def _emit_first(self, found: MoveTests) -> str:
+        body = self._begin_finder(found, "first", "forms")
+        repeated = [*found.move.slots, *(test.line for test in found.tests)]
+        with self.caching(repeated), body.block("for values in forms:"):
+            with body.block("try:"):
+                body.emit(f"[{_variables(found.move.slots)}] = values")
+                self._emit_tests(found, found.tests, "continue")
+                self._emit_check(found)
+            body.emit("except Unseen: pass")
+            body.emit("return values")
+        return body.name
 
-    def _lister(self, check: Procedure, listing: MoveTests) -> str:
-        with self._finder(check, listing, "all", "choices") as move:
-            body = self.body
-            body.emit("found = []")
-            self._test(check, [test for test in listing.tests if not test.picked], "return found")
-            with ExitStack() as loops:
-                for picked, gap in enumerate(move.slots, 1):
-                    loops.enter_context(body.block(f"for v{gap.id} in choices[{picked - 1}]:"))
-                    self.forget(gap)
-                    self._test(check, [test for test in listing.tests if test.picked == picked], "continue")
-                body.emit(f"values = {_variables(move)}")
-                self._judge(check, listing)
-                body.emit("found.append(values)")
-            body.emit("return found")
-            return body.name
+    def _emit_every(self, found: MoveTests) -> str:
+        body = self._begin_finder(found, "all", "choices")
+        body.emit("found = []")
+        self._emit_tests(found, [test for test in found.tests if not test.picked], "return found")
+        with ExitStack() as loops:
+            for picked, gap in enumerate(found.move.slots, 1):
+                repeated = [test.line for test in found.tests if test.picked >= picked]
+                loops.enter_context(self.caching([*found.move.slots[picked - 1 :], *repeated]))
+                loops.enter_context(body.block(f"for v{gap.id} in choices[{picked - 1}]:"))
+                self._emit_tests(found, [test for test in found.tests if test.picked == picked], "continue")
+            body.emit(f"values = {_variables(found.move.slots)}")
+            self._emit_check(found)
+            body.emit("found.append(values)")
+        body.emit("return found")
+        return body.name
 
-    def _sizer(self, check: Procedure, listing: MoveTests, at: int) -> str:
-        with self._finder(check, listing, f"size{at}", "value") as move:
-            self.body.emit(f"v{move.slots[at].id} = value")
-            self._test(check, listing.sizes[at], "return False")
-            self.body.emit("return True")
-            return self.body.name
+    def _emit_size(self, found: MoveTests, at: int, tests: list[Test]) -> str:
+        body = self._begin_finder(found, f"size{at}", "value")
+        body.emit(f"v{found.move.slots[at].id} = value")
+        self._emit_tests(found, tests, "return False")
+        body.emit("return True")
+        return body.name
 
-    def _test(self, check: Procedure, tests: Iterable[Test], failing: str) -> None:
-        if check.charge:
-            self.body.charge(check.charge)
+    def _emit_tests(self, found: MoveTests, tests: list[Test], on_failure: str) -> None:
+        if found.check.charge:
+            self.body.charge(found.check.charge)
         for test in tests:
             self.body.rule, self.body.place = test.rule, test.line.place
             if isinstance(test.line, ln.LetLine):
                 self.lines([test.line])
             else:
-                self.body.emit(f"if not {self.value(test.value).text}: {failing}")
+                self.body.emit(f"if not {self.value(test.value).text}: {on_failure}")
 
-    def _judge(self, check: Procedure, listing: MoveTests) -> None:
+    def _emit_check(self, found: MoveTests) -> None:
         """What the tests leave open is for the move's own check, which pays for itself."""
-        if not listing.complete:
-            self.body.rule, self.body.place = None, check.node.place
-            if check.charge:
-                self.body.emit(f"S.fuel += {check.charge}")
-            self.body.emit(f"if {check.name}(S, me, about, values): continue")
+        if not found.complete:
+            self.body.rule, self.body.place = None, found.move.place
+            if found.check.charge:
+                self.body.emit(f"S.fuel += {found.check.charge}")
+            self.body.emit(f"if {found.check.name}(S, me, about, values): continue")
 
 
-def _variables(move: ln.MoveLine) -> str:
-    return "".join(f"v{gap.id}, " for gap in move.slots)
+def _variables(nodes: Iterable[Node]) -> str:
+    return "".join(f"v{node.id}, " for node in nodes)

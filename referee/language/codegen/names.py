@@ -174,7 +174,8 @@ class NameEmitter(ExpressionEmitter):
         return f"{values}.get({at.text}, [])" if node.type.is_list else f"{values}.get({at.text})"
 
     def _dot(self, node: ex.Dot) -> str:
-        owner = self.owner_of(node)
+        with self.watch(self.watching and isinstance(node.owner, ex.Call)):
+            owner = self.value(node.owner)
         if not owner.type.is_list:
             return self.part_of(owner, node)
         result, few_lists = (
@@ -189,10 +190,6 @@ class NameEmitter(ExpressionEmitter):
         if few_lists:
             self.body.limit(self.scanned(Code(result, node.type)).text)
         return result
-
-    def owner_of(self, node: ex.Dot) -> Code:
-        with self.watch(self.watching and isinstance(node.owner, ex.Call)):
-            return self.value(node.owner)
 
     def part_of(self, owner: Code, node: ex.Dot) -> str:
         if node.binding.meaning is Meaning.COLUMN:

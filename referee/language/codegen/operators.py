@@ -46,9 +46,7 @@ class OperatorEmitter(ExpressionEmitter):
 
     def _terms(self, node: ex.Expression) -> tuple[ex.Expression, int | None, tuple[int, int]] | None:
         """For a sum of numbers with bounds: the list, the index of the summed part, and the bounds."""
-        if not (
-            isinstance(node, ex.Call) and node.name == "sum" and node.binding.meaning is Meaning.BUILT_IN
-        ):
+        if not (isinstance(node, ex.Call) and node.is_built_in("sum")):
             return None
         (terms,) = node.arguments
         if not (terms.type.item and (bounds := terms.type.inner.bounds)):

@@ -3,7 +3,7 @@
 from dataclasses import field
 from typing import NamedTuple
 
-from referee.language.model.nodes import UNBOUND, Binding, Node
+from referee.language.model.nodes import UNBOUND, Binding, Meaning, Node
 from referee.language.model.spans import Word, word_at
 from referee.language.model.types import ANY, Type
 
@@ -67,6 +67,9 @@ class OptionValue(Reference):
 
 class Call(Reference):
     arguments: list[Expression]
+
+    def is_built_in(self, name: str) -> bool:
+        return self.name == name and self.binding.meaning is Meaning.BUILT_IN
 
 
 class Dot(Reference):
@@ -284,3 +287,8 @@ def conjuncts(condition: Expression) -> list[Expression]:
     if isinstance(condition, And):
         return conjuncts(condition.left) + conjuncts(condition.right)
     return [condition]
+
+
+def local_id(node: Node) -> int | None:
+    """The id of what declares the local name that the node is, if it is just that."""
+    return node.binding.node if isinstance(node, Name) and node.binding.meaning is Meaning.LOCAL else None

@@ -166,6 +166,10 @@ class Kind:
     values: dict[str, dict[str | None, Value]] = field(default_factory=dict)
     assumed: set[tuple[str, str]] = field(default_factory=set)
 
+    def has_assumed(self, column: str) -> bool:
+        """Whether any value in the column is marked as assumed."""
+        return any(name == column for name, _member in self.assumed)
+
 
 class LookupTable(NamedTuple):
     name: str

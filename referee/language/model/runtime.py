@@ -269,7 +269,7 @@ NAMES: dict[str, Any] = {
             *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
             *(all_among, all_bounded, among, counted, following, paid, sum_compared),
             *(is_known, item_at, on_side, row),
-            *(dict, len, max, min, operator.countOf, sum),
+            *(dict, len, max, min, sum),
         )
     },
 }

@@ -1,4 +1,4 @@
-"""What each pass finds, and what it must leave alone."""
+"""Moves are listed, and loops are run, by shorter ways than the rules spell out."""
 
 from collections import Counter
 from math import comb
@@ -11,7 +11,9 @@ from referee.engine import flow
 from referee.engine.random_moves import random_choice
 from referee.engine.state import State
 from referee.errors import RulesetError
-from referee.language.optimiser.shortcuts import find_shortcuts
+from referee.language.codegen.emit import Emitter
+from referee.language.codegen.listing import split_into_tests
+from referee.language.model.expressions import Walk
 from referee.logs.setting import load_machine, make_setting
 
 RULES = """\
@@ -21,9 +23,6 @@ grid a to c, 1 to 3
 ruling doubt "In doubt."
   one "One."
   other "The other."
-piece Card
-  written "C{number}"
-  number: 1 to 30
 the game has
   pot = 0
   board: Cell to Number or none
@@ -31,7 +30,6 @@ each player has
   hand: list of Number = (1 to 13)
 define doubled = pot * 2
 define ruled = if ruling doubt is one then pot else 0
-define fresh = Card(1 + remainder(pot, 2))
 phase play: in turn
   may act
 move act "acts{notation}"
@@ -49,38 +47,12 @@ def rules(write):
     return rules
 
 
-def shortcuts(path):
-    ruleset = load_machine([str(path)]).ruleset
-    return find_shortcuts(ruleset.tree, ruleset)
-
-
-def texts(nodes):
-    return {node.text for node in nodes}
-
-
-def test_the_largest_constants_are_folded(rules):
-    found = shortcuts(rules("add pot + sum((1 to 9)) * 2 to pot", "add count([Card(1)]) to pot"))
-    assert texts(found.constants) == {"sum((1 to 9)) * 2", "(1 to 13)"}
-
-
 def test_a_constant_that_fails_is_a_mistake_only_once_play_comes_to_it(rules):
     game = referee.load_rules(rules("add 1 to pot", "if pot is 2", "  add 1 / 0 to pot")).start(["Ann", "Bo"])
     game.play("acts")
     with pytest.raises(RulesetError, match="divided by 0") as error:
         game.play("acts")
     assert error.value.faults[0].place.source.strip() == "add 1 / 0 to pot"
-
-
-def test_only_a_define_that_leaves_no_mark_is_reused(rules):
-    found = shortcuts(rules("for each cell in Cell", "  set board[cell] to doubled + ruled + fresh.number"))
-    assert {text for reuse in found.reuse.values() for text in texts(reuse.kept)} == {"doubled"}
-
-
-def test_a_list_is_not_made_to_be_counted(rules):
-    counts = ["count(players.hand)", "count(each one in hand where one is more than pot)"]
-    assert texts(shortcuts(rules(*(f"add {one} to pot" for one in (*counts, "count(hand)")))).counts) == {
-        *counts
-    }
 
 
 @pytest.mark.parametrize(
@@ -92,11 +64,15 @@ def test_a_list_is_not_made_to_be_counted(rules):
         ("board[cell + way] is not 1", False),
         ("board[cell + way] is board[cell]", False),
         ("board[cell + way] is 1 or pot is 0", False),
+        ("board[cell + way] is doubled", True),
+        ("board[cell + way] is ruled", False),
     ],
 )
 def test_directions_off_the_grid_are_left_out_only_where_they_cannot_pass(rules, test, walked):
     path = rules(f"add count(each way in Direction where {test}) to pot", notation=" {cell: Cell}")
-    assert bool(shortcuts(path).around) is walked
+    ruleset = load_machine([str(path)]).ruleset
+    (walk,) = ruleset.tree.find("acting", Walk)
+    assert bool(Emitter(ruleset, ruleset.tree, False).steps_to_neighbours(walk)) is walked
 
 
 def test_a_requirement_is_tested_as_soon_as_its_values_are_picked(rules):
@@ -105,7 +81,9 @@ def test_a_requirement_is_tested_as_soon_as_its_values_are_picked(rules):
         'require distance(one, other) is 1 and one is not b2 else "no"',
         notation=" {one: Cell} {other: Cell}",
     )
-    assert [test.picked for test in shortcuts(path).listings["act"].tests] == [0, 1, 2, 2]
+    ruleset = load_machine([str(path)]).ruleset
+    check = ruleset.tree.routines[ruleset.moves["act"].check]
+    assert [test.picked for test in split_into_tests(check.move, check).tests] == [0, 1, 2, 2]
     assert len(referee.load_rules(path).start(["Ann", "Bo"]).legal_moves()) == 4 * 3 + 4 * 5 + 1
 
 
@@ -135,3 +113,20 @@ def test_a_random_player_finds_every_legal_move_equally_often(rules):
     counts = Counter(random_choice(state, 0, random)[2] for _try in range(4_000))
     assert counts.keys() == {(), ("a1", 1), ("b1", 1), ("c1", 1)}
     assert all(900 < count < 1_100 for count in counts.values())
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['require cell in top-edge and some other in Cell where spread is 0 and other is z26 else "no"'],
+        ['require cell in top-edge else "no"', "for each other in Cell where spread is 0", "  add 1 to pot"],
+        ['require cell is not none and spread is 0 and cell in top-edge else "no"'],
+    ],
+)
+def test_a_define_in_a_loop_is_paid_for_once(rules, write, lines):
+    path = rules(*lines, notation=" {cell: Cell}")
+    spread = "define spread = sum(board[one] for each one in (5 of Cell) where board[one] is not none)"
+    write(path.read_text().replace("a to c, 1 to 3", "a to z, 1 to 26") + spread, path.name)
+    game = referee.load_rules(path).start(["Ann", "Bo"])
+    game.play("acts a1")
+    assert len(game.legal_moves()) == 26 + 1

@@ -1,0 +1,182 @@
+"""Two ways to make a loop cheaper. Neither changes a result or a trace.
+
+A define that is the same in each turn of a loop is worked out once. Otherwise a loop over a large grid, with
+a define that counts the grid, would run out of steps. A loop that looks in each direction from a cell walks
+a table of that cell's neighbours, which saves a game of that sort more than a tenth of its time.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
+
+from referee.language.codegen.code import Code
+from referee.language.codegen.operators import steps_on
+from referee.language.codegen.statements import LineEmitter
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model.nodes import Meaning, Node
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.tree import Formula, Tree, declarations_in, routine_name
+from referee.language.model.types import CELL, DIRECTION, NONE, Type, list_of
+
+_FIXED = (Meaning.LOCAL, Meaning.MEMBER, Meaning.LANDMARK)
+# A ranking runs rules, a new piece is told from its twin, and a place rests on more than its own name.
+_NEVER_SKIPPED = (Meaning.RANKING, Meaning.PIECE, Meaning.PLACE)
+# What an expression may read besides names: a changeable piece, and a map under a local name.
+_ANY_PIECE, _ANY_MAP = "a piece", "a map"
+
+
+class _Cached(NamedTuple):
+    variable: str
+    reads: set[str]
+
+
+class LoopEmitter(LineEmitter):
+    def __init__(self, ruleset: Ruleset, tree: Tree, traced: bool) -> None:
+        super().__init__(ruleset, tree, traced)
+        # What the loops in hand cache, by `_cache_key`.
+        self._cached: dict[object, _Cached] = {}
+        # For each `cell + way` of a loop over neighbours, the variable that has its value.
+        self._neighbours: dict[Node, Code] = {}
+        self._define_reads: dict[str, set[str] | None] = {}
+        for name, define in tree.defines.items():
+            routine = tree.routines[routine_name(define.id)]
+            if define.constant:
+                self._define_reads[name] = set()
+            elif isinstance(routine, Formula) and name not in ruleset.decks:
+                self._define_reads[name] = self._reads(routine.value)
+
+    def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
+        with self.caching([node] if isinstance(node, ex.Search | ex.Each | ex.ForEach) else []):
+            return self._neighbours.get(node) or super().value(node, wanted)
+
+    def _for_line(self, line: ln.ForLine) -> None:
+        with self.caching(line.lines()):
+            super()._for_line(line)
+
+    def _reads(self, root: ex.Expression) -> set[str] | None:
+        """The names that an expression rests on. None if it can't be skipped, as it may leave a remark."""
+        found = set()
+        for node in root.walk():
+            if self._is_never_skipped(node):
+                return None
+            if isinstance(node, ex.Reference):
+                is_define = node.binding.meaning is Meaning.DEFINE
+                if (inner := self._define_reads.get(node.name) if is_define else {str(node.name)}) is None:
+                    return None
+                found |= inner
+                found |= {_ANY_PIECE} if self.ruleset.is_changeable(node.type) else set()
+                found |= {_ANY_MAP} if ex.local_id(node) and node.type.is_map else set()
+        return found
+
+    def _is_never_skipped(self, node: Node) -> bool:
+        match node:
+            case ex.RulingIs() | ex.Possibly() | ex.In(lenient=True) | ex.Name("unknown"):
+                return True
+            case ex.Dot(name, owner) if kind := self.ruleset.kinds.get(owner.type.core.name):
+                return kind.has_assumed(name)
+        return isinstance(node, ex.Reference) and node.binding.meaning in _NEVER_SKIPPED
+
+    # ---- Defines that are the same in each turn
+
+    @contextmanager
+    def caching(self, loop: Iterable[Node]) -> Iterator[None]:
+        """In the block, which emits a loop made of these nodes, such a define is kept from its first use.
+
+        Nothing is worked out ahead of its place, where it might fail or meet an unknown value.
+        """
+        inside, new = {node.id: node for top in loop for node in top.walk()}, {}
+        for node in inside.values():
+            key = self._cache_key(node)
+            if key and key not in self._cached and declarations_in([node]).isdisjoint(inside):
+                assert isinstance(node, ex.Expression)
+                if (reads := self._reads(node)) is not None:
+                    new[key] = _Cached(f"r{node.id}", reads)
+        self._forget(new.values())
+        outer, self._cached = self._cached, self._cached | new
+        yield
+        self._cached = outer
+
+    def _cache_key(self, node: Node) -> object:
+        """The same for two uses of a define that are given the same names. None for any other node."""
+        if not (isinstance(node, ex.Name | ex.Call) and node.binding.meaning is Meaning.DEFINE):
+            return None
+        names = [one for one in node.children() if isinstance(one, ex.Name) and one.binding.meaning in _FIXED]
+        if self.tree.defines[node.name].constant or names != node.children():
+            return None
+        return node.name, *((one.binding, one.name) for one in names)
+
+    def _run(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
+        call = super()._run(node, arguments, seat)
+        if (cached := self._cached.get(self._cache_key(node))) is None:
+            return call
+        return f"({cached.variable} if {cached.variable} is not MISSING else ({cached.variable} := {call}))"
+
+    def lines(self, lines: Iterable[ln.Line]) -> None:
+        for line in lines:
+            super().lines([line])
+            self._forget(cached for cached in self._cached.values() if _may_change(line, cached.reads))
+
+    def _forget(self, stale: Iterable[_Cached]) -> None:
+        if variables := "".join(f"{cached.variable} = " for cached in stale):
+            self.body.emit(f"{variables}MISSING")
+
+    # ---- Neighbours
+
+    def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:
+        if not (steps := self.steps_to_neighbours(node)):
+            return super().loop_over_source(node)
+        table = self.module.derived("neighbours", self._neighbour_table)
+        pairs = Code(f"{table}[{self.value(steps[0].left).text}]", list_of(DIRECTION))
+        self._neighbours |= dict.fromkeys(steps, Code(f"n{node.id}", CELL))
+        return self.loop(pairs, node, f"n{node.id}")
+
+    def _is(self, node: ex.Is) -> str:
+        left, right = node.left, node.right
+        on_neighbour = isinstance(left, ex.Lookup) and left.keys[0] in self._neighbours and left.type.optional
+        if on_neighbour and ex.local_id(right) and not (node.negated or right.type.optional):
+            # Most neighbours are empty, and comparing none with a value is slow.
+            held = self.body.keep(Code(self.compared(self.value(left)), left.type)).text
+            return f"({held} is not None and {held} == {self.value(right).text})"
+        return super()._is(node)
+
+    def _neighbour_table(self) -> dict[str | None, list[tuple[str, str]]]:
+        assert self.ruleset.grid
+        steps, ways = steps_on(self.ruleset.grid), self.ruleset.kinds[DIRECTION.name].members
+        return {cell: [(way, to) for way in ways if (to := row[way])] for cell, row in steps.items()}
+
+    def steps_to_neighbours(self, walk: ex.Walk) -> list[ex.Plus]:
+        """Each `cell + way` in a walk over the directions, if those off the grid can be left out."""
+        source = walk.source
+        if not (isinstance(source, ex.Name) and source.binding.meaning is Meaning.KIND and walk.condition):
+            return []
+        first = ex.conjuncts(walk.condition)[0]
+        step = _must_not_be_none(first)
+        if source.name != DIRECTION.name or not isinstance(step, ex.Plus) or step.type.name != CELL.name:
+            return []
+        sides = ex.local_id(step.left), walk.id
+        if sides[0] is None or ex.local_id(step.right) != walk.id or self._reads(first) is None:
+            return []
+        sums = walk.condition.find(ex.Plus)
+        return [one for one in sums if (ex.local_id(one.left), ex.local_id(one.right)) == sides]
+
+
+def _may_change(line: ln.Line, reads: set[str]) -> bool:
+    if not isinstance(line, ln.ChangeLine):
+        return isinstance(line, ln.DoLine | ln.DiscardLine | ln.DropOutLine)
+    assert isinstance(target := line.whole, ex.Reference)
+    if target.binding.meaning is Meaning.PART:
+        return _ANY_PIECE in reads
+    return target.binding.meaning is Meaning.PLACE or target.name in reads or _ANY_MAP in reads
+
+
+def _must_not_be_none(test: ex.Expression) -> ex.Expression | None:
+    """What the test looks at first, if it fails where that is none."""
+    match test:
+        case ex.In(subject, False, source) if not isinstance(source, ex.Range):
+            return subject
+        case ex.Is(left, negated, right) if right.type == NONE if negated else not right.type.optional:
+            if isinstance(left, ex.Lookup) and left.holder.type.is_map and not left.type.item:
+                return left.keys[0] if isinstance(left.holder, ex.Name) else None
+            return left
+    return None
