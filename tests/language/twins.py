@@ -20,7 +20,7 @@ class PlainEmitter(Emitter):
     def steps_to_neighbours(self, walk):
         return []
 
-    def caching(self, loop):
+    def caching(self, nodes, min_uses=1):
         return super().caching([])
 
 

@@ -67,7 +67,8 @@ class Emitter(ListingEmitter):
                     body.emit(f"v{gap.id} = values[{at}]")
         match routine:
             case Formula():
-                body.emit(f"return {self._formula(routine)}")
+                with self.caching([routine.value], min_uses=2):
+                    body.emit(f"return {self._formula(routine)}")
             case Maker():
                 self._maker(routine)
             case Speech():

@@ -1,10 +1,13 @@
 """Two ways to make a loop cheaper. Neither changes a result or a trace.
 
-A define that is the same in each turn of a loop is worked out once. Otherwise a loop over a large grid, with
-a define that counts the grid, would run out of steps. A loop that looks in each direction from a cell walks
-a table of that cell's neighbours, which saves a game of that sort more than a tenth of its time.
+A define that is the same in each turn of a loop, or that a formula uses twice, is worked out once. Otherwise
+a loop over a large grid, with a define that counts the grid, would run out of steps.
+
+A loop that looks in each direction from a cell walks a table of that cell's neighbours, which saves a game
+of that sort more than a tenth of its time.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
@@ -77,21 +80,25 @@ class LoopEmitter(LineEmitter):
                 return kind.has_assumed(name)
         return isinstance(node, ex.Reference) and node.binding.meaning in _NEVER_SKIPPED
 
-    # ---- Defines that are the same in each turn
+    # ---- Caching defines
 
     @contextmanager
-    def caching(self, loop: Iterable[Node]) -> Iterator[None]:
-        """In the block, which emits a loop made of these nodes, such a define is kept from its first use.
+    def caching(self, nodes: Iterable[Node], min_uses: int = 1) -> Iterator[None]:
+        """In the block, which emits these nodes, a define is cached if they declare no name that it is given.
 
-        Nothing is worked out ahead of its place, where it might fail or meet an unknown value.
+        It is kept from its first use. Ahead of its place, it might fail or meet an unknown value.
         """
-        inside, new = {node.id: node for top in loop for node in top.walk()}, {}
+        inside = {node.id: node for top in nodes for node in top.walk()}
+        uses = defaultdict[object, list[ex.Expression]](list)
         for node in inside.values():
-            key = self._cache_key(node)
-            if key and key not in self._cached and declarations_in([node]).isdisjoint(inside):
-                assert isinstance(node, ex.Expression)
-                if (reads := self._reads(node)) is not None:
-                    new[key] = _Cached(f"r{node.id}", reads)
+            if isinstance(node, ex.Expression) and (key := self._cache_key(node)) and key not in self._cached:
+                uses[key].append(node)
+        new = {
+            key: _Cached(f"r{same[0].id}", reads)
+            for key, same in uses.items()
+            if len(same) >= min_uses and declarations_in(same[:1]).isdisjoint(inside)
+            if (reads := self._reads(same[0])) is not None
+        }
         self._forget(new.values())
         outer, self._cached = self._cached, self._cached | new
         yield
