@@ -10,7 +10,8 @@ from typing import NamedTuple
 from referee import limits
 from referee.engine.picture import Mark, specimens
 from referee.engine.state import Setting, Values
-from referee.language.model.ruleset import PLACEHOLDER, Field, MoveKind, Piece
+from referee.language.model.ruleset import Field, MoveKind, Piece
+from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
 from referee.language.model.values import Value, distinct, identical, is_known, with_none
 

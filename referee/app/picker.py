@@ -11,7 +11,7 @@ from referee.app.forms import Form, Gap, Making
 from referee.app.request import out_of_date
 from referee.engine.picture import Mark, Spot, specimens, spot_of
 from referee.i18n import _
-from referee.language.model.ruleset import PLACEHOLDER
+from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, DIRECTION, FLAG, Type
 from referee.language.model.values import Value
 from referee.logs.notation.write import Writer

@@ -10,7 +10,8 @@ from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.explain.story import Passage
 from referee.i18n import language
-from referee.language.model.ruleset import MoveKind, Weight
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.terms import Weight
 from referee.language.model.values import Unseen
 from referee.live import owed
 from referee.live.ahead import next_decision, waits

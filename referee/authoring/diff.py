@@ -7,8 +7,9 @@ from referee.explain.words.speaker import capitalised, in_a_row
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import PASS, Home, Kind, MoveKind, Note, Phase, Rule, Topic
-from referee.language.model.spans import Word
+from referee.language.model.nodes import Word
+from referee.language.model.ruleset import Kind, MoveKind, Phase, Rule
+from referee.language.model.terms import PASS, Home, Note, Topic
 from referee.language.model.tree import home, notes
 from referee.language.model.types import Type
 from referee.logs.notation.write import title

@@ -14,7 +14,7 @@ from referee.errors import Mistake, Place, RefereeError, RulesetError, Unreadabl
 from referee.explain.ask import ask
 from referee.explain.words.problems import mistake_lines
 from referee.i18n import ENGLISH, LANGUAGES, _
-from referee.language.checker.reach import open_together, unreachable
+from referee.language.checker.warnings import open_together, unreachable
 from referee.language.loader import is_path, unread_translations
 from referee.language.model import lines as ln
 from referee.language.model.blame import in_own_file, in_own_files

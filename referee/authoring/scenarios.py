@@ -14,7 +14,7 @@ from referee.explain.report import Report, report, unreadable_report
 from referee.explain.words.problems import error_lines
 from referee.i18n import _
 from referee.language.loader import locate
-from referee.language.model.ruleset import Topic
+from referee.language.model.terms import Topic
 from referee.logs.metadata import read_result
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.read import read_log

@@ -9,8 +9,9 @@ from referee.engine.machine import BUGS, Bookkeeping, Machine, blame
 from referee.engine.state import Ask, State, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
-from referee.language.model.ruleset import PASS, MoveKind, Phase, Reaction, Step
+from referee.language.model.ruleset import MoveKind, Phase, Reaction, Step
 from referee.language.model.runtime import GameOver
+from referee.language.model.terms import PASS
 from referee.language.model.values import Message, Unseen, is_known
 from referee.limits import IDLE_PHASES, STEPS
 

@@ -10,7 +10,7 @@ from referee.engine.machine import Machine
 from referee.engine.samples import player_names
 from referee.engine.state import Setting, State
 from referee.errors import RulesetError
-from referee.language.model import looks
+from referee.language.model import terms
 from referee.language.model.ruleset import Field
 from referee.language.model.types import Type
 from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, identical, snapshot
@@ -112,7 +112,7 @@ def _mark(state: State, settings: dict[str, Value]) -> Mark:
         for key, item in settings.items()
         if item is not None
         and type(item) is not Unknown
-        and (key not in looks.CHOICES or item in looks.CHOICES[key])
+        and (key not in terms.CHOICES or item in terms.CHOICES[key])
     }
     type_, value = usable.pop("subject")
     if type_ is None:

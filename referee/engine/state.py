@@ -13,8 +13,9 @@ from referee.engine.machine import BUGS, Machine, Namespace, blame
 from referee.engine.tally import Tally
 from referee.engine.trace import Trace
 from referee.i18n import _
-from referee.language.model.ruleset import OVER, Field, MoveKind, Phase
+from referee.language.model.ruleset import Field, MoveKind, Phase
 from referee.language.model.runtime import RuleBug
+from referee.language.model.terms import OVER
 from referee.language.model.types import Type
 from referee.language.model.values import Message, Unknown, Unseen, Value
 

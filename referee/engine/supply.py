@@ -9,8 +9,9 @@ from referee.engine.hidden import decks, sources
 from referee.engine.hidden.lots import NoDeal, NotInPile
 from referee.engine.state import State, Values
 from referee.i18n import N_
-from referee.language.model.ruleset import GIVEN, REVEALED, MoveKind, Role, Slot
+from referee.language.model.ruleset import GIVEN, REVEALED, MoveKind, Slot
 from referee.language.model.runtime import equal, known, without
+from referee.language.model.terms import Role
 from referee.language.model.types import NUMBER, PLAYER, list_of
 from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, distinct, is_known
 

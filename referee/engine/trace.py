@@ -6,8 +6,9 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
 from referee.engine.machine import BUGS
-from referee.language.model.ruleset import Function, Role, Ruleset, Weight
+from referee.language.model.ruleset import Ruleset
 from referee.language.model.runtime import GameOver
+from referee.language.model.terms import Function, Role, Weight
 from referee.language.model.types import NUMBER, Type
 from referee.language.model.values import (
     Fact,

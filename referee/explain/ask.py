@@ -18,7 +18,8 @@ from referee.explain.words.rules import other_readings, reading_sentence, rule_l
 from referee.explain.words.speaker import Speaker, in_a_row, without_stop
 from referee.i18n import _
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Question, Ruleset, Stop, Weight
+from referee.language.model.ruleset import Question, Ruleset, Stop
+from referee.language.model.terms import Weight
 from referee.language.model.tree import notes
 from referee.language.model.values import Origin, Unseen, snapshot, unknowns_in
 from referee.logs import apply_position

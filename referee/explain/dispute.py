@@ -16,7 +16,8 @@ from referee.explain.words.result import describe_result
 from referee.explain.words.rules import cite, other_readings, reading_sentence, ruling_flag
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
-from referee.language.model.ruleset import Field, Weight
+from referee.language.model.ruleset import Field
+from referee.language.model.terms import Weight
 from referee.language.model.values import Value
 from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer

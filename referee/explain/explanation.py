@@ -26,7 +26,7 @@ from referee.explain.words.result import describe_result
 from referee.explain.words.rules import rule_lines
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
-from referee.language.model.ruleset import Topic, Weight
+from referee.language.model.terms import Topic, Weight
 from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
 from referee.logs.script import Script

@@ -24,7 +24,7 @@ from referee.explain.story import Passage, StoryBuilder
 from referee.explain.trace import drop_repeats
 from referee.explain.words.conditions import outranked_rules
 from referee.i18n import _
-from referee.language.model.ruleset import Role, Weight
+from referee.language.model.terms import Role, Weight
 from referee.language.model.types import CELL
 from referee.language.model.values import identical
 from referee.logs.notation.read import reader

@@ -21,7 +21,8 @@ from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning
-from referee.language.model.ruleset import REVEALED, Role, Weight
+from referee.language.model.ruleset import REVEALED
+from referee.language.model.terms import Role, Weight
 from referee.language.model.tree import Tree, declarations_in, references
 from referee.language.model.types import CELL, PLAYER, Type
 from referee.language.model.values import Fact, Value, identical, is_known

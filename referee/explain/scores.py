@@ -11,7 +11,8 @@ from referee.explain.words.owed import round_text
 from referee.explain.words.result import ScoreText, describe_result
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
-from referee.language.model.ruleset import Ruleset, Topic
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.terms import Topic
 from referee.language.model.types import NUMBER
 from referee.language.model.values import is_known
 from referee.logs.notation.write import Writer

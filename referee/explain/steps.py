@@ -9,7 +9,8 @@ from enum import Enum, auto
 from functools import cached_property
 
 from referee.engine.trace import Change, ChangeKind, Firing
-from referee.language.model.ruleset import Field, Role, Rule, Ruleset, Standing
+from referee.language.model.ruleset import Field, Rule, Ruleset
+from referee.language.model.terms import Role, Standing
 from referee.language.model.types import CELL, NUMBER, Type
 from referee.language.model.values import Value, identical, is_known
 from referee.replay.events import Automatic, Event

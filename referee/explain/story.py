@@ -13,7 +13,7 @@ from referee.explain.words.changes import PieceNames, describe_event, describe_s
 from referee.explain.words.owed import round_text
 from referee.explain.words.speaker import Speaker, in_a_row
 from referee.i18n import _
-from referee.language.model.ruleset import PASS, Role, Weight
+from referee.language.model.terms import PASS, Role, Weight
 from referee.language.model.types import PLAYER, TEXT
 from referee.language.model.values import Fact, Message
 from referee.logs.notation.vocabulary import match_name

@@ -12,7 +12,7 @@ from referee.explain.words.conditions import outranked_rules, values_seen
 from referee.explain.words.owed import moment_text, round_text
 from referee.explain.words.rules import citation
 from referee.i18n import N_, _
-from referee.language.model.ruleset import Role
+from referee.language.model.terms import Role
 from referee.logs.notation.write import Writer
 from referee.replay.events import Automatic, Event
 from referee.replay.filling import LeftOutAs

@@ -15,10 +15,11 @@ from referee import limits
 from referee.errors import Mistake, Place, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.checker.declare import is_spelling
-from referee.language.checker.notation import is_notation
+from referee.language.checker.moves import is_notation
 from referee.language.loader import FileLoader, Translation, parse_catalogue
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import PLACEHOLDER, Field, Ruleset, Slot
+from referee.language.model.ruleset import Field, Ruleset, Slot
+from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.tree import Tree
 from referee.language.model.types import FLAG
 from referee.text import fold

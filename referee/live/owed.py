@@ -11,7 +11,7 @@ from referee.errors import Unreadable
 from referee.explain.words.owed import decision_text, task_text
 from referee.explain.words.problems import unknown_name
 from referee.i18n import _
-from referee.language.model.ruleset import PASS
+from referee.language.model.terms import PASS
 from referee.language.model.values import Unknown, Unseen
 from referee.live.ahead import LiveReplay, next_decision, prospects
 from referee.live.secrets import is_unasked

@@ -16,7 +16,7 @@ from referee.explain.words.owed import decision_text
 from referee.explain.words.problems import error_lines, problem_lines, problem_text
 from referee.explain.words.rules import cite, rule_lines, rule_notes
 from referee.i18n import _
-from referee.language.model.ruleset import Weight
+from referee.language.model.terms import Weight
 from referee.language.model.values import Unseen
 from referee.live.ahead import foul_ahead, next_decision
 from referee.live.draft import Refusal

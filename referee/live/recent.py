@@ -6,7 +6,8 @@ from functools import cached_property
 from referee.engine.state import Setting
 from referee.explain.story import Passage
 from referee.i18n import language
-from referee.language.model.ruleset import MoveKind, Weight
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.terms import Weight
 from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect
 from referee.live.log_version import LogVersion
 from referee.live.secrets import Discreet

@@ -7,7 +7,8 @@ from referee.engine.trace import Firing, Said
 from referee.explain.story import Passage, StoryBuilder
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot, Weight
+from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot
+from referee.language.model.terms import Weight
 from referee.language.model.values import Fact, Unseen, identical, masked
 from referee.logs.entries import Entry, WrittenMove
 from referee.replay.events import Event, Fixed

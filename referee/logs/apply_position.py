@@ -11,8 +11,9 @@ from referee.engine.machine import BUGS, blame
 from referee.engine.state import Setting, State, pieces_in
 from referee.errors import Unreadable
 from referee.i18n import _
-from referee.language.model.ruleset import OVER, Field
+from referee.language.model.ruleset import Field
 from referee.language.model.runtime import without
+from referee.language.model.terms import OVER
 from referee.language.model.types import Type
 from referee.language.model.values import (
     Unknown,

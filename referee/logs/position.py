@@ -12,7 +12,8 @@ from referee.engine.flow import Work
 from referee.engine.state import Setting, State, Values
 from referee.errors import Place, Unreadable
 from referee.i18n import ENGLISH, _
-from referee.language.model.ruleset import OVER, Field, Ruleset
+from referee.language.model.ruleset import Field, Ruleset
+from referee.language.model.terms import OVER
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.language.model.values import Unknown, Unseen, Value, identical, is_known
 from referee.logs.notation.read import reader

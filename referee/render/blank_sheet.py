@@ -8,7 +8,8 @@ from rich.cells import cell_len
 
 from referee.i18n import _
 from referee.language.loader import bundled_rulesets, known_as
-from referee.language.model.ruleset import PASS, PLACEHOLDER, Ruleset
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.terms import PASS, PLACEHOLDER
 from referee.language.model.types import CELL, Type
 from referee.logs.sheets.read import is_heading
 from referee.logs.sheets.rows import Rows, header_at

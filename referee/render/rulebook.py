@@ -10,8 +10,8 @@ from referee.explain.words.rules import cited_sentence
 from referee.explain.words.speaker import capitalised, in_a_row
 from referee.i18n import ENGLISH, _
 from referee.language.loader import bundled_rulesets
-from referee.language.model.looks import COLOURS, SHAPES
-from referee.language.model.ruleset import PLACEHOLDER, Field, Kind, Option, Rule, Ruling, Standing, Topic
+from referee.language.model.ruleset import Field, Kind, Option, Rule, Ruling
+from referee.language.model.terms import COLOURS, PLACEHOLDER, SHAPES, Standing, Topic
 from referee.language.model.tree import notes
 from referee.language.model.types import Type
 from referee.logs.notation.write import title

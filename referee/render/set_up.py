@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.i18n import _
-from referee.language.model.ruleset import PASS, Field, Home, Topic
+from referee.language.model.ruleset import Field
+from referee.language.model.terms import PASS, Home, Topic
 from referee.language.model.types import PLAYER
 from referee.language.model.values import Value, is_known
 from referee.render.book import Book

@@ -8,7 +8,8 @@ from referee.engine.picture import Mark, Panel, Spot
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import PLACEHOLDER, Field, Piece
+from referee.language.model.ruleset import Field, Piece
+from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.values import Unknown, Value, is_known
 from referee.logs.notation.write import Writer
 

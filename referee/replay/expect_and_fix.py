@@ -10,7 +10,7 @@ from referee.engine import flow
 from referee.engine.state import State
 from referee.errors import Unreadable
 from referee.i18n import N_
-from referee.language.model.ruleset import OVER
+from referee.language.model.terms import OVER
 from referee.language.model.values import Message, Unknown
 from referee.logs import apply_position, impossible
 from referee.logs.entries import Entry, Expect, Fix, WrittenMove

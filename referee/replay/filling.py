@@ -7,7 +7,8 @@ from referee.engine import flow, judge, supply
 from referee.engine.flow import Offer
 from referee.engine.forms import TooManyForms
 from referee.engine.state import State, Values
-from referee.language.model.ruleset import PASS, REVEALED
+from referee.language.model.ruleset import REVEALED
+from referee.language.model.terms import PASS
 from referee.language.model.values import Unknown, is_known, unknowns_in
 
 

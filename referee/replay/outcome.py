@@ -9,7 +9,7 @@ from referee.engine.owed import Owing, owing
 from referee.engine.ranking import Result, Score
 from referee.engine.state import State
 from referee.errors import Place, Unreadable
-from referee.language.model.ruleset import OVER
+from referee.language.model.terms import OVER
 from referee.language.model.values import Unseen
 from referee.logs.script import Script
 from referee.logs.sheets.cells import Sheet

@@ -14,7 +14,8 @@ import referee
 from referee.engine import flow
 from referee.explain.checking import check_log
 from referee.language.loader import bundled_rulesets
-from referee.language.model.ruleset import PASS, REVEALED
+from referee.language.model.ruleset import REVEALED
+from referee.language.model.terms import PASS
 from referee.language.model.values import is_known
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer

@@ -7,7 +7,7 @@ from conftest import ROOT
 
 import referee
 from referee.language.checker.declare import _KEYWORDS, BUILT_IN_VALUES
-from referee.language.checker.functions import BUILT_IN
+from referee.language.checker.names import BUILT_IN
 from referee.language.model.grid import EDGES
 from referee.language.model.types import RANKINGS
 

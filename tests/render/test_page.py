@@ -8,7 +8,7 @@ from html import unescape
 import pytest
 from conftest import ROOT
 
-from referee.language.model import looks
+from referee.language.model import terms
 from referee.logs.read import read_log
 from referee.logs.script import read_script
 from referee.render.page import replay_page
@@ -211,9 +211,9 @@ def test_like_pieces_stack_and_unlike_ones_share_the_cell(drawings):
 
 
 def test_every_shape_and_colour_of_the_language_can_be_drawn():
-    assert set(SHAPES) == set(looks.SHAPES)
+    assert set(SHAPES) == set(terms.SHAPES)
     style = (TEMPLATES / "table.css").read_text(encoding="utf-8")
-    assert set(re.findall(r"\.(\w+) { --paint", style)) == {*looks.COLOURS, "plain"}
+    assert set(re.findall(r"\.(\w+) { --paint", style)) == {*terms.COLOURS, "plain"}
 
 
 def test_a_house_rule_s_new_piece_is_drawn(page):

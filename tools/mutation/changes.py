@@ -8,8 +8,7 @@ from typing import NamedTuple
 from referee.errors import Place
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.nodes import Node
-from referee.language.model.spans import Span
+from referee.language.model.nodes import Node, Span
 from referee.language.syntax.mistakes import Mistakes
 from referee.language.syntax.parse import parse
 

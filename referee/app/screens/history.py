@@ -15,7 +15,7 @@ from referee.errors import RefereeError
 from referee.explain.words.owed import round_text
 from referee.explain.words.speaker import capitalised
 from referee.i18n import _, language
-from referee.language.model.ruleset import Weight
+from referee.language.model.terms import Weight
 from referee.live.log_version import up_to
 from referee.live.recent import Recent
 from referee.live.secrets import Discreet

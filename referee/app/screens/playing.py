@@ -15,7 +15,7 @@ from referee.explain.words.problems import problem_text, warning_text
 from referee.explain.words.result import result_text
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import PASS
+from referee.language.model.terms import PASS
 from referee.live import owed
 from referee.live.ahead import waits
 from referee.live.draft import Refusal

@@ -15,7 +15,7 @@ from referee.explain.words.owed import round_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _, language
-from referee.language.model.ruleset import OVER
+from referee.language.model.terms import OVER
 from referee.language.model.values import left_over
 from referee.live.draft import Refusal
 from referee.logs.entries import Entry, Round, WrittenMove

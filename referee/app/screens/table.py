@@ -14,7 +14,8 @@ from referee.explain.story import Passage
 from referee.explain.words.owed import owed_text, question_text, round_text
 from referee.explain.words.speaker import capitalised
 from referee.i18n import _
-from referee.language.model.ruleset import PASS, REVEALED, Weight
+from referee.language.model.ruleset import REVEALED
+from referee.language.model.terms import PASS, Weight
 from referee.live import owed
 from referee.live.secrets import has_secrets
 from referee.render.page.panels import Mat

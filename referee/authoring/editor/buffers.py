@@ -21,7 +21,7 @@ from referee.language.loader import BufferLoader
 from referee.language.loading.compile import attempt
 from referee.language.loading.remembering import Remembering
 from referee.language.model.lines import GameLine
-from referee.language.model.spans import Word
+from referee.language.model.nodes import Word
 from referee.language.syntax.sources import Source
 from referee.logs.notation.read import reader_for
 

@@ -10,10 +10,10 @@ from referee.authoring.editor.scopes import NAME
 from referee.authoring.editor.symbols import PLAIN_TYPES, TOPICS, Symbol, Symbols, keywords, rulesets_in
 from referee.errors import Place
 from referee.language.model import lines as ln
-from referee.language.model import looks
-from referee.language.model.ruleset import PASS, Standing, Topic
-from referee.language.model.spans import LineText, Span
-from referee.language.syntax.forms import BY_FIRST_WORD, CONTINUES
+from referee.language.model import terms
+from referee.language.model.nodes import LineText, Span
+from referee.language.model.terms import PASS, Standing, Topic
+from referee.language.syntax.hints import BY_FIRST_WORD, CONTINUES
 from referee.language.syntax.mistakes import MistakeFound
 from referee.language.syntax.parse import can_begin, parse_part, straightened
 
@@ -105,7 +105,7 @@ def _names(symbols: Symbols, lead: str, unindented: bool) -> list[Symbol] | None
     if re.fullmatch(rf"(note|(replace )?rule {NAME}) ?\(", lead):
         return _keywords(Standing)
     if re.fullmatch(r"draw .*, ", lead) and lead.count("(") == lead.count(")"):
-        return _keywords(looks.TYPES)
+        return _keywords(terms.TYPES)
     for rest in ("rule x", 'rule x ""') if unindented else ():
         with suppress(MistakeFound):
             if isinstance(parse_part(_span(lead + rest), "line"), ln.Amendment):

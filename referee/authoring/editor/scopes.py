@@ -14,9 +14,8 @@ from referee.language.checker.declare import Declared
 from referee.language.checker.rules import RuleChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.nodes import UNBOUND, Node
-from referee.language.model.ruleset import PLACEHOLDER
-from referee.language.model.spans import Span, Word, word_at
+from referee.language.model.nodes import UNBOUND, Node, Span, Word, word_at
+from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, Type
 from referee.language.syntax.mistakes import MistakeFound, Mistakes, Reported

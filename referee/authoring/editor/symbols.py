@@ -12,15 +12,14 @@ from referee.authoring.editor.buffers import Buffer, Build, as_read, base_named
 from referee.authoring.editor.scopes import NAME, Scopes, Unheard
 from referee.errors import Place
 from referee.language.checker.declare import BUILT_IN_VALUES
-from referee.language.checker.functions import BUILT_IN
+from referee.language.checker.names import BUILT_IN
 from referee.language.loader import SUFFIX, bundled_rulesets
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.grid import EDGES
 from referee.language.model.lines import BrokenLine
-from referee.language.model.nodes import UNBOUND, Meaning, Node
-from referee.language.model.ruleset import PLACEHOLDER, Topic
-from referee.language.model.spans import Span, Word, word_at
+from referee.language.model.nodes import UNBOUND, Meaning, Node, Span, Word, word_at
+from referee.language.model.terms import PLACEHOLDER, Topic
 from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
 from referee.language.syntax.parse import measure, parse, straightened

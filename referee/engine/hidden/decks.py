@@ -8,8 +8,9 @@ from referee.engine.hidden.lots import Lots, NoDeal, NotInPile
 from referee.engine.hidden.routes import ANYWHERE
 from referee.engine.hidden.tracking import to_change
 from referee.engine.machine import Machine
-from referee.language.model.ruleset import Deck, Role, Standing
+from referee.language.model.ruleset import Deck
 from referee.language.model.runtime import counted, join, known, without
+from referee.language.model.terms import Role, Standing
 from referee.language.model.values import Unknown, Unseen, Value, is_known, left_over, snapshot
 
 if TYPE_CHECKING:

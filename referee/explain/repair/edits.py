@@ -11,7 +11,8 @@ from referee.engine.state import Values
 from referee.errors import Unreadable
 from referee.explain.repair.survey import Decision, Survey
 from referee.explain.repair.values import Alternatives
-from referee.language.model.ruleset import PASS, MoveKind
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.terms import PASS
 from referee.language.model.values import Unseen, is_known
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.replay.problems import Mismatch

@@ -10,7 +10,7 @@ from referee.explain.report import Record
 from referee.explain.story import StoryBuilder
 from referee.explain.words.problems import unknown_name
 from referee.i18n import _
-from referee.language.model.ruleset import Weight
+from referee.language.model.terms import Weight
 from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Origin, Value, snapshot
 from referee.logs.entries import Entry

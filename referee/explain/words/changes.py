@@ -9,7 +9,8 @@ from referee.explain.steps import Step, changed_parts, is_bookkeeping
 from referee.explain.words.problems import differences_text
 from referee.explain.words.speaker import Speaker, flag_text, in_a_row, listed
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN, Field, Ruleset, Standing
+from referee.language.model.ruleset import GIVEN, Field, Ruleset
+from referee.language.model.terms import Standing
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, Type, list_of
 from referee.language.model.values import Fact, Unknown, Value
 from referee.logs.notation.write import Writer

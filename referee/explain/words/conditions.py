@@ -8,7 +8,8 @@ from referee.i18n import N_, _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning
-from referee.language.model.ruleset import Role, Ruleset
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.terms import Role
 from referee.language.model.tree import Tree, declarations_in
 from referee.language.model.types import NONE, NUMBER, PLAYER, RANKINGS
 from referee.language.model.values import Fact, Unknown, Value, identical

@@ -5,7 +5,8 @@ from referee.engine.owed import Owed, Owing, Pattern, pattern
 from referee.engine.state import State
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
-from referee.language.model.ruleset import OVER, PASS, RANDOM
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.terms import OVER, PASS
 from referee.logs.notation.write import Writer
 from referee.replay.events import Event
 

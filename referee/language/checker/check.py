@@ -1,27 +1,25 @@
 """The checker from start to end: merged lines in, a Ruleset and its checked tree out."""
 
 from referee.i18n import _
-from referee.language.checker import phases, scoring, things
-from referee.language.checker.aim import check_aim
+from referee.language.checker import phases, state
 from referee.language.checker.cost import set_charges
 from referee.language.checker.declare import Declared, check_notes, repeated
 from referee.language.checker.endings import note_endings
 from referee.language.checker.moves import MoveChecker
-from referee.language.checker.pitfalls import pitfalls
-from referee.language.checker.questions import check_questions
 from referee.language.checker.rules import RuleChecker
+from referee.language.checker.sayings import WordsChecker, check_aim, check_questions
+from referee.language.checker.state import add_implied_state
 from referee.language.checker.statements import Signature, check_line
-from referee.language.checker.unused import unused
-from referee.language.checker.words import WordsChecker
+from referee.language.checker.warnings import pitfalls, unused
 from referee.language.loader import is_bundled
 from referee.language.model import lines as ln
 from referee.language.model.blame import in_own_files
 from referee.language.model.expressions import Name
 from referee.language.model.nodes import Meaning
-from referee.language.model.ruleset import OVER, PASS, SETUP, MoveKind, Ruleset, Standing, Topic
+from referee.language.model.ruleset import MoveKind, Ruleset
+from referee.language.model.terms import OVER, PASS, SETUP, Standing, Topic
 from referee.language.model.tree import Tree, home, notes
 from referee.language.syntax.house_rules import changed, needs_a_rule
-from referee.language.syntax.implied import add_implied_state
 from referee.language.syntax.mistakes import MistakeFound, Reported
 from referee.language.syntax.sources import own_lines_of
 from referee.language.syntax.variants import Merged
@@ -178,15 +176,15 @@ def _things(checker: RuleChecker) -> None:
     ruleset, mistakes = checker.ruleset, checker.mistakes
     for piece in ruleset.pieces.values():
         with mistakes:
-            things.piece(checker, piece)
+            state.piece(checker, piece)
     for option in checker.tree.declarations(ln.OptionLine):
         with mistakes:
             if option.name in checker.options:
-                things.option(checker, option)
+                state.option(checker, option)
     fields = list(ruleset.fields.values())
     for index, field in enumerate(fields):
         with mistakes:
-            things.state_field(checker, field, {later.name for later in fields[index:]})
+            state.state_field(checker, field, {later.name for later in fields[index:]})
     for known in checker.declared.names.values():
         if known.meaning is Meaning.DEFINE and isinstance(known.node, ln.DefineLine):
             with mistakes:
@@ -215,10 +213,10 @@ def _play(checker: RuleChecker) -> None:
         for form in (ln.AfterMoveLine, ln.AfterRoundLine, ln.PositionsLine)
     )
     for block in tree.declarations(ln.ScoringLine):
-        scoring.scoring(checker, block)
+        phases.scoring(checker, block)
     for teams in tree.declarations(ln.TeamsLine):
         with mistakes:
-            scoring.teams(checker, teams)
+            phases.teams(checker, teams)
     for picture in tree.declarations(ln.PictureLine):
         phases.picture(checker, picture)
     if checker.offers_a_pass:

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning, Node
-from referee.language.model.ruleset import Function, Role, Ruleset, Standing
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.terms import Function, Role, Standing
 from referee.language.model.tree import (
     Adjusted,
     Formula,

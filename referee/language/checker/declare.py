@@ -10,18 +10,9 @@ from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import grid, types
 from referee.language.model import lines as ln
-from referee.language.model.nodes import Binding, Meaning, N, Node
-from referee.language.model.ruleset import (
-    Field,
-    Kind,
-    Lifetime,
-    LookupTable,
-    Piece,
-    Ruleset,
-    Ruling,
-    Standing,
-)
-from referee.language.model.spans import Word, word_at
+from referee.language.model.nodes import Binding, Meaning, N, Node, Word, word_at
+from referee.language.model.ruleset import Field, Kind, LookupTable, Piece, Ruleset, Ruling
+from referee.language.model.terms import Lifetime, Standing
 from referee.language.model.tree import Tree, routine_name
 from referee.language.model.types import Type
 from referee.language.model.values import Value

@@ -7,7 +7,8 @@ from referee.language.checker.rules import RuleChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning, Node
-from referee.language.model.ruleset import EndTest, Moment, Role, Ruleset
+from referee.language.model.ruleset import EndTest, Moment, Ruleset
+from referee.language.model.terms import Role
 from referee.language.model.tree import Clause, Procedure, Tree, routine_name, with_changes
 from referee.language.model.types import RANKINGS
 

@@ -1,19 +1,30 @@
-"""Checks literals, binds names, and checks reaching into things with `.`, `[ ]` and `( )`."""
+"""Checks literals, names, built-in functions, and reaching into things with `.`, `[ ]` and `( )`."""
 
 import re
+from collections.abc import Callable
 
 from referee.i18n import _
 from referee.language.checker.declare import BUILT_IN_VALUES, STATE, Named
-from referee.language.checker.expressions import ExpressionChecker, collected, not_a_list_item
-from referee.language.checker.functions import BUILT_IN
+from referee.language.checker.expressions import ExpressionChecker, collected, hold_to, not_a_list_item
 from referee.language.model import expressions as ex
-from referee.language.model.expressions import Shape
+from referee.language.model.expressions import Call, Shape
 from referee.language.model.grid import EDGES
-from referee.language.model.nodes import Binding, Meaning
+from referee.language.model.nodes import Binding, Meaning, Word
 from referee.language.model.ruleset import Deck, LookupTable
-from referee.language.model.spans import Word
-from referee.language.model.types import ANY, CELL, FLAG, NONE, NUMBER, PLAYER, RANKINGS, TEXT, Type, list_of
-from referee.language.syntax import forms
+from referee.language.model.types import (
+    ANY,
+    CELL,
+    DIRECTION,
+    FLAG,
+    NONE,
+    NUMBER,
+    PLAYER,
+    RANKINGS,
+    TEXT,
+    Type,
+    list_of,
+)
+from referee.language.syntax.hints import INSTEAD
 from referee.language.syntax.mistakes import MistakeFound, Reported
 
 _BUILT_IN_TYPES = {
@@ -102,7 +113,7 @@ class NameChecker(ExpressionChecker):
         choices += [*RANKINGS, *(EDGES if self.ruleset.grid else ())]
         if name in self.declared.broken:
             return Reported()
-        if instead := forms.INSTEAD.get(name.lower()):
+        if instead := INSTEAD.get(name.lower()):
             message = _("there is nothing called '{name}': the language says '{instead}'")
             return MistakeFound(message.format(name=name, instead=instead), name)
         if self.ruleset.grid and re.fullmatch("[a-z][0-9]+", name):
@@ -245,3 +256,72 @@ class NameChecker(ExpressionChecker):
             choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)] + own
         message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
         raise self.declared.unknown(message, name, choices)
+
+
+BuiltIn = Callable[[ExpressionChecker, Call], Shape]
+
+
+def _one_list(checker: ExpressionChecker, call: Call) -> Shape:
+    if len(call.arguments) != 1:
+        raise MistakeFound(_("'{name}' takes one list").format(name=call.name), call.name)
+    checker.items(call.arguments[0])
+    return call.arguments[0].shape
+
+
+def _count(checker: ExpressionChecker, call: Call) -> Shape:
+    _one_list(checker, call)
+    return Shape(NUMBER)
+
+
+def _sum(checker: ExpressionChecker, call: Call) -> Shape:
+    hold_to(_one_list(checker, call).type, list_of(NUMBER), call.arguments[0])
+    return Shape(NUMBER)
+
+
+def _extreme(checker: ExpressionChecker, call: Call) -> Shape:
+    if len(call.arguments) > 1:
+        checker.arguments(call.arguments, [NUMBER] * len(call.arguments), call.name)
+        return Shape(NUMBER)
+    checker.typed(call.arguments[0], list_of(NUMBER))
+    return Shape(NUMBER.or_none())
+
+
+def _end(checker: ExpressionChecker, call: Call) -> Shape:
+    return Shape(_one_list(checker, call).type.inner.or_none())
+
+
+def _plain(takes: list[Type], gives: Type) -> BuiltIn:
+    def check(checker: ExpressionChecker, call: Call) -> Shape:
+        if CELL in takes or DIRECTION in takes:
+            checker.declared.grid_for(call.name)
+        checker.arguments(call.arguments, takes, call.name)
+        # Who is next depends on who is still in the game.
+        if gives == PLAYER:
+            checker.scope.use_state(of_player=PLAYER not in takes)
+        return Shape(gives)
+
+    return check
+
+
+def _ray(checker: ExpressionChecker, call: Call) -> Shape:
+    grid = checker.declared.grid_for(call.name)
+    checker.arguments(call.arguments, [CELL, DIRECTION], call.name)
+    return Shape(list_of(CELL), max(len(grid.rows), len(grid.columns)))
+
+
+BUILT_IN: dict[str, BuiltIn] = {
+    "count": _count,
+    "sum": _sum,
+    "min": _extreme,
+    "max": _extreme,
+    "first": _end,
+    "last": _end,
+    "known": _one_list,
+    "remainder": _plain([NUMBER, NUMBER], NUMBER),
+    "next": _plain([PLAYER], PLAYER),
+    "previous": _plain([PLAYER], PLAYER),
+    "neighbour": _plain([DIRECTION], PLAYER),
+    "distance": _plain([CELL, CELL], NUMBER),
+    "opposite": _plain([DIRECTION], DIRECTION),
+    "ray": _ray,
+}

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from referee.errors import suggest
 from referee.i18n import _
 from referee.language.checker.declare import STATE, Declared
-from referee.language.checker.expressions import as_list, hold_to
+from referee.language.checker.expressions import OperatorChecker, as_list, hold_to
 from referee.language.checker.names import NameChecker
-from referee.language.checker.operators import OperatorChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model import looks
+from referee.language.model import terms
 from referee.language.model.expressions import Shape
 from referee.language.model.lines import Line
 from referee.language.model.nodes import Binding, Meaning
-from referee.language.model.ruleset import PASS, Rule
+from referee.language.model.ruleset import Rule
+from referee.language.model.terms import PASS
 from referee.language.model.tree import Local, routine_name
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, Type
 from referee.language.syntax.house_rules import needs_a_rule
@@ -227,23 +227,23 @@ class LineChecker(NameChecker, OperatorChecker):
         self._shown(line.subject)
         for look in line.looks:
             name, node = look.name, look.value
-            if name not in looks.TYPES:
+            if name not in terms.TYPES:
                 raise MistakeFound(
-                    _("a drawing has no '{name}'").format(name=name) + suggest(name, looks.TYPES), name
+                    _("a drawing has no '{name}'").format(name=name) + suggest(name, terms.TYPES), name
                 )
-            if looks.TYPES[name] in (CELL, DIRECTION):
+            if terms.TYPES[name] in (CELL, DIRECTION):
                 self.declared.grid_for(name)
-            if name in looks.LABELS:
+            if name in terms.LABELS:
                 self._shown(node)
                 continue
             if (
                 isinstance(node, ex.Quoted)
-                and (choices := looks.CHOICES.get(name))
+                and (choices := terms.CHOICES.get(name))
                 and node.word not in choices
             ):
                 message = _("'{word}' isn't a {what} that can be drawn").format(word=node.word, what=name)
                 raise MistakeFound(message + suggest(node.word, choices), node)
-            self.typed(node, looks.TYPES[name].or_none())
+            self.typed(node, terms.TYPES[name].or_none())
 
     def _shown(self, node: ex.Expression) -> None:
         self.value(node)

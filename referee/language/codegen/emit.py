@@ -8,7 +8,8 @@ from referee.language.codegen.code import Code
 from referee.language.codegen.listing import ListingEmitter, MoveTests, split_into_tests
 from referee.language.model import lines as ln
 from referee.language.model.expressions import Expression, Parameter, Quoted
-from referee.language.model.ruleset import CHOSEN, GIVEN, Program, Role, Ruleset, Standing
+from referee.language.model.ruleset import CHOSEN, GIVEN, Program, Ruleset
+from referee.language.model.terms import Role, Standing
 from referee.language.model.tree import (
     Adjusted,
     Formula,

@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from referee.language.codegen.code import Code
-from referee.language.codegen.operators import steps_on
+from referee.language.codegen.expressions import steps_on
 from referee.language.codegen.statements import LineEmitter
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.language.codegen.code import Code
+from referee.language.codegen.expressions import OperatorEmitter
 from referee.language.codegen.names import NameEmitter
-from referee.language.codegen.operators import OperatorEmitter
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model import looks
+from referee.language.model import terms
 from referee.language.model.nodes import Meaning
-from referee.language.model.ruleset import Field, Weight
+from referee.language.model.ruleset import Field
+from referee.language.model.terms import Weight
 from referee.language.model.tree import routine_name
 from referee.language.model.types import NUMBER, PLAYER, Type
 
@@ -244,11 +245,11 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         for look in line.looks:
             variable = self.body.fresh()
             with self.body.block("try:"):
-                text = self._label(look.value) if look.name in looks.LABELS else self.value(look.value).text
+                text = self._label(look.value) if look.name in terms.LABELS else self.value(look.value).text
                 self.body.emit(f"{variable} = {text}")
             # A thing is drawn in a plain colour or shape where that is unknown, but never in a wrong place.
             self.body.emit(
-                f"except Unseen: {f'{variable} = None' if look.name in looks.CHOICES else 'raise'}"
+                f"except Unseen: {f'{variable} = None' if look.name in terms.CHOICES else 'raise'}"
             )
             parts.append(f"{str(look.name)!r}: {variable}")
         self.body.emit(f"out.append({{{', '.join(parts)}}})")

@@ -3,8 +3,7 @@
 from dataclasses import field
 from typing import NamedTuple
 
-from referee.language.model.nodes import UNBOUND, Binding, Meaning, Node
-from referee.language.model.spans import Word, word_at
+from referee.language.model.nodes import UNBOUND, Binding, Meaning, Node, Word, word_at
 from referee.language.model.types import ANY, Type
 
 _FEW_ITEMS = 100

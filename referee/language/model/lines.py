@@ -5,9 +5,8 @@ from dataclasses import field
 from typing import ClassVar
 
 from referee.language.model.expressions import Expression, Lookup, Parameter, Quoted, Walk, WrittenType
-from referee.language.model.nodes import UNBOUND, Binding, N, Node
-from referee.language.model.ruleset import SETUP, Topic, Turns
-from referee.language.model.spans import Word
+from referee.language.model.nodes import UNBOUND, Binding, N, Node, Word
+from referee.language.model.terms import SETUP, Topic, Turns
 
 
 class Line(Node):

@@ -1,106 +1,21 @@
 """A compiled ruleset: plain data, the names of its compiled functions, and its checked tree."""
 
 import pickle
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum, StrEnum, auto
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from referee.errors import Mistake, Place
 from referee.language.model.blame import OwnLines
 from referee.language.model.grid import Grid
+from referee.language.model.terms import Function, Home, Lifetime, Note, Standing
 from referee.language.model.types import Type
 from referee.language.model.values import Value
 
 if TYPE_CHECKING:
     from referee.language.model.tree import Tree
-
-# The name of a function in a Program. Most take the state and a seat.
-Function = str
-
-# A {value} in a notation, a written form or a message.
-PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-
-PASS = "pass"
-SETUP = "setup"
-OVER = "over"
-
-
-class Standing(StrEnum):
-    """Where a rule or a note comes from."""
-
-    PRINTED = "printed"
-    INFERRED = "inferred"
-    ASSUMED = "assumed"
-    HOUSE_RULE = "house rule"
-    STAND_IN = "stand-in"
-
-
-class Topic(StrEnum):
-    """What a declaration declares, in the words of the language."""
-
-    PLAYERS = "players"
-    TEAMS = "teams"
-    OPTION = "option"
-    RULING = "ruling"
-    PICK = "pick"
-    GRID = "grid"
-    LANDMARK = "landmark"
-    KIND = "kind"
-    TABLE = "table"
-    PIECE = "piece"
-    GAME_HAS = "the game has"
-    PLAYER_HAS = "each player has"
-    DEFINE = "define"
-    ACTION = "action"
-    MOVE = "move"
-    PHASE = "phase"
-    AFTER_MOVE = "after every move"
-    AFTER_ROUND = "after every round"
-    POSITIONS = "in every position"
-    SCORING = "scoring"
-    AIM = "aim"
-    PICTURE = "picture"
-    QUESTION = "question"
-    RULE = "rule"
-    CONTINUED = "continued"
-
-
-class Turns(StrEnum):
-    """Who goes through a phase's steps."""
-
-    IN_TURN = "in turn"
-    AT_ONCE = "all at once"
-    ONCE = "once"
-
-
-class Role(Enum):
-    """What a rule is run for."""
-
-    CHECK = auto()
-    EFFECT = auto()
-    VALUE = auto()
-    STEP = auto()
-    SCORE = auto()
-    PICTURE = auto()
-
-
-class Weight(IntEnum):
-    """How much a sentence matters. A rule may `mention`, `say` or `announce` it."""
-
-    DETAIL = 0
-    PLAIN = 1
-    NEWS = 2
-
-
-class Lifetime(StrEnum):
-    """How long bookkeeping is kept."""
-
-    PHASE = "phase"
-    ROUND = "round"
-    GAME = "game"
 
 
 class Supply(Enum):
@@ -114,18 +29,6 @@ class Supply(Enum):
 
 # Looking a member up is slow, and the judge does so for every move.
 CHOSEN, RANDOM, REVEALED, GIVEN = Supply
-
-
-class Home(NamedTuple):
-    """The declaration that a rule stands in. A block such as `scoring` has no name."""
-
-    topic: Topic | None
-    name: str = ""
-
-
-class Note(NamedTuple):
-    standing: Standing | None
-    text: str
 
 
 @dataclass

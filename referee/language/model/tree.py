@@ -19,7 +19,7 @@ from referee.language.model.lines import (
     WhenLine,
 )
 from referee.language.model.nodes import N, Node
-from referee.language.model.ruleset import Function, Home, Note, Role, Standing
+from referee.language.model.terms import Function, Home, Note, Role, Standing
 from referee.language.model.types import Type
 
 

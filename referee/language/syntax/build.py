@@ -5,9 +5,8 @@ from functools import cache
 from typing import Any, get_origin
 
 from referee.language.model import expressions, lines
-from referee.language.model.nodes import Node
-from referee.language.model.ruleset import Turns
-from referee.language.model.spans import Span, Word, word_at
+from referee.language.model.nodes import Node, Span, Word, word_at
+from referee.language.model.terms import Turns
 
 _CLASSES = {
     form.form: form

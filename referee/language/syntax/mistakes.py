@@ -6,8 +6,7 @@ from heapq import nsmallest
 from referee import limits
 from referee.errors import Mistake, Place, suggest
 from referee.i18n import _
-from referee.language.model.nodes import Node
-from referee.language.model.spans import Span, Word
+from referee.language.model.nodes import Node, Span, Word
 
 _LIKELY = 30
 

@@ -14,8 +14,8 @@ from referee.errors import Place, line_too_long
 from referee.i18n import _
 from referee.language.model import lines as ln
 from referee.language.model.expressions import Expression, Parameter
-from referee.language.model.spans import LineText, Span, Word, word_at
-from referee.language.syntax import forms, misparse
+from referee.language.model.nodes import LineText, Span, Word, word_at
+from referee.language.syntax import hints
 from referee.language.syntax.build import build
 from referee.language.syntax.mistakes import MistakeFound, Mistakes, nested_too_deeply, over_indented
 from referee.resources import bundled
@@ -34,7 +34,7 @@ _PUNCTUATION = {"、": ",", "。": ".", "–": "-", "−": "-", "【": "[", "】
 @cache
 def _parser() -> Lark:
     grammar = (bundled("grammar") / "rules.lark").read_text(encoding="utf-8")
-    starts = ["line", *forms.BY_BLOCK]
+    starts = ["line", *hints.BY_BLOCK]
     return Lark(grammar, parser="lalr", lexer="basic", start=starts, propagate_positions=True)
 
 
@@ -158,14 +158,14 @@ def _check_length(text: str, place: Place) -> None:
 
 def _continues(text: str, following: str) -> bool:
     # A table's first row may begin with a quote or a minus.
-    if forms.CONTINUES.match(following) and not re.match(r"(replace\s+|add\s+to\s+)?table\s", text):
+    if hints.CONTINUES.match(following) and not re.match(r"(replace\s+|add\s+to\s+)?table\s", text):
         return True
     if re.match(r"when\s", following) and re.match(
         r"(if\s+not\s*,\s*)?(say|announce|mention|spoken|asked|answer)\s.*\"$", text
     ):
         return True
     bare = re.sub(r'"[^"]*"', '""', text)
-    return bare.endswith(("=", ",")) or misparse.unclosed(text) is not None
+    return bare.endswith(("=", ",")) or hints.unclosed(text) is not None
 
 
 def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterator[ln.Line]:
@@ -186,7 +186,7 @@ def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterato
             continue
         (node,), words = parsed, re.sub(r"^(replace|add\s+to)\s+", "", line_text.text).split()
         # What stands under a line that can't be read is of no known form, unless its first word tells.
-        if not isinstance(node, ln.BrokenLine) or words[0] in forms.BY_FIRST_WORD:
+        if not isinstance(node, ln.BrokenLine) or words[0] in hints.BY_FIRST_WORD:
             block = "holding" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
             owner = node.new if isinstance(node, ln.ReplaceLine) else node
             owner.body = list(_lines(line.body, block, mistakes))
@@ -221,7 +221,7 @@ def _parse(line_text: LineText, start: str) -> Any:
     except (UnexpectedCharacters, UnexpectedToken) as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
         at = len(line_text.text) if ended else error.pos_in_stream or 0
-        message, begin, end = misparse.explain(line_text.text, at, start)
+        message, begin, end = hints.explain(line_text.text, at, start)
         raise MistakeFound(message, line_text.place(begin, end)) from None
 
 

@@ -16,7 +16,7 @@ from referee.language.model import lines as ln
 from referee.language.model.blame import OwnLines
 from referee.language.model.grid import EDGES
 from referee.language.model.lines import Line
-from referee.language.model.ruleset import Topic
+from referee.language.model.terms import Topic
 from referee.language.syntax.house_rules import changed
 from referee.language.syntax.mistakes import Mistakes, PastLimit
 from referee.language.syntax.parse import iter_lines, measure

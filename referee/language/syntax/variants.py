@@ -11,10 +11,16 @@ from referee.i18n import _
 from referee.language.loader import FileLoader, is_bundled
 from referee.language.model import lines as ln
 from referee.language.model.lines import Line
-from referee.language.model.ruleset import Topic
-from referee.language.model.spans import Word
-from referee.language.syntax import edits
-from referee.language.syntax.house_rules import changed, link_house_rule, sets_a_value
+from referee.language.model.nodes import Word
+from referee.language.model.terms import Topic
+from referee.language.syntax.house_rules import (
+    changed,
+    link_house_rule,
+    offer,
+    refuse_late_when,
+    reword,
+    sets_a_value,
+)
 from referee.language.syntax.mistakes import MistakeFound, Reported, hint
 from referee.language.syntax.sources import ParseCache, Source, SourceReader
 
@@ -178,11 +184,11 @@ class Merged(SourceReader):
         self._alter(old, line, source)
         if isinstance(line, ln.RewordLine):
             self._claim((*_key(old), "sentence"), line, source)
-            edits.reword(old, line)
+            reword(old, line)
         elif isinstance(line, ln.OfferLine):
-            edits.offer(old, line)
+            offer(old, line)
         else:
-            edits.refuse_late_when(old, line)
+            refuse_late_when(old, line)
             self._add_to(old, line.body, source)
 
     def _start_afresh(self, key: _Key, source: Source) -> None:

@@ -11,7 +11,8 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.errors import Unreadable, closest, suggest
 from referee.i18n import ENGLISH, _
-from referee.language.model.ruleset import PLACEHOLDER, MoveKind, Phrase, Piece
+from referee.language.model.ruleset import MoveKind, Phrase, Piece
+from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.language.model.values import Value
 from referee.logs.notation.match import Match, Segment, Splitter, as_typed, several_ways

@@ -11,7 +11,8 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting, Values
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, _, join_parts, language
-from referee.language.model.ruleset import PLACEHOLDER, RANDOM, MoveKind, Piece, Ruleset
+from referee.language.model.ruleset import RANDOM, MoveKind, Piece, Ruleset
+from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import FLAG, PLAYER, TEXT, Type
 from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known
 from referee.logs.notation.match import Match

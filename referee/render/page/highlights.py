@@ -10,7 +10,8 @@ from referee.engine.state import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.explain.steps import leaves
 from referee.explain.story import Passage
-from referee.language.model.ruleset import Role, Ruleset
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.terms import Role
 from referee.language.model.types import CELL, DIRECTION, Type
 from referee.language.model.values import Fact, Value, identical, is_known
 from referee.render.view import PanelView

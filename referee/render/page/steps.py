@@ -22,7 +22,7 @@ from referee.explain.words.problems import foul_lines, problem_text
 from referee.explain.words.rules import cited_sentence
 from referee.explain.words.speaker import Speaker, in_a_row
 from referee.i18n import _
-from referee.language.model.ruleset import OVER, Weight
+from referee.language.model.terms import OVER, Weight
 from referee.logs.entries import WrittenMove
 from referee.render.page.highlights import Trail, trails
 from referee.render.page.templating import tone

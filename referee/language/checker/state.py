@@ -1,6 +1,7 @@
-"""Checks the initial values of options and state, and the making of pieces."""
+"""Checks options, state and pieces, and adds the state that goes without saying."""
 
 import re
+from collections.abc import Iterator
 
 from referee.i18n import _
 from referee.language.checker.rules import RuleChecker
@@ -8,12 +9,13 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import types
 from referee.language.model.expressions import Shape
-from referee.language.model.nodes import Meaning, Node
-from referee.language.model.ruleset import PLACEHOLDER, Field, Function, Option, Piece, Role
-from referee.language.model.spans import Word, word_at
+from referee.language.model.nodes import Meaning, Node, Word, word_at
+from referee.language.model.ruleset import Field, Option, Piece
+from referee.language.model.terms import PLACEHOLDER, Function, Role
 from referee.language.model.tree import Formula, Maker, Procedure, routine_name
 from referee.language.model.types import Type
-from referee.language.syntax.mistakes import MistakeFound
+from referee.language.syntax.mistakes import MistakeFound, Mistakes
+from referee.language.syntax.parse import parse_field
 
 
 def _stored(checker: RuleChecker, value: ex.Expression, wanted: Type, node: Node) -> Function:
@@ -165,3 +167,29 @@ def check_writable(name: str, type_: Type, form: Word) -> None:
     if type_.core.name == types.TEXT.name:
         message = _("a log can't hold free text, so '{name}' needs a kind, like: kind Suit: hearts, spades")
         raise MistakeFound(message.format(name=name), form)
+
+
+def add_implied_state(top: list[ln.Line], mistakes: Mistakes) -> None:
+    for block in top:
+        if isinstance(block, ln.GameHasLine | ln.PlayerHasLine):
+            with mistakes:
+                block.body = [one for line in block.body for one in (line, *_gaps(line))]
+    for deck in [line for line in top if isinstance(line, ln.DeckLine)]:
+        with mistakes:
+            top.append(ln.GameHasLine(span=deck.span, body=list(_of_deck(deck, top))))
+
+
+def _gaps(line: ln.Line) -> Iterator[ln.Line]:
+    for trait in line.find(ln.Places):
+        for place in trait.names[:-1]:
+            yield parse_field(f"{ln.gap_name(place)} = no, noted for the game", place.place)
+
+
+def _of_deck(deck: ln.DeckLine, top: list[ln.Line]) -> Iterator[ln.Line]:
+    for line in deck.under(ln.DiscardedLine)[:1]:
+        yield parse_field(f"{line.name}: list of {deck.item}, noted for the game, secret", line.name.place)
+    for pile in deck.under(ln.PileLine)[:1]:
+        for kind in (line for line in top if isinstance(line, ln.KindLine)):
+            if pile.name in (*kind.members, *(row.values[0].text for row in kind.under(ln.RowLine))):
+                text = f"{deck.taken_name}: {kind.name} to list of {deck.item}, noted for the game"
+                yield parse_field(text, deck.name.place)

@@ -1,0 +1,127 @@
+"""The fixed words of the language, which both the tree and the compiled ruleset use."""
+
+import re
+from enum import Enum, IntEnum, StrEnum, auto
+from typing import NamedTuple
+
+from referee.language.model.types import CELL, DIRECTION, FLAG, TEXT
+
+# The name of a function in a Program. Most take the state and a seat.
+Function = str
+
+# A {value} in a notation, a written form or a message.
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+PASS = "pass"
+SETUP = "setup"
+OVER = "over"
+
+
+class Standing(StrEnum):
+    """Where a rule or a note comes from."""
+
+    PRINTED = "printed"
+    INFERRED = "inferred"
+    ASSUMED = "assumed"
+    HOUSE_RULE = "house rule"
+    STAND_IN = "stand-in"
+
+
+class Topic(StrEnum):
+    """What a declaration declares, in the words of the language."""
+
+    PLAYERS = "players"
+    TEAMS = "teams"
+    OPTION = "option"
+    RULING = "ruling"
+    PICK = "pick"
+    GRID = "grid"
+    LANDMARK = "landmark"
+    KIND = "kind"
+    TABLE = "table"
+    PIECE = "piece"
+    GAME_HAS = "the game has"
+    PLAYER_HAS = "each player has"
+    DEFINE = "define"
+    ACTION = "action"
+    MOVE = "move"
+    PHASE = "phase"
+    AFTER_MOVE = "after every move"
+    AFTER_ROUND = "after every round"
+    POSITIONS = "in every position"
+    SCORING = "scoring"
+    AIM = "aim"
+    PICTURE = "picture"
+    QUESTION = "question"
+    RULE = "rule"
+    CONTINUED = "continued"
+
+
+class Turns(StrEnum):
+    """Who goes through a phase's steps."""
+
+    IN_TURN = "in turn"
+    AT_ONCE = "all at once"
+    ONCE = "once"
+
+
+class Role(Enum):
+    """What a rule is run for."""
+
+    CHECK = auto()
+    EFFECT = auto()
+    VALUE = auto()
+    STEP = auto()
+    SCORE = auto()
+    PICTURE = auto()
+
+
+class Weight(IntEnum):
+    """How much a sentence matters. A rule may `mention`, `say` or `announce` it."""
+
+    DETAIL = 0
+    PLAIN = 1
+    NEWS = 2
+
+
+class Lifetime(StrEnum):
+    """How long bookkeeping is kept."""
+
+    PHASE = "phase"
+    ROUND = "round"
+    GAME = "game"
+
+
+class Home(NamedTuple):
+    """The declaration that a rule stands in. A block such as `scoring` has no name."""
+
+    topic: Topic | None
+    name: str = ""
+
+
+class Note(NamedTuple):
+    standing: Standing | None
+    text: str
+
+
+# ---- What a `draw` line may say about a thing. Every view can draw all of it.
+
+SHAPES = (
+    *("circle", "ring", "square", "diamond", "triangle", "hexagon", "star", "cross", "house"),
+    *("slash", "backslash", "arrow", "bent-arrow", "card"),
+)
+COLOURS = ("black", "white", "grey", "brown", "red", "orange", "yellow", "green", "blue", "purple", "pink")
+CHOICES = {"shape": SHAPES, "colour": COLOURS}
+# These take a value of any type, and show it as text.
+LABELS = ("label", "row")
+
+TYPES = {
+    "at": CELL,
+    "outside": DIRECTION,
+    "row": TEXT,
+    "label": TEXT,
+    "shape": TEXT,
+    "colour": TEXT,
+    "facing": DIRECTION,
+    "worn": FLAG,
+}
