@@ -200,12 +200,10 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
         # The next round may have been reached only by running on, and then the last table is the one.
         with suppress(Unreadable):
             outcome = at_round(outcome.script, round_ + 1)
-    pairs = zip(outcome.script.setting.names, outcome.scores, strict=True)
-    scores = _(", ").join(f"{name} {score.total if score else '-'}" for name, score in pairs)
     text = (
         _("Scores after round {round}: {scores}") if over else _("Scores so far in round {round}: {scores}")
     )
-    return [text.format(round=round_, scores=scores)]
+    return [text.format(round=round_, scores=describe_result(outcome).score_list)]
 
 
 def _why_empty(outcome: Outcome, line: int | None) -> str:

@@ -9,7 +9,7 @@ from referee.engine.trace import Firing
 from referee.explain.steps import Step, StepTree, written_line
 from referee.explain.words.changes import abbreviate_changes, describe_event
 from referee.explain.words.conditions import outranked_rules, values_seen
-from referee.explain.words.owed import moment_text, round_text
+from referee.explain.words.owed import moment_text, round_text, rule_notes
 from referee.explain.words.rules import citation
 from referee.i18n import N_, _
 from referee.language.model.terms import Role
@@ -165,11 +165,7 @@ class TracePrinter:
         if any(firing.rule == rule and status_of(firing) is Status.NOT_APPLIED for firing in firings):
             whens = (line.text for line in self.ruleset.tree.whens(rule))
             yield _("{rule} applies only: {condition}").format(rule=rule, condition="; ".join(whens))
-        for standing, text in self.ruleset.rules[rule].notes:
-            form = _("note on {rule} ({standing}): {text}") if standing else _("note on {rule}: {text}")
-            yield form.format(
-                rule=rule, standing=_(standing) if standing else "", text=self.writer.text(text)
-            )
+        yield from rule_notes(self.writer, rule)
 
     def tree_lines(self, tree: StepTree, tried: int | None = None) -> Iterator[str]:
         """Every event, under its round and phase. Moves on the line `tried` aren't in the log."""

@@ -123,6 +123,12 @@ def test_a_tie_is_broken_in_the_open(text):
     assert "Bo wins: tied on 19 points, so the higher tower wins (Ann 1, Bo 4)." in output
 
 
+def test_a_team_wins_together(run):
+    output = run("explain", ROOT / "scenarios" / "teams" / "scores-are-added.yaml", "--trace").output
+    assert "win together" in output
+    assert "share the win" not in output
+
+
 def test_what_was_filled_in_is_shown_and_bookkeeping_is_not(ask, text):
     log = more(TRAIN, "Ann: adds", "Bo: removes Ann", "Ann: shows H4")
     filled = [(e["player"], e["move"], e["filled"]) for e in ask(log, "--round", 1)["events"] if e["filled"]]

@@ -144,3 +144,25 @@ def test_every_move_offered_instead_is_legal_there(helped, check):
     for move in helped(BONES, "Bo: places wall b1 rising")["legal_instead"]:
         report = check(f"{BONES}  - Bo: {move}\n")
         assert (report.verdict, report.unchecked) == ("legal", [])
+
+
+def test_a_bug_in_a_move_that_nobody_made_costs_only_the_advice(run, write):
+    write(
+        """
+        game "Buggy"
+        players 1
+        phase play: in turn
+          must rest or jump
+        move rest "rests"
+          rule no-rest "Nobody may rest in the first round."
+            require round > 1 else "it is the first round"
+        move jump "jumps"
+          rule jumping "A jump divides by nothing."
+            require 1 / (round - 1) > 0 else "it is too low"
+        """,
+        "buggy.rules",
+    )
+    result = run("explain", write("{game: buggy.rules, players: [Ann], moves: [rests]}"))
+    assert (result.exit_code, "it is the first round" in result.output) == (1, True)
+    assert "legal instead" not in result.output
+    assert run("explain", write("{game: buggy.rules, players: [Ann], moves: [jumps]}")).exit_code == 2

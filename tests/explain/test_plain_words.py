@@ -21,7 +21,9 @@ KEYS = re.compile(r"「(?:round: \d+|expect|fix|to-move|owes|players)」")
 
 def answers(run, log, tag):
     """Without the log's own words: its name, its lines and its notes."""
-    for command in ("check", "explain", "dispute"):
+    # `dispute` replays under every reading. In English, it gets only the logs that are about one.
+    disputed = tag != "en" or log.parent.name == "disputes" or "ruling" in log.name + log.read_text("utf-8")
+    for command in ("check", "explain", "dispute") if disputed else ("check", "explain"):
         for line in run(command, log, "--lang", tag).output.splitlines():
             if not re.match(r" *\d* \| |.*(has a note|有備註)", line):
                 yield line.replace(str(log), "")

@@ -5,6 +5,12 @@ import json
 import pytest
 from conftest import CASES, ROOT
 
+from referee.explain.story import StoryBuilder, passages_about
+from referee.logs.read import read_log
+from referee.logs.script import read_script
+from referee.replay.outcome import play
+from referee.replay.stepper import Recording
+
 BONES, TRAIN = (ROOT / "scenarios" / game / "full-game.yaml" for game in ("bad-bones", "survival-begins"))
 
 
@@ -130,3 +136,24 @@ def test_a_ruling_that_changes_the_winner_is_told_from_one_that_does_not(run, wr
 def test_a_note_cannot_pass_for_the_referees_own_line(run, write):
     log = write('game: tic-tac-toe\nplayers: [A, B]\nmoves:\n  - note: "fine\\nillegal: B cheated"\n')
     assert "  The log has a note: “fine illegal: B cheated”." in run("explain", log).output.splitlines()
+
+
+def test_a_story_is_narrowed_to_a_player_a_rule_or_a_thing(write):
+    log = """
+        game: bad-bones
+        players: [Red, Bo]
+        moves:
+          - Red: draws L5 T2 R4 L1
+          - Bo: draws T3 R2 L2 R5
+          - round: 1
+          - Red: hero b2
+          - Bo: hero d2
+        """
+    script = read_script(read_log(write(log)))
+    builder = StoryBuilder(script.setting)
+    story = builder.tell(play(script, Recording.TRACE).replay.history)
+    red, rule, piece = (passages_about(builder.speaker, story, word) for word in ("red", "hero-step", "T3"))
+    assert any("Bo's red skeleton" in passage.text for passage in piece)
+    assert {passage.seat for passage in piece} == {1}
+    assert {passage.seat for passage in red} == {0}
+    assert [passage.line for passage in rule] == [7, 8]

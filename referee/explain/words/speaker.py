@@ -61,7 +61,6 @@ class Speaker(Writer):
         super().__init__(setting)
         self.named = named
         self._table = State(setting)
-        self._spoken: dict[tuple[str, str], str] = {}
 
     def owned(self, seat: int | None, thing: str) -> str:
         """Words a thing as "Ann's tower", or with no owner as "the tower"."""
@@ -84,11 +83,9 @@ class Speaker(Writer):
         if type_.name == CELL.name and (name := self.ruleset.spoken_cells.get(value)):
             return _("{member} ({facts})").format(member=self.text(name), facts=value)
         if (piece := self.ruleset.pieces.get(type_.name)) and piece.spoken:
-            if (key := (piece.name, repr(value))) not in self._spoken:
-                message = self._table.spoken(piece.spoken, None, value)
-                # Its parts are written, so that a cell's name isn't given inside the piece's.
-                self._spoken[key] = self.message(message) if message else self.value(type_, value)
-            return self._spoken[key]
+            message = self._table.spoken(piece.spoken, None, value)
+            # Its parts are written, so that a cell's name isn't given inside the piece's.
+            return self.message(message) if message else self.value(type_, value)
         return self.value(type_, value)
 
     def _unseen(self, type_: Type, count: int) -> str:
