@@ -9,8 +9,8 @@ from referee.engine.trace import Firing
 from referee.explain.steps import Step, StepTree, written_line
 from referee.explain.words.changes import abbreviate_changes, describe_event
 from referee.explain.words.conditions import outranked_rules, values_seen
-from referee.explain.words.owed import moment_text, round_text, rule_notes
-from referee.explain.words.rules import citation
+from referee.explain.words.owed import moment_text, round_text
+from referee.explain.words.rules import citation, rule_notes
 from referee.i18n import N_, _
 from referee.language.model.terms import Role
 from referee.logs.notation.write import Writer
