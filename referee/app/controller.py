@@ -16,15 +16,15 @@ from referee.app.catalogue import games_of
 from referee.app.game_folder import GameFolder
 from referee.app.request import ClientState, Forbidden, Notice, Parcel, Request, among, out_of_date
 from referee.app.screen import Screen
-from referee.app.screens.editing import Editing
+from referee.app.screens.dispute import Settling, from_link
+from referee.app.screens.edit_table import Editing
 from referee.app.screens.files import Keeping, Opening, OwnRules, parcel
 from referee.app.screens.history import Adding, Changing, History
 from referee.app.screens.home import FirstScreen
-from referee.app.screens.playing import Playing
+from referee.app.screens.new_game import Seating
+from referee.app.screens.play import Playing
 from referee.app.screens.questions import Questions
 from referee.app.screens.rulebook import Rulebook
-from referee.app.screens.seating import Seating
-from referee.app.screens.settling import Settling, from_link
 from referee.app.screens.slips import Reconciling
 from referee.app.screens.standings import Leagues
 from referee.errors import NotSaved, RefereeError, Unreadable, mistakes_in

@@ -1,29 +1,40 @@
 """The folder of logs and house rules. Nothing outside it is read or written."""
 
-import hashlib
-import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
-
 from referee import limits
 from referee.engine.machine import Machine
-from referee.errors import NotSaved, RefereeError, Unreadable
-from referee.files import decode, read_bytes
+from referee.errors import NotSaved
+from referee.errors import RefereeError
+from referee.errors import Unreadable
+from referee.files import decode
+from referee.files import read_bytes
 from referee.i18n import _
-from referee.language.loader import SUFFIX, fenced
-from referee.live.game import LiveGame
+from referee.language.loader import SUFFIX
+from referee.language.loader import fenced
 from referee.live.recorder import Recorder
+from referee.live.session import LiveGame
 from referee.live.storage import LogFile
-from referee.logs.read import LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log
+from referee.logs.read import LOG_SUFFIXES
+from referee.logs.read import Log
+from referee.logs.read import RawLog
+from referee.logs.read import YAML_SUFFIXES
+from referee.logs.read import parse_log
 from referee.logs.script import machine_for
 from referee.logs.setting import load_machine
-from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, any_of, tidy
-from referee.text import printable, shorten
+from referee.logs.spelling import ENTRY_KEYS
+from referee.logs.spelling import TOP_KEYS
+from referee.logs.spelling import any_of
+from referee.logs.spelling import tidy
+from referee.text import printable
+from referee.text import shorten
+from typing import NamedTuple
+import hashlib
+import os
+import re
 
 _KEPT_OPEN = 8
 

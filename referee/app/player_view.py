@@ -13,7 +13,7 @@ from referee.i18n import language
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import Weight
 from referee.language.model.values import Unseen
-from referee.live import owed
+from referee.live import prompts
 from referee.live.ahead import next_decision, waits
 from referee.live.recent import EventBatch, Recent
 from referee.render.page.highlights import Trail, trails
@@ -39,7 +39,7 @@ class DecisionPoint:
         """The game is over once nothing is left but moves that a log may leave out."""
         if not self.edition.problem:
             with suppress(Unseen, Unreadable):
-                if all(owed.may_skip(self.state, seat) for seat in self.movers):
+                if all(prompts.may_skip(self.state, seat) for seat in self.movers):
                     outcome = self.edition.outcome()
                     return outcome if outcome.finished and not outcome.problem else None
         return None

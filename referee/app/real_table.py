@@ -13,7 +13,7 @@ from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
 from referee.language.model.ruleset import Field
 from referee.language.model.values import Unknown, Value, identical
-from referee.live import typed
+from referee.live import typed_line
 from referee.live.ahead import waits
 from referee.live.draft import Draft
 from referee.logs import apply_position
@@ -27,7 +27,7 @@ class RealTable:
     def __init__(self, game: DecisionPoint, text: str) -> None:
         self.game, self.setting = game, game.state.setting
         try:
-            typed.check_text(text)
+            typed_line.check_text(text)
             self.keys: dict[str, Any] = json.loads(text or "{}")
         except (ValueError, RecursionError):
             raise out_of_date() from None

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from referee.errors import RefereeError
 from referee.i18n import N_, _
-from referee.live import typed
+from referee.live import typed_line
 from referee.live.reasons import error_account
 from referee.live.recorder import Recorder
 from referee.live.requests import EntryKind, Reply, Request, Written
@@ -99,7 +99,7 @@ class Dialogue:
         self._tell({"refusal": error_account(error)})
 
     def _do(self, text: str) -> None:
-        typed.check_text(text)
+        typed_line.check_text(text)
         word, rest = self._parts(text)
         if word == "quit":
             self.done = True

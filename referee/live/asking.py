@@ -12,7 +12,7 @@ from referee.explain.words.speaker import listed
 from referee.i18n import _
 from referee.language.model.ruleset import CHOSEN, RANDOM, Slot
 from referee.language.model.values import Unseen, is_known
-from referee.live import typed
+from referee.live import typed_line
 from referee.live.ahead import LiveReplay, go_to_prospect, next_decision, prospects
 from referee.live.secrets import is_unasked
 from referee.logs.entries import WrittenMove
@@ -50,7 +50,7 @@ class Query(NamedTuple):
         for slot in (slot for slot in kind.slots if slot.name in self.pattern.settled):
             words[slot.name] = writer.value(slot.type, self.pattern.settled[slot.name])
         with suppress(Unreadable):
-            if typed.meanings(writer.setting, text := writer.notation(kind, words)):
+            if typed_line.meanings(writer.setting, text := writer.notation(kind, words)):
                 return text
         return None
 

@@ -14,7 +14,7 @@ from referee.language.model.ruleset import RANDOM, REVEALED, MoveKind, Slot
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import Type
 from referee.language.model.values import Unknown, Unseen, Value, distinct, is_known, masked, unknowns_in
-from referee.live import typed
+from referee.live import typed_line
 from referee.live.ahead import LiveReplay, next_decision, prospects
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion
@@ -59,7 +59,7 @@ def completions(edition: LogVersion, text: str) -> tuple[int, list[str]]:
 
 def _moves(draft: Draft, text: str, word: str) -> list[str]:
     setting = draft.setting
-    seat, (*earlier, last) = typed.split_line(setting, text)
+    seat, (*earlier, last) = typed_line.split_line(setting, text)
     for move in filter(None, map(str.strip, earlier)):
         draft.move(seat, move)
     found = []

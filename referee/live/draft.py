@@ -1,29 +1,42 @@
 """From a typed line to the entries that it is written as, each tried on a copy of the replay."""
 
-import re
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
-
 from referee import limits
 from referee.engine import flow
-from referee.errors import RefereeError, Unreadable, line_too_long
+from referee.errors import RefereeError
+from referee.errors import Unreadable
+from referee.errors import line_too_long
 from referee.i18n import _
-from referee.language.model.ruleset import REVEALED, MoveKind
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import REVEALED
 from referee.language.model.values import identical
-from referee.live import typed
-from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
+from referee.live import typed_line
+from referee.live.ahead import LiveReplay
+from referee.live.ahead import Passed
+from referee.live.ahead import foresee
+from referee.live.ahead import next_decision
+from referee.live.ahead import waits
 from referee.live.requests import EntryKind
-from referee.live.typed import Turn
+from referee.live.typed_line import Turn
 from referee.logs.edit import NewEntry
-from referee.logs.entries import Entry, Round, WrittenMove, read_entry
-from referee.logs.notation.read import ambiguous, reader
+from referee.logs.entries import Entry
+from referee.logs.entries import Round
+from referee.logs.entries import WrittenMove
+from referee.logs.entries import read_entry
+from referee.logs.notation.read import ambiguous
+from referee.logs.notation.read import reader
 from referee.logs.notation.vocabulary import Parse
 from referee.logs.notation.write import Writer
 from referee.logs.position import PositionReader
 from referee.logs.spelling import tidy
-from referee.replay.problems import Misfit, Problem
-from referee.yamlfile import Document, Items
+from referee.replay.problems import Misfit
+from referee.replay.problems import Problem
+from referee.yamlfile import Document
+from referee.yamlfile import Items
+from typing import Any
+from typing import NamedTuple
+import re
 
 
 class Refusal(RefereeError):
@@ -70,9 +83,9 @@ class Draft:
         if key == "note":
             self._note(text)
         elif key == "round":
-            self._take(entry := NewEntry(key, typed.read_value(text)), self._fed(self.live, self.read(entry)))
+            self._take(entry := NewEntry(key, typed_line.read_value(text)), self._fed(self.live, self.read(entry)))
         elif key != "play":
-            position = typed.read_position(self.setting, text)
+            position = typed_line.read_position(self.setting, text)
             # The short form is about the table as it is now, and not as it will be then.
             if key == "fix" and text[0] not in "{｛":
                 self.fix_now(position)
@@ -85,7 +98,7 @@ class Draft:
     # ---- Moves
 
     def turns(self, text: str) -> list[Turn]:
-        turns = typed.split_turns(self.setting, text)
+        turns = typed_line.split_turns(self.setting, text)
         return [*(self._shared_reveal(turns[0]) or turns[:1]), *turns[1:]]
 
     def _shared_reveal(self, turn: Turn) -> list[Turn]:
@@ -122,7 +135,7 @@ class Draft:
 
     def move(self, seat: int | None, text: str) -> None:
         self._line += 1
-        writer, meanings = Writer(self.setting), typed.meanings(self.setting, text)
+        writer, meanings = Writer(self.setting), typed_line.meanings(self.setting, text)
         if len(meanings) > 1:
             raise ambiguous(text, [writer.move(*parses[0]) for parses in meanings])
         move = WrittenMove(self._line, 0, seat, writer.move(*meanings[0][0]), meanings[0])
@@ -187,7 +200,7 @@ class Draft:
 
     def _note(self, text: str) -> None:
         with suppress(Unreadable):
-            text = str(typed.read_value(text)) if text[:1] in "\"'" and text[:1] == text[-1:] else text
+            text = str(typed_line.read_value(text)) if text[:1] in "\"'" and text[:1] == text[-1:] else text
         if not text.strip():
             raise Unreadable(_("write the note after the word 'note'"))
         self.entries.append(NewEntry("note", text))

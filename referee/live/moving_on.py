@@ -10,7 +10,7 @@ from referee.errors import RefereeError, Unreadable
 from referee.i18n import _
 from referee.language.model.ruleset import REVEALED
 from referee.language.model.values import Unseen
-from referee.live import owed
+from referee.live import prompts
 from referee.live.ahead import next_decision
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion
@@ -22,11 +22,11 @@ def move_on(draft: Draft, edition: LogVersion) -> None:
     state = next_decision(edition.fed)
     movers = [] if flow.due(state) else flow.movers(state)
     for seat in movers:
-        if offer := owed.may_pass(state, seat):
+        if offer := prompts.may_pass(state, seat):
             draft.move(seat, Writer(state.setting).move(offer.kind, ()))
     if not draft.entries and not edition.outcome().finished:
-        if not movers or not all(owed.may_skip(state, seat) for seat in movers):
-            raise RefereeError(_("nobody can pass here: {owed}").format(owed=owed.owed_lines(edition.fed)[0]))
+        if not movers or not all(prompts.may_skip(state, seat) for seat in movers):
+            raise RefereeError(_("nobody can pass here: {owed}").format(owed=prompts.owed_lines(edition.fed)[0]))
         draft.add("round", str(state.round + 1))
 
 

@@ -21,7 +21,7 @@ from referee.language.model.values import Unseen
 from referee.live.ahead import foul_ahead, next_decision
 from referee.live.draft import Refusal
 from referee.live.log_version import LogVersion
-from referee.live.owed import without_secrets
+from referee.live.prompts import without_secrets
 from referee.live.requests import Account
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.notation.vocabulary import match_name

@@ -2,8 +2,8 @@
 
 from referee.errors import NotSaved
 from referee.i18n import _
-from referee.live.game import LiveGame
 from referee.live.log_version import Load
+from referee.live.session import LiveGame
 from referee.live.storage import LogFile
 from referee.logs.script import machine_for
 

@@ -14,7 +14,7 @@ from referee.explain.words.table import table_data
 from referee.i18n import _
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion
-from referee.live.owed import owed_lines
+from referee.live.prompts import owed_lines
 from referee.live.reasons import standing_account
 from referee.live.requests import Reply, Status, Written
 from referee.logs.entries import WrittenMove

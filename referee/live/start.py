@@ -11,8 +11,8 @@ from referee.i18n import _
 from referee.language.loader import bundled_rulesets, is_path, known_as, locate
 from referee.language.model.ruleset import Ruleset
 from referee.live.from_sheet import as_log
-from referee.live.game import LiveGame
 from referee.live.recorder import Recorder
+from referee.live.session import LiveGame
 from referee.live.storage import LogFile
 from referee.logs.edit import line_end
 from referee.logs.notation.read import ambiguous

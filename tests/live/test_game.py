@@ -13,7 +13,7 @@ from samples import BONES, TRAIN
 
 import referee
 from referee.errors import NotSaved
-from referee.live.game import LiveGame
+from referee.live.session import LiveGame
 
 NOUGHTS = "game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves:\n"
 

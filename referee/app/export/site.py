@@ -88,7 +88,7 @@ def _built(scratch: Path) -> dict[str, bytes]:
         *(runtime / name for name in _RUNTIME),
         *sorted((scratch / "built").iterdir()),
         _HERE / "worker.js",
-        _HERE / "shelf.js",
+        _HERE / "storage.js",
     ]
     # Some hosts serve .mjs as a type that browsers won't run.
     found = {file.name.replace(".mjs", ".js"): file.read_bytes() for file in files}

@@ -1,6 +1,6 @@
 // Runs the referee's Python. No reply leaves until what it wrote is in the browser's storage.
 
-import { GameFolder } from "./shelf.js";
+import { GameFolder } from "./storage.js";
 
 /** @param {string} name */
 const beside = (name) => new URL(name, import.meta.url).href;

@@ -3,24 +3,35 @@
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
-
 from referee.app import pages
-from referee.app.catalogue import Box, boxes
-from referee.app.request import ClientState, Notice, Parcel, Request, among
+from referee.app.catalogue import Box
+from referee.app.catalogue import boxes
+from referee.app.request import ClientState
+from referee.app.request import Notice
+from referee.app.request import Parcel
+from referee.app.request import Request
+from referee.app.request import among
 from referee.app.screen import Screen
-from referee.errors import Mistake, RefereeError, Unreadable, mistakes_in
+from referee.errors import Mistake
+from referee.errors import RefereeError
+from referee.errors import Unreadable
+from referee.errors import mistakes_in
 from referee.files import decode
-from referee.i18n import _, language
+from referee.i18n import _
+from referee.i18n import language
 from referee.language.loader import SUFFIX
 from referee.live.from_sheet import as_log
-from referee.live.game import LiveGame
+from referee.live.session import LiveGame
 from referee.logs.notation.write import title
-from referee.logs.read import YAML_SUFFIXES, NoGame, RawLog
+from referee.logs.read import NoGame
+from referee.logs.read import RawLog
+from referee.logs.read import YAML_SUFFIXES
 from referee.logs.script import whole_script
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
-from referee.render.page.steps import Excerpt, excerpt_of
+from referee.render.page.steps import Excerpt
+from referee.render.page.steps import excerpt_of
 from referee.render.spreadsheet import csv_file
+from typing import NamedTuple
 
 
 class Flaw(NamedTuple):
@@ -60,7 +71,7 @@ class Opening(Texts):
     Its `games` are for a sheet that names none, and its `question` is set while they are asked for.
     """
 
-    template = "opening.html"
+    template = "open_log.html"
 
     @property
     def boxes(self) -> list[Box]:
@@ -102,7 +113,7 @@ class Opening(Texts):
 class Keeping(Texts):
     """All that can be done with one log. Its text can be had however damaged it is."""
 
-    template = "keeping.html"
+    template = "game_menu.html"
 
     @cached_property
     def game(self) -> LiveGame | None:

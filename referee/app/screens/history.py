@@ -92,7 +92,7 @@ def _untold(teller: Discreet, entry: Entry) -> str:
 class Changing(Table):
     """The later entries stay, and are judged again."""
 
-    template = "changing.html"
+    template = "change_move.html"
     adds = False
 
     @cached_property

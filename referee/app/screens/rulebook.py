@@ -5,7 +5,7 @@ from functools import cached_property
 from referee.app.catalogue import Box, boxes
 from referee.app.request import among
 from referee.app.screen import Screen
-from referee.live.typed import check_text
+from referee.live.typed_line import check_text
 from referee.logs.notation.write import title
 from referee.render.book import Book
 from referee.render.document import Block, Heading

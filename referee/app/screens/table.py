@@ -1,24 +1,30 @@
 """What the screens share on which a player's move is tapped: the table in view, and its buttons."""
 
 from functools import cached_property
-from typing import NamedTuple
-
-from referee.app.drawing import Hotspot, scores
+from referee.app.drawing import Hotspot
+from referee.app.drawing import scores
 from referee.app.forms import Making
 from referee.app.picker import Picker
-from referee.app.player_view import DecisionPoint, PlayerView, standstill
+from referee.app.player_view import DecisionPoint
+from referee.app.player_view import PlayerView
+from referee.app.player_view import standstill
 from referee.app.request import Forbidden
-from referee.app.screen import AtTable, Picking
+from referee.app.screen import AtTable
+from referee.app.screen import Picking
 from referee.engine.picture import Panel
 from referee.explain.story import Passage
-from referee.explain.words.owed import owed_text, question_text, round_text
+from referee.explain.words.owed import owed_text
+from referee.explain.words.owed import question_text
+from referee.explain.words.owed import round_text
 from referee.explain.words.speaker import capitalised
 from referee.i18n import _
 from referee.language.model.ruleset import REVEALED
-from referee.language.model.terms import PASS, Weight
-from referee.live import owed
+from referee.language.model.terms import PASS
+from referee.language.model.terms import Weight
+from referee.live import prompts
 from referee.live.secrets import has_secrets
 from referee.render.page.panels import Mat
+from typing import NamedTuple
 
 
 class Seat(NamedTuple):
@@ -84,7 +90,7 @@ class Table(AtTable, Picking):
             return question_text(vantage.state, self.seat, real[0])
         if any_time or sum(bool(palette.buttons and palette.title) for palette in self.picker.first) > 1:
             return _("What does {player} do?").format(player=self.names[self.seat])
-        asked = owed.asked_for(vantage.state, [self.seat])
+        asked = prompts.asked_for(vantage.state, [self.seat])
         return self.speaker.whole(owed_text(self.speaker, asked))
 
     @cached_property

@@ -7,7 +7,7 @@ from referee.explain.words.problems import problem_text
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.live.log_version import LogVersion
-from referee.live.owed import without_secrets
+from referee.live.prompts import without_secrets
 from referee.live.secrets import public_values
 from referee.logs.entries import WrittenMove
 from referee.render.page.steps import Excerpt, excerpt_of

@@ -18,7 +18,7 @@ from referee.files import read_stream
 from referee.i18n import _
 from referee.language.loader import is_path, locate
 from referee.language.model.values import Unseen
-from referee.live import typed
+from referee.live import typed_line
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion, replayed
@@ -133,7 +133,7 @@ def _edition_above(buffers: Buffers, buffer: Buffer, number: int) -> LogVersion 
 def _whole_moves(edition: LogVersion, text: str, length: int) -> list[str]:
     """At a move's first word, all that it could go on to be. What is drawn or secret goes word by word."""
     draft = Draft(edition.fed, edition.next_line)
-    seat, (*earlier, last) = typed.split_line(draft.setting, text)
+    seat, (*earlier, last) = typed_line.split_line(draft.setting, text)
     if seat is None or len(last.lstrip()) != length:
         return []
     for move in filter(None, map(str.strip, earlier)):

@@ -3,24 +3,32 @@
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple
-
-from referee.app.catalogue import Box, boxes, game_of, games_of, toggled, variants_of
+from referee.app.catalogue import Box
+from referee.app.catalogue import boxes
+from referee.app.catalogue import game_of
+from referee.app.catalogue import games_of
+from referee.app.catalogue import toggled
+from referee.app.catalogue import variants_of
 from referee.app.forms import turned
-from referee.app.request import ClientState, Request, among
+from referee.app.request import ClientState
+from referee.app.request import Request
+from referee.app.request import among
 from referee.app.screen import Screen
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RefereeError
-from referee.i18n import ENGLISH, _
+from referee.i18n import ENGLISH
+from referee.i18n import _
 from referee.language.model.ruleset import Option
-from referee.live.typed import check_text
+from referee.live.typed_line import check_text
 from referee.logs.edit import as_written
 from referee.logs.notation.write import Writer
 from referee.logs.read import YAML_SUFFIXES
 from referee.logs.script import read_script
 from referee.logs.setting import make_setting
 from referee.logs.write import header_lines
+from typing import Any
+from typing import NamedTuple
 
 
 class Dial(NamedTuple):
@@ -33,7 +41,7 @@ class Dial(NamedTuple):
 
 
 class Seating(Screen):
-    template = "seating.html"
+    template = "new_game.html"
 
     def __init__(self, visit: Request) -> None:
         super().__init__(visit)

@@ -3,27 +3,38 @@
 from functools import cached_property
 from itertools import takewhile
 from math import inf
-
 from referee.app.forms import Making
-from referee.app.picker import Palettes, Picker
+from referee.app.picker import Palettes
+from referee.app.picker import Picker
 from referee.app.player_view import PlayerView
-from referee.app.request import Forbidden, Notice, among, citation, out_of_date
+from referee.app.request import Forbidden
+from referee.app.request import Notice
+from referee.app.request import among
+from referee.app.request import citation
+from referee.app.request import out_of_date
 from referee.app.screens.table import Table
-from referee.app.screens.trouble import Trouble, move_text, trouble
+from referee.app.screens.trouble import Trouble
+from referee.app.screens.trouble import move_text
+from referee.app.screens.trouble import trouble
 from referee.explain.report import assumptions
-from referee.explain.words.problems import problem_text, warning_text
+from referee.explain.words.problems import problem_text
+from referee.explain.words.problems import warning_text
 from referee.explain.words.result import result_text
 from referee.explain.words.speaker import listed
 from referee.i18n import _
 from referee.language.model.terms import PASS
-from referee.live import owed
+from referee.live import prompts
 from referee.live.ahead import waits
 from referee.live.draft import Refusal
 from referee.live.log_version import LogVersion
-from referee.live.moving_on import can_skip, move_on, skip
+from referee.live.moving_on import can_skip
+from referee.live.moving_on import move_on
+from referee.live.moving_on import skip
 from referee.live.replies import changed_entries
-from referee.live.secrets import has_secrets, reveal_phase
-from referee.logs.entries import Round, WrittenMove
+from referee.live.secrets import has_secrets
+from referee.live.secrets import reveal_phase
+from referee.logs.entries import Round
+from referee.logs.entries import WrittenMove
 from referee.render.page.replay_page import Sum
 
 # What the bookmark holds once secrets have been asked for, while a skip waits to be confirmed, and while
@@ -32,7 +43,7 @@ _UNCOVERED, _SKIPPING, _ANY_TIME = "uncovered", "skipping", "any-time"
 
 
 class Playing(Table):
-    template = "playing.html"
+    template = "play.html"
     is_live = True
 
     @property
@@ -187,7 +198,7 @@ class Playing(Table):
     @property
     def may_go_on(self) -> bool:
         return bool(self.game.movers) and all(
-            owed.may_skip(self.game.state, seat) for seat in self.game.movers
+            prompts.may_skip(self.game.state, seat) for seat in self.game.movers
         )
 
     @property
@@ -195,7 +206,7 @@ class Playing(Table):
         """For a player who has nothing to tap."""
         game = self.game
         if not game.movers:
-            return self.speaker.whole(owed.owed_lines(self.edition.fed)[0])
+            return self.speaker.whole(prompts.owed_lines(self.edition.fed)[0])
         done = waits(self.edition.at_decision.replay, self.seat)
         form = _("{player} is done, and waits for {others}.") if done else _("{player} waits for {others}.")
         return form.format(player=self.names[self.seat], others=self.movers)

@@ -41,7 +41,7 @@ class Side(NamedTuple):
 class Settling(Drafting):
     """The bookmark's text is the question as `referee ask` reads it."""
 
-    template = "settling.html"
+    template = "dispute.html"
 
     @cached_property
     def machine(self) -> Machine:

@@ -6,7 +6,7 @@ from typing import get_args
 
 from referee.errors import RefereeError, Unreadable
 from referee.i18n import _
-from referee.live import replies, typed
+from referee.live import replies, typed_line
 from referee.live.asking import Query, next_query, query_before, query_for_unknown
 from referee.live.complete import completions, open_moves
 from referee.live.draft import Draft, Refusal
@@ -15,7 +15,7 @@ from referee.live.log_version import Load
 from referee.live.moving_on import move_on, skip
 from referee.live.reasons import account, error_account, why_lines, why_refused
 from referee.live.requests import Account, EntryKind, Reply, Request
-from referee.live.typed import Turn
+from referee.live.typed_line import Turn
 from referee.logs.script import machine_for
 from referee.replay.problems import Misfit
 from referee.text import visible
@@ -76,7 +76,7 @@ class LiveGame:
         if do == "complete":
             length, words = completions(edition, text)
             return {"replace": length, "words": words}
-        typed.check_text(text := visible(text))
+        typed_line.check_text(text := visible(text))
         match do:
             case "play":
                 return self._play(text)
@@ -91,7 +91,7 @@ class LiveGame:
                     else {"lines": replies.result_lines(edition.outcome())}
                 )
             case "skip":
-                skip(draft := journal.draft(), typed.find_seat(draft.setting, text))
+                skip(draft := journal.draft(), typed_line.find_seat(draft.setting, text))
                 return self._append(draft)
             case "undo" | "redo":
                 if do == "redo":

@@ -21,7 +21,7 @@ from referee.language.model.ruleset import Field, MoveKind, Piece, Slot
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import CELL, DIRECTION, FLAG, TEXT
 from referee.language.model.values import Value, is_known
-from referee.live.typed import check_text
+from referee.live.typed_line import check_text
 from referee.render.page.panels import Mat
 
 # How many ways to make a piece are tried, to see whether its usual parts are enough.
@@ -57,7 +57,7 @@ class Control(NamedTuple):
 class Editing(AtRealTable, Drafting):
     """The bookmark holds a thing's key, or a field's name and a + while something is being added to it."""
 
-    template = "editing.html"
+    template = "edit_table.html"
 
     @property
     def seat(self) -> int:
