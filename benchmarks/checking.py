@@ -13,10 +13,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
+from referee.live.game import LiveGame
+
 import referee
 from benchmarks.measure import REFEREE, ROOT, Bench, Row, process, seconds, side_by_side
 from benchmarks.release import NO_RELEASE, RELEASE, checkouts, referee_in
-from referee.live.game import LiveGame
 from referee.simulation.plan import MOVES, Experiment, make_plans
 from referee.simulation.playing import Played
 from referee.simulation.run import run

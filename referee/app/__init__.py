@@ -1,1 +1,1 @@
-"""The referee in a browser. A tap goes to the desk, and a screen of HTML comes back, on either host."""
+"""The referee in a browser. On either host, a tap goes to the controller and a screen of HTML comes back."""

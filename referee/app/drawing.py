@@ -1,42 +1,40 @@
-"""A table as the app draws it: the replay page's mats, with spots to tap."""
+"""Draws a table for the app: the replay page's panels, with spots to tap."""
 
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from referee.app.picker import Picker
-from referee.engine import scoring
 from referee.engine.picture import Panel, Spot, picture, specimens
 from referee.engine.state import Setting, State
-from referee.errors import Unreadable
 from referee.explain.story import Passage
 from referee.i18n import _
-from referee.language.model.values import Unseen
 from referee.live.secrets import public_table
 from referee.logs.notation.write import Writer
-from referee.render.page.board import Board, Token, spot_name
+from referee.render.page.drawing import Board, PanelDrawing, draw_panel
 from referee.render.page.highlights import Trail
-from referee.render.page.panels import Mat, still_mat
+from referee.render.view import Token, spot_name
 
 
 class Hotspot(NamedTuple):
-    """A spot that answers a tap. Its `look` is lit, plain, forbidden or picked."""
+    """A spot that answers a tap. Its `style` is lit, plain, forbidden or picked."""
 
     tap: str
     label: str
     x: float
     y: float
-    look: str
+    style: str
     token: Token | None = None
 
 
-class Easel:
+class TableDrawer:
+    """Draws the tables of one screen, all on a `board` of one size."""
+
     def __init__(self, setting: Setting) -> None:
         self.writer, grid = Writer(setting), setting.ruleset.grid
         self.board = Board(grid, specimens(setting.machine).has_rim) if grid else None
 
     def panels(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
-        """With no secret on them, nor in the list under them."""
+        """The shared panel and those of some players, with no secret on them or under them."""
         fields, panels = self.writer.ruleset.fields, picture(public_table(state), seats)
         self.make_room(Spot("", mark.outside) for panel in panels for mark in panel.marks)
         return [
@@ -44,69 +42,46 @@ class Easel:
         ]
 
     def make_room(self, spots: Iterable[Spot]) -> None:
+        """Gives the board a rim, if any of these spots is outside it."""
         if self.board and not self.board.rim and any(spot.outside for spot in spots):
             self.board = Board(self.board.grid, rim=True)
 
-    def mat(
+    def draw(
         self, panel: Panel, trails: Sequence[Trail] = (), news: Sequence[Passage] = (), score: str = ""
-    ) -> Mat:
-        mat = still_mat(self.writer, self.board, panel, trails, news)
-        facts = [fact for fact in mat.facts if fact[:2] != (self.writer.name("score"), score)]
-        return mat._replace(score=score, facts=facts)
+    ) -> PanelDrawing:
+        return draw_panel(panel, self.writer, self.board, trails, news, score)
 
-    def targets(self, picker: Picker, mat: Mat) -> list[Hotspot]:
+    def targets(self, picker: Picker, drawn: PanelDrawing) -> list[Hotspot]:
+        """The spots that can be picked, and those that have been, which a tap takes back."""
         picked = {pick.spot: pick for pick in picker.taken if pick.spot}
         found = []
         for pick in picker.targets:
             assert pick.spot
-            look = (
-                "picked"
-                if picked.pop(pick.spot, None)
-                else "forbidden"
-                if not pick.allowed
-                else "lit"
-                if pick.lit
-                else "plain"
-            )
-            found.append(
-                self.target(
-                    pick.spot,
-                    f"pick {pick.key}",
-                    look,
-                    mat,
-                    "" if pick.label == pick.spot.cell else pick.label,
-                    pick.token,
-                )
-            )
-        return found + [
-            self.target(spot, f"unpick {picker.taken.index(pick)}", "picked", mat)
-            for spot, pick in picked.items()
-            if spot
-        ]
+            style = "forbidden" if not pick.allowed else "lit" if pick.lit else "plain"
+            style = "picked" if picked.pop(pick.spot, None) else style
+            name = "" if pick.label == pick.spot.cell else pick.label
+            found.append(self.target(pick.spot, f"pick {pick.key}", style, drawn, name, pick.token))
+        for spot, pick in picked.items():
+            found.append(self.target(spot, f"unpick {picker.taken.index(pick)}", "picked", drawn))
+        return found
 
     def target(
-        self, spot: Spot, tap: str, look: str, mat: Mat, name: str = "", ghost: Token | None = None
+        self,
+        spot: Spot,
+        tap: str,
+        style: str,
+        drawn: PanelDrawing,
+        name: str = "",
+        ghost: Token | None = None,
     ) -> Hotspot:
-        assert self.board and mat.drawing
+        assert self.board and drawn.drawing
         x, y = self.board.centre(spot)
         there = [
             one.token.title
-            for one in mat.drawing.marks
+            for one in drawn.drawing.stacks
             if one.where == spot_name(spot) and abs(one.x - x) + abs(one.y - y) < 50
         ]
         label = _(", ").join(
-            [name or spot_name(spot), *there, *([_("not allowed")] if look == "forbidden" else [])]
+            [name or spot_name(spot), *there, *([_("not allowed")] if style == "forbidden" else [])]
         )
-        return Hotspot(tap, label, x, y, look, ghost if look == "picked" or not there else None)
-
-
-def scores(state: State) -> list[str]:
-    table = state.copy()
-    return [_score(table, seat) for seat in range(len(table.players))]
-
-
-def _score(state: State, seat: int) -> str:
-    with suppress(Unseen, Unreadable):
-        score = scoring.score(state, seat)
-        return str(score.total) if score else _("out")
-    return "?"
+        return Hotspot(tap, label, x, y, style, ghost if style == "picked" or not there else None)

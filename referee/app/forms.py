@@ -1,19 +1,36 @@
 """A move, a part of a question or a single value, as gaps that taps fill in."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from collections.abc import Iterator
+from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass
+from dataclasses import field
 from functools import cached_property
-from itertools import count, product
+from itertools import count
+from itertools import product
 from math import prod
-from typing import NamedTuple
-
 from referee import limits
-from referee.engine.picture import Mark, specimens
-from referee.engine.state import Setting, Values
-from referee.language.model.ruleset import Field, MoveKind, Piece
+from referee.engine.picture import Mark
+from referee.engine.picture import specimens
+from referee.engine.state import Setting
+from referee.engine.state import State
+from referee.engine.state import Values
+from referee.language.model.ruleset import Field
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import Piece
 from referee.language.model.terms import PLACEHOLDER
-from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
-from referee.language.model.values import Value, distinct, identical, is_known, with_none
+from referee.language.model.types import CELL
+from referee.language.model.types import FLAG
+from referee.language.model.types import NUMBER
+from referee.language.model.types import PLAYER
+from referee.language.model.types import Type
+from referee.language.model.values import Value
+from referee.language.model.values import distinct
+from referee.language.model.values import identical
+from referee.language.model.values import is_known
+from referee.language.model.values import with_none
+from typing import NamedTuple
 
 # The most buttons that one step joins its gaps into, the numbers offered at first, and those of each "more".
 _BUTTONS = 20
@@ -22,7 +39,7 @@ _PAGE = 100
 
 
 class Gap(NamedTuple):
-    """One value: a slot's, that of an item of its list, or that of a `part` of a piece there."""
+    """One value to fill in: a slot's, that of an item of its list, or that of a `part` of a piece there."""
 
     slot: int
     item: int
@@ -31,10 +48,11 @@ class Gap(NamedTuple):
 
 @dataclass
 class Form:
-    """The dictionaries are by a slot's index. A list with no length in `counts` goes on until it is closed.
+    """What is to be filled in for one kind of move.
 
+    The dictionaries are by a slot's index. A list with no length in `counts` goes on until it is closed.
     `ways` has every way to fill it in, if they can be listed, and `legal` those that the rules allow.
-    A `brush` has its cell tapped last, so that the rest can be kept for the next cell.
+    A form with a `brush`, which draws its piece, has its cell tapped last and is then kept for the next cell.
     """
 
     name: str
@@ -90,9 +108,10 @@ class Form:
         return self.type(gap).name == CELL.name or bool(self.places(gap))
 
     def places(self, gap: Gap) -> dict[str, Mark]:
+        """Where each value stands, for a type whose values have places round the board."""
         return {} if gap.slot in self.sources else specimens(self.setting.machine).places(self.type(gap))
 
-    def held(self, values: Values, gap: Gap) -> Value:
+    def value_at(self, values: Values, gap: Gap) -> Value:
         value = values[gap.slot][gap.item] if self.kind.slots[gap.slot].type.is_list else values[gap.slot]
         return value[self._index(gap)] if gap.part and value is not None else value
 
@@ -101,7 +120,7 @@ class Form:
         if self.legal is None:
             return True
         if (gaps := tuple(given)) not in self._allowed:
-            self._allowed[gaps] = {repr([self.held(way, gap) for gap in gaps]) for way in self.legal}
+            self._allowed[gaps] = {repr([self.value_at(way, gap) for gap in gaps]) for way in self.legal}
         return repr(list(given.values())) in self._allowed[gaps]
 
     def _index(self, gap: Gap) -> int:
@@ -120,10 +139,10 @@ class Form:
         if high - low < _BUTTONS or more:
             start = low + _PAGE * max(0, more - 1) if high - low >= _PAGE else low
             return with_none([*range(start, min(high + 1, start + _PAGE))], type_), start + _PAGE <= high
-        return with_none(self._likely(gap, low, high), type_), True
+        return with_none(self._likely_numbers(gap, low, high), type_), True
 
-    def _likely(self, gap: Gap, low: int, high: int) -> list[Value]:
-        """The samples may be stand-ins, so they only say how far the numbers go."""
+    def _likely_numbers(self, gap: Gap, low: int, high: int) -> list[Value]:
+        """The numbers to offer first. The samples may be stand-ins, so they only say how far those go."""
         samples = self.samples.get(gap.slot, []) if gap.part else []
         top = max([max(low, 0) + _DIGITS - (low == 1), *(piece[self._index(gap)] or 0 for piece in samples)])
         numbers, at = [*range(low, min(high, top, low + _PAGE) + 1)], self._index(gap) if gap.part else 0
@@ -133,12 +152,13 @@ class Form:
 
 
 @dataclass(frozen=True)
-class Making:
+class PartialForm:
     """A form with some of its gaps filled in, and some of its lists `closed`."""
 
     form: Form
     given: Mapping[Gap, Value] = field(default_factory=dict)
     closed: frozenset[int] = frozenset()
+    # How often "Other" has been tapped for the next value.
     more: int = 0
 
     def _items(self, slot: int) -> Iterator[int]:
@@ -177,8 +197,8 @@ class Making:
                 found.append(gap)
         return found
 
-    def filled(self, gaps: Sequence[Gap]) -> list["Making"]:
-        """With each way to fill these gaps that makes a piece which can exist."""
+    def filled(self, gaps: Sequence[Gap]) -> list["PartialForm"]:
+        """This form with each way to fill these gaps that makes a piece which can exist."""
         rows = product(*(self.form.choices(gap, self.more)[0] for gap in gaps))
         given = ({**self.given, **dict(zip(gaps, row, strict=True))} for row in rows)
         slot, item, part = gaps[0]
@@ -188,7 +208,7 @@ class Making:
             if any(gap not in gaps and gap not in self.given for gap in self.form.gaps(slot, item))
             else 0
         )
-        made = (Making(self.form, values, self.closed, more) for values in given)
+        made = (PartialForm(self.form, values, self.closed, more) for values in given)
         return [one for one in made if not part or one.example(slot, item) is not None]
 
     def example(self, slot: int, item: int) -> Value:
@@ -205,7 +225,7 @@ class Making:
         return next((value for value in made if not machine.objection(piece, value)), None)
 
     def values(self) -> Values:
-        """With examples in the gaps that are open."""
+        """The move's values, with examples in the gaps that are open."""
 
         def value(slot: int) -> Value:
             items = [self.example(slot, item) for item in self._items(slot)]
@@ -214,9 +234,12 @@ class Making:
         settled = self.form.settled
         return tuple(settled[at] if at in settled else value(at) for at in range(len(self.form.kind.slots)))
 
-    def agreeing(self, ways: list[Values]) -> Iterator[Values]:
+    def matching(self, ways: list[Values]) -> Iterator[Values]:
+        """The ways that have the values given so far."""
         return (
-            way for way in ways if all(identical(self.form.held(way, g), v) for g, v in self.given.items())
+            way
+            for way in ways
+            if all(identical(self.form.value_at(way, g), v) for g, v in self.given.items())
         )
 
     @property
@@ -225,6 +248,7 @@ class Making:
 
     @property
     def can_close(self) -> bool:
+        """Whether the next gap begins an item of a list that may end here."""
         slot, item, _part = self.open[0][0]
         endless = self.form.kind.slots[slot].type.is_list and slot not in self.form.counts
         return endless and self.open[0] == self.form.gaps(slot, item)
@@ -234,8 +258,8 @@ def with_item(values: Sequence[Value], at: int, value: Value) -> list[Value]:
     return [*values[:at], value, *values[at + 1 :]]
 
 
-def turned(setting: Setting, type_: Type, value: Value, by: int) -> Value:
-    """A number stops at its bounds, and other values go round."""
+def step_value(setting: Setting, type_: Type, value: Value, by: int) -> Value:
+    """The next or the previous value. A number stops at its bounds, and other values go round."""
     if type_.name == NUMBER.name:
         low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
         return max(low, min(high, value + by if type(value) is int else max(low, 0)))
@@ -245,3 +269,9 @@ def turned(setting: Setting, type_: Type, value: Value, by: int) -> Value:
         else setting.machine.domain(type_)
     )
     return values[(values.index(value) + by) % len(values) if is_known(value) else 0]
+
+
+def deck_cards(state: State, type_name: str) -> list[Value]:
+    """The cards of a type in the game's decks, as samples of it."""
+    decks = state.setting.ruleset.decks.values()
+    return [card for deck in decks if deck.type.core.name == type_name for card in state.run(deck.box, None)]

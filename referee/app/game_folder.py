@@ -1,45 +1,36 @@
-"""The folder of logs and house rules. Nothing outside it is read or written."""
+"""The folder of logs and house rules, and the games to pick from. Nothing outside it is read or written."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
-from itertools import count
-from pathlib import Path
-from referee import limits
-from referee.engine.machine import Machine
-from referee.errors import NotSaved
-from referee.errors import RefereeError
-from referee.errors import Unreadable
-from referee.files import decode
-from referee.files import read_bytes
-from referee.i18n import _
-from referee.language.loader import SUFFIX
-from referee.language.loader import fenced
-from referee.live.recorder import Recorder
-from referee.live.session import LiveGame
-from referee.live.storage import LogFile
-from referee.logs.read import LOG_SUFFIXES
-from referee.logs.read import Log
-from referee.logs.read import RawLog
-from referee.logs.read import YAML_SUFFIXES
-from referee.logs.read import parse_log
-from referee.logs.script import machine_for
-from referee.logs.setting import load_machine
-from referee.logs.spelling import ENTRY_KEYS
-from referee.logs.spelling import TOP_KEYS
-from referee.logs.spelling import any_of
-from referee.logs.spelling import tidy
-from referee.text import printable
-from referee.text import shorten
-from typing import NamedTuple
 import hashlib
 import os
 import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, partial
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from referee import limits
+from referee.engine.machine import Machine
+from referee.errors import NotSaved, RefereeError, RulesetError, Unreadable
+from referee.files import decode, read_bytes
+from referee.i18n import _, language
+from referee.language.cache import read_header
+from referee.language.loader import SUFFIX, FileLoader, bundled_rulesets, known_as
+from referee.live.session import Session
+from referee.live.storage import LogFile
+from referee.logs.read import LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log
+from referee.logs.script import machine_for
+from referee.logs.setting import load_machine
+from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, any_of, tidy
+from referee.text import printable, shorten
 
 _KEPT_OPEN = 8
+_MOVES_KEY = rf"(?m)^(?:{any_of(TOP_KEYS, 'moves')}):"
+_ROUND_LINE = rf"(?m)^ *- +(?:{any_of(ENTRY_KEYS, 'round')}): *([0-9]{{1,9}})"
 
 
-class Label(NamedTuple):
+class LogSummary(NamedTuple):
     """What a log says of itself without being replayed. A damaged one has no `header`."""
 
     name: str
@@ -47,105 +38,180 @@ class Label(NamedTuple):
     round: int
 
 
-class GameFolder:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._load = partial(machine_for, fence=folder)
-        self._open: dict[str, tuple[Recorder, Machine]] = {}
-        self._labels: dict[str, tuple[object, Label]] = {}
+class RulesetInfo(NamedTuple):
+    """A game or variant to pick. `name` is what a log calls it, and `game` is the file of its base game."""
 
-    def machine(self, games: Sequence[str]) -> Machine:
-        return load_machine(games, self.folder, fence=self.folder)
+    name: str
+    title: str
+    path: Path
+    game: Path
+
+    @property
+    def is_game(self) -> bool:
+        return self.path == self.game
+
+
+class GameFolder:
+    """Reads and writes the files of one folder by their names, and keeps the last few games open."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.loader = FileLoader(fence=root)
+        self._load = partial(machine_for, loader=self.loader)
+        self._sessions: dict[str, Session] = {}
+
+    # ---- Files
 
     def path(self, name: str, suffixes: tuple[str, ...] = YAML_SUFFIXES) -> Path:
+        """The file of that name. Raises Unreadable if the name leads anywhere else."""
         if not _is_plain(name) or not name.lower().endswith(suffixes):
             raise Unreadable(_("there is no file {file}").format(file=shorten(name)))
-        return fenced(self.folder / name, self.folder)
+        return self.loader.confine(self.root / name)
 
     def names(self, suffixes: tuple[str, ...]) -> list[str]:
-        """The newest first."""
+        """The names of the files with these suffixes, newest first."""
         found = {}
-        for path in self.folder.glob("*"):
+        for path in self.root.glob("*"):
             with suppress(OSError, Unreadable):
                 if self.path(path.name, suffixes).is_file():
                     found[path.name] = path.stat().st_mtime_ns
         return sorted(found, key=lambda name: (found[name], name), reverse=True)
 
-    def own_rules(self) -> list[Path]:
-        return [self.folder / name for name in sorted(self.names((SUFFIX,)))]
-
     def stamp(self, name: str) -> object:
-        """It changes when the file does."""
+        """A value that changes when the file does."""
         with suppress(OSError, ValueError):
-            status = (self.folder / name).stat()
+            status = (self.root / name).stat()
             return status.st_ino, status.st_mtime_ns, status.st_size
         return None
 
-    def label(self, name: str) -> Label:
-        try:
-            stamp = self.stamp(name)
-            if name not in self._labels or self._labels[name][0] != stamp:
-                self._labels[name] = stamp, self._label(name)
-            return self._labels[name][1]
-        except RefereeError:
-            return Label(name, None, 0)
-
-    def _label(self, name: str) -> Label:
-        text = tidy(decode(self.read(name), name))
-        rounds = re.findall(rf"(?m)^ *- +(?:{any_of(ENTRY_KEYS, 'round')}): *([0-9]{{1,9}})", text)
-        try:
-            header = parse_log(
-                re.split(rf"(?m)^(?:{any_of(TOP_KEYS, 'moves')}):", text)[0].encode(), name, self.folder
-            )
-        except Unreadable:
-            header = parse_log(text.encode(), name, self.folder)
-        return Label(name, header, int(rounds[-1]) if rounds else 0)
-
-    def read(self, name: str) -> bytes:
-        return read_bytes(self.path(name), limits.FILE_BYTES)
-
-    def raw(self, name: str) -> RawLog:
-        """A log or a sheet."""
-        return RawLog(read_bytes(self.path(name, LOG_SUFFIXES), limits.FILE_BYTES), name, self.folder)
-
-    def open(self, name: str) -> LiveGame:
-        """As the file and its rules are now."""
-        self.path(name)
-        recorder, machine = self._open.pop(name, (None, None))
-        if recorder:
-            recorder.refresh()
-        if not recorder or self._load(recorder.game.journal.edition.layout.log) is not machine:
-            recorder = Recorder(LogFile(name, self.folder), self._load)
-        self._open[name] = recorder, recorder.game.journal.edition.script.setting.machine
-        if len(self._open) > _KEPT_OPEN:
-            del self._open[next(iter(self._open))]
-        return recorder.game
-
-    def digest(self, name: str) -> str:
-        return hashlib.sha256(self.read(name)).hexdigest()[:16]
-
-    def add_log(self, wanted: str, text: str) -> str:
-        """Raises Unreadable for a log that can't be begun."""
-        LiveGame(text, wanted, self.folder, load=self._load)
-        return self.add(wanted, YAML_SUFFIXES[0], text)
-
     def add(self, wanted: str, suffix: str, text: str) -> str:
-        """Gives the new file's name, which is never that of another."""
+        """Saves a new file under a name like the one wanted, never over another, and gives its name."""
         stem = re.sub(r"[^\w-]+", "-", Path(wanted).stem).strip("-")[:60] or "game"
         names = (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix for number in count(1))
-        name = next(name for name in names if not os.path.lexists(self.folder / name))
-        LogFile(name, self.folder).save(text)
+        name = next(name for name in names if not os.path.lexists(self.root / name))
+        LogFile(name, self.root).save(text)
         return name
 
     def remove(self, name: str, suffixes: tuple[str, ...] = YAML_SUFFIXES) -> None:
         try:
             self.path(name, suffixes).unlink()
         except OSError as error:
-            raise NotSaved(
-                _("{file} can't be written: {cause}").format(file=name, cause=error.strerror)
-            ) from None
+            message = _("{file} can't be written: {cause}")
+            raise NotSaved(message.format(file=name, cause=error.strerror)) from None
+
+    # ---- Logs
+
+    def read(self, name: str) -> bytes:
+        return read_bytes(self.path(name), limits.FILE_BYTES)
+
+    def read_raw(self, name: str) -> RawLog:
+        """Reads a log or a sheet."""
+        return RawLog(read_bytes(self.path(name, LOG_SUFFIXES), limits.FILE_BYTES), name, self.root)
+
+    def digest(self, name: str) -> str:
+        return hashlib.sha256(self.read(name)).hexdigest()[:16]
+
+    def summary(self, name: str) -> LogSummary:
+        """Reads a log's header and its last round, if it can without parsing the moves."""
+        try:
+            text = tidy(decode(self.read(name), name))
+            try:
+                header = parse_log(re.split(_MOVES_KEY, text)[0].encode(), name, self.root)
+            except Unreadable:
+                header = parse_log(text.encode(), name, self.root)
+        except RefereeError:
+            return LogSummary(name, None, 0)
+        rounds = re.findall(_ROUND_LINE, text)
+        return LogSummary(name, header, int(rounds[-1]) if rounds else 0)
+
+    def headers(self) -> list[Log]:
+        """The headers of all the logs that can be read."""
+        return [header for name in self.names(YAML_SUFFIXES) if (header := self.summary(name).header)]
+
+    def open(self, name: str) -> Session:
+        """The session of a log, as the file and its rules are now."""
+        self.path(name)
+        if session := self._sessions.pop(name, None):
+            session.refresh()
+        if not session or session.has_stale_rules:
+            session = Session.open(LogFile(name, self.root), self._load)
+        self._sessions[name] = session
+        if len(self._sessions) > _KEPT_OPEN:
+            del self._sessions[next(iter(self._sessions))]
+        return session
+
+    def add_log(self, wanted: str, text: str) -> str:
+        """Saves a new log as `add` does. Raises Unreadable for one that can't be begun."""
+        Session(text, wanted, self.root, self._load)
+        return self.add(wanted, YAML_SUFFIXES[0], text)
+
+    # ---- Rulesets
+
+    def machine(self, games: Sequence[str]) -> Machine:
+        return load_machine(games, self.root, loader=self.loader)
+
+    def own_rules(self) -> list[Path]:
+        return [self.root / name for name in sorted(self.names((SUFFIX,)))]
+
+    def rulesets(self) -> list[RulesetInfo]:
+        """The bundled games and variants, and then the folder's own. None is compiled for this."""
+        own = [_describe(path.name, path, self.loader) for path in self.own_rules()]
+        return [*_bundled(language()), *own]
+
+    def games_of(self, name: str) -> list[str]:
+        """The names of a log's rulesets as `rulesets` has them, however the log spells them."""
+        log = parse_log(self.read(name), name, self.root)
+        names = {info.path: info.name for info in self.rulesets()}
+        return [names.get(self.loader.locate(game.strip(), self.root), str(game)) for game in log.games]
+
+    def base_game(self, games: list[str]) -> RulesetInfo:
+        """The game that these rulesets are, or are variants of."""
+        known = self.rulesets()
+        picked = next((info for info in known if info.name in games), known[0])
+        return next((info for info in known if info.path == picked.game), picked)
+
+    def variants(self, games: list[str]) -> list[RulesetInfo]:
+        """All the variants of that game."""
+        game = self.base_game(games)
+        return [info for info in self.rulesets() if info.game == game.path and not info.is_game]
+
+    def toggle_variant(self, games: list[str], variant: str) -> list[str]:
+        """The rulesets with a variant put on or taken off. Raises Unreadable if they can't then be played."""
+        picked = [
+            info.name for info in self.variants(games) if (info.name in games) != (info.name == variant)
+        ]
+        try:
+            self.machine(games := picked or [self.base_game(games).name])
+        except RulesetError as error:
+            if error.faults[0].other and len(games) > 1:
+                message = _("These house rules change the same thing, so they can't be played together.")
+            else:
+                message = _("These rules have a mistake: {cause}").format(cause=error.faults[0].message)
+            raise Unreadable(message) from None
+        return games
 
 
 def _is_plain(name: str) -> bool:
-    """A file's own name, with no folder or drive in it, and not a hidden one."""
+    """Whether it is a file's own name, with no folder or drive in it, and not a hidden one."""
     return printable(name) == name and not re.search(r"^\.|^~\$|[/\\:\n]", name) and len(name.encode()) < 250
+
+
+@cache
+def _bundled(_language: str) -> list[RulesetInfo]:
+    found = [_describe(name, path, FileLoader()) for name, path in bundled_rulesets().items()]
+    named = [one if (title := known_as(one.name)) == one.name else one._replace(title=title) for one in found]
+    # The games that have house rules are the ones that people come for.
+    return sorted(named, key=lambda one: sum(other.game == one.game for other in found) == 1)
+
+
+def _describe(name: str, path: Path, loader: FileLoader) -> RulesetInfo:
+    """Reads a ruleset's title, and follows its `extends` as far as it can."""
+    title, game = "", path
+    with suppress(Unreadable):
+        for _depth in range(limits.EXTENDS_DEPTH):
+            header = read_header(game, loader)
+            title = title or header.title
+            if not header.extends:
+                break
+            game = loader.locate(header.extends[0], game.parent)
+    return RulesetInfo(name, title or name, path, game)

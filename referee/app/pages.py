@@ -1,12 +1,13 @@
-"""Screens as HTML, and the page that holds them."""
+"""Renders screens as HTML, and the page that holds them."""
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader
 
 from referee import limits
-from referee.app.screen import Screen
+from referee.app.screens import Screen
 from referee.i18n import LANGUAGES, _, language, speaking
 from referee.render.page import templating
 
@@ -18,6 +19,7 @@ COMPILED = _HOME / "compiled"
 
 @cache
 def environment(_language: str) -> Environment:
+    """The templates. They are compiled with their words, so each language has its own."""
     loader: BaseLoader = (
         ModuleLoader(COMPILED)
         if COMPILED.is_dir()
@@ -28,12 +30,9 @@ def environment(_language: str) -> Environment:
     return found
 
 
-def drawn(screen: Screen) -> str:
-    return (
-        environment(language())
-        .get_template(screen.template)
-        .render(screen=screen, notice=screen.visit.notice)
-    )
+def render_screen(screen: Screen[Any]) -> str:
+    template = environment(language()).get_template(screen.template)
+    return template.render(screen=screen, state=screen.state, notice=screen.notice)
 
 
 def assets() -> dict[str, bytes]:
@@ -43,28 +42,19 @@ def assets() -> dict[str, bytes]:
 
 
 def shell(folder: str = "", in_browser: bool = False) -> str:
-    """Its assets are in a `folder`. It has the first screen in each language, to show before any answer."""
+    """Renders the page, with its assets in a `folder`. It has the first screen in each language built in."""
     first, words = {}, {}
     for tag in LANGUAGES:
         with speaking(tag):
-            first[tag], words[tag] = (
-                environment(tag).get_template("home.html").render(screen=None, notice=None),
-                _script_words(),
-            )
-    return (
-        environment(language())
-        .get_template("shell.html")
-        .render(
-            folder=folder,
-            in_browser=in_browser,
-            first=first,
-            script={"words": words, "mostBytes": limits.UPLOAD_BYTES},
-        )
-    )
+            first[tag] = environment(tag).get_template("home.html").render(screen=None, notice=None)
+            words[tag] = _script_words()
+    script = {"words": words, "mostBytes": limits.UPLOAD_BYTES}
+    template = environment(language()).get_template("shell.html")
+    return template.render(folder=folder, in_browser=in_browser, first=first, script=script)
 
 
 def _script_words() -> dict[str, str]:
-    """For what the page must say when no answer comes."""
+    """What the page's script must say when no answer comes."""
     return {
         "unreached": _(
             "The referee didn't answer, so that tap may not have been saved. "

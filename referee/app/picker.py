@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from referee.app.forms import Form, Gap, Making
+from referee.app.forms import Form, Gap, PartialForm
 from referee.app.request import out_of_date
-from referee.engine.picture import Mark, Spot, specimens, spot_of
+from referee.engine.picture import Mark, Spot, specimens
 from referee.i18n import _
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, DIRECTION, FLAG, Type
 from referee.language.model.values import Value
 from referee.logs.notation.write import Writer
-from referee.render.page.board import Token, token
+from referee.render.view import Token, view_mark
 
 # A form after the first is only named until it is picked, if it has more buttons than this.
 _FOLDED = 12
@@ -23,11 +23,11 @@ _TERSE = 3
 
 
 class Pick(NamedTuple):
-    """One thing to tap: a button, a `spot` on the board, or both. It leads to `making`."""
+    """One thing to tap: a button, a `spot` on the board, or both. Its `result` is the form after it."""
 
     key: str
     label: str
-    making: Making
+    result: PartialForm
     allowed: bool = True
     token: Token | None = None
     spot: Spot | None = None
@@ -39,7 +39,9 @@ class Pick(NamedTuple):
     is_aside: bool = False
 
 
-class Palette(NamedTuple):
+class PickGroup(NamedTuple):
+    """The picks of one form, under its title."""
+
     title: str
     picks: list[Pick]
 
@@ -49,6 +51,7 @@ class Palette(NamedTuple):
 
     @property
     def is_terse(self) -> bool:
+        """Whether the labels are short enough for a grid of small buttons."""
         return all(cell_len(pick.label) <= _TERSE for pick in self.buttons if not pick.is_aside)
 
     @property
@@ -56,57 +59,60 @@ class Palette(NamedTuple):
         return any(pick.allowed for pick in self.picks)
 
 
-class Palettes:
-    """All that some forms offer. It is worked out once, as one table is shown for several taps."""
+class Menu:
+    """The picks that some forms offer at `first`, and `after` other picks."""
 
     def __init__(self, forms: Sequence[Form]) -> None:
         self.forms = forms
-        self._after: dict[tuple[str, ...], Palette] = {}
+        self._after: dict[tuple[str, ...], PickGroup] = {}
 
     @cached_property
-    def first(self) -> list[Palette]:
-        found: list[Palette] = []
+    def first(self) -> list[PickGroup]:
+        found: list[PickGroup] = []
         for form in self.forms:
-            making = Making(form)
-            picks = list(_picks(making)) if making.open else []
+            partial = PartialForm(form)
+            picks = list(_picks(partial)) if partial.open else []
             if form.brush and not any(pick.button for pick in picks):
-                mark = form.brush(making.values())
+                mark = form.brush(partial.values())
                 pick = Pick(
-                    form.name, _brush_label(making), making, token=mark and token(mark, Writer(form.setting))
+                    form.name,
+                    _brush_label(partial),
+                    partial,
+                    token=mark and view_mark(mark, Writer(form.setting)),
                 )
-                found.append(Palette(form.title, [pick]))
+                found.append(PickGroup(form.title, [pick]))
             elif not picks or (found and sum(pick.button for pick in picks) > _FOLDED):
-                found.append(Palette("", [Pick(form.name, form.title, making, making.is_allowed)]))
+                found.append(PickGroup("", [Pick(form.name, form.title, partial, partial.is_allowed)]))
             else:
-                found.append(Palette(form.title, picks + _cells_first(making)))
+                found.append(PickGroup(form.title, picks + _cells_first(partial)))
         return found
 
-    def after(self, taken: Sequence[Pick]) -> list[Palette]:
+    def after(self, taken: Sequence[Pick]) -> list[PickGroup]:
         if not taken:
             return self.first
         if (keys := tuple(pick.key for pick in taken)) not in self._after:
-            making = taken[-1].making
-            self._after[keys] = Palette(making.form.title, list(_picks(making)))
+            partial = taken[-1].result
+            self._after[keys] = PickGroup(partial.form.title, list(_picks(partial)))
         return [self._after[keys]]
 
 
 class Picker:
-    """`taken` has the picks so far. Keys that no longer fit are dropped."""
+    """Follows the keys tapped so far through a menu. `taken` has their picks; a key that doesn't fit goes."""
 
-    def __init__(self, palettes: Palettes, keys: Sequence[str] = ()) -> None:
-        self._palettes, self.forms = palettes, palettes.forms
+    def __init__(self, menu: Menu, keys: Sequence[str] = ()) -> None:
+        self._menu, self.forms = menu, menu.forms
         self.taken: list[Pick] = []
         for key in keys:
-            if (pick := self._next(key)) and pick.making.open:
+            if (pick := _find(self.current, key)) and pick.result.open:
                 self.taken.append(pick)
 
     @property
-    def first(self) -> list[Palette]:
-        return self._palettes.first
+    def first(self) -> list[PickGroup]:
+        return self._menu.first
 
     @property
-    def current(self) -> list[Palette]:
-        return self._palettes.after(self.taken)
+    def current(self) -> list[PickGroup]:
+        return self._menu.after(self.taken)
 
     @property
     def keys(self) -> list[str]:
@@ -118,24 +124,21 @@ class Picker:
         return len(self.taken) == 1 and self.taken[0].button and not self.current[0].buttons
 
     @property
-    def shown(self) -> list[Palette]:
+    def shown(self) -> list[PickGroup]:
         return self.first if self.has_brush else self.current
 
     @property
     def targets(self) -> list[Pick]:
-        """One for each spot. What is allowed and lit goes first."""
-        picks = [pick for palette in self.current for pick in palette.picks if pick.spot]
+        """The pick for each spot of the board. What is allowed and lit goes first."""
+        picks = [pick for group in self.current for pick in group.picks if pick.spot]
         ranked = sorted(picks, key=lambda pick: (not pick.allowed, pick.allowed and not pick.lit))
         # A brush leaves the other forms the spots that it has no use for.
-        ranked += [pick for palette in self.first for pick in palette.picks if pick.spot and self.has_brush]
+        ranked += [pick for group in self.first for pick in group.picks if pick.spot and self.has_brush]
         return list({pick.spot: pick for pick in reversed(ranked)}.values())[::-1]
 
-    def _next(self, key: str) -> Pick | None:
-        return _find(self.current, key)
-
     def take(self, key: str) -> tuple[list[str], Pick | None]:
-        """The keys before the pick, and the pick. The brush that is held is put down by a second tap."""
-        if pick := self._next(key):
+        """Finds a tapped pick, with the keys before it. A second tap on the brush in hand puts it down."""
+        if pick := _find(self.current, key):
             return self.keys, pick
         if self.keys == [key]:
             return [], None
@@ -144,42 +147,45 @@ class Picker:
         raise out_of_date()
 
 
-def _find(palettes: list[Palette], key: str) -> Pick | None:
-    return next((pick for palette in palettes for pick in palette.picks if pick.key == key), None)
+def _find(groups: list[PickGroup], key: str) -> Pick | None:
+    return next((pick for group in groups for pick in group.picks if pick.key == key), None)
 
 
-def _picks(making: Making) -> Iterator[Pick]:
-    form, step = making.form, making.step
-    picks = _step_picks(making, step)
+def _picks(partial: PartialForm) -> Iterator[Pick]:
+    """All that can be tapped next on one form."""
+    form, step = partial.form, partial.step
+    picks = _step_picks(partial, step)
     # A refused value is offered once, to say why, and not again with its flag.
     yield from (
-        pick for pick in picks if pick.allowed or not (len(step) > 1 and pick.making.given[step[-1]] is True)
+        pick for pick in picks if pick.allowed or not (len(step) > 1 and pick.result.given[step[-1]] is True)
     )
-    if any(form.choices(gap, making.more)[1] for gap in step):
+    if any(form.choices(gap, partial.more)[1] for gap in step):
         yield Pick(
-            f"{form.name}+{making.more}", _("Other…"), replace(making, more=making.more + 1), is_aside=True
+            f"{form.name}+{partial.more}", _("Other…"), replace(partial, more=partial.more + 1), is_aside=True
         )
-    if making.can_close:
+    if partial.can_close:
         yield Pick(
             f"{form.name}.",
             _("That's all"),
-            replace(making, closed=making.closed | {step[0].slot}),
+            replace(partial, closed=partial.closed | {step[0].slot}),
             is_aside=True,
         )
 
 
-def _cells_first(making: Making) -> list[Pick]:
+def _cells_first(partial: PartialForm) -> list[Pick]:
+    """The cells, for a player who taps where a piece goes before saying which it is."""
     cells = [
-        gap for gap in making.open[0] if making.form.type(gap).name == CELL.name and gap not in making.step
+        gap for gap in partial.open[0] if partial.form.type(gap).name == CELL.name and gap not in partial.step
     ]
-    if making.form.brush or not cells:
+    if partial.form.brush or not cells:
         return []
-    return [pick._replace(lit=False) for pick in _step_picks(making, cells[:1]) if pick.spot]
+    return [pick._replace(lit=False) for pick in _step_picks(partial, cells[:1]) if pick.spot]
 
 
-def _step_picks(making: Making, step: list[Gap]) -> list[Pick]:
-    form, writer, first = making.form, Writer(making.form.setting), step[0]
-    filled, type_, places = making.filled(step), form.type(first), form.places(first)
+def _step_picks(partial: PartialForm, step: list[Gap]) -> list[Pick]:
+    """A pick for each way to fill these gaps."""
+    form, writer, first = partial.form, Writer(partial.form.setting), step[0]
+    filled, type_, places = partial.filled(step), form.type(first), form.places(first)
     picks = []
     for one, mark in zip(filled, _marks(form, step, filled), strict=True):
         value = one.given[first]
@@ -190,25 +196,26 @@ def _step_picks(making: Making, step: list[Gap]) -> list[Pick]:
             picks.append(pick)
         elif places:
             picks.append(
-                pick._replace(spot=spot_of(places[value]), token=token(places[value], writer), button=False)
+                pick._replace(spot=places[value].spot, token=view_mark(places[value], writer), button=False)
             )
         elif type_.name == CELL.name:
             picks.append(pick._replace(spot=Spot(value), button=False))
         elif type_.name == DIRECTION.name and not mark:
-            picks.append(pick._replace(spot=_beside(form, value), way=value))
+            picks.append(pick._replace(spot=_spot_beside(form, value), way=value))
         else:
-            picks.append(pick._replace(token=mark and token(mark, writer)))
+            picks.append(pick._replace(token=mark and view_mark(mark, writer)))
     return picks
 
 
-def _beside(form: Form, way: str) -> Spot | None:
+def _spot_beside(form: Form, way: str) -> Spot | None:
     grid = form.setting.ruleset.grid
     if not (form.origin and grid):
         return None
     return Spot(cells[0]) if (cells := grid.ray(form.origin, way)) else Spot(form.origin, way)
 
 
-def _marks(form: Form, step: list[Gap], filled: list[Making]) -> Sequence[Mark | None]:
+def _marks(form: Form, step: list[Gap], filled: list[PartialForm]) -> Sequence[Mark | None]:
+    """The picture on each pick's button, if it has one."""
     slot, item, _part = step[0]
     type_ = form.kind.slots[slot].type.core
     if form.is_on_board(step[0]):
@@ -220,18 +227,22 @@ def _marks(form: Form, step: list[Gap], filled: list[Making]) -> Sequence[Mark |
     return specimens(form.setting.machine).marks(type_, [one.example(slot, item) for one in filled])
 
 
-def _brush_label(making: Making) -> str:
+def _brush_label(partial: PartialForm) -> str:
     """The whole notation, less what is still to be tapped."""
-    writer, slots = Writer(making.form.setting), making.form.kind.slots
-    given = {slots[gap.slot].name: writer.value(making.form.type(gap), v) for gap, v in making.given.items()}
-    return writer.notation(making.form.kind, {slot.name: "" for slot in slots} | given)
+    writer, slots = Writer(partial.form.setting), partial.form.kind.slots
+    given = {
+        slots[gap.slot].name: writer.value(partial.form.type(gap), v) for gap, v in partial.given.items()
+    }
+    return writer.notation(partial.form.kind, {slot.name: "" for slot in slots} | given)
 
 
-def _label(writer: Writer, making: Making, step: list[Gap]) -> str:
-    """In the words of the notation that have only these gaps, such as "+3", or else the values alone."""
-    form = making.form
-    names = {gap.part or form.kind.slots[gap.slot].name: gap for gap in step if making.given[gap] is not None}
-    words = {name: _word(writer, name, form.type(gap), making.given[gap]) for name, gap in names.items()}
+def _label(writer: Writer, partial: PartialForm, step: list[Gap]) -> str:
+    """A pick's label: the notation's words that have only these gaps, such as "+3", or else the values."""
+    form = partial.form
+    names = {
+        gap.part or form.kind.slots[gap.slot].name: gap for gap in step if partial.given[gap] is not None
+    }
+    words = {name: _word(writer, name, form.type(gap), partial.given[gap]) for name, gap in names.items()}
     piece = form.piece(step[0].slot)
     written = max(piece.forms, key=len) if piece else writer.text(form.kind.notation, "move")
     fitting = [
@@ -243,7 +254,7 @@ def _label(writer: Writer, making: Making, step: list[Gap]) -> str:
     ]
     if set(PLACEHOLDER.findall(" ".join(fitting))) == set(words) and words:
         return PLACEHOLDER.sub(lambda found: words[found[1]], " ".join(fitting)).strip()
-    return " ".join(filter(None, words.values())) or writer.value(form.type(step[0]), making.given[step[0]])
+    return " ".join(filter(None, words.values())) or writer.value(form.type(step[0]), partial.given[step[0]])
 
 
 def _word(writer: Writer, name: str, type_: Type, value: Value) -> str:

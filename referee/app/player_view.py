@@ -1,140 +1,234 @@
-"""A live game as it looks to one player: the table, what they can tap, and what has lately happened."""
+"""A live game as one player sees it: the moves to tap, why one is refused, and what has lately happened."""
 
+from collections import Counter
 from contextlib import suppress
-from functools import cached_property, lru_cache
-
-from referee.app.moves import MoveForms
+from functools import cached_property
+from functools import lru_cache
+from referee.app.forms import Form
+from referee.app.forms import PartialForm
+from referee.app.forms import deck_cards
+from referee.app.picker import Menu
+from referee.app.request import Notice
 from referee.engine import flow
-from referee.engine.picture import picture, specimens
+from referee.engine import forms
+from referee.engine import judge
+from referee.engine import supply
+from referee.engine.flow import Foul
+from referee.engine.flow import Offer
+from referee.engine.forms import TooManyForms
+from referee.engine.owed import Owed
+from referee.engine.owed import pattern
+from referee.engine.picture import picture
+from referee.engine.picture import specimens
 from referee.engine.state import State
-from referee.errors import Unreadable
+from referee.engine.state import Values
 from referee.explain.story import Passage
+from referee.explain.words.owed import task_text
+from referee.explain.words.rules import citation
+from referee.explain.words.speaker import Speaker
+from referee.explain.words.speaker import capitalised
+from referee.i18n import _
 from referee.i18n import language
+from referee.language.model.ruleset import CHOSEN
+from referee.language.model.ruleset import GIVEN
 from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.ruleset import Slot
 from referee.language.model.terms import Weight
+from referee.language.model.types import CELL
+from referee.language.model.types import NUMBER
 from referee.language.model.values import Unseen
-from referee.live import prompts
-from referee.live.ahead import next_decision, waits
-from referee.live.recent import EventBatch, Recent
-from referee.render.page.highlights import Trail, trails
+from referee.language.model.values import Value
+from referee.language.model.values import is_known
+from referee.language.model.values import masked
+from referee.live.log_version import EventBatch
+from referee.live.log_version import LogVersion
+from referee.live.secrets import is_secret
+from referee.render.page.highlights import Trail
+from referee.render.page.highlights import trails
+from referee.render.page.highlights import values_of
 from referee.replay.events import Fixed
-from referee.replay.outcome import Outcome
+
+# How many ways to finish a forbidden move are judged, to find the reason that they share.
+_JUDGED = 7
 
 
-class DecisionPoint:
-    """Where the game waits for everybody. With a problem in the log, that is where the replay stopped."""
+class MoveForms:
+    """A form for each move that is open to a player. Of those that rules ask for, the first comes first."""
 
-    def __init__(self, recent: Recent) -> None:
-        self.recent, self.edition = recent, recent.edition
-        self.state = state = (
-            self.edition.at_decision.state
-            if self.edition.problem
-            else next_decision(self.edition.at_decision)
-        )
-        self.movers = [] if self.edition.problem or flow.due(state) else flow.movers(state)
-        self._vantages: dict[tuple[int, str | None, str], PlayerView] = {}
+    def __init__(self, state: State, seat: int, offers: list[Offer]) -> None:
+        self.state, self.seat = state, seat
+        self.offers = {offer.kind.name: offer for offer in offers if offer.ask is offers[0].ask}
+        self.forms = [self._form(offer) for offer in self.offers.values()]
+        self.menu = Menu(self.forms)
 
-    @cached_property
-    def result(self) -> Outcome | None:
-        """The game is over once nothing is left but moves that a log may leave out."""
-        if not self.edition.problem:
-            with suppress(Unseen, Unreadable):
-                if all(prompts.may_skip(self.state, seat) for seat in self.movers):
-                    outcome = self.edition.outcome()
-                    return outcome if outcome.finished and not outcome.problem else None
+    def _form(self, offer: Offer) -> Form:
+        state, seat, kind = self.state, self.seat, offer.kind
+        title = task_text(Speaker(state.setting), Owed(seat, [[pattern(state, seat, offer)]]))
+        form = Form(kind.name, capitalised(title), state.setting, kind)
+        for at, slot in enumerate(kind.slots):
+            # What can't be listed is left to the form, which then offers every value of its type.
+            with suppress(Unseen, TooManyForms):
+                self._add_slot(form, offer, at, slot)
+        about = zip(kind.about, offer.about, strict=True)
+        cells = (cell for type_, one in about for cell in values_of(state.setting.ruleset, type_, one, CELL))
+        form.origin = next(cells, None)
+        asked = [slot for at, slot in enumerate(kind.slots) if at not in form.settled]
+        # Asking whether a reveal is legal would give it away.
+        if all(slot.supply is CHOSEN and not slot.type.is_list for slot in asked):
+            with suppress(TooManyForms, Unseen):
+                ways = forms.candidates(state, seat, offer)
+                if all(
+                    is_known(way[at]) for way in ways[:1] for at in range(len(way)) if at not in form.settled
+                ):
+                    form.ways, form.legal = ways, judge.legal(state, seat, offer, ways)
+        elif len(kind.slots) == 1 and asked[0].supply is RANDOM and not asked[0].type.is_list:
+            form.accepts = lambda piece: bool(judge.legal(state, seat, offer, [(piece,)]))
+        return form
+
+    def _add_slot(self, form: Form, offer: Offer, at: int, slot: Slot) -> None:
+        state, seat, name = self.state, self.seat, slot.type.core.name
+        if slot.supply is CHOSEN:
+            if slot.count and not slot.needs:
+                form.counts[at] = state.run(slot.count, seat, offer.about)
+            if slot.source and is_known(source := self._source(offer, at, slot)):
+                form.sources[at] = source
+            else:
+                form.samples[at] = deck_cards(state, name)
+            return
+        unsaid = supply.open_value(state, seat, offer, slot)
+        if slot.supply is GIVEN or is_secret(offer.kind, slot):
+            form.settled[at] = unsaid
+            return
+        if slot.type.is_list and type(unsaid) is list:
+            form.counts[at] = len(unsaid)
+        form.samples[at] = deck_cards(state, name)
+        if slot.supply is RANDOM and name == NUMBER.name:
+            form.sources[at] = sorted(supply.pool(state, seat, offer.about, slot))
+
+    def _source(self, offer: Offer, at: int, slot: Slot) -> Value:
+        """The values to choose from. Where that depends on other slots, all that any of them allows."""
+        if not slot.needs:
+            return self.state.run(slot.source, self.seat, offer.about)
+        values = [way[at] for way in forms.candidates(self.state, self.seat, offer) if way[at] is not None]
+        return [item for value in values for item in value] if slot.type.is_list else values
+
+    def foul(self, partial: PartialForm) -> Notice | None:
+        """What the judge says to a whole move, or to most ways of finishing a forbidden one."""
+        offer, speaker = self.offers[partial.form.name], Speaker(self.state.setting)
+        if partial.open and partial.is_allowed:
+            ways = self._spoilt_draw(offer, partial)
+        else:
+            ways = [*partial.matching(partial.form.ways or [])] if partial.open else [partial.values()]
+        fouls = [foul for way in ways[:: len(ways) // _JUDGED + 1] if (foul := self._judge(offer, way))]
+        reasons = Counter((foul.rule or offer.rule, speaker.message(foul.message)) for foul in fouls)
+        if not reasons:
+            return None if partial.is_allowed else Notice(_("The rules don't allow that here."))
+        (rule, message), _count = reasons.most_common(1)[0]
+        text = speaker.whole(_("not allowed: {cause}").format(cause=message))
+        return Notice(text, rule=citation(speaker.ruleset, rule) if rule else None)
+
+    def _spoilt_draw(self, offer: Offer, partial: PartialForm) -> list[Values]:
+        """Part of a draw, if it has one foul both with the rest unknown and with the rest filled in."""
+        slots = offer.kind.slots
+        if [slot.supply for slot in slots] != [RANDOM] or not partial.form.counts:
+            return []
+        whole, drawn = partial.values(), partial.open[0][0].item
+        begun = ([*whole[0][:drawn], *masked(whole[0][drawn:], slots[0].type)],)
+        one, other = (self._judge(offer, values) for values in (begun, whole))
+        return [begun] if one and other and one.message.template == other.message.template else []
+
+    def _judge(self, offer: Offer, values: Values) -> Foul | None:
+        with suppress(Unseen):
+            state = self.state.copy()
+            twin = judge.find_offer(state, self.seat, offer.kind, values)
+            return twin and judge.judge(state, self.seat, twin, values)
         return None
-
-    def vantage(self, seat: int, wanted: MoveKind | None = None) -> "PlayerView":
-        if (key := (seat, wanted.name if wanted else None, language())) not in self._vantages:
-            self._vantages[key] = PlayerView(self, seat, wanted)
-        return self._vantages[key]
-
-
-@lru_cache(maxsize=16)
-def standstill(recent: Recent) -> DecisionPoint:
-    return DecisionPoint(recent)
 
 
 class PlayerView:
-    """A player who is through a phase that all play at once may go on `ahead` of the others."""
+    """One player's table and moves, or only those of a `wanted` kind.
 
-    def __init__(self, game: DecisionPoint, seat: int, wanted: MoveKind | None) -> None:
-        self.game, self.seat = game, seat
-        self.state: State = game.state
+    A player who is through a phase that all play at once may go on `ahead` of the others.
+    """
+
+    def __init__(self, version: LogVersion, seat: int, wanted: MoveKind | None) -> None:
+        self.version, self.seat, self.table = version, seat, version.table
         self.ahead: EventBatch | None = None
         if wanted and wanted.any_time:
-            self.moves = MoveForms(self.state, seat, flow.any_time_offers(self.state, seat))
+            self.moves = MoveForms(self.table, seat, flow.any_time_offers(self.table, seat))
             return
-        offers = flow.offers(game.state, seat) if seat in game.movers else []
+        offers = flow.offers(self.table, seat) if seat in version.movers else []
         if wanted and all(offer.kind is not wanted for offer in offers):
             offers = []
-        if not offers and (wanted or (game.movers and not game.state.current.in_turn)):
-            beat = game.recent.ahead(seat, wanted)
-            if beat.prospect or waits(game.edition.at_decision.replay, seat):
-                self.ahead, self.state = beat, beat.prospect.state if beat.prospect else beat.table
-                offers = beat.prospect.offers if beat.prospect else []
-        self.moves = MoveForms(self.state, seat, offers)
+        if not offers and (wanted or (version.movers and not self.table.current.in_turn)):
+            batch = version.play_ahead(seat, wanted)
+            if batch.prospect or version.has_waiting_move(seat):
+                self.ahead, self.table = batch, batch.prospect.state if batch.prospect else batch.table_after
+                offers = batch.prospect.offers if batch.prospect else []
+        self.moves = MoveForms(self.table, seat, offers)
 
     @cached_property
     def story(self) -> list[list[Passage]]:
-        """The last tap's first. Where players have boards, it leaves out what happened on the others'."""
-        own_boards = specimens(self.state.setting.machine).has_own_boards
-        told = self.game.recent.told(self.seat if own_boards else None)
+        """What each tap of this round has brought about, the last tap's first.
+
+        Where players have boards, it leaves out what happened on the others'.
+        """
+        own_boards = specimens(self.table.setting.machine).has_own_boards
+        story = self.version.recent_story(self.seat if own_boards else None)
         if self.ahead:
-            old = {passage.text for added in told for passage in added}
-            told.append(
-                [
-                    one
-                    for one in self.ahead.passages(self.seat)
-                    if one.seat == self.seat and one.text not in old
-                ]
-            )
-        tapped = {line for beat in self.game.recent.beats[-1:] for line in beat.lines}
+            old = {passage.text for added in story for passage in added}
+            own = (one for one in self.ahead.passages(self.seat) if one.seat == self.seat)
+            story.append([one for one in own if one.text not in old])
         # Once a round has a move, the one before it is no longer told.
-        latest, begun = (
-            len(told) - 1,
-            max((one.round for added in told for one in added if one.line), default=0),
-        )
-        told = [[one for one in added if one.round >= begun] for added in told[:-1]] + told[-1:]
-        story = [
-            [
-                one
-                for one in added
-                if one.weight is Weight.NEWS
-                or not own_boards
-                or one.seat in (self.seat, None)
-                or (at == latest and one.line in tapped)
-            ]
-            for at, added in enumerate(told)
+        begun = max((one.round for added in story for one in added if one.line), default=0)
+        tapped = {line for batch in self.version.batches[-1:] for line in batch.lines}
+
+        def concerns_player(one: Passage) -> bool:
+            return one.weight is Weight.NEWS or not own_boards or one.seat in (self.seat, None)
+
+        earlier = [
+            [one for one in added if one.round >= begun and concerns_player(one)] for added in story[:-1]
         ]
-        return [added for added in reversed(story) if added]
+        last = [[one for one in added if concerns_player(one) or one.line in tapped] for added in story[-1:]]
+        return [added for added in reversed(earlier + last) if added]
 
     @cached_property
     def trails(self) -> list[Trail]:
         """The paths of the last things that moved on this player's board in this round."""
         found: list[Trail] = []
-        for beat in reversed([*self.game.recent.beats, *filter(None, [self.ahead])]):
-            played = [event.round for event in beat.events if event.move] or [beat.start.round]
-            if played[-1] < self.state.round and not self.game.result:
+        for batch in reversed([*self.version.batches, *filter(None, [self.ahead])]):
+            played = [event.round for event in batch.events if event.move] or [batch.table_before.round]
+            if played[-1] < self.table.round and not self.version.final_outcome:
                 break
-            if any(isinstance(event, Fixed) for event in beat.events):
+            if any(isinstance(event, Fixed) for event in batch.events):
                 break
-            found = [*_trails(beat, self.seat), *found]
+            found = [*_trails(batch, self.seat), *found]
             # The answer to a rule's question goes on with the paths that led to it.
-            if found and not any(event.move and event.move.kind.about for event in beat.events[:1]):
+            if found and not any(event.move and event.move.kind.about for event in batch.events[:1]):
                 break
         return found
 
 
+def player_view(version: LogVersion, seat: int, wanted: MoveKind | None = None) -> PlayerView:
+    """A player's view. It is cached, as one table is shown for several taps."""
+    return _cached_view(version, seat, wanted.name if wanted else None, language())
+
+
+@lru_cache(maxsize=64)
+def _cached_view(version: LogVersion, seat: int, wanted: str | None, _language: str) -> PlayerView:
+    return PlayerView(version, seat, version.setting.ruleset.moves[wanted] if wanted else None)
+
+
 @lru_cache(maxsize=256)
-def _trails(beat: EventBatch, seat: int) -> list[Trail]:
-    own = specimens(beat.setting.machine).has_own_boards
-    firings = [one for event in beat.events for one in event.firings if not own or one.seat in (seat, None)]
+def _trails(batch: EventBatch, seat: int) -> list[Trail]:
+    own = specimens(batch.setting.machine).has_own_boards
+    firings = [one for event in batch.events for one in event.firings if not own or one.seat in (seat, None)]
     if not firings:
         return []
-    before, after = (picture(state, [seat]) for state in (beat.start, beat.table))
+    before, after = (picture(state, [seat]) for state in (batch.table_before, batch.table_after))
     return [
         trail
-        for trail in trails(beat.setting.ruleset, before, firings, after)
+        for trail in trails(batch.setting.ruleset, before, firings, after)
         if not own or trail.seat in (seat, None)
     ]

@@ -1,58 +1,33 @@
-"""One tap's visit to the desk: where the page stood, what came with the tap, and what goes back."""
+"""One request from the page: the state that it keeps, what came with the tap, and what goes back."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from referee.app.game_folder import GameFolder
-from referee.errors import Mistake, RefereeError
-from referee.explain.words.rules import cited_sentence
+from referee.errors import Mistake, NotSaved, Place, RefereeError, RulesetError, Unreadable, mistakes_in
+from referee.explain.words.rules import Citation
+from referee.explain.words.speaker import capitalised, stopped
 from referee.i18n import _
-from referee.logs.notation.write import Writer
 
 T = TypeVar("T")
 
 
 @dataclass
 class ClientState:
-    """All that a page needs to be drawn again. The page keeps it, and sends it with each tap."""
+    """All that is needed to draw the page again. The page keeps it, and sends it with each tap as `mark`.
+
+    These fields go with a game from screen to screen. A screen that needs more has a subclass.
+    """
 
     screen: str = "home"
-    # A log, and the digest of the text that the page shows.
+    # A log, and the digest of its text as the page shows it.
     file: str = ""
     seen: str = ""
     # The player in view, and whether the phone stays with one player for a whole turn.
     seat: int | None = None
-    whole: bool = False
-    # The index of the entry that is being changed.
-    entry: int = 0
-    # The keys of the options tapped so far, and the piece or list that they are for.
-    picks: list[str] = field(default_factory=list)
-    held: str = ""
-    # A question, a position or a search, with what it was before and what has been undone.
-    text: str = ""
-    past: list[str] = field(default_factory=list)
-    undone: list[str] = field(default_factory=list)
-    question: str = ""
-    # A table that is being seated. Each option has a value for each seat, or "" for the usual one.
-    games: list[str] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)
-    options: dict[str, list[str]] = field(default_factory=dict)
-    rulings: dict[str, str] = field(default_factory=dict)
-
-
-class Citation(NamedTuple):
-    sentence: str
-    standing: str
-    name: str
-
-
-def citation(writer: Writer, rule: str) -> Citation:
-    return Citation(
-        cited_sentence(writer.ruleset, rule),
-        _(writer.ruleset.rules[rule].standing),
-        writer.text(rule, "rule"),
-    )
+    whole_turns: bool = False
 
 
 class Notice(NamedTuple):
@@ -64,16 +39,31 @@ class Notice(NamedTuple):
     remark: str = ""
 
 
-class Forbidden(RefereeError):
-    """A tap is refused, with the rule."""
+class TapRefused(RefereeError):
+    """Refuses a tap with a notice of its own, such as one that cites a rule."""
 
     def __init__(self, notice: Notice) -> None:
         super().__init__(notice.text)
         self.notice = notice
 
 
-class Parcel(NamedTuple):
-    """A file on its way in or out."""
+def error_notice(error: RefereeError) -> Notice:
+    """Words an error for the page. A ruleset's mistake comes with its line."""
+    if isinstance(error, TapRefused):
+        return error.notice
+    if isinstance(error, NotSaved):
+        return Notice(stopped(_("That tap wasn't saved: {cause}").format(cause=error.message)))
+    text = mistakes_in(error)[0].message if isinstance(error, Unreadable) else error.message
+    where = place_text(error.faults[0].place) if isinstance(error, RulesetError) else ""
+    return Notice(stopped(capitalised(text)), "doubt", remark=where)
+
+
+def place_text(place: Place | None) -> str:
+    return _("{file}, line {line}").format(file=Path(place.file).name, line=place.line) if place else ""
+
+
+class Attachment(NamedTuple):
+    """A file that is uploaded or downloaded."""
 
     name: str
     data: bytes
@@ -81,30 +71,34 @@ class Parcel(NamedTuple):
 
 @dataclass
 class Request:
-    """`fields` has what is typed in the page. A `wide` one has room for every player's board."""
+    """One tap. `fields` has what is typed in the page, and a `wide` page has room for every board.
 
-    shelf: GameFolder
-    mark: ClientState
+    The screen that takes the tap changes the `state`, and fills in the last three for the reply.
+    """
+
+    folder: GameFolder
+    state: ClientState
     fields: dict[str, str] = field(default_factory=dict)
-    upload: Parcel | None = None
+    upload: Attachment | None = None
     wide: bool = False
     notice: Notice | None = None
-    download: Parcel | None = None
+    download: Attachment | None = None
     # What is wrong with a log or a ruleset, at its lines.
     mistakes: list[Mistake] = field(default_factory=list)
 
     def go(self, screen: str) -> None:
-        """To another screen of the same game."""
-        mark = self.mark
-        self.mark = ClientState(screen, mark.file, mark.seen, mark.seat, mark.whole, games=mark.games)
+        """Goes to another screen of the same game."""
+        old = self.state
+        self.state = ClientState(screen, old.file, old.seen, old.seat, old.whole_turns)
 
 
 def out_of_date() -> RefereeError:
+    """The error for a tap that the screen doesn't offer."""
     return RefereeError(_("That can't be tapped here any more. This is how things stand now."))
 
 
-def among(word: str, choices: Iterable[T]) -> T:
-    """What a tap names. A page may be old, so it is never taken at its word."""
+def find_choice(word: str, choices: Iterable[T]) -> T:
+    """Finds what a tap names. A page may be old, so it is never taken at its word."""
     for choice in choices:
         if str(choice) == word:
             return choice

@@ -31,7 +31,7 @@ _HEADERS = {
 
 
 def lan_addresses() -> list[str]:
-    """This computer's own. Those of a home network come first, as a phone is likeliest to be there."""
+    """This computer's addresses. A home network's come first, as a phone is likeliest to be there."""
     found = [
         ip_address(one.ip)
         for adapter in ifaddr.get_adapters()
@@ -45,12 +45,12 @@ def lan_addresses() -> list[str]:
 
 
 class Server:
-    """It answers only to its own `addresses` and port, and with a `token`, only to those who have it."""
+    """Serves the app at its own `addresses` and port only, and with a `token`, only to those who have it."""
 
     def __init__(
         self, folder: Path, port: int, addresses: Collection[str] = (), token: str | None = None
     ) -> None:
-        self._desk, self._lock, self._token = Controller(folder), Lock(), token
+        self._controller, self._lock, self._token = Controller(folder), Lock(), token
         names = (*_OWN_NAMES, *addresses)
         self._hosts = {f"{name}:{port}" for name in names} | (set(names) if port == 80 else set())
         # Cookies know nothing of ports.
@@ -102,4 +102,4 @@ class Server:
 
     def _answer(self, body: bytes) -> str:
         with self._lock:
-            return self._desk.answer(body)
+            return self._controller.answer(body)

@@ -1,3 +1,5 @@
+"""`referee app`: serves the app, or exports it as a static site."""
+
 import os
 import socket
 from contextlib import suppress
@@ -57,14 +59,13 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
 
     import uvicorn
 
-    from referee.app.controller import collect_seldom
     from referee.app.server import LOOPBACK, Server, lan_addresses
 
     folder.mkdir(parents=True, exist_ok=True)
     listener = _listen("" if lan else LOOPBACK, port)
     port, token = listener.getsockname()[1], secrets.token_urlsafe(16) if lan else None
     addresses = lan_addresses() if lan else []
-    gate = Server(folder.resolve(), port, addresses, token)
+    server = Server(folder.resolve(), port, addresses, token)
     own, *others = (
         f"http://{name}:{port}/" + (f"?token={token}" if token else "") for name in (LOOPBACK, *addresses)
     )
@@ -75,16 +76,15 @@ def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
     if not no_open:
         # A browser in the terminal would hold this thread.
         Thread(target=webbrowser.open, args=[own], daemon=True).start()
-    collect_seldom()
     config = uvicorn.Config(
-        gate.app, log_level="error", lifespan="off", proxy_headers=False, timeout_graceful_shutdown=2
+        server.app, log_level="error", lifespan="off", proxy_headers=False, timeout_graceful_shutdown=2
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
 
 def _listen(address: str, port: int | None) -> socket.socket:
-    """The usual port comes first, so that an open page finds a referee that was started again."""
+    """Opens the port. The usual one comes first, so that an open page finds a referee started again."""
     for number in (_USUAL_PORT, 0) if port is None else (port,):
         try:
             listener = socket.create_server((address, number))
@@ -100,6 +100,7 @@ def _listen(address: str, port: int | None) -> socket.socket:
 
 
 def _invite(addresses: list[str]) -> None:
+    """Shows how a phone can reach the app."""
     import segno
 
     if not addresses:

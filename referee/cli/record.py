@@ -1,9 +1,36 @@
+"""`referee record`: opens a log, or starts one, and hands it to the dialogue."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
 import click
 
 from referee.cli.common import complete_ruleset, override_options, say
-from referee.errors import Unreadable
+from referee.cli.record_dialogue import Dialogue
+from referee.cli.record_keyboard import Keyboard, Pipe, open_keyboard
+from referee.errors import NotSaved, Unreadable
+from referee.files import refuse_to_overwrite
 from referee.i18n import _
-from referee.logs.script import Overrides
+from referee.language.loader import bundled_rulesets, is_path, known_as, locate
+from referee.language.model.ruleset import Ruleset
+from referee.live.session import Session
+from referee.live.storage import LogFile, as_log
+from referee.logs.edit import line_end
+from referee.logs.notation.read import ambiguous
+from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log, read_raw
+from referee.logs.script import Overrides, read_script, whole_script
+from referee.logs.setting import load_machine, make_setting
+from referee.logs.write import header_lines, new_header, split_names
+from referee.text import fold, plain
+
+
+class Flags(NamedTuple):
+    """What the command line says of the game."""
+
+    game: str | None
+    players: str | None
+    overrides: Overrides
 
 
 @click.command()
@@ -22,21 +49,113 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
     Example:
       referee record game.yaml --game tic-tac-toe --players Ann,Bo
     """
-    from referee.cli.record_dialogue import Dialogue
-    from referee.cli.record_keyboard import Pipe, keyboard
-    from referee.errors import NotSaved
-    from referee.live.start import open_recorder
-
     if log == "-":
         raise Unreadable(_("record needs the name of a file to write"))
-    source = keyboard(say)
+    keyboard = open_keyboard(say)
     try:
-        dialogue = Dialogue(open_recorder(log, game, players, overrides, source), source.say)
+        file = _prepare_file(log, Flags(game, players, overrides), keyboard)
+        dialogue = Dialogue(Session.open(file), keyboard.say)
     except NotSaved as error:
         raise Unreadable(error.message) from None
     dialogue.open()
-    source.converse(dialogue)
-    if isinstance(source, Pipe) and dialogue.recorder.file.has_failed:
+    keyboard.converse(dialogue)
+    if isinstance(keyboard, Pipe) and file.has_failed:
         raise SystemExit(2)
-    if isinstance(source, Pipe) and (dialogue.refusals or dialogue.held or dialogue.status["problem"]):
+    if isinstance(keyboard, Pipe) and not dialogue.took_everything:
         raise SystemExit(1)
+
+
+def _prepare_file(name: str, flags: Flags, keyboard: Keyboard) -> LogFile:
+    """Finds the file to record in. A new one gets its header, and an old one is held to the flags."""
+    file = LogFile(name)
+    if file.data and (raw := read_raw(name, flags.game and _find_game(flags.game))).rows() is not None:
+        return _copy_sheet(raw, flags, keyboard)
+    if not file.data and name.lower().endswith(SHEET_SUFFIXES):
+        raise NotSaved(
+            _("record doesn't write sheets; give a name that ends in .yaml, or use 'referee sheet'")
+        )
+    text = file.decode(file.data)
+    if any(line.strip()[:1] not in ("", "#") for line in text.splitlines()):
+        _check_flags(parse_log(text.encode(), name, file.path.parent), flags)
+        return file
+    if not os.path.isdir(folder := os.path.dirname(os.path.realpath(name))):
+        raise NotSaved(_("there is no folder {folder}").format(folder=folder))
+    lines = header_lines(_ask_header(file.path.parent, flags, keyboard))
+    text += line_end(text).join(lines if text[-1:] in ("", "\n", "\r") else ["", *lines])
+    # No file is made for a game that can't be begun.
+    Session(text, name, file.path.parent)
+    file.save(text)
+    return file
+
+
+def _copy_sheet(raw: RawLog, flags: Flags, keyboard: Keyboard) -> LogFile:
+    """Finds or makes the log beside a sheet. The sheet is never written to."""
+    sheet, name = Path(raw.file).name, str(Path(raw.file).with_suffix(YAML_SUFFIXES[0]))
+    copy = LogFile(name)
+    text = as_log(whole_script(raw), sheet) if copy.data is None else copy.decode(copy.data)
+    if (log := parse_log(text.encode(), name, raw.folder)).get("copy-of") != sheet:
+        refuse_to_overwrite(copy.path)
+    _check_flags(log, flags)
+    if copy.data is None:
+        copy.save(text)
+    keyboard.say(
+        _("{sheet} stays as it is, and the game goes on in its copy, {file}.").format(
+            sheet=raw.file, file=name
+        )
+    )
+    return copy
+
+
+def _ask_header(folder: Path, flags: Flags, keyboard: Keyboard) -> dict[str, Any]:
+    """Makes a new log's header, asking for what the flags don't give."""
+    game, players, overrides = flags
+
+    def read_game(text: str) -> list[str]:
+        load_machine(games := [_find_game(text), *map(_find_game, overrides.rules)])
+        return games
+
+    def read_players(text: str) -> list[str]:
+        return make_setting(machine, split_names(text)).names
+
+    if game is None:
+        known = {known_as(name): path for name, path in bundled_rulesets().items()}
+        main = _(", ").join(name for name, path in known.items() if path.parent.name != "variants")
+        question = _("Which game? ({games}, a variant or a .rules file)").format(games=main)
+        games = keyboard.ask(question, read_game, list(dict.fromkeys([*known, *bundled_rulesets()])))
+    else:
+        games = read_game(game)
+    machine = load_machine(games)
+    question = _("Who plays? (clockwise from the first player, with commas between)")
+    names = keyboard.ask(question, read_players) if players is None else read_players(players)
+    return new_header(machine, games, names, overrides, folder)
+
+
+def _find_game(text: str) -> str:
+    """Gives a path as typed, or a bundled ruleset's name from its title or its beginning."""
+    if is_path(text := text.strip()):
+        return text
+    begun = [name for name in bundled_rulesets() if text and name.startswith(fold(text))]
+    # A game's name is the beginning of its variants' names.
+    if begun and not all(name.startswith(min(begun, key=len)) for name in begun):
+        raise ambiguous(text, begun)
+    return min(begun, key=len) if begun else locate(text, Path()).stem
+
+
+def _check_flags(log: Log, flags: Flags) -> None:
+    """Refuses a flag that doesn't repeat what the log says, as `check` won't have it."""
+    game, players, overrides = flags
+    setting, flagged = read_script(log).setting, read_script(log, overrides).setting
+
+    def files(ruleset: Ruleset) -> set[str]:
+        return set(map(os.path.realpath, ruleset.files))
+
+    same = {
+        "--game": game is None or files(load_machine([_find_game(game)]).ruleset) <= files(setting.ruleset),
+        "--players": players is None or [*map(plain, split_names(players))] == [*map(plain, setting.names)],
+        "--rules": files(flagged.ruleset) == files(setting.ruleset),
+        "--option": flagged.options == setting.options,
+        "--ruling": flagged.rulings == setting.rulings,
+    }
+    if flag := next((flag for flag, agrees in same.items() if not agrees), None):
+        message = _("{file} has been begun, and {flag} differs from it; leave the flag out, or edit the file")
+        raise Unreadable(message.format(file=log.file, flag=flag))

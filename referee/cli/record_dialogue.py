@@ -1,21 +1,24 @@
-"""The conversation at the table: a typed line becomes a request, and its reply is said."""
+"""The conversation of `record`: a typed line becomes a call to the session, and its answer is said."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import get_args
 
 from rich.cells import cell_len
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, RulesetError
+from referee.explain.words.problems import error_lines, warning_text
 from referee.i18n import N_, _
-from referee.live import typed_line
-from referee.live.reasons import error_account
-from referee.live.recorder import Recorder
-from referee.live.requests import EntryKind, Reply, Request, Written
+from referee.live.draft import EntryKind
+from referee.live.reasons import Status, explain_error
+from referee.live.session import Change, Line, Session
+from referee.live.typed_line import checked_text
 from referee.logs.notation.read import split_name
+from referee.logs.notation.write import Writer, title
 from referee.logs.spelling import DASHES, ENTRY_KEYS
 from referee.render.console import console
-from referee.render.table import table_renderable
+from referee.render.text_table import draw_table
 from referee.text import fold, one_line, plain, visible
 
 _LINE = r"[0-9]{1,9}"
@@ -50,85 +53,75 @@ _HELP = (
 
 
 class Dialogue:
-    """`suggestion` is text for the next prompt to begin with, and `refusals` counts the lines not taken.
+    """Carries out typed lines on a session. `suggestion` is text for the next prompt to begin with."""
 
-    The `held` moves wait for the answer to a question.
-    """
-
-    def __init__(self, recorder: Recorder, say: Callable[[str], None]) -> None:
-        self.recorder = recorder
-        self._say = say
+    def __init__(self, session: Session, say: Callable[[str], None]) -> None:
+        self._session, self._say = session, say
         self.done = False
-        self.refusals = 0
         self.suggestion = ""
-        self.held: list[str] = []
-        self.status = self._ask({"do": "table"})["status"]
+        self._has_refused = False
 
-    def _ask(self, request: Request) -> Reply:
-        return self.recorder.game.ask(request)
+    @property
+    def took_everything(self) -> bool:
+        """Whether no line was refused or is still held, and the log has no problem."""
+        return not (self._has_refused or self._session.held_moves or self._session.problem)
+
+    @property
+    def _players(self) -> list[str]:
+        return self._session.setting.names
 
     def say(self, lines: str | Iterable[str]) -> None:
         if text := lines if isinstance(lines, str) else "\n".join(map(one_line, lines)):
             self._say(text)
 
     def open(self) -> None:
+        """Greets the players, and shows the table."""
         greeting = _("{file}: {game}, with {players}. Type 'help' for the commands.")
-        players = _(", ").join(self.status["players"])
-        self.say(greeting.format(file=self.recorder.file.name, game=self.status["game"], players=players))
+        game = title(self._session.setting.ruleset)
+        self.say(greeting.format(file=self._session.name, game=game, players=_(", ").join(self._players)))
         self._show()
 
     def completions(self, text: str) -> tuple[int, list[str]]:
         """How many characters at the end of the text to replace, and with what."""
-        reply = self._ask({"do": "complete", "text": text})
-        length, words = reply["replace"], reply["words"]
+        length, words = self._session.complete(text)
         if 0 < length == len(text.lstrip()):
             words += [f"{word} " for word in map(_, (*_COMMANDS, *_KEYS)) if word.startswith(plain(text))]
         return length, list(dict.fromkeys(words))
 
     def handle(self, text: str) -> None:
-        """Whatever is refused, it is said why, and the log is as it was."""
+        """Carries out a line. If it is refused, says why, and the log is as it was."""
         text, self.suggestion = visible(text).strip(), ""
         if not text or text[0] in "#＃":
             return
         try:
-            self._do(text)
+            word, rest = self._split_command(checked_text(text))
+            if word not in ("quit", "help"):
+                self._refresh(word)
         except RefereeError as error:
             self.refuse(error)
+            return
+        try:
+            self._run(word, rest)
+        except RefereeError as error:
+            self._say_refusal(*self._session.explain(error))
 
     def refuse(self, error: RefereeError) -> None:
-        self._tell({"refusal": error_account(error)})
+        """Says why a line never reached the session."""
+        self._say_refusal(explain_error(self._session.version, error))
 
-    def _do(self, text: str) -> None:
-        typed_line.check_text(text)
-        word, rest = self._parts(text)
-        if word == "quit":
-            self.done = True
-        elif word == "help":
-            self.say(self._help())
-        else:
-            if self.recorder.refresh():
-                self.say(
-                    _("{file} has been changed, so I have read it again").format(file=self.recorder.file.name)
-                )
-                self.status = self._ask({"do": "table"})["status"]
-                if word in ("undo", "redo", "mend", "next", "skip"):
-                    self._say_status()
-                    raise RefereeError(_("type that again if you still mean it"))
-            self._dispatch(word, rest)
-
-    def _parts(self, text: str) -> tuple[str | None, str]:
-        """The command or the entry's key, in English, and the rest. A line of moves has none."""
+    def _split_command(self, text: str) -> tuple[str | None, str]:
+        """Splits off the command or the entry's key, in English. A line of moves has none."""
         text = re.sub(rf"^(?:-\s|[{DASHES[1:]}])\s*", "", text.replace("\t", " "))
         found = re.fullmatch(r"([^\s:：{｛]+)\s*([:：]?)\s*(.*)", text, re.S)
-        name, _rest = split_name(self.status["players"], text)
-        if not found or plain(name or "") in map(plain, self.status["players"]):
+        name, _rest = split_name(self._players, text)
+        if not found or plain(name or "") in map(plain, self._players):
             return None, text
         head, colon, rest = fold(found[1]), found[2], found[3]
         if head in ENTRY_KEYS:
             return ENTRY_KEYS[head], rest
         # A game may have a move that begins with this word.
         if head in ("skip", fold(_("skip"))) and not any(
-            plain(one).startswith(plain(rest)) for one in self.status["players"]
+            plain(one).startswith(plain(rest)) for one in self._players
         ):
             return None, text
         for word, follows in _COMMANDS.items():
@@ -136,26 +129,39 @@ class Dialogue:
                 return word, rest
         return {"?": "help", "exit": "quit"}.get(fold(text)), text
 
-    def _dispatch(self, word: str | None, rest: str) -> None:
-        if word == "show":
-            self._show()
-        elif word == "why":
-            self._tell(self._ask({"do": "why", "text": rest}))
-        elif word == "skip":
-            self._tell(self._ask({"do": "skip", "text": rest}))
-        elif word == "list":
-            self.say(_numbered(self._ask({"do": "list"})["entries"]) or _("nothing has been written yet"))
-        elif word == "redo":
-            self._tell(self._ask({"do": "redo"}))
-        elif word == "undo":
-            self._tell(self._ask({"do": "undo", "line": int(fold(rest)) if rest else None}))
-        elif word == "mend":
-            self._mend(rest)
-        else:
-            self._suggest_mending()
-            self._tell(self._ask({"do": "next"} if word == "next" else {"do": _kind(word), "text": rest}))
+    def _refresh(self, word: str | None) -> None:
+        """Reads a changed file again. A command that was meant for its old text is then refused."""
+        if self._session.refresh():
+            self.say(_("{file} has been changed, so I have read it again").format(file=self._session.name))
+            if word in ("undo", "redo", "mend", "next", "skip"):
+                self._say_status(self._session.status())
+                raise RefereeError(_("type that again if you still mean it"))
 
     # ---- Commands
+
+    def _run(self, word: str | None, rest: str) -> None:
+        session = self._session
+        match word:
+            case "quit":
+                self.done = True
+            case "help":
+                self.say(self._help())
+            case "show":
+                self._show()
+            case "why":
+                self.say(session.why(rest))
+            case "list":
+                self.say(_numbered(session.entries()) or _("nothing has been written yet"))
+            case "skip":
+                self._say_change(session.skip(rest))
+            case "redo":
+                self._say_change(session.redo())
+            case "undo":
+                self._say_change(session.remove(int(fold(rest))) if rest else session.undo())
+            case "mend":
+                self._mend(rest)
+            case _:
+                self._add(word, rest)
 
     def _help(self) -> Iterator[str]:
         words = {word: _(word) for word in (*_COMMANDS, *_KEYS)}
@@ -163,95 +169,113 @@ class Dialogue:
         for form, (_form, job) in zip(forms, _HELP, strict=True):
             yield f"  {form}{' ' * (max(map(cell_len, forms)) - cell_len(form))}  {_(job)}"
 
+    def _show(self) -> None:
+        self._draw(status := self._session.status())
+        self._say_status(status)
+        self._say_question()
+
+    def _add(self, word: str | None, rest: str) -> None:
+        self._suggest_mending(self._line_to_mend())
+        if change := self._session.move_on() if word == "next" else self._session.add(_kind(word), rest):
+            self._say_change(change)
+        else:
+            self.say(self._session.result())
+
     def _mend(self, rest: str) -> None:
-        found, problem = re.fullmatch(r"(\d+)[\s:：]*(.*)", rest), self.status["problem"]
-        line = int(found[1]) if found else problem["line"] if problem else None
+        found = re.fullmatch(r"(\d+)[\s:：]*(.*)", rest)
+        line = int(found[1]) if found else self._line_to_mend()
         if line is None:
             raise RefereeError(_("give the line's number after 'mend'"))
         if found and found[2]:
-            word, text = self._parts(found[2])
-            self._tell(self._ask({"do": "mend", "line": line, "kind": _kind(word), "text": text}))
-        elif "refusal" in (reply := self._ask({"do": "entry", "line": line})):
-            self._tell(reply)
+            word, text = self._split_command(found[2])
+            self._say_change(self._session.mend(line, _kind(word), text))
         else:
-            self.suggestion = _mending(line, reply["entry"])
+            self.suggestion = self._mend_command(line)
             self.say(_("type the entry as it should be, like: {example}").format(example=self.suggestion))
 
-    def _suggest_mending(self) -> None:
-        if (problem := self.status["problem"]) and (line := problem["line"]):
-            entry = self._ask({"do": "entry", "line": line}).get("entry")
-            self.suggestion = "" if entry is None else _mending(line, entry)
+    def _line_to_mend(self) -> int | None:
+        return self._session.status().line_to_mend if self._session.problem else None
 
-    # ---- Replies
+    def _mend_command(self, line: int) -> str:
+        return one_line(f"{_('mend')} {line} {self._session.entry_text(line)}")
 
-    def _tell(self, reply: Reply) -> None:
-        self.say(_change_lines(reply))
-        if refusal := reply.get("refusal") or reply.get("dropped"):
-            self.refusals += 1
-            self.say([*refusal["lines"], _("Not written.")])
-        if status := reply.get("status"):
-            new_round, self.status, self.suggestion = status["round"] != self.status["round"], status, ""
-            if status["one_board"] or status["over"] or new_round:
-                self._draw()
+    def _suggest_mending(self, line: int | None) -> None:
+        self.suggestion = ""
+        # The line may have no entry of its own.
+        with suppress(RefereeError):
+            self.suggestion = self._mend_command(line) if line else ""
+
+    # ---- Answers
+
+    def _say_refusal(self, lines: list[str], asks: bool = False) -> None:
+        self._has_refused = True
+        self.say([*lines, _("Not written.")])
+        if asks:
+            self._say_question()
+
+    def _say_change(self, change: Change) -> None:
+        self.say(_change_lines(Writer(self._session.setting), change))
+        if change.dropped:
+            self._say_refusal(change.dropped)
+        if change.affects_status:
+            status = self._session.status()
+            if status.has_one_board or status.is_over or change.changes_round:
+                self._draw(status)
             # The result has the last news in it.
-            self.say([] if status["over"] else reply.get("news", []))
-            self._say_status()
-        if "status" in reply or "held" in reply:
-            self.held = reply.get("held", [])
-        if moves := reply.get("held"):
-            self.say(
-                _("not written yet, but kept until this is answered: {moves}").format(moves="; ".join(moves))
+            with self._saying_mistakes():
+                self.say([] if status.is_over else change.news)
+            self._say_status(status)
+        if moves := self._session.held_moves:
+            message = _("not written yet, but kept until this is answered: {moves}")
+            self.say(message.format(moves="; ".join(moves)))
+        self._say_question()
+
+    def _draw(self, status: Status) -> None:
+        if status.table:
+            with self._saying_mistakes():
+                console().print(draw_table(status.table, side_by_side=True))
+
+    def _say_status(self, status: Status) -> None:
+        self.say(status.lines)
+        self._suggest_mending(status.line_to_mend)
+        if self.suggestion:
+            advice = _(
+                "Type 'mend {line}' and the entry as it should be, or 'undo {line}'. Other lines stay."
             )
-        self.say(reply.get("question", refusal.get("question", "") if refusal else ""))
+            self.say(advice.format(line=status.line_to_mend))
 
-    def _show(self) -> None:
-        reply = self._draw()
-        self._say_status()
-        self.say(reply.get("question", ""))
+    def _say_question(self) -> None:
+        with self._saying_mistakes():
+            self.say(self._session.question())
 
-    def _draw(self) -> Reply:
-        reply = self._ask({"do": "table"})
-        self.status = reply["status"]
-        if "table" in reply and not self.status["problem"]:
-            console().print(table_renderable(reply["table"], across=True))
-        return reply
-
-    def _say_status(self) -> None:
-        if problem := self.status["problem"]:
-            self.say(problem["lines"])
-            self._suggest_mending()
-            if self.suggestion:
-                advice = _(
-                    "Type 'mend {line}' and the entry as it should be, or 'undo {line}'. Other lines stay."
-                )
-                self.say(advice.format(line=problem["line"]))
-        self.say(self.status["lines"])
+    @contextmanager
+    def _saying_mistakes(self) -> Iterator[None]:
+        """Says a ruleset's mistake that is met in describing the game. It refuses no line."""
+        try:
+            yield
+        except RulesetError as error:
+            self.say(error_lines(error, _("error")))
 
 
 def _kind(word: str | None) -> EntryKind:
     return next((key for key in get_args(EntryKind) if key == word), "play")
 
 
-def _mending(line: int, entry: str) -> str:
-    return one_line(f"{_('mend')} {line} {entry}")
+def _numbered(entries: list[Line]) -> list[str]:
+    return [f"{number:>5} | {' '.join(text.splitlines())}" for number, text in entries]
 
 
-def _numbered(entries: list[Written]) -> list[str]:
-    return [f"{entry['line']:>5} | {' '.join(entry['text'].splitlines())}" for entry in entries]
-
-
-def _change_lines(reply: Reply) -> Iterator[str]:
-    yield from reply.get("lines", ())
-    yield from (_("taken back: {entry}").format(entry=entry) for entry in reply.get("removed", ()))
-    yield from _numbered(reply.get("written", []))
-    if passed := reply.get("passed"):
-        yield "  " + _("taken as passing: {players}").format(players=_(", ").join(passed))
-    if waiting := reply.get("waiting"):
-        yield "  " + _("waits for the other players, and is judged again then: {moves}").format(
-            moves="; ".join(waiting)
-        )
-    for warning in reply.get("warnings", ()):
-        where = _("line {line}").format(line=warning["line"])
-        yield "  " + _("warning ({where}): {message}").format(where=where, message=warning["message"])
-    if line := reply.get("overdue"):
+def _change_lines(writer: Writer, change: Change) -> Iterator[str]:
+    yield from (_("taken back: {entry}").format(entry=entry.text) for entry in change.removed)
+    yield from _numbered(change.written)
+    if change.passed:
+        yield "  " + _("taken as passing: {players}").format(players=_(", ").join(change.passed))
+    if waiting := change.waiting:
+        message = _("waits for the other players, and is judged again then: {moves}")
+        yield "  " + message.format(moves="; ".join(waiting))
+    for warning in change.warnings:
+        where = _("line {line}").format(line=warning.line)
+        message = warning_text(writer, warning)
+        yield "  " + _("warning ({where}): {message}").format(where=where, message=message)
+    if line := change.overdue_line:
         yield _("Line {line} was waiting, and can be judged only now:").format(line=line)

@@ -1,18 +1,18 @@
-"""Where lines come from: a terminal with editing and Tab, or a pipe."""
+"""Where `record`'s lines come from: a terminal with editing and Tab, or a pipe."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from referee import limits
 from referee.cli.record_dialogue import Dialogue
 from referee.errors import Unreadable, line_too_long
 from referee.files import standard_input
 from referee.i18n import _
-from referee.live.start import Answer
 from referee.render.console import Hanging, console
 from referee.text import printable
 
+Answer = TypeVar("Answer")
 Complete = Callable[[str], tuple[int, list[str]]]
 # No character takes more than four bytes.
 _LINE_BYTES = 4 * limits.LINE_LENGTH + 8
@@ -25,7 +25,7 @@ class Pipe:
         self._stream = stream
         self.say = say
 
-    def _line(self) -> str:
+    def _read_line(self) -> str:
         if not (data := self._stream.readline(_LINE_BYTES)):
             raise EOFError
         if len(rest := data) == _LINE_BYTES:
@@ -38,16 +38,17 @@ class Pipe:
             raise Unreadable(_("this line isn't UTF-8 text")) from None
 
     def ask(self, question: str, read: Callable[[str], Answer], words: Sequence[str] = ()) -> Answer:
+        """Gives what `read` makes of the answer. It refuses one by raising Unreadable."""
         self.say(question)
         try:
-            return read(self._line())
+            return read(self._read_line())
         except EOFError:
             raise Unreadable(_("a new log needs its game and players; give --game and --players")) from None
 
     def converse(self, dialogue: Dialogue) -> None:
         while not dialogue.done:
             try:
-                text = self._line()
+                text = self._read_line()
             except EOFError:
                 return
             except Unreadable as error:
@@ -57,6 +58,8 @@ class Pipe:
 
 
 class Terminal:
+    """Reads lines with editing, history and Tab, and asks again after a wrong answer."""
+
     def __init__(self) -> None:
         from prompt_toolkit import PromptSession
         from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -93,7 +96,7 @@ class Terminal:
                 raise KeyboardInterrupt from None
 
     def converse(self, dialogue: Dialogue) -> None:
-        """Ctrl-C drops a half-typed line, and on an empty one stops, as Ctrl-D does."""
+        """Hands each line to the dialogue. Ctrl-C drops a half-typed line, and stops on an empty one."""
         self._complete = dialogue.completions
         while not dialogue.done:
             try:
@@ -110,6 +113,9 @@ class Terminal:
                         dialogue.handle(line)
 
 
-def keyboard(say: Callable[[str], None]) -> Pipe | Terminal:
+Keyboard = Pipe | Terminal
+
+
+def open_keyboard(say: Callable[[str], None]) -> Keyboard:
     stream = standard_input()
     return Terminal() if stream.isatty() and sys.stdout.isatty() else Pipe(stream, say)

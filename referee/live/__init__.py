@@ -1,1 +1,1 @@
-"""A game in progress, as requests and replies of plain data. It has no terminal, file, clock or thread."""
+"""A game in progress. `record`, the app and the editor all keep one through `session.Session`."""

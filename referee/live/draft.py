@@ -1,46 +1,40 @@
-"""From a typed line to the entries that it is written as, each tried on a copy of the replay."""
+"""Turns typed lines into the entries that they are written as, trying each on a copy of the replay."""
 
+import re
 from contextlib import suppress
 from itertools import islice
+from random import Random
+from typing import Any, Literal, NamedTuple
+
 from referee import limits
-from referee.engine import flow
-from referee.errors import RefereeError
-from referee.errors import Unreadable
-from referee.errors import line_too_long
+from referee.engine import flow, judge
+from referee.engine.flow import Offer
+from referee.engine.state import Setting, State
+from referee.errors import RefereeError, RulesetError, Unreadable, line_too_long
 from referee.i18n import _
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import REVEALED
-from referee.language.model.values import identical
+from referee.language.model.ruleset import REVEALED, MoveKind
+from referee.language.model.values import Unseen, identical
 from referee.live import typed_line
-from referee.live.ahead import LiveReplay
-from referee.live.ahead import Passed
-from referee.live.ahead import foresee
-from referee.live.ahead import next_decision
-from referee.live.ahead import waits
-from referee.live.requests import EntryKind
-from referee.live.typed_line import Turn
+from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
+from referee.live.log_version import LogVersion
+from referee.live.prompts import Query, find_pass, is_optional, prompt_lines, query_before
+from referee.live.typed_line import TypedMove
 from referee.logs.edit import NewEntry
-from referee.logs.entries import Entry
-from referee.logs.entries import Round
-from referee.logs.entries import WrittenMove
-from referee.logs.entries import read_entry
-from referee.logs.notation.read import ambiguous
-from referee.logs.notation.read import reader
+from referee.logs.entries import Entry, Round, WrittenMove, read_entry
+from referee.logs.notation.read import ambiguous, reader
 from referee.logs.notation.vocabulary import Parse
 from referee.logs.notation.write import Writer
 from referee.logs.position import PositionReader
 from referee.logs.spelling import tidy
-from referee.replay.problems import Misfit
-from referee.replay.problems import Problem
-from referee.yamlfile import Document
-from referee.yamlfile import Items
-from typing import Any
-from typing import NamedTuple
-import re
+from referee.replay.problems import Misfit, Problem
+from referee.yamlfile import Document, Items
+
+# A line of moves is a "play", and any other entry goes by its key.
+EntryKind = Literal["play", "note", "round", "expect", "fix"]
 
 
 class Refusal(RefereeError):
-    """An entry is refused for its problem, and `live` is left where that stopped it.
+    """Refuses an entry for its problem. `live` is the replay, where that stopped it.
 
     It is `foreseen` if it was found by looking ahead from a move that would have waited.
     """
@@ -57,8 +51,12 @@ class Refusal(RefereeError):
         self.asked_at.replay.waiting.clear()
 
 
-class Trial(NamedTuple):
-    """A move that has been fed, with the round that must be begun for it."""
+class WouldPass(RefereeError):
+    """Refuses an entry that would go past players who may still act."""
+
+
+class _Trial(NamedTuple):
+    """A replay that has taken a move, with the round that must be begun for it."""
 
     live: LiveReplay
     round: int | None
@@ -67,48 +65,49 @@ class Trial(NamedTuple):
 
 
 class Draft:
-    """Entries to follow those that `live` has played, tried under line numbers after `first_line`.
+    """Entries that could follow those of a log. `live` has played them, as if they were at its end.
 
     `passed` has the players who could have acted, and whom these entries go past.
     """
 
-    def __init__(self, live: LiveReplay, first_line: int) -> None:
-        self.live = live
-        self.setting = live.replay.setting
+    def __init__(self, version: LogVersion) -> None:
+        self._version, self.setting = version, version.setting
+        self.live = version.after_entries
         self.entries: list[NewEntry] = []
         self.passed: list[int] = []
-        self._first_line = self._line = first_line
+        self._first_line = self._line = version.next_line
 
-    def add(self, key: EntryKind, text: str) -> None:
-        if key == "note":
-            self._note(text)
-        elif key == "round":
-            self._take(entry := NewEntry(key, typed_line.read_value(text)), self._fed(self.live, self.read(entry)))
-        elif key != "play":
-            position = typed_line.read_position(self.setting, text)
+    def add(self, kind: EntryKind, text: str) -> None:
+        """Adds an entry of any kind from its typed text."""
+        if kind == "play":
+            for move in self.split(text):
+                self.add_move(*move)
+        elif kind == "note":
+            self._add_note(text)
+        elif kind == "round":
+            entry = NewEntry(kind, typed_line.read_value(text))
+            self._accept(entry, self._try(self.live, self._read(entry)))
+        elif kind == "fix" and text[:1] not in "{｛":
             # The short form is about the table as it is now, and not as it will be then.
-            if key == "fix" and text[0] not in "{｛":
-                self.fix_now(position)
-            else:
-                self.look(key, position)
+            self._fix_now(typed_line.read_position(self.setting, text))
         else:
-            for turn in self.turns(text):
-                self.move(*turn)
+            self.add_position(kind, typed_line.read_position(self.setting, text))
 
     # ---- Moves
 
-    def turns(self, text: str) -> list[Turn]:
-        turns = typed_line.split_turns(self.setting, text)
-        return [*(self._shared_reveal(turns[0]) or turns[:1]), *turns[1:]]
+    def split(self, text: str) -> list[TypedMove]:
+        """Splits a typed line into its moves."""
+        first, *rest = typed_line.typed_moves(self.setting, text)
+        return [*(self._split_reveal(first) or [first]), *rest]
 
-    def _shared_reveal(self, turn: Turn) -> list[Turn]:
-        """A reveal with no name may have every player's things, in the order of their seats."""
+    def _split_reveal(self, move: TypedMove) -> list[TypedMove]:
+        """Splits a reveal that names nobody and has every player's things, in the order of their seats."""
         kinds = [k for k in self.setting.ruleset.moves.values() if [s.supply for s in k.slots] == [REVEALED]]
-        if turn.seat is not None or not kinds:
+        if move.seat is not None or not kinds:
             return []
         try:
             (kind, (shown,)), *_others = (
-                Turn(None, re.sub(r"(?<=\w)[+＋](?=\w)", " ", turn.text)).written(self.setting).parses
+                TypedMove(None, re.sub(r"(?<=\w)[+＋](?=\w)", " ", move.text)).parse(self.setting).parses
             )
         except (Unreadable, ValueError):
             return []
@@ -131,114 +130,155 @@ class Draft:
             )
             raise Unreadable(message.format(found=len(shown), wanted=sum(counts.values()), each=each))
         writer, items = Writer(self.setting), iter(shown)
-        return [Turn(seat, writer.move(kind, ([*islice(items, count)],))) for seat, count in counts.items()]
+        return [
+            TypedMove(seat, writer.move(kind, ([*islice(items, count)],))) for seat, count in counts.items()
+        ]
 
-    def move(self, seat: int | None, text: str) -> None:
+    def add_until_asked(self, moves: list[TypedMove]) -> tuple[list[TypedMove], Query | None]:
+        """Adds the moves up to one that must wait for an answer. Gives the rest, and the question."""
+        for at, move in enumerate(moves):
+            try:
+                self.add_move(*move)
+            except Refusal as refusal:
+                misfit = refusal.problem.move if isinstance(refusal.problem, Misfit) else None
+                if misfit and misfit.seat == move.seat and (query := query_before(self.live, misfit)):
+                    return moves[at:], query
+                raise
+        return [], None
+
+    def add_move(self, seat: int | None, text: str) -> None:
+        """Adds a move in its full words, after a `round:` line if it begins a round."""
         self._line += 1
         writer, meanings = Writer(self.setting), typed_line.meanings(self.setting, text)
         if len(meanings) > 1:
             raise ambiguous(text, [writer.move(*parses[0]) for parses in meanings])
         move = WrittenMove(self._line, 0, seat, writer.move(*meanings[0][0]), meanings[0])
-        trial = self._judged(move)
+        trial = self._judge(move)
         self._refuse_passing([p for p in trial.live.passed if p.seat != trial.seat and not p.in_turn])
         if trial.round is not None:
             self.entries.append(NewEntry("round", trial.round))
         name = self.setting.names[trial.seat]
-        written = self._in_full(next(r for r in move.parses if r[0] is trial.kind), text)
+        written = self._full_text(next(r for r in move.parses if r[0] is trial.kind), text)
         if self.entries and self.entries[-1].key == name:
             written = f"{self.entries.pop().value}; {written}"
-        self._take(NewEntry(name, written), trial.live, trial.seat)
+        self._accept(NewEntry(name, written), trial.live, trial.seat)
 
-    def _in_full(self, parse: Parse, text: str) -> str:
-        """A ruleset's notation, or its translation, may not read back; then what was typed is kept."""
+    def _full_text(self, parse: Parse, text: str) -> str:
+        """The move in its notation, or as it was typed if the notation or its translation won't read back."""
         written = Writer(self.setting).move(*parse)
         with suppress(Unreadable):
             if any(k is parse[0] and identical(v, parse[1]) for k, v in reader(self.setting).move(written)):
                 return written
         return text
 
-    def _judged(self, move: WrittenMove) -> Trial:
-        trial = self._placed(move)
+    def _judge(self, move: WrittenMove) -> _Trial:
+        """Tries a move. One that must wait is refused if it is a foul whatever the others do."""
+        trial = self._place(move)
         if move.seat is None:
             # It is written with its player's name, which may let it wait.
-            trial = self._placed(move._replace(seat=trial.seat))
+            trial = self._place(move._replace(seat=trial.seat))
         ours = range(self._first_line, self._line + 1)
         if waits(trial.live.replay, trial.seat) and (found := foresee(trial.live, trial.seat, ours)):
             raise Refusal(*found, foreseen=True)
         return trial
 
-    def _placed(self, move: WrittenMove) -> Trial:
+    def _place(self, move: WrittenMove) -> _Trial:
+        """Tries a move in this round, or as the first of the next."""
         begun = self.live.begun_round
         try:
-            alone = self._trial(move, None)
+            alone = self._try_move(move, None)
         except Refusal as refusal:
             # A round that opens with secret moves left out is begun only by its `round:` line.
             if isinstance(refusal.problem, Misfit) and self._can_begin(begun + 1):
-                return self._trial(move, begun + 1)
+                return self._try_move(move, begun + 1)
             raise
         if alone.live.begun_round > begun:
             with suppress(Refusal):
-                return self._trial(move, alone.live.begun_round)
+                return self._try_move(move, alone.live.begun_round)
         return alone
 
     def _can_begin(self, round_: int) -> bool:
         with suppress(Refusal):
-            return bool(self._fed(self.live, Round(self._line, round_)))
+            return bool(self._try(self.live, Round(self._line, round_)))
         return False
 
-    def _trial(self, move: WrittenMove, round_: int | None) -> Trial:
-        live = self._fed(self.live, *([] if round_ is None else [Round(move.line, round_)]), move)
+    def _try_move(self, move: WrittenMove, round_: int | None) -> _Trial:
+        live = self._try(self.live, *([] if round_ is None else [Round(move.line, round_)]), move)
         for waiting in live.replay.waiting:
             if waiting.move is move:
                 offered = self.setting.ruleset.phases[waiting.phase].offers
                 seat = live.state.seats[0] if move.seat is None else move.seat
-                return Trial(live, round_, seat, next(k for k, _v in move.parses if k.name in offered))
+                return _Trial(live, round_, seat, next(k for k, _v in move.parses if k.name in offered))
         made = next(event.move for event in live.moves if event.move and event.line == move.line)
-        return Trial(live, round_, made.seat, made.kind)
+        return _Trial(live, round_, made.seat, made.kind)
 
     # ---- Other entries
 
-    def _note(self, text: str) -> None:
+    def _add_note(self, text: str) -> None:
         with suppress(Unreadable):
             text = str(typed_line.read_value(text)) if text[:1] in "\"'" and text[:1] == text[-1:] else text
         if not text.strip():
             raise Unreadable(_("write the note after the word 'note'"))
         self.entries.append(NewEntry("note", text))
 
-    def fix_now(self, position: dict[str, Any]) -> None:
-        self.look("fix", position)
+    def _fix_now(self, position: dict[str, Any]) -> None:
+        self.add_position("fix", position)
         if self.live.replay.deferred:
             message = _("this would only count once line {line} has been played; finish the round first")
             raise RefereeError(message.format(line=self.live.replay.waiting[-1].move.line))
 
-    def look(self, key: str, position: dict[str, Any]) -> None:
-        """`fix` and `expect` run the round on, which a `fix` that names the present phase doesn't."""
-        live = self._fed(self.live, self.read(entry := NewEntry(key, position)), past=key == "expect")
+    def add_position(self, key: str, position: dict[str, Any]) -> None:
+        """Adds an `expect` or a `fix`. These run the round on, unless a `fix` names the present phase."""
+        live = self._try(self.live, self._read(entry := NewEntry(key, position)), strict=key == "expect")
         # A `fix` that waited would take the game back to that phase when its turn came.
         if live.passed and key == "fix" and "phase" not in position and not self.live.replay.waiting:
             pinned = {"phase": next_decision(self.live).phase_name} | position
-            live = self._fed(self.live, self.read(entry := NewEntry(key, pinned)))
+            live = self._try(self.live, self._read(entry := NewEntry(key, pinned)))
         self._refuse_passing(live.passed)
-        self._take(entry, live)
+        self._accept(entry, live)
 
-    def read(self, entry: NewEntry) -> Entry:
+    def _read(self, entry: NewEntry) -> Entry:
         self._line += 1
-        document = Document(tidy(f"- {entry}"), "")
-        assert isinstance(document.root, Items)
-        (read,) = read_entry(document.root[0], PositionReader(self.setting, document))
-        return read._replace(line=self._line)
+        return read_new_entry(self.setting, entry, self._line)
+
+    # ---- Going past moves that aren't made
+
+    def move_on(self) -> None:
+        """Adds the passes of all who may still act, or else the next round. At the game's end, nothing."""
+        state = next_decision(self.live)
+        movers = [] if flow.due(state) else flow.movers(state)
+        for seat in movers:
+            if offer := find_pass(state, seat):
+                self.add_move(seat, Writer(self.setting).move(offer.kind, ()))
+        if not self.entries and not self._version.outcome().finished:
+            if not movers or not all(is_optional(state, seat) for seat in movers):
+                raise RefereeError(_("nobody can pass here: {owed}").format(owed=prompt_lines(self.live)[0]))
+            self.add("round", str(state.round + 1))
+
+    def skip(self, seat: int) -> None:
+        """Adds a `fix` that takes a player through the phase with no move."""
+        state, names = next_decision(self.live), self.setting.names
+        if not can_skip(state, seat):
+            raise RefereeError(_("{player} has no move here that can be left out").format(player=names[seat]))
+        if state.round > self.live.begun_round:
+            self.add("round", str(state.round))
+        others = [names[other] for other in state.to_move if other != seat]
+        self._fix_now({"phase": state.phase_name, "to-move": others})
 
     # ---- The replay
 
-    def _fed(self, live: LiveReplay, *entries: Entry, past: bool = False) -> LiveReplay:
-        """An earlier line that waited and now proves a foul is set aside, so that these can be judged."""
+    def _try(self, live: LiveReplay, *entries: Entry, strict: bool = False) -> LiveReplay:
+        """Plays entries on a checkpoint. If `strict`, passing a player is refused before any other problem.
+
+        An earlier line that waited and now proves a foul is set aside, so that these can be judged.
+        """
         while True:
             trial = live.checkpoint()
             if (problem := trial.run(entries)) is None:
                 return trial
-            if past:
+            if strict:
                 self._refuse_passing(trial.passed)
-            if (problem.line or 0) >= self._first_line or (rest := _without(live, problem)) is None:
+            if (problem.line or 0) >= self._first_line or (rest := _without_waiting(live, problem)) is None:
                 # The replay has gone past other players in search of a place, and they may still act.
                 move = problem.move if isinstance(problem, Misfit) else None
                 passed = move and any(one.seat != move.seat for one in trial.passed)
@@ -246,14 +286,11 @@ class Draft:
             live = rest
 
     def _refuse_passing(self, passed: list[Passed]) -> None:
-        if names := self._names([one.seat for one in passed if (one.line or 0) >= self._first_line]):
+        if seats := dict.fromkeys(one.seat for one in passed if (one.line or 0) >= self._first_line):
             message = _("{players} may still act first; give their moves, or type 'next' if they don't")
-            raise RefereeError(message.format(players=names))
+            raise WouldPass(message.format(players=_(", ").join(self.setting.names[s] for s in seats)))
 
-    def _names(self, seats: list[int]) -> str:
-        return _(", ").join(self.setting.names[seat] for seat in dict.fromkeys(seats))
-
-    def _take(self, entry: NewEntry, live: LiveReplay, seat: int | None = None) -> None:
+    def _accept(self, entry: NewEntry, live: LiveReplay, seat: int | None = None) -> None:
         if len(str(entry)) > limits.LINE_LENGTH:
             raise Unreadable(line_too_long())
         self.passed += [p.seat for p in live.passed if p.seat != seat and (p.line or 0) >= self._first_line]
@@ -261,8 +298,16 @@ class Draft:
         self.live = live
 
 
-def _without(live: LiveReplay, problem: Problem) -> LiveReplay | None:
-    """Without the waiting entry that has the problem, and the lines that its player has behind it."""
+def read_new_entry(setting: Setting, entry: NewEntry, line: int) -> Entry:
+    """Reads an entry that is no move, as if it were on that line of a log."""
+    document = Document(tidy(f"- {entry}"), "")
+    assert isinstance(document.root, Items)
+    (read,) = read_entry(document.root[0], PositionReader(setting, document))
+    return read._replace(line=line)
+
+
+def _without_waiting(live: LiveReplay, problem: Problem) -> LiveReplay | None:
+    """A checkpoint without the waiting entry that has the problem, nor its player's later ones."""
     rest, replay = live.checkpoint(), live.replay
     for index, (move, _round, _phase) in enumerate(replay.waiting):
         if problem.move and move[:2] == problem.move[:2]:
@@ -270,3 +315,30 @@ def _without(live: LiveReplay, problem: Problem) -> LiveReplay | None:
             return rest
     rest.replay.deferred = [entry for entry in replay.deferred if entry.line != problem.line]
     return rest if len(rest.replay.deferred) < len(replay.deferred) else None
+
+
+def can_skip(state: State, seat: int) -> bool:
+    """Whether a move may be left out: only if all its effects can be seen, and so be put right by hand."""
+    offers = [] if flow.due(state) or state.owed else flow.offers(state, seat)
+    try:
+        return bool(offers) and all(_keeps_secrets_as_they_are(state, seat, offer) for offer in offers)
+    except Unseen:
+        return False
+
+
+def _keeps_secrets_as_they_are(state: State, seat: int, offer: Offer) -> bool:
+    def secrets(table: State) -> str:
+        return repr([holder[field.index] for _seat, field, holder in table.fields() if field.seen])
+
+    if any(slot.supply is REVEALED or slot.deck for slot in offer.kind.slots):
+        return False
+    if not any(field.seen for field in state.setting.ruleset.fields.values()):
+        return True
+    after = state.copy()
+    try:
+        for values in judge.legal(state, seat, offer, most=1):
+            flow.apply(after, seat, offer, judge.draw(state, seat, offer, values, Random(0)))
+    except RulesetError:
+        # The move is only imagined, and has shown nothing. Its mistake is reported if somebody makes it.
+        return False
+    return secrets(after) == secrets(state)

@@ -1,83 +1,219 @@
-"""One text of a log, replayed."""
+"""One text of a log, replayed: where the game stands, and what has lately happened."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cached_property
 
 from referee import limits
+from referee.engine import flow
 from referee.engine.machine import Machine
+from referee.engine.state import State
+from referee.explain.story import Passage
 from referee.explain.words.problems import must_have_begun
-from referee.live.ahead import LiveReplay
+from referee.i18n import language
+from referee.language.model.ruleset import MoveKind, Weight
+from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect, next_decision, waits
+from referee.live.prompts import is_optional
+from referee.live.secrets import PublicStoryBuilder
 from referee.logs.edit import Layout
-from referee.logs.entries import Entry, read_entries
+from referee.logs.entries import Entry, Round, WrittenMove, read_entries
 from referee.logs.position import PositionReader
 from referee.logs.read import Log
 from referee.logs.script import Script, read_script
 from referee.replay.driver import Ending, Replay
+from referee.replay.events import Event, Fouled
 from referee.replay.outcome import Outcome, conclude
-from referee.replay.problems import Problem
 from referee.replay.stepper import Recording
 
 # Gives the game that a log names.
-Load = Callable[[Log], Machine]
+LoadRules = Callable[[Log], Machine]
+# How many entries of a log that has just been opened are traced, if its round began earlier than that.
+_RECENT_ENTRIES = 40
 
 
-class LogVersion(NamedTuple):
-    """`fed` has had the entries, and `at_decision` has gone on from there to the next decision.
+class EventBatch:
+    """The traced events of some entries, and of what follows them as far as `play_on` goes.
 
+    What happens by itself may be in two batches: it ends one, and opens the next.
+    """
+
+    def __init__(
+        self, start: Replay, entries: Sequence[Entry], play_on: Callable[[Replay], Prospect | None]
+    ) -> None:
+        replay = start.checkpoint()
+        replay.stepper.take_care(Recording.TRACE)
+        self.setting = replay.setting
+        self.lines = {entry.line for entry in entries}
+        self.table_before = replay.stepper.kept_table()
+        self.prospect = None if replay.run(entries) else play_on(replay)
+        self.table_after = replay.state
+        self.events: list[Event] = [event for event in replay.history if not isinstance(event, Fouled)]
+        self._passages: dict[tuple[str, int | None], list[Passage]] = {}
+
+    def passages(self, seat: int | None = None) -> list[Passage]:
+        """The story of the events, for one player or for all."""
+        if (key := (language(), seat)) not in self._passages:
+            self._passages[key] = PublicStoryBuilder(self.setting, seat).tell(self.events, Weight.PLAIN)
+        return self._passages[key]
+
+    def passages_since(self, previous: "EventBatch | None", seat: int | None) -> list[Passage]:
+        """The story without what the previous batch has told already."""
+        old = {(one.round, one.phase, one.text) for one in previous.passages(seat)} if previous else set()
+        return [
+            one
+            for one in self.passages(seat)
+            if one.line in self.lines or (one.round, one.phase, one.text) not in old
+        ]
+
+
+class LogVersion:
+    """A log's text with its replay. It never changes, so a session keeps old ones for undo.
+
+    `after_entries` has played the entries, and `at_decision` has gone on from there to the next decision.
     Where an entry has the `problem`, the two are one.
     """
 
-    layout: Layout
-    script: Script
-    fed: LiveReplay
-    at_decision: LiveReplay
-    problem: Problem | None
+    def __init__(self, layout: Layout, script: Script, resume: "LogVersion | None" = None) -> None:
+        """Plays the script, or only what it adds to that of the version to `resume`."""
+        self.layout, self.script, self.setting = layout, script, script.setting
+        known = len(resume.script.entries) if resume else 0
+        if resume:
+            start = resume.after_entries.checkpoint()
+        else:
+            start = LiveReplay(Replay(script.setting, script.position, Recording.ROLLBACK))
+        self.after_entries: LiveReplay = start
+        self.at_decision = start
+        if problem := self.after_entries.run(script.entries[known:]):
+            must_have_begun(self.after_entries.replay, problem)
+        else:
+            self.at_decision = self.after_entries.checkpoint()
+            problem = self.at_decision.run((), Ending.NEXT_DECISION)
+        self.problem = problem
+        # For a version that was made by `extended`: how many entries there were before, the replay that
+        # had played them, and their batches if those had been traced.
+        self._origin: tuple[int, Replay, list[EventBatch] | None] | None = None
+
+    @classmethod
+    def read(cls, layout: Layout, load: LoadRules) -> "LogVersion":
+        """Reads and plays a whole text. Raises Unreadable if the game can't be begun."""
+        return cls(layout, read_script(layout.log, machine=load(layout.log)))
+
+    def extended(self, layout: Layout, load: LoadRules) -> "LogVersion":
+        """The same as `read`, for a text that only adds entries to this one. Only those are played."""
+        log, script = layout.log, self.script
+        positions = PositionReader(self.setting, log.document)
+        added = read_entries(layout.entries[len(self.layout.entries) :], positions)
+        # The limits are on the whole log, and a position after the moves has changed its lines.
+        needs_whole_log = (
+            positions.counted
+            or log.most_moves > limits.MOVES
+            or (script.position and not layout.ends_with_moves)
+        )
+        if self.problem or needs_whole_log or load(log) is not self.setting.machine:
+            version = LogVersion.read(layout, load)
+        else:
+            version = LogVersion(layout, replace(script, log=log, entries=script.entries + added), self)
+        if not self.problem:
+            version._origin = len(script.entries), self._trace_start(added), vars(self).get("batches")
+        return version
+
+    def before_entry(self, index: int) -> "LogVersion":
+        """The game as it stood before one of the script's entries. Its layout is still the whole text."""
+        return LogVersion(self.layout, replace(self.script, entries=self.script.entries[:index]))
+
+    def before_line(self, line: int) -> "LogVersion":
+        return self.before_entry(sum(entry.line < line for entry in self.script.entries))
+
+    # ---- Where the game stands
 
     @property
     def next_line(self) -> int:
         return len(self.layout.log.document.lines) + 1
 
+    @property
+    def begun_round(self) -> int:
+        """The last round that the entries have begun."""
+        return self.after_entries.begun_round
+
+    @cached_property
+    def table(self) -> State:
+        """The table at the next move that must be written, or where the problem stopped the replay."""
+        return self.at_decision.state if self.problem else next_decision(self.at_decision)
+
+    @property
+    def movers(self) -> list[int]:
+        """The players who are to move on that table."""
+        return [] if self.problem or flow.due(self.table) else flow.movers(self.table)
+
+    @property
+    def has_waiting_moves(self) -> bool:
+        """Whether any move has been written ahead of the other players', and waits for them."""
+        return bool(self.at_decision.replay.waiting)
+
+    def has_waiting_move(self, seat: int) -> bool:
+        return waits(self.at_decision.replay, seat)
+
     def outcome(self) -> Outcome:
-        """What `check` would make of it. There must be no problem."""
-        replay = self.fed.replay.checkpoint()
+        """What `check` would make of the text. There must be no problem."""
+        replay = self.after_entries.replay.checkpoint()
         return conclude(self.script, replay, replay.run((), Ending.RUN_ON))
 
+    @cached_property
+    def final_outcome(self) -> Outcome | None:
+        """The outcome of a game that is over, or has nothing left but moves that a log may leave out."""
+        if self.problem or not all(is_optional(self.table, seat) for seat in self.movers):
+            return None
+        outcome = self.outcome()
+        return outcome if outcome.finished and not outcome.problem else None
 
-def up_to(edition: LogVersion, index: int) -> LogVersion:
-    """The game as it stood before one of the script's entries. Its layout is still the whole text."""
-    script = replace(edition.script, entries=edition.script.entries[:index])
-    fed = LiveReplay(Replay(script.setting, script.position, Recording.ROLLBACK))
-    return _fed(edition.layout, script, fed, script.entries)
+    # ---- What has lately happened. Tracing is slow, so each change traces only what it added.
 
+    @cached_property
+    def batches(self) -> list[EventBatch]:
+        """The events of the last round in which anything was written, and at least the last two batches."""
+        entries = self.script.entries
+        if self.problem or not entries:
+            return []
+        last_line = next(at for at, entry in enumerate(entries) if entry.line == entries[-1].line)
+        known, start, earlier = self._origin or (last_line, None, None)
+        if start is None or earlier is None:
+            batches = self._trace_round(known)
+        else:
+            batches = [*earlier, EventBatch(start, entries[known:], go_to_decision)]
+        self._origin = None
+        last = batches[-1]
+        latest = max((event.round for event in last.events if event.line in last.lines), default=0)
+        return [batch for batch in batches[:-2] if batch.table_after.round >= latest] + batches[-2:]
 
-def replayed(layout: Layout, load: Load, before_line: int | None = None) -> LogVersion:
-    script = read_script(layout.log, machine=load(layout.log))
-    fed = LiveReplay(Replay(script.setting, script.position, Recording.ROLLBACK))
-    return _fed(
-        layout, script, fed, [e for e in script.entries if before_line is None or e.line < before_line]
-    )
+    def _trace_round(self, split: int) -> list[EventBatch]:
+        """Traces the round up to an entry as one batch, and the entries from there on as another."""
+        entries = self.script.entries
+        rounds = (at for at, entry in enumerate(entries[:split]) if isinstance(entry, Round))
+        first = max(0, split - _RECENT_ENTRIES, *rounds)
+        replay, batches = Replay(self.setting, self.script.position, Recording.ROLLBACK), []
+        replay.run(entries[:first])
+        for part in (entries[first:split], entries[split:]):
+            batches.append(EventBatch(replay, part, go_to_decision))
+            replay.run(part)
+        return batches
 
+    def _trace_start(self, added: list[Entry]) -> Replay:
+        """Where to trace added entries from. What led to a decision in mid-round needn't be traced again."""
+        only_moves = all(isinstance(entry, WrittenMove) for entry in added)
+        in_mid_round = self.at_decision.state.round == self.at_decision.begun_round
+        if only_moves and in_mid_round and not self.after_entries.replay.unchecked:
+            return self.at_decision.replay
+        return self.after_entries.replay
 
-def continued(edition: LogVersion, layout: Layout, load: Load) -> LogVersion:
-    """The same as `replayed`, for a text that only adds entries to the edition's. Only those are played."""
-    log, script, known = layout.log, edition.script, len(edition.layout.entries)
-    positions = PositionReader(script.setting, log.document)
-    added = read_entries(layout.entries[known:], positions)
-    # The limits are on the whole log, and a position after the moves has changed its lines.
-    whole = (
-        positions.counted or log.most_moves > limits.MOVES or (script.position and not layout.ends_with_moves)
-    )
-    if edition.problem or whole or load(log) is not script.setting.machine:
-        return replayed(layout, load)
-    return _fed(
-        layout, replace(script, log=log, entries=script.entries + added), edition.fed.checkpoint(), added
-    )
+    def recent_story(self, seat: int | None = None) -> list[list[Passage]]:
+        """What each batch adds to the story, oldest first."""
+        pairs = zip([None, *self.batches], self.batches, strict=False)
+        return [batch.passages_since(previous, seat) for previous, batch in pairs]
 
+    def news(self) -> list[str]:
+        """The news of the last batch."""
+        return [one.text for added in self.recent_story()[-1:] for one in added if one.weight is Weight.NEWS]
 
-def _fed(layout: Layout, script: Script, fed: LiveReplay, entries: list[Entry]) -> LogVersion:
-    if problem := fed.run(entries):
-        must_have_begun(fed.replay, problem)
-        return LogVersion(layout, script, fed, fed, problem)
-    ahead = fed.checkpoint()
-    return LogVersion(layout, script, fed, ahead, ahead.run((), Ending.NEXT_DECISION))
+    def play_ahead(self, seat: int, wanted: MoveKind | None = None) -> EventBatch:
+        """Plays a player's round as far as it has been written, with the others standing still."""
+        return EventBatch(self.after_entries.replay, [], lambda replay: go_to_prospect(replay, seat, wanted))

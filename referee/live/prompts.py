@@ -1,93 +1,186 @@
-"""Who is to do what, in words that never ask for a secret."""
+"""Who is to do what next, and the question that a line leaves open. Neither ever asks for a secret."""
 
 from contextlib import suppress
-from copy import copy
-
-from referee.engine import flow, judge
+from referee.engine import flow
+from referee.engine import judge
 from referee.engine.flow import Offer
-from referee.engine.owed import Owed, Owing, Pattern, owing
+from referee.engine.owed import Owed
+from referee.engine.owed import Owing
+from referee.engine.owed import Pattern
+from referee.engine.owed import owing
+from referee.engine.owed import pattern
 from referee.engine.state import State
 from referee.errors import Unreadable
-from referee.explain.words.owed import decision_text, task_text
+from referee.explain.words.owed import decision_text
+from referee.explain.words.owed import question_text
+from referee.explain.words.owed import task_text
 from referee.explain.words.problems import unknown_name
+from referee.explain.words.speaker import listed
 from referee.i18n import _
+from referee.language.model.ruleset import CHOSEN
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.ruleset import Slot
 from referee.language.model.terms import PASS
-from referee.language.model.values import Unknown, Unseen
-from referee.live.ahead import LiveReplay, next_decision, prospects
-from referee.live.secrets import is_unasked
+from referee.language.model.values import Unknown
+from referee.language.model.values import Unseen
+from referee.language.model.values import is_known
+from referee.live.ahead import LiveReplay
+from referee.live.ahead import go_to_prospect
+from referee.live.ahead import next_decision
+from referee.live.ahead import prospects
+from referee.live.secrets import is_secret
+from referee.live.typed_line import meanings
+from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
-from referee.replay.filling import LeftOutAs, filling
-from referee.replay.problems import Problem, Verdict
+from referee.replay.events import Event
+from referee.replay.filling import LeftOutAs
+from referee.replay.filling import filling
+from typing import NamedTuple
+
+_SHOWN_ANSWERS = 8
 
 
-def _is_legal(state: State, seat: int, offer: Offer) -> bool:
-    """Whether there is any legal way to make the move, as far as they can be listed."""
-    with suppress(Unseen, Unreadable):
-        return bool(judge.legal(state, seat, offer, most=1))
-    return True
+def _may_be_legal(state: State, seat: int, offer: Offer) -> bool:
+    return judge.try_legal(state, seat, offer, most=1) != []
 
 
-def may_pass(state: State, seat: int) -> Offer | None:
-    return next(
-        (o for o in flow.offers(state, seat) if o.kind.name == PASS and _is_legal(state, seat, o)), None
-    )
+def find_pass(state: State, seat: int) -> Offer | None:
+    """The offer to pass, if the player may take it."""
+    passes = (offer for offer in flow.offers(state, seat) if offer.kind.name == PASS)
+    return next((offer for offer in passes if _may_be_legal(state, seat, offer)), None)
 
 
-def may_skip(state: State, seat: int) -> bool:
-    found = filling(state, seat, secrets=False)
+def is_optional(state: State, seat: int) -> bool:
+    """Whether the player's move is one that a log may leave out, as far as is known."""
+    try:
+        found = filling(state, seat, secrets=False)
+    except Unseen:
+        return False
     return found is not None and found.why is LeftOutAs.OPTIONAL
 
 
-def _as_asked(state: State, seat: int, owing: Owing) -> Owed:
-    """All that a player owes as one, without moves that can't be made, and with secrets left open."""
-    choices = [patterns for owed in owing.owed if owed.seat == seat for patterns in owed.choices]
-    legal = [[one for one in patterns if _is_legal(state, seat, one.offer)] for patterns in choices]
-    shown = [
-        [*map(_without_secrets, patterns)] for patterns in (legal if any(legal) else choices) if patterns
-    ]
-    return Owed(seat, shown, bool(may_pass(state, seat) or may_skip(state, seat)))
+def _may_do_nothing(state: State, seat: int) -> bool:
+    return bool(find_pass(state, seat)) or is_optional(state, seat)
 
 
-def _without_secrets(pattern: Pattern) -> Pattern:
+def public_owing(state: State, seats: list[int] | None = None) -> Owing:
+    """What some players, or all who are to move, are asked for: no impossible move, and no secret value."""
+    everything, asked = owing(state), []
+    for seat in seats or flow.movers(state):
+        choices = [patterns for owed in everything.owed if owed.seat == seat for patterns in owed.choices]
+        legal = [[one for one in patterns if _may_be_legal(state, seat, one.offer)] for patterns in choices]
+        shown = [[*map(_hide_secrets, some)] for some in (legal if any(legal) else choices) if some]
+        asked.append(Owed(seat, shown, _may_do_nothing(state, seat)))
+    return everything._replace(owed=asked)
+
+
+def _hide_secrets(pattern: Pattern) -> Pattern:
     kind = pattern.offer.kind
-    unasked = [slot.name for slot in kind.slots if is_unasked(kind, slot)]
-    return pattern._replace(settled=dict.fromkeys(unasked, Unknown()) | pattern.settled)
+    secrets = [slot.name for slot in kind.slots if is_secret(kind, slot)]
+    return pattern._replace(settled=dict.fromkeys(secrets, Unknown()) | pattern.settled)
 
 
-def asked_for(state: State, seats: list[int] | None = None) -> Owing:
-    """What the people at the table are asked for, at a decision."""
-    found = owing(state)
-    return found._replace(owed=[_as_asked(state, seat, found) for seat in seats or flow.movers(state)])
-
-
-def owed_lines(live: LiveReplay) -> list[str]:
-    """The next decision, and what those who are past it can go on with."""
+def prompt_lines(live: LiveReplay) -> list[str]:
+    """Words the next decision, and what those who are past it can go on with."""
     state = next_decision(live)
     if state.ended is not None:
         return [_("nothing more need be written: type 'next' to see how the game ends")]
     writer = Writer(state.setting)
     try:
         flow.settle(state)
-        lines = [decision_text(writer, asked_for(state), notation=True)]
+        lines = [decision_text(writer, public_owing(state), notation=True)]
     except Unseen as unseen:
         message = _("play can't go on from here without {value}")
         return [message.format(value=unknown_name(writer, unseen.unknown))]
     movers = flow.movers(state)
     for seat in [] if state.current.in_turn else [seat for seat in state.seats if seat not in movers]:
-        if ahead := next((p for p in prospects(live, seat) if p.needed), None):
-            task = task_text(writer, _as_asked(ahead.state, seat, owing(ahead.state)), notation=True)
+        if ahead := next((prospect for prospect in prospects(live, seat) if prospect.needed), None):
+            task = task_text(writer, public_owing(ahead.state, [seat]).owed[0], notation=True)
             message = _("{player} can go on to {task}")
             lines.append("  " + message.format(player=state.setting.names[seat], task=task))
-    if all(may_pass(state, seat) or may_skip(state, seat) for seat in movers):
+    if all(_may_do_nothing(state, seat) for seat in movers):
         lines.append("  " + _("type 'next' to move on without it"))
     return lines
 
 
-def without_secrets(problem: Problem, live: LiveReplay) -> Problem:
-    """The problem, with what the players are asked for next in place of all that its replay was owed."""
-    if problem.owing and problem.verdict is Verdict.ILLEGAL:
-        with suppress(Unseen, Unreadable):
-            if flow.due(ahead := next_decision(live)) is None and flow.movers(ahead):
-                problem = copy(problem)
-                problem.owing = asked_for(ahead)
-    return problem
+# ---- Questions
+
+
+class Query(NamedTuple):
+    """A question for the one value that a player's move lacks. The next line may give only that value.
+
+    If the move has been written with the value unknown, it is on a `line`.
+    """
+
+    state: State
+    seat: int
+    pattern: Pattern
+    slot: Slot
+    line: int | None = None
+
+    def text(self) -> str:
+        """Words the question, with the answers if they are few."""
+        writer, offer = Writer(self.state.setting), self.pattern.offer
+        question = question_text(self.state, self.seat, offer)
+        ways = judge.try_legal(self.state, self.seat, offer) if self.slot.supply is CHOSEN else None
+        if not ways or len(ways) > _SHOWN_ANSWERS:
+            return question
+        answers = [writer.value(self.slot.type, way[offer.kind.slots.index(self.slot)]) for way in ways]
+        return _("{member} ({facts})").format(member=question, facts=listed(answers, choice=True))
+
+    def full_line(self, answer: str) -> str | None:
+        """The player's name and the whole move, if the text is an answer."""
+        writer, kind = Writer(self.state.setting), self.pattern.offer.kind
+        words = {slot.name: "" for slot in kind.slots} | {self.slot.name: answer}
+        for slot in (slot for slot in kind.slots if slot.name in self.pattern.settled):
+            words[slot.name] = writer.value(slot.type, self.pattern.settled[slot.name])
+        with suppress(Unreadable):
+            if meanings(writer.setting, move := writer.notation(kind, words)):
+                return f"{writer.setting.names[self.seat]}: {move}"
+        return None
+
+
+def _query(state: State, seat: int) -> Query | None:
+    """The question for a player who has one kind of move, which lacks one value."""
+    offers = flow.offers(state, seat)
+    if not offers or (len(offers[0].ask.choices) if offers[0].ask else len(offers)) > 1:
+        return None
+    asked, kind = pattern(state, seat, offers[0]), offers[0].kind
+    slots = [slot for slot in kind.slots if slot.name not in asked.settled and not is_secret(kind, slot)]
+    return Query(state, seat, asked, slots[0]) if len(slots) == 1 else None
+
+
+def next_query(live: LiveReplay, any_move: bool = False) -> Query | None:
+    """The question for the first move that a rule has asked for, or with `any_move`, for the only mover's."""
+    state = next_decision(live)
+    if state.ended is not None or flow.due(state):
+        return None
+    if state.owed:
+        return _query(state, state.owed[0].seat)
+    for seat in dict.fromkeys(waiting.move.seat for waiting in live.replay.waiting):
+        ahead = None if seat is None else go_to_prospect(live.replay.checkpoint(), seat)
+        if seat is not None and ahead and ahead.offers[0].ask:
+            return _query(ahead.state, seat)
+    return _query(state, movers[0]) if any_move and len(movers := flow.movers(state)) == 1 else None
+
+
+def query_before(live: LiveReplay, move: WrittenMove) -> Query | None:
+    """The question for a move that a rule asks of the same player, and that this one would go past."""
+    if move.seat is None:
+        return None
+    for state, offers, _needed in prospects(live, move.seat):
+        if any(offer.ask for offer in offers):
+            later = state.setting.ruleset.phases[state.phase :]
+            fits = any(kind.name in phase.offers for phase in later for kind, _values in move.parses)
+            answers_it = any(kind is offer.kind for offer in offers for kind, _values in move.parses)
+            return _query(state, move.seat) if fits and not answers_it else None
+    return None
+
+
+def query_for_unknown(before: LiveReplay, moves: list[Event], line: int) -> Query | None:
+    """The question for a line that is one open draw of unknown things, which all can see on the table."""
+    if len(moves) == 1 and (move := moves[0].move) and not is_known(move.values):
+        for state, offers, _needed in prospects(before, move.seat):
+            if offers[0].kind is move.kind and (found := _query(state, move.seat)):
+                return found._replace(line=line) if found.slot.supply is RANDOM else None
+    return None

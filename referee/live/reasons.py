@@ -1,28 +1,31 @@
-"""Why a line was refused, and why the table is as it is."""
+"""Words where a live game stands, why a line was refused, and why the table is as it is."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
 from referee.engine import flow
+from referee.engine.owed import Owing
 from referee.engine.ranking import Result
+from referee.engine.state import State
 from referee.errors import RefereeError, RulesetError, Unreadable
+from referee.explain.checking import verdict_lines
 from referee.explain.fouls import foul_help
-from referee.explain.story import Passage, StoryBuilder, story_lines
+from referee.explain.report import Checked, report
+from referee.explain.story import StoryBuilder, latest_news, passages_about, story_lines
 from referee.explain.words.owed import decision_text
-from referee.explain.words.problems import error_lines, problem_lines, problem_text
+from referee.explain.words.problems import describe_problem, error_lines, foul_lines
 from referee.explain.words.rules import cite, rule_lines, rule_notes
 from referee.i18n import _
 from referee.language.model.terms import Weight
 from referee.language.model.values import Unseen
-from referee.live.ahead import foul_ahead, next_decision
+from referee.live.ahead import LiveReplay, foul_ahead, next_decision
 from referee.live.draft import Refusal
 from referee.live.log_version import LogVersion
-from referee.live.prompts import without_secrets
-from referee.live.requests import Account
+from referee.live.prompts import prompt_lines, public_owing
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.notation.write import Writer
@@ -31,74 +34,115 @@ from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Misfit, Problem, Verdict, WrongRound
 from referee.replay.stepper import Recording
-from referee.text import fold, shorten
+from referee.text import shorten
 
 
-def account(edition: LogVersion, refusal: Refusal, file: str | None = None) -> Account:
-    problem, writer = without_secrets(refusal.problem, refusal.asked_at), Writer(edition.script.setting)
-    found = None
-    # As in `check`, help that fails never takes the place of the verdict.
-    with suppress(Unreadable, Unseen):
-        found = _help(edition, refusal) if problem.verdict is Verdict.ILLEGAL else None
-    lines = list(problem_lines(writer, problem, file, found))
-    if refusal.foreseen:
-        lines.append(
-            "  " + _("this is judged ahead of the other players; if their moves change it, give those first")
-        )
-    message = problem_text(writer, problem)
-    return {
-        "verdict": problem.verdict.value,
-        "line": problem.line,
-        "rule": problem.rule,
-        "message": message,
-        "lines": lines,
-    }
+@dataclass
+class Status:
+    """Where the game stands. Its `lines` give the log's problem, the result, or who is to do what."""
+
+    # None while the log has a problem.
+    table: State | None
+    is_over: bool
+    # Whether players take turns on one board, so that the table is worth a look after every move.
+    has_one_board: bool
+    lines: list[str]
+    line_to_mend: int | None
 
 
-def standing_account(edition: LogVersion, problem: Problem) -> Account:
-    """For the log's own problem. Where a round can't begin, the line to mend is the one that lacks a move."""
-    writer, file = Writer(edition.script.setting), edition.layout.log.file
-    found = account(edition, Refusal(problem, edition.at_decision), file)
-    if problem.owing and (move := short_line(edition, problem)):
-        message = _("a move is missing from this line: {owed}").format(
-            owed=decision_text(writer, problem.owing)
-        )
-        found["line"], found["message"] = move.line, message
-        found["lines"][0] = f"{file}:{move.line}: {_(problem.verdict)}{_(': ')}{message}"
-    return found
+def read_status(version: LogVersion) -> Status:
+    state, line = version.at_decision.state, None
+    try:
+        if version.problem:
+            line, lines = _explain_problem(version, version.problem)
+        else:
+            lines = prompt_lines(version.after_entries) if state.ended is None else result_lines(version)
+    except RulesetError as error:
+        # Looking ahead has met a mistake, which is said, but is no problem of the log's.
+        lines = list(error_lines(error, _("error")))
+    one_board = state.current.in_turn and version.setting.ruleset.grid is not None
+    return Status(None if version.problem else state, state.ended is not None, one_board, lines, line)
 
 
-def short_line(edition: LogVersion, problem: Problem) -> WrittenMove | None:
+def result_lines(version: LogVersion) -> list[str]:
+    outcome = version.outcome()
+    return list(verdict_lines(Checked(report(outcome), outcome), latest_news(outcome)))
+
+
+def _explain_problem(version: LogVersion, problem: Problem) -> tuple[int | None, list[str]]:
+    """The line to mend, and why. Where a round can't begin, that is the line which lacks a move."""
+    file = version.script.log.file
+    lines = _explain_refusal(version, Refusal(problem, version.at_decision), file)
+    if not (problem.owing and (move := _unfinished_line(version, problem))):
+        return problem.line, lines
+    owed = decision_text(Writer(version.setting), problem.owing)
+    message = _("a move is missing from this line: {owed}").format(owed=owed)
+    text = describe_problem(version.script, problem)._replace(line=move.line, message=message)
+    return move.line, [text.headline(file), *lines[1:]]
+
+
+def _unfinished_line(version: LogVersion, problem: Problem) -> WrittenMove | None:
     """The round's last move by the player who keeps the next round from beginning."""
     if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
         return None
-    earlier = [entry for entry in edition.script.entries if entry.line < (problem.line or 0)]
+    earlier = [entry for entry in version.script.entries if entry.line < (problem.line or 0)]
     moves = takewhile(lambda entry: not isinstance(entry, Round), reversed(earlier))
     seat = problem.owing.owed[0].seat
     return next((move for move in moves if isinstance(move, WrittenMove) and move.seat == seat), None)
 
 
-def error_account(error: RefereeError) -> Account:
-    """For what is refused before any move is judged."""
-    verdict, lines = None, [error.message]
-    if isinstance(error, Unreadable):
-        # A place with no file is in what was just typed.
-        placed = isinstance(error, RulesetError) or (error.place and error.place.file)
-        verdict = Verdict.UNREADABLE.value
-        lines = list(error_lines(error if placed else Unreadable(error.message), _("unreadable")))
-    return {"verdict": verdict, "line": None, "rule": None, "message": error.message, "lines": lines}
+def explain_error(version: LogVersion, error: RefereeError) -> list[str]:
+    """Says why a change to this version was refused."""
+    if isinstance(error, Refusal):
+        return _explain_refusal(version, error)
+    if not isinstance(error, Unreadable):
+        return [error.message]
+    # A place with no file is in what was just typed.
+    placed = isinstance(error, RulesetError) or (error.place and error.place.file)
+    return list(error_lines(error if placed else Unreadable(error.message), _("unreadable")))
 
 
-def why_refused(edition: LogVersion, refusal: Refusal) -> Iterator[str]:
+def why_refused(version: LogVersion, refusal: Refusal) -> Iterator[str]:
     """The refusal again, with what the ruleset adds about its rule."""
-    yield from account(edition, refusal)["lines"]
+    yield from _explain_refusal(version, refusal)
     if rule := refusal.problem.rule:
-        yield from (f"  {note}" for note in rule_notes(Writer(edition.script.setting), rule))
+        yield from (f"  {note}" for note in rule_notes(Writer(version.setting), rule))
 
 
-def _help(edition: LogVersion, refusal: Refusal) -> dict[str, Any]:
+def _explain_refusal(version: LogVersion, refusal: Refusal, file: str | None = None) -> list[str]:
+    problem, found = public_problem(refusal.problem, refusal.asked_at), None
+    # As in `check`, help tries moves that nobody has made, so a mistake there leaves the verdict alone.
+    with suppress(RulesetError):
+        found = _foul_help(version, refusal) if problem.verdict is Verdict.ILLEGAL else None
+    lines = list(describe_problem(version.script, problem).lines(file, foul_lines(found or {})))
+    if refusal.foreseen:
+        remark = _("this is judged ahead of the other players; if their moves change it, give those first")
+        lines.append(f"  {remark}")
+    return lines
+
+
+def public_problem(problem: Problem, live: LiveReplay) -> Problem:
+    """The problem, with what the players are asked for next in place of all that its replay was owed."""
+    if problem.owing and problem.verdict is Verdict.ILLEGAL:
+        problem = copy(problem)
+        # The log doesn't reach that decision, so a mistake in the rules there leaves the problem as it is.
+        with suppress(RulesetError):
+            problem.owing = _asked_for(next_decision(live)) or problem.owing
+    return problem
+
+
+def _asked_for(state: State) -> Owing | None:
+    """What the players are asked for, if the table is at a decision and that can be known."""
+    try:
+        return public_owing(state) if flow.due(state) is None and flow.movers(state) else None
+    except Unseen:
+        return None
+
+
+def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
+    """Finds the cause of a foul, and the moves that are legal instead."""
     problem, replay = refusal.problem, refusal.live.replay
-    script = replace(edition.script, entries=refusal.live.entries())
+    script = replace(version.script, entries=refusal.live.entries())
     if refusal.foreseen and problem.move and problem.move.seat is not None:
         # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
         replay = Replay(script.setting, script.position, Recording.TRACE)
@@ -116,36 +160,24 @@ def _help(edition: LogVersion, refusal: Refusal) -> dict[str, Any]:
         # A draw is listed with its values open, which is no line to type.
         found["legal_instead"] = [move for move in found["legal_instead"] if "?" not in move]
     # An earlier move of the refused line has no line in the file to be pointed at.
-    return found | {"because": [one for one in found["because"] if (one["line"] or 0) < edition.next_line]}
+    return found | {"because": [one for one in found["because"] if (one["line"] or 0) < version.next_line]}
 
 
-def why_lines(edition: LogVersion, word: str) -> Iterator[str]:
-    """The last round in which anything happened, or the last that has a word: a piece, player or rule."""
-    teller = StoryBuilder(edition.script.setting)
-    ruleset, history = (
-        teller.ruleset,
-        play(edition.script, Recording.TRACE, Ending.NEXT_DECISION).replay.history,
-    )
-    rule = match_name(ruleset, word, ruleset.rules, "rule")
-    pattern = re.compile(rf"(?<![a-z0-9-]){re.escape(fold(word))}(?![a-z0-9-])")
-    told = teller.tell(
-        [event for event in history if not isinstance(event, Fouled)], Weight.DETAIL if word else Weight.PLAIN
-    )
-    if word:
-        told = [
-            one for one in told if rule in one.rules or (not rule and pattern.search(_searched(teller, one)))
-        ]
-    told = [passage for passage in told if passage.round == told[-1].round]
-    yield from story_lines(told)
-    if rule:
-        yield from rule_lines(teller, rule, all_notes=True)
-    elif told:
-        yield from (cite(ruleset, name) for name in dict.fromkeys(name for one in told for name in one.rules))
+def why_lines(version: LogVersion, word: str) -> Iterator[str]:
+    """Tells the last round in which anything happened, or the last with a piece, player or rule in it."""
+    builder, ruleset = StoryBuilder(version.setting), version.setting.ruleset
+    history = play(version.script, Recording.TRACE, Ending.NEXT_DECISION).replay.history
+    events = [event for event in history if not isinstance(event, Fouled)]
+    story = builder.tell(events, Weight.DETAIL if word else Weight.PLAIN)
+    story = passages_about(builder.speaker, story, word) if word else story
+    story = [passage for passage in story if passage.round == story[-1].round]
+    yield from story_lines(story)
+    if rule := match_name(ruleset, word, ruleset.rules, "rule"):
+        yield from rule_lines(builder.speaker, rule, all_notes=True)
+    elif story:
+        yield from (
+            cite(ruleset, name) for name in dict.fromkeys(name for one in story for name in one.rules)
+        )
     else:
         about = _("nothing has happened yet that has to do with '{word}'").format(word=shorten(word))
         yield about if word else _("nothing has happened yet")
-
-
-def _searched(writer: Writer, passage: Passage) -> str:
-    """A piece may be asked about as a log writes it, and not only as it is spoken."""
-    return fold(" ".join([passage.text, *map(writer.fact, passage.things)]))

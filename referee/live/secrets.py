@@ -1,59 +1,69 @@
 """A table, a move and a story as everybody at the table may see them, whatever secrets the log holds."""
 
 from collections.abc import Iterable
-
-from referee.engine.state import Setting, State, Values
-from referee.engine.trace import Firing, Said
-from referee.explain.story import Passage, StoryBuilder
+from referee.engine.state import Setting
+from referee.engine.state import State
+from referee.engine.state import Values
+from referee.engine.trace import Said
+from referee.explain.steps import Step
+from referee.explain.story import Passage
+from referee.explain.story import StoryBuilder
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot
+from referee.language.model.ruleset import GIVEN
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.ruleset import REVEALED
+from referee.language.model.ruleset import Ruleset
+from referee.language.model.ruleset import Slot
 from referee.language.model.terms import Weight
-from referee.language.model.values import Fact, Unseen, identical, masked
-from referee.logs.entries import Entry, WrittenMove
-from referee.replay.events import Event, Fixed
+from referee.language.model.values import Fact
+from referee.language.model.values import identical
+from referee.language.model.values import masked
+from referee.logs.entries import Entry
+from referee.logs.entries import WrittenMove
+from referee.replay.events import Event
+from referee.replay.events import Fixed
 
 
-def is_unasked(kind: MoveKind, slot: Slot) -> bool:
+def is_secret(kind: MoveKind, slot: Slot) -> bool:
     """Whether the value is a secret, which a log may leave out."""
     return (kind.secret and slot.supply is not GIVEN) or (slot.optional and slot.supply is RANDOM)
 
 
 def public_values(kind: MoveKind, values: Values) -> Values:
+    """A move's values, with the secret ones unknown."""
     return tuple(
-        masked(value, slot.type) if is_unasked(kind, slot) else value
+        masked(value, slot.type) if is_secret(kind, slot) else value
         for slot, value in zip(kind.slots, values, strict=True)
     )
 
 
 def public_table(state: State) -> State:
-    """What is secret from any player is unknown."""
+    """A copy of the table on which what is secret from any player is unknown."""
     table = state.copy()
     for seat, field, holder in table.fields():
-        try:
-            seen = not field.seen or all(state.run(field.seen, seat, viewer) for viewer in state.seats)
-        except Unseen:
-            seen = False
-        if not seen:
+        if field.seen and not all(state.run_or(False, field.seen, seat, viewer) for viewer in state.seats):
             holder[field.index] = masked(holder[field.index], field.type)
     return table
 
 
 def has_secrets(entries: Iterable[Entry]) -> bool:
-    """Whether any of them is a move with its secret written in."""
+    """Whether any entry is a move with its secret written in."""
     parses = (entry.parses[0] for entry in entries if isinstance(entry, WrittenMove))
     return any(not identical(public_values(kind, values), values) for kind, values in parses)
 
 
 def reveal_phase(ruleset: Ruleset) -> int | None:
-    """The first of a round in which secrets are shown."""
+    """The index of a round's first phase in which secrets are shown."""
     reveals = {name for name, kind in ruleset.moves.items() if any(s.supply is REVEALED for s in kind.slots)}
     return next((at for at, phase in enumerate(ruleset.phases) if phase.offers & reveals), None)
 
 
-class Discreet(StoryBuilder):
-    """It tells no secret move. Until a round's reveal, it names no secret thing that a move didn't name.
+class PublicStoryBuilder(StoryBuilder):
+    """Builds a story with no secret move in it.
 
+    Until a round's reveal, it names no secret thing that a move didn't name.
     For one `seat`, it leaves out what happens to the others by itself, unless that is news.
     """
 
@@ -61,51 +71,49 @@ class Discreet(StoryBuilder):
         super().__init__(setting)
         self._seat = seat
         ruleset = self.ruleset
-        self._secret = {
+        self._secret_types = {
             field.type.core.name for field in ruleset.fields.values() if field.seen and not field.noted
         }
-        self._covered = {phase.name for phase in ruleset.phases[: reveal_phase(ruleset) or 0]}
+        self._before_reveal = {phase.name for phase in ruleset.phases[: reveal_phase(ruleset) or 0]}
 
     def tell(
         self, events: Iterable[Event], least: Weight = Weight.DETAIL, paths: bool = False
     ) -> list[Passage]:
         return super().tell((e for e in events if not (e.move and e.move.kind.secret)), least, paths)
 
-    def _entry(self, event: Event) -> tuple[Weight, str] | None:
+    def describe_entry(self, event: Event) -> tuple[Weight, str] | None:
         """A `fix` is told by what the table now has, and not by how it differs."""
         if not isinstance(event, Fixed):
-            return super()._entry(event)
+            return super().describe_entry(event)
         fields, changes = self.ruleset.fields, []
         for seat, name, _key, type_, seen, replayed, *_rest in event.differences:
             if name == "to-move":
-                skipped = listed([self.setting.names[one] for one in replayed if one not in seen])
+                skipped = listed([self.speaker.setting.names[one] for one in replayed if one not in seen])
                 changes += [_("{player}'s move is left out").format(player=skipped)] if skipped else []
             elif name in fields and not fields[name].seen:
-                what = self.owned(seat, self.word_for(name))
-                changes.append(_("{what}: {value}").format(what=what, value=self.value(type_, seen)))
+                what = self.speaker.owned(seat, self.speaker.word_for(name))
+                changes.append(_("{what}: {value}").format(what=what, value=self.speaker.value(type_, seen)))
         if not changes:
             return Weight.PLAIN, _("Play goes on from the real table.")
         return Weight.PLAIN, _("play goes on from the real table ({changes})").format(
             changes=_("; ").join(changes)
         )
 
-    def _is_told(self, event: Event, firing: Firing) -> bool:
-        own = self._seat is None or firing.seat in (self._seat, None)
-        return own or bool(event.move) or any(said.weight is Weight.NEWS for said in firing.said)
+    def includes(self, step: Step) -> bool:
+        own = self._seat is None or step.firing.seat in (self._seat, None)
+        return own or bool(step.event.move) or any(said.weight is Weight.NEWS for said in step.firing.said)
 
-    def _passage(self, event: Event, firing: Firing, said: Said) -> Passage:
+    def censor(self, event: Event, said: Said) -> Said:
+        """Hides secret things before a round's reveal, and in a move that draws one unseen."""
         slots = list(zip(event.move.kind.slots, event.move.values, strict=True)) if event.move else []
-        if event.phase in self._covered or any(
-            slot.optional and slot.supply is RANDOM for slot, _value in slots
-        ):
-            named = [value for slot, value in slots if not (slot.optional and slot.supply is RANDOM)]
+        named = [value for slot, value in slots if not (slot.optional and slot.supply is RANDOM)]
+        if event.phase not in self._before_reveal and len(named) == len(slots):
+            return said
 
-            def shown(fact: Fact) -> Fact:
-                if fact.type.core.name not in self._secret or any(
-                    identical(fact.value, one) for one in named
-                ):
-                    return fact
-                return fact._replace(value=masked(fact.value, fact.type))
+        def hide(fact: Fact) -> Fact:
+            is_public = fact.type.core.name not in self._secret_types
+            if is_public or any(identical(fact.value, value) for value in named):
+                return fact
+            return fact._replace(value=masked(fact.value, fact.type))
 
-            said = said._replace(message=said.message._replace(facts=tuple(map(shown, said.message.facts))))
-        return super()._passage(event, firing, said)
+        return said._replace(message=said.message._replace(facts=tuple(map(hide, said.message.facts))))

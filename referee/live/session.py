@@ -1,30 +1,135 @@
-"""A game in progress: requests in, and replies out."""
+"""A game in progress: the one way to change its log, and to ask where it stands."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, takewhile
+from operator import eq
 from pathlib import Path
-from typing import get_args
+from typing import Any, NamedTuple
 
-from referee.errors import RefereeError, Unreadable
+from referee import limits
+from referee.engine.state import Setting
+from referee.errors import NotSaved, RefereeError
+from referee.explain.words.problems import warning_text
 from referee.i18n import _
-from referee.live import replies, typed_line
-from referee.live.asking import Query, next_query, query_before, query_for_unknown
-from referee.live.complete import completions, open_moves
-from referee.live.draft import Draft, Refusal
-from referee.live.journal import Journal
-from referee.live.log_version import Load
-from referee.live.moving_on import move_on, skip
-from referee.live.reasons import account, error_account, why_lines, why_refused
-from referee.live.requests import Account, EntryKind, Reply, Request
-from referee.live.typed_line import Turn
-from referee.logs.script import machine_for
-from referee.replay.problems import Misfit
-from referee.text import visible
+from referee.live.complete import Completions, complete
+from referee.live.draft import Draft, EntryKind, Refusal
+from referee.live.log_version import LoadRules, LogVersion
+from referee.live.prompts import Query, next_query, query_before, query_for_unknown
+from referee.live.reasons import (
+    Status,
+    explain_error,
+    public_problem,
+    read_status,
+    result_lines,
+    why_lines,
+    why_refused,
+)
+from referee.live.storage import LogFile
+from referee.live.typed_line import TypedMove, checked_text, find_seat
+from referee.logs.edit import Layout, NewEntry
+from referee.logs.entries import Entry, Round, WrittenMove
+from referee.logs.notation.write import Writer
+from referee.logs.script import Script, machine_for
+from referee.logs.spelling import ENTRY_KEYS
+from referee.replay.problems import LogWarning, Misfit, Problem
 
 
-class LiveGame:
-    """It keeps the text of a log, which it calls `name`. Raises Unreadable if that can't be begun.
+class Line(NamedTuple):
+    """An entry of the log as it would be typed, with its line's number."""
 
-    Each new text goes to `save` before it counts, and a RefereeError from there refuses the change.
+    number: int
+    text: str
+
+
+class Explanation(NamedTuple):
+    """Why a change is refused, and whether the session now `asks` a question for what is owed instead."""
+
+    lines: list[str]
+    asks: bool = False
+
+
+@dataclass
+class Change:
+    """What one call did to the log.
+
+    It has the entries that were `removed` and `written`, and the `lines` of those that it had judged.
+    `passed` has the players who could have acted, and whom those went past. `dropped` says why moves
+    that were held for an answer have been refused after all.
+    """
+
+    before: LogVersion
+    after: LogVersion
+    removed: list[Line] = field(default_factory=list)
+    written: list[Line] = field(default_factory=list)
+    lines: range = range(0)
+    passed: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    # Whether play has gone on, so that there may be news; and whether only notes were written.
+    is_forward: bool = False
+    only_notes: bool = False
+
+    @property
+    def affects_status(self) -> bool:
+        """False if nothing was written, or only notes in a log with no problem."""
+        is_idle = self.only_notes and not (self.before.problem or self.after.problem)
+        return self.after is not self.before and not is_idle
+
+    @property
+    def changes_round(self) -> bool:
+        return self.after.at_decision.state.round != self.before.at_decision.state.round
+
+    @property
+    def news(self) -> list[str]:
+        return self.after.news() if self.is_forward else []
+
+    @property
+    def plain_moves(self) -> list[WrittenMove]:
+        """The moves that were written or removed, if the change is only a line of them, with its round."""
+        version, lines, others = (
+            (self.after, self.written, self.removed)
+            if self.is_forward
+            else (self.before, self.removed, self.written)
+        )
+        numbers = [] if others or len(lines) > 2 else [line.number for line in lines]
+        return [one for one in version.script.entries if isinstance(one, WrittenMove) and one.line in numbers]
+
+    @property
+    def waiting(self) -> list[str]:
+        """The new entries that wait for the other players."""
+        return [
+            entry.text if isinstance(entry, WrittenMove) else type(entry).__name__.lower()
+            for entry in ([] if self.after.problem else self.after.at_decision.replay.unchecked)
+            if entry.line in self.lines
+        ]
+
+    @property
+    def overdue_line(self) -> int | None:
+        """An earlier line that was waiting, and has now proved to be the log's problem."""
+        problem = None if self.before.problem else self.after.problem
+        waited = {entry.line for entry in self.before.at_decision.replay.unchecked}
+        return problem.line if problem and problem.line in waited else None
+
+    @property
+    def warnings(self) -> list[LogWarning]:
+        """The warnings on the new entries, and any others that these have brought about."""
+        old, new = (version.at_decision.replay.stepper.warnings for version in (self.before, self.after))
+        # An extended version shares the old warnings, and those needn't be worded to be compared.
+        shared = set(map(id, old))
+        found = [warning for warning in new if self.lines and id(warning) not in shared]
+        if all(warning.line in self.lines for warning in found):
+            return found
+        writer = Writer(self.after.setting)
+        known = {(one.rule, warning_text(writer, one)) for one in old}
+        return [w for w in found if w.line in self.lines or (w.rule, warning_text(writer, w)) not in known]
+
+
+class Session:
+    """Keeps the text of a log called `name`, and perhaps its file. Raises Unreadable if it can't be begun.
+
+    A change is judged on the text that `check` would read, and is saved before it counts. One that is
+    refused, or can't be saved, raises a RefereeError and leaves all as it was.
     """
 
     def __init__(
@@ -32,164 +137,338 @@ class LiveGame:
         text: str,
         name: str,
         folder: Path = Path(),
-        save: Callable[[str], None] = lambda _text: None,
-        load: Load = machine_for,
+        load: LoadRules = machine_for,
+        file: LogFile | None = None,
     ) -> None:
-        self.journal = Journal(text, name, folder, save, load)
+        self.name, self._folder, self._load, self._file = name, folder, load, file
+        self._start(text)
+
+    def _start(self, text: str) -> None:
+        self.version = self._read(Layout(text, self.name, self._folder))
+        self._past: deque[LogVersion] = deque(maxlen=limits.UNDO)
+        self._undone: list[LogVersion] = []
         self._refusal: Refusal | None = None
-        # The last question, and the moves that are held back until their player has answered one.
+        # A question that the last line has raised, and the moves that are held until theirs is answered.
         self._query: Query | None = None
-        self._held: list[Turn] = []
+        self._held: list[TypedMove] = []
+
+    def _read(self, layout: Layout) -> LogVersion:
+        return LogVersion.read(layout, self._load)
+
+    @classmethod
+    def open(cls, file: LogFile, load: LoadRules = machine_for) -> "Session":
+        """Starts a session on a file's text, which saves every change to the file."""
+        return cls(_text_of(file, file.data), file.name, file.path.parent, load, file)
+
+    def refresh(self) -> bool:
+        """Starts again from the file if something else has changed it, and says whether it had."""
+        if not self._file or (data := self._file.read()) == self._file.data:
+            return False
+        self._start(_text_of(self._file, data))
+        self._file.data = data
+        return True
+
+    @property
+    def has_stale_rules(self) -> bool:
+        """Whether a file of the game's rules has changed since the log was replayed."""
+        return self._load(self.script.log) is not self.setting.machine
+
+    # ---- Asking
 
     @property
     def text(self) -> str:
-        return self.journal.edition.layout.text
+        return self.version.layout.text
 
-    def ask(self, request: Request) -> Reply:
-        try:
-            return self._answer(request)
-        except RefereeError as error:
-            return {"refusal": self._refused(error)}
+    @property
+    def setting(self) -> Setting:
+        return self.version.setting
 
-    def _refused(self, error: RefereeError) -> Account:
+    @property
+    def script(self) -> Script:
+        return self.version.script
+
+    @property
+    def problem(self) -> Problem | None:
+        return self.version.problem
+
+    @property
+    def held_moves(self) -> list[str]:
+        """The typed moves that aren't written yet, as their player must answer a question first."""
+        return [move.text for move in self._held]
+
+    def status(self) -> Status:
+        return read_status(self.version)
+
+    def public_problem(self) -> Problem | None:
+        """The log's problem as everybody at the table may hear it."""
+        return public_problem(self.problem, self.version.at_decision) if self.problem else None
+
+    def result(self) -> list[str]:
+        """What `check` would say of the log. It must have no problem."""
+        return result_lines(self.version)
+
+    def question(self) -> str:
+        """The question that the next line may answer with only a value, if there is one."""
+        return query.text() if (query := self._open_query()) else ""
+
+    def _open_query(self) -> Query | None:
+        version = self.version
+        if self._query or version.problem:
+            return self._query
+        held = (query_before(version.after_entries, move.parse(version.setting)) for move in self._held)
+        return next(filter(None, held), None) or next_query(version.after_entries)
+
+    def entries(self) -> list[Line]:
+        return _lines(self.version.layout, range(len(self.version.layout.entries)))
+
+    def entry_text(self, line: int) -> str:
+        """The entry on a line, as it would be typed."""
+        return self.version.layout.source(self._entry_index(line))
+
+    def _entry_index(self, line: int) -> int:
+        layout = self.version.layout
+        found = [index for index in range(len(layout.entries)) if line in layout.lines_of(index)]
+        if not found:
+            raise RefereeError(_("line {line} has no entry of 'moves'").format(line=line))
+        if len(found) > 1:
+            raise RefereeError(_("line {line} has several entries; use an editor for it").format(line=line))
+        return found[0]
+
+    def complete(self, text: str, line: int | None = None, whole_moves: bool = False) -> Completions:
+        """What can come next in a half-typed entry, at the end of the log or on a `line` of it."""
+        return complete(self.version if line is None else self.version.before_line(line), text, whole_moves)
+
+    def explain(self, error: RefereeError) -> Explanation:
+        """Words a refusal, and keeps it for `why`. For a move with no place, it asks what is owed instead."""
         self._refusal = refusal = error if isinstance(error, Refusal) else None
-        if refusal is None:
-            return error_account(error)
-        found, edition = account(self.journal.edition, refusal), self.journal.edition
-        if isinstance(refusal.problem, Misfit) and not edition.problem and not self._held:
-            self._query = next_query(edition.fed, any_move=True)
-            if self._query:
-                found["question"] = self._query.text()
-        return found
+        lines = explain_error(self.version, error)
+        if not (refusal and isinstance(refusal.problem, Misfit)) or self.problem or self._held:
+            return Explanation(lines)
+        self._query = next_query(self.version.after_entries, any_move=True)
+        return Explanation(lines, asks=self._query is not None)
 
-    def _answer(self, request: Request) -> Reply:
-        journal, do, text, line = (
-            self.journal,
-            request.get("do"),
-            request.get("text", ""),
-            request.get("line"),
-        )
-        edition, kind = journal.edition, request.get("kind", "play")
-        # A page's requests come from outside, whatever their type says.
-        if not isinstance(text, str) or not isinstance(line, int | None) or kind not in get_args(EntryKind):
-            raise _not_a_request()
-        if do == "complete":
-            length, words = completions(edition, text)
-            return {"replace": length, "words": words}
-        typed_line.check_text(text := visible(text))
-        match do:
-            case "play":
-                return self._play(text)
-            case "round" | "expect" | "fix" | "note":
-                (draft := journal.draft(past_a_problem=do == "note")).add(do, text)
-                return self._append(draft)
-            case "next":
-                move_on(draft := journal.draft(), edition)
-                return (
-                    self._append(draft)
-                    if draft.entries
-                    else {"lines": replies.result_lines(edition.outcome())}
-                )
-            case "skip":
-                skip(draft := journal.draft(), typed_line.find_seat(draft.setting, text))
-                return self._append(draft)
-            case "undo" | "redo":
-                if do == "redo":
-                    journal.redo()
-                elif line is None:
-                    journal.undo()
-                else:
-                    journal.remove(line)
-                news = [passage.text for passage in journal.recent.news()] if do == "redo" else []
-                return self._changed(replies.after_going_back(edition, journal.edition) | {"news": news})
-            case "mend" if line is not None:
-                return self._mend(line, kind, text)
-            case "entry" if line is not None:
-                return {"entry": edition.layout.source(journal.entry_at(line))}
-            case "list":
-                return {"entries": replies.entries(edition, range(len(edition.layout.entries)))}
-            case "choices":
-                return {"choices": open_moves(edition)}
-            case "table":
-                return self._with_question(replies.table(edition), self._query)
-            case "why":
-                refusal = self._refusal or (edition.problem and Refusal(edition.problem, edition.at_decision))
-                self._refusal = None
-                return {
-                    "lines": list(
-                        why_refused(edition, refusal) if refusal and not text else why_lines(edition, text)
-                    )
-                }
-        raise _not_a_request()
+    def why(self, word: str = "") -> list[str]:
+        """Explains the last refusal or the log's problem; or else the last round that has a word in it."""
+        version, refusal, self._refusal = self.version, self._refusal, None
+        if version.problem and not refusal:
+            refusal = Refusal(version.problem, version.at_decision)
+        return list(why_refused(version, refusal) if refusal and not word else why_lines(version, word))
 
-    def _play(self, text: str) -> Reply:
-        before, query = self.journal.edition, self._query
-        if query and (move := query.move(text)):
+    # ---- Adding entries
+
+    def require_no_problem(self) -> None:
+        """Refuses to go on from a log that has a problem."""
+        if problem := self.problem:
+            message = _("nothing can be judged past line {line}; mend it or undo it first")
+            raise RefereeError(message.format(line=problem.line))
+
+    def _draft(self) -> Draft:
+        self.require_no_problem()
+        return Draft(self.version)
+
+    def play(self, text: str) -> Change:
+        """Writes a typed line of moves, or the answer to the open question.
+
+        A move that would go past a question to its player is held, with the rest of its line.
+        """
+        text, query = checked_text(text), self._open_query()
+        if query and (answered := query.full_line(text)):
             if query.line:
-                return self._mend(query.line, "play", f"{query.state.setting.names[query.seat]}: {move}")
-            text = f"{query.state.setting.names[query.seat]}: {move}"
-        draft = self.journal.draft()
-        turns = draft.turns(text)
-        answered = [turn for turn in self._held if turn.seat == turns[-1].seat or turns[-1].seat is None]
-        held, query = _until_asked(draft, turns)
-        dropped = None
-        if not held:
-            try:
-                held, query = _until_asked(draft, answered)
-            except RefereeError as error:
-                dropped = self._refused(error)
+                return self.mend(query.line, "play", answered)
+            text = answered
+        draft, dropped = self._draft(), []
+        moves = draft.split(text)
+        released = [move for move in self._held if moves[-1].seat in (move.seat, None)]
+        still_held = [move for move in self._held if move not in released]
+        held, query = draft.add_until_asked(moves)
+        if held:
+            held += released if draft.entries else []
         else:
-            held += answered if draft.entries else []
-        reply = self._append(draft, [turn for turn in self._held if turn not in answered] + held)
-        if written := reply.get("written"):
-            query = query or query_for_unknown(before.fed, draft.live.moves, written[-1]["line"])
-        if query:
-            self._query, reply["question"] = query, query.text()
-        if dropped:
-            reply["dropped"] = dropped
-        return reply
+            try:
+                held, query = draft.add_until_asked(released)
+            except RefereeError as error:
+                dropped = explain_error(self.version, error)
+        change = self._append(draft)
+        if change.written and not query:
+            query = query_for_unknown(change.before.after_entries, draft.live.moves, change.written[-1][0])
+        self._query, self._held, change.dropped = query, still_held + held, dropped
+        return change
 
-    def _append(self, draft: Draft, held: list[Turn] | None = None) -> Reply:
-        before, reply = self.journal.edition, Reply()
-        if draft.entries:
-            lines = self.journal.append(draft)
-            reply = replies.after_writing(before, self.journal.edition, draft, lines)
-            reply["news"] = [passage.text for passage in self.journal.recent.news()]
-        return self._changed(reply, self._held if held is None else held)
+    def play_move(self, seat: int, text: str) -> Change:
+        """Writes one whole move of a player."""
+        (draft := self._draft()).add_move(seat, text)
+        return self._append(draft)
 
-    def _mend(self, line: int, kind: EntryKind, text: str) -> Reply:
-        before = self.journal.edition
-        draft, lines = self.journal.mend(line, kind, text)
-        return self._changed(replies.after_writing(before, self.journal.edition, draft, lines))
+    def add(self, kind: EntryKind, text: str) -> Change:
+        """Writes an entry of any kind from its typed text. Only a note may follow a problem."""
+        if kind == "play":
+            return self.play(text)
+        (draft := Draft(self.version) if kind == "note" else self._draft()).add(kind, checked_text(text))
+        return self._append(draft)
 
-    def _changed(self, reply: Reply, held: list[Turn] | None = None) -> Reply:
-        self._refusal, self._held = None, held or []
-        return self._with_question(reply)
+    def fix(self, position: dict[str, Any]) -> Change:
+        """Goes on from what is on the real table."""
+        (draft := self._draft()).add_position("fix", position)
+        return self._append(draft)
 
-    def _with_question(self, reply: Reply, query: Query | None = None) -> Reply:
-        edition, self._query = self.journal.edition, query
-        if not (query or edition.problem):
-            waiting = (query_before(edition.fed, turn.written(edition.script.setting)) for turn in self._held)
-            self._query = next(filter(None, waiting), None) or next_query(edition.fed)
-        if self._query:
-            reply["question"] = self._query.text()
-        if self._held:
-            reply["held"] = [turn.text for turn in self._held]
-        return reply
+    def move_on(self) -> Change | None:
+        """Writes the passes of all who may still act, or else the next round. None at the game's end."""
+        (draft := self._draft()).move_on()
+        return self._append(draft) if draft.entries else None
+
+    def skip(self, player: str) -> Change:
+        """Goes on without a player's move, which was forgotten at the table."""
+        (draft := self._draft()).skip(find_seat(draft.setting, player))
+        return self._append(draft)
+
+    def _append(self, draft: Draft) -> Change:
+        """Writes the draft at the end. The held moves stay."""
+        version, held = self.version, self._held
+        if not draft.entries:
+            self._refusal = self._query = None
+            return Change(version, version)
+        after = version.extended(version.layout.append(draft.entries), self._load)
+        change = self._commit_draft(draft, after, len(version.layout.entries))
+        self._held, change.is_forward = held, True
+        return change
+
+    # ---- Changing earlier entries
+
+    def mend(self, line: int, kind: EntryKind, text: str) -> Change:
+        """Puts a typed entry in place of the one on a line. The later entries are judged again."""
+        layout, index = self.version.layout, self._entry_index(line)
+        earlier = self.version.before_line(layout.lines_of(index)[0])
+        if earlier.problem and earlier.at_decision is earlier.after_entries and kind != "note":
+            raise RefereeError(_("mend line {line} first").format(line=earlier.problem.line))
+        (draft := Draft(earlier)).add(kind, checked_text(text))
+        return self._commit_draft(draft, self._read(layout.replace(index, draft.entries)), index)
+
+    def remove(self, line: int) -> Change:
+        """Takes out the entry on a line."""
+        return self._commit(self._read(self.version.layout.replace(self._entry_index(line), [])))
+
+    def splice(self, start: int, stop: int, new: Sequence[Entry]) -> Change:
+        """Puts moves in place of the script's from `start` up to `stop`. The rest of their lines stays."""
+        entries, layout = self.script.entries, self.version.layout
+        writer = Writer(self.setting)
+        if start == len(entries):
+            return self._commit(self._read(layout.append(_as_written(writer, new))))
+        first, last = (self._entry_index(entries[at].line) for at in (start, max(start, stop - 1)))
+        lines = range(layout.lines_of(first)[0], layout.lines_of(last).stop)
+        before = [entry for entry in entries[:start] if entry.line in lines]
+        after = [entry for entry in entries[stop:] if entry.line in lines]
+        for index in range(last, first, -1):
+            layout = layout.replace(index, [])
+        if all(isinstance(entry, WrittenMove | Round) for entry in after):
+            written = _as_written(writer, [*before, *new, *after])
+        else:
+            written = [*_as_written(writer, new), layout.as_new(first)]
+        return self._commit(self._read(layout.replace(first, written)))
+
+    def rewrite(self, text: str) -> Change:
+        """Replaces the log's whole text."""
+        return self._commit(self._read(Layout(text, self.name, self._folder)))
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past or self.version.layout.entries)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def undo(self, with_round: bool = False) -> Change:
+        """Takes back the last change. Where none is remembered, the last entry goes.
+
+        `with_round`, so does a `round:` line that this would leave at the end.
+        """
+        if not self.can_undo:
+            raise RefereeError(_("there is nothing to undo"))
+        if self._past:
+            change = self._switch_to(self._past[-1])
+            self._past.pop()
+        else:
+            layout = _without_last(self.version.layout)
+            if with_round and layout.entries and ENTRY_KEYS.get(layout.as_new(-1).key or "") == "round":
+                layout = _without_last(layout)
+            change = self._switch_to(self._read(layout))
+        self._undone.append(change.before)
+        return change
+
+    def redo(self) -> Change:
+        if not self._undone:
+            raise RefereeError(_("there is nothing to redo"))
+        change = self._switch_to(self._undone[-1])
+        self._undone.pop()
+        self._past.append(change.before)
+        change.is_forward = True
+        return change
+
+    # ---- Saving
+
+    def _commit_draft(self, draft: Draft, after: LogVersion, index: int) -> Change:
+        """Commits a version that has the draft's entries from that index on, unless one has a problem."""
+        layout = after.layout
+        lines = range(layout.lines_of(index)[0], layout.lines_of(index + len(draft.entries) - 1).stop)
+        # The draft only chose the words. The verdict that counts is on the text that `check` will read.
+        if after.problem and after.problem.line in lines:
+            raise Refusal(after.problem, after.at_decision)
+        written = [Line(line, str(entry)) for line, entry in zip(lines, draft.entries, strict=False)]
+        passed = [after.setting.names[seat] for seat in dict.fromkeys(draft.passed)]
+        change = Change(self.version, after, written=written, lines=lines, passed=passed)
+        change.only_notes = all(entry.key == "note" for entry in draft.entries)
+        return self._commit(after, change)
+
+    def _commit(self, after: LogVersion, change: Change | None = None) -> Change:
+        """Makes a new version the present one, so that it can be undone."""
+        change = self._switch_to(after, change)
+        self._past.append(change.before)
+        self._undone.clear()
+        return change
+
+    def _switch_to(self, after: LogVersion, change: Change | None = None) -> Change:
+        change = change or _compare(self.version, after)
+        if self._file:
+            self._file.save(after.layout.text)
+        self.version, self._refusal, self._query, self._held = after, None, None, []
+        return change
 
 
-def _until_asked(draft: Draft, turns: list[Turn]) -> tuple[list[Turn], Query | None]:
-    """Drafts the moves up to one that must wait for an answer. Gives the rest, and the question."""
-    for at, turn in enumerate(turns):
-        try:
-            draft.move(*turn)
-        except Refusal as refusal:
-            move = refusal.problem.move if isinstance(refusal.problem, Misfit) else None
-            if move and move.seat == turn.seat and (query := query_before(draft.live, move)):
-                return turns[at:], query
-            raise
-    return [], None
+def _text_of(file: LogFile, data: bytes | None) -> str:
+    if data is None:
+        raise NotSaved(_("there is no file {file}").format(file=file.name))
+    return file.decode(data)
 
 
-def _not_a_request() -> Unreadable:
-    return Unreadable(_("a game in progress can't be asked this"))
+def _lines(layout: Layout, indexes: range) -> list[Line]:
+    return [Line(layout.entries[index].line, layout.source(index)) for index in indexes]
+
+
+def _without_last(layout: Layout) -> Layout:
+    return layout.replace(len(layout.entries) - 1, [])
+
+
+def _compare(before: LogVersion, after: LogVersion) -> Change:
+    """Finds the entries that have gone, and those that have come in their place."""
+
+    def count_alike(one: Iterable[Any], other: Iterable[Any]) -> int:
+        return sum(takewhile(bool, map(eq, one, other)))
+
+    old, new = before.layout.entries, after.layout.entries
+    start = count_alike(old, new)
+    end = count_alike(reversed(old[start:]), reversed(new[start:]))
+    removed, written = range(start, len(old) - end), range(start, len(new) - end)
+    return Change(before, after, _lines(before.layout, removed), _lines(after.layout, written))
+
+
+def _as_written(writer: Writer, entries: Sequence[Entry]) -> list[NewEntry]:
+    """Rounds and moves as entries to write, with a player's run of moves on one line."""
+    written = []
+    for seat, run in groupby(entries, lambda one: one.seat if isinstance(one, WrittenMove) else -1):
+        if seat == -1:
+            written += [NewEntry("round", one.number) for one in run if isinstance(one, Round)]
+        else:
+            moves = (one for one in run if isinstance(one, WrittenMove))
+            text = "; ".join(move.text or writer.move(*move.parses[0]) for move in moves)
+            written.append(NewEntry(None if seat is None else writer.setting.names[seat], text))
+    return written

@@ -1,44 +1,59 @@
-"""A log's file: its text in the encoding that it came in, replaced whole or not at all."""
+"""A log's file, which is replaced whole or not at all; and a sheet as a log, so that it can be added to."""
 
-import codecs
 import os
 import sys
+from collections import defaultdict, deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from referee import limits
-from referee.errors import NotSaved
-from referee.files import decode, read_bytes, writing
+from referee.errors import NotSaved, Unreadable, UnreadableLines
+from referee.explain.words.problems import problem_text
+from referee.files import decode_verbatim, read_bytes, writing
 from referee.i18n import _
-
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+from referee.logs.edit import NewEntry, as_written
+from referee.logs.entries import Entry, Round, WrittenMove
+from referee.logs.notation.write import Writer
+from referee.logs.position import write_position
+from referee.logs.read import parse_log
+from referee.logs.script import Script, in_order, read_script
+from referee.logs.write import header_lines
+from referee.replay.driver import Ending, Replay
+from referee.replay.events import Moved, News
+from referee.replay.outcome import Outcome, play
+from referee.resources import cache_path
+from referee.yamlfile import Keys
 
 
 class LogFile:
-    """`data` is what the file held when it was last read or written, and None where there was no file."""
+    """Reads and saves a log in the encoding that it came in, and never over another program's change.
+
+    `data` is what the file held when it was last read or written, and None where there was no file.
+    """
 
     def __init__(self, name: str, folder: Path = Path()) -> None:
         self.name = name
         self.path = folder / name
-        self.data = self.on_disk()
+        self.data = self.read()
         self.has_failed = False
 
-    def on_disk(self) -> bytes | None:
+    def read(self) -> bytes | None:
+        """What is on the disk now."""
         if not os.path.exists(self.path):
             return None
         if not (self.path.is_file() or self.path.is_dir()):
             raise NotSaved(_("{file} isn't an ordinary file").format(file=self.name))
         return read_bytes(self.path, limits.FILE_BYTES)
 
-    def text(self, data: bytes | None) -> str:
-        """With its own line ends, and without the byte order mark."""
-        # Refuses what `check` refuses, in the same words.
-        decode(data := data or b"", self.name)
-        mark = _mark(data)
-        return data[len(mark) :].decode(_MARKS.get(mark, "utf-8"))
+    def decode(self, data: bytes | None) -> str:
+        """The text, with its own line ends."""
+        return decode_verbatim(data or b"", self.name)[0]
 
     def save(self, text: str) -> None:
+        """Raises NotSaved, with the file as it was, unless the text is safely on the disk."""
         try:
             self._save(text)
         except NotSaved:
@@ -46,13 +61,12 @@ class LogFile:
             raise
 
     def _save(self, text: str) -> None:
-        mark = _mark(self.data or b"")
-        data = mark + text.encode(_MARKS.get(mark, "utf-8"))
+        data = decode_verbatim(self.data or b"", self.name)[1].encode(text)
         if len(data) > limits.FILE_BYTES:
             message = _("{file} would be larger than the limit of {limit:,} bytes")
             raise NotSaved(message.format(file=self.name, limit=limits.FILE_BYTES))
         try:
-            with writing(self.path, self._unchanged(Path(os.path.realpath(self.path)).parent)) as out:
+            with writing(self.path, self._if_unchanged()) as out:
                 out.write(data)
         except OSError as error:
             message = _("{file} can't be written: {cause}").format(file=self.name, cause=error.strerror)
@@ -60,31 +74,102 @@ class LogFile:
         self.data = data
 
     @contextmanager
-    def _unchanged(self, folder: Path) -> Iterator[None]:
-        with _changing(folder):
-            if self.on_disk() != self.data:
+    def _if_unchanged(self) -> Iterator[None]:
+        """Guards the rename of a new text over the file, and then puts that on the disk."""
+        folder = os.path.dirname(os.path.realpath(self.path))
+        with _locked(folder):
+            if self.read() != self.data:
                 raise NotSaved(_("{file} has just been changed by another program").format(file=self.name))
             yield
-
-
-def _mark(data: bytes) -> bytes:
-    return next((mark for mark in _MARKS if data.startswith(mark)), b"")
+        # Not every system can sync a folder.
+        with suppress(OSError):
+            handle = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(handle)
+            finally:
+                os.close(handle)
 
 
 @contextmanager
-def _changing(folder: Path) -> Iterator[None]:
-    """Keeps a second recorder out, and then puts the folder's new entry on disk. Not every system can."""
-    if sys.platform == "win32" or not os.access(folder, os.R_OK):
-        yield
-    else:
-        import fcntl
+def _locked(folder: str) -> Iterator[None]:
+    """Keeps this user's other sessions from saving in a folder. The lock's file is in the user's cache.
 
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            with suppress(OSError):
-                fcntl.flock(handle, fcntl.LOCK_EX)
-            yield
-            with suppress(OSError):
-                os.fsync(handle)
-        finally:
-            os.close(handle)
+    Where no lock can be had, as in a browser or with no home folder, the save goes on without one.
+    """
+    with ExitStack() as stack:
+        if sys.platform != "emscripten" and (path := cache_path(f"lock {folder}")):
+            from filelock import FileLock
+
+            with suppress(OSError, NotImplementedError):
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                stack.enter_context(FileLock(path))
+        yield
+
+
+# ---- Sheets
+
+
+def as_log(script: Script, copy_of: str = "") -> str:
+    """Writes a sheet as a log that is judged the same. Raises Unreadable where there is none."""
+    if unread := in_order(script.unread):
+        raise UnreadableLines(unread[0], unread)
+    log, outcome = script.log, play(script)
+    header = {str(key): as_written(value) for key, value in log.keys.items() if key != "moves"}
+    header = dict.fromkeys(("title", "date", "game", "players")) | header | {"copy-of": copy_of}
+    for entries in (script.entries, _in_order_of_play(script)):
+        lines = (f"  - {entry}\n" for entry in _as_written(replace(script, entries=entries)))
+        text = "\n".join(header_lines(header)) + "".join(lines)
+        copy = read_script(parse_log(text.encode(), log.file, log.folder), machine=script.setting.machine)
+        if _verdict(play(copy)) == _verdict(outcome):
+            return text
+    if problem := outcome.problem:
+        raise Unreadable(problem_text(Writer(script.setting), problem), problem.place)
+    message = _(
+        "the order of play in {file} can't be told yet; fill in the rest of its last round, or clear it"
+    )
+    raise Unreadable(message.format(file=log.file))
+
+
+def _verdict(outcome: Outcome) -> object:
+    """All that a sheet and its copy must agree on."""
+    position = write_position(outcome.state) if outcome.begun else None
+    return outcome.verdict, outcome.problem and outcome.problem.rule, position
+
+
+def _in_order_of_play(script: Script) -> list[Entry]:
+    """Sorts each round's moves as they were played. Those that were never played come last."""
+    cells = defaultdict[tuple[int | None, int | None], deque[WrittenMove]](deque)
+    for entry in script.entries:
+        if isinstance(entry, WrittenMove):
+            cells[entry.line, entry.seat].append(entry)
+    ranks: dict[tuple[int, int], int] = {}
+
+    def observe(news: News) -> None:
+        if (
+            isinstance(news, Moved)
+            and news.move
+            and not news.filled
+            and (left := cells[news.line, news.move.seat])
+        ):
+            ranks[left.popleft()[:2]] = len(ranks)
+
+    problem = Replay(script.setting, script.position).run(script.entries, Ending.RUN_ON, observe)
+    if problem and problem.move:
+        ranks.setdefault(problem.move[:2], len(ranks))
+    found: list[Entry] = []
+    for _is_round, group in groupby(script.entries, lambda entry: isinstance(entry, Round)):
+        entries = list(group)
+        moves = [entry for entry in entries if isinstance(entry, WrittenMove)]
+        ordered = iter(sorted(moves, key=lambda move: ranks.get(move[:2], len(ranks))))
+        found += [next(ordered) if isinstance(entry, WrittenMove) else entry for entry in entries]
+    return found
+
+
+def _as_written(script: Script) -> Iterator[NewEntry]:
+    keyed = (entry for entry in script.log.get("moves") if type(entry) is Keys)
+    for seat, run in groupby(script.entries, lambda one: one.seat if isinstance(one, WrittenMove) else None):
+        if seat is None:
+            yield from (NewEntry(*as_written(next(keyed)).popitem()) for _entry in run)
+        else:
+            moves = (one.text for one in run if isinstance(one, WrittenMove))
+            yield NewEntry(script.setting.names[seat], "; ".join(moves))

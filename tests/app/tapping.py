@@ -1,4 +1,4 @@
-"""Using the app as a player does, through its desk or in a browser."""
+"""Using the app as a player does, through its controller or in a browser."""
 
 import base64
 import json
@@ -132,14 +132,14 @@ class Player:
 class AtController(Player):
     """With no browser."""
 
-    def __init__(self, desk, language="en", mark=None):
-        self.desk = desk if isinstance(desk, Controller) else Controller(desk)
+    def __init__(self, controller, language="en", mark=None):
+        self.controller = controller if isinstance(controller, Controller) else Controller(controller)
         self.language, self.mark, self.fields = language, mark, {}
         self.send()
 
     def send(self, **request):
         reply = json.loads(
-            self.desk.answer(json.dumps({"mark": self.mark, "language": self.language, **request}))
+            self.controller.answer(json.dumps({"mark": self.mark, "language": self.language, **request}))
         )
         if reply:
             self.mark, self.html, self.link, self.fields = reply["mark"], reply["html"], reply["link"], {}
@@ -162,7 +162,7 @@ class AtController(Player):
 
     @property
     def file(self):
-        return self.desk.shelf.folder / self.mark["file"]
+        return self.controller.folder.root / self.mark["file"]
 
     @property
     def log(self):

@@ -8,6 +8,7 @@ from samples import BONES
 from tapping import AtController, opened
 
 from referee.app.controller import Controller, NotARequest
+from referee.app.export import site
 
 TAR = (ROOT / "rulesets/variants/tar-pit.rules").read_bytes()
 
@@ -39,7 +40,7 @@ def test_a_log_in_a_code_page_is_told_to_be_utf8(tmp_path):
 
 def test_a_stale_write_is_refused_and_the_page_catches_up(tmp_path):
     one = opened(tmp_path, BONES)
-    other = AtController(one.desk, mark=one.mark)
+    other = AtController(one.controller, mark=one.mark)
     written = one.pick("place", "wall/rising", "e4").log
     assert "wasn't taken: the game has been changed somewhere else" in other.tap("undo").text
     assert other.log == written and "Ann places a rising wall on e4" in other.text
@@ -47,7 +48,7 @@ def test_a_stale_write_is_refused_and_the_page_catches_up(tmp_path):
 
 def test_text_edited_from_an_older_log_never_replaces_the_newer(tmp_path):
     one = opened(tmp_path, BONES)
-    other = AtController(one.desk, mark=one.mark).tap("go keep", "write")
+    other = AtController(one.controller, mark=one.mark).tap("go keep", "write")
     written = one.tap("pick pass").log
     assert "wasn't taken" in other.type("text", BONES + "# mine\n").tap("read").text
     assert other.type("text", BONES + "# mine\n").tap("read").log == BONES + "# mine\n"
@@ -169,5 +170,63 @@ def test_what_no_page_sends_is_refused(tmp_path, data):
         Controller(tmp_path).answer(data)
 
 
-def test_a_bookmark_of_another_version_opens_the_first_screen(tmp_path):
-    assert "go new" in AtController(tmp_path, mark={"screen": "play", "since-renamed": 1}).taps
+@pytest.mark.parametrize(
+    "mark",
+    [
+        {"screen": "play", "since-renamed": 1},
+        {"screen": "gone"},
+        {"screen": []},
+        {"screen": "new", "names": 1},
+    ],
+)
+def test_a_state_that_names_no_game_or_screen_opens_the_first_screen(tmp_path, mark):
+    assert "go new" in AtController(tmp_path, mark=mark).taps
+
+
+@pytest.mark.parametrize(
+    "screen", ["play", "moves", "change", "table", "slips", "keep", "rulebook", "questions"]
+)
+def test_a_state_with_every_screens_keys_leads_to_its_screen_of_its_game(tmp_path, screen):
+    """Release 1.1 stored them so."""
+    game = opened(tmp_path, BONES).mark
+    mark = {
+        "screen": screen,
+        "file": game["file"],
+        "seen": game["seen"],
+        "seat": 1,
+        "whole": False,
+        "entry": 0,
+    }
+    mark |= dict.fromkeys(("held", "text", "question"), "") | {"options": {}, "rulings": {}}
+    mark |= {key: [] for key in ("picks", "past", "undone", "games", "names")}
+    found = AtController(tmp_path, mark=mark).mark
+    assert (found["screen"], found["file"], found["seat"]) == (screen, game["file"], 1)
+
+
+def test_a_variant_with_curly_quotes_is_listed_under_its_game(tmp_path):
+    (tmp_path / "curly.rules").write_text("game “Curly” extends bad-bones\n", "utf-8")
+    player = AtController(tmp_path).tap("go new")
+    assert "variant curly.rules" in player.taps and "game curly.rules" not in player.taps
+    assert "Curly" in player.text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "screen"),
+    [
+        ("if has-line then 1 else 0", "{}", 29, "play"),
+        ("require board[cell] is none", "require {} > 0", 19, "keep"),
+    ],
+)
+def test_a_mistake_in_the_rules_is_shown_at_its_line(tmp_path, old, new, line, screen):
+    rules = (ROOT / "rulesets/tic-tac-toe.rules").read_text(encoding="utf-8")
+    (tmp_path / "mine.rules").write_text(rules.replace(old, new.format("1 / (count(players) - 2)")), "utf-8")
+    player = opened(tmp_path, text := "game: mine.rules\nplayers: [Ann, Bo]\nmoves:\n")
+    assert f"mine.rules, line {line}" in player.text
+    assert (player.mark["screen"], player.log) == (screen, text)
+
+
+def test_the_export_refuses_a_library_that_its_stand_in_was_not_tested_with(run, tmp_path, monkeypatch):
+    monkeypatch.setitem(site._TESTED_WITH_RPDS, "referencing", ("0.1",))
+    result = run("app", "--export", tmp_path / "site")
+    assert result.exit_code == 2 and "install referencing==0.1.*" in result.output
+    assert list(tmp_path.iterdir()) == []

@@ -36,7 +36,7 @@ def test_a_whole_game_by_taps_ends_as_the_engine_played_it(tmp_path, game, count
 def test_whole_turns_ahead_of_the_others_end_the_same(tmp_path):
     played, moves = random_game("bad-bones", THREE, 4)
     player = AtController(tmp_path).start("bad-bones", THREE)
-    player.mark["whole"] = True
+    player.mark["whole_turns"] = True
     player.play_out(moves, THREE)
     assert re.search("Mei: hero ..\n  - Mei: ", player.log)
     report = referee.check(player.file)

@@ -141,7 +141,7 @@ def test_no_taps_make_a_log_that_check_reads_otherwise(tmp_path_factory, text, r
         taps = [tap for tap in player.taps if not tap.startswith(("go home", "go keep", "done"))]
         player.tap(random.choice(random.choice([taps, player.find("pick ") or taps])))
     problem, report = (
-        player.desk.shelf.open(player.mark["file"]).journal.edition.problem,
+        player.controller.folder.open(player.mark["file"]).problem,
         referee.check(player.file),
     )
     assert (report.verdict in ("illegal", "unreadable")) == bool(

@@ -9,7 +9,7 @@ from conftest import ROOT
 import referee
 from referee.cli.record_dialogue import Dialogue
 from referee.i18n import speaking
-from referee.live.recorder import Recorder
+from referee.live.session import Session
 from referee.live.storage import LogFile
 from referee.logs.edit import Layout
 from referee.logs.read import read_log
@@ -37,7 +37,7 @@ class Table:
     def __init__(self, path):
         self.path, self.said = path, []
         self.start = len(read_log(path).get("moves", ()))
-        self.dialogue = Dialogue(Recorder(LogFile(str(path))), self.said.append)
+        self.dialogue = Dialogue(Session.open(LogFile(str(path))), self.said.append)
 
     def __call__(self, *lines):
         self.said.clear()

@@ -6,11 +6,13 @@ import os
 import stat
 
 import pytest
+from filelock import FileLock, Timeout
 
 import referee
 from referee.cli.record_dialogue import Dialogue
-from referee.live.recorder import Recorder
+from referee.live.session import Session
 from referee.live.storage import LogFile
+from referee.resources import cache_path
 
 HEAD = "game: tic-tac-toe\nplayers: [Ann, Bo]\n"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
@@ -133,7 +135,7 @@ def test_a_read_only_log_is_not_replaced(run, write):
 @pytest.fixture
 def talk(write):
     log, said = write(HEAD + "moves:\n  - a1\n"), []
-    return log, Dialogue(Recorder(LogFile(str(log))), said.append).handle, said
+    return log, Dialogue(Session.open(LogFile(str(log))), said.append).handle, said
 
 
 def test_an_edit_made_meanwhile_is_read_and_kept(talk):
@@ -172,3 +174,25 @@ def test_a_full_disk_loses_nothing_and_the_line_can_be_typed_again(talk, monkeyp
     assert (log.read_text(), list(log.parent.iterdir())) == (before, [log])
     type_("b2")
     assert log.read_text() == before + "  - Bo: b2\n"
+
+
+def test_a_save_locks_other_sessions_out_and_leaves_no_file_behind(talk, monkeypatch):
+    log, type_, _said = talk
+    lock, replace = FileLock(cache_path(f"lock {log.resolve().parent}"), timeout=0), os.replace
+
+    def locked_replace(*paths):
+        with pytest.raises(Timeout):
+            lock.acquire()
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", locked_replace)
+    type_("b2")
+    with lock:
+        assert log.read_text().endswith("Bo: b2\n") and list(log.parent.iterdir()) == [log]
+
+
+def test_a_log_is_saved_where_no_lock_can_be_had(talk, monkeypatch):
+    log, type_, _said = talk
+    monkeypatch.setattr("referee.live.storage.cache_path", lambda _key: log / "no folder" / "lock")
+    type_("b2")
+    assert log.read_text().endswith("Bo: b2\n")

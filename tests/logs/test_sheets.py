@@ -13,7 +13,7 @@ from conftest import CASES, ROOT
 from samples import SHEET, workbook
 
 import referee
-from referee.live.from_sheet import as_log
+from referee.live.storage import as_log
 from referee.logs.edit import as_written
 from referee.logs.entries import Fix
 from referee.logs.notation.write import Writer

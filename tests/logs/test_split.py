@@ -3,9 +3,9 @@
 import json
 
 import pytest
+from referee.live.game import LiveGame
 
 import referee
-from referee.live.game import LiveGame
 
 PLAYERS = ["Dr: Who", "Dr"]
 HEAD = f"game: tic-tac-toe\nplayers: {json.dumps(PLAYERS)}\n"

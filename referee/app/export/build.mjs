@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const { loadPyodide } = await import(pathToFileURL(resolve("pyodide/pyodide.mjs")).href);
-const python = await loadPyodide({ env: { PYTHONHASHSEED: "0" } });
+const python = await loadPyodide({ env: { PYTHONHASHSEED: "0", XDG_CACHE_HOME: "/app/cache" } });
 python.mountNodeFS("/scratch", resolve("."));
 try {
   python.runPython(`

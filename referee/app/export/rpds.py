@@ -1,4 +1,4 @@
-"""Stands in for rpds in the browser. jsonschema keeps its few schemas in it, and it is compiled Rust."""
+"""Stands in for rpds in the browser. It is compiled Rust, which jsonschema and referencing need."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -38,6 +38,8 @@ _LIBRARIES = {
     "referencing": ("referencing",),
     "rich": ("rich",),
 }
+# rpds.py has only what these versions of its two users need of rpds.
+_TESTED_WITH_RPDS = {"jsonschema": ("4.26",), "referencing": ("0.37",)}
 _LEFT_OUT = shutil.ignore_patterns(
     "__pycache__", "tests", "benchmarks", "bundled", "static", "*.so", "*.pyd", "*.pyi", "*.c"
 )
@@ -47,14 +49,15 @@ _SECONDS = 900
 
 
 def export(site: Path) -> int:
-    """Gives the size of the site, compressed. An earlier export there is replaced only once all is built."""
+    """Writes the site, and gives its compressed size. An earlier one is replaced only once all is built."""
     if (
         any((site / name).exists() for name in ("index.html", "manifest.json"))
         and not (site / "offline.js").exists()
     ):
         raise Unreadable(_("{folder} has another site in it; give a folder of its own").format(folder=site))
+    _check_users_of_rpds()
     with TemporaryDirectory() as scratch:
-        files = _built(Path(scratch))
+        files = _build(Path(scratch))
     # The page's own text is in the digest too, as it has the first screen.
     digest = hashlib.sha256(b"".join([pages.shell().encode(), *files.values()]))
     folder = f"v-{digest.hexdigest()[:12]}/"
@@ -74,14 +77,22 @@ def export(site: Path) -> int:
     return sum(len(gzip.compress(data, 6)) for data in files.values())
 
 
-def _built(scratch: Path) -> dict[str, bytes]:
+def _check_users_of_rpds() -> None:
+    for name, tested in _TESTED_WITH_RPDS.items():
+        if ".".join((version := metadata.version(name)).split(".")[:2]) not in tested:
+            message = _("the export hasn't been tested with {installed}; install {wanted}, and try again")
+            raise Unreadable(message.format(installed=f"{name} {version}", wanted=f"{name}=={tested[-1]}.*"))
+
+
+def _build(scratch: Path) -> dict[str, bytes]:
+    """Builds the files of one version of the site, by name."""
     npm, node = shutil.which("npm"), shutil.which("node")
     if not (npm and node):
         raise Unreadable(
             _("the export needs npm and Node.js, to fetch and prepare Pyodide; install them, and try again")
         )
     _run([npm, "pack", PYODIDE, "--prefer-offline", "--silent"], scratch)
-    runtime = _unpacked(next(scratch.glob("*.tgz")), scratch / "pyodide")
+    runtime = _unpack_pyodide(next(scratch.glob("*.tgz")), scratch / "pyodide")
     _stage(scratch / "app")
     _run([node, str(_HERE / "build.mjs")], scratch)
     files = [
@@ -108,7 +119,7 @@ def _run(words: list[str], folder: Path) -> None:
         raise Unreadable(message.format(program=Path(words[0]).stem, cause=said)) from None
 
 
-def _unpacked(package: Path, folder: Path) -> Path:
+def _unpack_pyodide(package: Path, folder: Path) -> Path:
     if base64.b64encode(hashlib.sha512(package.read_bytes()).digest()).decode() != _PYODIDE_DIGEST:
         raise Unreadable(_("npm gave another file than {package}, so it isn't used").format(package=PYODIDE))
     folder.mkdir()
@@ -121,6 +132,7 @@ def _unpacked(package: Path, folder: Path) -> Path:
 
 
 def _stage(folder: Path) -> None:
+    """Copies the referee and its libraries, as the browser is to have them."""
     for name in ("referee", *(name for names in _LIBRARIES.values() for name in names)):
         spec = util.find_spec(name)
         assert spec and spec.origin

@@ -22,7 +22,7 @@ function result(request) {
   });
 }
 
-export class GameFolder {
+export class FolderStorage {
   /** @type {IDBDatabase | undefined} */
   #database;
   /** The storage's revision that the folder has, if it is known to have one. @type {string | undefined} */

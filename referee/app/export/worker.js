@@ -1,6 +1,6 @@
 // Runs the referee's Python. No reply leaves until what it wrote is in the browser's storage.
 
-import { GameFolder } from "./storage.js";
+import { FolderStorage } from "./storage.js";
 
 /** @param {string} name */
 const beside = (name) => new URL(name, import.meta.url).href;
@@ -30,6 +30,7 @@ async function start() {
   const answer = python.runPython(`
 import gc, marshal, os, sys
 from compression import zstd
+from pathlib import Path
 gc.disable()
 with open("/referee.bin", "rb") as packed:
     files = marshal.loads(zstd.decompress(packed.read()))
@@ -40,12 +41,13 @@ while files:
     with open(path, "wb", buffering=0) as file:
         file.write(data)
 sys.path.insert(0, "/app")
-from referee.app.export import browser
-browser.begin()
+os.environ["XDG_CACHE_HOME"] = "/app/cache"
+os.mkdir("/games")
+from referee.app.controller import Controller
 gc.enable()
-browser.answer
+Controller(Path("/games")).answer
 `);
-  return { answer: /** @type {(request: string) => string} */ (answer), shelf: new GameFolder(python.FS, "/games") };
+  return { answer: /** @type {(request: string) => string} */ (answer), storage: new FolderStorage(python.FS, "/games") };
 }
 
 const started = start();
@@ -55,11 +57,11 @@ started.catch(reportError);
 async function serve(request) {
   const ready = await started.catch(() => undefined);
   if (!ready) return { failure: "unstarted" };
-  const { answer, shelf } = ready;
+  const { answer, storage } = ready;
   for (;;) {
-    if (!(await shelf.load())) return { failure: "shut" };
+    if (!(await storage.load())) return { failure: "shut" };
     const reply = answer(request);
-    const saving = await shelf.save();
+    const saving = await storage.save();
     if (saving === "saved") return { reply };
     // Where another tab got in first, the request is put again, to the games as they now are.
     if (saving === "failed") request = JSON.stringify({ ...JSON.parse(request), tap: "unsaved" });

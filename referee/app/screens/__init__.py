@@ -1,1 +1,143 @@
-"""One module for each screen: what its taps do, and what its template shows."""
+"""The app's screens. Each has a template, a typed state, and a method `on_verb(word)` for each tap."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, Generic, TypeVar
+
+from referee.app.drawing import TableDrawer
+from referee.app.forms import PartialForm
+from referee.app.picker import Picker
+from referee.app.request import ClientState, Notice, Request, find_choice, out_of_date
+from referee.errors import RefereeError
+from referee.explain.words.speaker import Speaker
+from referee.i18n import _
+from referee.live.session import Session
+
+_UNDO_DEPTH = 30
+
+
+@dataclass
+class PickingState(ClientState):
+    # The keys of the options that have been tapped for a form that isn't filled in yet.
+    picks: list[str] = field(default_factory=list)
+
+
+@dataclass
+class DraftState(PickingState):
+    """A question or a position that taps build up as `text`, with its earlier and its undone versions."""
+
+    text: str = ""
+    past: list[str] = field(default_factory=list)
+    undone: list[str] = field(default_factory=list)
+
+    def set_text(self, text: str) -> None:
+        self.past, self.text, self.undone = [*self.past, self.text][-_UNDO_DEPTH:], text, []
+
+    def deselect(self) -> None:
+        self.picks = []
+
+
+S = TypeVar("S", bound=ClientState)
+P = TypeVar("P", bound=PickingState)
+D = TypeVar("D", bound=DraftState)
+
+
+class Screen(Generic[S]):
+    """A screen for one request. One is made to take the tap, and another to be drawn."""
+
+    template: ClassVar[str]
+    state_type: type[S]
+    # Whether the page keeps the phone awake, and polls for what another phone has written.
+    is_live: ClassVar[bool] = False
+    # Where a tap is about the log as the page shows it: the screen to go to if the log has changed.
+    when_stale: ClassVar[str | None] = None
+
+    def __init__(self, request: Request) -> None:
+        if not isinstance(request.state, self.state_type):
+            request.state = self.state_type(**vars(request.state))
+        self.state: S = request.state
+        self.request, self.folder = request, request.folder
+
+    def tap(self, verb: str, word: str) -> None:
+        handler: Callable[[str], None] | None = getattr(self, f"on_{verb}", None)
+        if handler is None:
+            raise out_of_date()
+        handler(word)
+
+    @property
+    def notice(self) -> Notice | None:
+        return self.request.notice
+
+    @property
+    def link(self) -> str:
+        """What the page's address has after its #."""
+        return ""
+
+
+class LogScreen(Screen[S]):
+    """A screen of one game's log."""
+
+    when_stale = "play"
+
+    @cached_property
+    def session(self) -> Session:
+        return self.folder.open(self.state.file)
+
+    @cached_property
+    def speaker(self) -> Speaker:
+        return Speaker(self.session.setting)
+
+    @cached_property
+    def drawer(self) -> TableDrawer:
+        return TableDrawer(self.session.setting)
+
+    @property
+    def names(self) -> list[str]:
+        return self.session.setting.names
+
+
+class PickingScreen(Screen[P]):
+    """A screen on which taps fill in forms."""
+
+    @property
+    def picker(self) -> Picker:
+        raise NotImplementedError
+
+    def check(self, partial: PartialForm) -> None:
+        """Raises TapRefused for a pick that can't be made."""
+
+    def submit(self, filled: PartialForm, keys: list[str]) -> None:
+        """Takes a form that has been filled in. `keys` are those of the picks before the last."""
+        raise NotImplementedError
+
+    def on_pick(self, key: str) -> None:
+        keys, pick = self.picker.take(key)
+        if pick:
+            self.check(pick.result)
+        if pick and not pick.result.open:
+            self.submit(pick.result, keys)
+        else:
+            self.state.picks = [*keys, key] if pick else keys
+
+    def on_unpick(self, index: str) -> None:
+        keys = self.picker.keys
+        del keys[find_choice(index, range(len(keys)))]
+        self.state.picks = keys
+
+
+class DraftScreen(PickingScreen[D]):
+    """A screen whose taps change a text in its state, and can be undone."""
+
+    def on_undo(self, _word: str) -> None:
+        self._restore(self.state.past, self.state.undone, _("there is nothing to undo"))
+
+    def on_redo(self, _word: str) -> None:
+        self._restore(self.state.undone, self.state.past, _("there is nothing to redo"))
+
+    def _restore(self, source: list[str], kept: list[str], refusal: str) -> None:
+        if not source:
+            raise RefereeError(refusal)
+        kept.append(self.state.text)
+        self.state.text = source.pop()
+        self.state.deselect()

@@ -1,64 +1,211 @@
-"""A dispute with no log: one of the ruleset's questions, whose table is set by taps."""
+"""A dispute with no log: the list of a ruleset's questions, and one whose table is set by taps."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode
 
-from referee.app.asked_table import AskedTable, Part, phrase_text
-from referee.app.catalogue import Box, boxes, toggled, variants_of
-from referee.app.drawing import Easel, Hotspot
-from referee.app.forms import Making
-from referee.app.picker import Picker
-from referee.app.request import Citation, ClientState, among, citation
-from referee.app.screen import Drafting
+from referee.app.drawing import Hotspot, TableDrawer
+from referee.app.forms import Form, PartialForm, deck_cards, with_item
+from referee.app.game_folder import RulesetInfo
+from referee.app.picker import Menu, Picker
+from referee.app.request import ClientState, find_choice
+from referee.app.screens import DraftScreen, DraftState, Screen
 from referee.engine.machine import Machine
-from referee.engine.picture import Panel, picture, specimens
+from referee.engine.picture import Mark, Panel, picture, specimens
+from referee.engine.state import State, Values, same_values
 from referee.errors import RefereeError, Undetermined, Unreadable
 from referee.explain.ask import Ruled, answer, seated, set_table
+from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import Speaker, capitalised
+from referee.i18n import ENGLISH, language
 from referee.language.model.lines import QuestionLine
-from referee.language.model.ruleset import Question
+from referee.language.model.ruleset import Phrase, Question
 from referee.language.model.tree import notes
+from referee.language.model.types import CELL, FLAG
 from referee.language.model.values import Message, left_over
 from referee.logs.notation.questions import Asked, read_question
 from referee.logs.notation.read import reader_for
-from referee.logs.notation.write import title
+from referee.logs.notation.write import Writer, title
 from referee.logs.script import Overrides
-from referee.render.page.highlights import trails
-from referee.render.page.panels import Mat
+from referee.render.page.drawing import PanelDrawing
+from referee.render.page.highlights import trails, values_of
+
+Part = tuple[Phrase, Values]
 
 
-class Side(NamedTuple):
+@dataclass
+class DisputeState(DraftState):
+    """Its `text` is the question as `referee ask` reads it, once any tap has added to its opening."""
+
+    games: list[str] = field(default_factory=list)
+    question: str = ""
+
+
+def state_from_link(link: str) -> DisputeState:
+    """Reads what `DisputeScreen.link` has written."""
+    keys = parse_qs(link)
+    text, question = (keys.get(key, [""])[0] for key in ("ask", "question"))
+    return DisputeState("settle", games=keys.get("game", [""]), text=text, question=question)
+
+
+class QuestionsScreen(Screen[ClientState]):
+    """Lists the questions of the game in hand, or else those of every game."""
+
+    state_type = ClientState
+    template = "questions.html"
+
+    @property
+    def games(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """Each game's title, with the words of each question by its tap."""
+        every = ([info.name] for info in self.folder.rulesets() if info.is_game)
+        for games in [self.folder.games_of(self.state.file)] if self.state.file else every:
+            with suppress(Unreadable):
+                machine = self.folder.machine(games)
+                if questions := machine.ruleset.questions.values():
+                    asked = {f"{one.name} {games[0]}": phrase_text(machine, one.opening) for one in questions}
+                    yield title(machine.ruleset), asked
+
+    def on_ask(self, words: str) -> None:
+        (question, _space, game), file = words.partition(" "), self.state.file
+        games = self.folder.games_of(file) if file else [game]
+        self.request.state = DisputeState("settle", file, games=games, question=question)
+
+
+class QuestionTable:
+    """The table of a question, as the parts that taps add and take away."""
+
+    def __init__(self, machine: Machine, question: Question) -> None:
+        self.machine, self.question = machine, question
+
+    def state(self, parts: list[Part]) -> State:
+        """Sets the table. Raises Unreadable for one that can't exist."""
+        asked = Asked(self.question, parts)
+        return set_table(seated(self.machine, asked, Overrides()), asked).state
+
+    def text(self, parts: list[Part]) -> str:
+        """The question as `referee ask` reads it, or nothing while no tap has add to it."""
+        writer = Writer(specimens(self.machine).setting, ENGLISH)
+        tapped = parts[1:] or any(values for _phrase, values in parts)
+        return ", ".join(writer.move(phrase.kind, values) for phrase, values in parts) if tapped else ""
+
+    def phrases(self, opened: bool) -> dict[str, Phrase]:
+        """The parts to tap, by form. Where the ruleset has words for some, the others are only for typing."""
+        givens = self.question.givens
+        if not opened:
+            return {"opening": self.question.opening}
+        worded = any(phrase.kind.asked for phrase in givens)
+        return {f"part{at}": one for at, one in enumerate(givens) if one.kind.asked or not worded}
+
+    def menu(self, opened: bool) -> Menu:
+        return _cached_menu(self.machine, self.question.name, opened, language())
+
+    def form(self, name: str, phrase: Phrase) -> Form:
+        setting, slots = specimens(self.machine).setting, list(enumerate(phrase.kind.slots))
+        form = Form(name, phrase_text(self.machine, phrase), setting, phrase.kind)
+        form.settled = {at: None for at, slot in slots if slot.optional}
+        form.samples = {at: deck_cards(State(setting), slot.type.core.name) for at, slot in slots}
+        if any(form.type(gap).name == CELL.name for at, _slot in slots for gap in form.gaps(at, 0)):
+            form.brush = lambda values: self._piece_mark(phrase, values)
+        return form
+
+    def _piece_mark(self, phrase: Phrase, values: Values) -> Mark | None:
+        """What the part adds to the picture of an empty table."""
+
+        def marks(parts: list[Part]) -> list[Mark]:
+            return [mark for panel in picture(self.state(parts), [0]) for mark in panel.marks]
+
+        with suppress(RefereeError):
+            return next(iter(left_over(marks([(phrase, values)]), marks([]), repr)), None)
+        return None
+
+    def tap_again(self, parts: list[Part], new: Part) -> list[Part] | None:
+        """The parts after a tap on a piece that is there: it gets each flag in turn, and then goes."""
+        states = [new, *self._with_each_flag(new)]
+        for at, state in enumerate(states):
+            if state in parts:
+                return [*(part for part in parts if part != state), *states[at + 1 : at + 2]]
+        return None
+
+    def _with_each_flag(self, part: Part) -> Iterator[Part]:
+        phrase, values = part
+        for at, slot in enumerate(phrase.kind.slots):
+            if piece := self.machine.ruleset.pieces.get(slot.type.name):
+                flags = [one.index for one in piece.fields if one.type == FLAG and not one.noted]
+                for new in (with_item(values[at], flag, True) for flag in flags):
+                    if not self.machine.objection(piece, new):
+                        yield phrase, tuple(with_item(values, at, new))
+
+    def add(self, parts: list[Part], new: Part) -> list[Part]:
+        """Adds a part. It takes the place of one that it overrules, or that can't share its cell."""
+        phrase, cells = new[0], self._cells(new)
+        try:
+            table = self.state([*parts, new])
+        except Unreadable:
+            parts = [
+                part for part in parts if not (part[0] is phrase and cells and self._cells(part) == cells)
+            ]
+            table = self.state([*parts, new])
+        rest = [part for part in parts if part[0] is not phrase]
+        with suppress(Unreadable):
+            if same_values(self.state([*rest, new]), table):
+                return [*rest, new]
+        return [*parts, new]
+
+    def _cells(self, part: Part) -> list[str]:
+        slots = zip(part[0].kind.slots, part[1], strict=True)
+        return [
+            cell for slot, value in slots for cell in values_of(self.machine.ruleset, slot.type, value, CELL)
+        ]
+
+
+@lru_cache(maxsize=16)
+def _cached_menu(machine: Machine, question: str, opened: bool, _language: str) -> Menu:
+    table = QuestionTable(machine, machine.ruleset.questions[question])
+    return Menu([table.form(name, phrase) for name, phrase in table.phrases(opened).items()])
+
+
+def phrase_text(machine: Machine, phrase: Phrase) -> str:
+    """The ruleset's own words for a part of a question, or else its notation."""
+    speaker = Speaker(specimens(machine).setting)
+    if asked := State(speaker.setting).spoken(phrase.kind.asked, 0, ()):
+        return speaker.say(asked)
+    gaps = {slot.name: "" if slot.optional else "…" for slot in phrase.kind.slots}
+    return capitalised(speaker.notation(phrase.kind, gaps))
+
+
+class ReadingAnswer(NamedTuple):
     """The answer under one reading."""
 
     heading: str
     ruled: Ruled
-    mats: list[Mat]
+    drawings: list[PanelDrawing]
 
 
-class Settling(Drafting):
-    """The bookmark's text is the question as `referee ask` reads it."""
+class DisputeScreen(DraftScreen[DisputeState]):
+    """Sets a question's table by taps, and shows the answer after each."""
 
+    state_type = DisputeState
     template = "dispute.html"
 
     @cached_property
     def machine(self) -> Machine:
-        return self.shelf.machine(self.mark.games)
+        return self.folder.machine(self.state.games)
 
     @cached_property
     def asked(self) -> Asked:
-        """It has no parts until an opening's values have been given."""
-        if self.mark.text:
-            return read_question(reader_for(self.machine, ()), self.mark.text)
+        """The question so far. It has no parts until an opening's values have been given."""
+        if self.state.text:
+            return read_question(reader_for(self.machine, ()), self.state.text)
         questions = self.machine.ruleset.questions
-        question = questions[among(self.mark.question, questions)]
+        question = questions[find_choice(self.state.question, questions)]
         return Asked(question, [] if question.opening.kind.slots else [(question.opening, ())])
 
     @property
     def question(self) -> Question:
-        self.mark.question = self.asked.question.name
+        self.state.question = self.asked.question.name
         return self.asked.question
 
     @cached_property
@@ -66,8 +213,8 @@ class Settling(Drafting):
         return Speaker(seated(self.machine, self.asked, Overrides()), named=False)
 
     @cached_property
-    def easel(self) -> Easel:
-        return Easel(self.speaker.setting)
+    def drawer(self) -> TableDrawer:
+        return TableDrawer(self.speaker.setting)
 
     @property
     def heading(self) -> str:
@@ -79,7 +226,7 @@ class Settling(Drafting):
 
     @property
     def notes(self) -> list[str]:
-        """The ruleset's, on how to fill in an opening."""
+        """The ruleset's notes on how to fill in an opening."""
         lines = self.machine.ruleset.tree.declarations(QuestionLine) if self.prompt else []
         return [
             self.speaker.text(note.text)
@@ -89,13 +236,13 @@ class Settling(Drafting):
         ]
 
     @property
-    def variants(self) -> list[Box]:
-        return variants_of(boxes(self.shelf), self.mark.games)
+    def variants(self) -> list[RulesetInfo]:
+        return self.folder.variants(self.state.games)
 
     @property
     def link(self) -> str:
-        asked = {"ask": self.mark.text} if self.mark.text else {"question": self.mark.question}
-        return urlencode({"game": self.mark.games, **asked}, doseq=True, safe=",")
+        asked = {"ask": self.state.text} if self.state.text else {"question": self.state.question}
+        return urlencode({"game": self.state.games, **asked}, doseq=True, safe=",")
 
     @property
     def parts(self) -> list[tuple[int, str]]:
@@ -108,58 +255,59 @@ class Settling(Drafting):
     # ---- Setting the table
 
     @cached_property
-    def table(self) -> AskedTable:
-        return AskedTable(self.machine, self.question)
+    def table(self) -> QuestionTable:
+        return QuestionTable(self.machine, self.question)
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker(self.table.palettes(opened=bool(self.asked.parts)), self.mark.picks)
+        return Picker(self.table.menu(opened=bool(self.asked.parts)), self.state.picks)
 
     @property
     def prompt(self) -> str:
-        """An opening is shown as far as it has been filled in."""
+        """The question's opening, as far as it has been filled in."""
         if self.asked.parts or not self.picker.forms:
             return ""
-        making = self.picker.taken[-1].making if self.picker.taken else Making(self.picker.forms[0])
-        slots, open_ = making.form.kind.slots, {gaps[0].slot for gaps in making.open}
+        partial = self.picker.taken[-1].result if self.picker.taken else PartialForm(self.picker.forms[0])
+        slots, open_ = partial.form.kind.slots, {gaps[0].slot for gaps in partial.open}
         words = {slots[at].name: "…" for at in open_}
-        for slot, value in zip(slots, making.values(), strict=True):
+        for slot, value in zip(slots, partial.values(), strict=True):
             words.setdefault(slot.name, "" if value is None else self.speaker.value(slot.type, value))
-        return capitalised(self.speaker.notation(making.form.kind, words))
+        return capitalised(self.speaker.notation(partial.form.kind, words))
 
-    def finish(self, making: Making, keys: list[str]) -> None:
-        table, parts, form = self.table, self.asked.parts, making.form
-        new = table.phrases(opened=bool(parts))[form.name], making.values()
-        again = table.tapped_again(parts, new) if any(map(form.is_on_board, making.given)) else None
-        self._write(table.added(parts, new) if again is None else again)
-        self.mark.picks = keys if form.brush else []
+    def submit(self, filled: PartialForm, keys: list[str]) -> None:
+        table, parts, form = self.table, self.asked.parts, filled.form
+        new = table.phrases(opened=bool(parts))[form.name], filled.values()
+        again = table.tap_again(parts, new) if any(map(form.is_on_board, filled.given)) else None
+        self._write(table.add(parts, new) if again is None else again)
+        self.state.picks = keys if form.brush else []
 
     def _write(self, parts: list[Part]) -> None:
         if text := self.table.text(parts):
             self.table.state(read_question(reader_for(self.machine, ()), text).parts)
-        self.redraft(text)
+        self.state.set_text(text)
 
     def on_remove(self, word: str) -> None:
         parts = self.asked.parts
-        at = among(word, range(len(parts)))
+        at = find_choice(word, range(len(parts)))
         self._write([*parts[:at], *parts[at + 1 :]] if at else [])
 
     def on_clear(self, _word: str) -> None:
         self._write([])
-        self.mark.picks = []
+        self.state.picks = []
 
     def on_variant(self, name: str) -> None:
-        games = toggled(self.shelf, self.mark.games, name)
-        if self.mark.text:
-            read_question(reader_for(self.shelf.machine(games), ()), self.mark.text)
-        self.mark.games, self.mark.picks, self.mark.past, self.mark.undone = games, [], [], []
+        find_choice(name, [info.name for info in self.variants])
+        games = self.folder.toggle_variant(self.state.games, name)
+        if self.state.text:
+            read_question(reader_for(self.folder.machine(games), ()), self.state.text)
+        self.state.games, self.state.picks, self.state.past, self.state.undone = games, [], [], []
 
     # ---- The answer
 
     @cached_property
-    def ruling(self) -> Ruled | str:
-        """Or why there is none yet."""
-        if not self.mark.text:
+    def answer(self) -> Ruled | str:
+        """The answer, or the reason why there is none yet."""
+        if not self.state.text:
             return ""
         try:
             return answer(self.speaker.setting, self.asked)
@@ -168,13 +316,13 @@ class Settling(Drafting):
 
     @cached_property
     def _panels(self) -> list[Panel]:
-        """The first player's, and any other on which the question has put something."""
+        """The first player's panel, and any other on which the question has put something."""
         if self.question.move:
-            return [self._things()]
+            return [self._pieces_panel()]
         with suppress(RefereeError):
             shared, first, *others = picture(self.table.state(self.asked.parts))
             _shared, empty, *blank = picture(set_table(self.speaker.setting, Asked(self.question, [])).state)
-            if first.board and not any(form.brush for form in self.table.palettes(opened=True).forms):
+            if first.board and not any(form.brush for form in self.table.menu(opened=True).forms):
                 # No cell was tapped, so where things stand means nothing.
                 marks = [
                     mark._replace(at=None, outside=None) for mark in left_over(first.marks, empty.marks, repr)
@@ -186,8 +334,8 @@ class Settling(Drafting):
             return [panel._replace(facts=[]) for panel in (shared, first, *others)]
         return []
 
-    def _things(self) -> Panel:
-        """A question that makes a move has a table of stand-ins, so only the pieces named are drawn."""
+    def _pieces_panel(self) -> Panel:
+        """Only the pieces that are named, as a question that makes a move has a table of stand-ins."""
         marks = []
         for phrase, values in self.asked.parts:
             for slot, value in zip(phrase.kind.slots, values, strict=True):
@@ -199,61 +347,57 @@ class Settling(Drafting):
                     marks += [mark._replace(row=row, at=None) for mark in found if mark]
         return Panel(None, False, marks, [])
 
-    def _mats(self, ruled: Ruled | str) -> list[Mat]:
+    def _draw(self, ruled: Ruled | str) -> list[PanelDrawing]:
         found, news = [], []
         if isinstance(ruled, Ruled) and ruled.start and ruled.played:
             firings = [firing for event in ruled.played.history for firing in event.firings]
             found = trails(self.machine.ruleset, picture(ruled.start), firings, picture(ruled.played.state))
             news = ruled.news
-        self.easel.make_room(spot for trail in found for spot in trail.spots)
-        mats = [self.easel.mat(panel, found, news) for panel in self._panels]
+        self.drawer.make_room(spot for trail in found for spot in trail.spots)
+        drawings = [self.drawer.draw(panel, found, news) for panel in self._panels]
         known = [
-            mat._replace(
-                rows={n: row for n, row in mat.rows.items() if any(one.token.label != "?" for one in row)}
+            drawn._replace(
+                rows={n: row for n, row in drawn.rows.items() if any(one.token.label != "?" for one in row)}
             )
-            for mat in mats
+            for drawn in drawings
         ]
-        return [mat for mat in known if mat.drawing or mat.rows]
+        return [drawn for drawn in known if drawn.drawing or drawn.rows]
 
     @cached_property
-    def mats(self) -> list[Mat]:
-        return self._mats(self.ruling)
+    def drawings(self) -> list[PanelDrawing]:
+        return self._draw(self.answer)
 
     @property
     def targets(self) -> list[Hotspot]:
-        if not (self.mats and self.mats[0].drawing):
+        if not (self.drawings and self.drawings[0].drawing):
             return []
         # With a brush in hand every cell will do, and lighting them all would hide the paths.
-        return [target._replace(look="plain") for target in self.easel.targets(self.picker, self.mats[0])]
+        return [
+            target._replace(style="plain") for target in self.drawer.targets(self.picker, self.drawings[0])
+        ]
 
     @property
-    def sides(self) -> Iterator[tuple[str, list[Side]]]:
+    def readings(self) -> Iterator[tuple[str, list[ReadingAnswer]]]:
         """Each ruling that matters, with the answer under each of its readings."""
-        if not isinstance(ruled := self.ruling, Ruled):
+        if not isinstance(ruled := self.answer, Ruled):
             return
         for name, ruling in self.machine.ruleset.rulings.items():
             if others := {reading: other for which, reading, other in ruled.others if which == name}:
                 readings = {ruled.setting.rulings[name]: ruled} | others
-                sides = [self._side(ruling.readings[reading], one) for reading, one in readings.items()]
-                yield self.speaker.text(ruling.sentence), sides
+                answers = [
+                    self._reading_answer(ruling.readings[reading], one) for reading, one in readings.items()
+                ]
+                yield self.speaker.text(ruling.sentence), answers
 
-    def _side(self, sentence: str, ruled: Ruled) -> Side:
-        return Side(self.speaker.text(sentence), ruled, [mat for mat in self._mats(ruled) if mat.drawing])
+    def _reading_answer(self, sentence: str, ruled: Ruled) -> ReadingAnswer:
+        return ReadingAnswer(
+            self.speaker.text(sentence), ruled, [drawn for drawn in self._draw(ruled) if drawn.drawing]
+        )
 
     @property
     def rules(self) -> list[Citation]:
         return (
-            [citation(self.speaker, rule) for rule in self.ruling.rules]
-            if isinstance(self.ruling, Ruled)
+            [citation(self.speaker.ruleset, rule) for rule in self.answer.rules]
+            if isinstance(self.answer, Ruled)
             else []
         )
-
-
-def from_link(link: str) -> ClientState:
-    keys = parse_qs(link)
-    return ClientState(
-        "settle",
-        games=keys.get("game", [""]),
-        text=keys.get("ask", [""])[0],
-        question=keys.get("question", [""])[0],
-    )

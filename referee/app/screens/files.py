@@ -1,214 +1,222 @@
-"""Logs and house rules on their way in and out."""
+"""The screens on which logs and house rules come in, go out, and are edited as text."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from referee.app import pages
-from referee.app.catalogue import Box
-from referee.app.catalogue import boxes
-from referee.app.request import ClientState
-from referee.app.request import Notice
-from referee.app.request import Parcel
-from referee.app.request import Request
-from referee.app.request import among
-from referee.app.screen import Screen
-from referee.errors import Mistake
-from referee.errors import RefereeError
-from referee.errors import Unreadable
-from referee.errors import mistakes_in
-from referee.files import decode
-from referee.i18n import _
-from referee.i18n import language
-from referee.language.loader import SUFFIX
-from referee.live.from_sheet import as_log
-from referee.live.session import LiveGame
-from referee.logs.notation.write import title
-from referee.logs.read import NoGame
-from referee.logs.read import RawLog
-from referee.logs.read import YAML_SUFFIXES
-from referee.logs.script import whole_script
-from referee.logs.sheets.rows import WORKBOOK_SUFFIX
-from referee.render.page.steps import Excerpt
-from referee.render.page.steps import excerpt_of
-from referee.render.spreadsheet import csv_file
 from typing import NamedTuple
 
+from referee.app import pages
+from referee.app.request import Attachment, ClientState, Notice, Request, find_choice, place_text
+from referee.app.screens import S, Screen
+from referee.errors import RefereeError, Unreadable, mistakes_in
+from referee.files import decode
+from referee.i18n import _, language
+from referee.language.loader import SUFFIX
+from referee.live.session import Session
+from referee.live.storage import as_log
+from referee.logs.notation.write import title
+from referee.logs.read import NoGame, RawLog
+from referee.logs.script import whole_script
+from referee.logs.sheets.rows import WORKBOOK_SUFFIX
+from referee.render.page.steps import Excerpt, excerpt_of
+from referee.render.spreadsheet import csv_file
 
-class Flaw(NamedTuple):
+
+class MistakeView(NamedTuple):
     where: str
     message: str
     source: Excerpt | None
 
 
-class Texts(Screen):
+class TextScreen(Screen[S]):
     """A screen with a box for a file's text, which is typed, pasted or picked."""
 
     @property
     def text(self) -> str:
-        return self.visit.fields.get("text", "")
+        return self.request.fields.get("text", "")
 
-    def _given(self, otherwise: str) -> tuple[str, str]:
+    def _submitted(self, otherwise: str) -> tuple[str, str]:
         """The file's name and text. One that was picked is put in the box too, to be mended there."""
-        if upload := self.visit.upload:
-            self.visit.fields["text"] = decode(upload.data, upload.name)
+        if upload := self.request.upload:
+            self.request.fields["text"] = decode(upload.data, upload.name)
         return upload.name if upload else otherwise, decode(self.text.encode(errors="replace"), otherwise)
 
     @property
-    def flaws(self) -> list[Flaw]:
-        return [_flaw(mistake) for mistake in self.visit.mistakes]
+    def mistakes(self) -> list[MistakeView]:
+        found = self.request.mistakes
+        return [MistakeView(place_text(one.place), one.message, excerpt_of(one.place)) for one in found]
 
 
-def _flaw(mistake: Mistake) -> Flaw:
-    place = mistake.place
-    where = _("{file}, line {line}").format(file=Path(place.file).name, line=place.line) if place else ""
-    return Flaw(where, mistake.message, excerpt_of(place))
+@dataclass
+class OpenLogState(ClientState):
+    # The name of the file whose text is in the box, and the folder's sheet that it came from, if any.
+    name: str = ""
+    sheet: str = ""
+    # The game of a sheet that names none, and whether that is being asked for.
+    game: str = ""
+    asks_game: bool = False
 
 
-class Opening(Texts):
-    """A sheet is opened as a log of its own.
+class OpenLogScreen(TextScreen[OpenLogState]):
+    """Adds a log to the folder. A sheet is opened as a log of its own."""
 
-    The bookmark's `text` names the file in the box, and `held` is the sheet on the shelf that it came from.
-    Its `games` are for a sheet that names none, and its `question` is set while they are asked for.
-    """
-
+    state_type = OpenLogState
     template = "open_log.html"
 
-    @property
-    def boxes(self) -> list[Box]:
-        return boxes(self.shelf)
-
     def on_read(self, _word: str) -> None:
-        self.mark.held = "" if self.visit.upload else self.mark.held
+        self.state.sheet = "" if self.request.upload else self.state.sheet
         self.open()
 
     def on_game(self, name: str) -> None:
-        self.mark.games = [among(name, [box.name for box in self.boxes])]
+        self.state.game = find_choice(name, [info.name for info in self.folder.rulesets()])
         self.open()
 
     def open(self) -> None:
-        self.mark.question = ""
+        self.state.asks_game = False
         try:
             raw = self._raw()
-            script = whole_script(raw, fence=self.shelf.folder)
-            text = decode(raw.data, raw.file) if raw.rows() is None else as_log(script, self.mark.held)
-            self.visit.mark = ClientState("play", self.shelf.add_log(raw.file, text))
+            script = whole_script(raw, loader=self.folder.loader)
+            text = decode(raw.data, raw.file) if raw.rows() is None else as_log(script, self.state.sheet)
+            self.request.state = ClientState("play", self.folder.add_log(raw.file, text))
         except NoGame:
-            self.mark.question = "game"
+            self.state.asks_game = True
         except Unreadable as error:
-            self.visit.mistakes = mistakes_in(error)
+            self.request.mistakes = mistakes_in(error)
 
     def _raw(self) -> RawLog:
-        """A file that was picked is put in the box too, to be mended there."""
-        if upload := self.visit.upload:
-            self.mark.text, self.mark.games = Path(upload.name).stem, []
-            raw = RawLog(upload.data, upload.name, self.shelf.folder)
+        """Reads the box or the picked file, which is put in the box too, to be mended there."""
+        if upload := self.request.upload:
+            self.state.name, self.state.game = Path(upload.name).stem, ""
+            raw = RawLog(upload.data, upload.name, self.folder.root)
             rows = raw.rows()
             data = csv_file(rows or ()) if upload.name.lower().endswith(WORKBOOK_SUFFIX) else upload.data
-            self.visit.fields["text"] = decode(data, upload.name)
+            self.request.fields["text"] = decode(data, upload.name)
             return raw
-        game = self.mark.games[0] if self.mark.games else None
-        return RawLog(self.text.encode(errors="replace"), self.mark.text or "pasted", self.shelf.folder, game)
+        name, game = self.state.name or "pasted", self.state.game or None
+        return RawLog(self.text.encode(errors="replace"), name, self.folder.root, game)
 
 
-class Keeping(Texts):
+@dataclass
+class GameMenuState(ClientState):
+    # "text" while the log's text is being edited, and "remove" while deleting it waits to be confirmed.
+    mode: str = ""
+    # The digest of the log when its text was put in the box.
+    edited: str = ""
+
+
+class GameMenuScreen(TextScreen[GameMenuState]):
     """All that can be done with one log. Its text can be had however damaged it is."""
 
+    state_type = GameMenuState
     template = "game_menu.html"
+    when_stale = "keep"
 
     @cached_property
-    def game(self) -> LiveGame | None:
+    def session(self) -> Session | None:
+        """The log's session, or None if it can't be opened."""
         try:
-            return self.shelf.open(self.mark.file)
+            return self.folder.open(self.state.file)
         except Unreadable as error:
-            self.visit.mistakes = self.visit.mistakes or mistakes_in(error)
+            self.request.mistakes = self.request.mistakes or mistakes_in(error)
             return None
 
     @property
     def text(self) -> str:
         with suppress(Unreadable):
-            return self.visit.fields.get("text") or decode(self.shelf.read(self.mark.file), self.mark.file)
+            return self.request.fields.get("text") or decode(
+                self.folder.read(self.state.file), self.state.file
+            )
         return ""
 
     @property
     def is_current(self) -> bool:
-        """Whether the box was filled from the log as it still is. The bookmark's text has that digest."""
-        return self.mark.text == self.mark.seen
+        """Whether the box was filled from the log as it still is."""
+        return self.state.edited == self.state.seen
 
     def on_write(self, _word: str) -> None:
-        self.mark.held, self.mark.text = "text", self.mark.seen
+        self.state.mode, self.state.edited = "text", self.state.seen
 
     def on_read(self, _word: str) -> None:
-        name, text = self._given(self.mark.file)
-        game = self.game if self.is_current else None
+        name, text = self._submitted(self.state.file)
+        session = self.session if self.is_current else None
         try:
-            if game:
-                game.journal.rewrite(text)
+            if session:
+                session.rewrite(text)
             # A log that is damaged, or has been changed meanwhile, stays as it is beside the copy.
-            self.visit.mark = ClientState("play", self.mark.file if game else self.shelf.add_log(name, text))
+            self.request.state = ClientState(
+                "play", self.state.file if session else self.folder.add_log(name, text)
+            )
         except Unreadable as error:
-            self.visit.mistakes = mistakes_in(error)
+            self.request.mistakes = mistakes_in(error)
 
     def on_ask(self, word: str) -> None:
-        self.mark.held = among(word, ["remove", ""])
+        self.state.mode = find_choice(word, ["remove", ""])
 
     def on_remove(self, _word: str) -> None:
-        self.shelf.remove(self.mark.file)
-        self.visit.notice = Notice(_("{file} is deleted.").format(file=self.mark.file), "good")
-        self.visit.mark = ClientState()
+        self.folder.remove(self.state.file)
+        self.request.notice = Notice(_("{file} is deleted.").format(file=self.state.file), "good")
+        self.request.state = ClientState()
 
 
-def parcel(visit: Request, what: str) -> Parcel:
+def download(request: Request, what: str) -> Attachment:
     """The log as it is kept, or its replay page."""
-    name = visit.mark.file
-    if among(what, ["log", "replay"]) == "log":
-        return Parcel(name, visit.shelf.read(name))
+    name = request.state.file
+    if find_choice(what, ["log", "replay"]) == "log":
+        return Attachment(name, request.folder.read(name))
     # Imported late: it brings in all that explains a game.
     from referee.render.page.replay_page import render
 
-    page = render(visit.shelf.open(name).journal.edition.script, pages.environment(language()))
-    return Parcel(f"{Path(name).stem}.html", page.encode(errors="replace"))
+    page = render(request.folder.open(name).script, pages.environment(language()))
+    return Attachment(f"{Path(name).stem}.html", page.encode(errors="replace"))
 
 
-class OwnRules(Texts):
+@dataclass
+class OwnRulesState(ClientState):
+    # The file that another tap will delete.
+    removing: str = ""
+
+
+class OwnRulesScreen(TextScreen[OwnRulesState]):
+    """Checks and adds the players' own rulesets, and deletes those that nothing needs."""
+
+    state_type = OwnRulesState
     template = "own_rules.html"
 
     @property
     def files(self) -> list[str]:
-        return [path.name for path in self.shelf.own_rules()]
+        return [path.name for path in self.folder.own_rules()]
 
     def on_read(self, _word: str) -> None:
         from referee.authoring.lint import warnings_of
 
         try:
-            wanted, text = self._given("house-rules.rules")
+            wanted, text = self._submitted("house-rules.rules")
         except Unreadable as error:
-            self.visit.mistakes = mistakes_in(error)
+            self.request.mistakes = mistakes_in(error)
             return
         # Games lean on a file as it is, so another of its name is kept beside it.
-        same = [path.name for path in self.shelf.own_rules() if path.read_bytes() == text.encode()]
-        name = same[0] if same else self.shelf.add(wanted, SUFFIX, text)
+        same = [path.name for path in self.folder.own_rules() if path.read_bytes() == text.encode()]
+        name = same[0] if same else self.folder.add(wanted, SUFFIX, text)
         try:
-            machine = self.shelf.machine([name])
+            machine = self.folder.machine([name])
         except Unreadable as error:
             if not same:
-                self.shelf.remove(name, (SUFFIX,))
-            self.visit.mistakes = mistakes_in(error)
+                self.folder.remove(name, (SUFFIX,))
+            self.request.mistakes = mistakes_in(error)
             raise RefereeError(_("These rules have mistakes, so they weren't added.")) from None
-        self.visit.fields, self.visit.mistakes = {}, warnings_of(machine)
+        self.request.fields, self.request.mistakes = {}, warnings_of(machine)
         message = _("{game} is added as {file}. Pick it when you start a game.")
-        remark = _("It can be played, but look at the warnings.") if self.visit.mistakes else ""
-        self.visit.notice = Notice(
+        remark = _("It can be played, but look at the warnings.") if self.request.mistakes else ""
+        self.request.notice = Notice(
             message.format(game=title(machine.ruleset), file=name), "good", remark=remark
         )
 
     def on_remove(self, name: str) -> None:
-        among(name, self.files)
-        headers = (self.shelf.label(log).header for log in self.shelf.names(YAML_SUFFIXES))
-        rules = (path.read_bytes() for path in self.shelf.own_rules())
-        if any(header and name in header.games for header in headers) or any(
-            f'"{name}"'.encode() in data for data in rules
-        ):
+        find_choice(name, self.files)
+        is_played = any(name in header.games for header in self.folder.headers())
+        if is_played or any(f'"{name}"'.encode() in path.read_bytes() for path in self.folder.own_rules()):
             raise RefereeError(_("{file} is kept, as a game or other rules need it.").format(file=name))
-        if self.mark.held == name:
-            self.shelf.remove(name, (SUFFIX,))
-        self.mark.held = "" if self.mark.held == name else name
+        if self.state.removing == name:
+            self.folder.remove(name, (SUFFIX,))
+        self.state.removing = "" if self.state.removing == name else name

@@ -1,32 +1,48 @@
 """The list of the moves, and the table at an earlier one, where it can be changed."""
 
 from collections import defaultdict
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cached_property
+from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
-
-from referee.app.forms import Making
-from referee.app.player_view import DecisionPoint, PlayerView, standstill
-from referee.app.request import Notice, among, out_of_date
-from referee.app.screen import AtTable
-from referee.app.screens.table import Table
-from referee.app.screens.trouble import move_text
+from referee import limits
+from referee.app.forms import PartialForm
+from referee.app.player_view import PlayerView
+from referee.app.player_view import player_view
+from referee.app.request import ClientState
+from referee.app.request import Notice
+from referee.app.request import find_choice
+from referee.app.request import out_of_date
+from referee.app.screens import LogScreen
+from referee.app.screens import PickingState
+from referee.app.screens.play import TableScreen
+from referee.app.screens.play import move_text
 from referee.errors import RefereeError
 from referee.explain.words.owed import round_text
+from referee.explain.words.speaker import Speaker
 from referee.explain.words.speaker import capitalised
-from referee.i18n import _, language
+from referee.i18n import _
 from referee.language.model.terms import Weight
-from referee.live.log_version import up_to
-from referee.live.recent import Recent
-from referee.live.secrets import Discreet
-from referee.logs.entries import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
+from referee.live.log_version import LogVersion
+from referee.live.secrets import PublicStoryBuilder
+from referee.logs.entries import Entry
+from referee.logs.entries import Fix
+from referee.logs.entries import Round
+from referee.logs.entries import Unread
+from referee.logs.entries import WrittenMove
+from referee.logs.entries import WrittenNote
+from referee.logs.script import Script
 from referee.replay.driver import Ending
-from referee.replay.events import Automatic, Event, Fixed, Moved
+from referee.replay.events import Automatic
+from referee.replay.events import Event
+from referee.replay.events import Fixed
+from referee.replay.events import Moved
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
+from typing import NamedTuple
 
 
-class Happening(NamedTuple):
+class HistoryRow(NamedTuple):
     """An entry of the script, by its index, or a piece of news, which has none."""
 
     round: int
@@ -36,50 +52,55 @@ class Happening(NamedTuple):
     seat: int | None = None
 
 
-class History(AtTable):
+class HistoryScreen(LogScreen[ClientState]):
+    state_type = ClientState
+    when_stale = "moves"
     template = "history.html"
 
     @property
-    def rounds(self) -> list[tuple[str, list[Happening]]]:
-        """The newest first."""
-        by_round = groupby(_happenings(self.journal.recent, language()), lambda one: one.round)
+    def rounds(self) -> list[tuple[str, list[HistoryRow]]]:
+        """Each round's heading and rows, the newest round first."""
+        by_round = groupby(_history_rows(self.session.script), lambda one: one.round)
         return [(capitalised(round_text(number)), list(found)) for number, found in by_round][::-1]
 
 
-@lru_cache(maxsize=2)
-def _happenings(recent: Recent, _language: str) -> list[Happening]:
-    script = recent.edition.script
-    teller, history = (
-        Discreet(script.setting),
-        play(script, Recording.TRACE, Ending.NEXT_DECISION).replay.history,
-    )
+def _history_rows(script: Script) -> list[HistoryRow]:
+    """A row for each entry but `round`, each followed by the news that it led to."""
+    builder, speaker = PublicStoryBuilder(script.setting), Speaker(script.setting)
+    history = play(script, Recording.TRACE, Ending.NEXT_DECISION).replay.history
     played: dict[int | None, list[Event]] = defaultdict(list)
     # Each piece of news follows the last written move before it.
-    news: dict[Event | None, list[Happening]] = defaultdict(list)
+    news: dict[Event | None, list[HistoryRow]] = defaultdict(list)
     last = None
     for event in history:
         if isinstance(event, Fixed) or (isinstance(event, Moved) and not event.filled):
             played[event.line].append(last := event)
         sayings = (said for firing in event.firings for said in firing.said)
         if isinstance(event, Moved | Automatic) and any(said.weight is Weight.NEWS for said in sayings):
-            news[last] += [Happening(event.round, one.text) for one in teller.tell([event], Weight.NEWS)]
+            news[last] += [HistoryRow(event.round, one.text) for one in builder.tell([event], Weight.NEWS)]
     found, round_ = news[None], history[0].round
     for at, entry in enumerate(script.entries):
         own = played[entry.line].pop(0) if played[entry.line] else None
         round_ = entry.number if isinstance(entry, Round) else own.round if own else round_
         if own:
-            told = [one for one in teller.tell([own], Weight.PLAIN) if one.weight is Weight.PLAIN]
-            text = next((one.text for one in told if one.about_a_player), told[0].text if told else "")
+            passages = [one for one in builder.tell([own], Weight.PLAIN) if one.weight is Weight.PLAIN]
+            text = next(
+                (one.text for one in passages if one.about_a_player), passages[0].text if passages else ""
+            )
             seat = own.move.seat if own.move else None
-            found += [Happening(round_, text or _untold(teller, entry), at, entry.line, seat), *news[own]]
+            found += [
+                HistoryRow(round_, text or _entry_text(speaker, entry), at, entry.line, seat),
+                *news[own],
+            ]
         elif not isinstance(entry, Round):
-            found.append(Happening(round_, _untold(teller, entry), at, entry.line))
+            found.append(HistoryRow(round_, _entry_text(speaker, entry), at, entry.line))
     return sorted(found, key=lambda one: one.round)
 
 
-def _untold(teller: Discreet, entry: Entry) -> str:
+def _entry_text(speaker: Speaker, entry: Entry) -> str:
+    """Words an entry as it is written, for one that has no story."""
     if isinstance(entry, WrittenMove):
-        return move_text(teller, entry)
+        return move_text(speaker, entry)
     if isinstance(entry, WrittenNote):
         return _("note: {text}").format(text=entry.text)
     if isinstance(entry, Unread):
@@ -89,23 +110,36 @@ def _untold(teller: Discreet, entry: Entry) -> str:
     )
 
 
-class Changing(Table):
-    """The later entries stay, and are judged again."""
+@dataclass
+class ChangeState(PickingState):
+    # The index of the script's entry that is being changed.
+    entry: int = 0
 
+
+class ChangeMoveScreen(TableScreen[ChangeState]):
+    """Changes an earlier entry, on the table as it was then. The later ones stay, and are judged again."""
+
+    state_type = ChangeState
     template = "change_move.html"
     adds = False
 
+    def choose(self, entry: str, seat: str | None = None) -> None:
+        """Takes the entry and the player that a tap names."""
+        self.state.entry = find_choice(entry, range(len(self.session.script.entries)))
+        if seat is not None:
+            self.state.seat = find_choice(seat, range(limits.PLAYERS))
+
     @cached_property
     def entry(self) -> Entry:
-        entries = self.edition.script.entries
-        return entries[among(str(self.mark.entry), range(len(entries)))]
+        entries = self.session.script.entries
+        return entries[find_choice(str(self.state.entry), range(len(entries)))]
 
-    @property
-    def game(self) -> DecisionPoint:
-        game = standstill(_before(self.journal.recent, self.mark.entry))
-        if problem := game.edition.problem:
-            raise RefereeError(_("mend line {line} first").format(line=problem.line))
-        return game
+    @cached_property
+    def version(self) -> LogVersion:
+        version = _before(self.session.version, self.state.entry)
+        if version.problem:
+            raise RefereeError(_("mend line {line} first").format(line=version.problem.line))
+        return version
 
     @property
     def move(self) -> WrittenMove | None:
@@ -114,57 +148,53 @@ class Changing(Table):
     @property
     def seat(self) -> int:
         if self.move and not self.adds:
-            return next(iter(self.game.movers), 0) if self.move.seat is None else self.move.seat
+            return next(iter(self.version.movers), 0) if self.move.seat is None else self.move.seat
         return super().seat
 
     @cached_property
-    def vantage(self) -> PlayerView:
+    def view(self) -> PlayerView:
         kinds = [kind for kind, _values in self.move.parses] if self.move and not self.adds else []
-        vantages = (self.game.vantage(self.seat, kind) for kind in kinds)
-        return next((one for one in vantages if one.moves.forms), None) or self.game.vantage(self.seat)
+        views = (player_view(self.version, self.seat, kind) for kind in kinds)
+        return next((one for one in views if one.moves.forms), None) or player_view(self.version, self.seat)
 
     @property
     def can_tap(self) -> bool:
-        """A secret move, or one that has no place, can only be taken out."""
+        """Whether a move can be tapped here. A secret one, or one with no place, can only be taken out."""
         secret = self.move and any(kind.secret for kind, _values in self.move.parses)
-        offered = self.move and any(
-            kind.name in self.vantage.moves.offers for kind, _values in self.move.parses
-        )
-        return bool(self.vantage.moves.forms if self.adds else offered and not secret)
+        offered = self.move and any(kind.name in self.view.moves.offers for kind, _values in self.move.parses)
+        return bool(self.view.moves.forms if self.adds else offered and not secret)
 
     @property
-    def was(self) -> str:
-        return _untold(Discreet(self.edition.script.setting), self.entry)
+    def old_text(self) -> str:
+        return _entry_text(self.speaker, self.entry)
 
-    def finish(self, making: Making, keys: list[str]) -> None:
+    def submit(self, filled: PartialForm, keys: list[str]) -> None:
         if not self.can_tap:
             raise out_of_date()
-        new, at = (
-            WrittenMove(self.entry.line, 0, self.seat, "", [(making.form.kind, making.values())]),
-            self.mark.entry,
-        )
-        self.journal.splice(at, at if self.adds else at + 1, [new])
+        new = WrittenMove(self.entry.line, 0, self.seat, "", [(filled.form.kind, filled.values())])
+        self.session.splice(self.state.entry, self.state.entry + (0 if self.adds else 1), [new])
         self._leave(_("Written: {move}. The later moves stay.").format(move=move_text(self.speaker, new)))
 
     def on_remove(self, _word: str) -> None:
-        was = self.was
-        self.journal.splice(self.mark.entry, self.mark.entry + 1, []) if self.move else self.journal.remove(
-            self.entry.line
-        )
-        self._leave(_("Taken out: {change}").format(change=was))
+        old_text = self.old_text
+        if self.move:
+            self.session.splice(self.state.entry, self.state.entry + 1, [])
+        else:
+            self.session.remove(self.entry.line)
+        self._leave(_("Taken out: {change}").format(change=old_text))
 
     def _leave(self, said: str) -> None:
-        self.mark.seat = None
-        self.visit.go("play")
-        self.visit.notice = Notice(said, "good")
+        self.state.seat = None
+        self.request.go("play")
+        self.request.notice = Notice(said, "good")
 
 
-class Adding(Changing):
-    """A move that is missing before an entry."""
+class AddMoveScreen(ChangeMoveScreen):
+    """Adds a move that is missing before an entry."""
 
     adds = True
 
 
 @lru_cache(maxsize=4)
-def _before(recent: Recent, index: int) -> Recent:
-    return Recent(up_to(recent.edition, index))
+def _before(version: LogVersion, index: int) -> LogVersion:
+    return version.before_entry(index)

@@ -1,57 +1,169 @@
-"""The first screen: the ways in, and the games that have been kept."""
+"""The first screen, and the two that only read: the rulebook and the standings."""
 
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
-from referee.app.catalogue import boxes
-from referee.app.game_folder import Label
-from referee.app.request import ClientState, Parcel, among
-from referee.app.screen import Screen
-from referee.app.screens.files import Opening
+from referee.app.game_folder import GameFolder, LogSummary, RulesetInfo
+from referee.app.request import Attachment, ClientState, find_choice
+from referee.app.screens import Screen
+from referee.app.screens.files import OpenLogScreen, OpenLogState
 from referee.explain.words.owed import round_text
-from referee.i18n import _
-from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES
+from referee.i18n import _, language
+from referee.language.loader import SUFFIX
+from referee.live.typed_line import checked_text
+from referee.logs.notation.write import title
+from referee.logs.read import LOG_SUFFIXES, SHEET_SUFFIXES, YAML_SUFFIXES
+from referee.render.book import Book
+from referee.render.document import Block, Heading
+from referee.render.spreadsheet import csv_file
+from referee.standings.report import standings_blocks, standings_rows
+from referee.standings.tally import GameResult, Standings, evening, read_dates, tally
 
-_FIRST = 12
+_NEWEST_GAMES = 12
 
 
-class Kept(NamedTuple):
+class SavedGame(NamedTuple):
     file: str
     title: str
     about: str
 
 
-class FirstScreen(Screen):
+@dataclass
+class HomeState(ClientState):
+    shows_all: bool = False
+
+
+class HomeScreen(Screen[HomeState]):
+    """The ways in, and the games that have been kept."""
+
+    state_type = HomeState
     template = "home.html"
 
     @property
-    def kept(self) -> tuple[list[Kept], int]:
+    def saved_games(self) -> tuple[list[SavedGame], int]:
         """The newest games, and how many more there are."""
-        names = self.shelf.names(YAML_SUFFIXES)
-        titles = {box.name: box.title for box in boxes(self.shelf)} if names else {}
-        shown = names if self.mark.whole else names[:_FIRST]
-        return [_kept(self.shelf.label(name), titles) for name in shown], len(names) - len(shown)
+        names = self.folder.names(YAML_SUFFIXES)
+        titles = {info.name: info.title for info in self.folder.rulesets()} if names else {}
+        shown = names if self.state.shows_all else names[:_NEWEST_GAMES]
+        return [_saved_game(self.folder.summary(name), titles) for name in shown], len(names) - len(shown)
 
     @property
     def sheets(self) -> list[str]:
-        """Those in the folder that no log has taken the place of."""
-        if not (names := self.shelf.names(SHEET_SUFFIXES)):
+        """The folder's sheets that no log has taken the place of."""
+        if not (names := self.folder.names(SHEET_SUFFIXES)):
             return []
-        headers = (self.shelf.label(name).header for name in self.shelf.names(YAML_SUFFIXES))
-        copied = {header.get("copy-of") for header in headers if header}
+        copied = {header.get("copy-of") for header in self.folder.headers()}
         return [name for name in names if name not in copied]
 
     def on_sheet(self, name: str) -> None:
-        data = self.shelf.raw(among(name, self.sheets)).data
-        self.visit.mark, self.visit.upload = ClientState("open", held=name), Parcel(name, data)
-        Opening(self.visit).open()
+        data = self.folder.read_raw(find_choice(name, self.sheets)).data
+        self.request.state, self.request.upload = OpenLogState("open", sheet=name), Attachment(name, data)
+        OpenLogScreen(self.request).open()
 
     def on_all(self, _word: str) -> None:
-        self.mark.whole = True
+        self.state.shows_all = True
 
 
-def _kept(label: Label, titles: dict[str, str]) -> Kept:
-    if not (log := label.header):
-        return Kept(label.name, label.name, _("This file can't be read as a log."))
+def _saved_game(summary: LogSummary, titles: dict[str, str]) -> SavedGame:
+    if not (log := summary.header):
+        return SavedGame(summary.name, summary.name, _("This file can't be read as a log."))
     game = " + ".join(titles.get(name, name) for name in log.games)
-    about = [log.get("title", game), round_text(label.round) if label.round else "", log.get("date", "")]
-    return Kept(label.name, _(", ").join(log.get("players")), " · ".join(filter(None, about)))
+    about = [log.get("title", game), round_text(summary.round) if summary.round else "", log.get("date", "")]
+    return SavedGame(summary.name, _(", ").join(log.get("players")), " · ".join(filter(None, about)))
+
+
+@dataclass
+class RulebookState(ClientState):
+    # The game that has been picked, where there is no log in hand.
+    games: list[str] = field(default_factory=list)
+    search: str = ""
+
+
+class RulebookScreen(Screen[RulebookState]):
+    """A game's rulebook, and a search of it."""
+
+    state_type = RulebookState
+    template = "rulebook.html"
+
+    @cached_property
+    def rulesets(self) -> list[RulesetInfo]:
+        return [info for info in self.folder.rulesets() if info.is_game or info.name in self.state.games]
+
+    @cached_property
+    def games(self) -> list[str]:
+        if self.state.file:
+            return self.folder.games_of(self.state.file)
+        return self.state.games or [self.rulesets[0].name]
+
+    @cached_property
+    def book(self) -> Book:
+        book = Book(self.folder.machine(self.games))
+        # What only authors need is for the terminal.
+        book.source = False
+        return book
+
+    @property
+    def title(self) -> str:
+        return title(self.book.ruleset)
+
+    @property
+    def chapters(self) -> list[tuple[str, list[Block]]]:
+        """The rulebook or the search's finds, by heading."""
+        # Imported late: a game at the table needs none of it.
+        from referee.render.lookup import mentioning
+        from referee.render.rulebook import rulebook
+
+        blocks = mentioning(self.book, self.state.search) if self.state.search else rulebook(self.book)
+        found: list[tuple[str, list[Block]]] = [("", [])]
+        for block in blocks:
+            if not isinstance(block, Heading) or block.level > 2:
+                found[-1][1].append(block)
+            elif block.level == 2:
+                found.append((block.text, []))
+        return [(heading, inside) for heading, inside in found if inside]
+
+    def on_search(self, _word: str) -> None:
+        checked_text(words := self.request.fields.get("words", "").strip())
+        self.state.search = words
+
+    def on_game(self, name: str) -> None:
+        self.state.games = [find_choice(name, [info.name for info in self.rulesets])]
+
+
+@lru_cache(maxsize=4096)
+def _game_result(folder: GameFolder, name: str, _version: object) -> GameResult:
+    return evening(name, partial(folder.read_raw, name), folder.root)
+
+
+@dataclass
+class StandingsState(ClientState):
+    first_day: str = ""
+    last_day: str = ""
+
+
+class StandingsScreen(Screen[StandingsState]):
+    """The standings of the folder's games."""
+
+    state_type = StandingsState
+    template = "standings.html"
+
+    def _standings(self) -> Standings:
+        folder = self.folder
+        version = language(), *((name, folder.stamp(name)) for name in folder.names((SUFFIX,)))
+        names = sorted(folder.names(LOG_SUFFIXES))
+        results = (_game_result(folder, name, (folder.stamp(name), version)) for name in names)
+        return tally(results, read_dates(self.state.first_day, self.state.last_day))
+
+    @property
+    def blocks(self) -> list[Block]:
+        return list(standings_blocks(self._standings()))
+
+    def on_dates(self, _word: str) -> None:
+        first, last = (self.request.fields.get(name, "").strip() for name in ("first", "last"))
+        read_dates(first, last)
+        self.state.first_day, self.state.last_day = first, last
+
+    def on_download(self, word: str) -> None:
+        self.on_dates(word)
+        self.request.download = Attachment("standings.csv", csv_file(standings_rows(self._standings())))

@@ -1,38 +1,31 @@
-"""A new game: what is played, by whom, and under which handicaps, rulings and house rules."""
+"""The screen for a new game: what is played, by whom, and with which options, rulings and house rules."""
 
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from referee.app.catalogue import Box
-from referee.app.catalogue import boxes
-from referee.app.catalogue import game_of
-from referee.app.catalogue import games_of
-from referee.app.catalogue import toggled
-from referee.app.catalogue import variants_of
-from referee.app.forms import turned
-from referee.app.request import ClientState
-from referee.app.request import Request
-from referee.app.request import among
-from referee.app.screen import Screen
+from typing import Any, NamedTuple
+
+from referee.app.forms import step_value
+from referee.app.game_folder import RulesetInfo
+from referee.app.request import ClientState, Request, find_choice
+from referee.app.screens import Screen
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RefereeError
-from referee.i18n import ENGLISH
-from referee.i18n import _
+from referee.i18n import ENGLISH, _
 from referee.language.model.ruleset import Option
-from referee.live.typed_line import check_text
+from referee.live.typed_line import checked_text
 from referee.logs.edit import as_written
 from referee.logs.notation.write import Writer
 from referee.logs.read import YAML_SUFFIXES
 from referee.logs.script import read_script
 from referee.logs.setting import make_setting
 from referee.logs.write import header_lines
-from typing import Any
-from typing import NamedTuple
 
 
-class Dial(NamedTuple):
-    """An option's value for one seat, or for all."""
+class OptionSpinner(NamedTuple):
+    """The control for an option's value, for one seat or for all."""
 
     key: str
     whose: str
@@ -40,82 +33,87 @@ class Dial(NamedTuple):
     usual: bool
 
 
-class Seating(Screen):
+@dataclass
+class NewGameState(ClientState):
+    games: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    # Each option has a value for each seat, or "" for the usual one.
+    options: dict[str, list[str]] = field(default_factory=dict)
+    rulings: dict[str, str] = field(default_factory=dict)
+
+
+class NewGameScreen(Screen[NewGameState]):
+    state_type = NewGameState
     template = "new_game.html"
 
-    def __init__(self, visit: Request) -> None:
-        super().__init__(visit)
-        mark = self.mark
-        if not mark.games:
-            self._remember()
-        mark.names = [visit.fields.get(f"name{at}", name) for at, name in enumerate(mark.names)]
-        visit.fields = {}
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        state = self.state
+        if not state.games:
+            self._start_from_last_game()
+        state.names = [request.fields.get(f"name{at}", name) for at, name in enumerate(state.names)]
+        request.fields = {}
         low, high = self.machine.ruleset.players
-        mark.names = (mark.names + [""] * low)[: max(low, min(high, len(mark.names)))]
+        state.names = (state.names + [""] * low)[: max(low, min(high, len(state.names)))]
 
-    def _remember(self) -> None:
-        """The last table is that of the game in hand, or else of the newest log."""
-        mark = self.mark
-        mark.games = [self.boxes[0].name]
-        for name in [mark.file] if mark.file else self.shelf.names(YAML_SUFFIXES)[:1]:
+    def _start_from_last_game(self) -> None:
+        """Copies the players and rules of the game in hand, or else of the newest log."""
+        state = self.state
+        state.games = [self.folder.rulesets()[0].name]
+        for name in [state.file] if state.file else self.folder.names(YAML_SUFFIXES)[:1]:
             with suppress(RefereeError):
-                if log := self.shelf.label(name).header:
-                    setting = read_script(log, machine=self.shelf.machine(log.games)).setting
-                    mark.games = games_of(self.shelf, log)
-                    mark.names = [
-                        name if name != _seat_name(at) else "" for at, name in enumerate(setting.names)
+                if log := self.folder.summary(name).header:
+                    setting = read_script(log, machine=self.folder.machine(log.games)).setting
+                    state.games = self.folder.games_of(name)
+                    state.names = [
+                        name if name != self.seat_name(at) else "" for at, name in enumerate(setting.names)
                     ]
-                    mark.rulings, mark.options = dict(setting.rulings), _unusual(setting)
+                    state.rulings, state.options = dict(setting.rulings), _unusual_options(setting)
+
+    @property
+    def game(self) -> RulesetInfo:
+        return self.folder.base_game(self.state.games)
 
     @cached_property
-    def boxes(self) -> list[Box]:
-        return boxes(self.shelf)
-
-    @property
-    def game(self) -> Box:
-        return game_of(self.boxes, self.mark.games)
-
-    @property
-    def variants(self) -> list[Box]:
-        return variants_of(self.boxes, self.mark.games)
+    def variants(self) -> list[RulesetInfo]:
+        return self.folder.variants(self.state.games)
 
     @property
     def machine(self) -> Machine:
-        return self.shelf.machine(self.mark.games)
+        return self.folder.machine(self.state.games)
 
     def _setting(self, names: list[str]) -> Setting:
         ruleset, options = self.machine.ruleset, list[tuple[str, Any]]()
-        for name, values in self.mark.options.items():
+        for name, values in self.state.options.items():
             if (option := ruleset.options.get(name)) and (
                 given := {n: v for n, v in zip(names, values, strict=False) if v}
             ):
                 options.append((name, given if option.per_player else next(iter(given.values()))))
-        rulings = [(name, reading) for name, reading in self.mark.rulings.items() if name in ruleset.rulings]
+        rulings = [(name, reading) for name, reading in self.state.rulings.items() if name in ruleset.rulings]
         return make_setting(self.machine, names, options, rulings)
 
     @property
     def setting(self) -> Setting:
-        """With stand-ins for the names, which may be half typed."""
-        return self._setting([_seat_name(at) for at in range(len(self.mark.names))])
+        """The game as it is set so far, with stand-ins for the names, which may be half typed."""
+        return self._setting([self.seat_name(at) for at in range(len(self.state.names))])
 
     @cached_property
     def writer(self) -> Writer:
         return Writer(self.setting)
 
-    def seat_name(self, seat: int) -> str:
-        return _seat_name(seat)
+    @staticmethod
+    def seat_name(seat: int) -> str:
+        return _("Player {number}").format(number=seat + 1)
 
     @property
     def names(self) -> list[str]:
-        return [" ".join(name.split()) or _seat_name(at) for at, name in enumerate(self.mark.names)]
+        return [" ".join(name.split()) or self.seat_name(at) for at, name in enumerate(self.state.names)]
 
-    def dials(self, option: Option) -> list[Dial]:
-        values, given = (
-            self.writer.setting.options[option.name],
-            _unusual(self.writer.setting).get(option.name, []),
-        )
+    def spinners(self, option: Option) -> list[OptionSpinner]:
+        setting = self.writer.setting
+        values, given = setting.options[option.name], _unusual_options(setting).get(option.name, [])
         return [
-            Dial(
+            OptionSpinner(
                 f"{option.name} {at}",
                 name if option.per_player else "",
                 self.writer.value(option.type, values[at]),
@@ -129,9 +127,9 @@ class Seating(Screen):
         """How many things of each kind differ from the printed game."""
         setting = self.writer.setting
         return {
-            "variants": sum(box.name in self.mark.games for box in self.variants),
-            "options": len(_unusual(setting)),
-            "rulings": len(_readings(setting)),
+            "variants": sum(info.name in self.state.games for info in self.variants),
+            "options": len(_unusual_options(setting)),
+            "rulings": len(_unusual_rulings(setting)),
         }
 
     @property
@@ -144,69 +142,74 @@ class Seating(Screen):
         return [*notes, *map(self.writer.sentence, own)]
 
     def on_game(self, name: str) -> None:
-        self.shelf.machine(games := [among(name, [box.name for box in self.boxes if box.is_game])])
-        self.mark.games, self.mark.options, self.mark.rulings = games, {}, {}
+        self.folder.machine(
+            games := [find_choice(name, [info.name for info in self.folder.rulesets() if info.is_game])]
+        )
+        self.state.games, self.state.options, self.state.rulings = games, {}, {}
 
     def on_variant(self, name: str) -> None:
-        self.mark.games = toggled(self.shelf, self.mark.games, name)
+        find_choice(name, [info.name for info in self.variants])
+        self.state.games = self.folder.toggle_variant(self.state.games, name)
 
     def on_join(self, _word: str) -> None:
-        self.mark.names.append("")
+        self.state.names.append("")
 
     def on_leave(self, word: str) -> None:
-        seat = among(word, range(len(self.mark.names)))
-        for values in (self.mark.names, *(v for name, v in self.mark.options.items() if self._is_own(name))):
+        seat = find_choice(word, range(len(self.state.names)))
+        for values in (
+            self.state.names,
+            *(v for name, v in self.state.options.items() if self._is_per_player(name)),
+        ):
             del values[seat : seat + 1]
 
-    def _is_own(self, name: str) -> bool:
+    def _is_per_player(self, name: str) -> bool:
         option = self.machine.ruleset.options.get(name)
         return bool(option and option.per_player)
 
     def on_more(self, key: str) -> None:
-        self._turn(key, 1)
+        self._step(key, 1)
 
     def on_less(self, key: str) -> None:
-        self._turn(key, -1)
+        self._step(key, -1)
 
-    def _turn(self, key: str, by: int) -> None:
+    def _step(self, key: str, by: int) -> None:
         name, _space, word = key.partition(" ")
-        setting, seats = self.setting, range(len(self.mark.names))
-        option, seat = setting.ruleset.options[among(name, setting.ruleset.options)], among(word, seats)
-        values = (self.mark.options.get(name, []) + [""] * len(seats))[: len(seats)]
-        value = turned(setting, option.type, setting.options[name][seat], by)
+        setting, seats = self.setting, range(len(self.state.names))
+        option, seat = (
+            setting.ruleset.options[find_choice(name, setting.ruleset.options)],
+            find_choice(word, seats),
+        )
+        values = (self.state.options.get(name, []) + [""] * len(seats))[: len(seats)]
+        value = step_value(setting, option.type, setting.options[name][seat], by)
         values[seat] = Writer(setting, ENGLISH).value(option.type, value)
-        self.mark.options[name] = values
+        self.state.options[name] = values
 
     def on_reading(self, key: str) -> None:
         (name, _space, reading), rulings = key.partition(" "), self.machine.ruleset.rulings
-        self.mark.rulings[name] = among(reading, rulings[among(name, rulings)].readings)
+        self.state.rulings[name] = find_choice(reading, rulings[find_choice(name, rulings)].readings)
 
     def on_start(self, _word: str) -> None:
         for name in self.names:
-            check_text(name)
-        setting, games = self._setting(self.names), self.mark.games
+            checked_text(name)
+        setting, games = self._setting(self.names), self.state.games
         options = {
             name: {n: v for n, v in zip(self.names, values, strict=True) if v}
-            if self._is_own(name)
+            if self._is_per_player(name)
             else values[0]
-            for name, values in _unusual(setting).items()
+            for name, values in _unusual_options(setting).items()
         }
         header = {
             "game": games[0] if len(games) == 1 else games,
             "date": (today := date.today().isoformat()),
             "players": setting.names,
             "options": as_written(options),
-            "rulings": _readings(setting),
+            "rulings": _unusual_rulings(setting),
         }
-        name = self.shelf.add_log(f"{today}-{self.game.name}", "\n".join(header_lines(header)))
-        self.visit.mark = ClientState("play", name)
+        name = self.folder.add_log(f"{today}-{self.game.name}", "\n".join(header_lines(header)))
+        self.request.state = ClientState("play", name)
 
 
-def _seat_name(seat: int) -> str:
-    return _("Player {number}").format(number=seat + 1)
-
-
-def _unusual(setting: Setting) -> dict[str, list[str]]:
+def _unusual_options(setting: Setting) -> dict[str, list[str]]:
     """The options that aren't as usual, with "" for a seat where one is."""
     usual, writer = Setting(setting.machine, setting.names).options, Writer(setting, ENGLISH)
     return {
@@ -219,7 +222,7 @@ def _unusual(setting: Setting) -> dict[str, list[str]]:
     }
 
 
-def _readings(setting: Setting) -> dict[str, str]:
+def _unusual_rulings(setting: Setting) -> dict[str, str]:
     return {
         name: one for name, one in setting.rulings.items() if one != setting.ruleset.rulings[name].default
     }

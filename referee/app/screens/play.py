@@ -1,79 +1,289 @@
-"""The table during a game, where each move is tapped."""
+"""The table during a game, where each move is tapped and the log's problem is shown."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from math import inf
-from referee.app.forms import Making
-from referee.app.picker import Palettes
+from referee.app.drawing import Hotspot
+from referee.app.forms import PartialForm
+from referee.app.picker import Menu
 from referee.app.picker import Picker
 from referee.app.player_view import PlayerView
-from referee.app.request import Forbidden
+from referee.app.player_view import player_view
 from referee.app.request import Notice
-from referee.app.request import among
-from referee.app.request import citation
+from referee.app.request import TapRefused
+from referee.app.request import error_notice
+from referee.app.request import find_choice
 from referee.app.request import out_of_date
-from referee.app.screens.table import Table
-from referee.app.screens.trouble import Trouble
-from referee.app.screens.trouble import move_text
-from referee.app.screens.trouble import trouble
+from referee.app.screens import LogScreen
+from referee.app.screens import P
+from referee.app.screens import PickingScreen
+from referee.app.screens import PickingState
+from referee.engine.picture import Panel
+from referee.engine.scoring import known_scores
+from referee.engine.state import State
+from referee.errors import RulesetError
 from referee.explain.report import assumptions
+from referee.explain.story import Passage
+from referee.explain.story import news_first
+from referee.explain.words.owed import owed_text
+from referee.explain.words.owed import question_text
+from referee.explain.words.owed import round_text
+from referee.explain.words.problems import ProblemText
+from referee.explain.words.problems import describe_problem
 from referee.explain.words.problems import problem_text
 from referee.explain.words.problems import warning_text
-from referee.explain.words.result import result_text
+from referee.explain.words.result import ResultText
+from referee.explain.words.result import ScoreText
+from referee.explain.words.result import describe_result
+from referee.explain.words.rules import citation
+from referee.explain.words.speaker import Speaker
+from referee.explain.words.speaker import capitalised
 from referee.explain.words.speaker import listed
 from referee.i18n import _
+from referee.language.model.ruleset import REVEALED
+from referee.language.model.ruleset import Weight
 from referee.language.model.terms import PASS
-from referee.live import prompts
-from referee.live.ahead import waits
 from referee.live.draft import Refusal
+from referee.live.draft import can_skip
 from referee.live.log_version import LogVersion
-from referee.live.moving_on import can_skip
-from referee.live.moving_on import move_on
-from referee.live.moving_on import skip
-from referee.live.replies import changed_entries
+from referee.live.prompts import is_optional
+from referee.live.prompts import public_owing
 from referee.live.secrets import has_secrets
+from referee.live.secrets import public_values
 from referee.live.secrets import reveal_phase
 from referee.logs.entries import Round
 from referee.logs.entries import WrittenMove
-from referee.render.page.replay_page import Sum
+from referee.logs.script import Script
+from referee.render.page.drawing import PanelDrawing
+from referee.render.page.steps import Excerpt
+from referee.render.page.steps import excerpt_of
+from referee.render.page.templating import tone
+from referee.replay.outcome import Outcome
+from referee.replay.problems import Misfit
+from referee.replay.problems import Problem
+from referee.replay.problems import WrongRound
+from typing import NamedTuple
 
-# What the bookmark holds once secrets have been asked for, while a skip waits to be confirmed, and while
-# the moves are shown that can be made at any time.
 _UNCOVERED, _SKIPPING, _ANY_TIME = "uncovered", "skipping", "any-time"
 
 
-class Playing(Table):
+class Seat(NamedTuple):
+    name: str
+    score: str
+    to_move: bool
+
+
+class TableScreen(LogScreen[P], PickingScreen[P]):
+    """A screen on which one player's move is tapped, now or earlier in the game."""
+
+    @property
+    def version(self) -> LogVersion:
+        """The game as it is shown."""
+        return self.session.version
+
+    @property
+    def seat(self) -> int:
+        if self.state.seat is not None and self.state.seat < len(self.names):
+            return self.state.seat
+        return next(iter(self.version.movers), 0)
+
+    @property
+    def view(self) -> PlayerView:
+        return player_view(self.version, self.seat)
+
+    @cached_property
+    def picker(self) -> Picker:
+        return Picker(self.view.moves.menu, self.state.picks)
+
+    def check(self, partial: PartialForm) -> None:
+        if not (foul := self.view.moves.foul(partial)):
+            return
+        reveals = any(slot.supply is REVEALED for slot in partial.form.kind.slots)
+        if reveals and has_secrets(self.session.script.entries):
+            # The reason would name what the player still holds.
+            foul = foul._replace(
+                text=_("Not allowed: by the secret moves in the log, it can't have been that.")
+            )
+        remark = _("This is judged ahead of the other players. If their moves change it, give those first.")
+        raise TapRefused(foul._replace(remark=remark) if self.view.ahead and self.is_live else foul)
+
+    @property
+    def _final_table(self) -> State | None:
+        return outcome.state if (outcome := self.version.final_outcome) else None
+
+    @property
+    def when(self) -> str:
+        return capitalised(round_text((self._final_table or self.version.table).round))
+
+    @property
+    def phase(self) -> str:
+        """The phase of the player in view, where a round has several."""
+        table = self.view.table
+        named = table.round and table.ended is None and len(self.speaker.ruleset.phases) > 1
+        return self.speaker.word_for(table.phase_name) if named and self.picker.forms else ""
+
+    @property
+    def prompt(self) -> str:
+        """The question above the buttons."""
+        view, offers = self.view, self.view.moves.offers
+        if self.picker.taken and len(offers) > 1 and not self.picker.has_brush:
+            return question_text(view.table, self.seat, offers[self.picker.taken[0].result.form.name])
+        real = [offer for name, offer in offers.items() if name != PASS]
+        any_time = any(offer.kind.any_time for offer in real)
+        if len(real) == 1 and (real[0].kind.asked or (len(offers) == 1 and not any_time)):
+            return question_text(view.table, self.seat, real[0])
+        if any_time or sum(bool(group.buttons and group.title) for group in self.picker.first) > 1:
+            return _("What does {player} do?").format(player=self.names[self.seat])
+        asked = public_owing(view.table, [self.seat])
+        return self.speaker.whole(owed_text(self.speaker, asked))
+
+    @cached_property
+    def panels(self) -> list[Panel]:
+        """The shared panel, and the player's own."""
+        return self.drawer.panels(self._final_table or self.view.table, [self.seat])
+
+    @cached_property
+    def _scores(self) -> dict[int, str] | RulesetError:
+        """The scores that are known, by seat; or the mistake that the rules have in scoring this table."""
+        try:
+            scores = known_scores((self._final_table or self.version.table).copy())
+        except RulesetError as error:
+            return error
+        return {seat: str(score.total) if score else _("out") for seat, score in scores.items()}
+
+    @property
+    def notice(self) -> Notice | None:
+        if isinstance(self._scores, RulesetError) and not (self.request.notice or self.version.problem):
+            return error_notice(self._scores)
+        return self.request.notice
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        scores = {} if isinstance(self._scores, RulesetError) else self._scores
+        movers = [] if self._final_table else self.version.movers
+        return [Seat(name, scores.get(at, "?"), at in movers) for at, name in enumerate(self.names)]
+
+    @cached_property
+    def board(self) -> PanelDrawing | None:
+        """The player's own board, or the one that all share."""
+        shared, own = self.panels
+        panel = own if own.board else shared
+        if not panel.board:
+            return None
+        self.drawer.make_room(pick.spot for pick in self.picker.targets if pick.spot)
+        return self.drawer.draw(panel, self.view.trails)
+
+    @property
+    def targets(self) -> list[Hotspot]:
+        return self.drawer.targets(self.picker, self.board) if self.board else []
+
+    @property
+    def drawings(self) -> list[PanelDrawing]:
+        """The panels of all that isn't on the board in view. Other boards are only for a wide page."""
+        (shared, in_view), seats = self.panels, list(range(len(self.names)))
+        if in_view.board:
+            seats = [seat for seat in seats if seat != self.seat and self.request.wide]
+        own = self.drawer.panels(self._final_table or self.version.table, seats)[1:] if seats else []
+        news, found = [one for added in self.story[:1] for one in added if one.weight is Weight.NEWS], []
+        for panel in own if self.board and shared.board else [*own, shared]:
+            score = "" if panel.seat is None else self.seats[panel.seat].score
+            drawn = self.drawer.draw(panel, news=news, score=score)
+            if drawn.drawing or drawn.rows or drawn.facts or (drawn.name and not self.board):
+                found.append(drawn._replace(active=panel.seat == self.seat and bool(self.picker.forms)))
+        return found
+
+    @cached_property
+    def story(self) -> list[list[Passage]]:
+        return [news_first(added) for added in self.view.story]
+
+
+class ProblemPanel(NamedTuple):
+    """The log's problem, with the ways to mend it.
+
+    `entry` is the index of the script's entry at fault. A move may be missing before it, from a `seat`.
+    """
+
+    text: ProblemText
+    tone: str
+    source: Excerpt | None
+    entry: int | None
+    is_move: bool
+    seat: int | None
+    # It answers a question that no rule has asked.
+    is_surplus: bool
+
+
+def _problem_panel(script: Script, problem: Problem, speaker: Speaker) -> ProblemPanel:
+    entries, move, text = script.entries, problem.move, describe_problem(script, problem)
+    at = next(
+        (at for at, e in enumerate(entries) if (e[:2] == move[:2] if move else e.line == problem.line)), None
+    )
+    text = text._replace(message=speaker.whole(text.message))
+    owing = problem.owing.owed if problem.owing and isinstance(problem, Misfit | WrongRound) else []
+    seats, surplus = [owed.seat for owed in owing], False
+    if move:
+        kind, ruleset = move.parses[0][0], speaker.ruleset
+        if surplus := isinstance(problem, Misfit) and bool(kind.about):
+            message = _("Nothing calls for “{move}” here, so it has no place.")
+            text = text._replace(message=message.format(move=move_text(speaker, move)), citation=None)
+        if move.seat in seats or kind.name not in ruleset.phases[ruleset.first_phase].offers:
+            # What the others owe holds up only a move that would begin the next round.
+            seats = [seat for seat in seats if seat == move.seat and not surplus]
+    is_move = at is not None and isinstance(entries[at], WrittenMove)
+    source = excerpt_of(text.place)
+    return ProblemPanel(text, tone(text.verdict), source, at, is_move, next(iter(seats), None), surplus)
+
+
+def move_text(speaker: Speaker, move: WrittenMove) -> str:
+    """Writes a move as a log has it, but for its secrets."""
+    kind, values = move.parses[0]
+    text = speaker.move(kind, public_values(kind, values))
+    if move.seat is None:
+        return text
+    return _("{player}: {move}").format(player=speaker.setting.names[move.seat], move=text)
+
+
+@dataclass
+class PlayState(PickingState):
+    # "uncovered" once secrets have been asked for, "skipping" while a skip waits to be confirmed, and
+    # "any-time" while the moves are shown that can be made at any time.
+    mode: str = ""
+
+
+class PlayScreen(TableScreen[PlayState]):
+    state_type = PlayState
     template = "play.html"
     is_live = True
 
     @property
-    def vantage(self) -> PlayerView:
-        kinds = self.game.state.setting.machine.any_time if self.mark.held == _ANY_TIME else []
-        return self.game.vantage(self.seat, next(iter(kinds), None))
+    def view(self) -> PlayerView:
+        kinds = self.session.setting.machine.any_time if self.state.mode == _ANY_TIME else []
+        return player_view(self.version, self.seat, next(iter(kinds), None))
 
     @property
     def any_time(self) -> str:
         """The words on the button that leads to the moves at any time, if the player has any."""
-        kinds = self.game.state.setting.machine.any_time
-        if not kinds or self.game.result or not self.game.movers:
+        kinds = self.session.setting.machine.any_time
+        if not kinds or self.outcome or not self.version.movers:
             return ""
-        forms = self.game.vantage(self.seat, kinds[0]).moves.forms
+        forms = player_view(self.version, self.seat, kinds[0]).moves.forms
         return _("Other moves") + "…" if forms[1:] else "".join(f"{form.title}…" for form in forms)
 
     @cached_property
     def picker(self) -> Picker:
-        return Picker(Palettes([]) if self.game.result else self.vantage.moves.palettes, self.mark.picks)
+        return Picker(Menu([]) if self.outcome else self.view.moves.menu, self.state.picks)
 
     @cached_property
     def is_covered(self) -> bool:
         """Whether a log's secrets would come into view unasked: by a problem, or by a reveal."""
-        script, state = self.edition.script, self.game.state
+        script, table = self.session.script, self.version.table
         reveal = reveal_phase(script.setting.ruleset)
-        if self.mark.held == _UNCOVERED or self.game.result:
+        if self.state.mode == _UNCOVERED or self.outcome:
             return False
-        if self.edition.problem:
+        if self.session.problem:
             return has_secrets(script.entries)
-        if reveal is None or state.phase < reveal:
+        if reveal is None or table.phase < reveal:
             return False
         entries = [*takewhile(lambda entry: not isinstance(entry, Round), reversed(script.entries))]
         shown = {name for phase in script.setting.ruleset.phases[reveal:] for name in phase.offers}
@@ -82,170 +292,140 @@ class Playing(Table):
         )
 
     def on_hold(self, word: str) -> None:
-        if _ANY_TIME in (word, self.mark.held):
-            self.mark.seat, self.mark.picks = self.seat, []
-        self.mark.held = among(word, [_UNCOVERED, _SKIPPING, _ANY_TIME, ""])
+        if _ANY_TIME in (word, self.state.mode):
+            self.state.seat, self.state.picks = self.seat, []
+        self.state.mode = find_choice(word, [_UNCOVERED, _SKIPPING, _ANY_TIME, ""])
 
-    def finish(self, making: Making, keys: list[str]) -> None:
-        seat, before, was_ahead = self.seat, self.game.state, bool(self.vantage.ahead)
+    def submit(self, filled: PartialForm, keys: list[str]) -> None:
+        seat, before, was_ahead = self.seat, self.version.table, bool(self.view.ahead)
         try:
-            (draft := self.journal.draft()).move(seat, self.speaker.move(making.form.kind, making.values()))
-            lines = self.journal.append(draft)
+            change = self.session.play_move(seat, self.speaker.move(filled.form.kind, filled.values()))
         except Refusal as refusal:
-            rule = refusal.problem.rule
-            text = self.speaker.whole(problem_text(self.speaker, refusal.problem))
-            raise Forbidden(Notice(text, rule=citation(self.speaker, rule) if rule else None)) from None
-        self.mark.held = ""
-        self.mark.picks, self.mark.whole = [], self.mark.whole or was_ahead
-        self.mark.seat = self._next_seat(seat, before.round, before.phase)
-        for warning in self.edition.at_decision.replay.stepper.warnings:
-            if warning.line in lines:
-                rule_ = citation(self.speaker, warning.rule) if warning.rule else None
-                self.visit.notice = Notice(
-                    self.speaker.whole(warning_text(self.speaker, warning)), "doubt", rule_
-                )
+            problem = refusal.problem
+            raise TapRefused(self._citing(problem_text(self.speaker, problem), "bad", problem.rule)) from None
+        self.state.mode, self.state.picks = "", []
+        self.state.whole_turns |= was_ahead
+        self.state.seat = self._next_seat(seat, before)
+        for warning in (one for one in change.warnings if one.line in change.lines):
+            self.request.notice = self._citing(warning_text(self.speaker, warning), "doubt", warning.rule)
 
-    def _next_seat(self, seat: int, round_: int, phase: int) -> int | None:
-        game = self.game
-        if game.state.round != round_:
+    def _citing(self, text: str, tone: str, rule: str | None) -> Notice:
+        return Notice(self.speaker.whole(text), tone, citation(self.speaker.ruleset, rule) if rule else None)
+
+    def _next_seat(self, seat: int, before: State) -> int | None:
+        """Whose view follows a player's move. None is the first player who is to move."""
+        version = self.version
+        if version.table.round != before.round:
             return None
-        if self.mark.whole and game.vantage(seat).moves.forms:
+        if self.state.whole_turns and player_view(version, seat).moves.forms:
             return seat
-        return (
-            next((mover for mover in game.movers if mover >= seat), None)
-            if game.state.phase == phase
-            else None
-        )
+        later = (mover for mover in version.movers if mover >= seat)
+        return next(later, None) if version.table.phase == before.phase else None
 
     def on_seat(self, word: str) -> None:
-        if self.vantage.ahead and self.vantage.moves.forms:
-            self.mark.whole = False
-        self.mark.seat, self.mark.picks = among(word, range(len(self.names))), []
-        self.mark.held = _UNCOVERED if self.mark.held == _UNCOVERED else ""
+        if self.view.ahead and self.view.moves.forms:
+            self.state.whole_turns = False
+        self.state.seat, self.state.picks = find_choice(word, range(len(self.names))), []
+        self.state.mode = _UNCOVERED if self.state.mode == _UNCOVERED else ""
 
     def on_undo(self, _word: str) -> None:
         if self.picker.taken:
-            self.mark.picks = self.picker.keys[:-1]
+            self.state.picks = self.picker.keys[:-1]
             return
-        before = self.edition
-        self.journal.undo(with_round=True)
-        self._say_change(before, _("Taken back: {change}"), undone=True)
+        moves = self.session.undo(with_round=True).plain_moves
+        self._announce(_("Taken back: {change}"), moves, moves[0].seat if moves else None)
 
     def on_redo(self, _word: str) -> None:
-        before = self.edition
-        self.journal.redo()
-        self._say_change(before, _("Made again: {change}"), undone=False)
+        self._announce(_("Made again: {change}"), self.session.redo().plain_moves, None)
 
-    def _say_change(self, before: LogVersion, form: str, undone: bool) -> None:
-        with_it, without = (before, self.edition) if undone else (self.edition, before)
-        come, gone = changed_entries(with_it, without)
-        lines = {with_it.layout.entries[index].line for index in come}
-        entries = [entry for entry in with_it.script.entries if entry.line in lines]
-        moves = [entry for entry in entries if isinstance(entry, WrittenMove)]
-        plain = moves and not gone and len(come) < 3
-        change = (
-            _("; ").join(move_text(self.speaker, move) for move in moves)
-            if plain
-            else _("the last correction")
-        )
-        self.mark.seat, self.mark.picks = moves[0].seat if plain and undone else None, []
-        self.mark.held = ""
-        self.visit.notice = Notice(form.format(change=change), "good")
+    def _announce(self, form: str, moves: list[WrittenMove], seat: int | None) -> None:
+        change = _("; ").join(move_text(self.speaker, move) for move in moves) or _("the last correction")
+        self.state.seat, self.state.picks, self.state.mode = seat, [], ""
+        self.request.notice = Notice(form.format(change=change), "good")
 
     def on_remove(self, _word: str) -> None:
-        if not (found := self.trouble) or found.entry is None or not found.is_move:
+        if not (found := self.problem) or found.entry is None or not found.is_move:
             raise out_of_date()
-        self.journal.splice(found.entry, found.entry + 1, [])
+        self.session.splice(found.entry, found.entry + 1, [])
 
     def on_next(self, _word: str) -> None:
-        move_on(draft := self.journal.draft(), self.edition)
-        if draft.entries:
-            self.journal.append(draft)
-        self.mark.seat, self.mark.picks = None, []
+        self.session.move_on()
+        self.state.seat, self.state.picks = None, []
 
     def on_skip(self, _word: str) -> None:
-        seat = self.mark.seat = self.seat
-        skip(draft := self.journal.draft(), seat)
-        self.journal.append(draft)
-        self.visit.go("table")
+        seat = self.state.seat = self.seat
+        self.session.skip(self.names[seat])
+        self.request.go("table")
         message = _(
             "That move is left out, with all that it does. Now make {player}'s table like the real one."
         )
-        self.visit.notice = Notice(message.format(player=self.names[seat]), "doubt")
+        self.request.notice = Notice(message.format(player=self.names[seat]), "doubt")
 
     @property
     def may_skip(self) -> bool:
         """Whether a move that must be made can be gone past, for a table that has forgotten it."""
-        game, offers = self.game, self.vantage.moves.offers
-        if self.mark.held == _ANY_TIME:
+        version, offers = self.version, self.view.moves.offers
+        if self.state.mode == _ANY_TIME:
             return False
-        if game.result or self.seat not in game.movers or self.edition.at_decision.replay.waiting:
+        if self.outcome or self.seat not in version.movers or version.has_waiting_moves:
             return False
-        return PASS not in offers and not self.may_go_on and can_skip(game.state, self.seat)
+        return PASS not in offers and not self.may_go_on and can_skip(version.table, self.seat)
 
     @property
     def could_stay(self) -> bool:
         """Whether to say that a player can go ahead, which is worth it only as the first round opens."""
-        state = self.game.state
-        opening = (state.round, state.phase) == (1, state.setting.machine.first_phase)
+        table = self.version.table
+        opening = (table.round, table.phase) == (1, table.setting.machine.first_phase)
         return (
             opening
-            and not state.current.in_turn
-            and not self.mark.whole
-            and len(self.game.movers) < len(state.seats)
+            and not table.current.in_turn
+            and not self.state.whole_turns
+            and len(self.version.movers) < len(table.seats)
         )
 
     @property
     def may_go_on(self) -> bool:
-        return bool(self.game.movers) and all(
-            prompts.may_skip(self.game.state, seat) for seat in self.game.movers
+        """Whether all the moves that are owed may be left out."""
+        return bool(self.version.movers) and all(
+            is_optional(self.version.table, seat) for seat in self.version.movers
         )
 
     @property
     def awaited(self) -> str:
-        """For a player who has nothing to tap."""
-        game = self.game
-        if not game.movers:
-            return self.speaker.whole(prompts.owed_lines(self.edition.fed)[0])
-        done = waits(self.edition.at_decision.replay, self.seat)
+        """What a player who has nothing to tap is waiting for."""
+        version = self.version
+        if not version.movers:
+            return self.speaker.whole(self.session.status().lines[0])
+        done = version.has_waiting_move(self.seat)
         form = _("{player} is done, and waits for {others}.") if done else _("{player} waits for {others}.")
         return form.format(player=self.names[self.seat], others=self.movers)
 
     @property
     def movers(self) -> str:
-        return listed([self.names[seat] for seat in self.game.movers])
+        return listed([self.names[seat] for seat in self.version.movers])
 
     @property
-    def trouble(self) -> Trouble | None:
-        return trouble(self.edition, self.speaker)
+    def problem(self) -> ProblemPanel | None:
+        problem = self.session.public_problem()
+        return _problem_panel(self.session.script, problem, self.speaker) if problem else None
 
     @property
-    def result(self) -> str:
-        return self.speaker.whole(result_text(self.game.result)) if self.game.result else ""
+    def outcome(self) -> Outcome | None:
+        return self.version.final_outcome
+
+    @cached_property
+    def result(self) -> ResultText | None:
+        return describe_result(self.outcome) if self.outcome else None
 
     @property
-    def sums(self) -> dict[int, Sum]:
-        """By seat, from the winner down."""
-        if not (outcome := self.game.result):
-            return {}
-        sums = {}
-        for seat, score in enumerate(outcome.scores):
-            # One part would only repeat the total.
-            parts = (
-                [(self.speaker.message(part.label), part.points) for part in score.parts]
-                if score and score.parts[1:]
-                else []
-            )
-            sums[seat] = Sum(self.names[seat], self.seats[seat].score, seat in outcome.result.winners, parts)
-        totals = [score.total if score else -inf for score in outcome.scores]
-        return {
-            seat: sums[seat] for seat in sorted(sums, key=lambda seat: (not sums[seat].won, -totals[seat]))
-        }
+    def ranking(self) -> list[tuple[int, ScoreText]]:
+        """The final scores with their seats, from the winner down."""
+        winners = self.outcome.result.winners if self.outcome else []
+        scores = enumerate(self.result.scores if self.result else [])
+        return sorted(
+            scores, key=lambda one: (one[0] not in winners, inf if one[1].total is None else -one[1].total)
+        )
 
     @property
     def caveats(self) -> list[str]:
-        return (
-            [*map(self.speaker.whole, assumptions(self.game.result.replay.stepper))]
-            if self.game.result
-            else []
-        )
+        return [*map(self.speaker.whole, assumptions(self.outcome.replay.stepper))] if self.outcome else []

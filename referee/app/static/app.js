@@ -2,13 +2,13 @@
 
 import { connect, Unanswered } from "./host.js";
 import { display, moveFocus } from "./view.js";
-import { copyLink, handOver, keepAwake, readFile, stored, store } from "./device.js";
+import { copyLink, shareOrDownload, keepAwake, readFile, stored, store } from "./device.js";
 
 /** @typedef {import("./host.js").ClientState} ClientState */
 /** @typedef {import("./host.js").Request} Request */
 /** @typedef {import("./host.js").Reply} Reply */
 
-const LOOK_EVERY_MS = 2000;
+const POLL_EVERY_MS = 2000;
 const FADE_MS = 2500;
 
 /** @param {string} id */
@@ -21,7 +21,7 @@ const ask = connect(root.dataset.host === "browser");
 const wide = matchMedia("(min-width: 56rem)");
 
 /** @type {ClientState | undefined} */
-let mark = (history.state ? (stored("here", true) ?? history.state) : stored("game")) ?? undefined;
+let state = (history.state ? (stored("here", true) ?? history.state) : stored("game")) ?? undefined;
 let live = false;
 // Whether the alarm says that the referee didn't answer.
 let lost = false;
@@ -37,13 +37,13 @@ function alarm(key, more = "") {
 }
 
 /**
- * Requests go one at a time, each with the bookmark that the last one left.
+ * Requests go one at a time, each with the state that the last one left.
  * @param {Request | (() => Promise<Request>)} request
  * @param {{shares?: boolean, returns?: ClientState}} [how] `returns` is where Back or Forward has led.
  */
 function send(request, { shares = false, returns } = {}) {
   const quiet = typeof request !== "function" && request.tap === "look";
-  const shown = mark;
+  const shown = state;
   const wasBusy = waiting > 0;
   if (!quiet) app.ariaBusy = String(++waiting > 0);
   queue = queue
@@ -51,12 +51,12 @@ function send(request, { shares = false, returns } = {}) {
       try {
         const sent = typeof request === "function" ? await request() : request;
         // A tap on a table that has changed since was meant for a move that is now made.
-        if (sent.tap?.startsWith("pick ") && mark?.seen !== shown?.seen) return wasBusy || alarm("overtaken");
-        const reply = await ask({ mark: returns ?? mark, language: root.lang, wide: wide.matches, ...sent });
+        if (sent.tap?.startsWith("pick ") && state?.seen !== shown?.seen) return wasBusy || alarm("overtaken");
+        const reply = await ask({ mark: returns ?? state, language: root.lang, wide: wide.matches, ...sent });
         if (!quiet || lost) alarm("");
         lost = false;
         if (reply.html !== undefined) show(reply, !sent.tap || quiet);
-        if (reply.download) await handOver(reply.download, shares);
+        if (reply.download) await shareOrDownload(reply.download, shares);
       } catch (error) {
         if (!(error instanceof Unanswered)) throw error;
         if (!quiet) alarm(error.message);
@@ -77,21 +77,21 @@ function send(request, { shares = false, returns } = {}) {
 
 /** @param {Reply} reply @param {boolean} inPlace whether it takes the place of this entry of the history */
 function show(reply, inPlace) {
-  const same = mark?.screen === reply.mark.screen && mark?.file === reply.mark.file;
+  const same = state?.screen === reply.mark.screen && state?.file === reply.mark.file;
   const address = location.pathname + (reply.link && `#${reply.link}`);
   // The history is slow to write to, so it has a screen only as it was entered and as it is left.
   if (!same && !inPlace) {
-    history.replaceState(mark, "");
+    history.replaceState(state, "");
     history.pushState(reply.mark, "", address);
   } else if (!same || !history.state || location.href !== new URL(address, location.href).href) {
     history.replaceState(reply.mark, "", address);
   }
-  ({ mark, live } = reply);
+  ({ mark: state, live } = reply);
   display(app, reply.html, same);
-  store("here", mark, true);
+  store("here", state, true);
   store("typed", null, true);
   // A game in hand is opened again even if the tab was killed.
-  store("game", mark.file ? mark : null);
+  store("game", state.file ? state : null);
   document.title = app.querySelector("h1")?.textContent ?? "";
   byId("said").textContent = Array.from(app.querySelectorAll("[data-say]"), (one) => one.textContent).join(" ");
   keepAwake(live);
@@ -168,11 +168,11 @@ addEventListener("popstate", (event) => {
 wide.addEventListener("change", () => live && send({}));
 
 // Another tab or phone may have written to the game.
-function look() {
+function poll() {
   if (live && !waiting && !document.hidden) send({ tap: "look" });
 }
-setInterval(look, LOOK_EVERY_MS);
-document.addEventListener("visibilitychange", look);
+setInterval(poll, POLL_EVERY_MS);
+document.addEventListener("visibilitychange", poll);
 
 const wanted = stored("language") ?? (root.lang === "en" && /^zh\b/i.test(navigator.language) ? "zh-TW" : root.lang);
 const first = document.querySelector(`template[lang="${CSS.escape(wanted)}"]`);

@@ -1,6 +1,6 @@
-// What the phone lends the page. A browser may lack or refuse any of it.
+// The phone's storage, wake lock, files and sharing. A browser may lack or refuse any of them.
 
-/** @typedef {import("./host.js").Parcel} Parcel */
+/** @typedef {import("./host.js").Attachment} Attachment */
 
 /** @param {string} key @param {boolean} [ofTab] whether it is this tab's alone @returns {any} */
 export function stored(key, ofTab) {
@@ -11,7 +11,7 @@ export function stored(key, ofTab) {
   }
 }
 
-/** Only for conveniences: no game is kept here.
+/** Stores a convenience: no game is kept here.
  * @param {string} key @param {unknown} value @param {boolean} [ofTab] */
 export function store(key, value, ofTab) {
   try {
@@ -41,7 +41,7 @@ document.addEventListener("visibilitychange", () => {
   }
 });
 
-/** @param {File} file @returns {Promise<Parcel>} */
+/** @param {File} file @returns {Promise<Attachment>} */
 export async function readFile(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
   return { name: file.name, data: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
@@ -57,8 +57,8 @@ async function share(data) {
   }
 }
 
-/** What can't be shared is downloaded. @param {Parcel} parcel @param {boolean} shares */
-export async function handOver({ name, data }, shares) {
+/** What can't be shared is downloaded. @param {Attachment} attachment @param {boolean} shares */
+export async function shareOrDownload({ name, data }, shares) {
   const bytes = Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0));
   const file = new File([bytes], name, { type: name.endsWith(".html") ? "text/html" : "application/yaml" });
   if (shares && (await share({ files: [file] }))) return;

@@ -1,18 +1,18 @@
 // The two hosts: a server, or a worker that runs the same Python in this browser.
 
-/** @typedef {{screen: string, file: string, seen: string}} ClientState the referee's own note of where the page is */
-/** @typedef {{name: string, data: string}} Parcel a file, in base 64 */
+/** @typedef {{screen: string, file: string, seen: string}} ClientState where the page is; each screen adds keys of its own */
+/** @typedef {{name: string, data: string}} Attachment a file, in base 64 */
 /**
  * @typedef {object} Request
  * @property {string} [tap]
  * @property {ClientState} [mark]
  * @property {string} [link]
  * @property {Record<string, string>} [fields]
- * @property {Parcel} [upload]
+ * @property {Attachment} [upload]
  * @property {string} [language]
  * @property {boolean} [wide]
  */
-/** @typedef {{mark: ClientState, html: string, link: string, live: boolean, download?: Parcel}} Reply */
+/** @typedef {{mark: ClientState, html: string, link: string, live: boolean, download?: Attachment}} Reply */
 
 const PATIENCE_MS = 60_000;
 

@@ -13,29 +13,24 @@ from referee.authoring.editor.symbols import Symbol, rulesets_in
 from referee.authoring.playtest import Level
 from referee.engine.machine import Machine
 from referee.errors import Place, RefereeError, RulesetError, Unreadable
-from referee.explain.words.problems import problem_lines, warning_text
+from referee.explain.words.problems import describe_problem, warning_text
 from referee.files import read_stream
 from referee.i18n import _
-from referee.language.loader import is_path, locate
-from referee.language.model.values import Unseen
-from referee.live import typed_line
-from referee.live.complete import completions, open_moves
-from referee.live.draft import Draft
-from referee.live.log_version import LogVersion, replayed
-from referee.logs.edit import Layout
+from referee.language.loader import FileLoader, is_path, locate
+from referee.live.session import Session
 from referee.logs.notation.write import Writer
 from referee.logs.read import Log, parse_log
 from referee.logs.script import machine_for, read_script
 from referee.logs.spelling import DASHES, TOP_KEYS, any_of
-from referee.replay.outcome import Outcome, place_of, play
+from referee.replay.outcome import Outcome, play
 from referee.replay.problems import NotRead, Problem, Verdict
-from referee.text import fold, plain
+from referee.text import fold
 
 _KEY = rf"""["']?({any_of(TOP_KEYS, "game", "players", "moves")})["']? *[:：] *["']?([^\n#"',]*)"""
 
 
 def is_log(buffer: Buffer) -> bool:
-    """Editors send every YAML file. A log has two of its three main keys, or names a game that we know."""
+    """Whether a YAML file has two of a log's three main keys, or names a game that we know."""
     text = "\n".join(buffer.lines).removeprefix("\ufeff")
     first = re.search(r"^( *)(?!---)([^\s#])", text, re.M)
     if not first:
@@ -52,16 +47,17 @@ def is_log(buffer: Buffer) -> bool:
 
 
 def _machine(buffers: Buffers, buffer: Buffer, log: Log) -> Machine:
-    def load(
-        names: Sequence[str], folder: Path, _variants: object, retired: bool = False, **_: object
-    ) -> Machine:
-        paths = [buffers.loader.locate(name.strip(), folder) for name in names]
-        return buffers.build(buffer, paths, retired).machine
+    """Loads a log's game from the rulesets as they are in the editor, saved or not."""
 
-    return machine_for(log, load=load)
+    def load(names: Sequence[str], folder: Path, _variants: object, loader: FileLoader) -> Machine:
+        paths = [loader.locate(name.strip(), folder) for name in names]
+        return buffers.build(buffer, paths, loader.retired).machine
+
+    return machine_for(log, loader=buffers.loader, load=load)
 
 
 def log_underlines(buffers: Buffers, buffer: Buffer) -> Iterator[Underline]:
+    """Checks a log, and underlines its problem, its unreadable lines and its warnings."""
     file = str(buffer.path)
     try:
         data = read_stream(BytesIO(buffer.text.encode(errors="replace")), file, limits.FILE_BYTES)
@@ -72,9 +68,9 @@ def log_underlines(buffers: Buffers, buffer: Buffer) -> Iterator[Underline]:
         return
     if outcome.problem:
         yield from _problem(outcome, outcome.problem)
-    told = outcome.problem.error if isinstance(outcome.problem, NotRead) else None
+    reported = outcome.problem.error if isinstance(outcome.problem, NotRead) else None
     for unread in outcome.script.unread:
-        yield from _unreadable(unread, unread.place) if unread.place and unread is not told else ()
+        yield from _unreadable(unread, unread.place) if unread.place and unread is not reported else ()
     for warning in outcome.replay.stepper.warnings[: limits.MISTAKES] if outcome.begun else ():
         text = warning_text(Writer(outcome.script.setting), warning)
         yield Underline(text, log.document.at(warning.line or 1), Level.WARNING, rule=warning.rule)
@@ -90,16 +86,16 @@ def _unreadable(error: Unreadable, place: Place) -> Iterator[Underline]:
 
 def _problem(outcome: Outcome, problem: Problem) -> Iterator[Underline]:
     setting, document = outcome.script.setting, outcome.script.log.document
-    place = place_of(outcome.script, problem)
+    text = describe_problem(outcome.script, problem)
+    place = text.place
     if not place or place.file != document.file:
         place = document.at(problem.line or 1)
     if isinstance(problem, NotRead):
         yield from _unreadable(problem.error, place)
         return
-    message, *cited = map(str.strip, problem_lines(Writer(setting), problem, None, None))
-    related = ((setting.ruleset.rules[problem.rule].place, cited[0]),) if problem.rule else ()
+    related = ((setting.ruleset.rules[text.rule].place, str(text.citation)),) if text.rule else ()
     level = Level.WARNING if problem.verdict is Verdict.UNDETERMINED else Level.ERROR
-    yield Underline("\n".join([message, *cited]), place, level, related, problem.rule)
+    yield Underline("\n".join(map(str.strip, text.lines())), place, level, related, problem.rule)
 
 
 def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> tuple[int, list[Symbol]]:
@@ -111,33 +107,17 @@ def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> 
     ):
         return len(game[1]), rulesets_in(buffer.path, "{}")
     entry = re.fullmatch(rf"\s*[{DASHES}]\s+([^#＃]*)", before)
-    if not entry or not (edition := _edition_above(buffers, buffer, number)):
+    if not entry or not (session := _session_without(buffers, buffer, number)):
         return 0, []
-    length, words = completions(edition, entry[1])
-    moves = []
-    with suppress(RefereeError, Unseen):
-        moves = _whole_moves(edition, entry[1], length) if words else []
-    return length, [Symbol(text, "move") for text in dict.fromkeys([*words, *moves])]
+    length, words = session.complete(entry[1], line=number, whole_moves=True)
+    return length, [Symbol(text, "move") for text in words]
 
 
-def _edition_above(buffers: Buffers, buffer: Buffer, number: int) -> LogVersion | None:
-    """The lines below may have the header's keys, or may not be YAML yet."""
+def _session_without(buffers: Buffers, buffer: Buffer, number: int) -> Session | None:
+    """Opens the log without one line. Those below may have the header's keys, or may not be YAML yet."""
     above, below = buffer.lines[: number - 1], buffer.lines[number:]
+    load = partial(_machine, buffers, buffer)
     for lines in ([*above, "", *below], above):
         with suppress(RefereeError):
-            layout = Layout("\n".join(lines) + "\n", str(buffer.path), buffer.path.parent)
-            return replayed(layout, partial(_machine, buffers, buffer), before_line=number)
+            return Session("\n".join(lines) + "\n", str(buffer.path), buffer.path.parent, load)
     return None
-
-
-def _whole_moves(edition: LogVersion, text: str, length: int) -> list[str]:
-    """At a move's first word, all that it could go on to be. What is drawn or secret goes word by word."""
-    draft = Draft(edition.fed, edition.next_line)
-    seat, (*earlier, last) = typed_line.split_line(draft.setting, text)
-    if seat is None or len(last.lstrip()) != length:
-        return []
-    for move in filter(None, map(str.strip, earlier)):
-        draft.move(seat, move)
-    moves = open_moves(edition._replace(fed=draft.live)).get(draft.setting.names[seat], [])
-    space = " " if text[-1:] in (":", ";") else ""
-    return [space + move for move in moves if "?" not in move and plain(move).startswith(plain(last))]

@@ -1,0 +1,250 @@
+"""A real table that differs from the log's: its changes, and the screen that mends a slip or plays on."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+from referee.app.request import Notice, find_choice, out_of_date
+from referee.app.screens import DraftState, LogScreen
+from referee.app.screens.play import move_text
+from referee.engine.state import State
+from referee.errors import RefereeError
+from referee.explain.repair.edits import Edit
+from referee.explain.repair.search import find_slips
+from referee.explain.words.owed import round_text
+from referee.explain.words.problems import problem_text
+from referee.explain.words.speaker import Speaker
+from referee.i18n import ENGLISH, _, language
+from referee.language.model.ruleset import OVER, Field
+from referee.language.model.values import Unknown, Value, identical, left_over
+from referee.live.draft import Refusal, WouldPass, read_new_entry
+from referee.live.log_version import LogVersion
+from referee.live.typed_line import checked_text
+from referee.logs import apply_position
+from referee.logs.edit import NewEntry
+from referee.logs.entries import Entry, Expect, Round, WrittenMove
+from referee.logs.impossible import already_over
+from referee.logs.notation.write import Writer
+from referee.logs.position import Position, position_value
+from referee.logs.script import Script
+from referee.replay.outcome import play
+from referee.replay.problems import Impossible, Mismatch
+
+_SECONDS = 2.0
+
+
+@dataclass
+class RealTableState(DraftState):
+    """Its `text` is the position, in JSON, that has the real table's differences from the log's."""
+
+    # The key of the item that is selected, or else the name of the field that something is being added to.
+    selected: str = ""
+    adding: str = ""
+    # Whether the log has been searched for a slip, which takes a moment.
+    searched: bool = False
+
+    def deselect(self) -> None:
+        self.selected, self.adding, self.picks = "", "", []
+
+
+class RealTable:
+    """The real table, as the log's with the changes in a position's text."""
+
+    def __init__(self, version: LogVersion, text: str) -> None:
+        self.version, self.setting, self.logged = version, version.setting, version.table
+        try:
+            checked_text(text)
+            self.keys: dict[str, Any] = json.loads(text or "{}")
+        except (ValueError, RecursionError):
+            raise out_of_date() from None
+        if not isinstance(self.keys, dict):
+            raise out_of_date()
+
+    @cached_property
+    def as_expect(self) -> Expect:
+        """An entry that compares it with the log's. It names the phase, so that no pass is filled in."""
+        begun = self.logged.round == self.version.begun_round and self.logged.ended is None
+        position = ({"phase": self.logged.phase_name} if begun else {}) | self.keys
+        entry = read_new_entry(self.setting, NewEntry("expect", position), self.version.next_line + 1)
+        assert isinstance(entry, Expect)
+        return entry
+
+    @cached_property
+    def state(self) -> State:
+        state = self.logged.copy()
+        if self.keys:
+            changes = Position(self.as_expect.position.place, values=self.as_expect.position.values)
+            apply_position.fix(state, changes, lambda type_, *_whose: Unknown(type_))
+        return state
+
+    def fields(self, seat: int) -> Iterator[tuple[int | None, Field]]:
+        """What a player can see and change of their own, and of the game's."""
+        for owner in (seat, None):
+            fields = self.setting.ruleset.fields_of(owner).values()
+            yield from ((owner, field) for field in fields if not (field.noted or field.seen))
+
+    def value(self, owner: int | None, field: Field) -> Value:
+        return self.state.holder(owner)[field.index]
+
+    def text_with(self, owner: int | None, field: Field, value: Value) -> str:
+        """The text with one more change. A key that is as the replay has it is left out."""
+        keys, name = json.loads(json.dumps(self.keys)), "" if owner is None else self.setting.names[owner]
+        own = keys if owner is None else keys.setdefault("players", {}).setdefault(name, {})
+        was = self.logged.holder(owner)[field.index]
+        given = (
+            {key: item for key, item in value.items() if not identical(item, was[key])}
+            if field.type.is_map
+            else value
+        )
+        own[field.name] = position_value(Writer(self.setting, ENGLISH), field.type, given)
+        if identical(value, was):
+            del own[field.name]
+        keys["players"] = {player: some for player, some in keys.get("players", {}).items() if some}
+        keys = {key: some for key, some in keys.items() if some != {}}
+        return json.dumps(keys, ensure_ascii=False) if keys else ""
+
+    def check_turn(self, owner: int | None) -> None:
+        """Refuses a change while lines wait, but for a player who is to move and has none waiting."""
+        version = self.version
+        if version.has_waiting_moves and (
+            owner is None or owner not in version.movers or version.has_waiting_move(owner)
+        ):
+            raise _too_soon()
+
+
+class RealTableScreen(LogScreen[RealTableState]):
+    """What the two screens for a table that differs share."""
+
+    state_type = RealTableState
+
+    @cached_property
+    def real(self) -> RealTable:
+        self.session.require_no_problem()
+        return RealTable(self.session.version, self.state.text)
+
+    def back_to_play(self) -> None:
+        if self.state.seat not in self.session.version.movers:
+            self.state.seat = None
+        self.request.go("play")
+
+
+def _too_soon() -> RefereeError:
+    return RefereeError(
+        _("Some players are ahead of the others. This can be put right once all have caught up.")
+    )
+
+
+class SlipsScreen(RealTableScreen):
+    """Offers the slips that would explain the real table, or to play on from it."""
+
+    template = "slips.html"
+
+    @property
+    def changes(self) -> list[str]:
+        """A sentence for each field that differs."""
+        speaker, found = self.speaker, []
+        for seat, field, holder in self.real.state.fields():
+            real, logged = holder[field.index], self.real.logged.holder(seat)[field.index]
+            if repr(real) != repr(logged):
+                real, logged = (
+                    speaker.value(field.type, one) or _("nothing") for one in _differing(field, real, logged)
+                )
+                what = speaker.owned(seat, speaker.word_for(field.name))
+                form = _("{what}: {real} on the table, but {logged} by the log")
+                found.append(speaker.whole(form.format(what=what, real=real, logged=logged)))
+        return found
+
+    @property
+    def slips(self) -> dict[str, Edit]:
+        return _slips(self.real.version, self.state.text, language())
+
+    def on_search(self, _word: str) -> None:
+        self.state.searched = True
+
+    def on_edit(self, _word: str) -> None:
+        self.state.screen, self.state.searched = "table", False
+
+    def on_mend(self, words: str) -> None:
+        edit = self.slips[find_choice(words, self.slips)]
+        self.session.splice(edit.start, edit.stop, edit.entries)
+        self.back_to_play()
+        self.request.notice = Notice(_("The log is mended, and agrees with the real table."), "good")
+
+    @property
+    def ends(self) -> bool:
+        """Whether the real table is one on which a rule has ended the game."""
+        state = self.real.state.copy()
+        state.phase, state.begun, state.owed = state.setting.machine.first_phase, False, []
+        return bool(already_over(state))
+
+    def on_fix(self, word: str) -> None:
+        position = self.real.keys | ({"phase": OVER} if word and self.ends else {})
+        try:
+            change = self.session.fix(position)
+        except Refusal as refusal:
+            raise RefereeError(problem_text(self.speaker, refusal.problem)) from None
+        except WouldPass as error:
+            raise (_too_soon() if self.session.version.has_waiting_moves else error) from None
+        self.back_to_play()
+        warnings = (
+            one
+            for one in change.warnings
+            if one.line in change.lines and one.rule not in self.speaker.ruleset.endings
+        )
+        clashes = [one.about for one in warnings if isinstance(one.about, Impossible)]
+        remark = self.speaker.whole(problem_text(self.speaker, clashes[0])) if clashes else ""
+        self.request.notice = Notice(
+            _("Play goes on from the real table."), "doubt" if clashes else "good", remark=remark
+        )
+
+
+def _differing(field: Field, one: Value, other: Value) -> tuple[Value, Value]:
+    """Two values of a field, without the keys or items that they share."""
+    if type(one) is dict:
+        keys = [key for key in one if repr(one[key]) != repr(other[key])]
+        return {key: one[key] for key in keys}, {key: other[key] for key in keys}
+    if field.type.is_list and type(one) is type(other) is list:
+        return left_over(one, other, repr), left_over(other, one, repr)
+    return one, other
+
+
+# The search stops after a time, so another might not find the slip that the page has just offered.
+@lru_cache(maxsize=2)
+def _slips(version: LogVersion, text: str, _language: str) -> dict[str, Edit]:
+    """The edits that make the whole log hold and tell no secret, by their words, likeliest first."""
+    script = version.script
+    compared = replace(script, entries=[*script.entries, RealTable(version, text).as_expect])
+    if not isinstance((outcome := play(compared)).problem, Mismatch):
+        return {}
+    found = {}
+    for edits, _more, holds_to in find_slips(outcome, _SECONDS).suggestions:
+        for edit in edits[:2] if holds_to is None else ():
+            entries = (*edit.entries, *compared.entries[edit.start : edit.stop])
+            kinds = [one.parses[0][0] for one in entries if isinstance(one, WrittenMove)]
+            if kinds and edit.stop <= len(script.entries) and not any(kind.secret for kind in kinds):
+                found[_slip_text(compared, edit)] = edit
+    return found
+
+
+def _slip_text(script: Script, edit: Edit) -> str:
+    """Words an edit of a script that ends with the `expect` of the real table."""
+    speaker, entries = Speaker(script.setting), script.entries
+
+    def said(some: Sequence[Entry]) -> str:
+        return _("; ").join(move_text(speaker, one) for one in some if isinstance(one, WrittenMove))
+
+    old, new = said(entries[edit.start : edit.stop]), said(edit.entries)
+    if edit.start == len(entries) - 1:
+        return _("“{new}” was played, and hasn't been tapped yet.").format(new=new)
+    form = (
+        _("it was “{new}”, and not “{old}”")
+        if old and new
+        else _("“{new}” is missing")
+        if new
+        else _("“{old}” wasn't played")
+    )
+    rounds = [one.number for one in entries[: edit.start] if isinstance(one, Round)]
+    when = round_text(rounds[-1]) if rounds else _("line {line}").format(line=entries[edit.start].line)
+    return speaker.whole(_("{what}: {value}").format(what=when, value=form.format(new=new, old=old)))
