@@ -1,36 +1,19 @@
 """A move, a part of a question or a single value, as gaps that taps fill in."""
 
-from collections.abc import Callable
-from collections.abc import Iterator
-from collections.abc import Mapping
-from collections.abc import Sequence
-from dataclasses import dataclass
-from dataclasses import field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
-from itertools import product
+from itertools import count, product
 from math import prod
-from referee import limits
-from referee.engine.picture import Mark
-from referee.engine.picture import specimens
-from referee.engine.state import Setting
-from referee.engine.state import State
-from referee.engine.state import Values
-from referee.language.model.ruleset import Field
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import Piece
-from referee.language.model.terms import PLACEHOLDER
-from referee.language.model.types import CELL
-from referee.language.model.types import FLAG
-from referee.language.model.types import NUMBER
-from referee.language.model.types import PLAYER
-from referee.language.model.types import Type
-from referee.language.model.values import Value
-from referee.language.model.values import distinct
-from referee.language.model.values import identical
-from referee.language.model.values import is_known
-from referee.language.model.values import with_none
 from typing import NamedTuple
+
+from referee import limits
+from referee.engine.picture import Mark, specimens
+from referee.engine.state import Setting, State, Values
+from referee.language.model.ruleset import Field, MoveKind, Piece
+from referee.language.model.terms import PLACEHOLDER
+from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
+from referee.language.model.values import Value, distinct, identical, is_known, with_none
 
 # The most buttons that one step joins its gaps into, the numbers offered at first, and those of each "more".
 _BUTTONS = 20

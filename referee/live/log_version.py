@@ -11,7 +11,8 @@ from referee.engine.state import State
 from referee.explain.story import Passage
 from referee.explain.words.problems import must_have_begun
 from referee.i18n import language
-from referee.language.model.ruleset import MoveKind, Weight
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.terms import Weight
 from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect, next_decision, waits
 from referee.live.prompts import is_optional
 from referee.live.secrets import PublicStoryBuilder

@@ -1,41 +1,27 @@
 """Who is to do what next, and the question that a line leaves open. Neither ever asks for a secret."""
 
 from contextlib import suppress
-from referee.engine import flow
-from referee.engine import judge
+from typing import NamedTuple
+
+from referee.engine import flow, judge
 from referee.engine.flow import Offer
-from referee.engine.owed import Owed
-from referee.engine.owed import Owing
-from referee.engine.owed import Pattern
-from referee.engine.owed import owing
-from referee.engine.owed import pattern
+from referee.engine.owed import Owed, Owing, Pattern, owing, pattern
 from referee.engine.state import State
 from referee.errors import Unreadable
-from referee.explain.words.owed import decision_text
-from referee.explain.words.owed import question_text
-from referee.explain.words.owed import task_text
+from referee.explain.words.owed import decision_text, question_text, task_text
 from referee.explain.words.problems import unknown_name
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import CHOSEN
-from referee.language.model.ruleset import RANDOM
-from referee.language.model.ruleset import Slot
+from referee.language.model.ruleset import CHOSEN, RANDOM, Slot
 from referee.language.model.terms import PASS
-from referee.language.model.values import Unknown
-from referee.language.model.values import Unseen
-from referee.language.model.values import is_known
-from referee.live.ahead import LiveReplay
-from referee.live.ahead import go_to_prospect
-from referee.live.ahead import next_decision
-from referee.live.ahead import prospects
+from referee.language.model.values import Unknown, Unseen, is_known
+from referee.live.ahead import LiveReplay, go_to_prospect, next_decision, prospects
 from referee.live.secrets import is_secret
 from referee.live.typed_line import meanings
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
 from referee.replay.events import Event
-from referee.replay.filling import LeftOutAs
-from referee.replay.filling import filling
-from typing import NamedTuple
+from referee.replay.filling import LeftOutAs, filling
 
 _SHOWN_ANSWERS = 8
 

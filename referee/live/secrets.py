@@ -1,29 +1,18 @@
 """A table, a move and a story as everybody at the table may see them, whatever secrets the log holds."""
 
 from collections.abc import Iterable
-from referee.engine.state import Setting
-from referee.engine.state import State
-from referee.engine.state import Values
+
+from referee.engine.state import Setting, State, Values
 from referee.engine.trace import Said
 from referee.explain.steps import Step
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
+from referee.explain.story import Passage, StoryBuilder
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import RANDOM
-from referee.language.model.ruleset import REVEALED
-from referee.language.model.ruleset import Ruleset
-from referee.language.model.ruleset import Slot
+from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot
 from referee.language.model.terms import Weight
-from referee.language.model.values import Fact
-from referee.language.model.values import identical
-from referee.language.model.values import masked
-from referee.logs.entries import Entry
-from referee.logs.entries import WrittenMove
-from referee.replay.events import Event
-from referee.replay.events import Fixed
+from referee.language.model.values import Fact, identical, masked
+from referee.logs.entries import Entry, WrittenMove
+from referee.replay.events import Event, Fixed
 
 
 def is_secret(kind: MoveKind, slot: Slot) -> bool:

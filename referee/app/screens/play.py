@@ -4,66 +4,39 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from math import inf
+from typing import NamedTuple
+
 from referee.app.drawing import Hotspot
 from referee.app.forms import PartialForm
-from referee.app.picker import Menu
-from referee.app.picker import Picker
-from referee.app.player_view import PlayerView
-from referee.app.player_view import player_view
-from referee.app.request import Notice
-from referee.app.request import TapRefused
-from referee.app.request import error_notice
-from referee.app.request import find_choice
-from referee.app.request import out_of_date
-from referee.app.screens import LogScreen
-from referee.app.screens import P
-from referee.app.screens import PickingScreen
-from referee.app.screens import PickingState
+from referee.app.picker import Menu, Picker
+from referee.app.player_view import PlayerView, player_view
+from referee.app.request import Notice, TapRefused, error_notice, find_choice, out_of_date
+from referee.app.screens import LogScreen, P, PickingScreen, PickingState
 from referee.engine.picture import Panel
 from referee.engine.scoring import known_scores
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.explain.report import assumptions
-from referee.explain.story import Passage
-from referee.explain.story import news_first
-from referee.explain.words.owed import owed_text
-from referee.explain.words.owed import question_text
-from referee.explain.words.owed import round_text
-from referee.explain.words.problems import ProblemText
-from referee.explain.words.problems import describe_problem
-from referee.explain.words.problems import problem_text
-from referee.explain.words.problems import warning_text
-from referee.explain.words.result import ResultText
-from referee.explain.words.result import ScoreText
-from referee.explain.words.result import describe_result
+from referee.explain.story import Passage, news_first
+from referee.explain.words.owed import owed_text, question_text, round_text
+from referee.explain.words.problems import ProblemText, describe_problem, problem_text, warning_text
+from referee.explain.words.result import ResultText, ScoreText, describe_result
 from referee.explain.words.rules import citation
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import capitalised
-from referee.explain.words.speaker import listed
+from referee.explain.words.speaker import Speaker, capitalised, listed
 from referee.i18n import _
 from referee.language.model.ruleset import REVEALED
-from referee.language.model.ruleset import Weight
-from referee.language.model.terms import PASS
-from referee.live.draft import Refusal
-from referee.live.draft import can_skip
+from referee.language.model.terms import PASS, Weight
+from referee.live.draft import Refusal, can_skip
 from referee.live.log_version import LogVersion
-from referee.live.prompts import is_optional
-from referee.live.prompts import public_owing
-from referee.live.secrets import has_secrets
-from referee.live.secrets import public_values
-from referee.live.secrets import reveal_phase
-from referee.logs.entries import Round
-from referee.logs.entries import WrittenMove
+from referee.live.prompts import is_optional, public_owing
+from referee.live.secrets import has_secrets, public_values, reveal_phase
+from referee.logs.entries import Round, WrittenMove
 from referee.logs.script import Script
 from referee.render.page.drawing import PanelDrawing
-from referee.render.page.steps import Excerpt
-from referee.render.page.steps import excerpt_of
+from referee.render.page.steps import Excerpt, excerpt_of
 from referee.render.page.templating import tone
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Misfit
-from referee.replay.problems import Problem
-from referee.replay.problems import WrongRound
-from typing import NamedTuple
+from referee.replay.problems import Misfit, Problem, WrongRound
 
 _UNCOVERED, _SKIPPING, _ANY_TIME = "uncovered", "skipping", "any-time"
 

@@ -17,7 +17,8 @@ from referee.explain.words.owed import round_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.speaker import Speaker
 from referee.i18n import ENGLISH, _, language
-from referee.language.model.ruleset import OVER, Field
+from referee.language.model.ruleset import Field
+from referee.language.model.terms import OVER
 from referee.language.model.values import Unknown, Value, identical, left_over
 from referee.live.draft import Refusal, WouldPass, read_new_entry
 from referee.live.log_version import LogVersion
