@@ -144,10 +144,13 @@ def test_a_story_is_narrowed_to_a_player_a_rule_or_a_thing(write):
         players: [Red, Bo]
         moves:
           - Red: draws L5 T2 R4 L1
-          - Bo: draws T3 R2 L2 R5
+          - Bo: draws T1 R2 L2 R5
           - round: 1
-          - Red: hero b2
-          - Bo: hero d2
+          - Red: hero b2; draws R1 R1 L1
+          - Bo: hero d2; draws T3 R4 L4
+          - round: 2
+          - Red: hero a2
+          - Bo: hero e2
         """
     script = read_script(read_log(write(log)))
     builder = StoryBuilder(script.setting)
@@ -156,4 +159,4 @@ def test_a_story_is_narrowed_to_a_player_a_rule_or_a_thing(write):
     assert any("Bo's red skeleton" in passage.text for passage in piece)
     assert {passage.seat for passage in piece} == {1}
     assert {passage.seat for passage in red} == {0}
-    assert [passage.line for passage in rule] == [7, 8]
+    assert [passage.line for passage in rule] == [7, 8, 10, 11]
