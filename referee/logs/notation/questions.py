@@ -11,24 +11,28 @@ from referee.engine.state import Values
 from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
 from referee.language.model.ruleset import Phrase, Question, Ruleset
+from referee.logs.notation.match import Matcher
 from referee.logs.notation.read import Reader
 from referee.logs.notation.vocabulary import spellings, translate
 from referee.text import fold, plain, shorten
 
-_WAYS = 2_000
+_MOST_PARSES = 2_000
 # A question mark after a word isn't an unknown value, which stands apart.
 _COMMA = re.compile(r"[,、:;]|(?<=\w)\?|[.。]$")
 
 
+Parts = list[tuple[Phrase, Values]]
+
+
 class Asked(NamedTuple):
-    """The first of `parts` is the question's opening."""
+    """A question as typed: its phrases with their values, of which the first is its opening."""
 
     question: Question
-    parts: list[tuple[Phrase, Values]]
+    parts: Parts
 
 
 def read_question(reader: Reader, typed: str) -> Asked:
-    """A comma ends a part, where the words could be split in two ways."""
+    """Reads a question. Where its words could be split in two ways, commas decide."""
     if len(typed) > limits.LINE_LENGTH:
         raise Unreadable(line_too_long())
     pieces = [plain(piece) for piece in _COMMA.split(fold(typed))]
@@ -37,7 +41,7 @@ def read_question(reader: Reader, typed: str) -> Asked:
     whole: dict[str, tuple[int, Asked]] = {}
     reached, nearest = 0, None
     for question in reader.ruleset.questions.values():
-        for parts, ends in islice(_ways(reader, question, text), _WAYS):
+        for parts, ends in islice(_parses(reader, question, text), _MOST_PARSES):
             if ends[-1] > reached:
                 reached, nearest = ends[-1], question
             if ends[-1] == len(text):
@@ -62,23 +66,21 @@ def read_question(reader: Reader, typed: str) -> Asked:
     raise with_example(reader.ruleset, cause, typed, nearest)
 
 
-def _ways(
-    reader: Reader, question: Question, text: str
-) -> Iterator[tuple[list[tuple[Phrase, Values]], list[int]]]:
+def _parses(reader: Reader, question: Question, text: str) -> Iterator[tuple[Parts, list[int]]]:
     """Every way to read a beginning of the text, with where each part ends."""
-    waiting: list[tuple[list[tuple[Phrase, Values]], list[int]]] = [([], [0])]
+    waiting: list[tuple[Parts, list[int]]] = [([], [0])]
     while waiting:
         parts, ends = waiting.pop()
         if len(parts) > limits.QUESTION_PARTS:
             raise Unreadable(_("a question has a limit of {limit} parts").format(limit=limits.QUESTION_PARTS))
-        found = reader.readings(question.givens if parts else [question.opening], text, ends[-1])
+        found = Matcher(reader, text).phrases(question.givens if parts else [question.opening], ends[-1])
         for phrase, values, end in {repr((id(one[0]), one[1:])): one for one in found}.values():
             waiting.append(([*parts, (phrase, values)], [*ends, end]))
             yield waiting[-1]
 
 
 def with_example(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> Unreadable:
-    """The refusal of a question, with the example that is most like it in any language."""
+    """The error for a question, with the example that is most like it in any language."""
     examples = [
         one for asked in ([question] if question else ruleset.questions.values()) for one in asked.examples
     ]

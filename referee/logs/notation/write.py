@@ -1,69 +1,62 @@
-"""Values, moves and a ruleset's own texts, in words."""
+"""Writes values, moves and a ruleset's own texts."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property
 from itertools import permutations
-
 from referee import limits
-from referee.engine.machine import Machine
-from referee.engine.state import Setting, Values
+from referee.engine.state import Setting
+from referee.engine.state import Values
 from referee.errors import Unreadable
-from referee.i18n import ENGLISH, _, join_parts, language
-from referee.language.model.ruleset import RANDOM, MoveKind, Piece, Ruleset
+from referee.i18n import ENGLISH
+from referee.i18n import N_
+from referee.i18n import _
+from referee.i18n import join_parts
+from referee.i18n import language
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import Piece
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import PLACEHOLDER
-from referee.language.model.types import FLAG, PLAYER, TEXT, Type
-from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, identical, is_known
-from referee.logs.notation.match import Match
-from referee.logs.notation.vocabulary import Vocabulary, quoted, translate
+from referee.language.model.types import FLAG
+from referee.language.model.types import PLAYER
+from referee.language.model.types import TEXT
+from referee.language.model.types import Type
+from referee.language.model.values import Fact
+from referee.language.model.values import Message
+from referee.language.model.values import Unknown
+from referee.language.model.values import Value
+from referee.language.model.values import is_known
+from referee.logs.notation.match import Matcher
+from referee.logs.notation.vocabulary import Vocabulary
+from referee.logs.notation.vocabulary import quote_name
+from referee.logs.notation.vocabulary import translate
 from referee.text import plain
+import re
 
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
 
 
 def title(ruleset: Ruleset) -> str:
+    """The game's title in the current language."""
     return " + ".join(translate(ruleset, part, "title") for part in ruleset.title.split(" + "))
 
 
-@lru_cache(maxsize=16)
-def _written_pieces(machine: Machine, names: tuple[str, ...], tag: str) -> dict[tuple[str, bool, str], str]:
-    """Finding a piece's shortest form is slow, and the same pieces come up in game after game."""
-    return {}
-
-
-@lru_cache(maxsize=16)
-def _where_names_nest(machine: Machine, names: tuple[str, ...]) -> Vocabulary | None:
-    """None unless one player's name begins with another's."""
-    nest = any(one.startswith(other) for one, other in permutations(map(plain, names), 2))
-    return Vocabulary(machine, names) if nest else None
-
-
-@lru_cache(maxsize=4096)
-def _filled(template: str, tag: str, *pairs: tuple[str, str]) -> str:
-    parts, values = PLACEHOLDER.split(template), dict(pairs)
-    for at in range(1, len(parts), 2):
-        parts[at] = values[parts[at]]
-        if "(" in parts[at + 1]:
-            parts[at + 1] = _PLURAL.sub("" if parts[at] == "1" else r"\1", parts[at + 1])
-    return join_parts(parts, tag)
-
-
 class Writer:
-    """Writes in the reader's language, unless given another. Positions and JSON values are always English."""
+    """Formats one game's values, moves and texts, in the current language unless given another."""
 
     def __init__(self, setting: Setting, tag: str | None = None) -> None:
         self.setting = setting
         self.ruleset = setting.ruleset
         self.tag = tag or language()
-        self._pieces = _written_pieces(setting.machine, tuple(setting.names), self.tag)
 
     def text(self, text: str, context: str = "") -> str:
+        """Translates one of the ruleset's texts."""
         return translate(self.ruleset, text, context, self.tag)
 
     def name(self, name: str) -> str:
-        """A key, phase or other name of the ruleset's."""
+        """Translates a key, phase or other name of the ruleset's."""
         return self.text(name, "name")
 
     def word_for(self, name: str) -> str:
@@ -72,70 +65,77 @@ class Writer:
         return word if word != name else re.sub("[-_]|(?<=[a-z])(?=[A-Z])", " ", name).lower()
 
     def whose(self, seat: int | None, name: str, key: str = "") -> str:
+        """A field's name with its owner's, such as "Ann's score"."""
         what = f"{self.name(name)} {key}".strip()
         if seat is None:
             return what
         return _("{player}'s {name}").format(player=self.setting.names[seat], name=what)
 
     def map_key(self, seat: int | None, name: str, key: Value) -> str:
-        """One key of a map, if there is one."""
+        """Writes one key of a field that is a map, or nothing if the key is None."""
         type_ = None if key is None else self.ruleset.fields_of(seat)[name].type.key
         return self.value(type_, key) if type_ else ""
 
     def sentence(self, rule: str) -> str:
+        """A rule's sentence for players."""
         return self.text(self.ruleset.rules[rule].sentence)
 
     def message(self, message: Message) -> str:
+        """Translates a message of the ruleset's or the referee's, and fills in its values."""
         template = self.text(message.template)
-        if template == message.template and self.tag != ENGLISH:
-            template = _(template)
+        if template == message.template:
+            template = self._own_text(template)
         return self.filled(template, {fact.label: self.fact(fact) for fact in message.facts})
 
     def filled(self, template: str, values: dict[str, str]) -> str:
-        """A word that ends in "(s)" agrees with the value before it."""
-        return _filled(template, self.tag, *values.items())
+        """Fills a template's placeholders. A word that ends in "(s)" agrees with the value before it."""
+        parts = PLACEHOLDER.split(template)
+        for at in range(1, len(parts), 2):
+            parts[at] = values[parts[at]]
+            parts[at + 1] = _PLURAL.sub("" if parts[at] == "1" else r"\1", parts[at + 1])
+        return join_parts(parts, self.tag)
 
     def fact(self, fact: Fact) -> str:
         return self.in_brief(fact, self.value)
 
     def in_brief(self, fact: Fact, word: Callable[[Type, Value], str]) -> str:
+        """Writes a value with `word`, but only the beginning of a very long list."""
         if type(fact.value) is list and len(fact.value) > limits.LIST_TOLD and fact.type.is_list:
             return _("{items}, and more").format(items=self.value(fact.type, fact.value[: limits.LIST_TOLD]))
         return word(fact.type, fact.value)
 
     def value(self, type_: Type, value: Value, *, notes: bool = False) -> str:
-        """For a sentence. `notes` adds a piece's bookkeeping."""
-        english = self.tag == ENGLISH
+        """Writes a value as a sentence would have it. `notes` adds a piece's bookkeeping."""
         if type(value) is Unknown:
             return "?"
         if value is None:
-            return "none" if english else _("none")
+            return self._own_text(N_("none"))
         if type_.key:
             pairs = ((self.value(type_.key, key), item) for key, item in value.items() if item is not None)
             return ", ".join(f"{key} {self.value(type_.inner, item)}" for key, item in pairs)
         if type_.is_list:
             items = [self.value(type_.inner, item, notes=notes) for item in value]
-            return (", ".join(items) or "nothing") if english else _(", ").join(items) or _("nothing")
+            return self._own_text(N_(", ")).join(items) or self._own_text(N_("nothing"))
         if type_.name == FLAG.name:
-            return ("yes" if value else "no") if english else _("yes") if value else _("no")
+            return self._own_text(N_("yes") if value else N_("no"))
         if type_.name == PLAYER.name:
             return self.setting.names[value]
         if kind := self.ruleset.kinds.get(type_.name):
             word = self.text(value, "word")
             return word if word != value and not kind.written.get(value) else kind.written.get(value, word)
         if piece := self.ruleset.pieces.get(type_.name):
-            key = (piece.name, notes, repr(value))
-            if key not in self._pieces:
-                self._pieces[key] = self._piece(piece, value, notes)
-            return self._pieces[key]
+            return self._piece(piece, value, notes)
         return self.text(value) if type_.name == TEXT.name else str(value)
 
+    def _own_text(self, text: str) -> str:
+        """Translates one of the referee's texts, unless this writer is held to English."""
+        return text if self.tag == ENGLISH else _(text)
+
     def _piece(self, piece: Piece, value: list[Value], notes: bool) -> str:
-        """The form that leaves least to add, then the shortest. What it leaves out follows as words."""
+        """Writes a piece in the form that leaves least out, then the shortest. The rest follows as words."""
         parts = {field.name: self._token(field.type, value[field.index]) for field in piece.fields}
-        unusual = [
-            f for f in piece.fields if (notes or not f.noted) and not self._is_default(piece, value, f.index)
-        ]
+        shown = (field for field in piece.fields if notes or not field.noted)
+        unusual = [field for field in shown if not self.setting.machine.is_default(piece, value, field)]
         written = []
         for form in piece.forms:
             named = PLACEHOLDER.findall(form)
@@ -149,29 +149,26 @@ class Writer:
             written.append((gaps, len(words), len(text), text))
         return min(written)[-1]
 
-    def _is_default(self, piece: Piece, value: list[Value], index: int) -> bool:
-        field = piece.fields[index]
-        try:
-            return bool(field.initial) and identical(
-                self.setting.machine.default(piece, value, field), value[index]
-            )
-        except Unseen:
-            return False
-
     def _token(self, type_: Type, value: Value) -> str:
-        """For a move or a piece, where a list has only spaces between its items."""
+        """Writes a value within a move or a piece, where a list has only spaces between its items."""
         if type_.is_list and type(value) is list:
             return " ".join(self.value(type_.inner, item) for item in value)
         return self.value(type_, value)
 
     def move(self, kind: MoveKind, values: Values) -> str:
-        """Names are in quotes only where it could be read in two ways without them."""
+        """Writes a move. Names are in quotes only where it could be read in two ways without them."""
         text = self._move(kind, values)
-        if vocabulary := _where_names_nest(self.setting.machine, tuple(self.setting.names)):
+        if vocabulary := self._vocabulary_if_names_overlap:
             with suppress(Unreadable):
-                if sum(one is kind for one, _values in Match(vocabulary, text).moves()) > 1:
+                if sum(one is kind for one, _values in Matcher(vocabulary, text).moves()) > 1:
                     return self._move(kind, values, quote=True)
         return text
+
+    @cached_property
+    def _vocabulary_if_names_overlap(self) -> Vocabulary | None:
+        names = tuple(self.setting.names)
+        overlap = any(one.startswith(other) for one, other in permutations(map(plain, names), 2))
+        return Vocabulary(self.setting.machine, names) if overlap else None
 
     def _move(self, kind: MoveKind, values: Values, quote: bool = False) -> str:
         words = {}
@@ -184,7 +181,7 @@ class Writer:
                 words[slot.name] = self.text(slot.name, "word")
             elif quote and slot.type.core.name == PLAYER.name and value is not None and is_known(value):
                 seats = value if slot.type.is_list else [value]
-                words[slot.name] = " ".join(quoted(self.setting.names[seat]) for seat in seats)
+                words[slot.name] = " ".join(quote_name(self.setting.names[seat]) for seat in seats)
             else:
                 words[slot.name] = self._token(slot.type, value)
         return self.notation(kind, words)
@@ -195,24 +192,17 @@ class Writer:
 
         def optional(found: re.Match[str]) -> str:
             names = PLACEHOLDER.findall(found[1])
-            return (
-                found[0]
-                if any(name not in words for name in names)
-                else found[1]
-                if any(map(words.get, names))
-                else ""
-            )
+            if any(name not in words for name in names):
+                return found[0]
+            return found[1] if any(map(words.get, names)) else ""
 
         def slot_text(found: re.Match[str]) -> str:
             if found[1] in words:
                 return words[found[1]]
             slot = next(slot for slot in kind.slots if slot.name == found[1])
-            return (
-                self.text(slot.name, "word")
-                if slot.optional and slot.type == FLAG
-                else f"<{self.name(slot.name).rpartition('.')[2]}>"
-            )
+            if slot.optional and slot.type == FLAG:
+                return self.text(slot.name, "word")
+            return f"<{self.name(slot.name).rpartition('.')[2]}>"
 
-        return " ".join(
-            PLACEHOLDER.sub(slot_text, _OPTIONAL.sub(optional, self.text(kind.notation, "move"))).split()
-        )
+        pattern = _OPTIONAL.sub(optional, self.text(kind.notation, "move"))
+        return " ".join(PLACEHOLDER.sub(slot_text, pattern).split())

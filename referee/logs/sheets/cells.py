@@ -104,7 +104,7 @@ def moves_named(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
     ruleset, key = vocabulary.ruleset, plain(word)
     if not key:
         return ()
-    if begun := dict.fromkeys(kind.name for kind, parts in vocabulary.forms if parts[0] == key):
+    if begun := dict.fromkeys(kind.name for kind, parts in vocabulary.move_patterns if parts[0] == key):
         return tuple(begun)
     phases = {phase.name: phase for phase in ruleset.phases}
     move, phase = (match_name(ruleset, word, names, "name") for names in (ruleset.moves, phases))
