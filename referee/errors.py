@@ -1,5 +1,6 @@
-"""What can go wrong, and where in a file."""
+"""The referee's exceptions, places in files, and "did you mean"."""
 
+import difflib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from referee.limits import LINE_LENGTH
 
 
 class Place(NamedTuple):
-    """A stretch of one line. Lines count from 1 and columns from 0. In a sheet, `cell` names it in words."""
+    """A span of one line. Lines count from 1 and columns from 0. In a sheet, `cell` names it in words."""
 
     file: str
     line: int
@@ -97,24 +98,26 @@ def line_too_long() -> str:
 
 
 def with_cell(message: str, place: Place | None) -> str:
+    """Adds to a message the sheet's cell that it is about, if there is one."""
     if not (place and place.cell) or place.cell in message:
         return message
     return message + _(" ({hint})").format(hint=place.cell)
 
 
 def each_of(error: Unreadable) -> list[Unreadable]:
+    """The several errors that one may stand for."""
     return error.errors if isinstance(error, UnreadableLines) else [error]
 
 
 def mistakes_in(error: Unreadable) -> list[Mistake]:
+    """Each thing that an error has to say, with its place."""
     if isinstance(error, RulesetError):
         return error.faults
     return [Mistake(with_cell(one.message, one.place), one.place) for one in each_of(error)]
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:
-    import difflib
-
+    """The choice that a word is most likely a misspelling of, if any is close."""
     folded = {choice.casefold(): choice for choice in choices}
     found = difflib.get_close_matches(word.casefold()[:100], folded, n=1, cutoff=0.6)
     return folded[found[0]] if found else None

@@ -16,14 +16,14 @@ _SHAPELESS = "\x00-\xa8\u2000-\u2030\u2212\u3000-\u3011\uff00-\uffef"
 
 
 def visible(text: str) -> str:
-    """Without what a chat puts in unseen. An emoji keeps its looks."""
+    """Removes the invisible characters that chats put in, but not those that shape an emoji."""
     if text.isascii():
         return text
     return re.sub(f"(?<![^{_SHAPELESS}]){_SHAPING}++(?!\u20e3)", "", re.sub(_INVISIBLE, "", text))
 
 
 def fold(text: str) -> str:
-    """The form in which two spellings of one word are equal: case, width, accents, spaces, what is unseen."""
+    """Normalises a word for comparing: its case, width, accents, spaces and invisible characters."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", re.sub(f"{_INVISIBLE}|{_SHAPING}", "", text))
         text = unicodedata.normalize("NFKC", text.casefold()).translate(_QUOTES)
@@ -31,13 +31,17 @@ def fold(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Text that can't steer a terminal. Newlines stay."""
+    """Replaces the characters that could steer a terminal. Newlines stay."""
     return _CONTROLS.sub(lambda found: " " if found[0] == "\t" else "\ufffd", text)
 
 
 def one_line(text: str) -> str:
-    """So that no part of it can pass for a line of the referee's own."""
+    """Makes a text printable on one line, so that no part can pass for a line of the referee's own."""
     return printable(text).replace("\n", " ")
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def shorten(text: str, length: int = 60) -> str:
@@ -45,6 +49,5 @@ def shorten(text: str, length: int = 60) -> str:
 
 
 def plain(text: str) -> str:
-    """Folded, with commas as spaces: the form in which moves and names are matched."""
-    folded = fold(text)
-    return " ".join(re.split("[ ,、]+", folded)).strip() if "," in folded or "、" in folded else folded
+    """Folds a text and makes its commas spaces: the form in which moves and names are matched."""
+    return " ".join(re.split("[ ,、]+", fold(text))).strip()

@@ -1,13 +1,12 @@
-"""Laying the table from a position, or changing it by one."""
+"""Makes a table from a position, or changes one by a `fix`."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 
-from referee.engine import places
 from referee.engine.hidden import decks, tracking
 from referee.engine.hidden.lots import Lots
 from referee.engine.machine import BUGS, blame
+from referee.engine.places import close_up
 from referee.engine.state import Setting, State, pieces_in
 from referee.errors import Unreadable
 from referee.i18n import _
@@ -31,33 +30,37 @@ MakeUnknown = Callable[[Type, int | None, str], Value]
 
 
 def start(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
-    """The table at a position. What it leaves out is as after set-up with nothing drawn, or unknown."""
+    """Makes the table of a position. What it omits is as after set-up with nothing drawn, or unknown."""
     state = State(setting)
     state.has_unknowns = True
     in_setup = setting.ruleset.is_set_up(position.phase) or position.round == 0
     if not in_setup:
         state.round, state.phase = 1, setting.machine.first_phase
-    _set_clock(state, position)
+    _set_round_and_phase(state, position)
     given = {(item.seat, item.field.name): item for item in position.values}
-    for seat, field_, holder in state.fields():
-        item = given.get((seat, field_.name))
-        if item is None or field_.type.is_map:
-            function = (not in_setup and field_.left_out) or field_.initial
-            holder[field_.index] = _named(
-                _initial(state, function, seat, field_, position), seat, field_, unknown
-            )
+    for seat, field, holder in state.fields():
+        item = given.get((seat, field.name))
+        if item is None or field.type.is_map:
+            function = (not in_setup and field.left_out) or field.initial
+            value = _initial(state, function, seat, field, position)
+            holder[field.index] = _with_origins(value, seat, field, unknown)
         if item is not None:
-            _set(state, item, unknown)
-    for _seat, field_, holder in state.fields():
-        places.close_up(holder, field_)
+            _set_field(state, item, unknown)
+    _close_gaps(state)
     _set_progress(state, position)
-    _with_decks(state, decks.lay_out)
+    _update_decks(state, decks.lay_out)
     return state
 
 
-def _with_decks(state: State, work: Callable[[State], None]) -> None:
+def _close_gaps(state: State) -> None:
+    for _seat, field, holder in state.fields():
+        close_up(holder, field)
+
+
+def _update_decks(state: State, work: Callable[[State], None]) -> None:
+    """Brings the decks into line with the table, and works out the unknown values that follow."""
     try:
-        state.within_budget(partial(work, state))
+        state.within_budget(work, state)
     except Unseen:
         # It can't be told which cards are in play.
         state.lots, state.unsettled = Lots(), False
@@ -65,63 +68,56 @@ def _with_decks(state: State, work: Callable[[State], None]) -> None:
         tracking.settle(state)
 
 
-def _initial(
-    state: State, function: str | None, seat: int | None, field_: Field, position: Position
-) -> Value:
+def _initial(state: State, function: str | None, seat: int | None, field: Field, position: Position) -> Value:
     try:
         return state.setting.machine.fast[function or ""](state, seat)
     except BUGS as error:
         raise blame(error) from None
     except Unseen:
         message = _("'{key}' follows from a value that is unknown here, so the position must give it")
-        raise Unreadable(message.format(key=field_.name), position.place) from None
+        raise Unreadable(message.format(key=field.name), position.place) from None
 
 
-def _named(value: Value, seat: int | None, field_: Field, unknown: MakeUnknown) -> Value:
-    return replace_unknowns(value, field_.type, lambda type_: unknown(type_, seat, field_.name))
+def _with_origins(value: Value, seat: int | None, field: Field, unknown: MakeUnknown) -> Value:
+    """Replaces the unknowns in a value with ones that know which field they came in by."""
+    return replace_unknowns(value, field.type, lambda type_: unknown(type_, seat, field.name))
 
 
 def fix(state: State, position: Position, unknown: MakeUnknown) -> list[Given]:
-    """Changes only the keys given, and what follows from them. Gives the keys that followed."""
+    """Changes the fields that a position gives, and those that follow from them. It returns the latter."""
     before, state.has_unknowns = state.copy(), True
     if position.phase not in (None, state.phase_name):
         state.begun, state.to_move, state.unsure, state.owed = False, [], [], []
-    _set_clock(state, position)
+    _set_round_and_phase(state, position)
     owed = state.owed
     for item in position.values:
-        _set(state, item._replace(value=_with_notes(state, item)), unknown)
+        _set_field(state, item._replace(value=_with_notes(state, item)), unknown)
     # Moves that were owed about the old pieces are now about their equals.
     state.owed = []
     for ask in owed:
         if ask.seat not in position.owes:
             _owe(state, ask.seat, ask.choices)
     _set_progress(state, position)
-    followed = list(_following(before, state, position))
+    followed = list(_remainders(before, state, position))
     for item in followed:
-        _set(state, item, unknown)
-    for _seat, field_, holder in state.fields():
-        places.close_up(holder, field_)
-    _with_decks(state, partial(decks.exchange, before))
+        _set_field(state, item, unknown)
+    _close_gaps(state)
+    _update_decks(state, partial(decks.exchange, before))
     return followed
 
 
-def _following(before: State, state: State, position: Position) -> Iterator[Given]:
-    """A list that starts as what isn't elsewhere loses what the `fix` has put elsewhere, if it must."""
+def _remainders(before: State, state: State, position: Position) -> Iterator[Given]:
+    """Each list that starts as what isn't elsewhere, without what the `fix` has put elsewhere."""
     given = {(item.seat, item.field.name) for item in position.values}
-    for seat, field_, holder in state.fields():
-        if (
-            field_.is_remainder
-            and (seat, field_.name) not in given
-            and is_known(held := holder[field_.index])
-        ):
-            with suppress(Unseen):
-                was, now = (table.run(field_.initial, seat) for table in (before, state))
-                if is_known([was, now]) and (gone := without(without(held, now), without(held, was))):
-                    yield Given(seat, field_, without(held, gone), position.place)
+    for seat, field, holder in state.fields():
+        if field.is_remainder and (seat, field.name) not in given and is_known(held := holder[field.index]):
+            was, now = (table.run_or(Unknown(), field.initial, seat) for table in (before, state))
+            if is_known([was, now]) and (gone := without(without(held, now), without(held, was))):
+                yield Given(seat, field, without(held, gone), position.place)
 
 
 def _with_notes(state: State, item: Given) -> Value:
-    """A piece that is listed as it stands keeps what is noted about it, which nobody sees on the table."""
+    """The value to set, in which an unchanged piece keeps the noted parts that nobody sees on the table."""
     piece = state.setting.ruleset.pieces.get(item.field.type.core.name)
     if piece is None or not item.field.type.is_list or type(item.value) is not list:
         return item.value
@@ -133,7 +129,7 @@ def _with_notes(state: State, item: Given) -> Value:
     return [twins.pop(0) if (twins := standing.get(repr(new))) else new for new in item.value]
 
 
-def _set_clock(state: State, position: Position) -> None:
+def _set_round_and_phase(state: State, position: Position) -> None:
     ruleset = state.setting.ruleset
     names = [phase.name for phase in ruleset.phases]
     state.round = state.round if position.round is None else position.round
@@ -145,16 +141,17 @@ def _set_clock(state: State, position: Position) -> None:
         raise Unreadable(_("round 0 is the set-up, and no other phase has that round"), position.place)
 
 
-def _set(state: State, item: Given, unknown: MakeUnknown) -> None:
-    seat, field_, value, _place = item
+def _set_field(state: State, item: Given, unknown: MakeUnknown) -> None:
+    seat, field, value, _place = item
     holder = state.holder(seat)
-    if type(value) is Unknown and field_.type.is_list and field_.left_out:
-        value = state.run(field_.left_out, seat)
-    value = _named(snapshot(value), seat, field_, unknown)
-    holder[field_.index] = holder[field_.index] | value if field_.type.is_map else value
+    if type(value) is Unknown and field.type.is_list and field.left_out:
+        value = state.run(field.left_out, seat)
+    value = _with_origins(snapshot(value), seat, field, unknown)
+    holder[field.index] = holder[field.index] | value if field.type.is_map else value
 
 
 def _set_progress(state: State, position: Position) -> None:
+    """Sets who has dropped out, what is owed, and who is to move at which step."""
     for seat, dropped in position.dropped_out.items():
         state.seats = sorted({*state.seats, seat})
         if dropped:
@@ -175,16 +172,13 @@ def _set_progress(state: State, position: Position) -> None:
     ):
         raise Unreadable(_("'to-move', 'step' and 'owes' don't fit this phase"), position.place)
     if position.to_move is not None:
-        waits = [
-            seat
-            for seat in state.to_move
-            if state.current.in_turn or any(ask.seat == seat for ask in state.owed)
-        ]
-        state.unsure = [seat for seat in waits if steps[state.steps[seat]].guard]
+        owing = {ask.seat for ask in state.owed}
+        waiting = [seat for seat in state.to_move if state.current.in_turn or seat in owing]
+        state.unsure = [seat for seat in waiting if steps[state.steps[seat]].guard]
 
 
 def _owe(state: State, seat: int, choices: Choices) -> None:
-    """A move that is owed about a piece in play must be about that very piece, at best the player's own."""
+    """Adds an owed move. One about a piece is tied to its equal in play, at best the player's own."""
     taken = [id(value) for ask in state.owed for _name, about in ask.choices for value in about]
     own = {id(item) for value in state.players[seat] if type(value) is list for item in (value, *value)}
     pieces = sorted(state.pieces(), key=lambda piece: (id(piece) not in own, id(piece) in taken))

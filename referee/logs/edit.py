@@ -9,6 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from copy import copy
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from referee.errors import NotSaved, Unreadable
 from referee.i18n import _
 from referee.logs.read import Log, parse_log
 from referee.logs.spelling import TOP_KEYS, any_of, tidy
-from referee.text import fold
+from referee.text import fold, indent_of
 from referee.yamlfile import Items, Keys, Text, dump, entry_text, shift
 
 _LINES = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -30,7 +31,10 @@ _FLOW_TOKEN = re.compile(
 
 
 class NewEntry(NamedTuple):
-    """`value` is a text, a number or a position as plain data. Moves that name no player have no `key`."""
+    """An entry to write. `value` is a text, a number or a position as plain data.
+
+    Moves that name no player have no `key`.
+    """
 
     key: str | None
     value: Any
@@ -47,6 +51,7 @@ class NewEntry(NamedTuple):
         return f"{self.key if self.key.isalpha() else _quoted(self.key)}: {_quoted(self.value)}"
 
     def in_braces(self, as_json: bool) -> str:
+        """Its text as an item of a list in brackets."""
         if self.key is None:
             return str(self)
         text = dump({self.key: self.value}, inline=True)
@@ -54,7 +59,7 @@ class NewEntry(NamedTuple):
 
 
 def _is_tidy(text: str) -> bool:
-    """Outside quotes, the reader would take full-width punctuation for YAML's own."""
+    """Whether it has no punctuation that the reader would mend, and so can do without quotes."""
     return tidy(f"- {text}") == f"- {text}"
 
 
@@ -62,13 +67,15 @@ def _quoted(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-class Stretch(NamedTuple):
+class Span(NamedTuple):
+    """Where an entry stands in the text: whole lines, unless the list is in brackets."""
+
     start: int
     end: int
 
 
 class Layout:
-    """`spans` has where each entry stands in the text: whole lines, unless the list is in brackets."""
+    """A log's text, with where each of its `entries` stands. An edit gives a new one."""
 
     def __init__(self, text: str, file: str, folder: Path) -> None:
         self.text = text
@@ -78,9 +85,7 @@ class Layout:
         # The reader's lines have the same numbers as the text's, and plain punctuation.
         self._tidy = log.document.lines
         self._lines: list[str] = _LINES.findall(text)
-        self._starts = [0]
-        for line in self._lines:
-            self._starts.append(self._starts[-1] + len(line))
+        self._starts = list(accumulate(map(len, self._lines), initial=0))
         root = log.document.root
         assert isinstance(root, Keys)
         self._root = root
@@ -96,10 +101,10 @@ class Layout:
         """The numbers of the lines that an entry stands on."""
         self._check_spans()
         start, end = self.spans[index]
-        return range(bisect_right(self._starts, start), bisect_right(self._starts, end - 1) + 1)
+        return range(self._line_at(start) + 1, self._line_at(end - 1) + 2)
 
     def source(self, index: int) -> str:
-        """An entry as it would be typed."""
+        """An entry's text as it would be typed."""
         entry = as_written(self.entries[index])
         if not isinstance(entry, dict) or len(entry) != 1:
             return str(entry) if not isinstance(entry, dict | list) else dump(entry, inline=True)
@@ -107,57 +112,54 @@ class Layout:
         return f"{key}: {value}" if isinstance(value, str) else str(NewEntry(key, value))
 
     def as_new(self, index: int) -> NewEntry:
+        """An entry as one to write again."""
         entry = as_written(self.entries[index])
-        return (
-            NewEntry(*next(iter(entry.items())))
-            if entry and isinstance(entry, dict)
-            else NewEntry(None, entry)
-        )
+        key, value = next(iter(entry.items())) if entry and isinstance(entry, dict) else (None, entry)
+        return NewEntry(key, value)
 
     @property
     def ends_with_moves(self) -> bool:
         return self._key is list(self._root)[-1]
 
     def append(self, new: Sequence[NewEntry]) -> "Layout":
-        return self._quickly_appended(new) or self._append(new)
+        """Adds entries after the last."""
+        return self._append_to_tail(new) or self._append(new)
 
     def _append(self, new: Sequence[NewEntry]) -> "Layout":
         return self._confirm(self._appended(new), [*self.entries, *map(_as_read, new)])
 
-    def _quickly_appended(self, new: Sequence[NewEntry]) -> "Layout | None":
-        """Where a list of dashes ends the log, only the header and the last entry need reading again."""
-        document, spans = self.log.document, self.spans
-        if (
-            self._flow
-            or document.anchors
-            or not self.ends_with_moves
-            or not 1 < len(spans) == len(self.entries)
-        ):
+    def _append_to_tail(self, new: Sequence[NewEntry]) -> "Layout | None":
+        """Appends by reading only the header and the last entry again, if a list of dashes ends the log."""
+        spans, is_simple = self.spans, self.ends_with_moves and not (self._flow or self.log.document.anchors)
+        if not (is_simple and 1 < len(spans) == len(self.entries)):
             return None
         first, last = spans[0].start, spans[-1].start
         if not (short := self._reads_as(self.text[:first] + self.text[last:], self.entries[-1:])):
             return None
         tail = short._append(new)
         # The last entry's line, in the short text and in the whole one.
-        here, there = (bisect_right(self._starts, offset) - 1 for offset in (first, last))
+        here, there = self._line_at(first), self._line_at(last)
         whole, added = copy(self), tail.entries[1:]
         for entry in added:
             shift(entry, there - here)
         whole.text, whole.entries = self.text[:last] + tail.text[first:], self.entries + added
         whole._lines = self._lines[:there] + tail._lines[here:]
         whole._tidy = self._tidy[:there] + tail._tidy[here:]
-        whole._starts = self._starts[:there] + [start + last - first for start in tail._starts[here:]]
+        whole._starts = list(accumulate(map(len, whole._lines), initial=0))
         whole.spans = spans[:-1] + [
-            Stretch(start + last - first, end + last - first) for start, end in tail.spans
+            Span(start + last - first, end + last - first) for start, end in tail.spans
         ]
-        whole.log = self.log.longer(whole._tidy, added, short.log, tail.log)
+        whole.log = self.log.extended(whole._tidy, added, tail.log.document.size - short.log.document.size)
         return whole if whole.log.document.size <= limits.YAML_VALUES else None
 
     def replace(self, index: int, new: Sequence[NewEntry]) -> "Layout":
-        """With nothing new, removes the entry. Its comments stay either way."""
+        """Replaces an entry, or with nothing new, removes it. Its comments stay either way."""
         self._check_spans()
         texts = self._flow_replaced(index, new) if self._flow else self._block_replaced(index, new)
         return self._confirm(texts, [*self.entries[:index], *map(_as_read, new), *self.entries[index + 1 :]])
+
+    def _line_at(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
 
     def _check_spans(self) -> None:
         if len(self.spans) != len(self.entries):
@@ -168,6 +170,7 @@ class Layout:
         return NotSaved(message.format(file=self.log.file))
 
     def _confirm(self, texts: Iterator[str], entries: list[Any]) -> "Layout":
+        """Takes the first of these guesses that reads as the same header with these entries."""
         for text in texts:
             if layout := self._reads_as(text, entries):
                 return layout
@@ -180,10 +183,11 @@ class Layout:
             return None
         return layout if layout.entries == entries and _header(layout.log) == _header(self.log) else None
 
-    def _with(self, start: int, end: int, text: str) -> str:
+    def _spliced(self, start: int, end: int, text: str) -> str:
         return self.text[:start] + text + self.text[end:]
 
     def _appended(self, new: Sequence[NewEntry]) -> Iterator[str]:
+        """Guesses at the text with these entries added."""
         if self._braced and not self._flow:
             yield from self._added_in_braces(new)
         elif not self._braced and not self.entries:
@@ -198,45 +202,45 @@ class Layout:
     def _is_content(self, index: int) -> bool:
         return self._tidy[index].strip()[:1] not in ("", "#")
 
-    def _margin(self, index: int) -> int:
-        return len(self._tidy[index]) - len(self._tidy[index].lstrip())
+    def _indent(self, index: int) -> int:
+        return indent_of(self._tidy[index])
 
     def _section(self) -> tuple[range, bool]:
         """The lines from `moves:`, or the last key, up to whatever follows; and whether that is a key."""
         first = (self._key or list(self._root)[-1]).line - 1
         if later := [key.line - 1 for key in self._root if key.line - 1 > first]:
             return range(first, later[0]), True
-        ends = (
-            i for i in range(first + 1, len(self._lines)) if re.match(r"(\.\.\.|---)(\s|$)", self._lines[i])
-        )
+        rest = range(first + 1, len(self._lines))
+        ends = (index for index in rest if re.match(r"(\.\.\.|---)(\s|$)", self._lines[index]))
         return range(first, next(ends, len(self._lines))), False
 
-    def _block_spans(self) -> list[Stretch]:
+    def _block_spans(self) -> list[Span]:
         if not self.entries:
             return []
-        spans: list[Stretch] = []
+        spans: list[Span] = []
         content = [index for index in self._section()[0][1:] if self._is_content(index)]
         for index in content:
-            if self._margin(index) == self._margin(content[0]) and self._tidy[index].lstrip()[0] == "-":
-                spans.append(Stretch(self._starts[index], self._starts[index + 1]))
+            if self._indent(index) == self._indent(content[0]) and self._tidy[index].lstrip()[0] == "-":
+                spans.append(Span(self._starts[index], self._starts[index + 1]))
             elif spans:
-                spans[-1] = Stretch(spans[-1].start, self._starts[index + 1])
+                spans[-1] = Span(spans[-1].start, self._starts[index + 1])
         return spans
 
     def _end_of_list(self) -> int:
-        """After the list's own comments, and before those that introduce the next key."""
+        """Where to append: after the list's own comments, and before those that introduce the next key."""
         section, followed = self._section()
         last = max(
             index
             for index in section
             if self._is_content(index)
-            or (self._lines[index].strip() and (not followed or self._margin(index) > self._root.column))
+            or (self._lines[index].strip() and (not followed or self._indent(index) > self._root.column))
         )
         return self._starts[last + 1]
 
     def _dash(self, index: int) -> str:
+        """The indent and dash of an entry, for a new one to copy."""
         if self.spans and not self._flow:
-            line = self._tidy[bisect_right(self._starts, self.spans[index].start) - 1]
+            line = self._tidy[self._line_at(self.spans[index].start)]
             if found := re.match(r" *-(?: +(?=[^\s#]))?", line):
                 return found[0] if found[0].endswith(" ") else found[0] + " "
         return " " * self._root.column + "  - "
@@ -245,7 +249,7 @@ class Layout:
         return "".join(f"{self._dash(like)}{entry}{self._newline}" for entry in new)
 
     def _inserted(self, at: int, lines: str) -> str:
-        return self._with(at, at, lines if self.text[at - 1] in "\r\n" else self._newline + lines)
+        return self._spliced(at, at, lines if self.text[at - 1] in "\r\n" else self._newline + lines)
 
     def _first_entries(self, new: Sequence[NewEntry]) -> Iterator[str]:
         heading = "" if self._key else f"{' ' * self._root.column}moves:{self._newline}"
@@ -272,22 +276,22 @@ class Layout:
                 written = written.removesuffix(self._newline) + comment + self._newline
             elif comment:
                 written += dash.partition("-")[0] + comment.lstrip() + self._newline
-        yield self._with(self.spans[index].start, end, written)
+        yield self._spliced(self.spans[index].start, end, written)
 
     def _comment(self, index: int) -> str | None:
-        """The end of a line that can be cut off with no change to what is read, with the space before it."""
+        """A line's comment, with the space before it: what can be cut off with no change to what is read."""
         line, start = self._lines[index].rstrip("\r\n"), self._starts[index]
         for found in _COMMENT.finditer(line):
-            if self._reads_as(self._with(start + found.start(), start + len(line), ""), self.entries):
+            if self._reads_as(self._spliced(start + found.start(), start + len(line), ""), self.entries):
                 return line[len(line[: found.start()].rstrip()) :]
         return None
 
     # ---- A list in brackets
 
-    def _flow_spans(self) -> list[Stretch]:
+    def _flow_spans(self) -> list[Span]:
         assert self._key
         key = _MOVES_KEY.search(self.text, self._starts[self._key.line - 1])
-        spans: list[Stretch] = []
+        spans: list[Span] = []
         depth, fresh = 0, True
         for token in _FLOW_TOKEN.finditer(self.text, key.end()) if key else ():
             mark = token[0][0]
@@ -301,27 +305,27 @@ class Layout:
             elif depth == 1 and mark in ",，、":
                 fresh = True
             elif fresh:
-                spans.append(Stretch(*token.span()))
+                spans.append(Span(*token.span()))
                 fresh = False
             else:
-                spans[-1] = Stretch(spans[-1].start, token.end())
+                spans[-1] = Span(spans[-1].start, token.end())
         return spans
 
     def _flow_items(self, new: Sequence[NewEntry]) -> str:
-        """A line each, as the replay tells entries apart by their lines."""
+        """Writes entries on a line each, as the replay tells them apart by their lines."""
         return f",{self._flow_break()}".join(entry.in_braces(self._json) for entry in new)
 
     def _flow_break(self) -> str:
-        line = bisect_right(self._starts, self.spans[-1].start if self.spans else self._opening) - 1
-        return self._newline + " " * (self._margin(line) + (2 if self._starts[line] < self._opening else 0))
+        line = self._line_at(self.spans[-1].start if self.spans else self._opening)
+        return self._newline + " " * (self._indent(line) + (2 if self._starts[line] < self._opening else 0))
 
     def _flow_appended(self, new: Sequence[NewEntry]) -> Iterator[str]:
         at = self.spans[-1].end if self.spans else self._opening
         added, comma = self._flow_break() + self._flow_items(new), "," if self.spans else ""
         # A comment at the end of the last entry's line stays with that entry.
         if rest := re.compile(r"(,?)[ \t]+[#＃][^\r\n]*").match(self.text, at):
-            yield self._with(at, rest.end(), ("" if rest[1] else comma) + rest[0] + added + rest[1])
-        yield self._with(at, at, comma + added)
+            yield self._spliced(at, rest.end(), ("" if rest[1] else comma) + rest[0] + added + rest[1])
+        yield self._spliced(at, at, comma + added)
 
     def _flow_replaced(self, index: int, new: Sequence[NewEntry]) -> Iterator[str]:
         start, end = self.spans[index]
@@ -332,9 +336,9 @@ class Layout:
         tokens = _FLOW_TOKEN.finditer(self.text, start, end)
         comments = "".join(f" {t[0]}{self._flow_break()}" for t in tokens if t[0][0] in "#＃" and t[0][1:])
         text = comments + self._flow_items(new)
-        yield self._with(start, end, text)
+        yield self._spliced(start, end, text)
         if comma := re.compile(r"\s*[,，、]").match(self.text, end):
-            yield self._with(start, comma.end(), text)
+            yield self._spliced(start, comma.end(), text)
 
     def _added_in_braces(self, new: Sequence[NewEntry]) -> Iterator[str]:
         items = f"[{self._flow_break()}{self._flow_items(new)}]"
@@ -342,20 +346,21 @@ class Layout:
             name = '"moves"' if self._json else "moves"
             for brace in reversed([*re.finditer("[}｝]", self.text)][-5:]):
                 yield from (
-                    self._with(brace.start(), brace.start(), f"{c} {name}: {items}") for c in (",", "")
+                    self._spliced(brace.start(), brace.start(), f"{c} {name}: {items}") for c in (",", "")
                 )
         elif key := _MOVES_KEY.search(self.text, self._starts[self._key.line - 1]):
             nothing = _NOTHING.match(self.text, key.end())
-            yield self._with(key.end(), nothing.end() if nothing else key.end(), f" {items}")
+            yield self._spliced(key.end(), nothing.end() if nothing else key.end(), f" {items}")
 
 
 def line_end(text: str) -> str:
+    """The line end that a text uses."""
     found = re.search(r"\r\n?|\n", text)
     return found[0] if found else "\n"
 
 
 def as_written(value: Any) -> Any:
-    """What the reader gave as plain data, with numbers that will be written without quotes."""
+    """Turns a parsed value into plain data, with numbers that will be written without quotes."""
     if isinstance(value, dict):
         return {str(key): as_written(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -364,6 +369,7 @@ def as_written(value: Any) -> Any:
 
 
 def _as_read(value: Any) -> Any:
+    """What the parser should give for a value once it is written: every scalar as text."""
     if isinstance(value, NewEntry):
         return _as_read(value.value if value.key is None else {value.key: value.value})
     if isinstance(value, dict):

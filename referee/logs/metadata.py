@@ -1,4 +1,4 @@
-"""What a log says that its outcome was."""
+"""What a log says about its game: the result, and the date."""
 
 import re
 from calendar import monthrange
@@ -15,54 +15,52 @@ from referee.yamlfile import Text
 
 
 def read_result(log: Log) -> dict[str, Any]:
-    def refuse(message: str, text: Text) -> Unreadable:
-        return Unreadable(message, log.document.place(text))
-
-    def is_nothing(text: Text) -> bool:
-        return fold(text) in (*NOTHING, *NONE)
-
-    def number(text: Text) -> int | None:
-        try:
-            return None if is_nothing(text) or fold(text) in ("out", "淘汰") else int(fold(text))
-        except ValueError:
-            raise refuse(_("'{word}' should be a number, or null").format(word=shorten(text)), text) from None
-
-    def player(text: Text) -> str:
-        names = [visible(str(name)) for name in log.get("players")]
-        for name in names:
-            if fold(name) == fold(text):
-                return name
-        raise refuse(
-            _("the result names '{name}', who isn't playing").format(name=shorten(text))
-            + suggest(text, names),
-            text,
-        )
-
-    result: dict[str, Any] = {}
-    for key, value in log.get("result", {}).items():
-        match key:
-            case "verdict":
-                result["verdict"] = str(value)
-            case "finished":
-                if fold(value) not in FLAGS:
-                    raise refuse(_("'finished' is true or false"), value)
-                result["finished"] = FLAGS[fold(value)]
-            case "winners":
-                result["winners"] = sorted(map(player, value))
-            case "scores":
-                result["scores"] = {player(name): number(score) for name, score in value.items()}
-            case "line":
-                result["line"] = number(value)
-            case "rule":
-                result["rule"] = None if is_nothing(value) else fold(value)
+    """Reads a log's `result` as the plain values that a report has under the same keys."""
+    result = {str(key): _result_value(log, key, value) for key, value in log.get("result", {}).items()}
     # Without this, a log that stopped early at a foul would pass on `finished: false` alone.
     if result and not (result.get("line") or result.get("rule")):
         result = {"verdict": "legal"} | result
     return result
 
 
+def _result_value(log: Log, key: str, value: Any) -> Any:
+    match key:
+        case "finished" if fold(value) not in FLAGS:
+            raise Unreadable(_("'finished' is true or false"), log.document.place(value))
+        case "finished":
+            return FLAGS[fold(value)]
+        case "winners":
+            return sorted(_player(log, name) for name in value)
+        case "scores":
+            return {_player(log, name): _number(log, score) for name, score in value.items()}
+        case "line":
+            return _number(log, value)
+        case "rule":
+            return None if fold(value) in (*NOTHING, *NONE) else fold(value)
+    return str(value)
+
+
+def _number(log: Log, text: Text) -> int | None:
+    try:
+        return None if fold(text) in (*NOTHING, *NONE, "out", "淘汰") else int(fold(text))
+    except ValueError:
+        message = _("'{word}' should be a number, or null").format(word=shorten(text))
+        raise Unreadable(message, log.document.place(text)) from None
+
+
+def _player(log: Log, text: Text) -> str:
+    names = [visible(str(name)) for name in log.get("players")]
+    for name in names:
+        if fold(name) == fold(text):
+            return name
+    message = _("the result names '{name}', who isn't playing").format(name=shorten(text))
+    raise Unreadable(message + suggest(text, names), log.document.place(text))
+
+
+# ---- Dates
+
 _MONTHS = "january february march april may june july august september october november december"
-_BEFORE_THE_REPUBLIC = 1911
+_TAIWAN_YEAR_ZERO = 1911
 _YEAR_FIRST = r"(?<!\d)(\d{4})(?: ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)|(\d\d)(\d\d))(?!\d)"
 _YEAR_LAST = r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -71,8 +69,8 @@ _YEAR = r",?[ -](?P<year>\d{4})(?!\d)"
 
 
 def days_meant(text: str) -> list[date]:
-    """Two where the day and the month could be either way round, and none where it gives no day."""
-    text, ways = _western(text), list[tuple[str | int, ...]]()
+    """The days that a date can mean: two if its day and month could be either way round, and maybe none."""
+    text, ways = _with_western_year(text), list[tuple[str | int, ...]]()
     if found := re.search(_YEAR_FIRST, text):
         ways = [tuple(filter(None, found.groups()))]
     elif found := re.search(_YEAR_LAST, text):
@@ -87,16 +85,16 @@ def days_meant(text: str) -> list[date]:
     return sorted(days)
 
 
-def _western(text: str) -> str:
-    """Folded. A year of three digits is Taiwan's."""
+def _with_western_year(text: str) -> str:
+    """Folds a date, and converts a year of three digits from Taiwan's calendar."""
     year = r"^(?:民國 ?)?(1\d\d)(?= ?[-/.年])"
-    return re.sub(year, lambda found: str(int(found[1]) + _BEFORE_THE_REPUBLIC), fold(text[:100]))
+    return re.sub(year, lambda found: str(int(found[1]) + _TAIWAN_YEAR_ZERO), fold(text[:100]))
 
 
 def period(text: str) -> tuple[date, date]:
     """The first and the last day of a year, a month or a day."""
     with suppress(ValueError):
-        if found := re.fullmatch(r"(\d{4})(?:[-/.年] ?(\d\d?)月?|年)?", _western(text)):
+        if found := re.fullmatch(r"(\d{4})(?:[-/.年] ?(\d\d?)月?|年)?", _with_western_year(text)):
             year, first, last = int(found[1]), int(found[2] or 1), int(found[2] or 12)
             return date(year, first, 1), date(year, last, monthrange(year, last)[1])
     if len(days := days_meant(text)) == 1:
@@ -105,4 +103,5 @@ def period(text: str) -> tuple[date, date]:
 
 
 def no_day(text: str) -> str:
+    """The message for a date that doesn't mean just one day."""
     return _("I can't tell which day '{text}' is; write it like 2026-05-01").format(text=shorten(text))

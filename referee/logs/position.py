@@ -1,16 +1,16 @@
-"""Reading a position."""
+"""Reads a position from a log, and writes a table as one."""
 
-import dataclasses
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from referee import limits
 from referee.engine import flow
 from referee.engine.flow import Work
-from referee.engine.state import Setting, State, Values
-from referee.errors import Place, Unreadable
+from referee.engine.state import Setting, State, Values, same_progress
+from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import ENGLISH, _
 from referee.language.model.ruleset import Field, Ruleset
 from referee.language.model.terms import OVER
@@ -20,15 +20,16 @@ from referee.logs.notation.read import reader
 from referee.logs.notation.vocabulary import NONE, UNKNOWN, find_name, match_name, spellings, suggest_name
 from referee.logs.notation.write import Writer
 from referee.logs.read import NOTHING
-from referee.logs.spelling import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, folded_keys
+from referee.logs.spelling import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, fold_keys
 from referee.text import fold, shorten
 from referee.yamlfile import Document, Items, Keys, Located, Text
 
+# What one owed move may be: the name of each kind of move, with the values that it is about.
 Choices = tuple[tuple[str, Values], ...]
 
 
 class Given(NamedTuple):
-    """One key of a position. A map's value has only the keys given."""
+    """The value that a position gives to one field. A map's has only the keys that are written."""
 
     seat: int | None
     field: Field
@@ -38,17 +39,17 @@ class Given(NamedTuple):
 
 @dataclass
 class Position:
-    """The keys given, and no others. The last five say how far a phase has got."""
+    """A table, or part of one, as a log writes it. The last five fields say how far play has got."""
 
     place: Place
     round: int | None = None
     phase: str | None = None
-    values: list[Given] = dataclasses.field(default_factory=list)
+    values: list[Given] = field(default_factory=list)
     ended_by: str | None = None
     to_move: list[int] | None = None
-    steps: dict[int, int] = dataclasses.field(default_factory=dict)
-    owes: dict[int, list[Choices]] = dataclasses.field(default_factory=dict)
-    dropped_out: dict[int, bool] = dataclasses.field(default_factory=dict)
+    steps: dict[int, int] = field(default_factory=dict)
+    owes: dict[int, list[Choices]] = field(default_factory=dict)
+    dropped_out: dict[int, bool] = field(default_factory=dict)
 
     @property
     def is_empty(self) -> bool:
@@ -56,7 +57,7 @@ class Position:
         return clock == (None,) * 4 and not (self.values or self.steps or self.owes or self.dropped_out)
 
     def split(self, seats: list[int]) -> tuple["Position", "Position"]:
-        """The keys of these players, and the rest."""
+        """Splits it into the keys of these players, and the rest."""
         own = Position(self.place, values=[given for given in self.values if given.seat in seats])
         own.owes = {seat: owed for seat, owed in self.owes.items() if seat in seats}
         rest = replace(self, values=[given for given in self.values if given.seat not in seats])
@@ -64,17 +65,20 @@ class Position:
         return own, rest
 
 
-def keys_of(ruleset: Ruleset) -> set[str]:
+def possible_keys(ruleset: Ruleset) -> set[str]:
     """Every key that a position can have."""
     return {*POSITION_KEYS, *PROGRESS_KEYS, *map(fold, ruleset.fields)}
 
 
 class PositionReader:
+    """Reads the positions of one document."""
+
     def __init__(self, setting: Setting, document: Document) -> None:
+        self.setting = setting
         self.ruleset = setting.ruleset
         self.reader = reader(setting)
         self.document = document
-        # A short number can stand for a long list, so all such lists in a log share one limit.
+        # How many unknown items numbers have stood for. A short one makes a long list, so all share a limit.
         self.counted = 0
 
     def read(self, keys: Keys) -> Position:
@@ -82,89 +86,79 @@ class PositionReader:
         for key, value in self._keys(keys, POSITION_KEYS).items():
             if key == "round":
                 position.round = self._known(NUMBER._replace(bounds=(0, limits.NUMBER)), value)
-            elif key == "phase" and isinstance(value, Text) and self._means_over(fold(value)):
+            elif key == "phase" and isinstance(value, Text) and fold(value) in self._unclaimed(GAME_OVER):
                 position.phase = OVER
             elif key == "phase":
-                position.phase = self._one_of(
-                    value,
-                    [*(phase.name for phase in self.ruleset.phases), OVER],
-                    "name",
-                    _("there is no phase called '{name}'"),
-                )
+                names = [*(phase.name for phase in self.ruleset.phases), OVER]
+                position.phase = self._name(value, names, "name", _("there is no phase called '{name}'"))
             elif key == "ended-by":
-                position.ended_by = self._one_of(
-                    value, self.ruleset.endings, "rule", _("no rule called '{name}' ends the game")
-                )
+                missing = _("no rule called '{name}' ends the game")
+                position.ended_by = self._name(value, self.ruleset.endings, "rule", missing)
             elif key == "to-move":
                 position.to_move = list(dict.fromkeys(self._known(list_of(PLAYER), value)))
             elif key == "players":
                 self._players(position, value)
             else:
-                position.values.append(
-                    self._field(None, key, value, self.ruleset.game_fields, ["round", "phase", "players"])
-                )
+                position.values.append(self._field(None, key, value))
         return position
 
     def _fail(self, message: str, value: Located) -> Unreadable:
         return Unreadable(message, self.document.place(value))
 
-    def _means_over(self, word: str) -> bool:
-        return word in GAME_OVER and word in self._unclaimed(GAME_OVER)
+    @contextmanager
+    def _errors_at(self, value: Located) -> Iterator[None]:
+        """Gives this value's place to the notation's errors. A ruleset's mistake keeps its own."""
+        try:
+            yield
+        except RulesetError:
+            raise
+        except Unreadable as error:
+            raise self._fail(error.message, value) from None
 
-    def _unclaimed(self, spelt: dict[str, str]) -> dict[str, str]:
-        """A ruleset's own words come before the Chinese for the format's."""
-        return {
-            spelling: word
-            for spelling, word in spelt.items()
-            if spelling.isascii() or spelling not in self._own_words
-        }
+    def _unclaimed(self, words: dict[str, str]) -> dict[str, str]:
+        """The format's words, without any Chinese that the ruleset uses for a name of its own."""
+        return {one: word for one, word in words.items() if one.isascii() or one not in self._own_words}
 
     @cached_property
     def _own_words(self) -> set[str]:
         names = (*self.ruleset.fields, *(phase.name for phase in self.ruleset.phases))
         return {fold(word) for name in names for word in spellings(self.ruleset, name, "name")}
 
-    def _keys(self, value: Located, spelt: dict[str, str] | None = None) -> Keys:
+    def _keys(self, value: Located, words: dict[str, str] | None = None) -> Keys:
         if isinstance(value, Text) and value in NOTHING:
             return Keys()
         if not isinstance(value, Keys):
             raise self._fail(_("keys with their values belong here, like {{key: value}}").format(), value)
-        if spelt and not all(key.isascii() for key in value):
-            return folded_keys(value, self.document, self._unclaimed(spelt))
-        return folded_keys(value, self.document)
+        return fold_keys(value, self.document, words and self._unclaimed(words))
 
     def _players(self, position: Position, players: Located) -> None:
         for name, keys in self._keys(players).items():
-            try:
+            with self._errors_at(name):
                 seat = self.reader.seat(name)
-            except Unreadable as error:
-                raise self._fail(error.message, name) from None
             for key, value in self._keys(keys, PROGRESS_KEYS).items():
                 if key == "step":
                     position.steps[seat] = self._known(NUMBER._replace(bounds=(1, limits.NUMBER)), value) - 1
                 elif key == "dropped-out":
                     position.dropped_out[seat] = self._known(FLAG, value)
                 elif key == "owes":
-                    position.owes[seat] = [
-                        self._owed(item) for item in (value if isinstance(value, Items) else [value])
-                    ]
+                    position.owes[seat] = [*map(self._owed, value if isinstance(value, Items) else [value])]
                 else:
-                    position.values.append(self._field(seat, key, value, self.ruleset.player_fields, []))
+                    position.values.append(self._field(seat, key, value))
 
-    def _field(
-        self, seat: int | None, key: Text, value: Located, fields: dict[str, Field], others: list[str]
-    ) -> Given:
+    def _field(self, seat: int | None, key: Text, value: Located) -> Given:
+        fields = self.ruleset.fields_of(seat)
         name = key if key in fields else match_name(self.ruleset, key, fields, "name")
         if name is None:
             message = _("'{key}' isn't a key that belongs here").format(key=shorten(key))
             if seat is None and key in self.ruleset.player_fields:
                 raise self._fail(message + _("; it goes under 'players' and a player's name"), key)
+            others = ("round", "phase", "players") if seat is None else ()
             known = [(name, "name") for name in (*others, *fields)]
             raise self._fail(message + suggest_name(self.ruleset, key, known), key)
         found = fields[name]
         return Given(seat, found, self._value(found.type, value), self.document.place(key))
 
-    def _one_of(self, value: Located, names: list[str], context: str, message: str) -> str:
+    def _name(self, value: Located, names: list[str], context: str, message: str) -> str:
         word = value if isinstance(value, Text) else ""
         return find_name(self.ruleset, word, names, context, message, self.document.place(value))
 
@@ -185,52 +179,45 @@ class PositionReader:
             return self._list(type_, value)
         if not isinstance(value, Text):
             raise self._fail(_("one value belongs here, not a list or keys"), value)
-        try:
-            return (
-                None
-                if type_.optional and value.plain and value in NOTHING
-                else self.reader.value(type_, value)
-            )
-        except Unreadable as error:
-            raise self._fail(error.message, value) from None
+        if type_.optional and value.plain and value in NOTHING:
+            return None
+        with self._errors_at(value):
+            return self.reader.value(type_, value)
 
     def _list(self, type_: Type, value: Located) -> Value:
-        word = fold(value) if isinstance(value, Text) else None
-        if isinstance(value, Items) and len(value) <= limits.LIST_LENGTH:
+        if isinstance(value, Items):
+            self._check_length(len(value), value)
             return [self._value(type_.inner, item) for item in value]
+        word = fold(value) if isinstance(value, Text) else None
         if word in (*NOTHING, *NONE):
             return []
         if word in UNKNOWN:
             return Unknown(type_)
-        if word and word.isascii() and word.isdigit() and type_.inner.name not in (NUMBER.name, PLAYER.name):
-            if len(word) < 9 and int(word) <= limits.LIST_LENGTH:
-                if (counted := self.counted + int(word)) > limits.YAML_VALUES:
-                    message = _("the file holds more than the limit of {limit:,} values")
-                    raise self._fail(message.format(limit=limits.YAML_VALUES), value)
-                self.counted = counted
-                return [Unknown(type_.inner) for _item in range(int(word))]
-        elif not isinstance(value, Items):
-            raise self._fail(
-                _("a list belongs here: put it in square brackets, with commas between its items"), value
-            )
-        raise self._fail(
-            _("this list is longer than the limit of {limit:,} items").format(limit=limits.LIST_LENGTH), value
-        )
+        if not (word and word.isascii() and word.isdigit()) or type_.inner.name in (NUMBER.name, PLAYER.name):
+            message = _("a list belongs here: put it in square brackets, with commas between its items")
+            raise self._fail(message, value)
+        self._check_length(count := int(word) if len(word) < 9 else limits.NUMBER, value)
+        if self.counted + count > limits.YAML_VALUES:
+            message = _("the file holds more than the limit of {limit:,} values")
+            raise self._fail(message.format(limit=limits.YAML_VALUES), value)
+        self.counted += count
+        return [Unknown(type_.inner) for _item in range(count)]
+
+    def _check_length(self, length: int, value: Located) -> None:
+        if length > limits.LIST_LENGTH:
+            message = _("this list is longer than the limit of {limit:,} items")
+            raise self._fail(message.format(limit=limits.LIST_LENGTH), value)
 
     def _owed(self, value: Located) -> Choices:
-        """`name about & about | name`: the moves to choose from, and what each is about."""
+        """Reads `name about & about | name`: the moves to choose from, and what each is about."""
         choices = []
         for choice in (value if isinstance(value, Text) else "").split(" | "):
             name, _space, rest = choice.strip().partition(" ")
             texts = rest.split(" & ") if rest else []
-            if (kind := self.ruleset.moves.get(name)) is None or len(texts) != len(kind.about):
-                raise self._fail(
-                    _("'{text}' isn't a move that can be owed").format(text=shorten(choice)), value
-                )
-            try:
+            with self._errors_at(value):
+                if (kind := self.ruleset.moves.get(name)) is None or len(texts) != len(kind.about):
+                    raise Unreadable(_("'{text}' isn't a move that can be owed").format(text=shorten(choice)))
                 choices.append((name, tuple(map(self._about, kind.about, texts))))
-            except Unreadable as error:
-                raise self._fail(error.message, value) from None
         return tuple(choices)
 
     def _about(self, type_: Type, text: str) -> Value:
@@ -239,30 +226,28 @@ class PositionReader:
         return [self.reader.value(type_.inner, item) for item in text.split(",") if text != "nothing"]
 
 
+# ---- Writing
+
+
 def write_position(state: State) -> dict[str, Any]:
-    """Plain data for JSON or YAML. Pasted into a log, it plays on the same."""
+    """Writes a table as plain data for JSON or YAML. Pasted into a log, it plays on the same."""
     writer, ruleset, names = Writer(state.setting, ENGLISH), state.setting.ruleset, state.setting.names
     position: dict[str, Any] = {"round": state.round, "phase": state.phase_name}
     players: list[dict[str, Any]] = [{} for _name in names]
     if state.ended and state.ended != ruleset.endings[0]:
         position["ended-by"] = state.ended
-    if _under_way(state):
+    if is_under_way := _is_under_way(state):
         position["to-move"] = [names[seat] for seat in state.to_move]
-    for seat, field, holder in state.fields():
-        value = holder[field.index]
-        if field.type.is_map:
-            initial = _initial(state, field, seat) or {}
+    for seat, spec, holder in state.fields():
+        value = holder[spec.index]
+        if spec.noted and identical(value, state.run_or(None, spec.left_out or spec.initial, seat)):
+            continue
+        if spec.type.is_map:
+            initial = state.run_or(None, spec.initial, seat) or {}
             value = {k: v for k, v in value.items() if not (_is_blank(v) and _is_blank(initial.get(k, True)))}
-        if not field.noted or not identical(holder[field.index], _initial(state, field, seat, left_out=True)):
-            (position if seat is None else players[seat])[field.name] = position_value(
-                writer, field.type, value
-            )
+        (position if seat is None else players[seat])[spec.name] = position_value(writer, spec.type, value)
     for seat, player in enumerate(players):
-        if (
-            seat in state.to_move
-            and "to-move" in position
-            and (state.steps[seat] or _is_unexpected(state, seat))
-        ):
+        if is_under_way and seat in state.to_move and (state.steps[seat] or _guard_has_lapsed(state, seat)):
             player["step"] = state.steps[seat] + 1
         if owed := [owes_text(writer, ask.choices) for ask in state.owed if ask.seat == seat]:
             player["owes"] = owed
@@ -272,16 +257,16 @@ def write_position(state: State) -> dict[str, Any]:
 
 
 def sorted_position(state: State) -> dict[str, Any]:
-    """For comparing: two lists with the same things in them are alike, unless the ruleset orders them."""
+    """Writes a table for comparing, with each list sorted unless the ruleset orders it."""
     position = write_position(state)
-    for seat, field, _holder in state.fields():
+    for seat, spec, _holder in state.fields():
         keys = position if seat is None else position["players"][state.setting.names[seat]]
-        if not field.ordered and type(keys.get(field.name)) is list:
-            keys[field.name] = sorted(keys[field.name], key=str)
+        if not spec.ordered and type(keys.get(spec.name)) is list:
+            keys[spec.name] = sorted(keys[spec.name], key=str)
     return position
 
 
-def _is_unexpected(state: State, seat: int) -> bool:
+def _guard_has_lapsed(state: State, seat: int) -> bool:
     """Whether the player is still to move only by a `when` that held earlier in the phase."""
     decided = not state.current.in_turn and seat not in state.unsure and not state.owed
     return decided and flow.has_a_step(state, seat) is False
@@ -291,13 +276,7 @@ def _is_blank(value: Value) -> bool:
     return value is None or (type(value) is list and not value)
 
 
-def _initial(state: State, field: Field, seat: int | None, left_out: bool = False) -> Value:
-    with suppress(Unseen):
-        return state.run((left_out and field.left_out) or field.initial, seat)
-    return None
-
-
-def _under_way(state: State) -> bool:
+def _is_under_way(state: State) -> bool:
     """Whether the phase has got further than beginning it afresh would take it."""
     if not state.begun or state.owed:
         return state.begun
@@ -309,23 +288,14 @@ def _under_way(state: State) -> bool:
             flow.advance(fresh, Work.FIND_MOVERS)
     except Unseen:
         return True
-
-    def summary(one: State) -> list[Value]:
-        return [
-            (one.ended, one.phase),
-            one.seats,
-            one.to_move,
-            one.unsure,
-            [one.steps[s] for s in one.to_move],
-            len(one.owed),
-            one.game,
-            one.players,
-        ]
-
-    return not identical(summary(fresh), summary(state))
+    return not (
+        same_progress(fresh, state) and identical([fresh.game, fresh.players], [state.game, state.players])
+    )
 
 
 def position_value(writer: Writer, type_: Type, value: Value) -> Any:
+    """Writes one value of a position as plain data."""
+    # A player may be called None or Unknown.
     taken = [fold(name) for name in writer.setting.names] if type_.name == PLAYER.name else []
     if type(value) is Unknown:
         return "?" if "unknown" in taken else "unknown"
@@ -346,6 +316,7 @@ def position_value(writer: Writer, type_: Type, value: Value) -> Any:
 
 
 def owes_text(writer: Writer, choices: Choices) -> str:
+    """Writes one owed move as a position's `owes` has it."""
     texts = []
     for name, about in choices:
         types = writer.ruleset.moves[name].about

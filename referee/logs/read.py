@@ -1,4 +1,4 @@
-"""A log file, read as far as it can be without its ruleset."""
+"""Finds a log's file, and reads it as far as it can be without its ruleset."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,13 +34,13 @@ from referee.logs.spelling import (
     RESULT_KEYS,
     TOP_KEYS,
     VERDICTS,
-    folded_keys,
+    fold_keys,
     in_readers_language,
     tidy,
 )
 from referee.resources import bundled
 from referee.text import fold, shorten
-from referee.yamlfile import Document, Items, Keys, Located, Text, dump, lacks_dash
+from referee.yamlfile import LACKS_DASH, Document, Items, Keys, Located, Text, dump
 
 NOTHING = ("", "null", "~")
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -54,9 +54,9 @@ class NoGame(NotALog):
 
 @dataclass
 class Log:
-    """`keys` has the top-level keys that aren't blank, in lower case and in English.
+    """A log whose top level fits the schema. Its paths start at `folder`.
 
-    Its paths start at `folder`.
+    `keys` has the top-level keys that aren't blank, in lower case and in English.
     """
 
     document: Document
@@ -74,15 +74,15 @@ class Log:
 
     @property
     def most_moves(self) -> int:
-        """A quick count, which is too low only where moves have no semicolon between them."""
-        return self.document.semicolons + len(self.get("moves", ()))
+        """A quick count of the moves, which is too low only where they have no semicolon between them."""
+        text = "".join(self.document.lines)
+        return text.count(";") + text.count("；") + len(self.get("moves", ()))
 
-    @cached_property
     def position_keys(self) -> set[str]:
-        """Those in English, in any of its positions."""
-        looks = [body for entry in self.get("moves", ()) if type(entry) is Keys for body in entry.values()]
+        """The English keys of all the log's positions, and of the players in them."""
+        bodies = [body for entry in self.get("moves", ()) if type(entry) is Keys for body in entry.values()]
         found: set[str] = set()
-        for position in (look for look in (self.get("position"), *looks) if type(look) is Keys):
+        for position in (body for body in (self.get("position"), *bodies) if type(body) is Keys):
             for key, players in position.items():
                 found.add(fold(key))
                 if POSITION_KEYS.get(fold(key)) == "players" and type(players) is Keys:
@@ -92,21 +92,17 @@ class Log:
     def get(self, key: str, default: Any = None) -> Any:
         return self.keys.get(Text(key), default)
 
-    def longer(self, lines: list[str], added: list[Located], before: "Log", after: "Log") -> "Log":
-        """This log with more moves. `before` and `after` are a shortened copy, without and with them."""
-        document, keys, moves = copy(self.document), copy(self.keys), Items(self.get("moves") + added)
-        document.lines = lines
-        document.size += after.document.size - before.document.size
-        document.semicolons += after.document.semicolons - before.document.semicolons
-        moves.line, moves.column = self.get("moves").line, self.get("moves").column
+    def extended(self, lines: list[str], added: list[Located], added_size: int) -> "Log":
+        """A copy with these lines, and with more items in `moves`, which hold so many values."""
+        document, keys, moves = copy(self.document), copy(self.keys), copy(self.get("moves"))
+        document.lines, document.size = lines, document.size + added_size
+        moves += added
         keys[Text("moves")] = moves
-        log = Log(document, keys, self.folder)
-        log.position_keys = self.position_keys | after.position_keys
-        return log
+        return Log(document, keys, self.folder)
 
 
 class RawLog(NamedTuple):
-    """A log's file, unread. `game` is for one that names none."""
+    """The bytes of a log's file, in YAML or as a sheet. `game` is for one that names none."""
 
     data: bytes
     file: str
@@ -114,20 +110,21 @@ class RawLog(NamedTuple):
     game: str | None = None
 
     def log(self, without: Collection[int] = ()) -> Log:
-        """It is read as if the lines `without` were blank."""
+        """Parses the file, as if the lines `without` were blank."""
         if (rows := self.rows()) is not None:
             rows = [[] if number in without else row for number, row in enumerate(rows, 1)]
-            return _log(read_sheet(rows, self.file), self)
+            return _check_log(read_sheet(rows, self.file), self)
         _refuse_pgn(text := self.text(), self.file)
         if without:
             text = "\n".join("" if n in without else line for n, line in enumerate(text.split("\n"), 1))
-        return _log(Document(text, self.file), self)
+        return _check_log(Document(text, self.file), self)
 
     def text(self) -> str:
+        """The file as text, with its punctuation mended."""
         return tidy(decode(self.data, self.file))
 
     def rows(self) -> Rows | None:
-        """None unless it is a sheet."""
+        """The file as rows of cells, or None unless it is a sheet."""
         if (name := self.file.lower()).endswith(WORKBOOK_SUFFIX):
             return workbook_rows(self.data, self.file)
         if name.endswith(OTHER_SUFFIXES):
@@ -139,13 +136,9 @@ class RawLog(NamedTuple):
 
 
 def read_raw(path: str | os.PathLike[str], game: str | None = None) -> RawLog:
-    """If `game` is a path, it starts at the working folder."""
-    return RawLog(
-        read_bytes(Path(path), limits.FILE_BYTES),
-        os.fspath(path),
-        Path(path).parent,
-        game and str(game_value([game])),
-    )
+    """Reads a log's bytes. If `game` is a path, it starts at the working folder."""
+    data = read_bytes(Path(path), limits.FILE_BYTES)
+    return RawLog(data, os.fspath(path), Path(path).parent, game and str(game_value([game])))
 
 
 def read_log(path: str | os.PathLike[str], game: str | None = None) -> Log:
@@ -153,15 +146,14 @@ def read_log(path: str | os.PathLike[str], game: str | None = None) -> Log:
 
 
 def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
-    """From YAML, whatever the file is called."""
+    """Parses a log as YAML, whatever its file is called."""
     raw = RawLog(data, file, folder)
-    return _log(Document(raw.text(), file), raw)
+    return _check_log(Document(raw.text(), file), raw)
 
 
 def _refuse_pgn(text: str, file: str) -> None:
-    if re.match(r'\s*\[[A-Z]\w* +"[^\n]*"\] *\n', text) or (
-        file.lower().endswith(".pgn") and re.match(r"\s*1\.", text)
-    ):
+    has_tags = re.match(r'\s*\[[A-Z]\w* +"[^\n]*"\] *\n', text)
+    if has_tags or (file.lower().endswith(".pgn") and re.match(r"\s*1\.", text)):
         moves = re.findall(r"\b[A-Za-z]\w+", re.sub(r"\[[^][]*\]|\{[^{}]*\}", " ", text[:5_000]))[:4]
         message = _(
             "this is a PGN file, which isn't a log. For each game, write a file of three lines: "
@@ -170,29 +162,15 @@ def _refuse_pgn(text: str, file: str) -> None:
         raise Unreadable(message.format(moves=" ".join(moves)), Place(file, 1))
 
 
-def _log(document: Document, raw: RawLog) -> Log:
+def _check_log(document: Document, raw: RawLog) -> Log:
     root, file = document.root, document.file
     if root is None:
         raise NotALog(_("the file is empty; a log begins with 'game:' and 'players:'"), Place(file, 1))
     if isinstance(root, Keys):
-        root = folded_keys(root, document, TOP_KEYS)
+        root = fold_keys(root, document, TOP_KEYS)
         for key in [key for key, value in root.items() if isinstance(value, Text) and value in NOTHING]:
             del root[key]
-        # A later format may have keys that this one doesn't, so its number is read first.
-        if (version := root.get(Text("format"))) is not None and (
-            not isinstance(version, Text) or fold(version) != "1"
-        ):
-            message = _(
-                "this log is in format {found}, and this referee reads format {known}; "
-                "a later format needs a newer referee"
-            )
-            raise Unreadable(
-                message.format(found=shorten(str(version)), known=limits.FORMAT), document.place(version)
-            )
-        for key, value in root.items():
-            if key != "moves" and not isinstance(value, Text) and len(value) > limits.LIST_LENGTH:
-                message = _("this list is longer than the limit of {limit:,} items")
-                raise Unreadable(message.format(limit=limits.LIST_LENGTH), document.place(key))
+        _check_format(root, document)
         if raw.game and "game" not in root:
             root[Text("game")] = Text.at(raw.game, root.line, 0)
         if "game" not in root and isinstance(document, Sheet):
@@ -206,13 +184,33 @@ def _log(document: Document, raw: RawLog) -> Log:
     return Log(document, root, raw.folder)
 
 
+def _check_format(root: Keys, document: Document) -> None:
+    """Checks the format's number before the schema, as a later format may have other keys; then lengths."""
+    version = root.get(Text("format"), Text("1"))
+    if not isinstance(version, Text) or fold(version) != "1":
+        message = _(
+            "this log is in format {found}, and this referee reads format {known}; "
+            "a later format needs a newer referee"
+        )
+        message = message.format(found=shorten(str(version)), known=limits.FORMAT)
+        raise Unreadable(message, document.place(version))
+    for key, value in root.items():
+        if key != "moves" and not isinstance(value, Text) and len(value) > limits.LIST_LENGTH:
+            message = _("this list is longer than the limit of {limit:,} items")
+            raise Unreadable(message.format(limit=limits.LIST_LENGTH), document.place(key))
+
+
 def _tidy_result(root: Keys, document: Document) -> None:
+    """Puts `result` in the form that the schema has: in English, and with its winners in a list."""
     if isinstance(result := root.get(Text("result")), Keys):
-        root[Text("result")] = result = folded_keys(result, document, RESULT_KEYS)
+        root[Text("result")] = result = fold_keys(result, document, RESULT_KEYS)
         if isinstance(verdict := result.get(Text("verdict")), Text) and fold(verdict) in VERDICTS:
             result[Text("verdict")] = Text.at(VERDICTS[fold(verdict)], verdict.line, verdict.column)
         if isinstance(winner := result.get(Text("winners")), Text):
             result[Text("winners")] = Items([] if winner in NOTHING else [winner])
+
+
+# ---- The schema
 
 
 def log_schema() -> dict[str, Any]:
@@ -222,14 +220,10 @@ def log_schema() -> dict[str, Any]:
 
 @cache
 def _validator(part: str) -> Draft202012Validator:
-    """Entries are checked one by one as they are read, so the log's own schema stops at the list."""
+    """The validator for an entry, or for the log down to its list of entries. Neither has a `$ref`."""
     schema = log_schema()
     entry, position = schema["$defs"]["entry"], schema["$defs"]["position"]
-    for holder in (
-        schema["properties"]["position"],
-        entry["properties"]["expect"],
-        entry["properties"]["fix"],
-    ):
+    for holder in (schema["properties"]["position"], *map(entry["properties"].get, ("expect", "fix"))):
         del holder["$ref"]
         holder.update(position)
     del schema["properties"]["moves"]["items"]
@@ -237,69 +231,67 @@ def _validator(part: str) -> Draft202012Validator:
 
 
 def validate(value: Located, part: str, document: Document) -> None:
-    """`part` is "log" or "entry"."""
-    errors = [_word(error, value, part, document) for error in _validator(part).iter_errors(value)]
-    if errors:
-        # A misspelt key also makes a key missing, and the misspelling is the cause.
-        raise min(errors, key=lambda pair: (pair[0], pair[1].place.line if pair[1].place else 0))[1]
+    """Holds a value to grammar/log.schema.json. `part` is "log" or "entry"."""
+    found = list(_validator(part).iter_errors(value))
+    # A misspelt key also makes a key missing, and the misspelling is the cause.
+    causes = [error for error in found if error.validator != "required"] or found
+    if errors := [_explain(error, value, part, document) for error in causes]:
+        raise min(errors, key=lambda error: error.place.line if error.place else 0)
 
 
-def _word(error: ValidationError, root: Located, part: str, document: Document) -> tuple[bool, Unreadable]:
+def _explain(error: ValidationError, root: Located, part: str, document: Document) -> Unreadable:
+    """Puts one of jsonschema's errors in words for a player."""
     value: Any = error.instance
     schema: Any = error.schema
     place = document.place(value)
     if error.validator == "additionalProperties":
         key = next(key for key in value if key not in schema["properties"])
-        spelt = RESULT_KEYS if error.path else TOP_KEYS
-        known = [word for word in spelt if word.isascii() == key.isascii()]
-        message = _("'{key}' isn't a key that belongs here").format(key=shorten(key)) + suggest(key, known)
         players = root.get(Text("players"), ()) if isinstance(root, Keys) and not error.path else ()
-        if players and key in (
-            *(word for word in ENTRY_KEYS if word != "note"),
-            *(fold(str(name)) for name in players),
-        ):
-            message = lacks_dash()
-        return False, Unreadable(message, document.place(key))
+        if players and key in {*ENTRY_KEYS} - {"note"} | {fold(str(name)) for name in players}:
+            return Unreadable(_(LACKS_DASH), document.place(key))
+        known = [
+            word for word in (RESULT_KEYS if error.path else TOP_KEYS) if word.isascii() == key.isascii()
+        ]
+        message = _("'{key}' isn't a key that belongs here").format(key=shorten(key))
+        return Unreadable(message + suggest(key, known), document.place(key))
     if error.validator == "required":
         key = next(key for key in schema["required"] if key not in value)
-        return True, NotALog(
-            _("the log has no '{key}' line").format(key=_shown(key, part)) + _example(key, part), place
-        )
+        message = _("the log has no '{key}' line").format(key=_translate_key(key, part))
+        return NotALog(message + _example(key, part), place)
     if error.validator == "maxProperties":
         second = list(value)[1]
         message = _("this entry has a second key, '{key}'; if it is an entry of its own, begin it with '- '")
-        return False, Unreadable(message.format(key=shorten(second)), document.place(second))
+        return Unreadable(message.format(key=shorten(second)), document.place(second))
     if error.validator == "enum":
-        return False, Unreadable(
-            _("'{word}' doesn't belong here").format(word=value) + suggest(str(value), schema["enum"]), place
-        )
+        message = _("'{word}' doesn't belong here").format(word=value)
+        return Unreadable(message + suggest(str(value), schema["enum"]), place)
     if not error.path and part == "log":
         message = _(
             "this isn't a log: a log has the keys 'game', 'players' and 'moves', each followed by a colon"
         )
-        return False, NotALog(message, place)
-    key = error.path[0] if error.path else ""
+        return NotALog(message, place)
+    key = str(error.path[0]) if error.path else ""
     if (part, key) == ("log", "moves") and place.source[: value.column].isspace():
-        return False, Unreadable(lacks_dash(), place)
-    message = (
-        _("'{key}' isn't written in a form that can be read").format(key=_shown(str(key), part))
-        if key
-        else _("this entry can't be read")
-    )
-    return False, Unreadable(message + _example(str(key), part), place)
+        return Unreadable(_(LACKS_DASH), place)
+    message = _("'{key}' isn't written in a form that can be read") if key else _("this entry can't be read")
+    return Unreadable(message.format(key=_translate_key(key, part)) + _example(key, part), place)
 
 
-def _shown(key: str, part: str) -> str:
-    spelt = ENTRY_KEYS if part == "entry" else TOP_KEYS
-    return in_readers_language(spelt, key) if key in spelt.values() else key
+def _translate_key(key: str, part: str) -> str:
+    spellings = ENTRY_KEYS if part == "entry" else TOP_KEYS
+    return in_readers_language(spellings, key) if key in spellings.values() else key
 
 
 def _example(key: str, part: str) -> str:
+    """The end of a message: the schema's example of a key, or of the whole part."""
     schema: Any = _validator(part).schema
     holder = schema["properties"].get(key)
-    shown = _shown(key, part) if holder else key
+    shown = _translate_key(key, part) if holder else key
     example = dump({shown: holder["examples"][0]} if holder else schema["examples"][0], inline=True)[1:-1]
     return _("; write it like: {example}").format(example=example)
+
+
+# ---- Finding logs
 
 
 def find_logs(
@@ -319,9 +311,8 @@ def find_logs(
 def _files_under(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         # A folder passed over in silence would look as if its logs had been read.
-        raise Unreadable(
-            _("{file} can't be opened: {cause}").format(file=error.filename, cause=error.strerror)
-        )
+        message = _("{file} can't be opened: {cause}")
+        raise Unreadable(message.format(file=error.filename, cause=error.strerror))
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))

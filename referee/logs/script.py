@@ -1,4 +1,4 @@
-"""A log read against its ruleset: a setting, a starting position and a list of entries."""
+"""Resolves a log against its ruleset, and collects every line of it that can't be read."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,12 +11,15 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import NotALog, Place, RulesetError, Unreadable, UnreadableLines
 from referee.language.loader import FileLoader
-from referee.logs.entries import Entry, Unread, _sheet_entries, _too_many_moves, read_entries, swallowed_move
-from referee.logs.position import Position, PositionReader, keys_of
+from referee.logs.entries import Entry, EntryReader, Unread, too_many_moves, unread_entry
+from referee.logs.notation.read import reader
+from referee.logs.position import Position, possible_keys
 from referee.logs.read import Log, RawLog
 from referee.logs.setting import load_machine, make_setting
-from referee.logs.sheets.cells import Sheet
-from referee.logs.spelling import folded_keys
+from referee.logs.sheets.cells import Sheet, advise_on_columns, sort_by_phase
+from referee.logs.sheets.read import misplaced_settings
+from referee.logs.spelling import fold_keys
+from referee.text import indent_of
 from referee.yamlfile import Keys, Located
 
 
@@ -30,16 +33,20 @@ class Overrides(NamedTuple):
 
 @dataclass(frozen=True)
 class Script:
+    """A log read against its ruleset, ready to replay: its setting, its starting position and its entries."""
+
     log: Log
     setting: Setting
     position: Position | None
     entries: list[Entry]
 
     def under(self, rulings: Mapping[str, str]) -> "Script":
+        """The same log with other readings of these rulings."""
         return replace(self, setting=self.setting.under(rulings))
 
     @property
     def unread(self) -> list[Unreadable]:
+        """The errors of the entries that can't be read."""
         return [entry.error for entry in self.entries if type(entry) is Unread]
 
 
@@ -50,55 +57,52 @@ def machine_for(
     load: Callable[..., Machine] = load_machine,
     fence: Path | None = None,
 ) -> Machine:
-    """The log's game, loaded from its files. It has its retired names if a position uses one."""
+    """Loads the game that a log names, with its retired names if one of the log's positions uses them."""
     place = log.document.place(log.get("game"))
     try:
         machine = load(
             log.games, log.folder, variants, **({"loader": loader} if loader else {"fence": fence})
         )
-        if machine.ruleset.layers and (strange := log.position_keys - keys_of(machine.ruleset)):
-            with suppress(RulesetError):
-                how = {"loader": loader.with_retired_names()} if loader else {"retired": True, "fence": fence}
-                older = load(log.games, log.folder, variants, **how)
-                return older if strange & keys_of(older.ruleset) else machine
-        return machine
-    except RulesetError as error:
-        error.place = place
-        raise
     except Unreadable as error:
-        raise Unreadable(error.message, error.place or place) from None
+        error.place = error.place or place
+        raise
+    if machine.ruleset.layers and (unknown := log.position_keys() - possible_keys(machine.ruleset)):
+        # A variant may clash with the retired names, and then the log can't have meant them.
+        with suppress(RulesetError):
+            how = {"loader": loader.with_retired_names()} if loader else {"retired": True, "fence": fence}
+            older = load(log.games, log.folder, variants, **how)
+            return older if unknown & possible_keys(older.ruleset) else machine
+    return machine
 
 
 def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> Script:
-    document, machine = log.document, machine or machine_for(log, overrides.rules)
+    """Resolves a log. An error in its header is raised, and one in an entry becomes an `Unread`."""
+    document = log.document
 
     def place(value: Any) -> Place | None:
         return document.place(value) if isinstance(value, Located) else None
 
-    options, rulings = (folded_keys(log.get(key, Keys()), document) for key in ("options", "rulings"))
+    machine = machine or machine_for(log, overrides.rules)
+    options, rulings = (fold_keys(log.get(key, Keys()), document).items() for key in ("options", "rulings"))
     setting = make_setting(
-        machine,
-        log.get("players"),
-        [*options.items(), *overrides.options],
-        [*rulings.items(), *overrides.rulings],
-        place,
+        machine, log.get("players"), [*options, *overrides.options], [*rulings, *overrides.rulings], place
     )
-    positions = PositionReader(setting, document)
-    position = None if log.get("position") is None else positions.read(log.get("position"))
+    entries, moves = EntryReader(setting, document), log.get("moves", ())
+    position = None if log.get("position") is None else entries.positions.read(log.get("position"))
     if log.most_moves > limits.MOVES:
-        raise _too_many_moves(place(log.get("moves")))
+        raise too_many_moves(place(moves))
     for key, text in log.keys.items():
         if key in ("title", "notes", "date"):
-            swallowed_move(positions.reader, key, text, document)
-    if isinstance(document, Sheet):
-        return Script(log, setting, position, _sheet_entries(log, document, positions))
-    return Script(log, setting, position, read_entries(log.get("moves", ()), positions))
-
-
-def in_order(errors: Iterable[Unreadable]) -> list[Unreadable]:
-    """By line, and each once: a misspelt name over a column is met in every row."""
-    found = {(error.place, error.message): error for error in errors}.values()
-    return sorted(found, key=lambda one: one.place[1:3] if one.place else (0, 0))[: limits.UNREADABLE_LINES]
+            entries.find_misindented_move(key, text)
+    if not isinstance(document, Sheet):
+        return Script(log, setting, position, entries.read_all(moves))
+    advise_on_columns(moves, reader(setting))
+    found = entries.read_all(sort_by_phase(moves, reader(setting)))
+    if errors := [*document.errors, *misplaced_settings(document, setting.ruleset)]:
+        # Without those cells, the rest might look like a foul.
+        unread = [*map(unread_entry, errors), *(entry for entry in found if type(entry) is Unread)]
+        found = [*sorted(unread, key=lambda entry: entry.line)]
+    return Script(log, setting, position, found)
 
 
 def whole_script(
@@ -107,41 +111,47 @@ def whole_script(
     fence: Path | None = None,
     loader: FileLoader = FileLoader(),
 ) -> Script:
-    """Where one line keeps the whole file from being read, it is left out, to find what else is wrong."""
-    found, without = list[Unreadable](), set[int]()
+    """Resolves a log's file, or raises all of its errors at once.
+
+    Where one line keeps the whole file from being read, it is left out, to find what else is wrong.
+    """
+    loader = FileLoader(fence=fence) if fence else loader
+    errors, skipped = list[Unreadable](), set[int]()
     # Each attempt reads the whole file, so a large one gets few.
     for _attempt in range(1 + min(limits.UNREADABLE_LINES, limits.FILE_BYTES // (1 + 4 * len(raw.data)))):
         try:
-            log = raw.log(without)
-            script = read_script(
-                log,
-                overrides,
-                machine_for(log, overrides.rules, FileLoader(fence=fence) if fence else loader),
-            )
+            log = raw.log(skipped)
+            resolved = read_script(log, overrides, machine_for(log, overrides.rules, loader))
         except Unreadable as error:
-            lines = _lines_of(error, raw) - without
+            lines = _lines_to_skip(error, raw) - skipped
             # What can't be left out is worth telling only if leaving out hasn't caused it.
-            found += [error] if lines or not found else []
+            errors += [error] if lines or not errors else []
             if not lines:
                 break
-            without |= lines
+            skipped |= lines
         else:
-            if not found:
-                return script
-            found += script.unread
+            if not errors:
+                return resolved
+            errors += resolved.unread
             break
-    first, *others = found
-    others = [error for error in others if not _has_lost_a_part(error, without)]
+    first, *others = errors
+    others = [error for error in others if not _value_was_skipped(error, skipped)]
     raise UnreadableLines(first, in_order([first, *others])) if others else first
 
 
-def _has_lost_a_part(error: Unreadable, without: set[int]) -> bool:
+def in_order(errors: Iterable[Unreadable]) -> list[Unreadable]:
+    """Sorts errors by line, each once: a misspelt name over a column is met in every row."""
+    found = {(error.place, error.message): error for error in errors}.values()
+    return sorted(found, key=lambda one: one.place[1:3] if one.place else (0, 0))[: limits.UNREADABLE_LINES]
+
+
+def _value_was_skipped(error: Unreadable, skipped: set[int]) -> bool:
     place = error.place
-    return bool(place and place.source.rstrip().endswith(":") and place.line + 1 in without)
+    return bool(place and place.source.rstrip().endswith(":") and place.line + 1 in skipped)
 
 
-def _lines_of(error: Unreadable, raw: RawLog) -> set[int]:
-    """The line of the error, with those that can't stand without it."""
+def _lines_to_skip(error: Unreadable, raw: RawLog) -> set[int]:
+    """The line of the error, with those that can't stand without it; or none, if it can't be left out."""
     place = error.place
     if isinstance(error, RulesetError | NotALog) or not (place and place.source and place.file == raw.file):
         return set()
@@ -151,16 +161,12 @@ def _lines_of(error: Unreadable, raw: RawLog) -> set[int]:
     above, line, below = lines[: place.line - 1], lines[place.line - 1], lines[place.line :]
     if any(text.count("{") + text.count("[") > text.count("}") + text.count("]") for text in above):
         return set()
-    is_listed = bool(_margin(line)) or any(map(_has_dash, [*filter(str.strip, above), line][-2:]))
+    is_listed = bool(indent_of(line)) or any(map(_has_dash, [*filter(str.strip, above), line][-2:]))
     for count, text in enumerate([*below, "end"]):
-        is_inside = not is_listed if _has_dash(text) else _margin(text) > _margin(line)
+        is_inside = not is_listed if _has_dash(text) else indent_of(text) > indent_of(line)
         if text.strip()[:1] not in ("", "#") and not is_inside:
             return set(range(place.line, place.line + count + 1))
     return set()
-
-
-def _margin(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _has_dash(line: str) -> bool:

@@ -1,4 +1,4 @@
-"""The words of the log format itself, which may be typed in Chinese."""
+"""The log format as people type it: keys in English or Chinese, and punctuation that YAML doesn't read."""
 
 import re
 
@@ -8,12 +8,12 @@ from referee.text import fold, visible
 from referee.yamlfile import Document, Keys, Text
 
 
-def _spelt(words: dict[str, str]) -> dict[str, str]:
-    """From each spelling to the English word."""
+def _spellings(words: dict[str, str]) -> dict[str, str]:
+    """Maps each spelling to the English word."""
     return {spelling: word for word, others in words.items() for spelling in (word, *others.split())}
 
 
-TOP_KEYS = _spelt(
+TOP_KEYS = _spellings(
     {
         "game": "遊戲",
         "players": "玩家",
@@ -29,12 +29,12 @@ TOP_KEYS = _spelt(
         "copy-of": "複製自",
     }
 )
-ENTRY_KEYS = _spelt({"round": "回合", "expect": "預期 核對", "fix": "校正 修正", "note": "備註"})
-POSITION_KEYS = _spelt(
+ENTRY_KEYS = _spellings({"round": "回合", "expect": "預期 核對", "fix": "校正 修正", "note": "備註"})
+POSITION_KEYS = _spellings(
     {"round": "回合", "phase": "階段", "players": "玩家", "to-move": "輪到", "ended-by": "結束規則"}
 )
-PROGRESS_KEYS = _spelt({"step": "步驟", "owes": "待決定", "dropped-out": "已退出"})
-RESULT_KEYS = _spelt(
+PROGRESS_KEYS = _spellings({"step": "步驟", "owes": "待決定", "dropped-out": "已退出"})
+RESULT_KEYS = _spellings(
     {
         "verdict": "判定",
         "finished": "結束 已結束",
@@ -44,7 +44,7 @@ RESULT_KEYS = _spelt(
         "rule": "規則",
     }
 )
-VERDICTS = _spelt(
+VERDICTS = _spellings(
     {
         "legal": "合法",
         "illegal": "不合法",
@@ -53,47 +53,48 @@ VERDICTS = _spelt(
         "undetermined": "無法判定",
     }
 )
-GAME_OVER = _spelt({"over": "結束 已結束"})
+GAME_OVER = _spellings({"over": "結束 已結束"})
 
 
-def any_of(spelt: dict[str, str], *words: str) -> str:
+def any_of(spellings: dict[str, str], *words: str) -> str:
     """A regular expression for every spelling of these words."""
-    return "|".join(spelling for spelling, word in spelt.items() if word in words)
+    return "|".join(spelling for spelling, word in spellings.items() if word in words)
 
 
-def in_readers_language(spelt: dict[str, str], word: str) -> str:
-    return word if language() == ENGLISH else next(one for one in spelt if spelt[one] == word and one != word)
+def in_readers_language(spellings: dict[str, str], word: str) -> str:
+    """One of the format's words in the current language."""
+    translations = (spelling for spelling, meaning in spellings.items() if meaning == word != spelling)
+    return word if language() == ENGLISH else next(translations)
 
 
-def folded_keys(keys: Keys, document: Document, spelt: dict[str, str] | None = None) -> Keys:
-    """The same mapping with its keys in lower case and in English, where no two may then be the same."""
+def fold_keys(keys: Keys, document: Document, spellings: dict[str, str] | None = None) -> Keys:
+    """Copies a mapping with its keys in lower case and in English. It refuses two that are then the same."""
     folded = Keys()
     folded.line, folded.column = keys.line, keys.column
     for key, value in keys.items():
-        if (word := (spelt or {}).get(fold(key), fold(key))) != key:
+        if (word := (spellings or {}).get(fold(key), fold(key))) != key:
             key = Text.at(word, key.line, key.column)
         if key in folded:
-            raise Unreadable(
-                _("the key '{key}' is repeated, in another spelling; keep one").format(key=key),
-                document.place(key),
-            )
+            message = _("the key '{key}' is repeated, in another spelling; keep one")
+            raise Unreadable(message.format(key=key), document.place(key))
         folded[key] = value
     return folded
 
 
+# ---- Punctuation
+
 DASHES = "-－‐‑‒–—―−﹣•·・‧●"
-# Each begins with one sign, which is much quicker to look for than a choice of them.
-_SUSPECT = re.compile(r":\S"), re.compile(r"\n *-[^\s-]"), re.compile("\t")
+# All that can need mending in a text of ASCII.
+_SUSPECT = re.compile(r":\S|^ *-[^\s-]|\t", re.M)
 _MARGIN = re.compile(rf"([^\S\t]*)((?:——|[{DASHES}])(?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
 _FREE_TEXT = re.compile(rf"(note|{any_of(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*", re.I)
-_CLOSERS = {"“": "”", "”": "”", "‘": "’", "＂": "＂"}
 _CURLY = r"[“”][^“”]*[”“]|‘[^‘]*’(?=\s*(?:[]}:,：，、］｝#]|$))|＂[^＂]*＂"
 # Quotes count only where a value begins, so that O'Neil opens none.
-_PIECES = re.compile(
+_TOKENS = re.compile(
     rf"""(?:^|(?<=[\[{{,:，：、［｛]))\s*(?:"(?:[^"\\]|\\.)*"|'[^']*'|{_CURLY})"""
     r"|(?:^|\s)[#＃].*|:(?![\s\\]|$)|[：，、；［］｛｝]|[^\S \t]"
 )
-_MARKS = {
+_MENDED = {
     ":": ": ",
     "：": ": ",
     "，": ", ",
@@ -107,7 +108,8 @@ _MARKS = {
 
 
 def tidy(text: str) -> str:
-    if text.isascii() and not any(pattern.search(f"\n{text}") for pattern in _SUSPECT):
+    """Mends mistyped or pasted dashes, colons, quotes and brackets. Lines keep their numbers."""
+    if text.isascii() and not _SUSPECT.search(text):
         return text
     lines, free_margin = [], None
     for line in visible(text).split("\n"):
@@ -124,15 +126,15 @@ def tidy(text: str) -> str:
             free_margin, rest = len(indent + dash), content[free.end() :]
             # A player may be called Title or Date, and then has a dash.
             if not dash or free[1].lower() in ENTRY_KEYS:
-                rest = _straight(rest) if re.fullmatch(_CURLY, rest.strip()) else rest
+                rest = _straighten(rest) if re.fullmatch(_CURLY, rest.strip()) else rest
                 lines.append(f"{indent}{dash}{free[1]}: {rest}")
                 continue
         free_margin = None
-        lines.append(indent + dash + (content if len(content) > 100_000 else _PIECES.sub(_mend, content)))
+        lines.append(indent + dash + (content if len(content) > 100_000 else _TOKENS.sub(_mend, content)))
     return "\n".join(lines)
 
 
-def _straight(quoted: str) -> str:
+def _straighten(quoted: str) -> str:
     return "'" + quoted.strip()[1:-1].replace("'", "''") + "'"
 
 
@@ -141,5 +143,5 @@ def _mend(found: re.Match[str]) -> str:
     if text[:1] in ("#", "＃"):
         return " #" + text[1:]
     if len(text) > 1:
-        return (" " if found.start() else "") + (_straight(text) if text[0] in _CLOSERS else text)
-    return _MARKS.get(text, " ")
+        return (" " if found.start() else "") + (_straighten(text) if text[0] in "“”‘＂" else text)
+    return _MENDED.get(text, " ")

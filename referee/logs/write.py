@@ -1,4 +1,4 @@
-"""The keys that a new log or sheet begins with."""
+"""Writes a new log: its header, and the moves of a game that was played in Python."""
 
 import os
 import re
@@ -21,7 +21,7 @@ from referee.yamlfile import dump, entry_text
 def new_header(
     machine: Machine, games: list[str], names: list[str], overrides: Overrides, folder: Path
 ) -> dict[str, Any]:
-    """For a file in that folder."""
+    """Checks the settings of a new game, and gives the keys of its log, for a file in that folder."""
     make_setting(machine, names, overrides.options, overrides.rulings)
     # One name may have been given in two languages, and the header holds it once.
     ruleset, options = machine.ruleset, dict[str, Any]()
@@ -42,7 +42,7 @@ def new_header(
 
 
 def header_lines(header: dict[str, Any]) -> list[str]:
-    """Keys that hold nothing are left out. The last line is empty, for the line end."""
+    """The lines of a log with no moves yet, without the keys that hold nothing. The last line is empty."""
     return [*(str(NewEntry(key, value)) for key, value in header.items() if value), "moves:", ""]
 
 
@@ -55,7 +55,7 @@ def _path_from(folder: Path, path: str) -> str:
 
 
 def split_names(text: str) -> list[str]:
-    """By commas, or by spaces where there are none."""
+    """Splits a typed list of players at its commas, or at its spaces if it has none."""
     text = visible(text)
     if printable(text) != text.replace("\t", " "):
         raise Unreadable(_("this line holds a control character; type it again"))
@@ -65,7 +65,7 @@ def split_names(text: str) -> list[str]:
 
 
 def transcript(header: Mapping[str, Any], moves: Iterable[tuple[int, str, str]]) -> str:
-    """Each move is its round, its player and its text. Keys of the header that hold nothing are left out."""
+    """Writes a whole log, without the keys that hold nothing. A move is its round, player and text."""
     lines = [dump({key: value}, inline=True)[1:-1] for key, value in header.items() if value]
     lines.append("moves:")
     current = 0

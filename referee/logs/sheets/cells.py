@@ -1,4 +1,4 @@
-"""A sheet's cells, each of which knows its row and column."""
+"""A sheet's cells, which know their row and column, and what the headings of columns say about them."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -17,6 +17,7 @@ from referee.text import plain, shorten
 from referee.yamlfile import Document, Items, Located, Text, shift
 
 _BETWEEN = " | "
+_CELLS_SAMPLED = 5
 
 
 class Order(Enum):
@@ -32,7 +33,7 @@ class Order(Enum):
 class Cell(Text):
     """A cell of moves, under its column's `heading`. It has a `round` if its row gives one.
 
-    Its `advice` is for if it can't be read.
+    Its `advice` is added to the error if it can't be read.
     """
 
     player: Text
@@ -42,9 +43,9 @@ class Cell(Text):
 
 
 class Sheet(Document):
-    """Its lines are its rows, with a bar between cells. `headings` are the cells of its header row.
+    """A sheet as a document, whose lines are its rows with a bar between cells.
 
-    `titles` are the rows above that which give no key, and `flaws` the cells below it that have no place.
+    `titles` are the rows above its `headings` that give no key, and `errors` are about cells below them.
     """
 
     def __init__(self, rows: Rows, file: str, header: int) -> None:
@@ -53,11 +54,11 @@ class Sheet(Document):
         self.headings = rows[header]
         self.rounds_at = next(at for at, heading in enumerate(self.headings) if is_rounds(heading))
         self.titles: list[list[Text]] = []
-        self.flaws: list[Unreadable] = []
+        self.errors: list[Unreadable] = []
         self.lines = [_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""]
-        self.semicolons = sum(line.count(";") + line.count("；") for line in self.lines)
 
     def cells(self, index: int) -> list[Text]:
+        """The cells of a row, each with its place."""
         row = self.rows[index]
         return [Text.at(cell, index + 1, start) for cell, start in zip(row, _starts(row), strict=False)]
 
@@ -72,15 +73,15 @@ class Sheet(Document):
             return place._replace(cell=text.format(heading=shorten(self.headings[index]), **words))
         return place._replace(cell=_("cell {cell} of the sheet: row {row}, column {letter}").format(**words))
 
-    def refusal(self, message: str, cell: Text) -> Unreadable:
+    def error_at(self, message: str, cell: Text) -> Unreadable:
         return Unreadable(message, self.at(cell.line, cell.column, max(1, len(cell))))
 
     def value(self, text: str, cell: Text) -> Located:
-        """What a cell writes in brackets or braces, as a log would."""
+        """Parses what a cell writes in brackets or braces, as a log would."""
         try:
             root = Document(tidy(f"- {text}"), self.file).root
         except Unreadable as error:
-            raise self.refusal(error.message, cell) from None
+            raise self.error_at(error.message, cell) from None
         assert isinstance(root, Items)
         value: Located = root[0]
         shift(value, cell.line - 1, cell.column - len("- "))
@@ -95,11 +96,11 @@ def _letters(index: int) -> str:
     return ("" if index < 26 else _letters(index // 26 - 1)) + chr(ord("A") + index % 26)
 
 
-_SAMPLE = 4
+# ---- Columns that are named after a move or a phase
 
 
 @lru_cache(maxsize=256)
-def moves_named(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
+def moves_by_heading(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
     """The kinds of move that begin with this word or are called so; or else all those of such a phase."""
     ruleset, key = vocabulary.ruleset, plain(word)
     if not key:
@@ -116,19 +117,22 @@ def moves_named(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
 
 
 def advise_on_columns(values: Iterable[Located], reader: Reader) -> None:
-    """Where none of a column's first cells is a move, the slip is likely in its heading."""
+    """Gives advice to each column whose first cells are no moves, as the slip is likely in its heading."""
     columns: dict[str, list[Cell]] = {}
-    for cell in (cell for cell in values if type(cell) is Cell and not moves_named(reader, cell.heading)):
+    for cell in (
+        cell for cell in values if type(cell) is Cell and not moves_by_heading(reader, cell.heading)
+    ):
         columns.setdefault(cell.heading or plain(cell.player), []).append(cell)
     for first, *others in columns.values():
-        if (others or first.heading) and not any(
-            _has_a_move(reader, cell) for cell in (first, *others[:_SAMPLE])
-        ):
-            first.advice = (
-                _(". If this column holds only values, name it after their move; if remarks, name it 'note'")
-                if first.heading
-                else _(". If this column isn't a player's, name it 'note'")
+        sample = [first, *others][:_CELLS_SAMPLED]
+        if not (others or first.heading) or any(_has_a_move(reader, cell) for cell in sample):
+            continue
+        if first.heading:
+            first.advice = _(
+                ". If this column holds only values, name it after their move; if remarks, name it 'note'"
             )
+        else:
+            first.advice = _(". If this column isn't a player's, name it 'note'")
 
 
 def _has_a_move(reader: Reader, cell: Cell) -> bool:
@@ -137,8 +141,8 @@ def _has_a_move(reader: Reader, cell: Cell) -> bool:
     return False
 
 
-def in_order_of_phases(values: Iterable[Located], vocabulary: Vocabulary) -> Iterator[Located]:
-    """A row is read from left to right, except that a named column can't come after one of a later phase."""
+def sort_by_phase(values: Iterable[Located], vocabulary: Vocabulary) -> Iterator[Located]:
+    """Orders each row from left to right, except that no named column comes after one of a later phase."""
     for _row, group in groupby(values, lambda value: value.line):
         row: list[Located] = []
         # For each cell so far, the phase that the row has reached there.
@@ -151,9 +155,8 @@ def in_order_of_phases(values: Iterable[Located], vocabulary: Vocabulary) -> Ite
         yield from row
 
 
-@lru_cache(maxsize=256)
 def _phases(vocabulary: Vocabulary, heading: str) -> list[int]:
-    """Those of a round in which a column's moves can come up."""
-    ruleset, moves = vocabulary.ruleset, moves_named(vocabulary, heading)
+    """The phases of a round in which a column's moves can come up."""
+    ruleset, moves = vocabulary.ruleset, moves_by_heading(vocabulary, heading)
     played = list(enumerate(ruleset.phases))[ruleset.first_phase :]
     return [at for at, phase in played if not phase.offers.isdisjoint(moves)]

@@ -1,4 +1,4 @@
-"""A sheet's header row and the rows under it, as a log's players and entries."""
+"""Reads a sheet's rows as a log: keys above the header row, and players and entries below it."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def is_heading(word: str) -> bool:
 
 
 def read_sheet(rows: Rows, file: str) -> Sheet:
-    """Its `root` is what the same log would be in YAML."""
+    """Reads rows into a sheet whose `root` is what the same log would be in YAML."""
     if (header := header_at(rows)) is None:
         message = _("this sheet has no header row; begin one with 'round', like: round, Ann, Bo")
         raise NotALog(message, Place(file, 1))
@@ -35,26 +35,28 @@ def read_sheet(rows: Rows, file: str) -> Sheet:
         message = _("more rows stand above the header row than the limit of {limit}")
         raise NotALog(message.format(limit=limits.ROWS_ABOVE_A_HEADER), Place(file, header + 1))
     sheet = Sheet(rows, file, header)
-    sheet.root = keys = keys_above(sheet)
-    table = _Table(sheet, keys)
-    keys[Text("moves")] = moves = Items(table.entries())
+    sheet.root = keys = _keys_above(sheet)
+    body = _Body(sheet, keys)
+    keys[Text("moves")] = moves = Items(body.entries())
     moves.line = header + 1
-    players = keys.setdefault(Text("players"), table.players)
-    if table.order is Order.WITHIN_A_PHASE and isinstance(players, Items):
-        table.free_the_order([plain(name) for name in players[: limits.PLAYERS] if isinstance(name, Text)])
-    elif table.order is Order.OWN and players is table.players:
-        table.refuse_blank_columns(moves)
+    players = keys.setdefault(Text("players"), body.players)
+    if body.order is Order.WITHIN_A_PHASE and isinstance(players, Items):
+        body.loosen_order([plain(name) for name in players[: limits.PLAYERS] if isinstance(name, Text)])
+    elif body.order is Order.OWN and players is body.players:
+        body.refuse_blank_columns(moves)
     return sheet
 
 
 def _goes_round(names: list[str], seats: list[str]) -> bool:
-    """Whether they are clockwise, each once. Any two are, so that is enough only where two play."""
+    """Whether names go clockwise, each once. Any two do, so two are enough only where two play."""
     found = [seat for seat in seats if seat in names]
     rotations = (found[at:] + found[:at] for at in range(len(found)))
     return len(names) >= min(3, len(seats)) and names in rotations
 
 
-class _Table:
+class _Body:
+    """The rows below the header, with either a column for each player or a column that names them."""
+
     def __init__(self, sheet: Sheet, keys: Keys) -> None:
         listed = keys.get(Text("players"))
         # Otherwise all play from the first round on, and a name that comes later is a slip.
@@ -62,9 +64,8 @@ class _Table:
         self.sheet = sheet
         # By round, the player of each row, and the cells of moves.
         self._rounds: dict[int | None, tuple[list[str], list[Cell]]] = {}
-        names = (
-            {plain(name) for name in listed if isinstance(name, Text)} if isinstance(listed, Items) else set()
-        )
+        cells = listed if isinstance(listed, Items) else ()
+        names = {plain(name) for name in cells if isinstance(name, Text)}
         self.headings = {at: cell for at, cell in enumerate(sheet.cells(sheet.header)) if cell}
         others = {
             at: fold(cell)
@@ -76,27 +77,24 @@ class _Table:
         self.keyed = {
             at: ENTRY_KEYS.get(word, "note") for at, word in others.items() if word in (*ENTRY_KEYS, *_NOTE)
         }
-        moves = [
-            cell
-            for at, cell in self.headings.items()
-            if at not in (sheet.rounds_at, self.player, *self.keyed)
-        ]
+        taken = (sheet.rounds_at, self.player, *self.keyed)
+        moves = [cell for at, cell in self.headings.items() if at not in taken]
         self.players = Items(moves if self.player is None else ())
         self.players.line = sheet.header + 1
-        self._seated = {plain(name) for name in self.players}
+        self._known = {plain(name) for name in self.players}
         self.order = (
             Order.OWN if self.player is None else Order.WITHIN_A_PHASE if len(moves) > 1 else Order.WRITTEN
         )
 
-    def _flaw(self, message: str, cell: Text) -> None:
-        self.sheet.flaws.append(self.sheet.refusal(message, cell))
+    def _report(self, message: str, cell: Text) -> None:
+        self.sheet.errors.append(self.sheet.error_at(message, cell))
 
     def entries(self) -> Iterator[Located]:
-        """Rounds at the end that have only their numbers haven't been played."""
+        """The entries of all rows. Rounds at the end that have only their numbers are left out."""
         number, begun = None, list[Located]()
         for index in range(self.sheet.header + 1, len(self.sheet.rows)):
             cells = {at: cell for at, cell in enumerate(self.sheet.cells(index)) if cell.strip(DASHES)}
-            if len(self.sheet.flaws) >= limits.UNREADABLE_LINES:
+            if len(self.sheet.errors) >= limits.UNREADABLE_LINES:
                 return
             if not cells or cells == self.headings:
                 continue
@@ -113,20 +111,20 @@ class _Table:
                 yield from (*begun, *entries)
                 begun = []
 
-    def free_the_order(self, seats: list[str]) -> None:
-        """A round's rows that only go round the table don't say who moved first."""
+    def loosen_order(self, seats: list[str]) -> None:
+        """Marks the rounds whose rows only go round the table, and so don't say who moved first."""
         for names, moves in self._rounds.values():
             for cell in moves if _goes_round(names, seats) else ():
                 cell.order = Order.OWN
 
     def refuse_blank_columns(self, entries: list[Located]) -> None:
-        """Such a one would be seated, and blamed for not moving."""
+        """Reports each column with no moves, which would be taken for a player and blamed for not moving."""
         cells = [cell for cell in entries if type(cell) is Cell]
         if len({cell.line for cell in cells}) > 1:
             moved = {cell.player for cell in cells}
             message = _("'{name}' has no move in any round; if this column isn't a player's, name it 'note'")
             for name in (name for name in self.players if name not in moved):
-                self._flaw(message.format(name=shorten(name)), name)
+                self._report(message.format(name=shorten(name)), name)
 
     def _round(self, cell: Text, before: int | None) -> int | None:
         found = _ROUND.fullmatch(fold(cell))
@@ -136,38 +134,37 @@ class _Table:
             message = _(
                 "'{word}' isn't a round's number; set-up is 0, and other rows go above the header row"
             )
-            self._flaw(message.format(word=shorten(cell)), cell)
+            self._report(message.format(word=shorten(cell)), cell)
         elif before is not None and number < before:
             message = _(
                 "round {round} stands below round {before}; put the rows in the order of their rounds"
             )
-            self._flaw(message.format(round=number, before=before), cell)
+            self._report(message.format(round=number, before=before), cell)
         return number
 
-    def _seat(self, player: Text) -> None:
+    def _add_player(self, player: Text) -> None:
         if not (self._is_first_round or self._takes_newcomers):
             message = _(
                 "'{name}' has no row in the first round; mend the name or the round's number, "
                 "or list everybody in a 'players' row"
             )
             likely = closest(player, self.players[: limits.PLAYERS])
-            self._flaw(
-                message.format(name=shorten(player)) + (suggest(likely, [likely]) if likely else ""), player
-            )
-        self._seated.add(plain(player))
+            hint = suggest(likely, [likely]) if likely else ""
+            self._report(message.format(name=shorten(player)) + hint, player)
+        self._known.add(plain(player))
         self.players.append(player)
 
     def _row(self, cells: dict[int, Text], round_: int | None) -> Iterator[Located]:
         player = None if self.player is None else cells.pop(self.player, None)
-        if player and plain(player) not in self._seated:
-            self._seat(player)
+        if player and plain(player) not in self._known:
+            self._add_player(player)
         for at, cell in cells.items():
             if key := self.keyed.get(at):
                 yield from self._keyed(key, cell)
             elif at < min(self.headings):
                 # Some programs number the rows that they save.
                 if not cell.isdigit():
-                    self._flaw(_("this stands to the left of the rounds; move it, or take it out"), cell)
+                    self._report(_("this stands to the left of the rounds; move it, or take it out"), cell)
             elif owner := self.headings.get(at) if self.player is None else player:
                 moves = Cell.at(cell, cell.line, cell.column)
                 moves.player, moves.order, moves.round = owner, self.order, round_
@@ -175,9 +172,9 @@ class _Table:
                 yield moves
             elif self.player is None:
                 message = _("this column has no player's name over it; if it holds remarks, name it 'note'")
-                self._flaw(message, cell)
+                self._report(message, cell)
             else:
-                self._flaw(_("this row doesn't say whose move this is; write the player's name"), cell)
+                self._report(_("this row doesn't say whose move this is; write the player's name"), cell)
                 return
 
     def _keyed(self, key: str, cell: Text) -> Iterator[Located]:
@@ -185,7 +182,7 @@ class _Table:
             braced = cell if cell[0] in "{｛" else f"{{{cell}}}"
             yield _entry(key, cell if key in ("note", "round") else self.sheet.value(braced, cell))
         except Unreadable as error:
-            self.sheet.flaws.append(error)
+            self.sheet.errors.append(error)
 
 
 def _entry(key: str, value: Located) -> Keys:
@@ -194,15 +191,17 @@ def _entry(key: str, value: Located) -> Keys:
     return entry
 
 
+# ---- The rows above the header
+
 _KEYS = {spelling: key for spelling, key in TOP_KEYS.items() if key != "moves"} | {"note": "notes"}
 _MAPPINGS = ("options", "rulings", "position", "result")
 # A title that was taken for a misspelt key would be a nuisance, so only those that bear on play are.
-_NOT_TO_LOSE = ("game", *_MAPPINGS)
+_KEYS_OF_PLAY = ("game", *_MAPPINGS)
 _VARIANTS = ("variant", "variants", "rules", "house rule", "house rules", "村規", "變體")
 _PAIR = re.compile(r"([^=:＝：]{1,100}?)\s*[=:＝：]\s*(.*)")
 
 
-def keys_above(sheet: Sheet) -> Keys:
+def _keys_above(sheet: Sheet) -> Keys:
     keys = Keys()
     keys.line = sheet.header + 1
     for index in range(sheet.header):
@@ -212,14 +211,14 @@ def keys_above(sheet: Sheet) -> Keys:
         if key is None:
             sheet.titles.append(cells)
         elif values:
-            _add(sheet, keys, key, _value(sheet, key, values))
+            _add_key(sheet, keys, key, _key_value(sheet, key, values))
     if sheet.titles:
         keys.setdefault(Text("title"), sheet.titles[0][0])
     return keys
 
 
-def lost_settings(sheet: Sheet, ruleset: Ruleset) -> Iterator[Unreadable]:
-    """What was taken for a title, but gives a value to one of the game's options or rulings."""
+def misplaced_settings(sheet: Sheet, ruleset: Ruleset) -> Iterator[Unreadable]:
+    """An error for each cell that was taken for a title, but gives a value to an option or a ruling."""
     message = _("'{name}' isn't read here; give it a row of its own, with '{key}' in the first cell")
     for row in sheet.titles:
         for cell in row:
@@ -230,29 +229,27 @@ def lost_settings(sheet: Sheet, ruleset: Ruleset) -> Iterator[Unreadable]:
                 ("rulings", ruleset.rulings, "ruling"),
             ):
                 if word := next((word for word in words if match_name(ruleset, word, names, context)), None):
-                    yield sheet.refusal(
-                        message.format(name=word, key=in_readers_language(TOP_KEYS, key)), cell
-                    )
+                    key = in_readers_language(TOP_KEYS, key)
+                    yield sheet.error_at(message.format(name=word, key=key), cell)
 
 
 def _key_and_values(sheet: Sheet, cells: list[Text]) -> tuple[Text | None, list[Text]]:
-    """A key may have a colon after it, and its value in the same cell."""
+    """Splits a row into its key, if it has one, and values. The first may share the key's cell."""
     first, *values = cells
     word, rest = (found[1], found[2]) if (found := _PAIR.fullmatch(first)) else (first, "")
     if key := _KEYS.get(fold(word)):
         inside = [Text.at(rest, first.line, first.column + len(first) - len(rest))] if rest else []
         return Text.at(key, first.line, first.column), inside + values
-    if values and get_close_matches(fold(word)[:20], _NOT_TO_LOSE, cutoff=0.75):
+    if values and get_close_matches(fold(word)[:20], _KEYS_OF_PLAY, cutoff=0.75):
         message = _("'{key}' isn't a key that belongs here").format(key=shorten(word))
-        raise sheet.refusal(message + suggest(word, _NOT_TO_LOSE), first)
+        raise sheet.error_at(message + suggest(word, _KEYS_OF_PLAY), first)
     if values and fold(word) in _VARIANTS:
-        raise sheet.refusal(
-            _("variants go after the game's name, in its row; and options in a row 'options'"), first
-        )
+        message = _("variants go after the game's name, in its row; and options in a row 'options'")
+        raise sheet.error_at(message, first)
     return None, []
 
 
-def _value(sheet: Sheet, key: str, cells: list[Text]) -> Located:
+def _key_value(sheet: Sheet, key: str, cells: list[Text]) -> Located:
     first = cells[0]
     if key not in ("game", "players", *_MAPPINGS):
         return first if key != "notes" else Text.at(" ".join(cells), first.line, first.column)
@@ -260,14 +257,14 @@ def _value(sheet: Sheet, key: str, cells: list[Text]) -> Located:
         # Typed with no quotes round it, it has been parted at its commas.
         return sheet.value(", ".join(cells), first)
     if len(first) > limits.LINE_LENGTH:
-        raise sheet.refusal(line_too_long(), first)
-    found: Keys | Items = Keys(_pairs(sheet, cells)) if key in _MAPPINGS else Items(_listed(cells))
+        raise sheet.error_at(line_too_long(), first)
+    found: Keys | Items = Keys(_pairs(sheet, cells)) if key in _MAPPINGS else Items(_items(cells))
     found.line, found.column = first.line, first.column
     return first if found == [first] and key == "game" else found
 
 
-def _listed(cells: list[Text], marks: str = ",，、") -> Iterator[Text]:
-    """A list has a cell for each item, or all in one."""
+def _items(cells: list[Text], marks: str = ",，、") -> Iterator[Text]:
+    """The items of a list, which has a cell for each, or all in one."""
     if len(cells) > 1:
         yield from cells
         return
@@ -277,23 +274,22 @@ def _listed(cells: list[Text], marks: str = ",，、") -> Iterator[Text]:
 
 
 def _pairs(sheet: Sheet, cells: list[Text]) -> Iterator[tuple[Text, Located]]:
-    """Each is `name=value`, `name: value`, or a name with its value in the next cell."""
-    items, seen = _listed(cells, ",，、;；"), set[str]()
+    """The pairs of a mapping: `name=value`, `name: value`, or a name with its value in the next cell."""
+    items, seen = _items(cells, ",，、;；"), set[str]()
     for item in items:
         name, text = (found[1], found[2]) if (found := _PAIR.fullmatch(item)) else (item, "")
         value = Text.at(text, item.line, item.column + len(item) - len(text)) if text else next(items, None)
         if value is None or name in seen:
-            raise sheet.refusal(
-                _("give '{name}' one value, like: {name}=VALUE").format(name=shorten(name)), item
-            )
+            message = _("give '{name}' one value, like: {name}=VALUE")
+            raise sheet.error_at(message.format(name=shorten(name)), item)
         seen.add(name)
         # One player's own value is written as on the command line.
         nested = value if value[0] in "{[｛［" else f"{{{value}}}" if _PAIR.fullmatch(value) else None
         yield Text.at(name, item.line, item.column), sheet.value(nested, value) if nested else value
 
 
-def _add(sheet: Sheet, keys: Keys, key: Text, value: Located) -> None:
-    """Options and the like may take several rows, and so may notes."""
+def _add_key(sheet: Sheet, keys: Keys, key: Text, value: Located) -> None:
+    """Adds a row's key. Options and the like may take several rows, and so may notes."""
     earlier = keys.setdefault(key, value)
     if earlier is value:
         return
@@ -303,4 +299,4 @@ def _add(sheet: Sheet, keys: Keys, key: Text, value: Located) -> None:
         keys[key] = Text.at(f"{earlier}\n{value}", earlier.line, earlier.column)
     else:
         message = _("the key '{key}' is repeated from row {row}; keep one")
-        raise sheet.refusal(message.format(key=key, row=earlier.line), key)
+        raise sheet.error_at(message.format(key=key, row=earlier.line), key)

@@ -1,4 +1,4 @@
-"""A sheet's file as rows of text."""
+"""Reads a CSV, TSV or xlsx file as rows of text."""
 
 import csv
 import re
@@ -8,6 +8,7 @@ from datetime import datetime, time
 from functools import lru_cache
 from io import BytesIO, StringIO
 from typing import Any
+from zipfile import ZipFile
 
 from referee import limits
 from referee.errors import Place, Unreadable
@@ -28,12 +29,13 @@ _GUARD = re.compile("^'(?=[-=+@－＝＋＠])")
 
 
 def is_sheet(text: str, file: str) -> bool:
-    """By its name; or, for one that was piped or pasted, by its header row."""
+    """Whether a text is a sheet: by its file's name or, if it was piped or pasted, by its header row."""
     has_header = bool(re.search(_HEADER, visible(text)))
     return has_header or (file.lower().endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text))
 
 
 def is_rounds(heading: str) -> bool:
+    """Whether this is the heading of the column of rounds."""
     return ENTRY_KEYS.get(fold(heading)) == "round"
 
 
@@ -47,29 +49,28 @@ def header_at(rows: Rows) -> int | None:
 
 
 def text_rows(text: str, file: str) -> Rows:
-    """Moves hold semicolons and commas too, so only the header row can tell what parts the cells."""
+    """Reads CSV or TSV. Moves hold semicolons and commas too, so only the header row tells the delimiter."""
     text = visible(text)
     found = re.search(_HEADER, text) or re.search(_LATER_COLUMN, text)
     delimiter = found[1] if found else ","
     # A quote that never closes takes in this last row too.
     reader = csv.reader(StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)
     try:
-        *rows, last = _bounded(reader, file)
+        *rows, last = _collect(reader, file)
     except csv.Error:
         message = _(
             "a cell here is longer than the limit of {limit:,} characters, or has a quote that never closes"
         )
         raise Unreadable(message.format(limit=csv.field_size_limit()), Place(file, reader.line_num)) from None
     if last != ["."]:
-        raise Unreadable(
-            _("a quote opens in this row and never closes; close it"), Place(file, len(rows) + 1)
-        )
+        message = _("a quote opens in this row and never closes; close it")
+        raise Unreadable(message, Place(file, len(rows) + 1))
     return rows
 
 
 @lru_cache(maxsize=1)
 def workbook_rows(data: bytes, file: str) -> Rows:
-    """Those of the one worksheet that has a header row."""
+    """Reads the one worksheet that has a header row. It is cached, as a file with errors is read again."""
     try:
         _check_size(data, file)
         with warnings.catch_warnings():
@@ -85,21 +86,19 @@ def workbook_rows(data: bytes, file: str) -> Rows:
         )
         raise Unreadable(message, Place(file, 1)) from None
     headed = {title: rows for title, rows in sheets.items() if header_at(rows) is not None}
-    begun = {title: rows for title, rows in headed.items() if _is_begun(rows)}
+    begun = {title: rows for title, rows in headed.items() if _has_moves(rows)}
     if len(begun) > 1:
         message = _("this workbook has a game on several tabs ({tabs}); keep one game in each file")
         raise Unreadable(message.format(tabs=_(", ").join(begun)), Place(file, 1))
     return next(iter((begun or headed or sheets).values()), [])
 
 
-def _is_begun(rows: Rows) -> bool:
+def _has_moves(rows: Rows) -> bool:
     return any(sum(map(bool, row)) > 1 for row in rows[(header_at(rows) or 0) + 1 :])
 
 
 def _check_size(data: bytes, file: str) -> None:
-    """zipfile never unpacks more than a part says that it holds."""
-    from zipfile import ZipFile
-
+    """Checks the sizes that a workbook's parts claim, which zipfile never unpacks beyond."""
     with ZipFile(BytesIO(data)) as archive:
         sizes = [part.file_size for part in archive.infolist()]
     if sum(sizes) > limits.FILE_BYTES or len(sizes) > limits.WORKBOOK_PARTS:
@@ -121,17 +120,18 @@ def _worksheets(data: bytes, file: str) -> dict[str, Rows]:
     def every_row() -> Iterator[list[str]]:
         for pair in zip(values, formulas, strict=True):
             if pair[0].sheet_state == "visible":
-                for row in _worked_out(*pair, file=file):
+                for row in _worksheet_rows(*pair, file=file):
                     titles.append(pair[0].title)
                     yield row
 
     sheets: dict[str, Rows] = {}
-    for row, title in zip(_bounded(every_row(), file), titles, strict=True):
+    for row, title in zip(_collect(every_row(), file), titles, strict=True):
         sheets.setdefault(title, []).append(row)
     return sheets
 
 
-def _worked_out(values: Any, formulas: Any, file: str) -> Iterator[list[str]]:
+def _worksheet_rows(values: Any, formulas: Any, file: str) -> Iterator[list[str]]:
+    """The rows of one worksheet, from its values and its formulas. A formula with no value is refused."""
     # The size that a worksheet claims may be wrong.
     values.reset_dimensions()
     formulas.reset_dimensions()
@@ -153,7 +153,8 @@ def _as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _bounded(rows: Iterable[list[str]], file: str) -> Rows:
+def _collect(rows: Iterable[list[str]], file: str) -> Rows:
+    """Collects rows within the limits, and cleans their cells."""
     found, cells, letters = Rows(), 0, 0
     for row in rows:
         # A workbook keeps each text once, however many cells have it.
