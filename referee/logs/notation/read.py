@@ -1,37 +1,24 @@
 """Reads moves and values in any of the ruleset's languages, or says why a text is none."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
-from itertools import product
+from itertools import islice, product
+from typing import NamedTuple
+
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Unreadable
-from referee.errors import closest
-from referee.errors import suggest
-from referee.i18n import ENGLISH
-from referee.i18n import _
+from referee.errors import Unreadable, closest, suggest
+from referee.i18n import ENGLISH, _
 from referee.language.model.ruleset import Piece
 from referee.language.model.terms import PLACEHOLDER
-from referee.language.model.types import CELL
-from referee.language.model.types import FLAG
-from referee.language.model.types import NUMBER
-from referee.language.model.types import PLAYER
-from referee.language.model.types import TEXT
-from referee.language.model.types import Type
+from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.language.model.values import Value
-from referee.logs.notation.match import Matcher
-from referee.logs.notation.match import Segment
-from referee.logs.notation.match import several_ways
-from referee.logs.notation.vocabulary import Parse
-from referee.logs.notation.vocabulary import Vocabulary
+from referee.logs.notation.match import Matcher, Segment, several_ways
+from referee.logs.notation.vocabulary import Parse, Vocabulary
 from referee.logs.notation.write import Writer
-from referee.text import FIRST_CHINESE
-from referee.text import plain
-from referee.text import shorten
-from typing import NamedTuple
-import re
+from referee.text import FIRST_CHINESE, plain, shorten
 
 _CHOICES_SHOWN = 12
 # In looking for an example of a piece: how many values of each part are tried, and how many pieces.

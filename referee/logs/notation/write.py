@@ -1,38 +1,22 @@
 """Writes values, moves and a ruleset's own texts."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from itertools import permutations
+
 from referee import limits
-from referee.engine.state import Setting
-from referee.engine.state import Values
+from referee.engine.state import Setting, Values
 from referee.errors import Unreadable
-from referee.i18n import ENGLISH
-from referee.i18n import N_
-from referee.i18n import _
-from referee.i18n import join_parts
-from referee.i18n import language
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import Piece
-from referee.language.model.ruleset import RANDOM
-from referee.language.model.ruleset import Ruleset
+from referee.i18n import ENGLISH, N_, _, join_parts, language
+from referee.language.model.ruleset import RANDOM, MoveKind, Piece, Ruleset
 from referee.language.model.terms import PLACEHOLDER
-from referee.language.model.types import FLAG
-from referee.language.model.types import PLAYER
-from referee.language.model.types import TEXT
-from referee.language.model.types import Type
-from referee.language.model.values import Fact
-from referee.language.model.values import Message
-from referee.language.model.values import Unknown
-from referee.language.model.values import Value
-from referee.language.model.values import is_known
+from referee.language.model.types import FLAG, PLAYER, TEXT, Type
+from referee.language.model.values import Fact, Message, Unknown, Value, is_known
 from referee.logs.notation.match import Matcher
-from referee.logs.notation.vocabulary import Vocabulary
-from referee.logs.notation.vocabulary import quote_name
-from referee.logs.notation.vocabulary import translate
+from referee.logs.notation.vocabulary import Vocabulary, quote_name, translate
 from referee.text import plain
-import re
 
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
