@@ -29,7 +29,7 @@ __all__ = [
 
 # Imported on first use, so that each command starts with only what it needs.
 _HOMES = {
-    "checking": ("check",),
+    "explain.checking": ("check",),
     "simulation.run": ("simulate",),
     "simulation.summary": ("Simulation",),
     "errors": ("IllegalMove", "RefereeError", "RulesetError", "Undetermined", "Unreadable"),

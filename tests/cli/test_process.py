@@ -79,7 +79,7 @@ def test_a_user_with_no_home_needs_no_cache(tmp_path, monkeypatch):
 
 
 def test_a_failure_of_our_own_is_no_verdict():
-    broken = "import referee.checking as c; c.play = None; from referee.cli import main; main()"
+    broken = "import referee.explain.checking as c; c.play = None; from referee.cli import main; main()"
     status, _said, errors = referee("check", LEGAL, program=("-c", broken))
     assert status == 2 and "its own fault" in errors
 

@@ -13,7 +13,7 @@ from referee import limits
 from referee.engine.state import Values
 from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
-from referee.language.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Phrase, Piece, Slot
+from referee.language.model.ruleset import MoveKind, Phrase, Piece, Slot, Supply
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type
 from referee.language.model.values import Message, Unknown, Unseen, Value, identical
 from referee.logs.notation.vocabulary import (
@@ -261,12 +261,12 @@ class Matcher:
     def _slot(self, slot: Slot, at: int) -> Matches:
         if slot.optional and slot.type == FLAG:
             return self._flag_word(slot.name, at)
-        if slot.source and slot.supply in (CHOSEN, REVEALED):
+        if slot.source and slot.supply in (Supply.CHOSEN, Supply.REVEALED):
             # A piece that is already on the table is named with all its words.
             self._whole_pieces = True
         if slot.type.is_list:
             return self._list(slot.type.inner, at)
-        return self._value(slot.type, at, may_be_unknown=slot.supply is not GIVEN)
+        return self._value(slot.type, at, may_be_unknown=slot.supply is not Supply.GIVEN)
 
     def _flag_word(self, name: str, at: int) -> Matches:
         for word in spellings(self.vocabulary.ruleset, name, "word"):
@@ -328,7 +328,7 @@ class Matcher:
 
     def _piece(self, piece: Piece, at: int) -> Matches:
         machine = self.vocabulary.machine
-        slots = {field.name: Slot(field.name, field.type, supply=GIVEN) for field in piece.fields}
+        slots = {field.name: Slot(field.name, field.type, supply=Supply.GIVEN) for field in piece.fields}
         patterns = self.vocabulary.piece_patterns[piece.name]
         found = [match for parts in patterns for match in self._parts(parts, at, slots)]
         for written, stop in sorted(found, key=lambda match: -match[1]):
@@ -359,7 +359,13 @@ def _omitted(slot: Slot) -> Value:
     """The value of a slot that the text leaves out."""
     if slot.type.is_list:
         return []
-    return False if slot.type == FLAG else Unknown(slot.type) if slot.supply in (RANDOM, REVEALED) else None
+    return (
+        False
+        if slot.type == FLAG
+        else Unknown(slot.type)
+        if slot.supply in (Supply.RANDOM, Supply.REVEALED)
+        else None
+    )
 
 
 def _letter_counts(text: str) -> list[int]:

@@ -10,7 +10,7 @@ from referee import limits
 from referee.engine.state import Setting, Values
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, N_, _, join_parts, language
-from referee.language.model.ruleset import RANDOM, MoveKind, Piece, Ruleset
+from referee.language.model.ruleset import MoveKind, Piece, Ruleset, Supply
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import FLAG, PLAYER, TEXT, Type
 from referee.language.model.values import Fact, Message, Unknown, Value, is_known
@@ -158,7 +158,7 @@ class Writer:
         words = {}
         for slot, value in zip(kind.slots, values, strict=True):
             if slot.optional and (
-                value is None or value is False or (type(value) is Unknown and slot.supply is RANDOM)
+                value is None or value is False or (type(value) is Unknown and slot.supply is Supply.RANDOM)
             ):
                 words[slot.name] = ""
             elif slot.optional and value is True:

@@ -1,3 +1,0 @@
-from referee.explain.checking import check
-
-__all__ = ["check"]
