@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from referee.checking import check
     from referee.errors import IllegalMove, RefereeError, RulesetError, Undetermined, Unreadable
+    from referee.explain.checking import check
     from referee.explain.report import Report
     from referee.game import Game, Move, Rules, load_rules
     from referee.simulation.run import simulate

@@ -20,7 +20,7 @@ from referee.language.loader import SUFFIX, FileLoader, bundled_rulesets, known_
 from referee.live.session import Session
 from referee.live.storage import LogFile
 from referee.logs.read import LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log
-from referee.logs.script import machine_for
+from referee.logs.resolve import machine_for
 from referee.logs.setting import load_machine
 from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, any_of, tidy
 from referee.text import printable, shorten

@@ -21,7 +21,7 @@ from referee.language.model.blame import in_own_file, in_own_files
 from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
 
 

@@ -18,7 +18,7 @@ from referee.language.model.terms import Topic
 from referee.logs.metadata import read_result
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.read import read_log
-from referee.logs.script import Overrides, read_script
+from referee.logs.resolve import Overrides, read_script
 from referee.replay.events import Moved
 from referee.replay.outcome import Outcome, play
 from referee.replay.stepper import Recording

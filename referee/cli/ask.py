@@ -3,7 +3,7 @@ import click
 from referee.cli.common import complete_ruleset, json_option, override_options, say, say_json
 from referee.errors import Undetermined, Unreadable
 from referee.i18n import _
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 
 
 @click.command()

@@ -6,7 +6,7 @@ from referee.cli.common import game_option, json_option, log_path, open_raw, ove
 from referee.explain.checking import check_log, verdict_lines, with_help
 from referee.explain.report import EXIT_CODES
 from referee.explain.story import latest_news
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 
 
 @click.command()

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
     from referee.logs.read import RawLog
-    from referee.logs.script import Overrides, Script
+    from referee.logs.resolve import Overrides, Script
 
 Command = Callable[..., Any]
 
@@ -124,7 +124,7 @@ def override_options(command: Command) -> Command:
     def with_overrides(
         rules: tuple[str, ...], options: list[tuple[str, str]], rulings: list[tuple[str, str]], **others: Any
     ) -> Any:
-        from referee.logs.script import Overrides
+        from referee.logs.resolve import Overrides
 
         split = [(name, *value.rpartition(":")) for name, value in options]
         values = [(name, {player: value} if colon else value) for name, player, colon, value in split]
@@ -143,7 +143,7 @@ def open_raw(file: str, game: str | None) -> "RawLog":
 
 
 def open_script(file: str, game: str | None, overrides: "Overrides") -> "Script":
-    from referee.logs.script import whole_script
+    from referee.logs.resolve import whole_script
 
     return whole_script(open_raw(file, game), overrides)
 

@@ -12,7 +12,7 @@ from referee.cli.common import (
     say_json,
 )
 from referee.explain.report import EXIT_CODES
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 from referee.replay.problems import Verdict
 
 

@@ -22,7 +22,7 @@ from referee.explain.explanation import (
 from referee.explain.focus import Focus, read_cell, read_player, read_rule
 from referee.explain.report import EXIT_CODES, unreadable_report
 from referee.i18n import _
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 
 
 @click.command()

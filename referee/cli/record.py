@@ -19,7 +19,7 @@ from referee.live.storage import LogFile, as_log
 from referee.logs.edit import line_end
 from referee.logs.notation.read import ambiguous
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log, read_raw
-from referee.logs.script import Overrides, read_script, whole_script
+from referee.logs.resolve import Overrides, read_script, whole_script
 from referee.logs.setting import load_machine, make_setting
 from referee.logs.write import header_lines, new_header, split_names
 from referee.text import fold, plain

@@ -12,7 +12,7 @@ from referee.files import standard_input, writing
 from referee.i18n import _
 
 if TYPE_CHECKING:
-    from referee.logs.script import Overrides
+    from referee.logs.resolve import Overrides
 
 
 @click.command()

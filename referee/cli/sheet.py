@@ -9,7 +9,7 @@ from referee.files import refuse_to_overwrite, writing_new
 from referee.i18n import _
 
 if TYPE_CHECKING:
-    from referee.logs.script import Overrides
+    from referee.logs.resolve import Overrides
 
 _PAGE = ".html"
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}

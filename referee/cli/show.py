@@ -16,7 +16,7 @@ from referee.errors import Unreadable
 from referee.i18n import _
 
 if TYPE_CHECKING:
-    from referee.logs.script import Overrides
+    from referee.logs.resolve import Overrides
     from referee.replay.outcome import Outcome
 
 

@@ -6,7 +6,7 @@ from referee.authoring import scenarios as view
 from referee.authoring.scenarios import Coverage, Grade, run_scenario
 from referee.cli.common import game_option, json_option, override_options, say, say_json
 from referee.logs.read import find_logs
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 from referee.replay.stepper import Recording
 from referee.resources import bundled
 

@@ -29,7 +29,7 @@ from referee.logs.notation.read import reader_for
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import Writer, title
 from referee.logs.position import Position
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
 from referee.replay.events import Event
 from referee.replay.stepper import Recording, Stepper

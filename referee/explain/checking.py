@@ -33,7 +33,7 @@ from referee.i18n import _
 from referee.language.loader import FileLoader
 from referee.logs.notation.write import Writer
 from referee.logs.read import RawLog, read_raw
-from referee.logs.script import Overrides, in_order, whole_script
+from referee.logs.resolve import Overrides, in_order, whole_script
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Mismatch, NotRead, Problem, Verdict
 from referee.text import printable, shorten

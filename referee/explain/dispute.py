@@ -22,7 +22,7 @@ from referee.language.model.values import Value
 from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer
 from referee.logs.position import sorted_position
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Event, Fouled, News, Scored
 from referee.replay.outcome import Outcome, conclude, play

@@ -29,7 +29,7 @@ from referee.i18n import _
 from referee.language.model.terms import Topic, Weight
 from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Ending
 from referee.replay.events import Event
 from referee.replay.outcome import Outcome, play

@@ -13,7 +13,7 @@ from referee.i18n import _
 from referee.language.model.values import identical
 from referee.logs.entries import Entry, WrittenMove
 from referee.logs.notation.read import reader, split_moves, split_name
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Automatic, Moved, News, Reached
 from referee.replay.outcome import Outcome, conclude, play

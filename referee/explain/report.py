@@ -12,7 +12,7 @@ from referee.i18n import _
 from referee.language.model.types import Type
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
-from referee.logs.script import in_order
+from referee.logs.resolve import in_order
 from referee.replay.outcome import Outcome
 from referee.replay.problems import LogWarning, Problem, Verdict
 from referee.replay.stepper import Stepper

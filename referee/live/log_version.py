@@ -20,7 +20,7 @@ from referee.logs.edit import Layout
 from referee.logs.entries import Entry, Round, WrittenMove, read_entries
 from referee.logs.position import PositionReader
 from referee.logs.read import Log
-from referee.logs.script import Script, read_script
+from referee.logs.resolve import Script, read_script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Event, Fouled
 from referee.replay.outcome import Outcome, conclude

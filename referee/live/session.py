@@ -31,7 +31,7 @@ from referee.live.typed_line import TypedMove, checked_text, find_seat
 from referee.logs.edit import Layout, NewEntry
 from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import Script, machine_for
+from referee.logs.resolve import Script, machine_for
 from referee.logs.spelling import ENTRY_KEYS
 from referee.replay.problems import LogWarning, Misfit, Problem
 

@@ -19,7 +19,7 @@ from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.read import parse_log
-from referee.logs.script import Script, in_order, read_script
+from referee.logs.resolve import Script, in_order, read_script
 from referee.logs.write import header_lines
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved, News

@@ -12,7 +12,7 @@ from referee.i18n import _
 from referee.language.loader import is_path
 from referee.logs.edit import NewEntry, as_written
 from referee.logs.notation.vocabulary import match_name
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
 from referee.text import printable, visible
 from referee.yamlfile import dump, entry_text

@@ -6,7 +6,7 @@ from referee.engine.ranking import Score
 from referee.engine.state import State
 from referee.logs.entries import WrittenMove
 from referee.logs.position import Position
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.problems import Misfit, Unlisted
 
 

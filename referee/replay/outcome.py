@@ -11,7 +11,7 @@ from referee.engine.state import State
 from referee.errors import Place, Unreadable
 from referee.language.model.terms import OVER
 from referee.language.model.values import Unseen
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.logs.sheets.cells import Sheet
 from referee.replay import problems
 from referee.replay.driver import Ending, Replay

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from referee.logs.entries import Fix
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Automatic, Event, News, Reached
 from referee.replay.stepper import Recording

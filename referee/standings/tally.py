@@ -20,7 +20,7 @@ from referee.logs.entries import WrittenNote
 from referee.logs.metadata import days_meant, no_day, period, read_result
 from referee.logs.notation.write import title
 from referee.logs.read import Log, RawLog
-from referee.logs.script import Overrides, Script
+from referee.logs.resolve import Overrides, Script
 from referee.replay.problems import Verdict
 from referee.text import plain
 

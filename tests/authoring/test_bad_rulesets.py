@@ -13,7 +13,7 @@ from referee.engine.picture import picture
 from referee.errors import RulesetError
 from referee.logs.impossible import broken_rule
 from referee.logs.read import parse_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.replay.outcome import play
 
 FILES = sorted((ROOT / "tests" / "bad_rulesets").glob("*.rules"))

@@ -21,7 +21,7 @@ from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.read import RawLog, parse_log
-from referee.logs.script import Overrides, read_script
+from referee.logs.resolve import Overrides, read_script
 from referee.logs.setting import load_machine, make_setting
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved

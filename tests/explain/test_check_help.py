@@ -8,7 +8,7 @@ from referee.explain.repair.budget import Budget
 from referee.explain.repair.help import saving_rulings
 from referee.explain.repair.unknowns import unknown_help
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.replay.outcome import play
 
 NEVER_SHOWN = TRAIN + "  - Ann: shows H4\n  - Cy: shows Z8\n  - Cy: collects\n"

@@ -7,7 +7,7 @@ from samples import TRAIN
 import referee
 from referee.explain.dispute import dispute
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 
 OWN_TIE = TRAIN + ("  - Ann: adds; shows H7 H7\n  - Bo: shows Z1\n  - Cy: shows H2\n  - Ann: evacuates H7\n")
 WALL = """

@@ -12,7 +12,7 @@ from referee.explain.steps import build_tree
 from referee.explain.trace import event_data
 from referee.logs.notation.write import Writer
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
 

@@ -5,7 +5,7 @@ from samples import TRAIN
 
 from referee.explain import fouls
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.replay.outcome import play
 
 BONES = """\

@@ -6,7 +6,7 @@ from conftest import ROOT
 
 from referee.explain.repair.search import find_slips
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.replay.outcome import play
 
 BONES = """\

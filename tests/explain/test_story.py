@@ -7,7 +7,7 @@ from conftest import CASES, ROOT
 
 from referee.explain.story import StoryBuilder, passages_about
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
 

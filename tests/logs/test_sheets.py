@@ -18,7 +18,7 @@ from referee.logs.edit import as_written
 from referee.logs.entries import Fix
 from referee.logs.notation.write import Writer
 from referee.logs.read import read_log, read_raw
-from referee.logs.script import read_script, whole_script
+from referee.logs.resolve import read_script, whole_script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play

@@ -4,7 +4,7 @@ import pytest
 import referee
 from referee.language.loader import bundled_rulesets
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 
 NAMES = ["=SUM(1)", "<b>Bo</b>", "備註", "Player", "007", "+Di"]
 

@@ -10,7 +10,7 @@ from conftest import ROOT
 
 from referee.language.model import terms
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.render.page import replay_page
 from referee.render.page.drawing import SHAPES
 from referee.render.page.panels import Mats

@@ -7,7 +7,7 @@ import pytest
 from conftest import ROOT
 
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.render.page.replay_page import render
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright isn't installed")

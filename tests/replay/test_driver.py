@@ -7,7 +7,7 @@ from referee.i18n import speaking
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.read import parse_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Event, Fouled, Moved, PhaseEnded, RoundBegun, Started
 from referee.replay.problems import BrokenRule, Misfit, Verdict

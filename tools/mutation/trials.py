@@ -16,7 +16,7 @@ from referee.errors import RefereeError
 from referee.game import Game, load_rules
 from referee.language.model.values import Unseen
 from referee.logs.read import Log, parse_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.logs.setting import load_machine
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import News, Reached

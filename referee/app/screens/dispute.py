@@ -29,7 +29,7 @@ from referee.language.model.values import Message, left_over
 from referee.logs.notation.questions import Asked, read_question
 from referee.logs.notation.read import reader_for
 from referee.logs.notation.write import Writer, title
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 from referee.render.page.drawing import PanelDrawing
 from referee.render.page.highlights import trails, values_of
 

@@ -17,7 +17,7 @@ from referee.live.session import Session
 from referee.live.storage import as_log
 from referee.logs.notation.write import title
 from referee.logs.read import NoGame, RawLog
-from referee.logs.script import whole_script
+from referee.logs.resolve import whole_script
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
 from referee.render.page.steps import Excerpt, excerpt_of
 from referee.render.spreadsheet import csv_file

@@ -20,7 +20,7 @@ from referee.language.model.terms import Weight
 from referee.live.log_version import LogVersion
 from referee.live.secrets import PublicStoryBuilder
 from referee.logs.entries import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Ending
 from referee.replay.events import Automatic, Event, Fixed, Moved
 from referee.replay.outcome import play

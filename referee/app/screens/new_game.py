@@ -19,7 +19,7 @@ from referee.live.typed_line import checked_text
 from referee.logs.edit import as_written
 from referee.logs.notation.write import Writer
 from referee.logs.read import YAML_SUFFIXES
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.logs.setting import make_setting
 from referee.logs.write import header_lines
 

@@ -31,7 +31,7 @@ from referee.live.log_version import LogVersion
 from referee.live.prompts import is_optional, public_owing
 from referee.live.secrets import has_secrets, public_values, reveal_phase
 from referee.logs.entries import Round, WrittenMove
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.render.page.drawing import PanelDrawing
 from referee.render.page.steps import Excerpt, excerpt_of
 from referee.render.page.templating import tone

@@ -29,7 +29,7 @@ from referee.logs.entries import Entry, Expect, Round, WrittenMove
 from referee.logs.impossible import already_over
 from referee.logs.notation.write import Writer
 from referee.logs.position import Position, position_value
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.outcome import play
 from referee.replay.problems import Impossible, Mismatch
 

@@ -20,7 +20,7 @@ from referee.language.loader import FileLoader, is_path, locate
 from referee.live.session import Session
 from referee.logs.notation.write import Writer
 from referee.logs.read import Log, parse_log
-from referee.logs.script import machine_for, read_script
+from referee.logs.resolve import machine_for, read_script
 from referee.logs.spelling import DASHES, TOP_KEYS, any_of
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import NotRead, Problem, Verdict

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 from referee.logs.entries import Entry
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome, conclude
 

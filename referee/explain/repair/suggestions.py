@@ -8,7 +8,7 @@ from referee.explain.repair.search import Slips
 from referee.explain.report import Record
 from referee.i18n import _
 from referee.logs.entries import Entry, Round, WrittenMove
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 
 
 def slip_help(script: Script, slips: Slips) -> Record:

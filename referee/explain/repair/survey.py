@@ -9,7 +9,7 @@ from referee.errors import Unreadable
 from referee.explain.repair.budget import Budget
 from referee.language.model.values import Unseen
 from referee.logs.entries import Expect, WrittenMove, WrittenNote
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.events import Deciding, Event, Moved, News, Reached
 from referee.replay.filling import Filling, LeftOutAs

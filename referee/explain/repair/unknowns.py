@@ -15,7 +15,7 @@ from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Origin, Value, snapshot
 from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Ending, Replay
 from referee.replay.outcome import Outcome
 from referee.replay.problems import ValuesMissing, Verdict

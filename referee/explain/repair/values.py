@@ -15,7 +15,7 @@ from referee.language.model.types import NUMBER, PLAYER, Type
 from referee.language.model.values import Unknown, Unseen, Value, distinct, identical, is_known, with_none
 from referee.logs.entries import Entry, Expect, Fix, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 
 Weighted = tuple[float, Value]
 

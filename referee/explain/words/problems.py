@@ -13,7 +13,7 @@ from referee.i18n import ENGLISH, _
 from referee.language.model.values import Message, Unknown
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.compare import Difference
 from referee.replay.driver import Replay
 from referee.replay.outcome import place_of

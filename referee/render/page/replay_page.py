@@ -19,7 +19,7 @@ from referee.explain.words.result import result_text
 from referee.explain.words.rules import cite
 from referee.i18n import _, language
 from referee.logs.notation.write import Writer, title
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.render.page import templating
 from referee.render.page.drawing import Board, PanelDrawing, lay_out
 from referee.render.page.highlights import (
