@@ -6,21 +6,20 @@ from dataclasses import dataclass, field
 
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
-from referee.engine.forms import TooManyForms
 from referee.engine.owed import Owing, owing
 from referee.engine.state import State, Values
 from referee.explain.story import Passage
 from referee.language.model.values import Unseen
 from referee.replay.events import Event
-from referee.replay.filling import filling
-from referee.replay.stepper import Recording, Stepper
+from referee.replay.problems import Stopped
+from referee.replay.stepper import Stepper, left_out_moves
 
 _FUTURES = 60
 
 
 @dataclass
 class Future:
-    """The `events` up to where play was to stop, or up to a move that is `owed`.
+    """One way for play to go on: the `events` up to where it was to stop, or up to a move that is `owed`.
 
     `choices` has what each legal answer leads to, unless there are too many to follow.
     """
@@ -43,59 +42,54 @@ class Future:
 
 
 def future(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
-    """It plays on in the stepper, which must be tracing. Only a move that was asked for is ever chosen."""
-    root, room = _run(stepper, far_enough), _FUTURES
-    waiting = [root]
-    for node in waiting:
+    """Plays on in a stepper that is tracing, and follows each answer to a move that a rule asks for."""
+    root, room = _play_on(stepper, far_enough), _FUTURES
+    queue = [root]
+    for node in queue:
         state = node.stepper.state
         if not (node.owed and state.owed):
             continue
         ask = state.owed[0]
-        with suppress(TooManyForms, Unseen):
-            moves = [play for play in judge.legal_moves(state, [ask.seat]) if play[1].ask is ask]
-            if (room := room - len(moves)) >= 0 and not any(
-                judge.is_undrawn(one.kind, values) for _seat, one, values in moves
-            ):
-                node.choices = [_run(_after(node.stepper, *move), far_enough) for move in moves]
-                node.owed = node.owed._replace(
-                    owed=[next(one for one in node.owed.owed if one.seat == ask.seat)]
-                )
-                waiting += node.choices
+        if (legal := judge.try_legal_moves(state, [ask.seat])) is None:
+            continue
+        moves = [play for play in legal if play[1].ask is ask]
+        room -= len(moves)
+        if room < 0 or any(judge.is_undrawn(offer.kind, values) for _seat, offer, values in moves):
+            continue
+        # A choice is left unfollowed if any of its answers needs an unknown value.
+        with suppress(Unseen):
+            node.choices = [_play_on(_after(node.stepper, *move), far_enough) for move in moves]
+            node.owed = node.owed._replace(owed=[next(one for one in node.owed.owed if one.seat == ask.seat)])
+            queue += node.choices
     return root
 
 
 def _after(stepper: Stepper, seat: int, offer: Offer, values: Values) -> Stepper:
-    twin = stepper.copy()
-    # With one trace, a piece keeps its number in every future.
-    twin.care, twin.trace = Recording.TRACE, stepper.trace
-    twin.use(twin.state)
-    assert twin.trace
-    twin.trace.same_pieces(stepper.state.pieces(), twin.state.pieces())
+    """A copy in which the move has been made."""
+    twin = stepper.traced_copy()
     same = judge.find_offer(twin.state, seat, offer.kind, values)
     assert same
     twin.play(seat, same, values)
     return twin
 
 
-def _run(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
-    while (state := stepper.state).ended is None and not far_enough(state):
-        if work := flow.due(state):
-            stepper.advance(work)
-            continue
-        fillings = ((seat, filling(state, seat, secrets=False)) for seat in flow.movers(state))
-        seat, found = next((pair for pair in fillings if pair[1]), (0, None))
-        if found is None or stepper.fill(seat, found):
-            return Future(stepper, owing(stepper.state))
-    return Future(stepper)
+def _play_on(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
+    tables = stepper.play_on(
+        lambda state: next(left_out_moves(state, flow.movers(state), secrets=False), None)
+    )
+    # A move that can't be filled in without a foul is still owed.
+    with suppress(Stopped):
+        if any(state.ended is not None or far_enough(state) for state in tables):
+            return Future(stepper)
+    return Future(stepper, owing(stepper.state))
 
 
 def in_every_case(found: Future, tell: Callable[[list[Event]], list[Passage]]) -> list[Passage]:
-    """What happens by itself, whichever way the choices go."""
-    told = []
+    """The passages about what happens by itself, whichever way the choices go."""
+    stories = []
     for way in found.ends():
         if way is None:
             return []
-        told.append(tell([event for choice in way for event in choice.events if not event.move]))
-    return (
-        [one for one in told[0] if all(one.text in (p.text for p in other) for other in told)] if told else []
-    )
+        stories.append(tell([event for choice in way for event in choice.events if not event.move]))
+    texts = [{passage.text for passage in story} for story in stories]
+    return [one for story in stories[:1] for one in story if all(one.text in other for other in texts)]

@@ -1,28 +1,45 @@
-"""A log replayed only so far: to a line, to the start of a round, or to a move that is tried there."""
+"""A log replayed only in part: up to a line or a round, with a move tried there, or traced for a stretch."""
 
+from collections.abc import Callable
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import NamedTuple
-
 from referee import limits
 from referee.engine import flow
 from referee.engine.state import State
-from referee.errors import RulesetError, Unreadable
+from referee.engine.state import same_values
+from referee.errors import RulesetError
+from referee.errors import Unreadable
 from referee.i18n import _
-from referee.language.model.values import identical
-from referee.logs.entries import Entry, WrittenMove
-from referee.logs.notation.read import reader, split_moves, split_name
+from referee.logs.entries import Entry
+from referee.logs.entries import Fix
+from referee.logs.entries import WrittenMove
+from referee.logs.notation.read import reader
+from referee.logs.notation.read import split_moves
+from referee.logs.notation.read import split_name
 from referee.logs.resolve import Script
-from referee.replay.driver import Ending, Replay
-from referee.replay.events import Automatic, Moved, News, Reached
-from referee.replay.outcome import Outcome, conclude, play
-from referee.replay.problems import Problem, TooEarly
+from referee.replay.driver import Replay
+from referee.replay.events import Automatic
+from referee.replay.events import Event
+from referee.replay.events import Moved
+from referee.replay.events import News
+from referee.replay.events import Reached
+from referee.replay.outcome import Outcome
+from referee.replay.outcome import conclude
+from referee.replay.outcome import play
+from referee.replay.plain import Ending
+from referee.replay.problems import Problem
+from referee.replay.problems import TooEarly
 from referee.replay.stepper import Recording
 from referee.text import shorten
+from typing import NamedTuple
+
+# A line can wait, or be filled in for, as far as the end of the next round.
+_ROUNDS_AHEAD = 2
 
 
 def check_line(script: Script, line: int) -> None:
+    """Raises Unreadable if the log's file has no such line."""
     lines = script.log.document.lines
     if line > (count := len(lines) - (not lines[-1])):
         message = _("there is no line {line}: {file} has {count} lines")
@@ -42,22 +59,23 @@ def no_such_round(outcome: Outcome, round_: int, first: int) -> Unreadable:
     return Unreadable(message.format(round=round_, first=first, last=outcome.state.round))
 
 
-def at_round(script: Script, round_: int, tries_values: bool = True) -> Outcome:
+def at_round(script: Script, round_: int) -> Outcome:
     """The table as a round begins, or at the log's problem if that comes first."""
-    replay = Replay(script.setting, script.position, Recording.ROLLBACK)
-    replay.tries_values = tries_values
-    if problem := replay.run():
-        return conclude(script, replay, problem)
-    first = replay.state.round
+    start = Replay(script.setting, script.position, Recording.ROLLBACK)
+    if problem := start.run():
+        return conclude(script, start, problem)
+    first, replay = start.state.round, start.checkpoint()
 
     def arrived(news: News) -> bool:
         return replay.state.round == round_ and isinstance(news, Reached | Automatic)
 
-    if (problem := replay.run(script.entries, Ending.NEXT_DECISION, until=arrived)) and first <= round_:
+    problem = replay.run(script.entries, Ending.NEXT_DECISION, until=arrived)
+    if replay.shows_an_example:
+        # That isn't the real table, so it stops where the unknown value is needed instead.
+        replay = start
+        problem = replay.run_plain(script.entries, Ending.NEXT_DECISION, arrived).problem
+    if problem and first <= round_:
         return conclude(script, replay, problem)
-    if replay.supposing:
-        # The table there rests on a value that is only an example.
-        return at_round(script, round_, tries_values=False)
     outcome = conclude(script, replay, None)
     if replay.state.round != round_:
         raise no_such_round(outcome, round_, first)
@@ -66,20 +84,16 @@ def at_round(script: Script, round_: int, tries_values: bool = True) -> Outcome:
 
 def deciding(outcome: Outcome) -> State | None:
     """The table at the next decision, unless something on it changes by itself before then."""
-    state, decision = outcome.state, outcome.decision
-    if decision is None or not flow.movers(decision):
-        return None
-    same = all(
-        field.noted or identical(holder[field.index], other[field.index])
-        for (_seat, field, holder), (_same, _field, other) in zip(
-            state.fields(), decision.fields(), strict=True
-        )
-    )
-    return decision if same else None
+    decision = outcome.decision
+    unchanged = decision and flow.movers(decision) and same_values(outcome.state, decision, ignore_noted=True)
+    return decision if unchanged else None
+
+
+# ---- Trying a move
 
 
 class Attempt(NamedTuple):
-    """`line` is the number that the moves were given, past the file's end. `problem` is theirs.
+    """Moves that were tried, with the `line` that they were given, past the file's end, and their `problem`.
 
     `replaces` is the log's own problem, where the moves were tried in its place.
     """
@@ -93,11 +107,11 @@ class Attempt(NamedTuple):
 def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> Attempt:
     """Judges moves as if they followed a line or the last, or stood in place of an earlier problem."""
     number = len(script.log.document.lines) + 1
-    tried = [line for text in texts for line in _read(script, text, number)]
+    tried = [line for text in texts for line in _read_moves(script, text, number)]
     before = play(up_to(script, after), ending=Ending.NEXT_DECISION)
     if not before.begun:
         return Attempt(before, number, before.problem, None)
-    kept = _before(before.script.entries, before.problem)
+    kept = _entries_before(before.script.entries, before.problem)
     following = takewhile(lambda entry: isinstance(entry, WrittenMove), script.entries[len(kept) :])
     later = [entry for entry in following if isinstance(entry, WrittenMove)]
     if before.problem:
@@ -114,7 +128,7 @@ def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> A
     return Attempt(outcome, number, problem, before.problem)
 
 
-def _read(script: Script, text: str, number: int) -> list[WrittenMove]:
+def _read_moves(script: Script, text: str, number: int) -> list[WrittenMove]:
     moves = reader(script.setting)
     try:
         if len(text) > limits.LINE_LENGTH:
@@ -135,7 +149,7 @@ def _read(script: Script, text: str, number: int) -> list[WrittenMove]:
         raise Unreadable(message) from None
 
 
-def _before(entries: list[Entry], problem: Problem | None) -> list[Entry]:
+def _entries_before(entries: list[Entry], problem: Problem | None) -> list[Entry]:
     if problem is None:
         return entries
     where = (problem.line or 0, problem.move.column if problem.move else -1)
@@ -144,3 +158,53 @@ def _before(entries: list[Entry], problem: Problem | None) -> list[Entry]:
 
 def _waits(outcome: Outcome, number: int) -> bool:
     return any(waiting.move.line == number for waiting in outcome.replay.waiting)
+
+
+# ---- Tracing a stretch. It is far slower than replaying, so the rest isn't traced.
+
+
+def from_line(script: Script, first: int, last: int | None = None) -> list[Event]:
+    """Every event from a line on, up to the log's problem or a little past the round of line `last`."""
+    return _traced(
+        script, lambda _round, line: line >= first, lambda _round, line: bool(last and line > last)
+    )
+
+
+def of_round(script: Script, number: int) -> list[Event]:
+    """Every event of a round, and some on either side."""
+    return _traced(script, lambda round_, _line: round_ >= number - 1, lambda round_, _line: round_ >= number)
+
+
+def from_round(script: Script, first: int) -> list[Event]:
+    """Every event from the start of a round on."""
+    history = _traced(script, lambda round_, _line: round_ >= first, lambda _round, _line: False)
+    return [event for event in history if event.round >= first]
+
+
+def _traced(
+    script: Script, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
+) -> list[Event]:
+    """The first event, and all from where a round and line are `wanted` until a little `past` that."""
+    replay = Replay(script.setting, script.position, Recording.TRACE)
+    replay.run()
+    stepper, last_round = replay.stepper, None
+    stepper.take_care(Recording.FAST)
+    # A `fix` can take the game back to an earlier round.
+    may_stop = not any(isinstance(entry, Fix) for entry in script.entries)
+
+    def begin_tracing(news: News) -> None:
+        line = news.entry.line if isinstance(news, Reached) and news.entry else stepper.line or 0
+        if not stepper.trace and isinstance(news, Reached | Automatic) and wanted(replay.state.round, line):
+            stepper.take_care(Recording.TRACE)
+
+    def far_enough(news: News) -> bool:
+        nonlocal last_round
+        if not (may_stop and isinstance(news, Reached) and news.entry):
+            return False
+        if last_round is None and past(replay.state.round, news.entry.line):
+            last_round = replay.state.round + _ROUNDS_AHEAD
+        return last_round is not None and replay.state.round > last_round
+
+    if replay.begun:
+        replay.run(script.entries, Ending.RUN_ON, begin_tracing, far_enough)
+    return replay.history

@@ -1,24 +1,26 @@
-"""A replay of a game that is still being played, and looks ahead from it. Every look is on a copy."""
+"""The replay of a game that is still being played, and ways to look ahead from it, always on a copy.
+
+What is played ahead is only imagined. So it is played inside `Stepper.attempt`, and a problem there, even a
+ruleset's mistake, only ends the look: the real table reports it when play gets that far.
+"""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from itertools import islice, takewhile
 from random import Random
 from typing import NamedTuple
 
 from referee.engine import flow, judge
 from referee.engine.flow import Offer
 from referee.engine.state import State
-from referee.errors import Unreadable
-from referee.language.model.ruleset import REVEALED, MoveKind
-from referee.language.model.values import Unseen
-from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
-from referee.replay import expect_and_fix
-from referee.replay.driver import Ending, Replay
-from referee.replay.events import Deciding, Event, Moved, News, Reached
-from referee.replay.filling import Filling, LeftOutAs, filling, must_pass
-from referee.replay.problems import Problem, Stopped, Verdict
+from referee.language.model.ruleset import MoveKind
+from referee.logs.entries import Entry, Expect, Fix, Round
+from referee.replay.driver import Replay
+from referee.replay.events import Event, LeftOutAs, LeftOutMove, Moved, News, Reached
+from referee.replay.plain import Ending
+from referee.replay.problems import Problem, Stopped, Verdict, is_reveal
+from referee.replay.stepper import filling, forced_pass, left_out_moves
 
-_STEPS_AHEAD = 500
+_DECISIONS_AHEAD = 500
 _FUTURES = 40
 
 
@@ -30,42 +32,14 @@ class Passed(NamedTuple):
     in_turn: bool
 
 
-# The entries played, newest first. Checkpoints share them, so that taking one costs the same in a long game.
-_Entries = tuple[Entry, "_Entries"] | None
-
-
 class LiveReplay:
-    """A replay, with the written `moves` played and the players `passed` since its checkpoint."""
+    """A replay that keeps its entries, and the written `moves` and players `passed` since its checkpoint."""
 
-    def __init__(self, replay: Replay, entries: _Entries = None) -> None:
+    def __init__(self, replay: Replay, entries: Iterable[Entry] = ()) -> None:
         self.replay = replay
         self.moves: list[Event] = []
         self.passed: list[Passed] = []
-        self._entries = entries
-
-    def checkpoint(self) -> "LiveReplay":
-        return LiveReplay(self.replay.checkpoint(), self._entries)
-
-    def run(self, entries: Iterable[Entry] = (), ending: Ending = Ending.OPEN) -> Problem | None:
-        entries, earlier = list(entries), self._entries
-        problem = self.replay.run(entries, ending, self._observe)
-        if problem and entries and _ends_with_a_look(earlier):
-            # The look was run on before these lines were there to hold it back.
-            again, first = LiveReplay(self.replay.afresh()), entries[0].line
-            if again.replay.run([*_listed(earlier), *entries], ending, again._observe) is None:
-                self.replay, self._entries = again.replay, again._entries
-                self.moves = [event for event in again.moves if (event.line or 0) >= first]
-                self.passed = [passed for passed in again.passed if (passed.line or 0) >= first]
-                return None
-        return problem
-
-    def _observe(self, news: News) -> None:
-        if isinstance(news, Reached) and news.entry:
-            self._entries = news.entry, self._entries
-        elif isinstance(news, Moved) and not news.filled:
-            self.moves.append(news)
-        elif isinstance(news, Deciding) and news.filling and _is_choice(self.state, news.seat, news.filling):
-            self.passed.append(Passed(self.replay.stepper.line, news.seat, self.state.current.in_turn))
+        self._entries = list(entries)
 
     @property
     def state(self) -> State:
@@ -74,36 +48,73 @@ class LiveReplay:
     @property
     def begun_round(self) -> int:
         """The last round that has begun, with a `round:` line or without."""
-        return max([self.replay.placer.opened, *(waiting.round for waiting in self.replay.waiting)])
+        return max([self.replay.placer.begun_round, *(waiting.round for waiting in self.replay.waiting)])
 
     def entries(self) -> list[Entry]:
-        return _listed(self._entries)
+        return list(self._entries)
+
+    def checkpoint(self) -> "LiveReplay":
+        return LiveReplay(self.replay.checkpoint(), self._entries)
+
+    def without(self, problem: Problem) -> "LiveReplay | None":
+        """A checkpoint without the waiting entry that has the problem, and its player's moves behind it."""
+        moves = [waiting.move for waiting in self.replay.waiting]
+        dropped: list[Entry] = [entry for entry in self.replay.deferred if entry.line == problem.line]
+        for index, move in enumerate(moves):
+            if problem.move and move[:2] == problem.move[:2]:
+                dropped = [later for later in moves[index:] if later.seat == move.seat]
+                break
+        (rest := self.checkpoint()).replay.discard(dropped)
+        return rest if dropped else None
+
+    def run(self, entries: Iterable[Entry] = (), ending: Ending = Ending.OPEN) -> Problem | None:
+        """Plays more entries, with the verdict that they would get as part of the whole log."""
+        entries, known = list(entries), len(self._entries)
+        problem = self.replay.run(entries, ending, self._observe)
+        if problem and entries and _round_has_expect_or_fix(earlier := self._entries[:known]):
+            # The round was run on before that entry, when these lines weren't there to hold it back.
+            again, first = LiveReplay(self.replay.afresh()), entries[0].line
+            if again.run([*earlier, *entries], ending) is None:
+                self.replay, self._entries = again.replay, again._entries
+                self.moves = [event for event in again.moves if (event.line or 0) >= first]
+                self.passed = [passed for passed in again.passed if (passed.line or 0) >= first]
+                return None
+        return problem
+
+    def _observe(self, news: News) -> None:
+        if isinstance(news, Reached) and news.entry:
+            self._entries.append(news.entry)
+        elif isinstance(news, Moved) and not news.filled:
+            self.moves.append(news)
+        elif isinstance(news, LeftOutMove) and _is_choice(self.state, news):
+            self.passed.append(Passed(self.replay.stepper.line, news.seat, self.state.current.in_turn))
 
 
-def _listed(entries: _Entries) -> list[Entry]:
-    found = []
-    while entries:
-        found.append(entries[0])
-        entries = entries[1]
-    return found[::-1]
-
-
-def _ends_with_a_look(entries: _Entries) -> bool:
-    """Whether there has been an `expect` or a `fix` since the last `round:` line."""
-    while entries and not isinstance(entries[0], Round | Expect | Fix):
-        entries = entries[1]
-    return entries is not None and not isinstance(entries[0], Round)
+def _round_has_expect_or_fix(entries: list[Entry]) -> bool:
+    """Whether there has been one since the last `round:` line."""
+    last = next((entry for entry in reversed(entries) if isinstance(entry, Round | Expect | Fix)), None)
+    return isinstance(last, Expect | Fix)
 
 
 def waits(replay: Replay, seat: int) -> bool:
-    return any(waiting.move.seat == seat for waiting in replay.waiting)
+    """Whether the player has a move that waits for others."""
+    return replay.placer.last_waiting(seat) is not None
 
 
-def _at_decision(replay: Replay) -> bool:
-    """Goes on to the next decision. There is none at the end, or where an unknown value is needed."""
-    if problem := replay.run((), Ending.NEXT_DECISION):
-        raise Stopped(problem)
-    return replay.state.ended is None and flow.due(replay.state) is None
+def _is_choice(state: State, move: LeftOutMove) -> bool:
+    """Whether the player could have done something else."""
+    return move.why is LeftOutAs.OPTIONAL or (
+        move.why is LeftOutAs.PASS and not forced_pass(state, move.seat)
+    )
+
+
+def _decisions(ahead: Replay) -> Iterator[State]:
+    """Yields the table at each decision, for the caller to make. It ends early at an unknown value."""
+    while not (problem := ahead.run((), Ending.NEXT_DECISION)):
+        if ahead.state.ended is not None or flow.due(ahead.state):
+            return
+        yield ahead.state
+    raise Stopped(problem)
 
 
 def _stand_still(state: State, but: int) -> None:
@@ -112,49 +123,47 @@ def _stand_still(state: State, but: int) -> None:
     state.owed = [ask for ask in state.owed if ask.seat == but]
 
 
-def _is_choice(state: State, seat: int, found: Filling) -> bool:
-    return found.why is LeftOutAs.OPTIONAL or (found.why is LeftOutAs.PASS and must_pass(state, seat) is None)
+def _take_fixes(ahead: Replay) -> None:
+    """Applies each deferred `fix` for the players to move, as their next lines would, and drops the rest."""
+    if not flow.due(ahead.state):
+        for seat in [seat for seat in flow.movers(ahead.state) if not waits(ahead, seat)]:
+            ahead.apply_deferred_fixes([seat])
+    ahead.discard(ahead.deferred)
+
+
+# ---- The next decision that needs a line
 
 
 def next_decision(live: LiveReplay, wanted: MoveKind | None = None) -> State:
-    """Looks past what nobody need write down: secret moves, implied ones, and passes that are forced.
-
-    For a `wanted` kind of move it looks past chances that aren't taken too, to where that kind is open.
-    """
+    """The table that `go_to_decision` comes to."""
     go_to_decision(ahead := live.replay.checkpoint(), wanted)
     return ahead.state
 
 
 def go_to_decision(ahead: Replay, wanted: MoveKind | None = None) -> None:
+    """Plays past what nobody need write down: secret moves, implied ones, and passes that are forced.
+
+    For a `wanted` kind of move it goes past chances that aren't taken too, to where that kind is open.
+    """
     last_round = ahead.state.round + 1
-    with suppress(Stopped, Unseen, Unreadable):
+
+    def play() -> None:
         _take_fixes(ahead)
-        while _at_decision(ahead) and ahead.state.round <= last_round:
-            state, passing = ahead.state, wanted and wanted.name not in ahead.state.current.offers
-            fillings = ((seat, filling(state, seat, secrets=True)) for seat in flow.movers(state))
-            step = next(
-                (
-                    (s, found)
-                    for s, found in fillings
-                    if found and (passing or not _is_choice(state, s, found))
-                ),
-                None,
-            )
-            if step is None or ahead.stepper.fill(*step):
-                break
+        for state in takewhile(lambda state: state.round <= last_round, _decisions(ahead)):
+            past_choices = wanted and wanted.name not in state.current.offers
+            moves = left_out_moves(state, flow.movers(state), secrets=True)
+            if not (move := next((one for one in moves if past_choices or not _is_choice(state, one)), None)):
+                return
+            ahead.stepper.fill(move)
+
+    ahead.stepper.attempt(play)
 
 
-def _take_fixes(ahead: Replay) -> None:
-    """A `fix` that waits is carried out for a player who is to move, as their next line would have it."""
-    if ahead.deferred and not flow.due(ahead.state):
-        after = ahead.deferred[-1].line + 1
-        for seat in [seat for seat in flow.movers(ahead.state) if not waits(ahead, seat)]:
-            expect_and_fix.fix_before(ahead, WrittenMove(after, 0, seat, "", []))
-    ahead.deferred = []
+# ---- One player's next lines
 
 
 class Prospect(NamedTuple):
-    """What a player's next line could be, and the table that it would be judged on."""
+    """A table where a player's next line could be judged, its open moves, and whether a line is `needed`."""
 
     state: State
     offers: list[Offer]
@@ -162,52 +171,48 @@ class Prospect(NamedTuple):
 
 
 def prospects(live: LiveReplay, seat: int) -> list[Prospect]:
-    """A line can belong here, or past anything that would be filled in for it, or in a phase to wait for."""
-    found: list[Prospect] = []
-    with suppress(Stopped, Unseen, Unreadable):
-        for prospect in _prospects(live.replay.checkpoint(), seat):
-            found.append(prospect)
+    """Where a player's line can belong: here, past what would be filled in for it, or in a later phase."""
+    ahead, found = live.replay.checkpoint(), list[Prospect]()
+    ahead.stepper.attempt(lambda: found.extend(_prospects(ahead, seat)))
     return found
 
 
 def go_to_prospect(ahead: Replay, seat: int, wanted: MoveKind | None = None) -> Prospect | None:
-    """To the first move that the player has to write, or one of a kind; or else as far as the round goes."""
-    with suppress(Stopped, Unseen, Unreadable):
-        for prospect in _prospects(ahead, seat):
-            if any(offer.kind is wanted for offer in prospect.offers) if wanted else prospect.needed:
-                return prospect
-    return None
+    """Plays to the first move that the player has to write, or to one of a kind, or as far as it can."""
+
+    def fits(prospect: Prospect) -> bool:
+        return any(offer.kind is wanted for offer in prospect.offers) if wanted else prospect.needed
+
+    found: list[Prospect] = []
+    ahead.stepper.attempt(lambda: found.extend(islice(filter(fits, _prospects(ahead, seat)), 1)))
+    return found[0] if found else None
 
 
 def _prospects(ahead: Replay, seat: int) -> Iterator[Prospect]:
-    first_round, supposed = None, False
     _take_fixes(ahead)
-    for _step in range(_STEPS_AHEAD):
-        if not _at_decision(ahead):
-            return
-        state = ahead.state
+    # Once somebody's choice has been `guessed` at, it keeps to the round.
+    first_round, guessed = None, False
+    for state in islice(_decisions(ahead), _DECISIONS_AHEAD):
         first_round = state.round if first_round is None else first_round
-        if state.round > (first_round if supposed else first_round + 1):
+        if state.round > (first_round if guessed else first_round + 1):
             return
-        movers = flow.movers(state)
-        mover = seat if seat in movers else movers[0]
-        found = filling(state, mover, secrets=True)
-        choice = bool(found and _is_choice(state, mover, found))
-        if mover == seat and not waits(ahead, seat) and not (found and found.why is LeftOutAs.SECRET):
-            twin = state.copy()
-            yield Prospect(twin, flow.offers(twin, seat), not found or choice)
+        mover = seat if seat in flow.movers(state) else flow.movers(state)[0]
+        move = filling(state, mover, secrets=True)
+        is_choice = bool(move and _is_choice(state, move))
+        if mover == seat and not waits(ahead, seat) and not (move and move.why is LeftOutAs.SECRET):
+            yield Prospect(twin := state.copy(), flow.offers(twin, seat), not move or is_choice)
         # What lies past a reveal would give its values away, so it waits until nobody can act before it.
-        if found and supposed and any(slot.supply is REVEALED for slot in found.offer.kind.slots):
-            return
-        if found:
-            if ahead.stepper.fill(mover, found):
-                return
-            supposed |= choice and (mover != seat or state.current.in_turn)
-        elif mover == seat or state.current.in_turn:
-            return
+        if move and not (guessed and is_reveal(move.offer)):
+            ahead.stepper.fill(move)
+            guessed |= is_choice and (mover != seat or state.current.in_turn)
+        elif not move and mover != seat and not state.current.in_turn:
+            _stand_still(state, but=seat)
+            guessed = True
         else:
-            _stand_still(ahead.state, but=seat)
-            supposed = True
+            return
+
+
+# ---- Fouls among moves that wait
 
 
 def foresee(live: LiveReplay, seat: int, lines: range) -> tuple[Problem, LiveReplay] | None:
@@ -217,38 +222,31 @@ def foresee(live: LiveReplay, seat: int, lines: range) -> tuple[Problem, LiveRep
     """
     first = live.checkpoint()
     problem = foul_ahead(first.replay, seat, lines)
-    if problem and all(
-        foul_ahead(live.replay.checkpoint(), seat, lines, future) for future in range(_FUTURES)
-    ):
-        return problem, first
-    return None
+    in_futures = (foul_ahead(live.replay.checkpoint(), seat, lines, future) for future in range(_FUTURES))
+    return (problem, first) if problem and all(in_futures) else None
 
 
 def foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None = None) -> Problem | None:
-    """Plays on until the player waits no longer, with the others standing still or else in one `future`."""
+    """The foul among a player's waiting `lines`, with the others standing still, or else in one `future`."""
     # An `expect` is about the real table, which this one isn't.
-    ahead.deferred = [entry for entry in ahead.deferred if isinstance(entry, Fix)]
-    try:
-        for step in range(_STEPS_AHEAD):
-            if not (_at_decision(ahead) and waits(ahead, seat)):
-                break
-            others = [mover for mover in flow.movers(ahead.state) if mover != seat]
-            if not others:
-                break
+    ahead.discard(entry for entry in ahead.deferred if isinstance(entry, Expect))
+
+    def play() -> None:
+        for step, state in enumerate(islice(_decisions(ahead), _DECISIONS_AHEAD)):
+            others = [mover for mover in flow.movers(state) if mover != seat]
+            if not (waits(ahead, seat) and others):
+                return
             if future is None:
-                _stand_still(ahead.state, but=seat)
-            elif not _suppose_move(ahead, others[0], future, step):
-                break
-    except Stopped as stopped:
-        problem = stopped.problem
-        return problem if problem.verdict == Verdict.ILLEGAL and problem.line in lines else None
-    except (Unseen, Unreadable):
-        pass
-    return None
+                _stand_still(state, but=seat)
+            elif not _play_some_move(ahead, others[0], future, step):
+                return
+
+    problem = ahead.stepper.attempt(play)
+    return problem if problem and problem.verdict == Verdict.ILLEGAL and problem.line in lines else None
 
 
-def _suppose_move(ahead: Replay, seat: int, future: int, step: int) -> bool:
-    """Each future takes another of the moves, so that where they are few, all are tried."""
+def _play_some_move(ahead: Replay, seat: int, future: int, step: int) -> bool:
+    """Makes a legal move if there is one. Each future takes another, so that a few are all tried."""
     state = ahead.state
     moves = judge.legal_moves(state, [seat])
     if not moves:

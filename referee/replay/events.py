@@ -1,27 +1,43 @@
-"""What a replay tells its observer. A traced replay also keeps each Event in its history."""
+"""What a replay reports to its observer. A traced replay also keeps each Event in its history."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
-from referee.engine.flow import Work
-from referee.engine.state import MoveData, State
+from referee.engine.flow import Offer
+from referee.engine.state import MoveData, State, Values
 from referee.engine.trace import Firing
 from referee.logs.entries import Entry
-from referee.replay.compare import Difference
-from referee.replay.filling import Filling, LeftOutAs
+from referee.replay.problems import Difference
+
+
+class LeftOutAs(StrEnum):
+    """Why a log may leave a move out."""
+
+    PASS = "pass"
+    SECRET = "secret"
+    IMPLIED = "implied"
+    # The player goes past their step with no move at all.
+    OPTIONAL = "optional"
+
+
+class LeftOutMove(NamedTuple):
+    """A move that needs no line. An observer gets it just before the referee fills it in."""
+
+    seat: int
+    why: LeftOutAs
+    offer: Offer
+    values: Values = ()
+
+
+class AboutToJudge:
+    """An observer gets this just before a written move is judged."""
 
 
 class Reached(NamedTuple):
     """The replay is about to play an entry, or with None, it has played them all."""
 
     entry: Entry | None
-
-
-class Deciding(NamedTuple):
-    """The replay is about to judge a player's written move, or to fill in their step."""
-
-    seat: int
-    filling: Filling | None
 
 
 @dataclass(eq=False, repr=False)
@@ -60,7 +76,7 @@ class Fouled(Event):
 
 
 class Automatic(Event):
-    """What the engine did by itself."""
+    """Something that the engine did by itself, between two moves."""
 
 
 class PhaseBegun(Automatic):
@@ -94,15 +110,9 @@ class Noted(Event):
 
 
 class Scored(Event):
-    """Always the last."""
+    """The table was scored. It is always the last event."""
 
     what = "score"
 
 
-FOR_WORK: dict[Work, type[Event]] = {
-    Work.BEGIN: PhaseBegun,
-    Work.END: PhaseEnded,
-    Work.FIND_MOVERS: MoversFound,
-}
-
-News = Event | Reached | Deciding
+News = Event | Reached | AboutToJudge | LeftOutMove

@@ -1,227 +1,50 @@
-"""An `expect` or a `fix` is a look at the real table: where in play it belongs, and what follows from it."""
+"""What a position does in a replay: it starts the table, is compared with it, or fixes it."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from math import inf
-from typing import TYPE_CHECKING
-
+from itertools import chain
 from referee.engine import flow
+from referee.engine.hidden import sources
+from referee.engine.hidden import tracking
+from referee.engine.hidden.lots import NoDeal
+from referee.engine.state import Setting
 from referee.engine.state import State
+from referee.engine.supply import why_no_deal
 from referee.errors import Unreadable
+from referee.i18n import ENGLISH
 from referee.i18n import N_
 from referee.language.model.terms import OVER
-from referee.language.model.values import Message, Unknown
-from referee.logs import apply_position, impossible
-from referee.logs.entries import Entry, Expect, Fix, WrittenMove
+from referee.language.model.types import FLAG
+from referee.language.model.types import NUMBER
+from referee.language.model.types import PLAYER
+from referee.language.model.types import TEXT
+from referee.language.model.types import Type
+from referee.language.model.types import list_of
+from referee.language.model.values import Message
+from referee.language.model.values import Unknown
+from referee.language.model.values import Value
+from referee.language.model.values import identical
+from referee.language.model.values import is_known
+from referee.language.model.values import snapshot
+from referee.logs import apply_position
+from referee.logs import impossible
 from referee.logs.impossible import Objection
+from referee.logs.notation.write import Writer
+from referee.logs.position import Given
 from referee.logs.position import Position
-from referee.replay.compare import Difference, differences, learn
-from referee.replay.events import Expected, Fixed, News, Reached
-from referee.replay.problems import BrokenRule, Impossible, Misfit, Mismatch, Problem, Stopped, WrongRound
-from referee.replay.running import Reach, at_round_start, run_on
+from referee.logs.position import owes_text
+from referee.replay.events import Fixed
+from referee.replay.placing import Placer
+from referee.replay.problems import Difference
+from referee.replay.problems import Impossible
+from referee.replay.problems import Stopped
 from referee.replay.stepper import Stepper
 
-if TYPE_CHECKING:
-    from referee.replay.driver import Replay
-
-Look = Expect | Fix
-
-
-def look(replay: "Replay", entry: Look) -> None:
-    """It waits for the moves that are waiting."""
-    most = None
-    if isinstance(entry, Fix) or not replay.waiting:
-        # An optional move may still be written after it, and a fix may keep the game from ending.
-        reach = Reach.WHOLE if entry.position.phase == OVER and isinstance(entry, Fix) else Reach.SHORT
-        run_on(
-            replay.placer, reach, entry.position, most := _steps(replay, entry, reach, replay.next_lines())
-        )
-    if replay.waiting:
-        replay.deferred.append(entry)
-    elif most is None:
-        _carry_out(replay, entry)
-    else:
-        replay.stepper.line = entry.line
-        _compare(replay, entry, [0]) if isinstance(entry, Expect) else _fix(replay, entry.position)
-
-
-def look_if_due(replay: "Replay") -> None:
-    while replay.deferred and all(waiting.move.line > replay.deferred[0].line for waiting in replay.waiting):
-        _carry_out(replay, replay.deferred.pop(0))
-
-
-def fix_before(replay: "Replay", move: WrittenMove) -> None:
-    """No line overtakes a `fix` that names its player, so that player's keys can't wait for the others."""
-    seats = flow.movers(replay.state) if move.seat is None else [move.seat]
-    for entry in [one for one in replay.deferred if isinstance(one, Fix) and one.line < move.line]:
-        own, rest = entry.position.split(seats)
-        if not own.is_empty:
-            index = [one.line for one in replay.deferred].index(entry.line)
-            replay.deferred[index : index + 1] = [] if rest.is_empty else [Fix(entry.line, rest)]
-            replay.stepper.line = entry.line
-            _fix(replay, own)
-
-
-def _carry_out(replay: "Replay", entry: Look) -> None:
-    replay.stepper.line = entry.line
-
-    def held_back(reach: Reach) -> int | None:
-        lines: list[Entry] = [*(waiting.move for waiting in replay.waiting), *replay.next_lines()]
-        return _steps(_alone(replay), entry, reach, lines) if lines else None
-
-    def moments() -> Iterator[int | None]:
-        yield None
-        if (most := held_back(Reach.WHOLE)) is not None:
-            yield most
-
-    if isinstance(entry, Expect):
-        _compare(replay, entry, moments())
-    else:
-        # Later lines may have come already, so nothing is filled in that they could still say.
-        run_on(replay.placer, Reach.UNAIDED, entry.position, held_back(Reach.UNAIDED))
-        _fix(replay, entry.position)
-
-
-def _alone(replay: "Replay") -> "Replay":
-    twin = replay.checkpoint()
-    twin.placer.waiting, twin.deferred = [], []
-    return twin
-
-
-# ---- How far to run on
-
-
-def _steps(replay: "Replay", entry: Look, reach: Reach, lines: list[Entry]) -> int | None:
-    """The most steps to run on, where going all the way would pass a move that the next lines write."""
-    state = replay.state
-    if (
-        not lines
-        or state.ended is not None
-        or state.round > max([replay.placer.played, *(w.round for w in replay.waiting)])
-    ):
-        return None
-    phases = state.setting.ruleset.phases_of(state.round)[state.phase :]
-    moves = {line.seat: line for line in reversed(lines) if isinstance(line, WrittenMove)}.values()
-    at_stake = [
-        move
-        for move in moves
-        if any(kind.name in phase.offers for kind, _values in move.parses for phase in phases)
-    ]
-    if not at_stake:
-        return None
-    steps, problem = _tried(replay, entry, reach, lines, None)
-    if not isinstance(problem, Misfit | WrongRound) and not (
-        problem and any(problem.move is move for move in at_stake)
-    ):
-        return None
-    best, most = _progress(problem), None
-    for fewer in reversed(range(steps)):
-        if best[0] < inf and (progress := _progress(_tried(replay, entry, reach, lines, fewer)[1])) > best:
-            best, most = progress, fewer
-    return most
-
-
-def _tried(
-    replay: "Replay", entry: Look, reach: Reach, lines: list[Entry], most: int | None
-) -> tuple[int, Problem | None]:
-    """The steps run on, and what becomes of the next lines."""
-    trial, last_round = replay.checkpoint(), replay.state.round + 1
-    trial.deferred, trial.tries_values, steps = [], False, 0
-
-    def begin() -> None:
-        nonlocal steps
-        steps = run_on(trial.placer, reach, entry.position, most)
-        if isinstance(entry, Fix):
-            trial.deferred.append(entry) if trial.waiting else _fix(trial, entry.position)
-
-    def far_enough(news: News) -> bool:
-        return isinstance(news, Reached) and trial.placer.played > last_round
-
-    problem = trial.attempt(begin)
-    return (0, None) if problem and most is None else (steps, problem or trial.run(lines, until=far_enough))
-
-
-def _progress(problem: Problem | None) -> tuple[float, int, bool]:
-    """A move that is refused in its place has got further than one that has none."""
-    if problem is None:
-        return inf, 0, True
-    return problem.line or 0, problem.move.column if problem.move else 0, isinstance(problem, BrokenRule)
-
-
-# ---- Comparing and fixing
-
-
-def _compare(replay: "Replay", entry: Expect, moments: Iterable[int | None]) -> None:
-    """It must hold after one of these numbers of steps. They are taken on a copy, as later lines may yet
-    say otherwise.
-    """
-    position, found, wrong, most = entry.position, list[Difference](), list[Difference](), None
-    for most in moments:
-        run_on((seen := _alone(replay)).placer, Reach.WHOLE, position, most)
-        _past_idle_phases(seen.state, position)
-        if position.to_move is not None and not seen.state.begun:
-            flow.settle(seen.state)
-        found = differences(seen.state, position)
-        wrong = [one for one in found if one.sure] or (
-            learn(seen.state, replay.state, position) if found else []
-        )
-        if not wrong:
-            break
-    else:
-        replay.placer.waiting, replay.deferred = [], []
-        run_on(replay.placer, Reach.WHOLE, position, most)
-        raise Stopped(Mismatch(wrong, line=entry.line))
-    for difference in found:
-        replay.stepper.warn(difference)
-    replay.stepper.tell(replay.stepper.event(Expected))
-
-
-def _past_idle_phases(state: State, position: Position) -> None:
-    """A round may open with phases in which nobody moves, and the table is then seen in a later one."""
-    round_, names = state.round, [phase.name for phase in state.setting.ruleset.phases_of(state.round)]
-    while position.phase in names[state.phase + 1 :] and position.round in (None, round_):
-        if state.ended is not None or state.round != round_ or not (work := flow.due(state)):
-            return
-        flow.advance(state, work)
-
-
-def _fix(replay: "Replay", position: Position) -> None:
-    stepper, placer, state = replay.stepper, replay.placer, replay.state
-    # Keys that are impossible by themselves are refused. A clash with the rest is the table's own slip.
-    phase = position.phase or state.phase_name
-    alone = Position(
-        position.place, 0 if replay.setting.ruleset.is_set_up(phase) else 1, phase, position.values
-    )
-    with suppress(Unreadable):
-        table = apply_position.start(replay.setting, alone, lambda type_, *_whose: Unknown(type_))
-        _refuse(
-            impossible.broken_rule(table) or impossible.beyond_the_box(table, unknown_too=False), position
-        )
-    fixed = state.copy()
-    followed = apply_position.fix(fixed, position, stepper.unknown)
-    _refuse(impossible.wrongly_owed(fixed, position), position)
-    changed = differences(state, replace(position, values=position.values + followed))
-    changed = [difference for difference in changed if difference.sure]
-    stepper.use(fixed)
-    if not at_round_start(fixed):
-        placer.opened = placer.played = fixed.round
-    elif fixed.round != state.round:
-        placer.opened = placer.played = fixed.round - 1
-    if position.to_move is not None:
-        stepper.moved_in = fixed.round, fixed.phase
-    elif fixed.begun and not fixed.owed and stepper.moved_in != (fixed.round, fixed.phase):
-        flow.restart(fixed)
-    stepper.warn(changed)
-    clash = impossible.broken_rule(fixed) or impossible.beyond_the_box(fixed)
-    if clash := clash or impossible.wrongly_to_move(fixed, position) or impossible.already_over(fixed):
-        stepper.warn(_impossible(clash, position), clash.rule)
-    _name_the_ending(stepper, fixed, position)
-    (event := stepper.event(Fixed)).differences = changed
-    stepper.tell(event)
+# ---- Starting and fixing
 
 
 def starting_table(stepper: Stepper, position: Position) -> State:
+    """Builds the table that a log starts from. Raises Stopped if it can't exist."""
     state = apply_position.start(stepper.setting, position, stepper.unknown)
     _refuse(
         impossible.broken_rule(state)
@@ -236,7 +59,53 @@ def starting_table(stepper: Stepper, position: Position) -> State:
     return state
 
 
+def apply_fix(placer: Placer, position: Position) -> None:
+    """Changes the keys that a `fix` gives, and warns of them and of any clash with the rest of the table."""
+    stepper, state = placer.stepper, placer.stepper.state
+    _refuse_impossible_keys(stepper.setting, position, position.phase or state.phase_name)
+    fixed = state.copy()
+    followed = apply_position.fix(fixed, position, stepper.unknown)
+    _refuse(impossible.wrongly_owed(fixed, position), position)
+    changed = _differences(state, replace(position, values=position.values + followed))
+    changed = [difference for difference in changed if difference.sure]
+    stepper.use(fixed)
+    if not at_round_start(fixed):
+        placer.begun_round = placer.played_round = fixed.round
+    elif fixed.round != state.round:
+        placer.begun_round = placer.played_round = fixed.round - 1
+    if position.to_move is not None:
+        stepper.moved_in = fixed.round, fixed.phase
+    elif fixed.begun and not fixed.owed and stepper.moved_in != (fixed.round, fixed.phase):
+        flow.restart(fixed)
+    stepper.warn(changed)
+    clash = impossible.broken_rule(fixed) or impossible.beyond_the_box(fixed)
+    if clash := clash or impossible.wrongly_to_move(fixed, position) or impossible.already_over(fixed):
+        stepper.warn(_impossible(clash, position), clash.rule)
+    _name_the_ending(stepper, fixed, position)
+    (event := stepper.event(Fixed)).differences = changed
+    stepper.emit(event)
+
+
+def _refuse_impossible_keys(setting: Setting, position: Position, phase: str) -> None:
+    """Refuses keys that are impossible by themselves. A clash with the rest is the table's own slip."""
+    alone = Position(position.place, 0 if setting.ruleset.is_set_up(phase) else 1, phase, position.values)
+    # This table is made up. If it can't even be set, the real one decides.
+    with suppress(Unreadable):
+        table = apply_position.start(setting, alone, lambda type_, *_whose: Unknown(type_))
+        objection = impossible.broken_rule(table) or impossible.beyond_the_box(table, unknown_too=False)
+        _refuse(objection, position)
+
+
+def at_round_start(state: State) -> bool:
+    """Whether nothing of the table's round is known to have been played."""
+    ruleset = state.setting.ruleset
+    earlier = ruleset.phases[ruleset.first_phase if state.round else 0 : state.phase]
+    skipped = all(phase.guard and not state.run_or(True, phase.guard, None) for phase in earlier)
+    return skipped and not state.begun and state.ended is None
+
+
 def _name_the_ending(stepper: Stepper, state: State, position: Position) -> None:
+    """For a position of a finished game, finds the rule that ended it."""
     if position.phase == OVER:
         state.ended = impossible.ending_rule(state, position.ended_by)
         if not state.ended:
@@ -249,6 +118,7 @@ def _refuse(objection: Objection | None, position: Position) -> None:
 
 
 def _impossible(objection: Objection, position: Position) -> Impossible:
+    """Builds the problem, pointing at the first key that the objecting rule reads."""
     rule, message, seat, reads = objection
     given = (
         one
@@ -257,3 +127,148 @@ def _impossible(objection: Objection, position: Position) -> Impossible:
     )
     place = next((one.place for one in given), position.place)
     return Impossible(message, line=place.line, rule=rule, place=place)
+
+
+# ---- Comparing
+
+
+def compare(seen: Stepper, real: State, position: Position) -> list[Difference]:
+    """Compares an `expect` with a table that has run on from the `real` one, and learns from it.
+
+    Gives the keys that surely differ, or if there are none, those that couldn't be compared.
+    """
+    _skip_idle_phases(seen, position)
+    if position.to_move is not None and not seen.state.begun:
+        flow.settle(seen.state)
+    found = _differences(seen.state, position)
+    return found and ([one for one in found if one.sure] or _learn(seen.state, real, position) or found)
+
+
+def _skip_idle_phases(stepper: Stepper, position: Position) -> None:
+    """Goes past phases in which nobody moves, where the position names a later one of the round."""
+    round_ = stepper.state.round
+    names = [phase.name for phase in stepper.setting.ruleset.phases_of(round_)]
+    if position.round in (None, round_):
+        for state in stepper.play_on():
+            if state.round != round_ or position.phase not in names[state.phase + 1 :]:
+                break
+
+
+def _differences(state: State, position: Position) -> list[Difference]:
+    """Where the table isn't as the position says, or can't be told to be."""
+    found = _progress_differences(state, position)
+    for seat, field, seen, place in position.values:
+        held = state.holder(seat)[field.index]
+        pairs = (
+            [(key, item, held[key]) for key, item in seen.items()]
+            if field.type.is_map
+            else [(None, seen, held)]
+        )
+        type_ = field.type.inner if field.type.is_map else field.type
+        for key, wanted, value in pairs:
+            if (agreed := _agree(state, type_, wanted, value, field.ordered)) is not True:
+                found.append(
+                    Difference(seat, field.name, key, type_, wanted, snapshot(value), agreed is False, place)
+                )
+    return found
+
+
+def _learn(seen: State, state: State, position: Position) -> list[Difference]:
+    """Notes what a position shows of unknown values. Gives the key that no deal agrees with, if any.
+
+    `seen` has run on from `state`, which learns only of the values that haven't moved since.
+    """
+    keys = [
+        (given, key)
+        for given in position.values
+        for key in (given.value if given.field.type.is_map else [None])
+    ]
+    unmoved = [(given, key) for given, key in keys if _held(seen, given, key) is _held(state, given, key)]
+    for table, shown in ((seen, keys), (state, unmoved)):
+        for given, key in shown:
+            field, held = given.field, _held(table, given, key)
+            type_, value = (field.type, given.value) if key is None else (field.type.inner, given.value[key])
+            try:
+                # An earlier key may have settled this one.
+                if _agree(table, type_, value, held, field.ordered) is False:
+                    return [Difference(given.seat, field.name, key, type_, value, held, True, given.place)]
+                sources.show(table, held, value, type_.is_list, field.ordered, None)
+            except NoDeal as error:
+                error.type = type_.core
+                cause = why_no_deal(table, error)
+                return [Difference(given.seat, field.name, key, type_, value, held, True, given.place, cause)]
+            if table.unsettled:
+                tracking.settle(table)
+    return []
+
+
+def _held(state: State, given: Given, key: str | None) -> Value:
+    value = state.holder(given.seat)[given.field.index]
+    return value if key is None else value[key]
+
+
+def _progress_differences(state: State, position: Position) -> list[Difference]:
+    """The differences in how far play has got: the round, the phase, who is to move and what is owed."""
+    writer, texts = Writer(state.setting, ENGLISH), list_of(TEXT)
+    rows: list[tuple[int | None, str, Type, Value, Value]] = [
+        (None, "round", NUMBER, position.round, state.round),
+        (None, "phase", TEXT, position.phase, state.phase_name),
+        (None, "ended-by", TEXT, position.ended_by, state.ended),
+        (
+            None,
+            "to-move",
+            list_of(PLAYER),
+            position.to_move and sorted(position.to_move),
+            sorted(state.to_move),
+        ),
+        *((seat, "step", NUMBER, step + 1, state.steps[seat] + 1) for seat, step in position.steps.items()),
+        *(
+            (seat, "dropped-out", FLAG, out, seat not in state.seats)
+            for seat, out in position.dropped_out.items()
+        ),
+    ]
+    for seat, owed in position.owes.items():
+        held = sorted(owes_text(writer, ask.choices) for ask in state.owed if ask.seat == seat)
+        rows.append((seat, "owes", texts, sorted(owes_text(writer, choices) for choices in owed), held))
+    return [
+        Difference(s, name, None, t, seen, held, True, position.place)
+        for s, name, t, seen, held in rows
+        if seen not in (None, held)
+    ]
+
+
+def _agree(state: State, type_: Type, seen: Value, held: Value, ordered: bool) -> bool | None:
+    """Whether the table holds what was seen, or None where an unknown value leaves that open."""
+    if seen is None or held is None:
+        return seen is held
+    if Unknown in (type(seen), type(held)):
+        return None
+    if not type_.is_list:
+        return _same(state, type_, seen, held) if is_known(held) else None
+    if len(seen) != len(held):
+        return False
+    if ordered:
+        each = [_agree(state, type_.inner, one, other, False) for one, other in zip(seen, held, strict=True)]
+        return False if False in each else None if None in each else True
+    left = [item for item in held if is_known(item)]
+    unknown_held, missing = len(held) - len(left), 0
+    for item in (item for item in seen if type(item) is not Unknown):
+        exact = (index for index, other in enumerate(left) if identical(item, other))
+        alike = (index for index, other in enumerate(left) if _same(state, type_.inner, item, other))
+        if (index := next(chain(exact, alike), None)) is None:
+            missing += 1
+        else:
+            del left[index]
+    return False if missing > unknown_held else None if left or unknown_held else True
+
+
+def _same(state: State, type_: Type, seen: Value, held: Value) -> bool:
+    """Whether two values are equal. A piece's bookkeeping counts only where the position gives it."""
+    if (piece := state.setting.ruleset.pieces.get(type_.name)) is None:
+        return identical(seen, held)
+    machine = state.setting.machine
+    return all(
+        identical(seen[f.index], held[f.index])
+        or (f.noted and identical(seen[f.index], machine.default(piece, seen, f)))
+        for f in piece.fields
+    )

@@ -1,37 +1,44 @@
 """A whole log replayed: its verdict, and the scores and winners where it stopped."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-
-from referee.engine import flow, scoring
-from referee.engine.owed import Owing, owing
-from referee.engine.ranking import Result, Score
+from referee.engine import flow
+from referee.engine import scoring
+from referee.engine.owed import Owing
+from referee.engine.owed import owing
+from referee.engine.ranking import Result
+from referee.engine.ranking import Score
 from referee.engine.state import State
-from referee.errors import Place, Unreadable
+from referee.errors import Place
+from referee.errors import RulesetError
 from referee.language.model.terms import OVER
+from referee.language.model.values import Unknown
 from referee.language.model.values import Unseen
+from referee.logs.entries import WrittenMove
+from referee.logs.position import Position
 from referee.logs.resolve import Script
 from referee.logs.sheets.cells import Sheet
 from referee.replay import problems
-from referee.replay.driver import Ending, Replay
+from referee.replay.driver import Replay
 from referee.replay.events import Scored
-from referee.replay.omissions import needed_list, unlisted
-from referee.replay.problems import (
-    Lacking,
-    Misfit,
-    Mismatch,
-    NotRead,
-    Problem,
-    ValuesMissing,
-    Verdict,
-    WrongRound,
-)
+from referee.replay.plain import Ending
+from referee.replay.problems import Lacking
+from referee.replay.problems import Misfit
+from referee.replay.problems import Mismatch
+from referee.replay.problems import NotRead
+from referee.replay.problems import Problem
+from referee.replay.problems import Unlisted
+from referee.replay.problems import ValuesMissing
+from referee.replay.problems import Verdict
+from referee.replay.problems import WrongRound
 from referee.replay.stepper import Recording
 
 
 @dataclass
 class Outcome:
+    """A replay where it stopped, with its problem, its scores, and the result if the game is over."""
+
     script: Script
     replay: Replay
     problem: Problem | None
@@ -44,7 +51,7 @@ class Outcome:
 
     @property
     def begun(self) -> bool:
-        """False where not even the starting position could be set, so there is no table."""
+        """Whether there is a table. There is none if the starting position couldn't be set."""
         return self.replay.begun
 
     @property
@@ -58,28 +65,34 @@ class Outcome:
     @cached_property
     def decision(self) -> State | None:
         """The table at the next decision, where the game goes on and that can be told."""
-        if self.begun and not self.finished:
-            with suppress(Unseen, Unreadable):
-                flow.settle(state := self.state.copy())
-                return state
-        return None
+        return decision_after(self.state) if self.begun and not self.finished else None
 
     @cached_property
     def owing(self) -> Owing | None:
         return owing(self.decision) if self.decision else None
 
 
-def play(script: Script, care: Recording = Recording.FAST, ending: Ending = Ending.RUN_ON) -> Outcome:
-    replay = Replay(script.setting, script.position, care)
+def play(script: Script, recording: Recording = Recording.FAST, ending: Ending = Ending.RUN_ON) -> Outcome:
+    """Replays a whole log, and scores it."""
+    replay = Replay(script.setting, script.position, recording)
     problem = replay.run(script.entries, ending)
-    if care is Recording.FAST and replay.begun and isinstance(problem, ValuesMissing | NotRead):
-        # A step may have failed halfway, which only a careful replay undoes.
+    if recording is Recording.FAST and replay.begun and isinstance(problem, ValuesMissing | NotRead):
+        # A step may have failed halfway, and left the table half changed.
         return play(script, Recording.ROLLBACK, ending)
     return conclude(script, replay, problem)
 
 
+def decision_after(state: State) -> State | None:
+    """A copy of the table at its next decision, if play can get there."""
+    try:
+        return flow.next_decision(state)
+    except RulesetError:
+        # The log stops short of this mistake, so its verdict stands. The line that gets here will report it.
+        return None
+
+
 def place_of(script: Script, problem: Problem) -> Place | None:
-    """What a caret should point at."""
+    """The stretch of the log that a caret under the problem should point at."""
     document = script.log.document
     if isinstance(problem, Mismatch):
         return problem.differences[0].place
@@ -91,18 +104,30 @@ def place_of(script: Script, problem: Problem) -> Place | None:
 
 
 def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome:
-    """Scores the table as it stands."""
-    outcome, state, stepper = (
-        Outcome(script, replay, problem, [], Result([], [])),
-        replay.example or replay.state,
-        replay.stepper,
-    )
+    """Scores the table as it stands, and adds to the problem what only the whole script can say."""
+    outcome, stepper = Outcome(script, replay, problem, [], Result([], [])), replay.stepper
     if problem and (place := place_of(script, problem)) and place.cell:
         problem.place = place
     if not replay.begun:
         return outcome
     if isinstance(problem, Misfit):
-        problem.left_out = needed_list(script, problem)
+        problem.left_out = _needed_list(script, problem)
+    state = replay.final_example or replay.state
+    unknowns = _score(outcome, state)
+    if unknowns and outcome.finished:
+        outcome.problem = problem or problems.values_missing(state, stepper.line, unknowns)
+    elif unknowns:
+        stepper.warn(Lacking(unknowns[0], score=True))
+    if script.position and script.position.phase == OVER:
+        for one in _unlisted(script.position, state, outcome.scores):
+            stepper.warn(one, line=script.position.place.line)
+    stepper.take_remarks()
+    stepper.emit(stepper.event(Scored))
+    return outcome
+
+
+def _score(outcome: Outcome, state: State) -> list[Unknown]:
+    """Fills in the scores and result where they are certain. Gives the unknowns that the rest need."""
     outcome.scores, unknowns = [None] * len(state.players), []
     try:
         for seat in range(len(state.players)):
@@ -114,15 +139,42 @@ def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome
             outcome.result = scoring.sure_winners(state, outcome.scores)
     except Unseen as unseen:
         unknowns.append(unseen.unknown)
-    except Unreadable as error:
-        outcome.problem = problem or problems.not_read(error, stepper.line)
-    if unknowns and outcome.finished:
-        outcome.problem = problem or problems.values_missing(state, stepper.line, unknowns)
-    elif unknowns:
-        stepper.warn(Lacking(unknowns[0], score=True))
-    if script.position and script.position.phase == OVER:
-        for one in unlisted(script.position, state, outcome.scores):
-            stepper.warn(one, line=script.position.place.line)
-    stepper.take_remarks()
-    stepper.tell(stepper.event(Scored))
-    return outcome
+    except RulesetError as error:
+        outcome.problem = outcome.problem or problems.not_read(error, outcome.replay.stepper.line)
+    return unknowns
+
+
+# ---- What a starting position leaves out, as the likely cause of a foul or of a wrong score
+
+
+def _needed_list(script: Script, problem: Misfit) -> str | None:
+    """A list that the position doesn't give, and that would have let a move into the position's own phase."""
+    position, ruleset, move = script.position, script.setting.ruleset, problem.move
+    if not (position and move and move.seat is not None and problem.rule):
+        return None
+    earlier = [entry for entry in script.entries if entry.line < move.line]
+    steps = [step for phase in ruleset.phases if phase.name == position.phase for step in phase.steps]
+    if not any(step.rule == problem.rule and step.guard for step in steps) or any(
+        not isinstance(entry, WrittenMove) or entry.seat == move.seat for entry in earlier
+    ):
+        return None
+    given = {value.field.name for value in position.values if value.seat == move.seat}
+    lists = (f.name for f in ruleset.player_fields.values() if f.type.is_list and not f.left_out)
+    return next((name for name in lists if name in ruleset.rules[problem.rule].reads - given), None)
+
+
+def _unlisted(position: Position, state: State, scores: list[Score | None]) -> Iterator[Unlisted]:
+    """The lists that a final position leaves out, and so are scored as at set-up, which is rarely meant."""
+    rules, given = state.setting.ruleset.rules, {(one.seat, one.field.name) for one in position.values}
+    described = {seat for seat, _name in given}
+    for seat, field, holder in state.fields():
+        if seat is None or seat not in described or (seat, field.name) in given or not field.is_remainder:
+            continue
+        score, items = scores[seat], holder[field.index]
+        if (
+            score
+            and type(items) is list
+            and items
+            and any(field.name in rules[p.rule].reads for p in score.parts)
+        ):
+            yield Unlisted(seat, field, items, score.total)

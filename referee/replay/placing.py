@@ -1,21 +1,23 @@
 """Finds each written move its place in play: which moves must wait, and what is filled in before them."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.state import State
-from referee.errors import RulesetError
+from referee.engine.flow import Foul, Offer, Work
+from referee.engine.owed import owing
+from referee.engine.state import State, Values
 from referee.i18n import N_
-from referee.language.model.ruleset import Phase
-from referee.language.model.values import Message, Unknown, Unseen
-from referee.logs.entries import WrittenMove
-from referee.logs.notation.write import Writer
+from referee.language.model.ruleset import REVEALED, Phase
+from referee.language.model.values import Message, Unknown, Unseen, unknowns_in
+from referee.logs.entries import Round, WrittenMove
+from referee.logs.position import Position
 from referee.logs.sheets.cells import Order
 from referee.replay import problems
-from referee.replay.filling import Filling, LeftOutAs, filling, must_pass, unrevealed
-from referee.replay.problems import BrokenRule, Problem, SeveralPlayers, Stopped
-from referee.replay.stepper import Stepper
+from referee.replay.events import LeftOutAs, LeftOutMove, RoundBegun
+from referee.replay.problems import BrokenRule, Problem, SeveralPlayers, Stopped, WrongRound
+from referee.replay.stepper import Stepper, forced_pass, left_out_moves
 
 
 class Waiting(NamedTuple):
@@ -26,233 +28,389 @@ class Waiting(NamedTuple):
     phase: int
 
 
-class Placer:
-    """`opened` is the last round that has begun, and `played` the last in which anything has happened.
+class RunOn(Enum):
+    """How far a round is played without another line."""
 
-    It calls `before_placing` when a move's turn may have come, and `after_waiting` each time that a move
-    which waited has been played. `in_hand` is the newest move, until it is played or left to wait.
+    # Only what happens by itself, short of the game's end.
+    ENGINE_ONLY = auto()
+    # With moves filled in too, short of the game's end and of any optional move.
+    CAUTIOUSLY = auto()
+    FULLY = auto()
+
+
+class Placer:
+    """Gives moves to a stepper in the order of play, and keeps those that must wait for other players.
+
+    It calls `before_move` when a move's turn may have come, and `after_waiting` once one that waited
+    has been played.
     """
 
     def __init__(
         self,
         stepper: Stepper,
-        before_placing: Callable[[WrittenMove], None] = lambda move: None,
+        before_move: Callable[[WrittenMove], None] = lambda move: None,
         after_waiting: Callable[[], None] = lambda: None,
     ) -> None:
         self.stepper = stepper
-        self.before_placing = before_placing
-        self.after_waiting = after_waiting
-        self.in_hand: WrittenMove | None = None
+        self._before_move = before_move
+        self._after_waiting = after_waiting
         self.waiting: list[Waiting] = []
-        self.opened = self.played = 0
+        # The newest move, until it is played or left to wait.
+        self.newest: WrittenMove | None = None
+        # The last round that has begun, and the last in which anything has happened.
+        self.begun_round = self.played_round = 0
+        # The first `round:` line may repeat the starting position's round.
+        self._may_repeat_round = True
 
-    def _last_waiting(self, seat: int | None) -> Waiting | None:
-        for waiting in reversed(self.waiting):
-            if waiting.move.seat == seat:
-                return waiting
-        return None
+    def restore(self, other: "Placer") -> None:
+        """Goes to where another stands, stepper and all."""
+        self.stepper.restore(other.stepper)
+        self.waiting, self.newest, self._may_repeat_round = list(other.waiting), None, other._may_repeat_round
+        self.begun_round, self.played_round = other.begun_round, other.played_round
+
+    @property
+    def state(self) -> State:
+        return self.stepper.state
+
+    # ---- Moves
 
     def take(self, move: WrittenMove) -> None:
         """Plays a move, or keeps it until the other players have caught up."""
-        last = self._last_waiting(move.seat) if self.waiting else None
-        if last and (phase := self._later_phase(move, last.phase)) is not None:
+        self._may_repeat_round = self._may_repeat_round and move.any_time
+        last = self.last_waiting(move.seat)
+        if last and (phase := first_phase_for(self.state, move, last.phase)) is not None:
             self.waiting.append(Waiting(move, last.round, phase))
             return
-        self.in_hand = move
-        phase, self.in_hand = self._place(move, None), None
-        if phase is not None:
-            self.waiting.append(Waiting(move, self.stepper.state.round, phase))
-        elif self.waiting:
+        self.newest = move
+        phase, self.newest = self._place(move, None), None
+        if phase is None:
             self.play_waiting()
+        else:
+            self.waiting.append(Waiting(move, self.state.round, phase))
 
-    def _place(self, move: WrittenMove, since: Waiting | None) -> int | None:
-        """Plays a move, filling in what it needs, and gives None; or gives the phase that it must wait for.
+    def last_waiting(self, seat: int | None) -> Waiting | None:
+        return next((waiting for waiting in reversed(self.waiting) if waiting.move.seat == seat), None)
 
-        `since` is given for a move that has been waiting already.
-        """
-        stepper, any_time = self.stepper, move.any_time
-        # The phase and round where it was first tried, and its first foul where a pass was forced.
-        first: tuple[int, int] | None = None
-        excused: Problem | None = None
-        while True:
-            if since or (self.waiting and self._last_waiting(move.seat) is None):
-                self.before_placing(move)
-            if since or not self.waiting:
-                self.settle(since.round if since and not any_time else None)
-            elif self.play_waiting() or self.settle(self.waiting[0].round):
-                continue
-            state, stepper.line = stepper.state, move.line
-            if state.ended is not None:
-                raise Stopped(excused or self._too_late(move, first))
-            first = first or (state.phase, state.round)
-            if move.round is not None and state.round > move.round + any_time:
-                raise Stopped(excused or problems.past_its_round(state, move, first[0], move.round))
-            if state.round > (since.round + any_time if since else first[1] + 1):
-                raise Stopped(excused or problems.misfit(state, move, *first))
-            behind = since is None and bool(self.waiting) and self._last_waiting(move.seat) is not None
-            if any_time and not behind and self._written_before(move):
-                # Those lines come first, as far as they can without a move that this player has yet to write.
-                own = [seat for seat in flow.movers(state) if seat == move.seat]
-                if not own and (phase := self._later_phase(move, state.phase + 1)) is not None:
-                    return phase
-                if any(kind.drops_out for kind, _values in move.parses) and self.fill(own):
-                    continue
-            if not behind and (found := judge.openings(state, move.seat, move.parses)):
-                if len(found) > 1:
-                    raise Stopped(SeveralPlayers([play[0] for play in found], line=move.line, move=move))
-                seat, offer, values = found[0]
-                if (foul := stepper.play(seat, offer, values)) is None:
-                    if not offer.kind.any_time:
-                        self.opened = self.played = state.round
-                    elif state.ended is not None:
-                        self._overtake(move)
-                    return None
-                broken = problems.broken_rule(move if offer.kind.nobodys else move._replace(seat=seat), foul)
-                # If the move fits nowhere later either, this foul says best why.
-                excused = excused or broken
-                if forced := must_pass(state, seat):
-                    self._fill_in(seat, forced)
-                    continue
-                # A move at any time may have come after something that the log leaves out.
-                if not offer.kind.any_time:
-                    raise Stopped(broken)
-            elif any_time and not behind:
-                raise Stopped(excused or problems.misfit(state, move, *first))
-            seats, current = flow.movers(state), state.current
-            may_wait = state.round == first[1] if current.once else not current.in_turn
-            # Where its place in a sheet doesn't say that it came first, it waits for its turn.
-            for_its_turn = current.in_turn and not current.once and self._runs_ahead(move)
-            may_wait |= for_its_turn
-            if may_wait and (move.seat is not None or move.nobodys) and not behind:
-                if move.seat in seats and (state.owed or not current.once):
-                    seats = [seat for seat in seats if seat == move.seat]
-                elif for_its_turn and move.seat in state.to_move and _is_offered(move, current):
-                    return state.phase
-                elif excused and (state.round > first[1] or unrevealed(state, seats)):
-                    # A foul doesn't wait for another chance in a later round, or past a reveal.
-                    raise Stopped(excused)
-                elif (phase := self._later_phase(move, state.phase + 1)) is not None:
-                    return phase
-                elif since and not current.once:
-                    seats = []
-            if not (self.fill(seats) or (any_time and self.fill(flow.movers(state), _is_secret))):
-                raise Stopped(excused or self._stuck(move, seats, *first))
-
-    def _runs_ahead(self, move: WrittenMove) -> bool:
-        """Whether it may wait in a phase that goes in turn."""
-        if move.order is not Order.WITHIN_A_PHASE:
-            return move.order is Order.OWN
-        state = self.stepper.state
-        earlier = (one.move.seat for one in self._written_before(move))
-        return not _is_offered(move, state.current) or not {*flow.movers(state)}.isdisjoint(earlier)
-
-    def _written_before(self, move: WrittenMove) -> list[Waiting]:
-        return [one for one in self.waiting if one.move[:2] < move[:2]]
-
-    def _overtake(self, move: WrittenMove) -> None:
-        """A move at any time has ended the game. Those written before it were made, but can't be judged."""
-        if earlier := self._written_before(move):
-            words = N_("this line was still waiting for other players when the game ended, and isn't judged")
-            for line in dict.fromkeys(one.move.line for one in earlier):
-                self.stepper.warn(Message(words), line=line)
-            self.waiting = self.waiting[len(earlier) :]
-
-    def _too_late(self, move: WrittenMove, first: tuple[int, int] | None) -> Problem:
-        """A move too many in a phase is just that, even if filling in for it has ended the game."""
-        state = self.stepper.state
-        if first and self._later_phase(move, first[0]) == first[0] != state.setting.machine.first_phase:
-            return problems.misfit(state, move, *first)
-        return problems.after_the_end(state, move)
-
-    def _later_phase(self, move: WrittenMove, earliest: int) -> int | None:
-        """The first phase of this round, from `earliest` on, where the move can come up."""
-        phases = self.stepper.setting.ruleset.phases_of(self.stepper.state.round)
-        for index in range(earliest, len(phases)):
-            if _is_offered(move, phases[index]):
-                return index
-        return None
+    def written_before(self, move: WrittenMove) -> list[WrittenMove]:
+        """The waiting moves that stand before this one in the log."""
+        return [waiting.move for waiting in self.waiting if waiting.move[:2] < move[:2]]
 
     def play_waiting(self) -> bool:
         """Plays the waiting moves that can now be played, and says whether anything happened."""
-        stepper = self.stepper
-        line, progress, index = stepper.line, False, 0
-        held: set[int | None] = set()
+        line, progress, index = self.stepper.line, False, 0
+        blocked: set[int | None] = set()
         while index < len(self.waiting):
             waiting = self.waiting[index]
-            if waiting.move.seat in held:
+            if waiting.move.seat in blocked:
                 index += 1
                 continue
-            state, before = stepper.state, _turn(stepper.state)
+            state, before = self.state, _turn(self.state)
             try:
                 played = self._place(waiting.move, waiting) is None
             except Unseen as unseen:
-                raise Stopped(self.lacking(waiting.move, [unseen.unknown], looked=True)) from None
+                raise Stopped(self.values_missing(waiting.move, [unseen.unknown], looked=True)) from None
             if played:
                 self.waiting = [other for other in self.waiting if other is not waiting]
-                self.after_waiting()
+                self._after_waiting()
             if played or before != _turn(state):
-                progress, index, held = True, 0, set()
+                progress, index, blocked = True, 0, set()
             else:
-                held.add(waiting.move.seat)
-        stepper.line = line
+                blocked.add(waiting.move.seat)
+        self.stepper.line = line
         return progress
 
-    def settle(self, round_: int | None = None) -> bool:
-        """Advances to the next decision, within the round if one is given. Says whether it moved."""
-        stepper, progress = self.stepper, False
-        while (work := flow.due(stepper.state)) and round_ in (None, stepper.state.round):
-            stepper.advance(work)
-            progress = True
-        return progress
+    def _place(self, move: WrittenMove, waited: Waiting | None) -> int | None:
+        """Plays a move, filling in what it needs, or else gives the phase that it must wait for."""
+        search = _Search(self, move, waited)
+        while True:
+            self._go_to_decision(move, waited)
+            self.stepper.line = move.line
+            decision = search.decide()
+            if isinstance(decision, _Play):
+                if (foul := self.stepper.play(*decision)) is None:
+                    self._note_played(move, decision.offer)
+                    return None
+                decision = search.decide_after_foul(decision, foul)
+            if isinstance(decision, _Wait):
+                return decision.phase
+            if isinstance(decision, Problem):
+                raise Stopped(decision)
+            self.stepper.fill(decision)
 
-    def fill(self, seats: list[int], wanted: Callable[[Filling], bool] | None = None) -> bool:
-        """Fills in one step for the first of these players who has one."""
-        state = self.stepper.state
-        for seat in seats:
-            found = filling(state, seat, secrets=self.opened == state.round)
-            if found and (wanted is None or wanted(found)):
-                self._fill_in(seat, found)
-                return True
-        return False
+    def _go_to_decision(self, move: WrittenMove, waited: Waiting | None) -> None:
+        """Advances to where the move can be tried. A new one lets those that wait go first."""
+        if waited:
+            self._before_move(move)
+            self._settle(None if move.any_time else waited.round)
+            return
+        while self.waiting:
+            if self.last_waiting(move.seat) is None:
+                self._before_move(move)
+            if not (self.play_waiting() or self._settle(self.waiting[0].round)):
+                return
+        self._settle()
 
-    def _fill_in(self, seat: int, found: Filling) -> None:
-        if foul := self.stepper.fill(seat, found):
-            parse = found.offer.kind, found.values
-            text = Writer(self.stepper.setting).move(*parse)
-            raise Stopped(
-                problems.broken_rule(WrittenMove(self.stepper.line or 0, 0, seat, text, [parse]), foul)
-            )
+    def _note_played(self, move: WrittenMove, offer: Offer) -> None:
+        if not offer.kind.any_time:
+            self.begun_round = self.played_round = self.state.round
+        elif self.state.ended is not None:
+            # The moves that were written before it were made, but can't be judged any more.
+            earlier = self.written_before(move)
+            words = N_("this line was still waiting for other players when the game ended, and isn't judged")
+            for line in dict.fromkeys(one.line for one in earlier):
+                self.stepper.warn(Message(words), line=line)
+            self.waiting = self.waiting[len(earlier) :]
 
-    def _stuck(self, move: WrittenMove, seats: list[int], phase: int, round_: int) -> Problem:
-        # What waits in a sheet may be behind a reveal that is only further along the row.
-        if move.order is Order.WRITTEN:
-            self.check_reveals()
-        state = self.stepper.state
-        if (unknowns := unrevealed(state, seats)) and self._later_phase(move, state.phase + 1) is not None:
-            return self.lacking(move, unknowns)
-        return problems.misfit(state, move, phase, round_, self._lacks_round_line(move))
-
-    def check_reveals(self) -> None:
-        """A move that waits behind a reveal which never came has gone past it."""
-        state = self.stepper.state
-        if self.waiting and state.ended is None and (unknowns := unrevealed(state, flow.movers(state))):
-            raise Stopped(self.lacking(self.waiting[0].move, unknowns))
-
-    def lacking(self, move: WrittenMove, unknowns: list[Unknown], looked: bool = False) -> Problem:
-        return problems.values_missing(self.stepper.state, move.line, unknowns, move, looked)
-
-    def _lacks_round_line(self, move: WrittenMove) -> bool:
+    def lacks_round_line(self, move: WrittenMove) -> bool:
         """Whether the move would have had its place, had the round been begun with `round:`."""
-        if self.opened == self.stepper.state.round:
+        if self.begun_round == self.state.round:
             return False
         trial = Placer(self.stepper.copy())
-        trial.opened = self.stepper.state.round
-        try:
-            return trial._place(move, None) is None
-        except Stopped as stopped:
-            return isinstance(stopped.problem, BrokenRule)
-        except (Unseen, RulesetError):
-            return False
+        trial.begun_round = self.state.round
+        problem = trial.stepper.attempt(lambda: trial.take(move))
+        return isinstance(problem, BrokenRule) if problem else not trial.waiting
+
+    def values_missing(self, move: WrittenMove, unknowns: list[Unknown], looked: bool = False) -> Problem:
+        return problems.values_missing(self.state, move.line, unknowns, move, looked)
+
+    def check_reveals(self) -> None:
+        """Raises Stopped if a move waits behind a reveal that never came, and so has gone past it."""
+        state = self.state
+        if self.waiting and state.ended is None and (unknowns := _unrevealed(state, flow.movers(state))):
+            raise Stopped(self.values_missing(self.waiting[0].move, unknowns))
+
+    # ---- Rounds
+
+    def begin_round(self, entry: Round) -> None:
+        """Plays a `round:` line: finishes the round in progress, and checks that this one comes next."""
+        if not (self._may_repeat_round and entry.number == self.state.round):
+            self.run_on()
+            self.stepper.line = entry.line
+            if problem := self._wrong_round(entry):
+                raise Stopped(problem)
+        self._may_repeat_round, self.begun_round = False, self.state.round
+        self.stepper.emit(self.stepper.event(RoundBegun))
+
+    def _wrong_round(self, entry: Round) -> Problem | None:
+        state, (line, number) = self.state, entry
+        if state.ended is not None:
+            return WrongRound(number, ended=state.round, line=line, rule=state.ended or None)
+        in_progress = self.begun_round >= state.round
+        if number != state.round + in_progress:
+            return WrongRound(number, state.round + in_progress, line=line)
+        if not in_progress:
+            return None
+        self._settle()
+        self.check_reveals()
+        if unknowns := _unrevealed(state, flow.movers(state)):
+            return problems.values_missing(state, line, unknowns)
+        owed = owing(state)
+        return WrongRound(number, line=line, rule=owed.owed[0].rule if owed.owed else None, owing=owed)
+
+    # ---- Playing on without a line
+
+    def left_out(self, seats: list[int], *kinds: LeftOutAs) -> LeftOutMove | None:
+        """The first of these players' moves that may be filled in, of these kinds or of any."""
+        # A secret move that is filled in never begins a round.
+        moves = left_out_moves(self.state, seats, secrets=self.begun_round == self.state.round)
+        return next((move for move in moves if not kinds or move.why in kinds), None)
+
+    def _settle(self, round_: int | None = None) -> bool:
+        """Advances to the next decision, within the round if one is given. Says whether it moved."""
+        steps = -1
+        for state in self.stepper.play_on():
+            steps += 1
+            if round_ not in (None, state.round):
+                break
+        return steps > 0
+
+    def catch_up(self) -> None:
+        """Advances to the next decision. For moves that wait, only implied ones are filled in."""
+
+        def choose(state: State) -> LeftOutMove | None:
+            return self.left_out(flow.movers(state), LeftOutAs.IMPLIED) if self.waiting else None
+
+        for _table in self.stepper.play_on(choose):
+            while not flow.due(self.state) and self.play_waiting():
+                pass
+
+    def run_on(self, how: RunOn = RunOn.FULLY, until: Position | None = None, most: int | None = None) -> int:
+        """Plays the round in progress, but not past a position or `most` steps. Gives the steps taken."""
+        with_moves = how is not RunOn.ENGINE_ONLY
+        round_ = max(self.played_round, self.waiting[0].round if self.waiting and with_moves else 0)
+        kinds = () if how is RunOn.FULLY else (LeftOutAs.PASS, LeftOutAs.SECRET, LeftOutAs.IMPLIED)
+
+        def choose(state: State) -> LeftOutMove | None:
+            return self.left_out(flow.movers(state), *kinds) if with_moves else None
+
+        def far_enough() -> bool:
+            return self.state.ended is not None or self.state.round != round_ or _is_at(self.state, until)
+
+        for steps, _table in enumerate(self.stepper.play_on(choose)):
+            while not far_enough() and with_moves and self.play_waiting():
+                pass
+            if far_enough():
+                if with_moves and not _is_at(self.state, until):
+                    self.play_waiting()
+                break
+            if steps == most or (how is not RunOn.FULLY and _ends_at_next_step(self.state)):
+                break
+        return steps
+
+
+class _Play(NamedTuple):
+    seat: int
+    offer: Offer
+    values: Values
+
+
+class _Wait(NamedTuple):
+    phase: int
+
+
+# If a move isn't played at a decision, it waits, a move is filled in before it, or it is refused.
+_Instead = _Wait | LeftOutMove | Problem
+
+
+class _Search:
+    """One move's search for its place. It decides what to do at each decision, and changes nothing."""
+
+    def __init__(self, placer: Placer, move: WrittenMove, waited: Waiting | None) -> None:
+        self.placer, self.move, self.waited = placer, move, waited
+        # The phase and round where it was first tried.
+        self.first_phase = self.first_round = -1
+        # If the move fits nowhere later either, its first foul says best why.
+        self.first_foul: Problem | None = None
+
+    @property
+    def state(self) -> State:
+        return self.placer.state
+
+    def decide(self) -> _Play | _Instead:
+        state, move = self.state, self.move
+        if state.ended is not None:
+            return self.first_foul or self._after_the_end()
+        if self.first_phase < 0:
+            self.first_phase, self.first_round = state.phase, state.round
+        if move.round is not None and state.round > move.round + move.any_time:
+            return self.first_foul or problems.past_its_round(state, move, self.first_phase, move.round)
+        if state.round > (self.waited.round + move.any_time if self.waited else self.first_round + 1):
+            return self.first_foul or self._misfit()
+        if not self.waited and self.placer.last_waiting(move.seat):
+            # It can't overtake its player's own moves, nor wait behind them in this round.
+            return self._fill_or_refuse(flow.movers(state))
+        if move.any_time and (instead := self._after_earlier_lines()):
+            return instead
+        plays = judge.openings(state, move.seat, move.parses)
+        if len(plays) > 1:
+            return SeveralPlayers([play[0] for play in plays], line=move.line, move=move)
+        if plays:
+            return _Play(*plays[0])
+        return (self.first_foul or self._misfit()) if move.any_time else self._not_here()
+
+    def decide_after_foul(self, play: _Play, foul: Foul) -> _Instead:
+        kind = play.offer.kind
+        problem = problems.broken_rule(
+            self.move if kind.nobodys else self.move._replace(seat=play.seat), foul
+        )
+        self.first_foul = self.first_foul or problem
+        # A move at any time may have come after something that the log leaves out.
+        return forced_pass(self.state, play.seat) or (self._not_here() if kind.any_time else problem)
+
+    def _after_earlier_lines(self) -> _Wait | LeftOutMove | None:
+        """Lets lines that wait go before a move at any time, as far as they can without its player."""
+        state, move = self.state, self.move
+        if not self.placer.written_before(move):
+            return None
+        if move.seat not in flow.movers(state):
+            return self._later_phase()
+        drops_out = any(kind.drops_out for kind, _values in move.parses)
+        return self.placer.left_out(self._own_turn()) if drops_out else None
+
+    # ---- Where it can't be played, by the kind of phase
+
+    def _not_here(self) -> _Instead:
+        phase = self.state.current
+        if self.move.seat is None and not self.move.nobodys:
+            # Without a name, it has no player's order to wait in.
+            return self._fill_or_refuse(flow.movers(self.state))
+        return self._once() if phase.once else self._in_turn() if phase.in_turn else self._all_at_once()
+
+    def _all_at_once(self) -> _Instead:
+        """Only its player's own moves are filled in. Once that player is through, it waits for the others."""
+        if own := self._own_turn():
+            return self._fill_or_refuse(own)
+        return self._wait() or self._fill_or_refuse([] if self.waited else flow.movers(self.state))
+
+    def _in_turn(self) -> _Instead:
+        """The written order is the order of play, except in a sheet whose layout doesn't give that."""
+        state, move = self.state, self.move
+        if self._is_in_order_of_play():
+            return self._fill_or_refuse(flow.movers(state))
+        if not self._own_turn() and move.seat in state.to_move and _is_offered(move, state.current):
+            return _Wait(state.phase)
+        return self._all_at_once()
+
+    def _once(self) -> _Instead:
+        """The table's move is nobody's turn, so in its own round any player's line may wait past it."""
+        movers = flow.movers(self.state)
+        if self.state.round != self.first_round:
+            return self._fill_or_refuse(movers)
+        if self.state.owed and (own := self._own_turn()):
+            return self._fill_or_refuse(own)
+        return self._wait() or self._fill_or_refuse(movers)
+
+    def _own_turn(self) -> list[int]:
+        """The move's player if they are to move, as a list of seats."""
+        return [seat for seat in flow.movers(self.state) if seat == self.move.seat]
+
+    def _is_in_order_of_play(self) -> bool:
+        """Whether its place in the log says that it came before the moves that are owed now."""
+        state, move = self.state, self.move
+        if move.order is not Order.WITHIN_A_PHASE:
+            return move.order is Order.WRITTEN
+        earlier = {one.seat for one in self.placer.written_before(move)}
+        return _is_offered(move, state.current) and earlier.isdisjoint(flow.movers(state))
+
+    def _wait(self) -> _Wait | Problem | None:
+        """Waits for a later phase, but a foul gets no second chance in a later round, or past a reveal."""
+        state = self.state
+        if self.first_foul and (state.round > self.first_round or _unrevealed(state, flow.movers(state))):
+            return self.first_foul
+        return self._later_phase()
+
+    def _later_phase(self) -> _Wait | None:
+        phase = first_phase_for(self.state, self.move, self.state.phase + 1)
+        return None if phase is None else _Wait(phase)
+
+    def _fill_or_refuse(self, seats: list[int]) -> LeftOutMove | Problem:
+        """Fills in a move for one of these players, or before a move at any time, anybody's secret one."""
+        left_out = self.placer.left_out(seats)
+        if not left_out and self.move.any_time:
+            left_out = self.placer.left_out(flow.movers(self.state), LeftOutAs.SECRET)
+        return left_out or self.first_foul or self._stuck(seats)
+
+    # ---- Why it is refused
+
+    def _stuck(self, seats: list[int]) -> Problem:
+        """The problem where these players owe a move that can't be filled in."""
+        # What waits in a sheet may be behind a reveal that is only further along the row.
+        if self.move.order is Order.WRITTEN:
+            self.placer.check_reveals()
+        if (unknowns := _unrevealed(self.state, seats)) and self._later_phase():
+            return self.placer.values_missing(self.move, unknowns)
+        return self._misfit(self.placer.lacks_round_line(self.move))
+
+    def _misfit(self, lacks_round_line: bool = False) -> Problem:
+        return problems.misfit(self.state, self.move, self.first_phase, self.first_round, lacks_round_line)
+
+    def _after_the_end(self) -> Problem:
+        """The problem once the game is over. A move too many is just that, even if filling in ended it."""
+        state, first = self.state, self.first_phase
+        in_mid_round = first not in (-1, state.setting.ruleset.first_phase)
+        if in_mid_round and first_phase_for(state, self.move, first) == first:
+            return self._misfit()
+        return problems.after_the_end(state, self.move)
 
 
 def _turn(state: State) -> object:
@@ -263,5 +421,42 @@ def _is_offered(move: WrittenMove, phase: Phase) -> bool:
     return any(kind.name in phase.offers for kind, _values in move.parses)
 
 
-def _is_secret(found: Filling) -> bool:
-    return found.why is LeftOutAs.SECRET
+def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | None:
+    """The first phase of this round, from `earliest` on, where the move can come up."""
+    phases = state.setting.ruleset.phases_of(state.round)
+    return next((index for index in range(earliest, len(phases)) if _is_offered(move, phases[index])), None)
+
+
+def _unrevealed(state: State, seats: list[int]) -> list[Unknown]:
+    """The unknown values that the players' next moves would reveal."""
+    return [
+        unknown
+        for seat in seats
+        for offer in flow.offers(state, seat)
+        for slot in offer.kind.slots
+        if slot.supply is REVEALED
+        for unknown in unknowns_in(state.run(slot.source, seat, offer.about))
+    ]
+
+
+def _is_at(state: State, position: Position | None) -> bool:
+    """Whether play has come to a position: the start of its phase, unless it says how far that has got."""
+    if position is None or state.current.name != position.phase or state.round < (position.round or 0):
+        return False
+    if position.to_move is None or (work := flow.due(state)) is Work.END:
+        return True
+    owed = sum(map(len, position.owes.values()))
+    return (
+        work is None
+        and {*state.to_move} == {*position.to_move}
+        and all(state.steps[seat] >= step for seat, step in position.steps.items())
+        and (not position.owes or len(state.owed) <= owed)
+    )
+
+
+def _ends_at_next_step(state: State) -> bool:
+    """Whether the engine's next piece of work would end the game."""
+    if (work := flow.due(state)) is None or work is Work.FIND_MOVERS:
+        return False
+    flow.advance(trial := state.copy(), work)
+    return trial.ended is not None

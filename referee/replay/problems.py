@@ -1,20 +1,19 @@
-"""Why a replay stops, and what it warns of, as data. explain/words/problems.py puts each into a sentence."""
+"""Why a replay stops, and what it warns of, as data. `explain` puts each into a sentence."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 from referee.engine import flow
-from referee.engine.flow import Foul
+from referee.engine.flow import Foul, Offer
 from referee.engine.owed import Owing, owing
 from referee.engine.state import State
-from referee.errors import Place, Unreadable
+from referee.errors import Place, RulesetError, Unreadable
 from referee.language.model.ruleset import REVEALED, Field, Step
-from referee.language.model.values import Message, Unknown, Unseen, Value, unknowns_in
+from referee.language.model.types import Type
+from referee.language.model.values import Message, Unknown, Value, unknowns_in
 from referee.logs.entries import WrittenMove
-from referee.replay.compare import Difference
 
 
 class Verdict(StrEnum):
@@ -32,11 +31,28 @@ class Supposed(NamedTuple):
     value: Value
 
 
+class Difference(NamedTuple):
+    """A key whose value as `seen` in a position isn't the `replayed` one.
+
+    It isn't `sure` if an unknown value leaves that open. Where no deal gives what was seen, `cause` says so.
+    """
+
+    seat: int | None
+    name: str
+    key: str | None
+    type: Type
+    seen: Value
+    replayed: Value
+    sure: bool
+    place: Place
+    cause: Message | None = None
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class Problem:
     """The one thing that keeps a log from being legal. `owing` is who was to move, where that helps.
 
-    If there is one with every value of some unknowns, this is the one with the values in `example`.
+    Where every value of some unknowns leads to a problem, `example` has the values that lead to this one.
     """
 
     verdict: ClassVar[Verdict] = Verdict.ILLEGAL
@@ -47,6 +63,11 @@ class Problem:
     place: Place | None = None
     owing: Owing | None = None
     example: Sequence[Supposed] = ()
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """Its line and column, by which problems are sorted as the log has them."""
+        return self.line or 0, self.move.column if self.move else 0
 
 
 @dataclass(eq=False, repr=False)
@@ -59,21 +80,20 @@ class BrokenRule(Problem):
 
 @dataclass(eq=False, repr=False)
 class Misfit(Problem):
-    """A move that fits nowhere in `round`. It may have fitted had `missing_round` been begun with a line.
-
-    Or the starting position has `left_out` a list of the player's that the move needs, or the move
-    belongs to a phase that is `unplayed` in this round.
-    """
+    """A move that fits nowhere in `round`. The other fields are likely causes."""
 
     round: int
+    # The round whose `round:` line would have given it a place.
     missing_round: int | None = None
     hint: str | None = None
+    # A list of the player's that the move needs, and that the starting position leaves out.
     left_out: str | None = None
+    # The move's phase, if that isn't played in this round.
     unplayed: str | None = None
 
 
 class AfterTheEnd(Misfit):
-    """The game ended in `round`."""
+    """A move that comes after the game ended in `round`."""
 
 
 @dataclass(eq=False, repr=False)
@@ -133,21 +153,21 @@ class NotRead(Problem):
 
 
 class Stopped(Exception):
-    """Carries a problem from where it is found up to `Replay.run`."""
+    """Carries a problem from where it is found up to `Stepper.attempt`."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
 
 
 class Lacking(NamedTuple):
-    """A value without which a `score` can't be counted, or else play can't go on."""
+    """An unknown value that is needed to play on, or to count a `score`."""
 
     unknown: Unknown
     score: bool = False
 
 
 class Immaterial(NamedTuple):
-    """Values that make no difference to the result, with those that stand in for them in the telling."""
+    """Values that make no difference to the result, with the `example` that was played in their place."""
 
     example: Sequence[Supposed]
 
@@ -161,18 +181,19 @@ class Unlisted(NamedTuple):
     score: int
 
 
-Warned = Message | Difference | list[Difference] | Impossible | Lacking | Immaterial | Unlisted
+WarningSubject = Message | Difference | list[Difference] | Impossible | Lacking | Immaterial | Unlisted
 
 
 class LogWarning(NamedTuple):
-    """It is `about` a rule's message, a key that an `expect` couldn't compare, the keys that a `fix` changed,
-    the position that a `fix` left, a missing value, one that doesn't matter, or a list left out.
-    No warning changes the verdict.
+    """What a replay remarks on without stopping. It never changes the verdict.
+
+    One Difference is a key that an `expect` couldn't compare, a list of them has the keys that a `fix`
+    changed, and Impossible is the position that a `fix` left.
     """
 
     line: int | None
     rule: str | None
-    about: Warned
+    about: WarningSubject
 
 
 def broken_rule(move: WrittenMove, foul: Foul) -> BrokenRule:
@@ -190,20 +211,20 @@ def values_missing(
     move: WrittenMove | None = None,
     looked: bool = False,
 ) -> ValuesMissing:
-    """It says what is owed only if that is a reveal, which would give the values."""
-    offers = (
-        []
-        if flow.due(state)
-        else [offer for seat in flow.movers(state) for offer in flow.offers(state, seat)]
-    )
-    reveals = any(slot.supply is REVEALED for offer in offers for slot in offer.kind.slots)
+    """Builds the problem. It says what is owed only if that is a reveal, which would give the values."""
+    movers = [] if flow.due(state) else flow.movers(state)
+    reveals = any(is_reveal(offer) for seat in movers for offer in flow.offers(state, seat))
     if looked and len(unknowns) == 1:
         unknowns = _with_its_list(state, unknowns[0])
     return ValuesMissing(unknowns, looked, line=line, move=move, owing=owing(state) if reveals else None)
 
 
+def is_reveal(offer: Offer) -> bool:
+    return any(slot.supply is REVEALED for slot in offer.kind.slots)
+
+
 def _with_its_list(state: State, unknown: Unknown) -> list[Unknown]:
-    """Where a position left several items of one list unknown, one of them alone would settle nothing."""
+    """The unknown and those that a position left in the same list, as one alone would settle nothing."""
     for seat, field, holder in state.fields():
         if unknown.origin and unknown.origin[1:3] == (seat, field.name) and field.type.is_list:
             others = [one for one in unknowns_in(holder[field.index]) if one is not unknown]
@@ -218,7 +239,7 @@ def after_the_end(state: State, move: WrittenMove) -> AfterTheEnd:
 def misfit(
     state: State, move: WrittenMove, phase: int, round_: int, lacks_round_line: bool = False
 ) -> Misfit:
-    """The move was first tried in that phase and round."""
+    """Builds the problem for a move with no place, which was first tried in that phase and round."""
     step, rule = _governing(state, move, phase)
     owed = owing(state) if flow.due(state) is None and flow.movers(state) else None
     missing = state.round if lacks_round_line else None
@@ -227,24 +248,22 @@ def misfit(
 
 
 def past_its_round(state: State, move: WrittenMove, phase: int, round_: int) -> Misfit:
-    """For a move that its sheet gives to a round which is over."""
+    """Builds the problem for a move that its sheet gives to a round which is over."""
     rule = _governing(state, move, phase if round_ else 0)[1]
     return Misfit(round_, line=move.line, rule=rule, move=move)
 
 
 def _unplayed(state: State, step: Step | None, round_: int) -> str | None:
-    """A phase that has the step, if none that has is played in that round."""
+    """The name of the step's phase, if no phase with that step is played in that round."""
     phases = [phase for phase in state.setting.ruleset.phases if any(step is one for one in phase.steps)]
     if not phases or not all(phase.guard for phase in phases):
         return None
     (then := state.copy()).round = round_
-    with suppress(Unseen, Unreadable):
-        return None if any(then.run(phase.guard, None) for phase in phases) else phases[0].name
-    return None
+    return None if any(_holds(then, phase.guard, None, in_doubt=True) for phase in phases) else phases[0].name
 
 
 def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None, str | None]:
-    """The step that a move belongs to: in this part of the game, meant for its player, and nearest."""
+    """The step and rule of a move: at best in this part of the game, meant for its player, and near."""
     phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in move.parses]
     first = state.setting.ruleset.first_phase
     ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []
@@ -262,6 +281,13 @@ def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None
 
 def _is_for(state: State, steps: Sequence[Step], step: Step, seat: int | None) -> bool:
     guard = next(other.guard for other in steps if other.skip_to == step.skip_to)
-    with suppress(Unseen, Unreadable):
-        return guard is None or seat is None or bool(state.run(guard, seat))
-    return False
+    return guard is None or seat is None or _holds(state, guard, seat, in_doubt=False)
+
+
+def _holds(state: State, guard: str | None, seat: int | None, in_doubt: bool) -> bool:
+    """Tests a `when` out of its turn, only to word a problem."""
+    try:
+        return bool(state.run_or(in_doubt, guard, seat))
+    except RulesetError:
+        # Play never tests it on this table, so its failing here mustn't take the place of the foul.
+        return in_doubt

@@ -1,22 +1,37 @@
-"""Takes one step of the engine at a time for a replay, and tells of each."""
+"""Takes a replay's steps one at a time: the engine's own work, a written move, or one left out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
+from functools import partial
 from typing import TypeVar
 
 from referee.engine import flow, judge, supply
 from referee.engine.flow import Foul, Offer, Work
+from referee.engine.forms import TooManyForms
 from referee.engine.state import MoveData, Remark, RemarkKind, Setting, State, Values
 from referee.engine.trace import Trace
-from referee.errors import Mistake, RulesetError
+from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN
+from referee.language.model.ruleset import GIVEN, PASS
 from referee.language.model.types import Type
-from referee.language.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns
+from referee.language.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns, snapshot
 from referee.limits import IDLE_PHASES, LOG_STEPS, LOG_STEPS_A_MOVE, STEPS
-from referee.replay.events import FOR_WORK, Deciding, Event, Fouled, Moved, News
-from referee.replay.filling import Filling, LeftOutAs
-from referee.replay.problems import LogWarning, Warned
+from referee.logs.entries import WrittenMove
+from referee.logs.notation.write import Writer
+from referee.replay import events, problems
+from referee.replay.events import Event, LeftOutAs, LeftOutMove, News
+from referee.replay.problems import LogWarning, Problem, Stopped, WarningSubject
+
+E = TypeVar("E", bound=Event)
+Observer = Callable[[News], object]
+
+# What the engine's own work is worth, in steps of the rules.
+_STEPS_A_STEP = 200
+_EVENT_FOR = {
+    Work.BEGIN: events.PhaseBegun,
+    Work.END: events.PhaseEnded,
+    Work.FIND_MOVERS: events.MoversFound,
+}
 
 
 class Recording(IntEnum):
@@ -31,168 +46,219 @@ class Recording(IntEnum):
     STATES = 3
 
 
-E = TypeVar("E", bound=Event)
-Observer = Callable[[News], None]
-# What the engine's own work is worth, in steps of the rules.
-_STEPS_A_STEP = 200
-_SECRET, _OPTIONAL = LeftOutAs.SECRET, LeftOutAs.OPTIONAL
-
-
 class Stepper:
-    """`line` is the log's line in play. `assume` gives values for unknowns by their serial numbers.
+    """A table in play, with its warnings, its history and its budget. `line` is the log's line in play."""
 
-    If `forgiving`, it plays on through a foul, unless that names a value which wasn't there.
-    """
-
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, recording: Recording = Recording.FAST) -> None:
         self.setting = setting
         self.state = State(setting)
-        self.care = Recording.FAST
         self.trace: Trace | None = None
         self.observer: Observer | None = None
-        self.assume: Mapping[int, Value] = {}
         self.history: list[Event] = []
+        self.take_care(recording)
+        # From here on is what `restore` copies.
+        self.line: int | None = None
         self.warnings: list[LogWarning] = []
         # Everything but warnings that the rules remarked on, with how often.
         self.remarks: dict[Remark, int] = {}
-        self.forgiving = False
         # The round and phase of the last move.
         self.moved_in: tuple[int, int] | None = None
-        self.secrets_filled = 0
-        self.line: int | None = None
-        # How many unknowns have come in, and how many of the rules' steps have been taken.
-        self.unknowns = self.spent = 0
+        self.secrets_filled = self.unknowns_made = self.steps_spent = 0
+        self._assumed: dict[int, Value] = {}
+        self._forgives_fouls = False
         # The steps taken and the budget left since a line was last played.
         self._idle, self._fuel = 0, STEPS
         # The steps that the whole log may take, which grows with each move that it has.
         self._allowed = LOG_STEPS
 
+    def restore(self, other: "Stepper") -> None:
+        """Goes to where another stands. It keeps its own way of recording, history and observer."""
+        self._roll_back(other.state.copy())
+        self.line, self.moved_in = other.line, other.moved_in
+        self.warnings, self.remarks = list(other.warnings), dict(other.remarks)
+        self.secrets_filled, self.unknowns_made = other.secrets_filled, other.unknowns_made
+        self._assumed, self._forgives_fouls = dict(other._assumed), other._forgives_fouls
+        self._idle, self._fuel, self._allowed = other._idle, other._fuel, other._allowed
+        self.steps_spent = other.steps_spent
+
     def copy(self) -> "Stepper":
-        """A twin with no history, trace or observer."""
-        twin = Stepper.__new__(Stepper)
-        vars(twin).update(vars(self))
-        twin.state, twin.care = self.state.copy(), min(self.care, Recording.ROLLBACK)
-        twin.trace, twin.observer, twin.history = None, None, []
-        twin.warnings, twin.remarks = list(self.warnings), dict(self.remarks)
+        """An independent copy, with no history, trace or observer."""
+        twin = Stepper(self.setting, min(self.recording, Recording.ROLLBACK))
+        twin.restore(self)
         return twin
 
-    def go_back(self, earlier: "Stepper", told: int) -> None:
-        """To where a twin stands, which is when so many events had been told."""
-        kept = {"care": self.care, "trace": self.trace, "history": self.history[:told]}
-        vars(self).update(
-            vars(earlier), warnings=list(earlier.warnings), remarks=dict(earlier.remarks), **kept
-        )
-        self._undo(earlier.state)
+    def traced_copy(self) -> "Stepper":
+        """A copy that shares the trace, so that a piece has the same number in both."""
+        twin = self.copy()
+        twin.recording, twin.trace = Recording.TRACE, self.trace
+        twin.use(self.kept_table())
+        return twin
 
-    def take_care(self, care: Recording) -> None:
-        """It can be changed between any two steps."""
-        if (care >= Recording.TRACE) != bool(self.trace):
-            self.trace = Trace(self.setting.ruleset) if care >= Recording.TRACE else None
+    def take_care(self, recording: Recording) -> None:
+        """Sets how much is recorded, which can change between any two steps."""
+        if (recording >= Recording.TRACE) != bool(self.trace):
+            self.trace = Trace(self.setting.ruleset) if recording >= Recording.TRACE else None
             self.state.watch(self.trace)
-        self.care = care
+        self.recording = recording
 
     def use(self, state: State) -> None:
+        """Plays on this table from now on."""
         self.state = state
         if self.trace:
             state.watch(self.trace)
 
+    def assume(self, origin: Origin, value: Value) -> None:
+        """Puts a value in the place of an unknown that has yet to come in."""
+        self._assumed[origin.serial] = snapshot(value)
+
+    def forgive_fouls(self) -> None:
+        """Plays on through fouls from now on, except one that names a value which wasn't there."""
+        self._forgives_fouls = True
+
     def unknown(self, type_: Type, seat: int | None, name: str) -> Value:
-        self.unknowns += 1
-        if self.unknowns in self.assume:
-            return self.assume[self.unknowns]
-        return Unknown(type_, Origin(self.unknowns, seat, name, self.line, self.state.round))
+        """Makes the next unknown value, unless one has been assumed in its place."""
+        self.unknowns_made = serial = self.unknowns_made + 1
+        if serial in self._assumed:
+            return self._assumed[serial]
+        return Unknown(type_, Origin(serial, seat, name, self.line, self.state.round))
+
+    # ---- Taking steps
+
+    def attempt(self, work: Callable[[], object]) -> Problem | None:
+        """Does some work on the table, and gives the problem that stops it.
+
+        This is the one place where a foul, an unknown value and a ruleset's mistake each become a problem.
+        """
+        try:
+            work()
+        except Stopped as stopped:
+            return stopped.problem
+        except Unseen as unseen:
+            return problems.values_missing(self.state, self.line, [unseen.unknown], looked=True)
+        except Unreadable as error:
+            return problems.not_read(error, self.line)
+        return None
+
+    def play_on(self, choose: Callable[[State], LeftOutMove | None] | None = None) -> Iterator[State]:
+        """Plays on without a line, and yields the table before each step and after the last.
+
+        A step is the engine's own work, or at a decision, the move that `choose` gives. The caller may
+        make moves of its own at any table, or leave the loop there.
+        """
+        while True:
+            yield self.state
+            if work := flow.due(self.state):
+                self._advance(work)
+            elif choose and (move := choose(self.state)):
+                self.fill(move)
+            else:
+                return
+
+    def _advance(self, work: Work) -> None:
+        self._idle += 1
+        if self._idle > IDLE_PHASES:
+            raise flow.idling(self.state)
+        state = self.state
+        round_, phase, before = state.round, state.current.name, state.copy() if self.recording else state
+        try:
+            flow.advance(state, work, self._fuel)
+        except Exception:
+            self._roll_back(before)
+            raise
+        self.steps_spent += _STEPS_A_STEP + self._fuel - state.fuel
+        self._fuel = state.fuel
+        self.take_remarks()
+        self.emit(_EVENT_FOR[work](self.line, round_, phase))
+
+    def play(self, seat: int, offer: Offer, values: Values) -> Foul | None:
+        """Judges a written move, and carries it out unless it is a foul."""
+        self._idle, self._fuel, self._allowed = 0, STEPS, self._allowed + LOG_STEPS_A_MOVE
+        if self.observer:
+            self.observer(events.AboutToJudge())
+        return self._make_move(seat, offer, values, None)
+
+    def fill(self, move: LeftOutMove) -> None:
+        """Fills in a move that the log leaves out. Raises Stopped if that is a foul."""
+        seat, why, offer, values = move
+        if self.observer:
+            self.observer(move)
+        self._idle += 1
+        if self._idle > IDLE_PHASES or self._fuel < 0:
+            raise flow.idling(self.state)
+        self.keep_to_budget()
+        self.secrets_filled += why is LeftOutAs.SECRET
+        if why is LeftOutAs.OPTIONAL:
+            flow.skip(self.state, seat)
+            self.moved_in = self.state.round, self.state.phase
+        elif foul := self._make_move(seat, offer, values, why):
+            text = Writer(self.setting).move(offer.kind, values)
+            written = WrittenMove(self.line or 0, 0, seat, text, [(offer.kind, values)])
+            raise Stopped(problems.broken_rule(written, foul))
+
+    def _make_move(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None) -> Foul | None:
+        state, secret = self.state, filled is LeftOutAs.SECRET
+        if not is_known(values):
+            values = self._with_new_unknowns(seat, offer, values)
+        before, self.moved_in = state.copy() if self.recording else state, (state.round, state.phase)
+        try:
+            # An implied move or a pass was found among the legal ones, and is judged only for the trace.
+            foul = judge.judge(state, seat, offer, values) if not filled or secret or self.trace else None
+            if foul is None or (self._forgives_fouls and not foul.wasnt_there):
+                foul = None
+                flow.apply(state, seat, offer, values)
+        except Exception:
+            self._roll_back(before)
+            raise
+        self.steps_spent += _STEPS_A_STEP + STEPS - state.fuel
+        if filled:
+            self._fuel -= STEPS - state.fuel
+        if foul or secret:
+            # A foul leaves no remarks. Nor is a secret move that was filled in reported as unchecked.
+            state.remarks = [] if foul else [r for r in state.remarks if r.what is not RemarkKind.UNCHECKED]
+        self.take_remarks()
+        event, move = events.Fouled if foul else events.Moved, MoveData(seat, offer.kind, values)
+        self.emit(event(self.line, state.round, state.current.name, move, offer.rule, filled))
+        return foul
+
+    def _with_new_unknowns(self, seat: int, offer: Offer, values: Values) -> Values:
+        """The move's values, with a numbered unknown for each `?`."""
+        self.state.has_unknowns, whose = True, None if offer.kind.nobodys else seat
+        values = tuple(
+            replace_unknowns(value, slot.type, partial(self.unknown, seat=whose, name=slot.name))
+            if slot.supply is not GIVEN
+            else value
+            for slot, value in zip(offer.kind.slots, values, strict=True)
+        )
+        return supply.informed(self.state, seat, offer, values)
+
+    def _roll_back(self, before: State) -> None:
+        self.use(before)
+        if self.trace:
+            self.trace.take()
 
     def keep_to_budget(self) -> None:
+        """Raises RulesetError if the rules have done too much work for a log of this length."""
         if self.state.given - self.state.fuel > self._allowed:
             message = _(
                 "the rules have taken more than the limit of {limit:,} steps for a log of this length"
             ).format(limit=self._allowed)
             raise RulesetError([Mistake(message, self.state.current.place)])
 
-    def advance(self, work: Work) -> None:
-        self._idle += 1
-        if self._idle > IDLE_PHASES:
-            raise flow.idling(self.state)
-        state = self.state
-        round_, phase, before = state.round, state.phase, state.copy() if self.care else state
-        try:
-            flow.advance(state, work, self._fuel)
-        except (Unseen, RulesetError):
-            self._undo(before)
-            raise
-        self.spent += _STEPS_A_STEP + self._fuel - state.fuel
-        self._fuel = state.fuel
-        if state.remarks:
-            self.take_remarks()
-        if self.trace or self.observer:
-            self.tell(FOR_WORK[work](self.line, round_, self.setting.ruleset.phases[phase].name))
+    # ---- Recording
 
-    def play(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None = None) -> Foul | None:
-        """Judges a move, and carries it out unless it is a foul."""
-        state, kind = self.state, offer.kind
-        if not filled:
-            self._idle, self._fuel, self._allowed = 0, STEPS, self._allowed + LOG_STEPS_A_MOVE
-            if self.observer:
-                self.observer(Deciding(seat, None))
-        if not is_known(values):
-            state.has_unknowns, whose = True, None if kind.nobodys else seat
-            values = tuple(
-                replace_unknowns(value, slot.type, lambda type_: self.unknown(type_, whose, slot.name))  # noqa: B023
-                if slot.supply is not GIVEN
-                else value
-                for slot, value in zip(kind.slots, values, strict=True)
-            )
-            values = supply.informed(state, seat, offer, values)
-        before, self.moved_in = state.copy() if self.care else state, (state.round, state.phase)
-        try:
-            # An implied move or a pass was found among the legal ones.
-            foul = (
-                judge.judge(state, seat, offer, values)
-                if not filled or filled is _SECRET or self.trace
-                else None
-            )
-            if foul and self.forgiving and not foul.wasnt_there:
-                foul = None
-            if foul is None:
-                flow.apply(state, seat, offer, values)
-        except (Unseen, RulesetError):
-            self._undo(before)
-            raise
-        self.spent += _STEPS_A_STEP + STEPS - state.fuel
-        if filled:
-            self._fuel -= STEPS - state.fuel
-        if foul or filled is _SECRET:
-            # A foul leaves no remarks. Nor is a secret move that was filled in reported as unchecked.
-            state.remarks = [] if foul else [r for r in state.remarks if r.what is not RemarkKind.UNCHECKED]
-        if state.remarks:
-            self.take_remarks()
-        if self.trace or self.observer:
-            event, move = Fouled if foul else Moved, MoveData(seat, kind, values)
-            self.tell(event(self.line, state.round, state.current.name, move, offer.rule, filled))
-        return foul
+    def event(self, kind: type[E]) -> E:
+        """Makes an event at this line and table, for `emit`."""
+        return kind(self.line, self.state.round, self.state.phase_name)
 
-    def fill(self, seat: int, filling: Filling) -> Foul | None:
-        if self.observer:
-            self.observer(Deciding(seat, filling))
-        self._idle += 1
-        if self._idle > IDLE_PHASES or self._fuel < 0:
-            raise flow.idling(self.state)
-        self.keep_to_budget()
-        if filling.why is _OPTIONAL:
-            flow.skip(self.state, seat)
-            self.moved_in = self.state.round, self.state.phase
-            return None
-        self.secrets_filled += filling.why is _SECRET
-        return self.play(seat, filling.offer, filling.values, filling.why)
-
-    def _undo(self, before: State) -> None:
-        self.use(before)
+    def emit(self, event: Event) -> None:
+        """Gives an event to the observer, and with the rules that ran since the last, to the history."""
         if self.trace:
-            self.trace.take()
-
-    def event(self, form: type[E]) -> E:
-        """An event at this line and table, yet to be told."""
-        return form(self.line, self.state.round, self.state.phase_name)
+            event.firings = self.trace.take()
+            if self.recording >= Recording.STATES:
+                event.state = self.kept_table()
+            self.history.append(event)
+        if self.observer:
+            self.observer(event)
 
     def kept_table(self) -> State:
         """A copy of the table, whose pieces have their numbers in the trace."""
@@ -202,27 +268,62 @@ class Stepper:
             self.trace.same_pieces(self.state.pieces(), table.pieces())
         return table
 
-    def tell(self, event: Event) -> None:
-        if self.trace:
-            event.firings = self.trace.take()
-            if self.care >= Recording.STATES:
-                event.state = self.kept_table()
-            self.history.append(event)
-        if self.observer:
-            self.observer(event)
-
-    def warn(
-        self,
-        about: Warned,
-        rule: str | None = None,
-        line: int | None = None,
-    ) -> None:
+    def warn(self, about: WarningSubject, rule: str | None = None, line: int | None = None) -> None:
         self.warnings.append(LogWarning(line or self.line, rule, about))
 
     def take_remarks(self) -> None:
+        """Moves what the rules have remarked on from the table to `warnings` and `remarks`."""
         for remark in self.state.remarks:
             if remark.message:
                 self.warn(remark.message, remark.rule)
             else:
                 self.remarks[remark] = self.remarks.get(remark, 0) + 1
         self.state.remarks = []
+
+
+# ---- What a log may leave out
+
+
+def filling(state: State, seat: int, secrets: bool) -> LeftOutMove | None:
+    """What may be filled in for a player: a pass, an implied move with one answer, or a secret move."""
+    offers = flow.offers(state, seat)
+    for offer in offers:
+        if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
+            return LeftOutMove(seat, LeftOutAs.OPTIONAL, offer)
+        if offer.kind.name == PASS and judge.legal(state, seat, offer):
+            return LeftOutMove(seat, LeftOutAs.PASS, offer)
+    for offer in offers:
+        # Choosing between kinds of move is a real move, whatever else is secret or implied about it.
+        if len(offer.ask.choices if offer.ask else offers) > 1:
+            continue
+        if offer.kind.secret and secrets:
+            values = tuple(supply.open_value(state, seat, offer, slot) for slot in offer.kind.slots)
+            return LeftOutMove(seat, LeftOutAs.SECRET, offer, values)
+        if offer.kind.implied:
+            answers = _some_ways(state, seat, offer, most=2)
+            if len(answers) == 1 and is_known(answers[0]):
+                return LeftOutMove(seat, LeftOutAs.IMPLIED, offer, answers[0])
+    return None
+
+
+def left_out_moves(state: State, seats: Iterable[int], secrets: bool) -> Iterator[LeftOutMove]:
+    """What may be filled in for each of these players, worked out only as far as it is asked for."""
+    return filter(None, (filling(state, seat, secrets) for seat in seats))
+
+
+def forced_pass(state: State, seat: int) -> LeftOutMove | None:
+    """The pass, where it is the player's only legal move."""
+    offers = flow.offers(state, seat)
+    if all(offer.kind.name != PASS for offer in offers):
+        return None
+    possible = [offer for offer in offers if _some_ways(state, seat, offer, most=1)]
+    only_pass = [offer.kind.name for offer in possible] == [PASS]
+    return LeftOutMove(seat, LeftOutAs.PASS, possible[0]) if only_pass else None
+
+
+def _some_ways(state: State, seat: int, offer: Offer, most: int) -> list[Values]:
+    """Up to so many legal ways to make a move. One with too many forms to list is taken to have plenty."""
+    try:
+        return judge.legal(state, seat, offer, most=most)
+    except TooManyForms:
+        return [()] * most

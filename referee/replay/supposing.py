@@ -1,8 +1,8 @@
-"""Where a rule has to look at an unknown value, the rest of the log is played with all that it could be."""
+"""Where a rule has to look at an unknown value, plays the rest of the log with all that it could be."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from referee import limits
 from referee.engine import scoring
@@ -10,18 +10,18 @@ from referee.engine.hidden import tracking
 from referee.engine.hidden.blur import Blur, TablesDiffer
 from referee.engine.hidden.lots import NoDeal
 from referee.engine.state import State
-from referee.language.model.values import Unknown, snapshot
+from referee.language.model.values import Unknown, Value
 from referee.logs.entries import Entry
+from referee.replay.plain import Ending, PlainReplay, Run
 from referee.replay.problems import BrokenRule, Mismatch, Problem, Supposed, Verdict
 
-if TYPE_CHECKING:
-    from referee.replay.driver import Ending, Replay
+R = TypeVar("R", bound=PlainReplay)
 
 
 class Supposition(NamedTuple):
     """A value for an unknown, from the entry with this index on.
 
-    The unknown has that `place` among those on the table. With none, it comes in with the entry.
+    The unknown has that `place` among those on the table. With none, it has yet to come in.
     """
 
     entry: int
@@ -29,100 +29,141 @@ class Supposition(NamedTuple):
     supposed: Supposed
 
 
-class Possibility(NamedTuple):
-    """The rest of the log, played under these suppositions from a `start` before an `entry`."""
-
-    suppositions: tuple[Supposition, ...]
-    start: "Replay"
-    entry: int
-    replay: "Replay"
-    problem: Problem | None
-
-
 class Agreement(NamedTuple):
-    """What every case comes to: one as an example, and for several legal ones, what their tables share,
-    with the lines and rules of the warnings that all of them have.
+    """What every case comes to, with the suppositions of one as an `example`.
+
+    Unless that is the `only` one, legal cases share a `table`, and the lines and rules of some `warnings`.
     """
 
-    example: Possibility
-    alone: bool
+    example: Sequence[Supposition]
+    only: bool
     table: State | None = None
     warnings: Collection[tuple[int | None, str | None]] = ()
 
 
-class _CantTell(Exception):
-    pass
+def find_agreement(start: PlainReplay, entries: Sequence[Entry], ending: Ending) -> Agreement | None:
+    """None unless the entries are a foul in every case that can be so, or legal with one result in all."""
+    with suppress(_TooManyCases, TablesDiffer):
+        return _Search(entries, ending).agreement(start)
+    return None
 
 
-def suppose(replay: "Replay", supposition: Supposition) -> None:
-    """Raises NoDeal if it can't be so."""
-    unknown, value = supposition.supposed
-    if supposition.place is None:
+def with_each_value(
+    start: R, unknown: Unknown, values: Iterable[Value], place: int | None = None
+) -> Iterator[tuple[Value, R]]:
+    """Each value that some deal allows, with a checkpoint that supposes it. `place` is as in Supposition."""
+    for value in values:
+        try:
+            suppose(fork := start.checkpoint(), place, Supposed(unknown, value))
+        except NoDeal:
+            continue
+        yield value, fork
+
+
+def suppose(replay: PlainReplay, place: int | None, supposed: Supposed) -> None:
+    """Gives an unknown a value. Raises NoDeal if it can't have that one."""
+    unknown, value = supposed
+    if place is None:
         assert unknown.origin
-        replay.stepper.assume = {**replay.stepper.assume, unknown.origin.serial: snapshot(value)}
+        replay.stepper.assume(unknown.origin, value)
     else:
-        tracking.to_change(state := replay.state).learn(tracking.unknowns_on(state)[supposition.place], value)
+        tracking.to_change(state := replay.state).learn(tracking.unknowns_on(state)[place], value)
         tracking.settle(state)
 
 
-class Supposer:
-    """`entries` are played from a replay that stands before the first, and then the `ending`."""
+class _Case(NamedTuple):
+    """The rest of the log, played under some suppositions from a `start` before an `entry`."""
 
-    def __init__(self, entries: Sequence[Entry], ending: "Ending") -> None:
-        self.entries = entries
-        self.ending = ending
+    suppositions: tuple[Supposition, ...]
+    start: PlainReplay
+    entry: int
+    replay: PlainReplay
+    problem: Problem | None
+
+
+class _TooManyCases(Exception):
+    """The values can't be listed, or not all tried within the budget."""
+
+
+class _Search:
+    """Plays every case of some entries and their ending, within one budget."""
+
+    def __init__(self, entries: Sequence[Entry], ending: Ending) -> None:
+        self.entries, self.ending = entries, ending
         self.blur = Blur()
-        self._steps_left = limits.TRYING_STEPS
+        self.steps_left = limits.TRYING_STEPS
 
-    def agreement(self, start: "Replay") -> Agreement | None:
-        """None unless the log is a foul in every case that can be so, or legal with one result in all."""
-        legal: Possibility | None = None
-        fouls: list[Possibility] = []
-        disproved: list[Possibility] = []
+    def agreement(self, start: PlainReplay) -> Agreement | None:
+        legal: _Case | None = None
+        fouls: list[_Case] = []
+        disproved: list[_Case] = []
         table, warnings = None, set[tuple[int | None, str | None]]()
-        with suppress(_CantTell, TablesDiffer):
-            for case in self._cases(start, 0, ()):
-                if case.problem is None:
-                    own = {warning[:2] for warning in case.replay.stepper.warnings}
-                    table, warnings = (
-                        (self._shared(table, legal, case), warnings & own) if legal else (None, own)
-                    )
-                    legal = legal or case
-                elif case.problem.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
-                    (disproved if self._shows_otherwise(case.problem) else fouls).append(case)
-                else:
+        for case in self._cases(start, 0, ()):
+            if case.problem is None:
+                own = {warning[:2] for warning in case.replay.stepper.warnings}
+                table, warnings = (self._shared(table, legal, case), warnings & own) if legal else (None, own)
+                legal = legal or case
+            elif case.problem.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
+                (disproved if self._shows_otherwise(case.problem) else fouls).append(case)
+            else:
+                return None
+            while legal and fouls:
+                if not self._is_disproved_later(fouls.pop()):
                     return None
-                while legal and fouls:
-                    if not self._is_disproved_later(fouls.pop()):
-                        return None
-            if legal:
-                return Agreement(legal, table is None, table, warnings)
-            if disproved:
-                fouls = [case for case in fouls if not self._is_disproved_later(case)] or fouls + disproved
-            return Agreement(max(fouls, key=_order), len(fouls) == 1) if fouls else None
-        return None
+        if legal:
+            return Agreement(legal.suppositions, table is None, table, warnings)
+        if disproved:
+            fouls = [case for case in fouls if not self._is_disproved_later(case)] or fouls + disproved
+        # A log is wrong at the first line by which every case has failed.
+        last = max(fouls, key=lambda case: case.problem.order if case.problem else (), default=None)
+        return last and Agreement(last.suppositions, len(fouls) == 1)
 
-    def _is_disproved_later(self, case: Possibility) -> bool:
+    def _cases(
+        self, start: PlainReplay, at: int, so_far: tuple[Supposition, ...], ways: int = 1
+    ) -> Iterator[_Case]:
+        """Every case from an entry on. This branch is one of about so many `ways`."""
+        if len(so_far) > limits.NESTING:
+            raise _TooManyCases
+        run, cost = self._run(trial := start.checkpoint(), at)
+        if run.needs is None:
+            # Where the others are like this one, they would be far too many.
+            if ways * cost > 3 * limits.TRYING_STEPS:
+                raise _TooManyCases
+            yield _Case(so_far, start, at, trial, run.problem)
+        elif run.entries_played:
+            (start := start.checkpoint()).run_plain(self.entries[at:], count=run.entries_played)
+            yield from self._cases(start, at + run.entries_played, so_far, ways)
+        else:
+            unknown, place = _unknown_to_try(start, run.needs)
+            if (values := tracking.could_be(start.state, unknown)) is None:
+                raise _TooManyCases
+            self.blur.note(start.state, unknown, values)
+            for value, fork in with_each_value(start, unknown, values, place):
+                supposition = Supposition(at, place, Supposed(unknown, value))
+                yield from self._cases(fork, at, (*so_far, supposition), ways * len(values))
+
+    def _run(self, trial: PlainReplay, at: int) -> tuple[Run, int]:
+        """Plays from an entry to the end, and gives the steps that it cost too."""
+        before = trial.stepper.steps_spent
+        run = trial.run_plain(self.entries[at:], self.ending)
+        self.steps_left -= (cost := trial.stepper.steps_spent - before + tracking.STEPS_A_CASE)
+        if self.steps_left < 0:
+            raise _TooManyCases
+        return run, cost
+
+    def _is_disproved_later(self, case: _Case) -> bool:
         """Whether a line after the foul shows that the value was another."""
-        (trial := case.start.checkpoint()).stepper.forgiving = True
-        problem = self._run(trial, case.entry)
-        return problem is not None and self._shows_otherwise(problem)
+        (trial := case.start.checkpoint()).stepper.forgive_fouls()
+        return self._shows_otherwise(self._run(trial, case.entry)[0].problem)
 
-    def _run(self, trial: "Replay", at: int) -> Problem | None:
-        spent = trial.stepper.spent
-        problem = trial.run(self.entries[at:], self.ending)
-        self._steps_left -= trial.stepper.spent - spent + tracking.STEPS_A_CASE
-        if self._steps_left < 0:
-            raise _CantTell
-        return problem
-
-    def _shows_otherwise(self, problem: Problem) -> bool:
-        """Whether a later line shows that the value wasn't this one, and so is no foul."""
+    def _shows_otherwise(self, problem: Problem | None) -> bool:
+        """Whether the problem only shows that the value wasn't this one, and so is no foul."""
         if isinstance(problem, Mismatch):
             return any(self.blur.is_tried(one.type, one.replayed) for one in problem.differences)
         return isinstance(problem, BrokenRule) and problem.wasnt_there
 
-    def _shared(self, table: State | None, first: Possibility, case: Possibility) -> State:
+    def _shared(self, table: State | None, first: _Case, case: _Case) -> State:
+        """What one more legal case shares with the others. Raises TablesDiffer if that is too little."""
         one, other = first.replay.state, case.replay.state
         if one.ended is not None and other.ended is not None:
             if (result := scoring.sure_result(one)) is None or result != scoring.sure_result(other):
@@ -131,55 +172,17 @@ class Supposer:
             raise TablesDiffer
         return self.blur.shared(table or one, other)
 
-    def _cases(
-        self, start: "Replay", at: int, so_far: tuple[Supposition, ...], ways: int = 1
-    ) -> Iterator[Possibility]:
-        if len(so_far) > limits.NESTING:
-            raise _CantTell
-        problem = self._run(trial := start.checkpoint(), at)
-        if trial.looked_at is None:
-            # Where the others are like this one, they would be far too many.
-            if (
-                ways * (trial.stepper.spent - start.stepper.spent + tracking.STEPS_A_CASE)
-                > 3 * limits.TRYING_STEPS
-            ):
-                raise _CantTell
-            yield Possibility(so_far, start, at, trial, problem)
-            return
-        unknown, played = trial.looked_at
-        if played:
-            (start := start.checkpoint()).run_only(self.entries[at:], played)
-            yield from self._cases(start, at + played, so_far, ways)
-            return
-        unknown, place = _to_try(start, unknown)
-        if (values := tracking.could_be(start.state, unknown)) is None:
-            raise _CantTell
-        self.blur.note(start.state, unknown, values)
-        for value in values:
-            supposition, fork = Supposition(at, place, Supposed(unknown, value)), start.checkpoint()
-            try:
-                suppose(fork, supposition)
-            except NoDeal:
-                continue
-            yield from self._cases(fork, at, (*so_far, supposition), ways * len(values))
 
-
-def _order(case: Possibility) -> tuple[int, int]:
-    """A log is wrong at the first line by which every case has failed."""
-    assert case.problem
-    return case.problem.line or 0, case.problem.move.column if case.problem.move else 0
-
-
-def _to_try(start: "Replay", looked_at: Unknown) -> tuple[Unknown, int | None]:
+def _unknown_to_try(start: PlainReplay, needed: Unknown) -> tuple[Unknown, int | None]:
     """The unknown or one that it was made from, with its place on the table if it is there yet."""
     places = {id(unknown): place for place, unknown in enumerate(tracking.unknowns_on(start.state))}
-    found, seen = [looked_at], set[int]()
+    found, seen = [needed], set[int]()
     for unknown in found:
         follows = len(unknown.made_from) == 1 and id(unknown.made_from[0]) in places
         if id(unknown) in places and not follows:
             return unknown, places[id(unknown)]
-        if not unknown.made_from and unknown.origin and unknown.origin.serial > start.stepper.unknowns:
+        if not unknown.made_from and unknown.origin and unknown.origin.serial > start.stepper.unknowns_made:
             return unknown, None
         found += [source for source in unknown.made_from if id(source) not in seen]
         seen.update(map(id, unknown.made_from))
-    raise _CantTell
+    raise _TooManyCases

@@ -1,21 +1,26 @@
-"""The single edits that might mend a log, each with how likely its slip is."""
+"""Lists the single edits that might mend a log, each with how likely its slip is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.state import Values
-from referee.errors import Unreadable
-from referee.explain.repair.survey import Decision, Survey
+from referee.engine.flow import Offer
+from referee.engine.state import MoveData, State, Values
+from referee.errors import RulesetError
 from referee.explain.repair.values import Alternatives
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import PASS
 from referee.language.model.values import Unseen, is_known
-from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
-from referee.replay.problems import Mismatch
+from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove, WrittenNote
+from referee.logs.script import Script
+from referee.replay.driver import Replay
+from referee.replay.events import AboutToJudge, Event, LeftOutAs, LeftOutMove, Moved, News, Reached
+from referee.replay.outcome import decision_after
+from referee.replay.plain import Ending
+from referee.replay.problems import Mismatch, Problem
 
 
 class EditKind(StrEnum):
@@ -28,9 +33,9 @@ class EditKind(StrEnum):
     FIX = "fix"
 
     @property
-    def blames_a_look(self) -> bool:
-        """Whether the moves are right, and the slip is in an `expect` or on the table."""
-        return self in (EditKind.EXPECT, EditKind.FIX)
+    def is_of_moves(self) -> bool:
+        """Whether the slip is in the moves, and not in an `expect` or on the table."""
+        return self not in (EditKind.EXPECT, EditKind.FIX)
 
 
 # How common each slip is, against a wrong value. These are judgments, not counts of real slips.
@@ -48,6 +53,83 @@ _DRIFT = 0.0002
 _SECRET = 0.01
 # How far back a `round:` line may be missing, in entries.
 _ROUND_REACH = 12
+# How many entries before the problem are looked at. More couldn't be tried within the budget.
+_WINDOW = 1_500
+
+
+class Decision(NamedTuple):
+    """A player's choice, `at` the index of the entry where it is written, or would have to be."""
+
+    at: int
+    state: State
+    seat: int
+
+
+class DecisionLog:
+    """One replay of a log with a problem, with a checkpoint before each entry and a note of each decision.
+
+    `written` has the decision that each line answered, `skipped` those that the log went past without a
+    line, and `owed` those that were open when the replay stopped. `check_time` is called at each entry.
+    """
+
+    def __init__(self, script: Script, problem: Problem, check_time: Callable[[], None]) -> None:
+        self.script, self.problem, self.entries = script, problem, script.entries
+        count = len(self.entries)
+        near = next((i for i, entry in enumerate(self.entries) if entry.line >= (problem.line or 0)), count)
+        # The indexes of the first entry that is looked at, and of the one at which the problem showed.
+        self.first, self.last = max(0, near - _WINDOW), -1
+        self.checkpoints: dict[int, Replay] = {}
+        self.written: dict[int, Decision] = {}
+        self.skipped: list[Decision] = []
+        self.owed: list[Decision] = []
+        self._unplayed: list[tuple[int, WrittenMove]] = []
+        self._replay = replay = Replay(script.setting, script.position)
+        self._check_time = check_time
+        # The table before the written move that is being judged.
+        self._before = replay.state
+        replay.run_plain(self.entries, Ending.RUN_ON, self._observe)
+        self.round = replay.state.round
+        if state := decision_after(replay.state):
+            for seat in flow.movers(state):
+                self.owed += [Decision(index, state, seat) for index in self._gaps(seat, self.problem.line)]
+
+    def _observe(self, news: News) -> None:
+        replay = self._replay
+        match news:
+            case Reached(entry):
+                self._check_time()
+                self.last += 1
+                if self.last >= self.first:
+                    self.checkpoints[self.last] = replay.checkpoint()
+                if isinstance(entry, WrittenMove):
+                    self._unplayed.append((self.last, entry))
+            case AboutToJudge():
+                self._before = replay.state.copy()
+            # Leaving out a secret or an implied move only ever loses something that could be checked.
+            case LeftOutMove(seat, LeftOutAs.PASS | LeftOutAs.OPTIONAL):
+                gaps = self._gaps(seat, replay.stepper.line)
+                self.skipped += [Decision(index, replay.state.copy(), seat) for index in gaps]
+            case Event(move=MoveData(seat), filled=None):
+                self._note_move(seat, news.line, legal=isinstance(news, Moved))
+
+    def _note_move(self, seat: int, line: int | None, legal: bool) -> None:
+        for at, (index, move) in enumerate(self._unplayed):
+            if move.line == line and move.seat in (seat, None):
+                if index >= self.first:
+                    self.written[index] = Decision(index, self._before, seat)
+                if legal:
+                    del self._unplayed[at]
+                return
+
+    def _gaps(self, seat: int, line: int | None) -> list[int]:
+        """Where a move by this player would go: before their next line, or before an `expect` there."""
+        index = next(
+            (i for i, entry in self._unplayed if entry.seat == seat or entry.line == line), self.last
+        )
+        earlier = index
+        while earlier and isinstance(self.entries[earlier - 1], Expect | WrittenNote):
+            earlier -= 1
+        return [gap for gap in dict.fromkeys((earlier, index)) if gap >= self.first]
 
 
 class Edit(NamedTuple):
@@ -66,38 +148,46 @@ class Site(NamedTuple):
     at: int
     seat: int | None
     weight: float
-    edits: Callable[[], Iterator[Edit]]
+    find_edits: Callable[[], Iterator[Edit]]
     # The replay stopped here, for want of such a line.
     owed: bool = False
 
+    def edits(self) -> Iterator[Edit]:
+        # The values are made up, so the log never meets a mistake that they bring out in the ruleset.
+        with suppress(RulesetError):
+            yield from self.find_edits()
 
-class Editor:
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.entries = survey, survey.entries
-        self.alternatives = Alternatives(survey.script, self.entries[survey.first : survey.last + 500])
+
+class EditFinder:
+    """Lists the edits that might have been meant, at each entry and each decision before a problem."""
+
+    def __init__(self, log: DecisionLog) -> None:
+        self.log, self.entries = log, log.entries
+        self.alternatives = Alternatives(log.script, self.entries[log.first : log.last + 500])
 
     def sites(self) -> Iterator[Site]:
-        survey = self.survey
-        for index in range(survey.first, min(survey.last + 1, len(self.entries))):
+        log = self.log
+        for index in range(log.first, min(log.last + 1, len(self.entries))):
             entry = self.entries[index]
             if isinstance(entry, WrittenMove):
                 yield Site(index, entry.seat, _VALUE, partial(self._changes, index, entry))
                 yield Site(index, None, _PLAYER, partial(self._players, index, entry))
                 yield Site(index, entry.seat, _TWICE, partial(self._extras, index, entry))
-                if decision := survey.written.get(index):
+                if decision := log.written.get(index):
                     yield Site(index, entry.seat, _OTHER_MOVE, partial(self._other_moves, decision, entry))
                     if entry.seat is None:
                         # With no names, the line after a missing one is simply read as the wrong player's.
                         yield Site(index, None, _MISSING, partial(self._additions, decision))
-            elif isinstance(entry, Expect) and entry.line == survey.problem.line:
-                yield Site(index, None, _VALUE, partial(self._looks, index, entry), owed=True)
-        for decisions, owed in ((survey.skipped, False), (survey.owed, True)):
+            elif isinstance(entry, Expect) and entry.line == log.problem.line:
+                yield Site(index, None, _VALUE, partial(self._wrong_expect, index, entry), owed=True)
+        for decisions, owed in ((log.skipped, False), (log.owed, True)):
             for decision in decisions:
                 yield Site(decision.at, decision.seat, _MISSING, partial(self._additions, decision), owed)
-        yield Site(survey.last, None, _VALUE, self._rounds)
+        yield Site(log.last, None, _VALUE, self._rounds)
 
     def _changes(self, index: int, line: WrittenMove) -> Iterator[Edit]:
-        decision = self.survey.written.get(index)
+        """The move with one value changed."""
+        decision = self.log.written.get(index)
         kind, values = line.parses[0]
         if decision and (found := judge.openings(decision.state, decision.seat, line.parses)):
             kind, values = found[0][1].kind, found[0][2]
@@ -130,18 +220,17 @@ class Editor:
         _index, state, seat = decision
         offers = [offer for offer in flow.offers(state, seat) if offer.kind.name not in (PASS, *but)]
         for offer in offers:
-            with suppress(Unseen, Unreadable):
-                moves = self.alternatives.legal(state, seat, offer)
-                for values in moves:
-                    # A move with its values left open stands for all the ways to fill them in.
-                    yield 1 / len(offers) / (len(moves) if is_known(values) else 1), offer.kind, values
+            moves = _legal(decision, offer, self.alternatives.forms(state, seat, offer))
+            for values in moves:
+                # A move with its values left open stands for all the ways to fill them in.
+                yield 1 / len(offers) / (len(moves) if is_known(values) else 1), offer.kind, values
 
     def _line_at(self, index: int) -> int:
         if index < len(self.entries):
             return self.entries[index].line
         return self.entries[-1].line + 1 if self.entries else 1
 
-    def _whole(self, index: int) -> list[WrittenMove]:
+    def _whole_entry(self, index: int) -> list[WrittenMove]:
         """The moves written as one entry, if it begins here."""
         line = self.entries[index]
         assert isinstance(line, WrittenMove)
@@ -156,8 +245,9 @@ class Editor:
         return [entry for entry in self.entries[index:stop] if isinstance(entry, WrittenMove)]
 
     def _players(self, index: int, line: WrittenMove) -> Iterator[Edit]:
-        seats = [seat for seat in range(len(self.survey.script.setting.names)) if seat != line.seat]
-        whole = self._whole(index)
+        """The move, or its whole entry, given to another player."""
+        seats = [seat for seat in range(len(self.log.script.setting.names)) if seat != line.seat]
+        whole = self._whole_entry(index)
         for seat in seats if line.seat is not None else ():
             weight = _PLAYER / len(seats)
             if whole:
@@ -170,44 +260,53 @@ class Editor:
 
     def _extras(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         """A move or an entry too many, and two entries in the wrong order."""
-        whole = self._whole(index)
+        whole = self._whole_entry(index)
         for count in {1, len(whole)} - {0}:
             mine, before = self.entries[index : index + count], self.entries[max(0, index - count) : index]
             twice = [_said(entry) for entry in mine] == [_said(entry) for entry in before]
             yield Edit(EditKind.REMOVE, _TWICE if twice else _EXTRA / count, index, index + count)
         after = index + len(whole)
         if whole and after < len(self.entries) and isinstance(self.entries[after], WrittenMove):
-            following = self._whole(after)
+            following = self._whole_entry(after)
             yield Edit(EditKind.SWAP, _ORDER, index, after + len(following), (*following, *whole))
 
-    def _looks(self, index: int, expect: Expect) -> Iterator[Edit]:
-        """The moves may all be right, and the slip in the `expect` or on the table."""
-        if isinstance(problem := self.survey.problem, Mismatch):
+    def _wrong_expect(self, index: int, expect: Expect) -> Iterator[Edit]:
+        """The `expect` taken out or made a `fix`, for the moves may all be right."""
+        if isinstance(problem := self.log.problem, Mismatch):
             wrong = len(problem.differences)
             yield Edit(EditKind.EXPECT, max(_WRONG_EXPECT**wrong, _DRIFT), index, index + 1)
             yield Edit(EditKind.FIX, _DRIFT, index, index + 1, (Fix(expect.line, expect.position),))
 
     def _rounds(self) -> Iterator[Edit]:
-        survey, last = self.survey, self.survey.last
-        numbers = [number for number in (survey.round, survey.round + 1) if number]
+        """A `round:` line changed, taken out or added."""
+        log, last = self.log, self.log.last
+        numbers = [number for number in (log.round, log.round + 1) if number]
         if last < len(self.entries) and isinstance(entry := self.entries[last], Round):
             for number in numbers:
                 yield Edit(EditKind.CHANGE, _VALUE / 2, last, last + 1, (Round(entry.line, number),))
             yield Edit(EditKind.REMOVE, _EXTRA, last, last + 1)
-        for index in range(min(last, len(self.entries) - 1), max(survey.first, last - _ROUND_REACH) - 1, -1):
-            if isinstance(self.entries[index], WrittenMove) and self._whole(index):
+        for index in range(min(last, len(self.entries) - 1), max(log.first, last - _ROUND_REACH) - 1, -1):
+            if isinstance(self.entries[index], WrittenMove) and self._whole_entry(index):
                 for number in numbers:
                     yield Edit(
                         EditKind.ADD, _MISSING / 2, index, index, (Round(self._line_at(index), number),)
                     )
 
 
+def _legal(decision: Decision, offer: Offer, forms: Iterable[Values]) -> list[Values]:
+    """The forms of a move that are legal at a decision. There are none if they can't be listed."""
+    try:
+        return judge.try_legal(decision.state, decision.seat, offer, list(forms)) or []
+    except RulesetError:
+        # Nobody has made this move, so a mistake in its rules only rules it out as a suggestion.
+        return []
+
+
 def _may_be_legal(decision: Decision, kind: MoveKind, values: Values) -> bool:
-    """Spares a replay for a move that is refused on the spot."""
-    _index, state, seat = decision
-    with suppress(Unseen, Unreadable):
-        offer = judge.find_offer(state, seat, kind, values)
-        return offer is None or bool(judge.legal(state, seat, offer, [values]))
+    """Whether a move isn't refused on the spot, and so is worth a replay."""
+    with suppress(Unseen):
+        offer = judge.find_offer(decision.state, decision.seat, kind, values)
+        return offer is None or bool(_legal(decision, offer, [values]))
     return False
 
 

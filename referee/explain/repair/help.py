@@ -1,15 +1,37 @@
-"""What `check` adds to a verdict other than legal. It never changes the verdict, and its time is bounded."""
+"""What `check` adds to a verdict other than legal, as the data of `Report.help`.
 
+It never changes the verdict, and its time is bounded. docs/code/api.md describes the keys.
+"""
+
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 
-from referee.errors import Unreadable
-from referee.explain.repair.budget import Budget, OutOfTime, try_out
+from referee.engine.hidden import tracking
+from referee.errors import RulesetError, with_cell
+from referee.explain.fouls import foul_help
+from referee.explain.repair.edits import Edit, EditKind
+from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, try_out
 from referee.explain.report import Record
-from referee.language.model.values import Unseen
+from referee.explain.story.builder import StoryBuilder
+from referee.explain.words.problems import unknown_name
+from referee.i18n import _
+from referee.language.model.ruleset import Weight
+from referee.language.model.types import PLAYER, Type
+from referee.language.model.values import Unknown, Value
+from referee.logs.entries import Entry, Round, WrittenMove
+from referee.logs.notation.write import Writer
+from referee.logs.script import Script
+from referee.replay.driver import Replay
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Verdict
+from referee.replay.plain import Ending
+from referee.replay.problems import ValuesMissing, Verdict
+from referee.replay.stepper import Recording
+from referee.replay.supposing import with_each_value
 
 SECONDS = 2.0
+# How many entries are traced to say why a value fits.
+_TRACED_ENTRIES = 40
 
 
 def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
@@ -17,21 +39,15 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
     if not outcome.begun:
         return found
     if outcome.verdict == Verdict.UNDETERMINED:
-        from referee.explain.repair.unknowns import unknown_help
-
         found["unknown"] = unknown_help(outcome, Budget(SECONDS))
     if outcome.verdict == Verdict.ILLEGAL:
-        from referee.explain.fouls import foul_help
-
-        with suppress(Unreadable, Unseen):
+        # The hints try moves that nobody made. A ruleset's mistake in one of those costs only the hints.
+        with suppress(RulesetError):
             found.update(foul_help(outcome))
             found["because"] = [Record(reason) for reason in found["because"]]
     if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
         found["rulings"] = saving_rulings(outcome, Budget(SECONDS))
         if suggest:
-            from referee.explain.repair.search import find_slips
-            from referee.explain.repair.suggestions import slip_help
-
             found.update(slip_help(outcome.script, find_slips(outcome)))
     return found
 
@@ -48,3 +64,190 @@ def saving_rulings(outcome: Outcome, budget: Budget) -> list[Record]:
                     if not other.problem and all(entry.line != line for entry in other.replay.unchecked):
                         found.append(Record(ruling=name, reading=reading))
     return found
+
+
+# ---- The values of an unknown
+
+
+def unknown_help(outcome: Outcome, budget: Budget) -> Record:
+    """What an undetermined log lacks, and if that is one value, what the log comes to with each."""
+    assert isinstance(outcome.problem, ValuesMissing)
+    writer = Writer(outcome.script.setting)
+    unknowns = list({unknown.origin or id(unknown): unknown for unknown in outcome.problem.unknowns}.values())
+    missing = [
+        Record(name=unknown_name(writer, unknown), line=unknown.origin and unknown.origin.line)
+        for unknown in unknowns
+    ]
+    found = Record(missing=missing, tried=0, not_tried=None, cases=[])
+    unknown = unknowns[0]
+    if len(unknowns) != 1:
+        found["not_tried"] = "several"
+    # One that a rule made has no origin of its own.
+    elif unknown.made_from or not unknown.origin or not (values := tracking.could_be(outcome.state, unknown)):
+        found["not_tried"] = "too-many"
+    else:
+        try:
+            found.update(cases=_cases(outcome, unknown, values, budget), tried=len(values))
+        except OutOfTime:
+            # Half of an answer would read as if the other values had been ruled out.
+            found["not_tried"] = "time"
+    return found
+
+
+def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budget) -> list[Record]:
+    """The values, grouped by what the log comes to with them. The legal ones come first."""
+    assert outcome.problem and unknown.origin
+    script, writer = outcome.script, Writer(outcome.script.setting)
+    start, rest = _replay_before(script, unknown.origin.line, budget)
+    groups: dict[str, tuple[Record, list[Value]]] = {}
+    for value, replay in with_each_value(start, unknown, values):
+        case = _case(try_out(script, rest, budget, replay))
+        groups.setdefault(repr(case), (case, []))[1].append(value)
+    traced = [entry for entry in rest if entry.line <= (outcome.problem.line or 0)][:_TRACED_ENTRIES]
+    cases = [
+        Record(
+            values=[writer.value(unknown.type, value) for value in members],
+            text=_listed(writer, unknown.type, members),
+            news=_first_news(start, traced, unknown, members[0]) if case.verdict == Verdict.LEGAL else None,
+            **case,
+        )
+        for case, members in groups.values()
+    ]
+    return sorted(cases, key=lambda one: (one.verdict != Verdict.LEGAL, one.verdict != Verdict.UNDETERMINED))
+
+
+def _case(outcome: Outcome) -> Record:
+    names, problem = outcome.script.setting.names, outcome.problem
+    totals = (score and score.total for score in outcome.scores)
+    return Record(
+        verdict=outcome.verdict.value,
+        line=problem and problem.line,
+        rule=problem and problem.rule,
+        finished=outcome.finished and not problem,
+        winners=[] if problem else [names[seat] for seat in outcome.result.winners],
+        scores=None if problem else dict(zip(names, totals, strict=True)),
+    )
+
+
+def _first_news(start: Replay, entries: list[Entry], unknown: Unknown, value: Value) -> str | None:
+    """The first news with this value, which is the likeliest reason why it fits."""
+    ((_value, replay),) = with_each_value(start, unknown, [value])
+    replay.stepper.take_care(Recording.TRACE)
+    replay.run_plain(entries, Ending.RUN_ON)
+    return next((one.text for one in StoryBuilder(replay.setting).tell(replay.history, Weight.NEWS)), None)
+
+
+def _replay_before(script: Script, line: int | None, budget: Budget) -> tuple[Replay, list[Entry]]:
+    """The replay just before the line where an unknown came in, and the entries from there on."""
+    replay = Replay(script.setting, script.position)
+    if line is None or (script.position and line == script.position.place.line):
+        return replay, script.entries
+    earlier = list(takewhile(lambda entry: entry.line < line, script.entries))
+    replay.run_plain(budget.pace(earlier))
+    return replay, script.entries[len(earlier) :]
+
+
+def _listed(writer: Writer, type_: Type, values: list[Value]) -> str:
+    """The values in words, with each run as a range: "H1, H3 or H5 to H8"."""
+    texts = []
+    # Players are numbered too, but nobody thinks of them as a range.
+    for run in ([value] for value in values) if type_.name == PLAYER.name else _runs(values):
+        words = [writer.value(type_, value) for value in run]
+        texts += [_("{first} to {last}").format(first=words[0], last=words[-1])] if len(run) > 2 else words
+    return _(" or ").join(filter(None, (_(", ").join(texts[:-1]), texts[-1])))
+
+
+def _runs(values: list[Value]) -> Iterator[list[Value]]:
+    """Splits the values into stretches in which one and the same number counts up."""
+    run = values[:1]
+    for value in values[1:]:
+        if not _follows(run[-1], value) or (
+            len(run) > 1 and _changed_parts(run[0], run[1]) != _changed_parts(run[-1], value)
+        ):
+            yield run
+            run = []
+        run.append(value)
+    yield run
+
+
+def _follows(one: Value, other: Value) -> bool:
+    """Whether the two differ only in one number, which goes up by one."""
+    if type(one) is list and type(other) is list:
+        changed = _changed_parts(one, other)
+        return len(changed) == 1 and _follows(one[changed[0]], other[changed[0]])
+    return type(one) is type(other) is int and other == one + 1
+
+
+def _changed_parts(one: Value, other: Value) -> list[int]:
+    """The parts in which two pieces differ."""
+    return [i for i, (a, b) in enumerate(zip(one, other, strict=True)) if a != b] if type(one) is list else []
+
+
+# ---- Edits, in words
+
+
+def slip_help(script: Script, slips: Slips) -> Record:
+    suggestions = []
+    for edits, more, holds_to in slips.suggestions:
+        records = [_edit_record(script, edit) for edit in edits]
+        suggestions.append(Record(line=records[0].line, edits=records, more=more, holds_to=holds_to))
+    return Record(suggestions=suggestions, search=Record(tried=slips.tried, out_of_time=slips.out_of_time))
+
+
+def _edit_record(script: Script, edit: Edit) -> Record:
+    entries, names = script.entries, script.setting.names
+    old = entries[edit.start : edit.stop]
+    words = {"old": _text(old, names), "new": _text(edit.entries, names)}
+    line = (old or edit.entries)[0].line
+    if edit.kind is EditKind.ADD:
+        message = _describe_addition(script, edit, words["new"])
+    elif edit.kind is EditKind.CHANGE:
+        message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
+    elif edit.kind is EditKind.PLAYER:
+        was, given = (
+            names[entry.seat or 0] for entry in (old[0], edit.entries[0]) if isinstance(entry, WrittenMove)
+        )
+        message = _("give '{move}' to {player}, not to {other}").format(
+            move=_text(old), player=given, other=was
+        )
+    elif edit.kind is EditKind.SWAP:
+        message = _("swap it with line {line}").format(line=old[-1].line)
+    elif edit.kind is EditKind.REMOVE:
+        message = _("take out '{old}'").format(**words)
+    elif edit.kind is EditKind.EXPECT:
+        message = _("correct or take out this 'expect', if it was written down wrongly")
+    else:
+        message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
+    if old and isinstance(old[0], WrittenMove):
+        message = with_cell(message, script.log.document.at(line, *old[0].stretch))
+    return Record(
+        kind=edit.kind.value, line=line, old=words["old"] or None, new=words["new"] or None, message=message
+    )
+
+
+def _describe_addition(script: Script, edit: Edit, new: str) -> str:
+    if edit.start == len(script.entries):
+        return _("add '{new}' at the end").format(new=new)
+    following = script.entries[edit.start]
+    if (
+        edit.start
+        and isinstance(following, WrittenMove)
+        and script.entries[edit.start - 1].line == following.line
+    ):
+        if all(isinstance(entry, WrittenMove) and entry.seat == following.seat for entry in edit.entries):
+            new = _text(edit.entries)
+        return _("add '{new}' before '{move}'").format(new=new, move=following.text)
+    return _("add '{new}' before this line").format(new=new)
+
+
+def _text(entries: Sequence[Entry], names: Sequence[str] = ()) -> str:
+    """The entries as a log would write them. Without `names`, the moves alone."""
+    parts, seat = [], None
+    for entry in entries:
+        if isinstance(entry, Round):
+            parts.append(f"round: {entry.number}")
+        elif isinstance(entry, WrittenMove):
+            named = names and entry.seat is not None and entry.seat != seat
+            parts.append(f"{names[entry.seat or 0]}: {entry.text}" if named else entry.text)
+            seat = entry.seat
+    return "; ".join(parts)

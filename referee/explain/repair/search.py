@@ -1,22 +1,25 @@
 """Tries edits from checkpoints, likeliest first, and ranks the places where one makes the log hold."""
 
 import heapq
-from collections.abc import Hashable, Iterator
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, count
 from typing import NamedTuple
 
+from referee.engine.state import table_key
 from referee.errors import Unreadable
-from referee.explain.repair.budget import Budget, OutOfTime, try_out
-from referee.explain.repair.edits import Edit, EditKind, Editor, Site
-from referee.explain.repair.survey import Survey
-from referee.explain.repair.whole_line import whole_line
+from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditKind, Site
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
-from referee.replay.driver import Ending, Replay
+from referee.logs.script import Script
+from referee.replay.driver import Replay
 from referee.replay.outcome import Outcome, conclude
-from referee.replay.problems import Mismatch
+from referee.replay.plain import Ending
+from referee.replay.problems import Difference, Mismatch, Verdict
 
 SECONDS = 5.0
 SUGGESTIONS = 5
@@ -32,6 +35,40 @@ _OWED = 100.0
 _PER_ENTRY = 0.999
 # The line of the first problem after an edit, where there is none.
 _HOLDS = 10**9
+_STEPS_FOR_A_LINE = 12
+# A whole line is looked for only where no edit of one move will do, so its one rival is a wrong `expect`.
+_WEIGHT_OF_A_LINE = 0.1
+# A browser has one thread, and no clock for it.
+_clock = getattr(time, "thread_time", time.perf_counter)
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Budget:
+    """A limit on processor time, so that a busy machine gives the same answers as an idle one."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = _clock() + seconds
+
+    def check(self) -> None:
+        if _clock() >= self._end:
+            raise OutOfTime
+
+    def pace(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        for entry in entries:
+            self.check()
+            yield entry
+        self.check()
+
+
+def try_out(
+    script: Script, entries: Iterable[Entry], budget: Budget, replay: Replay | None = None
+) -> Outcome:
+    """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
+    replay = replay or Replay(script.setting, script.position)
+    return conclude(script, replay, replay.run_plain(budget.pace(entries), Ending.RUN_ON).problem)
 
 
 class Suggestion(NamedTuple):
@@ -43,28 +80,29 @@ class Suggestion(NamedTuple):
 
 
 class Slips(NamedTuple):
+    """What a search has found, and how many edits it `tried`."""
+
     suggestions: list[Suggestion]
     tried: int
     out_of_time: bool
 
 
 def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
-    """The outcome must be illegal or a mismatch."""
+    """Looks for single edits that mend a log whose verdict is illegal or mismatch."""
     assert outcome.problem
     budget = Budget(seconds)
     try:
-        search = _Search(Survey(outcome.script, outcome.problem, budget), budget)
+        search = _Search(DecisionLog(outcome.script, outcome.problem, budget.check), budget)
     except OutOfTime:
         return Slips([], 0, True)
     out_of_time = True
     with suppress(OutOfTime):
         search.run()
         out_of_time = False
-    with suppress(OutOfTime, Unreadable):
-        if not any(reach == _HOLDS and not edit.kind.blames_a_look for reach, edit in search.found) and (
-            line := whole_line(search.survey, Budget(min(seconds, _SECONDS_FOR_A_LINE)))
-        ):
-            search.found.append((_HOLDS, line))
+    if not any(reach == _HOLDS and edit.kind.is_of_moves for reach, edit in search.found):
+        with suppress(OutOfTime):
+            if line := _missing_line(search.log, Budget(min(seconds, _SECONDS_FOR_A_LINE))):
+                search.found.append((_HOLDS, line))
     suggestions: list[Suggestion] = []
     try:
         for suggestion in search.suggestions(Budget(_SECONDS_TO_CONFIRM)):
@@ -75,28 +113,30 @@ def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
 
 
 class _Search:
-    def __init__(self, survey: Survey, budget: Budget) -> None:
-        self.survey, self.budget, self.entries = survey, budget, survey.entries
-        self.problem_line = survey.problem.line or 0
+    """A best-first search of edits. `found` has each that helps, with the line that the log then reaches."""
+
+    def __init__(self, log: DecisionLog, budget: Budget) -> None:
+        self.log, self.budget, self.entries = log, budget, log.entries
+        self.problem_line = log.problem.line or 0
         self.tried = 0
         self.found: list[tuple[int, Edit]] = []
-        # An edit that leaves a later problem must at least get past the next look at the table.
-        looks = (entry.line for entry in self.entries[survey.last + 1 :] if isinstance(entry, Round | Expect))
-        self.beyond = max(next(looks, 0), self.problem_line + 3)
+        # An edit that leaves a later problem must at least get past the next `round:` or `expect`.
+        checks = (entry.line for entry in self.entries[log.last + 1 :] if isinstance(entry, Round | Expect))
+        self.beyond = max(next(checks, 0), self.problem_line + 3)
         # How far the log holds from a table met before. Most edits soon come back to the table without them.
         self.known: dict[Hashable, int] = {}
-        for index, replay in survey.checkpoints.items():
+        for index, replay in log.checkpoints.items():
             if index and (key := self._key(index - 1, replay)):
                 self.known[key] = self.problem_line
 
     def run(self) -> None:
         order, promise = count(), self._promise()
-        problem = self.survey.problem
+        problem = self.log.problem
         suspects = {problem.move.seat if problem.move else None}
         if isinstance(problem, Mismatch):
             suspects = {difference.seat for difference in problem.differences}
         queue: list[tuple[float, int, float, Site | Edit]] = []
-        for site in Editor(self.survey).sites():
+        for site in EditFinder(self.log).sites():
             factor = _OWED if site.owed else promise[site.at]
             if None not in (*suspects, site.seat) and site.seat not in suspects:
                 factor *= _OTHER_PLAYER
@@ -107,24 +147,23 @@ class _Search:
             self.budget.check()
             _priority, _order, factor, item = heapq.heappop(queue)
             if isinstance(item, Site):
-                with suppress(Unreadable):
-                    for edit in item.edits():
-                        heapq.heappush(queue, (-factor * edit.weight, next(order), factor, edit))
+                for edit in item.edits():
+                    heapq.heappush(queue, (-factor * edit.weight, next(order), factor, edit))
             elif (reach := self._try(item)) > self.beyond:
                 self.found.append((reach, item))
-                if reach == _HOLDS and not item.kind.blames_a_look:
+                if reach == _HOLDS and item.kind.is_of_moves:
                     best = max(best, min(factor, 1) * item.weight)
 
     def _promise(self) -> dict[int, float]:
-        """A slip is unlikely to lie before an `expect` that held: the less so, the more that it covers."""
-        setting, survey = self.survey.script.setting, self.survey
+        """How likely a slip is at each entry: less so before an `expect` that held, by how much it covers."""
+        setting, log = self.log.script.setting, self.log
         shown = [
             sum(not field.noted for field in fields.values())
             for fields in (setting.ruleset.game_fields, setting.ruleset.player_fields)
         ]
         keys = max(1, shown[0] + shown[1] * len(setting.names))
         promise, factor = {}, 1.0
-        for index in range(survey.last, survey.first - 1, -1):
+        for index in range(log.last, log.first - 1, -1):
             entry = self.entries[index] if index < len(self.entries) else None
             if isinstance(entry, Expect | Fix) and entry.line < self.problem_line:
                 factor *= 1 - 0.95 * min(1, len(entry.position.values) / keys)
@@ -135,36 +174,34 @@ class _Search:
 
     def _key(self, index: int, replay: Replay) -> Hashable:
         """What decides how the log goes on after this entry, where the table alone does."""
-        if not isinstance(self.entries[index], Round | Expect) or replay.waiting or replay.deferred:
+        if not isinstance(self.entries[index], Round | Expect) or replay.unchecked:
             return None
-        state = replay.state
-        clock = (state.round, state.phase, state.begun, state.ended, state.seats, state.to_move, state.unsure)
-        return index, hash(repr((clock, state.owed, state.game, state.players)))
+        return index, hash(table_key(replay.state))
 
     def _try(self, edit: Edit) -> int:
         """The line of the first problem once the edit is made."""
         self.tried += 1
-        replay, met = self.survey.checkpoints[edit.start].checkpoint(), list[Hashable]()
-
+        replay, met = self.log.checkpoints[edit.start].checkpoint(), list[Hashable]()
         end = len(self.entries)
 
         def rest(start: int) -> Iterator[Entry]:
             return map(self.entries.__getitem__, range(start, end))
 
-        problem, start = replay.run_only(chain(edit.entries, rest(edit.stop)), len(edit.entries)), edit.stop
+        problem = replay.run_plain(chain(edit.entries, rest(edit.stop)), count=len(edit.entries)).problem
+        start = edit.stop
         while not problem and start < end and not (met and met[-1] in self.known):
             self.budget.check()
             stops = (index for index in range(start, end) if isinstance(self.entries[index], Round | Expect))
             last = next(stops, end - 1)
-            problem, start = replay.run_only(rest(start), last + 1 - start), last + 1
+            problem, start = replay.run_plain(rest(start), count=last + 1 - start).problem, last + 1
             if not problem and (key := self._key(last, replay)):
                 met.append(key)
         if met and met[-1] in self.known:
             reach = self.known[met[-1]]
-        elif problem := problem or replay.run((), Ending.RUN_ON):
+        elif problem := problem or replay.run_plain((), Ending.RUN_ON).problem:
             reach = problem.line or 0
         else:
-            reach = self._reach(conclude(self.survey.script, replay, None))
+            reach = self._reach(conclude(self.log.script, replay, None))
         self.known.update(dict.fromkeys(met, reach))
         return reach
 
@@ -175,7 +212,7 @@ class _Search:
         return 0 if any(entry.line <= self.problem_line for entry in outcome.replay.unchecked) else _HOLDS
 
     def suggestions(self, budget: Budget) -> Iterator[Suggestion]:
-        """Each edit shown is read back from its text, and the whole log replayed with it."""
+        """The best places. Each edit is read back from its text, and the whole log replayed with it."""
         shown = 0
         for reach, edits in self._ranked():
             confirmed: list[Edit] = []
@@ -189,8 +226,8 @@ class _Search:
                     return
 
     def _ranked(self) -> list[tuple[int, list[Edit]]]:
-        """By the likelihood of all the edits at a place. Where none mends all, those that get furthest."""
-        of_moves = (reach for reach, edit in self.found if not edit.kind.blames_a_look)
+        """The edits by place, likeliest first. Where none mends the whole log, those that get furthest."""
+        of_moves = (reach for reach, edit in self.found if edit.kind.is_of_moves)
         wanted = (max(of_moves, default=_HOLDS), _HOLDS)
         places: dict[tuple[int, Hashable], dict[str, Edit]] = {}
         for reach, edit in sorted(self.found, key=lambda found: (-found[1].weight, found[1].start)):
@@ -201,13 +238,13 @@ class _Search:
                 places.setdefault((reach, self._place(edit)), {}).setdefault(same, edit)
 
         def likelihood(edits: list[Edit]) -> float:
-            return sum(edit.weight * _PER_ENTRY ** (self.survey.last - edit.start) for edit in edits)
+            return sum(edit.weight * _PER_ENTRY ** (self.log.last - edit.start) for edit in edits)
 
         ranked = [(reach, list(edits.values())) for (reach, _place), edits in places.items()]
         return sorted(ranked, key=lambda place: -likelihood(place[1]))
 
     def _place(self, edit: Edit) -> Hashable:
-        """A line of the file; or for a line that is missing, whose it is and what it follows."""
+        """Where an edit is: a line of the file, or for a missing line, whose it is and what it follows."""
         if edit.kind is not EditKind.ADD:
             return self.entries[edit.start].line
         if not isinstance(added := edit.entries[0], WrittenMove):
@@ -229,7 +266,8 @@ class _Search:
         return added.seat, before and before[:2]
 
     def _worded(self, edit: Edit) -> Edit | None:
-        setting = self.survey.script.setting
+        """The edit with a text for each new move, unless one doesn't read back."""
+        setting = self.log.script.setting
         entries: list[Entry] = []
         for entry in edit.entries:
             if isinstance(entry, WrittenMove) and not entry.text:
@@ -243,10 +281,82 @@ class _Search:
 
     def _confirm(self, edit: Edit, budget: Budget) -> int:
         entries = [*self.entries[: edit.start], *edit.entries, *self.entries[edit.stop :]]
-        return self._reach(try_out(self.survey.script, entries, budget))
+        return self._reach(try_out(self.log.script, entries, budget))
 
 
 def _gist(entry: Entry) -> object:
     if isinstance(entry, WrittenMove):
         return entry.seat, [(kind.name, values) for kind, values in entry.parses[:1]]
     return entry.number if isinstance(entry, Round) else None
+
+
+# ---- A missing line that held several moves. There are too many such lines to try each.
+
+
+def _missing_line(log: DecisionLog, budget: Budget) -> Edit | None:
+    """A line to add for a player who owed a move where the replay stopped."""
+    for gap, _state, seat in log.owed:
+        if moves := _build_line(log, gap, seat, budget):
+            return Edit(EditKind.ADD, _WEIGHT_OF_A_LINE, gap, gap, moves)
+    return None
+
+
+def _build_line(log: DecisionLog, gap: int, seat: int, budget: Budget) -> tuple[Entry, ...] | None:
+    """Builds a line up, each time adding or changing the one move that takes the log furthest."""
+    before, after = log.entries[:gap], log.entries[gap:]
+
+    def played(moves: tuple[Entry, ...]) -> Outcome:
+        return try_out(log.script, (*moves, *after), budget, log.checkpoints[gap].checkpoint())
+
+    moves: tuple[Entry, ...] = ()
+    outcome = played(moves)
+    for _step in range(_STEPS_FOR_A_LINE):
+        if outcome.problem is None:
+            return moves
+        script = replace(log.script, entries=[*before, *moves, *after])
+        best = moves
+        for edit in _edits_within(
+            DecisionLog(script, outcome.problem, budget.check), gap, gap + len(moves), seat
+        ):
+            other = (*moves[: edit.start - gap], *edit.entries, *moves[edit.stop - gap :])
+            if _progress(tried := played(other)) > _progress(outcome):
+                best, outcome = other, tried
+            if outcome.problem is None:
+                break
+        if best is moves:
+            return None
+        moves = best
+    return None
+
+
+def _edits_within(log: DecisionLog, start: int, stop: int, seat: int) -> list[Edit]:
+    return [
+        edit
+        for site in EditFinder(log).sites()
+        if site.seat == seat and start <= site.at <= stop
+        for edit in site.edits()
+        if edit.kind in (EditKind.ADD, EditKind.CHANGE)
+        and edit.stop <= stop
+        and isinstance(edit.entries[0], WrittenMove)
+    ]
+
+
+def _progress(outcome: Outcome) -> tuple[int, ...]:
+    state, problem = outcome.state, outcome.problem
+    if problem is None:
+        return (2,)
+    if problem.verdict not in (Verdict.ILLEGAL, Verdict.MISMATCH):
+        return (0,)
+    wrong = problem.differences if isinstance(problem, Mismatch) else []
+    return 1, state.round, state.phase, -len(state.owed), problem.line or 0, -sum(map(_size, wrong))
+
+
+def _size(difference: Difference) -> int:
+    if (
+        type(difference.seen) is not list
+        or type(difference.replayed) is not list
+        or not difference.type.is_list
+    ):
+        return 1
+    seen, replayed = (Counter(map(repr, items)) for items in (difference.seen, difference.replayed))
+    return (seen - replayed).total() + (replayed - seen).total()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import combinations_with_replacement, islice, product
 from math import prod
 
-from referee.engine import forms, judge, supply
+from referee.engine import forms, supply
 from referee.engine.flow import Offer
 from referee.engine.state import State, Values
 from referee.language.model.ruleset import RANDOM, MoveKind, Piece, Slot
@@ -30,13 +30,14 @@ _WRONG_LENGTH = 0.2
 
 
 class Alternatives:
+    """Gives the values that are near to a written one, from their types and from what the entries mention."""
+
     def __init__(self, script: Script, entries: list[Entry]) -> None:
         self.setting = script.setting
         self.pieces = script.setting.ruleset.pieces
         self.writer = Writer(script.setting)
         # The values that the entries mention, by the name of their type, and numbers by what they count.
         self._mentioned: dict[str, dict[str, Value]] = defaultdict(dict)
-        self._domains: dict[Type, list[Value]] = {}
         for entry in entries:
             if isinstance(entry, WrittenMove):
                 kind, values = entry.parses[0]
@@ -120,34 +121,36 @@ class Alternatives:
         yield from found.values()
 
     def _every(self, type_: Type, name: str) -> list[Value]:
+        """Every value of a type, or where there are too many, those that the entries mention."""
         if type_.name == PLAYER.name:
             return with_none([*range(len(self.setting.names))], type_)
-        if type_ not in self._domains:
-            self._domains[type_] = []
-            with suppress(RuleBug):
-                domain = self.setting.machine.domain(type_)
-                self._domains[type_] = domain if len(domain) <= _FEW or type_.name not in self.pieces else []
-        mentioned = self._mentioned[name if type_.name == NUMBER.name else type_.name]
-        return self._domains[type_] or list(mentioned.values())
+        with suppress(RuleBug):
+            domain = self.setting.machine.domain(type_)
+            if domain and (len(domain) <= _FEW or type_.name not in self.pieces):
+                return domain
+        return list(self._mentioned[name if type_.name == NUMBER.name else type_.name].values())
 
-    def legal(self, state: State, seat: int, offer: Offer) -> list[Values]:
-        """The legal ways to make a move. What is random or hidden is left open, and also filled in."""
+    def forms(self, state: State, seat: int, offer: Offer) -> Iterator[Values]:
+        """The ways to make a move, legal or not, with what is random or hidden both open and filled in."""
         moves = []
-        for values in forms.candidates(state, seat, offer):
-            moves.append(values)
-            if not is_known(values) and len(moves) < _MOST_MOVES:
-                slots = zip(offer.kind.slots, values, strict=True)
-                filled = product(*(self._filled(state, seat, offer, slot, value) for slot, value in slots))
-                moves += islice(filled, _MOST_MOVES)
-        return judge.legal(state, seat, offer, moves)
+        with suppress(Unseen):
+            for values in forms.candidates(state, seat, offer):
+                moves.append(values)
+                if not is_known(values) and len(moves) < _MOST_MOVES:
+                    slots = zip(offer.kind.slots, values, strict=True)
+                    filled = product(
+                        *(self._filled(state, seat, offer, slot, value) for slot, value in slots)
+                    )
+                    moves += islice(filled, _MOST_MOVES)
+            yield from moves
 
     def _filled(self, state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> list[Value]:
+        """The known values that could stand in a slot that is left open."""
         if is_known(value):
             return [value]
         pool = self._every(slot.type.core.or_none(False), slot.name)
         if slot.supply is RANDOM:
-            with suppress(Unseen):
-                pool = [*pool, *filter(is_known, supply.pool(state, seat, offer.about, slot))]
+            pool = [*pool, *supply.known_pool(state, seat, offer.about, slot)]
         pool = distinct(pool)
         if type(value) is not list or not slot.type.is_list:
             return [] if slot.type.is_list else pool
@@ -160,7 +163,7 @@ class Alternatives:
 
 
 def _likeness(one: str, other: str) -> float:
-    """Words a letter apart, such as the names of cells side by side, are the easiest to mix up."""
+    """How easily two words are mixed up: most of all if a letter apart, like cells side by side."""
     if len(one) != len(other):
         return _FAR
     steps = [abs(ord(a) - ord(b)) for a, b in zip(one, other, strict=True) if a != b]

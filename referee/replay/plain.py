@@ -1,0 +1,353 @@
+"""Plays a log's entries in order, and finds where in play each `expect` and `fix` belongs.
+
+Either stands at the end of what has been written: the round is run on before it, as far as that goes without
+passing a move that the next lines write.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from copy import copy
+from enum import Enum, auto
+from itertools import islice, tee
+from math import inf
+from typing import NamedTuple, Self
+
+from referee.engine import flow
+from referee.engine.state import Setting, State
+from referee.i18n import N_
+from referee.language.model.ruleset import OVER
+from referee.language.model.values import Message, Unknown, Unseen
+from referee.logs.entries import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
+from referee.logs.position import Position
+from referee.replay.events import Event, Expected, News, Noted, Reached, Started
+from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, starting_table
+from referee.replay.placing import Placer, RunOn, Waiting, first_phase_for
+from referee.replay.problems import (
+    BrokenRule,
+    Difference,
+    Lacking,
+    Misfit,
+    Mismatch,
+    Problem,
+    Stopped,
+    ValuesMissing,
+    WrongRound,
+)
+from referee.replay.stepper import Observer, Recording, Stepper
+
+# How far an `expect` or `fix` reads ahead, which is more than any round has.
+_LINES_AHEAD = 200
+
+
+class Ending(Enum):
+    """What a replay does after its last entry."""
+
+    # Nothing, since more may follow.
+    OPEN = auto()
+    # It goes on to the next decision. Moves that wait get only implied ones filled in for them.
+    NEXT_DECISION = auto()
+    # It takes the round in progress as far as it goes without another line.
+    RUN_ON = auto()
+
+
+class Run(NamedTuple):
+    """How a plain run went. It is `complete` unless a problem or its observer stopped it."""
+
+    problem: Problem | None
+    complete: bool
+    entries_played: int
+    # The unknown value that a rule had to look at next.
+    needs: Unknown | None
+
+
+class _Interrupted(Exception):
+    """The observer has asked to stop."""
+
+
+class PlainReplay:
+    """A replay that stops where a rule looks at an unknown value. It has `begun` once its table is set."""
+
+    def __init__(
+        self, setting: Setting, position: Position | None = None, recording: Recording = Recording.FAST
+    ) -> None:
+        self.setting = setting
+        self.stepper = Stepper(setting, recording)
+        self.placer = Placer(self.stepper, self._fix_before, self._carry_out_due)
+        # An `expect` or `fix` waits here for the moves that were waiting when it came.
+        self.deferred: list[Expect | Fix] = []
+        self.begun = False
+        self._position = position
+        self._coming: Iterator[Entry] = iter(())
+
+    @property
+    def state(self) -> State:
+        return self.stepper.state
+
+    @property
+    def waiting(self) -> list[Waiting]:
+        return self.placer.waiting
+
+    @property
+    def history(self) -> list[Event]:
+        return self.stepper.history
+
+    @property
+    def unchecked(self) -> list[WrittenMove | Expect | Fix]:
+        """The entries that still wait. They break no rule, but they haven't been shown to hold."""
+        return [*(waiting.move for waiting in self.waiting), *self.deferred]
+
+    def discard(self, entries: Iterable[Entry]) -> None:
+        """Drops entries that still wait, as if they had never been written."""
+        dropped = {id(entry) for entry in entries}
+        self.placer.waiting = [waiting for waiting in self.waiting if id(waiting.move) not in dropped]
+        self.deferred = [entry for entry in self.deferred if id(entry) not in dropped]
+
+    def afresh(self) -> Self:
+        """An untraced replay of the same game that has yet to begin."""
+        return type(self)(self.setting, self._position, min(self.stepper.recording, Recording.ROLLBACK))
+
+    def checkpoint(self) -> Self:
+        """An untraced copy of the replay as it stands, to be run on by itself."""
+        twin = self.afresh()
+        if self.begun:
+            twin.restore(self)
+        return twin
+
+    def restore(self, checkpoint: Self) -> None:
+        """Goes to where a checkpoint stands."""
+        self.placer.restore(checkpoint.placer)
+        self.deferred, self.begun = list(checkpoint.deferred), checkpoint.begun
+
+    # ---- Playing entries
+
+    def run_plain(
+        self,
+        entries: Iterable[Entry],
+        ending: Ending = Ending.OPEN,
+        observer: Observer | None = None,
+        count: int | None = None,
+    ) -> Run:
+        """Plays on from where it stands, to the first problem, or until the observer returns True.
+
+        With a `count`, it plays only so many entries, but an `expect` or `fix` still sees the rest.
+        """
+        entry, played, complete, needs = None, 0, False, None
+
+        def notify(news: News) -> None:
+            if observer and observer(news) is True:
+                raise _Interrupted
+
+        def play() -> None:
+            nonlocal entry, played, complete, needs
+            if not self.begun:
+                self._begin()
+            for entry in islice(self._coming, count):
+                notify(Reached(entry))
+                self._play(entry)
+                played += 1
+            if count is None:
+                notify(Reached(None))
+            needs, complete = self._end(ending), True
+
+        (self._coming,), self.stepper.observer = tee(entries, 1), observer and notify
+        try:
+            problem = self.stepper.attempt(play)
+        except _Interrupted:
+            problem = None
+        finally:
+            self.stepper.observer = None
+        if isinstance(problem, ValuesMissing) and problem.looked:
+            problem.move = problem.move or (entry if isinstance(entry, WrittenMove) else None)
+            needs = problem.unknowns[0]
+        return Run(problem, complete, played, needs)
+
+    def _begin(self) -> None:
+        stepper, position = self.stepper, self._position
+        stepper.line = position.place.line if position else None
+        state = starting_table(stepper, position) if position else State.new(self.setting)
+        state.remarks, self.begun = [], True
+        stepper.use(state)
+        self.placer.begun_round = state.round if position else 0
+        # A position at the very start of a round is like a `round:` line, and isn't run on by itself.
+        self.placer.played_round = state.round - 1 if state.round and at_round_start(state) else state.round
+        stepper.emit(stepper.event(Started))
+
+    def _play(self, entry: Entry) -> None:
+        stepper = self.stepper
+        stepper.line = entry.line
+        stepper.keep_to_budget()
+        if isinstance(entry, WrittenMove):
+            self.placer.take(entry)
+        elif isinstance(entry, Round):
+            self.placer.begin_round(entry)
+        elif isinstance(entry, WrittenNote):
+            (noted := stepper.event(Noted)).text = entry.text
+            stepper.emit(noted)
+            if entry.move_at:
+                words = N_("this line reads as a move, but it is part of the note above it, and isn't judged")
+                stepper.warn(Message(words), line=entry.move_at)
+        elif isinstance(entry, Unread):
+            raise entry.error
+        else:
+            self._take_expect_or_fix(entry)
+
+    def _end(self, ending: Ending) -> Unknown | None:
+        """Plays on after the last entry. Gives the unknown value that keeps the round from being run on."""
+        if ending is Ending.OPEN:
+            return None
+        self.stepper.take_care(max(self.stepper.recording, Recording.ROLLBACK))
+        if ending is Ending.NEXT_DECISION:
+            # A later line may yet show the value.
+            with suppress(Unseen):
+                self.placer.catch_up()
+            return None
+        try:
+            self.placer.run_on()
+            self.placer.check_reveals()
+        except Unseen as unseen:
+            if self.waiting:
+                problem = self.placer.values_missing(self.waiting[0].move, [unseen.unknown], looked=True)
+                raise Stopped(problem) from None
+            self.stepper.warn(Lacking(unseen.unknown))
+            return unseen.unknown
+        return None
+
+    # ---- Where an `expect` or `fix` belongs
+
+    def _take_expect_or_fix(self, entry: Expect | Fix) -> None:
+        """Runs the round on up to the entry and carries it out, or defers it behind the moves that wait."""
+        limit = None
+        if isinstance(entry, Fix) or not self.waiting:
+            # An optional move may still be written after it, and a fix may keep the game from ending.
+            how = RunOn.FULLY if isinstance(entry, Fix) and entry.position.phase == OVER else RunOn.CAUTIOUSLY
+            limit = self._step_limit(entry, how, self._next_lines())
+            self.placer.run_on(how, entry.position, limit)
+        if self.waiting:
+            self.deferred.append(entry)
+        else:
+            self._carry_out(entry, may_run_on=limit is None)
+
+    def _carry_out_due(self) -> None:
+        """Carries out each deferred entry that no longer has an earlier move to wait for."""
+        while self.deferred and all(waiting.move.line > self.deferred[0].line for waiting in self.waiting):
+            self._carry_out(self.deferred.pop(0), may_run_on=True)
+
+    def _fix_before(self, move: WrittenMove) -> None:
+        self.apply_deferred_fixes(flow.movers(self.state) if move.seat is None else [move.seat], move.line)
+
+    def apply_deferred_fixes(self, seats: list[int], before: float = inf) -> None:
+        """Applies these players' keys of each `fix` before a line, as no move of theirs may overtake it."""
+        for entry in [one for one in self.deferred if isinstance(one, Fix) and one.line < before]:
+            own, rest = entry.position.split(seats)
+            if not own.is_empty:
+                index = [one.line for one in self.deferred].index(entry.line)
+                self.deferred[index : index + 1] = [] if rest.is_empty else [Fix(entry.line, rest)]
+                self.stepper.line = entry.line
+                apply_fix(self.placer, own)
+
+    def _carry_out(self, entry: Expect | Fix, may_run_on: bool) -> None:
+        self.stepper.line = entry.line
+        if isinstance(entry, Expect):
+            self._check_expect(entry, may_run_on)
+            return
+        if may_run_on:
+            # Later lines may have come already, so nothing is filled in that they could still say.
+            how = RunOn.ENGINE_ONLY
+            self.placer.run_on(how, entry.position, self._step_limit_with_waiting(entry, how))
+        apply_fix(self.placer, entry.position)
+
+    def _check_expect(self, entry: Expect, may_run_on: bool) -> None:
+        """Holds an `expect` to the table run on in full, or else only as far as later lines allow."""
+        limit = None if may_run_on else 0
+        found = self._compare(entry.position, limit)
+        if may_run_on and _is_wrong(found):
+            limit = self._step_limit_with_waiting(entry, RunOn.FULLY)
+            found = found if limit is None else self._compare(entry.position, limit)
+        if _is_wrong(found):
+            # The replay stops at the table that was compared.
+            self.discard(self.unchecked)
+            self.placer.run_on(RunOn.FULLY, entry.position, limit)
+            raise Stopped(Mismatch(found, line=entry.line))
+        for difference in found:
+            self.stepper.warn(difference)
+        self.stepper.emit(self.stepper.event(Expected))
+
+    def _compare(self, position: Position, limit: int | None) -> list[Difference]:
+        """Compares after running on. That is done on a copy, as later lines may yet say otherwise."""
+        (twin := self.checkpoint()).discard(self.unchecked)
+        twin.placer.run_on(RunOn.FULLY, position, limit)
+        return compare(twin.stepper, self.state, position)
+
+    # ---- How far to run on before one
+
+    def _next_lines(self) -> list[Entry]:
+        """The moves that are written next, with the `round:` line that ends them. A `fix` ends them too."""
+        lines: list[Entry] = [self.placer.newest] if self.placer.newest else []
+        for entry in islice(copy(self._coming), _LINES_AHEAD):
+            if isinstance(entry, WrittenMove) or (lines and isinstance(entry, Round)):
+                lines.append(entry)
+            if isinstance(entry, Round | Fix | Unread):
+                break
+        return lines
+
+    def _step_limit_with_waiting(self, entry: Expect | Fix, how: RunOn) -> int | None:
+        """The step limit where the moves that still wait were written after the entry."""
+        (twin := self.checkpoint()).discard(self.unchecked)
+        return twin._step_limit(entry, how, [*(one.move for one in self.waiting), *self._next_lines()])
+
+    def _step_limit(self, entry: Expect | Fix, how: RunOn, lines: list[Entry]) -> int | None:
+        """The most steps to run on, where going all the way would pass a move that the lines write."""
+        if not (at_stake := self._moves_at_stake(lines)):
+            return None
+        steps, problem = self._try_running_on(entry, how, None, lines)
+        passed = problem and any(problem.move is move for move in at_stake)
+        if not (passed or isinstance(problem, Misfit | WrongRound)):
+            return None
+        # Of the limits that let the lines get furthest, the highest wins.
+        best, limit = _progress(problem), None
+        for fewer in reversed(range(steps)):
+            if (progress := _progress(self._try_running_on(entry, how, fewer, lines)[1])) > best:
+                best, limit = progress, fewer
+            if best == _progress(None):
+                break
+        return limit
+
+    def _moves_at_stake(self, lines: list[Entry]) -> list[WrittenMove]:
+        """Each player's first move among the lines, if it could belong in the rest of this round."""
+        state, rounds = self.state, [self.placer.played_round, *(waiting.round for waiting in self.waiting)]
+        if state.ended is not None or state.round > max(rounds):
+            return []
+        firsts = {line.seat: line for line in reversed(lines) if isinstance(line, WrittenMove)}
+        return [move for move in firsts.values() if first_phase_for(state, move, state.phase) is not None]
+
+    def _try_running_on(
+        self, entry: Expect | Fix, how: RunOn, limit: int | None, lines: list[Entry]
+    ) -> tuple[int, Problem | None]:
+        """On a copy, runs on up to the entry and then plays the lines. Gives the steps, and any problem."""
+        (trial := self.checkpoint()).discard(self.deferred)
+        steps, last_round = 0, self.state.round + 1
+
+        def run_on() -> None:
+            nonlocal steps
+            steps = trial.placer.run_on(how, entry.position, limit)
+            if isinstance(entry, Fix) and trial.waiting:
+                trial.deferred.append(entry)
+            elif isinstance(entry, Fix):
+                apply_fix(trial.placer, entry.position)
+
+        def far_enough(news: News) -> bool:
+            return isinstance(news, Reached) and trial.placer.played_round > last_round
+
+        if problem := trial.stepper.attempt(run_on):
+            # With no limit, the real table is about to meet the same problem, and reports it.
+            return (0, None) if limit is None else (steps, problem)
+        return steps, trial.run_plain(lines, observer=far_enough).problem
+
+
+def _is_wrong(differences: list[Difference]) -> bool:
+    return any(difference.sure for difference in differences)
+
+
+def _progress(problem: Problem | None) -> tuple[float, int, bool]:
+    """How far lines got. A move that is refused in its place has got further than one that has none."""
+    return (*problem.order, isinstance(problem, BrokenRule)) if problem else (inf, 0, True)
