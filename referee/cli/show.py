@@ -56,8 +56,8 @@ def command(
     from referee.explain.moments import at_round, up_to
     from referee.explain.report import EXIT_CODES, unreadable_report
     from referee.explain.words.problems import must_have_begun
-    from referee.replay.driver import Ending
     from referee.replay.outcome import play
+    from referee.replay.plain import Ending
 
     if line is not None and round_ is not None:
         raise click.UsageError(_("give --line or --round, not both"))

@@ -8,6 +8,7 @@ from referee.engine import judge
 from referee.engine.state import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import RulesetError
+from referee.explain.moments import from_line
 from referee.explain.moves import as_moves, nearest_moves
 from referee.explain.steps import Step, build_tree, cells_in, is_bookkeeping, leaves
 from referee.explain.story import Passage, StoryBuilder, news_first
@@ -31,7 +32,6 @@ from referee.logs.notation.write import Writer
 from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Started
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Misfit, Problem, Verdict
-from referee.replay.tracing import from_line
 from referee.text import shorten
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.

@@ -13,8 +13,7 @@ from referee.language.model.ruleset import Field, Rule, Ruleset
 from referee.language.model.terms import Role, Standing
 from referee.language.model.types import CELL, NUMBER, Type
 from referee.language.model.values import Value, identical, is_known
-from referee.replay.events import Automatic, Event
-from referee.replay.filling import LeftOutAs
+from referee.replay.events import Automatic, Event, LeftOutAs
 
 
 class Relevance(Enum):

@@ -8,6 +8,7 @@ from typing import Any
 
 from referee.engine.state import MoveData, Setting
 from referee.engine.trace import ChangeKind, Firing, Said
+from referee.explain.moments import from_round
 from referee.explain.steps import Step, StepTree, build_tree, written_line
 from referee.explain.words.changes import PieceNames, describe_event, describe_step
 from referee.explain.words.owed import round_text
@@ -17,10 +18,8 @@ from referee.language.model.terms import PASS, Role, Weight
 from referee.language.model.types import PLAYER, TEXT
 from referee.language.model.values import Fact, Message
 from referee.logs.notation.vocabulary import match_name
-from referee.replay.events import Automatic, Event, Expected, Fixed, Fouled, Moved, Noted
-from referee.replay.filling import LeftOutAs
+from referee.replay.events import Automatic, Event, Expected, Fixed, Fouled, LeftOutAs, Moved, Noted
 from referee.replay.outcome import Outcome
-from referee.replay.tracing import from_round
 from referee.text import fold
 
 _MAX_CLAUSES = 12

@@ -14,8 +14,7 @@ from referee.explain.words.rules import citation, rule_notes
 from referee.i18n import N_, _
 from referee.language.model.terms import Role
 from referee.logs.notation.write import Writer
-from referee.replay.events import Automatic, Event
-from referee.replay.filling import LeftOutAs
+from referee.replay.events import Automatic, Event, LeftOutAs
 
 _WHY_FILLED = {
     LeftOutAs.PASS: N_("a pass may be left out"),

@@ -20,8 +20,8 @@ from referee.live.secrets import is_secret
 from referee.live.typed_line import meanings
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
-from referee.replay.events import Event
-from referee.replay.filling import LeftOutAs, filling
+from referee.replay.events import Event, LeftOutAs
+from referee.replay.stepper import filling
 
 _SHOWN_ANSWERS = 8
 

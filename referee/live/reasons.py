@@ -29,9 +29,10 @@ from referee.live.prompts import prompt_lines, public_owing
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.notation.write import Writer
-from referee.replay.driver import Ending, Replay
+from referee.replay.driver import Replay
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
+from referee.replay.plain import Ending
 from referee.replay.problems import Misfit, Problem, Verdict, WrongRound
 from referee.replay.stepper import Recording
 from referee.text import shorten

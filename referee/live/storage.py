@@ -21,9 +21,10 @@ from referee.logs.position import write_position
 from referee.logs.read import parse_log
 from referee.logs.resolve import Script, in_order, read_script
 from referee.logs.write import header_lines
-from referee.replay.driver import Ending, Replay
+from referee.replay.driver import Replay
 from referee.replay.events import Moved, News
 from referee.replay.outcome import Outcome, play
+from referee.replay.plain import Ending
 from referee.resources import cache_path
 from referee.yamlfile import Keys
 

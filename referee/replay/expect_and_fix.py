@@ -3,41 +3,24 @@
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+
 from referee.engine import flow
-from referee.engine.hidden import sources
-from referee.engine.hidden import tracking
+from referee.engine.hidden import sources, tracking
 from referee.engine.hidden.lots import NoDeal
-from referee.engine.state import Setting
-from referee.engine.state import State
+from referee.engine.state import Setting, State
 from referee.engine.supply import why_no_deal
 from referee.errors import Unreadable
-from referee.i18n import ENGLISH
-from referee.i18n import N_
+from referee.i18n import ENGLISH, N_
 from referee.language.model.terms import OVER
-from referee.language.model.types import FLAG
-from referee.language.model.types import NUMBER
-from referee.language.model.types import PLAYER
-from referee.language.model.types import TEXT
-from referee.language.model.types import Type
-from referee.language.model.types import list_of
-from referee.language.model.values import Message
-from referee.language.model.values import Unknown
-from referee.language.model.values import Value
-from referee.language.model.values import identical
-from referee.language.model.values import is_known
-from referee.language.model.values import snapshot
-from referee.logs import apply_position
-from referee.logs import impossible
+from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
+from referee.language.model.values import Message, Unknown, Value, identical, is_known, snapshot
+from referee.logs import apply_position, impossible
 from referee.logs.impossible import Objection
 from referee.logs.notation.write import Writer
-from referee.logs.position import Given
-from referee.logs.position import Position
-from referee.logs.position import owes_text
+from referee.logs.position import Given, Position, owes_text
 from referee.replay.events import Fixed
 from referee.replay.placing import Placer
-from referee.replay.problems import Difference
-from referee.replay.problems import Impossible
-from referee.replay.problems import Stopped
+from referee.replay.problems import Difference, Impossible, Stopped
 from referee.replay.stepper import Stepper
 
 # ---- Starting and fixing

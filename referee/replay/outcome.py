@@ -3,18 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from referee.engine import flow
-from referee.engine import scoring
-from referee.engine.owed import Owing
-from referee.engine.owed import owing
-from referee.engine.ranking import Result
-from referee.engine.ranking import Score
+
+from referee.engine import flow, scoring
+from referee.engine.owed import Owing, owing
+from referee.engine.ranking import Result, Score
 from referee.engine.state import State
-from referee.errors import Place
-from referee.errors import RulesetError
+from referee.errors import Place, RulesetError
 from referee.language.model.terms import OVER
-from referee.language.model.values import Unknown
-from referee.language.model.values import Unseen
+from referee.language.model.values import Unknown, Unseen
 from referee.logs.entries import WrittenMove
 from referee.logs.position import Position
 from referee.logs.resolve import Script
@@ -23,15 +19,17 @@ from referee.replay import problems
 from referee.replay.driver import Replay
 from referee.replay.events import Scored
 from referee.replay.plain import Ending
-from referee.replay.problems import Lacking
-from referee.replay.problems import Misfit
-from referee.replay.problems import Mismatch
-from referee.replay.problems import NotRead
-from referee.replay.problems import Problem
-from referee.replay.problems import Unlisted
-from referee.replay.problems import ValuesMissing
-from referee.replay.problems import Verdict
-from referee.replay.problems import WrongRound
+from referee.replay.problems import (
+    Lacking,
+    Misfit,
+    Mismatch,
+    NotRead,
+    Problem,
+    Unlisted,
+    ValuesMissing,
+    Verdict,
+    WrongRound,
+)
 from referee.replay.stepper import Recording
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 from referee.engine import flow
 from referee.engine.state import Setting, State
 from referee.i18n import N_
-from referee.language.model.ruleset import OVER
+from referee.language.model.terms import OVER
 from referee.language.model.values import Message, Unknown, Unseen
 from referee.logs.entries import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
 from referee.logs.position import Position

@@ -12,7 +12,8 @@ from referee.engine.state import MoveData, Remark, RemarkKind, Setting, State, V
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN, PASS
+from referee.language.model.ruleset import GIVEN
+from referee.language.model.terms import PASS
 from referee.language.model.types import Type
 from referee.language.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns, snapshot
 from referee.limits import IDLE_PHASES, LOG_STEPS, LOG_STEPS_A_MOVE, STEPS

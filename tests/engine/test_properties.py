@@ -23,9 +23,10 @@ from referee.logs.position import write_position
 from referee.logs.read import RawLog, parse_log
 from referee.logs.resolve import Overrides, read_script
 from referee.logs.setting import load_machine, make_setting
-from referee.replay.driver import Ending, Replay
+from referee.replay.driver import Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play
+from referee.replay.plain import Ending
 from referee.replay.stepper import Recording
 
 NAMES = ["Ann", "No", "小八", "007", "Mary Jo", "Éa"]

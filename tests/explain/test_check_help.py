@@ -4,9 +4,8 @@ import sys
 
 from samples import TRAIN
 
-from referee.explain.repair.budget import Budget
-from referee.explain.repair.help import saving_rulings
-from referee.explain.repair.unknowns import unknown_help
+from referee.explain.repair.help import saving_rulings, unknown_help
+from referee.explain.repair.search import Budget
 from referee.logs.read import read_log
 from referee.logs.resolve import read_script
 from referee.replay.outcome import play

@@ -18,9 +18,10 @@ from referee.language.model.values import Unseen
 from referee.logs.read import Log, parse_log
 from referee.logs.resolve import read_script
 from referee.logs.setting import load_machine
-from referee.replay.driver import Ending, Replay
+from referee.replay.driver import Replay
 from referee.replay.events import News, Reached
 from referee.replay.outcome import conclude, play
+from referee.replay.plain import Ending
 
 Header = dict[str, Any]
 _NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")

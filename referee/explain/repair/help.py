@@ -13,10 +13,10 @@ from referee.explain.fouls import foul_help
 from referee.explain.repair.edits import Edit, EditKind
 from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, try_out
 from referee.explain.report import Record
-from referee.explain.story.builder import StoryBuilder
+from referee.explain.story import StoryBuilder
 from referee.explain.words.problems import unknown_name
 from referee.i18n import _
-from referee.language.model.ruleset import Weight
+from referee.language.model.terms import Weight
 from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Unknown, Value
 from referee.logs.entries import Entry, Round, WrittenMove

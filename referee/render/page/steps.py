@@ -26,8 +26,17 @@ from referee.language.model.terms import OVER, Weight
 from referee.logs.entries import WrittenMove
 from referee.render.page.highlights import Trail, trails
 from referee.render.page.templating import tone
-from referee.replay.events import Automatic, Event, Expected, Fouled, PhaseEnded, RoundBegun, Scored, Started
-from referee.replay.filling import LeftOutAs
+from referee.replay.events import (
+    Automatic,
+    Event,
+    Expected,
+    Fouled,
+    LeftOutAs,
+    PhaseEnded,
+    RoundBegun,
+    Scored,
+    Started,
+)
 from referee.replay.outcome import Outcome, place_of
 from referee.replay.problems import Misfit, Problem, Verdict
 from referee.text import shorten
