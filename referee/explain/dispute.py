@@ -1,29 +1,21 @@
 """`dispute`: which rulings a game hangs on, found by replaying its log under every other reading."""
 
 from collections import Counter
-from collections.abc import Callable
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from functools import partial
-from referee.engine.state import State
-from referee.engine.state import same_table
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+from referee.engine.state import State, same_table
 from referee.engine.trace import Firing
 from referee.explain.moments import of_round
-from referee.explain.report import Report
-from referee.explain.report import report
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
-from referee.explain.story import passage_data
+from referee.explain.report import Report, report
+from referee.explain.story import Passage, StoryBuilder, passage_data
 from referee.explain.words.owed import round_text
 from referee.explain.words.problems import describe_problem
 from referee.explain.words.result import describe_result
-from referee.explain.words.rules import cite
-from referee.explain.words.rules import other_readings
-from referee.explain.words.rules import reading_sentence
-from referee.explain.words.rules import ruling_flag
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import listed
+from referee.explain.words.rules import cite, other_readings, reading_sentence, ruling_flag
+from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
 from referee.language.model.ruleset import Field
 from referee.language.model.terms import Weight
@@ -33,17 +25,10 @@ from referee.logs.notation.write import Writer
 from referee.logs.position import sorted_position
 from referee.logs.resolve import Script
 from referee.replay.driver import Replay
-from referee.replay.events import Event
-from referee.replay.events import Fouled
-from referee.replay.events import News
-from referee.replay.events import Scored
-from referee.replay.outcome import Outcome
-from referee.replay.outcome import conclude
-from referee.replay.outcome import play
+from referee.replay.events import Event, Fouled, News, Scored
+from referee.replay.outcome import Outcome, conclude, play
 from referee.replay.plain import Ending
 from referee.replay.stepper import Recording
-from typing import Any
-from typing import NamedTuple
 
 _DIFFERENCES_SHOWN = 4
 # The indexes of a pair that compares two replays.

@@ -1,66 +1,40 @@
 """One answer of `explain`, whatever was asked: how it is found, and its text and JSON."""
 
-from collections.abc import Iterator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import field
-from referee.errors import RulesetError
-from referee.errors import Unreadable
-from referee.explain.focus import Focus
-from referee.explain.focus import SHORT_STORY
-from referee.explain.focus import select
-from referee.explain.focus import tell_stretch
+from dataclasses import dataclass, field
+from typing import Any
+
+from referee.errors import RulesetError, Unreadable
+from referee.explain.focus import SHORT_STORY, Focus, select, tell_stretch
 from referee.explain.fouls import foul_help
-from referee.explain.futures import future
-from referee.explain.futures import in_every_case
-from referee.explain.moments import at_round
-from referee.explain.moments import attempt
-from referee.explain.moments import check_line
-from referee.explain.moments import from_line
-from referee.explain.moments import no_such_round
-from referee.explain.moments import of_round
-from referee.explain.moments import up_to
-from referee.explain.scores import scored_fields
-from referee.explain.scores import scores_data
-from referee.explain.scores import traced_score_lines
-from referee.explain.steps import StepTree
-from referee.explain.steps import build_tree
-from referee.explain.steps import written_line
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
-from referee.explain.story import certain_lines
-from referee.explain.story import news_first
-from referee.explain.story import passage_data
-from referee.explain.story import story_lines
-from referee.explain.trace import TracePrinter
-from referee.explain.trace import event_data
-from referee.explain.trace import headline
+from referee.explain.futures import future, in_every_case
+from referee.explain.moments import at_round, attempt, check_line, from_line, no_such_round, of_round, up_to
+from referee.explain.scores import scored_fields, scores_data, traced_score_lines
+from referee.explain.steps import StepTree, build_tree, written_line
+from referee.explain.story import Passage, StoryBuilder, certain_lines, news_first, passage_data, story_lines
+from referee.explain.trace import TracePrinter, event_data, headline
 from referee.explain.words.owed import next_text
-from referee.explain.words.problems import describe_problem
-from referee.explain.words.problems import foul_lines
-from referee.explain.words.problems import must_have_begun
-from referee.explain.words.problems import problem_text
-from referee.explain.words.problems import warning_text
+from referee.explain.words.problems import (
+    describe_problem,
+    foul_lines,
+    must_have_begun,
+    problem_text,
+    warning_text,
+)
 from referee.explain.words.result import describe_result
 from referee.explain.words.rules import rule_lines
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
-from referee.language.model.terms import Topic
-from referee.language.model.terms import Weight
+from referee.language.model.terms import Topic, Weight
 from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import Script
 from referee.replay.events import Event
-from referee.replay.outcome import Outcome
-from referee.replay.outcome import play
+from referee.replay.outcome import Outcome, play
 from referee.replay.plain import Ending
-from referee.replay.problems import Immaterial
-from referee.replay.problems import Problem
-from referee.replay.problems import Verdict
-from referee.replay.stepper import Recording
-from referee.replay.stepper import Stepper
-from typing import Any
+from referee.replay.problems import Immaterial, Problem, Verdict
+from referee.replay.stepper import Recording, Stepper
 
 
 @dataclass

@@ -1,38 +1,25 @@
 """A log replayed only in part: up to a line or a round, with a move tried there, or traced for a stretch."""
 
-from collections.abc import Callable
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
+
 from referee import limits
 from referee.engine import flow
-from referee.engine.state import State
-from referee.engine.state import same_values
-from referee.errors import RulesetError
-from referee.errors import Unreadable
+from referee.engine.state import State, same_values
+from referee.errors import RulesetError, Unreadable
 from referee.i18n import _
-from referee.logs.entries import Entry
-from referee.logs.entries import Fix
-from referee.logs.entries import WrittenMove
-from referee.logs.notation.read import reader
-from referee.logs.notation.read import split_moves
-from referee.logs.notation.read import split_name
+from referee.logs.entries import Entry, Fix, WrittenMove
+from referee.logs.notation.read import reader, split_moves, split_name
 from referee.logs.resolve import Script
 from referee.replay.driver import Replay
-from referee.replay.events import Automatic
-from referee.replay.events import Event
-from referee.replay.events import Moved
-from referee.replay.events import News
-from referee.replay.events import Reached
-from referee.replay.outcome import Outcome
-from referee.replay.outcome import conclude
-from referee.replay.outcome import play
+from referee.replay.events import Automatic, Event, Moved, News, Reached
+from referee.replay.outcome import Outcome, conclude, play
 from referee.replay.plain import Ending
-from referee.replay.problems import Problem
-from referee.replay.problems import TooEarly
+from referee.replay.problems import Problem, TooEarly
 from referee.replay.stepper import Recording
 from referee.text import shorten
-from typing import NamedTuple
 
 # A line can wait, or be filled in for, as far as the end of the next round.
 _ROUNDS_AHEAD = 2

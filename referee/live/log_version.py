@@ -1,9 +1,9 @@
 """One text of a log, replayed: where the game stands, and what has lately happened."""
 
-from collections.abc import Callable
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+
 from referee import limits
 from referee.engine import flow
 from referee.engine.machine import Machine
@@ -13,28 +13,17 @@ from referee.explain.words.problems import must_have_begun
 from referee.i18n import language
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import Weight
-from referee.live.ahead import LiveReplay
-from referee.live.ahead import Prospect
-from referee.live.ahead import go_to_decision
-from referee.live.ahead import go_to_prospect
-from referee.live.ahead import next_decision
-from referee.live.ahead import waits
+from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect, next_decision, waits
 from referee.live.prompts import is_optional
 from referee.live.secrets import PublicStoryBuilder
 from referee.logs.edit import Layout
-from referee.logs.entries import Entry
-from referee.logs.entries import Round
-from referee.logs.entries import WrittenMove
-from referee.logs.entries import read_entries
+from referee.logs.entries import Entry, Round, WrittenMove, read_entries
 from referee.logs.position import PositionReader
 from referee.logs.read import Log
-from referee.logs.resolve import Script
-from referee.logs.resolve import read_script
+from referee.logs.resolve import Script, read_script
 from referee.replay.driver import Replay
-from referee.replay.events import Event
-from referee.replay.events import Fouled
-from referee.replay.outcome import Outcome
-from referee.replay.outcome import conclude
+from referee.replay.events import Event, Fouled
+from referee.replay.outcome import Outcome, conclude
 from referee.replay.plain import Ending
 from referee.replay.stepper import Recording
 

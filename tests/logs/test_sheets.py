@@ -1,31 +1,29 @@
 """A game in a spreadsheet gets the verdict of the same game in YAML, and a problem names its cell."""
 
+import csv
+import datetime
+import io
+import json
+import zipfile
 from collections import defaultdict
-from conftest import CASES
-from conftest import ROOT
 from random import Random
+
+import pytest
+from conftest import CASES, ROOT
+from samples import SHEET, workbook
+
+import referee
 from referee.live.storage import as_log
 from referee.logs.edit import as_written
 from referee.logs.entries import Fix
 from referee.logs.notation.write import Writer
-from referee.logs.read import read_log
-from referee.logs.read import read_raw
-from referee.logs.resolve import read_script
-from referee.logs.resolve import whole_script
+from referee.logs.read import read_log, read_raw
+from referee.logs.resolve import read_script, whole_script
 from referee.replay.driver import Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play
 from referee.replay.plain import Ending
 from referee.yamlfile import dump
-from samples import SHEET
-from samples import workbook
-import csv
-import datetime
-import io
-import json
-import pytest
-import referee
-import zipfile
 
 LOG = """game: bad-bones
 players: [Mei, Ming]

@@ -1,5 +1,7 @@
 """The driver: its events, its checkpoints, stopping on a condition, and problems as data."""
 
+from samples import BONES
+
 from referee.explain.words.problems import problem_text
 from referee.i18n import speaking
 from referee.logs.notation.write import Writer
@@ -7,18 +9,10 @@ from referee.logs.position import write_position
 from referee.logs.read import parse_log
 from referee.logs.resolve import read_script
 from referee.replay.driver import Replay
-from referee.replay.events import Event
-from referee.replay.events import Fouled
-from referee.replay.events import Moved
-from referee.replay.events import PhaseEnded
-from referee.replay.events import RoundBegun
-from referee.replay.events import Started
+from referee.replay.events import Event, Fouled, Moved, PhaseEnded, RoundBegun, Started
 from referee.replay.plain import Ending
-from referee.replay.problems import BrokenRule
-from referee.replay.problems import Misfit
-from referee.replay.problems import Verdict
+from referee.replay.problems import BrokenRule, Misfit, Verdict
 from referee.replay.stepper import Recording
-from samples import BONES
 
 
 def begin(text, care=Recording.FAST):

@@ -2,44 +2,29 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
+from typing import NamedTuple
+
 from referee import limits
 from referee.app.forms import PartialForm
-from referee.app.player_view import PlayerView
-from referee.app.player_view import player_view
-from referee.app.request import ClientState
-from referee.app.request import Notice
-from referee.app.request import find_choice
-from referee.app.request import out_of_date
-from referee.app.screens import LogScreen
-from referee.app.screens import PickingState
-from referee.app.screens.play import TableScreen
-from referee.app.screens.play import move_text
+from referee.app.player_view import PlayerView, player_view
+from referee.app.request import ClientState, Notice, find_choice, out_of_date
+from referee.app.screens import LogScreen, PickingState
+from referee.app.screens.play import TableScreen, move_text
 from referee.errors import RefereeError
 from referee.explain.words.owed import round_text
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import capitalised
+from referee.explain.words.speaker import Speaker, capitalised
 from referee.i18n import _
 from referee.language.model.terms import Weight
 from referee.live.log_version import LogVersion
 from referee.live.secrets import PublicStoryBuilder
-from referee.logs.entries import Entry
-from referee.logs.entries import Fix
-from referee.logs.entries import Round
-from referee.logs.entries import Unread
-from referee.logs.entries import WrittenMove
-from referee.logs.entries import WrittenNote
+from referee.logs.entries import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
 from referee.logs.resolve import Script
-from referee.replay.events import Automatic
-from referee.replay.events import Event
-from referee.replay.events import Fixed
-from referee.replay.events import Moved
+from referee.replay.events import Automatic, Event, Fixed, Moved
 from referee.replay.outcome import play
 from referee.replay.plain import Ending
 from referee.replay.stepper import Recording
-from typing import NamedTuple
 
 
 class HistoryRow(NamedTuple):

@@ -15,7 +15,7 @@ from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import PASS
 from referee.language.model.values import Unseen, is_known
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove, WrittenNote
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Replay
 from referee.replay.events import AboutToJudge, Event, LeftOutAs, LeftOutMove, Moved, News, Reached
 from referee.replay.outcome import decision_after

@@ -21,7 +21,7 @@ from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Unknown, Value
 from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Replay
 from referee.replay.outcome import Outcome
 from referee.replay.plain import Ending

@@ -15,7 +15,7 @@ from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditKind
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
-from referee.logs.script import Script
+from referee.logs.resolve import Script
 from referee.replay.driver import Replay
 from referee.replay.outcome import Outcome, conclude
 from referee.replay.plain import Ending

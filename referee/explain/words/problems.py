@@ -1,52 +1,42 @@
 """Problems, warnings and errors in the reader's language."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
-from collections.abc import Iterator
-from collections.abc import Sequence
-from referee.errors import Mistake
-from referee.errors import Place
-from referee.errors import Unreadable
-from referee.errors import mistakes_in
-from referee.errors import with_cell
-from referee.explain.words.owed import decision_text
-from referee.explain.words.owed import owed_text
-from referee.explain.words.owed import when_text
-from referee.explain.words.rules import Citation
-from referee.explain.words.rules import citation
-from referee.explain.words.rules import cite
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from referee.errors import Mistake, Place, Unreadable, mistakes_in, with_cell
+from referee.explain.words.owed import decision_text, owed_text, when_text
+from referee.explain.words.rules import Citation, citation, cite
 from referee.explain.words.speaker import listed
-from referee.i18n import ENGLISH
-from referee.i18n import _
-from referee.language.model.values import Message
-from referee.language.model.values import Unknown
+from referee.i18n import ENGLISH, _
+from referee.language.model.values import Message, Unknown
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import Script
 from referee.replay.driver import Replay
 from referee.replay.outcome import place_of
-from referee.replay.problems import AfterTheEnd
-from referee.replay.problems import BrokenRule
-from referee.replay.problems import Difference
-from referee.replay.problems import Immaterial
-from referee.replay.problems import Impossible
-from referee.replay.problems import Lacking
-from referee.replay.problems import LogWarning
-from referee.replay.problems import Misfit
-from referee.replay.problems import Mismatch
-from referee.replay.problems import NotRead
-from referee.replay.problems import Problem
-from referee.replay.problems import SeveralPlayers
-from referee.replay.problems import Supposed
-from referee.replay.problems import TooEarly
-from referee.replay.problems import Unlisted
-from referee.replay.problems import ValuesMissing
-from referee.replay.problems import Verdict
-from referee.replay.problems import WrongRound
+from referee.replay.problems import (
+    AfterTheEnd,
+    BrokenRule,
+    Difference,
+    Immaterial,
+    Impossible,
+    Lacking,
+    LogWarning,
+    Misfit,
+    Mismatch,
+    NotRead,
+    Problem,
+    SeveralPlayers,
+    Supposed,
+    TooEarly,
+    Unlisted,
+    ValuesMissing,
+    Verdict,
+    WrongRound,
+)
 from referee.text import printable
-from typing import Any
-from typing import NamedTuple
-import re
 
 _EXCERPT_WIDTH = 100
 
