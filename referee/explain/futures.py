@@ -8,11 +8,12 @@ from referee.engine import flow, judge
 from referee.engine.flow import Offer
 from referee.engine.owed import Owing, owing
 from referee.engine.state import State, Values
-from referee.explain.story import Passage
+from referee.explain.story import Passage, StoryBuilder
+from referee.language.model.ruleset import Weight
 from referee.language.model.values import Unseen
 from referee.replay.events import Event
 from referee.replay.problems import Stopped
-from referee.replay.stepper import Stepper, left_out_moves
+from referee.replay.stepper import Recording, Stepper, left_out_moves
 
 _FUTURES = 60
 
@@ -93,3 +94,19 @@ def in_every_case(found: Future, tell: Callable[[list[Event]], list[Passage]]) -
         stories.append(tell([event for choice in way for event in choice.events if not event.move]))
     texts = [{passage.text for passage in story} for story in stories]
     return [one for story in stories[:1] for one in story if all(one.text in other for other in texts)]
+
+
+def rest_of_phase(table: State) -> list[Passage]:
+    """At a choice in mid-phase: the passages about the rest of that phase that no answer can change."""
+    (stepper := Stepper(table.setting, Recording.TRACE)).use(table.copy())
+    passages: list[Passage] = []
+
+    def play() -> None:
+        found = future(stepper, lambda state: (state.round, state.phase) != (table.round, table.phase))
+        passages.extend(
+            in_every_case(found, lambda events: StoryBuilder(table.setting).tell(events, Weight.PLAIN))
+        )
+
+    # The log never gets here, so whatever stops this play only leaves nothing certain.
+    stepper.attempt(play)
+    return passages

@@ -126,7 +126,7 @@ def test_a_legal_log_imports_none_of_the_help(write):
         "import sys; from referee.cli import main\n"
         "try: main(['check', '--suggest', sys.argv[1]])\n"
         "finally: print([name for name in sys.modules "
-        "if name.startswith(('referee.explain.checking', 'referee.explain.fouls', 'referee.explain.repair'))])"
+        "if name.startswith(tuple(f'referee.explain.{part}' for part in ('checking', 'fouls', 'repair')))])"
     )
     result = subprocess.run([sys.executable, "-c", code, write(TRAIN)], capture_output=True, text=True)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "['referee.explain.checking']")

@@ -15,6 +15,7 @@ from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, 
 from referee.explain.report import Record
 from referee.explain.story import StoryBuilder
 from referee.explain.words.problems import unknown_name
+from referee.explain.words.rules import other_readings
 from referee.i18n import _
 from referee.language.model.terms import Weight
 from referee.language.model.types import PLAYER, Type
@@ -57,12 +58,10 @@ def saving_rulings(outcome: Outcome, budget: Budget) -> list[Record]:
     script, found = outcome.script, []
     line = (outcome.problem and outcome.problem.line) or 0
     with suppress(OutOfTime):
-        for name, ruling in script.setting.ruleset.rulings.items():
-            for reading in ruling.readings:
-                if reading != script.setting.rulings[name]:
-                    other = try_out(script.under({name: reading}), script.entries, budget)
-                    if not other.problem and all(entry.line != line for entry in other.replay.unchecked):
-                        found.append(Record(ruling=name, reading=reading))
+        for ruling, reading in other_readings(script.setting):
+            other = try_out(script.under({ruling: reading}), script.entries, budget)
+            if not other.problem and all(entry.line != line for entry in other.replay.unchecked):
+                found.append(Record(ruling=ruling, reading=reading))
     return found
 
 
