@@ -9,7 +9,7 @@ from referee.engine.flow import Offer
 from referee.engine.owed import Owing, owing
 from referee.engine.state import State, Values
 from referee.explain.story import Passage, StoryBuilder
-from referee.language.model.ruleset import Weight
+from referee.language.model.terms import Weight
 from referee.language.model.values import Unseen
 from referee.replay.events import Event
 from referee.replay.problems import Stopped
