@@ -1,345 +1,236 @@
-"""A ruleset as a rulebook: the list of games, or the whole book."""
+"""A ruleset's parts in players' words, for rulebooks, comparisons and schemas."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-
-from referee.authoring.playtest import example_moves
-from referee.engine.samples import sample_values
-from referee.explain.words.rules import cited_sentence
-from referee.explain.words.speaker import capitalised, in_a_row
-from referee.i18n import ENGLISH, _
-from referee.language.loader import bundled_rulesets
-from referee.language.model.ruleset import Field, Kind, Option, Rule, Ruling
-from referee.language.model.terms import COLOURS, PLACEHOLDER, SHAPES, Standing, Topic
-from referee.language.model.tree import notes
+from collections.abc import Iterator
+from referee.engine.machine import Machine
+from referee.engine.samples import settings
+from referee.explain.words.conditions import Conditions
+from referee.explain.words.rules import player_counts
+from referee.explain.words.speaker import Speaker
+from referee.explain.words.speaker import listed
+from referee.i18n import ENGLISH
+from referee.i18n import N_
+from referee.i18n import _
+from referee.language.model import expressions as ex
+from referee.language.model import lines as ln
+from referee.language.model.ruleset import Home
+from referee.language.model.ruleset import Kind
+from referee.language.model.ruleset import LookupTable
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import Note
+from referee.language.model.ruleset import Option
+from referee.language.model.ruleset import PASS
+from referee.language.model.ruleset import Phase
+from referee.language.model.ruleset import RANDOM
+from referee.language.model.ruleset import SETUP
+from referee.language.model.terms import COLOURS
+from referee.language.model.terms import PLACEHOLDER
+from referee.language.model.terms import SHAPES
+from referee.language.model.terms import Standing
+from referee.language.model.terms import Topic
+from referee.language.model.tree import Formula
+from referee.language.model.tree import Tree
+from referee.language.model.tree import home
+from referee.language.model.types import CELL
+from referee.language.model.types import DIRECTION
+from referee.language.model.types import FLAG
+from referee.language.model.types import NUMBER
+from referee.language.model.types import PLAYER
+from referee.language.model.types import TEXT
 from referee.language.model.types import Type
-from referee.logs.notation.write import title
-from referee.logs.setting import load_machine
-from referee.render.book import Book, Declaration
-from referee.render.document import AsTyped, Block, Entries, Heading, Paragraph, Tabular
-from referee.render.set_up import set_up_rules, starts
+from referee.logs.notation.write import Writer
+from referee.render.document import AsTyped
+from typing import NamedTuple
+
+_HOMES = {
+    Topic.MOVE: N_("The move {name}"),
+    Topic.PHASE: N_("The {name} phase"),
+    Topic.ACTION: N_("The action {name}"),
+    Topic.DEFINE: N_("Working out {name}"),
+    Topic.AFTER_MOVE: N_("After every move"),
+    Topic.AFTER_ROUND: N_("After every round"),
+    Topic.POSITIONS: N_("In every position"),
+    Topic.SCORING: N_("Scoring"),
+}
 
 
-def catalogue() -> Iterator[Block]:
-    """The bundled games, each with its variants."""
-    books = {name: Book(load_machine([name])) for name in bundled_rulesets()}
-    heads = (_("name"), _("players"), _("title"))
+class Declaration(NamedTuple):
+    """An unindented line, or one thing that the game or a player has."""
 
-    def row(name: str) -> list[str]:
-        ruleset = books[name].ruleset
-        text = title(ruleset)
-        if any(note.standing is Standing.HOUSE_RULE for note in ruleset.notes):
-            text = _("{member} ({facts})").format(member=text, facts=_(Standing.HOUSE_RULE))
-        return [AsTyped(name), books[name].players(), text]
-
-    games = [name for name, book in books.items() if len(book.ruleset.files) == 1]
-    yield Heading(2, _("Games"))
-    yield Entries(heads, [row(name) for name in games])
-    for game in games:
-        ruleset = books[game].ruleset
-        if variants := [
-            n for n, book in books.items() if n != game and book.ruleset.files[0] == ruleset.files[0]
-        ]:
-            yield Heading(2, _("Variants of {game}").format(game=title(ruleset)))
-            yield Entries(heads, [row(name) for name in variants])
-    yield Paragraph(
-        _("'referee rules NAME' prints a rulebook, and 'referee diff NAME' what a variant changes.")
-    )
+    topic: Topic | None
+    name: str
+    line: ln.Line
 
 
-def rule_entries(book: Book, rules: Iterable[Rule]) -> Entries:
-    rows: list[list[str | list[str]]] = [
-        [
-            book.named(rule.name, "rule"),
-            _(rule.standing),
-            [cited_sentence(book.ruleset, rule.name), *map(book.note, rule.notes)],
-        ]
-        for rule in rules
-    ]
-    return Entries((_("rule"), _("standing"), _("what it says")), rows)
+class Book:
+    """`source` adds what only authors need, all of which is English: names, places in files and logic."""
 
+    def __init__(self, machine: Machine, source: bool = False) -> None:
+        self.ruleset = machine.ruleset
+        self.tree = machine.ruleset.tree
+        self.declarations = list(_declarations(self.tree))
+        self.settings = settings(machine)
+        self.setting = self.settings[self.ruleset.player_counts[-1]]
+        self.writer = Writer(self.setting)
+        self.source = source or self.writer.tag == ENGLISH
 
-def reading_entries(book: Book, ruling: Ruling) -> Entries:
-    rows = [
-        [
-            book.named(name, "reading"),
-            (_("{text} (the default)") if name == ruling.default else "{text}").format(
-                text=book.writer.text(text)
-            ),
-        ]
-        for name, text in ruling.readings.items()
-    ]
-    return Entries((_("reading"), _("what it means")), rows)
+    def named(self, name: str, context: str = "name") -> str:
+        """The reader's word for a name, which logs and flags take too."""
+        word = self.writer.text(name, context)
+        if word != name and self.source:
+            return _("{member} ({facts})").format(member=word, facts=name)
+        return AsTyped(word)
 
+    def players(self) -> str:
+        return player_counts(self.ruleset.player_counts)
 
-def note_entries(book: Book, entries: Iterable[Declaration]) -> Entries:
-    rows = [
-        [book.named(entry.name or str(entry.topic)), book.note(note)]
-        for entry in entries
-        for note in notes(entry.line)
-    ]
-    return Entries((_("where"), _("remarks")), rows)
-
-
-def rulebook(book: Book) -> Iterator[Block]:
-    yield Heading(1, title(book.ruleset))
-    yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
-    yield from chapters(book)
-    for_authors = (Topic.DEFINE, Topic.ACTION, Topic.LANDMARK, Topic.PIECE)
-    names = [entry.name for entry in book.declarations if entry.topic in for_authors]
-    names += [name for name, field in book.ruleset.fields.items() if field.noted]
-    if names and book.source:
-        yield Heading(2, _("For writing house rules"))
-        message = _(
-            "The rules also use these names, and 'referee rules {ruleset} NAME' prints each: {names}."
-        )
-        name = (
-            book.ruleset.name
-            if book.ruleset.files[-1] in map(str, bundled_rulesets().values())
-            else "RULESET"
-        )
-        yield Paragraph(message.format(ruleset=name, names=_(", ").join(names)))
-
-
-def chapters(book: Book) -> Iterator[Block]:
-    for heading, chapter in (
-        (_("Set-up"), _set_up),
-        (_("Options"), _options),
-        (_("Rulings"), _rulings),
-        (_("Phases"), _phases),
-        (_("Notation"), _notation),
-        (_("Rules"), _rules),
-        (_("Notes"), _notes),
-        (_("Components and tables"), _tables),
-        (_("Keys of a position"), _keys),
-        (_("What is assumed"), _assumed),
-    ):
-        if blocks := [block for block in chapter(book) if not isinstance(block, Tabular) or block.rows]:
-            yield from (Heading(2, heading), *blocks)
-
-
-def _set_up(book: Book) -> Iterator[Block]:
-    ruleset = book.ruleset
-    yield Paragraph(
-        in_a_row([_("For {players}.").format(players=book.players()), book.teams() if ruleset.teams else ""])
-    )
-    for heading, rows in zip(
-        (_("The game starts with"), _("Each player starts with")), starts(book), strict=True
-    ):
-        if rows:
-            yield from (Heading(3, heading), Entries((_("key"), _("holds")), rows))
-    if rules := set_up_rules(book):
-        yield from (
-            Heading(3, _("Before the first round")),
-            rule_entries(book, map(ruleset.rules.__getitem__, rules)),
-        )
-
-
-def _notes(book: Book) -> Iterator[Block]:
-    yield note_entries(book, book.declarations)
-
-
-def _options(book: Book) -> Iterator[Block]:
-    yield option_table(book, book.ruleset.options.values())
-
-
-def option_table(book: Book, options: Iterable[Option]) -> Tabular:
-    rows = [
-        [
-            book.named(option.name),
-            book.usual(option),
-            book.allowed(option),
-            book.writer.text(option.sentence),
-        ]
-        for option in options
-    ]
-    return Tabular((_("option"), _("default"), _("can be"), _("what it means")), rows)
-
-
-def _rulings(book: Book) -> Iterator[Block]:
-    for ruling in book.ruleset.rulings.values():
-        yield Heading(3, book.named(ruling.name, "ruling") + _(": ") + book.writer.text(ruling.sentence))
-        yield reading_entries(book, ruling)
-
-
-def _phases(book: Book) -> Iterator[Block]:
-    rows: list[list[str | list[str]]] = []
-    for phase in book.ruleset.phases:
-        own = {name for step in phase.steps for name in step.moves}
-        asked = [
-            book.writer.notation(m)
-            for name, m in book.ruleset.moves.items()
-            if name in phase.offers - own and not m.any_time
-        ]
-        lines = book.steps(phase)
-        if asked:
-            lines.append(_("when asked: {moves}").format(moves=_(" or ").join(asked)))
-        rules = dict.fromkeys(step.rule for step in phase.steps if step.rule)
-        rows.append(
-            [book.named(phase.name), book.turns(phase), lines, [book.named(name, "rule") for name in rules]]
-        )
-    yield Tabular((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
-
-
-def _notation(book: Book) -> Iterator[Block]:
-    yield notation_table(book)
-
-
-def notation_table(book: Book) -> Tabular:
-    examples = example_moves(book.setting.machine)
-    if book.writer.tag != ENGLISH:
-        # The made-up players have English names.
-        sample = re.compile(rf"\b({'|'.join(book.setting.names)})\b")
-        examples = {name: sample.sub(_("somebody"), text) for name, text in examples.items()}
-    rows: list[list[str | list[str]]] = [
-        [
-            book.writer.name(move.name),
-            AsTyped(book.writer.notation(move)),
-            AsTyped(examples.get(move.name, "") if move.slots else ""),
-            [*book.traits(move), *_other_verbs(book, move.notation)],
-        ]
-        for move in book.ruleset.moves.values()
-    ]
-    return Tabular((_("move"), _("written"), _("for example"), _("remarks")), rows)
-
-
-def _rules(book: Book) -> Iterator[Block]:
-    for where, rules in groupby(book.ruleset.rules.values(), lambda rule: rule.home):
-        heading = _("{home}: only the first rule that fits applies") if book.is_first_fit(where) else "{home}"
-        yield Heading(3, heading.format(home=book.home(where)))
-        yield rule_entries(book, rules)
-
-
-def _tables(book: Book) -> Iterator[Block]:
-    ruleset, writer = book.ruleset, book.writer
-    if ruleset.grid:
-        landmarks = (
-            _("{what} is on {cell}.").format(what=capitalised(book.landmark(name)), cell=cell)
-            for name, cell in ruleset.landmarks.items()
-        )
-        yield Paragraph(in_a_row([book.board(), *landmarks]))
-    for entry in book.declarations:
-        if entry.topic is Topic.KIND:
-            yield from (Heading(3, writer.name(entry.name)), _kind(book, ruleset.kinds[entry.name]))
-        elif entry.topic is Topic.TABLE:
-            table = ruleset.tables[entry.name]
-            yield Heading(3, writer.name(entry.name))
-            rows = [[*key, value] for key, value in book.rows(table).items()]
-            yield Tabular([*map(book.type, table.keys), writer.name(table.name)], rows)
-        elif entry.topic is Topic.PIECE:
-            yield Heading(3, writer.name(entry.name))
-            yield from _piece(book, entry.name)
-
-
-def _kind(book: Book, kind: Kind) -> Block:
-    written = {member: book.writer.value(Type(kind.name), member) for member in kind.members}
-    also = {
-        member: [
-            form
-            for form in (*_other_forms(book, kind, member), *_translated_forms(book, member, "word"))
-            if form != written[member]
-        ]
-        for member in kind.members
-    }
-    # Shapes and colours are words of the rules language, which tell a reader of another language nothing.
-    columns = [
-        column
-        for column in kind.columns
-        if book.writer.tag == ENGLISH
-        or not all(kind.values[column][member] in (*SHAPES, *COLOURS) for member in kind.members)
-    ]
-    if not (columns or kind.written or any(also.values())):
-        return Paragraph(_(", ").join(written.values()))
-    rows: list[list[str | list[str]]] = [
-        [
-            AsTyped(written[member]),
-            book.writer.text(member, "word") if member in kind.written else "",
-            *(book.cell(kind, column, member) for column in columns),
-            [AsTyped(word) for word in also[member]]
-            if book.writer.tag == ENGLISH
-            else _(", ").join(also[member]),
-        ]
-        for member in kind.members
-    ]
-    return Tabular([_("written"), _("name"), *map(book.writer.name, columns), _("also written")], rows)
-
-
-def _other_forms(book: Book, kind: Kind, member: str) -> list[str]:
-    """The ruleset's own. Those in English words are left out where the reader has a translation."""
-    forms = kind.also.get(member, [])
-    if book.source or not _translated_forms(book, member, "word"):
-        return forms
-    return [form for form in forms if not re.search("[A-Za-z]{2}", form)]
-
-
-def _translated_forms(book: Book, text: str, context: str) -> list[str]:
-    """Every way to write a word or a move in the reader's language, the usual one first."""
-    forms = book.ruleset.translations.get(book.writer.tag, {}).get((context, text))
-    return forms.split("|") if forms else []
-
-
-def _other_verbs(book: Book, notation: str) -> list[str]:
-    """A remark that names the words that can begin a move in place of its usual one."""
-    forms = [form.partition(" ") for form in _translated_forms(book, notation, "move")]
-    verbs = [
-        verb
-        for verb, _gap, rest in forms[1:]
-        if rest == forms[0][2] and verb.isalpha() and not verb.isascii()
-    ]
-    return [_("can also begin with: {words}").format(words=_(", ").join(verbs))] if verbs else []
-
-
-def _piece(book: Book, name: str) -> Iterator[Block]:
-    piece, writer = book.ruleset.pieces[name], book.writer
-    forms = [
-        AsTyped(PLACEHOLDER.sub(lambda found: f"<{writer.name(found[1])}>", form)) for form in piece.forms
-    ]
-    example = [
-        AsTyped(writer.value(Type(name), value)) for value in sample_values(book.setting, Type(name))[:1]
-    ]
-    parts = [writer.name(f.name) + _(": ") + book.type(f.type) for f in piece.fields if not f.noted]
-    yield Tabular(
-        (_("written"), _("for example"), _("parts")), [[list[str](forms), list[str](example), parts]]
-    )
-
-
-def _keys(book: Book) -> Iterator[Block]:
-    def rows(owner: str, fields: Sequence[Field]) -> list[list[str]]:
-        return [
-            [book.named(field.name), owner, book.type(field.type), _("secret") if field.seen else ""]
-            for field in fields
-            if not field.noted
-        ]
-
-    game, player = (
-        list(fields.values()) for fields in (book.ruleset.game_fields, book.ruleset.player_fields)
-    )
-    heads = (_("key"), _("whose"), _("holds"), _("remarks"))
-    yield Tabular(heads, rows(_("the game"), game) + rows(_("each player"), player))
-
-
-def _assumed(book: Book) -> Iterator[Block]:
-    """All that no printed rule backs, in one place, to be checked against the box."""
-    ruleset, writer = book.ruleset, book.writer
-    rows = [
-        [book.named(name, "rule"), writer.sentence(name)]
-        for name, rule in ruleset.rules.items()
-        if rule.standing is Standing.ASSUMED
-    ]
-    noted = [(book.named(rule.name, "rule"), rule.notes) for rule in ruleset.rules.values()]
-    noted += [(book.named(entry.name or str(entry.topic)), notes(entry.line)) for entry in book.declarations]
-    for name, its_notes in noted:
-        rows += [
-            [name, writer.text(n.text)]
-            for n in its_notes
-            if n.standing in (Standing.ASSUMED, Standing.STAND_IN)
-        ]
-    for kind in ruleset.kinds.values():
-        for column, member in sorted(kind.assumed):
-            words = {"column": writer.name(column), "member": writer.value(Type(kind.name), member)}
-            value = writer.value(kind.columns[column], kind.values[column][member])
-            rows.append(
-                [book.named(kind.name), _("{column} is {value} for {member}.").format(value=value, **words)]
+    def teams(self) -> str:
+        teams = self.ruleset.teams
+        if teams is None:
+            return _("Everybody plays alone.")
+        if teams.size:
+            form = _("Teams of {size} share a score. Partners sit evenly spaced round the table.")
+            return form.format(size=teams.size)
+        if teams.by:
+            by = self.tree.declarations(ln.TeamsByLine)[0].value.text
+            return _("Players with the same “{name}” are a team, and share a score.").format(
+                name=self.writer.word_for(by)
             )
-    yield Entries((_("where"), _("what is assumed")), rows)
+        return _("Everybody wins or loses together, and shares one score.")
+
+    def landmark(self, name: str) -> str:
+        spoken = self.ruleset.spoken_cells.get(self.ruleset.landmarks[name])
+        return self.writer.text(spoken) if spoken else _("“{text}”").format(text=self.writer.word_for(name))
+
+    def usual(self, option: Option) -> str:
+        """An option's default, which may depend on how many play."""
+        values = {}
+        for count, setting in self.settings.items():
+            each = [self.writer.value(option.type, value) for value in setting.options[option.name]]
+            values[count] = each[0] if len(set(each)) == 1 else "/".join(each)
+        if len(set(values.values())) == 1:
+            return values[self.ruleset.player_counts[0]]
+        return _(", ").join(
+            _("{value} with {count} playing").format(value=value, count=count)
+            for count, value in values.items()
+        )
+
+    def allowed(self, option: Option) -> str:
+        values = self.type(option.type)
+        return _("{values}, for each player").format(values=values) if option.per_player else values
+
+    def type(self, type_: Type) -> str:
+        if type_.key:
+            return _("for each {key}: {value}").format(key=self.type(type_.key), value=self.type(type_.inner))
+        if type_.is_list:
+            return _("list of {what}").format(what=self.type(type_.inner))
+        if type_.optional:
+            return _("{what} or none").format(what=self.type(type_.or_none(False)))
+        if type_.bounds:
+            return _("{low} to {high}").format(low=type_.bounds[0], high=type_.bounds[1])
+        built_in = {
+            NUMBER.name: _("number"),
+            FLAG.name: _("yes or no"),
+            TEXT.name: _("text"),
+            PLAYER.name: _("player"),
+            CELL.name: _("cell"),
+            DIRECTION.name: _("direction"),
+        }
+        return built_in.get(type_.name) or self.writer.name(type_.name)
+
+    def note(self, note: Note) -> str:
+        text = self.writer.text(note.text)
+        return (
+            _("({standing}) {text}").format(standing=_(note.standing), text=text) if note.standing else text
+        )
+
+    def home(self, where: Home) -> str:
+        assert where.topic
+        return _(_HOMES[where.topic]).format(name=self.writer.name(where.name))
+
+    def is_first_fit(self, where: Home) -> bool:
+        blocks = (line for line in self.tree.top if home(line) == where)
+        return any(isinstance(line, ln.ActionLine | ln.DefineLine) and line.first_fit for line in blocks)
+
+    def rules_in(self, where: Home) -> list[str]:
+        """In the order in which they are tried, with those that are only continued there."""
+        lines = (line for top in self.tree.top if home(top) == where for line in top.lines())
+        return [str(line.name) for line in lines if isinstance(line, ln.RulePart)]
+
+    def traits(self, move: MoveKind) -> list[str]:
+        traits = (
+            (any(slot.supply is RANDOM for slot in move.slots), _("drawn at random")),
+            (move.secret, _("secret, so a log may leave it out")),
+            (move.implied, _("may be left out where it has one answer")),
+            (move.any_time, _("at any time")),
+            (move.nobodys, _("made once for the table, by anybody")),
+            (move.name == PASS, _("a log may leave it out")),
+        )
+        return [words for holds, words in traits if holds]
+
+    def turns(self, phase: Phase) -> str:
+        if phase.again:
+            words = _("the {name} phase again").format(name=self.writer.name(phase.again))
+        elif not phase.steps or phase.once:
+            words = _("once for the table") if phase.steps else _("by itself")
+        else:
+            words = _("in turn") if phase.in_turn else _("all at once")
+        return _(", ").join(filter(None, [words, self.occasion(phase)]))
+
+    def occasion(self, phase: Phase) -> str:
+        """When a phase is played, unless that is in every round."""
+        if phase.guard is None:
+            return _("before the game") if self.ruleset.is_set_up(phase.name) and phase.name != SETUP else ""
+        formula = self.tree.routines[phase.guard]
+        assert isinstance(formula, Formula)
+        claims = Conditions(Speaker(self.setting)).claims(formula.value)
+        whole = len(claims) == len(formula.value.find(ex.And)) + 1 and not formula.value.find(ex.RulingIs)
+        return (
+            _("only when {condition}").format(condition=listed(claims)) if whole else _("only in some rounds")
+        )
+
+    def steps(self, phase: Phase) -> list[str]:
+        lines = []
+        for step in phase.steps:
+            moves = [name for name in step.moves if name != PASS] or [PASS]
+            form = _("may: {moves}") if PASS in step.moves else _("must: {moves}")
+            written = _(" or ").join(self.writer.notation(self.ruleset.moves[name]) for name in moves)
+            lines.append(form.format(moves=written) + (_(", any number of times") if step.repeats else ""))
+        return lines
+
+    def cell(self, kind: Kind, column: str, member: str) -> str:
+        value = self.writer.value(kind.columns[column], kind.values[column][member])
+        return _("{value} (assumed)").format(value=value) if (column, member) in kind.assumed else value
+
+    def rows(self, table: LookupTable) -> dict[tuple[str, ...], str]:
+        return {
+            tuple(
+                map(self.writer.value, table.keys, key if len(table.keys) > 1 else [key])
+            ): self.writer.value(table.type, value)
+            for key, value in table.rows.items()
+        }
+
+    def board(self) -> str:
+        if not self.ruleset.grid:
+            return _("There is no board.")
+        cells = list(self.ruleset.grid.spots)
+        ways = _(", ").join(self.writer.value(DIRECTION, way) for way in self.ruleset.grid.directions)
+        message = _(
+            "The cells go from {first} at the top left to {last} at the bottom right. "
+            "The directions are {ways}."
+        )
+        return message.format(first=cells[0], last=cells[-1], ways=ways)
+
+
+def _declarations(tree: Tree) -> Iterator[Declaration]:
+    for top in tree.top:
+        if isinstance(top, ln.GameHasLine | ln.PlayerHasLine):
+            yield from (Declaration(top.topic, str(line.name), line) for line in top.under(ln.FieldLine))
+        elif not isinstance(top, ln.QuestionLine | ln.AimLine | ln.RulePart):
+            yield Declaration(*home(top), top)
+
+
+def own_lines(line: ln.Line, depth: int = 0) -> Iterator[tuple[int, ln.Line]]:
+    """A line and those under it, each with its depth, but for notes and what is inside rules."""
+    yield depth, line
+    for inner in () if isinstance(line, ln.RulePart) else line.logic:
+        yield from own_lines(inner, depth + 1)
