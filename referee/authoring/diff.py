@@ -13,8 +13,8 @@ from referee.language.model.terms import PASS, Home, Note, Topic
 from referee.language.model.tree import home, notes
 from referee.language.model.types import Type
 from referee.logs.notation.write import title
-from referee.render.book import Book, Declaration, own_lines
 from referee.render.document import Block, Paragraph, Points
+from referee.render.rulebook import Book, Declaration, own_lines
 from referee.text import shorten
 
 NUMERAL = re.compile(r"(?<![\w-])\d+\b")

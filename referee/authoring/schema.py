@@ -28,7 +28,7 @@ from referee.logs.spelling import (
     TOP_KEYS,
     VERDICTS,
 )
-from referee.render.book import Book
+from referee.render.rulebook import Book
 
 Schema = dict[str, Any]
 

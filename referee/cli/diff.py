@@ -21,8 +21,8 @@ def command(a: str, b: str | None) -> None:
     """
     from referee.authoring.diff import diff_blocks
     from referee.logs.setting import load_machine
-    from referee.render.book import Book
     from referee.render.document import terminal
+    from referee.render.rulebook import Book
 
     new = load_machine([a if b is None else b])
     base = new.ruleset.files[:-1] if b is None else [a]

@@ -38,7 +38,7 @@ def command(log: str, output: str, game: str | None, overrides: "Overrides") -> 
     """
     from referee.render.page.replay_page import render
 
-    if output != "-" and _is_precious(Path(output), log):
+    if output != "-" and _is_log_or_ruleset(Path(output), log):
         message = _(
             "{file} is a log or a ruleset, and won't be overwritten; give the page a name like game.html"
         )
@@ -52,7 +52,7 @@ def command(log: str, output: str, game: str | None, overrides: "Overrides") -> 
         say(_("wrote {file}").format(file=output))
 
 
-def _is_precious(output: Path, log: str) -> bool:
+def _is_log_or_ruleset(output: Path, log: str) -> bool:
     """Whether it is this log under any name, or looks like another log or a ruleset."""
     from referee.language.loader import SUFFIX
     from referee.logs.read import LOG_SUFFIXES

@@ -36,13 +36,13 @@ def command(ruleset: str | None, words: tuple[str, ...], as_markdown: bool, sour
       referee rules tic-tac-toe line
     """
     from referee.logs.setting import load_machine
-    from referee.render.book import Book
+    from referee.render.chapters import game_list, rulebook
     from referee.render.document import markdown, terminal
     from referee.render.lookup import look_up
-    from referee.render.rulebook import catalogue, rulebook
+    from referee.render.rulebook import Book
 
     if ruleset is None:
-        blocks = list(catalogue())
+        blocks = list(game_list())
     else:
         book = Book(load_machine([ruleset]), source)
         blocks = look_up(book, " ".join(words)) if words else list(rulebook(book))

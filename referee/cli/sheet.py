@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _PAGE = ".html"
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _MOST_ROUNDS = 500
+# With no --rounds: the bounds of what is worth printing, and the length of the game that is tried.
+_USUAL_FEWEST, _USUAL_MOST, _SAMPLE_MOVES = 12, 32, 1_000
 
 
 @click.command()
@@ -51,15 +53,14 @@ def command(
     from referee.logs.read import SHEET_SUFFIXES
     from referee.logs.setting import load_machine, make_setting
     from referee.logs.write import new_header, split_names
-    from referee.render.blank_sheet import blank_rows, round_numbers, usual_rounds, workbook
-    from referee.render.book import Book
-    from referee.render.page.printed_sheet import printed_sheet
+    from referee.render.blank_sheet import blank_rows, printed_sheet, round_numbers, workbook
+    from referee.render.rulebook import Book
     from referee.render.spreadsheet import csv_file, write_csv
 
     games = [name if is_path(name) else locate(name, Path()).stem for name in (ruleset, *overrides.rules)]
     machine = load_machine(games)
     setting = make_setting(machine, split_names(players), overrides.options, overrides.rulings)
-    numbers = round_numbers(machine.ruleset, rounds or usual_rounds(games, len(setting.names)))
+    numbers = round_numbers(machine.ruleset, rounds or _usual_rounds(games, len(setting.names)))
     paths = [
         *map(Path, dict.fromkeys(outputs or (f"{Path(games[0]).stem}{end}" for end in (".xlsx", _PAGE))))
     ]
@@ -88,3 +89,11 @@ def command(
                 _("wrote {file}, to print") if suffix == _PAGE else _("wrote {file}, to fill in and check")
             )
             say([message.format(file=path)])
+
+
+def _usual_rounds(games: list[str], players: int) -> int:
+    """Enough rounds for a random game, within what is worth printing."""
+    from referee.simulation.run import simulate
+
+    rounds = simulate(games, games=1, players=players, max_moves=_SAMPLE_MOVES).rounds
+    return min(max(int(rounds.max) + 1, _USUAL_FEWEST), _USUAL_MOST) if rounds else _USUAL_MOST

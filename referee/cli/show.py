@@ -1,23 +1,39 @@
-from typing import TYPE_CHECKING, Any
-
+from referee.cli.common import game_option
+from referee.cli.common import json_option
+from referee.cli.common import log_path
+from referee.cli.common import open_script
+from referee.cli.common import override_options
+from referee.cli.common import say
+from referee.cli.common import say_json
+from referee.cli.common import warn
+from referee.engine import judge
+from referee.errors import Unreadable
+from referee.explain.focus import read_player
+from referee.explain.moments import at_round
+from referee.explain.moments import deciding
+from referee.explain.moments import up_to
+from referee.explain.report import EXIT_CODES
+from referee.explain.report import report
+from referee.explain.report import unreadable_report
+from referee.explain.words.problems import describe_problem
+from referee.explain.words.problems import must_have_begun
+from referee.i18n import ENGLISH
+from referee.i18n import _
+from referee.logs.notation.write import Writer
+from referee.logs.script import Overrides
+from referee.render.console import console
+from referee.render.show import draw_outcome
+from referee.render.show import waiting_note
+from referee.replay.driver import Ending
+from referee.replay.outcome import Outcome
+from referee.replay.outcome import play
+from referee.yamlfile import dump
+from rich.console import Group
+from typing import Any
 import click
 
-from referee.cli.common import (
-    game_option,
-    json_option,
-    log_path,
-    open_script,
-    override_options,
-    say,
-    say_json,
-    warn,
-)
-from referee.errors import Unreadable
-from referee.i18n import _
-
-if TYPE_CHECKING:
-    from referee.logs.resolve import Overrides
-    from referee.replay.outcome import Outcome
+# What the JSON shares with that of `check`.
+_KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", "unchecked", "position")
 
 
 @click.command()
@@ -41,7 +57,7 @@ def command(
     as_yaml: bool,
     as_json: bool,
     game: str | None,
-    overrides: "Overrides",
+    overrides: Overrides,
 ) -> None:
     """Draw the table, and list the legal moves.
 
@@ -52,13 +68,6 @@ def command(
     Example:
       referee show game.yaml --line 14 --player Bo
     """
-    from referee.explain.focus import read_player
-    from referee.explain.moments import at_round, up_to
-    from referee.explain.report import EXIT_CODES, unreadable_report
-    from referee.explain.words.problems import must_have_begun
-    from referee.replay.outcome import play
-    from referee.replay.plain import Ending
-
     if line is not None and round_ is not None:
         raise click.UsageError(_("give --line or --round, not both"))
     if as_yaml and (as_json or player):
@@ -73,11 +82,11 @@ def command(
         )
         must_have_begun(outcome.replay, outcome.problem)
         if as_json:
-            say_json(_data(outcome, seat))
+            say_json(_json_data(outcome, seat))
         elif as_yaml:
             _print_position(outcome)
         else:
-            _draw(outcome, seat)
+            console().print(Group(*draw_outcome(outcome, report(outcome), seat)))
     except Unreadable as error:
         if not as_json:
             raise
@@ -87,16 +96,7 @@ def command(
     raise SystemExit(EXIT_CODES[outcome.verdict])
 
 
-_KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", "unchecked", "position")
-
-
-def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
-    from referee.engine import judge
-    from referee.explain.moments import deciding
-    from referee.explain.report import report
-    from referee.i18n import ENGLISH
-    from referee.logs.notation.write import Writer
-
+def _json_data(outcome: Outcome, seat: int | None) -> dict[str, Any]:
     writer, state, moves = Writer(outcome.script.setting, ENGLISH), deciding(outcome), dict[str, list[str]]()
     seats = None if seat is None else [seat]
     for mover, offer, values in judge.legal_moves(state, seats, any_time=True) if state else ():
@@ -105,27 +105,11 @@ def _data(outcome: "Outcome", seat: int | None) -> dict[str, Any]:
     return {key: data[key] for key in _KEYS} | {"legal_moves": moves}
 
 
-def _print_position(outcome: "Outcome") -> None:
-    """Anything but the position goes to standard error, so that the output can be added to a file."""
-    from referee.explain.report import report
-    from referee.explain.words.problems import problem_line
-    from referee.logs.notation.write import Writer
-    from referee.render.show import waiting_note
-    from referee.yamlfile import dump
-
+def _print_position(outcome: Outcome) -> None:
+    """Prints the position. All else goes to standard error, so that the output can be added to a file."""
     found = report(outcome)
     say(dump({"position": found.position}))
     if outcome.problem:
-        warn(problem_line(Writer(outcome.script.setting), outcome.problem, found.file))
+        warn(describe_problem(outcome.script, outcome.problem).headline(found.file))
     if note := waiting_note(found):
         warn(note)
-
-
-def _draw(outcome: "Outcome", seat: int | None) -> None:
-    from rich.console import Group
-
-    from referee.explain.report import report
-    from referee.render.console import console
-    from referee.render.show import show_parts
-
-    console().print(Group(*show_parts(outcome, report(outcome), seat)))

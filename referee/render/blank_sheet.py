@@ -1,4 +1,4 @@
-"""A sheet to fill in, with a column for each player, and the notation to fill it in with."""
+"""A blank sheet with a column for each player and a guide to the notation: as rows, a workbook or a page."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -6,51 +6,38 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from referee.i18n import _
+from referee.engine.picture import sample_picture, specimens
+from referee.engine.state import Setting
+from referee.i18n import _, language
 from referee.language.loader import bundled_rulesets, known_as
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import PASS, PLACEHOLDER
 from referee.language.model.types import CELL, Type
+from referee.language.model.values import Fact, Message
+from referee.logs.notation.write import Writer, title
 from referee.logs.sheets.read import is_heading
 from referee.logs.sheets.rows import Rows, header_at
 from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, in_readers_language
-from referee.render.book import Book
-from referee.render.document import AsTyped, Block, Entries, Paragraph, Tabular, filled_cells
-from referee.render.rulebook import notation_table
-from referee.simulation.run import simulate
-from referee.text import one_line
-from referee.yamlfile import dump
-from typing import Any
-
-from referee.engine.picture import sample_picture, specimens
-from referee.engine.state import Setting
-from referee.i18n import language
-from referee.language.model.types import Type
-from referee.language.model.values import Fact, Message
-from referee.logs.notation.write import Writer, title
-from referee.render.book import Book
+from referee.render.chapters import notation_table, written_forms
+from referee.render.document import AsTyped, Block, Glossary, Paragraph, Tabular, filled_cells
 from referee.render.page import templating
 from referee.render.page.drawing import Board, BoardDrawing, draw_panel
+from referee.render.rulebook import Book
+from referee.text import one_line
+from referee.yamlfile import dump
 
-_WIDE = 44
-_FEWEST_ROUNDS, _MOST_ROUNDS = 12, 32
-_SAMPLE_MOVES = 1_000
+_COLUMN_WIDTH = 44
 # What Excel calls the format of a cell that holds text.
-_TEXT = "@"
+_TEXT_FORMAT = "@"
 
 
 def round_numbers(ruleset: Ruleset, last: int) -> range:
+    """The rounds to leave room for. Round 0 is the set-up, where the game has one."""
     return range(0 if ruleset.first_phase else 1, last + 1)
 
 
-def usual_rounds(games: list[str], players: int) -> int:
-    """Enough for a random game, within what is worth printing."""
-    rounds = simulate(games, games=1, players=players, max_moves=_SAMPLE_MOVES).rounds
-    return min(max(int(rounds.max) + 1, _FEWEST_ROUNDS), _MOST_ROUNDS) if rounds else _MOST_ROUNDS
-
-
 def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
-    """`header` is as a log's."""
+    """The cells of an empty sheet, for a header like a log's."""
     games, names = header["game"] if isinstance(header["game"], list) else [header["game"]], header["players"]
     rows = [
         [
@@ -72,8 +59,8 @@ def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
     return [row + [""] * (width - len(row)) for row in rows]
 
 
-def guide(book: Book) -> Iterator[Block]:
-    """All that it takes to write the moves down."""
+def _guide(book: Book) -> Iterator[Block]:
+    """The blocks that explain how to write the moves down."""
     ruleset, writer = book.ruleset, book.writer
     yield Paragraph(_("Write each player's moves of a round in that player's column, with ';' between them."))
     moves = {
@@ -84,23 +71,19 @@ def guide(book: Book) -> Iterator[Block]:
         if isinstance(written, str)
     }
     yield Tabular((_("written"), _("for example"), _("remarks")), list(moves.values()))
-    rows: list[list[str | list[str]]] = []
+    rows = []
     for name in _written_types(ruleset):
         if piece := ruleset.pieces.get(name):
-            forms = (PLACEHOLDER.sub(lambda gap: f"<{writer.name(gap[1])}>", form) for form in piece.forms)
-            rows.append([writer.word_for(name), AsTyped(_(" or ").join(forms))])
+            text: str = AsTyped(_(" or ").join(written_forms(book, piece)))
         else:
-            rows.append(
-                [
-                    writer.word_for(name),
-                    book.board() if name == CELL.name else _(", ").join(_members(book, name)),
-                ]
-            )
+            text = book.board() if name == CELL.name else _(", ").join(_members(book, name))
+        rows.append([writer.word_for(name), text])
     if rows:
-        yield Entries((_("name"), _("written")), rows)
+        yield Glossary((_("name"), _("written")), rows)
 
 
 def _written_types(ruleset: Ruleset) -> list[str]:
+    """The kinds and pieces that are written in moves, or in the pieces of moves."""
     names = [slot.type.core.name for move in ruleset.moves.values() for slot in move.slots]
     for name in names:
         if piece := ruleset.pieces.get(name):
@@ -112,6 +95,7 @@ def _written_types(ruleset: Ruleset) -> list[str]:
 
 
 def _members(book: Book, name: str) -> Iterator[str]:
+    """Each word of a kind as it is written, with its meaning and its signs."""
     kind, writer = book.ruleset.kinds[name], book.writer
     for member in kind.members:
         word, meaning = writer.value(Type(name), member), writer.text(member, "word")
@@ -121,35 +105,37 @@ def _members(book: Book, name: str) -> Iterator[str]:
 
 
 def workbook(rows: Rows, book: Book) -> bytes:
-    """The notation is on a second tab."""
+    """An .xlsx file with the rows on one tab, and the guide on a second."""
     from openpyxl import Workbook
 
     found, header = Workbook(), header_at(rows) or 0
     found.remove(found.worksheets[0])
-    _fill(moves := found.create_sheet(_("Moves")), rows, header, max(cell_len(row[0]) for row in rows) + 3)
+    _fill_tab(
+        moves := found.create_sheet(_("Moves")), rows, header, max(cell_len(row[0]) for row in rows) + 3
+    )
     for (number,) in moves.iter_rows(min_row=header + 2, max_col=1):
         number.value, number.number_format = int(number.value), "General"
     moves.freeze_panes = f"B{header + 2}"
-    _fill(found.create_sheet(_("Notation")), _guide_rows(book), 2, _WIDE)
+    _fill_tab(found.create_sheet(_("Notation")), _guide_rows(book), 2, _COLUMN_WIDTH)
     found.save(data := BytesIO())
     return data.getvalue()
 
 
-def _fill(tab: Any, rows: Rows, header: int, first_width: int) -> None:
+def _fill_tab(tab: Any, rows: Rows, header: int, first_width: int) -> None:
     from openpyxl.styles import Alignment, Font
 
     for y, row in enumerate(rows):
         for x, text in enumerate(row):
             cell = tab.cell(y + 1, x + 1, text or None)
             # Or a spreadsheet would work out what begins with + or =.
-            cell.data_type, cell.number_format = "s" if text else "n", _TEXT
+            cell.data_type, cell.number_format = "s" if text else "n", _TEXT_FORMAT
             cell.font, cell.alignment = Font(bold=y == header), Alignment("left", "top", wrap_text=x > 0)
-            tab.column_dimensions[cell.column_letter].width = _WIDE if x else first_width
+            tab.column_dimensions[cell.column_letter].width = _COLUMN_WIDTH if x else first_width
 
 
 def _guide_rows(book: Book) -> Rows:
     rows: Rows = []
-    for block in guide(book):
+    for block in _guide(book):
         if isinstance(block, Paragraph):
             rows += [[block.text], []]
         elif isinstance(block, Tabular):
@@ -162,12 +148,12 @@ def _guide_rows(book: Book) -> Rows:
 # ---- The page to print
 
 
-
 def printed_sheet(book: Book, setting: Setting, header: dict[str, Any], rounds: range) -> str:
+    """An HTML page to print and keep a game on by hand."""
     grid, writer = setting.ruleset.grid, Writer(setting)
     board = Board(grid, specimens(setting.machine).has_rim) if grid else None
     agreed = [
-        *((writer.name(name), _option(value)) for name, value in header["options"].items()),
+        *((writer.name(name), _format_option(value)) for name, value in header["options"].items()),
         *(
             (writer.text(name, "ruling"), writer.text(setting.rulings[name], "reading"))
             for name in header["rulings"]
@@ -183,11 +169,11 @@ def printed_sheet(book: Book, setting: Setting, header: dict[str, Any], rounds: 
         rounds=rounds,
         board=board,
         drawing=board and _starting_board(writer, board),
-        guide=list(guide(book)),
+        guide=list(_guide(book)),
     )
 
 
-def _option(value: object) -> str:
+def _format_option(value: object) -> str:
     return (
         ", ".join(f"{name} {one}" for name, one in value.items()) if isinstance(value, dict) else str(value)
     )

@@ -1,8 +1,8 @@
-"""The terminal that tables are drawn on."""
+"""The rich console that tables are drawn on, and lines that wrap well on it."""
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import IO
 
 from rich.cells import cell_len
@@ -17,13 +17,16 @@ _NARROWEST = 20
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        """rich would exit with 1, which is a verdict."""
+        """Raises the error, where rich would exit with 1, which is a verdict."""
         self.quiet = True
         raise BrokenPipeError
 
 
 def console(file: IO[str] | None = None) -> Console:
-    """Reads no markup. A pipe gets plain text in 80 columns, or COLUMNS; NO_COLOR turns every style off."""
+    """A console that reads no markup.
+
+    A pipe gets plain text in 80 columns, or COLUMNS. NO_COLOR turns every style off.
+    """
     terminal = (file or sys.stdout).isatty()
     columns = os.environ.get("COLUMNS", "")
     width = max(int(columns), _NARROWEST) if columns.isascii() and columns.isdigit() else None
@@ -38,7 +41,7 @@ def console(file: IO[str] | None = None) -> Console:
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Users' words, on one line and unable to steer the terminal."""
+    """Users' words as a rich Text, on one line and unable to steer the terminal."""
     return Text(one_line(text), style)
 
 
@@ -49,27 +52,25 @@ class Hanging:
         self.text = plain(text) if isinstance(text, str) else text
         self.indent, self.hang = indent, hang
 
-    def lines(self, terminal: Console, width: int) -> Iterator[Text]:
+    def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
+        width = options.max_width
         fits = self.indent + self.text.cell_len <= width
         room = max(width - self.indent - self.hang, _NARROWEST // 2)
         for index, line in enumerate([self.text.copy()] if fits else self.text.wrap(terminal, room)):
             line.rstrip()
             yield Text(" " * (self.indent + self.hang if index else self.indent)) + line
 
-    def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
-        yield from self.lines(terminal, options.max_width)
 
+class WrappedList:
+    """Items with dots between them, on indented lines that break only between items."""
 
-class Flowing:
-    """Items on short lines, broken between items and not within one."""
-
-    def __init__(self, items: list[str], between: str, indent: int = 0) -> None:
-        self.items, self.between, self.indent = items, between, indent
+    def __init__(self, items: list[str], indent: int) -> None:
+        self.items, self.indent = items, indent
 
     def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
         lines, room = self.items[:1], min(options.max_width, PIPE_WIDTH)
         for item in self.items[1:]:
-            if self.indent + cell_len(longer := lines[-1] + self.between + item) <= room:
+            if self.indent + cell_len(longer := f"{lines[-1]} · {item}") <= room:
                 lines[-1] = longer
             else:
                 lines.append(item)
@@ -77,7 +78,7 @@ class Flowing:
 
 
 def print_wrapped(lines: Iterable[str]) -> None:
-    """Each line keeps its indent where it wraps."""
+    """Prints lines, each of which keeps its indent where it wraps."""
     terminal = console()
     for line in lines:
         text = line.lstrip(" ")

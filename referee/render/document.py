@@ -14,7 +14,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~]|^#|^[-+](?= )|(?<=^\d)[.)]")
 
 
 class AsTyped(str):
-    """A name or a notation, as it is typed."""
+    """A name or a notation that is typed just so. Markdown sets it as code."""
 
 
 class Heading(NamedTuple):
@@ -27,6 +27,8 @@ class Paragraph(NamedTuple):
 
 
 class Listing(NamedTuple):
+    """Lines of source code, which are never wrapped."""
+
     lines: Sequence[str]
 
 
@@ -36,55 +38,60 @@ class Points(NamedTuple):
     items: Sequence[Sequence[str]]
 
 
+# A cell is one text, or a list of lines.
+Row = Sequence[str | Sequence[str]]
+
+
 class Tabular(NamedTuple):
-    """A table. A cell may be a list of lines."""
+    """A table with a head for each column."""
 
     heads: Sequence[str]
-    rows: Sequence[Sequence[str | list[str]]]
+    rows: Sequence[Row]
 
     @property
     def explains_itself(self) -> bool:
-        return isinstance(self, Entries)
+        return isinstance(self, Glossary)
 
 
-class Entries(Tabular):
-    """A table that explains itself, so that a terminal needs no heads over it."""
+class Glossary(Tabular):
+    """A table of terms and their meanings, which needs no heads over it in a terminal."""
 
 
 Block = Heading | Paragraph | Listing | Points | Tabular
 
 
 def markdown(blocks: Iterable[Block]) -> str:
+    """Formats blocks as Markdown, with all of their text escaped."""
     return "\n\n".join("\n".join(_markdown(block)) for block in blocks)
 
 
 def _markdown(block: Block) -> Iterator[str]:
     match block:
         case Heading(level, text):
-            yield f"{'#' * level} {_escaped(text)}"
+            yield f"{'#' * level} {_escape(text)}"
         case Paragraph(text):
-            yield _escaped(text)
+            yield _escape(text)
         case Listing(lines):
-            fence = "``" + _ticks("\n".join(lines))
+            fence = "``" + _backticks("\n".join(lines))
             yield from (f"{fence}text", *lines, fence)
         case Points(items):
-            yield from (f"- {'<br>'.join(map(_escaped, lines))}" for lines in items)
+            yield from (f"- {'<br>'.join(map(_escape, lines))}" for lines in items)
         case Tabular():
             heads, rows = filled_cells(block)
-            yield f"| {' | '.join(map(_escaped, heads))} |"
+            yield f"| {' | '.join(map(_escape, heads))} |"
             yield f"|{' --- |' * len(heads)}"
             for row in rows:
-                yield f"| {' | '.join('<br>'.join(map(_escaped, cell)) for cell in row)} |"
+                yield f"| {' | '.join('<br>'.join(map(_escape, cell)) for cell in row)} |"
 
 
-def _ticks(text: str) -> str:
+def _backticks(text: str) -> str:
     """More backticks than the text has in a row."""
     return "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     if isinstance(text, AsTyped) and text:
-        ticks, space = _ticks(text), " " if "`" in text else ""
+        ticks, space = _backticks(text), " " if "`" in text else ""
         return f"{ticks}{space}{text}{space}{ticks}".replace("|", "\\|")
     return _MARKUP.sub(lambda found: "\\" + found[0], text)
 
@@ -94,12 +101,12 @@ def filled_cells(grid: Tabular) -> tuple[list[str], list[list[list[str]]]]:
     kept = [index for index in range(len(grid.heads)) if any(row[index] for row in grid.rows)]
     cells = [[row[index] for index in kept] for row in grid.rows]
     return [grid.heads[index] for index in kept], [
-        [[cell] if isinstance(cell, str) else cell for cell in row] for row in cells
+        [[cell] if isinstance(cell, str) else list(cell) for cell in row] for row in cells
     ]
 
 
 def terminal(blocks: Iterable[Block]) -> str:
-    """Wrapped to fit a terminal, but not for a file or a pipe, where a sentence may be searched for."""
+    """Formats blocks as plain text: wrapped for a terminal, but not for a pipe, which may be searched."""
     from rich.console import Console
     from rich.padding import Padding
     from rich.table import Table

@@ -1,54 +1,62 @@
 """Part of a rulebook: one rule, ruling or declaration by its name, or all that mentions some words."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from referee.errors import Place, Unreadable
 from referee.explain.words.rules import cite
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Rule, Ruling
-from referee.language.model.tree import home, notes
-from referee.logs.notation.vocabulary import match_name, suggest_name
-from referee.render.book import Book, Declaration, own_lines
-from referee.render.document import Block, Heading, Listing, Paragraph
-from referee.render.rulebook import note_entries, option_table, reading_entries, rule_entries
-from referee.resources import bundled
-from referee.text import shorten
-import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
-
 from referee.language.model.ruleset import Option, Rule, Ruleset, Ruling
-from referee.language.model.tree import notes
-from referee.logs.notation.vocabulary import spellings, translate
-from referee.render.book import Book, Declaration
-from referee.text import fold
+from referee.language.model.tree import home, notes
+from referee.logs.notation.vocabulary import match_name, spellings, suggest_name, translate
+from referee.render.chapters import note_table, option_table, reading_table, rule_table
+from referee.render.document import Block, Heading, Listing, Paragraph
+from referee.render.rulebook import Book, Declaration, own_lines
+from referee.resources import bundled
+from referee.text import fold, shorten
+
+
+class Mentions(NamedTuple):
+    """What a search found. `noted` has the declarations whose notes have the words."""
+
+    rules: list[Rule]
+    rulings: list[Ruling]
+    options: list[Option]
+    noted: list[Declaration]
 
 
 def look_up(book: Book, text: str) -> list[Block]:
-    """A declaration's name is often an everyday word too, so what mentions it follows."""
+    """The blocks for a name, or else for all that mentions the words. Raises Unreadable if there are none.
+
+    A declaration's name is often an everyday word too, so what mentions it follows.
+    """
     ruleset = book.ruleset
     if name := match_name(ruleset, text, ruleset.rules, "rule"):
         namesakes = [entry for entry in book.declarations if entry.name == name and book.source]
         return [
-            *_rule(book, ruleset.rules[name]),
-            *(one for entry in namesakes for one in _declaration(book, entry)),
+            *_rule_blocks(book, ruleset.rules[name]),
+            *(one for entry in namesakes for one in _declaration_blocks(book, entry)),
         ]
     if name := match_name(ruleset, text, ruleset.rulings, "ruling"):
-        return list(_ruling(book, ruleset.rulings[name]))
+        return list(_ruling_blocks(book, ruleset.rulings[name]))
     named = [entry for entry in book.declarations if entry.name]
     declared = [entry for entry in named if match_name(ruleset, text, [entry.name], "name")]
-    found = mentions(book, text.split())
+    found = _find_mentions(book, text.split())
     if book.source:
         found = found._replace(noted=[entry for entry in found.noted if entry not in declared])
-        blocks = [*(block for entry in declared for block in _declaration(book, entry)), *_found(book, found)]
+        blocks = [
+            *(block for entry in declared for block in _declaration_blocks(book, entry)),
+            *_mention_blocks(book, found),
+        ]
     else:
-        blocks = list(_found(book, found))
+        blocks = list(_mention_blocks(book, found))
         if declared and not blocks:
             message = _("No rule mentions '{words}'. With --source, you get how the ruleset declares it.")
-            blocks = [Paragraph(message.format(words=book.named(declared[0].name)))]
+            blocks = [Paragraph(message.format(words=book.display_name(declared[0].name)))]
     if blocks:
         return blocks
     known = [(name, "rule") for name in ruleset.rules] + [(name, "ruling") for name in ruleset.rulings]
@@ -60,53 +68,58 @@ def look_up(book: Book, text: str) -> list[Block]:
 
 
 def mentioning(book: Book, text: str) -> list[Block]:
-    return list(_found(book, mentions(book, text.split())))
+    """The blocks for all that mentions every one of the words."""
+    return list(_mention_blocks(book, _find_mentions(book, text.split())))
 
 
-def _found(book: Book, found: Mentions) -> Iterator[Block]:
+def _mention_blocks(book: Book, found: Mentions) -> Iterator[Block]:
     if found.rules:
-        yield from (Heading(2, _("Rules")), rule_entries(book, found.rules))
+        yield from (Heading(2, _("Rules")), rule_table(book, found.rules))
     if found.rulings:
         yield Heading(2, _("Rulings"))
-        yield from (block for ruling in found.rulings for block in _ruling(book, ruling))
+        yield from (block for ruling in found.rulings for block in _ruling_blocks(book, ruling))
     if found.options:
         yield from (Heading(2, _("Options")), option_table(book, found.options))
     if found.noted:
-        yield from (Heading(2, _("Notes")), note_entries(book, found.noted))
+        yield from (Heading(2, _("Notes")), note_table(book, found.noted))
 
 
-def _rule(book: Book, rule: Rule) -> Iterator[Block]:
+def _rule_blocks(book: Book, rule: Rule) -> Iterator[Block]:
     yield Paragraph(cite(book.ruleset, rule.name))
     for note in rule.notes:
         yield Paragraph(_("Note: {text}").format(text=book.note(note)))
     if book.source:
-        yield from _logic(book, rule)
+        yield from _logic_blocks(book, rule)
     order = book.rules_in(rule.home)
     if book.is_first_fit(rule.home) and rule.name in order and (earlier := order[: order.index(rule.name)]):
         message = _("It applies only if none of these fits first: {rules}.")
         yield Paragraph(message.format(rules=_titles(book, earlier)))
 
 
-def _logic(book: Book, rule: Rule) -> Iterator[Block]:
-    yield Heading(3, _("{home}, at {place}").format(home=book.home(rule.home), place=_where(rule.place)))
+def _logic_blocks(book: Book, rule: Rule) -> Iterator[Block]:
+    yield Heading(
+        3, _("{home}, at {place}").format(home=book.describe_home(rule.home), place=_short_place(rule.place))
+    )
     for part in book.tree.rules[rule.name]:
         if isinstance(part, ln.ContinuedLine):
-            yield Heading(3, _("{home}, continued").format(home=book.home(home(book.tree.top_of(part)))))
+            yield Heading(
+                3, _("{home}, continued").format(home=book.describe_home(home(book.tree.top_of(part))))
+            )
         if part.logic:
             yield Listing([text for line in part.logic for text in line.listing()])
 
 
-def _ruling(book: Book, ruling: Ruling) -> Iterator[Block]:
-    words = {"name": book.named(ruling.name, "ruling"), "sentence": book.writer.text(ruling.sentence)}
+def _ruling_blocks(book: Book, ruling: Ruling) -> Iterator[Block]:
+    words = {"name": book.display_name(ruling.name, "ruling"), "sentence": book.writer.text(ruling.sentence)}
     yield Paragraph(_("ruling {name}: {sentence}").format(**words))
-    yield reading_entries(book, ruling)
+    yield reading_table(book, ruling)
     asked = {name: book.tree.find(name, ex.RulingIs) for name in book.ruleset.rules}
     if rules := [name for name, tests in asked.items() if any(test.ruling == ruling.name for test in tests)]:
         yield Paragraph(_("It is consulted by: {rules}.").format(rules=_titles(book, rules)))
 
 
-def _declaration(book: Book, entry: Declaration) -> Iterator[Block]:
-    yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_where(entry.line.place)))
+def _declaration_blocks(book: Book, entry: Declaration) -> Iterator[Block]:
+    yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_short_place(entry.line.place)))
     yield Listing(
         [
             "  " * depth + (f"rule {line.name}" if isinstance(line, ln.RulePart) else line.span.written)
@@ -117,11 +130,11 @@ def _declaration(book: Book, entry: Declaration) -> Iterator[Block]:
 
 
 def _titles(book: Book, rules: Iterable[str]) -> str:
-    return _(", ").join(book.named(name, "rule") for name in rules)
+    return _(", ").join(book.display_name(name, "rule") for name in rules)
 
 
-def _where(place: Place) -> str:
-    """A bundled file goes by its name alone, which is the same on every machine."""
+def _short_place(place: Place) -> str:
+    """A file and line. A bundled file goes by its name alone, which is the same on every machine."""
     path = Path(place.file)
     return f"{path.name if path.is_relative_to(bundled('rulesets')) else path}:{place.line}"
 
@@ -129,15 +142,7 @@ def _where(place: Place) -> str:
 # ---- Searching for words
 
 
-
-class Mentions(NamedTuple):
-    rules: list[Rule]
-    rulings: list[Ruling]
-    options: list[Option]
-    noted: list[Declaration]
-
-
-def mentions(book: Book, words: Sequence[str]) -> Mentions:
+def _find_mentions(book: Book, words: Sequence[str]) -> Mentions:
     """What has every one of the words, in its name, its title or its sentences."""
     ruleset = book.ruleset
     patterns = [_pattern(ruleset, word) for word in words]
@@ -161,7 +166,7 @@ def mentions(book: Book, words: Sequence[str]) -> Mentions:
 
 
 def _pattern(ruleset: Ruleset, word: str) -> re.Pattern[str]:
-    """In English it must begin a word, so that "tie" finds "tied" and not "empties"."""
+    """The pattern for one word. In English it must begin a word: "tie" finds "tied" and not "empties"."""
     key = fold(word)
     forms = {re.sub("(?<=[a-z]{3})s$", "", key)}
     # Sentences use the first form of a translation, and a player may know another.

@@ -1,45 +1,28 @@
 """A ruleset's parts in players' words, for rulebooks, comparisons and schemas."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
+
 from referee.engine.machine import Machine
 from referee.engine.samples import settings
 from referee.explain.words.conditions import Conditions
 from referee.explain.words.rules import player_counts
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import listed
-from referee.i18n import ENGLISH
-from referee.i18n import N_
-from referee.i18n import _
+from referee.explain.words.speaker import Speaker, listed
+from referee.i18n import ENGLISH, N_, _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Home
-from referee.language.model.ruleset import Kind
-from referee.language.model.ruleset import LookupTable
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import Note
-from referee.language.model.ruleset import Option
-from referee.language.model.ruleset import PASS
-from referee.language.model.ruleset import Phase
-from referee.language.model.ruleset import RANDOM
-from referee.language.model.ruleset import SETUP
-from referee.language.model.terms import COLOURS
-from referee.language.model.terms import PLACEHOLDER
-from referee.language.model.terms import SHAPES
-from referee.language.model.terms import Standing
-from referee.language.model.terms import Topic
-from referee.language.model.tree import Formula
-from referee.language.model.tree import Tree
-from referee.language.model.tree import home
-from referee.language.model.types import CELL
-from referee.language.model.types import DIRECTION
-from referee.language.model.types import FLAG
-from referee.language.model.types import NUMBER
-from referee.language.model.types import PLAYER
-from referee.language.model.types import TEXT
-from referee.language.model.types import Type
+from referee.language.model.ruleset import RANDOM, Kind, LookupTable, MoveKind, Option, Phase
+from referee.language.model.terms import (
+    PASS,
+    SETUP,
+    Home,
+    Note,
+    Topic,
+)
+from referee.language.model.tree import Formula, Tree, home
+from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.logs.notation.write import Writer
 from referee.render.document import AsTyped
-from typing import NamedTuple
 
 _HOMES = {
     Topic.MOVE: N_("The move {name}"),
@@ -62,7 +45,10 @@ class Declaration(NamedTuple):
 
 
 class Book:
-    """`source` adds what only authors need, all of which is English: names, places in files and logic."""
+    """Describes the parts of a ruleset in the reader's language.
+
+    `source` adds what only authors need, all of which is English: names, places in files and logic.
+    """
 
     def __init__(self, machine: Machine, source: bool = False) -> None:
         self.ruleset = machine.ruleset
@@ -73,8 +59,8 @@ class Book:
         self.writer = Writer(self.setting)
         self.source = source or self.writer.tag == ENGLISH
 
-    def named(self, name: str, context: str = "name") -> str:
-        """The reader's word for a name, which logs and flags take too."""
+    def display_name(self, name: str, context: str = "name") -> str:
+        """The reader's word for a name, which logs and flags take too. With `source`, the name follows."""
         word = self.writer.text(name, context)
         if word != name and self.source:
             return _("{member} ({facts})").format(member=word, facts=name)
@@ -115,10 +101,12 @@ class Book:
         )
 
     def allowed(self, option: Option) -> str:
+        """The values that an option can have."""
         values = self.type(option.type)
         return _("{values}, for each player").format(values=values) if option.per_player else values
 
     def type(self, type_: Type) -> str:
+        """A type in words, such as "list of cell"."""
         if type_.key:
             return _("for each {key}: {value}").format(key=self.type(type_.key), value=self.type(type_.inner))
         if type_.is_list:
@@ -143,7 +131,8 @@ class Book:
             _("({standing}) {text}").format(standing=_(note.standing), text=text) if note.standing else text
         )
 
-    def home(self, where: Home) -> str:
+    def describe_home(self, where: Home) -> str:
+        """A heading for the block that a rule is in."""
         assert where.topic
         return _(_HOMES[where.topic]).format(name=self.writer.name(where.name))
 
@@ -152,11 +141,12 @@ class Book:
         return any(isinstance(line, ln.ActionLine | ln.DefineLine) and line.first_fit for line in blocks)
 
     def rules_in(self, where: Home) -> list[str]:
-        """In the order in which they are tried, with those that are only continued there."""
+        """The rules of a block in the order in which they are tried, with those only continued there."""
         lines = (line for top in self.tree.top if home(top) == where for line in top.lines())
         return [str(line.name) for line in lines if isinstance(line, ln.RulePart)]
 
     def traits(self, move: MoveKind) -> list[str]:
+        """The remarks on a move, such as that it is secret."""
         traits = (
             (any(slot.supply is RANDOM for slot in move.slots), _("drawn at random")),
             (move.secret, _("secret, so a log may leave it out")),
@@ -167,7 +157,7 @@ class Book:
         )
         return [words for holds, words in traits if holds]
 
-    def turns(self, phase: Phase) -> str:
+    def describe_turns(self, phase: Phase) -> str:
         if phase.again:
             words = _("the {name} phase again").format(name=self.writer.name(phase.again))
         elif not phase.steps or phase.once:
@@ -188,7 +178,7 @@ class Book:
             _("only when {condition}").format(condition=listed(claims)) if whole else _("only in some rounds")
         )
 
-    def steps(self, phase: Phase) -> list[str]:
+    def describe_steps(self, phase: Phase) -> list[str]:
         lines = []
         for step in phase.steps:
             moves = [name for name in step.moves if name != PASS] or [PASS]
@@ -198,6 +188,7 @@ class Book:
         return lines
 
     def cell(self, kind: Kind, column: str, member: str) -> str:
+        """One value in a kind's table."""
         value = self.writer.value(kind.columns[column], kind.values[column][member])
         return _("{value} (assumed)").format(value=value) if (column, member) in kind.assumed else value
 

@@ -10,58 +10,60 @@ from rich.text import Text
 from referee.engine import flow, judge
 from referee.engine.owed import owing
 from referee.engine.state import State
-from referee.explain.checking import headline, score_list
 from referee.explain.moments import deciding
 from referee.explain.moves import Group, as_moves, grouped
 from referee.explain.report import Report
-from referee.explain.trace import TraceBuilder
 from referee.explain.words.owed import moment_text, task_text
-from referee.explain.words.problems import problem_line
-from referee.explain.words.rules import cite
+from referee.explain.words.problems import describe_problem
+from referee.explain.words.result import describe_result
 from referee.i18n import _
 from referee.logs.notation.write import Writer, title
-from referee.render.console import Flowing, Hanging, plain
+from referee.render.console import Hanging, WrappedList, plain
 from referee.render.text_table import draw_table
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Verdict
 
-_LISTED = 80
+_MOST_LISTED = 80
 _ONLY_A_GAP = re.compile("<[^<>]*>")
 
 
-def show_parts(outcome: Outcome, report: Report, seat: int | None) -> Iterator[RenderableType]:
-    teller, decision = TraceBuilder(outcome.script.setting), deciding(outcome)
+def draw_outcome(outcome: Outcome, report: Report, seat: int | None) -> Iterator[RenderableType]:
+    """All that `show` prints, for every player or only the one in `seat`."""
+    writer, decision = Writer(outcome.script.setting), deciding(outcome)
     state, seats = decision or outcome.state, None if seat is None else [seat]
-    if problem := outcome.problem:
-        yield Hanging(problem_line(teller, problem, report.file))
-        if problem.rule:
-            yield Hanging(cite(teller.ruleset, problem.rule), 2)
+    result = describe_result(outcome)
+    if outcome.problem:
+        problem = describe_problem(outcome.script, outcome.problem)
+        yield Hanging(problem.headline(report.file))
+        if problem.citation:
+            yield Hanging(str(problem.citation), 2)
         yield Hanging(_("This is the table where the replay stopped."), 2)
         yield Text()
     if outcome.finished:
         when = _("over in round {round}").format(round=state.round)
-        when += "" if problem and problem.verdict == Verdict.UNDETERMINED else f": {headline(report)}"
+        when += "" if outcome.verdict == Verdict.UNDETERMINED else f": {result.headline}"
     else:
-        when = moment_text(teller, state.round, state.phase_name if len(teller.ruleset.phases) > 1 else None)
-    yield Hanging(plain(f"{title(teller.ruleset)}, {when}", "bold"))
+        when = moment_text(writer, state.round, state.phase_name if len(writer.ruleset.phases) > 1 else None)
+    yield Hanging(plain(f"{title(writer.ruleset)}, {when}", "bold"))
     form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
-    yield Hanging(form.format(scores=score_list(report, outcome)))
+    yield Hanging(form.format(scores=result.score_list))
     yield Text()
     yield draw_table(state, seats)
     if not outcome.finished:
         yield Text()
-        yield from _moves(decision, seats, teller) if decision else [Hanging(_no_moves(outcome))]
+        yield from _legal_moves(decision, seats, writer) if decision else [Hanging(_why_no_moves(outcome))]
     if note := waiting_note(report):
         yield Hanging(note)
 
 
-def _no_moves(outcome: Outcome) -> str:
+def _why_no_moves(outcome: Outcome) -> str:
     if outcome.decision is None:
         return _("The next move can't be told from this log.")
     return _("Nobody is to move yet: the rules act first.")
 
 
 def waiting_note(report: Report) -> str | None:
+    """Names the lines that haven't been played yet, if there are any."""
     lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in report.unchecked)))
     return (
         _("Not yet on the table, as they wait for other players: lines {lines}").format(lines=lines)
@@ -70,7 +72,7 @@ def waiting_note(report: Report) -> str | None:
     )
 
 
-def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[RenderableType]:
+def _legal_moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[RenderableType]:
     names, moves = writer.setting.names, as_moves(judge.legal_moves(state))
     for seat, own in groupby(moves, lambda move: move.seat):
         if seats is None or seat in seats:
@@ -79,7 +81,7 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
             head = _("Legal moves for {player} ({count}):").format(player=player, count=len(listed))
             yield Hanging(plain(head, "bold"))
             for group in grouped(listed, writer):
-                yield from _group(group, writer)
+                yield from _draw_group(group, writer)
     movers = dict.fromkeys(move.seat for move in moves)
     stuck = [seat for seat in flow.movers(state) if seat not in movers]
     for owed in owing(state).owed if stuck else ():
@@ -95,28 +97,30 @@ def _moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[Re
         )
 
 
-def _group(group: Group, writer: Writer) -> Iterator[RenderableType]:
-    values, patterns = _values(group.values, writer), group.patterns
+def _draw_group(group: Group, writer: Writer) -> Iterator[RenderableType]:
+    """Moves that differ in one value: their patterns, and then the values."""
+    values, patterns = _list_values(group.values, writer), group.patterns
     if not group.values:
-        yield Flowing(_some(patterns), " · ", 2)
+        yield WrappedList(_cut_short(patterns), 2)
     elif len(patterns) > 1:
-        *others, last = _some(patterns)
-        yield Flowing([*others, f"{last}:"], " · ", 2)
+        *others, last = _cut_short(patterns)
+        yield WrappedList([*others, f"{last}:"], 2)
         yield Hanging(values, 6)
     else:
         yield Hanging(values if _ONLY_A_GAP.fullmatch(patterns[0]) else f"{patterns[0]}: {values}", 2)
 
 
-def _values(values: list[str], writer: Writer) -> str:
+def _list_values(values: list[str], writer: Writer) -> str:
+    """Lists the values. If they are most of the cells, it lists the other cells instead."""
     cells = writer.ruleset.grid.spots if writer.ruleset.grid else {}
     if values and all(value in cells for value in values):
         values = sorted(values, key=cells.__getitem__)
-        missing = _(", ").join(_some(sorted(cells.keys() - values, key=cells.__getitem__)))
+        missing = _(", ").join(_cut_short(sorted(cells.keys() - values, key=cells.__getitem__)))
         if 3 * len(values) > 2 * len(cells):
             return _("any cell but {cells}").format(cells=missing) if missing else _("any cell")
-    return _(", ").join(_some(values))
+    return _(", ").join(_cut_short(values))
 
 
-def _some(texts: list[str]) -> list[str]:
-    more = len(texts) - _LISTED
-    return [*texts[:_LISTED], _("{count} more").format(count=more)] if more > 0 else texts
+def _cut_short(texts: list[str]) -> list[str]:
+    more = len(texts) - _MOST_LISTED
+    return [*texts[:_MOST_LISTED], _("{count} more").format(count=more)] if more > 0 else texts

@@ -1,4 +1,4 @@
-"""Rows for a spreadsheet, in which users' text stays text."""
+"""Writes CSV in which users' text stays text, and is never taken for a formula."""
 
 import codecs
 import csv
@@ -19,6 +19,7 @@ _FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
 
 
 def text_cell(text: str) -> str:
+    """Escapes a text for a cell."""
     return _FORMULA.sub(r"\1'", one_line(text))
 
 
@@ -29,13 +30,13 @@ def _line(row: Row, delimiter: str = ",") -> str:
 
 
 def csv_file(rows: Iterable[Row], delimiter: str = ",") -> bytes:
-    """Without the byte order mark, Excel would read it in the local code page."""
+    """The bytes of a CSV file. Without its byte order mark, Excel would read it in the local code page."""
     return codecs.BOM_UTF8 + "".join(_line(row, delimiter) for row in rows).encode()
 
 
 @contextmanager
 def csv_writer(file: str) -> Iterator[Callable[[Row], object]]:
-    """Takes rows as they come, for a new file or, with `-`, for standard output."""
+    """Gives a function that writes one row, to a new file or, with `-`, to standard output."""
     if file == "-":
         yield lambda row: sys.stdout.write(_line(row))
         return

@@ -11,7 +11,7 @@ import referee
 from referee.authoring.schema import ruleset_schema
 from referee.language.loader import bundled_rulesets, is_path
 from referee.logs.setting import load_machine
-from referee.render.book import Book
+from referee.render.rulebook import Book
 
 
 @cache

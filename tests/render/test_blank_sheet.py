@@ -56,3 +56,20 @@ def test_a_workbook_is_filled_in_and_the_page_has_the_board_and_the_notation(run
 
 def test_there_is_room_for_a_long_game(run):
     assert "\n30,,\n" in run("sheet", "othello", "--players", "Ann,Bo", "-o", "-").output
+
+
+def test_a_mistake_in_the_picture_spares_the_sheet_and_is_reported_for_a_real_table(run, write, tmp_path):
+    rules = write(
+        """
+        game "Smudged" extends tic-tac-toe
+        the game has
+          ink = 0
+        picture
+          draw 1 / ink, at b2
+        """,
+        "smudged.rules",
+    )
+    assert run("sheet", rules, "--players", "Ann,Bo", "-o", tmp_path / "sheet.html").exit_code == 0
+    assert "<figure>" not in (tmp_path / "sheet.html").read_text("utf-8")
+    result = run("show", write("{game: smudged.rules, players: [Ann, Bo]}"))
+    assert result.exit_code == 2 and "smudged.rules:" in result.output and "divided by 0" in result.output

@@ -1,33 +1,51 @@
 """The page as it is written. test_page_in_browser.py opens it."""
 
-import json
-import os
-import re
-from html import unescape
-
-import pytest
 from conftest import ROOT
-
+from functools import cache
+from html import unescape
+from referee.engine.trace import Trace
 from referee.language.model import terms
+from referee.language.model.terms import Role
+from referee.language.model.types import Type
 from referee.logs.read import read_log
 from referee.logs.resolve import read_script
-from referee.render.page import replay_page
+from referee.render.page.drawing import Glyph
 from referee.render.page.drawing import SHAPES
-from referee.render.page.panels import Mats
+from referee.render.page.replay_page import MOST_ENTRIES
+from referee.render.page.replay_page import TableDrawer
 from referee.render.page.replay_page import chart
-from referee.render.page.steps import steps
+from referee.render.page.replay_page import render
+from referee.render.page.steps import cut_into_steps
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
+import json
+import os
+import pytest
+import re
 
 BONES = ROOT / "scenarios/bad-bones/full-game.yaml"
 TRAIN = ROOT / "scenarios/survival-begins/full-game.yaml"
-TEMPLATES = ROOT / "referee/views/page/templates"
+TEMPLATES = ROOT / "referee/render/page/templates"
 NOUGHTS = "game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves:\n  - b2\n  - a1\n"
 MARCH = """
     game: bad-bones
     players: [Ann, Bo]
     position: {round: 2, phase: march, players: {Ann: {%s}}}
     """
+DIVIDES = """\
+game "Divides"
+players 2
+the game has
+  waits = 0
+phase play: in turn
+  must wait
+move wait "waits"
+  rule counts "Waits are counted."
+    set waits to waits + 1
+scoring
+  rule shares "Six points are shared among the waits."
+    score "waits": 6 / waits
+"""
 
 
 class Page:
@@ -37,17 +55,19 @@ class Page:
         self.steps = self.game["steps"]
         self.headlines = [unescape(text) for text in re.findall(r"</span><span>(.*?)</span></a>", html)]
 
-    def at(self, link):
-        return [step["link"] for step in self.steps].index(link)
+    def at(self, sentence):
+        """The index of the one step whose sentence begins so."""
+        (index,) = [at for at, step in enumerate(self.steps) if step["sentence"].startswith(sentence)]
+        return index
 
     def block(self, number):
         return "\n".join(self.game["lines"][line] for line in self.game["blocks"][number])
 
-    def story(self, index):
-        return words(self.block(self.steps[index]["story"]))
+    def caption(self, index):
+        return words(self.block(self.steps[index]["caption"]))
 
-    def mats(self, index):
-        return [self.block(number) for number in self.steps[index]["mats"]]
+    def panels(self, index):
+        return [self.block(number) for number in self.steps[index]["panels"]]
 
     def part(self, name):
         return words(re.search(rf'<(\w+)[^>]* id="{name}">(.*?)</\1>', self.html, re.DOTALL)[2])
@@ -55,6 +75,12 @@ class Page:
 
 def words(html):
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+
+
+@cache
+def page_of(log):
+    """The page of a bundled game, which several tests read."""
+    return Page(render(read_script(read_log(log))))
 
 
 @pytest.fixture
@@ -74,33 +100,34 @@ def drawings(write):
 
     def drawings(log):
         script = read_script(read_log(write(log)))
-        return [table[0].drawing for table in Mats(script.setting, steps(play(script, Recording.STATES)))]
+        drawer = TableDrawer(script.setting, cut_into_steps(play(script, Recording.STATES)))
+        return [panels[0].drawing for _step, panels in drawer.draw_steps()]
 
     return drawings
 
 
-def test_a_whole_game_has_its_steps_sums_and_rulings(page):
-    shown = page(BONES)
+def test_a_whole_game_has_its_steps_sums_and_rulings():
+    shown = page_of(BONES)
     assert shown.part("verdict") == "legal Ann wins (Ann 38, Bo out)"
     assert shown.headlines[5] == "Ann places a catapult on e5."
     assert not [headline for headline in shown.headlines if "phase" in headline]
-    assert "only one choice" in shown.story(8)
-    assert "hero-step printed The hero must move" in shown.story(3)
-    assert "<mark>places catapult e5</mark>" in shown.block(shown.steps[5]["story"])
+    assert "only one choice" in shown.caption(8)
+    assert "hero-step printed The hero must move" in shown.caption(3)
+    assert "<mark>places catapult e5</mark>" in shown.block(shown.steps[5]["caption"])
     assert shown.part("sums").startswith("Final scores Ann winner 38 3 floors 12 5 houses 15")
     mattered, _colon, others = shown.part("rulings").partition("under every reading of:")
     assert "dragon-split each as played" in mattered and "illegal at line" in mattered
     assert "all-fall" in others and "all-fall" not in mattered
-    parting = re.search(r'#step-([\d.]+)">See where', shown.html)[1]
-    assert "repels T4 right" in shown.story(shown.at(parting))
+    parting = re.search(r'#step-(\d+)">See where', shown.html)[1]
+    assert "repels T4 right" in shown.caption(int(parting) - 1)
 
 
-def test_a_step_is_headed_by_its_greatest_news_and_lesser_sentences_are_quieter(page):
-    shown = page(BONES)
-    story = shown.block(shown.steps[shown.at("45")]["story"])
-    assert "<h2>Bo is out" in story
-    assert re.search('"is-news"[^>]*>Bo loses a house', story)
-    assert re.search('"is-detail"[^>]*>[^<]* stops on a5', story)
+def test_a_step_is_headed_by_its_greatest_news_and_lesser_sentences_are_quieter():
+    shown = page_of(BONES)
+    caption = shown.block(shown.steps[shown.at("Bo is out")]["caption"])
+    assert "<h2>Bo is out" in caption
+    assert re.search('"is-news"[^>]*>Bo loses a house', caption)
+    assert re.search('"is-detail"[^>]*>[^<]* stops on a5', caption)
 
 
 def test_the_winning_card_is_marked_and_no_other_like_it(page):
@@ -114,18 +141,18 @@ def test_the_winning_card_is_marked_and_no_other_like_it(page):
           players: {Ann: {table: [H4]}, Bo: {table: [H6], masks: [Z8]}, Cy: {table: [Z8], masks: [Z8]}}
         """
     )
-    (at,) = [at for at, step in enumerate(shown.steps) if step["sentence"].startswith("Cy wins round 2")]
-    marked = [re.findall(r' named" title="(\w+: \w+)', mat) for mat in shown.mats(at)]
+    at = shown.at("Cy wins round 2")
+    marked = [re.findall(r' named" title="(\w+: \w+)', panel) for panel in shown.panels(at)]
     assert (marked, shown.steps[at]["seat"]) == ([[], [], [], ["table: Z8"]], 2)
 
 
 def test_the_key_moments_are_few_and_are_those_that_scored(page):
-    moments = re.findall(r'</span> <a href="#step-[\d.]+">(.*?)</a>', page(TRAIN).html)
+    moments = re.findall(r'</span> <a href="#step-\d+">(.*?)</a>', page_of(TRAIN).html)
     assert len(moments) == 5 and "character dies" in moments[0]
     assert 'id="moments"' not in page(NOUGHTS).html
 
 
-def test_a_rule_that_moves_nothing_is_told_and_shifts_no_link(page, write):
+def test_a_rule_that_moves_nothing_is_a_step(page, write):
     rules = """
         game "Palisades" extends bad-bones
         add to kind TrapKind
@@ -139,30 +166,45 @@ def test_a_rule_that_moves_nothing_is_told_and_shifts_no_link(page, write):
     shown = page(
         MARCH.replace("bad-bones", "palisade.rules") % "skeletons: [T1 a1 down], traps: [palisade a2]"
     )
-    assert [step["link"] for step in shown.steps] == ["1", "1.1", "2", "3"]
-    assert "palisade-blocks house rule A skeleton that would" in shown.story(1)
+    assert shown.steps[1]["phase"] == "march"
+    assert "palisade-blocks house rule A skeleton that would" in shown.caption(1)
 
 
-def test_cards_are_face_down_until_they_are_shown(page):
-    shown = page(TRAIN)
-    index = shown.at("12")
-    cards = [re.findall(r'class="card [^>]*>(.*?)<', shown.mats(i)[1]) for i in (index - 1, index)]
+def test_cards_are_face_down_until_they_are_shown():
+    shown = page_of(TRAIN)
+    index = next(at for at, step in enumerate(shown.steps) if step["sentence"].startswith("Ann shows"))
+    cards = [re.findall(r'class="card [^>]*>(.*?)<', shown.panels(i)[1]) for i in (index - 1, index)]
     assert cards == [["adder Z2 H4 +2", "?"], ["adder Z2 H4 +2", "H4"]]
 
 
-@pytest.mark.parametrize(
-    ("log", "last", "moments"),
-    [
-        (BONES, "48", {"8": (1, "march", None), "15": (2, "trap", 17), "30": (3, "spawn", 26)}),
-        (TRAIN, "94", {"30": (3, "play", None), "45": (4, "showdown", 35), "90": (8, "showdown", 65)}),
-    ],
-)
-def test_the_links_of_the_first_release_open_the_same_moments(page, log, last, moments):
-    shown = page(log)
-    assert shown.steps[-1]["link"] == last
-    for link, moment in moments.items():
-        step = shown.steps[shown.at(link)]
-        assert (step["round"], step["phase"], step["line"]) == moment
+def test_every_step_is_listed_under_its_number_and_secret_moves_are_no_steps():
+    shown = page_of(TRAIN)
+    numbers = re.findall(r'<a href="#step-(\d+)"><span', shown.html)
+    assert list(map(int, numbers)) == list(range(1, len(shown.steps) + 1))
+    assert "play" not in {step["phase"] for step in shown.steps if step["round"] == 1}
+
+
+def test_a_mistake_in_scoring_a_table_in_mid_game_is_a_warning(page, write):
+    write(DIVIDES, "divides.rules")
+    shown = page("{game: divides.rules, players: [Ann, Bo], moves: [waits]}")
+    assert shown.part("verdict").startswith("legal")
+    assert "divides.rules:12: the ruleset has a mistake: a number is divided by 0" in shown.part("caveats")
+    assert '"Score">?<' in shown.panels(0)[-1] and '"Score">6<' in shown.panels(-1)[-1]
+
+
+def test_a_team_wins_together(page):
+    assert "win together" in page(ROOT / "scenarios/teams/scores-are-added.yaml").part("verdict")
+
+
+def test_a_rule_is_about_a_piece_as_the_rule_before_left_it():
+    trace, piece = Trace(read_script(read_log(BONES)).setting.ruleset), ["T1", None, "down", False]
+    about = [("skeleton", Type("Skeleton"), piece, 0)]
+    for name in ("idle", "moves", "later"):
+        with trace.rule(name, Role.EFFECT, 0, about):
+            if name == "moves":
+                trace.fits()
+                piece[1] = "a1"
+    assert [firing.about[0].value[1] for firing in trace.take()] == [None, None, "a1"]
 
 
 @pytest.mark.parametrize(
@@ -179,35 +221,35 @@ def test_the_links_of_the_first_release_open_the_same_moments(page, log, last, m
 )
 def test_a_path_has_every_cell_that_the_piece_passed(drawings, skeleton, others, path):
     start, march, *_later = drawings(MARCH % f"skeletons: [{skeleton}], {others}")
-    assert start.paths == []
-    assert [drawn.title for drawn in march.paths] == [path]
+    assert start.arrows == []
+    assert [drawn.title for drawn in march.arrows] == [path]
 
 
 def test_a_path_follows_a_house_rule(drawings):
     log = MARCH.replace("bad-bones", "portals") % "skeletons: [L2 a2 right], traps: [portal b2, portal d5]"
-    assert [path.title for path in drawings(log)[1].paths] == ["L2: a2 → b2 → d5"]
+    assert [path.title for path in drawings(log)[1].arrows] == ["L2: a2 → b2 → d5"]
 
 
 def test_a_cell_that_a_player_has_leaves_a_path_too(drawings):
     log = MARCH.replace("march", "hero") % "skeletons: [T2 b2 down]" + "moves:\n      - Ann: hero b2\n"
-    assert {path.title for path in drawings(log)[1].paths} == {"c3 → b2", "T2: b2, and off the table"}
+    assert {path.title for path in drawings(log)[1].arrows} == {"c3 → b2", "T2: b2, and off the table"}
 
 
 def test_a_fix_moves_nothing_along_a_path(drawings):
     log = MARCH.replace("march", "hero") % "skeletons: [T2 b2 down]"
     fixed = drawings(log + "moves:\n      - fix: {players: {Ann: {skeletons: [T2 d4 up]}}}\n")[1]
-    assert fixed.paths == []
-    assert [mark.where for mark in fixed.marks if mark.token.inside == "T2"] == ["d4"]
+    assert fixed.arrows == []
+    assert [mark.where for mark in fixed.stacks if Glyph(mark.token).inside == "T2"] == ["d4"]
 
 
 def test_like_pieces_stack_and_unlike_ones_share_the_cell(drawings):
     log = MARCH % "skeletons: [T2 b2 down, T2 b2 down, T2 b2 left], traps: [wall a1 falling damaged]"
-    marks = drawings(log)[0].marks
+    marks = drawings(log)[0].stacks
     stacks = [mark for mark in marks if mark.where == "b2"]
-    assert [(mark.copies, mark.token.turn) for mark in stacks] == [(2, 180), (1, -90)]
+    assert [(mark.copies, Glyph(mark.token).turn) for mark in stacks] == [(2, 180), (1, -90)]
     assert len({(mark.x, mark.y) for mark in stacks}) == 2
     (wall,) = [mark.token for mark in marks if mark.where == "a1"]
-    assert (wall.shape, wall.worn, wall.caption) == ("backslash", True, "wall")
+    assert (wall.shape, wall.worn, Glyph(wall).caption) == ("backslash", True, "wall")
 
 
 def test_every_shape_and_colour_of_the_language_can_be_drawn():
@@ -218,14 +260,14 @@ def test_every_shape_and_colour_of_the_language_can_be_drawn():
 
 def test_a_house_rule_s_new_piece_is_drawn(page):
     shown = page(MARCH.replace("bad-bones", "tar-pit") % "traps: [tar b2]")
-    assert "<title>b2: tar b2</title>" in shown.mats(0)[0]
+    assert "<title>b2: tar b2</title>" in shown.panels(0)[0]
 
 
 def test_a_house_rule_s_new_part_is_drawn_unless_it_is_bookkeeping_or_as_it_starts(drawings, write):
     parts = "  armour = 0\n  awake = yes\n  counted = yes, noted for the game\n"
     write(f'game "Armour" extends bad-bones\nadd to piece Skeleton\n{parts}', "armour.rules")
     pieces = "skeletons: [T1 a2 down armour=2 awake=no counted=no, T5 e2 down]"
-    marks = drawings(MARCH.replace("bad-bones", "armour.rules") % pieces)[0].marks
+    marks = drawings(MARCH.replace("bad-bones", "armour.rules") % pieces)[0].stacks
     assert [(m.where, m.token.badges) for m in marks if m.token.badges] == [("a2", ("armour 2", "awake no"))]
 
 
@@ -233,12 +275,12 @@ def test_a_foul_is_marked_on_its_cell_with_its_rule(page):
     shown = page(NOUGHTS + "  - b2\n  - c3\n")
     assert shown.headlines == ["The game starts.", "Ann marks b2.", "Bo marks a1.", "illegal at line 6"]
     assert shown.game["opening"] == 3
-    assert "b2 is taken by Ann" in shown.story(3) and "empty-cell printed Mark an empty cell." in shown.story(
+    assert "b2 is taken by Ann" in shown.caption(
         3
-    )
-    board, ann, bo = shown.mats(3)
+    ) and "empty-cell printed Mark an empty cell." in shown.caption(3)
+    board, ann, bo = shown.panels(3)
     assert '<g class="fouled" transform="translate(90 90)">' in board
-    assert ("foul" in ann, "foul" in bo, "foul" in shown.mats(2)[0]) == (True, False, False)
+    assert ("foul" in ann, "foul" in bo, "foul" in shown.panels(2)[0]) == (True, False, False)
 
 
 @pytest.mark.parametrize(
@@ -261,7 +303,7 @@ def test_every_verdict_gets_a_page_and_only_a_foul_blames_a_player(page, log, ve
     shown = page(log)
     assert shown.part("verdict").split()[0] == verdict
     assert shown.headlines[-1] == last
-    assert any("foul" in mat for mat in shown.mats(-1)) == blamed
+    assert any("foul" in panel for panel in shown.panels(-1)) == blamed
     assert shown.part("sums").startswith("Scores where the replay stops")
 
 
@@ -275,8 +317,8 @@ def test_a_ruling_given_on_the_command_line_is_played(page):
     assert page(BONES, "--ruling", "dragon-split=together").part("verdict").startswith("illegal")
 
 
-def test_the_chart_has_the_score_after_each_round(page):
-    assert page(BONES).part("scores").endswith("0 46 46 1 45 45 2 44 45 3 42 42 4 39 33 5 38 –")
+def test_the_chart_has_the_score_after_each_round():
+    assert page_of(BONES).part("scores").endswith("0 46 46 1 45 45 2 44 45 3 42 42 4 39 33 5 38 –")
 
 
 def test_a_line_of_the_chart_ends_where_its_player_is_out():
@@ -286,9 +328,9 @@ def test_a_line_of_the_chart_ends_where_its_player_is_out():
     assert chart(["Ann"], {1: [3]}) is None
 
 
-def test_a_panel_that_a_step_leaves_alone_is_stored_once(page):
-    shown = page(TRAIN)
-    used = [number for step in shown.steps for number in step["mats"]]
+def test_a_panel_that_a_step_leaves_alone_is_stored_once():
+    shown = page_of(TRAIN)
+    used = [number for step in shown.steps for number in step["panels"]]
     assert len(set(used)) < len(used) / 2
     assert len(shown.html.encode()) < 150_000
 
@@ -343,7 +385,7 @@ def test_a_log_with_no_table_to_show_leaves_the_old_page_alone(run, write, log, 
 
 
 def test_a_log_too_long_for_a_page_is_refused(run, write, tmp_path):
-    log = write(NOUGHTS + "  - note: again\n" * replay_page.MOST_ENTRIES)
+    log = write(NOUGHTS + "  - note: again\n" * MOST_ENTRIES)
     result = run("report", log, "-o", tmp_path / "game.html")
     assert result.exit_code == 2
     assert "a page holds 5,000 at most" in result.output

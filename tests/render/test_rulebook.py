@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from referee.cli import main
 from referee.language.loader import bundled_rulesets
 from referee.logs.setting import load_machine
-from referee.render.book import Book
+from referee.render.chapters import rulebook
 from referee.render.document import terminal
-from referee.render.rulebook import rulebook
+from referee.render.rulebook import Book
 
 ODD = """
     game "Odd [bold]names[/bold] <b>" extends tic-tac-toe

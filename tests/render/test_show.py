@@ -9,7 +9,11 @@ from rich.cells import cell_len
 from samples import BONES
 
 import referee
+from referee.logs.read import read_log
+from referee.logs.script import read_script
 from referee.render.console import console, plain
+from referee.render.text_table import draw_table
+from referee.replay.outcome import play
 
 CROWDED = """\
 game: bad-bones
@@ -117,6 +121,27 @@ def test_discs_can_be_told_apart_without_colour(run, write):
     assert "  4 . . . B B . . .\n  5 . . . B W . . .\n" in output
     assert "B black, W white" in output
     assert output.endswith("Legal moves for B (3):\n  c3 · e3 · c5\n")
+
+
+def test_boards_side_by_side_have_short_labels_and_one_key(write):
+    state = play(read_script(read_log(write(CROWDED)))).state
+    console(file := io.StringIO()).print(draw_table(state, side_by_side=True))
+    lines = file.getvalue().splitlines()
+    assert any("小八" in line and "[red]Bo" in line for line in lines)
+    assert max(map(cell_len, lines)) <= 80
+    assert "W*\\" in file.getvalue() and file.getvalue().count("W wall") == 1
+
+
+def test_a_team_wins_together(run, write):
+    log = """
+        game: [teams, last-tower-standing]
+        players: [Ann, Bo, Cy, Di]
+        position:
+          round: 9
+          phase: march
+          players: {Bo: {tower: 0, dropped-out: true}, Di: {tower: 1, skeletons: [T3 c2 down]}}
+        """
+    assert "Ann and Cy win together" in run("show", write(log)).output
 
 
 def test_a_hundred_placements_are_a_few_lines(run, write):

@@ -11,12 +11,10 @@ from markupsafe import Markup
 from referee.engine.picture import Panel
 from referee.engine.state import Setting
 from referee.errors import Unreadable
-from referee.explain.checking import headline, score_list
 from referee.explain.dispute import Parting, Reading, dispute
 from referee.explain.report import Report, report
-from referee.explain.words.problems import must_have_begun, problem_text
-from referee.explain.words.result import result_text
-from referee.explain.words.rules import cite
+from referee.explain.words.problems import describe_problem, must_have_begun
+from referee.explain.words.result import describe_result
 from referee.i18n import _, language
 from referee.logs.notation.write import Writer, title
 from referee.logs.resolve import Script
@@ -242,7 +240,7 @@ def _header(outcome: Outcome, result: Report) -> Header:
         [str(part) for part in about if part and part != "-"],
         _(result.verdict),
         templating.tone(result.verdict),
-        problem_text(Writer(setting), problem) if problem else _result(outcome, result),
+        describe_problem(outcome.script, problem).message if problem else describe_result(outcome).summary,
         _("See line {line}").format(line=problem.line) if problem and problem.line else "",
         [str(note) for note in (notes if isinstance(notes, list) else [notes])],
     )
@@ -262,8 +260,9 @@ def _footer(outcome: Outcome, result: Report, steps: list[Step], numbers: dict[S
         for seat, name in enumerate(writer.setting.names)
     ]
     remarks = []
-    if final and (tie := result.tie_break):
-        remarks += [result_text(outcome), cite(writer.ruleset, tie.rule)]
+    if final and result.tie_break:
+        text = describe_result(outcome)
+        remarks += [text.explained, str(text.tie_rule)]
     if result.unchecked:
         lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in result.unchecked)))
         remarks.append(
@@ -294,20 +293,13 @@ def _scoring_warnings(steps: list[Step]) -> Iterator[tuple[None, str]]:
         yield None, f"{Path(place.file).name}:{place.line}: {message}" if place else message
 
 
-def _result(outcome: Outcome, result: Report) -> str:
-    return _("{result} ({scores})").format(result=headline(result), scores=score_list(result, outcome))
-
-
 def _reading_result(reading: Reading, writer: Writer, numbers: dict[Step, int]) -> ReadingResult:
     if not reading.in_force and not reading.changes:
         result = _("the same outcome")
     elif problem := reading.outcome.problem:
-        text = _("{verdict} at line {line}: {message}") if problem.line else "{verdict}: {message}"
-        result = text.format(
-            verdict=_(problem.verdict), line=problem.line, message=problem_text(writer, problem)
-        )
+        result = describe_problem(reading.outcome.script, problem).summary
     else:
-        result = _result(reading.outcome, report(reading.outcome))
+        result = describe_result(reading.outcome).summary
         if reading.changes == ["position"]:
             result += _("; ") + _("only the position at the end is different")
     parting = reading.parting if reading.changes else None

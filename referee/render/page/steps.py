@@ -1,45 +1,59 @@
 """Cuts a replay into the steps of its page, each with the table after it and a caption to go beside that."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby, pairwise
-from typing import NamedTuple
-
-from rich.cells import cell_len
-
+from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from dataclasses import field
+from itertools import groupby
+from itertools import pairwise
 from referee.engine import scoring
-from referee.engine.picture import Panel, picture
+from referee.engine.picture import Panel
+from referee.engine.picture import picture
 from referee.engine.state import MoveData
 from referee.engine.trace import Firing
-from referee.errors import Mistake, Place, RulesetError
-from referee.explain.checking import headline
+from referee.errors import Mistake
+from referee.errors import Place
+from referee.errors import RulesetError
 from referee.explain.fouls import foul_help
 from referee.explain.report import Report
-from referee.explain.story import Passage, StoryBuilder
-from referee.explain.words.owed import decision_text, moment_text, round_text
-from referee.explain.words.problems import foul_lines, problem_text
-from referee.explain.words.rules import cited_sentence
-from referee.explain.words.speaker import Speaker, in_a_row
+from referee.explain.story import Passage
+from referee.explain.story import StoryBuilder
+from referee.explain.words.changes import describe_event
+from referee.explain.words.owed import decision_text
+from referee.explain.words.owed import moment_text
+from referee.explain.words.owed import round_text
+from referee.explain.words.problems import describe_problem
+from referee.explain.words.problems import foul_lines
+from referee.explain.words.result import winner_text
+from referee.explain.words.rules import Citation
+from referee.explain.words.rules import citation
+from referee.explain.words.speaker import Speaker
+from referee.explain.words.speaker import in_a_row
 from referee.i18n import _
-from referee.language.model.terms import OVER, Weight
+from referee.language.model.terms import OVER
+from referee.language.model.terms import Weight
 from referee.logs.entries import WrittenMove
-from referee.render.page.highlights import Trail, trails
+from referee.render.page.highlights import Trail
+from referee.render.page.highlights import trails
 from referee.render.page.templating import tone
-from referee.replay.events import (
-    Automatic,
-    Event,
-    Expected,
-    Fouled,
-    LeftOutAs,
-    PhaseEnded,
-    RoundBegun,
-    Scored,
-    Started,
-)
-from referee.replay.outcome import Outcome, place_of
-from referee.replay.problems import Misfit, Problem, Verdict
+from referee.replay.events import Automatic
+from referee.replay.events import Event
+from referee.replay.events import Expected
+from referee.replay.events import Fouled
+from referee.replay.events import LeftOutAs
+from referee.replay.events import PhaseEnded
+from referee.replay.events import RoundBegun
+from referee.replay.events import Scored
+from referee.replay.events import Started
+from referee.replay.outcome import Outcome
+from referee.replay.problems import Misfit
+from referee.replay.problems import Problem
+from referee.replay.problems import Verdict
 from referee.text import shorten
+from rich.cells import cell_len
+from typing import NamedTuple
 
 _KEY_MOMENTS = 5
 # A key moment keeps its reasons if they fit in two lines of a phone.
@@ -200,12 +214,6 @@ class Excerpt(NamedTuple):
     after: str
 
 
-class Cited(NamedTuple):
-    name: str
-    standing: str
-    sentence: str
-
-
 class Bullet(NamedTuple):
     """One of the sentences under a headline, with the seat that it is about."""
 
@@ -235,7 +243,7 @@ class Caption:
     why_unwritten: str = ""
     warnings: list[str] = field(default_factory=list)
     bullets: list[Bullet] = field(default_factory=list)
-    rules: list[Cited] = field(default_factory=list)
+    rules: list[Citation] = field(default_factory=list)
 
 
 class StepCaptions:
@@ -279,8 +287,10 @@ class StepCaptions:
             caption = Caption(
                 self._when(step), whole(head.lead), head.text, in_a_row(map(whole, head.reasons))
             )
+        elif first.move or isinstance(first, Started):
+            caption = Caption(self._when(step), whole(describe_event(self.speaker, first)))
         else:
-            caption = Caption(self._when(step), whole(self._untold(first)))
+            caption = Caption(self._when(step), whole(_("nothing changes that the players can see")))
         rest = [passage for passage in step.passages if passage is not head]
         caption.bullets = [Bullet(one.text, one.weight, one.seat if one.things else None) for one in rest]
         caption.any_order = not step.movers
@@ -303,15 +313,6 @@ class StepCaptions:
             self._quote_line(step, step.line, caption)
         return caption
 
-    def _untold(self, event: Event) -> str:
-        """For a step that the story has nothing to say of."""
-        if isinstance(event, Started):
-            return _("the game starts") if event.line is None else _("play starts from the position given")
-        if event.move is None:
-            return _("nothing changes that the players can see")
-        player, move = self.speaker.setting.names[event.move.seat], self.speaker.move(*event.move[1:])
-        return _("{player}: {move}").format(player=player, move=move)
-
     def _quote_line(self, step: Step, line: int, caption: Caption) -> None:
         """Adds the part of a line that a step played, and with its last part, the line's warnings."""
         # A line's moves are played in the order written, though other steps may come between them.
@@ -324,21 +325,17 @@ class StepCaptions:
             caption.warnings = self._warnings.pop(line, [])
 
     def _problem_caption(self, step: Step, problem: Problem) -> Caption:
-        verdict = _(problem.verdict)
-        title = (
-            _("{verdict} at line {line}").format(verdict=verdict, line=problem.line)
-            if problem.line
-            else verdict
+        text = describe_problem(self.outcome.script, problem)
+        caption = Caption(
+            self._when(step), text.heading, text.message, tone=tone(text.verdict), problem=text.message
         )
-        text = problem_text(self.speaker, problem)
-        caption = Caption(self._when(step), title, text, tone=tone(problem.verdict), problem=text)
-        caption.seat, caption.rules = min(step.movers, default=None), self._cite([problem.rule])
-        caption.source = excerpt_of(place_of(self.outcome.script, problem))
+        caption.seat, caption.source = min(step.movers, default=None), excerpt_of(text.place)
+        caption.rules = [text.citation] if text.citation else []
         caption.bullets = [Bullet(line) for line in foul_lines(foul_help(self.outcome))]
         return caption
 
     def _end_caption(self, step: Step) -> Caption:
-        outcome, caption = self.outcome, Caption(self._when(step), headline(self.report))
+        outcome, caption = self.outcome, Caption(self._when(step), winner_text(self.outcome))
         if outcome.finished:
             names = outcome.script.setting.names
             caption.seat = min(map(names.index, self.report.winners), default=None)
@@ -350,17 +347,9 @@ class StepCaptions:
             caption.rules = self._cite(owed.rule for owed in self.report.owed)
         return caption
 
-    def _cite(self, names: Iterable[str | None]) -> list[Cited]:
+    def _cite(self, names: Iterable[str | None]) -> list[Citation]:
         ruleset = self.speaker.ruleset
-        return [
-            Cited(
-                self.speaker.text(name, "rule"),
-                _(ruleset.rules[name].standing),
-                cited_sentence(ruleset, name),
-            )
-            for name in dict.fromkeys(names)
-            if name in ruleset.rules
-        ]
+        return [citation(ruleset, name) for name in dict.fromkeys(names) if name in ruleset.rules]
 
 
 def excerpt_of(place: Place | None) -> Excerpt | None:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from functools import lru_cache
 from pathlib import Path
 
 from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined
@@ -27,7 +28,9 @@ def environment(loader: BaseLoader | None = None) -> Environment:
         finalize=_make_printable,
         auto_reload=False,
     )
-    found.globals.update(shapes=SHAPES, cell=CELL_SIZE, _=_, Glyph=Glyph, filled_cells=filled_cells)
+    found.globals.update(
+        shapes=SHAPES, cell=CELL_SIZE, _=_, Glyph=Glyph, lru_cache=lru_cache, filled_cells=filled_cells
+    )
     found.globals.update(
         words={
             "table": _("The table"),
