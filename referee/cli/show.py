@@ -1,36 +1,32 @@
-from referee.cli.common import game_option
-from referee.cli.common import json_option
-from referee.cli.common import log_path
-from referee.cli.common import open_script
-from referee.cli.common import override_options
-from referee.cli.common import say
-from referee.cli.common import say_json
-from referee.cli.common import warn
+from typing import Any
+
+import click
+from rich.console import Group
+
+from referee.cli.common import (
+    game_option,
+    json_option,
+    log_path,
+    open_script,
+    override_options,
+    say,
+    say_json,
+    warn,
+)
 from referee.engine import judge
 from referee.errors import Unreadable
 from referee.explain.focus import read_player
-from referee.explain.moments import at_round
-from referee.explain.moments import deciding
-from referee.explain.moments import up_to
-from referee.explain.report import EXIT_CODES
-from referee.explain.report import report
-from referee.explain.report import unreadable_report
-from referee.explain.words.problems import describe_problem
-from referee.explain.words.problems import must_have_begun
-from referee.i18n import ENGLISH
-from referee.i18n import _
+from referee.explain.moments import at_round, deciding, up_to
+from referee.explain.report import EXIT_CODES, report, unreadable_report
+from referee.explain.words.problems import describe_problem, must_have_begun
+from referee.i18n import ENGLISH, _
 from referee.logs.notation.write import Writer
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 from referee.render.console import console
-from referee.render.show import draw_outcome
-from referee.render.show import waiting_note
-from referee.replay.driver import Ending
-from referee.replay.outcome import Outcome
-from referee.replay.outcome import play
+from referee.render.show import draw_outcome, waiting_note
+from referee.replay.outcome import Outcome, play
+from referee.replay.plain import Ending
 from referee.yamlfile import dump
-from rich.console import Group
-from typing import Any
-import click
 
 # What the JSON shares with that of `check`.
 _KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", "unchecked", "position")

@@ -1,27 +1,25 @@
 """The page as it is written. test_page_in_browser.py opens it."""
 
-from conftest import ROOT
+import json
+import os
+import re
 from functools import cache
 from html import unescape
+
+import pytest
+from conftest import ROOT
+
 from referee.engine.trace import Trace
 from referee.language.model import terms
 from referee.language.model.terms import Role
 from referee.language.model.types import Type
 from referee.logs.read import read_log
 from referee.logs.resolve import read_script
-from referee.render.page.drawing import Glyph
-from referee.render.page.drawing import SHAPES
-from referee.render.page.replay_page import MOST_ENTRIES
-from referee.render.page.replay_page import TableDrawer
-from referee.render.page.replay_page import chart
-from referee.render.page.replay_page import render
+from referee.render.page.drawing import SHAPES, Glyph
+from referee.render.page.replay_page import MOST_ENTRIES, TableDrawer, chart, render
 from referee.render.page.steps import cut_into_steps
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
-import json
-import os
-import pytest
-import re
 
 BONES = ROOT / "scenarios/bad-bones/full-game.yaml"
 TRAIN = ROOT / "scenarios/survival-begins/full-game.yaml"

@@ -10,7 +10,7 @@ from samples import BONES
 
 import referee
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.render.console import console, plain
 from referee.render.text_table import draw_table
 from referee.replay.outcome import play

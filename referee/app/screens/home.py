@@ -14,8 +14,8 @@ from referee.language.loader import SUFFIX
 from referee.live.typed_line import checked_text
 from referee.logs.notation.write import title
 from referee.logs.read import LOG_SUFFIXES, SHEET_SUFFIXES, YAML_SUFFIXES
-from referee.render.book import Book
 from referee.render.document import Block, Heading
+from referee.render.rulebook import Book
 from referee.render.spreadsheet import csv_file
 from referee.standings.report import standings_blocks, standings_rows
 from referee.standings.tally import GameResult, Standings, evening, read_dates, tally
@@ -111,8 +111,8 @@ class RulebookScreen(Screen[RulebookState]):
     def chapters(self) -> list[tuple[str, list[Block]]]:
         """The rulebook or the search's finds, by heading."""
         # Imported late: a game at the table needs none of it.
+        from referee.render.chapters import rulebook
         from referee.render.lookup import mentioning
-        from referee.render.rulebook import rulebook
 
         blocks = mentioning(self.book, self.state.search) if self.state.search else rulebook(self.book)
         found: list[tuple[str, list[Block]]] = [("", [])]

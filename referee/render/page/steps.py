@@ -1,59 +1,46 @@
 """Cuts a replay into the steps of its page, each with the table after it and a caption to go beside that."""
 
-from collections import Counter
-from collections import defaultdict
-from collections.abc import Iterable
-from collections.abc import Sequence
-from dataclasses import dataclass
-from dataclasses import field
-from itertools import groupby
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
 from referee.engine import scoring
-from referee.engine.picture import Panel
-from referee.engine.picture import picture
+from referee.engine.picture import Panel, picture
 from referee.engine.state import MoveData
 from referee.engine.trace import Firing
-from referee.errors import Mistake
-from referee.errors import Place
-from referee.errors import RulesetError
+from referee.errors import Mistake, Place, RulesetError
 from referee.explain.fouls import foul_help
 from referee.explain.report import Report
-from referee.explain.story import Passage
-from referee.explain.story import StoryBuilder
+from referee.explain.story import Passage, StoryBuilder
 from referee.explain.words.changes import describe_event
-from referee.explain.words.owed import decision_text
-from referee.explain.words.owed import moment_text
-from referee.explain.words.owed import round_text
-from referee.explain.words.problems import describe_problem
-from referee.explain.words.problems import foul_lines
+from referee.explain.words.owed import decision_text, moment_text, round_text
+from referee.explain.words.problems import describe_problem, foul_lines
 from referee.explain.words.result import winner_text
-from referee.explain.words.rules import Citation
-from referee.explain.words.rules import citation
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import in_a_row
+from referee.explain.words.rules import Citation, citation
+from referee.explain.words.speaker import Speaker, in_a_row
 from referee.i18n import _
-from referee.language.model.terms import OVER
-from referee.language.model.terms import Weight
+from referee.language.model.terms import OVER, Weight
 from referee.logs.entries import WrittenMove
-from referee.render.page.highlights import Trail
-from referee.render.page.highlights import trails
+from referee.render.page.highlights import Trail, trails
 from referee.render.page.templating import tone
-from referee.replay.events import Automatic
-from referee.replay.events import Event
-from referee.replay.events import Expected
-from referee.replay.events import Fouled
-from referee.replay.events import LeftOutAs
-from referee.replay.events import PhaseEnded
-from referee.replay.events import RoundBegun
-from referee.replay.events import Scored
-from referee.replay.events import Started
+from referee.replay.events import (
+    Automatic,
+    Event,
+    Expected,
+    Fouled,
+    LeftOutAs,
+    PhaseEnded,
+    RoundBegun,
+    Scored,
+    Started,
+)
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Misfit
-from referee.replay.problems import Problem
-from referee.replay.problems import Verdict
+from referee.replay.problems import Misfit, Problem, Verdict
 from referee.text import shorten
-from rich.cells import cell_len
-from typing import NamedTuple
 
 _KEY_MOMENTS = 5
 # A key moment keeps its reasons if they fit in two lines of a phone.
