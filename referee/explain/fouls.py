@@ -1,7 +1,8 @@
 """What settles a foul: the earlier lines that made it one, and the legal moves nearest to it."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from referee.engine import judge
@@ -90,9 +91,11 @@ def _legal_instead(outcome: Outcome, written: WrittenMove | None) -> tuple[list[
     return list(dict.fromkeys(texts)), len(moves) - len(texts)
 
 
-class _Effect(NamedTuple):
-    """A change of state, and the step that made it."""
+@dataclass(eq=False)
+class _Effect:
+    """A change of state, with the event and the step that made it."""
 
+    event: Event
     step: Step
     change: Change
 
@@ -105,11 +108,11 @@ class _CauseFinder:
         self.speaker, self.ruleset = Speaker(outcome.script.setting), outcome.script.setting.ruleset
         self.history, self.is_from_start = _trace_up_to(outcome, problem.line or 0)
         self.tree = build_tree(self.ruleset, self.history)
-        self.effects = [
-            _Effect(s, change) for steps in self.tree.values() for s in steps for change in s.firing.changes
-        ]
+        steps = (step for own in self.tree.values() for step in own)
+        self.effects = [_Effect(step.event, step, change) for step in steps for change in step.firing.changes]
 
-    def reasons(self) -> Iterable[Reason]:
+    def reasons(self) -> list[Reason]:
+        """Finds the causes of a broken rule, of a move after the end, or of a move out of turn."""
         problem, ended = self.problem, self.outcome.state.ended
         fouls = [event for event in self.history if isinstance(event, Fouled) and event.line == problem.line]
         if fouls and problem.move and not isinstance(problem, Misfit):
@@ -136,9 +139,8 @@ class _CauseFinder:
             value = describe_result(self.speaker, last, gave)
         else:
             value = self._describe_state(None, last.rule.home.name, gave.type, gave.value)
-        return [
-            Reason(None, _("{what}: {value}").format(what=value, value=_("; ").join(how)) if how else value)
-        ]
+        form = _("{what}: {value}") if how else "{what}"
+        return [Reason(None, form.format(what=value, value=_("; ").join(how)))]
 
     def _state_seen(self, firing: Firing) -> list[Reason]:
         """How the state that a rule looked at came to be so, by the first way that finds anything."""
@@ -149,12 +151,12 @@ class _CauseFinder:
             found = [reason for one in pieces[:_CAUSES_NAMED] for reason in self._piece_history(one, firing)]
         else:
             found = self._fields_history(firing, used)
-        return found or self._lists_seen(firing, used)
+        return found or list(self._lists_seen(firing, used))
 
     def _noted_part(self, firing: Firing, named: set[str]) -> list[Reason]:
         """The move in this round that noted on a piece what the rule saw. No other bookkeeping is told."""
         for effect in reversed(self.effects):
-            event, change = effect.step.event, effect.change
+            event, change = effect.event, effect.change
             if event.round != self.outcome.state.round:
                 break
             if change.what is ChangeKind.PIECE and event.move and change.seat == firing.seat:
@@ -167,23 +169,16 @@ class _CauseFinder:
 
     def _piece_history(self, number: int, firing: Firing) -> list[Reason]:
         """What last changed a piece, and what brought it into play."""
-        effects = [
-            e for e in self.effects if number in e.change.pieces and e.change.what is not ChangeKind.ASK
-        ]
+        effects = [one for one in self.effects if number in one.change.pieces]
+        effects = [one for one in effects if one.change.what is not ChangeKind.ASK]
         if not effects:
-            seen = [fact for fact in firing.saw if fact.type.core.name in self.ruleset.pieces and fact.value][
-                -1
-            ]
-            return self._unchanged(
-                _("there is the {piece}").format(piece=self.speaker.spoken(seen.type, seen.value))
-            )
-        altered = [
-            e
-            for e in effects
-            if e.change.what is ChangeKind.PIECE and not is_bookkeeping(self.ruleset, e.change)
-        ]
-        brought = [e for e in effects[:1] if e.change.what is ChangeKind.LIST]
-        return [self._tell(effect) for effect in (*altered[-1:], *brought)]
+            *_others, seen = (f for f in firing.saw if f.type.core.name in self.ruleset.pieces and f.value)
+            piece = self.speaker.spoken(seen.type, seen.value)
+            return self._unchanged(_("there is the {piece}").format(piece=piece))
+        altered = [one for one in effects if one.change.what is ChangeKind.PIECE]
+        visible = [one for one in altered if not is_bookkeeping(self.ruleset, one.change)]
+        brought = [one for one in effects[:1] if one.change.what is ChangeKind.LIST]
+        return [self._tell(effect) for effect in (*visible[-1:], *brought)]
 
     def _fields_history(self, firing: Firing, used: list[ex.Reference]) -> list[Reason]:
         """What moved the move's values among the lists that a rule reads, or else what last set its state."""
@@ -198,37 +193,37 @@ class _CauseFinder:
         named, reached = {reference.name for reference in used}, _through_defines(self.ruleset.tree, used)
         everybodys = {part for holder, part in _dotted_names(reached) if holder.name == "players"}
 
-        found, transfers = [], set[int]()
+        found, transfers = [], []
         for name in sorted(self.ruleset.rules[firing.rule].reads & {reference.name for reference in reached}):
             seat = None if name in self.ruleset.game_fields else owner
             shared = name not in named and (seat is None or name in everybodys)
-            if (at := self._last_transfer(about, name, seat, shared)) is not None:
-                transfers.add(at)
+            if transfer := self._last_transfer(about, name, seat, shared):
+                transfers.append(transfer)
             elif name in named:
                 found += self._field_history(seat, name, firing)
-        return [self._tell(self.effects[at]) for at in sorted(transfers)[-_CAUSES_NAMED:]] or found
+        transfers.sort(key=self.effects.index)
+        return [self._tell(effect) for effect in transfers[-_CAUSES_NAMED:]] or found
 
-    def _last_transfer(self, about: list[Fact], name: str, seat: int | None, shared: bool) -> int | None:
-        """The index of the effect that took one of the move's values out of a list, or into a shared one."""
+    def _last_transfer(self, about: list[Fact], name: str, seat: int | None, shared: bool) -> _Effect | None:
+        """The last effect that took one of the move's values out of a list, or into a shared one."""
         ruleset, values = self.ruleset, [fact.value for fact in about]
         for fact in about:
             values += fact.value if fact.type.is_list and type(fact.value) is list else []
-            values += [
-                v for type_, v in leaves(ruleset, fact.type, fact.value) if type_.name in ruleset.kinds
-            ]
+            inside = leaves(ruleset, fact.type, fact.value)
+            values += [value for type_, value in inside if type_.name in ruleset.kinds]
         cells = {cell for fact in about for cell in cells_in(ruleset, fact.type, fact.value)}
 
         def has_one(items: list[Value]) -> bool:
             return any(is_known(value) and identical(item, value) for item in items for value in values)
 
-        for at in reversed(self._changes_to(name)):
-            step, change = self.effects[at]
+        for effect in reversed(self._effects_on(name)):
+            change = effect.change
             if change.what is not ChangeKind.LIST or not (shared or change.seat == seat):
                 continue
             if has_one(change.after):
-                return at if shared else None
+                return effect if shared else None
             if has_one(change.before) or cells & cells_in(ruleset, change.type, change.before):
-                return at if not shared or step.event.round == self.outcome.state.round else None
+                return effect if not shared or effect.event.round == self.outcome.state.round else None
         return None
 
     def _field_history(self, seat: int | None, name: str, firing: Firing) -> list[Reason]:
@@ -236,7 +231,7 @@ class _CauseFinder:
         if (field := self.ruleset.fields_of(seat).get(name)) is None:
             return []
         value = self.outcome.state.holder(seat)[field.index]
-        effects = [self.effects[at] for at in self._changes_to(name) if self.effects[at].change.seat == seat]
+        effects = [effect for effect in self._effects_on(name) if effect.change.seat == seat]
         if key_type := field.type.key:
             keys = [fact.value for fact in firing.about if fact.type.name == key_type.name]
             if len(keys) != 1 or not is_known(keys[0]) or keys[0] not in value:
@@ -250,68 +245,46 @@ class _CauseFinder:
             return [self._tell(effects[-1])]
         return self._unchanged(text) if is_known(value) and not field.noted else []
 
-    def _changes_to(self, name: str) -> list[int]:
-        """The indexes of the effects on a part of the state, since the last `fix` that set it."""
-        entries = (entry for entry in self.outcome.script.entries if isinstance(entry, Fix))
-        lines = {
-            fix.line for fix in entries if any(value.field.name == name for value in fix.position.values)
-        }
-        fixes = (
-            at for at, event in enumerate(self.history) if isinstance(event, Fixed) and event.line in lines
-        )
-        later = set(self.history[max(fixes, default=0) :])
-        return [
-            at
-            for at, (step, change) in enumerate(self.effects)
-            if change.what in (ChangeKind.SET, ChangeKind.LIST)
-            and change.name == name
-            and step.event in later
-        ]
+    def _effects_on(self, name: str) -> list[_Effect]:
+        """The effects on a part of the state, since the last `fix` that set it."""
+        fixes = (entry for entry in self.outcome.script.entries if isinstance(entry, Fix))
+        lines = {fix.line for fix in fixes if any(one.field.name == name for one in fix.position.values)}
+        later = set(takewhile(lambda e: not (isinstance(e, Fixed) and e.line in lines), self.history[::-1]))
+        effects = (one for one in self.effects if one.change.name == name and one.event in later)
+        return [one for one in effects if one.change.what in (ChangeKind.SET, ChangeKind.LIST)]
 
-    def _lists_seen(self, firing: Firing, used: list[ex.Reference]) -> list[Reason]:
+    def _lists_seen(self, firing: Firing, used: list[ex.Reference]) -> Iterator[Reason]:
         """The lists that a rule looked in, where the verdict's message doesn't give them."""
-        speaker, defines, found = self.speaker, self.ruleset.tree.defines, []
+        speaker, message = self.speaker, problem_text(self.speaker, self.problem)
         # A list that other rules have changed is told with those rules.
         named = {one.name for one in used if one.binding.meaning is Meaning.DEFINE}
-        named -= {name for name, define in defines.items() if define.changed_by}
-        message = problem_text(speaker, self.problem)
+        named -= {name for name, define in self.ruleset.tree.defines.items() if define.changed_by}
         for fact in firing.saw:
             if fact.label in named and fact.type.is_list and speaker.fact(fact) not in message:
-                what, value = (
-                    speaker.owned(None, speaker.word_for(fact.label)),
-                    speaker.spoken(fact.type, fact.value),
-                )
-                found.append(
-                    Reason(None, shorten(_("{what}: {value}").format(what=what, value=value), _LIST_LENGTH))
-                )
-        return found
+                what = speaker.owned(None, speaker.word_for(fact.label))
+                text = _("{what}: {value}").format(what=what, value=speaker.spoken(fact.type, fact.value))
+                yield Reason(None, shorten(text, _LIST_LENGTH))
 
     # ---- A line that fits nowhere
 
     def _why_ended(self) -> list[Reason]:
         """What ended the game, or last changed the state that the ending rule reads."""
-        end = next(
-            (effect for effect in reversed(self.effects) if effect.change.what is ChangeKind.END), None
-        )
+        end = next((one for one in reversed(self.effects) if one.change.what is ChangeKind.END), None)
         if end is None:
             return self._unchanged(_("the game is over"))
-        last = {
-            (change.seat, change.name): _Effect(step, change)
-            for step, change in self.effects
-            if change.what is ChangeKind.SET and change.name in end.step.rule.reads and change.key is None
-        }
-        recent = [effect for effect in last.values() if effect.step.event.round == end.step.event.round]
+        read = (e for e in self.effects if e.change.name in end.step.rule.reads and e.change.key is None)
+        last = {(one.change.seat, one.change.name): one for one in read if one.change.what is ChangeKind.SET}
+        recent = [effect for effect in last.values() if effect.event.round == end.event.round]
         # A count that has run out is the likely cause, where there is one.
         spent = [e for e in recent if e.change.type and e.change.type.bounds and identical(e.change.after, 0)]
-        ending = [end] if end.step.event.move or not recent else []
+        ending = [end] if end.event.move or not recent else []
         return [self._tell(effect) for effect in (*(spent or recent), *ending)]
 
     def _why_not_their_move(self, written: WrittenMove) -> list[Reason]:
         """The turn that the player has had already, or why the rule that gives this move passed them over."""
-        rounds = [
-            e.round for e in self.history if isinstance(e, Moved | RoundBegun | Started) and not e.filled
-        ]
-        events = [event for event in self.history if not rounds or event.round >= rounds[-1]]
+        last = (e for e in self.history[::-1] if isinstance(e, Moved | RoundBegun | Started) and not e.filled)
+        this_round = next((event.round for event in last), 0)
+        events = [event for event in self.history if event.round >= this_round]
         kinds = {kind.name for kind, _values in written.parses}
         turns = [turn for phase in self.ruleset.phases for turn in phase.steps if kinds & set(turn.moves)]
         for event in reversed(events):
@@ -364,7 +337,7 @@ class _CauseFinder:
 
     def _tell(self, effect: _Effect) -> Reason:
         """Words an effect as its rule does, or else as the move that set the rule off."""
-        event, speaker = effect.step.event, self.speaker
+        event, speaker = effect.event, self.speaker
         story = self._story(event)
         if found := news_first(one for one in story if effect.step in one.steps) or (
             story if event.move else []
