@@ -57,9 +57,8 @@ class Focus(NamedTuple):
     @property
     def is_narrow(self) -> bool:
         """Whether it is less than a whole round."""
-        return bool(
-            self.line or self.cell or self.rule or self.score or (self.is_timed and self.seat is not None)
-        )
+        one_players_round = self.is_timed and self.seat is not None
+        return bool(self.line or self.cell or self.rule or self.score or one_players_round)
 
     @property
     def is_whole_log(self) -> bool:
@@ -176,9 +175,8 @@ def _around_line(events: list[Event], line: int) -> list[Event]:
 
 def _passages_for(scope: _Scope, trace: StepTree) -> list[Passage]:
     """The passages that tell of the chosen steps, or failing that, of the nearest steps around them."""
-    story = StoryBuilder(scope.setting).tell_tree(
-        {e: scope.tree[e] for e in trace if not isinstance(e, Fouled)}
-    )
+    played = {event: scope.tree[event] for event in trace if not isinstance(event, Fouled)}
+    story = StoryBuilder(scope.setting).tell_tree(played)
     by_step: dict[Step, list[Passage]] = {}
     for passage in story:
         for step in passage.steps:
@@ -189,9 +187,8 @@ def _passages_for(scope: _Scope, trace: StepTree) -> list[Passage]:
             around = (other for above in step.path_to_root() for other in above.walk())
             found.update(next((by_step[other] for other in around if other in by_step), ()))
     if scope.focus.score:
-        return [
-            one for one in story if one.weight is Weight.NEWS or (one in found and one.weight is Weight.PLAIN)
-        ]
+        found = {passage for passage in found if passage.weight is Weight.PLAIN}
+        found |= {passage for passage in story if passage.weight is Weight.NEWS}
     return [passage for passage in story if passage in found]
 
 
@@ -280,9 +277,8 @@ class _Contact(IntEnum):
 def _contact(step: Step, cell: str) -> _Contact:
     ruleset, changes = step.ruleset, step.changes
     places = [fact.value for fact in step.firing.about if fact.type.name == CELL.name]
-    if any(identical(place, cell) for place in places) or any(
-        change.key == cell or cell in cells_in(ruleset, change.type, change.after) for change in changes
-    ):
+    reached = (c.key == cell or cell in cells_in(ruleset, c.type, c.after) for c in changes)
+    if any(identical(place, cell) for place in places) or any(reached):
         return _Contact.ACTS_ON
     lost = [change for change in changes if cell in cells_in(ruleset, change.type, change.before)]
     if not places and any(change.what is ChangeKind.LIST for change in lost):
@@ -362,15 +358,13 @@ def _with_chains(scope: _Scope, steps: list[Step]) -> list[Step]:
 
 def _piece_origins(scope: _Scope, pieces: set[int], cell: str) -> list[Step]:
     """The step that last set each part of each piece, and the step that put a piece right on the cell."""
-    last: dict[tuple[int, str | None], Step] = {}
+    ruleset, last = scope.setting.ruleset, dict[tuple[int, str | None], Step]()
     for step in scope.steps():
         for change in step.firing.changes:
             for number in pieces.intersection(change.pieces):
                 if change.what is ChangeKind.PIECE:
-                    last |= {(number, part.name): step for part in changed_parts(step.ruleset, change)}
-                elif change.what is ChangeKind.LIST and cell in cells_in(
-                    step.ruleset, change.type, change.after
-                ):
+                    last |= {(number, part.name): step for part in changed_parts(ruleset, change)}
+                elif change.what is ChangeKind.LIST and cell in cells_in(ruleset, change.type, change.after):
                     last[number, None] = step
     return list(last.values())
 
@@ -390,9 +384,8 @@ def _about_rule(scope: _Scope, rule: str) -> tuple[StepTree, list[str]]:
     trace = scope.keep([*chosen, *(inner for step in chosen for inner in step.walk() if inner.is_main)])
 
     # A rule that only allows a move has no step of its own.
-    moves = [
-        e for e in scope.tree if e.rule == rule and e.move and scope.seat in (None, e.move.seat) and not cell
-    ]
+    governed = [] if cell else [event for event in scope.tree if event.rule == rule]
+    moves = [event for event in governed if event.move and scope.seat in (None, event.move.seat)]
     if not trace:
         shown = moves if focus.is_timed else moves[-1:]
         trace = drop_repeats(scope.writer, {e: [s for s in scope.tree[e] if s.is_main] for e in shown})

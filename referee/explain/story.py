@@ -150,20 +150,11 @@ class StoryBuilder(Speaker):
     def explained(self, answer: str, reasons: Sequence[str]) -> str:
         return self.with_reasons(answer, reasons)
 
-    def _is_told(self, event: Event, firing: Firing) -> bool:
-        return True
-
-    def _entry(self, event: Event) -> tuple[Weight, str] | None:
-        return self.describe_entry(event)
-
-    def _passage(self, event: Event, firing: Firing, said: Said) -> Passage:
-        return self._new_passage(self._step, said)
-
     def _add_event(self, event: Event, steps: list[Step], least: Weight) -> None:
         count = len(self._passages)
         if isinstance(event, Moved | Fouled | Automatic):
             self._add_steps(event, steps, least)
-        elif entry := self._entry(event):
+        elif entry := self.describe_entry(event):
             self._add(Passage(entry[0], event, None, [entry[1]]))
         if not event.move and len(self._passages) > count:
             self._open_turns = {}
@@ -177,8 +168,7 @@ class StoryBuilder(Speaker):
         for said, step in self._sayings(steps):
             if (left_out and said.weight is not Weight.NEWS) or not said.message.template.strip():
                 continue
-            self._step = step
-            self._place(self._passage(event, step.firing, self.censor(event, said)), said, least)
+            self._place(self._new_passage(step, self.censor(event, said)), said, least)
             if not (step.rule.speaks or step.firing.said):
                 # What follows for its pieces comes after it.
                 for number in step.firing.pieces:
@@ -188,12 +178,7 @@ class StoryBuilder(Speaker):
 
     def _sayings(self, steps: list[Step]) -> list[tuple[Said, Step]]:
         """What the steps say, in the order that it was said."""
-        found = [
-            (said, step)
-            for step in steps
-            for said in step.firing.said
-            if self.includes(step) and self._is_told(step.event, step.firing)
-        ]
+        found = [(said, step) for step in steps for said in step.firing.said if self.includes(step)]
         found += [(said, step) for step in steps if (said := self._default_saying(step))]
         # Until another firing begins, play only comes back out to shallower ones.
         return sorted(found, key=lambda pair: (pair[0].after, -pair[1].firing.depth))

@@ -152,9 +152,8 @@ class TracePrinter:
             return rule
         self.cited.add(rule)
         # An author knows a rule by its name in the ruleset, whatever the language.
-        return _("{rule} ({standing}): {sentence}").format(
-            rule=rule, **citation(self.ruleset, rule)._asdict()
-        )
+        _translated, standing, sentence = citation(self.ruleset, rule)
+        return _("{rule} ({standing}): {sentence}").format(rule=rule, standing=standing, sentence=sentence)
 
     def rule_lines(self, rule: str, tree: StepTree) -> Iterator[str]:
         """A rule that was asked about: its sentence, its condition if a step missed it, and its notes."""

@@ -201,9 +201,8 @@ class Conditions:
             return _("the player") if self._seat is None else speaker.setting.names[self._seat]
         if meaning is Meaning.LOCAL and (fact := self._seen(node)) and fact.type.name == PLAYER.name:
             return speaker.spoken(fact.type, fact.value)
-        own = meaning in (Meaning.PLAYER_STATE, Meaning.PLACE) or (
-            meaning is Meaning.RANKING and RANKINGS[name][1]
-        )
+        own = meaning in (Meaning.PLAYER_STATE, Meaning.PLACE)
+        own |= meaning is Meaning.RANKING and RANKINGS[name][1]
         return speaker.owned(self._seat if own else None, speaker.word_for(name))
 
     def _listed(self, nodes: list[ex.Expression]) -> str | None:
@@ -292,9 +291,8 @@ def _is_obvious(ruleset: Ruleset, fact: Fact, firing: Firing) -> bool:
         # A `let` that only a requirement uses played no part in the effects.
         lines = (line for top in logic for line in top.lines())
         effects = (line for line in lines if not isinstance(line, ln.LetLine | ln.RequireLine))
-        return _is_blank(fact.value) or (
-            firing.role is Role.EFFECT and fact.node not in declarations_in(effects)
-        )
+        unused = firing.role is Role.EFFECT and fact.node not in declarations_in(effects)
+        return unused or _is_blank(fact.value)
     # A part of the piece that the rule acts on is there to see in the piece.
     owner = _first_owner(built_in.arguments[0] if built_in else expression)
     return owner in given and given[owner].name in ruleset.pieces
