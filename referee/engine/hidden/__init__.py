@@ -1,1 +1,0 @@
-"""What the values that nobody wrote down could be. docs/code/architecture.md describes the method."""
