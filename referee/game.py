@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any
 
-from referee.engine import flow, judge, scoring, supply
-from referee.engine.flow import Offer
+from referee.engine import flow, judge, scoring, sources
 from referee.engine.machine import Machine
-from referee.engine.ranking import Score
-from referee.engine.state import Setting, State, Values
+from referee.engine.scoring import Score
+from referee.engine.state import Setting, State
+from referee.engine.table import Offer, Values
 from referee.errors import IllegalMove, RulesetError, Undetermined, Unreadable, UnreadableMove
 from referee.explain.words.problems import problem_text
 from referee.i18n import ENGLISH
@@ -235,7 +235,7 @@ class Game:
         return move, offer, draws
 
     def _draw(self, state: State, seat: int, offer: Offer, values: Values) -> Values:
-        values = supply.informed(state, seat, offer, values)
+        values = sources.informed(state, seat, offer, values)
         if not judge.is_undrawn(offer.kind, values):
             return values
         return judge.draw(state, seat, offer, values, Random(f"{self._seed} {self._draws}"))

@@ -37,11 +37,11 @@ class Lot(NamedTuple):
 
 
 class TooManyDeals(Exception):
-    pass
+    """The search has tried as many deals as it may."""
 
 
 class _Attempt(NamedTuple):
-    """On some feeds, a value may go `at_most` so often, or has room `kept` for it."""
+    """One branch of the search. On some feeds, a value may go `at_most` so often, or has room `kept`."""
 
     routes: Routes
     at_most: dict[tuple[Feed, Key], int]
@@ -50,51 +50,52 @@ class _Attempt(NamedTuple):
 
 
 class Router:
-    """The lots of the rules in `lifted` count as having any value."""
+    """Searches for a deal. The lots of the rules in `lifted` count as having any value."""
 
     def __init__(self, lots: Mapping[int, Lot], lifted: Collection[str | None] = ()) -> None:
         self.lots = lots
         self.lifted = lifted
-        # How often each feed has been fought over, so that later paths keep off it.
-        self._fights: dict[Feed, int] = {}
+        # How often each feed has been overfull, so that later paths keep off it.
+        self._conflicts: dict[Feed, int] = {}
 
     def route(self, routes: Routes, lot: int, key: Key) -> Routes | None:
-        """From routes that were right until the lot showed one more of the value. None if there are none."""
-        first = self._supplied(_Attempt(dict(routes), {}, {}, frozenset()), lot, key)
+        """Mends routes that were right until the lot showed one more of the value. None if no deal fits."""
+        first = self._supply(_Attempt(dict(routes), {}, {}, frozenset()), lot, key)
         order, waiting = count(), [(0, 0, first)] if first else []
         for _attempt in range(DEALS):
             if not waiting:
                 return None
             attempt = heappop(waiting)[2]
-            if not (crowded := self._crowded(attempt)):
+            if not (overfull := self._overfull(attempt)):
                 return attempt.routes
-            feed = max(crowded, key=lambda feed: (self._fights.get(feed, 0), feed))
-            self._fights[feed] = self._fights.get(feed, 0) + 1
-            for other in self._relieved(attempt, feed):
-                heappush(waiting, (len(self._crowded(other)), -next(order) - 1, other))
+            feed = max(overfull, key=lambda feed: (self._conflicts.get(feed, 0), feed))
+            self._conflicts[feed] = self._conflicts.get(feed, 0) + 1
+            for other in self._reroutings(attempt, feed):
+                heappush(waiting, (len(self._overfull(other)), -next(order) - 1, other))
         raise TooManyDeals
 
     def _room(self, routes: Routes, feed: Feed) -> int:
         return self.lots[feed[0]].feeds[feed[1]] - sum(routes.get(feed, {}).values())
 
-    def _crowded(self, attempt: _Attempt) -> list[Feed]:
+    def _overfull(self, attempt: _Attempt) -> list[Feed]:
         return [feed for feed in attempt.used if self._room(attempt.routes, feed) < 0]
 
-    def _relieved(self, attempt: _Attempt, feed: Feed) -> Iterator[_Attempt]:
-        """In any deal, some value goes this way less often than here. Each attempt makes it the first."""
+    def _reroutings(self, attempt: _Attempt, feed: Feed) -> Iterator[_Attempt]:
+        """For each value on an overfull feed, an attempt in which it is the first to go there less."""
         kept = attempt.kept.get(feed, {})
         for key, number in attempt.routes[feed].items():
             if number > kept.get(key, 0):
                 routes, at_most = dict(attempt.routes), attempt.at_most | {(feed, key): number - 1}
                 send(routes, feed, key, -1)
                 other = _Attempt(routes, at_most, attempt.kept | {feed: kept}, attempt.used)
-                if found := self._supplied(other, feed[0], key):
+                if found := self._supply(other, feed[0], key):
                     yield found
                 kept = kept | {key: number}
                 if sum(kept.values()) > self.lots[feed[0]].feeds[feed[1]]:
                     return
 
     def _spare(self, routes: Routes, number: int, key: Key) -> int:
+        """How many more of the value the lot has than it has given out."""
         if number == ANYWHERE or (lot := self.lots[number]).rule in self.lifted:
             return 1
         spare = lot.stock.count(key) - lot.shown.get(key, 0)
@@ -104,7 +105,7 @@ class Router:
             spare -= _sent(routes, (taker, number), key)
         return spare
 
-    def _supplied(self, attempt: _Attempt, lot: int, key: Key) -> _Attempt | None:
+    def _supply(self, attempt: _Attempt, lot: int, key: Key) -> _Attempt | None:
         """Brings the lot one of the value if it lacks one, by changing the attempt's routes."""
         routes = attempt.routes
         if self._spare(routes, lot, key) >= 0:
@@ -122,7 +123,7 @@ class Router:
                 return attempt._replace(used=attempt.used | {feed for feed, _change in path})
             for source in self.lots[at].feeds:
                 if source not in reached and self._may_send(attempt, feed := (at, source), key):
-                    toll = 0 if self._room(routes, feed) > 0 else 1 + self._fights.get(feed, 0)
+                    toll = 0 if self._room(routes, feed) > 0 else 1 + self._conflicts.get(feed, 0)
                     heappush(waiting, (cost + toll, -source, (*path, (feed, 1))))
             for taker in self.lots[at].takers:
                 if taker not in reached and _sent(routes, feed := (taker, at), key):
@@ -140,10 +141,11 @@ def _sent(routes: Routes, feed: Feed, key: Key) -> int:
 
 
 def send(routes: Routes, feed: Feed, key: Key, change: int) -> None:
-    routes[feed] = changed(routes.get(feed, {}), key, change)
+    """Changes how many of the value go along the feed."""
+    routes[feed] = with_count(routes.get(feed, {}), key, change)
 
 
-def changed(counts: dict[Key, int], key: Key, change: int) -> dict[Key, int]:
+def with_count(counts: dict[Key, int], key: Key, change: int) -> dict[Key, int]:
     """A copy with one count changed, which leaves out a count of 0."""
     counts = counts | {key: counts.get(key, 0) + change}
     if not counts[key]:

@@ -1,57 +1,55 @@
-"""Decks: whatever of a box is not in play. Only one that is listed is counted."""
+"""Decks. A deck is whatever of its box is not in play, and is counted only if the box is listed."""
 
 from collections.abc import Iterable
 from itertools import compress
-from typing import TYPE_CHECKING
 
-from referee.engine.hidden.lots import Lots, NoDeal, NotInPile
-from referee.engine.hidden.routes import ANYWHERE
-from referee.engine.hidden.tracking import to_change
+from referee.engine.deals import ANYWHERE
+from referee.engine.hidden import to_change
+from referee.engine.lots import Lots, NoDeal, NotInPile
 from referee.engine.machine import Machine
-from referee.language.model.ruleset import Deck
+from referee.engine.table import Remark, RemarkKind, Table
+from referee.language.model.ruleset import Deck, Role, Standing
 from referee.language.model.runtime import counted, join, known, without
-from referee.language.model.terms import Role, Standing
 from referee.language.model.values import Unknown, Unseen, Value, is_known, left_over, snapshot
 
-if TYPE_CHECKING:
-    from referee.engine.state import State
 
-
-def _listed(state: "State", function: str) -> list[Value]:
-    found: list[Value] = counted(state, state.setting.machine.fast[function](state, None))
+def _call(state: Table, function: str) -> list[Value]:
+    """The cards that a compiled function gives, paid for by their number."""
+    found: list[Value] = counted(state, state.machine.fast[function](state, None))
     return found
 
 
-def _discards(state: "State", deck: Deck) -> list[Value]:
+def _discards(state: Table, deck: Deck) -> list[Value]:
     found: list[Value] = state.game[deck.discards.index] if deck.discards else []
     return found
 
 
-def in_play(state: "State", deck: Deck) -> list[Value]:
+def in_play(state: Table, deck: Deck) -> list[Value]:
     """Every card of the box that isn't in the deck."""
-    return join(_discards(state, deck), _listed(state, deck.in_play))
+    return join(_discards(state, deck), _call(state, deck.in_play))
 
 
-def _unseen(state: "State", deck: Deck, out: list[Value]) -> list[Value]:
+def _unaccounted(state: Table, deck: Deck, out: list[Value]) -> list[Value]:
     """The box without the cards that are known to be elsewhere."""
-    box = _listed(state, deck.box)
+    box = _call(state, deck.box)
     try:
-        left, seen = _without_pieces(state.setting.machine, deck, box, out), len(out)
+        left, seen = _without_indexed(state.machine, deck, box, out), len(out)
     except (Unseen, TypeError):
+        # Some card is unknown, or can't be a key.
         known_cards = [card for card in out if is_known(card)]
         left, seen = without(box, known_cards), len(known_cards)
     state.fuel -= len(box) * seen // 2
     return left
 
 
-def _without_pieces(machine: Machine, deck: Deck, box: list[Value], out: list[Value]) -> list[Value]:
-    """By looking each card up, which needs parts that are known and hold no list."""
-    listed, places = machine.boxes.get(deck.name, (None, {}))
+def _without_indexed(machine: Machine, deck: Deck, box: list[Value], out: list[Value]) -> list[Value]:
+    """Like `without`, but faster for a big box. The cards must be pieces with plain, known parts."""
+    listed, places = machine.box_indexes.get(deck.name, (None, {}))
     if listed is not box:
         places = {}
         for at, card in enumerate(box):
             places.setdefault(tuple(card), []).append(at)
-        machine.boxes[deck.name] = box, places
+        machine.box_indexes[deck.name] = box, places
     stays = [True] * len(box)
     for card in out:
         for at in places.get(tuple(card), ()):
@@ -61,24 +59,24 @@ def _without_pieces(machine: Machine, deck: Deck, box: list[Value], out: list[Va
     return list(compress(box, stays))
 
 
-def count(state: "State", deck: Deck) -> int:
+def count(state: Table, deck: Deck) -> int:
     """How many cards can be drawn from a listed deck, with a reshuffle if need be."""
-    left = max(0, len(_listed(state, deck.box)) - len(in_play(state, deck)))
+    left = max(0, len(_call(state, deck.box)) - len(in_play(state, deck)))
     return left + len(_discards(state, deck)) if deck.reshuffle else left
 
 
-def cards(state: "State", deck: Deck) -> list[Value]:
-    """What a rule sees. An empty deck is as good as its discards, if those are to be reshuffled."""
+def cards(state: Table, deck: Deck) -> list[Value]:
+    """The deck as a rule sees it. An empty one is as good as its discards, if those are to be reshuffled."""
     if not deck.listed:
         return pool(state, deck, None)
-    left = _left(state, deck, state.lots.copy(), link=False)
+    left = _deck_cards(state, deck, state.lots.copy(), link=False)
     return left if left or not deck.reshuffle else _discards(state, deck)
 
 
-def pool(state: "State", deck: Deck, pile: Value, wanted: int = 1) -> list[Value]:
+def pool(state: Table, deck: Deck, pile: Value, wanted: int = 1) -> list[Value]:
     """The cards to draw from at random. A stand-in deck never runs out."""
     out = in_play(state, deck)
-    left, box = _unseen(state, deck, out), _listed(state, deck.box)
+    left, box = _unaccounted(state, deck, out), _call(state, deck.box)
     if type(pile) is str:
         left = _may_lie_in(state, deck, pile, left)
     if len(box) - len(out) >= wanted or (deck.listed and not deck.reshuffle):
@@ -86,12 +84,12 @@ def pool(state: "State", deck: Deck, pile: Value, wanted: int = 1) -> list[Value
     return left[: max(0, len(box) - len(out))] + known(_discards(state, deck)) if deck.listed else box
 
 
-def _left(state: "State", deck: Deck, lots: Lots, link: bool = True) -> list[Value]:
+def _deck_cards(state: Table, deck: Deck, lots: Lots, link: bool = True) -> list[Value]:
     """The cards in a listed deck. They are worked out afresh if a rule has dropped a card or made one."""
     out, kept = in_play(state, deck), lots.decks.get(deck.name)
-    if kept is not None and not is_known(out) and len(kept) + len(out) == len(_listed(state, deck.box)):
+    if kept is not None and not is_known(out) and len(kept) + len(out) == len(_call(state, deck.box)):
         return kept
-    left, unknown = _unseen(state, deck, out), [card for card in out if not is_known(card)]
+    left, unknown = _unaccounted(state, deck, out), [card for card in out if not is_known(card)]
     if not unknown:
         return left
     if len(unknown) > len(left):
@@ -103,7 +101,8 @@ def _left(state: "State", deck: Deck, lots: Lots, link: bool = True) -> list[Val
     return lots.unknowns_from(lot, len(left) - len(unknown), Unknown(deck.type), unknown)
 
 
-def _drawn(lots: Lots, deck: Deck, left: list[Value], drawn: Iterable[Value]) -> list[Value]:
+def _remove_cards(lots: Lots, deck: Deck, left: list[Value], drawn: Iterable[Value]) -> list[Value]:
+    """What is left of a deck after cards are drawn from it. Raises NoDeal where they can't be."""
     for card in drawn:
         if not left:
             raise NoDeal(card, deck.rule)
@@ -120,34 +119,34 @@ def _drawn(lots: Lots, deck: Deck, left: list[Value], drawn: Iterable[Value]) ->
     return left
 
 
-def draw(state: "State", seat: int, deck: Deck, pile: Value, drawn: list[Value]) -> None:
+def draw(state: Table, seat: int, deck: Deck, pile: Value, drawn: list[Value]) -> None:
     """Takes cards out of the deck, or of one of its piles. Raises NoDeal where they can't have been in it."""
     if type(pile) is str and deck.taken and (deck.listed or deck.piles[pile]):
         for card in drawn:
             if deck.listed:
-                _hold_to_pile(state, deck, pile, card)
+                _check_pile(state, deck, pile, card)
             taken = state.game[deck.taken.index]
             taken[pile] = join(taken[pile], [snapshot(card)])
     if deck.listed:
         _draw_listed(state, seat, deck, drawn)
 
 
-def _draw_listed(state: "State", seat: int, deck: Deck, drawn: list[Value]) -> None:
+def _draw_listed(state: Table, seat: int, deck: Deck, drawn: list[Value]) -> None:
     lots = to_change(state)
-    left, under = _left(state, deck, lots), list[Value]()
+    left, under = _deck_cards(state, deck, lots), list[Value]()
     if len(drawn) > len(left) and deck.reshuffle and (discards := _discards(state, deck)):
         # What was left is drawn first, and only the rest comes from the new deck.
         more: list[Value] = [Unknown(deck.type) for _card in range(len(drawn) - len(left))]
-        left, under = (left + more, _drawn(lots, deck, discards, more)) if left else (discards, [])
+        left, under = (left + more, _remove_cards(lots, deck, discards, more)) if left else (discards, [])
         _reshuffle(state, seat, deck)
-    lots.decks[deck.name] = _drawn(lots, deck, left, drawn) + under
+    lots.decks[deck.name] = _remove_cards(lots, deck, left, drawn) + under
 
 
-def _reshuffle(state: "State", seat: int, deck: Deck) -> None:
+def _reshuffle(state: Table, seat: int, deck: Deck) -> None:
     assert deck.discards and deck.reshuffle
     before, state.game[deck.discards.index] = state.game[deck.discards.index], []
-    if state.setting.ruleset.rules[deck.reshuffle].standing is Standing.ASSUMED:
-        state.assume(deck.reshuffle)
+    if state.ruleset.rules[deck.reshuffle].standing is Standing.ASSUMED:
+        state.remarks.append(Remark(RemarkKind.ASSUMED_RULE, deck.reshuffle))
     if state.tally:
         state.tally.effects.append(deck.reshuffle)
     if state.trace:
@@ -159,26 +158,27 @@ def _reshuffle(state: "State", seat: int, deck: Deck) -> None:
 # ---- A deck that lies in several piles
 
 
-def _sorted_piles(state: "State", deck: Deck) -> dict[str, tuple[int, list[Value]]]:
+def _sorted_piles(state: Table, deck: Deck) -> dict[str, tuple[int, list[Value]]]:
     """Each pile but the one with the rest: how many cards it has at first, and those that they are among."""
-    piles = {name: (pile.size, _listed(state, pile.among)) for name, pile in deck.piles.items() if pile}
+    piles = {name: (pile.size, _call(state, pile.among)) for name, pile in deck.piles.items() if pile}
     return {
         name: (min(size, len(among)) if deck.listed else size, among) for name, (size, among) in piles.items()
     }
 
 
-def _taken(state: "State", deck: Deck, pile: str) -> list[Value]:
+def _taken_from(state: Table, deck: Deck, pile: str) -> list[Value]:
     assert deck.taken
     found: list[Value] = state.game[deck.taken.index][pile]
     return found
 
 
-def _spare(state: "State", deck: Deck, pile: str, size: int, among: list[Value]) -> int:
+def _spare(state: Table, deck: Deck, pile: str, size: int, among: list[Value]) -> int:
     """How many of a sorted pile's sort the pile with the rest still has, at most."""
-    return len(among) - size - sum(card in among for card in known(_taken(state, deck, pile)))
+    return len(among) - size - sum(card in among for card in known(_taken_from(state, deck, pile)))
 
 
-def _may_lie_in(state: "State", deck: Deck, pile: str, cards: list[Value]) -> list[Value]:
+def _may_lie_in(state: Table, deck: Deck, pile: str, cards: list[Value]) -> list[Value]:
+    """Those of the cards that can be in the pile."""
     piles = _sorted_piles(state, deck) if cards else {}
     if pile in piles:
         return [card for card in cards if card in piles[pile][1]]
@@ -191,56 +191,56 @@ def _may_lie_in(state: "State", deck: Deck, pile: str, cards: list[Value]) -> li
     ]
 
 
-def _hold_to_pile(state: "State", deck: Deck, pile: str, card: Value) -> None:
+def _check_pile(state: Table, deck: Deck, pile: str, card: Value) -> None:
     if not pile_cards(state, deck, pile) or (is_known(card) and not _may_lie_in(state, deck, pile, [card])):
         raise NotInPile(card, deck.rule)
     if type(card) is Unknown:
         card.among = pool(state, deck, pile)
 
 
-def pile_cards(state: "State", deck: Deck, pile: Value) -> list[Value]:
-    """A pile, face down. A card that the log draws from no pile in particular counts against none."""
-    piles, left = _sorted_piles(state, deck), _unseen(state, deck, in_play(state, deck))
+def pile_cards(state: Table, deck: Deck, pile: Value) -> list[Value]:
+    """A pile, as that many unknown cards. A card drawn from no pile in particular counts against none."""
+    piles, left = _sorted_piles(state, deck), _unaccounted(state, deck, in_play(state, deck))
     if pile in piles:
         size, among = piles[pile]
-        most = size - len(_taken(state, deck, pile))
+        most = size - len(_taken_from(state, deck, pile))
         most = min(most, sum(card in among for card in left)) if deck.listed else most
     elif deck.listed:
         most = len(left)
         for size, among in piles.values():
             most -= max(0, sum(card in among for card in left) - _spare(state, deck, pile, size, among))
     else:
-        most = len(_listed(state, deck.box))
+        most = len(_call(state, deck.box))
     return [Unknown(deck.type) for _card in range(most)]
 
 
 # ---- Positions
 
 
-def surplus(state: "State", deck: Deck) -> list[Value]:
+def surplus(state: Table, deck: Deck) -> list[Value]:
     """The cards in play that a listed box doesn't have."""
-    out, box = in_play(state, deck), _listed(state, deck.box)
+    out, box = in_play(state, deck), _call(state, deck.box)
     return without([card for card in out if is_known(card)], box) or [Unknown(deck.type)] * (
         len(out) - len(box)
     )
 
 
-def lay_out(state: "State") -> None:
-    """On a new table, the unknown cards in play are from the box."""
-    for deck in state.setting.ruleset.decks.values():
+def lay_out(state: Table) -> None:
+    """Works out each listed deck on a new table, whose unknown cards are taken to be from the box."""
+    for deck in state.ruleset.decks.values():
         if deck.listed:
             lots = to_change(state)
-            lots.decks[deck.name] = _left(state, deck, lots)
+            lots.decks[deck.name] = _deck_cards(state, deck, lots)
 
 
-def exchange(before: "State", state: "State") -> None:
-    """After a `fix`, the cards that it took away are back in the deck, and those that it brought are out."""
+def exchange(before: Table, state: Table) -> None:
+    """Puts the cards that a `fix` took away back in the deck, and takes out those that it brought."""
     try:
-        for deck in state.setting.ruleset.decks.values():
+        for deck in state.ruleset.decks.values():
             if deck.listed:
                 old, new, lots = in_play(before, deck), in_play(state, deck), to_change(state)
                 back, out = left_over(old, new, _identity), left_over(new, old, _identity)
-                lots.decks[deck.name] = _drawn(lots, deck, _left(before, deck, lots) + back, out)
+                lots.decks[deck.name] = _remove_cards(lots, deck, _deck_cards(before, deck, lots) + back, out)
     except NoDeal:
         # The table went on from these values, right or not, so what was known gives way.
         state.lots = Lots()

@@ -1,22 +1,27 @@
-"""The forms of a move: the ways to fill in its values, before any is judged."""
+"""The forms of a move: the ways to fill in its values, before any is judged. All of them, or samples."""
 
 from collections import Counter
-from contextlib import suppress
-from itertools import combinations, product
+from collections.abc import Callable
+from itertools import combinations, islice, product
 from math import comb
+from typing import TypeVar
 
-from referee.engine import supply
-from referee.engine.flow import Offer
-from referee.engine.hidden.lots import NoDeal
+from referee.engine import sources
+from referee.engine.lots import NoDeal
 from referee.engine.machine import BUGS
-from referee.engine.state import State, Values
+from referee.engine.state import Setting, State
+from referee.engine.table import Offer, Values
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
-from referee.language.model.ruleset import CHOSEN, RANDOM, MoveKind
+from referee.language.model.ruleset import MoveKind, Piece, Supply
 from referee.language.model.runtime import RuleBug
-from referee.language.model.types import PLAYER
+from referee.language.model.types import FLAG, NUMBER, PLAYER, Type
 from referee.language.model.values import Unknown, Unseen, Value, distinct, with_none
 from referee.limits import LIST_LENGTH, STEPS
+
+T = TypeVar("T")
+_SAMPLE_VALUES = 12
+_SAMPLE_COMBINATIONS = 200
 
 
 class TooManyForms(RulesetError):
@@ -28,37 +33,20 @@ def candidates(state: State, seat: int, offer: Offer, sized: bool = False) -> li
 
     If `sized`, a list may be left out where the move's rules refuse it for its length alone.
     """
-    kind, machine = offer.kind, state.setting.machine
-    if (listing := machine.listings.get(kind.name)) is not None:
-        return listing
-    listing = list(product(*choices(state, seat, offer, sized)))
+    kind, cache = offer.kind, state.machine.fixed_forms
+    if kind.name in cache:
+        return cache[kind.name]
+    found = list(product(*slot_choices(state, seat, offer, sized)))
     if not kind.sourced:
-        machine.listings[kind.name] = listing
-    return _with_dependent(state, seat, offer, listing) if kind.dependent else listing
+        cache[kind.name] = found
+    return _fill_dependent(state, seat, offer, found) if kind.dependent else found
 
 
-def together(state: State, seat: int, offers: list[Offer]) -> tuple[list[Values], list[int]]:
-    """The likely forms of all the offers, and for each the index of its offer."""
-    known, step = state.setting.machine.step_forms, offers[0].step if offers else None
-    if step and (found := known.get(step.moves)):
-        return found
-    every: list[Values] = []
-    owners: list[int] = []
-    is_fixed = True
-    for at, offer in enumerate(offers):
-        every += (listing := candidates(state, seat, offer, sized=True))
-        owners += [at] * len(listing)
-        is_fixed = is_fixed and not offer.kind.sourced
-    if step and is_fixed:
-        known[step.moves] = every, owners
-    return every, owners
-
-
-def choices(state: State, seat: int, offer: Offer, sized: bool) -> list[list[Value]]:
-    """What each value can be. One that depends on others is None for now."""
-    kind, machine = offer.kind, state.setting.machine
-    if (found := machine.choices.get(kind.name)) is not None:
-        return found
+def slot_choices(state: State, seat: int, offer: Offer, sized: bool) -> list[list[Value]]:
+    """What each of a move's values can be. One that depends on others is None for now."""
+    kind, cache = offer.kind, state.machine.fixed_choices
+    if kind.name in cache:
+        return cache[kind.name]
     found, count = [], 1
     for at, slot in enumerate(kind.slots):
         found.append([None] if slot.needs else _choices(state, seat, offer, at, (), sized))
@@ -66,25 +54,37 @@ def choices(state: State, seat: int, offer: Offer, sized: bool) -> list[list[Val
     if count > LIST_LENGTH:
         raise _too_many_forms(kind)
     if not kind.sourced:
-        machine.choices[kind.name] = found
+        cache[kind.name] = found
     return found
 
 
-def _with_dependent(state: State, seat: int, offer: Offer, listing: list[Values]) -> list[Values]:
+def try_shortcut(state: State, shortcut: Callable[[], T]) -> T | None:
+    """Runs rules on many forms at once. None means that each form must be judged by itself instead."""
+    state.refuel()
+    try:
+        return shortcut()
+    except (Unseen, NoDeal):
+        # Only some of the forms may rest on the unknown value.
+        return None
+    except BUGS:
+        # The judge will report it for the form that has it, unless it was only a budget shared by them all.
+        return None
+
+
+def _fill_dependent(state: State, seat: int, offer: Offer, forms: list[Values]) -> list[Values]:
     """Fills in each value that depends on others, once those are in."""
     waiting, spent = {at: slot for at, slot in enumerate(offer.kind.slots) if slot.needs}, 0
     while waiting:
         at = next(at for at, slot in waiting.items() if not waiting.keys() & slot.needs)
         del waiting[at]
         longer: list[Values] = []
-        for way in listing:
-            longer += [
-                (*way[:at], one, *way[at + 1 :]) for one in _choices(state, seat, offer, at, way, False)
-            ]
+        for form in forms:
+            values = _choices(state, seat, offer, at, form, False)
+            longer += [(*form[:at], value, *form[at + 1 :]) for value in values]
             if len(longer) > LIST_LENGTH or (spent := spent + STEPS - state.fuel) > STEPS:
                 raise _too_many_forms(offer.kind)
-        listing = longer
-    return listing
+        forms = longer
+    return forms
 
 
 def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, sized: bool) -> list[Value]:
@@ -93,15 +93,15 @@ def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, siz
         if slot.type.name == PLAYER.name:
             return with_none(state.seats, slot.type)
         try:
-            return state.setting.machine.domain(slot.type)
+            return state.machine.domain(slot.type)
         except RuleBug as error:
             raise TooManyForms([Mistake(str(error), offer.kind.place)]) from None
-    if slot.supply is RANDOM:
-        value = supply.open_value(state, seat, offer, slot, values)
-        return [] if slot.needs and supply.lacks(state, seat, offer, slot, values, value) else [value]
+    if slot.supply is Supply.RANDOM:
+        value = sources.open_value(state, seat, offer, slot, values)
+        return [] if slot.needs and sources.has_too_few(state, seat, offer, slot, values, value) else [value]
     try:
         source = state.run(slot.source, seat, offer.about, values)
-        if slot.supply is not CHOSEN:
+        if slot.supply is not Supply.CHOSEN:
             return [source]
         if not slot.type.is_list:
             return with_none(distinct(source), slot.type)
@@ -116,14 +116,12 @@ def _choices(state: State, seat: int, offer: Offer, at: int, values: Values, siz
 
 def _lengths(state: State, seat: int, offer: Offer, at: int, most: int) -> list[int]:
     """The lengths that a list may have, from the least to the most."""
-    machine = state.setting.machine
-    if (finders := machine.finders.get(offer.kind.name)) and at in finders.sizes:
-        fits = machine.fast[finders.sizes[at]]
-        state.refuel()
-        # Whatever goes wrong will do so again, when the move is judged.
-        with suppress(Unseen, NoDeal, *BUGS):
-            return [length for length in range(most + 1) if fits(state, seat, offer.about, [None] * length)]
-    return [0, most]
+    finders = state.machine.finders.get(offer.kind.name)
+    if not finders or at not in finders.sizes:
+        return [0, most]
+    fits, lengths = state.machine.fast[finders.sizes[at]], range(most + 1)
+    found = try_shortcut(state, lambda: [n for n in lengths if fits(state, seat, offer.about, [None] * n)])
+    return [0, most] if found is None else found
 
 
 def _selections(kind: MoveKind, values: list[Value], least: int, most: int) -> list[list[Value]]:
@@ -150,3 +148,58 @@ def _selections(kind: MoveKind, values: list[Value], least: int, most: int) -> l
 def _too_many_forms(kind: MoveKind) -> TooManyForms:
     message = _("this move has more than the limit of {limit:,} forms").format(limit=LIST_LENGTH)
     return TooManyForms([Mistake(message, kind.place)])
+
+
+# ---- Samples, which need no table
+
+
+def sample_values(setting: Setting, type_: Type) -> list[Value]:
+    """A few values of a type, the first and the last among them. There are none of a text or a map."""
+    ruleset = setting.ruleset
+    if type_.is_list:
+        items = sample_values(setting, type_.inner)
+        return [items[:2], *([item] for item in items)] if items else []
+    if piece := ruleset.pieces.get(type_.name):
+        return _sample_pieces(setting, piece)
+    if kind := ruleset.kinds.get(type_.name):
+        return kind.members[:-1][: _SAMPLE_VALUES - 1] + kind.members[-1:]
+    if type_.name == NUMBER.name:
+        low, high = type_.bounds or (1, _SAMPLE_VALUES)
+        return [*range(low, min(high, low + _SAMPLE_VALUES - 1)), high]
+    if type_.name == PLAYER.name:
+        return [*range(1, len(setting.names)), 0]
+    return [True, False] if type_.name == FLAG.name else []
+
+
+def _sample_pieces(setting: Setting, piece: Piece) -> list[Value]:
+    machine, found = setting.machine, []
+    parts = {
+        field.name: with_none(sample_values(setting, field.type), field.type)
+        for field in piece.fields
+        if not field.initial or any(f"{{{field.name}}}" in form for form in piece.forms)
+    }
+    for values in islice(product(*parts.values()), _SAMPLE_COMBINATIONS):
+        try:
+            made = machine.make(piece, dict(zip(parts, values, strict=True)))
+            if not machine.objection(piece, made):
+                found.append(made)
+        except RulesetError:
+            # Parts that no game puts together may well make no sense together.
+            continue
+    return found[:_SAMPLE_VALUES]
+
+
+def sample_moves(setting: Setting, kind: MoveKind) -> list[Values]:
+    """A few forms of a move. They can be read, but needn't ever be legal."""
+    choices = [
+        with_none(sample_values(setting, slot.type), slot.type.or_none(slot.optional and slot.type.optional))
+        for slot in kind.slots
+    ]
+    if not all(choices):
+        return []
+    # The first has different values where it can, as it serves for an example.
+    first = tuple(
+        values[sum(other.type == slot.type for other in kind.slots[:index]) % len(values)]
+        for index, (slot, values) in enumerate(zip(kind.slots, choices, strict=True))
+    )
+    return [first, *islice(product(*choices), _SAMPLE_COMBINATIONS), tuple(values[-1] for values in choices)]

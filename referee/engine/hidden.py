@@ -1,20 +1,22 @@
-"""Keeps a table and its lots in step: as items are taken from lists, and as values are shown."""
+"""Unknown values on a table: learning what they are, trying what they could be, and merging the outcomes."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from operator import is_
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from referee.engine.hidden.lots import Learnt, Lots, NoDeal
-from referee.engine.hidden.routes import ANYWHERE
-from referee.language.model.ruleset import Field
+from referee.engine.deals import ANYWHERE
+from referee.engine.lots import Learnt, Lots, NoDeal
+from referee.engine.table import Table, same_progress
 from referee.language.model.runtime import RuleBug, known, refilled, without
-from referee.language.model.types import PLAYER, Type
+from referee.language.model.types import NUMBER, PLAYER, Type
 from referee.language.model.values import (
+    Origin,
     Unknown,
     Unseen,
     Value,
     distinct,
+    identical,
     is_known,
     snapshot,
     unknowns_in,
@@ -22,34 +24,24 @@ from referee.language.model.values import (
 )
 from referee.limits import NESTING, STEPS, TRYING_STEPS
 
-if TYPE_CHECKING:
-    from referee.engine.state import State
-
 T = TypeVar("T")
-# What copying a table to try a value on is worth, in steps of the rules.
+AnyTable = TypeVar("AnyTable", bound=Table)
+# What it costs to copy a table to try a value on, in steps of the rules.
 STEPS_A_CASE = 500
 
 
-def to_change(state: "State") -> Lots:
-    """The state's own lots, which it shares with no copy. `settle` must follow."""
+# ---- Learning
+
+
+def to_change(state: Table) -> Lots:
+    """The table's lots, copied first if another table shares them. `settle` must follow a change."""
     if not state.unsettled:
         state.lots, state.unsettled = state.lots.copy(), True
     return state.lots
 
 
-def take(state: "State", items: list[Value], item: Value, rule: str | None, ordered: bool) -> list[Value]:
-    """What can't be there is ignored."""
-    lots = state.lots.copy()
-    try:
-        rest = lots.take(items, item, rule, ordered)
-    except NoDeal:
-        return items
-    state.lots, state.unsettled = lots, True
-    return rest
-
-
-def must_hold(state: "State", items: list[Value], item: Value, rule: str | None) -> None:
-    """Raises NoDeal unless some deal has the item in the list."""
+def check_contains(state: Table, items: list[Value], item: Value, rule: str | None) -> None:
+    """Raises NoDeal unless some deal has the item in the list. An unknown item is narrowed to the list."""
     if type(item) is not Unknown:
         state.lots.copy().take(items, item, rule, ordered=False)
     elif item.among is not None and is_known(item.among) and is_known(items):
@@ -58,8 +50,8 @@ def must_hold(state: "State", items: list[Value], item: Value, rule: str | None)
         item.among = items
 
 
-def holds(state: "State", items: list[Value], shown: list[Value], rule: str | None) -> None:
-    """The known values are in the list, in any order. Raises NoDeal where they can't be."""
+def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str | None) -> None:
+    """Learns that the values shown are in the list, in any order. Raises NoDeal where they can't be."""
     seen, rest = known(items), [item for item in items if type(item) is Unknown]
     if not is_known(seen) or not (missing := without(shown, seen)):
         return
@@ -69,9 +61,7 @@ def holds(state: "State", items: list[Value], shown: list[Value], rule: str | No
     if len(rest) == 1:
         lots.learn(rest[0], missing[0])
         return
-    places = [
-        (holder, at) for holder, at, field in _lists(state) if holder[at] is items and not field.ordered
-    ]
+    places = [(holder, at) for holder, at in _unordered_lists(state) if holder[at] is items]
     # With no list to note them in, they are only checked.
     lots = lots if places else lots.copy()
     for item in missing:
@@ -80,94 +70,79 @@ def holds(state: "State", items: list[Value], shown: list[Value], rule: str | No
         holder[at] = refilled(items, [type(item) is Unknown for item in items], snapshot(missing) + rest)
 
 
-def _lists(state: "State") -> Iterator[tuple[Value, Value, Field]]:
-    """Each list on the table, as what holds it, its index or key there, and its field."""
+def _unordered_lists(state: Table) -> Iterator[tuple[Value, Value]]:
+    """Each list on the table whose order doesn't matter, as what holds it and its index or key there."""
     for _seat, field, holder in state.fields():
+        if field.ordered:
+            continue
         value = holder[field.index]
         if field.type.is_list and type(value) is list:
-            yield holder, field.index, field
+            yield holder, field.index
         elif field.type.is_map and field.type.inner.is_list:
-            yield from ((value, key, field) for key, items in value.items() if type(items) is list)
+            yield from ((value, key) for key, items in value.items() if type(items) is list)
 
 
-def settle(state: "State") -> Learnt:
+def settle(state: Table) -> Learnt:
     """Puts each value that has become known in its unknown's place, and gives them."""
     lots, state.unsettled = state.lots, False
     if lots.solved:
-        unordered = [holder[at] for holder, at, field in _lists(state) if not field.ordered]
-        lots.settle([*unordered, *lots.decks.values()])
+        lots.settle([*(holder[at] for holder, at in _unordered_lists(state)), *lots.decks.values()])
     if learnt := lots.learnt:
         lots.learnt = {}
-        machine, types = (
-            state.setting.machine,
-            {unknown.type.core.name for unknown, _value in learnt.values()},
-        )
-        for of_player, field, is_flat in machine.fields_holding(frozenset(types)):
-            for holder in state.players if of_player else (state.game,):
-                value = holder[field.index]
-                if not (is_flat and type(value) is list and learnt.keys().isdisjoint(map(id, value))):
-                    holder[field.index] = with_learnt(state, field.type, value, learnt)
+        for _seat, field, holder in state.fields():
+            holder[field.index] = with_learnt(state, field.type, holder[field.index], learnt)
         for name, cards in lots.decks.items():
-            if not learnt.keys().isdisjoint(map(id, cards)):
-                lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
-        moves = state.setting.ruleset.moves
+            lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
         state.owed = [
             ask
             if is_known(ask.choices)
-            else ask._replace(
-                choices=tuple(
-                    (
-                        name,
-                        tuple(
-                            with_learnt(state, *pair, learnt)
-                            for pair in zip(moves[name].about, about, strict=True)
-                        ),
-                    )
-                    for name, about in ask.choices
-                )
-            )
+            else ask.map_values(state.ruleset, lambda type_, value: with_learnt(state, type_, value, learnt))
             for ask in state.owed
         ]
     return learnt
 
 
-def close(state: "State") -> None:
-    """At the end of a step, when no unknown is on its way from one place to another."""
+def settle_and_prune(state: Table) -> None:
+    """Settles, and drops lots that no longer matter. No unknown may be on its way between two places."""
     settle(state)
-    if state.lots.needs_sweeping:
-        state.lots.sweep([*unknowns_on(state), *unknowns_in(state.lots.decks)])
+    if state.lots.needs_pruning:
+        state.lots.prune([*unknowns_on(state), *unknowns_in(state.lots.decks)])
 
 
-def with_learnt(state: "State", type_: Type, value: Value, learnt: Learnt) -> Value:
+def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Value:
+    """The value, with what has been learnt in place of its unknowns."""
     if type(value) is Unknown:
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
+    if is_known(value):
+        return value
     if type(value) is dict:
         return {key: with_learnt(state, type_.inner, item, learnt) for key, item in value.items()}
-    if type(value) is not list or is_known(value):
-        return value
     if type_.is_list:
         items = [with_learnt(state, type_.inner, item, learnt) for item in value]
         return value if all(map(is_, items, value)) else items
     if learnt.keys().isdisjoint(map(id, unknowns_in(value))):
         return value
-    piece = state.setting.ruleset.pieces[type_.name]
-    # Moves may be owed about this very piece. Only a changeable one isn't shared with other states.
+    piece = state.ruleset.pieces[type_.name]
+    # Moves may be owed about this very piece. Only a changeable one isn't shared with other tables.
     value = value if piece.changeable else list(value)
     value[:] = [with_learnt(state, part.type, value[part.index], learnt) for part in piece.fields]
     for part in piece.fields:
         if part.initial and type(value[part.index]) is Unknown and value[part.index].made_from:
             with suppress(Unseen):
-                value[part.index] = state.setting.machine.default(piece, value, part)
+                value[part.index] = state.machine.default(piece, value, part)
     return value
 
 
-def unknowns_on(state: "State") -> list[Unknown]:
+# ---- Trying each value
+
+
+def unknowns_on(state: Table) -> list[Unknown]:
     """Every unknown on the table, always in the same order."""
     return list(unknowns_in([state.game, state.players, [ask.choices for ask in state.owed]]))
 
 
-def could_be(state: "State", unknown: Unknown) -> list[Value] | None:
-    """All the values that it can have and perhaps more, or None if they are too many to list."""
+def could_be(state: Table, unknown: Unknown) -> list[Value] | None:
+    """All the values that an unknown can have and perhaps more, or None if they are too many to list."""
     if (values := state.lots.values_from(state.lots.lot_of(unknown))) is not None:
         return values
     if unknown.among and is_known(unknown.among):
@@ -176,16 +151,16 @@ def could_be(state: "State", unknown: Unknown) -> list[Value] | None:
     if type_.name == PLAYER.name:
         return with_none([*range(len(state.players))], type_)
     try:
-        return state.setting.machine.domain(type_)
+        return state.machine.domain(type_)
     except RuleBug:
         return None
 
 
-def every_case(state: "State", work: Callable[["State"], T], unseen: Unseen) -> Iterator[T]:
+def every_case(state: Table, work: Callable[[Table], T], unseen: Unseen) -> Iterator[T]:
     """What work that changes nothing gives for all that the unknowns could be. Too many raise `unseen`."""
     steps_left = TRYING_STEPS
 
-    def cases(table: "State", unknown: Unknown, depth: int) -> Iterator[T]:
+    def cases(table: Table, unknown: Unknown, depth: int) -> Iterator[T]:
         nonlocal steps_left
         values = could_be(table, unknown)
         if values is None or depth > NESTING or all(unknown is not other for other in unknowns_on(table)):
@@ -203,3 +178,85 @@ def every_case(state: "State", work: Callable[["State"], T], unseen: Unseen) -> 
                 yield from found
 
     return cases(state, unseen.unknown, 1)
+
+
+# ---- Merging the outcomes
+
+
+class TablesDiffer(Exception):
+    """Tables differ in more than the values that were tried."""
+
+
+class Blur:
+    """Merges tables that were played on with different values in an unknown's place."""
+
+    def __init__(self) -> None:
+        # The values tried and where they came in, by the name of their type.
+        self._tried: dict[str, tuple[set[str], Origin | None]] = {}
+        self._before: Table | None = None
+        self._finished = False
+
+    def note(self, before: Table, unknown: Unknown, values: list[Value]) -> None:
+        """Records the values that are to be tried for an unknown on a table."""
+        self._before = self._before or before
+        self._tried.setdefault(unknown.type.name, (set(), unknown.origin))[0].update(map(repr, values))
+
+    def is_tried(self, type_: Type, value: Value) -> bool:
+        """Whether a value is or holds one that was tried. A lone number isn't, as it may be a sum."""
+        if type_.is_list:
+            return any(self._is_tried_item(type_.inner, item) for item in value)
+        return type_.name != NUMBER.name and self._is_tried_item(type_, value)
+
+    def _is_tried_item(self, type_: Type, value: Value) -> bool:
+        if type(value) is Unknown or repr(value) in self._tried.get(type_.name, ((),))[0]:
+            return True
+        piece = self._before.ruleset.pieces.get(type_.name) if self._before and value else None
+        return any(
+            part.type.name != NUMBER.name and self._is_tried_item(part.type, value[part.index])
+            for part in (piece.fields if piece else ())
+        )
+
+    def shared(self, one: AnyTable, other: Table) -> AnyTable:
+        """The first table, unknown wherever the other differs. Finished games may differ in anything."""
+        assert self._before
+        self._finished = one.ended is not None and other.ended is not None
+        if not (self._finished or same_progress(one, other)):
+            raise TablesDiffer
+        table = one.copy()
+        table.lots = Lots()
+        for seat, field, holder in table.fields():
+            mine, theirs, was = (each.holder(seat)[field.index] for each in (table, other, self._before))
+            # A number that was known before has been worked out from the value, and isn't the value.
+            if type(was) is int and not self._finished and not identical(mine, theirs):
+                raise TablesDiffer
+            holder[field.index] = self._merge(field.type, mine, theirs, field.ordered)
+        return table
+
+    def _merge(self, type_: Type, one: Value, other: Value, ordered: bool = True) -> Value:
+        if identical(one, other):
+            return one
+        if type(one) is dict:
+            return {key: self._merge(type_.inner, item, other[key], ordered) for key, item in one.items()}
+        if type_.is_list and type(one) is type(other) is list and len(one) == len(other):
+            pairs = zip(one, other if ordered else _align(one, other), strict=True)
+            return [self._merge(type_.inner, mine, theirs) for mine, theirs in pairs]
+        if not self._finished and (
+            type_.is_list or not (self._is_tried_item(type_, one) and self._is_tried_item(type_, other))
+        ):
+            raise TablesDiffer
+        merged = Unknown(type_, self._tried.get(type_.name, next(iter(self._tried.values())))[1])
+        mine, theirs = (value.among if type(value) is Unknown else [value] for value in (one, other))
+        if mine and theirs and is_known([mine, theirs]) and not type_.is_list:
+            merged.among = mine + [value for value in theirs if value not in mine]
+        return merged
+
+
+def _align(one: list[Value], other: list[Value]) -> list[Value]:
+    """The other list, with each known item that both have in the same place."""
+    left, matches = list(other), {}
+    for place, item in enumerate(one):
+        for index, theirs in enumerate(left):
+            if type(item) is not Unknown and identical(item, theirs):
+                matches[place] = left.pop(index)
+                break
+    return [matches[place] if place in matches else left.pop(0) for place in range(len(one))]

@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from itertools import compress, permutations
 
-from referee.engine.hidden.routes import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, changed, send
+from referee.engine.deals import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, send, with_count
 from referee.language.model.runtime import refilled
 from referee.language.model.types import ANY
 from referee.language.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
 
 # The value of each unknown that has become known, by its id.
 Learnt = dict[int, tuple[Unknown, Value]]
+# How many new lots and unknowns there may be before those that no longer matter are dropped.
+_PRUNE_AFTER = 200
 
 
 class NoDeal(Exception):
@@ -27,21 +29,21 @@ class NoDeal(Exception):
         self.rule = rule
         self._lots, self._lot = lots, lot
 
-    def instead(self) -> list[Value]:
+    def alternatives(self) -> list[Value]:
         """The values that would have fitted, where they can be listed."""
         return (self._lots and self._lots.values_from(self._lot)) or []
 
 
 class NotInPile(NoDeal):
-    """The box may have another, but not in the pile that was named."""
+    """The card can't be in the pile that was named, though the box may have another."""
 
 
 class TooTangled(Unseen):
-    """There are too many deals to try."""
+    """There are too many deals to try, so the value counts as unknown."""
 
 
 class Lots:
-    """States share one until it is to change, and then change a `copy`. After NoDeal, that is of no use.
+    """All the lots of a table. Tables share them, and change only a `copy`, which NoDeal leaves spoilt.
 
     `routes` is one deal that fits all that has been shown. `decks` has the cards left in each listed deck.
     `learnt` and `solved` are the values and lots that have just become known.
@@ -57,19 +59,21 @@ class Lots:
         self._origins: dict[int, tuple[Unknown, int]] = {}
         self._values: dict[Key, Value] = {}
         self._made = 0
-        self._sweep_at = 200
+        self._prune_at = _PRUNE_AFTER
 
     def copy(self) -> "Lots":
         twin = Lots.__new__(Lots)
         twin.lots, twin.routes, twin.decks = self.lots.copy(), self.routes.copy(), self.decks.copy()
         twin.learnt, twin.solved, twin._origins = self.learnt.copy(), self.solved.copy(), self._origins.copy()
-        twin._values, twin._made, twin._sweep_at = self._values.copy(), self._made, self._sweep_at
+        twin._values, twin._made, twin._prune_at = self._values.copy(), self._made, self._prune_at
         return twin
 
     def lot_of(self, item: Value) -> int:
+        """The number of the lot that an unknown came out of."""
         return self._origins[id(item)][1] if id(item) in self._origins else ANYWHERE
 
     def stock(self, lot: int) -> list[Value]:
+        """The known values that are still in a lot."""
         return [snapshot(self._values[key]) for key in self.lots[lot].stock]
 
     # ---- Taking
@@ -97,10 +101,11 @@ class Lots:
                 return hand
         rule = rule or next((self.lots[source].rule for source in feeds if source != ANYWHERE), None)
         number = self._add(Lot(rule, tuple(stock), feeds, {}))
-        self._tidy([number, *feeds])
+        self._simplify([number, *feeds])
         return number
 
     def came_from(self, lot: int, item: Unknown) -> None:
+        """Records that an unknown came out of the lot."""
         if lot != ANYWHERE:
             self._origins[id(item)] = item, lot
             if not self.lots[lot].feeds:
@@ -109,6 +114,7 @@ class Lots:
     def unknowns_from(
         self, lot: int, count: int, like: Unknown, made_from: Iterable[Value] = ()
     ) -> list[Value]:
+        """So many new unknowns out of the lot."""
         sources = tuple(unknowns_in(tuple(made_from)))
         items = [Unknown(like.type, like.origin, sources) for _item in range(count)]
         for item in items:
@@ -116,6 +122,7 @@ class Lots:
         return items
 
     def _use_up(self, item: Unknown, rule: str | None) -> int:
+        """Forgets an unknown that is being mixed, and gives the lot that it came from."""
         if id(item) in self._origins:
             return self._origins.pop(id(item))[1]
         if item.among and is_known(item.among):
@@ -141,7 +148,7 @@ class Lots:
     # ---- Showing
 
     def learn(self, unknown: Unknown, value: Value) -> None:
-        """The unknown turns out to be this value."""
+        """Records that the unknown is this value. Raises NoDeal if it can't be."""
         if id(unknown) in self.learnt:
             if repr(self.learnt[id(unknown)][1]) != repr(value):
                 raise NoDeal(value, None)
@@ -153,18 +160,19 @@ class Lots:
         self.learnt[id(unknown)] = unknown, value
 
     def show(self, number: int, value: Value) -> None:
-        """One more item has come out of the lot, and it is this value."""
+        """Records that one more item out of the lot is this value. Raises NoDeal if it can't."""
         if number == ANYWHERE:
             return
         key, lot = self._key(value), self.lots[number]
         if (routes := self._routes_with(number, key)) is None:
-            raise NoDeal(value, self._blame(number, key), self, number)
-        self.routes, self.lots[number] = routes, lot._replace(shown=changed(lot.shown, key, 1))
-        self._tidy([number])
+            raise NoDeal(value, self._refusing_rule(number, key), self, number)
+        self.routes, self.lots[number] = routes, lot._replace(shown=with_count(lot.shown, key, 1))
+        self._simplify([number])
 
     def _routes_with(self, number: int, key: Key, lifted: Iterable[str | None] = ()) -> Routes | None:
+        """A deal in which the lot shows one more of the value, if there is one."""
         lot = self.lots[number]
-        self.lots[number] = lot._replace(shown=changed(lot.shown, key, 1))
+        self.lots[number] = lot._replace(shown=with_count(lot.shown, key, 1))
         try:
             return Router(self.lots, set(lifted)).route(self.routes, number, key)
         except TooManyDeals:
@@ -172,7 +180,7 @@ class Lots:
         finally:
             self.lots[number] = lot
 
-    def _above(self, number: int) -> list[int]:
+    def _upstream(self, number: int) -> list[int]:
         """The lot and all that feed it, nearest first."""
         found = [number]
         for one in found:
@@ -181,9 +189,9 @@ class Lots:
             )
         return found
 
-    def _blame(self, number: int, key: Key) -> str | None:
+    def _refusing_rule(self, number: int, key: Key) -> str | None:
         """The nearest rule that rules the value out, even if the lots of those beyond it had anything."""
-        rules = list(dict.fromkeys(self.lots[one].rule for one in self._above(number) if one != ANYWHERE))
+        rules = list(dict.fromkeys(self.lots[one].rule for one in self._upstream(number) if one != ANYWHERE))
         for index, rule in enumerate(rules[:-1], 1):
             if self._routes_with(number, key, rules[index:]) is None:
                 return rule
@@ -191,14 +199,14 @@ class Lots:
 
     def values_from(self, number: int) -> list[Value] | None:
         """Every value that one more item out of the lot can be, or None if it may be from anywhere."""
-        if ANYWHERE in (above := self._above(number)):
+        if ANYWHERE in (upstream := self._upstream(number)):
             return None
-        keys = sorted({key for one in above for key in self.lots[one].stock})
+        keys = sorted({key for one in upstream for key in self.lots[one].stock})
         return [snapshot(self._values[key]) for key in keys if self._routes_with(number, key) is not None]
 
     # ---- Keeping the lots few and small
 
-    def _tidy(self, numbers: list[int]) -> None:
+    def _simplify(self, numbers: list[int]) -> None:
         """Draws the conclusions that need no search. The routes stay right."""
         while numbers:
             if (number := numbers.pop()) == ANYWHERE:
@@ -218,23 +226,24 @@ class Lots:
                         numbers.append(taker)
 
     def _cancel(self, number: int) -> None:
+        """Strikes each value that the lot has shown off its stock."""
         lot = self.lots[number]
         if both := [key for key in lot.shown if key in lot.stock]:
             stock, shown = list(lot.stock), lot.shown
             for key in both:
                 while key in shown and key in stock:
                     stock.remove(key)
-                    shown = changed(shown, key, -1)
+                    shown = with_count(shown, key, -1)
             self.lots[number] = lot._replace(stock=tuple(stock), shown=shown)
 
     def _pass_up(self, number: int, source: int) -> None:
-        """What a lot has shown and didn't have came by its one feed."""
+        """Moves what a lot has shown and didn't have to its one source."""
         lot = self.lots[number]
         for key, count in lot.shown.items():
             send(self.routes, (number, source), key, -count)
             if source != ANYWHERE:
                 self.lots[source] = self.lots[source]._replace(
-                    shown=changed(self.lots[source].shown, key, count)
+                    shown=with_count(self.lots[source].shown, key, count)
                 )
         left = lot.feeds[source] - sum(lot.shown.values())
         self.lots[number] = lot._replace(feeds={source: left}, shown={})
@@ -242,7 +251,7 @@ class Lots:
             self._cut(number, source)
 
     def _pass_down(self, number: int, taker: int, count: int) -> None:
-        """It is known what a feed carried."""
+        """Moves the items that a feed is now known to have carried into the taker's stock."""
         stock = self.lots[number].stock
         self.lots[number] = self.lots[number]._replace(stock=stock[count:])
         self.lots[taker] = self.lots[taker]._replace(stock=stock[:count] + self.lots[taker].stock)
@@ -276,10 +285,10 @@ class Lots:
         self.lots[number] = self.lots[number]._replace(stock=self.lots[number].stock[len(pairs) :])
 
     @property
-    def needs_sweeping(self) -> bool:
-        return len(self.lots) + len(self._origins) > self._sweep_at
+    def needs_pruning(self) -> bool:
+        return len(self.lots) + len(self._origins) > self._prune_at
 
-    def sweep(self, in_play: Iterable[Unknown]) -> None:
+    def prune(self, in_play: Iterable[Unknown]) -> None:
         """Forgets all that no longer bears on an unknown in play, so that a long game is no slower."""
         self._origins = {id(item): self._origins[id(item)] for item in in_play if id(item) in self._origins}
         kept, waiting = {ANYWHERE}, [lot for _item, lot in self._origins.values()]
@@ -289,7 +298,7 @@ class Lots:
                 waiting += [*self.lots[number].feeds, *self.lots[number].takers]
         self.lots = {number: lot for number, lot in self.lots.items() if number in kept}
         self.routes = {feed: sent for feed, sent in self.routes.items() if feed[0] in kept}
-        self._sweep_at = 200 + 2 * (len(self.lots) + len(self._origins))
+        self._prune_at = _PRUNE_AFTER + 2 * (len(self.lots) + len(self._origins))
 
     # ---- Lists
 

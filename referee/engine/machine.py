@@ -4,7 +4,6 @@ import marshal
 import pickle
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
@@ -17,10 +16,9 @@ from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.model import runtime
 from referee.language.model.blame import OwnLines, in_own_file
-from referee.language.model.ruleset import Field, Piece, Program, Ruleset
+from referee.language.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
 from referee.language.model.runtime import MISSING, RuleBug, Runaway
-from referee.language.model.terms import Lifetime
-from referee.language.model.types import ANY, FLAG, Type
+from referee.language.model.types import FLAG, Type
 from referee.language.model.values import Message, Unseen, Value, identical, snapshot, with_none
 
 # What compiled rules can raise by their author's mistake, such as adding to none or dividing by zero.
@@ -30,7 +28,7 @@ Namespace = dict[str, Any]
 
 
 def blame(error: Exception) -> Exception:
-    """The ruleset's line that caused the error. One that no rule caused is ours, and stays as it is."""
+    """Turns an error inside compiled rules into the ruleset's mistake, at its line. Ours stay as they are."""
     frames = [(f.f_globals, line) for f, line in walk_tb(error.__traceback__) if "__lines__" in f.f_globals]
     trail = [names["__lines__"][line - 1] for names, line in frames]
     if not trail:
@@ -58,15 +56,15 @@ def blame(error: Exception) -> Exception:
     return RulesetError([mistake._replace(message=message)])
 
 
-class Bookkeeping(NamedTuple):
-    """A field to reset: only these `parts` of its pieces, or with none, all of it."""
+class NotedField(NamedTuple):
+    """A field to reset after a phase or round: these `parts` of its pieces, or with none, all of it."""
 
     of_player: bool
     field: Field
     parts: list[Field]
 
 
-class _Scratch:
+class _NoState:
     """Stands in for the state where a function needs none."""
 
     def __init__(self) -> None:
@@ -77,6 +75,8 @@ class _Scratch:
 
 
 class Machine:
+    """A ruleset's loaded code, `fast` or `traced`, and what follows from the ruleset alone."""
+
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.fast = self._load(ruleset.fast)
@@ -94,61 +94,54 @@ class Machine:
         self.asks_about_pieces = any(
             ruleset.is_changeable(type_) for kind in ruleset.moves.values() for type_ in kind.about
         )
-        self.noted_for_phase, self.noted_for_round = self._noted(Lifetime.PHASE), self._noted(Lifetime.ROUND)
+        self.noted_for_phase, self.noted_for_round = (
+            self._noted_fields(Lifetime.PHASE),
+            self._noted_fields(Lifetime.ROUND),
+        )
         self._domains: dict[Type, list[Value]] = {}
-        self._holders: dict[frozenset[str], list[tuple[bool, Field, bool]]] = {}
         self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
-        # Filled by the phase interpreter and the judge, with what never changes from game to game.
-        self.offers: dict[tuple[int, int], list[Any]] = {}
-        self.choices: dict[str, list[list[Value]]] = {}
-        self.listings: dict[str, list[tuple[Value, ...]]] = {}
-        self.step_forms: dict[tuple[str, ...], tuple[list[tuple[Value, ...]], list[int]]] = {}
-        # A deck's box as it was last listed, and where in that each card lies.
-        self.boxes: dict[str, tuple[list[Value], dict[tuple[Value, ...], list[int]]]] = {}
+        # What each step offers, by the index of its phase and its own.
+        self.step_offers: dict[tuple[int, int], list[Any]] = {}
+        # For each kind of move whose values don't depend on the table: what each can be, and all its forms.
+        self.fixed_choices: dict[str, list[list[Value]]] = {}
+        self.fixed_forms: dict[str, list[tuple[Value, ...]]] = {}
+        # For each deck, its box as it was last listed, and where in that each card lies.
+        self.box_indexes: dict[str, tuple[list[Value], dict[tuple[Value, ...], list[int]]]] = {}
 
     @cached_property
     def packed(self) -> bytes:
-        """All that another process needs to run the same rules, with no file."""
-        _PACKED[packed := pickle.dumps((sys.version_info[:2], self.ruleset))] = self
+        """The ruleset, pickled: all that another process needs to run it, with no file."""
+        _MACHINES[packed := pickle.dumps((sys.version_info[:2], self.ruleset))] = self
         return packed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpacked, (self.packed,)
+        return unpack, (self.packed,)
 
     @cached_property
     def traced(self) -> Namespace:
         return self._load(self.ruleset.traced)
 
     def _load(self, program: Program) -> Namespace:
-        names = {
-            **runtime.NAMES,
-            **program.constants,
-            **dict.fromkeys(program.folded, MISSING),
-            "__lines__": program.lines,
-            "__own__": self.ruleset.own_lines,
-        }
+        names = runtime.NAMES | program.constants
+        names |= {"__lines__": program.lines, "__own__": self.ruleset.own_lines}
         exec(marshal.loads(program.code), names)
         self._call(names["constants"])
-        scratch = _Scratch()
-        for variable, function in program.folded.items():
-            with suppress(*BUGS):
-                names[variable] = names[function](scratch, 0)
         return names
 
     def _call(self, function: Any, *values: Value) -> Value:
         try:
-            return function(_Scratch(), 0, *values)
+            return function(_NoState(), 0, *values)
         except BUGS as error:
             raise blame(error) from None
 
     def _copiers(self, fields: dict[str, Field]) -> list[tuple[int, Callable[[Value], Value]]]:
-        """Only maps and changeable pieces are changed in place, so only they need copying with a state."""
+        """The index of each field that is changed in place (maps and pieces), and how to copy it."""
         found: list[tuple[int, Callable[[Value], Value]]] = []
         for field in fields.values():
             if self.ruleset.is_changeable(field.type):
                 parts = self.ruleset.pieces[field.type.core.name].fields
                 flat = not any(part.type.is_map or self.ruleset.is_changeable(part.type) for part in parts)
-                found.append((field.index, _copied_pieces if flat and field.type.is_list else snapshot))
+                found.append((field.index, _copy_pieces if flat and field.type.is_list else snapshot))
             elif field.type.is_map:
                 found.append((field.index, dict.copy))
         return found
@@ -181,41 +174,27 @@ class Machine:
         return found
 
     def objection(self, piece: Piece, value: list[Value]) -> Message | None:
-        """Why there can be no such piece."""
+        """Why there can be no such piece, or None if there can."""
         found: Message | None = self._call(self.fast[piece.check], *value) if piece.check else None
         return found
 
-    def _noted(self, lifetime: Lifetime) -> list[Bookkeeping]:
+    def _noted_fields(self, lifetime: Lifetime) -> list[NotedField]:
         plan = []
         for of_player, fields in enumerate((self.ruleset.game_fields, self.ruleset.player_fields)):
             for field in fields.values():
                 piece = self.ruleset.pieces.get(field.type.core.name)
                 parts = [part for part in piece.fields if part.noted is lifetime] if piece else []
                 if field.noted is lifetime or parts:
-                    plan.append(Bookkeeping(bool(of_player), field, [] if field.noted is lifetime else parts))
+                    plan.append(NotedField(bool(of_player), field, [] if field.noted is lifetime else parts))
         return plan
-
-    def fields_holding(self, types: frozenset[str]) -> list[tuple[bool, Field, bool]]:
-        """The fields where such values can lie, with whether each is a player's, and a plain list."""
-        if types not in self._holders:
-            self._holders[types] = found = []
-            for of_player, fields in ((False, self.ruleset.game_fields), (True, self.ruleset.player_fields)):
-                for field in fields.values():
-                    piece = self.ruleset.pieces.get(field.type.core.name)
-                    inside = ANY.name in types or (
-                        piece and any(part.type.core.name in types for part in piece.fields)
-                    )
-                    if inside or field.type.core.name in types:
-                        found.append((of_player, field, field.type.is_list and not inside))
-        return self._holders[types]
 
     def domain(self, type_: Type) -> list[Value]:
         """Every value of a type but Player. Raises RuleBug where there are too many to list."""
         if type_ not in self._domains:
-            self._domains[type_] = with_none(self._every(type_.or_none(False)), type_)
+            self._domains[type_] = with_none(self._list_domain(type_.or_none(False)), type_)
         return self._domains[type_]
 
-    def _every(self, type_: Type) -> list[Value]:
+    def _list_domain(self, type_: Type) -> list[Value]:
         if type_ == FLAG:
             return [False, True]
         if type_.bounds and type_.bounds[1] - type_.bounds[0] < limits.LIST_LENGTH:
@@ -238,27 +217,25 @@ class Machine:
         raise RuleBug(message.format(type=type_))
 
 
-def _copied_pieces(pieces: Value) -> Value:
-    try:
-        return list(map(list.copy, pieces))
-    except (Unseen, TypeError):
-        # The list is unknown, or one of its pieces is.
-        return snapshot(pieces)
+def _copy_pieces(pieces: Value) -> Value:
+    """Copies a list of pieces whose parts are never changed in place. It, or any of them, may be unknown."""
+    return [one[:] if type(one) is list else one for one in pieces] if type(pieces) is list else pieces
 
 
 # So that a move which has been to another process and back still belongs to its game.
-_PACKED = WeakValueDictionary[bytes, Machine]()
+_MACHINES = WeakValueDictionary[bytes, Machine]()
 
 
-def unpacked(packed: bytes) -> Machine:
-    return _PACKED.get(packed) or _unpack(packed)
+def unpack(packed: bytes) -> Machine:
+    """The machine that was `packed`: the very same one, if this process has it."""
+    return _MACHINES.get(packed) or _unpickle(packed)
 
 
 @lru_cache(maxsize=4)
-def _unpack(packed: bytes) -> Machine:
+def _unpickle(packed: bytes) -> Machine:
     version, ruleset = pickle.loads(packed)
     if version != sys.version_info[:2]:
         raise Unreadable(_("these rules were pickled by another version of Python; keep a game as its log"))
-    _PACKED[packed] = machine = Machine(ruleset)
+    _MACHINES[packed] = machine = Machine(ruleset)
     machine.packed = packed
     return machine

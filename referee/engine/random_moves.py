@@ -1,4 +1,4 @@
-"""Finding and making moves straight on a state, which is much faster than listing them all."""
+"""Picking a legal move at random, without judging them all, and making it."""
 
 from itertools import groupby, repeat
 from operator import mod
@@ -6,32 +6,37 @@ from random import Random
 from struct import Struct
 
 from referee.engine import flow, forms, judge
-from referee.engine.flow import Offer
 from referee.engine.judge import Play
-from referee.engine.state import State, Values
+from referee.engine.state import State
+from referee.engine.table import Offer, Values
 from referee.language.model.values import snapshot
 
-# Blind tries are made sixteen at a time.
-_TRIES = Struct("<16I")
+# Forms are tried blindly in batches of sixteen, until about half as many have been tried as there are.
+_BATCH = Struct("<16I")
+_FORMS_A_BATCH = 32
 
 
 def is_legal(state: State, play: Play) -> bool:
+    """Whether `legal_moves` would list this form of the move."""
     seat, offer, values = play
     return judge.first_legal(state, seat, offer, iter([values])) is not None
 
 
 def random_choice(state: State, seat: int, random: Random) -> Play | None:
-    """Every legal move is equally likely. A few blind tries mostly find one without judging them all."""
+    """One of the player's legal moves, each as likely as any other, or None if there are none."""
     offers = flow.offers(state, seat)
-    every, owners = forms.together(state, seat, offers)
-    count = len(every)
-    if count == 1:
-        play = seat, offers[owners[0]], every[0]
+    every: list[Values] = []
+    offer_index: list[int] = []
+    for at, offer in enumerate(offers):
+        candidates = forms.candidates(state, seat, offer, sized=True)
+        every += candidates
+        offer_index += [at] * len(candidates)
+    if (count := len(every)) == 1:
+        play = seat, offers[offer_index[0]], every[0]
         return play if is_legal(state, play) else None
-    for _batch in range((count + 31) // 32):
-        tries = map(mod, _TRIES.unpack(random.randbytes(_TRIES.size)), repeat(count))
-        # Tries that follow each other in one offer are judged in one go.
-        for at, run in groupby(tries, owners.__getitem__):
+    for _batch in range(0, count, _FORMS_A_BATCH):
+        tries = map(mod, _BATCH.unpack(random.randbytes(_BATCH.size)), repeat(count))
+        for at, run in groupby(tries, offer_index.__getitem__):
             values = judge.first_legal(state, seat, offers[at], map(every.__getitem__, run))
             if values is not None:
                 return seat, offers[at], values
@@ -40,14 +45,14 @@ def random_choice(state: State, seat: int, random: Random) -> Play | None:
 
 
 def in_random_order(state: State, random: Random) -> list[int]:
-    """Who is to move. Where several are, no seat should gain by always moving first, or last."""
+    """Who is to move, from a random one of them, so that no seat gains by always moving first or last."""
     seats = flow.movers(state)
     first = int(random.random() * len(seats)) if len(seats) > 1 else 0
     return seats[first:] + seats[:first]
 
 
-def drawn(state: State, play: Play, chance: Random) -> Values:
-    """The move's values with its random draws made."""
+def with_draws(state: State, play: Play, chance: Random) -> Values:
+    """The move's values, with its random draws made."""
     seat, offer, values = play
     if offer.kind.drawn and judge.is_undrawn(offer.kind, values):
         return judge.draw(state, seat, offer, values, chance)
@@ -55,13 +60,11 @@ def drawn(state: State, play: Play, chance: Random) -> Values:
 
 
 def make(state: State, seat: int, offer: Offer, values: Values) -> None:
-    """Changes the state, up to the next decision. The values stay as they are, as if read from a log."""
-    flow.apply(state, seat, offer, detached(values))
+    """Carries out a move without judging it, and advances to the next decision."""
+    flow.apply(state, seat, offer, copy_values(values))
     flow.settle(state)
 
 
-def detached(values: Values) -> Values:
-    for value in values:
-        if type(value) is list:
-            return tuple(map(snapshot, values))
-    return values
+def copy_values(values: Values) -> Values:
+    """A move's values as a log would give them: pieces of their own, and not those on the table."""
+    return tuple(map(snapshot, values)) if list in map(type, values) else values

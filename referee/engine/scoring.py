@@ -1,29 +1,65 @@
-"""Scores, with their sums, and who wins."""
+"""Who is on whose side, what each side scores, and who wins."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from referee.engine import ranking
-from referee.engine.hidden import tracking
-from referee.engine.ranking import Result, Score
-from referee.engine.state import State
-from referee.language.model.values import Unseen
+from referee.engine import hidden
+from referee.engine.machine import Namespace
+from referee.engine.table import Table
+from referee.i18n import N_
+from referee.language.model.ruleset import Rank, Teams
+from referee.language.model.types import PLAYER
+from referee.language.model.values import Fact, Message, Unseen, Value, unknowns_in
 
 T = TypeVar("T")
 
 
-def score(state: State, seat: int) -> Score | None:
-    """None for a player who is out: one who dropped out, or whom no scoring rule fits."""
-    return state.within_budget(lambda: ranking.score(state, seat, state.code))
+class Part(NamedTuple):
+    """The points that one line of a scoring rule gives."""
+
+    rule: str
+    label: Message
+    points: int
 
 
-def scores(state: State) -> list[Score | None]:
+class Score(NamedTuple):
+    total: int
+    parts: list[Part]
+
+
+class Result(NamedTuple):
+    """Who wins or leads, and whether more than one player or team is `tied` for that.
+
+    `contests` has each rank that was needed, with its value for every seat still in the running.
+    """
+
+    winners: list[int]
+    contests: list[tuple[Rank, dict[int, int]]]
+    tied: bool = False
+
+
+def score(state: Table, seat: int) -> Score | None:
+    """A player's score, or None for one who dropped out, or whom no scoring rule fits."""
+    return state.within_budget(_team_score, state, seat, state.code)
+
+
+def scores(state: Table) -> list[Score | None]:
     return [score(state, seat) for seat in range(len(state.players))]
 
 
-def known_scores(state: State) -> dict[int, Score | None]:
-    """The scores by seat, leaving out each that rests on an unknown value."""
+def result(state: Table, scores: list[Score | None]) -> Result:
+    """Who wins a finished game. Without a rule for it, ties are shared."""
+    teams, winning = state.ruleset.teams, state.ruleset.winning
+    found = state.within_budget(lambda: leaders(state, own_scores(state) if teams else scores, state.code))
+    return found._replace(winners=[]) if found.tied and winning and not winning.shared else found
+
+
+# ---- On a table with unknown values
+
+
+def known_scores(state: Table) -> dict[int, Score | None]:
+    """The scores by seat, leaving out each that looks at an unknown value."""
     found = {}
     for seat in range(len(state.players)):
         with suppress(Unseen):
@@ -31,23 +67,20 @@ def known_scores(state: State) -> dict[int, Score | None]:
     return found
 
 
-def sure_score(state: State, seat: int) -> Score | None:
-    """Where it rests on an unknown value, it is what every value gives, with the parts that all do."""
-    found = _in_every_case(state, lambda table: score(table, seat), lambda one: one and one.total)
-    return (
-        found[0]
-        if not found[0] or all(repr(one) == repr(found[0]) for one in found)
-        else found[0]._replace(parts=[])
-    )
+def sure_score(state: Table, seat: int) -> Score | None:
+    """The score, if all that the unknowns could be give one total. It has parts only if they agree too."""
+    first, *others = _in_every_case(state, lambda table: score(table, seat), lambda one: one and one.total)
+    return first._replace(parts=[]) if first and any(repr(one) != repr(first) for one in others) else first
 
 
-def sure_winners(state: State, scores: list[Score | None]) -> Result:
-    found = _in_every_case(state, lambda table: result(table, scores), lambda one: one.winners)
-    return found[0] if found.count(found[0]) == len(found) else found[0]._replace(contests=[])
+def sure_winners(state: Table, scores: list[Score | None]) -> Result:
+    """The result, if all that the unknowns could be give the same winners."""
+    first, *others = _in_every_case(state, lambda table: result(table, scores), lambda one: one.winners)
+    return first if all(one == first for one in others) else first._replace(contests=[])
 
 
-def sure_result(state: State) -> tuple[list[int | None], list[int]] | None:
-    """The scores and winners of a finished game, unless they depend on an unknown value."""
+def sure_result(state: Table) -> tuple[list[int | None], list[int]] | None:
+    """The totals and winners of a finished game, or None if they depend on an unknown value."""
     state = state.copy()
     try:
         found = [sure_score(state, seat) for seat in range(len(state.players))]
@@ -56,14 +89,14 @@ def sure_result(state: State) -> tuple[list[int | None], list[int]] | None:
         return None
 
 
-def _in_every_case(state: State, work: Callable[[State], T], gist: Callable[[T], object]) -> list[T]:
-    """What the work gives with each value of the unknowns that it looks at. Raises Unseen if that matters."""
+def _in_every_case(state: Table, work: Callable[[Table], T], key: Callable[[T], object]) -> list[T]:
+    """What the work gives with each value of the unknowns that it looks at. Raises Unseen if keys differ."""
     try:
         return [work(state)]
     except Unseen as unseen:
         found: list[T] = []
-        for one in tracking.every_case(state, work, unseen):
-            if gist(one) != gist((found or [one])[0]):
+        for one in hidden.every_case(state, work, unseen):
+            if found and key(one) != key(found[0]):
                 raise
             found.append(one)
         if not found:
@@ -71,10 +104,86 @@ def _in_every_case(state: State, work: Callable[[State], T], gist: Callable[[T],
         return found
 
 
-def result(state: State, scores: list[Score | None]) -> Result:
-    """Who wins a finished game. Without a rule for it, ties are shared."""
-    teams, winning = state.setting.ruleset.teams, state.setting.ruleset.winning
-    found = state.within_budget(
-        lambda: ranking.leading(state, ranking.own_scores(state) if teams else scores, state.code)
-    )
-    return found._replace(winners=[]) if found.tied and winning and not winning.shared else found
+# ---- On the budget in hand, since rules call these too
+
+
+def builtin_value(state: Table, name: str, seat: int) -> Value:
+    """What a rule reads as `score`, `team`, `partner`, `leaders` or `leader`."""
+    fast = state.machine.fast
+    if name == "score":
+        return (_team_score(state, seat, fast) or Score(0, [])).total
+    if name in ("team", "partner"):
+        team = [other for other in team_of(state, seat) if other in state.seats]
+        return team if name == "team" else next((other for other in team if other != seat), None)
+    ahead = [other for other in leaders(state, own_scores(state), fast).winners if other in state.seats]
+    return ahead if name == "leaders" else ahead[0] if len(ahead) == 1 else None
+
+
+def team_of(state: Table, seat: int) -> list[int]:
+    """The seats on a player's side, counting the player and any who have dropped out."""
+    teams, everybody = state.ruleset.teams, range(len(state.players))
+    if teams is None:
+        return [seat]
+    if teams.size:
+        count = max(1, len(everybody) // teams.size)
+        return [other for other in everybody if other % count == seat % count]
+    if teams.by is None:
+        return list(everybody)
+    side = state.machine.fast[teams.by]
+    own = side(state, seat)
+    return [other for other in everybody if other == seat or (own is not None and side(state, other) == own)]
+
+
+def own_scores(state: Table) -> list[Score | None]:
+    """Each seat's score, without the shares of their team."""
+    return [_own_score(state, seat, state.machine.fast) for seat in range(len(state.players))]
+
+
+def _own_score(state: Table, seat: int, code: Namespace) -> Score | None:
+    if seat not in state.seats:
+        return None
+    parts: list[tuple[str, Message, int]] = []
+    fitted = [code[function](state, seat, parts) for function in state.ruleset.scoring]
+    if fitted and not any(fitted):
+        return None
+    return Score(sum(points for _rule, _label, points in parts), [Part(*part) for part in parts])
+
+
+def _team_score(state: Table, seat: int, code: Namespace) -> Score | None:
+    """The sum of the scores of a player's team, so long as one of them has any."""
+    found = _own_score(state, seat, code)
+    for other in team_of(state, seat):
+        if other != seat and (theirs := _own_score(state, other, state.machine.fast)):
+            label = Message(N_("{player}'s share"), (Fact("player", PLAYER, other),))
+            total, parts = found or (0, [])
+            shared = [Part(first.rule, label, theirs.total) for first in theirs.parts[:1]]
+            found = Score(total + theirs.total, parts + shared)
+    return found
+
+
+def leaders(state: Table, own: list[Score | None], code: Namespace) -> Result:
+    """Those whom the rule for winning puts first, or without one, those with the highest score.
+
+    A team is in the running if one of its players is, and is ranked by the sum of their values.
+    """
+    winning, fast = state.ruleset.winning, state.machine.fast
+    totals = {seat: one.total for seat, one in enumerate(own) if one}
+    running = [seat for seat in totals if winning is None or code[winning.eligible](state, seat, [])]
+    if state.ruleset.teams == Teams() and len(running) < len(own):
+        return Result([], [])
+    sides, contests = list(dict.fromkeys(tuple(team_of(state, seat)) for seat in running)), []
+    for rank in winning.ranks if winning else [None]:
+        if len(sides) > 1:
+            each = {
+                seat: fast[rank.function](state, seat, totals[seat]) if rank else totals[seat]
+                for side in sides
+                for seat in side
+                if seat in totals
+            }
+            for unknown in unknowns_in(each):
+                raise Unseen(unknown)
+            values = {seat: sum(each.get(one, 0) for one in side) for side in sides for seat in side}
+            best = (min if rank and not rank.highest else max)(values.values())
+            sides = [side for side in sides if values[side[0]] == best]
+            contests += [(rank, dict(sorted(values.items())))] if rank else []
+    return Result(sorted(seat for side in sides for seat in side), contests, len(sides) > 1)

@@ -1,58 +1,243 @@
-"""What a move's values say about where they came from, and the other way round."""
+"""Where a move's values come from: what a source can give, holding values to it, and learning from them."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from referee.engine.hidden import decks, tracking
-from referee.engine.hidden.lots import NoDeal, TooTangled
-from referee.engine.hidden.routes import ANYWHERE
-from referee.language.model.ruleset import GIVEN, REVEALED, MoveKind, Slot
-from referee.language.model.runtime import known
-from referee.language.model.values import Unknown, Unseen, Value, distinct, is_known
+from referee.engine import decks, hidden
+from referee.engine.deals import ANYWHERE
+from referee.engine.lots import NoDeal, NotInPile, TooTangled
+from referee.engine.table import Foul, Offer, Table, Values
+from referee.i18n import N_
+from referee.language.model.ruleset import MoveKind, Role, Slot, Supply
+from referee.language.model.runtime import equal, known, without
+from referee.language.model.types import NUMBER, PLAYER, list_of
+from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, distinct, is_known
 
-if TYPE_CHECKING:
-    from referee.engine.state import State, Values
+# How many values a foul's message lists at most: of those that would fit, and of a whole source.
+_ALTERNATIVES_NAMED = 12
+_SOURCE_ITEMS_NAMED = 30
+_NOTHING_LEFT = Message(N_("there is nothing left to take"))
 
 
-def bring_in(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Values") -> "Values":
-    """Before the move's effects, puts what its values show on the table. Gives them with any now known."""
-    # It is a foul only where a move is made unjudged, on a table that is a guess.
+# ---- What a source can give
+
+
+def open_value(state: Table, seat: int, offer: Offer, slot: Slot, values: Values = ()) -> Value:
+    """A slot's value when nobody says what it is."""
+    if slot.supply in (Supply.GIVEN, Supply.REVEALED):
+        return state.run(slot.source, seat, offer.about)
+    if slot.count:
+        count = state.within_budget(_count, state, seat, offer, slot, _or_unknown(values, slot))
+        return [Unknown(slot.type.inner) for _item in range(count)]
+    return Unknown(slot.type)
+
+
+def pool(
+    state: Table, seat: int, about: Values, slot: Slot, values: Values = (), wanted: int = 1
+) -> list[Value]:
+    """What a random value can be drawn from."""
+    values = _or_unknown(values, slot)
+    if not slot.deck:
+        found: list[Value] = state.run(slot.source, seat, about, values)
+        return found
+    pile = slot.pile and state.run(slot.pile, seat, about, values)
+    return state.within_budget(decks.pool, state, state.ruleset.decks[slot.deck], pile, wanted)
+
+
+def known_pool(state: Table, seat: int, about: Values, slot: Slot) -> list[Value]:
+    """The known values that a draw can give. There are none if its source rests on an unknown value."""
+    try:
+        return list(filter(is_known, pool(state, seat, about, slot)))
+    except Unseen:
+        return []
+
+
+def has_too_few(state: Table, seat: int, offer: Offer, slot: Slot, values: Values, drawn: Value) -> bool:
+    """Whether a draw's source is known to have too few items, given the values that it depends on."""
+    with suppress(Unseen):
+        return len(pool(state, seat, offer.about, slot, values)) < _items_needed(slot, drawn)
+    return False
+
+
+def has_nothing_to_draw(state: Table, kind: MoveKind) -> bool:
+    """Whether the move must draw a card from a listed deck that is empty."""
+    singles = [slot.deck for slot in kind.slots if slot.deck and not (slot.guessed or slot.count)]
+    return state.within_budget(lambda: any(not decks.count(state, state.ruleset.decks[d]) for d in singles))
+
+
+def informed(state: Table, seat: int, offer: Offer, values: Values) -> Values:
+    """A reveal's values, with what is already known in place of any `?`."""
+    merged = list(values)
+    for index, slot in enumerate(offer.kind.slots):
+        if slot.supply is Supply.REVEALED:
+            held, value = state.run(slot.source, seat, offer.about), values[index]
+            if type(value) is Unknown:
+                merged[index] = held
+            elif slot.type.is_list and type(held) is list and len(held) == len(value):
+                merged[index] = _in_order_held(slot, held, value)
+    return tuple(merged)
+
+
+def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Value]:
+    if slot.ordered:
+        return [old if type(new) is Unknown else new for old, new in zip(held, shown, strict=True)]
+    with suppress(Unseen):
+        if _agrees(slot, shown, held):
+            news = without(known(shown), known(held)) + [one for one in shown if type(one) is Unknown]
+            return held if not known(news) else [news.pop(0) if type(old) is Unknown else old for old in held]
+    return shown
+
+
+def _or_unknown(values: Values, slot: Slot) -> Values:
+    """The move's values. Where they aren't given, those that the slot depends on are unknown."""
+    return tuple(Unknown() for _at in range(slot.needs[-1] + 1)) if slot.needs and not values else values
+
+
+def _count(state: Table, seat: int, offer: Offer, slot: Slot, values: Values) -> int:
+    """How many values are drawn. A listed deck gives no more than it has."""
+    count: int = state.machine.fast[slot.count or ""](state, seat, offer.about, values)
+    if slot.deck and not slot.guessed:
+        return min(count, decks.count(state, state.ruleset.decks[slot.deck]))
+    return count
+
+
+def _items_needed(slot: Slot, value: Value) -> int:
+    count = len(value) if slot.type.is_list else 1
+    return min(1, count) if slot.repeats else count
+
+
+# ---- Holding values to their sources
+
+
+def check_values(state: Table, seat: int, offer: Offer, values: Values) -> Foul | None:
+    """The foul of a value that its source can't give, so that no move is accepted that wouldn't be listed."""
+    kind = offer.kind
+    # A value that depends on a wrong one is a foul only for that.
+    for slot, value in sorted(zip(kind.slots, values, strict=True), key=lambda pair: len(pair[0].needs)):
+        if (slot.source or slot.type.name == PLAYER.name) and slot.supply is not Supply.GIVEN:
+            # What rests on an unknown value is left to the lots, below.
+            with suppress(Unseen):
+                if value is not None and (foul := _check_value(state, seat, offer, slot, value, values)):
+                    return foul
+    if is_tracked(state, kind):
+        try:
+            _learn(state.copy(), seat, offer, values)
+        except NoDeal as error:
+            return no_deal_foul(state, kind, error)
+    for slot in kind.slots:
+        if slot.deck and not slot.guessed:
+            _fire_deck_rule(state, seat, state.ruleset.decks[slot.deck].rule)
+    return None
+
+
+def _fire_deck_rule(state: Table, seat: int, rule: str) -> None:
+    """A deck's rule has no code, so the engine says that it was met."""
+    if state.tally:
+        state.tally.others.add((rule, None))
+    if state.trace:
+        with state.trace.rule(rule, Role.CHECK, seat, []):
+            state.trace.fits()
+
+
+def _check_value(
+    state: Table, seat: int, offer: Offer, slot: Slot, value: Value, values: Values
+) -> Foul | None:
+    if slot.count and len(value) != (count := _count(state, seat, offer, slot, values)):
+        if slot.deck and not count:
+            return Foul(state.ruleset.decks[slot.deck].rule, _NOTHING_LEFT)
+        counts = Fact("wanted", NUMBER, count), Fact("found", NUMBER, len(value))
+        message = Message(N_("the number of values must be {wanted}, and the line has {found}"), counts)
+        return Foul(slot.rule, message)
+    if slot.guessed or slot.deck:
+        return None
+    source = state.machine.fast[slot.source](state, seat, offer.about, values) if slot.source else state.seats
+    reason = _why_not_from(slot, value, source)
+    return reason and Foul(slot.rule, reason, wasnt_there=True)
+
+
+def _why_not_from(slot: Slot, value: Value, source: Value) -> Message | None:
+    """Why a source can't give the value, as far as both are known."""
+    given = Fact("value", slot.type, value)
+    if slot.supply is Supply.REVEALED:
+        if _agrees(slot, value, source):
+            return None
+        return Message(N_("it was {source}, not {value}"), (given, Fact("source", slot.type, source)))
+    if not slot.type.item and value in source:
+        return None
+    if type(source) is list and len(source) < _items_needed(slot, value) and not is_known([value, source]):
+        left = (Fact("count", NUMBER, len(source)),)
+        return Message(N_("there are only {count} to take from") if source else _NOTHING_LEFT.template, left)
+    if not is_known(source):
+        return None
+    items = known(value if slot.type.is_list else [value])
+    if not (any(item not in source for item in items) if slot.repeats else without(items, source)):
+        return None
+    named = source if len(source) <= _SOURCE_ITEMS_NAMED else distinct(source)[:_SOURCE_ITEMS_NAMED]
+    facts = given, Fact("source", list_of(slot.type.core), named[:])
+    return Message(N_("the values to take from are {source}, which don't give {value}"), facts)
+
+
+def _agrees(slot: Slot, shown: Value, held: Value) -> bool:
+    """Whether what a reveal shows can be what is held."""
+    if not slot.type.is_list:
+        return bool(shown == held)
+    if slot.ordered:
+        return equal(shown, held)
+    return len(shown) == len(held) and len(without(known(shown), known(held))) <= len(held) - len(known(held))
+
+
+def no_deal_foul(state: Table, kind: MoveKind, error: NoDeal) -> Foul:
+    return Foul(error.rule or kind.rule, why_no_deal(state, error), wasnt_there=True)
+
+
+def why_no_deal(state: Table, error: NoDeal) -> Message:
+    """Says why no deal gives a value, and what it could be instead."""
+    value = Fact("value", error.type, error.value)
+    if type(error.value) is Unknown:
+        return _NOTHING_LEFT
+    if isinstance(error, NotInPile):
+        return Message(N_("that pile can't have {value} left"), (value,))
+    if any(deck.rule == error.rule for deck in state.ruleset.decks.values()):
+        return Message(N_("the box has no {value} that isn't somewhere else"), (value,))
+    if 0 < len(values := error.alternatives()) <= _ALTERNATIVES_NAMED:
+        message = N_("from what has gone before, it can't be {value}, and can only be one of {values}")
+        return Message(message, (value, Fact("values", list_of(error.type), values)))
+    return Message(N_("from what has gone before, no {value} can be left there"), (value,))
+
+
+# ---- Learning from a move's values
+
+
+def is_tracked(state: Table, kind: MoveKind) -> bool:
+    """Whether such a move can tell anything about unknown values or a deck."""
+    return kind.tracked and (state.has_unknowns or kind.counted)
+
+
+def learn_from_move(state: Table, seat: int, offer: Offer, values: Values) -> Values:
+    """Puts what a move's values show on the table, before its effects. Gives them with any now known."""
+    # There is no deal only where a move is made unjudged, on a table that is a guess.
     with suppress(NoDeal):
-        note(state, seat, kind, about, values)
-    if state.unsettled and (learnt := tracking.settle(state)) and not is_known(values):
-        pairs = zip(kind.slots, values, strict=True)
-        return tuple(tracking.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
+        _learn(state, seat, offer, values)
+    if state.unsettled and (learnt := hidden.settle(state)) and not is_known(values):
+        pairs = zip(offer.kind.slots, values, strict=True)
+        return tuple(hidden.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
     return values
 
 
-def is_plain(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Values") -> bool:
-    """Whether the move draws from no listed deck, and neither it nor its sources have an unknown value."""
-    fast = state.setting.machine.fast
-    try:
-        for slot in kind.slots:
-            held_to = slot.source and not slot.guessed and slot.supply is not GIVEN
-            if held_to and (slot.deck or not is_known(fast[slot.source or ""](state, seat, about, values))):
-                return False
-    except Unseen:
-        return False
-    return is_known(values)
+def _learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
+    """Takes each value out of its deck, or learns that its source has it. Raises NoDeal where it can't."""
 
+    def call(function: str | None) -> Value:
+        return function and state.machine.fast[function](state, seat, offer.about, values)
 
-def note(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Values") -> None:
-    """Raises NoDeal where no deal gives the values."""
-    fast = state.setting.machine.fast
-    for slot, value in zip(kind.slots, values, strict=True):
-        if slot.source is None or slot.supply is GIVEN or value is None:
+    for slot, value in zip(offer.kind.slots, values, strict=True):
+        if slot.source is None or slot.supply is Supply.GIVEN or value is None:
             continue
         items = value if slot.type.is_list and type(value) is list else [value]
         try:
             if slot.deck:
-                deck = state.setting.ruleset.decks[slot.deck]
-                decks.draw(
-                    state, seat, deck, slot.pile and fast[slot.pile](state, seat, about, values), items
-                )
+                decks.draw(state, seat, state.ruleset.decks[slot.deck], call(slot.pile), items)
             elif not slot.guessed:
-                _from_source(state, slot, fast[slot.source](state, seat, about, values), value, items)
+                _learn_source(state, slot, call(slot.source), value, items)
         except NoDeal as error:
             error.rule, error.type = error.rule or slot.rule, slot.type.core
             raise
@@ -63,8 +248,8 @@ def note(state: "State", seat: int, kind: MoveKind, about: "Values", values: "Va
             pass
 
 
-def _from_source(state: "State", slot: Slot, source: Value, value: Value, items: list[Value]) -> None:
-    if slot.supply is REVEALED:
+def _learn_source(state: Table, slot: Slot, source: Value, value: Value, items: list[Value]) -> None:
+    if slot.supply is Supply.REVEALED:
         show(state, source, value, slot.type.is_list, slot.ordered, slot.rule)
     elif type(source) is list:
         for item in items:
@@ -72,30 +257,29 @@ def _from_source(state: "State", slot: Slot, source: Value, value: Value, items:
                 item.among = source
         if not is_known(source):
             shown = [item for item in items if is_known(item)]
-            once = distinct(shown) if slot.repeats else shown
-            tracking.holds(state, source, once, slot.rule)
+            hidden.learn_items(state, source, distinct(shown) if slot.repeats else shown, slot.rule)
 
 
-def show(state: "State", held: Value, seen: Value, is_list: bool, ordered: bool, rule: str | None) -> None:
-    """What is held has been seen, in whole or in part. The two must agree wherever both are known."""
+def show(state: Table, held: Value, seen: Value, is_list: bool, ordered: bool, rule: str | None) -> None:
+    """Learns from a sight of what is held, in whole or in part. The two must agree where both are known."""
     if is_known(held) or type(seen) is Unknown:
         return
     if type(held) is Unknown:
         if is_known(seen):
-            tracking.to_change(state).learn(held, seen)
+            hidden.to_change(state).learn(held, seen)
     elif is_list and ordered:
         for one, other in zip(held, seen, strict=False):
             show(state, one, other, False, False, rule)
     elif is_list:
-        tracking.holds(state, held, [item for item in seen if is_known(item)], rule)
+        hidden.learn_items(state, held, [item for item in seen if is_known(item)], rule)
 
 
-def keep_apart(state: "State", kind: MoveKind, values: "Values") -> None:
-    """After the effects: values that were picked together from a list are different items of it."""
+def keep_apart(state: Table, kind: MoveKind, values: Values) -> None:
+    """Learns, after a move's effects, that values picked together from a list are different items of it."""
     for slot, items in zip(kind.slots, values, strict=True):
         if slot.type.is_list and not slot.repeats and type(items) is list and len(items) > 1:
             loose = [one for one in items if type(one) is Unknown and state.lots.lot_of(one) == ANYWHERE]
             if loose and (rest := loose[0].among) and is_known(rest) and len(rest) >= len(items):
-                lots = tracking.to_change(state)
+                lots = hidden.to_change(state)
                 for item in (*known(items), *loose):
                     rest = lots.take(rest, item, slot.rule, ordered=False)

@@ -1,19 +1,16 @@
-"""Which rules ran, what each saw, and what each changed. Only the traced program calls this."""
+"""What the rules did: a trace of all that each saw and changed, or only a tally of those that fired."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from referee.engine.machine import BUGS
-from referee.language.model.ruleset import Ruleset
+from referee.language.model.ruleset import Function, Role, Ruleset, Step, Weight
 from referee.language.model.runtime import GameOver
-from referee.language.model.terms import Function, Role, Weight
 from referee.language.model.types import NUMBER, Type
 from referee.language.model.values import (
     Fact,
     Message,
-    Unseen,
     Value,
     identical,
     is_known,
@@ -24,10 +21,9 @@ from referee.limits import STEPS
 
 # A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
 _RECORD = 25
+# Values with their names and types, and for a rule, the ids of their nodes.
 _Given = tuple[tuple[str, Type, Value], ...]
 _About = list[tuple[str, Type, Value, int]]
-_FAILURES = (Unseen, *BUGS)
-T = TypeVar("T")
 
 
 class ChangeKind(Enum):
@@ -62,7 +58,7 @@ class Change(NamedTuple):
 
 
 class Said(NamedTuple):
-    """A rule's own sentence, said once so many firings had begun. With a `subject`, it is what that did.
+    """A saying that has run, `after` so many firings had begun. With a `subject`, it is what that did.
 
     A subject that is a changeable piece has a `number`, and perhaps an `owner`. `pieces` numbers those in
     the message, by their labels.
@@ -83,22 +79,21 @@ class Firing:
 
     `about` is the values that the rule was given, and `pieces` numbers the changeable ones among them.
     `requirement` is the id of the line that it `broke`. It is `cut` if more happened than there was room for.
-    Most firings don't fit, and a long log has a great many, so a list is made only for its first item.
     """
 
     rule: str
     role: Role
     seat: int | None
     depth: int
-    about: Sequence[Fact]
+    about: list[Fact]
     pieces: tuple[int, ...]
     fits: bool = False
-    saw: Sequence[Fact] = ()
-    saw_pieces: Sequence[int] = ()
-    consulted: Sequence[tuple[str, str]] = ()
-    outranked: Sequence[str] = ()
-    changes: Sequence[Change] = ()
-    said: Sequence[Said] = ()
+    saw: list[Fact] = field(default_factory=list)
+    saw_pieces: list[int] = field(default_factory=list)
+    consulted: list[tuple[str, str]] = field(default_factory=list)
+    outranked: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    said: list[Said] = field(default_factory=list)
     broke: Message | None = None
     requirement: int | None = None
     gave: Fact | None = None
@@ -118,7 +113,10 @@ def set_off(firings: Sequence[Firing], at: int) -> range:
 
 
 class Trace:
-    """It pays for its records from its own room, so that tracing never changes what the rules may do."""
+    """The firings that the traced program reports.
+
+    It pays for its records from its own room, so that tracing never changes what the rules may do.
+    """
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
@@ -126,21 +124,18 @@ class Trace:
         self._open: list[Firing] = []
         self._room = STEPS
         self._probing = False
-        self._unkept = Firing("", Role.EFFECT, None, 0, [], ())
         self._changeable = {name for name, piece in ruleset.pieces.items() if piece.changeable}
         self._numbers: dict[int, int] = {}
         # Holding each piece keeps its id from being used again.
         self._held: list[Value] = []
-        # Rules that are tried one after another are about the same values, until one of them fits.
-        self._about: _About | None = None
-        self._recorded: tuple[Sequence[Fact], tuple[int, ...], int] = (), (), 0
 
     def take(self) -> list[Firing]:
+        """Gives the firings so far, and starts afresh."""
         firings, self.firings, self._room = self.firings, [], STEPS
         return firings
 
     def _keeps(self, *values: Value) -> bool:
-        """Whether to make a record that holds these values."""
+        """Whether there is room for a record that holds these values, which then takes that room."""
         if self._probing:
             return False
         if self._room < 0:
@@ -171,35 +166,26 @@ class Trace:
     def same_pieces(self, pieces: Iterable[Value], copies: Iterable[Value]) -> None:
         """Gives each copy the number of its original."""
         if self._changeable:
-            twins, number = list(copies), self._numbers.get
-            numbers = [number(id(piece)) or self._number(piece) for piece in pieces]
-            self._numbers.update(zip(map(id, twins), numbers, strict=True))
-            self._held += twins
+            for piece, twin in zip(pieces, copies, strict=True):
+                self._numbers[id(twin)] = self._number(piece)
+                self._held.append(twin)
 
     def rule(self, name: str, role: Role, seat: int | None, about: _About) -> "Trace":
-        open_ = self._open
+        """Begins a firing, which lasts for the `with` block."""
         # The outermost rules are few, and a verdict may rest on one.
-        if open_ and not self._keeps():
-            open_.append(self._unkept)
+        if self._open and not self._keeps():
+            self._open.append(Firing("", role, None, 0, [], ()))
             return self
-        if about is not self._about:
-            self._about, self._recorded = about, self._record(about)
-        facts, pieces, size = self._recorded
-        self._room -= size
-        self.firings.append(firing := Firing(name, role, seat, len(open_), facts, pieces))
-        open_.append(firing)
-        return self
-
-    def _record(self, about: _About) -> tuple[Sequence[Fact], tuple[int, ...], int]:
-        """The values as they are now, the numbers of their pieces, and the room that they take."""
-        facts, pieces, size = [], tuple[int, ...](), 0
+        firing = Firing(name, role, seat, len(self._open), [], ())
         for label, type_, value, node in about:
             if type(value) is list or type(value) is dict:
-                size += _size(value)
-                pieces += self.numbers(type_, value)
+                self._room -= _size(value)
+                firing.pieces += self.numbers(type_, value)
                 value = snapshot(value)
-            facts.append(Fact(label, type_, value, node))
-        return facts, pieces, size
+            firing.about.append(Fact(label, type_, value, node))
+        self.firings.append(firing)
+        self._open.append(firing)
+        return self
 
     def __enter__(self) -> None:
         pass
@@ -207,49 +193,46 @@ class Trace:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         firing = self._open.pop()
         if isinstance(error, GameOver) and error.rule == firing.rule:
-            firing.changes = _plus(firing.changes, Change(ChangeKind.END, None))
+            firing.changes.append(Change(ChangeKind.END, None))
 
     def fits(self) -> None:
-        self._open[-1].fits, self._about = True, None
+        self._open[-1].fits = True
 
     def saw(self, label: str, type_: Type, value: Value, node: int) -> Value:
+        """Notes a value that the rule looked at, and gives it back."""
         if not self._keeps(value):
             return value
         firing = self._open[-1]
         for fact in firing.saw[-20:]:
             if fact.label == label and identical(fact.value, value):
                 return value
-        firing.saw = _plus(firing.saw, Fact(label, type_, snapshot(value), node))
-        for number in self.numbers(type_, value):
-            firing.saw_pieces = _plus(firing.saw_pieces, number)
+        firing.saw.append(Fact(label, type_, snapshot(value), node))
+        firing.saw_pieces += self.numbers(type_, value)
         return value
 
     def consulted(self, ruling: str, reading: str) -> str:
+        """Notes the reading of a ruling that the rule went by, and gives it back."""
         if self._open and not self._probing:
             firing = self._open[-1]
             if (ruling, reading) not in firing.consulted:
-                firing.consulted = _plus(firing.consulted, (ruling, reading))
+                firing.consulted.append((ruling, reading))
         return reading
 
     def outranks(self, state: Any, later: list[tuple[str, Callable[[], bool]]]) -> None:
-        """Notes the later rules that would have fitted too. Asking them leaves no mark on the state."""
+        """Notes the later rules that would have fitted too."""
         if not self._keeps():
             return
-        firing, fuel, remarks = self._open[-1], state.fuel, len(state.remarks)
-        self._probing, state.fuel = True, self._room
+        self._probing = True
         for name, would_fit in later:
-            try:
-                if would_fit():
-                    firing.outranked = _plus(firing.outranked, name)
-            except _FAILURES:
-                continue
-        self._probing, self._room, state.fuel = False, state.fuel, fuel
-        del state.remarks[remarks:]
+            fits, self._room = state.probe(would_fit, self._room)
+            if fits:
+                self._open[-1].outranked.append(name)
+        self._probing = False
 
     def say(
         self, state: Any, seat: int | None, speech: Function, given: _Given, weight: Weight, if_fits: bool
     ) -> None:
-        """Finding the words leaves no mark on the state, and is paid for from the trace's room."""
+        """Notes a saying of the rule, if it is for the case that the rule fits or doesn't, as it is."""
         firing = self._open[-1]
         if firing.fits != if_fits or not self._keeps():
             return
@@ -266,17 +249,19 @@ class Trace:
         if about:
             subject = Fact("", about[0], snapshot(about[1]))
             if numbers := self.numbers(*about):
-                number, owner = numbers[0], next(iter(_holders(state, seat, about[1])), seat)
+                owners = list(state.owners(about[1]))
+                number, owner = numbers[0], owners[0] if owners and seat not in owners else seat
         pieces = {
             name: n for name, type_, value in given if not type_.item for n in self.numbers(type_, value)
         }
         said = Said(len(self.firings), weight, message, subject, number, owner, pieces)
-        firing.said = _plus(firing.said, said)
+        firing.said.append(said)
 
     def broke(self, message: Message, requirement: int) -> None:
         self._open[-1].broke, self._open[-1].requirement = message, requirement
 
     def gave(self, type_: Type, value: Value) -> Value:
+        """Notes the value that the rule gave, and gives it back."""
         if self._keeps(value):
             self._open[-1].gave = Fact("", type_, snapshot(value))
         return value
@@ -286,6 +271,7 @@ class Trace:
         return snapshot(piece) if self._room >= 0 else None
 
     def changed(self, seat: int | None, name: str, key: Value, before: Value, after: Value) -> None:
+        """Notes a change to a field, or to one key of it."""
         if not self._keeps(before, after):
             return None
         type_ = self.ruleset.fields_of(seat)[name].type
@@ -305,7 +291,7 @@ class Trace:
         )
 
     def altered(self, state: Any, type_: Type, piece: Value, before: Value) -> None:
-        """A change to a piece that isn't on the table, such as a copy, is no change to the game."""
+        """Notes a change to a piece, unless that isn't on the table, such as a copy."""
         if not self._keeps(piece) or identical(before, piece):
             return
         for holder in (state.game, *state.players):
@@ -313,10 +299,10 @@ class Trace:
                 if type(held) is list:
                     self._room -= len(held)
         firing = self._open[-1]
-        if not _holders(state, firing.seat, piece):
+        if not list(state.owners(piece)):
             return
         pieces, changes = self.numbers(type_, piece), firing.changes
-        if type(changes) is list and changes[-1].what is ChangeKind.PIECE and changes[-1].pieces == pieces:
+        if changes and changes[-1].what is ChangeKind.PIECE and changes[-1].pieces == pieces:
             before = changes.pop().before
         self._add(
             Change(ChangeKind.PIECE, firing.seat, type_.name, type_, None, before, snapshot(piece), pieces)
@@ -335,22 +321,7 @@ class Trace:
 
     def _add(self, change: Change) -> None:
         # Every effect runs inside some rule: an action's own lines belong to the rule that set it off.
-        self._open[-1].changes = _plus(self._open[-1].changes, change)
-
-
-def _plus(items: Sequence[T], item: T) -> list[T]:
-    if type(items) is not list:
-        return [item]
-    items.append(item)
-    return items
-
-
-def _holders(state: Any, seat: int | None, piece: Value) -> list[int | None]:
-    """A piece lies in one place, which is nearly always a list of the player whose rule it is."""
-    for held in state.holder(seat):
-        if type(held) is list and held and type(held[0]) is list and id(piece) in map(id, held):
-            return [seat]
-    return list(state.holders(piece))
+        self._open[-1].changes.append(change)
 
 
 def _size(holder: Value) -> int:
@@ -363,14 +334,39 @@ def _size(holder: Value) -> int:
 
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:
     """What a list lost and gained. An item that stayed is the very same object, or else an equal one."""
-    was, now = set(map(id, before)), set(map(id, after))
-    if len(was) == len(before) and len(now) == len(after):
-        before, after = (
-            [one for one in before if id(one) not in now],
-            [one for one in after if id(one) not in was],
-        )
-    else:
-        before, after = left_over(before, after, id), left_over(after, before, id)
-    if before and after:
-        return left_over(before, after, repr), left_over(after, before, repr)
-    return before, after
+    lost, gained = left_over(before, after, id), left_over(after, before, id)
+    return left_over(lost, gained, repr), left_over(gained, lost, repr)
+
+
+class Tally:
+    """Counts the rules that fire in untraced play, for a small part of what a trace costs.
+
+    Each of the `effects` counts. The `others`, such as a requirement or a value, may be worked out several
+    times for one move. They count once, or once for each seat that they name, and only for a rule that had no
+    effect as well. An effect that only goes on with the rule that asked for the move is `continued`.
+    """
+
+    def __init__(self) -> None:
+        self.effects: list[str] = []
+        self.others: set[tuple[str, int | None]] = set()
+        self.continued: list[str] = []
+        # A rule's name for each time that it counts.
+        self.fired: list[str] = []
+
+    def count(self, asked_by: str | None = None, step: Step | None = None) -> None:
+        """Adds to `fired` the rules of one move and all that followed. A rule or a step called for it."""
+        if asked_by and asked_by in self.fired:
+            # It was counted when it asked.
+            self.others.discard((asked_by, None))
+        else:
+            self.effects += self.continued
+        if step and step.rule and not step.guard:
+            # A rule that only says who moves has no code, unless it has a `when`.
+            self.others.add((step.rule, None))
+        self.fired += self.effects
+        for rule, _seat in self.others:
+            if rule not in self.effects:
+                self.fired.append(rule)
+        self.effects.clear()
+        self.others.clear()
+        self.continued.clear()

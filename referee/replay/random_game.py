@@ -6,12 +6,13 @@ from random import Random
 from typing import Any
 
 from referee.engine import flow, forms, judge
-from referee.engine.flow import STEPS_AN_ASK, Foul, Offer
+from referee.engine.flow import STEPS_AN_ASK
+from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
-from referee.engine.random_moves import detached, drawn
-from referee.engine.samples import player_names, sample_moves
-from referee.engine.state import MoveData, Setting, State, Values
-from referee.engine.tally import Tally
+from referee.engine.random_moves import copy_values, with_draws
+from referee.engine.state import Setting, State, player_names
+from referee.engine.table import Foul, MoveData, Offer, Values
+from referee.engine.trace import Tally
 from referee.errors import RulesetError
 from referee.i18n import ENGLISH
 from referee.language.model.values import Unseen
@@ -31,7 +32,8 @@ _EXAMPLE_GAME_MOVES = 400
 class RandomGame:
     """A game whose draws are random. The caller picks each move, or leaves that to `make_any_move`.
 
-    `made` has each move with its round, `trying` the one that is being judged, and `work` the steps spent.
+    `made` has each move with its round, and `trying` the one that is being judged. It keeps count either
+    of the rules that fire, in a `tally`, or else of the steps of `work` that it has taken.
     """
 
     def __init__(self, setting: Setting, chance: Random, tally: Tally | None = None) -> None:
@@ -43,6 +45,7 @@ class RandomGame:
         self.trying: MoveData | None = None
         self.settling = False
         self.work = 0
+        self._last_offer: Offer | None = None
 
     def decisions(self) -> Iterator[State]:
         """Sets the table, and gives it at each decision until the game ends."""
@@ -52,7 +55,10 @@ class RandomGame:
             self.settling = True
             flow.settle(state)
             self.settling = False
-            self._count_work()
+            if self.tally:
+                self._count_rules(self.tally)
+            else:
+                self._count_work()
             if state.ended is not None:
                 return
             state.remarks.clear()
@@ -62,15 +68,17 @@ class RandomGame:
 
     def make(self, seat: int, offer: Offer, values: Values) -> Foul | None:
         """Draws what is random in a move, and carries it out unless it is then a foul."""
-        state, values = self.state, detached(drawn(self.state, (seat, offer, values), self.chance))
+        state, values = self.state, copy_values(with_draws(self.state, (seat, offer, values), self.chance))
         self.trying = move = MoveData(seat, offer.kind, values)
         state.tally = self.tally
         foul = judge.judge(state, seat, offer, values, from_sources=True)
         self.trying = None
         if foul is None:
             self.made.append((state.round, move))
+            self._last_offer = offer
             flow.apply(state, seat, offer, values)
-            self._count_work()
+            if not self.tally:
+                self._count_work()
         return foul
 
     def make_any_move(self) -> bool:
@@ -104,6 +112,12 @@ class RandomGame:
                 judge.legal(self.state, seat, offer, [values])
             self.trying = None
             raise
+
+    def _count_rules(self, tally: Tally) -> None:
+        if offer := self._last_offer:
+            tally.count(offer.kind.rule if offer.ask else None, offer.step)
+        else:
+            tally.count()
 
     def _count_work(self) -> None:
         self.work += STEPS - self.state.fuel + _WORK_PER_CALL + STEPS_AN_ASK * len(self.state.owed)

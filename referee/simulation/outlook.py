@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from referee.engine import ranking
+from referee.engine import scoring
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.language.model.ruleset import Rank, Teams
@@ -26,7 +26,7 @@ class Aimless(Exception):
 
 
 def side_of(state: State, seat: int) -> list[int]:
-    return state.within_budget(lambda: ranking.team_of(state, seat))
+    return state.within_budget(lambda: scoring.team_of(state, seat))
 
 
 def outlook_of(state: State, seat: int) -> Outlook:
@@ -50,10 +50,10 @@ def aimed_outlook(state: State, seat: int) -> Outlook:
     return _outlook(state, seat, standings, None)
 
 
-def result_of(state: State, seat: int, own: list[ranking.Score | None] | None = None) -> float:
+def result_of(state: State, seat: int, own: list[scoring.Score | None] | None = None) -> float:
     """For a game that is over."""
     scores, winning = own or _own_scores(state), state.setting.ruleset.winning
-    leading = state.within_budget(lambda: ranking.leading(state, scores, state.code))
+    leading = state.within_budget(lambda: scoring.leaders(state, scores, state.code))
     if seat not in leading.winners:
         return LOST if leading.winners or len(side_of(state, seat)) == len(scores) else OUT
     if not leading.tied:
@@ -61,8 +61,8 @@ def result_of(state: State, seat: int, own: list[ranking.Score | None] | None = 
     return 0.0 if winning and not winning.shared else len(side_of(state, seat)) / len(leading.winners)
 
 
-def _own_scores(state: State) -> list[ranking.Score | None]:
-    return state.within_budget(lambda: ranking.own_scores(state))
+def _own_scores(state: State) -> list[scoring.Score | None]:
+    return state.within_budget(lambda: scoring.own_scores(state))
 
 
 def _signed(state: State, rank: Rank, seat: int, *total: int) -> int:
@@ -74,7 +74,7 @@ def _signed(state: State, rank: Rank, seat: int, *total: int) -> int:
 
 
 def _outlook(
-    state: State, seat: int, standings: Mapping[int, int], own: list[ranking.Score | None] | None
+    state: State, seat: int, standings: Mapping[int, int], own: list[scoring.Score | None] | None
 ) -> Outlook:
     """`standings` has those who are still in the running."""
     teams, ours = state.setting.ruleset.teams, side_of(state, seat)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from referee import limits
-from referee.engine.machine import Machine, unpacked
+from referee.engine.machine import Machine, unpack
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable, suggest
 from referee.explain.words.rules import player_counts
@@ -84,7 +84,7 @@ class Plan:
 
     def setting(self, game: int = 1) -> Setting:
         seating = self.seating(game)
-        return Setting(unpacked(self.compiled), _names(seating.players), seating.options, self.rulings)
+        return Setting(unpack(self.compiled), _names(seating.players), seating.options, self.rulings)
 
 
 def _names(players: Iterable[int]) -> list[str]:

@@ -6,10 +6,10 @@ from enum import StrEnum
 from random import Random
 
 from referee.engine import flow, random_moves, scoring
+from referee.engine.flow import owing
 from referee.engine.judge import Play
-from referee.engine.owed import owing
 from referee.engine.state import State
-from referee.engine.tally import Tally
+from referee.engine.trace import Tally
 from referee.errors import RulesetError
 from referee.explain.words.owed import owed_text, when_text
 from referee.i18n import _, speaking
@@ -89,9 +89,8 @@ class _Game:
         return played
 
     def _play_out(self) -> None:
-        game, readings, offer = self.game, self.readings, None
+        game, readings = self.game, self.readings
         for state in game.decisions():
-            self.tally.count(offer)
             if readings.open:
                 readings.follow(state, game.made)
             if len(game.made) == self.plan.max_moves:
@@ -110,7 +109,6 @@ class _Game:
                 cause = Writer(self.setting).message(foul.message)
                 self._dead_end(_("no legal draw was found: {cause}").format(cause=cause))
                 return
-        self.tally.count(offer)
         readings.follow(game.state, game.made)
         self._finish(game.state)
 

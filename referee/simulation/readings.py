@@ -4,7 +4,8 @@ from contextlib import suppress
 from operator import attrgetter
 
 from referee.engine import flow, judge, random_moves, scoring
-from referee.engine.state import MoveData, Setting, State
+from referee.engine.state import Setting, State
+from referee.engine.table import MoveData
 from referee.errors import RulesetError
 from referee.language.model.values import Unseen
 from referee.logs.position import sorted_position

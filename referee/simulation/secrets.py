@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 
-from referee.engine import supply
-from referee.engine.state import Ask, State, Values
+from referee.engine import sources
+from referee.engine.state import State
+from referee.engine.table import Ask, Values
 from referee.errors import RulesetError
 from referee.language.model.ruleset import GIVEN, RANDOM, Field
 from referee.language.model.runtime import RuleBug, known
@@ -95,7 +96,7 @@ def _draws(state: State, seat: int | None, type_: Type, random: Random) -> Itera
         for slot in () if kind.about else kind.slots:
             if slot.supply is RANDOM and slot.type.core.or_none(False) == type_.or_none(False):
                 with suppress(Unseen, RulesetError):
-                    if pool := known(supply.pool(state, seat or 0, (), slot)):
+                    if pool := known(sources.pool(state, seat or 0, (), slot)):
                         return _drawing(with_none(pool, type_), slot.repeats, random)
     try:
         pool = (

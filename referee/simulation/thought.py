@@ -5,9 +5,10 @@ from functools import cached_property
 from itertools import chain, zip_longest
 from random import Random
 
-from referee.engine import flow, judge, random_moves, supply
+from referee.engine import flow, judge, random_moves, sources
 from referee.engine.judge import Play
-from referee.engine.state import State, Values
+from referee.engine.state import State
+from referee.engine.table import Values
 from referee.language.model.ruleset import CHOSEN
 from referee.simulation.outlook import Outlook
 
@@ -31,7 +32,7 @@ class MoveOption:
             return None
         offer = offers[self.offer_index]
         values = tuple(
-            value if slot.supply is CHOSEN else supply.open_value(state, self.seat, offer, slot, self.values)
+            value if slot.supply is CHOSEN else sources.open_value(state, self.seat, offer, slot, self.values)
             for slot, value in zip(offer.kind.slots, self.values, strict=True)
         )
         choice = self.seat, offer, values
@@ -78,5 +79,5 @@ class MoveBudget:
     def make(self, state: State, choice: Play, chance: Random | None = None) -> None:
         self.left -= 1
         random_moves.make(
-            state, *choice[:2], random_moves.drawn(state, choice, chance) if chance else choice[2]
+            state, *choice[:2], random_moves.with_draws(state, choice, chance) if chance else choice[2]
         )

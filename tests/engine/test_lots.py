@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from referee.engine.hidden.lots import Lots, NoDeal
+from referee.engine.lots import Lots, NoDeal
 from referee.language.model.values import Unknown, is_known
 
 VALUES = "abcd"

@@ -49,7 +49,7 @@ def after(ruleset, players, count, seed):
     flow.settle(state)
     for _move in range(count):
         choice = random_moves.random_choice(state, flow.movers(state)[0], random)
-        random_moves.make(state, *choice[:2], random_moves.drawn(state, choice, random))
+        random_moves.make(state, *choice[:2], random_moves.with_draws(state, choice, random))
     return state
 
 
@@ -65,7 +65,7 @@ def test_a_random_move_is_uniform_across_kinds_of_move():
     state, random = after("bad-bones", 2, 10, seed=3), Random(1)
     while state.phase_name != "trap":
         choice = random_moves.random_choice(state, flow.movers(state)[0], random)
-        random_moves.make(state, *choice[:2], random_moves.drawn(state, choice, random))
+        random_moves.make(state, *choice[:2], random_moves.with_draws(state, choice, random))
     legal = judge.legal_moves(state, [0])
     assert {offer.kind.name for _seat, offer, values in legal} == {"place", "retrieve", "pass"}
     picked = (random_moves.random_choice(state, 0, random) for _try in range(100 * len(legal)))
