@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.engine.picture import Mark, specimens
-from referee.engine.state import Setting, State, Values
+from referee.engine.state import Setting, State
+from referee.engine.table import Values
 from referee.language.model.ruleset import Field, MoveKind, Piece
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, Type

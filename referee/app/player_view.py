@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 from referee.app.forms import Form, PartialForm, deck_cards
 from referee.app.picker import Menu
 from referee.app.request import Notice
-from referee.engine import flow, forms, judge, supply
-from referee.engine.flow import Foul, Offer
+from referee.engine import flow, forms, judge, sources
+from referee.engine.flow import Owed, pattern
 from referee.engine.forms import TooManyForms
-from referee.engine.owed import Owed, pattern
 from referee.engine.picture import picture, specimens
-from referee.engine.state import State, Values
+from referee.engine.state import State
+from referee.engine.table import Foul, Offer, Values
 from referee.explain.story import Passage
 from referee.explain.words.owed import task_text
 from referee.explain.words.rules import citation
@@ -74,7 +74,7 @@ class MoveForms:
             else:
                 form.samples[at] = deck_cards(state, name)
             return
-        unsaid = supply.open_value(state, seat, offer, slot)
+        unsaid = sources.open_value(state, seat, offer, slot)
         if slot.supply is GIVEN or is_secret(offer.kind, slot):
             form.settled[at] = unsaid
             return
@@ -82,7 +82,7 @@ class MoveForms:
             form.counts[at] = len(unsaid)
         form.samples[at] = deck_cards(state, name)
         if slot.supply is RANDOM and name == NUMBER.name:
-            form.sources[at] = sorted(supply.pool(state, seat, offer.about, slot))
+            form.sources[at] = sorted(sources.pool(state, seat, offer.about, slot))
 
     def _source(self, offer: Offer, at: int, slot: Slot) -> Value:
         """The values to choose from. Where that depends on other slots, all that any of them allows."""

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.authoring.playtest import Finding, Level, playtest
+from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
-from referee.engine.samples import player_names, sample_moves
-from referee.engine.state import Setting
+from referee.engine.state import Setting, player_names
 from referee.errors import Mistake, Place, RefereeError, RulesetError, Unreadable, mistakes_in
 from referee.explain.ask import ask
 from referee.explain.words.problems import mistake_lines

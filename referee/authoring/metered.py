@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from referee.engine.flow import STEPS_AN_ASK, Foul, Offer
-from referee.engine.state import State, Values
+from referee.engine.flow import STEPS_AN_ASK
+from referee.engine.state import State
+from referee.engine.table import Foul, Offer, Values
 from referee.limits import STEPS
 from referee.replay.random_game import RandomGame
 

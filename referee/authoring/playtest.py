@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from referee.authoring.metered import MeteredGame
 from referee.engine import flow, forms, judge, scoring
-from referee.engine.flow import Offer
+from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
 from referee.engine.picture import picture
-from referee.engine.ranking import Score
-from referee.engine.samples import player_names, sample_moves
-from referee.engine.state import MoveData, Setting, State, Values
+from referee.engine.scoring import Score
+from referee.engine.state import Setting, State, player_names
+from referee.engine.table import MoveData, Offer, Values
 from referee.errors import Mistake, Place, RulesetError
 from referee.explain.words.owed import when_text
 from referee.i18n import _

@@ -11,7 +11,8 @@ from typing import Any
 
 from referee import limits
 from referee.authoring.playtest import example_moves
-from referee.engine.samples import player_names, sample_values
+from referee.engine.forms import sample_values
+from referee.engine.state import player_names
 from referee.i18n import _
 from referee.language.model.ruleset import Field, Ruling
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type

@@ -22,7 +22,7 @@ from referee.files import refuse_to_overwrite, writing
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.vocabulary import match_name
-from referee.logs.script import Overrides
+from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
 from referee.render.spreadsheet import csv_writer
 from referee.simulation.files import Logs, Rows

@@ -8,8 +8,9 @@ from referee.engine.hidden import to_change
 from referee.engine.lots import Lots, NoDeal, NotInPile
 from referee.engine.machine import Machine
 from referee.engine.table import Remark, RemarkKind, Table
-from referee.language.model.ruleset import Deck, Role, Standing
+from referee.language.model.ruleset import Deck
 from referee.language.model.runtime import counted, join, known, without
+from referee.language.model.terms import Role, Standing
 from referee.language.model.values import Unknown, Unseen, Value, is_known, left_over, snapshot
 
 

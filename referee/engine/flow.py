@@ -10,8 +10,9 @@ from referee.engine.state import State
 from referee.engine.table import Offer, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
-from referee.language.model.ruleset import PASS, Reaction, Supply
+from referee.language.model.ruleset import Reaction, Supply
 from referee.language.model.runtime import GameOver
+from referee.language.model.terms import PASS
 from referee.language.model.values import Message, Unseen, Value, is_known, snapshot
 from referee.limits import IDLE_PHASES, STEPS
 

@@ -16,8 +16,9 @@ from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.model import runtime
 from referee.language.model.blame import OwnLines, in_own_file
-from referee.language.model.ruleset import Field, Lifetime, Piece, Program, Ruleset
+from referee.language.model.ruleset import Field, Piece, Program, Ruleset
 from referee.language.model.runtime import MISSING, RuleBug, Runaway
+from referee.language.model.terms import Lifetime
 from referee.language.model.types import FLAG, Type
 from referee.language.model.values import Message, Unseen, Value, identical, snapshot, with_none
 

@@ -7,8 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
-from referee.engine.samples import player_names
-from referee.engine.state import Setting, State
+from referee.engine.state import Setting, State, player_names
 from referee.errors import RulesetError
 from referee.language.model import terms
 from referee.language.model.ruleset import Field

@@ -7,8 +7,9 @@ from referee.engine.deals import ANYWHERE
 from referee.engine.lots import NoDeal, NotInPile, TooTangled
 from referee.engine.table import Foul, Offer, Table, Values
 from referee.i18n import N_
-from referee.language.model.ruleset import MoveKind, Role, Slot, Supply
+from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.runtime import equal, known, without
+from referee.language.model.terms import Role
 from referee.language.model.types import NUMBER, PLAYER, list_of
 from referee.language.model.values import Fact, Message, Unknown, Unseen, Value, distinct, is_known
 

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self, TypeVar
 from referee.engine.lots import Lots, NoDeal
 from referee.engine.machine import BUGS, Machine, Namespace, blame
 from referee.engine.trace import Tally, Trace
-from referee.language.model.ruleset import OVER, Field, MoveKind, Phase, Ruleset, Step
+from referee.language.model.ruleset import Field, MoveKind, Phase, Ruleset, Step
+from referee.language.model.terms import OVER
 from referee.language.model.types import Type
 from referee.language.model.values import Message, Unknown, Unseen, Value
 from referee.limits import STEPS

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from referee.language.model.ruleset import Function, Role, Ruleset, Step, Weight
+from referee.language.model.ruleset import Ruleset, Step
 from referee.language.model.runtime import GameOver
+from referee.language.model.terms import Function, Role, Weight
 from referee.language.model.types import NUMBER, Type
 from referee.language.model.values import (
     Fact,

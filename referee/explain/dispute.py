@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from referee.engine.state import State, same_table
+from referee.engine.state import State
+from referee.engine.table import same_table
 from referee.engine.trace import Firing
 from referee.explain.moments import of_round
 from referee.explain.report import Report, report

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from referee.engine import judge
-from referee.engine.state import MoveData
+from referee.engine.table import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import RulesetError
 from referee.explain.moments import from_line

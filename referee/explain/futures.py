@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from referee.engine import flow, judge
-from referee.engine.flow import Offer
-from referee.engine.owed import Owing, owing
-from referee.engine.state import State, Values
+from referee.engine.flow import Owing, owing
+from referee.engine.state import State
+from referee.engine.table import Offer, Values
 from referee.explain.story import Passage, StoryBuilder
 from referee.language.model.terms import Weight
 from referee.language.model.values import Unseen

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.engine import flow
-from referee.engine.state import State, same_values
+from referee.engine.state import State
+from referee.engine.table import same_values
 from referee.errors import RulesetError, Unreadable
 from referee.i18n import _
 from referee.logs.entries import Entry, Fix, WrittenMove

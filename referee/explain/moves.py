@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from referee.engine.judge import Play
-from referee.engine.state import MoveData
+from referee.engine.table import MoveData
 from referee.explain.steps import leaves
 from referee.i18n import _
 from referee.language.model.ruleset import Ruleset

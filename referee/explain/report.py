@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from referee.engine.state import RemarkKind
+from referee.engine.table import RemarkKind
 from referee.errors import Unreadable, each_of, with_cell
 from referee.explain.words.owed import pattern_text
 from referee.explain.words.problems import describe_problem, problem_text, warning_text

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from referee.engine.state import MoveData, Setting
+from referee.engine.state import Setting
+from referee.engine.table import MoveData
 from referee.engine.trace import ChangeKind, Firing, Said
 from referee.explain.moments import from_round
 from referee.explain.steps import Step, StepTree, build_tree, written_line

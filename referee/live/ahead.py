@@ -10,8 +10,8 @@ from random import Random
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.flow import Offer
 from referee.engine.state import State
+from referee.engine.table import Offer
 from referee.language.model.ruleset import MoveKind
 from referee.logs.entries import Entry, Expect, Fix, Round
 from referee.replay.driver import Replay

@@ -6,9 +6,9 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from referee.engine import flow, judge, supply
-from referee.engine.flow import Offer
-from referee.engine.state import Setting, State, Values
+from referee.engine import flow, judge, sources
+from referee.engine.state import Setting, State
+from referee.engine.table import Offer, Values
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, language
 from referee.language.model.ruleset import RANDOM, REVEALED, MoveKind, Slot
@@ -167,7 +167,7 @@ class _Completer:
                 with suppress(RuleBug):
                     found = self.state.setting.machine.domain(slot.type.core)
             if slot.supply is RANDOM and not found:
-                found = supply.known_pool(self.state, self.seat, self.offer.about, slot)
+                found = sources.known_pool(self.state, self.seat, self.offer.about, slot)
             self._options[index] = distinct(filter(is_known, found))
         return self._options[index]
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from referee import limits
 from referee.engine import flow, judge
-from referee.engine.flow import Offer
 from referee.engine.state import Setting, State
+from referee.engine.table import Offer
 from referee.errors import RefereeError, RulesetError, Unreadable, line_too_long
 from referee.i18n import _
 from referee.language.model.ruleset import REVEALED, MoveKind

@@ -4,9 +4,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.flow import Offer
-from referee.engine.owed import Owed, Owing, Pattern, owing, pattern
+from referee.engine.flow import Owed, Owing, Pattern, owing, pattern
 from referee.engine.state import State
+from referee.engine.table import Offer
 from referee.errors import Unreadable
 from referee.explain.words.owed import decision_text, question_text, task_text
 from referee.explain.words.problems import unknown_name

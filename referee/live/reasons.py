@@ -8,8 +8,8 @@ from itertools import takewhile
 from typing import Any
 
 from referee.engine import flow
-from referee.engine.owed import Owing
-from referee.engine.ranking import Result
+from referee.engine.flow import Owing
+from referee.engine.scoring import Result
 from referee.engine.state import State
 from referee.errors import RefereeError, RulesetError, Unreadable
 from referee.explain.checking import verdict_lines

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from referee.engine.state import Setting, State, Values
+from referee.engine.state import Setting, State
+from referee.engine.table import Values
 from referee.engine.trace import Said
 from referee.explain.steps import Step
 from referee.explain.story import Passage, StoryBuilder

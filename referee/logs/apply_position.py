@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from referee.engine.hidden import decks, tracking
-from referee.engine.hidden.lots import Lots
+from referee.engine import decks, hidden
+from referee.engine.lots import Lots
 from referee.engine.machine import BUGS, blame
 from referee.engine.places import close_up
-from referee.engine.state import Setting, State, pieces_in
+from referee.engine.state import Setting, State
+from referee.engine.table import pieces_in
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.language.model.ruleset import Field
@@ -65,7 +66,7 @@ def _update_decks(state: State, work: Callable[[State], None]) -> None:
         # It can't be told which cards are in play.
         state.lots, state.unsettled = Lots(), False
     if state.unsettled:
-        tracking.settle(state)
+        hidden.settle(state)
 
 
 def _initial(state: State, function: str | None, seat: int | None, field: Field, position: Position) -> Value:

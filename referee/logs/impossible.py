@@ -9,10 +9,9 @@ from enum import Enum, auto
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from referee.engine import flow, judge
+from referee.engine import decks, flow, judge
 from referee.engine.flow import Work
 from referee.engine.forms import TooManyForms
-from referee.engine.hidden import decks
 from referee.engine.state import State
 from referee.engine.trace import Trace
 from referee.errors import RulesetError

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from referee import limits
 from referee.engine import flow
 from referee.engine.flow import Work
-from referee.engine.state import Setting, State, Values, same_progress
+from referee.engine.state import Setting, State
+from referee.engine.table import Values, same_progress
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import ENGLISH, _
 from referee.language.model.ruleset import Field, Ruleset

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from referee.engine.samples import sample_values
+from referee.engine.forms import sample_values
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.explain.words.rules import citation

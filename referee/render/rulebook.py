@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
-from referee.engine.samples import settings
+from referee.engine.state import settings
 from referee.explain.words.conditions import Conditions
 from referee.explain.words.rules import player_counts
 from referee.explain.words.speaker import Speaker, listed

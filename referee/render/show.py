@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from referee.engine import flow, judge
-from referee.engine.owed import owing
+from referee.engine.flow import owing
 from referee.engine.state import State
 from referee.explain.moments import deciding
 from referee.explain.moves import Group, as_moves, grouped

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
-from referee.engine.flow import Offer
-from referee.engine.state import MoveData, State, Values
+from referee.engine.state import State
+from referee.engine.table import MoveData, Offer, Values
 from referee.engine.trace import Firing
 from referee.logs.entries import Entry
 from referee.replay.problems import Difference

@@ -4,11 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
-from referee.engine import flow
-from referee.engine.hidden import sources, tracking
-from referee.engine.hidden.lots import NoDeal
+from referee.engine import flow, hidden, sources
+from referee.engine.lots import NoDeal
+from referee.engine.sources import why_no_deal
 from referee.engine.state import Setting, State
-from referee.engine.supply import why_no_deal
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, N_
 from referee.language.model.terms import OVER
@@ -181,7 +180,7 @@ def _learn(seen: State, state: State, position: Position) -> list[Difference]:
                 cause = why_no_deal(table, error)
                 return [Difference(given.seat, field.name, key, type_, value, held, True, given.place, cause)]
             if table.unsettled:
-                tracking.settle(table)
+                hidden.settle(table)
     return []
 
 

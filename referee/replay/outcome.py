@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from referee.engine import flow, scoring
-from referee.engine.owed import Owing, owing
-from referee.engine.ranking import Result, Score
+from referee.engine.flow import Owing, owing
+from referee.engine.scoring import Result, Score
 from referee.engine.state import State
 from referee.errors import Place, RulesetError
 from referee.language.model.terms import OVER

@@ -5,9 +5,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.flow import Foul, Offer, Work
-from referee.engine.owed import owing
-from referee.engine.state import State, Values
+from referee.engine.flow import Work, owing
+from referee.engine.state import State
+from referee.engine.table import Foul, Offer, Values
 from referee.i18n import N_
 from referee.language.model.ruleset import REVEALED, Phase
 from referee.language.model.values import Message, Unknown, Unseen, unknowns_in

@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 from referee.engine import flow
-from referee.engine.flow import Foul, Offer
-from referee.engine.owed import Owing, owing
+from referee.engine.flow import Owing, owing
 from referee.engine.state import State
+from referee.engine.table import Foul, Offer
 from referee.errors import Place, RulesetError, Unreadable
 from referee.language.model.ruleset import REVEALED, Field, Step
 from referee.language.model.types import Type

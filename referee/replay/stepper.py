@@ -5,10 +5,11 @@ from enum import IntEnum
 from functools import partial
 from typing import TypeVar
 
-from referee.engine import flow, judge, supply
-from referee.engine.flow import Foul, Offer, Work
+from referee.engine import flow, judge, sources
+from referee.engine.flow import Work
 from referee.engine.forms import TooManyForms
-from referee.engine.state import MoveData, Remark, RemarkKind, Setting, State, Values
+from referee.engine.state import Setting, State
+from referee.engine.table import Foul, MoveData, Offer, Remark, RemarkKind, Values
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
@@ -230,7 +231,7 @@ class Stepper:
             else value
             for slot, value in zip(offer.kind.slots, values, strict=True)
         )
-        return supply.informed(self.state, seat, offer, values)
+        return sources.informed(self.state, seat, offer, values)
 
     def _roll_back(self, before: State) -> None:
         self.use(before)
@@ -298,7 +299,7 @@ def filling(state: State, seat: int, secrets: bool) -> LeftOutMove | None:
         if len(offer.ask.choices if offer.ask else offers) > 1:
             continue
         if offer.kind.secret and secrets:
-            values = tuple(supply.open_value(state, seat, offer, slot) for slot in offer.kind.slots)
+            values = tuple(sources.open_value(state, seat, offer, slot) for slot in offer.kind.slots)
             return LeftOutMove(seat, LeftOutAs.SECRET, offer, values)
         if offer.kind.implied:
             answers = _some_ways(state, seat, offer, most=2)

@@ -5,10 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from referee import limits
-from referee.engine import scoring
-from referee.engine.hidden import tracking
-from referee.engine.hidden.blur import Blur, TablesDiffer
-from referee.engine.hidden.lots import NoDeal
+from referee.engine import hidden, scoring
+from referee.engine.hidden import Blur, TablesDiffer
+from referee.engine.lots import NoDeal
 from referee.engine.state import State
 from referee.language.model.values import Unknown, Value
 from referee.logs.entries import Entry
@@ -67,8 +66,8 @@ def suppose(replay: PlainReplay, place: int | None, supposed: Supposed) -> None:
         assert unknown.origin
         replay.stepper.assume(unknown.origin, value)
     else:
-        tracking.to_change(state := replay.state).learn(tracking.unknowns_on(state)[place], value)
-        tracking.settle(state)
+        hidden.to_change(state := replay.state).learn(hidden.unknowns_on(state)[place], value)
+        hidden.settle(state)
 
 
 class _Case(NamedTuple):
@@ -135,7 +134,7 @@ class _Search:
             yield from self._cases(start, at + run.entries_played, so_far, ways)
         else:
             unknown, place = _unknown_to_try(start, run.needs)
-            if (values := tracking.could_be(start.state, unknown)) is None:
+            if (values := hidden.could_be(start.state, unknown)) is None:
                 raise _TooManyCases
             self.blur.note(start.state, unknown, values)
             for value, fork in with_each_value(start, unknown, values, place):
@@ -146,7 +145,7 @@ class _Search:
         """Plays from an entry to the end, and gives the steps that it cost too."""
         before = trial.stepper.steps_spent
         run = trial.run_plain(self.entries[at:], self.ending)
-        self.steps_left -= (cost := trial.stepper.steps_spent - before + tracking.STEPS_A_CASE)
+        self.steps_left -= (cost := trial.stepper.steps_spent - before + hidden.STEPS_A_CASE)
         if self.steps_left < 0:
             raise _TooManyCases
         return run, cost
@@ -175,7 +174,7 @@ class _Search:
 
 def _unknown_to_try(start: PlainReplay, needed: Unknown) -> tuple[Unknown, int | None]:
     """The unknown or one that it was made from, with its place on the table if it is there yet."""
-    places = {id(unknown): place for place, unknown in enumerate(tracking.unknowns_on(start.state))}
+    places = {id(unknown): place for place, unknown in enumerate(hidden.unknowns_on(start.state))}
     found, seen = [needed], set[int]()
     for unknown in found:
         follows = len(unknown.made_from) == 1 and id(unknown.made_from[0]) in places

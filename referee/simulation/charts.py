@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from referee.explain.report import Record
 from referee.explain.words.rules import player_counts
 from referee.i18n import N_, _
-from referee.language.model.ruleset import Standing
+from referee.language.model.terms import Standing
 from referee.logs.notation.vocabulary import translate
 from referee.simulation.answers import lead_clause, sentence
 from referee.simulation.compare import MEANS, Measure

@@ -6,7 +6,7 @@ from math import sqrt
 from typing import Any
 
 from referee.explain.report import Record
-from referee.language.model.ruleset import Topic
+from referee.language.model.terms import Topic
 from referee.logs.notation.vocabulary import translate
 from referee.simulation import statistics
 from referee.simulation.compare import DIGITS, leads

@@ -14,17 +14,19 @@ import referee
 from referee.engine import flow
 from referee.explain.checking import check_log
 from referee.language.loader import bundled_rulesets
-from referee.language.model.ruleset import PASS, REVEALED
+from referee.language.model.ruleset import REVEALED
+from referee.language.model.terms import PASS
 from referee.language.model.values import is_known
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.read import RawLog, parse_log
-from referee.logs.script import Overrides, read_script
+from referee.logs.resolve import Overrides, read_script
 from referee.logs.setting import load_machine, make_setting
-from referee.replay.driver import Ending, Replay
+from referee.replay.driver import Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play
+from referee.replay.plain import Ending
 from referee.replay.stepper import Recording
 
 NAMES = ["Ann", "No", "小八", "007", "Mary Jo", "Éa"]

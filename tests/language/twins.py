@@ -6,8 +6,7 @@ from random import Random
 from referee.engine import flow, forms, judge, scoring
 from referee.engine.machine import Machine
 from referee.engine.state import State
-from referee.engine.tally import Tally
-from referee.engine.trace import Trace
+from referee.engine.trace import Tally, Trace
 from referee.errors import RulesetError
 from referee.language.codegen.emit import Emitter
 from referee.language.model.ruleset import RANDOM

@@ -13,7 +13,7 @@ import referee
 from referee.explain.dispute import dispute
 from referee.language.loader import bundled_rulesets
 from referee.logs.read import read_log
-from referee.logs.script import read_script
+from referee.logs.resolve import read_script
 from referee.render.spreadsheet import text_cell
 
 RACE = """

@@ -15,7 +15,8 @@ from referee.app.request import ClientState, find_choice
 from referee.app.screens import DraftScreen, DraftState, Screen
 from referee.engine.machine import Machine
 from referee.engine.picture import Mark, Panel, picture, specimens
-from referee.engine.state import State, Values, same_values
+from referee.engine.state import State
+from referee.engine.table import Values, same_values
 from referee.errors import RefereeError, Undetermined, Unreadable
 from referee.explain.ask import Ruled, answer, seated, set_table
 from referee.explain.words.rules import Citation, citation

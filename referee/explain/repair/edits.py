@@ -7,8 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.flow import Offer
-from referee.engine.state import MoveData, State, Values
+from referee.engine.state import State
+from referee.engine.table import MoveData, Offer, Values
 from referee.errors import RulesetError
 from referee.explain.repair.values import Alternatives
 from referee.language.model.ruleset import MoveKind

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from referee.engine.hidden import tracking
+from referee.engine import hidden
 from referee.errors import RulesetError, with_cell
 from referee.explain.fouls import foul_help
 from referee.explain.repair.edits import Edit, EditKind
@@ -82,7 +82,7 @@ def unknown_help(outcome: Outcome, budget: Budget) -> Record:
     if len(unknowns) != 1:
         found["not_tried"] = "several"
     # One that a rule made has no origin of its own.
-    elif unknown.made_from or not unknown.origin or not (values := tracking.could_be(outcome.state, unknown)):
+    elif unknown.made_from or not unknown.origin or not (values := hidden.could_be(outcome.state, unknown)):
         found["not_tried"] = "too-many"
     else:
         try:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, count
 from typing import NamedTuple
 
-from referee.engine.state import table_key
+from referee.engine.table import table_key
 from referee.errors import Unreadable
 from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditKind, Site
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove

@@ -6,9 +6,9 @@ from contextlib import suppress
 from itertools import combinations_with_replacement, islice, product
 from math import prod
 
-from referee.engine import forms, supply
-from referee.engine.flow import Offer
-from referee.engine.state import State, Values
+from referee.engine import forms, sources
+from referee.engine.state import State
+from referee.engine.table import Offer, Values
 from referee.language.model.ruleset import RANDOM, MoveKind, Piece, Slot
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import NUMBER, PLAYER, Type
@@ -150,7 +150,7 @@ class Alternatives:
             return [value]
         pool = self._every(slot.type.core.or_none(False), slot.name)
         if slot.supply is RANDOM:
-            pool = [*pool, *supply.known_pool(state, seat, offer.about, slot)]
+            pool = [*pool, *sources.known_pool(state, seat, offer.about, slot)]
         pool = distinct(pool)
         if type(value) is not list or not slot.type.is_list:
             return [] if slot.type.is_list else pool

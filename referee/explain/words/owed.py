@@ -1,8 +1,8 @@
 """Who is to do what, and when, in sentences."""
 
-from referee.engine.flow import Offer
-from referee.engine.owed import Owed, Owing, Pattern, pattern
+from referee.engine.flow import Owed, Owing, Pattern, pattern
 from referee.engine.state import State
+from referee.engine.table import Offer
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _
 from referee.language.model.ruleset import RANDOM

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from referee.engine import scoring
-from referee.engine.ranking import Score
+from referee.engine.scoring import Score
 from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import _

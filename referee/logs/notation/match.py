@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from referee import limits
-from referee.engine.state import Values
+from referee.engine.table import Values
 from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Phrase, Piece, Slot, Supply

@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from referee import limits
-from referee.engine.state import Values
+from referee.engine.table import Values
 from referee.errors import Unreadable, line_too_long
 from referee.i18n import _
 from referee.language.model.ruleset import Phrase, Question, Ruleset

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
-from referee.engine.state import Values
+from referee.engine.table import Values
 from referee.errors import Place, Unreadable, closest, suggest
 from referee.i18n import language
 from referee.language.model.ruleset import MoveKind, Ruleset

@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import permutations
 
 from referee import limits
-from referee.engine.state import Setting, Values
+from referee.engine.state import Setting
+from referee.engine.table import Values
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, N_, _, join_parts, language
 from referee.language.model.ruleset import MoveKind, Piece, Ruleset, Supply

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from referee.engine.picture import Mark, Panel, Spot
-from referee.engine.state import MoveData
+from referee.engine.table import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.explain.steps import leaves
 from referee.explain.story import Passage

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from referee.engine import scoring
 from referee.engine.picture import Panel, picture
-from referee.engine.state import MoveData
+from referee.engine.table import MoveData
 from referee.engine.trace import Firing
 from referee.errors import Mistake, Place, RulesetError
 from referee.explain.fouls import foul_help
