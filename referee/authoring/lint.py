@@ -1,4 +1,4 @@
-"""All that is wrong with a ruleset: its mistakes, what is idle or ambiguous in it, and what fails in play."""
+"""`lint`: a ruleset's mistakes, what is unused or ambiguous in it, and what fails in random play."""
 
 import os
 from collections.abc import Iterator
@@ -24,9 +24,11 @@ from referee.logs.notation.write import Writer
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
 
+_SCREEN_LINES = 40
+
 
 class Linted(NamedTuple):
-    """`games` counts the random games that were played, and `finished` those that came to an end."""
+    """What `lint` found, how many random `games` it played, and how many of those were `finished`."""
 
     findings: list[Finding]
     games: int = 0
@@ -37,7 +39,7 @@ class Linted(NamedTuple):
 
 
 def lint(name: str) -> Linted:
-    """`name` is a bundled ruleset or a path. Only one that loads gets warnings and random games."""
+    """Checks a bundled ruleset or a file. Only one that loads gets warnings and random games."""
     try:
         machine = load_machine([name])
     except Unreadable as error:
@@ -50,6 +52,7 @@ def lint(name: str) -> Linted:
 
 
 def static_findings(machine: Machine) -> list[Finding]:
+    """The warnings and errors that can be found without playing."""
     ruleset, findings = machine.ruleset, [Finding(Level.WARNING, mistake) for mistake in warnings_of(machine)]
     if not ruleset.endings:
         message = _("this game never ends: no rule has the line 'end the game'")
@@ -58,11 +61,11 @@ def static_findings(machine: Machine) -> list[Finding]:
 
 
 def warnings_of(machine: Machine) -> list[Mistake]:
-    """All that can be found without playing."""
+    """The warnings that can be found without playing."""
     ruleset = machine.ruleset
     dead = unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
-    warnings = [*_own(ruleset, [*unused, *dead]), *in_own_files(ruleset.pitfalls, ruleset.own_lines)]
+    warnings = [*_own_warnings(ruleset, [*unused, *dead]), *in_own_files(ruleset.pitfalls, ruleset.own_lines)]
     if ruleset.retired:
         message = _(
             "this leans on {game} as an earlier release had it, so it is played with that release's names, "
@@ -70,20 +73,20 @@ def warnings_of(machine: Machine) -> list[Mistake]:
         )
         warnings.append(Mistake(message.format(game=Path(ruleset.files[0]).stem), ruleset.retired))
     with suppress(RulesetError):  # An option that can't be worked out: the random games report it.
-        warnings += _shared_notations(machine)
-    warnings += _unanswered(machine)
-    warnings += _unread_catalogues(Path(ruleset.files[-1]))
+        warnings += _ambiguous_notations(machine)
+    warnings += _failing_examples(machine)
+    warnings += _misnamed_translations(Path(ruleset.files[-1]))
     return sorted(warnings, key=lambda mistake: mistake.place or ())
 
 
-def _unread_catalogues(path: Path) -> Iterator[Mistake]:
+def _misnamed_translations(path: Path) -> Iterator[Mistake]:
     message = _("this translation isn't read; there is one for each language, with a name like {name}")
     for file in unread_translations(path):
         yield Mistake(message.format(name=f"{path.stem}.{LANGUAGES[-1]}.po"), Place(str(file), 1))
 
 
-def _unanswered(machine: Machine) -> Iterator[Mistake]:
-    """`ask` recommends a question's examples, so each of the file's own must work."""
+def _failing_examples(machine: Machine) -> Iterator[Mistake]:
+    """The file's own examples of questions that `ask` recommends, but can't answer."""
     tree = machine.ruleset.tree
     for question in (line for line in tree.declarations(ln.QuestionLine) if line not in tree.muted):
         for example in question.under(ln.ExampleLine):
@@ -96,8 +99,11 @@ def _unanswered(machine: Machine) -> Iterator[Mistake]:
                 yield Mistake(message.format(cause=error.message), example.place)
 
 
-def _own(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:
-    """What a variant leaves idle in its base is no mistake, unless one of its own rules is in the way."""
+def _own_warnings(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:
+    """Keeps the warnings that touch the ruleset's own file.
+
+    What a variant leaves unused in its base is no mistake, unless one of its own rules is in the way.
+    """
     own = ruleset.files[-1]
     for message, place, other in mistakes:
         if place is None or place.file == own:
@@ -106,11 +112,11 @@ def _own(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake]:
             yield Mistake(message, other, place)
 
 
-def _shared_notations(machine: Machine) -> Iterator[Mistake]:
-    """Writes each move in several ways, and asks the reader of logs what else each text could be."""
+def _ambiguous_notations(machine: Machine) -> Iterator[Mistake]:
+    """Finds moves that read alike, by writing each in several ways and reading it back."""
     setting = Setting(machine, player_names(machine.ruleset.players[1]))
     moves, groups = machine.ruleset.moves, list(open_together(machine.ruleset.tree))
-    told: set[frozenset[str]] = set()
+    reported: set[frozenset[str]] = set()
     for kind in reversed(moves.values()):
         rivals = {name for group in groups if kind.name in group for name in group} - {kind.name}
         for values in sample_moves(setting, kind) if kind.place else ():
@@ -122,8 +128,8 @@ def _shared_notations(machine: Machine) -> Iterator[Mistake]:
                 yield Mistake(message.format(name=kind.name, cause=error.message), kind.place)
                 break
             for other, _values in parses:
-                if other.name in rivals and (pair := frozenset((kind.name, other.name))) not in told:
-                    told.add(pair)
+                if other.name in rivals and (pair := frozenset((kind.name, other.name))) not in reported:
+                    reported.add(pair)
                     message = _(
                         "the moves '{name}' and '{other}' can be open at once, and '{text}' could be either; "
                         "give each a word of its own"
@@ -133,31 +139,25 @@ def _shared_notations(machine: Machine) -> Iterator[Mistake]:
                     )
 
 
-_A_SCREEN = 40
-
-
-def lint_lines(name: str, linted: Linted) -> Iterator[str]:
-    for level, mistake, log in linted.findings:
-        told = list(mistake_lines(mistake, _("error") if level is Level.ERROR else _("warning")))
-        yield from told
+def lint_lines(name: str, report: Linted) -> Iterator[str]:
+    """What `lint` prints for one ruleset."""
+    for level, mistake, log in report.findings:
+        lines = list(mistake_lines(mistake, _("error") if level is Level.ERROR else _("warning")))
+        yield from lines
         if log:
             yield "  " + _("This log leads to it; save it for 'referee check' or 'referee show':")
             yield from (f"    {line}" for line in log.splitlines())
-            if log.count("\n") > _A_SCREEN:
-                yield "  " + _("That was the log for this: {mistake}").format(mistake=told[0])
-    errors, warnings = linted.count_of(Level.ERROR), linted.count_of(Level.WARNING)
-    parts = [
-        _("no errors")
-        if not errors
-        else _("1 error")
-        if errors == 1
-        else _("{count} errors").format(count=errors)
-    ]
+            if log.count("\n") > _SCREEN_LINES:
+                yield "  " + _("That was the log for this: {mistake}").format(mistake=lines[0])
+    errors, warnings = report.count_of(Level.ERROR), report.count_of(Level.WARNING)
+    parts = [_("no errors")]
+    if errors:
+        parts = [_("1 error") if errors == 1 else _("{count} errors").format(count=errors)]
     if warnings:
         parts.append(_("1 warning") if warnings == 1 else _("{count} warnings").format(count=warnings))
-    if linted.games:
+    if report.games:
         played = _("{finished} of {games} random games played to the end")
-        parts.append(played.format(finished=linted.finished, games=linted.games))
-        if linted.finished < linted.games and not linted.findings:
+        parts.append(played.format(finished=report.finished, games=report.games))
+        if report.finished < report.games and not report.findings:
             parts.append(_("the rest were stopped for their length"))
     yield f"{name}: " + _("; ").join(parts)

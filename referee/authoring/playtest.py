@@ -1,19 +1,27 @@
 """A few seeded random games, to find what goes wrong only in play."""
 
-from enum import Enum, StrEnum, auto
+from enum import Enum
+from enum import StrEnum
+from enum import auto
 from itertools import islice
 from random import Random
-from typing import NamedTuple
-
-from referee.authoring.metered import MeteredGame
-from referee.engine import flow, forms, judge, scoring
+from referee.engine import flow
+from referee.engine import judge
+from referee.engine import scoring
 from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
 from referee.engine.picture import picture
 from referee.engine.scoring import Score
-from referee.engine.state import Setting, State, player_names
-from referee.engine.table import MoveData, Offer, Values
-from referee.errors import Mistake, Place, RulesetError
+from referee.engine.state import Setting
+from referee.engine.state import State
+from referee.engine.state import player_names
+from referee.engine.state import table_key
+from referee.engine.table import MoveData
+from referee.engine.table import Offer
+from referee.engine.table import Values
+from referee.errors import Mistake
+from referee.errors import Place
+from referee.errors import RulesetError
 from referee.explain.words.owed import when_text
 from referee.i18n import _
 from referee.language.model import expressions as ex
@@ -22,17 +30,17 @@ from referee.language.model.values import Unseen
 from referee.logs import impossible
 from referee.logs.notation.write import Writer
 from referee.logs.write import transcript
+from referee.replay.random_game import RandomGame
+from referee.replay.random_game import WORK_LIMIT
+from typing import NamedTuple
 
 # For each number of players: at least two games, and more while they are short.
-FEWEST_GAMES = 2
-MOST_GAMES = 40
-ENOUGH_MOVES = 400
-LONGEST_GAME = 3_000
-# In the engine's steps and not in seconds, so that every machine finds the same.
-_WORK = 7_000_000
+_FEWEST_GAMES = 2
+_MOST_GAMES = 40
+_ENOUGH_MOVES = 400
+_LONGEST_GAME = 3_000
+# For all numbers of players together, in the rules' steps.
 _ALL_WORK = 35_000_000
-# How often a move that can be made at any time is, since most end the game.
-_ANY_TIME = 0.02
 _LOOP_POSITIONS = 300
 
 
@@ -41,7 +49,7 @@ class Level(StrEnum):
     WARNING = auto()
 
 
-class Symptom(Enum):
+class _Symptom(Enum):
     """What went wrong in a game. Each is told once for a place."""
 
     MISTAKE = auto()
@@ -53,7 +61,7 @@ class Symptom(Enum):
 
 
 class Finding(NamedTuple):
-    """`log` is the text of a log that leads to it, where it was found in play."""
+    """An error or a warning. If it was found in play, `log` is the text of a log that leads to it."""
 
     level: Level
     mistake: Mistake
@@ -61,55 +69,46 @@ class Finding(NamedTuple):
 
 
 class Playtest(NamedTuple):
+    """What was found, how many random `games` were played, and how many of those were `finished`."""
+
     findings: list[Finding]
     games: int
     finished: int
 
 
 def playtest(machine: Machine, game: str) -> Playtest:
-    """`game` is what a log calls the ruleset. Each problem is told once, with its shortest log."""
-    ruleset, found = machine.ruleset, dict[tuple[Place | None, Symptom], Finding]()
+    """Plays random games, and gives each finding once, with its shortest log.
+
+    `game` is what those logs call the ruleset.
+    """
+    ruleset, found = machine.ruleset, dict[tuple[Place | None, _Symptom], Finding]()
     games = finished = 0
-    budget = min(_WORK, _ALL_WORK // len(ruleset.player_counts))
+    budget = min(WORK_LIMIT, _ALL_WORK // len(ruleset.player_counts))
     for count in ruleset.player_counts:
         moves = work = ended = 0
-        for number in range(MOST_GAMES):
-            if work > budget or (moves > ENOUGH_MOVES and (number >= FEWEST_GAMES or moves > LONGEST_GAME)):
+        for number in range(_MOST_GAMES):
+            enough = moves > (_ENOUGH_MOVES if number >= _FEWEST_GAMES else _LONGEST_GAME)
+            if enough or work > budget:
                 break
             random = Random(f"{count} {number}")
-            trial = _Trial(machine, game, count, _rulings(ruleset, number, random), random)
+            trial = _Trial(machine, game, count, _pick_readings(ruleset, number, random), random)
             trial.run(budget)
-            for what, finding in trial.findings.items():
-                old = found.setdefault((finding.mistake.place, what), finding)
+            for symptom, finding in trial.findings.items():
+                old = found.setdefault((finding.mistake.place, symptom), finding)
                 if len(finding.log or "") < len(old.log or ""):
-                    found[finding.mistake.place, what] = finding
+                    found[finding.mistake.place, symptom] = finding
             games, ended = games + 1, ended + trial.finished
             moves, work = moves + len(trial.made), work + trial.work
         finished += ended
     # Random players may dawdle in a game that is known to end.
     findings = [
-        finding for (_place, what), finding in found.items() if what is not Symptom.LONG or not finished
+        one for (_place, symptom), one in found.items() if symptom is not _Symptom.LONG or not finished
     ]
     return Playtest(findings, games, finished)
 
 
-def example_moves(machine: Machine) -> dict[str, str]:
-    """Each kind of move as it was first made in a random game, or else made up. In the reader's language."""
-    ruleset = machine.ruleset
-    count = min(ruleset.player_counts, key=lambda count: abs(count - 3))
-    trial = _Trial(machine, ruleset.name, count, {}, Random(0))
-    trial.run(_WORK, ENOUGH_MOVES)
-    writer = Writer(Setting(machine, trial.names))
-    found = {kind.name: [values] for _round, (_seat, kind, values) in reversed(trial.made)}
-    return {
-        name: writer.move(kind, values)
-        for name, kind in ruleset.moves.items()
-        for values in (found.get(name) or sample_moves(writer.setting, kind))[:1]
-    }
-
-
-def _rulings(ruleset: Ruleset, number: int, random: Random) -> dict[str, str]:
-    """The first game is played as usual, the second by other readings, and the rest by any."""
+def _pick_readings(ruleset: Ruleset, number: int, random: Random) -> dict[str, str]:
+    """The readings for a game: the usual ones for the first, others for the second, and then any."""
     picked = {}
     for name, ruling in ruleset.rulings.items() if number else ():
         reading = random.choice([r for r in ruling.readings if number > 1 or r != ruling.default])
@@ -119,15 +118,15 @@ def _rulings(ruleset: Ruleset, number: int, random: Random) -> dict[str, str]:
 
 
 class _Trial:
-    """One game, in which each kind of move is as likely as any other, so that rare ones are tried too."""
+    """One random game, and what went wrong in it."""
 
     def __init__(self, machine: Machine, name: str, count: int, rulings: dict[str, str], random: Random):
         self.machine, self.ruleset, self.random = machine, machine.ruleset, random
         self.names, self.rulings = player_names(count), rulings
         self.header = {"game": name, "players": self.names, "rulings": rulings}
-        self.findings: dict[Symptom, Finding] = {}
+        self.findings: dict[_Symptom, Finding] = {}
         self.finished = False
-        self.game: MeteredGame | None = None
+        self.game: RandomGame | None = None
 
     @property
     def made(self) -> list[tuple[int, MoveData]]:
@@ -137,14 +136,14 @@ class _Trial:
     def work(self) -> int:
         return self.game.work if self.game else 0
 
-    def run(self, budget: int, longest: int = LONGEST_GAME) -> None:
+    def run(self, budget: int) -> None:
         try:
-            self.game = MeteredGame(Setting(self.machine, self.names, None, self.rulings), self.random)
-            self._play(self.game, budget, longest)
+            self.game = RandomGame(Setting(self.machine, self.names, None, self.rulings), self.random)
+            self._play(self.game, budget)
         except RulesetError as error:
             if self.game:
                 _add_failing_move(self.game)
-            self._note(Symptom.MISTAKE, Level.ERROR, error.faults[0])
+            self._report(_Symptom.MISTAKE, Level.ERROR, error.faults[0])
         except Unseen:
             # Setting the table blames the ruleset for an unknown value, so play has begun.
             assert self.game
@@ -152,60 +151,37 @@ class _Trial:
                 _add_failing_move(self.game)
             message = _("a random game can't go on: {when}, a rule needs a value that is unknown")
             when = when_text(Writer(self.game.setting), self.game.state)
-            self._note(Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
+            self._report(_Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
 
-    def _play(self, game: MeteredGame, budget: int, longest: int) -> None:
-        looked_at, first_seen = -1, dict[str, int]()
+    def _play(self, game: RandomGame, budget: int) -> None:
+        inspected_round, first_seen = -1, dict[str, int]()
         for state in game.decisions():
-            if state.round != looked_at:
-                looked_at = state.round
-                self._look(state)
+            if state.round != inspected_round:
+                inspected_round = state.round
+                self._inspect(state)
             # A dawdling game can build up a great deal of state, so only its first part is remembered.
-            if len(game.made) < ENOUGH_MOVES:
-                first_seen.setdefault(_key(state), len(game.made))
-            if len(game.made) >= longest or game.work > budget:
-                return self._endless(state, first_seen)
-            if not self._move(game):
-                return self._dead_end(state)
-        scoring.result(game.state, self._look(game.state))
+            if len(game.made) < _ENOUGH_MOVES:
+                first_seen.setdefault(table_key(state, any_round=True), len(game.made))
+            if len(game.made) >= _LONGEST_GAME or game.work > budget:
+                return self._report_endless(state, first_seen)
+            if not game.make_any_move():
+                return self._report_dead_end(state)
+        scoring.result(game.state, self._inspect(game.state))
         self.finished = True
         return None
 
-    def _look(self, state: State) -> list[Score | None]:
+    def _inspect(self, state: State) -> list[Score | None]:
         """Does what `show` and `check` would do with the table."""
         picture(state)
         if objection := impossible.broken_rule(state):
             message = _("play reaches a position that the rule '{name}' says can't exist: {cause}").format(
                 name=objection.rule, cause=Writer(state.setting).message(objection.message)
             )
-            self._note(
-                Symptom.IMPOSSIBLE,
-                Level.WARNING,
-                Mistake(message, self.ruleset.rules[objection.rule or ""].place),
-            )
+            place = self.ruleset.rules[objection.rule or ""].place
+            self._report(_Symptom.IMPOSSIBLE, Level.WARNING, Mistake(message, place))
         return scoring.scores(state)
 
-    def _move(self, game: MeteredGame) -> bool:
-        """Makes a random move, if anybody can."""
-        state, random = game.state, self.random
-        offers = [(seat, offer) for seat in flow.movers(state) for offer in flow.offers(state, seat)]
-        tried = random.sample(offers, len(offers))
-        if self.machine.any_time and random.random() < _ANY_TIME:
-            seat = random.choice(state.seats)
-            tried.insert(0, (seat, random.choice(flow.any_time_offers(state, seat))))
-        for seat, offer in tried:
-            legal = _legal(game, seat, offer)
-            game.count_work()
-            if any(game.make(seat, offer, values) is None for values in random.sample(legal, len(legal))):
-                return True
-        for seat, offer in offers:
-            if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
-                flow.skip(state, seat)
-                game.work += _WORK // 1_000
-                return True
-        return False
-
-    def _dead_end(self, state: State) -> None:
+    def _report_dead_end(self, state: State) -> None:
         seat = flow.movers(state)[0]
         offers = flow.offers(state, seat)
         message = _(
@@ -216,13 +192,11 @@ class _Trial:
             player=self.names[seat],
             moves=" | ".join(Writer(state.setting).notation(offer.kind) for offer in offers),
         )
-        self._note(
-            Symptom.DEAD_END,
-            Level.ERROR,
-            Mistake(message, offers[0].kind.place if offers[0].ask else state.current.place),
-        )
+        place = offers[0].kind.place if offers[0].ask else state.current.place
+        self._report(_Symptom.DEAD_END, Level.ERROR, Mistake(message, place))
 
-    def _endless(self, state: State, first_seen: dict[str, int]) -> None:
+    def _report_endless(self, state: State, first_seen: dict[str, int]) -> None:
+        """Reports a game that was cut short: as a loop if that is certain, and otherwise as long."""
         if loop := _closed_loop(state):
             entry = min((first_seen[key] for key in loop if key in first_seen), default=len(self.made))
             del self.made[entry:]
@@ -230,40 +204,21 @@ class _Trial:
                 "a loop: after this log the same positions come round again whatever is played, "
                 "and the game never ends"
             )
-            self._note(
-                Symptom.LOOP,
-                Level.ERROR,
-                Mistake(message, self.ruleset.phases[self.ruleset.first_phase].place),
-            )
-        else:
+            place = self.ruleset.phases[self.ruleset.first_phase].place
+            self._report(_Symptom.LOOP, Level.ERROR, Mistake(message, place))
+        elif endings := self.ruleset.endings:
             message = _(
                 "no random game came to an end, even after {count:,} moves; check that {rules} can apply"
-            )
-            words = message.format(count=len(self.made), rules=", ".join(self.ruleset.endings))
-            if self.ruleset.endings:
-                self.findings[Symptom.LONG] = Finding(
-                    Level.WARNING, Mistake(words, self.ruleset.rules[self.ruleset.endings[0]].place)
-                )
+            ).format(count=len(self.made), rules=", ".join(endings))
+            place = self.ruleset.rules[endings[0]].place
+            self.findings[_Symptom.LONG] = Finding(Level.WARNING, Mistake(message, place))
 
-    def _note(self, what: Symptom, level: Level, mistake: Mistake) -> None:
+    def _report(self, symptom: _Symptom, level: Level, mistake: Mistake) -> None:
         log = self.game.log(self.header) if self.game else transcript(self.header, ())
-        self.findings.setdefault(what, Finding(level, mistake, log))
+        self.findings.setdefault(symptom, Finding(level, mistake, log))
 
 
-def _legal(game: MeteredGame, seat: int, offer: Offer) -> list[Values]:
-    candidates = forms.candidates(game.state, seat, offer)
-    try:
-        return judge.legal(game.state, seat, offer, candidates)
-    except RulesetError:
-        # The log is to end with the very move that can't be judged.
-        for values in candidates:
-            game.trying = MoveData(seat, offer.kind, values)
-            judge.legal(game.state, seat, offer, [values])
-        game.trying = None
-        raise
-
-
-def _add_failing_move(game: MeteredGame) -> None:
+def _add_failing_move(game: RandomGame) -> None:
     """Ends the game's log with a move that leads `check` to the mistake."""
     state, last = game.state, game.made[-1][0] if game.made else 0
     if game.trying:
@@ -275,45 +230,34 @@ def _add_failing_move(game: MeteredGame) -> None:
         game.made += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
 
 
-def _key(state: State) -> str:
-    """All of a position but the number of its round."""
-    steps = [state.steps[seat] for seat in state.to_move]
-    return repr((state.phase, state.seats, state.to_move, steps, state.owed, state.game, state.players))
-
-
 def _closed_loop(state: State) -> set[str] | None:
     """The few positions that play can never leave again, where that is certain."""
-    if (
-        _reads_round(state.setting.ruleset)
-        or state.setting.machine.any_time
-        or len(state.owed) > _LOOP_POSITIONS
-    ):
+    setting = state.setting
+    if _reads_round(setting.ruleset) or setting.machine.any_time or len(state.owed) > _LOOP_POSITIONS:
         return None
-    seen, waiting = {_key(state)}, [state]
+    seen, waiting = {table_key(state, any_round=True)}, [state]
     while waiting:
         state = waiting.pop()
         for seat, offer, values in judge.legal_moves(state):
             if judge.is_undrawn(offer.kind, values) or (offer.step and offer.step.optional):
                 return None
             try:
-                flow.apply(after := state.copy(), seat, _same_offer(state, after, seat, offer), values)
+                after, index = state.copy(), flow.offers(state, seat).index(offer)
+                flow.apply(after, seat, flow.offers(after, seat)[index], values)
                 flow.settle(after)
             except RulesetError:
+                # A branch that can't be played is a way out of the loop.
                 return None
             if after.ended is not None or len(seen) > _LOOP_POSITIONS:
                 return None
-            if (key := _key(after)) not in seen:
+            if (key := table_key(after, any_round=True)) not in seen:
                 seen.add(key)
                 waiting.append(after)
     return seen
 
 
-def _same_offer(state: State, copy: State, seat: int, offer: Offer) -> Offer:
-    return flow.offers(copy, seat)[flow.offers(state, seat).index(offer)]
-
-
 def _reads_round(ruleset: Ruleset) -> bool:
     """Whether play can go differently in a later round. A message may name the round and change nothing."""
     nodes = ruleset.tree.nodes
-    told = {node for text in nodes if isinstance(text, ex.Quoted) for node in text.walk()}
-    return any(isinstance(node, ex.Name) and node.name == "round" and node not in told for node in nodes)
+    quoted = {node for text in nodes if isinstance(text, ex.Quoted) for node in text.walk()}
+    return any(isinstance(node, ex.Name) and node.name == "round" and node not in quoted for node in nodes)

@@ -1,27 +1,41 @@
-"""Holding scenarios to their results."""
+"""`test`: holds scenarios to their results, and finds the rules and readings that none exercises."""
 
-import os
-import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from dataclasses import field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from referee.errors import RulesetError, Unreadable
-from referee.explain.report import Report, report, unreadable_report
+from referee.errors import RulesetError
+from referee.errors import Unreadable
+from referee.explain.report import Report
+from referee.explain.report import report
+from referee.explain.report import unreadable_report
+from referee.explain.words.problems import ProblemText
 from referee.explain.words.problems import error_lines
+from referee.explain.words.rules import other_readings
 from referee.i18n import _
 from referee.language.loader import locate
 from referee.language.model.terms import Topic
 from referee.logs.metadata import read_result
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.read import read_log
-from referee.logs.resolve import Overrides, read_script
+from referee.logs.resolve import Overrides
+from referee.logs.resolve import read_script
+from referee.logs.script import Script
 from referee.replay.events import Moved
-from referee.replay.outcome import Outcome, play
+from referee.replay.outcome import Outcome
+from referee.replay.outcome import play
+from referee.replay.problems import Verdict
 from referee.replay.stepper import Recording
+from typing import Any
+from typing import NamedTuple
+import os
+import textwrap
+
+_WIDTH = 80
+# The names of a ruling and of one of its readings.
+Reading = tuple[str, str]
 
 
 class Grade(StrEnum):
@@ -30,7 +44,7 @@ class Grade(StrEnum):
     NO_RESULT = "no result"
 
 
-class Miss(NamedTuple):
+class Difference(NamedTuple):
     """One key of a result that the replay doesn't bear out."""
 
     key: str
@@ -39,57 +53,57 @@ class Miss(NamedTuple):
 
 
 @dataclass
-class Case:
+class ScenarioRun:
     """A scenario that has been run. `error` says why it couldn't be compared with its result."""
 
     file: str
     title: str | None = None
-    result: dict[str, Any] = field(default_factory=dict)
+    expected: dict[str, Any] = field(default_factory=dict)
     report: Report | None = None
     outcome: Outcome | None = None
-    misses: list[Miss] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
     error: Unreadable | None = None
 
     @property
     def status(self) -> Grade:
-        if self.error or self.misses:
+        if self.error or self.differences:
             return Grade.FAILED
-        return Grade.PASSED if self.result else Grade.NO_RESULT
+        return Grade.PASSED if self.expected else Grade.NO_RESULT
 
 
 def run_scenario(
     path: Path,
     overrides: Overrides = Overrides(),  # noqa: B008
-    care: Recording = Recording.FAST,
+    recording: Recording = Recording.FAST,
     game: str | None = None,
-) -> Case:
-    """Whatever is wrong with the file is part of the answer, so that one bad file never stops a batch."""
-    case = Case(str(path))
+) -> ScenarioRun:
+    """Replays a scenario and compares its result. It raises nothing, so one bad file never stops a batch."""
+    run = ScenarioRun(str(path))
     try:
         log = read_log(path, game)
-        case.title = None if log.get("title") is None else str(log.get("title"))
-        case.result = read_result(log)
-        if not case.result:
-            return case
+        run.title = None if log.get("title") is None else str(log.get("title"))
+        run.expected = read_result(log)
+        if not run.expected:
+            return run
         try:
-            case.outcome = play(read_script(log, overrides), care)
-            case.report = report(case.outcome)
-            if rule := case.result.get("rule"):
-                ruleset = case.outcome.script.setting.ruleset
-                case.result["rule"] = match_name(ruleset, rule, ruleset.rules, "rule") or rule
+            run.outcome = play(read_script(log, overrides), recording)
+            run.report = report(run.outcome)
+            if rule := run.expected.get("rule"):
+                ruleset = run.outcome.script.setting.ruleset
+                run.expected["rule"] = match_name(ruleset, rule, ruleset.rules, "rule") or rule
         except RulesetError:
             # A ruleset that won't load makes every log unreadable, which isn't what a scenario means to show.
             raise
         except Unreadable as error:
-            case.report = unreadable_report(case.file, "+".join(log.games), error)
+            run.report = unreadable_report(run.file, "+".join(log.games), error)
     except Unreadable as error:
-        case.error = error
-        return case
-    case.misses = compare(case.result, case.report)
-    return case
+        run.error = error
+        return run
+    run.differences = _compare(run.expected, run.report)
+    return run
 
 
-def compare(result: dict[str, Any], found: Report) -> list[Miss]:
+def _compare(result: dict[str, Any], found: Report) -> list[Difference]:
     problem: dict[str, Any] = found.problem or {}
     actual = {
         "verdict": found.verdict,
@@ -99,15 +113,20 @@ def compare(result: dict[str, Any], found: Report) -> list[Miss]:
         "line": problem.get("line"),
         "rule": problem.get("rule"),
     }
-    return [Miss(key, expected, actual[key]) for key, expected in result.items() if expected != actual[key]]
+    return [
+        Difference(key, expected, actual[key]) for key, expected in result.items() if expected != actual[key]
+    ]
 
 
-Reading = tuple[str, str]
+# ---- Coverage
 
 
 @dataclass
-class Covered:
-    """What one file declares, and what the scenarios did with it. `rules` says which can be broken."""
+class FileCoverage:
+    """The rules and readings that one file declares, and what the scenarios did with them.
+
+    It is `named` if some scenario has it as its game. `rules` says of each whether it can be broken.
+    """
 
     name: str
     named: bool = False
@@ -139,19 +158,19 @@ class Covered:
 
 
 class Coverage:
-    """A rule belongs to the file that declares it, so a variant's scenario also counts for its base."""
+    """Coverage by file. A variant's scenario also counts for the rules that its base declares."""
 
     def __init__(self) -> None:
-        self._files: dict[str, Covered] = {}
+        self._files: dict[str, FileCoverage] = {}
 
     @property
-    def rulesets(self) -> list[Covered]:
-        """Those that some scenario names as its game, and that declare anything to cover."""
+    def rulesets(self) -> list[FileCoverage]:
+        """The files that some scenario names as its game, and that declare anything to cover."""
         return [one for one in self._files.values() if one.named and (one.rules or one.readings)]
 
-    def add(self, case: Case) -> None:
-        """The case must have been run with Recording.TRACE. Only one that passed vouches for any rule."""
-        if (outcome := case.outcome) is None:
+    def add(self, run: ScenarioRun) -> None:
+        """Counts a scenario that was run with Recording.TRACE. Only one that passed vouches for a rule."""
+        if (outcome := run.outcome) is None:
             return
         log, ruleset = outcome.script.log, outcome.script.setting.ruleset
         files = {file: self._file(file) for file in ruleset.sources}
@@ -163,24 +182,24 @@ class Coverage:
             covered.rules[name] = covered.rules.get(name, False) or ruleset.rules[name].can_break
         for name, covered in rulings.items():
             covered.readings |= dict.fromkeys((name, reading) for reading in ruleset.rulings[name].readings)
-        if case.status is not Grade.PASSED:
+        if run.status is not Grade.PASSED:
             return
         firings = [firing for event in outcome.replay.history for firing in event.firings]
-        for name in {firing.rule for firing in firings if firing.fits} | _cited(outcome):
+        for name in {firing.rule for firing in firings if firing.fits} | _untraced_rules(outcome):
             # A rule that has lost its logic fits, and proves nothing.
             rules[name].fired |= set() if ruleset.rules[name].emptied else {name}
         if outcome.problem and outcome.problem.rule:
             rules[outcome.problem.rule].broken.add(outcome.problem.rule)
         for name, covered in rulings.items():
             reading = (name, outcome.script.setting.rulings[name])
-            if reading not in covered.used and _hangs_on(case, outcome, name):
+            if reading not in covered.used and _hangs_on(run.expected, outcome.script, name):
                 covered.used.add(reading)
 
-    def _file(self, file: str) -> Covered:
-        return self._files.setdefault(os.path.realpath(file), Covered(Path(file).stem))
+    def _file(self, file: str) -> FileCoverage:
+        return self._files.setdefault(os.path.realpath(file), FileCoverage(Path(file).stem))
 
 
-def _cited(outcome: Outcome) -> set[str]:
+def _untraced_rules(outcome: Outcome) -> set[str]:
     """Rules that leave no firing: those that call for a move, pass a position or pick the winner."""
     rules = {event.rule for event in outcome.replay.history if isinstance(event, Moved) and event.rule}
     ruleset = outcome.script.setting.ruleset
@@ -191,38 +210,34 @@ def _cited(outcome: Outcome) -> set[str]:
     return rules
 
 
-def _hangs_on(case: Case, outcome: Outcome, ruling: str) -> bool:
-    """Whether the scenario would fail under another reading. Merely running under one proves nothing."""
-    setting = outcome.script.setting
-    others = [
-        reading for reading in setting.ruleset.rulings[ruling].readings if reading != setting.rulings[ruling]
-    ]
-    return not others or any(
-        compare(case.result, report(play(outcome.script.under({ruling: other})))) for other in others
-    )
+def _hangs_on(expected: dict[str, Any], script: Script, ruling: str) -> bool:
+    """Whether a scenario would fail under another reading. Merely running under one proves nothing."""
+    others = [{name: reading} for name, reading in other_readings(script.setting) if name == ruling]
+    return not others or any(_compare(expected, report(play(script.under(other)))) for other in others)
 
 
-_WIDTH = 80
+# ---- The results as text and as JSON
 
 
-def case_lines(case: Case) -> Iterator[str]:
-    """Nothing for a scenario that passed."""
-    if case.status is Grade.NO_RESULT:
+def scenario_lines(run: ScenarioRun) -> Iterator[str]:
+    """Why a scenario didn't pass. It is empty for one that did."""
+    if run.status is Grade.NO_RESULT:
         yield _("{file}: not tested: it has no 'result', like: result: {{verdict: legal}}").format(
-            file=case.file
+            file=run.file
         )
-    elif case.status is Grade.FAILED:
-        yield f"{case.file}: {_('failed')}" + (f": {case.title}" if case.title else "")
-        if case.error:
-            yield from (f"  {line}" for line in error_lines(case.error, _("unreadable")))
+    elif run.status is Grade.FAILED:
+        yield f"{run.file}: {_('failed')}" + (f": {run.title}" if run.title else "")
+        if run.error:
+            yield from (f"  {line}" for line in error_lines(run.error, _("unreadable")))
             return
-        for miss in case.misses:
+        for difference in run.differences:
             yield "  " + _("{key}: expected {expected}, found {found}").format(
-                key=miss.key, expected=_as_written(miss.expected), found=_as_written(miss.found)
+                key=difference.key,
+                expected=_as_written(difference.expected),
+                found=_as_written(difference.found),
             )
-        if case.report and (problem := case.report.problem):
-            where = f"{case.file}:{problem.line}" if problem.line else case.file
-            yield f"  {where}: {_(case.report.verdict)}: {problem.message}"
+        if run.report and run.report.problem:
+            yield "  " + ProblemText(Verdict(run.report.verdict), **run.report.problem).headline(run.file)
 
 
 def _as_written(value: Any) -> str:
@@ -236,7 +251,8 @@ def _as_written(value: Any) -> str:
     return "null" if value is None else str(value)
 
 
-def coverage_lines(covered: Covered) -> Iterator[str]:
+def coverage_lines(covered: FileCoverage) -> Iterator[str]:
+    """How much of a file is covered, and the names of what isn't."""
     gaps = len(covered.never_applied) + len(covered.never_broken)
     text = (
         _("{ruleset}: {exercised} of {rules} rules exercised, {used} of {readings} readings used")
@@ -266,7 +282,7 @@ def coverage_lines(covered: Covered) -> Iterator[str]:
             )
 
 
-def tally_line(statuses: Counter[Grade]) -> str:
+def summary_line(statuses: Counter[Grade]) -> str:
     text = (
         _("{passed} passed, {failed} failed, {untested} without a result")
         if statuses[Grade.NO_RESULT]
@@ -277,21 +293,21 @@ def tally_line(statuses: Counter[Grade]) -> str:
     )
 
 
-def case_data(case: Case) -> dict[str, Any]:
-    problem: dict[str, Any] | None = case.report.problem if case.report else None
-    if error := case.error:
+def scenario_data(run: ScenarioRun) -> dict[str, Any]:
+    problem: dict[str, Any] | None = run.report.problem if run.report else None
+    if error := run.error:
         line = error.place.line if error.place else None
         problem = {"line": line, "rule": None, "message": error.message}
     return {
-        "file": case.file,
-        "title": case.title,
-        "status": case.status,
-        "differences": [miss._asdict() for miss in case.misses],
+        "file": run.file,
+        "title": run.title,
+        "status": run.status,
+        "differences": [difference._asdict() for difference in run.differences],
         "problem": problem,
     }
 
 
-def coverage_data(covered: Covered) -> dict[str, Any]:
+def coverage_data(covered: FileCoverage) -> dict[str, Any]:
     return {
         "ruleset": covered.name,
         "rules": len(covered.rules),

@@ -20,6 +20,7 @@ def command(a: str, b: str | None) -> None:
       referee diff my-variant.rules
     """
     from referee.authoring.diff import diff_blocks
+    from referee.language.loader import FileLoader
     from referee.logs.setting import load_machine
     from referee.render.document import terminal
     from referee.render.rulebook import Book
@@ -31,5 +32,5 @@ def command(a: str, b: str | None) -> None:
     old = load_machine(base)
     if old.ruleset.layers and new.ruleset.layers and (old.ruleset.retired or new.ruleset.retired):
         # Otherwise the retired names would show as changes.
-        old, new = (load_machine(names, retired=True) for names in (base, [b or a]))
+        old, new = (load_machine(names, loader=FileLoader(retired=True)) for names in (base, [b or a]))
     say(terminal(diff_blocks(Book(old), Book(new))))

@@ -2,8 +2,8 @@ from collections import Counter
 
 import click
 
-from referee.authoring import scenarios as view
-from referee.authoring.scenarios import Coverage, Grade, run_scenario
+from referee.authoring import scenarios
+from referee.authoring.scenarios import Grade
 from referee.cli.common import game_option, json_option, override_options, say, say_json
 from referee.logs.read import find_logs
 from referee.logs.resolve import Overrides
@@ -29,22 +29,22 @@ def command(
     Example:
       referee test my-scenarios --strict
     """
-    coverage, statuses, cases = Coverage(), Counter[Grade](), []
+    coverage, statuses, runs = scenarios.Coverage(), Counter[Grade](), []
     for path in find_logs(paths or [bundled("scenarios")]):
-        case = run_scenario(path, overrides, Recording.TRACE, game)
-        coverage.add(case)
-        statuses[case.status] += 1
+        run = scenarios.run_scenario(path, overrides, Recording.TRACE, game)
+        coverage.add(run)
+        statuses[run.status] += 1
         if as_json:
-            cases.append(view.case_data(case))
-        elif case.status is not Grade.PASSED:
-            say(view.case_lines(case))
+            runs.append(scenarios.scenario_data(run))
+        elif run.status is not Grade.PASSED:
+            say(scenarios.scenario_lines(run))
     complete = all(covered.complete for covered in coverage.rulesets)
     passed = statuses[Grade.PASSED] == statuses.total() and (complete or not strict)
     if as_json:
-        rulesets = [view.coverage_data(covered) for covered in coverage.rulesets]
-        say_json({"passed": passed, "scenarios": cases, "coverage": rulesets})
+        rulesets = [scenarios.coverage_data(covered) for covered in coverage.rulesets]
+        say_json({"passed": passed, "scenarios": runs, "coverage": rulesets})
     else:
-        say(view.tally_line(statuses))
+        say(scenarios.summary_line(statuses))
         for covered in coverage.rulesets:
-            say(view.coverage_lines(covered))
+            say(scenarios.coverage_lines(covered))
     raise SystemExit(0 if passed else 1)

@@ -189,18 +189,18 @@ def _play_answer(stepper: Stepper, asked: Asked) -> Ruled:
     if question.move:
         _make_move(stepper, asked)
     ahead = future(stepper, far_enough) if question.stop else Future(stepper)
-    teller, told = StoryBuilder(setting, named=False), tell(ahead.events)
+    speaker, told = Speaker(setting, named=False), tell(ahead.events)
     # The players are stand-ins, so what they do to get there goes without saying.
     story = [passage for passage in told if not passage.about_a_player or passage.weight is Weight.NEWS]
     if ahead.owed and not stepper.state.owed:
-        cause = _("I can't tell, because {owed}").format(owed=owed_text(teller, ahead.owed))
+        cause = _("I can't tell, because {owed}").format(owed=owed_text(speaker, ahead.owed))
         raise Undetermined(cause)
     if said := stepper.state.spoken(question.answers, 0, values):
-        short = teller.say(said)
+        short = speaker.say(said)
         reasons = [
             text for one in story for text in (one.reasons if one.weight is Weight.NEWS else [one.lead])
         ]
-        found = Ruled(setting, teller.explained(short, reasons), short)
+        found = Ruled(setting, speaker.with_reasons(short, reasons), short)
     else:
         text = story[0].text if story else _("Nothing happens.")
         found = Ruled(setting, text, text, story[1:])

@@ -3,21 +3,23 @@
 from collections.abc import Iterator
 from typing import Any
 
+from referee.explain.words.problems import ProblemText
 from referee.explain.words.speaker import listed, stopped
 from referee.i18n import _
 from referee.logs.metadata import days_meant
 from referee.render.document import Block, Heading, Paragraph, Points, Tabular
 from referee.render.spreadsheet import Row
 from referee.replay.problems import Verdict
-from referee.standings.tally import Counted, League, NotCounted, Placing, Standings
+from referee.standings.tally import Counted, GameStandings, NotCounted, PlayerTotals, Standings
 from referee.text import one_line
 
 
 def standings_blocks(standings: Standings) -> Iterator[Block]:
-    if not standings.leagues:
+    """What `standings` prints: a table for each game, and the remarks."""
+    if not standings.games:
         yield Paragraph(_("There is no finished game to count."))
-    for league in standings.leagues:
-        yield Heading(3, one_line(_headline(league)))
+    for game in standings.games:
+        yield Heading(3, one_line(_headline(game)))
         heads = (
             _("player"),
             _("games"),
@@ -27,17 +29,18 @@ def standings_blocks(standings: Standings) -> Iterator[Block]:
             _("best score"),
             _("unchecked"),
         )
-        yield Tabular(heads, [_cells(placing) for placing in league.players])
+        yield Tabular(heads, [_cells(totals) for totals in game.players])
     if any(standings.dates):
-        yield Paragraph(_period(standings))
+        yield Paragraph(_period_text(standings))
     yield from remark_blocks(standings)
 
 
 def remark_blocks(standings: Standings) -> Iterator[Block]:
+    """The logs that are unchecked, doubtful or not counted."""
     unchecked, doubtful, left_out = [], [], []
-    for one in standings.evenings:
+    for one in standings.results:
         if isinstance(result := one.result, NotCounted):
-            left_out.append(one.file + _(": ") + _why_not(result))
+            left_out.append(one.file + _(": ") + _omission_text(result))
         elif not result.checked:
             unchecked.append(one.file)
         elif result.remark:
@@ -51,18 +54,16 @@ def remark_blocks(standings: Standings) -> Iterator[Block]:
             yield from (Heading(3, heading), Points([[one_line(line)] for line in lines]))
 
 
-def _headline(league: League) -> str:
-    most = league.players[0].wins
-    leaders = [one.player for one in league.players if one.wins == most]
+def _headline(game: GameStandings) -> str:
+    most = game.players[0].wins
+    leaders = [one.player for one in game.players if one.wins == most]
     news = _("{players} leads") if len(leaders) == 1 else _("{players} share the lead")
     news = news.format(players=listed(leaders)) if most else _("nobody has won yet")
-    text = (
-        _("{game}: {news}, after 1 game") if league.games == 1 else _("{game}: {news}, after {count} games")
-    )
-    return text.format(game=league.title, news=news, count=league.games)
+    text = _("{game}: {news}, after 1 game") if game.games == 1 else _("{game}: {news}, after {count} games")
+    return text.format(game=game.title, news=news, count=game.games)
 
 
-def _cells(one: Placing) -> list[str]:
+def _cells(one: PlayerTotals) -> list[str]:
     return [
         one_line(one.player),
         str(one.games),
@@ -74,50 +75,47 @@ def _cells(one: Placing) -> list[str]:
     ]
 
 
-def _period(standings: Standings) -> str:
+def _period_text(standings: Standings) -> str:
     first, last = standings.dates
-    text = (
-        _("From {first} to {last}")
-        if first and last
-        else _("From {first} on")
-        if first
-        else _("Up to {last}")
-    )
+    open_ended = _("From {first} on") if first else _("Up to {last}")
+    text = _("From {first} to {last}") if first and last else open_ended
     others = _("logs of other dates: {count}").format(count=standings.outside)
     return stopped(text.format(first=first, last=last) + _("; ") + others)
 
 
-def _why_not(why: NotCounted) -> str:
+def _omission_text(why: NotCounted) -> str:
     if not isinstance(why.reason, Verdict):
         return why.message
-    if not why.line:
-        return _(why.reason) + _(": ") + why.message
-    return _("{verdict} at line {line}: {message}").format(
-        verdict=_(why.reason), line=why.line, message=why.message
-    )
+    return ProblemText(why.reason, why.line, None, why.message).summary
 
 
-def _record(placing: Placing) -> dict[str, Any]:
+def _totals_data(totals: PlayerTotals) -> dict[str, Any]:
     return {
-        key: round(value, 4) if type(value) is float else value for key, value in placing._asdict().items()
+        key: round(value, 4) if type(value) is float else value for key, value in totals._asdict().items()
     }
 
 
 def standings_rows(standings: Standings) -> Iterator[Row]:
-    yield ("game", *Placing._fields)
-    for league in standings.leagues:
-        yield from ((league.game, *_record(placing).values()) for placing in league.players)
+    """The rows of the CSV file."""
+    yield ("game", *PlayerTotals._fields)
+    for game in standings.games:
+        yield from ((game.game, *_totals_data(totals).values()) for totals in game.players)
 
 
 def standings_data(standings: Standings) -> dict[str, Any]:
+    """What `standings --json` prints."""
     first, last = (day and day.isoformat() for day in standings.dates)
     counted, not_counted = [], []
-    for one in standings.evenings:
+    for one in standings.results:
         days, result = days_meant(one.date), one.result
         head = {"file": one.file, "date": days[0].isoformat() if len(days) == 1 else None}
         if isinstance(result, Counted):
-            told = {"game": result.ruleset.name, "checked": result.checked, "remark": result.remark or None}
-            counted.append(head | told | {"winners": result.winners, "scores": result.scores})
+            details = {
+                "game": result.ruleset.name,
+                "checked": result.checked,
+                "remark": result.remark or None,
+            }
+            counted.append(head | details | {"winners": result.winners, "scores": result.scores})
         else:
             not_counted.append(
                 head | {"reason": result.reason.value, "line": result.line, "message": result.message}
@@ -125,7 +123,9 @@ def standings_data(standings: Standings) -> dict[str, Any]:
     return {
         "from": first,
         "to": last,
-        "standings": [one._asdict() | {"players": [*map(_record, one.players)]} for one in standings.leagues],
+        "standings": [
+            one._asdict() | {"players": [*map(_totals_data, one.players)]} for one in standings.games
+        ],
         "counted": counted,
         "not_counted": not_counted,
         "outside": standings.outside,

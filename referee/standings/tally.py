@@ -1,4 +1,4 @@
-"""What one log counts for."""
+"""What each log counts for, and the totals for each game and player."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -25,7 +25,7 @@ from referee.replay.problems import Verdict
 from referee.text import plain
 
 
-class Omitted(StrEnum):
+class Omission(StrEnum):
     """Why a log isn't counted, where that isn't its verdict."""
 
     UNFINISHED = "unfinished"
@@ -36,7 +36,9 @@ class Omitted(StrEnum):
 
 @dataclass(frozen=True)
 class NotCounted:
-    reason: Omitted | Verdict
+    """Why a log is left out of the totals."""
+
+    reason: Omission | Verdict
     message: str
     line: int | None = None
 
@@ -54,7 +56,7 @@ class Counted:
 
 @dataclass(frozen=True)
 class GameResult:
-    """`date` is as it was typed. `copy_of` is the sheet that the log takes the place of."""
+    """What one log counts for. `date` is as typed, and `copy_of` is the sheet that the log replaces."""
 
     file: str
     result: Counted | NotCounted
@@ -63,14 +65,16 @@ class GameResult:
 
 
 def evening(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
+    """Checks a log, and says what it counts for. Its rulesets must lie inside any `fence`."""
     report, outcome, error = check_log(file, read, Overrides(), FileLoader(fence=fence))
     result: Counted | NotCounted
     if outcome and not report.problem:
-        result = _as_played(outcome.script, report) if report.finished else _as_told(outcome.script)
-    elif isinstance(error, RulesetError):
-        result = NotCounted(
-            Verdict.UNREADABLE, _("its ruleset has a mistake, which is no fault of the players")
+        result = (
+            _count_replayed(outcome.script, report) if report.finished else _count_result_only(outcome.script)
         )
+    elif isinstance(error, RulesetError):
+        message = _("its ruleset has a mistake, which is no fault of the players")
+        result = NotCounted(Verdict.UNREADABLE, message)
     else:
         assert report.problem
         result = NotCounted(Verdict(report.verdict), report.problem.message, report.problem.line)
@@ -81,47 +85,46 @@ def evening(file: str, read: Callable[[], RawLog], fence: Path | None = None) ->
     return GameResult(file, result)
 
 
-def _as_played(script: Script, report: Report) -> Counted:
+def _count_replayed(script: Script, report: Report) -> Counted:
     remark = _("its 'result' differs from what its moves lead to, and it is the moves that count")
-    agrees = _agrees(script.log, report)
+    agrees = _result_agrees(script.log, report)
     return Counted(script.setting.ruleset, report.winners, report.scores, True, "" if agrees else remark)
 
 
-def _agrees(log: Log, report: Report) -> bool:
+def _result_agrees(log: Log, report: Report) -> bool:
+    """Whether any `result` that the log gives matches what its moves lead to."""
     with suppress(Unreadable):
-        told, winners = read_result(log), sorted(report.winners)
+        written, winners = read_result(log), sorted(report.winners)
         return bool(
-            told.get("winners", winners) == winners
-            and told.get("scores", {}).items() <= report.scores.items()
+            written.get("winners", winners) == winners
+            and written.get("scores", {}).items() <= report.scores.items()
         )
     return False
 
 
-def _as_told(script: Script) -> Counted | NotCounted:
-    unfinished = NotCounted(Omitted.UNFINISHED, _("the game isn't over"))
+def _count_result_only(script: Script) -> Counted | NotCounted:
+    """Counts a log that has a `result` and no moves. Any other that isn't over is unfinished."""
+    unfinished = NotCounted(Omission.UNFINISHED, _("the game isn't over"))
     if script.position or not all(isinstance(entry, WrittenNote) for entry in script.entries):
         return unfinished
     try:
-        told, ruleset = read_result(script.log), script.setting.ruleset
+        written, ruleset = read_result(script.log), script.setting.ruleset
     except Unreadable as error:
         line = error.place.line if error.place else None
         return NotCounted(Verdict.UNREADABLE, with_cell(error.message, error.place), line)
-    if told.get("verdict") != Verdict.LEGAL or not told.get(
-        "finished", "winners" in told or "scores" in told
-    ):
+    finished = written.get("finished", "winners" in written or "scores" in written)
+    if written.get("verdict") != Verdict.LEGAL or not finished:
         return unfinished
-    scores = {name: told.get("scores", {}).get(name) for name in script.setting.names}
-    winners = (
-        told["winners"] if "winners" in told else _sole_leader(ruleset, told.get("scores", {}), len(scores))
-    )
+    given = written.get("scores", {})
+    scores = {name: given.get(name) for name in script.setting.names}
+    winners = written["winners"] if "winners" in written else _sole_leader(ruleset, given, len(scores))
     if winners is None:
-        return NotCounted(
-            Omitted.NO_WINNERS, _("its 'result' doesn't say who won; add 'winners: [NAME]' to it")
-        )
+        message = _("its 'result' doesn't say who won; add 'winners: [NAME]' to it")
+        return NotCounted(Omission.NO_WINNERS, message)
     return Counted(ruleset, [name for name in scores if name in winners], scores, checked=False)
 
 
-def by_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
+def _best_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
     """`max` or `min`, where it is the score that comes first in deciding who wins."""
     if not (ruleset.winning and ruleset.winning.ranks) or ruleset.winning.ranks[0].label != "score":
         return None
@@ -129,16 +132,20 @@ def by_score(ruleset: Ruleset) -> Callable[[list[int]], int] | None:
 
 
 def _sole_leader(ruleset: Ruleset, scores: dict[str, int | None], players: int) -> list[str] | None:
-    """A tie may have been broken by something that the scores don't show."""
+    """The winner by the scores alone, unless there is a tie, which something else may have broken."""
     known = [score for score in scores.values() if score is not None]
-    if len(scores) < players or players == 1 or ruleset.teams or not known or not (best := by_score(ruleset)):
+    best = _best_score(ruleset)
+    if len(scores) < players or players == 1 or ruleset.teams or not known or not best:
         return None
     leaders = [name for name, score in scores.items() if score == best(known)]
     return leaders if len(leaders) == 1 else None
 
 
-class Dates(NamedTuple):
-    """Both days are included."""
+# ---- The totals
+
+
+class DateRange(NamedTuple):
+    """A stretch of days, with both ends included. Either may be open."""
 
     first: date | None = None
     last: date | None = None
@@ -147,15 +154,16 @@ class Dates(NamedTuple):
         return (self.first or date.min) <= day <= (self.last or date.max)
 
 
-def read_dates(first: str | None, last: str | None) -> Dates:
-    dates = Dates(period(first)[0] if first else None, period(last)[1] if last else None)
+def read_dates(first: str | None, last: str | None) -> DateRange:
+    """Reads the ends of a range, each a day, a month or a year."""
+    dates = DateRange(period(first)[0] if first else None, period(last)[1] if last else None)
     if dates.first and not dates.has(dates.first):
         raise Unreadable(_("the last day, {last}, comes before the first, {first}").format(**dates._asdict()))
     return dates
 
 
-class Placing(NamedTuple):
-    """The scores are of the games in which the player had one."""
+class PlayerTotals(NamedTuple):
+    """One player's row of the standings. The scores are of the games in which they had one."""
 
     player: str
     games: int
@@ -166,31 +174,32 @@ class Placing(NamedTuple):
     unchecked: int
 
 
-class League(NamedTuple):
-    """One game, or one stack of variants. Its players are in the order of their wins."""
+class GameStandings(NamedTuple):
+    """The standings of one game, or one stack of variants, with the players in the order of their wins."""
 
     game: str
     title: str
     games: int
     unchecked: int
-    players: list[Placing]
+    players: list[PlayerTotals]
 
 
 @dataclass
 class Standings:
-    """`evenings` are those within the dates, counted or not, and `outside` is the number of others."""
+    """All standings. `results` are of the logs within the dates, and `outside` counts the others."""
 
-    dates: Dates
-    leagues: list[League] = field(default_factory=list)
-    evenings: list[GameResult] = field(default_factory=list)
+    dates: DateRange
+    games: list[GameStandings] = field(default_factory=list)
+    results: list[GameResult] = field(default_factory=list)
     outside: int = 0
 
 
-def tally(evenings: Iterable[GameResult], dates: Dates) -> Standings:
-    standings, evenings = Standings(dates), list(evenings)
-    copies = {os.path.abspath(one.copy_of): one.file for one in evenings if one.copy_of}
-    games: dict[tuple[str, str], list[Counted]] = {}
-    for one in evenings:
+def tally(results: Iterable[GameResult], dates: DateRange) -> Standings:
+    """Adds up the results that lie within the dates."""
+    standings, results = Standings(dates), list(results)
+    copies = {os.path.abspath(one.copy_of): one.file for one in results if one.copy_of}
+    by_game: dict[tuple[str, str], list[Counted]] = {}
+    for one in results:
         within = {*map(dates.has, days_meant(one.date))} if any(dates) else {True}
         if within == {False}:
             standings.outside += 1
@@ -199,36 +208,40 @@ def tally(evenings: Iterable[GameResult], dates: Dates) -> Standings:
             message = _("the game goes on in {file}, which takes its place").format(
                 file=os.path.basename(copy)
             )
-            one = replace(one, result=NotCounted(Omitted.COPIED, message))
+            one = replace(one, result=NotCounted(Omission.COPIED, message))
         elif within != {True} and isinstance(one.result, Counted):
             message = (
                 no_day(one.date) if one.date else _("it has no date; add a line like 'date: 2026-05-01'")
             )
-            one = replace(one, result=NotCounted(Omitted.UNDATED, message))
-        standings.evenings.append(one)
+            one = replace(one, result=NotCounted(Omission.UNDATED, message))
+        standings.results.append(one)
         if isinstance(counted := one.result, Counted):
-            games.setdefault((counted.ruleset.name, counted.ruleset.title), []).append(counted)
-    standings.leagues = sorted(map(_league, games.values()), key=lambda league: (-league.games, league.game))
+            by_game.setdefault((counted.ruleset.name, counted.ruleset.title), []).append(counted)
+    standings.games = sorted(
+        map(_game_standings, by_game.values()), key=lambda game: (-game.games, game.game)
+    )
     return standings
 
 
-def _league(games: list[Counted]) -> League:
+def _game_standings(games: list[Counted]) -> GameStandings:
     ruleset, played = games[0].ruleset, dict[str, list[tuple[str, Counted]]]()
     for game in games:
         for name in game.scores:
             played.setdefault(plain(name), []).append((name, game))
     players = sorted(
-        map(_placing, played.values()), key=lambda one: (-one.wins, -one.win_share, plain(one.player))
+        map(_player_totals, played.values()), key=lambda one: (-one.wins, -one.win_share, plain(one.player))
     )
-    return League(ruleset.name, title(ruleset), len(games), sum(not one.checked for one in games), players)
+    return GameStandings(
+        ruleset.name, title(ruleset), len(games), sum(not one.checked for one in games), players
+    )
 
 
-def _placing(games: list[tuple[str, Counted]]) -> Placing:
-    """A player goes by the spelling that is used most."""
+def _player_totals(games: list[tuple[str, Counted]]) -> PlayerTotals:
+    """Adds up one player's games, under the spelling of their name that is used most."""
     wins = sum(name in game.winners for name, game in games)
     scores = [score for name, game in games if (score := game.scores[name]) is not None]
-    best = by_score(games[0][1].ruleset) or max
-    return Placing(
+    best = _best_score(games[0][1].ruleset) or max
+    return PlayerTotals(
         mode(name for name, _game in games),
         len(games),
         wins,

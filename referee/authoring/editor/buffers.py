@@ -1,31 +1,38 @@
-"""The texts that are open in an editor, and the rulesets that they make with the files on disk."""
+"""The texts that are open in an editor, the rulesets that they compile to, and what to underline."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from dataclasses import field
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
-
 from referee import limits
 from referee.authoring.lint import static_findings
 from referee.authoring.playtest import Level
-from referee.engine.machine import Machine, Namespace
-from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
-from referee.files import decode, read_bytes
+from referee.engine.machine import Machine
+from referee.engine.machine import Namespace
+from referee.errors import Mistake
+from referee.errors import Place
+from referee.errors import RulesetError
+from referee.errors import Unreadable
+from referee.errors import mistakes_in
+from referee.files import decode
+from referee.files import read_bytes
 from referee.i18n import _
 from referee.language.compiler import add_traced
+from referee.language.compiler import try_compile
 from referee.language.loader import BufferLoader
-from referee.language.loading.compile import attempt
-from referee.language.loading.remembering import Remembering
 from referee.language.model.lines import GameLine
 from referee.language.model.nodes import Word
+from referee.language.syntax.sources import ParseCache
 from referee.language.syntax.sources import Source
 from referee.logs.notation.read import reader_for
+from typing import NamedTuple
+import re
+import unicodedata
 
-_KEPT = 20
+_BUILDS_KEPT = 20
 
 
 @dataclass(eq=False)
@@ -47,12 +54,14 @@ class Buffer:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
 
 
-def as_read(line: str) -> str:
-    """As the parser of rulesets counts its columns."""
+def normalise(line: str) -> str:
+    """A line as the parser of rulesets sees it, and counts its columns."""
     return unicodedata.normalize("NFC", line.removeprefix("\ufeff"))
 
 
-class _SparingMachine(Machine):
+class _LazyTraceMachine(Machine):
+    """A machine that emits its traced program only when that is needed, which few checks do."""
+
     @cached_property
     def traced(self) -> Namespace:
         add_traced(self.ruleset, self.ruleset.tree)
@@ -60,32 +69,25 @@ class _SparingMachine(Machine):
 
 
 class Build:
-    """One compiling of a ruleset, with or without mistakes."""
+    """One compilation of a ruleset, with or without mistakes."""
 
-    def __init__(
-        self, paths: Sequence[Path], loader: BufferLoader, retired: bool, parsed: dict[str, tuple[str, bytes]]
-    ) -> None:
-        made = attempt(paths, loader, retired, partial(Remembering, parsed))
-        assert isinstance(made.merged, Remembering)
-        self.merged, self.ruleset, self.tree, self.mistakes = (
-            made.merged,
-            made.ruleset,
-            made.tree,
-            made.mistakes,
-        )
+    def __init__(self, paths: Sequence[Path], loader: BufferLoader, parsed: ParseCache) -> None:
+        made = try_compile(paths, loader, parsed)
+        self.merged, self.ruleset, self.tree = made.merged, made.ruleset, made.tree
         self.inputs = {source.path: source.data for source in made.merged.sources} | made.inputs
         files = [*map(str, paths), *made.merged.written, *(m.place.file for m in made.mistakes if m.place)]
         self.files = {Path(file).resolve() for file in files}
 
     @cached_property
     def machine(self) -> Machine:
-        if self.mistakes or not self.tree:
-            raise RulesetError(self.mistakes)
+        """The ruleset, ready to run. Raises RulesetError if it has mistakes."""
+        if self.merged.mistakes or not self.tree:
+            raise RulesetError(self.merged.mistakes)
         self.ruleset.tree = self.tree
-        return _SparingMachine(self.ruleset)
+        return _LazyTraceMachine(self.ruleset)
 
     def is_current(self, loader: BufferLoader) -> bool:
-        """One that stopped at a file that it couldn't read is always tried again."""
+        """Whether its files are unchanged. One that stopped at an unreadable file never is."""
         with suppress(Unreadable):
             whole = self.tree and self.files <= {path.resolve() for path in self.inputs}
             return bool(whole) and all(loader.read(path) == data for path, data in self.inputs.items())
@@ -98,10 +100,10 @@ class Build:
 
 
 class Buffers(dict[str, Buffer]):
-    """By their URIs."""
+    """The open texts by their URIs, and a cache of the rulesets built from them."""
 
     def __init__(self) -> None:
-        self._parsed: dict[str, tuple[str, bytes]] = {}
+        self._parsed: ParseCache = {}
         self._builds: dict[tuple[tuple[Path, ...], bool], Build] = {}
 
     @property
@@ -109,13 +111,13 @@ class Buffers(dict[str, Buffer]):
         return BufferLoader({str(one.path): one.text for one in self.values() if one.is_ruleset})
 
     def build(self, buffer: Buffer, paths: Sequence[Path], retired: bool = False) -> Build:
-        """Notes that the buffer needs it."""
+        """Compiles these files, unless they are unchanged, and notes that the buffer needs them."""
         key, loader = (tuple(dict.fromkeys(paths)), retired), self.loader
         if not ((build := self._builds.pop(key, None)) and build.is_current(loader)):
             if build:
                 build.discard()
-            build = Build(key[0], loader, retired, self._parsed)
-        self._builds = dict([*self._builds.items(), (key, build)][-_KEPT:])
+            build = Build(key[0], loader.with_retired_names() if retired else loader, self._parsed)
+        self._builds = dict([*self._builds.items(), (key, build)][-_BUILDS_KEPT:])
         buffer.needs |= build.files
         return build
 
@@ -130,8 +132,11 @@ class Buffers(dict[str, Buffer]):
         return Buffer(path.as_uri(), path, text, 0, True)
 
 
+# ---- Underlines
+
+
 class Underline(NamedTuple):
-    """A place with no width stands for its whole line. `related` has other places, each with its text."""
+    """A message at a place, or at its whole line if that has no width. `related` has further places."""
 
     message: str
     place: Place
@@ -141,28 +146,29 @@ class Underline(NamedTuple):
 
 
 def ruleset_underlines(build: Build, file: str) -> Iterator[Underline]:
+    """An open ruleset's mistakes, or else all that `lint` can find without playing."""
     try:
         found = [(finding.level, finding.mistake) for finding in static_findings(build.machine)]
     except Unreadable as error:
         found = [(Level.ERROR, mistake) for mistake in mistakes_in(error)]
     for level, mistake in found:
-        yield shown_in(file, mistake, _way_to(mistake.place, build, file))._replace(level=level)
+        yield shown_in(file, mistake, _extends_place(mistake.place, build, file))._replace(level=level)
 
 
-def shown_in(file: str, mistake: Mistake, way: Place) -> Underline:
-    """A mistake of another file is shown at its second place, or else at the `way` to that file."""
+def shown_in(file: str, mistake: Mistake, fallback: Place) -> Underline:
+    """Underlines a mistake in `file`. One of another file goes at its second place, or at `fallback`."""
     message, place, other = mistake
     second = ((other, _("the other place")),) if other else ()
     if place is None or place.file == file:
-        return Underline(message, place or way, related=second)
+        return Underline(message, place or fallback, related=second)
     cited = f"{Path(place.file).name}:{place.line}: {message}"
     if other and other.file == file:
         return Underline(cited, other, related=((place, message),))
-    return Underline(cited, way, related=((place, message), *second))
+    return Underline(cited, fallback, related=((place, message), *second))
 
 
 def base_named(name: Word, build: Build) -> Source | None:
-    """What a word after `extends` stands for, if that could be read."""
+    """The ruleset that a word after `extends` stands for, if that could be read."""
     try:
         path = build.merged.loader.locate(name, Path(name.place.file).parent).resolve()
     except Unreadable:
@@ -170,7 +176,8 @@ def base_named(name: Word, build: Build) -> Source | None:
     return next((source for source in build.merged.sources if source.path.resolve() == path), None)
 
 
-def _way_to(place: Place | None, build: Build, file: str) -> Place:
+def _extends_place(place: Place | None, build: Build, file: str) -> Place:
+    """The word of a file's header that leads to a place in one of its bases."""
     header = next(iter(build.merged.written.get(file, ())), None)
     if not (place and isinstance(header, GameLine) and header.extends):
         return header.place if header else Place(file, 1)

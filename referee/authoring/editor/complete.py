@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from referee import limits
-from referee.authoring.editor.buffers import Buffer, as_read
+from referee.authoring.editor.buffers import Buffer, normalise
 from referee.authoring.editor.scopes import NAME
 from referee.authoring.editor.symbols import PLAIN_TYPES, TOPICS, Symbol, Symbols, keywords, rulesets_in
 from referee.errors import Place
@@ -35,13 +35,13 @@ _UNDER: dict[str | None, str] = {
 
 
 def complete_ruleset(
-    buffer: Buffer, symbols: Symbols, number: int, column: int, unasked: bool
+    buffer: Buffer, symbols: Symbols, number: int, column: int, after_space: bool
 ) -> tuple[int, list[Symbol]]:
     """How many characters before the cursor to replace, and with what.
 
-    One who has only typed a space, and is `unasked`, isn't shown every name that there is.
+    Where the editor asks by itself, `after_space`, it isn't given every name that there is.
     """
-    source = as_read(buffer.line(number))
+    source = normalise(buffer.line(number))
     if len(source) > limits.LINE_LENGTH or column > len(code := straightened(source)):
         return 0, []
     word = re.split(r"[^\w-]-*", " " + code[:column])[-1]
@@ -60,12 +60,12 @@ def complete_ruleset(
     if word[:1].isdigit():
         return 0, []
     if dot := re.search(r"(\.|['’]s )$", lead):
-        return len(word), _parts(symbols, line, lead[: dot.start()]) if line else []
+        return len(word), _after_dot(symbols, line, lead[: dot.start()]) if line else []
     if re.fullmatch(r'game "" extends (.*, ?)?', lead):
         return len(word), rulesets_in(buffer.path, '"{}"')
-    if start == "line" and (found := _names(symbols, lead, not above)) is not None:
+    if start == "line" and (found := _names_of_topic(symbols, lead, not above)) is not None:
         return len(word), found
-    return len(word), [] if unasked else _anything(symbols, line, lead, start)
+    return len(word), [] if after_space else _whatever_fits(symbols, line, lead, start)
 
 
 def _surroundings(symbols: Symbols, number: int, before: str) -> tuple[ln.Line | None, ln.Line | None, str]:
@@ -89,8 +89,8 @@ def _surroundings(symbols: Symbols, number: int, before: str) -> tuple[ln.Line |
     return line, above, re.sub(r"\s+", " ", " ".join([*earlier, before])).lstrip()
 
 
-def _parts(symbols: Symbols, line: ln.Line, before: str) -> list[Symbol]:
-    """The owner is the shortest stretch before the dot that is an expression."""
+def _after_dot(symbols: Symbols, line: ln.Line, before: str) -> list[Symbol]:
+    """The parts of the owner, which is the shortest stretch before the dot that is an expression."""
     for found in reversed(list(re.finditer(r"(?<![\w.)\]'’-])(?<!option )(?<!['’]s )[\w(\[]", before))):
         with suppress(MistakeFound):
             owner = parse_part(_span(before[found.start() :]), "expr")
@@ -98,8 +98,8 @@ def _parts(symbols: Symbols, line: ln.Line, before: str) -> list[Symbol]:
     return []
 
 
-def _names(symbols: Symbols, lead: str, unindented: bool) -> list[Symbol] | None:
-    """Where only the names of one topic can stand."""
+def _names_of_topic(symbols: Symbols, lead: str, unindented: bool) -> list[Symbol] | None:
+    """The names to offer where only those of one topic can stand, and otherwise None."""
     if found := re.search(rf"\bruling ({NAME}) is (not )?$", lead):
         return symbols.readings(found[1])
     if re.fullmatch(rf"(note|(replace )?rule {NAME}) ?\(", lead):
@@ -121,16 +121,16 @@ def _names(symbols: Symbols, lead: str, unindented: bool) -> list[Symbol] | None
     return [*names, Symbol(PASS, topic)] if passing else names
 
 
-def _anything(symbols: Symbols, line: ln.Line | None, lead: str, start: str) -> list[Symbol]:
-    """The grammar is asked what fits."""
+def _whatever_fits(symbols: Symbols, line: ln.Line | None, lead: str, start: str) -> list[Symbol]:
+    """The keywords and names that the grammar allows next."""
 
     def fits(more: str) -> bool:
         return can_begin(lead + more, start)
 
     if start == "rows":
-        return [one for one in symbols.values() if one.sort in ("member", "landmark")]
+        return [one for one in symbols.values() if one.category in ("member", "landmark")]
     if not lead and start == "line":
-        return [Symbol(word, "keyword", about=(example,)) for word, example in BY_FIRST_WORD.items()]
+        return [Symbol(word, "keyword", documentation=(example,)) for word, example in BY_FIRST_WORD.items()]
     if not lead:
         return _keywords(word for word in keywords() if fits(f'{word} ""')) if start == "holding" else []
     if not fits("x"):
@@ -144,7 +144,7 @@ def _anything(symbols: Symbols, line: ln.Line | None, lead: str, start: str) -> 
             found.setdefault(s.name, s) for s in (*local, *symbols.values(), *meant) if s.name not in found
         ]
     if fits("1 to") or re.match("(replace )?table .*:", lead):
-        names = [one for one in symbols.values() if one.sort in ("kind", "piece")]
+        names = [one for one in symbols.values() if one.category in ("kind", "piece")]
         return [*names, *(Symbol(name, "kind") for name in PLAIN_TYPES)]
     return local if fits("x from") else []
 

@@ -1,4 +1,4 @@
-"""The referee's places, sorts and underlines as the Language Server Protocol has them."""
+"""Converts the referee's places, symbols and underlines to the Language Server Protocol's types."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from functools import cache
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from referee.authoring.editor.buffers import Buffer, Buffers, Underline, as_read
+from referee.authoring.editor.buffers import Buffer, Buffers, Underline, normalise
 from referee.authoring.editor.symbols import OutlineItem, Symbol
 from referee.authoring.playtest import Level
 from referee.errors import Place
@@ -25,29 +25,29 @@ _KINDS = {
     "Property": ("game_state", "player_state", "place", "part", "column", "option", "ruling", "pick"),
     "Struct": ("piece",),
     "Variable": ("local", "built_in"),
-    **{sort.title(): (sort,) for sort in ("keyword", "string", "number", "operator", "comment")},
+    **{category.title(): (category,) for category in ("keyword", "string", "number", "operator", "comment")},
 }
-_KIND_OF = {sort: kind for kind, sorts in _KINDS.items() for sort in sorts}
+_KIND_OF = {category: kind for kind, categories in _KINDS.items() for category in categories}
 LEGEND = types.SemanticTokensLegend([types.SemanticTokenTypes[kind].value for kind in _KINDS], [])
 
 
-def _kind(sort: str) -> str:
-    return _KIND_OF.get(sort, "Variable")
+def _kind(category: str) -> str:
+    return _KIND_OF.get(category, "Variable")
 
 
-def _visible(text: str) -> int:
-    return len("".join(as_read(text).split()))
+def _visible_length(text: str) -> int:
+    return len("".join(normalise(text).split()))
 
 
-class Wire:
-    """Puts one answer about a buffer in the protocol's terms. The `codec` counts as the editor does."""
+class Converter:
+    """Converts the parts of one answer about a buffer. The `codec` counts characters as the editor does."""
 
     def __init__(self, buffers: Buffers, buffer: Buffer, codec: PositionCodec) -> None:
         self.buffer, self.codec = buffer, codec
         self._find = cache(buffers.find)
 
     def before(self, position: types.Position) -> str:
-        """The cursor's line, up to it."""
+        """The cursor's line, up to the cursor."""
         line = self.buffer.line(position.line + 1)
         at = self.codec.position_from_client_units([line + "\n"], types.Position(0, position.character))
         return line[: at.character]
@@ -60,7 +60,9 @@ class Wire:
             # The readers join accents, drop a byte order mark and respace punctuation, and keep all else.
             start, stop = (
                 bisect_right(
-                    range(len(line) + 1), _visible(place.source[:at]), key=lambda i: _visible(line[:i])
+                    range(len(line) + 1),
+                    _visible_length(place.source[:at]),
+                    key=lambda i: _visible_length(line[:i]),
                 )
                 - 1
                 for at in (start, stop)
@@ -68,9 +70,11 @@ class Wire:
             stop = max(start, len(line[:stop].rstrip()))
         if not place.width:
             start, stop = len(line) - len(line.lstrip()), len(line)
-        return types.Range(*(types.Position(number - 1, self._units(line[:at])) for at in (start, stop)))
+        return types.Range(
+            *(types.Position(number - 1, self._client_length(line[:at])) for at in (start, stop))
+        )
 
-    def _units(self, text: str) -> int:
+    def _client_length(self, text: str) -> int:
         return len(text) if text.isascii() else self.codec.client_num_units(text)
 
     def location(self, place: Place) -> types.Location:
@@ -93,16 +97,11 @@ class Wire:
 
     def tokens(self, colours: Iterable[tuple[Place, str]]) -> types.SemanticTokens:
         data, last, kinds = list[int](), types.Position(0, 0), list(_KINDS)
-        for place, sort in colours:
+        for place, category in colours:
             start, end = (found := self.range(place)).start, found.end
             across = start.character - (last.character if start.line == last.line else 0)
-            data += [
-                start.line - last.line,
-                across,
-                end.character - start.character,
-                kinds.index(_kind(sort)),
-                0,
-            ]
+            length = end.character - start.character
+            data += [start.line - last.line, across, length, kinds.index(_kind(category)), 0]
             last = start
         return types.SemanticTokens(data)
 
@@ -111,12 +110,12 @@ class Wire:
         return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, text), self.range(place))
 
     def completions(self, line: int, kept: str, before: str, symbols: list[Symbol]) -> types.CompletionList:
-        """Each takes the place of what follows the text that is `kept`, up to the cursor."""
-        typed = types.Range(*(types.Position(line, self._units(text)) for text in (kept, before)))
+        """Completions that each replace what follows the text that is `kept`, up to the cursor."""
+        typed = types.Range(*(types.Position(line, self._client_length(text)) for text in (kept, before)))
         items = [
             types.CompletionItem(
                 symbol.name.strip(),
-                kind=types.CompletionItemKind[_kind(symbol.sort)],
+                kind=types.CompletionItemKind[_kind(symbol.category)],
                 detail=printable(symbol.brief) or None,
                 sort_text=f"{index:05}",
                 text_edit=types.TextEdit(typed, symbol.name),
@@ -128,7 +127,7 @@ class Wire:
     def symbol(self, item: OutlineItem) -> types.DocumentSymbol:
         return types.DocumentSymbol(
             item.name,
-            types.SymbolKind[_kind(item.sort)],
+            types.SymbolKind[_kind(item.category)],
             types.Range(self.range(item.first).start, self.range(item.last).end),
             self.range(item.place),
             detail=printable(item.detail) or None,

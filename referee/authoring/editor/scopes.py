@@ -27,26 +27,27 @@ NAME = r"[^\W\d]\w*(?:-\w+|['’]t\b)*"
 Binder = ex.Parameter | ex.Walk | ln.LetLine | ln.FieldLine
 
 
-class Unheard(Mistakes):
+class IgnoredMistakes(Mistakes):
     """Goes on past any number of mistakes, and keeps none."""
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
         return isinstance(error, MistakeFound | Reported)
 
 
-class _Unhinted(Declared):
+class _DeclaredWithoutHints(Declared):
+    """Declarations that give no "did you mean", which is slow, and which nobody would read."""
+
     def unknown(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
-        """Looking for the likely word is slow, and nobody would read it."""
         return Reported()
 
 
 class Scopes:
-    """It has a checker of its own for the tree, which it asks about one expression at a time."""
+    """Finds locals and types, by asking a checker of its own about one expression at a time."""
 
     def __init__(self, checked: Tree, written: Nesting) -> None:
         self.tree = Tree(checked.headers, checked.top, list(checked.nodes))
         self.above = written | self.tree.above
-        self.declared = declared = _Unhinted(self.tree, Unheard(), set())
+        self.declared = declared = _DeclaredWithoutHints(self.tree, IgnoredMistakes(), set())
         self.checker = RuleChecker(declared)
         self.checker.name_rules(())
         for option in self.tree.declarations(ln.OptionLine):
@@ -57,15 +58,15 @@ class Scopes:
         self._types: dict[Node, Type] = {}
 
     def nodes(self, line: ln.Line) -> list[Node]:
-        """All that is on a line, in its sayings and between its braces too."""
+        """Every node of a line, in its sayings and between its braces too."""
         if line not in self._nodes:
-            tops = [line, *(_guessed(line) if isinstance(line, ln.BrokenLine) else ())]
-            self._nodes[line] = found = [node for top in tops for node in _within(top)]
+            tops = [line, *(_guess_binders(line) if isinstance(line, ln.BrokenLine) else ())]
+            self._nodes[line] = found = [node for top in tops for node in _descendants(top)]
             self.tree.number(node for node in found if node.id < 0)
         return self._nodes[line]
 
     def locals_at(self, line: ln.Line) -> dict[str, tuple[Binder, ln.Line]]:
-        """What declares each, and on which line."""
+        """The local names in use at a line, each with the node and the line that declare it."""
         found: list[tuple[Binder, ln.Line]] = []
         inner, outer = line, self.above.get(line)
         while outer:
@@ -82,7 +83,7 @@ class Scopes:
         return {node.name: (node, home) for node, home in found}
 
     def type_of(self, node: Node, line: ln.Line) -> Type:
-        """Of an expression, whose names it binds, or of what a node declares. ANY if that can't be told."""
+        """The type of an expression or of what a node declares, or ANY. It binds the names too."""
         if node not in self._types:
             self._types[node] = ANY
             with self.declared.mistakes:
@@ -106,10 +107,10 @@ class Scopes:
             case ex.Reference() if node.binding != UNBOUND:
                 return node.type
             case ex.Expression():
-                return self._checked(node, line) if node.type == ANY else node.type
+                return self._check_expression(node, line) if node.type == ANY else node.type
         return ANY
 
-    def _checked(self, node: ex.Expression, line: ln.Line) -> Type:
+    def _check_expression(self, node: ex.Expression, line: ln.Line) -> Type:
         used = {name.name for name in node.find(ex.Name)}
         with self.checker.new_scope() as scope:
             for name, (binder, home) in self.locals_at(line).items():
@@ -119,15 +120,15 @@ class Scopes:
             return self.checker.value(node)
 
 
-def _within(node: Node) -> Iterator[Node]:
+def _descendants(node: Node) -> Iterator[Node]:
     yield node
     for part in (*node.parts(), *_between_braces(node)):
         if isinstance(part, Node):
-            yield from _within(part)
+            yield from _descendants(part)
 
 
 def _between_braces(node: Node) -> Iterator[Node]:
-    """Those that the checker has parsed, and then the rest."""
+    """The nodes between braces in a node's texts. It parses those that the checker didn't reach."""
     if isinstance(node, ex.Quoted):
         done, texts = list[Node](node.gaps), [node.word]
     elif isinstance(node, ln.MoveLine):
@@ -141,7 +142,7 @@ def _between_braces(node: Node) -> Iterator[Node]:
             yield parse_gap(text, gap) if isinstance(node, ex.Quoted) else parse_slot(text, gap)
 
 
-def _guessed(line: ln.BrokenLine) -> Iterator[Node]:
+def _guess_binders(line: ln.BrokenLine) -> Iterator[Node]:
     """The parameters and walks on a line that can't be parsed as a whole."""
     line_text = line.span.line_text
     for found in re.finditer(rf"[(,{{]\s*({NAME}\s*:[^,(){{}}=:]+)", line_text.text):

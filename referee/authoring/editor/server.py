@@ -16,10 +16,10 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from referee.authoring.editor.buffers import Buffer, Buffers, Underline, as_read, ruleset_underlines
+from referee.authoring.editor.buffers import Buffer, Buffers, Underline, normalise, ruleset_underlines
 from referee.authoring.editor.complete import complete_ruleset
 from referee.authoring.editor.logs import complete_log, is_log, log_underlines
-from referee.authoring.editor.protocol import LEGEND, Wire
+from referee.authoring.editor.protocol import LEGEND, Converter
 from referee.authoring.editor.symbols import Symbol, Symbols, colours, outline
 from referee.errors import Place
 from referee.i18n import _
@@ -34,7 +34,7 @@ _symbols = lru_cache(maxsize=2)(Symbols)
 
 
 class EditorServer(LanguageServer):
-    """One thread does all, so an answer is always about the text that the editor asked of."""
+    """The language server. One thread does all, so an answer is always about the text that was asked of."""
 
     def __init__(self) -> None:
         # pygls ends lines at characters where no editor does, so it can't be left to apply small edits.
@@ -43,11 +43,11 @@ class EditorServer(LanguageServer):
         self.status = 1
         self._due: list[str] = []
         self._timer: asyncio.TimerHandle | None = None
-        self._on(types.TEXT_DOCUMENT_DID_OPEN, self._opened)
-        self._on(types.TEXT_DOCUMENT_DID_CHANGE, self._changed)
-        self._on(types.TEXT_DOCUMENT_DID_SAVE, lambda _params: self._check(*self.buffers))
-        self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._closed)
-        self._on(types.SHUTDOWN, self._stopping)
+        self._on(types.TEXT_DOCUMENT_DID_OPEN, self._did_open)
+        self._on(types.TEXT_DOCUMENT_DID_CHANGE, self._did_change)
+        self._on(types.TEXT_DOCUMENT_DID_SAVE, lambda _params: self._schedule(*self.buffers))
+        self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._did_close)
+        self._on(types.SHUTDOWN, self._shut_down)
         self._on(types.TEXT_DOCUMENT_COMPLETION, self._complete, types.CompletionOptions([".", "{", " "]))
         self._on(types.TEXT_DOCUMENT_HOVER, self._hover)
         self._on(types.TEXT_DOCUMENT_DEFINITION, self._definition)
@@ -55,18 +55,20 @@ class EditorServer(LanguageServer):
         self._on(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, self._colours, LEGEND)
 
     def _on(self, method: str, handle: Callable[[Any], object], options: object = None) -> None:
+        """Registers a handler. If that fails, the editor is told, and the server goes on."""
+
         def guarded(params: Any) -> object:
             try:
                 return handle(params)
             except Exception as error:
-                self.window_log_message(types.LogMessageParams(types.MessageType.Error, _failure(error)))
+                self.window_log_message(types.LogMessageParams(types.MessageType.Error, _failure_text(error)))
                 return None
 
         self.feature(method, options)(guarded)
 
     # ---- Keeping the texts, and checking them
 
-    def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
+    def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         opened = params.text_document
         path = Path(to_fs_path(opened.uri) or "")
         if not path.name:
@@ -74,25 +76,25 @@ class EditorServer(LanguageServer):
             path = Path(self.workspace.root_path or "").absolute() / re.sub(r"[/\\]", "", opened.uri)
         is_ruleset = is_path(opened.uri) or opened.language_id == _LANGUAGE or bool(_TITLE.match(opened.text))
         self.buffers[opened.uri] = Buffer(opened.uri, path, opened.text, opened.version, is_ruleset)
-        self._check(opened.uri, *(self.buffers if is_ruleset else ()))
+        self._schedule(opened.uri, *(self.buffers if is_ruleset else ()))
 
-    def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
+    def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         uri, version = params.text_document.uri, params.text_document.version
         old, text = self.buffers[uri], self.workspace.get_text_document(uri).source
         self.buffers[uri] = Buffer(uri, old.path, text, version, old.is_ruleset)
-        self._check(uri, *(one.uri for one in self.buffers.values() if old.path.resolve() in one.needs))
+        self._schedule(uri, *(one.uri for one in self.buffers.values() if old.path.resolve() in one.needs))
 
-    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
+    def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         closed = self.buffers.pop(params.text_document.uri)
-        self._check(*(self.buffers if closed.is_ruleset else ()))
+        self._schedule(*(self.buffers if closed.is_ruleset else ()))
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(closed.uri, []))
 
-    def _stopping(self, _params: None) -> None:
+    def _shut_down(self, _params: None) -> None:
         self.status, self._due = 0, []
-        self._check()
+        self._schedule()
 
-    def _check(self, *uris: str) -> None:
-        """These go before any that are still due. Messages are read between one and the next."""
+    def _schedule(self, *uris: str) -> None:
+        """Puts these texts first among those due for a check. Messages are read between checks."""
         self._due = [uri for uri in dict.fromkeys([*uris, *self._due]) if uri in self.buffers]
         if self._timer:
             self._timer.cancel()
@@ -100,16 +102,17 @@ class EditorServer(LanguageServer):
         self._timer = later(_PAUSE, self._publish) if self._due else later(_REST, gc.collect)
 
     def _publish(self) -> None:
+        """Checks the first text that is due, and sends its diagnostics."""
         buffer = self.buffers[self._due.pop(0)]
-        wire = self._wire(buffer)
+        converter = self._converter(buffer)
         try:
-            found = [wire.diagnostic(underline) for underline in self._underlines(buffer)]
+            found = [converter.diagnostic(underline) for underline in self._underlines(buffer)]
         except Exception as error:
-            found = [wire.diagnostic(Underline(_failure(error), Place(str(buffer.path), 1)))]
+            found = [converter.diagnostic(Underline(_failure_text(error), Place(str(buffer.path), 1)))]
         self.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
         )
-        self._check()
+        self._schedule()
 
     def _underlines(self, buffer: Buffer) -> list[Underline]:
         if buffer.is_ruleset:
@@ -118,66 +121,68 @@ class EditorServer(LanguageServer):
 
     # ---- Requests
 
-    def _wire(self, buffer: Buffer) -> Wire:
-        return Wire(self.buffers, buffer, self.workspace.position_codec)
+    def _converter(self, buffer: Buffer) -> Converter:
+        return Converter(self.buffers, buffer, self.workspace.position_codec)
 
-    def _ruleset(self, uri: str) -> tuple[Symbols, Wire] | None:
+    def _ruleset(self, uri: str) -> tuple[Symbols, Converter] | None:
         if (buffer := self.buffers.get(uri)) and buffer.is_ruleset:
-            return _symbols(buffer, self.buffers.build(buffer, [buffer.path])), self._wire(buffer)
+            return _symbols(buffer, self.buffers.build(buffer, [buffer.path])), self._converter(buffer)
         return None
 
-    def _at(self, params: types.HoverParams | types.DefinitionParams) -> tuple[Wire, Place, Symbol] | None:
+    def _symbol_at(
+        self, params: types.HoverParams | types.DefinitionParams
+    ) -> tuple[Converter, Place, Symbol] | None:
         if not (ruleset := self._ruleset(params.text_document.uri)):
             return None
-        symbols, wire = ruleset
-        found = symbols.at(params.position.line + 1, len(as_read(wire.before(params.position))))
-        return (wire, *found) if found else None
+        symbols, converter = ruleset
+        found = symbols.at(params.position.line + 1, len(normalise(converter.before(params.position))))
+        return (converter, *found) if found else None
 
     def _hover(self, params: types.HoverParams) -> types.Hover | None:
-        if not (found := self._at(params)):
+        if not (found := self._symbol_at(params)):
             return None
-        wire, place, symbol = found
-        return wire.hover(place, symbol) if symbol.description else None
+        converter, place, symbol = found
+        return converter.hover(place, symbol) if symbol.description else None
 
     def _definition(self, params: types.DefinitionParams) -> types.Location | None:
-        if not (found := self._at(params)):
+        if not (found := self._symbol_at(params)):
             return None
-        wire, _place, symbol = found
-        return wire.location(symbol.place) if symbol.place else None
+        converter, _place, symbol = found
+        return converter.location(symbol.place) if symbol.place else None
 
     def _outline(self, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
         if not (ruleset := self._ruleset(params.text_document.uri)):
             return None
-        symbols, wire = ruleset
-        return [wire.symbol(item) for item in outline(symbols.written)]
+        symbols, converter = ruleset
+        return [converter.symbol(item) for item in outline(symbols.written)]
 
     def _colours(self, params: types.SemanticTokensParams) -> types.SemanticTokens | None:
         if not (ruleset := self._ruleset(params.text_document.uri)):
             return None
-        symbols, wire = ruleset
-        return wire.tokens(colours(wire.buffer, symbols))
+        symbols, converter = ruleset
+        return converter.tokens(colours(converter.buffer, symbols))
 
     def _complete(self, params: types.CompletionParams) -> types.CompletionList | None:
         if not (buffer := self.buffers.get(params.text_document.uri)):
             return None
-        wire, line = self._wire(buffer), params.position.line
-        before = wire.before(params.position)
+        converter, line = self._converter(buffer), params.position.line
+        before = converter.before(params.position)
         if ruleset := self._ruleset(buffer.uri):
             unasked = bool(params.context and params.context.trigger_character == " ")
-            length, symbols = complete_ruleset(buffer, ruleset[0], line + 1, len(as_read(before)), unasked)
+            length, symbols = complete_ruleset(buffer, ruleset[0], line + 1, len(normalise(before)), unasked)
         elif is_log(buffer):
             length, symbols = complete_log(self.buffers, buffer, line + 1, before)
         else:
             return None
-        return wire.completions(line, before[: len(before) - length], before, symbols)
+        return converter.completions(line, before[: len(before) - length], before, symbols)
 
 
-def _failure(error: Exception) -> str:
+def _failure_text(error: Exception) -> str:
     return _("the referee failed on this file, which is no fault of yours: {cause}").format(cause=repr(error))
 
 
 def serve() -> int:
-    """Gives the exit status, which is 0 if the editor asked the server to shut down."""
+    """Serves until the editor leaves. Gives the exit status: 0 if it asked the server to shut down."""
     # pygls would print a traceback for a message that it can't read. It tells the editor as well.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = EditorServer()

@@ -1,63 +1,86 @@
-"""What each word of an open ruleset stands for, and where that is declared."""
+"""What each word of an open ruleset stands for and where it is declared, with its colours and outline."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
-
 from referee import limits
-from referee.authoring.editor.buffers import Buffer, Build, as_read, base_named
-from referee.authoring.editor.scopes import NAME, Scopes, Unheard
+from referee.authoring.editor.buffers import Buffer
+from referee.authoring.editor.buffers import Build
+from referee.authoring.editor.buffers import base_named
+from referee.authoring.editor.buffers import normalise
+from referee.authoring.editor.scopes import IgnoredMistakes
+from referee.authoring.editor.scopes import NAME
+from referee.authoring.editor.scopes import Scopes
 from referee.errors import Place
 from referee.language.checker.declare import BUILT_IN_VALUES
 from referee.language.checker.names import BUILT_IN
-from referee.language.loader import SUFFIX, bundled_rulesets
+from referee.language.loader import SUFFIX
+from referee.language.loader import bundled_rulesets
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.grid import EDGES
-from referee.language.model.lines import BrokenLine
-from referee.language.model.nodes import UNBOUND, Meaning, Node, Span, Word, word_at
-from referee.language.model.terms import PLACEHOLDER, Topic
+from referee.language.model.nodes import Meaning
+from referee.language.model.nodes import Node
+from referee.language.model.nodes import Span
+from referee.language.model.nodes import UNBOUND
+from referee.language.model.nodes import Word
+from referee.language.model.nodes import word_at
+from referee.language.model.terms import PLACEHOLDER
+from referee.language.model.terms import Topic
 from referee.language.model.tree import Tree
-from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
-from referee.language.syntax.parse import measure, parse, straightened
-from referee.language.syntax.sources import Nesting, nesting
+from referee.language.model.types import ANY
+from referee.language.model.types import NUMBER
+from referee.language.model.types import PLAYER
+from referee.language.model.types import RANKINGS
+from referee.language.model.types import TEXT
+from referee.language.model.types import Type
+from referee.language.syntax.parse import measure
+from referee.language.syntax.parse import parse
+from referee.language.syntax.parse import straightened
+from referee.language.syntax.sources import Nesting
+from referee.language.syntax.sources import nesting
 from referee.logs.notation.vocabulary import translate
 from referee.resources import bundled
 from referee.text import shorten
+from typing import NamedTuple
+import re
 
 TOPICS = frozenset(map(str, Topic))
 PLAIN_TYPES = (NUMBER.name, TEXT.name, PLAYER.name)
+_TOKEN = re.compile(rf'(?P<string>"[^"]*"?)|(?P<name>{NAME})|(?P<number>[0-9]+)|(?P<operator>[-+*/<>=]+)')
 
 
 class Symbol(NamedTuple):
-    """Its `sort` is a Meaning or a Topic in lower case, or a word like them. `about` is for a reader."""
+    """What a name stands for. Its `category` is a Meaning or a Topic in lower case, or a word like them."""
 
     name: str
-    sort: str
+    category: str
     place: Place | None = None
     type: Type = ANY
-    about: tuple[str, ...] = ()
+    documentation: tuple[str, ...] = ()
 
     @property
     def brief(self) -> str:
-        return str(self.type) if self.type != ANY else "".join(self.about[1:2] or self.about)
+        """One line, to stand beside a completion."""
+        return str(self.type) if self.type != ANY else "".join(self.documentation[1:2] or self.documentation)
 
     @property
     def description(self) -> list[str]:
-        return [*([f"{self.name}: {self.type}"] if self.type != ANY else []), *self.about]
+        """The lines of a hover."""
+        return [*([f"{self.name}: {self.type}"] if self.type != ANY else []), *self.documentation]
 
 
 @cache
 def keywords() -> list[str]:
+    """Every word of the grammar."""
     grammar = (bundled("grammar") / "rules.lark").read_text(encoding="utf-8")
     return sorted(set(re.findall(f'"({NAME})"', re.sub("//.*", "", grammar))))
 
 
 def rulesets_in(path: Path, form: str) -> list[Symbol]:
-    """Those that a file can name: the bundled ones, and its neighbours, written in this `form`."""
+    """The rulesets that a file can name: the bundled ones, and its neighbours, written in this `form`."""
     files = []
     with suppress(OSError):
         files = [form.format(file.name) for file in sorted(path.parent.glob(f"*{SUFFIX}")) if file != path]
@@ -65,21 +88,21 @@ def rulesets_in(path: Path, form: str) -> list[Symbol]:
 
 
 class Symbols:
-    """`written` has the buffer's own lines. Without a tree, they are all that is known."""
+    """The symbols of one open ruleset. Without a tree, its own `written` lines are all that is known."""
 
     def __init__(self, buffer: Buffer, build: Build) -> None:
         self.build, file = build, str(buffer.path)
         if build.tree:
             tree, self.written = build.tree, build.merged.written[file]
         else:
-            self.written = _by_itself(buffer)
+            self.written = _parse_alone(buffer)
             tree = Tree([], [line for line, above in self.written.items() if not above])
             tree.number(node for line in self.written for node in line.walk())
         self.scopes = Scopes(tree, self.written)
         self.declared = self.scopes.declared
         # A change is to what a base declares, so the bases' lines come last, and win.
         bases = [build.merged.written[str(s.path)] for s in build.merged.sources if str(s.path) != file]
-        self._changed = _by_topic(line for lines in (self.written, *bases) for line in lines)
+        self._amendable = _by_topic(line for lines in (self.written, *bases) for line in lines)
         self._merged = _by_topic(tree.lines())
 
     @cached_property
@@ -87,34 +110,37 @@ class Symbols:
         """Each name, by its line and column. Any other word of a line that parses is a keyword."""
         found = {}
         for line in self.written:
-            for word, symbol in self._on(line):
+            for word, symbol in self._words_on(line):
                 if symbol and (place := word.place).file == line.place.file:
                     found[place.line, place.column] = word, symbol
         return found
 
     def at(self, number: int, column: int) -> tuple[Place, Symbol] | None:
-        """A cursor right after a word is on it too."""
+        """The name under a cursor, or right before it."""
         on_line = [(word.place, symbol) for (line, _), (word, symbol) in self.words.items() if line == number]
         found = [one for one in on_line if 0 <= column - one[0].column <= one[0].width]
         return max(found, key=lambda one: one[0].column, default=None)
 
     def values(self) -> list[Symbol]:
+        """Every name that an expression can use on any line."""
         given = (*BUILT_IN_VALUES, *RANKINGS, *(EDGES if self.declared.ruleset.grid else ()))
         built_in = [Symbol(name, "built_in") for name in given]
         return [*map(self._value, self.declared.names), *built_in, *(Symbol(f, "function") for f in BUILT_IN)]
 
     def locals_at(self, line: ln.Line) -> dict[str, Symbol]:
-        return {name: self.of(*found, "local") for name, found in self.scopes.locals_at(line).items()}
+        return {
+            name: self.declared_by(*found, "local") for name, found in self.scopes.locals_at(line).items()
+        }
 
     def of_topic(self, topic: str) -> list[Symbol]:
-        return [self.of(line, line) for line in self._merged.get(topic, {}).values()]
+        return [self.declared_by(line, line) for line in self._merged.get(topic, {}).values()]
 
     def readings(self, ruling: str) -> list[Symbol]:
         line = self._merged.get(Topic.RULING, {}).get(ruling)
-        return [self.of(one, one, "reading") for one in line.under(ln.ReadingLine)] if line else []
+        return [self.declared_by(one, one, "reading") for one in line.under(ln.ReadingLine)] if line else []
 
     def parts(self, owner: Type) -> list[Symbol]:
-        """What can follow a dot."""
+        """The names that can follow a dot after a value of this type."""
         if owner.name == PLAYER.name:
             of_players = (Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.DEFINE)
             own = [self._value(n) for n, known in self.declared.names.items() if known.meaning in of_players]
@@ -127,16 +153,16 @@ class Symbols:
         )
         for (whole, name), node in parts.items():
             if whole == owner.name and isinstance(home := self.declared.names[whole].node, ln.Line):
-                found[name] = self.of(node, home, "part")
+                found[name] = self.declared_by(node, home, "part")
         return list(found.values())
 
-    def of(self, node: Node, line: ln.Line, sort: str = "") -> Symbol:
-        """What a node declares."""
+    def declared_by(self, node: Node, line: ln.Line, category: str = "") -> Symbol:
+        """The symbol that a node declares."""
         name = next(iter(node.words()), None) or word_at(node.text, node.span)
-        sort = sort or line.topic or "local"
-        return Symbol(name, sort, name.place, self.scopes.type_of(node, line), self._about(node))
+        category = category or line.topic or "local"
+        return Symbol(name, category, name.place, self.scopes.type_of(node, line), self._documentation(node))
 
-    def _about(self, node: Node) -> tuple[str, ...]:
+    def _documentation(self, node: Node) -> tuple[str, ...]:
         """A declaration as it is written, and then its sentence and notes in the reader's language."""
         if not isinstance(node, ln.Line):
             return ()
@@ -144,39 +170,45 @@ class Symbols:
             one for line in (node, *node.under(ln.NoteLine)) if (one := getattr(line, "sentence", None))
         ]
         heading = node.span.written.removesuffix(f'"{sentences[0]}"') if sentences else node.text
-        told = (translate(self.build.ruleset, sentence) for sentence in sentences)
-        return shorten(" ".join(heading.split()), 300), *told
+        translated = (translate(self.build.ruleset, sentence) for sentence in sentences)
+        return shorten(" ".join(heading.split()), 300), *translated
 
     def _value(self, name: str) -> Symbol:
         meaning, node, place, type_ = self.declared.names[name]
         if meaning is Meaning.DEFINE and isinstance(node, ln.Line):
             type_ = self.scopes.type_of(node, node)
         is_type = meaning in (Meaning.KIND, Meaning.PIECE)
-        return Symbol(name, meaning.name.lower(), place, ANY if is_type else type_, self._about(node))
+        return Symbol(name, meaning.name.lower(), place, ANY if is_type else type_, self._documentation(node))
 
-    def _on(self, line: ln.Line) -> Iterator[tuple[Word, Symbol | None]]:
+    def _words_on(self, line: ln.Line) -> Iterator[tuple[Word, Symbol | None]]:
         if isinstance(line, ln.BrokenLine):
-            yield from self._on_broken(line)
+            yield from self._words_on_broken(line)
         for node in self.scopes.nodes(line):
             for word in node.words():
                 if isinstance(node, ln.GameLine) and word is not node.title:
                     base = base_named(word, self.build)
-                    about = self._about(base.header) if base else ()
-                    yield word, Symbol(word, "game", base.header.place if base else None, about=about)
+                    documentation = self._documentation(base.header) if base else ()
+                    yield (
+                        word,
+                        Symbol(
+                            word, "game", base.header.place if base else None, documentation=documentation
+                        ),
+                    )
                 elif re.fullmatch(NAME, word.span.written):
                     yield word, self._meaning(word, node, line)
 
-    def _on_broken(self, line: ln.BrokenLine) -> Iterator[tuple[Word, Symbol | None]]:
-        """With no nodes to go by, a word is whatever has that name. Quoted text counts only in braces."""
+    def _words_on_broken(self, line: ln.BrokenLine) -> Iterator[tuple[Word, Symbol | None]]:
+        """On a line that doesn't parse, a word is whatever has that name. Texts count only in braces."""
         line_text = line.span.line_text
         for found in re.finditer(rf'["}}][^"{{]*"?|\.\s*{NAME}|({NAME})', line_text.text):
             if found[1] and (found.start() or found[1] not in keywords()):
                 word = word_at(found[1], Span(line_text, *found.span()))
-                yield word, self._after_topic(word) or self._named(word, line)
+                yield word, self._after_topic(word) or self._look_up(word, line)
 
     def _meaning(self, word: Word, node: Node, line: ln.Line) -> Symbol | None:
+        """What a word of a node stands for, or None for a keyword."""
         if isinstance(node, ex.Reference):
-            return self._referred(node, line) if word is node.name else None
+            return self._reference(node, line) if word is node.name else None
         if isinstance(node, ln.Choice):
             topic = Topic.ACTION if isinstance(line, ln.DoLine) else Topic.MOVE
             return self._declaration(topic, word, self._merged)
@@ -190,24 +222,24 @@ class Symbols:
         if isinstance(node, ln.Look) or part in ("what", "verb"):
             return None
         if isinstance(node, ex.Parameter | ex.Walk | ln.LetLine):
-            return self.of(node, line, "local")
+            return self.declared_by(node, line, "local")
         if isinstance(node, ln.FieldLine | ln.ReadingLine) and not self._declares(node, word):
-            return self.of(node, line, "part" if isinstance(node, ln.FieldLine) else "reading")
+            return self.declared_by(node, line, "part" if isinstance(node, ln.FieldLine) else "reading")
         if part == "name" and node is line and (found := self._after_topic(word)):
             return found
         is_type = isinstance(node, ex.WrittenType) or word in PLAIN_TYPES
-        return self._named(word, line) or (Symbol(word, "kind") if is_type else None)
+        return self._look_up(word, line) or (Symbol(word, "kind") if is_type else None)
 
     def _declares(self, node: Node, name: str) -> bool:
         return name in self.declared.names and self.declared.names[name].node is node
 
-    def _referred(self, node: ex.Reference, line: ln.Line) -> Symbol:
+    def _reference(self, node: ex.Reference, line: ln.Line) -> Symbol:
         type_, name = self.scopes.type_of(node, line), node.name
         meaning, declarer = node.binding
         if name in self.declared.names and self.declared.names[name].binding == node.binding:
             return self._value(name)
         if declarer is not None:
-            found = self.of(self.scopes.tree.nodes[declarer], line, meaning.name.lower())
+            found = self.declared_by(self.scopes.tree.nodes[declarer], line, meaning.name.lower())
             return found._replace(name=name, type=found.type if type_ == ANY else type_)
         if isinstance(node, ex.Call):
             return Symbol(name, "function", type=type_)
@@ -217,15 +249,15 @@ class Symbols:
         """The name in `rule NAME` or `add to kind NAME`, on whatever line."""
         before = re.findall(NAME, word.span.line_text.text[: word.span.start])[-1:]
         topic = Topic.RULE if before == [Topic.CONTINUED] else "".join(before)
-        return self._declaration(topic, word, self._changed) if topic in TOPICS else None
+        return self._declaration(topic, word, self._amendable) if topic in TOPICS else None
 
     def _declaration(self, topic: str, name: str, among: dict[str, dict[str, ln.NamedLine]]) -> Symbol:
         line = among.get(topic, {}).get(name)
-        return self.of(line, line) if line else Symbol(name, topic)
+        return self.declared_by(line, line) if line else Symbol(name, topic)
 
-    def _named(self, name: str, line: ln.Line) -> Symbol | None:
+    def _look_up(self, name: str, line: ln.Line) -> Symbol | None:
         if local := self.scopes.locals_at(line).get(name):
-            return self.of(*local, "local")
+            return self.declared_by(*local, "local")
         return self._value(name) if name in self.declared.names else None
 
 
@@ -237,58 +269,61 @@ def _by_topic(lines: Iterator[ln.Line]) -> dict[str, dict[str, ln.NamedLine]]:
     return found
 
 
-def _by_itself(buffer: Buffer) -> Nesting:
+def _parse_alone(buffer: Buffer) -> Nesting:
+    """A buffer's own lines, for when it can't be merged with its bases."""
     if len(buffer.text) > limits.RULESET_BYTES:
         return {}
     text = "\n".join(buffer.lines).removeprefix("\ufeff")
     lines, words = measure(text)
     if lines > limits.RULESET_LINES or words > limits.RULESET_WORDS:
         return {}
-    return dict(nesting(parse(text, str(buffer.path), Unheard())))
+    return dict(nesting(parse(text, str(buffer.path), IgnoredMistakes())))
 
 
-_TOKEN = re.compile(rf'(?P<string>"[^"]*"?)|(?P<name>{NAME})|(?P<number>[0-9]+)|(?P<operator>[-+*/<>=]+)')
+# ---- Colours and the outline
 
 
 def colours(buffer: Buffer, symbols: Symbols) -> Iterator[tuple[Place, str]]:
-    """In order, and none across another."""
-    sound = [line for line in symbols.written if not isinstance(line, BrokenLine)]
+    """The stretches of a ruleset to colour, each with its category. They are in order, and never overlap."""
+    sound = [line for line in symbols.written if not isinstance(line, ln.BrokenLine)]
     parsed = {start.line for line in sound for start in line.span.line_text.starts}
-
-    def tokens(number: int, code: str, start: int, stop: int) -> Iterator[tuple[int, int, str]]:
-        for found in _TOKEN.finditer(code, start, stop):
-            at, end = found.span()
-            if found["string"]:
-                for gap in PLACEHOLDER.finditer(code, at, end):
-                    # Braces in a rule's sentence are only text.
-                    if any((number, column) in symbols.words for column in range(*gap.span())):
-                        yield at, gap.start(), "string"
-                        yield from tokens(number, code, *gap.span(1))
-                        at = gap.end()
-                yield at, end, "string"
-            elif not found["name"]:
-                yield at, end, str(found.lastgroup)
-            elif (number, at) in symbols.words:
-                yield at, end, symbols.words[number, at][1].sort
-            elif number in parsed or found[0] in keywords():
-                yield at, end, "keyword"
-
     for number in range(1, len(buffer.lines) + 1) if len(buffer.text) <= limits.RULESET_BYTES else ():
-        if len(source := as_read(buffer.line(number))) <= limits.LINE_LENGTH:
-            code = straightened(source)
-            for start, stop, sort in (
-                *tokens(number, code, 0, len(code)),
-                (len(code), len(source), "comment"),
-            ):
-                if start < stop:
-                    yield Place(str(buffer.path), number, start, stop - start, source), sort
+        if len(source := normalise(buffer.line(number))) > limits.LINE_LENGTH:
+            continue
+        code = straightened(source)
+        tokens = _tokens(symbols, number, number in parsed, _TOKEN.finditer(code))
+        for start, stop, category in (*tokens, (len(code), len(source), "comment")):
+            if start < stop:
+                yield Place(str(buffer.path), number, start, stop - start, source), category
+
+
+def _tokens(
+    symbols: Symbols, number: int, parses: bool, matches: Iterator[re.Match[str]]
+) -> Iterator[tuple[int, int, str]]:
+    """The start, end and category of each token on the line of this number."""
+    for found in matches:
+        code, (at, end) = found.string, found.span()
+        if found["string"]:
+            for gap in PLACEHOLDER.finditer(code, at, end):
+                # Braces in a rule's sentence are only text.
+                if any((number, column) in symbols.words for column in range(*gap.span())):
+                    yield at, gap.start(), "string"
+                    yield from _tokens(symbols, number, parses, _TOKEN.finditer(code, *gap.span(1)))
+                    at = gap.end()
+            yield at, end, "string"
+        elif not found["name"]:
+            yield at, end, str(found.lastgroup)
+        elif (number, at) in symbols.words:
+            yield at, end, symbols.words[number, at][1].category
+        elif parses or found[0] in keywords():
+            yield at, end, "keyword"
 
 
 class OutlineItem(NamedTuple):
-    """It reaches from its `first` place to its `last`, and its name stands at `place`."""
+    """A declaration that reaches from its `first` place to its `last`. Its name stands at `place`."""
 
     name: str
-    sort: str
+    category: str
     detail: str
     place: Place
     first: Place
@@ -297,6 +332,7 @@ class OutlineItem(NamedTuple):
 
 
 def outline(written: Nesting) -> list[OutlineItem]:
+    """A ruleset's declarations and rules, as they are nested."""
     under: dict[ln.Line | None, list[ln.Line]] = {}
     for line, above in written.items():
         under.setdefault(above, []).append(line)
@@ -311,8 +347,10 @@ def outline(written: Nesting) -> list[OutlineItem]:
             if isinstance(line, ln.NamedLine) and (
                 line.topic or isinstance(line, ln.FieldLine | ln.ReadingLine)
             ):
-                sort, detail = line.topic or "part", getattr(line, "sentence", None) or line.topic or ""
-                found.append(OutlineItem(line.name, sort, detail, line.name.place, first, last(line), inner))
+                category, detail = line.topic or "part", getattr(line, "sentence", None) or line.topic or ""
+                found.append(
+                    OutlineItem(line.name, category, detail, line.name.place, first, last(line), inner)
+                )
             elif inner or not (above or isinstance(line, ln.BrokenLine)):
                 found.append(OutlineItem(line.text, "block", "", line.place, first, last(line), inner))
         return found

@@ -48,8 +48,8 @@ class ProblemText(NamedTuple):
     line: int | None
     rule: str | None
     message: str
-    citation: Citation | None
-    place: Place | None
+    citation: Citation | None = None
+    place: Place | None = None
 
     @property
     def heading(self) -> str:
@@ -60,7 +60,9 @@ class ProblemText(NamedTuple):
     @property
     def summary(self) -> str:
         """Such as "illegal at line 12: Bo can't ..."."""
-        form = _("{verdict} at line {line}: {message}") if self.line else "{verdict}: {message}"
+        if not self.line:
+            return self.headline()
+        form = _("{verdict} at line {line}: {message}")
         return form.format(verdict=_(self.verdict), line=self.line, message=self.message)
 
     def headline(self, file: str | None = None) -> str:
