@@ -1,36 +1,27 @@
 """The texts that are open in an editor, the rulesets that they compile to, and what to underline."""
 
-from collections.abc import Iterator
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
+
 from referee import limits
 from referee.authoring.lint import static_findings
 from referee.authoring.playtest import Level
-from referee.engine.machine import Machine
-from referee.engine.machine import Namespace
-from referee.errors import Mistake
-from referee.errors import Place
-from referee.errors import RulesetError
-from referee.errors import Unreadable
-from referee.errors import mistakes_in
-from referee.files import decode
-from referee.files import read_bytes
+from referee.engine.machine import Machine, Namespace
+from referee.errors import Mistake, Place, RulesetError, Unreadable, mistakes_in
+from referee.files import decode, read_bytes
 from referee.i18n import _
-from referee.language.compiler import add_traced
-from referee.language.compiler import try_compile
+from referee.language.compiler import add_traced, try_compile
 from referee.language.loader import BufferLoader
 from referee.language.model.lines import GameLine
 from referee.language.model.nodes import Word
-from referee.language.syntax.sources import ParseCache
-from referee.language.syntax.sources import Source
+from referee.language.syntax.sources import ParseCache, Source
 from referee.logs.notation.read import reader_for
-from typing import NamedTuple
-import re
-import unicodedata
 
 _BUILDS_KEPT = 20
 

@@ -1,51 +1,31 @@
 """What each word of an open ruleset stands for and where it is declared, with its colours and outline."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
+
 from referee import limits
-from referee.authoring.editor.buffers import Buffer
-from referee.authoring.editor.buffers import Build
-from referee.authoring.editor.buffers import base_named
-from referee.authoring.editor.buffers import normalise
-from referee.authoring.editor.scopes import IgnoredMistakes
-from referee.authoring.editor.scopes import NAME
-from referee.authoring.editor.scopes import Scopes
+from referee.authoring.editor.buffers import Buffer, Build, base_named, normalise
+from referee.authoring.editor.scopes import NAME, IgnoredMistakes, Scopes
 from referee.errors import Place
 from referee.language.checker.declare import BUILT_IN_VALUES
 from referee.language.checker.names import BUILT_IN
-from referee.language.loader import SUFFIX
-from referee.language.loader import bundled_rulesets
+from referee.language.loader import SUFFIX, bundled_rulesets
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.grid import EDGES
-from referee.language.model.nodes import Meaning
-from referee.language.model.nodes import Node
-from referee.language.model.nodes import Span
-from referee.language.model.nodes import UNBOUND
-from referee.language.model.nodes import Word
-from referee.language.model.nodes import word_at
-from referee.language.model.terms import PLACEHOLDER
-from referee.language.model.terms import Topic
+from referee.language.model.nodes import UNBOUND, Meaning, Node, Span, Word, word_at
+from referee.language.model.terms import PLACEHOLDER, Topic
 from referee.language.model.tree import Tree
-from referee.language.model.types import ANY
-from referee.language.model.types import NUMBER
-from referee.language.model.types import PLAYER
-from referee.language.model.types import RANKINGS
-from referee.language.model.types import TEXT
-from referee.language.model.types import Type
-from referee.language.syntax.parse import measure
-from referee.language.syntax.parse import parse
-from referee.language.syntax.parse import straightened
-from referee.language.syntax.sources import Nesting
-from referee.language.syntax.sources import nesting
+from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
+from referee.language.syntax.parse import measure, parse, straightened
+from referee.language.syntax.sources import Nesting, nesting
 from referee.logs.notation.vocabulary import translate
 from referee.resources import bundled
 from referee.text import shorten
-from typing import NamedTuple
-import re
 
 TOPICS = frozenset(map(str, Topic))
 PLAIN_TYPES = (NUMBER.name, TEXT.name, PLAYER.name)
