@@ -1,41 +1,22 @@
 """`diff`: how one ruleset differs from another, in words to read aloud before a game."""
 
-from collections.abc import Callable
-from collections.abc import Iterable
-from collections.abc import Iterator
-from collections.abc import Mapping
-from collections.abc import Sequence
-from referee.explain.words.speaker import capitalised
-from referee.explain.words.speaker import in_a_row
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from referee.explain.words.speaker import capitalised, in_a_row
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.nodes import Node
-from referee.language.model.nodes import Word
-from referee.language.model.ruleset import Kind
-from referee.language.model.ruleset import LookupTable
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import Option
-from referee.language.model.ruleset import Phase
-from referee.language.model.ruleset import Rule
-from referee.language.model.ruleset import Ruling
-from referee.language.model.terms import Home
-from referee.language.model.terms import Note
-from referee.language.model.terms import PASS
-from referee.language.model.terms import Topic
-from referee.language.model.tree import home
-from referee.language.model.tree import notes
+from referee.language.model.nodes import Node, Word
+from referee.language.model.ruleset import Kind, LookupTable, MoveKind, Option, Phase, Rule, Ruling
+from referee.language.model.terms import PASS, Home, Note, Topic
+from referee.language.model.tree import home, notes
 from referee.language.model.types import Type
 from referee.logs.notation.write import title
-from referee.render.document import Block
-from referee.render.document import Paragraph
-from referee.render.document import Points
-from referee.render.rulebook import Book
-from referee.render.rulebook import Declaration
-from referee.render.rulebook import own_lines
+from referee.render.document import Block, Paragraph, Points
+from referee.render.rulebook import Book, Declaration, own_lines
 from referee.text import shorten
-from typing import TypeVar
-import re
 
 K = TypeVar("K")
 V = TypeVar("V")

@@ -1,27 +1,18 @@
 """A few seeded random games, to find what goes wrong only in play."""
 
-from enum import Enum
-from enum import StrEnum
-from enum import auto
+from enum import Enum, StrEnum, auto
 from itertools import islice
 from random import Random
-from referee.engine import flow
-from referee.engine import judge
-from referee.engine import scoring
+from typing import NamedTuple
+
+from referee.engine import flow, judge, scoring
 from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
 from referee.engine.picture import picture
 from referee.engine.scoring import Score
-from referee.engine.state import Setting
-from referee.engine.state import State
-from referee.engine.state import player_names
-from referee.engine.state import table_key
-from referee.engine.table import MoveData
-from referee.engine.table import Offer
-from referee.engine.table import Values
-from referee.errors import Mistake
-from referee.errors import Place
-from referee.errors import RulesetError
+from referee.engine.state import Setting, State, player_names
+from referee.engine.table import MoveData, table_key
+from referee.errors import Mistake, Place, RulesetError
 from referee.explain.words.owed import when_text
 from referee.i18n import _
 from referee.language.model import expressions as ex
@@ -30,9 +21,7 @@ from referee.language.model.values import Unseen
 from referee.logs import impossible
 from referee.logs.notation.write import Writer
 from referee.logs.write import transcript
-from referee.replay.random_game import RandomGame
-from referee.replay.random_game import WORK_LIMIT
-from typing import NamedTuple
+from referee.replay.random_game import WORK_LIMIT, RandomGame
 
 # For each number of players: at least two games, and more while they are short.
 _FEWEST_GAMES = 2

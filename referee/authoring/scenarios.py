@@ -1,18 +1,17 @@
 """`test`: holds scenarios to their results, and finds the rules and readings that none exercises."""
 
+import os
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from referee.errors import RulesetError
-from referee.errors import Unreadable
-from referee.explain.report import Report
-from referee.explain.report import report
-from referee.explain.report import unreadable_report
-from referee.explain.words.problems import ProblemText
-from referee.explain.words.problems import error_lines
+from typing import Any, NamedTuple
+
+from referee.errors import RulesetError, Unreadable
+from referee.explain.report import Report, report, unreadable_report
+from referee.explain.words.problems import ProblemText, error_lines
 from referee.explain.words.rules import other_readings
 from referee.i18n import _
 from referee.language.loader import locate
@@ -20,18 +19,11 @@ from referee.language.model.terms import Topic
 from referee.logs.metadata import read_result
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.read import read_log
-from referee.logs.resolve import Overrides
-from referee.logs.resolve import read_script
-from referee.logs.script import Script
+from referee.logs.resolve import Overrides, Script, read_script
 from referee.replay.events import Moved
-from referee.replay.outcome import Outcome
-from referee.replay.outcome import play
+from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Verdict
 from referee.replay.stepper import Recording
-from typing import Any
-from typing import NamedTuple
-import os
-import textwrap
 
 _WIDTH = 80
 # The names of a ruling and of one of its readings.

@@ -4,35 +4,32 @@ An editor reads YAML in the ordinary way, where `4` is a number and `no` may be 
 all as text. So each value is described in every form that an ordinary reader may give it.
 """
 
+import json
+import re
 from collections.abc import Iterable
+from typing import Any
+
 from referee import limits
 from referee.engine.forms import sample_values
 from referee.engine.state import player_names
 from referee.i18n import _
-from referee.language.model.ruleset import Field
-from referee.language.model.ruleset import Ruling
-from referee.language.model.types import FLAG
-from referee.language.model.types import NUMBER
-from referee.language.model.types import PLAYER
-from referee.language.model.types import TEXT
-from referee.language.model.types import Type
+from referee.language.model.ruleset import Field, Ruling
+from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.logs.notation.read import reader
-from referee.logs.notation.vocabulary import UNKNOWN
-from referee.logs.notation.vocabulary import spellings
+from referee.logs.notation.vocabulary import UNKNOWN, spellings
 from referee.logs.notation.write import title
 from referee.logs.read import log_schema
-from referee.logs.spelling import ENTRY_KEYS
-from referee.logs.spelling import GAME_OVER
-from referee.logs.spelling import POSITION_KEYS
-from referee.logs.spelling import PROGRESS_KEYS
-from referee.logs.spelling import RESULT_KEYS
-from referee.logs.spelling import TOP_KEYS
-from referee.logs.spelling import VERDICTS
+from referee.logs.spelling import (
+    ENTRY_KEYS,
+    GAME_OVER,
+    POSITION_KEYS,
+    PROGRESS_KEYS,
+    RESULT_KEYS,
+    TOP_KEYS,
+    VERDICTS,
+)
 from referee.render.rulebook import Book
 from referee.replay.random_game import example_moves
-from typing import Any
-import json
-import re
 
 Schema = dict[str, Any]
 

@@ -1,42 +1,22 @@
 """A ruleset's parts in players' words, for rulebooks, comparisons and schemas."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
+
 from referee.engine.machine import Machine
 from referee.engine.state import settings
 from referee.explain.words.conditions import Conditions
 from referee.explain.words.rules import player_counts
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import listed
-from referee.i18n import ENGLISH
-from referee.i18n import N_
-from referee.i18n import _
+from referee.explain.words.speaker import Speaker, listed
+from referee.i18n import ENGLISH, N_, _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Kind
-from referee.language.model.ruleset import LookupTable
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import Option
-from referee.language.model.ruleset import Phase
-from referee.language.model.ruleset import RANDOM
-from referee.language.model.terms import Home
-from referee.language.model.terms import Note
-from referee.language.model.terms import PASS
-from referee.language.model.terms import SETUP
-from referee.language.model.terms import Topic
-from referee.language.model.tree import Formula
-from referee.language.model.tree import Tree
-from referee.language.model.tree import home
-from referee.language.model.types import CELL
-from referee.language.model.types import DIRECTION
-from referee.language.model.types import FLAG
-from referee.language.model.types import NUMBER
-from referee.language.model.types import PLAYER
-from referee.language.model.types import TEXT
-from referee.language.model.types import Type
+from referee.language.model.ruleset import RANDOM, Kind, LookupTable, MoveKind, Option, Phase
+from referee.language.model.terms import PASS, SETUP, Home, Note, Topic
+from referee.language.model.tree import Formula, Tree, home
+from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.logs.notation.write import Writer
 from referee.render.document import AsTyped
-from referee.replay.random_game import example_moves
-from typing import NamedTuple
 
 _HOMES = {
     Topic.MOVE: N_("The move {name}"),
