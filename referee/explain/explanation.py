@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from referee.errors import RulesetError, Unreadable
+from referee.errors import Unreadable
 from referee.explain.focus import SHORT_STORY, Focus, select, tell_stretch
 from referee.explain.fouls import foul_help
-from referee.explain.futures import future, in_every_case
+from referee.explain.futures import rest_of_phase
 from referee.explain.moments import at_round, attempt, check_line, from_line, no_such_round, of_round, up_to
 from referee.explain.scores import scored_fields, scores_data, traced_score_lines
 from referee.explain.steps import StepTree, build_tree, written_line
@@ -27,14 +27,13 @@ from referee.explain.words.rules import rule_lines
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.language.model.terms import Topic, Weight
-from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import Script
 from referee.replay.events import Event
 from referee.replay.outcome import Outcome, play
 from referee.replay.plain import Ending
 from referee.replay.problems import Immaterial, Problem, Verdict
-from referee.replay.stepper import Recording, Stepper
+from referee.replay.stepper import Recording
 
 
 @dataclass
@@ -90,8 +89,8 @@ def explain(script: Script, focus: Focus, with_trace: bool = True) -> Explanatio
     found.notes += _example_notes(outcome)
 
     reaches_the_end = focus.round in (None, outcome.state.round) and not (problem or focus.line)
-    if reaches_the_end and not (focus.score or focus.rule):
-        found.certain = _certain_passages(outcome)
+    if reaches_the_end and not (focus.score or focus.rule) and outcome.decision and outcome.decision.owed:
+        found.certain = rest_of_phase(outcome.decision)
     found.shows_scores = focus.is_whole_log and outcome.finished and not problem
     return found
 
@@ -150,6 +149,7 @@ def _replay(script: Script, focus: Focus) -> tuple[Outcome, list[Event]]:
 
 
 def _add_foul_help(found: Explanation) -> None:
+    """Adds a foul's causes, and the moves that were legal instead."""
     found.help = foul_help(found.outcome)
     if (line := found.focus.line) and found.help["because"]:
         # What led up to the line is among the foul's reasons, and isn't told twice.
@@ -170,20 +170,6 @@ def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
     return {event: steps for event, steps in trace.items() if event not in earlier}, story
 
 
-def _certain_passages(outcome: Outcome) -> list[Passage]:
-    """Where the log stops at a choice in mid-phase: the rest of that phase, if no choice can change it."""
-    table, setting = outcome.decision, outcome.script.setting
-    if not (table and table.owed):
-        return []
-    stepper = Stepper(setting)
-    stepper.take_care(Recording.TRACE)
-    stepper.use(table.copy())
-    with suppress(Unseen, RulesetError):
-        ahead = future(stepper, lambda state: (state.round, state.phase) != (table.round, table.phase))
-        return in_every_case(ahead, lambda events: StoryBuilder(setting).tell(events, Weight.PLAIN))
-    return []
-
-
 def _example_notes(outcome: Outcome) -> list[str]:
     """Says where values in the story only stand in for unknown ones."""
     writer, warnings = Writer(outcome.script.setting), outcome.replay.stepper.warnings
@@ -192,6 +178,7 @@ def _example_notes(outcome: Outcome) -> list[str]:
 
 
 def _scores_after(outcome: Outcome, round_: int) -> list[str]:
+    """Gives the scores at the end of a round, or so far in it."""
     if round_ > outcome.state.round:
         return []
     over = round_ < outcome.state.round or outcome.finished
@@ -206,6 +193,7 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
 
 
 def _why_empty(outcome: Outcome, line: int | None) -> str:
+    """Says why there is nothing to tell."""
     if line and not any(entry.line == line for entry in outcome.script.entries):
         return _("No entry of the log begins on line {line}.").format(line=line)
     if not outcome.problem and any(entry.line == line for entry in outcome.replay.unchecked):

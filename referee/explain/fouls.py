@@ -23,7 +23,7 @@ from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning
-from referee.language.model.ruleset import REVEALED
+from referee.language.model.ruleset import Supply
 from referee.language.model.terms import Role, Weight
 from referee.language.model.tree import Tree, declarations_in, references
 from referee.language.model.types import CELL, PLAYER, Type
@@ -72,7 +72,7 @@ def _legal_instead(outcome: Outcome, written: WrittenMove | None) -> tuple[list[
     moves = [
         move
         for move in as_moves(plays or [])
-        if is_known(move.values) or all(slot.supply is not REVEALED for slot in move.kind.slots)
+        if is_known(move.values) or all(slot.supply is not Supply.REVEALED for slot in move.kind.slots)
     ]
     own = [move for move in moves if written and move.seat == written.seat]
     moves = chosen = own or moves

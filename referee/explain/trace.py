@@ -136,9 +136,6 @@ def indented(lines: Iterable[str]) -> list[str]:
     return [f"  {line}" for line in lines]
 
 
-TraceBuilder = Writer
-
-
 class TracePrinter:
     """Lays out steps as lines of text. It gives a rule's sentence only the first time."""
 

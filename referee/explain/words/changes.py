@@ -9,7 +9,7 @@ from referee.explain.steps import Step, changed_parts, is_bookkeeping
 from referee.explain.words.problems import differences_text
 from referee.explain.words.speaker import Speaker, flag_text, in_a_row, listed
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN, Field, Ruleset
+from referee.language.model.ruleset import Field, Ruleset, Supply
 from referee.language.model.terms import Standing
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, Type, list_of
 from referee.language.model.values import Fact, Unknown, Value
@@ -124,7 +124,7 @@ def _abbreviate(writer: Writer, group: list[Change]) -> str:
 def _owed_move(writer: Writer, change: Change) -> str:
     """The pattern of a move that was asked for, with the values that the asking settled."""
     kind, about = writer.ruleset.moves[change.name], tuple(fact.value for fact in change.after)
-    table, given = State(writer.setting), [slot for slot in kind.slots if slot.supply is GIVEN]
+    table, given = State(writer.setting), [slot for slot in kind.slots if slot.supply is Supply.GIVEN]
     try:
         values = [(slot, table.run_or(Unknown(), slot.source, change.seat, about)) for slot in given]
     except RulesetError:
