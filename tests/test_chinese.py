@@ -9,11 +9,13 @@ import polib
 import pytest
 from conftest import ROOT
 
-from referee.i18n import LOCALES, _, speaking
+from referee import i18n
+from referee.i18n import LOCALES, _, ngettext, speaking
 
 TAG = "zh-TW"
 TOOL = runpy.run_path(str(ROOT / "tools" / "catalogue.py"))
 CATALOGUE = polib.pofile(LOCALES / f"{TAG}.po")
+FORMS = [form for entry in CATALOGUE.translated_entries() for form in TOOL["forms"](entry)]
 HAN = re.compile("[\u4e00-\u9fff]")
 # No rule's name or flag has these standing alone, and hardly an English sentence is without one.
 ENGLISH = re.compile(
@@ -46,27 +48,23 @@ def assert_chinese(text, *phrases):
 
 
 def test_no_translation_is_missing_or_obsolete():
-    wanted = set(TOOL["texts"]())
-    assert wanted - {entry.msgid for entry in CATALOGUE.translated_entries()} == set(), (
-        "run tools/catalogue.py"
-    )
-    assert {entry.msgid for entry in CATALOGUE} - wanted == set(), "run tools/catalogue.py"
+    have = {(one.msgid, one.msgid_plural) if one.msgid_plural else one.msgid: one for one in CATALOGUE}
+    assert set(TOOL["texts"]()) ^ set(have) == set(), "run tools/catalogue.py"
+    assert [text for text, entry in have.items() if not entry.translated()] == []
 
 
 def test_a_translation_has_the_fields_of_its_original():
-    entries = CATALOGUE.translated_entries()
-    assert [entry.msgid for entry in entries if fields(entry.msgid) != fields(entry.msgstr)] == []
+    assert [text for text, chinese in FORMS if fields(text) != fields(chinese)] == []
 
 
 def test_a_translation_keeps_the_flags_that_it_names():
     flags = re.compile(r"--[a-z][a-z-]*").findall
-    entries = CATALOGUE.translated_entries()
-    assert [entry.msgid for entry in entries if set(flags(entry.msgid)) != set(flags(entry.msgstr))] == []
+    assert [text for text, chinese in FORMS if set(flags(text)) != set(flags(chinese))] == []
 
 
 def test_no_text_with_words_is_left_in_english():
-    worded = [e for e in CATALOGUE.translated_entries() if re.search("[a-z]", re.sub(r"{.*?}", "", e.msgid))]
-    assert [entry.msgid for entry in worded if is_english(entry.msgstr)] == []
+    worded = [(text, chinese) for text, chinese in FORMS if re.search("[a-z]", re.sub(r"{.*?}", "", text))]
+    assert [text for text, chinese in worded if is_english(chinese)] == []
 
 
 def test_the_words_of_record_are_single_and_distinct(write, run):
@@ -81,6 +79,60 @@ def test_the_words_of_record_are_single_and_distinct(write, run):
 def test_a_text_that_the_catalogue_lacks_stays_as_it_is():
     with speaking(TAG):
         assert (_("legal"), _("not in the catalogue")) == ("合法", "not in the catalogue")
+        assert _("") == ""
+
+
+@pytest.fixture
+def catalogue(tmp_path, write, monkeypatch):
+    """Writes the Chinese catalogue of a package in `tmp_path`, and has it read as a new process would."""
+    (tmp_path / "locales").mkdir()
+    monkeypatch.setattr(i18n, "LOCALES", tmp_path / "locales")
+
+    def catalogue(entries):
+        i18n._catalogue.cache_clear()
+        header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n'
+        texts = (f'msgid "{text}"\nmsgstr "{chinese}"\n' for text, chinese in entries.items())
+        return write(header + "\n".join(texts), f"locales/{TAG}.po")
+
+    yield catalogue
+    i18n._catalogue.cache_clear()
+
+
+def test_a_catalogue_is_compiled_again_only_when_it_is_edited(catalogue, monkeypatch):
+    with speaking(TAG):
+        catalogue({"word": "字"})
+        assert _("word") == "字"
+        catalogue({"word": "詞"})
+        assert _("word") == "詞"
+        catalogue({"word": "詞"})
+        monkeypatch.delattr(polib, "pofile")
+        assert _("word") == "詞"
+
+
+@pytest.mark.parametrize("harm", ["damaged", "unwritable", "no home"])
+def test_a_catalogue_needs_no_working_cache(catalogue, write, monkeypatch, harm):
+    entry = {"damaged": write("junk", "entry"), "unwritable": write("", "file") / "entry", "no home": None}
+    monkeypatch.setattr("referee.resources.cache_path", lambda key: entry[harm])
+    catalogue({"word": "字"})
+    with speaking(TAG):
+        assert _("word") == "字"
+
+
+def test_two_texts_keep_their_translations_as_one_plural(catalogue, tmp_path, write):
+    path = catalogue({"a {thing}": "一個{thing}", "{count} {thing}s": "{count} 個{thing}"})
+    write('ngettext("a {thing}", "{count} {thing}s", count)\n_("a {thing}")\n', "code.py")
+    assert TOOL["main"](tmp_path) == 0
+    assert [entry.msgid_plural for entry in polib.pofile(path)] == ["{count} {thing}s"]
+
+    def said(thing):
+        forms = {count: ngettext("a {thing}", "{count} {thing}s", count) for count in (0, 1, 2)}
+        return [form.format(count=count, thing=thing) for count, form in forms.items()]
+
+    assert said("card") == ["0 cards", "a card", "2 cards"]
+    with speaking(TAG):
+        assert said("棋子") == ["0 個棋子", "一個棋子", "2 個棋子"]
+        assert said("T1")[1] == _("a {thing}").format(thing="T1") == "一個 T1"
+        assert [ngettext("one", "many", count) for count in (1, 2)] == ["one", "many"]
 
 
 def test_the_tool_adds_drops_and_keeps(tmp_path, write, capsys):
@@ -125,8 +177,9 @@ def test_the_tool_finds_a_commands_help(tmp_path, write):
 
 def test_no_catalogue_writes_a_term_that_players_dont_use():
     old = re.compile("行軍|骷髏現身|(?<!印)出局|耗損|格位|致勝數字|持殭屍牌者|程序")
-    entries = [*CATALOGUE, *(e for path in (ROOT / "rulesets").rglob("*.po") for e in polib.pofile(path))]
-    assert [entry.msgstr for entry in entries if old.search(entry.msgstr.partition("|")[0])] == []
+    games = [entry.msgstr for path in (ROOT / "rulesets").rglob("*.po") for entry in polib.pofile(path)]
+    texts = [*(chinese for _text, chinese in FORMS), *games]
+    assert [text for text in texts if old.search(text.partition("|")[0])] == []
 
 
 # ---- Choosing the language

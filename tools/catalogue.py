@@ -2,10 +2,10 @@
 
     python tools/catalogue.py
 
-The texts are those in `_()` and `N_()`, in templates too, and the commands' docstrings, `help=` texts and
-placeholders. New ones are added, obsolete ones dropped and translations kept. It lists what is still
-untranslated, and exits with 1 if anything is. For a new language, start with an empty file, such as
-referee/locales/de.po.
+The texts are those in `_()`, `N_()` and `ngettext()`, in templates too, and the commands' docstrings,
+`help=` texts and placeholders. New ones are added, obsolete ones dropped and translations kept. Two texts
+that become the forms of one `ngettext()` keep theirs too. It lists what is still untranslated, and exits
+with 1 if anything is. For a new language, start with an empty file, such as referee/locales/de.po.
 """
 
 import argparse
@@ -21,13 +21,18 @@ from babel.messages.extract import extract
 from jinja2.ext import babel_extract
 
 PACKAGE = Path(__file__).resolve().parent.parent / "referee"
-KEYWORDS = {"_": None, "N_": None}
+KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
+# As in English, even for Chinese: a text about one thing may be worded apart from one about several.
+PLURAL_FORMS = "nplurals=2; plural=(n != 1);"
 _STRICT = {"silent": "false"}
 HEADER = """\
 The texts of the referee program. A game's own words are in the catalogue beside its ruleset.
 This translation is model-written, and no native speaker has reviewed it.
 `python tools/catalogue.py` brings this file up to date with the code.
 Keep every {field}. Commands, flags, YAML keys and the keywords of the rules language stay in English."""
+
+# A message, or its singular and its plural.
+Text = str | tuple[str, str]
 
 
 def _code(path: Path) -> bytes:
@@ -38,7 +43,7 @@ def _code(path: Path) -> bytes:
 
 
 def _help(path: Path) -> Iterator[str]:
-    """What --help shows of a file's commands, in the pieces that referee/cli/translated.py looks up."""
+    """What --help shows of a file's commands, in the pieces that referee/cli/language.py looks up."""
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.FunctionDef) and any(
             ast.unparse(mark).startswith(("click.command", "click.group")) for mark in node.decorator_list
@@ -57,32 +62,58 @@ def _help(path: Path) -> Iterator[str]:
                 yield given["help"]
 
 
-def texts(package: Path = PACKAGE) -> dict[str, list[str]]:
+def _marked(path: Path) -> list[Text | None]:
+    """A file's texts. One that is only known when the program runs is None."""
+    if path.suffix == ".html":
+        found = extract(babel_extract, BytesIO(path.read_bytes()), KEYWORDS, options=_STRICT)
+        return [text for _line, text, *_rest in found]
+    found = extract("python", BytesIO(_code(path)), KEYWORDS)
+    return [*(text for _line, text, *_rest in found), *_help(path)]
+
+
+def texts(package: Path = PACKAGE) -> dict[Text, list[str]]:
     """Every text for people, with the files that use it, in the order of the code."""
-    found: dict[str, list[str]] = {}
-    for path in sorted(package.rglob("*.py")):
+    found: dict[Text, list[str]] = {}
+    for path in (*sorted(package.rglob("*.py")), *sorted(package.rglob("*.html"))):
         name = path.relative_to(package.parent).as_posix()
-        marked = [text for _line, text, *_rest in extract("python", BytesIO(_code(path)), KEYWORDS)]
-        for text in (*marked, *_help(path)):
-            if isinstance(text, str) and name not in found.setdefault(text, []):
+        for text in filter(None, _marked(path)):
+            if name not in found.setdefault(text, []):
                 found[text].append(name)
-    for path in sorted(package.rglob("*.html")):
-        name = path.relative_to(package.parent).as_posix()
-        marked = extract(babel_extract, BytesIO(path.read_bytes()), KEYWORDS, options=_STRICT)
-        for _line, text, *_rest in marked:
-            if isinstance(text, str) and name not in found.setdefault(text, []):
-                found[text].append(name)
+    # A catalogue has a singular only once, and `_()` finds it in its pair.
+    for pair in [text for text in found if isinstance(text, tuple)]:
+        found[pair] += [name for name in found.pop(pair[0], []) if name not in found[pair]]
     return found
 
 
-def updated(path: Path, wanted: dict[str, list[str]]) -> polib.POFile:
+def forms(entry: polib.POEntry) -> list[tuple[str, str]]:
+    """An entry's text with its translation, or its singular and its plural with theirs."""
+    if not entry.msgid_plural:
+        return [(entry.msgid, entry.msgstr)]
+    return [(entry.msgid, entry.msgstr_plural[0]), (entry.msgid_plural, entry.msgstr_plural.get(1, ""))]
+
+
+def _entry(text: Text, known: dict[str, str]) -> polib.POEntry:
+    """A new entry, with any translations that its forms have had."""
+    if isinstance(text, str):
+        return polib.POEntry(msgid=text, msgstr=known.get(text, ""))
+    translations = {index: known.get(form, "") for index, form in enumerate(text)}
+    return polib.POEntry(msgid=text[0], msgid_plural=text[1], msgstr_plural=translations)
+
+
+def updated(path: Path, wanted: dict[Text, list[str]]) -> polib.POFile:
     """The catalogue at `path` as it should be: the wanted texts, with the translations that it has."""
-    old = {entry.msgid: entry for entry in polib.pofile(path.read_text("utf-8"))}
+    old = polib.pofile(path.read_text("utf-8"))
+    entries = {(one.msgid, one.msgid_plural) if one.msgid_plural else one.msgid: one for one in old}
+    known = dict(form for entry in old.translated_entries() for form in forms(entry))
     new = polib.POFile(wrapwidth=0)
     new.header = HEADER
-    new.metadata = {"Language": path.stem.replace("-", "_"), "Content-Type": "text/plain; charset=UTF-8"}
+    new.metadata = {
+        "Language": path.stem.replace("-", "_"),
+        "Content-Type": "text/plain; charset=UTF-8",
+        "Plural-Forms": old.metadata.get("Plural-Forms", PLURAL_FORMS),
+    }
     for text, files in wanted.items():
-        entry = old.get(text) or polib.POEntry(msgid=text)
+        entry = entries.get(text) or _entry(text, known)
         entry.obsolete = False
         # No line numbers, so that an edit to the code doesn't rewrite the catalogue.
         entry.occurrences = [(name, "") for name in files]

@@ -1,20 +1,54 @@
-"""Help and usage errors in a language other than English, which never imports this module."""
+"""Chooses the command line's language, and translates click's help and usage errors into it."""
 
 import gettext
 import inspect
+import locale
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from typing import TypeVar
+from itertools import pairwise, takewhile
+from typing import Any, TypeVar
 
 import click
-from click import core, exceptions, parser, types
-from rich.cells import cell_len
 
-from referee.i18n import N_, _
+from referee.i18n import ENGLISH, LANGUAGES, N_, _, find_language, language, speaking
 
 Command = TypeVar("Command", bound=click.Command)
+
+
+def _locale_language() -> str:
+    # The order in which gettext reads them. Windows sets none, and names its locale in words.
+    settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    chosen = next(filter(None, settings), None) or (os.name == "nt" and locale.getlocale()[0]) or ""
+    return next(filter(None, map(find_language, chosen.split(":"))), ENGLISH)
+
+
+def chosen_language(words: Sequence[str]) -> str:
+    """The last --lang, or else the locale's. It is needed before click parses, to word click's errors."""
+    chosen = None
+    for before, word in pairwise(["", *takewhile("--".__ne__, words)]):
+        flag, _equals, value = (before, "", word) if before == "--lang" else word.partition("=")
+        if flag == "--lang":
+            chosen = find_language(value) or chosen
+    return chosen or _locale_language()
+
+
+class _LanguageChoice(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert(find_language(value) or value, param, ctx)
+
+
+language_option = click.option(
+    "--lang",
+    type=_LanguageChoice(LANGUAGES, case_sensitive=False),
+    expose_value=False,
+    is_eager=True,
+    help="The language to answer in. The locale's, if left out.",
+)
+
+# ---- Click's own messages
 
 # What click can say to a user of these commands, letter for letter. Of a pair, the plural serves for both.
 CLICK_TEXTS = (
@@ -38,53 +72,60 @@ REWORDED = {
 _PLACEHOLDERS = (N_("OPTIONS"), N_("COMMAND"), N_("ARGS"), N_("TEXT"), N_("INTEGER"), N_("PATH"))
 
 
-def _gettext(text: str) -> str:
-    return _(REWORDED.get(text, text)) if text in (*CLICK_TEXTS, *REWORDED) else text
-
-
-def _ngettext(one: str, many: str, count: int) -> str:
-    return _(many) if many in CLICK_TEXTS else gettext.ngettext(one, many, count)
-
-
 @contextmanager
-def click_translated() -> Iterator[None]:
-    """Click's modules each bind gettext's functions, which heed only the locale and compiled catalogues."""
-    modules = [vars(module) for module in (core, exceptions, parser, types)]
-    for names in modules:
-        names.update(_=_gettext, ngettext=_ngettext)
+def click_speaking(tag: str) -> Iterator[None]:
+    """Sets the current language within a block, for click's messages too.
+
+    Click asks gettext's default domain. Binding that would take the language from the environment, and
+    the catalogue from a file on disk, which a read-only install can't make. So its look-ups come here.
+    """
+    dgettext, dngettext = gettext.dgettext, gettext.dngettext
+
+    def singular(domain: str, text: str) -> str:
+        return _(REWORDED.get(text, text)) if text in (*CLICK_TEXTS, *REWORDED) else dgettext(domain, text)
+
+    def plural(domain: str, one: str, many: str, count: int) -> str:
+        return _(many) if many in CLICK_TEXTS else dngettext(domain, one, many, count)
+
+    if tag != ENGLISH:
+        vars(gettext).update(dgettext=singular, dngettext=plural)
     try:
-        yield
+        with speaking(tag):
+            yield
     finally:
-        for names in modules:
-            names.update(_=gettext.gettext, ngettext=gettext.ngettext)
+        vars(gettext).update(dgettext=dgettext, dngettext=dngettext)
 
 
-def translated(command: Command, parent: click.Context | None = None) -> Command:
-    """A copy, since one process may run a command in several languages."""
-    twin = deepcopy(command)
-    twin.context_class = WideContext
-    paragraphs = [_paragraph(text) for text in inspect.cleandoc(twin.help or "").split("\n\n")]
-    twin.help, twin.short_help = "\n\n".join(paragraphs), paragraphs[0]
-    twin.options_metavar = _placeholders(twin.options_metavar or "")
-    if isinstance(twin, click.Group):
-        twin.subcommand_metavar = _placeholders(twin.subcommand_metavar)
-    ctx = click.Context(twin, parent, **twin.context_settings)
-    for parameter in twin.get_params(ctx):
-        parameter.metavar = _placeholders(parameter.make_metavar(ctx))
+# ---- Help
+
+
+def translate_command(command: Command, parent: click.Context | None = None) -> Command:
+    """The command with its help in the current language: a copy, as one process may speak several."""
+    if language() == ENGLISH:
+        return command
+    copy = deepcopy(command)
+    copy.context_class = _WideContext
+    paragraphs = [_translate_paragraph(text) for text in inspect.cleandoc(copy.help or "").split("\n\n")]
+    copy.help, copy.short_help = "\n\n".join(paragraphs), paragraphs[0]
+    copy.options_metavar = _translate_placeholders(copy.options_metavar or "")
+    if isinstance(copy, click.Group):
+        copy.subcommand_metavar = _translate_placeholders(copy.subcommand_metavar)
+    ctx = click.Context(copy, parent, **copy.context_settings)
+    for parameter in copy.get_params(ctx):
+        parameter.metavar = _translate_placeholders(parameter.make_metavar(ctx))
         if isinstance(parameter, click.Option) and parameter.help:
             parameter.help = _(parameter.help)
-    return twin
+    return copy
 
 
-def _paragraph(text: str) -> str:
+def _translate_paragraph(text: str) -> str:
     if text.startswith("\b"):
         # Click's mark for lines to keep as they are. An indented one is a command, and has no translation.
         return "\n".join(map(_, text.splitlines()))
-    line = " ".join(text.split())
-    return _(line)
+    return _(" ".join(text.split()))
 
 
-def _placeholders(metavar: str) -> str:
+def _translate_placeholders(metavar: str) -> str:
     return re.sub("[A-Z]{2,}", lambda found: _(found[0]), metavar)
 
 
@@ -92,7 +133,15 @@ def _placeholders(metavar: str) -> str:
 _UNBROKEN = re.compile(r"[「（]*(?:[!-~]+|.)[，。、；：？」）]* *")
 
 
+def _width(text: str) -> int:
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 class _WideFormatter(click.HelpFormatter):
+    """Lays out help by columns on the screen. Click counts letters, and breaks lines only at spaces."""
+
     def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:
         self._wrap(_("Usage: {command}").format(command=prog) + " ", args)
 
@@ -107,19 +156,19 @@ class _WideFormatter(click.HelpFormatter):
 
     def write_dl(self, rows: Iterable[tuple[str, str]], col_max: int = 30, col_spacing: int = 2) -> None:
         rows = list(rows)
-        width = max(cell_len(term) for term, _text in rows) + col_spacing
+        width = max(_width(term) for term, _text in rows) + col_spacing
         for term, text in rows:
-            self._wrap(term + " " * (width - cell_len(term)), text)
+            self._wrap(term + " " * (width - _width(term)), text)
 
     def _wrap(self, head: str, text: str) -> None:
         line = head = " " * self.current_indent + head
         for part in _UNBROKEN.findall(text):
-            if line != head and cell_len(line + part.rstrip()) > self.width:
+            if line != head and _width(line + part.rstrip()) > self.width:
                 self.write(line.rstrip() + "\n")
-                line = " " * cell_len(head)
+                line = " " * _width(head)
             line += part
         self.write(line.rstrip() + "\n")
 
 
-class WideContext(click.Context):
+class _WideContext(click.Context):
     formatter_class = _WideFormatter

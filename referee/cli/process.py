@@ -3,13 +3,16 @@
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
-from referee.cli.common import warn
+import click
+
 from referee.errors import RefereeError, Terminated, Undetermined, Unreadable
 from referee.i18n import _
+from referee.text import one_line
 
 _FAILED = 2
 _UNDETERMINED = 3
@@ -18,7 +21,7 @@ _BROKEN_PIPE = 141
 
 
 def write_utf8() -> None:
-    """A terminal keeps its own encoding. Files and pipes get the one that logs are read in."""
+    """Makes output to files and pipes UTF-8, as logs are. A terminal keeps its own encoding."""
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -26,29 +29,31 @@ def write_utf8() -> None:
 
 @contextmanager
 def exit_on_error() -> Iterator[None]:
+    """Turns each expected error into its message and exit status."""
     try:
         try:
             yield
         finally:
             sys.stdout.flush()
     except BrokenPipeError:
-        _leave(_BROKEN_PIPE)
+        _exit(_BROKEN_PIPE)
     except KeyboardInterrupt:
-        _leave(_INTERRUPTED)
+        _exit(_INTERRUPTED)
     except Unreadable as error:
+        # Imported late, so that Ctrl-C is handled from before anything slow is imported.
         from referee.explain.words.problems import error_lines
 
-        _leave(_FAILED, *error_lines(error, _("unreadable")))
+        _exit(_FAILED, *error_lines(error, _("unreadable")))
     except RefereeError as error:
-        _leave(_UNDETERMINED if isinstance(error, Undetermined) else _FAILED, error.message)
+        _exit(_UNDETERMINED if isinstance(error, Undetermined) else _FAILED, error.message)
     except OSError as error:
         message = _("{file} can't be written: {cause}")
-        _leave(_FAILED, message.format(file=error.filename or _("the output"), cause=error.strerror))
+        _exit(_FAILED, message.format(file=error.filename or _("the output"), cause=error.strerror))
 
 
 @contextmanager
-def as_the_program() -> Iterator[None]:
-    """For when the process is the referee's own, and not a caller's that wants the exception."""
+def own_process() -> Iterator[None]:
+    """Also handles signals, closed streams and the referee's own bugs, when it has the process to itself."""
     # Writing to a closed output then fails as any other write does.
     sys.stdout = sys.stdout or open(os.open(os.devnull, os.O_RDONLY), "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
@@ -62,22 +67,20 @@ def as_the_program() -> Iterator[None]:
         # The first process of a container outlives that.
         os._exit(128 + signal.SIGTERM)
     except Exception as error:
-        import traceback
-
         where = traceback.extract_tb(error.__traceback__)[-1]
         message = _("the referee has failed, which is its own fault, and no verdict on the game ({cause})")
         cause = f"{error!r}, {os.path.basename(where.filename)}:{where.lineno}"
-        _leave(_FAILED, message.format(cause=cause))
+        _exit(_FAILED, message.format(cause=cause))
 
 
 def _terminate(*_frame: object) -> NoReturn:
     raise Terminated
 
 
-def _leave(status: int, *lines: str) -> NoReturn:
+def _exit(status: int, *lines: str) -> NoReturn:
     with suppress(OSError):
         if lines:
-            warn(lines)
+            click.echo("\n".join(map(one_line, lines)), err=True)
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -1,9 +1,8 @@
 """Help, usage errors and record's menu in Chinese."""
 
 import ast
+import gettext
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import click
@@ -89,11 +88,10 @@ def test_click_still_says_what_we_translate():
     assert {*CLICK_TEXTS, *REWORDED} - said == set()
 
 
-def test_english_loads_nothing_to_translate_with():
-    command = [sys.executable, "-X", "importtime", "-m", "referee", "check", "--help"]
-    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "referee.cli.common" in imported
-    assert not re.search("polib|referee.cli.translated", imported)
+def test_clicks_lookups_are_put_back_after_a_command(run):
+    before = gettext.dgettext, gettext.dngettext
+    assert "缺少指令" in run(*ZH).stderr
+    assert (gettext.dgettext, gettext.dngettext) == before
 
 
 def test_record_offers_games_by_their_titles(run, tmp_path):
