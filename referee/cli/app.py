@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from referee.app.export.site import export
-from referee.cli.common import language_option, say
+from referee.cli.common import say
+from referee.cli.language import language_option
 from referee.errors import Unreadable
 from referee.i18n import _
 

@@ -1,6 +1,7 @@
 import click
 
-from referee.cli.common import complete_ruleset, language_option, say
+from referee.cli.common import complete_ruleset, say
+from referee.cli.language import language_option
 
 
 @click.command()

@@ -1,6 +1,6 @@
 import click
 
-from referee.cli.common import language_option
+from referee.cli.language import language_option
 from referee.files import standard_input
 
 

@@ -2,7 +2,8 @@ import json
 
 import click
 
-from referee.cli.common import complete_ruleset, language_option
+from referee.cli.common import complete_ruleset
+from referee.cli.language import language_option
 
 
 @click.command()

@@ -2,7 +2,8 @@ from functools import partial
 
 import click
 
-from referee.cli.common import csv_option, game_option, json_option, language_option, say, say_json, warn
+from referee.cli.common import csv_option, game_option, json_option, say, say_json, warn
+from referee.cli.language import language_option
 from referee.i18n import N_, _
 
 

@@ -10,7 +10,7 @@ import pytest
 from rich.cells import cell_len
 
 from referee.cli import COMMANDS
-from referee.cli.translated import CLICK_TEXTS, REWORDED
+from referee.cli.language import CLICK_TEXTS, REWORDED
 
 ZH = ("--lang", "zh-TW")
 # What is typed or printed on a key as it stands, and the names of formats.
