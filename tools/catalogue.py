@@ -12,19 +12,18 @@ import argparse
 import ast
 import re
 import sys
-from collections.abc import Iterator
-from io import BytesIO
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polib
-from babel.messages.extract import extract
-from jinja2.ext import babel_extract
+from jinja2 import Environment
+from jinja2.ext import extract_from_ast
 
 PACKAGE = Path(__file__).resolve().parent.parent / "referee"
-KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
+# The functions that mark texts, with how many of their arguments are texts.
+MARKERS = {"_": 1, "N_": 1, "ngettext": 2}
 # As in English, even for Chinese: a text about one thing may be worded apart from one about several.
 PLURAL_FORMS = "nplurals=2; plural=(n != 1);"
-_STRICT = {"silent": "false"}
 HEADER = """\
 The texts of the referee program. A game's own words are in the catalogue beside its ruleset.
 This translation is model-written, and no native speaker has reviewed it.
@@ -35,40 +34,47 @@ Keep every {field}. Commands, flags, YAML keys and the keywords of the rules lan
 Text = str | tuple[str, str]
 
 
-def _code(path: Path) -> bytes:
-    """The file, then what its f-strings have in braces, where Babel doesn't look before Python 3.12."""
-    source = path.read_text("utf-8")
-    inner = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FormattedValue)]
-    return "\n".join([source, *map(ast.unparse, inner)]).encode()
+def _in_template(source: str) -> Iterator[Text]:
+    for _line, marker, arguments in extract_from_ast(Environment().parse(source), list(MARKERS)):
+        yield from _marked(marker, arguments if isinstance(arguments, tuple) else [arguments])
 
 
-def _help(path: Path) -> Iterator[str]:
-    """What --help shows of a file's commands, in the pieces that referee/cli/language.py looks up."""
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.FunctionDef) and any(
-            ast.unparse(mark).startswith(("click.command", "click.group")) for mark in node.decorator_list
-        ):
-            for paragraph in filter(None, (ast.get_docstring(node) or "").split("\n\n")):
-                if paragraph.startswith("\b"):
-                    yield from (line for line in paragraph.splitlines()[1:] if not line.startswith(" "))
-                else:
-                    yield " ".join(paragraph.split())
-        elif isinstance(node, ast.Call) and ast.unparse(node.func) in ("click.option", "click.argument"):
-            given = {key.arg: key.value.value for key in node.keywords if isinstance(key.value, ast.Constant)}
-            if ast.unparse(node.func) == "click.argument":
-                given.setdefault("metavar", ast.literal_eval(node.args[0]).upper())
-            yield from re.findall("[A-Z]{2,}", given.get("metavar", ""))
-            if "help" in given:
-                yield given["help"]
+def _in_python(source: str) -> Iterator[Text]:
+    nodes = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call | ast.FunctionDef)]
+    for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
+        if isinstance(node, ast.FunctionDef):
+            yield from _command_help(node)
+        elif isinstance(node.func, ast.Name) and node.func.id in MARKERS:
+            values = [one.value if isinstance(one, ast.Constant) else None for one in node.args]
+            yield from _marked(node.func.id, values)
+        elif isinstance(node.func, ast.Attribute) and node.func.attr in ("option", "argument"):
+            yield from _parameter_help(node)
 
 
-def _marked(path: Path) -> list[Text | None]:
-    """A file's texts. One that is only known when the program runs is None."""
-    if path.suffix == ".html":
-        found = extract(babel_extract, BytesIO(path.read_bytes()), KEYWORDS, options=_STRICT)
-        return [text for _line, text, *_rest in found]
-    found = extract("python", BytesIO(_code(path)), KEYWORDS)
-    return [*(text for _line, text, *_rest in found), *_help(path)]
+def _marked(marker: str, arguments: Sequence[str | None]) -> Iterator[Text]:
+    """The text of one call, unless it is only known when the program runs."""
+    if all(found := tuple(arguments[: MARKERS[marker]])):
+        yield found if len(found) > 1 else found[0]
+
+
+def _command_help(node: ast.FunctionDef) -> Iterator[str]:
+    """A command's docstring, in the pieces that referee/cli/language.py looks up."""
+    if any(ast.unparse(mark).startswith(("click.command", "click.group")) for mark in node.decorator_list):
+        for paragraph in filter(None, (ast.get_docstring(node) or "").split("\n\n")):
+            if paragraph.startswith("\b"):
+                yield from (line for line in paragraph.splitlines()[1:] if not line.startswith(" "))
+            else:
+                yield " ".join(paragraph.split())
+
+
+def _parameter_help(node: ast.Call) -> Iterator[str]:
+    """The placeholders and the help of a command's option or argument."""
+    given = {key.arg: key.value.value for key in node.keywords if isinstance(key.value, ast.Constant)}
+    if ast.unparse(node.func) == "click.argument":
+        given.setdefault("metavar", ast.literal_eval(node.args[0]).upper())
+    yield from re.findall("[A-Z]{2,}", given.get("metavar", ""))
+    if "help" in given:
+        yield given["help"]
 
 
 def texts(package: Path = PACKAGE) -> dict[Text, list[str]]:
@@ -76,7 +82,7 @@ def texts(package: Path = PACKAGE) -> dict[Text, list[str]]:
     found: dict[Text, list[str]] = {}
     for path in (*sorted(package.rglob("*.py")), *sorted(package.rglob("*.html"))):
         name = path.relative_to(package.parent).as_posix()
-        for text in filter(None, _marked(path)):
+        for text in (_in_python if path.suffix == ".py" else _in_template)(path.read_text("utf-8")):
             if name not in found.setdefault(text, []):
                 found[text].append(name)
     # A catalogue has a singular only once, and `_()` finds it in its pair.

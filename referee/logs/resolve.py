@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from referee import limits
@@ -53,24 +52,20 @@ class Script:
 def machine_for(
     log: Log,
     variants: Sequence[str] = (),
-    loader: FileLoader | None = None,
+    loader: FileLoader = FileLoader(),
     load: Callable[..., Machine] = load_machine,
-    fence: Path | None = None,
 ) -> Machine:
     """Loads the game that a log names, with its retired names if one of the log's positions uses them."""
     place = log.document.place(log.get("game"))
     try:
-        machine = load(
-            log.games, log.folder, variants, **({"loader": loader} if loader else {"fence": fence})
-        )
+        machine = load(log.games, log.folder, variants, loader=loader)
     except Unreadable as error:
         error.place = error.place or place
         raise
     if machine.ruleset.layers and (unknown := log.position_keys() - possible_keys(machine.ruleset)):
         # A variant may clash with the retired names, and then the log can't have meant them.
         with suppress(RulesetError):
-            how = {"loader": loader.with_retired_names()} if loader else {"retired": True, "fence": fence}
-            older = load(log.games, log.folder, variants, **how)
+            older = load(log.games, log.folder, variants, loader=loader.with_retired_names())
             return older if unknown & possible_keys(older.ruleset) else machine
     return machine
 
@@ -106,16 +101,12 @@ def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine |
 
 
 def whole_script(
-    raw: RawLog,
-    overrides: Overrides = Overrides(),
-    fence: Path | None = None,
-    loader: FileLoader = FileLoader(),
+    raw: RawLog, overrides: Overrides = Overrides(), loader: FileLoader = FileLoader()
 ) -> Script:
     """Resolves a log's file, or raises all of its errors at once.
 
     Where one line keeps the whole file from being read, it is left out, to find what else is wrong.
     """
-    loader = FileLoader(fence=fence) if fence else loader
     errors, skipped = list[Unreadable](), set[int]()
     # Each attempt reads the whole file, so a large one gets few.
     for _attempt in range(1 + min(limits.UNREADABLE_LINES, limits.FILE_BYTES // (1 + 4 * len(raw.data)))):

@@ -33,8 +33,11 @@ def referee(*words, before="", after="", program=("-m", "referee"), input=b"", *
 def test_a_pipe_gets_utf8_whatever_the_code_page(write, check, code_page):
     _status, position, _errors = referee("show", "--yaml", write(CHINESE), PYTHONIOENCODING=code_page)
     assert check(CHINESE + position).verdict == "legal"
-    assert "用法" in referee("--lang", "zh-TW", "--help", PYTHONIOENCODING=code_page)[1]
-    assert "小美.yaml" in referee("show", "小美.yaml", PYTHONIOENCODING=code_page)[2]
+
+
+def test_help_and_errors_get_utf8_too():
+    assert "用法" in referee("--lang", "zh-TW", "check", "--help", PYTHONIOENCODING="cp950")[1]
+    assert "小美.yaml" in referee("show", "小美.yaml", PYTHONIOENCODING="cp950")[2]
 
 
 @linux
@@ -137,8 +140,9 @@ def test_the_workers_stop_with_the_command(tmp_path, name):
         command.send_signal(getattr(signal, name))
         # The pipe ends only once no worker holds it.
         command.communicate(timeout=60)
-    for _wait in range(600):
-        time.sleep(0.05 * any(map(is_running, workers)))
+    deadline = time.monotonic() + 30
+    while any(map(is_running, workers)) and time.monotonic() < deadline:
+        time.sleep(0.01)
     assert (command.returncode, len(workers) >= 2) == (-getattr(signal, name), True)
     assert not any(map(is_running, workers))
 

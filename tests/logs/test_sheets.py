@@ -21,7 +21,6 @@ from referee.logs.read import read_log, read_raw
 from referee.logs.resolve import read_script, whole_script
 from referee.replay.driver import Replay
 from referee.replay.events import Moved
-from referee.replay.outcome import play
 from referee.replay.plain import Ending
 from referee.yamlfile import dump
 
@@ -155,18 +154,19 @@ def round_the_table(moves, names, phases):
 GAMES = [*sorted((CASES / "played").glob("*.yaml")), *sorted(ROOT.glob("scenarios/*/full-game.yaml"))]
 
 
-@pytest.mark.parametrize("layout", [by_player, by_move, by_phase])
 @pytest.mark.parametrize("path", GAMES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_played_game_is_the_same_in_each_layout_and_in_its_copy(write, check, path, layout):
-    script = read_script(log := read_log(path))
-    assert not any(isinstance(entry, Fix) for entry in script.entries) and play(script).verdict == "legal"
+def test_a_played_game_is_the_same_in_each_layout_and_in_its_copy(write, check, path):
+    script, wanted = read_script(log := read_log(path)), referee.check(path)
+    assert not any(isinstance(entry, Fix) for entry in script.entries) and wanted.verdict == "legal"
     keys = [key for key in ("game", "players", "options", "rulings", "position") if log.get(key)]
     above = [[key, dump(as_written(log.get(key)), inline=True)] for key in keys]
     phases = [phase.name for phase in script.setting.ruleset.phases]
-    sheet = write(as_csv(above + layout(written_moves(script), script.setting.names, phases)), "game.csv")
-    found, wanted = referee.check(sheet), referee.check(path)
-    assert found.problem is None and outcome(found)[:4] == outcome(wanted)[:4]
-    assert outcome(check(as_log(whole_script(read_raw(sheet))))) == outcome(found)
+    moves = written_moves(script)
+    for layout in (by_player, by_move, by_phase):
+        sheet = write(as_csv(above + layout(moves, script.setting.names, phases)), f"{layout.__name__}.csv")
+        found = referee.check(sheet)
+        assert found.problem is None and outcome(found)[:4] == outcome(wanted)[:4], layout
+        assert outcome(check(as_log(whole_script(read_raw(sheet))))) == outcome(found), layout
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -338,7 +338,8 @@ WORKBOOKS = {
 
 
 @pytest.mark.parametrize(("make", "words"), WORKBOOKS.values(), ids=WORKBOOKS)
-def test_a_workbook_that_cannot_be_read_says_why(write, make, words):
+def test_a_workbook_that_cannot_be_read_says_why(write, monkeypatch, make, words):
+    monkeypatch.setattr("referee.limits.SHEET_CELLS", 3_000)
     report = referee.check(write(make(), "game.xlsx"))
     assert report.verdict == "unreadable" and words in report.problem.message
 

@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from referee.live.game import LiveGame
 
 import referee
+from referee.live.draft import Refusal
+from referee.live.session import Session
 
 PLAYERS = ["Dr: Who", "Dr"]
 HEAD = f"game: tic-tac-toe\nplayers: {json.dumps(PLAYERS)}\n"
@@ -29,10 +30,19 @@ def through_python(text):
     return "legal"
 
 
+def through_a_session(text):
+    try:
+        Session(HEAD, "game.yaml").play(text)
+    except Refusal as refusal:
+        return refusal.problem.verdict
+    except referee.Unreadable:
+        return "unreadable"
+    return "legal"
+
+
 @pytest.mark.parametrize(("text", "verdict"), LINES.items())
 def test_a_log_a_try_python_and_a_live_game_agree(text, verdict, check, write, run):
     assert check(f"{HEAD}moves: [{json.dumps(text)}]").verdict == verdict
     assert json.loads(run("explain", write(HEAD), "--json", "--try", text).output)["verdict"] == verdict
     assert through_python(text) == verdict
-    reply = LiveGame(HEAD, "game.yaml").ask({"do": "play", "text": text})
-    assert reply.get("refusal", {"verdict": "legal"})["verdict"] == verdict
+    assert through_a_session(text) == verdict

@@ -204,11 +204,12 @@ def test_a_file_that_cannot_be_read_names_the_cause(check, text, line, words):
     assert words in report.problem.message
 
 
-def test_counts_of_unknown_items_share_one_limit(check):
-    position = "position: {round: 1, players: {A: {masks: 10000}}}\n"
-    expects = "- expect: {players: {A: {masks: 10000}}}\n" * 30
+def test_counts_of_unknown_items_share_one_limit(check, monkeypatch):
+    monkeypatch.setattr("referee.limits.YAML_VALUES", 3_000)
+    position = "position: {round: 1, players: {A: {masks: 100}}}\n"
+    expects = "- expect: {players: {A: {masks: 100}}}\n" * 30
     report = check(f"game: survival-begins\nplayers: [A, B, C]\n{position}moves:\n{expects}")
-    assert (report.problem.line, "limit of 300,000 values" in report.problem.message) == (34, True)
+    assert (report.problem.line, "limit of 3,000 values" in report.problem.message) == (34, True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
