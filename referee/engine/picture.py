@@ -191,7 +191,3 @@ class Specimens:
 @lru_cache(maxsize=8)
 def specimens(machine: Machine) -> Specimens:
     return Specimens(machine)
-
-
-def spot_of(mark: Mark) -> Spot:
-    return Spot(mark.at or "", mark.outside)

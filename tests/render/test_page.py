@@ -190,6 +190,12 @@ def test_a_mistake_in_scoring_a_table_in_mid_game_is_a_warning(page, write):
     assert '"Score">?<' in shown.panels(0)[-1] and '"Score">6<' in shown.panels(-1)[-1]
 
 
+def test_a_mistake_in_scoring_the_last_table_is_the_verdict(page, write):
+    write(DIVIDES, "divides.rules")
+    shown = page("{game: divides.rules, players: [Ann, Bo]}")
+    assert shown.part("verdict").startswith("unreadable") and "divided by 0" in shown.part("verdict")
+
+
 def test_a_team_wins_together(page):
     assert "win together" in page(ROOT / "scenarios/teams/scores-are-added.yaml").part("verdict")
 

@@ -14,7 +14,7 @@ from referee.errors import Unreadable
 from referee.explain.dispute import Parting, Reading, dispute
 from referee.explain.report import Report, report
 from referee.explain.words.problems import describe_problem, must_have_begun
-from referee.explain.words.result import describe_result
+from referee.explain.words.result import ScoreText, describe_result
 from referee.i18n import _, language
 from referee.logs.notation.write import Writer, title
 from referee.logs.resolve import Script
@@ -199,15 +199,6 @@ class Header(NamedTuple):
     notes: list[str]
 
 
-class Sum(NamedTuple):
-    """A player's score, with the label and points of each part."""
-
-    name: str
-    total: str
-    won: bool
-    parts: list[tuple[str, int]]
-
-
 class ReadingResult(NamedTuple):
     """The game under one reading. `parting_step` is the step where it first goes another way."""
 
@@ -222,7 +213,8 @@ class Footer(NamedTuple):
     """The foot of the page. `rulings` has the name, sentence and readings of each that affects the result."""
 
     heading: str
-    sums: list[Sum]
+    scores: list[ScoreText]
+    winners: list[str]
     remarks: list[str]
     rulings: list[tuple[str, str, list[ReadingResult]]]
     other_rulings: list[str]
@@ -250,18 +242,10 @@ def _footer(outcome: Outcome, result: Report, steps: list[Step], numbers: dict[S
     writer, disputed = Writer(outcome.script.setting), dispute(outcome.script, outcome)
     # A log with a problem has no result, even if the problem comes after the end.
     final = result.finished and not result.problem
-    sums = [
-        Sum(
-            name,
-            steps[-1].score(seat),
-            final and name in result.winners,
-            [(part.label, part.points) for part in result.sums.get(name, ())],
-        )
-        for seat, name in enumerate(writer.setting.names)
-    ]
+    # Rules that fail to score the last table leave no result to describe, and get a warning instead.
+    text = None if steps[-1].scoring_mistakes else describe_result(outcome)
     remarks = []
-    if final and result.tie_break:
-        text = describe_result(outcome)
+    if text and final and result.tie_break:
         remarks += [text.explained, str(text.tie_rule)]
     if result.unchecked:
         lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in result.unchecked)))
@@ -278,7 +262,8 @@ def _footer(outcome: Outcome, result: Report, steps: list[Step], numbers: dict[S
     ]
     return Footer(
         _("Final scores") if final else _("Scores where the replay stops"),
-        sums,
+        text.scores if text else [],
+        result.winners if final else [],
         remarks,
         rulings,
         [writer.text(name, "ruling") for name in disputed.readings if name not in disputed.depends_on],

@@ -31,17 +31,6 @@ def environment(loader: BaseLoader | None = None) -> Environment:
     found.globals.update(
         shapes=SHAPES, cell=CELL_SIZE, _=_, Glyph=Glyph, lru_cache=lru_cache, filled_cells=filled_cells
     )
-    found.globals.update(
-        words={
-            "table": _("The table"),
-            "foul": _("foul"),
-            "colon": _(": "),
-            "unseen": _("the log doesn't say which card this is"),
-            "named": _("named in the news"),
-            "score": _("Score"),
-        },
-        each=lambda items, *_key, caller: "".join(map(caller, items)),
-    )
     found.filters["digest"] = _digest
     found.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return found
