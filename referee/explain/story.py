@@ -90,14 +90,13 @@ class Passage:
         return _("{subject} {deeds}").format(subject=self.subject, deeds=done)
 
 
-class StoryBuilder(Speaker):
+class StoryBuilder:
     """Makes passages of steps. From one call to the next, it doesn't repeat a statement within a phase.
 
     A subclass can keep secrets by overriding `includes`, `censor` and `describe_entry`.
     """
 
     def __init__(self, setting: Setting, named: bool = True) -> None:
-        super().__init__(setting, named)
         self.speaker, self.ruleset = Speaker(setting, named), setting.ruleset
         self._in_turn = {phase.name for phase in self.ruleset.phases if phase.in_turn}
         self._stated: set[tuple[int, str, str]] = set()
@@ -148,9 +147,6 @@ class StoryBuilder(Speaker):
         matters = isinstance(event, Noted) or (isinstance(event, Fixed) and event.differences)
         return Weight.PLAIN if matters else Weight.DETAIL, describe_event(self.speaker, event)
 
-    def explained(self, answer: str, reasons: Sequence[str]) -> str:
-        return self.with_reasons(answer, reasons)
-
     def _add_event(self, event: Event, steps: list[Step], least: Weight) -> None:
         count = len(self._passages)
         if isinstance(event, Moved | Fouled | Automatic):
@@ -169,7 +165,7 @@ class StoryBuilder(Speaker):
         for said, step in self._sayings(steps):
             if (left_out and said.weight is not Weight.NEWS) or not said.message.template.strip():
                 continue
-            self._place(self._new_passage(step, self.censor(event, said)), said, least)
+            self._place(self._make_passage(step, self.censor(event, said)), said, least)
             if not (step.rule.speaks or step.firing.said):
                 # What follows for its pieces comes after it.
                 for number in step.firing.pieces:
@@ -199,7 +195,7 @@ class StoryBuilder(Speaker):
         message = Message("{text}", (Fact("text", TEXT, text),))
         return Said(last + 1, Weight.NEWS if ends else Weight.PLAIN, message, None, None, None, {})
 
-    def _new_passage(self, step: Step, said: Said) -> Passage:
+    def _make_passage(self, step: Step, said: Said) -> Passage:
         """A passage of one saying."""
         speaker, firing, subject = self.speaker, step.firing, said.subject
         names = {label: self._names[number] for label, number in said.pieces.items() if number in self._names}
