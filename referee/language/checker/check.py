@@ -3,14 +3,14 @@
 from referee.i18n import _
 from referee.language.checker import phases, state
 from referee.language.checker.cost import set_charges
-from referee.language.checker.declare import Declared, check_notes, repeated
+from referee.language.checker.declare import Declared, already_declared, check_notes
 from referee.language.checker.endings import note_endings
 from referee.language.checker.moves import MoveChecker
 from referee.language.checker.rules import RuleChecker
-from referee.language.checker.sayings import WordsChecker, check_aim, check_questions
+from referee.language.checker.sayings import SayingChecker, check_aim, check_questions
 from referee.language.checker.state import add_implied_state
 from referee.language.checker.statements import Signature, check_line
-from referee.language.checker.warnings import pitfalls, unused
+from referee.language.checker.warnings import find_pitfalls, find_unused
 from referee.language.loader import is_bundled
 from referee.language.model import lines as ln
 from referee.language.model.blame import in_own_files
@@ -19,7 +19,7 @@ from referee.language.model.nodes import Meaning
 from referee.language.model.ruleset import MoveKind, Ruleset
 from referee.language.model.terms import OVER, PASS, SETUP, Standing, Topic
 from referee.language.model.tree import Tree, home, notes
-from referee.language.syntax.house_rules import changed, needs_a_rule
+from referee.language.syntax.house_rules import needs_a_rule, target_of
 from referee.language.syntax.mistakes import MistakeFound, Reported
 from referee.language.syntax.sources import own_lines_of
 from referee.language.syntax.variants import Merged
@@ -42,9 +42,9 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
     checker = RuleChecker(declared)
     _outline(checker, variants)
     checker.name_rules(variants)
-    _signatures(checker)
-    _things(checker)
-    _play(checker)
+    _declare_signatures(checker)
+    _check_things(checker)
+    _check_play(checker)
     if not merged.mistakes:
         with merged.mistakes:
             phases.note_nobodys_moves(checker)
@@ -53,14 +53,14 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
         note_endings(checker)
         declared.ruleset.makes_unknowns = _makes_unknowns(tree)
         last = merged.sources[-1].path
-        words = WordsChecker(checker, None if is_bundled(last) else str(last))
-        words.check()
-        check_questions(words)
-        check_aim(words, merged)
+        sayings = SayingChecker(checker, None if is_bundled(last) else str(last))
+        sayings.check()
+        check_questions(sayings)
+        check_aim(sayings, merged)
     if not merged.mistakes:
         set_charges(tree, declared.ruleset)
-        declared.ruleset.warnings = unused(declared)
-        declared.ruleset.pitfalls = list(pitfalls(checker, merged.emptied))
+        declared.ruleset.warnings = find_unused(declared)
+        declared.ruleset.pitfalls = list(find_pitfalls(checker, merged.emptied))
     declared.ruleset.own_lines = own_lines = own_lines_of(merged.sources)
     merged.mistakes[:] = in_own_files(merged.mistakes, own_lines)
     return declared.ruleset, tree
@@ -101,13 +101,13 @@ def _outline(checker: RuleChecker, variants: set[str]) -> None:
             if isinstance(line, ln.RulePart) and mistakes and _has_been_reported(line, declared):
                 raise Reported
             if isinstance(line, ln.RuleLine):
-                raise _homeless(line, declared, variants)
+                raise _misplaced_rule(line, declared, variants)
             if isinstance(line, ln.ChangeLine) and _is_define(line.target.text, declared):
                 raise needs_a_rule(line.text, line)
             if line.topic is None or isinstance(line, (*_ONE_LINE, ln.ContinuedLine)):
                 check_line(line, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
             if isinstance(line, _NAMED_APART) and (other := seen.setdefault(home(line), line)) is not line:
-                raise repeated(line.name, other.place)
+                raise already_declared(line.name, other.place)
             check_notes(line)
             for note in notes(line):
                 if note.standing is Standing.STAND_IN:
@@ -127,14 +127,14 @@ def _is_define(name: str, declared: Declared) -> bool:
 
 def _has_been_reported(rule: ln.RulePart, declared: Declared) -> bool:
     """For one that stands by itself, and couldn't be joined to what it changes."""
-    key = changed(rule)
+    key = target_of(rule)
     return any(isinstance(line, ln.BrokenLine) for line in rule.lines()) or bool(
         key and (key[0] is Topic.RULE or key[1] in declared.broken or _is_define(key[1], declared))
     )
 
 
-def _homeless(rule: ln.RuleLine, declared: Declared, variants: set[str]) -> Exception:
-    if (key := changed(rule)) and key[1] not in declared.names:
+def _misplaced_rule(rule: ln.RuleLine, declared: Declared, variants: set[str]) -> Exception:
+    if (key := target_of(rule)) and key[1] not in declared.names:
         if any(option.name == key[1] for option in declared.tree.declarations(ln.OptionLine)):
             message = _(
                 "'{name}' is an option, which is set before the game and stays; write: option {name} = VALUE"
@@ -144,7 +144,7 @@ def _homeless(rule: ln.RuleLine, declared: Declared, variants: set[str]) -> Exce
         return declared.unknown(_("there is no define called '{name}' to change"), key[1], defines)
     for other in declared.tree.lines():
         if other is not rule and isinstance(other, ln.RuleLine) and other.name == rule.name:
-            return repeated(rule.name, other.place)
+            return already_declared(rule.name, other.place)
     message = _(
         "a rule stands by itself only to change a define, or to say that another doesn't apply; "
         "indent it under a move, phase or other block"
@@ -154,7 +154,7 @@ def _homeless(rule: ln.RuleLine, declared: Declared, variants: set[str]) -> Exce
     return MistakeFound(message, rule)
 
 
-def _signatures(checker: RuleChecker) -> None:
+def _declare_signatures(checker: RuleChecker) -> None:
     declared, tree = checker.declared, checker.tree
     lines: list[ln.ActionLine | ln.MoveLine] = [
         *tree.declarations(ln.ActionLine),
@@ -172,52 +172,52 @@ def _signatures(checker: RuleChecker) -> None:
             )
 
 
-def _things(checker: RuleChecker) -> None:
+def _check_things(checker: RuleChecker) -> None:
     ruleset, mistakes = checker.ruleset, checker.mistakes
     for piece in ruleset.pieces.values():
         with mistakes:
-            state.piece(checker, piece)
+            state.check_piece(checker, piece)
     for option in checker.tree.declarations(ln.OptionLine):
         with mistakes:
             if option.name in checker.options:
-                state.option(checker, option)
+                state.check_option(checker, option)
     fields = list(ruleset.fields.values())
     for index, field in enumerate(fields):
         with mistakes:
-            state.state_field(checker, field, {later.name for later in fields[index:]})
+            state.check_field(checker, field, {later.name for later in fields[index:]})
     for known in checker.declared.names.values():
         if known.meaning is Meaning.DEFINE and isinstance(known.node, ln.DefineLine):
             with mistakes:
                 checker.define(known.node.name)
 
 
-def _play(checker: RuleChecker) -> None:
+def _check_play(checker: RuleChecker) -> None:
     ruleset, tree, mistakes = checker.ruleset, checker.tree, checker.mistakes
     for action in tree.declarations(ln.ActionLine):
         with mistakes:
             if action.name in checker.actions:
-                checker.action(action)
+                checker.check_action(action)
     for move in tree.declarations(ln.MoveLine):
         with mistakes:
             ruleset.moves[str(move.name)] = MoveChecker(checker, move).check()
     for phase in tree.declarations(ln.PhaseLine):
         with mistakes:
-            ruleset.phases.append(phases.phase(checker, phase))
+            ruleset.phases.append(phases.check_phase(checker, phase))
     ruleset.after_move, ruleset.after_round, ruleset.positions = (
         [
             reaction
             for block in tree.top
             if isinstance(block, form)
-            for reaction in phases.reactions(checker, block)
+            for reaction in phases.check_reactions(checker, block)
         ]
         for form in (ln.AfterMoveLine, ln.AfterRoundLine, ln.PositionsLine)
     )
     for block in tree.declarations(ln.ScoringLine):
-        phases.scoring(checker, block)
+        phases.check_scoring(checker, block)
     for teams in tree.declarations(ln.TeamsLine):
         with mistakes:
-            phases.teams(checker, teams)
+            phases.check_teams(checker, teams)
     for picture in tree.declarations(ln.PictureLine):
-        phases.picture(checker, picture)
+        phases.check_picture(checker, picture)
     if checker.offers_a_pass:
         ruleset.moves.setdefault(PASS, MoveKind(PASS, "passes", [], [], False, False, None, None))

@@ -16,7 +16,7 @@ from referee.language.model.terms import Lifetime, Standing
 from referee.language.model.tree import Tree, routine_name
 from referee.language.model.types import Type
 from referee.language.model.values import Value
-from referee.language.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, hint
+from referee.language.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, quick_suggest
 from referee.text import fold
 
 BUILT_IN_VALUES = ("yes", "none", "unknown", "player", "players", "round", "finished")
@@ -31,10 +31,10 @@ _PLAIN_TYPES = {type_.name: type_ for type_ in (types.NUMBER, types.TEXT, types.
 
 
 STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE)
-_WORDS = (Meaning.MEMBER, Meaning.LANDMARK)
+_CONSTANTS = (Meaning.MEMBER, Meaning.LANDMARK)
 
 
-class Named(NamedTuple):
+class Declaration(NamedTuple):
     meaning: Meaning
     node: Node
     place: Place
@@ -53,7 +53,7 @@ class Declared:
         self.tree = tree
         self.mistakes = mistakes
         self.broken = broken
-        self.names: dict[str, Named] = {}
+        self.names: dict[str, Declaration] = {}
         self.used: set[Node] = set()
         self.readings_used: set[tuple[str, str]] = set()
         # What declares each column of a kind and each part of a piece, by the two names.
@@ -102,7 +102,7 @@ class Declared:
         """The mistake of naming something that isn't there, unless a reported mistake hid it."""
         if word in self.broken:
             return Reported()
-        return MistakeFound(message.format(name=word) + hint(word, choices), word)
+        return MistakeFound(message.format(name=word) + quick_suggest(word, choices), word)
 
     def type(self, node: ex.WrittenType) -> Type:
         match node:
@@ -140,19 +140,19 @@ class Declared:
             return types.NUMBER
         if initial and initial.text in ("yes", "no"):
             return types.FLAG
-        if initial and (known := self.names.get(initial.text)) and known.meaning in _WORDS:
+        if initial and (known := self.names.get(initial.text)) and known.meaning in _CONSTANTS:
             return known.type
         raise MistakeFound(_("say what type '{name}' is, like: {name}: Number = 0").format(name=name), name)
 
     def _claim(self, name: Word, meaning: Meaning, node: Node, type_: Type = types.ANY) -> None:
-        check_local(name, _PLAIN_TYPES)
+        refuse_reserved(name, _PLAIN_TYPES)
         if meaning in STATE:
-            check_local(name, _POSITION_KEYS)
+            refuse_reserved(name, _POSITION_KEYS)
         elif meaning in (Meaning.KIND, Meaning.PIECE):
-            check_local(name, _TYPE_WORDS)
+            refuse_reserved(name, _TYPE_WORDS)
         if name in self.names:
-            raise repeated(name, self.names[name].place)
-        self.names[str(name)] = Named(meaning, node, name.place, type_)
+            raise already_declared(name, self.names[name].place)
+        self.names[str(name)] = Declaration(meaning, node, name.place, type_)
 
     def _players(self, node: ln.PlayersLine) -> None:
         low, high = int(node.fewest), int(node.most or node.fewest)
@@ -164,13 +164,13 @@ class Declared:
                 node,
             )
         if (first := self.tree.declarations(ln.PlayersLine)[0]) is not node:
-            raise repeated(word_at("players", node.span), first.place)
+            raise already_declared(word_at("players", node.span), first.place)
         self.ruleset.players = low, high
 
     def _ruling(self, node: ln.RulingLine) -> None:
         name = str(node.name)
         if name in self.ruleset.rulings:
-            raise repeated(node.name, self.ruleset.rulings[name].place)
+            raise already_declared(node.name, self.ruleset.rulings[name].place)
         readings = {str(line.name): str(line.sentence) for line in node.under(ln.ReadingLine)}
         if len(readings) < max(2, len(node.body)):
             if node.under(ln.BrokenLine):
@@ -210,8 +210,10 @@ class Declared:
         directions = tuple(grid.OFFSETS if node.diagonals else grid.STRAIGHT)
         self.ruleset.grid = board = grid.Grid(columns, _from_to(int(top), int(bottom)), directions)
         for name, members in (("Cell", list(board.spots)), ("Direction", list(directions))):
-            self.names[name] = Named(Meaning.KIND, node, node.place, Type(name))
-            self.names |= {member: Named(Meaning.MEMBER, node, node.place, Type(name)) for member in members}
+            self.names[name] = Declaration(Meaning.KIND, node, node.place, Type(name))
+            self.names |= {
+                member: Declaration(Meaning.MEMBER, node, node.place, Type(name)) for member in members
+            }
             self.ruleset.kinds[name] = Kind(name, members)
         cells = self.ruleset.kinds["Cell"]
         cells.columns = {"column": types.NUMBER, "row": types.NUMBER}
@@ -225,7 +227,7 @@ class Declared:
 
     def _landmark(self, node: ln.LandmarkLine) -> None:
         self.grid_for(node.name)
-        cell = self._entry(node.cell, types.CELL)
+        cell = self._literal(node.cell, types.CELL)
         self._claim(node.name, Meaning.LANDMARK, node, types.CELL)
         self.ruleset.landmarks[str(node.name)] = cell
         if node.spoken:
@@ -233,7 +235,7 @@ class Declared:
             self.ruleset.texts.setdefault(("", str(node.spoken)), node.spoken.place)
             self.used.add(node)
 
-    def _on_an_edge(self, name: Word, place: Word) -> str:
+    def _edge_cell(self, name: Word, place: Word) -> str:
         if name not in grid.EDGES:
             raise self.unknown(_("there is no edge called '{name}'"), name, grid.EDGES)
         cells = self.grid_for(name).edge(name)
@@ -265,16 +267,16 @@ class Declared:
         for spelling in (written or name, *also):
             if not is_spelling(spelling):
                 raise MistakeFound(_("a spelling can't be blank, or hold ';', ',' or '?'"), spelling)
-            self._spelt_once(kind.name, spelling)
+            self._claim_spelling(kind.name, spelling)
         if written:
             kind.written[str(name)] = str(written)
         if also:
             kind.also[str(name)] = list(map(str, also))
 
-    def _spelt_once(self, among: str, spelling: Word) -> None:
+    def _claim_spelling(self, among: str, spelling: Word) -> None:
         """Logs are read in any letter case, so two words that differ only in that are one."""
         if (other := self._spellings.setdefault((among, fold(spelling)), spelling)) is not spelling:
-            raise repeated(spelling, other.place)
+            raise already_declared(spelling, other.place)
 
     def _kind_table(self, node: ln.KindLine) -> None:
         if (kind := self.ruleset.kinds.get(node.name)) is None or self.names[node.name].node is not node:
@@ -290,10 +292,10 @@ class Declared:
         for row in node.under(ln.RowLine):
             with self.mistakes:
                 first, *entries = row.values
-                values = self._entries(entries, list(kind.columns.values()), row, list(kind.columns))
+                values = self._row_values(entries, list(kind.columns.values()), row, list(kind.columns))
                 for column, entry, value in zip(kind.columns, entries, values, strict=True):
                     kind.values[column][first.value.text] = value
-                    if entry.standing and standing(entry.standing) is Standing.ASSUMED:
+                    if entry.standing and parse_standing(entry.standing) is Standing.ASSUMED:
                         kind.assumed.add((column, first.value.text))
 
     def _table(self, node: ln.TableLine) -> None:
@@ -312,12 +314,12 @@ class Declared:
                 if mark := next((entry.standing for entry in row.values if entry.standing), None):
                     raise MistakeFound(_("only a value in a kind's row can be marked as assumed"), mark)
                 columns = [*keys, table.type]
-                *key, value = self._entries(row.values, columns, row, list(map(str, columns)))
+                *key, value = self._row_values(row.values, columns, row, list(map(str, columns)))
                 if (at := key[0] if len(key) == 1 else tuple(key)) in table.rows:
                     raise MistakeFound(_("the table already has a row for this"), row)
                 table.rows[at] = value
 
-    def _entries(
+    def _row_values(
         self, entries: list[ln.RowValue], wanted: list[Type], row: Node, heads: list[str]
     ) -> list[Value]:
         if len(entries) != len(wanted):
@@ -325,9 +327,9 @@ class Declared:
             raise MistakeFound(
                 message.format(found=len(entries), wanted=len(wanted), columns=", ".join(heads)), row
             )
-        return [self._entry(entry.value, type_) for entry, type_ in zip(entries, wanted, strict=True)]
+        return [self._literal(entry.value, type_) for entry, type_ in zip(entries, wanted, strict=True)]
 
-    def _entry(self, node: ex.Expression, wanted: Type) -> Value:
+    def _literal(self, node: ex.Expression, wanted: Type) -> Value:
         match node:
             case ex.Name("none") if wanted.optional:
                 return None
@@ -340,7 +342,7 @@ class Declared:
             case ex.Name("yes" | "no") if wanted.name == types.FLAG.name:
                 return node.name == "yes"
             case ex.Lookup(ex.Name(edge), [ex.Number(place)]) if wanted.name == types.CELL.name:
-                return self._on_an_edge(edge, place)
+                return self._edge_cell(edge, place)
             case ex.Name(name) if wanted.name == types.CELL.name and name in self.ruleset.landmarks:
                 self.used.add(self.names[name].node)
                 node.binding = self.names[name].binding
@@ -369,7 +371,7 @@ class Declared:
                 if field.type.core.name in self.ruleset.pieces or field.type.is_map:
                     raise MistakeFound(_("a piece can't hold another piece or a map"), line)
                 if (other := lines.setdefault(fold(field.name), line)) is not line:
-                    raise repeated(line.name, other.place)
+                    raise already_declared(line.name, other.place)
                 if line.initial or field.type.optional or field.type.is_list:
                     field.initial = piece.make
                 piece.fields.append(field)
@@ -386,7 +388,7 @@ class Declared:
                 if not isinstance(line, ln.FieldLine):
                     raise MistakeFound(_("this line belongs under a piece"), line)
                 field = self._field(line, len(fields))
-                self._spelt_once(node.text, line.name)
+                self._claim_spelling(node.text, line.name)
                 self._claim(line.name, meaning, line, field.type)
                 fields[field.name] = field
                 for trait in line.find(ln.Places):
@@ -415,7 +417,7 @@ class Declared:
         return field
 
 
-def check_local(name: Word, also_taken: Iterable[str] = ()) -> None:
+def refuse_reserved(name: Word, also_taken: Iterable[str] = ()) -> None:
     """Naming something `player`, say, would change what the word means and not whose state is meant."""
     if name in (*BUILT_IN_VALUES, *_KEYWORDS, *also_taken):
         raise MistakeFound(_("'{name}' is a word of the language; pick another name").format(name=name), name)
@@ -427,7 +429,7 @@ def check_parameters(parameters: list[ex.Parameter]) -> None:
     seen: dict[str, Node] = {}
     for parameter in parameters:
         if (other := seen.setdefault(parameter.name, parameter)) is not parameter:
-            raise repeated(parameter.name, other.place)
+            raise already_declared(parameter.name, other.place)
 
 
 def _too_many(node: Node) -> PastLimit:
@@ -454,12 +456,12 @@ def _from_to(first: int, last: int) -> tuple[int, ...]:
     return tuple(range(first, last + 1) if first <= last else range(first, last - 1, -1))
 
 
-def repeated(name: Word, other: Place) -> MistakeFound:
+def already_declared(name: Word, other: Place) -> MistakeFound:
     message = _("'{name}' is already declared at {place}; pick another name, or in a variant use 'replace'")
     return MistakeFound(message.format(name=name, place=other), name, other)
 
 
-def standing(word: Word) -> Standing:
+def parse_standing(word: Word) -> Standing:
     if str(word) not in list(Standing):
         raise MistakeFound(_("'{word}' isn't a standing").format(word=word) + suggest(word, Standing), word)
     return Standing(word)
@@ -468,4 +470,4 @@ def standing(word: Word) -> Standing:
 def check_notes(line: ln.Line) -> None:
     for note in line.under(ln.NoteLine):
         if note.standing:
-            standing(note.standing)
+            parse_standing(note.standing)

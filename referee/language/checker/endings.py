@@ -53,7 +53,7 @@ def _test(checker: RuleChecker, top: ln.Line, part: ln.RulePart, stages: list[_S
         return EndTest(rule, None)
     with checker.new_scope():
         name = f"{routine_name(part.id)}_ends"
-        holds = checker.add(Procedure(name, part, role=Role.STEP, clauses=[Clause(part, [])]))
+        holds = checker.add_routine(Procedure(name, part, role=Role.STEP, clauses=[Clause(part, [])]))
     at = next((index for index, stage in enumerate(stages) if stage.lines == [part]), None)
     test = EndTest(rule, holds, None if at is None else stages[at].phase)
     is_skipped = any(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.i18n import _
-from referee.language.checker.declare import Declared, check_local
+from referee.language.checker.declare import Declared, refuse_reserved
 from referee.language.model import expressions as ex
 from referee.language.model import types
 from referee.language.model.expressions import Expression, Quoted, Shape, Walk
@@ -61,7 +61,7 @@ class Scope:
         if field_name:
             self.reads.add(str(field_name))
 
-    def call(self, other: "Scope", same_player: bool) -> None:
+    def absorb(self, other: "Scope", same_player: bool) -> None:
         """Takes on all that a define touches."""
         self.reads |= other.reads
         self.options |= other.options
@@ -105,13 +105,13 @@ class ExpressionChecker:
         finally:
             self.scope = outer
 
-    def add(self, routine: Routine) -> Function:
+    def add_routine(self, routine: Routine) -> Function:
         """Puts the routine of the present scope in the tree."""
         self.tree.routines[routine.name] = routine
         self.scopes[routine.name] = self.scope
         return routine.name
 
-    def adopt(self, node: N) -> N:
+    def number_nodes(self, node: N) -> N:
         """Numbers a node that stands inside quotes, or that goes without saying."""
         self.tree.number(node.walk())
         return node
@@ -121,10 +121,10 @@ class ExpressionChecker:
         node.shape = check(node)
         return node.type
 
-    def typed(self, node: Expression, wanted: Type) -> Type:
-        return hold_to(self.value(node), wanted, node)
+    def expect(self, node: Expression, wanted: Type) -> Type:
+        return require_type(self.value(node), wanted, node)
 
-    def items(self, node: Expression) -> Type:
+    def expect_list(self, node: Expression) -> Type:
         if (type_ := self.value(node)) == ANY:
             node.shape = Shape(list_of(ANY))
         elif not type_.is_list:
@@ -135,7 +135,7 @@ class ExpressionChecker:
             raise MistakeFound(message, node)
         return node.type
 
-    def arguments(self, nodes: list[Expression], wanted: list[Type], name: Word) -> None:
+    def check_arguments(self, nodes: list[Expression], wanted: list[Type], name: Word) -> None:
         if len(nodes) != len(wanted):
             message = (
                 _("'{name}' takes 1 value ({types}), and is given {found}")
@@ -147,52 +147,52 @@ class ExpressionChecker:
                 message.format(name=name, wanted=len(wanted), types=listed, found=len(nodes)), name
             )
         for node, type_ in zip(nodes, wanted, strict=True):
-            self.typed(node, type_)
+            self.expect(node, type_)
 
-    def name_value(self, name: Word, shape: Shape, node: Node) -> None:
+    def declare_local(self, name: Word, shape: Shape, node: Node) -> None:
         """Gives a value a name, for the lines that follow in this block."""
-        check_local(name)
+        refuse_reserved(name)
         if len(self.scope.names) >= limits.FIELDS:
             message = _("the names in use here go past the limit of {limit}").format(limit=limits.FIELDS)
             raise PastLimit(message, name)
         self.scope.bind(name, shape, node)
 
-    def message(self, node: Quoted) -> None:
+    def check_message(self, node: Quoted) -> None:
         """A quoted text with its {values}."""
         text = node.word
         self.ruleset.texts.setdefault(("", str(text)), text.place)
         if set("{}") & set(PLACEHOLDER.sub("", text)):
             raise MistakeFound(_("the braces in this text don't pair up"), text)
         for found in PLACEHOLDER.finditer(text):
-            node.gaps.append(self.adopt(parse_gap(text, found)))
+            node.gaps.append(self.number_nodes(parse_gap(text, found)))
             self.value(node.gaps[-1])
 
     @contextmanager
     def walk(self, node: Walk) -> Iterator[Type]:
         """Inside the block, the walk's name stands for an item. Gives the item's type."""
-        item = self.items(node.source).inner
+        item = self.expect_list(node.source).inner
         with self.scope.block():
-            self.name_value(node.name, Shape(item), node)
+            self.declare_local(node.name, Shape(item), node)
             if node.condition:
-                self.typed(node.condition, FLAG)
+                self.expect(node.condition, FLAG)
             yield item
 
 
-def hold_to(found: Type, wanted: Type, node: Node) -> Type:
+def require_type(found: Type, wanted: Type, node: Node) -> Type:
     if not types.fits(found, wanted):
         message = _("{wanted} belongs here, but {text} is {found}")
         raise MistakeFound(message.format(wanted=wanted.or_none(False), text=node.text, found=found), node)
     return found
 
 
-def as_list(node: Expression) -> Type:
+def type_as_list(node: Expression) -> Type:
     """A list stays as it is, one value counts as a list of one, and none as an empty list."""
     if node.type.is_map:
         raise not_a_list_item(node)
     return node.type if node.type.is_list else list_of(ANY if node.type == NONE else node.type)
 
 
-def collected(each: Shape, source: Shape) -> Shape:
+def collected_shape(each: Shape, source: Shape) -> Shape:
     """The list that has a value for each item of a source. Lists that go into it are flattened."""
     type_, size = each if each.type.is_list else (list_of(each.type), 1)
     return Shape(type_, size and source.size and size * source.size)
@@ -206,24 +206,24 @@ class OperatorChecker(ExpressionChecker):
     def _plus(self, node: ex.Plus) -> Shape:
         left = self.value(node.left)
         if left.name == CELL.name and self.ruleset.grid:
-            self.typed(node.right, DIRECTION.or_none())
+            self.expect(node.right, DIRECTION.or_none())
             return Shape(CELL.or_none())
         if left.is_list:
             self.value(node.right)
-            return Shape(types.common(left, hold_to(as_list(node.right), left, node.right)) or left)
-        hold_to(left, NUMBER, node.left)
-        self.typed(node.right, NUMBER)
+            return Shape(types.common(left, require_type(type_as_list(node.right), left, node.right)) or left)
+        require_type(left, NUMBER, node.left)
+        self.expect(node.right, NUMBER)
         return Shape(NUMBER)
 
     def _minus(self, node: ex.Operation | ex.Compare) -> Shape:
-        self.typed(node.left, NUMBER)
-        self.typed(node.right, NUMBER)
+        self.expect(node.left, NUMBER)
+        self.expect(node.right, NUMBER)
         return Shape(FLAG if isinstance(node, ex.Compare) else NUMBER)
 
     _times = _divide = _compare = _minus
 
     def _negative(self, node: ex.Negative) -> Shape:
-        self.typed(node.operand, NUMBER)
+        self.expect(node.operand, NUMBER)
         return Shape(NUMBER)
 
     def _is(self, node: ex.Is) -> Shape:
@@ -235,7 +235,7 @@ class OperatorChecker(ExpressionChecker):
         return Shape(FLAG)
 
     def _is_empty(self, node: ex.IsEmpty) -> Shape:
-        self.items(node.subject)
+        self.expect_list(node.subject)
         return Shape(FLAG)
 
     def _is_unknown(self, node: ex.IsUnknown) -> Shape:
@@ -243,16 +243,16 @@ class OperatorChecker(ExpressionChecker):
         return Shape(FLAG)
 
     def _is_multiple(self, node: ex.IsMultiple) -> Shape:
-        self.typed(node.subject, NUMBER)
-        self.typed(node.factor, NUMBER)
+        self.expect(node.subject, NUMBER)
+        self.expect(node.factor, NUMBER)
         return Shape(FLAG)
 
     def _in(self, node: ex.In) -> Shape:
-        hold_to(self.value(node.subject), self.items(node.source).inner.or_none(), node.subject)
+        require_type(self.value(node.subject), self.expect_list(node.source).inner.or_none(), node.subject)
         return Shape(FLAG)
 
     def _not(self, node: ex.Prefixed) -> Shape:
-        self.typed(node.operand, FLAG)
+        self.expect(node.operand, FLAG)
         return Shape(FLAG)
 
     def _possibly(self, node: ex.Possibly) -> Shape:
@@ -260,20 +260,20 @@ class OperatorChecker(ExpressionChecker):
         return self._not(node)
 
     def _and(self, node: ex.Operation) -> Shape:
-        self.typed(first := node.left, FLAG)
+        self.expect(first := node.left, FLAG)
         right = self.value(node.right)
         if isinstance(node, ex.Or) and isinstance(first, ex.Is) and not types.fits(right, FLAG):
             example = f"{first.left.text} in [{first.right.text}, {node.right.text}]"
             raise MistakeFound(
                 _("each side of 'or' is a whole condition; write: {text}").format(text=example), node
             )
-        hold_to(right, FLAG, node.right)
+        require_type(right, FLAG, node.right)
         return Shape(FLAG)
 
     _or = _and
 
     def _if_else(self, node: ex.IfElse) -> Shape:
-        self.typed(node.condition, FLAG)
+        self.expect(node.condition, FLAG)
         one, other = self.value(node.then), self.value(node.otherwise)
         if (type_ := types.common(one, other)) is None:
             message = _("'then' gives {one} and 'else' gives {other}; they must agree")
@@ -300,14 +300,14 @@ class OperatorChecker(ExpressionChecker):
         return Shape(list_of(NUMBER))
 
     def _copies(self, node: ex.Copies) -> Shape:
-        self.typed(node.left, NUMBER)
+        self.expect(node.left, NUMBER)
         self.value(node.right)
-        return Shape(as_list(node.right))
+        return Shape(type_as_list(node.right))
 
     def _without(self, node: ex.Without) -> Shape:
-        whole = self.items(node.left)
+        whole = self.expect_list(node.left)
         self.value(node.right)
-        hold_to(as_list(node.right), whole, node.right)
+        require_type(type_as_list(node.right), whole, node.right)
         return node.left.shape
 
     def _each(self, node: ex.Each) -> Shape:
@@ -318,7 +318,7 @@ class OperatorChecker(ExpressionChecker):
         with self.walk(node.over):
             if (type_ := self.value(node.value)).is_map or type_ == NONE:
                 raise not_a_list_item(node.value)
-        return collected(node.value.shape, node.over.source.shape)
+        return collected_shape(node.value.shape, node.over.source.shape)
 
     def _some(self, node: ex.Search) -> Shape:
         with self.walk(node.over) as item:

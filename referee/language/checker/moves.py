@@ -6,7 +6,7 @@ from typing import NamedTuple
 from referee import limits
 from referee.errors import suggest
 from referee.i18n import _
-from referee.language.checker.declare import check_local
+from referee.language.checker.declare import refuse_reserved
 from referee.language.checker.rules import RuleChecker
 from referee.language.checker.state import check_writable
 from referee.language.checker.statements import CHANGES, EFFECTS, FLOW, Forms
@@ -44,19 +44,19 @@ class Notation(NamedTuple):
     gaps: list[Node]
 
 
-def notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = None) -> Notation:
-    text = _narrowed(form)
+def check_notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = None) -> Notation:
+    text = _normalise_notation(form)
     written, slots, gaps = "", list[Slot](), list[Node]()
     for found in re.finditer(f"{PLACEHOLDER.pattern}|{_OPTIONAL_WORD.pattern}|.", text):
         optional = text.count("[", 0, found.start()) > text.count("]", 0, found.start())
         if found[2]:
             flag = Parameter(word_at(found[2], text.span), FlagType(span=text.span), span=text.span)
-            gaps.append(checker.adopt(flag))
+            gaps.append(checker.number_nodes(flag))
             slots.append(Slot(found[2], types.FLAG, optional=True))
             written += f"[{{{found[2]}}}]"
         elif found[1] is not None:
-            gaps.append(checker.adopt(gap := parse_slot(text, found)))
-            slots.append(_slot(checker, gap, optional, move))
+            gaps.append(checker.number_nodes(gap := parse_slot(text, found)))
+            slots.append(_check_slot(checker, gap, optional, move))
             written += f"{{{slots[-1].name}}}"
         else:
             written += found[0]
@@ -68,29 +68,29 @@ def notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = None) 
     for slot in slots:
         check_writable(slot.name, slot.type, form)
         if slot.supply is not GIVEN:
-            check_local(word_at(slot.name, form.span))
+            refuse_reserved(word_at(slot.name, form.span))
         if slot.type.is_map:
             raise MistakeFound(_("a move can't be about a whole map"), form)
     return Notation(written, slots, gaps)
 
 
-def other_form(form: Word, first: Notation) -> str:
+def check_other_form(form: Word, first: Notation) -> str:
     """Another way to write the same, which names each value without its type."""
-    text = _narrowed(form)
+    text = _normalise_notation(form)
     if sorted(PLACEHOLDER.findall(text)) != sorted(slot.name for slot in first.slots):
         message = _("this form must have the same values as the first, like: {example}")
         raise MistakeFound(message.format(example=first.written), form)
     return str(text)
 
 
-def _narrowed(form: Word) -> Word:
+def _normalise_notation(form: Word) -> Word:
     if not is_notation(text := word_at(form.translate(_BRACKETS), form.span)):
         message = _("a move's notation needs words and paired brackets, and can't hold ';', ':' or '?'")
         raise MistakeFound(message, text)
     return text
 
 
-def _slot(
+def _check_slot(
     checker: RuleChecker, gap: Expression | Parameter, optional: bool, move: ln.MoveLine | None
 ) -> Slot:
     if isinstance(gap, Parameter):
@@ -101,9 +101,9 @@ def _slot(
     if not (move and move.parameters):
         raise MistakeFound(_("say what type '{name}' is, like: {{{name}: Cell}}").format(name=gap.text), gap)
     with checker.new_scope():
-        parameters = checker.bind(move.parameters)
+        parameters = checker.bind_parameters(move.parameters)
         checker.value(gap)
-        source = checker.add(Formula(routine_name(gap.id), move, parameters, move, value=gap))
+        source = checker.add_routine(Formula(routine_name(gap.id), move, parameters, move, value=gap))
     return Slot(gap.span.written, gap.type, optional, GIVEN, source)
 
 
@@ -134,10 +134,10 @@ class MoveChecker:
                 raise MistakeFound(
                     _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
                 )
-        rules = checker.rules_in(
+        rules = checker.rules_among(
             node.body, _("in a move"), (ln.SourceLine, ln.OwedLine, ln.SpokenLine, ln.AskedLine)
         )
-        written, self.slots, node.slots = notation(checker, node.notation, node)
+        written, self.slots, node.slots = check_notation(checker, node.notation, node)
         if node.name == PASS and (self.slots or node.parameters):
             raise MistakeFound(_("a pass has no values, since a log may leave it out"), node.notation)
         about = checker.parameter_types(node.parameters)
@@ -146,7 +146,7 @@ class MoveChecker:
             raise MistakeFound(_("a move can't be about a whole map"), parameters)
         sources = node.under(ln.SourceLine)
         for index, line in enumerate(sources):
-            self._source(line, {later.name for later in sources[index:]})
+            self._check_source(line, {later.name for later in sources[index:]})
         for slot in self.slots:
             if slot.type.is_list and slot.source is None:
                 message = _("'{name}' is a list, so say where it comes from: choose {name} from hand")
@@ -160,37 +160,40 @@ class MoveChecker:
             message = _("a move at any time is always written down, and isn't about something that is asked")
             raise MistakeFound(message, node.name)
         if any_time:
-            checker.offer(node.name)
+            checker.mark_offered(node.name)
         move = MoveKind(
             str(node.name), written, self.slots, about, secret, implied, str(rules[0].name), node.place
         )
         move.any_time, move.dependent = any_time, any(slot.needs for slot in self.slots)
         move.drawn = tuple(at for at, slot in enumerate(self.slots) if slot.supply is RANDOM)
-        move.drops_out = _has(node, (ln.DropOutLine,))
+        move.drops_out = _contains(node, (ln.DropOutLine,))
         move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
         move.tracked = any(
             slot.pile or (slot.source and slot.supply is not GIVEN and not slot.guessed)
             for slot in self.slots
         )
         move.counted = any(slot.pile or (slot.deck and not slot.guessed) for slot in self.slots)
-        self._rules(move, rules)
+        self._check_rules(move, rules)
         if owed := node.under(ln.OwedLine):
             with checker.new_scope():
                 test = Procedure(
-                    f"{routine_name(node.id)}_owed", node, checker.bind(node.parameters), role=Role.CHECK
+                    f"{routine_name(node.id)}_owed",
+                    node,
+                    checker.bind_parameters(node.parameters),
+                    role=Role.CHECK,
                 )
-                checker.lines(owed, (ln.OwedLine,), "")
+                checker.check_lines(owed, (ln.OwedLine,), "")
                 test.lines += owed
-                function = checker.add(test)
+                function = checker.add_routine(test)
             # It speaks only for the `ask`s that its author knew of.
             asks = (line for line in checker.tree.lines() if isinstance(line, ln.AskLine))
             files = {ask.place.file for ask in asks for choice in ask.choices if choice.name == node.name}
             move.owed = function if files <= {line.place.file for line in owed} else None
         for slot, gap in zip(self.slots, node.slots, strict=True):
-            slot.rule = _rule_for(gap, rules)
+            slot.rule = _rule_to_cite(gap, rules)
         return move
 
-    def _source(self, line: ln.SourceLine, later: set[Word]) -> None:
+    def _check_source(self, line: ln.SourceLine, later: set[Word]) -> None:
         """It can speak of the values that the player has chosen, but for those that have a `later` line."""
         checker = self.checker
         open_slots = {slot.name: slot for slot in self.slots if slot.source is None}
@@ -201,7 +204,7 @@ class MoveChecker:
         slot.type = slot.type.or_none(slot.type.optional and slot.supply is CHOSEN)
         wanted = slot.type if slot.supply is REVEALED else types.list_of(slot.type.core)
         with checker.new_scope() as scope:
-            checker.bind(self.node.parameters)
+            checker.bind_parameters(self.node.parameters)
             gaps = {gap.id: at for at, gap in enumerate(self.node.slots)}
             for other, gap in zip(self.slots, self.node.slots, strict=True):
                 # A name that the game has too meant the game's in the first release.
@@ -209,7 +212,7 @@ class MoveChecker:
                 if free and other.supply is CHOSEN and slot.supply is not REVEALED:
                     scope.bind(other.name, Shape(other.type), gap)
             self._refuse_too_early(line)
-            slot.source = checker.formula(line.source, wanted, line, self.node)
+            slot.source = checker.add_formula(line.source, wanted, line, self.node)
             slot.guessed = scope.guessed
             fields = checker.ruleset.fields
             lists = [fields[name] for name in scope.reads if fields[name].type.item]
@@ -222,11 +225,11 @@ class MoveChecker:
             if line.count and not slot.type.is_list:
                 message = _("to choose several, the notation needs a list, like: {{{name}: list of {type}}}")
                 raise MistakeFound(message.format(name=slot.name, type=slot.type.or_none(False)), line.count)
-            slot.count = checker.formula(line.count, _COUNT, line, self.node) if line.count else None
+            slot.count = checker.add_formula(line.count, _COUNT, line, self.node) if line.count else None
             slot.needs = tuple(sorted(gaps[node] for node in declarations_in([line]) if node in gaps))
             if isinstance(line, ln.RandomLine):
                 slot.repeats = line.repeats
-                self._from_deck(slot, line)
+                self._note_deck(slot, line)
 
     def _refuse_too_early(self, line: ln.SourceLine) -> None:
         checker = self.checker
@@ -239,7 +242,7 @@ class MoveChecker:
                 )
                 raise MistakeFound(message.format(name=name.name), name)
 
-    def _from_deck(self, slot: Slot, line: ln.RandomLine) -> None:
+    def _note_deck(self, slot: Slot, line: ln.RandomLine) -> None:
         source = line.source
         if deck := self.checker.deck_named(source.holder if isinstance(source, Lookup) else source):
             if line.repeats:
@@ -247,63 +250,68 @@ class MoveChecker:
             slot.deck, slot.guessed = deck.name, not deck.listed
             if isinstance(source, Lookup):
                 key = Formula(routine_name(source.keys[0].id), line, move=self.node, value=source.keys[0])
-                slot.pile = self.checker.add(key)
+                slot.pile = self.checker.add_routine(key)
 
-    def _rules(self, move: MoveKind, rules: list[ln.RulePart]) -> None:
+    def _check_rules(self, move: MoveKind, rules: list[ln.RulePart]) -> None:
         """Every `require` goes into one routine, to be tested before any effect in the other."""
         checker, node, conditions, effects = self.checker, self.node, [], []
         with checker.new_scope() as scope:
-            checker.bind(node.parameters)
+            checker.bind_parameters(node.parameters)
             for slot, gap in zip(self.slots, node.slots, strict=True):
                 if slot.supply is not GIVEN:
                     scope.bind(slot.name, Shape(slot.type), gap)
             for part in rules:
-                with checker.mistakes, checker.rule(part) as lines:
+                with checker.mistakes, checker.enter_rule(part) as lines:
                     count = max(
-                        (i + 1 for i, line in enumerate(lines) if _has(line, (ln.RequireLine,))), default=0
+                        (i + 1 for i, line in enumerate(lines) if _contains(line, (ln.RequireLine,))),
+                        default=0,
                     )
                     tests = [line for line in lines[:count] if not isinstance(line, ln.SayLine)]
                     changes = [line for line in lines if line not in tests]
                     lets: list[ln.Line] = [line for line in tests if isinstance(line, ln.LetLine)]
-                    if early := next((line for line in tests if _has(line, CHANGES)), None):
-                        checker.lines(lets, FLOW, "")
+                    if early := next((line for line in tests if _contains(line, CHANGES)), None):
+                        checker.check_lines(lets, FLOW, "")
                         message = _(
                             "every 'require' is tested before anything changes, so put it above this line"
                         )
                         with checker.mistakes:
                             raise MistakeFound(message, early)
                     else:
-                        checker.lines(tests, (*FLOW, ln.RequireLine), _("among a move's conditions"))
-                    checker.lines(changes, EFFECTS, _("among effects"))
+                        checker.check_lines(tests, (*FLOW, ln.RequireLine), _("among a move's conditions"))
+                    checker.check_lines(changes, EFFECTS, _("among effects"))
                     if tests:
                         conditions.append(Clause(part, tests))
                     if changes or not tests:
                         effects.append(Clause(part, lets + changes))
             if conditions:
-                check = checker.procedure(node, Role.CHECK, conditions, node)
+                check = checker.new_procedure(node, Role.CHECK, conditions, node)
                 check.name += "_check"
-                move.check = checker.add(check)
-            move.apply = checker.add(checker.procedure(node, Role.EFFECT, effects, node))
+                move.check = checker.add_routine(check)
+            move.apply = checker.add_routine(checker.new_procedure(node, Role.EFFECT, effects, node))
 
 
-def _rule_for(gap: Node, rules: list[ln.RulePart]) -> str:
+def _rule_to_cite(gap: Node, rules: list[ln.RulePart]) -> str:
     """The rule that says where a value comes from: it requires it to be in a list, or else takes it out."""
     requiring, taking = [], []
     for part in rules:
         for line in part.lines():
             if isinstance(line, ln.RequireLine):
                 test = line.condition.operand if isinstance(line.condition, Possibly) else line.condition
-                if isinstance(test, In) and _is(test.subject, gap) and not isinstance(test.source, Range):
+                if (
+                    isinstance(test, In)
+                    and _names_gap(test.subject, gap)
+                    and not isinstance(test.source, Range)
+                ):
                     test.lenient = not test.negated
                     requiring += [part] if test.lenient else []
-            elif isinstance(line, ln.TakeLine) and _is(line.value, gap):
+            elif isinstance(line, ln.TakeLine) and _names_gap(line.value, gap):
                 taking.append(part)
     return str([*requiring, *taking, *rules][0].name)
 
 
-def _is(node: Expression, gap: Node) -> bool:
+def _names_gap(node: Expression, gap: Node) -> bool:
     return isinstance(node, Name) and node.binding.node == gap.id
 
 
-def _has(top: ln.Line, forms: Forms) -> bool:
+def _contains(top: ln.Line, forms: Forms) -> bool:
     return any(isinstance(line, forms) for line in top.lines())

@@ -4,8 +4,13 @@ import re
 from collections.abc import Callable
 
 from referee.i18n import _
-from referee.language.checker.declare import BUILT_IN_VALUES, STATE, Named
-from referee.language.checker.expressions import ExpressionChecker, collected, hold_to, not_a_list_item
+from referee.language.checker.declare import BUILT_IN_VALUES, STATE, Declaration
+from referee.language.checker.expressions import (
+    ExpressionChecker,
+    collected_shape,
+    not_a_list_item,
+    require_type,
+)
 from referee.language.model import expressions as ex
 from referee.language.model.expressions import Call, Shape
 from referee.language.model.grid import EDGES
@@ -47,7 +52,7 @@ class NameChecker(ExpressionChecker):
     def _no(self, node: ex.No) -> Shape:
         return Shape(FLAG)
 
-    def _bind(self, node: ex.Reference, known: Named) -> None:
+    def _bind(self, node: ex.Reference, known: Declaration) -> None:
         node.binding = known.binding
         self.declared.used.add(known.node)
 
@@ -63,7 +68,7 @@ class NameChecker(ExpressionChecker):
                 return Shape(list_of(PLAYER), self.ruleset.players[1])
             return Shape(_BUILT_IN_TYPES[name])
         if (known := self.declared.names.get(name)) is None:
-            return self._given(node)
+            return self._ranking_or_edge(node)
         self._bind(node, known)
         match known.meaning:
             case Meaning.MEMBER | Meaning.LANDMARK:
@@ -85,7 +90,7 @@ class NameChecker(ExpressionChecker):
             _("'{name}' isn't a value by itself; write {example}").format(name=name, example=example), name
         )
 
-    def _given(self, node: ex.Name) -> Shape:
+    def _ranking_or_edge(self, node: ex.Name) -> Shape:
         """What every game has, unless it has a use of its own for the name."""
         name = node.name
         if name in RANKINGS and name not in self.declared.broken:
@@ -131,7 +136,7 @@ class NameChecker(ExpressionChecker):
         if node.name not in self.options:
             raise self.declared.unknown(_("there is no option called '{name}'"), node.name, self.options)
         line, type_ = self.options[node.name]
-        self._bind(node, Named(Meaning.OPTION, line, line.place))
+        self._bind(node, Declaration(Meaning.OPTION, line, line.place))
         self.scope.use_state(of_player=line.per_player)
         self.scope.options.add(node.name)
         return Shape(type_)
@@ -159,8 +164,8 @@ class NameChecker(ExpressionChecker):
 
     def _use_define(self, name: Word, arguments: list[ex.Expression], same_player: bool) -> Shape:
         define = self.define(name)
-        self.arguments(arguments, define.parameters, name)
-        self.scope.call(define.scope, same_player)
+        self.check_arguments(arguments, define.parameters, name)
+        self.scope.absorb(define.scope, same_player)
         return define.result
 
     def _call(self, node: ex.Call) -> Shape:
@@ -177,7 +182,7 @@ class NameChecker(ExpressionChecker):
         fields = self.ruleset.pieces[name].fields
         needed = max((field.index + 1 for field in fields if not field.initial), default=0)
         given = fields[: max(needed, len(node.arguments))]
-        self.arguments(node.arguments, [field.type for field in given], name)
+        self.check_arguments(node.arguments, [field.type for field in given], name)
         self.scope.makes_pieces = True
         return Shape(known.type)
 
@@ -186,21 +191,21 @@ class NameChecker(ExpressionChecker):
         table = None if holder.text in self.scope.names else self.ruleset.tables.get(holder.text)
         if table and isinstance(holder, ex.Name):
             self._bind(holder, self.declared.names[table.name])
-            self.arguments(node.keys, [type_.or_none() for type_ in table.keys], holder.name)
+            self.check_arguments(node.keys, [type_.or_none() for type_ in table.keys], holder.name)
             return Shape(table.type.or_none())
         type_ = self.value(holder)
         if (deck := self.deck_named(holder)) and deck.taken and deck.taken.type.key and len(node.keys) == 1:
-            self.typed(node.keys[0], deck.taken.type.key.or_none())
+            self.expect(node.keys[0], deck.taken.type.key.or_none())
             return Shape(type_)
         if type_.is_list and not deck and len(node.keys) == 1:
-            self.typed(place := node.keys[0], NUMBER)
+            self.expect(place := node.keys[0], NUMBER)
             if isinstance(place, ex.Number) and not int(place.digits):
                 raise MistakeFound(_("a list's places are counted from 1"), place)
             return Shape(type_.inner.or_none())
         if not type_.key or len(node.keys) != 1:
             message = _("[ ] looks up a table, one key of a map, or a place in a list; {text} is {found}")
             raise MistakeFound(message.format(text=holder.text, found=type_), node)
-        key = self.typed(node.keys[0], type_.key.or_none())
+        key = self.expect(node.keys[0], type_.key.or_none())
         return Shape(type_.inner.or_none() if key.optional and not type_.inner.is_list else type_.inner)
 
     def deck_named(self, node: ex.Expression) -> Deck | None:
@@ -213,7 +218,7 @@ class NameChecker(ExpressionChecker):
         node.each = self.part_of(owner.inner, node)
         if node.each.type.is_map:
             raise not_a_list_item(node)
-        return collected(node.each, node.owner.shape)
+        return collected_shape(node.each, node.owner.shape)
 
     def part_of(self, owner: Type, node: ex.Dot) -> Shape:
         """A part of none is none, or an empty list."""
@@ -264,7 +269,7 @@ BuiltIn = Callable[[ExpressionChecker, Call], Shape]
 def _one_list(checker: ExpressionChecker, call: Call) -> Shape:
     if len(call.arguments) != 1:
         raise MistakeFound(_("'{name}' takes one list").format(name=call.name), call.name)
-    checker.items(call.arguments[0])
+    checker.expect_list(call.arguments[0])
     return call.arguments[0].shape
 
 
@@ -274,15 +279,15 @@ def _count(checker: ExpressionChecker, call: Call) -> Shape:
 
 
 def _sum(checker: ExpressionChecker, call: Call) -> Shape:
-    hold_to(_one_list(checker, call).type, list_of(NUMBER), call.arguments[0])
+    require_type(_one_list(checker, call).type, list_of(NUMBER), call.arguments[0])
     return Shape(NUMBER)
 
 
 def _extreme(checker: ExpressionChecker, call: Call) -> Shape:
     if len(call.arguments) > 1:
-        checker.arguments(call.arguments, [NUMBER] * len(call.arguments), call.name)
+        checker.check_arguments(call.arguments, [NUMBER] * len(call.arguments), call.name)
         return Shape(NUMBER)
-    checker.typed(call.arguments[0], list_of(NUMBER))
+    checker.expect(call.arguments[0], list_of(NUMBER))
     return Shape(NUMBER.or_none())
 
 
@@ -290,11 +295,11 @@ def _end(checker: ExpressionChecker, call: Call) -> Shape:
     return Shape(_one_list(checker, call).type.inner.or_none())
 
 
-def _plain(takes: list[Type], gives: Type) -> BuiltIn:
+def _fixed_signature(takes: list[Type], gives: Type) -> BuiltIn:
     def check(checker: ExpressionChecker, call: Call) -> Shape:
         if CELL in takes or DIRECTION in takes:
             checker.declared.grid_for(call.name)
-        checker.arguments(call.arguments, takes, call.name)
+        checker.check_arguments(call.arguments, takes, call.name)
         # Who is next depends on who is still in the game.
         if gives == PLAYER:
             checker.scope.use_state(of_player=PLAYER not in takes)
@@ -305,7 +310,7 @@ def _plain(takes: list[Type], gives: Type) -> BuiltIn:
 
 def _ray(checker: ExpressionChecker, call: Call) -> Shape:
     grid = checker.declared.grid_for(call.name)
-    checker.arguments(call.arguments, [CELL, DIRECTION], call.name)
+    checker.check_arguments(call.arguments, [CELL, DIRECTION], call.name)
     return Shape(list_of(CELL), max(len(grid.rows), len(grid.columns)))
 
 
@@ -317,11 +322,11 @@ BUILT_IN: dict[str, BuiltIn] = {
     "first": _end,
     "last": _end,
     "known": _one_list,
-    "remainder": _plain([NUMBER, NUMBER], NUMBER),
-    "next": _plain([PLAYER], PLAYER),
-    "previous": _plain([PLAYER], PLAYER),
-    "neighbour": _plain([DIRECTION], PLAYER),
-    "distance": _plain([CELL, CELL], NUMBER),
-    "opposite": _plain([DIRECTION], DIRECTION),
+    "remainder": _fixed_signature([NUMBER, NUMBER], NUMBER),
+    "next": _fixed_signature([PLAYER], PLAYER),
+    "previous": _fixed_signature([PLAYER], PLAYER),
+    "neighbour": _fixed_signature([DIRECTION], PLAYER),
+    "distance": _fixed_signature([CELL, CELL], NUMBER),
+    "opposite": _fixed_signature([DIRECTION], DIRECTION),
     "ray": _ray,
 }

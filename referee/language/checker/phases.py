@@ -19,23 +19,27 @@ from referee.language.syntax.house_rules import needs_a_rule
 from referee.language.syntax.mistakes import MistakeFound
 
 
-def reactions(checker: RuleChecker, block: ln.Line) -> list[Reaction]:
+def check_reactions(checker: RuleChecker, block: ln.Line) -> list[Reaction]:
     """A routine for each rule in the block. Actions must be checked already."""
     role, allowed, where = Role.EFFECT, EFFECTS, _("among effects")
     if isinstance(block, ln.PositionsLine):
         role, allowed, where = Role.CHECK, (*FLOW, ln.RequireLine), _("in a rule about positions")
     found = []
-    for part in checker.rules_in(block.body, _("in this block")):
+    for part in checker.rules_among(block.body, _("in this block")):
         with checker.new_scope():
-            name = checker.add(checker.procedure(part, role, checker.clauses([part], allowed, where)))
-        found.append(Reaction(name, any(scope.uses_player for scope in checker.with_actions([name], set()))))
+            name = checker.add_routine(
+                checker.new_procedure(part, role, checker.check_clauses([part], allowed, where))
+            )
+        found.append(
+            Reaction(name, any(scope.uses_player for scope in checker.scopes_reached([name], set())))
+        )
     return found
 
 
-def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
+def check_phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
     result = Phase(str(node.name), node.place, node.turns is not Turns.AT_ONCE, node.turns is Turns.ONCE)
     if whens := node.under(ln.WhenLine):
-        result.guard = _guard(checker, whens, node)
+        result.guard = _check_guard(checker, whens, node)
     if node.phase:
         others = [other.name for other in checker.tree.declarations(ln.PhaseLine) if not other.phase]
         if node.phase not in others:
@@ -45,22 +49,22 @@ def phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
         return replace(result, again=str(node.phase))
     if node.first:
         with checker.new_scope() as scope:
-            result.first = checker.formula(node.first, types.PLAYER, node)
+            result.first = checker.add_formula(node.first, types.PLAYER, node)
         if scope.uses_player:
             raise MistakeFound(_("it is nobody's turn yet, so this can't speak of the player"), node.first)
-    checker.rules_in(node.body, _("in a phase"), (ln.StepLine, ln.WhenLine, ln.AtStartLine, ln.AtEndLine))
+    checker.rules_among(node.body, _("in a phase"), (ln.StepLine, ln.WhenLine, ln.AtStartLine, ln.AtEndLine))
     for line in node.body:
         with checker.mistakes:
             match line:
                 case ln.AtStartLine():
-                    result.start += reactions(checker, line)
-                    result.can_restart &= all(_only_notes(checker, inner) for inner in line.lines())
+                    result.start += check_reactions(checker, line)
+                    result.can_restart &= all(_only_resets_noted(checker, inner) for inner in line.lines())
                 case ln.AtEndLine():
-                    result.end += reactions(checker, line)
+                    result.end += check_reactions(checker, line)
                 case ln.StepLine():
-                    result.steps.append(_step(checker, line, None, None, len(result.steps) + 1))
+                    result.steps.append(_check_step(checker, line, None, None, len(result.steps) + 1))
                 case ln.RulePart():
-                    result.steps += _steps(checker, line, len(result.steps))
+                    result.steps += _check_steps(checker, line, len(result.steps))
     return result
 
 
@@ -72,14 +76,14 @@ def share_phases(phases: list[Phase]) -> None:
             phases[at] = replace(by_name[again], name=name, place=place, guard=guard, again=again)
 
 
-def _guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseLine) -> Function:
+def _check_guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseLine) -> Function:
     when, *others = whens
     if isinstance(when, ln.ExceptionLine):
         raise needs_a_rule(when.text, when)
     if others:
         raise MistakeFound(_("a phase has one 'when'; join its conditions with 'and'"), others[0])
     with checker.new_scope() as scope:
-        guard = checker.formula(when.condition, types.FLAG, node)
+        guard = checker.add_formula(when.condition, types.FLAG, node)
     if scope.uses_player:
         message = _("a phase is played by all or by none; for some players, put this 'when' in a rule of it")
         raise MistakeFound(message, when.condition)
@@ -111,19 +115,19 @@ def note_nobodys_moves(checker: RuleChecker) -> None:
             raise MistakeFound(message, line)
 
 
-def _only_notes(checker: RuleChecker, line: ln.Line) -> bool:
+def _only_resets_noted(checker: RuleChecker, line: ln.Line) -> bool:
     fields = checker.ruleset.fields
     if isinstance(line, ln.SetLine) and (field := fields.get(line.target.text)) and field.noted:
         return all(name.name != field.name for name in line.value.find(Reference))
     return not isinstance(line, CHANGES)
 
 
-def _steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
+def _check_steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
     """A rule's `when` decides for all its steps at once."""
     with checker.new_scope():
-        procedure = checker.procedure(part, Role.STEP, [Clause(part, [])])
-        with checker.rule(part) as lines:
-            guard = checker.add(procedure) if part.whens or part.changed_by else None
+        procedure = checker.new_procedure(part, Role.STEP, [Clause(part, [])])
+        with checker.enter_rule(part) as lines:
+            guard = checker.add_routine(procedure) if part.whens or part.changed_by else None
     if not any(isinstance(line, ln.StepLine | ln.BrokenLine) for line in lines):
         message = _(
             "a rule in a phase needs 'must' or 'may'; put others under 'at the start' or 'at the end'"
@@ -133,11 +137,13 @@ def _steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
     for index, line in enumerate(lines):
         check_line(line, (ln.StepLine,), _("among a phase's moves"))
         assert isinstance(line, ln.StepLine)
-        steps.append(_step(checker, line, str(part.name), None if index else guard, before + len(lines)))
+        steps.append(
+            _check_step(checker, line, str(part.name), None if index else guard, before + len(lines))
+        )
     return steps
 
 
-def _step(
+def _check_step(
     checker: RuleChecker, line: ln.StepLine, rule: str | None, guard: Function | None, skip_to: int
 ) -> Step:
     moves = []
@@ -146,12 +152,12 @@ def _step(
             raise MistakeFound(_("a move that is about something comes up only through 'ask'"), choice)
         moves.append(str(choice.name))
     if isinstance(line, ln.MayLine):
-        checker.offer(PASS)
+        checker.mark_offered(PASS)
         moves.append(PASS)
     optional = None
     if isinstance(line, ln.MustLine) and line.optional_when:
         with checker.new_scope():
-            optional = checker.formula(line.optional_when, types.FLAG, line)
+            optional = checker.add_formula(line.optional_when, types.FLAG, line)
     hint = str(line.hint.word) if line.hint else None
     if line.hint and hint:
         checker.ruleset.texts.setdefault(("", hint), line.hint.place)
@@ -173,7 +179,7 @@ def note_offers(checker: RuleChecker) -> None:
                 after if new and not moves else []
             )
             moves |= new
-            new = {name for scope in checker.with_actions(functions, seen) for name in scope.asks} - moves
+            new = {name for scope in checker.scopes_reached(functions, seen) for name in scope.asks} - moves
             functions = []
         return moves
 
@@ -187,7 +193,7 @@ def note_offers(checker: RuleChecker) -> None:
         current.offers = frozenset(closure(own | any_time, current.start + carried))
 
 
-def picture(checker: RuleChecker, block: ln.PictureLine) -> None:
+def check_picture(checker: RuleChecker, block: ln.PictureLine) -> None:
     """Each line is drawn by itself, so that the game's things and each player's can share a block."""
     groups: list[list[ln.Line]] = []
     for line in block.body:
@@ -203,25 +209,25 @@ def picture(checker: RuleChecker, block: ln.PictureLine) -> None:
                     (ln.IfLine, ln.OtherwiseLine, ln.ForLine, ln.DrawLine),
                     _("at the top of a picture"),
                 )
-                checker.lines(lines, (*FLOW, ln.DrawLine), _("in a picture"))
-            procedure = checker.procedure(lines[0], Role.PICTURE, [])
+                checker.check_lines(lines, (*FLOW, ln.DrawLine), _("in a picture"))
+            procedure = checker.new_procedure(lines[0], Role.PICTURE, [])
             procedure.lines = lines
-            checker.ruleset.picture.append(Reaction(checker.add(procedure), scope.uses_player))
+            checker.ruleset.picture.append(Reaction(checker.add_routine(procedure), scope.uses_player))
         checker.ruleset.pictured |= scope.reads
 
 
-def scoring(checker: RuleChecker, block: ln.ScoringLine) -> None:
+def check_scoring(checker: RuleChecker, block: ln.ScoringLine) -> None:
     ruleset = checker.ruleset
-    for part in checker.rules_in(block.body, _("in this block")):
+    for part in checker.rules_among(block.body, _("in this block")):
         wins = part.under(ln.WinLine)
         with checker.new_scope() as scope:
-            procedure = checker.procedure(part, Role.SCORE, [])
-            with checker.mistakes, checker.rule(part) as lines:
+            procedure = checker.new_procedure(part, Role.SCORE, [])
+            with checker.mistakes, checker.enter_rule(part) as lines:
                 lines = [line for line in lines if line not in wins]
-                checker.lines(lines, () if wins else (*FLOW, ln.ScoreLine), _("in this scoring rule"))
+                checker.check_lines(lines, () if wins else (*FLOW, ln.ScoreLine), _("in this scoring rule"))
                 procedure.clauses.append(Clause(part, lines))
                 _refuse_circle(scope, "leaders" if wins else "score", part)
-            checker.add(procedure)
+            checker.add_routine(procedure)
         if not wins:
             ruleset.scoring.append(procedure.name)
         for line in wins:
@@ -232,21 +238,21 @@ def scoring(checker: RuleChecker, block: ln.ScoringLine) -> None:
                         "the rule '{name}' already says who wins; to change that, begin with: {example}"
                     ).format(name=other.name, example=f'replace rule {other.name} "…"')
                     raise MistakeFound(message, line, other.place)
-                ranks = [_rank(checker, rank) for rank in line.ranks]
-                shared = one_of(line.ties, ("shared", "drawn"))
+                ranks = [_check_rank(checker, rank) for rank in line.ranks]
+                shared = is_first_of(line.ties, ("shared", "drawn"))
                 ruleset.winning = Winning(str(part.name), procedure.name, ranks, shared)
 
 
-def _rank(checker: RuleChecker, node: ln.RankBy) -> Rank:
-    highest = one_of(node.extreme, ("highest", "lowest"))
+def _check_rank(checker: RuleChecker, node: ln.RankBy) -> Rank:
+    highest = is_first_of(node.extreme, ("highest", "lowest"))
     with checker.new_scope() as scope:
         scope.bind("score", Shape(types.NUMBER), node)
-        function = checker.formula(node.value, types.NUMBER, node)
+        function = checker.add_formula(node.value, types.NUMBER, node)
     _refuse_circle(scope, "leaders", node)
     return Rank(node.value.text, highest, function)
 
 
-def one_of(word: Word, pair: tuple[str, str]) -> bool:
+def is_first_of(word: Word, pair: tuple[str, str]) -> bool:
     if word not in pair:
         raise MistakeFound(_("'{word}' doesn't belong here").format(word=word) + suggest(word, pair), word)
     return word == pair[0]
@@ -259,7 +265,7 @@ def _refuse_circle(scope: Scope, gives: str, node: Node) -> None:
         raise MistakeFound(message.format(name=name), node)
 
 
-def teams(checker: RuleChecker, line: ln.TeamsLine) -> None:
+def check_teams(checker: RuleChecker, line: ln.TeamsLine) -> None:
     ruleset, (fewest, most) = checker.ruleset, checker.ruleset.players
     if ruleset.teams:
         raise MistakeFound(_("a game has one line about teams"), line)
@@ -273,5 +279,7 @@ def teams(checker: RuleChecker, line: ln.TeamsLine) -> None:
         with checker.new_scope() as scope:
             if checker.value(line.value).item:
                 raise MistakeFound(_("teams go by one value that partners share, like: teams by side"), line)
-            ruleset.teams = Teams(by=checker.add(Formula(routine_name(line.id), line, value=line.value)))
+            ruleset.teams = Teams(
+                by=checker.add_routine(Formula(routine_name(line.id), line, value=line.value))
+            )
         _refuse_circle(scope, "team", line)

@@ -9,11 +9,11 @@ from referee import limits
 from referee.i18n import _
 from referee.language.checker.declare import (
     Declared,
-    check_local,
+    already_declared,
     check_notes,
     check_parameters,
-    repeated,
-    standing,
+    parse_standing,
+    refuse_reserved,
 )
 from referee.language.checker.expressions import Define, ExpressionChecker, Scope
 from referee.language.checker.statements import EFFECTS, FLOW, Forms, LineChecker, check_line, outside_a_rule
@@ -62,10 +62,10 @@ class RuleChecker(LineChecker):
             with self.mistakes:
                 if isinstance(part, ln.RuleLine):
                     if name in rules:
-                        raise repeated(part.name, rules[name].place)
+                        raise already_declared(part.name, rules[name].place)
                     usual = Standing.HOUSE_RULE if part.place.file in variants else Standing.PRINTED
                     rules[name] = Rule(name, str(part.sentence), usual, part.place, home(top))
-                    rules[name].standing = standing(part.standing) if part.standing else usual
+                    rules[name].standing = parse_standing(part.standing) if part.standing else usual
                 elif name not in rules:
                     message = _("there is no rule called '{name}' to continue")
                     raise self.declared.unknown(message, part.name, rules)
@@ -82,22 +82,24 @@ class RuleChecker(LineChecker):
     def parameter_types(self, parameters: list[Parameter]) -> list[Type]:
         check_parameters(parameters)
         for parameter in parameters:
-            check_local(parameter.name)
+            refuse_reserved(parameter.name)
         return [self.declared.type(parameter.type) for parameter in parameters]
 
-    def bind(self, parameters: list[Parameter]) -> list[Local]:
+    def bind_parameters(self, parameters: list[Parameter]) -> list[Local]:
         pairs = zip(parameters, self.parameter_types(parameters), strict=True)
         return [self.scope.bind(parameter.name, Shape(type_), parameter) for parameter, type_ in pairs]
 
-    def formula(
+    def add_formula(
         self, value: Expression, wanted: Type, node: Node, move: ln.MoveLine | None = None
     ) -> Function:
         """A routine for one value. It takes the names in the present scope."""
-        self.typed(value, wanted)
+        self.expect(value, wanted)
         parameters = list(self.scope.names.values())
-        return self.add(Formula(routine_name(value.id), node, parameters, move, value=value, wanted=wanted))
+        return self.add_routine(
+            Formula(routine_name(value.id), node, parameters, move, value=value, wanted=wanted)
+        )
 
-    def procedure(
+    def new_procedure(
         self, node: Node, role: Role, clauses: list[Clause], move: ln.MoveLine | None = None
     ) -> Procedure:
         """A routine for rules that are about the names in the present scope."""
@@ -105,7 +107,7 @@ class RuleChecker(LineChecker):
         return Procedure(routine_name(node.id), node, move=move, role=role, clauses=clauses, about=about)
 
     @contextmanager
-    def rule(self, part: RulePart) -> Iterator[list[Line]]:
+    def enter_rule(self, part: RulePart) -> Iterator[list[Line]]:
         """Checks a rule's opening. Gives the rest of its lines, to be checked in the block."""
         if (rule := self.ruleset.rules.get(part.name)) is None:
             raise Reported
@@ -120,8 +122,8 @@ class RuleChecker(LineChecker):
                     for saying in part.under(ln.SayLine) if isinstance(line, ln.WhenLine) else ():
                         if saying.if_not:
                             self.sayings.setdefault(saying, (rule, dict(scope.names)))
-                    self.lines([line], (ln.LetLine, ln.WhenLine), "")
-                self.clauses(part.changed_by, (ln.LetLine, ln.SayLine), _("in an exception to a rule"))
+                    self.check_lines([line], (ln.LetLine, ln.WhenLine), "")
+                self.check_clauses(part.changed_by, (ln.LetLine, ln.SayLine), _("in an exception to a rule"))
                 yield part.rest
         finally:
             rule.reads |= scope.reads
@@ -131,19 +133,19 @@ class RuleChecker(LineChecker):
             scope.adjusted_by |= adjusted_by
 
     def _when_line(self, line: ln.WhenLine) -> None:
-        self.typed(line.condition, FLAG)
+        self.expect(line.condition, FLAG)
 
     _exception_line = _when_line
 
-    def clauses(self, parts: Sequence[RulePart], allowed: Forms, where: str) -> list[Clause]:
+    def check_clauses(self, parts: Sequence[RulePart], allowed: Forms, where: str) -> list[Clause]:
         found = []
         for part in parts:
-            with self.mistakes, self.rule(part) as lines:
-                self.lines(lines, allowed, where)
+            with self.mistakes, self.enter_rule(part) as lines:
+                self.check_lines(lines, allowed, where)
                 found.append(Clause(part, lines))
         return found
 
-    def rules_in(self, lines: Sequence[Line], where: str, others: Forms = ()) -> list[RulePart]:
+    def rules_among(self, lines: Sequence[Line], where: str, others: Forms = ()) -> list[RulePart]:
         """The rules among the lines. Any other line but a note or one of `others` is a mistake."""
         for line in lines:
             with self.mistakes:
@@ -152,7 +154,7 @@ class RuleChecker(LineChecker):
                 check_line(line, (RulePart, ln.NoteLine, *others), where)
         return [line for line in lines if isinstance(line, RulePart)]
 
-    def with_actions(self, functions: Collection[Function], seen: set[Function]) -> Iterator[Scope]:
+    def scopes_reached(self, functions: Collection[Function], seen: set[Function]) -> Iterator[Scope]:
         """The functions, and every action that they can set off, but for those already `seen`."""
         waiting = list(functions)
         while waiting:
@@ -163,14 +165,14 @@ class RuleChecker(LineChecker):
 
     def speaks_of_player(self, lines: Iterable[Line]) -> bool:
         """For lines that have been checked, as have all actions. Those under them aren't looked at."""
-        return any(self._is_players(node) for line in lines for node in line.walk())
+        return any(self._needs_player(node) for line in lines for node in line.walk())
 
-    def _is_players(self, node: Node) -> bool:
+    def _needs_player(self, node: Node) -> bool:
         if isinstance(node, Dot) or not isinstance(node, Reference | ln.Choice):
             return isinstance(node, ln.DropOutLine)
         match node.binding.meaning:
             case Meaning.DEFINE | Meaning.ACTION:
-                scopes = self.with_actions([routine_name(node.binding.node)], set())
+                scopes = self.scopes_reached([routine_name(node.binding.node)], set())
                 return any(scope.uses_player for scope in scopes)
             case Meaning.BUILT_IN:
                 return node.name in ("player", "neighbour")
@@ -182,14 +184,16 @@ class RuleChecker(LineChecker):
                 return self.declared.list_of_place(node.name)[1]
         return node.binding.meaning is Meaning.PLAYER_STATE
 
-    def action(self, node: ln.ActionLine) -> None:
+    def check_action(self, node: ln.ActionLine) -> None:
         with self.new_scope():
-            parameters, own = self.bind(node.parameters), _before_rules(node)
-            self.lines(own, EFFECTS, _("among effects"))
-            rules = self.rules_in(_from_first_rule(node), _("among an action's rules"))
-            procedure = self.procedure(node, Role.EFFECT, self.clauses(rules, EFFECTS, _("among effects")))
+            parameters, own = self.bind_parameters(node.parameters), _before_rules(node)
+            self.check_lines(own, EFFECTS, _("among effects"))
+            rules = self.rules_among(_from_first_rule(node), _("among an action's rules"))
+            procedure = self.new_procedure(
+                node, Role.EFFECT, self.check_clauses(rules, EFFECTS, _("among effects"))
+            )
             procedure.parameters, procedure.lines, procedure.first_fit = parameters, own, node.first_fit
-            self.add(procedure)
+            self.add_routine(procedure)
 
     def define(self, name: Word) -> Define:
         """Checks a define when it is first used, since its type is whatever it gives."""
@@ -213,13 +217,13 @@ class RuleChecker(LineChecker):
 
     def _check_define(self, node: ln.DefineLine) -> Define:
         with self.new_scope() as scope:
-            parameters = self.bind(node.parameters)
+            parameters = self.bind_parameters(node.parameters)
             check_notes(node)
             scope.guessed = any(
                 note.standing in (Standing.ASSUMED, Standing.STAND_IN) for note in notes(node)
             )
             if isinstance(node, ln.DeckLine):
-                result = Shape(deck(self, node))
+                result = Shape(_check_deck(self, node))
             elif node.value is None:
                 result = Shape(self._define_by_rules(node, parameters))
             else:
@@ -231,10 +235,10 @@ class RuleChecker(LineChecker):
                         raise MistakeFound(message.format(example=f"add 1 to {node.name}"), line)
                     check_line(line, (ln.NoteLine,), _("under a define that has '='"))
                 self.value(node.value)
-                self.add(Formula(routine_name(node.id), node, parameters, value=node.value))
+                self.add_routine(Formula(routine_name(node.id), node, parameters, value=node.value))
                 result = node.value.shape
             if node.changed_by:
-                result = self._adjust(node, parameters, result.type)
+                result = self._check_adjustments(node, parameters, result.type)
         if scope.nesting >= limits.DEFINE_DEPTH:
             raise _too_deep(node.name)
         varies = parameters or scope.uses_state or scope.varies or self.ruleset.is_changeable(result.type)
@@ -242,20 +246,20 @@ class RuleChecker(LineChecker):
         self.tree.defines[str(node.name)] = node
         return Define(scope, [local.shape.type for local in parameters], result)
 
-    def _adjust(self, node: ln.DefineLine, parameters: list[Local], type_: Type) -> Shape:
+    def _check_adjustments(self, node: ln.DefineLine, parameters: list[Local], type_: Type) -> Shape:
         """In the rules that change a define, its name stands for its value so far."""
         name, scope, shape = routine_name(node.id), self.scope, Shape(types.unbounded(type_))
         own = self.tree.routines.pop(name)
         own.name += "_own"
-        self.add(own)
+        self.add_routine(own)
         scope.use_state()
         scope.names = {local.name: local for local in parameters}
         value = scope.bind(node.name, shape, node)
         outer, self.adjusting = self.adjusting, node
-        clauses = self.clauses(node.changed_by, _ADJUSTING, _("in a rule that works out a value"))
+        clauses = self.check_clauses(node.changed_by, _ADJUSTING, _("in a rule that works out a value"))
         self.adjusting = outer
         scope.adjusted_by |= {str(part.name) for part in node.changed_by}
-        self.add(
+        self.add_routine(
             Adjusted(
                 name,
                 node,
@@ -272,9 +276,11 @@ class RuleChecker(LineChecker):
     def _define_by_rules(self, node: ln.DefineLine, parameters: list[Local]) -> Type:
         before, own = len(self.mistakes), _before_rules(node)
         self.scope.use_state()
-        self.lines(own, (ln.LetLine,), _("before a define's rules"))
-        rules = self.rules_in(_from_first_rule(node), _("among a define's rules"))
-        clauses = self.clauses(rules, (ln.LetLine, ln.SayLine, ln.GivesLine), _("in a rule of a define"))
+        self.check_lines(own, (ln.LetLine,), _("before a define's rules"))
+        rules = self.rules_among(_from_first_rule(node), _("among a define's rules"))
+        clauses = self.check_clauses(
+            rules, (ln.LetLine, ln.SayLine, ln.GivesLine), _("in a rule of a define")
+        )
         for part, lines in clauses:
             with self.mistakes:
                 if not lines or not isinstance(lines[-1], ln.GivesLine | ln.BrokenLine):
@@ -296,9 +302,9 @@ class RuleChecker(LineChecker):
                 message = _("this gives {found}, and the rules before it give {wanted}")
                 raise MistakeFound(message.format(found=type_, wanted=result), line)
             result = both
-        procedure = self.procedure(node, Role.VALUE, clauses)
+        procedure = self.new_procedure(node, Role.VALUE, clauses)
         procedure.parameters, procedure.lines, procedure.first_fit = parameters, own, True
-        self.add(procedure)
+        self.add_routine(procedure)
         return result
 
 
@@ -318,13 +324,13 @@ def _too_deep(name: Word) -> PastLimit:
 _LINES = (ln.NoteLine, ln.InPlayLine, ln.DiscardedLine, ln.PileLine, ln.RulePart)
 
 
-def deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
+def _check_deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
     """Gives the type of its value. The present scope takes on all that the deck rests on."""
     declared, ruleset = checker.declared, checker.ruleset
     type_ = types.list_of(declared.named_type(node.item))
     for line in node.body:
         check_line(line, _LINES, _("under a deck"))
-    box = _cards(checker, node.box, type_, node, routine_name(node.id))
+    box = _add_card_formula(checker, node.box, type_, node, routine_name(node.id))
     listed = not checker.scope.guessed
     in_play, rules = node.under(ln.InPlayLine), node.under(ln.RulePart)
     counting = [part for part in rules if not part.logic]
@@ -334,7 +340,7 @@ def deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
     if any(part.name not in ruleset.rules for part in rules):
         raise Reported
     found = Deck(str(node.name), type_.inner, box, "", listed, str(counting[0].name))
-    found.in_play = _cards(checker, in_play[0].cards, type_, in_play[0])
+    found.in_play = _add_card_formula(checker, in_play[0].cards, type_, in_play[0])
     checker.scope.use_state()
     for discarded in node.under(ln.DiscardedLine):
         if (known := declared.names.get(discarded.name)) is None or known.place[:2] != discarded.place[:2]:
@@ -350,26 +356,26 @@ def deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
             check_line(line, (ln.ReshuffleLine,) if found.discards else (), _("in this deck's rule"))
             found.reshuffle = str(part.name)
     if node.under(ln.PileLine):
-        _piles(checker, node, found, type_)
+        _check_piles(checker, node, found, type_)
     ruleset.rules[found.rule].can_break = True
     ruleset.rules[found.rule].reads |= checker.scope.reads
     ruleset.decks[found.name] = found
     return type_
 
 
-def _cards(
+def _add_card_formula(
     checker: ExpressionChecker, value: Expression, type_: Type, line: ln.Line, name: Function | None = None
 ) -> Function:
     with checker.new_scope() as scope:
-        checker.typed(value, type_)
-        function = checker.add(Formula(name or routine_name(value.id), line, value=value))
+        checker.expect(value, type_)
+        function = checker.add_routine(Formula(name or routine_name(value.id), line, value=value))
     if scope.uses_player:
         raise MistakeFound(_("a deck belongs to no player, so this can't speak of one"), value)
-    checker.scope.call(scope, same_player=False)
+    checker.scope.absorb(scope, same_player=False)
     return function
 
 
-def _piles(checker: ExpressionChecker, node: ln.DeckLine, found: Deck, type_: Type) -> None:
+def _check_piles(checker: ExpressionChecker, node: ln.DeckLine, found: Deck, type_: Type) -> None:
     piles, known = node.under(ln.PileLine), checker.declared.names.get(node.taken_name)
     key = known.type.key if known and known.meaning is Meaning.GAME_STATE else None
     members = checker.ruleset.kinds[key.name].members if key else []
@@ -384,5 +390,5 @@ def _piles(checker: ExpressionChecker, node: ln.DeckLine, found: Deck, type_: Ty
     checker.scope.use_state(node.taken_name)
     found.taken = checker.ruleset.game_fields[node.taken_name]
     for pile in piles:
-        among = pile.among and _cards(checker, pile.among, type_, pile)
+        among = pile.among and _add_card_formula(checker, pile.among, type_, pile)
         found.piles[str(pile.name)] = Pile(int(pile.size), among) if among and pile.size else None

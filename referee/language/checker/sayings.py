@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from referee.i18n import _
-from referee.language.checker.moves import notation, other_form
-from referee.language.checker.phases import one_of
+from referee.language.checker.moves import check_notation, check_other_form
+from referee.language.checker.phases import is_first_of
 from referee.language.checker.rules import RuleChecker
 from referee.language.checker.statements import CHANGES, FLOW, Forms, check_line
 from referee.language.model import expressions as ex
@@ -24,47 +24,47 @@ from referee.language.syntax.sources import Source
 from referee.language.syntax.variants import Merged
 
 
-class WordsChecker:
-    """Mistakes are reported only for the author's `own` file.
+class SayingChecker:
+    """Mistakes are reported only for the author's `own_file` file.
 
     A variant can take away what its base speaks of. The base's words are then muted, and the variant loads.
     """
 
-    def __init__(self, checker: RuleChecker, own: str | None) -> None:
-        self.checker, self.own = checker, own
+    def __init__(self, checker: RuleChecker, own_file: str | None) -> None:
+        self.checker, self.own_file = checker, own_file
         self.tree, self.ruleset = checker.tree, checker.ruleset
 
     def check(self) -> None:
-        self._rules()
+        self._check_rules()
         for line in self.tree.declarations(ln.PieceLine):
             piece = self.ruleset.pieces[line.name]
-            piece.spoken = self.speeches(
+            piece.spoken = self.check_sayings(
                 line.under(ln.SpokenLine), self.tree.routines[piece.make].parameters, line
             )
         for move in self.tree.declarations(ln.MoveLine):
             with self.checker.new_scope():
-                about = self.checker.bind(move.parameters)
+                about = self.checker.bind_parameters(move.parameters)
             kind = self.ruleset.moves[move.name]
-            kind.spoken = self.speeches(move.under(ln.SpokenLine), about, move)
-            kind.asked = self.speeches(move.under(ln.AskedLine), about, move)
+            kind.spoken = self.check_sayings(move.under(ln.SpokenLine), about, move)
+            kind.asked = self.check_sayings(move.under(ln.AskedLine), about, move)
 
     @contextmanager
-    def mutable(self, line: ln.Line) -> Iterator[None]:
+    def muting_on_mistake(self, line: ln.Line) -> Iterator[None]:
         mistakes, routines = self.checker.mistakes, self.tree.routines
         found, made = len(mistakes), len(routines)
         with mistakes:
             yield
-        if len(mistakes) > found and line.place.file != self.own:
+        if len(mistakes) > found and line.place.file != self.own_file:
             del mistakes[found:]
             for name in list(routines)[made:]:
                 del routines[name]
             self.tree.muted.append(line)
 
-    def speeches(self, lines: Sequence[ln.Saying], names: list[Local], owner: ln.Line) -> list[Function]:
+    def check_sayings(self, lines: Sequence[ln.Saying], names: list[Local], owner: ln.Line) -> list[Function]:
         found = []
         for line in lines:
-            with self.mutable(line):
-                speech = self._speech(line, names)
+            with self.muting_on_mistake(line):
+                speech = self._check_saying(line, names)
                 if isinstance(owner, ln.PieceLine) and self.checker.scopes[speech.name].uses_state:
                     raise MistakeFound(
                         _("a piece's values and conditions can speak only of the piece itself"), line
@@ -72,28 +72,28 @@ class WordsChecker:
                 found.append(speech.name)
         return found
 
-    def _speech(self, line: ln.Saying, names: list[Local]) -> Speech:
+    def _check_saying(self, line: ln.Saying, names: list[Local]) -> Speech:
         checker = self.checker
         with checker.new_scope() as scope:
             scope.names = {local.name: local for local in names}
             for node in line.expressions:
-                checker.adopt(node)
+                checker.number_nodes(node)
             if not isinstance(line.message, ex.Quoted):
                 raise MistakeFound(_("a sentence in quotes belongs here"), line.message)
             for message in filter(None, (line.message, line.otherwise)):
-                checker.message(message)
+                checker.check_message(message)
             if line.condition:
-                checker.typed(line.condition, types.FLAG)
+                checker.expect(line.condition, types.FLAG)
             elif line.otherwise:
                 raise MistakeFound(_("'else' needs a 'when' before it"), line.otherwise)
             if isinstance(line, ln.SayLine) and line.subject:
                 name = checker.value(line.subject).name
                 if name != types.PLAYER.name and name not in self.ruleset.pieces:
                     raise MistakeFound(_("a sentence is about one player or one piece"), line.subject)
-            checker.add(speech := Speech(routine_name(line.id), line, names, aside=True, saying=line))
+            checker.add_routine(speech := Speech(routine_name(line.id), line, names, aside=True, saying=line))
         return speech
 
-    def _rules(self) -> None:
+    def _check_rules(self) -> None:
         ruleset, tree = self.ruleset, self.tree
         once = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
         once |= {
@@ -105,8 +105,8 @@ class WordsChecker:
         order = {header.place.file: at for at, header in enumerate(tree.headers)}
         latest: dict[str, int] = {}
         for line, (rule, names) in self.checker.sayings.items():
-            with self.mutable(line):
-                speech = self._speech(line, list(names.values()))
+            with self.muting_on_mistake(line):
+                speech = self._check_saying(line, list(names.values()))
                 used = declarations_in(line.expressions)
                 speech.parameters = [local for local in speech.parameters if local.node in used]
                 part = next(part for part in tree.rules[rule.name] if line in part.lines())
@@ -124,7 +124,7 @@ class WordsChecker:
                 order.get(line.place.file, len(order)) <= latest[name] for line in lines
             )
 
-    def text(self, word: Word, context: str = "") -> str:
+    def translatable(self, word: Word, context: str = "") -> str:
         """Notes that it needs translating."""
         self.ruleset.texts.setdefault((context, str(word)), word.place)
         return str(word)
@@ -144,104 +144,115 @@ _PARTS = (
 )
 
 
-def check_questions(words: WordsChecker) -> None:
-    questions = words.ruleset.questions
-    for node in words.tree.declarations(ln.QuestionLine):
-        with words.mutable(node):
-            questions[str(node.name)] = _question(words, node)
-        if node in words.tree.muted:
+def check_questions(sayings: SayingChecker) -> None:
+    questions = sayings.ruleset.questions
+    for node in sayings.tree.declarations(ln.QuestionLine):
+        with sayings.muting_on_mistake(node):
+            questions[str(node.name)] = _check_question(sayings, node)
+        if node in sayings.tree.muted:
             questions.pop(node.name, None)
 
 
-def _question(words: WordsChecker, node: ln.QuestionLine) -> Question:
-    checker = words.checker
-    opening, names = _phrase(words, node, [line for line in node.body if not isinstance(line, _PARTS)])
+def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
+    checker = sayings.checker
+    opening, names = _check_phrase(
+        sayings, node, [line for line in node.body if not isinstance(line, _PARTS)]
+    )
     question = Question(str(node.name), opening, checker.ruleset.first_phase)
     for line in (line for line in node.body if isinstance(line, _PARTS)):
         check_line(line, _PARTS, "")
         match line:
             case ln.ExampleLine(asked):
-                question.examples.append(words.text(asked))
+                question.examples.append(sayings.translatable(asked))
             case ln.SeatsLine(seats):
-                question.players = [words.text(seat) for seat in seats]
+                question.players = [sayings.translatable(seat) for seat in seats]
             case ln.StartLine(phase):
-                question.start = _phase(checker, phase)
+                question.start = _phase_index(checker, phase)
             case ln.GivenLine():
-                question.givens.append(_given(words, line))
+                question.givens.append(_check_given(sayings, line))
             case ln.PlayLine(move):
-                question.move, question.values = str(move.name), _values(checker, move, names)
+                question.move, question.values = str(move.name), _check_move_values(checker, move, names)
             case ln.StopLine(moment, phase):
                 if str(moment) not in list(Stop) or (str(moment) == Stop.SCORE) == bool(phase):
                     message = _(
                         "a question stops at the start of a phase, at the end of one, or at the score"
                     )
                     raise MistakeFound(message, line)
-                question.stop, question.stop_in = Stop(moment), _phase(checker, phase) if phase else 0
+                question.stop, question.stop_in = Stop(moment), _phase_index(checker, phase) if phase else 0
     if not question.examples or not (question.stop or question.move):
         raise MistakeFound(_("a question needs an 'example' line, and a 'stop' or a 'play' line"), node)
-    question.answers = words.speeches(node.under(ln.AnswerLine), names, node)
-    opening.kind.asked = words.speeches(node.under(ln.AskedLine), [], node)
+    question.answers = sayings.check_sayings(node.under(ln.AnswerLine), names, node)
+    opening.kind.asked = sayings.check_sayings(node.under(ln.AskedLine), [], node)
     return question
 
 
-def _given(words: WordsChecker, line: ln.GivenLine) -> Phrase:
-    phrase, _names = _phrase(words, line, [one for one in line.working if not isinstance(one, ln.AskedLine)])
-    phrase.kind.asked = words.speeches(line.under(ln.AskedLine), [], line)
+def _check_given(sayings: SayingChecker, line: ln.GivenLine) -> Phrase:
+    phrase, _names = _check_phrase(
+        sayings, line, [one for one in line.working if not isinstance(one, ln.AskedLine)]
+    )
+    phrase.kind.asked = sayings.check_sayings(line.under(ln.AskedLine), [], line)
     return phrase._replace(per_player=line.per_player)
 
 
-def _phase(checker: RuleChecker, name: Word) -> int:
+def _phase_index(checker: RuleChecker, name: Word) -> int:
     if name not in checker.phase_names:
         raise checker.declared.unknown(_("there is no phase called '{name}'"), name, checker.phase_names)
     return checker.phase_names.index(name)
 
 
-def _phrase(
-    words: WordsChecker, node: ln.QuestionLine | ln.GivenLine, lines: list[ln.Line]
+def _check_phrase(
+    sayings: SayingChecker, node: ln.QuestionLine | ln.GivenLine, lines: list[ln.Line]
 ) -> tuple[Phrase, list[Local]]:
-    checker, (first, *others) = words.checker, node.forms
-    written, slots, gaps = found = notation(checker, first)
+    checker, (first, *others) = sayings.checker, node.forms
+    written, slots, gaps = found = check_notation(checker, first)
     with checker.new_scope() as scope:
         names = [scope.bind(slot.name, Shape(slot.type), gap) for slot, gap in zip(slots, gaps, strict=True)]
-        checker.lines(lines, _SETTING, _("in a question"))
+        checker.check_lines(lines, _SETTING, _("in a question"))
         setting = Procedure(routine_name(node.id), node, names, aside=True, role=Role.EFFECT, lines=lines)
-        kind = MoveKind("", written, slots, [], False, False, None, node.place, apply=checker.add(setting))
-    forms = [words.text(word_at(written, first.span), "move"), *(other_form(form, found) for form in others)]
+        kind = MoveKind(
+            "", written, slots, [], False, False, None, node.place, apply=checker.add_routine(setting)
+        )
+    forms = [
+        sayings.translatable(word_at(written, first.span), "move"),
+        *(check_other_form(form, found) for form in others),
+    ]
     return Phrase(kind, forms), names
 
 
-def _values(checker: RuleChecker, move: ln.Choice, names: list[Local]) -> list[Function]:
+def _check_move_values(checker: RuleChecker, move: ln.Choice, names: list[Local]) -> list[Function]:
     if checker.bind_move(move):
         raise MistakeFound(_("a move that is about something comes up only through 'ask'"), move)
     wanted = [slot.type for slot in checker.ruleset.moves[move.name].slots]
     with checker.new_scope() as scope:
         scope.names = {local.name: local for local in names}
-        checker.arguments(move.arguments, wanted, move.name)
+        checker.check_arguments(move.arguments, wanted, move.name)
         return [
-            checker.add(Formula(routine_name(value.id), move, names, aside=True, value=value, wanted=type_))
+            checker.add_routine(
+                Formula(routine_name(value.id), move, names, aside=True, value=value, wanted=type_)
+            )
             for value, type_ in zip(move.arguments, wanted, strict=True)
         ]
 
 
-def check_aim(words: WordsChecker, merged: Merged) -> None:
+def check_aim(sayings: SayingChecker, merged: Merged) -> None:
     """The last one counts. A base's is muted where a variant breaks it, or is won by something else."""
-    checker, lines = words.checker, words.tree.declarations(ln.AimLine)
+    checker, lines = sayings.checker, sayings.tree.declarations(ln.AimLine)
     first: dict[str, ln.AimLine] = {}
     for line in lines:
         aim = None
-        with words.mutable(line), checker.new_scope():
+        with sayings.muting_on_mistake(line), checker.new_scope():
             if (other := first.setdefault(line.place.file, line)) is not line:
                 raise MistakeFound(_("a ruleset has one line about what to aim for"), line, other.place)
-            highest = one_of(line.extreme, ("highest", "lowest"))
-            checker.typed(line.value, types.NUMBER)
+            highest = is_first_of(line.extreme, ("highest", "lowest"))
+            checker.expect(line.value, types.NUMBER)
             formula = Formula(routine_name(line.id), line, aside=True, value=line.value, wanted=types.NUMBER)
-            aim = Rank(line.value.text, highest, checker.add(formula))
-        if aim and _goal(merged.source_of(line)) != _goal(merged.sources[-1]):
-            words.tree.muted.append(line)
+            aim = Rank(line.value.text, highest, checker.add_routine(formula))
+        if aim and _first_ranking(merged.source_of(line)) != _first_ranking(merged.sources[-1]):
+            sayings.tree.muted.append(line)
         elif aim:
-            words.ruleset.aim = aim
+            sayings.ruleset.aim = aim
 
 
-def _goal(source: Source) -> list[str]:
+def _first_ranking(source: Source) -> list[str]:
     """What players are ranked by first."""
     return source.win.ranks[0].text.split() if source.win else ["highest", "score"]

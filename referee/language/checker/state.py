@@ -18,22 +18,24 @@ from referee.language.syntax.mistakes import MistakeFound, Mistakes
 from referee.language.syntax.parse import parse_field
 
 
-def _stored(checker: RuleChecker, value: ex.Expression, wanted: Type, node: Node) -> Function:
+def _add_stored_formula(checker: RuleChecker, value: ex.Expression, wanted: Type, node: Node) -> Function:
     with checker.new_scope():
-        checker.new_value(value, wanted)
-        return checker.add(Formula(routine_name(value.id), node, value=value, wanted=wanted, stored=True))
+        checker.check_stored_value(value, wanted)
+        return checker.add_routine(
+            Formula(routine_name(value.id), node, value=value, wanted=wanted, stored=True)
+        )
 
 
 def _too_early(names: set[str], node: Node) -> MistakeFound:
     return MistakeFound(_("{name} has no value yet here; declare it earlier").format(name=min(names)), node)
 
 
-def option(checker: RuleChecker, node: ln.OptionLine) -> None:
+def check_option(checker: RuleChecker, node: ln.OptionLine) -> None:
     name, default, ruleset = str(node.name), node.default, checker.ruleset
     _line, type_ = checker.options[name]
     if type_.item or type_.name in (*ruleset.pieces, types.PLAYER.name):
         raise MistakeFound(_("an option is a number, yes or no, or a member of a kind"), node)
-    scope = checker.scopes[function := _stored(checker, default, type_, node)]
+    scope = checker.scopes[function := _add_stored_formula(checker, default, type_, node)]
     if scope.reads:
         message = _("an option is set before the game begins, so it can't read {name}")
         raise MistakeFound(message.format(name=min(scope.reads)), default)
@@ -44,14 +46,14 @@ def option(checker: RuleChecker, node: ln.OptionLine) -> None:
     ruleset.options[name] = Option(name, type_, function, node.per_player, str(node.sentence or ""))
 
 
-def state_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
+def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
     """`later` is the fields that get their initial values after this one."""
     meaning, node, *_rest = checker.declared.names[field.name]
     assert isinstance(node, ln.FieldLine)
     of_game = meaning is Meaning.GAME_STATE
 
-    def starting(value: ex.Expression) -> Function:
-        scope = checker.scopes[function := _stored(checker, value, field.type, node)]
+    def add_initial(value: ex.Expression) -> Function:
+        scope = checker.scopes[function := _add_stored_formula(checker, value, field.type, node)]
         if early := scope.reads & later:
             raise _too_early(early, value)
         if of_game and scope.uses_player:
@@ -64,45 +66,45 @@ def state_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
         checker.declared.used |= {
             checker.declared.names[f.name].node for f in fields.values() if f.index in field.gaps
         }
-    field.initial = starting(node.initial or checker.adopt(_nothing(field.type, node)))
+    field.initial = add_initial(node.initial or checker.number_nodes(_default_value(field.type, node)))
     for trait in node.traits:
         if isinstance(trait, ln.LeftOut):
-            field.left_out = starting(trait.value)
+            field.left_out = add_initial(trait.value)
         elif isinstance(trait, ln.Secret):
             with checker.new_scope() as scope:
                 scope.bind("viewer", Shape(types.PLAYER), trait)
-                seen = trait.unless or checker.adopt(_usually_seen(trait, of_game))
-                field.seen = checker.formula(seen, types.FLAG, node)
+                seen = trait.unless or checker.number_nodes(_default_visibility(trait, of_game))
+                field.seen = checker.add_formula(seen, types.FLAG, node)
             if of_game and scope.uses_player:
                 raise MistakeFound(
                     _("what the game has belongs to no player; here, speak of 'viewer'"), trait
                 )
 
 
-def _name(word: str, node: Node) -> ex.Name:
+def _make_name(word: str, node: Node) -> ex.Name:
     return ex.Name(word_at(word, node.span), span=node.span)
 
 
-def _usually_seen(trait: ln.Secret, of_game: bool) -> ex.Expression:
+def _default_visibility(trait: ln.Secret, of_game: bool) -> ex.Expression:
     """A secret is seen by its owner, and the game's by nobody."""
     if of_game:
         return ex.No(span=trait.span)
-    return ex.Is(_name("viewer", trait), False, _name("player", trait), span=trait.span)
+    return ex.Is(_make_name("viewer", trait), False, _make_name("player", trait), span=trait.span)
 
 
-def _nothing(type_: Type, node: ln.FieldLine) -> ex.Expression:
+def _default_value(type_: Type, node: ln.FieldLine) -> ex.Expression:
     """The initial value that goes without saying: an empty list, or none."""
     held = type_.inner if type_.is_map else type_
     if held.is_list:
         return ex.ListOf([], span=node.span)
     if held.optional:
-        return _name("none", node)
+        return _make_name("none", node)
     raise MistakeFound(
         _("'{name}' needs a value to start with, like: {name}: Number = 0").format(name=node.name), node
     )
 
 
-def piece(checker: RuleChecker, piece: Piece) -> None:
+def check_piece(checker: RuleChecker, piece: Piece) -> None:
     node = checker.declared.names[piece.name].node
     assert isinstance(node, ln.PieceLine)
     maker = Maker(piece.make, node)
@@ -120,16 +122,18 @@ def piece(checker: RuleChecker, piece: Piece) -> None:
                     # Its default is the same for every piece.
                     making.names = {}
                 if field.initial or field.noted:
-                    maker.defaults[field.name] = line.initial or checker.adopt(_nothing(field.type, line))
-                    checker.new_value(maker.defaults[field.name], field.type)
+                    maker.defaults[field.name] = line.initial or checker.number_nodes(
+                        _default_value(field.type, line)
+                    )
+                    checker.check_stored_value(maker.defaults[field.name], field.type)
             maker.parameters.append(making.bind(field.name, Shape(field.type), line))
-        checker.add(maker)
+        checker.add_routine(maker)
     with checker.new_scope() as checking:
         checking.names = dict(making.names)
         if requires := node.under(ln.RequireLine):
-            checker.lines(requires, (ln.RequireLine,), "")
+            checker.check_lines(requires, (ln.RequireLine,), "")
             name = f"{piece.make}_check"
-            piece.check = checker.add(
+            piece.check = checker.add_routine(
                 Procedure(name, node, maker.parameters, role=Role.CHECK, lines=[*requires])
             )
     if making.uses_state or making.makes_pieces or checking.uses_state:
@@ -173,19 +177,19 @@ def add_implied_state(top: list[ln.Line], mistakes: Mistakes) -> None:
     for block in top:
         if isinstance(block, ln.GameHasLine | ln.PlayerHasLine):
             with mistakes:
-                block.body = [one for line in block.body for one in (line, *_gaps(line))]
+                block.body = [one for line in block.body for one in (line, *_gap_fields(line))]
     for deck in [line for line in top if isinstance(line, ln.DeckLine)]:
         with mistakes:
-            top.append(ln.GameHasLine(span=deck.span, body=list(_of_deck(deck, top))))
+            top.append(ln.GameHasLine(span=deck.span, body=list(_deck_fields(deck, top))))
 
 
-def _gaps(line: ln.Line) -> Iterator[ln.Line]:
+def _gap_fields(line: ln.Line) -> Iterator[ln.Line]:
     for trait in line.find(ln.Places):
         for place in trait.names[:-1]:
             yield parse_field(f"{ln.gap_name(place)} = no, noted for the game", place.place)
 
 
-def _of_deck(deck: ln.DeckLine, top: list[ln.Line]) -> Iterator[ln.Line]:
+def _deck_fields(deck: ln.DeckLine, top: list[ln.Line]) -> Iterator[ln.Line]:
     for line in deck.under(ln.DiscardedLine)[:1]:
         yield parse_field(f"{line.name}: list of {deck.item}, noted for the game, secret", line.name.place)
     for pile in deck.under(ln.PileLine)[:1]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from referee.errors import suggest
 from referee.i18n import _
 from referee.language.checker.declare import STATE, Declared
-from referee.language.checker.expressions import OperatorChecker, as_list, hold_to
+from referee.language.checker.expressions import OperatorChecker, require_type, type_as_list
 from referee.language.checker.names import NameChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -56,7 +56,7 @@ class LineChecker(NameChecker, OperatorChecker):
         self.adjusting: ln.DefineLine | None = None
         self._surroundings: tuple[Forms, str] = (), ""
 
-    def lines(self, lines: Sequence[Line], allowed: Forms, where: str) -> None:
+    def check_lines(self, lines: Sequence[Line], allowed: Forms, where: str) -> None:
         """`where` names the surroundings, for a line that has no place in them."""
         outer, self._surroundings = self._surroundings, (allowed, where)
         for index, line in enumerate(lines):
@@ -72,7 +72,7 @@ class LineChecker(NameChecker, OperatorChecker):
                 check(line)
         self._surroundings = outer
 
-    def offer(self, name: str) -> Signature:
+    def mark_offered(self, name: str) -> Signature:
         self.offers_a_pass |= name == PASS
         if line := self.moves[name].line:
             self.declared.used.add(line)
@@ -82,38 +82,38 @@ class LineChecker(NameChecker, OperatorChecker):
         """Gives the types of what the move is about."""
         if choice.name not in self.moves:
             raise self.declared.unknown(_("there is no move called '{name}'"), choice.name, self.moves)
-        line, about = self.offer(choice.name)
+        line, about = self.mark_offered(choice.name)
         choice.binding = Binding(Meaning.MOVE, line.id if line else None)
         return about
 
-    def new_value(self, node: ex.Expression, wanted: Type) -> None:
+    def check_stored_value(self, node: ex.Expression, wanted: Type) -> None:
         """A value to store. One value given for a map fills it."""
         found = self.value(node)
         if wanted.is_map and found.is_map and found.inner.optional and not wanted.inner.optional:
             message = _("{text} has no value for some keys, so the type needs 'or none'")
             raise MistakeFound(message.format(text=node.text), node)
-        hold_to(found, wanted.inner if wanted.is_map and not found.is_map else wanted, node)
+        require_type(found, wanted.inner if wanted.is_map and not found.is_map else wanted, node)
 
     def _let_line(self, line: ln.LetLine) -> None:
         self.value(line.value)
-        self.name_value(line.name, line.value.shape, line)
+        self.declare_local(line.name, line.value.shape, line)
 
     def _if_line(self, line: ln.IfLine) -> None:
-        self.typed(line.condition, FLAG)
+        self.expect(line.condition, FLAG)
         self._otherwise_line(line)
 
     def _otherwise_line(self, line: Line) -> None:
         with self.scope.block():
-            self.lines(line.body, *self._surroundings)
+            self.check_lines(line.body, *self._surroundings)
 
     def _for_line(self, line: ln.ForLine) -> None:
         with self.walk(line.over):
-            self.lines(line.body, *self._surroundings)
+            self.check_lines(line.body, *self._surroundings)
 
     def _require_line(self, line: ln.RequireLine) -> None:
-        self.typed(line.condition, FLAG)
+        self.expect(line.condition, FLAG)
         reads = set(self.scope.reads)
-        self.message(line.message)
+        self.check_message(line.message)
         if rule := self.scope.rule:
             # What only its message mentions played no part in a foul.
             rule.can_break, self.scope.reads = True, reads
@@ -145,22 +145,22 @@ class LineChecker(NameChecker, OperatorChecker):
                 message = _("{text} can't be changed by a rule that works out a value")
             raise MistakeFound(message.format(text=node.text), node)
         if keys and node.type.key:
-            self.typed(keys[0], node.type.key)
+            self.expect(keys[0], node.type.key)
             target.shape = Shape(node.type.inner)
         return target.type
 
     def _set_line(self, line: ln.SetLine) -> None:
-        self.new_value(line.value, self._target(line.target))
+        self.check_stored_value(line.value, self._target(line.target))
 
     def _add_line(self, line: ln.ChangeLine) -> None:
         held = self._target(line.target)
         in_a_place = isinstance(line.target, ex.Reference) and line.target.binding.meaning is Meaning.PLACE
         if held.name == NUMBER.name and not in_a_place:
-            self.typed(line.value, NUMBER)
+            self.expect(line.value, NUMBER)
         elif held.is_list:
             given = self.value(line.value)
-            hold_to(given, held if given.is_list else held.inner.or_none(), line.value)
-            as_list(line.value)
+            require_type(given, held if given.is_list else held.inner.or_none(), line.value)
+            type_as_list(line.value)
         else:
             message = _(
                 "only a list or a number can be added to or taken from, and {text} is {found}; use 'set'"
@@ -171,7 +171,7 @@ class LineChecker(NameChecker, OperatorChecker):
 
     def _discard_line(self, line: ln.DiscardLine) -> None:
         self.value(line.value)
-        item = as_list(line.value).inner.name
+        item = type_as_list(line.value).inner.name
         decks = [
             one
             for one in self.tree.declarations(ln.DeckLine)
@@ -192,16 +192,16 @@ class LineChecker(NameChecker, OperatorChecker):
         action.binding = Binding(Meaning.ACTION, declaration.id)
         self.declared.used.add(declaration)
         self.scope.actions.add(routine_name(declaration.id))
-        self.arguments(action.arguments, wanted, action.name)
+        self.check_arguments(action.arguments, wanted, action.name)
 
     def _ask_line(self, line: ln.AskLine) -> None:
-        self.typed(line.player, PLAYER)
+        self.expect(line.player, PLAYER)
         for choice in line.choices:
-            self.arguments(choice.arguments, self.bind_move(choice), choice.name)
+            self.check_arguments(choice.arguments, self.bind_move(choice), choice.name)
             self.scope.asks.add(str(choice.name))
 
     def _warn_line(self, line: ln.WarnLine) -> None:
-        self.message(line.message)
+        self.check_message(line.message)
 
     def _say_line(self, line: ln.SayLine) -> None:
         if (rule := self.scope.rule) is None:
@@ -220,11 +220,11 @@ class LineChecker(NameChecker, OperatorChecker):
             self.ruleset.endings.append(rule.name)
 
     def _score_line(self, line: ln.ScoreLine) -> None:
-        self.typed(line.points, NUMBER)
-        self.message(line.label)
+        self.expect(line.points, NUMBER)
+        self.check_message(line.label)
 
     def _draw_line(self, line: ln.DrawLine) -> None:
-        self._shown(line.subject)
+        self._check_label(line.subject)
         for look in line.looks:
             name, node = look.name, look.value
             if name not in terms.TYPES:
@@ -234,7 +234,7 @@ class LineChecker(NameChecker, OperatorChecker):
             if terms.TYPES[name] in (CELL, DIRECTION):
                 self.declared.grid_for(name)
             if name in terms.LABELS:
-                self._shown(node)
+                self._check_label(node)
                 continue
             if (
                 isinstance(node, ex.Quoted)
@@ -243,12 +243,12 @@ class LineChecker(NameChecker, OperatorChecker):
             ):
                 message = _("'{word}' isn't a {what} that can be drawn").format(word=node.word, what=name)
                 raise MistakeFound(message + suggest(node.word, choices), node)
-            self.typed(node, terms.TYPES[name].or_none())
+            self.expect(node, terms.TYPES[name].or_none())
 
-    def _shown(self, node: ex.Expression) -> None:
+    def _check_label(self, node: ex.Expression) -> None:
         self.value(node)
         if isinstance(node, ex.Quoted):
-            self.message(node)
+            self.check_message(node)
 
 
 def outside_a_rule(line: Line) -> MistakeFound:

@@ -15,7 +15,7 @@ from referee.language.model.terms import PASS
 from referee.language.model.tree import Tree, declarations_in, with_changes
 
 
-def pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[Mistake]:
+def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[Mistake]:
     for line in checker.tree.lines():
         if isinstance(line, ln.RulePart) and line in emptied and not line.logic:
             checker.ruleset.rules[line.name].emptied = True
@@ -27,7 +27,7 @@ def pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[Mis
         elif isinstance(line, ln.DrawLine):
             yield from _undrawable(checker.tree, line)
     yield from _changed_copies(checker)
-    yield from _repeated(checker)
+    yield from _run_for_each_player(checker)
     yield from _scoring_for_all(checker.tree)
 
 
@@ -50,14 +50,14 @@ def _scoring_for_all(tree: Tree) -> Iterator[Mistake]:
 def _undrawable(tree: Tree, line: ln.DrawLine) -> Iterator[Mistake]:
     for look in line.looks:
         choices = terms.CHOICES.get(look.name, ())
-        for word in _texts(tree, look.value, set()) if choices else ():
+        for word in _possible_texts(tree, look.value, set()) if choices else ():
             if word not in choices:
                 message = _("'{word}' isn't a {what} that can be drawn").format(word=word, what=look.name)
                 listed = _("; it can be: {words}").format(words=_(", ").join(choices))
                 yield Mistake(message + (suggest(word, choices) or listed), word.place)
 
 
-def _texts(tree: Tree, node: Node | None, seen: set[Node]) -> Iterator[Word]:
+def _possible_texts(tree: Tree, node: Node | None, seen: set[Node]) -> Iterator[Word]:
     """The quoted texts that a value can come from."""
     if node is None or node in seen:
         return
@@ -80,7 +80,7 @@ def _texts(tree: Tree, node: Node | None, seen: set[Node]) -> Iterator[Word]:
             for kind in (kind for kind in tree.declarations(ln.KindLine) if node in kind.columns):
                 sources = [row.values[kind.columns.index(node) + 1].value for row in kind.under(ln.RowLine)]
     for source in sources:
-        yield from _texts(tree, source, seen)
+        yield from _possible_texts(tree, source, seen)
 
 
 # ---- Changes to a piece that isn't the one on the table
@@ -90,12 +90,12 @@ def _changed_copies(checker: RuleChecker) -> Iterator[Mistake]:
     tree = checker.tree
     for top in tree.top:
         lines = [line for line in top.lines() if not isinstance(line, ln.Saying | ln.NoteLine)]
-        loose = {line.id for line in lines if isinstance(line, ln.LetLine) and _is_made(line.value)}
+        loose = {line.id for line in lines if isinstance(line, ln.LetLine) and _is_new_piece(line.value)}
         if isinstance(top, ln.MoveLine):
             slots = zip(top.slots, checker.ruleset.moves[top.name].slots, strict=True)
             loose |= {gap.id for gap, slot in slots if slot.supply is RANDOM or slot.source is None}
         for at, line in enumerate(lines):
-            for piece in _altered(tree, line):
+            for piece in _pieces_changed(tree, line):
                 if piece.binding.node in loose and not _is_stored(piece.binding.node, lines[at + 1 :]):
                     message = _(
                         "this changes only a copy of '{name}', and not the piece on the table. Change it "
@@ -104,11 +104,11 @@ def _changed_copies(checker: RuleChecker) -> Iterator[Mistake]:
                     yield Mistake(message.format(name=piece.name), piece.place)
 
 
-def _is_made(node: ex.Expression) -> bool:
+def _is_new_piece(node: ex.Expression) -> bool:
     return isinstance(node, ex.Call) and node.binding.meaning is Meaning.PIECE
 
 
-def _altered(tree: Tree, line: ln.Line, actions_too: bool = True) -> Iterator[ex.Name]:
+def _pieces_changed(tree: Tree, line: ln.Line, actions_too: bool = True) -> Iterator[ex.Name]:
     """The named pieces of which the line changes a part."""
     match line:
         case ln.ChangeLine(target=ex.Dot(_part, ex.Name() as piece) as part) if (
@@ -119,7 +119,7 @@ def _altered(tree: Tree, line: ln.Line, actions_too: bool = True) -> Iterator[ex
             action = tree.nodes[choice.binding.node or 0]
             assert isinstance(action, ln.ActionLine)
             body = list(action.lines())
-            inside = {one.binding.node for inner in body for one in _altered(tree, inner, False)}
+            inside = {one.binding.node for inner in body for one in _pieces_changed(tree, inner, False)}
             for parameter, given in zip(action.parameters, choice.arguments, strict=True):
                 if (
                     parameter.id in inside
@@ -142,7 +142,7 @@ def _is_stored(piece: int | None, lines: list[ln.Line]) -> bool:
 # ---- Rules that run more often than they seem to
 
 
-def _repeated(checker: RuleChecker) -> Iterator[Mistake]:
+def _run_for_each_player(checker: RuleChecker) -> Iterator[Mistake]:
     """A rule whose conditions alone speak of the player, and that counts something of the game's."""
     ruleset, tree = checker.ruleset, checker.tree
     for part in (tree.routines[function].node for function, each in ruleset.reactions() if each):
@@ -175,7 +175,7 @@ def _adds_up(line: ln.Line) -> bool:
     return not isinstance(line, ln.SetLine) or target.binding.node in declarations_in([line.value])
 
 
-def unused(declared: Declared) -> list[Mistake]:
+def find_unused(declared: Declared) -> list[Mistake]:
     names = [
         (name, known.node, known.place)
         for name, known in declared.names.items()
@@ -213,14 +213,14 @@ _IN_ORDER = (ln.ActionLine, ln.AfterMoveLine, ln.AfterRoundLine, ln.AtStartLine,
 
 def unreachable(tree: Tree) -> list[Mistake]:
     hidden: dict[ln.Line, Mistake] = {
-        rule: mistake for block in tree.lines() for rule, mistake in _hidden(block)
+        rule: mistake for block in tree.lines() for rule, mistake in _blocked_rules(block)
     }
     idle: dict[int | None, ln.NamedLine] = {line.id: line for line in tree.top if isinstance(line, _CALLED)}
     passes = [line.id for line in tree.declarations(ln.MoveLine) if line.name == PASS]
     waiting = [line for line in tree.top if line.id not in idle and not isinstance(line, ln.RulePart)]
     waiting += [idle.pop(move.id) for move in tree.declarations(ln.MoveLine) if "at any time" in move.traits]
     while waiting:
-        waiting += [idle.pop(node) for node in set(_calls(waiting.pop(), hidden, passes)) if node in idle]
+        waiting += [idle.pop(node) for node in set(_ids_used(waiting.pop(), hidden, passes)) if node in idle]
     mistakes = list(hidden.values())
     for line in idle.values():
         if rules := dict.fromkeys(str(part.name) for part in (*line.under(ln.RulePart), *line.changed_by)):
@@ -233,7 +233,7 @@ def unreachable(tree: Tree) -> list[Mistake]:
     return mistakes
 
 
-def _hidden(block: ln.Line) -> Iterator[tuple[ln.RulePart, Mistake]]:
+def _blocked_rules(block: ln.Line) -> Iterator[tuple[ln.RulePart, Mistake]]:
     """The rules of one list that an earlier rule always keeps from running."""
     first_fit = isinstance(block, ln.ActionLine | ln.DefineLine) and block.first_fit
     rules = block.under(ln.RulePart)
@@ -282,14 +282,14 @@ def _always_ends(rule: ln.RulePart) -> bool:
     return not _conditions(rule) and bool(rule.under(ln.EndLine))
 
 
-def _calls(line: ln.Line, hidden: dict[ln.Line, Mistake], passes: list[int]) -> Iterator[int | None]:
+def _ids_used(line: ln.Line, hidden: dict[ln.Line, Mistake], passes: list[int]) -> Iterator[int | None]:
     """The ids of all that a line and those under it name."""
     if line not in hidden:
         yield from (node.binding.node for node in line.walk() if isinstance(node, ex.Reference | ln.Choice))
         if isinstance(line, ln.MayLine):
             yield from passes
         for inner in (*line.body, *line.changed_by):
-            yield from _calls(inner, hidden, passes)
+            yield from _ids_used(inner, hidden, passes)
 
 
 def open_together(tree: Tree) -> Iterator[list[str]]:

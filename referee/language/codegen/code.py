@@ -53,15 +53,15 @@ class Body:
     def emit(self, text: str) -> None:
         self.lines.append(PythonLine(self._indent, text, self.place, self.rule))
 
-    def fresh(self) -> str:
+    def new_variable(self) -> str:
         self._count += 1
         return f"t{self._count}"
 
-    def keep(self, code: Code) -> Code:
+    def in_variable(self, code: Code) -> Code:
         """The value in a variable, to be used more than once."""
         if code.text.isidentifier():
             return code
-        name = self.fresh()
+        name = self.new_variable()
         self.emit(f"{name} = {code.text}")
         return code._replace(text=name)
 
@@ -72,16 +72,16 @@ class Body:
 
     def charge(self, steps: int | str) -> None:
         self.emit(f"S.fuel -= {steps}")
-        self.emit("if S.fuel < 0: exhausted()")
+        self.emit("if S.fuel < 0: out_of_steps()")
 
-    def limit(self, items: str) -> None:
+    def check_length(self, items: str) -> None:
         """Holds a list that has just grown to the limit on lists."""
-        self.emit(f"if len({items}) > {limits.LIST_LENGTH}: sized(len({items}))")
+        self.emit(f"if len({items}) > {limits.LIST_LENGTH}: check_length(len({items}))")
 
-    def bounded(self, number: str, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> str:
+    def check_bounds(self, number: str, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> str:
         """For what arithmetic gave, which is never unknown or none."""
-        name = self.fresh()
-        return f"({name} if {low} <= ({name} := {number}) <= {high} else bounded({name}, {low}, {high}))"
+        name = self.new_variable()
+        return f"({name} if {low} <= ({name} := {number}) <= {high} else check_bounds({name}, {low}, {high}))"
 
     @contextmanager
     def block(self, header: str) -> Iterator[None]:
@@ -94,7 +94,7 @@ class Body:
         self._indent -= 1
 
     @contextmanager
-    def aside(self) -> Iterator[list[PythonLine]]:
+    def held_back(self) -> Iterator[list[PythonLine]]:
         """Holds back the lines emitted, one level in, for work that may never need doing."""
         lines, self.lines = self.lines, []
         self._indent += 1
@@ -117,7 +117,7 @@ class Module:
         self.constants[name] = value
         return name
 
-    def derived(self, key: object, make: Callable[[], Value]) -> str:
+    def lazy_constant(self, key: object, make: Callable[[], Value]) -> str:
         """A constant that takes some work to make, and so is made once."""
         return self._names.get(key) or self.constant(make(), key)
 

@@ -79,18 +79,16 @@ class Emitter(ListingEmitter):
 
     def _formula(self, formula: Formula) -> str:
         if formula.wanted and formula.stored:
-            return self.new_value(formula.value, formula.wanted)
+            return self.value_to_store(formula.value, formula.wanted)
         code = self.value(formula.value, formula.wanted)
         if formula.wanted:
-            code = code._replace(text=self.allowed(code, formula.wanted))
-        return self.compared(code) if formula.wanted and self.is_bulky(formula.wanted) else code.text
+            code = code._replace(text=self.check_fits(code, formula.wanted))
+        return self.pay_for_comparing(code) if formula.wanted and self.is_bulky(formula.wanted) else code.text
 
     def _speech(self, line: ln.Saying) -> None:
         body, subject = self.body, "None"
         if isinstance(line, ln.SayLine) and line.subject:
-            subject = (
-                f"({self.module.constant(line.subject.type)}, {body.keep(self.value(line.subject)).text})"
-            )
+            subject = f"({self.module.constant(line.subject.type)}, {body.in_variable(self.value(line.subject)).text})"
         assert isinstance(line.message, Quoted)
         with body.block(f"if {self.value(line.condition).text if line.condition else True}:"):
             body.emit(f"return {subject}, {self.message(line.message)}")
@@ -108,28 +106,28 @@ class Emitter(ListingEmitter):
     def _default(self, variable: str, default: Expression, type_: Type) -> None:
         """An unknown value is never none, and has no length, so only other parts can follow from one."""
         if type_.optional or type_.item:
-            self.body.emit(f"{variable} = {self.new_value(default, type_)}")
+            self.body.emit(f"{variable} = {self.value_to_store(default, type_)}")
             return
         with self.body.block("try:"):
-            self.body.emit(f"{variable} = {self.new_value(default, type_)}")
+            self.body.emit(f"{variable} = {self.value_to_store(default, type_)}")
         self.body.emit(
-            f"except Unseen as unseen: {variable} = following(unseen, {self.module.constant(type_)})"
+            f"except Unseen as unseen: {variable} = unknown_from(unseen, {self.module.constant(type_)})"
         )
 
     def _procedure(self, procedure: Procedure) -> None:
         body, role = self.body, procedure.role
         self.slot_rules = {}
         if procedure.move and procedure.move.slots:
-            self._take_values(procedure.move, role)
+            self._unpack_values(procedure.move, role)
         if isinstance(procedure.node, ln.ActionLine):
             body.emit(f"if depth > {limits.ACTION_DEPTH}: too_deep()")
         if isinstance(procedure, Adjusted):
             value = Code(f"v{procedure.value.node}", *procedure.value.shape)
             body.emit(f"{value.text} = {procedure.own}({', '.join(body.parameters)})")
             if value.type.is_map:
-                body.emit(f"{value.text} = snapshot({self.paid(value)})")
-        self.lines(procedure.lines)
-        probed = self._probes(procedure) if self.traced and procedure.first_fit else []
+                body.emit(f"{value.text} = snapshot({self.pay_for_all(value)})")
+        self.emit_lines(procedure.lines)
+        probed = self._emit_probes(procedure) if self.traced and procedure.first_fit else []
         if self.traced and procedure.clauses:
             facts = (
                 f"({name!r}, {self.module.constant(shape.type)}, v{node}, {node})"
@@ -140,12 +138,12 @@ class Emitter(ListingEmitter):
         for part, lines in procedure.clauses:
             passed += part in probed
             # A move's rule is tried before the move and in it, and an exception to it is told once.
-            with self._fitting(
-                part, role, told=role is not Role.CHECK or not self._has_effects(procedure, part)
+            with self._if_rule_fits(
+                part, role, trace_exceptions=role is not Role.CHECK or not self._has_effects(procedure, part)
             ):
                 if passed < len(probed):
                     body.emit(f"S.trace.outranks(S, probes[{passed}:])")
-                self.lines(lines)
+                self.emit_lines(lines)
                 if role in (Role.STEP, Role.SCORE):
                     body.emit("return True")
                 elif procedure.first_fit and role is Role.EFFECT:
@@ -159,7 +157,7 @@ class Emitter(ListingEmitter):
         effects = procedure.move and self.tree.routines[routine_name(procedure.move.id)]
         return isinstance(effects, Procedure) and any(clause.rule is part for clause in effects.clauses)
 
-    def _take_values(self, move: ln.MoveLine, role: Role) -> None:
+    def _unpack_values(self, move: ln.MoveLine, role: Role) -> None:
         body = self.body
         variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
         body.emit(f"{', '.join(variables)}, = values")
@@ -171,24 +169,26 @@ class Emitter(ListingEmitter):
             if role is Role.EFFECT and slot.supply is not GIVEN and self.ruleset.is_changeable(slot.type):
                 body.emit(f"{piece} = snapshot({piece})")
                 if slot.supply is CHOSEN and slot.source:
-                    find = "all_among" if slot.type.is_list else "among"
+                    find = "find_pieces" if slot.type.is_list else "find_piece"
                     body.emit(f"try: {piece} = {find}({slot.source}(S, me, about, values), {piece})")
                     body.emit("except Unseen: pass")
 
-    def _probes(self, procedure: Procedure) -> list[ln.RulePart]:
+    def _emit_probes(self, procedure: Procedure) -> list[ln.RulePart]:
         """A function for each rule with a `when`, for the trace to ask which others would fit."""
         probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
         for part in probed:
-            with self.body.block(f"def probe{part.id}():"), self._fitting(part, None):
+            with self.body.block(f"def probe{part.id}():"), self._if_rule_fits(part, None):
                 self.body.emit("return True")
         self.body.emit(f"probes = [{', '.join(f'({str(part.name)!r}, probe{part.id})' for part in probed)}]")
         return probed
 
     @contextmanager
-    def _fitting(self, part: ln.RulePart, role: Role | None, told: bool = True) -> Iterator[None]:
+    def _if_rule_fits(
+        self, part: ln.RulePart, role: Role | None, trace_exceptions: bool = True
+    ) -> Iterator[None]:
         """The block runs where the rule's `when`s hold, and no exception to it does.
 
-        With no role, the trace isn't told of the rule, and unless `told` it isn't told of the exceptions.
+        With no role, the trace isn't told of the rule, and unless `trace_exceptions` it isn't told of the exceptions.
         """
         body, outer = self.body, self.body.rule
         body.rule, body.place = str(part.name), part.place
@@ -202,18 +202,18 @@ class Emitter(ListingEmitter):
                 for line in part.opening:
                     if isinstance(line, ln.WhenLine):
                         body.place = line.place
-                        whens.enter_context(body.block(f"if {self.watched(line.condition).text}:"))
+                        whens.enter_context(body.block(f"if {self.traced_value(line.condition).text}:"))
                     else:
-                        self.lines([line])
+                        self.emit_lines([line])
                 for exception in part.changed_by:
                     with body.block(f"if not excepted{part.id}:"):
-                        self._exception(exception, part, told=bool(role) and told)
+                        self._exception(exception, part, trace_exceptions=bool(role) and trace_exceptions)
                 if part.changed_by:
                     whens.enter_context(body.block(f"if not excepted{part.id}:"))
                 if self.traced and role:
                     body.emit("S.trace.fits()")
                 elif role:
-                    body.emit(f"if S.tally is not None: S.tally.{self._tallied(part, role)}")
+                    body.emit(f"if S.tally is not None: S.tally.{self._tally_call(part, role)}")
                 if (
                     role not in (None, Role.CHECK, Role.STEP)
                     and self.ruleset.rules[part.name].standing is Standing.ASSUMED
@@ -223,10 +223,10 @@ class Emitter(ListingEmitter):
             sayings = part.under(ln.SayLine) if role in (Role.EFFECT, Role.VALUE) else []
             for saying in (saying for saying in sayings if saying.if_not):
                 with body.block(f"if not excepted{part.id}:") if part.changed_by else nullcontext():
-                    self.say(saying)
+                    self.emit_saying(saying)
         body.rule = outer
 
-    def _tallied(self, part: ln.RulePart, role: Role) -> str:
+    def _tally_call(self, part: ln.RulePart, role: Role) -> str:
         rule = str(part.name)
         if role is not Role.EFFECT:
             return f"others.add(({rule!r}, {'me' if role in (Role.STEP, Role.SCORE) else None}))"
@@ -235,9 +235,9 @@ class Emitter(ListingEmitter):
         continues = move and opens and self.ruleset.rules[rule].home != home(move)
         return f"{'continued' if continues else 'effects'}.append({rule!r})"
 
-    def _exception(self, exception: ln.RulePart, to: ln.RulePart, told: bool) -> None:
-        with self._fitting(exception, Role.EFFECT if told else None):
-            self.lines(exception.rest if told else [])
+    def _exception(self, exception: ln.RulePart, to: ln.RulePart, trace_exceptions: bool) -> None:
+        with self._if_rule_fits(exception, Role.EFFECT if trace_exceptions else None):
+            self.emit_lines(exception.rest if trace_exceptions else [])
             self.body.emit(f"excepted{to.id} = True")
 
 

@@ -19,7 +19,7 @@ from referee.language.model.values import Message
 
 _FEW_PARTS = 10
 # The values of these names go without saying in a trace.
-_PLAIN = (
+_NOT_TRACED = (
     Meaning.LOCAL,
     Meaning.BUILT_IN,
     Meaning.MEMBER,
@@ -40,11 +40,11 @@ class ExpressionEmitter:
         self.module = Module()
         self.body = Body("", [], None)
         # Whether the values that a rule looks at would go into a trace just now.
-        self.watching = False
+        self.traces_values = False
         # What `runtime.without` needs for each `without` that takes items out of a list on the table.
-        self.taking: dict[Node, str] = {}
+        self.take_arguments: dict[Node, str] = {}
         # The values that can't be none, so that a table can say which row it lacks.
-        self.needed: set[Node] = set()
+        self.required: set[Node] = set()
 
     def begin_function(self, name: str, parameters: list[str], place: Place | None) -> Body:
         """Starts the function that lines go into from now on. It takes the state and a seat first."""
@@ -53,21 +53,21 @@ class ExpressionEmitter:
         return self.body
 
     @contextmanager
-    def watch(self, watching: bool) -> Iterator[None]:
-        outer, self.watching = self.watching, watching
+    def tracing_values(self, watching: bool) -> Iterator[None]:
+        outer, self.traces_values = self.traces_values, watching
         yield
-        self.watching = outer
+        self.traces_values = outer
 
     def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
         if wanted and not wanted.optional:
-            self.needed.add(node)
+            self.required.add(node)
         emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
         code = Code(emit(node), *node.shape)
-        if self.traced and self.watching and _is_worth_tracing(node):
-            return code._replace(text=self.saw(node.text, code, node))
+        if self.traced and self.traces_values and _is_worth_tracing(node):
+            return code._replace(text=self.trace_value(node.text, code, node))
         return code
 
-    def saw(self, label: str, code: Code, node: Node) -> str:
+    def trace_value(self, label: str, code: Code, node: Node) -> str:
         return f"S.trace.saw({str(label)!r}, {self.module.constant(code.type)}, {code.text}, {node.id})"
 
     def as_list(self, code: Code) -> Code:
@@ -75,36 +75,36 @@ class ExpressionEmitter:
             return code
         if not code.type.optional:
             return Code(f"[{code.text}]", list_of(code.type), 1)
-        code = self.body.keep(code)
+        code = self.body.in_variable(code)
         item = ANY if code.type == NONE else code.type
         return Code(f"([] if {code.text} is None else [{code.text}])", list_of(item), 1)
 
     def arguments(self, nodes: list[ex.Expression], wanted: list[Type]) -> list[str]:
         codes = [self.value(node, type_) for node, type_ in zip(nodes, wanted, strict=False)]
-        return [self.allowed(code, type_) for code, type_ in zip(codes, wanted, strict=False)]
+        return [self.check_fits(code, type_) for code, type_ in zip(codes, wanted, strict=False)]
 
-    def allowed(self, code: Code, wanted: Type) -> str:
+    def check_fits(self, code: Code, wanted: Type) -> str:
         """The value, with a check in play where it might be none or out of bounds."""
         text = code.text
         if code.type.optional and not wanted.optional:
             text = (
-                f"({text} if {text} is not None else present(None))"
+                f"({text} if {text} is not None else check_not_none(None))"
                 if text.isidentifier()
-                else f"present({text})"
+                else f"check_not_none({text})"
             )
         if wanted.bounds and wanted.bounds != code.type.bounds:
-            return f"bounded({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
+            return f"check_bounds({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
         if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:
-            return f"all_bounded({self.paid(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
+            return f"check_all_bounds({self.pay_for_all(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
         return text
 
     def message(self, node: ex.Quoted) -> str:
         """A quoted text with its {values}."""
         body, facts = self.body, ""
         for label, gap in zip(PLACEHOLDER.findall(node.word), node.gaps, strict=True):
-            variable = body.fresh()
-            with body.block("try:"), self.watch(False):
-                body.emit(f"{variable} = {self.paid(self.value(gap))}")
+            variable = body.new_variable()
+            with body.block("try:"), self.tracing_values(False):
+                body.emit(f"{variable} = {self.pay_for_all(self.value(gap))}")
             body.emit(f"except Unseen: {variable} = Unknown()")
             facts += f", ({label!r}, {self.module.constant(gap.type)}, {variable})"
         return (
@@ -116,11 +116,11 @@ class ExpressionEmitter:
     @contextmanager
     def loop(self, items: Code, node: ex.Walk | ex.Dot, also: str = "") -> Iterator[Code]:
         """Where the items are pairs, the second of each goes in the variable `also`."""
-        items = self.body.keep(items)
+        items = self.body.in_variable(items)
         if node.charge:
             self.body.charge(f"len({items.text}) * {node.charge}")
         names = f"v{node.id}, {also}" if also else f"v{node.id}"
-        with self.body.block(f"for {names} in {items.text}:"), self.watch(False):
+        with self.body.block(f"for {names} in {items.text}:"), self.tracing_values(False):
             yield Code(f"v{node.id}", items.type.inner)
 
     def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:
@@ -138,17 +138,17 @@ class ExpressionEmitter:
             yield item
 
     def new_list(self) -> str:
-        self.body.emit(f"{(result := self.body.fresh())} = []")
+        self.body.emit(f"{(result := self.body.new_variable())} = []")
         return result
 
     def collect(self, result: str, code: Code) -> None:
         """Adds to a new list. A list that goes into it is flattened, and none is left out."""
         body = self.body
         if code.type.is_list:
-            body.emit(f"{result} += {self.scanned(code).text}")
-            body.limit(result)
+            body.emit(f"{result} += {self.pay_for_scan(code).text}")
+            body.check_length(result)
         elif code.type.optional:
-            code = body.keep(code)
+            code = body.in_variable(code)
             body.emit(f"if {code.text} is not None: {result}.append({code.text})")
         else:
             body.emit(f"{result}.append({code.text})")
@@ -161,82 +161,84 @@ class ExpressionEmitter:
         parts = piece.fields if piece else []
         return type_.is_map or len(parts) > _FEW_PARTS or any(part.type.item for part in parts)
 
-    def paid(self, code: Code) -> str:
+    def pay_for_all(self, code: Code) -> str:
         """The value, paying for copying, comparing or keeping all that is in it."""
         if not self.is_bulky(code.type) and (code.is_short or not code.type.is_list):
             return code.text
         deep = code.type.is_map or code.type.core.name in self.ruleset.pieces
-        return f"{'paid' if deep else 'counted'}(S, {code.text})"
+        return f"{'pay_for_all' if deep else 'counted'}(S, {code.text})"
 
-    def joined(self, one: str, other: str, type_: Type) -> str:
-        both = self.body.keep(Code(f"({one} + {other})", type_))
-        self.body.limit(both.text)
-        return self.scanned(both).text
+    def join_lists(self, one: str, other: str, type_: Type) -> str:
+        both = self.body.in_variable(Code(f"({one} + {other})", type_))
+        self.body.check_length(both.text)
+        return self.pay_for_scan(both).text
 
-    def scanned(self, items: Code) -> Code:
+    def pay_for_scan(self, items: Code) -> Code:
         """Pays for one quick pass over a list."""
         if not items.is_short:
-            items = self.body.keep(items)
+            items = self.body.in_variable(items)
             self.body.charge(f"len({items.text})")
         return items
 
-    def compared(self, code: Code) -> str:
+    def pay_for_comparing(self, code: Code) -> str:
         """Pays for comparing a value or a list's items with others."""
         if self.is_bulky(code.type):
-            return self.paid(code)
-        return self.scanned(code).text if code.type.is_list else code.text
+            return self.pay_for_all(code)
+        return self.pay_for_scan(code).text if code.type.is_list else code.text
 
-    def less(self, whole: Code, gone: Code, taking: str = "") -> str:
-        whole, gone = self.body.keep(whole), self.body.keep(gone)
+    def remove_items(self, whole: Code, gone: Code, taking: str = "") -> str:
+        whole, gone = self.body.in_variable(whole), self.body.in_variable(gone)
         self.body.charge(f"(1 + len({whole.text})) * (1 + len({gone.text})) // 2")
         if self.is_bulky(whole.type):
-            self.body.emit(f"for _ in {gone.text}: {self.paid(whole)}")
+            self.body.emit(f"for _ in {gone.text}: {self.pay_for_all(whole)}")
         return f"without({whole.text}, {gone.text}{taking})"
 
 
 def _is_worth_tracing(node: Node) -> bool:
-    if isinstance(node, ex.Name) and node.binding.meaning in _PLAIN:
+    if isinstance(node, ex.Name) and node.binding.meaning in _NOT_TRACED:
         return node.name == "round"
     return isinstance(node, ex.Reference | ex.Lookup) and not node.type.is_map
 
 
 class OperatorEmitter(ExpressionEmitter):
-    def _both(self, form: str, node: ex.Operation | ex.Compare) -> str:
+    def _binary(self, form: str, node: ex.Operation | ex.Compare) -> str:
         wanted = NUMBER if node.left.type.name == NUMBER.name else None
         return form.format(self.value(node.left, wanted).text, self.value(node.right, wanted).text)
 
     def _plus(self, node: ex.Plus) -> str:
         if node.type.name == CELL.name and (grid := self.ruleset.grid):
-            return self._both(self.module.derived("steps", lambda: steps_on(grid)) + "[{}][{}]", node)
+            return self._binary(
+                self.module.lazy_constant("steps", lambda: step_table(grid)) + "[{}][{}]", node
+            )
         if not node.type.is_list:
-            return self.body.bounded(self._both("{} + {}", node))
+            return self.body.check_bounds(self._binary("{} + {}", node))
         left, right = self.value(node.left), self.as_list(self.value(node.right))
-        return self.joined(left.text, right.text, node.type)
+        return self.join_lists(left.text, right.text, node.type)
 
     def _minus(self, node: ex.Minus) -> str:
-        return self.body.bounded(self._both("{} - {}", node))
+        return self.body.check_bounds(self._binary("{} - {}", node))
 
     def _times(self, node: ex.Times) -> str:
-        return self.body.bounded(self._both("{} * {}", node))
+        return self.body.check_bounds(self._binary("{} * {}", node))
 
     def _divide(self, node: ex.Divide) -> str:
-        return self._both("({} // {})", node)
+        return self._binary("({} // {})", node)
 
     def _negative(self, node: ex.Negative) -> str:
         return f"(-{self.value(node.operand).text})"
 
     def _compare(self, node: ex.Compare) -> str:
-        if not (terms := self._terms(node.left)):
-            return self._both(f"({{}} {node.sign} {{}})", node)
-        body, (items, part, bounds), result = self.body, terms, self.body.fresh()
+        if not (terms := self._bounded_terms(node.left)):
+            return self._binary(f"({{}} {node.sign} {{}})", node)
+        body, (items, part, bounds), result = self.body, terms, self.body.new_variable()
         with body.block("try:"):
-            body.emit(f"{result} = {self._both(f'({{}} {node.sign} {{}})', node)}")
+            body.emit(f"{result} = {self._binary(f'({{}} {node.sign} {{}})', node)}")
         with body.block("except Unseen:"):
-            listed, other = self.scanned(self.value(items)).text, self.value(node.right).text
-            body.emit(f"{result} = sum_compared({listed}, {part}, {bounds}, {str(node.sign)!r}, {other})")
+            listed, other = self.pay_for_scan(self.value(items)).text, self.value(node.right).text
+            body.emit(f"{result} = compare_sum({listed}, {part}, {bounds}, {str(node.sign)!r}, {other})")
         return result
 
-    def _terms(self, node: ex.Expression) -> tuple[ex.Expression, int | None, tuple[int, int]] | None:
+    def _bounded_terms(self, node: ex.Expression) -> tuple[ex.Expression, int | None, tuple[int, int]] | None:
         """For a sum of numbers with bounds: the list, the index of the summed part, and the bounds."""
         if not (isinstance(node, ex.Call) and node.is_built_in("sum")):
             return None
@@ -252,17 +254,17 @@ class OperatorEmitter(ExpressionEmitter):
     def _is(self, node: ex.Is) -> str:
         left, right = self.value(node.left), self.value(node.right)
         if NONE in (left.type, right.type):
-            other = self.body.keep(left if right.type == NONE else right)
+            other = self.body.in_variable(left if right.type == NONE else right)
             return f"({other.text} is {_not_if(node.negated)}None)"
         if left.type.is_list:
-            return f"({_not_if(node.negated)}equal({self.compared(left)}, {right.text}))"
-        return f"({self.compared(left)} {'!=' if node.negated else '=='} {right.text})"
+            return f"({_not_if(node.negated)}equal({self.pay_for_comparing(left)}, {right.text}))"
+        return f"({self.pay_for_comparing(left)} {'!=' if node.negated else '=='} {right.text})"
 
     def _is_empty(self, node: ex.IsEmpty) -> str:
         return f"({_not_if(node.negated)}not {self.value(node.subject).text})"
 
     def _is_unknown(self, node: ex.IsUnknown) -> str:
-        return f"({_not_if(not node.negated)}is_known({self.paid(self.value(node.subject))}))"
+        return f"({_not_if(not node.negated)}is_known({self.pay_for_all(self.value(node.subject))}))"
 
     def _is_multiple(self, node: ex.IsMultiple) -> str:
         number, factor = self.arguments([node.subject, node.factor], [NUMBER, NUMBER])
@@ -273,27 +275,25 @@ class OperatorEmitter(ExpressionEmitter):
             low, number, high = (self.value(part).text for part in (source.left, node.subject, source.right))
             return f"({_not_if(node.negated)}{low} <= {number} <= {high})"
         if node.lenient:
-            body, result = self.body, self.body.fresh()
-            item, items = body.keep(self.value(node.subject)), body.keep(self.value(source))
-            compared = self.compared(items)
+            body, result = self.body, self.body.new_variable()
+            item, items = body.in_variable(self.value(node.subject)), body.in_variable(self.value(source))
+            compared = self.pay_for_comparing(items)
             body.emit(f"try: {result} = {item.text} in {compared}")
             about = f"{items.text}, {item.text}, {self.module.constant(item.type)}, {body.rule!r}"
             body.emit(f"except Unseen: {result} = S.must_hold({about})")
             return result
-        return (
-            f"({self.value(node.subject).text} {_not_if(node.negated)}in {self.compared(self.value(source))})"
-        )
+        return f"({self.value(node.subject).text} {_not_if(node.negated)}in {self.pay_for_comparing(self.value(source))})"
 
     def _not(self, node: ex.Not) -> str:
         return f"(not {self.value(node.operand).text})"
 
     def _and(self, node: ex.Operation) -> str:
         body, left = self.body, self.value(node.left).text
-        with body.aside() as lines:
+        with body.held_back() as lines:
             right = self.value(node.right).text
         if not lines:
             return f"({left} {node.form} {right})"
-        body.emit(f"{(result := body.fresh())} = {left}")
+        body.emit(f"{(result := body.new_variable())} = {left}")
         with body.block(f"if {_not_if(isinstance(node, ex.Or))}{result}:"):
             body.lines += lines
             body.emit(f"{result} = {right}")
@@ -302,7 +302,7 @@ class OperatorEmitter(ExpressionEmitter):
     _or = _and
 
     def _if_else(self, node: ex.IfElse) -> str:
-        body, result = self.body, self.body.fresh()
+        body, result = self.body, self.body.new_variable()
         with body.block(f"if {self.value(node.condition).text}:"):
             body.emit(f"{result} = {self.value(node.then).text}")
         with body.block("else:"):
@@ -310,7 +310,7 @@ class OperatorEmitter(ExpressionEmitter):
         return result
 
     def _possibly(self, node: ex.Possibly) -> str:
-        body, result = self.body, self.body.fresh()
+        body, result = self.body, self.body.new_variable()
         with body.block("try:"):
             body.emit(f"{result} = not not {self.value(node.operand).text}")
         body.emit(f"except Unseen: {result} = S.unchecked({body.rule!r})")
@@ -320,18 +320,18 @@ class OperatorEmitter(ExpressionEmitter):
 
     def _list_of(self, node: ex.ListOf) -> str:
         listed = f"[{', '.join([self.value(item).text for item in node.items])}]"
-        return f"solid({listed})" if any(item.type.optional for item in node.items) else listed
+        return f"without_nones({listed})" if any(item.type.optional for item in node.items) else listed
 
     def _range(self, node: ex.Range) -> str:
-        return self.scanned(Code(self._both("span({}, {})", node), *node.shape)).text
+        return self.pay_for_scan(Code(self._binary("number_range({}, {})", node), *node.shape)).text
 
     def _copies(self, node: ex.Copies) -> str:
         count, copied = self.value(node.left), self.as_list(self.value(node.right))
-        return self.scanned(Code(f"copies({count.text}, {copied.text})", node.type)).text
+        return self.pay_for_scan(Code(f"copies({count.text}, {copied.text})", node.type)).text
 
     def _without(self, node: ex.Without) -> str:
-        return self.less(
-            self.value(node.left), self.as_list(self.value(node.right)), self.taking.get(node, "")
+        return self.remove_items(
+            self.value(node.left), self.as_list(self.value(node.right)), self.take_arguments.get(node, "")
         )
 
     def _each(self, node: ex.Each | ex.ForEach) -> str:
@@ -344,13 +344,13 @@ class OperatorEmitter(ExpressionEmitter):
 
     def _some(self, node: ex.Search) -> str:
         """Each search stops at the first item that settles it."""
-        body, result, watching = self.body, self.body.fresh(), self.traced and self.watching
+        body, result, watching = self.body, self.body.new_variable(), self.traced and self.traces_values
         unless_found = None if isinstance(node, ex.The) else not isinstance(node, ex.Some)
         body.emit(f"{result} = {unless_found}")
         with self.walk(node.over, negated=isinstance(node, ex.Every)) as item:
             body.emit(f"{result} = {item.text if unless_found is None else not unless_found}")
             if watching:
-                body.emit(self.saw(node.over.name, item, node.over))
+                body.emit(self.trace_value(node.over.name, item, node.over))
             body.emit("break")
         return result
 
@@ -361,7 +361,7 @@ def _not_if(negated: bool) -> str:
     return "not " if negated else ""
 
 
-def steps_on(grid: Grid) -> dict[str | None, dict[str | None, str | None]]:
+def step_table(grid: Grid) -> dict[str | None, dict[str | None, str | None]]:
     """The cell one step from each, in each direction. A step from none, or in no direction, is none."""
     nowhere: dict[str | None, str | None] = dict.fromkeys((None, *grid.directions))
     steps: dict[str | None, dict[str | None, str | None]] = {None: nowhere}

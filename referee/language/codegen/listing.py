@@ -127,7 +127,7 @@ class ListingEmitter(LoopEmitter):
         for test in tests:
             self.body.rule, self.body.place = test.rule, test.line.place
             if isinstance(test.line, ln.LetLine):
-                self.lines([test.line])
+                self.emit_lines([test.line])
             else:
                 self.body.emit(f"if not {self.value(test.value).text}: {on_failure}")
 

@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from referee.language.codegen.code import Code
-from referee.language.codegen.expressions import steps_on
+from referee.language.codegen.expressions import step_table
 from referee.language.codegen.statements import LineEmitter
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -113,15 +113,15 @@ class LoopEmitter(LineEmitter):
             return None
         return node.name, *((one.binding, one.name) for one in names)
 
-    def _run(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
-        call = super()._run(node, arguments, seat)
+    def _call_routine(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
+        call = super()._call_routine(node, arguments, seat)
         if (cached := self._cached.get(self._cache_key(node))) is None:
             return call
         return f"({cached.variable} if {cached.variable} is not MISSING else ({cached.variable} := {call}))"
 
-    def lines(self, lines: Iterable[ln.Line]) -> None:
+    def emit_lines(self, lines: Iterable[ln.Line]) -> None:
         for line in lines:
-            super().lines([line])
+            super().emit_lines([line])
             self._forget(cached for cached in self._cached.values() if _may_change(line, cached.reads))
 
     def _forget(self, stale: Iterable[_Cached]) -> None:
@@ -133,7 +133,7 @@ class LoopEmitter(LineEmitter):
     def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:
         if not (steps := self.steps_to_neighbours(node)):
             return super().loop_over_source(node)
-        table = self.module.derived("neighbours", self._neighbour_table)
+        table = self.module.lazy_constant("neighbours", self._neighbour_table)
         pairs = Code(f"{table}[{self.value(steps[0].left).text}]", list_of(DIRECTION))
         self._neighbours |= dict.fromkeys(steps, Code(f"n{node.id}", CELL))
         return self.loop(pairs, node, f"n{node.id}")
@@ -143,13 +143,13 @@ class LoopEmitter(LineEmitter):
         on_neighbour = isinstance(left, ex.Lookup) and left.keys[0] in self._neighbours and left.type.optional
         if on_neighbour and ex.local_id(right) and not (node.negated or right.type.optional):
             # Most neighbours are empty, and comparing none with a value is slow.
-            held = self.body.keep(Code(self.compared(self.value(left)), left.type)).text
+            held = self.body.in_variable(Code(self.pay_for_comparing(self.value(left)), left.type)).text
             return f"({held} is not None and {held} == {self.value(right).text})"
         return super()._is(node)
 
     def _neighbour_table(self) -> dict[str | None, list[tuple[str, str]]]:
         assert self.ruleset.grid
-        steps, ways = steps_on(self.ruleset.grid), self.ruleset.kinds[DIRECTION.name].members
+        steps, ways = step_table(self.ruleset.grid), self.ruleset.kinds[DIRECTION.name].members
         return {cell: [(way, to) for way in ways if (to := row[way])] for cell, row in steps.items()}
 
     def steps_to_neighbours(self, walk: ex.Walk) -> list[ex.Plus]:

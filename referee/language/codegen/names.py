@@ -40,11 +40,11 @@ class NameEmitter(ExpressionEmitter):
             case Meaning.LANDMARK:
                 return repr(self.ruleset.landmarks[name])
             case Meaning.EDGE if grid := self.ruleset.grid:
-                return self.module.derived(("edge", name), lambda: grid.edge(name))
+                return self.module.lazy_constant(("edge", name), lambda: grid.edge(name))
             case Meaning.RANKING:
                 return f"S.ranking({name!r}, me)"
             case Meaning.KIND:
-                return self.members(name)
+                return self.members_of(name)
             case Meaning.GAME_STATE:
                 return f"{self.body.alias('G', 'S.game')}[{self.ruleset.game_fields[name].index}]"
             case Meaning.PLAYER_STATE:
@@ -52,18 +52,18 @@ class NameEmitter(ExpressionEmitter):
             case Meaning.PLACE:
                 return self._in_place(node, "me")
             case Meaning.DEFINE:
-                return self._run(node, [], "me")
+                return self._call_routine(node, [], "me")
             case Meaning.TABLE:
                 table = self.ruleset.tables[name]
                 members = self.ruleset.kinds[table.keys[0].name].members
-                return self.module.derived(
+                return self.module.lazy_constant(
                     ("map", name), lambda: {key: table.rows.get(key) for key in members}
                 )
         return _BUILT_IN_VALUES[name]
 
-    def members(self, kind: str) -> str:
+    def members_of(self, kind: str) -> str:
         if kind == PLAYER.name:
-            return "span(0, len(S.players) - 1)"
+            return "number_range(0, len(S.players) - 1)"
         return self.module.constant(self.ruleset.kinds[kind].members, ("kind", kind))
 
     def _player_state(self, name: str, seat: str) -> str:
@@ -102,7 +102,7 @@ class NameEmitter(ExpressionEmitter):
 
     # ---- Calls
 
-    def _run(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
+    def _call_routine(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
         """A define's value, or a new piece."""
         if node.binding.meaning is Meaning.DEFINE and self.tree.defines[node.name].constant:
             return f"k{node.binding.node}"
@@ -113,23 +113,23 @@ class NameEmitter(ExpressionEmitter):
 
     def _call(self, node: ex.Call) -> str:
         if node.binding.meaning is not Meaning.BUILT_IN:
-            return self._run(node, node.arguments, "me")
+            return self._call_routine(node, node.arguments, "me")
         name, given = node.name, node.arguments
         match name:
             case "count":
                 return f"len({self.value(given[0]).text})"
             case "sum":
-                return self.body.bounded(f"sum({self.scanned(self.value(given[0])).text})")
+                return self.body.check_bounds(f"sum({self.pay_for_scan(self.value(given[0])).text})")
             case "min" | "max" if len(given) > 1:
                 return f"{name}({', '.join(self.arguments(given, [NUMBER] * len(given)))})"
             case "min" | "max":
-                items = self.body.keep(self.scanned(self.value(given[0]))).text
+                items = self.body.in_variable(self.pay_for_scan(self.value(given[0]))).text
                 return f"({name}({items}) if {items} else None)"
             case "first" | "last":
-                items = self.body.keep(self.value(given[0])).text
+                items = self.body.in_variable(self.value(given[0])).text
                 return f"({items}[{0 if name == 'first' else -1}] if {items} else None)"
             case "known":
-                return f"known({self.scanned(self.value(given[0])).text})"
+                return f"known({self.pay_for_scan(self.value(given[0])).text})"
             case "remainder":
                 return "({} % {})".format(*self.arguments(given, [NUMBER, NUMBER]))
             case "next" | "previous":
@@ -138,18 +138,18 @@ class NameEmitter(ExpressionEmitter):
                 )
             case "neighbour":
                 return f"on_side(S.seats, me, {self.arguments(given, [DIRECTION])[0]})"
-        return self._on_the_grid(name, given)
+        return self._grid_function(name, given)
 
-    def _on_the_grid(self, name: str, given: list[ex.Expression]) -> str:
+    def _grid_function(self, name: str, given: list[ex.Expression]) -> str:
         grid, module = self.ruleset.grid, self.module
         assert grid
         if name == "distance":
-            distances = module.derived("distances", lambda: Distances(grid.spots))
+            distances = module.lazy_constant("distances", lambda: Distances(grid.spots))
             return "{}[{}][{}]".format(distances, *self.arguments(given, [CELL, CELL]))
         if name == "opposite":
             opposites = module.constant({way: grid.opposite(way) for way in grid.directions}, "opposites")
             return f"{opposites}[{self.arguments(given, [DIRECTION])[0]}]"
-        rays = module.derived(
+        rays = module.lazy_constant(
             "rays",
             lambda: {cell: {way: grid.ray(cell, way) for way in grid.directions} for cell in grid.spots},
         )
@@ -163,7 +163,11 @@ class NameEmitter(ExpressionEmitter):
             table = self.ruleset.tables[holder.name]
             key = ", ".join(self.arguments(node.keys, [type_.or_none() for type_ in table.keys]))
             rows = self.module.constant(table.rows, ("table", table.name))
-            return f"row({rows}, ({key}), {table.name!r})" if node in self.needed else f"{rows}.get(({key}))"
+            return (
+                f"table_row({rows}, ({key}), {table.name!r})"
+                if node in self.required
+                else f"{rows}.get(({key}))"
+            )
         if holder.type.is_list and node.type.is_list:
             return f"S.deck({holder.text!r}, {self.value(node.keys[0]).text})"
         if holder.type.is_list:
@@ -174,7 +178,7 @@ class NameEmitter(ExpressionEmitter):
         return f"{values}.get({at.text}, [])" if node.type.is_list else f"{values}.get({at.text})"
 
     def _dot(self, node: ex.Dot) -> str:
-        with self.watch(self.watching and isinstance(node.owner, ex.Call)):
+        with self.tracing_values(self.traces_values and isinstance(node.owner, ex.Call)):
             owner = self.value(node.owner)
         if not owner.type.is_list:
             return self.part_of(owner, node)
@@ -188,7 +192,7 @@ class NameEmitter(ExpressionEmitter):
             else:
                 self.collect(result, Code(self.part_of(item, node), *node.each))
         if few_lists:
-            self.body.limit(self.scanned(Code(result, node.type)).text)
+            self.body.check_length(self.pay_for_scan(Code(result, node.type)).text)
         return result
 
     def part_of(self, owner: Code, node: ex.Dot) -> str:
@@ -196,7 +200,7 @@ class NameEmitter(ExpressionEmitter):
             return self._column(owner, str(node.name))
         if not owner.type.optional:
             return self._part(owner, node)
-        owner = self.body.keep(owner)
+        owner = self.body.in_variable(owner)
         nothing = "[]" if node.type.is_list else "None"
         return f"({nothing} if {owner.text} is None else {self._part(owner, node)})"
 
@@ -209,7 +213,7 @@ class NameEmitter(ExpressionEmitter):
 
     def _part(self, owner: Code, node: ex.Dot) -> str:
         if node.binding.meaning is Meaning.DEFINE:
-            return self._run(node, node.arguments, owner.text)
+            return self._call_routine(node, node.arguments, owner.text)
         if node.binding.meaning is Meaning.RANKING:
             return f"S.ranking({str(node.name)!r}, {owner.text})"
         if node.binding.meaning is Meaning.PLAYER_STATE:

@@ -35,58 +35,62 @@ class LineEmitter(NameEmitter, OperatorEmitter):
     # In a move, the rule that says where each value comes from, by the id of its gap.
     slot_rules: Mapping[int | None, str | None] = {}
 
-    def lines(self, lines: Iterable[ln.Line]) -> None:
+    def emit_lines(self, lines: Iterable[ln.Line]) -> None:
         for line in lines:
             self.body.place = line.place
             emit: Callable[[ln.Line], None] = getattr(self, f"_{line.form}")
             emit(line)
 
-    def watched(self, node: ex.Expression) -> Code:
+    def traced_value(self, node: ex.Expression) -> Code:
         """A value that a rule rests on, so that the trace shows what the rule saw."""
-        with self.watch(self.body.rule is not None):
+        with self.tracing_values(self.body.rule is not None):
             return self.value(node)
 
-    def new_value(self, node: ex.Expression, wanted: Type, old: str = "None") -> str:
+    def value_to_store(self, node: ex.Expression, wanted: Type, old: str = "None") -> str:
         """A value to store. One value given for a map fills it."""
         code = self.value(node, wanted.inner if wanted.key else wanted)
         if wanted.key and not code.type.is_map:
-            filled = f"dict.fromkeys({self.members(wanted.key.name)}, {self._stored(code, wanted.inner)})"
-            return f"snapshot(paid(S, {filled}))"
-        return self._stored(code, wanted, old)
+            filled = (
+                f"dict.fromkeys({self.members_of(wanted.key.name)}, {self._storable(code, wanted.inner)})"
+            )
+            return f"snapshot(pay_for_all(S, {filled}))"
+        return self._storable(code, wanted, old)
 
-    def _stored(self, code: Code, wanted: Type, old: str = "None") -> str:
+    def _storable(self, code: Code, wanted: Type, old: str = "None") -> str:
         """The value as the state may hold it: within bounds, and shared with no other place."""
-        text = self.allowed(code, wanted)
+        text = self.check_fits(code, wanted)
         if wanted.item or wanted.name in self.ruleset.pieces:
-            text = self.paid(Code(text, wanted, code.size))
+            text = self.pay_for_all(Code(text, wanted, code.size))
         if wanted.is_map:
             return f"snapshot({text})"
         if self.ruleset.is_changeable(wanted):
-            return f"own({text}, {old})" if wanted.is_list else f"snapshot({text})"
+            return f"copy_newcomers({text}, {old})" if wanted.is_list else f"snapshot({text})"
         return text
 
     def _let_line(self, line: ln.LetLine) -> None:
         code, variable = self.value(line.value), f"v{line.id}"
         # A map is changed in place, and the name is for the map as it is now.
-        self.body.emit(f"{variable} = {f'snapshot({self.paid(code)})' if code.type.is_map else code.text}")
+        self.body.emit(
+            f"{variable} = {f'snapshot({self.pay_for_all(code)})' if code.type.is_map else code.text}"
+        )
         if self.traced and self.body.rule and not code.type.is_map:
-            self.body.emit(self.saw(line.name, code._replace(text=variable), line))
+            self.body.emit(self.trace_value(line.name, code._replace(text=variable), line))
 
     def _if_line(self, line: ln.IfLine) -> None:
-        with self.body.block(f"if {self.watched(line.condition).text}:"):
-            self.lines(line.body)
+        with self.body.block(f"if {self.traced_value(line.condition).text}:"):
+            self.emit_lines(line.body)
 
     def _otherwise_line(self, line: ln.OtherwiseLine) -> None:
         with self.body.block("else:"):
-            self.lines(line.body)
+            self.emit_lines(line.body)
 
     def _for_line(self, line: ln.ForLine) -> None:
         with self.walk(line.over):
-            self.lines(line.body)
+            self.emit_lines(line.body)
 
     def _require_line(self, line: ln.RequireLine) -> None:
         body = self.body
-        with body.block(f"if not {self.watched(line.condition).text}:"):
+        with body.block(f"if not {self.traced_value(line.condition).text}:"):
             if body.rule and self.traced:
                 body.emit(f"S.fuel = {limits.STEPS}")
                 body.emit(f"S.trace.broke({self.message(line.message)}, {line.id})")
@@ -95,7 +99,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
     _owed_line = _require_line
 
     def _gives_line(self, line: ln.GivesLine) -> None:
-        text = self.watched(line.value).text
+        text = self.traced_value(line.value).text
         traced = f"S.trace.gave({self.module.constant(line.value.type)}, {text})" if self.traced else None
         self.body.emit(f"return {traced or text}")
 
@@ -104,7 +108,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         assert isinstance(node, ex.Reference)
         if isinstance(node, ex.Dot):
             type_ = node.owner.type.or_none(False)
-            owner = self.body.keep(Code(self.allowed(self.value(node.owner), type_), type_))
+            owner = self.body.in_variable(Code(self.check_fits(self.value(node.owner), type_), type_))
             seat, code = owner.text, Code(self.part_of(owner, node), node.type)
             if node.binding.meaning is Meaning.PART:
                 return Target(code, piece=owner)
@@ -112,21 +116,21 @@ class LineEmitter(NameEmitter, OperatorEmitter):
             seat, code = "None" if node.binding.meaning is Meaning.GAME_STATE else "me", self.value(node)
         at = "None"
         if keys and (key := code.type.key):
-            at = self.body.keep(Code(self.allowed(self.value(keys[0]), key), key)).text
+            at = self.body.in_variable(Code(self.check_fits(self.value(keys[0]), key), key)).text
             code = Code(f"{code.text}[{at}]", code.type.inner)
         if node.binding.meaning is Meaning.LOCAL:
             return Target(code)
         field = self.ruleset.fields.get(node.name)
         return Target(code, f"{seat}, {str(node.name)!r}, {at}", None, field, seat)
 
-    def _taking(self, target: Target, gone: ex.Expression) -> str:
+    def _take_arguments(self, target: Target, gone: ex.Expression) -> str:
         """Only what is taken out of state is kept track of."""
         if target.field is None:
             return ""
         rule = self.slot_rules.get(gone.binding.node) if isinstance(gone, ex.Name) else None
         return f", S, {rule or self.body.rule!r}, {target.field.ordered}"
 
-    def _change(self, target: Target, new: str) -> None:
+    def _assign(self, target: Target, new: str) -> None:
         body, (code, where, piece, field, seat) = self.body, target
         if self.traced and (piece or where):
             body.emit(f"old = S.trace.copy({piece.text})" if piece else f"old = {code.text}")
@@ -145,12 +149,12 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         if isinstance(line.target, ex.Reference) and line.target.binding.meaning is Meaning.PLACE:
             seat, field, place = self.place_of(line.target, target.seat)
             self.body.emit(
-                f"S.put({seat}, {field.name!r}, {place}, {self.new_value(node, target.code.type)})"
+                f"S.put({seat}, {field.name!r}, {place}, {self.value_to_store(node, target.code.type)})"
             )
             return
         if not (target.where or target.piece or target.code.type.is_map):
             # A piece that is only found stays the one on the table.
-            self._change(target, self.allowed(self.value(node, target.code.type), target.code.type))
+            self._assign(target, self.check_fits(self.value(node, target.code.type), target.code.type))
             return
         # `set hand to hand without card` is a `take`.
         taken = []
@@ -158,8 +162,8 @@ class LineEmitter(NameEmitter, OperatorEmitter):
             taken += [node] if isinstance(node, ex.Without) else []
             node = node.left
         if node.outline() == line.target.outline():
-            self.taking |= {one: self._taking(target, one.right) for one in taken}
-        self._change(target, self.new_value(line.value, target.code.type, target.code.text))
+            self.take_arguments |= {one: self._take_arguments(target, one.right) for one in taken}
+        self._assign(target, self.value_to_store(line.value, target.code.type, target.code.text))
 
     def _add_line(self, line: ln.ChangeLine) -> None:
         target, given, taking = (
@@ -169,19 +173,19 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         )
         held = target.code
         if held.type.name == NUMBER.name:
-            new = self.body.bounded(
+            new = self.body.check_bounds(
                 f"{held.text} {'-' if taking else '+'} {given.text}", *held.type.bounds or ()
             )
         elif taking:
-            new = self.less(held, self.as_list(given), self._taking(target, line.value))
+            new = self.remove_items(held, self.as_list(given), self._take_arguments(target, line.value))
         else:
-            added = self.allowed(given := self.as_list(given), held.type)
+            added = self.check_fits(given := self.as_list(given), held.type)
             if self.ruleset.is_changeable(held.type) and (target.where or target.piece):
-                added = f"snapshot({self.paid(given)})"
+                added = f"snapshot({self.pay_for_all(given)})"
             elif self.is_bulky(held.type):
-                added = self.paid(given)
-            new = self.joined(held.text, added, held.type)
-        self._change(target, new)
+                added = self.pay_for_all(given)
+            new = self.join_lists(held.text, added, held.type)
+        self._assign(target, new)
 
     _take_line = _add_line
 
@@ -190,9 +194,9 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         deck = self.ruleset.decks[line.deck]
         if deck.listed and (field := deck.discards):
             held = Code(f"S.game[{field.index}]", field.type)
-            cards = f"snapshot({self.paid(self.as_list(self.value(line.value)))})"
-            self._change(
-                Target(held, f"None, {field.name!r}, None"), self.joined(held.text, cards, field.type)
+            cards = f"snapshot({self.pay_for_all(self.as_list(self.value(line.value)))})"
+            self._assign(
+                Target(held, f"None, {field.name!r}, None"), self.join_lists(held.text, cards, field.type)
             )
 
     def _do_line(self, line: ln.DoLine) -> None:
@@ -202,11 +206,11 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         self.body.emit(f"{action.name}({', '.join(['S', 'me', depth, *given])})")
 
     def _ask_line(self, line: ln.AskLine) -> None:
-        seat, choices = self.allowed(self.value(line.player), PLAYER), ""
+        seat, choices = self.check_fits(self.value(line.player), PLAYER), ""
         for choice in line.choices:
             move = self.ruleset.moves[choice.name]
             given = zip(self.arguments(choice.arguments, move.about), move.about, strict=True)
-            about = "".join(f"{self.paid(Code(text, type_))}, " for text, type_ in given)
+            about = "".join(f"{self.pay_for_all(Code(text, type_))}, " for text, type_ in given)
             choices += f"({move.name!r}, ({about})), "
         self.body.emit(f"S.ask({seat}, ({choices}))")
 
@@ -215,9 +219,9 @@ class LineEmitter(NameEmitter, OperatorEmitter):
 
     def _say_line(self, line: ln.SayLine) -> None:
         if not line.if_not:
-            self.say(line)
+            self.emit_saying(line)
 
-    def say(self, line: ln.SayLine) -> None:
+    def emit_saying(self, line: ln.SayLine) -> None:
         if self.traced and (speech := self.tree.routines.get(routine_name(line.id))):
             given = "".join(
                 f"({name!r}, {self.module.constant(shape.type)}, v{node}), "
@@ -233,7 +237,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         self.body.emit(f"raise GameOver({self.body.rule!r})")
 
     def _score_line(self, line: ln.ScoreLine) -> None:
-        points = self.body.keep(Code(self.allowed(self.value(line.points, NUMBER), NUMBER), NUMBER))
+        points = self.body.in_variable(Code(self.check_fits(self.value(line.points, NUMBER), NUMBER), NUMBER))
         self.body.emit(f"out.append(({self.body.rule!r}, {self.message(line.label)}, {points.text}))")
 
     def _draw_line(self, line: ln.DrawLine) -> None:
@@ -241,9 +245,9 @@ class LineEmitter(NameEmitter, OperatorEmitter):
             parts = [f"'subject': (None, {self.message(line.subject)})"]
         else:
             subject = self.value(line.subject)
-            parts = [f"'subject': ({self.module.constant(subject.type)}, {self.paid(subject)})"]
+            parts = [f"'subject': ({self.module.constant(subject.type)}, {self.pay_for_all(subject)})"]
         for look in line.looks:
-            variable = self.body.fresh()
+            variable = self.body.new_variable()
             with self.body.block("try:"):
                 text = self._label(look.value) if look.name in terms.LABELS else self.value(look.value).text
                 self.body.emit(f"{variable} = {text}")
@@ -257,4 +261,4 @@ class LineEmitter(NameEmitter, OperatorEmitter):
     def _label(self, node: ex.Expression) -> str:
         if isinstance(node, ex.Quoted):
             return self.message(node)
-        return f"message('{{it}}', ('it', {self.module.constant(node.type)}, {self.paid(self.value(node))}))"
+        return f"message('{{it}}', ('it', {self.module.constant(node.type)}, {self.pay_for_all(self.value(node))}))"

@@ -39,7 +39,7 @@ class Runaway(RuleBug):
     """The rules went on too long, as in a loop."""
 
 
-def exhausted() -> NoReturn:
+def out_of_steps() -> NoReturn:
     raise Runaway(_("the rules took more than {limit:,} steps for one move").format(limit=limits.STEPS))
 
 
@@ -49,13 +49,13 @@ def too_deep() -> NoReturn:
     )
 
 
-def sized(length: int) -> int:
+def check_length(length: int) -> int:
     if length > limits.LIST_LENGTH:
         raise RuleBug(_("a list grew past the limit of {limit:,} items").format(limit=limits.LIST_LENGTH))
     return length
 
 
-def bounded(number: Value, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> Value:
+def check_bounds(number: Value, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> Value:
     if type(number) is int and not low <= number <= high:
         raise RuleBug(
             _("{number} is outside the limits of {low:,} to {high:,}").format(
@@ -65,12 +65,12 @@ def bounded(number: Value, low: int = -limits.NUMBER, high: int = limits.NUMBER)
     return number
 
 
-def all_bounded(numbers: Value, low: int, high: int) -> Value:
-    """`bounded` for all that is in a list or a map."""
+def check_all_bounds(numbers: Value, low: int, high: int) -> Value:
+    """`check_bounds` for all that is in a list or a map."""
     if type(numbers) not in (list, dict):
-        return bounded(numbers, low, high)
+        return check_bounds(numbers, low, high)
     for number in numbers.values() if type(numbers) is dict else numbers:
-        all_bounded(number, low, high)
+        check_all_bounds(number, low, high)
     return numbers
 
 
@@ -79,29 +79,29 @@ def counted(state: Any, items: Value) -> Value:
     if type(items) is list:
         state.fuel -= len(items)
         if state.fuel < 0:
-            exhausted()
+            out_of_steps()
     return items
 
 
-def paid(state: Any, value: Value) -> Value:
+def pay_for_all(state: Any, value: Value) -> Value:
     """Takes a step from the budget for everything in a value, at any depth."""
     if type(value) in _HOLDERS:
         state.fuel -= 5 + len(value)
         if state.fuel < 0:
-            exhausted()
+            out_of_steps()
         for item in value.values() if type(value) is dict else value:
             if type(item) in _HOLDERS:
-                paid(state, item)
+                pay_for_all(state, item)
     return value
 
 
-def present(value: Value) -> Value:
+def check_not_none(value: Value) -> Value:
     if value is None:
         raise RuleBug(_("a value is none here, and none isn't allowed"))
     return value
 
 
-def row(rows: dict[Value, Value], key: Value, table: str) -> Value:
+def table_row(rows: dict[Value, Value], key: Value, table: str) -> Value:
     if key not in rows:
         keys = ", ".join(
             "none" if one is None else str(one) for one in (key if type(key) is tuple else [key])
@@ -118,22 +118,22 @@ def known(items: list[Value]) -> list[Value]:
     return [item for item in items if type(item) is not Unknown]
 
 
-def solid(items: list[Value]) -> list[Value]:
+def without_nones(items: list[Value]) -> list[Value]:
     return [item for item in items if item is not None]
 
 
 def join(one: list[Value], other: list[Value]) -> list[Value]:
-    sized(len(one) + len(other))
+    check_length(len(one) + len(other))
     return one + other
 
 
-def span(low: int, high: int) -> list[int]:
-    sized(high - low + 1)
+def number_range(low: int, high: int) -> list[int]:
+    check_length(high - low + 1)
     return list(range(low, high + 1))
 
 
 def copies(count: int, items: list[Value]) -> list[Value]:
-    if not sized(count * len(items)) or Unknown not in map(type, items):
+    if not check_length(count * len(items)) or Unknown not in map(type, items):
         return items * count
     return [Unknown() if type(item) is Unknown else item for item in items * count]
 
@@ -195,14 +195,12 @@ def refilled(items: list[Value], which: list[bool], new: list[Value]) -> list[Va
     return [item for item in found if item is not MISSING]
 
 
-def following(unseen: Unseen, type_: Type) -> Unknown:
+def unknown_from(unseen: Unseen, type_: Type) -> Unknown:
     """A part of a new piece that follows from an unknown part."""
     return Unknown(type_, unseen.unknown.origin, (unseen.unknown,))
 
 
-def sum_compared(
-    items: list[Value], part: int | None, bounds: tuple[int, int], sign: str, other: int
-) -> bool:
+def compare_sum(items: list[Value], part: int | None, bounds: tuple[int, int], sign: str, other: int) -> bool:
     """Compares a sum with unknown terms, where their least and most give one answer."""
     terms = [item if part is None or type(item) is Unknown else item[part] for item in items]
     seen = known(terms)
@@ -212,22 +210,22 @@ def sum_compared(
     return bool(low)
 
 
-def among(pieces: list[Value], piece: Value) -> Value:
+def find_piece(pieces: list[Value], piece: Value) -> Value:
     """The very piece that a player chose by writing its like. One unknown is no sign of being another."""
     if type(piece) is Unknown:
         return piece
     return next((other for other in pieces if identical(other, piece)), piece)
 
 
-def all_among(pieces: list[Value], chosen: list[Value]) -> list[Value]:
+def find_pieces(pieces: list[Value], chosen: list[Value]) -> list[Value]:
     found = []
     for piece in chosen:
-        found.append(among(pieces, piece))
+        found.append(find_piece(pieces, piece))
         pieces = [other for other in pieces if other is not found[-1]]
     return found
 
 
-def own(items: Value, held: Value) -> Value:
+def copy_newcomers(items: Value, held: Value) -> Value:
     """Pieces for a list that held `held`: newcomers are copied, so that no piece lies in two places."""
     if type(items) is not list or type(held) is not list:
         return snapshot(items)
@@ -265,10 +263,20 @@ NAMES: dict[str, Any] = {
     **{
         item.__name__: item
         for item in (
-            *(GameOver, Unknown, Unseen, bounded, copies, equal, exhausted, known, message),
-            *(neighbour, own, present, sized, snapshot, solid, span, too_deep, without),
-            *(all_among, all_bounded, among, counted, following, paid, sum_compared),
-            *(is_known, item_at, on_side, row),
+            *(GameOver, Unknown, Unseen, check_bounds, copies, equal, out_of_steps, known, message),
+            *(
+                neighbour,
+                copy_newcomers,
+                check_not_none,
+                check_length,
+                snapshot,
+                without_nones,
+                number_range,
+                too_deep,
+                without,
+            ),
+            *(find_pieces, check_all_bounds, find_piece, counted, unknown_from, pay_for_all, compare_sum),
+            *(is_known, item_at, on_side, table_row),
             *(dict, len, max, min, sum),
         )
     },

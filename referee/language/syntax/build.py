@@ -18,7 +18,7 @@ _LISTS = (
     *("sources", "names", "parameters", "rows", "entries", "strings", "traits", "choices", "looks"),
     *("arguments", "move_traits", "place_names", "seats"),
 )
-_MARKS = ("per_player", "diagonals", "first_fit", "repeats", "negated", "if_not", "any_number", "before_game")
+_FLAGS = ("per_player", "diagonals", "first_fit", "repeats", "negated", "if_not", "any_number", "before_game")
 _SIGNS = {"is at least": ">=", "is at most": "<=", "is more than": ">", "is less than": "<"}
 # The parts of a node, where they aren't simply those of its form in the order written.
 _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
@@ -45,7 +45,7 @@ def build(form: str, parts: list[Any], span: Span) -> Any:
     """A node; or for a form that is only a part of one, a list, a word or True."""
     if form in _LISTS:
         return parts
-    if form in _MARKS:
+    if form in _FLAGS:
         return True
     if form == "verb":
         return parts[0]
@@ -56,13 +56,13 @@ def build(form: str, parts: list[Any], span: Span) -> Any:
     if form == "turns":
         first = next((part for part in parts if isinstance(part, Node)), None)
         return Turns.IN_TURN if parts[0] == "in" else Turns(" ".join(parts)), first
-    form, parts = _spelt_out(form, parts, span)
+    form, parts = _expand_shorthand(form, parts, span)
     node: Any = _CLASSES[form]
-    given = zip(_PARTS[form](*parts) if form in _PARTS else parts, _blanks(node), strict=True)
-    return node(*(blank() if part is None else part for part, blank in given), span=span)
+    given = zip(_PARTS[form](*parts) if form in _PARTS else parts, _defaults(node), strict=True)
+    return node(*(default() if part is None else part for part, default in given), span=span)
 
 
-def _spelt_out(form: str, parts: list[Any], span: Span) -> tuple[str, list[Any]]:
+def _expand_shorthand(form: str, parts: list[Any], span: Span) -> tuple[str, list[Any]]:
     """Some forms are short for others, or leave a part unsaid."""
     match form:
         case "every":
@@ -86,7 +86,7 @@ def _sign(written: Word) -> Word:
 
 
 @cache
-def _blanks(node: Any) -> list[Callable[[], Any]]:
+def _defaults(node: Any) -> list[Callable[[], Any]]:
     """For each of a node's parts, what makes its value when it is left out."""
     types = [node.__dataclass_fields__[name].type for name in node.__match_args__]
     return [bool if type_ is bool else list if get_origin(type_) is list else type(None) for type_ in types]

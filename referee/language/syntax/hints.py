@@ -136,14 +136,14 @@ _ADD_TO_BLOCK = re.compile(r"add\s+to\s+(scoring|picture|(after|in) every \w+|(t
 _TWO_WORD_FIELD = re.compile(r"([\w-]+ +[\w-]+) *[=:]")
 
 
-def _unquoted(text: str) -> str:
+def _blank_quotes(text: str) -> str:
     return re.sub(r'"[^"\n]*("|$)', lambda quoted: "\0" * len(quoted[0]), text, flags=re.M)
 
 
-def unclosed(text: str) -> int | None:
+def find_unclosed(text: str) -> int | None:
     """Where the innermost bracket stands that is left open."""
     opened: list[int] = []
-    for found in re.finditer(r"[][()]", _unquoted(text)):
+    for found in re.finditer(r"[][()]", _blank_quotes(text)):
         if found[0] in _BRACKETS:
             opened.append(found.start())
         elif opened:
@@ -153,10 +153,10 @@ def unclosed(text: str) -> int | None:
     return opened[-1] if opened else None
 
 
-def explain(text: str, at: int, start: str) -> tuple[str, int, int]:
+def explain_failure(text: str, at: int, start: str) -> tuple[str, int, int]:
     """The message, and the stretch to point at. `start` is the grammar's rule, which failed `at` here."""
-    bare = _unquoted(text)
-    if (opened := unclosed(text)) is not None:
+    bare = _blank_quotes(text)
+    if (opened := find_unclosed(text)) is not None:
         message = _("this '{bracket}' is never closed; add its '{other}'")
         return message.format(bracket=text[opened], other=_BRACKETS[text[opened]]), opened, opened + 1
     for phrase, instead in PHRASES.items():
@@ -170,10 +170,10 @@ def explain(text: str, at: int, start: str) -> tuple[str, int, int]:
         return _("the language has only whole numbers"), *number.span()
     token = _TOKEN.match(text, at - (text[at - 1 : at + 1] == "=="))
     word = token[0] if token else ""
-    return _message(text, word, at, start), at, at + len(word)
+    return _explain_word(text, word, at, start), at, at + len(word)
 
 
-def _message(text: str, word: str, at: int, start: str) -> str:
+def _explain_word(text: str, word: str, at: int, start: str) -> str:
     first = next(iter(text.removeprefix("replace ").split()), "")
     if start == "line" and first not in BY_FIRST_WORD and at == 0:
         message = _("a line can't begin with '{word}'").format(word=word)

@@ -30,7 +30,7 @@ def _targets(rule: Line) -> list[tuple[Topic, Word]]:
     return found
 
 
-def changed(line: Line) -> tuple[Topic, Word] | None:
+def target_of(line: Line) -> tuple[Topic, Word] | None:
     """For a rule that stands by itself: the rule that it makes an exception to, or the define it adjusts."""
     return next(iter(_targets(line)), None) if isinstance(line, ln.RulePart) else None
 
@@ -77,7 +77,7 @@ def reword(rule: Line, line: ln.RewordLine) -> None:
         rule.body = [*body[:at], *sayings, *(old for old in body[at:] if not isinstance(old, ln.Saying))]
 
 
-def offer(holder: Line, line: ln.OfferLine) -> None:
+def add_offer(holder: Line, line: ln.OfferLine) -> None:
     step = next((one for one in holder.lines() if isinstance(one, ln.StepLine | ln.AskLine)), None)
     if step is None:
         message = _("'{name}' has no 'must', 'may' or 'ask' to offer a move in")

@@ -57,7 +57,7 @@ def nested_too_deeply(place: Place) -> MistakeFound:
     return MistakeFound(_("this line is nested too deeply; give part of it a name with 'define'"), place)
 
 
-def hint(word: str, choices: Iterable[str]) -> str:
+def quick_suggest(word: str, choices: Iterable[str]) -> str:
     """`suggest`, which is slow among thousands of names, for only those with much the same letters."""
     letters = set(word)
     known = list(choices)

@@ -50,7 +50,7 @@ def parse(text: str, file: str, mistakes: Mistakes) -> list[ln.Line]:
 
 def iter_lines(text: str, file: str, mistakes: Mistakes) -> Iterator[ln.Line]:
     """Parses each unindented line, with those under it, as it is wanted."""
-    return _lines(_outline(text, file, mistakes), "line", mistakes)
+    return _parse_block(_split_lines(text, file, mistakes), "line", mistakes)
 
 
 def measure(text: str) -> tuple[int, int]:
@@ -59,20 +59,20 @@ def measure(text: str) -> tuple[int, int]:
     def values(quoted: re.Match[str]) -> str:
         return " ".join(["text", *_BRACED.findall(quoted[0])])
 
-    lines = [_QUOTED.sub(_plain, line[: limits.LINE_LENGTH]) for line in text.split("\n")]
+    lines = [_QUOTED.sub(_normalise, line[: limits.LINE_LENGTH]) for line in text.split("\n")]
     counts = [len(_WORD.findall(re.sub('"[^"]*"', values, line))) for line in lines if line.strip()]
     return len(counts), sum(counts)
 
 
 def parse_gap(text: Word, gap: re.Match[str]) -> Expression:
     """What stands between braces in a message."""
-    found: Expression = _parse(_inside(text, gap), "expr")
+    found: Expression = _parse(_gap_text(text, gap), "expr")
     return found
 
 
 def parse_slot(text: Word, gap: re.Match[str]) -> Expression | Parameter:
     """What stands between braces in a move's notation."""
-    found: Expression | Parameter = _parse(_inside(text, gap), "slot")
+    found: Expression | Parameter = _parse(_gap_text(text, gap), "slot")
     return found
 
 
@@ -89,14 +89,14 @@ def parse_part(span: Span, start: str) -> Any:
 
 def straightened(line: str) -> str:
     """A line as the grammar sees it: without its comment, and with every other character in its column."""
-    return _QUOTED.sub(_plain, line)
+    return _QUOTED.sub(_normalise, line)
 
 
-def _inside(text: Word, gap: re.Match[str]) -> LineText:
+def _gap_text(text: Word, gap: re.Match[str]) -> LineText:
     return LineText(gap[1], (text.place._replace(column=text.place.column + 1 + gap.start(1)),))
 
 
-def _plain(found: re.Match[str]) -> str:
+def _normalise(found: re.Match[str]) -> str:
     """Straightens quotes, drops a comment, and narrows full-width characters outside quotes."""
     text = found[0]
     if text[0] in "#＃":
@@ -112,14 +112,14 @@ def _narrow(character: str) -> str:
     return narrow if len(narrow) == 1 else character
 
 
-def _outline(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
+def _split_lines(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
     top = _Unparsed(LineText("", ()))
     owners = [(-1, top)]
     for number, source in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         place = Place(file, number, source=source[: limits.LINE_LENGTH])
         with mistakes:
             _check_length(source, place)
-            code = _QUOTED.sub(_plain, source).rstrip()
+            code = _QUOTED.sub(_normalise, source).rstrip()
             if not (content := code.lstrip()):
                 continue
             margin = source[: len(code) - len(content)]
@@ -165,10 +165,10 @@ def _continues(text: str, following: str) -> bool:
     ):
         return True
     bare = re.sub(r'"[^"]*"', '""', text)
-    return bare.endswith(("=", ",")) or hints.unclosed(text) is not None
+    return bare.endswith(("=", ",")) or hints.find_unclosed(text) is not None
 
 
-def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterator[ln.Line]:
+def _parse_block(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterator[ln.Line]:
     for line in unparsed:
         line_text = line.line_text
         parsed: list[ln.Line] = [ln.BrokenLine(span=Span(line_text, 0, len(line_text.text)))]
@@ -182,27 +182,27 @@ def _lines(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> Iterato
                 raise MistakeFound(_("this line needs lines indented under it"), parsed[0])
         if start != "line":
             # The over-indented lines are reported, and are most likely neighbours of this one.
-            yield from (*parsed, *_lines(line.body, start, mistakes))
+            yield from (*parsed, *_parse_block(line.body, start, mistakes))
             continue
         (node,), words = parsed, re.sub(r"^(replace|add\s+to)\s+", "", line_text.text).split()
         # What stands under a line that can't be read is of no known form, unless its first word tells.
         if not isinstance(node, ln.BrokenLine) or words[0] in hints.BY_FIRST_WORD:
             block = "holding" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
             owner = node.new if isinstance(node, ln.ReplaceLine) else node
-            owner.body = list(_lines(line.body, block, mistakes))
+            owner.body = list(_parse_block(line.body, block, mistakes))
         yield node
 
 
 def can_begin(text: str, start: str) -> bool:
     """Whether the text could go on to fit one of the grammar's rules."""
     try:
-        _fed(text, start)
+        _feed_parser(text, start)
     except (UnexpectedCharacters, UnexpectedToken):
         return False
     return True
 
 
-def _fed(text: str, start: str) -> tuple[Any, Token | None]:
+def _feed_parser(text: str, start: str) -> tuple[Any, Token | None]:
     # Lark's interactive parser has no annotations.
     parser: Any = _parser().parse_interactive(text, start)
     token = None
@@ -216,12 +216,12 @@ def _fed(text: str, start: str) -> tuple[Any, Token | None]:
 
 def _parse(line_text: LineText, start: str) -> Any:
     try:
-        parser, token = _fed(line_text.text, start)
+        parser, token = _feed_parser(line_text.text, start)
         return _convert(parser.feed_eof(token), line_text, 0)
     except (UnexpectedCharacters, UnexpectedToken) as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
         at = len(line_text.text) if ended else error.pos_in_stream or 0
-        message, begin, end = hints.explain(line_text.text, at, start)
+        message, begin, end = hints.explain_failure(line_text.text, at, start)
         raise MistakeFound(message, line_text.place(begin, end)) from None
 
 
@@ -229,7 +229,7 @@ def _convert(item: Tree[Token] | Token | None, line_text: LineText, depth: int) 
     if item is None:
         return None
     if isinstance(item, Token):
-        return _word(item, Span(line_text, item.start_pos or 0, item.end_pos or 0))
+        return _make_word(item, Span(line_text, item.start_pos or 0, item.end_pos or 0))
     if depth > limits.EXPRESSION_DEPTH:
         raise nested_too_deeply(line_text.starts[0])
     start, stop = (0, 0) if item.meta.empty else (item.meta.start_pos, item.meta.end_pos)
@@ -237,7 +237,7 @@ def _convert(item: Tree[Token] | Token | None, line_text: LineText, depth: int) 
     return build(str(item.data), parts, Span(line_text, start, stop))
 
 
-def _word(token: Token, span: Span) -> Word:
+def _make_word(token: Token, span: Span) -> Word:
     if token.type == "NAME" and len(token) > limits.NAME_LENGTH:
         message = _("this name is longer than the limit of {limit} characters")
         raise MistakeFound(message.format(limit=limits.NAME_LENGTH), span)

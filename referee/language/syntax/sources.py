@@ -17,7 +17,7 @@ from referee.language.model.blame import OwnLines
 from referee.language.model.grid import EDGES
 from referee.language.model.lines import Line
 from referee.language.model.terms import Topic
-from referee.language.syntax.house_rules import changed
+from referee.language.syntax.house_rules import target_of
 from referee.language.syntax.mistakes import Mistakes, PastLimit
 from referee.language.syntax.parse import iter_lines, measure
 
@@ -153,7 +153,7 @@ def _names_changed(lines: list[Line]) -> Iterator[tuple[Place, frozenset[str]]]:
         for line, _above in nesting([top]):
             if isinstance(line, ln.NamedLine | ln.Amendment) and not isinstance(line, ln.LetLine):
                 yield line.place, frozenset([str(line.name)])
-            elif isinstance(line, ln.ChangeLine) and changed(top):
+            elif isinstance(line, ln.ChangeLine) and target_of(top):
                 yield line.place, frozenset([line.target.text])
             elif line.topic:
                 yield line.place, frozenset([line.topic, *(EDGES if line.topic is Topic.GRID else ())])

@@ -14,14 +14,14 @@ from referee.language.model.lines import Line
 from referee.language.model.nodes import Word
 from referee.language.model.terms import Topic
 from referee.language.syntax.house_rules import (
-    changed,
+    add_offer,
     link_house_rule,
-    offer,
     refuse_late_when,
     reword,
     sets_a_value,
+    target_of,
 )
-from referee.language.syntax.mistakes import MistakeFound, Reported, hint
+from referee.language.syntax.mistakes import MistakeFound, Reported, quick_suggest
 from referee.language.syntax.sources import ParseCache, Source, SourceReader
 
 _NAMED = (
@@ -64,7 +64,7 @@ class Merged(SourceReader):
         # For each block, the index of each of its rows and fields, by name.
         self._indexes: dict[Line, dict[str | None, int]] = {}
         # The game's own lines, whatever has become of them.
-        self._first: list[Line] = []
+        self._game_lines: list[Line] = []
 
     def include(self, path: Path, chain: tuple[Path, ...] = ()) -> Source:
         """Applies a file after all that it extends, unless it is in already. `chain` is what extends it."""
@@ -107,7 +107,7 @@ class Merged(SourceReader):
 
         Of two variants side by side, one that sets a value comes after one that only adds or takes.
         """
-        rules = {rule: key for rule in self.top if isinstance(rule, ln.RulePart) and (key := changed(rule))}
+        rules = {rule: key for rule in self.top if isinstance(rule, ln.RulePart) and (key := target_of(rule))}
         setting = {(self.source_of(rule), key) for rule, key in rules.items() if sets_a_value(rule)}
 
         def order(rule: ln.RulePart) -> tuple[int, bool]:
@@ -131,7 +131,7 @@ class Merged(SourceReader):
         """
         ours = [source for source in self.sources if is_bundled(source.path)]
         theirs = {key: line for key, (source, line) in self._changed.items() if source not in ours}
-        today = [_gist(line) for line in self._first if isinstance(line, ln.RulePart)]
+        today = [_logic_of(line) for line in self._game_lines if isinstance(line, ln.RulePart)]
         added = {
             key: line
             for key, lines in self._altered.items()
@@ -144,7 +144,11 @@ class Merged(SourceReader):
                 if source.bases and isinstance(old, ln.RuleLine) and _key(old) in added:
                     return added[_key(old)]
                 for line in old.lines() if isinstance(old, ln.MoveLine | ln.ActionLine) else ():
-                    if isinstance(line, ln.NamedLine) and _key(line) in theirs and _gist(line) not in today:
+                    if (
+                        isinstance(line, ln.NamedLine)
+                        and _key(line) in theirs
+                        and _logic_of(line) not in today
+                    ):
                         return theirs[_key(line)]
         return None
 
@@ -152,7 +156,7 @@ class Merged(SourceReader):
         if isinstance(line, ln.ReplaceLine | ln.Amendment):
             raise MistakeFound(_("only a ruleset that extends another can change it"), line)
         self.top.append(line)
-        self._first += line.lines()
+        self._game_lines += line.lines()
 
     def _apply(self, line: Line, source: Source) -> None:
         if isinstance(line, ln.ReplaceLine):
@@ -166,14 +170,14 @@ class Merged(SourceReader):
                 self.top.append(block := type(line)(span=line.span))
             self._add_to(block, line.body, source)
         elif isinstance(line, _SETTINGS):
-            self._set(line, source)
+            self._restate(line, source)
         else:
-            self._alter(line if isinstance(line, _BLOCKS) else None, line, source)
+            self._claim_part(line if isinstance(line, _BLOCKS) else None, line, source)
             self.top.append(line)
 
     def _amend(self, line: ln.Amendment, source: Source) -> None:
         old, home, top = self.find(_topic(line.what), line.name)
-        self._alter(top, line, source)
+        self._claim_part(top, line, source)
         if isinstance(line, ln.BeforeLine | ln.AfterLine):
             index = home.index(old) + isinstance(line, ln.AfterLine)
             home[index:index] = line.body
@@ -181,27 +185,27 @@ class Merged(SourceReader):
                 for phase in line.under(ln.PhaseLine):
                     phase.before_game = True
             return
-        self._alter(old, line, source)
+        self._claim_part(old, line, source)
         if isinstance(line, ln.RewordLine):
-            self._claim((*_key(old), "sentence"), line, source)
+            self._claim_whole((*_key(old), "sentence"), line, source)
             reword(old, line)
         elif isinstance(line, ln.OfferLine):
-            offer(old, line)
+            add_offer(old, line)
         else:
             refuse_late_when(old, line)
             self._add_to(old, line.body, source)
 
-    def _start_afresh(self, key: _Key, source: Source) -> None:
+    def _drop_base_changes(self, key: _Key, source: Source) -> None:
         """What is replaced loses the rules by which the variant's own bases changed it."""
         bases = {str(path) for base in source.bases for path in base.paths}
-        self.top[:] = [line for line in self.top if changed(line) != key or line.place.file not in bases]
+        self.top[:] = [line for line in self.top if target_of(line) != key or line.place.file not in bases]
 
     def source_of(self, line: Line) -> Source:
         return next(source for source in self.sources if line.place.file in map(str, source.paths))
 
-    def _set(self, line: Line, source: Source) -> None:
+    def _restate(self, line: Line, source: Source) -> None:
         """A setting is changed by stating it again. An option keeps what isn't restated."""
-        self._claim(_key(line), line, source)
+        self._claim_whole(_key(line), line, source)
         for index, old in enumerate(self.top):
             if _key(old) == _key(line):
                 self.top[index] = new = copy(line)
@@ -217,18 +221,18 @@ class Merged(SourceReader):
 
     def _replace(self, new: Line, source: Source) -> None:
         if isinstance(new, _SETTINGS):
-            self._set(new, source)
+            self._restate(new, source)
         elif isinstance(new, ln.AimLine):
             self.top.append(new)
         elif isinstance(new, _BLOCKS):
-            self._claim(_key(new), new, source)
+            self._claim_whole(_key(new), new, source)
             self.top[:] = [*(old for old in self.top if old.topic is not new.topic), new]
         elif isinstance(new, ln.NamedLine) and new.topic:
             old, home, top = self.find(new.topic, new.name)
-            self._claim(_key(new), new, source)
-            self._alter(top, new, source)
+            self._claim_whole(_key(new), new, source)
+            self._claim_part(top, new, source)
             home[home.index(old)] = new
-            self._start_afresh(_key(new), source)
+            self._drop_base_changes(_key(new), source)
             if isinstance(new, ln.RulePart) and not new.logic and (old.logic or old in self.emptied):
                 self.emptied.add(new)
         else:
@@ -239,11 +243,11 @@ class Merged(SourceReader):
         if self.dropped(topic, name) and not self.has(topic, name):
             return
         found = [self.find(topic, name)]
-        self._claim((topic, name), line, source)
+        self._claim_whole((topic, name), line, source)
         if topic is Topic.RULE:
             found += _search(self.top, Topic.CONTINUED, name)
         for old, home, top in found:
-            self._alter(top, line, source)
+            self._claim_part(top, line, source)
             home.remove(old)
 
     def has(self, topic: Topic, name: str) -> bool:
@@ -260,20 +264,20 @@ class Merged(SourceReader):
         indexes = self._indexes[block]
         for new in lines:
             if (name := _name_in(block, new)) is not None:
-                self._claim((*_key(block), name), new, source)
+                self._claim_whole((*_key(block), name), new, source)
             if name is not None and name in indexes:
                 block.body[indexes[name]] = new
             else:
                 indexes[name] = len(block.body)
                 block.body.append(new)
 
-    def _claim(self, key: _Key, line: Line, source: Source) -> None:
+    def _claim_whole(self, key: _Key, line: Line, source: Source) -> None:
         """Two variants may change one thing only if one extends the other, or they agree, or a third that
         extends both settles it.
         """
         earlier, other = self._changed.get(key, (None, line))
         retiring = earlier is source and other.place.file != line.place.file
-        if earlier and earlier not in source.bases and not retiring and _gist(other) != _gist(line):
+        if earlier and earlier not in source.bases and not retiring and _logic_of(other) != _logic_of(line):
             conflict = _conflict(key, (earlier, other), (source, line))
             self._disputed.setdefault(key, []).append(({earlier, source}, conflict.mistake))
             raise conflict
@@ -285,7 +289,7 @@ class Merged(SourceReader):
                 raise _conflict(key, change, (source, line))
         self._changed[key] = source, line
 
-    def _alter(self, whole: Line | None, line: Line, source: Source) -> None:
+    def _claim_part(self, whole: Line | None, line: Line, source: Source) -> None:
         """Changing a part of something conflicts with replacing it all, whichever variant comes first."""
         if whole is not None:
             change = self._changed.get(key := _key(whole))
@@ -308,7 +312,9 @@ class Merged(SourceReader):
         if name in self.broken:
             raise Reported
         message = _("there is no {what} called '{name}' to change").format(what=topic, name=name)
-        raise MistakeFound(message + hint(name, (one.line.name for one in _search(self.top, topic))), name)
+        raise MistakeFound(
+            message + quick_suggest(name, (one.line.name for one in _search(self.top, topic))), name
+        )
 
 
 def _topic(word: Word) -> Topic:
@@ -349,5 +355,5 @@ def _name_in(block: Line, line: Line) -> str | None:
     return line.name if isinstance(line, ln.FieldLine | ln.ReadingLine) else None
 
 
-def _gist(line: Line) -> object:
-    return line.outline(), [_gist(inner) for inner in line.body if not isinstance(inner, ln.Saying)]
+def _logic_of(line: Line) -> object:
+    return line.outline(), [_logic_of(inner) for inner in line.body if not isinstance(inner, ln.Saying)]
