@@ -1,9 +1,14 @@
 """The cache of compiled rulesets never changes a result."""
 
+import pickle
+import pickletools
+import re
+
 import platformdirs
 import pytest
 
 import referee
+from referee.i18n import speaking
 from referee.language import compiler
 from referee.language.cache import load_ruleset, read_header
 from referee.language.loader import FileLoader
@@ -94,3 +99,63 @@ def test_a_header_is_parsed_again_only_when_its_file_changes(folder, variant, wr
     assert read_header(variant, FileLoader()).title == "New"
     monkeypatch.setattr(sources, "parse_header", None)
     assert read_header(variant, FileLoader()).title == "New"
+
+
+CARELESS = """\
+game "Careless"
+players 2
+ruling doubt "In doubt."
+  one "One."
+  other "The other."
+piece Pawn
+  size: 0 to 3
+the game has
+  pot = 0
+  spare = 0
+each player has
+  coins = 0
+define paint = if pot is 0 then "rde" else "xxxxxx"
+phase play: in turn
+  may grow
+move grow "grows {pawn: Pawn}"
+  rule growing "It grows."
+    set pawn.size to 1
+  rule paying "It pays."
+    add 1 to coins
+after every round
+  rule tax "A tax."
+    when coins is 0
+    add 1 to pot
+scoring
+  rule rich "The rich score."
+    when coins is 1
+    score "coins": coins
+picture
+  draw "pot", colour paint
+"""
+EMPTYING = """\
+game "Emptying" extends "careless.rules"
+replace rule paying "It is free."
+scoring
+  rule all "All score."
+    score "all": 1
+"""
+
+
+def test_a_cached_ruleset_holds_no_words_of_the_language_it_was_compiled_in(folder, write):
+    write(CARELESS, "careless.rules")
+    with speaking("zh-TW"):
+        ruleset = load_ruleset([write(EMPTYING, "emptying.rules")], FileLoader())
+        assert all(re.search("[\u4e00-\u9fff]", one.message) for one in ruleset.warnings + ruleset.pitfalls)
+    assert len({one.message for one in ruleset.stored_warnings + ruleset.stored_pitfalls}) == 7
+    for data in (pickle.dumps(ruleset), ruleset.packed_tree):
+        texts = [text for _code, text, _at in pickletools.genops(data) if isinstance(text, str)]
+        assert [text for text in texts if re.search("[\u4e00-\u9fff]", text)] == []
+
+
+def test_lint_warns_in_the_language_of_each_run(folder, write, run):
+    path = write(CARELESS, "careless.rules")
+    assert "never used" not in run("lint", path, "--lang", "zh-TW").output
+    english = run("lint", path, "--lang", "en").output
+    assert "'spare' is never used" in english and "did you mean 'red'?" in english
+    assert not re.search("[\u4e00-\u9fff]", english)

@@ -9,7 +9,7 @@ from referee.engine.state import State
 from referee.engine.trace import Tally, Trace
 from referee.errors import RulesetError
 from referee.language.codegen.emit import Emitter
-from referee.language.model.ruleset import RANDOM
+from referee.language.model.ruleset import Supply
 from referee.language.model.values import Unknown, Unseen, snapshot
 from referee.logs.position import write_position
 from referee.logs.setting import make_setting
@@ -74,7 +74,7 @@ def story(machine, seed, moves, traced=False, hiding=0.0):
             if random.random() < hiding:
                 state.has_unknowns = True
                 values = tuple(
-                    Unknown(slot.type) if slot.supply is RANDOM and type(value) is Unknown else value
+                    Unknown(slot.type) if slot.supply is Supply.RANDOM and type(value) is Unknown else value
                     for slot, value in zip(offer.kind.slots, values, strict=True)
                 )
             elif (values := outcome(judge.draw, state, seat, offer, values, random)) == "unknown":

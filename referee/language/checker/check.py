@@ -4,20 +4,18 @@ from referee.i18n import _
 from referee.language.checker import phases, state
 from referee.language.checker.cost import set_charges
 from referee.language.checker.declare import Declared, already_declared, check_notes
-from referee.language.checker.endings import note_endings
+from referee.language.checker.endings import note_endings, note_turn_order
 from referee.language.checker.moves import MoveChecker
 from referee.language.checker.rules import RuleChecker
-from referee.language.checker.sayings import SayingChecker, check_aim, check_questions
-from referee.language.checker.state import add_implied_state
+from referee.language.checker.sayings import check_sayings
 from referee.language.checker.statements import Signature, check_line
 from referee.language.checker.warnings import find_pitfalls, find_unused
-from referee.language.loader import is_bundled
 from referee.language.model import lines as ln
 from referee.language.model.blame import in_own_files
 from referee.language.model.expressions import Name
 from referee.language.model.nodes import Meaning
 from referee.language.model.ruleset import MoveKind, Ruleset
-from referee.language.model.terms import OVER, PASS, SETUP, Standing, Topic
+from referee.language.model.terms import OVER, PASS, SETUP, Home, Standing, Topic
 from referee.language.model.tree import Tree, home, notes
 from referee.language.syntax.house_rules import needs_a_rule, target_of
 from referee.language.syntax.mistakes import MistakeFound, Reported
@@ -30,88 +28,63 @@ _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.Ques
 
 
 def check(merged: Merged) -> tuple[Ruleset, Tree]:
-    """Mistakes go to `merged.mistakes`. With any, neither result is whole."""
+    """Checks a merged game. Mistakes go to `merged.mistakes`; with any, neither result is whole."""
     merged.link_house_rules()
-    add_implied_state(merged.top, merged.mistakes)
+    state.add_implied_state(merged.top, merged.mistakes)
     first_phase = _put_set_up_first(merged)
     tree = Tree([source.header for source in merged.sources], merged.top)
     tree.number(node for top in (*tree.headers, *tree.top) for line in top.lines() for node in line.walk())
-    declared = Declared(tree, merged.mistakes, set(merged.broken))
+    checker = RuleChecker(Declared(tree, merged.mistakes, set(merged.broken)))
+    ruleset = checker.ruleset
+    ruleset.first_phase = first_phase
     variants = {str(path) for source in merged.sources if source.bases for path in source.paths}
-    declared.ruleset.first_phase = first_phase
-    checker = RuleChecker(declared)
-    _outline(checker, variants)
+    _check_top_level(checker, variants)
     checker.name_rules(variants)
     _declare_signatures(checker)
     _check_things(checker)
     _check_play(checker)
     if not merged.mistakes:
-        with merged.mistakes:
-            phases.note_nobodys_moves(checker)
-        phases.share_phases(declared.ruleset.phases)
-        phases.note_offers(checker)
-        note_endings(checker)
-        declared.ruleset.makes_unknowns = _makes_unknowns(tree)
-        last = merged.sources[-1].path
-        sayings = SayingChecker(checker, None if is_bundled(last) else str(last))
-        sayings.check()
-        check_questions(sayings)
-        check_aim(sayings, merged)
+        _analyse_play(checker)
+        check_sayings(checker, merged)
     if not merged.mistakes:
-        set_charges(tree, declared.ruleset)
-        declared.ruleset.warnings = find_unused(declared)
-        declared.ruleset.pitfalls = list(find_pitfalls(checker, merged.emptied))
-    declared.ruleset.own_lines = own_lines = own_lines_of(merged.sources)
-    merged.mistakes[:] = in_own_files(merged.mistakes, own_lines)
-    return declared.ruleset, tree
+        set_charges(tree, ruleset)
+        ruleset.stored_warnings = find_unused(checker.declared)
+        ruleset.stored_pitfalls = list(find_pitfalls(checker, merged.emptied))
+    ruleset.own_lines = own_lines_of(merged.sources)
+    merged.mistakes[:] = in_own_files(merged.mistakes, ruleset.own_lines)
+    return ruleset, tree
 
 
 def _put_set_up_first(merged: Merged) -> int:
-    """Gives the number of phases that are played before the first round."""
+    """Moves the phases that are played before the first round to the front, and gives their number."""
     phases = {at: line for at, line in enumerate(merged.top) if isinstance(line, ln.PhaseLine)}
     in_rounds: set[str] = set()
     for phase in phases.values():
         with merged.mistakes:
             if phase.name == OVER or (phase.name == SETUP and phase.place.file in in_rounds):
-                raise MistakeFound(
-                    _("a phase called 'setup' comes first, and none is called 'over'"), phase.name
-                )
+                message = _("a phase called 'setup' comes first, and none is called 'over'")
+                raise MistakeFound(message, phase.name)
         in_rounds |= set() if phase.is_set_up else {phase.place.file}
     for at, phase in zip(phases, sorted(phases.values(), key=lambda one: not one.is_set_up), strict=True):
         merged.top[at] = phase
     return sum(phase.is_set_up for phase in phases.values())
 
 
-def _makes_unknowns(tree: Tree) -> bool:
-    left_out = {inner for node in tree.nodes if isinstance(node, ln.LeftOut) for inner in node.walk()}
-    lines = (line for top in tree.top if not isinstance(top, ln.QuestionLine) for line in top.lines())
-    return any(name.name == "unknown" and name not in left_out for line in lines for name in line.find(Name))
-
-
-def _outline(checker: RuleChecker, variants: set[str]) -> None:
-    """What may stand unindented, and what must."""
+def _check_top_level(checker: RuleChecker, variants: set[str]) -> None:
+    """Checks that each unindented line may stand there, and that none is missing."""
     declared, tree, mistakes = checker.declared, checker.tree, checker.mistakes
-    seen: dict[object, ln.Line] = {}
-    for header in tree.headers:
-        for line in header.body:
-            with mistakes:
-                check_line(line, (ln.NoteLine,), _("under the title"))
+    for line in (line for header in tree.headers for line in header.body):
+        with mistakes:
+            check_line(line, (ln.NoteLine,), _("under the title"))
+    first: dict[Home, ln.Line] = {}
     for line in (line for line in tree.top if line not in checker.changes):
         with mistakes:
-            if isinstance(line, ln.RulePart) and mistakes and _has_been_reported(line, declared):
-                raise Reported
-            if isinstance(line, ln.RuleLine):
-                raise _misplaced_rule(line, declared, variants)
-            if isinstance(line, ln.ChangeLine) and _is_define(line.target.text, declared):
-                raise needs_a_rule(line.text, line)
-            if line.topic is None or isinstance(line, (*_ONE_LINE, ln.ContinuedLine)):
-                check_line(line, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
-            if isinstance(line, _NAMED_APART) and (other := seen.setdefault(home(line), line)) is not line:
+            _refuse_misplaced(line, declared, variants)
+            if isinstance(line, _NAMED_APART) and (other := first.setdefault(home(line), line)) is not line:
                 raise already_declared(line.name, other.place)
             check_notes(line)
-            for note in notes(line):
-                if note.standing is Standing.STAND_IN:
-                    declared.ruleset.stand_ins[home(line).name] = note.text
+            stand_ins = (note.text for note in notes(line) if note.standing is Standing.STAND_IN)
+            checker.ruleset.stand_ins |= {home(line).name: text for text in stand_ins}
     with mistakes:
         if declared.broken & {"players", "phase"}:
             raise Reported
@@ -121,12 +94,24 @@ def _outline(checker: RuleChecker, variants: set[str]) -> None:
             raise MistakeFound(_("a game needs a phase, like: phase play: in turn"), tree.headers[0])
 
 
+def _refuse_misplaced(line: ln.Line, declared: Declared, variants: set[str]) -> None:
+    """Refuses an unindented line that is no declaration."""
+    if isinstance(line, ln.RulePart) and declared.mistakes and _has_been_reported(line, declared):
+        raise Reported
+    if isinstance(line, ln.RuleLine):
+        raise _misplaced_rule(line, declared, variants)
+    if isinstance(line, ln.ChangeLine) and _is_define(line.target.text, declared):
+        raise needs_a_rule(line.text, line)
+    if line.topic is None or isinstance(line, (*_ONE_LINE, ln.ContinuedLine)):
+        check_line(line, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
+
+
 def _is_define(name: str, declared: Declared) -> bool:
     return name in declared.names and declared.names[name].meaning is Meaning.DEFINE
 
 
 def _has_been_reported(rule: ln.RulePart, declared: Declared) -> bool:
-    """For one that stands by itself, and couldn't be joined to what it changes."""
+    """Whether a mistake that is reported already kept this rule from being joined to what it changes."""
     key = target_of(rule)
     return any(isinstance(line, ln.BrokenLine) for line in rule.lines()) or bool(
         key and (key[0] is Topic.RULE or key[1] in declared.broken or _is_define(key[1], declared))
@@ -156,23 +141,18 @@ def _misplaced_rule(rule: ln.RuleLine, declared: Declared, variants: set[str]) -
 
 def _declare_signatures(checker: RuleChecker) -> None:
     declared, tree = checker.declared, checker.tree
-    lines: list[ln.ActionLine | ln.MoveLine] = [
-        *tree.declarations(ln.ActionLine),
-        *tree.declarations(ln.MoveLine),
-    ]
-    for line in lines:
+    for line in tree.declarations(ln.ActionLine) + tree.declarations(ln.MoveLine):
         with checker.mistakes, declared.declaring(line.name):
             known = checker.actions if isinstance(line, ln.ActionLine) else checker.moves
             known[str(line.name)] = Signature(line, checker.parameter_types(line.parameters))
     for option in tree.declarations(ln.OptionLine):
         with checker.mistakes, declared.declaring(option.name):
-            checker.options[str(option.name)] = (
-                option,
-                declared.type_of(option.name, option.type, option.default),
-            )
+            type_ = declared.type_of(option.name, option.type, option.default)
+            checker.options[str(option.name)] = option, type_
 
 
 def _check_things(checker: RuleChecker) -> None:
+    """Checks pieces, options, state and defines."""
     ruleset, mistakes = checker.ruleset, checker.mistakes
     for piece in ruleset.pieces.values():
         with mistakes:
@@ -203,15 +183,9 @@ def _check_play(checker: RuleChecker) -> None:
     for phase in tree.declarations(ln.PhaseLine):
         with mistakes:
             ruleset.phases.append(phases.check_phase(checker, phase))
-    ruleset.after_move, ruleset.after_round, ruleset.positions = (
-        [
-            reaction
-            for block in tree.top
-            if isinstance(block, form)
-            for reaction in phases.check_reactions(checker, block)
-        ]
-        for form in (ln.AfterMoveLine, ln.AfterRoundLine, ln.PositionsLine)
-    )
+    ruleset.after_move = phases.check_reactions(checker, tree.declarations(ln.AfterMoveLine))
+    ruleset.after_round = phases.check_reactions(checker, tree.declarations(ln.AfterRoundLine))
+    ruleset.positions = phases.check_reactions(checker, tree.declarations(ln.PositionsLine))
     for block in tree.declarations(ln.ScoringLine):
         phases.check_scoring(checker, block)
     for teams in tree.declarations(ln.TeamsLine):
@@ -221,3 +195,18 @@ def _check_play(checker: RuleChecker) -> None:
         phases.check_picture(checker, picture)
     if checker.offers_a_pass:
         ruleset.moves.setdefault(PASS, MoveKind(PASS, "passes", [], [], False, False, None, None))
+
+
+def _analyse_play(checker: RuleChecker) -> None:
+    """Works out what the engine needs to know of the rules as a whole, once they have no mistake."""
+    tree, ruleset = checker.tree, checker.ruleset
+    with checker.mistakes:
+        phases.note_nobodys_moves(checker)
+    phases.share_phases(ruleset.phases)
+    phases.note_offers(checker)
+    note_turn_order(tree, ruleset)
+    note_endings(checker)
+    left_out = {inner for node in tree.nodes if isinstance(node, ln.LeftOut) for inner in node.walk()}
+    lines = (line for top in tree.top if not isinstance(top, ln.QuestionLine) for line in top.lines())
+    names = (name for line in lines for name in line.find(Name))
+    ruleset.makes_unknowns = any(name.name == "unknown" and name not in left_out for name in names)

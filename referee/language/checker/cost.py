@@ -48,6 +48,8 @@ def set_charges(tree: Tree, ruleset: Ruleset) -> None:
 
 
 class _Costs:
+    """Adds up steps. `calls` has what a call of each routine adds to its caller."""
+
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.calls: dict[Function, int] = {}
@@ -86,7 +88,7 @@ class _Costs:
         return 1 + sum(map(self._weight, nodes)) // _NODES_A_STEP
 
     def _weight(self, node: Node) -> int:
-        """In nodes, of which a step has many."""
+        """The cost of a node, counted in nodes, of which a step has many."""
         match node:
             case ex.Search(over) | ex.Each(over):
                 return self._walk(over, 1)
@@ -104,6 +106,7 @@ class _Costs:
         )
 
     def _loop(self, node: ex.Walk | ex.Dot, source: ex.Expression, each: int) -> int:
+        """The weight of a loop with `each` steps a turn. A long one gets a `charge`, to pay in play."""
         if source.shape.size is None or source.shape.size * each > _SMALL:
             node.charge, steps = each, 1
         else:

@@ -35,6 +35,8 @@ _CONSTANTS = (Meaning.MEMBER, Meaning.LANDMARK)
 
 
 class Declaration(NamedTuple):
+    """What a name stands for, and the node that declares it."""
+
     meaning: Meaning
     node: Node
     place: Place
@@ -46,7 +48,10 @@ class Declaration(NamedTuple):
 
 
 class Declared:
-    """`broken` has the names whose declarations have a mistake, and `used` the declarations that are used."""
+    """All the names that a ruleset declares. Making one reads every declaration that holds no logic.
+
+    `broken` has the names whose declarations have a mistake, and `used` the declarations that are used.
+    """
 
     def __init__(self, tree: Tree, mistakes: Mistakes, broken: set[str]) -> None:
         self.ruleset = Ruleset()
@@ -85,7 +90,7 @@ class Declared:
 
     @contextmanager
     def declaring(self, *names: str) -> Iterator[None]:
-        """If the block has a mistake, a later use of these names is no further one."""
+        """Marks the names as broken if the block has a mistake, so that their use is no further one."""
         try:
             yield
         except (MistakeFound, Reported):
@@ -145,6 +150,7 @@ class Declared:
         raise MistakeFound(_("say what type '{name}' is, like: {name}: Number = 0").format(name=name), name)
 
     def _claim(self, name: Word, meaning: Meaning, node: Node, type_: Type = types.ANY) -> None:
+        """Declares a name, unless it is taken."""
         refuse_reserved(name, _PLAIN_TYPES)
         if meaning in STATE:
             refuse_reserved(name, _POSITION_KEYS)
@@ -157,12 +163,8 @@ class Declared:
     def _players(self, node: ln.PlayersLine) -> None:
         low, high = int(node.fewest), int(node.most or node.fewest)
         if not 1 <= low <= high <= limits.PLAYERS:
-            raise MistakeFound(
-                _("the number of players must be within the limits of 1 to {limit}").format(
-                    limit=limits.PLAYERS
-                ),
-                node,
-            )
+            message = _("the number of players must be within the limits of 1 to {limit}")
+            raise MistakeFound(message.format(limit=limits.PLAYERS), node)
         if (first := self.tree.declarations(ln.PlayersLine)[0]) is not node:
             raise already_declared(word_at("players", node.span), first.place)
         self.ruleset.players = low, high
@@ -175,10 +177,10 @@ class Declared:
         if len(readings) < max(2, len(node.body)):
             if node.under(ln.BrokenLine):
                 raise Reported
-            raise MistakeFound(
-                _('a ruling needs two or more different readings under it, like: again "They roll again."'),
-                node,
+            message = _(
+                'a ruling needs two or more different readings under it, like: again "They roll again."'
             )
+            raise MistakeFound(message, node)
         self.ruleset.rulings[name] = Ruling(
             name, str(node.sentence), readings, next(iter(readings)), node.place
         )
@@ -203,9 +205,8 @@ class Declared:
         if not all(len(letter) == 1 and "a" <= letter <= "z" for letter in (left, right)):
             raise MistakeFound(_("a grid's columns are small letters, like: grid a to h, 1 to 8"), left)
         if abs(int(top) - int(bottom)) >= limits.GRID_SIDE:
-            raise MistakeFound(
-                _("this grid is past the limit of {limit} rows").format(limit=limits.GRID_SIDE), node
-            )
+            message = _("this grid is past the limit of {limit} rows")
+            raise MistakeFound(message.format(limit=limits.GRID_SIDE), node)
         columns = tuple(map(chr, _from_to(ord(left), ord(right))))
         directions = tuple(grid.OFFSETS if node.diagonals else grid.STRAIGHT)
         self.ruleset.grid = board = grid.Grid(columns, _from_to(int(top), int(bottom)), directions)
@@ -274,7 +275,7 @@ class Declared:
             kind.also[str(name)] = list(map(str, also))
 
     def _claim_spelling(self, among: str, spelling: Word) -> None:
-        """Logs are read in any letter case, so two words that differ only in that are one."""
+        """Refuses a second word that differs only in letter case, which a log can't tell apart."""
         if (other := self._spellings.setdefault((among, fold(spelling)), spelling)) is not spelling:
             raise already_declared(spelling, other.place)
 
@@ -304,15 +305,14 @@ class Declared:
         self._claim(node.name, Meaning.TABLE, node)
         self.ruleset.tables[table.name] = table
         if table.type.item:
-            raise MistakeFound(
-                _("a table's value is a single one, like: table bonus: Suit to Number"), node.type
-            )
+            message = _("a table's value is a single one, like: table bonus: Suit to Number")
+            raise MistakeFound(message, node.type)
         for row in node.under(ln.RowLine):
             with self.mistakes:
                 if spelling := row.spelling or next(iter(row.also), None):
                     raise MistakeFound(_("only a kind's members have spellings"), spelling)
-                if mark := next((entry.standing for entry in row.values if entry.standing), None):
-                    raise MistakeFound(_("only a value in a kind's row can be marked as assumed"), mark)
+                if standing := next((entry.standing for entry in row.values if entry.standing), None):
+                    raise MistakeFound(_("only a value in a kind's row can be marked as assumed"), standing)
                 columns = [*keys, table.type]
                 *key, value = self._row_values(row.values, columns, row, list(map(str, columns)))
                 if (at := key[0] if len(key) == 1 else tuple(key)) in table.rows:
@@ -330,6 +330,7 @@ class Declared:
         return [self._literal(entry.value, type_) for entry, type_ in zip(entries, wanted, strict=True)]
 
     def _literal(self, node: ex.Expression, wanted: Type) -> Value:
+        """The value of a literal in a row or a landmark."""
         match node:
             case ex.Name("none") if wanted.optional:
                 return None
@@ -353,9 +354,8 @@ class Declared:
                     message = _("'{name}' isn't a member of the kind that belongs here")
                     raise self.unknown(message, name, kind.members)
                 return str(name)
-        raise MistakeFound(
-            _("{wanted} belongs here, and {found} isn't one").format(wanted=wanted, found=node.text), node
-        )
+        message = _("{wanted} belongs here, and {found} isn't one")
+        raise MistakeFound(message.format(wanted=wanted, found=node.text), node)
 
     def _piece_name(self, node: ln.PieceLine) -> None:
         self._claim(node.name, Meaning.PIECE, node, Type(str(node.name)))
@@ -395,7 +395,7 @@ class Declared:
                     self._places(trait, line, field)
 
     def _places(self, trait: ln.Places, line: ln.FieldLine, field: Field) -> None:
-        """The fields for its gaps come right after it."""
+        """Declares the places of a list. The fields for its gaps come right after it."""
         if not field.type.is_list or field.places or self.ruleset.is_changeable(field.type):
             raise MistakeFound(_("only a list can have places, and only of things that never change"), trait)
         for name in trait.names:
@@ -418,7 +418,7 @@ class Declared:
 
 
 def refuse_reserved(name: Word, also_taken: Iterable[str] = ()) -> None:
-    """Naming something `player`, say, would change what the word means and not whose state is meant."""
+    """Refuses a word of the language as a name. A local `player` wouldn't change whose state is meant."""
     if name in (*BUILT_IN_VALUES, *_KEYWORDS, *also_taken):
         raise MistakeFound(_("'{name}' is a word of the language; pick another name").format(name=name), name)
 
@@ -433,9 +433,8 @@ def check_parameters(parameters: list[ex.Parameter]) -> None:
 
 
 def _too_many(node: Node) -> PastLimit:
-    return PastLimit(
-        _("this is past the limit of {limit} parts of one thing").format(limit=limits.FIELDS), node
-    )
+    message = _("this is past the limit of {limit} parts of one thing")
+    return PastLimit(message.format(limit=limits.FIELDS), node)
 
 
 def is_spelling(text: str) -> bool:
@@ -468,6 +467,7 @@ def parse_standing(word: Word) -> Standing:
 
 
 def check_notes(line: ln.Line) -> None:
+    """Checks the standing of each note under the line."""
     for note in line.under(ln.NoteLine):
         if note.standing:
             parse_standing(note.standing)

@@ -1,4 +1,8 @@
-"""Works out when each rule that ends the game would have done so already, for judging a position."""
+"""Works out when each rule that ends the game would have done so already, for judging a position.
+
+A round is laid out as a row of stages. From the stage at which a rule is tested until one that can change
+what it reads, the rule can't hold while play goes on. A position at such a moment in which it holds is over.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -23,89 +27,112 @@ class _Stage(NamedTuple):
     moment: Moment | None = None
 
 
+class _Ending:
+    """One rule that ends the game. It stands under the declaration `top`."""
+
+    def __init__(self, tree: Tree, top: ln.Line, part: ln.RulePart) -> None:
+        self.tree, self.top, self.part = tree, top, part
+        self.reads = _nodes_read(tree, part.deciding)
+        self.names = _names_in(self.reads)
+
+    def changes_in(self, lines: Iterable[ln.Line]) -> list[ln.Line]:
+        return _lines_changing(self.tree, lines, self.names)
+
+    def rests_on_table_alone(self, ruleset: Ruleset) -> bool:
+        """Whether it reads no move's values and no bookkeeping, and changes nothing that it reads."""
+        nodes = [node for line in self.part.deciding for node in line.walk()]
+        parts = (field for piece in ruleset.pieces.values() for field in piece.fields)
+        return (
+            {ex.local_id(node) for node in nodes} <= {None, *(node.id for node in nodes)}
+            and not any(
+                field.noted and field.name in self.names for field in (*ruleset.fields.values(), *parts)
+            )
+            and not self.changes_in(self.part.body)
+        )
+
+    def always_ends_if_it_holds(self, ruleset: Ruleset) -> bool:
+        """Not so where its `end` is under an `if`, its phase may be skipped, or it reads a deck."""
+        phases = (one for one in self.tree.declarations(ln.PhaseLine) if self.tree.played_in(one) is self.top)
+        may_be_skipped = any(phase.under(ln.WhenLine) for phase in phases)
+        is_plain = bool(self.part.whens and self.part.under(ln.EndLine))
+        return is_plain and not may_be_skipped and self.names.isdisjoint(ruleset.decks)
+
+    def settled_after_its_stage(self, stages: list[_Stage]) -> dict[Moment, int]:
+        """The moments up to which nothing that it read can have changed, each with the rounds in between."""
+        settled = {}
+        for at in (index for index, stage in enumerate(stages) if stage.lines == [self.part]):
+            for index in range(at + 1, at + len(stages)):
+                rounds, stage = index // len(stages), stages[index % len(stages)]
+                if self.changes_in(stage.lines):
+                    break
+                if stage.moment:
+                    settled[stage.moment] = rounds
+        return settled
+
+    def follows_every_change(self, stages: list[_Stage]) -> bool:
+        """Whether it runs in or after a move, and only what runs just before it can change what it reads."""
+        top = self.top
+        if not isinstance(top, ln.MoveLine | ln.AfterMoveLine) or self.names & {"round", "phase"}:
+            return False
+        earlier = [top, *self._lines_before()]
+        elsewhere = [line for stage in stages for line in stage.lines if line not in earlier]
+        return not self.changes_in([*elsewhere, *top.body[top.body.index(self.part) :]])
+
+    def concerns_only_the_mover(self) -> bool:
+        """Whether only a player's own moves can make it hold for them. It is tested only for the mover."""
+        reads_others = any(
+            (isinstance(node, ex.Dot) and node.binding.meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE))
+            or (isinstance(node, ex.Reference) and node.binding.meaning is Meaning.RANKING)
+            for node in self.reads
+        )
+        return not reads_others and all(map(_is_movers_own, self.changes_in(self._lines_before())))
+
+    def _lines_before(self) -> list[ln.Line]:
+        before = self.top.body[: self.top.body.index(self.part)]
+        moves = self.tree.declarations(ln.MoveLine) if isinstance(self.top, ln.AfterMoveLine) else []
+        return [*before, *moves]
+
+
 def note_endings(checker: RuleChecker) -> None:
-    tree, ruleset = checker.tree, checker.ruleset
-    stages = _round(tree, ruleset)
-    for phase, line in zip(ruleset.phases, map(tree.played_in, tree.declarations(ln.PhaseLine)), strict=True):
-        during = [*line.under(ln.AtStartLine), *_moves(tree, phase.offers)]
-        reads = _reads(tree, [line.first] if line.first else [])
-        phase.keeps_order = not _changes(tree, during, _names(reads))
+    """Fills in the ruleset's `end_tests`."""
+    tree, stages = checker.tree, _stages(checker.tree, checker.ruleset)
     for top in tree.top:
         for part in (line for line in top.lines() if isinstance(line, ln.RulePart)):
             if any(isinstance(line, ln.EndLine) for line in part.lines()):
-                ruleset.end_tests.append(_test(checker, top, part, stages))
+                checker.ruleset.end_tests.append(_end_test(checker, _Ending(tree, top, part), stages))
 
 
-def _test(checker: RuleChecker, top: ln.Line, part: ln.RulePart, stages: list[_Stage]) -> EndTest:
-    tree, ruleset, rule = checker.tree, checker.ruleset, str(part.name)
-    reads = _reads(tree, part.deciding)
-    names, own = _names(reads), {node.id for line in part.deciding for node in line.walk()}
-    locals_ = [
-        one for line in part.deciding for one in line.find(ex.Name) if one.binding.meaning is Meaning.LOCAL
-    ]
-    fields = list(ruleset.fields.values())
-    fields += [field for piece in ruleset.pieces.values() for field in piece.fields]
-    if (
-        any(one.binding.node not in own for one in locals_)
-        or any(field.noted and field.name in names for field in fields)
-        or _changes(tree, part.body, names)
-    ):
-        return EndTest(rule, None)
+def note_turn_order(tree: Tree, ruleset: Ruleset) -> None:
+    """Fills in whether each phase `keeps_order`."""
+    for phase, line in zip(ruleset.phases, map(tree.played_in, tree.declarations(ln.PhaseLine)), strict=True):
+        during = [*line.under(ln.AtStartLine), *_move_lines(tree, phase.offers)]
+        names = _names_in(_nodes_read(tree, [line.first] if line.first else []))
+        phase.keeps_order = not _lines_changing(tree, during, names)
+
+
+def _end_test(checker: RuleChecker, ending: _Ending, stages: list[_Stage]) -> EndTest:
+    ruleset, part = checker.ruleset, ending.part
+    if not ending.rests_on_table_alone(ruleset):
+        return EndTest(str(part.name), None)
     with checker.new_scope():
         name = f"{routine_name(part.id)}_ends"
         holds = checker.add_routine(Procedure(name, part, role=Role.STEP, clauses=[Clause(part, [])]))
-    at = next((index for index, stage in enumerate(stages) if stage.lines == [part]), None)
-    test = EndTest(rule, holds, None if at is None else stages[at].phase)
-    is_skipped = any(
-        phase.under(ln.WhenLine) for phase in tree.declarations(ln.PhaseLine) if tree.played_in(phase) is top
-    )
-    if not part.under(ln.EndLine) or not part.whens or is_skipped or names & ruleset.decks.keys():
+    phase = next((stage.phase for stage in stages if stage.lines == [part]), None)
+    test = EndTest(str(part.name), holds, phase)
+    if not ending.always_ends_if_it_holds(ruleset):
         return test
-    if _changes(
-        tree, [line for stage in stages if stage.phase < ruleset.first_phase for line in stage.lines], names
-    ):
+    in_rounds = [stage for stage in stages if stage.phase >= ruleset.first_phase]
+    if any(ending.changes_in(stage.lines) for stage in stages if stage.phase < ruleset.first_phase):
         test = test._replace(from_round=2)
-    stages = [stage for stage in stages if stage.phase >= ruleset.first_phase]
-    if at is not None:
-        return test._replace(settled=_after(tree, stages, part, names))
-    return _in_a_move(tree, top, part, stages, reads, test)
+    if phase is not None:
+        return test._replace(settled=ending.settled_after_its_stage(in_rounds))
+    if ending.follows_every_change(in_rounds):
+        always = {stage.moment: 0 for stage in in_rounds if stage.moment}
+        return test._replace(settled=always, for_all=not ending.concerns_only_the_mover())
+    return test
 
 
-def _after(tree: Tree, stages: list[_Stage], part: ln.RulePart, names: set[str]) -> dict[Moment, int]:
-    """The moments up to which nothing that the rule looked at can have changed."""
-    settled = {}
-    for at in (index for index, stage in enumerate(stages) if stage.lines == [part]):
-        for index in range(at + 1, at + len(stages)):
-            if _changes(tree, (stage := stages[index % len(stages)]).lines, names):
-                break
-            if stage.moment:
-                settled[stage.moment] = index // len(stages)
-    return settled
-
-
-def _in_a_move(
-    tree: Tree, top: ln.Line, part: ln.RulePart, stages: list[_Stage], reads: list[Node], test: EndTest
-) -> EndTest:
-    """Such a rule always settles it, if it is tested after every change to what it looks at."""
-    names = _names(reads)
-    if not isinstance(top, ln.MoveLine | ln.AfterMoveLine) or names & {"round", "phase"}:
-        return test
-    before = top.body[: top.body.index(part)]
-    if isinstance(top, ln.AfterMoveLine):
-        before += tree.declarations(ln.MoveLine)
-    others = [line for stage in stages for line in stage.lines if line is not top and line not in before]
-    if _changes(tree, [*others, *top.body[top.body.index(part) :]], names):
-        return test
-    # It is tested only for the mover. It may hold for another, unless only their own moves can make it so.
-    own = all(_is_own(change) for change in _changes(tree, before, names)) and not any(
-        (isinstance(node, ex.Dot) and node.binding.meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE))
-        or (isinstance(node, ex.Reference) and node.binding.meaning is Meaning.RANKING)
-        for node in reads
-    )
-    return test._replace(settled={stage.moment: 0 for stage in stages if stage.moment}, for_all=not own)
-
-
-def _is_own(change: ln.Line) -> bool:
+def _is_movers_own(change: ln.Line) -> bool:
     """Whether it changes what the mover has, or marks something as the mover's."""
     if not isinstance(change, ln.ChangeLine):
         return False
@@ -114,7 +141,8 @@ def _is_own(change: ln.Line) -> bool:
     return has or change.value.text == "player"
 
 
-def _round(tree: Tree, ruleset: Ruleset) -> list[_Stage]:
+def _stages(tree: Tree, ruleset: Ruleset) -> list[_Stage]:
+    """The set-up and one round, in the order of play."""
     stages: list[_Stage] = []
 
     def rules(index: int, blocks: Iterable[ln.Line]) -> list[_Stage]:
@@ -123,19 +151,20 @@ def _round(tree: Tree, ruleset: Ruleset) -> list[_Stage]:
     for index, line in enumerate(map(tree.played_in, tree.declarations(ln.PhaseLine))):
         stages += [_Stage(index, [], Moment(index, begun=False)), *rules(index, line.under(ln.AtStartLine))]
         stages += [
-            _Stage(index, _moves(tree, ruleset.phases[index].offers)),
+            _Stage(index, _move_lines(tree, ruleset.phases[index].offers)),
             _Stage(index, [], Moment(index, begun=True)),
         ]
         stages += rules(index, line.under(ln.AtEndLine))
     return stages + rules(len(ruleset.phases) - 1, tree.declarations(ln.AfterRoundLine))
 
 
-def _moves(tree: Tree, names: frozenset[str]) -> list[ln.Line]:
+def _move_lines(tree: Tree, names: frozenset[str]) -> list[ln.Line]:
+    """The moves of these names, and what runs after each."""
     moves: list[ln.Line] = [move for move in tree.declarations(ln.MoveLine) if move.name in names]
     return [*moves, *tree.declarations(ln.AfterMoveLine)] if names else []
 
 
-def _reads(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
+def _nodes_read(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
     """Every node of these, and of the defines that they rest on."""
     found, defines = [inner for node in nodes for inner in node.walk()], dict(tree.defines)
     ranking = [*tree.declarations(ln.ScoringLine), *tree.declarations(ln.TeamsLine)]
@@ -150,14 +179,15 @@ def _reads(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
     return found
 
 
-def _names(reads: list[Node]) -> set[str]:
+def _names_in(reads: list[Node]) -> set[str]:
+    """The names that the nodes use, with those of the places in a list, and of the seats and the phase."""
     names = {str(node.name) for node in reads if isinstance(node, ex.Reference | ln.FieldLine)}
     names |= {str(place) for node in reads for trait in node.find(ln.Places) for place in trait.names}
     names |= {"players"} if names & {"next", "previous", "neighbour", *RANKINGS} else set()
     return names | ({"phase"} if any(isinstance(node, ex.PhaseIs) for node in reads) else set())
 
 
-def _changes(tree: Tree, tops: Iterable[ln.Line], names: set[str]) -> list[ln.Line]:
+def _lines_changing(tree: Tree, tops: Iterable[ln.Line], names: set[str]) -> list[ln.Line]:
     """The lines among these, and in the actions that they set off, that can change something so named."""
     lines, seen, found = [line for top in tops for line in top.lines()], set(), list[ln.Line]()
     for line in lines:

@@ -23,6 +23,8 @@ from referee.language.syntax.parse import parse_gap
 
 @dataclass(eq=False)
 class Scope:
+    """The names in use at one point of a routine, and all that the routine has touched so far."""
+
     names: dict[str, Local] = field(default_factory=dict)
     rule: Rule | None = None
     reads: set[str] = field(default_factory=set)
@@ -48,7 +50,7 @@ class Scope:
 
     @contextmanager
     def block(self) -> Iterator[None]:
-        """Names given inside it end with it."""
+        """Ends the names that are given inside the block with it."""
         names = dict(self.names)
         try:
             yield
@@ -76,13 +78,15 @@ class Scope:
 
 
 class Define(NamedTuple):
+    """A checked define: what it touches, takes and gives."""
+
     scope: Scope
     parameters: list[Type]
     result: Shape
 
 
 class ExpressionChecker:
-    """The method `_FORM` checks a node of that form, binds its names, and gives its shape."""
+    """Checks expressions. The method `_FORM` checks a node, binds its names, and gives its shape."""
 
     def __init__(self, declared: Declared) -> None:
         self.declared = declared
@@ -117,6 +121,7 @@ class ExpressionChecker:
         return node
 
     def value(self, node: Expression) -> Type:
+        """Checks an expression, and gives its type."""
         check: Callable[[Expression], Shape] = getattr(self, f"_{node.form}")
         node.shape = check(node)
         return node.type
@@ -158,7 +163,7 @@ class ExpressionChecker:
         self.scope.bind(name, shape, node)
 
     def check_message(self, node: Quoted) -> None:
-        """A quoted text with its {values}."""
+        """Checks a quoted text with its {values}."""
         text = node.word
         self.ruleset.texts.setdefault(("", str(text)), text.place)
         if set("{}") & set(PLACEHOLDER.sub("", text)):
@@ -169,7 +174,7 @@ class ExpressionChecker:
 
     @contextmanager
     def walk(self, node: Walk) -> Iterator[Type]:
-        """Inside the block, the walk's name stands for an item. Gives the item's type."""
+        """Checks a walk, and gives the type of its items. Inside the block, its name stands for one."""
         item = self.expect_list(node.source).inner
         with self.scope.block():
             self.declare_local(node.name, Shape(item), node)
@@ -186,7 +191,7 @@ def require_type(found: Type, wanted: Type, node: Node) -> Type:
 
 
 def type_as_list(node: Expression) -> Type:
-    """A list stays as it is, one value counts as a list of one, and none as an empty list."""
+    """The type as a list: one value counts as a list of one, and none as an empty list."""
     if node.type.is_map:
         raise not_a_list_item(node)
     return node.type if node.type.is_list else list_of(ANY if node.type == NONE else node.type)
@@ -203,6 +208,8 @@ def not_a_list_item(node: Node) -> MistakeFound:
 
 
 class OperatorChecker(ExpressionChecker):
+    """Checks arithmetic, comparisons, logic, and the expressions that make lists or search them."""
+
     def _plus(self, node: ex.Plus) -> Shape:
         left = self.value(node.left)
         if left.name == CELL.name and self.ruleset.grid:
@@ -264,9 +271,8 @@ class OperatorChecker(ExpressionChecker):
         right = self.value(node.right)
         if isinstance(node, ex.Or) and isinstance(first, ex.Is) and not types.fits(right, FLAG):
             example = f"{first.left.text} in [{first.right.text}, {node.right.text}]"
-            raise MistakeFound(
-                _("each side of 'or' is a whole condition; write: {text}").format(text=example), node
-            )
+            message = _("each side of 'or' is a whole condition; write: {text}")
+            raise MistakeFound(message.format(text=example), node)
         require_type(right, FLAG, node.right)
         return Shape(FLAG)
 

@@ -10,34 +10,32 @@ from referee.language.checker.declare import refuse_reserved
 from referee.language.checker.rules import RuleChecker
 from referee.language.checker.state import check_writable
 from referee.language.checker.statements import CHANGES, EFFECTS, FLOW, Forms
+from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import types
-from referee.language.model.expressions import (
-    Expression,
-    FlagType,
-    In,
-    Lookup,
-    Name,
-    Parameter,
-    Possibly,
-    Range,
-    Shape,
-    Walk,
-)
 from referee.language.model.nodes import Node, Word, word_at
-from referee.language.model.ruleset import CHOSEN, GIVEN, RANDOM, REVEALED, MoveKind, Slot, Supply
-from referee.language.model.terms import PASS, PLACEHOLDER, Role
+from referee.language.model.ruleset import MoveKind, Slot, Supply
+from referee.language.model.terms import PASS, PLACEHOLDER, Function, Role
 from referee.language.model.tree import Clause, Formula, Procedure, declarations_in, routine_name
+from referee.language.model.types import Type
 from referee.language.syntax.mistakes import MistakeFound, Reported
 from referee.language.syntax.parse import parse_slot
 from referee.text import fold
 
 _BRACKETS = str.maketrans("［］【】；：？", "[][];:?")
 _OPTIONAL_WORD = re.compile(r"\[([^\W\d][\w-]*)\]")
+_SUPPLIES: dict[type[ln.SourceLine], Supply] = {
+    ln.ChooseLine: Supply.CHOSEN,
+    ln.RandomLine: Supply.RANDOM,
+    ln.RevealLine: Supply.REVEALED,
+}
+_TRAITS = ("secret", "implied", "at any time")
+_COUNT = types.NUMBER._replace(bounds=(0, limits.LIST_LENGTH))
+_BESIDE_RULES = (ln.SourceLine, ln.OwedLine, ln.SpokenLine, ln.AskedLine)
 
 
 class Notation(NamedTuple):
-    """It is `written` as it is shown and translated, without types. `gaps` has a node for each slot."""
+    """A checked notation. It is `written` as it is shown and translated; `gaps` has a node for each slot."""
 
     written: str
     slots: list[Slot]
@@ -45,12 +43,13 @@ class Notation(NamedTuple):
 
 
 def check_notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = None) -> Notation:
+    """Checks how a move or a question is written, and finds the values in it."""
     text = _normalise_notation(form)
     written, slots, gaps = "", list[Slot](), list[Node]()
     for found in re.finditer(f"{PLACEHOLDER.pattern}|{_OPTIONAL_WORD.pattern}|.", text):
         optional = text.count("[", 0, found.start()) > text.count("]", 0, found.start())
         if found[2]:
-            flag = Parameter(word_at(found[2], text.span), FlagType(span=text.span), span=text.span)
+            flag = ex.Parameter(word_at(found[2], text.span), ex.FlagType(span=text.span), span=text.span)
             gaps.append(checker.number_nodes(flag))
             slots.append(Slot(found[2], types.FLAG, optional=True))
             written += f"[{{{found[2]}}}]"
@@ -67,7 +66,7 @@ def check_notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = 
         raise MistakeFound(_("two values in this notation have one name"), text)
     for slot in slots:
         check_writable(slot.name, slot.type, form)
-        if slot.supply is not GIVEN:
+        if slot.supply is not Supply.GIVEN:
             refuse_reserved(word_at(slot.name, form.span))
         if slot.type.is_map:
             raise MistakeFound(_("a move can't be about a whole map"), form)
@@ -75,7 +74,7 @@ def check_notation(checker: RuleChecker, form: Word, move: ln.MoveLine | None = 
 
 
 def check_other_form(form: Word, first: Notation) -> str:
-    """Another way to write the same, which names each value without its type."""
+    """Checks another way to write the same, which names each value without its type."""
     text = _normalise_notation(form)
     if sorted(PLACEHOLDER.findall(text)) != sorted(slot.name for slot in first.slots):
         message = _("this form must have the same values as the first, like: {example}")
@@ -91,9 +90,9 @@ def _normalise_notation(form: Word) -> Word:
 
 
 def _check_slot(
-    checker: RuleChecker, gap: Expression | Parameter, optional: bool, move: ln.MoveLine | None
+    checker: RuleChecker, gap: ex.Expression | ex.Parameter, optional: bool, move: ln.MoveLine | None
 ) -> Slot:
-    if isinstance(gap, Parameter):
+    if isinstance(gap, ex.Parameter):
         type_ = checker.declared.type(gap.type)
         return Slot(
             str(gap.name), type_.or_none(type_.optional or (optional and not type_.is_list)), optional
@@ -104,24 +103,18 @@ def _check_slot(
         parameters = checker.bind_parameters(move.parameters)
         checker.value(gap)
         source = checker.add_routine(Formula(routine_name(gap.id), move, parameters, move, value=gap))
-    return Slot(gap.span.written, gap.type, optional, GIVEN, source)
+    return Slot(gap.span.written, gap.type, optional, Supply.GIVEN, source)
 
 
 def is_notation(text: str) -> bool:
+    """Whether a log could hold a move that is written so."""
     bare = fold(PLACEHOLDER.sub("x", text))
     return bool(bare.strip(" ,、") and re.fullmatch(r"([^][{};:?]|\[[^][{};:?]+\])*", bare))
 
 
-_SUPPLIES: dict[type[ln.SourceLine], Supply] = {
-    ln.ChooseLine: CHOSEN,
-    ln.RandomLine: RANDOM,
-    ln.RevealLine: REVEALED,
-}
-_TRAITS = ("secret", "implied", "at any time")
-_COUNT = types.NUMBER._replace(bounds=(0, limits.LIST_LENGTH))
-
-
 class MoveChecker:
+    """Checks one move, and makes its MoveKind and its routines."""
+
     def __init__(self, checker: RuleChecker, node: ln.MoveLine) -> None:
         self.checker = checker
         self.node = node
@@ -131,16 +124,28 @@ class MoveChecker:
         checker, node = self.checker, self.node
         for trait in node.traits:
             if trait not in _TRAITS:
-                raise MistakeFound(
-                    _("a move can't be '{word}'").format(word=trait) + suggest(trait, _TRAITS), trait
-                )
-        rules = checker.rules_among(
-            node.body, _("in a move"), (ln.SourceLine, ln.OwedLine, ln.SpokenLine, ln.AskedLine)
-        )
+                message = _("a move can't be '{word}'").format(word=trait)
+                raise MistakeFound(message + suggest(trait, _TRAITS), trait)
+        rules = checker.rules_among(node.body, _("in a move"), _BESIDE_RULES)
         written, self.slots, node.slots = check_notation(checker, node.notation, node)
+        about = self._check_values()
+        if not rules and node.body and checker.mistakes:
+            raise Reported
+        if not rules:
+            raise MistakeFound(_("this line needs rules indented under it"), node)
+        move = self._make_kind(written, about, rules[0])
+        self._check_rules(move, rules)
+        move.owed = self._check_owed()
+        for slot, gap in zip(self.slots, node.slots, strict=True):
+            slot.rule = _rule_to_cite(gap, rules)
+        return move
+
+    def _check_values(self) -> list[Type]:
+        """Checks where each value comes from. Gives the types of what the move is about."""
+        node = self.node
         if node.name == PASS and (self.slots or node.parameters):
             raise MistakeFound(_("a pass has no values, since a log may leave it out"), node.notation)
-        about = checker.parameter_types(node.parameters)
+        about = self.checker.parameter_types(node.parameters)
         if any(type_.is_map for type_ in about):
             parameters = node.parameters[0].span.to(node.parameters[-1].span)
             raise MistakeFound(_("a move can't be about a whole map"), parameters)
@@ -151,66 +156,59 @@ class MoveChecker:
             if slot.type.is_list and slot.source is None:
                 message = _("'{name}' is a list, so say where it comes from: choose {name} from hand")
                 raise MistakeFound(message.format(name=slot.name), node.notation)
-        if not rules and node.body and checker.mistakes:
-            raise Reported
-        if not rules:
-            raise MistakeFound(_("this line needs rules indented under it"), node)
+        return about
+
+    def _make_kind(self, written: str, about: list[Type], first_rule: ln.RulePart) -> MoveKind:
+        """Sums up the move's traits and values for the engine."""
+        node, slots = self.node, self.slots
         secret, implied, any_time = (trait in node.traits for trait in _TRAITS)
         if any_time and (secret or implied or about or node.name == PASS):
             message = _("a move at any time is always written down, and isn't about something that is asked")
             raise MistakeFound(message, node.name)
         if any_time:
-            checker.mark_offered(node.name)
+            self.checker.mark_offered(node.name)
         move = MoveKind(
-            str(node.name), written, self.slots, about, secret, implied, str(rules[0].name), node.place
+            str(node.name), written, slots, about, secret, implied, str(first_rule.name), node.place
         )
-        move.any_time, move.dependent = any_time, any(slot.needs for slot in self.slots)
-        move.drawn = tuple(at for at, slot in enumerate(self.slots) if slot.supply is RANDOM)
-        move.drops_out = _contains(node, (ln.DropOutLine,))
-        move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in self.slots)
-        move.tracked = any(
-            slot.pile or (slot.source and slot.supply is not GIVEN and not slot.guessed)
-            for slot in self.slots
-        )
-        move.counted = any(slot.pile or (slot.deck and not slot.guessed) for slot in self.slots)
-        self._check_rules(move, rules)
-        if owed := node.under(ln.OwedLine):
-            with checker.new_scope():
-                test = Procedure(
-                    f"{routine_name(node.id)}_owed",
-                    node,
-                    checker.bind_parameters(node.parameters),
-                    role=Role.CHECK,
-                )
-                checker.check_lines(owed, (ln.OwedLine,), "")
-                test.lines += owed
-                function = checker.add_routine(test)
-            # It speaks only for the `ask`s that its author knew of.
-            asks = (line for line in checker.tree.lines() if isinstance(line, ln.AskLine))
-            files = {ask.place.file for ask in asks for choice in ask.choices if choice.name == node.name}
-            move.owed = function if files <= {line.place.file for line in owed} else None
-        for slot, gap in zip(self.slots, node.slots, strict=True):
-            slot.rule = _rule_to_cite(gap, rules)
+        move.any_time, move.drops_out = any_time, _contains(node, (ln.DropOutLine,))
+        move.dependent = any(slot.needs for slot in slots)
+        move.drawn = tuple(at for at, slot in enumerate(slots) if slot.supply is Supply.RANDOM)
+        move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in slots)
+        held_to = [slot for slot in slots if slot.pile or not (slot.guessed or slot.supply is Supply.GIVEN)]
+        move.tracked, move.counted = any(slot.source for slot in held_to), any(slot.deck for slot in held_to)
         return move
 
+    def _check_owed(self) -> Function | None:
+        """Makes the routine for the `owed` lines, unless another file than theirs asks for the move too."""
+        checker, node = self.checker, self.node
+        if not (owed := node.under(ln.OwedLine)):
+            return None
+        with checker.new_scope():
+            name, parameters = f"{routine_name(node.id)}_owed", checker.bind_parameters(node.parameters)
+            checker.check_lines(owed, (ln.OwedLine,), "")
+            checker.add_routine(Procedure(name, node, parameters, role=Role.CHECK, lines=[*owed]))
+        asks = (line for line in checker.tree.lines() if isinstance(line, ln.AskLine))
+        files = {ask.place.file for ask in asks for choice in ask.choices if choice.name == node.name}
+        return name if files <= {line.place.file for line in owed} else None
+
     def _check_source(self, line: ln.SourceLine, later: set[Word]) -> None:
-        """It can speak of the values that the player has chosen, but for those that have a `later` line."""
+        """Checks a `choose`, `random` or `reveal`. It can use chosen values that have no `later` line."""
         checker = self.checker
         open_slots = {slot.name: slot for slot in self.slots if slot.source is None}
         if (slot := open_slots.get(line.name)) is None:
             message = _("the notation has no open value called '{name}'")
             raise checker.declared.unknown(message, line.name, open_slots)
         slot.supply = _SUPPLIES[type(line)]
-        slot.type = slot.type.or_none(slot.type.optional and slot.supply is CHOSEN)
-        wanted = slot.type if slot.supply is REVEALED else types.list_of(slot.type.core)
+        slot.type = slot.type.or_none(slot.type.optional and slot.supply is Supply.CHOSEN)
+        wanted = slot.type if slot.supply is Supply.REVEALED else types.list_of(slot.type.core)
         with checker.new_scope() as scope:
             checker.bind_parameters(self.node.parameters)
             gaps = {gap.id: at for at, gap in enumerate(self.node.slots)}
             for other, gap in zip(self.slots, self.node.slots, strict=True):
                 # A name that the game has too meant the game's in the first release.
                 free = other.name not in (*scope.names, *checker.declared.names, *later)
-                if free and other.supply is CHOSEN and slot.supply is not REVEALED:
-                    scope.bind(other.name, Shape(other.type), gap)
+                if free and other.supply is Supply.CHOSEN and slot.supply is not Supply.REVEALED:
+                    scope.bind(other.name, ex.Shape(other.type), gap)
             self._refuse_too_early(line)
             slot.source = checker.add_formula(line.source, wanted, line, self.node)
             slot.guessed = scope.guessed
@@ -233,8 +231,8 @@ class MoveChecker:
 
     def _refuse_too_early(self, line: ln.SourceLine) -> None:
         checker = self.checker
-        known = (*checker.scope.names, *checker.declared.names, *(walk.name for walk in line.find(Walk)))
-        for name in line.find(Name):
+        known = (*checker.scope.names, *checker.declared.names, *(walk.name for walk in line.find(ex.Walk)))
+        for name in line.find(ex.Name):
             if name.name not in known and any(slot.name == name.name for slot in self.slots):
                 message = _(
                     "'{name}' isn't settled yet: a 'choose' or a 'random' can depend only on what the "
@@ -244,73 +242,73 @@ class MoveChecker:
 
     def _note_deck(self, slot: Slot, line: ln.RandomLine) -> None:
         source = line.source
-        if deck := self.checker.deck_named(source.holder if isinstance(source, Lookup) else source):
+        if deck := self.checker.deck_named(source.holder if isinstance(source, ex.Lookup) else source):
             if line.repeats:
                 raise MistakeFound(_("what is drawn from a deck isn't put back, so it has no repeats"), line)
             slot.deck, slot.guessed = deck.name, not deck.listed
-            if isinstance(source, Lookup):
+            if isinstance(source, ex.Lookup):
                 key = Formula(routine_name(source.keys[0].id), line, move=self.node, value=source.keys[0])
                 slot.pile = self.checker.add_routine(key)
 
     def _check_rules(self, move: MoveKind, rules: list[ln.RulePart]) -> None:
-        """Every `require` goes into one routine, to be tested before any effect in the other."""
+        """Puts every `require` into one routine, to be tested before any effect in the other."""
         checker, node, conditions, effects = self.checker, self.node, [], []
         with checker.new_scope() as scope:
             checker.bind_parameters(node.parameters)
             for slot, gap in zip(self.slots, node.slots, strict=True):
-                if slot.supply is not GIVEN:
-                    scope.bind(slot.name, Shape(slot.type), gap)
+                if slot.supply is not Supply.GIVEN:
+                    scope.bind(slot.name, ex.Shape(slot.type), gap)
             for part in rules:
                 with checker.mistakes, checker.enter_rule(part) as lines:
-                    count = max(
-                        (i + 1 for i, line in enumerate(lines) if _contains(line, (ln.RequireLine,))),
-                        default=0,
-                    )
-                    tests = [line for line in lines[:count] if not isinstance(line, ln.SayLine)]
-                    changes = [line for line in lines if line not in tests]
-                    lets: list[ln.Line] = [line for line in tests if isinstance(line, ln.LetLine)]
-                    if early := next((line for line in tests if _contains(line, CHANGES)), None):
-                        checker.check_lines(lets, FLOW, "")
-                        message = _(
-                            "every 'require' is tested before anything changes, so put it above this line"
-                        )
-                        with checker.mistakes:
-                            raise MistakeFound(message, early)
-                    else:
-                        checker.check_lines(tests, (*FLOW, ln.RequireLine), _("among a move's conditions"))
-                    checker.check_lines(changes, EFFECTS, _("among effects"))
+                    tests, changes = self._check_rule_lines(lines)
                     if tests:
                         conditions.append(Clause(part, tests))
                     if changes or not tests:
-                        effects.append(Clause(part, lets + changes))
+                        effects.append(Clause(part, [*_lets(tests), *changes]))
             if conditions:
                 check = checker.new_procedure(node, Role.CHECK, conditions, node)
                 check.name += "_check"
                 move.check = checker.add_routine(check)
             move.apply = checker.add_routine(checker.new_procedure(node, Role.EFFECT, effects, node))
 
+    def _check_rule_lines(self, lines: list[ln.Line]) -> tuple[list[ln.Line], list[ln.Line]]:
+        """Splits a rule's lines into its tests, which go as far as the last `require`, and its effects."""
+        checker = self.checker
+        end = max((at for at, line in enumerate(lines, 1) if _contains(line, (ln.RequireLine,))), default=0)
+        tests = [line for line in lines[:end] if not isinstance(line, ln.SayLine)]
+        changes = [line for line in lines if line not in tests]
+        if early := next((line for line in tests if _contains(line, CHANGES)), None):
+            checker.check_lines(_lets(tests), FLOW, "")
+            with checker.mistakes:
+                message = _("every 'require' is tested before anything changes, so put it above this line")
+                raise MistakeFound(message, early)
+        else:
+            checker.check_lines(tests, (*FLOW, ln.RequireLine), _("among a move's conditions"))
+        checker.check_lines(changes, EFFECTS, _("among effects"))
+        return tests, changes
+
+
+def _lets(lines: list[ln.Line]) -> list[ln.Line]:
+    return [line for line in lines if isinstance(line, ln.LetLine)]
+
 
 def _rule_to_cite(gap: Node, rules: list[ln.RulePart]) -> str:
-    """The rule that says where a value comes from: it requires it to be in a list, or else takes it out."""
+    """The rule that says where a value comes from. Marks each test that it is in a list as lenient."""
     requiring, taking = [], []
     for part in rules:
         for line in part.lines():
             if isinstance(line, ln.RequireLine):
-                test = line.condition.operand if isinstance(line.condition, Possibly) else line.condition
+                test = line.condition.operand if isinstance(line.condition, ex.Possibly) else line.condition
                 if (
-                    isinstance(test, In)
-                    and _names_gap(test.subject, gap)
-                    and not isinstance(test.source, Range)
+                    isinstance(test, ex.In)
+                    and ex.local_id(test.subject) == gap.id
+                    and not isinstance(test.source, ex.Range)
                 ):
                     test.lenient = not test.negated
                     requiring += [part] if test.lenient else []
-            elif isinstance(line, ln.TakeLine) and _names_gap(line.value, gap):
+            elif isinstance(line, ln.TakeLine) and ex.local_id(line.value) == gap.id:
                 taking.append(part)
     return str([*requiring, *taking, *rules][0].name)
-
-
-def _names_gap(node: Expression, gap: Node) -> bool:
-    return isinstance(node, Name) and node.binding.node == gap.id
 
 
 def _contains(top: ln.Line, forms: Forms) -> bool:

@@ -12,7 +12,7 @@ from referee.language.checker.expressions import (
     require_type,
 )
 from referee.language.model import expressions as ex
-from referee.language.model.expressions import Call, Shape
+from referee.language.model.expressions import Shape
 from referee.language.model.grid import EDGES
 from referee.language.model.nodes import Binding, Meaning, Word
 from referee.language.model.ruleset import Deck, LookupTable
@@ -86,12 +86,11 @@ class NameChecker(ExpressionChecker):
             case Meaning.TABLE if type_ := self._table_as_map(self.ruleset.tables[name]):
                 return Shape(type_)
         example = f"{name}[…]" if known.meaning is Meaning.TABLE else f"{name}(…)"
-        raise MistakeFound(
-            _("'{name}' isn't a value by itself; write {example}").format(name=name, example=example), name
-        )
+        message = _("'{name}' isn't a value by itself; write {example}")
+        raise MistakeFound(message.format(name=name, example=example), name)
 
     def _ranking_or_edge(self, node: ex.Name) -> Shape:
-        """What every game has, unless it has a use of its own for the name."""
+        """Checks a name that every game has, unless it has a use of its own for the name."""
         name = node.name
         if name in RANKINGS and name not in self.declared.broken:
             self.scope.use_state(of_player=RANKINGS[name][1])
@@ -108,6 +107,7 @@ class NameChecker(ExpressionChecker):
         return Shape(type_, self.ruleset.players[1] if type_.is_list else None)
 
     def _table_as_map(self, table: LookupTable) -> Type | None:
+        """The type of a table that is used whole, if it has one key and that is a kind."""
         if len(table.keys) > 1 or (kind := self.ruleset.kinds.get(table.keys[0].name)) is None:
             return None
         item = table.type.or_none(table.type.optional or len(table.rows) < len(kind.members))
@@ -221,7 +221,7 @@ class NameChecker(ExpressionChecker):
         return collected_shape(node.each, node.owner.shape)
 
     def part_of(self, owner: Type, node: ex.Dot) -> Shape:
-        """A part of none is none, or an empty list."""
+        """Checks `owner.name`. A part of none is none, or an empty list."""
         shape = self._part(owner, node)
         if not owner.optional:
             return shape
@@ -263,27 +263,29 @@ class NameChecker(ExpressionChecker):
         raise self.declared.unknown(message, name, choices)
 
 
-BuiltIn = Callable[[ExpressionChecker, Call], Shape]
+# ---- Built-in functions
+
+BuiltIn = Callable[[ExpressionChecker, ex.Call], Shape]
 
 
-def _one_list(checker: ExpressionChecker, call: Call) -> Shape:
+def _one_list(checker: ExpressionChecker, call: ex.Call) -> Shape:
     if len(call.arguments) != 1:
         raise MistakeFound(_("'{name}' takes one list").format(name=call.name), call.name)
     checker.expect_list(call.arguments[0])
     return call.arguments[0].shape
 
 
-def _count(checker: ExpressionChecker, call: Call) -> Shape:
+def _count(checker: ExpressionChecker, call: ex.Call) -> Shape:
     _one_list(checker, call)
     return Shape(NUMBER)
 
 
-def _sum(checker: ExpressionChecker, call: Call) -> Shape:
+def _sum(checker: ExpressionChecker, call: ex.Call) -> Shape:
     require_type(_one_list(checker, call).type, list_of(NUMBER), call.arguments[0])
     return Shape(NUMBER)
 
 
-def _extreme(checker: ExpressionChecker, call: Call) -> Shape:
+def _extreme(checker: ExpressionChecker, call: ex.Call) -> Shape:
     if len(call.arguments) > 1:
         checker.check_arguments(call.arguments, [NUMBER] * len(call.arguments), call.name)
         return Shape(NUMBER)
@@ -291,12 +293,12 @@ def _extreme(checker: ExpressionChecker, call: Call) -> Shape:
     return Shape(NUMBER.or_none())
 
 
-def _end(checker: ExpressionChecker, call: Call) -> Shape:
+def _end(checker: ExpressionChecker, call: ex.Call) -> Shape:
     return Shape(_one_list(checker, call).type.inner.or_none())
 
 
 def _fixed_signature(takes: list[Type], gives: Type) -> BuiltIn:
-    def check(checker: ExpressionChecker, call: Call) -> Shape:
+    def check(checker: ExpressionChecker, call: ex.Call) -> Shape:
         if CELL in takes or DIRECTION in takes:
             checker.declared.grid_for(call.name)
         checker.check_arguments(call.arguments, takes, call.name)
@@ -308,7 +310,7 @@ def _fixed_signature(takes: list[Type], gives: Type) -> BuiltIn:
     return check
 
 
-def _ray(checker: ExpressionChecker, call: Call) -> Shape:
+def _ray(checker: ExpressionChecker, call: ex.Call) -> Shape:
     grid = checker.declared.grid_for(call.name)
     checker.check_arguments(call.arguments, [CELL, DIRECTION], call.name)
     return Shape(list_of(CELL), max(len(grid.rows), len(grid.columns)))

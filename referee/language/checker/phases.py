@@ -1,5 +1,6 @@
 """Checks the course of a game: phases, the rules that run by themselves, scoring, teams and the picture."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import dropwhile
 
@@ -18,21 +19,21 @@ from referee.language.model.tree import Clause, Formula, routine_name, with_chan
 from referee.language.syntax.house_rules import needs_a_rule
 from referee.language.syntax.mistakes import MistakeFound
 
+_AT_THE_TOP_OF_A_PICTURE = (ln.IfLine, ln.OtherwiseLine, ln.ForLine, ln.DrawLine)
 
-def check_reactions(checker: RuleChecker, block: ln.Line) -> list[Reaction]:
-    """A routine for each rule in the block. Actions must be checked already."""
-    role, allowed, where = Role.EFFECT, EFFECTS, _("among effects")
-    if isinstance(block, ln.PositionsLine):
-        role, allowed, where = Role.CHECK, (*FLOW, ln.RequireLine), _("in a rule about positions")
+
+def check_reactions(checker: RuleChecker, blocks: Iterable[ln.Line]) -> list[Reaction]:
+    """Makes a routine for each rule in the blocks. Actions must be checked already."""
     found = []
-    for part in checker.rules_among(block.body, _("in this block")):
-        with checker.new_scope():
-            name = checker.add_routine(
-                checker.new_procedure(part, role, checker.check_clauses([part], allowed, where))
-            )
-        found.append(
-            Reaction(name, any(scope.uses_player for scope in checker.scopes_reached([name], set())))
-        )
+    for block in blocks:
+        role, allowed, where = Role.EFFECT, EFFECTS, _("among effects")
+        if isinstance(block, ln.PositionsLine):
+            role, allowed, where = Role.CHECK, (*FLOW, ln.RequireLine), _("in a rule about positions")
+        for part in checker.rules_among(block.body, _("in this block")):
+            with checker.new_scope():
+                clauses = checker.check_clauses([part], allowed, where)
+                name = checker.add_routine(checker.new_procedure(part, role, clauses))
+            found.append(Reaction(name, checker.needs_player(name)))
     return found
 
 
@@ -57,10 +58,10 @@ def check_phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
         with checker.mistakes:
             match line:
                 case ln.AtStartLine():
-                    result.start += check_reactions(checker, line)
+                    result.start += check_reactions(checker, [line])
                     result.can_restart &= all(_only_resets_noted(checker, inner) for inner in line.lines())
                 case ln.AtEndLine():
-                    result.end += check_reactions(checker, line)
+                    result.end += check_reactions(checker, [line])
                 case ln.StepLine():
                     result.steps.append(_check_step(checker, line, None, None, len(result.steps) + 1))
                 case ln.RulePart():
@@ -91,7 +92,7 @@ def _check_guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseL
 
 
 def note_nobodys_moves(checker: RuleChecker) -> None:
-    """A phase that is played once has no player, so nothing in its steps can speak of one."""
+    """Marks the moves of a phase that is played once, and checks that none of it speaks of a player."""
     tree, ruleset = checker.tree, checker.ruleset
     phases = [phase for phase in tree.declarations(ln.PhaseLine) if phase.turns is Turns.ONCE]
     steps = [line for phase in phases for line in phase.lines() if isinstance(line, ln.StepLine)]
@@ -116,6 +117,7 @@ def note_nobodys_moves(checker: RuleChecker) -> None:
 
 
 def _only_resets_noted(checker: RuleChecker, line: ln.Line) -> bool:
+    """Whether the line changes nothing, or only sets bookkeeping afresh, so that it can run twice."""
     fields = checker.ruleset.fields
     if isinstance(line, ln.SetLine) and (field := fields.get(line.target.text)) and field.noted:
         return all(name.name != field.name for name in line.value.find(Reference))
@@ -123,7 +125,7 @@ def _only_resets_noted(checker: RuleChecker, line: ln.Line) -> bool:
 
 
 def _check_steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
-    """A rule's `when` decides for all its steps at once."""
+    """Checks the steps under a rule, whose `when` decides for them all. So many steps come `before` them."""
     with checker.new_scope():
         procedure = checker.new_procedure(part, Role.STEP, [Clause(part, [])])
         with checker.enter_rule(part) as lines:
@@ -169,20 +171,6 @@ def note_offers(checker: RuleChecker) -> None:
     """Works out the moves that can come up in each phase. What is asked at its end is owed in the next."""
     ruleset = checker.ruleset
     any_time = {name for name, move in ruleset.moves.items() if move.any_time}
-    after = [reaction.function for reaction in ruleset.after_move]
-
-    def closure(own: set[str], reactions: list[Reaction]) -> set[str]:
-        functions, moves, new = [reaction.function for reaction in reactions], set[str](), own
-        seen: set[str] = set()
-        while new or functions:
-            functions += [ruleset.moves[name].apply or "" for name in new] + (
-                after if new and not moves else []
-            )
-            moves |= new
-            new = {name for scope in checker.scopes_reached(functions, seen) for name in scope.asks} - moves
-            functions = []
-        return moves
-
     for index, current in enumerate(ruleset.phases):
         carried = ruleset.phases[index - 1].end if index else []
         if index == ruleset.first_phase:
@@ -190,11 +178,23 @@ def note_offers(checker: RuleChecker) -> None:
         if index and ruleset.phases[index - 1].guard:
             carried = [*ruleset.after_round, *(rule for other in ruleset.phases for rule in other.end)]
         own = {name for step in current.steps for name in step.moves}
-        current.offers = frozenset(closure(own | any_time, current.start + carried))
+        current.offers = frozenset(_with_asked_moves(checker, own | any_time, current.start + carried))
+
+
+def _with_asked_moves(checker: RuleChecker, moves: set[str], reactions: list[Reaction]) -> set[str]:
+    """The moves, and all that they, the reactions, or a move that is asked for in turn can ask for."""
+    ruleset, seen = checker.ruleset, set[Function]()
+    while True:
+        functions = [reaction.function for reaction in (*reactions, *(ruleset.after_move if moves else ()))]
+        functions += [ruleset.moves[name].apply or "" for name in moves]
+        asked = {name for scope in checker.scopes_reached(functions, seen) for name in scope.asks}
+        if asked <= moves:
+            return moves
+        moves = moves | asked
 
 
 def check_picture(checker: RuleChecker, block: ln.PictureLine) -> None:
-    """Each line is drawn by itself, so that the game's things and each player's can share a block."""
+    """Makes a routine for each line, so that the game's things and each player's can share a block."""
     groups: list[list[ln.Line]] = []
     for line in block.body:
         if groups and isinstance(line, ln.OtherwiseLine):
@@ -204,16 +204,15 @@ def check_picture(checker: RuleChecker, block: ln.PictureLine) -> None:
     for lines in groups:
         with checker.new_scope() as scope:
             with checker.mistakes:
-                check_line(
-                    lines[0],
-                    (ln.IfLine, ln.OtherwiseLine, ln.ForLine, ln.DrawLine),
-                    _("at the top of a picture"),
-                )
+                check_line(lines[0], _AT_THE_TOP_OF_A_PICTURE, _("at the top of a picture"))
                 checker.check_lines(lines, (*FLOW, ln.DrawLine), _("in a picture"))
             procedure = checker.new_procedure(lines[0], Role.PICTURE, [])
             procedure.lines = lines
             checker.ruleset.picture.append(Reaction(checker.add_routine(procedure), scope.uses_player))
         checker.ruleset.pictured |= scope.reads
+
+
+# ---- Scoring
 
 
 def check_scoring(checker: RuleChecker, block: ln.ScoringLine) -> None:
@@ -253,12 +252,14 @@ def _check_rank(checker: RuleChecker, node: ln.RankBy) -> Rank:
 
 
 def is_first_of(word: Word, pair: tuple[str, str]) -> bool:
+    """Whether the word is the first of the pair. It must be one of the two."""
     if word not in pair:
         raise MistakeFound(_("'{word}' doesn't belong here").format(word=word) + suggest(word, pair), word)
     return word == pair[0]
 
 
 def _refuse_circle(scope: Scope, gives: str, node: Node) -> None:
+    """Refuses a scope that `gives` a ranking, such as the score, and reads it or one that rests on it."""
     resting = dropwhile(lambda name: name != gives, types.RANKINGS)
     if name := next((name for name in resting if name in scope.rankings), None):
         message = _("'{name}' is worked out from this, so this can't speak of it, even through a define")

@@ -40,11 +40,13 @@ from referee.language.syntax.house_rules import needs_a_rule
 from referee.language.syntax.mistakes import MistakeFound, PastLimit, Reported
 
 _ONLY_IN_A_RULE = (*EFFECTS, ln.WhenLine, ln.RequireLine, ln.GivesLine, ln.ScoreLine, ln.WinLine)
-
+_UNDER_A_DECK = (ln.NoteLine, ln.InPlayLine, ln.DiscardedLine, ln.PileLine, ln.RulePart)
 _ADJUSTING = (*FLOW, ln.ChangeLine, ln.SayLine)
 
 
 class RuleChecker(LineChecker):
+    """The whole checker: it adds rules, defines and actions to the checking of lines."""
+
     def __init__(self, declared: Declared) -> None:
         super().__init__(declared)
         self._defines: dict[str, Define | None] = {}
@@ -92,7 +94,7 @@ class RuleChecker(LineChecker):
     def add_formula(
         self, value: Expression, wanted: Type, node: Node, move: ln.MoveLine | None = None
     ) -> Function:
-        """A routine for one value. It takes the names in the present scope."""
+        """Checks one value, and makes a routine for it that takes the names in the present scope."""
         self.expect(value, wanted)
         parameters = list(self.scope.names.values())
         return self.add_routine(
@@ -102,7 +104,7 @@ class RuleChecker(LineChecker):
     def new_procedure(
         self, node: Node, role: Role, clauses: list[Clause], move: ln.MoveLine | None = None
     ) -> Procedure:
-        """A routine for rules that are about the names in the present scope."""
+        """Makes a routine for rules that are about the names in the present scope."""
         about = list(self.scope.names.values())
         return Procedure(routine_name(node.id), node, move=move, role=role, clauses=clauses, about=about)
 
@@ -155,7 +157,7 @@ class RuleChecker(LineChecker):
         return [line for line in lines if isinstance(line, RulePart)]
 
     def scopes_reached(self, functions: Collection[Function], seen: set[Function]) -> Iterator[Scope]:
-        """The functions, and every action that they can set off, but for those already `seen`."""
+        """The scopes of the functions and of every action that they can set off, but for those `seen`."""
         waiting = list(functions)
         while waiting:
             if (name := waiting.pop()) not in seen and (scope := self.scopes.get(name)):
@@ -163,17 +165,20 @@ class RuleChecker(LineChecker):
                 waiting += scope.actions
                 yield scope
 
-    def speaks_of_player(self, lines: Iterable[Line]) -> bool:
-        """For lines that have been checked, as have all actions. Those under them aren't looked at."""
-        return any(self._needs_player(node) for line in lines for node in line.walk())
+    def needs_player(self, function: Function) -> bool:
+        """Whether the function, or an action that it sets off, speaks of the player."""
+        return any(scope.uses_player for scope in self.scopes_reached([function], set()))
 
-    def _needs_player(self, node: Node) -> bool:
+    def speaks_of_player(self, lines: Iterable[Line]) -> bool:
+        """Whether these lines, but not those under them, speak of the player. All must be checked already."""
+        return any(self._is_about_player(node) for line in lines for node in line.walk())
+
+    def _is_about_player(self, node: Node) -> bool:
         if isinstance(node, Dot) or not isinstance(node, Reference | ln.Choice):
             return isinstance(node, ln.DropOutLine)
         match node.binding.meaning:
             case Meaning.DEFINE | Meaning.ACTION:
-                scopes = self.scopes_reached([routine_name(node.binding.node)], set())
-                return any(scope.uses_player for scope in scopes)
+                return self.needs_player(routine_name(node.binding.node))
             case Meaning.BUILT_IN:
                 return node.name in ("player", "neighbour")
             case Meaning.RANKING:
@@ -247,7 +252,7 @@ class RuleChecker(LineChecker):
         return Define(scope, [local.shape.type for local in parameters], result)
 
     def _check_adjustments(self, node: ln.DefineLine, parameters: list[Local], type_: Type) -> Shape:
-        """In the rules that change a define, its name stands for its value so far."""
+        """Checks the rules that change a define. In them, its name stands for its value so far."""
         name, scope, shape = routine_name(node.id), self.scope, Shape(types.unbounded(type_))
         own = self.tree.routines.pop(name)
         own.name += "_own"
@@ -259,18 +264,9 @@ class RuleChecker(LineChecker):
         clauses = self.check_clauses(node.changed_by, _ADJUSTING, _("in a rule that works out a value"))
         self.adjusting = outer
         scope.adjusted_by |= {str(part.name) for part in node.changed_by}
-        self.add_routine(
-            Adjusted(
-                name,
-                node,
-                parameters,
-                role=Role.VALUE,
-                clauses=clauses,
-                about=parameters,
-                own=own.name,
-                value=value,
-            )
-        )
+        adjusted = Adjusted(name, node, parameters, role=Role.VALUE, own=own.name, value=value)
+        adjusted.clauses, adjusted.about = clauses, parameters
+        self.add_routine(adjusted)
         return shape
 
     def _define_by_rules(self, node: ln.DefineLine, parameters: list[Local]) -> Type:
@@ -321,15 +317,15 @@ def _too_deep(name: Word) -> PastLimit:
     return PastLimit(message.format(limit=limits.DEFINE_DEPTH), name)
 
 
-_LINES = (ln.NoteLine, ln.InPlayLine, ln.DiscardedLine, ln.PileLine, ln.RulePart)
+# ---- Decks
 
 
 def _check_deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
-    """Gives the type of its value. The present scope takes on all that the deck rests on."""
+    """Checks a deck, and gives the type of its value. The present scope takes on all that it rests on."""
     declared, ruleset = checker.declared, checker.ruleset
     type_ = types.list_of(declared.named_type(node.item))
     for line in node.body:
-        check_line(line, _LINES, _("under a deck"))
+        check_line(line, _UNDER_A_DECK, _("under a deck"))
     box = _add_card_formula(checker, node.box, type_, node, routine_name(node.id))
     listed = not checker.scope.guessed
     in_play, rules = node.under(ln.InPlayLine), node.under(ln.RulePart)

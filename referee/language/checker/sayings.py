@@ -11,6 +11,7 @@ from referee.language.checker.moves import check_notation, check_other_form
 from referee.language.checker.phases import is_first_of
 from referee.language.checker.rules import RuleChecker
 from referee.language.checker.statements import CHANGES, FLOW, Forms, check_line
+from referee.language.loader import is_bundled
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import types
@@ -23,33 +24,49 @@ from referee.language.syntax.mistakes import MistakeFound
 from referee.language.syntax.sources import Source
 from referee.language.syntax.variants import Merged
 
+_SETTING: Forms = (*FLOW, ln.ChangeLine, ln.RequireLine)
+_PARTS = (
+    *(ln.NoteLine, ln.ExampleLine, ln.SeatsLine, ln.StartLine, ln.GivenLine),
+    *(ln.PlayLine, ln.StopLine, ln.AnswerLine, ln.AskedLine),
+)
+
+
+def check_sayings(checker: RuleChecker, merged: Merged) -> None:
+    """Checks all that this module is for, once the rest has no mistake."""
+    last = merged.sources[-1].path
+    sayings = SayingChecker(checker, None if is_bundled(last) else str(last))
+    sayings.check_rules()
+    sayings.check_spoken_names()
+    _check_questions(sayings)
+    _check_aim(sayings, merged)
+
 
 class SayingChecker:
-    """Mistakes are reported only for the author's `own_file` file.
+    """Checks sayings, and reports mistakes only in the author's `own_file`.
 
-    A variant can take away what its base speaks of. The base's words are then muted, and the variant loads.
+    A variant can take away what its base speaks of. The base's line is then muted, and the variant loads.
     """
 
     def __init__(self, checker: RuleChecker, own_file: str | None) -> None:
         self.checker, self.own_file = checker, own_file
         self.tree, self.ruleset = checker.tree, checker.ruleset
 
-    def check(self) -> None:
-        self._check_rules()
+    def check_spoken_names(self) -> None:
         for line in self.tree.declarations(ln.PieceLine):
             piece = self.ruleset.pieces[line.name]
-            piece.spoken = self.check_sayings(
+            piece.spoken = self.add_speeches(
                 line.under(ln.SpokenLine), self.tree.routines[piece.make].parameters, line
             )
         for move in self.tree.declarations(ln.MoveLine):
             with self.checker.new_scope():
                 about = self.checker.bind_parameters(move.parameters)
             kind = self.ruleset.moves[move.name]
-            kind.spoken = self.check_sayings(move.under(ln.SpokenLine), about, move)
-            kind.asked = self.check_sayings(move.under(ln.AskedLine), about, move)
+            kind.spoken = self.add_speeches(move.under(ln.SpokenLine), about, move)
+            kind.asked = self.add_speeches(move.under(ln.AskedLine), about, move)
 
     @contextmanager
     def muting_on_mistake(self, line: ln.Line) -> Iterator[None]:
+        """Drops what the block finds and makes, if the line has a mistake and isn't the author's own."""
         mistakes, routines = self.checker.mistakes, self.tree.routines
         found, made = len(mistakes), len(routines)
         with mistakes:
@@ -60,15 +77,15 @@ class SayingChecker:
                 del routines[name]
             self.tree.muted.append(line)
 
-    def check_sayings(self, lines: Sequence[ln.Saying], names: list[Local], owner: ln.Line) -> list[Function]:
+    def add_speeches(self, lines: Sequence[ln.Saying], names: list[Local], owner: ln.Line) -> list[Function]:
+        """Makes a routine for each saying, which takes the `names`."""
         found = []
         for line in lines:
             with self.muting_on_mistake(line):
                 speech = self._check_saying(line, names)
                 if isinstance(owner, ln.PieceLine) and self.checker.scopes[speech.name].uses_state:
-                    raise MistakeFound(
-                        _("a piece's values and conditions can speak only of the piece itself"), line
-                    )
+                    message = _("a piece's values and conditions can speak only of the piece itself")
+                    raise MistakeFound(message, line)
                 found.append(speech.name)
         return found
 
@@ -93,7 +110,7 @@ class SayingChecker:
             checker.add_routine(speech := Speech(routine_name(line.id), line, names, aside=True, saying=line))
         return speech
 
-    def _check_rules(self) -> None:
+    def check_rules(self) -> None:
         ruleset, tree = self.ruleset, self.tree
         once = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
         once |= {
@@ -125,26 +142,15 @@ class SayingChecker:
             )
 
     def translatable(self, word: Word, context: str = "") -> str:
-        """Notes that it needs translating."""
+        """Gives the text, and notes that it needs translating."""
         self.ruleset.texts.setdefault((context, str(word)), word.place)
         return str(word)
 
 
-_SETTING: Forms = (*FLOW, ln.ChangeLine, ln.RequireLine)
-_PARTS = (
-    ln.NoteLine,
-    ln.ExampleLine,
-    ln.SeatsLine,
-    ln.StartLine,
-    ln.GivenLine,
-    ln.PlayLine,
-    ln.StopLine,
-    ln.AnswerLine,
-    ln.AskedLine,
-)
+# ---- Questions
 
 
-def check_questions(sayings: SayingChecker) -> None:
+def _check_questions(sayings: SayingChecker) -> None:
     questions = sayings.ruleset.questions
     for node in sayings.tree.declarations(ln.QuestionLine):
         with sayings.muting_on_mistake(node):
@@ -181,8 +187,8 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
                 question.stop, question.stop_in = Stop(moment), _phase_index(checker, phase) if phase else 0
     if not question.examples or not (question.stop or question.move):
         raise MistakeFound(_("a question needs an 'example' line, and a 'stop' or a 'play' line"), node)
-    question.answers = sayings.check_sayings(node.under(ln.AnswerLine), names, node)
-    opening.kind.asked = sayings.check_sayings(node.under(ln.AskedLine), [], node)
+    question.answers = sayings.add_speeches(node.under(ln.AnswerLine), names, node)
+    opening.kind.asked = sayings.add_speeches(node.under(ln.AskedLine), [], node)
     return question
 
 
@@ -190,7 +196,7 @@ def _check_given(sayings: SayingChecker, line: ln.GivenLine) -> Phrase:
     phrase, _names = _check_phrase(
         sayings, line, [one for one in line.working if not isinstance(one, ln.AskedLine)]
     )
-    phrase.kind.asked = sayings.check_sayings(line.under(ln.AskedLine), [], line)
+    phrase.kind.asked = sayings.add_speeches(line.under(ln.AskedLine), [], line)
     return phrase._replace(per_player=line.per_player)
 
 
@@ -203,6 +209,7 @@ def _phase_index(checker: RuleChecker, name: Word) -> int:
 def _check_phrase(
     sayings: SayingChecker, node: ln.QuestionLine | ln.GivenLine, lines: list[ln.Line]
 ) -> tuple[Phrase, list[Local]]:
+    """Checks a question's opening or a `given`, whose `lines` set the table. Gives its names too."""
     checker, (first, *others) = sayings.checker, node.forms
     written, slots, gaps = found = check_notation(checker, first)
     with checker.new_scope() as scope:
@@ -234,8 +241,11 @@ def _check_move_values(checker: RuleChecker, move: ln.Choice, names: list[Local]
         ]
 
 
-def check_aim(sayings: SayingChecker, merged: Merged) -> None:
-    """The last one counts. A base's is muted where a variant breaks it, or is won by something else."""
+# ---- The aim
+
+
+def _check_aim(sayings: SayingChecker, merged: Merged) -> None:
+    """Takes the last aim. A base's is muted where a variant breaks it, or is won by something else."""
     checker, lines = sayings.checker, sayings.tree.declarations(ln.AimLine)
     first: dict[str, ln.AimLine] = {}
     for line in lines:

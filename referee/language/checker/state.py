@@ -47,7 +47,7 @@ def check_option(checker: RuleChecker, node: ln.OptionLine) -> None:
 
 
 def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
-    """`later` is the fields that get their initial values after this one."""
+    """Checks the start and traits of a field. `later` is the fields that get their values after it."""
     meaning, node, *_rest = checker.declared.names[field.name]
     assert isinstance(node, ln.FieldLine)
     of_game = meaning is Meaning.GAME_STATE
@@ -76,9 +76,8 @@ def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
                 seen = trait.unless or checker.number_nodes(_default_visibility(trait, of_game))
                 field.seen = checker.add_formula(seen, types.FLAG, node)
             if of_game and scope.uses_player:
-                raise MistakeFound(
-                    _("what the game has belongs to no player; here, speak of 'viewer'"), trait
-                )
+                message = _("what the game has belongs to no player; here, speak of 'viewer'")
+                raise MistakeFound(message, trait)
 
 
 def _make_name(word: str, node: Node) -> ex.Name:
@@ -86,7 +85,7 @@ def _make_name(word: str, node: Node) -> ex.Name:
 
 
 def _default_visibility(trait: ln.Secret, of_game: bool) -> ex.Expression:
-    """A secret is seen by its owner, and the game's by nobody."""
+    """Who sees a secret, where no line says: its owner, and the game's nobody."""
     if of_game:
         return ex.No(span=trait.span)
     return ex.Is(_make_name("viewer", trait), False, _make_name("player", trait), span=trait.span)
@@ -99,12 +98,12 @@ def _default_value(type_: Type, node: ln.FieldLine) -> ex.Expression:
         return ex.ListOf([], span=node.span)
     if held.optional:
         return _make_name("none", node)
-    raise MistakeFound(
-        _("'{name}' needs a value to start with, like: {name}: Number = 0").format(name=node.name), node
-    )
+    message = _("'{name}' needs a value to start with, like: {name}: Number = 0")
+    raise MistakeFound(message.format(name=node.name), node)
 
 
 def check_piece(checker: RuleChecker, piece: Piece) -> None:
+    """Checks a piece's defaults, conditions and written forms, and adds its routines."""
     node = checker.declared.names[piece.name].node
     assert isinstance(node, ln.PieceLine)
     maker = Maker(piece.make, node)
@@ -114,10 +113,10 @@ def check_piece(checker: RuleChecker, piece: Piece) -> None:
             assert isinstance(line, ln.FieldLine)
             with checker.mistakes, making.block():
                 if any(isinstance(trait, ln.LeftOut | ln.Secret | ln.Places) for trait in line.traits):
-                    raise MistakeFound(
-                        _("only what the game or a player has can be secret, be left out or have places"),
-                        line,
+                    message = _(
+                        "only what the game or a player has can be secret, be left out or have places"
                     )
+                    raise MistakeFound(message, line)
                 if field.noted:
                     # Its default is the same for every piece.
                     making.names = {}
@@ -158,13 +157,11 @@ def _check_form(checker: RuleChecker, piece: Piece, form: Word, needed: list[str
     if all(parts[name].is_list for name in names) and not re.search(r"[^\s,，、]", PLACEHOLDER.sub("", form)):
         raise MistakeFound(_("a written form needs a word, or a part that isn't a list"), form)
     if missing := [name for name in needed if name not in names]:
-        raise MistakeFound(
-            _("this form leaves out {name}, which has no value of its own").format(name=missing[0]), form
-        )
+        message = _("this form leaves out {name}, which has no value of its own")
+        raise MistakeFound(message.format(name=missing[0]), form)
     if len(set(names)) < len(names) or set("{}[];?") & set(PLACEHOLDER.sub("", form)):
-        raise MistakeFound(
-            _("a written form names each part once in braces, and holds no other bracket, ';' or '?'"), form
-        )
+        message = _("a written form names each part once in braces, and holds no other bracket, ';' or '?'")
+        raise MistakeFound(message, form)
 
 
 def check_writable(name: str, type_: Type, form: Word) -> None:
@@ -173,7 +170,11 @@ def check_writable(name: str, type_: Type, form: Word) -> None:
         raise MistakeFound(message.format(name=name), form)
 
 
+# ---- State that goes without saying
+
+
 def add_implied_state(top: list[ln.Line], mistakes: Mistakes) -> None:
+    """Adds the fields for a list's gaps, a deck's discards, and what its piles have given."""
     for block in top:
         if isinstance(block, ln.GameHasLine | ln.PlayerHasLine):
             with mistakes:

@@ -25,6 +25,7 @@ Forms = tuple[type[Line], ...]
 
 _NEED_LINES = (ln.IfLine, ln.OtherwiseLine, ln.ForLine)
 FLOW: Forms = (ln.LetLine, *_NEED_LINES)
+# The lines that change the table, or leave something on it.
 CHANGES: Forms = (
     ln.ChangeLine,
     ln.DiscardLine,
@@ -45,6 +46,8 @@ class Signature(NamedTuple):
 
 
 class LineChecker(NameChecker, OperatorChecker):
+    """Checks lines. The method `_FORM` checks a line of that form."""
+
     def __init__(self, declared: Declared) -> None:
         super().__init__(declared)
         self.actions: dict[str, Signature] = {}
@@ -57,7 +60,7 @@ class LineChecker(NameChecker, OperatorChecker):
         self._surroundings: tuple[Forms, str] = (), ""
 
     def check_lines(self, lines: Sequence[Line], allowed: Forms, where: str) -> None:
-        """`where` names the surroundings, for a line that has no place in them."""
+        """Checks lines of the `allowed` forms. `where` names the surroundings, for any other."""
         outer, self._surroundings = self._surroundings, (allowed, where)
         for index, line in enumerate(lines):
             with (
@@ -79,7 +82,7 @@ class LineChecker(NameChecker, OperatorChecker):
         return self.moves[name]
 
     def bind_move(self, choice: ln.Choice) -> list[Type]:
-        """Gives the types of what the move is about."""
+        """Binds the name of a move, and gives the types of what the move is about."""
         if choice.name not in self.moves:
             raise self.declared.unknown(_("there is no move called '{name}'"), choice.name, self.moves)
         line, about = self.mark_offered(choice.name)
@@ -87,7 +90,7 @@ class LineChecker(NameChecker, OperatorChecker):
         return about
 
     def check_stored_value(self, node: ex.Expression, wanted: Type) -> None:
-        """A value to store. One value given for a map fills it."""
+        """Checks a value that is to be stored. One value given for a map fills it."""
         found = self.value(node)
         if wanted.is_map and found.is_map and found.inner.optional and not wanted.inner.optional:
             message = _("{text} has no value for some keys, so the type needs 'or none'")
@@ -124,6 +127,7 @@ class LineChecker(NameChecker, OperatorChecker):
         self.value(line.value)
 
     def _target(self, target: ex.Expression) -> Type:
+        """Checks what a line changes, and gives its type."""
         node, keys = (target.holder, target.keys) if isinstance(target, ex.Lookup) else (target, [])
         if isinstance(node, ex.Dot) and not (owner := self.value(node.owner)).is_list:
             node.shape = self.part_of(owner.or_none(False), node)
@@ -228,9 +232,8 @@ class LineChecker(NameChecker, OperatorChecker):
         for look in line.looks:
             name, node = look.name, look.value
             if name not in terms.TYPES:
-                raise MistakeFound(
-                    _("a drawing has no '{name}'").format(name=name) + suggest(name, terms.TYPES), name
-                )
+                message = _("a drawing has no '{name}'")
+                raise MistakeFound(message.format(name=name) + suggest(name, terms.TYPES), name)
             if terms.TYPES[name] in (CELL, DIRECTION):
                 self.declared.grid_for(name)
             if name in terms.LABELS:
@@ -256,15 +259,15 @@ def outside_a_rule(line: Line) -> MistakeFound:
 
 
 def check_line(line: Line, allowed: Forms, where: str) -> None:
+    """Refuses a line that isn't of an `allowed` form, or that wrongly has or lacks lines under it."""
     if isinstance(line, ln.BrokenLine):
         raise Reported
     if isinstance(line, ln.ExceptionLine) and not isinstance(line, allowed):
         raise needs_a_rule(line.text, line)
     if not isinstance(line, allowed):
         if isinstance(line, ln.WhenLine) and ln.LetLine in allowed:
-            raise MistakeFound(
-                _("'when' comes at the top of a rule, before its other lines; here, use 'if'"), line
-            )
+            message = _("'when' comes at the top of a rule, before its other lines; here, use 'if'")
+            raise MistakeFound(message, line)
         word = line.text.split()[0].rstrip(",:")
         raise MistakeFound(_("a line with '{word}' can't stand {where}").format(word=word, where=where), line)
     if isinstance(line, _NEED_LINES) and not line.body:

@@ -2,28 +2,33 @@
 
 from collections.abc import Collection, Iterator
 
-from referee.errors import Mistake, suggest
-from referee.i18n import _
+from referee.errors import Mistake
+from referee.i18n import N_, _
 from referee.language.checker.declare import Declared
 from referee.language.checker.rules import RuleChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import terms
 from referee.language.model.nodes import Meaning, Node, Word
-from referee.language.model.ruleset import RANDOM
+from referee.language.model.ruleset import RulesetWarning, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.tree import Tree, declarations_in, with_changes
 
+# What runs only when something else names it.
+_CALLED = (ln.MoveLine, ln.ActionLine, ln.DefineLine)
+_IN_ORDER = (ln.ActionLine, ln.AfterMoveLine, ln.AfterRoundLine, ln.AtStartLine, ln.AtEndLine)
 
-def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[Mistake]:
+
+def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterator[RulesetWarning]:
+    """Finds what loads and runs, but is unlikely to be what its author meant. Marks the emptied rules."""
     for line in checker.tree.lines():
         if isinstance(line, ln.RulePart) and line in emptied and not line.logic:
             checker.ruleset.rules[line.name].emptied = True
-            message = _(
+            message = N_(
                 "the rule '{name}' now does nothing, since 'replace' takes its old lines away too. To change "
                 'only its words, write: reword rule {name} "…". To be rid of it, write: drop rule {name}'
             )
-            yield Mistake(message.format(name=line.name), line.place)
+            yield RulesetWarning(message, {"name": line.name}, line.place)
         elif isinstance(line, ln.DrawLine):
             yield from _undrawable(checker.tree, line)
     yield from _changed_copies(checker)
@@ -31,30 +36,29 @@ def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterato
     yield from _scoring_for_all(checker.tree)
 
 
-def _scoring_for_all(tree: Tree) -> Iterator[Mistake]:
-    """A player has a score, and can win, if any scoring rule fits."""
+def _scoring_for_all(tree: Tree) -> Iterator[RulesetWarning]:
+    """Finds a scoring rule that fits everybody, though a player has a score, and can win, if any fits."""
     parts = [part for block in tree.declarations(ln.ScoringLine) for part in block.under(ln.RulePart)]
     parts = [part for part in parts if not part.under(ln.WinLine)]
     for part in parts[1:]:
         if (first := parts[0]).whens and part.place.file != first.place.file and not part.whens:
-            message = _(
+            message = N_(
                 "this rule scores for everybody, so even a player whom '{other}' leaves without a score has "
                 "one, and can win. Begin it with: {line}"
             )
-            yield Mistake(message.format(other=first.name, line=first.whens[0].text), part.place)
+            yield RulesetWarning(message, {"other": first.name, "line": first.whens[0].text}, part.place)
 
 
 # ---- Shapes and colours
 
 
-def _undrawable(tree: Tree, line: ln.DrawLine) -> Iterator[Mistake]:
+def _undrawable(tree: Tree, line: ln.DrawLine) -> Iterator[RulesetWarning]:
     for look in line.looks:
         choices = terms.CHOICES.get(look.name, ())
         for word in _possible_texts(tree, look.value, set()) if choices else ():
             if word not in choices:
-                message = _("'{word}' isn't a {what} that can be drawn").format(word=word, what=look.name)
-                listed = _("; it can be: {words}").format(words=_(", ").join(choices))
-                yield Mistake(message + (suggest(word, choices) or listed), word.place)
+                message = N_("'{word}' isn't a {what} that can be drawn")
+                yield RulesetWarning(message, {"word": word, "what": look.name}, word.place, choices)
 
 
 def _possible_texts(tree: Tree, node: Node | None, seen: set[Node]) -> Iterator[Word]:
@@ -86,22 +90,22 @@ def _possible_texts(tree: Tree, node: Node | None, seen: set[Node]) -> Iterator[
 # ---- Changes to a piece that isn't the one on the table
 
 
-def _changed_copies(checker: RuleChecker) -> Iterator[Mistake]:
+def _changed_copies(checker: RuleChecker) -> Iterator[RulesetWarning]:
     tree = checker.tree
     for top in tree.top:
         lines = [line for line in top.lines() if not isinstance(line, ln.Saying | ln.NoteLine)]
         loose = {line.id for line in lines if isinstance(line, ln.LetLine) and _is_new_piece(line.value)}
         if isinstance(top, ln.MoveLine):
             slots = zip(top.slots, checker.ruleset.moves[top.name].slots, strict=True)
-            loose |= {gap.id for gap, slot in slots if slot.supply is RANDOM or slot.source is None}
+            loose |= {gap.id for gap, slot in slots if slot.supply is Supply.RANDOM or slot.source is None}
         for at, line in enumerate(lines):
             for piece in _pieces_changed(tree, line):
                 if piece.binding.node in loose and not _is_stored(piece.binding.node, lines[at + 1 :]):
-                    message = _(
+                    message = N_(
                         "this changes only a copy of '{name}', and not the piece on the table. Change it "
                         "before it is put down, or find it there with: the {name} in … where …"
                     )
-                    yield Mistake(message.format(name=piece.name), piece.place)
+                    yield RulesetWarning(message, {"name": piece.name}, piece.place)
 
 
 def _is_new_piece(node: ex.Expression) -> bool:
@@ -142,8 +146,8 @@ def _is_stored(piece: int | None, lines: list[ln.Line]) -> bool:
 # ---- Rules that run more often than they seem to
 
 
-def _run_for_each_player(checker: RuleChecker) -> Iterator[Mistake]:
-    """A rule whose conditions alone speak of the player, and that counts something of the game's."""
+def _run_for_each_player(checker: RuleChecker) -> Iterator[RulesetWarning]:
+    """Finds a rule that speaks of the player only in its conditions, and counts something of the game's."""
     ruleset, tree = checker.ruleset, checker.tree
     for part in (tree.routines[function].node for function, each in ruleset.reactions() if each):
         assert isinstance(part, ln.RulePart)
@@ -156,12 +160,12 @@ def _run_for_each_player(checker: RuleChecker) -> Iterator[Mistake]:
         cause = next((line for line in with_changes(part) if checker.speaks_of_player([line])), part)
         for line in (line for line in effects if _adds_up(line)):
             assert isinstance(line, ln.ChangeLine)
-            message = _(
+            message = N_(
                 "this speaks of the player, so the rule '{rule}' runs once for each, and changes the game's "
                 "'{name}' as many times. For once, write: when some other in players where …; and if it is "
                 "meant for each: for each other in players where …"
             )
-            yield Mistake(message.format(rule=part.name, name=line.target.text), cause.place)
+            yield RulesetWarning(message, {"rule": part.name, "name": line.target.text}, cause.place)
             break
 
 
@@ -175,7 +179,10 @@ def _adds_up(line: ln.Line) -> bool:
     return not isinstance(line, ln.SetLine) or target.binding.node in declarations_in([line.value])
 
 
-def find_unused(declared: Declared) -> list[Mistake]:
+# ---- What is never used
+
+
+def find_unused(declared: Declared) -> list[RulesetWarning]:
     names = [
         (name, known.node, known.place)
         for name, known in declared.names.items()
@@ -188,7 +195,7 @@ def find_unused(declared: Declared) -> list[Mistake]:
         if isinstance(line, form)
     ]
     found = [
-        Mistake(_("'{name}' is never used").format(name=name), place)
+        RulesetWarning(N_("'{name}' is never used"), {"name": name}, place)
         for name, node, place in names
         if node not in declared.used
     ]
@@ -199,20 +206,20 @@ def find_unused(declared: Declared) -> list[Mistake]:
             for line in ruling.under(ln.ReadingLine)
             if (ruling.name, line.name) not in declared.readings_used
         ]
-        message = _("no rule consults the reading '{name}', so it plays like '{other}'")
+        message = N_("no rule consults the reading '{name}', so it plays like '{other}'")
         found += [
-            Mistake(message.format(name=line.name, other=idle[0].name), line.name.place) for line in idle[1:]
+            RulesetWarning(message, {"name": line.name, "other": idle[0].name}, line.name.place)
+            for line in idle[1:]
         ]
     return found
 
 
-# What runs only when something else names it.
-_CALLED = (ln.MoveLine, ln.ActionLine, ln.DefineLine)
-_IN_ORDER = (ln.ActionLine, ln.AfterMoveLine, ln.AfterRoundLine, ln.AtStartLine, ln.AtEndLine)
+# ---- What can never be reached
 
 
 def unreachable(tree: Tree) -> list[Mistake]:
-    hidden: dict[ln.Line, Mistake] = {
+    """Finds the rules that can never be reached, from the tree alone."""
+    blocked: dict[ln.Line, Mistake] = {
         rule: mistake for block in tree.lines() for rule, mistake in _blocked_rules(block)
     }
     idle: dict[int | None, ln.NamedLine] = {line.id: line for line in tree.top if isinstance(line, _CALLED)}
@@ -220,8 +227,8 @@ def unreachable(tree: Tree) -> list[Mistake]:
     waiting = [line for line in tree.top if line.id not in idle and not isinstance(line, ln.RulePart)]
     waiting += [idle.pop(move.id) for move in tree.declarations(ln.MoveLine) if "at any time" in move.traits]
     while waiting:
-        waiting += [idle.pop(node) for node in set(_ids_used(waiting.pop(), hidden, passes)) if node in idle]
-    mistakes = list(hidden.values())
+        waiting += [idle.pop(node) for node in set(_ids_used(waiting.pop(), blocked, passes)) if node in idle]
+    mistakes = list(blocked.values())
     for line in idle.values():
         if rules := dict.fromkeys(str(part.name) for part in (*line.under(ln.RulePart), *line.changed_by)):
             message = (
@@ -234,7 +241,7 @@ def unreachable(tree: Tree) -> list[Mistake]:
 
 
 def _blocked_rules(block: ln.Line) -> Iterator[tuple[ln.RulePart, Mistake]]:
-    """The rules of one list that an earlier rule always keeps from running."""
+    """The rules of one list that never fit, or that an earlier rule always keeps from running."""
     first_fit = isinstance(block, ln.ActionLine | ln.DefineLine) and block.first_fit
     rules = block.under(ln.RulePart)
     for index, rule in enumerate(rules):
@@ -268,7 +275,7 @@ def _conditions(rule: ln.RulePart) -> list[ex.Expression]:
 
 
 def _implies(rule: ln.RulePart, earlier: ln.RulePart) -> bool:
-    """With a `let` of its own, a rule may mean something else by the same words."""
+    """Whether the earlier rule fits whenever this one does. A `let` may give the same words another sense."""
     lets = {line.id for part in (rule, earlier) for line in part.under(ln.LetLine)}
 
     def uses_a_let(condition: ex.Expression) -> bool:
@@ -282,14 +289,14 @@ def _always_ends(rule: ln.RulePart) -> bool:
     return not _conditions(rule) and bool(rule.under(ln.EndLine))
 
 
-def _ids_used(line: ln.Line, hidden: dict[ln.Line, Mistake], passes: list[int]) -> Iterator[int | None]:
+def _ids_used(line: ln.Line, blocked: dict[ln.Line, Mistake], passes: list[int]) -> Iterator[int | None]:
     """The ids of all that a line and those under it name."""
-    if line not in hidden:
+    if line not in blocked:
         yield from (node.binding.node for node in line.walk() if isinstance(node, ex.Reference | ln.Choice))
         if isinstance(line, ln.MayLine):
             yield from passes
         for inner in (*line.body, *line.changed_by):
-            yield from _ids_used(inner, hidden, passes)
+            yield from _ids_used(inner, blocked, passes)
 
 
 def open_together(tree: Tree) -> Iterator[list[str]]:

@@ -58,7 +58,7 @@ class Body:
         return f"t{self._count}"
 
     def in_variable(self, code: Code) -> Code:
-        """The value in a variable, to be used more than once."""
+        """Puts the value in a variable, to be used more than once."""
         if code.text.isidentifier():
             return code
         name = self.new_variable()
@@ -66,7 +66,7 @@ class Body:
         return code._replace(text=name)
 
     def alias(self, name: str, text: str) -> str:
-        """A variable that is set once, as the function begins."""
+        """Names a value by a variable that is set once, as the function begins."""
         self.aliases[name] = text
         return name
 
@@ -79,7 +79,7 @@ class Body:
         self.emit(f"if len({items}) > {limits.LIST_LENGTH}: check_length(len({items}))")
 
     def check_bounds(self, number: str, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> str:
-        """For what arithmetic gave, which is never unknown or none."""
+        """Adds a check of bounds to what arithmetic gave, which is never unknown or none."""
         name = self.new_variable()
         return f"({name} if {low} <= ({name} := {number}) <= {high} else check_bounds({name}, {low}, {high}))"
 
@@ -118,10 +118,11 @@ class Module:
         return name
 
     def lazy_constant(self, key: object, make: Callable[[], Value]) -> str:
-        """A constant that takes some work to make, and so is made once."""
+        """Names a constant that takes some work to make, and so is made once."""
         return self._names.get(key) or self.constant(make(), key)
 
     def program(self) -> Program:
+        """Compiles the functions, and notes where each line comes from."""
         lines: list[PythonLine] = []
         for body in self.bodies:
             start = body.lines[0] if body.lines else PythonLine(1, "pass", body.place, None)

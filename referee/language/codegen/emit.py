@@ -8,7 +8,7 @@ from referee.language.codegen.code import Code
 from referee.language.codegen.listing import ListingEmitter, MoveTests, split_into_tests
 from referee.language.model import lines as ln
 from referee.language.model.expressions import Expression, Parameter, Quoted
-from referee.language.model.ruleset import CHOSEN, GIVEN, Program, Ruleset
+from referee.language.model.ruleset import Program, Ruleset, Supply
 from referee.language.model.terms import Role, Standing
 from referee.language.model.tree import (
     Adjusted,
@@ -36,6 +36,8 @@ def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
 
 
 class Emitter(ListingEmitter):
+    """The whole emitter: it adds routines and rules to the emitting of lines."""
+
     def program(self, test_early: bool = True) -> Program:
         """Unless `test_early`, moves are listed by putting each whole form to the move's check."""
         for routine in self.tree.routines.values():
@@ -88,7 +90,8 @@ class Emitter(ListingEmitter):
     def _speech(self, line: ln.Saying) -> None:
         body, subject = self.body, "None"
         if isinstance(line, ln.SayLine) and line.subject:
-            subject = f"({self.module.constant(line.subject.type)}, {body.in_variable(self.value(line.subject)).text})"
+            variable = body.in_variable(self.value(line.subject)).text
+            subject = f"({self.module.constant(line.subject.type)}, {variable})"
         assert isinstance(line.message, Quoted)
         with body.block(f"if {self.value(line.condition).text if line.condition else True}:"):
             body.emit(f"return {subject}, {self.message(line.message)}")
@@ -104,7 +107,7 @@ class Emitter(ListingEmitter):
         self.body.emit(f"return [{', '.join(f'v{part.node}' for part in maker.parameters)}]")
 
     def _default(self, variable: str, default: Expression, type_: Type) -> None:
-        """An unknown value is never none, and has no length, so only other parts can follow from one."""
+        """Emits a part's default. If that rests on an unknown, the part is unknown too, where it can be."""
         if type_.optional or type_.item:
             self.body.emit(f"{variable} = {self.value_to_store(default, type_)}")
             return
@@ -158,6 +161,7 @@ class Emitter(ListingEmitter):
         return isinstance(effects, Procedure) and any(clause.rule is part for clause in effects.clauses)
 
     def _unpack_values(self, move: ln.MoveLine, role: Role) -> None:
+        """Names the values of a move. A piece that it may change is the very one on the table, or a copy."""
         body = self.body
         variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
         body.emit(f"{', '.join(variables)}, = values")
@@ -166,15 +170,19 @@ class Emitter(ListingEmitter):
             for gap, slot in zip(move.slots, self.ruleset.moves[move.name].slots, strict=True)
         }
         for slot, piece in zip(self.ruleset.moves[move.name].slots, variables, strict=True):
-            if role is Role.EFFECT and slot.supply is not GIVEN and self.ruleset.is_changeable(slot.type):
+            if (
+                role is Role.EFFECT
+                and slot.supply is not Supply.GIVEN
+                and self.ruleset.is_changeable(slot.type)
+            ):
                 body.emit(f"{piece} = snapshot({piece})")
-                if slot.supply is CHOSEN and slot.source:
+                if slot.supply is Supply.CHOSEN and slot.source:
                     find = "find_pieces" if slot.type.is_list else "find_piece"
                     body.emit(f"try: {piece} = {find}({slot.source}(S, me, about, values), {piece})")
                     body.emit("except Unseen: pass")
 
     def _emit_probes(self, procedure: Procedure) -> list[ln.RulePart]:
-        """A function for each rule with a `when`, for the trace to ask which others would fit."""
+        """Emits a function for each rule with a `when`, for the trace to ask which others would fit."""
         probed = [part for part, _lines in procedure.clauses if part.whens or part.changed_by]
         for part in probed:
             with self.body.block(f"def probe{part.id}():"), self._if_rule_fits(part, None):
@@ -186,9 +194,9 @@ class Emitter(ListingEmitter):
     def _if_rule_fits(
         self, part: ln.RulePart, role: Role | None, trace_exceptions: bool = True
     ) -> Iterator[None]:
-        """The block runs where the rule's `when`s hold, and no exception to it does.
+        """Runs the block where the rule's `when`s hold, and no exception to it does.
 
-        With no role, the trace isn't told of the rule, and unless `trace_exceptions` it isn't told of the exceptions.
+        The trace hears of the rule only if it has a role, and of its exceptions only if `trace_exceptions`.
         """
         body, outer = self.body, self.body.rule
         body.rule, body.place = str(part.name), part.place
@@ -227,6 +235,7 @@ class Emitter(ListingEmitter):
         body.rule = outer
 
     def _tally_call(self, part: ln.RulePart, role: Role) -> str:
+        """The call that tells a simulation's Tally that the rule fits."""
         rule = str(part.name)
         if role is not Role.EFFECT:
             return f"others.add(({rule!r}, {'me' if role in (Role.STEP, Role.SCORE) else None}))"

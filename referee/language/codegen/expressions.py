@@ -31,7 +31,7 @@ _NOT_TRACED = (
 
 
 class ExpressionEmitter:
-    """The method `_FORM` gives the Python for a node of that form, and may emit lines that come before it."""
+    """Emits expressions. The method `_FORM` gives the Python for a node, and may emit lines before it."""
 
     def __init__(self, ruleset: Ruleset, tree: Tree, traced: bool) -> None:
         self.ruleset = ruleset
@@ -59,6 +59,7 @@ class ExpressionEmitter:
         self.traces_values = outer
 
     def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
+        """The Python for an expression, which tells the trace its value where that is worth seeing."""
         if wanted and not wanted.optional:
             self.required.add(node)
         emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
@@ -84,7 +85,7 @@ class ExpressionEmitter:
         return [self.check_fits(code, type_) for code, type_ in zip(codes, wanted, strict=False)]
 
     def check_fits(self, code: Code, wanted: Type) -> str:
-        """The value, with a check in play where it might be none or out of bounds."""
+        """Adds a check in play where the value might be none or out of bounds, and mustn't be."""
         text = code.text
         if code.type.optional and not wanted.optional:
             text = (
@@ -99,7 +100,7 @@ class ExpressionEmitter:
         return text
 
     def message(self, node: ex.Quoted) -> str:
-        """A quoted text with its {values}."""
+        """The Python that makes a Message from a quoted text and its {values}."""
         body, facts = self.body, ""
         for label, gap in zip(PLACEHOLDER.findall(node.word), node.gaps, strict=True):
             variable = body.new_variable()
@@ -115,7 +116,7 @@ class ExpressionEmitter:
 
     @contextmanager
     def loop(self, items: Code, node: ex.Walk | ex.Dot, also: str = "") -> Iterator[Code]:
-        """Where the items are pairs, the second of each goes in the variable `also`."""
+        """Runs the block for each item. Where the items are pairs, the second goes in the variable `also`."""
         items = self.body.in_variable(items)
         if node.charge:
             self.body.charge(f"len({items.text}) * {node.charge}")
@@ -162,7 +163,7 @@ class ExpressionEmitter:
         return type_.is_map or len(parts) > _FEW_PARTS or any(part.type.item for part in parts)
 
     def pay_for_all(self, code: Code) -> str:
-        """The value, paying for copying, comparing or keeping all that is in it."""
+        """Adds the payment for copying, comparing or keeping all that is in the value."""
         if not self.is_bulky(code.type) and (code.is_short or not code.type.is_list):
             return code.text
         deep = code.type.is_map or code.type.core.name in self.ruleset.pieces
@@ -201,6 +202,8 @@ def _is_worth_tracing(node: Node) -> bool:
 
 
 class OperatorEmitter(ExpressionEmitter):
+    """Emits arithmetic, comparisons, logic, and the expressions that make lists or search them."""
+
     def _binary(self, form: str, node: ex.Operation | ex.Compare) -> str:
         wanted = NUMBER if node.left.type.name == NUMBER.name else None
         return form.format(self.value(node.left, wanted).text, self.value(node.right, wanted).text)
@@ -228,6 +231,7 @@ class OperatorEmitter(ExpressionEmitter):
         return f"(-{self.value(node.operand).text})"
 
     def _compare(self, node: ex.Compare) -> str:
+        """Emits a comparison. That of a sum may be settled by its bounds, even with unknown terms."""
         if not (terms := self._bounded_terms(node.left)):
             return self._binary(f"({{}} {node.sign} {{}})", node)
         body, (items, part, bounds), result = self.body, terms, self.body.new_variable()
@@ -239,7 +243,7 @@ class OperatorEmitter(ExpressionEmitter):
         return result
 
     def _bounded_terms(self, node: ex.Expression) -> tuple[ex.Expression, int | None, tuple[int, int]] | None:
-        """For a sum of numbers with bounds: the list, the index of the summed part, and the bounds."""
+        """For a sum of numbers with bounds, gives the list, the index of the summed part, and the bounds."""
         if not (isinstance(node, ex.Call) and node.is_built_in("sum")):
             return None
         (terms,) = node.arguments
@@ -282,7 +286,8 @@ class OperatorEmitter(ExpressionEmitter):
             about = f"{items.text}, {item.text}, {self.module.constant(item.type)}, {body.rule!r}"
             body.emit(f"except Unseen: {result} = S.must_hold({about})")
             return result
-        return f"({self.value(node.subject).text} {_not_if(node.negated)}in {self.pay_for_comparing(self.value(source))})"
+        subject = self.value(node.subject).text
+        return f"({subject} {_not_if(node.negated)}in {self.pay_for_comparing(self.value(source))})"
 
     def _not(self, node: ex.Not) -> str:
         return f"(not {self.value(node.operand).text})"
@@ -343,7 +348,7 @@ class OperatorEmitter(ExpressionEmitter):
     _for_each = _each
 
     def _some(self, node: ex.Search) -> str:
-        """Each search stops at the first item that settles it."""
+        """Emits a search, which stops at the first item that settles it."""
         body, result, watching = self.body, self.body.new_variable(), self.traced and self.traces_values
         unless_found = None if isinstance(node, ex.The) else not isinstance(node, ex.Some)
         body.emit(f"{result} = {unless_found}")

@@ -13,7 +13,7 @@ from referee.language.codegen.loops import LoopEmitter
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Node
-from referee.language.model.ruleset import CHOSEN, Finders, MoveKind
+from referee.language.model.ruleset import Finders, MoveKind, Supply
 from referee.language.model.tree import Procedure, declarations_in
 
 
@@ -63,12 +63,14 @@ def _length_tests(found: MoveTests, kind: MoveKind) -> dict[int, list[Test]]:
         if isinstance(test.line, ln.LetLine) or len(used) > 1 or not counted.issuperset(uses):
             break
         for at in used:
-            if kind.slots[at].supply is CHOSEN and not kind.slots[at].count:
+            if kind.slots[at].supply is Supply.CHOSEN and not kind.slots[at].count:
                 by_slot.setdefault(at, []).append(test)
     return by_slot
 
 
 class ListingEmitter(LoopEmitter):
+    """Emits the Finders of a move."""
+
     def emit_finders(self, kind: MoveKind, found: MoveTests) -> Finders:
         can_nest = found.tests and kind.slots and not (kind.drawn or kind.dependent)
         return Finders(

@@ -35,6 +35,8 @@ class _Cached(NamedTuple):
 
 
 class LoopEmitter(LineEmitter):
+    """Emits loops in the cheaper forms where it can, and otherwise as LineEmitter does."""
+
     def __init__(self, ruleset: Ruleset, tree: Tree, traced: bool) -> None:
         super().__init__(ruleset, tree, traced)
         # What the loops in hand cache, by `_cache_key`.

@@ -73,11 +73,8 @@ class NameEmitter(ExpressionEmitter):
     def place_of(self, node: ex.Reference, seat: str) -> tuple[str, Field, int]:
         """The seat whose list has the place, or None for the game's; the list; and which place it is."""
         field = next(field for field in self.ruleset.fields.values() if node.name in field.places)
-        return (
-            seat if field.name in self.ruleset.player_fields else "None",
-            field,
-            field.places.index(node.name),
-        )
+        owner = seat if field.name in self.ruleset.player_fields else "None"
+        return owner, field, field.places.index(node.name)
 
     def _in_place(self, node: ex.Reference, seat: str) -> str:
         seat, field, place = self.place_of(node, seat)
@@ -103,7 +100,7 @@ class NameEmitter(ExpressionEmitter):
     # ---- Calls
 
     def _call_routine(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
-        """A define's value, or a new piece."""
+        """The Python for a define's value, or for a new piece."""
         if node.binding.meaning is Meaning.DEFINE and self.tree.defines[node.name].constant:
             return f"k{node.binding.node}"
         if node.binding.meaning is Meaning.DEFINE and node.name in self.ruleset.decks:
@@ -182,10 +179,9 @@ class NameEmitter(ExpressionEmitter):
             owner = self.value(node.owner)
         if not owner.type.is_list:
             return self.part_of(owner, node)
-        result, few_lists = (
-            self.new_list(),
-            owner.is_short and node.each.type.is_list and not node.each.is_short,
-        )
+        result = self.new_list()
+        # A few long lists are paid for once they are joined.
+        few_lists = owner.is_short and node.each.type.is_list and not node.each.is_short
         with self.loop(owner, node) as item:
             if few_lists:
                 self.body.emit(f"{result} += {self.part_of(item, node)}")

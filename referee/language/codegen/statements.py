@@ -20,8 +20,9 @@ _WEIGHTS = {"mention": Weight.DETAIL, "say": Weight.PLAIN, "announce": Weight.NE
 
 
 class Target(NamedTuple):
-    """What an effect changes: a part of a `piece`, the state that `where` names for the trace, or else a
-    value that is being worked out.
+    """What an effect changes.
+
+    That is a part of a `piece`, or the state that `where` names for the trace, or else a define's value.
     """
 
     code: Code
@@ -32,6 +33,8 @@ class Target(NamedTuple):
 
 
 class LineEmitter(NameEmitter, OperatorEmitter):
+    """Emits lines. The method `_FORM` emits a line of that form."""
+
     # In a move, the rule that says where each value comes from, by the id of its gap.
     slot_rules: Mapping[int | None, str | None] = {}
 
@@ -42,12 +45,12 @@ class LineEmitter(NameEmitter, OperatorEmitter):
             emit(line)
 
     def traced_value(self, node: ex.Expression) -> Code:
-        """A value that a rule rests on, so that the trace shows what the rule saw."""
+        """The Python for a value that a rule rests on, so that the trace shows what the rule saw."""
         with self.tracing_values(self.body.rule is not None):
             return self.value(node)
 
     def value_to_store(self, node: ex.Expression, wanted: Type, old: str = "None") -> str:
-        """A value to store. One value given for a map fills it."""
+        """The Python for a value that is to be stored. One value given for a map fills it."""
         code = self.value(node, wanted.inner if wanted.key else wanted)
         if wanted.key and not code.type.is_map:
             filled = (
@@ -124,7 +127,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         return Target(code, f"{seat}, {str(node.name)!r}, {at}", None, field, seat)
 
     def _take_arguments(self, target: Target, gone: ex.Expression) -> str:
-        """Only what is taken out of state is kept track of."""
+        """What `runtime.without` needs to keep track of what is taken, if that is out of the state."""
         if target.field is None:
             return ""
         rule = self.slot_rules.get(gone.binding.node) if isinstance(gone, ex.Name) else None
@@ -190,7 +193,7 @@ class LineEmitter(NameEmitter, OperatorEmitter):
     _take_line = _add_line
 
     def _discard_line(self, line: ln.DiscardLine) -> None:
-        """A deck that isn't listed keeps no discards."""
+        """Emits a discard, unless the deck isn't listed and so keeps no discards."""
         deck = self.ruleset.decks[line.deck]
         if deck.listed and (field := deck.discards):
             held = Code(f"S.game[{field.index}]", field.type)
@@ -261,4 +264,5 @@ class LineEmitter(NameEmitter, OperatorEmitter):
     def _label(self, node: ex.Expression) -> str:
         if isinstance(node, ex.Quoted):
             return self.message(node)
-        return f"message('{{it}}', ('it', {self.module.constant(node.type)}, {self.pay_for_all(self.value(node))}))"
+        type_, text = self.module.constant(node.type), self.pay_for_all(self.value(node))
+        return f"message('{{it}}', ('it', {type_}, {text}))"

@@ -20,7 +20,7 @@ class OwnLines(NamedTuple):
 
 
 def in_own_files(mistakes: Iterable[Mistake], own: OwnLines) -> list[Mistake]:
-    """One change may trip a base in many places, and is told once."""
+    """Moves each mistake to the author's own file. One change may trip a base often, and is told once."""
     found: dict[object, Mistake] = {}
     for mistake in mistakes:
         found.setdefault((mistake.message, (moved := in_own_file(mistake, own)).place), moved)
@@ -28,6 +28,7 @@ def in_own_files(mistakes: Iterable[Mistake], own: OwnLines) -> list[Mistake]:
 
 
 def in_own_file(mistake: Mistake, own: OwnLines) -> Mistake:
+    """Moves a base's mistake to the variant's line that shares a name with it, if there is one."""
     message, place, other = mistake
     if not own.lines or place is None or place.file == (title := own.lines[0][0]).file:
         return mistake

@@ -34,7 +34,7 @@ class Number(Expression):
 
 
 class Quoted(Expression):
-    """Where it is a message, `gaps` has the expression in each pair of braces."""
+    """A text in quotes. Where it is a message, `gaps` has the expression in each pair of braces."""
 
     word: Word
     gaps: list[Expression] = field(default_factory=list, init=False)
@@ -60,7 +60,7 @@ class Name(Reference):
 
 class OptionValue(Reference):
     def words(self) -> list[Word]:
-        """Its keyword is part of what a reader calls it."""
+        """Its keyword and its name, since a reader calls it by both."""
         return [word_at("option", self.span._replace(stop=self.span.start + len("option"))), self.name]
 
 
@@ -159,7 +159,7 @@ class Is(Expression):
 
 
 class In(Expression):
-    """It is `lenient` where a move requires it of a value: some deal need only have the value there."""
+    """`subject in source`. If `lenient`, it holds where some deal has a move's value there."""
 
     subject: Expression
     negated: bool
@@ -231,7 +231,7 @@ class The(Search):
 
 
 class Every(Search):
-    """The walk's condition is what follows `has`."""
+    """`every name in source has condition`."""
 
 
 class Each(Expression):

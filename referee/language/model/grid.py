@@ -12,7 +12,7 @@ EDGES = {"top-edge": "up", "bottom-edge": "down", "left-edge": "left", "right-ed
 
 @dataclass(frozen=True)
 class Grid:
-    """Columns run from left to right and rows from top to bottom, in the order given."""
+    """A grid. Its columns run from left to right and its rows from top to bottom, in the order given."""
 
     columns: tuple[str, ...]
     rows: tuple[int, ...]
@@ -24,10 +24,11 @@ class Grid:
         return {self._cell(x, y): (x, y) for y in range(len(self.rows)) for x in range(len(self.columns))}
 
     def _cell(self, x: int, y: int) -> str:
-        """A map finds the very same name sooner than an equal one."""
+        """The name of a cell. It is interned, since a map finds that sooner than an equal string."""
         return intern(f"{self.columns[x]}{self.rows[y]}")
 
     def ray(self, cell: str, direction: str) -> list[str]:
+        """The cells beyond one in a direction, the nearest first."""
         (x, y), (dx, dy) = self.spots[cell], OFFSETS[direction]
         cells = []
         while 0 <= (x := x + dx) < len(self.columns) and 0 <= (y := y + dy) < len(self.rows):
@@ -35,7 +36,7 @@ class Grid:
         return cells
 
     def edge(self, name: str) -> list[str]:
-        """From the left, or from the top."""
+        """The cells along an edge, from the left or from the top."""
         return [cell for cell in self.spots if not self.ray(cell, EDGES[name])]
 
     def opposite(self, direction: str) -> str:

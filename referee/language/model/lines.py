@@ -10,7 +10,7 @@ from referee.language.model.terms import SETUP, Topic, Turns
 
 
 class Line(Node):
-    """`body` is the lines indented under this one. Only a declaration has a `topic`.
+    """A line, with the lines indented under it as its `body`. Only a declaration has a `topic`.
 
     A rule or a define is `changed_by` rules that stand by themselves, in the order in which they apply.
     """
@@ -45,7 +45,7 @@ class Line(Node):
 
 
 class BrokenLine(Line):
-    """One that can't be parsed. Its mistake has been reported."""
+    """A line that can't be parsed. Its mistake has been reported."""
 
 
 class NamedLine(Line):
@@ -198,7 +198,7 @@ class WrittenLine(Line):
 
 
 class DefineLine(NamedLine):
-    """With no `value`, it is worked out by the first of its rules that fits."""
+    """A named value. With no `value`, it is worked out by the first of its rules that fits."""
 
     topic = Topic.DEFINE
     parameters: list[Parameter]
@@ -212,7 +212,7 @@ class DefineLine(NamedLine):
 
 
 class DeckLine(DefineLine):
-    """Its `value` is its box."""
+    """A define that is a deck. Its `value` is its box."""
 
     item: Word
 
@@ -236,7 +236,7 @@ class DiscardedLine(NamedLine):
 
 
 class PileLine(NamedLine):
-    """With no `size`, it has the rest of the deck."""
+    """One pile of a deck. With no `size`, it has the rest."""
 
     size: Word | None
     among: Expression | None
@@ -253,7 +253,7 @@ class ActionLine(NamedLine):
 
 
 class MoveLine(NamedLine):
-    """`slots` has a node for each gap in the notation: a parameter, or else a value that is given."""
+    """A kind of move. `slots` has a node for each gap in its notation: a parameter, or a given value."""
 
     topic = Topic.MOVE
     parameters: list[Parameter]
@@ -266,7 +266,7 @@ class MoveLine(NamedLine):
 
 
 class PhaseLine(NamedLine):
-    """It may be another `phase` again, and then has only a `when` of its own."""
+    """A phase. It may be another `phase` again, and then has only a `when` of its own."""
 
     topic = Topic.PHASE
     turns: Turns
@@ -416,7 +416,7 @@ class WhenLine(Line):
 
 
 class ExceptionLine(WhenLine):
-    """Where its own rule fits, the one that it names doesn't."""
+    """`rule NAME doesn't apply`: where its own rule fits, the one that it names doesn't."""
 
     rule: Word
 
@@ -502,7 +502,7 @@ class TakeLine(ChangeLine):
 
 
 class DiscardLine(Line):
-    """The type of the cards tells their `deck`."""
+    """`discard value`. The type of the cards tells their `deck`."""
 
     value: Expression
     deck: str = field(default="", init=False)
@@ -556,6 +556,8 @@ class WinLine(Line):
 
 
 class Look(Node):
+    """One attribute of a drawing, such as its colour."""
+
     name: Word
     value: Expression
 
@@ -587,7 +589,10 @@ class Saying(Line):
 
 
 class SayLine(Saying):
-    """With a `subject`, the message is what that does. It is said `if_not` where the rule doesn't fit."""
+    """`say`, `announce` or `mention`. With a `subject`, the message is what that does.
+
+    One marked `if_not` is said where the rule doesn't fit.
+    """
 
     verb: Word
     subject: Expression | None

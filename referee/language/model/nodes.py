@@ -27,6 +27,8 @@ class LineText(NamedTuple):
 
 
 class Span(NamedTuple):
+    """A stretch of a line."""
+
     line_text: LineText
     start: int
     stop: int
@@ -93,7 +95,7 @@ class Meaning(Enum):
 
 
 class Binding(NamedTuple):
-    """`node` is the id of the node that declares the name, unless the language itself does."""
+    """What a name stands for. `node` is the id of what declares it, unless the language itself does."""
 
     meaning: Meaning
     node: int | None = None
@@ -128,7 +130,7 @@ class Node(_Record):
 
     @property
     def text(self) -> str:
-        """For showing to people. However it was spaced, it has one space between words."""
+        """The node as it was written, with one space between words. It is only for showing to people."""
         return " ".join(self.span.written.split())
 
     def parts(self) -> list["Node | Word | bool | None"]:

@@ -7,7 +7,8 @@ from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from referee.errors import Mistake, Place
+from referee.errors import Mistake, Place, suggest
+from referee.i18n import _
 from referee.language.model.blame import OwnLines
 from referee.language.model.grid import Grid
 from referee.language.model.terms import Function, Home, Lifetime, Note, Standing
@@ -33,7 +34,7 @@ CHOSEN, RANDOM, REVEALED, GIVEN = Supply
 
 @dataclass
 class Rule:
-    """`reads` names the state that it looks at. Its logic is in the ruleset's tree.
+    """A named rule. `reads` names the state that it looks at. Its logic is in the ruleset's tree.
 
     It `speaks` if it has sentences of its own for all that it does. It is `changed_by` the exceptions to
     it, and by the rules that adjust a value which it uses. It is `emptied` if it took the place of one that
@@ -111,7 +112,7 @@ class Pile(NamedTuple):
 
 @dataclass
 class Deck:
-    """Whatever of the `box` isn't `in_play` or discarded. Unless it is `listed`, logs aren't held to it.
+    """A deck: whatever of the `box` isn't `in_play` or discarded. Logs are held to it only if `listed`.
 
     `reshuffle` is the rule that brings the discards back. Of its `piles`, one that is None has the rest,
     and `taken` has what each has given.
@@ -131,7 +132,10 @@ class Deck:
 
 @dataclass
 class Piece:
-    """`make` takes every field, MISSING for a default. `check` gives a Message if a piece can't exist."""
+    """A type of piece.
+
+    `make` takes every field, MISSING for a default. `check` gives a Message if a piece can't exist.
+    """
 
     name: str
     make: Function
@@ -170,7 +174,7 @@ class Slot:
     name: str
     type: Type
     optional: bool = False
-    supply: Supply = CHOSEN
+    supply: Supply = Supply.CHOSEN
     source: Function | None = None
     count: Function | None = None
     guessed: bool = False
@@ -184,7 +188,7 @@ class Slot:
 
 @dataclass
 class MoveKind:
-    """`check` gives the name of the first rule that a move breaks, and `apply` carries it out.
+    """A kind of move. `check` names the first rule that one breaks, and `apply` carries it out.
 
     `owed` gives a Message if a position can't owe the move about those things.
     """
@@ -240,7 +244,7 @@ class Reaction(NamedTuple):
 
 @dataclass
 class Phase:
-    """`offers` is every move that can come up in the phase, asked for or not.
+    """A part of a round. `offers` is every move that can come up in it, asked for or not.
 
     It `keeps_order` if nothing in it can change who goes `first`.
     It `can_restart` if beginning it only notes things. Where its `guard` fails, it isn't played.
@@ -286,12 +290,16 @@ class EndTest(NamedTuple):
 
 
 class Rank(NamedTuple):
+    """A number that players are ranked by."""
+
     label: str
     highest: bool
     function: Function
 
 
 class Winning(NamedTuple):
+    """Who wins: of the `eligible` players, the first by `ranks`. A tie is `shared`, or else drawn."""
+
     rule: str
     eligible: Function
     ranks: list[Rank]
@@ -299,7 +307,7 @@ class Winning(NamedTuple):
 
 
 class Teams(NamedTuple):
-    """Of a `size`, or `by` a value that partners share. With neither, all win or lose together."""
+    """Teams of a `size`, or `by` a value that partners share. With neither, all win or lose together."""
 
     size: int | None = None
     by: Function | None = None
@@ -326,7 +334,7 @@ class Stop(StrEnum):
 
 @dataclass
 class Question:
-    """Play starts in the phase `start`, with the first player's `move` if there is one.
+    """A question for `ask`. Play starts in the phase `start`, with the first player's `move` if any.
 
     The functions for that move's `values`, and the `answers`, take the opening's values.
     """
@@ -369,8 +377,29 @@ class Program(NamedTuple):
     finders: Mapping[str, Finders] = {}
 
 
+class RulesetWarning(NamedTuple):
+    """A warning for an author. It is cached with the ruleset, so it is put into words only when it is shown.
+
+    `choices` is what the value "word" could have been.
+    """
+
+    message: str
+    values: dict[str, str]
+    place: Place
+    choices: tuple[str, ...] = ()
+
+    def translated(self) -> Mistake:
+        text = _(self.message).format(**self.values)
+        if self.choices:
+            listed = _("; it can be: {words}").format(words=_(", ").join(self.choices))
+            text += suggest(self.values["word"], self.choices) or listed
+        return Mistake(text, self.place)
+
+
 @dataclass
 class Ruleset:
+    """A compiled game with its variants. It is cached, so it holds no text in the reader's language."""
+
     name: str = ""
     title: str = ""
     notes: list[Note] = field(default_factory=list)
@@ -413,8 +442,8 @@ class Ruleset:
     makes_unknowns: bool = False
     stand_ins: dict[str, str] = field(default_factory=dict)
     # What the ruleset declares and never uses, and what is unlikely to be meant.
-    warnings: list[Mistake] = field(default_factory=list)
-    pitfalls: list[Mistake] = field(default_factory=list)
+    stored_warnings: list[RulesetWarning] = field(default_factory=list)
+    stored_pitfalls: list[RulesetWarning] = field(default_factory=list)
     # Every text that a translation should cover, as (context, text); and the translations, by language.
     texts: dict[tuple[str, str], Place | None] = field(default_factory=dict)
     translations: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
@@ -424,9 +453,17 @@ class Ruleset:
 
     @cached_property
     def tree(self) -> "Tree":
-        """Unpacked on first use, since checking a legal log needs none of it."""
+        """The checked tree. It is unpacked on first use, since checking a legal log needs none of it."""
         tree: Tree = pickle.loads(self.packed_tree)
         return tree
+
+    @property
+    def warnings(self) -> list[Mistake]:
+        return [warning.translated() for warning in self.stored_warnings]
+
+    @property
+    def pitfalls(self) -> list[Mistake]:
+        return [warning.translated() for warning in self.stored_pitfalls]
 
     @property
     def sources(self) -> list[str]:

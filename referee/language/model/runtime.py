@@ -66,7 +66,7 @@ def check_bounds(number: Value, low: int = -limits.NUMBER, high: int = limits.NU
 
 
 def check_all_bounds(numbers: Value, low: int, high: int) -> Value:
-    """`check_bounds` for all that is in a list or a map."""
+    """Checks the bounds of all that is in a list or a map."""
     if type(numbers) not in (list, dict):
         return check_bounds(numbers, low, high)
     for number in numbers.values() if type(numbers) is dict else numbers:
@@ -133,13 +133,14 @@ def number_range(low: int, high: int) -> list[int]:
 
 
 def copies(count: int, items: list[Value]) -> list[Value]:
+    """The list so many times over. Each copy of an unknown is a new one."""
     if not check_length(count * len(items)) or Unknown not in map(type, items):
         return items * count
     return [Unknown() if type(item) is Unknown else item for item in items * count]
 
 
 def equal(one: list[Value], other: list[Value]) -> bool:
-    """Two lists differ if any known pair does, whatever else is unknown."""
+    """Compares two lists, which differ if any known pair does, whatever else is unknown."""
     if len(one) != len(other):
         return False
     try:
@@ -177,7 +178,7 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
 
 
 def _without_unsure(items: list[Value], item: Value) -> list[Value]:
-    """Nothing is learnt from it, so where it can't be told which item went, those that stay are new ones."""
+    """Takes an item out and learns nothing. If it can't be told which went, the rest are new unknowns."""
     for index, other in enumerate(items):
         if other is item or (is_known(other) and is_known(item) and other == item):
             return items[:index] + items[index + 1 :]
@@ -196,7 +197,7 @@ def refilled(items: list[Value], which: list[bool], new: list[Value]) -> list[Va
 
 
 def unknown_from(unseen: Unseen, type_: Type) -> Unknown:
-    """A part of a new piece that follows from an unknown part."""
+    """The unknown for a part of a new piece that follows from an unknown part."""
     return Unknown(type_, unseen.unknown.origin, (unseen.unknown,))
 
 
@@ -226,7 +227,7 @@ def find_pieces(pieces: list[Value], chosen: list[Value]) -> list[Value]:
 
 
 def copy_newcomers(items: Value, held: Value) -> Value:
-    """Pieces for a list that held `held`: newcomers are copied, so that no piece lies in two places."""
+    """Copies the pieces that are new to a list that held `held`, so that no piece lies in two places."""
     if type(items) is not list or type(held) is not list:
         return snapshot(items)
     staying = {id(item): item for item in held}
@@ -241,14 +242,14 @@ def neighbour(seats: list[int], seat: int, way: int) -> int:
 
 
 def on_side(seats: list[int], seat: int, side: str) -> int:
-    """Players sit clockwise, so the next is on the left."""
+    """The player on the left or the right. Players sit clockwise, so the next is on the left."""
     if side not in ("left", "right"):
         raise RuleBug(_("a player has neighbours only to the left and to the right"))
     return neighbour(seats, seat, 1 if side == "left" else -1)
 
 
 def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
-    """Of a list that is too long to tell, it keeps one item more than is told."""
+    """Makes a Message. Of a list that is too long to tell, it keeps one item more than is told."""
     kept = []
     for label, type_, value in facts:
         if type(value) is list or type(value) is dict:

@@ -102,7 +102,7 @@ class Speech(Routine):
 
 @dataclass(repr=False)
 class Tree:
-    """`headers` has each file's title line, and `top` the unindented lines, with every variant applied.
+    """A ruleset's checked lines. `headers` has each file's title, and `top` the unindented lines, merged.
 
     A node's id is its index in `nodes`. A routine or a define comes after the defines that it uses.
     `muted` has the sayings, questions and aims of a base that no longer make sense with its variants.
@@ -164,7 +164,7 @@ def with_changes(top: Line) -> Iterator[Line]:
 
 
 def routine_name(node: int | None) -> Function:
-    """For the define, action or piece with this id."""
+    """The name of the function for the node with this id."""
     return f"f{node}"
 
 

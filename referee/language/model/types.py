@@ -4,7 +4,7 @@ from typing import NamedTuple, Optional
 
 
 class Type(NamedTuple):
-    """`name` is built in, or names a kind or piece. A list has an `item`; a map has a `key` too."""
+    """A type. Its `name` is built in, or a kind or piece. A list has an `item`; a map has a `key` too."""
 
     name: str
     item: Optional["Type"] = None

@@ -139,7 +139,7 @@ def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -
 
 
 def masked(value: Value, type_: Type) -> Value:
-    """As one who can't see it knows it. Anybody at a table can count a hand, so a list keeps its length."""
+    """The value as one who can't see it knows it. Anybody can count a hand, so a list keeps its length."""
     if type(value) is dict:
         return {key: masked(item, type_.inner) for key, item in value.items()}
     if type_.is_list and type(value) is list:
@@ -148,7 +148,7 @@ def masked(value: Value, type_: Type) -> Value:
 
 
 def identical(one: Value, other: Value) -> bool:
-    """Equal as written down, so that one unknown is like another."""
+    """Whether two values are equal as written down, so that one unknown is like another."""
     if type(one) is not type(other):
         return False
     if type(one) in (list, tuple):

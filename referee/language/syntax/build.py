@@ -42,7 +42,7 @@ _PARTS: dict[str, Callable[..., tuple[Any, ...]]] = {
 
 
 def build(form: str, parts: list[Any], span: Span) -> Any:
-    """A node; or for a form that is only a part of one, a list, a word or True."""
+    """Makes a node; or for a form that is only a part of one, a list, a word or True."""
     if form in _LISTS:
         return parts
     if form in _FLAGS:
@@ -63,7 +63,7 @@ def build(form: str, parts: list[Any], span: Span) -> Any:
 
 
 def _expand_shorthand(form: str, parts: list[Any], span: Span) -> tuple[str, list[Any]]:
-    """Some forms are short for others, or leave a part unsaid."""
+    """Spells out a form that is short for another, or that leaves a part unsaid."""
     match form:
         case "every":
             return form, [expressions.Walk(*parts, span=span)]

@@ -8,6 +8,7 @@ from referee.i18n import _
 # The start of a line that continues the one above.
 CONTINUES = re.compile(r'(and|or|else|then|where|has|without)\s(?!\s*[:=])|[-+*",]')
 
+# An example of each form of line.
 BY_FIRST_WORD = {
     "game": 'game "Quick game" extends tic-tac-toe',
     "format": "format 1",
@@ -82,6 +83,7 @@ BY_FIRST_WORD = {
     "answer": 'answer "yes" when lives > 0 else "no"',
 }
 
+# An example for each other rule of the grammar at which parsing can start.
 BY_BLOCK = {
     "reading_line": 'again "They roll again."',
     "rows": "hearts 2; spades 1",
@@ -125,7 +127,6 @@ PHRASES = {
     r"for (every|all)": "for each",
 }
 
-
 _BRACKETS = {"(": ")", "[": "]"}
 _TOKEN = re.compile(r'[\w-]+|"[^"\n]*"|[=!&|]+|.', re.S)
 _TWO_WORD_NAME = re.compile(
@@ -154,7 +155,7 @@ def find_unclosed(text: str) -> int | None:
 
 
 def explain_failure(text: str, at: int, start: str) -> tuple[str, int, int]:
-    """The message, and the stretch to point at. `start` is the grammar's rule, which failed `at` here."""
+    """Gives a message and the stretch to point at, where the grammar's rule `start` failed `at` here."""
     bare = _blank_quotes(text)
     if (opened := find_unclosed(text)) is not None:
         message = _("this '{bracket}' is never closed; add its '{other}'")

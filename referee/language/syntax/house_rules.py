@@ -13,6 +13,7 @@ from referee.language.syntax.mistakes import MistakeFound, Reported
 
 
 def needs_a_rule(text: str, line: Line) -> MistakeFound:
+    """The mistake of a change that stands under no rule, with what to write instead."""
     message = _(
         "a change to the rules is itself a rule, with a name and a sentence; write, unindented: "
         'rule my-rule "What it says." and indented under it: {line}'
@@ -31,7 +32,7 @@ def _targets(rule: Line) -> list[tuple[Topic, Word]]:
 
 
 def target_of(line: Line) -> tuple[Topic, Word] | None:
-    """For a rule that stands by itself: the rule that it makes an exception to, or the define it adjusts."""
+    """The rule that a rule by itself makes an exception to, or the define that it adjusts."""
     return next(iter(_targets(line)), None) if isinstance(line, ln.RulePart) else None
 
 
@@ -40,6 +41,7 @@ def sets_a_value(rule: Line) -> bool:
 
 
 def link_house_rule(rule: ln.RulePart, target: ln.NamedLine) -> None:
+    """Joins a rule that stands by itself to what it changes."""
     for other in _targets(rule):
         if other != (target.topic, target.name):
             message = _(
@@ -57,7 +59,7 @@ def link_house_rule(rule: ln.RulePart, target: ln.NamedLine) -> None:
 
 
 def reword(rule: Line, line: ln.RewordLine) -> None:
-    """Notes and sayings under the line take the place of those directly under the rule."""
+    """Gives a rule a new sentence. Notes and sayings under the line take the place of its own."""
     if not isinstance(rule, ln.RuleLine):
         raise MistakeFound(_("only a rule can be reworded"), line.what)
     for other in line.logic:
@@ -78,6 +80,7 @@ def reword(rule: Line, line: ln.RewordLine) -> None:
 
 
 def add_offer(holder: Line, line: ln.OfferLine) -> None:
+    """Adds moves to the first `must`, `may` or `ask` in a rule or a phase."""
     step = next((one for one in holder.lines() if isinstance(one, ln.StepLine | ln.AskLine)), None)
     if step is None:
         message = _("'{name}' has no 'must', 'may' or 'ask' to offer a move in")
@@ -86,7 +89,7 @@ def add_offer(holder: Line, line: ln.OfferLine) -> None:
 
 
 def refuse_late_when(rule: Line, line: ln.Amendment) -> None:
-    """A `when` can't follow a rule's other lines, and an exception says the same."""
+    """Refuses a `when` added after a rule's other lines. An exception says the same."""
     if isinstance(rule, ln.RulePart) and not all(
         isinstance(old, ln.WhenLine | ln.LetLine) for old in rule.logic
     ):

@@ -1,4 +1,4 @@
-"""Reporting an author's mistakes, and going on to find the next."""
+"""Reports an author's mistakes, and goes on to find the next."""
 
 from collections.abc import Iterable
 from heapq import nsmallest
@@ -12,7 +12,7 @@ _LIKELY = 30
 
 
 class MistakeFound(Exception):
-    """One line can't be understood. Reading goes on with the next."""
+    """Leaves a line that can't be understood. Reading goes on with the next."""
 
     def __init__(
         self, message: str, where: Node | Word | Span | Place | None, other: Place | None = None
@@ -23,11 +23,11 @@ class MistakeFound(Exception):
 
 
 class PastLimit(MistakeFound):
-    """Reading stops."""
+    """A mistake after which reading stops."""
 
 
 class Reported(Exception):
-    """A line rests on something whose own mistake has been reported."""
+    """Leaves a line that rests on something whose own mistake has been reported."""
 
 
 class Mistakes(list[Mistake]):
@@ -58,7 +58,7 @@ def nested_too_deeply(place: Place) -> MistakeFound:
 
 
 def quick_suggest(word: str, choices: Iterable[str]) -> str:
-    """`suggest`, which is slow among thousands of names, for only those with much the same letters."""
+    """Like `suggest`, which is slow among thousands of names, but tries only those with similar letters."""
     letters = set(word)
     known = list(choices)
     if len(known) > _LIKELY:

@@ -54,7 +54,7 @@ def iter_lines(text: str, file: str, mistakes: Mistakes) -> Iterator[ln.Line]:
 
 
 def measure(text: str) -> tuple[int, int]:
-    """The lines that say something, and their words and signs. Of a quoted text, only its {values} count."""
+    """Counts the lines that say something, and their words and signs. Of a text, only {values} count."""
 
     def values(quoted: re.Match[str]) -> str:
         return " ".join(["text", *_BRACED.findall(quoted[0])])
@@ -65,25 +65,25 @@ def measure(text: str) -> tuple[int, int]:
 
 
 def parse_gap(text: Word, gap: re.Match[str]) -> Expression:
-    """What stands between braces in a message."""
+    """Parses what stands between braces in a message."""
     found: Expression = _parse(_gap_text(text, gap), "expr")
     return found
 
 
 def parse_slot(text: Word, gap: re.Match[str]) -> Expression | Parameter:
-    """What stands between braces in a move's notation."""
+    """Parses what stands between braces in a move's notation."""
     found: Expression | Parameter = _parse(_gap_text(text, gap), "slot")
     return found
 
 
 def parse_field(text: str, place: Place) -> ln.Line:
-    """A line of state that goes without saying, as if it stood at the place."""
+    """Parses a line of state that goes without saying, as if it stood at the place."""
     found: ln.Line = _parse(LineText(text, (place,)), "holding")
     return found
 
 
 def parse_part(span: Span, start: str) -> Any:
-    """A stretch of a line, by one of the grammar's rules."""
+    """Parses a stretch of a line by one of the grammar's rules."""
     return _parse(LineText(span.written, (span.place,)), start)
 
 
@@ -107,12 +107,13 @@ def _normalise(found: re.Match[str]) -> str:
 
 
 def _narrow(character: str) -> str:
-    """Always one character for one, so that carets stay in place."""
+    """The plain form of a character. It is always one for one, so that carets stay in place."""
     narrow = _PUNCTUATION.get(character) or unicodedata.normalize("NFKC", character)
     return narrow if len(narrow) == 1 else character
 
 
 def _split_lines(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
+    """Nests the lines of a file by their indents, and joins those that continue the one above."""
     top = _Unparsed(LineText("", ()))
     owners = [(-1, top)]
     for number, source in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
@@ -140,14 +141,12 @@ def _split_lines(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
             owners[-1][1].body.append(line)
             owners.append((indent, line))
             if sibling not in (None, indent):
-                raise MistakeFound(
-                    _("this line's indent matches no line above it; line it up with its neighbours"), place
-                )
+                message = _("this line's indent matches no line above it; line it up with its neighbours")
+                raise MistakeFound(message, place)
             if len(owners) > limits.NESTING:
                 owners[-2][1].body.pop()
-                raise MistakeFound(
-                    _("lines are nested past the limit of {limit}").format(limit=limits.NESTING), place
-                )
+                message = _("lines are nested past the limit of {limit}")
+                raise MistakeFound(message.format(limit=limits.NESTING), place)
     return top.body
 
 

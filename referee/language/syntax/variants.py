@@ -1,4 +1,4 @@
-"""Reading a ruleset with all that it extends, and applying each variant's changes by name."""
+"""Includes a ruleset with all that it extends, and applies each variant's changes by name."""
 
 from collections.abc import Iterator
 from copy import copy
@@ -196,7 +196,7 @@ class Merged(SourceReader):
             self._add_to(old, line.body, source)
 
     def _drop_base_changes(self, key: _Key, source: Source) -> None:
-        """What is replaced loses the rules by which the variant's own bases changed it."""
+        """Drops the rules by which the variant's own bases changed something that it replaces."""
         bases = {str(path) for base in source.bases for path in base.paths}
         self.top[:] = [line for line in self.top if target_of(line) != key or line.place.file not in bases]
 
@@ -204,7 +204,7 @@ class Merged(SourceReader):
         return next(source for source in self.sources if line.place.file in map(str, source.paths))
 
     def _restate(self, line: Line, source: Source) -> None:
-        """A setting is changed by stating it again. An option keeps what isn't restated."""
+        """Changes a setting that is stated again. An option keeps what isn't restated."""
         self._claim_whole(_key(line), line, source)
         for index, old in enumerate(self.top):
             if _key(old) == _key(line):
@@ -258,7 +258,7 @@ class Merged(SourceReader):
         return line if isinstance(line, ln.DropLine) else None
 
     def _add_to(self, block: Line, lines: list[Line], source: Source) -> None:
-        """A row or field with a name that is already there takes its place."""
+        """Adds lines to a block. A row or field with a name that is already there takes its place."""
         if block not in self._indexes:
             self._indexes[block] = {_name_in(block, old): index for index, old in enumerate(block.body)}
         indexes = self._indexes[block]
@@ -272,8 +272,9 @@ class Merged(SourceReader):
                 block.body.append(new)
 
     def _claim_whole(self, key: _Key, line: Line, source: Source) -> None:
-        """Two variants may change one thing only if one extends the other, or they agree, or a third that
-        extends both settles it.
+        """Notes that a file changes something, and raises if another has.
+
+        Two variants may if one extends the other, or they agree, or a third that extends both settles it.
         """
         earlier, other = self._changed.get(key, (None, line))
         retiring = earlier is source and other.place.file != line.place.file
@@ -290,7 +291,7 @@ class Merged(SourceReader):
         self._changed[key] = source, line
 
     def _claim_part(self, whole: Line | None, line: Line, source: Source) -> None:
-        """Changing a part of something conflicts with replacing it all, whichever variant comes first."""
+        """Notes that a file changes a part of something, and raises if another has replaced it all."""
         if whole is not None:
             change = self._changed.get(key := _key(whole))
             if change and change[0] not in (source, *source.bases):
@@ -298,12 +299,13 @@ class Merged(SourceReader):
             self._altered.setdefault(key, {})[source] = line
 
     def find(self, topic: Topic, name: Word) -> _Found:
+        """Finds what a variant names, or raises the mistake."""
         found = list(_search(self.top, topic, name))
         if len(found) > 1 and topic is Topic.CONTINUED:
-            raise MistakeFound(
-                _("this rule is continued in several places; replace the move or phase that holds the part"),
-                name,
+            message = _(
+                "this rule is continued in several places; replace the move or phase that holds the part"
             )
+            raise MistakeFound(message, name)
         if found:
             return found[0]
         if drop := self.dropped(topic, name):
@@ -356,4 +358,5 @@ def _name_in(block: Line, line: Line) -> str | None:
 
 
 def _logic_of(line: Line) -> object:
+    """A form of the line and all under it that is the same however it is typed, and whatever it says."""
     return line.outline(), [_logic_of(inner) for inner in line.body if not isinstance(inner, ln.Saying)]
