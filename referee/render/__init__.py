@@ -1,1 +1,1 @@
-"""Answers as people read them: text for a terminal, Markdown and HTML."""
+"""Lays out tables, rulebooks, sheets and replays, as text for a terminal, Markdown and HTML."""

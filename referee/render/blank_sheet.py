@@ -110,9 +110,8 @@ def workbook(rows: Rows, book: Book) -> bytes:
 
     found, header = Workbook(), header_at(rows) or 0
     found.remove(found.worksheets[0])
-    _fill_tab(
-        moves := found.create_sheet(_("Moves")), rows, header, max(cell_len(row[0]) for row in rows) + 3
-    )
+    moves = found.create_sheet(_("Moves"))
+    _fill_tab(moves, rows, header, max(cell_len(row[0]) for row in rows) + 3)
     for (number,) in moves.iter_rows(min_row=header + 2, max_col=1):
         number.value, number.number_format = int(number.value), "General"
     moves.freeze_panes = f"B{header + 2}"

@@ -97,14 +97,12 @@ def _rule_blocks(book: Book, rule: Rule) -> Iterator[Block]:
 
 
 def _logic_blocks(book: Book, rule: Rule) -> Iterator[Block]:
-    yield Heading(
-        3, _("{home}, at {place}").format(home=book.describe_home(rule.home), place=_short_place(rule.place))
-    )
+    where = book.describe_home(rule.home)
+    yield Heading(3, _("{home}, at {place}").format(home=where, place=_short_place(rule.place)))
     for part in book.tree.rules[rule.name]:
         if isinstance(part, ln.ContinuedLine):
-            yield Heading(
-                3, _("{home}, continued").format(home=book.describe_home(home(book.tree.top_of(part))))
-            )
+            where = book.describe_home(home(book.tree.top_of(part)))
+            yield Heading(3, _("{home}, continued").format(home=where))
         if part.logic:
             yield Listing([text for line in part.logic for text in line.listing()])
 

@@ -11,7 +11,7 @@ from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import ENGLISH, N_, _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import RANDOM, Kind, LookupTable, MoveKind, Option, Phase
+from referee.language.model.ruleset import Supply, Kind, LookupTable, MoveKind, Option, Phase
 from referee.language.model.terms import PASS, SETUP, Home, Note, Topic
 from referee.language.model.tree import Formula, Tree, home
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
@@ -131,6 +131,7 @@ class Book:
         return _(_HOMES[where.topic]).format(name=self.writer.name(where.name))
 
     def is_first_fit(self, where: Home) -> bool:
+        """Whether only the first rule that fits applies in a block."""
         blocks = (line for line in self.tree.top if home(line) == where)
         return any(isinstance(line, ln.ActionLine | ln.DefineLine) and line.first_fit for line in blocks)
 
@@ -142,7 +143,7 @@ class Book:
     def traits(self, move: MoveKind) -> list[str]:
         """The remarks on a move, such as that it is secret."""
         traits = (
-            (any(slot.supply is RANDOM for slot in move.slots), _("drawn at random")),
+            (any(slot.supply is Supply.RANDOM for slot in move.slots), _("drawn at random")),
             (move.secret, _("secret, so a log may leave it out")),
             (move.implied, _("may be left out where it has one answer")),
             (move.any_time, _("at any time")),
@@ -152,6 +153,7 @@ class Book:
         return [words for holds, words in traits if holds]
 
     def describe_turns(self, phase: Phase) -> str:
+        """Who plays a phase, and when."""
         if phase.again:
             words = _("the {name} phase again").format(name=self.writer.name(phase.again))
         elif not phase.steps or phase.once:
@@ -173,6 +175,7 @@ class Book:
         )
 
     def describe_steps(self, phase: Phase) -> list[str]:
+        """A line for each move that a phase asks of a player."""
         lines = []
         for step in phase.steps:
             moves = [name for name in step.moves if name != PASS] or [PASS]
@@ -187,12 +190,12 @@ class Book:
         return _("{value} (assumed)").format(value=value) if (column, member) in kind.assumed else value
 
     def rows(self, table: LookupTable) -> dict[tuple[str, ...], str]:
-        return {
-            tuple(
-                map(self.writer.value, table.keys, key if len(table.keys) > 1 else [key])
-            ): self.writer.value(table.type, value)
-            for key, value in table.rows.items()
-        }
+        """A lookup table's values, by their keys, all in words."""
+        rows = {}
+        for key, value in table.rows.items():
+            keys = map(self.writer.value, table.keys, key if len(table.keys) > 1 else [key])
+            rows[tuple(keys)] = self.writer.value(table.type, value)
+        return rows
 
     def board(self) -> str:
         if not self.ruleset.grid:

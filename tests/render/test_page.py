@@ -16,7 +16,7 @@ from referee.language.model.types import Type
 from referee.logs.read import read_log
 from referee.logs.resolve import read_script
 from referee.render.page.drawing import SHAPES, Glyph
-from referee.render.page.replay_page import MOST_ENTRIES, TableDrawer, chart, render
+from referee.render.page.replay_page import MOST_ENTRIES, TableDrawer, lay_out_chart, render
 from referee.render.page.steps import cut_into_steps
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
@@ -326,10 +326,10 @@ def test_the_chart_has_the_score_after_each_round():
 
 
 def test_a_line_of_the_chart_ends_where_its_player_is_out():
-    plot = chart(["Ann", "Bo"], {1: [0, 10], 2: [5, 5], 3: [10, None]})
+    plot = lay_out_chart(["Ann", "Bo"], {1: [0, 10], 2: [5, 5], 3: [10, None]})
     assert [series.line for series in plot.series] == ["M0 100 50 50 100 0", "M0 0 50 50"]
     assert plot.series[0].marker != plot.series[1].marker
-    assert chart(["Ann"], {1: [3]}) is None
+    assert lay_out_chart(["Ann"], {1: [3]}) is None
 
 
 def test_a_panel_that_a_step_leaves_alone_is_stored_once():

@@ -1,1 +1,1 @@
-"""A replay as one web page that needs nothing else, and the drawings that the app shares with it."""
+"""HTML: the replay page, and the drawing of a table that the app and the printed sheet share with it."""

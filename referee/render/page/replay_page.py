@@ -51,14 +51,14 @@ def render(script: Script, environment: Environment | None = None) -> str:
     must_have_begun(outcome.replay, outcome.problem)
     environment, names = environment or templating.environment(), script.setting.names
     result, steps = report(outcome), cut_into_steps(outcome)
-    writer, tables = StepCaptions(outcome, result, steps), TableDrawer(script.setting, steps)
-    captions = writer.captions()
+    captioner, tables = StepCaptions(outcome, result, steps), TableDrawer(script.setting, steps)
+    captions = captioner.captions()
     numbers = {step: number for number, step in enumerate(captions, 1)}
     data = _StepData(environment, tables.board)
     for step, panels in tables.draw_steps():
         data.add(step, captions[step], panels)
     scores = _scores_by_round(steps, len(names))
-    plot = chart(names, scores)
+    plot = lay_out_chart(names, scores)
     # Players who share a board have nothing of their own to keep in view.
     pins = len(names) > 1 and (tables.own_boards or not tables.board)
     return environment.get_template("page.html").render(
@@ -66,7 +66,7 @@ def render(script: Script, environment: Environment | None = None) -> str:
         style=templating.asset("table.css") + templating.asset("page.css"),
         script=templating.asset("page.js"),
         header=_header(outcome, result),
-        moments=[(numbers[step], when, text) for step, when, text in writer.key_moments()],
+        moments=[(numbers[step], when, text) for step, when, text in captioner.key_moments()],
         board=tables.board,
         has_cards=tables.has_cards,
         pins=names if pins else [],
@@ -117,13 +117,9 @@ class TableDrawer:
         for step in self.steps:
             views = [view_panel(panel, self.writer) for panel in step.panels]
             if not step.hidden:
-                drawn = (
-                    self._draw(step, *each) for each in zip(step.panels, before or views, views, strict=True)
-                )
-                yield (
-                    step,
-                    [panel for panel in drawn if panel.name or panel.drawing or panel.rows or panel.facts],
-                )
+                panels = zip(step.panels, before or views, views, strict=True)
+                drawn = [self._draw(step, *each) for each in panels]
+                yield step, [one for one in drawn if one.name or one.drawing or one.rows or one.facts]
             before = views
 
     def _draw(self, step: Step, panel: Panel, before: PanelView, view: PanelView) -> PanelDrawing:
@@ -335,7 +331,7 @@ def _scores_by_round(steps: list[Step], players: int) -> dict[int, list[int | No
     return {round_: [row.get(seat) for seat in range(players)] for round_, row in totals.items()}
 
 
-def chart(names: Sequence[str], scores: Mapping[int, Sequence[int | None]]) -> Chart | None:
+def lay_out_chart(names: Sequence[str], scores: Mapping[int, Sequence[int | None]]) -> Chart | None:
     """Lays out the scores after each round, or gives None if there is nothing to draw a line through."""
     known = [score for row in scores.values() for score in row if score is not None]
     if len(scores) < 2 or not known:
