@@ -11,7 +11,7 @@ from referee.explain.words.speaker import Speaker, listed
 from referee.i18n import ENGLISH, N_, _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Supply, Kind, LookupTable, MoveKind, Option, Phase
+from referee.language.model.ruleset import Kind, LookupTable, MoveKind, Option, Phase, Supply
 from referee.language.model.terms import PASS, SETUP, Home, Note, Topic
 from referee.language.model.tree import Formula, Tree, home
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type
