@@ -54,8 +54,8 @@ def at_round(script: Script, round_: int) -> Outcome:
         return conclude(script, start, problem)
     first, replay = start.state.round, start.checkpoint()
 
-    def arrived(news: News) -> bool:
-        return replay.state.round == round_ and isinstance(news, Reached | Automatic)
+    def arrived(notice: News) -> bool:
+        return replay.state.round == round_ and isinstance(notice, Reached | Automatic)
 
     problem = replay.run(script.entries, Ending.NEXT_DECISION, until=arrived)
     if replay.shows_an_example:
@@ -96,7 +96,7 @@ def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> A
     """Judges moves as if they followed a line or the last, or stood in place of an earlier problem."""
     number = len(script.log.document.lines) + 1
     tried = [line for text in texts for line in _read_moves(script, text, number)]
-    before = play(up_to(script, after), ending=Ending.NEXT_DECISION)
+    before = play(up_to(script, after), Recording.FAST, Ending.NEXT_DECISION)
     if not before.begun:
         return Attempt(before, number, before.problem, None)
     kept = _entries_before(before.script.entries, before.problem)
@@ -104,7 +104,7 @@ def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> A
     later = [entry for entry in following if isinstance(entry, WrittenMove)]
     if before.problem:
         later = later[1:]
-    outcome = play(replace(script, entries=[*kept, *tried]), Recording.TRACE, ending=Ending.NEXT_DECISION)
+    outcome = play(replace(script, entries=[*kept, *tried]), Recording.TRACE, Ending.NEXT_DECISION)
     if not outcome.problem and _waits(outcome, number):
         # Only then is it fair to count on the other players' later lines, and on what they may leave out.
         others = [line for line in later if all(line.seat != one.seat for one in tried)]
@@ -180,16 +180,16 @@ def _traced(
     # A `fix` can take the game back to an earlier round.
     may_stop = not any(isinstance(entry, Fix) for entry in script.entries)
 
-    def begin_tracing(news: News) -> None:
-        line = news.entry.line if isinstance(news, Reached) and news.entry else stepper.line or 0
-        if not stepper.trace and isinstance(news, Reached | Automatic) and wanted(replay.state.round, line):
+    def begin_tracing(notice: News) -> None:
+        line = notice.entry.line if isinstance(notice, Reached) and notice.entry else stepper.line or 0
+        if not stepper.trace and isinstance(notice, Reached | Automatic) and wanted(replay.state.round, line):
             stepper.take_care(Recording.TRACE)
 
-    def far_enough(news: News) -> bool:
+    def far_enough(notice: News) -> bool:
         nonlocal last_round
-        if not (may_stop and isinstance(news, Reached) and news.entry):
+        if not (may_stop and isinstance(notice, Reached) and notice.entry):
             return False
-        if last_round is None and past(replay.state.round, news.entry.line):
+        if last_round is None and past(replay.state.round, notice.entry.line):
             last_round = replay.state.round + _ROUNDS_AHEAD
         return last_round is not None and replay.state.round > last_round
 

@@ -67,27 +67,27 @@ class LiveReplay:
         (rest := self.checkpoint()).replay.discard(dropped)
         return rest if dropped else None
 
-    def run(self, entries: Iterable[Entry] = (), ending: Ending = Ending.OPEN) -> Problem | None:
+    def run(self, entries: Iterable[Entry] = (), stop_at: Ending = Ending.OPEN) -> Problem | None:
         """Plays more entries, with the verdict that they would get as part of the whole log."""
         entries, known = list(entries), len(self._entries)
-        problem = self.replay.run(entries, ending, self._observe)
+        problem = self.replay.run(entries, stop_at, self._observe)
         if problem and entries and _round_has_expect_or_fix(earlier := self._entries[:known]):
             # The round was run on before that entry, when these lines weren't there to hold it back.
             again, first = LiveReplay(self.replay.afresh()), entries[0].line
-            if again.run([*earlier, *entries], ending) is None:
+            if again.run([*earlier, *entries], stop_at) is None:
                 self.replay, self._entries = again.replay, again._entries
                 self.moves = [event for event in again.moves if (event.line or 0) >= first]
                 self.passed = [passed for passed in again.passed if (passed.line or 0) >= first]
                 return None
         return problem
 
-    def _observe(self, news: News) -> None:
-        if isinstance(news, Reached) and news.entry:
-            self._entries.append(news.entry)
-        elif isinstance(news, Moved) and not news.filled:
-            self.moves.append(news)
-        elif isinstance(news, LeftOutMove) and _is_choice(self.state, news):
-            self.passed.append(Passed(self.replay.stepper.line, news.seat, self.state.current.in_turn))
+    def _observe(self, notice: News) -> None:
+        if isinstance(notice, Reached) and notice.entry:
+            self._entries.append(notice.entry)
+        elif isinstance(notice, Moved) and not notice.filled:
+            self.moves.append(notice)
+        elif isinstance(notice, LeftOutMove) and _is_choice(self.state, notice):
+            self.passed.append(Passed(self.replay.stepper.line, notice.seat, self.state.current.in_turn))
 
 
 def _round_has_expect_or_fix(entries: list[Entry]) -> bool:

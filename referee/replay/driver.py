@@ -28,25 +28,25 @@ class Replay(PlainReplay):
     def run(
         self,
         entries: Iterable[Entry] = (),
-        ending: Ending = Ending.OPEN,
+        stop_at: Ending = Ending.OPEN,
         observer: Observer | None = None,
         until: Callable[[News], bool] | None = None,
     ) -> Problem | None:
-        """Plays on from where it stands, to the first problem, or until the condition holds of some news.
+        """Plays on from where it stands, to the first problem, or until the condition holds of a notice.
 
         If a rule needs an unknown value and all values agree, it goes back and plays one as an example.
         """
         entries, heard, repeats = list(entries), 0, 0
 
-        def listen(news: News) -> bool:
+        def listen(notice: News) -> bool:
             nonlocal heard, repeats
             if repeats:
                 repeats -= 1
                 return False
             heard += 1
             if observer:
-                observer(news)
-            return bool(until and until(news))
+                observer(notice)
+            return bool(until and until(notice))
 
         listener = listen if observer or until else None
         if not self.begun and not (run := self.run_plain((), observer=listener, count=0)).complete:
@@ -54,17 +54,17 @@ class Replay(PlainReplay):
         if entries:
             self.final_example = None
         start, recorded, heard = self.checkpoint(), len(self.history), 0
-        run = self.run_plain(entries, ending, listener)
-        if run.needs is None or (agreement := find_agreement(start, entries, ending)) is None:
+        run = self.run_plain(entries, stop_at, listener)
+        if run.needs is None or (agreement := find_agreement(start, entries, stop_at)) is None:
             return run.problem
         self.restore(start)
         del self.history[recorded:]
         # The observer has heard everything up to where the value was needed.
         repeats = heard
-        return self._play_example(agreement, entries, ending, listener)
+        return self._play_example(agreement, entries, stop_at, listener)
 
     def _play_example(
-        self, agreement: Agreement, entries: list[Entry], ending: Ending, observer: Observer | None
+        self, agreement: Agreement, entries: list[Entry], stop_at: Ending, observer: Observer | None
     ) -> Problem | None:
         """Plays one case for the observer and the history, and then forgets what only that case has."""
         stepper, played, before = self.stepper, 0, None
@@ -75,10 +75,8 @@ class Replay(PlainReplay):
             for _entry, place, supposed in suppositions:
                 suppose(self, place, supposed)
         line = entries[played].line if played < len(entries) else stepper.line
-        run, example = (
-            self.run_plain(entries[played:], ending, observer),
-            [one.supposed for one in agreement.example],
-        )
+        run = self.run_plain(entries[played:], stop_at, observer)
+        example = [one.supposed for one in agreement.example]
         if agreement.only:
             return run.problem
         if run.problem and before:

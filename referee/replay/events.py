@@ -115,4 +115,5 @@ class Scored(Event):
     what = "score"
 
 
+# All that an observer gets.
 News = Event | Reached | AboutToJudge | LeftOutMove

@@ -20,15 +20,11 @@ from referee.replay.driver import Replay
 from referee.replay.events import Scored
 from referee.replay.plain import Ending
 from referee.replay.problems import (
-    Lacking,
     Misfit,
     Mismatch,
-    NotRead,
     Problem,
     Unlisted,
-    ValuesMissing,
     Verdict,
-    WrongRound,
 )
 from referee.replay.stepper import Recording
 
@@ -74,7 +70,11 @@ def play(script: Script, recording: Recording = Recording.FAST, ending: Ending =
     """Replays a whole log, and scores it."""
     replay = Replay(script.setting, script.position, recording)
     problem = replay.run(script.entries, ending)
-    if recording is Recording.FAST and replay.begun and isinstance(problem, ValuesMissing | NotRead):
+    if (
+        recording is Recording.FAST
+        and replay.begun
+        and isinstance(problem, problems.ValuesMissing | problems.NotRead)
+    ):
         # A step may have failed halfway, and left the table half changed.
         return play(script, Recording.ROLLBACK, ending)
     return conclude(script, replay, problem)
@@ -96,7 +96,7 @@ def place_of(script: Script, problem: Problem) -> Place | None:
         return problem.differences[0].place
     if problem.place or not problem.line or problem.line > len(document.lines):
         return problem.place
-    if isinstance(problem, WrongRound) and isinstance(document, Sheet):
+    if isinstance(problem, problems.WrongRound) and isinstance(document, Sheet):
         return document.place(document.cells(problem.line - 1)[document.rounds_at])
     return document.at(problem.line, *(problem.move.stretch if problem.move else ()))
 
@@ -115,7 +115,7 @@ def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome
     if unknowns and outcome.finished:
         outcome.problem = problem or problems.values_missing(state, stepper.line, unknowns)
     elif unknowns:
-        stepper.warn(Lacking(unknowns[0], score=True))
+        stepper.warn(problems.Lacking(unknowns[0], score=True))
     if script.position and script.position.phase == OVER:
         for one in _unlisted(script.position, state, outcome.scores):
             stepper.warn(one, line=script.position.place.line)

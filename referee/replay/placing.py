@@ -9,14 +9,14 @@ from referee.engine.flow import Work, owing
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer, Values
 from referee.i18n import N_
-from referee.language.model.ruleset import REVEALED, Phase
-from referee.language.model.values import Message, Unknown, Unseen, unknowns_in
+from referee.language.model.ruleset import Phase
+from referee.language.model.values import Message, Unknown, Unseen
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.position import Position
 from referee.logs.sheets.cells import Order
 from referee.replay import problems
 from referee.replay.events import LeftOutAs, LeftOutMove, RoundBegun
-from referee.replay.problems import BrokenRule, Problem, SeveralPlayers, Stopped, WrongRound
+from referee.replay.problems import BrokenRule, Problem, SeveralPlayers, Stopped, WrongRound, unrevealed
 from referee.replay.stepper import Stepper, forced_pass, left_out_moves
 
 
@@ -89,7 +89,10 @@ class Placer:
             self.waiting.append(Waiting(move, self.state.round, phase))
 
     def last_waiting(self, seat: int | None) -> Waiting | None:
-        return next((waiting for waiting in reversed(self.waiting) if waiting.move.seat == seat), None)
+        for waiting in reversed(self.waiting):
+            if waiting.move.seat == seat:
+                return waiting
+        return None
 
     def written_before(self, move: WrittenMove) -> list[WrittenMove]:
         """The waiting moves that stand before this one in the log."""
@@ -176,7 +179,7 @@ class Placer:
     def check_reveals(self) -> None:
         """Raises Stopped if a move waits behind a reveal that never came, and so has gone past it."""
         state = self.state
-        if self.waiting and state.ended is None and (unknowns := _unrevealed(state, flow.movers(state))):
+        if self.waiting and state.ended is None and (unknowns := unrevealed(state, flow.movers(state))):
             raise Stopped(self.values_missing(self.waiting[0].move, unknowns))
 
     # ---- Rounds
@@ -202,7 +205,7 @@ class Placer:
             return None
         self._settle()
         self.check_reveals()
-        if unknowns := _unrevealed(state, flow.movers(state)):
+        if unknowns := unrevealed(state, flow.movers(state)):
             return problems.values_missing(state, line, unknowns)
         owed = owing(state)
         return WrongRound(number, line=line, rule=owed.owed[0].rule if owed.owed else None, owing=owed)
@@ -375,7 +378,7 @@ class _Search:
     def _wait(self) -> _Wait | Problem | None:
         """Waits for a later phase, but a foul gets no second chance in a later round, or past a reveal."""
         state = self.state
-        if self.first_foul and (state.round > self.first_round or _unrevealed(state, flow.movers(state))):
+        if self.first_foul and (state.round > self.first_round or unrevealed(state, flow.movers(state))):
             return self.first_foul
         return self._later_phase()
 
@@ -397,7 +400,7 @@ class _Search:
         # What waits in a sheet may be behind a reveal that is only further along the row.
         if self.move.order is Order.WRITTEN:
             self.placer.check_reveals()
-        if (unknowns := _unrevealed(self.state, seats)) and self._later_phase():
+        if (unknowns := unrevealed(self.state, seats)) and self._later_phase():
             return self.placer.values_missing(self.move, unknowns)
         return self._misfit(self.placer.lacks_round_line(self.move))
 
@@ -425,18 +428,6 @@ def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | Non
     """The first phase of this round, from `earliest` on, where the move can come up."""
     phases = state.setting.ruleset.phases_of(state.round)
     return next((index for index in range(earliest, len(phases)) if _is_offered(move, phases[index])), None)
-
-
-def _unrevealed(state: State, seats: list[int]) -> list[Unknown]:
-    """The unknown values that the players' next moves would reveal."""
-    return [
-        unknown
-        for seat in seats
-        for offer in flow.offers(state, seat)
-        for slot in offer.kind.slots
-        if slot.supply is REVEALED
-        for unknown in unknowns_in(state.run(slot.source, seat, offer.about))
-    ]
 
 
 def _is_at(state: State, position: Position | None) -> bool:

@@ -19,19 +19,14 @@ from referee.language.model.terms import OVER
 from referee.language.model.values import Message, Unknown, Unseen
 from referee.logs.entries import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
 from referee.logs.position import Position
+from referee.replay import problems
 from referee.replay.events import Event, Expected, News, Noted, Reached, Started
 from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, starting_table
 from referee.replay.placing import Placer, RunOn, Waiting, first_phase_for
 from referee.replay.problems import (
-    BrokenRule,
     Difference,
-    Lacking,
-    Misfit,
-    Mismatch,
     Problem,
     Stopped,
-    ValuesMissing,
-    WrongRound,
 )
 from referee.replay.stepper import Observer, Recording, Stepper
 
@@ -123,7 +118,7 @@ class PlainReplay:
     def run_plain(
         self,
         entries: Iterable[Entry],
-        ending: Ending = Ending.OPEN,
+        stop_at: Ending = Ending.OPEN,
         observer: Observer | None = None,
         count: int | None = None,
     ) -> Run:
@@ -133,8 +128,8 @@ class PlainReplay:
         """
         entry, played, complete, needs = None, 0, False, None
 
-        def notify(news: News) -> None:
-            if observer and observer(news) is True:
+        def notify(notice: News) -> None:
+            if observer and observer(notice) is True:
                 raise _Interrupted
 
         def play() -> None:
@@ -147,7 +142,7 @@ class PlainReplay:
                 played += 1
             if count is None:
                 notify(Reached(None))
-            needs, complete = self._end(ending), True
+            needs, complete = self._end(stop_at), True
 
         (self._coming,), self.stepper.observer = tee(entries, 1), observer and notify
         try:
@@ -156,7 +151,7 @@ class PlainReplay:
             problem = None
         finally:
             self.stepper.observer = None
-        if isinstance(problem, ValuesMissing) and problem.looked:
+        if isinstance(problem, problems.ValuesMissing) and problem.looked:
             problem.move = problem.move or (entry if isinstance(entry, WrittenMove) else None)
             needs = problem.unknowns[0]
         return Run(problem, complete, played, needs)
@@ -191,12 +186,12 @@ class PlainReplay:
         else:
             self._take_expect_or_fix(entry)
 
-    def _end(self, ending: Ending) -> Unknown | None:
+    def _end(self, stop_at: Ending) -> Unknown | None:
         """Plays on after the last entry. Gives the unknown value that keeps the round from being run on."""
-        if ending is Ending.OPEN:
+        if stop_at is Ending.OPEN:
             return None
         self.stepper.take_care(max(self.stepper.recording, Recording.ROLLBACK))
-        if ending is Ending.NEXT_DECISION:
+        if stop_at is Ending.NEXT_DECISION:
             # A later line may yet show the value.
             with suppress(Unseen):
                 self.placer.catch_up()
@@ -208,7 +203,7 @@ class PlainReplay:
             if self.waiting:
                 problem = self.placer.values_missing(self.waiting[0].move, [unseen.unknown], looked=True)
                 raise Stopped(problem) from None
-            self.stepper.warn(Lacking(unseen.unknown))
+            self.stepper.warn(problems.Lacking(unseen.unknown))
             return unseen.unknown
         return None
 
@@ -218,7 +213,7 @@ class PlainReplay:
         """Runs the round on up to the entry and carries it out, or defers it behind the moves that wait."""
         limit = None
         if isinstance(entry, Fix) or not self.waiting:
-            # An optional move may still be written after it, and a fix may keep the game from ending.
+            # An optional move may still be written after it, and a fix may keep the game from stop_at.
             how = RunOn.FULLY if isinstance(entry, Fix) and entry.position.phase == OVER else RunOn.CAUTIOUSLY
             limit = self._step_limit(entry, how, self._next_lines())
             self.placer.run_on(how, entry.position, limit)
@@ -267,7 +262,7 @@ class PlainReplay:
             # The replay stops at the table that was compared.
             self.discard(self.unchecked)
             self.placer.run_on(RunOn.FULLY, entry.position, limit)
-            raise Stopped(Mismatch(found, line=entry.line))
+            raise Stopped(problems.Mismatch(found, line=entry.line))
         for difference in found:
             self.stepper.warn(difference)
         self.stepper.emit(self.stepper.event(Expected))
@@ -301,7 +296,7 @@ class PlainReplay:
             return None
         steps, problem = self._try_running_on(entry, how, None, lines)
         passed = problem and any(problem.move is move for move in at_stake)
-        if not (passed or isinstance(problem, Misfit | WrongRound)):
+        if not (passed or isinstance(problem, problems.Misfit | problems.WrongRound)):
             return None
         # Of the limits that let the lines get furthest, the highest wins.
         best, limit = _progress(problem), None
@@ -335,8 +330,8 @@ class PlainReplay:
             elif isinstance(entry, Fix):
                 apply_fix(trial.placer, entry.position)
 
-        def far_enough(news: News) -> bool:
-            return isinstance(news, Reached) and trial.placer.played_round > last_round
+        def far_enough(notice: News) -> bool:
+            return isinstance(notice, Reached) and trial.placer.played_round > last_round
 
         if problem := trial.stepper.attempt(run_on):
             # With no limit, the real table is about to meet the same problem, and reports it.
@@ -350,4 +345,4 @@ def _is_wrong(differences: list[Difference]) -> bool:
 
 def _progress(problem: Problem | None) -> tuple[float, int, bool]:
     """How far lines got. A move that is refused in its place has got further than one that has none."""
-    return (*problem.order, isinstance(problem, BrokenRule)) if problem else (inf, 0, True)
+    return (*problem.order, isinstance(problem, problems.BrokenRule)) if problem else (inf, 0, True)

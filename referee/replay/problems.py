@@ -10,7 +10,7 @@ from referee.engine.flow import Owing, owing
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer
 from referee.errors import Place, RulesetError, Unreadable
-from referee.language.model.ruleset import REVEALED, Field, Step
+from referee.language.model.ruleset import Field, Step, Supply
 from referee.language.model.types import Type
 from referee.language.model.values import Message, Unknown, Value, unknowns_in
 from referee.logs.entries import WrittenMove
@@ -220,7 +220,19 @@ def values_missing(
 
 
 def is_reveal(offer: Offer) -> bool:
-    return any(slot.supply is REVEALED for slot in offer.kind.slots)
+    return any(slot.supply is Supply.REVEALED for slot in offer.kind.slots)
+
+
+def unrevealed(state: State, seats: list[int]) -> list[Unknown]:
+    """The unknown values that the players' next moves would reveal."""
+    return [
+        unknown
+        for seat in seats
+        for offer in flow.offers(state, seat)
+        for slot in offer.kind.slots
+        if slot.supply is Supply.REVEALED
+        for unknown in unknowns_in(state.run(slot.source, seat, offer.about))
+    ]
 
 
 def _with_its_list(state: State, unknown: Unknown) -> list[Unknown]:

@@ -13,7 +13,7 @@ from referee.engine.table import Foul, MoveData, Offer, Remark, RemarkKind, Valu
 from referee.engine.trace import Trace
 from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN
+from referee.language.model.ruleset import Supply
 from referee.language.model.terms import PASS
 from referee.language.model.types import Type
 from referee.language.model.values import Origin, Unknown, Unseen, Value, is_known, replace_unknowns, snapshot
@@ -170,7 +170,8 @@ class Stepper:
         self.steps_spent += _STEPS_A_STEP + self._fuel - state.fuel
         self._fuel = state.fuel
         self.take_remarks()
-        self.emit(_EVENT_FOR[work](self.line, round_, phase))
+        if self.trace or self.observer:
+            self.emit(_EVENT_FOR[work](self.line, round_, phase))
 
     def play(self, seat: int, offer: Offer, values: Values) -> Foul | None:
         """Judges a written move, and carries it out unless it is a foul."""
@@ -218,8 +219,9 @@ class Stepper:
             # A foul leaves no remarks. Nor is a secret move that was filled in reported as unchecked.
             state.remarks = [] if foul else [r for r in state.remarks if r.what is not RemarkKind.UNCHECKED]
         self.take_remarks()
-        event, move = events.Fouled if foul else events.Moved, MoveData(seat, offer.kind, values)
-        self.emit(event(self.line, state.round, state.current.name, move, offer.rule, filled))
+        if self.trace or self.observer:
+            event, move = events.Fouled if foul else events.Moved, MoveData(seat, offer.kind, values)
+            self.emit(event(self.line, state.round, state.current.name, move, offer.rule, filled))
         return foul
 
     def _with_new_unknowns(self, seat: int, offer: Offer, values: Values) -> Values:
@@ -227,7 +229,7 @@ class Stepper:
         self.state.has_unknowns, whose = True, None if offer.kind.nobodys else seat
         values = tuple(
             replace_unknowns(value, slot.type, partial(self.unknown, seat=whose, name=slot.name))
-            if slot.supply is not GIVEN
+            if slot.supply is not Supply.GIVEN
             else value
             for slot, value in zip(offer.kind.slots, values, strict=True)
         )

@@ -40,10 +40,10 @@ class Agreement(NamedTuple):
     warnings: Collection[tuple[int | None, str | None]] = ()
 
 
-def find_agreement(start: PlainReplay, entries: Sequence[Entry], ending: Ending) -> Agreement | None:
+def find_agreement(start: PlainReplay, entries: Sequence[Entry], stop_at: Ending) -> Agreement | None:
     """None unless the entries are a foul in every case that can be so, or legal with one result in all."""
     with suppress(_TooManyCases, TablesDiffer):
-        return _Search(entries, ending).agreement(start)
+        return _Search(entries, stop_at).agreement(start)
     return None
 
 
@@ -85,10 +85,10 @@ class _TooManyCases(Exception):
 
 
 class _Search:
-    """Plays every case of some entries and their ending, within one budget."""
+    """Plays every case of some entries, within one budget."""
 
-    def __init__(self, entries: Sequence[Entry], ending: Ending) -> None:
-        self.entries, self.ending = entries, ending
+    def __init__(self, entries: Sequence[Entry], stop_at: Ending) -> None:
+        self.entries, self.stop_at = entries, stop_at
         self.blur = Blur()
         self.steps_left = limits.TRYING_STEPS
 
@@ -144,7 +144,7 @@ class _Search:
     def _run(self, trial: PlainReplay, at: int) -> tuple[Run, int]:
         """Plays from an entry to the end, and gives the steps that it cost too."""
         before = trial.stepper.steps_spent
-        run = trial.run_plain(self.entries[at:], self.ending)
+        run = trial.run_plain(self.entries[at:], self.stop_at)
         self.steps_left -= (cost := trial.stepper.steps_spent - before + hidden.STEPS_A_CASE)
         if self.steps_left < 0:
             raise _TooManyCases

@@ -93,9 +93,9 @@ class DecisionLog:
             for seat in flow.movers(state):
                 self.owed += [Decision(index, state, seat) for index in self._gaps(seat, self.problem.line)]
 
-    def _observe(self, news: News) -> None:
+    def _observe(self, notice: News) -> None:
         replay = self._replay
-        match news:
+        match notice:
             case Reached(entry):
                 self._check_time()
                 self.last += 1
@@ -110,7 +110,7 @@ class DecisionLog:
                 gaps = self._gaps(seat, replay.stepper.line)
                 self.skipped += [Decision(index, replay.state.copy(), seat) for index in gaps]
             case Event(move=MoveData(seat), filled=None):
-                self._note_move(seat, news.line, legal=isinstance(news, Moved))
+                self._note_move(seat, notice.line, legal=isinstance(notice, Moved))
 
     def _note_move(self, seat: int, line: int | None, legal: bool) -> None:
         for at, (index, move) in enumerate(self._unplayed):
@@ -263,7 +263,7 @@ class EditFinder:
         whole = self._whole_entry(index)
         for count in {1, len(whole)} - {0}:
             mine, before = self.entries[index : index + count], self.entries[max(0, index - count) : index]
-            twice = [_said(entry) for entry in mine] == [_said(entry) for entry in before]
+            twice = [_as_written(entry) for entry in mine] == [_as_written(entry) for entry in before]
             yield Edit(EditKind.REMOVE, _TWICE if twice else _EXTRA / count, index, index + count)
         after = index + len(whole)
         if whole and after < len(self.entries) and isinstance(self.entries[after], WrittenMove):
@@ -310,5 +310,5 @@ def _may_be_legal(decision: Decision, kind: MoveKind, values: Values) -> bool:
     return False
 
 
-def _said(entry: Entry) -> tuple[int | None, str] | None:
+def _as_written(entry: Entry) -> tuple[int | None, str] | None:
     return (entry.seat, entry.text) if isinstance(entry, WrittenMove) else None

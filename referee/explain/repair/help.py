@@ -12,9 +12,10 @@ from referee.errors import RulesetError, with_cell
 from referee.explain.fouls import foul_help
 from referee.explain.repair.edits import Edit, EditKind
 from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, try_out
-from referee.explain.report import Record
+from referee.explain.report import Record, UnknownCase
 from referee.explain.story import StoryBuilder
 from referee.explain.words.problems import unknown_name
+from referee.explain.words.result import winner_text
 from referee.explain.words.rules import other_readings
 from referee.i18n import _
 from referee.language.model.terms import Weight
@@ -36,13 +37,14 @@ _TRACED_ENTRIES = 40
 
 
 def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
+    """The help that suits the verdict. Slips are looked for only with `suggest`."""
     found = Record()
     if not outcome.begun:
         return found
     if outcome.verdict == Verdict.UNDETERMINED:
         found["unknown"] = unknown_help(outcome, Budget(SECONDS))
     if outcome.verdict == Verdict.ILLEGAL:
-        # The hints try moves that nobody made. A ruleset's mistake in one of those costs only the hints.
+        # A ruleset's mistake that only the search for causes meets mustn't cost the verdict.
         with suppress(RulesetError):
             found.update(foul_help(outcome))
             found["because"] = [Record(reason) for reason in found["because"]]
@@ -93,29 +95,30 @@ def unknown_help(outcome: Outcome, budget: Budget) -> Record:
     return found
 
 
-def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budget) -> list[Record]:
+def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budget) -> list[UnknownCase]:
     """The values, grouped by what the log comes to with them. The legal ones come first."""
     assert outcome.problem and unknown.origin
     script, writer = outcome.script, Writer(outcome.script.setting)
     start, rest = _replay_before(script, unknown.origin.line, budget)
-    groups: dict[str, tuple[Record, list[Value]]] = {}
+    groups: dict[str, tuple[Outcome, list[Value]]] = {}
     for value, replay in with_each_value(start, unknown, values):
-        case = _case(try_out(script, rest, budget, replay))
-        groups.setdefault(repr(case), (case, []))[1].append(value)
+        tried = try_out(script, rest, budget, replay)
+        groups.setdefault(repr(_summary(tried)), (tried, []))[1].append(value)
     traced = [entry for entry in rest if entry.line <= (outcome.problem.line or 0)][:_TRACED_ENTRIES]
-    cases = [
-        Record(
+    cases = []
+    for tried, members in groups.values():
+        case = UnknownCase(
             values=[writer.value(unknown.type, value) for value in members],
             text=_listed(writer, unknown.type, members),
-            news=_first_news(start, traced, unknown, members[0]) if case.verdict == Verdict.LEGAL else None,
-            **case,
+            news=None if tried.problem else _first_news(start, traced, unknown, members[0]),
+            **_summary(tried),
         )
-        for case, members in groups.values()
-    ]
+        case.winner_text = winner_text(tried)
+        cases.append(case)
     return sorted(cases, key=lambda one: (one.verdict != Verdict.LEGAL, one.verdict != Verdict.UNDETERMINED))
 
 
-def _case(outcome: Outcome) -> Record:
+def _summary(outcome: Outcome) -> Record:
     names, problem = outcome.script.setting.names, outcome.problem
     totals = (score and score.total for score in outcome.scores)
     return Record(

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 from referee.engine.table import table_key
@@ -43,7 +43,7 @@ _clock = getattr(time, "thread_time", time.perf_counter)
 
 
 class OutOfTime(Exception):
-    pass
+    """A budget has been used up."""
 
 
 class Budget:
@@ -57,6 +57,7 @@ class Budget:
             raise OutOfTime
 
     def pace(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Yields the entries, checking the time before each and after the last."""
         for entry in entries:
             self.check()
             yield entry
@@ -105,7 +106,7 @@ def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
                 search.found.append((_HOLDS, line))
     suggestions: list[Suggestion] = []
     try:
-        for suggestion in search.suggestions(Budget(_SECONDS_TO_CONFIRM)):
+        for suggestion in islice(search.suggestions(Budget(_SECONDS_TO_CONFIRM)), SUGGESTIONS):
             suggestions.append(suggestion)
     except OutOfTime:
         out_of_time = True
@@ -124,20 +125,20 @@ class _Search:
         checks = (entry.line for entry in self.entries[log.last + 1 :] if isinstance(entry, Round | Expect))
         self.beyond = max(next(checks, 0), self.problem_line + 3)
         # How far the log holds from a table met before. Most edits soon come back to the table without them.
-        self.known: dict[Hashable, int] = {}
+        self.cache: dict[Hashable, int] = {}
         for index, replay in log.checkpoints.items():
-            if index and (key := self._key(index - 1, replay)):
-                self.known[key] = self.problem_line
+            if index and (key := self._cache_key(index - 1, replay)):
+                self.cache[key] = self.problem_line
 
     def run(self) -> None:
-        order, promise = count(), self._promise()
+        order, likelihoods = count(), self._likelihoods()
         problem = self.log.problem
         suspects = {problem.move.seat if problem.move else None}
         if isinstance(problem, Mismatch):
             suspects = {difference.seat for difference in problem.differences}
         queue: list[tuple[float, int, float, Site | Edit]] = []
         for site in EditFinder(self.log).sites():
-            factor = _OWED if site.owed else promise[site.at]
+            factor = _OWED if site.owed else likelihoods[site.at]
             if None not in (*suspects, site.seat) and site.seat not in suspects:
                 factor *= _OTHER_PLAYER
             queue.append((-factor * site.weight, next(order), factor, site))
@@ -154,7 +155,7 @@ class _Search:
                 if reach == _HOLDS and item.kind.is_of_moves:
                     best = max(best, min(factor, 1) * item.weight)
 
-    def _promise(self) -> dict[int, float]:
+    def _likelihoods(self) -> dict[int, float]:
         """How likely a slip is at each entry: less so before an `expect` that held, by how much it covers."""
         setting, log = self.log.script.setting, self.log
         shown = [
@@ -162,17 +163,17 @@ class _Search:
             for fields in (setting.ruleset.game_fields, setting.ruleset.player_fields)
         ]
         keys = max(1, shown[0] + shown[1] * len(setting.names))
-        promise, factor = {}, 1.0
+        likelihoods, factor = {}, 1.0
         for index in range(log.last, log.first - 1, -1):
             entry = self.entries[index] if index < len(self.entries) else None
             if isinstance(entry, Expect | Fix) and entry.line < self.problem_line:
                 factor *= 1 - 0.95 * min(1, len(entry.position.values) / keys)
             elif isinstance(entry, Round) and entry.line < self.problem_line:
                 factor *= 0.9
-            promise[index] = factor = factor * _PER_ENTRY
-        return promise
+            likelihoods[index] = factor = factor * _PER_ENTRY
+        return likelihoods
 
-    def _key(self, index: int, replay: Replay) -> Hashable:
+    def _cache_key(self, index: int, replay: Replay) -> Hashable:
         """What decides how the log goes on after this entry, where the table alone does."""
         if not isinstance(self.entries[index], Round | Expect) or replay.unchecked:
             return None
@@ -189,23 +190,24 @@ class _Search:
 
         problem = replay.run_plain(chain(edit.entries, rest(edit.stop)), count=len(edit.entries)).problem
         start = edit.stop
-        while not problem and start < end and not (met and met[-1] in self.known):
+        while not problem and start < end and not (met and met[-1] in self.cache):
             self.budget.check()
             stops = (index for index in range(start, end) if isinstance(self.entries[index], Round | Expect))
             last = next(stops, end - 1)
             problem, start = replay.run_plain(rest(start), count=last + 1 - start).problem, last + 1
-            if not problem and (key := self._key(last, replay)):
+            if not problem and (key := self._cache_key(last, replay)):
                 met.append(key)
-        if met and met[-1] in self.known:
-            reach = self.known[met[-1]]
+        if met and met[-1] in self.cache:
+            reach = self.cache[met[-1]]
         elif problem := problem or replay.run_plain((), Ending.RUN_ON).problem:
             reach = problem.line or 0
         else:
             reach = self._reach(conclude(self.log.script, replay, None))
-        self.known.update(dict.fromkeys(met, reach))
+        self.cache.update(dict.fromkeys(met, reach))
         return reach
 
     def _reach(self, outcome: Outcome) -> int:
+        """The line up to which the log holds."""
         if outcome.problem:
             return outcome.problem.line or 0
         # An edit that leaves the faulty line waiting has only hidden the problem.
@@ -213,17 +215,14 @@ class _Search:
 
     def suggestions(self, budget: Budget) -> Iterator[Suggestion]:
         """The best places. Each edit is read back from its text, and the whole log replayed with it."""
-        shown = 0
         for reach, edits in self._ranked():
             confirmed: list[Edit] = []
             while edits and len(confirmed) < _EDITS_SHOWN:
-                edit = self._worded(edits.pop(0))
+                edit = self._with_texts(edits.pop(0))
                 if edit and self._confirm(edit, budget) == reach:
                     confirmed.append(edit)
             if confirmed:
                 yield Suggestion(confirmed, len(edits), None if reach == _HOLDS else reach)
-                if (shown := shown + 1) == SUGGESTIONS:
-                    return
 
     def _ranked(self) -> list[tuple[int, list[Edit]]]:
         """The edits by place, likeliest first. Where none mends the whole log, those that get furthest."""
@@ -233,7 +232,7 @@ class _Search:
         for reach, edit in sorted(self.found, key=lambda found: (-found[1].weight, found[1].start)):
             if reach in wanted:
                 # One move may be added in several gaps, to the same effect.
-                what = repr([_gist(entry) for entry in edit.entries])
+                what = repr([_meaning(entry) for entry in edit.entries])
                 same = what if edit.kind is EditKind.ADD else f"{edit.kind} {edit.start} {edit.stop} {what}"
                 places.setdefault((reach, self._place(edit)), {}).setdefault(same, edit)
 
@@ -265,7 +264,7 @@ class _Search:
             return before.line
         return added.seat, before and before[:2]
 
-    def _worded(self, edit: Edit) -> Edit | None:
+    def _with_texts(self, edit: Edit) -> Edit | None:
         """The edit with a text for each new move, unless one doesn't read back."""
         setting = self.log.script.setting
         entries: list[Entry] = []
@@ -284,7 +283,7 @@ class _Search:
         return self._reach(try_out(self.log.script, entries, budget))
 
 
-def _gist(entry: Entry) -> object:
+def _meaning(entry: Entry) -> object:
     if isinstance(entry, WrittenMove):
         return entry.seat, [(kind.name, values) for kind, values in entry.parses[:1]]
     return entry.number if isinstance(entry, Round) else None

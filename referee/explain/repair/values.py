@@ -9,7 +9,7 @@ from math import prod
 from referee.engine import forms, sources
 from referee.engine.state import State
 from referee.engine.table import Offer, Values
-from referee.language.model.ruleset import RANDOM, MoveKind, Piece, Slot
+from referee.language.model.ruleset import MoveKind, Piece, Slot, Supply
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import NUMBER, PLAYER, Type
 from referee.language.model.values import Unknown, Unseen, Value, distinct, identical, is_known, with_none
@@ -149,14 +149,14 @@ class Alternatives:
         if is_known(value):
             return [value]
         pool = self._every(slot.type.core.or_none(False), slot.name)
-        if slot.supply is RANDOM:
+        if slot.supply is Supply.RANDOM:
             pool = [*pool, *sources.known_pool(state, seat, offer.about, slot)]
         pool = distinct(pool)
         if type(value) is not list or not slot.type.is_list:
             return [] if slot.type.is_list else pool
         ways = (
             combinations_with_replacement(pool, len(value))
-            if slot.supply is RANDOM
+            if slot.supply is Supply.RANDOM
             else product(*([item] if is_known(item) else pool for item in value))
         )
         return [list(way) for way in islice(ways, _MOST_MOVES)]

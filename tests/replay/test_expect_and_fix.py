@@ -14,25 +14,25 @@ def play(check):
     return lambda head, *entries: check(head + "".join(f"  - {entry}\n" for entry in entries))
 
 
-@pytest.mark.parametrize("look", ["expect", "fix"])
+@pytest.mark.parametrize("key", ["expect", "fix"])
 @pytest.mark.parametrize("after", [["Ann: places dragon a1"], ["Bo: places dragon a1", "Ann: passes"]])
-def test_a_look_passes_for_nobody_whose_move_comes_next(play, look, after):
-    report = play(BONES, *HEROES, f"{look}: {{players: {{Ann: {{skeletons: [T5]}}}}}}", *after)
+def test_an_expect_or_fix_passes_for_nobody_whose_move_comes_next(play, key, after):
+    report = play(BONES, *HEROES, f"{key}: {{players: {{Ann: {{skeletons: [T5]}}}}}}", *after)
     assert (report.verdict, report.position["players"]["Ann"]["skeletons"]) == ("legal", ["T5 e1 down"])
 
 
-def test_a_look_runs_on_where_the_next_lines_allow_it(play):
+def test_an_expect_or_fix_runs_on_where_the_next_lines_allow_it(play):
     marched = "expect: {players: {Ann: {skeletons: [T5 e1 down]}}}"
     assert play(BONES, *HEROES, marched, "Ann: draws T1 T1 T1").verdict == "legal"
     assert play(BONES, *HEROES, marched, "Ann: places dragon a1").verdict == "mismatch"
 
 
-def test_a_foul_after_a_look_is_judged_in_its_place(play):
+def test_a_foul_after_an_expect_is_judged_in_its_place(play):
     report = play(BONES, *HEROES, "expect: {round: 2}", "Ann: places dragon c3")
     assert report.problem.rule == "trap-not-on-tower"
 
 
-def test_a_look_fills_in_no_secret_move_that_is_written_next(play):
+def test_an_expect_or_fix_fills_in_no_secret_move_that_is_written_next(play):
     report = play(TRAIN, "Ann: plays H1", "expect: {players: {Ann: {table: [H1]}}}", "Bo: plays H2")
     assert (report.verdict, report.position["players"]["Bo"]["table"]) == ("legal", ["H2"])
 
@@ -72,7 +72,7 @@ def test_a_trap_fixed_onto_the_board_leaves_the_supply_unless_one_was_lost(play,
     assert report.position["players"]["Ann"]["supply"] == left
 
 
-def test_record_goes_on_from_a_look_in_mid_round(write, run):
+def test_record_goes_on_from_an_expect_in_mid_round(write, run):
     path = write(BONES + "".join(f"  - {entry}\n" for entry in (*HEROES, "expect: {round: 2}")))
     assert run("record", path, input="Ann: places dragon a1\n").exit_code == 0
     assert "places dragon a1" in path.read_text()
