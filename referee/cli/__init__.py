@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from referee.cli.language import chosen_language, click_speaking, language_option, translate_command
+from referee.cli.language import chosen_language, use_language_in_click, language_option, translate_command
 from referee.cli.process import exit_on_error, own_process, write_utf8
 
 COMMANDS = (
@@ -35,7 +35,7 @@ COMMANDS = (
 class _Referee(click.Group):
     def main(self, args: Sequence[str] | None = None, *others: Any, **settings: Any) -> Any:
         with (
-            click_speaking(chosen_language(sys.argv[1:] if args is None else args)),
+            use_language_in_click(chosen_language(sys.argv[1:] if args is None else args)),
             own_process() if args is None else nullcontext(),
         ):
             write_utf8()

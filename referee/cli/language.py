@@ -73,7 +73,7 @@ _PLACEHOLDERS = (N_("OPTIONS"), N_("COMMAND"), N_("ARGS"), N_("TEXT"), N_("INTEG
 
 
 @contextmanager
-def click_speaking(tag: str) -> Iterator[None]:
+def use_language_in_click(tag: str) -> Iterator[None]:
     """Sets the current language within a block, for click's messages too.
 
     Click asks gettext's default domain. Binding that would take the language from the environment, and

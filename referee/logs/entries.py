@@ -98,7 +98,7 @@ def unread_entry(error: Unreadable) -> Unread:
     return Unread(error.place.line, error)
 
 
-def too_many_moves(place: Place | None) -> Unreadable:
+def too_many_moves_error(place: Place | None) -> Unreadable:
     message = _("the log has more than the limit of {limit:,} moves")
     return Unreadable(message.format(limit=limits.MOVES), place)
 
@@ -123,7 +123,7 @@ class EntryReader:
                 found = [unread_entry(error)]
             entries += found
             if len(entries) > limits.MOVES:
-                raise too_many_moves(self._document.place(value))
+                raise too_many_moves_error(self._document.place(value))
             if found and type(last := found[-1]) is Unread:
                 unread += len(found)
                 if unread >= limits.UNREADABLE_LINES or isinstance(last.error, RulesetError):

@@ -10,7 +10,7 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import NotALog, Place, RulesetError, Unreadable, UnreadableLines
 from referee.language.loader import FileLoader
-from referee.logs.entries import Entry, EntryReader, Unread, too_many_moves, unread_entry
+from referee.logs.entries import Entry, EntryReader, Unread, too_many_moves_error, unread_entry
 from referee.logs.notation.read import reader
 from referee.logs.position import Position, possible_keys
 from referee.logs.read import Log, RawLog
@@ -85,7 +85,7 @@ def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     entries, moves = EntryReader(setting, document), log.get("moves", ())
     position = None if log.get("position") is None else entries.positions.read(log.get("position"))
     if log.most_moves > limits.MOVES:
-        raise too_many_moves(place(moves))
+        raise too_many_moves_error(place(moves))
     for key, text in log.keys.items():
         if key in ("title", "notes", "date"):
             entries.find_misindented_move(key, text)

@@ -11,7 +11,7 @@ from typing import Any
 from referee import limits
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
-from referee.errors import Place, Unreadable
+from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.cache import load_ruleset
 from referee.language.loader import FileLoader, bundled_rulesets, is_path, known_as, locate, translation_files
@@ -113,6 +113,8 @@ def _read_option(
             seat, value = reader.seat(name), reader.value(option.type, str(text))
             if not is_known(value) or seat in values:
                 raise Unreadable(_("give it one value"))
+        except RulesetError:
+            raise
         except Unreadable as error:
             message = _("option {name}: {cause}").format(name=option.name, cause=error)
             raise Unreadable(message, place(text)) from None

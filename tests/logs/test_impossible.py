@@ -2,11 +2,16 @@
 
 import pytest
 
+from referee.errors import RulesetError
+from referee.logs.read import read_log
+from referee.logs.resolve import read_script
+
 PLAYERS = {
     "tic-tac-toe": "Ann, Bo",
     "othello": "Ann, Bo",
     "bad-bones": "Ann, Bo",
     "childrens-game": "Ann, Bo",
+    "halves.rules": "Ann, Bo",
 }
 LINE = "board: {a1: Ann, b1: Ann, c1: Ann, a2: Bo, b2: Bo}"
 OWES = "round: 3, phase: %s, to-move: [], players: {Ann: {skeletons: [%s], traps: [%s], owes: [%s]}}"
@@ -137,3 +142,49 @@ def test_a_note_may_go_on_for_several_lines(check):
     assert (report.verdict, report.warnings) == ("legal", [])
     report = check(head + "  - note: |\n      a think\n      - Bo: a2\n")
     assert (report.verdict, [warning.line for warning in report.warnings]) == ("legal", [7])
+
+
+# ---- A ruleset's bugs
+
+HALVES = """
+    game "Halves"
+    players 2
+    piece Coin
+      written "{worth}"
+      worth: Number
+      require 8 / worth > 0 else "a coin is worth at most 8"
+    the game has
+      pot = 2
+      coins: list of Coin
+    phase play: in turn
+      rule take-turns "Each player shares the pot in turn."
+        when 8 / pot > 0
+        must share
+    move share "shares"
+      rule share-out "The pot grows."
+        set pot to pot + 1
+      rule game-over "The game ends with a large pot."
+        when 8 / pot < 1
+        end the game
+    scoring
+      rule pot-scores "The pot is the score."
+        score "pot": pot
+      rule winner "The highest score wins."
+        win by highest score, ties drawn
+    """
+
+
+def test_a_bug_that_a_position_meets_is_the_rulesets_mistake(at, write):
+    write(HALVES, "halves.rules")
+    problem = at("halves.rules", "round: 2, coins: [0]").problem
+    assert "halves.rules:6: a number is divided by 0" in problem.message
+    log = write("game: halves.rules\nplayers: [Ann, Bo]\nposition: {coins: [0]}\n")
+    with pytest.raises(RulesetError):
+        read_script(read_log(log))
+
+
+@pytest.mark.parametrize("position", ["round: 2, phase: over, pot: 0", "round: 2, pot: 1, to-move: []"])
+def test_a_bug_that_only_imagined_play_meets_changes_no_verdict(at, write, position):
+    # The first has its ending tested, and the second a move made, only to judge the position.
+    write(HALVES.replace("pot + 1", "pot - 1"), "halves.rules")
+    assert at("halves.rules", position).verdict == "legal"

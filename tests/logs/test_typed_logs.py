@@ -2,6 +2,9 @@
 
 import pytest
 
+from referee.errors import Unreadable
+from referee.files import decode_verbatim
+
 CLEAN = """game: bad-bones
 players: [Ann, Bo]
 options: {floors: 3}
@@ -281,3 +284,15 @@ def test_no_text_of_a_users_begins_a_line_of_the_referees(write, run, flags):
     """
     lines = run(*flags, write(log)).output.splitlines()
     assert lines and not any(line.lstrip().startswith("game.yaml: legal") for line in lines)
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_file_is_decoded_with_an_encoding_that_gives_its_bytes_back(mark, codec):
+    data = f"{mark}小八: a1\r\n".encode(codec)
+    if mark or codec == "utf-8":
+        text, encoding = decode_verbatim(data, "game.yaml")
+        assert (text, encoding.encode(text)) == ("小八: a1\r\n", data)
+    else:
+        with pytest.raises(Unreadable, match="save as UTF-8"):
+            decode_verbatim(data, "game.yaml")

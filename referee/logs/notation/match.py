@@ -36,7 +36,7 @@ NamedMatches = Iterator[tuple[dict[str, Value], int]]
 _NUMBER = re.compile(r"-?[0-9]{1,12}")
 
 
-def several_ways(text: str) -> Unreadable:
+def several_ways_error(text: str) -> Unreadable:
     """The error for a text with several parses that can't be shown apart."""
     return Unreadable(_("'{text}' can be read in more than one way").format(text=shorten(text)))
 
@@ -254,7 +254,7 @@ class Matcher:
     def _count_tries(self, count: int) -> None:
         self._tries += count
         if self._tries > limits.LIST_LENGTH:
-            raise several_ways(self.typed)
+            raise several_ways_error(self.typed)
 
     # ---- Values
 

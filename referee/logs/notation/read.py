@@ -15,7 +15,7 @@ from referee.language.model.ruleset import Piece
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, FLAG, NUMBER, PLAYER, TEXT, Type
 from referee.language.model.values import Value
-from referee.logs.notation.match import Matcher, Segment, several_ways
+from referee.logs.notation.match import Matcher, Segment, several_ways_error
 from referee.logs.notation.vocabulary import Parse, Vocabulary
 from referee.logs.notation.write import Writer
 from referee.text import FIRST_CHINESE, plain, shorten
@@ -149,7 +149,7 @@ class Reader(Vocabulary):
         if len({kind.name for kind, _values in parses}) == len(parses):
             return parses
         texts = self._texts(parses)
-        raise ambiguous(text, texts) if len(texts) > 1 else several_ways(text)
+        raise ambiguous(text, texts) if len(texts) > 1 else several_ways_error(text)
 
     def _texts(self, parses: list[Parse], tag: str | None = None) -> list[str]:
         writer = Writer(Setting(self.machine, self.names), tag)

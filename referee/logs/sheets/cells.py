@@ -11,7 +11,7 @@ from referee.errors import Place, Unreadable
 from referee.i18n import _
 from referee.logs.notation.read import Reader, split_moves
 from referee.logs.notation.vocabulary import Vocabulary, match_name
-from referee.logs.sheets.rows import Rows, is_rounds
+from referee.logs.sheets.rows import Rows, is_round_heading
 from referee.logs.spelling import tidy
 from referee.text import plain, shorten
 from referee.yamlfile import Document, Items, Located, Text, shift
@@ -52,7 +52,7 @@ class Sheet(Document):
         super().__init__("", file)
         self.rows, self.header = rows, header
         self.headings = rows[header]
-        self.rounds_at = next(at for at, heading in enumerate(self.headings) if is_rounds(heading))
+        self.rounds_at = next(at for at, heading in enumerate(self.headings) if is_round_heading(heading))
         self.titles: list[list[Text]] = []
         self.errors: list[Unreadable] = []
         self.lines = [_BETWEEN.join(row).rstrip(_BETWEEN) for row in rows] + [""]

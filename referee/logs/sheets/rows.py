@@ -34,7 +34,7 @@ def is_sheet(text: str, file: str) -> bool:
     return has_header or (file.lower().endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text))
 
 
-def is_rounds(heading: str) -> bool:
+def is_round_heading(heading: str) -> bool:
     """Whether this is the heading of the column of rounds."""
     return ENTRY_KEYS.get(fold(heading)) == "round"
 
@@ -43,7 +43,7 @@ def header_at(rows: Rows) -> int | None:
     """The index of the first row that begins with `round` and has more, or else that has it further on."""
     for cells in (slice(1), slice(1, None)):
         for index, row in enumerate(rows):
-            if len(filled := list(filter(None, row))) > 1 and any(map(is_rounds, filled[cells])):
+            if len(filled := list(filter(None, row))) > 1 and any(map(is_round_heading, filled[cells])):
                 return index
     return None
 
