@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from referee.cli.language import chosen_language, use_language_in_click, language_option, translate_command
+from referee.cli.language import chosen_language, language_option, translate_command, use_language_in_click
 from referee.cli.process import exit_on_error, own_process, write_utf8
 
 COMMANDS = (
