@@ -25,11 +25,9 @@ from referee.logs.notation.vocabulary import match_name
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
 from referee.render.spreadsheet import csv_writer
-from referee.simulation.files import Logs, Rows
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
-from referee.simulation.run import Listener, run
+from referee.simulation.run import Listener, Logs, Rows, run, workers
 from referee.simulation.words import sides
-from referee.simulation.workers import workers
 
 # The most that Python allows on Windows.
 _MOST_JOBS = 61
@@ -121,7 +119,7 @@ def command(
         result = run(plans, stack.enter_context(workers(min(jobs, games))) if jobs > 1 else None, listeners)
         compared = sides(result, [plan.setting().ruleset for plan in plans])
         if page is not None:
-            from referee.simulation.page import simulation_page
+            from referee.simulation.report import simulation_page
 
             (out or sys.stdout.buffer).write(simulation_page(compared))
     failed = result.failed + (result.vs.failed if result.vs else 0)
@@ -142,7 +140,7 @@ def command(
 
 
 def _check_page(page: str, as_json: bool, table: str | None) -> None:
-    from referee.simulation.page import refuse_all_but_a_simulation
+    from referee.simulation.report import refuse_all_but_a_simulation
 
     if (table and abspath(page) == abspath(table)) or (page == "-" and as_json):
         raise click.UsageError(_("the page needs a file of its own; give -o a name like charts.html"))

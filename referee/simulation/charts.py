@@ -10,10 +10,16 @@ from referee.explain.words.rules import player_counts
 from referee.i18n import N_, _
 from referee.language.model.terms import Standing
 from referee.logs.notation.vocabulary import translate
-from referee.simulation.answers import lead_clause, sentence
-from referee.simulation.compare import MEANS, Measure
-from referee.simulation.summary import Simulation
-from referee.simulation.words import SimulatedSide, from_to, percent, seat_name, with_kind
+from referee.simulation.answers import (
+    SimulatedSide,
+    from_to,
+    lead_clause,
+    percent,
+    seat_name,
+    sentence,
+    with_kind,
+)
+from referee.simulation.summary import MEANS, Measure, Simulation
 
 _BINS = 12
 _MEASURES = {

@@ -9,8 +9,7 @@ from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.language.model.ruleset import RANDOM
 from referee.language.model.values import Unseen
-from referee.simulation.outlook import OUT, WON, result_of, side_of
-from referee.simulation.thought import MoveBudget, MoveOption, options_of
+from referee.simulation.trials import OUT, WON, MoveBudget, MoveOption, options_of, result_of, side_of
 
 DEEPEST = 60
 _PROBES = 2

@@ -1,16 +1,20 @@
-"""What `simulate` tells a person in a terminal: the answers, and then the figures behind them."""
+"""A simulation's answers and charts, laid out for a terminal or as a web page."""
 
 import io
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from jinja2 import FileSystemLoader
 from rich import bar
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from referee.simulation.answers import answers
+from referee.files import refuse_to_overwrite
+from referee.i18n import language
+from referee.render.page import templating
+from referee.simulation.answers import SimulatedSide, answers
 from referee.simulation.charts import Aside, Bar, BarChart, Cell, Whisker, caveats, headline, sections
-from referee.simulation.words import SimulatedSide
 from referee.text import printable
 
 _BAR_WIDTH = 30
@@ -56,3 +60,29 @@ def _drawn(cell: Cell, width: int, blocks: bool) -> RenderableType:
     if isinstance(cell, Bar):
         return bar.Bar(1, 0, cell.length, width=width) if blocks else "#" * round(width * cell.length)
     return Text(printable(cell) if isinstance(cell, str) else "")
+
+
+_GENERATOR = "referee simulate"
+
+
+def simulation_page(sides: Sequence[SimulatedSide]) -> bytes:
+    page = templating.environment(FileSystemLoader(templating.FOLDER)).get_template("simulation.html")
+    return page.render(
+        language=language(),
+        generator=_GENERATOR,
+        style=templating.asset("table.css") + templating.asset("simulation.css"),
+        headline=headline(sides),
+        answers=answers(sides),
+        caveats=list(caveats(sides)),
+        sections=sections(sides),
+        drawing_of=lambda cell: {Bar: "bar", Whisker: "whisker", Aside: "aside"}.get(type(cell), ""),
+    ).encode(errors="replace")
+
+
+def refuse_all_but_a_simulation(path: Path) -> None:
+    """A designer runs the same command again and again, so its own page may be replaced."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if f'<meta name="generator" content="{_GENERATOR}">'.encode() in file.read(200):
+                return
+    refuse_to_overwrite(path)

@@ -1,16 +1,22 @@
-"""Spreading games over an executor, and gathering them in order."""
+"""Running a simulation: spreading its games over processes, and gathering or saving them in order."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future
-from contextlib import closing
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Thread
 from typing import Any
 
-from referee.simulation.compare import Comparison
+from referee.errors import RefereeError, Terminated
+from referee.files import refuse_to_overwrite, writing_new
+from referee.i18n import _
+from referee.render.spreadsheet import Row
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, Plan, PlayerKind, make_plans
 from referee.simulation.playing import Played, play_games
-from referee.simulation.summary import Simulation, Totals
+from referee.simulation.summary import Comparison, Simulation, Totals
 
 RulesetName = str | os.PathLike[str]
 # Called with the index of a plan and one of its games, in order.
@@ -106,3 +112,88 @@ def simulate(
 
 def _stack(ruleset: RulesetName | Sequence[RulesetName]) -> list[str]:
     return [os.fspath(name) for name in ([ruleset] if isinstance(ruleset, str | os.PathLike) else ruleset)]
+
+
+@contextmanager
+def workers(count: int) -> Iterator[Executor]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import active_children
+
+    pool, wait = ProcessPoolExecutor(count, initializer=_begin), True
+    try:
+        yield pool
+    except BrokenExecutor:
+        raise RefereeError(_("a process that was playing games was stopped; try fewer --jobs")) from None
+    except Terminated:
+        wait = False
+        for worker in active_children():
+            worker.kill()
+            worker.join()
+        raise
+    finally:
+        pool.shutdown(wait, cancel_futures=True)
+
+
+def _begin() -> None:
+    # Ctrl-C reaches the workers too, and each would print a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    """For a parent that is killed outright."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(2)
+
+
+class Rows:
+    """Writes a row for each game."""
+
+    def __init__(self, write: Callable[[Row], object], plans: Sequence[Plan]) -> None:
+        self._plans = plans
+        self._rulesets = [plan.setting().ruleset for plan in plans]
+        self._names = names = max((plan.names for plan in plans), key=len)
+        self._write = write
+        write(
+            ["ruleset", "game", "status", "ending", "rounds", "moves", "winners"]
+            + [f"score_{name}" for name in names]
+            + ["depends_on", "stand_ins", "problem", "seating"]
+        )
+
+    def __call__(self, index: int, game: Played) -> None:
+        ruleset = self._rulesets[index]
+        cells: Row = [
+            *(ruleset.name, game.number, game.status, game.ending, game.rounds, game.moves),
+            " ".join(self._names[player] for player in game.winners),
+            *game.scores,
+            *[None] * (len(self._names) - len(game.scores)),
+            *(" ".join(game.depends_on), " ".join(ruleset.stand_ins), game.problem),
+            " ".join(self._names[player] for player in self._plans[index].seating(game.number).players),
+        ]
+        self._write(cells)
+
+
+class Logs:
+    """Writes a log for each game. Every name is checked first, so that a refusal comes before any play."""
+
+    def __init__(self, folder: Path, plans: Sequence[Plan]) -> None:
+        self._folder = folder
+        self._digits = max(4, len(str(plans[0].games)))
+        if folder.is_dir():
+            for index, plan in enumerate(plans):
+                for number in range(1, plan.games + 1):
+                    refuse_to_overwrite(self._path(index, number))
+        else:
+            refuse_to_overwrite(folder)
+            folder.mkdir(parents=True)
+
+    def _path(self, index: int, number: int) -> Path:
+        return self._folder / f"{'vs' if index else 'game'}-{number:0{self._digits}}.yaml"
+
+    def __call__(self, index: int, game: Played) -> None:
+        with writing_new(self._path(index, game.number)) as file:
+            file.write((game.log or "").encode())

@@ -1,18 +1,20 @@
-"""Many games summed up as plain data: what `simulate --json` prints, and `referee.simulate` returns."""
+"""Many games summed up and compared, as plain data: what `simulate --json` prints."""
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from itertools import combinations
 from math import sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee.explain.report import Record
 from referee.language.model.terms import Topic
 from referee.logs.notation.vocabulary import translate
 from referee.simulation import statistics
-from referee.simulation.compare import DIGITS, leads
 from referee.simulation.plan import Plan, PlayerKind, changed_options
 from referee.simulation.playing import End, Played
-from referee.simulation.statistics import Sample
+from referee.simulation.statistics import PairedDifference, Pairs, Sample
 
 _PROBLEMS_LISTED = 20
 
@@ -166,4 +168,149 @@ def _spread(counts: Counter[int]) -> Record | None:
         median=statistics.median(counts),
         max=max(counts),
         counts=[[value, counts[value]] for value in sorted(counts)],
+    )
+
+
+DIGITS = 4
+# The least difference that matters: this part of all games, of a game's length, or of the range of scores.
+MATTERS = 0.05
+# One player is that far above an even share, and another as far below.
+LEAD_MATTERS = 2 * MATTERS
+
+
+class Measure(StrEnum):
+    WINS = "wins"
+    SEAT_WINS = "seat_wins"
+    NO_WINNER = "no_winner"
+    CAPPED = "capped"
+    FAILED = "failed"
+    ENDING = "ending"
+    ROUNDS = "rounds"
+    MOVES = "moves"
+    SCORE = "score"
+
+
+# The rest are shares of the games.
+MEANS = (Measure.ROUNDS, Measure.MOVES, Measure.SCORE)
+# A measure, and the player, seat or rule that it is of.
+_Row = tuple[Measure, str | None]
+
+
+class _Result(NamedTuple):
+    """All that is compared of a game."""
+
+    status: End
+    ending: str | None
+    rounds: int
+    moves: int
+    scores: tuple[int | None, ...]
+    winners: tuple[int, ...]
+    winning_seats: tuple[int, ...]
+
+
+class Comparison:
+    """Takes all the games of one plan and then the other's, and pairs those with the same number."""
+
+    def __init__(self, one: Plan, other: Plan) -> None:
+        self._plans = one, other
+        # With other numbers at the table, no player or seat of one game has its like in the other.
+        self._names = one.names if one.kinds == other.kinds else []
+        self._waiting: deque[_Result] = deque()
+        # Many games end alike, and one copy will do for all of them.
+        self._known: dict[_Result, _Result] = {}
+        self._pairs: defaultdict[_Row, Pairs] = defaultdict(Counter)
+        self._endings: Counter[tuple[str | None, str | None]] = Counter()
+
+    def add(self, index: int, game: Played) -> None:
+        seats = self._plans[index].seating(game.number).seats_of(game.winners)
+        result = _Result(
+            game.status, game.ending, game.rounds, game.moves, (*game.scores,), (*game.winners,), seats
+        )
+        if not index:
+            self._waiting.append(self._known.setdefault(result, result))
+            return
+        first = self._waiting.popleft()
+        self._endings[first.ending, result.ending] += 1
+        for (row, mine), (_row, theirs) in zip(self._values(first), self._values(result), strict=True):
+            self._pairs[row][mine, theirs] += 1
+
+    def _values(self, game: _Result) -> Iterator[tuple[_Row, int | None]]:
+        finished = game.status is End.FINISHED
+        for index, name in enumerate(self._names):
+            yield (Measure.WINS, name), index in game.winners
+            yield (Measure.SCORE, name), game.scores[index] if finished else None
+            if self._plans[0].rotates:
+                yield (Measure.SEAT_WINS, str(index + 1)), index in game.winning_seats
+        yield (Measure.NO_WINNER, None), finished and not game.winners
+        yield (Measure.CAPPED, None), game.status is End.CAPPED
+        yield (Measure.FAILED, None), game.status in (End.DEAD_END, End.ERROR)
+        yield (Measure.ROUNDS, None), game.rounds if finished else None
+        yield (Measure.MOVES, None), game.moves if finished else None
+
+    def _rows(self) -> dict[_Row, Pairs]:
+        """What happened under neither ruleset is left out, as each row widens every interval."""
+        rows = {
+            row: pairs
+            for row, pairs in self._pairs.items()
+            if row[1] or row[0] in MEANS or pairs.keys() != {(0, 0)}
+        }
+        if len(endings := sorted({rule for pair in self._endings for rule in pair if rule})) > 1:
+            for rule in endings:
+                rows[Measure.ENDING, rule] = pairs = Pairs()
+                for (mine, theirs), games in self._endings.items():
+                    pairs[mine == rule, theirs == rule] += games
+        return dict(sorted(rows.items(), key=lambda item: list(Measure).index(item[0][0])))
+
+    def differences(self) -> list[Record]:
+        rows = self._rows()
+        z = statistics.z_score(len(rows))
+        return [
+            _record(measure, of, pairs, _difference(measure, pairs, z))
+            for (measure, of), pairs in rows.items()
+        ]
+
+
+def _difference(measure: Measure, pairs: Pairs, z: float) -> PairedDifference:
+    if measure not in MEANS:
+        return statistics.share_difference(pairs, z, MATTERS)
+    mine, theirs = statistics.sides(pairs)
+    scale = statistics.span(mine + theirs) if measure is Measure.SCORE else max(1.0, Sample.of(theirs).mean)
+    return statistics.mean_difference(pairs, z, MATTERS * scale)
+
+
+def leads(plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[int, ...]]) -> list[Record]:
+    """The player who won most against the one who won least, and the same of the seats if they rotate."""
+    count = len(plan.kinds)
+    if count < 2:
+        return []
+    contests = [(Measure.WINS, plan.names, winners)]
+    if plan.rotates:
+        contests.append((Measure.SEAT_WINS, [str(seat + 1) for seat in range(count)], seats))
+    # Any two might have come out at the top and the bottom.
+    z, found = statistics.z_score(len(contests) * len([*combinations(range(count), 2)])), []
+    for measure, names, won in contests:
+        best, *_others, worst = sorted(
+            range(count), key=lambda one: -sum(games for those, games in won.items() if one in those)
+        )
+        pairs = Pairs()
+        for those, games in won.items():
+            pairs[best in those, worst in those] += games
+        difference = statistics.share_difference(pairs, z, LEAD_MATTERS)
+        found.append(Record(_record(measure, names[best], pairs, difference), over=names[worst]))
+    return found
+
+
+def _record(measure: Measure, of: str | None, pairs: Pairs, difference: PairedDifference) -> Record:
+    means = [Sample.of(counts).mean if counts else None for counts in statistics.sides(pairs)]
+    numbers = zip(
+        ("value", "vs", "difference", "low", "high"),
+        [*means, *(difference.estimate or [None] * 3)],
+        strict=True,
+    )
+    return Record(
+        measure=measure.value,
+        of=of,
+        **{key: None if number is None else round(number, DIGITS) for key, number in numbers},
+        beyond_noise=difference.beyond_noise,
+        games_needed=difference.games_needed,
     )

@@ -8,7 +8,7 @@ from referee.engine import flow, judge, random_moves
 from referee.engine.state import State
 from referee.logs.setting import load_machine, make_setting
 from referee.simulation.lookahead import Lookahead, lookahead_choice
-from referee.simulation.secrets import View
+from referee.simulation.trials import View
 
 GUESSING = """
     game "Guessing"

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from referee.simulation import statistics
-from referee.simulation.luck import Luck
+from referee.simulation.playing import Luck
 
 Z = statistics.z_score()
 
