@@ -25,9 +25,9 @@ from referee.logs.notation.vocabulary import match_name
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
 from referee.render.spreadsheet import csv_writer
+from referee.simulation.answers import name_results
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, make_plans
-from referee.simulation.run import Listener, Logs, Rows, run, workers
-from referee.simulation.words import sides
+from referee.simulation.run import CsvWriter, Listener, LogWriter, run, worker_pool
 
 # The most that Python allows on Windows.
 _MOST_JOBS = 61
@@ -104,20 +104,22 @@ def command(
     stacks = [ruleset, *overrides.rules], [] if vs is None else [vs]
     settings = _in_english(overrides, [load_machine(names).ruleset for names in stacks if names])
     plans = make_plans(
-        Experiment(*stacks, games, seed, seats, *settings, max_moves, budget, folder is not None, fixed_seats)
+        Experiment(*stacks, games, seed, seats, *settings, max_moves, budget, fixed_seats, folder is not None)
     )
     if table not in (None, "-"):
         refuse_to_overwrite(Path(table))
     with ExitStack() as stack:
         # Opened first, so that a page which can't be written is refused before any play.
         out = None if page in (None, "-") else stack.enter_context(writing(Path(page)))
-        listeners: list[Listener] = [] if folder is None else [Logs(folder, plans)]
+        listeners: list[Listener] = [] if folder is None else [LogWriter(folder, plans)]
         if table is not None:
-            listeners.append(Rows(stack.enter_context(csv_writer(table)), plans))
+            listeners.append(CsvWriter(stack.enter_context(csv_writer(table)), plans))
         if sys.stderr.isatty() and not (table == "-" and sys.stdout.isatty()):
             listeners.append(stack.enter_context(_progress(games * len(plans))))
-        result = run(plans, stack.enter_context(workers(min(jobs, games))) if jobs > 1 else None, listeners)
-        compared = sides(result, [plan.setting().ruleset for plan in plans])
+        result = run(
+            plans, stack.enter_context(worker_pool(min(jobs, games))) if jobs > 1 else None, listeners
+        )
+        compared = name_results(result, [plan.setting().ruleset for plan in plans])
         if page is not None:
             from referee.simulation.report import simulation_page
 
@@ -140,18 +142,19 @@ def command(
 
 
 def _check_page(page: str, as_json: bool, table: str | None) -> None:
-    from referee.simulation.report import refuse_all_but_a_simulation
+    """Refuses a name that the page can't be written to."""
+    from referee.simulation.report import refuse_to_overwrite_others
 
     if (table and abspath(page) == abspath(table)) or (page == "-" and as_json):
         raise click.UsageError(_("the page needs a file of its own; give -o a name like charts.html"))
     if page != "-":
         if Path(page).suffix.lower() not in (".html", ".htm"):
             raise Unreadable(_("{file} must end in .html").format(file=page))
-        refuse_all_but_a_simulation(Path(page))
+        refuse_to_overwrite_others(Path(page))
 
 
 def _in_english(overrides: Overrides, rulesets: list[Ruleset]) -> tuple[_Pairs, _Pairs]:
-    """Of two rulesets, each gets the options and rulings that it has, which go by their own names."""
+    """The options and rulings under their English names, in whichever ruleset has each."""
     options, rulings = list(overrides.options), list(overrides.rulings)
     for ruleset in rulesets:
         options = [(match_name(ruleset, k, ruleset.options, "name") or k, value) for k, value in options]
@@ -161,6 +164,7 @@ def _in_english(overrides: Overrides, rulesets: list[Ruleset]) -> tuple[_Pairs, 
 
 @contextmanager
 def _progress(total: int) -> Iterator[Listener]:
+    """A listener that draws a progress bar."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 

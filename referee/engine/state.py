@@ -7,7 +7,6 @@ from referee import limits
 from referee.engine import decks, hidden, scoring
 from referee.engine.lots import NoDeal
 from referee.engine.machine import BUGS, Machine, blame
-from referee.engine.places import close_up
 from referee.engine.table import Ask, Remark, RemarkKind, Table, Values
 from referee.i18n import _
 from referee.language.model.ruleset import Field
@@ -203,3 +202,12 @@ def _put_in_place(holder: list[Value], field: Field, place: int, value: Value) -
     for index, gap in enumerate(field.gaps):
         passed = holder[gap] or any(item is not None for item in (before[index], *items[index:]))
         holder[gap] = items[index] is None and passed
+
+
+def close_up(holder: list[Value], field: Field, if_empty: bool = False) -> None:
+    """Closes the gaps of a list that has been changed as a whole, unless there is still room for them."""
+    if field.gaps:
+        items, room = holder[field.index], len(field.places) - sum(holder[gap] for gap in field.gaps)
+        if type(items) is not list or len(items) > room or (if_empty and not items):
+            for gap in field.gaps:
+                holder[gap] = False

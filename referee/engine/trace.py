@@ -1,6 +1,6 @@
 """What the rules did: a trace of all that each saw and changed, or only a tally of those that fired."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -103,14 +103,6 @@ class Firing:
     @property
     def rulings(self) -> dict[str, str]:
         return dict(self.consulted)
-
-
-def set_off(firings: Sequence[Firing], at: int) -> range:
-    """The indexes of all that one firing set off."""
-    end, depth = at + 1, firings[at].depth
-    while end < len(firings) and firings[end].depth > depth:
-        end += 1
-    return range(at + 1, end)
 
 
 class Trace:

@@ -6,8 +6,7 @@ from functools import partial
 from referee.engine import decks, hidden
 from referee.engine.lots import Lots
 from referee.engine.machine import BUGS, blame
-from referee.engine.places import close_up
-from referee.engine.state import Setting, State
+from referee.engine.state import Setting, State, close_up
 from referee.engine.table import pieces_in
 from referee.errors import Unreadable
 from referee.i18n import _

@@ -15,9 +15,11 @@ from referee.logs.notation.write import title
 from referee.simulation.summary import LEAD_MATTERS, MATTERS, Measure, Simulation
 
 _KINDS = {"random": N_("random"), "lookahead": N_("lookahead")}
+_RULES_NAMED = 5
+_LENGTHS = {Measure.ROUNDS: N_("{count} rounds"), Measure.MOVES: N_("{count} moves")}
 
 
-class SimulatedSide(NamedTuple):
+class RulesetResult(NamedTuple):
     """The games of one ruleset. `name` tells it from the one that it is compared with."""
 
     name: str
@@ -28,19 +30,19 @@ class SimulatedSide(NamedTuple):
         return translate(self.ruleset, name, "rule")
 
     def player(self, name: str) -> str:
-        """With its kind, where the kinds differ."""
+        """A player's name, with their kind where the kinds differ."""
         kinds = {seat.player: seat.kind for seat in self.result.seats}
         return with_kind(name, kinds[name]) if len(set(kinds.values())) > 1 else name
 
 
-def sides(result: Simulation, rulesets: Sequence[Ruleset]) -> list[SimulatedSide]:
-    """`rulesets` has the one simulated, then any it is compared with. Two may share a title, or a name."""
+def name_results(result: Simulation, rulesets: Sequence[Ruleset]) -> list[RulesetResult]:
+    """The result of each ruleset, under a name that tells it from the other's."""
     names = [title(ruleset) for ruleset in rulesets]
     if len(set(names)) < len(names):
         names = [ruleset.name for ruleset in rulesets]
     if len(set(names)) < len(names):
         names = [title(rulesets[0]), f"{title(rulesets[1])} (--vs)"]
-    return list(map(SimulatedSide, names, rulesets, filter(None, (result, result.vs))))
+    return list(map(RulesetResult, names, rulesets, filter(None, (result, result.vs))))
 
 
 def with_kind(player: str, kind: str) -> str:
@@ -52,7 +54,7 @@ def seat_name(number: int | str) -> str:
 
 
 def percent(share: float, digits: int = 1) -> str:
-    """Never 0% of something that happened, nor 100% of something that once didn't."""
+    """A share as text: never 0% of something that happened, nor 100% of something that once didn't."""
     least = 0.1 ** (digits + 2)
     if not digits and 0 < min(share, 1 - share) < least:
         return percent(share)
@@ -63,11 +65,8 @@ def from_to(low: object, high: object) -> str:
     return _("{low} to {high}").format(low=low, high=high)
 
 
-_RULES_NAMED = 5
-_LENGTHS = {Measure.ROUNDS: N_("{count} rounds"), Measure.MOVES: N_("{count} moves")}
-
-
-def answers(sides: Sequence[SimulatedSide]) -> list[str]:
+def answers(sides: Sequence[RulesetResult]) -> list[str]:
+    """The three sentences, for one ruleset or for two that are compared."""
     one, other = sides[0], sides[-1]
     if len(sides) == 1:
         sentences = [_how_long(one), _who_wins(one), _never_came_up(one, one)]
@@ -81,7 +80,7 @@ def sentence(clauses: Iterable[str]) -> str:
     return _("{clauses}.").format(clauses=text[0].upper() + text[1:])
 
 
-def _how_long(side: SimulatedSide) -> Iterator[str]:
+def _how_long(side: RulesetResult) -> Iterator[str]:
     result = side.result
     if not (result.rounds and result.moves):
         yield _("no game finished, so there is no telling how long one lasts")
@@ -101,7 +100,7 @@ def _how_long(side: SimulatedSide) -> Iterator[str]:
         yield _("that leaves out the {share} that didn't finish").format(share=_unfinished(side))
 
 
-def _longer_or_shorter(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
+def _longer_or_shorter(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
     if endless := [side.name for side in (one, other) if not side.result.finished]:
         yield _("no game of “{game}” finished, so lengths can't be compared").format(game=endless[0])
         return
@@ -140,20 +139,20 @@ def _longer_or_shorter(one: SimulatedSide, other: SimulatedSide) -> Iterator[str
             "“{game}” is about as long as “{other}” ({length} against {vs}), "
             "though a change of up to {change} could still hide"
         )
-        yield form.format(**words, change=_length(row.measure, ceil(100 * _hidden([row])) / 100, 2))
+        yield form.format(**words, change=_length(row.measure, ceil(100 * _largest_gap([row])) / 100, 2))
     if min(one.result.finished, other.result.finished) < one.result.games:
         yield _("that leaves out the {share} and the {other_share} that didn't finish").format(**unfinished)
 
 
-def _unfinished(side: SimulatedSide) -> str:
+def _unfinished(side: RulesetResult) -> str:
     return percent(1 - side.result.finished / side.result.games, 0)
 
 
-def _who_wins(side: SimulatedSide) -> Iterator[str]:
+def _who_wins(side: RulesetResult) -> Iterator[str]:
     result = side.result
     if not any(seat.wins.games for seat in result.seats):
         yield _("nobody won any of the games")
-    elif _win_as_one(side):
+    elif _win_together(side):
         wins = result.seats[0].wins
         yield _("{who} won {share} of the games, and in the long run would win {low} to {high}").format(
             who=_("the players") if result.leads else result.seats[0].player,
@@ -166,14 +165,15 @@ def _who_wins(side: SimulatedSide) -> Iterator[str]:
                 yield lead_clause(side, lead)
 
 
-def _win_as_one(side: SimulatedSide) -> bool:
-    """As in a game for one, or against the box. A few ties in a row don't make a game one of those."""
+def _win_together(side: RulesetResult) -> bool:
+    """Whether the players win as one, as against the box. A few ties in a row don't count as that."""
     result, teams = side.result, side.ruleset.teams
     won = result.finished - result.no_winner.games
     return not result.leads or bool(teams and all(seat.wins.games == won for seat in result.seats))
 
 
-def lead_clause(side: SimulatedSide, lead: Record) -> str:
+def lead_clause(side: RulesetResult, lead: Record) -> str:
+    """Says whether the best player or seat wins more often than the worst."""
     by_seat = lead.measure == Measure.SEAT_WINS
     best, worst = map(seat_name if by_seat else side.player, (lead.of, lead.over))
     words = {"best": best, "worst": worst, "share": percent(lead.value, 0), "vs": percent(lead.vs, 0)}
@@ -189,10 +189,10 @@ def lead_clause(side: SimulatedSide, lead: Record) -> str:
         "no edge shows ({best} won {share} and {worst} {vs}), "
         "though a gap of up to {points} percentage points could still hide"
     )
-    return form.format(**words, points=_points(_hidden([lead])))
+    return form.format(**words, points=_points(_largest_gap([lead])))
 
 
-def _who_gains(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
+def _who_gains(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
     if not (wins := _rows(one, Measure.WINS, Measure.SEAT_WINS)):
         form = _("who gains can't be told, as “{game}” had {count} and “{other}” {other_count}")
         count, other_count = (player_counts([len(side.result.seats)]) for side in (one, other))
@@ -201,7 +201,7 @@ def _who_gains(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
     if endless := [side.name for side in (one, other) if not side.result.finished]:
         yield _("nobody won a game of “{game}”, so who gains can't be told").format(game=endless[0])
         return
-    together = len(one.result.seats) > 1 and _win_as_one(one) and _win_as_one(other)
+    together = len(one.result.seats) > 1 and _win_together(one) and _win_together(other)
     wins = wins[:1] if together else wins
 
     def who(row: Record) -> str:
@@ -225,7 +225,7 @@ def _who_gains(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
             else _("fewer games have no winner ({share} against {vs})")
         ).format(**_shares(row))
         for row in _rows(one, Measure.NO_WINNER)
-        if row.beyond_noise and not (changes and _win_as_one(one))
+        if row.beyond_noise and not (changes and _win_together(one))
     ]
     if changes or draws:
         joined = reduce(lambda a, b: _("{others}, and {last}").format(others=a, last=b), changes + draws)
@@ -243,47 +243,53 @@ def _who_gains(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
         form = _(
             "nobody is seen to gain, though a change of up to {points} percentage points could still hide"
         )
-        yield form.format(points=_points(_hidden(wins)))
+        yield form.format(points=_points(_largest_gap(wins)))
 
 
-def _never_came_up(one: SimulatedSide, other: SimulatedSide) -> Iterator[str]:
-    """Of two rulesets, a rule that only one has is what is being tried, and so comes first."""
+def _never_came_up(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
+    """Names the rules that never fired. One that only this ruleset has is on trial, so comes first."""
     untried = [_untried(one, other), _untried(other, one)]
-    never = [*untried[0], *(name for name in _never(one) if name not in untried[0])]
+    never = [*untried[0], *(name for name in _never_fired(one) if name not in untried[0])]
     if not never:
         yield _("every rule of “{game}” came up").format(game=one.name)
     elif len(never) == 1:
-        yield _("one rule of “{game}” never came up: {rules}").format(game=one.name, rules=_some(one, never))
+        yield _("one rule of “{game}” never came up: {rules}").format(
+            game=one.name, rules=_name_rules(one, never)
+        )
     else:
         form = _("{count:,} rules of “{game}” never came up: {rules}")
-        yield form.format(count=len(never), game=one.name, rules=_some(one, never))
+        yield form.format(count=len(never), game=one.name, rules=_name_rules(one, never))
     if untried[0]:
-        yield _("so these games don't test the change made by {rules}").format(rules=_some(one, untried[0]))
+        yield _("so these games don't test the change made by {rules}").format(
+            rules=_name_rules(one, untried[0])
+        )
     if untried[1]:
         form = _("in “{game}”, {rules} never came up")
-        yield form.format(game=other.name, rules=_some(other, untried[1]))
+        yield form.format(game=other.name, rules=_name_rules(other, untried[1]))
 
 
-def _never(side: SimulatedSide) -> list[str]:
+def _never_fired(side: RulesetResult) -> list[str]:
     return [name for name, fired in side.result.rules.items() if not fired.games]
 
 
-def _untried(one: SimulatedSide, other: SimulatedSide) -> list[str]:
+def _untried(one: RulesetResult, other: RulesetResult) -> list[str]:
     """The rules that never came up, and that the other lacks or has in other words."""
     mine, theirs = one.ruleset.rules, other.ruleset.rules
     return [
-        name for name in _never(one) if name not in theirs or theirs[name].sentence != mine[name].sentence
+        name
+        for name in _never_fired(one)
+        if name not in theirs or theirs[name].sentence != mine[name].sentence
     ]
 
 
-def _some(side: SimulatedSide, rules: list[str]) -> str:
+def _name_rules(side: RulesetResult, rules: list[str]) -> str:
     names = [_("“{name}”").format(name=side.rule(name)) for name in rules]
     if len(names) > _RULES_NAMED + 1:
         names[_RULES_NAMED:] = [_("{count:,} others").format(count=len(names) - _RULES_NAMED)]
     return listed(names)
 
 
-def _rows(side: SimulatedSide, *measures: Measure) -> list[Record]:
+def _rows(side: RulesetResult, *measures: Measure) -> list[Record]:
     return [row for row in side.result.differences if row.measure in measures]
 
 
@@ -292,13 +298,13 @@ def _shares(row: Record) -> dict[str, str]:
     return {"share": percent(row.value, digits), "vs": percent(row.vs, digits)}
 
 
-def _hidden(rows: Sequence[Record]) -> float:
+def _largest_gap(rows: Sequence[Record]) -> float:
     """The largest difference that the intervals leave room for."""
     return float(max(max(-row.low, row.high) for row in rows))
 
 
 def _points(share: float) -> str:
-    """Rounded up, since it is a limit."""
+    """A share in percentage points, rounded up since it is a limit."""
     points = round(100 * share, 6)
     return str(ceil(points)) if points > 2 else f"{ceil(10 * points) / 10:.1f}"
 

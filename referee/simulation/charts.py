@@ -11,7 +11,7 @@ from referee.i18n import N_, _
 from referee.language.model.terms import Standing
 from referee.logs.notation.vocabulary import translate
 from referee.simulation.answers import (
-    SimulatedSide,
+    RulesetResult,
     from_to,
     lead_clause,
     percent,
@@ -36,14 +36,14 @@ _MEASURES = {
 
 
 class Bar(NamedTuple):
-    """Lengths are parts of the whole width. `side` is 1 for the ruleset that is compared with."""
+    """A bar whose length is a part of the whole width. `side` is 1 for the ruleset that is compared with."""
 
     length: float
     side: int = 0
     interval: tuple[float, float] | None = None
 
 
-class Whisker(NamedTuple):
+class ErrorBar(NamedTuple):
     """A difference in its interval, each from -1 to 1. Only the page draws it."""
 
     value: float
@@ -52,15 +52,15 @@ class Whisker(NamedTuple):
     beyond_noise: bool
 
 
-class Aside(str):
+class TextCell(str):
     """A cell of words, in a row of numbers."""
 
 
-Cell = str | Bar | Whisker
+Cell = str | Bar | ErrorBar
 
 
 class BarChart(NamedTuple):
-    """The first cell of a row says what the row is of."""
+    """A table with bars in it. The first cell of a row says what the row is of."""
 
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -78,13 +78,13 @@ class Caveat(NamedTuple):
     details: Sequence[str] = ()
 
 
-def headline(sides: Sequence[SimulatedSide]) -> str:
+def headline(sides: Sequence[RulesetResult]) -> str:
     result = sides[0].result
     form = _("{game}: {games:,} games, seed {seed}") if result.games > 1 else _("{game}: 1 game, seed {seed}")
     return form.format(game=sides[0].name, games=result.games, seed=result.seed)
 
 
-def _caveats(side: SimulatedSide) -> Iterator[Caveat]:
+def _caveats(side: RulesetResult) -> Iterator[Caveat]:
     result = side.result
     settings = [
         f"{name}={value}"
@@ -114,8 +114,8 @@ def _caveats(side: SimulatedSide) -> Iterator[Caveat]:
         yield Caveat(message.format(games=result.failed), problems)
 
 
-def caveats(sides: Sequence[SimulatedSide]) -> Iterator[Caveat]:
-    """What holds for both rulesets is said once."""
+def caveats(sides: Sequence[RulesetResult]) -> Iterator[Caveat]:
+    """What to bear in mind about the figures. What holds for both rulesets is said once."""
     if sides[0].result.budget is None:
         yield Caveat(_("Random play says little about balance; --players can seat lookahead instead."))
     elif len({_aim(side) for side in sides}) > 1:
@@ -127,12 +127,13 @@ def caveats(sides: Sequence[SimulatedSide]) -> Iterator[Caveat]:
             yield Caveat(_("“{game}”: {caveat}").format(game=side.name, caveat=text), details)
 
 
-def _aim(side: SimulatedSide) -> tuple[object, ...] | None:
+def _aim(side: RulesetResult) -> tuple[object, ...] | None:
     aim = side.ruleset.aim
     return aim and (aim.highest, *aim.label.split())
 
 
-def sections(sides: Sequence[SimulatedSide]) -> list[Section]:
+def sections(sides: Sequence[RulesetResult]) -> list[Section]:
+    """All the tables of a report, in order."""
     side, caption, found = sides[0], _caption(sides[0], sides), []
     if len(sides) > 1:
         heading = _("{game} compared with {other}").format(game=side.name, other=sides[1].name)
@@ -149,7 +150,7 @@ def sections(sides: Sequence[SimulatedSide]) -> list[Section]:
     return [section for section in found if section.parts]
 
 
-def _comparison(one: SimulatedSide, other: SimulatedSide) -> Iterator[BarChart | str]:
+def _comparison(one: RulesetResult, other: RulesetResult) -> Iterator[BarChart | str]:
     differences = one.result.differences
     # Shares have one scale, so that their intervals can be set against each other.
     widest = max((max(-row.low, row.high) for row in differences if row.measure not in MEANS), default=1)
@@ -168,7 +169,7 @@ def _comparison(one: SimulatedSide, other: SimulatedSide) -> Iterator[BarChart |
         yield _("Both gave just the same figures. Note that --option and --ruling apply to both.")
 
 
-def _measure(row: Record, one: SimulatedSide, other: SimulatedSide) -> str:
+def _measure(row: Record, one: RulesetResult, other: RulesetResult) -> str:
     of = row.of
     if row.measure == Measure.ENDING:
         of = (one if of in one.ruleset.rules else other).rule(of)
@@ -184,17 +185,17 @@ def _difference_cells(row: Record, widest: float) -> list[Cell]:
     if row.games_needed:
         verdict = _("too few games; needs about {games:,}").format(games=row.games_needed)
     if row.difference is None:
-        return [*values, "", "", "", Aside(verdict)]
+        return [*values, "", "", "", TextCell(verdict)]
     gap = f"{row.difference:+z.2f}" if is_mean else f"{row.difference:+z.1%}"
     # An end that is close to zero must still show which side of it it lies on.
     finer = 0 < min(abs(row.low), abs(row.high)) < (0.005 if is_mean else 0.0005)
     low, high = (f"{x:+.{2 + finer}f}" if is_mean else f"{x:+.{1 + finer}%}" for x in (row.low, row.high))
     scale = (max(-row.low, row.high) if is_mean else widest) or 1
-    drawn = Whisker(row.difference / scale, row.low / scale, row.high / scale, row.beyond_noise)
-    return [*values, gap, from_to(low, high), drawn, Aside(verdict or _("little or no change"))]
+    drawn = ErrorBar(row.difference / scale, row.low / scale, row.high / scale, row.beyond_noise)
+    return [*values, gap, from_to(low, high), drawn, TextCell(verdict or _("little or no change"))]
 
 
-def _caption(side: SimulatedSide, sides: Sequence[SimulatedSide]) -> str:
+def _caption(side: RulesetResult, sides: Sequence[RulesetResult]) -> str:
     return _("In the games of {other}:").format(other=side.name) if len(sides) > 1 else ""
 
 
@@ -207,7 +208,7 @@ def _share_cells(share: Record, games: int, side: int = 0) -> list[Cell]:
     return [f"{share.games:,}", percent(bar.length), from_to(percent(share.low), percent(share.high)), bar]
 
 
-def _wins(sides: Sequence[SimulatedSide]) -> Iterator[BarChart | str]:
+def _wins(sides: Sequence[RulesetResult]) -> Iterator[BarChart | str]:
     for index, side in enumerate(sides):
         result = side.result
         shares = [(with_kind(seat.player, seat.kind), seat.wins) for seat in result.seats]
@@ -222,7 +223,7 @@ def _wins(sides: Sequence[SimulatedSide]) -> Iterator[BarChart | str]:
             yield _("Shared wins, counted for each winner: {games:,}.").format(games=result.shared_wins)
 
 
-def _seats(sides: Sequence[SimulatedSide]) -> Iterator[BarChart | str]:
+def _seats(sides: Sequence[RulesetResult]) -> Iterator[BarChart | str]:
     if not sides[0].result.by_seat:
         return
     for index, side in enumerate(sides):
@@ -234,7 +235,7 @@ def _seats(sides: Sequence[SimulatedSide]) -> Iterator[BarChart | str]:
     yield _("The players took the seats in turn; --fixed-seats keeps P1 in the first.")
 
 
-def _histogram(caption: str, sides: Sequence[SimulatedSide], counts: Sequence[Counter[int]]) -> BarChart:
+def _histogram(caption: str, sides: Sequence[RulesetResult], counts: Sequence[Counter[int]]) -> BarChart:
     values = [value for its in counts for value in its]
     low, high = min(values), max(values)
     size = ceil((high - low + 1) / _BINS)
@@ -267,7 +268,7 @@ def _spread_headings() -> list[str]:
     return ["", _("mean"), _("deviation"), _("least"), _("median"), _("most")]
 
 
-def _length(sides: Sequence[SimulatedSide]) -> Iterator[BarChart]:
+def _length(sides: Sequence[RulesetResult]) -> Iterator[BarChart]:
     result = sides[0].result
     if result.rounds:
         rows = [[_("rounds"), *_spread_cells(result.rounds)], [_("moves"), *_spread_cells(result.moves)]]
@@ -280,7 +281,7 @@ def _all_scores(result: Simulation) -> Counter[int]:
     return _counts(*(seat.scores for seat in result.seats))
 
 
-def _scores(sides: Sequence[SimulatedSide]) -> Iterator[BarChart]:
+def _scores(sides: Sequence[RulesetResult]) -> Iterator[BarChart]:
     result = sides[0].result
     if _all_scores(result):
         headings = _spread_headings()
@@ -293,7 +294,7 @@ def _scores(sides: Sequence[SimulatedSide]) -> Iterator[BarChart]:
         yield _histogram(_("All seats together, by score:"), sides, counts)
 
 
-def _endings(side: SimulatedSide, caption: str) -> BarChart:
+def _endings(side: RulesetResult, caption: str) -> BarChart:
     result = side.result
     counts = [(side.rule(name), games) for name, games in result.endings.items()]
     counts += [row for row in ((_("capped"), result.capped), (_("couldn't go on"), result.failed)) if row[1]]
@@ -304,7 +305,7 @@ def _endings(side: SimulatedSide, caption: str) -> BarChart:
     return BarChart(["", _("games"), _("share"), ""], rows, caption)
 
 
-def _rulings(side: SimulatedSide, caption: str) -> Iterator[BarChart]:
+def _rulings(side: RulesetResult, caption: str) -> Iterator[BarChart]:
     if ordered := sorted(side.result.rulings.items(), key=lambda item: -item[1].mattered.games):
         rows = [
             [translate(side.ruleset, name, "ruling"), *_share_cells(ruling.mattered, side.result.games)]
@@ -313,7 +314,7 @@ def _rulings(side: SimulatedSide, caption: str) -> Iterator[BarChart]:
         yield _shares(rows, caption)
 
 
-def _rules(side: SimulatedSide, caption: str) -> BarChart:
+def _rules(side: RulesetResult, caption: str) -> BarChart:
     result, rows = side.result, list[list[Cell]]()
     for name, fired in sorted(result.rules.items(), key=lambda item: (-item[1].games, -item[1].times)):
         label, standing = side.rule(name), side.ruleset.rules[name].standing

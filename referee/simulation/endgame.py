@@ -1,21 +1,30 @@
 """Works out forced wins and losses, in a game with nothing hidden and no luck."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from random import Random
 
 from referee.engine import flow, judge
 from referee.engine.state import State
-from referee.errors import RulesetError
-from referee.language.model.ruleset import RANDOM
-from referee.language.model.values import Unseen
-from referee.simulation.trials import OUT, WON, MoveBudget, MoveOption, options_of, result_of, side_of
+from referee.engine.table import table_key
+from referee.language.model.ruleset import Supply
+from referee.simulation.trials import (
+    OUT,
+    WON,
+    Budget,
+    Candidate,
+    imagine,
+    list_candidates,
+    rate_result,
+    side_of,
+)
 
 DEEPEST = 60
 _PROBES = 2
 
 
-class _Spent(Exception):
+class _OutOfBudget(Exception):
     """The budget has run out."""
 
 
@@ -27,7 +36,7 @@ class _Node:
 
     def __init__(self, state: State, result: float | None) -> None:
         self.state, self.result = state, result
-        self.moves: dict[str, MoveOption] | None = None
+        self.moves: dict[str, Candidate] | None = None
         self.after: dict[str, _Node] = {}
         self.known: dict[float, tuple[int, bool]] = {}
         self.best: str | None = None
@@ -35,69 +44,72 @@ class _Node:
 
 def has_luck(state: State) -> bool:
     """Whether anything may yet be drawn at random."""
-    ruleset = state.setting.ruleset
+    ruleset = state.ruleset
     phases = ruleset.phases[min(state.phase, ruleset.first_phase) :]
     kinds = (ruleset.moves[name] for phase in phases for name in phase.offers if name in ruleset.moves)
-    return any(slot.supply is RANDOM for kind in kinds for slot in kind.slots)
+    return any(slot.supply is Supply.RANDOM for kind in kinds for slot in kind.slots)
 
 
-def length_if_small(table: State, budget: MoveBudget, random: Random) -> int | None:
+def length_if_small(table: State, budget: Budget, random: Random) -> int | None:
     """About how many moves are left, if by the way a few random games branch it can search to the end.
 
     A search that stops at the first good move tries about the square root of all the games.
     """
     most, stop, longest = budget.left**2 // 8, budget.left - min(budget.left // 10, DEEPEST), 0
-    with suppress(RulesetError, Unseen):
-        for _probe in range(_PROBES):
-            state, games, before = table.copy(), 1, budget.left
-            while choices := judge.legal_moves(state):
-                if (games := games * len(choices)) > most or budget.left <= stop:
-                    return None
-                budget.make(state, random.choice(choices), random)
-            longest = max(longest, before - budget.left)
-        return longest
-    return None
+    for _probe in range(_PROBES):
+        state, games, before = table.copy(), 1, budget.left
+        while choices := judge.legal_moves(state):
+            if (games := games * len(choices)) > most or budget.left <= stop:
+                return None
+            budget.make(state, random.choice(choices), random)
+        longest = max(longest, before - budget.left)
+    return longest
 
 
 class Endgame:
-    """Every other side is taken to play against this one. `wins` is whether it has found a forced win."""
+    """A search in which every other side plays against this one. `wins` is whether a win is forced."""
 
-    def __init__(self, table: State, seat: int, budget: MoveBudget) -> None:
+    def __init__(self, table: State, seat: int, budget: Budget) -> None:
         self._root, self._seat, self._budget = _Node(table, None), seat, budget
         self._nodes: dict[str, _Node] = {}
         # A move that settled one table is tried first on the next, and above all in answer to the same move.
-        self._settled, self._answers = Counter[str](), dict[str, str]()
-        self._safe: list[MoveOption] = []
+        self._refutations, self._answers = Counter[str](), dict[str, str]()
+        # The moves that aren't known to lose, and one that is proved not to.
+        self._alive: list[Candidate] = []
+        self._safe: list[Candidate] = []
         self.wins = self._saw_end = False
 
-    def reordered(self, ranked: list[MoveOption], small: bool, near_end: bool) -> list[MoveOption]:
-        """A move that wins by force comes first, and those that lose by force last.
+    def reorder(self, ranked: list[Candidate], small: bool, near_end: bool) -> list[Candidate]:
+        """The moves, with one that wins by force first, and those that lose by force last.
 
         A `small` game is searched to its end. Any other is searched ever deeper, while an end is in sight.
         """
-        alive = ranked
-        with suppress(_Spent, RulesetError, Unseen):
-            for depth in (0, DEEPEST) if small else range(DEEPEST):
-                left, before = self._budget.left, alive
-                while alive and not self._move_reaches(alive[0], OUT, depth):
-                    threat = self._root.after[alive[0].name].best
-                    alive = sorted(alive[1:], key=lambda one: one.name != threat)
-                if not alive:
-                    # All lose, so it puts that off, and hopes.
-                    alive = before
-                    break
-                if depth == DEEPEST:
-                    self._safe.append(alive[0])
-                if won := next((one for one in alive if self._move_reaches(one, WON, depth)), None):
-                    alive, self.wins = [won], True
-                    break
-                if depth and (left == self._budget.left or not (near_end or self._saw_end)):
-                    break
-        safe = [] if self.wins else self._safe[-1:]
-        return list(dict.fromkeys(safe + alive + ranked))
+        self._alive = ranked
+        with suppress(_OutOfBudget):
+            imagine(self._deepen, (0, DEEPEST) if small else range(DEEPEST), near_end)
+        return list(dict.fromkeys(([] if self.wins else self._safe) + self._alive + ranked))
 
-    def _move_reaches(self, option: MoveOption, goal: float, depth: int) -> bool:
-        return self._reaches(self._after(self._root, option), goal, depth, option.name, None)
+    def _deepen(self, depths: Iterable[int], near_end: bool) -> None:
+        """Drops moves that lose from the front of `_alive`, until one wins or searching tells no more."""
+        for depth in depths:
+            left, before = self._budget.left, self._alive
+            while self._alive and not self._move_reaches(self._alive[0], OUT, depth):
+                threat = self._root.after[self._alive[0].name].best
+                self._alive = sorted(self._alive[1:], key=lambda one: one.name != threat)
+            if not self._alive:
+                # All lose, so it puts that off, and hopes.
+                self._alive = before
+                return
+            if depth == DEEPEST:
+                self._safe = self._alive[:1]
+            if won := next((one for one in self._alive if self._move_reaches(one, WON, depth)), None):
+                self._alive, self.wins = [won], True
+                return
+            if depth and (left == self._budget.left or not (near_end or self._saw_end)):
+                return
+
+    def _move_reaches(self, candidate: Candidate, goal: float, depth: int) -> bool:
+        return self._reaches(self._after(self._root, candidate), goal, depth, candidate.name, None)
 
     def _reaches(self, node: _Node, goal: float, depth: int, last: str, threat: str | None) -> bool:
         """Whether the side can force this result or better. Further off, it neither wins nor loses.
@@ -114,16 +126,16 @@ class Endgame:
         if depth == 0 or len(movers) != 1:
             return goal < WON
         if node.moves is None:
-            node.moves = {option.name: option for option in options_of(state, movers[0])}
+            node.moves = {candidate.name: candidate for candidate in list_candidates(state, movers[0])}
         ours, first = movers[0] in side_of(state, self._seat), (threat, self._answers.get(last))
-        waiting = sorted(node.moves, key=lambda name: -self._settled[name])
+        waiting = sorted(node.moves, key=lambda name: -self._refutations[name])
         answer, reply = not ours if waiting else goal < WON, None
         while waiting:
             # Where the reply to one move can be made first instead, that often stops it.
             waiting.remove(name := next((one for one in (reply, *first) if one in waiting), waiting[0]))
             after = self._after(node, node.moves[name])
             if self._reaches(after, goal, depth - 1, name, reply) == ours:
-                self._settled[name] += len(node.moves) ** 2
+                self._refutations[name] += len(node.moves) ** 2
                 self._answers[last] = node.best = name
                 answer = ours
                 break
@@ -131,20 +143,15 @@ class Endgame:
         node.known[goal] = depth, answer
         return answer
 
-    def _after(self, node: _Node, option: MoveOption) -> _Node:
-        if (name := option.name) not in node.after:
+    def _after(self, node: _Node, candidate: Candidate) -> _Node:
+        if (name := candidate.name) not in node.after:
             if self._budget.left <= 0:
-                raise _Spent
+                raise _OutOfBudget
             state = node.state.copy()
-            self._budget.make(state, option.on_copy(state))
-            if (key := _key(state)) not in self._nodes:
+            self._budget.make(state, candidate.on_copy(state))
+            if (key := table_key(state)) not in self._nodes:
                 ended = state.ended is not None
                 self._saw_end |= ended
-                self._nodes[key] = _Node(state, result_of(state, self._seat) if ended else None)
+                self._nodes[key] = _Node(state, rate_result(state, self._seat) if ended else None)
             node.after[name] = self._nodes[key]
         return node.after[name]
-
-
-def _key(state: State) -> str:
-    moment = state.round, state.phase, state.ended, state.seats, state.to_move, state.steps, state.owed
-    return repr((moment, state.game, state.players))

@@ -41,8 +41,8 @@ class Experiment:
     rulings: Sequence[tuple[str, str]] = ()
     max_moves: int = MOVES
     budget: int = BUDGET
-    keep_logs: bool = False
     fixed_seats: bool = False
+    keep_logs: bool = False
 
 
 class SeatOrder(NamedTuple):
@@ -77,6 +77,7 @@ class Plan:
 
     @property
     def rotates(self) -> bool:
+        """Whether the players take the seats in turn."""
         return len(self.seatings) > 1
 
     def seating(self, game: int) -> SeatOrder:
@@ -93,16 +94,16 @@ def _names(players: Iterable[int]) -> list[str]:
 
 def make_plans(experiment: Experiment) -> list[Plan]:
     """The plan for the ruleset, and for the one that it is compared with, if any."""
-    _within("games", experiment.games, MOST_GAMES)
-    _within("max-moves", experiment.max_moves, MOST_MOVES)
-    _within("budget", experiment.budget, MOST_BUDGET)
+    _check_range("games", experiment.games, MOST_GAMES)
+    _check_range("max-moves", experiment.max_moves, MOST_MOVES)
+    _check_range("budget", experiment.budget, MOST_BUDGET)
     if not experiment.rulesets:
         raise Unreadable(_("name a ruleset to simulate"))
     stacks = [names for names in (experiment.rulesets, experiment.vs) if names]
     machines = [load_machine(names) for names in stacks]
-    kinds = _tables(experiment.players, [machine.ruleset for machine in machines])
-    options = _share(experiment.options, [machine.ruleset.options for machine in machines])
-    rulings = _share(experiment.rulings, [machine.ruleset.rulings for machine in machines])
+    kinds = _players_for_each(experiment.players, [machine.ruleset for machine in machines])
+    options = _split_settings(experiment.options, [machine.ruleset.options for machine in machines])
+    rulings = _split_settings(experiment.rulings, [machine.ruleset.rulings for machine in machines])
     return [_plan(experiment, *its) for its in zip(stacks, machines, kinds, options, rulings, strict=True)]
 
 
@@ -114,7 +115,7 @@ def _plan(
     options: Sequence[tuple[str, Any]],
     rulings: Sequence[tuple[str, str]],
 ) -> Plan:
-    """An option that is given for a player moves with them, and a default that goes by seat stays there."""
+    """One ruleset's plan. An option given for a player moves with them, and a seat's default stays."""
     count, seatings = len(kinds), []
     for first in range(1 if experiment.fixed_seats or len(set(kinds)) == 1 else count):
         players = (*range(first, count), *range(first))
@@ -134,16 +135,18 @@ def _plan(
     )
 
 
-def _within(name: str, number: int, most: int) -> None:
+def _check_range(name: str, number: int, most: int) -> None:
     if type(number) is not int or not 1 <= number <= most:
         raise Unreadable(_("{name} must be a whole number from 1 to {most:,}").format(name=name, most=most))
 
 
-def _tables(players: int | Sequence[str] | None, rulesets: Sequence[Ruleset]) -> list[tuple[PlayerKind, ...]]:
+def _players_for_each(
+    players: int | Sequence[str] | None, rulesets: Sequence[Ruleset]
+) -> list[tuple[PlayerKind, ...]]:
     """Who plays each ruleset: the same players, unless no number suits both. Then each has its nearest."""
     allowed = [ruleset.player_counts or [ruleset.players[0]] for ruleset in rulesets]
     common = [count for count in allowed[0] if count in allowed[-1]]
-    kinds = _kinds(players, common[0] if common else max(counts[0] for counts in allowed))
+    kinds = _parse_players(players, common[0] if common else max(counts[0] for counts in allowed))
     if len(kinds) in common or allowed[0] == allowed[-1]:
         return [kinds] * len(rulesets)
     if common:
@@ -161,10 +164,10 @@ def _tables(players: int | Sequence[str] | None, rulesets: Sequence[Ruleset]) ->
     )
 
 
-def _kinds(players: int | Sequence[str] | None, fewest: int) -> tuple[PlayerKind, ...]:
+def _parse_players(players: int | Sequence[str] | None, fewest: int) -> tuple[PlayerKind, ...]:
     if players is None or isinstance(players, int):
         count = fewest if players is None else players
-        _within("players", count, limits.PLAYERS)
+        _check_range("players", count, limits.PLAYERS)
         return (PlayerKind.RANDOM,) * count
     kinds = tuple(map(fold, players.replace("，", ",").split(",") if isinstance(players, str) else players))
     for kind in kinds:
@@ -174,8 +177,10 @@ def _kinds(players: int | Sequence[str] | None, fewest: int) -> tuple[PlayerKind
     return tuple(map(PlayerKind, kinds))
 
 
-def _share(given: Sequence[tuple[str, Any]], declared: list[Iterable[str]]) -> list[list[tuple[str, Any]]]:
-    """Each ruleset gets the settings that it has. One that none has goes to all, to be refused there."""
+def _split_settings(
+    given: Sequence[tuple[str, Any]], declared: list[Iterable[str]]
+) -> list[list[tuple[str, Any]]]:
+    """Gives each ruleset the settings that it has. One that none has goes to all, to be refused."""
     names = [set(map(fold, its_names)) for its_names in declared]
     anywhere = set[str]().union(*names)
     return [

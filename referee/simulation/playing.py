@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import lru_cache
 from hashlib import blake2b
 from random import Random
 
@@ -27,10 +26,10 @@ _MULTIPLIER, _MASK = 0xDA942042E4DD58B5, 2**128 - 1
 _Occasion = tuple[str, int, int | None, str]
 
 
-class Luck(Random):
-    """One game's luck. Each occasion has numbers of its own, so an extra draw shifts no later round's.
+class GameRandom(Random):
+    """One game's random numbers, which keep in step between the same game of two rulesets.
 
-    Nor does it shift another player's, or what is drawn for another purpose.
+    Each occasion (a purpose, round, seat and name) has numbers of its own, so an extra draw shifts no others.
     """
 
     def __init__(self, seed: int, game: int) -> None:
@@ -40,7 +39,7 @@ class Luck(Random):
         self._state = 0
         self.gauss_next = None
 
-    def at(self, purpose: str, round_: int, seat: int | None, name: str) -> "Luck":
+    def at(self, purpose: str, round_: int, seat: int | None, name: str) -> "GameRandom":
         """Turns to the next occasion of this sort. One on which nothing is drawn doesn't count."""
         self._occasion, self._state = (purpose, round_, seat, name), 0
         return self
@@ -57,18 +56,12 @@ class Luck(Random):
     def randbytes(self, n: int) -> bytes:
         """Each block of an occasion is the hash of the one before."""
         occasion = self._occasion
-        last = self._blocks.get(occasion) or self._game + _spelt(occasion)
+        last = self._blocks.get(occasion) or self._game + repr(occasion).encode()
         self._blocks[occasion] = block = blake2b(last).digest()
         return block[:n] if n <= len(block) else block + self.randbytes(n - len(block))
 
 
-@lru_cache(maxsize=4096)
-def _spelt(occasion: _Occasion) -> bytes:
-    """The same occasions come up in game after game."""
-    return repr(occasion).encode()
-
-
-class End(StrEnum):
+class Status(StrEnum):
     """How a simulated game stopped."""
 
     FINISHED = "finished"
@@ -79,13 +72,13 @@ class End(StrEnum):
 
 @dataclass
 class Played:
-    """`ending` is the rule that ended the game. Only a finished game has `scores` and `winners`.
+    """What came of one game. `ending` is the rule that ended it.
 
-    Those go by player, P1 first, wherever each sat.
+    Only a finished game has `scores` and `winners`. Those go by player, P1 first, wherever each sat.
     """
 
     number: int
-    status: End = End.CAPPED
+    status: Status = Status.CAPPED
     ending: str | None = None
     problem: str | None = None
     rounds: int = 0
@@ -98,37 +91,36 @@ class Played:
 
 
 def play_games(plan: Plan, first: int, last: int) -> list[Played]:
-    """The job that is handed to an executor."""
+    """Plays the games with these numbers. This is the job that an executor is handed."""
     with speaking(plan.language):
         return [_Game(plan, number).play() for number in range(first, last + 1)]
 
 
 class _Game:
+    """Plays one game, and records what comes of it."""
+
     def __init__(self, plan: Plan, number: int) -> None:
         self.plan = plan
         self.seating = plan.seating(number)
         self.setting = plan.setting(number)
         self.readings = OtherReadings(self.setting)
-        self.played, self.tally, self.luck = Played(number), Tally(), Luck(plan.seed, number)
-        self.game = RandomGame(self.setting, self.luck, self.tally)
-        self.thinks = [plan.kinds[player] is PlayerKind.LOOKAHEAD for player in self.seating.players]
+        self.played, self.tally, self.random = Played(number), Tally(), GameRandom(plan.seed, number)
+        self.game = RandomGame(self.setting, self.random, self.tally)
+        self.looks_ahead = [plan.kinds[player] is PlayerKind.LOOKAHEAD for player in self.seating.players]
 
     def play(self) -> Played:
         played, game = self.played, self.game
         try:
             self._play_out()
         except RulesetError as error:
-            played.status, played.problem = End.ERROR, error.message
+            played.status, played.problem = Status.ERROR, error.message
         except Unseen:
-            played.status = End.ERROR
+            played.status = Status.ERROR
             played.problem = _("a rule needs a value that the ruleset leaves unknown")
         self.tally.count()
-        played.rounds, played.moves, played.fired = (
-            game.state.round,
-            len(game.made),
-            dict(Counter(self.tally.fired)),
-        )
-        if played.status is not End.ERROR:
+        played.rounds, played.moves = game.state.round, len(game.made)
+        played.fired = dict(Counter(self.tally.fired))
+        if played.status is not Status.ERROR:
             played.depends_on = self.readings.depends_on(game.state)
         if self.seating.header is not None:
             played.log = self._log()
@@ -137,51 +129,51 @@ class _Game:
     def _play_out(self) -> None:
         game, readings = self.game, self.readings
         for state in game.decisions():
-            if readings.open:
-                readings.follow(state, game.made)
+            if readings.undecided:
+                readings.after_move(state, game.made)
             if len(game.made) == self.plan.max_moves:
                 return
-            if (choice := self._choice(state)) is None:
+            if (choice := self._choose(state)) is None:
                 writer, owed = Writer(self.setting), owing(state)
                 message = _("nobody has a legal move {when}: {owed}")
                 self._dead_end(message.format(when=when_text(writer, owed), owed=owed_text(writer, owed)))
                 return
             seat, offer, values = choice
             if offer.kind.drawn:
-                self.luck.at("chance", state.round, seat, offer.kind.name)
-            if readings.open:
-                readings.keep(state)
+                self.random.at("chance", state.round, seat, offer.kind.name)
+            if readings.undecided:
+                readings.before_move(state)
             if foul := game.make(seat, offer, values):
                 cause = Writer(self.setting).message(foul.message)
                 self._dead_end(_("no legal draw was found: {cause}").format(cause=cause))
                 return
-        readings.follow(game.state, game.made)
+        readings.after_move(game.state, game.made)
         self._finish(game.state)
 
-    def _choice(self, state: State) -> Play | None:
-        seats, phase = flow.movers(state), self.setting.ruleset.phases[state.phase].name
+    def _choose(self, state: State) -> Play | None:
+        seats, phase = flow.movers(state), state.current.name
         if len(seats) > 1:
-            seats = random_moves.in_random_order(state, self.luck.at("order", state.round, None, phase))
+            seats = random_moves.in_random_order(state, self.random.at("order", state.round, None, phase))
         for seat in seats:
-            luck = self.luck.at("choice", state.round, seat, phase)
-            if self.thinks[seat]:
+            random = self.random.at("choice", state.round, seat, phase)
+            if self.looks_ahead[seat]:
                 # It draws a great many numbers, which the standard generator makes faster.
-                choice = lookahead_choice(state, seat, self.plan.budget, Random(luck.random()))
+                choice = lookahead_choice(state, seat, self.plan.budget, Random(random.random()))
             else:
-                choice = random_moves.random_choice(state, seat, luck)
+                choice = random_moves.random_choice(state, seat, random)
             if choice:
                 return choice
         return None
 
     def _dead_end(self, problem: str) -> None:
-        self.played.status, self.played.problem = End.DEAD_END, problem
+        self.played.status, self.played.problem = Status.DEAD_END, problem
 
     def _finish(self, state: State) -> None:
         played, scores, players = self.played, scoring.scores(state), self.seating.players
         played.winners = sorted(players[seat] for seat in scoring.result(state, scores).winners)
         totals = {player: score and score.total for player, score in zip(players, scores, strict=True)}
         played.scores = [totals[player] for player in sorted(totals)]
-        played.status, played.ending = End.FINISHED, state.ended
+        played.status, played.ending = Status.FINISHED, state.ended
 
     def _log(self) -> str:
         kinds = ", ".join(self.plan.kinds[player] for player in self.seating.players)

@@ -4,8 +4,9 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import closing, contextmanager
+from multiprocessing import active_children, parent_process
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -30,9 +31,10 @@ _IN_FLIGHT = 1_000
 def run(
     plans: Sequence[Plan], executor: Executor | None = None, listeners: Sequence[Listener] = ()
 ) -> Simulation:
+    """Plays the games of one plan, or of two to compare, and sums them up."""
     totals = [Totals(plan) for plan in plans]
     comparison = Comparison(*plans) if len(plans) > 1 else None
-    with closing(_games(plans, executor)) as games:
+    with closing(_play_all(plans, executor)) as games:
         for index, game in games:
             totals[index].add(game)
             if comparison:
@@ -46,14 +48,14 @@ def run(
 
 
 def _batches(plans: Sequence[Plan]) -> Iterator[tuple[int, int, int]]:
-    """Small enough that workers finish together and an interruption is soon obeyed."""
+    """Each batch's plan, and first and last game. They are small, so that workers finish together."""
     for index, plan in enumerate(plans):
         size = 1 if PlayerKind.LOOKAHEAD in plan.kinds else max(1, min(_LARGEST_BATCH, plan.games // 50))
         for first in range(1, plan.games + 1, size):
             yield index, first, min(first + size - 1, plan.games)
 
 
-def _games(plans: Sequence[Plan], executor: Executor | None) -> Generator[tuple[int, Played], None, None]:
+def _play_all(plans: Sequence[Plan], executor: Executor | None) -> Generator[tuple[int, Played], None, None]:
     pending: deque[tuple[int, Future[list[Played]]]] = deque()
 
     def oldest() -> Iterator[tuple[int, Played]]:
@@ -96,30 +98,20 @@ def simulate(
     running.
     """
     settings = list((options or {}).items()), list((rulings or {}).items())
-    experiment = Experiment(
-        _stack(ruleset),
-        _stack(vs or ()),
-        games,
-        seed,
-        players,
-        *settings,
-        max_moves,
-        budget,
-        fixed_seats=fixed_seats,
-    )
+    stacks = _stack(ruleset), _stack(vs or ())
+    experiment = Experiment(*stacks, games, seed, players, *settings, max_moves, budget, fixed_seats)
     return run(make_plans(experiment), executor)
 
 
 def _stack(ruleset: RulesetName | Sequence[RulesetName]) -> list[str]:
+    """The names of a ruleset, or of the variants to stack."""
     return [os.fspath(name) for name in ([ruleset] if isinstance(ruleset, str | os.PathLike) else ruleset)]
 
 
 @contextmanager
-def workers(count: int) -> Iterator[Executor]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import active_children
-
-    pool, wait = ProcessPoolExecutor(count, initializer=_begin), True
+def worker_pool(count: int) -> Iterator[Executor]:
+    """Processes to play games in, which never outlive the one that started them."""
+    pool, wait = ProcessPoolExecutor(count, initializer=_start_worker), True
     try:
         yield pool
     except BrokenExecutor:
@@ -134,24 +126,22 @@ def workers(count: int) -> Iterator[Executor]:
         pool.shutdown(wait, cancel_futures=True)
 
 
-def _begin() -> None:
+def _start_worker() -> None:
     # Ctrl-C reaches the workers too, and each would print a traceback.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    Thread(target=_follow_parent, daemon=True).start()
+    Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _follow_parent() -> None:
-    """For a parent that is killed outright."""
-    from multiprocessing import parent_process
-
+def _exit_with_parent() -> None:
+    """Ends the worker if its parent is killed outright."""
     if parent := parent_process():
         parent.join()
         os._exit(2)
 
 
-class Rows:
-    """Writes a row for each game."""
+class CsvWriter:
+    """A listener that writes a row for each game."""
 
     def __init__(self, write: Callable[[Row], object], plans: Sequence[Plan]) -> None:
         self._plans = plans
@@ -177,8 +167,8 @@ class Rows:
         self._write(cells)
 
 
-class Logs:
-    """Writes a log for each game. Every name is checked first, so that a refusal comes before any play."""
+class LogWriter:
+    """A listener that writes a log for each game. It refuses to overwrite a file before any play."""
 
     def __init__(self, folder: Path, plans: Sequence[Plan]) -> None:
         self._folder = folder

@@ -43,7 +43,7 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, counts: Counter[int]) -> "Sample":
-        """Sums whole numbers, so that the order of the games can't change the last digit."""
+        """The sample with these counts. It sums whole numbers, so that their order can't change a digit."""
         count = counts.total()
         total, squares = (sum(times * value**power for value, times in counts.items()) for power in (1, 2))
         variance = (count * squares - total**2) / (count * (count - 1)) if count > 1 else 0.0
@@ -51,7 +51,7 @@ class Sample(NamedTuple):
 
 
 def z_score(questions: int = 1) -> float:
-    """Wide enough for that many intervals to hold all at once (Bonferroni)."""
+    """The z for which that many intervals all hold at once (Bonferroni)."""
     return NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / (2 * questions))
 
 
@@ -64,6 +64,7 @@ def share(count: int, total: int, z: float) -> Estimate:
 
 
 def sides(pairs: Pairs) -> tuple[Counter[int], Counter[int]]:
+    """The counts of the first values of the pairs, and of the second."""
     both = Counter[int](), Counter[int]()
     for pair, times in pairs.items():
         for counts, value in zip(both, pair, strict=True):
@@ -94,6 +95,7 @@ def share_difference(pairs: Pairs, z: float, matters: float) -> PairedDifference
 
 
 def _edge(fits: Callable[[float], bool], inside: float, outside: float) -> float:
+    """The point at which `fits` stops holding, by bisection."""
     for _halving in range(40):
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if fits(middle) else (inside, middle)
@@ -130,15 +132,11 @@ def mean_difference(pairs: Pairs, z: float, matters: float) -> PairedDifference:
 
 
 def span(counts: Counter[int]) -> int:
+    """The range of the values, or 1 if they have none."""
     return max(1, max(counts, default=0) - min(counts, default=0))
 
 
 def _round_up(games: float) -> int:
-    """To two digits, as it is only an estimate."""
+    """Rounds a number of games up to two digits, as it is only an estimate."""
     step: int = 10 ** max(1, int(log10(games)) - 1)
     return ceil(games / step) * step
-
-
-def median(counts: Counter[int]) -> float:
-    ordered = sorted(counts.elements())
-    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2

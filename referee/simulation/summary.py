@@ -4,8 +4,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from itertools import combinations
-from math import sqrt
+from math import comb, sqrt
+from statistics import median
 from typing import Any, NamedTuple
 
 from referee.explain.report import Record
@@ -13,15 +13,20 @@ from referee.language.model.terms import Topic
 from referee.logs.notation.vocabulary import translate
 from referee.simulation import statistics
 from referee.simulation.plan import Plan, PlayerKind, changed_options
-from referee.simulation.playing import End, Played
+from referee.simulation.playing import Played, Status
 from referee.simulation.statistics import PairedDifference, Pairs, Sample
 
 _PROBLEMS_LISTED = 20
+DIGITS = 4
+# The least difference that matters: this part of all games, of a game's length, or of the range of scores.
+MATTERS = 0.05
+# One player is that far above an even share, and another as far below.
+LEAD_MATTERS = 2 * MATTERS
 
 
 @dataclass
 class Simulation:
-    """docs/code/api.md describes each attribute."""
+    """The result of `referee.simulate`. docs/code/api.md describes each attribute."""
 
     game: str
     games: int
@@ -53,7 +58,7 @@ class Simulation:
 
 
 class Totals:
-    """Takes games one by one and keeps only counts, so that a million games need no more room than ten."""
+    """Adds up the games of one plan. It keeps only counts, so a million need no more room than ten."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -82,7 +87,7 @@ class Totals:
         if game.problem and (game.problem in self.problems or len(self.problems) < _PROBLEMS_LISTED):
             first = Record(status=game.status.value, message=game.problem, games=0, first_game=game.number)
             self.problems.setdefault(game.problem, first)["games"] += 1
-        if game.status != End.FINISHED:
+        if game.status != Status.FINISHED:
             return
         self.endings[game.ending or ""] += 1
         self.rounds[game.rounds] += 1
@@ -93,13 +98,9 @@ class Totals:
             if score is not None:
                 self.scores[player][score] += 1
 
-    @property
-    def failed(self) -> int:
-        return self.plan.games - self.statuses[End.FINISHED] - self.statuses[End.CAPPED]
-
     def summary(self) -> Simulation:
         plan, setting, ruleset = self.plan, self.setting, self.setting.ruleset
-        finished = self.statuses[End.FINISHED]
+        finished = self.statuses[Status.FINISHED]
         return Simulation(
             game=ruleset.name,
             games=plan.games,
@@ -109,14 +110,14 @@ class Totals:
             options=changed_options(setting),
             stand_ins={name: translate(ruleset, text) for name, text in ruleset.stand_ins.items()},
             finished=finished,
-            capped=self.statuses[End.CAPPED],
-            failed=self.failed,
+            capped=self.statuses[Status.CAPPED],
+            failed=self.statuses[Status.DEAD_END] + self.statuses[Status.ERROR],
             problems=list(self.problems.values()),
             seats=[
                 Record(
                     player=name,
                     kind=kind.value,
-                    wins=self._wins(self.winners, player),
+                    wins=self._share(_games_won(self.winners, player)),
                     out=finished - scores.total(),
                     scores=_spread(scores),
                 )
@@ -140,15 +141,12 @@ class Totals:
                 for name, reading in setting.rulings.items()
             },
             by_seat=[
-                Record(seat=seat + 1, wins=self._wins(self.winning_seats, seat))
+                Record(seat=seat + 1, wins=self._share(_games_won(self.winning_seats, seat)))
                 for seat in range(len(plan.kinds))
                 if plan.rotates
             ],
-            leads=leads(plan, self.winners, self.winning_seats),
+            leads=_leads(plan, self.winners, self.winning_seats),
         )
-
-    def _wins(self, winners: Counter[tuple[int, ...]], one: int) -> Record:
-        return self._share(sum(games for those, games in winners.items() if one in those))
 
     def _share(self, count: int) -> Record:
         value, low, high = (
@@ -157,7 +155,12 @@ class Totals:
         return Record(games=count, share=value, low=low, high=high)
 
 
+def _games_won(winners: Counter[tuple[int, ...]], one: int) -> int:
+    return sum(games for those, games in winners.items() if one in those)
+
+
 def _spread(counts: Counter[int]) -> Record | None:
+    """The mean, range and counts of some numbers."""
     if not counts:
         return None
     sample = Sample.of(counts)
@@ -165,20 +168,15 @@ def _spread(counts: Counter[int]) -> Record | None:
         mean=round(sample.mean, DIGITS),
         sd=round(sqrt(sample.variance), DIGITS),
         min=min(counts),
-        median=statistics.median(counts),
+        median=float(median(counts.elements())),
         max=max(counts),
         counts=[[value, counts[value]] for value in sorted(counts)],
     )
 
 
-DIGITS = 4
-# The least difference that matters: this part of all games, of a game's length, or of the range of scores.
-MATTERS = 0.05
-# One player is that far above an even share, and another as far below.
-LEAD_MATTERS = 2 * MATTERS
-
-
 class Measure(StrEnum):
+    """What two rulesets, or two players, are compared by."""
+
     WINS = "wins"
     SEAT_WINS = "seat_wins"
     NO_WINNER = "no_winner"
@@ -199,7 +197,7 @@ _Row = tuple[Measure, str | None]
 class _Result(NamedTuple):
     """All that is compared of a game."""
 
-    status: End
+    status: Status
     ending: str | None
     rounds: int
     moves: int
@@ -209,7 +207,11 @@ class _Result(NamedTuple):
 
 
 class Comparison:
-    """Takes all the games of one plan and then the other's, and pairs those with the same number."""
+    """Finds the differences beyond noise between two plans, by pairing games with the same number.
+
+    It takes all the games of one, and then the other's. Of many measures one would differ by luck alone, so
+    each interval is widened for their number.
+    """
 
     def __init__(self, one: Plan, other: Plan) -> None:
         self._plans = one, other
@@ -217,7 +219,7 @@ class Comparison:
         self._names = one.names if one.kinds == other.kinds else []
         self._waiting: deque[_Result] = deque()
         # Many games end alike, and one copy will do for all of them.
-        self._known: dict[_Result, _Result] = {}
+        self._distinct: dict[_Result, _Result] = {}
         self._pairs: defaultdict[_Row, Pairs] = defaultdict(Counter)
         self._endings: Counter[tuple[str | None, str | None]] = Counter()
 
@@ -227,7 +229,7 @@ class Comparison:
             game.status, game.ending, game.rounds, game.moves, (*game.scores,), (*game.winners,), seats
         )
         if not index:
-            self._waiting.append(self._known.setdefault(result, result))
+            self._waiting.append(self._distinct.setdefault(result, result))
             return
         first = self._waiting.popleft()
         self._endings[first.ending, result.ending] += 1
@@ -235,20 +237,20 @@ class Comparison:
             self._pairs[row][mine, theirs] += 1
 
     def _values(self, game: _Result) -> Iterator[tuple[_Row, int | None]]:
-        finished = game.status is End.FINISHED
+        finished = game.status is Status.FINISHED
         for index, name in enumerate(self._names):
             yield (Measure.WINS, name), index in game.winners
             yield (Measure.SCORE, name), game.scores[index] if finished else None
             if self._plans[0].rotates:
                 yield (Measure.SEAT_WINS, str(index + 1)), index in game.winning_seats
         yield (Measure.NO_WINNER, None), finished and not game.winners
-        yield (Measure.CAPPED, None), game.status is End.CAPPED
-        yield (Measure.FAILED, None), game.status in (End.DEAD_END, End.ERROR)
+        yield (Measure.CAPPED, None), game.status is Status.CAPPED
+        yield (Measure.FAILED, None), game.status in (Status.DEAD_END, Status.ERROR)
         yield (Measure.ROUNDS, None), game.rounds if finished else None
         yield (Measure.MOVES, None), game.moves if finished else None
 
     def _rows(self) -> dict[_Row, Pairs]:
-        """What happened under neither ruleset is left out, as each row widens every interval."""
+        """The pairs for each measure. One that never happened is left out, as each widens every interval."""
         rows = {
             row: pairs
             for row, pairs in self._pairs.items()
@@ -278,7 +280,7 @@ def _difference(measure: Measure, pairs: Pairs, z: float) -> PairedDifference:
     return statistics.mean_difference(pairs, z, MATTERS * scale)
 
 
-def leads(plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[int, ...]]) -> list[Record]:
+def _leads(plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[int, ...]]) -> list[Record]:
     """The player who won most against the one who won least, and the same of the seats if they rotate."""
     count = len(plan.kinds)
     if count < 2:
@@ -287,11 +289,9 @@ def leads(plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[in
     if plan.rotates:
         contests.append((Measure.SEAT_WINS, [str(seat + 1) for seat in range(count)], seats))
     # Any two might have come out at the top and the bottom.
-    z, found = statistics.z_score(len(contests) * len([*combinations(range(count), 2)])), []
+    z, found = statistics.z_score(len(contests) * comb(count, 2)), []
     for measure, names, won in contests:
-        best, *_others, worst = sorted(
-            range(count), key=lambda one: -sum(games for those, games in won.items() if one in those)
-        )
+        best, *_others, worst = sorted(range(count), key=lambda one: -_games_won(won, one))
         pairs = Pairs()
         for those, games in won.items():
             pairs[best in those, worst in those] += games

@@ -58,7 +58,8 @@ def play(seed):
         lists = settled(lots, lists)
         for index, items in enumerate(lists):
             stated = Counter(filter(is_known, items))
-            assert all(not stated - Counter(one[index]) for one in arrangements), f"seed {seed}: a false item"
+            could_hold = {one[index] for one in arrangements}
+            assert all(not stated - Counter(one) for one in could_hold), f"seed {seed}: a false item"
     return refused
 
 

@@ -14,7 +14,7 @@ import referee
 from referee.engine import flow
 from referee.explain.checking import check_log
 from referee.language.loader import bundled_rulesets
-from referee.language.model.ruleset import REVEALED
+from referee.language.model.ruleset import Supply
 from referee.language.model.terms import PASS
 from referee.language.model.values import is_known
 from referee.logs.notation.read import reader
@@ -219,7 +219,7 @@ def test_leaving_out_what_may_be_left_out_changes_only_what_is_known(name, chanc
             and len(game.legal_moves(move.player)) == 1
             and "?" not in game.legal_moves(move.player)[0].text
         )
-        reveals = any(slot.supply is REVEALED for slot in kind.slots)
+        reveals = any(slot.supply is Supply.REVEALED for slot in kind.slots)
         optional = kind.secret or kind.name == PASS or (forced and not reveals)
         if (
             not optional

@@ -7,6 +7,7 @@ import pytest
 
 import referee
 from referee.engine import flow, random_moves
+from referee.engine.table import table_key
 from referee.game import Move
 from referee.simulation.lookahead import lookahead_choice
 from referee.simulation.plan import BUDGET
@@ -101,8 +102,12 @@ def worth(mine, theirs):
 def test_no_opponent_beats_it_at_tic_tac_toe_even_with_a_bad_aim(write, aim, seat):
     rules = referee.load_rules(write(f'game "T" extends tic-tac-toe\n{aim}', "t.rules"))
     waiting, ends = [rules.start(["X", "O"])], set()
+    seen = set()
     while waiting:
         game = waiting.pop()
+        if (key := table_key(game._state)) in seen:
+            continue
+        seen.add(key)
         if game.finished:
             ends.add(tuple(game.winners))
             continue
@@ -154,6 +159,14 @@ def test_an_aim_that_fails_leaves_it_to_the_score(write, value):
     result = referee.simulate(path, games=1, players=["lookahead"], budget=60)
     assert result.finished == 1
     assert 40 <= result.seats[0].scores.mean < 80
+
+
+def test_a_mistake_stops_a_game_only_if_the_real_table_meets_it(write):
+    text = SAVING.replace("is 40", "is 3").replace("add 1 to", "add 2 / (3 - hunch) to")
+    assert mean_score(write(text, "imagined.rules")) >= 3
+    real = write(text.replace("3 = 1", "3 = 3"), "real.rules")
+    [problem] = referee.simulate(real, games=1, players=["lookahead"], budget=60).problems
+    assert "a number is divided by 0" in problem.message
 
 
 def test_an_aim_is_given_no_secret(write):

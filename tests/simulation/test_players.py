@@ -8,7 +8,7 @@ from referee.engine import flow, judge, random_moves
 from referee.engine.state import State
 from referee.logs.setting import load_machine, make_setting
 from referee.simulation.lookahead import Lookahead, lookahead_choice
-from referee.simulation.trials import View
+from referee.simulation.trials import SeatView
 
 GUESSING = """
     game "Guessing"
@@ -103,8 +103,8 @@ def test_the_choice_stays_the_same_when_the_secrets_change():
         assert other.players != state.players
         rankings = [
             [
-                (option.values, option.outlooks)
-                for option in Lookahead(table, viewer, 200, Random(1)).ranking()
+                (option.values, option.ratings)
+                for option in Lookahead(table, viewer, 200, Random(1)).rank_moves()
             ]
             for table in (state, other)
         ]
@@ -119,7 +119,7 @@ def test_a_guess_keeps_what_is_seen_and_draws_the_rest_from_the_deck():
     state, random = after("survival-begins", 3, 9, seed=1), Random(1)
     hold(state, 0, "hand", [["human", 5]] * 3)
     hold(state, 0, "masks", [["human", 5]])
-    view, guessed = View(state, 0), set()
+    view, guessed = SeatView(state, 0), set()
     for _guess in range(200):
         table = view.guess(random)
         assert held(table, 0, "hand") == [["human", 5]] * 3

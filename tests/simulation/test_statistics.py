@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from referee.simulation import statistics
-from referee.simulation.playing import Luck
+from referee.simulation.playing import GameRandom
 
 Z = statistics.z_score()
 
@@ -80,7 +80,7 @@ def test_the_games_that_are_advised_find_what_matters(difference):
 def test_luck_is_even_and_no_occasion_follows_another():
     rolls = Counter()
     for game in range(3600):
-        luck = Luck(1, game)
+        luck = GameRandom(1, game)
         rolls[tuple(luck.at("chance", 1, 0, "roll").randrange(6) for _roll in "ab")] += 1
     # The chi-square of 35 degrees of freedom passes 66.6 one time in a thousand.
     assert len(rolls) == 36 and sum((count - 100) ** 2 / 100 for count in rolls.values()) < 66.6
