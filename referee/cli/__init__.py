@@ -33,6 +33,8 @@ COMMANDS = (
 
 
 class _Referee(click.Group):
+    """The group of commands, which sets the language and turns errors into exit statuses."""
+
     def main(self, args: Sequence[str] | None = None, *others: Any, **settings: Any) -> Any:
         with (
             use_language_in_click(chosen_language(sys.argv[1:] if args is None else args)),

@@ -177,7 +177,7 @@ HALVES = """
 def test_a_bug_that_a_position_meets_is_the_rulesets_mistake(at, write):
     write(HALVES, "halves.rules")
     problem = at("halves.rules", "round: 2, coins: [0]").problem
-    assert "halves.rules:6: a number is divided by 0" in problem.message
+    assert "halves.rules:6: the ruleset has a mistake: a number is divided by 0" in problem.message
     log = write("game: halves.rules\nplayers: [Ann, Bo]\nposition: {coins: [0]}\n")
     with pytest.raises(RulesetError):
         read_script(read_log(log))

@@ -59,7 +59,7 @@ class _Body:
 
     def __init__(self, sheet: Sheet, keys: Keys) -> None:
         listed = keys.get(Text("players"))
-        # Otherwise all play from the first round on, and a name that comes later is a slip.
+        # Without `players` or `position`, all play from the first round on, and a later name is a slip.
         self._takes_newcomers, self._is_first_round = bool(listed or keys.get(Text("position"))), True
         self.sheet = sheet
         # By round, the player of each row, and the cells of moves.
@@ -72,19 +72,18 @@ class _Body:
             for at, cell in self.headings.items()
             if at != sheet.rounds_at and plain(cell) not in names
         }
-        self.player = next((at for at, word in others.items() if word in _PLAYER), None)
+        self.player_at = next((at for at, word in others.items() if word in _PLAYER), None)
         # The columns of notes, `expect` and `fix`.
-        self.keyed = {
+        self.key_columns = {
             at: ENTRY_KEYS.get(word, "note") for at, word in others.items() if word in (*ENTRY_KEYS, *_NOTE)
         }
-        taken = (sheet.rounds_at, self.player, *self.keyed)
+        taken = (sheet.rounds_at, self.player_at, *self.key_columns)
         moves = [cell for at, cell in self.headings.items() if at not in taken]
-        self.players = Items(moves if self.player is None else ())
+        self.players = Items(moves if self.player_at is None else ())
         self.players.line = sheet.header + 1
         self._known = {plain(name) for name in self.players}
-        self.order = (
-            Order.OWN if self.player is None else Order.WITHIN_A_PHASE if len(moves) > 1 else Order.WRITTEN
-        )
+        order_of_rows = Order.WITHIN_A_PHASE if len(moves) > 1 else Order.WRITTEN
+        self.order = Order.OWN if self.player_at is None else order_of_rows
 
     def _report(self, message: str, cell: Text) -> None:
         self.sheet.errors.append(self.sheet.error_at(message, cell))
@@ -105,7 +104,7 @@ class _Body:
                 begun += [_entry("round", Text.at(str(given), cell.line, cell.column))] if given else []
                 number, self._is_first_round = given, not self.players
             names, moves = self._rounds.setdefault(number, ([], []))
-            names += [plain(cells[self.player])] if self.player in cells else []
+            names += [plain(cells[self.player_at])] if self.player_at in cells else []
             if entries := list(self._row(cells, given)):
                 moves += [entry for entry in entries if type(entry) is Cell]
                 yield from (*begun, *entries)
@@ -155,29 +154,29 @@ class _Body:
         self.players.append(player)
 
     def _row(self, cells: dict[int, Text], round_: int | None) -> Iterator[Located]:
-        player = None if self.player is None else cells.pop(self.player, None)
+        player = None if self.player_at is None else cells.pop(self.player_at, None)
         if player and plain(player) not in self._known:
             self._add_player(player)
         for at, cell in cells.items():
-            if key := self.keyed.get(at):
-                yield from self._keyed(key, cell)
+            if key := self.key_columns.get(at):
+                yield from self._key_entry(key, cell)
             elif at < min(self.headings):
                 # Some programs number the rows that they save.
                 if not cell.isdigit():
                     self._report(_("this stands to the left of the rounds; move it, or take it out"), cell)
-            elif owner := self.headings.get(at) if self.player is None else player:
+            elif owner := self.headings.get(at) if self.player_at is None else player:
                 moves = Cell.at(cell, cell.line, cell.column)
                 moves.player, moves.order, moves.round = owner, self.order, round_
-                moves.heading = "" if self.player is None else self.headings.get(at, "")
+                moves.heading = "" if self.player_at is None else self.headings.get(at, "")
                 yield moves
-            elif self.player is None:
+            elif self.player_at is None:
                 message = _("this column has no player's name over it; if it holds remarks, name it 'note'")
                 self._report(message, cell)
             else:
                 self._report(_("this row doesn't say whose move this is; write the player's name"), cell)
                 return
 
-    def _keyed(self, key: str, cell: Text) -> Iterator[Located]:
+    def _key_entry(self, key: str, cell: Text) -> Iterator[Located]:
         try:
             braced = cell if cell[0] in "{｛" else f"{{{cell}}}"
             yield _entry(key, cell if key in ("note", "round") else self.sheet.value(braced, cell))
@@ -220,17 +219,15 @@ def _keys_above(sheet: Sheet) -> Keys:
 def misplaced_settings(sheet: Sheet, ruleset: Ruleset) -> Iterator[Unreadable]:
     """An error for each cell that was taken for a title, but gives a value to an option or a ruling."""
     message = _("'{name}' isn't read here; give it a row of its own, with '{key}' in the first cell")
+    settings = ("options", ruleset.options, "name"), ("rulings", ruleset.rulings, "ruling")
     for row in sheet.titles:
         for cell in row:
             found = _PAIR.fullmatch(cell)
             words = [found[1], found[1].split()[-1]] if found else [cell] if cell is not row[-1] else []
-            for key, names, context in (
-                ("options", ruleset.options, "name"),
-                ("rulings", ruleset.rulings, "ruling"),
-            ):
+            for key, names, context in settings:
                 if word := next((word for word in words if match_name(ruleset, word, names, context)), None):
-                    key = in_readers_language(TOP_KEYS, key)
-                    yield sheet.error_at(message.format(name=word, key=key), cell)
+                    shown = in_readers_language(TOP_KEYS, key)
+                    yield sheet.error_at(message.format(name=word, key=shown), cell)
 
 
 def _key_and_values(sheet: Sheet, cells: list[Text]) -> tuple[Text | None, list[Text]]:
