@@ -50,4 +50,4 @@ def shorten(text: str, length: int = 60) -> str:
 
 def plain(text: str) -> str:
     """Folds a text and makes its commas spaces: the form in which moves and names are matched."""
-    return " ".join(re.split("[ ,、]+", fold(text))).strip()
+    return " ".join(fold(text).replace(",", " ").replace("、", " ").split())

@@ -186,7 +186,7 @@ class EntryReader:
         raise Unreadable(_("'round' needs the round's number, like: round: 2"), self._document.place(text))
 
     def _seat(self, name: str, where: Text) -> int:
-        keys = tuple(key for key in ENTRY_KEYS if key.isascii() == name.isascii())
+        keys = (key for key in ENTRY_KEYS if key.isascii() == name.isascii())
         try:
             return self._reader.seat(name, also=keys)
         except Unreadable as error:

@@ -1,7 +1,7 @@
 """Reads moves and values in any of the ruleset's languages, or says why a text is none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
@@ -75,9 +75,10 @@ class Reader(Vocabulary):
     def __init__(self, machine: Machine, names: tuple[str, ...]) -> None:
         super().__init__(machine, names)
         # A game has the same few moves again and again.
+        self._cached_move = lru_cache(maxsize=20_000)(self._read_move)
         self._cached_moves = lru_cache(maxsize=20_000)(self._read_moves)
 
-    def seat(self, name: str, also: tuple[str, ...] = ()) -> int:
+    def seat(self, name: str, also: Iterable[str] = ()) -> int:
         """The seat of the player with this name. `also` is what else a misspelt name might have been."""
         seat: int | None = self.words[PLAYER.name].meanings.get(plain(name))
         if seat is None:
@@ -95,7 +96,7 @@ class Reader(Vocabulary):
 
     def move(self, text: str) -> list[Parse]:
         """Reads one move written in full. It has a parse for each kind of move with that notation."""
-        return self._unambiguous(text, self._match(Matcher(self, text)))
+        return self._cached_move(text)
 
     def loosely(self, text: str) -> list[Parse]:
         """Every move that the text could be, if any word or name in it stood for all that it begins."""
@@ -112,6 +113,9 @@ class Reader(Vocabulary):
         if parses := matcher.moves():
             return parses
         raise Unreadable(_describe_failure(matcher, self.verbs))
+
+    def _read_move(self, text: str) -> list[Parse]:
+        return self._unambiguous(text, self._match(Matcher(self, text)))
 
     def _read_moves(self, text: str, implied: tuple[str, ...]) -> list[TypedMove]:
         matcher, attempts = Matcher(self, text), list[tuple[int, Matcher]]()

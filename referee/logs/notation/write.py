@@ -143,7 +143,8 @@ class Writer:
     def move(self, kind: MoveKind, values: Values) -> str:
         """Writes a move. Names are in quotes only where it could be read in two ways without them."""
         text = self._move(kind, values)
-        if vocabulary := self._vocabulary_if_names_overlap:
+        has_names = any(slot.type.core.name == PLAYER.name for slot in kind.slots)
+        if has_names and (vocabulary := self._vocabulary_if_names_overlap):
             with suppress(Unreadable):
                 if sum(one is kind for one, _values in Matcher(vocabulary, text).moves()) > 1:
                     return self._move(kind, values, quote=True)
