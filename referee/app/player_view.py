@@ -2,29 +2,49 @@
 
 from collections import Counter
 from contextlib import suppress
-from functools import cached_property, lru_cache
-
-from referee.app.forms import Form, PartialForm, deck_cards
+from functools import cached_property
+from functools import lru_cache
+from referee.app.forms import Form
+from referee.app.forms import PartialForm
+from referee.app.forms import deck_cards
 from referee.app.picker import Menu
 from referee.app.request import Notice
-from referee.engine import flow, forms, judge, sources
-from referee.engine.flow import Owed, pattern
+from referee.engine import flow
+from referee.engine import forms
+from referee.engine import judge
+from referee.engine import sources
+from referee.engine.flow import Owed
+from referee.engine.flow import pattern
 from referee.engine.forms import TooManyForms
-from referee.engine.picture import picture, specimens
+from referee.engine.picture import picture
+from referee.engine.picture import specimens
 from referee.engine.state import State
-from referee.engine.table import Foul, Offer, Values
+from referee.engine.table import Foul
+from referee.engine.table import Offer
+from referee.engine.table import Values
 from referee.explain.story import Passage
 from referee.explain.words.owed import task_text
 from referee.explain.words.rules import citation
-from referee.explain.words.speaker import Speaker, capitalised
-from referee.i18n import _, language
-from referee.language.model.ruleset import CHOSEN, GIVEN, RANDOM, MoveKind, Slot
+from referee.explain.words.speaker import Speaker
+from referee.explain.words.speaker import capitalised
+from referee.i18n import _
+from referee.i18n import language
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import Slot
+from referee.language.model.terms import Supply
 from referee.language.model.terms import Weight
-from referee.language.model.types import CELL, NUMBER
-from referee.language.model.values import Unseen, Value, is_known, masked
-from referee.live.log_version import EventBatch, LogVersion
+from referee.language.model.types import CELL
+from referee.language.model.types import NUMBER
+from referee.language.model.values import Unseen
+from referee.language.model.values import Value
+from referee.language.model.values import is_known
+from referee.language.model.values import masked
+from referee.live.log_version import EventBatch
+from referee.live.log_version import LogVersion
 from referee.live.secrets import is_secret
-from referee.render.page.highlights import Trail, trails, values_of
+from referee.render.page.highlights import Trail
+from referee.render.page.highlights import trails
+from referee.render.page.highlights import values_of
 from referee.replay.events import Fixed
 
 # How many ways to finish a forbidden move are judged, to find the reason that they share.
@@ -32,7 +52,7 @@ _JUDGED = 7
 
 
 class MoveForms:
-    """A form for each move that is open to a player. Of those that rules ask for, the first comes first."""
+    """A form for each move that is open to a player. If rules ask for several, only the first."""
 
     def __init__(self, state: State, seat: int, offers: list[Offer]) -> None:
         self.state, self.seat = state, seat
@@ -53,20 +73,20 @@ class MoveForms:
         form.origin = next(cells, None)
         asked = [slot for at, slot in enumerate(kind.slots) if at not in form.settled]
         # Asking whether a reveal is legal would give it away.
-        if all(slot.supply is CHOSEN and not slot.type.is_list for slot in asked):
+        if all(slot.supply is Supply.CHOSEN and not slot.type.is_list for slot in asked):
             with suppress(TooManyForms, Unseen):
                 ways = forms.candidates(state, seat, offer)
                 if all(
                     is_known(way[at]) for way in ways[:1] for at in range(len(way)) if at not in form.settled
                 ):
                     form.ways, form.legal = ways, judge.legal(state, seat, offer, ways)
-        elif len(kind.slots) == 1 and asked[0].supply is RANDOM and not asked[0].type.is_list:
+        elif len(kind.slots) == 1 and asked[0].supply is Supply.RANDOM and not asked[0].type.is_list:
             form.accepts = lambda piece: bool(judge.legal(state, seat, offer, [(piece,)]))
         return form
 
     def _add_slot(self, form: Form, offer: Offer, at: int, slot: Slot) -> None:
         state, seat, name = self.state, self.seat, slot.type.core.name
-        if slot.supply is CHOSEN:
+        if slot.supply is Supply.CHOSEN:
             if slot.count and not slot.needs:
                 form.counts[at] = state.run(slot.count, seat, offer.about)
             if slot.source and is_known(source := self._source(offer, at, slot)):
@@ -75,13 +95,13 @@ class MoveForms:
                 form.samples[at] = deck_cards(state, name)
             return
         unsaid = sources.open_value(state, seat, offer, slot)
-        if slot.supply is GIVEN or is_secret(offer.kind, slot):
+        if slot.supply is Supply.GIVEN or is_secret(offer.kind, slot):
             form.settled[at] = unsaid
             return
         if slot.type.is_list and type(unsaid) is list:
             form.counts[at] = len(unsaid)
         form.samples[at] = deck_cards(state, name)
-        if slot.supply is RANDOM and name == NUMBER.name:
+        if slot.supply is Supply.RANDOM and name == NUMBER.name:
             form.sources[at] = sorted(sources.pool(state, seat, offer.about, slot))
 
     def _source(self, offer: Offer, at: int, slot: Slot) -> Value:
@@ -109,7 +129,7 @@ class MoveForms:
     def _spoilt_draw(self, offer: Offer, partial: PartialForm) -> list[Values]:
         """Part of a draw, if it has one foul both with the rest unknown and with the rest filled in."""
         slots = offer.kind.slots
-        if [slot.supply for slot in slots] != [RANDOM] or not partial.form.counts:
+        if [slot.supply for slot in slots] != [Supply.RANDOM] or not partial.form.counts:
             return []
         whole, drawn = partial.values(), partial.open[0][0].item
         begun = ([*whole[0][:drawn], *masked(whole[0][drawn:], slots[0].type)],)
@@ -198,15 +218,11 @@ def _cached_view(version: LogVersion, seat: int, wanted: str | None, _language: 
     return PlayerView(version, seat, version.setting.ruleset.moves[wanted] if wanted else None)
 
 
-@lru_cache(maxsize=256)
 def _trails(batch: EventBatch, seat: int) -> list[Trail]:
     own = specimens(batch.setting.machine).has_own_boards
     firings = [one for event in batch.events for one in event.firings if not own or one.seat in (seat, None)]
     if not firings:
         return []
     before, after = (picture(state, [seat]) for state in (batch.table_before, batch.table_after))
-    return [
-        trail
-        for trail in trails(batch.setting.ruleset, before, firings, after)
-        if not own or trail.seat in (seat, None)
-    ]
+    found = trails(batch.setting.ruleset, before, firings, after)
+    return [trail for trail in found if not own or trail.seat in (seat, None)]

@@ -1,6 +1,6 @@
 """One request from the page: the state that it keeps, what came with the tap, and what goes back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -103,3 +103,8 @@ def find_choice(word: str, choices: Iterable[T]) -> T:
         if str(choice) == word:
             return choice
     raise out_of_date()
+
+
+def look_up(word: str, choices: Mapping[str, T]) -> T:
+    """Finds the value of the key that a tap names."""
+    return choices[find_choice(word, choices)]

@@ -1,21 +1,32 @@
 """Completes a half-typed line from the legal moves, without giving a secret away."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
-from typing import NamedTuple
-
-from referee.engine import flow, judge, sources
-from referee.engine.state import Setting, State
-from referee.engine.table import Offer, Values
+from referee.engine import flow
+from referee.engine import judge
+from referee.engine import sources
+from referee.engine.state import Setting
+from referee.engine.state import State
+from referee.engine.table import Offer
+from referee.engine.table import Values
 from referee.errors import RefereeError
-from referee.i18n import ENGLISH, language
-from referee.language.model.ruleset import RANDOM, REVEALED, MoveKind, Slot
+from referee.i18n import ENGLISH
+from referee.i18n import language
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.ruleset import Slot
 from referee.language.model.runtime import RuleBug
+from referee.language.model.terms import Supply
 from referee.language.model.types import Type
-from referee.language.model.values import Unknown, Value, distinct, is_known, masked, unknowns_in
-from referee.live.ahead import LiveReplay, next_decision, prospects
+from referee.language.model.values import Unknown
+from referee.language.model.values import Value
+from referee.language.model.values import distinct
+from referee.language.model.values import is_known
+from referee.language.model.values import masked
+from referee.language.model.values import unknowns_in
+from referee.live.ahead import LiveReplay
+from referee.live.ahead import next_decision
+from referee.live.ahead import prospects
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion
 from referee.live.secrets import is_secret
@@ -23,6 +34,8 @@ from referee.live.typed_line import split_line
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
 from referee.text import plain
+from typing import NamedTuple
+import re
 
 # With this many ways to finish a draw, a word is offered without trying them.
 _TRIES = 4_000
@@ -81,7 +94,7 @@ def _hide_secrets(kind: MoveKind, values: Values) -> Values:
     """Makes unknown what is secret or yet to be revealed, even where the log has it."""
 
     def hide(slot: Slot, value: Value) -> Value:
-        return masked(value, slot.type) if slot.supply is REVEALED or is_secret(kind, slot) else value
+        return masked(value, slot.type) if slot.supply is Supply.REVEALED or is_secret(kind, slot) else value
 
     return tuple(map(hide, kind.slots, values))
 
@@ -163,17 +176,17 @@ class _Completer:
         """All that an unknown value of a slot could be."""
         if index not in self._options:
             slot, found = self.slots[index], []
-            if slot.supply is not RANDOM or slot.guessed:
+            if slot.supply is not Supply.RANDOM or slot.guessed:
                 with suppress(RuleBug):
                     found = self.state.setting.machine.domain(slot.type.core)
-            if slot.supply is RANDOM and not found:
+            if slot.supply is Supply.RANDOM and not found:
                 found = sources.known_pool(self.state, self.seat, self.offer.about, slot)
             self._options[index] = distinct(filter(is_known, found))
         return self._options[index]
 
     def _can_be_legal(self, values: Values) -> bool:
         """Whether some way of finishing a draw is legal. To ask it of a reveal would give the answer away."""
-        if not any(slot.supply is RANDOM for slot in self.slots) or self.offer.kind.secret:
+        if not any(slot.supply is Supply.RANDOM for slot in self.slots) or self.offer.kind.secret:
             return True
         gap = self._first_gap(values)
         if gap is None:

@@ -12,7 +12,8 @@ from referee.engine.state import Setting, State
 from referee.engine.table import Offer
 from referee.errors import RefereeError, RulesetError, Unreadable, line_too_long
 from referee.i18n import _
-from referee.language.model.ruleset import REVEALED, MoveKind
+from referee.language.model.ruleset import MoveKind
+from referee.language.model.terms import Supply
 from referee.language.model.values import Unseen, identical
 from referee.live import typed_line
 from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
@@ -46,9 +47,9 @@ class Refusal(RefereeError):
         self.problem = problem
         self.live = live
         self.foreseen = foreseen
-        # Where to look for what is owed instead. A waiting move, if it is the foul, would stop the look.
+        # Where to look for what is owed instead. A waiting move, if it is the foul, would stop the search.
         self.asked_at = (asked_at or live).checkpoint()
-        self.asked_at.replay.waiting.clear()
+        self.asked_at.replay.discard(waiting.move for waiting in self.asked_at.replay.waiting)
 
 
 class WouldPass(RefereeError):
@@ -102,7 +103,9 @@ class Draft:
 
     def _split_reveal(self, move: TypedMove) -> list[TypedMove]:
         """Splits a reveal that names nobody and has every player's things, in the order of their seats."""
-        kinds = [k for k in self.setting.ruleset.moves.values() if [s.supply for s in k.slots] == [REVEALED]]
+        kinds = [
+            k for k in self.setting.ruleset.moves.values() if [s.supply for s in k.slots] == [Supply.REVEALED]
+        ]
         if move.seat is not None or not kinds:
             return []
         try:
@@ -278,7 +281,7 @@ class Draft:
                 return trial
             if strict:
                 self._refuse_passing(trial.passed)
-            if (problem.line or 0) >= self._first_line or (rest := _without_waiting(live, problem)) is None:
+            if (problem.line or 0) >= self._first_line or (rest := live.without(problem)) is None:
                 # The replay has gone past other players in search of a place, and they may still act.
                 move = problem.move if isinstance(problem, Misfit) else None
                 passed = move and any(one.seat != move.seat for one in trial.passed)
@@ -306,17 +309,6 @@ def read_new_entry(setting: Setting, entry: NewEntry, line: int) -> Entry:
     return read._replace(line=line)
 
 
-def _without_waiting(live: LiveReplay, problem: Problem) -> LiveReplay | None:
-    """A checkpoint without the waiting entry that has the problem, nor its player's later ones."""
-    rest, replay = live.checkpoint(), live.replay
-    for index, (move, _round, _phase) in enumerate(replay.waiting):
-        if problem.move and move[:2] == problem.move[:2]:
-            rest.replay.waiting[index:] = [w for w in replay.waiting[index:] if w.move.seat != move.seat]
-            return rest
-    rest.replay.deferred = [entry for entry in replay.deferred if entry.line != problem.line]
-    return rest if len(rest.replay.deferred) < len(replay.deferred) else None
-
-
 def can_skip(state: State, seat: int) -> bool:
     """Whether a move may be left out: only if all its effects can be seen, and so be put right by hand."""
     offers = [] if flow.due(state) or state.owed else flow.offers(state, seat)
@@ -330,7 +322,7 @@ def _keeps_secrets_as_they_are(state: State, seat: int, offer: Offer) -> bool:
     def secrets(table: State) -> str:
         return repr([holder[field.index] for _seat, field, holder in table.fields() if field.seen])
 
-    if any(slot.supply is REVEALED or slot.deck for slot in offer.kind.slots):
+    if any(slot.supply is Supply.REVEALED or slot.deck for slot in offer.kind.slots):
         return False
     if not any(field.seen for field in state.setting.ruleset.fields.values()):
         return True

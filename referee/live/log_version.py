@@ -1,15 +1,18 @@
-"""One text of a log, replayed: where the game stands, and what has lately happened."""
+"""One text of a log, replayed: where the game stands, what has lately happened, and what has changed."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
+from typing import NamedTuple
 
 from referee import limits
 from referee.engine import flow
 from referee.engine.machine import Machine
 from referee.engine.state import State
 from referee.explain.story import Passage
-from referee.explain.words.problems import must_have_begun
+from referee.explain.words.problems import must_have_begun, warning_text
 from referee.i18n import language
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import Weight
@@ -18,6 +21,7 @@ from referee.live.prompts import is_optional
 from referee.live.secrets import PublicStoryBuilder
 from referee.logs.edit import Layout
 from referee.logs.entries import Entry, Round, WrittenMove, read_entries
+from referee.logs.notation.write import Writer
 from referee.logs.position import PositionReader
 from referee.logs.read import Log
 from referee.logs.resolve import Script, read_script
@@ -25,12 +29,20 @@ from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
 from referee.replay.outcome import Outcome, conclude
 from referee.replay.plain import Ending
+from referee.replay.problems import LogWarning
 from referee.replay.stepper import Recording
 
 # Gives the game that a log names.
 LoadRules = Callable[[Log], Machine]
 # How many entries of a log that has just been opened are traced, if its round began earlier than that.
 _RECENT_ENTRIES = 40
+
+
+class Line(NamedTuple):
+    """An entry of the log as it would be typed, with its line's number."""
+
+    number: int
+    text: str
 
 
 class EventBatch:
@@ -126,6 +138,10 @@ class LogVersion:
     def before_line(self, line: int) -> "LogVersion":
         return self.before_entry(sum(entry.line < line for entry in self.script.entries))
 
+    def lines(self, indexes: range) -> list[Line]:
+        """Some of the layout's entries, as they would be typed."""
+        return [Line(self.layout.entries[index].line, self.layout.source(index)) for index in indexes]
+
     # ---- Where the game stands
 
     @property
@@ -212,10 +228,91 @@ class LogVersion:
         pairs = zip([None, *self.batches], self.batches, strict=False)
         return [batch.passages_since(previous, seat) for previous, batch in pairs]
 
-    def news(self) -> list[str]:
-        """The news of the last batch."""
-        return [one.text for added in self.recent_story()[-1:] for one in added if one.weight is Weight.NEWS]
-
     def play_ahead(self, seat: int, wanted: MoveKind | None = None) -> EventBatch:
         """Plays a player's round as far as it has been written, with the others standing still."""
         return EventBatch(self.after_entries.replay, [], lambda replay: go_to_prospect(replay, seat, wanted))
+
+
+@dataclass
+class Change:
+    """What one call to a session did to its log.
+
+    It has the entries that were `removed` and `written`, and the `lines` of those that it had judged.
+    `passed` has the players who could have acted, and whom those went past. `dropped` says why moves
+    that were held for an answer have been refused after all.
+    """
+
+    before: LogVersion
+    after: LogVersion
+    removed: list[Line] = field(default_factory=list)
+    written: list[Line] = field(default_factory=list)
+    lines: range = range(0)
+    passed: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    # Whether play has gone on, so that there may be news; and whether only notes were written.
+    is_forward: bool = False
+    only_notes: bool = False
+
+    @classmethod
+    def between(cls, before: LogVersion, after: LogVersion) -> "Change":
+        """Finds the entries that have gone, and those that have come in their place."""
+        old, new = before.layout.entries, after.layout.entries
+        start = _count_alike(old, new)
+        end = _count_alike(reversed(old[start:]), reversed(new[start:]))
+        removed, written = range(start, len(old) - end), range(start, len(new) - end)
+        return cls(before, after, before.lines(removed), after.lines(written))
+
+    @property
+    def affects_status(self) -> bool:
+        """False if nothing was written, or only notes in a log with no problem."""
+        is_idle = self.only_notes and not (self.before.problem or self.after.problem)
+        return self.after is not self.before and not is_idle
+
+    @property
+    def changes_round(self) -> bool:
+        return self.after.at_decision.state.round != self.before.at_decision.state.round
+
+    @property
+    def news(self) -> list[str]:
+        story = self.after.recent_story()[-1:] if self.is_forward else []
+        return [one.text for added in story for one in added if one.weight is Weight.NEWS]
+
+    @property
+    def plain_moves(self) -> list[WrittenMove]:
+        """The moves that were written or removed, if the change is only a line of them, with its round."""
+        version, lines = (self.after, self.written) if self.is_forward else (self.before, self.removed)
+        numbers = [] if (self.written and self.removed) or len(lines) > 2 else [line.number for line in lines]
+        return [one for one in version.script.entries if isinstance(one, WrittenMove) and one.line in numbers]
+
+    @property
+    def waiting(self) -> list[str]:
+        """The new entries that wait for the other players."""
+        return [
+            entry.text if isinstance(entry, WrittenMove) else type(entry).__name__.lower()
+            for entry in ([] if self.after.problem else self.after.at_decision.replay.unchecked)
+            if entry.line in self.lines
+        ]
+
+    @property
+    def overdue_line(self) -> int | None:
+        """An earlier line that was waiting, and has now proved to be the log's problem."""
+        problem = None if self.before.problem else self.after.problem
+        waited = {entry.line for entry in self.before.at_decision.replay.unchecked}
+        return problem.line if problem and problem.line in waited else None
+
+    @property
+    def warnings(self) -> list[LogWarning]:
+        """The warnings on the new entries, and any others that these have brought about."""
+        old, new = (version.at_decision.replay.stepper.warnings for version in (self.before, self.after))
+        # An extended version shares the old warnings, and those needn't be worded to be compared.
+        shared = set(map(id, old))
+        found = [warning for warning in new if self.lines and id(warning) not in shared]
+        if all(warning.line in self.lines for warning in found):
+            return found
+        writer = Writer(self.after.setting)
+        known = {(one.rule, warning_text(writer, one)) for one in old}
+        return [w for w in found if w.line in self.lines or (w.rule, warning_text(writer, w)) not in known]
+
+
+def _count_alike(one: Iterable[object], other: Iterable[object]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))

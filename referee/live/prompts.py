@@ -12,8 +12,8 @@ from referee.explain.words.owed import decision_text, question_text, task_text
 from referee.explain.words.problems import unknown_name
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import CHOSEN, RANDOM, Slot
-from referee.language.model.terms import PASS
+from referee.language.model.ruleset import Slot
+from referee.language.model.terms import PASS, Supply
 from referee.language.model.values import Unknown, Unseen, is_known
 from referee.live.ahead import LiveReplay, go_to_prospect, next_decision, prospects
 from referee.live.secrets import is_secret
@@ -108,7 +108,7 @@ class Query(NamedTuple):
         """Words the question, with the answers if they are few."""
         writer, offer = Writer(self.state.setting), self.pattern.offer
         question = question_text(self.state, self.seat, offer)
-        ways = judge.try_legal(self.state, self.seat, offer) if self.slot.supply is CHOSEN else None
+        ways = judge.try_legal(self.state, self.seat, offer) if self.slot.supply is Supply.CHOSEN else None
         if not ways or len(ways) > _SHOWN_ANSWERS:
             return question
         answers = [writer.value(self.slot.type, way[offer.kind.slots.index(self.slot)]) for way in ways]
@@ -163,10 +163,10 @@ def query_before(live: LiveReplay, move: WrittenMove) -> Query | None:
     return None
 
 
-def query_for_unknown(before: LiveReplay, moves: list[Event], line: int) -> Query | None:
+def query_for_unknown(before: LiveReplay, moves: list[Event]) -> Query | None:
     """The question for a line that is one open draw of unknown things, which all can see on the table."""
     if len(moves) == 1 and (move := moves[0].move) and not is_known(move.values):
         for state, offers, _needed in prospects(before, move.seat):
             if offers[0].kind is move.kind and (found := _query(state, move.seat)):
-                return found._replace(line=line) if found.slot.supply is RANDOM else None
+                return found if found.slot.supply is Supply.RANDOM else None
     return None

@@ -9,8 +9,8 @@ from referee.explain.steps import Step
 from referee.explain.story import Passage, StoryBuilder
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import GIVEN, RANDOM, REVEALED, MoveKind, Ruleset, Slot
-from referee.language.model.terms import Weight
+from referee.language.model.ruleset import MoveKind, Ruleset, Slot
+from referee.language.model.terms import Supply, Weight
 from referee.language.model.values import Fact, identical, masked
 from referee.logs.entries import Entry, WrittenMove
 from referee.replay.events import Event, Fixed
@@ -18,7 +18,9 @@ from referee.replay.events import Event, Fixed
 
 def is_secret(kind: MoveKind, slot: Slot) -> bool:
     """Whether the value is a secret, which a log may leave out."""
-    return (kind.secret and slot.supply is not GIVEN) or (slot.optional and slot.supply is RANDOM)
+    return (kind.secret and slot.supply is not Supply.GIVEN) or (
+        slot.optional and slot.supply is Supply.RANDOM
+    )
 
 
 def public_values(kind: MoveKind, values: Values) -> Values:
@@ -46,7 +48,9 @@ def has_secrets(entries: Iterable[Entry]) -> bool:
 
 def reveal_phase(ruleset: Ruleset) -> int | None:
     """The index of a round's first phase in which secrets are shown."""
-    reveals = {name for name, kind in ruleset.moves.items() if any(s.supply is REVEALED for s in kind.slots)}
+    reveals = {
+        name for name, kind in ruleset.moves.items() if any(s.supply is Supply.REVEALED for s in kind.slots)
+    }
     return next((at for at, phase in enumerate(ruleset.phases) if phase.offers & reveals), None)
 
 
@@ -96,7 +100,7 @@ class PublicStoryBuilder(StoryBuilder):
     def censor(self, event: Event, said: Said) -> Said:
         """Hides secret things before a round's reveal, and in a move that draws one unseen."""
         slots = list(zip(event.move.kind.slots, event.move.values, strict=True)) if event.move else []
-        named = [value for slot, value in slots if not (slot.optional and slot.supply is RANDOM)]
+        named = [value for slot, value in slots if not (slot.optional and slot.supply is Supply.RANDOM)]
         if event.phase not in self._before_reveal and len(named) == len(slots):
             return said
 

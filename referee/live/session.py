@@ -1,31 +1,21 @@
 """A game in progress: the one way to change its log, and to ask where it stands."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby, takewhile
-from operator import eq
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from referee import limits
 from referee.engine.state import Setting
 from referee.errors import NotSaved, RefereeError
-from referee.explain.words.problems import warning_text
 from referee.i18n import _
+from referee.live import reasons
 from referee.live.complete import Completions, complete
 from referee.live.draft import Draft, EntryKind, Refusal
-from referee.live.log_version import LoadRules, LogVersion
+from referee.live.log_version import Change, Line, LoadRules, LogVersion
 from referee.live.prompts import Query, next_query, query_before, query_for_unknown
-from referee.live.reasons import (
-    Status,
-    explain_error,
-    public_problem,
-    read_status,
-    result_lines,
-    why_lines,
-    why_refused,
-)
+from referee.live.reasons import Status, explain_error
 from referee.live.storage import LogFile
 from referee.live.typed_line import TypedMove, checked_text, find_seat
 from referee.logs.edit import Layout, NewEntry
@@ -33,14 +23,7 @@ from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import Script, machine_for
 from referee.logs.spelling import ENTRY_KEYS
-from referee.replay.problems import LogWarning, Misfit, Problem
-
-
-class Line(NamedTuple):
-    """An entry of the log as it would be typed, with its line's number."""
-
-    number: int
-    text: str
+from referee.replay.problems import Misfit, Problem
 
 
 class Explanation(NamedTuple):
@@ -50,86 +33,12 @@ class Explanation(NamedTuple):
     asks: bool = False
 
 
-@dataclass
-class Change:
-    """What one call did to the log.
-
-    It has the entries that were `removed` and `written`, and the `lines` of those that it had judged.
-    `passed` has the players who could have acted, and whom those went past. `dropped` says why moves
-    that were held for an answer have been refused after all.
-    """
-
-    before: LogVersion
-    after: LogVersion
-    removed: list[Line] = field(default_factory=list)
-    written: list[Line] = field(default_factory=list)
-    lines: range = range(0)
-    passed: list[str] = field(default_factory=list)
-    dropped: list[str] = field(default_factory=list)
-    # Whether play has gone on, so that there may be news; and whether only notes were written.
-    is_forward: bool = False
-    only_notes: bool = False
-
-    @property
-    def affects_status(self) -> bool:
-        """False if nothing was written, or only notes in a log with no problem."""
-        is_idle = self.only_notes and not (self.before.problem or self.after.problem)
-        return self.after is not self.before and not is_idle
-
-    @property
-    def changes_round(self) -> bool:
-        return self.after.at_decision.state.round != self.before.at_decision.state.round
-
-    @property
-    def news(self) -> list[str]:
-        return self.after.news() if self.is_forward else []
-
-    @property
-    def plain_moves(self) -> list[WrittenMove]:
-        """The moves that were written or removed, if the change is only a line of them, with its round."""
-        version, lines, others = (
-            (self.after, self.written, self.removed)
-            if self.is_forward
-            else (self.before, self.removed, self.written)
-        )
-        numbers = [] if others or len(lines) > 2 else [line.number for line in lines]
-        return [one for one in version.script.entries if isinstance(one, WrittenMove) and one.line in numbers]
-
-    @property
-    def waiting(self) -> list[str]:
-        """The new entries that wait for the other players."""
-        return [
-            entry.text if isinstance(entry, WrittenMove) else type(entry).__name__.lower()
-            for entry in ([] if self.after.problem else self.after.at_decision.replay.unchecked)
-            if entry.line in self.lines
-        ]
-
-    @property
-    def overdue_line(self) -> int | None:
-        """An earlier line that was waiting, and has now proved to be the log's problem."""
-        problem = None if self.before.problem else self.after.problem
-        waited = {entry.line for entry in self.before.at_decision.replay.unchecked}
-        return problem.line if problem and problem.line in waited else None
-
-    @property
-    def warnings(self) -> list[LogWarning]:
-        """The warnings on the new entries, and any others that these have brought about."""
-        old, new = (version.at_decision.replay.stepper.warnings for version in (self.before, self.after))
-        # An extended version shares the old warnings, and those needn't be worded to be compared.
-        shared = set(map(id, old))
-        found = [warning for warning in new if self.lines and id(warning) not in shared]
-        if all(warning.line in self.lines for warning in found):
-            return found
-        writer = Writer(self.after.setting)
-        known = {(one.rule, warning_text(writer, one)) for one in old}
-        return [w for w in found if w.line in self.lines or (w.rule, warning_text(writer, w)) not in known]
-
-
 class Session:
     """Keeps the text of a log called `name`, and perhaps its file. Raises Unreadable if it can't be begun.
 
     A change is judged on the text that `check` would read, and is saved before it counts. One that is
-    refused, or can't be saved, raises a RefereeError and leaves all as it was.
+    refused, or can't be saved, raises a RefereeError and leaves all as it was. `version` is the present text
+    with its replay.
     """
 
     def __init__(
@@ -197,15 +106,15 @@ class Session:
         return [move.text for move in self._held]
 
     def status(self) -> Status:
-        return read_status(self.version)
+        return reasons.read_status(self.version)
 
     def public_problem(self) -> Problem | None:
         """The log's problem as everybody at the table may hear it."""
-        return public_problem(self.problem, self.version.at_decision) if self.problem else None
+        return reasons.public_problem(self.problem, self.version.at_decision) if self.problem else None
 
     def result(self) -> list[str]:
         """What `check` would say of the log. It must have no problem."""
-        return result_lines(self.version)
+        return reasons.result_lines(self.version)
 
     def question(self) -> str:
         """The question that the next line may answer with only a value, if there is one."""
@@ -219,7 +128,7 @@ class Session:
         return next(filter(None, held), None) or next_query(version.after_entries)
 
     def entries(self) -> list[Line]:
-        return _lines(self.version.layout, range(len(self.version.layout.entries)))
+        return self.version.lines(range(len(self.version.layout.entries)))
 
     def entry_text(self, line: int) -> str:
         """The entry on a line, as it would be typed."""
@@ -252,7 +161,9 @@ class Session:
         version, refusal, self._refusal = self.version, self._refusal, None
         if version.problem and not refusal:
             refusal = Refusal(version.problem, version.at_decision)
-        return list(why_refused(version, refusal) if refusal and not word else why_lines(version, word))
+        if refusal and not word:
+            return list(reasons.why_refused(version, refusal))
+        return list(reasons.why_lines(version, word))
 
     # ---- Adding entries
 
@@ -288,9 +199,10 @@ class Session:
                 held, query = draft.add_until_asked(released)
             except RefereeError as error:
                 dropped = explain_error(self.version, error)
+        unknown = None if query else query_for_unknown(self.version.after_entries, draft.live.moves)
         change = self._append(draft)
-        if change.written and not query:
-            query = query_for_unknown(change.before.after_entries, draft.live.moves, change.written[-1][0])
+        if unknown and change.written:
+            query = unknown._replace(line=change.written[-1].number)
         self._query, self._held, change.dropped = query, still_held + held, dropped
         return change
 
@@ -345,14 +257,14 @@ class Session:
 
     def remove(self, line: int) -> Change:
         """Takes out the entry on a line."""
-        return self._commit(self._read(self.version.layout.replace(self._entry_index(line), [])))
+        return self._commit_layout(self.version.layout.replace(self._entry_index(line), []))
 
     def splice(self, start: int, stop: int, new: Sequence[Entry]) -> Change:
         """Puts moves in place of the script's from `start` up to `stop`. The rest of their lines stays."""
         entries, layout = self.script.entries, self.version.layout
         writer = Writer(self.setting)
         if start == len(entries):
-            return self._commit(self._read(layout.append(_as_written(writer, new))))
+            return self._commit_layout(layout.append(_as_written(writer, new)))
         first, last = (self._entry_index(entries[at].line) for at in (start, max(start, stop - 1)))
         lines = range(layout.lines_of(first)[0], layout.lines_of(last).stop)
         before = [entry for entry in entries[:start] if entry.line in lines]
@@ -363,11 +275,11 @@ class Session:
             written = _as_written(writer, [*before, *new, *after])
         else:
             written = [*_as_written(writer, new), layout.as_new(first)]
-        return self._commit(self._read(layout.replace(first, written)))
+        return self._commit_layout(layout.replace(first, written))
 
     def rewrite(self, text: str) -> Change:
         """Replaces the log's whole text."""
-        return self._commit(self._read(Layout(text, self.name, self._folder)))
+        return self._commit_layout(Layout(text, self.name, self._folder))
 
     @property
     def can_undo(self) -> bool:
@@ -385,20 +297,21 @@ class Session:
         if not self.can_undo:
             raise RefereeError(_("there is nothing to undo"))
         if self._past:
-            change = self._switch_to(self._past[-1])
+            self._apply(change := Change.between(self.version, self._past[-1]))
             self._past.pop()
         else:
             layout = _without_last(self.version.layout)
             if with_round and layout.entries and ENTRY_KEYS.get(layout.as_new(-1).key or "") == "round":
                 layout = _without_last(layout)
-            change = self._switch_to(self._read(layout))
+            self._apply(change := Change.between(self.version, self._read(layout)))
         self._undone.append(change.before)
         return change
 
     def redo(self) -> Change:
+        """Makes again the change that was last taken back."""
         if not self._undone:
             raise RefereeError(_("there is nothing to redo"))
-        change = self._switch_to(self._undone[-1])
+        self._apply(change := Change.between(self.version, self._undone[-1]))
         self._undone.pop()
         self._past.append(change.before)
         change.is_forward = True
@@ -417,21 +330,22 @@ class Session:
         passed = [after.setting.names[seat] for seat in dict.fromkeys(draft.passed)]
         change = Change(self.version, after, written=written, lines=lines, passed=passed)
         change.only_notes = all(entry.key == "note" for entry in draft.entries)
-        return self._commit(after, change)
+        return self._commit(change)
 
-    def _commit(self, after: LogVersion, change: Change | None = None) -> Change:
-        """Makes a new version the present one, so that it can be undone."""
-        change = self._switch_to(after, change)
+    def _commit(self, change: Change) -> Change:
+        """Makes a change, so that it can be undone."""
+        self._apply(change)
         self._past.append(change.before)
         self._undone.clear()
         return change
 
-    def _switch_to(self, after: LogVersion, change: Change | None = None) -> Change:
-        change = change or _compare(self.version, after)
+    def _commit_layout(self, layout: Layout) -> Change:
+        return self._commit(Change.between(self.version, self._read(layout)))
+
+    def _apply(self, change: Change) -> None:
         if self._file:
-            self._file.save(after.layout.text)
-        self.version, self._refusal, self._query, self._held = after, None, None, []
-        return change
+            self._file.save(change.after.layout.text)
+        self.version, self._refusal, self._query, self._held = change.after, None, None, []
 
 
 def _text_of(file: LogFile, data: bytes | None) -> str:
@@ -440,25 +354,8 @@ def _text_of(file: LogFile, data: bytes | None) -> str:
     return file.decode(data)
 
 
-def _lines(layout: Layout, indexes: range) -> list[Line]:
-    return [Line(layout.entries[index].line, layout.source(index)) for index in indexes]
-
-
 def _without_last(layout: Layout) -> Layout:
     return layout.replace(len(layout.entries) - 1, [])
-
-
-def _compare(before: LogVersion, after: LogVersion) -> Change:
-    """Finds the entries that have gone, and those that have come in their place."""
-
-    def count_alike(one: Iterable[Any], other: Iterable[Any]) -> int:
-        return sum(takewhile(bool, map(eq, one, other)))
-
-    old, new = before.layout.entries, after.layout.entries
-    start = count_alike(old, new)
-    end = count_alike(reversed(old[start:]), reversed(new[start:]))
-    removed, written = range(start, len(old) - end), range(start, len(new) - end)
-    return Change(before, after, _lines(before.layout, removed), _lines(after.layout, written))
 
 
 def _as_written(writer: Writer, entries: Sequence[Entry]) -> list[NewEntry]:

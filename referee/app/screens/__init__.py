@@ -12,6 +12,7 @@ from referee.app.request import ClientState, Notice, Request, find_choice, out_o
 from referee.errors import RefereeError
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _
+from referee.live.log_version import LogVersion
 from referee.live.session import Session
 
 _UNDO_DEPTH = 30
@@ -95,6 +96,25 @@ class LogScreen(Screen[S]):
     @property
     def names(self) -> list[str]:
         return self.session.setting.names
+
+    @property
+    def version(self) -> LogVersion:
+        """The game as it is shown."""
+        return self.session.version
+
+    @property
+    def seat(self) -> int:
+        """The player in view: the one who was picked, or else the first who is to move."""
+        if self.state.seat is not None and self.state.seat < len(self.names):
+            return self.state.seat
+        return next(iter(self.version.movers), 0)
+
+    def back_to_play(self, notice: Notice | None = None) -> None:
+        """Returns to the table, with the player in view if they are still to move."""
+        if self.state.seat not in self.session.version.movers:
+            self.state.seat = None
+        self.request.go("play")
+        self.request.notice = notice
 
 
 class PickingScreen(Screen[P]):

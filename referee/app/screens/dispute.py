@@ -11,7 +11,7 @@ from referee.app.drawing import Hotspot, TableDrawer
 from referee.app.forms import Form, PartialForm, deck_cards, with_item
 from referee.app.game_folder import RulesetInfo
 from referee.app.picker import Menu, Picker
-from referee.app.request import ClientState, find_choice
+from referee.app.request import ClientState, find_choice, look_up
 from referee.app.screens import DraftScreen, DraftState, Screen
 from referee.engine.machine import Machine
 from referee.engine.picture import Mark, Panel, picture, specimens
@@ -87,7 +87,7 @@ class QuestionTable:
         return set_table(seated(self.machine, asked, Overrides()), asked).state
 
     def text(self, parts: list[Part]) -> str:
-        """The question as `referee ask` reads it, or nothing while no tap has add to it."""
+        """The question as `referee ask` reads it, or nothing while no tap has added to it."""
         writer = Writer(specimens(self.machine).setting, ENGLISH)
         tapped = parts[1:] or any(values for _phrase, values in parts)
         return ", ".join(writer.move(phrase.kind, values) for phrase, values in parts) if tapped else ""
@@ -118,6 +118,7 @@ class QuestionTable:
         def marks(parts: list[Part]) -> list[Mark]:
             return [mark for panel in picture(self.state(parts), [0]) for mark in panel.marks]
 
+        # The piece may not be able to stand alone on this made-up table. Its button then has no picture.
         with suppress(RefereeError):
             return next(iter(left_over(marks([(phrase, values)]), marks([]), repr)), None)
         return None
@@ -200,8 +201,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
         """The question so far. It has no parts until an opening's values have been given."""
         if self.state.text:
             return read_question(reader_for(self.machine, ()), self.state.text)
-        questions = self.machine.ruleset.questions
-        question = questions[find_choice(self.state.question, questions)]
+        question = look_up(self.state.question, self.machine.ruleset.questions)
         return Asked(question, [] if question.opening.kind.slots else [(question.opening, ())])
 
     @property
@@ -247,6 +247,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
 
     @property
     def parts(self) -> list[tuple[int, str]]:
+        """The parts that can be taken out, with their indexes."""
         return [
             (at, self.speaker.move(phrase.kind, values))
             for at, (phrase, values) in enumerate(self.asked.parts)
@@ -283,6 +284,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
         self.state.picks = keys if form.brush else []
 
     def _write(self, parts: list[Part]) -> None:
+        """Makes these the question, unless its text gives a table that can't exist."""
         if text := self.table.text(parts):
             self.table.state(read_question(reader_for(self.machine, ()), text).parts)
         self.state.set_text(text)
@@ -320,6 +322,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
         """The first player's panel, and any other on which the question has put something."""
         if self.question.move:
             return [self._pieces_panel()]
+        # If the table can't be set, `answer` says why.
         with suppress(RefereeError):
             shared, first, *others = picture(self.table.state(self.asked.parts))
             _shared, empty, *blank = picture(set_table(self.speaker.setting, Asked(self.question, [])).state)
@@ -349,20 +352,18 @@ class DisputeScreen(DraftScreen[DisputeState]):
         return Panel(None, False, marks, [])
 
     def _draw(self, ruled: Ruled | str) -> list[PanelDrawing]:
+        """Draws the table with an answer's paths, and without rows that have only unknown things."""
         found, news = [], []
         if isinstance(ruled, Ruled) and ruled.start and ruled.played:
             firings = [firing for event in ruled.played.history for firing in event.firings]
             found = trails(self.machine.ruleset, picture(ruled.start), firings, picture(ruled.played.state))
             news = ruled.news
         self.drawer.make_room(spot for trail in found for spot in trail.spots)
-        drawings = [self.drawer.draw(panel, found, news) for panel in self._panels]
-        known = [
-            drawn._replace(
-                rows={n: row for n, row in drawn.rows.items() if any(one.token.label != "?" for one in row)}
-            )
-            for drawn in drawings
-        ]
-        return [drawn for drawn in known if drawn.drawing or drawn.rows]
+        drawings = []
+        for drawn in (self.drawer.draw(panel, found, news) for panel in self._panels):
+            known = {name: row for name, row in drawn.rows.items() if any(t.token.label != "?" for t in row)}
+            drawings += [drawn._replace(rows=known)] if drawn.drawing or known else []
+        return drawings
 
     @cached_property
     def drawings(self) -> list[PanelDrawing]:
@@ -386,19 +387,12 @@ class DisputeScreen(DraftScreen[DisputeState]):
             if others := {reading: other for which, reading, other in ruled.others if which == name}:
                 readings = {ruled.setting.rulings[name]: ruled} | others
                 answers = [
-                    self._reading_answer(ruling.readings[reading], one) for reading, one in readings.items()
+                    ReadingAnswer(self.speaker.text(ruling.readings[reading]), one, self._draw(one))
+                    for reading, one in readings.items()
                 ]
                 yield self.speaker.text(ruling.sentence), answers
 
-    def _reading_answer(self, sentence: str, ruled: Ruled) -> ReadingAnswer:
-        return ReadingAnswer(
-            self.speaker.text(sentence), ruled, [drawn for drawn in self._draw(ruled) if drawn.drawing]
-        )
-
     @property
     def rules(self) -> list[Citation]:
-        return (
-            [citation(self.speaker.ruleset, rule) for rule in self.answer.rules]
-            if isinstance(self.answer, Ruled)
-            else []
-        )
+        rules = self.answer.rules if isinstance(self.answer, Ruled) else []
+        return [citation(self.machine.ruleset, rule) for rule in rules]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from referee.app.drawing import Hotspot
 from referee.app.forms import Form, PartialForm, deck_cards, step_value, with_item
 from referee.app.picker import Menu, Picker
-from referee.app.request import find_choice
+from referee.app.request import find_choice, look_up
 from referee.app.screens import DraftScreen
 from referee.app.screens.real_table import RealTableScreen, RealTableState
 from referee.engine.picture import Spot, specimens
@@ -58,19 +58,13 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     template = "edit_table.html"
 
-    @property
-    def seat(self) -> int:
-        seat = self.state.seat
-        return (
-            seat if seat is not None and seat < len(self.names) else next(iter(self.real.version.movers), 0)
-        )
-
     @cached_property
     def fields(self) -> dict[str, tuple[int | None, Field]]:
         return {field.name: (owner, field) for owner, field in self.real.fields(self.seat)}
 
     @cached_property
     def items(self) -> list[Item]:
+        """All that can be selected or taken out."""
         found = []
         for owner, field in self.fields.values():
             value = self.real.value(owner, field)
@@ -98,13 +92,11 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
     def _piece(self, field: Field) -> Piece | None:
         return self.speaker.ruleset.pieces.get(field.type.core.name)
 
-    def _cell_part(self, field: Field) -> Field | None:
-        piece = self._piece(field)
-        return (
-            next((part for part in piece.fields if part.type.name == CELL.name and not part.noted), None)
-            if piece
-            else None
-        )
+    def _moved_to(self, item: Item, cell: str) -> Value:
+        """The item's value once it stands on another cell."""
+        parts = piece.fields if (piece := self._piece(item.field)) else []
+        part = next((part for part in parts if part.type.name == CELL.name and not part.noted), None)
+        return with_item(item.value, part.index, cell) if part else cell
 
     @property
     def _cell_map(self) -> tuple[int | None, Field] | None:
@@ -116,7 +108,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     @cached_property
     def board(self) -> PanelDrawing:
-        shared, own = self.drawer.panels(self.real.state, [self.seat])
+        shared, own = self.drawer.panels(self.real.table, [self.seat])
         return self.drawer.draw(shared if shared.board else own)._replace(facts=[])
 
     @property
@@ -127,14 +119,11 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
             return self.drawer.targets(self.picker, self.board)
         selected, taken = self.selected, [item.spot for item in self.items if item.spot]
         cells = [Spot(cell) for cell in self.drawer.board.grid.spots] if selected or self._cell_map else []
+        styles = dict.fromkeys([*cells, *taken], "plain")
+        if selected and selected.spot:
+            styles[selected.spot] = "picked"
         return [
-            self.drawer.target(
-                spot,
-                f"spot {_spot_key(spot)}",
-                "picked" if selected and spot == selected.spot else "plain",
-                self.board,
-            )
-            for spot in dict.fromkeys([*cells, *taken])
+            self.drawer.target(s, f"spot {_spot_key(s)}", style, self.board) for s, style in styles.items()
         ]
 
     @property
@@ -148,9 +137,8 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
             if type_.is_list or self._piece(field):
                 found += [] if type_.is_map else [Control(field.name, title, None, items, type_.is_list)]
             elif not type_.is_map and type_.name not in (CELL.name, TEXT.name):
-                found.append(
-                    Control(field.name, title, self.speaker.value(type_, self.real.value(owner, field)), [])
-                )
+                value = self.speaker.value(type_, self.real.value(owner, field))
+                found.append(Control(field.name, title, value, []))
         return found
 
     def item_name(self, item: Item) -> str:
@@ -188,13 +176,14 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     @cached_property
     def picker(self) -> Picker:
+        """The form for what is being added, as if for a move with one value."""
         if (name := self.state.adding) not in self.fields:
             return Picker(Menu([]))
         field, setting = self.fields[name][1], self.speaker.setting
         type_ = field.type.core.or_none(False)
         kind = MoveKind("", "{it}", [Slot("it", type_)], [], False, False, None, None)
         form = Form("add", capitalised(self.speaker.word_for(name)), setting, kind)
-        form.samples[0], form.parts = deck_cards(self.real.state, type_.name), self._needed_parts(field)
+        form.samples[0], form.parts = deck_cards(self.real.table, type_.name), self._needed_parts(field)
         return Picker(Menu([form]), self.state.picks)
 
     def _needed_parts(self, field: Field) -> list[str] | None:
@@ -237,8 +226,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         selected, grid = self.selected, self.speaker.ruleset.grid
         there = [item for item in self.items if item.spot and _spot_key(item.spot) == key]
         if selected and selected not in there and grid and key in grid.spots:
-            part = self._cell_part(selected.field)
-            self._replace(selected, [with_item(selected.value, part.index, key) if part else key])
+            self._replace(selected, [self._moved_to(selected, key)])
             self.state.selected = ""
         elif there:
             # Another tap takes the next item on the spot, and at last none.
@@ -247,18 +235,17 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         elif self._cell_map:
             owner, field = self._cell_map
             cells = self.real.value(owner, field)
-            new = step_value(self.speaker.setting, field.type.inner, cells[find_choice(key, cells)], 1)
+            new = step_value(self.speaker.setting, field.type.inner, look_up(key, cells), 1)
             self._set(owner, field, cells | {key: new})
 
     def on_state(self, key: str) -> None:
         changes = {f"{part.name} {value}": new for part, value, new in self._changes()}
-        new = changes[find_choice(key, changes)]
+        new = look_up(key, changes)
         assert self.selected
         self._replace(self.selected, [new])
 
     def on_remove(self, key: str) -> None:
-        items = {item.key: item for item in self.items}
-        self._replace(items[find_choice(key, items)], [])
+        self._replace(look_up(key, {item.key: item for item in self.items}), [])
         self.state.deselect()
 
     def on_more(self, name: str) -> None:
@@ -268,15 +255,13 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         self._step(name, -1)
 
     def _step(self, name: str, by: int) -> None:
-        owner, field = self.fields[
-            find_choice(name, [one.name for one in self.controls if one.value is not None])
-        ]
-        self._set(
-            owner, field, step_value(self.speaker.setting, field.type, self.real.value(owner, field), by)
-        )
+        find_choice(name, [control.name for control in self.controls if control.value is not None])
+        owner, field = self.fields[name]
+        value = step_value(self.session.setting, field.type, self.real.value(owner, field), by)
+        self._set(owner, field, value)
 
     def on_add(self, name: str) -> None:
-        self.real.check_turn(self.fields[find_choice(name, self.fields)][0])
+        self.real.check_turn(look_up(name, self.fields)[0])
         self.state.deselect()
         self.state.adding = name
 

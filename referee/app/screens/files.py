@@ -24,6 +24,8 @@ from referee.render.spreadsheet import csv_file
 
 
 class MistakeView(NamedTuple):
+    """A mistake in a file, with its line."""
+
     where: str
     message: str
     source: Excerpt | None
@@ -124,9 +126,7 @@ class GameMenuScreen(TextScreen[GameMenuState]):
     @property
     def text(self) -> str:
         with suppress(Unreadable):
-            return self.request.fields.get("text") or decode(
-                self.folder.read(self.state.file), self.state.file
-            )
+            return super().text or decode(self.folder.read(self.state.file), self.state.file)
         return ""
 
     @property
@@ -188,6 +188,7 @@ class OwnRulesScreen(TextScreen[OwnRulesState]):
         return [path.name for path in self.folder.own_rules()]
 
     def on_read(self, _word: str) -> None:
+        # Imported late: it brings in the compiler.
         from referee.authoring.lint import warnings_of
 
         try:

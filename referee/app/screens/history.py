@@ -38,6 +38,8 @@ class HistoryRow(NamedTuple):
 
 
 class HistoryScreen(LogScreen[ClientState]):
+    """Lists the log's entries with their news. A tap on one leads to changing it."""
+
     state_type = ClientState
     when_stale = "moves"
     template = "history.html"
@@ -51,7 +53,7 @@ class HistoryScreen(LogScreen[ClientState]):
 
 def _history_rows(script: Script) -> list[HistoryRow]:
     """A row for each entry but `round`, each followed by the news that it led to."""
-    builder, speaker = PublicStoryBuilder(script.setting), Speaker(script.setting)
+    builder = PublicStoryBuilder(script.setting)
     history = play(script, Recording.TRACE, Ending.NEXT_DECISION).replay.history
     played: dict[int | None, list[Event]] = defaultdict(list)
     # Each piece of news follows the last written move before it.
@@ -67,19 +69,17 @@ def _history_rows(script: Script) -> list[HistoryRow]:
     for at, entry in enumerate(script.entries):
         own = played[entry.line].pop(0) if played[entry.line] else None
         round_ = entry.number if isinstance(entry, Round) else own.round if own else round_
-        if own:
-            passages = [one for one in builder.tell([own], Weight.PLAIN) if one.weight is Weight.PLAIN]
-            text = next(
-                (one.text for one in passages if one.about_a_player), passages[0].text if passages else ""
-            )
-            seat = own.move.seat if own.move else None
-            found += [
-                HistoryRow(round_, text or _entry_text(speaker, entry), at, entry.line, seat),
-                *news[own],
-            ]
-        elif not isinstance(entry, Round):
-            found.append(HistoryRow(round_, _entry_text(speaker, entry), at, entry.line))
+        if not isinstance(entry, Round):
+            text = (own and _event_text(builder, own)) or _entry_text(builder.speaker, entry)
+            seat = own.move.seat if own and own.move else None
+            found += [HistoryRow(round_, text, at, entry.line, seat), *(news[own] if own else [])]
     return sorted(found, key=lambda one: one.round)
+
+
+def _event_text(builder: PublicStoryBuilder, event: Event) -> str:
+    """One plain passage on an event, about its player if there is one."""
+    passages = [one for one in builder.tell([event], Weight.PLAIN) if one.weight is Weight.PLAIN]
+    return next((one.text for one in passages if one.about_a_player), passages[0].text if passages else "")
 
 
 def _entry_text(speaker: Speaker, entry: Entry) -> str:
@@ -170,8 +170,7 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
 
     def _leave(self, said: str) -> None:
         self.state.seat = None
-        self.request.go("play")
-        self.request.notice = Notice(said, "good")
+        self.back_to_play(Notice(said, "good"))
 
 
 class AddMoveScreen(ChangeMoveScreen):
@@ -182,4 +181,5 @@ class AddMoveScreen(ChangeMoveScreen):
 
 @lru_cache(maxsize=4)
 def _before(version: LogVersion, index: int) -> LogVersion:
+    """Cached, as each tap on the screen would play the log again."""
     return version.before_entry(index)

@@ -14,7 +14,9 @@ from referee.language.loader import SUFFIX
 from referee.live.typed_line import checked_text
 from referee.logs.notation.write import title
 from referee.logs.read import LOG_SUFFIXES, SHEET_SUFFIXES, YAML_SUFFIXES
+from referee.render.chapters import rulebook
 from referee.render.document import Block, Heading
+from referee.render.lookup import mentioning
 from referee.render.rulebook import Book
 from referee.render.spreadsheet import csv_file
 from referee.standings.report import standings_blocks, standings_rows
@@ -110,10 +112,6 @@ class RulebookScreen(Screen[RulebookState]):
     @property
     def chapters(self) -> list[tuple[str, list[Block]]]:
         """The rulebook or the search's finds, by heading."""
-        # Imported late: a game at the table needs none of it.
-        from referee.render.chapters import rulebook
-        from referee.render.lookup import mentioning
-
         blocks = mentioning(self.book, self.state.search) if self.state.search else rulebook(self.book)
         found: list[tuple[str, list[Block]]] = [("", [])]
         for block in blocks:
@@ -133,6 +131,7 @@ class RulebookScreen(Screen[RulebookState]):
 
 @lru_cache(maxsize=4096)
 def _game_result(folder: GameFolder, name: str, _version: object) -> GameResult:
+    """Checks a log, again only if it, the folder's rules or the language has changed."""
     return evening(name, partial(folder.read_raw, name), folder.root)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from referee.app.forms import step_value
 from referee.app.game_folder import RulesetInfo
-from referee.app.request import ClientState, Request, find_choice
+from referee.app.request import ClientState, Request, find_choice, look_up
 from referee.app.screens import Screen
 from referee.engine.machine import Machine
 from referee.engine.state import Setting
@@ -43,6 +43,8 @@ class NewGameState(ClientState):
 
 
 class NewGameScreen(Screen[NewGameState]):
+    """Sets up a game, and writes its log's header."""
+
     state_type = NewGameState
     template = "new_game.html"
 
@@ -82,17 +84,20 @@ class NewGameScreen(Screen[NewGameState]):
     def machine(self) -> Machine:
         return self.folder.machine(self.state.games)
 
+    def _options(self, names: list[str], values: dict[str, list[str]]) -> dict[str, Any]:
+        """Options that have a value for each seat, as a log gives them."""
+        known, found = self.machine.ruleset.options, dict[str, Any]()
+        for name in (name for name in values if name in known):
+            if given := {player: one for player, one in zip(names, values[name], strict=False) if one}:
+                found[name] = given if known[name].per_player else next(iter(given.values()))
+        return found
+
     def _setting(self, names: list[str]) -> Setting:
-        ruleset, options = self.machine.ruleset, list[tuple[str, Any]]()
-        for name, values in self.state.options.items():
-            if (option := ruleset.options.get(name)) and (
-                given := {n: v for n, v in zip(names, values, strict=False) if v}
-            ):
-                options.append((name, given if option.per_player else next(iter(given.values()))))
+        ruleset, options = self.machine.ruleset, self._options(names, self.state.options).items()
         rulings = [(name, reading) for name, reading in self.state.rulings.items() if name in ruleset.rulings]
         return make_setting(self.machine, names, options, rulings)
 
-    @property
+    @cached_property
     def setting(self) -> Setting:
         """The game as it is set so far, with stand-ins for the names, which may be half typed."""
         return self._setting([self.seat_name(at) for at in range(len(self.state.names))])
@@ -110,7 +115,7 @@ class NewGameScreen(Screen[NewGameState]):
         return [" ".join(name.split()) or self.seat_name(at) for at, name in enumerate(self.state.names)]
 
     def spinners(self, option: Option) -> list[OptionSpinner]:
-        setting = self.writer.setting
+        setting = self.setting
         values, given = setting.options[option.name], _unusual_options(setting).get(option.name, [])
         return [
             OptionSpinner(
@@ -125,7 +130,7 @@ class NewGameScreen(Screen[NewGameState]):
     @property
     def changed(self) -> dict[str, int]:
         """How many things of each kind differ from the printed game."""
-        setting = self.writer.setting
+        setting = self.setting
         return {
             "variants": sum(info.name in self.state.games for info in self.variants),
             "options": len(_unusual_options(setting)),
@@ -142,9 +147,9 @@ class NewGameScreen(Screen[NewGameState]):
         return [*notes, *map(self.writer.sentence, own)]
 
     def on_game(self, name: str) -> None:
-        self.folder.machine(
-            games := [find_choice(name, [info.name for info in self.folder.rulesets() if info.is_game])]
-        )
+        games = [find_choice(name, [info.name for info in self.folder.rulesets() if info.is_game])]
+        # A game that doesn't load is refused here, and the screen stays as it was.
+        self.folder.machine(games)
         self.state.games, self.state.options, self.state.rulings = games, {}, {}
 
     def on_variant(self, name: str) -> None:
@@ -156,15 +161,9 @@ class NewGameScreen(Screen[NewGameState]):
 
     def on_leave(self, word: str) -> None:
         seat = find_choice(word, range(len(self.state.names)))
-        for values in (
-            self.state.names,
-            *(v for name, v in self.state.options.items() if self._is_per_player(name)),
-        ):
+        per_player = [name for name, option in self.machine.ruleset.options.items() if option.per_player]
+        for values in (self.state.names, *(self.state.options.get(name, []) for name in per_player)):
             del values[seat : seat + 1]
-
-    def _is_per_player(self, name: str) -> bool:
-        option = self.machine.ruleset.options.get(name)
-        return bool(option and option.per_player)
 
     def on_more(self, key: str) -> None:
         self._step(key, 1)
@@ -175,10 +174,7 @@ class NewGameScreen(Screen[NewGameState]):
     def _step(self, key: str, by: int) -> None:
         name, _space, word = key.partition(" ")
         setting, seats = self.setting, range(len(self.state.names))
-        option, seat = (
-            setting.ruleset.options[find_choice(name, setting.ruleset.options)],
-            find_choice(word, seats),
-        )
+        option, seat = look_up(name, setting.ruleset.options), find_choice(word, seats)
         values = (self.state.options.get(name, []) + [""] * len(seats))[: len(seats)]
         value = step_value(setting, option.type, setting.options[name][seat], by)
         values[seat] = Writer(setting, ENGLISH).value(option.type, value)
@@ -186,23 +182,17 @@ class NewGameScreen(Screen[NewGameState]):
 
     def on_reading(self, key: str) -> None:
         (name, _space, reading), rulings = key.partition(" "), self.machine.ruleset.rulings
-        self.state.rulings[name] = find_choice(reading, rulings[find_choice(name, rulings)].readings)
+        self.state.rulings[name] = find_choice(reading, look_up(name, rulings).readings)
 
     def on_start(self, _word: str) -> None:
         for name in self.names:
             checked_text(name)
         setting, games = self._setting(self.names), self.state.games
-        options = {
-            name: {n: v for n, v in zip(self.names, values, strict=True) if v}
-            if self._is_per_player(name)
-            else values[0]
-            for name, values in _unusual_options(setting).items()
-        }
         header = {
             "game": games[0] if len(games) == 1 else games,
             "date": (today := date.today().isoformat()),
             "players": setting.names,
-            "options": as_written(options),
+            "options": as_written(self._options(self.names, _unusual_options(setting))),
             "rulings": _unusual_rulings(setting),
         }
         name = self.folder.add_log(f"{today}-{self.game.name}", "\n".join(header_lines(header)))

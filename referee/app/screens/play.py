@@ -24,10 +24,8 @@ from referee.explain.words.result import ResultText, ScoreText, describe_result
 from referee.explain.words.rules import citation
 from referee.explain.words.speaker import Speaker, capitalised, listed
 from referee.i18n import _
-from referee.language.model.ruleset import REVEALED
-from referee.language.model.terms import PASS, Weight
+from referee.language.model.terms import PASS, Supply, Weight
 from referee.live.draft import Refusal, can_skip
-from referee.live.log_version import LogVersion
 from referee.live.prompts import is_optional, public_owing
 from referee.live.secrets import has_secrets, public_values, reveal_phase
 from referee.logs.entries import Round, WrittenMove
@@ -42,6 +40,8 @@ _UNCOVERED, _SKIPPING, _ANY_TIME = "uncovered", "skipping", "any-time"
 
 
 class Seat(NamedTuple):
+    """A player's button above the table."""
+
     name: str
     score: str
     to_move: bool
@@ -49,17 +49,6 @@ class Seat(NamedTuple):
 
 class TableScreen(LogScreen[P], PickingScreen[P]):
     """A screen on which one player's move is tapped, now or earlier in the game."""
-
-    @property
-    def version(self) -> LogVersion:
-        """The game as it is shown."""
-        return self.session.version
-
-    @property
-    def seat(self) -> int:
-        if self.state.seat is not None and self.state.seat < len(self.names):
-            return self.state.seat
-        return next(iter(self.version.movers), 0)
 
     @property
     def view(self) -> PlayerView:
@@ -72,7 +61,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
     def check(self, partial: PartialForm) -> None:
         if not (foul := self.view.moves.foul(partial)):
             return
-        reveals = any(slot.supply is REVEALED for slot in partial.form.kind.slots)
+        reveals = any(slot.supply is Supply.REVEALED for slot in partial.form.kind.slots)
         if reveals and has_secrets(self.session.script.entries):
             # The reason would name what the player still holds.
             foul = foul._replace(
@@ -225,6 +214,8 @@ class PlayState(PickingState):
 
 
 class PlayScreen(TableScreen[PlayState]):
+    """Takes the next moves, and shows the result or the log's problem."""
+
     state_type = PlayState
     template = "play.html"
     is_live = True
@@ -248,7 +239,7 @@ class PlayScreen(TableScreen[PlayState]):
         return Picker(Menu([]) if self.outcome else self.view.moves.menu, self.state.picks)
 
     @cached_property
-    def is_covered(self) -> bool:
+    def hides_secrets(self) -> bool:
         """Whether a log's secrets would come into view unasked: by a problem, or by a reveal."""
         script, table = self.session.script, self.version.table
         reveal = reveal_phase(script.setting.ruleset)
@@ -265,6 +256,7 @@ class PlayScreen(TableScreen[PlayState]):
         )
 
     def on_hold(self, word: str) -> None:
+        """Switches to a mode, or with no word back to the usual one."""
         if _ANY_TIME in (word, self.state.mode):
             self.state.seat, self.state.picks = self.seat, []
         self.state.mode = find_choice(word, [_UNCOVERED, _SKIPPING, _ANY_TIME, ""])
@@ -345,16 +337,12 @@ class PlayScreen(TableScreen[PlayState]):
         return PASS not in offers and not self.may_go_on and can_skip(version.table, self.seat)
 
     @property
-    def could_stay(self) -> bool:
+    def offers_whole_turns(self) -> bool:
         """Whether to say that a player can go ahead, which is worth it only as the first round opens."""
         table = self.version.table
         opening = (table.round, table.phase) == (1, table.setting.machine.first_phase)
-        return (
-            opening
-            and not table.current.in_turn
-            and not self.state.whole_turns
-            and len(self.version.movers) < len(table.seats)
-        )
+        someone_is_through = not table.current.in_turn and len(self.version.movers) < len(table.seats)
+        return opening and someone_is_through and not self.state.whole_turns
 
     @property
     def may_go_on(self) -> bool:
@@ -364,18 +352,16 @@ class PlayScreen(TableScreen[PlayState]):
         )
 
     @property
-    def awaited(self) -> str:
+    def waiting_text(self) -> str:
         """What a player who has nothing to tap is waiting for."""
         version = self.version
         if not version.movers:
             return self.speaker.whole(self.session.status().lines[0])
         done = version.has_waiting_move(self.seat)
         form = _("{player} is done, and waits for {others}.") if done else _("{player} waits for {others}.")
-        return form.format(player=self.names[self.seat], others=self.movers)
-
-    @property
-    def movers(self) -> str:
-        return listed([self.names[seat] for seat in self.version.movers])
+        return form.format(
+            player=self.names[self.seat], others=listed([self.names[s] for s in version.movers])
+        )
 
     @property
     def problem(self) -> ProblemPanel | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from referee.app.request import Notice, find_choice, out_of_date
+from referee.app.request import Notice, look_up, out_of_date
 from referee.app.screens import DraftState, LogScreen
 from referee.app.screens.play import move_text
 from referee.engine.state import State
@@ -73,7 +73,7 @@ class RealTable:
         return entry
 
     @cached_property
-    def state(self) -> State:
+    def table(self) -> State:
         state = self.logged.copy()
         if self.keys:
             changes = Position(self.as_expect.position.place, values=self.as_expect.position.values)
@@ -87,18 +87,14 @@ class RealTable:
             yield from ((owner, field) for field in fields if not (field.noted or field.seen))
 
     def value(self, owner: int | None, field: Field) -> Value:
-        return self.state.holder(owner)[field.index]
+        return self.table.holder(owner)[field.index]
 
     def text_with(self, owner: int | None, field: Field, value: Value) -> str:
         """The text with one more change. A key that is as the replay has it is left out."""
         keys, name = json.loads(json.dumps(self.keys)), "" if owner is None else self.setting.names[owner]
         own = keys if owner is None else keys.setdefault("players", {}).setdefault(name, {})
         was = self.logged.holder(owner)[field.index]
-        given = (
-            {key: item for key, item in value.items() if not identical(item, was[key])}
-            if field.type.is_map
-            else value
-        )
+        given = {k: v for k, v in value.items() if not identical(v, was[k])} if field.type.is_map else value
         own[field.name] = position_value(Writer(self.setting, ENGLISH), field.type, given)
         if identical(value, was):
             del own[field.name]
@@ -108,10 +104,8 @@ class RealTable:
 
     def check_turn(self, owner: int | None) -> None:
         """Refuses a change while lines wait, but for a player who is to move and has none waiting."""
-        version = self.version
-        if version.has_waiting_moves and (
-            owner is None or owner not in version.movers or version.has_waiting_move(owner)
-        ):
+        free = [seat for seat in self.version.movers if not self.version.has_waiting_move(seat)]
+        if self.version.has_waiting_moves and owner not in free:
             raise _too_soon()
 
 
@@ -123,12 +117,7 @@ class RealTableScreen(LogScreen[RealTableState]):
     @cached_property
     def real(self) -> RealTable:
         self.session.require_no_problem()
-        return RealTable(self.session.version, self.state.text)
-
-    def back_to_play(self) -> None:
-        if self.state.seat not in self.session.version.movers:
-            self.state.seat = None
-        self.request.go("play")
+        return RealTable(self.version, self.state.text)
 
 
 def _too_soon() -> RefereeError:
@@ -146,7 +135,7 @@ class SlipsScreen(RealTableScreen):
     def changes(self) -> list[str]:
         """A sentence for each field that differs."""
         speaker, found = self.speaker, []
-        for seat, field, holder in self.real.state.fields():
+        for seat, field, holder in self.real.table.fields():
             real, logged = holder[field.index], self.real.logged.holder(seat)[field.index]
             if repr(real) != repr(logged):
                 real, logged = (
@@ -159,7 +148,7 @@ class SlipsScreen(RealTableScreen):
 
     @property
     def slips(self) -> dict[str, Edit]:
-        return _slips(self.real.version, self.state.text, language())
+        return _slips(self.version, self.state.text, language())
 
     def on_search(self, _word: str) -> None:
         self.state.searched = True
@@ -168,37 +157,30 @@ class SlipsScreen(RealTableScreen):
         self.state.screen, self.state.searched = "table", False
 
     def on_mend(self, words: str) -> None:
-        edit = self.slips[find_choice(words, self.slips)]
+        edit = look_up(words, self.slips)
         self.session.splice(edit.start, edit.stop, edit.entries)
-        self.back_to_play()
-        self.request.notice = Notice(_("The log is mended, and agrees with the real table."), "good")
+        self.back_to_play(Notice(_("The log is mended, and agrees with the real table."), "good"))
 
     @property
-    def ends(self) -> bool:
+    def ends_game(self) -> bool:
         """Whether the real table is one on which a rule has ended the game."""
-        state = self.real.state.copy()
+        state = self.real.table.copy()
         state.phase, state.begun, state.owed = state.setting.machine.first_phase, False, []
         return bool(already_over(state))
 
     def on_fix(self, word: str) -> None:
-        position = self.real.keys | ({"phase": OVER} if word and self.ends else {})
+        position = self.real.keys | ({"phase": OVER} if word and self.ends_game else {})
         try:
             change = self.session.fix(position)
         except Refusal as refusal:
             raise RefereeError(problem_text(self.speaker, refusal.problem)) from None
         except WouldPass as error:
-            raise (_too_soon() if self.session.version.has_waiting_moves else error) from None
-        self.back_to_play()
-        warnings = (
-            one
-            for one in change.warnings
-            if one.line in change.lines and one.rule not in self.speaker.ruleset.endings
-        )
-        clashes = [one.about for one in warnings if isinstance(one.about, Impossible)]
-        remark = self.speaker.whole(problem_text(self.speaker, clashes[0])) if clashes else ""
-        self.request.notice = Notice(
-            _("Play goes on from the real table."), "doubt" if clashes else "good", remark=remark
-        )
+            raise (_too_soon() if self.version.has_waiting_moves else error) from None
+        endings, text = self.speaker.ruleset.endings, _("Play goes on from the real table.")
+        warnings = (one for one in change.warnings if one.line in change.lines and one.rule not in endings)
+        clash = next((one.about for one in warnings if isinstance(one.about, Impossible)), None)
+        remark = self.speaker.whole(problem_text(self.speaker, clash)) if clash else ""
+        self.back_to_play(Notice(text, "doubt" if clash else "good", remark=remark))
 
 
 def _differing(field: Field, one: Value, other: Value) -> tuple[Value, Value]:
@@ -230,22 +212,19 @@ def _slips(version: LogVersion, text: str, _language: str) -> dict[str, Edit]:
 
 
 def _slip_text(script: Script, edit: Edit) -> str:
-    """Words an edit of a script that ends with the `expect` of the real table."""
+    """Words an edit of a script that ends_game with the `expect` of the real table."""
     speaker, entries = Speaker(script.setting), script.entries
 
-    def said(some: Sequence[Entry]) -> str:
+    def moves_text(some: Sequence[Entry]) -> str:
         return _("; ").join(move_text(speaker, one) for one in some if isinstance(one, WrittenMove))
 
-    old, new = said(entries[edit.start : edit.stop]), said(edit.entries)
+    old, new = moves_text(entries[edit.start : edit.stop]), moves_text(edit.entries)
     if edit.start == len(entries) - 1:
         return _("“{new}” was played, and hasn't been tapped yet.").format(new=new)
-    form = (
-        _("it was “{new}”, and not “{old}”")
-        if old and new
-        else _("“{new}” is missing")
-        if new
-        else _("“{old}” wasn't played")
-    )
+    if old and new:
+        form = _("it was “{new}”, and not “{old}”")
+    else:
+        form = _("“{new}” is missing") if new else _("“{old}” wasn't played")
     rounds = [one.number for one in entries[: edit.start] if isinstance(one, Round)]
     when = round_text(rounds[-1]) if rounds else _("line {line}").format(line=entries[edit.start].line)
     return speaker.whole(_("{what}: {value}").format(what=when, value=form.format(new=new, old=old)))
