@@ -9,7 +9,7 @@ from referee.cli.record_dialogue import Dialogue
 from referee.errors import Unreadable, line_too_long
 from referee.files import standard_input
 from referee.i18n import _
-from referee.render.console import Hanging, console
+from referee.render.console import print_wrapped
 from referee.text import printable
 
 Answer = TypeVar("Answer")
@@ -81,8 +81,7 @@ class Terminal:
         )
 
     def say(self, text: str) -> None:
-        for line in text.split("\n"):
-            console().print(Hanging(line.lstrip(" "), len(line) - len(line.lstrip(" ")), hang=4))
+        print_wrapped(text.split("\n"))
 
     def ask(self, question: str, read: Callable[[str], Answer], words: Sequence[str] = ()) -> Answer:
         self._complete = lambda text: (len(text), [word for word in words if word.startswith(text)])

@@ -100,10 +100,7 @@ class RulebookScreen(Screen[RulebookState]):
 
     @cached_property
     def book(self) -> Book:
-        book = Book(self.folder.machine(self.games))
-        # What only authors need is for the terminal.
-        book.source = False
-        return book
+        return Book(self.folder.machine(self.games))
 
     @property
     def title(self) -> str:
