@@ -2,49 +2,29 @@
 
 from collections import Counter
 from contextlib import suppress
-from functools import cached_property
-from functools import lru_cache
-from referee.app.forms import Form
-from referee.app.forms import PartialForm
-from referee.app.forms import deck_cards
+from functools import cached_property, lru_cache
+
+from referee.app.forms import Form, PartialForm, deck_cards
 from referee.app.picker import Menu
 from referee.app.request import Notice
-from referee.engine import flow
-from referee.engine import forms
-from referee.engine import judge
-from referee.engine import sources
-from referee.engine.flow import Owed
-from referee.engine.flow import pattern
+from referee.engine import flow, forms, judge, sources
+from referee.engine.flow import Owed, pattern
 from referee.engine.forms import TooManyForms
-from referee.engine.picture import picture
-from referee.engine.picture import specimens
+from referee.engine.picture import picture, specimens
 from referee.engine.state import State
-from referee.engine.table import Foul
-from referee.engine.table import Offer
-from referee.engine.table import Values
+from referee.engine.table import Foul, Offer, Values
 from referee.explain.story import Passage
 from referee.explain.words.owed import task_text
 from referee.explain.words.rules import citation
-from referee.explain.words.speaker import Speaker
-from referee.explain.words.speaker import capitalised
-from referee.i18n import _
-from referee.i18n import language
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import Slot
-from referee.language.model.terms import Supply
+from referee.explain.words.speaker import Speaker, capitalised
+from referee.i18n import _, language
+from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.terms import Weight
-from referee.language.model.types import CELL
-from referee.language.model.types import NUMBER
-from referee.language.model.values import Unseen
-from referee.language.model.values import Value
-from referee.language.model.values import is_known
-from referee.language.model.values import masked
-from referee.live.log_version import EventBatch
-from referee.live.log_version import LogVersion
+from referee.language.model.types import CELL, NUMBER
+from referee.language.model.values import Unseen, Value, is_known, masked
+from referee.live.log_version import EventBatch, LogVersion
 from referee.live.secrets import is_secret
-from referee.render.page.highlights import Trail
-from referee.render.page.highlights import trails
-from referee.render.page.highlights import values_of
+from referee.render.page.highlights import Trail, trails, values_of
 from referee.replay.events import Fixed
 
 # How many ways to finish a forbidden move are judged, to find the reason that they share.

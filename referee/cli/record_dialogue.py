@@ -11,8 +11,9 @@ from referee.errors import RefereeError, RulesetError
 from referee.explain.words.problems import error_lines, warning_text
 from referee.i18n import N_, _
 from referee.live.draft import EntryKind
+from referee.live.log_version import Change, Line
 from referee.live.reasons import Status, explain_error
-from referee.live.session import Change, Line, Session
+from referee.live.session import Session
 from referee.live.typed_line import checked_text
 from referee.logs.notation.read import split_name
 from referee.logs.notation.write import Writer, title

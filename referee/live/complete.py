@@ -1,32 +1,21 @@
 """Completes a half-typed line from the legal moves, without giving a secret away."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
-from referee.engine import flow
-from referee.engine import judge
-from referee.engine import sources
-from referee.engine.state import Setting
-from referee.engine.state import State
-from referee.engine.table import Offer
-from referee.engine.table import Values
+from typing import NamedTuple
+
+from referee.engine import flow, judge, sources
+from referee.engine.state import Setting, State
+from referee.engine.table import Offer, Values
 from referee.errors import RefereeError
-from referee.i18n import ENGLISH
-from referee.i18n import language
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.ruleset import Slot
+from referee.i18n import ENGLISH, language
+from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.runtime import RuleBug
-from referee.language.model.terms import Supply
 from referee.language.model.types import Type
-from referee.language.model.values import Unknown
-from referee.language.model.values import Value
-from referee.language.model.values import distinct
-from referee.language.model.values import is_known
-from referee.language.model.values import masked
-from referee.language.model.values import unknowns_in
-from referee.live.ahead import LiveReplay
-from referee.live.ahead import next_decision
-from referee.live.ahead import prospects
+from referee.language.model.values import Unknown, Value, distinct, is_known, masked, unknowns_in
+from referee.live.ahead import LiveReplay, next_decision, prospects
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion
 from referee.live.secrets import is_secret
@@ -34,8 +23,6 @@ from referee.live.typed_line import split_line
 from referee.logs.notation.read import reader
 from referee.logs.notation.write import Writer
 from referee.text import plain
-from typing import NamedTuple
-import re
 
 # With this many ways to finish a draw, a word is offered without trying them.
 _TRIES = 4_000

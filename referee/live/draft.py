@@ -12,8 +12,7 @@ from referee.engine.state import Setting, State
 from referee.engine.table import Offer
 from referee.errors import RefereeError, RulesetError, Unreadable, line_too_long
 from referee.i18n import _
-from referee.language.model.ruleset import MoveKind
-from referee.language.model.terms import Supply
+from referee.language.model.ruleset import MoveKind, Supply
 from referee.language.model.values import Unseen, identical
 from referee.live import typed_line
 from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits

@@ -12,8 +12,8 @@ from referee.explain.words.owed import decision_text, question_text, task_text
 from referee.explain.words.problems import unknown_name
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import Slot
-from referee.language.model.terms import PASS, Supply
+from referee.language.model.ruleset import Slot, Supply
+from referee.language.model.terms import PASS
 from referee.language.model.values import Unknown, Unseen, is_known
 from referee.live.ahead import LiveReplay, go_to_prospect, next_decision, prospects
 from referee.live.secrets import is_secret

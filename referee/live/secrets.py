@@ -9,8 +9,8 @@ from referee.explain.steps import Step
 from referee.explain.story import Passage, StoryBuilder
 from referee.explain.words.speaker import listed
 from referee.i18n import _
-from referee.language.model.ruleset import MoveKind, Ruleset, Slot
-from referee.language.model.terms import Supply, Weight
+from referee.language.model.ruleset import MoveKind, Ruleset, Slot, Supply
+from referee.language.model.terms import Weight
 from referee.language.model.values import Fact, identical, masked
 from referee.logs.entries import Entry, WrittenMove
 from referee.replay.events import Event, Fixed

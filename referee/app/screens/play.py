@@ -24,7 +24,8 @@ from referee.explain.words.result import ResultText, ScoreText, describe_result
 from referee.explain.words.rules import citation
 from referee.explain.words.speaker import Speaker, capitalised, listed
 from referee.i18n import _
-from referee.language.model.terms import PASS, Supply, Weight
+from referee.language.model.ruleset import Supply
+from referee.language.model.terms import PASS, Weight
 from referee.live.draft import Refusal, can_skip
 from referee.live.prompts import is_optional, public_owing
 from referee.live.secrets import has_secrets, public_values, reveal_phase
