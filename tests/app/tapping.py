@@ -5,7 +5,7 @@ import json
 import re
 from collections import defaultdict
 from functools import lru_cache
-from html.parser import HTMLParser
+from html import unescape
 from random import Random
 
 import referee
@@ -18,27 +18,25 @@ MIDDLE = """(one) => {
   return [box.x + box.width / 2, box.y + box.height / 2];
 }"""
 SIDES = {"H": "human", "Z": "zombie"}
+# Enough for the app's own HTML, and several times faster than html.parser.
+_TAG = re.compile(r'<(?:[^">]++|"[^"]*+")*+>')
+_ATTRIBUTE = re.compile(r'\s([\w-]+)(?:="([^"]*)")?')
 
 
-class Shown(HTMLParser):
-    """A screen's `text`, and the attributes of all that can be tapped."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.words, self.taps = [], {}
-        self.feed(html)
-        self.text = " ".join(" ".join(self.words).split())
-
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        if "data-tap" in attributes and "disabled" not in attributes:
-            self.taps.setdefault(attributes["data-tap"], attributes)
-
-    def handle_data(self, data):
-        self.words.append(data)
+@lru_cache(maxsize=1)
+def _text(html):
+    return " ".join(unescape(_TAG.sub(" ", html)).split())
 
 
-_shown = lru_cache(maxsize=1)(Shown)
+@lru_cache(maxsize=1)
+def _taps(html):
+    """The attributes of all that can be tapped, by tap."""
+    found = {}
+    for tag in (tag for tag in _TAG.findall(html) if "data-tap=" in tag):
+        attributes = {name: unescape(value) for name, value in _ATTRIBUTE.findall(tag)}
+        if "disabled" not in attributes:
+            found.setdefault(attributes["data-tap"], attributes)
+    return found
 
 
 class Player:
@@ -48,11 +46,11 @@ class Player:
 
     @property
     def text(self):
-        return _shown(self.html).text
+        return _text(self.html)
 
     @property
     def taps(self):
-        return _shown(self.html).taps
+        return _taps(self.html)
 
     def tap(self, *taps):
         for tap in taps:

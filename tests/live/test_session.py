@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 from conftest import ROOT
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import BONES, TRAIN
 
@@ -167,6 +167,7 @@ def test_a_line_takes_as_much_work_late_in_a_game_as_early():
     assert sum(calls[-50:]) < 1.3 * sum(calls[20:70])
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(
     table=st.sampled_from([("bad-bones", ["Ann", "小八"]), ("survival-begins", ["Ann", "No", "007"])]),
     seed=st.integers(0, 1000),

@@ -100,7 +100,10 @@ class RulebookScreen(Screen[RulebookState]):
 
     @cached_property
     def book(self) -> Book:
-        return Book(self.folder.machine(self.games))
+        book = Book(self.folder.machine(self.games))
+        # In English a book has what only authors need, unless told otherwise. That is for the terminal.
+        book.source = False
+        return book
 
     @property
     def title(self) -> str:
