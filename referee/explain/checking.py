@@ -266,11 +266,3 @@ def _suggestion_lines(found: Record, source: list[str]) -> Iterator[str]:
     if found.search.out_of_time:
         text = _("the search ran out of time after {count} edits, so there may be others")
         yield text.format(count=found.search.tried)
-
-
-def headline(report: Report) -> str:
-    return who_wins(report.winners) if report.finished else _("the game isn't over")
-
-
-def score_list(report: Report, outcome: Outcome) -> str:
-    return describe_result(outcome).score_list

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from referee.engine.table import RemarkKind
 from referee.errors import Unreadable, each_of, with_cell
 from referee.explain.words.owed import pattern_text
-from referee.explain.words.problems import describe_problem, problem_text, warning_text
+from referee.explain.words.problems import describe_problem, warning_text
 from referee.i18n import _
 from referee.language.model.types import Type
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.resolve import in_order
 from referee.replay.outcome import Outcome
-from referee.replay.problems import LogWarning, Problem, Verdict
+from referee.replay.problems import LogWarning, Verdict
 from referee.replay.stepper import Stepper
 
 EXIT_CODES: dict[str, int] = {
@@ -85,10 +85,6 @@ def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
 def _error_record(error: Unreadable) -> Record:
     line = error.place.line if error.place else None
     return Record(line=line, rule=None, message=with_cell(error.message, error.place))
-
-
-def problem_record(writer: Writer, problem: Problem) -> Record:
-    return Record(line=problem.line, rule=problem.rule, message=problem_text(writer, problem))
 
 
 def warning_record(writer: Writer, warning: LogWarning) -> Record:

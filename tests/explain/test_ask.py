@@ -154,3 +154,24 @@ def test_a_house_rule_answers_through_the_games_own_rules(run, write):
         "tall.rules",
     )
     assert run("ask", variant, "score 3 floors").output.startswith("30: 30 for floors.")
+
+
+def test_a_bug_under_another_reading_spoils_only_that_readings_answer(run, write):
+    rules = write(
+        """
+        game "Ours" extends bad-bones
+        ruling tax "The tower is taxed."
+          untaxed "It isn't."
+          taxed "It is."
+        scoring
+          rule taxes "A tax is paid."
+            when ruling tax is taxed
+            score "tax": 1 / (tower - 1)
+        """,
+        "ours.rules",
+    )
+    usual = run("ask", rules, "score 1 floor 1 house")
+    assert (usual.exit_code, usual.output[:3], "--ruling tax" in usual.output) == (0, "7: ", False)
+    assert "--ruling tax=taxed" in run("ask", rules, "score 2 floors 1 house").output
+    broken = run("ask", rules, "score 1 floor 1 house", "--ruling", "tax=taxed")
+    assert broken.exit_code == 2 and "ours.rules:8" in broken.output

@@ -85,7 +85,7 @@ class Build:
         return False
 
     def discard(self) -> None:
-        """The caches of notation would keep dozens of old trees, and slow every collection of garbage."""
+        """Frees its tree. The caches of notation would otherwise keep those of dozens of old builds."""
         reader_for.cache_clear()
         vars(self.ruleset).pop("tree", None)
 

@@ -10,9 +10,8 @@ from referee.authoring.editor.scopes import NAME
 from referee.authoring.editor.symbols import PLAIN_TYPES, TOPICS, Symbol, Symbols, keywords, rulesets_in
 from referee.errors import Place
 from referee.language.model import lines as ln
-from referee.language.model import terms
 from referee.language.model.nodes import LineText, Span
-from referee.language.model.terms import PASS, Standing, Topic
+from referee.language.model.terms import PASS, TYPES, Standing, Topic
 from referee.language.syntax.hints import BY_FIRST_WORD, CONTINUES
 from referee.language.syntax.mistakes import MistakeFound
 from referee.language.syntax.parse import can_begin, parse_part, straightened
@@ -105,7 +104,7 @@ def _names_of_topic(symbols: Symbols, lead: str, unindented: bool) -> list[Symbo
     if re.fullmatch(rf"(note|(replace )?rule {NAME}) ?\(", lead):
         return _keywords(Standing)
     if re.fullmatch(r"draw .*, ", lead) and lead.count("(") == lead.count(")"):
-        return _keywords(terms.TYPES)
+        return _keywords(TYPES)
     for rest in ("rule x", 'rule x ""') if unindented else ():
         with suppress(MistakeFound):
             if isinstance(parse_part(_span(lead + rest), "line"), ln.Amendment):

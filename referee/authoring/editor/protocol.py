@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cache
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
@@ -43,8 +42,7 @@ class Converter:
     """Converts the parts of one answer about a buffer. The `codec` counts characters as the editor does."""
 
     def __init__(self, buffers: Buffers, buffer: Buffer, codec: PositionCodec) -> None:
-        self.buffer, self.codec = buffer, codec
-        self._find = cache(buffers.find)
+        self.buffers, self.buffer, self.codec = buffers, buffer, codec
 
     def before(self, position: types.Position) -> str:
         """The cursor's line, up to the cursor."""
@@ -78,7 +76,7 @@ class Converter:
         return len(text) if text.isascii() else self.codec.client_num_units(text)
 
     def location(self, place: Place) -> types.Location:
-        buffer = self._find(place.file)
+        buffer = self.buffers.find(place.file)
         return types.Location(buffer.uri, self.range(place, buffer))
 
     def diagnostic(self, underline: Underline) -> types.Diagnostic:

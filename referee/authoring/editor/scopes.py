@@ -4,7 +4,7 @@ The checker leaves a line at its first mistake, and leaves out all sayings and q
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import takewhile
@@ -14,7 +14,7 @@ from referee.language.checker.declare import Declared
 from referee.language.checker.rules import RuleChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.nodes import UNBOUND, Node, Span, Word, word_at
+from referee.language.model.nodes import UNBOUND, Node, Span, word_at
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, Type
@@ -34,20 +34,13 @@ class IgnoredMistakes(Mistakes):
         return isinstance(error, MistakeFound | Reported)
 
 
-class _DeclaredWithoutHints(Declared):
-    """Declarations that give no "did you mean", which is slow, and which nobody would read."""
-
-    def unknown(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
-        return Reported()
-
-
 class Scopes:
     """Finds locals and types, by asking a checker of its own about one expression at a time."""
 
     def __init__(self, checked: Tree, written: Nesting) -> None:
         self.tree = Tree(checked.headers, checked.top, list(checked.nodes))
         self.above = written | self.tree.above
-        self.declared = declared = _DeclaredWithoutHints(self.tree, IgnoredMistakes(), set())
+        self.declared = declared = Declared(self.tree, IgnoredMistakes(), set())
         self.checker = RuleChecker(declared)
         self.checker.name_rules(())
         for option in self.tree.declarations(ln.OptionLine):

@@ -27,9 +27,9 @@ from referee.language.loader import is_path
 
 # Long enough to read the keystrokes that came in during the last check, so that they make only one more.
 _PAUSE = 0.01
-_REST = 0.5
 _LANGUAGE = "referee"
 _TITLE = re.compile('game +["“]')
+# Colours, hover and completion all ask about the same text in turn.
 _symbols = lru_cache(maxsize=2)(Symbols)
 
 
@@ -98,8 +98,7 @@ class EditorServer(LanguageServer):
         self._due = [uri for uri in dict.fromkeys([*uris, *self._due]) if uri in self.buffers]
         if self._timer:
             self._timer.cancel()
-        later = asyncio.get_running_loop().call_later
-        self._timer = later(_PAUSE, self._publish) if self._due else later(_REST, gc.collect)
+        self._timer = asyncio.get_running_loop().call_later(_PAUSE, self._publish) if self._due else None
 
     def _publish(self) -> None:
         """Checks the first text that is due, and sends its diagnostics."""
@@ -186,9 +185,8 @@ def serve() -> int:
     # pygls would print a traceback for a message that it can't read. It tells the editor as well.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = EditorServer()
-    # Looking for garbage would double the time of some checks, so it waits for a rest in typing.
+    # Collecting garbage among the protocol's many classes would add a sixth to each check.
     gc.freeze()
-    gc.disable()
     # pygls closes what it writes to.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output, redirect_stdout(sys.stderr):
         server.start_io(sys.stdin.buffer, output)

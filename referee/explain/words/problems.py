@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from referee.errors import Mistake, Place, Unreadable, mistakes_in, with_cell
 from referee.explain.words.owed import decision_text, owed_text, when_text
-from referee.explain.words.rules import Citation, citation, cite
+from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import listed
 from referee.i18n import ENGLISH, _
 from referee.language.model.values import Message, Unknown
@@ -174,12 +174,6 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
     return problem.error.message
 
 
-def problem_line(writer: Writer, problem: Problem, file: str | None = None) -> str:
-    """The verdict and its reason, after the place in the file if one is named."""
-    where = "" if file is None else f"{file}:{problem.line}: " if problem.line else f"{file}: "
-    return f"{where}{_(problem.verdict)}{_(': ')}{problem_text(writer, problem)}"
-
-
 def _refusal(writer: Writer, problem: Problem) -> str:
     """Who can't make which move, without the cause."""
     move = problem.move
@@ -300,16 +294,6 @@ def difference_text(writer: Writer, difference: Difference) -> str:
         if left:
             return _("{what}: the replay also has {replayed}").format(**words)
     return _("{what}: the log says the table had {seen}, but the moves lead to {replayed}").format(**words)
-
-
-def problem_lines(
-    writer: Writer, problem: Problem, file: str | None, found: dict[str, Any] | None
-) -> Iterator[str]:
-    """The verdict, its rule, and what `found` has on a foul."""
-    yield problem_line(writer, problem, file)
-    if problem.rule:
-        yield f"  {cite(writer.ruleset, problem.rule)}"
-    yield from (f"  {line}" for line in foul_lines(found or {}))
 
 
 # ---- Errors in a file

@@ -111,14 +111,6 @@ def sum_text(writer: Writer, score: Score) -> str:
     return listed([form.format(points=part.points, label=writer.message(part.label)) for part in score.parts])
 
 
-def is_out(outcome: Outcome, seat: int) -> bool:
-    return _describe_score(outcome, seat).out
-
-
-def score_text(outcome: Outcome, seat: int) -> str:
-    return _describe_score(outcome, seat).sentence
-
-
 def _tie_break_text(outcome: Outcome) -> str:
     """How a tie was broken, or that it wasn't. It is empty where there was none."""
     speaker, (_winners, contests, stays_tied) = Speaker(outcome.script.setting), outcome.result
@@ -154,10 +146,6 @@ def _rank_name(speaker: Speaker, rank: Rank) -> str:
     formula = speaker.ruleset.tree.routines[rank.function]
     assert isinstance(formula, Formula)
     return (Conditions(speaker).noun(formula.value) or _("tie-break")).removeprefix("the ")
-
-
-def result_text(outcome: Outcome) -> str:
-    return describe_result(outcome).explained
 
 
 def who_wins(winners: list[str]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from referee.engine.state import Setting
 from referee.explain.words.speaker import in_a_row, listed
 from referee.i18n import N_, _
-from referee.language.model.ruleset import Ruleset
+from referee.language.model.ruleset import Rule, Ruleset
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import Writer
 
@@ -28,32 +28,25 @@ class Citation(NamedTuple):
         return _("rule {name} ({standing}): {sentence}").format(**self._asdict())
 
 
-def citation(ruleset: Ruleset, rule: str) -> Citation:
-    """Quotes a rule."""
-    return Citation(
-        translate(ruleset, rule, "rule"), _(ruleset.rules[rule].standing), cited_sentence(ruleset, rule)
-    )
+def citation(ruleset: Ruleset, name: str) -> Citation:
+    """Quotes a rule, with the rules that change it: alone, its sentence isn't the whole truth."""
+
+    def quote(rule: Rule) -> Citation:
+        sentence = translate(ruleset, rule.sentence)
+        return Citation(translate(ruleset, rule.name, "rule"), _(rule.standing), sentence)
+
+    rule = ruleset.rules[name]
+    changed = _("Changed by {name} ({standing}): {sentence}")
+    added = _("The house rules of {variant} add to what it does.")
+    own, others = quote(rule), [quote(ruleset.rules[other]) for other in rule.changed_by if other != name]
+    sentences = [own.sentence, *(changed.format(**other._asdict()) for other in others)]
+    sentences += [added.format(variant=variant) for variant in rule.added_to_by]
+    return own._replace(sentence=in_a_row(sentences))
 
 
 def cite(ruleset: Ruleset, rule: str) -> str:
     """Quotes a rule on one line."""
     return str(citation(ruleset, rule))
-
-
-def cited_sentence(ruleset: Ruleset, name: str) -> str:
-    """A rule's sentence, with those of the rules that change it: alone, it isn't the whole truth."""
-    changes = (
-        _("Changed by {name} ({standing}): {sentence}").format(
-            name=translate(ruleset, other, "rule"),
-            standing=_(ruleset.rules[other].standing),
-            sentence=translate(ruleset, ruleset.rules[other].sentence),
-        )
-        for other in ruleset.rules[name].changed_by
-        if other != name
-    )
-    form = _("The house rules of {variant} add to what it does.")
-    added = (form.format(variant=variant) for variant in ruleset.rules[name].added_to_by)
-    return in_a_row([translate(ruleset, ruleset.rules[name].sentence), *changes, *added])
 
 
 def rule_lines(writer: Writer, rule: str, all_notes: bool = False) -> Iterator[str]:
