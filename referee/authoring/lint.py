@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from referee.authoring.playtest import Finding, Level, playtest
+from referee.authoring.playtest import Finding, Level, LintReport, playtest
 from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, player_names
@@ -27,28 +26,17 @@ from referee.logs.setting import load_machine
 _SCREEN_LINES = 40
 
 
-class Linted(NamedTuple):
-    """What `lint` found, how many random `games` it played, and how many of those were `finished`."""
-
-    findings: list[Finding]
-    games: int = 0
-    finished: int = 0
-
-    def count_of(self, level: Level) -> int:
-        return sum(finding.level == level for finding in self.findings)
-
-
-def lint(name: str) -> Linted:
+def lint(name: str) -> LintReport:
     """Checks a bundled ruleset or a file. Only one that loads gets warnings and random games."""
     try:
         machine = load_machine([name])
     except Unreadable as error:
-        return Linted([Finding(Level.ERROR, mistake) for mistake in mistakes_in(error)])
+        return LintReport([Finding(Level.ERROR, mistake) for mistake in mistakes_in(error)])
     findings = static_findings(machine)
     played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else machine.ruleset.name)
     own_lines = machine.ruleset.own_lines
     findings += [one._replace(mistake=in_own_file(one.mistake, own_lines)) for one in played.findings]
-    return Linted(findings, played.games, played.finished)
+    return played._replace(findings=findings)
 
 
 def static_findings(machine: Machine) -> list[Finding]:
@@ -139,7 +127,7 @@ def _ambiguous_notations(machine: Machine) -> Iterator[Mistake]:
                     )
 
 
-def lint_lines(name: str, report: Linted) -> Iterator[str]:
+def lint_lines(name: str, report: LintReport) -> Iterator[str]:
     """What `lint` prints for one ruleset."""
     for level, mistake, log in report.findings:
         lines = list(mistake_lines(mistake, _("error") if level is Level.ERROR else _("warning")))

@@ -57,15 +57,18 @@ class Finding(NamedTuple):
     log: str | None = None
 
 
-class Playtest(NamedTuple):
+class LintReport(NamedTuple):
     """What was found, how many random `games` were played, and how many of those were `finished`."""
 
     findings: list[Finding]
-    games: int
-    finished: int
+    games: int = 0
+    finished: int = 0
+
+    def count_of(self, level: Level) -> int:
+        return sum(finding.level == level for finding in self.findings)
 
 
-def playtest(machine: Machine, game: str) -> Playtest:
+def playtest(machine: Machine, game: str) -> LintReport:
     """Plays random games, and gives each finding once, with its shortest log.
 
     `game` is what those logs call the ruleset.
@@ -74,7 +77,7 @@ def playtest(machine: Machine, game: str) -> Playtest:
     games = finished = 0
     budget = min(WORK_LIMIT, _ALL_WORK // len(ruleset.player_counts))
     for count in ruleset.player_counts:
-        moves = work = ended = 0
+        moves = work = 0
         for number in range(_MOST_GAMES):
             enough = moves > (_ENOUGH_MOVES if number >= _FEWEST_GAMES else _LONGEST_GAME)
             if enough or work > budget:
@@ -86,14 +89,13 @@ def playtest(machine: Machine, game: str) -> Playtest:
                 old = found.setdefault((finding.mistake.place, symptom), finding)
                 if len(finding.log or "") < len(old.log or ""):
                     found[finding.mistake.place, symptom] = finding
-            games, ended = games + 1, ended + trial.finished
+            games, finished = games + 1, finished + trial.finished
             moves, work = moves + len(trial.made), work + trial.work
-        finished += ended
     # Random players may dawdle in a game that is known to end.
     findings = [
         one for (_place, symptom), one in found.items() if symptom is not _Symptom.LONG or not finished
     ]
-    return Playtest(findings, games, finished)
+    return LintReport(findings, games, finished)
 
 
 def _pick_readings(ruleset: Ruleset, number: int, random: Random) -> dict[str, str]:

@@ -111,6 +111,7 @@ def _answer_if_any(setting: Setting, asked: Asked) -> Ruled | None:
         # The reading can't be played. Its bug mustn't spoil the answer under the readings in force.
         return None
     except (Unreadable, Undetermined):
+        # Under that reading the question's table or move is refused, or it leaves out what matters.
         return None
 
 

@@ -4,12 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee import limits
 from referee.errors import RulesetError, Unreadable
 from referee.explain.report import (
-    Checked,
     Record,
     Report,
     UnknownCase,
@@ -26,7 +25,6 @@ from referee.explain.words.problems import (
 )
 from referee.explain.words.result import (
     describe_result,
-    who_wins,
 )
 from referee.explain.words.rules import reading_sentence, ruling_flag
 from referee.i18n import _
@@ -40,6 +38,14 @@ from referee.text import printable, shorten
 
 _WARNINGS_SHOWN = 10
 _CASES_SHOWN = 8
+
+
+class Checked(NamedTuple):
+    """A log's report with its replay, or else with the `error` that kept it from being replayed at all."""
+
+    report: Report
+    outcome: Outcome | None = None
+    error: Unreadable | None = None
 
 
 def check(
@@ -242,7 +248,7 @@ def _case_result(case: UnknownCase) -> str:
     scores = _(", ").join(f"{name} {'-' if score is None else score}" for name, score in case.scores.items())
     if not case.finished:
         return _("scores so far: {scores}").format(scores=scores)
-    return f"{who_wins(case.winners)} ({scores})"
+    return f"{case.winner_text} ({scores})"
 
 
 def _suggestion_lines(found: Record, source: list[str]) -> Iterator[str]:

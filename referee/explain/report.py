@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from typing import Any
 
 from referee.engine.table import RemarkKind
 from referee.errors import Unreadable, each_of, with_cell
@@ -14,7 +14,7 @@ from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.resolve import in_order
 from referee.replay.outcome import Outcome
-from referee.replay.problems import LogWarning, Verdict
+from referee.replay.problems import Verdict
 from referee.replay.stepper import Stepper
 
 EXIT_CODES: dict[str, int] = {
@@ -67,14 +67,6 @@ class Report:
         return {item.name: getattr(self, item.name) for item in fields(self)}
 
 
-class Checked(NamedTuple):
-    """A log's report with its replay, or else with the `error` that kept it from being replayed at all."""
-
-    report: Report
-    outcome: Outcome | None = None
-    error: Unreadable | None = None
-
-
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
     """The report on a log whose file, header or ruleset can't be read."""
     result = Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error))
@@ -85,10 +77,6 @@ def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
 def _error_record(error: Unreadable) -> Record:
     line = error.place.line if error.place else None
     return Record(line=line, rule=None, message=with_cell(error.message, error.place))
-
-
-def warning_record(writer: Writer, warning: LogWarning) -> Record:
-    return Record(line=warning.line, rule=warning.rule, message=warning_text(writer, warning))
 
 
 def report(outcome: Outcome) -> Report:
@@ -113,7 +101,9 @@ def report(outcome: Outcome) -> Report:
         rank, values = outcome.result.contests[-1]
         by_name = {names[seat]: value for seat, value in values.items()}
         result.tie_break = Record(rule=winning.rule, by=rank.label, values=by_name)
-    result.warnings = [warning_record(writer, warning) for warning in stepper.warnings]
+    for warning in stepper.warnings:
+        message = warning_text(writer, warning)
+        result.warnings.append(Record(line=warning.line, rule=warning.rule, message=message))
     for owed in outcome.owing.owed if outcome.owing else ():
         moves = [pattern_text(writer, pattern) for pattern in owed.choices[0]]
         result.owed.append(Record(player=names[owed.seat], moves=moves, rule=owed.rule))
@@ -132,6 +122,9 @@ def _unchecked_entries(outcome: Outcome) -> Iterator[Record]:
             yield Record(line=move.line, player=player, move=move.text)
     for entry in outcome.replay.deferred:
         yield Record(line=entry.line, player=None, move=type(entry).__name__.lower())
+
+
+# ---- Caveats
 
 
 def _caveats(stepper: Stepper) -> list[str]:

@@ -12,9 +12,9 @@ from referee.engine.flow import Owing
 from referee.engine.scoring import Result
 from referee.engine.state import State
 from referee.errors import RefereeError, RulesetError, Unreadable
-from referee.explain.checking import verdict_lines
+from referee.explain.checking import Checked, verdict_lines
 from referee.explain.fouls import foul_help
-from referee.explain.report import Checked, report
+from referee.explain.report import report
 from referee.explain.story import StoryBuilder, latest_news, passages_about, story_lines
 from referee.explain.words.owed import decision_text
 from referee.explain.words.problems import describe_problem, error_lines, foul_lines

@@ -27,9 +27,11 @@ RAW = re.compile(
 each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 
 
-@cache
+lint_once = cache(lint)
+
+
 def findings(path):
-    return lint(str(path)).findings
+    return lint_once(str(path)).findings
 
 
 def expected(path):
@@ -59,7 +61,8 @@ def test_exactly_the_marked_lines_are_flagged(path):
 
 
 @each_file
-def test_the_command_shows_carets_and_no_raw_message(path, run):
+def test_the_command_shows_carets_and_no_raw_message(path, run, monkeypatch):
+    monkeypatch.setattr("referee.authoring.lint.lint", lint_once)
     result = run("lint", path)
     wanted = expected(path)
     assert result.exit_code == (2 if any(level == "error" for _line, level, _words in wanted) else 0)

@@ -64,18 +64,24 @@ def gaps(coverage):
 # ---- The bundled casebook
 
 
-def test_every_bundled_scenario_gives_its_result(tested):
-    status, data = tested()
+@pytest.mark.parametrize("folder", sorted(path.name for path in SCENARIOS.iterdir() if path.is_dir()))
+def test_every_bundled_scenario_gives_its_result_and_the_two_games_are_covered(tested, folder):
+    status, data = tested(*(["--strict"] if folder in GAMES else []), SCENARIOS / folder)
     assert [case for case in data["scenarios"] if case["status"] != "passed"] == []
-    assert len(data["scenarios"]) == len(list(SCENARIOS.rglob("*.yaml")))
+    assert len(data["scenarios"]) == len(list((SCENARIOS / folder).rglob("*.yaml")))
+    if folder in GAMES:
+        assert {one["ruleset"]: gaps(one) for one in data["coverage"]} == {folder: [[], [], []]}
     assert status == 0
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_the_casebook_covers_every_rule_and_reading(tested, game):
-    status, data = tested("--strict", SCENARIOS / game)
-    assert {one["ruleset"]: gaps(one) for one in data["coverage"]} == {game: [[], [], []]}
-    assert status == 0
+def test_without_a_path_the_bundled_scenarios_are_run(tested, monkeypatch):
+    def only_one(paths):
+        assert [path.resolve() for path in paths] == [SCENARIOS.resolve()]
+        return find_logs(paths)[:1]
+
+    monkeypatch.setattr("referee.cli.test.find_logs", only_one)
+    status, data = tested()
+    assert (status, len(data["scenarios"])) == (0, 1)
 
 
 def test_each_scenario_of_the_two_games_has_a_title_and_a_comment():

@@ -44,14 +44,15 @@ def test_readable_logs_fit_the_schema(folder):
 @pytest.mark.parametrize("name", bundled_rulesets())
 def test_the_schema_is_valid_and_fits_the_positions_that_the_referee_prints(run, name):
     schema = json.loads(run("schema", name).output)
+    errors = Draft202012Validator(schema).iter_errors
     Draft202012Validator.check_schema(schema)
     players, random = schema["properties"]["players"]["examples"][0], Random(1)
     game = referee.load_rules(name).start(players, seed=1)
     for _move in range(40):
         if not game.finished:
             game.play(random.choice(game.legal_moves()))
-            assert complaints({"game": name, "players": players, "position": game.position}, name) == []
-    assert complaints(as_an_editor_reads(game.log()), name) == []
+            assert list(errors({"game": name, "players": players, "position": game.position})) == []
+    assert list(errors(as_an_editor_reads(game.log()))) == []
 
 
 @pytest.mark.parametrize(

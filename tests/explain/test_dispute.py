@@ -133,9 +133,9 @@ def test_depends_on_agrees_with_checking_under_each_reading():
 
     for path in paths:
         script, played = read_script(read_log(path)), ending(referee.check(path))
-        wanted = [
-            name
-            for name, ruling in script.setting.ruleset.rulings.items()
-            if any(ending(referee.check(path, rulings={name: one})) != played for one in ruling.readings)
-        ]
+        wanted = []
+        for name, ruling in script.setting.ruleset.rulings.items():
+            others = ruling.readings.keys() - {script.setting.rulings[name]}
+            if any(ending(referee.check(path, rulings={name: one})) != played for one in others):
+                wanted.append(name)
         assert dispute(script).depends_on == wanted, path.name

@@ -146,11 +146,3 @@ def _rank_name(speaker: Speaker, rank: Rank) -> str:
     formula = speaker.ruleset.tree.routines[rank.function]
     assert isinstance(formula, Formula)
     return (Conditions(speaker).noun(formula.value) or _("tie-break")).removeprefix("the ")
-
-
-def who_wins(winners: list[str]) -> str:
-    if len(winners) == 1:
-        return _("{player} wins").format(player=winners[0])
-    if winners:
-        return _("{players} share the win").format(players=listed(winners))
-    return _("nobody wins")
