@@ -33,13 +33,11 @@ def load_machine(
     folder: Path = Path(),
     variants: Sequence[str] = (),
     loader: FileLoader = FileLoader(),
-    retired: bool = False,
 ) -> Machine:
     """Loads a stack of rulesets. It gives the same machine again until one of their files changes.
 
     Paths in `names` start at `folder`. Those in `variants` come from the command line.
     """
-    loader = loader.with_retired_names() if retired else loader
     found = [loader.locate(name.strip(), folder) for name in names]
     paths = tuple(dict.fromkeys([*found, *(locate(name, Path()) for name in variants)]))
     if not any(is_path(name.strip()) for name in (*names, *variants)):
