@@ -46,7 +46,6 @@ class Body:
     place: Place | None
     rule: str | None = None
     lines: list[PythonLine] = field(default_factory=list)
-    aliases: dict[str, str] = field(default_factory=dict)
     _indent: int = 1
     _count: int = 0
 
@@ -64,11 +63,6 @@ class Body:
         name = self.new_variable()
         self.emit(f"{name} = {code.text}")
         return code._replace(text=name)
-
-    def alias(self, name: str, text: str) -> str:
-        """Names a value by a variable that is set once, as the function begins."""
-        self.aliases[name] = text
-        return name
 
     def charge(self, steps: int | str) -> None:
         self.emit(f"S.fuel -= {steps}")
@@ -127,9 +121,6 @@ class Module:
         for body in self.bodies:
             start = body.lines[0] if body.lines else PythonLine(1, "pass", body.place, None)
             lines.append(start._replace(indent=0, text=f"def {body.name}({', '.join(body.parameters)}):"))
-            lines += [
-                start._replace(indent=1, text=f"{name} = {text}") for name, text in body.aliases.items()
-            ]
             lines += body.lines or [start]
         source = "\n".join(" " * line.indent + line.text for line in lines)
         try:

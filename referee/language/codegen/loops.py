@@ -140,15 +140,6 @@ class LoopEmitter(LineEmitter):
         self._neighbours |= dict.fromkeys(steps, Code(f"n{node.id}", CELL))
         return self.loop(pairs, node, f"n{node.id}")
 
-    def _is(self, node: ex.Is) -> str:
-        left, right = node.left, node.right
-        on_neighbour = isinstance(left, ex.Lookup) and left.keys[0] in self._neighbours and left.type.optional
-        if on_neighbour and ex.local_id(right) and not (node.negated or right.type.optional):
-            # Most neighbours are empty, and comparing none with a value is slow.
-            held = self.body.in_variable(Code(self.pay_for_comparing(self.value(left)), left.type)).text
-            return f"({held} is not None and {held} == {self.value(right).text})"
-        return super()._is(node)
-
     def _neighbour_table(self) -> dict[str | None, list[tuple[str, str]]]:
         assert self.ruleset.grid
         steps, ways = step_table(self.ruleset.grid), self.ruleset.kinds[DIRECTION.name].members

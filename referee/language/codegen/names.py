@@ -46,7 +46,7 @@ class NameEmitter(ExpressionEmitter):
             case Meaning.KIND:
                 return self.members_of(name)
             case Meaning.GAME_STATE:
-                return f"{self.body.alias('G', 'S.game')}[{self.ruleset.game_fields[name].index}]"
+                return f"S.game[{self.ruleset.game_fields[name].index}]"
             case Meaning.PLAYER_STATE:
                 return self._player_state(name, "me")
             case Meaning.PLACE:
@@ -67,8 +67,7 @@ class NameEmitter(ExpressionEmitter):
         return self.module.constant(self.ruleset.kinds[kind].members, ("kind", kind))
 
     def _player_state(self, name: str, seat: str) -> str:
-        holder = self.body.alias("P", "S.players[me]") if seat == "me" else f"S.players[{seat}]"
-        return f"{holder}[{self.ruleset.player_fields[name].index}]"
+        return f"S.players[{seat}][{self.ruleset.player_fields[name].index}]"
 
     def place_of(self, node: ex.Reference, seat: str) -> tuple[str, Field, int]:
         """The seat whose list has the place, or None for the game's; the list; and which place it is."""
