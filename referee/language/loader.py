@@ -107,14 +107,10 @@ def is_path(name: str) -> bool:
     return name.lower().endswith(SUFFIX)
 
 
-def fenced(path: Path, fence: Path | None) -> Path:
-    return FileLoader(fence=fence).confine(path)
-
-
-def locate(name: str, folder: Path, fence: Path | None = None) -> Path:
+def locate(name: str, folder: Path) -> Path:
     """The file that a bundled ruleset's name or title, or a path from `folder`, stands for."""
     if is_path(name):
-        return _existing_ruleset(fenced(_path_in(folder, name), fence))
+        return _existing_ruleset(_path_in(folder, name))
     known = bundled_rulesets()
     key = fold(name).replace(" ", "-").replace("_", "-")
     if found := known.get(key) or _by_title().get(key):

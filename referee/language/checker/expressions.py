@@ -1,6 +1,6 @@
 """Checks expressions: the scope that they stand in, what all forms need, and each operator."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from referee.i18n import _
 from referee.language.checker.declare import Declared, refuse_reserved
 from referee.language.model import expressions as ex
 from referee.language.model import types
-from referee.language.model.expressions import Expression, Quoted, Shape, Walk
+from referee.language.model.expressions import Shape
 from referee.language.model.lines import OptionLine, PhaseLine
 from referee.language.model.nodes import N, Node, Word
 from referee.language.model.ruleset import Rule
@@ -102,8 +102,9 @@ class ExpressionChecker:
         raise NotImplementedError
 
     @contextmanager
-    def new_scope(self) -> Iterator[Scope]:
-        outer, self.scope = self.scope, Scope()
+    def new_scope(self, names: Iterable[Local] = ()) -> Iterator[Scope]:
+        """Checks the block in a scope of its own, which starts with these names."""
+        outer, self.scope = self.scope, Scope({local.name: local for local in names})
         try:
             yield self.scope
         finally:
@@ -120,16 +121,16 @@ class ExpressionChecker:
         self.tree.number(node.walk())
         return node
 
-    def value(self, node: Expression) -> Type:
+    def value(self, node: ex.Expression) -> Type:
         """Checks an expression, and gives its type."""
-        check: Callable[[Expression], Shape] = getattr(self, f"_{node.form}")
+        check: Callable[[ex.Expression], Shape] = getattr(self, f"_{node.form}")
         node.shape = check(node)
         return node.type
 
-    def expect(self, node: Expression, wanted: Type) -> Type:
+    def expect(self, node: ex.Expression, wanted: Type) -> Type:
         return require_type(self.value(node), wanted, node)
 
-    def expect_list(self, node: Expression) -> Type:
+    def expect_list(self, node: ex.Expression) -> Type:
         if (type_ := self.value(node)) == ANY:
             node.shape = Shape(list_of(ANY))
         elif not type_.is_list:
@@ -140,7 +141,7 @@ class ExpressionChecker:
             raise MistakeFound(message, node)
         return node.type
 
-    def check_arguments(self, nodes: list[Expression], wanted: list[Type], name: Word) -> None:
+    def check_arguments(self, nodes: list[ex.Expression], wanted: list[Type], name: Word) -> None:
         if len(nodes) != len(wanted):
             message = (
                 _("'{name}' takes 1 value ({types}), and is given {found}")
@@ -162,7 +163,7 @@ class ExpressionChecker:
             raise PastLimit(message, name)
         self.scope.bind(name, shape, node)
 
-    def check_message(self, node: Quoted) -> None:
+    def check_message(self, node: ex.Quoted) -> None:
         """Checks a quoted text with its {values}."""
         text = node.word
         self.ruleset.texts.setdefault(("", str(text)), text.place)
@@ -173,7 +174,7 @@ class ExpressionChecker:
             self.value(node.gaps[-1])
 
     @contextmanager
-    def walk(self, node: Walk) -> Iterator[Type]:
+    def walk(self, node: ex.Walk) -> Iterator[Type]:
         """Checks a walk, and gives the type of its items. Inside the block, its name stands for one."""
         item = self.expect_list(node.source).inner
         with self.scope.block():
@@ -182,33 +183,7 @@ class ExpressionChecker:
                 self.expect(node.condition, FLAG)
             yield item
 
-
-def require_type(found: Type, wanted: Type, node: Node) -> Type:
-    if not types.fits(found, wanted):
-        message = _("{wanted} belongs here, but {text} is {found}")
-        raise MistakeFound(message.format(wanted=wanted.or_none(False), text=node.text, found=found), node)
-    return found
-
-
-def type_as_list(node: Expression) -> Type:
-    """The type as a list: one value counts as a list of one, and none as an empty list."""
-    if node.type.is_map:
-        raise not_a_list_item(node)
-    return node.type if node.type.is_list else list_of(ANY if node.type == NONE else node.type)
-
-
-def collected_shape(each: Shape, source: Shape) -> Shape:
-    """The list that has a value for each item of a source. Lists that go into it are flattened."""
-    type_, size = each if each.type.is_list else (list_of(each.type), 1)
-    return Shape(type_, size and source.size and size * source.size)
-
-
-def not_a_list_item(node: Node) -> MistakeFound:
-    return MistakeFound(_("a list holds single values of one type; join lists with +"), node)
-
-
-class OperatorChecker(ExpressionChecker):
-    """Checks arithmetic, comparisons, logic, and the expressions that make lists or search them."""
+    # ---- Arithmetic, comparisons and logic
 
     def _plus(self, node: ex.Plus) -> Shape:
         left = self.value(node.left)
@@ -331,3 +306,27 @@ class OperatorChecker(ExpressionChecker):
             return Shape(item.or_none() if isinstance(node, ex.The) else FLAG)
 
     _none_of = _every = _the = _some
+
+
+def require_type(found: Type, wanted: Type, node: Node) -> Type:
+    if not types.fits(found, wanted):
+        message = _("{wanted} belongs here, but {text} is {found}")
+        raise MistakeFound(message.format(wanted=wanted.or_none(False), text=node.text, found=found), node)
+    return found
+
+
+def type_as_list(node: ex.Expression) -> Type:
+    """The type as a list: one value counts as a list of one, and none as an empty list."""
+    if node.type.is_map:
+        raise not_a_list_item(node)
+    return node.type if node.type.is_list else list_of(ANY if node.type == NONE else node.type)
+
+
+def collected_shape(each: Shape, source: Shape) -> Shape:
+    """The list that has a value for each item of a source. Lists that go into it are flattened."""
+    type_, size = each if each.type.is_list else (list_of(each.type), 1)
+    return Shape(type_, size and source.size and size * source.size)
+
+
+def not_a_list_item(node: Node) -> MistakeFound:
+    return MistakeFound(_("a list holds single values of one type; join lists with +"), node)

@@ -41,6 +41,8 @@ from referee.language.syntax.mistakes import MistakeFound, PastLimit, Reported
 
 _ONLY_IN_A_RULE = (*EFFECTS, ln.WhenLine, ln.RequireLine, ln.GivesLine, ln.ScoreLine, ln.WinLine)
 _UNDER_A_DECK = (ln.NoteLine, ln.InPlayLine, ln.DiscardedLine, ln.PileLine, ln.RulePart)
+_GUESSED = (Standing.ASSUMED, Standing.STAND_IN)
+_GIVING = (ln.LetLine, ln.SayLine, ln.GivesLine)
 _ADJUSTING = (*FLOW, ln.ChangeLine, ln.SayLine)
 
 
@@ -194,9 +196,8 @@ class RuleChecker(LineChecker):
             parameters, own = self.bind_parameters(node.parameters), _before_rules(node)
             self.check_lines(own, EFFECTS, _("among effects"))
             rules = self.rules_among(_from_first_rule(node), _("among an action's rules"))
-            procedure = self.new_procedure(
-                node, Role.EFFECT, self.check_clauses(rules, EFFECTS, _("among effects"))
-            )
+            clauses = self.check_clauses(rules, EFFECTS, _("among effects"))
+            procedure = self.new_procedure(node, Role.EFFECT, clauses)
             procedure.parameters, procedure.lines, procedure.first_fit = parameters, own, node.first_fit
             self.add_routine(procedure)
 
@@ -224,9 +225,7 @@ class RuleChecker(LineChecker):
         with self.new_scope() as scope:
             parameters = self.bind_parameters(node.parameters)
             check_notes(node)
-            scope.guessed = any(
-                note.standing in (Standing.ASSUMED, Standing.STAND_IN) for note in notes(node)
-            )
+            scope.guessed = any(note.standing in _GUESSED for note in notes(node))
             if isinstance(node, ln.DeckLine):
                 result = Shape(_check_deck(self, node))
             elif node.value is None:
@@ -274,9 +273,7 @@ class RuleChecker(LineChecker):
         self.scope.use_state()
         self.check_lines(own, (ln.LetLine,), _("before a define's rules"))
         rules = self.rules_among(_from_first_rule(node), _("among a define's rules"))
-        clauses = self.check_clauses(
-            rules, (ln.LetLine, ln.SayLine, ln.GivesLine), _("in a rule of a define")
-        )
+        clauses = self.check_clauses(rules, _GIVING, _("in a rule of a define"))
         for part, lines in clauses:
             with self.mistakes:
                 if not lines or not isinstance(lines[-1], ln.GivesLine | ln.BrokenLine):
@@ -375,11 +372,8 @@ def _check_piles(checker: ExpressionChecker, node: ln.DeckLine, found: Deck, typ
     piles, known = node.under(ln.PileLine), checker.declared.names.get(node.taken_name)
     key = known.type.key if known and known.meaning is Meaning.GAME_STATE else None
     members = checker.ruleset.kinds[key.name].members if key else []
-    if (
-        not known
-        or sorted(members) != sorted(pile.name for pile in piles)
-        or sum(not p.among for p in piles) > 1
-    ):
+    names, rests = sorted(pile.name for pile in piles), sum(not pile.among for pile in piles)
+    if not known or sorted(members) != names or rests > 1:
         message = _("a deck has a pile for each member of one kind, and at most one of them holds the rest")
         raise MistakeFound(message, piles[0])
     checker.declared.used.add(known.node)

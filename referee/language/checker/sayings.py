@@ -32,7 +32,7 @@ _PARTS = (
 
 
 def check_sayings(checker: RuleChecker, merged: Merged) -> None:
-    """Checks all that this module is for, once the rest has no mistake."""
+    """Checks the sayings, the questions and the aim, once the rest has no mistake."""
     last = merged.sources[-1].path
     sayings = SayingChecker(checker, None if is_bundled(last) else str(last))
     sayings.check_rules()
@@ -54,9 +54,8 @@ class SayingChecker:
     def check_spoken_names(self) -> None:
         for line in self.tree.declarations(ln.PieceLine):
             piece = self.ruleset.pieces[line.name]
-            piece.spoken = self.add_speeches(
-                line.under(ln.SpokenLine), self.tree.routines[piece.make].parameters, line
-            )
+            parts = self.tree.routines[piece.make].parameters
+            piece.spoken = self.add_speeches(line.under(ln.SpokenLine), parts, line)
         for move in self.tree.declarations(ln.MoveLine):
             with self.checker.new_scope():
                 about = self.checker.bind_parameters(move.parameters)
@@ -91,8 +90,7 @@ class SayingChecker:
 
     def _check_saying(self, line: ln.Saying, names: list[Local]) -> Speech:
         checker = self.checker
-        with checker.new_scope() as scope:
-            scope.names = {local.name: local for local in names}
+        with checker.new_scope(names):
             for node in line.expressions:
                 checker.number_nodes(node)
             if not isinstance(line.message, ex.Quoted):
@@ -111,6 +109,7 @@ class SayingChecker:
         return speech
 
     def check_rules(self) -> None:
+        """Checks the sayings in rules, and notes whether each rule `speaks` for all that it does."""
         ruleset, tree = self.ruleset, self.tree
         once = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
         once |= {
@@ -161,9 +160,8 @@ def _check_questions(sayings: SayingChecker) -> None:
 
 def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
     checker = sayings.checker
-    opening, names = _check_phrase(
-        sayings, node, [line for line in node.body if not isinstance(line, _PARTS)]
-    )
+    setting = [line for line in node.body if not isinstance(line, _PARTS)]
+    opening, names = _check_phrase(sayings, node, setting)
     question = Question(str(node.name), opening, checker.ruleset.first_phase)
     for line in (line for line in node.body if isinstance(line, _PARTS)):
         check_line(line, _PARTS, "")
@@ -193,9 +191,8 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
 
 
 def _check_given(sayings: SayingChecker, line: ln.GivenLine) -> Phrase:
-    phrase, _names = _check_phrase(
-        sayings, line, [one for one in line.working if not isinstance(one, ln.AskedLine)]
-    )
+    setting = [one for one in line.working if not isinstance(one, ln.AskedLine)]
+    phrase, _names = _check_phrase(sayings, line, setting)
     phrase.kind.asked = sayings.add_speeches(line.under(ln.AskedLine), [], line)
     return phrase._replace(per_player=line.per_player)
 
@@ -216,13 +213,10 @@ def _check_phrase(
         names = [scope.bind(slot.name, Shape(slot.type), gap) for slot, gap in zip(slots, gaps, strict=True)]
         checker.check_lines(lines, _SETTING, _("in a question"))
         setting = Procedure(routine_name(node.id), node, names, aside=True, role=Role.EFFECT, lines=lines)
-        kind = MoveKind(
-            "", written, slots, [], False, False, None, node.place, apply=checker.add_routine(setting)
-        )
-    forms = [
-        sayings.translatable(word_at(written, first.span), "move"),
-        *(check_other_form(form, found) for form in others),
-    ]
+        apply = checker.add_routine(setting)
+    kind = MoveKind("", written, slots, [], False, False, None, node.place, apply=apply)
+    forms = [sayings.translatable(word_at(written, first.span), "move")]
+    forms += [check_other_form(form, found) for form in others]
     return Phrase(kind, forms), names
 
 
@@ -230,8 +224,7 @@ def _check_move_values(checker: RuleChecker, move: ln.Choice, names: list[Local]
     if checker.bind_move(move):
         raise MistakeFound(_("a move that is about something comes up only through 'ask'"), move)
     wanted = [slot.type for slot in checker.ruleset.moves[move.name].slots]
-    with checker.new_scope() as scope:
-        scope.names = {local.name: local for local in names}
+    with checker.new_scope(names):
         checker.check_arguments(move.arguments, wanted, move.name)
         return [
             checker.add_routine(

@@ -127,8 +127,7 @@ def check_piece(checker: RuleChecker, piece: Piece) -> None:
                     checker.check_stored_value(maker.defaults[field.name], field.type)
             maker.parameters.append(making.bind(field.name, Shape(field.type), line))
         checker.add_routine(maker)
-    with checker.new_scope() as checking:
-        checking.names = dict(making.names)
+    with checker.new_scope(making.names.values()) as checking:
         if requires := node.under(ln.RequireLine):
             checker.check_lines(requires, (ln.RequireLine,), "")
             name = f"{piece.make}_check"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from referee.errors import suggest
 from referee.i18n import _
 from referee.language.checker.declare import STATE, Declared
-from referee.language.checker.expressions import OperatorChecker, require_type, type_as_list
+from referee.language.checker.expressions import require_type, type_as_list
 from referee.language.checker.names import NameChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -45,7 +45,7 @@ class Signature(NamedTuple):
     types: list[Type]
 
 
-class LineChecker(NameChecker, OperatorChecker):
+class LineChecker(NameChecker):
     """Checks lines. The method `_FORM` checks a line of that form."""
 
     def __init__(self, declared: Declared) -> None:

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from referee import limits
 from referee.errors import Place
 from referee.language.model.expressions import Shape
 from referee.language.model.ruleset import Finders, Program
@@ -70,12 +69,7 @@ class Body:
 
     def check_length(self, items: str) -> None:
         """Holds a list that has just grown to the limit on lists."""
-        self.emit(f"if len({items}) > {limits.LIST_LENGTH}: check_length(len({items}))")
-
-    def check_bounds(self, number: str, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> str:
-        """Adds a check of bounds to what arithmetic gave, which is never unknown or none."""
-        name = self.new_variable()
-        return f"({name} if {low} <= ({name} := {number}) <= {high} else check_bounds({name}, {low}, {high}))"
+        self.emit(f"check_length(len({items}))")
 
     @contextmanager
     def block(self, header: str) -> Iterator[None]:
@@ -131,4 +125,4 @@ class Module:
                 raise
             raise nested_too_deeply(place) from None
         places = [(line.place, line.rule) for line in lines]
-        return Program(marshal.dumps(code), self.constants, places, finders=self.finders)
+        return Program(marshal.dumps(code), self.constants, places, self.finders)

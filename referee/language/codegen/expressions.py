@@ -20,13 +20,8 @@ from referee.language.model.values import Message
 _FEW_PARTS = 10
 # The values of these names go without saying in a trace.
 _NOT_TRACED = (
-    Meaning.LOCAL,
-    Meaning.BUILT_IN,
-    Meaning.MEMBER,
-    Meaning.KIND,
-    Meaning.TABLE,
-    Meaning.EDGE,
-    Meaning.LANDMARK,
+    *(Meaning.LOCAL, Meaning.BUILT_IN),
+    *(Meaning.MEMBER, Meaning.KIND, Meaning.TABLE, Meaning.EDGE, Meaning.LANDMARK),
 )
 
 
@@ -53,8 +48,8 @@ class ExpressionEmitter:
         return self.body
 
     @contextmanager
-    def tracing_values(self, watching: bool) -> Iterator[None]:
-        outer, self.traces_values = self.traces_values, watching
+    def tracing_values(self, on: bool) -> Iterator[None]:
+        outer, self.traces_values = self.traces_values, on
         yield
         self.traces_values = outer
 
@@ -86,13 +81,7 @@ class ExpressionEmitter:
 
     def check_fits(self, code: Code, wanted: Type) -> str:
         """Adds a check in play where the value might be none or out of bounds, and mustn't be."""
-        text = code.text
-        if code.type.optional and not wanted.optional:
-            text = (
-                f"({text} if {text} is not None else check_not_none(None))"
-                if text.isidentifier()
-                else f"check_not_none({text})"
-            )
+        text = f"check_not_none({code.text})" if code.type.optional and not wanted.optional else code.text
         if wanted.bounds and wanted.bounds != code.type.bounds:
             return f"check_bounds({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
         if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:
@@ -108,9 +97,8 @@ class ExpressionEmitter:
                 body.emit(f"{variable} = {self.pay_for_all(self.value(gap))}")
             body.emit(f"except Unseen: {variable} = Unknown()")
             facts += f", ({label!r}, {self.module.constant(gap.type)}, {variable})"
-        return (
-            f"message({str(node.word)!r}{facts})" if facts else self.module.constant(Message(str(node.word)))
-        )
+        text = str(node.word)
+        return f"message({text!r}{facts})" if facts else self.module.constant(Message(text))
 
     # ---- Loops
 
@@ -167,7 +155,7 @@ class ExpressionEmitter:
         if not self.is_bulky(code.type) and (code.is_short or not code.type.is_list):
             return code.text
         deep = code.type.is_map or code.type.core.name in self.ruleset.pieces
-        return f"{'pay_for_all' if deep else 'counted'}(S, {code.text})"
+        return f"{'pay_for_all' if deep else 'pay_per_item'}(S, {code.text})"
 
     def join_lists(self, one: str, other: str, type_: Type) -> str:
         both = self.body.in_variable(Code(f"({one} + {other})", type_))
@@ -194,15 +182,7 @@ class ExpressionEmitter:
             self.body.emit(f"for _ in {gone.text}: {self.pay_for_all(whole)}")
         return f"without({whole.text}, {gone.text}{taking})"
 
-
-def _is_worth_tracing(node: Node) -> bool:
-    if isinstance(node, ex.Name) and node.binding.meaning in _NOT_TRACED:
-        return node.name == "round"
-    return isinstance(node, ex.Reference | ex.Lookup) and not node.type.is_map
-
-
-class OperatorEmitter(ExpressionEmitter):
-    """Emits arithmetic, comparisons, logic, and the expressions that make lists or search them."""
+    # ---- Arithmetic, comparisons and logic
 
     def _binary(self, form: str, node: ex.Operation | ex.Compare) -> str:
         wanted = NUMBER if node.left.type.name == NUMBER.name else None
@@ -210,19 +190,18 @@ class OperatorEmitter(ExpressionEmitter):
 
     def _plus(self, node: ex.Plus) -> str:
         if node.type.name == CELL.name and (grid := self.ruleset.grid):
-            return self._binary(
-                self.module.lazy_constant("steps", lambda: step_table(grid)) + "[{}][{}]", node
-            )
+            table = self.module.lazy_constant("steps", lambda: step_table(grid))
+            return self._binary(table + "[{}][{}]", node)
         if not node.type.is_list:
-            return self.body.check_bounds(self._binary("{} + {}", node))
+            return self._binary("check_bounds({} + {})", node)
         left, right = self.value(node.left), self.as_list(self.value(node.right))
         return self.join_lists(left.text, right.text, node.type)
 
     def _minus(self, node: ex.Minus) -> str:
-        return self.body.check_bounds(self._binary("{} - {}", node))
+        return self._binary("check_bounds({} - {})", node)
 
     def _times(self, node: ex.Times) -> str:
-        return self.body.check_bounds(self._binary("{} * {}", node))
+        return self._binary("check_bounds({} * {})", node)
 
     def _divide(self, node: ex.Divide) -> str:
         return self._binary("({} // {})", node)
@@ -360,6 +339,12 @@ class OperatorEmitter(ExpressionEmitter):
         return result
 
     _none_of = _every = _the = _some
+
+
+def _is_worth_tracing(node: Node) -> bool:
+    if isinstance(node, ex.Name) and node.binding.meaning in _NOT_TRACED:
+        return node.name == "round"
+    return isinstance(node, ex.Reference | ex.Lookup) and not node.type.is_map
 
 
 def _not_if(negated: bool) -> str:

@@ -115,7 +115,7 @@ class NameEmitter(ExpressionEmitter):
             case "count":
                 return f"len({self.value(given[0]).text})"
             case "sum":
-                return self.body.check_bounds(f"sum({self.pay_for_scan(self.value(given[0])).text})")
+                return f"check_bounds(sum({self.pay_for_scan(self.value(given[0])).text}))"
             case "min" | "max" if len(given) > 1:
                 return f"{name}({', '.join(self.arguments(given, [NUMBER] * len(given)))})"
             case "min" | "max":
@@ -129,9 +129,8 @@ class NameEmitter(ExpressionEmitter):
             case "remainder":
                 return "({} % {})".format(*self.arguments(given, [NUMBER, NUMBER]))
             case "next" | "previous":
-                return (
-                    f"neighbour(S.seats, {self.arguments(given, [PLAYER])[0]}, {1 if name == 'next' else -1})"
-                )
+                (seat,) = self.arguments(given, [PLAYER])
+                return f"neighbour(S.seats, {seat}, {1 if name == 'next' else -1})"
             case "neighbour":
                 return f"on_side(S.seats, me, {self.arguments(given, [DIRECTION])[0]})"
         return self._grid_function(name, given)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.language.codegen.code import Code
-from referee.language.codegen.expressions import OperatorEmitter
 from referee.language.codegen.names import NameEmitter
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -32,7 +31,7 @@ class Target(NamedTuple):
     seat: str = "None"
 
 
-class LineEmitter(NameEmitter, OperatorEmitter):
+class LineEmitter(NameEmitter):
     """Emits lines. The method `_FORM` emits a line of that form."""
 
     # In a move, the rule that says where each value comes from, by the id of its gap.
@@ -169,16 +168,12 @@ class LineEmitter(NameEmitter, OperatorEmitter):
         self._assign(target, self.value_to_store(line.value, target.code.type, target.code.text))
 
     def _add_line(self, line: ln.ChangeLine) -> None:
-        target, given, taking = (
-            self._target(line.target),
-            self.value(line.value, NUMBER if line.target.type.name == NUMBER.name else None),
-            isinstance(line, ln.TakeLine),
-        )
-        held = target.code
-        if held.type.name == NUMBER.name:
-            new = self.body.check_bounds(
-                f"{held.text} {'-' if taking else '+'} {given.text}", *held.type.bounds or ()
-            )
+        target, taking = self._target(line.target), isinstance(line, ln.TakeLine)
+        held, is_number = target.code, line.target.type.name == NUMBER.name
+        given = self.value(line.value, NUMBER if is_number else None)
+        if is_number:
+            bounds = "".join(f", {bound}" for bound in held.type.bounds or ())
+            new = f"check_bounds({held.text} {'-' if taking else '+'} {given.text}{bounds})"
         elif taking:
             new = self.remove_items(held, self.as_list(given), self._take_arguments(target, line.value))
         else:

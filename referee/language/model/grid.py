@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from sys import intern
 
 STRAIGHT = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 DIAGONAL = {"up-left": (-1, -1), "up-right": (1, -1), "down-left": (-1, 1), "down-right": (1, 1)}
@@ -24,8 +23,7 @@ class Grid:
         return {self._cell(x, y): (x, y) for y in range(len(self.rows)) for x in range(len(self.columns))}
 
     def _cell(self, x: int, y: int) -> str:
-        """The name of a cell. It is interned, since a map finds that sooner than an equal string."""
-        return intern(f"{self.columns[x]}{self.rows[y]}")
+        return f"{self.columns[x]}{self.rows[y]}"
 
     def ray(self, cell: str, direction: str) -> list[str]:
         """The cells beyond one in a direction, the nearest first."""
@@ -52,7 +50,5 @@ class Distances(dict[str, dict[str, int]]):
 
     def __missing__(self, cell: str) -> dict[str, int]:
         x, y = self.spots[cell]
-        self[cell] = {
-            other: max(abs(x - far_x), abs(y - far_y)) for other, (far_x, far_y) in self.spots.items()
-        }
+        self[cell] = {other: max(abs(x - to_x), abs(y - to_y)) for other, (to_x, to_y) in self.spots.items()}
         return self[cell]

@@ -28,7 +28,6 @@ class Supply(Enum):
     GIVEN = auto()
 
 
-# Looking a member up is slow, and the judge does so for every move.
 CHOSEN, RANDOM, REVEALED, GIVEN = Supply
 
 
@@ -365,15 +364,11 @@ class Finders(NamedTuple):
 
 
 class Program(NamedTuple):
-    """Marshalled Python code, and for each of its lines the ruleset's place and rule.
-
-    Each variable that is `folded` gets its function's value as the program loads. `finders` is by move.
-    """
+    """Marshalled Python code, with the ruleset's place and rule for each line, and `finders` by move."""
 
     code: bytes
     constants: dict[str, Value]
     lines: list[tuple[Place | None, str | None]]
-    folded: Mapping[str, Function] = {}
     finders: Mapping[str, Finders] = {}
 
 

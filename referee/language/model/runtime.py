@@ -57,11 +57,8 @@ def check_length(length: int) -> int:
 
 def check_bounds(number: Value, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> Value:
     if type(number) is int and not low <= number <= high:
-        raise RuleBug(
-            _("{number} is outside the limits of {low:,} to {high:,}").format(
-                number=number, low=low, high=high
-            )
-        )
+        text = _("{number} is outside the limits of {low:,} to {high:,}")
+        raise RuleBug(text.format(number=number, low=low, high=high))
     return number
 
 
@@ -159,17 +156,10 @@ def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
     """
     rest = list(items)
     for item in gone:
+        # A piece that is itself in the list goes before its twins do.
+        same = [at for at, other in enumerate(rest) if other is item] if type(item) is list else []
         try:
-            if type(item) is list:
-                # A piece that is itself in the list goes before its twins do.
-                for index, other in enumerate(rest):
-                    if other is item:
-                        del rest[index]
-                        break
-                else:
-                    rest.remove(item)
-            else:
-                rest.remove(item)
+            del rest[same[0] if same else rest.index(item)]
         except ValueError:
             pass
         except Unseen:
@@ -258,27 +248,12 @@ def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
     return Message(template, tuple(kept))
 
 
-NAMES: dict[str, Any] = {
-    "MISSING": MISSING,
-    "__builtins__": {},
-    **{
-        item.__name__: item
-        for item in (
-            *(GameOver, Unknown, Unseen, check_bounds, copies, equal, out_of_steps, known, message),
-            *(
-                neighbour,
-                copy_newcomers,
-                check_not_none,
-                check_length,
-                snapshot,
-                without_nones,
-                number_range,
-                too_deep,
-                without,
-            ),
-            *(find_pieces, check_all_bounds, find_piece, counted, unknown_from, pay_for_all, compare_sum),
-            *(is_known, item_at, on_side, table_row),
-            *(dict, len, max, min, sum),
-        )
-    },
-}
+_CALLED = (
+    *(GameOver, Unknown, Unseen, out_of_steps, too_deep, pay_for_all, message),
+    *(check_length, check_bounds, check_all_bounds, check_not_none),
+    *(table_row, item_at, known, without_nones, number_range, copies, equal, without, compare_sum),
+    *(is_known, unknown_from, snapshot, find_piece, find_pieces, copy_newcomers),
+    *(neighbour, on_side, dict, len, max, min, sum),
+)
+NAMES: dict[str, Any] = {item.__name__: item for item in _CALLED}
+NAMES |= {"MISSING": MISSING, "pay_per_item": counted, "__builtins__": {}}

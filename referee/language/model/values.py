@@ -86,10 +86,7 @@ def with_none(values: list[Value], type_: Type) -> list[Value]:
 def snapshot(value: Value) -> Value:
     """A copy that later play can't change."""
     if type(value) is list:
-        for item in value:
-            if type(item) is list:
-                return [snapshot(item) if type(item) is list else item for item in value]
-        return value[:]
+        return [snapshot(item) if type(item) is list else item for item in value]
     if type(value) is dict:
         return {key: snapshot(item) for key, item in value.items()}
     return value
@@ -104,13 +101,7 @@ def unknowns_in(value: Value) -> Iterator[Unknown]:
 
 
 def is_known(value: Value) -> bool:
-    kind = type(value)
-    if kind is not list and kind is not tuple and kind is not dict:
-        return kind is not Unknown
-    for item in value.values() if kind is dict else value:  # noqa: SIM110 - all() doubles the cost of every move
-        if type(item) is not str and type(item) is not int and not is_known(item):
-            return False
-    return True
+    return next(unknowns_in(value), None) is None
 
 
 def distinct(values: Iterable[Value]) -> list[Value]:

@@ -1,1 +1,0 @@
-"""From a ruleset's name or files to a Ruleset, through the cache."""
