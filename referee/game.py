@@ -27,25 +27,31 @@ from referee.replay.problems import Problem, SeveralPlayers
 
 RulesetName = str | os.PathLike[str]
 # The moves played so far, newest first, each with its round: shared between copies, so copying is free.
-_Past = tuple[int, "Move", "_Past"] | None
-# For a move that is sure to be legal: after which moves, and the offer that it takes up.
-_Listed = tuple[_Past, Offer] | None
+_History = tuple[int, "Move", "_History"] | None
+# For a move from `legal_moves` that needs no judging again: after which moves, and the offer it takes up.
+_Listing = tuple[_History, Offer] | None
 
 
 class Move:
     """A move by one player. `str(move)` is a line of a log, with the name where several may move at once."""
 
-    __slots__ = ("_kind", "_listed", "_named", "_seat", "_setting", "_values")
+    __slots__ = ("_kind", "_listing", "_named", "_seat", "_setting", "_values")
 
     def __init__(
-        self, setting: Setting, seat: int, kind: MoveKind, values: Values, named: bool, listed: _Listed = None
+        self,
+        setting: Setting,
+        seat: int,
+        kind: MoveKind,
+        values: Values,
+        named: bool,
+        listing: _Listing = None,
     ) -> None:
         self._setting = setting
         self._seat = seat
         self._kind = kind
         self._values = values
         self._named = named
-        self._listed = listed
+        self._listing = listing
 
     @property
     def player(self) -> str:
@@ -86,7 +92,8 @@ class Rules:
     def __init__(self, names: Sequence[str]) -> None:
         self._game = game_value(names)
         self._machine: Machine = load_machine(names)
-        self._usual: dict[tuple[str, ...], State] = {}
+        # The opening table for the last players who started a game with the default options and rulings.
+        self._default_starts: dict[tuple[str, ...], State] = {}
 
     @property
     def name(self) -> str:
@@ -102,19 +109,16 @@ class Rules:
     ) -> "Game":
         """A new game. Its random draws come from `seed`, which is itself random when left out."""
         key = tuple(players)
-        if options or rulings or (state := self._usual.get(key)) is None:
-            flow.settle(
-                state := State.new(
-                    make_setting(self._machine, key, (options or {}).items(), (rulings or {}).items())
-                )
-            )
+        if options or rulings or (state := self._default_starts.get(key)) is None:
+            setting = make_setting(self._machine, key, (options or {}).items(), (rulings or {}).items())
+            flow.settle(state := State.new(setting))
             if not (options or rulings):
-                self._usual = {key: state}
+                self._default_starts = {key: state}
         header = {"options": dict(options or {}), "rulings": dict(rulings or {})}
         return Game(self, state, seed, header)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_usual": {}}
+        return vars(self) | {"_default_starts": {}}
 
     def __repr__(self) -> str:
         return f"<Rules {self.name}>"
@@ -129,7 +133,7 @@ def load_rules(ruleset: RulesetName | Sequence[RulesetName]) -> Rules:
 class Game:
     """A game in play. Get one from `Rules.start`. Its state is replaced at each move, never changed."""
 
-    __slots__ = ("_draws", "_header", "_past", "_rules", "_seed", "_state")
+    __slots__ = ("_draws", "_header", "_history", "_rules", "_seed", "_state")
 
     def __init__(self, rules: Rules, state: State, seed: int | None, header: dict[str, Any]) -> None:
         self._rules = rules
@@ -137,12 +141,12 @@ class Game:
         self._seed = int.from_bytes(os.urandom(8)) if seed is None else seed
         self._header = header
         self._draws = 0
-        self._past: _Past = None
+        self._history: _History = None
 
     def copy(self) -> "Game":
         """An independent game, which would go on to make the same random draws."""
         twin = Game(self._rules, self._state, self._seed, self._header)
-        twin._draws, twin._past = self._draws, self._past
+        twin._draws, twin._history = self._draws, self._history
         return twin
 
     @property
@@ -163,7 +167,7 @@ class Game:
 
     @property
     def scores(self) -> dict[str, int | None]:
-        """Provisional until the game is finished, and None for a player who is out."""
+        """Each player's score, provisional until the game is finished, or None for one who is out."""
         with self._scoring() as (_state, scores):
             return {name: score and score.total for name, score in zip(self.players, scores, strict=True)}
 
@@ -180,25 +184,22 @@ class Game:
         try:
             yield state, scoring.scores(state)
         except Unseen as unseen:
-            raise self._cant_tell(unseen) from None
+            raise self._undetermined(unseen) from None
 
     def legal_moves(self, player: str | None = None) -> list[Move]:
         """The legal moves of everybody, or of one player. A random draw is one move."""
         state = self._state
         setting = state.setting
-        named = (not setting.ruleset.phases[state.phase].in_turn and len(setting.names) > 1) or bool(
-            state.owed
-        )
-        found = judge.legal_ways(
-            state, None if player is None else [reader(setting).seat(player)], any_time=True
-        )
+        named = bool(state.owed) or (not state.current.in_turn and len(setting.names) > 1)
+        seats = None if player is None else [reader(setting).seat(player)]
+        found = judge.legal_ways(state, seats, any_time=True)
         # A move that rests on an unknown value is listed too, and a deck's cards may be unknown.
         moves, is_sure = [], not (state.has_unknowns or setting.ruleset.decks)
         for seat, offer, ways in found:
             kind, with_name = offer.kind, named or offer.kind.any_time
-            listed = (self._past, offer) if is_sure and offer.step and not kind.drawn else None
+            listing = (self._history, offer) if is_sure and offer.step and not kind.drawn else None
             for values in ways:
-                moves.append(Move(setting, seat, kind, values, with_name, listed))
+                moves.append(Move(setting, seat, kind, values, with_name, listing))
         return moves
 
     def play(self, move: Move | str) -> Move:
@@ -207,18 +208,18 @@ class Game:
         if isinstance(move, str):
             move = self._read(move)
         try:
-            if (listed := move._listed) and listed[0] is self._past and move._setting is state.setting:
-                offer, draws = listed[1], self._draws
+            if (listing := move._listing) and listing[0] is self._history and move._setting is state.setting:
+                offer, draws = listing[1], self._draws
             else:
-                move, offer, draws = self._judged(state, move)
+                move, offer, draws = self._judge(state, move)
             flow.apply(state, move._seat, offer, move._values)
             flow.settle(state)
         except Unseen as unseen:
-            raise self._cant_tell(unseen) from None
-        self._past, self._state, self._draws = (self._state.round, move, self._past), state, draws
+            raise self._undetermined(unseen) from None
+        self._history, self._state, self._draws = (self._state.round, move, self._history), state, draws
         return move
 
-    def _judged(self, state: State, move: Move) -> tuple[Move, Offer, int]:
+    def _judge(self, state: State, move: Move) -> tuple[Move, Offer, int]:
         """The move with its open values drawn, the offer that it takes up, and the number of draws so far."""
         seat, values, draws = move._seat, move._values, self._draws
         if move._setting.machine is not state.setting.machine or not (
@@ -260,6 +261,7 @@ class Game:
         return Move(state.setting, mover, offer.kind, values, name is not None)
 
     def _misfit(self, move: WrittenMove) -> IllegalMove:
+        """The refusal of a move that isn't open to the player now."""
         state = self._state
         if self.finished:
             return self._illegal(problems.after_the_end(state, move))
@@ -268,7 +270,7 @@ class Game:
     def _illegal(self, problem: Problem) -> IllegalMove:
         return IllegalMove(problem_text(Writer(self._state.setting), problem), problem.rule)
 
-    def _cant_tell(self, unseen: Unseen) -> Undetermined:
+    def _undetermined(self, unseen: Unseen) -> Undetermined:
         problem = problems.values_missing(self._state, None, [unseen.unknown])
         return Undetermined(problem_text(Writer(self._state.setting), problem))
 
@@ -278,10 +280,10 @@ class Game:
         return [move for _round, move in self._played()]
 
     def _played(self) -> list[tuple[int, Move]]:
-        played, past = [], self._past
-        while past:
-            played.append(past[:2])
-            past = past[2]
+        played, history = [], self._history
+        while history:
+            played.append(history[:2])
+            history = history[2]
         return played[::-1]
 
     def log(self) -> str:
