@@ -128,6 +128,7 @@ def _selections(kind: MoveKind, values: list[Value], least: int, most: int) -> l
     """Every way to pick from the least to the most of the values. Equal values are not told apart."""
     different = distinct(values)
     if least == most and len(different) == len(values):
+        # The general way below would take quadratic time to pick one from a long list.
         if comb(len(values), most) > LIST_LENGTH:
             raise _too_many_forms(kind)
         return list(map(list, combinations(values, most)))[::-1]

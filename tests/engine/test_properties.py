@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import referee
 from referee.engine import flow
+from referee.engine.table import same_table
 from referee.explain.checking import check_log
 from referee.language.loader import bundled_rulesets
 from referee.language.model.ruleset import Supply
@@ -130,14 +131,14 @@ def test_each_unlisted_move_is_refused_and_changes_nothing(name, chance):
         {move.text for game in some(games, chance, 30) for move in game.legal_moves() + game.moves[-1:]}
     )
     for game in some(games, chance, 5):
-        listed, before = game.legal_moves(), game.position
+        listed, before = game.legal_moves(), game._state.copy()
         written = {(move.player, move.text) for move in listed}
         for player, text in itertools.product(some(game.players, chance, 3), some(texts, chance, 20)):
             trial = game.copy()
             try:
                 move = trial.play(f"{player}: {text}")
             except referee.IllegalMove:
-                assert (trial.position, trial.moves) == (before, game.moves)
+                assert same_table(trial._state, before) and trial.moves == game.moves
                 assert (player, text) not in written
             else:
                 assert any(covers(other, move, moves) for other in listed) or "?" in text
@@ -277,7 +278,7 @@ def test_bad_bones_keeps_its_180_tiles_and_replays(players, chance):
 def test_survival_begins_has_one_scorer_a_round_and_replays(players, chance):
     games = random_game("survival-begins", chance, players, length=20000)
     starts = [
-        next(group).scores for _round, group in itertools.groupby(games, lambda game: game.position["round"])
+        next(group).scores for _round, group in itertools.groupby(games, lambda game: game._state.round)
     ]
     for before, after in itertools.pairwise([*starts, games[-1].scores]):
         assert [after[name] - before[name] for name in after if after[name] != before[name]] in (
