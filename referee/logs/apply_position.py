@@ -70,7 +70,7 @@ def _update_decks(state: State, work: Callable[[State], None]) -> None:
 
 def _initial(state: State, function: str | None, seat: int | None, field: Field, position: Position) -> Value:
     try:
-        return state.setting.machine.fast[function or ""](state, seat)
+        return state.machine.fast[function or ""](state, seat)
     except BUGS as error:
         raise blame(error) from None
     except Unseen:
@@ -118,19 +118,19 @@ def _remainders(before: State, state: State, position: Position) -> Iterator[Giv
 
 def _with_notes(state: State, item: Given) -> Value:
     """The value to set, in which an unchanged piece keeps the noted parts that nobody sees on the table."""
-    piece = state.setting.ruleset.pieces.get(item.field.type.core.name)
+    piece = state.ruleset.pieces.get(item.field.type.core.name)
     if piece is None or not item.field.type.is_list or type(item.value) is not list:
         return item.value
     holder = state.holder(item.seat)
     standing: dict[str, list[Value]] = {}
     for old in pieces_in(holder[item.field.index], item.field):
         seen = {part.name: old[part.index] for part in piece.fields if not part.noted}
-        standing.setdefault(repr(state.setting.machine.make(piece, seen)), []).append(old)
+        standing.setdefault(repr(state.machine.make(piece, seen)), []).append(old)
     return [twins.pop(0) if (twins := standing.get(repr(new))) else new for new in item.value]
 
 
 def _set_round_and_phase(state: State, position: Position) -> None:
-    ruleset = state.setting.ruleset
+    ruleset = state.ruleset
     names = [phase.name for phase in ruleset.phases]
     state.round = state.round if position.round is None else position.round
     if position.phase == OVER:

@@ -67,15 +67,11 @@ def _quoted(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-class Span(NamedTuple):
-    """Where an entry stands in the text: whole lines, unless the list is in brackets."""
-
-    start: int
-    end: int
-
-
 class Layout:
-    """A log's text, with where each of its `entries` stands. An edit gives a new one."""
+    """A log's text and its `entries`. An edit gives a new one.
+
+    `spans` has where each entry stands in the text: whole lines, unless the list is in brackets.
+    """
 
     def __init__(self, text: str, file: str, folder: Path) -> None:
         self.text = text
@@ -100,8 +96,8 @@ class Layout:
     def lines_of(self, index: int) -> range:
         """The numbers of the lines that an entry stands on."""
         self._check_spans()
-        start, end = self.spans[index]
-        return range(self._line_at(start) + 1, self._line_at(end - 1) + 2)
+        span = self.spans[index]
+        return range(self._line_at(span.start) + 1, self._line_at(span.stop - 1) + 2)
 
     def source(self, index: int) -> str:
         """An entry's text as it would be typed."""
@@ -139,16 +135,14 @@ class Layout:
         tail = short._append(new)
         # The last entry's line, in the short text and in the whole one.
         here, there = self._line_at(first), self._line_at(last)
-        whole, added = copy(self), tail.entries[1:]
+        whole, added, cut = copy(self), tail.entries[1:], last - first
         for entry in added:
             shift(entry, there - here)
         whole.text, whole.entries = self.text[:last] + tail.text[first:], self.entries + added
         whole._lines = self._lines[:there] + tail._lines[here:]
         whole._tidy = self._tidy[:there] + tail._tidy[here:]
         whole._starts = list(accumulate(map(len, whole._lines), initial=0))
-        whole.spans = spans[:-1] + [
-            Span(start + last - first, end + last - first) for start, end in tail.spans
-        ]
+        whole.spans = spans[:-1] + [range(one.start + cut, one.stop + cut) for one in tail.spans]
         whole.log = self.log.extended(whole._tidy, added, tail.log.document.size - short.log.document.size)
         return whole if whole.log.document.size <= limits.YAML_VALUES else None
 
@@ -160,6 +154,9 @@ class Layout:
 
     def _line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
+
+    def _find_key(self, text: str) -> re.Match[str] | None:
+        return _MOVES_KEY.search(text, self._starts[self._key.line - 1]) if self._key else None
 
     def _check_spans(self) -> None:
         if len(self.spans) != len(self.entries):
@@ -214,16 +211,16 @@ class Layout:
         ends = (index for index in rest if re.match(r"(\.\.\.|---)(\s|$)", self._lines[index]))
         return range(first, next(ends, len(self._lines))), False
 
-    def _block_spans(self) -> list[Span]:
+    def _block_spans(self) -> list[range]:
         if not self.entries:
             return []
-        spans: list[Span] = []
+        spans: list[range] = []
         content = [index for index in self._section()[0][1:] if self._is_content(index)]
         for index in content:
             if self._indent(index) == self._indent(content[0]) and self._tidy[index].lstrip()[0] == "-":
-                spans.append(Span(self._starts[index], self._starts[index + 1]))
+                spans.append(range(self._starts[index], self._starts[index + 1]))
             elif spans:
-                spans[-1] = Span(spans[-1].start, self._starts[index + 1])
+                spans[-1] = range(spans[-1].start, self._starts[index + 1])
         return spans
 
     def _end_of_list(self) -> int:
@@ -254,13 +251,13 @@ class Layout:
     def _first_entries(self, new: Sequence[NewEntry]) -> Iterator[str]:
         heading = "" if self._key else f"{' ' * self._root.column}moves:{self._newline}"
         text = self._inserted(self._end_of_list(), heading + self._block(new))
-        key = self._key and _MOVES_KEY.search(text, self._starts[self._key.line - 1])
+        key = self._find_key(text)
         nothing = _NOTHING.match(text, key.end()) if key else None
         yield text[: nothing.start()] + text[nothing.end() :] if nothing else text
 
     def _block_replaced(self, index: int, new: Sequence[NewEntry]) -> Iterator[str]:
         lines, dash = self.lines_of(index), self._dash(index)
-        end = self.spans[index].end
+        end = self.spans[index].stop
         # The last lines of a note in block style may look like comments.
         for after in range(lines[-1], self._section()[0].stop):
             if self._is_content(after):
@@ -288,10 +285,9 @@ class Layout:
 
     # ---- A list in brackets
 
-    def _flow_spans(self) -> list[Span]:
-        assert self._key
-        key = _MOVES_KEY.search(self.text, self._starts[self._key.line - 1])
-        spans: list[Span] = []
+    def _flow_spans(self) -> list[range]:
+        key = self._find_key(self.text)
+        spans: list[range] = []
         depth, fresh = 0, True
         for token in _FLOW_TOKEN.finditer(self.text, key.end()) if key else ():
             mark = token[0][0]
@@ -305,10 +301,10 @@ class Layout:
             elif depth == 1 and mark in ",，、":
                 fresh = True
             elif fresh:
-                spans.append(Span(*token.span()))
+                spans.append(range(*token.span()))
                 fresh = False
             else:
-                spans[-1] = Span(spans[-1].start, token.end())
+                spans[-1] = range(spans[-1].start, token.end())
         return spans
 
     def _flow_items(self, new: Sequence[NewEntry]) -> str:
@@ -320,7 +316,7 @@ class Layout:
         return self._newline + " " * (self._indent(line) + (2 if self._starts[line] < self._opening else 0))
 
     def _flow_appended(self, new: Sequence[NewEntry]) -> Iterator[str]:
-        at = self.spans[-1].end if self.spans else self._opening
+        at = self.spans[-1].stop if self.spans else self._opening
         added, comma = self._flow_break() + self._flow_items(new), "," if self.spans else ""
         # A comment at the end of the last entry's line stays with that entry.
         if rest := re.compile(r"(,?)[ \t]+[#＃][^\r\n]*").match(self.text, at):
@@ -328,11 +324,11 @@ class Layout:
         yield self._spliced(at, at, comma + added)
 
     def _flow_replaced(self, index: int, new: Sequence[NewEntry]) -> Iterator[str]:
-        start, end = self.spans[index]
+        start, end = self.spans[index].start, self.spans[index].stop
         if not new and index + 1 < len(self.spans):
             end = self.spans[index + 1].start
         elif not new and index:
-            start = self.spans[index - 1].end
+            start = self.spans[index - 1].stop
         tokens = _FLOW_TOKEN.finditer(self.text, start, end)
         comments = "".join(f" {t[0]}{self._flow_break()}" for t in tokens if t[0][0] in "#＃" and t[0][1:])
         text = comments + self._flow_items(new)
@@ -348,7 +344,7 @@ class Layout:
                 yield from (
                     self._spliced(brace.start(), brace.start(), f"{c} {name}: {items}") for c in (",", "")
                 )
-        elif key := _MOVES_KEY.search(self.text, self._starts[self._key.line - 1]):
+        elif key := self._find_key(self.text):
             nothing = _NOTHING.match(self.text, key.end())
             yield self._spliced(key.end(), nothing.end() if nothing else key.end(), f" {items}")
 

@@ -62,7 +62,7 @@ def _suppose(question: Callable[..., bool], *arguments: Any) -> _Answer:
 
 def broken_rule(state: State) -> Objection | None:
     """Finds the first rule about positions that the table breaks."""
-    ruleset = state.setting.ruleset
+    ruleset = state.ruleset
     for function, per_player in ruleset.positions:
         for seat in range(len(state.players)) if per_player else (None,):
             if state.run_or(None, function, seat) is not None:
@@ -75,7 +75,7 @@ def broken_rule(state: State) -> Objection | None:
 
 def beyond_the_box(state: State, unknown_too: bool = True) -> Objection | None:
     """Finds a deck of which the table has more cards than there are. `unknown_too` counts unknown ones."""
-    listed = (deck for deck in state.setting.ruleset.decks.values() if deck.listed)
+    listed = (deck for deck in state.ruleset.decks.values() if deck.listed)
     return next(filter(None, (_if_known(_surplus, state, deck, unknown_too) for deck in listed)), None)
 
 
@@ -89,7 +89,7 @@ def _surplus(state: State, deck: Deck, unknown_too: bool) -> Objection | None:
     else:
         text = N_("with those that it leaves unknown, it has {count} more than the whole box")
         fact = Fact("count", NUMBER, len(surplus))
-    return Objection(deck.rule, Message(text, (fact,)), None, state.setting.ruleset.rules[deck.rule].reads)
+    return Objection(deck.rule, Message(text, (fact,)), None, state.ruleset.rules[deck.rule].reads)
 
 
 def wrongly_owed(state: State, position: Position) -> Objection | None:
@@ -185,7 +185,7 @@ def _has_yet_to_move(state: State, seat: int) -> bool:
 
 def already_over(state: State) -> Objection | None:
     """Finds a rule that would have ended the game before play got here."""
-    ruleset, moment = state.setting.ruleset, Moment(state.phase, state.begun or bool(state.owed))
+    ruleset, moment = state.ruleset, Moment(state.phase, state.begun or bool(state.owed))
     for test in ruleset.end_tests if state.ended is None else ():
         if moment in test.settled and state.round >= test.from_round:
             # In round 1 the rule has yet to be tested, but nothing can have made it hold either.
@@ -201,7 +201,7 @@ def already_over(state: State) -> Objection | None:
 
 def ending_rule(state: State, named: str | None) -> str:
     """For a table that is said to be over: the rule that may have ended the game, or "" if none can have."""
-    ruleset = state.setting.ruleset
+    ruleset = state.ruleset
     tests = sorted(ruleset.end_tests, key=lambda test: ruleset.endings.index(test.rule))
     answers = [(test.rule, _ends(state, test, state.round)) for test in tests]
     sure = [rule for rule, answer in answers if answer is _Answer.YES]

@@ -232,7 +232,7 @@ class PositionReader:
 
 def write_position(state: State) -> dict[str, Any]:
     """Writes a table as plain data for JSON or YAML. Pasted into a log, it plays on the same."""
-    writer, ruleset, names = Writer(state.setting, ENGLISH), state.setting.ruleset, state.setting.names
+    writer, ruleset, names = Writer(state.setting, ENGLISH), state.ruleset, state.setting.names
     position: dict[str, Any] = {"round": state.round, "phase": state.phase_name}
     players: list[dict[str, Any]] = [{} for _name in names]
     if state.ended and state.ended != ruleset.endings[0]:

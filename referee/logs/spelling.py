@@ -1,6 +1,7 @@
 """The log format as people type it: keys in English or Chinese, and punctuation that YAML doesn't read."""
 
 import re
+from unicodedata import normalize
 
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, _, language
@@ -94,17 +95,6 @@ _TOKENS = re.compile(
     rf"""(?:^|(?<=[\[{{,:，：、［｛]))\s*(?:"(?:[^"\\]|\\.)*"|'[^']*'|{_CURLY})"""
     r"|(?:^|\s)[#＃].*|:(?![\s\\]|$)|[：，、；［］｛｝]|[^\S \t]"
 )
-_MENDED = {
-    ":": ": ",
-    "：": ": ",
-    "，": ", ",
-    "、": ", ",
-    "；": "; ",
-    "［": "[",
-    "］": "]",
-    "｛": "{",
-    "｝": "}",
-}
 
 
 def tidy(text: str) -> str:
@@ -144,4 +134,5 @@ def _mend(found: re.Match[str]) -> str:
         return " #" + text[1:]
     if len(text) > 1:
         return (" " if found.start() else "") + (_straighten(text) if text[0] in "“”‘＂" else text)
-    return _MENDED.get(text, " ")
+    mark = normalize("NFKC", text).replace("、", ",")
+    return mark if mark in ("[", "]", "{", "}") else f"{mark} "

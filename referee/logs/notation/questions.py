@@ -57,10 +57,8 @@ def read_question(reader: Reader, typed: str) -> Asked:
         cause = _("this question can be read in more than one way; put a comma after each part")
     elif nearest:
         word = text[reached : min(end for end in commas if end > reached)].strip()
-        as_typed = re.search(re.escape(word), typed, re.IGNORECASE)
-        cause = _("I can't read '{words}' in this question").format(
-            words=shorten(as_typed[0] if as_typed else word)
-        )
+        word = as_typed[0] if (as_typed := re.search(re.escape(word), typed, re.IGNORECASE)) else word
+        cause = _("I can't read '{words}' in this question").format(words=shorten(word))
     else:
         cause = _("I can't read the question '{words}'").format(words=shorten(typed))
     raise with_example(reader.ruleset, cause, typed, nearest)
@@ -81,9 +79,8 @@ def _parses(reader: Reader, question: Question, text: str) -> Iterator[tuple[Par
 
 def with_example(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> Unreadable:
     """The error for a question, with the example that is most like it in any language."""
-    examples = [
-        one for asked in ([question] if question else ruleset.questions.values()) for one in asked.examples
-    ]
+    questions = [question] if question else ruleset.questions.values()
+    examples = [example for one in questions for example in one.examples]
 
     def likeness(example: str) -> float:
         forms = [plain(form) for form in spellings(ruleset, example, "")]

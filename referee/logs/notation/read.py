@@ -195,7 +195,6 @@ def reader(setting: Setting) -> Reader:
 
 
 def ambiguous(text: str, choices: Sequence[str]) -> Unreadable:
-    """The error for a text that could be any of these."""
     listed = " · ".join(choices[:_CHOICES_SHOWN]) + (" · …" if len(choices) > _CHOICES_SHOWN else "")
     message = _("'{text}' could be more than one thing: {choices}")
     return Unreadable(message.format(text=shorten(text), choices=listed))
