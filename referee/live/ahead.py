@@ -1,7 +1,7 @@
 """The replay of a game that is still being played, and ways to look ahead from it, always on a copy.
 
 What is played ahead is only imagined. So it is played inside `Stepper.attempt`, and a problem there, even a
-ruleset's mistake, only ends the look: the real table reports it when play gets that far.
+ruleset's mistake, only ends that play: the real table reports it when play gets that far.
 """
 
 from collections.abc import Iterable, Iterator

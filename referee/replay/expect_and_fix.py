@@ -137,7 +137,7 @@ def _skip_idle_phases(stepper: Stepper, position: Position) -> None:
 
 
 def _differences(state: State, position: Position) -> list[Difference]:
-    """Where the table isn't as the position says, or can't be told to be."""
+    """The keys where the table isn't as the position says, or where an unknown leaves that open."""
     found = _progress_differences(state, position)
     for seat, field, seen, place in position.values:
         held = state.holder(seat)[field.index]

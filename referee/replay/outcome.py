@@ -58,7 +58,7 @@ class Outcome:
 
     @cached_property
     def decision(self) -> State | None:
-        """The table at the next decision, where the game goes on and that can be told."""
+        """The table at the next decision, if the game goes on and play can get there."""
         return decision_after(self.state) if self.begun and not self.finished else None
 
     @cached_property

@@ -1,10 +1,9 @@
 """Plays a log's entries in order, and finds where in play each `expect` and `fix` belongs.
 
-Either stands at the end of what has been written: the round is run on before it, as far as that goes without
-passing a move that the next lines write.
+Before either, the round is run on as far as it goes without passing a move that the next lines write.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from enum import Enum, auto
@@ -35,13 +34,13 @@ _LINES_AHEAD = 200
 
 
 class Ending(Enum):
-    """What a replay does after its last entry."""
+    """Where a run stops, if nothing stops it sooner."""
 
-    # Nothing, since more may follow.
+    # Just after the last entry, since more may follow.
     OPEN = auto()
-    # It goes on to the next decision. Moves that wait get only implied ones filled in for them.
+    # At the next decision. Moves that wait get only implied ones filled in for them.
     NEXT_DECISION = auto()
-    # It takes the round in progress as far as it goes without another line.
+    # As far as the round in progress goes without another line.
     RUN_ON = auto()
 
 
@@ -79,7 +78,7 @@ class PlainReplay:
         return self.stepper.state
 
     @property
-    def waiting(self) -> list[Waiting]:
+    def waiting(self) -> Sequence[Waiting]:
         return self.placer.waiting
 
     @property

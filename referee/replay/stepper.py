@@ -236,6 +236,7 @@ class Stepper:
         return sources.informed(self.state, seat, offer, values)
 
     def _roll_back(self, before: State) -> None:
+        """Goes back to an earlier table, and drops the rules that were traced since the last event."""
         self.use(before)
         if self.trace:
             self.trace.take()
