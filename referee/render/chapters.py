@@ -86,11 +86,20 @@ def note_table(book: Book, entries: Iterable[Declaration]) -> Glossary:
     return Glossary((_("where"), _("remarks")), rows)
 
 
+def chapter_blocks(*chapters: tuple[str, Iterable[Block]]) -> list[Block]:
+    """Each chapter under its heading, leaving out empty tables and empty chapters."""
+    found: list[Block] = []
+    for heading, chapter in chapters:
+        if blocks := [block for block in chapter if not isinstance(block, Tabular) or block.rows]:
+            found += [Heading(2, heading), *blocks]
+    return found
+
+
 def rulebook(book: Book) -> Iterator[Block]:
-    """The whole rulebook, without the chapters that would be empty."""
+    """The whole rulebook."""
     yield Heading(1, title(book.ruleset))
     yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
-    for heading, chapter in (
+    yield from chapter_blocks(
         (_("Set-up"), _set_up(book)),
         (_("Options"), [option_table(book, book.ruleset.options.values())]),
         (_("Rulings"), _rulings(book)),
@@ -101,9 +110,7 @@ def rulebook(book: Book) -> Iterator[Block]:
         (_("Components and tables"), _components(book)),
         (_("Keys of a position"), [_key_table(book)]),
         (_("What is assumed"), [_assumption_table(book)]),
-    ):
-        if blocks := [block for block in chapter if not isinstance(block, Tabular) or block.rows]:
-            yield from (Heading(2, heading), *blocks)
+    )
     for_authors = (Topic.DEFINE, Topic.ACTION, Topic.LANDMARK, Topic.PIECE)
     names = [entry.name for entry in book.declarations if entry.topic in for_authors]
     names += [name for name, field in book.ruleset.fields.items() if field.noted]

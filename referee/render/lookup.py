@@ -1,32 +1,22 @@
 """Part of a rulebook: one rule, ruling or declaration by its name, or all that mentions some words."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from referee.errors import Place, Unreadable
 from referee.explain.words.rules import cite
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
-from referee.language.model.ruleset import Option, Rule, Ruleset, Ruling
+from referee.language.model.ruleset import Rule, Ruleset, Ruling
 from referee.language.model.tree import home, notes
 from referee.logs.notation.vocabulary import match_name, spellings, suggest_name, translate
-from referee.render.chapters import note_table, option_table, reading_table, rule_table
+from referee.render.chapters import chapter_blocks, note_table, option_table, reading_table, rule_table
 from referee.render.document import Block, Heading, Listing, Paragraph
 from referee.render.rulebook import Book, Declaration, own_lines
 from referee.resources import bundled
 from referee.text import fold, shorten
-
-
-class Mentions(NamedTuple):
-    """What a search found. `noted` has the declarations whose notes have the words."""
-
-    rules: list[Rule]
-    rulings: list[Ruling]
-    options: list[Option]
-    noted: list[Declaration]
 
 
 def look_up(book: Book, text: str) -> list[Block]:
@@ -45,18 +35,12 @@ def look_up(book: Book, text: str) -> list[Block]:
         return list(_ruling_blocks(book, ruleset.rulings[name]))
     named = [entry for entry in book.declarations if entry.name]
     declared = [entry for entry in named if match_name(ruleset, text, [entry.name], "name")]
-    found = _find_mentions(book, text.split())
-    if book.source:
-        found = found._replace(noted=[entry for entry in found.noted if entry not in declared])
-        blocks = [
-            *(block for entry in declared for block in _declaration_blocks(book, entry)),
-            *_mention_blocks(book, found),
-        ]
-    else:
-        blocks = list(_mention_blocks(book, found))
-        if declared and not blocks:
-            message = _("No rule mentions '{words}'. With --source, you get how the ruleset declares it.")
-            blocks = [Paragraph(message.format(words=book.display_name(declared[0].name)))]
+    printed = declared if book.source else []
+    blocks = [block for entry in printed for block in _declaration_blocks(book, entry)]
+    blocks += mentioning(book, text, printed)
+    if declared and not blocks:
+        message = _("No rule mentions '{words}'. With --source, you get how the ruleset declares it.")
+        return [Paragraph(message.format(words=book.display_name(declared[0].name)))]
     if blocks:
         return blocks
     known = [(name, "rule") for name in ruleset.rules] + [(name, "ruling") for name in ruleset.rulings]
@@ -65,23 +49,6 @@ def look_up(book: Book, text: str) -> list[Block]:
         _("no rule is called '{name}', or mentions it").format(name=shorten(text))
         + (hint or _("; leave the name out to see them all"))
     )
-
-
-def mentioning(book: Book, text: str) -> list[Block]:
-    """The blocks for all that mentions every one of the words."""
-    return list(_mention_blocks(book, _find_mentions(book, text.split())))
-
-
-def _mention_blocks(book: Book, found: Mentions) -> Iterator[Block]:
-    if found.rules:
-        yield from (Heading(2, _("Rules")), rule_table(book, found.rules))
-    if found.rulings:
-        yield Heading(2, _("Rulings"))
-        yield from (block for ruling in found.rulings for block in _ruling_blocks(book, ruling))
-    if found.options:
-        yield from (Heading(2, _("Options")), option_table(book, found.options))
-    if found.noted:
-        yield from (Heading(2, _("Notes")), note_table(book, found.noted))
 
 
 def _rule_blocks(book: Book, rule: Rule) -> Iterator[Block]:
@@ -140,26 +107,35 @@ def _short_place(place: Place) -> str:
 # ---- Searching for words
 
 
-def _find_mentions(book: Book, words: Sequence[str]) -> Mentions:
-    """What has every one of the words, in its name, its title or its sentences."""
+def mentioning(book: Book, text: str, printed: Container[Declaration] = ()) -> list[Block]:
+    """The blocks for all that has every word in its name, title or sentences, unless already `printed`."""
     ruleset = book.ruleset
-    patterns = [_pattern(ruleset, word) for word in words]
+    patterns = [_pattern(ruleset, word) for word in text.split()]
 
     def fits(name: str, context: str, sentences: Iterable[str]) -> bool:
         texts = (text for sentence in sentences for text in spellings(ruleset, sentence, ""))
-        text = fold(" ".join([*spellings(ruleset, name, context), *texts]))
-        return bool(patterns) and all(pattern.search(text) for pattern in patterns)
+        searched = fold(" ".join([*spellings(ruleset, name, context), *texts]))
+        return bool(patterns) and all(pattern.search(searched) for pattern in patterns)
 
     def ruling_texts(ruling: Ruling) -> list[str]:
         titles = (title for name in ruling.readings for title in spellings(ruleset, name, "reading"))
         return [ruling.sentence, *ruling.readings.values(), *titles]
 
-    noted = [(entry, [note.text for note in notes(entry.line)]) for entry in book.declarations]
-    return Mentions(
-        [r for r in ruleset.rules.values() if fits(r.name, "rule", [r.sentence, *(n.text for n in r.notes)])],
-        [r for r in ruleset.rulings.values() if fits(r.name, "ruling", ruling_texts(r))],
-        [option for option in ruleset.options.values() if fits(option.name, "name", [option.sentence])],
-        [entry for entry, texts in noted if texts and fits(entry.name, "name", texts)],
+    rules = [
+        r for r in ruleset.rules.values() if fits(r.name, "rule", [r.sentence, *(n.text for n in r.notes)])
+    ]
+    rulings = [r for r in ruleset.rulings.values() if fits(r.name, "ruling", ruling_texts(r))]
+    options = [option for option in ruleset.options.values() if fits(option.name, "name", [option.sentence])]
+    noted = [
+        entry
+        for entry in book.declarations
+        if entry not in printed and fits(entry.name, "name", [note.text for note in notes(entry.line)])
+    ]
+    return chapter_blocks(
+        (_("Rules"), [rule_table(book, rules)]),
+        (_("Rulings"), [block for ruling in rulings for block in _ruling_blocks(book, ruling)]),
+        (_("Options"), [option_table(book, options)]),
+        (_("Notes"), [note_table(book, noted)]),
     )
 
 

@@ -1,6 +1,7 @@
 """The page that `report` writes: the verdict, the table at each step, the scores and the rulings."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +13,9 @@ from referee.engine.picture import Panel
 from referee.engine.state import Setting
 from referee.errors import Unreadable
 from referee.explain.dispute import Parting, Reading, dispute
-from referee.explain.report import Report, report
+from referee.explain.report import report
 from referee.explain.words.problems import describe_problem, must_have_begun
-from referee.explain.words.result import ScoreText, describe_result
+from referee.explain.words.result import describe_result
 from referee.i18n import _, language
 from referee.logs.notation.write import Writer, title
 from referee.logs.resolve import Script
@@ -65,7 +66,9 @@ def render(script: Script, environment: Environment | None = None) -> str:
         language=language(),
         style=templating.asset("table.css") + templating.asset("page.css"),
         script=templating.asset("page.js"),
-        header=_header(outcome, result),
+        report=result,
+        **_header_values(outcome),
+        **_footer_values(outcome, steps, numbers),
         moments=[(numbers[step], when, text) for step, when, text in captioner.key_moments()],
         board=tables.board,
         has_cards=tables.has_cards,
@@ -78,7 +81,6 @@ def render(script: Script, environment: Environment | None = None) -> str:
         captions=captions,
         scores=scores,
         chart=plot,
-        footer=_footer(outcome, result, steps, numbers),
         game={
             "steps": data.steps,
             "lines": list(data.lines),
@@ -183,119 +185,55 @@ class _StepData:
 # ---- Above and below the steps
 
 
-class Header(NamedTuple):
-    """The top of the page. `link` is the words of a link to the last step."""
-
-    title: str
-    about: list[str]
-    verdict: str
-    tone: str
-    result: str
-    link: str
-    notes: list[str]
-
-
-class ReadingResult(NamedTuple):
-    """The game under one reading. `parting_step` is the step where it first goes another way."""
-
-    name: str
-    sentence: str
-    in_force: bool
-    result: str
-    parting_step: int | None
-
-
-class Footer(NamedTuple):
-    """The foot of the page. `rulings` has the name, sentence and readings of each that affects the result."""
-
-    heading: str
-    scores: list[ScoreText]
-    winners: list[str]
-    remarks: list[str]
-    rulings: list[tuple[str, str, list[ReadingResult]]]
-    other_rulings: list[str]
-    warnings: list[tuple[int | None, str]]
-    caveats: list[str]
-
-
-def _header(outcome: Outcome, result: Report) -> Header:
+def _header_values(outcome: Outcome) -> dict[str, object]:
+    """What page.html needs for the title and the verdict."""
     log, setting, problem = outcome.script.log, outcome.script.setting, outcome.problem
     game, notes = title(setting.ruleset), log.get("notes", [])
     # The page is for others, who have no need of the folders on this machine.
     about = [game if log.get("title") else Path(log.file).name, _(", ").join(setting.names), log.get("date")]
-    return Header(
-        str(log.get("title", game)),
-        [str(part) for part in about if part and part != "-"],
-        _(result.verdict),
-        templating.tone(result.verdict),
-        describe_problem(outcome.script, problem).message if problem else describe_result(outcome).summary,
-        _("See line {line}").format(line=problem.line) if problem and problem.line else "",
-        [str(note) for note in (notes if isinstance(notes, list) else [notes])],
-    )
+    return {
+        "title": str(log.get("title", game)),
+        "about": [str(part) for part in about if part and part != "-"],
+        "notes": map(str, notes if isinstance(notes, list) else [notes]),
+        "tone": templating.tone(outcome.verdict),
+        "problem": describe_problem(outcome.script, problem) if problem else None,
+    }
 
 
-def _footer(outcome: Outcome, result: Report, steps: list[Step], numbers: dict[Step, int]) -> Footer:
+def _footer_values(outcome: Outcome, steps: list[Step], numbers: dict[Step, int]) -> dict[str, object]:
+    """What footer.html needs for the final scores, the rulings and the warnings."""
+    mistakes = dict.fromkeys(mistake for step in steps for mistake in step.scoring_mistakes)
     writer, disputed = Writer(outcome.script.setting), dispute(outcome.script, outcome)
-    # A log with a problem has no result, even if the problem comes after the end.
-    final = result.finished and not result.problem
-    # Rules that fail to score the last table leave no result to describe, and get a warning instead.
-    text = None if steps[-1].scoring_mistakes else describe_result(outcome)
-    remarks = []
-    if text and final and result.tie_break:
-        remarks += [text.explained, str(text.tie_rule)]
-    if result.unchecked:
-        lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in result.unchecked)))
-        remarks.append(
-            _("not checked yet, as they wait for other players: lines {lines}").format(lines=lines)
-        )
-    rulings = [
-        (
-            writer.text(name, "ruling"),
-            writer.text(writer.ruleset.rulings[name].sentence),
-            [_reading_result(reading, writer, numbers) for reading in disputed.readings[name]],
-        )
-        for name in disputed.depends_on
-    ]
-    return Footer(
-        _("Final scores") if final else _("Scores where the replay stops"),
-        text.scores if text else [],
-        result.winners if final else [],
-        remarks,
-        rulings,
-        [writer.text(name, "ruling") for name in disputed.readings if name not in disputed.depends_on],
-        [*((warning.line, warning.message) for warning in result.warnings), *_scoring_warnings(steps)],
-        result.caveats,
-    )
+    return {
+        # Rules that fail to score the last table leave no result to describe, and get a warning instead.
+        "result": None if outcome.problem and steps[-1].scoring_mistakes else describe_result(outcome),
+        "mistakes": [
+            f"{Path(place.file).name}:{place.line}: {message}" if place else message
+            for message, place, _other in mistakes
+        ],
+        "writer": writer,
+        "dispute": disputed,
+        "other_rulings": [
+            writer.text(name, "ruling") for name in disputed.readings if name not in disputed.depends_on
+        ],
+        "describe_reading": _describe_reading,
+        "step_nearest": lambda parting: numbers[max(numbers, key=partial(_nearness, parting))],
+    }
 
 
-def _scoring_warnings(steps: list[Step]) -> Iterator[tuple[None, str]]:
-    """The ruleset's mistakes that left a step with no scores."""
-    for message, place, _other in dict.fromkeys(one for step in steps for one in step.scoring_mistakes):
-        yield None, f"{Path(place.file).name}:{place.line}: {message}" if place else message
-
-
-def _reading_result(reading: Reading, writer: Writer, numbers: dict[Step, int]) -> ReadingResult:
+def _describe_reading(reading: Reading) -> str:
+    """How the game ends under one reading of a ruling."""
     if not reading.in_force and not reading.changes:
-        result = _("the same outcome")
-    elif problem := reading.outcome.problem:
-        result = describe_problem(reading.outcome.script, problem).summary
-    else:
-        result = describe_result(reading.outcome).summary
-        if reading.changes == ["position"]:
-            result += _("; ") + _("only the position at the end is different")
-    parting = reading.parting if reading.changes else None
-    return ReadingResult(
-        writer.text(reading.name, "reading"),
-        writer.text(writer.ruleset.rulings[reading.ruling].readings[reading.name]),
-        reading.in_force,
-        result,
-        numbers[max(numbers, key=lambda step: _nearness(step, parting))]
-        if parting and parting.phase
-        else None,
-    )
+        return _("the same outcome")
+    if problem := reading.outcome.problem:
+        return describe_problem(reading.outcome.script, problem).summary
+    summary = describe_result(reading.outcome).summary
+    if reading.changes == ["position"]:
+        return summary + _("; ") + _("only the position at the end is different")
+    return summary
 
 
-def _nearness(step: Step, parting: Parting) -> tuple[bool, ...]:
+def _nearness(parting: Parting, step: Step) -> tuple[bool, ...]:
     """A key that is greatest for the step where the rule that asked for a ruling ran."""
     ran = any(firing.rule == parting.rule for firing in step.firings)
     on_line = any(event.line == parting.line for event in step.events)

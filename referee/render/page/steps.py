@@ -214,7 +214,7 @@ class Caption:
     """The words for one step, which concerns `seat`.
 
     `sentence` is the headline with its `reasons`, and `pinned_sentences` has others for readers who pin
-    a seat. With `any_order`, the bullets can be read in any order of players.
+    a seat. With `any_order`, the bullets can be read in any order of players. Only a problem has a `tone`.
     """
 
     when: str
@@ -226,7 +226,6 @@ class Caption:
     any_order: bool = False
     source: Excerpt | None = None
     tone: str = ""
-    problem: str = ""
     why_unwritten: str = ""
     warnings: list[str] = field(default_factory=list)
     bullets: list[Bullet] = field(default_factory=list)
@@ -313,9 +312,7 @@ class StepCaptions:
 
     def _problem_caption(self, step: Step, problem: Problem) -> Caption:
         text = describe_problem(self.outcome.script, problem)
-        caption = Caption(
-            self._when(step), text.heading, text.message, tone=tone(text.verdict), problem=text.message
-        )
+        caption = Caption(self._when(step), text.heading, text.message, tone=tone(text.verdict))
         caption.seat, caption.source = min(step.movers, default=None), excerpt_of(text.place)
         caption.rules = [text.citation] if text.citation else []
         caption.bullets = [Bullet(line) for line in foul_lines(foul_help(self.outcome))]
