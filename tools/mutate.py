@@ -25,7 +25,7 @@ GOAL = 0.95
 _COPY = "mutant.rules"
 
 
-class Bench:
+class Sandbox:
     """A scratch copy of one game's ruleset and casebook, in which every scenario plays by the copy."""
 
     def __init__(self, game: str, casebook: Path, folder: Path, count: int, seed: int) -> None:
@@ -65,24 +65,24 @@ class Bench:
         logs = trials(self.game, [self.path, *self.variants], self.count, self.seed)
         return [(trial, observe(trial)) for trial in logs]
 
-    def witness(self, mutant: Mutant) -> Log | None:
+    def find_witness(self, mutant: Mutant) -> Log | None:
         """A random log that plays differently under the change."""
         expected = self.expected
         self.load(mutant.text)
         return next((trial.log for trial, seen in expected if observe(trial) != seen), None)
 
 
-def judge(bench: Bench, mutant: Mutant, witnesses: Path | None) -> str:
-    if not bench.load(mutant.text):
+def classify(sandbox: Sandbox, mutant: Mutant, witnesses: Path | None) -> str:
+    if not sandbox.load(mutant.text):
         return "unloadable"
-    if bench.first_failure():
+    if sandbox.first_failure():
         return "caught"
-    if (log := bench.witness(mutant)) is None:
+    if (log := sandbox.find_witness(mutant)) is None:
         return "harmless"
     if witnesses:
         witnesses.mkdir(parents=True, exist_ok=True)
-        text = "\n".join(log.document.lines).replace(bench.path.as_posix(), bench.game)
-        name = f"{bench.game}-{mutant.line}-{'-'.join(re.findall(r'[a-z0-9]+', mutant.change))[:60]}.yaml"
+        text = "\n".join(log.document.lines).replace(sandbox.path.as_posix(), sandbox.game)
+        name = f"{sandbox.game}-{mutant.line}-{'-'.join(re.findall(r'[a-z0-9]+', mutant.change))[:60]}.yaml"
         (witnesses / name).write_text(f"{text}\n# {mutant.change}\n", encoding="utf-8")
     return "MISSED"
 
@@ -119,23 +119,25 @@ def main(
     for game in games or CROWDED:
         with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_CACHE_HOME"] = cache
-            bench = Bench(game, scenarios / game, Path(folder), count, seed)
+            sandbox = Sandbox(game, scenarios / game, Path(folder), count, seed)
             chosen = [
-                m for m in mutants(bench.original) if not only or {str(m.line), m.home.split()[-1]} & {*only}
+                m
+                for m in mutants(sandbox.original)
+                if not only or {str(m.line), m.home.split()[-1]} & {*only}
             ]
             if sample and sample < len(chosen):
                 chosen = sorted(Random(seed).sample(chosen, sample))
             if not chosen:
                 continue
-            if not bench.load(bench.original):
+            if not sandbox.load(sandbox.original):
                 raise click.ClickException(f"{game} doesn't load even unchanged")
-            if failure := bench.first_failure():
+            if failure := sandbox.first_failure():
                 raise click.ClickException(f"{failure.name} fails even with {game} unchanged")
             tally = Counter[str]()
             for mutant in chosen:
-                tally[fate := judge(bench, mutant, witnesses)] += 1
-                if fate in ("MISSED", "harmless"):
-                    click.echo(f"{fate:8} {game}.rules:{mutant.line} ({mutant.home}) {mutant.change}")
+                tally[outcome := classify(sandbox, mutant, witnesses)] += 1
+                if outcome in ("MISSED", "harmless"):
+                    click.echo(f"{outcome:8} {game}.rules:{mutant.line} ({mutant.home}) {mutant.change}")
         altering = tally["caught"] + tally["MISSED"]
         shares.append(tally["caught"] / altering if altering else 1)
         click.echo(

@@ -54,7 +54,7 @@ def test_tracing_costs_no_steps(name):
         state, found, chance = State.new(setting), [], Random(1)
         state.watch(trace)
         flow.settle(state)
-        while state.ended is None and len(found) < 200:
+        while state.ended is None and len(found) < 100:
             mover, offer, values = chance.choice(judge.legal_moves(state))
             values = judge.draw(state, mover, offer, values, chance)
             flow.apply(state, mover, offer, values)

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import pytest
 from conftest import ROOT
+from parsing_once import parse_each_file_once  # noqa: F401
 
 import referee
 from referee.authoring.lint import lint
@@ -34,14 +35,11 @@ def log(write):
 
 def drawn(log, *variants, round_=3):
     """How many tiles Ann is to draw."""
-    counts = [
-        count
-        for count in range(9)
-        if referee.check(
-            log(variants, f"round: {round_}, phase: spawn", f"Ann: draws {'T1 ' * count}")
-        ).verdict
-        == "legal"
-    ]
+    path = log(variants, f"round: {round_}, phase: spawn", "Ann: draws TILES")
+    text, counts = path.read_text(), []
+    for count in range(9):
+        path.write_text(text.replace("TILES", "T1 " * count))
+        counts += [count] if referee.check(path).verdict == "legal" else []
     (count,) = counts
     return count
 

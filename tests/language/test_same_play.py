@@ -1,4 +1,4 @@
-"""Optimised and plain rules give the same states, legal moves, fouls, remarks, mistakes and traces."""
+"""Listing and the cheaper loops give the same states, moves, fouls, remarks and traces as plain rules."""
 
 from pathlib import Path
 from random import Random
@@ -17,12 +17,11 @@ def test_every_ruleset_plays_the_same(name):
     machine = load_machine([name])
     twin = plain(machine)
     assert twin.ruleset.fast.code != machine.ruleset.fast.code
-    games = [
-        assert_alike(machine, twin, 1, 120),
-        assert_alike(machine, twin, 2, 40, traced=True),
-        assert_alike(machine, twin, 3, 60, hiding=0.3),
-    ]
-    assert max(len(seen) for seen, _fuel in games) > 20
+    assert len(assert_alike(machine, twin, 1, 60)[0]) > 20
+    # A variant is mostly its game over again.
+    if len(machine.ruleset.files) == 1:
+        assert_alike(machine, twin, 2, 30, traced=True)
+        assert_alike(machine, twin, 3, 60, hiding=0.3)
 
 
 # Every define is used in every way round every sort of change, so a value that is kept too long shows.

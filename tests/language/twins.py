@@ -1,4 +1,4 @@
-"""Plays one random game under the optimised and the plain form of a ruleset, and holds them to each other."""
+"""Plays one random game under the usual and the plain form of a ruleset, and holds them to each other."""
 
 from dataclasses import replace
 from random import Random

@@ -45,7 +45,7 @@ _Edit = tuple[Span, str]
 
 
 class Mutant(NamedTuple):
-    """`home` is the rule, or else the declaration, that the change is in."""
+    """A changed ruleset. `home` is the rule, or else the declaration, that the change is in."""
 
     line: int
     home: str

@@ -31,7 +31,7 @@ _ABILITIES = ("adder", "peeker", "remover")
 
 
 class Trial(NamedTuple):
-    """The first `shared` moves are those of an earlier trial, and needn't be looked at again."""
+    """A random log. Its first `shared` moves are an earlier trial's, and needn't be looked at again."""
 
     log: Log
     shared: int = 0
@@ -64,7 +64,7 @@ def _crowded_boards(random: Random, names: list[str]) -> Header:
 
 
 def _crowded_table(random: Random, names: list[str]) -> Header:
-    """Low numbers, so that cards and totals tie often, and characters that are close to their ends."""
+    """A position with low numbers, so that cards and totals tie often, and characters near their ends."""
 
     def cards(sides: str, count: int) -> list[str]:
         return [f"{random.choice(sides)}{random.randint(1, 3)}" for _ in range(count)]
@@ -105,13 +105,13 @@ def trials(game: str, rulesets: list[Path], count: int, seed: int) -> list[Trial
             header["position"] = CROWDED[game](random, names)
         lines = _play_at_random(header, random, random.choice((30, 60)) if random.random() < 0.9 else 300)
         if random.random() < 0.4:
-            lines = list(_as_seen(lines, random))
+            lines = list(_hide_secrets(lines, random))
         logs.append(Trial(_log(header, lines)))
         for _ in range(2):
             verbs = [line.split()[1] for line in lines[:40]]
             verb = random.choice(sorted({verb for verb in verbs if verb.isalpha()}))
             cut = random.choice([index for index, other in enumerate(verbs) if other == verb])
-            logs.append(Trial(_log(header, [*lines[:cut], *_slip(lines, cut, random)]), cut))
+            logs.append(Trial(_log(header, [*lines[:cut], *_with_a_mistake(lines, cut, random)]), cut))
     return logs[:count]
 
 
@@ -140,14 +140,14 @@ def _play_at_random(header: Header, random: Random, most: int) -> list[str]:
     return lines
 
 
-def _as_seen(lines: list[str], random: Random) -> Iterator[str]:
+def _hide_secrets(lines: list[str], random: Random) -> Iterator[str]:
     """The log with some of its secret cards unknown."""
     for line in lines:
         secret = re.fullmatch(r"(\w+: (?:plays|adds|draws)) [HZ]\d+", line)
         yield f"{secret[1]} ?" if secret and random.random() < 0.5 else line
 
 
-def _slip(lines: list[str], cut: int, random: Random) -> list[str]:
+def _with_a_mistake(lines: list[str], cut: int, random: Random) -> list[str]:
     """What follows the cut, with one mistake in it. Legal play alone can't show a dropped requirement."""
     words, rest = lines[cut].split(), lines[cut + 1 : cut + 4]
     alike = [line.split() for line in lines if line.split()[1] == words[1]]
@@ -180,12 +180,12 @@ def observe(trial: Trial) -> list[object]:
         return ["unreadable"]
     replay, seen = Replay(script.setting, script.position), list[object]()
 
-    def look(news: News) -> None:
+    def on_news(news: News) -> None:
         if isinstance(news, Reached) and next(count) > trial.shared:
             seen.append(_decision(replay.state))
 
     count = itertools.count()
-    problem = replay.run(script.entries, Ending.RUN_ON, look)
+    problem = replay.run(script.entries, Ending.RUN_ON, on_news)
     if problem and not replay.begun:
         return [problem.verdict, problem.rule]
     outcome = conclude(script, replay, problem)
@@ -200,7 +200,10 @@ def _decision(state: State) -> object:
         moves = sorted(
             (seat, offer.kind.name, repr(values)) for seat, offer, values in judge.legal_moves(state)
         )
-    except (Unseen, RefereeError) as error:
+    except Unseen:
+        return "unknown"
+    except RefereeError as error:
+        # A mutant that fails in play differs from the original just by that.
         return type(error).__name__
     # Bookkeeping is left out: it counts only once it shows on the table.
     table = []

@@ -25,6 +25,8 @@ from referee.language.model.tree import (
 from referee.language.model.types import Type
 from referee.language.syntax.mistakes import MistakeFound
 
+_IF_TALLIED = "if S.tally is not None: S.tally"
+
 
 def emit(ruleset: Ruleset, tree: Tree, traced: bool) -> Program:
     """Emits the ruleset's program. If `traced`, it tells the state's trace what each rule sees and does."""
@@ -39,15 +41,14 @@ class Emitter(ListingEmitter):
     """The whole emitter: it adds routines and rules to the emitting of lines."""
 
     def program(self, test_early: bool = True) -> Program:
-        """Unless `test_early`, moves are listed by putting each whole form to the move's check."""
+        """Emits it all. Unless `test_early`, moves are listed by putting each whole form to their check."""
         for routine in self.tree.routines.values():
             if not (self.traced and routine.aside):
                 self.begin_function(routine.name, _parameters(routine), routine.node.place)
                 self._routine(routine)
         for kind in () if self.traced else self.ruleset.moves.values():
-            if isinstance(check := self.tree.routines.get(kind.check or ""), Procedure) and (
-                move := check.move
-            ):
+            check = self.tree.routines.get(kind.check or "")
+            if isinstance(check, Procedure) and (move := check.move):
                 tests = split_into_tests(move, check) if test_early else MoveTests(move, check, [], False)
                 self.module.finders[kind.name] = self.emit_finders(kind, tests)
         body = self.begin_function("constants", [], None)
@@ -141,9 +142,8 @@ class Emitter(ListingEmitter):
         for part, lines in procedure.clauses:
             passed += part in probed
             # A move's rule is tried before the move and in it, and an exception to it is told once.
-            with self._if_rule_fits(
-                part, role, trace_exceptions=role is not Role.CHECK or not self._has_effects(procedure, part)
-            ):
+            is_told = role is not Role.CHECK or not self._has_effects(procedure, part)
+            with self._if_rule_fits(part, role, is_told):
                 if passed < len(probed):
                     body.emit(f"S.trace.outranks(S, probes[{passed}:])")
                 self.emit_lines(lines)
@@ -162,19 +162,12 @@ class Emitter(ListingEmitter):
 
     def _unpack_values(self, move: ln.MoveLine, role: Role) -> None:
         """Names the values of a move. A piece that it may change is the very one on the table, or a copy."""
-        body = self.body
+        body, slots = self.body, self.ruleset.moves[move.name].slots
         variables = [f"v{gap.id}" if isinstance(gap, Parameter) else "_" for gap in move.slots]
         body.emit(f"{', '.join(variables)}, = values")
-        self.slot_rules = {
-            gap.id: slot.rule
-            for gap, slot in zip(move.slots, self.ruleset.moves[move.name].slots, strict=True)
-        }
-        for slot, piece in zip(self.ruleset.moves[move.name].slots, variables, strict=True):
-            if (
-                role is Role.EFFECT
-                and slot.supply is not Supply.GIVEN
-                and self.ruleset.is_changeable(slot.type)
-            ):
+        self.slot_rules = {gap.id: slot.rule for gap, slot in zip(move.slots, slots, strict=True)}
+        for slot, piece in zip(slots, variables, strict=True) if role is Role.EFFECT else ():
+            if slot.supply is not Supply.GIVEN and self.ruleset.is_changeable(slot.type):
                 body.emit(f"{piece} = snapshot({piece})")
                 if slot.supply is Supply.CHOSEN and slot.source:
                     find = "find_pieces" if slot.type.is_list else "find_piece"
@@ -214,19 +207,11 @@ class Emitter(ListingEmitter):
                     else:
                         self.emit_lines([line])
                 for exception in part.changed_by:
-                    with body.block(f"if not excepted{part.id}:"):
-                        self._exception(exception, part, trace_exceptions=bool(role) and trace_exceptions)
+                    self._exception(exception, part, bool(role) and trace_exceptions)
                 if part.changed_by:
                     whens.enter_context(body.block(f"if not excepted{part.id}:"))
-                if self.traced and role:
-                    body.emit("S.trace.fits()")
-                elif role:
-                    body.emit(f"if S.tally is not None: S.tally.{self._tally_call(part, role)}")
-                if (
-                    role not in (None, Role.CHECK, Role.STEP)
-                    and self.ruleset.rules[part.name].standing is Standing.ASSUMED
-                ):
-                    body.emit(f"S.assume({body.rule!r})")
+                if role:
+                    self._note_fit(part, role)
                 yield
             sayings = part.under(ln.SayLine) if role in (Role.EFFECT, Role.VALUE) else []
             for saying in (saying for saying in sayings if saying.if_not):
@@ -234,19 +219,25 @@ class Emitter(ListingEmitter):
                     self.emit_saying(saying)
         body.rule = outer
 
-    def _tally_call(self, part: ln.RulePart, role: Role) -> str:
-        """The call that tells a simulation's Tally that the rule fits."""
-        rule = str(part.name)
-        if role is not Role.EFFECT:
-            return f"others.add(({rule!r}, {'me' if role in (Role.STEP, Role.SCORE) else None}))"
-        move = self.tree.routines[self.body.name].move
-        opens = move is not None and self.ruleset.moves[move.name].rule == rule
-        continues = move and opens and self.ruleset.rules[rule].home != home(move)
-        return f"{'continued' if continues else 'effects'}.append({rule!r})"
+    def _note_fit(self, part: ln.RulePart, role: Role) -> None:
+        """Tells the trace or a simulation's Tally that the rule fits, and the state if it is assumed."""
+        rule = self.ruleset.rules[part.name]
+        if self.traced:
+            self.body.emit("S.trace.fits()")
+        elif role is Role.EFFECT:
+            move = self.tree.routines[self.body.name].move
+            continues = move and self.ruleset.moves[move.name].rule == rule.name and rule.home != home(move)
+            self.body.emit(f"{_IF_TALLIED}.{'continued' if continues else 'effects'}.append({rule.name!r})")
+        else:
+            seat = "me" if role in (Role.STEP, Role.SCORE) else None
+            self.body.emit(f"{_IF_TALLIED}.others.add(({rule.name!r}, {seat}))")
+        if rule.standing is Standing.ASSUMED and role not in (Role.CHECK, Role.STEP):
+            self.body.emit(f"S.assume({rule.name!r})")
 
-    def _exception(self, exception: ln.RulePart, to: ln.RulePart, trace_exceptions: bool) -> None:
-        with self._if_rule_fits(exception, Role.EFFECT if trace_exceptions else None):
-            self.emit_lines(exception.rest if trace_exceptions else [])
+    def _exception(self, exception: ln.RulePart, to: ln.RulePart, is_traced: bool) -> None:
+        role = Role.EFFECT if is_traced else None
+        with self.body.block(f"if not excepted{to.id}:"), self._if_rule_fits(exception, role):
+            self.emit_lines(exception.rest if is_traced else [])
             self.body.emit(f"excepted{to.id} = True")
 
 

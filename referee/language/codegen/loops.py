@@ -86,7 +86,7 @@ class LoopEmitter(LineEmitter):
 
     @contextmanager
     def caching(self, nodes: Iterable[Node], min_uses: int = 1) -> Iterator[None]:
-        """In the block, which emits these nodes, a define is cached if they declare no name that it is given.
+        """Caches, while the block emits these nodes, each define that is given no name that they declare.
 
         It is kept from its first use. Ahead of its place, it might fail or meet an unknown value.
         """

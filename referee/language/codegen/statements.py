@@ -52,10 +52,8 @@ class LineEmitter(NameEmitter):
         """The Python for a value that is to be stored. One value given for a map fills it."""
         code = self.value(node, wanted.inner if wanted.key else wanted)
         if wanted.key and not code.type.is_map:
-            filled = (
-                f"dict.fromkeys({self.members_of(wanted.key.name)}, {self._storable(code, wanted.inner)})"
-            )
-            return f"snapshot(pay_for_all(S, {filled}))"
+            keys, item = self.members_of(wanted.key.name), self._storable(code, wanted.inner)
+            return f"snapshot(pay_for_all(S, dict.fromkeys({keys}, {item})))"
         return self._storable(code, wanted, old)
 
     def _storable(self, code: Code, wanted: Type, old: str = "None") -> str:
@@ -72,9 +70,8 @@ class LineEmitter(NameEmitter):
     def _let_line(self, line: ln.LetLine) -> None:
         code, variable = self.value(line.value), f"v{line.id}"
         # A map is changed in place, and the name is for the map as it is now.
-        self.body.emit(
-            f"{variable} = {f'snapshot({self.pay_for_all(code)})' if code.type.is_map else code.text}"
-        )
+        text = f"snapshot({self.pay_for_all(code)})" if code.type.is_map else code.text
+        self.body.emit(f"{variable} = {text}")
         if self.traced and self.body.rule and not code.type.is_map:
             self.body.emit(self.trace_value(line.name, code._replace(text=variable), line))
 

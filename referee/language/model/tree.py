@@ -5,19 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from referee.language.model import lines as ln
 from referee.language.model.expressions import Expression, Reference, Shape
-from referee.language.model.lines import (
-    DefineLine,
-    GameLine,
-    Line,
-    MoveLine,
-    NamedLine,
-    NoteLine,
-    PhaseLine,
-    RulePart,
-    Saying,
-    WhenLine,
-)
+from referee.language.model.lines import Line
 from referee.language.model.nodes import N, Node
 from referee.language.model.terms import Function, Home, Note, Role, Standing
 from referee.language.model.types import Type
@@ -34,7 +24,7 @@ class Local(NamedTuple):
 class Clause(NamedTuple):
     """A rule, and those of its lines that one routine runs if the rule fits."""
 
-    rule: RulePart
+    rule: ln.RulePart
     lines: list[Line]
 
 
@@ -49,7 +39,7 @@ class Routine:
     name: Function
     node: Node
     parameters: list[Local] = field(default_factory=list)
-    move: MoveLine | None = None
+    move: ln.MoveLine | None = None
     charge: int = 0
     aside: bool = False
 
@@ -97,7 +87,7 @@ class Maker(Routine):
 class Speech(Routine):
     """Gives a saying's subject, as a type and a value, and its message; or None if it has none to give."""
 
-    saying: Saying
+    saying: ln.Saying
 
 
 @dataclass(repr=False)
@@ -108,14 +98,13 @@ class Tree:
     `muted` has the sayings, questions and aims of a base that no longer make sense with its variants.
     """
 
-    headers: list[GameLine]
+    headers: list[ln.GameLine]
     top: list[Line]
     nodes: list[Node] = field(default_factory=list)
-    rules: dict[str, list[RulePart]] = field(default_factory=dict)
-    defines: dict[str, DefineLine] = field(default_factory=dict)
+    rules: dict[str, list[ln.RulePart]] = field(default_factory=dict)
+    defines: dict[str, ln.DefineLine] = field(default_factory=dict)
     routines: dict[Function, Routine] = field(default_factory=dict)
     muted: list[Line] = field(default_factory=list)
-    _inside: dict[str, list[Node]] = field(default_factory=dict)
 
     def number(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
@@ -125,9 +114,9 @@ class Tree:
     def declarations(self, form: type[N]) -> list[N]:
         return [line for line in self.top if isinstance(line, form)]
 
-    def played_in(self, phase: PhaseLine) -> PhaseLine:
+    def played_in(self, phase: ln.PhaseLine) -> ln.PhaseLine:
         """The phase itself, or the one that it plays again."""
-        return next((other for other in self.declarations(PhaseLine) if other.name == phase.phase), phase)
+        return next((other for other in self.declarations(ln.PhaseLine) if other.name == phase.phase), phase)
 
     def lines(self) -> Iterator[Line]:
         return (line for top in self.top for line in top.lines())
@@ -136,16 +125,12 @@ class Tree:
         """A rule's own lines, and then those of each part that continues it."""
         return [line for part in self.rules[rule] for line in part.logic]
 
-    def whens(self, rule: str) -> list[WhenLine]:
+    def whens(self, rule: str) -> list[ln.WhenLine]:
         return [line for part in self.rules[rule] for line in part.whens]
 
     def find(self, rule: str, form: type[N]) -> list[N]:
         """The nodes of one form, anywhere in a rule."""
-        if rule not in self._inside:
-            self._inside[rule] = [
-                node for top in self.logic(rule) for line in top.lines() for node in line.walk()
-            ]
-        return [node for node in self._inside[rule] if isinstance(node, form)]
+        return [node for top in self.logic(rule) for line in top.lines() for node in line.find(form)]
 
     @cached_property
     def above(self) -> dict[Line, Line]:
@@ -178,11 +163,11 @@ def declarations_in(nodes: Iterable[Node]) -> set[int | None]:
 
 
 def home(line: Line) -> Home:
-    return Home(line.topic, str(line.name) if isinstance(line, NamedLine) else "")
+    return Home(line.topic, str(line.name) if isinstance(line, ln.NamedLine) else "")
 
 
 def notes(line: Line) -> list[Note]:
     return [
         Note(Standing(note.standing) if note.standing else None, str(note.sentence))
-        for note in line.under(NoteLine)
+        for note in line.under(ln.NoteLine)
     ]

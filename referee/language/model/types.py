@@ -1,14 +1,14 @@
 """The types of the rules language."""
 
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 
 class Type(NamedTuple):
     """A type. Its `name` is built in, or a kind or piece. A list has an `item`; a map has a `key` too."""
 
     name: str
-    item: Optional["Type"] = None
-    key: Optional["Type"] = None
+    item: "Type | None" = None
+    key: "Type | None" = None
     optional: bool = False
     bounds: tuple[int, int] | None = None
 
