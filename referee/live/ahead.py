@@ -180,8 +180,8 @@ def prospects(live: LiveReplay, seat: int) -> list[Prospect]:
 def go_to_prospect(ahead: Replay, seat: int, wanted: MoveKind | None = None) -> Prospect | None:
     """Plays to the first move that the player has to write, or to one of a kind, or as far as it can."""
 
-    def fits(prospect: Prospect) -> bool:
-        return any(offer.kind is wanted for offer in prospect.offers) if wanted else prospect.needed
+    def fits(turn: Prospect) -> bool:
+        return any(offer.kind is wanted for offer in turn.offers) if wanted else turn.needed
 
     found: list[Prospect] = []
     ahead.stepper.attempt(lambda: found.extend(islice(filter(fits, _prospects(ahead, seat)), 1)))
