@@ -20,7 +20,6 @@ from referee.app.request import (
     TapRefused,
     error_notice,
     find_choice,
-    out_of_date,
 )
 from referee.app.screens import Screen
 from referee.app.screens.dispute import DisputeScreen, QuestionsScreen, state_from_link
@@ -180,9 +179,7 @@ def _go(request: Request, screen: str, *numbers: str) -> None:
     request.go(find_choice(screen, SCREENS))
     if screen == "home":
         request.state = ClientState()
-    if numbers:
-        if not issubclass(screen_type := SCREENS[screen], ChangeMoveScreen):
-            raise out_of_date()
+    if numbers and issubclass(screen_type := SCREENS[screen], ChangeMoveScreen):
         screen_type(request).choose(*numbers[:2])
 
 

@@ -7,9 +7,11 @@ from typing import Any
 from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader
 
 from referee import limits
+from referee.app.request import place_text
 from referee.app.screens import Screen
 from referee.i18n import LANGUAGES, _, language, speaking
 from referee.render.page import templating
+from referee.render.page.steps import excerpt_of
 
 _HOME = Path(__file__).parent
 STATIC = _HOME / "static"
@@ -26,7 +28,9 @@ def environment(_language: str) -> Environment:
         else FileSystemLoader([_HOME / "templates", templating.FOLDER])
     )
     found = templating.environment(loader)
-    found.globals.update(language=language())
+    found.globals.update(
+        language=language(), place_text=place_text, excerpt_of=excerpt_of, tone=templating.tone
+    )
     return found
 
 

@@ -19,6 +19,7 @@ from referee.render.view import Token, view_mark
 
 # A form after the first is only named until it is picked, if it has more buttons than this.
 _FOLDED = 12
+# The widest label of a small button.
 _TERSE = 3
 
 
@@ -74,12 +75,8 @@ class Menu:
             picks = list(_picks(partial)) if partial.open else []
             if form.brush and not any(pick.button for pick in picks):
                 mark = form.brush(partial.values())
-                pick = Pick(
-                    form.name,
-                    _brush_label(partial),
-                    partial,
-                    token=mark and view_mark(mark, Writer(form.setting)),
-                )
+                token = mark and view_mark(mark, Writer(form.setting))
+                pick = Pick(form.name, _brush_label(partial), partial, token=token)
                 found.append(PickGroup(form.title, [pick]))
             elif not picks or (found and sum(pick.button for pick in picks) > _FOLDED):
                 found.append(PickGroup("", [Pick(form.name, form.title, partial, partial.is_allowed)]))
@@ -160,16 +157,11 @@ def _picks(partial: PartialForm) -> Iterator[Pick]:
         pick for pick in picks if pick.allowed or not (len(step) > 1 and pick.result.given[step[-1]] is True)
     )
     if any(form.choices(gap, partial.more)[1] for gap in step):
-        yield Pick(
-            f"{form.name}+{partial.more}", _("Other…"), replace(partial, more=partial.more + 1), is_aside=True
-        )
+        more = replace(partial, more=partial.more + 1)
+        yield Pick(f"{form.name}+{partial.more}", _("Other…"), more, is_aside=True)
     if partial.can_close:
-        yield Pick(
-            f"{form.name}.",
-            _("That's all"),
-            replace(partial, closed=partial.closed | {step[0].slot}),
-            is_aside=True,
-        )
+        closed = replace(partial, closed=partial.closed | {step[0].slot})
+        yield Pick(f"{form.name}.", _("That's all"), closed, is_aside=True)
 
 
 def _cells_first(partial: PartialForm) -> list[Pick]:

@@ -20,11 +20,10 @@ from referee.live.log_version import LogVersion
 from referee.live.prompts import Query, find_pass, is_optional, prompt_lines, query_before
 from referee.live.typed_line import TypedMove
 from referee.logs.edit import NewEntry
-from referee.logs.entries import Entry, Round, WrittenMove, read_entry
+from referee.logs.entries import Entry, EntryReader, Round, WrittenMove
 from referee.logs.notation.read import ambiguous, reader
 from referee.logs.notation.vocabulary import Parse
 from referee.logs.notation.write import Writer
-from referee.logs.position import PositionReader
 from referee.logs.spelling import tidy
 from referee.replay.problems import Misfit, Problem
 from referee.yamlfile import Document, Items
@@ -304,7 +303,7 @@ def read_new_entry(setting: Setting, entry: NewEntry, line: int) -> Entry:
     """Reads an entry that is no move, as if it were on that line of a log."""
     document = Document(tidy(f"- {entry}"), "")
     assert isinstance(document.root, Items)
-    (read,) = read_entry(document.root[0], PositionReader(setting, document))
+    (read,) = EntryReader(setting, document).read(document.root[0])
     return read._replace(line=line)
 
 

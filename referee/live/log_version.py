@@ -20,9 +20,8 @@ from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prosp
 from referee.live.prompts import is_optional
 from referee.live.secrets import PublicStoryBuilder
 from referee.logs.edit import Layout
-from referee.logs.entries import Entry, Round, WrittenMove, read_entries
+from referee.logs.entries import Entry, EntryReader, Round, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.position import PositionReader
 from referee.logs.read import Log
 from referee.logs.resolve import Script, read_script
 from referee.replay.driver import Replay
@@ -115,11 +114,11 @@ class LogVersion:
     def extended(self, layout: Layout, load: LoadRules) -> "LogVersion":
         """The same as `read`, for a text that only adds entries to this one. Only those are played."""
         log, script = layout.log, self.script
-        positions = PositionReader(self.setting, log.document)
-        added = read_entries(layout.entries[len(self.layout.entries) :], positions)
+        reader = EntryReader(self.setting, log.document)
+        added = reader.read_all(layout.entries[len(self.layout.entries) :])
         # The limits are on the whole log, and a position after the moves has changed its lines.
         needs_whole_log = (
-            positions.counted
+            reader.positions.counted
             or log.most_moves > limits.MOVES
             or (script.position and not layout.ends_with_moves)
         )

@@ -71,25 +71,20 @@ def result_lines(version: LogVersion) -> list[str]:
 
 
 def _explain_problem(version: LogVersion, problem: Problem) -> tuple[int | None, list[str]]:
-    """The line to mend, and why. Where a round can't begin, that is the line which lacks a move."""
+    """The line to mend, and why. Where a round can't begin, that is the last of a player who owes a move."""
     file = version.script.log.file
     lines = _explain_refusal(version, Refusal(problem, version.at_decision), file)
-    if not (problem.owing and (move := _unfinished_line(version, problem))):
+    if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
+        return problem.line, lines
+    earlier = [entry for entry in version.script.entries if entry.line < (problem.line or 0)]
+    moves = takewhile(lambda entry: not isinstance(entry, Round), reversed(earlier))
+    seat = problem.owing.owed[0].seat
+    if not (move := next((one for one in moves if isinstance(one, WrittenMove) and one.seat == seat), None)):
         return problem.line, lines
     owed = decision_text(Writer(version.setting), problem.owing)
     message = _("a move is missing from this line: {owed}").format(owed=owed)
     text = describe_problem(version.script, problem)._replace(line=move.line, message=message)
     return move.line, [text.headline(file), *lines[1:]]
-
-
-def _unfinished_line(version: LogVersion, problem: Problem) -> WrittenMove | None:
-    """The round's last move by the player who keeps the next round from beginning."""
-    if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
-        return None
-    earlier = [entry for entry in version.script.entries if entry.line < (problem.line or 0)]
-    moves = takewhile(lambda entry: not isinstance(entry, Round), reversed(earlier))
-    seat = problem.owing.owed[0].seat
-    return next((move for move in moves if isinstance(move, WrittenMove) and move.seat == seat), None)
 
 
 def explain_error(version: LogVersion, error: RefereeError) -> list[str]:
@@ -157,7 +152,7 @@ def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
         state = next_decision(refusal.asked_at)
         outcome.decision = None if flow.due(state) or state.ended is not None else state
     found = foul_help(outcome)
-    if "legal_instead" in found and isinstance(problem, Misfit):
+    if isinstance(problem, Misfit):
         # A draw is listed with its values open, which is no line to type.
         found["legal_instead"] = [move for move in found["legal_instead"] if "?" not in move]
     # An earlier move of the refused line has no line in the file to be pointed at.
@@ -176,9 +171,8 @@ def why_lines(version: LogVersion, word: str) -> Iterator[str]:
     if rule := match_name(ruleset, word, ruleset.rules, "rule"):
         yield from rule_lines(builder.speaker, rule, all_notes=True)
     elif story:
-        yield from (
-            cite(ruleset, name) for name in dict.fromkeys(name for one in story for name in one.rules)
-        )
+        rules = dict.fromkeys(name for passage in story for name in passage.rules)
+        yield from (cite(ruleset, name) for name in rules)
     else:
         about = _("nothing has happened yet that has to do with '{word}'").format(word=shorten(word))
         yield about if word else _("nothing has happened yet")

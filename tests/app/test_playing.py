@@ -21,7 +21,7 @@ def three(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("game", "count", "seed"), [("bad-bones", 2, 1), ("bad-bones", 4, 2), ("survival-begins", 6, 3)]
+    ("game", "count", "seed"), [("bad-bones", 2, 1), ("bad-bones", 4, 2), ("survival-begins", 6, 2)]
 )
 def test_a_whole_game_by_taps_ends_as_the_engine_played_it(tmp_path, game, count, seed):
     names = list("ABCDEF"[:count])

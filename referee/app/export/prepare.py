@@ -15,7 +15,7 @@ from referee.i18n import ENGLISH, LANGUAGES
 from referee.language.loader import bundled_rulesets
 from referee.logs.setting import load_machine
 
-# All that is packed for the browser, the cache too. build.mjs and worker.js have these paths as well.
+# All that is packed for the browser, with the cache. build.mjs and worker.js name it too.
 _APP = Path("/app")
 _GAMES = Path("/games")
 # Byte code that is never held against its source.

@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from referee.app.drawing import TableDrawer
 from referee.app.forms import PartialForm
+from referee.app.game_folder import RulesetInfo
 from referee.app.picker import Picker
 from referee.app.request import ClientState, Notice, Request, find_choice, out_of_date
 from referee.errors import RefereeError
@@ -65,6 +66,10 @@ class Screen(Generic[S]):
         if handler is None:
             raise out_of_date()
         handler(word)
+
+    @cached_property
+    def rulesets(self) -> list[RulesetInfo]:
+        return self.folder.rulesets()
 
     @property
     def notice(self) -> Notice | None:

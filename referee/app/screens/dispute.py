@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode
 
 from referee.app.drawing import Hotspot, TableDrawer
@@ -23,7 +22,7 @@ from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import Speaker, capitalised
 from referee.i18n import ENGLISH, language
 from referee.language.model.lines import QuestionLine
-from referee.language.model.ruleset import Phrase, Question
+from referee.language.model.ruleset import Phrase, Question, Ruling
 from referee.language.model.tree import notes
 from referee.language.model.types import CELL, FLAG
 from referee.language.model.values import Message, left_over
@@ -61,7 +60,7 @@ class QuestionsScreen(Screen[ClientState]):
     @property
     def games(self) -> Iterator[tuple[str, dict[str, str]]]:
         """Each game's title, with the words of each question by its tap."""
-        every = ([info.name] for info in self.folder.rulesets() if info.is_game)
+        every = ([info.name] for info in self.rulesets if info.is_game)
         for games in [self.folder.games_of(self.state.file)] if self.state.file else every:
             with suppress(Unreadable):
                 machine = self.folder.machine(games)
@@ -178,14 +177,6 @@ def phrase_text(machine: Machine, phrase: Phrase) -> str:
     return capitalised(speaker.notation(phrase.kind, gaps))
 
 
-class ReadingAnswer(NamedTuple):
-    """The answer under one reading."""
-
-    heading: str
-    ruled: Ruled
-    drawings: list[PanelDrawing]
-
-
 class DisputeScreen(DraftScreen[DisputeState]):
     """Sets a question's table by taps, and shows the answer after each."""
 
@@ -204,11 +195,6 @@ class DisputeScreen(DraftScreen[DisputeState]):
         question = look_up(self.state.question, self.machine.ruleset.questions)
         return Asked(question, [] if question.opening.kind.slots else [(question.opening, ())])
 
-    @property
-    def question(self) -> Question:
-        self.state.question = self.asked.question.name
-        return self.asked.question
-
     @cached_property
     def speaker(self) -> Speaker:
         return Speaker(seated(self.machine, self.asked, Overrides()), named=False)
@@ -219,7 +205,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
 
     @property
     def heading(self) -> str:
-        return phrase_text(self.machine, self.question.opening)
+        return phrase_text(self.machine, self.asked.question.opening)
 
     @property
     def game(self) -> str:
@@ -232,7 +218,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
         return [
             self.speaker.text(note.text)
             for line in lines
-            if line.name == self.question.name
+            if line.name == self.asked.question.name
             for note in notes(line)
         ]
 
@@ -258,7 +244,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
 
     @cached_property
     def table(self) -> QuestionTable:
-        return QuestionTable(self.machine, self.question)
+        return QuestionTable(self.machine, self.asked.question)
 
     @cached_property
     def picker(self) -> Picker:
@@ -287,6 +273,8 @@ class DisputeScreen(DraftScreen[DisputeState]):
         """Makes these the question, unless its text gives a table that can't exist."""
         if text := self.table.text(parts):
             self.table.state(read_question(reader_for(self.machine, ()), text).parts)
+        # With no text left, only its name says which question this is.
+        self.state.question = self.asked.question.name
         self.state.set_text(text)
 
     def on_remove(self, word: str) -> None:
@@ -320,12 +308,14 @@ class DisputeScreen(DraftScreen[DisputeState]):
     @cached_property
     def _panels(self) -> list[Panel]:
         """The first player's panel, and any other on which the question has put something."""
-        if self.question.move:
+        if self.asked.question.move:
             return [self._pieces_panel()]
         # If the table can't be set, `answer` says why.
         with suppress(RefereeError):
             shared, first, *others = picture(self.table.state(self.asked.parts))
-            _shared, empty, *blank = picture(set_table(self.speaker.setting, Asked(self.question, [])).state)
+            _shared, empty, *blank = picture(
+                set_table(self.speaker.setting, Asked(self.asked.question, [])).state
+            )
             if first.board and not any(form.brush for form in self.table.menu(opened=True).forms):
                 # No cell was tapped, so where things stand means nothing.
                 marks = [
@@ -345,13 +335,12 @@ class DisputeScreen(DraftScreen[DisputeState]):
             for slot, value in zip(phrase.kind.slots, values, strict=True):
                 if slot.type.core.name in self.machine.ruleset.pieces and value:
                     row = Message(self.speaker.word_for(slot.name))
-                    found = specimens(self.machine).marks(
-                        slot.type.core, value if slot.type.is_list else [value]
-                    )
+                    pieces = value if slot.type.is_list else [value]
+                    found = specimens(self.machine).marks(slot.type.core, pieces)
                     marks += [mark._replace(row=row, at=None) for mark in found if mark]
         return Panel(None, False, marks, [])
 
-    def _draw(self, ruled: Ruled | str) -> list[PanelDrawing]:
+    def draw(self, ruled: Ruled | str) -> list[PanelDrawing]:
         """Draws the table with an answer's paths, and without rows that have only unknown things."""
         found, news = [], []
         if isinstance(ruled, Ruled) and ruled.start and ruled.played:
@@ -367,30 +356,23 @@ class DisputeScreen(DraftScreen[DisputeState]):
 
     @cached_property
     def drawings(self) -> list[PanelDrawing]:
-        return self._draw(self.answer)
+        return self.draw(self.answer)
 
     @property
     def targets(self) -> list[Hotspot]:
         if not (self.drawings and self.drawings[0].drawing):
             return []
         # With a brush in hand every cell will do, and lighting them all would hide the paths.
-        return [
-            target._replace(style="plain") for target in self.drawer.targets(self.picker, self.drawings[0])
-        ]
+        targets = self.drawer.targets(self.picker, self.drawings[0])
+        return [target._replace(style="plain") for target in targets]
 
     @property
-    def readings(self) -> Iterator[tuple[str, list[ReadingAnswer]]]:
-        """Each ruling that matters, with the answer under each of its readings."""
-        if not isinstance(ruled := self.answer, Ruled):
-            return
-        for name, ruling in self.machine.ruleset.rulings.items():
-            if others := {reading: other for which, reading, other in ruled.others if which == name}:
-                readings = {ruled.setting.rulings[name]: ruled} | others
-                answers = [
-                    ReadingAnswer(self.speaker.text(ruling.readings[reading]), one, self._draw(one))
-                    for reading, one in readings.items()
-                ]
-                yield self.speaker.text(ruling.sentence), answers
+    def readings(self) -> Iterator[tuple[Ruling, dict[str, Ruled]]]:
+        """Each ruling that matters, with the answer under each of its readings, the usual one first."""
+        if isinstance(ruled := self.answer, Ruled):
+            for name, ruling in self.machine.ruleset.rulings.items():
+                if others := {reading: other for which, reading, other in ruled.others if which == name}:
+                    yield ruling, {ruled.setting.rulings[name]: ruled} | others
 
     @property
     def rules(self) -> list[Citation]:

@@ -4,10 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from referee.app import pages
-from referee.app.request import Attachment, ClientState, Notice, Request, find_choice, place_text
+from referee.app.request import Attachment, ClientState, Notice, Request, find_choice
 from referee.app.screens import S, Screen
 from referee.errors import RefereeError, Unreadable, mistakes_in
 from referee.files import decode
@@ -19,16 +18,7 @@ from referee.logs.notation.write import title
 from referee.logs.read import NoGame, RawLog
 from referee.logs.resolve import whole_script
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
-from referee.render.page.steps import Excerpt, excerpt_of
 from referee.render.spreadsheet import csv_file
-
-
-class MistakeView(NamedTuple):
-    """A mistake in a file, with its line."""
-
-    where: str
-    message: str
-    source: Excerpt | None
 
 
 class TextScreen(Screen[S]):
@@ -43,11 +33,6 @@ class TextScreen(Screen[S]):
         if upload := self.request.upload:
             self.request.fields["text"] = decode(upload.data, upload.name)
         return upload.name if upload else otherwise, decode(self.text.encode(errors="replace"), otherwise)
-
-    @property
-    def mistakes(self) -> list[MistakeView]:
-        found = self.request.mistakes
-        return [MistakeView(place_text(one.place), one.message, excerpt_of(one.place)) for one in found]
 
 
 @dataclass
@@ -71,7 +56,7 @@ class OpenLogScreen(TextScreen[OpenLogState]):
         self.open()
 
     def on_game(self, name: str) -> None:
-        self.state.game = find_choice(name, [info.name for info in self.folder.rulesets()])
+        self.state.game = find_choice(name, [info.name for info in self.rulesets])
         self.open()
 
     def open(self) -> None:
@@ -144,9 +129,8 @@ class GameMenuScreen(TextScreen[GameMenuState]):
             if session:
                 session.rewrite(text)
             # A log that is damaged, or has been changed meanwhile, stays as it is beside the copy.
-            self.request.state = ClientState(
-                "play", self.state.file if session else self.folder.add_log(name, text)
-            )
+            file = self.state.file if session else self.folder.add_log(name, text)
+            self.request.state = ClientState("play", file)
         except Unreadable as error:
             self.request.mistakes = mistakes_in(error)
 

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
 
-from referee.app.game_folder import GameFolder, LogSummary, RulesetInfo
+from referee.app.game_folder import GameFolder, LogSummary
 from referee.app.request import Attachment, ClientState, find_choice
 from referee.app.screens import Screen
 from referee.app.screens.files import OpenLogScreen, OpenLogState
 from referee.explain.words.owed import round_text
-from referee.i18n import _, language
+from referee.i18n import language
 from referee.language.loader import SUFFIX
 from referee.live.typed_line import checked_text
 from referee.logs.notation.write import title
-from referee.logs.read import LOG_SUFFIXES, SHEET_SUFFIXES, YAML_SUFFIXES
+from referee.logs.read import LOG_SUFFIXES, SHEET_SUFFIXES, YAML_SUFFIXES, Log
 from referee.render.chapters import rulebook
 from referee.render.document import Block, Heading
 from referee.render.lookup import mentioning
@@ -23,12 +22,6 @@ from referee.standings.report import standings_blocks, standings_rows
 from referee.standings.tally import GameResult, Standings, evening, read_dates, tally
 
 _NEWEST_GAMES = 12
-
-
-class SavedGame(NamedTuple):
-    file: str
-    title: str
-    about: str
 
 
 @dataclass
@@ -43,12 +36,18 @@ class HomeScreen(Screen[HomeState]):
     template = "home.html"
 
     @property
-    def saved_games(self) -> tuple[list[SavedGame], int]:
+    def saved_games(self) -> tuple[list[LogSummary], int]:
         """The newest games, and how many more there are."""
         names = self.folder.names(YAML_SUFFIXES)
-        titles = {info.name: info.title for info in self.folder.rulesets()} if names else {}
         shown = names if self.state.shows_all else names[:_NEWEST_GAMES]
-        return [_saved_game(self.folder.summary(name), titles) for name in shown], len(names) - len(shown)
+        return [*map(self.folder.summary, shown)], len(names) - len(shown)
+
+    def describe(self, log: Log, round_: int) -> str:
+        """The line under a game's players: its title or rules, its round and its date."""
+        titles = {info.name: info.title for info in self.rulesets}
+        game = " + ".join(titles.get(name, name) for name in log.games)
+        about = [log.get("title", game), round_text(round_) if round_ else "", log.get("date", "")]
+        return " · ".join(filter(None, about))
 
     @property
     def sheets(self) -> list[str]:
@@ -67,14 +66,6 @@ class HomeScreen(Screen[HomeState]):
         self.state.shows_all = True
 
 
-def _saved_game(summary: LogSummary, titles: dict[str, str]) -> SavedGame:
-    if not (log := summary.header):
-        return SavedGame(summary.name, summary.name, _("This file can't be read as a log."))
-    game = " + ".join(titles.get(name, name) for name in log.games)
-    about = [log.get("title", game), round_text(summary.round) if summary.round else "", log.get("date", "")]
-    return SavedGame(summary.name, _(", ").join(log.get("players")), " · ".join(filter(None, about)))
-
-
 @dataclass
 class RulebookState(ClientState):
     # The game that has been picked, where there is no log in hand.
@@ -87,10 +78,6 @@ class RulebookScreen(Screen[RulebookState]):
 
     state_type = RulebookState
     template = "rulebook.html"
-
-    @cached_property
-    def rulesets(self) -> list[RulesetInfo]:
-        return [info for info in self.folder.rulesets() if info.is_game or info.name in self.state.games]
 
     @cached_property
     def games(self) -> list[str]:
@@ -126,7 +113,7 @@ class RulebookScreen(Screen[RulebookState]):
         self.state.search = words
 
     def on_game(self, name: str) -> None:
-        self.state.games = [find_choice(name, [info.name for info in self.rulesets])]
+        self.state.games = [find_choice(name, [info.name for info in self.rulesets if info.is_game])]
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from referee.app.forms import step_value
 from referee.app.game_folder import RulesetInfo
@@ -14,7 +14,6 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
-from referee.language.model.ruleset import Option
 from referee.live.typed_line import checked_text
 from referee.logs.edit import as_written
 from referee.logs.notation.write import Writer
@@ -22,15 +21,6 @@ from referee.logs.read import YAML_SUFFIXES
 from referee.logs.resolve import read_script
 from referee.logs.setting import make_setting
 from referee.logs.write import header_lines
-
-
-class OptionSpinner(NamedTuple):
-    """The control for an option's value, for one seat or for all."""
-
-    key: str
-    whose: str
-    value: str
-    usual: bool
 
 
 @dataclass
@@ -61,7 +51,7 @@ class NewGameScreen(Screen[NewGameState]):
     def _start_from_last_game(self) -> None:
         """Copies the players and rules of the game in hand, or else of the newest log."""
         state = self.state
-        state.games = [self.folder.rulesets()[0].name]
+        state.games = [self.rulesets[0].name]
         for name in [state.file] if state.file else self.folder.names(YAML_SUFFIXES)[:1]:
             with suppress(RefereeError):
                 if log := self.folder.summary(name).header:
@@ -114,28 +104,14 @@ class NewGameScreen(Screen[NewGameState]):
     def names(self) -> list[str]:
         return [" ".join(name.split()) or self.seat_name(at) for at, name in enumerate(self.state.names)]
 
-    def spinners(self, option: Option) -> list[OptionSpinner]:
-        setting = self.setting
-        values, given = setting.options[option.name], _unusual_options(setting).get(option.name, [])
-        return [
-            OptionSpinner(
-                f"{option.name} {at}",
-                name if option.per_player else "",
-                self.writer.value(option.type, values[at]),
-                not any(given[at : at + 1]),
-            )
-            for at, name in enumerate(self.names if option.per_player else self.names[:1])
-        ]
+    @cached_property
+    def unusual_options(self) -> dict[str, list[str]]:
+        return _unusual_options(self.setting)
 
     @property
-    def changed(self) -> dict[str, int]:
-        """How many things of each kind differ from the printed game."""
-        setting = self.setting
-        return {
-            "variants": sum(info.name in self.state.games for info in self.variants),
-            "options": len(_unusual_options(setting)),
-            "rulings": len(_unusual_rulings(setting)),
-        }
+    def unusual_rulings(self) -> dict[str, str]:
+        rulings = self.setting.ruleset.rulings
+        return {name: one for name, one in self.setting.rulings.items() if one != rulings[name].default}
 
     @property
     def house_rules(self) -> list[str]:
@@ -147,7 +123,7 @@ class NewGameScreen(Screen[NewGameState]):
         return [*notes, *map(self.writer.sentence, own)]
 
     def on_game(self, name: str) -> None:
-        games = [find_choice(name, [info.name for info in self.folder.rulesets() if info.is_game])]
+        games = [find_choice(name, [info.name for info in self.rulesets if info.is_game])]
         # A game that doesn't load is refused here, and the screen stays as it was.
         self.folder.machine(games)
         self.state.games, self.state.options, self.state.rulings = games, {}, {}
@@ -193,7 +169,7 @@ class NewGameScreen(Screen[NewGameState]):
             "date": (today := date.today().isoformat()),
             "players": setting.names,
             "options": as_written(self._options(self.names, _unusual_options(setting))),
-            "rulings": _unusual_rulings(setting),
+            "rulings": self.unusual_rulings,
         }
         name = self.folder.add_log(f"{today}-{self.game.name}", "\n".join(header_lines(header)))
         self.request.state = ClientState("play", name)
@@ -209,10 +185,4 @@ def _unusual_options(setting: Setting) -> dict[str, list[str]]:
         ]
         for name, option in setting.ruleset.options.items()
         if setting.options[name] != usual[name]
-    }
-
-
-def _unusual_rulings(setting: Setting) -> dict[str, str]:
-    return {
-        name: one for name, one in setting.rulings.items() if one != setting.ruleset.rulings[name].default
     }

@@ -32,8 +32,6 @@ from referee.live.secrets import has_secrets, public_values, reveal_phase
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.resolve import Script
 from referee.render.page.drawing import PanelDrawing
-from referee.render.page.steps import Excerpt, excerpt_of
-from referee.render.page.templating import tone
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Misfit, Problem, WrongRound
 
@@ -72,12 +70,17 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
         raise TapRefused(foul._replace(remark=remark) if self.view.ahead and self.is_live else foul)
 
     @property
-    def _final_table(self) -> State | None:
-        return outcome.state if (outcome := self.version.final_outcome) else None
+    def outcome(self) -> Outcome | None:
+        return self.version.final_outcome
+
+    @property
+    def table(self) -> State:
+        """The table that all share: the last one, or that on which the game waits."""
+        return self.outcome.state if self.outcome else self.version.table
 
     @property
     def when(self) -> str:
-        return capitalised(round_text((self._final_table or self.version.table).round))
+        return capitalised(round_text(self.table.round))
 
     @property
     def phase(self) -> str:
@@ -104,13 +107,13 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
     @cached_property
     def panels(self) -> list[Panel]:
         """The shared panel, and the player's own."""
-        return self.drawer.panels(self._final_table or self.view.table, [self.seat])
+        return self.drawer.panels(self.table if self.outcome else self.view.table, [self.seat])
 
     @cached_property
     def _scores(self) -> dict[int, str] | RulesetError:
         """The scores that are known, by seat; or the mistake that the rules have in scoring this table."""
         try:
-            scores = known_scores((self._final_table or self.version.table).copy())
+            scores = known_scores(self.table.copy())
         except RulesetError as error:
             return error
         return {seat: str(score.total) if score else _("out") for seat, score in scores.items()}
@@ -124,7 +127,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
     @cached_property
     def seats(self) -> list[Seat]:
         scores = {} if isinstance(self._scores, RulesetError) else self._scores
-        movers = [] if self._final_table else self.version.movers
+        movers = [] if self.outcome else self.version.movers
         return [Seat(name, scores.get(at, "?"), at in movers) for at, name in enumerate(self.names)]
 
     @cached_property
@@ -147,7 +150,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
         (shared, in_view), seats = self.panels, list(range(len(self.names)))
         if in_view.board:
             seats = [seat for seat in seats if seat != self.seat and self.request.wide]
-        own = self.drawer.panels(self._final_table or self.version.table, seats)[1:] if seats else []
+        own = self.drawer.panels(self.table, seats)[1:] if seats else []
         news, found = [one for added in self.story[:1] for one in added if one.weight is Weight.NEWS], []
         for panel in own if self.board and shared.board else [*own, shared]:
             score = "" if panel.seat is None else self.seats[panel.seat].score
@@ -168,8 +171,6 @@ class ProblemPanel(NamedTuple):
     """
 
     text: ProblemText
-    tone: str
-    source: Excerpt | None
     entry: int | None
     is_move: bool
     seat: int | None
@@ -194,8 +195,7 @@ def _problem_panel(script: Script, problem: Problem, speaker: Speaker) -> Proble
             # What the others owe holds up only a move that would begin the next round.
             seats = [seat for seat in seats if seat == move.seat and not surplus]
     is_move = at is not None and isinstance(entries[at], WrittenMove)
-    source = excerpt_of(text.place)
-    return ProblemPanel(text, tone(text.verdict), source, at, is_move, next(iter(seats), None), surplus)
+    return ProblemPanel(text, at, is_move, next(iter(seats), None), surplus)
 
 
 def move_text(speaker: Speaker, move: WrittenMove) -> str:
@@ -369,13 +369,13 @@ class PlayScreen(TableScreen[PlayState]):
         problem = self.session.public_problem()
         return _problem_panel(self.session.script, problem, self.speaker) if problem else None
 
-    @property
-    def outcome(self) -> Outcome | None:
-        return self.version.final_outcome
-
     @cached_property
     def result(self) -> ResultText | None:
         return describe_result(self.outcome) if self.outcome else None
+
+    @property
+    def caveats(self) -> list[str]:
+        return [*map(self.speaker.whole, assumptions(self.outcome.replay.stepper))] if self.outcome else []
 
     @property
     def ranking(self) -> list[tuple[int, ScoreText]]:
@@ -385,7 +385,3 @@ class PlayScreen(TableScreen[PlayState]):
         return sorted(
             scores, key=lambda one: (one[0] not in winners, inf if one[1].total is None else -one[1].total)
         )
-
-    @property
-    def caveats(self) -> list[str]:
-        return [*map(self.speaker.whole, assumptions(self.outcome.replay.stepper))] if self.outcome else []
