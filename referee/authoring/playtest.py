@@ -1,5 +1,6 @@
 """A few seeded random games, to find what goes wrong only in play."""
 
+from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
 from itertools import islice
 from random import Random
@@ -82,20 +83,25 @@ def playtest(machine: Machine, game: str) -> LintReport:
             enough = moves > (_ENOUGH_MOVES if number >= _FEWEST_GAMES else _LONGEST_GAME)
             if enough or work > budget:
                 break
-            random = Random(f"{count} {number}")
-            trial = _Trial(machine, game, count, _pick_readings(ruleset, number, random), random)
-            trial.run(budget)
-            for symptom, finding in trial.findings.items():
+            random, names = Random(f"{count} {number}"), player_names(count)
+            rulings = _pick_readings(ruleset, number, random)
+            header = {"game": game, "players": names, "rulings": rulings}
+            try:
+                trial = _Trial(Setting(machine, names, None, rulings), random, header)
+            except RulesetError as error:
+                # An option's default can't be worked out, so no game begins.
+                findings = {_Symptom.MISTAKE: Finding(Level.ERROR, error.faults[0], transcript(header, ()))}
+            else:
+                findings = trial.run(budget)
+                finished, moves, work = finished + trial.finished, moves + len(trial.made), work + trial.work
+            games += 1
+            for symptom, finding in findings.items():
                 old = found.setdefault((finding.mistake.place, symptom), finding)
                 if len(finding.log or "") < len(old.log or ""):
                     found[finding.mistake.place, symptom] = finding
-            games, finished = games + 1, finished + trial.finished
-            moves, work = moves + len(trial.made), work + trial.work
     # Random players may dawdle in a game that is known to end.
-    findings = [
-        one for (_place, symptom), one in found.items() if symptom is not _Symptom.LONG or not finished
-    ]
-    return LintReport(findings, games, finished)
+    kept = [one for (_place, symptom), one in found.items() if symptom is not _Symptom.LONG or not finished]
+    return LintReport(kept, games, finished)
 
 
 def _pick_readings(ruleset: Ruleset, number: int, random: Random) -> dict[str, str]:
@@ -108,56 +114,43 @@ def _pick_readings(ruleset: Ruleset, number: int, random: Random) -> dict[str, s
     return picked
 
 
-class _Trial:
+class _Trial(RandomGame):
     """One random game, and what went wrong in it."""
 
-    def __init__(self, machine: Machine, name: str, count: int, rulings: dict[str, str], random: Random):
-        self.machine, self.ruleset, self.random = machine, machine.ruleset, random
-        self.names, self.rulings = player_names(count), rulings
-        self.header = {"game": name, "players": self.names, "rulings": rulings}
+    def __init__(self, setting: Setting, random: Random, header: Mapping[str, object]) -> None:
+        super().__init__(setting, random)
+        self.ruleset, self.header = setting.ruleset, header
         self.findings: dict[_Symptom, Finding] = {}
         self.finished = False
-        self.game: RandomGame | None = None
 
-    @property
-    def made(self) -> list[tuple[int, MoveData]]:
-        return self.game.made if self.game else []
-
-    @property
-    def work(self) -> int:
-        return self.game.work if self.game else 0
-
-    def run(self, budget: int) -> None:
+    def run(self, budget: int) -> dict[_Symptom, Finding]:
         try:
-            self.game = RandomGame(Setting(self.machine, self.names, None, self.rulings), self.random)
-            self._play(self.game, budget)
+            self._play(budget)
         except RulesetError as error:
-            if self.game:
-                _add_failing_move(self.game)
+            _add_failing_move(self)
             self._report(_Symptom.MISTAKE, Level.ERROR, error.faults[0])
         except Unseen:
-            # Setting the table blames the ruleset for an unknown value, so play has begun.
-            assert self.game
-            if self.game.trying:
-                _add_failing_move(self.game)
+            if self.trying:
+                _add_failing_move(self)
             message = _("a random game can't go on: {when}, a rule needs a value that is unknown")
-            when = when_text(Writer(self.game.setting), self.game.state)
+            when = when_text(Writer(self.setting), self.state)
             self._report(_Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
+        return self.findings
 
-    def _play(self, game: RandomGame, budget: int) -> None:
+    def _play(self, budget: int) -> None:
         inspected_round, first_seen = -1, dict[str, int]()
-        for state in game.decisions():
+        for state in self.decisions():
             if state.round != inspected_round:
                 inspected_round = state.round
                 self._inspect(state)
             # A dawdling game can build up a great deal of state, so only its first part is remembered.
-            if len(game.made) < _ENOUGH_MOVES:
-                first_seen.setdefault(table_key(state, any_round=True), len(game.made))
-            if len(game.made) >= _LONGEST_GAME or game.work > budget:
+            if len(self.made) < _ENOUGH_MOVES:
+                first_seen.setdefault(table_key(state, any_round=True), len(self.made))
+            if len(self.made) >= _LONGEST_GAME or self.work > budget:
                 return self._report_endless(state, first_seen)
-            if not game.make_any_move():
+            if not self.make_any_move():
                 return self._report_dead_end(state)
-        scoring.result(game.state, self._inspect(game.state))
+        scoring.result(self.state, self._inspect(self.state))
         self.finished = True
         return None
 
@@ -180,7 +173,7 @@ class _Trial:
             "end the game before this, or let the player pass with 'may'"
         ).format(
             when=when_text(Writer(state.setting), state),
-            player=self.names[seat],
+            player=self.setting.names[seat],
             moves=" | ".join(Writer(state.setting).notation(offer.kind) for offer in offers),
         )
         place = offers[0].kind.place if offers[0].ask else state.current.place
@@ -205,8 +198,7 @@ class _Trial:
             self.findings[_Symptom.LONG] = Finding(Level.WARNING, Mistake(message, place))
 
     def _report(self, symptom: _Symptom, level: Level, mistake: Mistake) -> None:
-        log = self.game.log(self.header) if self.game else transcript(self.header, ())
-        self.findings.setdefault(symptom, Finding(level, mistake, log))
+        self.findings.setdefault(symptom, Finding(level, mistake, self.log(self.header)))
 
 
 def _add_failing_move(game: RandomGame) -> None:

@@ -65,7 +65,7 @@ class ScenarioRun:
 
 def run_scenario(
     path: Path,
-    overrides: Overrides = Overrides(),  # noqa: B008
+    overrides: Overrides = Overrides(),
     recording: Recording = Recording.FAST,
     game: str | None = None,
 ) -> ScenarioRun:
@@ -179,7 +179,8 @@ class Coverage:
         firings = [firing for event in outcome.replay.history for firing in event.firings]
         for name in {firing.rule for firing in firings if firing.fits} | _untraced_rules(outcome):
             # A rule that has lost its logic fits, and proves nothing.
-            rules[name].fired |= set() if ruleset.rules[name].emptied else {name}
+            if not ruleset.rules[name].emptied:
+                rules[name].fired.add(name)
         if outcome.problem and outcome.problem.rule:
             rules[outcome.problem.rule].broken.add(outcome.problem.rule)
         for name, covered in rulings.items():

@@ -1,15 +1,17 @@
 """Converts the referee's places, symbols and underlines to the Language Server Protocol's types."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from referee.authoring.editor.buffers import Buffer, Buffers, Underline, normalise
-from referee.authoring.editor.symbols import OutlineItem, Symbol
+from referee.authoring.editor.symbols import Symbol
 from referee.authoring.playtest import Level
 from referee.errors import Place
+from referee.language.model import lines as ln
+from referee.language.syntax.sources import Nesting
 from referee.text import printable
 
 # The protocol has one name for each of these among its kinds of token, of completion and of symbol.
@@ -122,12 +124,29 @@ class Converter:
         ]
         return types.CompletionList(is_incomplete=not self.buffer.is_ruleset, items=items)
 
-    def symbol(self, item: OutlineItem) -> types.DocumentSymbol:
-        return types.DocumentSymbol(
-            item.name,
-            types.SymbolKind[_kind(item.category)],
-            types.Range(self.range(item.first).start, self.range(item.last).end),
-            self.range(item.place),
-            detail=printable(item.detail) or None,
-            children=[self.symbol(inner) for inner in item.inner],
-        )
+    def outline(self, written: Nesting) -> list[types.DocumentSymbol]:
+        """A ruleset's declarations and rules, as they are nested."""
+        under: dict[ln.Line | None, list[ln.Line]] = {}
+        for line, above in written.items():
+            under.setdefault(above, []).append(line)
+
+        def end(line: ln.Line) -> types.Position:
+            return end(under[line][-1]) if line in under else self.range(line.span.line_text.starts[-1]).end
+
+        def symbols(above: ln.Line | None) -> Iterator[types.DocumentSymbol]:
+            for line in under.get(above, ()):
+                inner, is_part = list(symbols(line)), isinstance(line, ln.FieldLine | ln.ReadingLine)
+                if isinstance(line, ln.NamedLine) and (line.topic or is_part):
+                    name, place, category = str(line.name), line.name.place, line.topic or "part"
+                    detail = printable(getattr(line, "sentence", None) or line.topic or "")
+                elif inner or not (above or isinstance(line, ln.BrokenLine)):
+                    name, place, category, detail = line.text, line.place, "block", ""
+                else:
+                    continue
+                whole = types.Range(self.range(line.span.line_text.starts[0]).start, end(line))
+                kind = types.SymbolKind[_kind(category)]
+                yield types.DocumentSymbol(
+                    name, kind, whole, self.range(place), detail=detail or None, children=inner
+                )
+
+        return list(symbols(None))

@@ -20,7 +20,7 @@ from referee.authoring.editor.buffers import Buffer, Buffers, Underline, normali
 from referee.authoring.editor.complete import complete_ruleset
 from referee.authoring.editor.logs import complete_log, is_log, log_underlines
 from referee.authoring.editor.protocol import LEGEND, Converter
-from referee.authoring.editor.symbols import Symbol, Symbols, colours, outline
+from referee.authoring.editor.symbols import Symbol, Symbols, colours
 from referee.errors import Place
 from referee.i18n import _
 from referee.language.loader import is_path
@@ -30,7 +30,7 @@ _PAUSE = 0.01
 _LANGUAGE = "referee"
 _TITLE = re.compile('game +["“]')
 # Colours, hover and completion all ask about the same text in turn.
-_symbols = lru_cache(maxsize=2)(Symbols)
+_cached_symbols = lru_cache(maxsize=2)(Symbols)
 
 
 class EditorServer(LanguageServer):
@@ -49,10 +49,10 @@ class EditorServer(LanguageServer):
         self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._did_close)
         self._on(types.SHUTDOWN, self._shut_down)
         self._on(types.TEXT_DOCUMENT_COMPLETION, self._complete, types.CompletionOptions([".", "{", " "]))
-        self._on(types.TEXT_DOCUMENT_HOVER, self._hover)
-        self._on(types.TEXT_DOCUMENT_DEFINITION, self._definition)
-        self._on(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, self._outline)
-        self._on(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, self._colours, LEGEND)
+        self._on_ruleset(types.TEXT_DOCUMENT_HOVER, _hover)
+        self._on_ruleset(types.TEXT_DOCUMENT_DEFINITION, _definition)
+        self._on_ruleset(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _outline)
+        self._on_ruleset(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _colours, LEGEND)
 
     def _on(self, method: str, handle: Callable[[Any], object], options: object = None) -> None:
         """Registers a handler. If that fails, the editor is told, and the server goes on."""
@@ -120,60 +120,60 @@ class EditorServer(LanguageServer):
 
     # ---- Requests
 
+    def _on_ruleset(
+        self, method: str, answer: Callable[[Symbols, Converter, Any], object], options: object = None
+    ) -> None:
+        """Registers the answer to a request that only an open ruleset has one for."""
+
+        def handle(params: Any) -> object:
+            if (buffer := self.buffers.get(params.text_document.uri)) and buffer.is_ruleset:
+                return answer(self._symbols(buffer), self._converter(buffer), params)
+            return None
+
+        self._on(method, handle, options)
+
+    def _symbols(self, buffer: Buffer) -> Symbols:
+        return _cached_symbols(buffer, self.buffers.build(buffer, [buffer.path]))
+
     def _converter(self, buffer: Buffer) -> Converter:
         return Converter(self.buffers, buffer, self.workspace.position_codec)
-
-    def _ruleset(self, uri: str) -> tuple[Symbols, Converter] | None:
-        if (buffer := self.buffers.get(uri)) and buffer.is_ruleset:
-            return _symbols(buffer, self.buffers.build(buffer, [buffer.path])), self._converter(buffer)
-        return None
-
-    def _symbol_at(
-        self, params: types.HoverParams | types.DefinitionParams
-    ) -> tuple[Converter, Place, Symbol] | None:
-        if not (ruleset := self._ruleset(params.text_document.uri)):
-            return None
-        symbols, converter = ruleset
-        found = symbols.at(params.position.line + 1, len(normalise(converter.before(params.position))))
-        return (converter, *found) if found else None
-
-    def _hover(self, params: types.HoverParams) -> types.Hover | None:
-        if not (found := self._symbol_at(params)):
-            return None
-        converter, place, symbol = found
-        return converter.hover(place, symbol) if symbol.description else None
-
-    def _definition(self, params: types.DefinitionParams) -> types.Location | None:
-        if not (found := self._symbol_at(params)):
-            return None
-        converter, _place, symbol = found
-        return converter.location(symbol.place) if symbol.place else None
-
-    def _outline(self, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
-        if not (ruleset := self._ruleset(params.text_document.uri)):
-            return None
-        symbols, converter = ruleset
-        return [converter.symbol(item) for item in outline(symbols.written)]
-
-    def _colours(self, params: types.SemanticTokensParams) -> types.SemanticTokens | None:
-        if not (ruleset := self._ruleset(params.text_document.uri)):
-            return None
-        symbols, converter = ruleset
-        return converter.tokens(colours(converter.buffer, symbols))
 
     def _complete(self, params: types.CompletionParams) -> types.CompletionList | None:
         if not (buffer := self.buffers.get(params.text_document.uri)):
             return None
         converter, line = self._converter(buffer), params.position.line
         before = converter.before(params.position)
-        if ruleset := self._ruleset(buffer.uri):
-            unasked = bool(params.context and params.context.trigger_character == " ")
-            length, symbols = complete_ruleset(buffer, ruleset[0], line + 1, len(normalise(before)), unasked)
+        if buffer.is_ruleset:
+            known, column = self._symbols(buffer), len(normalise(before))
+            after_space = bool(params.context and params.context.trigger_character == " ")
+            length, symbols = complete_ruleset(buffer, known, line + 1, column, after_space)
         elif is_log(buffer):
             length, symbols = complete_log(self.buffers, buffer, line + 1, before)
         else:
             return None
         return converter.completions(line, before[: len(before) - length], before, symbols)
+
+
+def _symbol_at(symbols: Symbols, converter: Converter, at: types.Position) -> tuple[Place, Symbol] | None:
+    return symbols.at(at.line + 1, len(normalise(converter.before(at))))
+
+
+def _hover(symbols: Symbols, converter: Converter, params: types.HoverParams) -> object:
+    found = _symbol_at(symbols, converter, params.position)
+    return converter.hover(*found) if found and found[1].description else None
+
+
+def _definition(symbols: Symbols, converter: Converter, params: types.DefinitionParams) -> object:
+    found = _symbol_at(symbols, converter, params.position)
+    return converter.location(found[1].place) if found and found[1].place else None
+
+
+def _outline(symbols: Symbols, converter: Converter, _params: object) -> object:
+    return converter.outline(symbols.written)
+
+
+def _colours(symbols: Symbols, converter: Converter, _params: object) -> object:
+    return converter.tokens(colours(converter.buffer, symbols))
 
 
 def _failure_text(error: Exception) -> str:

@@ -1,4 +1,4 @@
-"""What each word of an open ruleset stands for and where it is declared, with its colours and outline."""
+"""What each word of an open ruleset stands for, where it is declared, and how it is coloured."""
 
 import re
 from collections.abc import Iterator
@@ -260,7 +260,7 @@ def _parse_alone(buffer: Buffer) -> Nesting:
     return dict(nesting(parse(text, str(buffer.path), IgnoredMistakes())))
 
 
-# ---- Colours and the outline
+# ---- Colours
 
 
 def colours(buffer: Buffer, symbols: Symbols) -> Iterator[tuple[Place, str]]:
@@ -297,42 +297,3 @@ def _tokens(
             yield at, end, symbols.words[number, at][1].category
         elif parses or found[0] in keywords():
             yield at, end, "keyword"
-
-
-class OutlineItem(NamedTuple):
-    """A declaration that reaches from its `first` place to its `last`. Its name stands at `place`."""
-
-    name: str
-    category: str
-    detail: str
-    place: Place
-    first: Place
-    last: Place
-    inner: list["OutlineItem"]
-
-
-def outline(written: Nesting) -> list[OutlineItem]:
-    """A ruleset's declarations and rules, as they are nested."""
-    under: dict[ln.Line | None, list[ln.Line]] = {}
-    for line, above in written.items():
-        under.setdefault(above, []).append(line)
-
-    def last(line: ln.Line) -> Place:
-        return last(under[line][-1]) if line in under else line.span.line_text.starts[-1]
-
-    def items(above: ln.Line | None) -> list[OutlineItem]:
-        found = []
-        for line in under.get(above, ()):
-            inner, first = items(line), line.span.line_text.starts[0]
-            if isinstance(line, ln.NamedLine) and (
-                line.topic or isinstance(line, ln.FieldLine | ln.ReadingLine)
-            ):
-                category, detail = line.topic or "part", getattr(line, "sentence", None) or line.topic or ""
-                found.append(
-                    OutlineItem(line.name, category, detail, line.name.place, first, last(line), inner)
-                )
-            elif inner or not (above or isinstance(line, ln.BrokenLine)):
-                found.append(OutlineItem(line.text, "block", "", line.place, first, last(line), inner))
-        return found
-
-    return items(None)
