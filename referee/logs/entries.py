@@ -247,13 +247,3 @@ class EntryReader:
                 return name.isascii() or has_dash
             return self._reader.seat(name) >= 0 and (has_dash or bool(read(parts[0].strip())))
         return False
-
-
-def read_entry(value: Located, positions: PositionReader) -> Sequence[Entry]:
-    (entries := EntryReader(positions.setting, positions.document)).positions = positions
-    return entries.read(value)
-
-
-def read_entries(values: Iterable[Located], positions: PositionReader) -> list[Entry]:
-    (entries := EntryReader(positions.setting, positions.document)).positions = positions
-    return entries.read_all(values)

@@ -75,7 +75,6 @@ class PositionReader:
     """Reads the positions of one document."""
 
     def __init__(self, setting: Setting, document: Document) -> None:
-        self.setting = setting
         self.ruleset = setting.ruleset
         self.reader = reader(setting)
         self.document = document
