@@ -57,7 +57,7 @@ def test_only_json_of_a_stated_size_is_taken(server):
     assert (large.status, f"{limits.REQUEST_BYTES:,} bytes" in large.text) == (413, True)
 
 
-@pytest.mark.parametrize("path", ["/game.yaml", "/../game.yaml", "/%2e%2e/desk.py", "//etc/passwd"])
+@pytest.mark.parametrize("path", ["/game.yaml", "/../game.yaml", "/%2e%2e/server.py", "//etc/passwd"])
 def test_no_file_is_served_by_its_path(server, path):
     (server.folder / "game.yaml").write_text("game: othello")
     assert fetch(server, path).status == 404

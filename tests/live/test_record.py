@@ -32,7 +32,7 @@ moves:
 
 
 class Table:
-    """A recorder on a log's text. Calling it types lines, and gives what was said to them."""
+    """A dialogue on a log's text. Calling it types lines, and gives what was said to them."""
 
     def __init__(self, path):
         self.path, self.said = path, []
