@@ -126,8 +126,11 @@ class Rules:
 
 def load_rules(ruleset: RulesetName | Sequence[RulesetName]) -> Rules:
     """A bundled ruleset by name, a .rules file by path, or a list of variants to stack."""
-    names = [ruleset] if isinstance(ruleset, str | os.PathLike) else ruleset
-    return Rules([os.fspath(name) for name in names])
+    return Rules(ruleset_names(ruleset))
+
+
+def ruleset_names(ruleset: RulesetName | Sequence[RulesetName]) -> list[str]:
+    return [os.fspath(name) for name in ([ruleset] if isinstance(ruleset, str | os.PathLike) else ruleset)]
 
 
 class Game:

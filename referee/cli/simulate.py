@@ -119,7 +119,7 @@ def command(
         result = run(
             plans, stack.enter_context(worker_pool(min(jobs, games))) if jobs > 1 else None, listeners
         )
-        compared = name_results(result, [plan.setting().ruleset for plan in plans])
+        compared = name_results(result, [plan.machine.ruleset for plan in plans])
         if page is not None:
             from referee.simulation.report import simulation_page
 

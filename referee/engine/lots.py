@@ -105,7 +105,6 @@ class Lots:
         return number
 
     def came_from(self, lot: int, item: Unknown) -> None:
-        """Records that an unknown came out of the lot."""
         if lot != ANYWHERE:
             self._origins[id(item)] = item, lot
             if not self.lots[lot].feeds:
@@ -114,7 +113,6 @@ class Lots:
     def unknowns_from(
         self, lot: int, count: int, like: Unknown, made_from: Iterable[Value] = ()
     ) -> list[Value]:
-        """So many new unknowns out of the lot."""
         sources = tuple(unknowns_in(tuple(made_from)))
         items = [Unknown(like.type, like.origin, sources) for _item in range(count)]
         for item in items:

@@ -116,7 +116,7 @@ class Machine:
         return packed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpack, (self.packed,)
+        return _unpack, (self.packed,)
 
     @cached_property
     def traced(self) -> Namespace:
@@ -227,7 +227,7 @@ def _copy_pieces(pieces: Value) -> Value:
 _MACHINES = WeakValueDictionary[bytes, Machine]()
 
 
-def unpack(packed: bytes) -> Machine:
+def _unpack(packed: bytes) -> Machine:
     """The machine that was `packed`: the very same one, if this process has it."""
     return _MACHINES.get(packed) or _unpickle(packed)
 

@@ -119,7 +119,6 @@ class State(Table):
         return True
 
     def deck(self, name: str, pile: Value = None) -> list[Value]:
-        """The cards of a deck, or of one of its piles."""
         deck = self.ruleset.decks[name]
         return decks.cards(self, deck) if pile is None else decks.pile_cards(self, deck, pile)
 
@@ -141,7 +140,6 @@ class State(Table):
         close_up(self.holder(seat), self.ruleset.fields_of(seat)[name], if_empty=True)
 
     def ask(self, seat: int, choices: tuple[tuple[str, Values], ...]) -> None:
-        """Makes the player owe one of these moves."""
         if len(self.owed) >= limits.OWED:
             message = _("more than the limit of {limit:,} moves are asked for at once")
             raise RuleBug(message.format(limit=limits.OWED))
@@ -168,7 +166,6 @@ class State(Table):
         self.remarks.append(Remark(RemarkKind.WARNING, rule, message))
 
     def assume(self, rule: str) -> None:
-        """Remarks that an assumed rule has applied."""
         self.remarks.append(Remark(RemarkKind.ASSUMED_RULE, rule))
 
     def assuming(self, member: str, assumed: set[str], kind: str, column: str) -> str:

@@ -204,7 +204,6 @@ class Trace:
         return value
 
     def consulted(self, ruling: str, reading: str) -> str:
-        """Notes the reading of a ruling that the rule went by, and gives it back."""
         if self._open and not self._probing:
             firing = self._open[-1]
             if (ruling, reading) not in firing.consulted:
@@ -254,7 +253,6 @@ class Trace:
         self._open[-1].broke, self._open[-1].requirement = message, requirement
 
     def gave(self, type_: Type, value: Value) -> Value:
-        """Notes the value that the rule gave, and gives it back."""
         if self._keeps(value):
             self._open[-1].gave = Fact("", type_, snapshot(value))
         return value

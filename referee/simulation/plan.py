@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from referee import limits
-from referee.engine.machine import Machine, unpack
+from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable, suggest
 from referee.explain.words.rules import player_counts
@@ -59,9 +59,9 @@ class SeatOrder(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """The games of one ruleset. It holds the compiled rules, so a worker on another machine needs no file."""
+    """The games of one ruleset. It holds the compiled rules, so a worker on another computer needs no file."""
 
-    compiled: bytes
+    machine: Machine
     kinds: tuple[PlayerKind, ...]
     seatings: tuple[SeatOrder, ...]
     rulings: dict[str, str]
@@ -85,7 +85,7 @@ class Plan:
 
     def setting(self, game: int = 1) -> Setting:
         seating = self.seating(game)
-        return Setting(unpack(self.compiled), _names(seating.players), seating.options, self.rulings)
+        return Setting(self.machine, _names(seating.players), seating.options, self.rulings)
 
 
 def _names(players: Iterable[int]) -> list[str]:
@@ -123,7 +123,7 @@ def _plan(
         header = _header(stack, setting) if experiment.keep_logs else None
         seatings.append(SeatOrder(players, setting.options_by_seat(), header))
     return Plan(
-        machine.packed,
+        machine,
         kinds,
         tuple(seatings),
         dict(setting.rulings),

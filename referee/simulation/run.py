@@ -13,13 +13,13 @@ from typing import Any
 
 from referee.errors import RefereeError, Terminated
 from referee.files import refuse_to_overwrite, writing_new
+from referee.game import RulesetName, ruleset_names
 from referee.i18n import _
 from referee.render.spreadsheet import Row
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, Plan, PlayerKind, make_plans
 from referee.simulation.playing import Played, play_games
 from referee.simulation.summary import Comparison, Simulation, Totals
 
-RulesetName = str | os.PathLike[str]
 # Called with the index of a plan and one of its games, in order.
 Listener = Callable[[int, Played], None]
 
@@ -98,14 +98,9 @@ def simulate(
     running.
     """
     settings = list((options or {}).items()), list((rulings or {}).items())
-    stacks = _stack(ruleset), _stack(vs or ())
+    stacks = ruleset_names(ruleset), ruleset_names(vs or ())
     experiment = Experiment(*stacks, games, seed, players, *settings, max_moves, budget, fixed_seats)
     return run(make_plans(experiment), executor)
-
-
-def _stack(ruleset: RulesetName | Sequence[RulesetName]) -> list[str]:
-    """The names of a ruleset, or of the variants to stack."""
-    return [os.fspath(name) for name in ([ruleset] if isinstance(ruleset, str | os.PathLike) else ruleset)]
 
 
 @contextmanager
@@ -145,7 +140,6 @@ class CsvWriter:
 
     def __init__(self, write: Callable[[Row], object], plans: Sequence[Plan]) -> None:
         self._plans = plans
-        self._rulesets = [plan.setting().ruleset for plan in plans]
         self._names = names = max((plan.names for plan in plans), key=len)
         self._write = write
         write(
@@ -155,7 +149,7 @@ class CsvWriter:
         )
 
     def __call__(self, index: int, game: Played) -> None:
-        ruleset = self._rulesets[index]
+        ruleset = self._plans[index].machine.ruleset
         cells: Row = [
             *(ruleset.name, game.number, game.status, game.ending, game.rounds, game.moves),
             " ".join(self._names[player] for player in game.winners),

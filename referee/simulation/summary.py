@@ -67,7 +67,6 @@ class Totals:
         # The games that each set of players won, and each set of seats.
         self.winners: Counter[tuple[int, ...]] = Counter()
         self.winning_seats: Counter[tuple[int, ...]] = Counter()
-        self.no_winner = self.shared_wins = 0
         self.scores: list[Counter[int]] = [Counter() for _kind in plan.kinds]
         self.rounds: Counter[int] = Counter()
         self.moves: Counter[int] = Counter()
@@ -92,8 +91,6 @@ class Totals:
         self.endings[game.ending or ""] += 1
         self.rounds[game.rounds] += 1
         self.moves[game.moves] += 1
-        self.no_winner += not game.winners
-        self.shared_wins += len(game.winners) > 1
         for player, score in enumerate(game.scores):
             if score is not None:
                 self.scores[player][score] += 1
@@ -125,8 +122,8 @@ class Totals:
                     zip(plan.names, plan.kinds, self.scores, strict=True)
                 )
             ],
-            no_winner=self._share(self.no_winner),
-            shared_wins=self.shared_wins,
+            no_winner=self._share(self.winners[()] - (plan.games - finished)),
+            shared_wins=sum(games for those, games in self.winners.items() if len(those) > 1),
             rounds=_spread(self.rounds),
             moves=_spread(self.moves),
             endings=dict.fromkeys(ruleset.endings, 0) | self.endings,

@@ -11,7 +11,7 @@ from referee.engine.judge import Play
 from referee.engine.state import State
 from referee.engine.table import Ask, Values
 from referee.errors import RulesetError
-from referee.language.model.ruleset import Rank, Slot, Supply, Teams
+from referee.language.model.ruleset import Rank, Supply, Teams
 from referee.language.model.runtime import RuleBug, known
 from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Unseen, Value, is_known, masked, snapshot, with_none
@@ -236,17 +236,13 @@ def _draws(state: State, seat: int | None, type_: Type, random: Random) -> Itera
     for kind in state.ruleset.moves.values():
         for slot in () if kind.about else kind.slots:
             is_drawn = slot.supply is Supply.RANDOM and slot.type.core.or_none(False) == type_.or_none(False)
-            if is_drawn and (pool := imagine(_known_items, state, seat or 0, slot)):
+            if is_drawn and (pool := known(imagine(sources.pool, state, seat or 0, (), slot) or [])):
                 return _draw_endlessly(with_none(pool, type_), slot.repeats, random)
     try:
         pool = with_none(state.seats, type_) if type_.name == PLAYER.name else state.machine.domain(type_)
     except RuleBug:
         return None
     return _draw_endlessly(pool, True, random) if pool else None
-
-
-def _known_items(state: State, seat: int, slot: Slot) -> list[Value]:
-    return known(sources.pool(state, seat, (), slot))
 
 
 def _draw_endlessly(pool: list[Value], repeats: bool, random: Random) -> Iterator[Value]:
