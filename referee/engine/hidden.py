@@ -113,7 +113,7 @@ def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Valu
     """The value, with what has been learnt in place of its unknowns."""
     if type(value) is Unknown:
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
-    if is_known(value):
+    if type(value) not in (list, dict) or is_known(value):
         return value
     if type(value) is dict:
         return {key: with_learnt(state, type_.inner, item, learnt) for key, item in value.items()}

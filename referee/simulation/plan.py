@@ -59,7 +59,7 @@ class SeatOrder(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """The games of one ruleset. It holds the compiled rules, so a worker on another computer needs no file."""
+    """The games of one ruleset. It holds the compiled rules, so that a remote worker needs no file."""
 
     machine: Machine
     kinds: tuple[PlayerKind, ...]
