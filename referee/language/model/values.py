@@ -101,7 +101,14 @@ def unknowns_in(value: Value) -> Iterator[Unknown]:
 
 
 def is_known(value: Value) -> bool:
-    return next(unknowns_in(value), None) is None
+    # Spelt out, since `unknowns_in` or `all` would add up to a tenth to the checking of a game with secrets.
+    kind = type(value)
+    if kind is not list and kind is not tuple and kind is not dict:
+        return kind is not Unknown
+    for item in value.values() if kind is dict else value:  # noqa: SIM110
+        if type(item) is not str and type(item) is not int and not is_known(item):
+            return False
+    return True
 
 
 def distinct(values: Iterable[Value]) -> list[Value]:
