@@ -13,13 +13,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
-from referee.live.game import LiveGame
-
 import referee
 from benchmarks.measure import REFEREE, ROOT, Bench, Row, process, seconds, side_by_side
 from benchmarks.release import NO_RELEASE, RELEASE, checkouts, referee_in
+from referee.live.session import Session
 from referee.simulation.plan import MOVES, Experiment, make_plans
-from referee.simulation.playing import Played
+from referee.simulation.playing import GameRecord
 from referee.simulation.run import run
 
 GAMES = ("bad-bones", "survival-begins")
@@ -126,11 +125,11 @@ def recording(bench: Bench) -> Iterator[Row]:
     (game,) = _played(GAMES[1], 1, max_moves=bench.size(2_000, 40), target=1000)
     header, heading, moves = (game.log or "").partition("moves:\n")
     lines = [line.removeprefix("  - ") for line in moves.splitlines() if not line.startswith("  - round")]
-    live = LiveGame(header + heading, "game.yaml")
+    session = Session(header + heading, "game.yaml")
 
     def play(text: str) -> None:
-        if refusal := live.ask({"do": "play", "text": text}).get("refusal"):
-            raise SystemExit(f"a simulated line was refused: {refusal['message']}")
+        session.play(text)
+        session.status()
 
     times, tenth = [seconds(partial(play, line)) for line in lines], len(lines) // 10
     early, late = (sum(part) / tenth * 1000 for part in (times[tenth : 2 * tenth], times[-tenth:]))
@@ -150,7 +149,7 @@ def _growth(work: str, small: float, large: float) -> Row:
 
 def _played(
     ruleset: str, games: int, players: int | None = None, max_moves: int = MOVES, **options: int
-) -> list[Played]:
+) -> list[GameRecord]:
     experiment = Experiment(
         [ruleset],
         games=games,
@@ -159,13 +158,13 @@ def _played(
         max_moves=max_moves,
         keep_logs=True,
     )
-    played: list[Played] = []
+    played: list[GameRecord] = []
     with ProcessPoolExecutor(2) as pool:
         run(make_plans(experiment), pool, [lambda _index, game: played.append(game)])
     return played
 
 
-def _write(folder: Path, games: list[Played]) -> list[str]:
+def _write(folder: Path, games: list[GameRecord]) -> list[str]:
     names = [f"{number}.yaml" for number in range(len(games))]
     for name, game in zip(names, games, strict=True):
         (folder / name).write_text(game.log or "", encoding="utf-8")

@@ -104,7 +104,7 @@ def with_cell(message: str, place: Place | None) -> str:
     return message + _(" ({hint})").format(hint=place.cell)
 
 
-def each_of(error: Unreadable) -> list[Unreadable]:
+def split_errors(error: Unreadable) -> list[Unreadable]:
     """The several errors that one may stand for."""
     return error.errors if isinstance(error, UnreadableLines) else [error]
 
@@ -113,7 +113,7 @@ def mistakes_in(error: Unreadable) -> list[Mistake]:
     """Each thing that an error has to say, with its place."""
     if isinstance(error, RulesetError):
         return error.faults
-    return [Mistake(with_cell(one.message, one.place), one.place) for one in each_of(error)]
+    return [Mistake(with_cell(one.message, one.place), one.place) for one in split_errors(error)]
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:

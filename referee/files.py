@@ -102,16 +102,16 @@ def refuse_to_overwrite(path: Path) -> None:
 
 
 @contextmanager
-def writing_new(path: Path) -> Iterator[BinaryIO]:
+def open_new(path: Path) -> Iterator[BinaryIO]:
     """Opens a file as `writing` does, but refuses to replace one that exists."""
     refuse_to_overwrite(path)
-    with writing(path) as out:
+    with open_atomic(path) as out:
         yield out
         refuse_to_overwrite(path)
 
 
 @contextmanager
-def writing(path: Path, guard: AbstractContextManager[None] | None = None) -> Iterator[BinaryIO]:
+def open_atomic(path: Path, guard: AbstractContextManager[None] | None = None) -> Iterator[BinaryIO]:
     """Opens a file to be replaced atomically, if the block succeeds. The `guard` is held for the rename."""
     old = path.stat() if path.exists() else None
     if old and not stat.S_ISREG(old.st_mode):

@@ -17,11 +17,11 @@ from referee.i18n import ENGLISH
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.values import Unseen, identical, is_known
 from referee.logs.entries import WrittenMove
-from referee.logs.notation.read import reader, split_name
+from referee.logs.notation.read import get_reader, split_name
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
-from referee.logs.setting import game_value, load_machine, make_setting
-from referee.logs.write import transcript
+from referee.logs.setting import game_key_value, load_machine, make_setting
+from referee.logs.write import format_log
 from referee.replay import problems
 from referee.replay.problems import Problem, SeveralPlayers
 
@@ -90,7 +90,7 @@ class Rules:
     """A loaded ruleset. Get one from `load_rules`."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._game = game_value(names)
+        self._game = game_key_value(names)
         self._machine: Machine = load_machine(names)
         # The opening table for the last players who started a game with the default options and rulings.
         self._default_starts: dict[tuple[str, ...], State] = {}
@@ -193,14 +193,14 @@ class Game:
         """The legal moves of everybody, or of one player. A random draw is one move."""
         state = self._state
         setting = state.setting
-        named = bool(state.owed) or (not state.current.in_turn and len(setting.names) > 1)
-        seats = None if player is None else [reader(setting).seat(player)]
+        named = bool(state.owed) or (not state.current_phase.in_turn and len(setting.names) > 1)
+        seats = None if player is None else [get_reader(setting).seat(player)]
         found = judge.legal_ways(state, seats, any_time=True)
         # A move that rests on an unknown value is listed too, and a deck's cards may be unknown.
         moves, is_sure = [], not (state.has_unknowns or setting.ruleset.decks)
         for seat, offer, ways in found:
             kind, with_name = offer.kind, named or offer.kind.any_time
-            listing = (self._history, offer) if is_sure and offer.step and not kind.drawn else None
+            listing = (self._history, offer) if is_sure and offer.step and not kind.random_slots else None
             for values in ways:
                 moves.append(Move(setting, seat, kind, values, with_name, listing))
         return moves
@@ -230,7 +230,7 @@ class Game:
         ):
             raise self._misfit(WrittenMove(0, 0, seat, move.text, [(move._kind, values)]))
         if not is_known(values):
-            if offer.kind.sourced:
+            if offer.kind.has_sources:
                 values, draws = self._draw(state, seat, offer, values), draws + 1
                 move = Move(move._setting, seat, move._kind, values, move._named)
             state.has_unknowns |= not is_known(values)
@@ -239,13 +239,13 @@ class Game:
         return move, offer, draws
 
     def _draw(self, state: State, seat: int, offer: Offer, values: Values) -> Values:
-        values = sources.informed(state, seat, offer, values)
+        values = sources.fill_reveal(state, seat, offer, values)
         if not judge.is_undrawn(offer.kind, values):
             return values
         return judge.draw(state, seat, offer, values, Random(f"{self._seed} {self._draws}"))
 
     def _read(self, text: str) -> Move:
-        state, moves = self._state, reader(self._state.setting)
+        state, moves = self._state, get_reader(self._state.setting)
         name, rest = split_name(moves.names, text)
         try:
             seat = None if name is None else moves.seat(name)
@@ -254,7 +254,7 @@ class Game:
             raise
         except Unreadable as error:
             raise UnreadableMove(error.message) from None
-        found = judge.openings(state, written.seat, written.parses)
+        found = judge.matching_plays(state, written.seat, written.parses)
         if not found:
             raise self._misfit(written)
         if len(found) > 1:
@@ -268,7 +268,7 @@ class Game:
         state = self._state
         if self.finished:
             return self._illegal(problems.after_the_end(state, move))
-        return self._illegal(problems.misfit(state, move, state.phase, state.round))
+        return self._illegal(problems.out_of_place(state, move, state.phase, state.round))
 
     def _illegal(self, problem: Problem) -> IllegalMove:
         return IllegalMove(problem_text(Writer(self._state.setting), problem), problem.rule)
@@ -292,7 +292,7 @@ class Game:
     def log(self) -> str:
         """The game so far as the text of a log."""
         header = {"game": self._rules._game, "players": self.players} | self._header
-        return transcript(header, ((round_, move.player, move.text) for round_, move in self._played()))
+        return format_log(header, ((round_, move.player, move.text) for round_, move in self._played()))
 
     def __copy__(self) -> "Game":
         return self.copy()

@@ -36,7 +36,7 @@ def find_language(name: str) -> str | None:
 
 
 @contextmanager
-def speaking(tag: str) -> Iterator[None]:
+def use_language(tag: str) -> Iterator[None]:
     """Sets the current language within a block, for this thread or task only."""
     token = _language.set(tag)
     try:

@@ -15,7 +15,7 @@ _SHAPING = "[\u200c\u200d\ufe00-\ufe0f]"
 _SHAPELESS = "\x00-\xa8\u2000-\u2030\u2212\u3000-\u3011\uff00-\uffef"
 
 
-def visible(text: str) -> str:
+def strip_invisible(text: str) -> str:
     """Removes the invisible characters that chats put in, but not those that shape an emoji."""
     if text.isascii():
         return text

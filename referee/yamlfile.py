@@ -55,19 +55,19 @@ class Text(str):
         return placed
 
 
-class Items(list[Any]):
+class YamlList(list[Any]):
     """A sequence that knows where it begins."""
 
     line = column = 0
 
 
-class Keys(dict[Text, Any]):
+class YamlMap(dict[Text, Any]):
     """A mapping that knows where it begins."""
 
     line = column = 0
 
 
-Located = Text | Items | Keys
+Located = Text | YamlList | YamlMap
 
 
 def shift(value: Located, lines: int, columns: int = 0) -> None:
@@ -75,7 +75,7 @@ def shift(value: Located, lines: int, columns: int = 0) -> None:
     value.line += lines
     value.column += columns
     if not isinstance(value, Text):
-        for inner in [*value, *value.values()] if isinstance(value, Keys) else value:
+        for inner in [*value, *value.values()] if isinstance(value, YamlMap) else value:
             shift(inner, lines, columns)
 
 
@@ -142,7 +142,7 @@ class Document:
         elif depth >= limits.NESTING:
             raise self._fail(_(_TOO_DEEP).format(limit=limits.NESTING), mark)
         elif isinstance(event, yaml.SequenceStartEvent):
-            value = Items(self._value(item, depth + 1) for item in self._children(event))
+            value = YamlList(self._value(item, depth + 1) for item in self._children(event))
         else:
             value = self._keys(event, depth)
         if self.size > limits.YAML_VALUES:
@@ -173,8 +173,8 @@ class Document:
                 raise Unreadable(_(_TAB), self.whole_line(event.start_mark.line))
             yield event
 
-    def _keys(self, opening: Any, depth: int) -> Keys:
-        keys = Keys()
+    def _keys(self, opening: Any, depth: int) -> YamlMap:
+        keys = YamlMap()
         for event in self._children(opening):
             key = self._value(event, depth + 1)
             if not isinstance(key, Text) or not key:

@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT
 
 from referee import i18n
-from referee.i18n import LOCALES, _, ngettext, speaking
+from referee.i18n import LOCALES, _, ngettext, use_language
 
 TAG = "zh-TW"
 TOOL = runpy.run_path(str(ROOT / "tools" / "catalogue.py"))
@@ -77,7 +77,7 @@ def test_the_words_of_record_are_single_and_distinct(write, run):
 
 
 def test_a_text_that_the_catalogue_lacks_stays_as_it_is():
-    with speaking(TAG):
+    with use_language(TAG):
         assert (_("legal"), _("not in the catalogue")) == ("合法", "not in the catalogue")
         assert _("") == ""
 
@@ -99,7 +99,7 @@ def catalogue(tmp_path, write, monkeypatch):
 
 
 def test_a_catalogue_is_compiled_again_only_when_it_is_edited(catalogue, monkeypatch):
-    with speaking(TAG):
+    with use_language(TAG):
         catalogue({"word": "字"})
         assert _("word") == "字"
         catalogue({"word": "詞"})
@@ -114,7 +114,7 @@ def test_a_catalogue_needs_no_working_cache(catalogue, write, monkeypatch, harm)
     entry = {"damaged": write("junk", "entry"), "unwritable": write("", "file") / "entry", "no home": None}
     monkeypatch.setattr("referee.resources.cache_path", lambda key: entry[harm])
     catalogue({"word": "字"})
-    with speaking(TAG):
+    with use_language(TAG):
         assert _("word") == "字"
 
 
@@ -129,7 +129,7 @@ def test_two_texts_keep_their_translations_as_one_plural(catalogue, tmp_path, wr
         return [form.format(count=count, thing=thing) for count, form in forms.items()]
 
     assert said("card") == ["0 cards", "a card", "2 cards"]
-    with speaking(TAG):
+    with use_language(TAG):
         assert said("棋子") == ["0 個棋子", "一個棋子", "2 個棋子"]
         assert said("T1")[1] == _("a {thing}").format(thing="T1") == "一個 T1"
         assert [ngettext("one", "many", count) for count in (1, 2)] == ["one", "many"]

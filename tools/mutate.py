@@ -15,7 +15,7 @@ import click
 from mutation.changes import Mutant, mutants
 from mutation.trials import CROWDED, Trial, observe, trials
 
-from referee.authoring.scenarios import Grade, run_scenario
+from referee.authoring.scenarios import Status, run_scenario
 from referee.errors import RulesetError
 from referee.logs.read import Log, find_logs
 from referee.logs.setting import load_machine
@@ -52,7 +52,7 @@ class Sandbox:
 
     def first_failure(self) -> Path | None:
         for path in self.scenarios:
-            if run_scenario(path).status is not Grade.PASSED:
+            if run_scenario(path).status is not Status.PASSED:
                 # Neighbouring changes tend to break the same scenario, so it is tried first from now on.
                 self.scenarios.remove(path)
                 self.scenarios.insert(0, path)

@@ -31,7 +31,7 @@ from referee.app.screens.new_game import NewGameScreen
 from referee.app.screens.play import PlayScreen
 from referee.app.screens.real_table import SlipsScreen
 from referee.errors import NotSaved, RefereeError, RulesetError
-from referee.i18n import ENGLISH, LANGUAGES, _, speaking
+from referee.i18n import ENGLISH, LANGUAGES, _, use_language
 
 SCREENS: dict[str, type[Screen[Any]]] = {
     "home": HomeScreen,
@@ -92,7 +92,7 @@ class Controller:
         sent, upload = _parse_request(data)
         state = state_from_link(sent["link"]) if sent.get("link") else _parse_state(sent.get("mark"))
         request = Request(self.folder, state, sent.get("fields", {}), upload, sent.get("wide", False))
-        with speaking(tag if (tag := sent.get("language")) in LANGUAGES else ENGLISH):
+        with use_language(tag if (tag := sent.get("language")) in LANGUAGES else ENGLISH):
             return json.dumps(self._reply(request, sent.get("tap", "")))
 
     def _reply(self, request: Request, tap: str) -> dict[str, Any]:

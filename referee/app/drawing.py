@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from referee.app.picker import Picker
-from referee.engine.picture import Panel, Spot, picture, specimens
+from referee.engine.picture import Panel, Spot, picture, sample_table
 from referee.engine.state import Setting, State
 from referee.explain.story import Passage
 from referee.i18n import _
@@ -31,14 +31,15 @@ class TableDrawer:
 
     def __init__(self, setting: Setting) -> None:
         self.writer, grid = Writer(setting), setting.ruleset.grid
-        self.board = Board(grid, specimens(setting.machine).has_rim) if grid else None
+        self.board = Board(grid, sample_table(setting.machine).has_rim) if grid else None
 
     def panels(self, state: State, seats: Collection[int] | None = None) -> list[Panel]:
         """The shared panel and those of some players, with no secret on them or under them."""
         fields, panels = self.writer.ruleset.fields, picture(public_table(state), seats)
         self.make_room(Spot("", mark.outside) for panel in panels for mark in panel.marks)
         return [
-            panel._replace(facts=[f for f in panel.facts if not fields[f.label].seen]) for panel in panels
+            panel._replace(facts=[f for f in panel.facts if not fields[f.label].visible_if])
+            for panel in panels
         ]
 
     def make_room(self, spots: Iterable[Spot]) -> None:

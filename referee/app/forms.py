@@ -8,7 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from referee import limits
-from referee.engine.picture import Mark, specimens
+from referee.engine.picture import Mark, sample_table
 from referee.engine.state import Setting, State
 from referee.engine.table import Values
 from referee.language.model.ruleset import Field, MoveKind, Piece
@@ -93,7 +93,7 @@ class Form:
 
     def places(self, gap: Gap) -> dict[str, Mark]:
         """Where each value stands, for a type whose values have places round the board."""
-        return {} if gap.slot in self.sources else specimens(self.setting.machine).places(self.type(gap))
+        return {} if gap.slot in self.sources else sample_table(self.setting.machine).places(self.type(gap))
 
     def value_at(self, values: Values, gap: Gap) -> Value:
         value = values[gap.slot][gap.item] if self.kind.slots[gap.slot].type.is_list else values[gap.slot]
@@ -203,10 +203,10 @@ class PartialForm:
         if not piece:
             return choices[0][0]
         made = (
-            machine.make(piece, {str(g.part): v for g, v in zip(gaps, row, strict=True)})
+            machine.make_piece(piece, {str(g.part): v for g, v in zip(gaps, row, strict=True)})
             for row in product(*choices)
         )
-        return next((value for value in made if not machine.objection(piece, value)), None)
+        return next((value for value in made if not machine.check_piece(piece, value)), None)
 
     def values(self) -> Values:
         """The move's values, with examples in the gaps that are open."""

@@ -16,18 +16,18 @@ from referee.errors import NotSaved, RefereeError, RulesetError, Unreadable
 from referee.files import decode, read_bytes
 from referee.i18n import _, language
 from referee.language.cache import read_header
-from referee.language.loader import SUFFIX, FileLoader, bundled_rulesets, known_as
+from referee.language.loader import SUFFIX, FileLoader, bundled_rulesets, display_name
 from referee.live.session import Session
 from referee.live.storage import LogFile
 from referee.logs.read import LOG_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log
-from referee.logs.resolve import machine_for
+from referee.logs.resolve import load_log_rules
 from referee.logs.setting import load_machine
-from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, any_of, tidy
+from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, mend_punctuation, spelling_pattern
 from referee.text import printable, shorten
 
 _KEPT_OPEN = 8
-_MOVES_KEY = rf"(?m)^(?:{any_of(TOP_KEYS, 'moves')}):"
-_ROUND_LINE = rf"(?m)^ *- +(?:{any_of(ENTRY_KEYS, 'round')}): *([0-9]{{1,9}})"
+_MOVES_KEY = rf"(?m)^(?:{spelling_pattern(TOP_KEYS, 'moves')}):"
+_ROUND_LINE = rf"(?m)^ *- +(?:{spelling_pattern(ENTRY_KEYS, 'round')}): *([0-9]{{1,9}})"
 
 
 class LogSummary(NamedTuple):
@@ -57,7 +57,7 @@ class GameFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.loader = FileLoader(fence=root)
-        self._load = partial(machine_for, loader=self.loader)
+        self._load = partial(load_log_rules, loader=self.loader)
         self._sessions: dict[str, Session] = {}
 
     # ---- Files
@@ -114,7 +114,7 @@ class GameFolder:
     def summary(self, name: str) -> LogSummary:
         """Reads a log's header and its last round, if it can without parsing the moves."""
         try:
-            text = tidy(decode(self.read(name), name))
+            text = mend_punctuation(decode(self.read(name), name))
             try:
                 header = parse_log(re.split(_MOVES_KEY, text)[0].encode(), name, self.root)
             except Unreadable:
@@ -199,7 +199,9 @@ def _is_plain(name: str) -> bool:
 @cache
 def _bundled(_language: str) -> list[RulesetInfo]:
     found = [_describe(name, path, FileLoader()) for name, path in bundled_rulesets().items()]
-    named = [one if (title := known_as(one.name)) == one.name else one._replace(title=title) for one in found]
+    named = [
+        one if (title := display_name(one.name)) == one.name else one._replace(title=title) for one in found
+    ]
     # The games that have house rules are the ones that people come for.
     return sorted(named, key=lambda one: sum(other.game == one.game for other in found) == 1)
 

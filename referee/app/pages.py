@@ -9,7 +9,7 @@ from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader
 from referee import limits
 from referee.app.request import place_text
 from referee.app.screens import Screen
-from referee.i18n import LANGUAGES, _, language, speaking
+from referee.i18n import LANGUAGES, _, language, use_language
 from referee.render.page import templating
 from referee.render.page.steps import excerpt_of
 
@@ -29,7 +29,7 @@ def environment(_language: str) -> Environment:
     )
     found = templating.environment(loader)
     found.globals.update(
-        language=language(), place_text=place_text, excerpt_of=excerpt_of, tone=templating.tone
+        language=language(), place_text=place_text, excerpt_of=excerpt_of, tone=templating.verdict_class
     )
     return found
 
@@ -49,7 +49,7 @@ def shell(folder: str = "", in_browser: bool = False) -> str:
     """Renders the page, with its assets in a `folder`. It has the first screen in each language built in."""
     first, words = {}, {}
     for tag in LANGUAGES:
-        with speaking(tag):
+        with use_language(tag):
             first[tag] = environment(tag).get_template("home.html").render(screen=None, notice=None)
             words[tag] = _script_words()
     script = {"words": words, "mostBytes": limits.UPLOAD_BYTES}

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from referee.app.forms import Form, Gap, PartialForm
 from referee.app.request import out_of_date
-from referee.engine.picture import Mark, Spot, specimens
+from referee.engine.picture import Mark, Spot, sample_table
 from referee.i18n import _
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.types import CELL, DIRECTION, FLAG, Type
@@ -216,7 +216,7 @@ def _marks(form: Form, step: list[Gap], filled: list[PartialForm]) -> Sequence[M
         return [form.brush(one.values()) for one in filled]
     if type_.name not in form.setting.ruleset.pieces:
         return [None] * len(filled)
-    return specimens(form.setting.machine).marks(type_, [one.example(slot, item) for one in filled])
+    return sample_table(form.setting.machine).marks(type_, [one.example(slot, item) for one in filled])
 
 
 def _brush_label(partial: PartialForm) -> str:

@@ -8,23 +8,23 @@ from referee.app.forms import Form, PartialForm, deck_cards
 from referee.app.picker import Menu
 from referee.app.request import Notice
 from referee.engine import flow, forms, judge, sources
-from referee.engine.flow import Owed, pattern
+from referee.engine.flow import Owed, describe_offer
 from referee.engine.forms import TooManyForms
-from referee.engine.picture import picture, specimens
+from referee.engine.picture import picture, sample_table
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer, Values
 from referee.explain.story import Passage
 from referee.explain.words.owed import task_text
 from referee.explain.words.rules import citation
-from referee.explain.words.speaker import Speaker, capitalised
+from referee.explain.words.speaker import Speaker, capitalise
 from referee.i18n import _, language
 from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.terms import Weight
 from referee.language.model.types import CELL, NUMBER
-from referee.language.model.values import Unseen, Value, is_known, masked
+from referee.language.model.values import Unseen, Value, is_known, mask
 from referee.live.log_version import EventBatch, LogVersion
 from referee.live.secrets import is_secret
-from referee.render.page.highlights import Trail, trails, values_of
+from referee.render.page.highlights import Trail, find_trails, values_of
 from referee.replay.events import Fixed
 
 # How many ways to finish a forbidden move are judged, to find the reason that they share.
@@ -42,8 +42,8 @@ class MoveForms:
 
     def _form(self, offer: Offer) -> Form:
         state, seat, kind = self.state, self.seat, offer.kind
-        title = task_text(Speaker(state.setting), Owed(seat, [[pattern(state, seat, offer)]]))
-        form = Form(kind.name, capitalised(title), state.setting, kind)
+        title = task_text(Speaker(state.setting), Owed(seat, [[describe_offer(state, seat, offer)]]))
+        form = Form(kind.name, capitalise(title), state.setting, kind)
         for at, slot in enumerate(kind.slots):
             # What can't be listed is left to the form, which then offers every value of its type.
             with suppress(Unseen, TooManyForms):
@@ -103,7 +103,7 @@ class MoveForms:
         if not reasons:
             return None if partial.is_allowed else Notice(_("The rules don't allow that here."))
         (rule, message), _count = reasons.most_common(1)[0]
-        text = speaker.whole(_("not allowed: {cause}").format(cause=message))
+        text = speaker.as_sentence(_("not allowed: {cause}").format(cause=message))
         return Notice(text, rule=citation(speaker.ruleset, rule) if rule else None)
 
     def _spoilt_draw(self, offer: Offer, partial: PartialForm) -> list[Values]:
@@ -112,7 +112,7 @@ class MoveForms:
         if [slot.supply for slot in slots] != [Supply.RANDOM] or not partial.form.counts:
             return []
         whole, drawn = partial.values(), partial.open[0][0].item
-        begun = ([*whole[0][:drawn], *masked(whole[0][drawn:], slots[0].type)],)
+        begun = ([*whole[0][:drawn], *mask(whole[0][drawn:], slots[0].type)],)
         one, other = (self._judge(offer, values) for values in (begun, whole))
         return [begun] if one and other and one.message.template == other.message.template else []
 
@@ -139,7 +139,7 @@ class PlayerView:
         offers = flow.offers(self.table, seat) if seat in version.movers else []
         if wanted and all(offer.kind is not wanted for offer in offers):
             offers = []
-        if not offers and (wanted or (version.movers and not self.table.current.in_turn)):
+        if not offers and (wanted or (version.movers and not self.table.current_phase.in_turn)):
             batch = version.play_ahead(seat, wanted)
             if batch.prospect or version.has_waiting_move(seat):
                 self.ahead, self.table = batch, batch.prospect.state if batch.prospect else batch.table_after
@@ -152,7 +152,7 @@ class PlayerView:
 
         Where players have boards, it leaves out what happened on the others'.
         """
-        own_boards = specimens(self.table.setting.machine).has_own_boards
+        own_boards = sample_table(self.table.setting.machine).has_own_boards
         story = self.version.recent_story(self.seat if own_boards else None)
         if self.ahead:
             old = {passage.text for added in story for passage in added}
@@ -199,10 +199,10 @@ def _cached_view(version: LogVersion, seat: int, wanted: str | None, _language: 
 
 
 def _trails(batch: EventBatch, seat: int) -> list[Trail]:
-    own = specimens(batch.setting.machine).has_own_boards
+    own = sample_table(batch.setting.machine).has_own_boards
     firings = [one for event in batch.events for one in event.firings if not own or one.seat in (seat, None)]
     if not firings:
         return []
     before, after = (picture(state, [seat]) for state in (batch.table_before, batch.table_after))
-    found = trails(batch.setting.ruleset, before, firings, after)
+    found = find_trails(batch.setting.ruleset, before, firings, after)
     return [trail for trail in found if not own or trail.seat in (seat, None)]

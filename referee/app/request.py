@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from referee.app.game_folder import GameFolder
 from referee.errors import Mistake, NotSaved, Place, RefereeError, RulesetError, Unreadable, mistakes_in
 from referee.explain.words.rules import Citation
-from referee.explain.words.speaker import capitalised, stopped
+from referee.explain.words.speaker import capitalise, with_stop
 from referee.i18n import _
 
 T = TypeVar("T")
@@ -52,10 +52,10 @@ def error_notice(error: RefereeError) -> Notice:
     if isinstance(error, TapRefused):
         return error.notice
     if isinstance(error, NotSaved):
-        return Notice(stopped(_("That tap wasn't saved: {cause}").format(cause=error.message)))
+        return Notice(with_stop(_("That tap wasn't saved: {cause}").format(cause=error.message)))
     text = mistakes_in(error)[0].message if isinstance(error, Unreadable) else error.message
     where = place_text(error.faults[0].place) if isinstance(error, RulesetError) else ""
-    return Notice(stopped(capitalised(text)), "doubt", remark=where)
+    return Notice(with_stop(capitalise(text)), "doubt", remark=where)
 
 
 def place_text(place: Place | None) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from referee.explain.words.speaker import capitalised, in_a_row
+from referee.explain.words.speaker import capitalise, join_sentences
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -13,9 +13,9 @@ from referee.language.model.ruleset import Kind, LookupTable, MoveKind, Option, 
 from referee.language.model.terms import PASS, Home, Note, Topic
 from referee.language.model.tree import home, notes
 from referee.language.model.types import Type
-from referee.logs.notation.write import title
-from referee.render.document import Block, Paragraph, Points
-from referee.render.rulebook import Book, Declaration, own_lines
+from referee.logs.notation.write import game_title
+from referee.render.document import Block, BulletList, Paragraph
+from referee.render.rulebook import Declaration, Rulebook, own_lines
 from referee.text import shorten
 
 K = TypeVar("K")
@@ -42,19 +42,21 @@ _BY_MEANING = (
 )
 
 
-def diff_blocks(old: Book, new: Book) -> Iterator[Block]:
+def diff_blocks(old: Rulebook, new: Rulebook) -> Iterator[Block]:
     """What `diff` prints."""
     changes = list(_Comparison(old, new).changes())
     changes += _line_changes(old, new, alone=not changes)
-    names = {"old": title(old.ruleset), "new": title(new.ruleset)}
+    names = {"old": game_title(old.ruleset), "new": game_title(new.ruleset)}
     if names["old"] == names["new"]:
         names = {"old": old.ruleset.files[-1], "new": new.ruleset.files[-1]}
     if not changes:
         yield Paragraph(_("“{new}” plays the same as “{old}”.").format(**names))
         return
     yield Paragraph(_("How “{new}” differs from “{old}”:").format(**names))
-    yield from (Paragraph(new.note(note)) for note in new.ruleset.notes if note not in old.ruleset.notes)
-    yield Points(changes)
+    yield from (
+        Paragraph(new.describe_note(note)) for note in new.ruleset.notes if note not in old.ruleset.notes
+    )
+    yield BulletList(changes)
 
 
 def _pair_up(old: Mapping[K, V], new: Mapping[K, V]) -> Iterator[tuple[K, V | None, V | None]]:
@@ -68,7 +70,7 @@ def _pair_up(old: Mapping[K, V], new: Mapping[K, V]) -> Iterator[tuple[K, V | No
 class _Comparison:
     """Compares two rulesets topic by topic. A topic's method words one thing: added, removed or changed."""
 
-    def __init__(self, old: Book, new: Book) -> None:
+    def __init__(self, old: Rulebook, new: Rulebook) -> None:
         self.old, self.new = old, new
 
     def changes(self) -> Iterator[Point]:
@@ -87,26 +89,26 @@ class _Comparison:
     def _each(
         self,
         describe: Callable[[str, V | None, V | None], Iterator[Point]],
-        things: Callable[[Book], Mapping[str, V]],
+        things: Callable[[Rulebook], Mapping[str, V]],
     ) -> Iterator[Point]:
         for name, old, new in _pair_up(things(self.old), things(self.new)):
             yield from describe(name, old, new)
 
     def _set_up(self) -> Iterator[Point]:
         old, new = self.old, self.new
-        if old.teams() != new.teams():
-            yield [new.teams()]
+        if old.describe_teams() != new.describe_teams():
+            yield [new.describe_teams()]
         if old.ruleset.player_counts != new.ruleset.player_counts:
             text = _("The game was for {was}, and is now for {now}.")
-            yield [text.format(was=old.players(), now=new.players())]
+            yield [text.format(was=old.describe_players(), now=new.describe_players())]
         if old.ruleset.grid != new.ruleset.grid:
-            yield [_("The board is different."), *_was_now(old.board(), new.board())]
+            yield [_("The board is different."), *_was_now(old.describe_board(), new.describe_board())]
 
     def _landmark(self, name: str, old: str | None, new: str | None) -> Iterator[Point]:
         if old and new:
-            yield from _if_changed(capitalised(self.new.landmark(name)), old, new)
+            yield from _if_changed(capitalise(self.new.landmark_name(name)), old, new)
         elif new:
-            yield [_("{what} is on {cell}.").format(what=capitalised(self.new.landmark(name)), cell=new)]
+            yield [_("{what} is on {cell}.").format(what=capitalise(self.new.landmark_name(name)), cell=new)]
 
     def _option(self, name: str, old: Option | None, new: Option | None) -> Iterator[Point]:
         if not new:
@@ -115,9 +117,9 @@ class _Comparison:
         label, sentence = self.new.writer.name(name), self.new.writer.text(new.sentence)
         if not old:
             text = _("A new option, {name}, is {value} unless you agree otherwise. {sentence}")
-            yield [text.format(name=label, value=self.new.usual(new), sentence=sentence).strip()]
+            yield [text.format(name=label, value=self.new.describe_default(new), sentence=sentence).strip()]
             return
-        was, now = self.old.usual(old), self.new.usual(new)
+        was, now = self.old.describe_default(old), self.new.describe_default(new)
         what = _("The option {name}").format(name=label)
         if new.sentence == old.sentence:
             # A sentence that has stayed says what the option is, unless it tells the old number.
@@ -128,7 +130,7 @@ class _Comparison:
         else:
             yield [f"{what}: {sentence}"]
         allowed = _("What the option {name} can be").format(name=label)
-        yield from _if_changed(allowed, self.old.allowed(old), self.new.allowed(new))
+        yield from _if_changed(allowed, self.old.describe_allowed(old), self.new.describe_allowed(new))
 
     def _ruling(self, name: str, old: Ruling | None, new: Ruling | None) -> Iterator[Point]:
         old_text, text = self.old.writer.text, self.new.writer.text
@@ -173,7 +175,7 @@ class _Comparison:
         """A new member with its values, but for texts, which are only for the picture."""
         writer = self.new.writer
         facts = [
-            f"{writer.name(column)} {self.new.cell(kind, column, member)}"
+            f"{writer.name(column)} {self.new.kind_value(kind, column, member)}"
             for column, type_ in kind.columns.items()
             if type_.name != "Text"
         ]
@@ -186,7 +188,7 @@ class _Comparison:
         for column in before.columns | kind.columns:
             what = _("For {member}, {column}").format(member=word, column=self.new.writer.name(column))
             was, now = (
-                book.cell(k, column, member) if column in k.columns else _("none") for book, k in sides
+                book.kind_value(k, column, member) if column in k.columns else _("none") for book, k in sides
             )
             yield from _if_changed(what, was, now)
         was, now = (
@@ -196,9 +198,9 @@ class _Comparison:
 
     def _table(self, name: str, old: LookupTable | None, new: LookupTable | None) -> Iterator[Point]:
         """A lookup table that is removed isn't told: it mattered only through whatever read it."""
-        label, rows = self.new.writer.name(name), self.new.rows(new) if new else {}
+        label, rows = self.new.writer.name(name), self.new.table_rows(new) if new else {}
         if old and new:
-            old_rows = self.old.rows(old)
+            old_rows = self.old.table_rows(old)
             for key in old_rows | rows:
                 what = _("In the table {name}, for {key}").format(name=label, key=" ".join(key))
                 yield from _if_changed(what, old_rows.get(key, _("none")), rows.get(key, _("none")))
@@ -273,11 +275,11 @@ class _Comparison:
                 ]
 
 
-def _phases(book: Book) -> dict[str, Phase]:
+def _phases(book: Rulebook) -> dict[str, Phase]:
     return {phase.name: phase for phase in book.ruleset.phases}
 
 
-def _logic(book: Book, rule: Rule) -> list[str]:
+def _logic(book: Rulebook, rule: Rule) -> list[str]:
     """What a rule does and when, without the words that it refuses a move with."""
     parts = book.tree.rules[rule.name]
     found = [repr(home(book.tree.top_of(part))) for part in parts]
@@ -291,14 +293,14 @@ def _without_messages(lines: list[ln.Line]) -> Iterator[str]:
         if isinstance(line, ln.StepLine):
             # The moves that a step offers are told with its phase.
             ignored = [*line.choices, line.hint]
-        outline = line.outline(list(filter(None, ignored)))
+        outline = line.signature(list(filter(None, ignored)))
         yield from (*(word for word in outline if word != "None"), *_without_messages(line.body), "end")
 
 
 # ---- What has no sentence: state, pieces, defines and the like
 
 
-def _line_changes(old: Book, new: Book, alone: bool) -> list[Point]:
+def _line_changes(old: Rulebook, new: Rulebook, alone: bool) -> list[Point]:
     """Compares declarations by their lines.
 
     A formula is no good to read aloud, so it is only named, unless it is `alone` in having changed.
@@ -325,7 +327,7 @@ def _line_changes(old: Book, new: Book, alone: bool) -> list[Point]:
     return changes
 
 
-def _outlines(book: Book) -> dict[Home, Outline]:
+def _outlines(book: Rulebook) -> dict[Home, Outline]:
     """Each declaration with its own lines. Its rules are compared by themselves."""
     found: dict[Home, Outline] = {}
     for entry in book.declarations:
@@ -359,11 +361,11 @@ def _simple_value(line: ln.Line) -> ex.Expression | None:
     return None
 
 
-def _value_text(book: Book, value: ex.Expression) -> str:
+def _value_text(book: Rulebook, value: ex.Expression) -> str:
     return book.ruleset.landmarks.get(value.text) or book.writer.text(value.text, "word")
 
 
-def _subject(book: Book, entry: Declaration) -> str:
+def _subject(book: Rulebook, entry: Declaration) -> str:
     """What a sentence calls a declaration."""
     name = book.writer.name(entry.name or str(entry.topic))
     if entry.topic is Topic.PHASE:
@@ -373,7 +375,7 @@ def _subject(book: Book, entry: Declaration) -> str:
     return _("“{text}”").format(text=name)
 
 
-def _describe_added(book: Book, entry: Declaration) -> Iterator[Point]:
+def _describe_added(book: Rulebook, entry: Declaration) -> Iterator[Point]:
     """Words a new declaration. A define or action isn't told: it matters through the rule that uses it."""
     ruleset, name = book.ruleset, book.writer.name(entry.name)
     remarks = _new_notes(book, [], notes(entry.line))
@@ -389,7 +391,7 @@ def _describe_added(book: Book, entry: Declaration) -> Iterator[Point]:
         yield remarks
 
 
-def _describe_changed(old: Book, new: Book, before: Outline, after: Outline) -> Iterator[Point]:
+def _describe_changed(old: Rulebook, new: Rulebook, before: Outline, after: Outline) -> Iterator[Point]:
     """Words a changed declaration, if that can be done without quoting a formula."""
     (old_entry, was), (entry, now) = before, after
     name, remarks = new.writer.name(entry.name), _new_notes(new, notes(old_entry.line), notes(entry.line))
@@ -404,7 +406,7 @@ def _describe_changed(old: Book, new: Book, before: Outline, after: Outline) -> 
         entry.topic is Topic.PIECE and (parts := _new_parts(old, new, entry.name)) and not _only_in(was, now)
     ):
         yield [_("For each {piece}, also keep track of: {parts}.").format(piece=name, parts=parts), *remarks]
-    elif one and other and old_entry.line.outline([one]) == entry.line.outline([other]):
+    elif one and other and old_entry.line.signature([one]) == entry.line.signature([other]):
         what = _("“{name}” at the start") if _is_state(entry) else "“{name}”"
         values = _value_text(old, one), _value_text(new, other)
         yield from (change + remarks for change in _if_changed(what.format(name=name), *values))
@@ -414,12 +416,12 @@ def _describe_changed(old: Book, new: Book, before: Outline, after: Outline) -> 
         yield remarks
 
 
-def _new_parts(old: Book, new: Book, piece: str) -> str:
+def _new_parts(old: Rulebook, new: Rulebook, piece: str) -> str:
     had, has = ([field.name for field in book.ruleset.pieces[piece].fields] for book in (old, new))
     return _(", ").join(new.writer.text(new.writer.name(name), "word") for name in has if name not in had)
 
 
-def _is_covered(old: Book, new: Book, entry: Declaration) -> bool:
+def _is_covered(old: Rulebook, new: Rulebook, entry: Declaration) -> bool:
     """Whether a sentence that is read out anyway covers it."""
     if entry.topic is Topic.PHASE:
         was, now = (_how_played(book, _phases(book)[entry.name]) for book in (old, new))
@@ -456,13 +458,13 @@ def _if_changed(what: str, was: str, now: str) -> Iterator[Point]:
         yield [_("{what}: was {was}, now {now}.").format(what=what, was=was, now=now)]
 
 
-def _new_notes(book: Book, old: Sequence[Note], new: Sequence[Note]) -> list[str]:
+def _new_notes(book: Rulebook, old: Sequence[Note], new: Sequence[Note]) -> list[str]:
     return [book.writer.text(note.text) for note in new if note not in old]
 
 
 def _words_of(lines: Iterable[tuple[int, ln.Line]]) -> list[str]:
     """The words of some lines, however they are spaced."""
-    return [word for depth, line in lines for word in (f"at {depth}", *line.outline())]
+    return [word for depth, line in lines for word in (f"at {depth}", *line.signature())]
 
 
 def _changed_numbers(old: Sequence[str], new: Sequence[str]) -> str | None:
@@ -479,13 +481,15 @@ def _changed_numbers(old: Sequence[str], new: Sequence[str]) -> str | None:
     )
 
 
-def _how_played(book: Book, phase: Phase) -> str:
+def _how_played(book: Rulebook, phase: Phase) -> str:
     """What the players do in a phase, and when."""
-    occasion = book.occasion(phase)
-    return in_a_row([_steps_text(book, phase), occasion and _("It is played {when}.").format(when=occasion)])
+    occasion = book.describe_when(phase)
+    return join_sentences(
+        [_steps_text(book, phase), occasion and _("It is played {when}.").format(when=occasion)]
+    )
 
 
-def _steps_text(book: Book, phase: Phase) -> str:
+def _steps_text(book: Rulebook, phase: Phase) -> str:
     if phase.again:
         return _("It is the {name} phase again.").format(name=book.writer.name(phase.again))
     if not phase.steps:
@@ -503,6 +507,6 @@ def _steps_text(book: Book, phase: Phase) -> str:
     return form.format(steps=_(", and then ").join(forms))
 
 
-def _how_written(book: Book, move: MoveKind) -> str:
-    text, traits = _("“{text}”").format(text=book.writer.notation(move)), book.traits(move)
+def _how_written(book: Rulebook, move: MoveKind) -> str:
+    text, traits = _("“{text}”").format(text=book.writer.notation(move)), book.move_remarks(move)
     return _("{member} ({facts})").format(member=text, facts=_("; ").join(traits)) if traits else text

@@ -13,12 +13,12 @@ from referee.errors import Mistake, Place, RefereeError, RulesetError, Unreadabl
 from referee.explain.ask import ask
 from referee.explain.words.problems import mistake_lines
 from referee.i18n import ENGLISH, LANGUAGES, _
-from referee.language.checker.warnings import open_together, unreachable
+from referee.language.checker.warnings import find_unreachable, moves_open_together
 from referee.language.loader import is_path, unread_translations
 from referee.language.model import lines as ln
-from referee.language.model.blame import in_own_file, in_own_files
+from referee.language.model.blame import move_to_own_file, move_to_own_files
 from referee.language.model.ruleset import Ruleset
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine
@@ -35,25 +35,31 @@ def lint(name: str) -> LintReport:
     findings = static_findings(machine)
     played = playtest(machine, os.path.abspath(name) if is_path(name.strip()) else machine.ruleset.name)
     own_lines = machine.ruleset.own_lines
-    findings += [one._replace(mistake=in_own_file(one.mistake, own_lines)) for one in played.findings]
+    findings += [one._replace(mistake=move_to_own_file(one.mistake, own_lines)) for one in played.findings]
     return played._replace(findings=findings)
 
 
 def static_findings(machine: Machine) -> list[Finding]:
     """The warnings and errors that can be found without playing."""
-    ruleset, findings = machine.ruleset, [Finding(Level.WARNING, mistake) for mistake in warnings_of(machine)]
+    ruleset, findings = (
+        machine.ruleset,
+        [Finding(Level.WARNING, mistake) for mistake in static_warnings(machine)],
+    )
     if not ruleset.endings:
         message = _("this game never ends: no rule has the line 'end the game'")
         findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
     return findings
 
 
-def warnings_of(machine: Machine) -> list[Mistake]:
+def static_warnings(machine: Machine) -> list[Mistake]:
     """The warnings that can be found without playing."""
     ruleset = machine.ruleset
-    dead = unreachable(ruleset.tree)
+    dead = find_unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
-    warnings = [*_own_warnings(ruleset, [*unused, *dead]), *in_own_files(ruleset.pitfalls, ruleset.own_lines)]
+    warnings = [
+        *_own_warnings(ruleset, [*unused, *dead]),
+        *move_to_own_files(ruleset.pitfalls, ruleset.own_lines),
+    ]
     if ruleset.retired:
         message = _(
             "this leans on {game} as an earlier release had it, so it is played with that release's names, "
@@ -103,14 +109,14 @@ def _own_warnings(ruleset: Ruleset, mistakes: list[Mistake]) -> Iterator[Mistake
 def _ambiguous_notations(machine: Machine) -> Iterator[Mistake]:
     """Finds moves that read alike, by writing each in several ways and reading it back."""
     setting = Setting(machine, player_names(machine.ruleset.players[1]))
-    moves, groups = machine.ruleset.moves, list(open_together(machine.ruleset.tree))
+    moves, groups = machine.ruleset.moves, list(moves_open_together(machine.ruleset.tree))
     reported: set[frozenset[str]] = set()
     for kind in reversed(moves.values()):
         rivals = {name for group in groups if kind.name in group for name in group} - {kind.name}
         for values in sample_moves(setting, kind) if kind.place else ():
             text = Writer(setting, ENGLISH).move(kind, values)
             try:
-                parses = reader(setting).move(text)
+                parses = get_reader(setting).move(text)
             except Unreadable as error:
                 message = _("a log can't hold the move '{name}' as it is written: {cause}")
                 yield Mistake(message.format(name=kind.name, cause=error.message), kind.place)

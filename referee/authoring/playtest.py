@@ -21,7 +21,7 @@ from referee.language.model.ruleset import Ruleset
 from referee.language.model.values import Unseen
 from referee.logs import impossible
 from referee.logs.notation.write import Writer
-from referee.logs.write import transcript
+from referee.logs.write import format_log
 from referee.replay.random_game import WORK_LIMIT, RandomGame
 
 # For each number of players: at least two games, and more while they are short.
@@ -90,7 +90,7 @@ def playtest(machine: Machine, game: str) -> LintReport:
                 trial = _Trial(Setting(machine, names, None, rulings), random, header)
             except RulesetError as error:
                 # An option's default can't be worked out, so no game begins.
-                findings = {_Symptom.MISTAKE: Finding(Level.ERROR, error.faults[0], transcript(header, ()))}
+                findings = {_Symptom.MISTAKE: Finding(Level.ERROR, error.faults[0], format_log(header, ()))}
             else:
                 findings = trial.run(budget)
                 finished, moves, work = finished + trial.finished, moves + len(trial.made), work + trial.work
@@ -157,7 +157,7 @@ class _Trial(RandomGame):
     def _inspect(self, state: State) -> list[Score | None]:
         """Does what `show` and `check` would do with the table."""
         picture(state)
-        if objection := impossible.broken_rule(state):
+        if objection := impossible.find_broken_rule(state):
             message = _("play reaches a position that the rule '{name}' says can't exist: {cause}").format(
                 name=objection.rule, cause=Writer(state.setting).message(objection.message)
             )
@@ -176,7 +176,7 @@ class _Trial(RandomGame):
             player=self.setting.names[seat],
             moves=" | ".join(Writer(state.setting).notation(offer.kind) for offer in offers),
         )
-        place = offers[0].kind.place if offers[0].ask else state.current.place
+        place = offers[0].kind.place if offers[0].ask else state.current_phase.place
         self._report(_Symptom.DEAD_END, Level.ERROR, Mistake(message, place))
 
     def _report_endless(self, state: State, first_seen: dict[str, int]) -> None:

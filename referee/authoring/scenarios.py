@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from referee.errors import RulesetError, Unreadable
-from referee.explain.report import Report, report, unreadable_report
+from referee.explain.report import Report, build_report, unreadable_report
 from referee.explain.words.problems import ProblemText, error_lines
 from referee.explain.words.rules import other_readings
 from referee.i18n import _
@@ -19,7 +19,7 @@ from referee.language.model.terms import Topic
 from referee.logs.metadata import read_result
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.read import read_log
-from referee.logs.resolve import Overrides, Script, read_script
+from referee.logs.resolve import Overrides, ResolvedLog, resolve_log
 from referee.replay.events import Moved
 from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Verdict
@@ -30,7 +30,7 @@ _WIDTH = 80
 Reading = tuple[str, str]
 
 
-class Grade(StrEnum):
+class Status(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     NO_RESULT = "no result"
@@ -57,10 +57,10 @@ class ScenarioRun:
     error: Unreadable | None = None
 
     @property
-    def status(self) -> Grade:
+    def status(self) -> Status:
         if self.error or self.differences:
-            return Grade.FAILED
-        return Grade.PASSED if self.expected else Grade.NO_RESULT
+            return Status.FAILED
+        return Status.PASSED if self.expected else Status.NO_RESULT
 
 
 def run_scenario(
@@ -78,8 +78,8 @@ def run_scenario(
         if not run.expected:
             return run
         try:
-            run.outcome = play(read_script(log, overrides), recording)
-            run.report = report(run.outcome)
+            run.outcome = play(resolve_log(log, overrides), recording)
+            run.report = build_report(run.outcome)
             if rule := run.expected.get("rule"):
                 ruleset = run.outcome.script.setting.ruleset
                 run.expected["rule"] = match_name(ruleset, rule, ruleset.rules, "rule") or rule
@@ -174,7 +174,7 @@ class Coverage:
             covered.rules[name] = covered.rules.get(name, False) or ruleset.rules[name].can_break
         for name, covered in rulings.items():
             covered.readings |= dict.fromkeys((name, reading) for reading in ruleset.rulings[name].readings)
-        if run.status is not Grade.PASSED:
+        if run.status is not Status.PASSED:
             return
         firings = [firing for event in outcome.replay.history for firing in event.firings]
         for name in {firing.rule for firing in firings if firing.fits} | _untraced_rules(outcome):
@@ -203,10 +203,12 @@ def _untraced_rules(outcome: Outcome) -> set[str]:
     return rules
 
 
-def _hangs_on(expected: dict[str, Any], script: Script, ruling: str) -> bool:
+def _hangs_on(expected: dict[str, Any], script: ResolvedLog, ruling: str) -> bool:
     """Whether a scenario would fail under another reading. Merely running under one proves nothing."""
     others = [{name: reading} for name, reading in other_readings(script.setting) if name == ruling]
-    return not others or any(_compare(expected, report(play(script.under(other)))) for other in others)
+    return not others or any(
+        _compare(expected, build_report(play(script.with_rulings(other)))) for other in others
+    )
 
 
 # ---- The results as text and as JSON
@@ -214,11 +216,11 @@ def _hangs_on(expected: dict[str, Any], script: Script, ruling: str) -> bool:
 
 def scenario_lines(run: ScenarioRun) -> Iterator[str]:
     """Why a scenario didn't pass. It is empty for one that did."""
-    if run.status is Grade.NO_RESULT:
+    if run.status is Status.NO_RESULT:
         yield _("{file}: not tested: it has no 'result', like: result: {{verdict: legal}}").format(
             file=run.file
         )
-    elif run.status is Grade.FAILED:
+    elif run.status is Status.FAILED:
         yield f"{run.file}: {_('failed')}" + (f": {run.title}" if run.title else "")
         if run.error:
             yield from (f"  {line}" for line in error_lines(run.error, _("unreadable")))
@@ -275,14 +277,14 @@ def coverage_lines(covered: FileCoverage) -> Iterator[str]:
             )
 
 
-def summary_line(statuses: Counter[Grade]) -> str:
+def summary_line(statuses: Counter[Status]) -> str:
     text = (
         _("{passed} passed, {failed} failed, {untested} without a result")
-        if statuses[Grade.NO_RESULT]
+        if statuses[Status.NO_RESULT]
         else _("{passed} passed, {failed} failed")
     )
     return text.format(
-        passed=statuses[Grade.PASSED], failed=statuses[Grade.FAILED], untested=statuses[Grade.NO_RESULT]
+        passed=statuses[Status.PASSED], failed=statuses[Status.FAILED], untested=statuses[Status.NO_RESULT]
     )
 
 

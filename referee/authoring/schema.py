@@ -15,9 +15,9 @@ from referee.engine.state import player_names
 from referee.i18n import _
 from referee.language.model.ruleset import Field, Ruling
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.vocabulary import UNKNOWN, spellings
-from referee.logs.notation.write import title
+from referee.logs.notation.write import game_title
 from referee.logs.read import log_schema
 from referee.logs.spelling import (
     ENTRY_KEYS,
@@ -28,7 +28,7 @@ from referee.logs.spelling import (
     TOP_KEYS,
     VERDICTS,
 )
-from referee.render.rulebook import Book
+from referee.render.rulebook import Rulebook
 from referee.replay.random_game import example_moves
 
 Schema = dict[str, Any]
@@ -39,12 +39,12 @@ _FLAGS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "o
 _NAME: Schema = {"type": ["string", "number", "boolean"]}
 
 
-def ruleset_schema(book: Book, game: str) -> Schema:
+def ruleset_schema(book: Rulebook, game: str) -> Schema:
     """Narrows the schema of all logs to one ruleset, which its logs call `game`."""
     ruleset, writer, schema = book.ruleset, book.writer, log_schema()
     keys, parts = schema["properties"], schema["$defs"]
     low, high = ruleset.players
-    schema["title"] = _("A referee log of {game}").format(game=title(ruleset))
+    schema["title"] = _("A referee log of {game}").format(game=game_title(ruleset))
     keys["game"]["examples"] = [game]
     keys["players"] |= {
         "minItems": low,
@@ -56,7 +56,7 @@ def ruleset_schema(book: Book, game: str) -> Schema:
     for name, option in ruleset.options.items():
         value = _value(book, option.type)
         each = [{"type": "object", "additionalProperties": value}] if option.per_player else []
-        default = _("The default is {value}.").format(value=book.usual(option))
+        default = _("The default is {value}.").format(value=book.describe_default(option))
         for key in spellings(ruleset, name, "name"):
             options[key] = {
                 "description": f"{writer.text(option.sentence)} {default}".strip(),
@@ -107,7 +107,7 @@ def _add_spellings(holder: Schema, spelling_table: dict[str, str]) -> None:
         holder["properties"].setdefault(spelling, holder["properties"][word])
 
 
-def _ruling(book: Book, ruling: Ruling) -> Schema:
+def _ruling(book: Rulebook, ruling: Ruling) -> Schema:
     text = book.writer.text
     readings = (f"{text(name, 'reading')}: {text(sentence)}" for name, sentence in ruling.readings.items())
     return {
@@ -117,7 +117,7 @@ def _ruling(book: Book, ruling: Ruling) -> Schema:
     }
 
 
-def _describe_moves(book: Book, entry: Schema) -> None:
+def _describe_moves(book: Rulebook, entry: Schema) -> None:
     """Adds the notation to an entry's schema, as examples only: a line can be written in many ways."""
     examples = list(dict.fromkeys(example_moves(book.setting.machine).values()))
     patterns = list(dict.fromkeys(book.writer.notation(move) for move in book.ruleset.moves.values()))
@@ -130,7 +130,7 @@ def _describe_moves(book: Book, entry: Schema) -> None:
     entry["examples"] = [{player_names(1)[0]: example} for example in examples]
 
 
-def _position(book: Book) -> Schema:
+def _position(book: Rulebook) -> Schema:
     ruleset = book.ruleset
     phases = [*(phase.name for phase in ruleset.phases), *GAME_OVER]
     progress = {
@@ -152,19 +152,19 @@ def _position(book: Book) -> Schema:
     )
 
 
-def _all_spellings(book: Book, names: Iterable[str], context: str) -> list[str]:
+def _all_spellings(book: Rulebook, names: Iterable[str], context: str) -> list[str]:
     return [word for name in names for word in spellings(book.ruleset, name, context)]
 
 
-def _fields(book: Book, fields: dict[str, Field]) -> dict[str, Schema]:
+def _fields(book: Rulebook, fields: dict[str, Field]) -> dict[str, Schema]:
     return {
-        key: {"description": book.type(field.type), **_position_value(book, field.type)}
+        key: {"description": book.describe_type(field.type), **_position_value(book, field.type)}
         for name, field in fields.items()
         for key in spellings(book.ruleset, name, "name")
     }
 
 
-def _position_value(book: Book, type_: Type) -> Schema:
+def _position_value(book: Rulebook, type_: Type) -> Schema:
     """The schema of a value in a position, where anything may be unknown."""
     if type_.key == PLAYER:
         value: Schema = {
@@ -173,7 +173,7 @@ def _position_value(book: Book, type_: Type) -> Schema:
         }
         return _any_of(value, {"enum": _UNKNOWN})
     if type_.key:
-        names = reader(book.setting).words[type_.key.name].shown
+        names = get_reader(book.setting).words[type_.key.name].shown
         # A key is always text, even one that was read as a number.
         keys = list(
             dict.fromkeys(word if type(word) is str else json.dumps(word) for word in _as_yaml_reads(names))
@@ -195,7 +195,7 @@ def _position_value(book: Book, type_: Type) -> Schema:
     return _any_of(_value(book, type_), {"enum": _UNKNOWN})
 
 
-def _value(book: Book, type_: Type) -> Schema:
+def _value(book: Rulebook, type_: Type) -> Schema:
     if type_.optional:
         return _any_of(_value(book, type_.or_none(False)), {"enum": _NONE})
     if type_.name == NUMBER.name:
@@ -203,7 +203,7 @@ def _value(book: Book, type_: Type) -> Schema:
         return {"type": "integer", "minimum": low, "maximum": high}
     if type_.name in (PLAYER.name, TEXT.name):
         return _NAME
-    if words := reader(book.setting).words.get(type_.name):
+    if words := get_reader(book.setting).words.get(type_.name):
         return {"enum": _as_yaml_reads(words.shown)}
     examples = [book.writer.value(type_, piece) for piece in sample_values(book.setting, type_)[:3]]
     numeric = any(isinstance(value, int) for value in _as_yaml_reads(examples))

@@ -22,7 +22,7 @@ def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Over
       referee ask my-game.rules
     """
     from referee.explain.ask import answer_data, answer_lines, ask, example_lines, examples_data
-    from referee.logs.notation.write import title
+    from referee.logs.notation.write import game_title
     from referee.logs.setting import load_machine
 
     try:
@@ -31,7 +31,7 @@ def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Over
         if not rules.questions:
             raise Unreadable(
                 _("{game} has no questions; 'referee explain' tells what happens in a log").format(
-                    game=title(rules)
+                    game=game_title(rules)
                 )
             )
         if not typed:

@@ -3,7 +3,7 @@ from functools import partial
 import click
 
 from referee.cli.common import game_option, json_option, log_path, open_raw, override_options, say, say_json
-from referee.explain.checking import check_log, verdict_lines, with_help
+from referee.explain.checking import add_help, check_log, verdict_lines
 from referee.explain.report import EXIT_CODES
 from referee.explain.story import latest_news
 from referee.logs.resolve import Overrides
@@ -32,7 +32,7 @@ def command(
     """
     status = 0
     for file in logs:
-        checked = with_help(check_log(file, partial(open_raw, file, game), overrides), suggest)
+        checked = add_help(check_log(file, partial(open_raw, file, game), overrides), suggest)
         if as_json:
             say_json(checked.report.as_dict())
         else:

@@ -16,7 +16,7 @@ from referee.files import read_stream, standard_input
 from referee.i18n import _
 from referee.language.loader import bundled_rulesets, is_path
 from referee.logs.read import RawLog, read_raw
-from referee.logs.resolve import Overrides, Script, whole_script
+from referee.logs.resolve import Overrides, ResolvedLog, resolve_file
 from referee.text import one_line, printable
 
 Command = Callable[..., Any]
@@ -100,8 +100,8 @@ def open_raw(file: str, game: str | None) -> RawLog:
     return RawLog(read_stream(standard_input(), file, limits.FILE_BYTES), file, game=game)
 
 
-def open_script(file: str, game: str | None, overrides: Overrides) -> Script:
-    return whole_script(open_raw(file, game), overrides)
+def open_log(file: str, game: str | None, overrides: Overrides) -> ResolvedLog:
+    return resolve_file(open_raw(file, game), overrides)
 
 
 def say(lines: str | Iterable[str]) -> None:

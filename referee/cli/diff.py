@@ -23,8 +23,8 @@ def command(a: str, b: str | None) -> None:
     from referee.authoring.diff import diff_blocks
     from referee.language.loader import FileLoader
     from referee.logs.setting import load_machine
-    from referee.render.document import terminal
-    from referee.render.rulebook import Book
+    from referee.render.document import format_text
+    from referee.render.rulebook import Rulebook
 
     new = load_machine([a if b is None else b])
     base = new.ruleset.files[:-1] if b is None else [a]
@@ -34,4 +34,4 @@ def command(a: str, b: str | None) -> None:
     if old.ruleset.layers and new.ruleset.layers and (old.ruleset.retired or new.ruleset.retired):
         # Otherwise the retired names would show as changes.
         old, new = (load_machine(names, loader=FileLoader(retired=True)) for names in (base, [b or a]))
-    say(terminal(diff_blocks(Book(old), Book(new))))
+    say(format_text(diff_blocks(Rulebook(old), Rulebook(new))))

@@ -32,11 +32,11 @@ def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> 
       referee dispute game.yaml
     """
     from referee.explain.checking import check_log, verdict_lines
-    from referee.explain.dispute import dispute, dispute_data, dispute_lines
+    from referee.explain.dispute import compare_readings, dispute_data, dispute_lines
 
     checked = check_log(log, partial(open_raw, log, game), overrides)
     outcome = None if checked.report.verdict == Verdict.UNREADABLE else checked.outcome
-    found = dispute(outcome.script, outcome) if outcome else None
+    found = compare_readings(outcome.script, outcome) if outcome else None
     if as_json:
         say_json(dispute_data(checked.report, found))
     else:

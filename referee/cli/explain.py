@@ -6,7 +6,7 @@ from referee.cli.common import (
     game_option,
     json_option,
     log_path,
-    open_script,
+    open_log,
     override_options,
     say,
     say_json,
@@ -72,7 +72,7 @@ def command(
     if score and (cell is not None or rule is not None or None not in (line, round_)):
         raise click.UsageError(_("--score goes only with --player, and with --line or --round"))
     try:
-        script = open_script(log, game, overrides)
+        script = open_log(log, game, overrides)
         focus = Focus(
             round_,
             line,

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import click
 
-from referee.i18n import ENGLISH, LANGUAGES, N_, _, find_language, language, speaking
+from referee.i18n import ENGLISH, LANGUAGES, N_, _, find_language, language, use_language
 
 Command = TypeVar("Command", bound=click.Command)
 
@@ -90,7 +90,7 @@ def use_language_in_click(tag: str) -> Iterator[None]:
     if tag != ENGLISH:
         vars(gettext).update(dgettext=singular, dngettext=plural)
     try:
-        with speaking(tag):
+        with use_language(tag):
             yield
     finally:
         vars(gettext).update(dgettext=dgettext, dngettext=dngettext)

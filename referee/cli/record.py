@@ -12,14 +12,14 @@ from referee.cli.record_keyboard import Keyboard, Pipe, open_keyboard
 from referee.errors import NotSaved, Unreadable
 from referee.files import refuse_to_overwrite
 from referee.i18n import _
-from referee.language.loader import bundled_rulesets, is_path, known_as, locate
+from referee.language.loader import bundled_rulesets, display_name, is_path, locate
 from referee.language.model.ruleset import Ruleset
 from referee.live.session import Session
-from referee.live.storage import LogFile, as_log
+from referee.live.storage import LogFile, sheet_as_log
 from referee.logs.edit import line_end
-from referee.logs.notation.read import ambiguous
+from referee.logs.notation.read import ambiguity_error
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log, read_raw
-from referee.logs.resolve import Overrides, read_script, whole_script
+from referee.logs.resolve import Overrides, resolve_file, resolve_log
 from referee.logs.setting import load_machine, make_setting
 from referee.logs.write import header_lines, new_header, split_names
 from referee.text import fold, plain
@@ -92,7 +92,7 @@ def _copy_sheet(raw: RawLog, flags: Flags, keyboard: Keyboard) -> LogFile:
     """Finds or makes the log beside a sheet. The sheet is never written to."""
     sheet, name = Path(raw.file).name, str(Path(raw.file).with_suffix(YAML_SUFFIXES[0]))
     copy = LogFile(name)
-    text = as_log(whole_script(raw), sheet) if copy.data is None else copy.decode(copy.data)
+    text = sheet_as_log(resolve_file(raw), sheet) if copy.data is None else copy.decode(copy.data)
     if (log := parse_log(text.encode(), name, raw.folder)).get("copy-of") != sheet:
         refuse_to_overwrite(copy.path)
     _check_flags(log, flags)
@@ -118,7 +118,7 @@ def _ask_header(folder: Path, flags: Flags, keyboard: Keyboard) -> dict[str, Any
         return make_setting(machine, split_names(text)).names
 
     if game is None:
-        known = {known_as(name): path for name, path in bundled_rulesets().items()}
+        known = {display_name(name): path for name, path in bundled_rulesets().items()}
         main = _(", ").join(name for name, path in known.items() if path.parent.name != "variants")
         question = _("Which game? ({games}, a variant or a .rules file)").format(games=main)
         games = keyboard.ask(question, read_game, list(dict.fromkeys([*known, *bundled_rulesets()])))
@@ -137,14 +137,14 @@ def _find_game(text: str) -> str:
     begun = [name for name in bundled_rulesets() if text and name.startswith(fold(text))]
     # A game's name is the beginning of its variants' names.
     if begun and not all(name.startswith(min(begun, key=len)) for name in begun):
-        raise ambiguous(text, begun)
+        raise ambiguity_error(text, begun)
     return min(begun, key=len) if begun else locate(text, Path()).stem
 
 
 def _check_flags(log: Log, flags: Flags) -> None:
     """Refuses a flag that doesn't repeat what the log says, as `check` won't have it."""
     game, players, overrides = flags
-    setting, flagged = read_script(log).setting, read_script(log, overrides).setting
+    setting, flagged = resolve_log(log).setting, resolve_log(log, overrides).setting
 
     def files(ruleset: Ruleset) -> set[str]:
         return set(map(os.path.realpath, ruleset.files))

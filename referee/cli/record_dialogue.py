@@ -16,11 +16,11 @@ from referee.live.reasons import Status, explain_error
 from referee.live.session import Session
 from referee.live.typed_line import checked_text
 from referee.logs.notation.read import split_name
-from referee.logs.notation.write import Writer, title
+from referee.logs.notation.write import Writer, game_title
 from referee.logs.spelling import DASHES, ENTRY_KEYS
-from referee.render.console import console
+from referee.render.console import make_console
 from referee.render.text_table import draw_table
-from referee.text import fold, one_line, plain, visible
+from referee.text import fold, one_line, plain, strip_invisible
 
 _LINE = r"[0-9]{1,9}"
 # Each command with what may follow it. Anything else that begins with its word is a move.
@@ -78,7 +78,7 @@ class Dialogue:
     def open(self) -> None:
         """Greets the players, and shows the table."""
         greeting = _("{file}: {game}, with {players}. Type 'help' for the commands.")
-        game = title(self._session.setting.ruleset)
+        game = game_title(self._session.setting.ruleset)
         self.say(greeting.format(file=self._session.name, game=game, players=_(", ").join(self._players)))
         self._show()
 
@@ -91,7 +91,7 @@ class Dialogue:
 
     def handle(self, text: str) -> None:
         """Carries out a line. If it is refused, says why, and the log is as it was."""
-        text, self.suggestion = visible(text).strip(), ""
+        text, self.suggestion = strip_invisible(text).strip(), ""
         if not text or text[0] in "#＃":
             return
         try:
@@ -234,7 +234,7 @@ class Dialogue:
     def _draw(self, status: Status) -> None:
         if status.table:
             with self._saying_mistakes():
-                console().print(draw_table(status.table, side_by_side=True))
+                make_console().print(draw_table(status.table, side_by_side=True))
 
     def _say_status(self, status: Status) -> None:
         self.say(status.lines)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from referee.cli.common import game_option, log_path, open_script, override_options, say
+from referee.cli.common import game_option, log_path, open_log, override_options, say
 from referee.errors import Unreadable
-from referee.files import standard_input, writing
+from referee.files import open_atomic, standard_input
 from referee.i18n import _
 
 if TYPE_CHECKING:
@@ -36,18 +36,18 @@ def command(log: str, output: str, game: str | None, overrides: "Overrides") -> 
     Example:
       referee report game.yaml -o game.html
     """
-    from referee.render.page.replay_page import render
+    from referee.render.page.replay_page import render_replay
 
     if output != "-" and _is_log_or_ruleset(Path(output), log):
         message = _(
             "{file} is a log or a ruleset, and won't be overwritten; give the page a name like game.html"
         )
         raise Unreadable(message.format(file=output))
-    page = render(open_script(log, game, overrides)).encode(errors="replace")
+    page = render_replay(open_log(log, game, overrides)).encode(errors="replace")
     if output == "-":
         sys.stdout.buffer.write(page)
     else:
-        with writing(Path(output)) as out:
+        with open_atomic(Path(output)) as out:
             out.write(page)
         say(_("wrote {file}").format(file=output))
 

@@ -37,14 +37,14 @@ def command(ruleset: str | None, words: tuple[str, ...], as_markdown: bool, sour
       referee rules tic-tac-toe line
     """
     from referee.logs.setting import load_machine
-    from referee.render.chapters import game_list, rulebook
-    from referee.render.document import markdown, terminal
+    from referee.render.chapters import game_list, rulebook_blocks
+    from referee.render.document import format_markdown, format_text
     from referee.render.lookup import look_up
-    from referee.render.rulebook import Book
+    from referee.render.rulebook import Rulebook
 
     if ruleset is None:
         blocks = list(game_list())
     else:
-        book = Book(load_machine([ruleset]), source)
-        blocks = look_up(book, " ".join(words)) if words else list(rulebook(book))
-    say(markdown(blocks) if as_markdown else terminal(blocks))
+        book = Rulebook(load_machine([ruleset]), source)
+        blocks = look_up(book, " ".join(words)) if words else list(rulebook_blocks(book))
+    say(format_markdown(blocks) if as_markdown else format_text(blocks))

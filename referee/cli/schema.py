@@ -21,6 +21,6 @@ def command(ruleset: str) -> None:
     """
     from referee.authoring.schema import ruleset_schema
     from referee.logs.setting import load_machine
-    from referee.render.rulebook import Book
+    from referee.render.rulebook import Rulebook
 
-    click.echo(json.dumps(ruleset_schema(Book(load_machine([ruleset])), ruleset), indent=2))
+    click.echo(json.dumps(ruleset_schema(Rulebook(load_machine([ruleset])), ruleset), indent=2))

@@ -5,7 +5,7 @@ import click
 
 from referee.cli.common import complete_ruleset, override_options, say
 from referee.errors import Unreadable
-from referee.files import refuse_to_overwrite, writing_new
+from referee.files import open_new, refuse_to_overwrite
 from referee.i18n import _
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def command(
     from referee.logs.setting import load_machine, make_setting
     from referee.logs.write import new_header, split_names
     from referee.render.blank_sheet import blank_rows, printed_sheet, round_numbers, workbook
-    from referee.render.rulebook import Book
+    from referee.render.rulebook import Rulebook
     from referee.render.spreadsheet import csv_file, write_csv
 
     games = [name if is_path(name) else locate(name, Path()).stem for name in (ruleset, *overrides.rules)]
@@ -75,14 +75,14 @@ def command(
             write_csv("-", rows)
             continue
         if suffix == _PAGE:
-            data = printed_sheet(Book(machine), setting, header, numbers).encode(errors="replace")
+            data = printed_sheet(Rulebook(machine), setting, header, numbers).encode(errors="replace")
         else:
             data = (
                 csv_file(rows, _DELIMITERS[suffix])
                 if suffix in _DELIMITERS
-                else workbook(rows, Book(machine))
+                else workbook(rows, Rulebook(machine))
             )
-        with writing_new(path) as out:
+        with open_new(path) as out:
             out.write(data)
         if "-" not in outputs:
             message = (

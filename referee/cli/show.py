@@ -7,7 +7,7 @@ from referee.cli.common import (
     game_option,
     json_option,
     log_path,
-    open_script,
+    open_log,
     override_options,
     say,
     say_json,
@@ -16,16 +16,16 @@ from referee.cli.common import (
 from referee.engine import judge
 from referee.errors import Unreadable
 from referee.explain.focus import read_player
-from referee.explain.moments import at_round, deciding, up_to
-from referee.explain.report import EXIT_CODES, report, unreadable_report
-from referee.explain.words.problems import describe_problem, must_have_begun
+from referee.explain.moments import cut_after_line, replay_to_round, table_at_decision
+from referee.explain.report import EXIT_CODES, build_report, unreadable_report
+from referee.explain.words.problems import describe_problem, require_table
 from referee.i18n import ENGLISH, _
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import Overrides
-from referee.render.console import console
+from referee.render.console import make_console
 from referee.render.show import draw_outcome, waiting_note
 from referee.replay.outcome import Outcome, play
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.yamlfile import dump
 
 # What the JSON shares with that of `check`.
@@ -69,20 +69,20 @@ def command(
     if as_yaml and (as_json or player):
         raise click.UsageError(_("--yaml prints the whole position, and doesn't go with --json or --player"))
     try:
-        script = open_script(log, game, overrides)
+        script = open_log(log, game, overrides)
         seat = read_player(script.setting, player)
         outcome = (
-            play(up_to(script, line), ending=Ending.NEXT_DECISION)
+            play(cut_after_line(script, line), stop_at=StopAt.NEXT_DECISION)
             if round_ is None
-            else at_round(script, round_)
+            else replay_to_round(script, round_)
         )
-        must_have_begun(outcome.replay, outcome.problem)
+        require_table(outcome.replay, outcome.problem)
         if as_json:
             say_json(_json_data(outcome, seat))
         elif as_yaml:
             _print_position(outcome)
         else:
-            console().print(Group(*draw_outcome(outcome, report(outcome), seat)))
+            make_console().print(Group(*draw_outcome(outcome, build_report(outcome), seat)))
     except Unreadable as error:
         if not as_json:
             raise
@@ -93,17 +93,21 @@ def command(
 
 
 def _json_data(outcome: Outcome, seat: int | None) -> dict[str, Any]:
-    writer, state, moves = Writer(outcome.script.setting, ENGLISH), deciding(outcome), dict[str, list[str]]()
+    writer, state, moves = (
+        Writer(outcome.script.setting, ENGLISH),
+        table_at_decision(outcome),
+        dict[str, list[str]](),
+    )
     seats = None if seat is None else [seat]
     for mover, offer, values in judge.legal_moves(state, seats, any_time=True) if state else ():
         moves.setdefault(writer.setting.names[mover], []).append(writer.move(offer.kind, values))
-    data = report(outcome).as_dict()
+    data = build_report(outcome).as_dict()
     return {key: data[key] for key in _KEYS} | {"legal_moves": moves}
 
 
 def _print_position(outcome: Outcome) -> None:
     """Prints the position. All else goes to standard error, so that the output can be added to a file."""
-    found = report(outcome)
+    found = build_report(outcome)
     say(dump({"position": found.position}))
     if outcome.problem:
         warn(describe_problem(outcome.script, outcome.problem).headline(found.file))

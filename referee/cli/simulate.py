@@ -18,7 +18,7 @@ from referee.cli.common import (
     warn,
 )
 from referee.errors import Unreadable
-from referee.files import refuse_to_overwrite, writing
+from referee.files import open_atomic, refuse_to_overwrite
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.vocabulary import match_name
@@ -110,7 +110,7 @@ def command(
         refuse_to_overwrite(Path(table))
     with ExitStack() as stack:
         # Opened first, so that a page which can't be written is refused before any play.
-        out = None if page in (None, "-") else stack.enter_context(writing(Path(page)))
+        out = None if page in (None, "-") else stack.enter_context(open_atomic(Path(page)))
         listeners: list[Listener] = [] if folder is None else [LogWriter(folder, plans)]
         if table is not None:
             listeners.append(CsvWriter(stack.enter_context(csv_writer(table)), plans))

@@ -34,21 +34,21 @@ def command(
     """
     from referee.logs.read import LOG_SUFFIXES, find_logs, read_raw
     from referee.logs.sheets.rows import OTHER_SUFFIXES
-    from referee.render.document import terminal
+    from referee.render.document import format_text
     from referee.render.spreadsheet import write_csv
     from referee.standings import report as view
-    from referee.standings.tally import evening, read_dates, tally
+    from referee.standings.tally import read_dates, read_game_result, tally
 
     if as_json and table == "-":
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
     # A spreadsheet of a kind that isn't read is listed, and not passed over.
     dates, files = read_dates(first, last), find_logs(paths, (*LOG_SUFFIXES, *OTHER_SUFFIXES))
-    standings = tally((evening(str(path), partial(read_raw, path, game)) for path in files), dates)
+    standings = tally((read_game_result(str(path), partial(read_raw, path, game)) for path in files), dates)
     if table is not None:
         write_csv(table, view.standings_rows(standings))
     if as_json:
         say_json(view.standings_data(standings))
     elif table != "-":
-        say(terminal(view.standings_blocks(standings)))
-    elif remarks := terminal(view.remark_blocks(standings)):
+        say(format_text(view.standings_blocks(standings)))
+    elif remarks := format_text(view.remark_blocks(standings)):
         warn(remarks.splitlines())

@@ -3,7 +3,7 @@ from collections import Counter
 import click
 
 from referee.authoring import scenarios
-from referee.authoring.scenarios import Grade
+from referee.authoring.scenarios import Status
 from referee.cli.common import game_option, json_option, override_options, say, say_json
 from referee.logs.read import find_logs
 from referee.logs.resolve import Overrides
@@ -29,17 +29,17 @@ def command(
     Example:
       referee test my-scenarios --strict
     """
-    coverage, statuses, runs = scenarios.Coverage(), Counter[Grade](), []
+    coverage, statuses, runs = scenarios.Coverage(), Counter[Status](), []
     for path in find_logs(paths or [bundled("scenarios")]):
         run = scenarios.run_scenario(path, overrides, Recording.TRACE, game)
         coverage.add(run)
         statuses[run.status] += 1
         if as_json:
             runs.append(scenarios.scenario_data(run))
-        elif run.status is not Grade.PASSED:
+        elif run.status is not Status.PASSED:
             say(scenarios.scenario_lines(run))
     complete = all(covered.complete for covered in coverage.rulesets)
-    passed = statuses[Grade.PASSED] == statuses.total() and (complete or not strict)
+    passed = statuses[Status.PASSED] == statuses.total() and (complete or not strict)
     if as_json:
         rulesets = [scenarios.coverage_data(covered) for covered in coverage.rulesets]
         say_json({"passed": passed, "scenarios": runs, "coverage": rulesets})

@@ -4,19 +4,19 @@ from collections.abc import Iterable
 from itertools import compress
 
 from referee.engine.deals import ANYWHERE
-from referee.engine.hidden import to_change
+from referee.engine.hidden import writable_lots
 from referee.engine.lots import Lots, NoDeal, NotInPile
 from referee.engine.machine import Machine
 from referee.engine.table import Remark, RemarkKind, Table
 from referee.language.model.ruleset import Deck
-from referee.language.model.runtime import counted, join, known, without
+from referee.language.model.runtime import join, known, pay_per_item, without
 from referee.language.model.terms import Role, Standing
-from referee.language.model.values import Unknown, Unseen, Value, is_known, left_over, snapshot
+from referee.language.model.values import Unknown, Unseen, Value, is_known, snapshot, unmatched
 
 
 def _call(state: Table, function: str) -> list[Value]:
     """The cards that a compiled function gives, paid for by their number."""
-    found: list[Value] = counted(state, state.machine.fast[function](state, None))
+    found: list[Value] = pay_per_item(state, state.machine.fast[function](state, None))
     return found
 
 
@@ -133,7 +133,7 @@ def draw(state: Table, seat: int, deck: Deck, pile: Value, drawn: list[Value]) -
 
 
 def _draw_listed(state: Table, seat: int, deck: Deck, drawn: list[Value]) -> None:
-    lots = to_change(state)
+    lots = writable_lots(state)
     left, under = _deck_cards(state, deck, lots), list[Value]()
     if len(drawn) > len(left) and deck.reshuffle and (discards := _discards(state, deck)):
         # What was left is drawn first, and only the rest comes from the new deck.
@@ -226,26 +226,26 @@ def surplus(state: Table, deck: Deck) -> list[Value]:
     )
 
 
-def lay_out(state: Table) -> None:
+def set_up(state: Table) -> None:
     """Works out each listed deck on a new table, whose unknown cards are taken to be from the box."""
     for deck in state.ruleset.decks.values():
         if deck.listed:
-            lots = to_change(state)
+            lots = writable_lots(state)
             lots.decks[deck.name] = _deck_cards(state, deck, lots)
 
 
-def exchange(before: Table, state: Table) -> None:
+def update_after_fix(before: Table, state: Table) -> None:
     """Puts the cards that a `fix` took away back in the deck, and takes out those that it brought."""
     try:
         for deck in state.ruleset.decks.values():
             if deck.listed:
-                old, new, lots = in_play(before, deck), in_play(state, deck), to_change(state)
-                back, out = left_over(old, new, _identity), left_over(new, old, _identity)
+                old, new, lots = in_play(before, deck), in_play(state, deck), writable_lots(state)
+                back, out = unmatched(old, new, _identity), unmatched(new, old, _identity)
                 lots.decks[deck.name] = _remove_cards(lots, deck, _deck_cards(before, deck, lots) + back, out)
     except NoDeal:
         # The table went on from these values, right or not, so what was known gives way.
         state.lots = Lots()
-        lay_out(state)
+        set_up(state)
 
 
 def _identity(card: Value) -> object:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from referee.engine import hidden, sources
-from referee.engine.machine import BUGS, NotedField, blame
+from referee.engine.machine import BUGS, NotedField, as_ruleset_error
 from referee.engine.state import State
 from referee.engine.table import Offer, Values, pieces_in
 from referee.errors import Mistake, RulesetError
@@ -17,10 +17,10 @@ from referee.language.model.values import Message, Unseen, Value, is_known, snap
 from referee.limits import IDLE_PHASES, STEPS
 
 # What the engine spends on each move that is still owed, whenever one is made.
-STEPS_AN_ASK = 40
+STEPS_PER_OWED_MOVE = 40
 
 
-class Work(Enum):
+class Transition(Enum):
     """What the engine does by itself between two moves: begin a phase, end it, or test its steps' `when`s."""
 
     BEGIN = auto()
@@ -28,27 +28,27 @@ class Work(Enum):
     FIND_MOVERS = auto()
 
 
-class Pattern(NamedTuple):
-    """An offer, with its `spoken` name and the values that are `settled` already, by slot."""
+class OpenMove(NamedTuple):
+    """An offer, with its `spoken` name and the values that are `given` already, by slot."""
 
     offer: Offer
-    settled: dict[str, Value]
+    given: dict[str, Value]
     spoken: Message | None = None
 
 
 class Owed(NamedTuple):
-    """What one player is to do: a move from each of the `choices`, unless `free` to let the chance go."""
+    """What one player is to do: a move from each of the `choices`, unless they are `optional`."""
 
     seat: int
-    choices: list[list[Pattern]]
-    free: bool = False
+    choices: list[list[OpenMove]]
+    optional: bool = False
 
     @property
     def rule(self) -> str | None:
         return self.choices[0][0].offer.rule
 
 
-class Owing(NamedTuple):
+class Awaited(NamedTuple):
     """What all the players are to do at one decision."""
 
     round: int
@@ -61,7 +61,7 @@ class Owing(NamedTuple):
 
 def movers(state: State) -> list[int]:
     """Who can move now."""
-    in_turn = state.current.in_turn
+    in_turn = state.current_phase.in_turn
     if state.owed:
         asked = [ask.seat for ask in state.owed]
         return list(dict.fromkeys(asked if in_turn else sorted(asked + state.to_move)))
@@ -70,7 +70,7 @@ def movers(state: State) -> list[int]:
 
 def offers(state: State, seat: int) -> list[Offer]:
     """The kinds of move that play waits for from a player: those asked for, or else those of their step."""
-    phase, moves = state.current, state.ruleset.moves
+    phase, moves = state.current_phase, state.ruleset.moves
     if state.owed:
         asks = [ask for ask in state.owed if ask.seat == seat]
         if asks or phase.in_turn:
@@ -90,27 +90,27 @@ def any_time_offers(state: State, seat: int) -> list[Offer]:
     return [Offer(kind, (), None, None) for kind in state.machine.any_time if playing]
 
 
-def pattern(state: State, seat: int, offer: Offer) -> Pattern:
+def describe_offer(state: State, seat: int, offer: Offer) -> OpenMove:
     given = [slot for slot in offer.kind.slots if slot.supply is Supply.GIVEN]
     settled = {slot.name: snapshot(state.run(slot.source, seat, offer.about)) for slot in given}
-    return Pattern(offer, settled, state.spoken(offer.kind.spoken, seat, offer.about))
+    return OpenMove(offer, settled, state.first_saying(offer.kind.spoken, seat, offer.about))
 
 
-def owing(state: State) -> Owing:
+def awaited_moves(state: State) -> Awaited:
     """What is to be done, with an entry for each player's step and for each move that was asked for."""
     owed = []
     for seat in movers(state):
-        choices: dict[int, list[Pattern]] = {}
+        choices: dict[int, list[OpenMove]] = {}
         for offer in offers(state, seat):
-            choices.setdefault(id(offer.ask), []).append(pattern(state, seat, offer))
+            choices.setdefault(id(offer.ask), []).append(describe_offer(state, seat, offer))
         owed += [Owed(seat, [patterns]) for patterns in choices.values()]
-    return Owing(state.round, state.current.name, owed)
+    return Awaited(state.round, state.current_phase.name, owed)
 
 
 def turn_order(state: State, first: int | None = None) -> list[int]:
     """The seats, clockwise from a player, or from whoever would begin the phase on this table."""
     if first is None:
-        first = state.run(state.current.first, None) if state.current.first else 0
+        first = state.run(state.current_phase.first, None) if state.current_phase.first else 0
     return _clockwise_from(first, state.seats)
 
 
@@ -121,7 +121,7 @@ def _clockwise_from(first: int, seats: list[int]) -> list[int]:
 
 def has_a_step(state: State, seat: int) -> bool | None:
     """Whether the phase would ask anything of the player on this table. None if that rests on an unknown."""
-    steps, index = state.current.steps, 0
+    steps, index = state.current_phase.steps, 0
     try:
         while index < len(steps) and (guard := steps[index].guard) and not state.run(guard, seat):
             index = steps[index].skip_to
@@ -137,7 +137,7 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     """Carries out a move that has been judged legal."""
     if offer.ask:
         state.owed = [ask for ask in state.owed if ask is not offer.ask]
-        state.given += STEPS_AN_ASK * len(state.owed)
+        state.steps_given += STEPS_PER_OWED_MOVE * len(state.owed)
     elif offer.step and (not offer.step.repeats or offer.kind.name == PASS):
         skip(state, seat)
     state.refuel()
@@ -146,9 +146,9 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     except GameOver as over:
         _end_game(state, over.rule)
     except BUGS as error:
-        raise blame(error) from None
+        raise as_ruleset_error(error) from None
     if state.unsettled:
-        hidden.settle_and_prune(state)
+        hidden.apply_and_prune(state)
 
 
 def _run_move(state: State, seat: int, offer: Offer, values: Values) -> None:
@@ -161,14 +161,14 @@ def _run_move(state: State, seat: int, offer: Offer, values: Values) -> None:
     if tracked and not is_known(values):
         sources.keep_apart(state, kind, values)
     if state.unsettled:
-        hidden.settle_and_prune(state)
-    for function, _per_player in () if kind.nobodys else state.ruleset.after_move:
+        hidden.apply_and_prune(state)
+    for function, _per_player in () if kind.for_the_table else state.ruleset.after_move:
         state.code[function](state, seat)
 
 
 def skip(state: State, seat: int) -> None:
     """Takes a player past their step."""
-    steps = state.current.steps
+    steps = state.current_phase.steps
     state.steps[seat] = index = state.steps[seat] + 1
     if index == len(steps):
         state.to_move = state.to_move[:]
@@ -180,40 +180,40 @@ def skip(state: State, seat: int) -> None:
 # ---- Between moves
 
 
-def due(state: State) -> Work | None:
+def next_transition(state: State) -> Transition | None:
     """The work for `advance`, or None if a player is to move or the game is over."""
     if state.unsure and _next_unsure(state) is not None:
-        return Work.FIND_MOVERS
+        return Transition.FIND_MOVERS
     if state.to_move or state.owed or state.ended is not None:
         return None
-    return Work.END if state.begun else Work.BEGIN
+    return Transition.END if state.begun else Transition.BEGIN
 
 
-def advance(state: State, work: Work, fuel: int = STEPS) -> None:
-    """Does the work that is `due`. All the work between two moves shares one budget of `fuel`."""
+def advance(state: State, work: Transition, fuel: int = STEPS) -> None:
+    """Makes a transition. All those between two moves share one budget of `fuel`."""
     state.refuel(fuel)
     try:
-        if work is Work.BEGIN:
+        if work is Transition.BEGIN:
             _begin_phase(state)
-        elif work is Work.END:
+        elif work is Transition.END:
             _end_phase(state)
         else:
             _find_movers(state)
     except GameOver as over:
         _end_game(state, over.rule)
     except BUGS as error:
-        raise blame(error) from None
+        raise as_ruleset_error(error) from None
     if state.unsettled:
-        hidden.settle_and_prune(state)
+        hidden.apply_and_prune(state)
 
 
 def settle(state: State) -> None:
     """Advances to the next decision, or to the end of the game."""
     count = 0
-    while (state.unsure or not state.to_move) and (work := due(state)):
+    while (state.unsure or not state.to_move) and (work := next_transition(state)):
         advance(state, work, state.fuel if count else STEPS)
         if (count := count + 1) > IDLE_PHASES:
-            raise idling(state)
+            raise idle_error(state)
 
 
 def next_decision(state: State) -> State | None:
@@ -225,15 +225,15 @@ def next_decision(state: State) -> State | None:
     return state
 
 
-def idling(state: State) -> RulesetError:
+def idle_error(state: State) -> RulesetError:
     """The error for a game that goes on and on with nobody to move."""
     message = _("the ruleset has a mistake: rounds go by with nobody to move, and no rule ends the game")
-    return RulesetError([Mistake(message, state.current.place)])
+    return RulesetError([Mistake(message, state.current_phase.place)])
 
 
 def restart(state: State) -> None:
     """Works out afresh who is to move, on a table that has changed before the phase's first move."""
-    if state.current.can_restart:
+    if state.current_phase.can_restart:
         state.begun, state.to_move, state.unsure = False, [], []
     else:
         state.within_budget(_line_up, state)
@@ -241,7 +241,7 @@ def restart(state: State) -> None:
 
 def _next_unsure(state: State) -> int | None:
     """A player whose step has a `when` to test now. It is tested only once all before it is done."""
-    if state.current.in_turn:
+    if state.current_phase.in_turn:
         return None if state.owed or (seat := state.to_move[0]) not in state.unsure else seat
     for seat in state.unsure:
         if not state.owed or all(ask.seat != seat for ask in state.owed):
@@ -251,7 +251,7 @@ def _next_unsure(state: State) -> int | None:
 
 def _find_movers(state: State) -> None:
     """Takes each unsure player past the steps that don't apply to them."""
-    steps, code = state.current.steps, state.code
+    steps, code = state.current_phase.steps, state.code
     # These lists may be shared with a copy of the table.
     state.unsure, state.to_move = state.unsure[:], state.to_move[:]
     while state.unsure and (seat := _next_unsure(state)) is not None:
@@ -267,7 +267,7 @@ def _find_movers(state: State) -> None:
 def _begin_phase(state: State) -> None:
     if _is_played(state):
         state.begun = True
-        _run_reactions(state, state.current.start)
+        _run_reactions(state, state.current_phase.start)
         _line_up(state)
     else:
         _go_to_next_phase(state)
@@ -275,7 +275,7 @@ def _begin_phase(state: State) -> None:
 
 def _line_up(state: State) -> None:
     """Puts every player at the phase's first step."""
-    phase, seats = state.current, state.seats
+    phase, seats = state.current_phase, state.seats
     if phase.steps:
         if phase.first:
             seats = _clockwise_from(state.code[phase.first](state, None), seats)
@@ -286,7 +286,7 @@ def _line_up(state: State) -> None:
 
 
 def _end_phase(state: State) -> None:
-    _run_reactions(state, state.current.end)
+    _run_reactions(state, state.current_phase.end)
     _reset_noted(state, state.machine.noted_for_phase)
     last_round = state.round + 1
     _go_to_next_phase(state)
@@ -302,7 +302,7 @@ def _end_game(state: State, rule: str) -> None:
 
 
 def _is_played(state: State) -> bool:
-    guard = state.current.guard
+    guard = state.current_phase.guard
     return guard is None or bool(state.code[guard](state, None))
 
 

@@ -37,7 +37,7 @@ def candidates(state: State, seat: int, offer: Offer, sized: bool = False) -> li
     if kind.name in cache:
         return cache[kind.name]
     found = list(product(*slot_choices(state, seat, offer, sized)))
-    if not kind.sourced:
+    if not kind.has_sources:
         cache[kind.name] = found
     return _fill_dependent(state, seat, offer, found) if kind.dependent else found
 
@@ -53,7 +53,7 @@ def slot_choices(state: State, seat: int, offer: Offer, sized: bool) -> list[lis
         count *= len(found[at])
     if count > LIST_LENGTH:
         raise _too_many_forms(kind)
-    if not kind.sourced:
+    if not kind.has_sources:
         cache[kind.name] = found
     return found
 
@@ -181,8 +181,8 @@ def _sample_pieces(setting: Setting, piece: Piece) -> list[Value]:
     }
     for values in islice(product(*parts.values()), _SAMPLE_COMBINATIONS):
         try:
-            made = machine.make(piece, dict(zip(parts, values, strict=True)))
-            if not machine.objection(piece, made):
+            made = machine.make_piece(piece, dict(zip(parts, values, strict=True)))
+            if not machine.check_piece(piece, made):
                 found.append(made)
         except RulesetError:
             # Parts that no game puts together may well make no sense together.

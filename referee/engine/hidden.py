@@ -8,7 +8,7 @@ from typing import TypeVar
 from referee.engine.deals import ANYWHERE
 from referee.engine.lots import Learnt, Lots, NoDeal
 from referee.engine.table import Table, same_progress
-from referee.language.model.runtime import RuleBug, known, refilled, without
+from referee.language.model.runtime import RuleBug, known, refill, without
 from referee.language.model.types import NUMBER, PLAYER, Type
 from referee.language.model.values import (
     Origin,
@@ -27,13 +27,13 @@ from referee.limits import NESTING, STEPS, TRYING_STEPS
 T = TypeVar("T")
 AnyTable = TypeVar("AnyTable", bound=Table)
 # What it costs to copy a table to try a value on, in steps of the rules.
-STEPS_A_CASE = 500
+STEPS_PER_CASE = 500
 
 
 # ---- Learning
 
 
-def to_change(state: Table) -> Lots:
+def writable_lots(state: Table) -> Lots:
     """The table's lots, copied first if another table shares them. `settle` must follow a change."""
     if not state.unsettled:
         state.lots, state.unsettled = state.lots.copy(), True
@@ -57,7 +57,7 @@ def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str 
         return
     if len(missing) > len(rest):
         raise NoDeal(missing[-1], rule)
-    lots = to_change(state)
+    lots = writable_lots(state)
     if len(rest) == 1:
         lots.learn(rest[0], missing[0])
         return
@@ -67,7 +67,7 @@ def learn_items(state: Table, items: list[Value], shown: list[Value], rule: str 
     for item in missing:
         rest = lots.take(rest, item, rule, ordered=False)
     for holder, at in places:
-        holder[at] = refilled(items, [type(item) is Unknown for item in items], snapshot(missing) + rest)
+        holder[at] = refill(items, [type(item) is Unknown for item in items], snapshot(missing) + rest)
 
 
 def _unordered_lists(state: Table) -> Iterator[tuple[Value, Value]]:
@@ -82,7 +82,7 @@ def _unordered_lists(state: Table) -> Iterator[tuple[Value, Value]]:
             yield from ((value, key) for key, items in value.items() if type(items) is list)
 
 
-def settle(state: Table) -> Learnt:
+def apply_learnt(state: Table) -> Learnt:
     """Puts each value that has become known in its unknown's place, and gives them."""
     lots, state.unsettled = state.lots, False
     if lots.solved:
@@ -102,9 +102,9 @@ def settle(state: Table) -> Learnt:
     return learnt
 
 
-def settle_and_prune(state: Table) -> None:
+def apply_and_prune(state: Table) -> None:
     """Settles, and drops lots that no longer matter. No unknown may be on its way between two places."""
-    settle(state)
+    apply_learnt(state)
     if state.lots.needs_pruning:
         state.lots.prune([*unknowns_on(state), *unknowns_in(state.lots.decks)])
 
@@ -141,7 +141,7 @@ def unknowns_on(state: Table) -> list[Unknown]:
     return list(unknowns_in([state.game, state.players, [ask.choices for ask in state.owed]]))
 
 
-def could_be(state: Table, unknown: Unknown) -> list[Value] | None:
+def possible_values(state: Table, unknown: Unknown) -> list[Value] | None:
     """All the values that an unknown can have and perhaps more, or None if they are too many to list."""
     if (values := state.lots.values_from(state.lots.lot_of(unknown))) is not None:
         return values
@@ -162,18 +162,18 @@ def every_case(state: Table, work: Callable[[Table], T], unseen: Unseen) -> Iter
 
     def cases(table: Table, unknown: Unknown, depth: int) -> Iterator[T]:
         nonlocal steps_left
-        values = could_be(table, unknown)
+        values = possible_values(table, unknown)
         if values is None or depth > NESTING or all(unknown is not other for other in unknowns_on(table)):
             raise unseen
         for value in values:
             with suppress(NoDeal):
-                to_change(trial := table.copy()).learn(unknown, value)
-                settle(trial)
+                writable_lots(trial := table.copy()).learn(unknown, value)
+                apply_learnt(trial)
                 try:
                     found: Iterable[T] = [work(trial)]
                 except Unseen as further:
                     found = cases(trial, further.unknown, depth + 1)
-                if (steps_left := steps_left - STEPS_A_CASE - STEPS + trial.fuel) < 0:
+                if (steps_left := steps_left - STEPS_PER_CASE - STEPS + trial.fuel) < 0:
                     raise unseen
                 yield from found
 
@@ -187,7 +187,7 @@ class TablesDiffer(Exception):
     """Tables differ in more than the values that were tried."""
 
 
-class Blur:
+class TableMerger:
     """Merges tables that were played on with different values in an unknown's place."""
 
     def __init__(self) -> None:
@@ -196,7 +196,7 @@ class Blur:
         self._before: Table | None = None
         self._finished = False
 
-    def note(self, before: Table, unknown: Unknown, values: list[Value]) -> None:
+    def add_tried(self, before: Table, unknown: Unknown, values: list[Value]) -> None:
         """Records the values that are to be tried for an unknown on a table."""
         self._before = self._before or before
         self._tried.setdefault(unknown.type.name, (set(), unknown.origin))[0].update(map(repr, values))
@@ -216,7 +216,7 @@ class Blur:
             for part in (piece.fields if piece else ())
         )
 
-    def shared(self, one: AnyTable, other: Table) -> AnyTable:
+    def merge(self, one: AnyTable, other: Table) -> AnyTable:
         """The first table, unknown wherever the other differs. Finished games may differ in anything."""
         assert self._before
         self._finished = one.ended is not None and other.ended is not None

@@ -8,7 +8,7 @@ from random import Random
 from referee.engine import forms, sources
 from referee.engine.flow import any_time_offers, movers, offers
 from referee.engine.lots import NoDeal
-from referee.engine.machine import BUGS, blame
+from referee.engine.machine import BUGS, as_ruleset_error
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer, Values
 from referee.engine.trace import Trace
@@ -46,12 +46,12 @@ def _names_subject(state: State, seat: int, offer: Offer, values: Values) -> boo
     )
 
 
-def openings(state: State, seat: int | None, parses: list[tuple[MoveKind, Values]]) -> list[Play]:
+def matching_plays(state: State, seat: int | None, parses: list[tuple[MoveKind, Values]]) -> list[Play]:
     """For the player, or for each who is to move, the first parse of a text that is open to them.
 
     A move that is nobody's may have any name before it.
     """
-    found, seats = [], movers(state) if seat is None or parses[0][0].nobodys else [seat]
+    found, seats = [], movers(state) if seat is None or parses[0][0].for_the_table else [seat]
     for mover in state.seats if seat is None and parses[0][0].any_time else seats:
         for kind, values in parses:
             if offer := find_offer(state, mover, kind, values):
@@ -69,7 +69,7 @@ def judge(state: State, seat: int, offer: Offer, values: Values, from_sources: b
     try:
         return _judge(state, seat, offer, values, from_sources)
     except BUGS as error:
-        raise blame(error) from None
+        raise as_ruleset_error(error) from None
 
 
 def _judge(state: State, seat: int, offer: Offer, values: Values, from_sources: bool) -> Foul | None:
@@ -80,13 +80,13 @@ def _judge(state: State, seat: int, offer: Offer, values: Values, from_sources: 
         return sources.no_deal_foul(state, kind, error)
     except Unseen:
         # A value that can't have been there is a foul, whatever the rest were.
-        if kind.sourced and (foul := sources.check_values(state, seat, offer, values)):
+        if kind.has_sources and (foul := sources.check_values(state, seat, offer, values)):
             return foul
         raise
     if broken:
         foul = _broken_rule(state, seat, offer, values)
-        return _with_sources(state, seat, offer, values, foul) if kind.sourced else foul
-    is_sure = not kind.sourced or (from_sources and not (kind.counted or state.has_unknowns))
+        return _with_sources(state, seat, offer, values, foul) if kind.has_sources else foul
+    is_sure = not kind.has_sources or (from_sources and not (kind.uses_a_deck or state.has_unknowns))
     return None if is_sure else sources.check_values(state, seat, offer, values)
 
 
@@ -95,7 +95,7 @@ def _broken_rule(state: State, seat: int, offer: Offer, values: Values) -> Foul:
     trace = state.trace
     if trace is None:
         state = state.copy()
-        state.watch(trace := Trace(state.ruleset))
+        state.set_trace(trace := Trace(state.ruleset))
         state.fuel = STEPS
         state.code[offer.kind.check or ""](state, seat, offer.about, values)
     return next(Foul(firing.rule, firing.broke) for firing in reversed(trace.firings) if firing.broke)
@@ -133,7 +133,7 @@ def legal(
         if not most and (listed := _list_at_once(state, seat, offer)) is not None:
             return listed
         among = forms.candidates(state, seat, offer, sized=True)
-    if offer.kind.counted and sources.has_nothing_to_draw(state, offer.kind):
+    if offer.kind.uses_a_deck and sources.has_nothing_to_draw(state, offer.kind):
         return []
     if not offer.kind.check:
         return among[:most]
@@ -147,7 +147,7 @@ def legal(
 
 def first_legal(state: State, seat: int, offer: Offer, among: Iterator[Values]) -> Values | None:
     """The first of a few forms that `legal_moves` would have."""
-    if offer.kind.counted and sources.has_nothing_to_draw(state, offer.kind):
+    if offer.kind.uses_a_deck and sources.has_nothing_to_draw(state, offer.kind):
         return None
     state.refuel()
     if offer.ask:
@@ -166,7 +166,7 @@ def _next_legal(state: State, seat: int, offer: Offer, among: Iterator[Values]) 
         except NoDeal:
             continue
         except BUGS as error:
-            raise blame(error) from None
+            raise as_ruleset_error(error) from None
         finally:
             del state.remarks[remarks:]
 
@@ -241,13 +241,13 @@ def _answers_this_ask(state: State, seat: int, offer: Offer, values: Values) -> 
 
 def is_undrawn(kind: MoveKind, values: Values) -> bool:
     """Whether the move is a random draw that has yet to be made."""
-    return bool(kind.drawn) and not is_known([values[at] for at in kind.drawn])
+    return bool(kind.random_slots) and not is_known([values[at] for at in kind.random_slots])
 
 
 def draw(state: State, seat: int, offer: Offer, values: Values, random: Random) -> Values:
     """Draws the open values, again and again if need be, until the move is legal or the tries run out."""
     slots, pools = offer.kind.slots, {}
-    for at in offer.kind.drawn:
+    for at in offer.kind.random_slots:
         count = len(values[at]) if slots[at].count and type(values[at]) is list else 1
         pools[at] = sources.pool(state, seat, offer.about, slots[at], values, count)
     drawn, spent = list(values), 0

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import compress, permutations
 
 from referee.engine.deals import ANYWHERE, Key, Lot, Router, Routes, TooManyDeals, send, with_count
-from referee.language.model.runtime import refilled
+from referee.language.model.runtime import refill
 from referee.language.model.types import ANY
 from referee.language.model.values import Unknown, Unseen, Value, is_known, snapshot, unknowns_in
 
@@ -317,7 +317,7 @@ class Lots:
         elif _is_from(item, items) and id(item) not in self._origins:
             self.came_from(lot, item)
         like = next(unknowns_in([*mixed, item]))
-        return refilled(items, may_be, self.unknowns_from(lot, len(mixed) - 1, like, (item, mixed)))
+        return refill(items, may_be, self.unknowns_from(lot, len(mixed) - 1, like, (item, mixed)))
 
 
 def _candidates(items: list[Value], item: Value) -> list[bool]:

@@ -15,7 +15,7 @@ from referee import limits
 from referee.errors import Mistake, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.model import runtime
-from referee.language.model.blame import OwnLines, in_own_file
+from referee.language.model.blame import OwnLines, move_to_own_file
 from referee.language.model.ruleset import Field, Piece, Program, Ruleset
 from referee.language.model.runtime import MISSING, RuleBug, Runaway
 from referee.language.model.terms import Lifetime
@@ -28,7 +28,7 @@ BUGS = (RuleBug, TypeError, LookupError, ArithmeticError, AttributeError, Recurs
 Namespace = dict[str, Any]
 
 
-def blame(error: Exception) -> Exception:
+def as_ruleset_error(error: Exception) -> Exception:
     """Turns an error inside compiled rules into the ruleset's mistake, at its line. Ours stay as they are."""
     frames = [(f.f_globals, line) for f, line in walk_tb(error.__traceback__) if "__lines__" in f.f_globals]
     trail = [names["__lines__"][line - 1] for names, line in frames]
@@ -52,7 +52,7 @@ def blame(error: Exception) -> Exception:
     mistake = Mistake(cause, trail[-1][0])
     if mistake.place and mistake.place.file in own.bundled and own.lines:
         callers = [place for place, _rule in trail if place and place.file == own.lines[0][0].file]
-        mistake = Mistake(cause, callers[-1], mistake.place) if callers else in_own_file(mistake, own)
+        mistake = Mistake(cause, callers[-1], mistake.place) if callers else move_to_own_file(mistake, own)
     message = _("the ruleset has a mistake: {cause}").format(cause=mistake.message)
     return RulesetError([mistake._replace(message=message)])
 
@@ -133,7 +133,7 @@ class Machine:
         try:
             return function(_NoState(), 0, *values)
         except BUGS as error:
-            raise blame(error) from None
+            raise as_ruleset_error(error) from None
 
     def _copiers(self, fields: dict[str, Field]) -> list[tuple[int, Callable[[Value], Value]]]:
         """The index of each field that is changed in place (maps and pieces), and how to copy it."""
@@ -147,7 +147,7 @@ class Machine:
                 found.append((field.index, dict.copy))
         return found
 
-    def make(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
+    def make_piece(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
         """A piece with the given parts, and the rest at their defaults."""
         made: list[Value] = self._call(
             self.fast[piece.make], *(given.get(f.name, MISSING) for f in piece.fields)
@@ -156,7 +156,9 @@ class Machine:
 
     def default(self, piece: Piece, value: list[Value], field: Field) -> Value:
         """What one part of this piece would be, had it been left out."""
-        return self.make(piece, {f.name: value[f.index] for f in piece.fields if f is not field})[field.index]
+        return self.make_piece(piece, {f.name: value[f.index] for f in piece.fields if f is not field})[
+            field.index
+        ]
 
     def is_default(self, piece: Piece, value: list[Value], field: Field) -> bool:
         """Whether one part of this piece is known to be what it would be, had it been left out."""
@@ -174,7 +176,7 @@ class Machine:
             ]
         return found
 
-    def objection(self, piece: Piece, value: list[Value]) -> Message | None:
+    def check_piece(self, piece: Piece, value: list[Value]) -> Message | None:
         """Why there can be no such piece, or None if there can."""
         found: Message | None = self._call(self.fast[piece.check], *value) if piece.check else None
         return found
@@ -210,10 +212,10 @@ class Machine:
             }
             if prod(map(len, parts.values())) <= limits.LIST_LENGTH:
                 made = (
-                    self.make(piece, dict(zip(parts, values, strict=True)))
+                    self.make_piece(piece, dict(zip(parts, values, strict=True)))
                     for values in product(*parts.values())
                 )
-                return [value for value in made if not self.objection(piece, value)]
+                return [value for value in made if not self.check_piece(piece, value)]
         message = _("there are too many values of {type} to list; say where they come from with 'choose'")
         raise RuleBug(message.format(type=type_))
 

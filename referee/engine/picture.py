@@ -88,7 +88,7 @@ def _facts(state: State, seat: int | None) -> list[Fact]:
     return [
         Fact(f.name, f.type, snapshot(holder[f.index]))
         for f in ruleset.fields_of(seat).values()
-        if not f.noted and (f.name not in ruleset.pictured or type(holder[f.index]) is Unknown)
+        if not f.noted and (f.name not in ruleset.fields_in_picture or type(holder[f.index]) is Unknown)
     ]
 
 
@@ -111,7 +111,7 @@ def _mark(state: State, settings: dict[str, Value]) -> Mark:
         for key, item in settings.items()
         if item is not None
         and type(item) is not Unknown
-        and (key not in terms.CHOICES or item in terms.CHOICES[key])
+        and (key not in terms.DRAW_CHOICES or item in terms.DRAW_CHOICES[key])
     }
     type_, value = usable.pop("subject")
     if type_ is None:
@@ -133,7 +133,7 @@ def sample_picture(setting: Setting, field: Field | None = None, piece: Value = 
         return []
 
 
-class Specimens:
+class SampleTable:
     """Finds how a piece is drawn and where it stands, by putting it on an empty table."""
 
     def __init__(self, machine: Machine) -> None:
@@ -148,7 +148,7 @@ class Specimens:
             for field in self.ruleset.fields.values()
             if field.type.core.name == type_.name
             and not field.type.key
-            and field.name in self.ruleset.pictured
+            and field.name in self.ruleset.fields_in_picture
         ]
         return max(
             drawn,
@@ -172,7 +172,7 @@ class Specimens:
         for piece in self.ruleset.pieces.values():
             needed = [part for part in piece.fields if not part.initial]
             if [part.type.name for part in needed] == [kind.name]:
-                made = [self.machine.make(piece, {needed[0].name: word}) for word in kind.members]
+                made = [self.machine.make_piece(piece, {needed[0].name: word}) for word in kind.members]
                 marks = [mark for mark in self.marks(Type(piece.name), made) if mark and mark.at]
                 if len({mark.spot for mark in marks}) == len(made):
                     return dict(zip(kind.members, marks, strict=True))
@@ -189,5 +189,5 @@ class Specimens:
 
 
 @lru_cache(maxsize=8)
-def specimens(machine: Machine) -> Specimens:
-    return Specimens(machine)
+def sample_table(machine: Machine) -> SampleTable:
+    return SampleTable(machine)

@@ -54,7 +54,7 @@ def in_random_order(state: State, random: Random) -> list[int]:
 def with_draws(state: State, play: Play, chance: Random) -> Values:
     """The move's values, with its random draws made."""
     seat, offer, values = play
-    if offer.kind.drawn and judge.is_undrawn(offer.kind, values):
+    if offer.kind.random_slots and judge.is_undrawn(offer.kind, values):
         return judge.draw(state, seat, offer, values, chance)
     return values
 

@@ -65,7 +65,7 @@ def has_nothing_to_draw(state: Table, kind: MoveKind) -> bool:
     return state.within_budget(lambda: any(not decks.count(state, state.ruleset.decks[d]) for d in singles))
 
 
-def informed(state: Table, seat: int, offer: Offer, values: Values) -> Values:
+def fill_reveal(state: Table, seat: int, offer: Offer, values: Values) -> Values:
     """A reveal's values, with what is already known in place of any `?`."""
     merged = list(values)
     for index, slot in enumerate(offer.kind.slots):
@@ -210,7 +210,7 @@ def why_no_deal(state: Table, error: NoDeal) -> Message:
 
 def is_tracked(state: Table, kind: MoveKind) -> bool:
     """Whether such a move can tell anything about unknown values or a deck."""
-    return kind.tracked and (state.has_unknowns or kind.counted)
+    return kind.tracked and (state.has_unknowns or kind.uses_a_deck)
 
 
 def learn_from_move(state: Table, seat: int, offer: Offer, values: Values) -> Values:
@@ -218,7 +218,7 @@ def learn_from_move(state: Table, seat: int, offer: Offer, values: Values) -> Va
     # There is no deal only where a move is made unjudged, on a table that is a guess.
     with suppress(NoDeal):
         _learn(state, seat, offer, values)
-    if state.unsettled and (learnt := hidden.settle(state)) and not is_known(values):
+    if state.unsettled and (learnt := hidden.apply_learnt(state)) and not is_known(values):
         pairs = zip(offer.kind.slots, values, strict=True)
         return tuple(hidden.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
     return values
@@ -251,7 +251,7 @@ def _learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
 
 def _learn_source(state: Table, slot: Slot, source: Value, value: Value, items: list[Value]) -> None:
     if slot.supply is Supply.REVEALED:
-        show(state, source, value, slot.type.is_list, slot.ordered, slot.rule)
+        learn_from_sight(state, source, value, slot.type.is_list, slot.ordered, slot.rule)
     elif type(source) is list:
         for item in items:
             if type(item) is Unknown and slot.type.is_list is (item is not value) and not item.made_from:
@@ -261,16 +261,18 @@ def _learn_source(state: Table, slot: Slot, source: Value, value: Value, items: 
             hidden.learn_items(state, source, distinct(shown) if slot.repeats else shown, slot.rule)
 
 
-def show(state: Table, held: Value, seen: Value, is_list: bool, ordered: bool, rule: str | None) -> None:
+def learn_from_sight(
+    state: Table, held: Value, seen: Value, is_list: bool, ordered: bool, rule: str | None
+) -> None:
     """Learns from a sight of what is held, in whole or in part. The two must agree where both are known."""
     if is_known(held) or type(seen) is Unknown:
         return
     if type(held) is Unknown:
         if is_known(seen):
-            hidden.to_change(state).learn(held, seen)
+            hidden.writable_lots(state).learn(held, seen)
     elif is_list and ordered:
         for one, other in zip(held, seen, strict=False):
-            show(state, one, other, False, False, rule)
+            learn_from_sight(state, one, other, False, False, rule)
     elif is_list:
         hidden.learn_items(state, held, [item for item in seen if is_known(item)], rule)
 
@@ -281,6 +283,6 @@ def keep_apart(state: Table, kind: MoveKind, values: Values) -> None:
         if slot.type.is_list and not slot.repeats and type(items) is list and len(items) > 1:
             loose = [one for one in items if type(one) is Unknown and state.lots.lot_of(one) == ANYWHERE]
             if loose and (rest := loose[0].among) and is_known(rest) and len(rest) >= len(items):
-                lots = hidden.to_change(state)
+                lots = hidden.writable_lots(state)
                 for item in (*known(items), *loose):
                     rest = lots.take(rest, item, slot.rule, ordered=False)

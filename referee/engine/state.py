@@ -6,8 +6,8 @@ from typing import Self
 from referee import limits
 from referee.engine import decks, hidden, scoring
 from referee.engine.lots import NoDeal
-from referee.engine.machine import BUGS, Machine, blame
-from referee.engine.table import Ask, Remark, RemarkKind, Table, Values
+from referee.engine.machine import BUGS, Machine, as_ruleset_error
+from referee.engine.table import OwedMove, Remark, RemarkKind, Table, Values
 from referee.i18n import _
 from referee.language.model.ruleset import Field
 from referee.language.model.runtime import RuleBug
@@ -40,7 +40,7 @@ class Setting:
                 given[seat] if seat in given else state.initial(option.default, seat) for seat in state.seats
             ]
 
-    def under(self, rulings: Mapping[str, str]) -> "Setting":
+    def with_rulings(self, rulings: Mapping[str, str]) -> "Setting":
         """The same setting, with other readings of some rulings."""
         return Setting(self.machine, self.names, self.options_by_seat(), self.rulings | dict(rulings))
 
@@ -56,7 +56,7 @@ def player_names(count: int) -> list[str]:
     return [_MADE_UP_NAMES[seat] if seat < len(_MADE_UP_NAMES) else f"P{seat + 1}" for seat in range(count)]
 
 
-def settings(machine: Machine) -> dict[int, Setting]:
+def sample_settings(machine: Machine) -> dict[int, Setting]:
     """For each number of players, a setting with made-up names and the usual options and rulings."""
     return {count: Setting(machine, player_names(count)) for count in machine.ruleset.player_counts}
 
@@ -92,10 +92,10 @@ class State(Table):
         try:
             return self.machine.fast[function or ""](self, seat)
         except BUGS as error:
-            raise blame(error) from None
+            raise as_ruleset_error(error) from None
         except Unseen as unseen:
             # No player can have caused it yet.
-            raise blame(unseen) from None
+            raise as_ruleset_error(unseen) from None
 
     # ---- Called by compiled rules
 
@@ -137,7 +137,7 @@ class State(Table):
             self.trace.changed(seat, name, None, before, holder[field.index])
 
     def close_up(self, seat: int | None, name: str) -> None:
-        close_up(self.holder(seat), self.ruleset.fields_of(seat)[name], if_empty=True)
+        close_gaps(self.holder(seat), self.ruleset.fields_of(seat)[name], if_empty=True)
 
     def ask(self, seat: int, choices: tuple[tuple[str, Values], ...]) -> None:
         if len(self.owed) >= limits.OWED:
@@ -145,13 +145,17 @@ class State(Table):
             raise RuleBug(message.format(limit=limits.OWED))
         self.fuel -= len(self.owed)
         if seat in self.seats:
-            self.owed = [*self.owed, Ask(seat, choices)]
+            self.owed = [*self.owed, OwedMove(seat, choices)]
             if self.trace:
                 self.trace.asked(seat, choices)
 
     def drop_out(self, seat: int) -> None:
         """Takes the player out of the game. In a phase that is played once, another stands in for them."""
-        if self.current.once and seat in self.to_move and (others := [s for s in self.seats if s != seat]):
+        if (
+            self.current_phase.once
+            and seat in self.to_move
+            and (others := [s for s in self.seats if s != seat])
+        ):
             self.to_move, self.steps[others[0]] = others[:1], self.steps[seat]
             self.unsure = others[:1] if self.unsure else []
         self.seats, self.to_move, self.unsure = (
@@ -201,7 +205,7 @@ def _put_in_place(holder: list[Value], field: Field, place: int, value: Value) -
         holder[gap] = items[index] is None and passed
 
 
-def close_up(holder: list[Value], field: Field, if_empty: bool = False) -> None:
+def close_gaps(holder: list[Value], field: Field, if_empty: bool = False) -> None:
     """Closes the gaps of a list that has been changed as a whole, unless there is still room for them."""
     if field.gaps:
         items, room = holder[field.index], len(field.places) - sum(holder[gap] for gap in field.gaps)

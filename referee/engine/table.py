@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple, Self, TypeVar
 
 from referee.engine.lots import Lots, NoDeal
-from referee.engine.machine import BUGS, Machine, Namespace, blame
+from referee.engine.machine import BUGS, Machine, Namespace, as_ruleset_error
 from referee.engine.trace import Tally, Trace
 from referee.language.model.ruleset import Field, MoveKind, Phase, Ruleset, Step
 from referee.language.model.terms import OVER
@@ -27,18 +27,18 @@ class MoveData(NamedTuple):
     values: Values
 
 
-class Ask(NamedTuple):
+class OwedMove(NamedTuple):
     """A move that a rule has asked a player for. Each choice is a move's name and the values it is about."""
 
     seat: int
     choices: tuple[tuple[str, Values], ...]
 
-    def map_values(self, ruleset: Ruleset, change: Callable[[Type, Value], Value]) -> "Ask":
+    def map_values(self, ruleset: Ruleset, change: Callable[[Type, Value], Value]) -> "OwedMove":
         """A copy with `change(type, value)` in place of each value that it is about."""
         choices = (
             (name, tuple(map(change, ruleset.moves[name].about, about))) for name, about in self.choices
         )
-        return Ask(self.seat, tuple(choices))
+        return OwedMove(self.seat, tuple(choices))
 
 
 class Offer(NamedTuple):
@@ -46,7 +46,7 @@ class Offer(NamedTuple):
 
     kind: MoveKind
     about: Values
-    ask: Ask | None
+    ask: OwedMove | None
     step: Step | None
 
     @property
@@ -112,15 +112,15 @@ class Table:
         self.steps = [0] * players
         # Those whose step has a `when` that is yet to be tested.
         self.unsure: list[int] = []
-        self.owed: list[Ask] = []
+        self.owed: list[OwedMove] = []
 
         # What the unknown values could be. While `unsettled`, the fields may not show all that is known.
         self.lots = _NO_LOTS
         self.unsettled = False
         self.has_unknowns = ruleset.makes_unknowns
 
-        # Of all the steps that the rules have been `given`, `fuel` is left for the work in hand.
-        self.fuel = self.given = STEPS
+        # Of all the steps given to the rules so far, `fuel` is left for the work in hand.
+        self.fuel = self.steps_given = STEPS
         self.code: Namespace = machine.fast
         self.trace: Trace | None = None
         self.tally: Tally | None = None
@@ -136,7 +136,7 @@ class Table:
         twin.unsure, twin.owed = self.unsure, self.owed
         twin.lots = self.lots.copy() if self.unsettled else self.lots
         twin.unsettled, twin.has_unknowns = self.unsettled, self.has_unknowns
-        twin.fuel, twin.given, twin.code = self.fuel, self.given, machine.fast
+        twin.fuel, twin.steps_given, twin.code = self.fuel, self.steps_given, machine.fast
         twin.trace, twin.tally, twin.remarks = None, None, []
         for index, copy in machine.game_copiers:
             twin.game[index] = copy(twin.game[index])
@@ -147,7 +147,7 @@ class Table:
             twin.owed = self._owed_on(twin)
         return twin
 
-    def _owed_on(self, twin: "Table") -> list[Ask]:
+    def _owed_on(self, twin: "Table") -> list[OwedMove]:
         """What is owed, about the twin's pieces in place of this table's."""
         copies = {id(old): new for old, new in zip(self.pieces(), twin.pieces(), strict=True)}
 
@@ -159,12 +159,12 @@ class Table:
         return [ask.map_values(self.ruleset, lambda _type, value: counterpart(value)) for ask in self.owed]
 
     @property
-    def current(self) -> Phase:
+    def current_phase(self) -> Phase:
         return self.ruleset.phases[self.phase]
 
     @property
     def phase_name(self) -> str:
-        return OVER if self.ended is not None else self.current.name
+        return OVER if self.ended is not None else self.current_phase.name
 
     def holder(self, seat: int | None) -> list[Value]:
         """The values of a player's fields, or with None, of the game's."""
@@ -195,13 +195,13 @@ class Table:
 
     # ---- Running rules
 
-    def watch(self, trace: Trace | None) -> None:
+    def set_trace(self, trace: Trace | None) -> None:
         """Records the rules that run from now on, or with None, stops."""
         self.trace, self.code = trace, self.machine.traced if trace else self.machine.fast
 
     def refuel(self, fuel: int = STEPS) -> None:
         """Starts a new budget of steps."""
-        self.given += fuel - self.fuel
+        self.steps_given += fuel - self.fuel
         self.fuel = fuel
 
     def within_budget(self, work: Callable[..., T], *args: object) -> T:
@@ -210,7 +210,7 @@ class Table:
         try:
             return work(*args)
         except BUGS as error:
-            raise blame(error) from None
+            raise as_ruleset_error(error) from None
 
     def run(self, function: str | None, seat: int | None, *values: Value) -> Value:
         """Calls a compiled function that changes nothing, outside the trace."""
@@ -218,7 +218,7 @@ class Table:
         try:
             return self.machine.fast[function or ""](self, seat, *values)
         except BUGS as error:
-            raise blame(error) from None
+            raise as_ruleset_error(error) from None
 
     def run_or(self, if_unknown: Value, function: str | None, seat: int | None, *values: Value) -> Value:
         """Like `run`, but gives `if_unknown` where the function looks at an unknown value."""
@@ -247,7 +247,7 @@ class Table:
         """A saying's subject and message, or None if it has nothing to say; and the fuel left."""
         return self.probe(lambda: self.machine.fast[speech](self, seat, *values), fuel)
 
-    def spoken(self, speeches: list[str], seat: int | None, values: Sequence[Value]) -> Message | None:
+    def first_saying(self, speeches: list[str], seat: int | None, values: Sequence[Value]) -> Message | None:
         """The message of the first saying that fits, and has no unknown value in it."""
         found = (self.speak(speech, seat, values)[0] for speech in speeches)
         messages = (one[1] for one in found if one)

@@ -15,8 +15,8 @@ from referee.language.model.values import (
     Value,
     identical,
     is_known,
-    left_over,
     snapshot,
+    unmatched,
 )
 from referee.limits import STEPS
 
@@ -58,7 +58,7 @@ class Change(NamedTuple):
     alternative: bool = False
 
 
-class Said(NamedTuple):
+class Utterance(NamedTuple):
     """A saying that has run, `after` so many firings had begun. With a `subject`, it is what that did.
 
     A subject that is a changeable piece has a `number`, and perhaps an `owner`. `pieces` numbers those in
@@ -94,7 +94,7 @@ class Firing:
     consulted: list[tuple[str, str]] = field(default_factory=list)
     outranked: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
-    said: list[Said] = field(default_factory=list)
+    said: list[Utterance] = field(default_factory=list)
     broke: Message | None = None
     requirement: int | None = None
     gave: Fact | None = None
@@ -246,7 +246,7 @@ class Trace:
         pieces = {
             name: n for name, type_, value in given if not type_.item for n in self.numbers(type_, value)
         }
-        said = Said(len(self.firings), weight, message, subject, number, owner, pieces)
+        said = Utterance(len(self.firings), weight, message, subject, number, owner, pieces)
         firing.said.append(said)
 
     def broke(self, message: Message, requirement: int) -> None:
@@ -325,8 +325,8 @@ def _size(holder: Value) -> int:
 
 def _difference(before: list[Value], after: list[Value]) -> tuple[list[Value], list[Value]]:
     """What a list lost and gained. An item that stayed is the very same object, or else an equal one."""
-    lost, gained = left_over(before, after, id), left_over(after, before, id)
-    return left_over(lost, gained, repr), left_over(gained, lost, repr)
+    lost, gained = unmatched(before, after, id), unmatched(after, before, id)
+    return unmatched(lost, gained, repr), unmatched(gained, lost, repr)
 
 
 class Tally:

@@ -9,13 +9,13 @@ from referee.engine import flow, judge, scoring
 from referee.engine.machine import Machine
 from referee.engine.state import Setting, State
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
-from referee.explain.futures import Future, future, in_every_case
+from referee.explain.futures import Future, common_passages, explore_choices
 from referee.explain.report import assumptions
-from referee.explain.story import Passage, StoryBuilder, certain_lines, in_lines
+from referee.explain.story import Passage, StoryBuilder, certain_lines, passage_lines
 from referee.explain.words.owed import owed_text
 from referee.explain.words.result import sum_text
 from referee.explain.words.rules import other_readings, reading_sentence, rule_lines, ruling_flag
-from referee.explain.words.speaker import Speaker, in_a_row, without_stop
+from referee.explain.words.speaker import Speaker, join_sentences, without_stop
 from referee.i18n import _
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Question, Ruleset, Stop
@@ -23,11 +23,11 @@ from referee.language.model.terms import Weight
 from referee.language.model.tree import notes
 from referee.language.model.values import Origin, Unseen, snapshot, unknowns_in
 from referee.logs import apply_position
-from referee.logs.impossible import broken_rule
-from referee.logs.notation.questions import Asked, read_question, with_example
-from referee.logs.notation.read import reader_for
+from referee.logs.impossible import find_broken_rule
+from referee.logs.notation.questions import ParsedQuestion, question_error, read_question
+from referee.logs.notation.read import cached_reader
 from referee.logs.notation.vocabulary import translate
-from referee.logs.notation.write import Writer, title
+from referee.logs.notation.write import Writer, game_title
 from referee.logs.position import Position
 from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
@@ -46,7 +46,7 @@ class Branch:
 
 
 @dataclass
-class Ruled:
+class Answer:
     """The answer to a question. `short` is `answer` without its reasons, and `story` what it leaves out.
 
     Where a player has a `task`, what is `certain` happens with each of the `choices`.
@@ -63,7 +63,7 @@ class Ruled:
     certain: list[Passage] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     # The answers under other readings, where they differ, each after the names of its ruling and reading.
-    others: list[tuple[str, str, "Ruled"]] = field(default_factory=list)
+    others: list[tuple[str, str, "Answer"]] = field(default_factory=list)
     # For a picture: the table as it was set, its play up to any choice, and the news of that.
     start: State | None = None
     played: Stepper | None = None
@@ -74,17 +74,17 @@ class _QuestionRefused(Unreadable):
     """The table that a question describes can't be set, or its move can't be made. An example may help."""
 
 
-def ask(machine: Machine, typed: str, overrides: Overrides) -> tuple[Question, Ruled]:
+def ask(machine: Machine, typed: str, overrides: Overrides) -> tuple[Question, Answer]:
     """Reads a typed question, and answers it."""
-    asked = read_question(reader_for(machine, ()), typed)
+    asked = read_question(cached_reader(machine, ()), typed)
     try:
-        return asked.question, answer(seated(machine, asked, overrides), asked)
+        return asked.question, answer_question(question_setting(machine, asked, overrides), asked)
     except (_QuestionRefused, Undetermined) as error:
-        hinted = with_example(machine.ruleset, error.message, typed, asked.question)
+        hinted = question_error(machine.ruleset, error.message, typed, asked.question)
         raise hinted if isinstance(error, _QuestionRefused) else Undetermined(hinted.message) from None
 
 
-def seated(machine: Machine, asked: Asked, overrides: Overrides) -> Setting:
+def question_setting(machine: Machine, asked: ParsedQuestion, overrides: Overrides) -> Setting:
     """The setting for a question, with as many stand-in players as it and the game need."""
     ruleset = machine.ruleset
     (fewest, most), names = ruleset.players, [translate(ruleset, name) for name in asked.question.players]
@@ -93,17 +93,17 @@ def seated(machine: Machine, asked: Asked, overrides: Overrides) -> Setting:
     return make_setting(machine, names[:count], overrides.options, overrides.rulings)
 
 
-def answer(setting: Setting, asked: Asked) -> Ruled:
+def answer_question(setting: Setting, asked: ParsedQuestion) -> Answer:
     """Answers a question, and notes each other reading that would change the answer."""
     found = _answer_once(setting, asked)
     for ruling, reading in other_readings(setting):
-        other = _answer_if_any(setting.under({ruling: reading}), asked)
+        other = _answer_if_any(setting.with_rulings({ruling: reading}), asked)
         if other and _gist(other) != _gist(found):
             found.others.append((ruling, reading, other))
     return found
 
 
-def _answer_if_any(setting: Setting, asked: Asked) -> Ruled | None:
+def _answer_if_any(setting: Setting, asked: ParsedQuestion) -> Answer | None:
     """The answer under a reading that isn't in force, or None if the question has none there."""
     try:
         return _answer_once(setting, asked)
@@ -115,21 +115,23 @@ def _answer_if_any(setting: Setting, asked: Asked) -> Ruled | None:
         return None
 
 
-def _answer_once(setting: Setting, asked: Asked) -> Ruled:
+def _answer_once(setting: Setting, asked: ParsedQuestion) -> Answer:
     try:
-        (stepper := set_table(setting, asked)).take_care(Recording.TRACE)
-        start = stepper.kept_table()
+        (stepper := set_table(setting, asked)).set_recording(Recording.TRACE)
+        start = stepper.traced_table()
         found = _score_answer(stepper) if asked.question.stop is Stop.SCORE else _play_answer(stepper, asked)
     except Unseen as unseen:
         speaker, origin = Speaker(setting, named=False), unseen.unknown.origin
-        what = speaker.owned(None, speaker.word_for(origin.name if origin else unseen.unknown.type.name))
+        what = speaker.possessive(
+            None, speaker.name_as_words(origin.name if origin else unseen.unknown.type.name)
+        )
         cause = _("I can't tell, because the question doesn't give {value}").format(value=what)
         raise Undetermined(cause) from None
     found.start, found.played = start, stepper
     return found
 
 
-def _gist(found: Ruled) -> object:
+def _gist(found: Answer) -> object:
     """What two answers must share to count as the same: all but their reasons."""
 
     def tree(choices: list[Branch]) -> object:
@@ -138,11 +140,11 @@ def _gist(found: Ruled) -> object:
     return found.short, [passage.text for passage in (*found.story, *found.certain)], tree(found.choices)
 
 
-def set_table(setting: Setting, asked: Asked) -> Stepper:
+def set_table(setting: Setting, asked: ParsedQuestion) -> Stepper:
     """Sets the table that a question describes. What it leaves out is unknown."""
     stepper, writer = Stepper(setting), Writer(setting)
     position = Position(Place("", 0), 1, setting.ruleset.phases[asked.question.start].name)
-    stepper.use(state := apply_position.start(setting, position, stepper.unknown))
+    stepper.use(state := apply_position.make_table(setting, position, stepper.new_unknown))
     state.has_unknowns, seats = True, itertools.count()
     for phrase, values in asked.parts:
         owner = next(seats) if phrase.per_player else 0
@@ -153,14 +155,14 @@ def set_table(setting: Setting, asked: Asked) -> Stepper:
             unknown.origin = Origin(0, seat, part.name, None, state.round)
             if holder[part.index] is unknown or not setting.ruleset.is_changeable(part.type):
                 unknown.type = part.type.core
-    if objection := broken_rule(state):
+    if objection := find_broken_rule(state):
         cause = writer.message(objection.message)
         raise Unreadable(_("this position can't exist: {cause}").format(cause=cause))
     state.remarks = []
     return stepper
 
 
-def _score_answer(stepper: Stepper) -> Ruled:
+def _score_answer(stepper: Stepper) -> Answer:
     """Answers a question about the first player's score."""
     state, speaker = stepper.state, Speaker(stepper.setting, named=False)
     state.ended = ""
@@ -169,14 +171,14 @@ def _score_answer(stepper: Stepper) -> Ruled:
     if score is None:
         text = _("No score: that player is out.")
         tried = [firing.rule for firing in stepper.trace.take()] if stepper.trace else []
-        return Ruled(stepper.setting, text, text, rules=tried[:1])
+        return Answer(stepper.setting, text, text, rules=tried[:1])
     form = _("{what}: {value}") if score.parts else "{what}"
-    text = speaker.whole(form.format(what=score.total, value=sum_text(speaker, score)))
+    text = speaker.as_sentence(form.format(what=score.total, value=sum_text(speaker, score)))
     rules, caveats = list(dict.fromkeys(part.rule for part in score.parts)), list(assumptions(stepper))
-    return Ruled(stepper.setting, text, str(score.total), rules=rules, score=score.total, notes=caveats)
+    return Answer(stepper.setting, text, str(score.total), rules=rules, score=score.total, notes=caveats)
 
 
-def _play_answer(stepper: Stepper, asked: Asked) -> Ruled:
+def _play_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
     """Plays on as far as the question asks, and answers with what happens."""
     question, values, setting = asked.question, asked.parts[0][1], stepper.setting
 
@@ -189,36 +191,38 @@ def _play_answer(stepper: Stepper, asked: Asked) -> Ruled:
 
     if question.move:
         _make_move(stepper, asked)
-    ahead = future(stepper, far_enough) if question.stop else Future(stepper)
+    ahead = explore_choices(stepper, far_enough) if question.stop else Future(stepper)
     speaker, told = Speaker(setting, named=False), tell(ahead.events)
     # The players are stand-ins, so what they do to get there goes without saying.
     story = [passage for passage in told if not passage.about_a_player or passage.weight is Weight.NEWS]
     if ahead.owed and not stepper.state.owed:
         cause = _("I can't tell, because {owed}").format(owed=owed_text(speaker, ahead.owed))
         raise Undetermined(cause)
-    if said := stepper.state.spoken(question.answers, 0, values):
+    if said := stepper.state.first_saying(question.answers, 0, values):
         short = speaker.say(said)
         reasons = [
-            text for one in story for text in (one.reasons if one.weight is Weight.NEWS else [one.lead])
+            text
+            for one in story
+            for text in (one.reasons if one.weight is Weight.NEWS else [one.main_clause])
         ]
-        found = Ruled(setting, speaker.with_reasons(short, reasons), short)
+        found = Answer(setting, speaker.with_reasons(short, reasons), short)
     else:
         text = story[0].text if story else _("Nothing happens.")
-        found = Ruled(setting, text, text, story[1:])
+        found = Answer(setting, text, text, story[1:])
     found.news = [passage for passage in told if passage.weight is Weight.NEWS]
-    found.certain = in_every_case(ahead, tell)
+    found.certain = common_passages(ahead, tell)
     found.task, found.choices = _branches(ahead, [], tell, {passage.text for passage in found.certain})
     shown = [*story, *(passage for choice in found.choices for passage in choice.story), *found.certain]
     found.rules = list(dict.fromkeys(rule for passage in shown for rule in passage.rules))
     return found
 
 
-def _make_move(stepper: Stepper, asked: Asked) -> None:
+def _make_move(stepper: Stepper, asked: ParsedQuestion) -> None:
     """Makes the question's move, and leaves in the history only what that move does."""
     question, setting = asked.question, stepper.setting
     kind = setting.ruleset.moves[question.move or ""]
     values = tuple(stepper.state.run(function, 0, *asked.parts[0][1]) for function in question.values)
-    future(stepper, lambda state: not flow.due(state) or state.round > 1)
+    explore_choices(stepper, lambda state: not flow.next_transition(state) or state.round > 1)
     stepper.history.clear()
     offer = judge.find_offer(stepper.state, 0, kind, values)
     foul = stepper.play(0, offer, values) if offer else None
@@ -243,13 +247,13 @@ def _branches(
         choices.append(
             Branch(speaker.move(move.kind, move.values), story, *_branches(one, before, tell, certain))
         )
-    return speaker.whole(owed_text(speaker, found.owed)), choices
+    return speaker.as_sentence(owed_text(speaker, found.owed)), choices
 
 
 # ---- The answer as text and as JSON
 
 
-def answer_lines(found: Ruled) -> Iterator[str]:
+def answer_lines(found: Answer) -> Iterator[str]:
     """What `ask` prints: the answer, the rulings that would change it, and the rules behind it."""
     writer, own = Writer(found.setting), list(_own_lines(found))
     yield from own
@@ -264,9 +268,9 @@ def answer_lines(found: Ruled) -> Iterator[str]:
     yield from (line for rule in found.rules for line in rule_lines(writer, rule))
 
 
-def _own_lines(found: Ruled) -> Iterator[str]:
+def _own_lines(found: Answer) -> Iterator[str]:
     yield found.answer
-    yield from in_lines(found.story)
+    yield from passage_lines(found.story)
     yield from _choice_lines(found.task, found.choices)
     yield from certain_lines(found.certain)
 
@@ -275,11 +279,11 @@ def _choice_lines(task: str | None, choices: list[Branch]) -> Iterator[str]:
     if task:
         yield task
     for choice in choices:
-        yield "  - " + (in_a_row(passage.text for passage in choice.story) or choice.move)
+        yield "  - " + (join_sentences(passage.text for passage in choice.story) or choice.move)
         yield from (f"    {line}" for line in _choice_lines(choice.task, choice.choices))
 
 
-def answer_data(found: Ruled) -> dict[str, Any]:
+def answer_data(found: Answer) -> dict[str, Any]:
     """The answer as JSON."""
 
     def story(passages: list[Passage]) -> list[dict[str, Any]]:
@@ -321,7 +325,7 @@ def examples_data(ruleset: Ruleset) -> list[dict[str, Any]]:
 
 
 def example_lines(ruleset: Ruleset, command: str) -> Iterator[str]:
-    yield _("Questions that {game} can answer, for example:").format(game=title(ruleset))
+    yield _("Questions that {game} can answer, for example:").format(game=game_title(ruleset))
     for question in examples_data(ruleset):
         yield from (f"  {command} {example}" for example in question["examples"])
         yield from (f"    {note}" for note in question["notes"])

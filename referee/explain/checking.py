@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from referee import limits
 from referee.errors import RulesetError, Unreadable
 from referee.explain.report import (
-    Record,
+    JsonObject,
     Report,
     UnknownCase,
+    build_report,
     main_caveat,
-    report,
     unreadable_report,
 )
 from referee.explain.words.owed import next_text
@@ -31,16 +31,16 @@ from referee.i18n import _
 from referee.language.loader import FileLoader
 from referee.logs.notation.write import Writer
 from referee.logs.read import RawLog, read_raw
-from referee.logs.resolve import Overrides, in_order, whole_script
+from referee.logs.resolve import Overrides, resolve_file, sort_errors
 from referee.replay.outcome import Outcome, play
-from referee.replay.problems import Mismatch, NotRead, Problem, Verdict
+from referee.replay.problems import Mismatch, Problem, UnreadableInput, Verdict
 from referee.text import printable, shorten
 
 _WARNINGS_SHOWN = 10
 _CASES_SHOWN = 8
 
 
-class Checked(NamedTuple):
+class CheckedLog(NamedTuple):
     """A log's report with its replay, or else with the `error` that kept it from being replayed at all."""
 
     report: Report
@@ -61,28 +61,28 @@ def check(
     `game` is for a sheet or log that names none.
     """
     overrides = Overrides((), list((options or {}).items()), list((rulings or {}).items()))
-    return with_help(check_log(os.fspath(log), partial(read_raw, log, game), overrides), suggest).report
+    return add_help(check_log(os.fspath(log), partial(read_raw, log, game), overrides), suggest).report
 
 
 def check_log(
     file: str, read: Callable[[], RawLog], overrides: Overrides, loader: FileLoader = FileLoader()
-) -> Checked:
+) -> CheckedLog:
     """Reads and replays a log. Whatever can't be read becomes its verdict."""
     raw = None
     try:
-        outcome = play(whole_script(raw := read(), overrides, loader=loader))
-        return Checked(report(outcome), outcome)
+        outcome = play(resolve_file(raw := read(), overrides, loader=loader))
+        return CheckedLog(build_report(outcome), outcome)
     except Unreadable as error:
-        return Checked(unreadable_report(file, _game_name(raw), error), None, error)
+        return CheckedLog(unreadable_report(file, _game_name(raw), error), None, error)
 
 
 def _game_name(raw: RawLog | None) -> str | None:
     with suppress(Unreadable):
-        return "+".join(raw.log().games) if raw else None
+        return "+".join(raw.parse().games) if raw else None
     return None
 
 
-def with_help(checked: Checked, suggest: bool = False) -> Checked:
+def add_help(checked: CheckedLog, suggest: bool = False) -> CheckedLog:
     """Fills in `report.help`, for a log that was replayed up to a problem."""
     if checked.outcome and checked.report.verdict not in (Verdict.LEGAL, Verdict.UNREADABLE):
         # Imported late, to keep the repair search out of the start-up for a legal log.
@@ -95,7 +95,7 @@ def with_help(checked: Checked, suggest: bool = False) -> Checked:
 # ---- The verdict as text
 
 
-def verdict_lines(checked: Checked, news: Iterable[str] = ()) -> Iterator[str]:
+def verdict_lines(checked: CheckedLog, news: Iterable[str] = ()) -> Iterator[str]:
     """What `check` prints. `news` is what happened last, and is shown only for a legal log."""
     report, outcome, error = checked
     if error:
@@ -136,7 +136,7 @@ def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Itera
 def _problem_lines(report: Report, outcome: Outcome, problem: Problem) -> Iterator[str]:
     """The problem with its help, the warnings, and any later lines that can't be read."""
     script, writer = outcome.script, Writer(outcome.script.setting)
-    error = problem.error if isinstance(problem, NotRead) else None
+    error = problem.error if isinstance(problem, UnreadableInput) else None
     if error:
         yield from _unreadable_lines(report.file, error)
     else:
@@ -149,7 +149,7 @@ def _problem_lines(report: Report, outcome: Outcome, problem: Problem) -> Iterat
         yield from details
     yield from _indented(_warning_lines(report, writer))
     label = _("unreadable") if error else _("also to be mended, as it can't be read")
-    for later in () if isinstance(error, RulesetError) else in_order(script.unread):
+    for later in () if isinstance(error, RulesetError) else sort_errors(script.entry_errors):
         if not error or (later.place, later.message) != (error.place, error.message):
             yield from error_lines(later, label)
 
@@ -203,7 +203,7 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
         yield _("to look for a slip in an earlier line, add --suggest")
 
 
-def _why_not_tried(unknown: Record) -> str:
+def _why_not_tried(unknown: JsonObject) -> str:
     if unknown.not_tried == "too-many":
         return _("there are too many values that it could have had to try them all")
     if unknown.not_tried == "time":
@@ -251,7 +251,7 @@ def _case_result(case: UnknownCase) -> str:
     return f"{case.winner_text} ({scores})"
 
 
-def _suggestion_lines(found: Record, source: list[str]) -> Iterator[str]:
+def _suggestion_lines(found: JsonObject, source: list[str]) -> Iterator[str]:
     if found.suggestions:
         yield _("possible slips, likeliest first (the file hasn't been changed):")
     else:

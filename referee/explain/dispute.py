@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from referee.engine.state import State
 from referee.engine.table import same_table
 from referee.engine.trace import Firing
-from referee.explain.moments import of_round
-from referee.explain.report import Report, report
+from referee.explain.moments import trace_round
+from referee.explain.report import Report, build_report
 from referee.explain.story import Passage, StoryBuilder, passage_data
 from referee.explain.words.owed import round_text
 from referee.explain.words.problems import describe_problem
 from referee.explain.words.result import describe_result
 from referee.explain.words.rules import cite, other_readings, reading_sentence, ruling_flag
-from referee.explain.words.speaker import Speaker, listed
+from referee.explain.words.speaker import Speaker, join_words
 from referee.i18n import _
 from referee.language.model.ruleset import Field
 from referee.language.model.terms import Weight
@@ -24,11 +24,11 @@ from referee.language.model.values import Value
 from referee.logs.entries import Entry
 from referee.logs.notation.write import Writer
 from referee.logs.position import sorted_position
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
-from referee.replay.events import Event, Fouled, News, Scored
+from referee.replay.events import Event, Fouled, Notice, Scored
 from referee.replay.outcome import Outcome, conclude, play
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.stepper import Recording
 
 _DIFFERENCES_SHOWN = 4
@@ -44,7 +44,7 @@ class FieldDifference(NamedTuple):
     sides: tuple[list[str], list[str]]
 
 
-class Parting(NamedTuple):
+class Divergence(NamedTuple):
     """Where two replays first differ, and the `rule` that looked the ruling up. Scoring has no `phase`."""
 
     line: int | None
@@ -55,7 +55,7 @@ class Parting(NamedTuple):
 
 
 @dataclass
-class Reading:
+class ReadingOutcome:
     """A log's `outcome` under one reading, beside the one that was `played` under the readings in force."""
 
     ruling: str
@@ -84,7 +84,7 @@ class Reading:
         return bool({"verdict", "winners", *(["scores"] if over else [])} & set(self.changes))
 
     @cached_property
-    def parting(self) -> Parting | None:
+    def divergence(self) -> Divergence | None:
         """Where play first goes another way, even if it ends the same. Finding it takes two more replays."""
         if self.in_force:
             return None
@@ -98,9 +98,11 @@ class Reading:
     @cached_property
     def stories(self) -> tuple[list[Passage], list[Passage]]:
         """What happens only as played, and only under this reading, in the round where they diverge."""
-        if not self.parting:
+        if not self.divergence:
             return [], []
-        played, other = (_round_story(one.script, self.parting.round) for one in (self.played, self.outcome))
+        played, other = (
+            _round_story(one.script, self.divergence.round) for one in (self.played, self.outcome)
+        )
         return _only_in(played, other), _only_in(other, played)
 
 
@@ -109,7 +111,7 @@ class Dispute:
     """A log's `outcome` under the readings in force, and under each of the `readings` of each ruling."""
 
     outcome: Outcome
-    readings: dict[str, list[Reading]]
+    readings: dict[str, list[ReadingOutcome]]
 
     @property
     def depends_on(self) -> list[str]:
@@ -117,12 +119,14 @@ class Dispute:
         return [name for name, readings in self.readings.items() if any(one.changes for one in readings)]
 
 
-def dispute(script: Script, played: Outcome | None = None) -> Dispute:
+def compare_readings(script: ResolvedLog, played: Outcome | None = None) -> Dispute:
     """Replays a log under every other reading, one at a time. `played` is its outcome, if that is at hand."""
     played = played or play(script)
-    others = {(name, one): play(script.under({name: one})) for name, one in other_readings(script.setting)}
+    others = {
+        (name, one): play(script.with_rulings({name: one})) for name, one in other_readings(script.setting)
+    }
     readings = {
-        name: [Reading(name, one, others.get((name, one), played), played) for one in ruling.readings]
+        name: [ReadingOutcome(name, one, others.get((name, one), played), played) for one in ruling.readings]
         for name, ruling in script.setting.ruleset.rulings.items()
     }
     return Dispute(played, readings)
@@ -137,8 +141,10 @@ def _ending(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _round_story(script: Script, round_: int) -> list[Passage]:
-    events = [one for one in of_round(script, round_) if one.round == round_ and not isinstance(one, Fouled)]
+def _round_story(script: ResolvedLog, round_: int) -> list[Passage]:
+    events = [
+        one for one in trace_round(script, round_) if one.round == round_ and not isinstance(one, Fouled)
+    ]
     return StoryBuilder(script.setting).tell(events, Weight.PLAIN, paths=True)
 
 
@@ -158,7 +164,7 @@ class _Snapshot(NamedTuple):
     result: object = None
 
 
-def _find_divergence(one: Script, other: Script, ruling: str) -> Parting | None:
+def _find_divergence(one: ResolvedLog, other: ResolvedLog, ruling: str) -> Divergence | None:
     """Finds the first event at which two readings of a ruling differ."""
     for (first, retrace), (second, retrace_other) in zip(_snapshots(one), _snapshots(other), strict=False):
         event, same_kind = first.event, type(first.event) is type(second.event)
@@ -167,18 +173,18 @@ def _find_divergence(one: Script, other: Script, ruling: str) -> Parting | None:
             continue
         rule = next((firing.rule for firing in retrace() + retrace_other() if ruling in firing.rulings), None)
         phase = None if isinstance(event, Scored) else event.phase
-        return Parting(event.line, event.round, phase, rule, list(_differences(*tables)) if tables else [])
+        return Divergence(event.line, event.round, phase, rule, list(_differences(*tables)) if tables else [])
     return None
 
 
-def _snapshots(script: Script) -> Iterator[tuple[_Snapshot, Callable[[], list[Firing]]]]:
+def _snapshots(script: ResolvedLog) -> Iterator[tuple[_Snapshot, Callable[[], list[Firing]]]]:
     """Each event of a replay, with a function that plays its entry again to get its firings.
 
     Tracing is slow. Going an entry at a time also spares memory, and the rest of a log that diverges early.
     """
 
     def retrace(start: Replay, entry: Entry | None, index: int) -> list[Firing]:
-        start.stepper.take_care(Recording.TRACE)
+        start.stepper.set_recording(Recording.TRACE)
         return _play_entry(script, start, entry)[0][index].event.firings
 
     replay = Replay(script.setting, script.position, Recording.ROLLBACK)
@@ -190,15 +196,15 @@ def _snapshots(script: Script) -> Iterator[tuple[_Snapshot, Callable[[], list[Fi
             break
 
 
-def _play_entry(script: Script, replay: Replay, entry: Entry | None) -> tuple[list[_Snapshot], bool]:
+def _play_entry(script: ResolvedLog, replay: Replay, entry: Entry | None) -> tuple[list[_Snapshot], bool]:
     """Plays one entry, or with None the log's end. Gives its snapshots, and whether the replay stops."""
     snapshots = []
 
-    def keep(news: News) -> None:
+    def keep(news: Notice) -> None:
         if isinstance(news, Event):
             snapshots.append(_Snapshot(news, replay.state.copy()))
 
-    problem = replay.run([entry], observer=keep) if entry else replay.run((), Ending.RUN_ON, keep)
+    problem = replay.run([entry], observer=keep) if entry else replay.run((), StopAt.END_OF_ROUND, keep)
     if problem:
         stop = Event(problem.line, replay.state.round, replay.state.phase_name)
         snapshots.append(_Snapshot(stop, None, problem.verdict))
@@ -251,8 +257,8 @@ def dispute_data(result: Report, found: Dispute | None) -> dict[str, Any]:
     return head | {"depends_on": found.depends_on, "rulings": rulings}
 
 
-def _reading_data(reading: Reading, names: list[str]) -> dict[str, Any]:
-    result, where = report(reading.outcome), reading.parting
+def _reading_data(reading: ReadingOutcome, names: list[str]) -> dict[str, Any]:
+    result, where = build_report(reading.outcome), reading.divergence
     return {
         "name": reading.name,
         "sentence": reading.sentence,
@@ -300,10 +306,10 @@ def _headline(found: Dispute, writer: Writer) -> str:
         text = _("no ruling changes the result; only the last position hangs on {others}")
     else:
         text = _("no other reading of any ruling changes anything")
-    return text.format(rulings=listed(decisive), others=listed(others))
+    return text.format(rulings=join_words(decisive), others=join_words(others))
 
 
-def _ruling_lines(readings: list[Reading], speaker: Speaker) -> Iterator[str]:
+def _ruling_lines(readings: list[ReadingOutcome], speaker: Speaker) -> Iterator[str]:
     """The reading in force, each that changes something, and where the first of those diverges."""
     played = next(reading for reading in readings if reading.in_force)
     others = [reading for reading in readings if reading.changes]
@@ -314,7 +320,7 @@ def _ruling_lines(readings: list[Reading], speaker: Speaker) -> Iterator[str]:
         flag = ruling_flag(speaker.ruleset, reading.ruling, reading.name)
         yield _("Under the other reading ({flag}): {sentence}").format(flag=flag, sentence=reading.sentence)
         yield from (f"  {line}" for line in _side_lines(reading, _OTHER, speaker))
-    if where := others[0].parting:
+    if where := others[0].divergence:
         if where.phase is None:
             text = _("The readings part only in the scoring.")
         elif where.line:
@@ -326,16 +332,18 @@ def _ruling_lines(readings: list[Reading], speaker: Speaker) -> Iterator[str]:
             yield cite(speaker.ruleset, where.rule)
 
 
-def _side_lines(reading: Reading, side: int, speaker: Speaker) -> Iterator[str]:
+def _side_lines(reading: ReadingOutcome, side: int, speaker: Speaker) -> Iterator[str]:
     """What happens on only one side of a comparison, and how the game then ends."""
     story, outcome = reading.stories[side], (reading.played, reading.outcome)[side]
     yield from (passage.text for passage in story[:_DIFFERENCES_SHOWN])
-    if reading.parting and not any(reading.stories):
+    if reading.divergence and not any(reading.stories):
         # Some rules leave the stories alike, such as those that only keep a count.
-        for seat, name, sides in reading.parting.differences[:_DIFFERENCES_SHOWN]:
-            what = speaker.owned(seat, speaker.word_for(name))
+        for seat, name, sides in reading.divergence.differences[:_DIFFERENCES_SHOWN]:
+            what = speaker.possessive(seat, speaker.name_as_words(name))
             text = _("{what} has {value}") if sides[side] else _("{what} lacks {value}")
-            yield speaker.whole(text.format(what=what, value=listed(sides[side] or sides[1 - side])))
+            yield speaker.as_sentence(
+                text.format(what=what, value=join_words(sides[side] or sides[1 - side]))
+            )
     elif not story and not outcome.problem:
         yield _("That doesn't happen.") if side == _OTHER else _("Nothing else happens there.")
     if reading.changes != ["position"]:
@@ -354,6 +362,6 @@ def _outcome_text(outcome: Outcome) -> str:
 def _harmless_lines(found: Dispute, writer: Writer) -> Iterator[str]:
     """A line for each ruling that comes up in play, but changes nothing in the end."""
     for name in (name for name in found.readings if name not in found.depends_on):
-        if where := next((one.parting for one in found.readings[name] if one.parting), None):
+        if where := next((one.divergence for one in found.readings[name] if one.divergence), None):
             text = _("'{ruling}' comes up in round {round}, but every reading ends the same.")
             yield text.format(ruling=writer.text(name, "ruling"), round=where.round)

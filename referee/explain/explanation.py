@@ -9,7 +9,15 @@ from referee.errors import Unreadable
 from referee.explain.focus import SHORT_STORY, Focus, select, tell_stretch
 from referee.explain.fouls import foul_help
 from referee.explain.futures import rest_of_phase
-from referee.explain.moments import at_round, attempt, check_line, from_line, no_such_round, of_round, up_to
+from referee.explain.moments import (
+    check_line,
+    cut_after_line,
+    no_such_round,
+    replay_to_round,
+    trace_from_line,
+    trace_round,
+    try_moves,
+)
 from referee.explain.scores import scored_fields, scores_data, traced_score_lines
 from referee.explain.steps import StepTree, build_tree, written_line
 from referee.explain.story import Passage, StoryBuilder, certain_lines, news_first, passage_data, story_lines
@@ -18,8 +26,8 @@ from referee.explain.words.owed import next_text
 from referee.explain.words.problems import (
     describe_problem,
     foul_lines,
-    must_have_begun,
     problem_text,
+    require_table,
     warning_text,
 )
 from referee.explain.words.result import describe_result
@@ -28,11 +36,11 @@ from referee.explain.words.speaker import Speaker
 from referee.i18n import _
 from referee.language.model.terms import Topic, Weight
 from referee.logs.notation.write import Writer
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.replay.events import Event
 from referee.replay.outcome import Outcome, play
-from referee.replay.plain import Ending
-from referee.replay.problems import Immaterial, Problem, Verdict
+from referee.replay.plain import StopAt
+from referee.replay.problems import IrrelevantValues, Problem, Verdict
 from referee.replay.stepper import Recording
 
 
@@ -69,7 +77,7 @@ class Explanation:
 # ---- Finding the answer
 
 
-def explain(script: Script, focus: Focus, with_trace: bool = True) -> Explanation:
+def explain(script: ResolvedLog, focus: Focus, with_trace: bool = True) -> Explanation:
     """Explains the part of a log that a focus picks. Without `with_trace`, the trace may be left empty."""
     asked, rule = focus, script.setting.ruleset.rules.get(focus.rule or "")
     if rule and rule.home.topic is Topic.SCORING:
@@ -95,11 +103,11 @@ def explain(script: Script, focus: Focus, with_trace: bool = True) -> Explanatio
     return found
 
 
-def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> Explanation:
+def explain_attempt(script: ResolvedLog, texts: Sequence[str], line: int | None) -> Explanation:
     """Explains moves that are tried after a line, or after the last."""
-    tried = attempt(script, texts, line)
+    tried = try_moves(script, texts, line)
     outcome = tried.outcome
-    must_have_begun(outcome.replay, outcome.problem)
+    require_table(outcome.replay, outcome.problem)
     found = Explanation(outcome, Focus(line=line), tried.problem, tried=tried.line)
     if tried.replaces:
         text = _("The log stops at line {line} ({verdict}), so this was tried in its place.")
@@ -115,11 +123,11 @@ def explain_attempt(script: Script, texts: Sequence[str], line: int | None) -> E
     return found
 
 
-def _explain_score(script: Script, focus: Focus) -> Explanation:
+def _explain_score(script: ResolvedLog, focus: Focus) -> Explanation:
     """Explains the scores at the end, or those of the table that `show` draws at a line."""
-    ending = Ending.RUN_ON if focus.line is None else Ending.NEXT_DECISION
-    outcome = play(up_to(script, focus.line), Recording.TRACE, ending)
-    must_have_begun(outcome.replay, outcome.problem)
+    ending = StopAt.END_OF_ROUND if focus.line is None else StopAt.NEXT_DECISION
+    outcome = play(cut_after_line(script, focus.line), Recording.TRACE, ending)
+    require_table(outcome.replay, outcome.problem)
     found = Explanation(outcome, focus, outcome.problem, notes=_example_notes(outcome), shows_scores=True)
     if focus.seat is not None:
         scored = scored_fields(script.setting.ruleset)
@@ -131,16 +139,16 @@ def _explain_score(script: Script, focus: Focus) -> Explanation:
     return found
 
 
-def _replay(script: Script, focus: Focus) -> tuple[Outcome, list[Event]]:
+def _replay(script: ResolvedLog, focus: Focus) -> tuple[Outcome, list[Event]]:
     """The whole log's outcome, and a traced history of as much as the focus needs."""
     if focus.line:
         check_line(script, focus.line)
     outcome = play(script, Recording.FAST if focus.is_timed else Recording.TRACE)
-    must_have_begun(outcome.replay, outcome.problem)
+    require_table(outcome.replay, outcome.problem)
     if focus.line:
-        history = from_line(script, focus.line, focus.line)
+        history = trace_from_line(script, focus.line, focus.line)
     else:
-        history = outcome.replay.history if focus.round is None else of_round(script, focus.round)
+        history = outcome.replay.history if focus.round is None else trace_round(script, focus.round)
     if focus.round is not None:
         first = history[0].round
         if focus.round < first or (focus.round > outcome.state.round and not outcome.problem):
@@ -173,7 +181,9 @@ def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
 def _example_notes(outcome: Outcome) -> list[str]:
     """Says where values in the story only stand in for unknown ones."""
     writer, warnings = Writer(outcome.script.setting), outcome.replay.stepper.warnings
-    texts = (warning_text(writer, warning) for warning in warnings if isinstance(warning.about, Immaterial))
+    texts = (
+        warning_text(writer, warning) for warning in warnings if isinstance(warning.about, IrrelevantValues)
+    )
     return [_("Note: {text}").format(text=text) for text in texts]
 
 
@@ -185,7 +195,7 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
     if round_ < outcome.state.round:
         # The next round may have been reached only by running on, and then the last table is the one.
         with suppress(Unreadable):
-            outcome = at_round(outcome.script, round_ + 1)
+            outcome = replay_to_round(outcome.script, round_ + 1)
     text = (
         _("Scores after round {round}: {scores}") if over else _("Scores so far in round {round}: {scores}")
     )
@@ -214,7 +224,7 @@ def explanation_lines(found: Explanation) -> Iterator[str]:
         if outcome.owing and outcome.owing.owed:
             yield next_text(speaker, outcome.owing)
         yield from certain_lines(news_first(found.certain))
-    yield from map(speaker.whole, found.notes)
+    yield from map(speaker.as_sentence, found.notes)
     if not (problem and problem.rule and found.is_about_problem):
         rules = [
             line for rule in _rules_told(found) for line in rule_lines(speaker, rule, rule == focus.rule)
@@ -270,12 +280,12 @@ def _answer_lines(found: Explanation, speaker: Speaker) -> Iterator[str]:
     elif found.shows_scores:
         result = describe_result(outcome)
         if outcome.finished:
-            yield speaker.whole(result.explained)
+            yield speaker.as_sentence(result.explained)
         yield from (score.sentence for seat, score in enumerate(result.scores) if focus.seat in (None, seat))
         if not outcome.finished:
             yield _("The game isn't over, so nobody has won yet.")
     elif outcome.finished and not found.problem and focus.round == outcome.state.round:
-        yield speaker.whole(describe_result(outcome).explained)
+        yield speaker.as_sentence(describe_result(outcome).explained)
 
 
 def _legal_line(found: Explanation, writer: Writer) -> str:

@@ -27,7 +27,7 @@ from referee.i18n import _
 from referee.language.model.terms import Role, Weight
 from referee.language.model.types import CELL
 from referee.language.model.values import identical
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.vocabulary import find_name
 from referee.logs.notation.write import Writer
 from referee.replay.events import Automatic, Event, Fixed, Fouled, RoundBegun, Scored, Started
@@ -87,7 +87,7 @@ def read_rule(setting: Setting, text: str) -> str:
 
 def read_player(setting: Setting, text: str | None) -> int | None:
     """The seat that `--player` names."""
-    return None if text is None else reader(setting).seat(text)
+    return None if text is None else get_reader(setting).seat(text)
 
 
 class Selection(NamedTuple):
@@ -318,7 +318,7 @@ def _contents(scope: _Scope, cell: str) -> tuple[list[str], set[int]]:
     boards = {seat: marks for seat, marks in boards.items() if seat is None or scope.seat in (None, seat)}
     texts = [
         _("{cell} now holds {things}").format(
-            cell=scope.writer.whose(seat, cell),
+            cell=scope.writer.field_name(seat, cell),
             things=_(", ").join(scope.writer.message(mark.subject) for mark in marks) or _("nothing"),
         )
         for seat, marks in boards.items()

@@ -9,16 +9,16 @@ from referee.engine import judge
 from referee.engine.table import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import RulesetError
-from referee.explain.moments import from_line
-from referee.explain.moves import as_moves, nearest_moves
-from referee.explain.steps import Step, build_tree, cells_in, is_bookkeeping, leaves
+from referee.explain.moments import trace_from_line
+from referee.explain.moves import nearest_moves, plays_to_moves
+from referee.explain.steps import Step, build_tree, cells_in, is_bookkeeping, leaf_values
 from referee.explain.story import Passage, StoryBuilder, news_first
 from referee.explain.words.changes import describe_changes, describe_result
 from referee.explain.words.conditions import expression_of
 from referee.explain.words.owed import when_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.rules import cite
-from referee.explain.words.speaker import Speaker, listed
+from referee.explain.words.speaker import Speaker, join_words
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -32,7 +32,7 @@ from referee.logs.entries import Fix, WrittenMove
 from referee.logs.notation.write import Writer
 from referee.replay.events import Event, Fixed, Fouled, Moved, RoundBegun, Started
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Misfit, Problem, Verdict
+from referee.replay.problems import OutOfPlace, Problem, Verdict
 from referee.text import shorten
 
 # Tracing is slow, so a very long log is traced only for this many entries before its foul.
@@ -71,7 +71,7 @@ def _legal_instead(outcome: Outcome, written: WrittenMove | None) -> tuple[list[
     # A reveal of values that nobody has written is no advice.
     moves = [
         move
-        for move in as_moves(plays or [])
+        for move in plays_to_moves(plays or [])
         if is_known(move.values) or all(slot.supply is not Supply.REVEALED for slot in move.kind.slots)
     ]
     own = [move for move in moves if written and move.seat == written.seat]
@@ -115,12 +115,12 @@ class _CauseFinder:
         """Finds the causes of a broken rule, of a move after the end, or of a move out of turn."""
         problem, ended = self.problem, self.outcome.state.ended
         fouls = [event for event in self.history if isinstance(event, Fouled) and event.line == problem.line]
-        if fouls and problem.move and not isinstance(problem, Misfit):
+        if fouls and problem.move and not isinstance(problem, OutOfPlace):
             if broken := next((step for step in self.tree[fouls[-1]] if step.firing.broke), None):
                 return self._worked_out(broken) + self._state_seen(broken.firing)
         elif ended and problem.rule == ended:
             return self._why_ended()
-        elif problem.move and not (isinstance(problem, Misfit) and problem.left_out):
+        elif problem.move and not (isinstance(problem, OutOfPlace) and problem.omitted_list):
             return self._why_not_their_move(problem.move)
         return []
 
@@ -132,7 +132,11 @@ class _CauseFinder:
         if not inner or not (gave := inner[-1].firing.gave):
             return []
         rules, last = {step.firing.rule for step in inner}, inner[-1]
-        how = [passage.lead for passage in self._story(top.event, Weight.PLAIN) if passage.rules[0] in rules]
+        how = [
+            passage.main_clause
+            for passage in self._story(top.event, Weight.PLAIN)
+            if passage.rules[0] in rules
+        ]
         if not last.rule.speaks:
             return [Reason(None, text) for text in how]
         if self.ruleset.tree.defines[last.rule.home.name].changed_by:
@@ -173,7 +177,7 @@ class _CauseFinder:
         effects = [one for one in effects if one.change.what is not ChangeKind.ASK]
         if not effects:
             *_others, seen = (f for f in firing.saw if f.type.core.name in self.ruleset.pieces and f.value)
-            piece = self.speaker.spoken(seen.type, seen.value)
+            piece = self.speaker.spoken_value(seen.type, seen.value)
             return self._unchanged(_("there is the {piece}").format(piece=piece))
         altered = [one for one in effects if one.change.what is ChangeKind.PIECE]
         visible = [one for one in altered if not is_bookkeeping(self.ruleset, one.change)]
@@ -209,7 +213,7 @@ class _CauseFinder:
         ruleset, values = self.ruleset, [fact.value for fact in about]
         for fact in about:
             values += fact.value if fact.type.is_list and type(fact.value) is list else []
-            inside = leaves(ruleset, fact.type, fact.value)
+            inside = leaf_values(ruleset, fact.type, fact.value)
             values += [value for type_, value in inside if type_.name in ruleset.kinds]
         cells = {cell for fact in about for cell in cells_in(ruleset, fact.type, fact.value)}
 
@@ -237,7 +241,10 @@ class _CauseFinder:
             if len(keys) != 1 or not is_known(keys[0]) or keys[0] not in value:
                 return []
             effects, value = [effect for effect in effects if effect.change.key == keys[0]], value[keys[0]]
-            key, held = self.speaker.value(key_type, keys[0]), self.speaker.spoken(field.type.inner, value)
+            key, held = (
+                self.speaker.value(key_type, keys[0]),
+                self.speaker.spoken_value(field.type.inner, value),
+            )
             text = _("{what} holds {value}").format(what=key, value=held)
         else:
             text = self._describe_state(seat, name, field.type, value)
@@ -261,8 +268,10 @@ class _CauseFinder:
         named -= {name for name, define in self.ruleset.tree.defines.items() if define.changed_by}
         for fact in firing.saw:
             if fact.label in named and fact.type.is_list and speaker.fact(fact) not in message:
-                what = speaker.owned(None, speaker.word_for(fact.label))
-                text = _("{what}: {value}").format(what=what, value=speaker.spoken(fact.type, fact.value))
+                what = speaker.possessive(None, speaker.name_as_words(fact.label))
+                text = _("{what}: {value}").format(
+                    what=what, value=speaker.spoken_value(fact.type, fact.value)
+                )
                 yield Reason(None, shorten(text, _LIST_LENGTH))
 
     # ---- A line that fits nowhere
@@ -342,11 +351,11 @@ class _CauseFinder:
         if found := news_first(one for one in story if effect.step in one.steps) or (
             story if event.move else []
         ):
-            return self._dated(event, found[0].lead)
+            return self._dated(event, found[0].main_clause)
         if (move := event.move) and is_bookkeeping(self.ruleset, effect.change):
             words = {"player": speaker.setting.names[move.seat], "move": speaker.move(move.kind, move.values)}
             return self._dated(event, _("{player} makes the move “{move}”").format(**words))
-        return self._dated(event, listed(describe_changes(speaker, [effect.change])))
+        return self._dated(event, join_words(describe_changes(speaker, [effect.change])))
 
     def _dated(self, event: Event, what: str) -> Reason:
         """Says when something happened: on which line, or else in which round and phase."""
@@ -369,8 +378,8 @@ class _CauseFinder:
     def _describe_state(self, seat: int | None, name: str, type_: Type, value: Value) -> str:
         form = _("{what} holds {value}") if type_.item else _("{what} is {value}")
         form = _("{what} is on {value}") if type_.name == CELL.name else form
-        what = self.speaker.owned(seat, self.speaker.word_for(name))
-        return form.format(what=what, value=self.speaker.spoken(type_, value))
+        what = self.speaker.possessive(seat, self.speaker.name_as_words(name))
+        return form.format(what=what, value=self.speaker.spoken_value(type_, value))
 
 
 def _trace_up_to(outcome: Outcome, line: int) -> tuple[list[Event], bool]:
@@ -379,7 +388,7 @@ def _trace_up_to(outcome: Outcome, line: int) -> tuple[list[Event], bool]:
         return outcome.replay.history, True
     earlier = [entry.line for entry in outcome.script.entries if entry.line <= line]
     is_short = len(earlier) <= _ENTRIES_TRACED
-    return from_line(outcome.script, 0 if is_short else earlier[-_ENTRIES_TRACED]), is_short
+    return trace_from_line(outcome.script, 0 if is_short else earlier[-_ENTRIES_TRACED]), is_short
 
 
 def _requirement(tree: Tree, firing: Firing) -> list[ex.Expression]:

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from referee.engine import flow, judge
-from referee.engine.flow import Owing, owing
+from referee.engine.flow import Awaited, awaited_moves
 from referee.engine.state import State
 from referee.engine.table import Offer, Values
 from referee.explain.story import Passage, StoryBuilder
 from referee.language.model.terms import Weight
 from referee.language.model.values import Unseen
 from referee.replay.events import Event
-from referee.replay.problems import Stopped
+from referee.replay.problems import ProblemFound
 from referee.replay.stepper import Recording, Stepper, left_out_moves
 
 _FUTURES = 60
@@ -26,23 +26,23 @@ class Future:
     """
 
     stepper: Stepper
-    owed: Owing | None = None
+    owed: Awaited | None = None
     choices: list["Future"] = field(default_factory=list)
 
     @property
     def events(self) -> list[Event]:
         return self.stepper.history
 
-    def ends(self) -> Iterator[list["Future"] | None]:
+    def branches(self) -> Iterator[list["Future"] | None]:
         """Each way from the first choice to the end, or None for one that wasn't followed."""
         if self.owed and not self.choices:
             yield None
         for choice in self.choices:
-            rests = choice.ends() if choice.owed else iter([list[Future]()])
+            rests = choice.branches() if choice.owed else iter([list[Future]()])
             yield from (None if rest is None else [choice, *rest] for rest in rests)
 
 
-def future(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
+def explore_choices(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
     """Plays on in a stepper that is tracing, and follows each answer to a move that a rule asks for."""
     root, room = _play_on(stepper, far_enough), _FUTURES
     queue = [root]
@@ -79,16 +79,16 @@ def _play_on(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
         lambda state: next(left_out_moves(state, flow.movers(state), secrets=False), None)
     )
     # A move that can't be filled in without a foul is still owed.
-    with suppress(Stopped):
+    with suppress(ProblemFound):
         if any(state.ended is not None or far_enough(state) for state in tables):
             return Future(stepper)
-    return Future(stepper, owing(stepper.state))
+    return Future(stepper, awaited_moves(stepper.state))
 
 
-def in_every_case(found: Future, tell: Callable[[list[Event]], list[Passage]]) -> list[Passage]:
+def common_passages(found: Future, tell: Callable[[list[Event]], list[Passage]]) -> list[Passage]:
     """The passages about what happens by itself, whichever way the choices go."""
     stories = []
-    for way in found.ends():
+    for way in found.branches():
         if way is None:
             return []
         stories.append(tell([event for choice in way for event in choice.events if not event.move]))
@@ -102,9 +102,11 @@ def rest_of_phase(table: State) -> list[Passage]:
     passages: list[Passage] = []
 
     def play() -> None:
-        found = future(stepper, lambda state: (state.round, state.phase) != (table.round, table.phase))
+        found = explore_choices(
+            stepper, lambda state: (state.round, state.phase) != (table.round, table.phase)
+        )
         passages.extend(
-            in_every_case(found, lambda events: StoryBuilder(table.setting).tell(events, Weight.PLAIN))
+            common_passages(found, lambda events: StoryBuilder(table.setting).tell(events, Weight.PLAIN))
         )
 
     # The log never gets here, so whatever stops this play only leaves nothing certain.

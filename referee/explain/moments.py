@@ -12,12 +12,12 @@ from referee.engine.table import same_values
 from referee.errors import RulesetError, Unreadable
 from referee.i18n import _
 from referee.logs.entries import Entry, Fix, WrittenMove
-from referee.logs.notation.read import reader, split_moves, split_name
-from referee.logs.resolve import Script
+from referee.logs.notation.read import get_reader, split_moves, split_name
+from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
-from referee.replay.events import Automatic, Event, Moved, News, Reached
+from referee.replay.events import Automatic, EntryReached, Event, Moved, Notice
 from referee.replay.outcome import Outcome, conclude, play
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.problems import Problem, TooEarly
 from referee.replay.stepper import Recording
 from referee.text import shorten
@@ -26,7 +26,7 @@ from referee.text import shorten
 _ROUNDS_AHEAD = 2
 
 
-def check_line(script: Script, line: int) -> None:
+def check_line(script: ResolvedLog, line: int) -> None:
     """Raises Unreadable if the log's file has no such line."""
     lines = script.log.document.lines
     if line > (count := len(lines) - (not lines[-1])):
@@ -34,7 +34,7 @@ def check_line(script: Script, line: int) -> None:
         raise Unreadable(message.format(line=line, file=script.log.file, count=count))
 
 
-def up_to(script: Script, line: int | None) -> Script:
+def cut_after_line(script: ResolvedLog, line: int | None) -> ResolvedLog:
     """The log without what comes after a line."""
     if line is None:
         return script
@@ -47,21 +47,21 @@ def no_such_round(outcome: Outcome, round_: int, first: int) -> Unreadable:
     return Unreadable(message.format(round=round_, first=first, last=outcome.state.round))
 
 
-def at_round(script: Script, round_: int) -> Outcome:
+def replay_to_round(script: ResolvedLog, round_: int) -> Outcome:
     """The table as a round begins, or at the log's problem if that comes first."""
     start = Replay(script.setting, script.position, Recording.ROLLBACK)
     if problem := start.run():
         return conclude(script, start, problem)
     first, replay = start.state.round, start.checkpoint()
 
-    def arrived(notice: News) -> bool:
-        return replay.state.round == round_ and isinstance(notice, Reached | Automatic)
+    def arrived(notice: Notice) -> bool:
+        return replay.state.round == round_ and isinstance(notice, EntryReached | Automatic)
 
-    problem = replay.run(script.entries, Ending.NEXT_DECISION, until=arrived)
+    problem = replay.run(script.entries, StopAt.NEXT_DECISION, until=arrived)
     if replay.shows_an_example:
         # That isn't the real table, so it stops where the unknown value is needed instead.
         replay = start
-        problem = replay.run_plain(script.entries, Ending.NEXT_DECISION, arrived).problem
+        problem = replay.run_plain(script.entries, StopAt.NEXT_DECISION, arrived).problem
     if problem and first <= round_:
         return conclude(script, replay, problem)
     outcome = conclude(script, replay, None)
@@ -70,7 +70,7 @@ def at_round(script: Script, round_: int) -> Outcome:
     return outcome
 
 
-def deciding(outcome: Outcome) -> State | None:
+def table_at_decision(outcome: Outcome) -> State | None:
     """The table at the next decision, unless something on it changes by itself before then."""
     decision = outcome.decision
     unchanged = decision and flow.movers(decision) and same_values(outcome.state, decision, ignore_noted=True)
@@ -80,7 +80,7 @@ def deciding(outcome: Outcome) -> State | None:
 # ---- Trying a move
 
 
-class Attempt(NamedTuple):
+class TriedMoves(NamedTuple):
     """Moves that were tried, with the `line` that they were given, past the file's end, and their `problem`.
 
     `replaces` is the log's own problem, where the moves were tried in its place.
@@ -92,19 +92,19 @@ class Attempt(NamedTuple):
     replaces: Problem | None
 
 
-def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> Attempt:
+def try_moves(script: ResolvedLog, texts: Sequence[str], after: int | None = None) -> TriedMoves:
     """Judges moves as if they followed a line or the last, or stood in place of an earlier problem."""
     number = len(script.log.document.lines) + 1
     tried = [line for text in texts for line in _read_moves(script, text, number)]
-    before = play(up_to(script, after), Recording.FAST, Ending.NEXT_DECISION)
+    before = play(cut_after_line(script, after), Recording.FAST, StopAt.NEXT_DECISION)
     if not before.begun:
-        return Attempt(before, number, before.problem, None)
+        return TriedMoves(before, number, before.problem, None)
     kept = _entries_before(before.script.entries, before.problem)
     following = takewhile(lambda entry: isinstance(entry, WrittenMove), script.entries[len(kept) :])
     later = [entry for entry in following if isinstance(entry, WrittenMove)]
     if before.problem:
         later = later[1:]
-    outcome = play(replace(script, entries=[*kept, *tried]), Recording.TRACE, Ending.NEXT_DECISION)
+    outcome = play(replace(script, entries=[*kept, *tried]), Recording.TRACE, StopAt.NEXT_DECISION)
     if not outcome.problem and _waits(outcome, number):
         # Only then is it fair to count on the other players' later lines, and on what they may leave out.
         others = [line for line in later if all(line.seat != one.seat for one in tried)]
@@ -113,11 +113,11 @@ def attempt(script: Script, texts: Sequence[str], after: int | None = None) -> A
             outcome = longer
     played = sum(isinstance(e, Moved) and e.line == number and not e.filled for e in outcome.replay.history)
     problem = None if played == len(tried) else outcome.problem or TooEarly(line=number, owing=outcome.owing)
-    return Attempt(outcome, number, problem, before.problem)
+    return TriedMoves(outcome, number, problem, before.problem)
 
 
-def _read_moves(script: Script, text: str, number: int) -> list[WrittenMove]:
-    moves = reader(script.setting)
+def _read_moves(script: ResolvedLog, text: str, number: int) -> list[WrittenMove]:
+    moves = get_reader(script.setting)
     try:
         if len(text) > limits.LINE_LENGTH:
             raise Unreadable(
@@ -151,48 +151,52 @@ def _waits(outcome: Outcome, number: int) -> bool:
 # ---- Tracing a stretch. It is far slower than replaying, so the rest isn't traced.
 
 
-def from_line(script: Script, first: int, last: int | None = None) -> list[Event]:
+def trace_from_line(script: ResolvedLog, first: int, last: int | None = None) -> list[Event]:
     """Every event from a line on, up to the log's problem or a little past the round of line `last`."""
     return _traced(
         script, lambda _round, line: line >= first, lambda _round, line: bool(last and line > last)
     )
 
 
-def of_round(script: Script, number: int) -> list[Event]:
+def trace_round(script: ResolvedLog, number: int) -> list[Event]:
     """Every event of a round, and some on either side."""
     return _traced(script, lambda round_, _line: round_ >= number - 1, lambda round_, _line: round_ >= number)
 
 
-def from_round(script: Script, first: int) -> list[Event]:
+def trace_from_round(script: ResolvedLog, first: int) -> list[Event]:
     """Every event from the start of a round on."""
     history = _traced(script, lambda round_, _line: round_ >= first, lambda _round, _line: False)
     return [event for event in history if event.round >= first]
 
 
 def _traced(
-    script: Script, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
+    script: ResolvedLog, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
 ) -> list[Event]:
     """The first event, and all from where a round and line are `wanted` until a little `past` that."""
     replay = Replay(script.setting, script.position, Recording.TRACE)
     replay.run()
     stepper, last_round = replay.stepper, None
-    stepper.take_care(Recording.FAST)
+    stepper.set_recording(Recording.FAST)
     # A `fix` can take the game back to an earlier round.
     may_stop = not any(isinstance(entry, Fix) for entry in script.entries)
 
-    def begin_tracing(notice: News) -> None:
-        line = notice.entry.line if isinstance(notice, Reached) and notice.entry else stepper.line or 0
-        if not stepper.trace and isinstance(notice, Reached | Automatic) and wanted(replay.state.round, line):
-            stepper.take_care(Recording.TRACE)
+    def begin_tracing(notice: Notice) -> None:
+        line = notice.entry.line if isinstance(notice, EntryReached) and notice.entry else stepper.line or 0
+        if (
+            not stepper.trace
+            and isinstance(notice, EntryReached | Automatic)
+            and wanted(replay.state.round, line)
+        ):
+            stepper.set_recording(Recording.TRACE)
 
-    def far_enough(notice: News) -> bool:
+    def far_enough(notice: Notice) -> bool:
         nonlocal last_round
-        if not (may_stop and isinstance(notice, Reached) and notice.entry):
+        if not (may_stop and isinstance(notice, EntryReached) and notice.entry):
             return False
         if last_round is None and past(replay.state.round, notice.entry.line):
             last_round = replay.state.round + _ROUNDS_AHEAD
         return last_round is not None and replay.state.round > last_round
 
     if replay.begun:
-        replay.run(script.entries, Ending.RUN_ON, begin_tracing, far_enough)
+        replay.run(script.entries, StopAt.END_OF_ROUND, begin_tracing, far_enough)
     return replay.history

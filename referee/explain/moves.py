@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from referee.engine.judge import Play
 from referee.engine.table import MoveData
-from referee.explain.steps import leaves
+from referee.explain.steps import leaf_values
 from referee.i18n import _
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.types import CELL
@@ -18,28 +18,28 @@ _NEAREST = 3
 _CELL = re.compile(r"(?<![a-zA-Z0-9])[a-z][0-9]+(?![a-zA-Z0-9])")
 
 
-class Group(NamedTuple):
+class MoveGroup(NamedTuple):
     """Moves as patterns with one gap, which any of `values` fills. With no values, they are whole moves."""
 
     patterns: list[str]
     values: list[str]
 
 
-def as_moves(plays: list[Play]) -> list[MoveData]:
+def plays_to_moves(plays: list[Play]) -> list[MoveData]:
     return [MoveData(seat, offer.kind, values) for seat, offer, values in plays]
 
 
-def grouped(moves: list[MoveData], writer: Writer) -> list[Group]:
+def group_moves(moves: list[MoveData], writer: Writer) -> list[MoveGroup]:
     """Sums up one player's moves as patterns. Those that take the same values share a group."""
     kinds: dict[str, list[MoveData]] = {}
     for move in moves:
         kinds.setdefault(move.kind.name, []).append(move)
-    groups: list[Group] = []
+    groups: list[MoveGroup] = []
     for same in kinds.values():
         texts = list(dict.fromkeys(writer.move(move.kind, move.values) for move in same))
         gaps = _cell_gaps(texts, writer.ruleset) or _slot_gaps(same, writer) if len(texts) > _FEW else None
         if not gaps:
-            groups.append(Group(texts, []))
+            groups.append(MoveGroup(texts, []))
             continue
         values: dict[str, dict[str, None]] = {}
         for pattern, value in gaps:
@@ -47,7 +47,7 @@ def grouped(moves: list[MoveData], writer: Writer) -> list[Group]:
         patterns: dict[tuple[str, ...], list[str]] = {}
         for pattern, fits in values.items():
             patterns.setdefault(tuple(fits), []).append(pattern)
-        groups += [Group(alike, list(fits)) for fits, alike in patterns.items()]
+        groups += [MoveGroup(alike, list(fits)) for fits, alike in patterns.items()]
     return groups
 
 
@@ -83,7 +83,9 @@ def nearest_moves(moves: list[MoveData], wrong: MoveData, ruleset: Ruleset) -> l
     def parts(move: MoveData) -> list[tuple[bool, object]]:
         pairs = zip(move.kind.slots, move.values, strict=True)
         return [
-            (t.name == CELL.name, v) for slot, value in pairs for t, v in leaves(ruleset, slot.type, value)
+            (t.name == CELL.name, v)
+            for slot, value in pairs
+            for t, v in leaf_values(ruleset, slot.type, value)
         ]
 
     spots, written = ruleset.grid.spots if ruleset.grid else {}, parts(wrong)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from referee.engine.table import RemarkKind
-from referee.errors import Unreadable, each_of, with_cell
+from referee.errors import Unreadable, split_errors, with_cell
 from referee.explain.words.owed import pattern_text
 from referee.explain.words.problems import describe_problem, warning_text
 from referee.i18n import _
 from referee.language.model.types import Type
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
-from referee.logs.resolve import in_order
+from referee.logs.resolve import sort_errors
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Verdict
 from referee.replay.stepper import Stepper
@@ -26,7 +26,7 @@ EXIT_CODES: dict[str, int] = {
 }
 
 
-class Record(dict[str, Any]):
+class JsonObject(dict[str, Any]):
     """A JSON object whose keys can also be read as attributes."""
 
     def __getattr__(self, key: str) -> Any:
@@ -36,7 +36,7 @@ class Record(dict[str, Any]):
             raise AttributeError(key) from None
 
 
-class UnknownCase(Record):
+class UnknownCase(JsonObject):
     """One of `help.unknown.cases`. Its `winner_text` is for the text alone, and no key of the JSON."""
 
     winner_text = ""
@@ -52,16 +52,16 @@ class Report:
     finished: bool = False
     winners: list[str] = field(default_factory=list)
     scores: dict[str, int | None] = field(default_factory=dict)
-    problem: Record | None = None
-    warnings: list[Record] = field(default_factory=list)
-    owed: list[Record] = field(default_factory=list)
-    unchecked: list[Record] = field(default_factory=list)
+    problem: JsonObject | None = None
+    warnings: list[JsonObject] = field(default_factory=list)
+    owed: list[JsonObject] = field(default_factory=list)
+    unchecked: list[JsonObject] = field(default_factory=list)
     position: dict[str, Any] | None = None
-    sums: dict[str, list[Record]] = field(default_factory=dict)
-    tie_break: Record | None = None
+    sums: dict[str, list[JsonObject]] = field(default_factory=dict)
+    tie_break: JsonObject | None = None
     caveats: list[str] = field(default_factory=list)
-    help: Record = field(default_factory=Record)
-    unreadable: list[Record] = field(default_factory=list)
+    help: JsonObject = field(default_factory=JsonObject)
+    unreadable: list[JsonObject] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)}
@@ -70,23 +70,23 @@ class Report:
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
     """The report on a log whose file, header or ruleset can't be read."""
     result = Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error))
-    result.unreadable = [*map(_error_record, each_of(error))]
+    result.unreadable = [*map(_error_record, split_errors(error))]
     return result
 
 
-def _error_record(error: Unreadable) -> Record:
+def _error_record(error: Unreadable) -> JsonObject:
     line = error.place.line if error.place else None
-    return Record(line=line, rule=None, message=with_cell(error.message, error.place))
+    return JsonObject(line=line, rule=None, message=with_cell(error.message, error.place))
 
 
-def report(outcome: Outcome) -> Report:
+def build_report(outcome: Outcome) -> Report:
     """The report on a replayed log, without its `help`."""
     script, stepper = outcome.script, outcome.replay.stepper
     names, writer = script.setting.names, Writer(script.setting)
     result = Report(script.log.file, script.setting.ruleset.name, outcome.verdict.value, outcome.finished)
     if outcome.problem:
-        result.problem = Record(describe_problem(script, outcome.problem).as_dict())
-        result.unreadable = [*map(_error_record, in_order(script.unread))]
+        result.problem = JsonObject(describe_problem(script, outcome.problem).as_dict())
+        result.unreadable = [*map(_error_record, sort_errors(script.entry_errors))]
     if not outcome.begun:
         return result
     result.winners = [names[seat] for seat in outcome.result.winners]
@@ -94,34 +94,34 @@ def report(outcome: Outcome) -> Report:
         result.scores[name] = score.total if score else None
         if score:
             result.sums[name] = [
-                Record(rule=rule, label=writer.message(label), points=points)
+                JsonObject(rule=rule, label=writer.message(label), points=points)
                 for rule, label, points in score.parts
             ]
     if len(outcome.result.contests) > 1 and (winning := script.setting.ruleset.winning):
         rank, values = outcome.result.contests[-1]
         by_name = {names[seat]: value for seat, value in values.items()}
-        result.tie_break = Record(rule=winning.rule, by=rank.label, values=by_name)
+        result.tie_break = JsonObject(rule=winning.rule, by=rank.label, values=by_name)
     for warning in stepper.warnings:
         message = warning_text(writer, warning)
-        result.warnings.append(Record(line=warning.line, rule=warning.rule, message=message))
+        result.warnings.append(JsonObject(line=warning.line, rule=warning.rule, message=message))
     for owed in outcome.owing.owed if outcome.owing else ():
         moves = [pattern_text(writer, pattern) for pattern in owed.choices[0]]
-        result.owed.append(Record(player=names[owed.seat], moves=moves, rule=owed.rule))
+        result.owed.append(JsonObject(player=names[owed.seat], moves=moves, rule=owed.rule))
     result.unchecked = list(_unchecked_entries(outcome))
     result.position = write_position(outcome.state)
     result.caveats = _caveats(stepper)
     return result
 
 
-def _unchecked_entries(outcome: Outcome) -> Iterator[Record]:
+def _unchecked_entries(outcome: Outcome) -> Iterator[JsonObject]:
     """The entries that still wait for other players, but for the move that has the problem."""
     names, at_fault = outcome.script.setting.names, outcome.problem and outcome.problem.move
     for move in (waiting.move for waiting in outcome.replay.waiting):
         if not at_fault or move[:2] != at_fault[:2]:
             player = None if move.seat is None else names[move.seat]
-            yield Record(line=move.line, player=player, move=move.text)
+            yield JsonObject(line=move.line, player=player, move=move.text)
     for entry in outcome.replay.deferred:
-        yield Record(line=entry.line, player=None, move=type(entry).__name__.lower())
+        yield JsonObject(line=entry.line, player=None, move=type(entry).__name__.lower())
 
 
 # ---- Caveats
@@ -163,6 +163,6 @@ def assumptions(stepper: Stepper) -> Iterator[str]:
             kind = writer.ruleset.kinds[name]
             yield _("This rests on an assumed value: {value} for the {column} of the {member}.").format(
                 value=writer.value(kind.columns[column], kind.values[column][member]),
-                column=writer.word_for(column),
+                column=writer.name_as_words(column),
                 member=writer.value(Type(name), member),
             )

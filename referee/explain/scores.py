@@ -150,6 +150,6 @@ def _result_lines(printer: TracePrinter, outcome: Outcome) -> Iterator[str]:
         return
     ended, rule = _("The game ended in round {round}").format(round=outcome.state.round), outcome.state.ended
     yield _("{ended}, by {rule}").format(ended=ended, rule=printer.cite(rule)) if rule else ended
-    yield Speaker(outcome.script.setting).whole(describe_result(outcome).explained)
+    yield Speaker(outcome.script.setting).as_sentence(describe_result(outcome).explained)
     if winning := printer.ruleset.winning:
         yield f"  {printer.cite(winning.rule)}"

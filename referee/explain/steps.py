@@ -160,20 +160,20 @@ def changed_parts(ruleset: Ruleset, change: Change) -> list[Field]:
     return [f for f in parts if not f.noted and not identical(change.before[f.index], change.after[f.index])]
 
 
-def leaves(ruleset: Ruleset, type_: Type, value: Value) -> Iterator[tuple[Type, Value]]:
+def leaf_values(ruleset: Ruleset, type_: Type, value: Value) -> Iterator[tuple[Type, Value]]:
     """The plain values inside a list or a piece, but for bookkeeping."""
     if type(value) is list and type_.is_list:
         for item in value:
-            yield from leaves(ruleset, type_.inner, item)
+            yield from leaf_values(ruleset, type_.inner, item)
     elif type(value) is list and (piece := ruleset.pieces.get(type_.name)):
         for part in piece.fields:
             if not part.noted:
-                yield from leaves(ruleset, part.type, value[part.index])
+                yield from leaf_values(ruleset, part.type, value[part.index])
     else:
         yield type_, value
 
 
 def cells_in(ruleset: Ruleset, type_: Type | None, value: Value) -> set[str]:
     """The cells that a value names."""
-    found = leaves(ruleset, type_, value) if type_ else ()
+    found = leaf_values(ruleset, type_, value) if type_ else ()
     return {item for inner, item in found if inner.name == CELL.name and type(item) is str}

@@ -8,12 +8,12 @@ from typing import Any
 
 from referee.engine.state import Setting
 from referee.engine.table import MoveData
-from referee.engine.trace import ChangeKind, Firing, Said
-from referee.explain.moments import from_round
+from referee.engine.trace import ChangeKind, Firing, Utterance
+from referee.explain.moments import trace_from_round
 from referee.explain.steps import Step, StepTree, build_tree, written_line
 from referee.explain.words.changes import PieceNames, describe_event, describe_step
 from referee.explain.words.owed import round_text
-from referee.explain.words.speaker import Speaker, in_a_row
+from referee.explain.words.speaker import Speaker, join_sentences
 from referee.i18n import _
 from referee.language.model.terms import PASS, Role, Weight
 from referee.language.model.types import PLAYER, TEXT
@@ -44,7 +44,7 @@ class Passage:
     subject: str | None = None
     reasons: list[str] = field(default_factory=list)
     consequences: list[str] = field(default_factory=list)
-    things: list[Fact] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
     players: set[int] = field(default_factory=set)
     steps: list[Step] = field(default_factory=list)
     about_a_player: bool = False
@@ -76,10 +76,10 @@ class Passage:
     @property
     def named_seats(self) -> list[int]:
         """The players that its first clause names singly."""
-        return [one.value for one in self.things if one.type.name == PLAYER.name and type(one.value) is int]
+        return [one.value for one in self.facts if one.type.name == PLAYER.name and type(one.value) is int]
 
     @property
-    def lead(self) -> str:
+    def main_clause(self) -> str:
         """Its first sentence, without reasons, capital or full stop."""
         done, *later = self.clauses
         for count, clause in enumerate(later, 1):
@@ -128,15 +128,15 @@ class StoryBuilder:
                     self._add_event(event, tree[event], least)
         passages = [one for one in self._passages if one.weight >= least or (paths and one.subject)]
         for passage in passages:
-            first = self.speaker.with_reasons(passage.lead, passage.reasons)
-            passage.text = in_a_row([first, *map(self.speaker.whole, passage.consequences)])
+            first = self.speaker.with_reasons(passage.main_clause, passage.reasons)
+            passage.text = join_sentences([first, *map(self.speaker.as_sentence, passage.consequences)])
         return passages
 
     def includes(self, step: Step) -> bool:
         """Whether a step's sayings are told."""
         return True
 
-    def censor(self, event: Event, said: Said) -> Said:
+    def censor(self, event: Event, said: Utterance) -> Utterance:
         """A saying as the reader may hear it."""
         return said
 
@@ -173,14 +173,14 @@ class StoryBuilder:
         if any(step.firing.cut for step in steps):
             self._add(Passage(Weight.PLAIN, event, None, [_("more happened than can be told here")]))
 
-    def _sayings(self, steps: list[Step]) -> list[tuple[Said, Step]]:
+    def _sayings(self, steps: list[Step]) -> list[tuple[Utterance, Step]]:
         """What the steps say, in the order that it was said."""
         found = [(said, step) for step in steps for said in step.firing.said if self.includes(step)]
         found += [(said, step) for step in steps if (said := self._default_saying(step))]
         # Until another firing begins, play only comes back out to shallower ones.
         return sorted(found, key=lambda pair: (pair[0].after, -pair[1].firing.depth))
 
-    def _default_saying(self, step: Step) -> Said | None:
+    def _default_saying(self, step: Step) -> Utterance | None:
         """A saying for a rule that has done or decided something, and doesn't say so itself."""
         firing = step.firing
         if not firing.fits or step.rule.speaks:
@@ -193,22 +193,25 @@ class StoryBuilder:
         ends = any(change.what in (ChangeKind.END, ChangeKind.DROP_OUT) for change in firing.changes)
         last = max(inner.index for inner in step.walk()) if firing.gave else step.index
         message = Message("{text}", (Fact("text", TEXT, text),))
-        return Said(last + 1, Weight.NEWS if ends else Weight.PLAIN, message, None, None, None, {})
+        return Utterance(last + 1, Weight.NEWS if ends else Weight.PLAIN, message, None, None, None, {})
 
-    def _make_passage(self, step: Step, said: Said) -> Passage:
+    def _make_passage(self, step: Step, said: Utterance) -> Passage:
         """A passage of one saying."""
         speaker, firing, subject = self.speaker, step.firing, said.subject
         names = {label: self._names[number] for label, number in said.pieces.items() if number in self._names}
         passage = Passage(said.weight, step.event, None, [speaker.say(said.message, names)], steps=[step])
-        passage.things = [*filter(None, [subject]), *said.message.facts]
-        passage.players = _players_named(step, said, passage.things)
+        passage.facts = [*filter(None, [subject]), *said.message.facts]
+        passage.players = _players_named(step, said, passage.facts)
         seats = passage.named_seats
         if subject and subject.type.name == PLAYER.name:
-            passage.subject, passage.about_a_player = speaker.spoken(subject.type, subject.value), bool(seats)
+            passage.subject, passage.about_a_player = (
+                speaker.spoken_value(subject.type, subject.value),
+                bool(seats),
+            )
         elif subject:
-            name = speaker.spoken(subject.type, subject.value)
+            name = speaker.spoken_value(subject.type, subject.value)
             name = name if said.number is None else self._names.setdefault(said.number, name)
-            passage.subject = speaker.owned(said.owner, name)
+            passage.subject = speaker.possessive(said.owner, name)
             seats = [] if said.owner is None else [said.owner]
         passage.seat = next(iter(seats), None if firing.role is Role.VALUE else firing.seat)
         return passage
@@ -217,18 +220,18 @@ class StoryBuilder:
         """A passage for a move whose rules say nothing."""
         text = self.speaker.move(move.kind, move.values)
         clause = _("passes") if move.kind.name == PASS else _("makes the move “{move}”").format(move=text)
-        name = _("the table") if move.kind.nobodys else self.speaker.setting.names[move.seat]
-        players = set() if move.kind.nobodys else {move.seat}
+        name = _("the table") if move.kind.for_the_table else self.speaker.setting.names[move.seat]
+        players = set() if move.kind.for_the_table else {move.seat}
         return Passage(Weight.PLAIN, event, move.seat, [clause], name, players=players, about_a_player=True)
 
-    def _place(self, passage: Passage, said: Said, least: Weight) -> None:
+    def _place(self, passage: Passage, said: Utterance, least: Weight) -> None:
         """Joins a new passage to the news, the piece's path or the player's turn that it belongs to."""
         step, plain = passage.steps[0], said.weight is Weight.PLAIN
         if plain and passage.about_a_player and (news := self._news_above(step)):
-            news.consequences.append(passage.lead)
+            news.consequences.append(passage.main_clause)
             news.players |= passage.players
         elif plain and passage.subject is None and (news := self._news.get(step)):
-            news.reasons.append(passage.lead)
+            news.reasons.append(passage.main_clause)
             news.players |= passage.players
         elif said.weight is Weight.NEWS:
             self._add_news(step, passage)
@@ -255,7 +258,7 @@ class StoryBuilder:
             if working.weight is Weight.PLAIN and inner is not step and step in inner.path_to_root():
                 self._workings.remove(working)
                 del self._passages[working]
-                news.reasons.append(working.lead)
+                news.reasons.append(working.main_clause)
                 news.steps += working.steps
                 news.players |= working.players
         self._news[step], self._open_turns = news, {}
@@ -263,7 +266,7 @@ class StoryBuilder:
 
     def _add_statement(self, step: Step, passage: Passage) -> None:
         """Adds a passage unless the phase has had it already. What a move does is told each time."""
-        key, is_value = (passage.round, passage.phase, passage.lead), step.firing.role is Role.VALUE
+        key, is_value = (passage.round, passage.phase, passage.main_clause), step.firing.role is Role.VALUE
         if key not in self._stated or (passage.event.move and not is_value):
             self._add(passage)
             if is_value:
@@ -293,7 +296,7 @@ class StoryBuilder:
             self._add(more)
 
 
-def _players_named(step: Step, said: Said, values: list[Fact]) -> set[int]:
+def _players_named(step: Step, said: Utterance, values: list[Fact]) -> set[int]:
     """The seats among a saying's values, and its piece's owner. A default saying names those it affects."""
     seats: list[object] = [said.owner]
     if not step.rule.speaks:
@@ -317,7 +320,7 @@ def passages_about(speaker: Speaker, passages: Iterable[Passage], word: str) -> 
     return [
         one
         for one in passages
-        if whole_word.search(fold(" ".join([one.text, *map(speaker.fact, one.things)])))
+        if whole_word.search(fold(" ".join([one.text, *map(speaker.fact, one.facts)])))
     ]
 
 
@@ -334,21 +337,21 @@ def story_lines(passages: Iterable[Passage]) -> Iterator[str]:
         yield _("Round {round}").format(round=round_) if round_ else _("Set-up")
         in_round = list(group)
         news = [passage for passage in in_round if passage.weight is Weight.NEWS]
-        rest = in_lines(passage for passage in in_round if passage.weight is not Weight.NEWS)
+        rest = passage_lines(passage for passage in in_round if passage.weight is not Weight.NEWS)
         yield from (f"  {passage.text}" for passage in news)
         if news and rest:
             yield "  " + _("The rest of the round, in order of play:")
         yield from (f"{'    ' if news else '  '}{line}" for line in rest)
 
 
-def in_lines(passages: Iterable[Passage]) -> list[str]:
+def passage_lines(passages: Iterable[Passage]) -> list[str]:
     """A line for each passage, but short ones of one rule, such as each player's in turn, share a line."""
     lines: list[str] = []
     last = None
     for passage in passages:
         kind = (passage.round, passage.phase, passage.rules) if passage.weight is not Weight.NEWS else None
         if kind and kind == last and len(lines[-1]) + len(passage.text) < _LINE_LENGTH:
-            lines[-1] = in_a_row([lines[-1], passage.text])
+            lines[-1] = join_sentences([lines[-1], passage.text])
         else:
             lines.append(passage.text)
         last = kind
@@ -359,12 +362,12 @@ def certain_lines(passages: Sequence[Passage]) -> Iterator[str]:
     """Lays out what will happen however an open choice goes."""
     if passages:
         yield _("Whatever is chosen:")
-        yield from (f"  {line}" for line in in_lines(passages))
+        yield from (f"  {line}" for line in passage_lines(passages))
 
 
 def latest_news(outcome: Outcome) -> Iterator[str]:
     """Lays out the news of a log's last round, or in an unfinished game perhaps of the one before."""
-    history = from_round(outcome.script, outcome.state.round - (not outcome.finished))
+    history = trace_from_round(outcome.script, outcome.state.round - (not outcome.finished))
     news = StoryBuilder(outcome.script.setting).tell(history, Weight.NEWS)
     if news := [passage for passage in news if passage.round == news[-1].round]:
         yield _("Latest, from {when}:").format(when=round_text(news[0].round))

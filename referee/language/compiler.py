@@ -15,7 +15,7 @@ from referee.language.model.ruleset import Ruleset
 from referee.language.model.tree import Tree, notes
 from referee.language.syntax.mistakes import MistakeFound, PastLimit
 from referee.language.syntax.sources import ParseCache, Source
-from referee.language.syntax.variants import Merged
+from referee.language.syntax.variants import MergedRuleset
 from referee.language.translations import add_translations
 
 
@@ -26,7 +26,7 @@ class Compilation:
     There is no `tree` where a file can't be read, or a limit is passed. `inputs` has each file's bytes.
     """
 
-    merged: Merged
+    merged: MergedRuleset
     ruleset: Ruleset = field(default_factory=Ruleset)
     tree: Tree | None = None
     inputs: dict[Path, bytes] = field(default_factory=dict)
@@ -58,11 +58,11 @@ def try_compile(paths: Sequence[Path], loader: FileLoader, parsed: ParseCache | 
     """Compiles as far as the mistakes allow, and once more with the retired names if a variant needs them."""
 
     def with_retired_names(needed_at: Place) -> Compilation:
-        return _compile(paths, Merged(loader.with_retired_names(), parsed), needed_at)
+        return _compile(paths, MergedRuleset(loader.with_retired_names(), parsed), needed_at)
 
     if loader.retired:
         return with_retired_names(Place(str(paths[0]), 1))
-    today = _compile(paths, Merged(loader, parsed))
+    today = _compile(paths, MergedRuleset(loader, parsed))
     if not today.mistakes:
         line = today.merged.line_needing_retired_names()
         older = with_retired_names(line.place) if line else today
@@ -75,7 +75,7 @@ def try_compile(paths: Sequence[Path], loader: FileLoader, parsed: ParseCache | 
     return min(today, older, key=lambda one: len(one.mistakes)) if older.mistakes else older
 
 
-def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None) -> Compilation:
+def _compile(paths: Sequence[Path], merged: MergedRuleset, retired: Place | None = None) -> Compilation:
     result, mistakes, loader = Compilation(merged), merged.mistakes, merged.loader
     try:
         ruleset, tree = _check_and_emit(merged, [merged.include(path) for path in paths])
@@ -95,7 +95,7 @@ def _compile(paths: Sequence[Path], merged: Merged, retired: Place | None = None
     return result
 
 
-def _check_and_emit(merged: Merged, named: list[Source]) -> tuple[Ruleset, Tree]:
+def _check_and_emit(merged: MergedRuleset, named: list[Source]) -> tuple[Ruleset, Tree]:
     """The ruleset takes its name, title and notes from those `named` files that no other of them extends."""
     ruleset, tree = check(merged)
     tops = [source for source in named if not any(source in other.bases for other in named)]

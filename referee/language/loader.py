@@ -193,7 +193,7 @@ def _find_catalogues(path: Path, exists: Callable[[Path], bool]) -> dict[str, Pa
     return found
 
 
-def known_as(name: str) -> str:
+def display_name(name: str) -> str:
     """A bundled ruleset's title in the reader's language, or else its name. A log's `game` takes either."""
     file = translation_files(bundled_rulesets()[name]).get(language())
     return next(iter(_titles(file)), name) if file else name

@@ -15,16 +15,16 @@ from referee.engine.table import Offer
 from referee.language.model.ruleset import MoveKind
 from referee.logs.entries import Entry, Expect, Fix, Round
 from referee.replay.driver import Replay
-from referee.replay.events import Event, LeftOutAs, LeftOutMove, Moved, News, Reached
-from referee.replay.plain import Ending
-from referee.replay.problems import Problem, Stopped, Verdict, is_reveal
-from referee.replay.stepper import filling, forced_pass, left_out_moves
+from referee.replay.events import EntryReached, Event, LeftOutAs, LeftOutMove, Moved, Notice
+from referee.replay.plain import StopAt
+from referee.replay.problems import Problem, ProblemFound, Verdict, is_reveal
+from referee.replay.stepper import find_left_out_move, forced_pass, left_out_moves
 
 _DECISIONS_AHEAD = 500
 _FUTURES = 40
 
 
-class Passed(NamedTuple):
+class SkippedPlayer(NamedTuple):
     """A player who could have acted, and was taken not to for the sake of `line`."""
 
     line: int | None
@@ -33,12 +33,12 @@ class Passed(NamedTuple):
 
 
 class LiveReplay:
-    """A replay that keeps its entries, and the written `moves` and players `passed` since its checkpoint."""
+    """A replay that keeps its entries, and the written `moves` and players `skipped` since its checkpoint."""
 
     def __init__(self, replay: Replay, entries: Iterable[Entry] = ()) -> None:
         self.replay = replay
         self.moves: list[Event] = []
-        self.passed: list[Passed] = []
+        self.skipped: list[SkippedPlayer] = []
         self._entries = list(entries)
 
     @property
@@ -67,27 +67,29 @@ class LiveReplay:
         (rest := self.checkpoint()).replay.discard(dropped)
         return rest if dropped else None
 
-    def run(self, entries: Iterable[Entry] = (), stop_at: Ending = Ending.OPEN) -> Problem | None:
+    def run(self, entries: Iterable[Entry] = (), stop_at: StopAt = StopAt.LAST_ENTRY) -> Problem | None:
         """Plays more entries, with the verdict that they would get as part of the whole log."""
         entries, known = list(entries), len(self._entries)
         problem = self.replay.run(entries, stop_at, self._observe)
         if problem and entries and _round_has_expect_or_fix(earlier := self._entries[:known]):
             # The round was run on before that entry, when these lines weren't there to hold it back.
-            again, first = LiveReplay(self.replay.afresh()), entries[0].line
+            again, first = LiveReplay(self.replay.new_replay()), entries[0].line
             if again.run([*earlier, *entries], stop_at) is None:
                 self.replay, self._entries = again.replay, again._entries
                 self.moves = [event for event in again.moves if (event.line or 0) >= first]
-                self.passed = [passed for passed in again.passed if (passed.line or 0) >= first]
+                self.skipped = [passed for passed in again.skipped if (passed.line or 0) >= first]
                 return None
         return problem
 
-    def _observe(self, notice: News) -> None:
-        if isinstance(notice, Reached) and notice.entry:
+    def _observe(self, notice: Notice) -> None:
+        if isinstance(notice, EntryReached) and notice.entry:
             self._entries.append(notice.entry)
         elif isinstance(notice, Moved) and not notice.filled:
             self.moves.append(notice)
         elif isinstance(notice, LeftOutMove) and _is_choice(self.state, notice):
-            self.passed.append(Passed(self.replay.stepper.line, notice.seat, self.state.current.in_turn))
+            self.skipped.append(
+                SkippedPlayer(self.replay.stepper.line, notice.seat, self.state.current_phase.in_turn)
+            )
 
 
 def _round_has_expect_or_fix(entries: list[Entry]) -> bool:
@@ -96,7 +98,7 @@ def _round_has_expect_or_fix(entries: list[Entry]) -> bool:
     return isinstance(last, Expect | Fix)
 
 
-def waits(replay: Replay, seat: int) -> bool:
+def has_waiting_move(replay: Replay, seat: int) -> bool:
     """Whether the player has a move that waits for others."""
     return replay.placer.last_waiting(seat) is not None
 
@@ -110,11 +112,11 @@ def _is_choice(state: State, move: LeftOutMove) -> bool:
 
 def _decisions(ahead: Replay) -> Iterator[State]:
     """Yields the table at each decision, for the caller to make. It ends early at an unknown value."""
-    while not (problem := ahead.run((), Ending.NEXT_DECISION)):
-        if ahead.state.ended is not None or flow.due(ahead.state):
+    while not (problem := ahead.run((), StopAt.NEXT_DECISION)):
+        if ahead.state.ended is not None or flow.next_transition(ahead.state):
             return
         yield ahead.state
-    raise Stopped(problem)
+    raise ProblemFound(problem)
 
 
 def _stand_still(state: State, but: int) -> None:
@@ -125,8 +127,8 @@ def _stand_still(state: State, but: int) -> None:
 
 def _take_fixes(ahead: Replay) -> None:
     """Applies each deferred `fix` for the players to move, as their next lines would, and drops the rest."""
-    if not flow.due(ahead.state):
-        for seat in [seat for seat in flow.movers(ahead.state) if not waits(ahead, seat)]:
+    if not flow.next_transition(ahead.state):
+        for seat in [seat for seat in flow.movers(ahead.state) if not has_waiting_move(ahead, seat)]:
             ahead.apply_deferred_fixes([seat])
     ahead.discard(ahead.deferred)
 
@@ -150,7 +152,7 @@ def go_to_decision(ahead: Replay, wanted: MoveKind | None = None) -> None:
     def play() -> None:
         _take_fixes(ahead)
         for state in takewhile(lambda state: state.round <= last_round, _decisions(ahead)):
-            past_choices = wanted and wanted.name not in state.current.offers
+            past_choices = wanted and wanted.name not in state.current_phase.offers
             moves = left_out_moves(state, flow.movers(state), secrets=True)
             if not (move := next((one for one in moves if past_choices or not _is_choice(state, one)), None)):
                 return
@@ -162,7 +164,7 @@ def go_to_decision(ahead: Replay, wanted: MoveKind | None = None) -> None:
 # ---- One player's next lines
 
 
-class Prospect(NamedTuple):
+class NextTurn(NamedTuple):
     """A table where a player's next line could be judged, its open moves, and whether a line is `needed`."""
 
     state: State
@@ -170,25 +172,25 @@ class Prospect(NamedTuple):
     needed: bool
 
 
-def prospects(live: LiveReplay, seat: int) -> list[Prospect]:
+def next_turns(live: LiveReplay, seat: int) -> list[NextTurn]:
     """Where a player's line can belong: here, past what would be filled in for it, or in a later phase."""
-    ahead, found = live.replay.checkpoint(), list[Prospect]()
-    ahead.stepper.attempt(lambda: found.extend(_prospects(ahead, seat)))
+    ahead, found = live.replay.checkpoint(), list[NextTurn]()
+    ahead.stepper.attempt(lambda: found.extend(_next_turns(ahead, seat)))
     return found
 
 
-def go_to_prospect(ahead: Replay, seat: int, wanted: MoveKind | None = None) -> Prospect | None:
+def go_to_next_turn(ahead: Replay, seat: int, wanted: MoveKind | None = None) -> NextTurn | None:
     """Plays to the first move that the player has to write, or to one of a kind, or as far as it can."""
 
-    def fits(turn: Prospect) -> bool:
+    def fits(turn: NextTurn) -> bool:
         return any(offer.kind is wanted for offer in turn.offers) if wanted else turn.needed
 
-    found: list[Prospect] = []
-    ahead.stepper.attempt(lambda: found.extend(islice(filter(fits, _prospects(ahead, seat)), 1)))
+    found: list[NextTurn] = []
+    ahead.stepper.attempt(lambda: found.extend(islice(filter(fits, _next_turns(ahead, seat)), 1)))
     return found[0] if found else None
 
 
-def _prospects(ahead: Replay, seat: int) -> Iterator[Prospect]:
+def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
     _take_fixes(ahead)
     # Once somebody's choice has been `guessed` at, it keeps to the round.
     first_round, guessed = None, False
@@ -197,15 +199,19 @@ def _prospects(ahead: Replay, seat: int) -> Iterator[Prospect]:
         if state.round > (first_round if guessed else first_round + 1):
             return
         mover = seat if seat in flow.movers(state) else flow.movers(state)[0]
-        move = filling(state, mover, secrets=True)
+        move = find_left_out_move(state, mover, secrets=True)
         is_choice = bool(move and _is_choice(state, move))
-        if mover == seat and not waits(ahead, seat) and not (move and move.why is LeftOutAs.SECRET):
-            yield Prospect(twin := state.copy(), flow.offers(twin, seat), not move or is_choice)
+        if (
+            mover == seat
+            and not has_waiting_move(ahead, seat)
+            and not (move and move.why is LeftOutAs.SECRET)
+        ):
+            yield NextTurn(twin := state.copy(), flow.offers(twin, seat), not move or is_choice)
         # What lies past a reveal would give its values away, so it waits until nobody can act before it.
         if move and not (guessed and is_reveal(move.offer)):
             ahead.stepper.fill(move)
-            guessed |= is_choice and (mover != seat or state.current.in_turn)
-        elif not move and mover != seat and not state.current.in_turn:
+            guessed |= is_choice and (mover != seat or state.current_phase.in_turn)
+        elif not move and mover != seat and not state.current_phase.in_turn:
             _stand_still(state, but=seat)
             guessed = True
         else:
@@ -215,18 +221,20 @@ def _prospects(ahead: Replay, seat: int) -> Iterator[Prospect]:
 # ---- Fouls among moves that wait
 
 
-def foresee(live: LiveReplay, seat: int, lines: range) -> tuple[Problem, LiveReplay] | None:
+def find_certain_foul(live: LiveReplay, seat: int, lines: range) -> tuple[Problem, LiveReplay] | None:
     """The foul among a player's waiting `lines`, if it is one whatever the others are seen to do meanwhile.
 
     It is found with the others standing still, and then tried against a spread of their legal moves.
     """
     first = live.checkpoint()
-    problem = foul_ahead(first.replay, seat, lines)
-    in_futures = (foul_ahead(live.replay.checkpoint(), seat, lines, future) for future in range(_FUTURES))
+    problem = find_foul_ahead(first.replay, seat, lines)
+    in_futures = (
+        find_foul_ahead(live.replay.checkpoint(), seat, lines, future) for future in range(_FUTURES)
+    )
     return (problem, first) if problem and all(in_futures) else None
 
 
-def foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None = None) -> Problem | None:
+def find_foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None = None) -> Problem | None:
     """The foul among a player's waiting `lines`, with the others standing still, or else in one `future`."""
     # An `expect` is about the real table, which this one isn't.
     ahead.discard(entry for entry in ahead.deferred if isinstance(entry, Expect))
@@ -234,7 +242,7 @@ def foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None = None
     def play() -> None:
         for step, state in enumerate(islice(_decisions(ahead), _DECISIONS_AHEAD)):
             others = [mover for mover in flow.movers(state) if mover != seat]
-            if not (waits(ahead, seat) and others):
+            if not (has_waiting_move(ahead, seat) and others):
                 return
             if future is None:
                 _stand_still(state, but=seat)

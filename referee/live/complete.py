@@ -14,13 +14,13 @@ from referee.i18n import ENGLISH, language
 from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import Type
-from referee.language.model.values import Unknown, Value, distinct, is_known, masked, unknowns_in
-from referee.live.ahead import LiveReplay, next_decision, prospects
+from referee.language.model.values import Unknown, Value, distinct, is_known, mask, unknowns_in
+from referee.live.ahead import LiveReplay, next_decision, next_turns
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion
 from referee.live.secrets import is_secret
 from referee.live.typed_line import split_line
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.text import plain
 
@@ -54,7 +54,7 @@ def _candidates(draft: Draft, text: str, word: str, whole_moves: bool) -> list[s
     if seat is None:
         movers = flow.movers(next_decision(draft.live))
         if not earlier and word == text.lstrip():
-            seats = [*movers, *(s for s in draft.live.state.seats if prospects(draft.live, s))]
+            seats = [*movers, *(s for s in draft.live.state.seats if next_turns(draft.live, s))]
             names = [
                 f"{setting.names[s]}: " for s in seats if plain(setting.names[s]).startswith(plain(word))
             ]
@@ -71,7 +71,7 @@ def _candidates(draft: Draft, text: str, word: str, whole_moves: bool) -> list[s
 def _whole_moves(live: LiveReplay, seat: int) -> Iterator[str]:
     """The moves that a player could write next. What is drawn or secret goes word by word instead."""
     writer = Writer(live.state.setting)
-    for state, _offers, _needed in prospects(live, seat):
+    for state, _offers, _needed in next_turns(live, seat):
         for _seat, offer, values in judge.try_legal_moves(state, [seat], any_time=True) or []:
             if "?" not in (move := writer.move(offer.kind, _hide_secrets(offer.kind, values))):
                 yield move
@@ -81,14 +81,14 @@ def _hide_secrets(kind: MoveKind, values: Values) -> Values:
     """Makes unknown what is secret or yet to be revealed, even where the log has it."""
 
     def hide(slot: Slot, value: Value) -> Value:
-        return masked(value, slot.type) if slot.supply is Supply.REVEALED or is_secret(kind, slot) else value
+        return mask(value, slot.type) if slot.supply is Supply.REVEALED or is_secret(kind, slot) else value
 
     return tuple(map(hide, kind.slots, values))
 
 
 def _next_words(live: LiveReplay, seat: int, words: list[str]) -> list[str]:
     """The ways to finish the last word: in the reader's language, unless the move was begun in another."""
-    ahead = [(state, offers) for state, offers, _needed in prospects(live, seat)]
+    ahead = [(state, offers) for state, offers, _needed in next_turns(live, seat)]
     if live.state.setting.machine.any_time:
         ahead.append((now := next_decision(live), flow.any_time_offers(now, seat)))
     for tag in dict.fromkeys([language(), ENGLISH, *live.state.setting.ruleset.translations]):
@@ -108,7 +108,7 @@ def _other_spellings(setting: Setting, writer: Writer) -> dict[str, list[str]]:
     """Every spelling of each value, by the one that the writer uses."""
     others: dict[str, list[str]] = {}
     for name in setting.ruleset.kinds:
-        words = reader(setting).words[name]
+        words = get_reader(setting).words[name]
         for shown in words.shown:
             others.setdefault(writer.value(Type(name), words.meanings[plain(shown)]), []).append(shown)
     return others

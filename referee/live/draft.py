@@ -15,18 +15,18 @@ from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Supply
 from referee.language.model.values import Unseen, identical
 from referee.live import typed_line
-from referee.live.ahead import LiveReplay, Passed, foresee, next_decision, waits
+from referee.live.ahead import LiveReplay, SkippedPlayer, find_certain_foul, has_waiting_move, next_decision
 from referee.live.log_version import LogVersion
 from referee.live.prompts import Query, find_pass, is_optional, prompt_lines, query_before
 from referee.live.typed_line import TypedMove
 from referee.logs.edit import NewEntry
 from referee.logs.entries import Entry, EntryReader, Round, WrittenMove
-from referee.logs.notation.read import ambiguous, reader
+from referee.logs.notation.read import ambiguity_error, get_reader
 from referee.logs.notation.vocabulary import Parse
 from referee.logs.notation.write import Writer
-from referee.logs.spelling import tidy
-from referee.replay.problems import Misfit, Problem
-from referee.yamlfile import Document, Items
+from referee.logs.spelling import mend_punctuation
+from referee.replay.problems import OutOfPlace, Problem
+from referee.yamlfile import Document, YamlList
 
 # A line of moves is a "play", and any other entry goes by its key.
 EntryKind = Literal["play", "note", "round", "expect", "fix"]
@@ -114,7 +114,7 @@ class Draft:
             return []
         if kind not in kinds or not kind.slots[0].type.is_list or type(shown) is not list:
             return []
-        if flow.due(state := next_decision(self.live, kind)):
+        if flow.next_transition(state := next_decision(self.live, kind)):
             return []
         counts = {
             seat: len(state.run(kind.slots[0].source, seat, offer.about))
@@ -141,7 +141,7 @@ class Draft:
             try:
                 self.add_move(*move)
             except Refusal as refusal:
-                misfit = refusal.problem.move if isinstance(refusal.problem, Misfit) else None
+                misfit = refusal.problem.move if isinstance(refusal.problem, OutOfPlace) else None
                 if misfit and misfit.seat == move.seat and (query := query_before(self.live, misfit)):
                     return moves[at:], query
                 raise
@@ -152,10 +152,10 @@ class Draft:
         self._line += 1
         writer, meanings = Writer(self.setting), typed_line.meanings(self.setting, text)
         if len(meanings) > 1:
-            raise ambiguous(text, [writer.move(*parses[0]) for parses in meanings])
+            raise ambiguity_error(text, [writer.move(*parses[0]) for parses in meanings])
         move = WrittenMove(self._line, 0, seat, writer.move(*meanings[0][0]), meanings[0])
         trial = self._judge(move)
-        self._refuse_passing([p for p in trial.live.passed if p.seat != trial.seat and not p.in_turn])
+        self._refuse_passing([p for p in trial.live.skipped if p.seat != trial.seat and not p.in_turn])
         if trial.round is not None:
             self.entries.append(NewEntry("round", trial.round))
         name = self.setting.names[trial.seat]
@@ -168,7 +168,9 @@ class Draft:
         """The move in its notation, or as it was typed if the notation or its translation won't read back."""
         written = Writer(self.setting).move(*parse)
         with suppress(Unreadable):
-            if any(k is parse[0] and identical(v, parse[1]) for k, v in reader(self.setting).move(written)):
+            if any(
+                k is parse[0] and identical(v, parse[1]) for k, v in get_reader(self.setting).move(written)
+            ):
                 return written
         return text
 
@@ -179,7 +181,9 @@ class Draft:
             # It is written with its player's name, which may let it wait.
             trial = self._place(move._replace(seat=trial.seat))
         ours = range(self._first_line, self._line + 1)
-        if waits(trial.live.replay, trial.seat) and (found := foresee(trial.live, trial.seat, ours)):
+        if has_waiting_move(trial.live.replay, trial.seat) and (
+            found := find_certain_foul(trial.live, trial.seat, ours)
+        ):
             raise Refusal(*found, foreseen=True)
         return trial
 
@@ -190,7 +194,7 @@ class Draft:
             alone = self._try_move(move, None)
         except Refusal as refusal:
             # A round that opens with secret moves left out is begun only by its `round:` line.
-            if isinstance(refusal.problem, Misfit) and self._can_begin(begun + 1):
+            if isinstance(refusal.problem, OutOfPlace) and self._can_begin(begun + 1):
                 return self._try_move(move, begun + 1)
             raise
         if alone.live.begun_round > begun:
@@ -232,10 +236,10 @@ class Draft:
         """Adds an `expect` or a `fix`. These run the round on, unless a `fix` names the present phase."""
         live = self._try(self.live, self._read(entry := NewEntry(key, position)), strict=key == "expect")
         # A `fix` that waited would take the game back to that phase when its turn came.
-        if live.passed and key == "fix" and "phase" not in position and not self.live.replay.waiting:
+        if live.skipped and key == "fix" and "phase" not in position and not self.live.replay.waiting:
             pinned = {"phase": next_decision(self.live).phase_name} | position
             live = self._try(self.live, self._read(entry := NewEntry(key, pinned)))
-        self._refuse_passing(live.passed)
+        self._refuse_passing(live.skipped)
         self._accept(entry, live)
 
     def _read(self, entry: NewEntry) -> Entry:
@@ -247,7 +251,7 @@ class Draft:
     def move_on(self) -> None:
         """Adds the passes of all who may still act, or else the next round. At the game's end, nothing."""
         state = next_decision(self.live)
-        movers = [] if flow.due(state) else flow.movers(state)
+        movers = [] if flow.next_transition(state) else flow.movers(state)
         for seat in movers:
             if offer := find_pass(state, seat):
                 self.add_move(seat, Writer(self.setting).move(offer.kind, ()))
@@ -278,15 +282,15 @@ class Draft:
             if (problem := trial.run(entries)) is None:
                 return trial
             if strict:
-                self._refuse_passing(trial.passed)
+                self._refuse_passing(trial.skipped)
             if (problem.line or 0) >= self._first_line or (rest := live.without(problem)) is None:
                 # The replay has gone past other players in search of a place, and they may still act.
-                move = problem.move if isinstance(problem, Misfit) else None
-                passed = move and any(one.seat != move.seat for one in trial.passed)
+                move = problem.move if isinstance(problem, OutOfPlace) else None
+                passed = move and any(one.seat != move.seat for one in trial.skipped)
                 raise Refusal(problem, trial, asked_at=live if passed else None)
             live = rest
 
-    def _refuse_passing(self, passed: list[Passed]) -> None:
+    def _refuse_passing(self, passed: list[SkippedPlayer]) -> None:
         if seats := dict.fromkeys(one.seat for one in passed if (one.line or 0) >= self._first_line):
             message = _("{players} may still act first; give their moves, or type 'next' if they don't")
             raise WouldPass(message.format(players=_(", ").join(self.setting.names[s] for s in seats)))
@@ -294,22 +298,22 @@ class Draft:
     def _accept(self, entry: NewEntry, live: LiveReplay, seat: int | None = None) -> None:
         if len(str(entry)) > limits.LINE_LENGTH:
             raise Unreadable(line_too_long())
-        self.passed += [p.seat for p in live.passed if p.seat != seat and (p.line or 0) >= self._first_line]
+        self.passed += [p.seat for p in live.skipped if p.seat != seat and (p.line or 0) >= self._first_line]
         self.entries.append(entry)
         self.live = live
 
 
 def read_new_entry(setting: Setting, entry: NewEntry, line: int) -> Entry:
     """Reads an entry that is no move, as if it were on that line of a log."""
-    document = Document(tidy(f"- {entry}"), "")
-    assert isinstance(document.root, Items)
+    document = Document(mend_punctuation(f"- {entry}"), "")
+    assert isinstance(document.root, YamlList)
     (read,) = EntryReader(setting, document).read(document.root[0])
     return read._replace(line=line)
 
 
 def can_skip(state: State, seat: int) -> bool:
     """Whether a move may be left out: only if all its effects can be seen, and so be put right by hand."""
-    offers = [] if flow.due(state) or state.owed else flow.offers(state, seat)
+    offers = [] if flow.next_transition(state) or state.owed else flow.offers(state, seat)
     try:
         return bool(offers) and all(_keeps_secrets_as_they_are(state, seat, offer) for offer in offers)
     except Unseen:
@@ -318,11 +322,11 @@ def can_skip(state: State, seat: int) -> bool:
 
 def _keeps_secrets_as_they_are(state: State, seat: int, offer: Offer) -> bool:
     def secrets(table: State) -> str:
-        return repr([holder[field.index] for _seat, field, holder in table.fields() if field.seen])
+        return repr([holder[field.index] for _seat, field, holder in table.fields() if field.visible_if])
 
     if any(slot.supply is Supply.REVEALED or slot.deck for slot in offer.kind.slots):
         return False
-    if not any(field.seen for field in state.setting.ruleset.fields.values()):
+    if not any(field.visible_if for field in state.setting.ruleset.fields.values()):
         return True
     after = state.copy()
     try:

@@ -12,22 +12,29 @@ from referee.engine import flow
 from referee.engine.machine import Machine
 from referee.engine.state import State
 from referee.explain.story import Passage
-from referee.explain.words.problems import must_have_begun, warning_text
+from referee.explain.words.problems import require_table, warning_text
 from referee.i18n import language
 from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import Weight
-from referee.live.ahead import LiveReplay, Prospect, go_to_decision, go_to_prospect, next_decision, waits
+from referee.live.ahead import (
+    LiveReplay,
+    NextTurn,
+    go_to_decision,
+    go_to_next_turn,
+    has_waiting_move,
+    next_decision,
+)
 from referee.live.prompts import is_optional
 from referee.live.secrets import PublicStoryBuilder
-from referee.logs.edit import Layout
+from referee.logs.edit import LogText
 from referee.logs.entries import Entry, EntryReader, Round, WrittenMove
 from referee.logs.notation.write import Writer
 from referee.logs.read import Log
-from referee.logs.resolve import Script, read_script
+from referee.logs.resolve import ResolvedLog, resolve_log
 from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled
 from referee.replay.outcome import Outcome, conclude
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.problems import LogWarning
 from referee.replay.stepper import Recording
 
@@ -51,13 +58,13 @@ class EventBatch:
     """
 
     def __init__(
-        self, start: Replay, entries: Sequence[Entry], play_on: Callable[[Replay], Prospect | None]
+        self, start: Replay, entries: Sequence[Entry], play_on: Callable[[Replay], NextTurn | None]
     ) -> None:
         replay = start.checkpoint()
-        replay.stepper.take_care(Recording.TRACE)
+        replay.stepper.set_recording(Recording.TRACE)
         self.setting = replay.setting
         self.lines = {entry.line for entry in entries}
-        self.table_before = replay.stepper.kept_table()
+        self.table_before = replay.stepper.traced_table()
         self.prospect = None if replay.run(entries) else play_on(replay)
         self.table_after = replay.state
         self.events: list[Event] = [event for event in replay.history if not isinstance(event, Fouled)]
@@ -86,7 +93,7 @@ class LogVersion:
     Where an entry has the `problem`, the two are one.
     """
 
-    def __init__(self, layout: Layout, script: Script, resume: "LogVersion | None" = None) -> None:
+    def __init__(self, layout: LogText, script: ResolvedLog, resume: "LogVersion | None" = None) -> None:
         """Plays the script, or only what it adds to that of the version to `resume`."""
         self.layout, self.script, self.setting = layout, script, script.setting
         known = len(resume.script.entries) if resume else 0
@@ -97,29 +104,29 @@ class LogVersion:
         self.after_entries: LiveReplay = start
         self.at_decision = start
         if problem := self.after_entries.run(script.entries[known:]):
-            must_have_begun(self.after_entries.replay, problem)
+            require_table(self.after_entries.replay, problem)
         else:
             self.at_decision = self.after_entries.checkpoint()
-            problem = self.at_decision.run((), Ending.NEXT_DECISION)
+            problem = self.at_decision.run((), StopAt.NEXT_DECISION)
         self.problem = problem
         # For a version that was made by `extended`: how many entries there were before, the replay that
         # had played them, and their batches if those had been traced.
         self._origin: tuple[int, Replay, list[EventBatch] | None] | None = None
 
     @classmethod
-    def read(cls, layout: Layout, load: LoadRules) -> "LogVersion":
+    def read(cls, layout: LogText, load: LoadRules) -> "LogVersion":
         """Reads and plays a whole text. Raises Unreadable if the game can't be begun."""
-        return cls(layout, read_script(layout.log, machine=load(layout.log)))
+        return cls(layout, resolve_log(layout.log, machine=load(layout.log)))
 
-    def extended(self, layout: Layout, load: LoadRules) -> "LogVersion":
+    def extended(self, layout: LogText, load: LoadRules) -> "LogVersion":
         """The same as `read`, for a text that only adds entries to this one. Only those are played."""
         log, script = layout.log, self.script
         reader = EntryReader(self.setting, log.document)
         added = reader.read_all(layout.entries[len(self.layout.entries) :])
         # The limits are on the whole log, and a position after the moves has changed its lines.
         needs_whole_log = (
-            reader.positions.counted
-            or log.most_moves > limits.MOVES
+            reader.positions.unknown_items
+            or log.move_estimate > limits.MOVES
             or (script.position and not layout.ends_with_moves)
         )
         if self.problem or needs_whole_log or load(log) is not self.setting.machine:
@@ -160,7 +167,7 @@ class LogVersion:
     @property
     def movers(self) -> list[int]:
         """The players who are to move on that table."""
-        return [] if self.problem or flow.due(self.table) else flow.movers(self.table)
+        return [] if self.problem or flow.next_transition(self.table) else flow.movers(self.table)
 
     @property
     def has_waiting_moves(self) -> bool:
@@ -168,12 +175,12 @@ class LogVersion:
         return bool(self.at_decision.replay.waiting)
 
     def has_waiting_move(self, seat: int) -> bool:
-        return waits(self.at_decision.replay, seat)
+        return has_waiting_move(self.at_decision.replay, seat)
 
     def outcome(self) -> Outcome:
         """What `check` would make of the text. There must be no problem."""
         replay = self.after_entries.replay.checkpoint()
-        return conclude(self.script, replay, replay.run((), Ending.RUN_ON))
+        return conclude(self.script, replay, replay.run((), StopAt.END_OF_ROUND))
 
     @cached_property
     def final_outcome(self) -> Outcome | None:
@@ -229,7 +236,7 @@ class LogVersion:
 
     def play_ahead(self, seat: int, wanted: MoveKind | None = None) -> EventBatch:
         """Plays a player's round as far as it has been written, with the others standing still."""
-        return EventBatch(self.after_entries.replay, [], lambda replay: go_to_prospect(replay, seat, wanted))
+        return EventBatch(self.after_entries.replay, [], lambda replay: go_to_next_turn(replay, seat, wanted))
 
 
 @dataclass

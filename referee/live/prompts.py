@@ -4,24 +4,24 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.flow import Owed, Owing, Pattern, owing, pattern
+from referee.engine.flow import Awaited, OpenMove, Owed, awaited_moves, describe_offer
 from referee.engine.state import State
 from referee.engine.table import Offer
 from referee.errors import Unreadable
 from referee.explain.words.owed import decision_text, question_text, task_text
 from referee.explain.words.problems import unknown_name
-from referee.explain.words.speaker import listed
+from referee.explain.words.speaker import join_words
 from referee.i18n import _
 from referee.language.model.ruleset import Slot, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.values import Unknown, Unseen, is_known
-from referee.live.ahead import LiveReplay, go_to_prospect, next_decision, prospects
+from referee.live.ahead import LiveReplay, go_to_next_turn, next_decision, next_turns
 from referee.live.secrets import is_secret
 from referee.live.typed_line import meanings
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
 from referee.replay.events import Event, LeftOutAs
-from referee.replay.stepper import filling
+from referee.replay.stepper import find_left_out_move
 
 _SHOWN_ANSWERS = 8
 
@@ -39,7 +39,7 @@ def find_pass(state: State, seat: int) -> Offer | None:
 def is_optional(state: State, seat: int) -> bool:
     """Whether the player's move is one that a log may leave out, as far as is known."""
     try:
-        found = filling(state, seat, secrets=False)
+        found = find_left_out_move(state, seat, secrets=False)
     except Unseen:
         return False
     return found is not None and found.why is LeftOutAs.OPTIONAL
@@ -49,9 +49,9 @@ def _may_do_nothing(state: State, seat: int) -> bool:
     return bool(find_pass(state, seat)) or is_optional(state, seat)
 
 
-def public_owing(state: State, seats: list[int] | None = None) -> Owing:
+def public_owing(state: State, seats: list[int] | None = None) -> Awaited:
     """What some players, or all who are to move, are asked for: no impossible move, and no secret value."""
-    everything, asked = owing(state), []
+    everything, asked = awaited_moves(state), []
     for seat in seats or flow.movers(state):
         choices = [patterns for owed in everything.owed if owed.seat == seat for patterns in owed.choices]
         legal = [[one for one in patterns if _may_be_legal(state, seat, one.offer)] for patterns in choices]
@@ -60,10 +60,10 @@ def public_owing(state: State, seats: list[int] | None = None) -> Owing:
     return everything._replace(owed=asked)
 
 
-def _hide_secrets(pattern: Pattern) -> Pattern:
+def _hide_secrets(pattern: OpenMove) -> OpenMove:
     kind = pattern.offer.kind
     secrets = [slot.name for slot in kind.slots if is_secret(kind, slot)]
-    return pattern._replace(settled=dict.fromkeys(secrets, Unknown()) | pattern.settled)
+    return pattern._replace(given=dict.fromkeys(secrets, Unknown()) | pattern.given)
 
 
 def prompt_lines(live: LiveReplay) -> list[str]:
@@ -79,8 +79,8 @@ def prompt_lines(live: LiveReplay) -> list[str]:
         message = _("play can't go on from here without {value}")
         return [message.format(value=unknown_name(writer, unseen.unknown))]
     movers = flow.movers(state)
-    for seat in [] if state.current.in_turn else [seat for seat in state.seats if seat not in movers]:
-        if ahead := next((prospect for prospect in prospects(live, seat) if prospect.needed), None):
+    for seat in [] if state.current_phase.in_turn else [seat for seat in state.seats if seat not in movers]:
+        if ahead := next((prospect for prospect in next_turns(live, seat) if prospect.needed), None):
             task = task_text(writer, public_owing(ahead.state, [seat]).owed[0], notation=True)
             message = _("{player} can go on to {task}")
             lines.append("  " + message.format(player=state.setting.names[seat], task=task))
@@ -100,7 +100,7 @@ class Query(NamedTuple):
 
     state: State
     seat: int
-    pattern: Pattern
+    pattern: OpenMove
     slot: Slot
     line: int | None = None
 
@@ -112,14 +112,14 @@ class Query(NamedTuple):
         if not ways or len(ways) > _SHOWN_ANSWERS:
             return question
         answers = [writer.value(self.slot.type, way[offer.kind.slots.index(self.slot)]) for way in ways]
-        return _("{member} ({facts})").format(member=question, facts=listed(answers, choice=True))
+        return _("{member} ({facts})").format(member=question, facts=join_words(answers, choice=True))
 
     def full_line(self, answer: str) -> str | None:
         """The player's name and the whole move, if the text is an answer."""
         writer, kind = Writer(self.state.setting), self.pattern.offer.kind
         words = {slot.name: "" for slot in kind.slots} | {self.slot.name: answer}
-        for slot in (slot for slot in kind.slots if slot.name in self.pattern.settled):
-            words[slot.name] = writer.value(slot.type, self.pattern.settled[slot.name])
+        for slot in (slot for slot in kind.slots if slot.name in self.pattern.given):
+            words[slot.name] = writer.value(slot.type, self.pattern.given[slot.name])
         with suppress(Unreadable):
             if meanings(writer.setting, move := writer.notation(kind, words)):
                 return f"{writer.setting.names[self.seat]}: {move}"
@@ -131,20 +131,20 @@ def _query(state: State, seat: int) -> Query | None:
     offers = flow.offers(state, seat)
     if not offers or (len(offers[0].ask.choices) if offers[0].ask else len(offers)) > 1:
         return None
-    asked, kind = pattern(state, seat, offers[0]), offers[0].kind
-    slots = [slot for slot in kind.slots if slot.name not in asked.settled and not is_secret(kind, slot)]
+    asked, kind = describe_offer(state, seat, offers[0]), offers[0].kind
+    slots = [slot for slot in kind.slots if slot.name not in asked.given and not is_secret(kind, slot)]
     return Query(state, seat, asked, slots[0]) if len(slots) == 1 else None
 
 
 def next_query(live: LiveReplay, any_move: bool = False) -> Query | None:
     """The question for the first move that a rule has asked for, or with `any_move`, for the only mover's."""
     state = next_decision(live)
-    if state.ended is not None or flow.due(state):
+    if state.ended is not None or flow.next_transition(state):
         return None
     if state.owed:
         return _query(state, state.owed[0].seat)
     for seat in dict.fromkeys(waiting.move.seat for waiting in live.replay.waiting):
-        ahead = None if seat is None else go_to_prospect(live.replay.checkpoint(), seat)
+        ahead = None if seat is None else go_to_next_turn(live.replay.checkpoint(), seat)
         if seat is not None and ahead and ahead.offers[0].ask:
             return _query(ahead.state, seat)
     return _query(state, movers[0]) if any_move and len(movers := flow.movers(state)) == 1 else None
@@ -154,7 +154,7 @@ def query_before(live: LiveReplay, move: WrittenMove) -> Query | None:
     """The question for a move that a rule asks of the same player, and that this one would go past."""
     if move.seat is None:
         return None
-    for state, offers, _needed in prospects(live, move.seat):
+    for state, offers, _needed in next_turns(live, move.seat):
         if any(offer.ask for offer in offers):
             later = state.setting.ruleset.phases[state.phase :]
             fits = any(kind.name in phase.offers for phase in later for kind, _values in move.parses)
@@ -166,7 +166,7 @@ def query_before(live: LiveReplay, move: WrittenMove) -> Query | None:
 def query_for_unknown(before: LiveReplay, moves: list[Event]) -> Query | None:
     """The question for a line that is one open draw of unknown things, which all can see on the table."""
     if len(moves) == 1 and (move := moves[0].move) and not is_known(move.values):
-        for state, offers, _needed in prospects(before, move.seat):
+        for state, offers, _needed in next_turns(before, move.seat):
             if offers[0].kind is move.kind and (found := _query(state, move.seat)):
                 return found if found.slot.supply is Supply.RANDOM else None
     return None

@@ -8,13 +8,13 @@ from itertools import takewhile
 from typing import Any
 
 from referee.engine import flow
-from referee.engine.flow import Owing
+from referee.engine.flow import Awaited
 from referee.engine.scoring import Result
 from referee.engine.state import State
 from referee.errors import RefereeError, RulesetError, Unreadable
-from referee.explain.checking import Checked, verdict_lines
+from referee.explain.checking import CheckedLog, verdict_lines
 from referee.explain.fouls import foul_help
-from referee.explain.report import report
+from referee.explain.report import build_report
 from referee.explain.story import StoryBuilder, latest_news, passages_about, story_lines
 from referee.explain.words.owed import decision_text
 from referee.explain.words.problems import describe_problem, error_lines, foul_lines
@@ -22,7 +22,7 @@ from referee.explain.words.rules import cite, rule_lines, rule_notes
 from referee.i18n import _
 from referee.language.model.terms import Weight
 from referee.language.model.values import Unseen
-from referee.live.ahead import LiveReplay, foul_ahead, next_decision
+from referee.live.ahead import LiveReplay, find_foul_ahead, next_decision
 from referee.live.draft import Refusal
 from referee.live.log_version import LogVersion
 from referee.live.prompts import prompt_lines, public_owing
@@ -32,8 +32,8 @@ from referee.logs.notation.write import Writer
 from referee.replay.driver import Replay
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
-from referee.replay.plain import Ending
-from referee.replay.problems import Misfit, Problem, Verdict, WrongRound
+from referee.replay.plain import StopAt
+from referee.replay.problems import OutOfPlace, Problem, Verdict, WrongRound
 from referee.replay.stepper import Recording
 from referee.text import shorten
 
@@ -61,13 +61,13 @@ def read_status(version: LogVersion) -> Status:
     except RulesetError as error:
         # Looking ahead has met a mistake, which is said, but is no problem of the log's.
         lines = list(error_lines(error, _("error")))
-    one_board = state.current.in_turn and version.setting.ruleset.grid is not None
+    one_board = state.current_phase.in_turn and version.setting.ruleset.grid is not None
     return Status(None if version.problem else state, state.ended is not None, one_board, lines, line)
 
 
 def result_lines(version: LogVersion) -> list[str]:
     outcome = version.outcome()
-    return list(verdict_lines(Checked(report(outcome), outcome), latest_news(outcome)))
+    return list(verdict_lines(CheckedLog(build_report(outcome), outcome), latest_news(outcome)))
 
 
 def _explain_problem(version: LogVersion, problem: Problem) -> tuple[int | None, list[str]]:
@@ -127,10 +127,10 @@ def public_problem(problem: Problem, live: LiveReplay) -> Problem:
     return problem
 
 
-def _asked_for(state: State) -> Owing | None:
+def _asked_for(state: State) -> Awaited | None:
     """What the players are asked for, if the table is at a decision and that can be known."""
     try:
-        return public_owing(state) if flow.due(state) is None and flow.movers(state) else None
+        return public_owing(state) if flow.next_transition(state) is None and flow.movers(state) else None
     except Unseen:
         return None
 
@@ -143,16 +143,16 @@ def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
         # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
         replay = Replay(script.setting, script.position, Recording.TRACE)
         if replay.run(script.entries) is None:
-            foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
+            find_foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
     outcome = Outcome(script, replay, problem, [], Result([], []))
     # What is legal instead is never a secret move, nor a list of the values for one.
     if not problem.move or any(kind.secret for kind, _values in problem.move.parses):
         outcome.decision = None
-    elif isinstance(problem, Misfit):
+    elif isinstance(problem, OutOfPlace):
         state = next_decision(refusal.asked_at)
-        outcome.decision = None if flow.due(state) or state.ended is not None else state
+        outcome.decision = None if flow.next_transition(state) or state.ended is not None else state
     found = foul_help(outcome)
-    if isinstance(problem, Misfit):
+    if isinstance(problem, OutOfPlace):
         # A draw is listed with its values open, which is no line to type.
         found["legal_instead"] = [move for move in found["legal_instead"] if "?" not in move]
     # An earlier move of the refused line has no line in the file to be pointed at.
@@ -162,7 +162,7 @@ def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
 def why_lines(version: LogVersion, word: str) -> Iterator[str]:
     """Tells the last round in which anything happened, or the last with a piece, player or rule in it."""
     builder, ruleset = StoryBuilder(version.setting), version.setting.ruleset
-    history = play(version.script, Recording.TRACE, Ending.NEXT_DECISION).replay.history
+    history = play(version.script, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
     events = [event for event in history if not isinstance(event, Fouled)]
     story = builder.tell(events, Weight.DETAIL if word else Weight.PLAIN)
     story = passages_about(builder.speaker, story, word) if word else story

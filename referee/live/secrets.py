@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from referee.engine.state import Setting, State
 from referee.engine.table import Values
-from referee.engine.trace import Said
+from referee.engine.trace import Utterance
 from referee.explain.steps import Step
 from referee.explain.story import Passage, StoryBuilder
-from referee.explain.words.speaker import listed
+from referee.explain.words.speaker import join_words
 from referee.i18n import _
 from referee.language.model.ruleset import MoveKind, Ruleset, Slot, Supply
 from referee.language.model.terms import Weight
-from referee.language.model.values import Fact, identical, masked
+from referee.language.model.values import Fact, identical, mask
 from referee.logs.entries import Entry, WrittenMove
 from referee.replay.events import Event, Fixed
 
@@ -26,7 +26,7 @@ def is_secret(kind: MoveKind, slot: Slot) -> bool:
 def public_values(kind: MoveKind, values: Values) -> Values:
     """A move's values, with the secret ones unknown."""
     return tuple(
-        masked(value, slot.type) if is_secret(kind, slot) else value
+        mask(value, slot.type) if is_secret(kind, slot) else value
         for slot, value in zip(kind.slots, values, strict=True)
     )
 
@@ -35,8 +35,10 @@ def public_table(state: State) -> State:
     """A copy of the table on which what is secret from any player is unknown."""
     table = state.copy()
     for seat, field, holder in table.fields():
-        if field.seen and not all(state.run_or(False, field.seen, seat, viewer) for viewer in state.seats):
-            holder[field.index] = masked(holder[field.index], field.type)
+        if field.visible_if and not all(
+            state.run_or(False, field.visible_if, seat, viewer) for viewer in state.seats
+        ):
+            holder[field.index] = mask(holder[field.index], field.type)
     return table
 
 
@@ -66,7 +68,7 @@ class PublicStoryBuilder(StoryBuilder):
         self._seat = seat
         ruleset = self.ruleset
         self._secret_types = {
-            field.type.core.name for field in ruleset.fields.values() if field.seen and not field.noted
+            field.type.core.name for field in ruleset.fields.values() if field.visible_if and not field.noted
         }
         self._before_reveal = {phase.name for phase in ruleset.phases[: reveal_phase(ruleset) or 0]}
 
@@ -82,10 +84,10 @@ class PublicStoryBuilder(StoryBuilder):
         fields, changes = self.ruleset.fields, []
         for seat, name, _key, type_, seen, replayed, *_rest in event.differences:
             if name == "to-move":
-                skipped = listed([self.speaker.setting.names[one] for one in replayed if one not in seen])
+                skipped = join_words([self.speaker.setting.names[one] for one in replayed if one not in seen])
                 changes += [_("{player}'s move is left out").format(player=skipped)] if skipped else []
-            elif name in fields and not fields[name].seen:
-                what = self.speaker.owned(seat, self.speaker.word_for(name))
+            elif name in fields and not fields[name].visible_if:
+                what = self.speaker.possessive(seat, self.speaker.name_as_words(name))
                 changes.append(_("{what}: {value}").format(what=what, value=self.speaker.value(type_, seen)))
         if not changes:
             return Weight.PLAIN, _("Play goes on from the real table.")
@@ -97,7 +99,7 @@ class PublicStoryBuilder(StoryBuilder):
         own = self._seat is None or step.firing.seat in (self._seat, None)
         return own or bool(step.event.move) or any(said.weight is Weight.NEWS for said in step.firing.said)
 
-    def censor(self, event: Event, said: Said) -> Said:
+    def censor(self, event: Event, said: Utterance) -> Utterance:
         """Hides secret things before a round's reveal, and in a move that draws one unseen."""
         slots = list(zip(event.move.kind.slots, event.move.values, strict=True)) if event.move else []
         named = [value for slot, value in slots if not (slot.optional and slot.supply is Supply.RANDOM)]
@@ -108,6 +110,6 @@ class PublicStoryBuilder(StoryBuilder):
             is_public = fact.type.core.name not in self._secret_types
             if is_public or any(identical(fact.value, value) for value in named):
                 return fact
-            return fact._replace(value=masked(fact.value, fact.type))
+            return fact._replace(value=mask(fact.value, fact.type))
 
         return said._replace(message=said.message._replace(facts=tuple(map(hide, said.message.facts))))

@@ -18,12 +18,12 @@ from referee.live.prompts import Query, next_query, query_before, query_for_unkn
 from referee.live.reasons import Status, explain_error
 from referee.live.storage import LogFile
 from referee.live.typed_line import TypedMove, checked_text, find_seat
-from referee.logs.edit import Layout, NewEntry
+from referee.logs.edit import LogText, NewEntry
 from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.resolve import Script, machine_for
+from referee.logs.resolve import ResolvedLog, load_log_rules
 from referee.logs.spelling import ENTRY_KEYS
-from referee.replay.problems import Misfit, Problem
+from referee.replay.problems import OutOfPlace, Problem
 
 
 class Explanation(NamedTuple):
@@ -46,14 +46,14 @@ class Session:
         text: str,
         name: str,
         folder: Path = Path(),
-        load: LoadRules = machine_for,
+        load: LoadRules = load_log_rules,
         file: LogFile | None = None,
     ) -> None:
         self.name, self._folder, self._load, self._file = name, folder, load, file
         self._start(text)
 
     def _start(self, text: str) -> None:
-        self.version = self._read(Layout(text, self.name, self._folder))
+        self.version = self._read(LogText(text, self.name, self._folder))
         self._past: deque[LogVersion] = deque(maxlen=limits.UNDO)
         self._undone: list[LogVersion] = []
         self._refusal: Refusal | None = None
@@ -61,11 +61,11 @@ class Session:
         self._query: Query | None = None
         self._held: list[TypedMove] = []
 
-    def _read(self, layout: Layout) -> LogVersion:
+    def _read(self, layout: LogText) -> LogVersion:
         return LogVersion.read(layout, self._load)
 
     @classmethod
-    def open(cls, file: LogFile, load: LoadRules = machine_for) -> "Session":
+    def open(cls, file: LogFile, load: LoadRules = load_log_rules) -> "Session":
         """Starts a session on a file's text, which saves every change to the file."""
         return cls(_text_of(file, file.data), file.name, file.path.parent, load, file)
 
@@ -93,7 +93,7 @@ class Session:
         return self.version.setting
 
     @property
-    def script(self) -> Script:
+    def script(self) -> ResolvedLog:
         return self.version.script
 
     @property
@@ -151,7 +151,7 @@ class Session:
         """Words a refusal, and keeps it for `why`. For a move with no place, it asks what is owed instead."""
         self._refusal = refusal = error if isinstance(error, Refusal) else None
         lines = explain_error(self.version, error)
-        if not (refusal and isinstance(refusal.problem, Misfit)) or self.problem or self._held:
+        if not (refusal and isinstance(refusal.problem, OutOfPlace)) or self.problem or self._held:
             return Explanation(lines)
         self._query = next_query(self.version.after_entries, any_move=True)
         return Explanation(lines, asks=self._query is not None)
@@ -274,12 +274,12 @@ class Session:
         if all(isinstance(entry, WrittenMove | Round) for entry in after):
             written = _as_written(writer, [*before, *new, *after])
         else:
-            written = [*_as_written(writer, new), layout.as_new(first)]
+            written = [*_as_written(writer, new), layout.copy_entry(first)]
         return self._commit_layout(layout.replace(first, written))
 
     def rewrite(self, text: str) -> Change:
         """Replaces the log's whole text."""
-        return self._commit_layout(Layout(text, self.name, self._folder))
+        return self._commit_layout(LogText(text, self.name, self._folder))
 
     @property
     def can_undo(self) -> bool:
@@ -301,7 +301,7 @@ class Session:
             self._past.pop()
         else:
             layout = _without_last(self.version.layout)
-            if with_round and layout.entries and ENTRY_KEYS.get(layout.as_new(-1).key or "") == "round":
+            if with_round and layout.entries and ENTRY_KEYS.get(layout.copy_entry(-1).key or "") == "round":
                 layout = _without_last(layout)
             self._apply(change := Change.between(self.version, self._read(layout)))
         self._undone.append(change.before)
@@ -339,7 +339,7 @@ class Session:
         self._undone.clear()
         return change
 
-    def _commit_layout(self, layout: Layout) -> Change:
+    def _commit_layout(self, layout: LogText) -> Change:
         return self._commit(Change.between(self.version, self._read(layout)))
 
     def _apply(self, change: Change) -> None:
@@ -354,7 +354,7 @@ def _text_of(file: LogFile, data: bytes | None) -> str:
     return file.decode(data)
 
 
-def _without_last(layout: Layout) -> Layout:
+def _without_last(layout: LogText) -> LogText:
     return layout.replace(len(layout.entries) - 1, [])
 
 

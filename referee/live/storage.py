@@ -12,21 +12,21 @@ from pathlib import Path
 from referee import limits
 from referee.errors import NotSaved, Unreadable, UnreadableLines
 from referee.explain.words.problems import problem_text
-from referee.files import decode_verbatim, read_bytes, writing
+from referee.files import decode_verbatim, open_atomic, read_bytes
 from referee.i18n import _
-from referee.logs.edit import NewEntry, as_written
+from referee.logs.edit import NewEntry, to_plain_data
 from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.read import parse_log
-from referee.logs.resolve import Script, in_order, read_script
+from referee.logs.resolve import ResolvedLog, resolve_log, sort_errors
 from referee.logs.write import header_lines
 from referee.replay.driver import Replay
-from referee.replay.events import Moved, News
+from referee.replay.events import Moved, Notice
 from referee.replay.outcome import Outcome, play
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.resources import cache_path
-from referee.yamlfile import Keys
+from referee.yamlfile import YamlMap
 
 
 class LogFile:
@@ -67,7 +67,7 @@ class LogFile:
             message = _("{file} would be larger than the limit of {limit:,} bytes")
             raise NotSaved(message.format(file=self.name, limit=limits.FILE_BYTES))
         try:
-            with writing(self.path, self._if_unchanged()) as out:
+            with open_atomic(self.path, self._if_unchanged()) as out:
                 out.write(data)
         except OSError as error:
             message = _("{file} can't be written: {cause}").format(file=self.name, cause=error.strerror)
@@ -110,17 +110,17 @@ def _locked(folder: str) -> Iterator[None]:
 # ---- Sheets
 
 
-def as_log(script: Script, copy_of: str = "") -> str:
+def sheet_as_log(script: ResolvedLog, copy_of: str = "") -> str:
     """Writes a sheet as a log that is judged the same. Raises Unreadable where there is none."""
-    if unread := in_order(script.unread):
+    if unread := sort_errors(script.entry_errors):
         raise UnreadableLines(unread[0], unread)
     log, outcome = script.log, play(script)
-    header = {str(key): as_written(value) for key, value in log.keys.items() if key != "moves"}
+    header = {str(key): to_plain_data(value) for key, value in log.keys.items() if key != "moves"}
     header = dict.fromkeys(("title", "date", "game", "players")) | header | {"copy-of": copy_of}
     for entries in (script.entries, _in_order_of_play(script)):
         lines = (f"  - {entry}\n" for entry in _as_written(replace(script, entries=entries)))
         text = "\n".join(header_lines(header)) + "".join(lines)
-        copy = read_script(parse_log(text.encode(), log.file, log.folder), machine=script.setting.machine)
+        copy = resolve_log(parse_log(text.encode(), log.file, log.folder), machine=script.setting.machine)
         if _verdict(play(copy)) == _verdict(outcome):
             return text
     if problem := outcome.problem:
@@ -137,7 +137,7 @@ def _verdict(outcome: Outcome) -> object:
     return outcome.verdict, outcome.problem and outcome.problem.rule, position
 
 
-def _in_order_of_play(script: Script) -> list[Entry]:
+def _in_order_of_play(script: ResolvedLog) -> list[Entry]:
     """Sorts each round's moves as they were played. Those that were never played come last."""
     cells = defaultdict[tuple[int | None, int | None], deque[WrittenMove]](deque)
     for entry in script.entries:
@@ -145,7 +145,7 @@ def _in_order_of_play(script: Script) -> list[Entry]:
             cells[entry.line, entry.seat].append(entry)
     ranks: dict[tuple[int, int], int] = {}
 
-    def observe(news: News) -> None:
+    def observe(news: Notice) -> None:
         if (
             isinstance(news, Moved)
             and news.move
@@ -154,7 +154,7 @@ def _in_order_of_play(script: Script) -> list[Entry]:
         ):
             ranks[left.popleft()[:2]] = len(ranks)
 
-    problem = Replay(script.setting, script.position).run(script.entries, Ending.RUN_ON, observe)
+    problem = Replay(script.setting, script.position).run(script.entries, StopAt.END_OF_ROUND, observe)
     if problem and problem.move:
         ranks.setdefault(problem.move[:2], len(ranks))
     found: list[Entry] = []
@@ -166,11 +166,11 @@ def _in_order_of_play(script: Script) -> list[Entry]:
     return found
 
 
-def _as_written(script: Script) -> Iterator[NewEntry]:
-    keyed = (entry for entry in script.log.get("moves") if type(entry) is Keys)
+def _as_written(script: ResolvedLog) -> Iterator[NewEntry]:
+    keyed = (entry for entry in script.log.get("moves") if type(entry) is YamlMap)
     for seat, run in groupby(script.entries, lambda one: one.seat if isinstance(one, WrittenMove) else None):
         if seat is None:
-            yield from (NewEntry(*as_written(next(keyed)).popitem()) for _entry in run)
+            yield from (NewEntry(*to_plain_data(next(keyed)).popitem()) for _entry in run)
         else:
             moves = (one.text for one in run if isinstance(one, WrittenMove))
             yield NewEntry(script.setting.names[seat], "; ".join(moves))

@@ -9,19 +9,26 @@ from referee.engine.state import Setting
 from referee.errors import RulesetError, Unreadable, line_too_long
 from referee.i18n import ENGLISH, _
 from referee.language.model.ruleset import Field
-from referee.logs.edit import as_written
+from referee.logs.edit import to_plain_data
 from referee.logs.entries import WrittenMove
-from referee.logs.notation.read import Reader, ambiguous, reader, split_moves, split_name, unquoted
+from referee.logs.notation.read import (
+    Reader,
+    ambiguity_error,
+    get_reader,
+    split_moves,
+    split_name,
+    strip_quotes,
+)
 from referee.logs.notation.vocabulary import Parse, match_name
 from referee.logs.notation.write import Writer
-from referee.logs.spelling import tidy
-from referee.text import fold, plain, printable, visible
-from referee.yamlfile import Document, Keys
+from referee.logs.spelling import mend_punctuation
+from referee.text import fold, plain, printable, strip_invisible
+from referee.yamlfile import Document, YamlMap
 
 
 def checked_text(text: str) -> str:
     """The text without its invisible characters. Refuses one that no line of a log could hold."""
-    if len(text := visible(text)) > limits.LINE_LENGTH:
+    if len(text := strip_invisible(text)) > limits.LINE_LENGTH:
         raise Unreadable(line_too_long())
     if printable(text) != text.replace("\t", " ") or "\n" in text:
         raise Unreadable(_("this line holds a control character; type it again"))
@@ -33,16 +40,16 @@ def find_seat(setting: Setting, name: str) -> int:
     typed, names = plain(name), [plain(known) for known in setting.names]
     begun = [seat for seat, known in enumerate(names) if typed and known.startswith(typed)]
     if typed in names or not begun:
-        return reader(setting).seat(name)
+        return get_reader(setting).seat(name)
     if len(begun) > 1:
-        raise ambiguous(name, [setting.names[seat] for seat in begun])
+        raise ambiguity_error(name, [setting.names[seat] for seat in begun])
     return begun[0]
 
 
 def split_line(setting: Setting, text: str) -> tuple[int | None, list[str]]:
     """Splits a line into its player, if it names one, and the text of each move. The last may be blank."""
     name, rest = split_name(setting.names, text)
-    return None if name is None else find_seat(setting, name), split_moves(unquoted(rest))
+    return None if name is None else find_seat(setting, name), split_moves(strip_quotes(rest))
 
 
 class TypedMove(NamedTuple):
@@ -72,7 +79,7 @@ def typed_moves(setting: Setting, text: str) -> list[TypedMove]:
 
 def _split_without_semicolons(setting: Setting, text: str) -> list[str]:
     with suppress(Unreadable):
-        return [move.text for move in reader(setting).moves(text)]
+        return [move.text for move in get_reader(setting).moves(text)]
     return [text]
 
 
@@ -82,12 +89,12 @@ def meanings(setting: Setting, text: str) -> list[list[Parse]]:
     A typed move is written out for all to see, so it may be shorter than a log allows.
     """
     with suppress(Unreadable):
-        first, *others = reader(setting).moves(text)
+        first, *others = get_reader(setting).moves(text)
         if not others:
             return [first.parses]
-    moves_reader, writer = reader(setting), Writer(setting, ENGLISH)
+    moves_reader, writer = get_reader(setting), Writer(setting, ENGLISH)
     try:
-        parses = moves_reader.loosely(text)
+        parses = moves_reader.moves_by_prefix(text)
     except RulesetError:
         raise
     except Unreadable as error:
@@ -110,22 +117,22 @@ def _ambiguous_item(moves_reader: Reader, text: str) -> Unreadable | None:
             and word not in map(plain, choices)
             and not _can_read(moves_reader, words[: index + 1])
         ):
-            return ambiguous(word, choices)
+            return ambiguity_error(word, choices)
     return None
 
 
 def _can_read(moves_reader: Reader, words: list[str]) -> bool:
     try:
-        return bool(moves_reader.loosely(" ".join(words)))
+        return bool(moves_reader.moves_by_prefix(" ".join(words)))
     except Unreadable:
         return False
 
 
 def read_value(text: str) -> Any:
     """Reads brackets, braces or quotes as a log would have them, as plain data."""
-    root = Document(tidy(f"- value: {text}"), "").root
-    assert isinstance(root, list) and isinstance(root[0], Keys)
-    return as_written(next(iter(root[0].values())))
+    root = Document(mend_punctuation(f"- value: {text}"), "").root
+    assert isinstance(root, list) and isinstance(root[0], YamlMap)
+    return to_plain_data(next(iter(root[0].values())))
 
 
 def read_position(setting: Setting, text: str) -> dict[str, Any]:
@@ -161,4 +168,4 @@ def _key_and_value(field: Field | None, words: list[str]) -> dict[str, Any]:
 def _short_value(text: str, is_list: bool) -> Any:
     if is_list and not text.isdigit() and fold(text) not in ("?", "unknown"):
         return [item.strip() for item in re.split("[,，、]", text) if item.strip()]
-    return as_written(text)
+    return to_plain_data(text)

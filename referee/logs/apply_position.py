@@ -5,8 +5,8 @@ from functools import partial
 
 from referee.engine import decks, hidden
 from referee.engine.lots import Lots
-from referee.engine.machine import BUGS, blame
-from referee.engine.state import Setting, State, close_up
+from referee.engine.machine import BUGS, as_ruleset_error
+from referee.engine.state import Setting, State, close_gaps
 from referee.engine.table import pieces_in
 from referee.errors import Unreadable
 from referee.i18n import _
@@ -23,13 +23,13 @@ from referee.language.model.values import (
     replace_unknowns,
     snapshot,
 )
-from referee.logs.position import Choices, Given, Position
+from referee.logs.position import Choices, FieldValue, Position
 
 # Makes the unknown of a type that stands in a player's, or the game's, named field.
 MakeUnknown = Callable[[Type, int | None, str], Value]
 
 
-def start(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
+def make_table(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
     """Makes the table of a position. What it omits is as after set-up with nothing drawn, or unknown."""
     state = State(setting)
     state.has_unknowns = True
@@ -48,13 +48,13 @@ def start(setting: Setting, position: Position, unknown: MakeUnknown) -> State:
             _set_field(state, item, unknown)
     _close_gaps(state)
     _set_progress(state, position)
-    _update_decks(state, decks.lay_out)
+    _update_decks(state, decks.set_up)
     return state
 
 
 def _close_gaps(state: State) -> None:
     for _seat, field, holder in state.fields():
-        close_up(holder, field)
+        close_gaps(holder, field)
 
 
 def _update_decks(state: State, work: Callable[[State], None]) -> None:
@@ -65,14 +65,14 @@ def _update_decks(state: State, work: Callable[[State], None]) -> None:
         # It can't be told which cards are in play.
         state.lots, state.unsettled = Lots(), False
     if state.unsettled:
-        hidden.settle(state)
+        hidden.apply_learnt(state)
 
 
 def _initial(state: State, function: str | None, seat: int | None, field: Field, position: Position) -> Value:
     try:
         return state.machine.fast[function or ""](state, seat)
     except BUGS as error:
-        raise blame(error) from None
+        raise as_ruleset_error(error) from None
     except Unseen:
         message = _("'{key}' follows from a value that is unknown here, so the position must give it")
         raise Unreadable(message.format(key=field.name), position.place) from None
@@ -83,7 +83,7 @@ def _with_origins(value: Value, seat: int | None, field: Field, unknown: MakeUnk
     return replace_unknowns(value, field.type, lambda type_: unknown(type_, seat, field.name))
 
 
-def fix(state: State, position: Position, unknown: MakeUnknown) -> list[Given]:
+def apply_fix(state: State, position: Position, unknown: MakeUnknown) -> list[FieldValue]:
     """Changes the fields that a position gives, and those that follow from them. It returns the latter."""
     before, state.has_unknowns = state.copy(), True
     if position.phase not in (None, state.phase_name):
@@ -102,21 +102,21 @@ def fix(state: State, position: Position, unknown: MakeUnknown) -> list[Given]:
     for item in followed:
         _set_field(state, item, unknown)
     _close_gaps(state)
-    _update_decks(state, partial(decks.exchange, before))
+    _update_decks(state, partial(decks.update_after_fix, before))
     return followed
 
 
-def _remainders(before: State, state: State, position: Position) -> Iterator[Given]:
+def _remainders(before: State, state: State, position: Position) -> Iterator[FieldValue]:
     """Each list that starts as what isn't elsewhere, without what the `fix` has put elsewhere."""
     given = {(item.seat, item.field.name) for item in position.values}
     for seat, field, holder in state.fields():
         if field.is_remainder and (seat, field.name) not in given and is_known(held := holder[field.index]):
             was, now = (table.run_or(Unknown(), field.initial, seat) for table in (before, state))
             if is_known([was, now]) and (gone := without(without(held, now), without(held, was))):
-                yield Given(seat, field, without(held, gone), position.place)
+                yield FieldValue(seat, field, without(held, gone), position.place)
 
 
-def _with_notes(state: State, item: Given) -> Value:
+def _with_notes(state: State, item: FieldValue) -> Value:
     """The value to set, in which an unchanged piece keeps the noted parts that nobody sees on the table."""
     piece = state.ruleset.pieces.get(item.field.type.core.name)
     if piece is None or not item.field.type.is_list or type(item.value) is not list:
@@ -125,7 +125,7 @@ def _with_notes(state: State, item: Given) -> Value:
     standing: dict[str, list[Value]] = {}
     for old in pieces_in(holder[item.field.index], item.field):
         seen = {part.name: old[part.index] for part in piece.fields if not part.noted}
-        standing.setdefault(repr(state.machine.make(piece, seen)), []).append(old)
+        standing.setdefault(repr(state.machine.make_piece(piece, seen)), []).append(old)
     return [twins.pop(0) if (twins := standing.get(repr(new))) else new for new in item.value]
 
 
@@ -141,7 +141,7 @@ def _set_round_and_phase(state: State, position: Position) -> None:
         raise Unreadable(_("round 0 is the set-up, and no other phase has that round"), position.place)
 
 
-def _set_field(state: State, item: Given, unknown: MakeUnknown) -> None:
+def _set_field(state: State, item: FieldValue, unknown: MakeUnknown) -> None:
     seat, field, value, _place = item
     holder = state.holder(seat)
     if type(value) is Unknown and field.type.is_list and field.left_out:
@@ -159,7 +159,7 @@ def _set_progress(state: State, position: Position) -> None:
     for seat, owed in position.owes.items():
         for choices in owed:
             _owe(state, seat, choices)
-    steps = state.current.steps
+    steps = state.current_phase.steps
     if position.to_move is not None:
         state.begun, state.to_move, state.steps = True, position.to_move, [0] * len(state.steps)
     for seat, step in position.steps.items():
@@ -173,7 +173,7 @@ def _set_progress(state: State, position: Position) -> None:
         raise Unreadable(_("'to-move', 'step' and 'owes' don't fit this phase"), position.place)
     if position.to_move is not None:
         owing = {ask.seat for ask in state.owed}
-        waiting = [seat for seat in state.to_move if state.current.in_turn or seat in owing]
+        waiting = [seat for seat in state.to_move if state.current_phase.in_turn or seat in owing]
         state.unsure = [seat for seat in waiting if steps[state.steps[seat]].guard]
 
 

@@ -17,13 +17,13 @@ from referee import limits
 from referee.errors import NotSaved, Unreadable
 from referee.i18n import _
 from referee.logs.read import Log, parse_log
-from referee.logs.spelling import TOP_KEYS, any_of, tidy
+from referee.logs.spelling import TOP_KEYS, mend_punctuation, spelling_pattern
 from referee.text import fold, indent_of
-from referee.yamlfile import Items, Keys, Text, dump, entry_text, shift
+from referee.yamlfile import Text, YamlList, YamlMap, dump, entry_text, shift
 
 _LINES = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _COMMENT = re.compile(r"(?<!\S)[#＃]")
-_MOVES_KEY = re.compile(rf"""(?:{any_of(TOP_KEYS, "moves")})["']?\s*[:：]""", re.I)
+_MOVES_KEY = re.compile(rf"""(?:{spelling_pattern(TOP_KEYS, "moves")})["']?\s*[:：]""", re.I)
 _NOTHING = re.compile(r"""\s*(?:[\[［]\s*[\]］]|null|~|""|'')""")
 _FLOW_TOKEN = re.compile(
     r"""(?<!\S)[#＃][^\r\n]*|(?<![^\s\[{,:，：、［｛])(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|“[^”]*”)|\S""", re.S
@@ -60,14 +60,14 @@ class NewEntry(NamedTuple):
 
 def _is_tidy(text: str) -> bool:
     """Whether it has no punctuation that the reader would mend, and so can do without quotes."""
-    return tidy(f"- {text}") == f"- {text}"
+    return mend_punctuation(f"- {text}") == f"- {text}"
 
 
 def _quoted(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-class Layout:
+class LogText:
     """A log's text and its `entries`. An edit gives a new one.
 
     `spans` has where each entry stands in the text: whole lines, unless the list is in brackets.
@@ -83,13 +83,13 @@ class Layout:
         self._lines: list[str] = _LINES.findall(text)
         self._starts = list(accumulate(map(len, self._lines), initial=0))
         root = log.document.root
-        assert isinstance(root, Keys)
+        assert isinstance(root, YamlMap)
         self._root = root
         self._key = key = next((key for key in root if TOP_KEYS.get(fold(key)) == "moves"), None)
         self._braced = self._tidy[root.line - 1][root.column :].startswith("{")
         self._json = self._braced and not any(other.plain for other in root)
         moves = root[key] if key else None
-        self._flow = isinstance(moves, Items) and self._tidy[moves.line - 1][moves.column :][:1] == "["
+        self._flow = isinstance(moves, YamlList) and self._tidy[moves.line - 1][moves.column :][:1] == "["
         self._opening = 0
         self.spans = self._flow_spans() if self._flow else self._block_spans()
 
@@ -101,15 +101,15 @@ class Layout:
 
     def source(self, index: int) -> str:
         """An entry's text as it would be typed."""
-        entry = as_written(self.entries[index])
+        entry = to_plain_data(self.entries[index])
         if not isinstance(entry, dict) or len(entry) != 1:
             return str(entry) if not isinstance(entry, dict | list) else dump(entry, inline=True)
         ((key, value),) = entry.items()
         return f"{key}: {value}" if isinstance(value, str) else str(NewEntry(key, value))
 
-    def as_new(self, index: int) -> NewEntry:
+    def copy_entry(self, index: int) -> NewEntry:
         """An entry as one to write again."""
-        entry = as_written(self.entries[index])
+        entry = to_plain_data(self.entries[index])
         key, value = next(iter(entry.items())) if entry and isinstance(entry, dict) else (None, entry)
         return NewEntry(key, value)
 
@@ -117,14 +117,14 @@ class Layout:
     def ends_with_moves(self) -> bool:
         return self._key is list(self._root)[-1]
 
-    def append(self, new: Sequence[NewEntry]) -> "Layout":
+    def append(self, new: Sequence[NewEntry]) -> "LogText":
         """Adds entries after the last."""
         return self._append_to_tail(new) or self._append(new)
 
-    def _append(self, new: Sequence[NewEntry]) -> "Layout":
+    def _append(self, new: Sequence[NewEntry]) -> "LogText":
         return self._confirm(self._appended(new), [*self.entries, *map(_as_read, new)])
 
-    def _append_to_tail(self, new: Sequence[NewEntry]) -> "Layout | None":
+    def _append_to_tail(self, new: Sequence[NewEntry]) -> "LogText | None":
         """Appends by reading only the header and the last entry again, if a list of dashes ends the log."""
         spans, is_simple = self.spans, self.ends_with_moves and not (self._flow or self.log.document.anchors)
         if not (is_simple and 1 < len(spans) == len(self.entries)):
@@ -146,7 +146,7 @@ class Layout:
         whole.log = self.log.extended(whole._tidy, added, tail.log.document.size - short.log.document.size)
         return whole if whole.log.document.size <= limits.YAML_VALUES else None
 
-    def replace(self, index: int, new: Sequence[NewEntry]) -> "Layout":
+    def replace(self, index: int, new: Sequence[NewEntry]) -> "LogText":
         """Replaces an entry, or with nothing new, removes it. Its comments stay either way."""
         self._check_spans()
         texts = self._flow_replaced(index, new) if self._flow else self._block_replaced(index, new)
@@ -166,16 +166,16 @@ class Layout:
         message = _("I can't write this in {file} so that it reads back the same; use an editor for it")
         return NotSaved(message.format(file=self.log.file))
 
-    def _confirm(self, texts: Iterator[str], entries: list[Any]) -> "Layout":
+    def _confirm(self, texts: Iterator[str], entries: list[Any]) -> "LogText":
         """Takes the first of these guesses that reads as the same header with these entries."""
         for text in texts:
             if layout := self._reads_as(text, entries):
                 return layout
         raise self._cant_write()
 
-    def _reads_as(self, text: str, entries: list[Any]) -> "Layout | None":
+    def _reads_as(self, text: str, entries: list[Any]) -> "LogText | None":
         try:
-            layout = Layout(text, self.log.file, self.log.folder)
+            layout = LogText(text, self.log.file, self.log.folder)
         except Unreadable:
             return None
         return layout if layout.entries == entries and _header(layout.log) == _header(self.log) else None
@@ -355,12 +355,12 @@ def line_end(text: str) -> str:
     return found[0] if found else "\n"
 
 
-def as_written(value: Any) -> Any:
+def to_plain_data(value: Any) -> Any:
     """Turns a parsed value into plain data, with numbers that will be written without quotes."""
     if isinstance(value, dict):
-        return {str(key): as_written(item) for key, item in value.items()}
+        return {str(key): to_plain_data(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [*map(as_written, value)]
+        return [*map(to_plain_data, value)]
     return int(value) if re.fullmatch("0|-?[1-9][0-9]{0,11}", value) else str(value)
 
 

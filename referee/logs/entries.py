@@ -10,14 +10,14 @@ from referee.engine.state import Setting
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.model.types import NUMBER, PLAYER
-from referee.logs.notation.read import NotAMove, reader, split_moves, split_name
+from referee.logs.notation.read import NotAMove, get_reader, split_moves, split_name
 from referee.logs.notation.vocabulary import NONE, Parse
 from referee.logs.position import Position, PositionReader
 from referee.logs.read import validate
 from referee.logs.sheets.cells import Cell, Order, moves_by_heading
 from referee.logs.spelling import DASHES, ENTRY_KEYS, fold_keys
 from referee.text import fold, indent_of, plain
-from referee.yamlfile import OVER_INDENTED, Document, Keys, Located, Text
+from referee.yamlfile import OVER_INDENTED, Document, Located, Text, YamlMap
 
 _ROUND_WITHOUT_COLON = r"(?:round|回合|第) ?(\d{1,8}) ?(?:回合)?"
 
@@ -39,7 +39,7 @@ class WrittenMove(NamedTuple):
     round: int | None = None
 
     @property
-    def stretch(self) -> tuple[int, int]:
+    def span(self) -> tuple[int, int]:
         """Its column and its width in the line."""
         return self.column, self.width or len(self.text)
 
@@ -51,7 +51,7 @@ class WrittenMove(NamedTuple):
     @property
     def nobodys(self) -> bool:
         """Whether it can only be a move that belongs to no player."""
-        return all(kind.nobodys for kind, _values in self.parses)
+        return all(kind.for_the_table for kind, _values in self.parses)
 
 
 class Round(NamedTuple):
@@ -83,19 +83,19 @@ class WrittenNote(NamedTuple):
     move_at: int | None = None
 
 
-class Unread(NamedTuple):
+class UnreadableEntry(NamedTuple):
     """An entry that can't be read. It is reported when play reaches it, after any earlier foul."""
 
     line: int
     error: Unreadable
 
 
-Entry = WrittenMove | Round | Expect | Fix | WrittenNote | Unread
+Entry = WrittenMove | Round | Expect | Fix | WrittenNote | UnreadableEntry
 
 
-def unread_entry(error: Unreadable) -> Unread:
+def unread_entry(error: Unreadable) -> UnreadableEntry:
     assert error.place
-    return Unread(error.place.line, error)
+    return UnreadableEntry(error.place.line, error)
 
 
 def too_many_moves_error(place: Place | None) -> Unreadable:
@@ -108,7 +108,7 @@ class EntryReader:
 
     def __init__(self, setting: Setting, document: Document) -> None:
         self.positions = PositionReader(setting, document)
-        self._reader = reader(setting)
+        self._reader = get_reader(setting)
         self._document = document
 
     def read_all(self, values: Iterable[Located]) -> list[Entry]:
@@ -124,7 +124,7 @@ class EntryReader:
             entries += found
             if len(entries) > limits.MOVES:
                 raise too_many_moves_error(self._document.place(value))
-            if found and type(last := found[-1]) is Unread:
+            if found and type(last := found[-1]) is UnreadableEntry:
                 unread += len(found)
                 if unread >= limits.UNREADABLE_LINES or isinstance(last.error, RulesetError):
                     break
@@ -138,7 +138,7 @@ class EntryReader:
             return self._text(value) if value else []
         key, body = self._key_and_body(value)
         if key in ("expect", "fix"):
-            assert isinstance(body, Keys)
+            assert isinstance(body, YamlMap)
             return [(Expect if key == "expect" else Fix)(key.line, self.positions.read(body))]
         assert isinstance(body, Text)
         if key == "round":
@@ -149,7 +149,7 @@ class EntryReader:
 
     def _key_and_body(self, value: Located) -> tuple[Text, Located]:
         """An entry's one key, in English unless it is a player's name, and what stands after it."""
-        if isinstance(value, Keys) and len(value) == 1:
+        if isinstance(value, YamlMap) and len(value) == 1:
             ((key, body),) = value.items()
             if fold(key) in ENTRY_KEYS and plain(key) not in self._reader.words[PLAYER.name].meanings:
                 value = fold_keys(value, self._document, ENTRY_KEYS)
@@ -158,7 +158,7 @@ class EntryReader:
             if isinstance(body, Text) and key not in ("expect", "fix"):
                 return key, body
         validate(value, "entry", self._document)
-        assert isinstance(value, Keys)
+        assert isinstance(value, YamlMap)
         return next(iter(value.items()))
 
     def _text(self, text: Text) -> Sequence[Entry]:
@@ -166,13 +166,13 @@ class EntryReader:
         if name is not None:
             return self._moves(self._seat(name, text), moves, text)
         entries = self._moves(None, text, text)
-        found = type(entries[0]) is Unread and re.fullmatch(_ROUND_WITHOUT_COLON, fold(text))
+        found = type(entries[0]) is UnreadableEntry and re.fullmatch(_ROUND_WITHOUT_COLON, fold(text))
         return [Round(text.line, int(found[1]))] if found else entries
 
     def _cell(self, cell: Cell) -> Sequence[Entry]:
         implied = moves_by_heading(self._reader, cell.heading)
         entries = self._moves(self._seat(cell.player, cell.player), cell, cell, implied)
-        if isinstance(first := entries[0], Unread):
+        if isinstance(first := entries[0], UnreadableEntry):
             first.error.message += cell.advice
             return [] if fold(cell) in NONE else entries
         return [
@@ -197,7 +197,7 @@ class EntryReader:
     ) -> Sequence[Entry]:
         """Reads an entry's moves. If any can't be read, none is played, and it gives only the errors."""
         moves: list[WrittenMove] = []
-        unread: list[Unread] = []
+        unread: list[UnreadableEntry] = []
         line, column, lines = where.line, where.column, self._document.lines
         source = lines[min(line, len(lines)) - 1]
         for part in filter(None, map(str.strip, split_moves(text))):
@@ -210,7 +210,7 @@ class EntryReader:
             except Unreadable as error:
                 start = error.start if isinstance(error, NotAMove) else 0
                 place = self._document.at(line, column + start, len(part) - start)
-                unread.append(Unread(line, Unreadable(error.message, place)))
+                unread.append(UnreadableEntry(line, Unreadable(error.message, place)))
             column += len(part)
             if len(unread) == limits.UNREADABLE_LINES or len(moves) > limits.MOVES:
                 break

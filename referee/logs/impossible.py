@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from referee.engine import decks, flow, judge
-from referee.engine.flow import Work
+from referee.engine.flow import Transition
 from referee.engine.forms import TooManyForms
 from referee.engine.state import State
 from referee.engine.trace import Trace
@@ -20,13 +20,13 @@ from referee.language.model.ruleset import Deck, EndTest, Moment
 from referee.language.model.types import NUMBER, PLAYER, TEXT, list_of
 from referee.language.model.values import Fact, Message, Unseen, is_known
 from referee.logs.notation.write import Writer
-from referee.logs.position import Position, owes_text
+from referee.logs.position import Position, format_owed
 
 T = TypeVar("T")
 _MOST_OUTCOMES = 50
 
 
-class Objection(NamedTuple):
+class Impossibility(NamedTuple):
     """Why a table can't exist. It is about the fields that it `reads`: one `seat`'s, or anybody's."""
 
     rule: str | None
@@ -60,26 +60,26 @@ def _suppose(question: Callable[..., bool], *arguments: Any) -> _Answer:
     return _Answer.UNKNOWN if answer is None else _Answer.YES if answer else _Answer.NO
 
 
-def broken_rule(state: State) -> Objection | None:
+def find_broken_rule(state: State) -> Impossibility | None:
     """Finds the first rule about positions that the table breaks."""
     ruleset = state.ruleset
     for function, per_player in ruleset.positions:
         for seat in range(len(state.players)) if per_player else (None,):
             if state.run_or(None, function, seat) is not None:
-                (traced := state.copy()).watch(trace := Trace(ruleset))
+                (traced := state.copy()).set_trace(trace := Trace(ruleset))
                 traced.within_budget(traced.code[function], traced, seat)
                 rule, message = next((one.rule, one.broke) for one in trace.firings if one.broke)
-                return Objection(rule, message, seat, ruleset.rules[rule].reads)
+                return Impossibility(rule, message, seat, ruleset.rules[rule].reads)
     return None
 
 
-def beyond_the_box(state: State, unknown_too: bool = True) -> Objection | None:
+def find_surplus_cards(state: State, unknown_too: bool = True) -> Impossibility | None:
     """Finds a deck of which the table has more cards than there are. `unknown_too` counts unknown ones."""
     listed = (deck for deck in state.ruleset.decks.values() if deck.listed)
     return next(filter(None, (_if_known(_surplus, state, deck, unknown_too) for deck in listed)), None)
 
 
-def _surplus(state: State, deck: Deck, unknown_too: bool) -> Objection | None:
+def _surplus(state: State, deck: Deck, unknown_too: bool) -> Impossibility | None:
     surplus = state.within_budget(decks.surplus, state, deck)
     if not surplus or not (unknown_too or is_known(surplus)):
         return None
@@ -89,15 +89,15 @@ def _surplus(state: State, deck: Deck, unknown_too: bool) -> Objection | None:
     else:
         text = N_("with those that it leaves unknown, it has {count} more than the whole box")
         fact = Fact("count", NUMBER, len(surplus))
-    return Objection(deck.rule, Message(text, (fact,)), None, state.ruleset.rules[deck.rule].reads)
+    return Impossibility(deck.rule, Message(text, (fact,)), None, state.ruleset.rules[deck.rule].reads)
 
 
-def wrongly_owed(state: State, position: Position) -> Objection | None:
+def find_wrongly_owed(state: State, position: Position) -> Impossibility | None:
     """Finds a move in `owes` that doesn't come up in this phase, or isn't about what is on the table."""
     return _if_known(_wrongly_owed, state, position.owes) if position.owes else None
 
 
-def _wrongly_owed(state: State, seats: Collection[int]) -> Objection | None:
+def _wrongly_owed(state: State, seats: Collection[int]) -> Impossibility | None:
     # Each is answered in turn on a copy, so that nothing is owed twice.
     trial, index = state.copy(), 0
     for seat, choices in state.owed:
@@ -106,15 +106,15 @@ def _wrongly_owed(state: State, seats: Collection[int]) -> Objection | None:
         if seat not in seats:
             index += 1
             continue
-        move = owes_text(Writer(state.setting, ENGLISH), choices)
+        move = format_owed(Writer(state.setting, ENGLISH), choices)
         facts = Fact("player", PLAYER, seat), Fact("move", TEXT, move)
         offers = [offer for offer in flow.offers(trial, seat) if offer.ask is trial.owed[index]]
-        if any(offer.kind.name not in state.current.offers for offer in offers):
-            return Objection(None, Message(N_("{player} can't owe '{move}' in this phase"), facts))
+        if any(offer.kind.name not in state.current_phase.offers for offer in offers):
+            return Impossibility(None, Message(N_("{player} can't owe '{move}' in this phase"), facts))
         try:
             for offer in offers:
                 if offer.kind.owed and (message := trial.run(offer.kind.owed, seat, *offer.about)):
-                    return Objection(None, message)
+                    return Impossibility(None, message)
             answers = [(one, values) for one in offers for values in judge.legal(trial, seat, one, most=1)]
             if answers:
                 flow.apply(trial, seat, *answers[0])
@@ -125,34 +125,34 @@ def _wrongly_owed(state: State, seats: Collection[int]) -> Objection | None:
         except RulesetError:
             # A rule that fails here has met a table that play never makes.
             text = N_("{player} owes '{move}', and nothing on this table calls for that")
-            return Objection(None, Message(text, facts))
+            return Impossibility(None, Message(text, facts))
     return None
 
 
-def wrongly_to_move(state: State, position: Position) -> Objection | None:
+def find_wrongly_to_move(state: State, position: Position) -> Impossibility | None:
     """Finds a player whom `to-move` shouldn't have, lacks or misplaces. One with a `step` is trusted."""
-    if position.to_move is None or state.owed or position.steps or state.current.once:
+    if position.to_move is None or state.owed or position.steps or state.current_phase.once:
         return None
-    phase, listed = state.current, position.to_move
+    phase, listed = state.current_phase, position.to_move
     rule = phase.steps[0].rule if phase.steps else None
     idle = [seat for seat in listed if flow.has_a_step(state, seat) is False]
     # In turn, a player's `when` isn't tested until those before them are through.
     if idle and (idle == listed or not phase.in_turn):
         text = N_("'to-move' has {player}, who has nothing to do in this phase")
-        return Objection(rule, Message(text, (Fact("player", PLAYER, idle[0]),)))
+        return Impossibility(rule, Message(text, (Fact("player", PLAYER, idle[0]),)))
     for seat in () if listed else state.seats:
         if _suppose(_has_yet_to_move, state, seat) is _Answer.YES:
             text = N_("'to-move' lacks {player}, who has yet to move in this phase")
-            return Objection(rule, Message(text, (Fact("player", PLAYER, seat),)))
+            return Impossibility(rule, Message(text, (Fact("player", PLAYER, seat),)))
     if phase.in_turn and listed and (order := _if_known(_corrected_order, state, listed)):
         text = N_("'to-move' lists all who have yet to take their turn in this phase, in order: {players}")
-        return Objection(rule, Message(text, (Fact("players", list_of(PLAYER), order),)))
+        return Impossibility(rule, Message(text, (Fact("players", list_of(PLAYER), order),)))
     return None
 
 
 def _corrected_order(state: State, listed: list[int]) -> list[int] | None:
     """The order of turns from the first listed player on, if the list doesn't agree with it."""
-    keeps_order = state.current.keeps_order
+    keeps_order = state.current_phase.keeps_order
     order = flow.turn_order(state, None if keeps_order else listed[0])
     order = order[order.index(listed[0]) :]
     due = [seat for seat in order if seat in listed or (keeps_order and flow.has_a_step(state, seat))]
@@ -163,8 +163,8 @@ def _has_yet_to_move(state: State, seat: int) -> bool:
     """Whether the phase asks the player for a move, and would no longer do so after any kind of move."""
 
     def outcomes(table: State) -> Iterator[State]:
-        if flow.due(table) is Work.FIND_MOVERS:
-            flow.advance(table, Work.FIND_MOVERS)
+        if flow.next_transition(table) is Transition.FIND_MOVERS:
+            flow.advance(table, Transition.FIND_MOVERS)
         if table.owed or seat not in table.to_move:
             yield table
             return
@@ -183,7 +183,7 @@ def _has_yet_to_move(state: State, seat: int) -> bool:
     return 0 < len(tables) < _MOST_OUTCOMES and all(flow.has_a_step(one, seat) is False for one in tables)
 
 
-def already_over(state: State) -> Objection | None:
+def find_missed_ending(state: State) -> Impossibility | None:
     """Finds a rule that would have ended the game before play got here."""
     ruleset, moment = state.ruleset, Moment(state.phase, state.begun or bool(state.owed))
     for test in ruleset.end_tests if state.ended is None else ():
@@ -195,7 +195,7 @@ def already_over(state: State) -> Objection | None:
                 and _ends(fresh, test, 1) is _Answer.NO
             ):
                 text = N_("the game is over, so play can't be going on; to score it, say 'phase: over'")
-                return Objection(test.rule, Message(text), None, ruleset.rules[test.rule].reads)
+                return Impossibility(test.rule, Message(text), None, ruleset.rules[test.rule].reads)
     return None
 
 

@@ -10,7 +10,7 @@ from referee.errors import Unreadable, suggest
 from referee.i18n import _
 from referee.logs.notation.vocabulary import FLAGS, NONE
 from referee.logs.read import NOTHING, Log
-from referee.text import fold, shorten, visible
+from referee.text import fold, shorten, strip_invisible
 from referee.yamlfile import Text
 
 
@@ -49,7 +49,7 @@ def _number(log: Log, text: Text) -> int | None:
 
 
 def _player(log: Log, text: Text) -> str:
-    names = [visible(str(name)) for name in log.get("players")]
+    names = [strip_invisible(str(name)) for name in log.get("players")]
     for name in names:
         if fold(name) == fold(text):
             return name
@@ -68,7 +68,7 @@ _MONTH = r"\b(?P<month>[a-z]{3,9})\.?"
 _YEAR = r",?[ -](?P<year>\d{4})(?!\d)"
 
 
-def days_meant(text: str) -> list[date]:
+def parse_date(text: str) -> list[date]:
     """The days that a date can mean: two if its day and month could be either way round, and maybe none."""
     text, ways = _with_western_year(text), list[tuple[str | int, ...]]()
     if found := re.search(_YEAR_FIRST, text):
@@ -91,17 +91,17 @@ def _with_western_year(text: str) -> str:
     return re.sub(year, lambda found: str(int(found[1]) + _TAIWAN_YEAR_ZERO), fold(text[:100]))
 
 
-def period(text: str) -> tuple[date, date]:
+def parse_period(text: str) -> tuple[date, date]:
     """The first and the last day of a year, a month or a day."""
     with suppress(ValueError):
         if found := re.fullmatch(r"(\d{4})(?:[-/.年] ?(\d\d?)月?|年)?", _with_western_year(text)):
             year, first, last = int(found[1]), int(found[2] or 1), int(found[2] or 12)
             return date(year, first, 1), date(year, last, monthrange(year, last)[1])
-    if len(days := days_meant(text)) == 1:
+    if len(days := parse_date(text)) == 1:
         return days[0], days[0]
-    raise Unreadable(no_day(text))
+    raise Unreadable(unclear_date_message(text))
 
 
-def no_day(text: str) -> str:
+def unclear_date_message(text: str) -> str:
     """The message for a date that doesn't mean just one day."""
     return _("I can't tell which day '{text}' is; write it like 2026-05-01").format(text=shorten(text))

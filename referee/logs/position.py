@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from referee import limits
 from referee.engine import flow
-from referee.engine.flow import Work
+from referee.engine.flow import Transition
 from referee.engine.state import Setting, State
 from referee.engine.table import Values, same_progress
 from referee.errors import Place, RulesetError, Unreadable
@@ -17,19 +17,19 @@ from referee.language.model.ruleset import Field, Ruleset
 from referee.language.model.terms import OVER
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.language.model.values import Unknown, Unseen, Value, identical, is_known
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.vocabulary import NONE, UNKNOWN, find_name, match_name, spellings, suggest_name
 from referee.logs.notation.write import Writer
 from referee.logs.read import NOTHING
 from referee.logs.spelling import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, fold_keys
 from referee.text import fold, shorten
-from referee.yamlfile import Document, Items, Keys, Located, Text
+from referee.yamlfile import Document, Located, Text, YamlList, YamlMap
 
 # What one owed move may be: the name of each kind of move, with the values that it is about.
 Choices = tuple[tuple[str, Values], ...]
 
 
-class Given(NamedTuple):
+class FieldValue(NamedTuple):
     """The value that a position gives to one field. A map's has only the keys that are written."""
 
     seat: int | None
@@ -45,7 +45,7 @@ class Position:
     place: Place
     round: int | None = None
     phase: str | None = None
-    values: list[Given] = field(default_factory=list)
+    values: list[FieldValue] = field(default_factory=list)
     ended_by: str | None = None
     to_move: list[int] | None = None
     steps: dict[int, int] = field(default_factory=dict)
@@ -76,12 +76,12 @@ class PositionReader:
 
     def __init__(self, setting: Setting, document: Document) -> None:
         self.ruleset = setting.ruleset
-        self.reader = reader(setting)
+        self.reader = get_reader(setting)
         self.document = document
         # How many unknown items numbers have stood for. A short one makes a long list, so all share a limit.
-        self.counted = 0
+        self.unknown_items = 0
 
-    def read(self, keys: Keys) -> Position:
+    def read(self, keys: YamlMap) -> Position:
         position = Position(self.document.place(keys))
         for key, value in self._keys(keys, POSITION_KEYS).items():
             if key == "round":
@@ -124,10 +124,10 @@ class PositionReader:
         names = (*self.ruleset.fields, *(phase.name for phase in self.ruleset.phases))
         return {fold(word) for name in names for word in spellings(self.ruleset, name, "name")}
 
-    def _keys(self, value: Located, words: dict[str, str] | None = None) -> Keys:
+    def _keys(self, value: Located, words: dict[str, str] | None = None) -> YamlMap:
         if isinstance(value, Text) and value in NOTHING:
-            return Keys()
-        if not isinstance(value, Keys):
+            return YamlMap()
+        if not isinstance(value, YamlMap):
             raise self._fail(_("keys with their values belong here, like {{key: value}}").format(), value)
         return fold_keys(value, self.document, words and self._unclaimed(words))
 
@@ -141,11 +141,13 @@ class PositionReader:
                 elif key == "dropped-out":
                     position.dropped_out[seat] = self._known(FLAG, value)
                 elif key == "owes":
-                    position.owes[seat] = [*map(self._owed, value if isinstance(value, Items) else [value])]
+                    position.owes[seat] = [
+                        *map(self._owed, value if isinstance(value, YamlList) else [value])
+                    ]
                 else:
                     position.values.append(self._field(seat, key, value))
 
-    def _field(self, seat: int | None, key: Text, value: Located) -> Given:
+    def _field(self, seat: int | None, key: Text, value: Located) -> FieldValue:
         fields = self.ruleset.fields_of(seat)
         name = key if key in fields else match_name(self.ruleset, key, fields, "name")
         if name is None:
@@ -156,7 +158,7 @@ class PositionReader:
             known = [(name, "name") for name in (*others, *fields)]
             raise self._fail(message + suggest_name(self.ruleset, key, known), key)
         found = fields[name]
-        return Given(seat, found, self._value(found.type, value), self.document.place(key))
+        return FieldValue(seat, found, self._value(found.type, value), self.document.place(key))
 
     def _name(self, value: Located, names: list[str], context: str, message: str) -> str:
         word = value if isinstance(value, Text) else ""
@@ -185,7 +187,7 @@ class PositionReader:
             return self.reader.value(type_, value)
 
     def _list(self, type_: Type, value: Located) -> Value:
-        if isinstance(value, Items):
+        if isinstance(value, YamlList):
             self._check_length(len(value), value)
             return [self._value(type_.inner, item) for item in value]
         word = fold(value) if isinstance(value, Text) else None
@@ -197,10 +199,10 @@ class PositionReader:
             message = _("a list belongs here: put it in square brackets, with commas between its items")
             raise self._fail(message, value)
         self._check_length(count := int(word) if len(word) < 9 else limits.NUMBER, value)
-        if self.counted + count > limits.YAML_VALUES:
+        if self.unknown_items + count > limits.YAML_VALUES:
             message = _("the file holds more than the limit of {limit:,} values")
             raise self._fail(message.format(limit=limits.YAML_VALUES), value)
-        self.counted += count
+        self.unknown_items += count
         return [Unknown(type_.inner) for _item in range(count)]
 
     def _check_length(self, length: int, value: Located) -> None:
@@ -249,7 +251,7 @@ def write_position(state: State) -> dict[str, Any]:
     for seat, player in enumerate(players):
         if is_under_way and seat in state.to_move and (state.steps[seat] or _guard_has_lapsed(state, seat)):
             player["step"] = state.steps[seat] + 1
-        if owed := [owes_text(writer, ask.choices) for ask in state.owed if ask.seat == seat]:
+        if owed := [format_owed(writer, ask.choices) for ask in state.owed if ask.seat == seat]:
             player["owes"] = owed
         if seat not in state.seats:
             player["dropped-out"] = True
@@ -268,7 +270,7 @@ def sorted_position(state: State) -> dict[str, Any]:
 
 def _guard_has_lapsed(state: State, seat: int) -> bool:
     """Whether the player is still to move only by a `when` that held earlier in the phase."""
-    decided = not state.current.in_turn and seat not in state.unsure and not state.owed
+    decided = not state.current_phase.in_turn and seat not in state.unsure and not state.owed
     return decided and flow.has_a_step(state, seat) is False
 
 
@@ -283,9 +285,12 @@ def _is_under_way(state: State) -> bool:
     fresh = state.copy()
     fresh.begun, fresh.to_move, fresh.unsure = False, [], []
     try:
-        flow.advance(fresh, Work.BEGIN)
-        if flow.due(fresh) is Work.FIND_MOVERS and flow.due(state) is not Work.FIND_MOVERS:
-            flow.advance(fresh, Work.FIND_MOVERS)
+        flow.advance(fresh, Transition.BEGIN)
+        if (
+            flow.next_transition(fresh) is Transition.FIND_MOVERS
+            and flow.next_transition(state) is not Transition.FIND_MOVERS
+        ):
+            flow.advance(fresh, Transition.FIND_MOVERS)
     except Unseen:
         return True
     return not (
@@ -315,7 +320,7 @@ def position_value(writer: Writer, type_: Type, value: Value) -> Any:
     return value if type_.name in (NUMBER.name, FLAG.name) else writer.value(type_, value, notes=True)
 
 
-def owes_text(writer: Writer, choices: Choices) -> str:
+def format_owed(writer: Writer, choices: Choices) -> str:
     """Writes one owed move as a position's `owes` has it."""
     texts = []
     for name, about in choices:

@@ -16,7 +16,7 @@ from referee import limits
 from referee.errors import NotALog, Place, Unreadable, suggest
 from referee.files import decode, read_bytes
 from referee.i18n import _
-from referee.logs.setting import game_value
+from referee.logs.setting import game_key_value
 from referee.logs.sheets.cells import Sheet
 from referee.logs.sheets.read import read_sheet
 from referee.logs.sheets.rows import (
@@ -35,12 +35,12 @@ from referee.logs.spelling import (
     TOP_KEYS,
     VERDICTS,
     fold_keys,
-    in_readers_language,
-    tidy,
+    mend_punctuation,
+    translate_word,
 )
 from referee.resources import bundled
 from referee.text import fold, shorten
-from referee.yamlfile import LACKS_DASH, Document, Items, Keys, Located, Text, dump
+from referee.yamlfile import LACKS_DASH, Document, Located, Text, YamlList, YamlMap, dump
 
 NOTHING = ("", "null", "~")
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -60,7 +60,7 @@ class Log:
     """
 
     document: Document
-    keys: Keys
+    keys: YamlMap
     folder: Path
 
     @property
@@ -70,23 +70,27 @@ class Log:
     @property
     def games(self) -> list[Text]:
         game = self.get("game")
-        return list(game) if isinstance(game, Items) else [game]
+        return list(game) if isinstance(game, YamlList) else [game]
 
     @property
-    def most_moves(self) -> int:
+    def move_estimate(self) -> int:
         """A quick count of the moves, which is too low only where they have no semicolon between them."""
         text = "".join(self.document.lines)
         return text.count(";") + text.count("；") + len(self.get("moves", ()))
 
     def position_keys(self) -> set[str]:
         """The English keys of all the log's positions, and of the players in them."""
-        bodies = [body for entry in self.get("moves", ()) if type(entry) is Keys for body in entry.values()]
+        bodies = [
+            body for entry in self.get("moves", ()) if type(entry) is YamlMap for body in entry.values()
+        ]
         found: set[str] = set()
-        for position in (body for body in (self.get("position"), *bodies) if type(body) is Keys):
+        for position in (body for body in (self.get("position"), *bodies) if type(body) is YamlMap):
             for key, players in position.items():
                 found.add(fold(key))
-                if POSITION_KEYS.get(fold(key)) == "players" and type(players) is Keys:
-                    found.update(fold(key) for keys in players.values() if type(keys) is Keys for key in keys)
+                if POSITION_KEYS.get(fold(key)) == "players" and type(players) is YamlMap:
+                    found.update(
+                        fold(key) for keys in players.values() if type(keys) is YamlMap for key in keys
+                    )
         return {key for key in found if key.isascii()}
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -109,7 +113,7 @@ class RawLog(NamedTuple):
     folder: Path = Path()
     game: str | None = None
 
-    def log(self, without: Collection[int] = ()) -> Log:
+    def parse(self, without: Collection[int] = ()) -> Log:
         """Parses the file, as if the lines `without` were blank."""
         if (rows := self.rows()) is not None:
             rows = [[] if number in without else row for number, row in enumerate(rows, 1)]
@@ -121,7 +125,7 @@ class RawLog(NamedTuple):
 
     def text(self) -> str:
         """The file as text, with its punctuation mended."""
-        return tidy(decode(self.data, self.file))
+        return mend_punctuation(decode(self.data, self.file))
 
     def rows(self) -> Rows | None:
         """The file as rows of cells, or None unless it is a sheet."""
@@ -138,11 +142,11 @@ class RawLog(NamedTuple):
 def read_raw(path: str | os.PathLike[str], game: str | None = None) -> RawLog:
     """Reads a log's bytes. If `game` is a path, it starts at the working folder."""
     data = read_bytes(Path(path), limits.FILE_BYTES)
-    return RawLog(data, os.fspath(path), Path(path).parent, game and str(game_value([game])))
+    return RawLog(data, os.fspath(path), Path(path).parent, game and str(game_key_value([game])))
 
 
 def read_log(path: str | os.PathLike[str], game: str | None = None) -> Log:
-    return read_raw(path, game).log()
+    return read_raw(path, game).parse()
 
 
 def parse_log(data: bytes, file: str, folder: Path = Path()) -> Log:
@@ -166,7 +170,7 @@ def _check_log(document: Document, raw: RawLog) -> Log:
     root, file = document.root, document.file
     if root is None:
         raise NotALog(_("the file is empty; a log begins with 'game:' and 'players:'"), Place(file, 1))
-    if isinstance(root, Keys):
+    if isinstance(root, YamlMap):
         root = fold_keys(root, document, TOP_KEYS)
         for key in [key for key, value in root.items() if isinstance(value, Text) and value in NOTHING]:
             del root[key]
@@ -180,11 +184,11 @@ def _check_log(document: Document, raw: RawLog) -> Log:
             raise NoGame(message, Place(file, root.line))
         _tidy_result(root, document)
     validate(root, "log", document)
-    assert isinstance(root, Keys)
+    assert isinstance(root, YamlMap)
     return Log(document, root, raw.folder)
 
 
-def _check_format(root: Keys, document: Document) -> None:
+def _check_format(root: YamlMap, document: Document) -> None:
     """Checks the format's number before the schema, as a later format may have other keys; then lengths."""
     version = root.get(Text("format"), Text("1"))
     if not isinstance(version, Text) or fold(version) != "1":
@@ -200,14 +204,14 @@ def _check_format(root: Keys, document: Document) -> None:
             raise Unreadable(message.format(limit=limits.LIST_LENGTH), document.place(key))
 
 
-def _tidy_result(root: Keys, document: Document) -> None:
+def _tidy_result(root: YamlMap, document: Document) -> None:
     """Puts `result` in the form that the schema has: in English, and with its winners in a list."""
-    if isinstance(result := root.get(Text("result")), Keys):
+    if isinstance(result := root.get(Text("result")), YamlMap):
         root[Text("result")] = result = fold_keys(result, document, RESULT_KEYS)
         if isinstance(verdict := result.get(Text("verdict")), Text) and fold(verdict) in VERDICTS:
             result[Text("verdict")] = Text.at(VERDICTS[fold(verdict)], verdict.line, verdict.column)
         if isinstance(winner := result.get(Text("winners")), Text):
-            result[Text("winners")] = Items([] if winner in NOTHING else [winner])
+            result[Text("winners")] = YamlList([] if winner in NOTHING else [winner])
 
 
 # ---- The schema
@@ -246,7 +250,7 @@ def _explain(error: ValidationError, root: Located, part: str, document: Documen
     place = document.place(value)
     if error.validator == "additionalProperties":
         key = next(key for key in value if key not in schema["properties"])
-        players = root.get(Text("players"), ()) if isinstance(root, Keys) and not error.path else ()
+        players = root.get(Text("players"), ()) if isinstance(root, YamlMap) and not error.path else ()
         if players and key in {*ENTRY_KEYS} - {"note"} | {fold(str(name)) for name in players}:
             return Unreadable(_(LACKS_DASH), document.place(key))
         known = [
@@ -279,7 +283,7 @@ def _explain(error: ValidationError, root: Located, part: str, document: Documen
 
 def _translate_key(key: str, part: str) -> str:
     spellings = ENTRY_KEYS if part == "entry" else TOP_KEYS
-    return in_readers_language(spellings, key) if key in spellings.values() else key
+    return translate_word(spellings, key) if key in spellings.values() else key
 
 
 def _example(key: str, part: str) -> str:

@@ -10,8 +10,8 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import NotALog, Place, RulesetError, Unreadable, UnreadableLines
 from referee.language.loader import FileLoader
-from referee.logs.entries import Entry, EntryReader, Unread, too_many_moves_error, unread_entry
-from referee.logs.notation.read import reader
+from referee.logs.entries import Entry, EntryReader, UnreadableEntry, too_many_moves_error, unread_entry
+from referee.logs.notation.read import get_reader
 from referee.logs.position import Position, possible_keys
 from referee.logs.read import Log, RawLog
 from referee.logs.setting import load_machine, make_setting
@@ -19,7 +19,7 @@ from referee.logs.sheets.cells import Sheet, advise_on_columns, sort_by_phase
 from referee.logs.sheets.read import misplaced_settings
 from referee.logs.spelling import fold_keys
 from referee.text import indent_of
-from referee.yamlfile import Keys, Located
+from referee.yamlfile import Located, YamlMap
 
 
 class Overrides(NamedTuple):
@@ -31,7 +31,7 @@ class Overrides(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Script:
+class ResolvedLog:
     """A log read against its ruleset, ready to replay: its setting, its starting position and its entries."""
 
     log: Log
@@ -39,17 +39,17 @@ class Script:
     position: Position | None
     entries: list[Entry]
 
-    def under(self, rulings: Mapping[str, str]) -> "Script":
+    def with_rulings(self, rulings: Mapping[str, str]) -> "ResolvedLog":
         """The same log with other readings of these rulings."""
-        return replace(self, setting=self.setting.under(rulings))
+        return replace(self, setting=self.setting.with_rulings(rulings))
 
     @property
-    def unread(self) -> list[Unreadable]:
+    def entry_errors(self) -> list[Unreadable]:
         """The errors of the entries that can't be read."""
-        return [entry.error for entry in self.entries if type(entry) is Unread]
+        return [entry.error for entry in self.entries if type(entry) is UnreadableEntry]
 
 
-def machine_for(
+def load_log_rules(
     log: Log,
     variants: Sequence[str] = (),
     loader: FileLoader = FileLoader(),
@@ -70,39 +70,41 @@ def machine_for(
     return machine
 
 
-def read_script(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> Script:
-    """Resolves a log. An error in its header is raised, and one in an entry becomes an `Unread`."""
+def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine | None = None) -> ResolvedLog:
+    """Resolves a log. An error in its header is raised, and one in an entry becomes an `UnreadableEntry`."""
     document = log.document
 
     def place(value: Any) -> Place | None:
         return document.place(value) if isinstance(value, Located) else None
 
-    machine = machine or machine_for(log, overrides.rules)
-    options, rulings = (fold_keys(log.get(key, Keys()), document).items() for key in ("options", "rulings"))
+    machine = machine or load_log_rules(log, overrides.rules)
+    options, rulings = (
+        fold_keys(log.get(key, YamlMap()), document).items() for key in ("options", "rulings")
+    )
     setting = make_setting(
         machine, log.get("players"), [*options, *overrides.options], [*rulings, *overrides.rulings], place
     )
     entries, moves = EntryReader(setting, document), log.get("moves", ())
     position = None if log.get("position") is None else entries.positions.read(log.get("position"))
-    if log.most_moves > limits.MOVES:
+    if log.move_estimate > limits.MOVES:
         raise too_many_moves_error(place(moves))
     for key, text in log.keys.items():
         if key in ("title", "notes", "date"):
             entries.find_misindented_move(key, text)
     if not isinstance(document, Sheet):
-        return Script(log, setting, position, entries.read_all(moves))
-    advise_on_columns(moves, reader(setting))
-    found = entries.read_all(sort_by_phase(moves, reader(setting)))
+        return ResolvedLog(log, setting, position, entries.read_all(moves))
+    advise_on_columns(moves, get_reader(setting))
+    found = entries.read_all(sort_by_phase(moves, get_reader(setting)))
     if errors := [*document.errors, *misplaced_settings(document, setting.ruleset)]:
         # Without those cells, the rest might look like a foul.
-        unread = [*map(unread_entry, errors), *(entry for entry in found if type(entry) is Unread)]
+        unread = [*map(unread_entry, errors), *(entry for entry in found if type(entry) is UnreadableEntry)]
         found = [*sorted(unread, key=lambda entry: entry.line)]
-    return Script(log, setting, position, found)
+    return ResolvedLog(log, setting, position, found)
 
 
-def whole_script(
+def resolve_file(
     raw: RawLog, overrides: Overrides = Overrides(), loader: FileLoader = FileLoader()
-) -> Script:
+) -> ResolvedLog:
     """Resolves a log's file, or raises all of its errors at once.
 
     Where one line keeps the whole file from being read, it is left out, to find what else is wrong.
@@ -111,8 +113,8 @@ def whole_script(
     # Each attempt reads the whole file, so a large one gets few.
     for _attempt in range(1 + min(limits.UNREADABLE_LINES, limits.FILE_BYTES // (1 + 4 * len(raw.data)))):
         try:
-            log = raw.log(skipped)
-            resolved = read_script(log, overrides, machine_for(log, overrides.rules, loader))
+            log = raw.parse(skipped)
+            resolved = resolve_log(log, overrides, load_log_rules(log, overrides.rules, loader))
         except Unreadable as error:
             lines = _lines_to_skip(error, raw) - skipped
             # What can't be left out is worth telling only if leaving out hasn't caused it.
@@ -123,14 +125,14 @@ def whole_script(
         else:
             if not errors:
                 return resolved
-            errors += resolved.unread
+            errors += resolved.entry_errors
             break
     first, *others = errors
     others = [error for error in others if not _value_was_skipped(error, skipped)]
-    raise UnreadableLines(first, in_order([first, *others])) if others else first
+    raise UnreadableLines(first, sort_errors([first, *others])) if others else first
 
 
-def in_order(errors: Iterable[Unreadable]) -> list[Unreadable]:
+def sort_errors(errors: Iterable[Unreadable]) -> list[Unreadable]:
     """Sorts errors by line, each once: a misspelt name over a column is met in every row."""
     found = {(error.place, error.message): error for error in errors}.values()
     return sorted(found, key=lambda one: one.place[1:3] if one.place else (0, 0))[: limits.UNREADABLE_LINES]

@@ -14,13 +14,20 @@ from referee.engine.state import Setting
 from referee.errors import Place, RulesetError, Unreadable
 from referee.i18n import _
 from referee.language.cache import load_ruleset
-from referee.language.loader import FileLoader, bundled_rulesets, is_path, known_as, locate, translation_files
+from referee.language.loader import (
+    FileLoader,
+    bundled_rulesets,
+    display_name,
+    is_path,
+    locate,
+    translation_files,
+)
 from referee.language.model.ruleset import Option, Ruleset
 from referee.language.model.values import Value, is_known
-from referee.logs.notation.read import Reader, reader_for
+from referee.logs.notation.read import Reader, cached_reader
 from referee.logs.notation.vocabulary import find_name
 from referee.logs.spelling import ENTRY_KEYS
-from referee.text import plain, printable, visible
+from referee.text import plain, printable, strip_invisible
 
 # The Chinese for these may be a name, and is then no key in that log.
 _RESERVED_NAMES = (*ENTRY_KEYS.values(), "", "?")
@@ -62,7 +69,7 @@ def _file_stamps(ruleset: Ruleset) -> object:
     return [(path, stat.st_ino, stat.st_ctime_ns, stat.st_size) for path, stat in stats]
 
 
-def game_value(rulesets: Sequence[str]) -> str | list[str]:
+def game_key_value(rulesets: Sequence[str]) -> str | list[str]:
     """The value of a log's `game` key. Paths are absolute, so that the log can be kept in any folder."""
     names = [os.path.abspath(name) if is_path(name) else name for name in rulesets]
     return names[0] if len(names) == 1 else names
@@ -79,7 +86,7 @@ def make_setting(
     ruleset = machine.ruleset
     _check_player_count(ruleset, len(players), place(players))
     _check_names(players, place)
-    names = [visible(str(name)) for name in players]
+    names = [strip_invisible(str(name)) for name in players]
     values: dict[str, dict[int, Value]] = {}
     for key, given in options:
         missing = _("there is no option called '{name}'")
@@ -88,7 +95,7 @@ def make_setting(
             message = _("the option '{name}' is the same for all players")
             raise Unreadable(message.format(name=option.name), place(key))
         texts = given if isinstance(given, Mapping) else dict.fromkeys(names, given)
-        for seat, value in _read_option(reader_for(machine, tuple(names)), option, texts, place).items():
+        for seat, value in _read_option(cached_reader(machine, tuple(names)), option, texts, place).items():
             values.setdefault(option.name, {})[seat] = value
     readings = {}
     for key, reading in rulings:
@@ -142,7 +149,7 @@ def _suggest_variant(ruleset: Ruleset, count: int) -> str:
                 fitting.append(name)
     if len(fitting) != 1:
         return ""
-    return _("; for that many, play '{variant}'").format(variant=known_as(fitting[0]))
+    return _("; for that many, play '{variant}'").format(variant=display_name(fitting[0]))
 
 
 def _check_names(players: Sequence[str], place: PlaceOf) -> None:

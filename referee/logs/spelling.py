@@ -5,8 +5,8 @@ from unicodedata import normalize
 
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, _, language
-from referee.text import fold, visible
-from referee.yamlfile import Document, Keys, Text
+from referee.text import fold, strip_invisible
+from referee.yamlfile import Document, Text, YamlMap
 
 
 def _spellings(words: dict[str, str]) -> dict[str, str]:
@@ -57,20 +57,20 @@ VERDICTS = _spellings(
 GAME_OVER = _spellings({"over": "結束 已結束"})
 
 
-def any_of(spellings: dict[str, str], *words: str) -> str:
+def spelling_pattern(spellings: dict[str, str], *words: str) -> str:
     """A regular expression for every spelling of these words."""
     return "|".join(spelling for spelling, word in spellings.items() if word in words)
 
 
-def in_readers_language(spellings: dict[str, str], word: str) -> str:
+def translate_word(spellings: dict[str, str], word: str) -> str:
     """One of the format's words in the current language."""
     translations = (spelling for spelling, meaning in spellings.items() if meaning == word != spelling)
     return word if language() == ENGLISH else next(translations)
 
 
-def fold_keys(keys: Keys, document: Document, spellings: dict[str, str] | None = None) -> Keys:
+def fold_keys(keys: YamlMap, document: Document, spellings: dict[str, str] | None = None) -> YamlMap:
     """Copies a mapping with its keys in lower case and in English. It refuses two that are then the same."""
-    folded = Keys()
+    folded = YamlMap()
     folded.line, folded.column = keys.line, keys.column
     for key, value in keys.items():
         if (word := (spellings or {}).get(fold(key), fold(key))) != key:
@@ -88,7 +88,7 @@ DASHES = "-－‐‑‒–—―−﹣•·・‧●"
 # All that can need mending in a text of ASCII.
 _SUSPECT = re.compile(r":\S|^ *-[^\s-]|\t", re.M)
 _MARGIN = re.compile(rf"([^\S\t]*)((?:——|[{DASHES}])(?:\s+|(?=[^\W\d])|(?=[\"“'‘])))?")
-_FREE_TEXT = re.compile(rf"(note|{any_of(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*", re.I)
+_FREE_TEXT = re.compile(rf"(note|{spelling_pattern(TOP_KEYS, 'title', 'notes', 'date')})\s*[:：]\s*", re.I)
 _CURLY = r"[“”][^“”]*[”“]|‘[^‘]*’(?=\s*(?:[]}:,：，、］｝#]|$))|＂[^＂]*＂"
 # Quotes count only where a value begins, so that O'Neil opens none.
 _TOKENS = re.compile(
@@ -97,12 +97,12 @@ _TOKENS = re.compile(
 )
 
 
-def tidy(text: str) -> str:
+def mend_punctuation(text: str) -> str:
     """Mends mistyped or pasted dashes, colons, quotes and brackets. Lines keep their numbers."""
     if text.isascii() and not _SUSPECT.search(text):
         return text
     lines, free_margin = [], None
-    for line in visible(text).split("\n"):
+    for line in strip_invisible(text).split("\n"):
         line = line if line.strip() else ""
         found = _MARGIN.match(line)
         assert found

@@ -10,11 +10,11 @@ from referee.engine.machine import Machine
 from referee.errors import Unreadable
 from referee.i18n import _
 from referee.language.loader import is_path
-from referee.logs.edit import NewEntry, as_written
+from referee.logs.edit import NewEntry, to_plain_data
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.resolve import Overrides
 from referee.logs.setting import make_setting
-from referee.text import printable, visible
+from referee.text import printable, strip_invisible
 from referee.yamlfile import dump, entry_text
 
 
@@ -36,7 +36,7 @@ def new_header(
     return {
         "game": games[0] if len(games) == 1 else games,
         "players": names,
-        "options": as_written(options),
+        "options": to_plain_data(options),
         "rulings": rulings,
     }
 
@@ -56,7 +56,7 @@ def _path_from(folder: Path, path: str) -> str:
 
 def split_names(text: str) -> list[str]:
     """Splits a typed list of players at its commas, or at its spaces if it has none."""
-    text = visible(text)
+    text = strip_invisible(text)
     if printable(text) != text.replace("\t", " "):
         raise Unreadable(_("this line holds a control character; type it again"))
     text = re.sub(r"^\s*\[(.*)\]\s*$", r"\1", text)
@@ -64,7 +64,7 @@ def split_names(text: str) -> list[str]:
     return [" ".join(name.split()) for name in names if name.strip()]
 
 
-def transcript(header: Mapping[str, Any], moves: Iterable[tuple[int, str, str]]) -> str:
+def format_log(header: Mapping[str, Any], moves: Iterable[tuple[int, str, str]]) -> str:
     """Writes a whole log, without the keys that hold nothing. A move is its round, player and text."""
     lines = [dump({key: value}, inline=True)[1:-1] for key, value in header.items() if value]
     lines.append("moves:")

@@ -6,23 +6,23 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from referee.engine.picture import sample_picture, specimens
+from referee.engine.picture import sample_picture, sample_table
 from referee.engine.state import Setting
 from referee.i18n import _, language
-from referee.language.loader import bundled_rulesets, known_as
+from referee.language.loader import bundled_rulesets, display_name
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import PASS, PLACEHOLDER
 from referee.language.model.types import CELL, Type
 from referee.language.model.values import Fact, Message
-from referee.logs.notation.write import Writer, title
-from referee.logs.sheets.read import is_heading
-from referee.logs.sheets.rows import Rows, header_at
-from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, in_readers_language
+from referee.logs.notation.write import Writer, game_title
+from referee.logs.sheets.read import is_reserved_heading
+from referee.logs.sheets.rows import Rows, find_header
+from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, translate_word
 from referee.render.chapters import notation_table, written_forms
 from referee.render.document import AsTyped, Block, Glossary, Paragraph, Tabular, filled_cells
 from referee.render.page import templating
 from referee.render.page.drawing import Board, BoardDrawing, draw_panel
-from referee.render.rulebook import Book
+from referee.render.rulebook import Rulebook
 from referee.text import one_line
 from referee.yamlfile import dump
 
@@ -41,25 +41,25 @@ def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
     games, names = header["game"] if isinstance(header["game"], list) else [header["game"]], header["players"]
     rows = [
         [
-            in_readers_language(TOP_KEYS, "game"),
-            *(known_as(name) if name in bundled_rulesets() else name for name in games),
+            translate_word(TOP_KEYS, "game"),
+            *(display_name(name) if name in bundled_rulesets() else name for name in games),
         ],
-        [in_readers_language(TOP_KEYS, "date")],
-        *([[in_readers_language(TOP_KEYS, "players"), *names]] if any(map(is_heading, names)) else []),
+        [translate_word(TOP_KEYS, "date")],
+        *([[translate_word(TOP_KEYS, "players"), *names]] if any(map(is_reserved_heading, names)) else []),
         *(
-            [in_readers_language(TOP_KEYS, key), dump(header[key], inline=True)]
+            [translate_word(TOP_KEYS, key), dump(header[key], inline=True)]
             for key in ("options", "rulings")
             if header[key]
         ),
         [],
-        [in_readers_language(ENTRY_KEYS, "round"), *names],
+        [translate_word(ENTRY_KEYS, "round"), *names],
         *([str(number)] for number in rounds),
     ]
     width = max(map(len, rows))
     return [row + [""] * (width - len(row)) for row in rows]
 
 
-def _guide(book: Book) -> Iterator[Block]:
+def _guide(book: Rulebook) -> Iterator[Block]:
     """The blocks that explain how to write the moves down."""
     ruleset, writer = book.ruleset, book.writer
     yield Paragraph(_("Write each player's moves of a round in that player's column, with ';' between them."))
@@ -76,8 +76,8 @@ def _guide(book: Book) -> Iterator[Block]:
         if piece := ruleset.pieces.get(name):
             text: str = AsTyped(_(" or ").join(written_forms(book, piece)))
         else:
-            text = book.board() if name == CELL.name else _(", ").join(_members(book, name))
-        rows.append([writer.word_for(name), text])
+            text = book.describe_board() if name == CELL.name else _(", ").join(_members(book, name))
+        rows.append([writer.name_as_words(name), text])
     if rows:
         yield Glossary((_("name"), _("written")), rows)
 
@@ -94,7 +94,7 @@ def _written_types(ruleset: Ruleset) -> list[str]:
     return [name for name in dict.fromkeys(names) if name in ruleset.kinds or name in ruleset.pieces]
 
 
-def _members(book: Book, name: str) -> Iterator[str]:
+def _members(book: Rulebook, name: str) -> Iterator[str]:
     """Each word of a kind as it is written, with its meaning and its signs."""
     kind, writer = book.ruleset.kinds[name], book.writer
     for member in kind.members:
@@ -104,11 +104,11 @@ def _members(book: Book, name: str) -> Iterator[str]:
         yield _("{member} ({facts})").format(member=word, facts=" ".join(others)) if others else word
 
 
-def workbook(rows: Rows, book: Book) -> bytes:
+def workbook(rows: Rows, book: Rulebook) -> bytes:
     """An .xlsx file with the rows on one tab, and the guide on a second."""
     from openpyxl import Workbook
 
-    found, header = Workbook(), header_at(rows) or 0
+    found, header = Workbook(), find_header(rows) or 0
     found.remove(found.worksheets[0])
     moves = found.create_sheet(_("Moves"))
     _fill_tab(moves, rows, header, max(cell_len(row[0]) for row in rows) + 3)
@@ -132,7 +132,7 @@ def _fill_tab(tab: Any, rows: Rows, header: int, first_width: int) -> None:
             tab.column_dimensions[cell.column_letter].width = _COLUMN_WIDTH if x else first_width
 
 
-def _guide_rows(book: Book) -> Rows:
+def _guide_rows(book: Rulebook) -> Rows:
     rows: Rows = []
     for block in _guide(book):
         if isinstance(block, Paragraph):
@@ -147,10 +147,10 @@ def _guide_rows(book: Book) -> Rows:
 # ---- The page to print
 
 
-def printed_sheet(book: Book, setting: Setting, header: dict[str, Any], rounds: range) -> str:
+def printed_sheet(book: Rulebook, setting: Setting, header: dict[str, Any], rounds: range) -> str:
     """An HTML page to print and keep a game on by hand."""
     grid, writer = setting.ruleset.grid, Writer(setting)
-    board = Board(grid, specimens(setting.machine).has_rim) if grid else None
+    board = Board(grid, sample_table(setting.machine).has_rim) if grid else None
     agreed = [
         *((writer.name(name), _format_option(value)) for name, value in header["options"].items()),
         *(
@@ -162,7 +162,7 @@ def printed_sheet(book: Book, setting: Setting, header: dict[str, Any], rounds: 
     return page.render(
         language=language(),
         style=templating.asset("table.css") + templating.asset("sheet.css"),
-        title=title(setting.ruleset),
+        title=game_title(setting.ruleset),
         agreed=agreed,
         names=setting.names,
         rounds=rounds,
@@ -186,7 +186,7 @@ def _starting_board(writer: Writer, board: Board) -> BoardDrawing | None:
     words = [
         mark._replace(label=Message("{word}", (Fact("word", Type(kind), word),)))
         for kind in writer.ruleset.kinds
-        for word, mark in specimens(writer.setting.machine).places(Type(kind)).items()
+        for word, mark in sample_table(writer.setting.machine).places(Type(kind)).items()
         if mark.outside
     ]
     return draw_panel(panel._replace(marks=[*panel.marks, *words]), writer, board).drawing

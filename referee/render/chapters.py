@@ -8,7 +8,7 @@ from referee.engine.forms import sample_values
 from referee.engine.state import State
 from referee.errors import RulesetError
 from referee.explain.words.rules import citation
-from referee.explain.words.speaker import capitalised, in_a_row
+from referee.explain.words.speaker import capitalise, join_sentences
 from referee.i18n import ENGLISH, _
 from referee.language.loader import bundled_rulesets
 from referee.language.model.ruleset import Field, Kind, Option, Piece, Rule, Ruling
@@ -16,24 +16,24 @@ from referee.language.model.terms import COLOURS, PASS, PLACEHOLDER, SHAPES, Hom
 from referee.language.model.tree import notes
 from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Value, is_known
-from referee.logs.notation.write import title
+from referee.logs.notation.write import game_title
 from referee.logs.setting import load_machine
 from referee.render.document import AsTyped, Block, Glossary, Heading, Paragraph, Row, Tabular
-from referee.render.rulebook import Book, Declaration
+from referee.render.rulebook import Declaration, Rulebook
 from referee.replay.random_game import example_moves
 
 
 def game_list() -> Iterator[Block]:
     """The bundled games, each with its variants."""
-    books = {name: Book(load_machine([name])) for name in bundled_rulesets()}
+    books = {name: Rulebook(load_machine([name])) for name in bundled_rulesets()}
     heads = (_("name"), _("players"), _("title"))
 
     def row(name: str) -> list[str]:
         ruleset = books[name].ruleset
-        text = title(ruleset)
+        text = game_title(ruleset)
         if any(note.standing is Standing.HOUSE_RULE for note in ruleset.notes):
             text = _("{member} ({facts})").format(member=text, facts=_(Standing.HOUSE_RULE))
-        return [AsTyped(name), books[name].players(), text]
+        return [AsTyped(name), books[name].describe_players(), text]
 
     games = [name for name, book in books.items() if len(book.ruleset.files) == 1]
     yield Heading(2, _("Games"))
@@ -43,14 +43,14 @@ def game_list() -> Iterator[Block]:
         if variants := [
             n for n, book in books.items() if n != game and book.ruleset.files[0] == ruleset.files[0]
         ]:
-            yield Heading(2, _("Variants of {game}").format(game=title(ruleset)))
+            yield Heading(2, _("Variants of {game}").format(game=game_title(ruleset)))
             yield Glossary(heads, [row(name) for name in variants])
     yield Paragraph(
         _("'referee rules NAME' prints a rulebook, and 'referee diff NAME' what a variant changes.")
     )
 
 
-def rule_table(book: Book, rules: Iterable[Rule]) -> Glossary:
+def rule_table(book: Rulebook, rules: Iterable[Rule]) -> Glossary:
     rows: list[Row] = []
     for rule in rules:
         cited = citation(book.ruleset, rule.name)
@@ -58,13 +58,13 @@ def rule_table(book: Book, rules: Iterable[Rule]) -> Glossary:
             [
                 book.display_name(rule.name, "rule"),
                 cited.standing,
-                [cited.sentence, *map(book.note, rule.notes)],
+                [cited.sentence, *map(book.describe_note, rule.notes)],
             ]
         )
     return Glossary((_("rule"), _("standing"), _("what it says")), rows)
 
 
-def reading_table(book: Book, ruling: Ruling) -> Glossary:
+def reading_table(book: Rulebook, ruling: Ruling) -> Glossary:
     rows = [
         [
             book.display_name(name, "reading"),
@@ -77,9 +77,9 @@ def reading_table(book: Book, ruling: Ruling) -> Glossary:
     return Glossary((_("reading"), _("what it means")), rows)
 
 
-def note_table(book: Book, entries: Iterable[Declaration]) -> Glossary:
+def note_table(book: Rulebook, entries: Iterable[Declaration]) -> Glossary:
     rows = [
-        [book.display_name(entry.name or str(entry.topic)), book.note(note)]
+        [book.display_name(entry.name or str(entry.topic)), book.describe_note(note)]
         for entry in entries
         for note in notes(entry.line)
     ]
@@ -95,10 +95,10 @@ def chapter_blocks(*chapters: tuple[str, Iterable[Block]]) -> list[Block]:
     return found
 
 
-def rulebook(book: Book) -> Iterator[Block]:
+def rulebook_blocks(book: Rulebook) -> Iterator[Block]:
     """The whole rulebook."""
-    yield Heading(1, title(book.ruleset))
-    yield from (Paragraph(book.note(note)) for note in book.ruleset.notes)
+    yield Heading(1, game_title(book.ruleset))
+    yield from (Paragraph(book.describe_note(note)) for note in book.ruleset.notes)
     yield from chapter_blocks(
         (_("Set-up"), _set_up(book)),
         (_("Options"), [option_table(book, book.ruleset.options.values())]),
@@ -127,12 +127,12 @@ def rulebook(book: Book) -> Iterator[Block]:
         yield Paragraph(message.format(ruleset=name, names=_(", ").join(names)))
 
 
-def option_table(book: Book, options: Iterable[Option]) -> Tabular:
+def option_table(book: Rulebook, options: Iterable[Option]) -> Tabular:
     rows = [
         [
             book.display_name(option.name),
-            book.usual(option),
-            book.allowed(option),
+            book.describe_default(option),
+            book.describe_allowed(option),
             book.writer.text(option.sentence),
         ]
         for option in options
@@ -140,7 +140,7 @@ def option_table(book: Book, options: Iterable[Option]) -> Tabular:
     return Tabular((_("option"), _("default"), _("can be"), _("what it means")), rows)
 
 
-def _rulings(book: Book) -> Iterator[Block]:
+def _rulings(book: Rulebook) -> Iterator[Block]:
     for ruling in book.ruleset.rulings.values():
         yield Heading(
             3, book.display_name(ruling.name, "ruling") + _(": ") + book.writer.text(ruling.sentence)
@@ -148,7 +148,7 @@ def _rulings(book: Book) -> Iterator[Block]:
         yield reading_table(book, ruling)
 
 
-def _phase_table(book: Book) -> Tabular:
+def _phase_table(book: Rulebook) -> Tabular:
     rows: list[Row] = []
     for phase in book.ruleset.phases:
         own = {name for step in phase.steps for name in step.moves}
@@ -172,7 +172,7 @@ def _phase_table(book: Book) -> Tabular:
     return Tabular((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
 
 
-def notation_table(book: Book) -> Tabular:
+def notation_table(book: Rulebook) -> Tabular:
     examples = example_moves(book.setting.machine)
     if book.writer.tag != ENGLISH:
         # The made-up players have English names.
@@ -183,41 +183,41 @@ def notation_table(book: Book) -> Tabular:
             book.writer.name(move.name),
             AsTyped(book.writer.notation(move)),
             AsTyped(examples.get(move.name, "") if move.slots else ""),
-            [*book.traits(move), *_other_verbs(book, move.notation)],
+            [*book.move_remarks(move), *_other_verbs(book, move.notation)],
         ]
         for move in book.ruleset.moves.values()
     ]
     return Tabular((_("move"), _("written"), _("for example"), _("remarks")), rows)
 
 
-def _rules(book: Book) -> Iterator[Block]:
+def _rules(book: Rulebook) -> Iterator[Block]:
     for where, rules in groupby(book.ruleset.rules.values(), lambda rule: rule.home):
         heading = _("{home}: only the first rule that fits applies") if book.is_first_fit(where) else "{home}"
         yield Heading(3, heading.format(home=book.describe_home(where)))
         yield rule_table(book, rules)
 
 
-def _components(book: Book) -> Iterator[Block]:
+def _components(book: Rulebook) -> Iterator[Block]:
     ruleset, writer = book.ruleset, book.writer
     if ruleset.grid:
         landmarks = (
-            _("{what} is on {cell}.").format(what=capitalised(book.landmark(name)), cell=cell)
+            _("{what} is on {cell}.").format(what=capitalise(book.landmark_name(name)), cell=cell)
             for name, cell in ruleset.landmarks.items()
         )
-        yield Paragraph(in_a_row([book.board(), *landmarks]))
+        yield Paragraph(join_sentences([book.describe_board(), *landmarks]))
     for entry in book.declarations:
         if entry.topic is Topic.KIND:
             yield from (Heading(3, writer.name(entry.name)), _kind(book, ruleset.kinds[entry.name]))
         elif entry.topic is Topic.TABLE:
             table = ruleset.tables[entry.name]
             yield Heading(3, writer.name(entry.name))
-            rows = [[*key, value] for key, value in book.rows(table).items()]
-            yield Tabular([*map(book.type, table.keys), writer.name(table.name)], rows)
+            rows = [[*key, value] for key, value in book.table_rows(table).items()]
+            yield Tabular([*map(book.describe_type, table.keys), writer.name(table.name)], rows)
         elif entry.topic is Topic.PIECE:
             yield from (Heading(3, writer.name(entry.name)), _piece_table(book, entry.name))
 
 
-def _kind(book: Book, kind: Kind) -> Block:
+def _kind(book: Rulebook, kind: Kind) -> Block:
     written = {member: book.writer.value(Type(kind.name), member) for member in kind.members}
     also = {
         member: [
@@ -240,7 +240,7 @@ def _kind(book: Book, kind: Kind) -> Block:
         [
             AsTyped(written[member]),
             book.writer.text(member, "word") if member in kind.written else "",
-            *(book.cell(kind, column, member) for column in columns),
+            *(book.kind_value(kind, column, member) for column in columns),
             [AsTyped(word) for word in also[member]]
             if book.writer.tag == ENGLISH
             else _(", ").join(also[member]),
@@ -250,7 +250,7 @@ def _kind(book: Book, kind: Kind) -> Block:
     return Tabular([_("written"), _("name"), *map(book.writer.name, columns), _("also written")], rows)
 
 
-def _other_forms(book: Book, kind: Kind, member: str) -> list[str]:
+def _other_forms(book: Rulebook, kind: Kind, member: str) -> list[str]:
     """The ruleset's other ways to write a word, less the English ones where there is a translation."""
     forms = kind.also.get(member, [])
     if book.source or not _translated_forms(book, member, "word"):
@@ -258,13 +258,13 @@ def _other_forms(book: Book, kind: Kind, member: str) -> list[str]:
     return [form for form in forms if not re.search("[A-Za-z]{2}", form)]
 
 
-def _translated_forms(book: Book, text: str, context: str) -> list[str]:
+def _translated_forms(book: Rulebook, text: str, context: str) -> list[str]:
     """Every way to write a word or a move in the reader's language, the usual one first."""
     forms = book.ruleset.translations.get(book.writer.tag, {}).get((context, text))
     return forms.split("|") if forms else []
 
 
-def _other_verbs(book: Book, notation: str) -> list[str]:
+def _other_verbs(book: Rulebook, notation: str) -> list[str]:
     """A remark that names the words that can begin a move in place of its usual one."""
     forms = [form.partition(" ") for form in _translated_forms(book, notation, "move")]
     verbs = [
@@ -275,28 +275,33 @@ def _other_verbs(book: Book, notation: str) -> list[str]:
     return [_("can also begin with: {words}").format(words=_(", ").join(verbs))] if verbs else []
 
 
-def _piece_table(book: Book, name: str) -> Tabular:
+def _piece_table(book: Rulebook, name: str) -> Tabular:
     piece, writer = book.ruleset.pieces[name], book.writer
     examples = [
         AsTyped(writer.value(Type(name), value)) for value in sample_values(book.setting, Type(name))[:1]
     ]
-    parts = [writer.name(f.name) + _(": ") + book.type(f.type) for f in piece.fields if not f.noted]
+    parts = [writer.name(f.name) + _(": ") + book.describe_type(f.type) for f in piece.fields if not f.noted]
     return Tabular(
         (_("written"), _("for example"), _("parts")), [[written_forms(book, piece), examples, parts]]
     )
 
 
-def written_forms(book: Book, piece: Piece) -> list[str]:
+def written_forms(book: Rulebook, piece: Piece) -> list[str]:
     """Each way to write a piece, with its parts in angle brackets."""
     return [
         AsTyped(PLACEHOLDER.sub(lambda gap: f"<{book.writer.name(gap[1])}>", form)) for form in piece.forms
     ]
 
 
-def _key_table(book: Book) -> Tabular:
+def _key_table(book: Rulebook) -> Tabular:
     def rows(owner: str, fields: Iterable[Field]) -> list[list[str]]:
         return [
-            [book.display_name(field.name), owner, book.type(field.type), _("secret") if field.seen else ""]
+            [
+                book.display_name(field.name),
+                owner,
+                book.describe_type(field.type),
+                _("secret") if field.visible_if else "",
+            ]
             for field in fields
             if not field.noted
         ]
@@ -306,7 +311,7 @@ def _key_table(book: Book) -> Tabular:
     return Tabular(heads, rows(_("the game"), game) + rows(_("each player"), player))
 
 
-def _assumption_table(book: Book) -> Tabular:
+def _assumption_table(book: Rulebook) -> Tabular:
     """All that no printed rule backs, in one place, to be checked against the box."""
     ruleset, writer = book.ruleset, book.writer
     rows = [
@@ -340,10 +345,15 @@ def _assumption_table(book: Book) -> Tabular:
 # ---- How a game begins
 
 
-def _set_up(book: Book) -> Iterator[Block]:
+def _set_up(book: Rulebook) -> Iterator[Block]:
     ruleset = book.ruleset
     yield Paragraph(
-        in_a_row([_("For {players}.").format(players=book.players()), book.teams() if ruleset.teams else ""])
+        join_sentences(
+            [
+                _("For {players}.").format(players=book.describe_players()),
+                book.describe_teams() if ruleset.teams else "",
+            ]
+        )
     )
     try:
         states = [State.new(setting) for setting in book.settings.values()]
@@ -361,7 +371,7 @@ def _set_up(book: Book) -> Iterator[Block]:
         yield from (Heading(3, _("Before the first round")), rule_table(book, rules))
 
 
-def _starting_rows(book: Book, fields: Iterable[Field], holders: list[list[Value]]) -> list[Row]:
+def _starting_rows(book: Rulebook, fields: Iterable[Field], holders: list[list[Value]]) -> list[Row]:
     """What each field starts as. Where that differs by seat, or by how many play, each value is given."""
     rows: list[Row] = []
     for field in fields:
@@ -378,7 +388,7 @@ def _is_something(value: Value) -> bool:
     return value is not None and value != [] and is_known(value)
 
 
-def _describe_start(book: Book, field: Field, value: Value) -> str:
+def _describe_start(book: Rulebook, field: Field, value: Value) -> str:
     if field.type.key == PLAYER:
         values = dict.fromkeys(book.writer.value(field.type.inner, one) for one in value.values())
         return _("{values}, for each player").format(values=_(" or ").join(values))
@@ -387,7 +397,7 @@ def _describe_start(book: Book, field: Field, value: Value) -> str:
     return book.writer.value(field.type, value)
 
 
-def _set_up_rules(book: Book) -> list[Rule]:
+def _set_up_rules(book: Rulebook) -> list[Rule]:
     """The rules of each phase before the first round, and then those of its moves."""
     homes = []
     for phase in book.ruleset.phases[: book.ruleset.first_phase]:

@@ -22,7 +22,7 @@ class _Console(Console):
         raise BrokenPipeError
 
 
-def console(file: IO[str] | None = None) -> Console:
+def make_console(file: IO[str] | None = None) -> Console:
     """A console that reads no markup.
 
     A pipe gets plain text in 80 columns, or COLUMNS. NO_COLOR turns every style off.
@@ -40,16 +40,16 @@ def console(file: IO[str] | None = None) -> Console:
     )
 
 
-def plain(text: str, style: str = "") -> Text:
+def safe_text(text: str, style: str = "") -> Text:
     """Users' words as a rich Text, on one line and unable to steer the terminal."""
     return Text(one_line(text), style)
 
 
-class Hanging:
+class WrappedLine:
     """A line that wraps under itself, a little further in."""
 
     def __init__(self, text: str | Text, indent: int = 0, hang: int = 2) -> None:
-        self.text = plain(text) if isinstance(text, str) else text
+        self.text = safe_text(text) if isinstance(text, str) else text
         self.indent, self.hang = indent, hang
 
     def __rich_console__(self, terminal: Console, options: ConsoleOptions) -> RenderResult:
@@ -74,12 +74,12 @@ class WrappedList:
                 lines[-1] = longer
             else:
                 lines.append(item)
-        yield from (Hanging(line, self.indent) for line in lines)
+        yield from (WrappedLine(line, self.indent) for line in lines)
 
 
 def print_wrapped(lines: Iterable[str]) -> None:
     """Prints lines, each of which keeps its indent where it wraps."""
-    terminal = console()
+    terminal = make_console()
     for line in lines:
         text = line.lstrip(" ")
-        terminal.print(Hanging(text, len(line) - len(text), 4))
+        terminal.print(WrappedLine(text, len(line) - len(text), 4))

@@ -32,7 +32,7 @@ class Listing(NamedTuple):
     lines: Sequence[str]
 
 
-class Points(NamedTuple):
+class BulletList(NamedTuple):
     """A list, each of whose items has one or more lines."""
 
     items: Sequence[Sequence[str]]
@@ -57,10 +57,10 @@ class Glossary(Tabular):
     """A table of terms and their meanings, which needs no heads over it in a terminal."""
 
 
-Block = Heading | Paragraph | Listing | Points | Tabular
+Block = Heading | Paragraph | Listing | BulletList | Tabular
 
 
-def markdown(blocks: Iterable[Block]) -> str:
+def format_markdown(blocks: Iterable[Block]) -> str:
     """Formats blocks as Markdown, with all of their text escaped."""
     return "\n\n".join("\n".join(_markdown(block)) for block in blocks)
 
@@ -74,7 +74,7 @@ def _markdown(block: Block) -> Iterator[str]:
         case Listing(lines):
             fence = "``" + _backticks("\n".join(lines))
             yield from (f"{fence}text", *lines, fence)
-        case Points(items):
+        case BulletList(items):
             yield from (f"- {'<br>'.join(map(_escape, lines))}" for lines in items)
         case Tabular():
             heads, rows = filled_cells(block)
@@ -105,7 +105,7 @@ def filled_cells(grid: Tabular) -> tuple[list[str], list[list[list[str]]]]:
     ]
 
 
-def terminal(blocks: Iterable[Block]) -> str:
+def format_text(blocks: Iterable[Block]) -> str:
     """Formats blocks as plain text: wrapped for a terminal, but not for a pipe, which may be searched."""
     from rich.console import Console
     from rich.padding import Padding
@@ -125,7 +125,7 @@ def terminal(blocks: Iterable[Block]) -> str:
                 console.print(Text(text))
             case Listing(lines):
                 console.print(Text("\n".join(f"  {line}" for line in lines)), soft_wrap=True)
-            case Points(items):
+            case BulletList(items):
                 table = Table.grid(padding=(0, 1))
                 table.add_column()
                 table.add_column(overflow="fold")

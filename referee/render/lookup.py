@@ -14,12 +14,12 @@ from referee.language.model.tree import home, notes
 from referee.logs.notation.vocabulary import match_name, spellings, suggest_name, translate
 from referee.render.chapters import chapter_blocks, note_table, option_table, reading_table, rule_table
 from referee.render.document import Block, Heading, Listing, Paragraph
-from referee.render.rulebook import Book, Declaration, own_lines
+from referee.render.rulebook import Declaration, Rulebook, own_lines
 from referee.resources import bundled
 from referee.text import fold, shorten
 
 
-def look_up(book: Book, text: str) -> list[Block]:
+def look_up(book: Rulebook, text: str) -> list[Block]:
     """The blocks for a name, or else for all that mentions the words. Raises Unreadable if there are none.
 
     A declaration's name is often an everyday word too, so what mentions it follows.
@@ -37,7 +37,7 @@ def look_up(book: Book, text: str) -> list[Block]:
     declared = [entry for entry in named if match_name(ruleset, text, [entry.name], "name")]
     printed = declared if book.source else []
     blocks = [block for entry in printed for block in _declaration_blocks(book, entry)]
-    blocks += mentioning(book, text, printed)
+    blocks += search_rulebook(book, text, printed)
     if declared and not blocks:
         message = _("No rule mentions '{words}'. With --source, you get how the ruleset declares it.")
         return [Paragraph(message.format(words=book.display_name(declared[0].name)))]
@@ -51,10 +51,10 @@ def look_up(book: Book, text: str) -> list[Block]:
     )
 
 
-def _rule_blocks(book: Book, rule: Rule) -> Iterator[Block]:
+def _rule_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
     yield Paragraph(cite(book.ruleset, rule.name))
     for note in rule.notes:
-        yield Paragraph(_("Note: {text}").format(text=book.note(note)))
+        yield Paragraph(_("Note: {text}").format(text=book.describe_note(note)))
     if book.source:
         yield from _logic_blocks(book, rule)
     order = book.rules_in(rule.home)
@@ -63,7 +63,7 @@ def _rule_blocks(book: Book, rule: Rule) -> Iterator[Block]:
         yield Paragraph(message.format(rules=_titles(book, earlier)))
 
 
-def _logic_blocks(book: Book, rule: Rule) -> Iterator[Block]:
+def _logic_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
     where = book.describe_home(rule.home)
     yield Heading(3, _("{home}, at {place}").format(home=where, place=_short_place(rule.place)))
     for part in book.tree.rules[rule.name]:
@@ -71,10 +71,10 @@ def _logic_blocks(book: Book, rule: Rule) -> Iterator[Block]:
             where = book.describe_home(home(book.tree.top_of(part)))
             yield Heading(3, _("{home}, continued").format(home=where))
         if part.logic:
-            yield Listing([text for line in part.logic for text in line.listing()])
+            yield Listing([text for line in part.logic for text in line.source_lines()])
 
 
-def _ruling_blocks(book: Book, ruling: Ruling) -> Iterator[Block]:
+def _ruling_blocks(book: Rulebook, ruling: Ruling) -> Iterator[Block]:
     words = {"name": book.display_name(ruling.name, "ruling"), "sentence": book.writer.text(ruling.sentence)}
     yield Paragraph(_("ruling {name}: {sentence}").format(**words))
     yield reading_table(book, ruling)
@@ -83,7 +83,7 @@ def _ruling_blocks(book: Book, ruling: Ruling) -> Iterator[Block]:
         yield Paragraph(_("It is consulted by: {rules}.").format(rules=_titles(book, rules)))
 
 
-def _declaration_blocks(book: Book, entry: Declaration) -> Iterator[Block]:
+def _declaration_blocks(book: Rulebook, entry: Declaration) -> Iterator[Block]:
     yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_short_place(entry.line.place)))
     yield Listing(
         [
@@ -91,10 +91,12 @@ def _declaration_blocks(book: Book, entry: Declaration) -> Iterator[Block]:
             for depth, line in own_lines(entry.line)
         ]
     )
-    yield from (Paragraph(_("Note: {text}").format(text=book.note(note))) for note in notes(entry.line))
+    yield from (
+        Paragraph(_("Note: {text}").format(text=book.describe_note(note))) for note in notes(entry.line)
+    )
 
 
-def _titles(book: Book, rules: Iterable[str]) -> str:
+def _titles(book: Rulebook, rules: Iterable[str]) -> str:
     return _(", ").join(book.display_name(name, "rule") for name in rules)
 
 
@@ -107,7 +109,7 @@ def _short_place(place: Place) -> str:
 # ---- Searching for words
 
 
-def mentioning(book: Book, text: str, printed: Container[Declaration] = ()) -> list[Block]:
+def search_rulebook(book: Rulebook, text: str, printed: Container[Declaration] = ()) -> list[Block]:
     """The blocks for all that has every word in its name, title or sentences, unless already `printed`."""
     ruleset = book.ruleset
     patterns = [_pattern(ruleset, word) for word in text.split()]

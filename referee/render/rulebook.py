@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from referee.engine.machine import Machine
-from referee.engine.state import settings
+from referee.engine.state import sample_settings
 from referee.explain.words.conditions import Conditions
 from referee.explain.words.rules import player_counts
-from referee.explain.words.speaker import Speaker, listed
+from referee.explain.words.speaker import Speaker, join_words
 from referee.i18n import ENGLISH, N_, _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -38,7 +38,7 @@ class Declaration(NamedTuple):
     line: ln.Line
 
 
-class Book:
+class Rulebook:
     """Describes the parts of a ruleset in the reader's language.
 
     `source` adds what only authors need, all of which is English: names, places in files and logic.
@@ -48,7 +48,7 @@ class Book:
         self.ruleset = machine.ruleset
         self.tree = machine.ruleset.tree
         self.declarations = list(_declarations(self.tree))
-        self.settings = settings(machine)
+        self.settings = sample_settings(machine)
         self.setting = self.settings[self.ruleset.player_counts[-1]]
         self.writer = Writer(self.setting)
         self.source = source or self.writer.tag == ENGLISH
@@ -60,10 +60,10 @@ class Book:
             return _("{member} ({facts})").format(member=word, facts=name)
         return AsTyped(word)
 
-    def players(self) -> str:
+    def describe_players(self) -> str:
         return player_counts(self.ruleset.player_counts)
 
-    def teams(self) -> str:
+    def describe_teams(self) -> str:
         teams = self.ruleset.teams
         if teams is None:
             return _("Everybody plays alone.")
@@ -73,15 +73,17 @@ class Book:
         if teams.by:
             by = self.tree.declarations(ln.TeamsByLine)[0].value.text
             return _("Players with the same “{name}” are a team, and share a score.").format(
-                name=self.writer.word_for(by)
+                name=self.writer.name_as_words(by)
             )
         return _("Everybody wins or loses together, and shares one score.")
 
-    def landmark(self, name: str) -> str:
+    def landmark_name(self, name: str) -> str:
         spoken = self.ruleset.spoken_cells.get(self.ruleset.landmarks[name])
-        return self.writer.text(spoken) if spoken else _("“{text}”").format(text=self.writer.word_for(name))
+        return (
+            self.writer.text(spoken) if spoken else _("“{text}”").format(text=self.writer.name_as_words(name))
+        )
 
-    def usual(self, option: Option) -> str:
+    def describe_default(self, option: Option) -> str:
         """An option's default, which may depend on how many play."""
         values = {}
         for count, setting in self.settings.items():
@@ -94,19 +96,21 @@ class Book:
             for count, value in values.items()
         )
 
-    def allowed(self, option: Option) -> str:
+    def describe_allowed(self, option: Option) -> str:
         """The values that an option can have."""
-        values = self.type(option.type)
+        values = self.describe_type(option.type)
         return _("{values}, for each player").format(values=values) if option.per_player else values
 
-    def type(self, type_: Type) -> str:
+    def describe_type(self, type_: Type) -> str:
         """A type in words, such as "list of cell"."""
         if type_.key:
-            return _("for each {key}: {value}").format(key=self.type(type_.key), value=self.type(type_.inner))
+            return _("for each {key}: {value}").format(
+                key=self.describe_type(type_.key), value=self.describe_type(type_.inner)
+            )
         if type_.is_list:
-            return _("list of {what}").format(what=self.type(type_.inner))
+            return _("list of {what}").format(what=self.describe_type(type_.inner))
         if type_.optional:
-            return _("{what} or none").format(what=self.type(type_.or_none(False)))
+            return _("{what} or none").format(what=self.describe_type(type_.or_none(False)))
         if type_.bounds:
             return _("{low} to {high}").format(low=type_.bounds[0], high=type_.bounds[1])
         built_in = {
@@ -119,7 +123,7 @@ class Book:
         }
         return built_in.get(type_.name) or self.writer.name(type_.name)
 
-    def note(self, note: Note) -> str:
+    def describe_note(self, note: Note) -> str:
         text = self.writer.text(note.text)
         return (
             _("({standing}) {text}").format(standing=_(note.standing), text=text) if note.standing else text
@@ -140,14 +144,14 @@ class Book:
         lines = (line for top in self.tree.top if home(top) == where for line in top.lines())
         return [str(line.name) for line in lines if isinstance(line, ln.RulePart)]
 
-    def traits(self, move: MoveKind) -> list[str]:
+    def move_remarks(self, move: MoveKind) -> list[str]:
         """The remarks on a move, such as that it is secret."""
         traits = (
             (any(slot.supply is Supply.RANDOM for slot in move.slots), _("drawn at random")),
             (move.secret, _("secret, so a log may leave it out")),
             (move.implied, _("may be left out where it has one answer")),
             (move.any_time, _("at any time")),
-            (move.nobodys, _("made once for the table, by anybody")),
+            (move.for_the_table, _("made once for the table, by anybody")),
             (move.name == PASS, _("a log may leave it out")),
         )
         return [words for holds, words in traits if holds]
@@ -160,9 +164,9 @@ class Book:
             words = _("once for the table") if phase.steps else _("by itself")
         else:
             words = _("in turn") if phase.in_turn else _("all at once")
-        return _(", ").join(filter(None, [words, self.occasion(phase)]))
+        return _(", ").join(filter(None, [words, self.describe_when(phase)]))
 
-    def occasion(self, phase: Phase) -> str:
+    def describe_when(self, phase: Phase) -> str:
         """When a phase is played, unless that is in every round."""
         if phase.guard is None:
             return _("before the game") if self.ruleset.is_set_up(phase.name) and phase.name != SETUP else ""
@@ -171,7 +175,9 @@ class Book:
         claims = Conditions(Speaker(self.setting)).claims(formula.value)
         whole = len(claims) == len(formula.value.find(ex.And)) + 1 and not formula.value.find(ex.RulingIs)
         return (
-            _("only when {condition}").format(condition=listed(claims)) if whole else _("only in some rounds")
+            _("only when {condition}").format(condition=join_words(claims))
+            if whole
+            else _("only in some rounds")
         )
 
     def describe_steps(self, phase: Phase) -> list[str]:
@@ -184,12 +190,12 @@ class Book:
             lines.append(form.format(moves=written) + (_(", any number of times") if step.repeats else ""))
         return lines
 
-    def cell(self, kind: Kind, column: str, member: str) -> str:
+    def kind_value(self, kind: Kind, column: str, member: str) -> str:
         """One value in a kind's table."""
         value = self.writer.value(kind.columns[column], kind.values[column][member])
         return _("{value} (assumed)").format(value=value) if (column, member) in kind.assumed else value
 
-    def rows(self, table: LookupTable) -> dict[tuple[str, ...], str]:
+    def table_rows(self, table: LookupTable) -> dict[tuple[str, ...], str]:
         """A lookup table's values, by their keys, all in words."""
         rows = {}
         for key, value in table.rows.items():
@@ -197,7 +203,7 @@ class Book:
             rows[tuple(keys)] = self.writer.value(table.type, value)
         return rows
 
-    def board(self) -> str:
+    def describe_board(self) -> str:
         if not self.ruleset.grid:
             return _("There is no board.")
         cells = list(self.ruleset.grid.spots)

@@ -8,17 +8,17 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from referee.engine import flow, judge
-from referee.engine.flow import owing
+from referee.engine.flow import awaited_moves
 from referee.engine.state import State
-from referee.explain.moments import deciding
-from referee.explain.moves import Group, as_moves, grouped
+from referee.explain.moments import table_at_decision
+from referee.explain.moves import MoveGroup, group_moves, plays_to_moves
 from referee.explain.report import Report
 from referee.explain.words.owed import moment_text, task_text
 from referee.explain.words.problems import describe_problem
 from referee.explain.words.result import describe_result
 from referee.i18n import _
-from referee.logs.notation.write import Writer, title
-from referee.render.console import Hanging, WrappedList, plain
+from referee.logs.notation.write import Writer, game_title
+from referee.render.console import WrappedLine, WrappedList, safe_text
 from referee.render.text_table import draw_table
 from referee.replay.outcome import Outcome
 from referee.replay.problems import Verdict
@@ -29,31 +29,33 @@ _ONLY_A_GAP = re.compile("<[^<>]*>")
 
 def draw_outcome(outcome: Outcome, report: Report, seat: int | None) -> Iterator[RenderableType]:
     """All that `show` prints, for every player or only the one in `seat`."""
-    writer, decision = Writer(outcome.script.setting), deciding(outcome)
+    writer, decision = Writer(outcome.script.setting), table_at_decision(outcome)
     state, seats = decision or outcome.state, None if seat is None else [seat]
     result = describe_result(outcome)
     if outcome.problem:
         problem = describe_problem(outcome.script, outcome.problem)
-        yield Hanging(problem.headline(report.file))
+        yield WrappedLine(problem.headline(report.file))
         if problem.citation:
-            yield Hanging(str(problem.citation), 2)
-        yield Hanging(_("This is the table where the replay stopped."), 2)
+            yield WrappedLine(str(problem.citation), 2)
+        yield WrappedLine(_("This is the table where the replay stopped."), 2)
         yield Text()
     if outcome.finished:
         when = _("over in round {round}").format(round=state.round)
         when += "" if outcome.verdict == Verdict.UNDETERMINED else f": {result.headline}"
     else:
         when = moment_text(writer, state.round, state.phase_name if len(writer.ruleset.phases) > 1 else None)
-    yield Hanging(plain(f"{title(writer.ruleset)}, {when}", "bold"))
+    yield WrappedLine(safe_text(f"{game_title(writer.ruleset)}, {when}", "bold"))
     form = _("scores: {scores}") if outcome.finished else _("scores so far: {scores}")
-    yield Hanging(form.format(scores=result.score_list))
+    yield WrappedLine(form.format(scores=result.score_list))
     yield Text()
     yield draw_table(state, seats)
     if not outcome.finished:
         yield Text()
-        yield from _legal_moves(decision, seats, writer) if decision else [Hanging(_why_no_moves(outcome))]
+        yield from (
+            _legal_moves(decision, seats, writer) if decision else [WrappedLine(_why_no_moves(outcome))]
+        )
     if note := waiting_note(report):
-        yield Hanging(note)
+        yield WrappedLine(note)
 
 
 def _why_no_moves(outcome: Outcome) -> str:
@@ -73,31 +75,31 @@ def waiting_note(report: Report) -> str | None:
 
 
 def _legal_moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[RenderableType]:
-    names, moves = writer.setting.names, as_moves(judge.legal_moves(state))
+    names, moves = writer.setting.names, plays_to_moves(judge.legal_moves(state))
     for seat, own in groupby(moves, lambda move: move.seat):
         if seats is None or seat in seats:
             listed = list(own)
-            player = _("anybody") if state.current.once and not state.owed else names[seat]
+            player = _("anybody") if state.current_phase.once and not state.owed else names[seat]
             head = _("Legal moves for {player} ({count}):").format(player=player, count=len(listed))
-            yield Hanging(plain(head, "bold"))
-            for group in grouped(listed, writer):
+            yield WrappedLine(safe_text(head, "bold"))
+            for group in group_moves(listed, writer):
                 yield from _draw_group(group, writer)
     movers = dict.fromkeys(move.seat for move in moves)
     stuck = [seat for seat in flow.movers(state) if seat not in movers]
-    for owed in owing(state).owed if stuck else ():
+    for owed in awaited_moves(state).owed if stuck else ():
         if owed.seat in stuck:
             text = _("{player} is to {task}, and has no legal way to.")
-            yield Hanging(text.format(player=names[owed.seat], task=task_text(writer, owed)))
+            yield WrappedLine(text.format(player=names[owed.seat], task=task_text(writer, owed)))
     for kind in state.setting.machine.any_time:
-        yield Hanging(_("At any time: {move}").format(move=writer.notation(kind)))
+        yield WrappedLine(_("At any time: {move}").format(move=writer.notation(kind)))
     if seats and seats[0] not in (*movers, *stuck):
         text = _("{player} has no move now. To move: {players}")
-        yield Hanging(
+        yield WrappedLine(
             text.format(player=names[seats[0]], players=_(", ").join(names[s] for s in movers) or _("nobody"))
         )
 
 
-def _draw_group(group: Group, writer: Writer) -> Iterator[RenderableType]:
+def _draw_group(group: MoveGroup, writer: Writer) -> Iterator[RenderableType]:
     """Moves that differ in one value: their patterns, and then the values."""
     values, patterns = _list_values(group.values, writer), group.patterns
     if not group.values:
@@ -105,9 +107,9 @@ def _draw_group(group: Group, writer: Writer) -> Iterator[RenderableType]:
     elif len(patterns) > 1:
         *others, last = _cut_short(patterns)
         yield WrappedList([*others, f"{last}:"], 2)
-        yield Hanging(values, 6)
+        yield WrappedLine(values, 6)
     else:
-        yield Hanging(values if _ONLY_A_GAP.fullmatch(patterns[0]) else f"{patterns[0]}: {values}", 2)
+        yield WrappedLine(values if _ONLY_A_GAP.fullmatch(patterns[0]) else f"{patterns[0]}: {values}", 2)
 
 
 def _list_values(values: list[str], writer: Writer) -> str:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
 
-from referee.files import writing_new
+from referee.files import open_new
 from referee.text import one_line
 
 Row = Iterable[str | float | None]
@@ -40,7 +40,7 @@ def csv_writer(file: str) -> Iterator[Callable[[Row], object]]:
     if file == "-":
         yield lambda row: sys.stdout.write(_line(row))
         return
-    with writing_new(Path(file)) as out:
+    with open_new(Path(file)) as out:
         out.write(csv_file([]))
         yield lambda row: out.write(_line(row).encode())
 

@@ -16,7 +16,7 @@ from referee.engine.state import State
 from referee.i18n import _
 from referee.language.model.grid import OFFSETS, Grid
 from referee.logs.notation.write import Writer
-from referee.render.console import Hanging, plain
+from referee.render.console import WrappedLine, safe_text
 from referee.render.view import PanelView, Token, view_panel
 
 _ARROWS = {"up": "^", "down": "v", "left": "<", "right": ">"}
@@ -67,18 +67,20 @@ def _panel_lines(
     for token, spot, row in panel.items:
         if not spot:
             text = " ".join([_with_wear(token.label or token.title, token), *_signs(token)])
-            rows[row].append(plain(f"[{text}]", _style(token)))
+            rows[row].append(safe_text(f"[{text}]", _style(token)))
     for name, texts in rows.items():
         lines.append(
-            Hanging(Text.assemble(plain(name + _(": ") if name else ""), Text(" ").join(texts)), indent)
+            WrappedLine(
+                Text.assemble(safe_text(name + _(": ") if name else ""), Text(" ").join(texts)), indent
+            )
         )
     for fact in panel.facts:
         value = _("unknown") if fact.is_unknown else fact.value or _("nothing")
-        lines.append(Hanging(f"{fact.name}{_(': ')}{value}", indent))
+        lines.append(WrappedLine(f"{fact.name}{_(': ')}{value}", indent))
     is_out = panel.seat not in state.seats
     if panel.name is not None and (lines or is_out):
         heading = _("{player} (out)").format(player=panel.name) if is_out else panel.name
-        lines.insert(0, Hanging(plain(heading, "bold")))
+        lines.insert(0, WrappedLine(safe_text(heading, "bold")))
     return lines
 
 
@@ -139,7 +141,7 @@ class _Legend:
         return _with_wear(label, token)
 
     def key(self) -> Text:
-        return plain(", ".join(self._entries), "dim")
+        return safe_text(", ".join(self._entries), "dim")
 
 
 class _Board:
@@ -158,7 +160,7 @@ class _Board:
             if spot:
                 (x, y), (dx, dy) = grid.spots[spot.cell], OFFSETS.get(spot.outside or "", (0, 0))
                 text = legend.short_text(token) if small else legend.full_text(token)
-                stacks[x + dx, y + dy].append((token, plain(text, _style(token))))
+                stacks[x + dx, y + dy].append((token, safe_text(text, _style(token))))
         self.cells = {at: _uncovered(stack) if small else _counted(stack) for at, stack in stacks.items()}
 
     def _widths(self, inside: int, outside: int) -> dict[int, int]:
@@ -189,7 +191,7 @@ class _Board:
             line.rstrip()
             yield line
         if not self.small and (key := self.legend.key()):
-            yield Hanging(key, 2)
+            yield WrappedLine(key, 2)
 
     def _dotted(self, widths: dict[int, int], gap: str, row_format: str) -> Iterator[Text]:
         """The board with no lines, and a dot on each empty cell."""
@@ -280,4 +282,4 @@ class _SideBySide:
                 line = Text.assemble(*((one.text, one.style or "") for one in segments))
                 line.rstrip()
                 yield line
-        yield Hanging(self.legend.key())
+        yield WrappedLine(self.legend.key())

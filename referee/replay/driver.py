@@ -6,9 +6,9 @@ from typing import Self
 
 from referee.engine.state import State
 from referee.logs.entries import Entry
-from referee.replay.events import News
-from referee.replay.plain import Ending, PlainReplay
-from referee.replay.problems import Immaterial, Problem
+from referee.replay.events import Notice
+from referee.replay.plain import PlainReplay, StopAt
+from referee.replay.problems import IrrelevantValues, Problem
 from referee.replay.stepper import Observer
 from referee.replay.supposing import Agreement, find_agreement, suppose
 
@@ -28,9 +28,9 @@ class Replay(PlainReplay):
     def run(
         self,
         entries: Iterable[Entry] = (),
-        stop_at: Ending = Ending.OPEN,
+        stop_at: StopAt = StopAt.LAST_ENTRY,
         observer: Observer | None = None,
-        until: Callable[[News], bool] | None = None,
+        until: Callable[[Notice], bool] | None = None,
     ) -> Problem | None:
         """Plays on from where it stands, to the first problem, or until the condition holds of a notice.
 
@@ -38,7 +38,7 @@ class Replay(PlainReplay):
         """
         entries, heard, repeats = list(entries), 0, 0
 
-        def listen(notice: News) -> bool:
+        def listen(notice: Notice) -> bool:
             nonlocal heard, repeats
             if repeats:
                 repeats -= 1
@@ -64,7 +64,7 @@ class Replay(PlainReplay):
         return self._play_example(agreement, entries, stop_at, listener)
 
     def _play_example(
-        self, agreement: Agreement, entries: list[Entry], stop_at: Ending, observer: Observer | None
+        self, agreement: Agreement, entries: list[Entry], stop_at: StopAt, observer: Observer | None
     ) -> Problem | None:
         """Plays one case for the observer and the history, and then forgets what only that case has."""
         stepper, played, before = self.stepper, 0, None
@@ -84,7 +84,7 @@ class Replay(PlainReplay):
             stepper.use(before)
         elif run.complete and agreement.table:
             stepper.warnings = [one for one in stepper.warnings if one[:2] in agreement.warnings]
-            stepper.warn(Immaterial(example), line=line)
+            stepper.warn(IrrelevantValues(example), line=line)
             self.final_example = self.state if self.state.ended is not None else None
             self.shows_an_example = False
             stepper.use(agreement.table)

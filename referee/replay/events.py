@@ -34,7 +34,7 @@ class AboutToJudge:
     """An observer gets this just before a written move is judged."""
 
 
-class Reached(NamedTuple):
+class EntryReached(NamedTuple):
     """The replay is about to play an entry, or with None, it has played them all."""
 
     entry: Entry | None
@@ -116,4 +116,4 @@ class Scored(Event):
 
 
 # All that an observer gets.
-News = Event | Reached | AboutToJudge | LeftOutMove
+Notice = Event | EntryReached | AboutToJudge | LeftOutMove

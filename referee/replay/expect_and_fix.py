@@ -14,26 +14,26 @@ from referee.language.model.terms import OVER
 from referee.language.model.types import FLAG, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.language.model.values import Message, Unknown, Value, identical, is_known, snapshot
 from referee.logs import apply_position, impossible
-from referee.logs.impossible import Objection
+from referee.logs.impossible import Impossibility
 from referee.logs.notation.write import Writer
-from referee.logs.position import Given, Position, owes_text
+from referee.logs.position import FieldValue, Position, format_owed
 from referee.replay.events import Fixed
 from referee.replay.placing import Placer
-from referee.replay.problems import Difference, Impossible, Stopped
+from referee.replay.problems import Difference, ImpossiblePosition, ProblemFound
 from referee.replay.stepper import Stepper
 
 # ---- Starting and fixing
 
 
 def starting_table(stepper: Stepper, position: Position) -> State:
-    """Builds the table that a log starts from. Raises Stopped if it can't exist."""
-    state = apply_position.start(stepper.setting, position, stepper.unknown)
+    """Builds the table that a log starts from. Raises ProblemFound if it can't exist."""
+    state = apply_position.make_table(stepper.setting, position, stepper.new_unknown)
     _refuse(
-        impossible.broken_rule(state)
-        or impossible.beyond_the_box(state)
-        or impossible.wrongly_owed(state, position)
-        or impossible.wrongly_to_move(state, position)
-        or impossible.already_over(state),
+        impossible.find_broken_rule(state)
+        or impossible.find_surplus_cards(state)
+        or impossible.find_wrongly_owed(state, position)
+        or impossible.find_wrongly_to_move(state, position)
+        or impossible.find_missed_ending(state),
         position,
     )
     _name_the_ending(stepper, state, position)
@@ -46,8 +46,8 @@ def apply_fix(placer: Placer, position: Position) -> None:
     stepper, state = placer.stepper, placer.stepper.state
     _refuse_impossible_keys(stepper.setting, position, position.phase or state.phase_name)
     fixed = state.copy()
-    followed = apply_position.fix(fixed, position, stepper.unknown)
-    _refuse(impossible.wrongly_owed(fixed, position), position)
+    followed = apply_position.apply_fix(fixed, position, stepper.new_unknown)
+    _refuse(impossible.find_wrongly_owed(fixed, position), position)
     changed = _differences(state, replace(position, values=position.values + followed))
     changed = [difference for difference in changed if difference.sure]
     stepper.use(fixed)
@@ -60,8 +60,12 @@ def apply_fix(placer: Placer, position: Position) -> None:
     elif fixed.begun and not fixed.owed and stepper.moved_in != (fixed.round, fixed.phase):
         flow.restart(fixed)
     stepper.warn(changed)
-    clash = impossible.broken_rule(fixed) or impossible.beyond_the_box(fixed)
-    if clash := clash or impossible.wrongly_to_move(fixed, position) or impossible.already_over(fixed):
+    clash = impossible.find_broken_rule(fixed) or impossible.find_surplus_cards(fixed)
+    if (
+        clash := clash
+        or impossible.find_wrongly_to_move(fixed, position)
+        or impossible.find_missed_ending(fixed)
+    ):
         stepper.warn(_impossible(clash, position), clash.rule)
     _name_the_ending(stepper, fixed, position)
     (event := stepper.event(Fixed)).differences = changed
@@ -73,8 +77,10 @@ def _refuse_impossible_keys(setting: Setting, position: Position, phase: str) ->
     alone = Position(position.place, 0 if setting.ruleset.is_set_up(phase) else 1, phase, position.values)
     # This table is made up. If it can't even be set, the real one decides.
     with suppress(Unreadable):
-        table = apply_position.start(setting, alone, lambda type_, *_whose: Unknown(type_))
-        objection = impossible.broken_rule(table) or impossible.beyond_the_box(table, unknown_too=False)
+        table = apply_position.make_table(setting, alone, lambda type_, *_whose: Unknown(type_))
+        objection = impossible.find_broken_rule(table) or impossible.find_surplus_cards(
+            table, unknown_too=False
+        )
         _refuse(objection, position)
 
 
@@ -94,12 +100,12 @@ def _name_the_ending(stepper: Stepper, state: State, position: Position) -> None
             stepper.warn(Message(N_("no rule ends the game on this table, so it is scored as it stands")))
 
 
-def _refuse(objection: Objection | None, position: Position) -> None:
+def _refuse(objection: Impossibility | None, position: Position) -> None:
     if objection:
-        raise Stopped(_impossible(objection, position))
+        raise ProblemFound(_impossible(objection, position))
 
 
-def _impossible(objection: Objection, position: Position) -> Impossible:
+def _impossible(objection: Impossibility, position: Position) -> ImpossiblePosition:
     """Builds the problem, pointing at the first key that the objecting rule reads."""
     rule, message, seat, reads = objection
     given = (
@@ -108,7 +114,7 @@ def _impossible(objection: Objection, position: Position) -> Impossible:
         if one.field.name in reads and (seat is None or one.seat in (None, seat))
     )
     place = next((one.place for one in given), position.place)
-    return Impossible(message, line=place.line, rule=rule, place=place)
+    return ImpossiblePosition(message, line=place.line, rule=rule, place=place)
 
 
 # ---- Comparing
@@ -174,17 +180,17 @@ def _learn(seen: State, state: State, position: Position) -> list[Difference]:
                 # An earlier key may have settled this one.
                 if _agree(table, type_, value, held, field.ordered) is False:
                     return [Difference(given.seat, field.name, key, type_, value, held, True, given.place)]
-                sources.show(table, held, value, type_.is_list, field.ordered, None)
+                sources.learn_from_sight(table, held, value, type_.is_list, field.ordered, None)
             except NoDeal as error:
                 error.type = type_.core
                 cause = why_no_deal(table, error)
                 return [Difference(given.seat, field.name, key, type_, value, held, True, given.place, cause)]
             if table.unsettled:
-                hidden.settle(table)
+                hidden.apply_learnt(table)
     return []
 
 
-def _held(state: State, given: Given, key: str | None) -> Value:
+def _held(state: State, given: FieldValue, key: str | None) -> Value:
     value = state.holder(given.seat)[given.field.index]
     return value if key is None else value[key]
 
@@ -210,8 +216,8 @@ def _progress_differences(state: State, position: Position) -> list[Difference]:
         ),
     ]
     for seat, owed in position.owes.items():
-        held = sorted(owes_text(writer, ask.choices) for ask in state.owed if ask.seat == seat)
-        rows.append((seat, "owes", texts, sorted(owes_text(writer, choices) for choices in owed), held))
+        held = sorted(format_owed(writer, ask.choices) for ask in state.owed if ask.seat == seat)
+        rows.append((seat, "owes", texts, sorted(format_owed(writer, choices) for choices in owed), held))
     return [
         Difference(s, name, None, t, seen, held, True, position.place)
         for s, name, t, seen, held in rows

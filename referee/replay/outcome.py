@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from referee.engine import flow, scoring
-from referee.engine.flow import Owing, owing
+from referee.engine.flow import Awaited, awaited_moves
 from referee.engine.scoring import Result, Score
 from referee.engine.state import State
 from referee.errors import Place, RulesetError
@@ -13,17 +13,17 @@ from referee.language.model.terms import OVER
 from referee.language.model.values import Unknown, Unseen
 from referee.logs.entries import WrittenMove
 from referee.logs.position import Position
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.logs.sheets.cells import Sheet
 from referee.replay import problems
 from referee.replay.driver import Replay
 from referee.replay.events import Scored
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.problems import (
-    Misfit,
     Mismatch,
+    OmittedList,
+    OutOfPlace,
     Problem,
-    Unlisted,
     Verdict,
 )
 from referee.replay.stepper import Recording
@@ -33,7 +33,7 @@ from referee.replay.stepper import Recording
 class Outcome:
     """A replay where it stopped, with its problem, its scores, and the result if the game is over."""
 
-    script: Script
+    script: ResolvedLog
     replay: Replay
     problem: Problem | None
     scores: list[Score | None]
@@ -62,21 +62,23 @@ class Outcome:
         return decision_after(self.state) if self.begun and not self.finished else None
 
     @cached_property
-    def owing(self) -> Owing | None:
-        return owing(self.decision) if self.decision else None
+    def owing(self) -> Awaited | None:
+        return awaited_moves(self.decision) if self.decision else None
 
 
-def play(script: Script, recording: Recording = Recording.FAST, ending: Ending = Ending.RUN_ON) -> Outcome:
+def play(
+    script: ResolvedLog, recording: Recording = Recording.FAST, stop_at: StopAt = StopAt.END_OF_ROUND
+) -> Outcome:
     """Replays a whole log, and scores it."""
     replay = Replay(script.setting, script.position, recording)
-    problem = replay.run(script.entries, ending)
+    problem = replay.run(script.entries, stop_at)
     if (
         recording is Recording.FAST
         and replay.begun
-        and isinstance(problem, problems.ValuesMissing | problems.NotRead)
+        and isinstance(problem, problems.ValuesMissing | problems.UnreadableInput)
     ):
         # A step may have failed halfway, and left the table half changed.
-        return play(script, Recording.ROLLBACK, ending)
+        return play(script, Recording.ROLLBACK, stop_at)
     return conclude(script, replay, problem)
 
 
@@ -89,7 +91,7 @@ def decision_after(state: State) -> State | None:
         return None
 
 
-def place_of(script: Script, problem: Problem) -> Place | None:
+def place_of(script: ResolvedLog, problem: Problem) -> Place | None:
     """The stretch of the log that a caret under the problem should point at."""
     document = script.log.document
     if isinstance(problem, Mismatch):
@@ -98,24 +100,24 @@ def place_of(script: Script, problem: Problem) -> Place | None:
         return problem.place
     if isinstance(problem, problems.WrongRound) and isinstance(document, Sheet):
         return document.place(document.cells(problem.line - 1)[document.rounds_at])
-    return document.at(problem.line, *(problem.move.stretch if problem.move else ()))
+    return document.at(problem.line, *(problem.move.span if problem.move else ()))
 
 
-def conclude(script: Script, replay: Replay, problem: Problem | None) -> Outcome:
+def conclude(script: ResolvedLog, replay: Replay, problem: Problem | None) -> Outcome:
     """Scores the table as it stands, and adds to the problem what only the whole script can say."""
     outcome, stepper = Outcome(script, replay, problem, [], Result([], [])), replay.stepper
     if problem and (place := place_of(script, problem)) and place.cell:
         problem.place = place
     if not replay.begun:
         return outcome
-    if isinstance(problem, Misfit):
-        problem.left_out = _needed_list(script, problem)
+    if isinstance(problem, OutOfPlace):
+        problem.omitted_list = _needed_list(script, problem)
     state = replay.final_example or replay.state
     unknowns = _score(outcome, state)
     if unknowns and outcome.finished:
         outcome.problem = problem or problems.values_missing(state, stepper.line, unknowns)
     elif unknowns:
-        stepper.warn(problems.Lacking(unknowns[0], score=True))
+        stepper.warn(problems.NeededValue(unknowns[0], score=True))
     if script.position and script.position.phase == OVER:
         for one in _unlisted(script.position, state, outcome.scores):
             stepper.warn(one, line=script.position.place.line)
@@ -138,14 +140,14 @@ def _score(outcome: Outcome, state: State) -> list[Unknown]:
     except Unseen as unseen:
         unknowns.append(unseen.unknown)
     except RulesetError as error:
-        outcome.problem = outcome.problem or problems.not_read(error, outcome.replay.stepper.line)
+        outcome.problem = outcome.problem or problems.unreadable_input(error, outcome.replay.stepper.line)
     return unknowns
 
 
 # ---- What a starting position leaves out, as the likely cause of a foul or of a wrong score
 
 
-def _needed_list(script: Script, problem: Misfit) -> str | None:
+def _needed_list(script: ResolvedLog, problem: OutOfPlace) -> str | None:
     """A list that the position doesn't give, and that would have let a move into the position's own phase."""
     position, ruleset, move = script.position, script.setting.ruleset, problem.move
     if not (position and move and move.seat is not None and problem.rule):
@@ -161,7 +163,7 @@ def _needed_list(script: Script, problem: Misfit) -> str | None:
     return next((name for name in lists if name in ruleset.rules[problem.rule].reads - given), None)
 
 
-def _unlisted(position: Position, state: State, scores: list[Score | None]) -> Iterator[Unlisted]:
+def _unlisted(position: Position, state: State, scores: list[Score | None]) -> Iterator[OmittedList]:
     """The lists that a final position leaves out, and so are scored as at set-up, which is rarely meant."""
     rules, given = state.setting.ruleset.rules, {(one.seat, one.field.name) for one in position.values}
     described = {seat for seat, _name in given}
@@ -175,4 +177,4 @@ def _unlisted(position: Position, state: State, scores: list[Score | None]) -> I
             and items
             and any(field.name in rules[p.rule].reads for p in score.parts)
         ):
-            yield Unlisted(seat, field, items, score.total)
+            yield OmittedList(seat, field, items, score.total)

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from referee.engine import flow, judge
-from referee.engine.flow import Work, owing
+from referee.engine.flow import Transition, awaited_moves
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer, Values
 from referee.i18n import N_
@@ -16,7 +16,7 @@ from referee.logs.position import Position
 from referee.logs.sheets.cells import Order
 from referee.replay import problems
 from referee.replay.events import LeftOutAs, LeftOutMove, RoundBegun
-from referee.replay.problems import BrokenRule, Problem, SeveralPlayers, Stopped, WrongRound, unrevealed
+from referee.replay.problems import BrokenRule, Problem, ProblemFound, SeveralPlayers, WrongRound, unrevealed
 from referee.replay.stepper import Stepper, forced_pass, left_out_moves
 
 
@@ -111,7 +111,7 @@ class Placer:
             try:
                 played = self._place(waiting.move, waiting) is None
             except Unseen as unseen:
-                raise Stopped(self.values_missing(waiting.move, [unseen.unknown], looked=True)) from None
+                raise ProblemFound(self.values_missing(waiting.move, [unseen.unknown], looked=True)) from None
             if played:
                 self.waiting = [other for other in self.waiting if other is not waiting]
                 self._after_waiting()
@@ -137,7 +137,7 @@ class Placer:
             if isinstance(decision, _Wait):
                 return decision.phase
             if isinstance(decision, Problem):
-                raise Stopped(decision)
+                raise ProblemFound(decision)
             self.stepper.fill(decision)
 
     def _go_to_decision(self, move: WrittenMove, waited: Waiting | None) -> None:
@@ -177,10 +177,10 @@ class Placer:
         return problems.values_missing(self.state, move.line, unknowns, move, looked)
 
     def check_reveals(self) -> None:
-        """Raises Stopped if a move waits behind a reveal that never came, and so has gone past it."""
+        """Raises ProblemFound if a move waits behind a reveal that never came, and so has gone past it."""
         state = self.state
         if self.waiting and state.ended is None and (unknowns := unrevealed(state, flow.movers(state))):
-            raise Stopped(self.values_missing(self.waiting[0].move, unknowns))
+            raise ProblemFound(self.values_missing(self.waiting[0].move, unknowns))
 
     # ---- Rounds
 
@@ -190,7 +190,7 @@ class Placer:
             self.run_on()
             self.stepper.line = entry.line
             if problem := self._wrong_round(entry):
-                raise Stopped(problem)
+                raise ProblemFound(problem)
         self._may_repeat_round, self.begun_round = False, self.state.round
         self.stepper.emit(self.stepper.event(RoundBegun))
 
@@ -207,7 +207,7 @@ class Placer:
         self.check_reveals()
         if unknowns := unrevealed(state, flow.movers(state)):
             return problems.values_missing(state, line, unknowns)
-        owed = owing(state)
+        owed = awaited_moves(state)
         return WrongRound(number, line=line, rule=owed.owed[0].rule if owed.owed else None, owing=owed)
 
     # ---- Playing on without a line
@@ -234,7 +234,7 @@ class Placer:
             return self.left_out(flow.movers(state), LeftOutAs.IMPLIED) if self.waiting else None
 
         for _table in self.stepper.play_on(choose):
-            while not flow.due(self.state) and self.play_waiting():
+            while not flow.next_transition(self.state) and self.play_waiting():
                 pass
 
     def run_on(self, how: RunOn = RunOn.FULLY, until: Position | None = None, most: int | None = None) -> int:
@@ -304,7 +304,7 @@ class _Search:
             return self._fill_or_refuse(flow.movers(state))
         if move.any_time and (instead := self._after_earlier_lines()):
             return instead
-        plays = judge.openings(state, move.seat, move.parses)
+        plays = judge.matching_plays(state, move.seat, move.parses)
         if len(plays) > 1:
             return SeveralPlayers([play[0] for play in plays], line=move.line, move=move)
         if plays:
@@ -314,7 +314,7 @@ class _Search:
     def decide_after_foul(self, play: _Play, foul: Foul) -> _Instead:
         kind = play.offer.kind
         problem = problems.broken_rule(
-            self.move if kind.nobodys else self.move._replace(seat=play.seat), foul
+            self.move if kind.for_the_table else self.move._replace(seat=play.seat), foul
         )
         self.first_foul = self.first_foul or problem
         # A move at any time may have come after something that the log leaves out.
@@ -333,7 +333,7 @@ class _Search:
     # ---- Where it can't be played, by the kind of phase
 
     def _not_here(self) -> _Instead:
-        phase = self.state.current
+        phase = self.state.current_phase
         if self.move.seat is None and not self.move.nobodys:
             # Without a name, it has no player's order to wait in.
             return self._fill_or_refuse(flow.movers(self.state))
@@ -350,7 +350,7 @@ class _Search:
         state, move = self.state, self.move
         if self._is_in_order_of_play():
             return self._fill_or_refuse(flow.movers(state))
-        if not self._own_turn() and move.seat in state.to_move and _is_offered(move, state.current):
+        if not self._own_turn() and move.seat in state.to_move and _is_offered(move, state.current_phase):
             return _Wait(state.phase)
         return self._all_at_once()
 
@@ -373,7 +373,7 @@ class _Search:
         if move.order is not Order.WITHIN_A_PHASE:
             return move.order is Order.WRITTEN
         earlier = {one.seat for one in self.placer.written_before(move)}
-        return _is_offered(move, state.current) and earlier.isdisjoint(flow.movers(state))
+        return _is_offered(move, state.current_phase) and earlier.isdisjoint(flow.movers(state))
 
     def _wait(self) -> _Wait | Problem | None:
         """Waits for a later phase, but a foul gets no second chance in a later round, or past a reveal."""
@@ -405,7 +405,9 @@ class _Search:
         return self._misfit(self.placer.lacks_round_line(self.move))
 
     def _misfit(self, lacks_round_line: bool = False) -> Problem:
-        return problems.misfit(self.state, self.move, self.first_phase, self.first_round, lacks_round_line)
+        return problems.out_of_place(
+            self.state, self.move, self.first_phase, self.first_round, lacks_round_line
+        )
 
     def _after_the_end(self) -> Problem:
         """The problem once the game is over. A move too many is just that, even if filling in ended it."""
@@ -417,7 +419,7 @@ class _Search:
 
 
 def _turn(state: State) -> object:
-    return state.phase, state.round, state.current.in_turn and state.to_move[:1]
+    return state.phase, state.round, state.current_phase.in_turn and state.to_move[:1]
 
 
 def _is_offered(move: WrittenMove, phase: Phase) -> bool:
@@ -432,9 +434,9 @@ def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | Non
 
 def _is_at(state: State, position: Position | None) -> bool:
     """Whether play has come to a position: the start of its phase, unless it says how far that has got."""
-    if position is None or state.current.name != position.phase or state.round < (position.round or 0):
+    if position is None or state.current_phase.name != position.phase or state.round < (position.round or 0):
         return False
-    if position.to_move is None or (work := flow.due(state)) is Work.END:
+    if position.to_move is None or (work := flow.next_transition(state)) is Transition.END:
         return True
     owed = sum(map(len, position.owes.values()))
     return (
@@ -447,7 +449,7 @@ def _is_at(state: State, position: Position | None) -> bool:
 
 def _ends_at_next_step(state: State) -> bool:
     """Whether the engine's next piece of work would end the game."""
-    if (work := flow.due(state)) is None or work is Work.FIND_MOVERS:
+    if (work := flow.next_transition(state)) is None or work is Transition.FIND_MOVERS:
         return False
     flow.advance(trial := state.copy(), work)
     return trial.ended is not None

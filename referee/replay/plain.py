@@ -16,16 +16,16 @@ from referee.engine.state import Setting, State
 from referee.i18n import N_
 from referee.language.model.terms import OVER
 from referee.language.model.values import Message, Unknown, Unseen
-from referee.logs.entries import Entry, Expect, Fix, Round, Unread, WrittenMove, WrittenNote
+from referee.logs.entries import Entry, Expect, Fix, Round, UnreadableEntry, WrittenMove, WrittenNote
 from referee.logs.position import Position
 from referee.replay import problems
-from referee.replay.events import Event, Expected, News, Noted, Reached, Started
+from referee.replay.events import EntryReached, Event, Expected, Noted, Notice, Started
 from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, starting_table
 from referee.replay.placing import Placer, RunOn, Waiting, first_phase_for
 from referee.replay.problems import (
     Difference,
     Problem,
-    Stopped,
+    ProblemFound,
 )
 from referee.replay.stepper import Observer, Recording, Stepper
 
@@ -33,15 +33,15 @@ from referee.replay.stepper import Observer, Recording, Stepper
 _LINES_AHEAD = 200
 
 
-class Ending(Enum):
+class StopAt(Enum):
     """Where a run stops, if nothing stops it sooner."""
 
     # Just after the last entry, since more may follow.
-    OPEN = auto()
+    LAST_ENTRY = auto()
     # At the next decision. Moves that wait get only implied ones filled in for them.
     NEXT_DECISION = auto()
     # As far as the round in progress goes without another line.
-    RUN_ON = auto()
+    END_OF_ROUND = auto()
 
 
 class Run(NamedTuple):
@@ -96,13 +96,13 @@ class PlainReplay:
         self.placer.waiting = [waiting for waiting in self.waiting if id(waiting.move) not in dropped]
         self.deferred = [entry for entry in self.deferred if id(entry) not in dropped]
 
-    def afresh(self) -> Self:
+    def new_replay(self) -> Self:
         """An untraced replay of the same game that has yet to begin."""
         return type(self)(self.setting, self._position, min(self.stepper.recording, Recording.ROLLBACK))
 
     def checkpoint(self) -> Self:
         """An untraced copy of the replay as it stands, to be run on by itself."""
-        twin = self.afresh()
+        twin = self.new_replay()
         if self.begun:
             twin.restore(self)
         return twin
@@ -117,7 +117,7 @@ class PlainReplay:
     def run_plain(
         self,
         entries: Iterable[Entry],
-        stop_at: Ending = Ending.OPEN,
+        stop_at: StopAt = StopAt.LAST_ENTRY,
         observer: Observer | None = None,
         count: int | None = None,
     ) -> Run:
@@ -127,7 +127,7 @@ class PlainReplay:
         """
         entry, played, complete, needs = None, 0, False, None
 
-        def notify(notice: News) -> None:
+        def notify(notice: Notice) -> None:
             if observer and observer(notice) is True:
                 raise _Interrupted
 
@@ -136,11 +136,11 @@ class PlainReplay:
             if not self.begun:
                 self._begin()
             for entry in islice(self._coming, count):
-                notify(Reached(entry))
+                notify(EntryReached(entry))
                 self._play(entry)
                 played += 1
             if count is None:
-                notify(Reached(None))
+                notify(EntryReached(None))
             needs, complete = self._end(stop_at), True
 
         (self._coming,), self.stepper.observer = tee(entries, 1), observer and notify
@@ -169,7 +169,7 @@ class PlainReplay:
     def _play(self, entry: Entry) -> None:
         stepper = self.stepper
         stepper.line = entry.line
-        stepper.keep_to_budget()
+        stepper.check_budget()
         if isinstance(entry, WrittenMove):
             self.placer.take(entry)
         elif isinstance(entry, Round):
@@ -180,17 +180,17 @@ class PlainReplay:
             if entry.move_at:
                 words = N_("this line reads as a move, but it is part of the note above it, and isn't judged")
                 stepper.warn(Message(words), line=entry.move_at)
-        elif isinstance(entry, Unread):
+        elif isinstance(entry, UnreadableEntry):
             raise entry.error
         else:
             self._take_expect_or_fix(entry)
 
-    def _end(self, stop_at: Ending) -> Unknown | None:
+    def _end(self, stop_at: StopAt) -> Unknown | None:
         """Plays on after the last entry. Gives the unknown value that keeps the round from being run on."""
-        if stop_at is Ending.OPEN:
+        if stop_at is StopAt.LAST_ENTRY:
             return None
-        self.stepper.take_care(max(self.stepper.recording, Recording.ROLLBACK))
-        if stop_at is Ending.NEXT_DECISION:
+        self.stepper.set_recording(max(self.stepper.recording, Recording.ROLLBACK))
+        if stop_at is StopAt.NEXT_DECISION:
             # A later line may yet show the value.
             with suppress(Unseen):
                 self.placer.catch_up()
@@ -201,8 +201,8 @@ class PlainReplay:
         except Unseen as unseen:
             if self.waiting:
                 problem = self.placer.values_missing(self.waiting[0].move, [unseen.unknown], looked=True)
-                raise Stopped(problem) from None
-            self.stepper.warn(problems.Lacking(unseen.unknown))
+                raise ProblemFound(problem) from None
+            self.stepper.warn(problems.NeededValue(unseen.unknown))
             return unseen.unknown
         return None
 
@@ -261,7 +261,7 @@ class PlainReplay:
             # The replay stops at the table that was compared.
             self.discard(self.unchecked)
             self.placer.run_on(RunOn.FULLY, entry.position, limit)
-            raise Stopped(problems.Mismatch(found, line=entry.line))
+            raise ProblemFound(problems.Mismatch(found, line=entry.line))
         for difference in found:
             self.stepper.warn(difference)
         self.stepper.emit(self.stepper.event(Expected))
@@ -280,7 +280,7 @@ class PlainReplay:
         for entry in islice(copy(self._coming), _LINES_AHEAD):
             if isinstance(entry, WrittenMove) or (lines and isinstance(entry, Round)):
                 lines.append(entry)
-            if isinstance(entry, Round | Fix | Unread):
+            if isinstance(entry, Round | Fix | UnreadableEntry):
                 break
         return lines
 
@@ -295,7 +295,7 @@ class PlainReplay:
             return None
         steps, problem = self._try_running_on(entry, how, None, lines)
         passed = problem and any(problem.move is move for move in at_stake)
-        if not (passed or isinstance(problem, problems.Misfit | problems.WrongRound)):
+        if not (passed or isinstance(problem, problems.OutOfPlace | problems.WrongRound)):
             return None
         # Of the limits that let the lines get furthest, the highest wins.
         best, limit = _progress(problem), None
@@ -329,8 +329,8 @@ class PlainReplay:
             elif isinstance(entry, Fix):
                 apply_fix(trial.placer, entry.position)
 
-        def far_enough(notice: News) -> bool:
-            return isinstance(notice, Reached) and trial.placer.played_round > last_round
+        def far_enough(notice: Notice) -> bool:
+            return isinstance(notice, EntryReached) and trial.placer.played_round > last_round
 
         if problem := trial.stepper.attempt(run_on):
             # With no limit, the real table is about to meet the same problem, and reports it.

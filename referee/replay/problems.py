@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 from referee.engine import flow
-from referee.engine.flow import Owing, owing
+from referee.engine.flow import Awaited, awaited_moves
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer
 from referee.errors import Place, RulesetError, Unreadable
@@ -24,7 +24,7 @@ class Verdict(StrEnum):
     UNDETERMINED = "undetermined"
 
 
-class Supposed(NamedTuple):
+class SupposedValue(NamedTuple):
     """One of the values that an unknown could have."""
 
     unknown: Unknown
@@ -61,8 +61,8 @@ class Problem:
     rule: str | None = None
     move: WrittenMove | None = None
     place: Place | None = None
-    owing: Owing | None = None
-    example: Sequence[Supposed] = ()
+    owing: Awaited | None = None
+    example: Sequence[SupposedValue] = ()
 
     @property
     def order(self) -> tuple[int, int]:
@@ -79,7 +79,7 @@ class BrokenRule(Problem):
 
 
 @dataclass(eq=False, repr=False)
-class Misfit(Problem):
+class OutOfPlace(Problem):
     """A move that fits nowhere in `round`. The other fields are likely causes."""
 
     round: int
@@ -87,12 +87,12 @@ class Misfit(Problem):
     missing_round: int | None = None
     hint: str | None = None
     # A list of the player's that the move needs, and that the starting position leaves out.
-    left_out: str | None = None
+    omitted_list: str | None = None
     # The move's phase, if that isn't played in this round.
-    unplayed: str | None = None
+    skipped_phase: str | None = None
 
 
-class AfterTheEnd(Misfit):
+class AfterTheEnd(OutOfPlace):
     """A move that comes after the game ended in `round`."""
 
 
@@ -137,7 +137,7 @@ class SeveralPlayers(Problem):
 
 
 @dataclass(eq=False, repr=False)
-class Impossible(Problem):
+class ImpossiblePosition(Problem):
     """A position that the ruleset says can't exist."""
 
     verdict = Verdict.UNREADABLE
@@ -145,34 +145,34 @@ class Impossible(Problem):
 
 
 @dataclass(eq=False, repr=False)
-class NotRead(Problem):
+class UnreadableInput(Problem):
     """An entry can't be read, or the ruleset has a mistake."""
 
     verdict = Verdict.UNREADABLE
     error: Unreadable
 
 
-class Stopped(Exception):
+class ProblemFound(Exception):
     """Carries a problem from where it is found up to `Stepper.attempt`."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
 
 
-class Lacking(NamedTuple):
+class NeededValue(NamedTuple):
     """An unknown value that is needed to play on, or to count a `score`."""
 
     unknown: Unknown
     score: bool = False
 
 
-class Immaterial(NamedTuple):
+class IrrelevantValues(NamedTuple):
     """Values that make no difference to the result, with the `example` that was played in their place."""
 
-    example: Sequence[Supposed]
+    example: Sequence[SupposedValue]
 
 
-class Unlisted(NamedTuple):
+class OmittedList(NamedTuple):
     """A player's `score` counts the `items` of a list that the position leaves out."""
 
     seat: int
@@ -181,7 +181,15 @@ class Unlisted(NamedTuple):
     score: int
 
 
-WarningSubject = Message | Difference | list[Difference] | Impossible | Lacking | Immaterial | Unlisted
+WarningSubject = (
+    Message
+    | Difference
+    | list[Difference]
+    | ImpossiblePosition
+    | NeededValue
+    | IrrelevantValues
+    | OmittedList
+)
 
 
 class LogWarning(NamedTuple):
@@ -200,8 +208,8 @@ def broken_rule(move: WrittenMove, foul: Foul) -> BrokenRule:
     return BrokenRule(foul.message, foul.wasnt_there, line=move.line, rule=foul.rule, move=move)
 
 
-def not_read(error: Unreadable, line: int | None) -> NotRead:
-    return NotRead(error, line=error.place.line if error.place else line, place=error.place)
+def unreadable_input(error: Unreadable, line: int | None) -> UnreadableInput:
+    return UnreadableInput(error, line=error.place.line if error.place else line, place=error.place)
 
 
 def values_missing(
@@ -212,11 +220,13 @@ def values_missing(
     looked: bool = False,
 ) -> ValuesMissing:
     """Builds the problem. It says what is owed only if that is a reveal, which would give the values."""
-    movers = [] if flow.due(state) else flow.movers(state)
+    movers = [] if flow.next_transition(state) else flow.movers(state)
     reveals = any(is_reveal(offer) for seat in movers for offer in flow.offers(state, seat))
     if looked and len(unknowns) == 1:
         unknowns = _with_its_list(state, unknowns[0])
-    return ValuesMissing(unknowns, looked, line=line, move=move, owing=owing(state) if reveals else None)
+    return ValuesMissing(
+        unknowns, looked, line=line, move=move, owing=awaited_moves(state) if reveals else None
+    )
 
 
 def is_reveal(offer: Offer) -> bool:
@@ -248,21 +258,21 @@ def after_the_end(state: State, move: WrittenMove) -> AfterTheEnd:
     return AfterTheEnd(state.round, line=move.line, rule=state.ended or None, move=move)
 
 
-def misfit(
+def out_of_place(
     state: State, move: WrittenMove, phase: int, round_: int, lacks_round_line: bool = False
-) -> Misfit:
+) -> OutOfPlace:
     """Builds the problem for a move with no place, which was first tried in that phase and round."""
     step, rule = _governing(state, move, phase)
-    owed = owing(state) if flow.due(state) is None and flow.movers(state) else None
+    owed = awaited_moves(state) if flow.next_transition(state) is None and flow.movers(state) else None
     missing = state.round if lacks_round_line else None
     hint, unplayed = step.hint if step else None, _unplayed(state, step, round_)
-    return Misfit(round_, missing, hint, None, unplayed, line=move.line, rule=rule, move=move, owing=owed)
+    return OutOfPlace(round_, missing, hint, None, unplayed, line=move.line, rule=rule, move=move, owing=owed)
 
 
-def past_its_round(state: State, move: WrittenMove, phase: int, round_: int) -> Misfit:
+def past_its_round(state: State, move: WrittenMove, phase: int, round_: int) -> OutOfPlace:
     """Builds the problem for a move that its sheet gives to a round which is over."""
     rule = _governing(state, move, phase if round_ else 0)[1]
-    return Misfit(round_, line=move.line, rule=rule, move=move)
+    return OutOfPlace(round_, line=move.line, rule=rule, move=move)
 
 
 def _unplayed(state: State, step: Step | None, round_: int) -> str | None:

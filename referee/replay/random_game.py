@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from referee.engine import flow, forms, judge
-from referee.engine.flow import STEPS_AN_ASK
+from referee.engine.flow import STEPS_PER_OWED_MOVE
 from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
 from referee.engine.random_moves import copy_values, with_draws
@@ -18,7 +18,7 @@ from referee.i18n import ENGLISH
 from referee.language.model.values import Unseen
 from referee.limits import STEPS
 from referee.logs.notation.write import Writer
-from referee.logs.write import transcript
+from referee.logs.write import format_log
 
 # Work is counted in the rules' steps and not in seconds, so that every machine plays the same games.
 WORK_LIMIT = 7_000_000
@@ -120,13 +120,13 @@ class RandomGame:
             tally.count()
 
     def _count_work(self) -> None:
-        self.work += STEPS - self.state.fuel + _WORK_PER_CALL + STEPS_AN_ASK * len(self.state.owed)
+        self.work += STEPS - self.state.fuel + _WORK_PER_CALL + STEPS_PER_OWED_MOVE * len(self.state.owed)
         self.state.refuel()
 
     def log(self, header: Mapping[str, Any]) -> str:
         """The game so far as the text of a log."""
         writer, names = Writer(self.setting, ENGLISH), self.setting.names
-        return transcript(
+        return format_log(
             header,
             ((round_, names[seat], writer.move(kind, values)) for round_, (seat, kind, values) in self.made),
         )

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from referee.engine import flow, judge, sources
-from referee.engine.flow import Work
+from referee.engine.flow import Transition
 from referee.engine.forms import TooManyForms
 from referee.engine.state import Setting, State
 from referee.engine.table import Foul, MoveData, Offer, Remark, RemarkKind, Values
@@ -21,18 +21,18 @@ from referee.limits import IDLE_PHASES, LOG_STEPS, LOG_STEPS_A_MOVE, STEPS
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
 from referee.replay import events, problems
-from referee.replay.events import Event, LeftOutAs, LeftOutMove, News
-from referee.replay.problems import LogWarning, Problem, Stopped, WarningSubject
+from referee.replay.events import Event, LeftOutAs, LeftOutMove, Notice
+from referee.replay.problems import LogWarning, Problem, ProblemFound, WarningSubject
 
 E = TypeVar("E", bound=Event)
-Observer = Callable[[News], object]
+Observer = Callable[[Notice], object]
 
 # What the engine's own work is worth, in steps of the rules.
 _STEPS_A_STEP = 200
 _EVENT_FOR = {
-    Work.BEGIN: events.PhaseBegun,
-    Work.END: events.PhaseEnded,
-    Work.FIND_MOVERS: events.MoversFound,
+    Transition.BEGIN: events.PhaseBegun,
+    Transition.END: events.PhaseEnded,
+    Transition.FIND_MOVERS: events.MoversFound,
 }
 
 
@@ -57,7 +57,7 @@ class Stepper:
         self.trace: Trace | None = None
         self.observer: Observer | None = None
         self.history: list[Event] = []
-        self.take_care(recording)
+        self.set_recording(recording)
         # From here on is what `restore` copies.
         self.line: int | None = None
         self.warnings: list[LogWarning] = []
@@ -93,21 +93,21 @@ class Stepper:
         """A copy that shares the trace, so that a piece has the same number in both."""
         twin = self.copy()
         twin.recording, twin.trace = Recording.TRACE, self.trace
-        twin.use(self.kept_table())
+        twin.use(self.traced_table())
         return twin
 
-    def take_care(self, recording: Recording) -> None:
+    def set_recording(self, recording: Recording) -> None:
         """Sets how much is recorded, which can change between any two steps."""
         if (recording >= Recording.TRACE) != bool(self.trace):
             self.trace = Trace(self.setting.ruleset) if recording >= Recording.TRACE else None
-            self.state.watch(self.trace)
+            self.state.set_trace(self.trace)
         self.recording = recording
 
     def use(self, state: State) -> None:
         """Plays on this table from now on."""
         self.state = state
         if self.trace:
-            state.watch(self.trace)
+            state.set_trace(self.trace)
 
     def assume(self, origin: Origin, value: Value) -> None:
         """Puts a value in the place of an unknown that has yet to come in."""
@@ -117,7 +117,7 @@ class Stepper:
         """Plays on through fouls from now on, except one that names a value which wasn't there."""
         self._forgives_fouls = True
 
-    def unknown(self, type_: Type, seat: int | None, name: str) -> Value:
+    def new_unknown(self, type_: Type, seat: int | None, name: str) -> Value:
         """Makes the next unknown value, unless one has been assumed in its place."""
         self.unknowns_made = serial = self.unknowns_made + 1
         if serial in self._assumed:
@@ -133,12 +133,12 @@ class Stepper:
         """
         try:
             work()
-        except Stopped as stopped:
+        except ProblemFound as stopped:
             return stopped.problem
         except Unseen as unseen:
             return problems.values_missing(self.state, self.line, [unseen.unknown], looked=True)
         except Unreadable as error:
-            return problems.not_read(error, self.line)
+            return problems.unreadable_input(error, self.line)
         return None
 
     def play_on(self, choose: Callable[[State], LeftOutMove | None] | None = None) -> Iterator[State]:
@@ -149,19 +149,23 @@ class Stepper:
         """
         while True:
             yield self.state
-            if work := flow.due(self.state):
+            if work := flow.next_transition(self.state):
                 self._advance(work)
             elif choose and (move := choose(self.state)):
                 self.fill(move)
             else:
                 return
 
-    def _advance(self, work: Work) -> None:
+    def _advance(self, work: Transition) -> None:
         self._idle += 1
         if self._idle > IDLE_PHASES:
-            raise flow.idling(self.state)
+            raise flow.idle_error(self.state)
         state = self.state
-        round_, phase, before = state.round, state.current.name, state.copy() if self.recording else state
+        round_, phase, before = (
+            state.round,
+            state.current_phase.name,
+            state.copy() if self.recording else state,
+        )
         try:
             flow.advance(state, work, self._fuel)
         except Exception:
@@ -181,14 +185,14 @@ class Stepper:
         return self._make_move(seat, offer, values, None)
 
     def fill(self, move: LeftOutMove) -> None:
-        """Fills in a move that the log leaves out. Raises Stopped if that is a foul."""
+        """Fills in a move that the log leaves out. Raises ProblemFound if that is a foul."""
         seat, why, offer, values = move
         if self.observer:
             self.observer(move)
         self._idle += 1
         if self._idle > IDLE_PHASES or self._fuel < 0:
-            raise flow.idling(self.state)
-        self.keep_to_budget()
+            raise flow.idle_error(self.state)
+        self.check_budget()
         self.secrets_filled += why is LeftOutAs.SECRET
         if why is LeftOutAs.OPTIONAL:
             flow.skip(self.state, seat)
@@ -196,7 +200,7 @@ class Stepper:
         elif foul := self._make_move(seat, offer, values, why):
             text = Writer(self.setting).move(offer.kind, values)
             written = WrittenMove(self.line or 0, 0, seat, text, [(offer.kind, values)])
-            raise Stopped(problems.broken_rule(written, foul))
+            raise ProblemFound(problems.broken_rule(written, foul))
 
     def _make_move(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None) -> Foul | None:
         state, secret = self.state, filled is LeftOutAs.SECRET
@@ -221,19 +225,19 @@ class Stepper:
         self.take_remarks()
         if self.trace or self.observer:
             event, move = events.Fouled if foul else events.Moved, MoveData(seat, offer.kind, values)
-            self.emit(event(self.line, state.round, state.current.name, move, offer.rule, filled))
+            self.emit(event(self.line, state.round, state.current_phase.name, move, offer.rule, filled))
         return foul
 
     def _with_new_unknowns(self, seat: int, offer: Offer, values: Values) -> Values:
         """The move's values, with a numbered unknown for each `?`."""
-        self.state.has_unknowns, whose = True, None if offer.kind.nobodys else seat
+        self.state.has_unknowns, whose = True, None if offer.kind.for_the_table else seat
         values = tuple(
-            replace_unknowns(value, slot.type, partial(self.unknown, seat=whose, name=slot.name))
+            replace_unknowns(value, slot.type, partial(self.new_unknown, seat=whose, name=slot.name))
             if slot.supply is not Supply.GIVEN
             else value
             for slot, value in zip(offer.kind.slots, values, strict=True)
         )
-        return sources.informed(self.state, seat, offer, values)
+        return sources.fill_reveal(self.state, seat, offer, values)
 
     def _roll_back(self, before: State) -> None:
         """Goes back to an earlier table, and drops the rules that were traced since the last event."""
@@ -241,13 +245,13 @@ class Stepper:
         if self.trace:
             self.trace.take()
 
-    def keep_to_budget(self) -> None:
+    def check_budget(self) -> None:
         """Raises RulesetError if the rules have done too much work for a log of this length."""
-        if self.state.given - self.state.fuel > self._allowed:
+        if self.state.steps_given - self.state.fuel > self._allowed:
             message = _(
                 "the rules have taken more than the limit of {limit:,} steps for a log of this length"
             ).format(limit=self._allowed)
-            raise RulesetError([Mistake(message, self.state.current.place)])
+            raise RulesetError([Mistake(message, self.state.current_phase.place)])
 
     # ---- Recording
 
@@ -260,12 +264,12 @@ class Stepper:
         if self.trace:
             event.firings = self.trace.take()
             if self.recording >= Recording.STATES:
-                event.state = self.kept_table()
+                event.state = self.traced_table()
             self.history.append(event)
         if self.observer:
             self.observer(event)
 
-    def kept_table(self) -> State:
+    def traced_table(self) -> State:
         """A copy of the table, whose pieces have their numbers in the trace."""
         table = self.state.copy()
         if self.trace:
@@ -289,7 +293,7 @@ class Stepper:
 # ---- What a log may leave out
 
 
-def filling(state: State, seat: int, secrets: bool) -> LeftOutMove | None:
+def find_left_out_move(state: State, seat: int, secrets: bool) -> LeftOutMove | None:
     """What may be filled in for a player: a pass, an implied move with one answer, or a secret move."""
     offers = flow.offers(state, seat)
     for offer in offers:
@@ -313,7 +317,7 @@ def filling(state: State, seat: int, secrets: bool) -> LeftOutMove | None:
 
 def left_out_moves(state: State, seats: Iterable[int], secrets: bool) -> Iterator[LeftOutMove]:
     """What may be filled in for each of these players, worked out only as far as it is asked for."""
-    return filter(None, (filling(state, seat, secrets) for seat in seats))
+    return filter(None, (find_left_out_move(state, seat, secrets) for seat in seats))
 
 
 def forced_pass(state: State, seat: int) -> LeftOutMove | None:

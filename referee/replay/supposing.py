@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 
 from referee import limits
 from referee.engine import hidden, scoring
-from referee.engine.hidden import Blur, TablesDiffer
+from referee.engine.hidden import TableMerger, TablesDiffer
 from referee.engine.lots import NoDeal
 from referee.engine.state import State
 from referee.language.model.values import Unknown, Value
 from referee.logs.entries import Entry
-from referee.replay.plain import Ending, PlainReplay, Run
-from referee.replay.problems import BrokenRule, Mismatch, Problem, Supposed, Verdict
+from referee.replay.plain import PlainReplay, Run, StopAt
+from referee.replay.problems import BrokenRule, Mismatch, Problem, SupposedValue, Verdict
 
 R = TypeVar("R", bound=PlainReplay)
 
@@ -25,7 +25,7 @@ class Supposition(NamedTuple):
 
     entry: int
     place: int | None
-    supposed: Supposed
+    supposed: SupposedValue
 
 
 class Agreement(NamedTuple):
@@ -40,7 +40,7 @@ class Agreement(NamedTuple):
     warnings: Collection[tuple[int | None, str | None]] = ()
 
 
-def find_agreement(start: PlainReplay, entries: Sequence[Entry], stop_at: Ending) -> Agreement | None:
+def find_agreement(start: PlainReplay, entries: Sequence[Entry], stop_at: StopAt) -> Agreement | None:
     """None unless the entries are a foul in every case that can be so, or legal with one result in all."""
     with suppress(_TooManyCases, TablesDiffer):
         return _Search(entries, stop_at).agreement(start)
@@ -53,21 +53,21 @@ def with_each_value(
     """Each value that some deal allows, with a checkpoint that supposes it. `place` is as in Supposition."""
     for value in values:
         try:
-            suppose(fork := start.checkpoint(), place, Supposed(unknown, value))
+            suppose(fork := start.checkpoint(), place, SupposedValue(unknown, value))
         except NoDeal:
             continue
         yield value, fork
 
 
-def suppose(replay: PlainReplay, place: int | None, supposed: Supposed) -> None:
+def suppose(replay: PlainReplay, place: int | None, supposed: SupposedValue) -> None:
     """Gives an unknown a value. Raises NoDeal if it can't have that one."""
     unknown, value = supposed
     if place is None:
         assert unknown.origin
         replay.stepper.assume(unknown.origin, value)
     else:
-        hidden.to_change(state := replay.state).learn(hidden.unknowns_on(state)[place], value)
-        hidden.settle(state)
+        hidden.writable_lots(state := replay.state).learn(hidden.unknowns_on(state)[place], value)
+        hidden.apply_learnt(state)
 
 
 class _Case(NamedTuple):
@@ -87,9 +87,9 @@ class _TooManyCases(Exception):
 class _Search:
     """Plays every case of some entries, within one budget."""
 
-    def __init__(self, entries: Sequence[Entry], stop_at: Ending) -> None:
+    def __init__(self, entries: Sequence[Entry], stop_at: StopAt) -> None:
         self.entries, self.stop_at = entries, stop_at
-        self.blur = Blur()
+        self.blur = TableMerger()
         self.steps_left = limits.TRYING_STEPS
 
     def agreement(self, start: PlainReplay) -> Agreement | None:
@@ -134,18 +134,18 @@ class _Search:
             yield from self._cases(start, at + run.entries_played, so_far, ways)
         else:
             unknown, place = _unknown_to_try(start, run.needs)
-            if (values := hidden.could_be(start.state, unknown)) is None:
+            if (values := hidden.possible_values(start.state, unknown)) is None:
                 raise _TooManyCases
-            self.blur.note(start.state, unknown, values)
+            self.blur.add_tried(start.state, unknown, values)
             for value, fork in with_each_value(start, unknown, values, place):
-                supposition = Supposition(at, place, Supposed(unknown, value))
+                supposition = Supposition(at, place, SupposedValue(unknown, value))
                 yield from self._cases(fork, at, (*so_far, supposition), ways * len(values))
 
     def _run(self, trial: PlainReplay, at: int) -> tuple[Run, int]:
         """Plays from an entry to the end, and gives the steps that it cost too."""
         before = trial.stepper.steps_spent
         run = trial.run_plain(self.entries[at:], self.stop_at)
-        self.steps_left -= (cost := trial.stepper.steps_spent - before + hidden.STEPS_A_CASE)
+        self.steps_left -= (cost := trial.stepper.steps_spent - before + hidden.STEPS_PER_CASE)
         if self.steps_left < 0:
             raise _TooManyCases
         return run, cost
@@ -169,7 +169,7 @@ class _Search:
                 raise TablesDiffer
         elif len(first.replay.unchecked) != len(case.replay.unchecked):
             raise TablesDiffer
-        return self.blur.shared(table or one, other)
+        return self.blur.merge(table or one, other)
 
 
 def _unknown_to_try(start: PlainReplay, needed: Unknown) -> tuple[Unknown, int | None]:

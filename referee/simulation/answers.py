@@ -5,13 +5,13 @@ from functools import reduce
 from math import ceil
 from typing import NamedTuple
 
-from referee.explain.report import Record
+from referee.explain.report import JsonObject
 from referee.explain.words.rules import player_counts
-from referee.explain.words.speaker import listed
+from referee.explain.words.speaker import join_words
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.vocabulary import translate
-from referee.logs.notation.write import title
+from referee.logs.notation.write import game_title
 from referee.simulation.summary import LEAD_MATTERS, MATTERS, Measure, Simulation
 
 _KINDS = {"random": N_("random"), "lookahead": N_("lookahead")}
@@ -37,11 +37,11 @@ class RulesetResult(NamedTuple):
 
 def name_results(result: Simulation, rulesets: Sequence[Ruleset]) -> list[RulesetResult]:
     """The result of each ruleset, under a name that tells it from the other's."""
-    names = [title(ruleset) for ruleset in rulesets]
+    names = [game_title(ruleset) for ruleset in rulesets]
     if len(set(names)) < len(names):
         names = [ruleset.name for ruleset in rulesets]
     if len(set(names)) < len(names):
-        names = [title(rulesets[0]), f"{title(rulesets[1])} (--vs)"]
+        names = [game_title(rulesets[0]), f"{game_title(rulesets[1])} (--vs)"]
     return list(map(RulesetResult, names, rulesets, filter(None, (result, result.vs))))
 
 
@@ -172,7 +172,7 @@ def _win_together(side: RulesetResult) -> bool:
     return not result.leads or bool(teams and all(seat.wins.games == won for seat in result.seats))
 
 
-def lead_clause(side: RulesetResult, lead: Record) -> str:
+def lead_clause(side: RulesetResult, lead: JsonObject) -> str:
     """Says whether the best player or seat wins more often than the worst."""
     by_seat = lead.measure == Measure.SEAT_WINS
     best, worst = map(seat_name if by_seat else side.player, (lead.of, lead.over))
@@ -204,7 +204,7 @@ def _who_gains(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
     together = len(one.result.seats) > 1 and _win_together(one) and _win_together(other)
     wins = wins[:1] if together else wins
 
-    def who(row: Record) -> str:
+    def who(row: JsonObject) -> str:
         if together:
             return _("the team")
         return seat_name(row.of) if row.measure == Measure.SEAT_WINS else one.player(row.of)
@@ -286,19 +286,19 @@ def _name_rules(side: RulesetResult, rules: list[str]) -> str:
     names = [_("“{name}”").format(name=side.rule(name)) for name in rules]
     if len(names) > _RULES_NAMED + 1:
         names[_RULES_NAMED:] = [_("{count:,} others").format(count=len(names) - _RULES_NAMED)]
-    return listed(names)
+    return join_words(names)
 
 
-def _rows(side: RulesetResult, *measures: Measure) -> list[Record]:
+def _rows(side: RulesetResult, *measures: Measure) -> list[JsonObject]:
     return [row for row in side.result.differences if row.measure in measures]
 
 
-def _shares(row: Record) -> dict[str, str]:
+def _shares(row: JsonObject) -> dict[str, str]:
     digits = 1 if 0 < abs(row.difference) < 0.02 else 0
     return {"share": percent(row.value, digits), "vs": percent(row.vs, digits)}
 
 
-def _largest_gap(rows: Sequence[Record]) -> float:
+def _largest_gap(rows: Sequence[JsonObject]) -> float:
     """The largest difference that the intervals leave room for."""
     return float(max(max(-row.low, row.high) for row in rows))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import Literal, NamedTuple
 
-from referee.explain.report import Record
+from referee.explain.report import JsonObject
 from referee.explain.words.rules import player_counts
 from referee.i18n import N_, _
 from referee.language.model.terms import Standing
@@ -169,7 +169,7 @@ def _comparison(one: RulesetResult, other: RulesetResult) -> Iterator[BarChart |
         yield _("Both gave just the same figures. Note that --option and --ruling apply to both.")
 
 
-def _measure(row: Record, one: RulesetResult, other: RulesetResult) -> str:
+def _measure(row: JsonObject, one: RulesetResult, other: RulesetResult) -> str:
     of = row.of
     if row.measure == Measure.ENDING:
         of = (one if of in one.ruleset.rules else other).rule(of)
@@ -178,7 +178,7 @@ def _measure(row: Record, one: RulesetResult, other: RulesetResult) -> str:
     return _(_MEASURES[row.measure]).format(of=of)
 
 
-def _difference_cells(row: Record, widest: float) -> list[Cell]:
+def _difference_cells(row: JsonObject, widest: float) -> list[Cell]:
     is_mean = row.measure in MEANS
     values = ["-" if x is None else f"{x:.2f}" if is_mean else percent(x) for x in (row.value, row.vs)]
     verdict = _("beyond noise") if row.beyond_noise else ""
@@ -203,7 +203,7 @@ def _shares(rows: Sequence[Sequence[Cell]], caption: str) -> BarChart:
     return BarChart(["", _("games"), _("share"), _("95% interval"), ""], rows, caption, "shares")
 
 
-def _share_cells(share: Record, games: int, side: int = 0) -> list[Cell]:
+def _share_cells(share: JsonObject, games: int, side: int = 0) -> list[Cell]:
     bar = Bar(share.games / games, side, (share.low, share.high))
     return [f"{share.games:,}", percent(bar.length), from_to(percent(share.low), percent(share.high)), bar]
 
@@ -253,11 +253,11 @@ def _histogram(caption: str, sides: Sequence[RulesetResult], counts: Sequence[Co
     return BarChart(["", *(heading for name in names for heading in ("", name))], rows, caption, "histogram")
 
 
-def _counts(*spreads: Record | None) -> Counter[int]:
+def _counts(*spreads: JsonObject | None) -> Counter[int]:
     return sum((Counter[int](dict(spread.counts)) for spread in spreads if spread), Counter[int]())
 
 
-def _spread_cells(spread: Record | None) -> list[str]:
+def _spread_cells(spread: JsonObject | None) -> list[str]:
     if spread is None:
         return ["-"] * 5
     middle = f"{spread.median:.1f}".removesuffix(".0")

@@ -221,7 +221,7 @@ class RoundSearch:
             # Where all move at once, the others go first, so that each of this seat's moves meets the same.
             seat = next((other for other in flow.movers(state) if other != self._seat), self._seat)
             random = Random(hash((self._seed, seat, state.phase, made[seat], len(state.owed))))
-            if self._budget.left > stop and (seat == self._seat or state.current.in_turn):
+            if self._budget.left > stop and (seat == self._seat or state.current_phase.in_turn):
                 candidates = list_candidates(state, seat, Random(self._seed + self._budget.left))
                 if len(candidates) > 1:
                     return self._best_line(state, candidates, self._budget.left - stop, depth)
@@ -272,7 +272,7 @@ class RoundSearch:
             return True
         if state.round > self._last_round:
             # Whoever is last in a round must still hear the others' answers.
-            return not state.current.in_turn or self._seat in flow.movers(state)
+            return not state.current_phase.in_turn or self._seat in flow.movers(state)
         return self._is_closing(state)
 
     def _is_closing(self, state: State) -> bool:
@@ -280,7 +280,7 @@ class RoundSearch:
         is_last = state.round == self._last_round and state.phase + 1 == len(state.ruleset.phases)
         if state.ended is not None or not is_last:
             return False
-        kinds = [state.ruleset.moves[name] for name in state.current.offers]
+        kinds = [state.ruleset.moves[name] for name in state.current_phase.offers]
         return len(kinds) == 1 and {slot.supply for slot in kinds[0].slots} == {Supply.RANDOM}
 
 

@@ -14,8 +14,8 @@ from referee.i18n import ENGLISH, _, language
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.types import NUMBER
 from referee.language.model.values import Value
-from referee.logs.notation.write import Writer, title
-from referee.logs.setting import game_value, load_machine, make_setting
+from referee.logs.notation.write import Writer, game_title
+from referee.logs.setting import game_key_value, load_machine, make_setting
 from referee.text import fold, shorten
 
 GAMES, MOST_GAMES = 200, 1_000_000
@@ -158,7 +158,7 @@ def _players_for_each(
     else:
         return [kinds[:1] * min(counts, key=lambda count: abs(count - len(kinds))) for counts in allowed]
     message = _("“{game}” is for {count}, and “{other}” for {other_count}; {advice}")
-    (game, other), (count, other_count) = map(title, rulesets), map(player_counts, allowed)
+    (game, other), (count, other_count) = map(game_title, rulesets), map(player_counts, allowed)
     raise Unreadable(
         message.format(game=game, other=other, count=count, other_count=other_count, advice=advice)
     )
@@ -208,7 +208,7 @@ def changed_rulings(setting: Setting) -> dict[str, str]:
 
 def _header(names: Sequence[str], setting: Setting) -> dict[str, Any]:
     return {
-        "game": game_value(names),
+        "game": game_key_value(names),
         "players": setting.names,
         "options": changed_options(setting),
         "rulings": changed_rulings(setting),

@@ -7,13 +7,13 @@ from hashlib import blake2b
 from random import Random
 
 from referee.engine import flow, random_moves, scoring
-from referee.engine.flow import owing
+from referee.engine.flow import awaited_moves
 from referee.engine.judge import Play
 from referee.engine.state import State
 from referee.engine.trace import Tally
 from referee.errors import RulesetError
 from referee.explain.words.owed import owed_text, when_text
-from referee.i18n import _, speaking
+from referee.i18n import _, use_language
 from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
 from referee.replay.random_game import RandomGame
@@ -71,7 +71,7 @@ class Status(StrEnum):
 
 
 @dataclass
-class Played:
+class GameRecord:
     """What came of one game. `ending` is the rule that ended it.
 
     Only a finished game has `scores` and `winners`. Those go by player, P1 first, wherever each sat.
@@ -90,9 +90,9 @@ class Played:
     log: str | None = None
 
 
-def play_games(plan: Plan, first: int, last: int) -> list[Played]:
+def play_games(plan: Plan, first: int, last: int) -> list[GameRecord]:
     """Plays the games with these numbers. This is the job that an executor is handed."""
-    with speaking(plan.language):
+    with use_language(plan.language):
         return [_Game(plan, number).play() for number in range(first, last + 1)]
 
 
@@ -104,11 +104,11 @@ class _Game:
         self.seating = plan.seating(number)
         self.setting = plan.setting(number)
         self.readings = OtherReadings(self.setting)
-        self.played, self.tally, self.random = Played(number), Tally(), GameRandom(plan.seed, number)
+        self.played, self.tally, self.random = GameRecord(number), Tally(), GameRandom(plan.seed, number)
         self.game = RandomGame(self.setting, self.random, self.tally)
         self.looks_ahead = [plan.kinds[player] is PlayerKind.LOOKAHEAD for player in self.seating.players]
 
-    def play(self) -> Played:
+    def play(self) -> GameRecord:
         played, game = self.played, self.game
         try:
             self._play_out()
@@ -134,12 +134,12 @@ class _Game:
             if len(game.made) == self.plan.max_moves:
                 return
             if (choice := self._choose(state)) is None:
-                writer, owed = Writer(self.setting), owing(state)
+                writer, owed = Writer(self.setting), awaited_moves(state)
                 message = _("nobody has a legal move {when}: {owed}")
                 self._dead_end(message.format(when=when_text(writer, owed), owed=owed_text(writer, owed)))
                 return
             seat, offer, values = choice
-            if offer.kind.drawn:
+            if offer.kind.random_slots:
                 self.random.at("chance", state.round, seat, offer.kind.name)
             if readings.undecided:
                 readings.before_move(state)
@@ -151,7 +151,7 @@ class _Game:
         self._finish(game.state)
 
     def _choose(self, state: State) -> Play | None:
-        seats, phase = flow.movers(state), state.current.name
+        seats, phase = flow.movers(state), state.current_phase.name
         if len(seats) > 1:
             seats = random_moves.in_random_order(state, self.random.at("order", state.round, None, phase))
         for seat in seats:

@@ -69,7 +69,7 @@ class OtherReadings:
         for name in self._rulings.consulted & self.undecided.keys():
             for key in ((name, reading) for reading in self.undecided[name]):
                 if key not in self._settings:
-                    self._settings[key] = self._setting.under(dict([key]))
+                    self._settings[key] = self._setting.with_rulings(dict([key]))
                 if key not in self._branches:
                     self._branches[key] = table = state.copy() if state else State(self._settings[key])
                     table.setting = self._settings[key]

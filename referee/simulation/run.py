@@ -12,16 +12,16 @@ from threading import Thread
 from typing import Any
 
 from referee.errors import RefereeError, Terminated
-from referee.files import refuse_to_overwrite, writing_new
+from referee.files import open_new, refuse_to_overwrite
 from referee.game import RulesetName, ruleset_names
 from referee.i18n import _
 from referee.render.spreadsheet import Row
 from referee.simulation.plan import BUDGET, GAMES, MOVES, Experiment, Plan, PlayerKind, make_plans
-from referee.simulation.playing import Played, play_games
+from referee.simulation.playing import GameRecord, play_games
 from referee.simulation.summary import Comparison, Simulation, Totals
 
 # Called with the index of a plan and one of its games, in order.
-Listener = Callable[[int, Played], None]
+Listener = Callable[[int, GameRecord], None]
 
 _LARGEST_BATCH = 25
 # Batches handed out and not yet gathered: enough for a large cluster, without holding every game at once.
@@ -55,10 +55,12 @@ def _batches(plans: Sequence[Plan]) -> Iterator[tuple[int, int, int]]:
             yield index, first, min(first + size - 1, plan.games)
 
 
-def _play_all(plans: Sequence[Plan], executor: Executor | None) -> Generator[tuple[int, Played], None, None]:
-    pending: deque[tuple[int, Future[list[Played]]]] = deque()
+def _play_all(
+    plans: Sequence[Plan], executor: Executor | None
+) -> Generator[tuple[int, GameRecord], None, None]:
+    pending: deque[tuple[int, Future[list[GameRecord]]]] = deque()
 
-    def oldest() -> Iterator[tuple[int, Played]]:
+    def oldest() -> Iterator[tuple[int, GameRecord]]:
         index, future = pending.popleft()
         return ((index, game) for game in future.result())
 
@@ -148,7 +150,7 @@ class CsvWriter:
             + ["depends_on", "stand_ins", "problem", "seating"]
         )
 
-    def __call__(self, index: int, game: Played) -> None:
+    def __call__(self, index: int, game: GameRecord) -> None:
         ruleset = self._plans[index].machine.ruleset
         cells: Row = [
             *(ruleset.name, game.number, game.status, game.ending, game.rounds, game.moves),
@@ -178,6 +180,6 @@ class LogWriter:
     def _path(self, index: int, number: int) -> Path:
         return self._folder / f"{'vs' if index else 'game'}-{number:0{self._digits}}.yaml"
 
-    def __call__(self, index: int, game: Played) -> None:
-        with writing_new(self._path(index, game.number)) as file:
+    def __call__(self, index: int, game: GameRecord) -> None:
+        with open_new(self._path(index, game.number)) as file:
             file.write((game.log or "").encode())

@@ -8,12 +8,12 @@ from math import comb, sqrt
 from statistics import median
 from typing import Any, NamedTuple
 
-from referee.explain.report import Record
+from referee.explain.report import JsonObject
 from referee.language.model.terms import Topic
 from referee.logs.notation.vocabulary import translate
 from referee.simulation import statistics
 from referee.simulation.plan import Plan, PlayerKind, changed_options
-from referee.simulation.playing import Played, Status
+from referee.simulation.playing import GameRecord, Status
 from referee.simulation.statistics import PairedDifference, Pairs, Sample
 
 _PROBLEMS_LISTED = 20
@@ -38,19 +38,19 @@ class Simulation:
     finished: int
     capped: int
     failed: int
-    problems: list[Record]
-    seats: list[Record]
-    no_winner: Record
+    problems: list[JsonObject]
+    seats: list[JsonObject]
+    no_winner: JsonObject
     shared_wins: int
-    rounds: Record | None
-    moves: Record | None
+    rounds: JsonObject | None
+    moves: JsonObject | None
     endings: dict[str, int]
-    rules: dict[str, Record]
-    rulings: dict[str, Record]
+    rules: dict[str, JsonObject]
+    rulings: dict[str, JsonObject]
     vs: "Simulation | None" = None
-    differences: list[Record] = field(default_factory=list)
-    by_seat: list[Record] = field(default_factory=list)
-    leads: list[Record] = field(default_factory=list)
+    differences: list[JsonObject] = field(default_factory=list)
+    by_seat: list[JsonObject] = field(default_factory=list)
+    leads: list[JsonObject] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         data = {item.name: getattr(self, item.name) for item in fields(self)}
@@ -74,9 +74,9 @@ class Totals:
         self.times_fired: Counter[str] = Counter()
         self.games_fired: Counter[str] = Counter()
         self.mattered: Counter[str] = Counter()
-        self.problems: dict[str, Record] = {}
+        self.problems: dict[str, JsonObject] = {}
 
-    def add(self, game: Played) -> None:
+    def add(self, game: GameRecord) -> None:
         self.statuses[game.status] += 1
         self.winners[tuple(game.winners)] += 1
         self.winning_seats[self.plan.seating(game.number).seats_of(game.winners)] += 1
@@ -84,7 +84,9 @@ class Totals:
         self.games_fired.update(game.fired.keys())
         self.mattered.update(game.depends_on)
         if game.problem and (game.problem in self.problems or len(self.problems) < _PROBLEMS_LISTED):
-            first = Record(status=game.status.value, message=game.problem, games=0, first_game=game.number)
+            first = JsonObject(
+                status=game.status.value, message=game.problem, games=0, first_game=game.number
+            )
             self.problems.setdefault(game.problem, first)["games"] += 1
         if game.status != Status.FINISHED:
             return
@@ -111,7 +113,7 @@ class Totals:
             failed=self.statuses[Status.DEAD_END] + self.statuses[Status.ERROR],
             problems=list(self.problems.values()),
             seats=[
-                Record(
+                JsonObject(
                     player=name,
                     kind=kind.value,
                     wins=self._share(_games_won(self.winners, player)),
@@ -128,40 +130,40 @@ class Totals:
             moves=_spread(self.moves),
             endings=dict.fromkeys(ruleset.endings, 0) | self.endings,
             rules={
-                name: Record(games=self.games_fired[name], times=self.times_fired[name])
+                name: JsonObject(games=self.games_fired[name], times=self.times_fired[name])
                 for name, rule in ruleset.rules.items()
                 # Those are tested only on a position that somebody has typed.
                 if rule.home.topic is not Topic.POSITIONS or self.games_fired[name]
             },
             rulings={
-                name: Record(reading=reading, mattered=self._share(self.mattered[name]))
+                name: JsonObject(reading=reading, mattered=self._share(self.mattered[name]))
                 for name, reading in setting.rulings.items()
             },
             by_seat=[
-                Record(seat=seat + 1, wins=self._share(_games_won(self.winning_seats, seat)))
+                JsonObject(seat=seat + 1, wins=self._share(_games_won(self.winning_seats, seat)))
                 for seat in range(len(plan.kinds))
                 if plan.rotates
             ],
             leads=_leads(plan, self.winners, self.winning_seats),
         )
 
-    def _share(self, count: int) -> Record:
+    def _share(self, count: int) -> JsonObject:
         value, low, high = (
             round(x, DIGITS) for x in statistics.share(count, self.plan.games, statistics.z_score())
         )
-        return Record(games=count, share=value, low=low, high=high)
+        return JsonObject(games=count, share=value, low=low, high=high)
 
 
 def _games_won(winners: Counter[tuple[int, ...]], one: int) -> int:
     return sum(games for those, games in winners.items() if one in those)
 
 
-def _spread(counts: Counter[int]) -> Record | None:
+def _spread(counts: Counter[int]) -> JsonObject | None:
     """The mean, range and counts of some numbers."""
     if not counts:
         return None
     sample = Sample.of(counts)
-    return Record(
+    return JsonObject(
         mean=round(sample.mean, DIGITS),
         sd=round(sqrt(sample.variance), DIGITS),
         min=min(counts),
@@ -220,7 +222,7 @@ class Comparison:
         self._pairs: defaultdict[_Row, Pairs] = defaultdict(Counter)
         self._endings: Counter[tuple[str | None, str | None]] = Counter()
 
-    def add(self, index: int, game: Played) -> None:
+    def add(self, index: int, game: GameRecord) -> None:
         seats = self._plans[index].seating(game.number).seats_of(game.winners)
         result = _Result(
             game.status, game.ending, game.rounds, game.moves, (*game.scores,), (*game.winners,), seats
@@ -260,7 +262,7 @@ class Comparison:
                     pairs[mine == rule, theirs == rule] += games
         return dict(sorted(rows.items(), key=lambda item: list(Measure).index(item[0][0])))
 
-    def differences(self) -> list[Record]:
+    def differences(self) -> list[JsonObject]:
         rows = self._rows()
         z = statistics.z_score(len(rows))
         return [
@@ -277,7 +279,9 @@ def _difference(measure: Measure, pairs: Pairs, z: float) -> PairedDifference:
     return statistics.mean_difference(pairs, z, MATTERS * scale)
 
 
-def _leads(plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[int, ...]]) -> list[Record]:
+def _leads(
+    plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[int, ...]]
+) -> list[JsonObject]:
     """The player who won most against the one who won least, and the same of the seats if they rotate."""
     count = len(plan.kinds)
     if count < 2:
@@ -293,18 +297,18 @@ def _leads(plan: Plan, winners: Counter[tuple[int, ...]], seats: Counter[tuple[i
         for those, games in won.items():
             pairs[best in those, worst in those] += games
         difference = statistics.share_difference(pairs, z, LEAD_MATTERS)
-        found.append(Record(_record(measure, names[best], pairs, difference), over=names[worst]))
+        found.append(JsonObject(_record(measure, names[best], pairs, difference), over=names[worst]))
     return found
 
 
-def _record(measure: Measure, of: str | None, pairs: Pairs, difference: PairedDifference) -> Record:
+def _record(measure: Measure, of: str | None, pairs: Pairs, difference: PairedDifference) -> JsonObject:
     means = [Sample.of(counts).mean if counts else None for counts in statistics.sides(pairs)]
     numbers = zip(
         ("value", "vs", "difference", "low", "high"),
         [*means, *(difference.estimate or [None] * 3)],
         strict=True,
     )
-    return Record(
+    return JsonObject(
         measure=measure.value,
         of=of,
         **{key: None if number is None else round(number, DIGITS) for key, number in numbers},

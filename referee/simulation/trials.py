@@ -9,12 +9,12 @@ from typing import NamedTuple, TypeVar
 from referee.engine import flow, judge, random_moves, scoring, sources
 from referee.engine.judge import Play
 from referee.engine.state import State
-from referee.engine.table import Ask, Values
+from referee.engine.table import OwedMove, Values
 from referee.errors import RulesetError
 from referee.language.model.ruleset import Rank, Supply, Teams
 from referee.language.model.runtime import RuleBug, known
 from referee.language.model.types import PLAYER, Type
-from referee.language.model.values import Unseen, Value, is_known, masked, snapshot, with_none
+from referee.language.model.values import Unseen, Value, is_known, mask, snapshot, with_none
 
 T = TypeVar("T")
 WON, LOST = 1.0, -1.0
@@ -129,7 +129,7 @@ class Candidate:
         )
         play = self.seat, offer, values
         # The judge also holds a value to its source, which may differ from one guess to the next.
-        has_source = offer.kind.sourced and not judge.is_undrawn(offer.kind, values)
+        has_source = offer.kind.has_sources and not judge.is_undrawn(offer.kind, values)
         if has_source and judge.judge(state.copy(), *play):
             return None
         return play if random_moves.is_legal(state, play) else None
@@ -183,27 +183,27 @@ class SeatView:
         self.secrets = [
             (seat, field)
             for seat, field, _holder in state.fields()
-            if field.seen and not state.run(field.seen, seat, viewer)
+            if field.visible_if and not state.run(field.visible_if, seat, viewer)
         ]
         self._state = table = state.copy()
         for seat, field in self.secrets:
             holder = table.holder(seat)
-            holder[field.index] = masked(holder[field.index], field.type)
+            holder[field.index] = mask(holder[field.index], field.type)
         if self.secrets:
             table.owed = [self._mask_ask(ask) for ask in table.owed]
 
-    def _mask_ask(self, ask: Ask) -> Ask:
+    def _mask_ask(self, ask: OwedMove) -> OwedMove:
         """Hides a secret thing that a move is owed about, unless the move's own words name it."""
         secret_types, choices = {field.type.core.name for _seat, field in self.secrets}, []
         for name, about in ask.choices:
             kind = self._state.ruleset.moves[name]
             if not any(slot.supply is Supply.GIVEN for slot in kind.slots):
                 about = tuple(
-                    masked(value, type_) if type_.core.name in secret_types else value
+                    mask(value, type_) if type_.core.name in secret_types else value
                     for type_, value in zip(kind.about, about, strict=True)
                 )
             choices.append((name, about))
-        return Ask(ask.seat, tuple(choices))
+        return OwedMove(ask.seat, tuple(choices))
 
     def guess(self, random: Random) -> State:
         """One table that the seat can't tell from the real one. Each field leaves less for the next."""

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from referee.explain.words.problems import ProblemText
-from referee.explain.words.speaker import listed, stopped
+from referee.explain.words.speaker import join_words, with_stop
 from referee.i18n import _
-from referee.logs.metadata import days_meant
-from referee.render.document import Block, Heading, Paragraph, Points, Tabular
+from referee.logs.metadata import parse_date
+from referee.render.document import Block, BulletList, Heading, Paragraph, Tabular
 from referee.render.spreadsheet import Row
 from referee.replay.problems import Verdict
 from referee.standings.tally import Counted, GameStandings, NotCounted, PlayerTotals, Standings
@@ -51,14 +51,14 @@ def remark_blocks(standings: Standings) -> Iterator[Block]:
         (_("Not counted:"), left_out),
     ):
         if lines:
-            yield from (Heading(3, heading), Points([[one_line(line)] for line in lines]))
+            yield from (Heading(3, heading), BulletList([[one_line(line)] for line in lines]))
 
 
 def _headline(game: GameStandings) -> str:
     most = game.players[0].wins
     leaders = [one.player for one in game.players if one.wins == most]
     news = _("{players} leads") if len(leaders) == 1 else _("{players} share the lead")
-    news = news.format(players=listed(leaders)) if most else _("nobody has won yet")
+    news = news.format(players=join_words(leaders)) if most else _("nobody has won yet")
     text = _("{game}: {news}, after 1 game") if game.games == 1 else _("{game}: {news}, after {count} games")
     return text.format(game=game.title, news=news, count=game.games)
 
@@ -80,7 +80,7 @@ def _period_text(standings: Standings) -> str:
     open_ended = _("From {first} on") if first else _("Up to {last}")
     text = _("From {first} to {last}") if first and last else open_ended
     others = _("logs of other dates: {count}").format(count=standings.outside)
-    return stopped(text.format(first=first, last=last) + _("; ") + others)
+    return with_stop(text.format(first=first, last=last) + _("; ") + others)
 
 
 def _omission_text(why: NotCounted) -> str:
@@ -107,7 +107,7 @@ def standings_data(standings: Standings) -> dict[str, Any]:
     first, last = (day and day.isoformat() for day in standings.dates)
     counted, not_counted = [], []
     for one in standings.results:
-        days, result = days_meant(one.date), one.result
+        days, result = parse_date(one.date), one.result
         head = {"file": one.file, "date": days[0].isoformat() if len(days) == 1 else None}
         if isinstance(result, Counted):
             details = {

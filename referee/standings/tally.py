@@ -17,10 +17,10 @@ from referee.i18n import _
 from referee.language.loader import FileLoader
 from referee.language.model.ruleset import Ruleset
 from referee.logs.entries import WrittenNote
-from referee.logs.metadata import days_meant, no_day, period, read_result
-from referee.logs.notation.write import title
+from referee.logs.metadata import parse_date, parse_period, read_result, unclear_date_message
+from referee.logs.notation.write import game_title
 from referee.logs.read import Log, RawLog
-from referee.logs.resolve import Overrides, Script
+from referee.logs.resolve import Overrides, ResolvedLog
 from referee.replay.problems import Verdict
 from referee.text import plain
 
@@ -64,7 +64,7 @@ class GameResult:
     copy_of: str = ""
 
 
-def evening(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
+def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None = None) -> GameResult:
     """Checks a log, and says what it counts for. Its rulesets must lie inside any `fence`."""
     report, outcome, error = check_log(file, read, Overrides(), FileLoader(fence=fence))
     result: Counted | NotCounted
@@ -79,13 +79,13 @@ def evening(file: str, read: Callable[[], RawLog], fence: Path | None = None) ->
         assert report.problem
         result = NotCounted(Verdict(report.verdict), report.problem.message, report.problem.line)
     with suppress(Unreadable):
-        log = outcome.script.log if outcome else read().log()
+        log = outcome.script.log if outcome else read().parse()
         copy_of = log.get("copy-of") and str(Path(file).parent / log.get("copy-of"))
         return GameResult(file, result, str(log.get("date", "")), copy_of or "")
     return GameResult(file, result)
 
 
-def _count_replayed(script: Script, report: Report) -> Counted:
+def _count_replayed(script: ResolvedLog, report: Report) -> Counted:
     remark = _("its 'result' differs from what its moves lead to, and it is the moves that count")
     agrees = _result_agrees(script.log, report)
     return Counted(script.setting.ruleset, report.winners, report.scores, True, "" if agrees else remark)
@@ -102,7 +102,7 @@ def _result_agrees(log: Log, report: Report) -> bool:
     return False
 
 
-def _count_result_only(script: Script) -> Counted | NotCounted:
+def _count_result_only(script: ResolvedLog) -> Counted | NotCounted:
     """Counts a log that has a `result` and no moves. Any other that isn't over is unfinished."""
     unfinished = NotCounted(Omission.UNFINISHED, _("the game isn't over"))
     if script.position or not all(isinstance(entry, WrittenNote) for entry in script.entries):
@@ -156,7 +156,7 @@ class DateRange(NamedTuple):
 
 def read_dates(first: str | None, last: str | None) -> DateRange:
     """Reads the ends of a range, each a day, a month or a year."""
-    dates = DateRange(period(first)[0] if first else None, period(last)[1] if last else None)
+    dates = DateRange(parse_period(first)[0] if first else None, parse_period(last)[1] if last else None)
     if dates.first and not dates.has(dates.first):
         raise Unreadable(_("the last day, {last}, comes before the first, {first}").format(**dates._asdict()))
     return dates
@@ -200,7 +200,7 @@ def tally(results: Iterable[GameResult], dates: DateRange) -> Standings:
     copies = {os.path.abspath(one.copy_of): one.file for one in results if one.copy_of}
     by_game: dict[tuple[str, str], list[Counted]] = {}
     for one in results:
-        within = {*map(dates.has, days_meant(one.date))} if any(dates) else {True}
+        within = {*map(dates.has, parse_date(one.date))} if any(dates) else {True}
         if within == {False}:
             standings.outside += 1
             continue
@@ -211,7 +211,9 @@ def tally(results: Iterable[GameResult], dates: DateRange) -> Standings:
             one = replace(one, result=NotCounted(Omission.COPIED, message))
         elif within != {True} and isinstance(one.result, Counted):
             message = (
-                no_day(one.date) if one.date else _("it has no date; add a line like 'date: 2026-05-01'")
+                unclear_date_message(one.date)
+                if one.date
+                else _("it has no date; add a line like 'date: 2026-05-01'")
             )
             one = replace(one, result=NotCounted(Omission.UNDATED, message))
         standings.results.append(one)
@@ -232,7 +234,7 @@ def _game_standings(games: list[Counted]) -> GameStandings:
         map(_player_totals, played.values()), key=lambda one: (-one.wins, -one.win_share, plain(one.player))
     )
     return GameStandings(
-        ruleset.name, title(ruleset), len(games), sum(not one.checked for one in games), players
+        ruleset.name, game_title(ruleset), len(games), sum(not one.checked for one in games), players
     )
 
 

@@ -11,9 +11,9 @@ from referee.authoring.lint import lint
 from referee.engine import flow, judge
 from referee.engine.picture import picture
 from referee.errors import RulesetError
-from referee.logs.impossible import broken_rule
+from referee.logs.impossible import find_broken_rule
 from referee.logs.read import parse_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.replay.outcome import play
 
 FILES = sorted((ROOT / "tests" / "bad_rulesets").glob("*.rules"))
@@ -75,7 +75,7 @@ def test_the_command_shows_carets_and_no_raw_message(path, run, monkeypatch):
 )
 def test_what_is_found_in_play_has_a_log_that_reproduces_it(path):
     ((_level, fault, log),) = findings(path)
-    outcome = play(read_script(parse_log(log.encode(), "game.yaml")))
+    outcome = play(resolve_log(parse_log(log.encode(), "game.yaml")))
     state = outcome.state
     if outcome.problem:
         assert outcome.verdict == "unreadable"
@@ -91,6 +91,6 @@ def test_what_is_found_in_play_has_a_log_that_reproduces_it(path):
         return
     assert not outcome.finished
     if "can't exist" in fault.message:
-        assert broken_rule(state).rule in fault.message
+        assert find_broken_rule(state).rule in fault.message
     else:
         assert (fault.message.partition(":")[0], moves) in (("a dead end", []), ("a loop", ["pass"]))

@@ -11,12 +11,12 @@ import referee
 from referee.authoring.schema import ruleset_schema
 from referee.language.loader import bundled_rulesets, is_path
 from referee.logs.setting import load_machine
-from referee.render.rulebook import Book
+from referee.render.rulebook import Rulebook
 
 
 @cache
 def validator(*games):
-    return Draft202012Validator(ruleset_schema(Book(load_machine(games)), games[0]))
+    return Draft202012Validator(ruleset_schema(Rulebook(load_machine(games)), games[0]))
 
 
 def as_an_editor_reads(text):

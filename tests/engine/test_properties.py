@@ -18,16 +18,16 @@ from referee.language.loader import bundled_rulesets
 from referee.language.model.ruleset import Supply
 from referee.language.model.terms import PASS
 from referee.language.model.values import is_known
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.read import RawLog, parse_log
-from referee.logs.resolve import Overrides, read_script
+from referee.logs.resolve import Overrides, resolve_log
 from referee.logs.setting import load_machine, make_setting
 from referee.replay.driver import Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.stepper import Recording
 
 NAMES = ["Ann", "No", "小八", "007", "Mary Jo", "Éa"]
@@ -80,7 +80,7 @@ def some(items, chance, count):
 
 def events_of(game):
     """The event of each move played, which has its kind, round and phase."""
-    script, news = read_script(parse_log(game.log().encode(), "game")), []
+    script, news = resolve_log(parse_log(game.log().encode(), "game")), []
     assert Replay(script.setting).run(script.entries, observer=news.append) is None
     return [event for event in news if isinstance(event, Moved)]
 
@@ -97,7 +97,7 @@ def report_on(data):
 
 
 def stopped_at(data, care=Recording.FAST):
-    outcome = play(read_script(parse_log(data, "game")), care, ending=Ending.NEXT_DECISION)
+    outcome = play(resolve_log(parse_log(data, "game")), care, stop_at=StopAt.NEXT_DECISION)
     assert outcome.verdict == "legal", outcome.problem
     return write_position(outcome.state)
 
@@ -119,14 +119,14 @@ def covers(listed, move, moves):
     """A move listed with open values stands for all that they allow."""
     open_kinds = {kind.name for kind, values in moves(listed.text) if not is_known(values)}
     return listed == move or (
-        (listed.player == move.player or move._kind.nobodys) and move._kind.name in open_kinds
+        (listed.player == move.player or move._kind.for_the_table) and move._kind.name in open_kinds
     )
 
 
 @searched
 def test_each_unlisted_move_is_refused_and_changes_nothing(name, chance):
     games = random_game(name, chance)
-    moves = reader(make_setting(load_machine([name]), games[0].players)).move
+    moves = get_reader(make_setting(load_machine([name]), games[0].players)).move
     texts = sorted(
         {move.text for game in some(games, chance, 30) for move in game.legal_moves() + game.moves[-1:]}
     )
@@ -245,7 +245,7 @@ def test_leaving_out_what_may_be_left_out_changes_only_what_is_known(name, chanc
 def test_bad_bones_keeps_its_180_tiles_and_replays(players, chance):
     games = random_game("bad-bones", chance, players, length=2000)
     for game in games[:: 1 + len(games) // 12]:
-        state = play(read_script(parse_log(game.log().encode(), "game")), ending=Ending.NEXT_DECISION).state
+        state = play(resolve_log(parse_log(game.log().encode(), "game")), stop_at=StopAt.NEXT_DECISION).state
         tiles = [
             text.split()[0]
             for player in game.position["players"].values()

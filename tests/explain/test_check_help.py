@@ -7,7 +7,7 @@ from samples import TRAIN
 from referee.explain.repair.help import saving_rulings, unknown_help
 from referee.explain.repair.search import Budget
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.replay.outcome import play
 
 NEVER_SHOWN = TRAIN + "  - Ann: shows H4\n  - Cy: shows Z8\n  - Cy: collects\n"
@@ -80,7 +80,7 @@ def test_several_unknowns_are_named_and_not_tried(check):
 
 def test_with_no_time_nothing_is_claimed(write):
     def outcome(text):
-        return play(read_script(read_log(write(text))))
+        return play(resolve_log(read_log(write(text))))
 
     unknown = unknown_help(outcome(NEVER_SHOWN), Budget(0))
     assert (unknown.not_tried, unknown.cases) == ("time", [])

@@ -5,9 +5,9 @@ from conftest import CASES
 from samples import TRAIN
 
 import referee
-from referee.explain.dispute import dispute
+from referee.explain.dispute import compare_readings
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 
 OWN_TIE = TRAIN + ("  - Ann: adds; shows H7 H7\n  - Bo: shows Z1\n  - Cy: shows H2\n  - Ann: evacuates H7\n")
 WALL = """
@@ -132,10 +132,10 @@ def test_depends_on_agrees_with_checking_under_each_reading():
         return report.verdict, report.winners, report.scores, report.position
 
     for path in paths:
-        script, played = read_script(read_log(path)), ending(referee.check(path))
+        script, played = resolve_log(read_log(path)), ending(referee.check(path))
         wanted = []
         for name, ruling in script.setting.ruleset.rulings.items():
             others = ruling.readings.keys() - {script.setting.rulings[name]}
             if any(ending(referee.check(path, rulings={name: one})) != played for one in others):
                 wanted.append(name)
-        assert dispute(script).depends_on == wanted, path.name
+        assert compare_readings(script).depends_on == wanted, path.name

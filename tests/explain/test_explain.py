@@ -12,7 +12,7 @@ from referee.explain.steps import build_tree
 from referee.explain.trace import event_data
 from referee.logs.notation.write import Writer
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
 
@@ -265,7 +265,7 @@ def test_a_question_that_cant_be_answered_is_refused(run, write, log, words, mes
 
 @pytest.mark.parametrize("game", ["bad-bones", "survival-begins"])
 def test_tracing_only_a_stretch_gives_the_same_answer(game):
-    script = read_script(read_log(ROOT / "scenarios" / game / "full-game.yaml"))
+    script = resolve_log(read_log(ROOT / "scenarios" / game / "full-game.yaml"))
     whole = play(script, Recording.TRACE)
     lines = sorted({entry.line for entry in script.entries})
     rounds = range(whole.state.round + 1)
@@ -280,7 +280,7 @@ def test_tracing_only_a_stretch_gives_the_same_answer(game):
 
 
 def test_one_event_can_be_told_by_itself(write):
-    script = read_script(read_log(write(BONES)))
+    script = resolve_log(read_log(write(BONES)))
     writer, tree = (
         Writer(script.setting),
         build_tree(script.setting.ruleset, play(script, Recording.TRACE).replay.history),

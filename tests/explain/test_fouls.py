@@ -5,7 +5,7 @@ from samples import TRAIN
 
 from referee.explain import fouls
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.replay.outcome import play
 
 BONES = """\
@@ -26,7 +26,7 @@ moves:
 @pytest.fixture
 def helped(write):
     return lambda text, *lines: fouls.foul_help(
-        play(read_script(read_log(write(text + "".join(f"  - {line}\n" for line in lines)))))
+        play(resolve_log(read_log(write(text + "".join(f"  - {line}\n" for line in lines)))))
     )
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from conftest import CASES, ROOT
 
-from referee.i18n import speaking
+from referee.i18n import use_language
 from referee.language.loader import bundled_rulesets
 from referee.logs.notation.vocabulary import translate
 from referee.logs.read import read_log
@@ -76,7 +76,7 @@ def test_every_bundled_rule_speaks_for_itself_and_every_example_is_answered(run,
     assert ruleset.tree.muted == []
     for question in ruleset.questions.values():
         for example in question.examples:
-            with speaking("zh-TW"):
+            with use_language("zh-TW"):
                 chinese = translate(ruleset, example)
             english, translated = (run("ask", name, words, "--lang", "zh-TW") for words in (example, chinese))
             assert (english.exit_code, english.output) == (0, translated.output)

@@ -6,7 +6,7 @@ from conftest import ROOT
 
 from referee.explain.repair.search import find_slips
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.replay.outcome import play
 
 BONES = """\
@@ -132,7 +132,7 @@ def test_nothing_is_applied_and_the_verdict_stands(run, write):
 
 
 def test_with_no_time_the_search_says_so(write):
-    outcome = play(read_script(read_log(write(slipped(TRAIN, "shows Z3", "shows Z2")))))
+    outcome = play(resolve_log(read_log(write(slipped(TRAIN, "shows Z3", "shows Z2")))))
     assert find_slips(outcome, seconds=0) == ([], 0, True)
 
 

@@ -7,7 +7,7 @@ from conftest import CASES, ROOT
 
 from referee.explain.story import StoryBuilder, passages_about
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
 
@@ -152,7 +152,7 @@ def test_a_story_is_narrowed_to_a_player_a_rule_or_a_thing(write):
           - Red: hero a2
           - Bo: hero e2
         """
-    script = read_script(read_log(write(log)))
+    script = resolve_log(read_log(write(log)))
     builder = StoryBuilder(script.setting)
     story = builder.tell(play(script, Recording.TRACE).replay.history)
     red, rule, piece = (passages_about(builder.speaker, story, word) for word in ("red", "hero-step", "T3"))

@@ -8,7 +8,7 @@ import platformdirs
 import pytest
 
 import referee
-from referee.i18n import speaking
+from referee.i18n import use_language
 from referee.language import compiler
 from referee.language.cache import load_ruleset, read_header
 from referee.language.loader import FileLoader
@@ -144,7 +144,7 @@ scoring
 
 def test_a_cached_ruleset_holds_no_words_of_the_language_it_was_compiled_in(folder, write):
     write(CARELESS, "careless.rules")
-    with speaking("zh-TW"):
+    with use_language("zh-TW"):
         ruleset = load_ruleset([write(EMPTYING, "emptying.rules")], FileLoader())
         assert all(re.search("[\u4e00-\u9fff]", one.message) for one in ruleset.warnings + ruleset.pitfalls)
     assert len({one.message for one in ruleset.stored_warnings + ruleset.stored_pitfalls}) == 7

@@ -52,7 +52,7 @@ def test_tracing_costs_no_steps(name):
 
     def fuel_left(trace):
         state, found, chance = State.new(setting), [], Random(1)
-        state.watch(trace)
+        state.set_trace(trace)
         flow.settle(state)
         while state.ended is None and len(found) < 100:
             mover, offer, values = chance.choice(judge.legal_moves(state))

@@ -46,7 +46,7 @@ def story(machine, seed, moves, traced=False, hiding=0.0):
     state = State.new(
         make_setting(machine, list("ABCDEF")[: random.choice(ruleset.player_counts)], (), rulings)
     )
-    state.watch(Trace(ruleset) if traced else None)
+    state.set_trace(Trace(ruleset) if traced else None)
     tally = Tally()
 
     def step(work, *given):

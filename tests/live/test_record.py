@@ -8,10 +8,10 @@ from conftest import ROOT
 
 import referee
 from referee.cli.record_dialogue import Dialogue
-from referee.i18n import speaking
+from referee.i18n import use_language
 from referee.live.session import Session
 from referee.live.storage import LogFile
-from referee.logs.edit import Layout
+from referee.logs.edit import LogText
 from referee.logs.read import read_log
 
 BONES = """\
@@ -227,7 +227,7 @@ def test_moves_are_completed_and_written_in_the_readers_language(write):
     texts += [("word", "wall", "城牆"), ("word", "dragon", "火龍")]
     write("\n".join(f'msgctxt "{c}"\nmsgid "{a}"\nmsgstr "{b}"\n' for c, a, b in texts), "mine.zh-TW.po")
     at = Table(write(BONES.replace("bad-bones", "mine.rules")))
-    with speaking("zh-TW"):
+    with use_language("zh-TW"):
         assert at.tab("Ann：") == ["英雄"]
         assert at.tab("Ann：英雄 b2；放置 火") == ["火龍"]
         assert at.tab("Ann: he") == ["hero"]
@@ -395,7 +395,7 @@ def test_whatever_tab_builds_is_taken(table, game):
 @pytest.mark.parametrize("game", ["bad-bones", "survival-begins"])
 def test_a_whole_game_typed_in_is_the_same_game(run, tmp_path, game):
     original = ROOT / "scenarios" / game / "full-game.yaml"
-    layout = Layout(original.read_text(encoding="utf-8"), original.name, original.parent)
+    layout = LogText(original.read_text(encoding="utf-8"), original.name, original.parent)
     head = original.read_text(encoding="utf-8").partition("\nmoves:")[0]
     (log := tmp_path / "game.yaml").write_text(head, encoding="utf-8")
     lines = [layout.source(index) for index in range(len(layout.entries))]

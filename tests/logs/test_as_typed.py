@@ -5,7 +5,7 @@ import pytest
 import referee
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.logs.setting import load_machine, make_setting
 
@@ -27,7 +27,9 @@ move mark "{cell: Cell}"
 def read(game, text, names=("Ann", "Bo", "Cy")):
     machine = load_machine([str(game)])
     setting = make_setting(machine, names[: machine.ruleset.players[1]])
-    return "; ".join(Writer(setting, ENGLISH).move(*move.parses[0]) for move in reader(setting).moves(text))
+    return "; ".join(
+        Writer(setting, ENGLISH).move(*move.parses[0]) for move in get_reader(setting).moves(text)
+    )
 
 
 @pytest.mark.parametrize(

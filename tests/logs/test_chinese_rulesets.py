@@ -14,7 +14,7 @@ import referee
 from referee.errors import Unreadable
 from referee.language.loader import FileLoader, bundled_rulesets, locate
 from referee.language.model.values import identical, is_known
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.logs.setting import load_machine, make_setting
 
@@ -45,7 +45,7 @@ def start(name, seed=0):
 
 
 def readings(setting, text):
-    return [(kind.name, repr(values)) for kind, values in reader(setting).move(text)]
+    return [(kind.name, repr(values)) for kind, values in get_reader(setting).move(text)]
 
 
 def logs_of(name):
@@ -152,7 +152,7 @@ def listed_texts(name):
 def listed_moves(name):
     """Their texts, kinds and values. Never cached, as a ruleset that is loaded again has new kinds."""
     setting = setting_of(name)
-    return [(text, *parse) for text in listed_texts(name) for parse in reader(setting).move(text)]
+    return [(text, *parse) for text in listed_texts(name) for parse in get_reader(setting).move(text)]
 
 
 @every_ruleset
@@ -165,7 +165,7 @@ def test_each_listed_move_reads_back_from_chinese(name):
         text = Writer(setting, TAG).move(kind, given)
         assert HAN.search(text) or kind.notation == "{cell}"
         assert readings(setting, text) == meant, text
-        (values,) = [values for other, values in reader(setting).move(text) if other is kind]
+        (values,) = [values for other, values in get_reader(setting).move(text) if other is kind]
         assert identical(values, given) or not is_known(given), text
         cramped = re.sub(f" (?={HAN.pattern})|(?<={HAN.pattern}) ", "", text)
         assert readings(setting, cramped) == meant, cramped
@@ -271,13 +271,13 @@ def test_each_tile_has_its_colour_and_side_and_is_written_by_its_slot():
     setting, tiles = setting_of("bad-bones"), ruleset_of("bad-bones").kinds["Tile"]
     for tile in tiles.members:
         alias = f"{colours[tiles.values['symbol'][tile]]}-{sides[tile[0]]}"
-        kind, values = reader(setting).move(f"抽 {alias}")[0]
+        kind, values = get_reader(setting).move(f"抽 {alias}")[0]
         assert Writer(setting, TAG).move(kind, values) == f"抽取 {tile}"
 
 
 def test_cards_are_written_as_they_are_printed():
     setting = setting_of("survival-begins")
-    ((kind, values),) = reader(setting).move("開牌 人類4 殭屍2")
+    ((kind, values),) = get_reader(setting).move("開牌 人類4 殭屍2")
     assert Writer(setting, TAG).move(kind, values) == "開牌 H4 Z2"
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from referee.errors import RulesetError
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 
 PLAYERS = {
     "tic-tac-toe": "Ann, Bo",
@@ -180,7 +180,7 @@ def test_a_bug_that_a_position_meets_is_the_rulesets_mistake(at, write):
     assert "halves.rules:6: the ruleset has a mistake: a number is divided by 0" in problem.message
     log = write("game: halves.rules\nplayers: [Ann, Bo]\nposition: {coins: [0]}\n")
     with pytest.raises(RulesetError):
-        read_script(read_log(log))
+        resolve_log(read_log(log))
 
 
 @pytest.mark.parametrize("position", ["round: 2, phase: over, pot: 0", "round: 2, pot: 1, to-move: []"])

@@ -13,15 +13,15 @@ from conftest import CASES, ROOT
 from samples import SHEET, workbook
 
 import referee
-from referee.live.storage import as_log
-from referee.logs.edit import as_written
+from referee.live.storage import sheet_as_log
+from referee.logs.edit import to_plain_data
 from referee.logs.entries import Fix
 from referee.logs.notation.write import Writer
 from referee.logs.read import read_log, read_raw
-from referee.logs.resolve import read_script, whole_script
+from referee.logs.resolve import resolve_file, resolve_log
 from referee.replay.driver import Replay
 from referee.replay.events import Moved
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.yamlfile import dump
 
 LOG = """game: bad-bones
@@ -116,7 +116,7 @@ def written_moves(script):
                 (news.round, news.phase, script.setting.names[news.move.seat], writer.move(*news.move[1:]))
             )
 
-    Replay(script.setting, script.position).run(script.entries, Ending.RUN_ON, observe)
+    Replay(script.setting, script.position).run(script.entries, StopAt.END_OF_ROUND, observe)
     return found
 
 
@@ -156,17 +156,17 @@ GAMES = [*sorted((CASES / "played").glob("*.yaml")), *sorted(ROOT.glob("scenario
 
 @pytest.mark.parametrize("path", GAMES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_played_game_is_the_same_in_each_layout_and_in_its_copy(write, check, path):
-    script, wanted = read_script(log := read_log(path)), referee.check(path)
+    script, wanted = resolve_log(log := read_log(path)), referee.check(path)
     assert not any(isinstance(entry, Fix) for entry in script.entries) and wanted.verdict == "legal"
     keys = [key for key in ("game", "players", "options", "rulings", "position") if log.get(key)]
-    above = [[key, dump(as_written(log.get(key)), inline=True)] for key in keys]
+    above = [[key, dump(to_plain_data(log.get(key)), inline=True)] for key in keys]
     phases = [phase.name for phase in script.setting.ruleset.phases]
     moves = written_moves(script)
     for layout in (by_player, by_move, by_phase):
         sheet = write(as_csv(above + layout(moves, script.setting.names, phases)), f"{layout.__name__}.csv")
         found = referee.check(sheet)
         assert found.problem is None and outcome(found)[:4] == outcome(wanted)[:4], layout
-        assert outcome(check(as_log(whole_script(read_raw(sheet))))) == outcome(found), layout
+        assert outcome(check(sheet_as_log(resolve_file(read_raw(sheet))))) == outcome(found), layout
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -175,7 +175,7 @@ def test_a_random_game_with_secrets_left_out_is_the_same_in_a_sheet(write, check
     game = referee.load_rules("survival-begins").start(names, seed=seed)
     while not game.finished and game.position["round"] < 9:
         game.play(random.choice(game.legal_moves()))
-    script = read_script(read_log(write(game.log())))
+    script = resolve_log(read_log(write(game.log())))
     whole = written_moves(script)
     moves = [move for move in whole if move[3].split()[0] not in ("passes", "draws", "plays", "picks")]
     moves = [move for move in whole if move in moves or (move[3][:5] == "plays" and random.random() < 0.5)]
@@ -185,7 +185,7 @@ def test_a_random_game_with_secrets_left_out_is_the_same_in_a_sheet(write, check
         sheet = write(as_csv(rows), "game.csv")
         found = referee.check(sheet)
         assert (found.problem, found.scores, found.unchecked) == (None, game.scores, [])
-        assert outcome(check(as_log(whole_script(read_raw(sheet))))) == outcome(found)
+        assert outcome(check(sheet_as_log(resolve_file(read_raw(sheet))))) == outcome(found)
 
 
 TRAIN = """game,survival-begins
@@ -247,7 +247,7 @@ def test_a_turn_that_is_left_blank_is_owed(write):
 )
 def test_a_logs_other_keys_stand_above_the_header(write, rows):
     log = read_log(write(f"{rows}\n{BY_PLAYER}", "game.csv"))
-    options = read_script(log).setting.options
+    options = resolve_log(log).setting.options
     assert (options["floors"], options["draws"], log.get("title")) == ([3, 3], [3, 2], "Friday at the club")
 
 

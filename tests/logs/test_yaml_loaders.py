@@ -8,7 +8,7 @@ import yaml
 
 from referee import yamlfile
 from referee.errors import Unreadable
-from referee.logs.spelling import tidy
+from referee.logs.spelling import mend_punctuation
 
 pytestmark = pytest.mark.skipif(not yaml.__with_libyaml__, reason="PyYAML has only its pure loader here")
 
@@ -34,7 +34,7 @@ PIECES = [
 def read(text, loader, monkeypatch):
     monkeypatch.setattr(yamlfile, "_Loader", loader)
     try:
-        return yamlfile.Document(tidy(text), "game.yaml").root
+        return yamlfile.Document(mend_punctuation(text), "game.yaml").root
     except Unreadable:
         return Unreadable
 

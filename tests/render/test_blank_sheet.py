@@ -4,7 +4,7 @@ import pytest
 import referee
 from referee.language.loader import bundled_rulesets
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 
 NAMES = ["=SUM(1)", "<b>Bo</b>", "備註", "Player", "007", "+Di"]
 
@@ -45,7 +45,7 @@ def test_a_workbook_is_filled_in_and_the_page_has_the_board_and_the_notation(run
     book.save("bad-bones.xlsx")
     players = referee.check("bad-bones.xlsx").position["players"]
     assert (len(players["Ann"]["skeletons"]), players["Bo"]["tower"]) == (4, 2)
-    assert read_script(read_log("bad-bones.xlsx")).setting.rulings["all-fall"] == "best-score"
+    assert resolve_log(read_log("bad-bones.xlsx")).setting.rulings["all-fall"] == "best-score"
     page = (tmp_path / "bad-bones.html").read_text("utf-8")
     assert all(text in page for text in (">e5<", ">R5<", "hero &lt;cell&gt;", "rising (/)", "floors: Bo 2"))
     assert (

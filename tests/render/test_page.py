@@ -14,9 +14,9 @@ from referee.language.model import terms
 from referee.language.model.terms import Role
 from referee.language.model.types import Type
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.render.page.drawing import SHAPES, Glyph
-from referee.render.page.replay_page import MOST_ENTRIES, TableDrawer, lay_out_chart, render
+from referee.render.page.replay_page import MOST_ENTRIES, TableDrawer, lay_out_chart, render_replay
 from referee.render.page.steps import cut_into_steps
 from referee.replay.outcome import play
 from referee.replay.stepper import Recording
@@ -78,7 +78,7 @@ def words(html):
 @cache
 def page_of(log):
     """The page of a bundled game, which several tests read."""
-    return Page(render(read_script(read_log(log))))
+    return Page(render_replay(resolve_log(read_log(log))))
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def drawings(write):
     """The first board at each step."""
 
     def drawings(log):
-        script = read_script(read_log(write(log)))
+        script = resolve_log(read_log(write(log)))
         drawer = TableDrawer(script.setting, cut_into_steps(play(script, Recording.STATES)))
         return [panels[0].drawing for _step, panels in drawer.draw_steps()]
 
@@ -201,7 +201,7 @@ def test_a_team_wins_together(page):
 
 
 def test_a_rule_is_about_a_piece_as_the_rule_before_left_it():
-    trace, piece = Trace(read_script(read_log(BONES)).setting.ruleset), ["T1", None, "down", False]
+    trace, piece = Trace(resolve_log(read_log(BONES)).setting.ruleset), ["T1", None, "down", False]
     about = [("skeleton", Type("Skeleton"), piece, 0)]
     for name in ("idle", "moves", "later"):
         with trace.rule(name, Role.EFFECT, 0, about):

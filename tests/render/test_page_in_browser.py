@@ -7,8 +7,8 @@ import pytest
 from conftest import ROOT
 
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
-from referee.render.page.replay_page import render
+from referee.logs.resolve import resolve_log
+from referee.render.page.replay_page import render_replay
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright isn't installed")
 
@@ -31,7 +31,7 @@ IN_VIEW = """((selector) => {
 
 @cache
 def html_of(log):
-    return render(read_script(read_log(log)))
+    return render_replay(resolve_log(read_log(log)))
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from referee.cli import main
 from referee.language.loader import bundled_rulesets
 from referee.logs.setting import load_machine
-from referee.render.chapters import rulebook
-from referee.render.document import terminal
-from referee.render.rulebook import Book
+from referee.render.chapters import rulebook_blocks
+from referee.render.document import format_text
+from referee.render.rulebook import Rulebook
 
 ODD = """
     game "Odd [bold]names[/bold] <b>" extends tic-tac-toe
@@ -95,7 +95,7 @@ def test_an_authors_text_stays_text(run, write):
 def test_a_terminal_gets_lines_that_fit(monkeypatch):
     monkeypatch.setenv("COLUMNS", "72")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    text = terminal(rulebook(Book(load_machine(["bad-bones"]))))
+    text = format_text(rulebook_blocks(Rulebook(load_machine(["bad-bones"]))))
     assert max(map(cell_len, text.splitlines())) <= 72
     assert "…" not in text
 
@@ -177,7 +177,7 @@ def test_a_chinese_rulebook_has_no_english(run, name):
 
 @pytest.mark.parametrize("name", ["bad-bones", "survival-begins"])
 def test_nothing_that_is_looked_up_in_chinese_has_english(run, name):
-    book = Book(load_machine([name]))
+    book = Rulebook(load_machine([name]))
     for word in (*book.ruleset.rules, *(entry.name for entry in book.declarations if entry.name)):
         result = run("rules", name, word, "--lang", "zh-TW")
         assert (result.exit_code, english(result.output.replace("--source", ""))) == (0, set()), word

@@ -10,8 +10,8 @@ from samples import BONES
 
 import referee
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
-from referee.render.console import console, plain
+from referee.logs.resolve import resolve_log
+from referee.render.console import make_console, safe_text
 from referee.render.text_table import draw_table
 from referee.replay.outcome import play
 
@@ -106,7 +106,7 @@ def test_a_terminal_gets_colour_unless_no_color_is_set(monkeypatch):
             return True
 
     def printed():
-        console(file := Terminal()).print(plain("a\x1b[2Jb", "bold red"))
+        make_console(file := Terminal()).print(safe_text("a\x1b[2Jb", "bold red"))
         return file.getvalue()
 
     monkeypatch.setenv("TERM", "xterm")
@@ -124,8 +124,8 @@ def test_discs_can_be_told_apart_without_colour(run, write):
 
 
 def test_boards_side_by_side_have_short_labels_and_one_key(write):
-    state = play(read_script(read_log(write(CROWDED)))).state
-    console(file := io.StringIO()).print(draw_table(state, side_by_side=True))
+    state = play(resolve_log(read_log(write(CROWDED)))).state
+    make_console(file := io.StringIO()).print(draw_table(state, side_by_side=True))
     lines = file.getvalue().splitlines()
     assert any("小八" in line and "[red]Bo" in line for line in lines)
     assert max(map(cell_len, lines)) <= 80

@@ -3,26 +3,30 @@
 from samples import BONES
 
 from referee.explain.words.problems import problem_text
-from referee.i18n import speaking
+from referee.i18n import use_language
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.read import parse_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.replay.driver import Replay
 from referee.replay.events import Event, Fouled, Moved, PhaseEnded, RoundBegun, Started
-from referee.replay.plain import Ending
-from referee.replay.problems import BrokenRule, Misfit, Verdict
+from referee.replay.plain import StopAt
+from referee.replay.problems import BrokenRule, OutOfPlace, Verdict
 from referee.replay.stepper import Recording
 
 
 def begin(text, care=Recording.FAST):
-    script = read_script(parse_log(text.encode(), "game.yaml"))
+    script = resolve_log(parse_log(text.encode(), "game.yaml"))
     return Replay(script.setting, script.position, care), script.entries
 
 
 def test_an_observer_hears_the_same_events_as_a_trace_keeps():
     (fast, entries), (traced, _same), heard = begin(BONES), begin(BONES, Recording.TRACE), []
-    assert fast.run(entries, Ending.RUN_ON, heard.append) is traced.run(entries, Ending.RUN_ON) is None
+    assert (
+        fast.run(entries, StopAt.END_OF_ROUND, heard.append)
+        is traced.run(entries, StopAt.END_OF_ROUND)
+        is None
+    )
     events = [news for news in heard if isinstance(news, Event)]
     assert [(type(e), e.line, e.round, e.phase) for e in events] == [
         (type(e), e.line, e.round, e.phase) for e in traced.history
@@ -56,12 +60,12 @@ def test_a_problem_is_data_that_can_be_worded_in_any_language():
     assert isinstance(problem, BrokenRule) and isinstance(heard[-1], Fouled)
     assert (problem.verdict, problem.line, problem.move.text) == (Verdict.ILLEGAL, 11, "hero a5")
     assert problem_text(Writer(replay.setting), problem).startswith("Bo can't make the move 'hero a5'")
-    with speaking("zh-TW"):
+    with use_language("zh-TW"):
         assert "不能" in problem_text(Writer(replay.setting), problem)
 
 
 def test_a_move_out_of_turn_says_who_was_to_move():
     replay, entries = begin("game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves: [Bo: a1]")
     problem = replay.run(entries)
-    assert isinstance(problem, Misfit)
+    assert isinstance(problem, OutOfPlace)
     assert [owed.seat for owed in problem.owing.owed] == [0]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from referee.live.ahead import LiveReplay, next_decision, prospects
+from referee.live.ahead import LiveReplay, next_decision, next_turns
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.replay.driver import Replay
 
 # It divides by zero at a bid of 1, in the guard of `bonus` before any bid, and as round 2 opens.
@@ -65,7 +65,7 @@ def test_a_mistake_in_one_edit_leaves_the_others_to_be_suggested(check, log):
 
 
 def test_looking_ahead_stops_short_of_a_mistake(write, log):
-    script = read_script(read_log(write(log("bids 2, claims 2"))))
+    script = resolve_log(read_log(write(log("bids 2, claims 2"))))
     live = LiveReplay(Replay(script.setting))
     assert live.run(script.entries) is None
-    assert (next_decision(live).round, prospects(live, 0)) == (2, [])
+    assert (next_decision(live).round, next_turns(live, 0)) == (2, [])

@@ -10,10 +10,10 @@ from multiprocessing import get_context
 import pytest
 
 import referee
-from referee.explain.dispute import dispute
+from referee.explain.dispute import compare_readings
 from referee.language.loader import bundled_rulesets
 from referee.logs.read import read_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.render.spreadsheet import text_cell
 
 RACE = """
@@ -241,7 +241,7 @@ def test_saved_logs_are_legal_and_end_as_the_table_says(run, tmp_path, ruleset):
 @pytest.mark.parametrize("game", [["bad-bones"], ["survival-begins", "--option", "target=4"]])
 def test_a_ruling_matters_where_dispute_says_so(run, tmp_path, game):
     table = rows(run("simulate", *game, "--games", 12, "--csv", "--save-logs", tmp_path).stdout)
-    disputed = [dispute(read_script(read_log(log))).depends_on for log in sorted(tmp_path.iterdir())]
+    disputed = [compare_readings(resolve_log(read_log(log))).depends_on for log in sorted(tmp_path.iterdir())]
     assert [row["depends_on"].split() for row in table] == disputed
     assert len(set(map(tuple, disputed))) > 2
 

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from referee.logs.metadata import days_meant
+from referee.logs.metadata import parse_date
 
 OUTCOMES = {"first": "a1 b1 a2 b2 a3", "second": "a1 b1 a2 b2 c3 b3", "draw": "a1 b2 c3 b1 b3 a3 c1 c2 a2"}
 
@@ -120,7 +120,7 @@ def test_a_range_of_dates_includes_its_ends_and_lists_what_it_cannot_place(stand
     ],
 )
 def test_a_date_is_read_as_people_write_it(text):
-    assert days_meant(text) == [date(2026, 5, 13)]
+    assert parse_date(text) == [date(2026, 5, 13)]
 
 
 @pytest.mark.parametrize(

@@ -16,12 +16,12 @@ from referee.errors import RefereeError
 from referee.game import Game, load_rules
 from referee.language.model.values import Unseen
 from referee.logs.read import Log, parse_log
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.logs.setting import load_machine
 from referee.replay.driver import Replay
-from referee.replay.events import News, Reached
+from referee.replay.events import EntryReached, Notice
 from referee.replay.outcome import conclude, play
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 
 Header = dict[str, Any]
 _NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")
@@ -121,7 +121,7 @@ def _log(header: Header, lines: list[str]) -> Log:
 
 
 def _play_at_random(header: Header, random: Random, most: int) -> list[str]:
-    state = play(read_script(_log(header, [])), ending=Ending.NEXT_DECISION).decision
+    state = play(resolve_log(_log(header, [])), stop_at=StopAt.NEXT_DECISION).decision
     assert state, header
     game, lines, round_ = Game(load_rules(header["game"]), state, random.getrandbits(32), {}), [], 0
     # A small listed box can run out of cards or characters, and the log then stops there.
@@ -175,17 +175,17 @@ def _with_a_mistake(lines: list[str], cut: int, random: Random) -> list[str]:
 def observe(trial: Trial) -> list[object]:
     """The table and the legal moves after each line, and then the verdict, the scores and the winners."""
     try:
-        script = read_script(trial.log)
+        script = resolve_log(trial.log)
     except RefereeError:
         return ["unreadable"]
     replay, seen = Replay(script.setting, script.position), list[object]()
 
-    def on_news(news: News) -> None:
-        if isinstance(news, Reached) and next(count) > trial.shared:
+    def on_news(news: Notice) -> None:
+        if isinstance(news, EntryReached) and next(count) > trial.shared:
             seen.append(_decision(replay.state))
 
     count = itertools.count()
-    problem = replay.run(script.entries, Ending.RUN_ON, on_news)
+    problem = replay.run(script.entries, StopAt.END_OF_ROUND, on_news)
     if problem and not replay.begun:
         return [problem.verdict, problem.rule]
     outcome = conclude(script, replay, problem)

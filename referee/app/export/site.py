@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from referee.app import pages
 from referee.errors import Unreadable
-from referee.files import writing
+from referee.files import open_atomic
 from referee.i18n import _
 from referee.resources import bundled
 
@@ -68,7 +68,7 @@ def export(site: Path) -> int:
     files["offline.js"] = f"self.site = {kept};\n".encode() + (_HERE / "offline.js").read_bytes()
     (site / folder).mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
-        with writing(site / name) as out:
+        with open_atomic(site / name) as out:
             out.write(data)
     for old in [
         path for path in site.iterdir() if _VERSION.fullmatch(path.name) and f"{path.name}/" != folder

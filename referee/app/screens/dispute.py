@@ -13,25 +13,25 @@ from referee.app.picker import Menu, Picker
 from referee.app.request import ClientState, find_choice, look_up
 from referee.app.screens import DraftScreen, DraftState, Screen
 from referee.engine.machine import Machine
-from referee.engine.picture import Mark, Panel, picture, specimens
+from referee.engine.picture import Mark, Panel, picture, sample_table
 from referee.engine.state import State
 from referee.engine.table import Values, same_values
 from referee.errors import RefereeError, Undetermined, Unreadable
-from referee.explain.ask import Ruled, answer, seated, set_table
+from referee.explain.ask import Answer, answer_question, question_setting, set_table
 from referee.explain.words.rules import Citation, citation
-from referee.explain.words.speaker import Speaker, capitalised
+from referee.explain.words.speaker import Speaker, capitalise
 from referee.i18n import ENGLISH, language
 from referee.language.model.lines import QuestionLine
 from referee.language.model.ruleset import Phrase, Question, Ruling
 from referee.language.model.tree import notes
 from referee.language.model.types import CELL, FLAG
-from referee.language.model.values import Message, left_over
-from referee.logs.notation.questions import Asked, read_question
-from referee.logs.notation.read import reader_for
-from referee.logs.notation.write import Writer, title
+from referee.language.model.values import Message, unmatched
+from referee.logs.notation.questions import ParsedQuestion, read_question
+from referee.logs.notation.read import cached_reader
+from referee.logs.notation.write import Writer, game_title
 from referee.logs.resolve import Overrides
 from referee.render.page.drawing import PanelDrawing
-from referee.render.page.highlights import trails, values_of
+from referee.render.page.highlights import find_trails, values_of
 
 Part = tuple[Phrase, Values]
 
@@ -66,7 +66,7 @@ class QuestionsScreen(Screen[ClientState]):
                 machine = self.folder.machine(games)
                 if questions := machine.ruleset.questions.values():
                     asked = {f"{one.name} {games[0]}": phrase_text(machine, one.opening) for one in questions}
-                    yield title(machine.ruleset), asked
+                    yield game_title(machine.ruleset), asked
 
     def on_ask(self, words: str) -> None:
         (question, _space, game), file = words.partition(" "), self.state.file
@@ -82,12 +82,12 @@ class QuestionTable:
 
     def state(self, parts: list[Part]) -> State:
         """Sets the table. Raises Unreadable for one that can't exist."""
-        asked = Asked(self.question, parts)
-        return set_table(seated(self.machine, asked, Overrides()), asked).state
+        asked = ParsedQuestion(self.question, parts)
+        return set_table(question_setting(self.machine, asked, Overrides()), asked).state
 
     def text(self, parts: list[Part]) -> str:
         """The question as `referee ask` reads it, or nothing while no tap has added to it."""
-        writer = Writer(specimens(self.machine).setting, ENGLISH)
+        writer = Writer(sample_table(self.machine).setting, ENGLISH)
         tapped = parts[1:] or any(values for _phrase, values in parts)
         return ", ".join(writer.move(phrase.kind, values) for phrase, values in parts) if tapped else ""
 
@@ -103,7 +103,7 @@ class QuestionTable:
         return _cached_menu(self.machine, self.question.name, opened, language())
 
     def form(self, name: str, phrase: Phrase) -> Form:
-        setting, slots = specimens(self.machine).setting, list(enumerate(phrase.kind.slots))
+        setting, slots = sample_table(self.machine).setting, list(enumerate(phrase.kind.slots))
         form = Form(name, phrase_text(self.machine, phrase), setting, phrase.kind)
         form.settled = {at: None for at, slot in slots if slot.optional}
         form.samples = {at: deck_cards(State(setting), slot.type.core.name) for at, slot in slots}
@@ -119,7 +119,7 @@ class QuestionTable:
 
         # The piece may not be able to stand alone on this made-up table. Its button then has no picture.
         with suppress(RefereeError):
-            return next(iter(left_over(marks([(phrase, values)]), marks([]), repr)), None)
+            return next(iter(unmatched(marks([(phrase, values)]), marks([]), repr)), None)
         return None
 
     def tap_again(self, parts: list[Part], new: Part) -> list[Part] | None:
@@ -136,7 +136,7 @@ class QuestionTable:
             if piece := self.machine.ruleset.pieces.get(slot.type.name):
                 flags = [one.index for one in piece.fields if one.type == FLAG and not one.noted]
                 for new in (with_item(values[at], flag, True) for flag in flags):
-                    if not self.machine.objection(piece, new):
+                    if not self.machine.check_piece(piece, new):
                         yield phrase, tuple(with_item(values, at, new))
 
     def add(self, parts: list[Part], new: Part) -> list[Part]:
@@ -170,11 +170,11 @@ def _cached_menu(machine: Machine, question: str, opened: bool, _language: str) 
 
 def phrase_text(machine: Machine, phrase: Phrase) -> str:
     """The ruleset's own words for a part of a question, or else its notation."""
-    speaker = Speaker(specimens(machine).setting)
-    if asked := State(speaker.setting).spoken(phrase.kind.asked, 0, ()):
+    speaker = Speaker(sample_table(machine).setting)
+    if asked := State(speaker.setting).first_saying(phrase.kind.asked, 0, ()):
         return speaker.say(asked)
     gaps = {slot.name: "" if slot.optional else "…" for slot in phrase.kind.slots}
-    return capitalised(speaker.notation(phrase.kind, gaps))
+    return capitalise(speaker.notation(phrase.kind, gaps))
 
 
 class DisputeScreen(DraftScreen[DisputeState]):
@@ -188,16 +188,16 @@ class DisputeScreen(DraftScreen[DisputeState]):
         return self.folder.machine(self.state.games)
 
     @cached_property
-    def asked(self) -> Asked:
+    def asked(self) -> ParsedQuestion:
         """The question so far. It has no parts until an opening's values have been given."""
         if self.state.text:
-            return read_question(reader_for(self.machine, ()), self.state.text)
+            return read_question(cached_reader(self.machine, ()), self.state.text)
         question = look_up(self.state.question, self.machine.ruleset.questions)
-        return Asked(question, [] if question.opening.kind.slots else [(question.opening, ())])
+        return ParsedQuestion(question, [] if question.opening.kind.slots else [(question.opening, ())])
 
     @cached_property
     def speaker(self) -> Speaker:
-        return Speaker(seated(self.machine, self.asked, Overrides()), named=False)
+        return Speaker(question_setting(self.machine, self.asked, Overrides()), named=False)
 
     @cached_property
     def drawer(self) -> TableDrawer:
@@ -209,7 +209,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
 
     @property
     def game(self) -> str:
-        return title(self.machine.ruleset)
+        return game_title(self.machine.ruleset)
 
     @property
     def notes(self) -> list[str]:
@@ -260,7 +260,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
         words = {slots[at].name: "…" for at in open_}
         for slot, value in zip(slots, partial.values(), strict=True):
             words.setdefault(slot.name, "" if value is None else self.speaker.value(slot.type, value))
-        return capitalised(self.speaker.notation(partial.form.kind, words))
+        return capitalise(self.speaker.notation(partial.form.kind, words))
 
     def submit(self, filled: PartialForm, keys: list[str]) -> None:
         table, parts, form = self.table, self.asked.parts, filled.form
@@ -272,7 +272,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
     def _write(self, parts: list[Part]) -> None:
         """Makes these the question, unless its text gives a table that can't exist."""
         if text := self.table.text(parts):
-            self.table.state(read_question(reader_for(self.machine, ()), text).parts)
+            self.table.state(read_question(cached_reader(self.machine, ()), text).parts)
         # With no text left, only its name says which question this is.
         self.state.question = self.asked.question.name
         self.state.set_text(text)
@@ -290,20 +290,20 @@ class DisputeScreen(DraftScreen[DisputeState]):
         find_choice(name, [info.name for info in self.variants])
         games = self.folder.toggle_variant(self.state.games, name)
         if self.state.text:
-            read_question(reader_for(self.folder.machine(games), ()), self.state.text)
+            read_question(cached_reader(self.folder.machine(games), ()), self.state.text)
         self.state.games, self.state.picks, self.state.past, self.state.undone = games, [], [], []
 
     # ---- The answer
 
     @cached_property
-    def answer(self) -> Ruled | str:
+    def answer(self) -> Answer | str:
         """The answer, or the reason why there is none yet."""
         if not self.state.text:
             return ""
         try:
-            return answer(self.speaker.setting, self.asked)
+            return answer_question(self.speaker.setting, self.asked)
         except (Undetermined, Unreadable) as error:
-            return self.speaker.whole(error.message)
+            return self.speaker.as_sentence(error.message)
 
     @cached_property
     def _panels(self) -> list[Panel]:
@@ -314,12 +314,12 @@ class DisputeScreen(DraftScreen[DisputeState]):
         with suppress(RefereeError):
             shared, first, *others = picture(self.table.state(self.asked.parts))
             _shared, empty, *blank = picture(
-                set_table(self.speaker.setting, Asked(self.asked.question, [])).state
+                set_table(self.speaker.setting, ParsedQuestion(self.asked.question, [])).state
             )
             if first.board and not any(form.brush for form in self.table.menu(opened=True).forms):
                 # No cell was tapped, so where things stand means nothing.
                 marks = [
-                    mark._replace(at=None, outside=None) for mark in left_over(first.marks, empty.marks, repr)
+                    mark._replace(at=None, outside=None) for mark in unmatched(first.marks, empty.marks, repr)
                 ]
                 return [Panel(None, False, marks, [])]
             others = [
@@ -334,18 +334,20 @@ class DisputeScreen(DraftScreen[DisputeState]):
         for phrase, values in self.asked.parts:
             for slot, value in zip(phrase.kind.slots, values, strict=True):
                 if slot.type.core.name in self.machine.ruleset.pieces and value:
-                    row = Message(self.speaker.word_for(slot.name))
+                    row = Message(self.speaker.name_as_words(slot.name))
                     pieces = value if slot.type.is_list else [value]
-                    found = specimens(self.machine).marks(slot.type.core, pieces)
+                    found = sample_table(self.machine).marks(slot.type.core, pieces)
                     marks += [mark._replace(row=row, at=None) for mark in found if mark]
         return Panel(None, False, marks, [])
 
-    def draw(self, ruled: Ruled | str) -> list[PanelDrawing]:
+    def draw(self, ruled: Answer | str) -> list[PanelDrawing]:
         """Draws the table with an answer's paths, and without rows that have only unknown things."""
         found, news = [], []
-        if isinstance(ruled, Ruled) and ruled.start and ruled.played:
+        if isinstance(ruled, Answer) and ruled.start and ruled.played:
             firings = [firing for event in ruled.played.history for firing in event.firings]
-            found = trails(self.machine.ruleset, picture(ruled.start), firings, picture(ruled.played.state))
+            found = find_trails(
+                self.machine.ruleset, picture(ruled.start), firings, picture(ruled.played.state)
+            )
             news = ruled.news
         self.drawer.make_room(spot for trail in found for spot in trail.spots)
         drawings = []
@@ -367,14 +369,14 @@ class DisputeScreen(DraftScreen[DisputeState]):
         return [target._replace(style="plain") for target in targets]
 
     @property
-    def readings(self) -> Iterator[tuple[Ruling, dict[str, Ruled]]]:
+    def readings(self) -> Iterator[tuple[Ruling, dict[str, Answer]]]:
         """Each ruling that matters, with the answer under each of its readings, the usual one first."""
-        if isinstance(ruled := self.answer, Ruled):
+        if isinstance(ruled := self.answer, Answer):
             for name, ruling in self.machine.ruleset.rulings.items():
                 if others := {reading: other for which, reading, other in ruled.others if which == name}:
                     yield ruling, {ruled.setting.rulings[name]: ruled} | others
 
     @property
     def rules(self) -> list[Citation]:
-        rules = self.answer.rules if isinstance(self.answer, Ruled) else []
+        rules = self.answer.rules if isinstance(self.answer, Answer) else []
         return [citation(self.machine.ruleset, rule) for rule in rules]

@@ -12,9 +12,9 @@ from referee.app.picker import Menu, Picker
 from referee.app.request import find_choice, look_up
 from referee.app.screens import DraftScreen
 from referee.app.screens.real_table import RealTableScreen, RealTableState
-from referee.engine.picture import Spot, specimens
+from referee.engine.picture import Spot, sample_table
 from referee.errors import RefereeError
-from referee.explain.words.speaker import capitalised
+from referee.explain.words.speaker import capitalise
 from referee.i18n import _
 from referee.language.model.ruleset import Field, MoveKind, Piece, Slot
 from referee.language.model.runtime import RuleBug
@@ -81,7 +81,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         if type_.name == CELL.name:
             return Spot(value) if is_known(value) else None
         if ruleset.grid and type_.name in ruleset.pieces and is_known(value):
-            (mark,) = specimens(self.speaker.setting.machine).marks(type_, [value])
+            (mark,) = sample_table(self.speaker.setting.machine).marks(type_, [value])
             return mark.spot if mark and mark.at else None
         return None
 
@@ -130,7 +130,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
     def controls(self) -> list[Control]:
         found = []
         for owner, field in self.fields.values():
-            title, type_ = capitalised(self.speaker.word_for(field.name)), field.type
+            title, type_ = capitalise(self.speaker.name_as_words(field.name)), field.type
             items = [
                 (one.key, self.item_name(one)) for one in self.items if one.field is field and not one.spot
             ]
@@ -143,8 +143,8 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     def item_name(self, item: Item) -> str:
         if item.field.type.name == CELL.name:
-            return self.speaker.word_for(item.field.name)
-        return self.speaker.spoken(item.field.type.core, item.value)
+            return self.speaker.name_as_words(item.field.name)
+        return self.speaker.spoken_value(item.field.type.core, item.value)
 
     @property
     def states(self) -> Iterator[tuple[str, str, bool, str | None]]:
@@ -171,7 +171,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
                     (v, with_item(selected.value, part.index, v))
                     for v in machine.domain(part.type)[:_VALUES_OFFERED]
                 ]
-                possible = [(part, value, new) for value, new in made if not machine.objection(piece, new)]
+                possible = [(part, value, new) for value, new in made if not machine.check_piece(piece, new)]
                 yield from possible if len(possible) > 1 else []
 
     @cached_property
@@ -182,7 +182,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         field, setting = self.fields[name][1], self.speaker.setting
         type_ = field.type.core.or_none(False)
         kind = MoveKind("", "{it}", [Slot("it", type_)], [], False, False, None, None)
-        form = Form("add", capitalised(self.speaker.word_for(name)), setting, kind)
+        form = Form("add", capitalise(self.speaker.name_as_words(name)), setting, kind)
         form.samples[0], form.parts = deck_cards(self.real.table, type_.name), self._needed_parts(field)
         return Picker(Menu([form]), self.state.picks)
 
@@ -194,7 +194,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
                 parts = {part.name: machine.domain(part.type) for part in piece.fields if not part.initial}
                 rows = islice(product(*parts.values()), _TRIED)
                 if not any(
-                    machine.objection(piece, machine.make(piece, dict(zip(parts, row, strict=True))))
+                    machine.check_piece(piece, machine.make_piece(piece, dict(zip(parts, row, strict=True))))
                     for row in rows
                 ):
                     return list(parts)

@@ -13,10 +13,10 @@ from referee.files import decode
 from referee.i18n import _, language
 from referee.language.loader import SUFFIX
 from referee.live.session import Session
-from referee.live.storage import as_log
-from referee.logs.notation.write import title
+from referee.live.storage import sheet_as_log
+from referee.logs.notation.write import game_title
 from referee.logs.read import NoGame, RawLog
-from referee.logs.resolve import whole_script
+from referee.logs.resolve import resolve_file
 from referee.logs.sheets.rows import WORKBOOK_SUFFIX
 from referee.render.spreadsheet import csv_file
 
@@ -63,8 +63,10 @@ class OpenLogScreen(TextScreen[OpenLogState]):
         self.state.asks_game = False
         try:
             raw = self._raw()
-            script = whole_script(raw, loader=self.folder.loader)
-            text = decode(raw.data, raw.file) if raw.rows() is None else as_log(script, self.state.sheet)
+            script = resolve_file(raw, loader=self.folder.loader)
+            text = (
+                decode(raw.data, raw.file) if raw.rows() is None else sheet_as_log(script, self.state.sheet)
+            )
             self.request.state = ClientState("play", self.folder.add_log(raw.file, text))
         except NoGame:
             self.state.asks_game = True
@@ -149,9 +151,9 @@ def download(request: Request, what: str) -> Attachment:
     if find_choice(what, ["log", "replay"]) == "log":
         return Attachment(name, request.folder.read(name))
     # Imported late: it brings in all that explains a game.
-    from referee.render.page.replay_page import render
+    from referee.render.page.replay_page import render_replay
 
-    page = render(request.folder.open(name).script, pages.environment(language()))
+    page = render_replay(request.folder.open(name).script, pages.environment(language()))
     return Attachment(f"{Path(name).stem}.html", page.encode(errors="replace"))
 
 
@@ -173,7 +175,7 @@ class OwnRulesScreen(TextScreen[OwnRulesState]):
 
     def on_read(self, _word: str) -> None:
         # Imported late: it brings in the compiler.
-        from referee.authoring.lint import warnings_of
+        from referee.authoring.lint import static_warnings
 
         try:
             wanted, text = self._submitted("house-rules.rules")
@@ -190,11 +192,11 @@ class OwnRulesScreen(TextScreen[OwnRulesState]):
                 self.folder.remove(name, (SUFFIX,))
             self.request.mistakes = mistakes_in(error)
             raise RefereeError(_("These rules have mistakes, so they weren't added.")) from None
-        self.request.fields, self.request.mistakes = {}, warnings_of(machine)
+        self.request.fields, self.request.mistakes = {}, static_warnings(machine)
         message = _("{game} is added as {file}. Pick it when you start a game.")
         remark = _("It can be played, but look at the warnings.") if self.request.mistakes else ""
         self.request.notice = Notice(
-            message.format(game=title(machine.ruleset), file=name), "good", remark=remark
+            message.format(game=game_title(machine.ruleset), file=name), "good", remark=remark
         )
 
     def on_remove(self, name: str) -> None:

@@ -14,16 +14,16 @@ from referee.app.screens import LogScreen, PickingState
 from referee.app.screens.play import TableScreen, move_text
 from referee.errors import RefereeError
 from referee.explain.words.owed import round_text
-from referee.explain.words.speaker import Speaker, capitalised
+from referee.explain.words.speaker import Speaker, capitalise
 from referee.i18n import _
 from referee.language.model.terms import Weight
 from referee.live.log_version import LogVersion
 from referee.live.secrets import PublicStoryBuilder
-from referee.logs.entries import Entry, Fix, Round, Unread, WrittenMove, WrittenNote
-from referee.logs.resolve import Script
+from referee.logs.entries import Entry, Fix, Round, UnreadableEntry, WrittenMove, WrittenNote
+from referee.logs.resolve import ResolvedLog
 from referee.replay.events import Automatic, Event, Fixed, Moved
 from referee.replay.outcome import play
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.stepper import Recording
 
 
@@ -48,13 +48,13 @@ class HistoryScreen(LogScreen[ClientState]):
     def rounds(self) -> list[tuple[str, list[HistoryRow]]]:
         """Each round's heading and rows, the newest round first."""
         by_round = groupby(_history_rows(self.session.script), lambda one: one.round)
-        return [(capitalised(round_text(number)), list(found)) for number, found in by_round][::-1]
+        return [(capitalise(round_text(number)), list(found)) for number, found in by_round][::-1]
 
 
-def _history_rows(script: Script) -> list[HistoryRow]:
+def _history_rows(script: ResolvedLog) -> list[HistoryRow]:
     """A row for each entry but `round`, each followed by the news that it led to."""
     builder = PublicStoryBuilder(script.setting)
-    history = play(script, Recording.TRACE, Ending.NEXT_DECISION).replay.history
+    history = play(script, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
     played: dict[int | None, list[Event]] = defaultdict(list)
     # Each piece of news follows the last written move before it.
     news: dict[Event | None, list[HistoryRow]] = defaultdict(list)
@@ -88,7 +88,7 @@ def _entry_text(speaker: Speaker, entry: Entry) -> str:
         return move_text(speaker, entry)
     if isinstance(entry, WrittenNote):
         return _("note: {text}").format(text=entry.text)
-    if isinstance(entry, Unread):
+    if isinstance(entry, UnreadableEntry):
         return entry.error.message
     return (
         _("Play goes on from the real table.") if isinstance(entry, Fix) else _("The real table is compared.")

@@ -11,15 +11,15 @@ from referee.explain.words.owed import round_text
 from referee.i18n import language
 from referee.language.loader import SUFFIX
 from referee.live.typed_line import checked_text
-from referee.logs.notation.write import title
+from referee.logs.notation.write import game_title
 from referee.logs.read import LOG_SUFFIXES, SHEET_SUFFIXES, YAML_SUFFIXES, Log
-from referee.render.chapters import rulebook
+from referee.render.chapters import rulebook_blocks
 from referee.render.document import Block, Heading
-from referee.render.lookup import mentioning
-from referee.render.rulebook import Book
+from referee.render.lookup import search_rulebook
+from referee.render.rulebook import Rulebook
 from referee.render.spreadsheet import csv_file
 from referee.standings.report import standings_blocks, standings_rows
-from referee.standings.tally import GameResult, Standings, evening, read_dates, tally
+from referee.standings.tally import GameResult, Standings, read_dates, read_game_result, tally
 
 _NEWEST_GAMES = 12
 
@@ -86,20 +86,22 @@ class RulebookScreen(Screen[RulebookState]):
         return self.state.games or [self.rulesets[0].name]
 
     @cached_property
-    def book(self) -> Book:
-        book = Book(self.folder.machine(self.games))
+    def book(self) -> Rulebook:
+        book = Rulebook(self.folder.machine(self.games))
         # In English a book has what only authors need, unless told otherwise. That is for the terminal.
         book.source = False
         return book
 
     @property
     def title(self) -> str:
-        return title(self.book.ruleset)
+        return game_title(self.book.ruleset)
 
     @property
     def chapters(self) -> list[tuple[str, list[Block]]]:
         """The rulebook or the search's finds, by heading."""
-        blocks = mentioning(self.book, self.state.search) if self.state.search else rulebook(self.book)
+        blocks = (
+            search_rulebook(self.book, self.state.search) if self.state.search else rulebook_blocks(self.book)
+        )
         found: list[tuple[str, list[Block]]] = [("", [])]
         for block in blocks:
             if not isinstance(block, Heading) or block.level > 2:
@@ -119,7 +121,7 @@ class RulebookScreen(Screen[RulebookState]):
 @lru_cache(maxsize=4096)
 def _game_result(folder: GameFolder, name: str, _version: object) -> GameResult:
     """Checks a log, again only if it, the folder's rules or the language has changed."""
-    return evening(name, partial(folder.read_raw, name), folder.root)
+    return read_game_result(name, partial(folder.read_raw, name), folder.root)
 
 
 @dataclass

@@ -15,10 +15,10 @@ from referee.engine.state import Setting
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, _
 from referee.live.typed_line import checked_text
-from referee.logs.edit import as_written
+from referee.logs.edit import to_plain_data
 from referee.logs.notation.write import Writer
 from referee.logs.read import YAML_SUFFIXES
-from referee.logs.resolve import read_script
+from referee.logs.resolve import resolve_log
 from referee.logs.setting import make_setting
 from referee.logs.write import header_lines
 
@@ -55,7 +55,7 @@ class NewGameScreen(Screen[NewGameState]):
         for name in [state.file] if state.file else self.folder.names(YAML_SUFFIXES)[:1]:
             with suppress(RefereeError):
                 if log := self.folder.summary(name).header:
-                    setting = read_script(log, machine=self.folder.machine(log.games)).setting
+                    setting = resolve_log(log, machine=self.folder.machine(log.games)).setting
                     state.games = self.folder.games_of(name)
                     state.names = [
                         name if name != self.seat_name(at) else "" for at, name in enumerate(setting.names)
@@ -168,7 +168,7 @@ class NewGameScreen(Screen[NewGameState]):
             "game": games[0] if len(games) == 1 else games,
             "date": (today := date.today().isoformat()),
             "players": setting.names,
-            "options": as_written(self._options(self.names, _unusual_options(setting))),
+            "options": to_plain_data(self._options(self.names, _unusual_options(setting))),
             "rulings": self.unusual_rulings,
         }
         name = self.folder.add_log(f"{today}-{self.game.name}", "\n".join(header_lines(header)))

@@ -22,7 +22,7 @@ from referee.explain.words.owed import owed_text, question_text, round_text
 from referee.explain.words.problems import ProblemText, describe_problem, problem_text, warning_text
 from referee.explain.words.result import ResultText, ScoreText, describe_result
 from referee.explain.words.rules import citation
-from referee.explain.words.speaker import Speaker, capitalised, listed
+from referee.explain.words.speaker import Speaker, capitalise, join_words
 from referee.i18n import _
 from referee.language.model.ruleset import Supply
 from referee.language.model.terms import PASS, Weight
@@ -30,10 +30,10 @@ from referee.live.draft import Refusal, can_skip
 from referee.live.prompts import is_optional, public_owing
 from referee.live.secrets import has_secrets, public_values, reveal_phase
 from referee.logs.entries import Round, WrittenMove
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.render.page.drawing import PanelDrawing
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Misfit, Problem, WrongRound
+from referee.replay.problems import OutOfPlace, Problem, WrongRound
 
 _UNCOVERED, _SKIPPING, _ANY_TIME = "uncovered", "skipping", "any-time"
 
@@ -80,14 +80,14 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
 
     @property
     def when(self) -> str:
-        return capitalised(round_text(self.table.round))
+        return capitalise(round_text(self.table.round))
 
     @property
     def phase(self) -> str:
         """The phase of the player in view, where a round has several."""
         table = self.view.table
         named = table.round and table.ended is None and len(self.speaker.ruleset.phases) > 1
-        return self.speaker.word_for(table.phase_name) if named and self.picker.forms else ""
+        return self.speaker.name_as_words(table.phase_name) if named and self.picker.forms else ""
 
     @property
     def prompt(self) -> str:
@@ -102,7 +102,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
         if any_time or sum(bool(group.buttons and group.title) for group in self.picker.first) > 1:
             return _("What does {player} do?").format(player=self.names[self.seat])
         asked = public_owing(view.table, [self.seat])
-        return self.speaker.whole(owed_text(self.speaker, asked))
+        return self.speaker.as_sentence(owed_text(self.speaker, asked))
 
     @cached_property
     def panels(self) -> list[Panel]:
@@ -178,17 +178,17 @@ class ProblemPanel(NamedTuple):
     is_surplus: bool
 
 
-def _problem_panel(script: Script, problem: Problem, speaker: Speaker) -> ProblemPanel:
+def _problem_panel(script: ResolvedLog, problem: Problem, speaker: Speaker) -> ProblemPanel:
     entries, move, text = script.entries, problem.move, describe_problem(script, problem)
     at = next(
         (at for at, e in enumerate(entries) if (e[:2] == move[:2] if move else e.line == problem.line)), None
     )
-    text = text._replace(message=speaker.whole(text.message))
-    owing = problem.owing.owed if problem.owing and isinstance(problem, Misfit | WrongRound) else []
+    text = text._replace(message=speaker.as_sentence(text.message))
+    owing = problem.owing.owed if problem.owing and isinstance(problem, OutOfPlace | WrongRound) else []
     seats, surplus = [owed.seat for owed in owing], False
     if move:
         kind, ruleset = move.parses[0][0], speaker.ruleset
-        if surplus := isinstance(problem, Misfit) and bool(kind.about):
+        if surplus := isinstance(problem, OutOfPlace) and bool(kind.about):
             message = _("Nothing calls for “{move}” here, so it has no place.")
             text = text._replace(message=message.format(move=move_text(speaker, move)), citation=None)
         if move.seat in seats or kind.name not in ruleset.phases[ruleset.first_phase].offers:
@@ -276,7 +276,9 @@ class PlayScreen(TableScreen[PlayState]):
             self.request.notice = self._citing(warning_text(self.speaker, warning), "doubt", warning.rule)
 
     def _citing(self, text: str, tone: str, rule: str | None) -> Notice:
-        return Notice(self.speaker.whole(text), tone, citation(self.speaker.ruleset, rule) if rule else None)
+        return Notice(
+            self.speaker.as_sentence(text), tone, citation(self.speaker.ruleset, rule) if rule else None
+        )
 
     def _next_seat(self, seat: int, before: State) -> int | None:
         """Whose view follows a player's move. None is the first player who is to move."""
@@ -342,7 +344,7 @@ class PlayScreen(TableScreen[PlayState]):
         """Whether to say that a player can go ahead, which is worth it only as the first round opens."""
         table = self.version.table
         opening = (table.round, table.phase) == (1, table.setting.machine.first_phase)
-        someone_is_through = not table.current.in_turn and len(self.version.movers) < len(table.seats)
+        someone_is_through = not table.current_phase.in_turn and len(self.version.movers) < len(table.seats)
         return opening and someone_is_through and not self.state.whole_turns
 
     @property
@@ -357,11 +359,11 @@ class PlayScreen(TableScreen[PlayState]):
         """What a player who has nothing to tap is waiting for."""
         version = self.version
         if not version.movers:
-            return self.speaker.whole(self.session.status().lines[0])
+            return self.speaker.as_sentence(self.session.status().lines[0])
         done = version.has_waiting_move(self.seat)
         form = _("{player} is done, and waits for {others}.") if done else _("{player} waits for {others}.")
         return form.format(
-            player=self.names[self.seat], others=listed([self.names[s] for s in version.movers])
+            player=self.names[self.seat], others=join_words([self.names[s] for s in version.movers])
         )
 
     @property
@@ -375,7 +377,9 @@ class PlayScreen(TableScreen[PlayState]):
 
     @property
     def caveats(self) -> list[str]:
-        return [*map(self.speaker.whole, assumptions(self.outcome.replay.stepper))] if self.outcome else []
+        return (
+            [*map(self.speaker.as_sentence, assumptions(self.outcome.replay.stepper))] if self.outcome else []
+        )
 
     @property
     def ranking(self) -> list[tuple[int, ScoreText]]:

@@ -19,19 +19,19 @@ from referee.explain.words.speaker import Speaker
 from referee.i18n import ENGLISH, _, language
 from referee.language.model.ruleset import Field
 from referee.language.model.terms import OVER
-from referee.language.model.values import Unknown, Value, identical, left_over
+from referee.language.model.values import Unknown, Value, identical, unmatched
 from referee.live.draft import Refusal, WouldPass, read_new_entry
 from referee.live.log_version import LogVersion
 from referee.live.typed_line import checked_text
 from referee.logs import apply_position
 from referee.logs.edit import NewEntry
 from referee.logs.entries import Entry, Expect, Round, WrittenMove
-from referee.logs.impossible import already_over
+from referee.logs.impossible import find_missed_ending
 from referee.logs.notation.write import Writer
 from referee.logs.position import Position, position_value
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.replay.outcome import play
-from referee.replay.problems import Impossible, Mismatch
+from referee.replay.problems import ImpossiblePosition, Mismatch
 
 _SECONDS = 2.0
 
@@ -77,14 +77,14 @@ class RealTable:
         state = self.logged.copy()
         if self.keys:
             changes = Position(self.as_expect.position.place, values=self.as_expect.position.values)
-            apply_position.fix(state, changes, lambda type_, *_whose: Unknown(type_))
+            apply_position.apply_fix(state, changes, lambda type_, *_whose: Unknown(type_))
         return state
 
     def fields(self, seat: int) -> Iterator[tuple[int | None, Field]]:
         """What a player can see and change of their own, and of the game's."""
         for owner in (seat, None):
             fields = self.setting.ruleset.fields_of(owner).values()
-            yield from ((owner, field) for field in fields if not (field.noted or field.seen))
+            yield from ((owner, field) for field in fields if not (field.noted or field.visible_if))
 
     def value(self, owner: int | None, field: Field) -> Value:
         return self.table.holder(owner)[field.index]
@@ -141,9 +141,9 @@ class SlipsScreen(RealTableScreen):
                 real, logged = (
                     speaker.value(field.type, one) or _("nothing") for one in _differing(field, real, logged)
                 )
-                what = speaker.owned(seat, speaker.word_for(field.name))
+                what = speaker.possessive(seat, speaker.name_as_words(field.name))
                 form = _("{what}: {real} on the table, but {logged} by the log")
-                found.append(speaker.whole(form.format(what=what, real=real, logged=logged)))
+                found.append(speaker.as_sentence(form.format(what=what, real=real, logged=logged)))
         return found
 
     @property
@@ -166,7 +166,7 @@ class SlipsScreen(RealTableScreen):
         """Whether the real table is one on which a rule has ended the game."""
         state = self.real.table.copy()
         state.phase, state.begun, state.owed = state.setting.machine.first_phase, False, []
-        return bool(already_over(state))
+        return bool(find_missed_ending(state))
 
     def on_fix(self, word: str) -> None:
         position = self.real.keys | ({"phase": OVER} if word and self.ends_game else {})
@@ -178,8 +178,8 @@ class SlipsScreen(RealTableScreen):
             raise (_too_soon() if self.version.has_waiting_moves else error) from None
         endings, text = self.speaker.ruleset.endings, _("Play goes on from the real table.")
         warnings = (one for one in change.warnings if one.line in change.lines and one.rule not in endings)
-        clash = next((one.about for one in warnings if isinstance(one.about, Impossible)), None)
-        remark = self.speaker.whole(problem_text(self.speaker, clash)) if clash else ""
+        clash = next((one.about for one in warnings if isinstance(one.about, ImpossiblePosition)), None)
+        remark = self.speaker.as_sentence(problem_text(self.speaker, clash)) if clash else ""
         self.back_to_play(Notice(text, "doubt" if clash else "good", remark=remark))
 
 
@@ -189,7 +189,7 @@ def _differing(field: Field, one: Value, other: Value) -> tuple[Value, Value]:
         keys = [key for key in one if repr(one[key]) != repr(other[key])]
         return {key: one[key] for key in keys}, {key: other[key] for key in keys}
     if field.type.is_list and type(one) is type(other) is list:
-        return left_over(one, other, repr), left_over(other, one, repr)
+        return unmatched(one, other, repr), unmatched(other, one, repr)
     return one, other
 
 
@@ -211,7 +211,7 @@ def _slips(version: LogVersion, text: str, _language: str) -> dict[str, Edit]:
     return found
 
 
-def _slip_text(script: Script, edit: Edit) -> str:
+def _slip_text(script: ResolvedLog, edit: Edit) -> str:
     """Words an edit of a script that ends_game with the `expect` of the real table."""
     speaker, entries = Speaker(script.setting), script.entries
 
@@ -227,4 +227,4 @@ def _slip_text(script: Script, edit: Edit) -> str:
         form = _("“{new}” is missing") if new else _("“{old}” wasn't played")
     rounds = [one.number for one in entries[: edit.start] if isinstance(one, Round)]
     when = round_text(rounds[-1]) if rounds else _("line {line}").format(line=entries[edit.start].line)
-    return speaker.whole(_("{what}: {value}").format(what=when, value=form.format(new=new, old=old)))
+    return speaker.as_sentence(_("{what}: {value}").format(what=when, value=form.format(new=new, old=old)))

@@ -21,7 +21,7 @@ from referee.language.loader import BufferLoader
 from referee.language.model.lines import GameLine
 from referee.language.model.nodes import Word
 from referee.language.syntax.sources import ParseCache, Source
-from referee.logs.notation.read import reader_for
+from referee.logs.notation.read import cached_reader
 
 _BUILDS_KEPT = 20
 
@@ -86,7 +86,7 @@ class Build:
 
     def discard(self) -> None:
         """Frees its tree. The caches of notation would otherwise keep those of dozens of old builds."""
-        reader_for.cache_clear()
+        cached_reader.cache_clear()
         vars(self.ruleset).pop("tree", None)
 
 
@@ -143,10 +143,12 @@ def ruleset_underlines(build: Build, file: str) -> Iterator[Underline]:
     except Unreadable as error:
         found = [(Level.ERROR, mistake) for mistake in mistakes_in(error)]
     for level, mistake in found:
-        yield shown_in(file, mistake, _extends_place(mistake.place, build, file))._replace(level=level)
+        yield underline_mistake(file, mistake, _extends_place(mistake.place, build, file))._replace(
+            level=level
+        )
 
 
-def shown_in(file: str, mistake: Mistake, fallback: Place) -> Underline:
+def underline_mistake(file: str, mistake: Mistake, fallback: Place) -> Underline:
     """Underlines a mistake in `file`. One of another file goes at its second place, or at `fallback`."""
     message, place, other = mistake
     second = ((other, _("the other place")),) if other else ()

@@ -7,14 +7,14 @@ from contextlib import suppress
 from referee import limits
 from referee.authoring.editor.buffers import Buffer, normalise
 from referee.authoring.editor.scopes import NAME
-from referee.authoring.editor.symbols import PLAIN_TYPES, TOPICS, Symbol, Symbols, keywords, rulesets_in
+from referee.authoring.editor.symbols import PLAIN_TYPES, TOPICS, Symbol, Symbols, keywords, ruleset_names
 from referee.errors import Place
 from referee.language.model import lines as ln
 from referee.language.model.nodes import LineText, Span
-from referee.language.model.terms import PASS, TYPES, Standing, Topic
-from referee.language.syntax.hints import BY_FIRST_WORD, CONTINUES
+from referee.language.model.terms import DRAW_TYPES, PASS, Standing, Topic
+from referee.language.syntax.hints import CONTINUES, EXAMPLE_LINES
 from referee.language.syntax.mistakes import MistakeFound
-from referee.language.syntax.parse import can_begin, parse_part, straightened
+from referee.language.syntax.parse import can_begin, normalise_line, parse_part
 
 # The beginnings of a line after which a name of one topic stands.
 _NAMING = {
@@ -41,7 +41,7 @@ def complete_ruleset(
     Where the editor asks by itself, `after_space`, it isn't given every name that there is.
     """
     source = normalise(buffer.line(number))
-    if len(source) > limits.LINE_LENGTH or column > len(code := straightened(source)):
+    if len(source) > limits.LINE_LENGTH or column > len(code := normalise_line(source)):
         return 0, []
     word = re.split(r"[^\w-]-*", " " + code[:column])[-1]
     line, above, lead = _surroundings(symbols, number, code[: column - len(word)])
@@ -61,7 +61,7 @@ def complete_ruleset(
     if dot := re.search(r"(\.|['’]s )$", lead):
         return len(word), _after_dot(symbols, line, lead[: dot.start()]) if line else []
     if re.fullmatch(r'game "" extends (.*, ?)?', lead):
-        return len(word), rulesets_in(buffer.path, '"{}"')
+        return len(word), ruleset_names(buffer.path, '"{}"')
     if start == "line" and (found := _names_of_topic(symbols, lead, not above)) is not None:
         return len(word), found
     return len(word), [] if after_space else _whatever_fits(symbols, line, lead, start)
@@ -104,7 +104,7 @@ def _names_of_topic(symbols: Symbols, lead: str, unindented: bool) -> list[Symbo
     if re.fullmatch(rf"(note|(replace )?rule {NAME}) ?\(", lead):
         return _keywords(Standing)
     if re.fullmatch(r"draw .*, ", lead) and lead.count("(") == lead.count(")"):
-        return _keywords(TYPES)
+        return _keywords(DRAW_TYPES)
     for rest in ("rule x", 'rule x ""') if unindented else ():
         with suppress(MistakeFound):
             if isinstance(parse_part(_span(lead + rest), "line"), ln.Amendment):
@@ -129,7 +129,7 @@ def _whatever_fits(symbols: Symbols, line: ln.Line | None, lead: str, start: str
     if start == "rows":
         return [one for one in symbols.values() if one.category in ("member", "landmark")]
     if not lead and start == "line":
-        return [Symbol(word, "keyword", documentation=(example,)) for word, example in BY_FIRST_WORD.items()]
+        return [Symbol(word, "keyword", documentation=(example,)) for word, example in EXAMPLE_LINES.items()]
     if not lead:
         return _keywords(word for word in keywords() if fits(f'{word} ""')) if start == "holding" else []
     if not fits("x"):

@@ -8,8 +8,8 @@ from io import BytesIO
 from pathlib import Path
 
 from referee import limits
-from referee.authoring.editor.buffers import Buffer, Buffers, Underline, shown_in
-from referee.authoring.editor.symbols import Symbol, rulesets_in
+from referee.authoring.editor.buffers import Buffer, Buffers, Underline, underline_mistake
+from referee.authoring.editor.symbols import Symbol, ruleset_names
 from referee.authoring.playtest import Level
 from referee.engine.machine import Machine
 from referee.errors import Place, RefereeError, RulesetError, Unreadable
@@ -20,13 +20,13 @@ from referee.language.loader import FileLoader, is_path, locate
 from referee.live.session import Session
 from referee.logs.notation.write import Writer
 from referee.logs.read import Log, parse_log
-from referee.logs.resolve import machine_for, read_script
-from referee.logs.spelling import DASHES, TOP_KEYS, any_of
+from referee.logs.resolve import load_log_rules, resolve_log
+from referee.logs.spelling import DASHES, TOP_KEYS, spelling_pattern
 from referee.replay.outcome import Outcome, play
-from referee.replay.problems import NotRead, Problem, Verdict
+from referee.replay.problems import Problem, UnreadableInput, Verdict
 from referee.text import fold
 
-_KEY = rf"""["']?({any_of(TOP_KEYS, "game", "players", "moves")})["']? *[:：] *["']?([^\n#"',]*)"""
+_KEY = rf"""["']?({spelling_pattern(TOP_KEYS, "game", "players", "moves")})["']? *[:：] *["']?([^\n#"',]*)"""
 
 
 def is_log(buffer: Buffer) -> bool:
@@ -53,7 +53,7 @@ def _machine(buffers: Buffers, buffer: Buffer, log: Log) -> Machine:
         paths = [loader.locate(name.strip(), folder) for name in names]
         return buffers.build(buffer, paths, loader.retired).machine
 
-    return machine_for(log, loader=buffers.loader, load=load)
+    return load_log_rules(log, loader=buffers.loader, load=load)
 
 
 def log_underlines(buffers: Buffers, buffer: Buffer) -> Iterator[Underline]:
@@ -62,14 +62,14 @@ def log_underlines(buffers: Buffers, buffer: Buffer) -> Iterator[Underline]:
     try:
         data = read_stream(BytesIO(buffer.text.encode(errors="replace")), file, limits.FILE_BYTES)
         log = parse_log(data, file, buffer.path.parent)
-        outcome = play(read_script(log, machine=_machine(buffers, buffer, log)))
+        outcome = play(resolve_log(log, machine=_machine(buffers, buffer, log)))
     except Unreadable as error:
         yield from _unreadable(error, error.place or Place(file, 1))
         return
     if outcome.problem:
         yield from _problem(outcome, outcome.problem)
-    reported = outcome.problem.error if isinstance(outcome.problem, NotRead) else None
-    for unread in outcome.script.unread:
+    reported = outcome.problem.error if isinstance(outcome.problem, UnreadableInput) else None
+    for unread in outcome.script.entry_errors:
         yield from _unreadable(unread, unread.place) if unread.place and unread is not reported else ()
     for warning in outcome.replay.stepper.warnings[: limits.MISTAKES] if outcome.begun else ():
         text = warning_text(Writer(outcome.script.setting), warning)
@@ -78,7 +78,7 @@ def log_underlines(buffers: Buffers, buffer: Buffer) -> Iterator[Underline]:
 
 def _unreadable(error: Unreadable, place: Place) -> Iterator[Underline]:
     if isinstance(error, RulesetError):
-        found = [shown_in(place.file, mistake, place) for mistake in error.faults]
+        found = [underline_mistake(place.file, mistake, place) for mistake in error.faults]
     else:
         found = [Underline(error.message, place)]
     return (one._replace(message=_("unreadable") + _(": ") + one.message) for one in found)
@@ -90,7 +90,7 @@ def _problem(outcome: Outcome, problem: Problem) -> Iterator[Underline]:
     place = text.place
     if not place or place.file != document.file:
         place = document.at(problem.line or 1)
-    if isinstance(problem, NotRead):
+    if isinstance(problem, UnreadableInput):
         yield from _unreadable(problem.error, place)
         return
     related = ((setting.ruleset.rules[text.rule].place, str(text.citation)),) if text.rule else ()
@@ -103,9 +103,9 @@ def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> 
     if len(before) > limits.LINE_LENGTH or len(buffer.text) > limits.FILE_BYTES:
         return 0, []
     if game := re.fullmatch(
-        rf"\ufeff?(?:{any_of(TOP_KEYS, 'game')}) *[:：] *(?:\[(?:.*,)? *)?([^\s,]*)", before, re.I
+        rf"\ufeff?(?:{spelling_pattern(TOP_KEYS, 'game')}) *[:：] *(?:\[(?:.*,)? *)?([^\s,]*)", before, re.I
     ):
-        return len(game[1]), rulesets_in(buffer.path, "{}")
+        return len(game[1]), ruleset_names(buffer.path, "{}")
     entry = re.fullmatch(rf"\s*[{DASHES}]\s+([^#＃]*)", before)
     if not entry or not (session := _session_without(buffers, buffer, number)):
         return 0, []

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import takewhile
 from operator import is_not
 
-from referee.language.checker.declare import Declared
+from referee.language.checker.declare import Declarations
 from referee.language.checker.rules import RuleChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -18,7 +18,7 @@ from referee.language.model.nodes import UNBOUND, Node, Span, word_at
 from referee.language.model.terms import PLACEHOLDER
 from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, Type
-from referee.language.syntax.mistakes import MistakeFound, Mistakes, Reported
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, Mistakes
 from referee.language.syntax.parse import parse_gap, parse_part, parse_slot
 from referee.language.syntax.sources import Nesting
 
@@ -31,7 +31,7 @@ class IgnoredMistakes(Mistakes):
     """Goes on past any number of mistakes, and keeps none."""
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        return isinstance(error, MistakeFound | Reported)
+        return isinstance(error, MistakeFound | AlreadyReported)
 
 
 class Scopes:
@@ -40,9 +40,9 @@ class Scopes:
     def __init__(self, checked: Tree, written: Nesting) -> None:
         self.tree = Tree(checked.headers, checked.top, list(checked.nodes))
         self.above = written | self.tree.above
-        self.declared = declared = Declared(self.tree, IgnoredMistakes(), set())
+        self.declared = declared = Declarations(self.tree, IgnoredMistakes(), set())
         self.checker = RuleChecker(declared)
-        self.checker.name_rules(())
+        self.checker.register_rules(())
         for option in self.tree.declarations(ln.OptionLine):
             with declared.mistakes:
                 type_ = declared.type_of(option.name, option.type, option.default)

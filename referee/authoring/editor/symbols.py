@@ -21,7 +21,7 @@ from referee.language.model.nodes import UNBOUND, Meaning, Node, Span, Word, wor
 from referee.language.model.terms import PLACEHOLDER, Topic
 from referee.language.model.tree import Tree
 from referee.language.model.types import ANY, NUMBER, PLAYER, RANKINGS, TEXT, Type
-from referee.language.syntax.parse import measure, parse, straightened
+from referee.language.syntax.parse import measure, normalise_line, parse
 from referee.language.syntax.sources import Nesting, nesting
 from referee.logs.notation.vocabulary import translate
 from referee.resources import bundled
@@ -59,7 +59,7 @@ def keywords() -> list[str]:
     return sorted(set(re.findall(f'"({NAME})"', re.sub("//.*", "", grammar))))
 
 
-def rulesets_in(path: Path, form: str) -> list[Symbol]:
+def ruleset_names(path: Path, form: str) -> list[Symbol]:
     """The rulesets that a file can name: the bundled ones, and its neighbours, written in this `form`."""
     files = []
     with suppress(OSError):
@@ -270,7 +270,7 @@ def colours(buffer: Buffer, symbols: Symbols) -> Iterator[tuple[Place, str]]:
     for number in range(1, len(buffer.lines) + 1) if len(buffer.text) <= limits.RULESET_BYTES else ():
         if len(source := normalise(buffer.line(number))) > limits.LINE_LENGTH:
             continue
-        code = straightened(source)
+        code = normalise_line(source)
         tokens = _tokens(symbols, number, number in parsed, _TOKEN.finditer(code))
         for start, stop, category in (*tokens, (len(code), len(source), "comment")):
             if start < stop:

@@ -15,11 +15,11 @@ from referee.language.model.ruleset import MoveKind
 from referee.language.model.terms import PASS
 from referee.language.model.values import Unseen, is_known
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove, WrittenNote
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
-from referee.replay.events import AboutToJudge, Event, LeftOutAs, LeftOutMove, Moved, News, Reached
+from referee.replay.events import AboutToJudge, EntryReached, Event, LeftOutAs, LeftOutMove, Moved, Notice
 from referee.replay.outcome import decision_after
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.problems import Mismatch, Problem
 
 
@@ -72,7 +72,7 @@ class DecisionLog:
     line, and `owed` those that were open when the replay stopped. `check_time` is called at each entry.
     """
 
-    def __init__(self, script: Script, problem: Problem, check_time: Callable[[], None]) -> None:
+    def __init__(self, script: ResolvedLog, problem: Problem, check_time: Callable[[], None]) -> None:
         self.script, self.problem, self.entries = script, problem, script.entries
         count = len(self.entries)
         near = next((i for i, entry in enumerate(self.entries) if entry.line >= (problem.line or 0)), count)
@@ -87,16 +87,16 @@ class DecisionLog:
         self._check_time = check_time
         # The table before the written move that is being judged.
         self._before = replay.state
-        replay.run_plain(self.entries, Ending.RUN_ON, self._observe)
+        replay.run_plain(self.entries, StopAt.END_OF_ROUND, self._observe)
         self.round = replay.state.round
         if state := decision_after(replay.state):
             for seat in flow.movers(state):
                 self.owed += [Decision(index, state, seat) for index in self._gaps(seat, self.problem.line)]
 
-    def _observe(self, notice: News) -> None:
+    def _observe(self, notice: Notice) -> None:
         replay = self._replay
         match notice:
-            case Reached(entry):
+            case EntryReached(entry):
                 self._check_time()
                 self.last += 1
                 if self.last >= self.first:
@@ -189,7 +189,7 @@ class EditFinder:
         """The move with one value changed."""
         decision = self.log.written.get(index)
         kind, values = line.parses[0]
-        if decision and (found := judge.openings(decision.state, decision.seat, line.parses)):
+        if decision and (found := judge.matching_plays(decision.state, decision.seat, line.parses)):
             kind, values = found[0][1].kind, found[0][2]
         others = list(self.alternatives.instead_of(kind, values))
         total = sum(weight for weight, _values in others)

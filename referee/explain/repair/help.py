@@ -12,7 +12,7 @@ from referee.errors import RulesetError, with_cell
 from referee.explain.fouls import foul_help
 from referee.explain.repair.edits import Edit, EditKind
 from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, try_out
-from referee.explain.report import Record, UnknownCase
+from referee.explain.report import JsonObject, UnknownCase
 from referee.explain.story import StoryBuilder
 from referee.explain.words.problems import unknown_name
 from referee.explain.words.result import winner_text
@@ -23,10 +23,10 @@ from referee.language.model.types import PLAYER, Type
 from referee.language.model.values import Unknown, Value
 from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
 from referee.replay.outcome import Outcome
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.problems import ValuesMissing, Verdict
 from referee.replay.stepper import Recording
 from referee.replay.supposing import with_each_value
@@ -36,9 +36,9 @@ SECONDS = 2.0
 _TRACED_ENTRIES = 40
 
 
-def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
+def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
     """The help that suits the verdict. Slips are looked for only with `suggest`."""
-    found = Record()
+    found = JsonObject()
     if not outcome.begun:
         return found
     if outcome.verdict == Verdict.UNDETERMINED:
@@ -47,7 +47,7 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
         # A ruleset's mistake that only the search for causes meets mustn't cost the verdict.
         with suppress(RulesetError):
             found.update(foul_help(outcome))
-            found["because"] = [Record(reason) for reason in found["because"]]
+            found["because"] = [JsonObject(reason) for reason in found["because"]]
     if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
         found["rulings"] = saving_rulings(outcome, Budget(SECONDS))
         if suggest:
@@ -55,36 +55,40 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> Record:
     return found
 
 
-def saving_rulings(outcome: Outcome, budget: Budget) -> list[Record]:
+def saving_rulings(outcome: Outcome, budget: Budget) -> list[JsonObject]:
     """The readings under which the whole log is legal, of those that there is time to try."""
     script, found = outcome.script, []
     line = (outcome.problem and outcome.problem.line) or 0
     with suppress(OutOfTime):
         for ruling, reading in other_readings(script.setting):
-            other = try_out(script.under({ruling: reading}), script.entries, budget)
+            other = try_out(script.with_rulings({ruling: reading}), script.entries, budget)
             if not other.problem and all(entry.line != line for entry in other.replay.unchecked):
-                found.append(Record(ruling=ruling, reading=reading))
+                found.append(JsonObject(ruling=ruling, reading=reading))
     return found
 
 
 # ---- The values of an unknown
 
 
-def unknown_help(outcome: Outcome, budget: Budget) -> Record:
+def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
     """What an undetermined log lacks, and if that is one value, what the log comes to with each."""
     assert isinstance(outcome.problem, ValuesMissing)
     writer = Writer(outcome.script.setting)
     unknowns = list({unknown.origin or id(unknown): unknown for unknown in outcome.problem.unknowns}.values())
     missing = [
-        Record(name=unknown_name(writer, unknown), line=unknown.origin and unknown.origin.line)
+        JsonObject(name=unknown_name(writer, unknown), line=unknown.origin and unknown.origin.line)
         for unknown in unknowns
     ]
-    found = Record(missing=missing, tried=0, not_tried=None, cases=[])
+    found = JsonObject(missing=missing, tried=0, not_tried=None, cases=[])
     unknown = unknowns[0]
     if len(unknowns) != 1:
         found["not_tried"] = "several"
     # One that a rule made has no origin of its own.
-    elif unknown.made_from or not unknown.origin or not (values := hidden.could_be(outcome.state, unknown)):
+    elif (
+        unknown.made_from
+        or not unknown.origin
+        or not (values := hidden.possible_values(outcome.state, unknown))
+    ):
         found["not_tried"] = "too-many"
     else:
         try:
@@ -118,10 +122,10 @@ def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budg
     return sorted(cases, key=lambda one: (one.verdict != Verdict.LEGAL, one.verdict != Verdict.UNDETERMINED))
 
 
-def _summary(outcome: Outcome) -> Record:
+def _summary(outcome: Outcome) -> JsonObject:
     names, problem = outcome.script.setting.names, outcome.problem
     totals = (score and score.total for score in outcome.scores)
-    return Record(
+    return JsonObject(
         verdict=outcome.verdict.value,
         line=problem and problem.line,
         rule=problem and problem.rule,
@@ -134,12 +138,12 @@ def _summary(outcome: Outcome) -> Record:
 def _first_news(start: Replay, entries: list[Entry], unknown: Unknown, value: Value) -> str | None:
     """The first news with this value, which is the likeliest reason why it fits."""
     ((_value, replay),) = with_each_value(start, unknown, [value])
-    replay.stepper.take_care(Recording.TRACE)
-    replay.run_plain(entries, Ending.RUN_ON)
+    replay.stepper.set_recording(Recording.TRACE)
+    replay.run_plain(entries, StopAt.END_OF_ROUND)
     return next((one.text for one in StoryBuilder(replay.setting).tell(replay.history, Weight.NEWS)), None)
 
 
-def _replay_before(script: Script, line: int | None, budget: Budget) -> tuple[Replay, list[Entry]]:
+def _replay_before(script: ResolvedLog, line: int | None, budget: Budget) -> tuple[Replay, list[Entry]]:
     """The replay just before the line where an unknown came in, and the entries from there on."""
     replay = Replay(script.setting, script.position)
     if line is None or (script.position and line == script.position.place.line):
@@ -188,15 +192,17 @@ def _changed_parts(one: Value, other: Value) -> list[int]:
 # ---- Edits, in words
 
 
-def slip_help(script: Script, slips: Slips) -> Record:
+def slip_help(script: ResolvedLog, slips: Slips) -> JsonObject:
     suggestions = []
     for edits, more, holds_to in slips.suggestions:
         records = [_edit_record(script, edit) for edit in edits]
-        suggestions.append(Record(line=records[0].line, edits=records, more=more, holds_to=holds_to))
-    return Record(suggestions=suggestions, search=Record(tried=slips.tried, out_of_time=slips.out_of_time))
+        suggestions.append(JsonObject(line=records[0].line, edits=records, more=more, holds_to=holds_to))
+    return JsonObject(
+        suggestions=suggestions, search=JsonObject(tried=slips.tried, out_of_time=slips.out_of_time)
+    )
 
 
-def _edit_record(script: Script, edit: Edit) -> Record:
+def _edit_record(script: ResolvedLog, edit: Edit) -> JsonObject:
     entries, names = script.entries, script.setting.names
     old = entries[edit.start : edit.stop]
     words = {"old": _text(old, names), "new": _text(edit.entries, names)}
@@ -221,13 +227,13 @@ def _edit_record(script: Script, edit: Edit) -> Record:
     else:
         message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
     if old and isinstance(old[0], WrittenMove):
-        message = with_cell(message, script.log.document.at(line, *old[0].stretch))
-    return Record(
+        message = with_cell(message, script.log.document.at(line, *old[0].span))
+    return JsonObject(
         kind=edit.kind.value, line=line, old=words["old"] or None, new=words["new"] or None, message=message
     )
 
 
-def _describe_addition(script: Script, edit: Edit, new: str) -> str:
+def _describe_addition(script: ResolvedLog, edit: Edit, new: str) -> str:
     if edit.start == len(script.entries):
         return _("add '{new}' at the end").format(new=new)
     following = script.entries[edit.start]

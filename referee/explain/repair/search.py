@@ -13,12 +13,12 @@ from referee.engine.table import table_key
 from referee.errors import Unreadable
 from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditKind, Site
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
-from referee.logs.notation.read import reader
+from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
 from referee.replay.outcome import Outcome, conclude
-from referee.replay.plain import Ending
+from referee.replay.plain import StopAt
 from referee.replay.problems import Difference, Mismatch, Verdict
 
 SECONDS = 5.0
@@ -65,11 +65,11 @@ class Budget:
 
 
 def try_out(
-    script: Script, entries: Iterable[Entry], budget: Budget, replay: Replay | None = None
+    script: ResolvedLog, entries: Iterable[Entry], budget: Budget, replay: Replay | None = None
 ) -> Outcome:
     """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
     replay = replay or Replay(script.setting, script.position)
-    return conclude(script, replay, replay.run_plain(budget.pace(entries), Ending.RUN_ON).problem)
+    return conclude(script, replay, replay.run_plain(budget.pace(entries), StopAt.END_OF_ROUND).problem)
 
 
 class Suggestion(NamedTuple):
@@ -199,7 +199,7 @@ class _Search:
                 met.append(key)
         if met and met[-1] in self.cache:
             reach = self.cache[met[-1]]
-        elif problem := problem or replay.run_plain((), Ending.RUN_ON).problem:
+        elif problem := problem or replay.run_plain((), StopAt.END_OF_ROUND).problem:
             reach = problem.line or 0
         else:
             reach = self._reach(conclude(self.log.script, replay, None))
@@ -272,7 +272,7 @@ class _Search:
             if isinstance(entry, WrittenMove) and not entry.text:
                 text = Writer(setting).move(*entry.parses[0])
                 try:
-                    entry = entry._replace(text=text, parses=reader(setting).move(text))
+                    entry = entry._replace(text=text, parses=get_reader(setting).move(text))
                 except Unreadable:
                     return None
             entries.append(entry)

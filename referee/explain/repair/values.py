@@ -15,7 +15,7 @@ from referee.language.model.types import NUMBER, PLAYER, Type
 from referee.language.model.values import Unknown, Unseen, Value, distinct, identical, is_known, with_none
 from referee.logs.entries import Entry, Expect, Fix, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 
 Weighted = tuple[float, Value]
 
@@ -32,7 +32,7 @@ _WRONG_LENGTH = 0.2
 class Alternatives:
     """Gives the values that are near to a written one, from their types and from what the entries mention."""
 
-    def __init__(self, script: Script, entries: list[Entry]) -> None:
+    def __init__(self, script: ResolvedLog, entries: list[Entry]) -> None:
         self.setting = script.setting
         self.pieces = script.setting.ruleset.pieces
         self.writer = Writer(script.setting)
@@ -109,8 +109,8 @@ class Alternatives:
         found: dict[str, Weighted] = {}
         for field in written:
             for weight, part in self._near(field.type, value[field.index], field.name):
-                other = machine.make(piece, parts | {field.name: part})
-                if not machine.objection(piece, other):
+                other = machine.make_piece(piece, parts | {field.name: part})
+                if not machine.check_piece(piece, other):
                     found[repr(other)] = weight, other
         for other in self._every(type_, piece.name):
             if other is not None and repr(other) not in found and not identical(other, value):

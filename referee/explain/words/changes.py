@@ -7,7 +7,7 @@ from referee.engine.trace import Change, ChangeKind
 from referee.errors import RulesetError
 from referee.explain.steps import Step, changed_parts, is_bookkeeping
 from referee.explain.words.problems import differences_text
-from referee.explain.words.speaker import Speaker, flag_text, in_a_row, listed
+from referee.explain.words.speaker import Speaker, flag_text, join_sentences, join_words
 from referee.i18n import _
 from referee.language.model.ruleset import Field, Ruleset, Supply
 from referee.language.model.terms import Standing
@@ -113,7 +113,7 @@ def _abbreviate(writer: Writer, group: list[Change]) -> str:
     if change.what is ChangeKind.PIECE:
         return f"{before} → {after}"
     keys = ", ".join(writer.map_key(one.seat, one.name, one.key) for one in group)
-    what = writer.whose(change.seat, change.name, keys)
+    what = writer.field_name(change.seat, change.name, keys)
     if change.what is ChangeKind.LIST and not change.after:
         return _("{items} out of {what}").format(items=before, what=what)
     if change.what is ChangeKind.LIST and not change.before:
@@ -138,24 +138,26 @@ def _describe(speaker: Speaker, group: list[Change], names: PieceNames) -> str:
     if change.type is None:
         return _describe_exit(speaker, change)
     if change.what is ChangeKind.PIECE:
-        name = names.setdefault(change.pieces[0], speaker.spoken(change.type, change.before))
+        name = names.setdefault(change.pieces[0], speaker.spoken_value(change.type, change.before))
         parts = changed_parts(speaker.ruleset, change)
-        deeds = listed([_describe_part(speaker, part, change.after[part.index]) for part in parts])
-        return _("{subject} {deeds}").format(subject=speaker.owned(change.seat, name), deeds=deeds)
-    what = speaker.owned(change.seat, speaker.word_for(change.name))
+        deeds = join_words([_describe_part(speaker, part, change.after[part.index]) for part in parts])
+        return _("{subject} {deeds}").format(subject=speaker.possessive(change.seat, name), deeds=deeds)
+    what = speaker.possessive(change.seat, speaker.name_as_words(change.name))
     if change.key is not None:
         key = speaker.ruleset.fields_of(change.seat)[change.name].type.key or CELL
         form = _("{what} at {keys}") if key == CELL else _("{what} for {keys}")
-        what = form.format(what=what, keys=speaker.spoken(list_of(key), [one.key for one in group]))
+        what = form.format(what=what, keys=speaker.spoken_value(list_of(key), [one.key for one in group]))
     describe = _describe_list if change.what is ChangeKind.LIST else _describe_value
     return describe(speaker, change, change.type, what)
 
 
 def _describe_list(speaker: Speaker, change: Change, type_: Type, what: str) -> str:
-    lost, gained = (speaker.spoken(type_, value) for value in (change.before, change.after))
+    lost, gained = (speaker.spoken_value(type_, value) for value in (change.before, change.after))
     piece = speaker.ruleset.pieces.get(type_.core.name)
     if piece and piece.changeable and piece.spoken:
-        lost, gained = (speaker.owned(None, text) if text[:1].islower() else text for text in (lost, gained))
+        lost, gained = (
+            speaker.possessive(None, text) if text[:1].islower() else text for text in (lost, gained)
+        )
     if change.before and change.after:
         return _("this puts {after} in place of {before} in {what}").format(
             what=what, before=lost, after=gained
@@ -179,23 +181,23 @@ def _describe_value(speaker: Speaker, change: Change, type_: Type, what: str) ->
         return form.format(what=what, before=change.before, after=change.after)
     if type_.name == FLAG.name and type(change.after) is bool and change.key is None:
         owner = _("the game") if change.seat is None else speaker.setting.names[change.seat]
-        deed = _describe_flag(speaker.word_for(change.name), change.after)
+        deed = _describe_flag(speaker.name_as_words(change.name), change.after)
         return _("{subject} {deeds}").format(subject=owner, deeds=deed)
     holds = change.key is not None and type_.name != FLAG.name
     form = _("{what} now has {value}") if holds else _("{what} is now {value}")
-    return form.format(what=what, value=speaker.spoken(type_, change.after))
+    return form.format(what=what, value=speaker.spoken_value(type_, change.after))
 
 
 def _describe_part(speaker: Speaker, part: Field, value: Value) -> str:
-    words = speaker.spoken(part.type, value)
+    words = speaker.spoken_value(part.type, value)
     if part.type.name == FLAG.name and type(value) is bool:
         word = speaker.text(part.name, "word")
-        return _describe_flag(speaker.word_for(part.name) if word == part.name else word, value)
+        return _describe_flag(speaker.name_as_words(part.name) if word == part.name else word, value)
     if part.type.name == CELL.name and type(value) is str:
         return _("moves to {cell}").format(cell=words)
     if part.type.name == DIRECTION.name and type(value) is str:
         return _("turns to face {way}").format(way=words)
-    return _("now has {value} for its {part}").format(value=words, part=speaker.word_for(part.name))
+    return _("now has {value} for its {part}").format(value=words, part=speaker.name_as_words(part.name))
 
 
 def _describe_flag(word: str, value: bool) -> str:
@@ -213,24 +215,26 @@ def describe_step(speaker: Speaker, step: Step, names: PieceNames) -> str | None
     # Imported late, to keep the language's nodes out of the start-up of `check`.
     from referee.explain.words.conditions import Conditions
 
-    why = listed(Conditions(speaker, step.firing).reasons())
-    what = listed(done) or _describe_no_effect(speaker, step, names)
+    why = join_words(Conditions(speaker, step.firing).reasons())
+    what = join_words(done) or _describe_no_effect(speaker, step, names)
     lead = _("{what}, as {why}").format(what=what, why=why) if what and why else what or why
     house = step.rule.standing is Standing.HOUSE_RULE
     form = _("a house rule says: “{sentence}”") if house else _("the rule says: “{sentence}”")
     rule = form.format(sentence=speaker.sentence(step.rule.name))
-    return in_a_row([_("{sentence}.").format(sentence=lead), speaker.whole(rule)]) if lead else rule
+    return (
+        join_sentences([_("{sentence}.").format(sentence=lead), speaker.as_sentence(rule)]) if lead else rule
+    )
 
 
 def describe_result(speaker: Speaker, step: Step, value: Fact) -> str:
     """Words the value that a step worked out for its define."""
     define = speaker.ruleset.tree.defines[step.rule.home.name]
     seat = step.firing.seat if define.of_player else None
-    name, player = speaker.word_for(define.name), None if seat is None else speaker.setting.names[seat]
+    name, player = speaker.name_as_words(define.name), None if seat is None else speaker.setting.names[seat]
     if value.type.name == FLAG.name and type(value.value) is bool:
         return flag_text(player, name, value.value)
     form = _("“{name}” comes to {value}") if seat is None else _("for {player}, “{name}” comes to {value}")
-    return form.format(name=name, value=speaker.in_brief(value, speaker.spoken), player=player)
+    return form.format(name=name, value=speaker.shortened_fact(value, speaker.spoken_value), player=player)
 
 
 def _describe_effects(speaker: Speaker, step: Step, names: PieceNames) -> list[str]:
@@ -252,6 +256,6 @@ def _describe_no_effect(speaker: Speaker, step: Step, names: PieceNames) -> str:
     pieces = (f for f in firing.about if speaker.ruleset.is_changeable(f.type) and type(f.value) is list)
     if (piece := next(pieces, None)) is None or piece.type.item:
         return _("nothing changes") if unchanged else ""
-    name = names.setdefault(firing.pieces[0], speaker.spoken(piece.type, piece.value))
+    name = names.setdefault(firing.pieces[0], speaker.spoken_value(piece.type, piece.value))
     form = _("{subject} stays as it is") if unchanged else _("a rule applies to {subject}")
-    return form.format(subject=speaker.owned(firing.seat, name))
+    return form.format(subject=speaker.possessive(firing.seat, name))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from referee.engine.trace import Firing
-from referee.explain.words.speaker import Speaker, flag_text, listed, without_stop
+from referee.explain.words.speaker import Speaker, flag_text, join_words, without_stop
 from referee.i18n import N_, _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -115,7 +115,7 @@ class Conditions:
                 form = _("{one} is among {other}") if negated != holds else _("{one} isn't among {other}")
                 return self._fill_two(form, subject, source)
             case ex.Reference(name) if not getattr(node, "arguments", None):
-                return self._flag(node, self.speaker.word_for(name), holds)
+                return self._flag(node, self.speaker.name_as_words(name), holds)
         return None
 
     def _equality(self, left: ex.Expression, right: ex.Expression, equal: bool) -> str | None:
@@ -165,7 +165,7 @@ class Conditions:
     def term(self, node: ex.Expression) -> str | None:
         """Words an expression, followed by its value if the rule saw that."""
         noun, fact = self.noun(node), self._seen(node)
-        value = self.speaker.spoken(fact.type, fact.value) if fact else None
+        value = self.speaker.spoken_value(fact.type, fact.value) if fact else None
         if noun and value and value not in noun:
             return _("{member} ({facts})").format(member=noun, facts=shorten(value, 80))
         return noun or value
@@ -183,31 +183,31 @@ class Conditions:
             case ex.Name() | ex.OptionValue():
                 return self._name(node)
             case ex.Dot(name, owner, []) if whose := self.noun(owner):
-                return _("{player}'s {name}").format(player=whose, name=speaker.word_for(name))
+                return _("{player}'s {name}").format(player=whose, name=speaker.name_as_words(name))
             case ex.Call(name, arguments) if node.binding.meaning is Meaning.BUILT_IN and name in _FUNCTIONS:
                 things = self._listed(arguments)
                 return things and _(_FUNCTIONS[name]).format(things=things)
             case ex.Call(name, keys) | ex.Lookup(ex.Name(name), keys) if things := self._listed(keys):
-                return _("the {name} for {things}").format(name=speaker.word_for(name), things=things)
+                return _("the {name} for {things}").format(name=speaker.name_as_words(name), things=things)
         return None
 
     def _name(self, node: ex.Name | ex.OptionValue) -> str:
         speaker, name, meaning = self.speaker, node.name, node.binding.meaning
         if meaning is Meaning.MEMBER:
-            return speaker.spoken(node.type, str(name))
+            return speaker.spoken_value(node.type, str(name))
         if meaning is Meaning.LANDMARK:
-            return speaker.spoken(node.type, speaker.ruleset.landmarks[name])
+            return speaker.spoken_value(node.type, speaker.ruleset.landmarks[name])
         if name == "player":
             return _("the player") if self._seat is None else speaker.setting.names[self._seat]
         if meaning is Meaning.LOCAL and (fact := self._seen(node)) and fact.type.name == PLAYER.name:
-            return speaker.spoken(fact.type, fact.value)
+            return speaker.spoken_value(fact.type, fact.value)
         own = meaning in (Meaning.PLAYER_STATE, Meaning.PLACE)
         own |= meaning is Meaning.RANKING and RANKINGS[name][1]
-        return speaker.owned(self._seat if own else None, speaker.word_for(name))
+        return speaker.possessive(self._seat if own else None, speaker.name_as_words(name))
 
     def _listed(self, nodes: list[ex.Expression]) -> str | None:
         terms = [self.term(node) if node.type.name == NUMBER.name else self.noun(node) for node in nodes]
-        return listed([term for term in terms if term]) if all(terms) else None
+        return join_words([term for term in terms if term]) if all(terms) else None
 
 
 # ---- For authors
@@ -302,7 +302,7 @@ def _label(writer: Writer, fact: Fact, known: dict[str, Fact]) -> str:
     if (expression := expression_of(writer.ruleset.tree, fact)) is None:
         return writer.name(fact.label)
     if not ((call := _call_in(expression)) and call.is_lookup):
-        return expression.reworded(writer.name)
+        return expression.with_names(writer.name)
     arguments = []
     for node in call.arguments:
         seen = known.get(node.text)
@@ -377,7 +377,7 @@ def outranked_rules(ruleset: Ruleset, firing: Firing) -> list[str]:
     tree = ruleset.tree
 
     def last_line(rule: str) -> list[list[str]]:
-        return [line.outline() for line in tree.logic(rule)[-1:]]
+        return [line.signature() for line in tree.logic(rule)[-1:]]
 
     names = [
         name

@@ -1,22 +1,22 @@
 """Who is to do what, and when, in sentences."""
 
-from referee.engine.flow import Owed, Owing, Pattern, pattern
+from referee.engine.flow import Awaited, OpenMove, Owed, describe_offer
 from referee.engine.state import State
 from referee.engine.table import Offer
-from referee.explain.words.speaker import Speaker, listed
+from referee.explain.words.speaker import Speaker, join_words
 from referee.i18n import _
-from referee.language.model.ruleset import RANDOM
+from referee.language.model.ruleset import Supply
 from referee.language.model.terms import OVER, PASS
 from referee.logs.notation.write import Writer
 from referee.replay.events import Event
 
 
-def pattern_text(writer: Writer, pattern: Pattern) -> str:
+def pattern_text(writer: Writer, pattern: OpenMove) -> str:
     """The move's notation, with what is settled written in, and without a draw that may be left out."""
-    kind, settled = pattern.offer.kind, pattern.settled
+    kind, settled = pattern.offer.kind, pattern.given
     words = {
         slot.name: ""
-        if slot.optional and slot.supply is RANDOM
+        if slot.optional and slot.supply is Supply.RANDOM
         else writer.value(slot.type, settled[slot.name])
         for slot in kind.slots
         if slot.name in settled
@@ -28,7 +28,7 @@ def task_text(writer: Writer, owed: Owed, notation: bool = False) -> str:
     """What a player is to do. With `notation`, each move has the way to write it."""
     speaker = Speaker(writer.setting)
 
-    def task(pattern: Pattern) -> str:
+    def task(pattern: OpenMove) -> str:
         written = pattern_text(writer, pattern)
         if pattern.spoken is None:
             text = _("pass") if pattern.offer.kind.name == PASS else _("make the move “{move}”")
@@ -36,47 +36,47 @@ def task_text(writer: Writer, owed: Owed, notation: bool = False) -> str:
         spoken = speaker.say(pattern.spoken)
         return _("{member} ({facts})").format(member=spoken, facts=written) if notation else spoken
 
-    def choices(patterns: list[Pattern]) -> str:
+    def choices(patterns: list[OpenMove]) -> str:
         real = [one for one in patterns if one.offer.kind.name != PASS] if _may_pass(owed) else patterns
-        return listed([task(pattern) for pattern in real or patterns], choice=True)
+        return join_words([task(pattern) for pattern in real or patterns], choice=True)
 
-    return listed([choices(patterns) for patterns in owed.choices])
+    return join_words([choices(patterns) for patterns in owed.choices])
 
 
 def _may_pass(owed: Owed) -> bool:
     """Whether the player may do nothing. A pass that has rules of its own is a move like any other."""
     kinds = [pattern.offer.kind for patterns in owed.choices for pattern in patterns]
-    can_skip = owed.free or any(kind.name == PASS and not kind.check for kind in kinds)
+    can_skip = owed.optional or any(kind.name == PASS and not kind.check for kind in kinds)
     return can_skip and any(kind.name != PASS for kind in kinds)
 
 
-def owed_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
+def owed_text(writer: Writer, owing: Awaited, notation: bool = False) -> str:
     """What every player is to do. Those who owe the same are named together."""
     players: dict[tuple[str, bool], dict[str, None]] = {}
     for owed in owing.owed:
         key = task_text(writer, owed, notation), _may_pass(owed)
-        nobodys = any(pattern.offer.kind.nobodys for patterns in owed.choices for pattern in patterns)
+        nobodys = any(pattern.offer.kind.for_the_table for patterns in owed.choices for pattern in patterns)
         players.setdefault(key, {})[_("somebody") if nobodys else writer.setting.names[owed.seat]] = None
     sentences = []
     for (task, free), names in players.items():
         must = _("{players} is to {task}") if len(names) == 1 else _("{players} are each to {task}")
         form = _("{players} may {task}") if free else must
-        sentences.append(form.format(players=listed(list(names)), task=task))
+        sentences.append(form.format(players=join_words(list(names)), task=task))
     return _("; ").join(sentences)
 
 
 def question_text(state: State, seat: int, offer: Offer) -> str:
     """The ruleset's own question for a move, or else what the player is to do."""
     speaker = Speaker(state.setting)
-    if asked := state.spoken(offer.kind.asked, seat, offer.about):
-        return speaker.whole(speaker.say(asked))
-    owed = Owed(seat, [[pattern(state, seat, offer)]])
-    return speaker.whole(owed_text(speaker, Owing(state.round, state.phase_name, [owed])))
+    if asked := state.first_saying(offer.kind.asked, seat, offer.about):
+        return speaker.as_sentence(speaker.say(asked))
+    owed = Owed(seat, [[describe_offer(state, seat, offer)]])
+    return speaker.as_sentence(owed_text(speaker, Awaited(state.round, state.phase_name, [owed])))
 
 
-def when_text(writer: Writer, at: Owing | State | Event) -> str:
+def when_text(writer: Writer, at: Awaited | State | Event) -> str:
     """Such as "in the march phase of round 2"."""
-    phase = at.current.name if isinstance(at, State) else at.phase
+    phase = at.current_phase.name if isinstance(at, State) else at.phase
     if writer.ruleset.is_set_up(phase):
         return _("in set-up")
     if phase == OVER or len(writer.ruleset.phases) == 1:
@@ -84,12 +84,12 @@ def when_text(writer: Writer, at: Owing | State | Event) -> str:
     return _("in the {phase} phase of round {round}").format(round=at.round, phase=writer.name(phase))
 
 
-def decision_text(writer: Writer, owing: Owing, notation: bool = False) -> str:
+def decision_text(writer: Writer, owing: Awaited, notation: bool = False) -> str:
     """Such as "in round 2, Ann is to move the hero"."""
     return _("{when}, {owed}").format(when=when_text(writer, owing), owed=owed_text(writer, owing, notation))
 
 
-def next_text(writer: Writer, owing: Owing) -> str:
+def next_text(writer: Writer, owing: Awaited) -> str:
     return _("Next, {when}: {owed}.").format(when=when_text(writer, owing), owed=owed_text(writer, owing))
 
 

@@ -8,30 +8,30 @@ from typing import Any, NamedTuple
 from referee.errors import Mistake, Place, Unreadable, mistakes_in, with_cell
 from referee.explain.words.owed import decision_text, owed_text, when_text
 from referee.explain.words.rules import Citation, citation
-from referee.explain.words.speaker import listed
+from referee.explain.words.speaker import join_words
 from referee.i18n import ENGLISH, _
 from referee.language.model.values import Message, Unknown
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.resolve import Script
+from referee.logs.resolve import ResolvedLog
 from referee.replay.driver import Replay
 from referee.replay.outcome import place_of
 from referee.replay.problems import (
     AfterTheEnd,
     BrokenRule,
     Difference,
-    Immaterial,
-    Impossible,
-    Lacking,
+    ImpossiblePosition,
+    IrrelevantValues,
     LogWarning,
-    Misfit,
     Mismatch,
-    NotRead,
+    NeededValue,
+    OmittedList,
+    OutOfPlace,
     Problem,
     SeveralPlayers,
-    Supposed,
+    SupposedValue,
     TooEarly,
-    Unlisted,
+    UnreadableInput,
     ValuesMissing,
     Verdict,
     WrongRound,
@@ -80,7 +80,7 @@ class ProblemText(NamedTuple):
         return {"line": self.line, "rule": self.rule, "message": self.message}
 
 
-def describe_problem(script: Script, problem: Problem) -> ProblemText:
+def describe_problem(script: ResolvedLog, problem: Problem) -> ProblemText:
     """Puts a log's problem into words, for any front end to lay out."""
     return ProblemText(
         problem.verdict,
@@ -112,14 +112,14 @@ def foul_lines(found: dict[str, Any]) -> Iterator[str]:
         yield _("legal instead: {moves}").format(moves=" · ".join([*moves, *more]))
 
 
-def must_have_begun(replay: Replay, problem: Problem | None) -> None:
+def require_table(replay: Replay, problem: Problem | None) -> None:
     """Raises Unreadable where a log can't even be begun, so that there is no table to work on."""
     if problem and not replay.begun:
         text = problem_text(Writer(replay.setting), problem)
-        raise problem.error if isinstance(problem, NotRead) else Unreadable(text, problem.place)
+        raise problem.error if isinstance(problem, UnreadableInput) else Unreadable(text, problem.place)
 
 
-def _example_words(writer: Writer, example: Sequence[Supposed]) -> dict[str, str]:
+def _example_words(writer: Writer, example: Sequence[SupposedValue]) -> dict[str, str]:
     """The values that were supposed, and the unknowns that they stand for."""
     return {
         "values": _(", ").join(writer.value(unknown.type, value) for unknown, value in example),
@@ -137,7 +137,7 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
         case AfterTheEnd(round_):
             ended = _("the game ended in round {round}").format(round=round_)
             return _("{refusal}: {cause}").format(refusal=_refusal(writer, problem), cause=ended)
-        case Misfit():
+        case OutOfPlace():
             return _misfit_text(writer, problem)
         case WrongRound(number) if owed:
             message = _("round {number} can't begin yet: {when}, {owed}")
@@ -168,9 +168,9 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
             return message.format(
                 move=text, players=_(", ").join(writer.setting.names[seat] for seat in seats)
             )
-        case Impossible(cause):
+        case ImpossiblePosition(cause):
             return _("this position can't exist: {cause}").format(cause=writer.message(cause))
-    assert isinstance(problem, NotRead)
+    assert isinstance(problem, UnreadableInput)
     return problem.error.message
 
 
@@ -188,17 +188,19 @@ def _refusal(writer: Writer, problem: Problem) -> str:
     )
 
 
-def _misfit_text(writer: Writer, problem: Misfit) -> str:
+def _misfit_text(writer: Writer, problem: OutOfPlace) -> str:
     """Why a move has no place where it was written."""
     move, refusal, hint = problem.move, _refusal(writer, problem), ""
     if move and move.any_time:
         return _("{refusal}: {cause}").format(refusal=refusal, cause=_("they have left the game"))
-    if move and problem.left_out:
+    if move and problem.omitted_list:
         cause = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
-        cause = cause.format(key=writer.name(problem.left_out), player=writer.setting.names[move.seat or 0])
-    elif problem.unplayed:
+        cause = cause.format(
+            key=writer.name(problem.omitted_list), player=writer.setting.names[move.seat or 0]
+        )
+    elif problem.skipped_phase:
         cause = _("round {round} has no {phase} phase")
-        cause = cause.format(round=problem.round, phase=writer.name(problem.unplayed))
+        cause = cause.format(round=problem.round, phase=writer.name(problem.skipped_phase))
     else:
         no_place = _("round {round} has no place left for it").format(round=problem.round)
         cause = decision_text(writer, problem.owing) if problem.owing else no_place
@@ -218,14 +220,14 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
             return writer.message(about)
         case Difference():
             return difference_text(writer, about)
-        case Impossible():
+        case ImpossiblePosition():
             return problem_text(writer, about)
-        case Immaterial(example):
+        case IrrelevantValues(example):
             message = _(
                 "the log doesn't give {unknowns}, which makes no difference; it is told here with {values}"
             )
             return message.format(**_example_words(writer, example))
-        case Unlisted(seat, field, items, score):
+        case OmittedList(seat, field, items, score):
             message = _(
                 "{player}'s {score} counts {count} in the {key} that the position doesn't list: {items}"
             )
@@ -236,7 +238,7 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
                 items=writer.value(field.type, items),
                 key=writer.name(field.name),
             )
-        case Lacking(unknown, score):
+        case NeededValue(unknown, score):
             message = (
                 _("a score can't be counted without {value}")
                 if score
@@ -250,16 +252,19 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
 def _unknowns_text(writer: Writer, unknowns: list[Unknown]) -> str:
     names, origin = dict.fromkeys(unknown_name(writer, unknown) for unknown in unknowns), unknowns[0].origin
     if len(names) == 1 < len(unknowns) and origin and origin.name in writer.ruleset.player_fields:
-        thing, whose = writer.word_for(unknowns[0].type.name), writer.whose(origin.seat, origin.name)
+        thing, whose = (
+            writer.name_as_words(unknowns[0].type.name),
+            writer.field_name(origin.seat, origin.name),
+        )
         return _("the {count} {thing}s in {list}").format(count=len(unknowns), thing=thing, list=whose)
-    return listed(list(names))
+    return join_words(list(names))
 
 
 def unknown_name(writer: Writer, unknown: Unknown) -> str:
     """Such as "Ann's hand (round 2)"."""
     if (origin := unknown.origin) is None:
         return _("a value that the log leaves unknown")
-    whose = writer.whose(origin.seat, origin.name)
+    whose = writer.field_name(origin.seat, origin.name)
     return _("{value} (round {round})").format(value=whose, round=origin.round) if origin.round else whose
 
 
@@ -271,7 +276,7 @@ def difference_text(writer: Writer, difference: Difference) -> str:
     """How one value that the log expects differs from the replay's."""
     seat, name, key, type_, seen, replayed, sure, _place, cause = difference
     words = {
-        "what": writer.whose(seat, name, writer.map_key(seat, name, key)),
+        "what": writer.field_name(seat, name, writer.map_key(seat, name, key)),
         "seen": writer.value(type_, seen),
         "replayed": writer.value(type_, replayed),
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from referee.engine import scoring
 from referee.engine.scoring import Score
 from referee.explain.words.rules import Citation, citation
-from referee.explain.words.speaker import Speaker, listed
+from referee.explain.words.speaker import Speaker, join_words
 from referee.i18n import _
 from referee.language.model.ruleset import Rank
 from referee.logs.notation.write import Writer
@@ -80,7 +80,7 @@ def winner_text(outcome: Outcome) -> str:
         return _("{player} wins").format(player=winners[0]) if winners else _("nobody wins")
     one_team = setting.ruleset.teams and not result.tied
     form = _("{players} win together") if one_team else _("{players} share the win")
-    return form.format(players=listed(winners))
+    return form.format(players=join_words(winners))
 
 
 def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
@@ -108,7 +108,9 @@ def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
 def sum_text(writer: Writer, score: Score) -> str:
     """The parts of a score, such as "3 for houses and 4 for floors"."""
     form = _("{points} for {label}")
-    return listed([form.format(points=part.points, label=writer.message(part.label)) for part in score.parts])
+    return join_words(
+        [form.format(points=part.points, label=writer.message(part.label)) for part in score.parts]
+    )
 
 
 def _tie_break_text(outcome: Outcome) -> str:
@@ -116,7 +118,7 @@ def _tie_break_text(outcome: Outcome) -> str:
     speaker, (_winners, contests, stays_tied) = Speaker(outcome.script.setting), outcome.result
     if not (tied := contests if stays_tied else contests[:-1]):
         return ""
-    levels = listed([_tied_value(speaker, rank, values) for rank, values in tied])
+    levels = join_words([_tied_value(speaker, rank, values) for rank, values in tied])
     if stays_tied:
         return _("they are tied on {levels}").format(levels=levels)
     rank, values = contests[-1]
@@ -138,7 +140,7 @@ def _tied_value(speaker: Speaker, rank: Rank, values: dict[int, int]) -> str:
 def _rank_name(speaker: Speaker, rank: Rank) -> str:
     """What a rule for winning ranks the players by, in words."""
     if re.fullmatch(r"[\w-]+", rank.label):
-        return speaker.word_for(rank.label)
+        return speaker.name_as_words(rank.label)
     # Imported late, to keep the ruleset's tree out of the start-up of most checks.
     from referee.explain.words.conditions import Conditions
     from referee.language.model.tree import Formula

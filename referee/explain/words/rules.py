@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from referee.engine.state import Setting
-from referee.explain.words.speaker import in_a_row, listed
+from referee.explain.words.speaker import join_sentences, join_words
 from referee.i18n import N_, _
 from referee.language.model.ruleset import Rule, Ruleset
 from referee.logs.notation.vocabulary import translate
@@ -41,7 +41,7 @@ def citation(ruleset: Ruleset, name: str) -> Citation:
     own, others = quote(rule), [quote(ruleset.rules[other]) for other in rule.changed_by if other != name]
     sentences = [own.sentence, *(changed.format(**other._asdict()) for other in others)]
     sentences += [added.format(variant=variant) for variant in rule.added_to_by]
-    return own._replace(sentence=in_a_row(sentences))
+    return own._replace(sentence=join_sentences(sentences))
 
 
 def cite(ruleset: Ruleset, rule: str) -> str:
@@ -82,7 +82,7 @@ def player_counts(counts: Sequence[int]) -> str:
     """Such as "2 to 4 players" or "2 or 4 players"."""
     low, high = counts[0], counts[-1]
     if len(counts) <= high - low:
-        return _("{count} players").format(count=listed([*map(str, counts)], choice=True))
+        return _("{count} players").format(count=join_words([*map(str, counts)], choice=True))
     if low < high:
         return _("{low} to {high} players").format(low=low, high=high)
     return _("1 player") if low == 1 else _("{count} players").format(count=low)

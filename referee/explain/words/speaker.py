@@ -13,7 +13,7 @@ from referee.logs.notation.write import Writer
 _STOPS = ".!?。！？"
 
 
-def listed(items: Sequence[str], choice: bool = False) -> str:
+def join_words(items: Sequence[str], choice: bool = False) -> str:
     """Joins items as "a, b and c", or for a `choice` as "a, b or c"."""
     if len(items) < 2:
         return "".join(items)
@@ -21,7 +21,7 @@ def listed(items: Sequence[str], choice: bool = False) -> str:
     return form.format(others=_(", ").join(items[:-1]), last=items[-1])
 
 
-def in_a_row(sentences: Iterable[str]) -> str:
+def join_sentences(sentences: Iterable[str]) -> str:
     """Joins sentences, with no space after a Chinese full stop."""
     text = ""
     for sentence in filter(None, sentences):
@@ -33,12 +33,12 @@ def without_stop(text: str) -> str:
     return text.rstrip(_STOPS)
 
 
-def capitalised(text: str) -> str:
+def capitalise(text: str) -> str:
     """Gives a text a capital, unless a cell or a file's name begins it."""
     return text if re.match(r"[a-z][0-9]|[\w-]+\.[a-z]", text) else text[:1].upper() + text[1:]
 
 
-def stopped(text: str) -> str:
+def with_stop(text: str) -> str:
     """Gives a text a full stop, unless it has one."""
     return text if text.rstrip("”」").endswith(tuple(_STOPS)) else _("{sentence}.").format(sentence=text)
 
@@ -62,13 +62,13 @@ class Speaker(Writer):
         self.named = named
         self._table = State(setting)
 
-    def owned(self, seat: int | None, thing: str) -> str:
+    def possessive(self, seat: int | None, thing: str) -> str:
         """Words a thing as "Ann's tower", or with no owner as "the tower"."""
         if seat is None or not (self.named or seat):
             return _("the {thing}").format(thing=thing)
         return _("{player}'s {name}").format(player=self.setting.names[seat], name=thing)
 
-    def spoken(self, type_: Type, value: Value) -> str:
+    def spoken_value(self, type_: Type, value: Value) -> str:
         """Words a value as players say it."""
         if type(value) is Unknown:
             if type_.name == NUMBER.name:
@@ -77,34 +77,34 @@ class Speaker(Writer):
         if value is None:
             return _("nobody") if type_.name == PLAYER.name else _("nothing")
         if type_.is_list:
-            seen = [self.spoken(type_.inner, item) for item in known(value)]
+            seen = [self.spoken_value(type_.inner, item) for item in known(value)]
             unseen = [self._unseen(type_.inner, len(value) - len(seen))] if len(seen) < len(value) else []
-            return listed([*seen, *unseen]) or self.spoken(type_.inner, None)
+            return join_words([*seen, *unseen]) or self.spoken_value(type_.inner, None)
         if type_.name == CELL.name and (name := self.ruleset.spoken_cells.get(value)):
             return _("{member} ({facts})").format(member=self.text(name), facts=value)
         if (piece := self.ruleset.pieces.get(type_.name)) and piece.spoken:
-            message = self._table.spoken(piece.spoken, None, value)
+            message = self._table.first_saying(piece.spoken, None, value)
             # Its parts are written, so that a cell's name isn't given inside the piece's.
             return self.message(message) if message else self.value(type_, value)
         return self.value(type_, value)
 
     def _unseen(self, type_: Type, count: int) -> str:
         form = _("an unseen {thing}") if count == 1 else _("{count} unseen {thing}s")
-        return form.format(count=count, thing=self.word_for(type_.name))
+        return form.format(count=count, thing=self.name_as_words(type_.name))
 
     def say(self, message: Message, names: Mapping[str, str] | None = None) -> str:
         """Fills in a saying. `names` has words for some of its values, by their labels."""
-        values = {fact.label: self.in_brief(fact, self.spoken) for fact in message.facts}
-        return self.filled(self.text(message.template), {**values, **names} if names else values)
+        values = {fact.label: self.shortened_fact(fact, self.spoken_value) for fact in message.facts}
+        return self.fill(self.text(message.template), {**values, **names} if names else values)
 
-    def whole(self, text: str) -> str:
+    def as_sentence(self, text: str) -> str:
         """Makes a sentence of a clause. A player's name or a cell that begins it stays as it is."""
         is_name = self.named and text.startswith(tuple(self.setting.names))
-        return stopped(text if is_name else capitalised(text))
+        return with_stop(text if is_name else capitalise(text))
 
     def with_reasons(self, answer: str, reasons: Sequence[str]) -> str:
         """Makes sentences of an answer and its reasons. The first follows a colon, if neither has one."""
         if reasons and not re.search("[:：]", answer + reasons[0]):
             answer = _("{what}: {value}").format(what=without_stop(answer), value=reasons[0])
             reasons = reasons[1:]
-        return in_a_row(map(self.whole, (answer, *reasons)))
+        return join_sentences(map(self.as_sentence, (answer, *reasons)))

@@ -3,7 +3,7 @@
 from referee.i18n import _
 from referee.language.checker import phases, state
 from referee.language.checker.cost import set_charges
-from referee.language.checker.declare import Declared, already_declared, check_notes
+from referee.language.checker.declare import Declarations, already_declared, check_notes
 from referee.language.checker.endings import note_endings, note_turn_order
 from referee.language.checker.moves import MoveChecker
 from referee.language.checker.rules import RuleChecker
@@ -11,35 +11,35 @@ from referee.language.checker.sayings import check_sayings
 from referee.language.checker.statements import Signature, check_line
 from referee.language.checker.warnings import find_pitfalls, find_unused
 from referee.language.model import lines as ln
-from referee.language.model.blame import in_own_files
+from referee.language.model.blame import move_to_own_files
 from referee.language.model.expressions import Name
 from referee.language.model.nodes import Meaning
 from referee.language.model.ruleset import MoveKind, Ruleset
 from referee.language.model.terms import OVER, PASS, SETUP, Home, Standing, Topic
 from referee.language.model.tree import Tree, home, notes
 from referee.language.syntax.house_rules import needs_a_rule, target_of
-from referee.language.syntax.mistakes import MistakeFound, Reported
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
 from referee.language.syntax.sources import own_lines_of
-from referee.language.syntax.variants import Merged
+from referee.language.syntax.variants import MergedRuleset
 
 _ONE_LINE = (ln.PlayersLine, ln.TeamsLine, ln.OptionLine, ln.PickLine, ln.GridLine, ln.LandmarkLine)
 # These have names of their own, apart from those that an expression can use.
 _NAMED_APART = (ln.OptionLine, ln.ActionLine, ln.MoveLine, ln.PhaseLine, ln.QuestionLine)
 
 
-def check(merged: Merged) -> tuple[Ruleset, Tree]:
+def check(merged: MergedRuleset) -> tuple[Ruleset, Tree]:
     """Checks a merged game. Mistakes go to `merged.mistakes`; with any, neither result is whole."""
     merged.link_house_rules()
     state.add_implied_state(merged.top, merged.mistakes)
     first_phase = _put_set_up_first(merged)
     tree = Tree([source.header for source in merged.sources], merged.top)
     tree.number(node for top in (*tree.headers, *tree.top) for line in top.lines() for node in line.walk())
-    checker = RuleChecker(Declared(tree, merged.mistakes, set(merged.broken)))
+    checker = RuleChecker(Declarations(tree, merged.mistakes, set(merged.broken)))
     ruleset = checker.ruleset
     ruleset.first_phase = first_phase
     variants = {str(path) for source in merged.sources if source.bases for path in source.paths}
     _check_top_level(checker, variants)
-    checker.name_rules(variants)
+    checker.register_rules(variants)
     _declare_signatures(checker)
     _check_things(checker)
     _check_play(checker)
@@ -51,11 +51,11 @@ def check(merged: Merged) -> tuple[Ruleset, Tree]:
         ruleset.stored_warnings = find_unused(checker.declared)
         ruleset.stored_pitfalls = list(find_pitfalls(checker, merged.emptied))
     ruleset.own_lines = own_lines_of(merged.sources)
-    merged.mistakes[:] = in_own_files(merged.mistakes, ruleset.own_lines)
+    merged.mistakes[:] = move_to_own_files(merged.mistakes, ruleset.own_lines)
     return ruleset, tree
 
 
-def _put_set_up_first(merged: Merged) -> int:
+def _put_set_up_first(merged: MergedRuleset) -> int:
     """Moves the phases that are played before the first round to the front, and gives their number."""
     phases = {at: line for at, line in enumerate(merged.top) if isinstance(line, ln.PhaseLine)}
     in_rounds: set[str] = set()
@@ -87,17 +87,17 @@ def _check_top_level(checker: RuleChecker, variants: set[str]) -> None:
             checker.ruleset.stand_ins |= {home(line).name: text for text in stand_ins}
     with mistakes:
         if declared.broken & {"players", "phase"}:
-            raise Reported
+            raise AlreadyReported
         if not tree.declarations(ln.PlayersLine):
             raise MistakeFound(_("say how many can play, like: players 2 to 4"), tree.headers[0])
         if all(phase.is_set_up for phase in tree.declarations(ln.PhaseLine)):
             raise MistakeFound(_("a game needs a phase, like: phase play: in turn"), tree.headers[0])
 
 
-def _refuse_misplaced(line: ln.Line, declared: Declared, variants: set[str]) -> None:
+def _refuse_misplaced(line: ln.Line, declared: Declarations, variants: set[str]) -> None:
     """Refuses an unindented line that is no declaration."""
     if isinstance(line, ln.RulePart) and declared.mistakes and _has_been_reported(line, declared):
-        raise Reported
+        raise AlreadyReported
     if isinstance(line, ln.RuleLine):
         raise _misplaced_rule(line, declared, variants)
     if isinstance(line, ln.ChangeLine) and _is_define(line.target.text, declared):
@@ -106,11 +106,11 @@ def _refuse_misplaced(line: ln.Line, declared: Declared, variants: set[str]) -> 
         check_line(line, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
 
 
-def _is_define(name: str, declared: Declared) -> bool:
+def _is_define(name: str, declared: Declarations) -> bool:
     return name in declared.names and declared.names[name].meaning is Meaning.DEFINE
 
 
-def _has_been_reported(rule: ln.RulePart, declared: Declared) -> bool:
+def _has_been_reported(rule: ln.RulePart, declared: Declarations) -> bool:
     """Whether a mistake that is reported already kept this rule from being joined to what it changes."""
     key = target_of(rule)
     return any(isinstance(line, ln.BrokenLine) for line in rule.lines()) or bool(
@@ -118,7 +118,7 @@ def _has_been_reported(rule: ln.RulePart, declared: Declared) -> bool:
     )
 
 
-def _misplaced_rule(rule: ln.RuleLine, declared: Declared, variants: set[str]) -> Exception:
+def _misplaced_rule(rule: ln.RuleLine, declared: Declarations, variants: set[str]) -> Exception:
     if (key := target_of(rule)) and key[1] not in declared.names:
         if any(option.name == key[1] for option in declared.tree.declarations(ln.OptionLine)):
             message = _(
@@ -126,7 +126,7 @@ def _misplaced_rule(rule: ln.RuleLine, declared: Declared, variants: set[str]) -
             )
             return MistakeFound(message.format(name=key[1]), key[1])
         defines = [name for name in declared.names if _is_define(name, declared)]
-        return declared.unknown(_("there is no define called '{name}' to change"), key[1], defines)
+        return declared.unknown_name(_("there is no define called '{name}' to change"), key[1], defines)
     for other in declared.tree.lines():
         if other is not rule and isinstance(other, ln.RuleLine) and other.name == rule.name:
             return already_declared(rule.name, other.place)
@@ -201,7 +201,7 @@ def _analyse_play(checker: RuleChecker) -> None:
     """Works out what the engine needs to know of the rules as a whole, once they have no mistake."""
     tree, ruleset = checker.tree, checker.ruleset
     with checker.mistakes:
-        phases.note_nobodys_moves(checker)
+        phases.note_table_moves(checker)
     phases.share_phases(ruleset.phases)
     phases.note_offers(checker)
     note_turn_order(tree, ruleset)

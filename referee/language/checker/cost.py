@@ -65,7 +65,7 @@ class _Costs:
         cost = self._lines(routine.lines) + (self.calls[routine.own] if isinstance(routine, Adjusted) else 0)
         for part, lines in routine.clauses:
             cost += self._lines(
-                [*part.deciding, *lines, *(line for one in part.changed_by for line in one.rest)]
+                [*part.conditions, *lines, *(line for one in part.changed_by for line in one.rest)]
             )
             assumed = self.ruleset.rules[part.name].standing is Standing.ASSUMED
             cost += _KEPT if assumed and routine.role not in (Role.CHECK, Role.STEP) else 0

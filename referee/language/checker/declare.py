@@ -16,7 +16,7 @@ from referee.language.model.terms import Lifetime, Standing
 from referee.language.model.tree import Tree, routine_name
 from referee.language.model.types import Type
 from referee.language.model.values import Value
-from referee.language.syntax.mistakes import MistakeFound, Mistakes, PastLimit, Reported, quick_suggest
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, Mistakes, PastLimit, quick_suggest
 from referee.text import fold
 
 BUILT_IN_VALUES = ("yes", "none", "unknown", "player", "players", "round", "finished")
@@ -47,7 +47,7 @@ class Declaration(NamedTuple):
         return Binding(self.meaning, self.node.id)
 
 
-class Declared:
+class Declarations:
     """All the names that a ruleset declares. Making one reads every declaration that holds no logic.
 
     `broken` has the names whose declarations have a mistake, and `used` the declarations that are used.
@@ -93,7 +93,7 @@ class Declared:
         """Marks the names as broken if the block has a mistake, so that their use is no further one."""
         try:
             yield
-        except (MistakeFound, Reported):
+        except (MistakeFound, AlreadyReported):
             self.broken.update(names)
             raise
 
@@ -103,10 +103,10 @@ class Declared:
         assert isinstance(line, ln.FieldLine)
         return str(line.name), line.name in self.ruleset.player_fields
 
-    def unknown(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
+    def unknown_name(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
         """The mistake of naming something that isn't there, unless a reported mistake hid it."""
         if word in self.broken:
-            return Reported()
+            return AlreadyReported()
         return MistakeFound(message.format(name=word) + quick_suggest(word, choices), word)
 
     def type(self, node: ex.WrittenType) -> Type:
@@ -132,7 +132,7 @@ class Declared:
     def named_type(self, name: Word) -> Type:
         known = [*_PLAIN_TYPES, *self.ruleset.kinds, *self.ruleset.pieces]
         if name not in known:
-            raise self.unknown(_("there is no type called '{name}'"), name, known)
+            raise self.unknown_name(_("there is no type called '{name}'"), name, known)
         if name in self.names:
             self.used.add(self.names[name].node)
         return Type(str(name))
@@ -176,7 +176,7 @@ class Declared:
         readings = {str(line.name): str(line.sentence) for line in node.under(ln.ReadingLine)}
         if len(readings) < max(2, len(node.body)):
             if node.under(ln.BrokenLine):
-                raise Reported
+                raise AlreadyReported
             message = _(
                 'a ruling needs two or more different readings under it, like: again "They roll again."'
             )
@@ -187,9 +187,9 @@ class Declared:
 
     def ruling(self, name: Word, reading: Word) -> Ruling:
         if not (ruling := self.ruleset.rulings.get(name)):
-            raise self.unknown(_("there is no ruling called '{name}'"), name, list(self.ruleset.rulings))
+            raise self.unknown_name(_("there is no ruling called '{name}'"), name, list(self.ruleset.rulings))
         if reading not in ruling.readings:
-            raise self.unknown(
+            raise self.unknown_name(
                 _("this ruling has no reading called '{name}'"), reading, list(ruling.readings)
             )
         return ruling
@@ -238,7 +238,7 @@ class Declared:
 
     def _edge_cell(self, name: Word, place: Word) -> str:
         if name not in grid.EDGES:
-            raise self.unknown(_("there is no edge called '{name}'"), name, grid.EDGES)
+            raise self.unknown_name(_("there is no edge called '{name}'"), name, grid.EDGES)
         cells = self.grid_for(name).edge(name)
         if not 1 <= int(place) <= len(cells):
             message = _("{name} has {count} cells, counted from 1").format(name=name, count=len(cells))
@@ -352,7 +352,7 @@ class Declared:
                 known = self.names.get(name)
                 if not known or known.meaning is not Meaning.MEMBER or known.type.name != kind.name:
                     message = _("'{name}' isn't a member of the kind that belongs here")
-                    raise self.unknown(message, name, kind.members)
+                    raise self.unknown_name(message, name, kind.members)
                 return str(name)
         message = _("{wanted} belongs here, and {found} isn't one")
         raise MistakeFound(message.format(wanted=wanted, found=node.text), node)
@@ -384,7 +384,7 @@ class Declared:
         for line in node.body:
             with self.mistakes, self.declaring(*_names_in(line)):
                 if isinstance(line, ln.BrokenLine):
-                    raise Reported
+                    raise AlreadyReported
                 if not isinstance(line, ln.FieldLine):
                     raise MistakeFound(_("this line belongs under a piece"), line)
                 field = self._field(line, len(fields))

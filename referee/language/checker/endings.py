@@ -32,7 +32,7 @@ class _Ending:
 
     def __init__(self, tree: Tree, top: ln.Line, part: ln.RulePart) -> None:
         self.tree, self.top, self.part = tree, top, part
-        self.reads = _nodes_read(tree, part.deciding)
+        self.reads = _nodes_read(tree, part.conditions)
         self.names = _names_in(self.reads)
 
     def changes_in(self, lines: Iterable[ln.Line]) -> list[ln.Line]:
@@ -40,7 +40,7 @@ class _Ending:
 
     def rests_on_table_alone(self, ruleset: Ruleset) -> bool:
         """Whether it reads no move's values and no bookkeeping, and changes nothing that it reads."""
-        nodes = [node for line in self.part.deciding for node in line.walk()]
+        nodes = [node for line in self.part.conditions for node in line.walk()]
         parts = (field for piece in ruleset.pieces.values() for field in piece.fields)
         return (
             {ex.local_id(node) for node in nodes} <= {None, *(node.id for node in nodes)}

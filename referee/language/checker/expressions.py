@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from referee import limits
 from referee.i18n import _
-from referee.language.checker.declare import Declared, refuse_reserved
+from referee.language.checker.declare import Declarations, refuse_reserved
 from referee.language.model import expressions as ex
 from referee.language.model import types
 from referee.language.model.expressions import Shape
@@ -88,7 +88,7 @@ class Define(NamedTuple):
 class ExpressionChecker:
     """Checks expressions. The method `_FORM` checks a node, binds its names, and gives its shape."""
 
-    def __init__(self, declared: Declared) -> None:
+    def __init__(self, declared: Declarations) -> None:
         self.declared = declared
         self.ruleset = declared.ruleset
         self.tree = declared.tree

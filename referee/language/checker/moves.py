@@ -18,7 +18,7 @@ from referee.language.model.ruleset import MoveKind, Slot, Supply
 from referee.language.model.terms import PASS, PLACEHOLDER, Function, Role
 from referee.language.model.tree import Clause, Formula, Procedure, declarations_in, routine_name
 from referee.language.model.types import Type
-from referee.language.syntax.mistakes import MistakeFound, Reported
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
 from referee.language.syntax.parse import parse_slot
 from referee.text import fold
 
@@ -130,7 +130,7 @@ class MoveChecker:
         written, self.slots, node.slots = check_notation(checker, node.notation, node)
         about = self._check_values()
         if not rules and node.body and checker.mistakes:
-            raise Reported
+            raise AlreadyReported
         if not rules:
             raise MistakeFound(_("this line needs rules indented under it"), node)
         move = self._make_kind(written, about, rules[0])
@@ -172,10 +172,13 @@ class MoveChecker:
         )
         move.any_time, move.drops_out = any_time, _contains(node, (ln.DropOutLine,))
         move.dependent = any(slot.needs for slot in slots)
-        move.drawn = tuple(at for at, slot in enumerate(slots) if slot.supply is Supply.RANDOM)
-        move.sourced = any(slot.source or slot.type.name == types.PLAYER.name for slot in slots)
+        move.random_slots = tuple(at for at, slot in enumerate(slots) if slot.supply is Supply.RANDOM)
+        move.has_sources = any(slot.source or slot.type.name == types.PLAYER.name for slot in slots)
         held_to = [slot for slot in slots if slot.pile or not (slot.guessed or slot.supply is Supply.GIVEN)]
-        move.tracked, move.counted = any(slot.source for slot in held_to), any(slot.deck for slot in held_to)
+        move.tracked, move.uses_a_deck = (
+            any(slot.source for slot in held_to),
+            any(slot.deck for slot in held_to),
+        )
         return move
 
     def _check_owed(self) -> Function | None:
@@ -197,7 +200,7 @@ class MoveChecker:
         open_slots = {slot.name: slot for slot in self.slots if slot.source is None}
         if (slot := open_slots.get(line.name)) is None:
             message = _("the notation has no open value called '{name}'")
-            raise checker.declared.unknown(message, line.name, open_slots)
+            raise checker.declared.unknown_name(message, line.name, open_slots)
         slot.supply = _SUPPLIES[type(line)]
         slot.type = slot.type.or_none(slot.type.optional and slot.supply is Supply.CHOSEN)
         wanted = slot.type if slot.supply is Supply.REVEALED else types.list_of(slot.type.core)

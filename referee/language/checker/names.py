@@ -30,7 +30,7 @@ from referee.language.model.types import (
     list_of,
 )
 from referee.language.syntax.hints import INSTEAD
-from referee.language.syntax.mistakes import MistakeFound, Reported
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
 
 _BUILT_IN_TYPES = {
     "yes": FLAG,
@@ -117,7 +117,7 @@ class NameChecker(ExpressionChecker):
         choices = [*self.declared.names, *BUILT_IN_VALUES, "no", *self.scope.names]
         choices += [*RANKINGS, *(EDGES if self.ruleset.grid else ())]
         if name in self.declared.broken:
-            return Reported()
+            return AlreadyReported()
         if instead := INSTEAD.get(name.lower()):
             message = _("there is nothing called '{name}': the language says '{instead}'")
             return MistakeFound(message.format(name=name, instead=instead), name)
@@ -130,11 +130,11 @@ class NameChecker(ExpressionChecker):
         if "-" in name and all(part in choices or part.isdigit() for part in name.rsplit("-", 1)):
             message = _("to subtract, put spaces around the minus: {text}")
             return MistakeFound(message.format(text=" - ".join(name.rsplit("-", 1))), name)
-        return self.declared.unknown(_("there is nothing called '{name}'"), name, choices)
+        return self.declared.unknown_name(_("there is nothing called '{name}'"), name, choices)
 
     def _option_value(self, node: ex.OptionValue) -> Shape:
         if node.name not in self.options:
-            raise self.declared.unknown(_("there is no option called '{name}'"), node.name, self.options)
+            raise self.declared.unknown_name(_("there is no option called '{name}'"), node.name, self.options)
         line, type_ = self.options[node.name]
         self._bind(node, Declaration(Meaning.OPTION, line, line.place))
         self.scope.use_state(of_player=line.per_player)
@@ -149,7 +149,9 @@ class NameChecker(ExpressionChecker):
 
     def _phase_is(self, node: ex.PhaseIs) -> Shape:
         if node.phase not in self.phase_names:
-            raise self.declared.unknown(_("there is no phase called '{name}'"), node.phase, self.phase_names)
+            raise self.declared.unknown_name(
+                _("there is no phase called '{name}'"), node.phase, self.phase_names
+            )
         self.scope.use_state()
         return Shape(FLAG)
 
@@ -174,7 +176,7 @@ class NameChecker(ExpressionChecker):
         if (known := names.get(name)) is None or known.meaning not in callable_:
             if name not in BUILT_IN:
                 choices = [*BUILT_IN, *(other for other in names if names[other].meaning in callable_)]
-                raise self.declared.unknown(_("there is no function called '{name}'"), name, choices)
+                raise self.declared.unknown_name(_("there is no function called '{name}'"), name, choices)
             return BUILT_IN[name](self, node)
         self._bind(node, known)
         if known.meaning is Meaning.DEFINE:
@@ -260,7 +262,7 @@ class NameChecker(ExpressionChecker):
                 return self._ranking(node)
             choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)] + own
         message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
-        raise self.declared.unknown(message, name, choices)
+        raise self.declared.unknown_name(message, name, choices)
 
 
 # ---- Built-in functions

@@ -44,8 +44,8 @@ def check_phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
     if node.phase:
         others = [other.name for other in checker.tree.declarations(ln.PhaseLine) if not other.phase]
         if node.phase not in others:
-            raise checker.declared.unknown(_("there is no phase called '{name}'"), node.phase, others)
-        for line in node.working:
+            raise checker.declared.unknown_name(_("there is no phase called '{name}'"), node.phase, others)
+        for line in node.without_notes:
             check_line(line, (ln.WhenLine,), _("in a phase that plays another again"))
         return replace(result, again=str(node.phase))
     if node.first:
@@ -91,7 +91,7 @@ def _check_guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseL
     return guard
 
 
-def note_nobodys_moves(checker: RuleChecker) -> None:
+def note_table_moves(checker: RuleChecker) -> None:
     """Marks the moves of a phase that is played once, and checks that none of it speaks of a player."""
     tree, ruleset = checker.tree, checker.ruleset
     phases = [phase for phase in tree.declarations(ln.PhaseLine) if phase.turns is Turns.ONCE]
@@ -104,7 +104,7 @@ def note_nobodys_moves(checker: RuleChecker) -> None:
                 raise MistakeFound(message.format(name=choice.name), choice)
     parts: list[ln.Line] = [part for phase in phases for part in phase.under(ln.RulePart)]
     for move in (move for move in tree.declarations(ln.MoveLine) if move.name in moves):
-        ruleset.moves[move.name].nobodys = True
+        ruleset.moves[move.name].for_the_table = True
         parts += move.under(ln.RulePart)
         parts += move.under(ln.SourceLine)
     for line in (line for part in parts for line in with_changes(part)):
@@ -209,7 +209,7 @@ def check_picture(checker: RuleChecker, block: ln.PictureLine) -> None:
             procedure = checker.new_procedure(lines[0], Role.PICTURE, [])
             procedure.lines = lines
             checker.ruleset.picture.append(Reaction(checker.add_routine(procedure), scope.uses_player))
-        checker.ruleset.pictured |= scope.reads
+        checker.ruleset.fields_in_picture |= scope.reads
 
 
 # ---- Scoring

@@ -8,7 +8,7 @@ from pathlib import Path
 from referee import limits
 from referee.i18n import _
 from referee.language.checker.declare import (
-    Declared,
+    Declarations,
     already_declared,
     check_notes,
     check_parameters,
@@ -37,7 +37,7 @@ from referee.language.model.tree import (
 )
 from referee.language.model.types import FLAG, RANKINGS, Type
 from referee.language.syntax.house_rules import needs_a_rule
-from referee.language.syntax.mistakes import MistakeFound, PastLimit, Reported
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, PastLimit
 
 _ONLY_IN_A_RULE = (*EFFECTS, ln.WhenLine, ln.RequireLine, ln.GivesLine, ln.ScoreLine, ln.WinLine)
 _UNDER_A_DECK = (ln.NoteLine, ln.InPlayLine, ln.DiscardedLine, ln.PileLine, ln.RulePart)
@@ -49,14 +49,14 @@ _ADJUSTING = (*FLOW, ln.ChangeLine, ln.SayLine)
 class RuleChecker(LineChecker):
     """The whole checker: it adds rules, defines and actions to the checking of lines."""
 
-    def __init__(self, declared: Declared) -> None:
+    def __init__(self, declared: Declarations) -> None:
         super().__init__(declared)
         self._defines: dict[str, Define | None] = {}
         self._defining: list[str] = []
         # The rules that stand by themselves, and change another rule or a define.
         self.changes = {rule for line in self.tree.lines() for rule in line.changed_by}
 
-    def name_rules(self, variants: Collection[str]) -> None:
+    def register_rules(self, variants: Collection[str]) -> None:
         """Enters every rule in the rulebook, so that a part may come before the rule that it continues."""
         rules = self.ruleset.rules
         tops = [top for top in self.tree.top if top not in self.changes]
@@ -72,7 +72,7 @@ class RuleChecker(LineChecker):
                     rules[name].standing = parse_standing(part.standing) if part.standing else usual
                 elif name not in rules:
                     message = _("there is no rule called '{name}' to continue")
-                    raise self.declared.unknown(message, part.name, rules)
+                    raise self.declared.unknown_name(message, part.name, rules)
                 check_notes(part)
                 rules[name].notes += notes(part)
                 rules[name].has_when |= bool(part.whens or part.changed_by)
@@ -114,7 +114,7 @@ class RuleChecker(LineChecker):
     def enter_rule(self, part: RulePart) -> Iterator[list[Line]]:
         """Checks a rule's opening. Gives the rest of its lines, to be checked in the block."""
         if (rule := self.ruleset.rules.get(part.name)) is None:
-            raise Reported
+            raise AlreadyReported
         scope = self.scope
         outer, reads, adjusted_by = scope.rule, scope.reads, scope.adjusted_by
         scope.rule, scope.reads, scope.adjusted_by = rule, set(), set()
@@ -218,7 +218,7 @@ class RuleChecker(LineChecker):
                 raise _too_deep(name) from None
             self._defining.pop()
         if (define := self._defines[name]) is None:
-            raise Reported
+            raise AlreadyReported
         return define
 
     def _check_define(self, node: ln.DefineLine) -> Define:
@@ -286,7 +286,7 @@ class RuleChecker(LineChecker):
         # A value whose mistake was reported elsewhere has been given no type.
         unchecked = self.mistakes and any(type_ == types.ANY for _line, type_ in gives)
         if len(gives) < len(rules) or len(self.mistakes) > before or unchecked:
-            raise Reported
+            raise AlreadyReported
         if rules[-1].whens or rules[-1].changed_by:
             gives.append((rules[-1], types.NONE))
         result = gives[0][1]
@@ -302,11 +302,11 @@ class RuleChecker(LineChecker):
 
 
 def _before_rules(node: Line) -> list[Line]:
-    return list(takewhile(lambda line: not isinstance(line, RulePart), node.working))
+    return list(takewhile(lambda line: not isinstance(line, RulePart), node.without_notes))
 
 
 def _from_first_rule(node: Line) -> list[Line]:
-    return node.working[len(_before_rules(node)) :]
+    return node.without_notes[len(_before_rules(node)) :]
 
 
 def _too_deep(name: Word) -> PastLimit:
@@ -331,13 +331,13 @@ def _check_deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
         message = _("a deck needs one line like 'in play players.hand', and a rule with no lines to be cited")
         raise MistakeFound(message, node)
     if any(part.name not in ruleset.rules for part in rules):
-        raise Reported
+        raise AlreadyReported
     found = Deck(str(node.name), type_.inner, box, "", listed, str(counting[0].name))
     found.in_play = _add_card_formula(checker, in_play[0].cards, type_, in_play[0])
     checker.scope.use_state()
     for discarded in node.under(ln.DiscardedLine):
         if (known := declared.names.get(discarded.name)) is None or known.place[:2] != discarded.place[:2]:
-            raise Reported
+            raise AlreadyReported
         declared.used.add(known.node)
         found.discards = ruleset.game_fields[discarded.name]
         checker.scope.use_state(discarded.name)

@@ -22,7 +22,7 @@ from referee.language.model.terms import Function, Role
 from referee.language.model.tree import Formula, Local, Procedure, Speech, declarations_in, routine_name
 from referee.language.syntax.mistakes import MistakeFound
 from referee.language.syntax.sources import Source
-from referee.language.syntax.variants import Merged
+from referee.language.syntax.variants import MergedRuleset
 
 _SETTING: Forms = (*FLOW, ln.ChangeLine, ln.RequireLine)
 _PARTS = (
@@ -31,7 +31,7 @@ _PARTS = (
 )
 
 
-def check_sayings(checker: RuleChecker, merged: Merged) -> None:
+def check_sayings(checker: RuleChecker, merged: MergedRuleset) -> None:
     """Checks the sayings, the questions and the aim, once the rest has no mistake."""
     last = merged.sources[-1].path
     sayings = SayingChecker(checker, None if is_bundled(last) else str(last))
@@ -105,7 +105,9 @@ class SayingChecker:
                 name = checker.value(line.subject).name
                 if name != types.PLAYER.name and name not in self.ruleset.pieces:
                     raise MistakeFound(_("a sentence is about one player or one piece"), line.subject)
-            checker.add_routine(speech := Speech(routine_name(line.id), line, names, aside=True, saying=line))
+            checker.add_routine(
+                speech := Speech(routine_name(line.id), line, names, outside_play=True, saying=line)
+            )
         return speech
 
     def check_rules(self) -> None:
@@ -115,7 +117,7 @@ class SayingChecker:
         once |= {
             line
             for move in tree.declarations(ln.MoveLine)
-            if ruleset.moves[move.name].nobodys
+            if ruleset.moves[move.name].for_the_table
             for line in move.body
         }
         order = {header.place.file: at for at, header in enumerate(tree.headers)}
@@ -191,7 +193,7 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
 
 
 def _check_given(sayings: SayingChecker, line: ln.GivenLine) -> Phrase:
-    setting = [one for one in line.working if not isinstance(one, ln.AskedLine)]
+    setting = [one for one in line.without_notes if not isinstance(one, ln.AskedLine)]
     phrase, _names = _check_phrase(sayings, line, setting)
     phrase.kind.asked = sayings.add_speeches(line.under(ln.AskedLine), [], line)
     return phrase._replace(per_player=line.per_player)
@@ -199,7 +201,7 @@ def _check_given(sayings: SayingChecker, line: ln.GivenLine) -> Phrase:
 
 def _phase_index(checker: RuleChecker, name: Word) -> int:
     if name not in checker.phase_names:
-        raise checker.declared.unknown(_("there is no phase called '{name}'"), name, checker.phase_names)
+        raise checker.declared.unknown_name(_("there is no phase called '{name}'"), name, checker.phase_names)
     return checker.phase_names.index(name)
 
 
@@ -212,7 +214,9 @@ def _check_phrase(
     with checker.new_scope() as scope:
         names = [scope.bind(slot.name, Shape(slot.type), gap) for slot, gap in zip(slots, gaps, strict=True)]
         checker.check_lines(lines, _SETTING, _("in a question"))
-        setting = Procedure(routine_name(node.id), node, names, aside=True, role=Role.EFFECT, lines=lines)
+        setting = Procedure(
+            routine_name(node.id), node, names, outside_play=True, role=Role.EFFECT, lines=lines
+        )
         apply = checker.add_routine(setting)
     kind = MoveKind("", written, slots, [], False, False, None, node.place, apply=apply)
     forms = [sayings.translatable(word_at(written, first.span), "move")]
@@ -228,7 +232,7 @@ def _check_move_values(checker: RuleChecker, move: ln.Choice, names: list[Local]
         checker.check_arguments(move.arguments, wanted, move.name)
         return [
             checker.add_routine(
-                Formula(routine_name(value.id), move, names, aside=True, value=value, wanted=type_)
+                Formula(routine_name(value.id), move, names, outside_play=True, value=value, wanted=type_)
             )
             for value, type_ in zip(move.arguments, wanted, strict=True)
         ]
@@ -237,7 +241,7 @@ def _check_move_values(checker: RuleChecker, move: ln.Choice, names: list[Local]
 # ---- The aim
 
 
-def _check_aim(sayings: SayingChecker, merged: Merged) -> None:
+def _check_aim(sayings: SayingChecker, merged: MergedRuleset) -> None:
     """Takes the last aim. A base's is muted where a variant breaks it, or is won by something else."""
     checker, lines = sayings.checker, sayings.tree.declarations(ln.AimLine)
     first: dict[str, ln.AimLine] = {}
@@ -248,7 +252,9 @@ def _check_aim(sayings: SayingChecker, merged: Merged) -> None:
                 raise MistakeFound(_("a ruleset has one line about what to aim for"), line, other.place)
             highest = is_first_of(line.extreme, ("highest", "lowest"))
             checker.expect(line.value, types.NUMBER)
-            formula = Formula(routine_name(line.id), line, aside=True, value=line.value, wanted=types.NUMBER)
+            formula = Formula(
+                routine_name(line.id), line, outside_play=True, value=line.value, wanted=types.NUMBER
+            )
             aim = Rank(line.value.text, highest, checker.add_routine(formula))
         if aim and _first_ranking(merged.source_of(line)) != _first_ranking(merged.sources[-1]):
             sayings.tree.muted.append(line)

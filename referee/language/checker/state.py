@@ -74,7 +74,7 @@ def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
             with checker.new_scope() as scope:
                 scope.bind("viewer", Shape(types.PLAYER), trait)
                 seen = trait.unless or checker.number_nodes(_default_visibility(trait, of_game))
-                field.seen = checker.add_formula(seen, types.FLAG, node)
+                field.visible_if = checker.add_formula(seen, types.FLAG, node)
             if of_game and scope.uses_player:
                 message = _("what the game has belongs to no player; here, speak of 'viewer'")
                 raise MistakeFound(message, trait)
@@ -151,7 +151,7 @@ def _check_form(checker: RuleChecker, piece: Piece, form: Word, needed: list[str
     for name in names:
         if name not in parts:
             message = _("this piece has no part called '{name}'")
-            raise checker.declared.unknown(message, word_at(name, form.span), list(parts))
+            raise checker.declared.unknown_name(message, word_at(name, form.span), list(parts))
         check_writable(name, parts[name], form)
     if all(parts[name].is_list for name in names) and not re.search(r"[^\s,，、]", PLACEHOLDER.sub("", form)):
         raise MistakeFound(_("a written form needs a word, or a part that isn't a list"), form)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from referee.errors import suggest
 from referee.i18n import _
-from referee.language.checker.declare import STATE, Declared
+from referee.language.checker.declare import STATE, Declarations
 from referee.language.checker.expressions import require_type, type_as_list
 from referee.language.checker.names import NameChecker
 from referee.language.model import expressions as ex
@@ -19,7 +19,7 @@ from referee.language.model.terms import PASS
 from referee.language.model.tree import Local, routine_name
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, Type
 from referee.language.syntax.house_rules import needs_a_rule
-from referee.language.syntax.mistakes import MistakeFound, Reported, over_indented
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, over_indented
 
 Forms = tuple[type[Line], ...]
 
@@ -48,7 +48,7 @@ class Signature(NamedTuple):
 class LineChecker(NameChecker):
     """Checks lines. The method `_FORM` checks a line of that form."""
 
-    def __init__(self, declared: Declared) -> None:
+    def __init__(self, declared: Declarations) -> None:
         super().__init__(declared)
         self.actions: dict[str, Signature] = {}
         self.moves = {PASS: Signature(None, [])}
@@ -84,7 +84,7 @@ class LineChecker(NameChecker):
     def bind_move(self, choice: ln.Choice) -> list[Type]:
         """Binds the name of a move, and gives the types of what the move is about."""
         if choice.name not in self.moves:
-            raise self.declared.unknown(_("there is no move called '{name}'"), choice.name, self.moves)
+            raise self.declared.unknown_name(_("there is no move called '{name}'"), choice.name, self.moves)
         line, about = self.mark_offered(choice.name)
         choice.binding = Binding(Meaning.MOVE, line.id if line else None)
         return about
@@ -190,7 +190,9 @@ class LineChecker(NameChecker):
     def _do_line(self, line: ln.DoLine) -> None:
         action = line.action
         if action.name not in self.actions:
-            raise self.declared.unknown(_("there is no action called '{name}'"), action.name, self.actions)
+            raise self.declared.unknown_name(
+                _("there is no action called '{name}'"), action.name, self.actions
+            )
         declaration, wanted = self.actions[action.name]
         assert declaration
         action.binding = Binding(Meaning.ACTION, declaration.id)
@@ -231,22 +233,22 @@ class LineChecker(NameChecker):
         self._check_label(line.subject)
         for look in line.looks:
             name, node = look.name, look.value
-            if name not in terms.TYPES:
+            if name not in terms.DRAW_TYPES:
                 message = _("a drawing has no '{name}'")
-                raise MistakeFound(message.format(name=name) + suggest(name, terms.TYPES), name)
-            if terms.TYPES[name] in (CELL, DIRECTION):
+                raise MistakeFound(message.format(name=name) + suggest(name, terms.DRAW_TYPES), name)
+            if terms.DRAW_TYPES[name] in (CELL, DIRECTION):
                 self.declared.grid_for(name)
-            if name in terms.LABELS:
+            if name in terms.DRAW_LABELS:
                 self._check_label(node)
                 continue
             if (
                 isinstance(node, ex.Quoted)
-                and (choices := terms.CHOICES.get(name))
+                and (choices := terms.DRAW_CHOICES.get(name))
                 and node.word not in choices
             ):
                 message = _("'{word}' isn't a {what} that can be drawn").format(word=node.word, what=name)
                 raise MistakeFound(message + suggest(node.word, choices), node)
-            self.expect(node, terms.TYPES[name].or_none())
+            self.expect(node, terms.DRAW_TYPES[name].or_none())
 
     def _check_label(self, node: ex.Expression) -> None:
         self.value(node)
@@ -261,7 +263,7 @@ def outside_a_rule(line: Line) -> MistakeFound:
 def check_line(line: Line, allowed: Forms, where: str) -> None:
     """Refuses a line that isn't of an `allowed` form, or that wrongly has or lacks lines under it."""
     if isinstance(line, ln.BrokenLine):
-        raise Reported
+        raise AlreadyReported
     if isinstance(line, ln.ExceptionLine) and not isinstance(line, allowed):
         raise needs_a_rule(line.text, line)
     if not isinstance(line, allowed):

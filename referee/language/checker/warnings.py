@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from referee.errors import Mistake
 from referee.i18n import N_, _
-from referee.language.checker.declare import Declared
+from referee.language.checker.declare import Declarations
 from referee.language.checker.rules import RuleChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -54,7 +54,7 @@ def _scoring_for_all(tree: Tree) -> Iterator[RulesetWarning]:
 
 def _undrawable(tree: Tree, line: ln.DrawLine) -> Iterator[RulesetWarning]:
     for look in line.looks:
-        choices = terms.CHOICES.get(look.name, ())
+        choices = terms.DRAW_CHOICES.get(look.name, ())
         for word in _possible_texts(tree, look.value, set()) if choices else ():
             if word not in choices:
                 message = N_("'{word}' isn't a {what} that can be drawn")
@@ -182,7 +182,7 @@ def _adds_up(line: ln.Line) -> bool:
 # ---- What is never used
 
 
-def find_unused(declared: Declared) -> list[RulesetWarning]:
+def find_unused(declared: Declarations) -> list[RulesetWarning]:
     names = [
         (name, known.node, known.place)
         for name, known in declared.names.items()
@@ -217,7 +217,7 @@ def find_unused(declared: Declared) -> list[RulesetWarning]:
 # ---- What can never be reached
 
 
-def unreachable(tree: Tree) -> list[Mistake]:
+def find_unreachable(tree: Tree) -> list[Mistake]:
     """Finds the rules that can never be reached, from the tree alone."""
     blocked: dict[ln.Line, Mistake] = {
         rule: mistake for block in tree.lines() for rule, mistake in _blocked_rules(block)
@@ -281,8 +281,10 @@ def _implies(rule: ln.RulePart, earlier: ln.RulePart) -> bool:
     def uses_a_let(condition: ex.Expression) -> bool:
         return any(name.binding.node in lets for name in condition.find(ex.Name))
 
-    own = [condition.outline() for condition in _conditions(rule) if not uses_a_let(condition)]
-    return all(condition.outline() in own and not uses_a_let(condition) for condition in _conditions(earlier))
+    own = [condition.signature() for condition in _conditions(rule) if not uses_a_let(condition)]
+    return all(
+        condition.signature() in own and not uses_a_let(condition) for condition in _conditions(earlier)
+    )
 
 
 def _always_ends(rule: ln.RulePart) -> bool:
@@ -299,7 +301,7 @@ def _ids_used(line: ln.Line, blocked: dict[ln.Line, Mistake], passes: list[int])
             yield from _ids_used(inner, blocked, passes)
 
 
-def open_together(tree: Tree) -> Iterator[list[str]]:
+def moves_open_together(tree: Tree) -> Iterator[list[str]]:
     """Groups of moves that one player can have to choose among, or that a log can't keep apart by order."""
     for top in tree.top:
         skippable: list[str] = []

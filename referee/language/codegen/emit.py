@@ -43,7 +43,7 @@ class Emitter(ListingEmitter):
     def program(self, test_early: bool = True) -> Program:
         """Emits it all. Unless `test_early`, moves are listed by putting each whole form to their check."""
         for routine in self.tree.routines.values():
-            if not (self.traced and routine.aside):
+            if not (self.traced and routine.outside_play):
                 self.begin_function(routine.name, _parameters(routine), routine.node.place)
                 self._routine(routine)
         for kind in () if self.traced else self.ruleset.moves.values():

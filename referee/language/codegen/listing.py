@@ -72,7 +72,7 @@ class ListingEmitter(LoopEmitter):
     """Emits the Finders of a move."""
 
     def emit_finders(self, kind: MoveKind, found: MoveTests) -> Finders:
-        can_nest = found.tests and kind.slots and not (kind.drawn or kind.dependent)
+        can_nest = found.tests and kind.slots and not (kind.random_slots or kind.dependent)
         return Finders(
             self._emit_first(found),
             self._emit_every(found) if can_nest else None,

@@ -160,7 +160,7 @@ class LineEmitter(NameEmitter):
         while isinstance(node, ex.Without | ex.Plus):
             taken += [node] if isinstance(node, ex.Without) else []
             node = node.left
-        if node.outline() == line.target.outline():
+        if node.signature() == line.target.signature():
             self.take_arguments |= {one: self._take_arguments(target, one.right) for one in taken}
         self._assign(target, self.value_to_store(line.value, target.code.type, target.code.text))
 
@@ -244,11 +244,13 @@ class LineEmitter(NameEmitter):
         for look in line.looks:
             variable = self.body.new_variable()
             with self.body.block("try:"):
-                text = self._label(look.value) if look.name in terms.LABELS else self.value(look.value).text
+                text = (
+                    self._label(look.value) if look.name in terms.DRAW_LABELS else self.value(look.value).text
+                )
                 self.body.emit(f"{variable} = {text}")
             # A thing is drawn in a plain colour or shape where that is unknown, but never in a wrong place.
             self.body.emit(
-                f"except Unseen: {f'{variable} = None' if look.name in terms.CHOICES else 'raise'}"
+                f"except Unseen: {f'{variable} = None' if look.name in terms.DRAW_CHOICES else 'raise'}"
             )
             parts.append(f"{str(look.name)!r}: {variable}")
         self.body.emit(f"out.append({{{', '.join(parts)}}})")

@@ -19,15 +19,15 @@ class OwnLines(NamedTuple):
     bundled: frozenset[str] = frozenset()
 
 
-def in_own_files(mistakes: Iterable[Mistake], own: OwnLines) -> list[Mistake]:
+def move_to_own_files(mistakes: Iterable[Mistake], own: OwnLines) -> list[Mistake]:
     """Moves each mistake to the author's own file. One change may trip a base often, and is told once."""
     found: dict[object, Mistake] = {}
     for mistake in mistakes:
-        found.setdefault((mistake.message, (moved := in_own_file(mistake, own)).place), moved)
+        found.setdefault((mistake.message, (moved := move_to_own_file(mistake, own)).place), moved)
     return list(found.values())
 
 
-def in_own_file(mistake: Mistake, own: OwnLines) -> Mistake:
+def move_to_own_file(mistake: Mistake, own: OwnLines) -> Mistake:
     """Moves a base's mistake to the variant's line that shares a name with it, if there is one."""
     message, place, other = mistake
     if not own.lines or place is None or place.file == (title := own.lines[0][0]).file:

@@ -30,18 +30,18 @@ class Line(Node):
         return [line for line in self.body if isinstance(line, form)]
 
     @property
-    def working(self) -> list["Line"]:
+    def without_notes(self) -> list["Line"]:
         """The body without its notes."""
         return [line for line in self.body if not isinstance(line, NoteLine)]
 
     @property
     def logic(self) -> list["Line"]:
         """The body without its notes and sayings."""
-        return [line for line in self.working if not isinstance(line, Saying)]
+        return [line for line in self.without_notes if not isinstance(line, Saying)]
 
-    def listing(self) -> list[str]:
+    def source_lines(self) -> list[str]:
         """This line and all under it, as they were written."""
-        return [self.span.written] + [f"  {text}" for line in self.body for text in line.listing()]
+        return [self.span.written] + [f"  {text}" for line in self.body for text in line.source_lines()]
 
 
 class BrokenLine(Line):
@@ -334,10 +334,10 @@ class RulePart(NamedLine):
     def rest(self) -> list[Line]:
         """What runs once the rule fits."""
         opening = self.opening
-        return [line for line in self.working if line not in opening]
+        return [line for line in self.without_notes if line not in opening]
 
     @property
-    def deciding(self) -> list[Line]:
+    def conditions(self) -> list[Line]:
         """Its opening, and that of each exception to it."""
         return [line for part in (self, *self.changed_by) for line in part.opening]
 

@@ -163,17 +163,17 @@ class Node(_Record):
     def find(self, form: type[N]) -> list[N]:
         return [node for node in self.walk() if isinstance(node, form)]
 
-    def outline(self, without: Collection["Node"] = ()) -> list[str]:
+    def signature(self, without: Collection["Node"] = ()) -> list[str]:
         """Its forms and words. Two nodes that say the same have one outline, however they were typed."""
         found = [type(self).__name__]
         for part in self.parts():
             if not isinstance(part, Node):
                 found.append(part if isinstance(part, Word) else str(part))
             else:
-                found += ["None"] if part in without else part.outline(without)
+                found += ["None"] if part in without else part.signature(without)
         return [*found, ")"]
 
-    def reworded(self, word_for: Callable[[str], str]) -> str:
+    def with_names(self, word_for: Callable[[str], str]) -> str:
         """Its `text`, with another word in place of each name."""
         line_text, at, text = self.span.line_text, self.span.start, ""
         words = [word for node in self.walk() for word in node.words()]

@@ -28,9 +28,6 @@ class Supply(Enum):
     GIVEN = auto()
 
 
-CHOSEN, RANDOM, REVEALED, GIVEN = Supply
-
-
 @dataclass
 class Rule:
     """A named rule. `reads` names the state that it looks at. Its logic is in the ruleset's tree.
@@ -94,7 +91,7 @@ class Field:
     index: int
     initial: Function | None = None
     left_out: Function | None = None
-    seen: Function | None = None
+    visible_if: Function | None = None
     noted: Lifetime | None = None
     ordered: bool = False
     places: tuple[str, ...] = ()
@@ -206,17 +203,17 @@ class MoveKind:
     any_time: bool = False
     drops_out: bool = False
     # Whether it is made once for the whole table, by whoever likes.
-    nobodys: bool = False
+    for_the_table: bool = False
     # Whether any value has a source or is a player, and so depends on the state.
-    sourced: bool = False
+    has_sources: bool = False
     # Whether any value has a source that a log is held to, or is from a deck in piles.
     tracked: bool = False
     # Which values are random.
-    drawn: tuple[int, ...] = ()
+    random_slots: tuple[int, ...] = ()
     # Whether any value depends on another.
     dependent: bool = False
     # Whether a deck keeps count of one.
-    counted: bool = False
+    uses_a_deck: bool = False
     # Each may give what a player who owes it is to do, or the question that asks for it.
     spoken: list[Function] = field(default_factory=list)
     asked: list[Function] = field(default_factory=list)
@@ -427,7 +424,7 @@ class Ruleset:
     # How good a table is for a player, where the ruleset says. Only simulated players ask.
     aim: Rank | None = None
     picture: list[Reaction] = field(default_factory=list)
-    pictured: frozenset[str] = frozenset()
+    fields_in_picture: frozenset[str] = frozenset()
     rules: dict[str, Rule] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
     spoken_cells: dict[str, str] = field(default_factory=dict)

@@ -71,7 +71,7 @@ def check_all_bounds(numbers: Value, low: int, high: int) -> Value:
     return numbers
 
 
-def counted(state: Any, items: Value) -> Value:
+def pay_per_item(state: Any, items: Value) -> Value:
     """Takes a step from the budget for each item of a list."""
     if type(items) is list:
         state.fuel -= len(items)
@@ -174,12 +174,12 @@ def _without_unsure(items: list[Value], item: Value) -> list[Value]:
             return items[:index] + items[index + 1 :]
     mixed = tuple(unknowns_in([*items, item]))
     may_be = [not (is_known(other) and is_known(item)) for other in items]
-    return refilled(
+    return refill(
         items, may_be, [Unknown(mixed[0].type, mixed[0].origin, mixed) for _other in range(sum(may_be) - 1)]
     )
 
 
-def refilled(items: list[Value], which: list[bool], new: list[Value]) -> list[Value]:
+def refill(items: list[Value], which: list[bool], new: list[Value]) -> list[Value]:
     """The list with new items in place of some. With too few, the first of those places are closed up."""
     news = iter([MISSING] * (sum(which) - len(new)) + new)
     found = (next(news) if replaced else item for item, replaced in zip(items, which, strict=True))
@@ -249,11 +249,11 @@ def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
 
 
 _CALLED = (
-    *(GameOver, Unknown, Unseen, out_of_steps, too_deep, pay_for_all, message),
+    *(GameOver, Unknown, Unseen, out_of_steps, too_deep, pay_for_all, pay_per_item, message),
     *(check_length, check_bounds, check_all_bounds, check_not_none),
     *(table_row, item_at, known, without_nones, number_range, copies, equal, without, compare_sum),
     *(is_known, unknown_from, snapshot, find_piece, find_pieces, copy_newcomers),
     *(neighbour, on_side, dict, len, max, min, sum),
 )
 NAMES: dict[str, Any] = {item.__name__: item for item in _CALLED}
-NAMES |= {"MISSING": MISSING, "pay_per_item": counted, "__builtins__": {}}
+NAMES |= {"MISSING": MISSING, "__builtins__": {}}

@@ -111,11 +111,11 @@ SHAPES = (
     *("slash", "backslash", "arrow", "bent-arrow", "card"),
 )
 COLOURS = ("black", "white", "grey", "brown", "red", "orange", "yellow", "green", "blue", "purple", "pink")
-CHOICES = {"shape": SHAPES, "colour": COLOURS}
+DRAW_CHOICES = {"shape": SHAPES, "colour": COLOURS}
 # These take a value of any type, and show it as text.
-LABELS = ("label", "row")
+DRAW_LABELS = ("label", "row")
 
-TYPES = {
+DRAW_TYPES = {
     "at": CELL,
     "outside": DIRECTION,
     "row": TEXT,

@@ -33,7 +33,7 @@ class Routine:
     """A part of the tree that the engine or a rule can call. It pays `charge` steps as it begins.
 
     One that belongs to a `move` is given what the move is about, and then the move's values.
-    One that is `aside` is no part of play, and is never traced.
+    One that is `outside_play` is never traced.
     """
 
     name: Function
@@ -41,7 +41,7 @@ class Routine:
     parameters: list[Local] = field(default_factory=list)
     move: ln.MoveLine | None = None
     charge: int = 0
-    aside: bool = False
+    outside_play: bool = False
 
     @property
     def types(self) -> list[Type]:

@@ -115,7 +115,7 @@ def distinct(values: Iterable[Value]) -> list[Value]:
     return list({repr(value): value for value in values}.values())
 
 
-def left_over(items: list[Value], others: list[Value], key: Callable[[Value], object]) -> list[Value]:
+def unmatched(items: list[Value], others: list[Value], key: Callable[[Value], object]) -> list[Value]:
     """The items that remain when each of the others takes away one with its key."""
     spare, left = Counter(map(key, others)), []
     for item in items:
@@ -136,10 +136,10 @@ def replace_unknowns(value: Value, type_: Type, make: Callable[[Type], Value]) -
     return value
 
 
-def masked(value: Value, type_: Type) -> Value:
+def mask(value: Value, type_: Type) -> Value:
     """The value as one who can't see it knows it. Anybody can count a hand, so a list keeps its length."""
     if type(value) is dict:
-        return {key: masked(item, type_.inner) for key, item in value.items()}
+        return {key: mask(item, type_.inner) for key, item in value.items()}
     if type_.is_list and type(value) is list:
         return [Unknown(type_.inner) for _item in value]
     return Unknown(type_)

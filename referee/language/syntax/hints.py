@@ -9,7 +9,7 @@ from referee.i18n import _
 CONTINUES = re.compile(r'(and|or|else|then|where|has|without)\s(?!\s*[:=])|[-+*",]')
 
 # An example of each form of line.
-BY_FIRST_WORD = {
+EXAMPLE_LINES = {
     "game": 'game "Quick game" extends tic-tac-toe',
     "format": "format 1",
     "players": "players 2 to 4",
@@ -176,10 +176,10 @@ def explain_failure(text: str, at: int, start: str) -> tuple[str, int, int]:
 
 def _explain_word(text: str, word: str, at: int, start: str) -> str:
     first = next(iter(text.removeprefix("replace ").split()), "")
-    if start == "line" and first not in BY_FIRST_WORD and at == 0:
+    if start == "line" and first not in EXAMPLE_LINES and at == 0:
         message = _("a line can't begin with '{word}'").format(word=word)
         if re.match(r"[^\s=]+\s*[-+]?=", text):
-            return message + _("; write it like: {example}").format(example=BY_FIRST_WORD["set"])
+            return message + _("; write it like: {example}").format(example=EXAMPLE_LINES["set"])
         if word in LOOPS:
             return message + _(
                 "; to repeat something, write 'for each step in 1 to 3', or an action whose rule has a "
@@ -187,7 +187,7 @@ def _explain_word(text: str, word: str, at: int, start: str) -> str:
             )
         if CONTINUES.match(text):
             return message + _("; indent it further to continue the line above")
-        return message + suggest(word, BY_FIRST_WORD)
+        return message + suggest(word, EXAMPLE_LINES)
     if block := _ADD_TO_BLOCK.match(text):
         message = _("to add to this, write just: {block}. To change a rule in it, write: {example}")
         return message.format(block=block[1], example='replace rule NAME "…"')
@@ -205,7 +205,7 @@ def _explain_word(text: str, word: str, at: int, start: str) -> str:
         message = _instead(word, INSTEAD[word])
     else:
         message = _("'{word}' doesn't belong here").format(word=word)
-    example = BY_BLOCK.get(start) or BY_FIRST_WORD.get(first, BY_FIRST_WORD["rule"])
+    example = BY_BLOCK.get(start) or EXAMPLE_LINES.get(first, EXAMPLE_LINES["rule"])
     return message + _("; write it like: {example}").format(example=example)
 
 

@@ -9,7 +9,7 @@ from referee.language.model import lines as ln
 from referee.language.model.lines import Line
 from referee.language.model.nodes import Word, word_at
 from referee.language.model.terms import Standing, Topic
-from referee.language.syntax.mistakes import MistakeFound, Reported
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
 
 
 def needs_a_rule(text: str, line: Line) -> MistakeFound:
@@ -64,15 +64,15 @@ def reword(rule: Line, line: ln.RewordLine) -> None:
         raise MistakeFound(_("only a rule can be reworded"), line.what)
     for other in line.logic:
         if isinstance(other, ln.BrokenLine):
-            raise Reported
+            raise AlreadyReported
         message = _(
             "'reword' takes only notes and sayings; to change what the rule does, write: {example}"
         ).format(example=f'replace rule {rule.name} "…"')
         raise MistakeFound(message, other)
     rule.sentence, rule.standing = line.sentence, line.standing or word_at(Standing.HOUSE_RULE, line.span)
     if notes := line.under(ln.NoteLine):
-        rule.body = [*notes, *rule.working]
-    if sayings := line.working:
+        rule.body = [*notes, *rule.without_notes]
+    if sayings := line.without_notes:
         body, leading = rule.body, (ln.NoteLine, ln.WhenLine, ln.LetLine, ln.RequireLine)
         places = [at for at, old in enumerate(body) if isinstance(old, ln.Saying)]
         at = (places or [at for at, old in enumerate(body) if not isinstance(old, leading)] or [len(body)])[0]

@@ -26,7 +26,7 @@ class PastLimit(MistakeFound):
     """A mistake after which reading stops."""
 
 
-class Reported(Exception):
+class AlreadyReported(Exception):
     """Leaves a line that rests on something whose own mistake has been reported."""
 
 
@@ -45,7 +45,7 @@ class Mistakes(list[Mistake]):
                 raise PastLimit(message.format(limit=limits.MISTAKES), None)
             self.append(error.mistake)
         # With nothing reported, going on would drop a line in silence.
-        return isinstance(error, MistakeFound | Reported) and bool(self)
+        return isinstance(error, MistakeFound | AlreadyReported) and bool(self)
 
 
 def over_indented(place: Place) -> MistakeFound:

@@ -87,7 +87,7 @@ def parse_part(span: Span, start: str) -> Any:
     return _parse(LineText(span.written, (span.place,)), start)
 
 
-def straightened(line: str) -> str:
+def normalise_line(line: str) -> str:
     """A line as the grammar sees it: without its comment, and with every other character in its column."""
     return _QUOTED.sub(_normalise, line)
 
@@ -185,7 +185,7 @@ def _parse_block(unparsed: list[_Unparsed], start: str, mistakes: Mistakes) -> I
             continue
         (node,), words = parsed, re.sub(r"^(replace|add\s+to)\s+", "", line_text.text).split()
         # What stands under a line that can't be read is of no known form, unless its first word tells.
-        if not isinstance(node, ln.BrokenLine) or words[0] in hints.BY_FIRST_WORD:
+        if not isinstance(node, ln.BrokenLine) or words[0] in hints.EXAMPLE_LINES:
             block = "holding" if words[-1] == "has" else _BLOCKS.get(words[0], "line")
             owner = node.new if isinstance(node, ln.ReplaceLine) else node
             owner.body = list(_parse_block(line.body, block, mistakes))

@@ -102,7 +102,7 @@ class SourceReader:
         self.written[file] = dict(nesting(lines))
         for line in self.written[file]:
             if isinstance(line, ln.BrokenLine):
-                self.broken.update(re.findall(r"[\w-]+", " ".join(line.listing())))
+                self.broken.update(re.findall(r"[\w-]+", " ".join(line.source_lines())))
         return header, lines[1:]
 
 

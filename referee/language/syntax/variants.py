@@ -21,7 +21,7 @@ from referee.language.syntax.house_rules import (
     sets_a_value,
     target_of,
 )
-from referee.language.syntax.mistakes import MistakeFound, Reported, quick_suggest
+from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, quick_suggest
 from referee.language.syntax.sources import ParseCache, Source, SourceReader
 
 _NAMED = (
@@ -45,7 +45,7 @@ _Key = tuple[str, ...]
 _Change = tuple[Source, Line]
 
 
-class Merged(SourceReader):
+class MergedRuleset(SourceReader):
     """The declarations of a game with its variants applied, in order.
 
     If the loader asks for retired names, each file's layer is applied right after it, as a part of it.
@@ -312,7 +312,7 @@ class Merged(SourceReader):
             message = _("'{name}' has been dropped at {place}").format(name=name, place=drop.place)
             raise MistakeFound(message, name, drop.place)
         if name in self.broken:
-            raise Reported
+            raise AlreadyReported
         message = _("there is no {what} called '{name}' to change").format(what=topic, name=name)
         raise MistakeFound(
             message + quick_suggest(name, (one.line.name for one in _search(self.top, topic))), name
@@ -359,4 +359,4 @@ def _name_in(block: Line, line: Line) -> str | None:
 
 def _logic_of(line: Line) -> object:
     """A form of the line and all under it that is the same however it is typed, and whatever it says."""
-    return line.outline(), [_logic_of(inner) for inner in line.body if not isinstance(inner, ln.Saying)]
+    return line.signature(), [_logic_of(inner) for inner in line.body if not isinstance(inner, ln.Saying)]

@@ -334,7 +334,7 @@ class Matcher:
         for written, stop in sorted(found, key=lambda match: -match[1]):
             for given, end in self._extras(piece, written, stop) if self._whole_pieces else [(written, stop)]:
                 try:
-                    error = machine.objection(piece, value := machine.make(piece, given))
+                    error = machine.check_piece(piece, value := machine.make_piece(piece, given))
                 except Unseen:
                     # A piece whose own rules look at an unknown part can't be written.
                     continue

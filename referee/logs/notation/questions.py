@@ -24,21 +24,21 @@ _COMMA = re.compile(r"[,、:;]|(?<=\w)\?|[.。]$")
 Parts = list[tuple[Phrase, Values]]
 
 
-class Asked(NamedTuple):
+class ParsedQuestion(NamedTuple):
     """A question as typed: its phrases with their values, of which the first is its opening."""
 
     question: Question
     parts: Parts
 
 
-def read_question(reader: Reader, typed: str) -> Asked:
+def read_question(reader: Reader, typed: str) -> ParsedQuestion:
     """Reads a question. Where its words could be split in two ways, commas decide."""
     if len(typed) > limits.LINE_LENGTH:
         raise Unreadable(line_too_long())
     pieces = [plain(piece) for piece in _COMMA.split(fold(typed))]
     text = " ".join(filter(None, pieces))
     commas = set(accumulate(len(piece) + 1 for piece in pieces if piece))
-    whole: dict[str, tuple[int, Asked]] = {}
+    whole: dict[str, tuple[int, ParsedQuestion]] = {}
     reached, nearest = 0, None
     for question in reader.ruleset.questions.values():
         for parts, ends in islice(_parses(reader, question, text), _MOST_PARSES):
@@ -46,7 +46,7 @@ def read_question(reader: Reader, typed: str) -> Asked:
                 reached, nearest = ends[-1], question
             if ends[-1] == len(text):
                 key = repr([(id(phrase), values) for phrase, values in parts])
-                whole[key] = len(commas.intersection(ends)), Asked(question, parts)
+                whole[key] = len(commas.intersection(ends)), ParsedQuestion(question, parts)
     most = max((kept for kept, _asked in whole.values()), default=0)
     best = [asked for kept, asked in whole.values() if kept == most]
     if len(best) == 1 and (len(best[0].parts) > 1 or best[0].parts[0][1] or not best[0].question.givens):
@@ -61,7 +61,7 @@ def read_question(reader: Reader, typed: str) -> Asked:
         cause = _("I can't read '{words}' in this question").format(words=shorten(word))
     else:
         cause = _("I can't read the question '{words}'").format(words=shorten(typed))
-    raise with_example(reader.ruleset, cause, typed, nearest)
+    raise question_error(reader.ruleset, cause, typed, nearest)
 
 
 def _parses(reader: Reader, question: Question, text: str) -> Iterator[tuple[Parts, list[int]]]:
@@ -77,7 +77,7 @@ def _parses(reader: Reader, question: Question, text: str) -> Iterator[tuple[Par
             yield waiting[-1]
 
 
-def with_example(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> Unreadable:
+def question_error(ruleset: Ruleset, cause: str, typed: str, question: Question | None) -> Unreadable:
     """The error for a question, with the example that is most like it in any language."""
     questions = [question] if question else ruleset.questions.values()
     examples = [example for one in questions for example in one.examples]

@@ -26,7 +26,7 @@ _SAMPLE_VALUES = 6
 _SAMPLE_PIECES = 500
 
 
-def unquoted(text: str) -> str:
+def strip_quotes(text: str) -> str:
     """The text without the quotes round it, if it has them."""
     found = re.fullmatch(r"""\s*(?:"([^"\\]*)"|'([^']*)')\s*""", text)
     return (found[1] or found[2] or "") if found else text
@@ -43,7 +43,7 @@ def split_name(names: Sequence[str], text: str) -> tuple[str | None, str]:
     known = {plain(name) for name in names}
     for colon in reversed(colons):
         typed = text[: colon.start()]
-        for name in (typed, unquoted(typed), typed.strip().removeprefix("- ")):
+        for name in (typed, strip_quotes(typed), typed.strip().removeprefix("- ")):
             if plain(name) in known:
                 return name, text[colon.end() :]
     return text[: colons[0].start()], text[colons[0].end() :]
@@ -98,7 +98,7 @@ class Reader(Vocabulary):
         """Reads one move written in full. It has a parse for each kind of move with that notation."""
         return self._cached_move(text)
 
-    def loosely(self, text: str) -> list[Parse]:
+    def moves_by_prefix(self, text: str) -> list[Parse]:
         """Every move that the text could be, if any word or name in it stood for all that it begins."""
         return self._match(Matcher(self, text, prefixes=True))
 
@@ -145,7 +145,7 @@ class Reader(Vocabulary):
     def _in_full(self, move: TypedMove) -> TypedMove:
         """Gives the whole text to a move of which only the values were typed."""
         if len(texts := self._texts(move.parses, ENGLISH)) > 1:
-            raise ambiguous(move.text, texts)
+            raise ambiguity_error(move.text, texts)
         return move._replace(text=texts[0])
 
     def _unambiguous(self, text: str, parses: list[Parse]) -> list[Parse]:
@@ -153,7 +153,7 @@ class Reader(Vocabulary):
         if len({kind.name for kind, _values in parses}) == len(parses):
             return parses
         texts = self._texts(parses)
-        raise ambiguous(text, texts) if len(texts) > 1 else several_ways_error(text)
+        raise ambiguity_error(text, texts) if len(texts) > 1 else several_ways_error(text)
 
     def _texts(self, parses: list[Parse], tag: str | None = None) -> list[str]:
         writer = Writer(Setting(self.machine, self.names), tag)
@@ -182,19 +182,19 @@ class Reader(Vocabulary):
 
 
 @lru_cache(maxsize=64)
-def reader_for(machine: Machine, names: tuple[str, ...]) -> Reader:
+def cached_reader(machine: Machine, names: tuple[str, ...]) -> Reader:
     """The one reader for a game and its players, which is slow to make."""
     return Reader(machine, names)
 
 
-def reader(setting: Setting) -> Reader:
-    return reader_for(setting.machine, tuple(setting.names))
+def get_reader(setting: Setting) -> Reader:
+    return cached_reader(setting.machine, tuple(setting.names))
 
 
 # ---- Error messages
 
 
-def ambiguous(text: str, choices: Sequence[str]) -> Unreadable:
+def ambiguity_error(text: str, choices: Sequence[str]) -> Unreadable:
     listed = " · ".join(choices[:_CHOICES_SHOWN]) + (" · …" if len(choices) > _CHOICES_SHOWN else "")
     message = _("'{text}' could be more than one thing: {choices}")
     return Unreadable(message.format(text=shorten(text), choices=listed))
@@ -208,7 +208,7 @@ def _describe_failure(matcher: Matcher, verbs: list[str], typed: str = "", at: i
         cause = writer.message(matcher.piece_error)
         return _("'{text}' can't be: {cause}").format(text=shorten(typed), cause=cause)
     if matcher.candidates and not any(word[-1].isdigit() for word in matcher.candidates):
-        return ambiguous(matcher.word(matcher.furthest), matcher.candidates).message
+        return ambiguity_error(matcher.word(matcher.furthest), matcher.candidates).message
     expected = matcher.expected if matcher.furthest >= at else []
     types = [what for what, _kind in expected if isinstance(what, Type)]
     words = [what for what, _kind in expected if isinstance(what, str)]
@@ -261,7 +261,7 @@ def _describe_value(writer: Writer, vocabulary: Vocabulary, word: str, types: li
     if kind and all(len(kind.written.get(member, member)) == 1 for member in kind.members):
         # A word that fails at its first letter is better named by the piece that it should be.
         type_ = next((other for other in types if other.name in ruleset.pieces), type_)
-    message = _("'{word}' isn't a {what}").format(word=word, what=writer.word_for(type_.name))
+    message = _("'{word}' isn't a {what}").format(word=word, what=writer.name_as_words(type_.name))
     if type_.name == CELL.name and ruleset.grid:
         cells = list(ruleset.grid.spots)
         return message + _("; the cells go from {first} to {last}").format(first=cells[0], last=cells[-1])
@@ -278,9 +278,9 @@ def _piece_examples(writer: Writer, piece: Piece) -> list[str]:
         parts = [part for part in piece.fields if part.name in PLACEHOLDER.findall(form)]
         for values in islice(product(*(_sample_values(writer, part.type) for part in parts)), _SAMPLE_PIECES):
             given = {part.name: value for part, value in zip(parts, values, strict=True)}
-            if not machine.objection(piece, machine.make(piece, given)):
+            if not machine.check_piece(piece, machine.make_piece(piece, given)):
                 words = {part.name: writer.value(part.type, given[part.name]) for part in parts}
-                found.append(writer.filled(form, words))
+                found.append(writer.fill(form, words))
                 break
     return found
 

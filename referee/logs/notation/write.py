@@ -23,7 +23,7 @@ _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
 
 
-def title(ruleset: Ruleset) -> str:
+def game_title(ruleset: Ruleset) -> str:
     """The game's title in the current language."""
     return " + ".join(translate(ruleset, part, "title") for part in ruleset.title.split(" + "))
 
@@ -44,12 +44,12 @@ class Writer:
         """Translates a key, phase or other name of the ruleset's."""
         return self.text(name, "name")
 
-    def word_for(self, name: str) -> str:
+    def name_as_words(self, name: str) -> str:
         """A name of the ruleset's, such as `draws-due` or `TrapKind`, as words."""
         word = self.name(name)
         return word if word != name else re.sub("[-_]|(?<=[a-z])(?=[A-Z])", " ", name).lower()
 
-    def whose(self, seat: int | None, name: str, key: str = "") -> str:
+    def field_name(self, seat: int | None, name: str, key: str = "") -> str:
         """A field's name with its owner's, such as "Ann's score"."""
         what = f"{self.name(name)} {key}".strip()
         if seat is None:
@@ -70,9 +70,9 @@ class Writer:
         template = self.text(message.template)
         if template == message.template:
             template = self._own_text(template)
-        return self.filled(template, {fact.label: self.fact(fact) for fact in message.facts})
+        return self.fill(template, {fact.label: self.fact(fact) for fact in message.facts})
 
-    def filled(self, template: str, values: dict[str, str]) -> str:
+    def fill(self, template: str, values: dict[str, str]) -> str:
         """Fills a template's placeholders. A word that ends in "(s)" agrees with the value before it."""
         parts = PLACEHOLDER.split(template)
         for at in range(1, len(parts), 2):
@@ -81,9 +81,9 @@ class Writer:
         return join_parts(parts, self.tag)
 
     def fact(self, fact: Fact) -> str:
-        return self.in_brief(fact, self.value)
+        return self.shortened_fact(fact, self.value)
 
-    def in_brief(self, fact: Fact, word: Callable[[Type, Value], str]) -> str:
+    def shortened_fact(self, fact: Fact, word: Callable[[Type, Value], str]) -> str:
         """Writes a value with `word`, but only the beginning of a very long list."""
         if type(fact.value) is list and len(fact.value) > limits.LIST_TOLD and fact.type.is_list:
             return _("{items}, and more").format(items=self.value(fact.type, fact.value[: limits.LIST_TOLD]))

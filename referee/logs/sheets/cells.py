@@ -12,9 +12,9 @@ from referee.i18n import _
 from referee.logs.notation.read import Reader, split_moves
 from referee.logs.notation.vocabulary import Vocabulary, match_name
 from referee.logs.sheets.rows import Rows, is_round_heading
-from referee.logs.spelling import tidy
+from referee.logs.spelling import mend_punctuation
 from referee.text import plain, shorten
-from referee.yamlfile import Document, Items, Located, Text, shift
+from referee.yamlfile import Document, Located, Text, YamlList, shift
 
 _BETWEEN = " | "
 _CELLS_SAMPLED = 5
@@ -79,10 +79,10 @@ class Sheet(Document):
     def value(self, text: str, cell: Text) -> Located:
         """Parses what a cell writes in brackets or braces, as a log would."""
         try:
-            root = Document(tidy(f"- {text}"), self.file).root
+            root = Document(mend_punctuation(f"- {text}"), self.file).root
         except Unreadable as error:
             raise self.error_at(error.message, cell) from None
-        assert isinstance(root, Items)
+        assert isinstance(root, YamlList)
         value: Located = root[0]
         shift(value, cell.line - 1, cell.column - len("- "))
         return value

@@ -10,10 +10,10 @@ from referee.i18n import _
 from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.sheets.cells import Cell, Order, Sheet
-from referee.logs.sheets.rows import Rows, header_at
-from referee.logs.spelling import DASHES, ENTRY_KEYS, TOP_KEYS, in_readers_language
+from referee.logs.sheets.rows import Rows, find_header
+from referee.logs.spelling import DASHES, ENTRY_KEYS, TOP_KEYS, translate_word
 from referee.text import fold, plain, shorten
-from referee.yamlfile import Items, Keys, Located, Text
+from referee.yamlfile import Located, Text, YamlList, YamlMap
 
 _PLAYER = ("player", "players", "name", "who", "玩家", "名字", "姓名", "玩家名稱")
 _NOTE = ("notes", "comment", "comments", "remark", "remarks", "memo", "附註", "說明")
@@ -21,14 +21,14 @@ _SET_UP = ("setup", "set-up", "set up", "設置", "遊戲設置")
 _ROUND = re.compile(r"(?:round|r|第)? ?([0-9]{1,8}(?:[.,][0-9]{0,9})?(?:e\+0?[0-9])?) ?(?:回合)?")
 
 
-def is_heading(word: str) -> bool:
+def is_reserved_heading(word: str) -> bool:
     """Whether a column under this word would be taken for something other than a player's."""
     return fold(word) in (*ENTRY_KEYS, *_PLAYER, *_NOTE)
 
 
 def read_sheet(rows: Rows, file: str) -> Sheet:
     """Reads rows into a sheet whose `root` is what the same log would be in YAML."""
-    if (header := header_at(rows)) is None:
+    if (header := find_header(rows)) is None:
         message = _("this sheet has no header row; begin one with 'round', like: round, Ann, Bo")
         raise NotALog(message, Place(file, 1))
     if sum(map(any, rows[:header])) > limits.ROWS_ABOVE_A_HEADER:
@@ -37,10 +37,10 @@ def read_sheet(rows: Rows, file: str) -> Sheet:
     sheet = Sheet(rows, file, header)
     sheet.root = keys = _keys_above(sheet)
     body = _Body(sheet, keys)
-    keys[Text("moves")] = moves = Items(body.entries())
+    keys[Text("moves")] = moves = YamlList(body.entries())
     moves.line = header + 1
     players = keys.setdefault(Text("players"), body.players)
-    if body.order is Order.WITHIN_A_PHASE and isinstance(players, Items):
+    if body.order is Order.WITHIN_A_PHASE and isinstance(players, YamlList):
         body.loosen_order([plain(name) for name in players[: limits.PLAYERS] if isinstance(name, Text)])
     elif body.order is Order.OWN and players is body.players:
         body.refuse_blank_columns(moves)
@@ -57,14 +57,14 @@ def _goes_round(names: list[str], seats: list[str]) -> bool:
 class _Body:
     """The rows below the header, with either a column for each player or a column that names them."""
 
-    def __init__(self, sheet: Sheet, keys: Keys) -> None:
+    def __init__(self, sheet: Sheet, keys: YamlMap) -> None:
         listed = keys.get(Text("players"))
         # Without `players` or `position`, all play from the first round on, and a later name is a slip.
         self._takes_newcomers, self._is_first_round = bool(listed or keys.get(Text("position"))), True
         self.sheet = sheet
         # By round, the player of each row, and the cells of moves.
         self._rounds: dict[int | None, tuple[list[str], list[Cell]]] = {}
-        cells = listed if isinstance(listed, Items) else ()
+        cells = listed if isinstance(listed, YamlList) else ()
         names = {plain(name) for name in cells if isinstance(name, Text)}
         self.headings = {at: cell for at, cell in enumerate(sheet.cells(sheet.header)) if cell}
         others = {
@@ -79,7 +79,7 @@ class _Body:
         }
         taken = (sheet.rounds_at, self.player_at, *self.key_columns)
         moves = [cell for at, cell in self.headings.items() if at not in taken]
-        self.players = Items(moves if self.player_at is None else ())
+        self.players = YamlList(moves if self.player_at is None else ())
         self.players.line = sheet.header + 1
         self._known = {plain(name) for name in self.players}
         order_of_rows = Order.WITHIN_A_PHASE if len(moves) > 1 else Order.WRITTEN
@@ -184,8 +184,8 @@ class _Body:
             self.sheet.errors.append(error)
 
 
-def _entry(key: str, value: Located) -> Keys:
-    entry = Keys({Text.at(key, value.line, value.column): value})
+def _entry(key: str, value: Located) -> YamlMap:
+    entry = YamlMap({Text.at(key, value.line, value.column): value})
     entry.line, entry.column = value.line, value.column
     return entry
 
@@ -200,8 +200,8 @@ _VARIANTS = ("variant", "variants", "rules", "house rule", "house rules", "村�
 _PAIR = re.compile(r"([^=:＝：]{1,100}?)\s*[=:＝：]\s*(.*)")
 
 
-def _keys_above(sheet: Sheet) -> Keys:
-    keys = Keys()
+def _keys_above(sheet: Sheet) -> YamlMap:
+    keys = YamlMap()
     keys.line = sheet.header + 1
     for index in range(sheet.header):
         if not (cells := list(filter(None, sheet.cells(index)))):
@@ -226,7 +226,7 @@ def misplaced_settings(sheet: Sheet, ruleset: Ruleset) -> Iterator[Unreadable]:
             words = [found[1], found[1].split()[-1]] if found else [cell] if cell is not row[-1] else []
             for key, names, context in settings:
                 if word := next((word for word in words if match_name(ruleset, word, names, context)), None):
-                    shown = in_readers_language(TOP_KEYS, key)
+                    shown = translate_word(TOP_KEYS, key)
                     yield sheet.error_at(message.format(name=word, key=shown), cell)
 
 
@@ -255,7 +255,7 @@ def _key_value(sheet: Sheet, key: str, cells: list[Text]) -> Located:
         return sheet.value(", ".join(cells), first)
     if len(first) > limits.LINE_LENGTH:
         raise sheet.error_at(line_too_long(), first)
-    found: Keys | Items = Keys(_pairs(sheet, cells)) if key in _MAPPINGS else Items(_items(cells))
+    found: YamlMap | YamlList = YamlMap(_pairs(sheet, cells)) if key in _MAPPINGS else YamlList(_items(cells))
     found.line, found.column = first.line, first.column
     return first if found == [first] and key == "game" else found
 
@@ -285,12 +285,12 @@ def _pairs(sheet: Sheet, cells: list[Text]) -> Iterator[tuple[Text, Located]]:
         yield Text.at(name, item.line, item.column), sheet.value(nested, value) if nested else value
 
 
-def _add_key(sheet: Sheet, keys: Keys, key: Text, value: Located) -> None:
+def _add_key(sheet: Sheet, keys: YamlMap, key: Text, value: Located) -> None:
     """Adds a row's key. Options and the like may take several rows, and so may notes."""
     earlier = keys.setdefault(key, value)
     if earlier is value:
         return
-    if isinstance(earlier, Keys) and isinstance(value, Keys) and earlier.keys().isdisjoint(value):
+    if isinstance(earlier, YamlMap) and isinstance(value, YamlMap) and earlier.keys().isdisjoint(value):
         earlier.update(value)
     elif key == "notes":
         keys[key] = Text.at(f"{earlier}\n{value}", earlier.line, earlier.column)

@@ -13,24 +13,24 @@ from zipfile import ZipFile
 from referee import limits
 from referee.errors import Place, Unreadable
 from referee.i18n import _
-from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, any_of
-from referee.text import fold, one_line, visible
+from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, spelling_pattern
+from referee.text import fold, one_line, strip_invisible
 
 Rows = list[list[str]]
 
 TEXT_SUFFIXES = (".csv", ".tsv")
 WORKBOOK_SUFFIX = ".xlsx"
 OTHER_SUFFIXES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
-_HEADER = rf"""(?im)^[ \t,;，"]*(?:{any_of(ENTRY_KEYS, "round")})[ \u3000\xa0]*"? *([,;\t，])"""
-_LATER_COLUMN = rf"""(?im)([,;\t]) ?"?(?:{any_of(ENTRY_KEYS, "round")})"? ?(?:\1|$)"""
-_YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{any_of(TOP_KEYS, "players")})["']?[ \t]*[:：]\s*[-\[［#]"""
+_HEADER = rf"""(?im)^[ \t,;，"]*(?:{spelling_pattern(ENTRY_KEYS, "round")})[ \u3000\xa0]*"? *([,;\t，])"""
+_LATER_COLUMN = rf"""(?im)([,;\t]) ?"?(?:{spelling_pattern(ENTRY_KEYS, "round")})"? ?(?:\1|$)"""
+_YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{spelling_pattern(TOP_KEYS, "players")})["']?[ \t]*[:：]\s*[-\[［#]"""
 # What keeps a spreadsheet from taking a text for a formula.
 _GUARD = re.compile("^'(?=[-=+@－＝＋＠])")
 
 
 def is_sheet(text: str, file: str) -> bool:
     """Whether a text is a sheet: by its file's name or, if it was piped or pasted, by its header row."""
-    has_header = bool(re.search(_HEADER, visible(text)))
+    has_header = bool(re.search(_HEADER, strip_invisible(text)))
     return has_header or (file.lower().endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text))
 
 
@@ -39,7 +39,7 @@ def is_round_heading(heading: str) -> bool:
     return ENTRY_KEYS.get(fold(heading)) == "round"
 
 
-def header_at(rows: Rows) -> int | None:
+def find_header(rows: Rows) -> int | None:
     """The index of the first row that begins with `round` and has more, or else that has it further on."""
     for cells in (slice(1), slice(1, None)):
         for index, row in enumerate(rows):
@@ -50,7 +50,7 @@ def header_at(rows: Rows) -> int | None:
 
 def text_rows(text: str, file: str) -> Rows:
     """Reads CSV or TSV. Moves hold semicolons and commas too, so only the header row tells the delimiter."""
-    text = visible(text)
+    text = strip_invisible(text)
     found = re.search(_HEADER, text) or re.search(_LATER_COLUMN, text)
     delimiter = found[1] if found else ","
     # A quote that never closes takes in this last row too.
@@ -85,7 +85,7 @@ def workbook_rows(data: bytes, file: str) -> Rows:
             "this isn't a workbook that can be read; open it, and save it as xlsx with no password, or as CSV"
         )
         raise Unreadable(message, Place(file, 1)) from None
-    headed = {title: rows for title, rows in sheets.items() if header_at(rows) is not None}
+    headed = {title: rows for title, rows in sheets.items() if find_header(rows) is not None}
     begun = {title: rows for title, rows in headed.items() if _has_moves(rows)}
     if len(begun) > 1:
         message = _("this workbook has a game on several tabs ({tabs}); keep one game in each file")
@@ -94,7 +94,7 @@ def workbook_rows(data: bytes, file: str) -> Rows:
 
 
 def _has_moves(rows: Rows) -> bool:
-    return any(sum(map(bool, row)) > 1 for row in rows[(header_at(rows) or 0) + 1 :])
+    return any(sum(map(bool, row)) > 1 for row in rows[(find_header(rows) or 0) + 1 :])
 
 
 def _check_size(data: bytes, file: str) -> None:
@@ -164,7 +164,9 @@ def _collect(rows: Iterable[list[str]], file: str) -> Rows:
                 "this sheet is past the limit of {cells:,} cells, blank ones included, or {size:,} characters"
             )
             raise Unreadable(message.format(cells=limits.SHEET_CELLS, size=limits.FILE_BYTES), Place(file, 1))
-        texts = [cell and _GUARD.sub("", one_line(visible(cell).replace("\r", "")).strip()) for cell in row]
+        texts = [
+            cell and _GUARD.sub("", one_line(strip_invisible(cell).replace("\r", "")).strip()) for cell in row
+        ]
         if any(texts[limits.SHEET_COLUMNS :]):
             message = _("this sheet is past the limit of {limit} columns").format(limit=limits.SHEET_COLUMNS)
             raise Unreadable(message, Place(file, len(found) + 1))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from referee.engine.picture import Mark, Panel, Spot
 from referee.engine.table import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
-from referee.explain.steps import leaves
+from referee.explain.steps import leaf_values
 from referee.explain.story import Passage
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import Role
@@ -39,14 +39,14 @@ class Highlights(NamedTuple):
 
 def values_of(ruleset: Ruleset, type_: Type, value: Value, wanted: Type) -> list[str]:
     """The known cells or directions in a value: itself, or the items of a list or the parts of a piece."""
-    found = leaves(ruleset, type_, value)
+    found = leaf_values(ruleset, type_, value)
     return [item for inner, item in found if inner.name == wanted.name and type(item) is str]
 
 
 # ---- Where things went
 
 
-def trails(
+def find_trails(
     ruleset: Ruleset, before: Sequence[Panel], firings: Sequence[Firing], after: Sequence[Panel]
 ) -> list[Trail]:
     """Finds the paths that things took between two pictures, from the rules that ran."""
@@ -167,7 +167,7 @@ def spots_in_move(ruleset: Ruleset, move: MoveData) -> list[Spot]:
 
 def _things_named(passage: Passage, panel: Panel) -> Iterator[Fact]:
     """Each known value that a passage names, unless it is about another player's panel."""
-    for fact in passage.things if panel.seat in (None, passage.seat) else ():
+    for fact in passage.facts if panel.seat in (None, passage.seat) else ():
         if fact.type.is_list and type(fact.value) is list:
             yield from (fact._replace(type=fact.type.inner, value=one) for one in fact.value if is_known(one))
         elif fact.value is not None and is_known(fact.value):

@@ -12,13 +12,13 @@ from markupsafe import Markup
 from referee.engine.picture import Panel
 from referee.engine.state import Setting
 from referee.errors import Unreadable
-from referee.explain.dispute import Parting, Reading, dispute
-from referee.explain.report import report
-from referee.explain.words.problems import describe_problem, must_have_begun
+from referee.explain.dispute import Divergence, ReadingOutcome, compare_readings
+from referee.explain.report import build_report
+from referee.explain.words.problems import describe_problem, require_table
 from referee.explain.words.result import describe_result
 from referee.i18n import _, language
-from referee.logs.notation.write import Writer, title
-from referee.logs.resolve import Script
+from referee.logs.notation.write import Writer, game_title
+from referee.logs.resolve import ResolvedLog
 from referee.render.page import templating
 from referee.render.page.drawing import Board, PanelDrawing, lay_out
 from referee.render.page.highlights import (
@@ -43,15 +43,15 @@ _LINE_STYLES = 6
 _MOST_MARKERS = 16
 
 
-def render(script: Script, environment: Environment | None = None) -> str:
+def render_replay(script: ResolvedLog, environment: Environment | None = None) -> str:
     """The page for a log of any verdict. Raises Unreadable where there is no table to show."""
     if len(script.entries) > MOST_ENTRIES:
         message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
         raise Unreadable(message.format(file=script.log.file, count=len(script.entries), limit=MOST_ENTRIES))
     outcome = play(script, Recording.STATES)
-    must_have_begun(outcome.replay, outcome.problem)
+    require_table(outcome.replay, outcome.problem)
     environment, names = environment or templating.environment(), script.setting.names
-    result, steps = report(outcome), cut_into_steps(outcome)
+    result, steps = build_report(outcome), cut_into_steps(outcome)
     captioner, tables = StepCaptions(outcome, result, steps), TableDrawer(script.setting, steps)
     captions = captioner.captions()
     numbers = {step: number for number, step in enumerate(captions, 1)}
@@ -188,14 +188,14 @@ class _StepData:
 def _header_values(outcome: Outcome) -> dict[str, object]:
     """What page.html needs for the title and the verdict."""
     log, setting, problem = outcome.script.log, outcome.script.setting, outcome.problem
-    game, notes = title(setting.ruleset), log.get("notes", [])
+    game, notes = game_title(setting.ruleset), log.get("notes", [])
     # The page is for others, who have no need of the folders on this machine.
     about = [game if log.get("title") else Path(log.file).name, _(", ").join(setting.names), log.get("date")]
     return {
         "title": str(log.get("title", game)),
         "about": [str(part) for part in about if part and part != "-"],
         "notes": map(str, notes if isinstance(notes, list) else [notes]),
-        "tone": templating.tone(outcome.verdict),
+        "tone": templating.verdict_class(outcome.verdict),
         "problem": describe_problem(outcome.script, problem) if problem else None,
     }
 
@@ -203,7 +203,7 @@ def _header_values(outcome: Outcome) -> dict[str, object]:
 def _footer_values(outcome: Outcome, steps: list[Step], numbers: dict[Step, int]) -> dict[str, object]:
     """What footer.html needs for the final scores, the rulings and the warnings."""
     mistakes = dict.fromkeys(mistake for step in steps for mistake in step.scoring_mistakes)
-    writer, disputed = Writer(outcome.script.setting), dispute(outcome.script, outcome)
+    writer, disputed = Writer(outcome.script.setting), compare_readings(outcome.script, outcome)
     return {
         # Rules that fail to score the last table leave no result to describe, and get a warning instead.
         "result": None if outcome.problem and steps[-1].scoring_mistakes else describe_result(outcome),
@@ -217,11 +217,11 @@ def _footer_values(outcome: Outcome, steps: list[Step], numbers: dict[Step, int]
             writer.text(name, "ruling") for name in disputed.readings if name not in disputed.depends_on
         ],
         "describe_reading": _describe_reading,
-        "step_nearest": lambda parting: numbers[max(numbers, key=partial(_nearness, parting))],
+        "step_nearest": lambda divergence: numbers[max(numbers, key=partial(_nearness, divergence))],
     }
 
 
-def _describe_reading(reading: Reading) -> str:
+def _describe_reading(reading: ReadingOutcome) -> str:
     """How the game ends under one reading of a ruling."""
     if not reading.in_force and not reading.changes:
         return _("the same outcome")
@@ -233,11 +233,17 @@ def _describe_reading(reading: Reading) -> str:
     return summary
 
 
-def _nearness(parting: Parting, step: Step) -> tuple[bool, ...]:
+def _nearness(divergence: Divergence, step: Step) -> tuple[bool, ...]:
     """A key that is greatest for the step where the rule that asked for a ruling ran."""
-    ran = any(firing.rule == parting.rule for firing in step.firings)
-    on_line = any(event.line == parting.line for event in step.events)
-    return step.round >= parting.round, step.round == parting.round, step.phase == parting.phase, on_line, ran
+    ran = any(firing.rule == divergence.rule for firing in step.firings)
+    on_line = any(event.line == divergence.line for event in step.events)
+    return (
+        step.round >= divergence.round,
+        step.round == divergence.round,
+        step.phase == divergence.phase,
+        on_line,
+        ran,
+    )
 
 
 # ---- The chart of the scores

@@ -21,12 +21,12 @@ from referee.explain.words.owed import decision_text, moment_text, round_text
 from referee.explain.words.problems import describe_problem, foul_lines
 from referee.explain.words.result import winner_text
 from referee.explain.words.rules import Citation, citation
-from referee.explain.words.speaker import Speaker, in_a_row
+from referee.explain.words.speaker import Speaker, join_sentences
 from referee.i18n import _
 from referee.language.model.terms import OVER, Weight
 from referee.logs.entries import WrittenMove
-from referee.render.page.highlights import Trail, trails
-from referee.render.page.templating import tone
+from referee.render.page.highlights import Trail, find_trails
+from referee.render.page.templating import verdict_class
 from referee.replay.events import (
     Automatic,
     Event,
@@ -39,7 +39,7 @@ from referee.replay.events import (
     Started,
 )
 from referee.replay.outcome import Outcome
-from referee.replay.problems import Misfit, Problem, Verdict
+from referee.replay.problems import OutOfPlace, Problem, Verdict
 from referee.text import shorten
 
 _KEY_MOMENTS = 5
@@ -92,7 +92,7 @@ def cut_into_steps(outcome: Outcome) -> list[Step]:
         step.passages = builder.tell(events)
         step.movers = {event.move.seat for event in events if event.move}
         if steps:
-            step.trails = trails(setting.ruleset, steps[-1].panels, step.firings, step.panels)
+            step.trails = find_trails(setting.ruleset, steps[-1].panels, step.firings, step.panels)
         if first.filled or isinstance(first, Automatic):
             # The story is silent on secret moves, on passes, and on what the table doesn't see.
             step.hidden = not step.passages
@@ -142,7 +142,7 @@ def _last_step(outcome: Outcome) -> Step:
     step.line = problem.line if problem else None
     if problem and problem.move:
         foul = next((e for e in reversed(history) if isinstance(e, Fouled) and e.line == problem.line), None)
-        if foul and foul.move and not isinstance(problem, Misfit):
+        if foul and foul.move and not isinstance(problem, OutOfPlace):
             step.foul = foul.move
         elif problem.verdict == Verdict.ILLEGAL and problem.move.seat is not None:
             step.foul = MoveData(problem.move.seat, *problem.move.parses[0])
@@ -258,7 +258,7 @@ class StepCaptions:
             (
                 step,
                 round_text(step.round),
-                news.text if cell_len(news.text) <= _BRIEF else self.speaker.whole(news.lead),
+                news.text if cell_len(news.text) <= _BRIEF else self.speaker.as_sentence(news.main_clause),
             )
             for step, news in self._ranking.key_moments()
         ]
@@ -268,20 +268,20 @@ class StepCaptions:
         return moment_text(self.speaker, step.round, step.phase if named else None)
 
     def _caption(self, step: Step) -> Caption:
-        first, head, whole = step.events[0], self._ranking.best(step.passages), self.speaker.whole
+        first, head, whole = step.events[0], self._ranking.best(step.passages), self.speaker.as_sentence
         if head:
             caption = Caption(
-                self._when(step), whole(head.lead), head.text, in_a_row(map(whole, head.reasons))
+                self._when(step), whole(head.main_clause), head.text, join_sentences(map(whole, head.reasons))
             )
         elif first.move or isinstance(first, Started):
             caption = Caption(self._when(step), whole(describe_event(self.speaker, first)))
         else:
             caption = Caption(self._when(step), whole(_("nothing changes that the players can see")))
         rest = [passage for passage in step.passages if passage is not head]
-        caption.bullets = [Bullet(one.text, one.weight, one.seat if one.things else None) for one in rest]
+        caption.bullets = [Bullet(one.text, one.weight, one.seat if one.facts else None) for one in rest]
         caption.any_order = not step.movers
         # A sentence that names nothing, such as one that opens a phase, is about nobody.
-        personal = [one for one in step.passages if one.seat is not None and one.things]
+        personal = [one for one in step.passages if one.seat is not None and one.facts]
         chief = self._ranking.best(personal)
         caption.seat = chief.seat if chief else min(step.movers, default=None)
         # Only a player's own news takes the place of another's news or move.
@@ -304,7 +304,7 @@ class StepCaptions:
         # A line's moves are played in the order written, though other steps may come between them.
         waiting = self._moves[line]
         if step.movers and (played := waiting[: len(step.events)]):
-            start, end = played[0].column, sum(played[-1].stretch)
+            start, end = played[0].column, sum(played[-1].span)
             caption.source = excerpt_of(self.outcome.script.log.document.at(line, start, end - start))
             del waiting[: len(played)]
         if not waiting:
@@ -312,7 +312,7 @@ class StepCaptions:
 
     def _problem_caption(self, step: Step, problem: Problem) -> Caption:
         text = describe_problem(self.outcome.script, problem)
-        caption = Caption(self._when(step), text.heading, text.message, tone=tone(text.verdict))
+        caption = Caption(self._when(step), text.heading, text.message, tone=verdict_class(text.verdict))
         caption.seat, caption.source = min(step.movers, default=None), excerpt_of(text.place)
         caption.rules = [text.citation] if text.citation else []
         caption.bullets = [Bullet(line) for line in foul_lines(foul_help(self.outcome))]

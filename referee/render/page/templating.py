@@ -41,7 +41,7 @@ def asset(name: str) -> Markup:
     return Markup((FOLDER / name).read_text(encoding="utf-8"))
 
 
-def tone(verdict: str) -> str:
+def verdict_class(verdict: str) -> str:
     """The CSS class of a verdict. What can't be read or told is nobody's foul, and mustn't look like one."""
     if verdict == Verdict.LEGAL:
         return "good"
