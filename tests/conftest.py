@@ -32,12 +32,6 @@ settings.register_profile("thorough", settings.get_profile("usual"), max_example
 settings.load_profile("usual")
 
 
-def pytest_configure(config):
-    config.addinivalue_line(
-        "markers", "browser: needs a real browser or the app's export; run with -m browser"
-    )
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

@@ -10,7 +10,6 @@ from typing import Any
 from jsonschema import Draft202012Validator
 
 from referee import limits
-from referee.app import pages
 from referee.app.game_folder import GameFolder
 from referee.app.request import (
     Attachment,
@@ -191,7 +190,7 @@ def _draw(request: Request) -> tuple[Screen[Any], str]:
             if request.state.file and isinstance(screen, GameMenuScreen):
                 # Even a damaged log has a menu, but one that has gone has none.
                 request.folder.read(request.state.file)
-            return screen, pages.render_screen(screen)
+            return screen, screen.render()
         except RefereeError as error:
             # The game's menu says what is wrong with a log or its rules, at the line.
             if request.state.screen != "play":
@@ -201,4 +200,4 @@ def _draw(request: Request) -> tuple[Screen[Any], str]:
             request.go(plainer)
             if plainer == "home" or not request.state.file:
                 request.state = ClientState()
-    return (screen := HomeScreen(request)), pages.render_screen(screen)
+    return (screen := HomeScreen(request)), screen.render()

@@ -1,14 +1,12 @@
-"""Renders screens as HTML, and the page that holds them."""
+"""The templates of the screens, and the page that holds them."""
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader
 
 from referee import limits
 from referee.app.request import place_text
-from referee.app.screens import Screen
 from referee.i18n import LANGUAGES, _, language, use_language
 from referee.render.page import templating
 from referee.render.page.steps import excerpt_of
@@ -32,11 +30,6 @@ def environment(_language: str) -> Environment:
         language=language(), place_text=place_text, excerpt_of=excerpt_of, tone=templating.verdict_class
     )
     return found
-
-
-def render_screen(screen: Screen[Any]) -> str:
-    template = environment(language()).get_template(screen.template)
-    return template.render(screen=screen, state=screen.state, notice=screen.notice)
 
 
 def assets() -> dict[str, bytes]:

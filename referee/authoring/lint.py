@@ -12,7 +12,7 @@ from referee.engine.state import Setting, player_names
 from referee.errors import Mistake, Place, RefereeError, RulesetError, Unreadable, mistakes_in
 from referee.explain.ask import ask
 from referee.explain.words.problems import mistake_lines
-from referee.i18n import ENGLISH, LANGUAGES, _
+from referee.i18n import ENGLISH, LANGUAGES, _, ngettext
 from referee.language.checker.warnings import find_unreachable, moves_open_together
 from referee.language.loader import is_path, unread_translations
 from referee.language.model import lines as ln
@@ -146,9 +146,9 @@ def lint_lines(name: str, report: LintReport) -> Iterator[str]:
     errors, warnings = report.count_of(Level.ERROR), report.count_of(Level.WARNING)
     parts = [_("no errors")]
     if errors:
-        parts = [_("1 error") if errors == 1 else _("{count} errors").format(count=errors)]
+        parts = [ngettext("1 error", "{count} errors", errors).format(count=errors)]
     if warnings:
-        parts.append(_("1 warning") if warnings == 1 else _("{count} warnings").format(count=warnings))
+        parts.append(ngettext("1 warning", "{count} warnings", warnings).format(count=warnings))
     if report.games:
         played = _("{finished} of {games} random games played to the end")
         parts.append(played.format(finished=report.finished, games=report.games))

@@ -27,7 +27,7 @@ from referee.explain.words.result import (
     describe_result,
 )
 from referee.explain.words.rules import reading_sentence, ruling_flag
-from referee.i18n import _
+from referee.i18n import _, ngettext
 from referee.language.loader import FileLoader
 from referee.logs.notation.write import Writer
 from referee.logs.read import RawLog, read_raw
@@ -122,10 +122,10 @@ def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Itera
     if outcome.owing and outcome.owing.owed:
         lines.append(next_text(writer, outcome.owing))
     if waiting := list(dict.fromkeys(str(entry.line) for entry in report.unchecked)):
-        text = (
-            _("not checked yet, as it waits for other players: line {lines}")
-            if len(waiting) == 1
-            else _("not checked yet, as they wait for other players: lines {lines}")
+        text = ngettext(
+            "not checked yet, as it waits for other players: line {lines}",
+            "not checked yet, as they wait for other players: lines {lines}",
+            len(waiting),
         )
         lines.append(text.format(lines=_(", ").join(waiting)))
     if caveat := main_caveat(outcome.replay.stepper):

@@ -9,11 +9,11 @@ from referee.engine import judge
 from referee.engine.table import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import RulesetError
+from referee.explain.changes import describe_changes, describe_result
 from referee.explain.moments import trace_from_line
 from referee.explain.moves import nearest_moves, plays_to_moves
 from referee.explain.steps import Step, build_tree, cells_in, is_bookkeeping, leaf_values
 from referee.explain.story import Passage, StoryBuilder, news_first
-from referee.explain.words.changes import describe_changes, describe_result
 from referee.explain.words.conditions import expression_of
 from referee.explain.words.owed import when_text
 from referee.explain.words.problems import problem_text

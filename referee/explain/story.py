@@ -9,9 +9,9 @@ from typing import Any
 from referee.engine.state import Setting
 from referee.engine.table import MoveData
 from referee.engine.trace import ChangeKind, Firing, Utterance
+from referee.explain.changes import PieceNames, describe_event, describe_step
 from referee.explain.moments import trace_from_round
 from referee.explain.steps import Step, StepTree, build_tree, written_line
-from referee.explain.words.changes import PieceNames, describe_event, describe_step
 from referee.explain.words.owed import round_text
 from referee.explain.words.speaker import Speaker, join_sentences
 from referee.i18n import _

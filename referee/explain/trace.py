@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine.trace import Firing
+from referee.explain.changes import abbreviate_changes, describe_event
 from referee.explain.steps import Step, StepTree, written_line
-from referee.explain.words.changes import abbreviate_changes, describe_event
 from referee.explain.words.conditions import outranked_rules, values_seen
 from referee.explain.words.owed import moment_text, round_text
 from referee.explain.words.rules import citation, rule_notes

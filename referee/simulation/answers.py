@@ -8,7 +8,7 @@ from typing import NamedTuple
 from referee.explain.report import JsonObject
 from referee.explain.words.rules import player_counts
 from referee.explain.words.speaker import join_words
-from referee.i18n import N_, _
+from referee.i18n import N_, _, ngettext
 from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import game_title
@@ -16,7 +16,6 @@ from referee.simulation.summary import LEAD_MATTERS, MATTERS, Measure, Simulatio
 
 _KINDS = {"random": N_("random"), "lookahead": N_("lookahead")}
 _RULES_NAMED = 5
-_LENGTHS = {Measure.ROUNDS: N_("{count} rounds"), Measure.MOVES: N_("{count} moves")}
 
 
 class RulesetResult(NamedTuple):
@@ -252,12 +251,12 @@ def _never_came_up(one: RulesetResult, other: RulesetResult) -> Iterator[str]:
     never = [*untried[0], *(name for name in _never_fired(one) if name not in untried[0])]
     if not never:
         yield _("every rule of “{game}” came up").format(game=one.name)
-    elif len(never) == 1:
-        yield _("one rule of “{game}” never came up: {rules}").format(
-            game=one.name, rules=_name_rules(one, never)
-        )
     else:
-        form = _("{count:,} rules of “{game}” never came up: {rules}")
+        form = ngettext(
+            "one rule of “{game}” never came up: {rules}",
+            "{count:,} rules of “{game}” never came up: {rules}",
+            len(never),
+        )
         yield form.format(count=len(never), game=one.name, rules=_name_rules(one, never))
     if untried[0]:
         yield _("so these games don't test the change made by {rules}").format(
@@ -314,6 +313,9 @@ def _number(value: float, digits: int) -> str:
 
 
 def _length(measure: Measure, value: float, digits: int = 1) -> str:
-    if (count := _number(value, digits)) == "1":
-        return _("1 round") if measure == Measure.ROUNDS else _("1 move")
-    return _(_LENGTHS[measure]).format(count=count)
+    count = _number(value, digits)
+    # The form goes by the rounded figure, which may be a fraction.
+    number = 1 if count == "1" else 2
+    if measure == Measure.ROUNDS:
+        return ngettext("1 round", "{count} rounds", number).format(count=count)
+    return ngettext("1 move", "{count} moves", number).format(count=count)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from referee.explain.report import JsonObject
 from referee.explain.words.rules import player_counts
-from referee.i18n import N_, _
+from referee.i18n import N_, _, ngettext
 from referee.language.model.terms import Standing
 from referee.logs.notation.vocabulary import translate
 from referee.simulation.answers import (
@@ -80,7 +80,7 @@ class Caveat(NamedTuple):
 
 def headline(sides: Sequence[RulesetResult]) -> str:
     result = sides[0].result
-    form = _("{game}: {games:,} games, seed {seed}") if result.games > 1 else _("{game}: 1 game, seed {seed}")
+    form = ngettext("{game}: 1 game, seed {seed}", "{game}: {games:,} games, seed {seed}", result.games)
     return form.format(game=sides[0].name, games=result.games, seed=result.seed)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from referee.explain.words.problems import ProblemText
 from referee.explain.words.speaker import join_words, with_stop
-from referee.i18n import _
+from referee.i18n import _, ngettext
 from referee.logs.metadata import parse_date
 from referee.render.document import Block, BulletList, Heading, Paragraph, Tabular
 from referee.render.spreadsheet import Row
@@ -57,9 +57,9 @@ def remark_blocks(standings: Standings) -> Iterator[Block]:
 def _headline(game: GameStandings) -> str:
     most = game.players[0].wins
     leaders = [one.player for one in game.players if one.wins == most]
-    news = _("{players} leads") if len(leaders) == 1 else _("{players} share the lead")
+    news = ngettext("{players} leads", "{players} share the lead", len(leaders))
     news = news.format(players=join_words(leaders)) if most else _("nobody has won yet")
-    text = _("{game}: {news}, after 1 game") if game.games == 1 else _("{game}: {news}, after {count} games")
+    text = ngettext("{game}: {news}, after 1 game", "{game}: {news}, after {count} games", game.games)
     return text.format(game=game.title, news=news, count=game.games)
 
 

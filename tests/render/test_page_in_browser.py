@@ -241,7 +241,7 @@ def test_a_phone_on_its_side_has_room_for_a_board(visit):
 
 
 def test_a_card_says_what_it_is_and_the_legend_is_about_cards(visit):
-    page = visit(TRAIN, "#step-12", **UPRIGHT)
+    page = visit(TRAIN, "#step-7", **UPRIGHT)
     page.locator(".card", has_text="H4").last.click()
     assert page.text_content("#told") == "table: H4 (side human, number 4)" and in_view(page, "#bar")
     page.locator(".card.hidden").first.click()
@@ -250,11 +250,8 @@ def test_a_card_says_what_it_is_and_the_legend_is_about_cards(visit):
     assert "A striped card" in legend and "piece" not in legend
 
 
-def test_filled_in_moves_are_no_steps_but_their_links_open(visit):
-    page = visit(TRAIN, "#step-8")
-    assert now(page)[0] == "round 1, phase play"
-    assert page.locator(".card.hidden").count() == 2
-    page.keyboard.press("ArrowRight")
+def test_filled_in_moves_are_no_steps(visit):
+    page = visit(TRAIN, "#step-5")
     assert "Ann" in now(page)[1] and now(page)[0] == "round 1, phase add"
     page.keyboard.press("ArrowLeft")
     assert now(page)[0] == "set-up"

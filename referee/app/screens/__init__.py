@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
+from referee.app import pages
 from referee.app.drawing import TableDrawer
 from referee.app.forms import PartialForm
 from referee.app.game_folder import RulesetInfo
@@ -12,7 +13,7 @@ from referee.app.picker import Picker
 from referee.app.request import ClientState, Notice, Request, find_choice, out_of_date
 from referee.errors import RefereeError
 from referee.explain.words.speaker import Speaker
-from referee.i18n import _
+from referee.i18n import _, language
 from referee.live.log_version import LogVersion
 from referee.live.session import Session
 
@@ -66,6 +67,10 @@ class Screen(Generic[S]):
         if handler is None:
             raise out_of_date()
         handler(word)
+
+    def render(self) -> str:
+        template = pages.environment(language()).get_template(self.template)
+        return template.render(screen=self, state=self.state, notice=self.notice)
 
     @cached_property
     def rulesets(self) -> list[RulesetInfo]:

@@ -4,7 +4,7 @@ from referee.engine.flow import Awaited, OpenMove, Owed, describe_offer
 from referee.engine.state import State
 from referee.engine.table import Offer
 from referee.explain.words.speaker import Speaker, join_words
-from referee.i18n import _
+from referee.i18n import _, ngettext
 from referee.language.model.ruleset import Supply
 from referee.language.model.terms import OVER, PASS
 from referee.logs.notation.write import Writer
@@ -59,7 +59,7 @@ def owed_text(writer: Writer, owing: Awaited, notation: bool = False) -> str:
         players.setdefault(key, {})[_("somebody") if nobodys else writer.setting.names[owed.seat]] = None
     sentences = []
     for (task, free), names in players.items():
-        must = _("{players} is to {task}") if len(names) == 1 else _("{players} are each to {task}")
+        must = ngettext("{players} is to {task}", "{players} are each to {task}", len(names))
         form = _("{players} may {task}") if free else must
         sentences.append(form.format(players=join_words(list(names)), task=task))
     return _("; ").join(sentences)

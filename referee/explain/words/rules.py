@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from referee.engine.state import Setting
 from referee.explain.words.speaker import join_sentences, join_words
-from referee.i18n import N_, _
+from referee.i18n import N_, _, ngettext
 from referee.language.model.ruleset import Rule, Ruleset
 from referee.logs.notation.vocabulary import translate
 from referee.logs.notation.write import Writer
@@ -85,4 +85,4 @@ def player_counts(counts: Sequence[int]) -> str:
         return _("{count} players").format(count=join_words([*map(str, counts)], choice=True))
     if low < high:
         return _("{low} to {high} players").format(low=low, high=high)
-    return _("1 player") if low == 1 else _("{count} players").format(count=low)
+    return ngettext("1 player", "{count} players", low).format(count=low)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from referee.engine.state import Setting, State
-from referee.i18n import _
+from referee.i18n import _, ngettext
 from referee.language.model.runtime import known
 from referee.language.model.types import CELL, NUMBER, PLAYER, Type
 from referee.language.model.values import Message, Unknown, Value
@@ -89,7 +89,7 @@ class Speaker(Writer):
         return self.value(type_, value)
 
     def _unseen(self, type_: Type, count: int) -> str:
-        form = _("an unseen {thing}") if count == 1 else _("{count} unseen {thing}s")
+        form = ngettext("an unseen {thing}", "{count} unseen {thing}s", count)
         return form.format(count=count, thing=self.name_as_words(type_.name))
 
     def say(self, message: Message, names: Mapping[str, str] | None = None) -> str:

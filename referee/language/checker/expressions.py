@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from referee import limits
-from referee.i18n import _
+from referee.i18n import _, ngettext
 from referee.language.checker.declare import Declarations, refuse_reserved
 from referee.language.model import expressions as ex
 from referee.language.model import types
@@ -143,10 +143,10 @@ class ExpressionChecker:
 
     def check_arguments(self, nodes: list[ex.Expression], wanted: list[Type], name: Word) -> None:
         if len(nodes) != len(wanted):
-            message = (
-                _("'{name}' takes 1 value ({types}), and is given {found}")
-                if len(wanted) == 1
-                else _("'{name}' takes {wanted} values ({types}), and is given {found}")
+            message = ngettext(
+                "'{name}' takes 1 value ({types}), and is given {found}",
+                "'{name}' takes {wanted} values ({types}), and is given {found}",
+                len(wanted),
             )
             listed = ", ".join(map(str, wanted)) or "-"
             raise MistakeFound(

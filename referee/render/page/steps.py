@@ -13,10 +13,10 @@ from referee.engine.picture import Panel, picture
 from referee.engine.table import MoveData
 from referee.engine.trace import Firing
 from referee.errors import Mistake, Place, RulesetError
+from referee.explain.changes import describe_event
 from referee.explain.fouls import foul_help
 from referee.explain.report import Report
 from referee.explain.story import Passage, StoryBuilder
-from referee.explain.words.changes import describe_event
 from referee.explain.words.owed import decision_text, moment_text, round_text
 from referee.explain.words.problems import describe_problem, foul_lines
 from referee.explain.words.result import winner_text

@@ -8,7 +8,7 @@ from referee.errors import RulesetError
 from referee.explain.steps import Step, changed_parts, is_bookkeeping
 from referee.explain.words.problems import differences_text
 from referee.explain.words.speaker import Speaker, flag_text, join_sentences, join_words
-from referee.i18n import _
+from referee.i18n import _, ngettext
 from referee.language.model.ruleset import Field, Ruleset, Supply
 from referee.language.model.terms import Standing
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, Type, list_of
@@ -163,13 +163,9 @@ def _describe_list(speaker: Speaker, change: Change, type_: Type, what: str) -> 
             what=what, before=lost, after=gained
         )
     if change.before:
-        form = (
-            _("{items} is taken from {what}")
-            if len(change.before) == 1
-            else _("{items} are taken from {what}")
-        )
+        form = ngettext("{items} is taken from {what}", "{items} are taken from {what}", len(change.before))
         return form.format(items=lost, what=what)
-    form = _("{items} goes to {what}") if len(change.after) == 1 else _("{items} go to {what}")
+    form = ngettext("{items} goes to {what}", "{items} go to {what}", len(change.after))
     return form.format(items=gained, what=what)
 
 
