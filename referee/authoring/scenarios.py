@@ -81,7 +81,7 @@ def run_scenario(
             run.outcome = play(resolve_log(log, overrides), recording)
             run.report = build_report(run.outcome)
             if rule := run.expected.get("rule"):
-                ruleset = run.outcome.script.setting.ruleset
+                ruleset = run.outcome.resolved.setting.ruleset
                 run.expected["rule"] = match_name(ruleset, rule, ruleset.rules, "rule") or rule
         except RulesetError:
             # A ruleset that won't load makes every log unreadable, which isn't what a scenario means to show.
@@ -164,7 +164,7 @@ class Coverage:
         """Counts a scenario that was run with Recording.TRACE. Only one that passed vouches for a rule."""
         if (outcome := run.outcome) is None:
             return
-        log, ruleset = outcome.script.log, outcome.script.setting.ruleset
+        log, ruleset = outcome.resolved.log, outcome.resolved.setting.ruleset
         files = {file: self._file(file) for file in ruleset.sources}
         for game in log.games:
             self._file(str(locate(game.strip(), log.folder))).named = True
@@ -184,8 +184,8 @@ class Coverage:
         if outcome.problem and outcome.problem.rule:
             rules[outcome.problem.rule].broken.add(outcome.problem.rule)
         for name, covered in rulings.items():
-            reading = (name, outcome.script.setting.rulings[name])
-            if reading not in covered.used and _hangs_on(run.expected, outcome.script, name):
+            reading = (name, outcome.resolved.setting.rulings[name])
+            if reading not in covered.used and _hangs_on(run.expected, outcome.resolved, name):
                 covered.used.add(reading)
 
     def _file(self, file: str) -> FileCoverage:
@@ -195,19 +195,19 @@ class Coverage:
 def _untraced_rules(outcome: Outcome) -> set[str]:
     """Rules that leave no firing: those that call for a move, pass a position or pick the winner."""
     rules = {event.rule for event in outcome.replay.history if isinstance(event, Moved) and event.rule}
-    ruleset = outcome.script.setting.ruleset
-    if outcome.script.position and outcome.begun:
+    ruleset = outcome.resolved.setting.ruleset
+    if outcome.resolved.position and outcome.begun:
         rules |= {name for name, rule in ruleset.rules.items() if rule.home.topic is Topic.POSITIONS}
     if outcome.result.winners and (winning := ruleset.winning):
         rules.add(winning.rule)
     return rules
 
 
-def _hangs_on(expected: dict[str, Any], script: ResolvedLog, ruling: str) -> bool:
+def _hangs_on(expected: dict[str, Any], resolved: ResolvedLog, ruling: str) -> bool:
     """Whether a scenario would fail under another reading. Merely running under one proves nothing."""
-    others = [{name: reading} for name, reading in other_readings(script.setting) if name == ruling]
+    others = [{name: reading} for name, reading in other_readings(resolved.setting) if name == ruling]
     return not others or any(
-        _compare(expected, build_report(play(script.with_rulings(other)))) for other in others
+        _compare(expected, build_report(play(resolved.with_rulings(other)))) for other in others
     )
 
 

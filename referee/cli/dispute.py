@@ -36,7 +36,7 @@ def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> 
 
     checked = check_log(log, partial(open_raw, log, game), overrides)
     outcome = None if checked.report.verdict == Verdict.UNREADABLE else checked.outcome
-    found = compare_readings(outcome.script, outcome) if outcome else None
+    found = compare_readings(outcome.resolved, outcome) if outcome else None
     if as_json:
         say_json(dispute_data(checked.report, found))
     else:

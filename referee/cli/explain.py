@@ -72,19 +72,19 @@ def command(
     if score and (cell is not None or rule is not None or None not in (line, round_)):
         raise click.UsageError(_("--score goes only with --player, and with --line or --round"))
     try:
-        script = open_log(log, game, overrides)
+        resolved = open_log(log, game, overrides)
         focus = Focus(
             round_,
             line,
-            read_player(script.setting, player),
-            None if cell is None else read_cell(script.setting, cell),
-            None if rule is None else read_rule(script.setting, rule),
+            read_player(resolved.setting, player),
+            None if cell is None else read_cell(resolved.setting, cell),
+            None if rule is None else read_rule(resolved.setting, rule),
             score,
         )
         if tries:
-            found = explain_attempt(script, tries, line)
+            found = explain_attempt(resolved, tries, line)
         else:
-            found = explain(script, focus, with_trace=trace or as_json)
+            found = explain(resolved, focus, with_trace=trace or as_json)
     except Unreadable as error:
         if not as_json:
             raise

@@ -69,12 +69,12 @@ def command(
     if as_yaml and (as_json or player):
         raise click.UsageError(_("--yaml prints the whole position, and doesn't go with --json or --player"))
     try:
-        script = open_log(log, game, overrides)
-        seat = read_player(script.setting, player)
+        resolved = open_log(log, game, overrides)
+        seat = read_player(resolved.setting, player)
         outcome = (
-            play(cut_after_line(script, line), stop_at=StopAt.NEXT_DECISION)
+            play(cut_after_line(resolved, line), stop_at=StopAt.NEXT_DECISION)
             if round_ is None
-            else replay_to_round(script, round_)
+            else replay_to_round(resolved, round_)
         )
         require_table(outcome.replay, outcome.problem)
         if as_json:
@@ -94,7 +94,7 @@ def command(
 
 def _json_data(outcome: Outcome, seat: int | None) -> dict[str, Any]:
     writer, state, moves = (
-        Writer(outcome.script.setting, ENGLISH),
+        Writer(outcome.resolved.setting, ENGLISH),
         table_at_decision(outcome),
         dict[str, list[str]](),
     )
@@ -110,6 +110,6 @@ def _print_position(outcome: Outcome) -> None:
     found = build_report(outcome)
     say(dump({"position": found.position}))
     if outcome.problem:
-        warn(describe_problem(outcome.script, outcome.problem).headline(found.file))
+        warn(describe_problem(outcome.resolved, outcome.problem).headline(found.file))
     if note := waiting_note(found):
         warn(note)

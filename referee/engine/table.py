@@ -87,8 +87,8 @@ class Table:
 
     __slots__ = (
         *("machine", "ruleset", "game", "players", "round", "phase", "begun", "ended", "seats", "to_move"),
-        *("steps", "unsure", "owed", "lots", "unsettled", "has_unknowns", "fuel", "given", "code", "trace"),
-        *("tally", "remarks"),
+        *("steps", "unsure", "owed", "lots", "unsettled", "has_unknowns", "fuel", "steps_given", "code"),
+        *("trace", "tally", "remarks"),
     )
 
     def __init__(self, machine: Machine, players: int) -> None:

@@ -110,7 +110,7 @@ def verdict_lines(checked: CheckedLog, news: Iterable[str] = ()) -> Iterator[str
 
 
 def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Iterator[str]:
-    result, writer = describe_result(outcome), Writer(outcome.script.setting)
+    result, writer = describe_result(outcome), Writer(outcome.resolved.setting)
     yield f"{report.file}: " + _("{what}: {value}").format(what=_("legal"), value=result.explained)
     if outcome.finished:
         lines = [score.sentence for score in result.scores]
@@ -135,12 +135,12 @@ def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Itera
 
 def _problem_lines(report: Report, outcome: Outcome, problem: Problem) -> Iterator[str]:
     """The problem with its help, the warnings, and any later lines that can't be read."""
-    script, writer = outcome.script, Writer(outcome.script.setting)
+    resolved, writer = outcome.resolved, Writer(outcome.resolved.setting)
     error = problem.error if isinstance(problem, UnreadableInput) else None
     if error:
         yield from _unreadable_lines(report.file, error)
     else:
-        text = describe_problem(script, problem)
+        text = describe_problem(resolved, problem)
         first, *details = text.lines(report.file, _help_lines(report, outcome))
         places = [one.place for one in problem.differences] if isinstance(problem, Mismatch) else [text.place]
         yield first
@@ -149,7 +149,7 @@ def _problem_lines(report: Report, outcome: Outcome, problem: Problem) -> Iterat
         yield from details
     yield from _indented(_warning_lines(report, writer))
     label = _("unreadable") if error else _("also to be mended, as it can't be read")
-    for later in () if isinstance(error, RulesetError) else sort_errors(script.entry_errors):
+    for later in () if isinstance(error, RulesetError) else sort_errors(resolved.entry_errors):
         if not error or (later.place, later.message) != (error.place, error.message):
             yield from error_lines(later, label)
 
@@ -184,7 +184,7 @@ def _indented(lines: Iterable[str]) -> Iterator[str]:
 
 def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
     """The cause, what would have been legal, and what would mend the log."""
-    found, writer = report.help, Writer(outcome.script.setting)
+    found, writer = report.help, Writer(outcome.resolved.setting)
     yield from foul_lines(found)
     for other in found.get("rulings", ()):
         yield _("the whole log is legal with {flag}: {case} {answer}").format(
@@ -198,7 +198,7 @@ def _help_lines(report: Report, outcome: Outcome) -> Iterator[str]:
         elif unknown.cases:
             yield from _case_lines(unknown.missing[0].name, unknown.cases)
     if "suggestions" in found:
-        yield from _suggestion_lines(found, outcome.script.log.document.lines)
+        yield from _suggestion_lines(found, outcome.resolved.log.document.lines)
     elif found and report.verdict == Verdict.MISMATCH:
         yield _("to look for a slip in an earlier line, add --suggest")
 

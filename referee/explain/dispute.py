@@ -69,7 +69,7 @@ class ReadingOutcome:
 
     @property
     def sentence(self) -> str:
-        return reading_sentence(self.played.script.setting.ruleset, self.ruling, self.name)
+        return reading_sentence(self.played.resolved.setting.ruleset, self.ruling, self.name)
 
     @cached_property
     def changes(self) -> list[str]:
@@ -88,7 +88,7 @@ class ReadingOutcome:
         """Where play first goes another way, even if it ends the same. Finding it takes two more replays."""
         if self.in_force:
             return None
-        found = _find_divergence(self.played.script, self.outcome.script, self.ruling)
+        found = _find_divergence(self.played.resolved, self.outcome.resolved, self.ruling)
         if found and found.line:
             # A line that had run ahead can fail by a step that a later line set off.
             problems = (self.played.problem, self.outcome.problem)
@@ -101,7 +101,7 @@ class ReadingOutcome:
         if not self.divergence:
             return [], []
         played, other = (
-            _round_story(one.script, self.divergence.round) for one in (self.played, self.outcome)
+            _round_story(one.resolved, self.divergence.round) for one in (self.played, self.outcome)
         )
         return _only_in(played, other), _only_in(other, played)
 
@@ -119,15 +119,16 @@ class Dispute:
         return [name for name, readings in self.readings.items() if any(one.changes for one in readings)]
 
 
-def compare_readings(script: ResolvedLog, played: Outcome | None = None) -> Dispute:
+def compare_readings(resolved: ResolvedLog, played: Outcome | None = None) -> Dispute:
     """Replays a log under every other reading, one at a time. `played` is its outcome, if that is at hand."""
-    played = played or play(script)
+    played = played or play(resolved)
     others = {
-        (name, one): play(script.with_rulings({name: one})) for name, one in other_readings(script.setting)
+        (name, one): play(resolved.with_rulings({name: one}))
+        for name, one in other_readings(resolved.setting)
     }
     readings = {
         name: [ReadingOutcome(name, one, others.get((name, one), played), played) for one in ruling.readings]
-        for name, ruling in script.setting.ruleset.rulings.items()
+        for name, ruling in resolved.setting.ruleset.rulings.items()
     }
     return Dispute(played, readings)
 
@@ -141,11 +142,11 @@ def _ending(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _round_story(script: ResolvedLog, round_: int) -> list[Passage]:
+def _round_story(resolved: ResolvedLog, round_: int) -> list[Passage]:
     events = [
-        one for one in trace_round(script, round_) if one.round == round_ and not isinstance(one, Fouled)
+        one for one in trace_round(resolved, round_) if one.round == round_ and not isinstance(one, Fouled)
     ]
-    return StoryBuilder(script.setting).tell(events, Weight.PLAIN, paths=True)
+    return StoryBuilder(resolved.setting).tell(events, Weight.PLAIN, paths=True)
 
 
 def _only_in(story: list[Passage], other: list[Passage]) -> list[Passage]:
@@ -177,7 +178,7 @@ def _find_divergence(one: ResolvedLog, other: ResolvedLog, ruling: str) -> Diver
     return None
 
 
-def _snapshots(script: ResolvedLog) -> Iterator[tuple[_Snapshot, Callable[[], list[Firing]]]]:
+def _snapshots(resolved: ResolvedLog) -> Iterator[tuple[_Snapshot, Callable[[], list[Firing]]]]:
     """Each event of a replay, with a function that plays its entry again to get its firings.
 
     Tracing is slow. Going an entry at a time also spares memory, and the rest of a log that diverges early.
@@ -185,18 +186,18 @@ def _snapshots(script: ResolvedLog) -> Iterator[tuple[_Snapshot, Callable[[], li
 
     def retrace(start: Replay, entry: Entry | None, index: int) -> list[Firing]:
         start.stepper.set_recording(Recording.TRACE)
-        return _play_entry(script, start, entry)[0][index].event.firings
+        return _play_entry(resolved, start, entry)[0][index].event.firings
 
-    replay = Replay(script.setting, script.position, Recording.ROLLBACK)
-    for entry in [*script.entries, None]:
+    replay = Replay(resolved.setting, resolved.position, Recording.ROLLBACK)
+    for entry in [*resolved.entries, None]:
         start = replay.checkpoint()
-        snapshots, stopped = _play_entry(script, replay, entry)
+        snapshots, stopped = _play_entry(resolved, replay, entry)
         yield from ((one, partial(retrace, start, entry, index)) for index, one in enumerate(snapshots))
         if stopped:
             break
 
 
-def _play_entry(script: ResolvedLog, replay: Replay, entry: Entry | None) -> tuple[list[_Snapshot], bool]:
+def _play_entry(resolved: ResolvedLog, replay: Replay, entry: Entry | None) -> tuple[list[_Snapshot], bool]:
     """Plays one entry, or with None the log's end. Gives its snapshots, and whether the replay stops."""
     snapshots = []
 
@@ -210,7 +211,7 @@ def _play_entry(script: ResolvedLog, replay: Replay, entry: Entry | None) -> tup
         snapshots.append(_Snapshot(stop, None, problem.verdict))
     elif entry:
         return snapshots, False
-    if (outcome := conclude(script, replay, problem)).begun:
+    if (outcome := conclude(resolved, replay, problem)).begun:
         totals = [score.total if score else None for score in outcome.scores]
         scored = replay.history[-1] if replay.stepper.trace else replay.stepper.event(Scored)
         snapshots.append(_Snapshot(scored, replay.state, (totals, outcome.result.winners)))
@@ -244,7 +245,7 @@ def dispute_data(result: Report, found: Dispute | None) -> dict[str, Any]:
     head = {key: getattr(result, key) for key in ("file", "game", "verdict", "problem")}
     if not found:
         return head | {"depends_on": None, "rulings": []}
-    writer = Writer(found.outcome.script.setting)
+    writer = Writer(found.outcome.resolved.setting)
     rulings = [
         {
             "name": name,
@@ -278,9 +279,9 @@ def _reading_data(reading: ReadingOutcome, names: list[str]) -> dict[str, Any]:
 
 def dispute_lines(found: Dispute) -> Iterator[str]:
     """What `dispute` prints: the rulings that the game hangs on, and how it goes under each reading."""
-    script, rulings = found.outcome.script, found.depends_on
-    speaker = Speaker(script.setting)
-    yield f"{script.log.file}: {_headline(found, speaker)}"
+    resolved, rulings = found.outcome.resolved, found.depends_on
+    speaker = Speaker(resolved.setting)
+    yield f"{resolved.log.file}: {_headline(found, speaker)}"
     if all(one.changes in ([], ["position"]) for name in rulings for one in found.readings[name]):
         yield f"  {_outcome_text(found.outcome)}"
     for name in rulings:
@@ -352,7 +353,7 @@ def _side_lines(reading: ReadingOutcome, side: int, speaker: Speaker) -> Iterato
 
 def _outcome_text(outcome: Outcome) -> str:
     if outcome.problem:
-        return describe_problem(outcome.script, outcome.problem).summary
+        return describe_problem(outcome.resolved, outcome.problem).summary
     result = describe_result(outcome)
     if outcome.finished:
         return _("In the end, {result} ({scores}).").format(result=result.headline, scores=result.score_list)

@@ -77,14 +77,14 @@ class Explanation:
 # ---- Finding the answer
 
 
-def explain(script: ResolvedLog, focus: Focus, with_trace: bool = True) -> Explanation:
+def explain(resolved: ResolvedLog, focus: Focus, with_trace: bool = True) -> Explanation:
     """Explains the part of a log that a focus picks. Without `with_trace`, the trace may be left empty."""
-    asked, rule = focus, script.setting.ruleset.rules.get(focus.rule or "")
+    asked, rule = focus, resolved.setting.ruleset.rules.get(focus.rule or "")
     if rule and rule.home.topic is Topic.SCORING:
         focus = focus._replace(score=True, rule=None, cell=None)
     if focus.score and focus.round is None:
-        return _explain_score(script, asked)
-    outcome, history = _replay(script, focus)
+        return _explain_score(resolved, asked)
+    outcome, history = _replay(resolved, focus)
     problem = outcome.problem
     found = Explanation(outcome, asked, problem, *select(outcome, history, focus, with_trace))
 
@@ -103,9 +103,9 @@ def explain(script: ResolvedLog, focus: Focus, with_trace: bool = True) -> Expla
     return found
 
 
-def explain_attempt(script: ResolvedLog, texts: Sequence[str], line: int | None) -> Explanation:
+def explain_attempt(resolved: ResolvedLog, texts: Sequence[str], line: int | None) -> Explanation:
     """Explains moves that are tried after a line, or after the last."""
-    tried = try_moves(script, texts, line)
+    tried = try_moves(resolved, texts, line)
     outcome = tried.outcome
     require_table(outcome.replay, outcome.problem)
     found = Explanation(outcome, Focus(line=line), tried.problem, tried=tried.line)
@@ -118,37 +118,37 @@ def explain_attempt(script: ResolvedLog, texts: Sequence[str], line: int | None)
     found.trace, found.story = _effects_of(outcome, tried.line)
     if outcome.problem and (line is None or (outcome.problem.line or 0) <= line):
         text = _("After it the log is {verdict}: {message}")
-        message = problem_text(Writer(script.setting), outcome.problem)
+        message = problem_text(Writer(resolved.setting), outcome.problem)
         found.notes.append(text.format(verdict=_(outcome.problem.verdict), message=message))
     return found
 
 
-def _explain_score(script: ResolvedLog, focus: Focus) -> Explanation:
+def _explain_score(resolved: ResolvedLog, focus: Focus) -> Explanation:
     """Explains the scores at the end, or those of the table that `show` draws at a line."""
     ending = StopAt.END_OF_ROUND if focus.line is None else StopAt.NEXT_DECISION
-    outcome = play(cut_after_line(script, focus.line), Recording.TRACE, ending)
+    outcome = play(cut_after_line(resolved, focus.line), Recording.TRACE, ending)
     require_table(outcome.replay, outcome.problem)
     found = Explanation(outcome, focus, outcome.problem, notes=_example_notes(outcome), shows_scores=True)
     if focus.seat is not None:
-        scored = scored_fields(script.setting.ruleset)
+        scored = scored_fields(resolved.setting.ruleset)
         found.story = [
             news
-            for news in StoryBuilder(script.setting).tell(outcome.replay.history[:-1], Weight.NEWS)
+            for news in StoryBuilder(resolved.setting).tell(outcome.replay.history[:-1], Weight.NEWS)
             if any(c.seat == focus.seat and c.name in scored for one in news.firings for c in one.changes)
         ][-SHORT_STORY:]
     return found
 
 
-def _replay(script: ResolvedLog, focus: Focus) -> tuple[Outcome, list[Event]]:
+def _replay(resolved: ResolvedLog, focus: Focus) -> tuple[Outcome, list[Event]]:
     """The whole log's outcome, and a traced history of as much as the focus needs."""
     if focus.line:
-        check_line(script, focus.line)
-    outcome = play(script, Recording.FAST if focus.is_timed else Recording.TRACE)
+        check_line(resolved, focus.line)
+    outcome = play(resolved, Recording.FAST if focus.is_timed else Recording.TRACE)
     require_table(outcome.replay, outcome.problem)
     if focus.line:
-        history = trace_from_line(script, focus.line, focus.line)
+        history = trace_from_line(resolved, focus.line, focus.line)
     else:
-        history = outcome.replay.history if focus.round is None else trace_round(script, focus.round)
+        history = outcome.replay.history if focus.round is None else trace_round(resolved, focus.round)
     if focus.round is not None:
         first = history[0].round
         if focus.round < first or (focus.round > outcome.state.round and not outcome.problem):
@@ -167,7 +167,7 @@ def _add_foul_help(found: Explanation) -> None:
 
 def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
     """The trace and the story of the moves that were tried as this line."""
-    setting, history = outcome.script.setting, outcome.replay.history
+    setting, history = outcome.resolved.setting, outcome.replay.history
     written = [at for at, event in enumerate(history) if event.move and not event.filled]
     own = [at for at in written if history[at].line == line]
     # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
@@ -180,7 +180,7 @@ def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
 
 def _example_notes(outcome: Outcome) -> list[str]:
     """Says where values in the story only stand in for unknown ones."""
-    writer, warnings = Writer(outcome.script.setting), outcome.replay.stepper.warnings
+    writer, warnings = Writer(outcome.resolved.setting), outcome.replay.stepper.warnings
     texts = (
         warning_text(writer, warning) for warning in warnings if isinstance(warning.about, IrrelevantValues)
     )
@@ -195,7 +195,7 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
     if round_ < outcome.state.round:
         # The next round may have been reached only by running on, and then the last table is the one.
         with suppress(Unreadable):
-            outcome = replay_to_round(outcome.script, round_ + 1)
+            outcome = replay_to_round(outcome.resolved, round_ + 1)
     text = (
         _("Scores after round {round}: {scores}") if over else _("Scores so far in round {round}: {scores}")
     )
@@ -204,7 +204,7 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
 
 def _why_empty(outcome: Outcome, line: int | None) -> str:
     """Says why there is nothing to tell."""
-    if line and not any(entry.line == line for entry in outcome.script.entries):
+    if line and not any(entry.line == line for entry in outcome.resolved.entries):
         return _("No entry of the log begins on line {line}.").format(line=line)
     if not outcome.problem and any(entry.line == line for entry in outcome.replay.unchecked):
         return _("Line {line} hasn't been played yet: it waits for other players.").format(line=line)
@@ -217,7 +217,7 @@ def _why_empty(outcome: Outcome, line: int | None) -> str:
 def explanation_lines(found: Explanation) -> Iterator[str]:
     """For players: the answer, the story with its news first, and the rules behind it."""
     outcome, focus, problem = found.outcome, found.focus, found.problem
-    speaker, story = Speaker(outcome.script.setting), list(story_lines(found.story))
+    speaker, story = Speaker(outcome.resolved.setting), list(story_lines(found.story))
     yield from _answer_lines(found, speaker)
     yield from story
     if not (problem or found.tried or focus.is_narrow) and focus.round in (None, outcome.state.round):
@@ -237,7 +237,7 @@ def explanation_lines(found: Explanation) -> Iterator[str]:
 
 def trace_lines(found: Explanation) -> Iterator[str]:
     """For authors: each rule at work, with what it saw and changed."""
-    writer = Writer(found.outcome.script.setting)
+    writer = Writer(found.outcome.resolved.setting)
     printer = TracePrinter(writer)
     if found.tried and not found.problem:
         yield _legal_line(found, writer)
@@ -252,21 +252,21 @@ def trace_lines(found: Explanation) -> Iterator[str]:
 
 def explanation_data(found: Explanation) -> dict[str, Any]:
     """The story and the trace as JSON."""
-    script, writer = found.outcome.script, Writer(found.outcome.script.setting)
+    resolved, writer = found.outcome.resolved, Writer(found.outcome.resolved.setting)
 
     def without_tried_line(data: dict[str, Any]) -> dict[str, Any]:
         return data | {"line": None} if data["line"] == found.tried else data
 
     return {
-        "file": script.log.file,
+        "file": resolved.log.file,
         "game": writer.ruleset.name,
         "verdict": found.verdict,
-        "problem": found.problem and without_tried_line(describe_problem(script, found.problem).as_dict()),
+        "problem": found.problem and without_tried_line(describe_problem(resolved, found.problem).as_dict()),
         "help": found.help,
         "events": [without_tried_line(event_data(writer, *pair)) for pair in found.trace.items()],
         "score": scores_data(found.outcome, found.focus.seat) if found.shows_scores else None,
         "notes": found.notes,
-        "story": [without_tried_line(passage_data(one, script.setting.names)) for one in found.story],
+        "story": [without_tried_line(passage_data(one, resolved.setting.names)) for one in found.story],
     }
 
 
@@ -295,10 +295,10 @@ def _legal_line(found: Explanation, writer: Writer) -> str:
 
 def _problem_lines(found: Explanation) -> Iterator[str]:
     if found.problem:
-        script = found.outcome.script
+        resolved = found.outcome.resolved
         # A move that was only tried stands in no file.
-        file = None if found.problem.line == found.tried else script.log.file
-        yield from describe_problem(script, found.problem).lines(file, foul_lines(found.help))
+        file = None if found.problem.line == found.tried else resolved.log.file
+        yield from describe_problem(resolved, found.problem).lines(file, foul_lines(found.help))
 
 
 def _rules_told(found: Explanation) -> list[str]:
@@ -306,7 +306,7 @@ def _rules_told(found: Explanation) -> list[str]:
     outcome, rules = found.outcome, [found.focus.rule]
     if found.shows_scores and found.focus.score:
         rules += [part.rule for score in outcome.scores if score for part in score.parts]
-        if outcome.finished and (winning := outcome.script.setting.ruleset.winning):
+        if outcome.finished and (winning := outcome.resolved.setting.ruleset.winning):
             rules.append(winning.rule)
     rules += [rule for passage in (*news_first(found.story), *found.certain) for rule in passage.rules]
     return list(dict.fromkeys(filter(None, rules)))

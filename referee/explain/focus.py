@@ -121,7 +121,7 @@ class _Scope:
 
     def __init__(self, outcome: Outcome, history: list[Event], focus: Focus) -> None:
         self.outcome, self.focus, self.seat = outcome, focus, focus.seat
-        self.setting, self.writer = outcome.script.setting, Writer(outcome.script.setting)
+        self.setting, self.writer = outcome.resolved.setting, Writer(outcome.resolved.setting)
         # A move that was refused in one phase and then found its place in a later one is no foul.
         problem = outcome.problem
         events = [

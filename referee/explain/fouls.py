@@ -76,7 +76,7 @@ def _legal_instead(outcome: Outcome, written: WrittenMove | None) -> tuple[list[
     ]
     own = [move for move in moves if written and move.seat == written.seat]
     moves = chosen = own or moves
-    writer = Writer(outcome.script.setting)
+    writer = Writer(outcome.resolved.setting)
     if written:
         kinds = {move.kind.name for move in moves}
         parse = next((parse for parse in written.parses if parse[0].name in kinds), written.parses[0])
@@ -105,7 +105,7 @@ class _CauseFinder:
 
     def __init__(self, outcome: Outcome, problem: Problem) -> None:
         self.outcome, self.problem = outcome, problem
-        self.speaker, self.ruleset = Speaker(outcome.script.setting), outcome.script.setting.ruleset
+        self.speaker, self.ruleset = Speaker(outcome.resolved.setting), outcome.resolved.setting.ruleset
         self.history, self.is_from_start = _trace_up_to(outcome, problem.line or 0)
         self.tree = build_tree(self.ruleset, self.history)
         steps = (step for own in self.tree.values() for step in own)
@@ -254,7 +254,7 @@ class _CauseFinder:
 
     def _effects_on(self, name: str) -> list[_Effect]:
         """The effects on a part of the state, since the last `fix` that set it."""
-        fixes = (entry for entry in self.outcome.script.entries if isinstance(entry, Fix))
+        fixes = (entry for entry in self.outcome.resolved.entries if isinstance(entry, Fix))
         lines = {fix.line for fix in fixes if any(one.field.name == name for one in fix.position.values)}
         later = set(takewhile(lambda e: not (isinstance(e, Fixed) and e.line in lines), self.history[::-1]))
         effects = (one for one in self.effects if one.change.name == name and one.event in later)
@@ -359,7 +359,7 @@ class _CauseFinder:
 
     def _dated(self, event: Event, what: str) -> Reason:
         """Says when something happened: on which line, or else in which round and phase."""
-        if event.move and (event.line or 0) > len(self.outcome.script.log.document.lines):
+        if event.move and (event.line or 0) > len(self.outcome.resolved.log.document.lines):
             return Reason(None, _("just before it, {what}").format(what=what))
         if event.move and not event.filled:
             return Reason(event.line, _("on line {line}, {what}").format(line=event.line, what=what))
@@ -367,7 +367,7 @@ class _CauseFinder:
 
     def _unchanged(self, fact: str) -> list[Reason]:
         """Says that something was so from the start, unless a `fix` or an untraced line may be why."""
-        position = self.outcome.script.position
+        position = self.outcome.resolved.position
         if not self.is_from_start or any(isinstance(event, Fixed) for event in self.history):
             return [Reason(None, fact)]
         if position is None:
@@ -386,9 +386,9 @@ def _trace_up_to(outcome: Outcome, line: int) -> tuple[list[Event], bool]:
     """The traced history up to a foul, and whether it goes back to the start."""
     if outcome.replay.stepper.trace:
         return outcome.replay.history, True
-    earlier = [entry.line for entry in outcome.script.entries if entry.line <= line]
+    earlier = [entry.line for entry in outcome.resolved.entries if entry.line <= line]
     is_short = len(earlier) <= _ENTRIES_TRACED
-    return trace_from_line(outcome.script, 0 if is_short else earlier[-_ENTRIES_TRACED]), is_short
+    return trace_from_line(outcome.resolved, 0 if is_short else earlier[-_ENTRIES_TRACED]), is_short
 
 
 def _requirement(tree: Tree, firing: Firing) -> list[ex.Expression]:

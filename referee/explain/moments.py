@@ -26,20 +26,20 @@ from referee.text import shorten
 _ROUNDS_AHEAD = 2
 
 
-def check_line(script: ResolvedLog, line: int) -> None:
+def check_line(resolved: ResolvedLog, line: int) -> None:
     """Raises Unreadable if the log's file has no such line."""
-    lines = script.log.document.lines
+    lines = resolved.log.document.lines
     if line > (count := len(lines) - (not lines[-1])):
         message = _("there is no line {line}: {file} has {count} lines")
-        raise Unreadable(message.format(line=line, file=script.log.file, count=count))
+        raise Unreadable(message.format(line=line, file=resolved.log.file, count=count))
 
 
-def cut_after_line(script: ResolvedLog, line: int | None) -> ResolvedLog:
+def cut_after_line(resolved: ResolvedLog, line: int | None) -> ResolvedLog:
     """The log without what comes after a line."""
     if line is None:
-        return script
-    check_line(script, line)
-    return replace(script, entries=[entry for entry in script.entries if entry.line <= line])
+        return resolved
+    check_line(resolved, line)
+    return replace(resolved, entries=[entry for entry in resolved.entries if entry.line <= line])
 
 
 def no_such_round(outcome: Outcome, round_: int, first: int) -> Unreadable:
@@ -47,24 +47,24 @@ def no_such_round(outcome: Outcome, round_: int, first: int) -> Unreadable:
     return Unreadable(message.format(round=round_, first=first, last=outcome.state.round))
 
 
-def replay_to_round(script: ResolvedLog, round_: int) -> Outcome:
+def replay_to_round(resolved: ResolvedLog, round_: int) -> Outcome:
     """The table as a round begins, or at the log's problem if that comes first."""
-    start = Replay(script.setting, script.position, Recording.ROLLBACK)
+    start = Replay(resolved.setting, resolved.position, Recording.ROLLBACK)
     if problem := start.run():
-        return conclude(script, start, problem)
+        return conclude(resolved, start, problem)
     first, replay = start.state.round, start.checkpoint()
 
     def arrived(notice: Notice) -> bool:
         return replay.state.round == round_ and isinstance(notice, EntryReached | Automatic)
 
-    problem = replay.run(script.entries, StopAt.NEXT_DECISION, until=arrived)
+    problem = replay.run(resolved.entries, StopAt.NEXT_DECISION, until=arrived)
     if replay.shows_an_example:
         # That isn't the real table, so it stops where the unknown value is needed instead.
         replay = start
-        problem = replay.run_plain(script.entries, StopAt.NEXT_DECISION, arrived).problem
+        problem = replay.run_plain(resolved.entries, StopAt.NEXT_DECISION, arrived).problem
     if problem and first <= round_:
-        return conclude(script, replay, problem)
-    outcome = conclude(script, replay, None)
+        return conclude(resolved, replay, problem)
+    outcome = conclude(resolved, replay, None)
     if replay.state.round != round_:
         raise no_such_round(outcome, round_, first)
     return outcome
@@ -92,23 +92,23 @@ class TriedMoves(NamedTuple):
     replaces: Problem | None
 
 
-def try_moves(script: ResolvedLog, texts: Sequence[str], after: int | None = None) -> TriedMoves:
+def try_moves(resolved: ResolvedLog, texts: Sequence[str], after: int | None = None) -> TriedMoves:
     """Judges moves as if they followed a line or the last, or stood in place of an earlier problem."""
-    number = len(script.log.document.lines) + 1
-    tried = [line for text in texts for line in _read_moves(script, text, number)]
-    before = play(cut_after_line(script, after), Recording.FAST, StopAt.NEXT_DECISION)
+    number = len(resolved.log.document.lines) + 1
+    tried = [line for text in texts for line in _read_moves(resolved, text, number)]
+    before = play(cut_after_line(resolved, after), Recording.FAST, StopAt.NEXT_DECISION)
     if not before.begun:
         return TriedMoves(before, number, before.problem, None)
-    kept = _entries_before(before.script.entries, before.problem)
-    following = takewhile(lambda entry: isinstance(entry, WrittenMove), script.entries[len(kept) :])
+    kept = _entries_before(before.resolved.entries, before.problem)
+    following = takewhile(lambda entry: isinstance(entry, WrittenMove), resolved.entries[len(kept) :])
     later = [entry for entry in following if isinstance(entry, WrittenMove)]
     if before.problem:
         later = later[1:]
-    outcome = play(replace(script, entries=[*kept, *tried]), Recording.TRACE, StopAt.NEXT_DECISION)
+    outcome = play(replace(resolved, entries=[*kept, *tried]), Recording.TRACE, StopAt.NEXT_DECISION)
     if not outcome.problem and _waits(outcome, number):
         # Only then is it fair to count on the other players' later lines, and on what they may leave out.
         others = [line for line in later if all(line.seat != one.seat for one in tried)]
-        longer = play(replace(script, entries=[*kept, *tried, *others]), Recording.TRACE)
+        longer = play(replace(resolved, entries=[*kept, *tried, *others]), Recording.TRACE)
         if not _waits(longer, number) or (longer.problem and longer.problem.line == number):
             outcome = longer
     played = sum(isinstance(e, Moved) and e.line == number and not e.filled for e in outcome.replay.history)
@@ -116,8 +116,8 @@ def try_moves(script: ResolvedLog, texts: Sequence[str], after: int | None = Non
     return TriedMoves(outcome, number, problem, before.problem)
 
 
-def _read_moves(script: ResolvedLog, text: str, number: int) -> list[WrittenMove]:
-    moves = get_reader(script.setting)
+def _read_moves(resolved: ResolvedLog, text: str, number: int) -> list[WrittenMove]:
+    moves = get_reader(resolved.setting)
     try:
         if len(text) > limits.LINE_LENGTH:
             raise Unreadable(
@@ -151,34 +151,36 @@ def _waits(outcome: Outcome, number: int) -> bool:
 # ---- Tracing a stretch. It is far slower than replaying, so the rest isn't traced.
 
 
-def trace_from_line(script: ResolvedLog, first: int, last: int | None = None) -> list[Event]:
+def trace_from_line(resolved: ResolvedLog, first: int, last: int | None = None) -> list[Event]:
     """Every event from a line on, up to the log's problem or a little past the round of line `last`."""
     return _traced(
-        script, lambda _round, line: line >= first, lambda _round, line: bool(last and line > last)
+        resolved, lambda _round, line: line >= first, lambda _round, line: bool(last and line > last)
     )
 
 
-def trace_round(script: ResolvedLog, number: int) -> list[Event]:
+def trace_round(resolved: ResolvedLog, number: int) -> list[Event]:
     """Every event of a round, and some on either side."""
-    return _traced(script, lambda round_, _line: round_ >= number - 1, lambda round_, _line: round_ >= number)
+    return _traced(
+        resolved, lambda round_, _line: round_ >= number - 1, lambda round_, _line: round_ >= number
+    )
 
 
-def trace_from_round(script: ResolvedLog, first: int) -> list[Event]:
+def trace_from_round(resolved: ResolvedLog, first: int) -> list[Event]:
     """Every event from the start of a round on."""
-    history = _traced(script, lambda round_, _line: round_ >= first, lambda _round, _line: False)
+    history = _traced(resolved, lambda round_, _line: round_ >= first, lambda _round, _line: False)
     return [event for event in history if event.round >= first]
 
 
 def _traced(
-    script: ResolvedLog, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
+    resolved: ResolvedLog, wanted: Callable[[int, int], bool], past: Callable[[int, int], bool]
 ) -> list[Event]:
     """The first event, and all from where a round and line are `wanted` until a little `past` that."""
-    replay = Replay(script.setting, script.position, Recording.TRACE)
+    replay = Replay(resolved.setting, resolved.position, Recording.TRACE)
     replay.run()
     stepper, last_round = replay.stepper, None
     stepper.set_recording(Recording.FAST)
     # A `fix` can take the game back to an earlier round.
-    may_stop = not any(isinstance(entry, Fix) for entry in script.entries)
+    may_stop = not any(isinstance(entry, Fix) for entry in resolved.entries)
 
     def begin_tracing(notice: Notice) -> None:
         line = notice.entry.line if isinstance(notice, EntryReached) and notice.entry else stepper.line or 0
@@ -198,5 +200,5 @@ def _traced(
         return last_round is not None and replay.state.round > last_round
 
     if replay.begun:
-        replay.run(script.entries, StopAt.END_OF_ROUND, begin_tracing, far_enough)
+        replay.run(resolved.entries, StopAt.END_OF_ROUND, begin_tracing, far_enough)
     return replay.history

@@ -81,12 +81,12 @@ def _error_record(error: Unreadable) -> JsonObject:
 
 def build_report(outcome: Outcome) -> Report:
     """The report on a replayed log, without its `help`."""
-    script, stepper = outcome.script, outcome.replay.stepper
-    names, writer = script.setting.names, Writer(script.setting)
-    result = Report(script.log.file, script.setting.ruleset.name, outcome.verdict.value, outcome.finished)
+    resolved, stepper = outcome.resolved, outcome.replay.stepper
+    names, writer = resolved.setting.names, Writer(resolved.setting)
+    result = Report(resolved.log.file, resolved.setting.ruleset.name, outcome.verdict.value, outcome.finished)
     if outcome.problem:
-        result.problem = JsonObject(describe_problem(script, outcome.problem).as_dict())
-        result.unreadable = [*map(_error_record, sort_errors(script.entry_errors))]
+        result.problem = JsonObject(describe_problem(resolved, outcome.problem).as_dict())
+        result.unreadable = [*map(_error_record, sort_errors(resolved.entry_errors))]
     if not outcome.begun:
         return result
     result.winners = [names[seat] for seat in outcome.result.winners]
@@ -97,7 +97,7 @@ def build_report(outcome: Outcome) -> Report:
                 JsonObject(rule=rule, label=writer.message(label), points=points)
                 for rule, label, points in score.parts
             ]
-    if len(outcome.result.contests) > 1 and (winning := script.setting.ruleset.winning):
+    if len(outcome.result.contests) > 1 and (winning := resolved.setting.ruleset.winning):
         rank, values = outcome.result.contests[-1]
         by_name = {names[seat]: value for seat, value in values.items()}
         result.tie_break = JsonObject(rule=winning.rule, by=rank.label, values=by_name)
@@ -115,7 +115,7 @@ def build_report(outcome: Outcome) -> Report:
 
 def _unchecked_entries(outcome: Outcome) -> Iterator[JsonObject]:
     """The entries that still wait for other players, but for the move that has the problem."""
-    names, at_fault = outcome.script.setting.names, outcome.problem and outcome.problem.move
+    names, at_fault = outcome.resolved.setting.names, outcome.problem and outcome.problem.move
     for move in (waiting.move for waiting in outcome.replay.waiting):
         if not at_fault or move[:2] != at_fault[:2]:
             player = None if move.seat is None else names[move.seat]

@@ -30,7 +30,7 @@ def scored_fields(ruleset: Ruleset) -> set[str]:
 
 def scores_data(outcome: Outcome, only: int | None) -> dict[str, Any]:
     """The result and the scores as JSON, for all players or for `only` one."""
-    writer = Writer(outcome.script.setting)
+    writer = Writer(outcome.resolved.setting)
     names, winning = writer.setting.names, writer.ruleset.winning
     scores = enumerate(describe_result(outcome).scores)
     return {
@@ -65,7 +65,7 @@ def _player_data(writer: Writer, outcome: Outcome, seat: int, text: ScoreText) -
 
 def _scoring_steps(outcome: Outcome, seat: int) -> Iterator[Step]:
     """The steps that gave a player's score, or that show why there is none."""
-    ruleset, scored = outcome.script.setting.ruleset, outcome.replay.history[-1]
+    ruleset, scored = outcome.resolved.setting.ruleset, outcome.replay.history[-1]
     for step in build_tree(ruleset, [scored])[scored]:
         *_inner, root = step.path_to_root()
         if ruleset.winning and root.firing.rule == ruleset.winning.rule:
@@ -79,7 +79,7 @@ def _scoring_steps(outcome: Outcome, seat: int) -> Iterator[Step]:
 
 def _counts(outcome: Outcome, seat: int) -> list[dict[str, Any]]:
     """Each of a player's numbers that scoring reads, with its changes."""
-    ruleset, values = outcome.script.setting.ruleset, outcome.state.players[seat]
+    ruleset, values = outcome.resolved.setting.ruleset, outcome.state.players[seat]
     scored = scored_fields(ruleset)
     return [
         {"name": name, "value": values[field.index], "changes": list(_count_changes(outcome, seat, name))}
@@ -150,6 +150,6 @@ def _result_lines(printer: TracePrinter, outcome: Outcome) -> Iterator[str]:
         return
     ended, rule = _("The game ended in round {round}").format(round=outcome.state.round), outcome.state.ended
     yield _("{ended}, by {rule}").format(ended=ended, rule=printer.cite(rule)) if rule else ended
-    yield Speaker(outcome.script.setting).as_sentence(describe_result(outcome).explained)
+    yield Speaker(outcome.resolved.setting).as_sentence(describe_result(outcome).explained)
     if winning := printer.ruleset.winning:
         yield f"  {printer.cite(winning.rule)}"

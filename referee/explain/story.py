@@ -367,8 +367,8 @@ def certain_lines(passages: Sequence[Passage]) -> Iterator[str]:
 
 def latest_news(outcome: Outcome) -> Iterator[str]:
     """Lays out the news of a log's last round, or in an unfinished game perhaps of the one before."""
-    history = trace_from_round(outcome.script, outcome.state.round - (not outcome.finished))
-    news = StoryBuilder(outcome.script.setting).tell(history, Weight.NEWS)
+    history = trace_from_round(outcome.resolved, outcome.state.round - (not outcome.finished))
+    news = StoryBuilder(outcome.resolved.setting).tell(history, Weight.NEWS)
     if news := [passage for passage in news if passage.round == news[-1].round]:
         yield _("Latest, from {when}:").format(when=round_text(news[0].round))
         yield from (f"  {passage.text}" for passage in news[-_NEWS_LISTED:])

@@ -93,17 +93,17 @@ class LogVersion:
     Where an entry has the `problem`, the two are one.
     """
 
-    def __init__(self, layout: LogText, script: ResolvedLog, resume: "LogVersion | None" = None) -> None:
+    def __init__(self, log_text: LogText, resolved: ResolvedLog, resume: "LogVersion | None" = None) -> None:
         """Plays the script, or only what it adds to that of the version to `resume`."""
-        self.layout, self.script, self.setting = layout, script, script.setting
-        known = len(resume.script.entries) if resume else 0
+        self.log_text, self.resolved, self.setting = log_text, resolved, resolved.setting
+        known = len(resume.resolved.entries) if resume else 0
         if resume:
             start = resume.after_entries.checkpoint()
         else:
-            start = LiveReplay(Replay(script.setting, script.position, Recording.ROLLBACK))
+            start = LiveReplay(Replay(resolved.setting, resolved.position, Recording.ROLLBACK))
         self.after_entries: LiveReplay = start
         self.at_decision = start
-        if problem := self.after_entries.run(script.entries[known:]):
+        if problem := self.after_entries.run(resolved.entries[known:]):
             require_table(self.after_entries.replay, problem)
         else:
             self.at_decision = self.after_entries.checkpoint()
@@ -114,45 +114,45 @@ class LogVersion:
         self._origin: tuple[int, Replay, list[EventBatch] | None] | None = None
 
     @classmethod
-    def read(cls, layout: LogText, load: LoadRules) -> "LogVersion":
+    def read(cls, log_text: LogText, load: LoadRules) -> "LogVersion":
         """Reads and plays a whole text. Raises Unreadable if the game can't be begun."""
-        return cls(layout, resolve_log(layout.log, machine=load(layout.log)))
+        return cls(log_text, resolve_log(log_text.log, machine=load(log_text.log)))
 
-    def extended(self, layout: LogText, load: LoadRules) -> "LogVersion":
+    def extended(self, log_text: LogText, load: LoadRules) -> "LogVersion":
         """The same as `read`, for a text that only adds entries to this one. Only those are played."""
-        log, script = layout.log, self.script
+        log, resolved = log_text.log, self.resolved
         reader = EntryReader(self.setting, log.document)
-        added = reader.read_all(layout.entries[len(self.layout.entries) :])
+        added = reader.read_all(log_text.entries[len(self.log_text.entries) :])
         # The limits are on the whole log, and a position after the moves has changed its lines.
         needs_whole_log = (
             reader.positions.unknown_items
             or log.move_estimate > limits.MOVES
-            or (script.position and not layout.ends_with_moves)
+            or (resolved.position and not log_text.ends_with_moves)
         )
         if self.problem or needs_whole_log or load(log) is not self.setting.machine:
-            version = LogVersion.read(layout, load)
+            version = LogVersion.read(log_text, load)
         else:
-            version = LogVersion(layout, replace(script, log=log, entries=script.entries + added), self)
+            version = LogVersion(log_text, replace(resolved, log=log, entries=resolved.entries + added), self)
         if not self.problem:
-            version._origin = len(script.entries), self._trace_start(added), vars(self).get("batches")
+            version._origin = len(resolved.entries), self._trace_start(added), vars(self).get("batches")
         return version
 
     def before_entry(self, index: int) -> "LogVersion":
         """The game as it stood before one of the script's entries. Its layout is still the whole text."""
-        return LogVersion(self.layout, replace(self.script, entries=self.script.entries[:index]))
+        return LogVersion(self.log_text, replace(self.resolved, entries=self.resolved.entries[:index]))
 
     def before_line(self, line: int) -> "LogVersion":
-        return self.before_entry(sum(entry.line < line for entry in self.script.entries))
+        return self.before_entry(sum(entry.line < line for entry in self.resolved.entries))
 
     def lines(self, indexes: range) -> list[Line]:
         """Some of the layout's entries, as they would be typed."""
-        return [Line(self.layout.entries[index].line, self.layout.source(index)) for index in indexes]
+        return [Line(self.log_text.entries[index].line, self.log_text.source(index)) for index in indexes]
 
     # ---- Where the game stands
 
     @property
     def next_line(self) -> int:
-        return len(self.layout.log.document.lines) + 1
+        return len(self.log_text.log.document.lines) + 1
 
     @property
     def begun_round(self) -> int:
@@ -180,7 +180,7 @@ class LogVersion:
     def outcome(self) -> Outcome:
         """What `check` would make of the text. There must be no problem."""
         replay = self.after_entries.replay.checkpoint()
-        return conclude(self.script, replay, replay.run((), StopAt.END_OF_ROUND))
+        return conclude(self.resolved, replay, replay.run((), StopAt.END_OF_ROUND))
 
     @cached_property
     def final_outcome(self) -> Outcome | None:
@@ -195,7 +195,7 @@ class LogVersion:
     @cached_property
     def batches(self) -> list[EventBatch]:
         """The events of the last round in which anything was written, and at least the last two batches."""
-        entries = self.script.entries
+        entries = self.resolved.entries
         if self.problem or not entries:
             return []
         last_line = next(at for at, entry in enumerate(entries) if entry.line == entries[-1].line)
@@ -211,10 +211,10 @@ class LogVersion:
 
     def _trace_round(self, split: int) -> list[EventBatch]:
         """Traces the round up to an entry as one batch, and the entries from there on as another."""
-        entries = self.script.entries
+        entries = self.resolved.entries
         rounds = (at for at, entry in enumerate(entries[:split]) if isinstance(entry, Round))
         first = max(0, split - _RECENT_ENTRIES, *rounds)
-        replay, batches = Replay(self.setting, self.script.position, Recording.ROLLBACK), []
+        replay, batches = Replay(self.setting, self.resolved.position, Recording.ROLLBACK), []
         replay.run(entries[:first])
         for part in (entries[first:split], entries[split:]):
             batches.append(EventBatch(replay, part, go_to_decision))
@@ -262,7 +262,7 @@ class Change:
     @classmethod
     def between(cls, before: LogVersion, after: LogVersion) -> "Change":
         """Finds the entries that have gone, and those that have come in their place."""
-        old, new = before.layout.entries, after.layout.entries
+        old, new = before.log_text.entries, after.log_text.entries
         start = _count_alike(old, new)
         end = _count_alike(reversed(old[start:]), reversed(new[start:]))
         removed, written = range(start, len(old) - end), range(start, len(new) - end)
@@ -288,7 +288,9 @@ class Change:
         """The moves that were written or removed, if the change is only a line of them, with its round."""
         version, lines = (self.after, self.written) if self.is_forward else (self.before, self.removed)
         numbers = [] if (self.written and self.removed) or len(lines) > 2 else [line.number for line in lines]
-        return [one for one in version.script.entries if isinstance(one, WrittenMove) and one.line in numbers]
+        return [
+            one for one in version.resolved.entries if isinstance(one, WrittenMove) and one.line in numbers
+        ]
 
     @property
     def waiting(self) -> list[str]:

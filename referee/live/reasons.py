@@ -72,18 +72,18 @@ def result_lines(version: LogVersion) -> list[str]:
 
 def _explain_problem(version: LogVersion, problem: Problem) -> tuple[int | None, list[str]]:
     """The line to mend, and why. Where a round can't begin, that is the last of a player who owes a move."""
-    file = version.script.log.file
+    file = version.resolved.log.file
     lines = _explain_refusal(version, Refusal(problem, version.at_decision), file)
     if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
         return problem.line, lines
-    earlier = [entry for entry in version.script.entries if entry.line < (problem.line or 0)]
+    earlier = [entry for entry in version.resolved.entries if entry.line < (problem.line or 0)]
     moves = takewhile(lambda entry: not isinstance(entry, Round), reversed(earlier))
     seat = problem.owing.owed[0].seat
     if not (move := next((one for one in moves if isinstance(one, WrittenMove) and one.seat == seat), None)):
         return problem.line, lines
     owed = decision_text(Writer(version.setting), problem.owing)
     message = _("a move is missing from this line: {owed}").format(owed=owed)
-    text = describe_problem(version.script, problem)._replace(line=move.line, message=message)
+    text = describe_problem(version.resolved, problem)._replace(line=move.line, message=message)
     return move.line, [text.headline(file), *lines[1:]]
 
 
@@ -110,7 +110,7 @@ def _explain_refusal(version: LogVersion, refusal: Refusal, file: str | None = N
     # As in `check`, help tries moves that nobody has made, so a mistake there leaves the verdict alone.
     with suppress(RulesetError):
         found = _foul_help(version, refusal) if problem.verdict is Verdict.ILLEGAL else None
-    lines = list(describe_problem(version.script, problem).lines(file, foul_lines(found or {})))
+    lines = list(describe_problem(version.resolved, problem).lines(file, foul_lines(found or {})))
     if refusal.foreseen:
         remark = _("this is judged ahead of the other players; if their moves change it, give those first")
         lines.append(f"  {remark}")
@@ -138,13 +138,13 @@ def _asked_for(state: State) -> Awaited | None:
 def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
     """Finds the cause of a foul, and the moves that are legal instead."""
     problem, replay = refusal.problem, refusal.live.replay
-    script = replace(version.script, entries=refusal.live.entries())
+    resolved = replace(version.resolved, entries=refusal.live.entries())
     if refusal.foreseen and problem.move and problem.move.seat is not None:
         # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
-        replay = Replay(script.setting, script.position, Recording.TRACE)
-        if replay.run(script.entries) is None:
+        replay = Replay(resolved.setting, resolved.position, Recording.TRACE)
+        if replay.run(resolved.entries) is None:
             find_foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
-    outcome = Outcome(script, replay, problem, [], Result([], []))
+    outcome = Outcome(resolved, replay, problem, [], Result([], []))
     # What is legal instead is never a secret move, nor a list of the values for one.
     if not problem.move or any(kind.secret for kind, _values in problem.move.parses):
         outcome.decision = None
@@ -162,7 +162,7 @@ def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
 def why_lines(version: LogVersion, word: str) -> Iterator[str]:
     """Tells the last round in which anything happened, or the last with a piece, player or rule in it."""
     builder, ruleset = StoryBuilder(version.setting), version.setting.ruleset
-    history = play(version.script, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
+    history = play(version.resolved, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
     events = [event for event in history if not isinstance(event, Fouled)]
     story = builder.tell(events, Weight.DETAIL if word else Weight.PLAIN)
     story = passages_about(builder.speaker, story, word) if word else story

@@ -61,8 +61,8 @@ class Session:
         self._query: Query | None = None
         self._held: list[TypedMove] = []
 
-    def _read(self, layout: LogText) -> LogVersion:
-        return LogVersion.read(layout, self._load)
+    def _read(self, log_text: LogText) -> LogVersion:
+        return LogVersion.read(log_text, self._load)
 
     @classmethod
     def open(cls, file: LogFile, load: LoadRules = load_log_rules) -> "Session":
@@ -80,21 +80,21 @@ class Session:
     @property
     def has_stale_rules(self) -> bool:
         """Whether a file of the game's rules has changed since the log was replayed."""
-        return self._load(self.script.log) is not self.setting.machine
+        return self._load(self.resolved.log) is not self.setting.machine
 
     # ---- Asking
 
     @property
     def text(self) -> str:
-        return self.version.layout.text
+        return self.version.log_text.text
 
     @property
     def setting(self) -> Setting:
         return self.version.setting
 
     @property
-    def script(self) -> ResolvedLog:
-        return self.version.script
+    def resolved(self) -> ResolvedLog:
+        return self.version.resolved
 
     @property
     def problem(self) -> Problem | None:
@@ -128,15 +128,15 @@ class Session:
         return next(filter(None, held), None) or next_query(version.after_entries)
 
     def entries(self) -> list[Line]:
-        return self.version.lines(range(len(self.version.layout.entries)))
+        return self.version.lines(range(len(self.version.log_text.entries)))
 
     def entry_text(self, line: int) -> str:
         """The entry on a line, as it would be typed."""
-        return self.version.layout.source(self._entry_index(line))
+        return self.version.log_text.source(self._entry_index(line))
 
     def _entry_index(self, line: int) -> int:
-        layout = self.version.layout
-        found = [index for index in range(len(layout.entries)) if line in layout.lines_of(index)]
+        log_text = self.version.log_text
+        found = [index for index in range(len(log_text.entries)) if line in log_text.lines_of(index)]
         if not found:
             raise RefereeError(_("line {line} has no entry of 'moves'").format(line=line))
         if len(found) > 1:
@@ -239,8 +239,8 @@ class Session:
         if not draft.entries:
             self._refusal = self._query = None
             return Change(version, version)
-        after = version.extended(version.layout.append(draft.entries), self._load)
-        change = self._commit_draft(draft, after, len(version.layout.entries))
+        after = version.extended(version.log_text.append(draft.entries), self._load)
+        change = self._commit_draft(draft, after, len(version.log_text.entries))
         self._held, change.is_forward = held, True
         return change
 
@@ -248,34 +248,34 @@ class Session:
 
     def mend(self, line: int, kind: EntryKind, text: str) -> Change:
         """Puts a typed entry in place of the one on a line. The later entries are judged again."""
-        layout, index = self.version.layout, self._entry_index(line)
-        earlier = self.version.before_line(layout.lines_of(index)[0])
+        log_text, index = self.version.log_text, self._entry_index(line)
+        earlier = self.version.before_line(log_text.lines_of(index)[0])
         if earlier.problem and earlier.at_decision is earlier.after_entries and kind != "note":
             raise RefereeError(_("mend line {line} first").format(line=earlier.problem.line))
         (draft := Draft(earlier)).add(kind, checked_text(text))
-        return self._commit_draft(draft, self._read(layout.replace(index, draft.entries)), index)
+        return self._commit_draft(draft, self._read(log_text.replace(index, draft.entries)), index)
 
     def remove(self, line: int) -> Change:
         """Takes out the entry on a line."""
-        return self._commit_layout(self.version.layout.replace(self._entry_index(line), []))
+        return self._commit_layout(self.version.log_text.replace(self._entry_index(line), []))
 
     def splice(self, start: int, stop: int, new: Sequence[Entry]) -> Change:
         """Puts moves in place of the script's from `start` up to `stop`. The rest of their lines stays."""
-        entries, layout = self.script.entries, self.version.layout
+        entries, log_text = self.resolved.entries, self.version.log_text
         writer = Writer(self.setting)
         if start == len(entries):
-            return self._commit_layout(layout.append(_as_written(writer, new)))
+            return self._commit_layout(log_text.append(_as_written(writer, new)))
         first, last = (self._entry_index(entries[at].line) for at in (start, max(start, stop - 1)))
-        lines = range(layout.lines_of(first)[0], layout.lines_of(last).stop)
+        lines = range(log_text.lines_of(first)[0], log_text.lines_of(last).stop)
         before = [entry for entry in entries[:start] if entry.line in lines]
         after = [entry for entry in entries[stop:] if entry.line in lines]
         for index in range(last, first, -1):
-            layout = layout.replace(index, [])
+            log_text = log_text.replace(index, [])
         if all(isinstance(entry, WrittenMove | Round) for entry in after):
             written = _as_written(writer, [*before, *new, *after])
         else:
-            written = [*_as_written(writer, new), layout.copy_entry(first)]
-        return self._commit_layout(layout.replace(first, written))
+            written = [*_as_written(writer, new), log_text.copy_entry(first)]
+        return self._commit_layout(log_text.replace(first, written))
 
     def rewrite(self, text: str) -> Change:
         """Replaces the log's whole text."""
@@ -283,7 +283,7 @@ class Session:
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._past or self.version.layout.entries)
+        return bool(self._past or self.version.log_text.entries)
 
     @property
     def can_redo(self) -> bool:
@@ -300,10 +300,14 @@ class Session:
             self._apply(change := Change.between(self.version, self._past[-1]))
             self._past.pop()
         else:
-            layout = _without_last(self.version.layout)
-            if with_round and layout.entries and ENTRY_KEYS.get(layout.copy_entry(-1).key or "") == "round":
-                layout = _without_last(layout)
-            self._apply(change := Change.between(self.version, self._read(layout)))
+            log_text = _without_last(self.version.log_text)
+            if (
+                with_round
+                and log_text.entries
+                and ENTRY_KEYS.get(log_text.copy_entry(-1).key or "") == "round"
+            ):
+                log_text = _without_last(log_text)
+            self._apply(change := Change.between(self.version, self._read(log_text)))
         self._undone.append(change.before)
         return change
 
@@ -321,8 +325,8 @@ class Session:
 
     def _commit_draft(self, draft: Draft, after: LogVersion, index: int) -> Change:
         """Commits a version that has the draft's entries from that index on, unless one has a problem."""
-        layout = after.layout
-        lines = range(layout.lines_of(index)[0], layout.lines_of(index + len(draft.entries) - 1).stop)
+        log_text = after.log_text
+        lines = range(log_text.lines_of(index)[0], log_text.lines_of(index + len(draft.entries) - 1).stop)
         # The draft only chose the words. The verdict that counts is on the text that `check` will read.
         if after.problem and after.problem.line in lines:
             raise Refusal(after.problem, after.at_decision)
@@ -339,12 +343,12 @@ class Session:
         self._undone.clear()
         return change
 
-    def _commit_layout(self, layout: LogText) -> Change:
-        return self._commit(Change.between(self.version, self._read(layout)))
+    def _commit_layout(self, log_text: LogText) -> Change:
+        return self._commit(Change.between(self.version, self._read(log_text)))
 
     def _apply(self, change: Change) -> None:
         if self._file:
-            self._file.save(change.after.layout.text)
+            self._file.save(change.after.log_text.text)
         self.version, self._refusal, self._query, self._held = change.after, None, None, []
 
 
@@ -354,8 +358,8 @@ def _text_of(file: LogFile, data: bytes | None) -> str:
     return file.decode(data)
 
 
-def _without_last(layout: LogText) -> LogText:
-    return layout.replace(len(layout.entries) - 1, [])
+def _without_last(log_text: LogText) -> LogText:
+    return log_text.replace(len(log_text.entries) - 1, [])
 
 
 def _as_written(writer: Writer, entries: Sequence[Entry]) -> list[NewEntry]:

@@ -110,21 +110,21 @@ def _locked(folder: str) -> Iterator[None]:
 # ---- Sheets
 
 
-def sheet_as_log(script: ResolvedLog, copy_of: str = "") -> str:
+def sheet_as_log(resolved: ResolvedLog, copy_of: str = "") -> str:
     """Writes a sheet as a log that is judged the same. Raises Unreadable where there is none."""
-    if unread := sort_errors(script.entry_errors):
+    if unread := sort_errors(resolved.entry_errors):
         raise UnreadableLines(unread[0], unread)
-    log, outcome = script.log, play(script)
+    log, outcome = resolved.log, play(resolved)
     header = {str(key): to_plain_data(value) for key, value in log.keys.items() if key != "moves"}
     header = dict.fromkeys(("title", "date", "game", "players")) | header | {"copy-of": copy_of}
-    for entries in (script.entries, _in_order_of_play(script)):
-        lines = (f"  - {entry}\n" for entry in _as_written(replace(script, entries=entries)))
+    for entries in (resolved.entries, _in_order_of_play(resolved)):
+        lines = (f"  - {entry}\n" for entry in _as_written(replace(resolved, entries=entries)))
         text = "\n".join(header_lines(header)) + "".join(lines)
-        copy = resolve_log(parse_log(text.encode(), log.file, log.folder), machine=script.setting.machine)
+        copy = resolve_log(parse_log(text.encode(), log.file, log.folder), machine=resolved.setting.machine)
         if _verdict(play(copy)) == _verdict(outcome):
             return text
     if problem := outcome.problem:
-        raise Unreadable(problem_text(Writer(script.setting), problem), problem.place)
+        raise Unreadable(problem_text(Writer(resolved.setting), problem), problem.place)
     message = _(
         "the order of play in {file} can't be told yet; fill in the rest of its last round, or clear it"
     )
@@ -137,10 +137,10 @@ def _verdict(outcome: Outcome) -> object:
     return outcome.verdict, outcome.problem and outcome.problem.rule, position
 
 
-def _in_order_of_play(script: ResolvedLog) -> list[Entry]:
+def _in_order_of_play(resolved: ResolvedLog) -> list[Entry]:
     """Sorts each round's moves as they were played. Those that were never played come last."""
     cells = defaultdict[tuple[int | None, int | None], deque[WrittenMove]](deque)
-    for entry in script.entries:
+    for entry in resolved.entries:
         if isinstance(entry, WrittenMove):
             cells[entry.line, entry.seat].append(entry)
     ranks: dict[tuple[int, int], int] = {}
@@ -154,11 +154,11 @@ def _in_order_of_play(script: ResolvedLog) -> list[Entry]:
         ):
             ranks[left.popleft()[:2]] = len(ranks)
 
-    problem = Replay(script.setting, script.position).run(script.entries, StopAt.END_OF_ROUND, observe)
+    problem = Replay(resolved.setting, resolved.position).run(resolved.entries, StopAt.END_OF_ROUND, observe)
     if problem and problem.move:
         ranks.setdefault(problem.move[:2], len(ranks))
     found: list[Entry] = []
-    for _is_round, group in groupby(script.entries, lambda entry: isinstance(entry, Round)):
+    for _is_round, group in groupby(resolved.entries, lambda entry: isinstance(entry, Round)):
         entries = list(group)
         moves = [entry for entry in entries if isinstance(entry, WrittenMove)]
         ordered = iter(sorted(moves, key=lambda move: ranks.get(move[:2], len(ranks))))
@@ -166,11 +166,13 @@ def _in_order_of_play(script: ResolvedLog) -> list[Entry]:
     return found
 
 
-def _as_written(script: ResolvedLog) -> Iterator[NewEntry]:
-    keyed = (entry for entry in script.log.get("moves") if type(entry) is YamlMap)
-    for seat, run in groupby(script.entries, lambda one: one.seat if isinstance(one, WrittenMove) else None):
+def _as_written(resolved: ResolvedLog) -> Iterator[NewEntry]:
+    keyed = (entry for entry in resolved.log.get("moves") if type(entry) is YamlMap)
+    for seat, run in groupby(
+        resolved.entries, lambda one: one.seat if isinstance(one, WrittenMove) else None
+    ):
         if seat is None:
             yield from (NewEntry(*to_plain_data(next(keyed)).popitem()) for _entry in run)
         else:
             moves = (one.text for one in run if isinstance(one, WrittenMove))
-            yield NewEntry(script.setting.names[seat], "; ".join(moves))
+            yield NewEntry(resolved.setting.names[seat], "; ".join(moves))

@@ -169,16 +169,18 @@ class LogText:
     def _confirm(self, texts: Iterator[str], entries: list[Any]) -> "LogText":
         """Takes the first of these guesses that reads as the same header with these entries."""
         for text in texts:
-            if layout := self._reads_as(text, entries):
-                return layout
+            if log_text := self._reads_as(text, entries):
+                return log_text
         raise self._cant_write()
 
     def _reads_as(self, text: str, entries: list[Any]) -> "LogText | None":
         try:
-            layout = LogText(text, self.log.file, self.log.folder)
+            log_text = LogText(text, self.log.file, self.log.folder)
         except Unreadable:
             return None
-        return layout if layout.entries == entries and _header(layout.log) == _header(self.log) else None
+        return (
+            log_text if log_text.entries == entries and _header(log_text.log) == _header(self.log) else None
+        )
 
     def _spliced(self, start: int, end: int, text: str) -> str:
         return self.text[:start] + text + self.text[end:]

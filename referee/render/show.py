@@ -29,11 +29,11 @@ _ONLY_A_GAP = re.compile("<[^<>]*>")
 
 def draw_outcome(outcome: Outcome, report: Report, seat: int | None) -> Iterator[RenderableType]:
     """All that `show` prints, for every player or only the one in `seat`."""
-    writer, decision = Writer(outcome.script.setting), table_at_decision(outcome)
+    writer, decision = Writer(outcome.resolved.setting), table_at_decision(outcome)
     state, seats = decision or outcome.state, None if seat is None else [seat]
     result = describe_result(outcome)
     if outcome.problem:
-        problem = describe_problem(outcome.script, outcome.problem)
+        problem = describe_problem(outcome.resolved, outcome.problem)
         yield WrappedLine(problem.headline(report.file))
         if problem.citation:
             yield WrappedLine(str(problem.citation), 2)

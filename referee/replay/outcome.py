@@ -33,7 +33,7 @@ from referee.replay.stepper import Recording
 class Outcome:
     """A replay where it stopped, with its problem, its scores, and the result if the game is over."""
 
-    script: ResolvedLog
+    resolved: ResolvedLog
     replay: Replay
     problem: Problem | None
     scores: list[Score | None]
@@ -67,19 +67,19 @@ class Outcome:
 
 
 def play(
-    script: ResolvedLog, recording: Recording = Recording.FAST, stop_at: StopAt = StopAt.END_OF_ROUND
+    resolved: ResolvedLog, recording: Recording = Recording.FAST, stop_at: StopAt = StopAt.END_OF_ROUND
 ) -> Outcome:
     """Replays a whole log, and scores it."""
-    replay = Replay(script.setting, script.position, recording)
-    problem = replay.run(script.entries, stop_at)
+    replay = Replay(resolved.setting, resolved.position, recording)
+    problem = replay.run(resolved.entries, stop_at)
     if (
         recording is Recording.FAST
         and replay.begun
         and isinstance(problem, problems.ValuesMissing | problems.UnreadableInput)
     ):
         # A step may have failed halfway, and left the table half changed.
-        return play(script, Recording.ROLLBACK, stop_at)
-    return conclude(script, replay, problem)
+        return play(resolved, Recording.ROLLBACK, stop_at)
+    return conclude(resolved, replay, problem)
 
 
 def decision_after(state: State) -> State | None:
@@ -91,9 +91,9 @@ def decision_after(state: State) -> State | None:
         return None
 
 
-def place_of(script: ResolvedLog, problem: Problem) -> Place | None:
+def place_of(resolved: ResolvedLog, problem: Problem) -> Place | None:
     """The stretch of the log that a caret under the problem should point at."""
-    document = script.log.document
+    document = resolved.log.document
     if isinstance(problem, Mismatch):
         return problem.differences[0].place
     if problem.place or not problem.line or problem.line > len(document.lines):
@@ -103,24 +103,24 @@ def place_of(script: ResolvedLog, problem: Problem) -> Place | None:
     return document.at(problem.line, *(problem.move.span if problem.move else ()))
 
 
-def conclude(script: ResolvedLog, replay: Replay, problem: Problem | None) -> Outcome:
+def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> Outcome:
     """Scores the table as it stands, and adds to the problem what only the whole script can say."""
-    outcome, stepper = Outcome(script, replay, problem, [], Result([], [])), replay.stepper
-    if problem and (place := place_of(script, problem)) and place.cell:
+    outcome, stepper = Outcome(resolved, replay, problem, [], Result([], [])), replay.stepper
+    if problem and (place := place_of(resolved, problem)) and place.cell:
         problem.place = place
     if not replay.begun:
         return outcome
     if isinstance(problem, OutOfPlace):
-        problem.omitted_list = _needed_list(script, problem)
+        problem.omitted_list = _needed_list(resolved, problem)
     state = replay.final_example or replay.state
     unknowns = _score(outcome, state)
     if unknowns and outcome.finished:
         outcome.problem = problem or problems.values_missing(state, stepper.line, unknowns)
     elif unknowns:
         stepper.warn(problems.NeededValue(unknowns[0], score=True))
-    if script.position and script.position.phase == OVER:
-        for one in _unlisted(script.position, state, outcome.scores):
-            stepper.warn(one, line=script.position.place.line)
+    if resolved.position and resolved.position.phase == OVER:
+        for one in _unlisted(resolved.position, state, outcome.scores):
+            stepper.warn(one, line=resolved.position.place.line)
     stepper.take_remarks()
     stepper.emit(stepper.event(Scored))
     return outcome
@@ -147,12 +147,12 @@ def _score(outcome: Outcome, state: State) -> list[Unknown]:
 # ---- What a starting position leaves out, as the likely cause of a foul or of a wrong score
 
 
-def _needed_list(script: ResolvedLog, problem: OutOfPlace) -> str | None:
+def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
     """A list that the position doesn't give, and that would have let a move into the position's own phase."""
-    position, ruleset, move = script.position, script.setting.ruleset, problem.move
+    position, ruleset, move = resolved.position, resolved.setting.ruleset, problem.move
     if not (position and move and move.seat is not None and problem.rule):
         return None
-    earlier = [entry for entry in script.entries if entry.line < move.line]
+    earlier = [entry for entry in resolved.entries if entry.line < move.line]
     steps = [step for phase in ruleset.phases if phase.name == position.phase for step in phase.steps]
     if not any(step.rule == problem.rule and step.guard for step in steps) or any(
         not isinstance(entry, WrittenMove) or entry.seat == move.seat for entry in earlier

@@ -212,7 +212,7 @@ class PlainReplay:
         """Runs the round on up to the entry and carries it out, or defers it behind the moves that wait."""
         limit = None
         if isinstance(entry, Fix) or not self.waiting:
-            # An optional move may still be written after it, and a fix may keep the game from stop_at.
+            # An optional move may still be written after it, and a fix may keep the game from ending.
             how = RunOn.FULLY if isinstance(entry, Fix) and entry.position.phase == OVER else RunOn.CAUTIOUSLY
             limit = self._step_limit(entry, how, self._next_lines())
             self.placer.run_on(how, entry.position, limit)

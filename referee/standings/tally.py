@@ -70,7 +70,9 @@ def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None =
     result: Counted | NotCounted
     if outcome and not report.problem:
         result = (
-            _count_replayed(outcome.script, report) if report.finished else _count_result_only(outcome.script)
+            _count_replayed(outcome.resolved, report)
+            if report.finished
+            else _count_result_only(outcome.resolved)
         )
     elif isinstance(error, RulesetError):
         message = _("its ruleset has a mistake, which is no fault of the players")
@@ -79,16 +81,16 @@ def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None =
         assert report.problem
         result = NotCounted(Verdict(report.verdict), report.problem.message, report.problem.line)
     with suppress(Unreadable):
-        log = outcome.script.log if outcome else read().parse()
+        log = outcome.resolved.log if outcome else read().parse()
         copy_of = log.get("copy-of") and str(Path(file).parent / log.get("copy-of"))
         return GameResult(file, result, str(log.get("date", "")), copy_of or "")
     return GameResult(file, result)
 
 
-def _count_replayed(script: ResolvedLog, report: Report) -> Counted:
+def _count_replayed(resolved: ResolvedLog, report: Report) -> Counted:
     remark = _("its 'result' differs from what its moves lead to, and it is the moves that count")
-    agrees = _result_agrees(script.log, report)
-    return Counted(script.setting.ruleset, report.winners, report.scores, True, "" if agrees else remark)
+    agrees = _result_agrees(resolved.log, report)
+    return Counted(resolved.setting.ruleset, report.winners, report.scores, True, "" if agrees else remark)
 
 
 def _result_agrees(log: Log, report: Report) -> bool:
@@ -102,13 +104,13 @@ def _result_agrees(log: Log, report: Report) -> bool:
     return False
 
 
-def _count_result_only(script: ResolvedLog) -> Counted | NotCounted:
+def _count_result_only(resolved: ResolvedLog) -> Counted | NotCounted:
     """Counts a log that has a `result` and no moves. Any other that isn't over is unfinished."""
     unfinished = NotCounted(Omission.UNFINISHED, _("the game isn't over"))
-    if script.position or not all(isinstance(entry, WrittenNote) for entry in script.entries):
+    if resolved.position or not all(isinstance(entry, WrittenNote) for entry in resolved.entries):
         return unfinished
     try:
-        written, ruleset = read_result(script.log), script.setting.ruleset
+        written, ruleset = read_result(resolved.log), resolved.setting.ruleset
     except Unreadable as error:
         line = error.place.line if error.place else None
         return NotCounted(Verdict.UNREADABLE, with_cell(error.message, error.place), line)
@@ -116,7 +118,7 @@ def _count_result_only(script: ResolvedLog) -> Counted | NotCounted:
     if written.get("verdict") != Verdict.LEGAL or not finished:
         return unfinished
     given = written.get("scores", {})
-    scores = {name: given.get(name) for name in script.setting.names}
+    scores = {name: given.get(name) for name in resolved.setting.names}
     winners = written["winners"] if "winners" in written else _sole_leader(ruleset, given, len(scores))
     if winners is None:
         message = _("its 'result' doesn't say who won; add 'winners: [NAME]' to it")

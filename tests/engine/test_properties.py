@@ -80,8 +80,8 @@ def some(items, chance, count):
 
 def events_of(game):
     """The event of each move played, which has its kind, round and phase."""
-    script, news = resolve_log(parse_log(game.log().encode(), "game")), []
-    assert Replay(script.setting).run(script.entries, observer=news.append) is None
+    resolved, news = resolve_log(parse_log(game.log().encode(), "game")), []
+    assert Replay(resolved.setting).run(resolved.entries, observer=news.append) is None
     return [event for event in news if isinstance(event, Moved)]
 
 

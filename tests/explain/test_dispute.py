@@ -132,10 +132,10 @@ def test_depends_on_agrees_with_checking_under_each_reading():
         return report.verdict, report.winners, report.scores, report.position
 
     for path in paths:
-        script, played = resolve_log(read_log(path)), ending(referee.check(path))
+        resolved, played = resolve_log(read_log(path)), ending(referee.check(path))
         wanted = []
-        for name, ruling in script.setting.ruleset.rulings.items():
-            others = ruling.readings.keys() - {script.setting.rulings[name]}
+        for name, ruling in resolved.setting.ruleset.rulings.items():
+            others = ruling.readings.keys() - {resolved.setting.rulings[name]}
             if any(ending(referee.check(path, rulings={name: one})) != played for one in others):
                 wanted.append(name)
-        assert compare_readings(script).depends_on == wanted, path.name
+        assert compare_readings(resolved).depends_on == wanted, path.name

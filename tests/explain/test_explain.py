@@ -265,25 +265,25 @@ def test_a_question_that_cant_be_answered_is_refused(run, write, log, words, mes
 
 @pytest.mark.parametrize("game", ["bad-bones", "survival-begins"])
 def test_tracing_only_a_stretch_gives_the_same_answer(game):
-    script = resolve_log(read_log(ROOT / "scenarios" / game / "full-game.yaml"))
-    whole = play(script, Recording.TRACE)
-    lines = sorted({entry.line for entry in script.entries})
+    resolved = resolve_log(read_log(ROOT / "scenarios" / game / "full-game.yaml"))
+    whole = play(resolved, Recording.TRACE)
+    lines = sorted({entry.line for entry in resolved.entries})
     rounds = range(whole.state.round + 1)
-    writer = Writer(script.setting)
+    writer = Writer(resolved.setting)
     for focus in [*(Focus(line=n) for n in lines[::3]), *(Focus(round=n) for n in rounds)]:
         expected, found = (
             [event_data(writer, *pair) for pair in trace.items()]
-            for trace in (select(whole, whole.replay.history, focus).trace, explain(script, focus).trace)
+            for trace in (select(whole, whole.replay.history, focus).trace, explain(resolved, focus).trace)
         )
         assert expected
         assert found == expected
 
 
 def test_one_event_can_be_told_by_itself(write):
-    script = resolve_log(read_log(write(BONES)))
+    resolved = resolve_log(read_log(write(BONES)))
     writer, tree = (
-        Writer(script.setting),
-        build_tree(script.setting.ruleset, play(script, Recording.TRACE).replay.history),
+        Writer(resolved.setting),
+        build_tree(resolved.setting.ruleset, play(resolved, Recording.TRACE).replay.history),
     )
     event = next(event for event in tree if event.line == 10 and event.move)
     data = event_data(writer, event, [step for step in tree[event] if step.is_main])

@@ -152,9 +152,9 @@ def test_a_story_is_narrowed_to_a_player_a_rule_or_a_thing(write):
           - Red: hero a2
           - Bo: hero e2
         """
-    script = resolve_log(read_log(write(log)))
-    builder = StoryBuilder(script.setting)
-    story = builder.tell(play(script, Recording.TRACE).replay.history)
+    resolved = resolve_log(read_log(write(log)))
+    builder = StoryBuilder(resolved.setting)
+    story = builder.tell(play(resolved, Recording.TRACE).replay.history)
     red, rule, piece = (passages_about(builder.speaker, story, word) for word in ("red", "hero-step", "T3"))
     assert any("Bo's red skeleton" in passage.text for passage in piece)
     assert {passage.seat for passage in piece} == {1}

@@ -395,10 +395,10 @@ def test_whatever_tab_builds_is_taken(table, game):
 @pytest.mark.parametrize("game", ["bad-bones", "survival-begins"])
 def test_a_whole_game_typed_in_is_the_same_game(run, tmp_path, game):
     original = ROOT / "scenarios" / game / "full-game.yaml"
-    layout = LogText(original.read_text(encoding="utf-8"), original.name, original.parent)
+    log_text = LogText(original.read_text(encoding="utf-8"), original.name, original.parent)
     head = original.read_text(encoding="utf-8").partition("\nmoves:")[0]
     (log := tmp_path / "game.yaml").write_text(head, encoding="utf-8")
-    lines = [layout.source(index) for index in range(len(layout.entries))]
+    lines = [log_text.source(index) for index in range(len(log_text.entries))]
     result = run("record", log, input="\n".join(line for line in lines if not line.startswith("round:")))
     assert result.exit_code == 0, result.output
     ours, theirs = referee.check(log), referee.check(original)

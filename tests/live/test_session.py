@@ -82,7 +82,7 @@ def test_a_change_that_is_not_saved_is_not_made(write, monkeypatch, change):
         raise NotSaved("the disk is full")
 
     session = Session.open(file := LogFile(str(write(NOUGHTS))))
-    texts = [session.play(cell).after.layout.text for cell in ("a1", "b2")]
+    texts = [session.play(cell).after.log_text.text for cell in ("a1", "b2")]
     session.undo()
     with monkeypatch.context() as patched, pytest.raises(NotSaved, match="the disk is full"):
         patched.setattr(file, "save", save)
@@ -163,7 +163,7 @@ def test_a_line_takes_as_much_work_late_in_a_game_as_early():
         sys.setprofile(count if 20 <= at < 70 or at >= len(lines) - 50 else None)
         answer(session, "play", line)
         sys.setprofile(None)
-    assert len(session.script.entries) >= len(lines) == 240
+    assert len(session.resolved.entries) >= len(lines) == 240
     assert sum(calls[-50:]) < 1.3 * sum(calls[20:70])
 
 

@@ -106,17 +106,17 @@ def test_named_columns_may_stand_in_any_order(check, write):
     assert referee.check(write(as_csv(rows[:-1]), "game.csv")).verdict == "illegal"
 
 
-def written_moves(script):
+def written_moves(resolved):
     """Each with its round, phase and player, in the order of play."""
-    found, writer = [], Writer(script.setting)
+    found, writer = [], Writer(resolved.setting)
 
     def observe(news):
         if isinstance(news, Moved) and not news.filled:
             found.append(
-                (news.round, news.phase, script.setting.names[news.move.seat], writer.move(*news.move[1:]))
+                (news.round, news.phase, resolved.setting.names[news.move.seat], writer.move(*news.move[1:]))
             )
 
-    Replay(script.setting, script.position).run(script.entries, StopAt.END_OF_ROUND, observe)
+    Replay(resolved.setting, resolved.position).run(resolved.entries, StopAt.END_OF_ROUND, observe)
     return found
 
 
@@ -156,14 +156,14 @@ GAMES = [*sorted((CASES / "played").glob("*.yaml")), *sorted(ROOT.glob("scenario
 
 @pytest.mark.parametrize("path", GAMES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_played_game_is_the_same_in_each_layout_and_in_its_copy(write, check, path):
-    script, wanted = resolve_log(log := read_log(path)), referee.check(path)
-    assert not any(isinstance(entry, Fix) for entry in script.entries) and wanted.verdict == "legal"
+    resolved, wanted = resolve_log(log := read_log(path)), referee.check(path)
+    assert not any(isinstance(entry, Fix) for entry in resolved.entries) and wanted.verdict == "legal"
     keys = [key for key in ("game", "players", "options", "rulings", "position") if log.get(key)]
     above = [[key, dump(to_plain_data(log.get(key)), inline=True)] for key in keys]
-    phases = [phase.name for phase in script.setting.ruleset.phases]
-    moves = written_moves(script)
+    phases = [phase.name for phase in resolved.setting.ruleset.phases]
+    moves = written_moves(resolved)
     for layout in (by_player, by_move, by_phase):
-        sheet = write(as_csv(above + layout(moves, script.setting.names, phases)), f"{layout.__name__}.csv")
+        sheet = write(as_csv(above + layout(moves, resolved.setting.names, phases)), f"{layout.__name__}.csv")
         found = referee.check(sheet)
         assert found.problem is None and outcome(found)[:4] == outcome(wanted)[:4], layout
         assert outcome(check(sheet_as_log(resolve_file(read_raw(sheet))))) == outcome(found), layout
@@ -175,11 +175,11 @@ def test_a_random_game_with_secrets_left_out_is_the_same_in_a_sheet(write, check
     game = referee.load_rules("survival-begins").start(names, seed=seed)
     while not game.finished and game.position["round"] < 9:
         game.play(random.choice(game.legal_moves()))
-    script = resolve_log(read_log(write(game.log())))
-    whole = written_moves(script)
+    resolved = resolve_log(read_log(write(game.log())))
+    whole = written_moves(resolved)
     moves = [move for move in whole if move[3].split()[0] not in ("passes", "draws", "plays", "picks")]
     moves = [move for move in whole if move in moves or (move[3][:5] == "plays" and random.random() < 0.5)]
-    phases = [phase.name for phase in script.setting.ruleset.phases]
+    phases = [phase.name for phase in resolved.setting.ruleset.phases]
     for layout in (by_player, by_phase, round_the_table):
         rows = [["game", "survival-begins"], ["players", *names], *layout(moves, names, phases)]
         sheet = write(as_csv(rows), "game.csv")

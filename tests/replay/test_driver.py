@@ -16,8 +16,8 @@ from referee.replay.stepper import Recording
 
 
 def begin(text, care=Recording.FAST):
-    script = resolve_log(parse_log(text.encode(), "game.yaml"))
-    return Replay(script.setting, script.position, care), script.entries
+    resolved = resolve_log(parse_log(text.encode(), "game.yaml"))
+    return Replay(resolved.setting, resolved.position, care), resolved.entries
 
 
 def test_an_observer_hears_the_same_events_as_a_trace_keeps():

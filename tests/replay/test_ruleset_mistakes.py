@@ -65,7 +65,7 @@ def test_a_mistake_in_one_edit_leaves_the_others_to_be_suggested(check, log):
 
 
 def test_looking_ahead_stops_short_of_a_mistake(write, log):
-    script = resolve_log(read_log(write(log("bids 2, claims 2"))))
-    live = LiveReplay(Replay(script.setting))
-    assert live.run(script.entries) is None
+    resolved = resolve_log(read_log(write(log("bids 2, claims 2"))))
+    live = LiveReplay(Replay(resolved.setting))
+    assert live.run(resolved.entries) is None
     assert (next_decision(live).round, next_turns(live, 0)) == (2, [])

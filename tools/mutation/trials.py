@@ -175,20 +175,20 @@ def _with_a_mistake(lines: list[str], cut: int, random: Random) -> list[str]:
 def observe(trial: Trial) -> list[object]:
     """The table and the legal moves after each line, and then the verdict, the scores and the winners."""
     try:
-        script = resolve_log(trial.log)
+        resolved = resolve_log(trial.log)
     except RefereeError:
         return ["unreadable"]
-    replay, seen = Replay(script.setting, script.position), list[object]()
+    replay, seen = Replay(resolved.setting, resolved.position), list[object]()
 
     def on_news(news: Notice) -> None:
         if isinstance(news, EntryReached) and next(count) > trial.shared:
             seen.append(_decision(replay.state))
 
     count = itertools.count()
-    problem = replay.run(script.entries, StopAt.END_OF_ROUND, on_news)
+    problem = replay.run(resolved.entries, StopAt.END_OF_ROUND, on_news)
     if problem and not replay.begun:
         return [problem.verdict, problem.rule]
-    outcome = conclude(script, replay, problem)
+    outcome = conclude(resolved, replay, problem)
     scores = [score and score.total for score in outcome.scores]
     return [*seen, outcome.verdict, problem and (problem.line, problem.rule), scores, outcome.result.winners]
 

@@ -63,9 +63,9 @@ class OpenLogScreen(TextScreen[OpenLogState]):
         self.state.asks_game = False
         try:
             raw = self._raw()
-            script = resolve_file(raw, loader=self.folder.loader)
+            resolved = resolve_file(raw, loader=self.folder.loader)
             text = (
-                decode(raw.data, raw.file) if raw.rows() is None else sheet_as_log(script, self.state.sheet)
+                decode(raw.data, raw.file) if raw.rows() is None else sheet_as_log(resolved, self.state.sheet)
             )
             self.request.state = ClientState("play", self.folder.add_log(raw.file, text))
         except NoGame:
@@ -153,7 +153,7 @@ def download(request: Request, what: str) -> Attachment:
     # Imported late: it brings in all that explains a game.
     from referee.render.page.replay_page import render_replay
 
-    page = render_replay(request.folder.open(name).script, pages.environment(language()))
+    page = render_replay(request.folder.open(name).resolved, pages.environment(language()))
     return Attachment(f"{Path(name).stem}.html", page.encode(errors="replace"))
 
 

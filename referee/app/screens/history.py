@@ -47,14 +47,14 @@ class HistoryScreen(LogScreen[ClientState]):
     @property
     def rounds(self) -> list[tuple[str, list[HistoryRow]]]:
         """Each round's heading and rows, the newest round first."""
-        by_round = groupby(_history_rows(self.session.script), lambda one: one.round)
+        by_round = groupby(_history_rows(self.session.resolved), lambda one: one.round)
         return [(capitalise(round_text(number)), list(found)) for number, found in by_round][::-1]
 
 
-def _history_rows(script: ResolvedLog) -> list[HistoryRow]:
+def _history_rows(resolved: ResolvedLog) -> list[HistoryRow]:
     """A row for each entry but `round`, each followed by the news that it led to."""
-    builder = PublicStoryBuilder(script.setting)
-    history = play(script, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
+    builder = PublicStoryBuilder(resolved.setting)
+    history = play(resolved, Recording.TRACE, StopAt.NEXT_DECISION).replay.history
     played: dict[int | None, list[Event]] = defaultdict(list)
     # Each piece of news follows the last written move before it.
     news: dict[Event | None, list[HistoryRow]] = defaultdict(list)
@@ -66,7 +66,7 @@ def _history_rows(script: ResolvedLog) -> list[HistoryRow]:
         if isinstance(event, Moved | Automatic) and any(said.weight is Weight.NEWS for said in sayings):
             news[last] += [HistoryRow(event.round, one.text) for one in builder.tell([event], Weight.NEWS)]
     found, round_ = news[None], history[0].round
-    for at, entry in enumerate(script.entries):
+    for at, entry in enumerate(resolved.entries):
         own = played[entry.line].pop(0) if played[entry.line] else None
         round_ = entry.number if isinstance(entry, Round) else own.round if own else round_
         if not isinstance(entry, Round):
@@ -110,13 +110,13 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
 
     def choose(self, entry: str, seat: str | None = None) -> None:
         """Takes the entry and the player that a tap names."""
-        self.state.entry = find_choice(entry, range(len(self.session.script.entries)))
+        self.state.entry = find_choice(entry, range(len(self.session.resolved.entries)))
         if seat is not None:
             self.state.seat = find_choice(seat, range(limits.PLAYERS))
 
     @cached_property
     def entry(self) -> Entry:
-        entries = self.session.script.entries
+        entries = self.session.resolved.entries
         return entries[find_choice(str(self.state.entry), range(len(entries)))]
 
     @cached_property

@@ -61,7 +61,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
         if not (foul := self.view.moves.foul(partial)):
             return
         reveals = any(slot.supply is Supply.REVEALED for slot in partial.form.kind.slots)
-        if reveals and has_secrets(self.session.script.entries):
+        if reveals and has_secrets(self.session.resolved.entries):
             # The reason would name what the player still holds.
             foul = foul._replace(
                 text=_("Not allowed: by the secret moves in the log, it can't have been that.")
@@ -178,8 +178,8 @@ class ProblemPanel(NamedTuple):
     is_surplus: bool
 
 
-def _problem_panel(script: ResolvedLog, problem: Problem, speaker: Speaker) -> ProblemPanel:
-    entries, move, text = script.entries, problem.move, describe_problem(script, problem)
+def _problem_panel(resolved: ResolvedLog, problem: Problem, speaker: Speaker) -> ProblemPanel:
+    entries, move, text = resolved.entries, problem.move, describe_problem(resolved, problem)
     at = next(
         (at for at, e in enumerate(entries) if (e[:2] == move[:2] if move else e.line == problem.line)), None
     )
@@ -242,16 +242,16 @@ class PlayScreen(TableScreen[PlayState]):
     @cached_property
     def hides_secrets(self) -> bool:
         """Whether a log's secrets would come into view unasked: by a problem, or by a reveal."""
-        script, table = self.session.script, self.version.table
-        reveal = reveal_phase(script.setting.ruleset)
+        resolved, table = self.session.resolved, self.version.table
+        reveal = reveal_phase(resolved.setting.ruleset)
         if self.state.mode == _UNCOVERED or self.outcome:
             return False
         if self.session.problem:
-            return has_secrets(script.entries)
+            return has_secrets(resolved.entries)
         if reveal is None or table.phase < reveal:
             return False
-        entries = [*takewhile(lambda entry: not isinstance(entry, Round), reversed(script.entries))]
-        shown = {name for phase in script.setting.ruleset.phases[reveal:] for name in phase.offers}
+        entries = [*takewhile(lambda entry: not isinstance(entry, Round), reversed(resolved.entries))]
+        shown = {name for phase in resolved.setting.ruleset.phases[reveal:] for name in phase.offers}
         return has_secrets(entries) and not any(
             isinstance(one, WrittenMove) and one.parses[0][0].name in shown for one in entries
         )
@@ -369,7 +369,7 @@ class PlayScreen(TableScreen[PlayState]):
     @property
     def problem(self) -> ProblemPanel | None:
         problem = self.session.public_problem()
-        return _problem_panel(self.session.script, problem, self.speaker) if problem else None
+        return _problem_panel(self.session.resolved, problem, self.speaker) if problem else None
 
     @cached_property
     def result(self) -> ResultText | None:

@@ -197,8 +197,8 @@ def _differing(field: Field, one: Value, other: Value) -> tuple[Value, Value]:
 @lru_cache(maxsize=2)
 def _slips(version: LogVersion, text: str, _language: str) -> dict[str, Edit]:
     """The edits that make the whole log hold and tell no secret, by their words, likeliest first."""
-    script = version.script
-    compared = replace(script, entries=[*script.entries, RealTable(version, text).as_expect])
+    resolved = version.resolved
+    compared = replace(resolved, entries=[*resolved.entries, RealTable(version, text).as_expect])
     if not isinstance((outcome := play(compared)).problem, Mismatch):
         return {}
     found = {}
@@ -206,14 +206,14 @@ def _slips(version: LogVersion, text: str, _language: str) -> dict[str, Edit]:
         for edit in edits[:2] if holds_to is None else ():
             entries = (*edit.entries, *compared.entries[edit.start : edit.stop])
             kinds = [one.parses[0][0] for one in entries if isinstance(one, WrittenMove)]
-            if kinds and edit.stop <= len(script.entries) and not any(kind.secret for kind in kinds):
+            if kinds and edit.stop <= len(resolved.entries) and not any(kind.secret for kind in kinds):
                 found[_slip_text(compared, edit)] = edit
     return found
 
 
-def _slip_text(script: ResolvedLog, edit: Edit) -> str:
+def _slip_text(resolved: ResolvedLog, edit: Edit) -> str:
     """Words an edit of a script that ends_game with the `expect` of the real table."""
-    speaker, entries = Speaker(script.setting), script.entries
+    speaker, entries = Speaker(resolved.setting), resolved.entries
 
     def moves_text(some: Sequence[Entry]) -> str:
         return _("; ").join(move_text(speaker, one) for one in some if isinstance(one, WrittenMove))

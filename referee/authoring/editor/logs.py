@@ -69,10 +69,10 @@ def log_underlines(buffers: Buffers, buffer: Buffer) -> Iterator[Underline]:
     if outcome.problem:
         yield from _problem(outcome, outcome.problem)
     reported = outcome.problem.error if isinstance(outcome.problem, UnreadableInput) else None
-    for unread in outcome.script.entry_errors:
+    for unread in outcome.resolved.entry_errors:
         yield from _unreadable(unread, unread.place) if unread.place and unread is not reported else ()
     for warning in outcome.replay.stepper.warnings[: limits.MISTAKES] if outcome.begun else ():
-        text = warning_text(Writer(outcome.script.setting), warning)
+        text = warning_text(Writer(outcome.resolved.setting), warning)
         yield Underline(text, log.document.at(warning.line or 1), Level.WARNING, rule=warning.rule)
 
 
@@ -85,8 +85,8 @@ def _unreadable(error: Unreadable, place: Place) -> Iterator[Underline]:
 
 
 def _problem(outcome: Outcome, problem: Problem) -> Iterator[Underline]:
-    setting, document = outcome.script.setting, outcome.script.log.document
-    text = describe_problem(outcome.script, problem)
+    setting, document = outcome.resolved.setting, outcome.resolved.log.document
+    text = describe_problem(outcome.resolved, problem)
     place = text.place
     if not place or place.file != document.file:
         place = document.at(problem.line or 1)

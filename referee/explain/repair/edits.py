@@ -72,8 +72,8 @@ class DecisionLog:
     line, and `owed` those that were open when the replay stopped. `check_time` is called at each entry.
     """
 
-    def __init__(self, script: ResolvedLog, problem: Problem, check_time: Callable[[], None]) -> None:
-        self.script, self.problem, self.entries = script, problem, script.entries
+    def __init__(self, resolved: ResolvedLog, problem: Problem, check_time: Callable[[], None]) -> None:
+        self.resolved, self.problem, self.entries = resolved, problem, resolved.entries
         count = len(self.entries)
         near = next((i for i, entry in enumerate(self.entries) if entry.line >= (problem.line or 0)), count)
         # The indexes of the first entry that is looked at, and of the one at which the problem showed.
@@ -83,7 +83,7 @@ class DecisionLog:
         self.skipped: list[Decision] = []
         self.owed: list[Decision] = []
         self._unplayed: list[tuple[int, WrittenMove]] = []
-        self._replay = replay = Replay(script.setting, script.position)
+        self._replay = replay = Replay(resolved.setting, resolved.position)
         self._check_time = check_time
         # The table before the written move that is being judged.
         self._before = replay.state
@@ -163,7 +163,7 @@ class EditFinder:
 
     def __init__(self, log: DecisionLog) -> None:
         self.log, self.entries = log, log.entries
-        self.alternatives = Alternatives(log.script, self.entries[log.first : log.last + 500])
+        self.alternatives = Alternatives(log.resolved, self.entries[log.first : log.last + 500])
 
     def sites(self) -> Iterator[Site]:
         log = self.log
@@ -246,7 +246,7 @@ class EditFinder:
 
     def _players(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         """The move, or its whole entry, given to another player."""
-        seats = [seat for seat in range(len(self.log.script.setting.names)) if seat != line.seat]
+        seats = [seat for seat in range(len(self.log.resolved.setting.names)) if seat != line.seat]
         whole = self._whole_entry(index)
         for seat in seats if line.seat is not None else ():
             weight = _PLAYER / len(seats)

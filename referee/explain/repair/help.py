@@ -51,17 +51,17 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
     if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
         found["rulings"] = saving_rulings(outcome, Budget(SECONDS))
         if suggest:
-            found.update(slip_help(outcome.script, find_slips(outcome)))
+            found.update(slip_help(outcome.resolved, find_slips(outcome)))
     return found
 
 
 def saving_rulings(outcome: Outcome, budget: Budget) -> list[JsonObject]:
     """The readings under which the whole log is legal, of those that there is time to try."""
-    script, found = outcome.script, []
+    resolved, found = outcome.resolved, []
     line = (outcome.problem and outcome.problem.line) or 0
     with suppress(OutOfTime):
-        for ruling, reading in other_readings(script.setting):
-            other = try_out(script.with_rulings({ruling: reading}), script.entries, budget)
+        for ruling, reading in other_readings(resolved.setting):
+            other = try_out(resolved.with_rulings({ruling: reading}), resolved.entries, budget)
             if not other.problem and all(entry.line != line for entry in other.replay.unchecked):
                 found.append(JsonObject(ruling=ruling, reading=reading))
     return found
@@ -73,7 +73,7 @@ def saving_rulings(outcome: Outcome, budget: Budget) -> list[JsonObject]:
 def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
     """What an undetermined log lacks, and if that is one value, what the log comes to with each."""
     assert isinstance(outcome.problem, ValuesMissing)
-    writer = Writer(outcome.script.setting)
+    writer = Writer(outcome.resolved.setting)
     unknowns = list({unknown.origin or id(unknown): unknown for unknown in outcome.problem.unknowns}.values())
     missing = [
         JsonObject(name=unknown_name(writer, unknown), line=unknown.origin and unknown.origin.line)
@@ -102,11 +102,11 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
 def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budget) -> list[UnknownCase]:
     """The values, grouped by what the log comes to with them. The legal ones come first."""
     assert outcome.problem and unknown.origin
-    script, writer = outcome.script, Writer(outcome.script.setting)
-    start, rest = _replay_before(script, unknown.origin.line, budget)
+    resolved, writer = outcome.resolved, Writer(outcome.resolved.setting)
+    start, rest = _replay_before(resolved, unknown.origin.line, budget)
     groups: dict[str, tuple[Outcome, list[Value]]] = {}
     for value, replay in with_each_value(start, unknown, values):
-        tried = try_out(script, rest, budget, replay)
+        tried = try_out(resolved, rest, budget, replay)
         groups.setdefault(repr(_summary(tried)), (tried, []))[1].append(value)
     traced = [entry for entry in rest if entry.line <= (outcome.problem.line or 0)][:_TRACED_ENTRIES]
     cases = []
@@ -123,7 +123,7 @@ def _cases(outcome: Outcome, unknown: Unknown, values: list[Value], budget: Budg
 
 
 def _summary(outcome: Outcome) -> JsonObject:
-    names, problem = outcome.script.setting.names, outcome.problem
+    names, problem = outcome.resolved.setting.names, outcome.problem
     totals = (score and score.total for score in outcome.scores)
     return JsonObject(
         verdict=outcome.verdict.value,
@@ -143,14 +143,14 @@ def _first_news(start: Replay, entries: list[Entry], unknown: Unknown, value: Va
     return next((one.text for one in StoryBuilder(replay.setting).tell(replay.history, Weight.NEWS)), None)
 
 
-def _replay_before(script: ResolvedLog, line: int | None, budget: Budget) -> tuple[Replay, list[Entry]]:
+def _replay_before(resolved: ResolvedLog, line: int | None, budget: Budget) -> tuple[Replay, list[Entry]]:
     """The replay just before the line where an unknown came in, and the entries from there on."""
-    replay = Replay(script.setting, script.position)
-    if line is None or (script.position and line == script.position.place.line):
-        return replay, script.entries
-    earlier = list(takewhile(lambda entry: entry.line < line, script.entries))
+    replay = Replay(resolved.setting, resolved.position)
+    if line is None or (resolved.position and line == resolved.position.place.line):
+        return replay, resolved.entries
+    earlier = list(takewhile(lambda entry: entry.line < line, resolved.entries))
     replay.run_plain(budget.pace(earlier))
-    return replay, script.entries[len(earlier) :]
+    return replay, resolved.entries[len(earlier) :]
 
 
 def _listed(writer: Writer, type_: Type, values: list[Value]) -> str:
@@ -192,23 +192,23 @@ def _changed_parts(one: Value, other: Value) -> list[int]:
 # ---- Edits, in words
 
 
-def slip_help(script: ResolvedLog, slips: Slips) -> JsonObject:
+def slip_help(resolved: ResolvedLog, slips: Slips) -> JsonObject:
     suggestions = []
     for edits, more, holds_to in slips.suggestions:
-        records = [_edit_record(script, edit) for edit in edits]
+        records = [_edit_record(resolved, edit) for edit in edits]
         suggestions.append(JsonObject(line=records[0].line, edits=records, more=more, holds_to=holds_to))
     return JsonObject(
         suggestions=suggestions, search=JsonObject(tried=slips.tried, out_of_time=slips.out_of_time)
     )
 
 
-def _edit_record(script: ResolvedLog, edit: Edit) -> JsonObject:
-    entries, names = script.entries, script.setting.names
+def _edit_record(resolved: ResolvedLog, edit: Edit) -> JsonObject:
+    entries, names = resolved.entries, resolved.setting.names
     old = entries[edit.start : edit.stop]
     words = {"old": _text(old, names), "new": _text(edit.entries, names)}
     line = (old or edit.entries)[0].line
     if edit.kind is EditKind.ADD:
-        message = _describe_addition(script, edit, words["new"])
+        message = _describe_addition(resolved, edit, words["new"])
     elif edit.kind is EditKind.CHANGE:
         message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
     elif edit.kind is EditKind.PLAYER:
@@ -227,20 +227,20 @@ def _edit_record(script: ResolvedLog, edit: Edit) -> JsonObject:
     else:
         message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
     if old and isinstance(old[0], WrittenMove):
-        message = with_cell(message, script.log.document.at(line, *old[0].span))
+        message = with_cell(message, resolved.log.document.at(line, *old[0].span))
     return JsonObject(
         kind=edit.kind.value, line=line, old=words["old"] or None, new=words["new"] or None, message=message
     )
 
 
-def _describe_addition(script: ResolvedLog, edit: Edit, new: str) -> str:
-    if edit.start == len(script.entries):
+def _describe_addition(resolved: ResolvedLog, edit: Edit, new: str) -> str:
+    if edit.start == len(resolved.entries):
         return _("add '{new}' at the end").format(new=new)
-    following = script.entries[edit.start]
+    following = resolved.entries[edit.start]
     if (
         edit.start
         and isinstance(following, WrittenMove)
-        and script.entries[edit.start - 1].line == following.line
+        and resolved.entries[edit.start - 1].line == following.line
     ):
         if all(isinstance(entry, WrittenMove) and entry.seat == following.seat for entry in edit.entries):
             new = _text(edit.entries)

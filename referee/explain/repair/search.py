@@ -65,11 +65,11 @@ class Budget:
 
 
 def try_out(
-    script: ResolvedLog, entries: Iterable[Entry], budget: Budget, replay: Replay | None = None
+    resolved: ResolvedLog, entries: Iterable[Entry], budget: Budget, replay: Replay | None = None
 ) -> Outcome:
     """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
-    replay = replay or Replay(script.setting, script.position)
-    return conclude(script, replay, replay.run_plain(budget.pace(entries), StopAt.END_OF_ROUND).problem)
+    replay = replay or Replay(resolved.setting, resolved.position)
+    return conclude(resolved, replay, replay.run_plain(budget.pace(entries), StopAt.END_OF_ROUND).problem)
 
 
 class Suggestion(NamedTuple):
@@ -93,7 +93,7 @@ def find_slips(outcome: Outcome, seconds: float = SECONDS) -> Slips:
     assert outcome.problem
     budget = Budget(seconds)
     try:
-        search = _Search(DecisionLog(outcome.script, outcome.problem, budget.check), budget)
+        search = _Search(DecisionLog(outcome.resolved, outcome.problem, budget.check), budget)
     except OutOfTime:
         return Slips([], 0, True)
     out_of_time = True
@@ -157,7 +157,7 @@ class _Search:
 
     def _likelihoods(self) -> dict[int, float]:
         """How likely a slip is at each entry: less so before an `expect` that held, by how much it covers."""
-        setting, log = self.log.script.setting, self.log
+        setting, log = self.log.resolved.setting, self.log
         shown = [
             sum(not field.noted for field in fields.values())
             for fields in (setting.ruleset.game_fields, setting.ruleset.player_fields)
@@ -202,7 +202,7 @@ class _Search:
         elif problem := problem or replay.run_plain((), StopAt.END_OF_ROUND).problem:
             reach = problem.line or 0
         else:
-            reach = self._reach(conclude(self.log.script, replay, None))
+            reach = self._reach(conclude(self.log.resolved, replay, None))
         self.cache.update(dict.fromkeys(met, reach))
         return reach
 
@@ -266,7 +266,7 @@ class _Search:
 
     def _with_texts(self, edit: Edit) -> Edit | None:
         """The edit with a text for each new move, unless one doesn't read back."""
-        setting = self.log.script.setting
+        setting = self.log.resolved.setting
         entries: list[Entry] = []
         for entry in edit.entries:
             if isinstance(entry, WrittenMove) and not entry.text:
@@ -280,7 +280,7 @@ class _Search:
 
     def _confirm(self, edit: Edit, budget: Budget) -> int:
         entries = [*self.entries[: edit.start], *edit.entries, *self.entries[edit.stop :]]
-        return self._reach(try_out(self.log.script, entries, budget))
+        return self._reach(try_out(self.log.resolved, entries, budget))
 
 
 def _meaning(entry: Entry) -> object:
@@ -305,17 +305,17 @@ def _build_line(log: DecisionLog, gap: int, seat: int, budget: Budget) -> tuple[
     before, after = log.entries[:gap], log.entries[gap:]
 
     def played(moves: tuple[Entry, ...]) -> Outcome:
-        return try_out(log.script, (*moves, *after), budget, log.checkpoints[gap].checkpoint())
+        return try_out(log.resolved, (*moves, *after), budget, log.checkpoints[gap].checkpoint())
 
     moves: tuple[Entry, ...] = ()
     outcome = played(moves)
     for _step in range(_STEPS_FOR_A_LINE):
         if outcome.problem is None:
             return moves
-        script = replace(log.script, entries=[*before, *moves, *after])
+        resolved = replace(log.resolved, entries=[*before, *moves, *after])
         best = moves
         for edit in _edits_within(
-            DecisionLog(script, outcome.problem, budget.check), gap, gap + len(moves), seat
+            DecisionLog(resolved, outcome.problem, budget.check), gap, gap + len(moves), seat
         ):
             other = (*moves[: edit.start - gap], *edit.entries, *moves[edit.stop - gap :])
             if _progress(tried := played(other)) > _progress(outcome):

@@ -32,10 +32,10 @@ _WRONG_LENGTH = 0.2
 class Alternatives:
     """Gives the values that are near to a written one, from their types and from what the entries mention."""
 
-    def __init__(self, script: ResolvedLog, entries: list[Entry]) -> None:
-        self.setting = script.setting
-        self.pieces = script.setting.ruleset.pieces
-        self.writer = Writer(script.setting)
+    def __init__(self, resolved: ResolvedLog, entries: list[Entry]) -> None:
+        self.setting = resolved.setting
+        self.pieces = resolved.setting.ruleset.pieces
+        self.writer = Writer(resolved.setting)
         # The values that the entries mention, by the name of their type, and numbers by what they count.
         self._mentioned: dict[str, dict[str, Value]] = defaultdict(dict)
         for entry in entries:

@@ -80,15 +80,15 @@ class ProblemText(NamedTuple):
         return {"line": self.line, "rule": self.rule, "message": self.message}
 
 
-def describe_problem(script: ResolvedLog, problem: Problem) -> ProblemText:
+def describe_problem(resolved: ResolvedLog, problem: Problem) -> ProblemText:
     """Puts a log's problem into words, for any front end to lay out."""
     return ProblemText(
         problem.verdict,
         problem.line,
         problem.rule,
-        problem_text(Writer(script.setting), problem),
-        citation(script.setting.ruleset, problem.rule) if problem.rule else None,
-        place_of(script, problem),
+        problem_text(Writer(resolved.setting), problem),
+        citation(resolved.setting.ruleset, problem.rule) if problem.rule else None,
+        place_of(resolved, problem),
     )
 
 

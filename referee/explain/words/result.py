@@ -61,7 +61,7 @@ def describe_result(outcome: Outcome) -> ResultText:
 
     Raises RulesetError if the rules for scoring have a mistake.
     """
-    ruleset, tie_break = outcome.script.setting.ruleset, _tie_break_text(outcome)
+    ruleset, tie_break = outcome.resolved.setting.ruleset, _tie_break_text(outcome)
     return ResultText(
         winner_text(outcome),
         tie_break,
@@ -74,7 +74,7 @@ def winner_text(outcome: Outcome) -> str:
     """Who has won. A team "win together", and only those who are tied "share the win"."""
     if not outcome.finished:
         return _("the game isn't over")
-    setting, result = outcome.script.setting, outcome.result
+    setting, result = outcome.resolved.setting, outcome.result
     winners = [setting.names[seat] for seat in result.winners]
     if len(winners) < 2:
         return _("{player} wins").format(player=winners[0]) if winners else _("nobody wins")
@@ -84,7 +84,7 @@ def winner_text(outcome: Outcome) -> str:
 
 
 def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
-    writer, score = Writer(outcome.script.setting), outcome.scores[seat]
+    writer, score = Writer(outcome.resolved.setting), outcome.scores[seat]
     player = writer.setting.names[seat]
     if score is None:
         known = scoring.known_scores(outcome.state.copy())
@@ -115,7 +115,7 @@ def sum_text(writer: Writer, score: Score) -> str:
 
 def _tie_break_text(outcome: Outcome) -> str:
     """How a tie was broken, or that it wasn't. It is empty where there was none."""
-    speaker, (_winners, contests, stays_tied) = Speaker(outcome.script.setting), outcome.result
+    speaker, (_winners, contests, stays_tied) = Speaker(outcome.resolved.setting), outcome.result
     if not (tied := contests if stays_tied else contests[:-1]):
         return ""
     levels = join_words([_tied_value(speaker, rank, values) for rank, values in tied])

@@ -43,16 +43,18 @@ _LINE_STYLES = 6
 _MOST_MARKERS = 16
 
 
-def render_replay(script: ResolvedLog, environment: Environment | None = None) -> str:
+def render_replay(resolved: ResolvedLog, environment: Environment | None = None) -> str:
     """The page for a log of any verdict. Raises Unreadable where there is no table to show."""
-    if len(script.entries) > MOST_ENTRIES:
+    if len(resolved.entries) > MOST_ENTRIES:
         message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
-        raise Unreadable(message.format(file=script.log.file, count=len(script.entries), limit=MOST_ENTRIES))
-    outcome = play(script, Recording.STATES)
+        raise Unreadable(
+            message.format(file=resolved.log.file, count=len(resolved.entries), limit=MOST_ENTRIES)
+        )
+    outcome = play(resolved, Recording.STATES)
     require_table(outcome.replay, outcome.problem)
-    environment, names = environment or templating.environment(), script.setting.names
+    environment, names = environment or templating.environment(), resolved.setting.names
     result, steps = build_report(outcome), cut_into_steps(outcome)
-    captioner, tables = StepCaptions(outcome, result, steps), TableDrawer(script.setting, steps)
+    captioner, tables = StepCaptions(outcome, result, steps), TableDrawer(resolved.setting, steps)
     captions = captioner.captions()
     numbers = {step: number for number, step in enumerate(captions, 1)}
     data = _StepData(environment, tables.board)
@@ -74,7 +76,7 @@ def render_replay(script: ResolvedLog, environment: Environment | None = None) -
         has_cards=tables.has_cards,
         pins=names if pins else [],
         across=2 if len(names) == 4 else min(len(names), 3),
-        has_phases=len(script.setting.ruleset.phases) > 1,
+        has_phases=len(resolved.setting.ruleset.phases) > 1,
         # These stand in the page itself, for viewers that run no script.
         last_panels=data.last_panels,
         last_caption=data.last_caption,
@@ -187,7 +189,7 @@ class _StepData:
 
 def _header_values(outcome: Outcome) -> dict[str, object]:
     """What page.html needs for the title and the verdict."""
-    log, setting, problem = outcome.script.log, outcome.script.setting, outcome.problem
+    log, setting, problem = outcome.resolved.log, outcome.resolved.setting, outcome.problem
     game, notes = game_title(setting.ruleset), log.get("notes", [])
     # The page is for others, who have no need of the folders on this machine.
     about = [game if log.get("title") else Path(log.file).name, _(", ").join(setting.names), log.get("date")]
@@ -196,14 +198,14 @@ def _header_values(outcome: Outcome) -> dict[str, object]:
         "about": [str(part) for part in about if part and part != "-"],
         "notes": map(str, notes if isinstance(notes, list) else [notes]),
         "tone": templating.verdict_class(outcome.verdict),
-        "problem": describe_problem(outcome.script, problem) if problem else None,
+        "problem": describe_problem(outcome.resolved, problem) if problem else None,
     }
 
 
 def _footer_values(outcome: Outcome, steps: list[Step], numbers: dict[Step, int]) -> dict[str, object]:
     """What footer.html needs for the final scores, the rulings and the warnings."""
     mistakes = dict.fromkeys(mistake for step in steps for mistake in step.scoring_mistakes)
-    writer, disputed = Writer(outcome.script.setting), compare_readings(outcome.script, outcome)
+    writer, disputed = Writer(outcome.resolved.setting), compare_readings(outcome.resolved, outcome)
     return {
         # Rules that fail to score the last table leave no result to describe, and get a warning instead.
         "result": None if outcome.problem and steps[-1].scoring_mistakes else describe_result(outcome),
@@ -226,7 +228,7 @@ def _describe_reading(reading: ReadingOutcome) -> str:
     if not reading.in_force and not reading.changes:
         return _("the same outcome")
     if problem := reading.outcome.problem:
-        return describe_problem(reading.outcome.script, problem).summary
+        return describe_problem(reading.outcome.resolved, problem).summary
     summary = describe_result(reading.outcome).summary
     if reading.changes == ["position"]:
         return summary + _("; ") + _("only the position at the end is different")

@@ -83,7 +83,7 @@ class Step:
 
 def cut_into_steps(outcome: Outcome) -> list[Step]:
     """The steps of a replay that kept its states. The last is where it stopped: the end, or the problem."""
-    setting, steps = outcome.script.setting, list[Step]()
+    setting, steps = outcome.resolved.setting, list[Step]()
     builder, probe = StoryBuilder(setting), StoryBuilder(setting)
     kept = (event for event in outcome.replay.history if _matters(event, probe))
     for _key, run in groupby(kept, _step_key):
@@ -237,11 +237,11 @@ class StepCaptions:
 
     def __init__(self, outcome: Outcome, report: Report, steps: list[Step]) -> None:
         self.outcome, self.report, self.steps = outcome, report, steps
-        self.speaker, self._ranking = Speaker(outcome.script.setting), NewsRanking(steps)
+        self.speaker, self._ranking = Speaker(outcome.resolved.setting), NewsRanking(steps)
         # By line, what no caption has shown yet.
         self._moves: dict[int, list[WrittenMove]] = defaultdict(list)
         self._warnings: dict[int | None, list[str]] = defaultdict(list)
-        for entry in outcome.script.entries:
+        for entry in outcome.resolved.entries:
             if isinstance(entry, WrittenMove):
                 self._moves[entry.line].append(entry)
         for warning in report.warnings:
@@ -305,13 +305,13 @@ class StepCaptions:
         waiting = self._moves[line]
         if step.movers and (played := waiting[: len(step.events)]):
             start, end = played[0].column, sum(played[-1].span)
-            caption.source = excerpt_of(self.outcome.script.log.document.at(line, start, end - start))
+            caption.source = excerpt_of(self.outcome.resolved.log.document.at(line, start, end - start))
             del waiting[: len(played)]
         if not waiting:
             caption.warnings = self._warnings.pop(line, [])
 
     def _problem_caption(self, step: Step, problem: Problem) -> Caption:
-        text = describe_problem(self.outcome.script, problem)
+        text = describe_problem(self.outcome.resolved, problem)
         caption = Caption(self._when(step), text.heading, text.message, tone=verdict_class(text.verdict))
         caption.seat, caption.source = min(step.movers, default=None), excerpt_of(text.place)
         caption.rules = [text.citation] if text.citation else []
@@ -321,7 +321,7 @@ class StepCaptions:
     def _end_caption(self, step: Step) -> Caption:
         outcome, caption = self.outcome, Caption(self._when(step), winner_text(self.outcome))
         if outcome.finished:
-            names = outcome.script.setting.names
+            names = outcome.resolved.setting.names
             caption.seat = min(map(names.index, self.report.winners), default=None)
             winning = self.speaker.ruleset.winning
             scored = [part.rule for parts in self.report.sums.values() for part in parts]
