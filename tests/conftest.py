@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import textwrap
@@ -47,6 +48,13 @@ def plain_environment(tmp_path_factory):
     own = tmp_path_factory.getbasetemp()
     shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
     os.environ.update(LANG="C.UTF-8", XDG_CACHE_HOME=str(shared / "cache"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def rare_garbage_collection():
+    """Otherwise each collection goes through all that pytest and the imports have made."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="module")

@@ -85,7 +85,7 @@ def when_text(writer: Writer, at: Awaited | State | Event) -> str:
 
 
 def decision_text(writer: Writer, owing: Awaited, notation: bool = False) -> str:
-    """Such as "in round 2, Ann is to move the hero"."""
+    """Such as "in round 2, Ann is to play a card"."""
     return _("{when}, {owed}").format(when=when_text(writer, owing), owed=owed_text(writer, owing, notation))
 
 

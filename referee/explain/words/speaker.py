@@ -52,7 +52,7 @@ def flag_text(owner: str | None, word: str, holds: bool) -> str:
 
 
 class Speaker(Writer):
-    """A writer that can also word things as players say them: "red skeleton" where a log has T3.
+    """A writer that can also word things as players say them: "red knight" where a log has N3.
 
     Unless its players are `named`, they are only stand-ins, such as "the winner".
     """
