@@ -1,4 +1,4 @@
-"""Telling the whole of a long game, in words and as a page, against checking it."""
+"""Times `explain` and `report` of a long game."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,25 +12,32 @@ from referee.render.page.replay_page import MOST_ENTRIES
 
 # With these, a random game goes on until it is cut.
 GAMES = {"bad-bones": {"floors": 1000, "houses": 1000}, "survival-begins": {"target": 1000}}
-COMMANDS = ("check", "explain", "report")
 
 
 def telling(bench: Bench) -> Iterator[Row]:
     entries, (ours, *release) = bench.size(MOST_ENTRIES, 30), checkouts(bench.folder)
     for game, options in GAMES.items():
-        log = bench.folder / f"{game}.yaml"
+        log, short = bench.folder / f"{game}.yaml", bench.folder / "short.yaml"
         log.write_text(_long_log(game, options, entries), encoding="utf-8")
-        times = _times(ours, log, bench.size(2, 1))
-        # The release takes a minute over these, so it has one try.
-        earlier = _times(release[0], log, 1) if release else None
-        for command in COMMANDS[1:]:
-            before = f"{RELEASE}: {_figure(earlier, command)}" if earlier else NO_RELEASE
-            yield Row(
-                f"{command} of {entries:,} entries of {game}, as a process",
-                "under 10 times check",
-                f"{_figure(times, command)}; {before}",
-                times[command] / times["check"] < 10,
-            )
+        short.write_text(_long_log(game, options, entries // 10), encoding="utf-8")
+        ratio, figure = _explain_against_check(ours, log, bench.size(2, 1))
+        before = f"{RELEASE}: {_explain_against_check(release[0], log, 1)[1]}" if release else NO_RELEASE
+        yield Row(
+            f"explain of {entries:,} entries of {game}, as a process",
+            "under 10 times check",
+            f"{figure}; {before}",
+            ratio < 10,
+        )
+        page = bench.folder / "page.html"
+        whole, tenth = side_by_side(
+            1, *(partial(referee_in, ours, "report", one, "-o", page) for one in (log, short))
+        )
+        yield Row(
+            f"report of {entries:,} entries of {game}, against a tenth of them",
+            "at most 12 times",
+            _figure(whole, tenth),
+            whole / tenth <= 12,
+        )
 
 
 def _long_log(name: str, options: dict[str, int], entries: int) -> str:
@@ -45,16 +52,14 @@ def _long_log(name: str, options: dict[str, int], entries: int) -> str:
     return header + heading + "".join(moves.splitlines(keepends=True)[:entries])
 
 
-def _times(checkout: Path, log: Path, rounds: int) -> dict[str, float]:
-    def run(command: str) -> None:
-        output = ["-o", log.with_suffix(".html")] if command == "report" else []
-        referee_in(checkout, command, log, *output)
-
+def _explain_against_check(checkout: Path, log: Path, rounds: int) -> tuple[float, str]:
     # Warms the cache of compiled rules.
-    run("check")
-    times = side_by_side(rounds, *(partial(run, command) for command in COMMANDS))
-    return dict(zip(COMMANDS, times, strict=True))
+    referee_in(checkout, "check", log)
+    explain, check = side_by_side(
+        rounds, *(partial(referee_in, checkout, one, log) for one in ("explain", "check"))
+    )
+    return explain / check, _figure(explain, check)
 
 
-def _figure(times: dict[str, float], command: str) -> str:
-    return f"{times[command] / times['check']:.1f} times, {times[command]:.2f} against {times['check']:.2f} s"
+def _figure(time: float, other: float) -> str:
+    return f"{time / other:.1f} times, {time:.2f} against {other:.2f} s"

@@ -28,7 +28,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - run: pip install .
+      - run: pip install ".[export]"
       - run: referee app --export site
       - uses: actions/upload-pages-artifact@v3
         with:
