@@ -46,12 +46,13 @@ class WrittenMove(NamedTuple):
     @property
     def any_time(self) -> bool:
         """Whether it can only be a move that is open at any time."""
-        return all(kind.any_time for kind, _values in self.parses)
+        # The replay asks this several times a move, and the first parse nearly always settles it.
+        return self.parses[0][0].any_time and all(kind.any_time for kind, _values in self.parses)
 
     @property
     def nobodys(self) -> bool:
         """Whether it can only be a move that belongs to no player."""
-        return all(kind.for_the_table for kind, _values in self.parses)
+        return self.parses[0][0].for_the_table and all(kind.for_the_table for kind, _values in self.parses)
 
 
 class Round(NamedTuple):
@@ -110,6 +111,8 @@ class EntryReader:
         self.positions = PositionReader(setting, document)
         self._reader = get_reader(setting)
         self._document = document
+        # Names that are typed exactly, as nearly all are, need no folding.
+        self._seats = {name: seat for seat, name in enumerate(setting.names)}
 
     def read_all(self, values: Iterable[Located]) -> list[Entry]:
         """Reads a list of values. It goes on past those that can't be read, up to a limit."""
@@ -151,7 +154,8 @@ class EntryReader:
         """An entry's one key, in English unless it is a player's name, and what stands after it."""
         if isinstance(value, YamlMap) and len(value) == 1:
             ((key, body),) = value.items()
-            if fold(key) in ENTRY_KEYS and plain(key) not in self._reader.words[PLAYER.name].meanings:
+            is_key = key not in self._seats and fold(key) in ENTRY_KEYS
+            if is_key and plain(key) not in self._reader.words[PLAYER.name].meanings:
                 value = fold_keys(value, self._document, ENTRY_KEYS)
                 (key,) = value
             # The schema allows any such entry, and is slow to say so.
@@ -186,9 +190,10 @@ class EntryReader:
         raise Unreadable(_("'round' needs the round's number, like: round: 2"), self._document.place(text))
 
     def _seat(self, name: str, where: Text) -> int:
-        keys = (key for key in ENTRY_KEYS if key.isascii() == name.isascii())
+        if name in self._seats:
+            return self._seats[name]
         try:
-            return self._reader.seat(name, also=keys)
+            return self._reader.seat(name, (key for key in ENTRY_KEYS if key.isascii() == name.isascii()))
         except Unreadable as error:
             raise Unreadable(error.message, self._document.at(where.line, where.column, len(name))) from None
 
