@@ -40,7 +40,7 @@ _OPENERS = {
     ln.MayLine: ("may", "must"),
 }
 
-# A stretch of a line, and what to put there.
+# A span of a line, and what to put there.
 _Edit = tuple[Span, str]
 
 
@@ -75,15 +75,10 @@ def mutants(text: str) -> list[Mutant]:
         if isinstance(line, ln.RulePart) and isinstance(following, ln.RulePart):
             other = extent(following)
             swapped = text[other] + text[own.stop : other.start] + text[own]
-            add(
-                text[: own.start] + swapped + text[other.stop :],
-                line.place,
-                home,
-                f"swap with {_name(following)}",
-            )
-        for span, new in (
-            () if isinstance(line, _NO_VALUES) else (edit for node in line.walk() for edit in _edits(node))
-        ):
+            change = f"swap with {_name(following)}"
+            add(text[: own.start] + swapped + text[other.stop :], line.place, home, change)
+        nodes = [] if isinstance(line, _NO_VALUES) else line.walk()
+        for span, new in (edit for node in nodes for edit in _edits(node)):
             before, after = span.line_text.text[: span.start], span.line_text.text[span.stop :]
             change = _brief(f"{before[-40:]}[{span.written} -> {new}]{_brief(after)[:25]}")
             add(text[: offset(span.place)] + new + text[offset(span.end) :], span.place, home, change)
@@ -148,10 +143,10 @@ def _halves(node: Node | None) -> Iterator[_Edit]:
     """Leaves out each part of a condition joined by `and` or `or`, with its joint."""
     if isinstance(node, ex.And | ex.Or):
         joint = _keyword(node, node.left.span.stop, rf"\s*{node.form}\s*")
-        for part, stretch in ((node.left, node.span.to(joint)), (node.right, joint.to(node.span))):
+        for part, span in ((node.left, node.span.to(joint)), (node.right, joint.to(node.span))):
             # A part in brackets is one part.
             bare = part.span.start == node.span.start or part.span.stop == node.span.stop
-            yield from _halves(part) if bare and isinstance(part, ex.And | ex.Or) else [(stretch, "")]
+            yield from _halves(part) if bare and isinstance(part, ex.And | ex.Or) else [(span, "")]
 
 
 def _name(line: ln.Line) -> str:

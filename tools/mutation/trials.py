@@ -180,12 +180,12 @@ def observe(trial: Trial) -> list[object]:
         return ["unreadable"]
     replay, seen = Replay(resolved.setting, resolved.position), list[object]()
 
-    def on_news(news: Notice) -> None:
-        if isinstance(news, EntryReached) and next(count) > trial.shared:
+    def on_notice(notice: Notice) -> None:
+        if isinstance(notice, EntryReached) and next(count) > trial.shared:
             seen.append(_decision(replay.state))
 
     count = itertools.count()
-    problem = replay.run(resolved.entries, StopAt.END_OF_ROUND, on_news)
+    problem = replay.run(resolved.entries, StopAt.END_OF_ROUND, on_notice)
     if problem and not replay.begun:
         return [problem.verdict, problem.rule]
     outcome = conclude(resolved, replay, problem)
