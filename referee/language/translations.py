@@ -115,8 +115,7 @@ def _texts_of_line(line: ln.Line, top: ln.Line, ruleset: Ruleset) -> Iterator[_T
         case ln.NamedLine(name), _ if type(line) in _NAME_CONTEXTS:
             yield _NAME_CONTEXTS[type(line)], str(name), line.place
         case ln.FieldLine(name), ln.PieceLine(piece):
-            part = next(part for part in ruleset.pieces[piece].fields if part.name == name)
-            yield _name_of_value(part, line.place)
+            yield _name_of_value(ruleset.pieces[piece].part(name), line.place)
         case ln.FieldLine(name), _:
             yield "name", str(name), line.place
         case ln.RowLine(values), ln.KindLine():

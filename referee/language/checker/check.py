@@ -142,11 +142,11 @@ def _misplaced_rule(rule: ln.RuleLine, declared: Declarations, variants: set[str
 def _declare_signatures(checker: RuleChecker) -> None:
     declared, tree = checker.declared, checker.tree
     for line in tree.declarations(ln.ActionLine) + tree.declarations(ln.MoveLine):
-        with checker.mistakes, declared.declaring(line.name):
+        with declared.declaring(line.name):
             known = checker.actions if isinstance(line, ln.ActionLine) else checker.moves
             known[str(line.name)] = Signature(line, checker.parameter_types(line.parameters))
     for option in tree.declarations(ln.OptionLine):
-        with checker.mistakes, declared.declaring(option.name):
+        with declared.declaring(option.name):
             type_ = declared.type_of(option.name, option.type, option.default)
             checker.options[str(option.name)] = option, type_
 
@@ -194,7 +194,7 @@ def _check_play(checker: RuleChecker) -> None:
     for picture in tree.declarations(ln.PictureLine):
         phases.check_picture(checker, picture)
     if checker.offers_a_pass:
-        ruleset.moves.setdefault(PASS, MoveKind(PASS, "passes", [], [], False, False, None, None))
+        ruleset.moves.setdefault(PASS, MoveKind(PASS, "passes", []))
 
 
 def _analyse_play(checker: RuleChecker) -> None:

@@ -64,9 +64,8 @@ class _Costs:
         assert isinstance(routine, Procedure)
         cost = self._lines(routine.lines) + (self.calls[routine.own] if isinstance(routine, Adjusted) else 0)
         for part, lines in routine.clauses:
-            cost += self._lines(
-                [*part.conditions, *lines, *(line for one in part.changed_by for line in one.rest)]
-            )
+            cost += self._lines([*part.conditions, *lines])
+            cost += sum(self._lines(exception.rest) for exception in part.changed_by)
             assumed = self.ruleset.rules[part.name].standing is Standing.ASSUMED
             cost += _KEPT if assumed and routine.role not in (Role.CHECK, Role.STEP) else 0
         return cost
@@ -101,9 +100,8 @@ class _Costs:
         return 1 + sum(map(self._weight, node.children())) + self._extra(node) * _NODES_A_STEP
 
     def _walk(self, walk: ex.Walk, body: int) -> int:
-        return self._loop(
-            walk, walk.source, 1 + body + (self._line([walk.condition]) if walk.condition else 0)
-        )
+        test = self._line([walk.condition]) if walk.condition else 0
+        return self._loop(walk, walk.source, 1 + body + test)
 
     def _loop(self, node: ex.Walk | ex.Dot, source: ex.Expression, each: int) -> int:
         """The weight of a loop with `each` steps a turn. A long one gets a `charge`, to pay in play."""

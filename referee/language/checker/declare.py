@@ -1,6 +1,6 @@
 """The names that a ruleset declares, with their types: all that must be known before any rule is checked."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -19,7 +19,15 @@ from referee.language.model.values import Value
 from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, Mistakes, PastLimit, quick_suggest
 from referee.text import fold
 
-BUILT_IN_VALUES = ("yes", "none", "unknown", "player", "players", "round", "finished")
+BUILT_IN_VALUES = {
+    "yes": types.FLAG,
+    "none": types.NONE,
+    "unknown": types.ANY,
+    "player": types.PLAYER,
+    "players": types.list_of(types.PLAYER),
+    "round": types.NUMBER,
+    "finished": types.FLAG,
+}
 _KEYWORDS = (
     *("no", "not", "possibly", "if", "some", "each", "the", "every"),
     *("option", "ruling", "phase", "empty", "stand-in"),
@@ -85,23 +93,33 @@ class Declarations:
 
     def _declare(self, form: type[N], declare: Callable[[N], None]) -> None:
         for line in self.tree.declarations(form):
-            with self.mistakes, self.declaring(*_names_in(line)):
+            with self.declaring(*_names_declared(line)):
                 declare(line)
 
     @contextmanager
     def declaring(self, *names: str) -> Iterator[None]:
-        """Marks the names as broken if the block has a mistake, so that their use is no further one."""
-        try:
-            yield
-        except (MistakeFound, AlreadyReported):
-            self.broken.update(names)
-            raise
+        """Notes a mistake in the block, and marks the names as broken so that their use is no further one."""
+        with self.mistakes:
+            try:
+                yield
+            except (MistakeFound, AlreadyReported):
+                self.broken.update(names)
+                raise
 
-    def list_of_place(self, name: str) -> tuple[str, bool]:
-        """The name of the list that has this place, and whether each player has one."""
+    def field_of(self, name: str) -> tuple[str, bool]:
+        """The field that a name of the state or of a place stands for, and whether each player has one."""
         line = self.names[name].node
         assert isinstance(line, ln.FieldLine)
         return str(line.name), line.name in self.ruleset.player_fields
+
+    def translatable(self, word: Word, context: str = "") -> str:
+        """Gives the text, and notes that it needs translating."""
+        self.ruleset.texts.setdefault((context, str(word)), word.place)
+        return str(word)
+
+    def require_known(self, name: Word, choices: Collection[str], message: str) -> None:
+        if name not in choices:
+            raise self.unknown_name(message, name, choices)
 
     def unknown_name(self, message: str, word: Word, choices: Iterable[str]) -> Exception:
         """The mistake of naming something that isn't there, unless a reported mistake hid it."""
@@ -131,8 +149,7 @@ class Declarations:
 
     def named_type(self, name: Word) -> Type:
         known = [*_PLAIN_TYPES, *self.ruleset.kinds, *self.ruleset.pieces]
-        if name not in known:
-            raise self.unknown_name(_("there is no type called '{name}'"), name, known)
+        self.require_known(name, known, _("there is no type called '{name}'"))
         if name in self.names:
             self.used.add(self.names[name].node)
         return Type(str(name))
@@ -170,9 +187,9 @@ class Declarations:
         self.ruleset.players = low, high
 
     def _ruling(self, node: ln.RulingLine) -> None:
-        name = str(node.name)
-        if name in self.ruleset.rulings:
-            raise already_declared(node.name, self.ruleset.rulings[name].place)
+        name, rulings = str(node.name), self.ruleset.rulings
+        if name in rulings:
+            raise already_declared(node.name, rulings[name].place)
         readings = {str(line.name): str(line.sentence) for line in node.under(ln.ReadingLine)}
         if len(readings) < max(2, len(node.body)):
             if node.under(ln.BrokenLine):
@@ -181,17 +198,12 @@ class Declarations:
                 'a ruling needs two or more different readings under it, like: again "They roll again."'
             )
             raise MistakeFound(message, node)
-        self.ruleset.rulings[name] = Ruling(
-            name, str(node.sentence), readings, next(iter(readings)), node.place
-        )
+        rulings[name] = Ruling(name, str(node.sentence), readings, next(iter(readings)), node.place)
 
     def ruling(self, name: Word, reading: Word) -> Ruling:
-        if not (ruling := self.ruleset.rulings.get(name)):
-            raise self.unknown_name(_("there is no ruling called '{name}'"), name, list(self.ruleset.rulings))
-        if reading not in ruling.readings:
-            raise self.unknown_name(
-                _("this ruling has no reading called '{name}'"), reading, list(ruling.readings)
-            )
+        self.require_known(name, self.ruleset.rulings, _("there is no ruling called '{name}'"))
+        ruling = self.ruleset.rulings[name]
+        self.require_known(reading, ruling.readings, _("this ruling has no reading called '{name}'"))
         return ruling
 
     def _pick(self, node: ln.PickLine) -> None:
@@ -212,9 +224,7 @@ class Declarations:
         self.ruleset.grid = board = grid.Grid(columns, _from_to(int(top), int(bottom)), directions)
         for name, members in (("Cell", list(board.spots)), ("Direction", list(directions))):
             self.names[name] = Declaration(Meaning.KIND, node, node.place, Type(name))
-            self.names |= {
-                member: Declaration(Meaning.MEMBER, node, node.place, Type(name)) for member in members
-            }
+            self.names |= dict.fromkeys(members, Declaration(Meaning.MEMBER, node, node.place, Type(name)))
             self.ruleset.kinds[name] = Kind(name, members)
         cells = self.ruleset.kinds["Cell"]
         cells.columns = {"column": types.NUMBER, "row": types.NUMBER}
@@ -232,13 +242,11 @@ class Declarations:
         self._claim(node.name, Meaning.LANDMARK, node, types.CELL)
         self.ruleset.landmarks[str(node.name)] = cell
         if node.spoken:
-            self.ruleset.spoken_cells[cell] = str(node.spoken)
-            self.ruleset.texts.setdefault(("", str(node.spoken)), node.spoken.place)
+            self.ruleset.spoken_cells[cell] = self.translatable(node.spoken)
             self.used.add(node)
 
     def _edge_cell(self, name: Word, place: Word) -> str:
-        if name not in grid.EDGES:
-            raise self.unknown_name(_("there is no edge called '{name}'"), name, grid.EDGES)
+        self.require_known(name, grid.EDGES, _("there is no edge called '{name}'"))
         cells = self.grid_for(name).edge(name)
         if not 1 <= int(place) <= len(cells):
             message = _("{name} has {count} cells, counted from 1").format(name=name, count=len(cells))
@@ -324,9 +332,8 @@ class Declarations:
     ) -> list[Value]:
         if len(entries) != len(wanted):
             message = _("this row has {found} values, and needs {wanted}: {columns}")
-            raise MistakeFound(
-                message.format(found=len(entries), wanted=len(wanted), columns=", ".join(heads)), row
-            )
+            text = message.format(found=len(entries), wanted=len(wanted), columns=", ".join(heads))
+            raise MistakeFound(text, row)
         return [self._literal(entry.value, type_) for entry, type_ in zip(entries, wanted, strict=True)]
 
     def _literal(self, node: ex.Expression, wanted: Type) -> Value:
@@ -366,7 +373,7 @@ class Declarations:
             return
         lines: dict[str, ln.FieldLine] = {}
         for line in node.under(ln.FieldLine):
-            with self.mistakes, self.declaring(line.name):
+            with self.declaring(line.name):
                 field = self._field(line, len(piece.fields))
                 if field.type.core.name in self.ruleset.pieces or field.type.is_map:
                     raise MistakeFound(_("a piece can't hold another piece or a map"), line)
@@ -382,7 +389,7 @@ class Declarations:
         meaning = Meaning.GAME_STATE if isinstance(node, ln.GameHasLine) else Meaning.PLAYER_STATE
         fields = self.ruleset.game_fields if meaning is Meaning.GAME_STATE else self.ruleset.player_fields
         for line in node.body:
-            with self.mistakes, self.declaring(*_names_in(line)):
+            with self.declaring(*_names_declared(line)):
                 if isinstance(line, ln.BrokenLine):
                     raise AlreadyReported
                 if not isinstance(line, ln.FieldLine):
@@ -442,8 +449,7 @@ def is_spelling(text: str) -> bool:
     return bool(folded := fold(text)) and not set(folded) & set(";?,、")
 
 
-def _names_in(node: Node) -> list[str]:
-    """The names that a line declares."""
+def _names_declared(node: Node) -> list[str]:
     if isinstance(node, ln.GridLine):
         return ["Cell", "Direction", *grid.OFFSETS]
     if isinstance(node, ln.KindLine):

@@ -42,13 +42,9 @@ class _Ending:
         """Whether it reads no move's values and no bookkeeping, and changes nothing that it reads."""
         nodes = [node for line in self.part.conditions for node in line.walk()]
         parts = (field for piece in ruleset.pieces.values() for field in piece.fields)
-        return (
-            {ex.local_id(node) for node in nodes} <= {None, *(node.id for node in nodes)}
-            and not any(
-                field.noted and field.name in self.names for field in (*ruleset.fields.values(), *parts)
-            )
-            and not self.changes_in(self.part.body)
-        )
+        noted = {field.name for field in (*ruleset.fields.values(), *parts) if field.noted}
+        own_locals = {ex.local_id(node) for node in nodes} <= {None, *(node.id for node in nodes)}
+        return own_locals and noted.isdisjoint(self.names) and not self.changes_in(self.part.body)
 
     def always_ends_if_it_holds(self, ruleset: Ruleset) -> bool:
         """Not so where its `end` is under an `if`, its phase may be skipped, or it reads a deck."""
@@ -150,11 +146,8 @@ def _stages(tree: Tree, ruleset: Ruleset) -> list[_Stage]:
 
     for index, line in enumerate(map(tree.played_in, tree.declarations(ln.PhaseLine))):
         stages += [_Stage(index, [], Moment(index, begun=False)), *rules(index, line.under(ln.AtStartLine))]
-        stages += [
-            _Stage(index, _move_lines(tree, ruleset.phases[index].offers)),
-            _Stage(index, [], Moment(index, begun=True)),
-        ]
-        stages += rules(index, line.under(ln.AtEndLine))
+        stages += [_Stage(index, _move_lines(tree, ruleset.phases[index].offers))]
+        stages += [_Stage(index, [], Moment(index, begun=True)), *rules(index, line.under(ln.AtEndLine))]
     return stages + rules(len(ruleset.phases) - 1, tree.declarations(ln.AfterRoundLine))
 
 

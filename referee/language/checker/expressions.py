@@ -44,6 +44,10 @@ class Scope:
     # How many defines deep it reaches.
     nesting: int = 0
 
+    @property
+    def locals(self) -> list[Local]:
+        return list(self.names.values())
+
     def bind(self, name: str, shape: Shape, node: Node) -> Local:
         self.names[name] = local = Local(str(name), shape, node.id)
         return local
@@ -96,7 +100,6 @@ class ExpressionChecker:
         self.scope = Scope()
         self.scopes: dict[Function, Scope] = {}
         self.options: dict[str, tuple[OptionLine, Type]] = {}
-        self.phase_names = [str(line.name) for line in self.tree.declarations(PhaseLine)]
 
     def define(self, name: Word) -> Define:
         raise NotImplementedError
@@ -115,6 +118,11 @@ class ExpressionChecker:
         self.tree.routines[routine.name] = routine
         self.scopes[routine.name] = self.scope
         return routine.name
+
+    def phase_index(self, name: Word) -> int:
+        phases = [line.name for line in self.tree.declarations(PhaseLine)]
+        self.declared.require_known(name, phases, _("there is no phase called '{name}'"))
+        return phases.index(name)
 
     def number_nodes(self, node: N) -> N:
         """Numbers a node that stands inside quotes, or that goes without saying."""
@@ -149,9 +157,8 @@ class ExpressionChecker:
                 len(wanted),
             )
             listed = ", ".join(map(str, wanted)) or "-"
-            raise MistakeFound(
-                message.format(name=name, wanted=len(wanted), types=listed, found=len(nodes)), name
-            )
+            text = message.format(name=name, wanted=len(wanted), types=listed, found=len(nodes))
+            raise MistakeFound(text, name)
         for node, type_ in zip(nodes, wanted, strict=True):
             self.expect(node, type_)
 
@@ -165,8 +172,7 @@ class ExpressionChecker:
 
     def check_message(self, node: ex.Quoted) -> None:
         """Checks a quoted text with its {values}."""
-        text = node.word
-        self.ruleset.texts.setdefault(("", str(text)), text.place)
+        self.declared.translatable(text := node.word)
         if set("{}") & set(PLACEHOLDER.sub("", text)):
             raise MistakeFound(_("the braces in this text don't pair up"), text)
         for found in PLACEHOLDER.finditer(text):
@@ -299,7 +305,7 @@ class ExpressionChecker:
         with self.walk(node.over):
             if (type_ := self.value(node.value)).is_map or type_ == NONE:
                 raise not_a_list_item(node.value)
-        return collected_shape(node.value.shape, node.over.source.shape)
+        return node.value.shape.collected(node.over.source.shape)
 
     def _some(self, node: ex.Search) -> Shape:
         with self.walk(node.over) as item:
@@ -320,12 +326,6 @@ def type_as_list(node: ex.Expression) -> Type:
     if node.type.is_map:
         raise not_a_list_item(node)
     return node.type if node.type.is_list else list_of(ANY if node.type == NONE else node.type)
-
-
-def collected_shape(each: Shape, source: Shape) -> Shape:
-    """The list that has a value for each item of a source. Lists that go into it are flattened."""
-    type_, size = each if each.type.is_list else (list_of(each.type), 1)
-    return Shape(type_, size and source.size and size * source.size)
 
 
 def not_a_list_item(node: Node) -> MistakeFound:

@@ -1,6 +1,7 @@
 """Checks a move: its notation, where its values come from, its conditions and its effects."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from referee import limits
@@ -94,9 +95,7 @@ def _check_slot(
 ) -> Slot:
     if isinstance(gap, ex.Parameter):
         type_ = checker.declared.type(gap.type)
-        return Slot(
-            str(gap.name), type_.or_none(type_.optional or (optional and not type_.is_list)), optional
-        )
+        return Slot(str(gap.name), type_.or_none() if optional and not type_.is_list else type_, optional)
     if not (move and move.parameters):
         raise MistakeFound(_("say what type '{name}' is, like: {{{name}: Cell}}").format(name=gap.text), gap)
     with checker.new_scope():
@@ -133,7 +132,7 @@ class MoveChecker:
             raise AlreadyReported
         if not rules:
             raise MistakeFound(_("this line needs rules indented under it"), node)
-        move = self._make_kind(written, about, rules[0])
+        move = self._make_kind(written, about, str(rules[0].name))
         self._check_rules(move, rules)
         move.owed = self._check_owed()
         for slot, gap in zip(self.slots, node.slots, strict=True):
@@ -158,7 +157,7 @@ class MoveChecker:
                 raise MistakeFound(message.format(name=slot.name), node.notation)
         return about
 
-    def _make_kind(self, written: str, about: list[Type], first_rule: ln.RulePart) -> MoveKind:
+    def _make_kind(self, written: str, about: list[Type], first_rule: str) -> MoveKind:
         """Sums up the move's traits and values for the engine."""
         node, slots = self.node, self.slots
         secret, implied, any_time = (trait in node.traits for trait in _TRAITS)
@@ -167,18 +166,14 @@ class MoveChecker:
             raise MistakeFound(message, node.name)
         if any_time:
             self.checker.mark_offered(node.name)
-        move = MoveKind(
-            str(node.name), written, slots, about, secret, implied, str(first_rule.name), node.place
-        )
+        move = MoveKind(str(node.name), written, slots, about, secret, implied, first_rule, node.place)
         move.any_time, move.drops_out = any_time, _contains(node, (ln.DropOutLine,))
         move.dependent = any(slot.needs for slot in slots)
         move.random_slots = tuple(at for at, slot in enumerate(slots) if slot.supply is Supply.RANDOM)
         move.has_sources = any(slot.source or slot.type.name == types.PLAYER.name for slot in slots)
         held_to = [slot for slot in slots if slot.pile or not (slot.guessed or slot.supply is Supply.GIVEN)]
-        move.tracked, move.uses_a_deck = (
-            any(slot.source for slot in held_to),
-            any(slot.deck for slot in held_to),
-        )
+        move.tracked = any(slot.source for slot in held_to)
+        move.uses_a_deck = any(slot.deck for slot in held_to)
         return move
 
     def _check_owed(self) -> Function | None:
@@ -197,10 +192,9 @@ class MoveChecker:
     def _check_source(self, line: ln.SourceLine, later: set[Word]) -> None:
         """Checks a `choose`, `random` or `reveal`. It can use chosen values that have no `later` line."""
         checker = self.checker
-        open_slots = {slot.name: slot for slot in self.slots if slot.source is None}
-        if (slot := open_slots.get(line.name)) is None:
-            message = _("the notation has no open value called '{name}'")
-            raise checker.declared.unknown_name(message, line.name, open_slots)
+        slots = {slot.name: slot for slot in self.slots if slot.source is None}
+        checker.declared.require_known(line.name, slots, _("the notation has no open value called '{name}'"))
+        slot = slots[line.name]
         slot.supply = _SUPPLIES[type(line)]
         slot.type = slot.type.or_none(slot.type.optional and slot.supply is Supply.CHOSEN)
         wanted = slot.type if slot.supply is Supply.REVEALED else types.list_of(slot.type.core)
@@ -268,11 +262,12 @@ class MoveChecker:
                         conditions.append(Clause(part, tests))
                     if changes or not tests:
                         effects.append(Clause(part, [*_lets(tests), *changes]))
+            name, about = routine_name(node.id), scope.locals
+            apply = Procedure(name, node, move=node, role=Role.EFFECT, clauses=effects, about=about)
             if conditions:
-                check = checker.new_procedure(node, Role.CHECK, conditions, node)
-                check.name += "_check"
+                check = replace(apply, name=f"{name}_check", role=Role.CHECK, clauses=conditions)
                 move.check = checker.add_routine(check)
-            move.apply = checker.add_routine(checker.new_procedure(node, Role.EFFECT, effects, node))
+            move.apply = checker.add_routine(apply)
 
     def _check_rule_lines(self, lines: list[ln.Line]) -> tuple[list[ln.Line], list[ln.Line]]:
         """Splits a rule's lines into its tests, which go as far as the last `require`, and its effects."""
@@ -302,12 +297,8 @@ def _rule_to_cite(gap: Node, rules: list[ln.RulePart]) -> str:
         for line in part.lines():
             if isinstance(line, ln.RequireLine):
                 test = line.condition.operand if isinstance(line.condition, ex.Possibly) else line.condition
-                if (
-                    isinstance(test, ex.In)
-                    and ex.local_id(test.subject) == gap.id
-                    and not isinstance(test.source, ex.Range)
-                ):
-                    test.lenient = not test.negated
+                if isinstance(test, ex.In) and ex.local_id(test.subject) == gap.id:
+                    test.lenient = not (test.negated or isinstance(test.source, ex.Range))
                     requiring += [part] if test.lenient else []
             elif isinstance(line, ln.TakeLine) and ex.local_id(line.value) == gap.id:
                 taking.append(part)

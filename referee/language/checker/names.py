@@ -1,45 +1,21 @@
 """Checks literals, names, built-in functions, and reaching into things with `.`, `[ ]` and `( )`."""
 
 import re
-from collections.abc import Callable
 
 from referee.i18n import _
-from referee.language.checker.declare import BUILT_IN_VALUES, STATE, Declaration
-from referee.language.checker.expressions import (
-    ExpressionChecker,
-    collected_shape,
-    not_a_list_item,
-    require_type,
-)
+from referee.language.checker.declare import BUILT_IN_VALUES, Declaration
+from referee.language.checker.expressions import ExpressionChecker, not_a_list_item, require_type
 from referee.language.model import expressions as ex
+from referee.language.model import types
 from referee.language.model.expressions import Shape
 from referee.language.model.grid import EDGES
 from referee.language.model.nodes import Binding, Meaning, Word
 from referee.language.model.ruleset import Deck, LookupTable
-from referee.language.model.types import (
-    ANY,
-    CELL,
-    DIRECTION,
-    FLAG,
-    NONE,
-    NUMBER,
-    PLAYER,
-    RANKINGS,
-    TEXT,
-    Type,
-    list_of,
-)
+from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, PLAYER, TEXT, Type, list_of
 from referee.language.syntax.hints import INSTEAD
 from referee.language.syntax.mistakes import AlreadyReported, MistakeFound
 
-_BUILT_IN_TYPES = {
-    "yes": FLAG,
-    "none": NONE,
-    "unknown": ANY,
-    "player": PLAYER,
-    "round": NUMBER,
-    "finished": FLAG,
-}
+BUILT_IN = ("count", "sum", "min", "max", "first", "last", "known", *types.SIGNATURES)
 
 
 class NameChecker(ExpressionChecker):
@@ -64,9 +40,7 @@ class NameChecker(ExpressionChecker):
         if name in BUILT_IN_VALUES:
             if name not in ("yes", "none"):
                 self.scope.use_state(of_player=name == "player")
-            if name == "players":
-                return Shape(list_of(PLAYER), self.ruleset.players[1])
-            return Shape(_BUILT_IN_TYPES[name])
+            return Shape(BUILT_IN_VALUES[name], self.ruleset.players[1] if name == "players" else None)
         if (known := self.declared.names.get(name)) is None:
             return self._ranking_or_edge(node)
         self._bind(node, known)
@@ -75,11 +49,8 @@ class NameChecker(ExpressionChecker):
                 return Shape(known.type)
             case Meaning.KIND:
                 return Shape(list_of(known.type), len(self.ruleset.kinds[name].members))
-            case meaning if meaning in STATE:
-                self.scope.use_state(name, of_player=meaning is Meaning.PLAYER_STATE)
-                return Shape(known.type)
-            case Meaning.PLACE:
-                self.scope.use_state(*self.declared.list_of_place(name))
+            case Meaning.GAME_STATE | Meaning.PLAYER_STATE | Meaning.PLACE:
+                self.scope.use_state(*self.declared.field_of(name))
                 return Shape(known.type)
             case Meaning.DEFINE:
                 return self._use_define(name, [], same_player=True)
@@ -92,8 +63,8 @@ class NameChecker(ExpressionChecker):
     def _ranking_or_edge(self, node: ex.Name) -> Shape:
         """Checks a name that every game has, unless it has a use of its own for the name."""
         name = node.name
-        if name in RANKINGS and name not in self.declared.broken:
-            self.scope.use_state(of_player=RANKINGS[name][1])
+        if name in types.RANKINGS and name not in self.declared.broken:
+            self.scope.use_state(of_player=types.RANKINGS[name][1])
             return self._ranking(node)
         if name in EDGES and name not in self.declared.broken:
             node.binding = Binding(Meaning.EDGE)
@@ -101,7 +72,7 @@ class NameChecker(ExpressionChecker):
         raise self._no_such_name(name)
 
     def _ranking(self, node: ex.Reference) -> Shape:
-        node.binding, type_ = Binding(Meaning.RANKING), RANKINGS[node.name][0]
+        node.binding, type_ = Binding(Meaning.RANKING), types.RANKINGS[node.name][0]
         self.scope.use_state()
         self.scope.rankings.add(str(node.name))
         return Shape(type_, self.ruleset.players[1] if type_.is_list else None)
@@ -115,7 +86,7 @@ class NameChecker(ExpressionChecker):
 
     def _no_such_name(self, name: Word) -> Exception:
         choices = [*self.declared.names, *BUILT_IN_VALUES, "no", *self.scope.names]
-        choices += [*RANKINGS, *(EDGES if self.ruleset.grid else ())]
+        choices += [*types.RANKINGS, *(EDGES if self.ruleset.grid else ())]
         if name in self.declared.broken:
             return AlreadyReported()
         if instead := INSTEAD.get(name.lower()):
@@ -133,8 +104,7 @@ class NameChecker(ExpressionChecker):
         return self.declared.unknown_name(_("there is nothing called '{name}'"), name, choices)
 
     def _option_value(self, node: ex.OptionValue) -> Shape:
-        if node.name not in self.options:
-            raise self.declared.unknown_name(_("there is no option called '{name}'"), node.name, self.options)
+        self.declared.require_known(node.name, self.options, _("there is no option called '{name}'"))
         line, type_ = self.options[node.name]
         self._bind(node, Declaration(Meaning.OPTION, line, line.place))
         self.scope.use_state(of_player=line.per_player)
@@ -148,10 +118,7 @@ class NameChecker(ExpressionChecker):
         return Shape(FLAG)
 
     def _phase_is(self, node: ex.PhaseIs) -> Shape:
-        if node.phase not in self.phase_names:
-            raise self.declared.unknown_name(
-                _("there is no phase called '{name}'"), node.phase, self.phase_names
-            )
+        self.phase_index(node.phase)
         self.scope.use_state()
         return Shape(FLAG)
 
@@ -177,7 +144,8 @@ class NameChecker(ExpressionChecker):
             if name not in BUILT_IN:
                 choices = [*BUILT_IN, *(other for other in names if names[other].meaning in callable_)]
                 raise self.declared.unknown_name(_("there is no function called '{name}'"), name, choices)
-            return BUILT_IN[name](self, node)
+            check = self._plain_function if name in types.SIGNATURES else self._list_function
+            return check(name, node.arguments)
         self._bind(node, known)
         if known.meaning is Meaning.DEFINE:
             return self._use_define(name, node.arguments, same_player=True)
@@ -220,7 +188,7 @@ class NameChecker(ExpressionChecker):
         node.each = self.part_of(owner.inner, node)
         if node.each.type.is_map:
             raise not_a_list_item(node)
-        return collected_shape(node.each, node.owner.shape)
+        return node.each.collected(node.owner.shape)
 
     def part_of(self, owner: Type, node: ex.Dot) -> Shape:
         """Checks `owner.name`. A part of none is none, or an empty list."""
@@ -247,90 +215,39 @@ class NameChecker(ExpressionChecker):
             if (known := names.get(name)) and known.meaning is Meaning.DEFINE:
                 self._bind(node, known)
                 return self._use_define(name, node.arguments, same_player=False)
-            if known and known.meaning is Meaning.PLAYER_STATE and not node.arguments:
-                self._bind(node, known)
-                self.scope.use_state(name)
-                return Shape(known.type)
-            if known and known.meaning is Meaning.PLACE and not node.arguments:
-                held_in, of_player = self.declared.list_of_place(name)
+            if known and known.meaning in (Meaning.PLAYER_STATE, Meaning.PLACE) and not node.arguments:
+                field, of_player = self.declared.field_of(name)
                 if of_player:
                     self._bind(node, known)
-                    self.scope.use_state(held_in)
+                    self.scope.use_state(field)
                     return Shape(known.type)
-            own = [other for other, (_type, of_player) in RANKINGS.items() if of_player]
+            own = [other for other, (_type, of_player) in types.RANKINGS.items() if of_player]
             if not known and name in own and name not in self.declared.broken and not node.arguments:
                 return self._ranking(node)
             choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)] + own
         message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
         raise self.declared.unknown_name(message, name, choices)
 
+    # ---- Built-in functions
 
-# ---- Built-in functions
+    def _list_function(self, name: Word, given: list[ex.Expression]) -> Shape:
+        if name in ("min", "max"):
+            self.check_arguments(given, [NUMBER] * len(given) if given[1:] else [list_of(NUMBER)], name)
+            return Shape(NUMBER if given[1:] else NUMBER.or_none())
+        if len(given) != 1:
+            raise MistakeFound(_("'{name}' takes one list").format(name=name), name)
+        type_ = self.expect_list(given[0])
+        if name == "sum":
+            require_type(type_, list_of(NUMBER), given[0])
+        if name in ("first", "last"):
+            return Shape(type_.inner.or_none())
+        return given[0].shape if name == "known" else Shape(NUMBER)
 
-BuiltIn = Callable[[ExpressionChecker, ex.Call], Shape]
-
-
-def _one_list(checker: ExpressionChecker, call: ex.Call) -> Shape:
-    if len(call.arguments) != 1:
-        raise MistakeFound(_("'{name}' takes one list").format(name=call.name), call.name)
-    checker.expect_list(call.arguments[0])
-    return call.arguments[0].shape
-
-
-def _count(checker: ExpressionChecker, call: ex.Call) -> Shape:
-    _one_list(checker, call)
-    return Shape(NUMBER)
-
-
-def _sum(checker: ExpressionChecker, call: ex.Call) -> Shape:
-    require_type(_one_list(checker, call).type, list_of(NUMBER), call.arguments[0])
-    return Shape(NUMBER)
-
-
-def _extreme(checker: ExpressionChecker, call: ex.Call) -> Shape:
-    if len(call.arguments) > 1:
-        checker.check_arguments(call.arguments, [NUMBER] * len(call.arguments), call.name)
-        return Shape(NUMBER)
-    checker.expect(call.arguments[0], list_of(NUMBER))
-    return Shape(NUMBER.or_none())
-
-
-def _end(checker: ExpressionChecker, call: ex.Call) -> Shape:
-    return Shape(_one_list(checker, call).type.inner.or_none())
-
-
-def _fixed_signature(takes: list[Type], gives: Type) -> BuiltIn:
-    def check(checker: ExpressionChecker, call: ex.Call) -> Shape:
-        if CELL in takes or DIRECTION in takes:
-            checker.declared.grid_for(call.name)
-        checker.check_arguments(call.arguments, takes, call.name)
+    def _plain_function(self, name: Word, given: list[ex.Expression]) -> Shape:
+        takes, gives = types.SIGNATURES[name]
+        grid = self.declared.grid_for(name) if CELL in takes or DIRECTION in takes else None
+        self.check_arguments(given, takes, name)
         # Who is next depends on who is still in the game.
         if gives == PLAYER:
-            checker.scope.use_state(of_player=PLAYER not in takes)
-        return Shape(gives)
-
-    return check
-
-
-def _ray(checker: ExpressionChecker, call: ex.Call) -> Shape:
-    grid = checker.declared.grid_for(call.name)
-    checker.check_arguments(call.arguments, [CELL, DIRECTION], call.name)
-    return Shape(list_of(CELL), max(len(grid.rows), len(grid.columns)))
-
-
-BUILT_IN: dict[str, BuiltIn] = {
-    "count": _count,
-    "sum": _sum,
-    "min": _extreme,
-    "max": _extreme,
-    "first": _end,
-    "last": _end,
-    "known": _one_list,
-    "remainder": _fixed_signature([NUMBER, NUMBER], NUMBER),
-    "next": _fixed_signature([PLAYER], PLAYER),
-    "previous": _fixed_signature([PLAYER], PLAYER),
-    "neighbour": _fixed_signature([DIRECTION], PLAYER),
-    "distance": _fixed_signature([CELL, CELL], NUMBER),
-    "opposite": _fixed_signature([DIRECTION], DIRECTION),
-    "ray": _ray,
-}
+            self.scope.use_state(of_player=PLAYER not in takes)
+        return Shape(gives, max(len(grid.rows), len(grid.columns)) if grid and gives.is_list else None)

@@ -15,7 +15,7 @@ from referee.language.model.expressions import Reference, Shape
 from referee.language.model.nodes import Node, Word
 from referee.language.model.ruleset import Phase, Rank, Reaction, Step, Teams, Winning
 from referee.language.model.terms import PASS, Function, Role, Turns
-from referee.language.model.tree import Clause, Formula, routine_name, with_changes
+from referee.language.model.tree import Clause, Formula, Procedure, routine_name, with_changes
 from referee.language.syntax.house_rules import needs_a_rule
 from referee.language.syntax.mistakes import MistakeFound
 
@@ -32,25 +32,24 @@ def check_reactions(checker: RuleChecker, blocks: Iterable[ln.Line]) -> list[Rea
         for part in checker.rules_among(block.body, _("in this block")):
             with checker.new_scope():
                 clauses = checker.check_clauses([part], allowed, where)
-                name = checker.add_routine(checker.new_procedure(part, role, clauses))
+                name = checker.add_routine(Procedure(routine_name(part.id), part, role=role, clauses=clauses))
             found.append(Reaction(name, checker.needs_player(name)))
     return found
 
 
 def check_phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
-    result = Phase(str(node.name), node.place, node.turns is not Turns.AT_ONCE, node.turns is Turns.ONCE)
+    phase = Phase(str(node.name), node.place, node.turns is not Turns.AT_ONCE, node.turns is Turns.ONCE)
     if whens := node.under(ln.WhenLine):
-        result.guard = _check_guard(checker, whens, node)
+        phase.guard = _check_guard(checker, whens, node)
     if node.phase:
         others = [other.name for other in checker.tree.declarations(ln.PhaseLine) if not other.phase]
-        if node.phase not in others:
-            raise checker.declared.unknown_name(_("there is no phase called '{name}'"), node.phase, others)
+        checker.declared.require_known(node.phase, others, _("there is no phase called '{name}'"))
         for line in node.without_notes:
             check_line(line, (ln.WhenLine,), _("in a phase that plays another again"))
-        return replace(result, again=str(node.phase))
+        return replace(phase, again=str(node.phase))
     if node.first:
         with checker.new_scope() as scope:
-            result.first = checker.add_formula(node.first, types.PLAYER, node)
+            phase.first = checker.add_formula(node.first, types.PLAYER, node)
         if scope.uses_player:
             raise MistakeFound(_("it is nobody's turn yet, so this can't speak of the player"), node.first)
     checker.rules_among(node.body, _("in a phase"), (ln.StepLine, ln.WhenLine, ln.AtStartLine, ln.AtEndLine))
@@ -58,23 +57,23 @@ def check_phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
         with checker.mistakes:
             match line:
                 case ln.AtStartLine():
-                    result.start += check_reactions(checker, [line])
-                    result.can_restart &= all(_only_resets_noted(checker, inner) for inner in line.lines())
+                    phase.start += check_reactions(checker, [line])
+                    phase.can_restart &= all(_only_resets_noted(checker, inner) for inner in line.lines())
                 case ln.AtEndLine():
-                    result.end += check_reactions(checker, [line])
+                    phase.end += check_reactions(checker, [line])
                 case ln.StepLine():
-                    result.steps.append(_check_step(checker, line, None, None, len(result.steps) + 1))
+                    phase.steps.append(_check_step(checker, line, None, None, len(phase.steps) + 1))
                 case ln.RulePart():
-                    result.steps += _check_steps(checker, line, len(result.steps))
-    return result
+                    phase.steps += _check_steps(checker, line, len(phase.steps))
+    return phase
 
 
 def share_phases(phases: list[Phase]) -> None:
     """Gives a phase that plays another again all that the other has, but for its name and its `when`."""
     by_name = {phase.name: phase for phase in phases}
-    for at, (name, place, guard, again) in enumerate((p.name, p.place, p.guard, p.again) for p in phases):
-        if again:
-            phases[at] = replace(by_name[again], name=name, place=place, guard=guard, again=again)
+    for at, own in enumerate(phases):
+        if again := own.again:
+            phases[at] = replace(by_name[again], name=own.name, place=own.place, guard=own.guard, again=again)
 
 
 def _check_guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseLine) -> Function:
@@ -126,33 +125,29 @@ def _only_resets_noted(checker: RuleChecker, line: ln.Line) -> bool:
 
 def _check_steps(checker: RuleChecker, part: ln.RulePart, before: int) -> list[Step]:
     """Checks the steps under a rule, whose `when` decides for them all. So many steps come `before` them."""
-    with checker.new_scope():
-        procedure = checker.new_procedure(part, Role.STEP, [Clause(part, [])])
-        with checker.enter_rule(part) as lines:
-            guard = checker.add_routine(procedure) if part.whens or part.changed_by else None
+    test = Procedure(routine_name(part.id), part, role=Role.STEP, clauses=[Clause(part, [])])
+    with checker.new_scope(), checker.enter_rule(part) as lines:
+        guard = checker.add_routine(test) if part.whens or part.changed_by else None
     if not any(isinstance(line, ln.StepLine | ln.BrokenLine) for line in lines):
         message = _(
             "a rule in a phase needs 'must' or 'may'; put others under 'at the start' or 'at the end'"
         )
         raise MistakeFound(message, part)
-    steps = []
+    steps, skip_to = [], before + len(lines)
     for index, line in enumerate(lines):
         check_line(line, (ln.StepLine,), _("among a phase's moves"))
         assert isinstance(line, ln.StepLine)
-        steps.append(
-            _check_step(checker, line, str(part.name), None if index else guard, before + len(lines))
-        )
+        steps.append(_check_step(checker, line, str(part.name), None if index else guard, skip_to))
     return steps
 
 
 def _check_step(
     checker: RuleChecker, line: ln.StepLine, rule: str | None, guard: Function | None, skip_to: int
 ) -> Step:
-    moves = []
     for choice in line.choices:
         if checker.bind_move(choice) or choice.arguments:
             raise MistakeFound(_("a move that is about something comes up only through 'ask'"), choice)
-        moves.append(str(choice.name))
+    moves = [str(choice.name) for choice in line.choices]
     if isinstance(line, ln.MayLine):
         checker.mark_offered(PASS)
         moves.append(PASS)
@@ -162,7 +157,7 @@ def _check_step(
             optional = checker.add_formula(line.optional_when, types.FLAG, line)
     hint = str(line.hint.word) if line.hint else None
     if line.hint and hint:
-        checker.ruleset.texts.setdefault(("", hint), line.hint.place)
+        checker.declared.translatable(line.hint.word)
     repeats = isinstance(line, ln.MayLine) and line.repeats
     return Step(tuple(dict.fromkeys(moves)), rule, guard, skip_to, optional, hint, repeats)
 
@@ -206,8 +201,7 @@ def check_picture(checker: RuleChecker, block: ln.PictureLine) -> None:
             with checker.mistakes:
                 check_line(lines[0], _AT_THE_TOP_OF_A_PICTURE, _("at the top of a picture"))
                 checker.check_lines(lines, (*FLOW, ln.DrawLine), _("in a picture"))
-            procedure = checker.new_procedure(lines[0], Role.PICTURE, [])
-            procedure.lines = lines
+            procedure = Procedure(routine_name(lines[0].id), lines[0], role=Role.PICTURE, lines=lines)
             checker.ruleset.picture.append(Reaction(checker.add_routine(procedure), scope.uses_player))
         checker.ruleset.fields_in_picture |= scope.reads
 
@@ -220,7 +214,7 @@ def check_scoring(checker: RuleChecker, block: ln.ScoringLine) -> None:
     for part in checker.rules_among(block.body, _("in this block")):
         wins = part.under(ln.WinLine)
         with checker.new_scope() as scope:
-            procedure = checker.new_procedure(part, Role.SCORE, [])
+            procedure = Procedure(routine_name(part.id), part, role=Role.SCORE)
             with checker.mistakes, checker.enter_rule(part) as lines:
                 lines = [line for line in lines if line not in wins]
                 checker.check_lines(lines, () if wins else (*FLOW, ln.ScoreLine), _("in this scoring rule"))
@@ -280,7 +274,6 @@ def check_teams(checker: RuleChecker, line: ln.TeamsLine) -> None:
         with checker.new_scope() as scope:
             if checker.value(line.value).item:
                 raise MistakeFound(_("teams go by one value that partners share, like: teams by side"), line)
-            ruleset.teams = Teams(
-                by=checker.add_routine(Formula(routine_name(line.id), line, value=line.value))
-            )
+            function = checker.add_routine(Formula(routine_name(line.id), line, value=line.value))
+        ruleset.teams = Teams(by=function)
         _refuse_circle(scope, "team", line)

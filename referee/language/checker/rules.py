@@ -7,14 +7,7 @@ from pathlib import Path
 
 from referee import limits
 from referee.i18n import _
-from referee.language.checker.declare import (
-    Declarations,
-    already_declared,
-    check_notes,
-    check_parameters,
-    parse_standing,
-    refuse_reserved,
-)
+from referee.language.checker import declare
 from referee.language.checker.expressions import Define, ExpressionChecker, Scope
 from referee.language.checker.statements import EFFECTS, FLOW, Forms, LineChecker, check_line, outside_a_rule
 from referee.language.model import lines as ln
@@ -35,7 +28,7 @@ from referee.language.model.tree import (
     routine_name,
     with_changes,
 )
-from referee.language.model.types import FLAG, RANKINGS, Type
+from referee.language.model.types import RANKINGS, Type
 from referee.language.syntax.house_rules import needs_a_rule
 from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, PastLimit
 
@@ -49,7 +42,7 @@ _ADJUSTING = (*FLOW, ln.ChangeLine, ln.SayLine)
 class RuleChecker(LineChecker):
     """The whole checker: it adds rules, defines and actions to the checking of lines."""
 
-    def __init__(self, declared: Declarations) -> None:
+    def __init__(self, declared: declare.Declarations) -> None:
         super().__init__(declared)
         self._defines: dict[str, Define | None] = {}
         self._defining: list[str] = []
@@ -66,27 +59,25 @@ class RuleChecker(LineChecker):
             with self.mistakes:
                 if isinstance(part, ln.RuleLine):
                     if name in rules:
-                        raise already_declared(part.name, rules[name].place)
+                        raise declare.already_declared(part.name, rules[name].place)
                     usual = Standing.HOUSE_RULE if part.place.file in variants else Standing.PRINTED
                     rules[name] = Rule(name, str(part.sentence), usual, part.place, home(top))
-                    rules[name].standing = parse_standing(part.standing) if part.standing else usual
+                    rules[name].standing = declare.parse_standing(part.standing) if part.standing else usual
                 elif name not in rules:
                     message = _("there is no rule called '{name}' to continue")
                     raise self.declared.unknown_name(message, part.name, rules)
-                check_notes(part)
+                declare.check_notes(part)
                 rules[name].notes += notes(part)
                 rules[name].has_when |= bool(part.whens or part.changed_by)
                 rules[name].is_exception |= bool(part.under(ln.ExceptionLine))
-                added = (
-                    Path(line.place.file).stem for line in part.logic if line.place.file != part.place.file
-                )
+                added = (Path(one.place.file).stem for one in part.logic if one.place.file != part.place.file)
                 rules[name].added_to_by += tuple(dict.fromkeys(added))
                 self.tree.rules.setdefault(name, []).append(part)
 
     def parameter_types(self, parameters: list[Parameter]) -> list[Type]:
-        check_parameters(parameters)
+        declare.check_parameters(parameters)
         for parameter in parameters:
-            refuse_reserved(parameter.name)
+            declare.refuse_reserved(parameter.name)
         return [self.declared.type(parameter.type) for parameter in parameters]
 
     def bind_parameters(self, parameters: list[Parameter]) -> list[Local]:
@@ -98,17 +89,16 @@ class RuleChecker(LineChecker):
     ) -> Function:
         """Checks one value, and makes a routine for it that takes the names in the present scope."""
         self.expect(value, wanted)
-        parameters = list(self.scope.names.values())
-        return self.add_routine(
-            Formula(routine_name(value.id), node, parameters, move, value=value, wanted=wanted)
-        )
+        formula = Formula(routine_name(value.id), node, self.scope.locals, move, value=value, wanted=wanted)
+        return self.add_routine(formula)
 
-    def new_procedure(
-        self, node: Node, role: Role, clauses: list[Clause], move: ln.MoveLine | None = None
-    ) -> Procedure:
-        """Makes a routine for rules that are about the names in the present scope."""
-        about = list(self.scope.names.values())
-        return Procedure(routine_name(node.id), node, move=move, role=role, clauses=clauses, about=about)
+    def _add_rules(
+        self, node: ln.ActionLine | ln.DefineLine, role: Role, parameters: list[Local], clauses: list[Clause]
+    ) -> None:
+        """Makes the routine of an action or a define. Its rules are about the names in the present scope."""
+        procedure = Procedure(routine_name(node.id), node, parameters, role=role, first_fit=node.first_fit)
+        procedure.lines, procedure.clauses, procedure.about = _before_rules(node), clauses, self.scope.locals
+        self.add_routine(procedure)
 
     @contextmanager
     def enter_rule(self, part: RulePart) -> Iterator[list[Line]]:
@@ -135,11 +125,6 @@ class RuleChecker(LineChecker):
             rule.changed_by = tuple(name for name in self.ruleset.rules if name in changes) if changes else ()
             scope.rule, scope.reads = outer, reads | scope.reads
             scope.adjusted_by |= adjusted_by
-
-    def _when_line(self, line: ln.WhenLine) -> None:
-        self.expect(line.condition, FLAG)
-
-    _exception_line = _when_line
 
     def check_clauses(self, parts: Sequence[RulePart], allowed: Forms, where: str) -> list[Clause]:
         found = []
@@ -187,19 +172,17 @@ class RuleChecker(LineChecker):
                 return RANKINGS[node.name][1]
             case Meaning.OPTION:
                 return self.options[node.name][0].per_player
-            case Meaning.PLACE:
-                return self.declared.list_of_place(node.name)[1]
-        return node.binding.meaning is Meaning.PLAYER_STATE
+            case Meaning.PLAYER_STATE | Meaning.PLACE:
+                return self.declared.field_of(node.name)[1]
+        return False
 
     def check_action(self, node: ln.ActionLine) -> None:
         with self.new_scope():
-            parameters, own = self.bind_parameters(node.parameters), _before_rules(node)
-            self.check_lines(own, EFFECTS, _("among effects"))
+            parameters = self.bind_parameters(node.parameters)
+            self.check_lines(_before_rules(node), EFFECTS, _("among effects"))
             rules = self.rules_among(_from_first_rule(node), _("among an action's rules"))
             clauses = self.check_clauses(rules, EFFECTS, _("among effects"))
-            procedure = self.new_procedure(node, Role.EFFECT, clauses)
-            procedure.parameters, procedure.lines, procedure.first_fit = parameters, own, node.first_fit
-            self.add_routine(procedure)
+            self._add_rules(node, Role.EFFECT, parameters, clauses)
 
     def define(self, name: Word) -> Define:
         """Checks a define when it is first used, since its type is whatever it gives."""
@@ -224,7 +207,7 @@ class RuleChecker(LineChecker):
     def _check_define(self, node: ln.DefineLine) -> Define:
         with self.new_scope() as scope:
             parameters = self.bind_parameters(node.parameters)
-            check_notes(node)
+            declare.check_notes(node)
             scope.guessed = any(note.standing in _GUESSED for note in notes(node))
             if isinstance(node, ln.DeckLine):
                 result = Shape(_check_deck(self, node))
@@ -269,9 +252,9 @@ class RuleChecker(LineChecker):
         return shape
 
     def _define_by_rules(self, node: ln.DefineLine, parameters: list[Local]) -> Type:
-        before, own = len(self.mistakes), _before_rules(node)
+        before = len(self.mistakes)
         self.scope.use_state()
-        self.check_lines(own, (ln.LetLine,), _("before a define's rules"))
+        self.check_lines(_before_rules(node), (ln.LetLine,), _("before a define's rules"))
         rules = self.rules_among(_from_first_rule(node), _("among a define's rules"))
         clauses = self.check_clauses(rules, _GIVING, _("in a rule of a define"))
         for part, lines in clauses:
@@ -280,24 +263,20 @@ class RuleChecker(LineChecker):
                     raise MistakeFound(_("a rule in a define ends with what it gives, like: gives 3"), part)
         if not rules:
             raise MistakeFound(_("this line needs rules indented under it"), node)
-        gives: list[tuple[Line, Type]] = [
-            (line, line.value.type) for part in rules for line in part.under(ln.GivesLine)
-        ]
+        gives: dict[Line, Type] = {one: one.value.type for part in rules for one in part.under(ln.GivesLine)}
         # A value whose mistake was reported elsewhere has been given no type.
-        unchecked = self.mistakes and any(type_ == types.ANY for _line, type_ in gives)
+        unchecked = self.mistakes and types.ANY in gives.values()
         if len(gives) < len(rules) or len(self.mistakes) > before or unchecked:
             raise AlreadyReported
         if rules[-1].whens or rules[-1].changed_by:
-            gives.append((rules[-1], types.NONE))
-        result = gives[0][1]
-        for line, type_ in gives[1:]:
+            gives[rules[-1]] = types.NONE
+        (_first, result), *others = gives.items()
+        for line, type_ in others:
             if (both := types.common(result, type_)) is None:
                 message = _("this gives {found}, and the rules before it give {wanted}")
                 raise MistakeFound(message.format(found=type_, wanted=result), line)
             result = both
-        procedure = self.new_procedure(node, Role.VALUE, clauses)
-        procedure.parameters, procedure.lines, procedure.first_fit = parameters, own, True
-        self.add_routine(procedure)
+        self._add_rules(node, Role.VALUE, parameters, clauses)
         return result
 
 
@@ -332,27 +311,27 @@ def _check_deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
         raise MistakeFound(message, node)
     if any(part.name not in ruleset.rules for part in rules):
         raise AlreadyReported
-    found = Deck(str(node.name), type_.inner, box, "", listed, str(counting[0].name))
-    found.in_play = _add_card_formula(checker, in_play[0].cards, type_, in_play[0])
+    deck = Deck(str(node.name), type_.inner, box, "", listed, str(counting[0].name))
+    deck.in_play = _add_card_formula(checker, in_play[0].cards, type_, in_play[0])
     checker.scope.use_state()
     for discarded in node.under(ln.DiscardedLine):
         if (known := declared.names.get(discarded.name)) is None or known.place[:2] != discarded.place[:2]:
             raise AlreadyReported
         declared.used.add(known.node)
-        found.discards = ruleset.game_fields[discarded.name]
+        deck.discards = ruleset.game_fields[discarded.name]
         checker.scope.use_state(discarded.name)
     for part in rules:
         for exception in part.changed_by:
             message = _("a deck's rule has no exceptions; change what is in its box")
             raise MistakeFound(message, exception.under(ln.ExceptionLine)[0])
         for line in part.logic:
-            check_line(line, (ln.ReshuffleLine,) if found.discards else (), _("in this deck's rule"))
-            found.reshuffle = str(part.name)
+            check_line(line, (ln.ReshuffleLine,) if deck.discards else (), _("in this deck's rule"))
+            deck.reshuffle = str(part.name)
     if node.under(ln.PileLine):
-        _check_piles(checker, node, found, type_)
-    ruleset.rules[found.rule].can_break = True
-    ruleset.rules[found.rule].reads |= checker.scope.reads
-    ruleset.decks[found.name] = found
+        _check_piles(checker, node, deck, type_)
+    ruleset.rules[deck.rule].can_break = True
+    ruleset.rules[deck.rule].reads |= checker.scope.reads
+    ruleset.decks[deck.name] = deck
     return type_
 
 
@@ -368,7 +347,7 @@ def _add_card_formula(
     return function
 
 
-def _check_piles(checker: ExpressionChecker, node: ln.DeckLine, found: Deck, type_: Type) -> None:
+def _check_piles(checker: ExpressionChecker, node: ln.DeckLine, deck: Deck, type_: Type) -> None:
     piles, known = node.under(ln.PileLine), checker.declared.names.get(node.taken_name)
     key = known.type.key if known and known.meaning is Meaning.GAME_STATE else None
     members = checker.ruleset.kinds[key.name].members if key else []
@@ -378,7 +357,7 @@ def _check_piles(checker: ExpressionChecker, node: ln.DeckLine, found: Deck, typ
         raise MistakeFound(message, piles[0])
     checker.declared.used.add(known.node)
     checker.scope.use_state(node.taken_name)
-    found.taken = checker.ruleset.game_fields[node.taken_name]
+    deck.taken = checker.ruleset.game_fields[node.taken_name]
     for pile in piles:
         among = pile.among and _add_card_formula(checker, pile.among, type_, pile)
-        found.piles[str(pile.name)] = Pile(int(pile.size), among) if among and pile.size else None
+        deck.piles[str(pile.name)] = Pile(int(pile.size), among) if among and pile.size else None

@@ -3,6 +3,7 @@
 They are checked last, in scopes of their own, so that they can't change how a game plays.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -16,7 +17,7 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import types
 from referee.language.model.expressions import Shape
-from referee.language.model.nodes import Word, word_at
+from referee.language.model.nodes import word_at
 from referee.language.model.ruleset import MoveKind, Phrase, Question, Rank, Stop
 from referee.language.model.terms import Function, Role
 from referee.language.model.tree import Formula, Local, Procedure, Speech, declarations_in, routine_name
@@ -105,22 +106,19 @@ class SayingChecker:
                 name = checker.value(line.subject).name
                 if name != types.PLAYER.name and name not in self.ruleset.pieces:
                     raise MistakeFound(_("a sentence is about one player or one piece"), line.subject)
-            checker.add_routine(
-                speech := Speech(routine_name(line.id), line, names, outside_play=True, saying=line)
-            )
+            speech = Speech(routine_name(line.id), line, names, outside_play=True, saying=line)
+            checker.add_routine(speech)
         return speech
 
     def check_rules(self) -> None:
         """Checks the sayings in rules, and notes whether each rule `speaks` for all that it does."""
         ruleset, tree = self.ruleset, self.tree
         once = {tree.routines[function].node for function, each in ruleset.reactions() if not each}
-        once |= {
-            line
-            for move in tree.declarations(ln.MoveLine)
-            if ruleset.moves[move.name].for_the_table
-            for line in move.body
-        }
-        order = {header.place.file: at for at, header in enumerate(tree.headers)}
+        for move in tree.declarations(ln.MoveLine):
+            once.update(move.body if ruleset.moves[move.name].for_the_table else ())
+        # A layer of retired names has no header, and counts as the latest file.
+        files = [header.place.file for header in tree.headers]
+        order = defaultdict(lambda: len(files), {file: at for at, file in enumerate(files)})
         latest: dict[str, int] = {}
         for line, (rule, names) in self.checker.sayings.items():
             with self.muting_on_mistake(line):
@@ -133,19 +131,12 @@ class SayingChecker:
                         "this rule runs once, for no player; put this line under: for each other in players"
                     )
                     raise MistakeFound(message, line)
-                latest[rule.name] = max(latest.get(rule.name, 0), order.get(line.place.file, len(order)))
+                latest[rule.name] = max(latest.get(rule.name, 0), order[line.place.file])
         muted = {self.checker.sayings[line][0].name for line in tree.muted if isinstance(line, ln.SayLine)}
         for name in latest.keys() - muted:
             # Its sentences know nothing of lines that a later variant has added.
             lines = (line for part in tree.rules[name] for line in part.lines() if isinstance(line, CHANGES))
-            ruleset.rules[name].speaks = all(
-                order.get(line.place.file, len(order)) <= latest[name] for line in lines
-            )
-
-    def translatable(self, word: Word, context: str = "") -> str:
-        """Gives the text, and notes that it needs translating."""
-        self.ruleset.texts.setdefault((context, str(word)), word.place)
-        return str(word)
+            ruleset.rules[name].speaks = all(order[line.place.file] <= latest[name] for line in lines)
 
 
 # ---- Questions
@@ -169,11 +160,11 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
         check_line(line, _PARTS, "")
         match line:
             case ln.ExampleLine(asked):
-                question.examples.append(sayings.translatable(asked))
+                question.examples.append(checker.declared.translatable(asked))
             case ln.SeatsLine(seats):
-                question.players = [sayings.translatable(seat) for seat in seats]
+                question.players = [checker.declared.translatable(seat) for seat in seats]
             case ln.StartLine(phase):
-                question.start = _phase_index(checker, phase)
+                question.start = checker.phase_index(phase)
             case ln.GivenLine():
                 question.givens.append(_check_given(sayings, line))
             case ln.PlayLine(move):
@@ -184,7 +175,7 @@ def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:
                         "a question stops at the start of a phase, at the end of one, or at the score"
                     )
                     raise MistakeFound(message, line)
-                question.stop, question.stop_in = Stop(moment), _phase_index(checker, phase) if phase else 0
+                question.stop, question.stop_in = Stop(moment), checker.phase_index(phase) if phase else 0
     if not question.examples or not (question.stop or question.move):
         raise MistakeFound(_("a question needs an 'example' line, and a 'stop' or a 'play' line"), node)
     question.answers = sayings.add_speeches(node.under(ln.AnswerLine), names, node)
@@ -199,28 +190,20 @@ def _check_given(sayings: SayingChecker, line: ln.GivenLine) -> Phrase:
     return phrase._replace(per_player=line.per_player)
 
 
-def _phase_index(checker: RuleChecker, name: Word) -> int:
-    if name not in checker.phase_names:
-        raise checker.declared.unknown_name(_("there is no phase called '{name}'"), name, checker.phase_names)
-    return checker.phase_names.index(name)
-
-
 def _check_phrase(
     sayings: SayingChecker, node: ln.QuestionLine | ln.GivenLine, lines: list[ln.Line]
 ) -> tuple[Phrase, list[Local]]:
     """Checks a question's opening or a `given`, whose `lines` set the table. Gives its names too."""
     checker, (first, *others) = sayings.checker, node.forms
-    written, slots, gaps = found = check_notation(checker, first)
+    written, slots, gaps = notation = check_notation(checker, first)
     with checker.new_scope() as scope:
         names = [scope.bind(slot.name, Shape(slot.type), gap) for slot, gap in zip(slots, gaps, strict=True)]
         checker.check_lines(lines, _SETTING, _("in a question"))
-        setting = Procedure(
-            routine_name(node.id), node, names, outside_play=True, role=Role.EFFECT, lines=lines
-        )
-        apply = checker.add_routine(setting)
-    kind = MoveKind("", written, slots, [], False, False, None, node.place, apply=apply)
-    forms = [sayings.translatable(word_at(written, first.span), "move")]
-    forms += [check_other_form(form, found) for form in others]
+        apply = routine_name(node.id)
+        checker.add_routine(Procedure(apply, node, names, outside_play=True, role=Role.EFFECT, lines=lines))
+    kind = MoveKind("", written, slots, place=node.place, apply=apply)
+    forms = [checker.declared.translatable(word_at(written, first.span), "move")]
+    forms += [check_other_form(form, notation) for form in others]
     return Phrase(kind, forms), names
 
 
@@ -252,10 +235,9 @@ def _check_aim(sayings: SayingChecker, merged: MergedRuleset) -> None:
                 raise MistakeFound(_("a ruleset has one line about what to aim for"), line, other.place)
             highest = is_first_of(line.extreme, ("highest", "lowest"))
             checker.expect(line.value, types.NUMBER)
-            formula = Formula(
-                routine_name(line.id), line, outside_play=True, value=line.value, wanted=types.NUMBER
-            )
-            aim = Rank(line.value.text, highest, checker.add_routine(formula))
+            name = routine_name(line.id)
+            checker.add_routine(Formula(name, line, outside_play=True, value=line.value, wanted=types.NUMBER))
+            aim = Rank(line.value.text, highest, name)
         if aim and _first_ranking(merged.source_of(line)) != _first_ranking(merged.sources[-1]):
             sayings.tree.muted.append(line)
         elif aim:

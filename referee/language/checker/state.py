@@ -21,9 +21,8 @@ from referee.language.syntax.parse import parse_field
 def _add_stored_formula(checker: RuleChecker, value: ex.Expression, wanted: Type, node: Node) -> Function:
     with checker.new_scope():
         checker.check_stored_value(value, wanted)
-        return checker.add_routine(
-            Formula(routine_name(value.id), node, value=value, wanted=wanted, stored=True)
-        )
+        formula = Formula(routine_name(value.id), node, value=value, wanted=wanted, stored=True)
+        return checker.add_routine(formula)
 
 
 def _too_early(names: set[str], node: Node) -> MistakeFound:
@@ -48,7 +47,8 @@ def check_option(checker: RuleChecker, node: ln.OptionLine) -> None:
 
 def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
     """Checks the start and traits of a field. `later` is the fields that get their values after it."""
-    meaning, node, *_rest = checker.declared.names[field.name]
+    declared = checker.declared
+    meaning, node, *_rest = declared.names[field.name]
     assert isinstance(node, ln.FieldLine)
     of_game = meaning is Meaning.GAME_STATE
 
@@ -63,10 +63,8 @@ def check_field(checker: RuleChecker, field: Field, later: set[str]) -> None:
     field.is_remainder = field.type.is_list and isinstance(node.initial, ex.Without)
     if field.places:
         fields = checker.ruleset.game_fields if of_game else checker.ruleset.player_fields
-        checker.declared.used |= {
-            checker.declared.names[f.name].node for f in fields.values() if f.index in field.gaps
-        }
-    field.initial = add_initial(node.initial or checker.number_nodes(_default_value(field.type, node)))
+        declared.used |= {declared.names[gap.name].node for gap in fields.values() if gap.index in field.gaps}
+    field.initial = add_initial(_initial_value(checker, field.type, node))
     for trait in node.traits:
         if isinstance(trait, ln.LeftOut):
             field.left_out = add_initial(trait.value)
@@ -91,13 +89,14 @@ def _default_visibility(trait: ln.Secret, of_game: bool) -> ex.Expression:
     return ex.Is(_make_name("viewer", trait), False, _make_name("player", trait), span=trait.span)
 
 
-def _default_value(type_: Type, node: ln.FieldLine) -> ex.Expression:
-    """The initial value that goes without saying: an empty list, or none."""
+def _initial_value(checker: RuleChecker, type_: Type, node: ln.FieldLine) -> ex.Expression:
+    """A field's initial value as it is written, or the one that goes without saying."""
     held = type_.inner if type_.is_map else type_
-    if held.is_list:
-        return ex.ListOf([], span=node.span)
-    if held.optional:
-        return _make_name("none", node)
+    if node.initial:
+        return node.initial
+    if held.is_list or held.optional:
+        empty = ex.ListOf([], span=node.span) if held.is_list else _make_name("none", node)
+        return checker.number_nodes(empty)
     message = _("'{name}' needs a value to start with, like: {name}: Number = 0")
     raise MistakeFound(message.format(name=node.name), node)
 
@@ -121,19 +120,15 @@ def check_piece(checker: RuleChecker, piece: Piece) -> None:
                     # Its default is the same for every piece.
                     making.names = {}
                 if field.initial or field.noted:
-                    maker.defaults[field.name] = line.initial or checker.number_nodes(
-                        _default_value(field.type, line)
-                    )
+                    maker.defaults[field.name] = _initial_value(checker, field.type, line)
                     checker.check_stored_value(maker.defaults[field.name], field.type)
             maker.parameters.append(making.bind(field.name, Shape(field.type), line))
         checker.add_routine(maker)
-    with checker.new_scope(making.names.values()) as checking:
+    with checker.new_scope(making.locals) as checking:
         if requires := node.under(ln.RequireLine):
             checker.check_lines(requires, (ln.RequireLine,), "")
-            name = f"{piece.make}_check"
-            piece.check = checker.add_routine(
-                Procedure(name, node, maker.parameters, role=Role.CHECK, lines=[*requires])
-            )
+            piece.check = name = f"{piece.make}_check"
+            checker.add_routine(Procedure(name, node, maker.parameters, role=Role.CHECK, lines=[*requires]))
     if making.uses_state or making.makes_pieces or checking.uses_state:
         raise MistakeFound(_("a piece's values and conditions can speak only of the piece itself"), node)
     written = [form for line in node.under(ln.WrittenLine) for form in line.forms]
@@ -149,9 +144,8 @@ def _check_form(checker: RuleChecker, piece: Piece, form: Word, needed: list[str
     names = PLACEHOLDER.findall(form)
     parts = {field.name: field.type for field in piece.fields}
     for name in names:
-        if name not in parts:
-            message = _("this piece has no part called '{name}'")
-            raise checker.declared.unknown_name(message, word_at(name, form.span), list(parts))
+        message = _("this piece has no part called '{name}'")
+        checker.declared.require_known(word_at(name, form.span), parts, message)
         check_writable(name, parts[name], form)
     if all(parts[name].is_list for name in names) and not re.search(r"[^\s,，、]", PLACEHOLDER.sub("", form)):
         raise MistakeFound(_("a written form needs a word, or a part that isn't a list"), form)

@@ -24,17 +24,10 @@ from referee.language.syntax.mistakes import AlreadyReported, MistakeFound, over
 Forms = tuple[type[Line], ...]
 
 _NEED_LINES = (ln.IfLine, ln.OtherwiseLine, ln.ForLine)
+_TAKE_LINES = (*_NEED_LINES, ln.RulePart, ln.AtStartLine, ln.AtEndLine, ln.GivenLine)
 FLOW: Forms = (ln.LetLine, *_NEED_LINES)
 # The lines that change the table, or leave something on it.
-CHANGES: Forms = (
-    ln.ChangeLine,
-    ln.DiscardLine,
-    ln.DoLine,
-    ln.AskLine,
-    ln.WarnLine,
-    ln.DropOutLine,
-    ln.EndLine,
-)
+CHANGES = (ln.ChangeLine, ln.DiscardLine, ln.DoLine, ln.AskLine, ln.WarnLine, ln.DropOutLine, ln.EndLine)
 EFFECTS = (*FLOW, *CHANGES, ln.SayLine)
 
 
@@ -63,10 +56,7 @@ class LineChecker(NameChecker):
         """Checks lines of the `allowed` forms. `where` names the surroundings, for any other."""
         outer, self._surroundings = self._surroundings, (allowed, where)
         for index, line in enumerate(lines):
-            with (
-                self.mistakes,
-                self.declared.declaring(*([line.name] if isinstance(line, ln.LetLine) else [])),
-            ):
+            with self.declared.declaring(line.name) if isinstance(line, ln.LetLine) else self.mistakes:
                 check_line(line, allowed, where)
                 after_if = index and isinstance(lines[index - 1], ln.IfLine | ln.BrokenLine)
                 if isinstance(line, ln.OtherwiseLine) and not after_if:
@@ -83,8 +73,7 @@ class LineChecker(NameChecker):
 
     def bind_move(self, choice: ln.Choice) -> list[Type]:
         """Binds the name of a move, and gives the types of what the move is about."""
-        if choice.name not in self.moves:
-            raise self.declared.unknown_name(_("there is no move called '{name}'"), choice.name, self.moves)
+        self.declared.require_known(choice.name, self.moves, _("there is no move called '{name}'"))
         line, about = self.mark_offered(choice.name)
         choice.binding = Binding(Meaning.MOVE, line.id if line else None)
         return about
@@ -96,6 +85,11 @@ class LineChecker(NameChecker):
             message = _("{text} has no value for some keys, so the type needs 'or none'")
             raise MistakeFound(message.format(text=node.text), node)
         require_type(found, wanted.inner if wanted.is_map and not found.is_map else wanted, node)
+
+    def _when_line(self, line: ln.WhenLine) -> None:
+        self.expect(line.condition, FLAG)
+
+    _exception_line = _when_line
 
     def _let_line(self, line: ln.LetLine) -> None:
         self.value(line.value)
@@ -176,11 +170,8 @@ class LineChecker(NameChecker):
     def _discard_line(self, line: ln.DiscardLine) -> None:
         self.value(line.value)
         item = type_as_list(line.value).inner.name
-        decks = [
-            one
-            for one in self.tree.declarations(ln.DeckLine)
-            if one.item == item and one.under(ln.DiscardedLine)
-        ]
+        decks = [one for one in self.tree.declarations(ln.DeckLine) if one.item == item]
+        decks = [one for one in decks if one.under(ln.DiscardedLine)]
         if len(decks) != 1:
             message = _("to be discarded, {text} must belong to just one deck with a 'discarded to' line")
             raise MistakeFound(message.format(text=line.value.text), line.value)
@@ -189,10 +180,7 @@ class LineChecker(NameChecker):
 
     def _do_line(self, line: ln.DoLine) -> None:
         action = line.action
-        if action.name not in self.actions:
-            raise self.declared.unknown_name(
-                _("there is no action called '{name}'"), action.name, self.actions
-            )
+        self.declared.require_known(action.name, self.actions, _("there is no action called '{name}'"))
         declaration, wanted = self.actions[action.name]
         assert declaration
         action.binding = Binding(Meaning.ACTION, declaration.id)
@@ -241,11 +229,8 @@ class LineChecker(NameChecker):
             if name in terms.DRAW_LABELS:
                 self._check_label(node)
                 continue
-            if (
-                isinstance(node, ex.Quoted)
-                and (choices := terms.DRAW_CHOICES.get(name))
-                and node.word not in choices
-            ):
+            choices = terms.DRAW_CHOICES.get(name)
+            if choices and isinstance(node, ex.Quoted) and node.word not in choices:
                 message = _("'{word}' isn't a {what} that can be drawn").format(word=node.word, what=name)
                 raise MistakeFound(message + suggest(node.word, choices), node)
             self.expect(node, terms.DRAW_TYPES[name].or_none())
@@ -264,9 +249,9 @@ def check_line(line: Line, allowed: Forms, where: str) -> None:
     """Refuses a line that isn't of an `allowed` form, or that wrongly has or lacks lines under it."""
     if isinstance(line, ln.BrokenLine):
         raise AlreadyReported
-    if isinstance(line, ln.ExceptionLine) and not isinstance(line, allowed):
-        raise needs_a_rule(line.text, line)
     if not isinstance(line, allowed):
+        if isinstance(line, ln.ExceptionLine):
+            raise needs_a_rule(line.text, line)
         if isinstance(line, ln.WhenLine) and ln.LetLine in allowed:
             message = _("'when' comes at the top of a rule, before its other lines; here, use 'if'")
             raise MistakeFound(message, line)
@@ -274,7 +259,5 @@ def check_line(line: Line, allowed: Forms, where: str) -> None:
         raise MistakeFound(_("a line with '{word}' can't stand {where}").format(word=word, where=where), line)
     if isinstance(line, _NEED_LINES) and not line.body:
         raise MistakeFound(_("this line needs lines indented under it"), line)
-    if line.body and not isinstance(
-        line, (*_NEED_LINES, ln.RulePart, ln.AtStartLine, ln.AtEndLine, ln.GivenLine)
-    ):
+    if line.body and not isinstance(line, _TAKE_LINES):
         raise over_indented(line.body[0].place)

@@ -9,7 +9,7 @@ from referee.language.checker.rules import RuleChecker
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model import terms
-from referee.language.model.nodes import Meaning, Node, Word
+from referee.language.model.nodes import Binding, Meaning, Node, Word
 from referee.language.model.ruleset import RulesetWarning, Supply
 from referee.language.model.terms import PASS
 from referee.language.model.tree import Tree, declarations_in, with_changes
@@ -115,21 +115,15 @@ def _is_new_piece(node: ex.Expression) -> bool:
 def _pieces_changed(tree: Tree, line: ln.Line, actions_too: bool = True) -> Iterator[ex.Name]:
     """The named pieces of which the line changes a part."""
     match line:
-        case ln.ChangeLine(target=ex.Dot(_part, ex.Name() as piece) as part) if (
-            part.binding.meaning is Meaning.PART
-        ):
+        case ln.ChangeLine(target=ex.Dot(owner=ex.Name() as piece, binding=Binding(Meaning.PART))):
             yield piece
         case ln.DoLine(choice) if actions_too:
             action = tree.nodes[choice.binding.node or 0]
             assert isinstance(action, ln.ActionLine)
             body = list(action.lines())
             inside = {one.binding.node for inner in body for one in _pieces_changed(tree, inner, False)}
-            for parameter, given in zip(action.parameters, choice.arguments, strict=True):
-                if (
-                    parameter.id in inside
-                    and isinstance(given, ex.Name)
-                    and not _is_stored(parameter.id, body)
-                ):
+            for one, given in zip(action.parameters, choice.arguments, strict=True):
+                if isinstance(given, ex.Name) and one.id in inside and not _is_stored(one.id, body):
                     yield given
 
 
@@ -201,16 +195,10 @@ def find_unused(declared: Declarations) -> list[RulesetWarning]:
     ]
     for ruling in declared.tree.declarations(ln.RulingLine):
         # One reading needs no test of its own: it is what happens when none of the others holds.
-        idle = [
-            line
-            for line in ruling.under(ln.ReadingLine)
-            if (ruling.name, line.name) not in declared.readings_used
-        ]
+        readings = ruling.under(ln.ReadingLine)
+        idle = [line.name for line in readings if (ruling.name, line.name) not in declared.readings_used]
         message = N_("no rule consults the reading '{name}', so it plays like '{other}'")
-        found += [
-            RulesetWarning(message, {"name": line.name, "other": idle[0].name}, line.name.place)
-            for line in idle[1:]
-        ]
+        found += [RulesetWarning(message, {"name": name, "other": idle[0]}, name.place) for name in idle[1:]]
     return found
 
 
@@ -219,9 +207,7 @@ def find_unused(declared: Declarations) -> list[RulesetWarning]:
 
 def find_unreachable(tree: Tree) -> list[Mistake]:
     """Finds the rules that can never be reached, from the tree alone."""
-    blocked: dict[ln.Line, Mistake] = {
-        rule: mistake for block in tree.lines() for rule, mistake in _blocked_rules(block)
-    }
+    blocked = dict(pair for block in tree.lines() for pair in _blocked_rules(block))
     idle: dict[int | None, ln.NamedLine] = {line.id: line for line in tree.top if isinstance(line, _CALLED)}
     passes = [line.id for line in tree.declarations(ln.MoveLine) if line.name == PASS]
     waiting = [line for line in tree.top if line.id not in idle and not isinstance(line, ln.RulePart)]
@@ -240,7 +226,7 @@ def find_unreachable(tree: Tree) -> list[Mistake]:
     return mistakes
 
 
-def _blocked_rules(block: ln.Line) -> Iterator[tuple[ln.RulePart, Mistake]]:
+def _blocked_rules(block: ln.Line) -> Iterator[tuple[ln.Line, Mistake]]:
     """The rules of one list that never fit, or that an earlier rule always keeps from running."""
     first_fit = isinstance(block, ln.ActionLine | ln.DefineLine) and block.first_fit
     rules = block.under(ln.RulePart)
@@ -281,10 +267,8 @@ def _implies(rule: ln.RulePart, earlier: ln.RulePart) -> bool:
     def uses_a_let(condition: ex.Expression) -> bool:
         return any(name.binding.node in lets for name in condition.find(ex.Name))
 
-    own = [condition.signature() for condition in _conditions(rule) if not uses_a_let(condition)]
-    return all(
-        condition.signature() in own and not uses_a_let(condition) for condition in _conditions(earlier)
-    )
+    own = [one.signature() for one in _conditions(rule) if not uses_a_let(one)]
+    return all(one.signature() in own and not uses_a_let(one) for one in _conditions(earlier))
 
 
 def _always_ends(rule: ln.RulePart) -> bool:

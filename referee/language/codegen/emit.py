@@ -114,9 +114,8 @@ class Emitter(ListingEmitter):
             return
         with self.body.block("try:"):
             self.body.emit(f"{variable} = {self.value_to_store(default, type_)}")
-        self.body.emit(
-            f"except Unseen as unseen: {variable} = unknown_from(unseen, {self.module.constant(type_)})"
-        )
+        unknown = f"unknown_from(unseen, {self.module.constant(type_)})"
+        self.body.emit(f"except Unseen as unseen: {variable} = {unknown}")
 
     def _procedure(self, procedure: Procedure) -> None:
         body, role = self.body, procedure.role
@@ -142,8 +141,8 @@ class Emitter(ListingEmitter):
         for part, lines in procedure.clauses:
             passed += part in probed
             # A move's rule is tried before the move and in it, and an exception to it is told once.
-            is_told = role is not Role.CHECK or not self._has_effects(procedure, part)
-            with self._if_rule_fits(part, role, is_told):
+            trace_exceptions = role is not Role.CHECK or not self._has_effects(procedure, part)
+            with self._if_rule_fits(part, role, trace_exceptions):
                 if passed < len(probed):
                     body.emit(f"S.trace.outranks(S, probes[{passed}:])")
                 self.emit_lines(lines)

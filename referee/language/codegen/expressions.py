@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from referee.errors import Place
 from referee.language.codegen.code import Body, Code, Module
 from referee.language.model import expressions as ex
-from referee.language.model.grid import Grid
+from referee.language.model.grid import TABLES
 from referee.language.model.nodes import Meaning, Node
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import PLACEHOLDER
@@ -34,7 +34,7 @@ class ExpressionEmitter:
         self.traced = traced
         self.module = Module()
         self.body = Body("", [], None)
-        # Whether the values that a rule looks at would go into a trace just now.
+        # Whether the values that a rule looks at go into a trace just now.
         self.traces_values = False
         # What `runtime.without` needs for each `without` that takes items out of a list on the table.
         self.take_arguments: dict[Node, str] = {}
@@ -49,7 +49,7 @@ class ExpressionEmitter:
 
     @contextmanager
     def tracing_values(self, on: bool) -> Iterator[None]:
-        outer, self.traces_values = self.traces_values, on
+        outer, self.traces_values = self.traces_values, on and self.traced
         yield
         self.traces_values = outer
 
@@ -59,7 +59,7 @@ class ExpressionEmitter:
             self.required.add(node)
         emit: Callable[[ex.Expression], str] = getattr(self, f"_{node.form}")
         code = Code(emit(node), *node.shape)
-        if self.traced and self.traces_values and _is_worth_tracing(node):
+        if self.traces_values and _is_worth_tracing(node):
             return code._replace(text=self.trace_value(node.text, code, node))
         return code
 
@@ -87,6 +87,11 @@ class ExpressionEmitter:
         if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:
             return f"check_all_bounds({self.pay_for_all(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
         return text
+
+    def grid_table(self, name: str) -> str:
+        grid = self.ruleset.grid
+        assert grid
+        return self.module.lazy_constant(name, lambda: TABLES[name](grid))
 
     def message(self, node: ex.Quoted) -> str:
         """The Python that makes a Message from a quoted text and its {values}."""
@@ -189,9 +194,8 @@ class ExpressionEmitter:
         return form.format(self.value(node.left, wanted).text, self.value(node.right, wanted).text)
 
     def _plus(self, node: ex.Plus) -> str:
-        if node.type.name == CELL.name and (grid := self.ruleset.grid):
-            table = self.module.lazy_constant("steps", lambda: step_table(grid))
-            return self._binary(table + "[{}][{}]", node)
+        if node.type.name == CELL.name:
+            return self._binary(self.grid_table("step") + "[{}][{}]", node)
         if not node.type.is_list:
             return self._binary("check_bounds({} + {})", node)
         left, right = self.value(node.left), self.as_list(self.value(node.right))
@@ -229,8 +233,7 @@ class ExpressionEmitter:
         if not (terms.type.item and (bounds := terms.type.inner.bounds)):
             return None
         if isinstance(terms, ex.Dot) and terms.binding.meaning is Meaning.PART and terms.owner.type.is_list:
-            parts = self.ruleset.pieces[terms.owner.type.core.name].fields
-            part = next(part for part in parts if part.name == terms.name)
+            part = self.ruleset.pieces[terms.owner.type.core.name].part(terms.name)
             return None if part.type.optional or part.type.item else (terms.owner, part.index, bounds)
         return terms, None, bounds
 
@@ -314,9 +317,8 @@ class ExpressionEmitter:
         return self.pay_for_scan(Code(f"copies({count.text}, {copied.text})", node.type)).text
 
     def _without(self, node: ex.Without) -> str:
-        return self.remove_items(
-            self.value(node.left), self.as_list(self.value(node.right)), self.take_arguments.get(node, "")
-        )
+        whole, gone = self.value(node.left), self.as_list(self.value(node.right))
+        return self.remove_items(whole, gone, self.take_arguments.get(node, ""))
 
     def _each(self, node: ex.Each | ex.ForEach) -> str:
         result = self.new_list()
@@ -328,12 +330,12 @@ class ExpressionEmitter:
 
     def _some(self, node: ex.Search) -> str:
         """Emits a search, which stops at the first item that settles it."""
-        body, result, watching = self.body, self.body.new_variable(), self.traced and self.traces_values
+        body, result, is_traced = self.body, self.body.new_variable(), self.traces_values
         unless_found = None if isinstance(node, ex.The) else not isinstance(node, ex.Some)
         body.emit(f"{result} = {unless_found}")
         with self.walk(node.over, negated=isinstance(node, ex.Every)) as item:
             body.emit(f"{result} = {item.text if unless_found is None else not unless_found}")
-            if watching:
+            if is_traced:
                 body.emit(self.trace_value(node.over.name, item, node.over))
             body.emit("break")
         return result
@@ -349,12 +351,3 @@ def _is_worth_tracing(node: Node) -> bool:
 
 def _not_if(negated: bool) -> str:
     return "not " if negated else ""
-
-
-def step_table(grid: Grid) -> dict[str | None, dict[str | None, str | None]]:
-    """The cell one step from each, in each direction. A step from none, or in no direction, is none."""
-    nowhere: dict[str | None, str | None] = dict.fromkeys((None, *grid.directions))
-    steps: dict[str | None, dict[str | None, str | None]] = {None: nowhere}
-    for cell in grid.spots:
-        steps[cell] = nowhere | {way: next(iter(grid.ray(cell, way)), None) for way in grid.directions}
-    return steps

@@ -52,11 +52,11 @@ def split_into_tests(move: ln.MoveLine, check: Procedure) -> MoveTests:
     return MoveTests(move, check, tests, complete=True)
 
 
-def _length_tests(found: MoveTests, kind: MoveKind) -> dict[int, list[Test]]:
+def _length_tests(split: MoveTests, kind: MoveKind) -> dict[int, list[Test]]:
     """By the index of a list among the move's values, the opening tests that look only at its length."""
     by_slot: dict[int, list[Test]] = {}
-    slots: dict[int | None, int] = {gap.id: at for at, gap in enumerate(found.move.slots)}
-    for test in found.tests:
+    slots: dict[int | None, int] = {gap.id: at for at, gap in enumerate(split.move.slots)}
+    for test in split.tests:
         uses = [node for node in test.value.walk() if ex.local_id(node) in slots]
         used = {slots[ex.local_id(node)] for node in uses}
         counted = {call.arguments[0] for call in test.value.find(ex.Call) if call.is_built_in("count")}
@@ -71,61 +71,61 @@ def _length_tests(found: MoveTests, kind: MoveKind) -> dict[int, list[Test]]:
 class ListingEmitter(LoopEmitter):
     """Emits the Finders of a move."""
 
-    def emit_finders(self, kind: MoveKind, found: MoveTests) -> Finders:
-        can_nest = found.tests and kind.slots and not (kind.random_slots or kind.dependent)
+    def emit_finders(self, kind: MoveKind, split: MoveTests) -> Finders:
+        can_nest = split.tests and kind.slots and not (kind.random_slots or kind.dependent)
         return Finders(
-            self._emit_first(found),
-            self._emit_every(found) if can_nest else None,
-            {at: self._emit_size(found, at, tests) for at, tests in _length_tests(found, kind).items()},
+            self._emit_first(split),
+            self._emit_every(split) if can_nest else None,
+            {at: self._emit_size(split, at, tests) for at, tests in _length_tests(split, kind).items()},
         )
 
     def unpack_about(self, move: ln.MoveLine) -> None:
         if move.parameters:
             self.body.emit(f"{_variables(move.parameters)} = about")
 
-    def _begin_finder(self, found: MoveTests, suffix: str, parameter: str) -> Body:
-        body = self.begin_function(f"{found.check.name}_{suffix}", ["about", parameter], found.move.place)
-        self.unpack_about(found.move)
+    def _begin_finder(self, split: MoveTests, suffix: str, parameter: str) -> Body:
+        body = self.begin_function(f"{split.check.name}_{suffix}", ["about", parameter], split.move.place)
+        self.unpack_about(split.move)
         return body
 
-    def _emit_first(self, found: MoveTests) -> str:
-        body = self._begin_finder(found, "first", "forms")
-        repeated = [*found.move.slots, *(test.line for test in found.tests)]
+    def _emit_first(self, split: MoveTests) -> str:
+        body = self._begin_finder(split, "first", "forms")
+        repeated = [*split.move.slots, *(test.line for test in split.tests)]
         with self.caching(repeated), body.block("for values in forms:"):
             with body.block("try:"):
-                body.emit(f"[{_variables(found.move.slots)}] = values")
-                self._emit_tests(found, found.tests, "continue")
-                self._emit_check(found)
+                body.emit(f"[{_variables(split.move.slots)}] = values")
+                self._emit_tests(split, split.tests, "continue")
+                self._emit_check(split)
             body.emit("except Unseen: pass")
             body.emit("return values")
         return body.name
 
-    def _emit_every(self, found: MoveTests) -> str:
-        body = self._begin_finder(found, "all", "choices")
+    def _emit_every(self, split: MoveTests) -> str:
+        body = self._begin_finder(split, "all", "choices")
         body.emit("found = []")
-        self._emit_tests(found, [test for test in found.tests if not test.picked], "return found")
+        self._emit_tests(split, [test for test in split.tests if not test.picked], "return found")
         with ExitStack() as loops:
-            for picked, gap in enumerate(found.move.slots, 1):
-                repeated = [test.line for test in found.tests if test.picked >= picked]
-                loops.enter_context(self.caching([*found.move.slots[picked - 1 :], *repeated]))
+            for picked, gap in enumerate(split.move.slots, 1):
+                repeated = [test.line for test in split.tests if test.picked >= picked]
+                loops.enter_context(self.caching([*split.move.slots[picked - 1 :], *repeated]))
                 loops.enter_context(body.block(f"for v{gap.id} in choices[{picked - 1}]:"))
-                self._emit_tests(found, [test for test in found.tests if test.picked == picked], "continue")
-            body.emit(f"values = {_variables(found.move.slots)}")
-            self._emit_check(found)
+                self._emit_tests(split, [test for test in split.tests if test.picked == picked], "continue")
+            body.emit(f"values = {_variables(split.move.slots)}")
+            self._emit_check(split)
             body.emit("found.append(values)")
         body.emit("return found")
         return body.name
 
-    def _emit_size(self, found: MoveTests, at: int, tests: list[Test]) -> str:
-        body = self._begin_finder(found, f"size{at}", "value")
-        body.emit(f"v{found.move.slots[at].id} = value")
-        self._emit_tests(found, tests, "return False")
+    def _emit_size(self, split: MoveTests, at: int, tests: list[Test]) -> str:
+        body = self._begin_finder(split, f"size{at}", "value")
+        body.emit(f"v{split.move.slots[at].id} = value")
+        self._emit_tests(split, tests, "return False")
         body.emit("return True")
         return body.name
 
-    def _emit_tests(self, found: MoveTests, tests: list[Test], on_failure: str) -> None:
-        if found.check.charge:
-            self.body.charge(found.check.charge)
+    def _emit_tests(self, split: MoveTests, tests: list[Test], on_failure: str) -> None:
+        if split.check.charge:
+            self.body.charge(split.check.charge)
         for test in tests:
             self.body.rule, self.body.place = test.rule, test.line.place
             if isinstance(test.line, ln.LetLine):
@@ -133,13 +133,13 @@ class ListingEmitter(LoopEmitter):
             else:
                 self.body.emit(f"if not {self.value(test.value).text}: {on_failure}")
 
-    def _emit_check(self, found: MoveTests) -> None:
+    def _emit_check(self, split: MoveTests) -> None:
         """What the tests leave open is for the move's own check, which pays for itself."""
-        if not found.complete:
-            self.body.rule, self.body.place = None, found.move.place
-            if found.check.charge:
-                self.body.emit(f"S.fuel += {found.check.charge}")
-            self.body.emit(f"if {found.check.name}(S, me, about, values): continue")
+        if not split.complete:
+            self.body.rule, self.body.place = None, split.move.place
+            if split.check.charge:
+                self.body.emit(f"S.fuel += {split.check.charge}")
+            self.body.emit(f"if {split.check.name}(S, me, about, values): continue")
 
 
 def _variables(nodes: Iterable[Node]) -> str:

@@ -13,7 +13,6 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from referee.language.codegen.code import Code
-from referee.language.codegen.expressions import step_table
 from referee.language.codegen.statements import LineEmitter
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -22,6 +21,7 @@ from referee.language.model.ruleset import Ruleset
 from referee.language.model.tree import Formula, Tree, declarations_in, routine_name
 from referee.language.model.types import CELL, DIRECTION, NONE, Type, list_of
 
+_LOOPS = (ex.Search, ex.Each, ex.ForEach)
 _FIXED = (Meaning.LOCAL, Meaning.MEMBER, Meaning.LANDMARK)
 # A ranking runs rules, a new piece is told from its twin, and a place rests on more than its own name.
 _NEVER_SKIPPED = (Meaning.RANKING, Meaning.PIECE, Meaning.PLACE)
@@ -52,8 +52,10 @@ class LoopEmitter(LineEmitter):
                 self._define_reads[name] = self._reads(routine.value)
 
     def value(self, node: ex.Expression, wanted: Type | None = None) -> Code:
-        with self.caching([node] if isinstance(node, ex.Search | ex.Each | ex.ForEach) else []):
+        if not isinstance(node, _LOOPS):
             return self._neighbours.get(node) or super().value(node, wanted)
+        with self.caching([node]):
+            return super().value(node, wanted)
 
     def _for_line(self, line: ln.ForLine) -> None:
         with self.caching(line.lines()):
@@ -91,9 +93,9 @@ class LoopEmitter(LineEmitter):
         It is kept from its first use. Ahead of its place, it might fail or meet an unknown value.
         """
         inside = {node.id: node for top in nodes for node in top.walk()}
-        uses = defaultdict[object, list[ex.Expression]](list)
+        uses: dict[object, list[ex.Expression]] = defaultdict(list)
         for node in inside.values():
-            if isinstance(node, ex.Expression) and (key := self._cache_key(node)) and key not in self._cached:
+            if isinstance(node, ex.Reference) and (key := self._cache_key(node)) and key not in self._cached:
                 uses[key].append(node)
         new = {
             key: _Cached(f"r{same[0].id}", reads)
@@ -106,9 +108,9 @@ class LoopEmitter(LineEmitter):
         yield
         self._cached = outer
 
-    def _cache_key(self, node: Node) -> object:
+    def _cache_key(self, node: ex.Reference) -> object:
         """The same for two uses of a define that are given the same names. None for any other node."""
-        if not (isinstance(node, ex.Name | ex.Call) and node.binding.meaning is Meaning.DEFINE):
+        if node.binding.meaning is not Meaning.DEFINE or isinstance(node, ex.Dot):
             return None
         names = [one for one in node.children() if isinstance(one, ex.Name) and one.binding.meaning in _FIXED]
         if self.tree.defines[node.name].constant or names != node.children():
@@ -135,15 +137,10 @@ class LoopEmitter(LineEmitter):
     def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:
         if not (steps := self.steps_to_neighbours(node)):
             return super().loop_over_source(node)
-        table = self.module.lazy_constant("neighbours", self._neighbour_table)
+        table = self.grid_table("neighbours")
         pairs = Code(f"{table}[{self.value(steps[0].left).text}]", list_of(DIRECTION))
         self._neighbours |= dict.fromkeys(steps, Code(f"n{node.id}", CELL))
         return self.loop(pairs, node, f"n{node.id}")
-
-    def _neighbour_table(self) -> dict[str | None, list[tuple[str, str]]]:
-        assert self.ruleset.grid
-        steps, ways = step_table(self.ruleset.grid), self.ruleset.kinds[DIRECTION.name].members
-        return {cell: [(way, to) for way in ways if (to := row[way])] for cell, row in steps.items()}
 
     def steps_to_neighbours(self, walk: ex.Walk) -> list[ex.Plus]:
         """Each `cell + way` in a walk over the directions, if those off the grid can be left out."""

@@ -3,11 +3,10 @@
 from referee.language.codegen.code import Code
 from referee.language.codegen.expressions import ExpressionEmitter
 from referee.language.model import expressions as ex
-from referee.language.model.grid import Distances
 from referee.language.model.nodes import Meaning
 from referee.language.model.ruleset import Field
 from referee.language.model.tree import routine_name
-from referee.language.model.types import CELL, DIRECTION, NUMBER, PLAYER
+from referee.language.model.types import DIRECTION, NUMBER, PLAYER, SIGNATURES
 
 _BUILT_IN_VALUES = {
     "yes": "True",
@@ -41,43 +40,40 @@ class NameEmitter(ExpressionEmitter):
                 return repr(self.ruleset.landmarks[name])
             case Meaning.EDGE if grid := self.ruleset.grid:
                 return self.module.lazy_constant(("edge", name), lambda: grid.edge(name))
-            case Meaning.RANKING:
-                return f"S.ranking({name!r}, me)"
             case Meaning.KIND:
                 return self.members_of(name)
             case Meaning.GAME_STATE:
                 return f"S.game[{self.ruleset.game_fields[name].index}]"
-            case Meaning.PLAYER_STATE:
-                return self._player_state(name, "me")
-            case Meaning.PLACE:
-                return self._in_place(node, "me")
-            case Meaning.DEFINE:
-                return self._call_routine(node, [], "me")
+            case Meaning.BUILT_IN:
+                return _BUILT_IN_VALUES[name]
             case Meaning.TABLE:
                 table = self.ruleset.tables[name]
-                members = self.ruleset.kinds[table.keys[0].name].members
-                return self.module.lazy_constant(
-                    ("map", name), lambda: {key: table.rows.get(key) for key in members}
-                )
-        return _BUILT_IN_VALUES[name]
+                rows, keys = table.rows, self.ruleset.kinds[table.keys[0].name].members
+                return self.module.lazy_constant(("map", name), lambda: {key: rows.get(key) for key in keys})
+        return self._for_seat(node, [], "me")
+
+    def _for_seat(self, node: ex.Reference, arguments: list[ex.Expression], seat: str) -> str:
+        """The Python for a name whose value may differ from player to player."""
+        match node.binding.meaning:
+            case Meaning.RANKING:
+                return f"S.ranking({str(node.name)!r}, {seat})"
+            case Meaning.PLAYER_STATE:
+                return f"S.players[{seat}][{self.ruleset.player_fields[node.name].index}]"
+            case Meaning.PLACE:
+                seat, field, place = self.place_of(node, seat)
+                return f"S.in_places({seat}, {field.name!r})[{place}]"
+        return self._call_routine(node, arguments, seat)
 
     def members_of(self, kind: str) -> str:
         if kind == PLAYER.name:
             return "number_range(0, len(S.players) - 1)"
         return self.module.constant(self.ruleset.kinds[kind].members, ("kind", kind))
 
-    def _player_state(self, name: str, seat: str) -> str:
-        return f"S.players[{seat}][{self.ruleset.player_fields[name].index}]"
-
     def place_of(self, node: ex.Reference, seat: str) -> tuple[str, Field, int]:
         """The seat whose list has the place, or None for the game's; the list; and which place it is."""
         field = next(field for field in self.ruleset.fields.values() if node.name in field.places)
         owner = seat if field.name in self.ruleset.player_fields else "None"
         return owner, field, field.places.index(node.name)
-
-    def _in_place(self, node: ex.Reference, seat: str) -> str:
-        seat, field, place = self.place_of(node, seat)
-        return f"S.in_places({seat}, {field.name!r})[{place}]"
 
     def _option_value(self, node: ex.OptionValue) -> str:
         option = self.ruleset.options[node.name]
@@ -133,22 +129,8 @@ class NameEmitter(ExpressionEmitter):
                 return f"neighbour(S.seats, {seat}, {1 if name == 'next' else -1})"
             case "neighbour":
                 return f"on_side(S.seats, me, {self.arguments(given, [DIRECTION])[0]})"
-        return self._grid_function(name, given)
-
-    def _grid_function(self, name: str, given: list[ex.Expression]) -> str:
-        grid, module = self.ruleset.grid, self.module
-        assert grid
-        if name == "distance":
-            distances = module.lazy_constant("distances", lambda: Distances(grid.spots))
-            return "{}[{}][{}]".format(distances, *self.arguments(given, [CELL, CELL]))
-        if name == "opposite":
-            opposites = module.constant({way: grid.opposite(way) for way in grid.directions}, "opposites")
-            return f"{opposites}[{self.arguments(given, [DIRECTION])[0]}]"
-        rays = module.lazy_constant(
-            "rays",
-            lambda: {cell: {way: grid.ray(cell, way) for way in grid.directions} for cell in grid.spots},
-        )
-        return "{}[{}][{}]".format(rays, *self.arguments(given, [CELL, DIRECTION]))
+        table, keys = self.grid_table(name), self.arguments(given, SIGNATURES[name][0])
+        return table + "".join(f"[{key}]" for key in keys)
 
     # ---- Reaching into things
 
@@ -158,11 +140,9 @@ class NameEmitter(ExpressionEmitter):
             table = self.ruleset.tables[holder.name]
             key = ", ".join(self.arguments(node.keys, [type_.or_none() for type_ in table.keys]))
             rows = self.module.constant(table.rows, ("table", table.name))
-            return (
-                f"table_row({rows}, ({key}), {table.name!r})"
-                if node in self.required
-                else f"{rows}.get(({key}))"
-            )
+            if node in self.required:
+                return f"table_row({rows}, ({key}), {table.name!r})"
+            return f"{rows}.get(({key}))"
         if holder.type.is_list and node.type.is_list:
             return f"S.deck({holder.text!r}, {self.value(node.keys[0]).text})"
         if holder.type.is_list:
@@ -206,15 +186,6 @@ class NameEmitter(ExpressionEmitter):
         return f"{self.module.constant(kind.values[name], ('column', kind.name, name))}[{member}]"
 
     def _part(self, owner: Code, node: ex.Dot) -> str:
-        if node.binding.meaning is Meaning.DEFINE:
-            return self._call_routine(node, node.arguments, owner.text)
-        if node.binding.meaning is Meaning.RANKING:
-            return f"S.ranking({str(node.name)!r}, {owner.text})"
-        if node.binding.meaning is Meaning.PLAYER_STATE:
-            return self._player_state(node.name, owner.text)
-        if node.binding.meaning is Meaning.PLACE:
-            return self._in_place(node, owner.text)
-        field = next(
-            field for field in self.ruleset.pieces[owner.type.name].fields if field.name == node.name
-        )
-        return f"{owner.text}[{field.index}]"
+        if node.binding.meaning is not Meaning.PART:
+            return self._for_seat(node, node.arguments, owner.text)
+        return f"{owner.text}[{self.ruleset.pieces[owner.type.name].part(node.name).index}]"

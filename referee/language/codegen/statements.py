@@ -145,15 +145,14 @@ class LineEmitter(NameEmitter):
 
     def _set_line(self, line: ln.SetLine) -> None:
         target, node = self._target(line.target), line.value
+        type_ = target.code.type
         if isinstance(line.target, ex.Reference) and line.target.binding.meaning is Meaning.PLACE:
             seat, field, place = self.place_of(line.target, target.seat)
-            self.body.emit(
-                f"S.put({seat}, {field.name!r}, {place}, {self.value_to_store(node, target.code.type)})"
-            )
+            self.body.emit(f"S.put({seat}, {field.name!r}, {place}, {self.value_to_store(node, type_)})")
             return
-        if not (target.where or target.piece or target.code.type.is_map):
+        if not (target.where or target.piece or type_.is_map):
             # A piece that is only found stays the one on the table.
-            self._assign(target, self.check_fits(self.value(node, target.code.type), target.code.type))
+            self._assign(target, self.check_fits(self.value(node, type_), type_))
             return
         # `set hand to hand without card` is a `take`.
         taken = []
@@ -162,7 +161,7 @@ class LineEmitter(NameEmitter):
             node = node.left
         if node.signature() == line.target.signature():
             self.take_arguments |= {one: self._take_arguments(target, one.right) for one in taken}
-        self._assign(target, self.value_to_store(line.value, target.code.type, target.code.text))
+        self._assign(target, self.value_to_store(line.value, type_, target.code.text))
 
     def _add_line(self, line: ln.ChangeLine) -> None:
         target, taking = self._target(line.target), isinstance(line, ln.TakeLine)
@@ -190,9 +189,8 @@ class LineEmitter(NameEmitter):
         if deck.listed and (field := deck.discards):
             held = Code(f"S.game[{field.index}]", field.type)
             cards = f"snapshot({self.pay_for_all(self.as_list(self.value(line.value)))})"
-            self._assign(
-                Target(held, f"None, {field.name!r}, None"), self.join_lists(held.text, cards, field.type)
-            )
+            joined = self.join_lists(held.text, cards, field.type)
+            self._assign(Target(held, f"None, {field.name!r}, None"), joined)
 
     def _do_line(self, line: ln.DoLine) -> None:
         action = self.tree.routines[routine_name(line.action.binding.node)]
@@ -242,16 +240,13 @@ class LineEmitter(NameEmitter):
             subject = self.value(line.subject)
             parts = [f"'subject': ({self.module.constant(subject.type)}, {self.pay_for_all(subject)})"]
         for look in line.looks:
-            variable = self.body.new_variable()
+            variable, node = self.body.new_variable(), look.value
             with self.body.block("try:"):
-                text = (
-                    self._label(look.value) if look.name in terms.DRAW_LABELS else self.value(look.value).text
-                )
+                text = self._label(node) if look.name in terms.DRAW_LABELS else self.value(node).text
                 self.body.emit(f"{variable} = {text}")
             # A thing is drawn in a plain colour or shape where that is unknown, but never in a wrong place.
-            self.body.emit(
-                f"except Unseen: {f'{variable} = None' if look.name in terms.DRAW_CHOICES else 'raise'}"
-            )
+            if_unknown = f"{variable} = None" if look.name in terms.DRAW_CHOICES else "raise"
+            self.body.emit(f"except Unseen: {if_unknown}")
             parts.append(f"{str(look.name)!r}: {variable}")
         self.body.emit(f"out.append({{{', '.join(parts)}}})")
 

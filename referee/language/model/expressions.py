@@ -4,7 +4,7 @@ from dataclasses import field
 from typing import NamedTuple
 
 from referee.language.model.nodes import UNBOUND, Binding, Meaning, Node, Word, word_at
-from referee.language.model.types import ANY, Type
+from referee.language.model.types import ANY, Type, list_of
 
 _FEW_ITEMS = 100
 
@@ -19,6 +19,11 @@ class Shape(NamedTuple):
     def is_short(self) -> bool:
         """Whether a pass over the list is paid for beforehand, and not in play."""
         return self.size is not None and self.size <= _FEW_ITEMS
+
+    def collected(self, source: "Shape") -> "Shape":
+        """The list that has such a value for each item of a source. Lists that go into it are flattened."""
+        type_, size = self if self.type.is_list else (list_of(self.type), 1)
+        return Shape(type_, size and source.size and size * source.size)
 
 
 class Expression(Node):

@@ -1,5 +1,6 @@
 """The geometry of a square grid."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,18 +38,41 @@ class Grid:
         """The cells along an edge, from the left or from the top."""
         return [cell for cell in self.spots if not self.ray(cell, EDGES[name])]
 
-    def opposite(self, direction: str) -> str:
-        dx, dy = OFFSETS[direction]
-        return next(name for name, offset in OFFSETS.items() if offset == (-dx, -dy))
+    def opposites(self) -> dict[str, str]:
+        ways = {(-dx, -dy): way for way, (dx, dy) in OFFSETS.items()}
+        return {way: ways[OFFSETS[way]] for way in self.directions}
+
+    def rays(self) -> dict[str | None, dict[str, list[str]]]:
+        return {cell: {way: self.ray(cell, way) for way in self.directions} for cell in self.spots}
+
+    def neighbours(self) -> dict[str | None, list[tuple[str, str]]]:
+        """The cells one step from each, with their directions."""
+        rays: dict[str | None, dict[str, list[str]]] = {None: {}, **self.rays()}
+        return {cell: [(way, ray[0]) for way, ray in row.items() if ray] for cell, row in rays.items()}
+
+    def steps(self) -> dict[str | None, dict[str | None, str | None]]:
+        """The cell one step from each, in each direction. A step from none, or in no direction, is none."""
+        nowhere = dict.fromkeys((None, *self.directions))
+        return {cell: nowhere | dict(pairs) for cell, pairs in self.neighbours().items()}
 
 
 class Distances(dict[str, dict[str, int]]):
     """How many steps, diagonal or not, lie between two cells. A row is made when it is first wanted."""
 
-    def __init__(self, spots: dict[str, tuple[int, int]]) -> None:
-        self.spots = spots
+    def __init__(self, grid: Grid) -> None:
+        self.spots = grid.spots
 
     def __missing__(self, cell: str) -> dict[str, int]:
         x, y = self.spots[cell]
         self[cell] = {other: max(abs(x - to_x), abs(y - to_y)) for other, (to_x, to_y) in self.spots.items()}
         return self[cell]
+
+
+# What makes each table in which compiled rules look things up.
+TABLES: dict[str, Callable[[Grid], object]] = {
+    "step": Grid.steps,
+    "neighbours": Grid.neighbours,
+    "ray": Grid.rays,
+    "opposite": Grid.opposites,
+    "distance": Distances,
+}

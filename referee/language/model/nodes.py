@@ -27,7 +27,7 @@ class LineText(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A stretch of a line."""
+    """A part of a line, from `start` up to `stop`."""
 
     line_text: LineText
     start: int
@@ -164,7 +164,7 @@ class Node(_Record):
         return [node for node in self.walk() if isinstance(node, form)]
 
     def signature(self, without: Collection["Node"] = ()) -> list[str]:
-        """Its forms and words. Two nodes that say the same have one outline, however they were typed."""
+        """Its forms and words. Two nodes that say the same have one signature, however they were typed."""
         found = [type(self).__name__]
         for part in self.parts():
             if not isinstance(part, Node):

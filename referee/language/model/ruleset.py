@@ -142,6 +142,9 @@ class Piece:
     # Each may give its name in a sentence.
     spoken: list[Function] = field(default_factory=list)
 
+    def part(self, name: str) -> Field:
+        return next(part for part in self.fields if part.name == name)
+
 
 class Option(NamedTuple):
     name: str
@@ -192,11 +195,11 @@ class MoveKind:
     name: str
     notation: str
     slots: list[Slot]
-    about: list[Type]
-    secret: bool
-    implied: bool
-    rule: str | None
-    place: Place | None
+    about: list[Type] = field(default_factory=list)
+    secret: bool = False
+    implied: bool = False
+    rule: str | None = None
+    place: Place | None = None
     check: Function | None = None
     apply: Function | None = None
     owed: Function | None = None

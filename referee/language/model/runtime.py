@@ -44,9 +44,8 @@ def out_of_steps() -> NoReturn:
 
 
 def too_deep() -> NoReturn:
-    raise Runaway(
-        _("the rules loop: actions set each other off {limit} deep").format(limit=limits.ACTION_DEPTH)
-    )
+    text = _("the rules loop: actions set each other off {limit} deep")
+    raise Runaway(text.format(limit=limits.ACTION_DEPTH))
 
 
 def check_length(length: int) -> int:
@@ -100,10 +99,8 @@ def check_not_none(value: Value) -> Value:
 
 def table_row(rows: dict[Value, Value], key: Value, table: str) -> Value:
     if key not in rows:
-        keys = ", ".join(
-            "none" if one is None else str(one) for one in (key if type(key) is tuple else [key])
-        )
-        raise RuleBug(_("{table} has no row for {key}").format(table=table, key=keys))
+        keys = ("none" if one is None else str(one) for one in (key if type(key) is tuple else [key]))
+        raise RuleBug(_("{table} has no row for {key}").format(table=table, key=", ".join(keys)))
     return rows[key]
 
 
@@ -174,15 +171,14 @@ def _without_unsure(items: list[Value], item: Value) -> list[Value]:
             return items[:index] + items[index + 1 :]
     mixed = tuple(unknowns_in([*items, item]))
     may_be = [not (is_known(other) and is_known(item)) for other in items]
-    return refill(
-        items, may_be, [Unknown(mixed[0].type, mixed[0].origin, mixed) for _other in range(sum(may_be) - 1)]
-    )
+    rest = [Unknown(mixed[0].type, mixed[0].origin, mixed) for _other in range(sum(may_be) - 1)]
+    return refill(items, may_be, rest)
 
 
 def refill(items: list[Value], which: list[bool], new: list[Value]) -> list[Value]:
     """The list with new items in place of some. With too few, the first of those places are closed up."""
-    news = iter([MISSING] * (sum(which) - len(new)) + new)
-    found = (next(news) if replaced else item for item, replaced in zip(items, which, strict=True))
+    supply = iter([MISSING] * (sum(which) - len(new)) + new)
+    found = (next(supply) if replaced else item for item, replaced in zip(items, which, strict=True))
     return [item for item in found if item is not MISSING]
 
 

@@ -68,6 +68,17 @@ RANKINGS = {
     "leader": (PLAYER.or_none(), False),
 }
 
+# What each built-in function takes and gives, but for those of a list.
+SIGNATURES = {
+    "remainder": ([NUMBER, NUMBER], NUMBER),
+    "next": ([PLAYER], PLAYER),
+    "previous": ([PLAYER], PLAYER),
+    "neighbour": ([DIRECTION], PLAYER),
+    "distance": ([CELL, CELL], NUMBER),
+    "opposite": ([DIRECTION], DIRECTION),
+    "ray": ([CELL, DIRECTION], list_of(CELL)),
+}
+
 
 def unbounded(type_: Type) -> Type:
     return type_._replace(bounds=None, item=type_.item and unbounded(type_.item))

@@ -111,10 +111,7 @@ INSTEAD = {
     "times": "*",
     "equals": "is",
     "contains": "in",
-    **{
-        word: str(number)
-        for number, word in enumerate(("zero", "one", "two", "three", "four", "five", "six"))
-    },
+    **{word: str(n) for n, word in enumerate(("zero", "one", "two", "three", "four", "five", "six"))},
 }
 LOOPS = ("while", "repeat", "until", "loop")
 PHRASES = {
@@ -155,7 +152,7 @@ def find_unclosed(text: str) -> int | None:
 
 
 def explain_failure(text: str, at: int, start: str) -> tuple[str, int, int]:
-    """Gives a message and the stretch to point at, where the grammar's rule `start` failed `at` here."""
+    """Gives a message and the span to point at, where the grammar's rule `start` failed `at` here."""
     bare = _blank_quotes(text)
     if (opened := find_unclosed(text)) is not None:
         message = _("this '{bracket}' is never closed; add its '{other}'")

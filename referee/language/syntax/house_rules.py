@@ -90,9 +90,8 @@ def add_offer(holder: Line, line: ln.OfferLine) -> None:
 
 def refuse_late_when(rule: Line, line: ln.Amendment) -> None:
     """Refuses a `when` added after a rule's other lines. An exception says the same."""
-    if isinstance(rule, ln.RulePart) and not all(
-        isinstance(old, ln.WhenLine | ln.LetLine) for old in rule.logic
-    ):
+    opening = (ln.WhenLine, ln.LetLine)
+    if isinstance(rule, ln.RulePart) and not all(isinstance(old, opening) for old in rule.logic):
         for when in line.under(ln.WhenLine):
             raise needs_a_rule(f"rule {rule.name} doesn't apply when {_opposite(when.condition)}", when)
 

@@ -17,9 +17,8 @@ class MistakeFound(Exception):
     def __init__(
         self, message: str, where: Node | Word | Span | Place | None, other: Place | None = None
     ) -> None:
-        self.mistake = Mistake(
-            message, where.place if isinstance(where, Node | Word | Span) else where, other
-        )
+        place = where.place if isinstance(where, Node | Word | Span) else where
+        self.mistake = Mistake(message, place, other)
 
 
 class PastLimit(MistakeFound):
@@ -59,12 +58,9 @@ def nested_too_deeply(place: Place) -> MistakeFound:
 
 def quick_suggest(word: str, choices: Iterable[str]) -> str:
     """Like `suggest`, which is slow among thousands of names, but tries only those with similar letters."""
-    letters = set(word)
-    known = list(choices)
+    letters, known = set(word), list(choices)
     if len(known) > _LIKELY:
-        known = nsmallest(
-            _LIKELY, known, key=lambda name: len(letters ^ set(name)) + abs(len(name) - len(word))
-        )
+        known = nsmallest(_LIKELY, known, key=lambda one: len(letters ^ set(one)) + abs(len(one) - len(word)))
         # Of two that differ only in case, `suggest` gives the later.
         known.reverse()
     return suggest(word, known)

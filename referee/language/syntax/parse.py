@@ -26,6 +26,7 @@ _NO_LINES = (ln.NoteLine, ln.Saying, ln.OfferLine, ln.DropLine, ln.FormatLine, l
 _NEEDS_LINES = (ln.BeforeLine, ln.AfterLine, ln.AddToLine)
 _QUOTED = re.compile(r'"[^"]*"|["“”＂][^"“”＂]*["“”＂]|「[^"「」]*」|[#＃].*|[^\x00-\x7f]')
 _WORD = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+|\S")
+_SAYING = re.compile(r'(if\s+not\s*,\s*)?(say|announce|mention|spoken|asked|answer)\s.*"$')
 _BRACED = re.compile("[{｛][^{}｛｝]*[}｝]")
 # What an editor or an input method makes of punctuation, and NFKC doesn't undo.
 _PUNCTUATION = {"、": ",", "。": ".", "–": "-", "−": "-", "【": "[", "】": "]", "“": '"', "”": '"'}
@@ -59,7 +60,7 @@ def measure(text: str) -> tuple[int, int]:
     def values(quoted: re.Match[str]) -> str:
         return " ".join(["text", *_BRACED.findall(quoted[0])])
 
-    lines = [_QUOTED.sub(_normalise, line[: limits.LINE_LENGTH]) for line in text.split("\n")]
+    lines = [normalise_line(line[: limits.LINE_LENGTH]) for line in text.split("\n")]
     counts = [len(_WORD.findall(re.sub('"[^"]*"', values, line))) for line in lines if line.strip()]
     return len(counts), sum(counts)
 
@@ -83,7 +84,7 @@ def parse_field(text: str, place: Place) -> ln.Line:
 
 
 def parse_part(span: Span, start: str) -> Any:
-    """Parses a stretch of a line by one of the grammar's rules."""
+    """Parses a span of a line by one of the grammar's rules."""
     return _parse(LineText(span.written, (span.place,)), start)
 
 
@@ -120,7 +121,7 @@ def _split_lines(text: str, file: str, mistakes: Mistakes) -> list[_Unparsed]:
         place = Place(file, number, source=source[: limits.LINE_LENGTH])
         with mistakes:
             _check_length(source, place)
-            code = _QUOTED.sub(_normalise, source).rstrip()
+            code = normalise_line(source).rstrip()
             if not (content := code.lstrip()):
                 continue
             margin = source[: len(code) - len(content)]
@@ -159,9 +160,7 @@ def _continues(text: str, following: str) -> bool:
     # A table's first row may begin with a quote or a minus.
     if hints.CONTINUES.match(following) and not re.match(r"(replace\s+|add\s+to\s+)?table\s", text):
         return True
-    if re.match(r"when\s", following) and re.match(
-        r"(if\s+not\s*,\s*)?(say|announce|mention|spoken|asked|answer)\s.*\"$", text
-    ):
+    if re.match(r"when\s", following) and _SAYING.match(text):
         return True
     bare = re.sub(r'"[^"]*"', '""', text)
     return bare.endswith(("=", ",")) or hints.find_unclosed(text) is not None

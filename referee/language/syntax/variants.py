@@ -131,25 +131,24 @@ class MergedRuleset(SourceReader):
         """
         ours = [source for source in self.sources if is_bundled(source.path)]
         theirs = {key: line for key, (source, line) in self._changed.items() if source not in ours}
-        today = [_logic_of(line) for line in self._game_lines if isinstance(line, ln.RulePart)]
         added = {
             key: line
             for key, lines in self._altered.items()
             for source, line in lines.items()
             if source not in ours and isinstance(line, ln.AddToLine)
         }
-        for source in ours if theirs or added else ():
+        if not (theirs or added):
+            return None
+        today = [_logic_of(line) for line in self._game_lines if isinstance(line, ln.RulePart)]
+        for source in ours:
             for change in self.read_layer(source):
                 old = change.new if isinstance(change, ln.ReplaceLine) else change
                 if source.bases and isinstance(old, ln.RuleLine) and _key(old) in added:
                     return added[_key(old)]
                 for line in old.lines() if isinstance(old, ln.MoveLine | ln.ActionLine) else ():
-                    if (
-                        isinstance(line, ln.NamedLine)
-                        and _key(line) in theirs
-                        and _logic_of(line) not in today
-                    ):
-                        return theirs[_key(line)]
+                    own = theirs.get(_key(line)) if isinstance(line, ln.NamedLine) else None
+                    if own and _logic_of(line) not in today:
+                        return own
         return None
 
     def _declare(self, line: Line) -> None:
@@ -314,9 +313,8 @@ class MergedRuleset(SourceReader):
         if name in self.broken:
             raise AlreadyReported
         message = _("there is no {what} called '{name}' to change").format(what=topic, name=name)
-        raise MistakeFound(
-            message + quick_suggest(name, (one.line.name for one in _search(self.top, topic))), name
-        )
+        names = (one.line.name for one in _search(self.top, topic))
+        raise MistakeFound(message + quick_suggest(name, names), name)
 
 
 def _topic(word: Word) -> Topic:
