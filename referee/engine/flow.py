@@ -7,13 +7,13 @@ from typing import NamedTuple
 from referee.engine import hidden, sources
 from referee.engine.machine import BUGS, NotedField, as_ruleset_error
 from referee.engine.state import State
-from referee.engine.table import Offer, Values, pieces_in
+from referee.engine.table import Offer, OwedMove, Values, pieces_in
 from referee.errors import Mistake, RulesetError
 from referee.i18n import _
-from referee.language.model.ruleset import Reaction, Supply
+from referee.language.model.ruleset import Phase, Reaction, Supply
 from referee.language.model.runtime import GameOver
 from referee.language.model.terms import PASS
-from referee.language.model.values import Message, Unseen, Value, is_known, snapshot
+from referee.language.model.values import Message, Unseen, Value, snapshot
 from referee.limits import IDLE_PHASES, STEPS
 
 # What the engine spends on each move that is still owed, whenever one is made.
@@ -26,6 +26,10 @@ class Transition(Enum):
     BEGIN = auto()
     END = auto()
     FIND_MOVERS = auto()
+
+
+# Before Python 3.12, looking a member up costs as much as a call, and every move needs several.
+_BEGIN, _END, _FIND_MOVERS = Transition
 
 
 class OpenMove(NamedTuple):
@@ -61,7 +65,7 @@ class Awaited(NamedTuple):
 
 def movers(state: State) -> list[int]:
     """Who can move now."""
-    in_turn = state.current_phase.in_turn
+    in_turn = state.ruleset.phases[state.phase].in_turn
     if state.owed:
         asked = [ask.seat for ask in state.owed]
         return list(dict.fromkeys(asked if in_turn else sorted(asked + state.to_move)))
@@ -70,18 +74,17 @@ def movers(state: State) -> list[int]:
 
 def offers(state: State, seat: int) -> list[Offer]:
     """The kinds of move that play waits for from a player: those asked for, or else those of their step."""
-    phase, moves = state.current_phase, state.ruleset.moves
+    phase, moves = state.ruleset.phases[state.phase], state.ruleset.moves
     if state.owed:
         asks = [ask for ask in state.owed if ask.seat == seat]
         if asks or phase.in_turn:
             return [Offer(moves[name], about, ask, None) for ask in asks for name, about in ask.choices]
     if seat not in (state.to_move[:1] if phase.in_turn else state.to_move):
         return []
-    cache, key = state.machine.step_offers, (state.phase, state.steps[seat])
-    if key not in cache:
-        step = phase.steps[state.steps[seat]]
-        cache[key] = [Offer(moves[name], (), None, step) for name in step.moves]
-    return cache[key]
+    cache, step = state.machine.step_offers, phase.steps[state.steps[seat]]
+    if (found := cache.get(id(step))) is None:
+        found = cache[id(step)] = [Offer(moves[name], (), None, step) for name in step.moves]
+    return found
 
 
 def any_time_offers(state: State, seat: int) -> list[Offer]:
@@ -135,14 +138,22 @@ def has_a_step(state: State, seat: int) -> bool | None:
 
 def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     """Carries out a move that has been judged legal."""
-    if offer.ask:
-        state.owed = [ask for ask in state.owed if ask is not offer.ask]
-        state.steps_given += STEPS_PER_OWED_MOVE * len(state.owed)
-    elif offer.step and (not offer.step.repeats or offer.kind.name == PASS):
+    kind, about, ask, step = offer
+    if ask:
+        _strike_off(state, ask)
+    elif step and (not step.repeats or kind.name == PASS):
         skip(state, seat)
-    state.refuel()
+    if state.fuel != STEPS:
+        state.refuel()
     try:
-        _run_move(state, seat, offer, values)
+        if kind.tracked and sources.is_tracked(state, kind):
+            sources.apply_and_learn(state, seat, offer, values)
+        elif kind.apply:
+            state.code[kind.apply](state, seat, about, values)
+        if state.unsettled:
+            hidden.apply_and_prune(state)
+        for function, _per_player in () if kind.for_the_table else state.ruleset.after_move:
+            state.code[function](state, seat)
     except GameOver as over:
         _end_game(state, over.rule)
     except BUGS as error:
@@ -151,24 +162,14 @@ def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
         hidden.apply_and_prune(state)
 
 
-def _run_move(state: State, seat: int, offer: Offer, values: Values) -> None:
-    kind = offer.kind
-    tracked = sources.is_tracked(state, kind)
-    if tracked:
-        values = sources.learn_from_move(state, seat, offer, values)
-    if kind.apply:
-        state.code[kind.apply](state, seat, offer.about, values)
-    if tracked and not is_known(values):
-        sources.keep_apart(state, kind, values)
-    if state.unsettled:
-        hidden.apply_and_prune(state)
-    for function, _per_player in () if kind.for_the_table else state.ruleset.after_move:
-        state.code[function](state, seat)
+def _strike_off(state: State, answered: OwedMove) -> None:
+    state.owed = [owed for owed in state.owed if owed is not answered]
+    state.steps_given += STEPS_PER_OWED_MOVE * len(state.owed)
 
 
 def skip(state: State, seat: int) -> None:
     """Takes a player past their step."""
-    steps = state.current_phase.steps
+    steps = state.ruleset.phases[state.phase].steps
     state.steps[seat] = index = state.steps[seat] + 1
     if index == len(steps):
         state.to_move = state.to_move[:]
@@ -183,22 +184,24 @@ def skip(state: State, seat: int) -> None:
 def next_transition(state: State) -> Transition | None:
     """The work for `advance`, or None if a player is to move or the game is over."""
     if state.unsure and _next_unsure(state) is not None:
-        return Transition.FIND_MOVERS
+        return _FIND_MOVERS
     if state.to_move or state.owed or state.ended is not None:
         return None
-    return Transition.END if state.begun else Transition.BEGIN
+    return _END if state.begun else _BEGIN
 
 
 def advance(state: State, work: Transition, fuel: int = STEPS) -> None:
     """Makes a transition. All those between two moves share one budget of `fuel`."""
-    state.refuel(fuel)
+    if state.fuel != fuel:
+        state.refuel(fuel)
+    phase = state.ruleset.phases[state.phase]
     try:
-        if work is Transition.BEGIN:
-            _begin_phase(state)
-        elif work is Transition.END:
-            _end_phase(state)
+        if work is _BEGIN:
+            _begin_phase(state, phase)
+        elif work is _END:
+            _end_phase(state, phase)
         else:
-            _find_movers(state)
+            _find_movers(state, phase)
     except GameOver as over:
         _end_game(state, over.rule)
     except BUGS as error:
@@ -236,12 +239,12 @@ def restart(state: State) -> None:
     if state.current_phase.can_restart:
         state.begun, state.to_move, state.unsure = False, [], []
     else:
-        state.within_budget(_line_up, state)
+        state.within_budget(_line_up, state, state.current_phase)
 
 
 def _next_unsure(state: State) -> int | None:
     """A player whose step has a `when` to test now. It is tested only once all before it is done."""
-    if state.current_phase.in_turn:
+    if state.ruleset.phases[state.phase].in_turn:
         return None if state.owed or (seat := state.to_move[0]) not in state.unsure else seat
     for seat in state.unsure:
         if not state.owed or all(ask.seat != seat for ask in state.owed):
@@ -249,9 +252,9 @@ def _next_unsure(state: State) -> int | None:
     return None
 
 
-def _find_movers(state: State) -> None:
+def _find_movers(state: State, phase: Phase) -> None:
     """Takes each unsure player past the steps that don't apply to them."""
-    steps, code = state.current_phase.steps, state.code
+    steps, code = phase.steps, state.code
     # These lists may be shared with a copy of the table.
     state.unsure, state.to_move = state.unsure[:], state.to_move[:]
     while state.unsure and (seat := _next_unsure(state)) is not None:
@@ -264,19 +267,20 @@ def _find_movers(state: State) -> None:
             state.to_move.remove(seat)
 
 
-def _begin_phase(state: State) -> None:
-    if _is_played(state):
-        state.begun = True
-        _run_reactions(state, state.current_phase.start)
-        _line_up(state)
-    else:
+def _begin_phase(state: State, phase: Phase) -> None:
+    if phase.guard and not state.code[phase.guard](state, None):
         _go_to_next_phase(state)
+        return
+    state.begun = True
+    if phase.start:
+        _run_reactions(state, phase.start)
+    _line_up(state, phase)
 
 
-def _line_up(state: State) -> None:
+def _line_up(state: State, phase: Phase) -> None:
     """Puts every player at the phase's first step."""
-    phase, seats = state.current_phase, state.seats
     if phase.steps:
+        seats = state.seats
         if phase.first:
             seats = _clockwise_from(state.code[phase.first](state, None), seats)
         state.to_move = seats[:1] if phase.once else seats
@@ -285,13 +289,17 @@ def _line_up(state: State) -> None:
             state.unsure = state.to_move
 
 
-def _end_phase(state: State) -> None:
-    _run_reactions(state, state.current_phase.end)
-    _reset_noted(state, state.machine.noted_for_phase)
+def _end_phase(state: State, phase: Phase) -> None:
+    if phase.end:
+        _run_reactions(state, phase.end)
+    if state.machine.noted_for_phase:
+        _reset_noted(state, state.machine.noted_for_phase)
     last_round = state.round + 1
     _go_to_next_phase(state)
     # The table never rests at a phase that isn't played, unless something is owed before it.
-    while not state.owed and state.round <= last_round and not _is_played(state):
+    while (guard := state.ruleset.phases[state.phase].guard) and not state.owed:
+        if state.round > last_round or state.code[guard](state, None):
+            break
         _go_to_next_phase(state)
 
 
@@ -301,19 +309,15 @@ def _end_game(state: State, rule: str) -> None:
     _reset_noted(state, state.machine.noted_for_phase + state.machine.noted_for_round)
 
 
-def _is_played(state: State) -> bool:
-    guard = state.current_phase.guard
-    return guard is None or bool(state.code[guard](state, None))
-
-
 def _go_to_next_phase(state: State) -> None:
     machine = state.machine
     last = state.phase + 1 == len(state.ruleset.phases)
-    if last:
+    if last and state.ruleset.after_round:
         _run_reactions(state, state.ruleset.after_round)
     state.begun = False
     if last or state.phase + 1 == machine.first_phase:
-        _reset_noted(state, machine.noted_for_round)
+        if machine.noted_for_round:
+            _reset_noted(state, machine.noted_for_round)
         state.round += 1
         state.phase = machine.first_phase
     else:

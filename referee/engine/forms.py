@@ -58,11 +58,12 @@ def slot_choices(state: State, seat: int, offer: Offer, sized: bool) -> list[lis
     return found
 
 
-def try_shortcut(state: State, shortcut: Callable[[], T]) -> T | None:
+def try_shortcut(state: State, shortcut: Callable[..., T], *args: object) -> T | None:
     """Runs rules on many forms at once. None means that each form must be judged by itself instead."""
-    state.refuel()
+    if state.fuel != STEPS:
+        state.refuel()
     try:
-        return shortcut()
+        return shortcut(state, *args)
     except (Unseen, NoDeal):
         # Only some of the forms may rest on the unknown value.
         return None
@@ -120,7 +121,7 @@ def _lengths(state: State, seat: int, offer: Offer, at: int, most: int) -> list[
     if not finders or at not in finders.sizes:
         return [0, most]
     fits, lengths = state.machine.fast[finders.sizes[at]], range(most + 1)
-    found = try_shortcut(state, lambda: [n for n in lengths if fits(state, seat, offer.about, [None] * n)])
+    found = try_shortcut(state, lambda on: [n for n in lengths if fits(on, seat, offer.about, [None] * n)])
     return [0, most] if found is None else found
 
 

@@ -28,6 +28,7 @@ T = TypeVar("T")
 AnyTable = TypeVar("AnyTable", bound=Table)
 # What it costs to copy a table to try a value on, in steps of the rules.
 STEPS_PER_CASE = 500
+_MAY_HOLD_UNKNOWNS = frozenset((Unknown, list, dict))
 
 
 # ---- Learning
@@ -89,8 +90,11 @@ def apply_learnt(state: Table) -> Learnt:
         lots.settle([*(holder[at] for holder, at in _unordered_lists(state)), *lots.decks.values()])
     if learnt := lots.learnt:
         lots.learnt = {}
-        for _seat, field, holder in state.fields():
-            holder[field.index] = with_learnt(state, field.type, holder[field.index], learnt)
+        for seat in None, *range(len(state.players)):
+            holder = state.holder(seat)
+            for field in state.ruleset.fields_of(seat).values():
+                if type(value := holder[field.index]) in _MAY_HOLD_UNKNOWNS:
+                    holder[field.index] = with_learnt(state, field.type, value, learnt)
         for name, cards in lots.decks.items():
             lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
         state.owed = [
@@ -113,11 +117,13 @@ def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Valu
     """The value, with what has been learnt in place of its unknowns."""
     if type(value) is Unknown:
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
-    if type(value) not in (list, dict) or is_known(value):
+    if is_known(value):
         return value
     if type(value) is dict:
         return {key: with_learnt(state, type_.inner, item, learnt) for key, item in value.items()}
     if type_.is_list:
+        if learnt.keys().isdisjoint(map(id, value)) and {list, dict}.isdisjoint(map(type, value)):
+            return value
         items = [with_learnt(state, type_.inner, item, learnt) for item in value]
         return value if all(map(is_, items, value)) else items
     if learnt.keys().isdisjoint(map(id, unknowns_in(value))):

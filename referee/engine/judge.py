@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
 from random import Random
 
 from referee.engine import forms, sources
@@ -35,7 +34,10 @@ def find_offer(state: State, seat: int, kind: MoveKind, values: Values) -> Offer
     for offer in offers(state, seat):
         if offer.kind is kind and (not offer.about or _names_subject(state, seat, offer, values)):
             return offer
-    return next((offer for offer in any_time_offers(state, seat) if offer.kind is kind), None)
+    for offer in any_time_offers(state, seat) if kind.any_time else ():
+        if offer.kind is kind:
+            return offer
+    return None
 
 
 def _names_subject(state: State, seat: int, offer: Offer, values: Values) -> bool:
@@ -65,7 +67,8 @@ def judge(state: State, seat: int, offer: Offer, values: Values, from_sources: b
 
     Values that were taken `from_sources` aren't held to them again.
     """
-    state.refuel()
+    if state.fuel != STEPS:
+        state.refuel()
     try:
         return _judge(state, seat, offer, values, from_sources)
     except BUGS as error:
@@ -139,7 +142,11 @@ def legal(
         return among[:most]
     # Trying many moves may take longer than making one.
     state.refuel(STEPS + _STEPS_A_CANDIDATE * (len(among) - 1))
-    found = list(islice(iter(partial(_next_legal, state, seat, offer, iter(among)), None), most or None))
+    found, waiting = [], iter(among)
+    while (values := _next_legal(state, seat, offer, waiting)) is not None:
+        found.append(values)
+        if len(found) == most:
+            break
     if state.fuel > STEPS:
         state.refuel()
     return found
@@ -149,7 +156,8 @@ def first_legal(state: State, seat: int, offer: Offer, among: Iterator[Values]) 
     """The first of a few forms that `legal_moves` would have."""
     if offer.kind.uses_a_deck and sources.has_nothing_to_draw(state, offer.kind):
         return None
-    state.refuel()
+    if state.fuel != STEPS:
+        state.refuel()
     if offer.ask:
         among = filter(partial(_answers_this_ask, state, seat, offer), among)
     return _next_legal(state, seat, offer, among)
@@ -177,8 +185,8 @@ def _list_at_once(state: State, seat: int, offer: Offer) -> list[Values] | None:
     if not (finders and finders.every):
         return None
     choices, remarks = forms.slot_choices(state, seat, offer, sized=True), len(state.remarks)
-    every = partial(state.machine.fast[finders.every], state, seat, offer.about, choices)
-    found: list[Values] | None = forms.try_shortcut(state, every)
+    every = state.machine.fast[finders.every]
+    found: list[Values] | None = forms.try_shortcut(state, every, seat, offer.about, choices)
     del state.remarks[remarks:]
     return found
 

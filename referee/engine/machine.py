@@ -101,8 +101,8 @@ class Machine:
         )
         self._domains: dict[Type, list[Value]] = {}
         self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
-        # What each step offers, by the index of its phase and its own.
-        self.step_offers: dict[tuple[int, int], list[Any]] = {}
+        # What each step offers, by the step's id.
+        self.step_offers: dict[int, list[Any]] = {}
         # For each kind of move whose values don't depend on the table: what each can be, and all its forms.
         self.fixed_choices: dict[str, list[list[Value]]] = {}
         self.fixed_forms: dict[str, list[tuple[Value, ...]]] = {}

@@ -67,4 +67,7 @@ def make(state: State, seat: int, offer: Offer, values: Values) -> None:
 
 def copy_values(values: Values) -> Values:
     """A move's values as a log would give them: pieces of their own, and not those on the table."""
-    return tuple(map(snapshot, values)) if list in map(type, values) else values
+    for value in values:
+        if type(value) is list:
+            return tuple(map(snapshot, values))
+    return values

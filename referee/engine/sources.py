@@ -112,13 +112,16 @@ def _items_needed(slot: Slot, value: Value) -> int:
 def check_values(state: Table, seat: int, offer: Offer, values: Values) -> Foul | None:
     """The foul of a value that its source can't give, so that no move is accepted that wouldn't be listed."""
     kind = offer.kind
+    pairs = zip(kind.slots, values, strict=True)
     # A value that depends on a wrong one is a foul only for that.
-    for slot, value in sorted(zip(kind.slots, values, strict=True), key=lambda pair: len(pair[0].needs)):
+    for slot, value in sorted(pairs, key=lambda pair: len(pair[0].needs)) if kind.dependent else pairs:
         if (slot.source or slot.type.name == PLAYER.name) and slot.supply is not Supply.GIVEN:
-            # What rests on an unknown value is left to the lots, below.
-            with suppress(Unseen):
+            try:
                 if value is not None and (foul := _check_value(state, seat, offer, slot, value, values)):
                     return foul
+            except Unseen:
+                # What rests on an unknown value is left to the lots, below.
+                continue
     if is_tracked(state, kind):
         try:
             _learn(state.copy(), seat, offer, values)
@@ -213,32 +216,34 @@ def is_tracked(state: Table, kind: MoveKind) -> bool:
     return kind.tracked and (state.has_unknowns or kind.uses_a_deck)
 
 
-def learn_from_move(state: Table, seat: int, offer: Offer, values: Values) -> Values:
-    """Puts what a move's values show on the table, before its effects. Gives them with any now known."""
+def apply_and_learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
+    """Puts what a move's values show on the table, and then runs its effects with any that are now known."""
+    kind = offer.kind
     # There is no deal only where a move is made unjudged, on a table that is a guess.
     with suppress(NoDeal):
         _learn(state, seat, offer, values)
     if state.unsettled and (learnt := hidden.apply_learnt(state)) and not is_known(values):
-        pairs = zip(offer.kind.slots, values, strict=True)
-        return tuple(hidden.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
-    return values
+        pairs = zip(kind.slots, values, strict=True)
+        values = tuple(hidden.with_learnt(state, slot.type, value, learnt) for slot, value in pairs)
+    if kind.apply:
+        state.code[kind.apply](state, seat, offer.about, values)
+    if not is_known(values):
+        _keep_apart(state, kind, values)
 
 
 def _learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
     """Takes each value out of its deck, or learns that its source has it. Raises NoDeal where it can't."""
-
-    def call(function: str | None) -> Value:
-        return function and state.machine.fast[function](state, seat, offer.about, values)
-
+    fast = state.machine.fast
     for slot, value in zip(offer.kind.slots, values, strict=True):
         if slot.source is None or slot.supply is Supply.GIVEN or value is None:
             continue
         items = value if slot.type.is_list and type(value) is list else [value]
         try:
             if slot.deck:
-                decks.draw(state, seat, state.ruleset.decks[slot.deck], call(slot.pile), items)
+                pile = slot.pile and fast[slot.pile](state, seat, offer.about, values)
+                decks.draw(state, seat, state.ruleset.decks[slot.deck], pile, items)
             elif not slot.guessed:
-                _learn_source(state, slot, call(slot.source), value, items)
+                _learn_source(state, slot, fast[slot.source](state, seat, offer.about, values), value, items)
         except NoDeal as error:
             error.rule, error.type = error.rule or slot.rule, slot.type.core
             raise
@@ -277,7 +282,7 @@ def learn_from_sight(
         hidden.learn_items(state, held, [item for item in seen if is_known(item)], rule)
 
 
-def keep_apart(state: Table, kind: MoveKind, values: Values) -> None:
+def _keep_apart(state: Table, kind: MoveKind, values: Values) -> None:
     """Learns, after a move's effects, that values picked together from a list are different items of it."""
     for slot, items in zip(kind.slots, values, strict=True):
         if slot.type.is_list and not slot.repeats and type(items) is list and len(items) > 1:

@@ -17,7 +17,7 @@ from referee.logs.sheets.cells import Order
 from referee.replay import problems
 from referee.replay.events import LeftOutAs, LeftOutMove, RoundBegun
 from referee.replay.problems import BrokenRule, Problem, ProblemFound, SeveralPlayers, WrongRound, unrevealed
-from referee.replay.stepper import Stepper, forced_pass, left_out_moves
+from referee.replay.stepper import Stepper, find_left_out_move, forced_pass
 
 
 class Waiting(NamedTuple):
@@ -77,16 +77,16 @@ class Placer:
     def take(self, move: WrittenMove) -> None:
         """Plays a move, or keeps it until the other players have caught up."""
         self._may_repeat_round = self._may_repeat_round and move.any_time
-        last = self.last_waiting(move.seat)
+        last = self.last_waiting(move.seat) if self.waiting else None
         if last and (phase := first_phase_for(self.state, move, last.phase)) is not None:
             self.waiting.append(Waiting(move, last.round, phase))
             return
         self.newest = move
         phase, self.newest = self._place(move, None), None
-        if phase is None:
-            self.play_waiting()
-        else:
+        if phase is not None:
             self.waiting.append(Waiting(move, self.state.round, phase))
+        elif self.waiting:
+            self.play_waiting()
 
     def last_waiting(self, seat: int | None) -> Waiting | None:
         for waiting in reversed(self.waiting):
@@ -107,7 +107,7 @@ class Placer:
             if waiting.move.seat in blocked:
                 index += 1
                 continue
-            state, before = self.state, _turn(self.state)
+            before = _turn(state := self.stepper.state)
             try:
                 played = self._place(waiting.move, waiting) is None
             except Unseen as unseen:
@@ -128,7 +128,7 @@ class Placer:
         while True:
             self._go_to_decision(move, waited)
             self.stepper.line = move.line
-            decision = search.decide()
+            decision = search.decide(self.stepper.state)
             if isinstance(decision, _Play):
                 if (foul := self.stepper.play(*decision)) is None:
                     self._note_played(move, decision.offer)
@@ -155,7 +155,7 @@ class Placer:
 
     def _note_played(self, move: WrittenMove, offer: Offer) -> None:
         if not offer.kind.any_time:
-            self.begun_round = self.played_round = self.state.round
+            self.begun_round = self.played_round = self.stepper.state.round
         elif self.state.ended is not None:
             # The moves that were written before it were made, but can't be judged any more.
             earlier = self.written_before(move)
@@ -214,18 +214,21 @@ class Placer:
 
     def left_out(self, seats: list[int], *kinds: LeftOutAs) -> LeftOutMove | None:
         """The first of these players' moves that may be filled in, of these kinds or of any."""
-        # A secret move that is filled in never begins a round.
-        moves = left_out_moves(self.state, seats, secrets=self.begun_round == self.state.round)
-        return next((move for move in moves if not kinds or move.why in kinds), None)
+        state = self.stepper.state
+        for seat in seats:
+            # A secret move that is filled in never begins a round.
+            move = find_left_out_move(state, seat, secrets=self.begun_round == state.round)
+            if move and (not kinds or move.why in kinds):
+                return move
+        return None
 
     def _settle(self, round_: int | None = None) -> bool:
         """Advances to the next decision, within the round if one is given. Says whether it moved."""
-        steps = -1
-        for state in self.stepper.play_on():
-            steps += 1
-            if round_ not in (None, state.round):
-                break
-        return steps > 0
+        stepper, moved = self.stepper, False
+        while round_ in (None, stepper.state.round) and (work := flow.next_transition(stepper.state)):
+            stepper.advance(work)
+            moved = True
+        return moved
 
     def catch_up(self) -> None:
         """Advances to the next decision. For moves that wait, only implied ones are filled in."""
@@ -247,10 +250,11 @@ class Placer:
             return self.left_out(flow.movers(state), *kinds) if with_moves else None
 
         def far_enough() -> bool:
-            return self.state.ended is not None or self.state.round != round_ or _is_at(self.state, until)
+            state = self.stepper.state
+            return state.ended is not None or state.round != round_ or _is_at(state, until)
 
         for steps, _table in enumerate(self.stepper.play_on(choose)):
-            while not far_enough() and with_moves and self.play_waiting():
+            while with_moves and self.waiting and not far_enough() and self.play_waiting():
                 pass
             if far_enough():
                 if with_moves and not _is_at(self.state, until):
@@ -278,38 +282,38 @@ _Instead = _Wait | LeftOutMove | Problem
 class _Search:
     """One move's search for its place. It decides what to do at each decision, and changes nothing."""
 
+    # The table at the decision in hand.
+    state: State
+
     def __init__(self, placer: Placer, move: WrittenMove, waited: Waiting | None) -> None:
         self.placer, self.move, self.waited = placer, move, waited
+        self.any_time = move.any_time
         # The phase and round where it was first tried.
         self.first_phase = self.first_round = -1
         # If the move fits nowhere later either, its first foul says best why.
         self.first_foul: Problem | None = None
 
-    @property
-    def state(self) -> State:
-        return self.placer.state
-
-    def decide(self) -> _Play | _Instead:
-        state, move = self.state, self.move
+    def decide(self, state: State) -> _Play | _Instead:
+        self.state, move, any_time = state, self.move, self.any_time
         if state.ended is not None:
             return self.first_foul or self._after_the_end()
         if self.first_phase < 0:
             self.first_phase, self.first_round = state.phase, state.round
-        if move.round is not None and state.round > move.round + move.any_time:
+        if move.round is not None and state.round > move.round + any_time:
             return self.first_foul or problems.past_its_round(state, move, self.first_phase, move.round)
-        if state.round > (self.waited.round + move.any_time if self.waited else self.first_round + 1):
-            return self.first_foul or self._misfit()
-        if not self.waited and self.placer.last_waiting(move.seat):
+        if state.round > (self.waited.round + any_time if self.waited else self.first_round + 1):
+            return self.first_foul or self._out_of_place()
+        if self.placer.waiting and not self.waited and self.placer.last_waiting(move.seat):
             # It can't overtake its player's own moves, nor wait behind them in this round.
             return self._fill_or_refuse(flow.movers(state))
-        if move.any_time and (instead := self._after_earlier_lines()):
+        if any_time and (instead := self._after_earlier_lines()):
             return instead
         plays = judge.matching_plays(state, move.seat, move.parses)
         if len(plays) > 1:
             return SeveralPlayers([play[0] for play in plays], line=move.line, move=move)
         if plays:
             return _Play(*plays[0])
-        return (self.first_foul or self._misfit()) if move.any_time else self._not_here()
+        return (self.first_foul or self._out_of_place()) if any_time else self._not_here()
 
     def decide_after_foul(self, play: _Play, foul: Foul) -> _Instead:
         kind = play.offer.kind
@@ -365,7 +369,8 @@ class _Search:
 
     def _own_turn(self) -> list[int]:
         """The move's player if they are to move, as a list of seats."""
-        return [seat for seat in flow.movers(self.state) if seat == self.move.seat]
+        seat = self.move.seat
+        return [seat] if seat is not None and seat in flow.movers(self.state) else []
 
     def _is_in_order_of_play(self) -> bool:
         """Whether its place in the log says that it came before the moves that are owed now."""
@@ -389,7 +394,7 @@ class _Search:
     def _fill_or_refuse(self, seats: list[int]) -> LeftOutMove | Problem:
         """Fills in a move for one of these players, or before a move at any time, anybody's secret one."""
         left_out = self.placer.left_out(seats)
-        if not left_out and self.move.any_time:
+        if not left_out and self.any_time:
             left_out = self.placer.left_out(flow.movers(self.state), LeftOutAs.SECRET)
         return left_out or self.first_foul or self._stuck(seats)
 
@@ -402,9 +407,9 @@ class _Search:
             self.placer.check_reveals()
         if (unknowns := unrevealed(self.state, seats)) and self._later_phase():
             return self.placer.values_missing(self.move, unknowns)
-        return self._misfit(self.placer.lacks_round_line(self.move))
+        return self._out_of_place(self.placer.lacks_round_line(self.move))
 
-    def _misfit(self, lacks_round_line: bool = False) -> Problem:
+    def _out_of_place(self, lacks_round_line: bool = False) -> Problem:
         return problems.out_of_place(
             self.state, self.move, self.first_phase, self.first_round, lacks_round_line
         )
@@ -414,7 +419,7 @@ class _Search:
         state, first = self.state, self.first_phase
         in_mid_round = first not in (-1, state.setting.ruleset.first_phase)
         if in_mid_round and first_phase_for(state, self.move, first) == first:
-            return self._misfit()
+            return self._out_of_place()
         return problems.after_the_end(state, self.move)
 
 
@@ -423,13 +428,19 @@ def _turn(state: State) -> object:
 
 
 def _is_offered(move: WrittenMove, phase: Phase) -> bool:
-    return any(kind.name in phase.offers for kind, _values in move.parses)
+    for kind, _values in move.parses:  # noqa: SIM110 - `any` takes three times as long
+        if kind.name in phase.offers:
+            return True
+    return False
 
 
 def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | None:
     """The first phase of this round, from `earliest` on, where the move can come up."""
     phases = state.setting.ruleset.phases_of(state.round)
-    return next((index for index in range(earliest, len(phases)) if _is_offered(move, phases[index])), None)
+    for index in range(earliest, len(phases)):
+        if _is_offered(move, phases[index]):
+            return index
+    return None
 
 
 def _is_at(state: State, position: Position | None) -> bool:

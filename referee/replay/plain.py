@@ -136,7 +136,8 @@ class PlainReplay:
             if not self.begun:
                 self._begin()
             for entry in islice(self._coming, count):
-                notify(EntryReached(entry))
+                if observer:
+                    notify(EntryReached(entry))
                 self._play(entry)
                 played += 1
             if count is None:
@@ -227,7 +228,9 @@ class PlainReplay:
             self._carry_out(self.deferred.pop(0), may_run_on=True)
 
     def _fix_before(self, move: WrittenMove) -> None:
-        self.apply_deferred_fixes(flow.movers(self.state) if move.seat is None else [move.seat], move.line)
+        if self.deferred:
+            seats = flow.movers(self.state) if move.seat is None else [move.seat]
+            self.apply_deferred_fixes(seats, move.line)
 
     def apply_deferred_fixes(self, seats: list[int], before: float = inf) -> None:
         """Applies these players' keys of each `fix` before a line, as no move of theirs may overtake it."""

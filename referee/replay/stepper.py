@@ -150,22 +150,19 @@ class Stepper:
         while True:
             yield self.state
             if work := flow.next_transition(self.state):
-                self._advance(work)
+                self.advance(work)
             elif choose and (move := choose(self.state)):
                 self.fill(move)
             else:
                 return
 
-    def _advance(self, work: Transition) -> None:
+    def advance(self, work: Transition) -> None:
+        """Does the engine's own work, which `flow.next_transition` has given."""
         self._idle += 1
         if self._idle > IDLE_PHASES:
             raise flow.idle_error(self.state)
         state = self.state
-        round_, phase, before = (
-            state.round,
-            state.current_phase.name,
-            state.copy() if self.recording else state,
-        )
+        round_, phase, before = state.round, state.phase, state.copy() if self.recording else state
         try:
             flow.advance(state, work, self._fuel)
         except Exception:
@@ -173,9 +170,10 @@ class Stepper:
             raise
         self.steps_spent += _STEPS_A_STEP + self._fuel - state.fuel
         self._fuel = state.fuel
-        self.take_remarks()
+        if state.remarks:
+            self.take_remarks()
         if self.trace or self.observer:
-            self.emit(_EVENT_FOR[work](self.line, round_, phase))
+            self.emit(_EVENT_FOR[work](self.line, round_, state.ruleset.phases[phase].name))
 
     def play(self, seat: int, offer: Offer, values: Values) -> Foul | None:
         """Judges a written move, and carries it out unless it is a foul."""
@@ -203,7 +201,7 @@ class Stepper:
             raise ProblemFound(problems.broken_rule(written, foul))
 
     def _make_move(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None) -> Foul | None:
-        state, secret = self.state, filled is LeftOutAs.SECRET
+        state, secret = self.state, filled and filled is LeftOutAs.SECRET
         if not is_known(values):
             values = self._with_new_unknowns(seat, offer, values)
         before, self.moved_in = state.copy() if self.recording else state, (state.round, state.phase)
@@ -222,7 +220,8 @@ class Stepper:
         if foul or secret:
             # A foul leaves no remarks. Nor is a secret move that was filled in reported as unchecked.
             state.remarks = [] if foul else [r for r in state.remarks if r.what is not RemarkKind.UNCHECKED]
-        self.take_remarks()
+        if state.remarks:
+            self.take_remarks()
         if self.trace or self.observer:
             event, move = events.Fouled if foul else events.Moved, MoveData(seat, offer.kind, values)
             self.emit(event(self.line, state.round, state.current_phase.name, move, offer.rule, filled))
