@@ -200,26 +200,17 @@ class LogVersion:
             return []
         last_line = next(at for at, entry in enumerate(entries) if entry.line == entries[-1].line)
         known, start, earlier = self._origin or (last_line, None, None)
-        if start is None or earlier is None:
-            batches = self._trace_round(known)
-        else:
-            batches = [*earlier, EventBatch(start, entries[known:], go_to_decision)]
+        if earlier is None:
+            rounds = (at for at, entry in enumerate(entries[:known]) if isinstance(entry, Round))
+            first = max(0, known - _RECENT_ENTRIES, *rounds)
+            replay = Replay(self.setting, self.resolved.position, Recording.ROLLBACK)
+            replay.run(entries[:first])
+            earlier = [EventBatch(replay, entries[first:known], go_to_decision)]
+            replay.run(entries[first:known])
+        batches = [*earlier, last := EventBatch(start or replay, entries[known:], go_to_decision)]
         self._origin = None
-        last = batches[-1]
         latest = max((event.round for event in last.events if event.line in last.lines), default=0)
         return [batch for batch in batches[:-2] if batch.table_after.round >= latest] + batches[-2:]
-
-    def _trace_round(self, split: int) -> list[EventBatch]:
-        """Traces the round up to an entry as one batch, and the entries from there on as another."""
-        entries = self.resolved.entries
-        rounds = (at for at, entry in enumerate(entries[:split]) if isinstance(entry, Round))
-        first = max(0, split - _RECENT_ENTRIES, *rounds)
-        replay, batches = Replay(self.setting, self.resolved.position, Recording.ROLLBACK), []
-        replay.run(entries[:first])
-        for part in (entries[first:split], entries[split:]):
-            batches.append(EventBatch(replay, part, go_to_decision))
-            replay.run(part)
-        return batches
 
     def _trace_start(self, added: list[Entry]) -> Replay:
         """Where to trace added entries from. What led to a decision in mid-round needn't be traced again."""

@@ -2,13 +2,12 @@
 
 import builtins
 import io
-import re
 import sys
 from random import Random
 
 import pytest
 from conftest import ROOT
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from samples import BONES, TRAIN
 
@@ -167,7 +166,15 @@ def test_a_line_takes_as_much_work_late_in_a_game_as_early():
     assert sum(calls[-50:]) < 1.3 * sum(calls[20:70])
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 5)
+# Its fourteenth line answers a question in mid-phase, and the news names a piece that has already moved.
+@example(table=("bad-bones", ["Ann", "小八"]), seed=2, asides=[], newline="\n")
+@example(
+    table=("survival-begins", ["Ann", "No", "007"]),
+    seed=0,
+    asides=[(5, "note"), (9, "undo"), (14, "next"), (17, "expect")],
+    newline="\r\n",
+)
 @given(
     table=st.sampled_from([("bad-bones", ["Ann", "小八"]), ("survival-begins", ["Ann", "No", "007"])]),
     seed=st.integers(0, 1000),
@@ -185,11 +192,7 @@ def test_a_game_that_grew_line_by_line_answers_like_one_opened_from_its_text(tab
     for kind, text in requests:
         if kind != "undo":
             opened = Session(session.text, "game.yaml")
-            # After a question in mid-phase, a piece may be named by where it stood then, or at the start.
-            grown, fresh = (
-                re.sub(r"from \w+", "", str(answer(one, kind, text))) for one in (session, opened)
-            )
-            assert (grown, session.text) == (fresh, opened.text)
+            assert (answer(session, kind, text), session.text) == (answer(opened, kind, text), opened.text)
         # Only the session that was there knows how much its last request added.
         elif session.can_undo:
             session.undo()
