@@ -140,18 +140,18 @@ def _parse_request(data: str | bytes) -> tuple[dict[str, Any], Attachment | None
     raise NotARequest
 
 
-def _parse_state(mark: object) -> ClientState:
+def _parse_state(stored: object) -> ClientState:
     """Reads the state of the screen that the page names, or else gives the first screen's.
 
     Another version of the app may have stored it, so keys that the screen doesn't have are left out.
     """
-    if not (isinstance(mark, dict) and isinstance(name := mark.get("screen"), str) and name in SCREENS):
+    if not (isinstance(stored, dict) and isinstance(name := stored.get("screen"), str) and name in SCREENS):
         return ClientState()
     state_type: type[ClientState] = SCREENS[name].state_type
     schemas = {field.name: _FIELD_SCHEMAS[field.type] for field in fields(state_type)}
-    if not Draft202012Validator({"properties": schemas}).is_valid(mark):
+    if not Draft202012Validator({"properties": schemas}).is_valid(stored):
         return ClientState()
-    return state_type(**{key: value for key, value in mark.items() if key in schemas})
+    return state_type(**{key: value for key, value in stored.items() if key in schemas})
 
 
 def _handle(request: Request, verb: str, word: str, is_stale: bool) -> None:

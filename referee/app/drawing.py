@@ -37,10 +37,7 @@ class TableDrawer:
         """The shared panel and those of some players, with no secret on them or under them."""
         fields, panels = self.writer.ruleset.fields, picture(public_table(state), seats)
         self.make_room(Spot("", mark.outside) for panel in panels for mark in panel.marks)
-        return [
-            panel._replace(facts=[f for f in panel.facts if not fields[f.label].visible_if])
-            for panel in panels
-        ]
+        return [p._replace(facts=[f for f in p.facts if not fields[f.label].visible_if]) for p in panels]
 
     def make_room(self, spots: Iterable[Spot]) -> None:
         """Gives the board a rim, if any of these spots is outside it."""
@@ -77,12 +74,8 @@ class TableDrawer:
     ) -> Hotspot:
         assert self.board and drawn.drawing
         x, y = self.board.centre(spot)
-        there = [
-            one.token.title
-            for one in drawn.drawing.stacks
-            if one.where == spot_name(spot) and abs(one.x - x) + abs(one.y - y) < 50
-        ]
-        label = _(", ").join(
-            [name or spot_name(spot), *there, *([_("not allowed")] if style == "forbidden" else [])]
-        )
+        stacks = (one for one in drawn.drawing.stacks if one.where == spot_name(spot))
+        there = [one.token.title for one in stacks if abs(one.x - x) + abs(one.y - y) < 50]
+        remark = [_("not allowed")] if style == "forbidden" else []
+        label = _(", ").join([name or spot_name(spot), *there, *remark])
         return Hotspot(tap, label, x, y, style, ghost if style == "picked" or not there else None)

@@ -57,30 +57,21 @@ class Form:
     origin: str | None = None
     _allowed: dict[tuple[Gap, ...], set[str]] = field(default_factory=dict)
 
-    def piece(self, slot: int) -> Piece | None:
-        return self._pieces[slot]
-
     @cached_property
-    def _pieces(self) -> list[Piece | None]:
-        pieces = self.setting.ruleset.pieces
-        return [
-            None if at in self.sources else pieces.get(slot.type.core.name)
-            for at, slot in enumerate(self.kind.slots)
-        ]
+    def pieces(self) -> list[Piece | None]:
+        """For each slot, the piece that it has, unless that is chosen whole."""
+        pieces, slots = self.setting.ruleset.pieces, enumerate(self.kind.slots)
+        return [None if at in self.sources else pieces.get(slot.type.core.name) for at, slot in slots]
 
     @cached_property
     def _parts(self) -> list[dict[str | None, Field]]:
         """For each slot, the parts that are asked for."""
-        return [
-            {
-                p.name: p
-                for p in piece.fields
-                if p.name in (self.parts or PLACEHOLDER.findall(" ".join(piece.forms)))
-            }
-            if piece
-            else {}
-            for piece in self._pieces
-        ]
+
+        def asked(piece: Piece) -> dict[str | None, Field]:
+            names = self.parts or PLACEHOLDER.findall(" ".join(piece.forms))
+            return {part.name: part for part in piece.fields if part.name in names}
+
+        return [asked(piece) if piece else {} for piece in self.pieces]
 
     def gaps(self, slot: int, item: int) -> list[Gap]:
         return [Gap(slot, item, part) for part in self._parts[slot] or [None]]
@@ -115,10 +106,8 @@ class Form:
         type_ = self.type(gap)
         if gap.slot in self.sources:
             return with_none(distinct(self.sources[gap.slot]), type_), False
-        if type_.name == PLAYER.name:
-            return with_none(list(range(len(self.setting.names))), type_), False
         if type_.name != NUMBER.name:
-            return self.setting.machine.domain(type_), False
+            return _every_value(self.setting, type_), False
         low, high = type_.bounds or (0, limits.NUMBER)
         if high - low < _BUTTONS or more:
             start = low + _PAGE * max(0, more - 1) if high - low >= _PAGE else low
@@ -160,11 +149,8 @@ class PartialForm:
     def open(self) -> list[list[Gap]]:
         """The gaps that are left, for each value."""
         slots = (slot for slot in range(len(self.form.kind.slots)) if slot not in self.form.settled)
-        left = (
-            [g for g in self.form.gaps(s, item) if g not in self.given]
-            for s in slots
-            for item in self._items(s)
-        )
+        values = (self.form.gaps(slot, item) for slot in slots for item in self._items(slot))
+        left = ([gap for gap in gaps if gap not in self.given] for gaps in values)
         return [gaps for gaps in left if gaps]
 
     @cached_property
@@ -187,25 +173,19 @@ class PartialForm:
         given = ({**self.given, **dict(zip(gaps, row, strict=True))} for row in rows)
         slot, item, part = gaps[0]
         # "Other" holds until the value is whole.
-        more = (
-            self.more
-            if any(gap not in gaps and gap not in self.given for gap in self.form.gaps(slot, item))
-            else 0
-        )
-        made = (PartialForm(self.form, values, self.closed, more) for values in given)
+        whole = all(gap in gaps or gap in self.given for gap in self.form.gaps(slot, item))
+        made = (PartialForm(self.form, values, self.closed, 0 if whole else self.more) for values in given)
         return [one for one in made if not part or one.example(slot, item) is not None]
 
     def example(self, slot: int, item: int) -> Value:
         """The value there, with the first choices that fit for what is still open."""
         form, machine = self.form, self.form.setting.machine
-        gaps, piece = form.gaps(slot, item), form.piece(slot)
+        gaps, piece = form.gaps(slot, item), form.pieces[slot]
         choices = [[self.given[gap]] if gap in self.given else form.choices(gap, 0)[0] for gap in gaps]
         if not piece:
             return choices[0][0]
-        made = (
-            machine.make_piece(piece, {str(g.part): v for g, v in zip(gaps, row, strict=True)})
-            for row in product(*choices)
-        )
+        parts = [str(gap.part) for gap in gaps]
+        made = (machine.make_piece(piece, dict(zip(parts, row, strict=True))) for row in product(*choices))
         return next((value for value in made if not machine.check_piece(piece, value)), None)
 
     def values(self) -> Values:
@@ -220,11 +200,9 @@ class PartialForm:
 
     def matching(self, ways: list[Values]) -> Iterator[Values]:
         """The ways that have the values given so far."""
-        return (
-            way
-            for way in ways
-            if all(identical(self.form.value_at(way, g), v) for g, v in self.given.items())
-        )
+        for way in ways:
+            if all(identical(self.form.value_at(way, gap), value) for gap, value in self.given.items()):
+                yield way
 
     @property
     def is_allowed(self) -> bool:
@@ -242,16 +220,18 @@ def with_item(values: Sequence[Value], at: int, value: Value) -> list[Value]:
     return [*values[:at], value, *values[at + 1 :]]
 
 
+def _every_value(setting: Setting, type_: Type) -> list[Value]:
+    if type_.name == PLAYER.name:
+        return with_none(list(range(len(setting.names))), type_)
+    return setting.machine.domain(type_)
+
+
 def step_value(setting: Setting, type_: Type, value: Value, by: int) -> Value:
     """The next or the previous value. A number stops at its bounds, and other values go round."""
     if type_.name == NUMBER.name:
         low, high = type_.bounds or (-limits.NUMBER, limits.NUMBER)
         return max(low, min(high, value + by if type(value) is int else max(low, 0)))
-    values = (
-        with_none(list(range(len(setting.names))), type_)
-        if type_.name == PLAYER.name
-        else setting.machine.domain(type_)
-    )
+    values = _every_value(setting, type_)
     return values[(values.index(value) + by) % len(values) if is_known(value) else 0]
 
 

@@ -177,9 +177,8 @@ class GameFolder:
 
     def toggle_variant(self, games: list[str], variant: str) -> list[str]:
         """The rulesets with a variant put on or taken off. Raises Unreadable if they can't then be played."""
-        picked = [
-            info.name for info in self.variants(games) if (info.name in games) != (info.name == variant)
-        ]
+        names = [info.name for info in self.variants(games)]
+        picked = [name for name in names if (name in games) != (name == variant)]
         try:
             self.machine(games := picked or [self.base_game(games).name])
         except RulesetError as error:

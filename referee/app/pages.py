@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader
+from jinja2 import Environment, FileSystemLoader, ModuleLoader
 
 from referee import limits
 from referee.app.request import place_text
@@ -20,12 +20,8 @@ COMPILED = _HOME / "compiled"
 @cache
 def environment(_language: str) -> Environment:
     """The templates. They are compiled with their words, so each language has its own."""
-    loader: BaseLoader = (
-        ModuleLoader(COMPILED)
-        if COMPILED.is_dir()
-        else FileSystemLoader([_HOME / "templates", templating.FOLDER])
-    )
-    found = templating.environment(loader)
+    sources = FileSystemLoader([_HOME / "templates", templating.FOLDER])
+    found = templating.environment(ModuleLoader(COMPILED) if COMPILED.is_dir() else sources)
     found.globals.update(
         language=language(), place_text=place_text, excerpt_of=excerpt_of, tone=templating.verdict_class
     )

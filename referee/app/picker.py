@@ -97,19 +97,15 @@ class Picker:
     """Follows the keys tapped so far through a menu. `taken` has their picks; a key that doesn't fit goes."""
 
     def __init__(self, menu: Menu, keys: Sequence[str] = ()) -> None:
-        self._menu, self.forms = menu, menu.forms
+        self.menu, self.forms = menu, menu.forms
         self.taken: list[Pick] = []
         for key in keys:
             if (pick := _find(self.current, key)) and pick.result.open:
                 self.taken.append(pick)
 
     @property
-    def first(self) -> list[PickGroup]:
-        return self._menu.first
-
-    @property
     def current(self) -> list[PickGroup]:
-        return self._menu.after(self.taken)
+        return self.menu.after(self.taken)
 
     @property
     def keys(self) -> list[str]:
@@ -122,7 +118,7 @@ class Picker:
 
     @property
     def shown(self) -> list[PickGroup]:
-        return self.first if self.has_brush else self.current
+        return self.menu.first if self.has_brush else self.current
 
     @property
     def targets(self) -> list[Pick]:
@@ -130,7 +126,7 @@ class Picker:
         picks = [pick for group in self.current for pick in group.picks if pick.spot]
         ranked = sorted(picks, key=lambda pick: (not pick.allowed, pick.allowed and not pick.lit))
         # A brush leaves the other forms the spots that it has no use for.
-        ranked += [pick for group in self.first for pick in group.picks if pick.spot and self.has_brush]
+        ranked += [pick for group in self.menu.first for pick in group.picks if pick.spot and self.has_brush]
         return list({pick.spot: pick for pick in reversed(ranked)}.values())[::-1]
 
     def take(self, key: str) -> tuple[list[str], Pick | None]:
@@ -139,7 +135,7 @@ class Picker:
             return self.keys, pick
         if self.keys == [key]:
             return [], None
-        if pick := _find(self.first, key):
+        if pick := _find(self.menu.first, key):
             return [], pick
         raise out_of_date()
 
@@ -151,11 +147,10 @@ def _find(groups: list[PickGroup], key: str) -> Pick | None:
 def _picks(partial: PartialForm) -> Iterator[Pick]:
     """All that can be tapped next on one form."""
     form, step = partial.form, partial.step
-    picks = _step_picks(partial, step)
-    # A refused value is offered once, to say why, and not again with its flag.
-    yield from (
-        pick for pick in picks if pick.allowed or not (len(step) > 1 and pick.result.given[step[-1]] is True)
-    )
+    for pick in _step_picks(partial, step):
+        # A refused value is offered once, to say why, and not again with its flag.
+        if pick.allowed or not (len(step) > 1 and pick.result.given[step[-1]] is True):
+            yield pick
     if any(form.choices(gap, partial.more)[1] for gap in step):
         more = replace(partial, more=partial.more + 1)
         yield Pick(f"{form.name}+{partial.more}", _("Other…"), more, is_aside=True)
@@ -166,10 +161,9 @@ def _picks(partial: PartialForm) -> Iterator[Pick]:
 
 def _cells_first(partial: PartialForm) -> list[Pick]:
     """The cells, for a player who taps where a piece goes before saying which it is."""
-    cells = [
-        gap for gap in partial.open[0] if partial.form.type(gap).name == CELL.name and gap not in partial.step
-    ]
-    if partial.form.brush or not cells:
+    form = partial.form
+    cells = [gap for gap in partial.open[0] if form.type(gap).name == CELL.name and gap not in partial.step]
+    if form.brush or not cells:
         return []
     return [pick._replace(lit=False) for pick in _step_picks(partial, cells[:1]) if pick.spot]
 
@@ -187,9 +181,8 @@ def _step_picks(partial: PartialForm, step: list[Gap]) -> list[Pick]:
         if value is None:
             picks.append(pick)
         elif places:
-            picks.append(
-                pick._replace(spot=places[value].spot, token=view_mark(places[value], writer), button=False)
-            )
+            place = places[value]
+            picks.append(pick._replace(spot=place.spot, token=view_mark(place, writer), button=False))
         elif type_.name == CELL.name:
             picks.append(pick._replace(spot=Spot(value), button=False))
         elif type_.name == DIRECTION.name and not mark:
@@ -210,32 +203,26 @@ def _marks(form: Form, step: list[Gap], filled: list[PartialForm]) -> Sequence[M
     """The picture on each pick's button, if it has one."""
     slot, item, _part = step[0]
     type_ = form.kind.slots[slot].type.core
-    if form.is_on_board(step[0]):
+    if form.is_on_board(step[0]) or not (form.brush or type_.name in form.setting.ruleset.pieces):
         return [None] * len(filled)
     if form.brush:
         return [form.brush(one.values()) for one in filled]
-    if type_.name not in form.setting.ruleset.pieces:
-        return [None] * len(filled)
     return sample_table(form.setting.machine).marks(type_, [one.example(slot, item) for one in filled])
 
 
 def _brush_label(partial: PartialForm) -> str:
     """The whole notation, less what is still to be tapped."""
-    writer, slots = Writer(partial.form.setting), partial.form.kind.slots
-    given = {
-        slots[gap.slot].name: writer.value(partial.form.type(gap), v) for gap, v in partial.given.items()
-    }
-    return writer.notation(partial.form.kind, {slot.name: "" for slot in slots} | given)
+    form, writer, slots = partial.form, Writer(partial.form.setting), partial.form.kind.slots
+    given = {slots[gap.slot].name: writer.value(form.type(gap), v) for gap, v in partial.given.items()}
+    return writer.notation(form.kind, {slot.name: "" for slot in slots} | given)
 
 
 def _label(writer: Writer, partial: PartialForm, step: list[Gap]) -> str:
     """A pick's label: the notation's words that have only these gaps, such as "+3", or else the values."""
-    form = partial.form
-    names = {
-        gap.part or form.kind.slots[gap.slot].name: gap for gap in step if partial.given[gap] is not None
-    }
-    words = {name: _word(writer, name, form.type(gap), partial.given[gap]) for name, gap in names.items()}
-    piece = form.piece(step[0].slot)
+    form, given = partial.form, partial.given
+    names = {gap.part or form.kind.slots[gap.slot].name: gap for gap in step if given[gap] is not None}
+    words = {name: _word(writer, name, form.type(gap), given[gap]) for name, gap in names.items()}
+    piece = form.pieces[step[0].slot]
     written = max(piece.forms, key=len) if piece else writer.text(form.kind.notation, "move")
     fitting = [
         part
@@ -246,7 +233,7 @@ def _label(writer: Writer, partial: PartialForm, step: list[Gap]) -> str:
     ]
     if set(PLACEHOLDER.findall(" ".join(fitting))) == set(words) and words:
         return PLACEHOLDER.sub(lambda found: words[found[1]], " ".join(fitting)).strip()
-    return " ".join(filter(None, words.values())) or writer.value(form.type(step[0]), partial.given[step[0]])
+    return " ".join(filter(None, words.values())) or writer.value(form.type(step[0]), given[step[0]])
 
 
 def _word(writer: Writer, name: str, type_: Type, value: Value) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from referee.app.forms import Form, PartialForm, deck_cards
 from referee.app.picker import Menu
-from referee.app.request import Notice
+from referee.app.request import Notice, rule_notice
 from referee.engine import flow, forms, judge, sources
 from referee.engine.flow import Owed, describe_offer
 from referee.engine.forms import TooManyForms
@@ -15,7 +15,6 @@ from referee.engine.state import State
 from referee.engine.table import Foul, Offer, Values
 from referee.explain.story import Passage
 from referee.explain.words.owed import task_text
-from referee.explain.words.rules import citation
 from referee.explain.words.speaker import Speaker, capitalise
 from referee.i18n import _, language
 from referee.language.model.ruleset import MoveKind, Slot, Supply
@@ -51,14 +50,12 @@ class MoveForms:
         about = zip(kind.about, offer.about, strict=True)
         cells = (cell for type_, one in about for cell in values_of(state.setting.ruleset, type_, one, CELL))
         form.origin = next(cells, None)
-        asked = [slot for at, slot in enumerate(kind.slots) if at not in form.settled]
+        asked = {at: slot for at, slot in enumerate(kind.slots) if at not in form.settled}
         # Asking whether a reveal is legal would give it away.
-        if all(slot.supply is Supply.CHOSEN and not slot.type.is_list for slot in asked):
+        if all(slot.supply is Supply.CHOSEN and not slot.type.is_list for slot in asked.values()):
             with suppress(TooManyForms, Unseen):
                 ways = forms.candidates(state, seat, offer)
-                if all(
-                    is_known(way[at]) for way in ways[:1] for at in range(len(way)) if at not in form.settled
-                ):
+                if all(is_known(way[at]) for way in ways[:1] for at in asked):
                     form.ways, form.legal = ways, judge.legal(state, seat, offer, ways)
         elif len(kind.slots) == 1 and asked[0].supply is Supply.RANDOM and not asked[0].type.is_list:
             form.accepts = lambda piece: bool(judge.legal(state, seat, offer, [(piece,)]))
@@ -74,12 +71,12 @@ class MoveForms:
             else:
                 form.samples[at] = deck_cards(state, name)
             return
-        unsaid = sources.open_value(state, seat, offer, slot)
+        unknown = sources.open_value(state, seat, offer, slot)
         if slot.supply is Supply.GIVEN or is_secret(offer.kind, slot):
-            form.settled[at] = unsaid
+            form.settled[at] = unknown
             return
-        if slot.type.is_list and type(unsaid) is list:
-            form.counts[at] = len(unsaid)
+        if slot.type.is_list and type(unknown) is list:
+            form.counts[at] = len(unknown)
         form.samples[at] = deck_cards(state, name)
         if slot.supply is Supply.RANDOM and name == NUMBER.name:
             form.sources[at] = sorted(sources.pool(state, seat, offer.about, slot))
@@ -103,8 +100,7 @@ class MoveForms:
         if not reasons:
             return None if partial.is_allowed else Notice(_("The rules don't allow that here."))
         (rule, message), _count = reasons.most_common(1)[0]
-        text = speaker.as_sentence(_("not allowed: {cause}").format(cause=message))
-        return Notice(text, rule=citation(speaker.ruleset, rule) if rule else None)
+        return rule_notice(speaker, _("not allowed: {cause}").format(cause=message), rule)
 
     def _spoilt_draw(self, offer: Offer, partial: PartialForm) -> list[Values]:
         """Part of a draw, if it has one foul both with the rest unknown and with the rest filled in."""
@@ -141,9 +137,10 @@ class PlayerView:
             offers = []
         if not offers and (wanted or (version.movers and not self.table.current_phase.in_turn)):
             batch = version.play_ahead(seat, wanted)
-            if batch.prospect or version.has_waiting_move(seat):
-                self.ahead, self.table = batch, batch.prospect.state if batch.prospect else batch.table_after
-                offers = batch.prospect.offers if batch.prospect else []
+            if turn := batch.next_turn:
+                self.ahead, self.table, offers = batch, turn.state, turn.offers
+            elif version.has_waiting_move(seat):
+                self.ahead, self.table = batch, batch.table_after
         self.moves = MoveForms(self.table, seat, offers)
 
     @cached_property
@@ -162,13 +159,11 @@ class PlayerView:
         begun = max((one.round for added in story for one in added if one.line), default=0)
         tapped = {line for batch in self.version.batches[-1:] for line in batch.lines}
 
-        def concerns_player(one: Passage) -> bool:
+        def concerns(one: Passage) -> bool:
             return one.weight is Weight.NEWS or not own_boards or one.seat in (self.seat, None)
 
-        earlier = [
-            [one for one in added if one.round >= begun and concerns_player(one)] for added in story[:-1]
-        ]
-        last = [[one for one in added if concerns_player(one) or one.line in tapped] for added in story[-1:]]
+        earlier = [[one for one in added if one.round >= begun and concerns(one)] for added in story[:-1]]
+        last = [[one for one in added if concerns(one) or one.line in tapped] for added in story[-1:]]
         return [added for added in reversed(earlier + last) if added]
 
     @cached_property

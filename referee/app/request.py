@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from referee.app.game_folder import GameFolder
 from referee.errors import Mistake, NotSaved, Place, RefereeError, RulesetError, Unreadable, mistakes_in
-from referee.explain.words.rules import Citation
-from referee.explain.words.speaker import capitalise, with_stop
+from referee.explain.words.rules import Citation, citation
+from referee.explain.words.speaker import Speaker, capitalise, with_stop
 from referee.i18n import _
 
 T = TypeVar("T")
@@ -45,6 +45,11 @@ class TapRefused(RefereeError):
     def __init__(self, notice: Notice) -> None:
         super().__init__(notice.text)
         self.notice = notice
+
+
+def rule_notice(speaker: Speaker, text: str, rule: str | None, tone: str = "bad") -> Notice:
+    """A notice that cites its rule, if it has one."""
+    return Notice(speaker.as_sentence(text), tone, citation(speaker.ruleset, rule) if rule else None)
 
 
 def error_notice(error: RefereeError) -> Notice:

@@ -32,16 +32,10 @@ _HEADERS = {
 
 def lan_addresses() -> list[str]:
     """This computer's addresses. A home network's come first, as a phone is likeliest to be there."""
-    found = [
-        ip_address(one.ip)
-        for adapter in ifaddr.get_adapters()
-        for one in adapter.ips
-        if isinstance(one.ip, str)
-    ]
+    every = [one.ip for adapter in ifaddr.get_adapters() for one in adapter.ips]
+    found = [ip_address(ip) for ip in every if isinstance(ip, str)]
     usable = [str(address) for address in found if not (address.is_loopback or address.is_link_local)]
-    return sorted(
-        usable, key=lambda address: (not address.startswith("192.168."), not address.startswith("10."))
-    )
+    return sorted(usable, key=lambda one: (not one.startswith("192.168."), not one.startswith("10.")))
 
 
 class Server:
@@ -82,9 +76,8 @@ class Server:
 
     def _has_token(self, request: HttpRequest) -> bool:
         given = request.query_params.get("token") or request.cookies.get(self._cookie, "")
-        return self._token is None or secrets.compare_digest(
-            given.encode(errors="replace"), self._token.encode()
-        )
+        token = self._token
+        return token is None or secrets.compare_digest(given.encode(errors="replace"), token.encode())
 
     async def _tap(self, request: HttpRequest) -> Response:
         # Another site's form can't send JSON, even from a browser that names no origin.

@@ -1,14 +1,16 @@
 """`referee app`: serves the app, or exports it as a static site."""
 
 import os
+import secrets
 import socket
+import webbrowser
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
 import click
 
-from referee.app.export.site import export
-from referee.cli.common import say
+from referee.cli.common import number_option, say
 from referee.cli.language import language_option
 from referee.errors import Unreadable
 from referee.i18n import _
@@ -18,9 +20,7 @@ _USUAL_PORT = 8642
 
 @click.command()
 @click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
-@click.option(
-    "--port", type=click.IntRange(0, 65535), metavar="N", help="The port to listen on; 0 is any free one."
-)
+@number_option("--port", type=click.IntRange(0, 65535), help="The port to listen on; 0 is any free one.")
 @click.option("--lan", is_flag=True, help="Let phones on this network in, by a QR code.")
 @click.option("--no-open", is_flag=True, help="Don't open a browser.")
 @click.option(
@@ -45,19 +45,13 @@ def command(folder: Path | None, port: int | None, lan: bool, no_open: bool, sit
         return
     if folder or lan or port is not None:
         raise click.UsageError(_("--export takes only the folder to write"))
+    from referee.app.export.site import export
 
-    size = export(site)
-    say(
-        _("wrote {file}").format(file=site)
-        + _(" ({hint})").format(hint=_("{size:.1f} MB to download").format(size=size / 1e6))
-    )
+    size = _("{size:.1f} MB to download").format(size=export(site) / 1e6)
+    say(_("wrote {file}").format(file=site) + _(" ({hint})").format(hint=size))
 
 
 def _serve(folder: Path, port: int | None, lan: bool, no_open: bool) -> None:
-    import secrets
-    import webbrowser
-    from threading import Thread
-
     import uvicorn
 
     from referee.app.server import LOOPBACK, Server, lan_addresses
@@ -95,9 +89,8 @@ def _listen(address: str, port: int | None) -> socket.socket:
             # Or each small answer waits 40 ms for the browser to confirm its first half.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
-    raise Unreadable(
-        _("port {port} can't be used: {cause}; give another with --port").format(port=port, cause=cause)
-    )
+    message = _("port {port} can't be used: {cause}; give another with --port")
+    raise Unreadable(message.format(port=port, cause=cause))
 
 
 def _invite(addresses: list[str]) -> None:
@@ -109,7 +102,6 @@ def _invite(addresses: list[str]) -> None:
         return
     segno.make(addresses[0], micro=False).terminal(compact=True, border=2)
     say(_("On a phone on the same Wi-Fi, scan this, or open {address}").format(address=addresses[0]))
-    say(
-        [_("On another of this computer's networks: {address}").format(address=one) for one in addresses[1:]]
-        + [_("Whoever has the address can read and change the games.")]
-    )
+    for address in addresses[1:]:
+        say(_("On another of this computer's networks: {address}").format(address=address))
+    say(_("Whoever has the address can read and change the games."))

@@ -2,8 +2,11 @@ import click
 
 from referee.cli.common import complete_ruleset, json_option, override_options, say, say_json
 from referee.errors import Undetermined, Unreadable
+from referee.explain.ask import answer_data, answer_lines, ask, example_lines, examples_data
 from referee.i18n import _
+from referee.logs.notation.write import game_title
 from referee.logs.resolve import Overrides
+from referee.logs.setting import load_machine
 
 
 @click.command()
@@ -21,19 +24,12 @@ def command(ruleset: str, words: tuple[str, ...], as_json: bool, overrides: Over
     Example:
       referee ask my-game.rules
     """
-    from referee.explain.ask import answer_data, answer_lines, ask, example_lines, examples_data
-    from referee.logs.notation.write import game_title
-    from referee.logs.setting import load_machine
-
     try:
         machine = load_machine([ruleset], variants=overrides.rules)
         rules, typed = machine.ruleset, " ".join(words).strip()
         if not rules.questions:
-            raise Unreadable(
-                _("{game} has no questions; 'referee explain' tells what happens in a log").format(
-                    game=game_title(rules)
-                )
-            )
+            message = _("{game} has no questions; 'referee explain' tells what happens in a log")
+            raise Unreadable(message.format(game=game_title(rules)))
         if not typed:
             if as_json:
                 say_json({"game": rules.name, "questions": examples_data(rules)})

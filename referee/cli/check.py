@@ -2,7 +2,7 @@ from functools import partial
 
 import click
 
-from referee.cli.common import game_option, json_option, log_path, open_raw, override_options, say, say_json
+from referee.cli.common import log_options, open_raw, path_or_dash, say, say_json
 from referee.explain.checking import add_help, check_log, verdict_lines
 from referee.explain.report import EXIT_CODES
 from referee.explain.story import latest_news
@@ -10,13 +10,11 @@ from referee.logs.resolve import Overrides
 
 
 @click.command()
-@click.argument("logs", nargs=-1, required=True, type=log_path)
+@click.argument("logs", nargs=-1, required=True, type=path_or_dash)
 @click.option(
     "--suggest", is_flag=True, help="On illegal or mismatch, look for one edit that makes the whole log hold."
 )
-@json_option
-@game_option
-@override_options
+@log_options
 def command(
     logs: tuple[str, ...], suggest: bool, as_json: bool, game: str | None, overrides: Overrides
 ) -> None:

@@ -1,9 +1,9 @@
 """What the commands share: options, reading a log, and printing."""
 
-import functools
 import json
 import os
 from collections.abc import Callable, Iterable
+from functools import partial, wraps
 from glob import escape, glob
 from typing import Any
 
@@ -21,9 +21,9 @@ from referee.text import one_line, printable
 
 Command = Callable[..., Any]
 
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-log_path = click.Path(allow_dash=True, readable=False)
+number_option = partial(click.option, metavar="N")
+path_or_dash = click.Path(allow_dash=True, readable=False)
 
 
 def csv_option(help: str) -> Callable[[Command], Command]:
@@ -42,9 +42,8 @@ def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: st
     return [*map(CompletionItem, names)] or [CompletionItem(typed, type="dir")]
 
 
-game_option = click.option(
-    "--game", metavar="RULESET", shell_complete=complete_ruleset, help="The game of a sheet that names none."
-)
+ruleset_option = partial(click.option, shell_complete=complete_ruleset)
+game_option = ruleset_option("--game", metavar="RULESET", help="The game of a sheet that names none.")
 
 
 def _pairs(_ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -56,33 +55,13 @@ def _pairs(_ctx: click.Context, option: click.Parameter, values: tuple[str, ...]
 
 def override_options(command: Command) -> Command:
     """Adds --rules, --option, --ruling and --lang. The command gets `overrides`."""
+    pairs = partial(click.option, multiple=True, callback=_pairs)
 
-    @click.option(
-        "--rules",
-        "rules",
-        multiple=True,
-        metavar="VARIANT",
-        shell_complete=complete_ruleset,
-        help="Stack a variant on the game.",
-    )
-    @click.option(
-        "--option",
-        "options",
-        multiple=True,
-        metavar="NAME=VALUE",
-        callback=_pairs,
-        help="Set an option; PLAYER:VALUE sets it for one.",
-    )
-    @click.option(
-        "--ruling",
-        "rulings",
-        multiple=True,
-        metavar="NAME=READING",
-        callback=_pairs,
-        help="Use this reading of a ruling.",
-    )
+    @ruleset_option("--rules", multiple=True, metavar="VARIANT", help="Stack a variant on the game.")
+    @pairs("--option", "options", metavar="NAME=VALUE", help="Set an option; PLAYER:VALUE sets it for one.")
+    @pairs("--ruling", "rulings", metavar="NAME=READING", help="Use this reading of a ruling.")
     @language_option
-    @functools.wraps(command)
+    @wraps(command)
     def with_overrides(
         rules: tuple[str, ...], options: list[tuple[str, str]], rulings: list[tuple[str, str]], **others: Any
     ) -> Any:
@@ -91,6 +70,11 @@ def override_options(command: Command) -> Command:
         return command(overrides=Overrides(rules, values, rulings), **others)
 
     return with_overrides
+
+
+def log_options(command: Command) -> Command:
+    """Adds the options of a command that judges logs. It gets `as_json`, `game` and `overrides`."""
+    return json_option(game_option(override_options(command)))
 
 
 def open_raw(file: str, game: str | None) -> RawLog:

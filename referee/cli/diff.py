@@ -1,9 +1,14 @@
 import click
 
+from referee.authoring.diff import diff_blocks
 from referee.cli.common import complete_ruleset, say
 from referee.cli.language import language_option
 from referee.errors import Unreadable
 from referee.i18n import _
+from referee.language.loader import FileLoader
+from referee.logs.setting import load_machine
+from referee.render.document import format_text
+from referee.render.rulebook import Rulebook
 
 
 @click.command()
@@ -20,12 +25,6 @@ def command(a: str, b: str | None) -> None:
     Example:
       referee diff my-variant.rules
     """
-    from referee.authoring.diff import diff_blocks
-    from referee.language.loader import FileLoader
-    from referee.logs.setting import load_machine
-    from referee.render.document import format_text
-    from referee.render.rulebook import Rulebook
-
     new = load_machine([a if b is None else b])
     base = new.ruleset.files[:-1] if b is None else [a]
     if not base:

@@ -2,25 +2,17 @@ from functools import partial
 
 import click
 
-from referee.cli.common import (
-    game_option,
-    json_option,
-    log_path,
-    open_raw,
-    override_options,
-    say,
-    say_json,
-)
+from referee.cli.common import log_options, open_raw, path_or_dash, say, say_json
+from referee.explain.checking import check_log, verdict_lines
+from referee.explain.dispute import compare_readings, dispute_data, dispute_lines
 from referee.explain.report import EXIT_CODES
 from referee.logs.resolve import Overrides
 from referee.replay.problems import Verdict
 
 
 @click.command()
-@click.argument("log", type=log_path)
-@json_option
-@game_option
-@override_options
+@click.argument("log", type=path_or_dash)
+@log_options
 def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> None:
     """Say which rulings a game hangs on.
 
@@ -31,9 +23,6 @@ def command(log: str, as_json: bool, game: str | None, overrides: Overrides) -> 
     Example:
       referee dispute game.yaml
     """
-    from referee.explain.checking import check_log, verdict_lines
-    from referee.explain.dispute import compare_readings, dispute_data, dispute_lines
-
     checked = check_log(log, partial(open_raw, log, game), overrides)
     outcome = None if checked.report.verdict == Verdict.UNREADABLE else checked.outcome
     found = compare_readings(outcome.resolved, outcome) if outcome else None

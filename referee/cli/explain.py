@@ -2,15 +2,7 @@ import sys
 
 import click
 
-from referee.cli.common import (
-    game_option,
-    json_option,
-    log_path,
-    open_log,
-    override_options,
-    say,
-    say_json,
-)
+from referee.cli.common import log_options, number_option, open_log, path_or_dash, say, say_json
 from referee.errors import Unreadable
 from referee.explain.explanation import (
     explain,
@@ -26,11 +18,9 @@ from referee.logs.resolve import Overrides
 
 
 @click.command()
-@click.argument("log", type=log_path)
-@click.option(
-    "--round", "round_", type=click.IntRange(min=0), metavar="N", help="Only this round; 0 is set-up."
-)
-@click.option("--line", type=click.IntRange(min=1), metavar="N", help="Only this line, and what it set off.")
+@click.argument("log", type=path_or_dash)
+@number_option("--round", "round_", type=click.IntRange(min=0), help="Only this round; 0 is set-up.")
+@number_option("--line", type=click.IntRange(min=1), help="Only this line, and what it set off.")
 @click.option("--player", metavar="NAME", help="Only what concerns this player.")
 @click.option("--cell", metavar="CELL", help="How the things on this cell came to be so.")
 @click.option("--rule", metavar="NAME", help="Where this rule applied, or why it didn't.")
@@ -39,9 +29,7 @@ from referee.logs.resolve import Overrides
     "--try", "tries", multiple=True, metavar="MOVE", help="Judge a move after the last line, or after --line."
 )
 @click.option("--trace", is_flag=True, help="For authors: each rule at work, with what it saw and changed.")
-@json_option
-@game_option
-@override_options
+@log_options
 def command(
     log: str,
     round_: int | None,
@@ -66,9 +54,8 @@ def command(
     """
     narrowed = any(value is not None for value in (round_, cell, rule))
     if tries and (narrowed or score or player is not None):
-        raise click.UsageError(
-            _("--try goes only with --line; name the player in the move, like 'NAME: MOVE'")
-        )
+        message = _("--try goes only with --line; name the player in the move, like 'NAME: MOVE'")
+        raise click.UsageError(message)
     if score and (cell is not None or rule is not None or None not in (line, round_)):
         raise click.UsageError(_("--score goes only with --player, and with --line or --round"))
     try:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from referee.cli.common import complete_ruleset, override_options, say
+from referee.cli.common import override_options, ruleset_option
 from referee.cli.record_dialogue import Dialogue
 from referee.cli.record_keyboard import Keyboard, Pipe, open_keyboard
 from referee.errors import NotSaved, Unreadable
@@ -35,7 +35,7 @@ class Flags(NamedTuple):
 
 @click.command()
 @click.argument("log", type=click.Path(readable=False))
-@click.option("--game", metavar="RULESET", shell_complete=complete_ruleset, help="The game of a new log.")
+@ruleset_option("--game", metavar="RULESET", help="The game of a new log.")
 @click.option("--players", metavar="NAME,NAME", help="The players of a new log, clockwise.")
 @override_options
 def command(log: str, game: str | None, players: str | None, overrides: Overrides) -> None:
@@ -51,7 +51,7 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
     """
     if log == "-":
         raise Unreadable(_("record needs the name of a file to write"))
-    keyboard = open_keyboard(say)
+    keyboard = open_keyboard()
     try:
         file = _prepare_file(log, Flags(game, players, overrides), keyboard)
         dialogue = Dialogue(Session.open(file), keyboard.say)
@@ -71,9 +71,8 @@ def _prepare_file(name: str, flags: Flags, keyboard: Keyboard) -> LogFile:
     if file.data and (raw := read_raw(name, flags.game and _find_game(flags.game))).rows() is not None:
         return _copy_sheet(raw, flags, keyboard)
     if not file.data and name.lower().endswith(SHEET_SUFFIXES):
-        raise NotSaved(
-            _("record doesn't write sheets; give a name that ends in .yaml, or use 'referee sheet'")
-        )
+        message = _("record doesn't write sheets; give a name that ends in .yaml, or use 'referee sheet'")
+        raise NotSaved(message)
     text = file.decode(file.data)
     if any(line.strip()[:1] not in ("", "#") for line in text.splitlines()):
         _check_flags(parse_log(text.encode(), name, file.path.parent), flags)
@@ -98,11 +97,8 @@ def _copy_sheet(raw: RawLog, flags: Flags, keyboard: Keyboard) -> LogFile:
     _check_flags(log, flags)
     if copy.data is None:
         copy.save(text)
-    keyboard.say(
-        _("{sheet} stays as it is, and the game goes on in its copy, {file}.").format(
-            sheet=raw.file, file=name
-        )
-    )
+    message = _("{sheet} stays as it is, and the game goes on in its copy, {file}.")
+    keyboard.say(message.format(sheet=raw.file, file=name))
     return copy
 
 

@@ -121,9 +121,8 @@ class Dialogue:
         if head in ENTRY_KEYS:
             return ENTRY_KEYS[head], rest
         # A game may have a move that begins with this word.
-        if head in ("skip", fold(_("skip"))) and not any(
-            plain(one).startswith(plain(rest)) for one in self._players
-        ):
+        names_a_player = any(plain(one).startswith(plain(rest)) for one in self._players)
+        if head in ("skip", fold(_("skip"))) and not names_a_player:
             return None, text
         for word, follows in _COMMANDS.items():
             if head in (word, fold(_(word))) and not colon and re.fullmatch(follows, fold(rest)):
@@ -152,7 +151,7 @@ class Dialogue:
             case "why":
                 self.say(session.why(rest))
             case "list":
-                self.say(_numbered(session.entries()) or _("nothing has been written yet"))
+                self.say(_numbered(session.lines()) or _("nothing has been written yet"))
             case "skip":
                 self._say_change(session.skip(rest))
             case "redo":

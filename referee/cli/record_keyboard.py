@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO, TypeVar
 
 from referee import limits
+from referee.cli.common import say
 from referee.cli.record_dialogue import Dialogue
 from referee.errors import Unreadable, line_too_long
 from referee.files import standard_input
@@ -21,9 +22,8 @@ _LINE_BYTES = 4 * limits.LINE_LENGTH + 8
 class Pipe:
     """Reads a line only when the one before it has been saved. A wrong answer can't be asked again."""
 
-    def __init__(self, stream: BinaryIO, say: Callable[[str], None]) -> None:
-        self._stream = stream
-        self.say = say
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self.say = stream, say
 
     def _read_line(self) -> str:
         if not (data := self._stream.readline(_LINE_BYTES)):
@@ -75,9 +75,7 @@ class Terminal:
 
         self._complete: Complete = lambda _text: (0, [])
         self._session: PromptSession[str] = PromptSession(
-            completer=Words(),
-            complete_while_typing=False,
-            complete_style=CompleteStyle.READLINE_LIKE,
+            completer=Words(), complete_while_typing=False, complete_style=CompleteStyle.READLINE_LIKE
         )
 
     def say(self, text: str) -> None:
@@ -115,6 +113,6 @@ class Terminal:
 Keyboard = Pipe | Terminal
 
 
-def open_keyboard(say: Callable[[str], None]) -> Keyboard:
+def open_keyboard() -> Keyboard:
     stream = standard_input()
-    return Terminal() if stream.isatty() and sys.stdout.isatty() else Pipe(stream, say)
+    return Terminal() if stream.isatty() and sys.stdout.isatty() else Pipe(stream)

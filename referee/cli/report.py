@@ -2,32 +2,31 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from referee.cli.common import game_option, log_path, open_log, override_options, say
+from referee.cli.common import game_option, open_log, override_options, path_or_dash, say
 from referee.errors import Unreadable
 from referee.files import open_atomic, standard_input
 from referee.i18n import _
-
-if TYPE_CHECKING:
-    from referee.logs.resolve import Overrides
+from referee.language.loader import SUFFIX
+from referee.logs.read import LOG_SUFFIXES
+from referee.logs.resolve import Overrides
 
 
 @click.command()
-@click.argument("log", type=log_path)
+@click.argument("log", type=path_or_dash)
 @click.option(
     "-o",
     "--output",
     required=True,
     metavar="FILE.html",
-    type=click.Path(allow_dash=True, readable=False),
+    type=path_or_dash,
     help="Where to write the page; - is standard output.",
 )
 @game_option
 @override_options
-def command(log: str, output: str, game: str | None, overrides: "Overrides") -> None:
+def command(log: str, output: str, game: str | None, overrides: Overrides) -> None:
     """Write a replay to step through and share: one web page, which needs no network.
 
     The exit status is 0 once the page is written, whatever the verdict.
@@ -54,9 +53,6 @@ def command(log: str, output: str, game: str | None, overrides: "Overrides") -> 
 
 def _is_log_or_ruleset(output: Path, log: str) -> bool:
     """Whether it is this log under any name, or looks like another log or a ruleset."""
-    from referee.language.loader import SUFFIX
-    from referee.logs.read import LOG_SUFFIXES
-
     with suppress(OSError, ValueError):
         if output.resolve().suffix.lower() in (*LOG_SUFFIXES, SUFFIX, ".po") and output.is_file():
             return True

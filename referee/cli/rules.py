@@ -3,12 +3,15 @@ import click
 from referee.cli.common import complete_ruleset, say
 from referee.cli.language import language_option
 from referee.errors import Unreadable
+from referee.logs.notation.vocabulary import spellings
+from referee.logs.setting import load_machine
+from referee.render.chapters import game_list, rulebook_blocks
+from referee.render.document import format_markdown, format_text
+from referee.render.lookup import look_up
+from referee.render.rulebook import Rulebook
 
 
 def _complete_rule(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from referee.logs.notation.vocabulary import spellings
-    from referee.logs.setting import load_machine
-
     try:
         ruleset = load_machine([ctx.params["ruleset"]]).ruleset
     except Unreadable:
@@ -36,15 +39,9 @@ def command(ruleset: str | None, words: tuple[str, ...], as_markdown: bool, sour
       referee rules my-game.rules
       referee rules tic-tac-toe line
     """
-    from referee.logs.setting import load_machine
-    from referee.render.chapters import game_list, rulebook_blocks
-    from referee.render.document import format_markdown, format_text
-    from referee.render.lookup import look_up
-    from referee.render.rulebook import Rulebook
-
     if ruleset is None:
         blocks = list(game_list())
     else:
-        book = Rulebook(load_machine([ruleset]), source)
-        blocks = look_up(book, " ".join(words)) if words else list(rulebook_blocks(book))
+        rulebook = Rulebook(load_machine([ruleset]), source)
+        blocks = look_up(rulebook, " ".join(words)) if words else list(rulebook_blocks(rulebook))
     say(format_markdown(blocks) if as_markdown else format_text(blocks))

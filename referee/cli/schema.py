@@ -2,8 +2,11 @@ import json
 
 import click
 
+from referee.authoring.schema import ruleset_schema
 from referee.cli.common import complete_ruleset
 from referee.cli.language import language_option
+from referee.logs.setting import load_machine
+from referee.render.rulebook import Rulebook
 
 
 @click.command()
@@ -19,8 +22,4 @@ def command(ruleset: str) -> None:
     Example:
       referee schema my-game.rules > my-game.schema.json
     """
-    from referee.authoring.schema import ruleset_schema
-    from referee.logs.setting import load_machine
-    from referee.render.rulebook import Rulebook
-
     click.echo(json.dumps(ruleset_schema(Rulebook(load_machine([ruleset])), ruleset), indent=2))

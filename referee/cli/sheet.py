@@ -1,15 +1,19 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from referee.cli.common import complete_ruleset, override_options, say
+from referee.cli.common import complete_ruleset, number_option, override_options, path_or_dash, say
 from referee.errors import Unreadable
 from referee.files import open_new, refuse_to_overwrite
 from referee.i18n import _
-
-if TYPE_CHECKING:
-    from referee.logs.resolve import Overrides
+from referee.language.loader import is_path, locate
+from referee.logs.read import SHEET_SUFFIXES
+from referee.logs.resolve import Overrides
+from referee.logs.setting import load_machine, make_setting
+from referee.logs.write import new_header, split_names
+from referee.render.blank_sheet import blank_rows, printed_sheet, round_numbers, workbook
+from referee.render.rulebook import Rulebook
+from referee.render.spreadsheet import csv_file, write_csv
 
 _PAGE = ".html"
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -21,24 +25,19 @@ _USUAL_FEWEST, _USUAL_MOST, _SAMPLE_MOVES = 12, 32, 1_000
 @click.command()
 @click.argument("ruleset", shell_complete=complete_ruleset)
 @click.option("--players", required=True, metavar="NAME,NAME", help="The players, clockwise.")
-@click.option(
-    "--rounds",
-    type=click.IntRange(1, _MOST_ROUNDS),
-    metavar="N",
-    help="How many rounds to leave room for.",
-)
+@number_option("--rounds", type=click.IntRange(1, _MOST_ROUNDS), help="How many rounds to leave room for.")
 @click.option(
     "-o",
     "--output",
     "outputs",
     multiple=True,
     metavar="FILE",
-    type=click.Path(allow_dash=True, readable=False),
+    type=path_or_dash,
     help="A new .xlsx, .csv, .tsv or .html file; - prints CSV. It may be repeated.",
 )
 @override_options
 def command(
-    ruleset: str, players: str, rounds: int | None, outputs: tuple[str, ...], overrides: "Overrides"
+    ruleset: str, players: str, rounds: int | None, outputs: tuple[str, ...], overrides: Overrides
 ) -> None:
     """Write a blank sheet to fill in, and a page to print.
 
@@ -49,21 +48,12 @@ def command(
       referee sheet tic-tac-toe --players Ann,Bo
       referee sheet tic-tac-toe --players Ann,Bo -o friday.csv
     """
-    from referee.language.loader import is_path, locate
-    from referee.logs.read import SHEET_SUFFIXES
-    from referee.logs.setting import load_machine, make_setting
-    from referee.logs.write import new_header, split_names
-    from referee.render.blank_sheet import blank_rows, printed_sheet, round_numbers, workbook
-    from referee.render.rulebook import Rulebook
-    from referee.render.spreadsheet import csv_file, write_csv
-
     games = [name if is_path(name) else locate(name, Path()).stem for name in (ruleset, *overrides.rules)]
     machine = load_machine(games)
     setting = make_setting(machine, split_names(players), overrides.options, overrides.rulings)
     numbers = round_numbers(machine.ruleset, rounds or _usual_rounds(games, len(setting.names)))
-    paths = [
-        *map(Path, dict.fromkeys(outputs or (f"{Path(games[0]).stem}{end}" for end in (".xlsx", _PAGE))))
-    ]
+    usual = (f"{Path(games[0]).stem}{suffix}" for suffix in (".xlsx", _PAGE))
+    paths = [*map(Path, dict.fromkeys(outputs or usual))]
     for path in (path for path in paths if str(path) != "-"):
         if path.suffix.lower() not in (*SHEET_SUFFIXES, _PAGE):
             raise Unreadable(_("{file} must end in .xlsx, .csv, .tsv or .html").format(file=path))
@@ -74,20 +64,16 @@ def command(
         if not suffix:
             write_csv("-", rows)
             continue
+        message = _("wrote {file}, to print") if suffix == _PAGE else _("wrote {file}, to fill in and check")
         if suffix == _PAGE:
             data = printed_sheet(Rulebook(machine), setting, header, numbers).encode(errors="replace")
+        elif suffix in _DELIMITERS:
+            data = csv_file(rows, _DELIMITERS[suffix])
         else:
-            data = (
-                csv_file(rows, _DELIMITERS[suffix])
-                if suffix in _DELIMITERS
-                else workbook(rows, Rulebook(machine))
-            )
+            data = workbook(rows, Rulebook(machine))
         with open_new(path) as out:
             out.write(data)
         if "-" not in outputs:
-            message = (
-                _("wrote {file}, to print") if suffix == _PAGE else _("wrote {file}, to fill in and check")
-            )
             say([message.format(file=path)])
 
 

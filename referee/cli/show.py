@@ -3,16 +3,7 @@ from typing import Any
 import click
 from rich.console import Group
 
-from referee.cli.common import (
-    game_option,
-    json_option,
-    log_path,
-    open_log,
-    override_options,
-    say,
-    say_json,
-    warn,
-)
+from referee.cli.common import log_options, number_option, open_log, path_or_dash, say, say_json, warn
 from referee.engine import judge
 from referee.errors import Unreadable
 from referee.explain.focus import read_player
@@ -33,18 +24,12 @@ _KEYS = ("file", "game", "verdict", "finished", "winners", "scores", "problem", 
 
 
 @click.command()
-@click.argument("log", type=log_path)
-@click.option(
-    "--line", type=click.IntRange(min=1), metavar="N", help="The table after this line of the file."
-)
-@click.option(
-    "--round", "round_", type=click.IntRange(min=0), metavar="N", help="The table as this round begins."
-)
+@click.argument("log", type=path_or_dash)
+@number_option("--line", type=click.IntRange(min=1), help="The table after this line of the file.")
+@number_option("--round", "round_", type=click.IntRange(min=0), help="The table as this round begins.")
 @click.option("--player", metavar="NAME", help="Only this player's part of the table, and their moves.")
 @click.option("--yaml", "as_yaml", is_flag=True, help="Print the position, to paste into a log.")
-@json_option
-@game_option
-@override_options
+@log_options
 def command(
     log: str,
     line: int | None,
@@ -71,11 +56,10 @@ def command(
     try:
         resolved = open_log(log, game, overrides)
         seat = read_player(resolved.setting, player)
-        outcome = (
-            play(cut_after_line(resolved, line), stop_at=StopAt.NEXT_DECISION)
-            if round_ is None
-            else replay_to_round(resolved, round_)
-        )
+        if round_ is None:
+            outcome = play(cut_after_line(resolved, line), stop_at=StopAt.NEXT_DECISION)
+        else:
+            outcome = replay_to_round(resolved, round_)
         require_table(outcome.replay, outcome.problem)
         if as_json:
             say_json(_json_data(outcome, seat))
@@ -93,12 +77,8 @@ def command(
 
 
 def _json_data(outcome: Outcome, seat: int | None) -> dict[str, Any]:
-    writer, state, moves = (
-        Writer(outcome.resolved.setting, ENGLISH),
-        table_at_decision(outcome),
-        dict[str, list[str]](),
-    )
-    seats = None if seat is None else [seat]
+    writer, state = Writer(outcome.resolved.setting, ENGLISH), table_at_decision(outcome)
+    seats, moves = None if seat is None else [seat], dict[str, list[str]]()
     for mover, offer, values in judge.legal_moves(state, seats, any_time=True) if state else ():
         moves.setdefault(writer.setting.names[mover], []).append(writer.move(offer.kind, values))
     data = build_report(outcome).as_dict()

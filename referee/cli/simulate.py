@@ -12,7 +12,10 @@ from referee.cli.common import (
     complete_ruleset,
     csv_option,
     json_option,
+    number_option,
     override_options,
+    path_or_dash,
+    ruleset_option,
     say,
     say_json,
     warn,
@@ -36,28 +39,20 @@ _Pairs = list[tuple[str, Any]]
 
 @click.command()
 @click.argument("ruleset", shell_complete=complete_ruleset)
-@click.option("--games", default=GAMES, show_default=True, metavar="N", help="How many games to play.")
-@click.option("--seed", default=1, show_default=True, metavar="N", help="The same seed plays the same games.")
+@number_option("--games", default=GAMES, show_default=True, help="How many games to play.")
+@number_option("--seed", default=1, show_default=True, help="The same seed plays the same games.")
 @click.option(
     "--players",
     metavar="N|KIND,KIND...",
     help="How many play at random, or each player's kind: random or lookahead.",
 )
 @click.option("--fixed-seats", is_flag=True, help="Keep P1 in the first seat, though the kinds differ.")
-@click.option(
-    "--budget",
-    default=BUDGET,
-    show_default=True,
-    metavar="N",
-    help="Moves that lookahead may try out for one choice.",
+@number_option(
+    "--budget", default=BUDGET, show_default=True, help="Moves that lookahead may try out for one choice."
 )
-@click.option(
-    "--max-moves", default=MOVES, show_default=True, metavar="N", help="Stop a game after this many moves."
-)
-@click.option("--vs", metavar="OTHER", shell_complete=complete_ruleset, help="Compare with another ruleset.")
-@click.option(
-    "--jobs", default=1, type=click.IntRange(1, _MOST_JOBS), metavar="N", help="Processes to play in."
-)
+@number_option("--max-moves", default=MOVES, show_default=True, help="Stop a game after this many moves.")
+@ruleset_option("--vs", metavar="OTHER", help="Compare with another ruleset.")
+@number_option("--jobs", default=1, type=click.IntRange(1, _MOST_JOBS), help="Processes to play in.")
 @json_option
 @csv_option(N_("Write a row for each game to a new file, or print them."))
 @click.option(
@@ -67,7 +62,7 @@ _Pairs = list[tuple[str, Any]]
     "-o",
     "--output",
     "page",
-    type=click.Path(allow_dash=True, readable=False),
+    type=path_or_dash,
     metavar="FILE.html",
     help="Write the charts as a web page; - is standard output.",
 )
@@ -116,9 +111,8 @@ def command(
             listeners.append(CsvWriter(stack.enter_context(csv_writer(table)), plans))
         if sys.stderr.isatty() and not (table == "-" and sys.stdout.isatty()):
             listeners.append(stack.enter_context(_progress(games * len(plans))))
-        result = run(
-            plans, stack.enter_context(worker_pool(min(jobs, games))) if jobs > 1 else None, listeners
-        )
+        pool = stack.enter_context(worker_pool(min(jobs, games))) if jobs > 1 else None
+        result = run(plans, pool, listeners)
         compared = name_results(result, [plan.machine.ruleset for plan in plans])
         if page is not None:
             from referee.simulation.report import simulation_page
@@ -135,9 +129,8 @@ def command(
         if page is not None:
             say(["", _("wrote {file}").format(file=page)])
     if failed and (as_json or "-" in (table, page)):
-        warn(
-            _("Games that couldn't go on, through a mistake in the ruleset: {games:,}.").format(games=failed)
-        )
+        message = _("Games that couldn't go on, through a mistake in the ruleset: {games:,}.")
+        warn(message.format(games=failed))
     raise SystemExit(2 if failed else 0)
 
 

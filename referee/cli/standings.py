@@ -5,6 +5,12 @@ import click
 from referee.cli.common import csv_option, game_option, json_option, say, say_json, warn
 from referee.cli.language import language_option
 from referee.i18n import N_, _
+from referee.logs.read import LOG_SUFFIXES, find_logs, read_raw
+from referee.logs.sheets.rows import OTHER_SUFFIXES
+from referee.render.document import format_text
+from referee.render.spreadsheet import write_csv
+from referee.standings import report as view
+from referee.standings.tally import read_dates, read_game_result, tally
 
 
 @click.command()
@@ -32,13 +38,6 @@ def command(
     Example:
       referee standings games --from 2026-05 --to 2026-08
     """
-    from referee.logs.read import LOG_SUFFIXES, find_logs, read_raw
-    from referee.logs.sheets.rows import OTHER_SUFFIXES
-    from referee.render.document import format_text
-    from referee.render.spreadsheet import write_csv
-    from referee.standings import report as view
-    from referee.standings.tally import read_dates, read_game_result, tally
-
     if as_json and table == "-":
         raise click.UsageError(_("--json and --csv can't both be printed; give --csv a file"))
     # A spreadsheet of a kind that isn't read is listed, and not passed over.

@@ -4,7 +4,7 @@ import click
 
 from referee.authoring import scenarios
 from referee.authoring.scenarios import Status
-from referee.cli.common import game_option, json_option, override_options, say, say_json
+from referee.cli.common import log_options, say, say_json
 from referee.logs.read import find_logs
 from referee.logs.resolve import Overrides
 from referee.replay.stepper import Recording
@@ -14,9 +14,7 @@ from referee.resources import bundled
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, readable=False))
 @click.option("--strict", is_flag=True, help="Also fail if a rule or a reading has no scenario.")
-@json_option
-@game_option
-@override_options
+@log_options
 def command(
     paths: tuple[str, ...], strict: bool, as_json: bool, game: str | None, overrides: Overrides
 ) -> None:

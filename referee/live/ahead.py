@@ -4,10 +4,10 @@ What is played ahead is only imagined. So it is played inside `Stepper.attempt`,
 ruleset's mistake, only ends that play: the real table reports it when play gets that far.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from referee.engine import flow, judge
 from referee.engine.state import State
@@ -32,67 +32,63 @@ class SkippedPlayer(NamedTuple):
     in_turn: bool
 
 
-class LiveReplay:
-    """A replay that keeps its entries, and the written `moves` and players `skipped` since its checkpoint."""
+class LiveReplay(Replay):
+    """A replay that keeps the `entries` given to `play`, and the written `moves` and `skipped` players."""
 
-    def __init__(self, replay: Replay, entries: Iterable[Entry] = ()) -> None:
-        self.replay = replay
-        self.moves: list[Event] = []
-        self.skipped: list[SkippedPlayer] = []
-        self._entries = list(entries)
-
-    @property
-    def state(self) -> State:
-        return self.replay.state
+    entries: Sequence[Entry] = ()
+    # These two are only of the last call to `play`, and a checkpoint has none.
+    moves: Sequence[Event] = ()
+    skipped: Sequence[SkippedPlayer] = ()
 
     @property
     def begun_round(self) -> int:
         """The last round that has begun, with a `round:` line or without."""
-        return max([self.replay.placer.begun_round, *(waiting.round for waiting in self.replay.waiting)])
+        return max([self.placer.begun_round, *(waiting.round for waiting in self.waiting)])
 
-    def entries(self) -> list[Entry]:
-        return list(self._entries)
+    def checkpoint(self) -> Self:
+        twin = super().checkpoint()
+        twin.entries = self.entries
+        return twin
 
-    def checkpoint(self) -> "LiveReplay":
-        return LiveReplay(self.replay.checkpoint(), self._entries)
-
-    def without(self, problem: Problem) -> "LiveReplay | None":
+    def without(self, problem: Problem) -> Self | None:
         """A checkpoint without the waiting entry that has the problem, and its player's moves behind it."""
-        moves = [waiting.move for waiting in self.replay.waiting]
-        dropped: list[Entry] = [entry for entry in self.replay.deferred if entry.line == problem.line]
+        moves = [waiting.move for waiting in self.waiting]
+        dropped: list[Entry] = [entry for entry in self.deferred if entry.line == problem.line]
         for index, move in enumerate(moves):
             if problem.move and move[:2] == problem.move[:2]:
                 dropped = [later for later in moves[index:] if later.seat == move.seat]
                 break
-        (rest := self.checkpoint()).replay.discard(dropped)
+        (rest := self.checkpoint()).discard(dropped)
         return rest if dropped else None
 
-    def run(self, entries: Iterable[Entry] = (), stop_at: StopAt = StopAt.LAST_ENTRY) -> Problem | None:
+    def play(self, entries: Sequence[Entry] = (), stop_at: StopAt = StopAt.LAST_ENTRY) -> Problem | None:
         """Plays more entries, with the verdict that they would get as part of the whole log."""
-        entries, known = list(entries), len(self._entries)
-        problem = self.replay.run(entries, stop_at, self._observe)
-        if problem and entries and _round_has_expect_or_fix(earlier := self._entries[:known]):
+        earlier, reached, moves, skipped = self.entries, [], [], []
+
+        def observe(notice: Notice) -> None:
+            if isinstance(notice, EntryReached) and notice.entry:
+                reached.append(notice.entry)
+            elif isinstance(notice, Moved) and not notice.filled:
+                moves.append(notice)
+            elif isinstance(notice, LeftOutMove) and _is_choice(self.state, notice):
+                in_turn = self.state.current_phase.in_turn
+                skipped.append(SkippedPlayer(self.stepper.line, notice.seat, in_turn))
+
+        problem = self.run(entries, stop_at, observe)
+        self.entries, self.moves, self.skipped = [*earlier, *reached], moves, skipped
+        if problem and entries and _round_has_expect_or_fix(earlier):
             # The round was run on before that entry, when these lines weren't there to hold it back.
-            again, first = LiveReplay(self.replay.new_replay()), entries[0].line
-            if again.run([*earlier, *entries], stop_at) is None:
-                self.replay, self._entries = again.replay, again._entries
+            again, first = self.new_replay(), entries[0].line
+            if again.play([*earlier, *entries], stop_at) is None:
+                self.restore(again)
+                self.entries = again.entries
                 self.moves = [event for event in again.moves if (event.line or 0) >= first]
                 self.skipped = [passed for passed in again.skipped if (passed.line or 0) >= first]
                 return None
         return problem
 
-    def _observe(self, notice: Notice) -> None:
-        if isinstance(notice, EntryReached) and notice.entry:
-            self._entries.append(notice.entry)
-        elif isinstance(notice, Moved) and not notice.filled:
-            self.moves.append(notice)
-        elif isinstance(notice, LeftOutMove) and _is_choice(self.state, notice):
-            self.skipped.append(
-                SkippedPlayer(self.replay.stepper.line, notice.seat, self.state.current_phase.in_turn)
-            )
 
-
-def _round_has_expect_or_fix(entries: list[Entry]) -> bool:
+def _round_has_expect_or_fix(entries: Sequence[Entry]) -> bool:
     """Whether there has been one since the last `round:` line."""
     last = next((entry for entry in reversed(entries) if isinstance(entry, Round | Expect | Fix)), None)
     return isinstance(last, Expect | Fix)
@@ -122,7 +118,7 @@ def _decisions(ahead: Replay) -> Iterator[State]:
 def _stand_still(state: State, but: int) -> None:
     """Takes everybody else through this phase as if they did nothing."""
     state.to_move, state.unsure = ([s for s in seats if s == but] for seats in (state.to_move, state.unsure))
-    state.owed = [ask for ask in state.owed if ask.seat == but]
+    state.owed = [owed for owed in state.owed if owed.seat == but]
 
 
 def _take_fixes(ahead: Replay) -> None:
@@ -136,9 +132,9 @@ def _take_fixes(ahead: Replay) -> None:
 # ---- The next decision that needs a line
 
 
-def next_decision(live: LiveReplay, wanted: MoveKind | None = None) -> State:
+def next_decision(live: Replay, wanted: MoveKind | None = None) -> State:
     """The table that `go_to_decision` comes to."""
-    go_to_decision(ahead := live.replay.checkpoint(), wanted)
+    go_to_decision(ahead := live.checkpoint(), wanted)
     return ahead.state
 
 
@@ -172,9 +168,9 @@ class NextTurn(NamedTuple):
     needed: bool
 
 
-def next_turns(live: LiveReplay, seat: int) -> list[NextTurn]:
+def next_turns(live: Replay, seat: int) -> list[NextTurn]:
     """Where a player's line can belong: here, past what would be filled in for it, or in a later phase."""
-    ahead, found = live.replay.checkpoint(), list[NextTurn]()
+    ahead, found = live.checkpoint(), list[NextTurn]()
     ahead.stepper.attempt(lambda: found.extend(_next_turns(ahead, seat)))
     return found
 
@@ -201,11 +197,8 @@ def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
         mover = seat if seat in flow.movers(state) else flow.movers(state)[0]
         move = find_left_out_move(state, mover, secrets=True)
         is_choice = bool(move and _is_choice(state, move))
-        if (
-            mover == seat
-            and not has_waiting_move(ahead, seat)
-            and not (move and move.why is LeftOutAs.SECRET)
-        ):
+        is_secret = move and move.why is LeftOutAs.SECRET
+        if mover == seat and not is_secret and not has_waiting_move(ahead, seat):
             yield NextTurn(twin := state.copy(), flow.offers(twin, seat), not move or is_choice)
         # What lies past a reveal would give its values away, so it waits until nobody can act before it.
         if move and not (guessed and is_reveal(move.offer)):
@@ -227,10 +220,8 @@ def find_certain_foul(live: LiveReplay, seat: int, lines: range) -> tuple[Proble
     It is found with the others standing still, and then tried against a spread of their legal moves.
     """
     first = live.checkpoint()
-    problem = find_foul_ahead(first.replay, seat, lines)
-    in_futures = (
-        find_foul_ahead(live.replay.checkpoint(), seat, lines, future) for future in range(_FUTURES)
-    )
+    problem = find_foul_ahead(first, seat, lines)
+    in_futures = (find_foul_ahead(live.checkpoint(), seat, lines, future) for future in range(_FUTURES))
     return (problem, first) if problem and all(in_futures) else None
 
 

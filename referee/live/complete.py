@@ -11,14 +11,14 @@ from referee.engine.state import Setting, State
 from referee.engine.table import Offer, Values
 from referee.errors import RefereeError
 from referee.i18n import ENGLISH, language
-from referee.language.model.ruleset import MoveKind, Slot, Supply
+from referee.language.model.ruleset import Supply
 from referee.language.model.runtime import RuleBug
 from referee.language.model.types import Type
-from referee.language.model.values import Unknown, Value, distinct, is_known, mask, unknowns_in
+from referee.language.model.values import Unknown, Value, distinct, is_known, unknowns_in
 from referee.live.ahead import LiveReplay, next_decision, next_turns
 from referee.live.draft import Draft
 from referee.live.log_version import LogVersion
-from referee.live.secrets import is_secret
+from referee.live.secrets import is_secret, public_values
 from referee.live.typed_line import split_line
 from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
@@ -46,7 +46,7 @@ def complete(version: LogVersion, text: str, whole_moves: bool) -> Completions:
 
 
 def _candidates(draft: Draft, text: str, word: str, whole_moves: bool) -> list[str]:
-    setting, names = draft.setting, list[str]()
+    setting, names, begun = draft.setting, list[str](), plain(word)
     seat, (*earlier, last) = split_line(setting, text)
     for move in filter(None, map(str.strip, earlier)):
         draft.add_move(seat, move)
@@ -55,13 +55,11 @@ def _candidates(draft: Draft, text: str, word: str, whole_moves: bool) -> list[s
         movers = flow.movers(next_decision(draft.live))
         if not earlier and word == text.lstrip():
             seats = [*movers, *(s for s in draft.live.state.seats if next_turns(draft.live, s))]
-            names = [
-                f"{setting.names[s]}: " for s in seats if plain(setting.names[s]).startswith(plain(word))
-            ]
+            names = [f"{setting.names[s]}: " for s in seats if plain(setting.names[s]).startswith(begun)]
         if len(movers) != 1:
             return names
         seat = movers[0]
-    words = _next_words(draft.live, seat, [*plain(last.removesuffix(word)).split(), plain(word)])
+    words = _next_words(draft.live, seat, [*plain(last.removesuffix(word)).split(), begun])
     if words and whole_moves:
         words += [move for move in _whole_moves(draft.live, seat) if plain(move).startswith(plain(last))]
     space = " " if text[-1:] in (":", ";") else ""
@@ -73,17 +71,8 @@ def _whole_moves(live: LiveReplay, seat: int) -> Iterator[str]:
     writer = Writer(live.state.setting)
     for state, _offers, _needed in next_turns(live, seat):
         for _seat, offer, values in judge.try_legal_moves(state, [seat], any_time=True) or []:
-            if "?" not in (move := writer.move(offer.kind, _hide_secrets(offer.kind, values))):
+            if "?" not in (move := writer.move(offer.kind, public_values(offer.kind, values, made=False))):
                 yield move
-
-
-def _hide_secrets(kind: MoveKind, values: Values) -> Values:
-    """Makes unknown what is secret or yet to be revealed, even where the log has it."""
-
-    def hide(slot: Slot, value: Value) -> Value:
-        return mask(value, slot.type) if slot.supply is Supply.REVEALED or is_secret(kind, slot) else value
-
-    return tuple(map(hide, kind.slots, values))
 
 
 def _next_words(live: LiveReplay, seat: int, words: list[str]) -> list[str]:
@@ -126,7 +115,8 @@ class _Completer:
 
     def next_words(self) -> list[str]:
         ways = judge.try_legal(self.state, self.seat, self.offer) or []
-        return [word for way in ways for word in self._match(_hide_secrets(self.offer.kind, way))]
+        public = (public_values(self.offer.kind, way, made=False) for way in ways)
+        return [word for values in public for word in self._match(values)]
 
     def _spellings(self, written: str, word: str) -> list[str]:
         if plain(written).startswith(word):
@@ -145,9 +135,7 @@ class _Completer:
                 return
             if index == len(self.words) - 1:
                 if self._can_be_legal(values):
-                    yield from (
-                        f"{spelling} " if index + 1 < len(written) else spelling for spelling in spellings
-                    )
+                    yield from (f"{one} " if index + 1 < len(written) else one for one in spellings)
             # A whole word isn't taken for the beginning of another.
             elif plain(full) != word and any(plain(other) == word for other in self.others):
                 return

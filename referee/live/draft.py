@@ -1,6 +1,7 @@
 """Turns typed lines into the entries that they are written as, trying each on a copy of the replay."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from random import Random
@@ -42,12 +43,10 @@ class Refusal(RefereeError):
         self, problem: Problem, live: LiveReplay, foreseen: bool = False, asked_at: LiveReplay | None = None
     ) -> None:
         super().__init__(problem.verdict)
-        self.problem = problem
-        self.live = live
-        self.foreseen = foreseen
+        self.problem, self.live, self.foreseen = problem, live, foreseen
         # Where to look for what is owed instead. A waiting move, if it is the foul, would stop the search.
         self.asked_at = (asked_at or live).checkpoint()
-        self.asked_at.replay.discard(waiting.move for waiting in self.asked_at.replay.waiting)
+        self.asked_at.discard(waiting.move for waiting in self.asked_at.waiting)
 
 
 class WouldPass(RefereeError):
@@ -70,7 +69,7 @@ class Draft:
     """
 
     def __init__(self, version: LogVersion) -> None:
-        self._version, self.setting = version, version.setting
+        self._version, self.setting, self._writer = version, version.setting, Writer(version.setting)
         self.live = version.after_entries
         self.entries: list[NewEntry] = []
         self.passed: list[int] = []
@@ -101,15 +100,13 @@ class Draft:
 
     def _split_reveal(self, move: TypedMove) -> list[TypedMove]:
         """Splits a reveal that names nobody and has every player's things, in the order of their seats."""
-        kinds = [
-            k for k in self.setting.ruleset.moves.values() if [s.supply for s in k.slots] == [Supply.REVEALED]
-        ]
+        every_kind = self.setting.ruleset.moves.values()
+        kinds = [kind for kind in every_kind if [slot.supply for slot in kind.slots] == [Supply.REVEALED]]
         if move.seat is not None or not kinds:
             return []
+        spaced = TypedMove(None, re.sub(r"(?<=\w)[+＋](?=\w)", " ", move.text))
         try:
-            (kind, (shown,)), *_others = (
-                TypedMove(None, re.sub(r"(?<=\w)[+＋](?=\w)", " ", move.text)).parse(self.setting).parses
-            )
+            (kind, (shown,)), *_others = spaced.parse(self.setting).parses
         except (Unreadable, ValueError):
             return []
         if kind not in kinds or not kind.slots[0].type.is_list or type(shown) is not list:
@@ -130,10 +127,8 @@ class Draft:
                 "this line has {found}, and there are {wanted} to show ({each}); or put a name before it"
             )
             raise Unreadable(message.format(found=len(shown), wanted=sum(counts.values()), each=each))
-        writer, items = Writer(self.setting), iter(shown)
-        return [
-            TypedMove(seat, writer.move(kind, ([*islice(items, count)],))) for seat, count in counts.items()
-        ]
+        items = iter(shown)
+        return [TypedMove(s, self._writer.move(kind, ([*islice(items, n)],))) for s, n in counts.items()]
 
     def add_until_asked(self, moves: list[TypedMove]) -> tuple[list[TypedMove], Query | None]:
         """Adds the moves up to one that must wait for an answer. Gives the rest, and the question."""
@@ -141,8 +136,12 @@ class Draft:
             try:
                 self.add_move(*move)
             except Refusal as refusal:
-                misfit = refusal.problem.move if isinstance(refusal.problem, OutOfPlace) else None
-                if misfit and misfit.seat == move.seat and (query := query_before(self.live, misfit)):
+                misplaced = refusal.problem.move if isinstance(refusal.problem, OutOfPlace) else None
+                if (
+                    misplaced
+                    and misplaced.seat == move.seat
+                    and (query := query_before(self.live, misplaced))
+                ):
                     return moves[at:], query
                 raise
         return [], None
@@ -150,7 +149,7 @@ class Draft:
     def add_move(self, seat: int | None, text: str) -> None:
         """Adds a move in its full words, after a `round:` line if it begins a round."""
         self._line += 1
-        writer, meanings = Writer(self.setting), typed_line.meanings(self.setting, text)
+        writer, meanings = self._writer, typed_line.meanings(self.setting, text)
         if len(meanings) > 1:
             raise ambiguity_error(text, [writer.move(*parses[0]) for parses in meanings])
         move = WrittenMove(self._line, 0, seat, writer.move(*meanings[0][0]), meanings[0])
@@ -166,11 +165,10 @@ class Draft:
 
     def _full_text(self, parse: Parse, text: str) -> str:
         """The move in its notation, or as it was typed if the notation or its translation won't read back."""
-        written = Writer(self.setting).move(*parse)
+        written = self._writer.move(*parse)
         with suppress(Unreadable):
-            if any(
-                k is parse[0] and identical(v, parse[1]) for k, v in get_reader(self.setting).move(written)
-            ):
+            read_back = get_reader(self.setting).move(written)
+            if any(kind is parse[0] and identical(values, parse[1]) for kind, values in read_back):
                 return written
         return text
 
@@ -181,7 +179,7 @@ class Draft:
             # It is written with its player's name, which may let it wait.
             trial = self._place(move._replace(seat=trial.seat))
         ours = range(self._first_line, self._line + 1)
-        if has_waiting_move(trial.live.replay, trial.seat) and (
+        if has_waiting_move(trial.live, trial.seat) and (
             found := find_certain_foul(trial.live, trial.seat, ours)
         ):
             raise Refusal(*found, foreseen=True)
@@ -209,7 +207,7 @@ class Draft:
 
     def _try_move(self, move: WrittenMove, round_: int | None) -> _Trial:
         live = self._try(self.live, *([] if round_ is None else [Round(move.line, round_)]), move)
-        for waiting in live.replay.waiting:
+        for waiting in live.waiting:
             if waiting.move is move:
                 offered = self.setting.ruleset.phases[waiting.phase].offers
                 seat = live.state.seats[0] if move.seat is None else move.seat
@@ -228,15 +226,15 @@ class Draft:
 
     def _fix_now(self, position: dict[str, Any]) -> None:
         self.add_position("fix", position)
-        if self.live.replay.deferred:
+        if self.live.deferred:
             message = _("this would only count once line {line} has been played; finish the round first")
-            raise RefereeError(message.format(line=self.live.replay.waiting[-1].move.line))
+            raise RefereeError(message.format(line=self.live.waiting[-1].move.line))
 
     def add_position(self, key: str, position: dict[str, Any]) -> None:
         """Adds an `expect` or a `fix`. These run the round on, unless a `fix` names the present phase."""
         live = self._try(self.live, self._read(entry := NewEntry(key, position)), strict=key == "expect")
         # A `fix` that waited would take the game back to that phase when its turn came.
-        if live.skipped and key == "fix" and "phase" not in position and not self.live.replay.waiting:
+        if live.skipped and key == "fix" and "phase" not in position and not self.live.waiting:
             pinned = {"phase": next_decision(self.live).phase_name} | position
             live = self._try(self.live, self._read(entry := NewEntry(key, pinned)))
         self._refuse_passing(live.skipped)
@@ -254,7 +252,7 @@ class Draft:
         movers = [] if flow.next_transition(state) else flow.movers(state)
         for seat in movers:
             if offer := find_pass(state, seat):
-                self.add_move(seat, Writer(self.setting).move(offer.kind, ()))
+                self.add_move(seat, self._writer.move(offer.kind, ()))
         if not self.entries and not self._version.outcome().finished:
             if not movers or not all(is_optional(state, seat) for seat in movers):
                 raise RefereeError(_("nobody can pass here: {owed}").format(owed=prompt_lines(self.live)[0]))
@@ -279,7 +277,7 @@ class Draft:
         """
         while True:
             trial = live.checkpoint()
-            if (problem := trial.run(entries)) is None:
+            if (problem := trial.play(entries)) is None:
                 return trial
             if strict:
                 self._refuse_passing(trial.skipped)
@@ -290,7 +288,7 @@ class Draft:
                 raise Refusal(problem, trial, asked_at=live if passed else None)
             live = rest
 
-    def _refuse_passing(self, passed: list[SkippedPlayer]) -> None:
+    def _refuse_passing(self, passed: Sequence[SkippedPlayer]) -> None:
         if seats := dict.fromkeys(one.seat for one in passed if (one.line or 0) >= self._first_line):
             message = _("{players} may still act first; give their moves, or type 'next' if they don't")
             raise WouldPass(message.format(players=_(", ").join(self.setting.names[s] for s in seats)))

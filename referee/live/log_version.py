@@ -65,7 +65,7 @@ class EventBatch:
         self.setting = replay.setting
         self.lines = {entry.line for entry in entries}
         self.table_before = replay.stepper.traced_table()
-        self.prospect = None if replay.run(entries) else play_on(replay)
+        self.next_turn = None if replay.run(entries) else play_on(replay)
         self.table_after = replay.state
         self.events: list[Event] = [event for event in replay.history if not isinstance(event, Fouled)]
         self._passages: dict[tuple[str, int | None], list[Passage]] = {}
@@ -94,20 +94,20 @@ class LogVersion:
     """
 
     def __init__(self, log_text: LogText, resolved: ResolvedLog, resume: "LogVersion | None" = None) -> None:
-        """Plays the script, or only what it adds to that of the version to `resume`."""
+        """Plays the entries, or only those that aren't in the version to `resume`."""
         self.log_text, self.resolved, self.setting = log_text, resolved, resolved.setting
-        known = len(resume.resolved.entries) if resume else 0
+        self.entries: list[Entry] = resolved.entries
         if resume:
-            start = resume.after_entries.checkpoint()
+            live = resume.after_entries.checkpoint()
         else:
-            start = LiveReplay(Replay(resolved.setting, resolved.position, Recording.ROLLBACK))
-        self.after_entries: LiveReplay = start
-        self.at_decision = start
-        if problem := self.after_entries.run(resolved.entries[known:]):
-            require_table(self.after_entries.replay, problem)
+            live = LiveReplay(resolved.setting, resolved.position, Recording.ROLLBACK)
+        self.after_entries: LiveReplay = live
+        if problem := live.play(self.entries[len(resume.entries) if resume else 0 :]):
+            require_table(live, problem)
         else:
-            self.at_decision = self.after_entries.checkpoint()
-            problem = self.at_decision.run((), StopAt.NEXT_DECISION)
+            live = live.checkpoint()
+            problem = live.play((), StopAt.NEXT_DECISION)
+        self.at_decision: LiveReplay = live
         self.problem = problem
         # For a version that was made by `extended`: how many entries there were before, the replay that
         # had played them, and their batches if those had been traced.
@@ -138,14 +138,14 @@ class LogVersion:
         return version
 
     def before_entry(self, index: int) -> "LogVersion":
-        """The game as it stood before one of the script's entries. Its layout is still the whole text."""
-        return LogVersion(self.log_text, replace(self.resolved, entries=self.resolved.entries[:index]))
+        """The game as it stood before one of the `entries`. Its `log_text` is still the whole text."""
+        return LogVersion(self.log_text, replace(self.resolved, entries=self.entries[:index]))
 
     def before_line(self, line: int) -> "LogVersion":
-        return self.before_entry(sum(entry.line < line for entry in self.resolved.entries))
+        return self.before_entry(sum(entry.line < line for entry in self.entries))
 
     def lines(self, indexes: range) -> list[Line]:
-        """Some of the layout's entries, as they would be typed."""
+        """Some of the text's entries, as they would be typed."""
         return [Line(self.log_text.entries[index].line, self.log_text.source(index)) for index in indexes]
 
     # ---- Where the game stands
@@ -153,11 +153,6 @@ class LogVersion:
     @property
     def next_line(self) -> int:
         return len(self.log_text.log.document.lines) + 1
-
-    @property
-    def begun_round(self) -> int:
-        """The last round that the entries have begun."""
-        return self.after_entries.begun_round
 
     @cached_property
     def table(self) -> State:
@@ -172,20 +167,25 @@ class LogVersion:
     @property
     def has_waiting_moves(self) -> bool:
         """Whether any move has been written ahead of the other players', and waits for them."""
-        return bool(self.at_decision.replay.waiting)
+        return bool(self.at_decision.waiting)
 
     def has_waiting_move(self, seat: int) -> bool:
-        return has_waiting_move(self.at_decision.replay, seat)
+        return has_waiting_move(self.at_decision, seat)
+
+    @property
+    def all_moves_optional(self) -> bool:
+        """Whether a log may leave out every move that is awaited."""
+        return all(is_optional(self.table, seat) for seat in self.movers)
 
     def outcome(self) -> Outcome:
         """What `check` would make of the text. There must be no problem."""
-        replay = self.after_entries.replay.checkpoint()
+        replay = self.after_entries.checkpoint()
         return conclude(self.resolved, replay, replay.run((), StopAt.END_OF_ROUND))
 
     @cached_property
     def final_outcome(self) -> Outcome | None:
         """The outcome of a game that is over, or has nothing left but moves that a log may leave out."""
-        if self.problem or not all(is_optional(self.table, seat) for seat in self.movers):
+        if self.problem or not self.all_moves_optional:
             return None
         outcome = self.outcome()
         return outcome if outcome.finished and not outcome.problem else None
@@ -195,7 +195,7 @@ class LogVersion:
     @cached_property
     def batches(self) -> list[EventBatch]:
         """The events of the last round in which anything was written, and at least the last two batches."""
-        entries = self.resolved.entries
+        entries = self.entries
         if self.problem or not entries:
             return []
         last_line = next(at for at, entry in enumerate(entries) if entry.line == entries[-1].line)
@@ -216,9 +216,9 @@ class LogVersion:
         """Where to trace added entries from. What led to a decision in mid-round needn't be traced again."""
         only_moves = all(isinstance(entry, WrittenMove) for entry in added)
         in_mid_round = self.at_decision.state.round == self.at_decision.begun_round
-        if only_moves and in_mid_round and not self.after_entries.replay.unchecked:
-            return self.at_decision.replay
-        return self.after_entries.replay
+        if only_moves and in_mid_round and not self.after_entries.unchecked:
+            return self.at_decision
+        return self.after_entries
 
     def recent_story(self, seat: int | None = None) -> list[list[Passage]]:
         """What each batch adds to the story, oldest first."""
@@ -227,7 +227,7 @@ class LogVersion:
 
     def play_ahead(self, seat: int, wanted: MoveKind | None = None) -> EventBatch:
         """Plays a player's round as far as it has been written, with the others standing still."""
-        return EventBatch(self.after_entries.replay, [], lambda replay: go_to_next_turn(replay, seat, wanted))
+        return EventBatch(self.after_entries, [], lambda replay: go_to_next_turn(replay, seat, wanted))
 
 
 @dataclass
@@ -279,16 +279,14 @@ class Change:
         """The moves that were written or removed, if the change is only a line of them, with its round."""
         version, lines = (self.after, self.written) if self.is_forward else (self.before, self.removed)
         numbers = [] if (self.written and self.removed) or len(lines) > 2 else [line.number for line in lines]
-        return [
-            one for one in version.resolved.entries if isinstance(one, WrittenMove) and one.line in numbers
-        ]
+        return [one for one in version.entries if isinstance(one, WrittenMove) and one.line in numbers]
 
     @property
     def waiting(self) -> list[str]:
         """The new entries that wait for the other players."""
         return [
             entry.text if isinstance(entry, WrittenMove) else type(entry).__name__.lower()
-            for entry in ([] if self.after.problem else self.after.at_decision.replay.unchecked)
+            for entry in ([] if self.after.problem else self.after.at_decision.unchecked)
             if entry.line in self.lines
         ]
 
@@ -296,13 +294,13 @@ class Change:
     def overdue_line(self) -> int | None:
         """An earlier line that was waiting, and has now proved to be the log's problem."""
         problem = None if self.before.problem else self.after.problem
-        waited = {entry.line for entry in self.before.at_decision.replay.unchecked}
+        waited = {entry.line for entry in self.before.at_decision.unchecked}
         return problem.line if problem and problem.line in waited else None
 
     @property
     def warnings(self) -> list[LogWarning]:
         """The warnings on the new entries, and any others that these have brought about."""
-        old, new = (version.at_decision.replay.stepper.warnings for version in (self.before, self.after))
+        old, new = (version.at_decision.stepper.warnings for version in (self.before, self.after))
         # An extended version shares the old warnings, and those needn't be worded to be compared.
         shared = set(map(id, old))
         found = [warning for warning in new if self.lines and id(warning) not in shared]

@@ -1,5 +1,6 @@
 """Who is to do what next, and the question that a line leaves open. Neither ever asks for a secret."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -49,21 +50,21 @@ def _may_do_nothing(state: State, seat: int) -> bool:
     return bool(find_pass(state, seat)) or is_optional(state, seat)
 
 
-def public_owing(state: State, seats: list[int] | None = None) -> Awaited:
+def public_awaited(state: State, seats: list[int] | None = None) -> Awaited:
     """What some players, or all who are to move, are asked for: no impossible move, and no secret value."""
     everything, asked = awaited_moves(state), []
     for seat in seats or flow.movers(state):
-        choices = [patterns for owed in everything.owed if owed.seat == seat for patterns in owed.choices]
-        legal = [[one for one in patterns if _may_be_legal(state, seat, one.offer)] for patterns in choices]
+        choices = [moves for owed in everything.owed if owed.seat == seat for moves in owed.choices]
+        legal = [[one for one in moves if _may_be_legal(state, seat, one.offer)] for moves in choices]
         shown = [[*map(_hide_secrets, some)] for some in (legal if any(legal) else choices) if some]
         asked.append(Owed(seat, shown, _may_do_nothing(state, seat)))
     return everything._replace(owed=asked)
 
 
-def _hide_secrets(pattern: OpenMove) -> OpenMove:
-    kind = pattern.offer.kind
+def _hide_secrets(move: OpenMove) -> OpenMove:
+    kind = move.offer.kind
     secrets = [slot.name for slot in kind.slots if is_secret(kind, slot)]
-    return pattern._replace(given=dict.fromkeys(secrets, Unknown()) | pattern.given)
+    return move._replace(given=dict.fromkeys(secrets, Unknown()) | move.given)
 
 
 def prompt_lines(live: LiveReplay) -> list[str]:
@@ -74,14 +75,14 @@ def prompt_lines(live: LiveReplay) -> list[str]:
     writer = Writer(state.setting)
     try:
         flow.settle(state)
-        lines = [decision_text(writer, public_owing(state), notation=True)]
+        lines = [decision_text(writer, public_awaited(state), notation=True)]
     except Unseen as unseen:
         message = _("play can't go on from here without {value}")
         return [message.format(value=unknown_name(writer, unseen.unknown))]
     movers = flow.movers(state)
     for seat in [] if state.current_phase.in_turn else [seat for seat in state.seats if seat not in movers]:
-        if ahead := next((prospect for prospect in next_turns(live, seat) if prospect.needed), None):
-            task = task_text(writer, public_owing(ahead.state, [seat]).owed[0], notation=True)
+        if ahead := next((turn for turn in next_turns(live, seat) if turn.needed), None):
+            task = task_text(writer, public_awaited(ahead.state, [seat]).owed[0], notation=True)
             message = _("{player} can go on to {task}")
             lines.append("  " + message.format(player=state.setting.names[seat], task=task))
     if all(_may_do_nothing(state, seat) for seat in movers):
@@ -100,13 +101,13 @@ class Query(NamedTuple):
 
     state: State
     seat: int
-    pattern: OpenMove
+    move: OpenMove
     slot: Slot
     line: int | None = None
 
     def text(self) -> str:
         """Words the question, with the answers if they are few."""
-        writer, offer = Writer(self.state.setting), self.pattern.offer
+        writer, offer = Writer(self.state.setting), self.move.offer
         question = question_text(self.state, self.seat, offer)
         ways = judge.try_legal(self.state, self.seat, offer) if self.slot.supply is Supply.CHOSEN else None
         if not ways or len(ways) > _SHOWN_ANSWERS:
@@ -116,10 +117,10 @@ class Query(NamedTuple):
 
     def full_line(self, answer: str) -> str | None:
         """The player's name and the whole move, if the text is an answer."""
-        writer, kind = Writer(self.state.setting), self.pattern.offer.kind
+        writer, kind = Writer(self.state.setting), self.move.offer.kind
         words = {slot.name: "" for slot in kind.slots} | {self.slot.name: answer}
-        for slot in (slot for slot in kind.slots if slot.name in self.pattern.given):
-            words[slot.name] = writer.value(slot.type, self.pattern.given[slot.name])
+        for slot in (slot for slot in kind.slots if slot.name in self.move.given):
+            words[slot.name] = writer.value(slot.type, self.move.given[slot.name])
         with suppress(Unreadable):
             if meanings(writer.setting, move := writer.notation(kind, words)):
                 return f"{writer.setting.names[self.seat]}: {move}"
@@ -143,8 +144,8 @@ def next_query(live: LiveReplay, any_move: bool = False) -> Query | None:
         return None
     if state.owed:
         return _query(state, state.owed[0].seat)
-    for seat in dict.fromkeys(waiting.move.seat for waiting in live.replay.waiting):
-        ahead = None if seat is None else go_to_next_turn(live.replay.checkpoint(), seat)
+    for seat in dict.fromkeys(waiting.move.seat for waiting in live.waiting):
+        ahead = None if seat is None else go_to_next_turn(live.checkpoint(), seat)
         if seat is not None and ahead and ahead.offers[0].ask:
             return _query(ahead.state, seat)
     return _query(state, movers[0]) if any_move and len(movers := flow.movers(state)) == 1 else None
@@ -163,7 +164,7 @@ def query_before(live: LiveReplay, move: WrittenMove) -> Query | None:
     return None
 
 
-def query_for_unknown(before: LiveReplay, moves: list[Event]) -> Query | None:
+def query_for_unknown(before: LiveReplay, moves: Sequence[Event]) -> Query | None:
     """The question for a line that is one open draw of unknown things, which all can see on the table."""
     if len(moves) == 1 and (move := moves[0].move) and not is_known(move.values):
         for state, offers, _needed in next_turns(before, move.seat):

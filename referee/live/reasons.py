@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee.engine import flow
 from referee.engine.flow import Awaited
@@ -25,7 +25,7 @@ from referee.language.model.values import Unseen
 from referee.live.ahead import LiveReplay, find_foul_ahead, next_decision
 from referee.live.draft import Refusal
 from referee.live.log_version import LogVersion
-from referee.live.prompts import prompt_lines, public_owing
+from referee.live.prompts import prompt_lines, public_awaited
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.notation.write import Writer
@@ -38,8 +38,7 @@ from referee.replay.stepper import Recording
 from referee.text import shorten
 
 
-@dataclass
-class Status:
+class Status(NamedTuple):
     """Where the game stands. Its `lines` give the log's problem, the result, or who is to do what."""
 
     # None while the log has a problem.
@@ -76,7 +75,7 @@ def _explain_problem(version: LogVersion, problem: Problem) -> tuple[int | None,
     lines = _explain_refusal(version, Refusal(problem, version.at_decision), file)
     if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
         return problem.line, lines
-    earlier = [entry for entry in version.resolved.entries if entry.line < (problem.line or 0)]
+    earlier = [entry for entry in version.entries if entry.line < (problem.line or 0)]
     moves = takewhile(lambda entry: not isinstance(entry, Round), reversed(earlier))
     seat = problem.owing.owed[0].seat
     if not (move := next((one for one in moves if isinstance(one, WrittenMove) and one.seat == seat), None)):
@@ -130,15 +129,16 @@ def public_problem(problem: Problem, live: LiveReplay) -> Problem:
 def _asked_for(state: State) -> Awaited | None:
     """What the players are asked for, if the table is at a decision and that can be known."""
     try:
-        return public_owing(state) if flow.next_transition(state) is None and flow.movers(state) else None
+        return public_awaited(state) if flow.next_transition(state) is None and flow.movers(state) else None
     except Unseen:
         return None
 
 
 def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
     """Finds the cause of a foul, and the moves that are legal instead."""
-    problem, replay = refusal.problem, refusal.live.replay
-    resolved = replace(version.resolved, entries=refusal.live.entries())
+    problem = refusal.problem
+    replay: Replay = refusal.live
+    resolved = replace(version.resolved, entries=[*refusal.live.entries])
     if refusal.foreseen and problem.move and problem.move.seat is not None:
         # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
         replay = Replay(resolved.setting, resolved.position, Recording.TRACE)

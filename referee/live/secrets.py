@@ -18,15 +18,18 @@ from referee.replay.events import Event, Fixed
 
 def is_secret(kind: MoveKind, slot: Slot) -> bool:
     """Whether the value is a secret, which a log may leave out."""
-    return (kind.secret and slot.supply is not Supply.GIVEN) or (
-        slot.optional and slot.supply is Supply.RANDOM
-    )
+    return (kind.secret and slot.supply is not Supply.GIVEN) or _is_drawn_unseen(slot)
 
 
-def public_values(kind: MoveKind, values: Values) -> Values:
-    """A move's values, with the secret ones unknown."""
+def _is_drawn_unseen(slot: Slot) -> bool:
+    return slot.optional and slot.supply is Supply.RANDOM
+
+
+def public_values(kind: MoveKind, values: Values, made: bool = True) -> Values:
+    """A move's values, with the secret ones unknown. Until it is `made`, so are those that it reveals."""
+    unshown = None if made else Supply.REVEALED
     return tuple(
-        mask(value, slot.type) if is_secret(kind, slot) else value
+        mask(value, slot.type) if is_secret(kind, slot) or slot.supply is unshown else value
         for slot, value in zip(kind.slots, values, strict=True)
     )
 
@@ -91,20 +94,19 @@ class PublicStoryBuilder(StoryBuilder):
                 changes.append(_("{what}: {value}").format(what=what, value=self.speaker.value(type_, seen)))
         if not changes:
             return Weight.PLAIN, _("Play goes on from the real table.")
-        return Weight.PLAIN, _("play goes on from the real table ({changes})").format(
-            changes=_("; ").join(changes)
-        )
+        message = _("play goes on from the real table ({changes})")
+        return Weight.PLAIN, message.format(changes=_("; ").join(changes))
 
     def includes(self, step: Step) -> bool:
         own = self._seat is None or step.firing.seat in (self._seat, None)
-        return own or bool(step.event.move) or any(said.weight is Weight.NEWS for said in step.firing.said)
+        return own or bool(step.event.move) or any(one.weight is Weight.NEWS for one in step.firing.said)
 
-    def censor(self, event: Event, said: Utterance) -> Utterance:
+    def censor(self, event: Event, saying: Utterance) -> Utterance:
         """Hides secret things before a round's reveal, and in a move that draws one unseen."""
         slots = list(zip(event.move.kind.slots, event.move.values, strict=True)) if event.move else []
-        named = [value for slot, value in slots if not (slot.optional and slot.supply is Supply.RANDOM)]
+        named = [value for slot, value in slots if not _is_drawn_unseen(slot)]
         if event.phase not in self._before_reveal and len(named) == len(slots):
-            return said
+            return saying
 
         def hide(fact: Fact) -> Fact:
             is_public = fact.type.core.name not in self._secret_types
@@ -112,4 +114,4 @@ class PublicStoryBuilder(StoryBuilder):
                 return fact
             return fact._replace(value=mask(fact.value, fact.type))
 
-        return said._replace(message=said.message._replace(facts=tuple(map(hide, said.message.facts))))
+        return saying._replace(message=saying.message._replace(facts=tuple(map(hide, saying.message.facts))))

@@ -21,7 +21,7 @@ from referee.live.typed_line import TypedMove, checked_text, find_seat
 from referee.logs.edit import LogText, NewEntry
 from referee.logs.entries import Entry, Round, WrittenMove
 from referee.logs.notation.write import Writer
-from referee.logs.resolve import ResolvedLog, load_log_rules
+from referee.logs.resolve import load_log_rules
 from referee.logs.spelling import ENTRY_KEYS
 from referee.replay.problems import OutOfPlace, Problem
 
@@ -80,7 +80,7 @@ class Session:
     @property
     def has_stale_rules(self) -> bool:
         """Whether a file of the game's rules has changed since the log was replayed."""
-        return self._load(self.resolved.log) is not self.setting.machine
+        return self._load(self.version.log_text.log) is not self.setting.machine
 
     # ---- Asking
 
@@ -93,8 +93,8 @@ class Session:
         return self.version.setting
 
     @property
-    def resolved(self) -> ResolvedLog:
-        return self.version.resolved
+    def entries(self) -> list[Entry]:
+        return self.version.entries
 
     @property
     def problem(self) -> Problem | None:
@@ -127,7 +127,7 @@ class Session:
         held = (query_before(version.after_entries, move.parse(version.setting)) for move in self._held)
         return next(filter(None, held), None) or next_query(version.after_entries)
 
-    def entries(self) -> list[Line]:
+    def lines(self) -> list[Line]:
         return self.version.lines(range(len(self.version.log_text.entries)))
 
     def entry_text(self, line: int) -> str:
@@ -257,14 +257,14 @@ class Session:
 
     def remove(self, line: int) -> Change:
         """Takes out the entry on a line."""
-        return self._commit_layout(self.version.log_text.replace(self._entry_index(line), []))
+        return self._commit_text(self.version.log_text.replace(self._entry_index(line), []))
 
     def splice(self, start: int, stop: int, new: Sequence[Entry]) -> Change:
-        """Puts moves in place of the script's from `start` up to `stop`. The rest of their lines stays."""
-        entries, log_text = self.resolved.entries, self.version.log_text
+        """Puts moves in place of the `entries` from `start` up to `stop`. The rest of their lines stays."""
+        entries, log_text = self.entries, self.version.log_text
         writer = Writer(self.setting)
         if start == len(entries):
-            return self._commit_layout(log_text.append(_as_written(writer, new)))
+            return self._commit_text(log_text.append(_as_written(writer, new)))
         first, last = (self._entry_index(entries[at].line) for at in (start, max(start, stop - 1)))
         lines = range(log_text.lines_of(first)[0], log_text.lines_of(last).stop)
         before = [entry for entry in entries[:start] if entry.line in lines]
@@ -275,11 +275,11 @@ class Session:
             written = _as_written(writer, [*before, *new, *after])
         else:
             written = [*_as_written(writer, new), log_text.copy_entry(first)]
-        return self._commit_layout(log_text.replace(first, written))
+        return self._commit_text(log_text.replace(first, written))
 
     def rewrite(self, text: str) -> Change:
         """Replaces the log's whole text."""
-        return self._commit_layout(LogText(text, self.name, self._folder))
+        return self._commit_text(LogText(text, self.name, self._folder))
 
     @property
     def can_undo(self) -> bool:
@@ -301,11 +301,8 @@ class Session:
             self._past.pop()
         else:
             log_text = _without_last(self.version.log_text)
-            if (
-                with_round
-                and log_text.entries
-                and ENTRY_KEYS.get(log_text.copy_entry(-1).key or "") == "round"
-            ):
+            last_key = log_text.copy_entry(-1).key if with_round and log_text.entries else None
+            if ENTRY_KEYS.get(last_key or "") == "round":
                 log_text = _without_last(log_text)
             self._apply(change := Change.between(self.version, self._read(log_text)))
         self._undone.append(change.before)
@@ -337,13 +334,13 @@ class Session:
         return self._commit(change)
 
     def _commit(self, change: Change) -> Change:
-        """Makes a change, so that it can be undone."""
+        """Makes a change that can be undone."""
         self._apply(change)
         self._past.append(change.before)
         self._undone.clear()
         return change
 
-    def _commit_layout(self, log_text: LogText) -> Change:
+    def _commit_text(self, log_text: LogText) -> Change:
         return self._commit(Change.between(self.version, self._read(log_text)))
 
     def _apply(self, change: Change) -> None:

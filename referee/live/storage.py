@@ -145,13 +145,10 @@ def _in_order_of_play(resolved: ResolvedLog) -> list[Entry]:
             cells[entry.line, entry.seat].append(entry)
     ranks: dict[tuple[int, int], int] = {}
 
-    def observe(news: Notice) -> None:
-        if (
-            isinstance(news, Moved)
-            and news.move
-            and not news.filled
-            and (left := cells[news.line, news.move.seat])
-        ):
+    def observe(notice: Notice) -> None:
+        if not isinstance(notice, Moved) or notice.filled:
+            return
+        if notice.move and (left := cells[notice.line, notice.move.seat]):
             ranks[left.popleft()[:2]] = len(ranks)
 
     problem = Replay(resolved.setting, resolved.position).run(resolved.entries, StopAt.END_OF_ROUND, observe)
@@ -168,9 +165,8 @@ def _in_order_of_play(resolved: ResolvedLog) -> list[Entry]:
 
 def _as_written(resolved: ResolvedLog) -> Iterator[NewEntry]:
     keyed = (entry for entry in resolved.log.get("moves") if type(entry) is YamlMap)
-    for seat, run in groupby(
-        resolved.entries, lambda one: one.seat if isinstance(one, WrittenMove) else None
-    ):
+    runs = groupby(resolved.entries, lambda one: one.seat if isinstance(one, WrittenMove) else None)
+    for seat, run in runs:
         if seat is None:
             yield from (NewEntry(*to_plain_data(next(keyed)).popitem()) for _entry in run)
         else:

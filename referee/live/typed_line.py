@@ -1,4 +1,4 @@
-"""Parses a typed line: whose it is, what its moves can be, and a position's moves_reader form."""
+"""Parses a typed line: whose it is, what its moves can be, and a position's short form."""
 
 import re
 from contextlib import suppress
@@ -92,38 +92,34 @@ def meanings(setting: Setting, text: str) -> list[list[Parse]]:
         first, *others = get_reader(setting).moves(text)
         if not others:
             return [first.parses]
-    moves_reader, writer = get_reader(setting), Writer(setting, ENGLISH)
+    reader, writer = get_reader(setting), Writer(setting, ENGLISH)
     try:
-        parses = moves_reader.moves_by_prefix(text)
+        parses = reader.moves_by_prefix(text)
     except RulesetError:
         raise
     except Unreadable as error:
-        raise _ambiguous_item(moves_reader, text) or error from None
+        raise _ambiguous_item(reader, text) or error from None
     moves: dict[str, list[Parse]] = {}
     for parse in parses:
         moves.setdefault(writer.move(*parse), []).append(parse)
     return list(moves.values())
 
 
-def _ambiguous_item(moves_reader: Reader, text: str) -> Unreadable | None:
+def _ambiguous_item(reader: Reader, text: str) -> Unreadable | None:
     """The error for an item of a list that could be several things, which the reader just doesn't take."""
     words = plain(text).split()
+    spellings = [shown for known in reader.words.values() for shown in known.shown]
     for index, word in enumerate(words):
-        spellings = [shown for known in moves_reader.words.values() for shown in known.shown]
         begun = dict.fromkeys(shown for shown in spellings if plain(shown).startswith(word))
-        choices = [spelling for spelling in begun if _can_read(moves_reader, [*words[:index], spelling])]
-        if (
-            len(choices) > 1
-            and word not in map(plain, choices)
-            and not _can_read(moves_reader, words[: index + 1])
-        ):
+        choices = [spelling for spelling in begun if _can_read(reader, [*words[:index], spelling])]
+        if len(choices) > 1 and word not in map(plain, choices) and not _can_read(reader, words[: index + 1]):
             return ambiguity_error(word, choices)
     return None
 
 
-def _can_read(moves_reader: Reader, words: list[str]) -> bool:
+def _can_read(reader: Reader, words: list[str]) -> bool:
     try:
-        return bool(moves_reader.moves_by_prefix(" ".join(words)))
+        return bool(reader.moves_by_prefix(" ".join(words)))
     except Unreadable:
         return False
 

@@ -162,7 +162,7 @@ def test_a_line_takes_as_much_work_late_in_a_game_as_early():
         sys.setprofile(count if 20 <= at < 70 or at >= len(lines) - 50 else None)
         answer(session, "play", line)
         sys.setprofile(None)
-    assert len(session.resolved.entries) >= len(lines) == 240
+    assert len(session.entries) >= len(lines) == 240
     assert sum(calls[-50:]) < 1.3 * sum(calls[20:70])
 
 
@@ -172,7 +172,7 @@ def test_a_line_takes_as_much_work_late_in_a_game_as_early():
 @example(
     table=("survival-begins", ["Ann", "No", "007"]),
     seed=0,
-    asides=[(5, "note"), (9, "undo"), (14, "next"), (17, "expect")],
+    asides=[(5, "note"), (6, "undo"), (9, "note"), (26, "next"), (27, "expect")],
     newline="\r\n",
 )
 @given(

@@ -60,11 +60,8 @@ def _try_out() -> None:
         reply = {"mark": {"screen": "home"}, "html": ""}
         for tap in ("go new", "start", "pick", "fetch replay", "go rulebook", "go questions"):
             found = re.search('data-tap="(pick [^"]*)"', str(reply["html"]))
-            request = {
-                "mark": reply["mark"],
-                "tap": found[1] if found and tap == "pick" else tap,
-                "language": language,
-            }
+            tapped = found[1] if found and tap == "pick" else tap
+            request = {"mark": reply["mark"], "tap": tapped, "language": language}
             reply = json.loads(controller.answer(json.dumps(request)))
             assert 'class="notice' not in reply["html"], reply["html"]
 

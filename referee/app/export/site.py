@@ -50,10 +50,8 @@ _SECONDS = 900
 
 def export(site: Path) -> int:
     """Writes the site, and gives its compressed size. An earlier one is replaced only once all is built."""
-    if (
-        any((site / name).exists() for name in ("index.html", "manifest.json"))
-        and not (site / "offline.js").exists()
-    ):
+    has_site = any((site / name).exists() for name in ("index.html", "manifest.json"))
+    if has_site and not (site / "offline.js").exists():
         raise Unreadable(_("{folder} has another site in it; give a folder of its own").format(folder=site))
     _check_users_of_rpds()
     with TemporaryDirectory() as scratch:
@@ -70,10 +68,9 @@ def export(site: Path) -> int:
     for name, data in files.items():
         with open_atomic(site / name) as out:
             out.write(data)
-    for old in [
-        path for path in site.iterdir() if _VERSION.fullmatch(path.name) and f"{path.name}/" != folder
-    ]:
-        shutil.rmtree(old)
+    for old in list(site.iterdir()):
+        if _VERSION.fullmatch(old.name) and f"{old.name}/" != folder:
+            shutil.rmtree(old)
     return sum(len(gzip.compress(data, 6)) for data in files.values())
 
 
@@ -95,12 +92,8 @@ def _build(scratch: Path) -> dict[str, bytes]:
     runtime = _unpack_pyodide(next(scratch.glob("*.tgz")), scratch / "pyodide")
     _stage(scratch / "app")
     _run([node, str(_HERE / "build.mjs")], scratch)
-    files = [
-        *(runtime / name for name in _RUNTIME),
-        *sorted((scratch / "built").iterdir()),
-        _HERE / "worker.js",
-        _HERE / "storage.js",
-    ]
+    built = sorted((scratch / "built").iterdir())
+    files = [*(runtime / name for name in _RUNTIME), *built, _HERE / "worker.js", _HERE / "storage.js"]
     # Some hosts serve .mjs as a type that browsers won't run.
     found = {file.name.replace(".mjs", ".js"): file.read_bytes() for file in files}
     return pages.assets() | found | {"licences.txt": _licences().encode()}
@@ -112,11 +105,11 @@ def _run(words: list[str], folder: Path) -> None:
             words, cwd=folder, capture_output=True, check=True, timeout=_SECONDS, stdin=subprocess.DEVNULL
         )
     except subprocess.SubprocessError as error:
-        said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[-1500:]
+        output = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip()[-1500:]
         message = _(
             "the export failed, as {program} did. It needs the network once, and Node.js 20 or later. {cause}"
         )
-        raise Unreadable(message.format(program=Path(words[0]).stem, cause=said)) from None
+        raise Unreadable(message.format(program=Path(words[0]).stem, cause=output)) from None
 
 
 def _unpack_pyodide(package: Path, folder: Path) -> Path:
@@ -158,22 +151,16 @@ def _licences() -> str:
     ]
     for name in _LIBRARIES:
         files = [file for file in metadata.files(name) or () if re.match("LICEN[CS]E|COPYING", file.name)]
-        texts.append(
-            "\n\n".join([f"{name} {metadata.version(name)}", *(file.read_text("utf-8") for file in files)])
-        )
+        licences = (file.read_text("utf-8") for file in files)
+        texts.append("\n\n".join([f"{name} {metadata.version(name)}", *licences]))
     return "\n\n\n".join(texts)
 
 
 def _manifest(folder: str) -> dict[str, object]:
     icons = [
-        {
-            "src": f"{folder}icon-{size}.png",
-            "sizes": f"{size}x{size}",
-            "type": "image/png",
-            "purpose": purpose,
-        }
+        {"src": f"{folder}icon-{size}.png", "sizes": f"{size}x{size}", "type": "image/png", "purpose": use}
         for size in (192, 512)
-        for purpose in ("any", "maskable")
+        for use in ("any", "maskable")
     ]
     return {
         "name": _("Referee"),

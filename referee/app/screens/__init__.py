@@ -11,6 +11,7 @@ from referee.app.forms import PartialForm
 from referee.app.game_folder import RulesetInfo
 from referee.app.picker import Picker
 from referee.app.request import ClientState, Notice, Request, find_choice, out_of_date
+from referee.engine.machine import Machine
 from referee.errors import RefereeError
 from referee.explain.words.speaker import Speaker
 from referee.i18n import _, language
@@ -102,6 +103,10 @@ class LogScreen(Screen[S]):
     @cached_property
     def drawer(self) -> TableDrawer:
         return TableDrawer(self.session.setting)
+
+    @property
+    def machine(self) -> Machine:
+        return self.session.setting.machine
 
     @property
     def names(self) -> list[str]:

@@ -145,9 +145,7 @@ class QuestionTable:
         try:
             table = self.state([*parts, new])
         except Unreadable:
-            parts = [
-                part for part in parts if not (part[0] is phrase and cells and self._cells(part) == cells)
-            ]
+            parts = [one for one in parts if not (one[0] is phrase and cells and self._cells(one) == cells)]
             table = self.state([*parts, new])
         rest = [part for part in parts if part[0] is not phrase]
         with suppress(Unreadable):
@@ -156,10 +154,8 @@ class QuestionTable:
         return [*parts, new]
 
     def _cells(self, part: Part) -> list[str]:
-        slots = zip(part[0].kind.slots, part[1], strict=True)
-        return [
-            cell for slot, value in slots for cell in values_of(self.machine.ruleset, slot.type, value, CELL)
-        ]
+        ruleset, slots = self.machine.ruleset, zip(part[0].kind.slots, part[1], strict=True)
+        return [cell for slot, value in slots for cell in values_of(ruleset, slot.type, value, CELL)]
 
 
 @lru_cache(maxsize=16)
@@ -215,12 +211,8 @@ class DisputeScreen(DraftScreen[DisputeState]):
     def notes(self) -> list[str]:
         """The ruleset's notes on how to fill in an opening."""
         lines = self.machine.ruleset.tree.declarations(QuestionLine) if self.prompt else []
-        return [
-            self.speaker.text(note.text)
-            for line in lines
-            if line.name == self.asked.question.name
-            for note in notes(line)
-        ]
+        own = (line for line in lines if line.name == self.asked.question.name)
+        return [self.speaker.text(note.text) for line in own for note in notes(line)]
 
     @property
     def variants(self) -> list[RulesetInfo]:
@@ -234,11 +226,8 @@ class DisputeScreen(DraftScreen[DisputeState]):
     @property
     def parts(self) -> list[tuple[int, str]]:
         """The parts that can be taken out, with their indexes."""
-        return [
-            (at, self.speaker.move(phrase.kind, values))
-            for at, (phrase, values) in enumerate(self.asked.parts)
-            if values or at
-        ]
+        parts = enumerate(self.asked.parts)
+        return [(at, self.speaker.move(one.kind, values)) for at, (one, values) in parts if values or at]
 
     # ---- Setting the table
 
@@ -313,18 +302,14 @@ class DisputeScreen(DraftScreen[DisputeState]):
         # If the table can't be set, `answer` says why.
         with suppress(RefereeError):
             shared, first, *others = picture(self.table.state(self.asked.parts))
-            _shared, empty, *blank = picture(
-                set_table(self.speaker.setting, ParsedQuestion(self.asked.question, [])).state
-            )
+            bare = set_table(self.speaker.setting, ParsedQuestion(self.asked.question, []))
+            _shared, empty, *blank = picture(bare.state)
             if first.board and not any(form.brush for form in self.table.menu(opened=True).forms):
                 # No cell was tapped, so where things stand means nothing.
-                marks = [
-                    mark._replace(at=None, outside=None) for mark in unmatched(first.marks, empty.marks, repr)
-                ]
-                return [Panel(None, False, marks, [])]
-            others = [
-                one for one, bare in zip(others, blank, strict=True) if repr(one.marks) != repr(bare.marks)
-            ]
+                added = unmatched(first.marks, empty.marks, repr)
+                return [Panel(None, False, [mark._replace(at=None, outside=None) for mark in added], [])]
+            pairs = zip(others, blank, strict=True)
+            others = [one for one, was in pairs if repr(one.marks) != repr(was.marks)]
             return [panel._replace(facts=[]) for panel in (shared, first, *others)]
         return []
 
@@ -340,15 +325,13 @@ class DisputeScreen(DraftScreen[DisputeState]):
                     marks += [mark._replace(row=row, at=None) for mark in found if mark]
         return Panel(None, False, marks, [])
 
-    def draw(self, ruled: Answer | str) -> list[PanelDrawing]:
+    def draw(self, answer: Answer | str) -> list[PanelDrawing]:
         """Draws the table with an answer's paths, and without rows that have only unknown things."""
         found, news = [], []
-        if isinstance(ruled, Answer) and ruled.start and ruled.played:
-            firings = [firing for event in ruled.played.history for firing in event.firings]
-            found = find_trails(
-                self.machine.ruleset, picture(ruled.start), firings, picture(ruled.played.state)
-            )
-            news = ruled.news
+        if isinstance(answer, Answer) and answer.start and answer.played:
+            firings = [firing for event in answer.played.history for firing in event.firings]
+            before, after = picture(answer.start), picture(answer.played.state)
+            found, news = find_trails(self.machine.ruleset, before, firings, after), answer.news
         self.drawer.make_room(spot for trail in found for spot in trail.spots)
         drawings = []
         for drawn in (self.drawer.draw(panel, found, news) for panel in self._panels):
@@ -371,10 +354,10 @@ class DisputeScreen(DraftScreen[DisputeState]):
     @property
     def readings(self) -> Iterator[tuple[Ruling, dict[str, Answer]]]:
         """Each ruling that matters, with the answer under each of its readings, the usual one first."""
-        if isinstance(ruled := self.answer, Answer):
+        if isinstance(answer := self.answer, Answer):
             for name, ruling in self.machine.ruleset.rulings.items():
-                if others := {reading: other for which, reading, other in ruled.others if which == name}:
-                    yield ruling, {ruled.setting.rulings[name]: ruled} | others
+                if others := {reading: other for which, reading, other in answer.others if which == name}:
+                    yield ruling, {answer.setting.rulings[name]: answer} | others
 
     @property
     def rules(self) -> list[Citation]:

@@ -69,9 +69,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         for owner, field in self.fields.values():
             value = self.real.value(owner, field)
             if field.type.is_list and type(value) is list:
-                found += [
-                    Item(owner, field, at, item, self._spot(field, item)) for at, item in enumerate(value)
-                ]
+                found += [Item(owner, field, at, one, self._spot(field, one)) for at, one in enumerate(value)]
             elif not field.type.item and value is not None:
                 found.append(Item(owner, field, None, value, self._spot(field, value)))
         return found
@@ -81,7 +79,7 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         if type_.name == CELL.name:
             return Spot(value) if is_known(value) else None
         if ruleset.grid and type_.name in ruleset.pieces and is_known(value):
-            (mark,) = sample_table(self.speaker.setting.machine).marks(type_, [value])
+            (mark,) = sample_table(self.machine).marks(type_, [value])
             return mark.spot if mark and mark.at else None
         return None
 
@@ -122,18 +120,15 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         styles = dict.fromkeys([*cells, *taken], "plain")
         if selected and selected.spot:
             styles[selected.spot] = "picked"
-        return [
-            self.drawer.target(s, f"spot {_spot_key(s)}", style, self.board) for s, style in styles.items()
-        ]
+        return [self.drawer.target(s, f"spot {_spot_key(s)}", styles[s], self.board) for s in styles]
 
     @property
     def controls(self) -> list[Control]:
         found = []
         for owner, field in self.fields.values():
             title, type_ = capitalise(self.speaker.name_as_words(field.name)), field.type
-            items = [
-                (one.key, self.item_name(one)) for one in self.items if one.field is field and not one.spot
-            ]
+            off_board = (one for one in self.items if one.field is field and not one.spot)
+            items = [(one.key, self.item_name(one)) for one in off_board]
             if type_.is_list or self._piece(field):
                 found += [] if type_.is_map else [Control(field.name, title, None, items, type_.is_list)]
             elif not type_.is_map and type_.name not in (CELL.name, TEXT.name):
@@ -162,15 +157,13 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
         A part with no default says what a piece is, and the others what state it is in.
         """
-        machine, selected = self.speaker.setting.machine, self.selected
+        machine, selected = self.machine, self.selected
         if not (selected and (piece := self._piece(selected.field)) and is_known(selected.value)):
             return
         for part in (p for p in piece.fields if p.initial and not p.noted and p.type.name != CELL.name):
             with suppress(RuleBug):
-                made = [
-                    (v, with_item(selected.value, part.index, v))
-                    for v in machine.domain(part.type)[:_VALUES_OFFERED]
-                ]
+                values = machine.domain(part.type)[:_VALUES_OFFERED]
+                made = [(value, with_item(selected.value, part.index, value)) for value in values]
                 possible = [(part, value, new) for value, new in made if not machine.check_piece(piece, new)]
                 yield from possible if len(possible) > 1 else []
 
@@ -188,15 +181,13 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
 
     def _needed_parts(self, field: Field) -> list[str] | None:
         """A piece's parts that have no default, if a piece can always be made from those alone."""
-        machine, piece = self.speaker.setting.machine, self._piece(field)
+        machine, piece = self.machine, self._piece(field)
         if piece:
             with suppress(RuleBug):
                 parts = {part.name: machine.domain(part.type) for part in piece.fields if not part.initial}
                 rows = islice(product(*parts.values()), _TRIED)
-                if not any(
-                    machine.check_piece(piece, machine.make_piece(piece, dict(zip(parts, row, strict=True))))
-                    for row in rows
-                ):
+                made = (machine.make_piece(piece, dict(zip(parts, row, strict=True))) for row in rows)
+                if not any(machine.check_piece(piece, one) for one in made):
                     return list(parts)
         return None
 

@@ -64,9 +64,8 @@ class OpenLogScreen(TextScreen[OpenLogState]):
         try:
             raw = self._raw()
             resolved = resolve_file(raw, loader=self.folder.loader)
-            text = (
-                decode(raw.data, raw.file) if raw.rows() is None else sheet_as_log(resolved, self.state.sheet)
-            )
+            is_sheet = raw.rows() is not None
+            text = sheet_as_log(resolved, self.state.sheet) if is_sheet else decode(raw.data, raw.file)
             self.request.state = ClientState("play", self.folder.add_log(raw.file, text))
         except NoGame:
             self.state.asks_game = True
@@ -153,7 +152,7 @@ def download(request: Request, what: str) -> Attachment:
     # Imported late: it brings in all that explains a game.
     from referee.render.page.replay_page import render_replay
 
-    page = render_replay(request.folder.open(name).resolved, pages.environment(language()))
+    page = render_replay(request.folder.open(name).version.resolved, pages.environment(language()))
     return Attachment(f"{Path(name).stem}.html", page.encode(errors="replace"))
 
 
@@ -194,10 +193,9 @@ class OwnRulesScreen(TextScreen[OwnRulesState]):
             raise RefereeError(_("These rules have mistakes, so they weren't added.")) from None
         self.request.fields, self.request.mistakes = {}, static_warnings(machine)
         message = _("{game} is added as {file}. Pick it when you start a game.")
+        message = message.format(game=game_title(machine.ruleset), file=name)
         remark = _("It can be played, but look at the warnings.") if self.request.mistakes else ""
-        self.request.notice = Notice(
-            message.format(game=game_title(machine.ruleset), file=name), "good", remark=remark
-        )
+        self.request.notice = Notice(message, "good", remark=remark)
 
     def on_remove(self, name: str) -> None:
         find_choice(name, self.files)

@@ -28,7 +28,7 @@ from referee.replay.stepper import Recording
 
 
 class HistoryRow(NamedTuple):
-    """An entry of the script, by its index, or a piece of news, which has none."""
+    """An entry of the log, by its index, or a piece of news, which has none."""
 
     round: int
     text: str
@@ -47,7 +47,7 @@ class HistoryScreen(LogScreen[ClientState]):
     @property
     def rounds(self) -> list[tuple[str, list[HistoryRow]]]:
         """Each round's heading and rows, the newest round first."""
-        by_round = groupby(_history_rows(self.session.resolved), lambda one: one.round)
+        by_round = groupby(_history_rows(self.version.resolved), lambda one: one.round)
         return [(capitalise(round_text(number)), list(found)) for number, found in by_round][::-1]
 
 
@@ -62,8 +62,8 @@ def _history_rows(resolved: ResolvedLog) -> list[HistoryRow]:
     for event in history:
         if isinstance(event, Fixed) or (isinstance(event, Moved) and not event.filled):
             played[event.line].append(last := event)
-        sayings = (said for firing in event.firings for said in firing.said)
-        if isinstance(event, Moved | Automatic) and any(said.weight is Weight.NEWS for said in sayings):
+        sayings = (one for firing in event.firings for one in firing.said)
+        if isinstance(event, Moved | Automatic) and any(one.weight is Weight.NEWS for one in sayings):
             news[last] += [HistoryRow(event.round, one.text) for one in builder.tell([event], Weight.NEWS)]
     found, round_ = news[None], history[0].round
     for at, entry in enumerate(resolved.entries):
@@ -90,14 +90,14 @@ def _entry_text(speaker: Speaker, entry: Entry) -> str:
         return _("note: {text}").format(text=entry.text)
     if isinstance(entry, UnreadableEntry):
         return entry.error.message
-    return (
-        _("Play goes on from the real table.") if isinstance(entry, Fix) else _("The real table is compared.")
-    )
+    if isinstance(entry, Fix):
+        return _("Play goes on from the real table.")
+    return _("The real table is compared.")
 
 
 @dataclass
 class ChangeState(PickingState):
-    # The index of the script's entry that is being changed.
+    # The index of the entry that is being changed.
     entry: int = 0
 
 
@@ -110,13 +110,13 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
 
     def choose(self, entry: str, seat: str | None = None) -> None:
         """Takes the entry and the player that a tap names."""
-        self.state.entry = find_choice(entry, range(len(self.session.resolved.entries)))
+        self.state.entry = find_choice(entry, range(len(self.session.entries)))
         if seat is not None:
             self.state.seat = find_choice(seat, range(limits.PLAYERS))
 
     @cached_property
     def entry(self) -> Entry:
-        entries = self.session.resolved.entries
+        entries = self.session.entries
         return entries[find_choice(str(self.state.entry), range(len(entries)))]
 
     @cached_property
@@ -168,9 +168,9 @@ class ChangeMoveScreen(TableScreen[ChangeState]):
             self.session.remove(self.entry.line)
         self._leave(_("Taken out: {change}").format(change=old_text))
 
-    def _leave(self, said: str) -> None:
+    def _leave(self, text: str) -> None:
         self.state.seat = None
-        self.back_to_play(Notice(said, "good"))
+        self.back_to_play(Notice(text, "good"))
 
 
 class AddMoveScreen(ChangeMoveScreen):

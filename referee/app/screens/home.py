@@ -86,24 +86,22 @@ class RulebookScreen(Screen[RulebookState]):
         return self.state.games or [self.rulesets[0].name]
 
     @cached_property
-    def book(self) -> Rulebook:
-        book = Rulebook(self.folder.machine(self.games))
-        # In English a book has what only authors need, unless told otherwise. That is for the terminal.
-        book.source = False
-        return book
+    def rulebook(self) -> Rulebook:
+        rulebook = Rulebook(self.folder.machine(self.games))
+        # In English it has what only authors need, unless told otherwise. That is for the terminal.
+        rulebook.source = False
+        return rulebook
 
     @property
     def title(self) -> str:
-        return game_title(self.book.ruleset)
+        return game_title(self.rulebook.ruleset)
 
     @property
     def chapters(self) -> list[tuple[str, list[Block]]]:
         """The rulebook or the search's finds, by heading."""
-        blocks = (
-            search_rulebook(self.book, self.state.search) if self.state.search else rulebook_blocks(self.book)
-        )
+        words = self.state.search
         found: list[tuple[str, list[Block]]] = [("", [])]
-        for block in blocks:
+        for block in search_rulebook(self.rulebook, words) if words else rulebook_blocks(self.rulebook):
             if not isinstance(block, Heading) or block.level > 2:
                 found[-1][1].append(block)
             elif block.level == 2:

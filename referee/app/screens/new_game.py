@@ -57,9 +57,7 @@ class NewGameScreen(Screen[NewGameState]):
                 if log := self.folder.summary(name).header:
                     setting = resolve_log(log, machine=self.folder.machine(log.games)).setting
                     state.games = self.folder.games_of(name)
-                    state.names = [
-                        name if name != self.seat_name(at) else "" for at, name in enumerate(setting.names)
-                    ]
+                    state.names = [n if n != self.seat_name(at) else "" for at, n in enumerate(setting.names)]
                     state.rulings, state.options = dict(setting.rulings), _unusual_options(setting)
 
     @property

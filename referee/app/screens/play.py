@@ -10,7 +10,7 @@ from referee.app.drawing import Hotspot
 from referee.app.forms import PartialForm
 from referee.app.picker import Menu, Picker
 from referee.app.player_view import PlayerView, player_view
-from referee.app.request import Notice, TapRefused, error_notice, find_choice, out_of_date
+from referee.app.request import Notice, TapRefused, error_notice, find_choice, out_of_date, rule_notice
 from referee.app.screens import LogScreen, P, PickingScreen, PickingState
 from referee.engine.picture import Panel
 from referee.engine.scoring import known_scores
@@ -21,13 +21,12 @@ from referee.explain.story import Passage, news_first
 from referee.explain.words.owed import owed_text, question_text, round_text
 from referee.explain.words.problems import ProblemText, describe_problem, problem_text, warning_text
 from referee.explain.words.result import ResultText, ScoreText, describe_result
-from referee.explain.words.rules import citation
 from referee.explain.words.speaker import Speaker, capitalise, join_words
 from referee.i18n import _
 from referee.language.model.ruleset import Supply
 from referee.language.model.terms import PASS, Weight
 from referee.live.draft import Refusal, can_skip
-from referee.live.prompts import is_optional, public_owing
+from referee.live.prompts import public_awaited
 from referee.live.secrets import has_secrets, public_values, reveal_phase
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.resolve import ResolvedLog
@@ -61,11 +60,10 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
         if not (foul := self.view.moves.foul(partial)):
             return
         reveals = any(slot.supply is Supply.REVEALED for slot in partial.form.kind.slots)
-        if reveals and has_secrets(self.session.resolved.entries):
+        if reveals and has_secrets(self.session.entries):
             # The reason would name what the player still holds.
-            foul = foul._replace(
-                text=_("Not allowed: by the secret moves in the log, it can't have been that.")
-            )
+            text = _("Not allowed: by the secret moves in the log, it can't have been that.")
+            foul = foul._replace(text=text)
         remark = _("This is judged ahead of the other players. If their moves change it, give those first.")
         raise TapRefused(foul._replace(remark=remark) if self.view.ahead and self.is_live else foul)
 
@@ -99,9 +97,9 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
         any_time = any(offer.kind.any_time for offer in real)
         if len(real) == 1 and (real[0].kind.asked or (len(offers) == 1 and not any_time)):
             return question_text(view.table, self.seat, real[0])
-        if any_time or sum(bool(group.buttons and group.title) for group in self.picker.first) > 1:
+        if any_time or sum(bool(group.buttons and group.title) for group in self.picker.menu.first) > 1:
             return _("What does {player} do?").format(player=self.names[self.seat])
-        asked = public_owing(view.table, [self.seat])
+        asked = public_awaited(view.table, [self.seat])
         return self.speaker.as_sentence(owed_text(self.speaker, asked))
 
     @cached_property
@@ -167,7 +165,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
 class ProblemPanel(NamedTuple):
     """The log's problem, with the ways to mend it.
 
-    `entry` is the index of the script's entry at fault. A move may be missing before it, from a `seat`.
+    `entry` is the index of the entry at fault. A move may be missing before it, from a `seat`.
     """
 
     text: ProblemText
@@ -180,12 +178,11 @@ class ProblemPanel(NamedTuple):
 
 def _problem_panel(resolved: ResolvedLog, problem: Problem, speaker: Speaker) -> ProblemPanel:
     entries, move, text = resolved.entries, problem.move, describe_problem(resolved, problem)
-    at = next(
-        (at for at, e in enumerate(entries) if (e[:2] == move[:2] if move else e.line == problem.line)), None
-    )
+    at_fault = (at for at, e in enumerate(entries) if (e[:2] == move[:2] if move else e.line == problem.line))
+    at = next(at_fault, None)
     text = text._replace(message=speaker.as_sentence(text.message))
-    owing = problem.owing.owed if problem.owing and isinstance(problem, OutOfPlace | WrongRound) else []
-    seats, surplus = [owed.seat for owed in owing], False
+    awaited = problem.owing.owed if problem.owing and isinstance(problem, OutOfPlace | WrongRound) else []
+    seats, surplus = [owed.seat for owed in awaited], False
     if move:
         kind, ruleset = move.parses[0][0], speaker.ruleset
         if surplus := isinstance(problem, OutOfPlace) and bool(kind.about):
@@ -223,13 +220,13 @@ class PlayScreen(TableScreen[PlayState]):
 
     @property
     def view(self) -> PlayerView:
-        kinds = self.session.setting.machine.any_time if self.state.mode == _ANY_TIME else []
+        kinds = self.machine.any_time if self.state.mode == _ANY_TIME else []
         return player_view(self.version, self.seat, next(iter(kinds), None))
 
     @property
     def any_time(self) -> str:
         """The words on the button that leads to the moves at any time, if the player has any."""
-        kinds = self.session.setting.machine.any_time
+        kinds = self.machine.any_time
         if not kinds or self.outcome or not self.version.movers:
             return ""
         forms = player_view(self.version, self.seat, kinds[0]).moves.forms
@@ -242,19 +239,18 @@ class PlayScreen(TableScreen[PlayState]):
     @cached_property
     def hides_secrets(self) -> bool:
         """Whether a log's secrets would come into view unasked: by a problem, or by a reveal."""
-        resolved, table = self.session.resolved, self.version.table
-        reveal = reveal_phase(resolved.setting.ruleset)
+        ruleset, table = self.machine.ruleset, self.version.table
+        reveal = reveal_phase(ruleset)
         if self.state.mode == _UNCOVERED or self.outcome:
             return False
         if self.session.problem:
-            return has_secrets(resolved.entries)
+            return has_secrets(self.session.entries)
         if reveal is None or table.phase < reveal:
             return False
-        entries = [*takewhile(lambda entry: not isinstance(entry, Round), reversed(resolved.entries))]
-        shown = {name for phase in resolved.setting.ruleset.phases[reveal:] for name in phase.offers}
-        return has_secrets(entries) and not any(
-            isinstance(one, WrittenMove) and one.parses[0][0].name in shown for one in entries
-        )
+        entries = [*takewhile(lambda entry: not isinstance(entry, Round), reversed(self.session.entries))]
+        shown = {name for phase in ruleset.phases[reveal:] for name in phase.offers}
+        kinds = {one.parses[0][0].name for one in entries if isinstance(one, WrittenMove)}
+        return has_secrets(entries) and not kinds & shown
 
     def on_hold(self, word: str) -> None:
         """Switches to a mode, or with no word back to the usual one."""
@@ -267,18 +263,14 @@ class PlayScreen(TableScreen[PlayState]):
         try:
             change = self.session.play_move(seat, self.speaker.move(filled.form.kind, filled.values()))
         except Refusal as refusal:
-            problem = refusal.problem
-            raise TapRefused(self._citing(problem_text(self.speaker, problem), "bad", problem.rule)) from None
+            text = problem_text(self.speaker, refusal.problem)
+            raise TapRefused(rule_notice(self.speaker, text, refusal.problem.rule)) from None
         self.state.mode, self.state.picks = "", []
         self.state.whole_turns |= was_ahead
         self.state.seat = self._next_seat(seat, before)
         for warning in (one for one in change.warnings if one.line in change.lines):
-            self.request.notice = self._citing(warning_text(self.speaker, warning), "doubt", warning.rule)
-
-    def _citing(self, text: str, tone: str, rule: str | None) -> Notice:
-        return Notice(
-            self.speaker.as_sentence(text), tone, citation(self.speaker.ruleset, rule) if rule else None
-        )
+            text = warning_text(self.speaker, warning)
+            self.request.notice = rule_notice(self.speaker, text, warning.rule, "doubt")
 
     def _next_seat(self, seat: int, before: State) -> int | None:
         """Whose view follows a player's move. None is the first player who is to move."""
@@ -350,9 +342,7 @@ class PlayScreen(TableScreen[PlayState]):
     @property
     def may_go_on(self) -> bool:
         """Whether all the moves that are owed may be left out."""
-        return bool(self.version.movers) and all(
-            is_optional(self.version.table, seat) for seat in self.version.movers
-        )
+        return bool(self.version.movers) and self.version.all_moves_optional
 
     @property
     def waiting_text(self) -> str:
@@ -362,14 +352,13 @@ class PlayScreen(TableScreen[PlayState]):
             return self.speaker.as_sentence(self.session.status().lines[0])
         done = version.has_waiting_move(self.seat)
         form = _("{player} is done, and waits for {others}.") if done else _("{player} waits for {others}.")
-        return form.format(
-            player=self.names[self.seat], others=join_words([self.names[s] for s in version.movers])
-        )
+        others = join_words([self.names[seat] for seat in version.movers])
+        return form.format(player=self.names[self.seat], others=others)
 
     @property
     def problem(self) -> ProblemPanel | None:
         problem = self.session.public_problem()
-        return _problem_panel(self.session.resolved, problem, self.speaker) if problem else None
+        return _problem_panel(self.version.resolved, problem, self.speaker) if problem else None
 
     @cached_property
     def result(self) -> ResultText | None:
@@ -377,9 +366,8 @@ class PlayScreen(TableScreen[PlayState]):
 
     @property
     def caveats(self) -> list[str]:
-        return (
-            [*map(self.speaker.as_sentence, assumptions(self.outcome.replay.stepper))] if self.outcome else []
-        )
+        found = assumptions(self.outcome.replay.stepper) if self.outcome else []
+        return [*map(self.speaker.as_sentence, found)]
 
     @property
     def ranking(self) -> list[tuple[int, ScoreText]]:

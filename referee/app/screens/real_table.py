@@ -66,7 +66,7 @@ class RealTable:
     @cached_property
     def as_expect(self) -> Expect:
         """An entry that compares it with the log's. It names the phase, so that no pass is filled in."""
-        begun = self.logged.round == self.version.begun_round and self.logged.ended is None
+        begun = self.logged.round == self.version.after_entries.begun_round and self.logged.ended is None
         position = ({"phase": self.logged.phase_name} if begun else {}) | self.keys
         entry = read_new_entry(self.setting, NewEntry("expect", position), self.version.next_line + 1)
         assert isinstance(entry, Expect)
@@ -121,9 +121,8 @@ class RealTableScreen(LogScreen[RealTableState]):
 
 
 def _too_soon() -> RefereeError:
-    return RefereeError(
-        _("Some players are ahead of the others. This can be put right once all have caught up.")
-    )
+    message = _("Some players are ahead of the others. This can be put right once all have caught up.")
+    return RefereeError(message)
 
 
 class SlipsScreen(RealTableScreen):
@@ -138,9 +137,8 @@ class SlipsScreen(RealTableScreen):
         for seat, field, holder in self.real.table.fields():
             real, logged = holder[field.index], self.real.logged.holder(seat)[field.index]
             if repr(real) != repr(logged):
-                real, logged = (
-                    speaker.value(field.type, one) or _("nothing") for one in _differing(field, real, logged)
-                )
+                values = _differing(field, real, logged)
+                real, logged = (speaker.value(field.type, one) or _("nothing") for one in values)
                 what = speaker.possessive(seat, speaker.name_as_words(field.name))
                 form = _("{what}: {real} on the table, but {logged} by the log")
                 found.append(speaker.as_sentence(form.format(what=what, real=real, logged=logged)))
@@ -165,7 +163,7 @@ class SlipsScreen(RealTableScreen):
     def ends_game(self) -> bool:
         """Whether the real table is one on which a rule has ended the game."""
         state = self.real.table.copy()
-        state.phase, state.begun, state.owed = state.setting.machine.first_phase, False, []
+        state.phase, state.begun, state.owed = self.machine.first_phase, False, []
         return bool(find_missed_ending(state))
 
     def on_fix(self, word: str) -> None:
@@ -212,7 +210,7 @@ def _slips(version: LogVersion, text: str, _language: str) -> dict[str, Edit]:
 
 
 def _slip_text(resolved: ResolvedLog, edit: Edit) -> str:
-    """Words an edit of a script that ends_game with the `expect` of the real table."""
+    """Words an edit of entries that end with the `expect` of the real table."""
     speaker, entries = Speaker(resolved.setting), resolved.entries
 
     def moves_text(some: Sequence[Entry]) -> str:

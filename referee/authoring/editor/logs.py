@@ -27,6 +27,7 @@ from referee.replay.problems import Problem, UnreadableInput, Verdict
 from referee.text import fold
 
 _KEY = rf"""["']?({spelling_pattern(TOP_KEYS, "game", "players", "moves")})["']? *[:：] *["']?([^\n#"',]*)"""
+_GAME_SO_FAR = rf"\ufeff?(?:{spelling_pattern(TOP_KEYS, 'game')}) *[:：] *(?:\[(?:.*,)? *)?([^\s,]*)"
 
 
 def is_log(buffer: Buffer) -> bool:
@@ -36,13 +37,11 @@ def is_log(buffer: Buffer) -> bool:
     if not first:
         return False
     opening = r"[{,]\s*" if first[2] == "{" else f"^ {{{len(first[1])}}}"
-    keys = {
-        TOP_KEYS.get(fold(key)): value.strip() for key, value in re.findall(opening + _KEY, text, re.M | re.I)
-    }
+    found = re.findall(opening + _KEY, text, re.M | re.I)
+    keys = {TOP_KEYS.get(fold(key)): value.strip() for key, value in found}
+    game = keys.get("game")
     with suppress(Unreadable):
-        return len(keys) > 1 or (
-            "game" in keys and (is_path(keys["game"]) or bool(locate(keys["game"], Path())))
-        )
+        return len(keys) > 1 or (game is not None and bool(is_path(game) or locate(game, Path())))
     return False
 
 
@@ -102,9 +101,7 @@ def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> 
     """How many characters at the end of the text `before` the cursor to replace, and with what."""
     if len(before) > limits.LINE_LENGTH or len(buffer.text) > limits.FILE_BYTES:
         return 0, []
-    if game := re.fullmatch(
-        rf"\ufeff?(?:{spelling_pattern(TOP_KEYS, 'game')}) *[:：] *(?:\[(?:.*,)? *)?([^\s,]*)", before, re.I
-    ):
+    if game := re.fullmatch(_GAME_SO_FAR, before, re.I):
         return len(game[1]), ruleset_names(buffer.path, "{}")
     entry = re.fullmatch(rf"\s*[{DASHES}]\s+([^#＃]*)", before)
     if not entry or not (session := _session_without(buffers, buffer, number)):
