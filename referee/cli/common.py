@@ -55,11 +55,13 @@ def _pairs(_ctx: click.Context, option: click.Parameter, values: tuple[str, ...]
 
 def override_options(command: Command) -> Command:
     """Adds --rules, --option, --ruling and --lang. The command gets `overrides`."""
-    pairs = partial(click.option, multiple=True, callback=_pairs)
+    pair_option = partial(click.option, multiple=True, callback=_pairs)
 
     @ruleset_option("--rules", multiple=True, metavar="VARIANT", help="Stack a variant on the game.")
-    @pairs("--option", "options", metavar="NAME=VALUE", help="Set an option; PLAYER:VALUE sets it for one.")
-    @pairs("--ruling", "rulings", metavar="NAME=READING", help="Use this reading of a ruling.")
+    @pair_option(
+        "--option", "options", metavar="NAME=VALUE", help="Set an option; PLAYER:VALUE sets it for one."
+    )
+    @pair_option("--ruling", "rulings", metavar="NAME=READING", help="Use this reading of a ruling.")
     @language_option
     @wraps(command)
     def with_overrides(
