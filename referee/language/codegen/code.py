@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from referee import limits
 from referee.errors import Place
 from referee.language.model.expressions import Shape
 from referee.language.model.ruleset import Finders, Program
@@ -69,7 +70,7 @@ class Body:
 
     def check_length(self, items: str) -> None:
         """Holds a list that has just grown to the limit on lists."""
-        self.emit(f"check_length(len({items}))")
+        self.emit(f"if len({items}) > {limits.LIST_LENGTH}: check_length(len({items}))")
 
     @contextmanager
     def block(self, header: str) -> Iterator[None]:
