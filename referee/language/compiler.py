@@ -66,6 +66,9 @@ def try_compile(paths: Sequence[Path], loader: FileLoader, parsed: ParseCache | 
     if not today.mistakes:
         line = today.merged.line_needing_retired_names()
         older = with_retired_names(line.place) if line else today
+    elif all(one in today.merged.syntax_errors for one in today.mistakes):
+        # No name can mend these, and they are what an editor mostly meets while a line is being typed.
+        return today
     elif any(source.layer for source in today.merged.sources):
         own = [one.place for one in today.mistakes if one.place and not is_bundled(Path(one.place.file))]
         older = with_retired_names(own[0] if own else Place(str(paths[-1]), 1))

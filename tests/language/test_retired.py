@@ -4,6 +4,7 @@ import pytest
 from parsing_once import parse_each_file_once  # noqa: F401
 
 from referee.authoring.lint import lint
+from referee.language.loader import FileLoader
 from referee.logs.setting import load_machine
 
 HEAD = 'game "Mine" extends survival-begins\n'
@@ -34,10 +35,10 @@ def test_the_old_names_are_stacked_only_where_they_are_needed(write, text, retir
     assert (bool(ruleset.retired), "held" in ruleset.player_fields) == (retired, retired)
 
 
-@pytest.mark.parametrize("variant", ["cure", "swapper", "pot", "my-box", "humans-win-ties", "quick-game"])
-def test_a_bundled_variant_needs_none_and_stacks_with_one_that_does(write, variant):
-    assert load_machine([variant]).ruleset.retired is None
-    assert load_machine([variant, str(write(HEAD + "define mine = held", "mine.rules"))]).ruleset.retired
+def test_the_bundled_variants_need_none_and_stack_with_one_that_does(write):
+    variants = ["cure", "swapper", "pot", "my-box", "humans-win-ties", "quick-game"]
+    assert [name for name in variants if load_machine([name]).ruleset.retired] == []
+    assert load_machine([*variants, str(write(HEAD + "define mine = held", "mine.rules"))]).ruleset.retired
 
 
 def test_lint_points_at_the_retired_name(write):
@@ -45,8 +46,15 @@ def test_lint_points_at_the_retired_name(write):
     assert [one.mistake.place.line for one in findings if "earlier release" in one.mistake.message] == [3]
 
 
-def test_a_mistake_beside_a_retired_name_is_the_only_one_shown(write):
-    findings = lint(str(write(HEAD + "define mine = held\ndefine yours = hnad\n", "mine.rules"))).findings
+def test_a_line_that_cannot_be_parsed_is_not_tried_again_with_the_retired_names(write, monkeypatch):
+    monkeypatch.setattr(FileLoader, "with_retired_names", None)
+    findings = lint(str(write(HEAD + "define mine = 1 +\n", "mine.rules"))).findings
+    assert [one.mistake.place.line for one in findings] == [2]
+
+
+@pytest.mark.parametrize("value", ["hnad", "1 +"])
+def test_a_mistake_beside_a_retired_name_is_the_only_one_shown(write, value):
+    findings = lint(str(write(HEAD + f"define mine = held\ndefine yours = {value}\n", "mine.rules"))).findings
     assert [one.mistake.place.line for one in findings] == [3]
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from referee import limits
-from referee.errors import Place, Unreadable
+from referee.errors import Mistake, Place, Unreadable
 from referee.files import decode
 from referee.i18n import N_, _
 from referee.language.loader import FileLoader, is_bundled, retired_layer
@@ -68,6 +68,7 @@ class SourceReader:
         self.written: dict[str, Nesting] = {}
         # A line that can't be parsed may have declared these, so their use is no further mistake.
         self.broken: set[str] = set()
+        self.syntax_errors: list[Mistake] = []
         self._parsed = parsed
         self._size = [0, 0, 0]
 
@@ -95,7 +96,9 @@ class SourceReader:
         if cache and file in cache and cache[file][0] == text:
             lines: list[Line] = pickle.loads(cache[file][1])
         else:
+            before = len(self.mistakes)
             lines = list(_top_lines(text, file, self.mistakes))
+            self.syntax_errors += self.mistakes[before:]
             if cache is not None and all(one.place and one.place.file != file for one in self.mistakes):
                 cache[file] = text, pickle.dumps(lines)
         header = _header(next(iter(lines), None), file)
