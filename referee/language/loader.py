@@ -110,7 +110,12 @@ def is_path(name: str) -> bool:
 def locate(name: str, folder: Path) -> Path:
     """The file that a bundled ruleset's name or title, or a path from `folder`, stands for."""
     if is_path(name):
-        return _existing_ruleset(_path_in(folder, name))
+        path = _path_in(folder, name)
+        with suppress(OSError, ValueError):
+            # A link could lead a stranger's ruleset to a file that isn't one.
+            if path.is_file() and is_path(path.resolve().name):
+                return path
+        raise Unreadable(_("there is no ruleset file {file}").format(file=shorten(str(path), 200)))
     known = bundled_rulesets()
     key = fold(name).replace(" ", "-").replace("_", "-")
     if found := known.get(key) or _by_title().get(key):
@@ -122,14 +127,6 @@ def locate(name: str, folder: Path) -> Path:
 
 def _path_in(folder: Path, name: str) -> Path:
     return folder / name.replace("\\", "/")
-
-
-def _existing_ruleset(path: Path) -> Path:
-    with suppress(OSError, ValueError):
-        # A link could lead a stranger's ruleset to a file that isn't one.
-        if path.is_file() and is_path(path.resolve().name):
-            return path
-    raise Unreadable(_("there is no ruleset file {file}").format(file=shorten(str(path), 200)))
 
 
 # ---- Their translations

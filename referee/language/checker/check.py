@@ -100,21 +100,17 @@ def _refuse_misplaced(line: ln.Line, declared: Declarations, variants: set[str])
         raise AlreadyReported
     if isinstance(line, ln.RuleLine):
         raise _misplaced_rule(line, declared, variants)
-    if isinstance(line, ln.ChangeLine) and _is_define(line.target.text, declared):
+    if isinstance(line, ln.ChangeLine) and line.target.text in declared.names_of(Meaning.DEFINE):
         raise needs_a_rule(line.text, line)
     if line.topic is None or isinstance(line, (*_ONE_LINE, ln.ContinuedLine)):
         check_line(line, _ONE_LINE, _("by itself; indent it under a move, phase or other block"))
-
-
-def _is_define(name: str, declared: Declarations) -> bool:
-    return name in declared.names and declared.names[name].meaning is Meaning.DEFINE
 
 
 def _has_been_reported(rule: ln.RulePart, declared: Declarations) -> bool:
     """Whether a mistake that is reported already kept this rule from being joined to what it changes."""
     key = target_of(rule)
     return any(isinstance(line, ln.BrokenLine) for line in rule.lines()) or bool(
-        key and (key[0] is Topic.RULE or key[1] in declared.broken or _is_define(key[1], declared))
+        key and (key[0] is Topic.RULE or key[1] in (*declared.broken, *declared.names_of(Meaning.DEFINE)))
     )
 
 
@@ -125,7 +121,7 @@ def _misplaced_rule(rule: ln.RuleLine, declared: Declarations, variants: set[str
                 "'{name}' is an option, which is set before the game and stays; write: option {name} = VALUE"
             )
             return MistakeFound(message.format(name=key[1]), key[1])
-        defines = [name for name in declared.names if _is_define(name, declared)]
+        defines = declared.names_of(Meaning.DEFINE)
         return declared.unknown_name(_("there is no define called '{name}' to change"), key[1], defines)
     for other in declared.tree.lines():
         if other is not rule and isinstance(other, ln.RuleLine) and other.name == rule.name:

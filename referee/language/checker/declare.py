@@ -72,11 +72,8 @@ class Declarations:
         # What declares each column of a kind and each part of a piece, by the two names.
         self.parts: dict[tuple[str, str], Node] = {}
         self._spellings: dict[tuple[str, str], Word] = {}
-        self._changed = {
-            line.target.name
-            for line in tree.lines()
-            if isinstance(line, ln.ChangeLine) and isinstance(line.target, ex.Dot)
-        }
+        targets = (line.target for line in tree.lines() if isinstance(line, ln.ChangeLine))
+        self._changed_parts = {target.name for target in targets if isinstance(target, ex.Dot)}
         self._declare(ln.PlayersLine, self._players)
         self._declare(ln.RulingLine, self._ruling)
         self._declare(ln.PickLine, self._pick)
@@ -105,6 +102,9 @@ class Declarations:
             except (MistakeFound, AlreadyReported):
                 self.broken.update(names)
                 raise
+
+    def names_of(self, *meanings: Meaning) -> list[str]:
+        return [name for name, known in self.names.items() if known.meaning in meanings]
 
     def field_of(self, name: str) -> tuple[str, bool]:
         """The field that a name of the state or of a place stands for, and whether each player has one."""
@@ -383,7 +383,7 @@ class Declarations:
                     field.initial = piece.make
                 piece.fields.append(field)
                 self.parts[piece.name, field.name] = line
-        piece.changeable = any(field.name in self._changed or field.noted for field in piece.fields)
+        piece.changeable = any(field.name in self._changed_parts or field.noted for field in piece.fields)
 
     def _state(self, node: ln.Line) -> None:
         meaning = Meaning.GAME_STATE if isinstance(node, ln.GameHasLine) else Meaning.PLAYER_STATE

@@ -161,13 +161,13 @@ def _nodes_read(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
     """Every node of these, and of the defines that they rest on."""
     found, defines = [inner for node in nodes for inner in node.walk()], dict(tree.defines)
     ranking = [*tree.declarations(ln.ScoringLine), *tree.declarations(ln.TeamsLine)]
-    for node in found:
-        if isinstance(node, ex.Reference) and node.binding.meaning is Meaning.DEFINE and node.name in defines:
+    for node in (node for node in found if isinstance(node, ex.Reference)):
+        if node.binding.meaning is Meaning.DEFINE and node.name in defines:
             found += [inner for line in with_changes(defines.pop(node.name)) for inner in line.walk()]
-        elif isinstance(node, ex.Reference) and node.binding.meaning is Meaning.RANKING:
+        elif node.binding.meaning is Meaning.RANKING:
             found += [inner for top in ranking for line in with_changes(top) for inner in line.walk()]
             ranking = []
-        elif isinstance(node, ex.Reference) and node.binding.meaning is Meaning.PLACE:
+        elif node.binding.meaning is Meaning.PLACE:
             found.append(tree.nodes[node.binding.node or 0])
     return found
 

@@ -203,16 +203,13 @@ class ExpressionChecker:
         self.expect(node.right, NUMBER)
         return Shape(NUMBER)
 
-    def _minus(self, node: ex.Operation | ex.Compare) -> Shape:
-        self.expect(node.left, NUMBER)
-        self.expect(node.right, NUMBER)
-        return Shape(FLAG if isinstance(node, ex.Compare) else NUMBER)
+    def _on_numbers(self, node: ex.Expression) -> Shape:
+        for operand in node.parts():
+            if isinstance(operand, ex.Expression):
+                self.expect(operand, NUMBER)
+        return Shape(FLAG if isinstance(node, ex.Compare | ex.IsMultiple) else NUMBER)
 
-    _times = _divide = _compare = _minus
-
-    def _negative(self, node: ex.Negative) -> Shape:
-        self.expect(node.operand, NUMBER)
-        return Shape(NUMBER)
+    _minus = _times = _divide = _negative = _compare = _is_multiple = _on_numbers
 
     def _is(self, node: ex.Is) -> Shape:
         left, right = self.value(node.left), self.value(node.right)
@@ -228,11 +225,6 @@ class ExpressionChecker:
 
     def _is_unknown(self, node: ex.IsUnknown) -> Shape:
         self.value(node.subject)
-        return Shape(FLAG)
-
-    def _is_multiple(self, node: ex.IsMultiple) -> Shape:
-        self.expect(node.subject, NUMBER)
-        self.expect(node.factor, NUMBER)
         return Shape(FLAG)
 
     def _in(self, node: ex.In) -> Shape:
@@ -280,7 +272,7 @@ class ExpressionChecker:
         return Shape(list_of(item), len(node.items))
 
     def _range(self, node: ex.Range) -> Shape:
-        self._minus(node)
+        self._on_numbers(node)
         match node:
             case ex.Range(ex.Number(low), ex.Number(high)):
                 return Shape(list_of(NUMBER), max(0, int(high) - int(low) + 1))

@@ -63,10 +63,12 @@ class NameChecker(ExpressionChecker):
     def _ranking_or_edge(self, node: ex.Name) -> Shape:
         """Checks a name that every game has, unless it has a use of its own for the name."""
         name = node.name
-        if name in types.RANKINGS and name not in self.declared.broken:
+        if name in self.declared.broken:
+            raise AlreadyReported
+        if name in types.RANKINGS:
             self.scope.use_state(of_player=types.RANKINGS[name][1])
             return self._ranking(node)
-        if name in EDGES and name not in self.declared.broken:
+        if name in EDGES:
             node.binding = Binding(Meaning.EDGE)
             return Shape(list_of(CELL), len(self.declared.grid_for(name).edge(name)))
         raise self._no_such_name(name)
@@ -87,8 +89,6 @@ class NameChecker(ExpressionChecker):
     def _no_such_name(self, name: Word) -> Exception:
         choices = [*self.declared.names, *BUILT_IN_VALUES, "no", *self.scope.names]
         choices += [*types.RANKINGS, *(EDGES if self.ruleset.grid else ())]
-        if name in self.declared.broken:
-            return AlreadyReported()
         if instead := INSTEAD.get(name.lower()):
             message = _("there is nothing called '{name}': the language says '{instead}'")
             return MistakeFound(message.format(name=name, instead=instead), name)
@@ -138,11 +138,10 @@ class NameChecker(ExpressionChecker):
         return define.result
 
     def _call(self, node: ex.Call) -> Shape:
-        name, names = node.name, self.declared.names
-        callable_ = (Meaning.DEFINE, Meaning.PIECE)
-        if (known := names.get(name)) is None or known.meaning not in callable_:
+        name, callable_ = node.name, (Meaning.DEFINE, Meaning.PIECE)
+        if (known := self.declared.names.get(name)) is None or known.meaning not in callable_:
             if name not in BUILT_IN:
-                choices = [*BUILT_IN, *(other for other in names if names[other].meaning in callable_)]
+                choices = [*BUILT_IN, *self.declared.names_of(*callable_)]
                 raise self.declared.unknown_name(_("there is no function called '{name}'"), name, choices)
             check = self._plain_function if name in types.SIGNATURES else self._list_function
             return check(name, node.arguments)
@@ -224,7 +223,7 @@ class NameChecker(ExpressionChecker):
             own = [other for other, (_type, of_player) in types.RANKINGS.items() if of_player]
             if not known and name in own and name not in self.declared.broken and not node.arguments:
                 return self._ranking(node)
-            choices = [n for n in names if names[n].meaning in (Meaning.PLAYER_STATE, Meaning.DEFINE)] + own
+            choices = self.declared.names_of(Meaning.PLAYER_STATE, Meaning.DEFINE) + own
         message = _("{found} has no part called '{{name}}'").format(found=owner.or_none(False))
         raise self.declared.unknown_name(message, name, choices)
 

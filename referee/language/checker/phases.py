@@ -104,8 +104,7 @@ def note_table_moves(checker: RuleChecker) -> None:
     parts: list[ln.Line] = [part for phase in phases for part in phase.under(ln.RulePart)]
     for move in (move for move in tree.declarations(ln.MoveLine) if move.name in moves):
         ruleset.moves[move.name].for_the_table = True
-        parts += move.under(ln.RulePart)
-        parts += move.under(ln.SourceLine)
+        parts += [*move.under(ln.RulePart), *move.under(ln.SourceLine)]
     for line in (line for part in parts for line in with_changes(part)):
         if checker.speaks_of_player([line]):
             message = _(

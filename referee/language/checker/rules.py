@@ -8,7 +8,7 @@ from pathlib import Path
 from referee import limits
 from referee.i18n import _
 from referee.language.checker import declare
-from referee.language.checker.expressions import Define, ExpressionChecker, Scope
+from referee.language.checker.expressions import Define, Scope
 from referee.language.checker.statements import EFFECTS, FLOW, Forms, LineChecker, check_line, outside_a_rule
 from referee.language.model import lines as ln
 from referee.language.model import types
@@ -296,13 +296,13 @@ def _too_deep(name: Word) -> PastLimit:
 # ---- Decks
 
 
-def _check_deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
+def _check_deck(checker: RuleChecker, node: ln.DeckLine) -> Type:
     """Checks a deck, and gives the type of its value. The present scope takes on all that it rests on."""
     declared, ruleset = checker.declared, checker.ruleset
     type_ = types.list_of(declared.named_type(node.item))
     for line in node.body:
         check_line(line, _UNDER_A_DECK, _("under a deck"))
-    box = _add_card_formula(checker, node.box, type_, node, routine_name(node.id))
+    box = _add_card_formula(checker, node.box, type_, node)
     listed = not checker.scope.guessed
     in_play, rules = node.under(ln.InPlayLine), node.under(ln.RulePart)
     counting = [part for part in rules if not part.logic]
@@ -335,19 +335,18 @@ def _check_deck(checker: ExpressionChecker, node: ln.DeckLine) -> Type:
     return type_
 
 
-def _add_card_formula(
-    checker: ExpressionChecker, value: Expression, type_: Type, line: ln.Line, name: Function | None = None
-) -> Function:
+def _add_card_formula(checker: RuleChecker, value: Expression, type_: Type, line: Line) -> Function:
+    name = routine_name(line.id if isinstance(line, ln.DeckLine) else value.id)
     with checker.new_scope() as scope:
         checker.expect(value, type_)
-        function = checker.add_routine(Formula(name or routine_name(value.id), line, value=value))
+        function = checker.add_routine(Formula(name, line, value=value))
     if scope.uses_player:
         raise MistakeFound(_("a deck belongs to no player, so this can't speak of one"), value)
     checker.scope.absorb(scope, same_player=False)
     return function
 
 
-def _check_piles(checker: ExpressionChecker, node: ln.DeckLine, deck: Deck, type_: Type) -> None:
+def _check_piles(checker: RuleChecker, node: ln.DeckLine, deck: Deck, type_: Type) -> None:
     piles, known = node.under(ln.PileLine), checker.declared.names.get(node.taken_name)
     key = known.type.key if known and known.meaning is Meaning.GAME_STATE else None
     members = checker.ruleset.kinds[key.name].members if key else []

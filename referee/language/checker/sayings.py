@@ -38,7 +38,11 @@ def check_sayings(checker: RuleChecker, merged: MergedRuleset) -> None:
     sayings = SayingChecker(checker, None if is_bundled(last) else str(last))
     sayings.check_rules()
     sayings.check_spoken_names()
-    _check_questions(sayings)
+    for node in checker.tree.declarations(ln.QuestionLine):
+        with sayings.muting_on_mistake(node):
+            checker.ruleset.questions[str(node.name)] = _check_question(sayings, node)
+        if node in checker.tree.muted:
+            checker.ruleset.questions.pop(node.name, None)
     _check_aim(sayings, merged)
 
 
@@ -140,15 +144,6 @@ class SayingChecker:
 
 
 # ---- Questions
-
-
-def _check_questions(sayings: SayingChecker) -> None:
-    questions = sayings.ruleset.questions
-    for node in sayings.tree.declarations(ln.QuestionLine):
-        with sayings.muting_on_mistake(node):
-            questions[str(node.name)] = _check_question(sayings, node)
-        if node in sayings.tree.muted:
-            questions.pop(node.name, None)
 
 
 def _check_question(sayings: SayingChecker, node: ln.QuestionLine) -> Question:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import field
+from itertools import takewhile
 from typing import ClassVar
 
 from referee.language.model.expressions import Expression, Lookup, Parameter, Quoted, Walk, WrittenType
@@ -37,7 +38,7 @@ class Line(Node):
     @property
     def logic(self) -> list["Line"]:
         """The body without its notes and sayings."""
-        return [line for line in self.without_notes if not isinstance(line, Saying)]
+        return [line for line in self.body if not isinstance(line, (NoteLine, Saying))]
 
     def source_lines(self) -> list[str]:
         """This line and all under it, as they were written."""
@@ -344,14 +345,11 @@ class RulePart(NamedLine):
     @property
     def opening(self) -> list[Line]:
         """The lines that decide whether the rule fits: its `when`s, and the `let`s among them."""
-        opening: list[Line] = []
-        whens = self.whens
-        for line in self.logic:
-            if not whens or not isinstance(line, WhenLine | LetLine | BrokenLine):
-                break
-            opening.append(line)
-            whens = [when for when in whens if when is not line]
-        return opening
+        if not (whens := self.whens):
+            return []
+        logic = self.logic
+        lines = logic[: logic.index(whens[-1]) + 1]
+        return list(takewhile(lambda line: isinstance(line, WhenLine | LetLine | BrokenLine), lines))
 
 
 class RuleLine(RulePart):
