@@ -15,7 +15,12 @@ from referee.language.loader import FileLoader
 from referee.language.model import lines as ln
 from referee.language.syntax import sources
 
-BASE = 'game "Base" extends bad-bones\noption floors = 7\n'
+BASE = """\
+game "Base" extends tic-tac-toe
+option floors = 7 "How high."
+each player has
+  tower: Number = option floors
+"""
 
 
 @pytest.fixture
@@ -31,7 +36,9 @@ def variant(write):
 
 
 def floors(ruleset):
-    return next(line.text for line in ruleset.tree.declarations(ln.OptionLine) if line.name == "floors")
+    return next(
+        line.default.text for line in ruleset.tree.declarations(ln.OptionLine) if line.name == "floors"
+    )
 
 
 def test_a_second_load_compiles_nothing(folder, variant, monkeypatch):
@@ -43,7 +50,7 @@ def test_a_second_load_compiles_nothing(folder, variant, monkeypatch):
 def test_a_change_to_a_base_or_a_new_translation_is_seen(folder, variant, write):
     load_ruleset([variant], FileLoader())
     write(BASE.replace("7", "8"), "base.rules")
-    assert floors(load_ruleset([variant], FileLoader())) == "option floors = 8"
+    assert floors(load_ruleset([variant], FileLoader())) == "8"
     write('msgctxt "title"\nmsgid "Top"\nmsgstr "頂"\n', "top.zh-TW.po")
     assert load_ruleset([variant], FileLoader()).translations["zh-TW"]["title", "Top"] == "頂"
 
@@ -66,12 +73,12 @@ def test_a_damaged_entry_is_made_again(folder, variant, damage):
     load_ruleset([variant], FileLoader())
     (entry,) = folder.iterdir()
     entry.write_bytes(damage(entry.read_bytes()))
-    assert floors(load_ruleset([variant], FileLoader())) == "option floors = 7"
+    assert floors(load_ruleset([variant], FileLoader())) == "7"
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(folder, variant):
     folder.parent.write_text("a file where the folder should be")
-    assert floors(load_ruleset([variant], FileLoader())) == "option floors = 7"
+    assert floors(load_ruleset([variant], FileLoader())) == "7"
 
 
 @pytest.mark.parametrize(

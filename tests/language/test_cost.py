@@ -15,33 +15,37 @@ RULES = """\
 game "Test"
 players 1
 each player has
-  {name} = 0
+  total = 0
 phase play: in turn
   must act
 move act "acts"
   rule acting "Acting."
     for each a in 1 to {outer}
       for each b in 1 to {inner}
-        add 1 to {name}
+        add 1 to total
 """
 LOG = "game: test.rules\nplayers: [Ann]\nmoves: [acts]\n"
 
 
-def verdicts(write, run, outer, inner, name="total"):
-    write(RULES.format(outer=outer, inner=inner, name=name), "test.rules")
+def verdicts(write, run, outer, inner, more=""):
+    write(RULES.format(outer=outer, inner=inner) + more, "test.rules")
     return [json.loads(run(command, "--json", write(LOG)).output) for command in ("check", "explain", "show")]
 
 
-def test_a_long_loop_that_check_accepts_can_be_explained(write, run):
-    check, explain, show = verdicts(write, run, 700, 300)
+def test_a_long_loop_that_check_accepts_can_be_explained(write, run, monkeypatch):
+    # With less room, a shorter loop fills the trace.
+    monkeypatch.setattr("referee.engine.trace.STEPS", 50_000)
+    check, explain, show = verdicts(write, run, 70, 300)
     assert [found["verdict"] for found in (check, explain, show)] == ["legal"] * 3
-    assert check["position"]["players"]["Ann"]["total"] == 210_000
+    assert check["position"]["players"]["Ann"]["total"] == 21_000
     (step,) = explain["events"][0]["steps"]
     assert step["changes"][-1] == "more happened than can be told here"
 
 
 def test_a_loop_past_the_budget_is_refused_by_every_command(write, run):
-    for found in verdicts(write, run, 3000, 3000):
+    # Lines that never run are paid for too, so the budget runs out sooner.
+    idle = "        if no\n" + "          add 1 to total\n" * 100
+    for found in verdicts(write, run, 3000, 3000, idle):
         assert "more than 5,000,000 steps" in found["problem"]["message"]
 
 

@@ -44,7 +44,7 @@ def drawn(log, *variants, round_=3):
     return count
 
 
-def mistakes(write, text, head=BONES):
+def mistakes(write, text, head):
     with pytest.raises(referee.RulesetError) as error:
         referee.load_rules(write(head + text, "mine.rules"))
     return [(one.place.line, one.message) for one in error.value.faults]
@@ -283,6 +283,40 @@ def test_a_variant_of_the_first_release_keeps_its_names(write, base, text, retir
 
 # ---- Mistakes
 
+# Just enough of a game for each mistake, so that it is quick to compile.
+SMALL = """\
+game "Small"
+players 1
+option draws = 3 "Tiles drawn."
+kind Symbol: red, blue
+kind Tile with symbol: Symbol
+  T3 red
+piece Skeleton
+  tile: Tile
+piece Trap
+  damaged: yes or no
+each player has
+  tower = 4
+  traps: list of Trap
+define draws-due = option draws
+define out = tower is 0
+define last-round = some other in players where other.out
+phase play: in turn
+  at the start
+    rule march "March."
+      do arrives(Skeleton(T3))
+  must step
+move step "steps"
+  rule stepping "Step."
+action arrives(skeleton: Skeleton): the first rule that fits
+  rule hero-guards "Guard."
+    when tower is 1
+    take 1 from tower
+scoring
+  rule tie-break "Win."
+    win by highest score, ties shared
+"""
+
 
 @pytest.mark.parametrize(
     ("text", "line", "words"),
@@ -326,7 +360,8 @@ def test_a_variant_of_the_first_release_keeps_its_names(write, base, text, retir
     ],
 )
 def test_a_mistake_says_what_to_write(write, text, line, words):
-    ((found, message),) = mistakes(write, text)
+    write(SMALL, "small.rules")
+    ((found, message),) = mistakes(write, text, 'game "Mine" extends "small.rules"\n')
     assert words in message
     assert found == line or "rest on itself" in message
 
