@@ -49,8 +49,6 @@ SCREENS: dict[str, type[Screen[Any]]] = {
     "rules": OwnRulesScreen,
     "standings": StandingsScreen,
 }
-# These taps work on any screen, and write nothing. "look" is the page's poll for changes.
-_COMMON_VERBS = ("", "look", "go", "resume", "fetch", "unsaved")
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT, "maxItems": 200}
 # The schema for each type that a field of a client's state can have.
@@ -155,6 +153,7 @@ def _parse_state(stored: object) -> ClientState:
 
 
 def _handle(request: Request, verb: str, word: str, is_stale: bool) -> None:
+    """Takes a tap. Those named here work on any screen, and write nothing; "look" polls for changes."""
     if verb == "go":
         _go(request, *word.split(" "))
     elif verb == "resume":
@@ -163,7 +162,7 @@ def _handle(request: Request, verb: str, word: str, is_stale: bool) -> None:
         request.download = download(request, word)
     elif verb == "unsaved":
         raise NotSaved(_("this browser's storage is full or shut. Download your games, and delete some"))
-    elif verb not in _COMMON_VERBS:
+    elif verb not in ("", "look"):
         if is_stale:
             message = _(
                 "That tap wasn't taken: the game has been changed somewhere else. This is how it stands now."

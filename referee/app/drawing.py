@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from referee.app.picker import Picker
+from referee.app.picker import Pick, Picker
 from referee.engine.picture import Panel, Spot, picture, sample_table
 from referee.engine.state import Setting, State
 from referee.explain.story import Passage
@@ -57,25 +57,18 @@ class TableDrawer:
             assert pick.spot
             style = "forbidden" if not pick.allowed else "lit" if pick.lit else "plain"
             style = "picked" if picked.pop(pick.spot, None) else style
-            name = "" if pick.label == pick.spot.cell else pick.label
-            found.append(self.target(pick.spot, f"pick {pick.key}", style, drawn, name, pick.token))
+            found.append(self.target(pick.spot, f"pick {pick.key}", style, drawn, pick))
         for spot, pick in picked.items():
             found.append(self.target(spot, f"unpick {picker.taken.index(pick)}", "picked", drawn))
         return found
 
-    def target(
-        self,
-        spot: Spot,
-        tap: str,
-        style: str,
-        drawn: PanelDrawing,
-        name: str = "",
-        ghost: Token | None = None,
-    ) -> Hotspot:
-        assert self.board and drawn.drawing
+    def target(self, spot: Spot, tap: str, style: str, on: PanelDrawing, pick: Pick | None = None) -> Hotspot:
+        """A spot to tap. It shows the `pick`'s piece, if that is picked or nothing else is there."""
+        assert self.board and on.drawing
         x, y = self.board.centre(spot)
-        stacks = (one for one in drawn.drawing.stacks if one.where == spot_name(spot))
+        stacks = (one for one in on.drawing.stacks if one.where == spot_name(spot))
         there = [one.token.title for one in stacks if abs(one.x - x) + abs(one.y - y) < 50]
         remark = [_("not allowed")] if style == "forbidden" else []
-        label = _(", ").join([name or spot_name(spot), *there, *remark])
-        return Hotspot(tap, label, x, y, style, ghost if style == "picked" or not there else None)
+        name = pick.label if pick and pick.label not in ("", spot.cell) else spot_name(spot)
+        token = pick.token if pick and (style == "picked" or not there) else None
+        return Hotspot(tap, _(", ").join([name, *there, *remark]), x, y, style, token)

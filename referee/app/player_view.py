@@ -92,7 +92,7 @@ class MoveForms:
         """What the judge says to a whole move, or to most ways of finishing a forbidden one."""
         offer, speaker = self.offers[partial.form.name], Speaker(self.state.setting)
         if partial.open and partial.is_allowed:
-            ways = self._spoilt_draw(offer, partial)
+            ways = self._illegal_beginning(offer, partial)
         else:
             ways = [*partial.matching(partial.form.ways or [])] if partial.open else [partial.values()]
         fouls = [foul for way in ways[:: len(ways) // _JUDGED + 1] if (foul := self._judge(offer, way))]
@@ -102,7 +102,7 @@ class MoveForms:
         (rule, message), _count = reasons.most_common(1)[0]
         return rule_notice(speaker, _("not allowed: {cause}").format(cause=message), rule)
 
-    def _spoilt_draw(self, offer: Offer, partial: PartialForm) -> list[Values]:
+    def _illegal_beginning(self, offer: Offer, partial: PartialForm) -> list[Values]:
         """Part of a draw, if it has one foul both with the rest unknown and with the rest filled in."""
         slots = offer.kind.slots
         if [slot.supply for slot in slots] != [Supply.RANDOM] or not partial.form.counts:

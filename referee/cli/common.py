@@ -24,14 +24,11 @@ Command = Callable[..., Any]
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 number_option = partial(click.option, metavar="N")
 path_or_dash = click.Path(allow_dash=True, readable=False)
-
-
-def csv_option(help: str) -> Callable[[Command], Command]:
-    """Adds --csv. The command gets the file as `table`, which is `-` for standard output."""
-    path = click.Path(allow_dash=True)
-    return click.option(
-        "--csv", "table", is_flag=False, flag_value="-", type=path, metavar="[FILE]", help=help
-    )
+output_option = partial(click.option, "-o", "--output", type=path_or_dash)
+# The command gets the file as `table`, which is `-` for standard output.
+csv_option = partial(
+    click.option, "--csv", "table", is_flag=False, flag_value="-", type=click.Path(allow_dash=True)
+)
 
 
 def complete_ruleset(_ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:

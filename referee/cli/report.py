@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from referee.cli.common import game_option, open_log, override_options, path_or_dash, say
+from referee.cli.common import game_option, open_log, output_option, override_options, path_or_dash, say
 from referee.errors import Unreadable
 from referee.files import open_atomic, standard_input
 from referee.i18n import _
@@ -16,14 +16,7 @@ from referee.logs.resolve import Overrides
 
 @click.command()
 @click.argument("log", type=path_or_dash)
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    metavar="FILE.html",
-    type=path_or_dash,
-    help="Where to write the page; - is standard output.",
-)
+@output_option(required=True, metavar="FILE.html", help="Where to write the page; - is standard output.")
 @game_option
 @override_options
 def command(log: str, output: str, game: str | None, overrides: Overrides) -> None:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from referee.cli.common import complete_ruleset, number_option, override_options, path_or_dash, say
+from referee.cli.common import complete_ruleset, number_option, output_option, override_options, say
 from referee.errors import Unreadable
 from referee.files import open_new, refuse_to_overwrite
 from referee.i18n import _
@@ -26,13 +26,10 @@ _USUAL_FEWEST, _USUAL_MOST, _SAMPLE_MOVES = 12, 32, 1_000
 @click.argument("ruleset", shell_complete=complete_ruleset)
 @click.option("--players", required=True, metavar="NAME,NAME", help="The players, clockwise.")
 @number_option("--rounds", type=click.IntRange(1, _MOST_ROUNDS), help="How many rounds to leave room for.")
-@click.option(
-    "-o",
-    "--output",
+@output_option(
     "outputs",
     multiple=True,
     metavar="FILE",
-    type=path_or_dash,
     help="A new .xlsx, .csv, .tsv or .html file; - prints CSV. It may be repeated.",
 )
 @override_options

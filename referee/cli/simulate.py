@@ -13,8 +13,8 @@ from referee.cli.common import (
     csv_option,
     json_option,
     number_option,
+    output_option,
     override_options,
-    path_or_dash,
     ruleset_option,
     say,
     say_json,
@@ -22,7 +22,7 @@ from referee.cli.common import (
 )
 from referee.errors import Unreadable
 from referee.files import open_atomic, refuse_to_overwrite
-from referee.i18n import N_, _
+from referee.i18n import _
 from referee.language.model.ruleset import Ruleset
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.resolve import Overrides
@@ -54,18 +54,11 @@ _Pairs = list[tuple[str, Any]]
 @ruleset_option("--vs", metavar="OTHER", help="Compare with another ruleset.")
 @number_option("--jobs", default=1, type=click.IntRange(1, _MOST_JOBS), help="Processes to play in.")
 @json_option
-@csv_option(N_("Write a row for each game to a new file, or print them."))
+@csv_option(metavar="[FILE]", help="Write a row for each game to a new file, or print them.")
 @click.option(
     "--save-logs", "folder", type=click.Path(path_type=Path), metavar="FOLDER", help="Write each game's log."
 )
-@click.option(
-    "-o",
-    "--output",
-    "page",
-    type=path_or_dash,
-    metavar="FILE.html",
-    help="Write the charts as a web page; - is standard output.",
-)
+@output_option("page", metavar="FILE.html", help="Write the charts as a web page; - is standard output.")
 @override_options
 def command(
     ruleset: str,

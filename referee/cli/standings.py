@@ -4,7 +4,7 @@ import click
 
 from referee.cli.common import csv_option, game_option, json_option, say, say_json, warn
 from referee.cli.language import language_option
-from referee.i18n import N_, _
+from referee.i18n import _
 from referee.logs.read import LOG_SUFFIXES, find_logs, read_raw
 from referee.logs.sheets.rows import OTHER_SUFFIXES
 from referee.render.document import format_text
@@ -17,7 +17,7 @@ from referee.standings.tally import read_dates, read_game_result, tally
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False))
 @click.option("--from", "first", metavar="DATE", help="Only games of this day, month or year, and later.")
 @click.option("--to", "last", metavar="DATE", help="Only games of this day, month or year, and earlier.")
-@csv_option(N_("Write each player's totals to a new CSV file, or print them."))
+@csv_option(metavar="[FILE]", help="Write each player's totals to a new CSV file, or print them.")
 @json_option
 @game_option
 @language_option

@@ -132,9 +132,9 @@ def _take_fixes(ahead: Replay) -> None:
 # ---- The next decision that needs a line
 
 
-def next_decision(live: Replay, wanted: MoveKind | None = None) -> State:
+def next_decision(replay: Replay, wanted: MoveKind | None = None) -> State:
     """The table that `go_to_decision` comes to."""
-    go_to_decision(ahead := live.checkpoint(), wanted)
+    go_to_decision(ahead := replay.checkpoint(), wanted)
     return ahead.state
 
 
@@ -168,9 +168,9 @@ class NextTurn(NamedTuple):
     needed: bool
 
 
-def next_turns(live: Replay, seat: int) -> list[NextTurn]:
+def next_turns(replay: Replay, seat: int) -> list[NextTurn]:
     """Where a player's line can belong: here, past what would be filled in for it, or in a later phase."""
-    ahead, found = live.checkpoint(), list[NextTurn]()
+    ahead, found = replay.checkpoint(), list[NextTurn]()
     ahead.stepper.attempt(lambda: found.extend(_next_turns(ahead, seat)))
     return found
 
@@ -214,14 +214,14 @@ def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
 # ---- Fouls among moves that wait
 
 
-def find_certain_foul(live: LiveReplay, seat: int, lines: range) -> tuple[Problem, LiveReplay] | None:
+def find_certain_foul(replay: LiveReplay, seat: int, lines: range) -> tuple[Problem, LiveReplay] | None:
     """The foul among a player's waiting `lines`, if it is one whatever the others are seen to do meanwhile.
 
     It is found with the others standing still, and then tried against a spread of their legal moves.
     """
-    first = live.checkpoint()
+    first = replay.checkpoint()
     problem = find_foul_ahead(first, seat, lines)
-    in_futures = (find_foul_ahead(live.checkpoint(), seat, lines, future) for future in range(_FUTURES))
+    in_futures = (find_foul_ahead(replay.checkpoint(), seat, lines, future) for future in range(_FUTURES))
     return (problem, first) if problem and all(in_futures) else None
 
 

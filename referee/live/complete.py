@@ -52,35 +52,35 @@ def _candidates(draft: Draft, text: str, word: str, whole_moves: bool) -> list[s
         draft.add_move(seat, move)
     whole_moves = whole_moves and seat is not None and len(last.lstrip()) == len(word)
     if seat is None:
-        movers = flow.movers(next_decision(draft.live))
+        movers = flow.movers(next_decision(draft.replay))
         if not earlier and word == text.lstrip():
-            seats = [*movers, *(s for s in draft.live.state.seats if next_turns(draft.live, s))]
+            seats = [*movers, *(s for s in draft.replay.state.seats if next_turns(draft.replay, s))]
             names = [f"{setting.names[s]}: " for s in seats if plain(setting.names[s]).startswith(begun)]
         if len(movers) != 1:
             return names
         seat = movers[0]
-    words = _next_words(draft.live, seat, [*plain(last.removesuffix(word)).split(), begun])
+    words = _next_words(draft.replay, seat, [*plain(last.removesuffix(word)).split(), begun])
     if words and whole_moves:
-        words += [move for move in _whole_moves(draft.live, seat) if plain(move).startswith(plain(last))]
+        words += [move for move in _whole_moves(draft.replay, seat) if plain(move).startswith(plain(last))]
     space = " " if text[-1:] in (":", ";") else ""
     return names + [space + next_word for next_word in words]
 
 
-def _whole_moves(live: LiveReplay, seat: int) -> Iterator[str]:
+def _whole_moves(replay: LiveReplay, seat: int) -> Iterator[str]:
     """The moves that a player could write next. What is drawn or secret goes word by word instead."""
-    writer = Writer(live.state.setting)
-    for state, _offers, _needed in next_turns(live, seat):
+    writer = Writer(replay.state.setting)
+    for state, _offers, _needed in next_turns(replay, seat):
         for _seat, offer, values in judge.try_legal_moves(state, [seat], any_time=True) or []:
             if "?" not in (move := writer.move(offer.kind, public_values(offer.kind, values, made=False))):
                 yield move
 
 
-def _next_words(live: LiveReplay, seat: int, words: list[str]) -> list[str]:
+def _next_words(replay: LiveReplay, seat: int, words: list[str]) -> list[str]:
     """The ways to finish the last word: in the reader's language, unless the move was begun in another."""
-    ahead = [(state, offers) for state, offers, _needed in next_turns(live, seat)]
-    if live.state.setting.machine.any_time:
-        ahead.append((now := next_decision(live), flow.any_time_offers(now, seat)))
-    for tag in dict.fromkeys([language(), ENGLISH, *live.state.setting.ruleset.translations]):
+    ahead = [(state, offers) for state, offers, _needed in next_turns(replay, seat)]
+    if replay.state.setting.machine.any_time:
+        ahead.append((now := next_decision(replay), flow.any_time_offers(now, seat)))
+    for tag in dict.fromkeys([language(), ENGLISH, *replay.state.setting.ruleset.translations]):
         found = [
             word
             for state, offers in ahead

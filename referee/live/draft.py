@@ -34,18 +34,18 @@ EntryKind = Literal["play", "note", "round", "expect", "fix"]
 
 
 class Refusal(RefereeError):
-    """Refuses an entry for its problem. `live` is the replay, where that stopped it.
+    """Refuses an entry for its problem. `replay` stands where that stopped it.
 
     It is `foreseen` if it was found by looking ahead from a move that would have waited.
     """
 
     def __init__(
-        self, problem: Problem, live: LiveReplay, foreseen: bool = False, asked_at: LiveReplay | None = None
+        self, problem: Problem, replay: LiveReplay, foreseen: bool = False, asked_at: LiveReplay | None = None
     ) -> None:
         super().__init__(problem.verdict)
-        self.problem, self.live, self.foreseen = problem, live, foreseen
+        self.problem, self.replay, self.foreseen = problem, replay, foreseen
         # Where to look for what is owed instead. A waiting move, if it is the foul, would stop the search.
-        self.asked_at = (asked_at or live).checkpoint()
+        self.asked_at = (asked_at or replay).checkpoint()
         self.asked_at.discard(waiting.move for waiting in self.asked_at.waiting)
 
 
@@ -56,21 +56,21 @@ class WouldPass(RefereeError):
 class _Trial(NamedTuple):
     """A replay that has taken a move, with the round that must be begun for it."""
 
-    live: LiveReplay
+    replay: LiveReplay
     round: int | None
     seat: int
     kind: MoveKind
 
 
 class Draft:
-    """Entries that could follow those of a log. `live` has played them, as if they were at its end.
+    """Entries that could follow those of a log. `replay` has played them, as if they were at its end.
 
     `passed` has the players who could have acted, and whom these entries go past.
     """
 
     def __init__(self, version: LogVersion) -> None:
         self._version, self.setting, self._writer = version, version.setting, Writer(version.setting)
-        self.live = version.after_entries
+        self.replay = version.after_entries
         self.entries: list[NewEntry] = []
         self.passed: list[int] = []
         self._first_line = self._line = version.next_line
@@ -84,7 +84,7 @@ class Draft:
             self._add_note(text)
         elif kind == "round":
             entry = NewEntry(kind, typed_line.read_value(text))
-            self._accept(entry, self._try(self.live, self._read(entry)))
+            self._accept(entry, self._try(self.replay, self._read(entry)))
         elif kind == "fix" and text[:1] not in "{｛":
             # The short form is about the table as it is now, and not as it will be then.
             self._fix_now(typed_line.read_position(self.setting, text))
@@ -111,7 +111,7 @@ class Draft:
             return []
         if kind not in kinds or not kind.slots[0].type.is_list or type(shown) is not list:
             return []
-        if flow.next_transition(state := next_decision(self.live, kind)):
+        if flow.next_transition(state := next_decision(self.replay, kind)):
             return []
         counts = {
             seat: len(state.run(kind.slots[0].source, seat, offer.about))
@@ -136,12 +136,8 @@ class Draft:
             try:
                 self.add_move(*move)
             except Refusal as refusal:
-                misplaced = refusal.problem.move if isinstance(refusal.problem, OutOfPlace) else None
-                if (
-                    misplaced
-                    and misplaced.seat == move.seat
-                    and (query := query_before(self.live, misplaced))
-                ):
+                early = refusal.problem.move if isinstance(refusal.problem, OutOfPlace) else None
+                if early and early.seat == move.seat and (query := query_before(self.replay, early)):
                     return moves[at:], query
                 raise
         return [], None
@@ -154,14 +150,14 @@ class Draft:
             raise ambiguity_error(text, [writer.move(*parses[0]) for parses in meanings])
         move = WrittenMove(self._line, 0, seat, writer.move(*meanings[0][0]), meanings[0])
         trial = self._judge(move)
-        self._refuse_passing([p for p in trial.live.skipped if p.seat != trial.seat and not p.in_turn])
+        self._refuse_passing([p for p in trial.replay.skipped if p.seat != trial.seat and not p.in_turn])
         if trial.round is not None:
             self.entries.append(NewEntry("round", trial.round))
         name = self.setting.names[trial.seat]
         written = self._full_text(next(r for r in move.parses if r[0] is trial.kind), text)
         if self.entries and self.entries[-1].key == name:
             written = f"{self.entries.pop().value}; {written}"
-        self._accept(NewEntry(name, written), trial.live, trial.seat)
+        self._accept(NewEntry(name, written), trial.replay, trial.seat)
 
     def _full_text(self, parse: Parse, text: str) -> str:
         """The move in its notation, or as it was typed if the notation or its translation won't read back."""
@@ -179,15 +175,14 @@ class Draft:
             # It is written with its player's name, which may let it wait.
             trial = self._place(move._replace(seat=trial.seat))
         ours = range(self._first_line, self._line + 1)
-        if has_waiting_move(trial.live, trial.seat) and (
-            found := find_certain_foul(trial.live, trial.seat, ours)
-        ):
+        waits = has_waiting_move(trial.replay, trial.seat)
+        if waits and (found := find_certain_foul(trial.replay, trial.seat, ours)):
             raise Refusal(*found, foreseen=True)
         return trial
 
     def _place(self, move: WrittenMove) -> _Trial:
         """Tries a move in this round, or as the first of the next."""
-        begun = self.live.begun_round
+        begun = self.replay.begun_round
         try:
             alone = self._try_move(move, None)
         except Refusal as refusal:
@@ -195,25 +190,25 @@ class Draft:
             if isinstance(refusal.problem, OutOfPlace) and self._can_begin(begun + 1):
                 return self._try_move(move, begun + 1)
             raise
-        if alone.live.begun_round > begun:
+        if alone.replay.begun_round > begun:
             with suppress(Refusal):
-                return self._try_move(move, alone.live.begun_round)
+                return self._try_move(move, alone.replay.begun_round)
         return alone
 
     def _can_begin(self, round_: int) -> bool:
         with suppress(Refusal):
-            return bool(self._try(self.live, Round(self._line, round_)))
+            return bool(self._try(self.replay, Round(self._line, round_)))
         return False
 
     def _try_move(self, move: WrittenMove, round_: int | None) -> _Trial:
-        live = self._try(self.live, *([] if round_ is None else [Round(move.line, round_)]), move)
-        for waiting in live.waiting:
+        replay = self._try(self.replay, *([] if round_ is None else [Round(move.line, round_)]), move)
+        for waiting in replay.waiting:
             if waiting.move is move:
                 offered = self.setting.ruleset.phases[waiting.phase].offers
-                seat = live.state.seats[0] if move.seat is None else move.seat
-                return _Trial(live, round_, seat, next(k for k, _v in move.parses if k.name in offered))
-        made = next(event.move for event in live.moves if event.move and event.line == move.line)
-        return _Trial(live, round_, made.seat, made.kind)
+                seat = replay.state.seats[0] if move.seat is None else move.seat
+                return _Trial(replay, round_, seat, next(k for k, _v in move.parses if k.name in offered))
+        made = next(event.move for event in replay.moves if event.move and event.line == move.line)
+        return _Trial(replay, round_, made.seat, made.kind)
 
     # ---- Other entries
 
@@ -226,19 +221,19 @@ class Draft:
 
     def _fix_now(self, position: dict[str, Any]) -> None:
         self.add_position("fix", position)
-        if self.live.deferred:
+        if self.replay.deferred:
             message = _("this would only count once line {line} has been played; finish the round first")
-            raise RefereeError(message.format(line=self.live.waiting[-1].move.line))
+            raise RefereeError(message.format(line=self.replay.waiting[-1].move.line))
 
     def add_position(self, key: str, position: dict[str, Any]) -> None:
         """Adds an `expect` or a `fix`. These run the round on, unless a `fix` names the present phase."""
-        live = self._try(self.live, self._read(entry := NewEntry(key, position)), strict=key == "expect")
+        replay = self._try(self.replay, self._read(entry := NewEntry(key, position)), strict=key == "expect")
         # A `fix` that waited would take the game back to that phase when its turn came.
-        if live.skipped and key == "fix" and "phase" not in position and not self.live.waiting:
-            pinned = {"phase": next_decision(self.live).phase_name} | position
-            live = self._try(self.live, self._read(entry := NewEntry(key, pinned)))
-        self._refuse_passing(live.skipped)
-        self._accept(entry, live)
+        if replay.skipped and key == "fix" and "phase" not in position and not self.replay.waiting:
+            pinned = {"phase": next_decision(self.replay).phase_name} | position
+            replay = self._try(self.replay, self._read(entry := NewEntry(key, pinned)))
+        self._refuse_passing(replay.skipped)
+        self._accept(entry, replay)
 
     def _read(self, entry: NewEntry) -> Entry:
         self._line += 1
@@ -248,57 +243,62 @@ class Draft:
 
     def move_on(self) -> None:
         """Adds the passes of all who may still act, or else the next round. At the game's end, nothing."""
-        state = next_decision(self.live)
+        state = next_decision(self.replay)
         movers = [] if flow.next_transition(state) else flow.movers(state)
         for seat in movers:
             if offer := find_pass(state, seat):
                 self.add_move(seat, self._writer.move(offer.kind, ()))
         if not self.entries and not self._version.outcome().finished:
             if not movers or not all(is_optional(state, seat) for seat in movers):
-                raise RefereeError(_("nobody can pass here: {owed}").format(owed=prompt_lines(self.live)[0]))
+                owed = prompt_lines(self.replay)[0]
+                raise RefereeError(_("nobody can pass here: {owed}").format(owed=owed))
             self.add("round", str(state.round + 1))
 
     def skip(self, seat: int) -> None:
         """Adds a `fix` that takes a player through the phase with no move."""
-        state, names = next_decision(self.live), self.setting.names
+        state, names = next_decision(self.replay), self.setting.names
         if not can_skip(state, seat):
             raise RefereeError(_("{player} has no move here that can be left out").format(player=names[seat]))
-        if state.round > self.live.begun_round:
+        if state.round > self.replay.begun_round:
             self.add("round", str(state.round))
         others = [names[other] for other in state.to_move if other != seat]
         self._fix_now({"phase": state.phase_name, "to-move": others})
 
     # ---- The replay
 
-    def _try(self, live: LiveReplay, *entries: Entry, strict: bool = False) -> LiveReplay:
+    def _try(self, replay: LiveReplay, *entries: Entry, strict: bool = False) -> LiveReplay:
         """Plays entries on a checkpoint. If `strict`, passing a player is refused before any other problem.
 
         An earlier line that waited and now proves a foul is set aside, so that these can be judged.
         """
         while True:
-            trial = live.checkpoint()
+            trial = replay.checkpoint()
             if (problem := trial.play(entries)) is None:
                 return trial
             if strict:
                 self._refuse_passing(trial.skipped)
-            if (problem.line or 0) >= self._first_line or (rest := live.without(problem)) is None:
+            if (problem.line or 0) >= self._first_line or (rest := replay.without(problem)) is None:
                 # The replay has gone past other players in search of a place, and they may still act.
                 move = problem.move if isinstance(problem, OutOfPlace) else None
                 passed = move and any(one.seat != move.seat for one in trial.skipped)
-                raise Refusal(problem, trial, asked_at=live if passed else None)
-            live = rest
+                raise Refusal(problem, trial, asked_at=replay if passed else None)
+            replay = rest
 
-    def _refuse_passing(self, passed: Sequence[SkippedPlayer]) -> None:
-        if seats := dict.fromkeys(one.seat for one in passed if (one.line or 0) >= self._first_line):
+    def _seats_passed(self, skipped: Sequence[SkippedPlayer]) -> list[int]:
+        """Those who were skipped for the sake of these entries, and not of earlier ones."""
+        return [one.seat for one in skipped if (one.line or 0) >= self._first_line]
+
+    def _refuse_passing(self, skipped: Sequence[SkippedPlayer]) -> None:
+        if seats := dict.fromkeys(self._seats_passed(skipped)):
             message = _("{players} may still act first; give their moves, or type 'next' if they don't")
             raise WouldPass(message.format(players=_(", ").join(self.setting.names[s] for s in seats)))
 
-    def _accept(self, entry: NewEntry, live: LiveReplay, seat: int | None = None) -> None:
+    def _accept(self, entry: NewEntry, replay: LiveReplay, seat: int | None = None) -> None:
         if len(str(entry)) > limits.LINE_LENGTH:
             raise Unreadable(line_too_long())
-        self.passed += [p.seat for p in live.skipped if p.seat != seat and (p.line or 0) >= self._first_line]
+        self.passed += [other for other in self._seats_passed(replay.skipped) if other != seat]
         self.entries.append(entry)
-        self.live = live
+        self.replay = replay
 
 
 def read_new_entry(setting: Setting, entry: NewEntry, line: int) -> Entry:

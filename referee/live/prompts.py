@@ -67,9 +67,9 @@ def _hide_secrets(move: OpenMove) -> OpenMove:
     return move._replace(given=dict.fromkeys(secrets, Unknown()) | move.given)
 
 
-def prompt_lines(live: LiveReplay) -> list[str]:
+def prompt_lines(replay: LiveReplay) -> list[str]:
     """Words the next decision, and what those who are past it can go on with."""
-    state = next_decision(live)
+    state = next_decision(replay)
     if state.ended is not None:
         return [_("nothing more need be written: type 'next' to see how the game ends")]
     writer = Writer(state.setting)
@@ -81,7 +81,7 @@ def prompt_lines(live: LiveReplay) -> list[str]:
         return [message.format(value=unknown_name(writer, unseen.unknown))]
     movers = flow.movers(state)
     for seat in [] if state.current_phase.in_turn else [seat for seat in state.seats if seat not in movers]:
-        if ahead := next((turn for turn in next_turns(live, seat) if turn.needed), None):
+        if ahead := next((turn for turn in next_turns(replay, seat) if turn.needed), None):
             task = task_text(writer, public_awaited(ahead.state, [seat]).owed[0], notation=True)
             message = _("{player} can go on to {task}")
             lines.append("  " + message.format(player=state.setting.names[seat], task=task))
@@ -137,25 +137,25 @@ def _query(state: State, seat: int) -> Query | None:
     return Query(state, seat, asked, slots[0]) if len(slots) == 1 else None
 
 
-def next_query(live: LiveReplay, any_move: bool = False) -> Query | None:
+def next_query(replay: LiveReplay, any_move: bool = False) -> Query | None:
     """The question for the first move that a rule has asked for, or with `any_move`, for the only mover's."""
-    state = next_decision(live)
+    state = next_decision(replay)
     if state.ended is not None or flow.next_transition(state):
         return None
     if state.owed:
         return _query(state, state.owed[0].seat)
-    for seat in dict.fromkeys(waiting.move.seat for waiting in live.waiting):
-        ahead = None if seat is None else go_to_next_turn(live.checkpoint(), seat)
+    for seat in dict.fromkeys(waiting.move.seat for waiting in replay.waiting):
+        ahead = None if seat is None else go_to_next_turn(replay.checkpoint(), seat)
         if seat is not None and ahead and ahead.offers[0].ask:
             return _query(ahead.state, seat)
     return _query(state, movers[0]) if any_move and len(movers := flow.movers(state)) == 1 else None
 
 
-def query_before(live: LiveReplay, move: WrittenMove) -> Query | None:
+def query_before(replay: LiveReplay, move: WrittenMove) -> Query | None:
     """The question for a move that a rule asks of the same player, and that this one would go past."""
     if move.seat is None:
         return None
-    for state, offers, _needed in next_turns(live, move.seat):
+    for state, offers, _needed in next_turns(replay, move.seat):
         if any(offer.ask for offer in offers):
             later = state.setting.ruleset.phases[state.phase :]
             fits = any(kind.name in phase.offers for phase in later for kind, _values in move.parses)

@@ -29,7 +29,6 @@ from referee.live.prompts import prompt_lines, public_awaited
 from referee.logs.entries import Round, WrittenMove
 from referee.logs.notation.vocabulary import match_name
 from referee.logs.notation.write import Writer
-from referee.replay.driver import Replay
 from referee.replay.events import Fouled
 from referee.replay.outcome import Outcome, play
 from referee.replay.plain import StopAt
@@ -116,13 +115,13 @@ def _explain_refusal(version: LogVersion, refusal: Refusal, file: str | None = N
     return lines
 
 
-def public_problem(problem: Problem, live: LiveReplay) -> Problem:
+def public_problem(problem: Problem, replay: LiveReplay) -> Problem:
     """The problem, with what the players are asked for next in place of all that its replay was owed."""
     if problem.owing and problem.verdict is Verdict.ILLEGAL:
         problem = copy(problem)
         # The log doesn't reach that decision, so a mistake in the rules there leaves the problem as it is.
         with suppress(RulesetError):
-            problem.owing = _asked_for(next_decision(live)) or problem.owing
+            problem.owing = _asked_for(next_decision(replay)) or problem.owing
     return problem
 
 
@@ -136,12 +135,11 @@ def _asked_for(state: State) -> Awaited | None:
 
 def _foul_help(version: LogVersion, refusal: Refusal) -> dict[str, Any]:
     """Finds the cause of a foul, and the moves that are legal instead."""
-    problem = refusal.problem
-    replay: Replay = refusal.live
-    resolved = replace(version.resolved, entries=[*refusal.live.entries])
+    problem, replay = refusal.problem, refusal.replay
+    resolved = replace(version.resolved, entries=[*refusal.replay.entries])
     if refusal.foreseen and problem.move and problem.move.seat is not None:
         # No plain replay gets as far as this foul, so the look ahead is made again, with a trace.
-        replay = Replay(resolved.setting, resolved.position, Recording.TRACE)
+        replay = LiveReplay(resolved.setting, resolved.position, Recording.TRACE)
         if replay.run(resolved.entries) is None:
             find_foul_ahead(replay, problem.move.seat, range(problem.move.line, problem.move.line + 1))
     outcome = Outcome(resolved, replay, problem, [], Result([], []))

@@ -199,7 +199,7 @@ class Session:
                 held, query = draft.add_until_asked(released)
             except RefereeError as error:
                 dropped = explain_error(self.version, error)
-        unknown = None if query else query_for_unknown(self.version.after_entries, draft.live.moves)
+        unknown = None if query else query_for_unknown(self.version.after_entries, draft.replay.moves)
         change = self._append(draft)
         if unknown and change.written:
             query = unknown._replace(line=change.written[-1].number)

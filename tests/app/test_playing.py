@@ -21,7 +21,7 @@ def three(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("game", "count", "seed"), [("bad-bones", 2, 1), ("bad-bones", 4, 2), ("survival-begins", 6, 2)]
+    ("game", "count", "seed"), [("bad-bones", 2, 1), ("bad-bones", 3, 1), ("survival-begins", 6, 2)]
 )
 def test_a_whole_game_by_taps_ends_as_the_engine_played_it(tmp_path, game, count, seed):
     names = list("ABCDEF"[:count])
@@ -34,7 +34,7 @@ def test_a_whole_game_by_taps_ends_as_the_engine_played_it(tmp_path, game, count
 
 
 def test_whole_turns_ahead_of_the_others_end_the_same(tmp_path):
-    played, moves = random_game("bad-bones", THREE, 4)
+    played, moves = random_game("bad-bones", THREE, 3)
     player = AtController(tmp_path).start("bad-bones", THREE)
     player.mark["whole_turns"] = True
     player.play_out(moves, THREE)

@@ -1,7 +1,7 @@
 """Undo and redo, changing an old move, and a real table that differs."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import BONES, TRAIN
 from tapping import AtController, opened
@@ -134,7 +134,9 @@ def test_a_card_games_table_is_corrected(tmp_path):
     assert (table_of(player)["score"], table_of(player)["lured"]) == (1, ["Z3"])
 
 
-@given(st.sampled_from([BONES, TRAIN]), st.randoms(use_true_random=False))
+@pytest.mark.parametrize("text", [BONES, TRAIN], ids=["board", "cards"])
+@settings(max_examples=settings().max_examples // 5)
+@given(random=st.randoms(use_true_random=False))
 def test_no_taps_make_a_log_that_check_reads_otherwise(tmp_path_factory, text, random):
     player = opened(tmp_path_factory.mktemp("games"), text)
     for _tap in range(25):

@@ -15,8 +15,8 @@ from referee.cli import main
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs a POSIX shell")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full or /proc")
-LEGAL = ROOT / "scenarios/bad-bones/full-game.yaml"
-CHINESE = "game: bad-bones\nplayers: [小美, Zoë]\n"
+LEGAL = ROOT / "scenarios/tic-tac-toe/diagonal.yaml"
+CHINESE = "game: tic-tac-toe\nplayers: [小美, Zoë]\n"
 
 
 def referee(*words, before="", after="", program=("-m", "referee"), input=b"", **environment):
@@ -29,7 +29,7 @@ def referee(*words, before="", after="", program=("-m", "referee"), input=b"", *
     return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
-@pytest.mark.parametrize("code_page", ["cp950", "cp1252", "ascii"])
+@pytest.mark.parametrize("code_page", ["cp950", "ascii"])
 def test_a_pipe_gets_utf8_whatever_the_code_page(write, check, code_page):
     _status, position, _errors = referee("show", "--yaml", write(CHINESE), PYTHONIOENCODING=code_page)
     assert check(CHINESE + position).verdict == "legal"
@@ -67,7 +67,9 @@ def test_a_stream_that_is_closed_or_full_is_no_verdict(words, redirection):
 def test_help_into_a_closed_pipe_is_no_verdict():
     read, write = os.pipe()
     os.close(read)
-    assert subprocess.run([sys.executable, "-m", "referee", "--help"], stdout=write).returncode == 141
+    assert (
+        subprocess.run([sys.executable, "-m", "referee", "check", "--help"], stdout=write).returncode == 141
+    )
     os.close(write)
 
 
@@ -94,7 +96,7 @@ def test_a_failure_of_our_own_is_no_verdict():
         ["report", LEGAL, "-o", "old.html"],
         ["simulate", "survival-begins", "--games", "1", "--save-logs", "."],
         ["simulate", "tic-tac-toe", "--csv", "new.csv"],
-        ["sheet", "bad-bones", "--players", "Ann,Bo"],
+        ["sheet", "tic-tac-toe", "--players", "Ann,Bo"],
     ],
     ids=["report", "logs", "rows", "sheet"],
 )

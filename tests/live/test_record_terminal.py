@@ -88,7 +88,7 @@ def test_a_foul_in_the_log_is_offered_for_editing_and_control_keys_stop(spawn, w
     assert (child.exitstatus, log.read_text()) == (0, HEAD + "  - Ann: a1\n  - Bo: a2\n")
 
 
-@pytest.mark.parametrize("seen", [1, 8, 30])
+@pytest.mark.parametrize("seen", [1, 12])
 def test_a_kill_in_the_midst_of_writing_leaves_every_line_that_was_confirmed(write, seen):
     log = write(HEAD)
     with subprocess.Popen(

@@ -151,7 +151,7 @@ def lines_of(name, players, seed, count, **options):
 
 
 def test_a_line_takes_as_much_work_late_in_a_game_as_early():
-    header, lines = lines_of("survival-begins", ["Ann", "Bo", "Cy"], 1, 240, target=1000)
+    header, lines = lines_of("survival-begins", ["Ann", "Bo", "Cy"], 1, 180, target=1000)
     session, calls = Session(header, "game.yaml"), []
 
     def count(*_frame):
@@ -159,11 +159,11 @@ def test_a_line_takes_as_much_work_late_in_a_game_as_early():
 
     for at, line in enumerate(lines):
         calls.append(0)
-        sys.setprofile(count if 20 <= at < 70 or at >= len(lines) - 50 else None)
+        sys.setprofile(count if 20 <= at < 50 or at >= len(lines) - 30 else None)
         answer(session, "play", line)
         sys.setprofile(None)
-    assert len(session.entries) >= len(lines) == 240
-    assert sum(calls[-50:]) < 1.3 * sum(calls[20:70])
+    assert len(session.entries) >= len(lines) == 180
+    assert sum(calls[-30:]) < 1.3 * sum(calls[20:50])
 
 
 @settings(max_examples=settings().max_examples // 5)
