@@ -1,5 +1,5 @@
 import pytest
-from typist import VARIANT, covered
+from typist import BUNDLED_VARIANT, VARIANT, covered
 
 # Within the base's `action enters(skeleton: Skeleton, cell: Cell or none)`, which has `let trap`.
 RULE = VARIANT + 'after rule dragon-repels\n  rule mine "Mine."\n'
@@ -48,6 +48,7 @@ LOG = "game: bad-bones\nplayers: [Ann, Bo]\nmoves:\n  - Ann: draws T1 R2 L2 R5\n
         (RULE + "    when trap's at's ‸", "row", "damaged"),
         (RULE + "    when player.‸", "score", "wall"),
         (VARIANT + "landmark gate = a1\ndefine a = ‸", "gate score", ""),
+        (BUNDLED_VARIANT + "define a = traps.‸", "damaged slant", "tower"),
         (VARIANT + "reword ‸", "rule", "tower"),
         (VARIANT + "reword rule ‸", "hero-step", "tower"),
         (VARIANT + "offer ‸", "step", "tower"),

@@ -6,6 +6,9 @@ from conftest import ROOT
 from referee.language.loader import bundled_rulesets
 
 VARIANTS = [name for name, path in bundled_rulesets().items() if path.parent.name == "variants"]
+# A variant is compiled with its base, so most cases have a small one.
+CASTLE_FILE = ROOT / "tests/authoring/castle.rules"
+CASTLE = f'"{CASTLE_FILE.as_posix()}"'
 
 
 @pytest.fixture
@@ -23,8 +26,8 @@ def changes(run, write):
 @pytest.mark.parametrize(
     ("base", "lines", "wanted"),
     [
-        ("bad-bones", "players 2", ["The game was for 2 to 6 players, and is now for 2 players."]),
-        ("bad-bones", "option floors = 6", ["Floors in the tower at the start: was 4, now 6."]),
+        (CASTLE, "players 2 to 6", ["The game was for 2 players, and is now for 2 to 6 players."]),
+        (CASTLE, "option floors = 6", ["Floors in the tower at the start: was 4, now 6."]),
         (
             "survival-begins",
             "add to table targets\n  3 10",
@@ -36,26 +39,26 @@ def changes(run, write):
             ],
         ),
         (
-            "bad-bones",
+            CASTLE,
             "ruling dragon-split is together",
             [
-                "A ruling changes: Several skeletons meet one dragon in one phase. "
+                "A ruling changes: Several skeletons meet one dragon. "
                 "Was: The owner picks a direction for each. Now: They all go the same way."
             ],
         ),
         (
-            "bad-bones",
-            'add to kind TrapKind\n  dragon 2 3 2 "diamond" "purple"',
+            CASTLE,
+            "add to kind TrapKind\n  dragon 2",
             ["For dragon, copies: was 1, now 2."],
         ),
         ("bad-bones", "add to table arrow\n  a3 up", ["In the table arrow, for a3: was none, now up."]),
         ("bad-bones", "replace define tiles-a-slot = 10", ["“tiles-a-slot”: was 12, now 10."]),
-        ("bad-bones", "each player has\n  hero: Cell = b2", ["“hero” at the start: was c3, now b2."]),
-        ("bad-bones", "each player has\n  coins = 3", ["Each player now has: coins, starting at 3."]),
+        (CASTLE, "each player has\n  hero: Cell = b2", ["“hero” at the start: was c3, now b2."]),
+        (CASTLE, "each player has\n  coins = 3", ["Each player now has: coins, starting at 3."]),
         (
-            "bad-bones",
-            "drop rule trap-not-on-trap",
-            ["This no longer holds: No trap may be placed on another."],
+            CASTLE,
+            "drop rule dragon-repels",
+            ["This no longer holds: A dragon repels."],
         ),
         (
             "tic-tac-toe",
@@ -88,16 +91,17 @@ def changes(run, write):
             ["The centre alone counts as a line."],
         ),
         (
-            "bad-bones",
+            CASTLE,
             "replace define opponents = [next(player)]",
             ["Worked out differently: “opponents”. Was: players without player Now: [next(player)]"],
         ),
         (
-            "bad-bones",
-            "option draws = 2\nreplace define opponents = [next(player)]",
-            ["Tiles drawn each round: was 3, now 2.", "Also worked out differently: “opponents”."],
+            CASTLE,
+            "option floors = 2\nreplace define opponents = [next(player)]",
+            ["Floors in the tower at the start: was 4, now 2.", "Also worked out differently: “opponents”."],
         ),
     ],
+    ids=lambda value: "castle" if value == CASTLE else None,
 )
 def test_a_change_is_told_in_players_words(changes, base, lines, wanted):
     assert changes(base, lines) == wanted
@@ -132,35 +136,31 @@ def test_a_game_alone_has_nothing_to_differ_from(run):
     assert result.exit_code == 2 and "name two rulesets" in result.output
 
 
+BONES_FILE = ROOT / "rulesets/bad-bones.rules"
+
+
 @pytest.mark.parametrize(
-    ("old", "new", "wanted"),
+    ("path", "old", "new", "wanted"),
     [
-        ("# ---- Moves", "# Only a comment", "plays the same as"),
+        (CASTLE_FILE, "# The base", "# Only a comment", "plays the same as"),
+        (CASTLE_FILE, "take 1 from tower", "take 2 from tower", "A number in it was 1, now 2."),
+        (BONES_FILE, "tiles: 4 from bag", "tiles: 5 from bag", "the move “draws <tiles>” was 4, now 5."),
+        (CASTLE_FILE, '"hero {cell', '"walks {cell', "Was: “hero <cell>”\n  Now: “walks <cell>”"),
+        (CASTLE_FILE, "{target} is not an opponent", "that is no opponent", "plays the same as"),
         (
-            'score "{tower} floor(s)": 4 * tower',
-            'score "{tower} floor(s)": 5 * tower',
-            "A number in it was 4, now 5.",
-        ),
-        ("random tiles: 4 from bag", "random tiles: 5 from bag", "the move “draws <tiles>” was 4, now 5."),
-        ('"hero {cell: Cell}"', '"walks {cell: Cell}"', "Was: “hero <cell>”\n  Now: “walks <cell>”"),
-        ("{trap.at} is the tower", "that is the tower", "plays the same as"),
-        (
+            BONES_FILE,
             "  at the end\n    rule fired-traps-wear",
             "    rule fired-traps-wear",
             "works differently: Each trap that fired",
         ),
-        ("phase hero: all at once", "phase hero: in turn", "Now: In turn, a player must"),
-        (
-            "action wears(trap: Trap): the first rule that fits",
-            "action wears(trap: Trap)",
-            "differently: “wears”",
-        ),
+        (CASTLE_FILE, "phase march: all at once", "phase march: in turn", "Now: In turn, a player must"),
+        (CASTLE_FILE, ": the first rule that fits", "", "differently: “enters”"),
     ],
 )
-def test_an_edited_copy_is_compared_with_its_original(run, write, old, new, wanted):
-    text = (ROOT / "rulesets" / "bad-bones.rules").read_text(encoding="utf-8")
+def test_an_edited_copy_is_compared_with_its_original(run, write, path, old, new, wanted):
+    text = path.read_text(encoding="utf-8")
     assert old in text
-    assert wanted in run("diff", "bad-bones", write(text.replace(old, new).encode(), "copy.rules")).output
+    assert wanted in run("diff", path, write(text.replace(old, new).encode(), "copy.rules")).output
 
 
 def test_rules_that_change_places_are_told(run, write):

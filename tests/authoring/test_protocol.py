@@ -4,7 +4,7 @@ import pytest
 from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
-from typist import VARIANT, Typist
+from typist import BUNDLED_VARIANT, VARIANT, Typist
 
 from benchmarks.client import Editor
 
@@ -19,7 +19,7 @@ def test_it_speaks_chinese_and_counts_as_the_editor_asks(tmp_path):
     assert editor.capabilities["positionEncoding"] == "utf-8"
     assert found["range"]["start"]["character"] == len("define 甲 = ".encode())
     assert not found["message"].isascii()
-    assert "英雄" in typist.hover(VARIANT + 'after rule hero-st‸ep\n  rule mine "Mine."')
+    assert "英雄" in typist.hover(BUNDLED_VARIANT + 'after rule hero-st‸ep\n  rule mine "Mine."')
     assert editor.stop() == 0
 
 

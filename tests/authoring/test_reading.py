@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 from conftest import ROOT
-from typist import VARIANT, covered
+from typist import BUNDLED_VARIANT, VARIANT, covered
 
 from referee.authoring.editor.buffers import Buffer, Buffers
 from referee.authoring.editor.symbols import Symbols
@@ -21,30 +21,31 @@ with_and_without_mistakes = pytest.mark.parametrize("rest", ["\n", "\ndefine a =
 @pytest.mark.parametrize(
     "text, file, name, line",
     [
-        (RULE + "    when tow‸er > 0", "bad-bones", "tower", "tower: 0 to"),
-        (RULE + "    when towr + trap-on‸(cell)", "bad-bones", "trap-on", "define trap-on"),
-        (RULE + "    when ‸trap-on(cell) is", "bad-bones", "trap-on", "define trap-on"),
-        (RULE + "    when trap.kind is w‸all", "bad-bones", "wall", "wall  "),
-        (RULE + "    when trap.dam‸aged", "bad-bones", "damaged", "damaged = no"),
-        (RULE + "    when c‸ell is hero", "bad-bones", "cell", "action enters"),
-        (RULE + '    say player "😀 {tr‸ap}"', "bad-bones", "trap", "let trap"),
-        (RULE + "    do st‸ops(skeleton, cell)", "bad-bones", "stops", "action stops"),
-        (RULE + "    ask player to re‸pel(skeleton)", "bad-bones", "repel", "move repel"),
-        (RULE + "    when option fl‸oors > 1", "bad-bones", "floors", "option floors"),
-        (RULE + "    when phase is ma‸rch", "bad-bones", "march", "phase march"),
-        (RULE + "    when ruling dragon-split is tog‸ether", "bad-bones", "together", "together"),
+        (RULE + "    when tow‸er > 0", "castle", "tower", "tower: 0 to"),
+        (RULE + "    when towr + trap-on‸(cell)", "castle", "trap-on", "define trap-on"),
+        (RULE + "    when ‸trap-on(cell) is", "castle", "trap-on", "define trap-on"),
+        (RULE + "    when trap.kind is w‸all", "castle", "wall", "wall  "),
+        (RULE + "    when trap.dam‸aged", "castle", "damaged", "damaged = no"),
+        (RULE + "    when c‸ell is hero", "castle", "cell", "action enters"),
+        (RULE + '    say player "😀 {tr‸ap}"', "castle", "trap", "let trap"),
+        (RULE + "    do st‸ops(skeleton, cell)", "castle", "stops", "action stops"),
+        (RULE + "    ask player to re‸pel(skeleton)", "castle", "repel", "move repel"),
+        (RULE + "    when option fl‸oors > 1", "castle", "floors", "option floors"),
+        (RULE + "    when phase is ma‸rch", "castle", "march", "phase march"),
+        (RULE + "    when ruling dragon-split is tog‸ether", "castle", "together", "together"),
         (RULE + "    let 甲 = 1\n    when yes\n      and 甲‸ > 0", "mine", "甲", "let 甲"),
         (VARIANT + "define a = some one in traps where o‸ne.damaged", "mine", "one", "define a"),
         (VARIANT + 'move m "😀 {spot: Cell}"\n  choose sp‸ot from Cell', "mine", "spot", "move m"),
-        (VARIANT + "define b(one: Tr‸ap) = 1", "bad-bones", "Trap", "piece Trap"),
-        (VARIANT + 'replace rule hero-st‸ep "Mine."', "bad-bones", "hero-step", "rule hero-step"),
-        (VARIANT + 'reword rule hero-st‸ep "Mine."', "bad-bones", "hero-step", "rule hero-step"),
-        (VARIANT + 'rule mine "M."\n  rule hero-st‸ep doesn\'t apply', "bad-bones", "hero-step", "rule hero"),
+        (VARIANT + "define b(one: Tr‸ap) = 1", "castle", "Trap", "piece Trap"),
+        (VARIANT + 'replace rule hero-st‸ep "Mine."', "castle", "hero-step", "rule hero-step"),
+        (VARIANT + 'reword rule hero-st‸ep "Mine."', "castle", "hero-step", "rule hero-step"),
+        (VARIANT + 'rule mine "M."\n  rule hero-st‸ep doesn\'t apply', "castle", "hero-step", "rule hero"),
         (VARIANT + "landmark gate = a1\ndefine b = ga‸te", "mine", "gate", "landmark"),
-        (VARIANT + "drop rule hero-st‸ep", "bad-bones", "hero-step", "rule hero-step"),
-        (VARIANT + "add to kind Trap‸Kind", "bad-bones", "TrapKind", "kind TrapKind"),
-        (VARIANT + "option flo‸ors = 2", "bad-bones", "floors", "option floors"),
+        (VARIANT + "drop rule hero-st‸ep", "castle", "hero-step", "rule hero-step"),
+        (VARIANT + "add to kind Trap‸Kind", "castle", "TrapKind", "kind TrapKind"),
+        (VARIANT + "option flo‸ors = 2", "castle", "floors", "option floors"),
         (VARIANT + "replace define out = no\ndefine b = o‸ut", "mine", "out", "replace define"),
+        (BUNDLED_VARIANT + "define b = trap-‸on(c3)", "bad-bones", "trap-on", "define trap-on"),
         ('game "Mine" extends bad-b‸ones', "bad-bones", 'game "Bad Bones"', "game"),
     ],
 )
@@ -109,13 +110,13 @@ def test_only_words_of_the_language_are_coloured_as_keywords(typist, path):
     assert "rule" in found and {word for word in found if word not in grammar + reference} == set()
 
 
-@pytest.mark.parametrize("base", ["bad-bones", "nothing"])
+@pytest.mark.parametrize("base", ['"castle.rules"', "nothing"])
 def test_the_outline_has_the_files_own_lines(typist, base):
     def names(symbols):
         return [(one["name"], names(one["children"])) if one["children"] else one["name"] for one in symbols]
 
     text = RULE + "    when (\nreplace define out =\n  no\neach player has\n  gold = 0\n"
-    found = typist.ask("documentSymbol", text.replace("bad-bones", base))
+    found = typist.ask("documentSymbol", text.replace('"castle.rules"', base))
     assert names(found)[1:] == [("after rule dragon-repels", ["mine"]), "out", ("each player has", ["gold"])]
     assert [(one["range"]["start"]["line"], one["range"]["end"]["line"]) for one in found[1:3]] == [
         (1, 3),

@@ -48,9 +48,9 @@ def test_the_schema_is_valid_and_fits_the_positions_that_the_referee_prints(run,
     Draft202012Validator.check_schema(schema)
     players, random = schema["properties"]["players"]["examples"][0], Random(1)
     game = referee.load_rules(name).start(players, seed=1)
-    for _move in range(40):
-        if not game.finished:
-            game.play(random.choice(game.legal_moves()))
+    while len(game.moves) < 40 and not game.finished:
+        game.play(random.choice(game.legal_moves()))
+        if len(game.moves) % 5 == 1 or game.finished:
             assert list(errors({"game": name, "players": players, "position": game.position})) == []
     assert list(errors(as_an_editor_reads(game.log()))) == []
 

@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import ROOT
-from typist import VARIANT, covered
+from typist import BUNDLED_VARIANT, VARIANT, covered
 
 from referee import limits
 
@@ -29,7 +29,7 @@ def test_lints_findings_are_shown(typist):
 
 def test_a_variants_own_example_is_asked(typist):
     question = 'question mine "mine"\n  example "mine"\n  example "yours"\n  stop at the score\n'
-    assert typist.underlined(VARIANT + question) == ['example "yours"']
+    assert typist.underlined(BUNDLED_VARIANT + question) == ['example "yours"']
 
 
 @pytest.mark.parametrize(
@@ -50,8 +50,8 @@ def test_a_mistake_is_underlined_exactly(typist, text):
 
 
 def test_an_untitled_text_is_known_by_its_language_or_its_title(typist):
-    assert typist.check(VARIANT + "define a = towr\n", "untitled:Untitled-0", "plaintext")
-    (found,) = typist.check(f"# Mine\n{VARIANT}define a = towr\n", "untitled:Untitled-1", "referee")
+    assert typist.check(SMALL + "define a = towr\n", "untitled:Untitled-0", "plaintext")
+    (found,) = typist.check(f"# Mine\n{BUNDLED_VARIANT}define a = towr\n", "untitled:Untitled-1", "referee")
     assert "towr" in found["message"]
     assert len(typist.check(LOG + "  - a1\n  - a1\n", "untitled:Untitled-2", "yaml")) == 1
 
@@ -95,7 +95,7 @@ def test_a_mistake_in_a_base_is_shown_at_the_way_to_it(typist, write):
 
 
 def test_a_clash_is_shown_at_the_place_in_the_open_file(typist):
-    (found,) = typist.check(text := VARIANT + "the game has\n  last-round = no\n")
+    (found,) = typist.check(text := BUNDLED_VARIANT + "the game has\n  last-round = no\n")
     assert covered(text, found["range"]) == "last-round"
     assert found["relatedInformation"][0]["location"]["uri"].endswith("/bad-bones.rules")
 

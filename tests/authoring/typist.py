@@ -1,10 +1,14 @@
 """Somebody at an editor. In a text, ‸ is the cursor."""
 
 import re
+import shutil
+from pathlib import Path
 
 from benchmarks.client import Editor
 
-VARIANT = 'game "Mine" extends bad-bones\n'
+# Every text is compiled with its base, so the usual base is a small one, which lies beside the text.
+VARIANT = 'game "Mine" extends "castle.rules"\n'
+BUNDLED_VARIANT = 'game "Mine" extends bad-bones\n'
 
 
 def units(text):
@@ -21,6 +25,7 @@ def covered(text, span):
 class Typist:
     def __init__(self, editor: Editor, folder):
         self.editor, self.folder = editor, folder
+        shutil.copy(Path(__file__).with_name("castle.rules"), folder)
 
     def uri(self, name):
         return name if ":" in name else (self.folder / name).as_uri()

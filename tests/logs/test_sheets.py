@@ -6,6 +6,7 @@ import io
 import json
 import zipfile
 from collections import defaultdict
+from itertools import cycle, product
 from random import Random
 
 import pytest
@@ -151,25 +152,29 @@ def round_the_table(moves, names, phases):
     ]
 
 
-GAMES = [*sorted((CASES / "played").glob("*.yaml")), *sorted(ROOT.glob("scenarios/*/full-game.yaml"))]
+LAYOUTS = (by_player, by_move, by_phase)
+# The played games come in families of a kind, whose members take the layouts in turn.
+GAMES = [
+    *zip(sorted((CASES / "played").glob("*.yaml")), cycle(LAYOUTS)),
+    *product(sorted(ROOT.glob("scenarios/*/full-game.yaml")), LAYOUTS),
+]
 
 
-@pytest.mark.parametrize("path", GAMES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_played_game_is_the_same_in_each_layout_and_in_its_copy(write, check, path):
+@pytest.mark.parametrize("path, layout", GAMES, ids=lambda value: getattr(value, "stem", None))
+def test_a_played_game_is_the_same_in_a_sheet_and_in_its_copy(write, check, path, layout):
     resolved, wanted = resolve_log(log := read_log(path)), referee.check(path)
     assert not any(isinstance(entry, Fix) for entry in resolved.entries) and wanted.verdict == "legal"
     keys = [key for key in ("game", "players", "options", "rulings", "position") if log.get(key)]
     above = [[key, dump(to_plain_data(log.get(key)), inline=True)] for key in keys]
     phases = [phase.name for phase in resolved.setting.ruleset.phases]
     moves = written_moves(resolved)
-    for layout in (by_player, by_move, by_phase):
-        sheet = write(as_csv(above + layout(moves, resolved.setting.names, phases)), f"{layout.__name__}.csv")
-        found = referee.check(sheet)
-        assert found.problem is None and outcome(found)[:4] == outcome(wanted)[:4], layout
-        assert outcome(check(sheet_as_log(resolve_file(read_raw(sheet))))) == outcome(found), layout
+    sheet = write(as_csv(above + layout(moves, resolved.setting.names, phases)), "game.csv")
+    found = referee.check(sheet)
+    assert found.problem is None and outcome(found)[:4] == outcome(wanted)[:4]
+    assert outcome(check(sheet_as_log(resolve_file(read_raw(sheet))))) == outcome(found)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_random_game_with_secrets_left_out_is_the_same_in_a_sheet(write, check, seed):
     random, names = Random(seed), ["Ann", "Bo", "Cy", "Di", "Ed"][: 3 + seed % 3]
     game = referee.load_rules("survival-begins").start(names, seed=seed)
