@@ -29,9 +29,8 @@ def read_stream(stream: BinaryIO, name: str, limit: int) -> bytes:
     """Reads a whole stream, and refuses one of more than `limit` bytes."""
     data = stream.read(limit + 1)
     if len(data) > limit:
-        raise Unreadable(
-            _("{file} is larger than the limit of {limit:,} bytes").format(file=name, limit=limit)
-        )
+        message = _("{file} is larger than the limit of {limit:,} bytes")
+        raise Unreadable(message.format(file=name, limit=limit))
     return data
 
 
@@ -103,7 +102,7 @@ def refuse_to_overwrite(path: Path) -> None:
 
 @contextmanager
 def open_new(path: Path) -> Iterator[BinaryIO]:
-    """Opens a file as `writing` does, but refuses to replace one that exists."""
+    """Opens a file as `open_atomic` does, but refuses to replace one that exists."""
     refuse_to_overwrite(path)
     with open_atomic(path) as out:
         yield out

@@ -1,7 +1,6 @@
 """Parses YAML into values that know their line, and writes values as YAML."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Self
 
@@ -17,6 +16,7 @@ _SURROGATES = re.compile(r"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", 
 
 LACKS_DASH = N_("this line seems to lack its dash; begin it with '- ', in line with the others")
 OVER_INDENTED = N_("this line is indented too far, so it joins the one above; line it up with its neighbours")
+TOO_MANY_VALUES = N_("the file holds more than the limit of {limit:,} values")
 _TAB = N_("this line is indented with a tab; indent with spaces")
 _QUOTES = N_("a quote opens on this line and never closes, or holds a '\\'; close it, or use single quotes")
 _QUESTION_MARK = N_('a bare ? works only inside a move; write "?" in quotes, or the word unknown')
@@ -42,29 +42,29 @@ class _PureLoader(yaml.BaseLoader):
 _Loader = getattr(yaml, "CBaseLoader", _PureLoader)
 
 
-class Text(str):
+class _Placed:
+    """A value that knows where it begins."""
+
+    line = column = 0
+
+    def at(self, other: "_Placed", offset: int = 0) -> Self:
+        """Gives it the place of another value, or one so many columns to the right of that."""
+        self.line, self.column = other.line, other.column + offset
+        return self
+
+
+class Text(str, _Placed):
     """A scalar, exactly as typed: `No` and `007` stay text. `plain` is false for one in quotes."""
 
-    line = column = 0
     plain = True
 
-    @classmethod
-    def at(cls, text: str, line: int, column: int) -> Self:
-        placed = cls(text)
-        placed.line, placed.column = line, column
-        return placed
+
+class YamlList(list[Any], _Placed):
+    """A sequence."""
 
 
-class YamlList(list[Any]):
-    """A sequence that knows where it begins."""
-
-    line = column = 0
-
-
-class YamlMap(dict[Text, Any]):
-    """A mapping that knows where it begins."""
-
-    line = column = 0
+class YamlMap(dict[Text, Any], _Placed):
+    """A mapping."""
 
 
 Located = Text | YamlList | YamlMap
@@ -87,7 +87,8 @@ class Document:
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
-        self._tabbed = {index for index, line in enumerate(text.split("\n")) if _TABBED.match(line)}
+        lines = text.split("\n") if "\t" in text else []
+        self._tabbed = {index for index, line in enumerate(lines) if _TABBED.match(line)}
         text = _for_either_loader(text)
         self.lines = text.split("\n")
         self.root: Located | None = None
@@ -117,65 +118,74 @@ class Document:
         content = self.lines[index].strip()
         return self.at(index + 1, self.lines[index].find(content), len(content))
 
+    def error(self, message: str, value: Located) -> Unreadable:
+        return Unreadable(message, self.place(value))
+
+    def check_length(self, length: int, value: Located) -> None:
+        if length > limits.LIST_LENGTH:
+            message = _("this list is longer than the limit of {limit:,} items")
+            raise self.error(message.format(limit=limits.LIST_LENGTH), value)
+
     def _fail(self, message: str, mark: Any) -> Unreadable:
         return Unreadable(message, self.at(mark.line + 1, mark.column, 1))
 
     def _read(self) -> None:
         while not isinstance(event := self._next(), yaml.StreamEndEvent):
-            if isinstance(event, yaml.DocumentStartEvent):
-                value = self._value(self._next(), 0)
-                if value != "" and self.root is not None:
+            if isinstance(event, yaml.DocumentStartEvent) and (value := self._value(self._next(), 0)) != "":
+                if self.root is not None:
                     message = _(
                         "a second document begins here; keep one game in each file, or remove the '---'"
                     )
                     raise self._fail(message, event.start_mark)
-                self.root = value if value != "" else self.root
+                self.root = value
 
     def _value(self, event: Any, depth: int) -> Located:
-        if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        mark, before = event.start_mark, self.size
-        self.size += 1
+        kind, mark, before = type(event), event.start_mark, self.size
         value: Located
-        if isinstance(event, yaml.ScalarEvent):
-            value = self._text(event)
+        if kind is yaml.AliasEvent:
+            return self._alias(event)
+        self.size += 1
+        if kind is yaml.ScalarEvent:
+            value = Text(event.value)
+            if event.style or event.tag or event.end_mark.line != mark.line:
+                self._check_text(value, event)
         elif depth >= limits.NESTING:
             raise self._fail(_(_TOO_DEEP).format(limit=limits.NESTING), mark)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = YamlList(self._value(item, depth + 1) for item in self._children(event))
+        elif kind is yaml.SequenceStartEvent:
+            value = YamlList()
+            while item := self._next_child(event):
+                value.append(self._value(item, depth + 1))
         else:
             value = self._keys(event, depth)
         if self.size > limits.YAML_VALUES:
-            message = _("the file holds more than the limit of {limit:,} values")
-            raise self._fail(message.format(limit=limits.YAML_VALUES), mark)
+            raise self._fail(_(TOO_MANY_VALUES).format(limit=limits.YAML_VALUES), mark)
         value.line, value.column = mark.line + 1, mark.column
         if event.anchor:
             self.anchors[event.anchor] = value, self.size - before
         return value
 
-    def _text(self, event: Any) -> Text:
-        text, mark = Text(event.value), event.start_mark
-        if event.style:
-            text.plain = False
-            if re.search("[\ud800-\udfff]", text):
-                raise Unreadable(_(_QUOTES), self.whole_line(mark.line))
-        elif event.end_mark.line != mark.line:
+    def _check_text(self, text: Text, event: Any) -> None:
+        """Checks a scalar that has quotes, a tag or several lines."""
+        mark, text.plain = event.start_mark, not event.style
+        if text.plain:
             self._check_joined(mark.line, event.end_mark.line)
+        elif re.search("[\ud800-\udfff]", text):
+            raise Unreadable(_(_QUOTES), self.whole_line(mark.line))
         if event.tag:
             raise self._fail(_("YAML reads a word that begins with '!' as a tag; put it in quotes"), mark)
-        return text
 
-    def _children(self, opening: Any) -> Iterator[Any]:
-        """The first event of each item in a sequence, or of each key in a mapping."""
-        while not isinstance(event := self._next(), yaml.CollectionEndEvent):
-            # Nobody can tell how deep a tab was meant to go, which matters except in brackets.
-            if event.start_mark.line in self._tabbed and not opening.flow_style:
-                raise Unreadable(_(_TAB), self.whole_line(event.start_mark.line))
-            yield event
+    def _next_child(self, opening: Any) -> Any:
+        """The first event of a sequence's next item or a mapping's next key, or None at its end."""
+        if isinstance(event := self._next(), yaml.CollectionEndEvent):
+            return None
+        # Nobody can tell how deep a tab was meant to go, which matters except in brackets.
+        if self._tabbed and event.start_mark.line in self._tabbed and not opening.flow_style:
+            raise Unreadable(_(_TAB), self.whole_line(event.start_mark.line))
+        return event
 
     def _keys(self, opening: Any, depth: int) -> YamlMap:
         keys = YamlMap()
-        for event in self._children(opening):
+        while event := self._next_child(opening):
             key = self._value(event, depth + 1)
             if not isinstance(key, Text) or not key:
                 bare = "?" in self.lines[min(event.start_mark.line, len(self.lines) - 1)]
@@ -185,7 +195,7 @@ class Document:
                 message = _(
                     "the key '{key}' is repeated from line {line}; keep one, or begin a new entry with '- '"
                 )
-                raise Unreadable(message.format(key=key, line=first.line), self.place(key))
+                raise self.error(message.format(key=key, line=first.line), key)
             keys[key] = self._value(self._next(), depth + 1)
         return keys
 
@@ -267,7 +277,7 @@ def _is_item(line: str) -> bool:
 def _for_either_loader(text: str) -> str:
     """Rewrites what PyYAML's two loaders disagree on: tabs, JSON's emoji, and a comment right after `|`."""
     text = _SURROGATES.sub(_join_surrogates, text.replace("\t", " "))
-    return re.sub(r"(?m)^([^\"'\n]*[:-] +[|>][-+0-9]{0,2})#", r"\1 #", text)
+    return re.sub(r"(?m)^([^\"'\n]*[:-] +[|>][-+0-9]{0,2})#", r"\1 #", text) if "#" in text else text
 
 
 def _join_surrogates(found: re.Match[str]) -> str:

@@ -53,15 +53,20 @@ def diff_blocks(old: Rulebook, new: Rulebook) -> Iterator[Block]:
         yield Paragraph(_("“{new}” plays the same as “{old}”.").format(**names))
         return
     yield Paragraph(_("How “{new}” differs from “{old}”:").format(**names))
-    yield from (
-        Paragraph(new.describe_note(note)) for note in new.ruleset.notes if note not in old.ruleset.notes
-    )
+    added = (note for note in new.ruleset.notes if note not in old.ruleset.notes)
+    yield from (Paragraph(new.describe_note(note)) for note in added)
     yield BulletList(changes)
 
 
 def _pair_up(old: Mapping[K, V], new: Mapping[K, V]) -> Iterator[tuple[K, V | None, V | None]]:
     """Each key with its old and new value. What is added has no old one, and what is removed no new one."""
     return ((key, old.get(key), new.get(key)) for key in dict.fromkeys([*new, *old]))
+
+
+def _each(
+    describe: Callable[[str, V | None, V | None], Iterator[Point]], old: Mapping[str, V], new: Mapping[str, V]
+) -> Iterator[Point]:
+    return (point for name, was, now in _pair_up(old, new) for point in describe(name, was, now))
 
 
 # ---- What has a sentence of its own
@@ -74,25 +79,18 @@ class _Comparison:
         self.old, self.new = old, new
 
     def changes(self) -> Iterator[Point]:
+        old, new = self.old.ruleset, self.new.ruleset
         yield from self._set_up()
-        yield from self._each(self._landmark, lambda book: book.ruleset.landmarks)
-        yield from self._each(self._option, lambda book: book.ruleset.options)
-        yield from self._each(self._ruling, lambda book: book.ruleset.rulings)
+        yield from _each(self._landmark, old.landmarks, new.landmarks)
+        yield from _each(self._option, old.options, new.options)
+        yield from _each(self._ruling, old.rulings, new.rulings)
         yield from self._kinds()
-        yield from self._each(self._table, lambda book: book.ruleset.tables)
-        yield from self._each(self._phase, _phases)
+        yield from _each(self._table, old.tables, new.tables)
+        yield from _each(self._phase, _phases(self.old), _phases(self.new))
         yield from self._phase_order()
-        yield from self._each(self._move, lambda book: book.ruleset.moves)
-        yield from self._each(self._rule, lambda book: book.ruleset.rules)
+        yield from _each(self._move, old.moves, new.moves)
+        yield from _each(self._rule, old.rules, new.rules)
         yield from self._rule_order()
-
-    def _each(
-        self,
-        describe: Callable[[str, V | None, V | None], Iterator[Point]],
-        things: Callable[[Rulebook], Mapping[str, V]],
-    ) -> Iterator[Point]:
-        for name, old, new in _pair_up(things(self.old), things(self.new)):
-            yield from describe(name, old, new)
 
     def _set_up(self) -> Iterator[Point]:
         old, new = self.old, self.new
@@ -154,8 +152,12 @@ class _Comparison:
     def _kinds(self) -> Iterator[Point]:
         """A kind that is added or removed is told as its members are."""
         old, new = (
-            {one.name: book.ruleset.kinds[one.name] for one in book.declarations if one.topic is Topic.KIND}
-            for book in (self.old, self.new)
+            {
+                one.name: rulebook.ruleset.kinds[one.name]
+                for one in rulebook.declarations
+                if one.topic is Topic.KIND
+            }
+            for rulebook in (self.old, self.new)
         )
         for name in old | new:
             before, kind = old.get(name, Kind(name)), new.get(name, Kind(name))
@@ -164,10 +166,8 @@ class _Comparison:
                 yield [_("New under {kind}: {members}.").format(kind=label, members=_(", ").join(added))]
             if gone := [self.old.writer.value(Type(name), one) for one in before.members if one not in kept]:
                 yield [_("No longer under {kind}: {members}.").format(kind=label, members=_(", ").join(gone))]
-            order = _("The order under {kind}").format(kind=label)
-            yield from _if_changed(
-                order, " ".join(one for one in before.members if one in kept), " ".join(kept)
-            )
+            was = " ".join(one for one in before.members if one in kept)
+            yield from _if_changed(_("The order under {kind}").format(kind=label), was, " ".join(kept))
             for member in kept:
                 yield from self._row(before, kind, member)
 
@@ -188,11 +188,12 @@ class _Comparison:
         for column in before.columns | kind.columns:
             what = _("For {member}, {column}").format(member=word, column=self.new.writer.name(column))
             was, now = (
-                book.kind_value(k, column, member) if column in k.columns else _("none") for book, k in sides
+                rulebook.kind_value(k, column, member) if column in k.columns else _("none")
+                for rulebook, k in sides
             )
             yield from _if_changed(what, was, now)
         was, now = (
-            _(" or ").join([k.written.get(member, member), *k.also.get(member, [])]) for _book, k in sides
+            _(" or ").join([k.written.get(member, member), *k.also.get(member, [])]) for _rulebook, k in sides
         )
         yield from _if_changed(_("How {member} is written").format(member=member), was, now)
 
@@ -243,10 +244,8 @@ class _Comparison:
         if not new:
             yield [_("This no longer holds: {sentence}").format(sentence=self.old.writer.sentence(name))]
             return
-        now, remarks = (
-            self.new.writer.sentence(name),
-            _new_notes(self.new, old.notes if old else [], new.notes),
-        )
+        now = self.new.writer.sentence(name)
+        remarks = _new_notes(self.new, old.notes if old else [], new.notes)
         if not old:
             yield [_("A new rule: {sentence}").format(sentence=now), *remarks]
         elif new.emptied and not old.emptied:
@@ -264,7 +263,7 @@ class _Comparison:
 
     def _rule_order(self) -> Iterator[Point]:
         for where in dict.fromkeys(rule.home for rule in self.new.ruleset.rules.values()):
-            old, new = (list(dict.fromkeys(book.rules_in(where))) for book in (self.old, self.new))
+            old, new = (list(dict.fromkeys(rulebook.rules_in(where))) for rulebook in (self.old, self.new))
             pairs = zip((n for n in old if n in new), (n for n in new if n in old), strict=True)
             if moved := next(((was, now) for was, now in pairs if was != now), None):
                 second, first = map(self.new.writer.sentence, moved)
@@ -275,15 +274,15 @@ class _Comparison:
                 ]
 
 
-def _phases(book: Rulebook) -> dict[str, Phase]:
-    return {phase.name: phase for phase in book.ruleset.phases}
+def _phases(rulebook: Rulebook) -> dict[str, Phase]:
+    return {phase.name: phase for phase in rulebook.ruleset.phases}
 
 
-def _logic(book: Rulebook, rule: Rule) -> list[str]:
+def _logic(rulebook: Rulebook, rule: Rule) -> list[str]:
     """What a rule does and when, without the words that it refuses a move with."""
-    parts = book.tree.rules[rule.name]
-    found = [repr(home(book.tree.top_of(part))) for part in parts]
-    found += [book.tree.above[part].form for part in parts]
+    parts = rulebook.tree.rules[rule.name]
+    found = [repr(home(rulebook.tree.top_of(part))) for part in parts]
+    found += [rulebook.tree.above[part].form for part in parts]
     return found + [word for part in parts for word in (part.form, *_without_messages(part.logic))]
 
 
@@ -327,18 +326,15 @@ def _line_changes(old: Rulebook, new: Rulebook, alone: bool) -> list[Point]:
     return changes
 
 
-def _outlines(book: Rulebook) -> dict[Home, Outline]:
+def _outlines(rulebook: Rulebook) -> dict[Home, Outline]:
     """Each declaration with its own lines. Its rules are compared by themselves."""
     found: dict[Home, Outline] = {}
-    for entry in book.declarations:
+    for entry in rulebook.declarations:
         if entry.topic not in _BY_MEANING:
-            lines = [
-                (depth, line) for depth, line in own_lines(entry.line) if not isinstance(line, ln.RulePart)
-            ]
+            lines = [(depth, one) for depth, one in own_lines(entry.line) if not isinstance(one, ln.RulePart)]
             # A block without a name may be written in several places.
-            found.setdefault(Home(entry.topic, entry.name), (entry, []))[1].extend(
-                lines if entry.name else lines[1:]
-            )
+            _first, earlier = found.setdefault(Home(entry.topic, entry.name), (entry, []))
+            earlier += lines if entry.name else lines[1:]
     return found
 
 
@@ -361,29 +357,30 @@ def _simple_value(line: ln.Line) -> ex.Expression | None:
     return None
 
 
-def _value_text(book: Rulebook, value: ex.Expression) -> str:
-    return book.ruleset.landmarks.get(value.text) or book.writer.text(value.text, "word")
+def _value_text(rulebook: Rulebook, value: ex.Expression) -> str:
+    return rulebook.ruleset.landmarks.get(value.text) or rulebook.writer.text(value.text, "word")
 
 
-def _subject(book: Rulebook, entry: Declaration) -> str:
+def _subject(rulebook: Rulebook, entry: Declaration) -> str:
     """What a sentence calls a declaration."""
-    name = book.writer.name(entry.name or str(entry.topic))
+    name = rulebook.writer.name(entry.name or str(entry.topic))
     if entry.topic is Topic.PHASE:
         return _("the {name} phase").format(name=name)
     if entry.topic is Topic.MOVE:
-        return _("the move “{move}”").format(move=book.writer.notation(book.ruleset.moves[entry.name]))
+        move = rulebook.ruleset.moves[entry.name]
+        return _("the move “{move}”").format(move=rulebook.writer.notation(move))
     return _("“{text}”").format(text=name)
 
 
-def _describe_added(book: Rulebook, entry: Declaration) -> Iterator[Point]:
+def _describe_added(rulebook: Rulebook, entry: Declaration) -> Iterator[Point]:
     """Words a new declaration. A define or action isn't told: it matters through the rule that uses it."""
-    ruleset, name = book.ruleset, book.writer.name(entry.name)
-    remarks = _new_notes(book, [], notes(entry.line))
+    ruleset, name = rulebook.ruleset, rulebook.writer.name(entry.name)
+    remarks = _new_notes(rulebook, [], notes(entry.line))
     if entry.topic is Topic.PIECE:
         yield [_("There is a new piece: {name}.").format(name=name), *remarks]
     elif _is_state(entry) and not ruleset.fields[entry.name].noted:
         if value := _simple_value(entry.line):
-            name = _("{name}, starting at {value}").format(name=name, value=_value_text(book, value))
+            name = _("{name}, starting at {value}").format(name=name, value=_value_text(rulebook, value))
         of_game = entry.name in ruleset.game_fields
         form = _("The game now keeps track of: {name}.") if of_game else _("Each player now has: {name}.")
         yield [form.format(name=name)]
@@ -417,16 +414,16 @@ def _describe_changed(old: Rulebook, new: Rulebook, before: Outline, after: Outl
 
 
 def _new_parts(old: Rulebook, new: Rulebook, piece: str) -> str:
-    had, has = ([field.name for field in book.ruleset.pieces[piece].fields] for book in (old, new))
+    had, has = ([field.name for field in rulebook.ruleset.pieces[piece].fields] for rulebook in (old, new))
     return _(", ").join(new.writer.text(new.writer.name(name), "word") for name in has if name not in had)
 
 
 def _is_covered(old: Rulebook, new: Rulebook, entry: Declaration) -> bool:
     """Whether a sentence that is read out anyway covers it."""
     if entry.topic is Topic.PHASE:
-        was, now = (_how_played(book, _phases(book)[entry.name]) for book in (old, new))
+        was, now = (_how_played(rulebook, _phases(rulebook)[entry.name]) for rulebook in (old, new))
     elif entry.topic is Topic.MOVE:
-        was, now = (_how_written(book, book.ruleset.moves[entry.name]) for book in (old, new))
+        was, now = (_how_written(rulebook, rulebook.ruleset.moves[entry.name]) for rulebook in (old, new))
     else:
         where = Home(entry.topic, entry.name)
         return bool(entry.name and new.rules_in(where)) and not old.rules_in(where)
@@ -458,8 +455,8 @@ def _if_changed(what: str, was: str, now: str) -> Iterator[Point]:
         yield [_("{what}: was {was}, now {now}.").format(what=what, was=was, now=now)]
 
 
-def _new_notes(book: Rulebook, old: Sequence[Note], new: Sequence[Note]) -> list[str]:
-    return [book.writer.text(note.text) for note in new if note not in old]
+def _new_notes(rulebook: Rulebook, old: Sequence[Note], new: Sequence[Note]) -> list[str]:
+    return [rulebook.writer.text(note.text) for note in new if note not in old]
 
 
 def _words_of(lines: Iterable[tuple[int, ln.Line]]) -> list[str]:
@@ -467,39 +464,33 @@ def _words_of(lines: Iterable[tuple[int, ln.Line]]) -> list[str]:
     return [word for depth, line in lines for word in (f"at {depth}", *line.signature())]
 
 
-def _changed_numbers(old: Sequence[str], new: Sequence[str]) -> str | None:
-    """Words the numbers that differ, where nothing else does but quoted texts."""
-    was, now = (
-        [word for word in words if not (isinstance(word, Word) and word.quoted)] for words in (old, new)
-    )
+def _changed_numbers(old: Sequence[str], new: Sequence[str]) -> str:
+    """Words the numbers that differ. It is empty if anything else does but quoted texts."""
+    was, now = ([one for one in words if not (isinstance(one, Word) and one.quoted)] for words in (old, new))
     pairs = [(a, b) for a, b in zip(was, now, strict=False) if a != b]
     if len(was) != len(now) or not all(a.isdigit() and b.isdigit() for a, b in pairs):
-        return None
+        return ""
     pairs.sort(key=lambda pair: pair[1].place[1:3] if isinstance(pair[1], Word) else ())
-    return (
-        _("; ").join(_("was {was}, now {now}").format(was=a, now=b) for a, b in dict.fromkeys(pairs)) or None
-    )
+    return _("; ").join(_("was {was}, now {now}").format(was=a, now=b) for a, b in dict.fromkeys(pairs))
 
 
-def _how_played(book: Rulebook, phase: Phase) -> str:
+def _how_played(rulebook: Rulebook, phase: Phase) -> str:
     """What the players do in a phase, and when."""
-    occasion = book.describe_when(phase)
-    return join_sentences(
-        [_steps_text(book, phase), occasion and _("It is played {when}.").format(when=occasion)]
-    )
+    occasion = rulebook.describe_when(phase)
+    when = occasion and _("It is played {when}.").format(when=occasion)
+    return join_sentences([_steps_text(rulebook, phase), when])
 
 
-def _steps_text(book: Rulebook, phase: Phase) -> str:
+def _steps_text(rulebook: Rulebook, phase: Phase) -> str:
     if phase.again:
-        return _("It is the {name} phase again.").format(name=book.writer.name(phase.again))
+        return _("It is the {name} phase again.").format(name=rulebook.writer.name(phase.again))
     if not phase.steps:
         return _("Nobody has a move to make.")
     forms = []
     for step in phase.steps:
         moves = [name for name in step.moves if name != PASS] or [PASS]
-        listed = _(" or ").join(
-            _("“{text}”").format(text=book.writer.notation(book.ruleset.moves[name])) for name in moves
-        )
+        notations = (rulebook.writer.notation(rulebook.ruleset.moves[name]) for name in moves)
+        listed = _(" or ").join(_("“{text}”").format(text=text) for text in notations)
         form = _("may play {moves}") if PASS in step.moves else _("must play {moves}")
         forms.append(form.format(moves=listed) + (_(", any number of times") if step.repeats else ""))
     form = _("In turn, a player {steps}.") if phase.in_turn else _("All at once, a player {steps}.")
@@ -507,6 +498,6 @@ def _steps_text(book: Rulebook, phase: Phase) -> str:
     return form.format(steps=_(", and then ").join(forms))
 
 
-def _how_written(book: Rulebook, move: MoveKind) -> str:
-    text, traits = _("“{text}”").format(text=book.writer.notation(move)), book.move_remarks(move)
+def _how_written(rulebook: Rulebook, move: MoveKind) -> str:
+    text, traits = _("“{text}”").format(text=rulebook.writer.notation(move)), rulebook.move_remarks(move)
     return _("{member} ({facts})").format(member=text, facts=_("; ").join(traits)) if traits else text

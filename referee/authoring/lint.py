@@ -41,13 +41,10 @@ def lint(name: str) -> LintReport:
 
 def static_findings(machine: Machine) -> list[Finding]:
     """The warnings and errors that can be found without playing."""
-    ruleset, findings = (
-        machine.ruleset,
-        [Finding(Level.WARNING, mistake) for mistake in static_warnings(machine)],
-    )
-    if not ruleset.endings:
+    findings = [Finding(Level.WARNING, mistake) for mistake in static_warnings(machine)]
+    if not machine.ruleset.endings:
         message = _("this game never ends: no rule has the line 'end the game'")
-        findings.append(Finding(Level.ERROR, Mistake(message, ruleset.tree.headers[-1].place)))
+        findings.append(Finding(Level.ERROR, Mistake(message, machine.ruleset.tree.headers[-1].place)))
     return findings
 
 
@@ -56,10 +53,8 @@ def static_warnings(machine: Machine) -> list[Mistake]:
     ruleset = machine.ruleset
     dead = find_unreachable(ruleset.tree)
     unused = [mistake for mistake in ruleset.warnings if all(mistake.place != other.place for other in dead)]
-    warnings = [
-        *_own_warnings(ruleset, [*unused, *dead]),
-        *move_to_own_files(ruleset.pitfalls, ruleset.own_lines),
-    ]
+    warnings = list(_own_warnings(ruleset, [*unused, *dead]))
+    warnings += move_to_own_files(ruleset.pitfalls, ruleset.own_lines)
     if ruleset.retired:
         message = _(
             "this leans on {game} as an earlier release had it, so it is played with that release's names, "
@@ -127,10 +122,8 @@ def _ambiguous_notations(machine: Machine) -> Iterator[Mistake]:
                     message = _(
                         "the moves '{name}' and '{other}' can be open at once, and '{text}' could be either; "
                         "give each a word of its own"
-                    )
-                    yield Mistake(
-                        message.format(name=kind.name, other=other.name, text=text), kind.place, other.place
-                    )
+                    ).format(name=kind.name, other=other.name, text=text)
+                    yield Mistake(message, kind.place, other.place)
 
 
 def lint_lines(name: str, report: LintReport) -> Iterator[str]:
@@ -144,9 +137,7 @@ def lint_lines(name: str, report: LintReport) -> Iterator[str]:
             if log.count("\n") > _SCREEN_LINES:
                 yield "  " + _("That was the log for this: {mistake}").format(mistake=lines[0])
     errors, warnings = report.count_of(Level.ERROR), report.count_of(Level.WARNING)
-    parts = [_("no errors")]
-    if errors:
-        parts = [ngettext("1 error", "{count} errors", errors).format(count=errors)]
+    parts = [ngettext("1 error", "{count} errors", errors).format(count=errors) if errors else _("no errors")]
     if warnings:
         parts.append(ngettext("1 warning", "{count} warnings", warnings).format(count=warnings))
     if report.games:

@@ -120,6 +120,7 @@ class _Trial(RandomGame):
     def __init__(self, setting: Setting, random: Random, header: Mapping[str, object]) -> None:
         super().__init__(setting, random)
         self.ruleset, self.header = setting.ruleset, header
+        self.writer = Writer(setting)
         self.findings: dict[_Symptom, Finding] = {}
         self.finished = False
 
@@ -127,13 +128,13 @@ class _Trial(RandomGame):
         try:
             self._play(budget)
         except RulesetError as error:
-            _add_failing_move(self)
+            self._add_failing_move()
             self._report(_Symptom.MISTAKE, Level.ERROR, error.faults[0])
         except Unseen:
             if self.trying:
-                _add_failing_move(self)
+                self._add_failing_move()
             message = _("a random game can't go on: {when}, a rule needs a value that is unknown")
-            when = when_text(Writer(self.setting), self.state)
+            when = when_text(self.writer, self.state)
             self._report(_Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
         return self.findings
 
@@ -157,25 +158,21 @@ class _Trial(RandomGame):
     def _inspect(self, state: State) -> list[Score | None]:
         """Does what `show` and `check` would do with the table."""
         picture(state)
-        if objection := impossible.find_broken_rule(state):
-            message = _("play reaches a position that the rule '{name}' says can't exist: {cause}").format(
-                name=objection.rule, cause=Writer(state.setting).message(objection.message)
-            )
-            place = self.ruleset.rules[objection.rule or ""].place
+        if broken := impossible.find_broken_rule(state):
+            message = _("play reaches a position that the rule '{name}' says can't exist: {cause}")
+            message = message.format(name=broken.rule, cause=self.writer.message(broken.message))
+            place = self.ruleset.rules[broken.rule or ""].place
             self._report(_Symptom.IMPOSSIBLE, Level.WARNING, Mistake(message, place))
         return scoring.scores(state)
 
     def _report_dead_end(self, state: State) -> None:
         seat = flow.movers(state)[0]
         offers = flow.offers(state, seat)
+        moves = " | ".join(self.writer.notation(offer.kind) for offer in offers)
         message = _(
             "a dead end: {when}, {player} must move but has no legal move ({moves}); "
             "end the game before this, or let the player pass with 'may'"
-        ).format(
-            when=when_text(Writer(state.setting), state),
-            player=self.setting.names[seat],
-            moves=" | ".join(Writer(state.setting).notation(offer.kind) for offer in offers),
-        )
+        ).format(when=when_text(self.writer, state), player=self.setting.names[seat], moves=moves)
         place = offers[0].kind.place if offers[0].ask else state.current_phase.place
         self._report(_Symptom.DEAD_END, Level.ERROR, Mistake(message, place))
 
@@ -200,17 +197,16 @@ class _Trial(RandomGame):
     def _report(self, symptom: _Symptom, level: Level, mistake: Mistake) -> None:
         self.findings.setdefault(symptom, Finding(level, mistake, self.log(self.header)))
 
-
-def _add_failing_move(game: RandomGame) -> None:
-    """Ends the game's log with a move that leads `check` to the mistake."""
-    state, last = game.state, game.made[-1][0] if game.made else 0
-    if game.trying:
-        game.made.append((state.round, game.trying))
-    elif game.settling and (state.round > last or not game.made):
-        # `check` begins a round only for a move in it, so the log gets one, which is never reached.
-        kinds = game.setting.ruleset.moves.values()
-        made_up = (MoveData(0, kind, values) for kind in kinds for values in sample_moves(game.setting, kind))
-        game.made += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
+    def _add_failing_move(self) -> None:
+        """Ends the log with a move that leads `check` to the mistake."""
+        state, last = self.state, self.made[-1][0] if self.made else 0
+        if self.trying:
+            self.made.append((state.round, self.trying))
+        elif self.settling and (state.round > last or not self.made):
+            # `check` begins a round only for a move in it, so the log gets one, which is never reached.
+            kinds = self.ruleset.moves.values()
+            made_up = (MoveData(0, kind, one) for kind in kinds for one in sample_moves(self.setting, kind))
+            self.made += [(min(state.round, last + 1), move) for move in islice(made_up, 1)]
 
 
 def _closed_loop(state: State) -> set[str] | None:

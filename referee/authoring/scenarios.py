@@ -1,12 +1,12 @@
 """`test`: holds scenarios to their results, and finds the rules and readings that none exercises."""
 
 import os
-import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from textwrap import TextWrapper
 from typing import Any, NamedTuple
 
 from referee.errors import RulesetError, Unreadable
@@ -25,7 +25,7 @@ from referee.replay.outcome import Outcome, play
 from referee.replay.problems import Verdict
 from referee.replay.stepper import Recording
 
-_WIDTH = 80
+_WRAPPER = TextWrapper(80, "  ", "    ", break_on_hyphens=False, break_long_words=False)
 # The names of a ruling and of one of its readings.
 Reading = tuple[str, str]
 
@@ -105,9 +105,7 @@ def _compare(result: dict[str, Any], found: Report) -> list[Difference]:
         "line": problem.get("line"),
         "rule": problem.get("rule"),
     }
-    return [
-        Difference(key, expected, actual[key]) for key, expected in result.items() if expected != actual[key]
-    ]
+    return [Difference(key, wanted, actual[key]) for key, wanted in result.items() if wanted != actual[key]]
 
 
 # ---- Coverage
@@ -117,16 +115,16 @@ def _compare(result: dict[str, Any], found: Report) -> list[Difference]:
 class FileCoverage:
     """The rules and readings that one file declares, and what the scenarios did with them.
 
-    It is `named` if some scenario has it as its game. `rules` says of each whether it can be broken.
+    It is `named` if some scenario has it as its game. `rules` says of each whether it can be broken,
+    and `readings` whether a result hangs on it.
     """
 
     name: str
     named: bool = False
     rules: dict[str, bool] = field(default_factory=dict)
-    readings: dict[Reading, None] = field(default_factory=dict)
+    readings: dict[Reading, bool] = field(default_factory=dict)
     fired: set[str] = field(default_factory=set)
     broken: set[str] = field(default_factory=set)
-    used: set[Reading] = field(default_factory=set)
 
     @property
     def never_applied(self) -> list[str]:
@@ -134,15 +132,11 @@ class FileCoverage:
 
     @property
     def never_broken(self) -> list[str]:
-        return [
-            rule for rule, can_break in self.rules.items() if can_break and rule in self.fired - self.broken
-        ]
+        return [rule for rule in self.rules if self.rules[rule] and rule in self.fired - self.broken]
 
     @property
     def never_used(self) -> list[str]:
-        return [
-            f"{ruling}={reading}" for ruling, reading in self.readings if (ruling, reading) not in self.used
-        ]
+        return ["=".join(reading) for reading, is_used in self.readings.items() if not is_used]
 
     @property
     def complete(self) -> bool:
@@ -173,7 +167,8 @@ class Coverage:
         for name, covered in rules.items():
             covered.rules[name] = covered.rules.get(name, False) or ruleset.rules[name].can_break
         for name, covered in rulings.items():
-            covered.readings |= dict.fromkeys((name, reading) for reading in ruleset.rulings[name].readings)
+            for choice in ruleset.rulings[name].readings:
+                covered.readings.setdefault((name, choice), False)
         if run.status is not Status.PASSED:
             return
         firings = [firing for event in outcome.replay.history for firing in event.firings]
@@ -185,8 +180,8 @@ class Coverage:
             rules[outcome.problem.rule].broken.add(outcome.problem.rule)
         for name, covered in rulings.items():
             reading = (name, outcome.resolved.setting.rulings[name])
-            if reading not in covered.used and _hangs_on(run.expected, outcome.resolved, name):
-                covered.used.add(reading)
+            if not covered.readings[reading]:
+                covered.readings[reading] = _hangs_on(run.expected, outcome.resolved, name)
 
     def _file(self, file: str) -> FileCoverage:
         return self._files.setdefault(os.path.realpath(file), FileCoverage(Path(file).stem))
@@ -217,20 +212,16 @@ def _hangs_on(expected: dict[str, Any], resolved: ResolvedLog, ruling: str) -> b
 def scenario_lines(run: ScenarioRun) -> Iterator[str]:
     """Why a scenario didn't pass. It is empty for one that did."""
     if run.status is Status.NO_RESULT:
-        yield _("{file}: not tested: it has no 'result', like: result: {{verdict: legal}}").format(
-            file=run.file
-        )
+        text = _("{file}: not tested: it has no 'result', like: result: {{verdict: legal}}")
+        yield text.format(file=run.file)
     elif run.status is Status.FAILED:
         yield f"{run.file}: {_('failed')}" + (f": {run.title}" if run.title else "")
         if run.error:
             yield from (f"  {line}" for line in error_lines(run.error, _("unreadable")))
             return
-        for difference in run.differences:
-            yield "  " + _("{key}: expected {expected}, found {found}").format(
-                key=difference.key,
-                expected=_as_written(difference.expected),
-                found=_as_written(difference.found),
-            )
+        for key, expected, found in run.differences:
+            text = _("{key}: expected {expected}, found {found}")
+            yield "  " + text.format(key=key, expected=_as_written(expected), found=_as_written(found))
         if run.report and run.report.problem:
             yield "  " + ProblemText(Verdict(run.report.verdict), **run.report.problem).headline(run.file)
 
@@ -249,43 +240,26 @@ def _as_written(value: Any) -> str:
 def coverage_lines(covered: FileCoverage) -> Iterator[str]:
     """How much of a file is covered, and the names of what isn't."""
     gaps = len(covered.never_applied) + len(covered.never_broken)
-    text = (
-        _("{ruleset}: {exercised} of {rules} rules exercised, {used} of {readings} readings used")
-        if covered.readings
-        else _("{ruleset}: {exercised} of {rules} rules exercised")
-    )
-    yield text.format(
-        ruleset=covered.name,
-        exercised=len(covered.rules) - gaps,
-        rules=len(covered.rules),
-        used=len(covered.readings) - len(covered.never_used),
-        readings=len(covered.readings),
-    )
+    rules, readings, used = len(covered.rules), len(covered.readings), sum(covered.readings.values())
+    text = _("{ruleset}: {exercised} of {rules} rules exercised")
+    if readings:
+        text = _("{ruleset}: {exercised} of {rules} rules exercised, {used} of {readings} readings used")
+    yield text.format(ruleset=covered.name, exercised=rules - gaps, rules=rules, used=used, readings=readings)
     for text, names in (
         (_("never applied: {names}"), covered.never_applied),
         (_("never broken: {names}"), covered.never_broken),
         (_("no result hangs on: {names}"), covered.never_used),
     ):
         if names:
-            yield from textwrap.wrap(
-                text.format(names=", ".join(names)),
-                _WIDTH,
-                initial_indent="  ",
-                subsequent_indent="    ",
-                break_on_hyphens=False,
-                break_long_words=False,
-            )
+            yield from _WRAPPER.wrap(text.format(names=", ".join(names)))
 
 
 def summary_line(statuses: Counter[Status]) -> str:
-    text = (
-        _("{passed} passed, {failed} failed, {untested} without a result")
-        if statuses[Status.NO_RESULT]
-        else _("{passed} passed, {failed} failed")
-    )
-    return text.format(
-        passed=statuses[Status.PASSED], failed=statuses[Status.FAILED], untested=statuses[Status.NO_RESULT]
-    )
+    passed, failed, untested = (statuses[one] for one in (Status.PASSED, Status.FAILED, Status.NO_RESULT))
+    text = _("{passed} passed, {failed} failed")
+    if untested:
+        text = _("{passed} passed, {failed} failed, {untested} without a result")
+    return text.format(passed=passed, failed=failed, untested=untested)
 
 
 def scenario_data(run: ScenarioRun) -> dict[str, Any]:

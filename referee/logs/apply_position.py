@@ -57,10 +57,10 @@ def _close_gaps(state: State) -> None:
         close_gaps(holder, field)
 
 
-def _update_decks(state: State, work: Callable[[State], None]) -> None:
+def _update_decks(state: State, update: Callable[[State], None]) -> None:
     """Brings the decks into line with the table, and works out the unknown values that follow."""
     try:
-        state.within_budget(work, state)
+        state.within_budget(update, state)
     except Unseen:
         # It can't be told which cards are in play.
         state.lots, state.unsettled = Lots(), False
@@ -89,14 +89,14 @@ def apply_fix(state: State, position: Position, unknown: MakeUnknown) -> list[Fi
     if position.phase not in (None, state.phase_name):
         state.begun, state.to_move, state.unsure, state.owed = False, [], [], []
     _set_round_and_phase(state, position)
-    owed = state.owed
+    was_owed = state.owed
     for item in position.values:
         _set_field(state, item._replace(value=_with_notes(state, item)), unknown)
     # Moves that were owed about the old pieces are now about their equals.
     state.owed = []
-    for ask in owed:
-        if ask.seat not in position.owes:
-            _owe(state, ask.seat, ask.choices)
+    for owed in was_owed:
+        if owed.seat not in position.owes:
+            _owe(state, owed.seat, owed.choices)
     _set_progress(state, position)
     followed = list(_remainders(before, state, position))
     for item in followed:
@@ -172,14 +172,14 @@ def _set_progress(state: State, position: Position) -> None:
     ):
         raise Unreadable(_("'to-move', 'step' and 'owes' don't fit this phase"), position.place)
     if position.to_move is not None:
-        owing = {ask.seat for ask in state.owed}
-        waiting = [seat for seat in state.to_move if state.current_phase.in_turn or seat in owing]
+        who_owe = {owed.seat for owed in state.owed}
+        waiting = [seat for seat in state.to_move if state.current_phase.in_turn or seat in who_owe]
         state.unsure = [seat for seat in waiting if steps[state.steps[seat]].guard]
 
 
 def _owe(state: State, seat: int, choices: Choices) -> None:
     """Adds an owed move. One about a piece is tied to its equal in play, at best the player's own."""
-    taken = [id(value) for ask in state.owed for _name, about in ask.choices for value in about]
+    taken = [id(value) for owed in state.owed for _name, about in owed.choices for value in about]
     own = {id(item) for value in state.players[seat] if type(value) is list for item in (value, *value)}
     pieces = sorted(state.pieces(), key=lambda piece: (id(piece) not in own, id(piece) in taken))
 

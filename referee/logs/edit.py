@@ -79,17 +79,16 @@ class LogText:
         self.entries: list[Any] = list(log.get("moves", ()))
         self._newline = line_end(text)
         # The reader's lines have the same numbers as the text's, and plain punctuation.
-        self._tidy = log.document.lines
+        self._mended = log.document.lines
         self._lines: list[str] = _LINES.findall(text)
         self._starts = list(accumulate(map(len, self._lines), initial=0))
-        root = log.document.root
-        assert isinstance(root, YamlMap)
-        self._root = root
+        assert isinstance(log.document.root, YamlMap)
+        self._root = root = log.document.root
         self._key = key = next((key for key in root if TOP_KEYS.get(fold(key)) == "moves"), None)
-        self._braced = self._tidy[root.line - 1][root.column :].startswith("{")
+        self._braced = self._mended[root.line - 1][root.column :].startswith("{")
         self._json = self._braced and not any(other.plain for other in root)
         moves = root[key] if key else None
-        self._flow = isinstance(moves, YamlList) and self._tidy[moves.line - 1][moves.column :][:1] == "["
+        self._flow = isinstance(moves, YamlList) and self._mended[moves.line - 1][moves.column :][:1] == "["
         self._opening = 0
         self.spans = self._flow_spans() if self._flow else self._block_spans()
 
@@ -140,10 +139,10 @@ class LogText:
             shift(entry, there - here)
         whole.text, whole.entries = self.text[:last] + tail.text[first:], self.entries + added
         whole._lines = self._lines[:there] + tail._lines[here:]
-        whole._tidy = self._tidy[:there] + tail._tidy[here:]
+        whole._mended = self._mended[:there] + tail._mended[here:]
         whole._starts = list(accumulate(map(len, whole._lines), initial=0))
         whole.spans = spans[:-1] + [range(one.start + cut, one.stop + cut) for one in tail.spans]
-        whole.log = self.log.extended(whole._tidy, added, tail.log.document.size - short.log.document.size)
+        whole.log = self.log.extended(whole._mended, added, tail.log.document.size - short.log.document.size)
         return whole if whole.log.document.size <= limits.YAML_VALUES else None
 
     def replace(self, index: int, new: Sequence[NewEntry]) -> "LogText":
@@ -178,9 +177,8 @@ class LogText:
             log_text = LogText(text, self.log.file, self.log.folder)
         except Unreadable:
             return None
-        return (
-            log_text if log_text.entries == entries and _header(log_text.log) == _header(self.log) else None
-        )
+        is_same = log_text.entries == entries and _header(log_text.log) == _header(self.log)
+        return log_text if is_same else None
 
     def _spliced(self, start: int, end: int, text: str) -> str:
         return self.text[:start] + text + self.text[end:]
@@ -199,10 +197,10 @@ class LogText:
     # ---- A list of dashes
 
     def _is_content(self, index: int) -> bool:
-        return self._tidy[index].strip()[:1] not in ("", "#")
+        return self._mended[index].strip()[:1] not in ("", "#")
 
     def _indent(self, index: int) -> int:
-        return indent_of(self._tidy[index])
+        return indent_of(self._mended[index])
 
     def _section(self) -> tuple[range, bool]:
         """The lines from `moves:`, or the last key, up to whatever follows; and whether that is a key."""
@@ -219,7 +217,7 @@ class LogText:
         spans: list[range] = []
         content = [index for index in self._section()[0][1:] if self._is_content(index)]
         for index in content:
-            if self._indent(index) == self._indent(content[0]) and self._tidy[index].lstrip()[0] == "-":
+            if self._indent(index) == self._indent(content[0]) and self._mended[index].lstrip()[0] == "-":
                 spans.append(range(self._starts[index], self._starts[index + 1]))
             elif spans:
                 spans[-1] = range(spans[-1].start, self._starts[index + 1])
@@ -239,7 +237,7 @@ class LogText:
     def _dash(self, index: int) -> str:
         """The indent and dash of an entry, for a new one to copy."""
         if self.spans and not self._flow:
-            line = self._tidy[self._line_at(self.spans[index].start)]
+            line = self._mended[self._line_at(self.spans[index].start)]
             if found := re.match(r" *-(?: +(?=[^\s#]))?", line):
                 return found[0] if found[0].endswith(" ") else found[0] + " "
         return " " * self._root.column + "  - "
@@ -266,9 +264,9 @@ class LogText:
                 break
             if self._lines[after].strip() and self._comment(after) is None:
                 lines, end = range(lines[0], after + 2), self._starts[after + 1]
-        comments = [(number, self._comment(number - 1)) for number in lines]
         written = self._block(new, index)
-        for number, comment in comments:
+        for number in lines:
+            comment = self._comment(number - 1)
             if not self._is_content(number - 1) and comment:
                 written += self._lines[number - 1]
             elif comment and new and number == lines[0]:
@@ -343,9 +341,8 @@ class LogText:
         if self._key is None:
             name = '"moves"' if self._json else "moves"
             for brace in reversed([*re.finditer("[}｝]", self.text)][-5:]):
-                yield from (
-                    self._spliced(brace.start(), brace.start(), f"{c} {name}: {items}") for c in (",", "")
-                )
+                for comma in (",", ""):
+                    yield self._spliced(brace.start(), brace.start(), f"{comma} {name}: {items}")
         elif key := self._find_key(self.text):
             nothing = _NOTHING.match(self.text, key.end())
             yield self._spliced(key.end(), nothing.end() if nothing else key.end(), f" {items}")

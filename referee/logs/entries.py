@@ -15,7 +15,7 @@ from referee.logs.notation.vocabulary import NONE, Parse
 from referee.logs.position import Position, PositionReader
 from referee.logs.read import validate
 from referee.logs.sheets.cells import Cell, Order, moves_by_heading
-from referee.logs.spelling import DASHES, ENTRY_KEYS, fold_keys
+from referee.logs.spelling import DASHES, ENTRY_KEYS, fold_keys, in_script_of
 from referee.text import fold, indent_of, plain
 from referee.yamlfile import OVER_INDENTED, Document, Located, Text, YamlMap
 
@@ -179,21 +179,20 @@ class EntryReader:
         if isinstance(first := entries[0], UnreadableEntry):
             first.error.message += cell.advice
             return [] if fold(cell) in NONE else entries
-        return [
-            one._replace(order=cell.order, round=cell.round) for one in entries if type(one) is WrittenMove
-        ]
+        moves = (entry for entry in entries if type(entry) is WrittenMove)
+        return [move._replace(order=cell.order, round=cell.round) for move in moves]
 
     def _round(self, text: Text) -> int:
         with suppress(Unreadable):
             if type(number := self._reader.value(NUMBER._replace(bounds=(0, limits.NUMBER)), text)) is int:
                 return number
-        raise Unreadable(_("'round' needs the round's number, like: round: 2"), self._document.place(text))
+        raise self._document.error(_("'round' needs the round's number, like: round: 2"), text)
 
     def _seat(self, name: str, where: Text) -> int:
         if name in self._seats:
             return self._seats[name]
         try:
-            return self._reader.seat(name, (key for key in ENTRY_KEYS if key.isascii() == name.isascii()))
+            return self._reader.seat(name, in_script_of(name, ENTRY_KEYS))
         except Unreadable as error:
             raise Unreadable(error.message, self._document.at(where.line, where.column, len(name))) from None
 
@@ -220,7 +219,7 @@ class EntryReader:
             if len(unread) == limits.UNREADABLE_LINES or len(moves) > limits.MOVES:
                 break
         if not (moves or unread):
-            raise Unreadable(_("this entry has no move"), self._document.place(where))
+            raise self._document.error(_("this entry has no move"), where)
         return unread or moves
 
     def find_misindented_move(self, key: Text, text: Located) -> int | None:

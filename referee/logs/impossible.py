@@ -190,10 +190,8 @@ def find_missed_ending(state: State) -> Impossibility | None:
         if moment in test.settled and state.round >= test.from_round:
             # In round 1 the rule has yet to be tested, but nothing can have made it hold either.
             round_, fresh = max(1, state.round - test.settled[moment]), State.new(state.setting)
-            if (
-                _ends(state, test, round_, test.for_all) is _Answer.YES
-                and _ends(fresh, test, 1) is _Answer.NO
-            ):
+            holds = _ends(state, test, round_, test.for_all) is _Answer.YES
+            if holds and _ends(fresh, test, 1) is _Answer.NO:
                 text = N_("the game is over, so play can't be going on; to score it, say 'phase: over'")
                 return Impossibility(test.rule, Message(text), None, ruleset.rules[test.rule].reads)
     return None

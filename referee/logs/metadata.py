@@ -26,7 +26,7 @@ def read_result(log: Log) -> dict[str, Any]:
 def _result_value(log: Log, key: str, value: Any) -> Any:
     match key:
         case "finished" if fold(value) not in FLAGS:
-            raise Unreadable(_("'finished' is true or false"), log.document.place(value))
+            raise log.document.error(_("'finished' is true or false"), value)
         case "finished":
             return FLAGS[fold(value)]
         case "winners":
@@ -45,7 +45,7 @@ def _number(log: Log, text: Text) -> int | None:
         return None if fold(text) in (*NOTHING, *NONE, "out", "淘汰") else int(fold(text))
     except ValueError:
         message = _("'{word}' should be a number, or null").format(word=shorten(text))
-        raise Unreadable(message, log.document.place(text)) from None
+        raise log.document.error(message, text) from None
 
 
 def _player(log: Log, text: Text) -> str:
@@ -54,7 +54,7 @@ def _player(log: Log, text: Text) -> str:
         if fold(name) == fold(text):
             return name
     message = _("the result names '{name}', who isn't playing").format(name=shorten(text))
-    raise Unreadable(message + suggest(text, names), log.document.place(text))
+    raise log.document.error(message + suggest(text, names), text)
 
 
 # ---- Dates

@@ -23,7 +23,7 @@ from referee.logs.notation.write import Writer
 from referee.logs.read import NOTHING
 from referee.logs.spelling import GAME_OVER, POSITION_KEYS, PROGRESS_KEYS, fold_keys
 from referee.text import fold, shorten
-from referee.yamlfile import Document, Located, Text, YamlList, YamlMap
+from referee.yamlfile import TOO_MANY_VALUES, Document, Located, Text, YamlList, YamlMap
 
 # What one owed move may be: the name of each kind of move, with the values that it is about.
 Choices = tuple[tuple[str, Values], ...]
@@ -54,8 +54,8 @@ class Position:
 
     @property
     def is_empty(self) -> bool:
-        clock = (self.round, self.phase, self.ended_by, self.to_move)
-        return clock == (None,) * 4 and not (self.values or self.steps or self.owes or self.dropped_out)
+        progress = (self.round, self.phase, self.ended_by, self.to_move)
+        return progress == (None,) * 4 and not (self.values or self.steps or self.owes or self.dropped_out)
 
     def split(self, seats: list[int]) -> tuple["Position", "Position"]:
         """Splits it into the keys of these players, and the rest."""
@@ -102,9 +102,6 @@ class PositionReader:
                 position.values.append(self._field(None, key, value))
         return position
 
-    def _fail(self, message: str, value: Located) -> Unreadable:
-        return Unreadable(message, self.document.place(value))
-
     @contextmanager
     def _errors_at(self, value: Located) -> Iterator[None]:
         """Gives this value's place to the notation's errors. A ruleset's mistake keeps its own."""
@@ -113,7 +110,7 @@ class PositionReader:
         except RulesetError:
             raise
         except Unreadable as error:
-            raise self._fail(error.message, value) from None
+            raise self.document.error(error.message, value) from None
 
     def _unclaimed(self, words: dict[str, str]) -> dict[str, str]:
         """The format's words, without any Chinese that the ruleset uses for a name of its own."""
@@ -128,7 +125,8 @@ class PositionReader:
         if isinstance(value, Text) and value in NOTHING:
             return YamlMap()
         if not isinstance(value, YamlMap):
-            raise self._fail(_("keys with their values belong here, like {{key: value}}").format(), value)
+            message = _("keys with their values belong here, like {{key: value}}")
+            raise self.document.error(message.format(), value)
         return fold_keys(value, self.document, words and self._unclaimed(words))
 
     def _players(self, position: Position, players: Located) -> None:
@@ -141,9 +139,8 @@ class PositionReader:
                 elif key == "dropped-out":
                     position.dropped_out[seat] = self._known(FLAG, value)
                 elif key == "owes":
-                    position.owes[seat] = [
-                        *map(self._owed, value if isinstance(value, YamlList) else [value])
-                    ]
+                    items = value if isinstance(value, YamlList) else [value]
+                    position.owes[seat] = [*map(self._owed, items)]
                 else:
                     position.values.append(self._field(seat, key, value))
 
@@ -153,12 +150,11 @@ class PositionReader:
         if name is None:
             message = _("'{key}' isn't a key that belongs here").format(key=shorten(key))
             if seat is None and key in self.ruleset.player_fields:
-                raise self._fail(message + _("; it goes under 'players' and a player's name"), key)
+                raise self.document.error(message + _("; it goes under 'players' and a player's name"), key)
             others = ("round", "phase", "players") if seat is None else ()
             known = [(name, "name") for name in (*others, *fields)]
-            raise self._fail(message + suggest_name(self.ruleset, key, known), key)
-        found = fields[name]
-        return FieldValue(seat, found, self._value(found.type, value), self.document.place(key))
+            raise self.document.error(message + suggest_name(self.ruleset, key, known), key)
+        return FieldValue(seat, fields[name], self._value(fields[name].type, value), self.document.place(key))
 
     def _name(self, value: Located, names: list[str], context: str, message: str) -> str:
         word = value if isinstance(value, Text) else ""
@@ -166,21 +162,19 @@ class PositionReader:
 
     def _known(self, type_: Type, value: Located) -> Any:
         if not is_known(read := self._value(type_, value)):
-            raise self._fail(_("this value can't be unknown"), value)
+            raise self.document.error(_("this value can't be unknown"), value)
         return read
 
     def _value(self, type_: Type, value: Located) -> Value:
         if type_.key:
             if isinstance(value, Text) and fold(value) in UNKNOWN:
                 return {key: Unknown() for key in self.ruleset.map_keys(type_, len(self.reader.names))}
-            return {
-                self._known(type_.key, key): self._value(type_.inner, item)
-                for key, item in self._keys(value).items()
-            }
+            pairs = self._keys(value).items()
+            return {self._known(type_.key, key): self._value(type_.inner, item) for key, item in pairs}
         if type_.is_list:
             return self._list(type_, value)
         if not isinstance(value, Text):
-            raise self._fail(_("one value belongs here, not a list or keys"), value)
+            raise self.document.error(_("one value belongs here, not a list or keys"), value)
         if type_.optional and value.plain and value in NOTHING:
             return None
         with self._errors_at(value):
@@ -188,7 +182,7 @@ class PositionReader:
 
     def _list(self, type_: Type, value: Located) -> Value:
         if isinstance(value, YamlList):
-            self._check_length(len(value), value)
+            self.document.check_length(len(value), value)
             return [self._value(type_.inner, item) for item in value]
         word = fold(value) if isinstance(value, Text) else None
         if word in (*NOTHING, *NONE):
@@ -197,18 +191,12 @@ class PositionReader:
             return Unknown(type_)
         if not (word and word.isascii() and word.isdigit()) or type_.inner.name in (NUMBER.name, PLAYER.name):
             message = _("a list belongs here: put it in square brackets, with commas between its items")
-            raise self._fail(message, value)
-        self._check_length(count := int(word) if len(word) < 9 else limits.NUMBER, value)
+            raise self.document.error(message, value)
+        self.document.check_length(count := int(word) if len(word) < 9 else limits.NUMBER, value)
         if self.unknown_items + count > limits.YAML_VALUES:
-            message = _("the file holds more than the limit of {limit:,} values")
-            raise self._fail(message.format(limit=limits.YAML_VALUES), value)
+            raise self.document.error(_(TOO_MANY_VALUES).format(limit=limits.YAML_VALUES), value)
         self.unknown_items += count
         return [Unknown(type_.inner) for _item in range(count)]
-
-    def _check_length(self, length: int, value: Located) -> None:
-        if length > limits.LIST_LENGTH:
-            message = _("this list is longer than the limit of {limit:,} items")
-            raise self._fail(message.format(limit=limits.LIST_LENGTH), value)
 
     def _owed(self, value: Located) -> Choices:
         """Reads `name about & about | name`: the moves to choose from, and what each is about."""
@@ -251,7 +239,7 @@ def write_position(state: State) -> dict[str, Any]:
     for seat, player in enumerate(players):
         if is_under_way and seat in state.to_move and (state.steps[seat] or _guard_has_lapsed(state, seat)):
             player["step"] = state.steps[seat] + 1
-        if owed := [format_owed(writer, ask.choices) for ask in state.owed if ask.seat == seat]:
+        if owed := [format_owed(writer, one.choices) for one in state.owed if one.seat == seat]:
             player["owes"] = owed
         if seat not in state.seats:
             player["dropped-out"] = True
@@ -286,16 +274,13 @@ def _is_under_way(state: State) -> bool:
     fresh.begun, fresh.to_move, fresh.unsure = False, [], []
     try:
         flow.advance(fresh, Transition.BEGIN)
-        if (
-            flow.next_transition(fresh) is Transition.FIND_MOVERS
-            and flow.next_transition(state) is not Transition.FIND_MOVERS
-        ):
+        finds_movers = flow.next_transition(fresh) is Transition.FIND_MOVERS
+        if finds_movers and flow.next_transition(state) is not Transition.FIND_MOVERS:
             flow.advance(fresh, Transition.FIND_MOVERS)
     except Unseen:
         return True
-    return not (
-        same_progress(fresh, state) and identical([fresh.game, fresh.players], [state.game, state.players])
-    )
+    same_fields = identical([fresh.game, fresh.players], [state.game, state.players])
+    return not (same_fields and same_progress(fresh, state))
 
 
 def position_value(writer: Writer, type_: Type, value: Value) -> Any:
@@ -306,12 +291,8 @@ def position_value(writer: Writer, type_: Type, value: Value) -> Any:
         return "?" if "unknown" in taken else "unknown"
     if value is None:
         return None if "none" in taken or type_.name == TEXT.name else "none"
-    if type_.is_map:
-        assert type_.key
-        return {
-            writer.value(type_.key, key): position_value(writer, type_.inner, item)
-            for key, item in value.items()
-        }
+    if type_.key:
+        return {writer.value(type_.key, k): position_value(writer, type_.inner, v) for k, v in value.items()}
     if type_.is_list:
         return [position_value(writer, type_.inner, item) for item in value]
     if not is_known(value):

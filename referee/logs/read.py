@@ -19,15 +19,7 @@ from referee.i18n import _
 from referee.logs.setting import game_key_value
 from referee.logs.sheets.cells import Sheet
 from referee.logs.sheets.read import read_sheet
-from referee.logs.sheets.rows import (
-    OTHER_SUFFIXES,
-    TEXT_SUFFIXES,
-    WORKBOOK_SUFFIX,
-    Rows,
-    is_sheet,
-    text_rows,
-    workbook_rows,
-)
+from referee.logs.sheets.rows import TEXT_SUFFIXES, WORKBOOK_SUFFIX, Rows, read_rows
 from referee.logs.spelling import (
     ENTRY_KEYS,
     POSITION_KEYS,
@@ -35,6 +27,7 @@ from referee.logs.spelling import (
     TOP_KEYS,
     VERDICTS,
     fold_keys,
+    in_script_of,
     mend_punctuation,
     translate_word,
 )
@@ -80,17 +73,13 @@ class Log:
 
     def position_keys(self) -> set[str]:
         """The English keys of all the log's positions, and of the players in them."""
-        bodies = [
-            body for entry in self.get("moves", ()) if type(entry) is YamlMap for body in entry.values()
-        ]
+        bodies = [body for entry in _maps(self.get("moves", ())) for body in entry.values()]
         found: set[str] = set()
-        for position in (body for body in (self.get("position"), *bodies) if type(body) is YamlMap):
+        for position in _maps([self.get("position"), *bodies]):
             for key, players in position.items():
                 found.add(fold(key))
                 if POSITION_KEYS.get(fold(key)) == "players" and type(players) is YamlMap:
-                    found.update(
-                        fold(key) for keys in players.values() if type(keys) is YamlMap for key in keys
-                    )
+                    found.update(fold(key) for keys in _maps(players.values()) for key in keys)
         return {key for key in found if key.isascii()}
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -103,6 +92,10 @@ class Log:
         moves += added
         keys[Text("moves")] = moves
         return Log(document, keys, self.folder)
+
+
+def _maps(values: Iterable[Any]) -> list[YamlMap]:
+    return [value for value in values if type(value) is YamlMap]
 
 
 class RawLog(NamedTuple):
@@ -129,14 +122,7 @@ class RawLog(NamedTuple):
 
     def rows(self) -> Rows | None:
         """The file as rows of cells, or None unless it is a sheet."""
-        if (name := self.file.lower()).endswith(WORKBOOK_SUFFIX):
-            return workbook_rows(self.data, self.file)
-        if name.endswith(OTHER_SUFFIXES):
-            message = _("this kind of spreadsheet isn't read; save it as xlsx or CSV")
-            raise Unreadable(message, Place(self.file, 1))
-        if name.endswith(YAML_SUFFIXES) or not is_sheet(text := decode(self.data, self.file), self.file):
-            return None
-        return text_rows(text, self.file)
+        return None if self.file.lower().endswith(YAML_SUFFIXES) else read_rows(self.data, self.file)
 
 
 def read_raw(path: str | os.PathLike[str], game: str | None = None) -> RawLog:
@@ -176,7 +162,7 @@ def _check_log(document: Document, raw: RawLog) -> Log:
             del root[key]
         _check_format(root, document)
         if raw.game and "game" not in root:
-            root[Text("game")] = Text.at(raw.game, root.line, 0)
+            root[Text("game")] = Text(raw.game).at(root, -root.column)
         if "game" not in root and isinstance(document, Sheet):
             message = _(
                 "this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game"
@@ -196,12 +182,10 @@ def _check_format(root: YamlMap, document: Document) -> None:
             "this log is in format {found}, and this referee reads format {known}; "
             "a later format needs a newer referee"
         )
-        message = message.format(found=shorten(str(version)), known=limits.FORMAT)
-        raise Unreadable(message, document.place(version))
+        raise document.error(message.format(found=shorten(str(version)), known=limits.FORMAT), version)
     for key, value in root.items():
-        if key != "moves" and not isinstance(value, Text) and len(value) > limits.LIST_LENGTH:
-            message = _("this list is longer than the limit of {limit:,} items")
-            raise Unreadable(message.format(limit=limits.LIST_LENGTH), document.place(key))
+        if key != "moves" and not isinstance(value, Text):
+            document.check_length(len(value), key)
 
 
 def _tidy_result(root: YamlMap, document: Document) -> None:
@@ -209,7 +193,7 @@ def _tidy_result(root: YamlMap, document: Document) -> None:
     if isinstance(result := root.get(Text("result")), YamlMap):
         root[Text("result")] = result = fold_keys(result, document, RESULT_KEYS)
         if isinstance(verdict := result.get(Text("verdict")), Text) and fold(verdict) in VERDICTS:
-            result[Text("verdict")] = Text.at(VERDICTS[fold(verdict)], verdict.line, verdict.column)
+            result[Text("verdict")] = Text(VERDICTS[fold(verdict)]).at(verdict)
         if isinstance(winner := result.get(Text("winners")), Text):
             result[Text("winners")] = YamlList([] if winner in NOTHING else [winner])
 
@@ -252,12 +236,10 @@ def _explain(error: ValidationError, root: Located, part: str, document: Documen
         key = next(key for key in value if key not in schema["properties"])
         players = root.get(Text("players"), ()) if isinstance(root, YamlMap) and not error.path else ()
         if players and key in {*ENTRY_KEYS} - {"note"} | {fold(str(name)) for name in players}:
-            return Unreadable(_(LACKS_DASH), document.place(key))
-        known = [
-            word for word in (RESULT_KEYS if error.path else TOP_KEYS) if word.isascii() == key.isascii()
-        ]
+            return document.error(_(LACKS_DASH), key)
+        known = in_script_of(key, RESULT_KEYS if error.path else TOP_KEYS)
         message = _("'{key}' isn't a key that belongs here").format(key=shorten(key))
-        return Unreadable(message + suggest(key, known), document.place(key))
+        return document.error(message + suggest(key, known), key)
     if error.validator == "required":
         key = next(key for key in schema["required"] if key not in value)
         message = _("the log has no '{key}' line").format(key=_translate_key(key, part))
@@ -265,7 +247,7 @@ def _explain(error: ValidationError, root: Located, part: str, document: Documen
     if error.validator == "maxProperties":
         second = list(value)[1]
         message = _("this entry has a second key, '{key}'; if it is an entry of its own, begin it with '- '")
-        return Unreadable(message.format(key=shorten(second)), document.place(second))
+        return document.error(message.format(key=shorten(second)), second)
     if error.validator == "enum":
         message = _("'{word}' doesn't belong here").format(word=value)
         return Unreadable(message + suggest(str(value), schema["enum"]), place)
@@ -304,8 +286,7 @@ def find_logs(
     """The files named, and the logs and sheets anywhere under the folders named, each once."""
     found: dict[str, Path] = {}
     for path in map(Path, paths):
-        files = list(_files_under(path, suffixes)) if path.is_dir() else [path]
-        if not files:
+        if not (files := list(_files_under(path, suffixes)) if path.is_dir() else [path]):
             raise Unreadable(_("the folder {folder} has no log or sheet in it").format(folder=path))
         for file in files:
             found.setdefault(os.path.realpath(file), file)

@@ -56,11 +56,10 @@ def load_log_rules(
     load: Callable[..., Machine] = load_machine,
 ) -> Machine:
     """Loads the game that a log names, with its retired names if one of the log's positions uses them."""
-    place = log.document.place(log.get("game"))
     try:
         machine = load(log.games, log.folder, variants, loader=loader)
     except Unreadable as error:
-        error.place = error.place or place
+        error.place = error.place or log.document.place(log.get("game"))
         raise
     if machine.ruleset.layers and (unknown := log.position_keys() - possible_keys(machine.ruleset)):
         # A variant may clash with the retired names, and then the log can't have meant them.
@@ -78,12 +77,9 @@ def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine |
         return document.place(value) if isinstance(value, Located) else None
 
     machine = machine or load_log_rules(log, overrides.rules)
-    options, rulings = (
-        fold_keys(log.get(key, YamlMap()), document).items() for key in ("options", "rulings")
-    )
-    setting = make_setting(
-        machine, log.get("players"), [*options, *overrides.options], [*rulings, *overrides.rulings], place
-    )
+    options = [*fold_keys(log.get("options", YamlMap()), document).items(), *overrides.options]
+    rulings = [*fold_keys(log.get("rulings", YamlMap()), document).items(), *overrides.rulings]
+    setting = make_setting(machine, log.get("players"), options, rulings, place)
     entries, moves = EntryReader(setting, document), log.get("moves", ())
     position = None if log.get("position") is None else entries.positions.read(log.get("position"))
     if log.move_estimate > limits.MOVES:

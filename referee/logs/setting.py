@@ -98,13 +98,11 @@ def make_setting(
         for seat, value in _read_option(cached_reader(machine, tuple(names)), option, texts, place).items():
             values.setdefault(option.name, {})[seat] = value
     readings = {}
-    for key, reading in rulings:
+    for key, typed in rulings:
         missing = _("there is no ruling called '{name}'")
         ruling = ruleset.rulings[find_name(ruleset, key, ruleset.rulings, "ruling", missing, place(key))]
         missing = _("this ruling has no reading called '{name}'")
-        readings[ruling.name] = find_name(
-            ruleset, reading, ruling.readings, "reading", missing, place(reading)
-        )
+        readings[ruling.name] = find_name(ruleset, typed, ruling.readings, "reading", missing, place(typed))
     return Setting(machine, names, values, readings)
 
 

@@ -3,7 +3,6 @@
 import re
 from unicodedata import normalize
 
-from referee.errors import Unreadable
 from referee.i18n import ENGLISH, _, language
 from referee.text import fold, strip_invisible
 from referee.yamlfile import Document, Text, YamlMap
@@ -62,6 +61,11 @@ def spelling_pattern(spellings: dict[str, str], *words: str) -> str:
     return "|".join(spelling for spelling, word in spellings.items() if word in words)
 
 
+def in_script_of(word: str, spellings: dict[str, str]) -> list[str]:
+    """The spellings that a misspelt word may have meant: those in English, or else those in Chinese."""
+    return [spelling for spelling in spellings if spelling.isascii() == word.isascii()]
+
+
 def translate_word(spellings: dict[str, str], word: str) -> str:
     """One of the format's words in the current language."""
     translations = (spelling for spelling, meaning in spellings.items() if meaning == word != spelling)
@@ -70,14 +74,13 @@ def translate_word(spellings: dict[str, str], word: str) -> str:
 
 def fold_keys(keys: YamlMap, document: Document, spellings: dict[str, str] | None = None) -> YamlMap:
     """Copies a mapping with its keys in lower case and in English. It refuses two that are then the same."""
-    folded = YamlMap()
-    folded.line, folded.column = keys.line, keys.column
+    folded = YamlMap().at(keys)
     for key, value in keys.items():
         if (word := (spellings or {}).get(fold(key), fold(key))) != key:
-            key = Text.at(word, key.line, key.column)
+            key = Text(word).at(key)
         if key in folded:
             message = _("the key '{key}' is repeated, in another spelling; keep one")
-            raise Unreadable(message.format(key=key), document.place(key))
+            raise document.error(message.format(key=key), key)
         folded[key] = value
     return folded
 

@@ -80,8 +80,8 @@ class Build:
     def is_current(self, loader: BufferLoader) -> bool:
         """Whether its files are unchanged. One that stopped at an unreadable file never is."""
         with suppress(Unreadable):
-            whole = self.tree and self.files <= {path.resolve() for path in self.inputs}
-            return bool(whole) and all(loader.read(path) == data for path, data in self.inputs.items())
+            is_whole = self.tree and self.files <= {path.resolve() for path in self.inputs}
+            return bool(is_whole) and all(loader.read(path) == data for path, data in self.inputs.items())
         return False
 
     def discard(self) -> None:
@@ -143,9 +143,8 @@ def ruleset_underlines(build: Build, file: str) -> Iterator[Underline]:
     except Unreadable as error:
         found = [(Level.ERROR, mistake) for mistake in mistakes_in(error)]
     for level, mistake in found:
-        yield underline_mistake(file, mistake, _extends_place(mistake.place, build, file))._replace(
-            level=level
-        )
+        fallback = _extends_place(mistake.place, build, file)
+        yield underline_mistake(file, mistake, fallback)._replace(level=level)
 
 
 def underline_mistake(file: str, mistake: Mistake, fallback: Place) -> Underline:

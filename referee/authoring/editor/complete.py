@@ -45,11 +45,8 @@ def complete_ruleset(
         return 0, []
     word = re.split(r"[^\w-]-*", " " + code[:column])[-1]
     line, above, lead = _surroundings(symbols, number, code[: column - len(word)])
-    start = (
-        _UNDER.get(above.what if isinstance(above, ln.AddToLine) else above.topic, "line")
-        if above
-        else "line"
-    )
+    topic = above.what if isinstance(above, ln.AddToLine) else above.topic if above else None
+    start = _UNDER.get(topic, "line")
     if lead.count('"') % 2:
         if not (gap := re.search(r'\{ ?([^{}"]*)$', lead)):
             return 0, []
@@ -89,7 +86,7 @@ def _surroundings(symbols: Symbols, number: int, before: str) -> tuple[ln.Line |
 
 
 def _after_dot(symbols: Symbols, line: ln.Line, before: str) -> list[Symbol]:
-    """The parts of the owner, which is the shortest stretch before the dot that is an expression."""
+    """The parts of the owner, which is the shortest text before the dot that is an expression."""
     for found in reversed(list(re.finditer(r"(?<![\w.)\]'’-])(?<!option )(?<!['’]s )[\w(\[]", before))):
         with suppress(MistakeFound):
             owner = parse_part(_span(before[found.start() :]), "expr")
@@ -139,9 +136,9 @@ def _whatever_fits(symbols: Symbols, line: ln.Line | None, lead: str, start: str
         # Any keyword passes for a name. One that is meant here goes on as no name could.
         meant = _keywords(word for word in keywords() if fits(f"{word} x") or not fits(f"{word}["))
         found: dict[str, Symbol] = {}
-        return [
-            found.setdefault(s.name, s) for s in (*local, *symbols.values(), *meant) if s.name not in found
-        ]
+        for symbol in (*local, *symbols.values(), *meant):
+            found.setdefault(symbol.name, symbol)
+        return list(found.values())
     if fits("1 to") or re.match("(replace )?table .*:", lead):
         names = [one for one in symbols.values() if one.category in ("kind", "piece")]
         return [*names, *(Symbol(name, "kind") for name in PLAIN_TYPES)]

@@ -40,6 +40,12 @@ def _visible_length(text: str) -> int:
     return len("".join(normalise(text).split()))
 
 
+def _column_after(text: str, line: str) -> int:
+    """The last column of a line that has as many visible characters before it as the text has."""
+    columns = range(len(line) + 1)
+    return bisect_right(columns, _visible_length(text), key=lambda at: _visible_length(line[:at])) - 1
+
+
 class Converter:
     """Converts the parts of one answer about a buffer. The `codec` counts characters as the editor does."""
 
@@ -58,24 +64,15 @@ class Converter:
         line, start, stop = buffer.line(number), place.column, place.column + place.width
         if not line.startswith(place.source):
             # The readers join accents, drop a byte order mark and respace punctuation, and keep all else.
-            start, stop = (
-                bisect_right(
-                    range(len(line) + 1),
-                    _visible_length(place.source[:at]),
-                    key=lambda i: _visible_length(line[:i]),
-                )
-                - 1
-                for at in (start, stop)
-            )
+            start, stop = (_column_after(place.source[:at], line) for at in (start, stop))
             stop = max(start, len(line[:stop].rstrip()))
         if not place.width:
             start, stop = len(line) - len(line.lstrip()), len(line)
-        return types.Range(
-            *(types.Position(number - 1, self._client_length(line[:at])) for at in (start, stop))
-        )
+        return types.Range(self._after(number - 1, line[:start]), self._after(number - 1, line[:stop]))
 
-    def _client_length(self, text: str) -> int:
-        return len(text) if text.isascii() else self.codec.client_num_units(text)
+    def _after(self, line: int, text: str) -> types.Position:
+        """The position after a text that begins a line."""
+        return types.Position(line, len(text) if text.isascii() else self.codec.client_num_units(text))
 
     def location(self, place: Place) -> types.Location:
         buffer = self.buffers.find(place.file)
@@ -84,7 +81,7 @@ class Converter:
     def diagnostic(self, underline: Underline) -> types.Diagnostic:
         message, place, level, related, rule = underline
         others = [
-            types.DiagnosticRelatedInformation(self.location(at), printable(text)) for at, text in related
+            types.DiagnosticRelatedInformation(self.location(at), printable(why)) for at, why in related
         ]
         return types.Diagnostic(
             self.range(place),
@@ -111,7 +108,7 @@ class Converter:
 
     def completions(self, line: int, kept: str, before: str, symbols: list[Symbol]) -> types.CompletionList:
         """Completions that each replace what follows the text that is `kept`, up to the cursor."""
-        typed = types.Range(*(types.Position(line, self._client_length(text)) for text in (kept, before)))
+        typed = types.Range(self._after(line, kept), self._after(line, before))
         items = [
             types.CompletionItem(
                 symbol.name.strip(),

@@ -108,9 +108,8 @@ class EditorServer(LanguageServer):
             found = [converter.diagnostic(underline) for underline in self._underlines(buffer)]
         except Exception as error:
             found = [converter.diagnostic(Underline(_failure_text(error), Place(str(buffer.path), 1)))]
-        self.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
-        )
+        params = types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
+        self.text_document_publish_diagnostics(params)
         self._schedule()
 
     def _underlines(self, buffer: Buffer) -> list[Underline]:

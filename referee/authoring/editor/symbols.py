@@ -108,9 +108,7 @@ class Symbols:
         return [*map(self._value, self.declared.names), *built_in, *(Symbol(f, "function") for f in BUILT_IN)]
 
     def locals_at(self, line: ln.Line) -> dict[str, Symbol]:
-        return {
-            name: self.declared_by(*found, "local") for name, found in self.scopes.locals_at(line).items()
-        }
+        return {name: self.declared_by(*one, "local") for name, one in self.scopes.locals_at(line).items()}
 
     def of_topic(self, topic: str) -> list[Symbol]:
         return [self.declared_by(line, line) for line in self._merged.get(topic, {}).values()]
@@ -126,12 +124,10 @@ class Symbols:
             own = [self._value(n) for n, known in self.declared.names.items() if known.meaning in of_players]
             ranks = [Symbol(name, "built_in", type=type_) for name, (type_, each) in RANKINGS.items() if each]
             return own + [rank for rank in ranks if rank.name not in self.declared.names]
-        kind, parts = self.declared.ruleset.kinds.get(owner.name), self.declared.parts
         # The grid's own columns are declared by no line.
-        found = (
-            {name: Symbol(name, "column", type=type_) for name, type_ in kind.columns.items()} if kind else {}
-        )
-        for (whole, name), node in parts.items():
+        columns = kind.columns if (kind := self.declared.ruleset.kinds.get(owner.name)) else {}
+        found = {name: Symbol(name, "column", type=type_) for name, type_ in columns.items()}
+        for (whole, name), node in self.declared.parts.items():
             if whole == owner.name and isinstance(home := self.declared.names[whole].node, ln.Line):
                 found[name] = self.declared_by(node, home, "part")
         return list(found.values())
@@ -142,13 +138,12 @@ class Symbols:
         category = category or line.topic or "local"
         return Symbol(name, category, name.place, self.scopes.type_of(node, line), self._documentation(node))
 
-    def _documentation(self, node: Node) -> tuple[str, ...]:
+    def _documentation(self, node: Node | None) -> tuple[str, ...]:
         """A declaration as it is written, and then its sentence and notes in the reader's language."""
         if not isinstance(node, ln.Line):
             return ()
-        sentences = [
-            one for line in (node, *node.under(ln.NoteLine)) if (one := getattr(line, "sentence", None))
-        ]
+        lines = (node, *node.under(ln.NoteLine))
+        sentences = [sentence for line in lines if (sentence := getattr(line, "sentence", None))]
         heading = node.span.written.removesuffix(f'"{sentences[0]}"') if sentences else node.text
         translated = (translate(self.build.ruleset, sentence) for sentence in sentences)
         return shorten(" ".join(heading.split()), 300), *translated
@@ -166,14 +161,9 @@ class Symbols:
         for node in self.scopes.nodes(line):
             for word in node.words():
                 if isinstance(node, ln.GameLine) and word is not node.title:
-                    base = base_named(word, self.build)
-                    documentation = self._documentation(base.header) if base else ()
-                    yield (
-                        word,
-                        Symbol(
-                            word, "game", base.header.place if base else None, documentation=documentation
-                        ),
-                    )
+                    header = base.header if (base := base_named(word, self.build)) else None
+                    place = header.place if header else None
+                    yield word, Symbol(word, "game", place, documentation=self._documentation(header))
                 elif re.fullmatch(NAME, word.span.written):
                     yield word, self._meaning(word, node, line)
 
@@ -264,7 +254,7 @@ def _parse_alone(buffer: Buffer) -> Nesting:
 
 
 def colours(buffer: Buffer, symbols: Symbols) -> Iterator[tuple[Place, str]]:
-    """The stretches of a ruleset to colour, each with its category. They are in order, and never overlap."""
+    """The parts of a ruleset to colour, each with its category. They are in order, and never overlap."""
     sound = [line for line in symbols.written if not isinstance(line, ln.BrokenLine)]
     parsed = {start.line for line in sound for start in line.span.line_text.starts}
     for number in range(1, len(buffer.lines) + 1) if len(buffer.text) <= limits.RULESET_BYTES else ():

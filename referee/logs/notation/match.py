@@ -276,9 +276,8 @@ class Matcher:
     def _list(self, item: Type, at: int) -> Matches:
         """Lists of items, longest first, so that a failure is reported at the item that caused it."""
         found: list[tuple[Value, int]] = []
-        while (start := self.skip_space(found[-1][1]) if found else at) is not None and start < len(
-            self.text
-        ):
+        start: int | None = at
+        while start is not None and start < len(self.text):
             matches = [match for match in self._value(item, start) if self.skip_space(match[1]) is not None]
             # An abbreviation that could be several items is no item.
             if not matches or any(
@@ -287,6 +286,7 @@ class Matcher:
                 self._fail(start, item)
                 break
             found.append(matches[0])
+            start = self.skip_space(matches[0][1])
         for count in range(len(found), -1, -1):
             yield [value for value, _end in found[:count]], found[count - 1][1] if count else at
 
@@ -359,13 +359,9 @@ def _omitted(slot: Slot) -> Value:
     """The value of a slot that the text leaves out."""
     if slot.type.is_list:
         return []
-    return (
-        False
-        if slot.type == FLAG
-        else Unknown(slot.type)
-        if slot.supply in (Supply.RANDOM, Supply.REVEALED)
-        else None
-    )
+    if slot.type == FLAG:
+        return False
+    return Unknown(slot.type) if slot.supply in (Supply.RANDOM, Supply.REVEALED) else None
 
 
 def _letter_counts(text: str) -> list[int]:

@@ -51,7 +51,7 @@ def split_name(names: Sequence[str], text: str) -> tuple[str | None, str]:
 
 def split_moves(text: str) -> list[str]:
     """Splits a text at its semicolons. The parts keep their spaces, and any may be blank."""
-    return re.split("[;；。]", text)
+    return text.replace("；", ";").replace("。", ";").split(";")
 
 
 class TypedMove(NamedTuple):
@@ -70,13 +70,13 @@ class NotAMove(Unreadable):
 
 
 class Reader(Vocabulary):
-    """Reads players' names, moves and values. A text has one meaning, or it is refused."""
+    """Reads players' names, values, a `move` or several `moves`. A text has one meaning, or is refused."""
 
     def __init__(self, machine: Machine, names: tuple[str, ...]) -> None:
         super().__init__(machine, names)
         # A game has the same few moves again and again.
-        self._cached_move = lru_cache(maxsize=20_000)(self._read_move)
-        self._cached_moves = lru_cache(maxsize=20_000)(self._read_moves)
+        self.move = lru_cache(maxsize=20_000)(self._move)
+        self.moves = lru_cache(maxsize=20_000)(self._moves)
 
     def seat(self, name: str, also: Iterable[str] = ()) -> int:
         """The seat of the player with this name. `also` is what else a misspelt name might have been."""
@@ -94,30 +94,24 @@ class Reader(Vocabulary):
             return value
         raise Unreadable(_describe_failure(matcher, verbs=[]))
 
-    def move(self, text: str) -> list[Parse]:
-        """Reads one move written in full. It has a parse for each kind of move with that notation."""
-        return self._cached_move(text)
-
     def moves_by_prefix(self, text: str) -> list[Parse]:
         """Every move that the text could be, if any word or name in it stood for all that it begins."""
         return self._match(Matcher(self, text, prefixes=True))
-
-    def moves(self, text: str, implied: tuple[str, ...] = ()) -> list[TypedMove]:
-        """Reads the moves of a text with no semicolon, whose words may be abbreviated.
-
-        If the first is of an `implied` kind, its values will do.
-        """
-        return self._cached_moves(text, implied)
 
     def _match(self, matcher: Matcher) -> list[Parse]:
         if parses := matcher.moves():
             return parses
         raise Unreadable(_describe_failure(matcher, self.verbs))
 
-    def _read_move(self, text: str) -> list[Parse]:
+    def _move(self, text: str) -> list[Parse]:
+        """Reads one move written in full. It has a parse for each kind of move with that notation."""
         return self._unambiguous(text, self._match(Matcher(self, text)))
 
-    def _read_moves(self, text: str, implied: tuple[str, ...]) -> list[TypedMove]:
+    def _moves(self, text: str, implied: tuple[str, ...] = ()) -> list[TypedMove]:
+        """Reads the moves of a text with no semicolon, whose words may be abbreviated.
+
+        If the first is of an `implied` kind, its values will do.
+        """
         matcher, attempts = Matcher(self, text), list[tuple[int, Matcher]]()
         if not implied and (parses := matcher.moves()):
             return [TypedMove(0, len(text), text, self._unambiguous(text, parses))]

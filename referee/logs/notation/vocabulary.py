@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from referee.engine.machine import Machine
 from referee.engine.table import Values
@@ -19,6 +18,8 @@ from referee.text import fold, plain, shorten
 Part = str | tuple[str] | list["Part"]
 # One move that a text can be.
 Parse = tuple[MoveKind, Values]
+# One way to write a kind of move.
+MovePattern = tuple[MoveKind, list[Part]]
 
 UNKNOWN = ("?", "unknown", "未知")
 NONE = ("none", "null", "~", "無")
@@ -87,13 +88,6 @@ def parse_pattern(notation: str) -> list[Part]:
     ]
 
 
-class MovePattern(NamedTuple):
-    """One way to write a kind of move."""
-
-    kind: MoveKind
-    parts: list[Part]
-
-
 class Words:
     """The spellings of a type's values: as `shown`, and in plain form with their `meanings`."""
 
@@ -122,11 +116,8 @@ class Vocabulary:
                 if word not in words
             }
             self.words[kind.name] = Words(words | aliases)
-        self.move_patterns = [
-            MovePattern(kind, parts)
-            for kind in ruleset.moves.values()
-            for parts in self.patterns(kind.notation)
-        ]
+        moves = ruleset.moves.values()
+        self.move_patterns = [(kind, parts) for kind in moves for parts in self.patterns(kind.notation)]
         self.piece_patterns = {
             name: [parts for form in piece.forms for parts in self.patterns(form)]
             for name, piece in ruleset.pieces.items()
@@ -141,28 +132,22 @@ class Vocabulary:
     def whole_words(self) -> set[str]:
         """The words that mean something as they stand, and so are never taken for abbreviations."""
         slots = (slot for kind in self.ruleset.moves.values() for slot in kind.slots if slot.type == FLAG)
-        return {
-            *(
-                part
-                for _kind, parts in self.move_patterns
-                for part in _leaves(parts)
-                if isinstance(part, str)
-            ),
-            *(word for name in self.ruleset.kinds for word in self.words[name].meanings),
-            *(plain(word) for slot in slots for word in spellings(self.ruleset, slot.name, "word")),
-            *UNKNOWN,
-            *NONE,
-        }
+        leaves = (part for _kind, parts in self.move_patterns for part in _leaves(parts))
+        literals = (part for part in leaves if isinstance(part, str))
+        members = (word for name in self.ruleset.kinds for word in self.words[name].meanings)
+        flags = (plain(word) for slot in slots for word in spellings(self.ruleset, slot.name, "word"))
+        return {*literals, *members, *flags, *UNKNOWN, *NONE}
 
     def value_patterns(self, moves: tuple[str, ...]) -> list[MovePattern]:
         """Patterns for these moves without their opening words, and with nothing but their values."""
         found = []
-        for kind, parts in (one for one in self.move_patterns if one.kind.name in moves and one.kind.slots):
+        for kind, parts in self.move_patterns:
+            if kind.name not in moves or not kind.slots:
+                continue
             words = [list(word) for is_gap, word in groupby(parts, lambda part: part == " ") if not is_gap]
             values = [word for word in words if any(isinstance(part, tuple) for part in _leaves(word))]
             for kept in (words[words.index(values[0]) :], values):
-                pattern = MovePattern(kind, [part for word in kept for part in (" ", *word)][1:])
-                if pattern not in found:
+                if (pattern := (kind, [part for word in kept for part in (" ", *word)][1:])) not in found:
                     found.append(pattern)
         return found
 

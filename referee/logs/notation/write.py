@@ -159,9 +159,8 @@ class Writer:
     def _move(self, kind: MoveKind, values: Values, quote: bool = False) -> str:
         words = {}
         for slot, value in zip(kind.slots, values, strict=True):
-            if slot.optional and (
-                value is None or value is False or (type(value) is Unknown and slot.supply is Supply.RANDOM)
-            ):
+            is_undrawn = type(value) is Unknown and slot.supply is Supply.RANDOM
+            if slot.optional and (value is None or value is False or is_undrawn):
                 words[slot.name] = ""
             elif slot.optional and value is True:
                 words[slot.name] = self.text(slot.name, "word")

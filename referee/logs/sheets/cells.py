@@ -59,8 +59,10 @@ class Sheet(Document):
 
     def cells(self, index: int) -> list[Text]:
         """The cells of a row, each with its place."""
-        row = self.rows[index]
-        return [Text.at(cell, index + 1, start) for cell, start in zip(row, _starts(row), strict=False)]
+        cells = [*map(Text, self.rows[index])]
+        for cell, start in zip(cells, _starts(self.rows[index]), strict=False):
+            cell.line, cell.column = index + 1, start
+        return cells
 
     def at(self, line: int, column: int = 0, width: int = 0) -> Place:
         place = super().at(line, column, width)
@@ -110,19 +112,17 @@ def moves_by_heading(vocabulary: Vocabulary, word: str) -> tuple[str, ...]:
     phases = {phase.name: phase for phase in ruleset.phases}
     move, phase = (match_name(ruleset, word, names, "name") for names in (ruleset.moves, phases))
     # One that is written the same way is the same to a player, in whatever phase.
-    notations = {
-        ruleset.moves[name].notation for name in ([move] if move else phases[phase].offers if phase else ())
-    }
+    named = [move] if move else phases[phase].offers if phase else ()
+    notations = {ruleset.moves[name].notation for name in named}
     return tuple(kind.name for kind in ruleset.moves.values() if kind.notation in notations)
 
 
 def advise_on_columns(values: Iterable[Located], reader: Reader) -> None:
     """Gives advice to each column whose first cells are no moves, as the slip is likely in its heading."""
     columns: dict[str, list[Cell]] = {}
-    for cell in (
-        cell for cell in values if type(cell) is Cell and not moves_by_heading(reader, cell.heading)
-    ):
-        columns.setdefault(cell.heading or plain(cell.player), []).append(cell)
+    for cell in values:
+        if type(cell) is Cell and not moves_by_heading(reader, cell.heading):
+            columns.setdefault(cell.heading or plain(cell.player), []).append(cell)
     for first, *others in columns.values():
         sample = [first, *others][:_CELLS_SAMPLED]
         if not (others or first.heading) or any(_has_a_move(reader, cell) for cell in sample):

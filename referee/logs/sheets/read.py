@@ -67,11 +67,8 @@ class _Body:
         cells = listed if isinstance(listed, YamlList) else ()
         names = {plain(name) for name in cells if isinstance(name, Text)}
         self.headings = {at: cell for at, cell in enumerate(sheet.cells(sheet.header)) if cell}
-        others = {
-            at: fold(cell)
-            for at, cell in self.headings.items()
-            if at != sheet.rounds_at and plain(cell) not in names
-        }
+        others = {at: fold(cell) for at, cell in self.headings.items() if plain(cell) not in names}
+        others.pop(sheet.rounds_at, None)
         self.player_at = next((at for at, word in others.items() if word in _PLAYER), None)
         # The columns of notes, `expect` and `fix`.
         self.key_columns = {
@@ -101,7 +98,7 @@ class _Body:
             if cell and (given := self._round(cell, number)) is None:
                 continue
             if cell and given != number:
-                begun += [_entry("round", Text.at(str(given), cell.line, cell.column))] if given else []
+                begun += [_entry("round", Text(str(given)).at(cell))] if given else []
                 number, self._is_first_round = given, not self.players
             names, moves = self._rounds.setdefault(number, ([], []))
             names += [plain(cells[self.player_at])] if self.player_at in cells else []
@@ -165,7 +162,7 @@ class _Body:
                 if not cell.isdigit():
                     self._report(_("this stands to the left of the rounds; move it, or take it out"), cell)
             elif owner := self.headings.get(at) if self.player_at is None else player:
-                moves = Cell.at(cell, cell.line, cell.column)
+                moves = Cell(cell).at(cell)
                 moves.player, moves.order, moves.round = owner, self.order, round_
                 moves.heading = "" if self.player_at is None else self.headings.get(at, "")
                 yield moves
@@ -185,9 +182,7 @@ class _Body:
 
 
 def _entry(key: str, value: Located) -> YamlMap:
-    entry = YamlMap({Text.at(key, value.line, value.column): value})
-    entry.line, entry.column = value.line, value.column
-    return entry
+    return YamlMap({Text(key).at(value): value}).at(value)
 
 
 # ---- The rows above the header
@@ -235,8 +230,8 @@ def _key_and_values(sheet: Sheet, cells: list[Text]) -> tuple[Text | None, list[
     first, *values = cells
     word, rest = (found[1], found[2]) if (found := _PAIR.fullmatch(first)) else (first, "")
     if key := _KEYS.get(fold(word)):
-        inside = [Text.at(rest, first.line, first.column + len(first) - len(rest))] if rest else []
-        return Text.at(key, first.line, first.column), inside + values
+        inside = [Text(rest).at(first, len(first) - len(rest))] if rest else []
+        return Text(key).at(first), inside + values
     if values and get_close_matches(fold(word)[:20], _KEYS_OF_PLAY, cutoff=0.75):
         message = _("'{key}' isn't a key that belongs here").format(key=shorten(word))
         raise sheet.error_at(message + suggest(word, _KEYS_OF_PLAY), first)
@@ -249,15 +244,14 @@ def _key_and_values(sheet: Sheet, cells: list[Text]) -> tuple[Text | None, list[
 def _key_value(sheet: Sheet, key: str, cells: list[Text]) -> Located:
     first = cells[0]
     if key not in ("game", "players", *_MAPPINGS):
-        return first if key != "notes" else Text.at(" ".join(cells), first.line, first.column)
+        return first if key != "notes" else Text(" ".join(cells)).at(first)
     if first[0] in "{[｛［":
         # Typed with no quotes round it, it has been parted at its commas.
         return sheet.value(", ".join(cells), first)
     if len(first) > limits.LINE_LENGTH:
         raise sheet.error_at(line_too_long(), first)
     found: YamlMap | YamlList = YamlMap(_pairs(sheet, cells)) if key in _MAPPINGS else YamlList(_items(cells))
-    found.line, found.column = first.line, first.column
-    return first if found == [first] and key == "game" else found
+    return first if found == [first] and key == "game" else found.at(first)
 
 
 def _items(cells: list[Text], marks: str = ",，、") -> Iterator[Text]:
@@ -267,7 +261,7 @@ def _items(cells: list[Text], marks: str = ",，、") -> Iterator[Text]:
         return
     for found in re.finditer(rf"(?:[^{marks}\[{{]|\[[^]]*\]|\{{[^}}]*\}}|[\[{{])+", cells[0]):
         if item := found[0].strip():
-            yield Text.at(item, cells[0].line, cells[0].column + found.start() + found[0].find(item))
+            yield Text(item).at(cells[0], found.start() + found[0].find(item))
 
 
 def _pairs(sheet: Sheet, cells: list[Text]) -> Iterator[tuple[Text, Located]]:
@@ -275,14 +269,14 @@ def _pairs(sheet: Sheet, cells: list[Text]) -> Iterator[tuple[Text, Located]]:
     items, seen = _items(cells, ",，、;；"), set[str]()
     for item in items:
         name, text = (found[1], found[2]) if (found := _PAIR.fullmatch(item)) else (item, "")
-        value = Text.at(text, item.line, item.column + len(item) - len(text)) if text else next(items, None)
+        value = Text(text).at(item, len(item) - len(text)) if text else next(items, None)
         if value is None or name in seen:
             message = _("give '{name}' one value, like: {name}=VALUE")
             raise sheet.error_at(message.format(name=shorten(name)), item)
         seen.add(name)
         # One player's own value is written as on the command line.
         nested = value if value[0] in "{[｛［" else f"{{{value}}}" if _PAIR.fullmatch(value) else None
-        yield Text.at(name, item.line, item.column), sheet.value(nested, value) if nested else value
+        yield Text(name).at(item), sheet.value(nested, value) if nested else value
 
 
 def _add_key(sheet: Sheet, keys: YamlMap, key: Text, value: Located) -> None:
@@ -293,7 +287,7 @@ def _add_key(sheet: Sheet, keys: YamlMap, key: Text, value: Located) -> None:
     if isinstance(earlier, YamlMap) and isinstance(value, YamlMap) and earlier.keys().isdisjoint(value):
         earlier.update(value)
     elif key == "notes":
-        keys[key] = Text.at(f"{earlier}\n{value}", earlier.line, earlier.column)
+        keys[key] = Text(f"{earlier}\n{value}").at(earlier)
     else:
         message = _("the key '{key}' is repeated from row {row}; keep one")
         raise sheet.error_at(message.format(key=key, row=earlier.line), key)

@@ -12,6 +12,7 @@ from zipfile import ZipFile
 
 from referee import limits
 from referee.errors import Place, Unreadable
+from referee.files import decode
 from referee.i18n import _
 from referee.logs.spelling import ENTRY_KEYS, TOP_KEYS, spelling_pattern
 from referee.text import fold, one_line, strip_invisible
@@ -28,10 +29,16 @@ _YAML_KEY = rf"""(?im)^[^,;\t\n]*(?:{spelling_pattern(TOP_KEYS, "players")})["']
 _GUARD = re.compile("^'(?=[-=+@－＝＋＠])")
 
 
-def is_sheet(text: str, file: str) -> bool:
-    """Whether a text is a sheet: by its file's name or, if it was piped or pasted, by its header row."""
-    has_header = bool(re.search(_HEADER, strip_invisible(text)))
-    return has_header or (file.lower().endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text))
+def read_rows(data: bytes, file: str) -> Rows | None:
+    """A file's rows, if it is a sheet: by its name or, if it was piped or pasted, by its header row."""
+    if (name := file.lower()).endswith(WORKBOOK_SUFFIX):
+        return _workbook_rows(data, file)
+    if name.endswith(OTHER_SUFFIXES):
+        raise Unreadable(_("this kind of spreadsheet isn't read; save it as xlsx or CSV"), Place(file, 1))
+    visible = strip_invisible(text := decode(data, file))
+    if re.search(_HEADER, visible) or (name.endswith(TEXT_SUFFIXES) and not re.search(_YAML_KEY, text)):
+        return _text_rows(visible, file)
+    return None
 
 
 def is_round_heading(heading: str) -> bool:
@@ -48,9 +55,8 @@ def find_header(rows: Rows) -> int | None:
     return None
 
 
-def text_rows(text: str, file: str) -> Rows:
+def _text_rows(text: str, file: str) -> Rows:
     """Reads CSV or TSV. Moves hold semicolons and commas too, so only the header row tells the delimiter."""
-    text = strip_invisible(text)
     found = re.search(_HEADER, text) or re.search(_LATER_COLUMN, text)
     delimiter = found[1] if found else ","
     # A quote that never closes takes in this last row too.
@@ -63,13 +69,14 @@ def text_rows(text: str, file: str) -> Rows:
         )
         raise Unreadable(message.format(limit=csv.field_size_limit()), Place(file, reader.line_num)) from None
     if last != ["."]:
-        message = _("a quote opens in this row and never closes; close it")
-        raise Unreadable(message, Place(file, len(rows) + 1))
+        raise Unreadable(
+            _("a quote opens in this row and never closes; close it"), Place(file, len(rows) + 1)
+        )
     return rows
 
 
 @lru_cache(maxsize=1)
-def workbook_rows(data: bytes, file: str) -> Rows:
+def _workbook_rows(data: bytes, file: str) -> Rows:
     """Reads the one worksheet that has a header row. It is cached, as a file with errors is read again."""
     try:
         _check_size(data, file)
