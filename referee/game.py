@@ -71,9 +71,8 @@ class Move:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Move):
             return NotImplemented
-        return (self.player, self._kind.name) == (other.player, other._kind.name) and identical(
-            self._values, other._values
-        )
+        same_kind = (self.player, self._kind.name) == (other.player, other._kind.name)
+        return same_kind and identical(self._values, other._values)
 
     def __hash__(self) -> int:
         return hash((self._seat, self._kind.name, repr(self._values)))
@@ -228,7 +227,7 @@ class Game:
         if move._setting.machine is not state.setting.machine or not (
             offer := judge.find_offer(state, seat, move._kind, values)
         ):
-            raise self._misfit(WrittenMove(0, 0, seat, move.text, [(move._kind, values)]))
+            raise self._out_of_place(WrittenMove(0, 0, seat, move.text, [(move._kind, values)]))
         if not is_known(values):
             if offer.kind.has_sources:
                 values, draws = self._draw(state, seat, offer, values), draws + 1
@@ -256,14 +255,14 @@ class Game:
             raise UnreadableMove(error.message) from None
         found = judge.matching_plays(state, written.seat, written.parses)
         if not found:
-            raise self._misfit(written)
+            raise self._out_of_place(written)
         if len(found) > 1:
             several = SeveralPlayers([play[0] for play in found], line=None, move=written)
             raise UnreadableMove(problem_text(Writer(state.setting), several))
         mover, offer, values = found[0]
         return Move(state.setting, mover, offer.kind, values, name is not None)
 
-    def _misfit(self, move: WrittenMove) -> IllegalMove:
+    def _out_of_place(self, move: WrittenMove) -> IllegalMove:
         """The refusal of a move that isn't open to the player now."""
         state = self._state
         if self.finished:

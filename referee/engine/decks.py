@@ -221,9 +221,8 @@ def pile_cards(state: Table, deck: Deck, pile: Value) -> list[Value]:
 def surplus(state: Table, deck: Deck) -> list[Value]:
     """The cards in play that a listed box doesn't have."""
     out, box = in_play(state, deck), _call(state, deck.box)
-    return without([card for card in out if is_known(card)], box) or [Unknown(deck.type)] * (
-        len(out) - len(box)
-    )
+    strangers = without([card for card in out if is_known(card)], box)
+    return strangers or [Unknown(deck.type)] * (len(out) - len(box))
 
 
 def set_up(state: Table) -> None:

@@ -67,7 +67,7 @@ def movers(state: State) -> list[int]:
     """Who can move now."""
     in_turn = state.ruleset.phases[state.phase].in_turn
     if state.owed:
-        asked = [ask.seat for ask in state.owed]
+        asked = [owed.seat for owed in state.owed]
         return list(dict.fromkeys(asked if in_turn else sorted(asked + state.to_move)))
     return state.to_move[:1] if in_turn else state.to_move
 
@@ -76,9 +76,9 @@ def offers(state: State, seat: int) -> list[Offer]:
     """The kinds of move that play waits for from a player: those asked for, or else those of their step."""
     phase, moves = state.ruleset.phases[state.phase], state.ruleset.moves
     if state.owed:
-        asks = [ask for ask in state.owed if ask.seat == seat]
-        if asks or phase.in_turn:
-            return [Offer(moves[name], about, ask, None) for ask in asks for name, about in ask.choices]
+        own = [owed for owed in state.owed if owed.seat == seat]
+        if own or phase.in_turn:
+            return [Offer(moves[name], about, owed, None) for owed in own for name, about in owed.choices]
     if seat not in (state.to_move[:1] if phase.in_turn else state.to_move):
         return []
     cache, step = state.machine.step_offers, phase.steps[state.steps[seat]]
@@ -106,7 +106,7 @@ def awaited_moves(state: State) -> Awaited:
         choices: dict[int, list[OpenMove]] = {}
         for offer in offers(state, seat):
             choices.setdefault(id(offer.ask), []).append(describe_offer(state, seat, offer))
-        owed += [Owed(seat, [patterns]) for patterns in choices.values()]
+        owed += [Owed(seat, [moves]) for moves in choices.values()]
     return Awaited(state.round, state.current_phase.name, owed)
 
 
@@ -138,9 +138,9 @@ def has_a_step(state: State, seat: int) -> bool | None:
 
 def apply(state: State, seat: int, offer: Offer, values: Values) -> None:
     """Carries out a move that has been judged legal."""
-    kind, about, ask, step = offer
-    if ask:
-        _strike_off(state, ask)
+    kind, about, answered, step = offer
+    if answered:
+        _strike_off(state, answered)
     elif step and (not step.repeats or kind.name == PASS):
         skip(state, seat)
     if state.fuel != STEPS:
@@ -182,7 +182,7 @@ def skip(state: State, seat: int) -> None:
 
 
 def next_transition(state: State) -> Transition | None:
-    """The work for `advance`, or None if a player is to move or the game is over."""
+    """What `advance` is to do next, or None if a player is to move or the game is over."""
     if state.unsure and _next_unsure(state) is not None:
         return _FIND_MOVERS
     if state.to_move or state.owed or state.ended is not None:
@@ -190,15 +190,15 @@ def next_transition(state: State) -> Transition | None:
     return _END if state.begun else _BEGIN
 
 
-def advance(state: State, work: Transition, fuel: int = STEPS) -> None:
+def advance(state: State, transition: Transition, fuel: int = STEPS) -> None:
     """Makes a transition. All those between two moves share one budget of `fuel`."""
     if state.fuel != fuel:
         state.refuel(fuel)
     phase = state.ruleset.phases[state.phase]
     try:
-        if work is _BEGIN:
+        if transition is _BEGIN:
             _begin_phase(state, phase)
-        elif work is _END:
+        elif transition is _END:
             _end_phase(state, phase)
         else:
             _find_movers(state, phase)
@@ -213,8 +213,8 @@ def advance(state: State, work: Transition, fuel: int = STEPS) -> None:
 def settle(state: State) -> None:
     """Advances to the next decision, or to the end of the game."""
     count = 0
-    while (state.unsure or not state.to_move) and (work := next_transition(state)):
-        advance(state, work, state.fuel if count else STEPS)
+    while (state.unsure or not state.to_move) and (transition := next_transition(state)):
+        advance(state, transition, state.fuel if count else STEPS)
         if (count := count + 1) > IDLE_PHASES:
             raise idle_error(state)
 
@@ -247,7 +247,7 @@ def _next_unsure(state: State) -> int | None:
     if state.ruleset.phases[state.phase].in_turn:
         return None if state.owed or (seat := state.to_move[0]) not in state.unsure else seat
     for seat in state.unsure:
-        if not state.owed or all(ask.seat != seat for ask in state.owed):
+        if not state.owed or all(owed.seat != seat for owed in state.owed):
             return seat
     return None
 

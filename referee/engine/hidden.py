@@ -98,10 +98,10 @@ def apply_learnt(state: Table) -> Learnt:
         for name, cards in lots.decks.items():
             lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
         state.owed = [
-            ask
-            if is_known(ask.choices)
-            else ask.map_values(state.ruleset, lambda type_, value: with_learnt(state, type_, value, learnt))
-            for ask in state.owed
+            owed
+            if is_known(owed.choices)
+            else owed.map_values(state.ruleset, lambda type_, value: with_learnt(state, type_, value, learnt))
+            for owed in state.owed
         ]
     return learnt
 
@@ -144,7 +144,7 @@ def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Valu
 
 def unknowns_on(state: Table) -> list[Unknown]:
     """Every unknown on the table, always in the same order."""
-    return list(unknowns_in([state.game, state.players, [ask.choices for ask in state.owed]]))
+    return list(unknowns_in([state.game, state.players, [owed.choices for owed in state.owed]]))
 
 
 def possible_values(state: Table, unknown: Unknown) -> list[Value] | None:

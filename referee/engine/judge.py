@@ -159,7 +159,7 @@ def first_legal(state: State, seat: int, offer: Offer, among: Iterator[Values]) 
     if state.fuel != STEPS:
         state.refuel()
     if offer.ask:
-        among = filter(partial(_answers_this_ask, state, seat, offer), among)
+        among = filter(partial(_answers_this_offer, state, seat, offer), among)
     return _next_legal(state, seat, offer, among)
 
 
@@ -208,7 +208,7 @@ def legal_ways(
         for offer in offers(state, seat):
             ways = legal(state, seat, offer)
             if offer.ask:
-                ways = [values for values in ways if _answers_this_ask(state, seat, offer, values)]
+                ways = [values for values in ways if _answers_this_offer(state, seat, offer, values)]
             found.append((seat, offer, ways))
     if any_time and state.machine.any_time:
         for seat in state.seats if listed is None else listed:
@@ -236,9 +236,9 @@ def try_legal_moves(
         return None
 
 
-def _answers_this_ask(state: State, seat: int, offer: Offer, values: Values) -> bool:
+def _answers_this_offer(state: State, seat: int, offer: Offer, values: Values) -> bool:
     """Whether a log would mean this offer. Where one text answers two things owed, it means the first."""
-    if sum(name == offer.kind.name for ask in state.owed for name, _about in ask.choices) < 2:
+    if sum(name == offer.kind.name for owed in state.owed for name, _about in owed.choices) < 2:
         return True
     first = find_offer(state, seat, offer.kind, values)
     return first is not None and first.ask is offer.ask and first.about is offer.about

@@ -182,9 +182,8 @@ class Lots:
         """The lot and all that feed it, nearest first."""
         found = [number]
         for one in found:
-            found += (
-                [] if one == ANYWHERE else [source for source in self.lots[one].feeds if source not in found]
-            )
+            if one != ANYWHERE:
+                found += [source for source in self.lots[one].feeds if source not in found]
         return found
 
     def _refusing_rule(self, number: int, key: Key) -> str | None:
@@ -217,9 +216,8 @@ class Lots:
             elif not lot.feeds:
                 self.solved.add(number)
                 for taker in lot.takers:
-                    if (count := self.lots[taker].feeds[number]) == len(lot.stock) or len(
-                        set(lot.stock)
-                    ) == 1:
+                    count = self.lots[taker].feeds[number]
+                    if count == len(lot.stock) or len(set(lot.stock)) == 1:
                         self._pass_down(number, taker, count)
                         numbers.append(taker)
 
@@ -240,9 +238,8 @@ class Lots:
         for key, count in lot.shown.items():
             send(self.routes, (number, source), key, -count)
             if source != ANYWHERE:
-                self.lots[source] = self.lots[source]._replace(
-                    shown=with_count(self.lots[source].shown, key, count)
-                )
+                shown = with_count(self.lots[source].shown, key, count)
+                self.lots[source] = self.lots[source]._replace(shown=shown)
         left = lot.feeds[source] - sum(lot.shown.values())
         self.lots[number] = lot._replace(feeds={source: left}, shown={})
         if not left:

@@ -95,10 +95,8 @@ class Machine:
         self.asks_about_pieces = any(
             ruleset.is_changeable(type_) for kind in ruleset.moves.values() for type_ in kind.about
         )
-        self.noted_for_phase, self.noted_for_round = (
-            self._noted_fields(Lifetime.PHASE),
-            self._noted_fields(Lifetime.ROUND),
-        )
+        self.noted_for_phase = self._noted_fields(Lifetime.PHASE)
+        self.noted_for_round = self._noted_fields(Lifetime.ROUND)
         self._domains: dict[Type, list[Value]] = {}
         self._noted_defaults: dict[int, list[tuple[int, Value]]] = {}
         # What each step offers, by the step's id.
@@ -149,16 +147,15 @@ class Machine:
 
     def make_piece(self, piece: Piece, given: dict[str, Value]) -> list[Value]:
         """A piece with the given parts, and the rest at their defaults."""
-        made: list[Value] = self._call(
-            self.fast[piece.make], *(given.get(f.name, MISSING) for f in piece.fields)
-        )
+        parts = [given.get(field.name, MISSING) for field in piece.fields]
+        made: list[Value] = self._call(self.fast[piece.make], *parts)
         return made
 
     def default(self, piece: Piece, value: list[Value], field: Field) -> Value:
         """What one part of this piece would be, had it been left out."""
-        return self.make_piece(piece, {f.name: value[f.index] for f in piece.fields if f is not field})[
-            field.index
-        ]
+        parts = list(value)
+        parts[field.index] = MISSING
+        return self._call(self.fast[piece.make], *parts)[field.index]
 
     def is_default(self, piece: Piece, value: list[Value], field: Field) -> bool:
         """Whether one part of this piece is known to be what it would be, had it been left out."""
@@ -171,9 +168,8 @@ class Machine:
         """Each noted part's index and default, which is the same for every piece in the field."""
         if (found := self._noted_defaults.get(id(parts))) is None:
             piece = self.ruleset.pieces[field.type.core.name]
-            found = self._noted_defaults[id(parts)] = [
-                (part.index, self.default(piece, value, part)) for part in parts
-            ]
+            found = [(part.index, self.default(piece, value, part)) for part in parts]
+            self._noted_defaults[id(parts)] = found
         return found
 
     def check_piece(self, piece: Piece, value: list[Value]) -> Message | None:
@@ -182,14 +178,14 @@ class Machine:
         return found
 
     def _noted_fields(self, lifetime: Lifetime) -> list[NotedField]:
-        plan = []
+        found = []
         for of_player, fields in enumerate((self.ruleset.game_fields, self.ruleset.player_fields)):
             for field in fields.values():
                 piece = self.ruleset.pieces.get(field.type.core.name)
                 parts = [part for part in piece.fields if part.noted is lifetime] if piece else []
                 if field.noted is lifetime or parts:
-                    plan.append(NotedField(bool(of_player), field, [] if field.noted is lifetime else parts))
-        return plan
+                    found.append(NotedField(bool(of_player), field, [] if field.noted is lifetime else parts))
+        return found
 
     def domain(self, type_: Type) -> list[Value]:
         """Every value of a type but Player. Raises RuleBug where there are too many to list."""

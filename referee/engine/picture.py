@@ -66,24 +66,19 @@ def picture(state: State, seats: Collection[int] | None = None) -> list[Panel]:
 
     Where players have boards, the game's marks go on each.
     """
-    everybody, has_grid = range(len(state.players)), bool(state.setting.ruleset.grid)
+    everybody, has_grid = range(len(state.players)), bool(state.ruleset.grid)
     shared = _marks(state, None)
     own = {seat: _marks(state, seat) for seat in everybody if seats is None or seat in seats}
     others = (_marks(state, seat) for seat in everybody if seat not in own)
     own_boards = has_grid and any(mark.at for marks in chain(own.values(), others) for mark in marks)
     on_every_board = [mark for mark in shared if mark.at and own_boards]
     shared = [mark for mark in shared if not (mark.at and own_boards)]
-    return [
-        Panel(None, has_grid and not own_boards, shared, _facts(state, None)),
-        *(
-            Panel(seat, own_boards, on_every_board + marks, _facts(state, seat))
-            for seat, marks in own.items()
-        ),
-    ]
+    panels = [Panel(seat, own_boards, on_every_board + own[seat], _facts(state, seat)) for seat in own]
+    return [Panel(None, has_grid and not own_boards, shared, _facts(state, None)), *panels]
 
 
 def _facts(state: State, seat: int | None) -> list[Fact]:
-    ruleset, holder = state.setting.ruleset, state.holder(seat)
+    ruleset, holder = state.ruleset, state.holder(seat)
     # An unknown value can't be drawn, so it is listed.
     return [
         Fact(f.name, f.type, snapshot(holder[f.index]))
@@ -95,7 +90,7 @@ def _facts(state: State, seat: int | None) -> list[Fact]:
 def _marks(state: State, seat: int | None) -> list[Mark]:
     drawn: list[dict[str, Value]] = []
     remarks = len(state.remarks)
-    for function, per_player in state.setting.ruleset.picture:
+    for function, per_player in state.ruleset.picture:
         if per_player == (seat is not None):
             # What rests on an unknown value is left undrawn.
             with suppress(Unseen):
@@ -140,6 +135,8 @@ class SampleTable:
         self.machine, self.ruleset = machine, machine.ruleset
         self.setting = Setting(machine, player_names(self.ruleset.players[0]))
         self._places: dict[str, dict[str, Mark]] = {}
+        # The app asks for the same pieces at every tap.
+        self._marks: dict[tuple[str, str], Mark | None] = {}
 
     def marks(self, type_: Type, pieces: Sequence[Value]) -> list[Mark | None]:
         """A mark for each piece, as drawn in whichever field tells them apart best."""
@@ -157,8 +154,11 @@ class SampleTable:
         )
 
     def _mark(self, field: Field, piece: Value) -> Mark | None:
-        marks = (mark for panel in sample_picture(self.setting, field, piece) for mark in panel.marks)
-        return next((mark for mark in marks if mark.thing and identical(mark.thing.value, piece)), None)
+        if (key := (field.name, repr(piece))) not in self._marks:
+            marks = (mark for panel in sample_picture(self.setting, field, piece) for mark in panel.marks)
+            own = (mark for mark in marks if mark.thing and identical(mark.thing.value, piece))
+            self._marks[key] = next(own, None)
+        return self._marks[key]
 
     def places(self, type_: Type) -> dict[str, Mark]:
         """The mark for each word of a kind, if each makes a piece with a spot of its own on the board."""

@@ -83,8 +83,10 @@ def _in_order_held(slot: Slot, held: list[Value], shown: list[Value]) -> list[Va
         return [old if type(new) is Unknown else new for old, new in zip(held, shown, strict=True)]
     with suppress(Unseen):
         if _agrees(slot, shown, held):
-            news = without(known(shown), known(held)) + [one for one in shown if type(one) is Unknown]
-            return held if not known(news) else [news.pop(0) if type(old) is Unknown else old for old in held]
+            fresh = without(known(shown), known(held)) + [one for one in shown if type(one) is Unknown]
+            return (
+                held if not known(fresh) else [fresh.pop(0) if type(old) is Unknown else old for old in held]
+            )
     return shown
 
 
@@ -111,8 +113,7 @@ def _items_needed(slot: Slot, value: Value) -> int:
 
 def check_values(state: Table, seat: int, offer: Offer, values: Values) -> Foul | None:
     """The foul of a value that its source can't give, so that no move is accepted that wouldn't be listed."""
-    kind = offer.kind
-    pairs = zip(kind.slots, values, strict=True)
+    kind, pairs = offer.kind, zip(offer.kind.slots, values, strict=True)
     # A value that depends on a wrong one is a foul only for that.
     for slot, value in sorted(pairs, key=lambda pair: len(pair[0].needs)) if kind.dependent else pairs:
         if (slot.source or slot.type.name == PLAYER.name) and slot.supply is not Supply.GIVEN:

@@ -151,17 +151,14 @@ class State(Table):
 
     def drop_out(self, seat: int) -> None:
         """Takes the player out of the game. In a phase that is played once, another stands in for them."""
-        if (
-            self.current_phase.once
-            and seat in self.to_move
-            and (others := [s for s in self.seats if s != seat])
-        ):
+        others = [other for other in self.seats if other != seat]
+        if self.current_phase.once and seat in self.to_move and others:
             self.to_move, self.steps[others[0]] = others[:1], self.steps[seat]
             self.unsure = others[:1] if self.unsure else []
-        self.seats, self.to_move, self.unsure = (
-            [s for s in seats if s != seat] for seats in (self.seats, self.to_move, self.unsure)
-        )
-        self.owed = [ask for ask in self.owed if ask.seat != seat]
+        self.seats = others
+        self.to_move = [other for other in self.to_move if other != seat]
+        self.unsure = [other for other in self.unsure if other != seat]
+        self.owed = [owed for owed in self.owed if owed.seat != seat]
         if self.trace:
             self.trace.dropped_out(seat)
 

@@ -156,7 +156,7 @@ class Table:
                 return copies[id(value)]
             return [*map(counterpart, value)] if type(value) is list else value
 
-        return [ask.map_values(self.ruleset, lambda _type, value: counterpart(value)) for ask in self.owed]
+        return [owed.map_values(self.ruleset, lambda _type, value: counterpart(value)) for owed in self.owed]
 
     @property
     def current_phase(self) -> Phase:

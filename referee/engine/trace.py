@@ -9,15 +9,7 @@ from referee.language.model.ruleset import Ruleset, Step
 from referee.language.model.runtime import GameOver
 from referee.language.model.terms import Function, Role, Weight
 from referee.language.model.types import NUMBER, Type
-from referee.language.model.values import (
-    Fact,
-    Message,
-    Value,
-    identical,
-    is_known,
-    snapshot,
-    unmatched,
-)
+from referee.language.model.values import Fact, Message, Value, identical, is_known, snapshot, unmatched
 from referee.limits import STEPS
 
 # A trace has room for limits.STEPS between two calls of `take`. A record takes this, plus its size.
@@ -246,8 +238,7 @@ class Trace:
         pieces = {
             name: n for name, type_, value in given if not type_.item for n in self.numbers(type_, value)
         }
-        said = Utterance(len(self.firings), weight, message, subject, number, owner, pieces)
-        firing.said.append(said)
+        firing.said.append(Utterance(len(self.firings), weight, message, subject, number, owner, pieces))
 
     def broke(self, message: Message, requirement: int) -> None:
         self._open[-1].broke, self._open[-1].requirement = message, requirement
@@ -263,23 +254,14 @@ class Trace:
 
     def changed(self, seat: int | None, name: str, key: Value, before: Value, after: Value) -> None:
         """Notes a change to a field, or to one key of it."""
-        if not self._keeps(before, after):
-            return None
-        type_ = self.ruleset.fields_of(seat)[name].type
+        if not self._keeps(before, after) or identical(before, after):
+            return
+        what, type_ = ChangeKind.SET, self.ruleset.fields_of(seat)[name].type
         type_ = type_ if key is None else type_.inner
-        if identical(before, after):
-            return None
-        if type_.is_list and type(before) is list and type(after) is list:
-            lost, gained = _difference(before, after)
-            if lost or gained:
-                pieces = self.numbers(type_, lost + gained)
-                return self._add(
-                    Change(ChangeKind.LIST, seat, name, type_, key, snapshot(lost), snapshot(gained), pieces)
-                )
+        if type_.is_list and type(before) is type(after) is list and any(items := _difference(before, after)):
+            what, (before, after) = ChangeKind.LIST, items
         pieces = self.numbers(type_, before) + self.numbers(type_, after)
-        return self._add(
-            Change(ChangeKind.SET, seat, name, type_, key, snapshot(before), snapshot(after), pieces)
-        )
+        self._add(Change(what, seat, name, type_, key, snapshot(before), snapshot(after), pieces))
 
     def altered(self, state: Any, type_: Type, piece: Value, before: Value) -> None:
         """Notes a change to a piece, unless that isn't on the table, such as a copy."""
@@ -295,9 +277,8 @@ class Trace:
         pieces, changes = self.numbers(type_, piece), firing.changes
         if changes and changes[-1].what is ChangeKind.PIECE and changes[-1].pieces == pieces:
             before = changes.pop().before
-        self._add(
-            Change(ChangeKind.PIECE, firing.seat, type_.name, type_, None, before, snapshot(piece), pieces)
-        )
+        after = snapshot(piece)
+        self._add(Change(ChangeKind.PIECE, firing.seat, type_.name, type_, None, before, after, pieces))
 
     def asked(self, seat: int, choices: tuple[tuple[str, tuple[Value, ...]], ...]) -> None:
         for index, (name, about) in enumerate(choices if self._keeps() else ()):

@@ -6,7 +6,6 @@ from itertools import chain
 
 from referee.engine import flow, hidden, sources
 from referee.engine.lots import NoDeal
-from referee.engine.sources import why_no_deal
 from referee.engine.state import Setting, State
 from referee.errors import Unreadable
 from referee.i18n import ENGLISH, N_
@@ -61,11 +60,8 @@ def apply_fix(placer: Placer, position: Position) -> None:
         flow.restart(fixed)
     stepper.warn(changed)
     clash = impossible.find_broken_rule(fixed) or impossible.find_surplus_cards(fixed)
-    if (
-        clash := clash
-        or impossible.find_wrongly_to_move(fixed, position)
-        or impossible.find_missed_ending(fixed)
-    ):
+    clash = clash or impossible.find_wrongly_to_move(fixed, position) or impossible.find_missed_ending(fixed)
+    if clash:
         stepper.warn(_impossible(clash, position), clash.rule)
     _name_the_ending(stepper, fixed, position)
     (event := stepper.event(Fixed)).differences = changed
@@ -78,15 +74,13 @@ def _refuse_impossible_keys(setting: Setting, position: Position, phase: str) ->
     # This table is made up. If it can't even be set, the real one decides.
     with suppress(Unreadable):
         table = apply_position.make_table(setting, alone, lambda type_, *_whose: Unknown(type_))
-        objection = impossible.find_broken_rule(table) or impossible.find_surplus_cards(
-            table, unknown_too=False
-        )
-        _refuse(objection, position)
+        _refuse(impossible.find_broken_rule(table), position)
+        _refuse(impossible.find_surplus_cards(table, unknown_too=False), position)
 
 
 def at_round_start(state: State) -> bool:
     """Whether nothing of the table's round is known to have been played."""
-    ruleset = state.setting.ruleset
+    ruleset = state.ruleset
     earlier = ruleset.phases[ruleset.first_phase if state.round else 0 : state.phase]
     skipped = all(phase.guard and not state.run_or(True, phase.guard, None) for phase in earlier)
     return skipped and not state.begun and state.ended is None
@@ -108,12 +102,8 @@ def _refuse(objection: Impossibility | None, position: Position) -> None:
 def _impossible(objection: Impossibility, position: Position) -> ImpossiblePosition:
     """Builds the problem, pointing at the first key that the objecting rule reads."""
     rule, message, seat, reads = objection
-    given = (
-        one
-        for one in position.values
-        if one.field.name in reads and (seat is None or one.seat in (None, seat))
-    )
-    place = next((one.place for one in given), position.place)
+    given = (one for one in position.values if seat is None or one.seat in (None, seat))
+    place = next((one.place for one in given if one.field.name in reads), position.place)
     return ImpossiblePosition(message, line=place.line, rule=rule, place=place)
 
 
@@ -147,17 +137,12 @@ def _differences(state: State, position: Position) -> list[Difference]:
     found = _progress_differences(state, position)
     for seat, field, seen, place in position.values:
         held = state.holder(seat)[field.index]
-        pairs = (
-            [(key, item, held[key]) for key, item in seen.items()]
-            if field.type.is_map
-            else [(None, seen, held)]
-        )
+        pairs = [(key, seen[key], held[key]) for key in seen] if field.type.is_map else [(None, seen, held)]
         type_ = field.type.inner if field.type.is_map else field.type
         for key, wanted, value in pairs:
             if (agreed := _agree(state, type_, wanted, value, field.ordered)) is not True:
-                found.append(
-                    Difference(seat, field.name, key, type_, wanted, snapshot(value), agreed is False, place)
-                )
+                sure = agreed is False
+                found.append(Difference(seat, field.name, key, type_, wanted, snapshot(value), sure, place))
     return found
 
 
@@ -183,7 +168,7 @@ def _learn(seen: State, state: State, position: Position) -> list[Difference]:
                 sources.learn_from_sight(table, held, value, type_.is_list, field.ordered, None)
             except NoDeal as error:
                 error.type = type_.core
-                cause = why_no_deal(table, error)
+                cause = sources.why_no_deal(table, error)
                 return [Difference(given.seat, field.name, key, type_, value, held, True, given.place, cause)]
             if table.unsettled:
                 hidden.apply_learnt(table)
@@ -198,23 +183,17 @@ def _held(state: State, given: FieldValue, key: str | None) -> Value:
 def _progress_differences(state: State, position: Position) -> list[Difference]:
     """The differences in how far play has got: the round, the phase, who is to move and what is owed."""
     writer, texts = Writer(state.setting, ENGLISH), list_of(TEXT)
+    to_move = position.to_move and sorted(position.to_move)
     rows: list[tuple[int | None, str, Type, Value, Value]] = [
         (None, "round", NUMBER, position.round, state.round),
         (None, "phase", TEXT, position.phase, state.phase_name),
         (None, "ended-by", TEXT, position.ended_by, state.ended),
-        (
-            None,
-            "to-move",
-            list_of(PLAYER),
-            position.to_move and sorted(position.to_move),
-            sorted(state.to_move),
-        ),
-        *((seat, "step", NUMBER, step + 1, state.steps[seat] + 1) for seat, step in position.steps.items()),
-        *(
-            (seat, "dropped-out", FLAG, out, seat not in state.seats)
-            for seat, out in position.dropped_out.items()
-        ),
+        (None, "to-move", list_of(PLAYER), to_move, sorted(state.to_move)),
     ]
+    for seat, step in position.steps.items():
+        rows.append((seat, "step", NUMBER, step + 1, state.steps[seat] + 1))
+    for seat, out in position.dropped_out.items():
+        rows.append((seat, "dropped-out", FLAG, out, seat not in state.seats))
     for seat, owed in position.owes.items():
         held = sorted(format_owed(writer, ask.choices) for ask in state.owed if ask.seat == seat)
         rows.append((seat, "owes", texts, sorted(format_owed(writer, choices) for choices in owed), held))
@@ -252,9 +231,9 @@ def _agree(state: State, type_: Type, seen: Value, held: Value, ordered: bool) -
 
 def _same(state: State, type_: Type, seen: Value, held: Value) -> bool:
     """Whether two values are equal. A piece's bookkeeping counts only where the position gives it."""
-    if (piece := state.setting.ruleset.pieces.get(type_.name)) is None:
+    if (piece := state.ruleset.pieces.get(type_.name)) is None:
         return identical(seen, held)
-    machine = state.setting.machine
+    machine = state.machine
     return all(
         identical(seen[f.index], held[f.index])
         or (f.noted and identical(seen[f.index], machine.default(piece, seen, f)))

@@ -19,13 +19,7 @@ from referee.replay import problems
 from referee.replay.driver import Replay
 from referee.replay.events import Scored
 from referee.replay.plain import StopAt
-from referee.replay.problems import (
-    Mismatch,
-    OmittedList,
-    OutOfPlace,
-    Problem,
-    Verdict,
-)
+from referee.replay.problems import Mismatch, OmittedList, OutOfPlace, Problem, Verdict
 from referee.replay.stepper import Recording
 
 
@@ -72,12 +66,9 @@ def play(
     """Replays a whole log, and scores it."""
     replay = Replay(resolved.setting, resolved.position, recording)
     problem = replay.run(resolved.entries, stop_at)
-    if (
-        recording is Recording.FAST
-        and replay.begun
-        and isinstance(problem, problems.ValuesMissing | problems.UnreadableInput)
-    ):
-        # A step may have failed halfway, and left the table half changed.
+    may_be_half_changed = isinstance(problem, problems.ValuesMissing | problems.UnreadableInput)
+    if may_be_half_changed and recording is Recording.FAST and replay.begun:
+        # A step may have failed halfway, which only a replay that rolls back can undo.
         return play(resolved, Recording.ROLLBACK, stop_at)
     return conclude(resolved, replay, problem)
 
@@ -92,7 +83,7 @@ def decision_after(state: State) -> State | None:
 
 
 def place_of(resolved: ResolvedLog, problem: Problem) -> Place | None:
-    """The stretch of the log that a caret under the problem should point at."""
+    """The part of the log that a caret under the problem should point at."""
     document = resolved.log.document
     if isinstance(problem, Mismatch):
         return problem.differences[0].place
@@ -104,7 +95,7 @@ def place_of(resolved: ResolvedLog, problem: Problem) -> Place | None:
 
 
 def conclude(resolved: ResolvedLog, replay: Replay, problem: Problem | None) -> Outcome:
-    """Scores the table as it stands, and adds to the problem what only the whole script can say."""
+    """Scores the table as it stands, and adds to the problem what only the whole log can say."""
     outcome, stepper = Outcome(resolved, replay, problem, [], Result([], [])), replay.stepper
     if problem and (place := place_of(resolved, problem)) and place.cell:
         problem.place = place
@@ -165,16 +156,12 @@ def _needed_list(resolved: ResolvedLog, problem: OutOfPlace) -> str | None:
 
 def _unlisted(position: Position, state: State, scores: list[Score | None]) -> Iterator[OmittedList]:
     """The lists that a final position leaves out, and so are scored as at set-up, which is rarely meant."""
-    rules, given = state.setting.ruleset.rules, {(one.seat, one.field.name) for one in position.values}
+    rules, given = state.ruleset.rules, {(one.seat, one.field.name) for one in position.values}
     described = {seat for seat, _name in given}
     for seat, field, holder in state.fields():
         if seat is None or seat not in described or (seat, field.name) in given or not field.is_remainder:
             continue
         score, items = scores[seat], holder[field.index]
-        if (
-            score
-            and type(items) is list
-            and items
-            and any(field.name in rules[p.rule].reads for p in score.parts)
-        ):
+        is_scored = score and any(field.name in rules[part.rule].reads for part in score.parts)
+        if score and is_scored and type(items) is list and items:
             yield OmittedList(seat, field, items, score.total)

@@ -225,8 +225,8 @@ class Placer:
     def _settle(self, round_: int | None = None) -> bool:
         """Advances to the next decision, within the round if one is given. Says whether it moved."""
         stepper, moved = self.stepper, False
-        while round_ in (None, stepper.state.round) and (work := flow.next_transition(stepper.state)):
-            stepper.advance(work)
+        while round_ in (None, stepper.state.round) and (transition := flow.next_transition(stepper.state)):
+            stepper.advance(transition)
             moved = True
         return moved
 
@@ -417,7 +417,7 @@ class _Search:
     def _after_the_end(self) -> Problem:
         """The problem once the game is over. A move too many is just that, even if filling in ended it."""
         state, first = self.state, self.first_phase
-        in_mid_round = first not in (-1, state.setting.ruleset.first_phase)
+        in_mid_round = first not in (-1, state.ruleset.first_phase)
         if in_mid_round and first_phase_for(state, self.move, first) == first:
             return self._out_of_place()
         return problems.after_the_end(state, self.move)
@@ -436,7 +436,7 @@ def _is_offered(move: WrittenMove, phase: Phase) -> bool:
 
 def first_phase_for(state: State, move: WrittenMove, earliest: int) -> int | None:
     """The first phase of this round, from `earliest` on, where the move can come up."""
-    phases = state.setting.ruleset.phases_of(state.round)
+    phases = state.ruleset.phases_of(state.round)
     for index in range(earliest, len(phases)):
         if _is_offered(move, phases[index]):
             return index
@@ -447,11 +447,11 @@ def _is_at(state: State, position: Position | None) -> bool:
     """Whether play has come to a position: the start of its phase, unless it says how far that has got."""
     if position is None or state.current_phase.name != position.phase or state.round < (position.round or 0):
         return False
-    if position.to_move is None or (work := flow.next_transition(state)) is Transition.END:
+    if position.to_move is None or (transition := flow.next_transition(state)) is Transition.END:
         return True
     owed = sum(map(len, position.owes.values()))
     return (
-        work is None
+        transition is None
         and {*state.to_move} == {*position.to_move}
         and all(state.steps[seat] >= step for seat, step in position.steps.items())
         and (not position.owes or len(state.owed) <= owed)
@@ -459,8 +459,8 @@ def _is_at(state: State, position: Position | None) -> bool:
 
 
 def _ends_at_next_step(state: State) -> bool:
-    """Whether the engine's next piece of work would end the game."""
-    if (work := flow.next_transition(state)) is None or work is Transition.FIND_MOVERS:
+    """Whether the engine's next transition would end the game."""
+    if (transition := flow.next_transition(state)) is None or transition is Transition.FIND_MOVERS:
         return False
-    flow.advance(trial := state.copy(), work)
+    flow.advance(trial := state.copy(), transition)
     return trial.ended is not None

@@ -22,11 +22,7 @@ from referee.replay import problems
 from referee.replay.events import EntryReached, Event, Expected, Noted, Notice, Started
 from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, starting_table
 from referee.replay.placing import Placer, RunOn, Waiting, first_phase_for
-from referee.replay.problems import (
-    Difference,
-    Problem,
-    ProblemFound,
-)
+from referee.replay.problems import Difference, Problem, ProblemFound
 from referee.replay.stepper import Observer, Recording, Stepper
 
 # How far an `expect` or `fix` reads ahead, which is more than any round has.

@@ -196,7 +196,7 @@ class LogWarning(NamedTuple):
     """What a replay remarks on without stopping. It never changes the verdict.
 
     One Difference is a key that an `expect` couldn't compare, a list of them has the keys that a `fix`
-    changed, and Impossible is the position that a `fix` left.
+    changed, and ImpossiblePosition is the position that a `fix` left.
     """
 
     line: int | None
@@ -224,9 +224,8 @@ def values_missing(
     reveals = any(is_reveal(offer) for seat in movers for offer in flow.offers(state, seat))
     if looked and len(unknowns) == 1:
         unknowns = _with_its_list(state, unknowns[0])
-    return ValuesMissing(
-        unknowns, looked, line=line, move=move, owing=awaited_moves(state) if reveals else None
-    )
+    awaited = awaited_moves(state) if reveals else None
+    return ValuesMissing(unknowns, looked, line=line, move=move, owing=awaited)
 
 
 def is_reveal(offer: Offer) -> bool:
@@ -277,7 +276,7 @@ def past_its_round(state: State, move: WrittenMove, phase: int, round_: int) -> 
 
 def _unplayed(state: State, step: Step | None, round_: int) -> str | None:
     """The name of the step's phase, if no phase with that step is played in that round."""
-    phases = [phase for phase in state.setting.ruleset.phases if any(step is one for one in phase.steps)]
+    phases = [phase for phase in state.ruleset.phases if any(step is one for one in phase.steps)]
     if not phases or not all(phase.guard for phase in phases):
         return None
     (then := state.copy()).round = round_
@@ -286,8 +285,8 @@ def _unplayed(state: State, step: Step | None, round_: int) -> str | None:
 
 def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None, str | None]:
     """The step and rule of a move: at best in this part of the game, meant for its player, and near."""
-    phases, kinds = state.setting.ruleset.phases, [kind for kind, _values in move.parses]
-    first = state.setting.ruleset.first_phase
+    phases, kinds = state.ruleset.phases, [kind for kind, _values in move.parses]
+    first = state.ruleset.first_phase
     ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []
     for index, other in enumerate(phases):
         apart = (index < first) != (phase < first)

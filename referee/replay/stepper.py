@@ -149,22 +149,22 @@ class Stepper:
         """
         while True:
             yield self.state
-            if work := flow.next_transition(self.state):
-                self.advance(work)
+            if transition := flow.next_transition(self.state):
+                self.advance(transition)
             elif choose and (move := choose(self.state)):
                 self.fill(move)
             else:
                 return
 
-    def advance(self, work: Transition) -> None:
-        """Does the engine's own work, which `flow.next_transition` has given."""
+    def advance(self, transition: Transition) -> None:
+        """Makes the transition that `flow.next_transition` has given."""
         self._idle += 1
         if self._idle > IDLE_PHASES:
             raise flow.idle_error(self.state)
         state = self.state
         round_, phase, before = state.round, state.phase, state.copy() if self.recording else state
         try:
-            flow.advance(state, work, self._fuel)
+            flow.advance(state, transition, self._fuel)
         except Exception:
             self._roll_back(before)
             raise
@@ -173,7 +173,7 @@ class Stepper:
         if state.remarks:
             self.take_remarks()
         if self.trace or self.observer:
-            self.emit(_EVENT_FOR[work](self.line, round_, state.ruleset.phases[phase].name))
+            self.emit(_EVENT_FOR[transition](self.line, round_, state.ruleset.phases[phase].name))
 
     def play(self, seat: int, offer: Offer, values: Values) -> Foul | None:
         """Judges a written move, and carries it out unless it is a foul."""
@@ -201,7 +201,7 @@ class Stepper:
             raise ProblemFound(problems.broken_rule(written, foul))
 
     def _make_move(self, seat: int, offer: Offer, values: Values, filled: LeftOutAs | None) -> Foul | None:
-        state, secret = self.state, filled and filled is LeftOutAs.SECRET
+        state, secret = self.state, filled is LeftOutAs.SECRET
         if not is_known(values):
             values = self._with_new_unknowns(seat, offer, values)
         before, self.moved_in = state.copy() if self.recording else state, (state.round, state.phase)

@@ -89,7 +89,7 @@ class _Search:
 
     def __init__(self, entries: Sequence[Entry], stop_at: StopAt) -> None:
         self.entries, self.stop_at = entries, stop_at
-        self.blur = TableMerger()
+        self.merger = TableMerger()
         self.steps_left = limits.TRYING_STEPS
 
     def agreement(self, start: PlainReplay) -> Agreement | None:
@@ -136,7 +136,7 @@ class _Search:
             unknown, place = _unknown_to_try(start, run.needs)
             if (values := hidden.possible_values(start.state, unknown)) is None:
                 raise _TooManyCases
-            self.blur.add_tried(start.state, unknown, values)
+            self.merger.add_tried(start.state, unknown, values)
             for value, fork in with_each_value(start, unknown, values, place):
                 supposition = Supposition(at, place, SupposedValue(unknown, value))
                 yield from self._cases(fork, at, (*so_far, supposition), ways * len(values))
@@ -158,7 +158,7 @@ class _Search:
     def _shows_otherwise(self, problem: Problem | None) -> bool:
         """Whether the problem only shows that the value wasn't this one, and so is no foul."""
         if isinstance(problem, Mismatch):
-            return any(self.blur.is_tried(one.type, one.replayed) for one in problem.differences)
+            return any(self.merger.is_tried(one.type, one.replayed) for one in problem.differences)
         return isinstance(problem, BrokenRule) and problem.wasnt_there
 
     def _shared(self, table: State | None, first: _Case, case: _Case) -> State:
@@ -169,7 +169,7 @@ class _Search:
                 raise TablesDiffer
         elif len(first.replay.unchecked) != len(case.replay.unchecked):
             raise TablesDiffer
-        return self.blur.merge(table or one, other)
+        return self.merger.merge(table or one, other)
 
 
 def _unknown_to_try(start: PlainReplay, needed: Unknown) -> tuple[Unknown, int | None]:

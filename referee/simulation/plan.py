@@ -122,17 +122,8 @@ def _plan(
         setting = make_setting(machine, _names(players), options, rulings)
         header = _header(stack, setting) if experiment.keep_logs else None
         seatings.append(SeatOrder(players, setting.options_by_seat(), header))
-    return Plan(
-        machine,
-        kinds,
-        tuple(seatings),
-        dict(setting.rulings),
-        experiment.games,
-        experiment.seed,
-        experiment.max_moves,
-        experiment.budget,
-        language(),
-    )
+    numbers = experiment.games, experiment.seed, experiment.max_moves, experiment.budget
+    return Plan(machine, kinds, tuple(seatings), dict(setting.rulings), *numbers, language())
 
 
 def _check_range(name: str, number: int, most: int) -> None:

@@ -104,27 +104,27 @@ class _Game:
         self.seating = plan.seating(number)
         self.setting = plan.setting(number)
         self.readings = OtherReadings(self.setting)
-        self.played, self.tally, self.random = GameRecord(number), Tally(), GameRandom(plan.seed, number)
+        self.record, self.tally, self.random = GameRecord(number), Tally(), GameRandom(plan.seed, number)
         self.game = RandomGame(self.setting, self.random, self.tally)
         self.looks_ahead = [plan.kinds[player] is PlayerKind.LOOKAHEAD for player in self.seating.players]
 
     def play(self) -> GameRecord:
-        played, game = self.played, self.game
+        record, game = self.record, self.game
         try:
             self._play_out()
         except RulesetError as error:
-            played.status, played.problem = Status.ERROR, error.message
+            record.status, record.problem = Status.ERROR, error.message
         except Unseen:
-            played.status = Status.ERROR
-            played.problem = _("a rule needs a value that the ruleset leaves unknown")
+            record.status = Status.ERROR
+            record.problem = _("a rule needs a value that the ruleset leaves unknown")
         self.tally.count()
-        played.rounds, played.moves = game.state.round, len(game.made)
-        played.fired = dict(Counter(self.tally.fired))
-        if played.status is not Status.ERROR:
-            played.depends_on = self.readings.depends_on(game.state)
+        record.rounds, record.moves = game.state.round, len(game.made)
+        record.fired = dict(Counter(self.tally.fired))
+        if record.status is not Status.ERROR:
+            record.depends_on = self.readings.depends_on(game.state)
         if self.seating.header is not None:
-            played.log = self._log()
-        return played
+            record.log = self._log()
+        return record
 
     def _play_out(self) -> None:
         game, readings = self.game, self.readings
@@ -166,17 +166,17 @@ class _Game:
         return None
 
     def _dead_end(self, problem: str) -> None:
-        self.played.status, self.played.problem = Status.DEAD_END, problem
+        self.record.status, self.record.problem = Status.DEAD_END, problem
 
     def _finish(self, state: State) -> None:
-        played, scores, players = self.played, scoring.scores(state), self.seating.players
-        played.winners = sorted(players[seat] for seat in scoring.result(state, scores).winners)
+        record, scores, players = self.record, scoring.scores(state), self.seating.players
+        record.winners = sorted(players[seat] for seat in scoring.result(state, scores).winners)
         totals = {player: score and score.total for player, score in zip(players, scores, strict=True)}
-        played.scores = [totals[player] for player in sorted(totals)]
-        played.status, played.ending = Status.FINISHED, state.ended
+        record.scores = [totals[player] for player in sorted(totals)]
+        record.status, record.ending = Status.FINISHED, state.ended
 
     def _log(self) -> str:
         kinds = ", ".join(self.plan.kinds[player] for player in self.seating.players)
-        title = f"Simulated game {self.played.number}, seed {self.plan.seed}: {kinds}"
+        title = f"Simulated game {self.record.number}, seed {self.plan.seed}: {kinds}"
         notes = [f"Stand-in: {text}" for text in self.setting.ruleset.stand_ins.values()]
         return self.game.log({"title": title, "notes": notes} | (self.seating.header or {}))

@@ -190,12 +190,12 @@ class SeatView:
             holder = table.holder(seat)
             holder[field.index] = mask(holder[field.index], field.type)
         if self.secrets:
-            table.owed = [self._mask_ask(ask) for ask in table.owed]
+            table.owed = [self._mask_owed(owed) for owed in table.owed]
 
-    def _mask_ask(self, ask: OwedMove) -> OwedMove:
+    def _mask_owed(self, owed: OwedMove) -> OwedMove:
         """Hides a secret thing that a move is owed about, unless the move's own words name it."""
         secret_types, choices = {field.type.core.name for _seat, field in self.secrets}, []
-        for name, about in ask.choices:
+        for name, about in owed.choices:
             kind = self._state.ruleset.moves[name]
             if not any(slot.supply is Supply.GIVEN for slot in kind.slots):
                 about = tuple(
@@ -203,7 +203,7 @@ class SeatView:
                     for type_, value in zip(kind.about, about, strict=True)
                 )
             choices.append((name, about))
-        return OwedMove(ask.seat, tuple(choices))
+        return OwedMove(owed.seat, tuple(choices))
 
     def guess(self, random: Random) -> State:
         """One table that the seat can't tell from the real one. Each field leaves less for the next."""
@@ -219,7 +219,7 @@ class SeatView:
             is_unguessed = value is hidden and not is_known(value)
             holder[field.index] = state.run(field.initial, seat) if is_unguessed else value
         if self.secrets:
-            state.owed = [ask.map_values(state.ruleset, partial(fill, ask.seat)) for ask in state.owed]
+            state.owed = [owed.map_values(state.ruleset, partial(fill, owed.seat)) for owed in state.owed]
         return state
 
 

@@ -18,12 +18,10 @@ from referee.language.loader import bundled_rulesets
 from referee.language.model.ruleset import Supply
 from referee.language.model.terms import PASS
 from referee.language.model.values import is_known
-from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
 from referee.logs.position import write_position
 from referee.logs.read import RawLog, parse_log
 from referee.logs.resolve import Overrides, resolve_log
-from referee.logs.setting import load_machine, make_setting
 from referee.replay.driver import Replay
 from referee.replay.events import Moved
 from referee.replay.outcome import play
@@ -63,7 +61,7 @@ seeds = st.integers(0, 10**6).map(random.Random)
 
 def random_game(name, chance, players=None, length=None, any_time=True):
     """The game after each move, the first being the start."""
-    names = NAMES[: players or chance.choice(load_machine([name]).ruleset.player_counts)]
+    names = NAMES[: players or chance.choice(rules_of(name)._machine.ruleset.player_counts)]
     game = rules_of(name).start(names, seed=chance.randrange(10**6))
     games, length = [game.copy()], length or 121 - chance.randint(1, 120)
     while not game.finished and len(games) <= length:
@@ -80,9 +78,9 @@ def some(items, chance, count):
 
 def events_of(game):
     """The event of each move played, which has its kind, round and phase."""
-    resolved, news = resolve_log(parse_log(game.log().encode(), "game")), []
-    assert Replay(resolved.setting).run(resolved.entries, observer=news.append) is None
-    return [event for event in news if isinstance(event, Moved)]
+    resolved, notices = resolve_log(parse_log(game.log().encode(), "game")), []
+    assert Replay(resolved.setting).run(resolved.entries, observer=notices.append) is None
+    return [event for event in notices if isinstance(event, Moved)]
 
 
 def log_text(game, name, entries, position=None):
@@ -96,8 +94,8 @@ def report_on(data):
     return check_log("game", lambda: RawLog(data, "game"), Overrides()).report
 
 
-def stopped_at(data, care=Recording.FAST):
-    outcome = play(resolve_log(parse_log(data, "game")), care, stop_at=StopAt.NEXT_DECISION)
+def stopped_at(data, recording=Recording.FAST):
+    outcome = play(resolve_log(parse_log(data, "game")), recording, stop_at=StopAt.NEXT_DECISION)
     assert outcome.verdict == "legal", outcome.problem
     return write_position(outcome.state)
 
@@ -112,36 +110,34 @@ def test_each_listed_move_is_accepted_and_its_text_reads_back(name, chance):
         for move in some(game.legal_moves(), chance, 12):
             by_move, by_text = game.copy(), game.copy()
             assert by_move.play(move) == by_text.play(str(move))
-            assert by_move.position == by_text.position
+            assert same_table(by_move._state, by_text._state)
 
 
-def covers(listed, move, moves):
+def covers(listed, move):
     """A move listed with open values stands for all that they allow."""
-    open_kinds = {kind.name for kind, values in moves(listed.text) if not is_known(values)}
-    return listed == move or (
-        (listed.player == move.player or move._kind.for_the_table) and move._kind.name in open_kinds
-    )
+    same_player = listed.player == move.player or move._kind.for_the_table
+    return listed == move or (same_player and listed._kind is move._kind and not is_known(listed._values))
 
 
 @searched
 def test_each_unlisted_move_is_refused_and_changes_nothing(name, chance):
     games = random_game(name, chance)
-    moves = get_reader(make_setting(load_machine([name]), games[0].players)).move
-    texts = sorted(
-        {move.text for game in some(games, chance, 30) for move in game.legal_moves() + game.moves[-1:]}
-    )
+    moves = [move for game in some(games, chance, 30) for move in game.legal_moves() + game.moves[-1:]]
+    # Moves that differ only in their player have one text, and writing one is slow.
+    forms = list({(move._kind.name, repr(move._values)): move for move in moves}.values())
     for game in some(games, chance, 5):
         listed, before = game.legal_moves(), game._state.copy()
-        written = {(move.player, move.text) for move in listed}
-        for player, text in itertools.product(some(game.players, chance, 3), some(texts, chance, 20)):
+        written = {(move.player, move._kind.name, repr(move._values)) for move in listed}
+        for form, player in itertools.product(some(forms, chance, 20), some(game.players, chance, 3)):
+            text = form.text
             trial = game.copy()
             try:
                 move = trial.play(f"{player}: {text}")
             except referee.IllegalMove:
                 assert same_table(trial._state, before) and trial.moves == game.moves
-                assert (player, text) not in written
+                assert (player, form._kind.name, repr(form._values)) not in written
             else:
-                assert any(covers(other, move, moves) for other in listed) or "?" in text
+                assert any(covers(other, move) for other in listed) or "?" in text
 
 
 @searched
@@ -150,10 +146,9 @@ def test_a_printed_position_plays_on_the_same(name, chance):
     for game in some(games, chance, 8):
         done = len(game.moves)
         later = games[min(done + 25, len(games) - 1)]
-        assert stopped_at(log_text(game, name, [], game.position)) == game.position
-        assert (
-            stopped_at(log_text(game, name, entries_of(later.moves[done:]), game.position)) == later.position
-        )
+        position = game.position
+        assert stopped_at(log_text(game, name, [], position)) == position
+        assert stopped_at(log_text(game, name, entries_of(later.moves[done:]), position)) == later.position
 
 
 @searched
@@ -186,14 +181,12 @@ def sorted_lists(value):
 @searched
 def test_reordering_players_in_simultaneous_phases_changes_nothing(name, chance):
     games, entries = random_game(name, chance, any_time=False), []
-    in_turn = [phase.name for phase in load_machine([name]).ruleset.phases if phase.in_turn]
+    in_turn = [phase.name for phase in games[0]._state.ruleset.phases if phase.in_turn]
 
-    def stretch(pair):
+    def block(pair):
         return pair[0] if pair[0].phase in in_turn else pair[0].round
 
-    for _stretch, pairs in itertools.groupby(
-        zip(events_of(games[-1]), games[-1].moves, strict=True), stretch
-    ):
+    for _block, pairs in itertools.groupby(zip(events_of(games[-1]), games[-1].moves, strict=True), block):
         moves = [move for _event, move in pairs]
         order = chance.sample([move.player for move in moves], len(moves))
         own = {player: iter([move for move in moves if move.player == player]) for player in order}
@@ -209,7 +202,7 @@ def test_leaving_out_what_may_be_left_out_changes_only_what_is_known(name, chanc
     timed = {event.round - back for event in events if event.move.kind.any_time for back in (0, 1)}
     for game, move, event in zip(games, last.moves, events, strict=False):
         kind = event.move.kind
-        if event.round == last.position["round"] and not last.finished:
+        if event.round == last._state.round and not last.finished:
             last = game
             break
         if event.round not in rounds:
@@ -230,11 +223,7 @@ def test_leaving_out_what_may_be_left_out_changes_only_what_is_known(name, chanc
         ):
             entries += entries_of([move])
     # A position that differs in anything but unknown values is a mismatch.
-    seen = {
-        key: value
-        for key, value in last.position.items()
-        if key not in load_machine([name]).ruleset.game_fields
-    }
+    seen = {key: value for key, value in last.position.items() if key not in last._state.ruleset.game_fields}
     report = report_on(log_text(last, name, [*entries, {"expect": seen}]))
     assert (report.verdict, report.scores, report.winners) == ("legal", last.scores, last.winners), (
         report.problem
