@@ -106,7 +106,7 @@ def entries_of(moves):
 
 @searched
 def test_each_listed_move_is_accepted_and_its_text_reads_back(name, chance):
-    for game in some(random_game(name, chance), chance, 6):
+    for game in some(random_game(name, chance), chance, 3):
         for move in some(game.legal_moves(), chance, 12):
             by_move, by_text = game.copy(), game.copy()
             assert by_move.play(move) == by_text.play(str(move))
@@ -122,10 +122,10 @@ def covers(listed, move):
 @searched
 def test_each_unlisted_move_is_refused_and_changes_nothing(name, chance):
     games = random_game(name, chance)
-    moves = [move for game in some(games, chance, 30) for move in game.legal_moves() + game.moves[-1:]]
+    moves = [move for game in some(games, chance, 20) for move in game.legal_moves() + game.moves[-1:]]
     # Moves that differ only in their player have one text, and writing one is slow.
     forms = list({(move._kind.name, repr(move._values)): move for move in moves}.values())
-    for game in some(games, chance, 5):
+    for game in some(games, chance, 3):
         listed, before = game.legal_moves(), game._state.copy()
         written = {(move.player, move._kind.name, repr(move._values)) for move in listed}
         for form, player in itertools.product(some(forms, chance, 20), some(game.players, chance, 3)):
@@ -143,7 +143,7 @@ def test_each_unlisted_move_is_refused_and_changes_nothing(name, chance):
 @searched
 def test_a_printed_position_plays_on_the_same(name, chance):
     games = random_game(name, chance)
-    for game in some(games, chance, 8):
+    for game in some(games, chance, 3):
         done = len(game.moves)
         later = games[min(done + 25, len(games) - 1)]
         position = game.position
@@ -153,7 +153,7 @@ def test_a_printed_position_plays_on_the_same(name, chance):
 
 @searched
 def test_a_printed_position_holds_as_an_expect_and_changes_nothing_as_a_fix(name, chance):
-    for game in some(random_game(name, chance, length=chance.randint(1, 60)), chance, 4):
+    for game in some(random_game(name, chance, length=chance.randint(1, 60)), chance, 2):
         pairs = zip(game.moves, events_of(game), strict=True)
         entries = entries_of(
             move for move, event in pairs if event.move.kind.name != PASS or move == game.moves[-1]

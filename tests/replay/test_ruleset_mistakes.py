@@ -5,7 +5,6 @@ import pytest
 from referee.live.ahead import LiveReplay, next_decision, next_turns
 from referee.logs.read import read_log
 from referee.logs.resolve import resolve_log
-from referee.replay.driver import Replay
 
 # It divides by zero at a bid of 1, in the guard of `bonus` before any bid, and as round 2 opens.
 RULES = """\
@@ -66,6 +65,6 @@ def test_a_mistake_in_one_edit_leaves_the_others_to_be_suggested(check, log):
 
 def test_looking_ahead_stops_short_of_a_mistake(write, log):
     resolved = resolve_log(read_log(write(log("bids 2, claims 2"))))
-    live = LiveReplay(Replay(resolved.setting))
+    live = LiveReplay(resolved.setting)
     assert live.run(resolved.entries) is None
     assert (next_decision(live).round, next_turns(live, 0)) == (2, [])

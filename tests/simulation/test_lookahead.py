@@ -112,7 +112,9 @@ def test_no_opponent_beats_it_at_tic_tac_toe_even_with_a_bad_aim(write, aim, sea
             ends.add(tuple(game.winners))
             continue
         ours = len(game.moves) % 2 == seat
-        for move in [chosen(game, len(waiting))] if ours else game.legal_moves():
+        # Every other opening is one of these, turned round.
+        theirs = game.legal_moves() if game.moves else ["a1", "b1", "b2"]
+        for move in [chosen(game, len(waiting))] if ours else theirs:
             waiting.append(game.copy())
             waiting[-1].play(move)
     assert ends == {(), ("XO"[seat],)}
