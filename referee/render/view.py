@@ -1,5 +1,6 @@
 """A table's picture in the reader's words. The terminal and the HTML pages only lay this out."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Field, Piece
 from referee.language.model.terms import PLACEHOLDER
-from referee.language.model.values import Unknown, Value, is_known
+from referee.language.model.values import Message, Unknown, Value, is_known
 from referee.logs.notation.write import Writer
 
 
@@ -58,17 +59,26 @@ class PanelView(NamedTuple):
     facts: list[FactView]
 
 
-def view_panel(panel: Panel, writer: Writer) -> PanelView:
+def view_panel(panel: Panel, writer: Writer, cache: dict[Hashable, Token] | None = None) -> PanelView:
+    """Words a panel. A `cache` of tokens, kept from one call to the next, saves wording like marks again."""
     name = None if panel.seat is None else writer.setting.names[panel.seat]
-    items = [
-        Item(view_mark(mark, writer), mark.spot, writer.message(mark.row) if mark.row and not mark.at else "")
-        for mark in panel.marks
-    ]
+    items, cache = [], {} if cache is None else cache
+    for mark in panel.marks:
+        key = (_key_of(mark.subject), _key_of(mark.label), mark.shape, mark.colour, mark.facing, mark.worn)
+        if key not in cache:
+            cache[key] = view_mark(mark, writer)
+        items.append(
+            Item(cache[key], mark.spot, writer.message(mark.row) if mark.row and not mark.at else "")
+        )
     facts = [
         FactView(writer.name(fact.label), writer.fact(fact), fact.label, type(fact.value) is Unknown)
         for fact in panel.facts
     ]
     return PanelView(panel.seat, name, panel.board, items, facts)
+
+
+def _key_of(message: Message | None) -> Hashable:
+    return message and (message.template, *((one.label, one.type, repr(one.value)) for one in message.facts))
 
 
 def view_mark(mark: Mark, writer: Writer) -> Token:
