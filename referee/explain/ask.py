@@ -15,7 +15,7 @@ from referee.explain.story import Passage, StoryBuilder, certain_lines, passage_
 from referee.explain.words.owed import owed_text
 from referee.explain.words.result import sum_text
 from referee.explain.words.rules import other_readings, reading_sentence, rule_lines, ruling_flag
-from referee.explain.words.speaker import Speaker, join_sentences, without_stop
+from referee.explain.words.speaker import Speaker, join_sentences, with_detail, without_stop
 from referee.i18n import _
 from referee.language.model import lines as ln
 from referee.language.model.ruleset import Question, Ruleset, Stop
@@ -122,9 +122,7 @@ def _answer_once(setting: Setting, asked: ParsedQuestion) -> Answer:
         found = _score_answer(stepper) if asked.question.stop is Stop.SCORE else _play_answer(stepper, asked)
     except Unseen as unseen:
         speaker, origin = Speaker(setting, named=False), unseen.unknown.origin
-        what = speaker.possessive(
-            None, speaker.name_as_words(origin.name if origin else unseen.unknown.type.name)
-        )
+        what = speaker.spoken_name(None, origin.name if origin else unseen.unknown.type.name)
         cause = _("I can't tell, because the question doesn't give {value}").format(value=what)
         raise Undetermined(cause) from None
     found.start, found.played = start, stepper
@@ -172,8 +170,7 @@ def _score_answer(stepper: Stepper) -> Answer:
         text = _("No score: that player is out.")
         tried = [firing.rule for firing in stepper.trace.take()] if stepper.trace else []
         return Answer(stepper.setting, text, text, rules=tried[:1])
-    form = _("{what}: {value}") if score.parts else "{what}"
-    text = speaker.as_sentence(form.format(what=score.total, value=sum_text(speaker, score)))
+    text = speaker.as_sentence(with_detail(score.total, sum_text(speaker, score)))
     rules, caveats = list(dict.fromkeys(part.rule for part in score.parts)), list(assumptions(stepper))
     return Answer(stepper.setting, text, str(score.total), rules=rules, score=score.total, notes=caveats)
 
@@ -198,13 +195,10 @@ def _play_answer(stepper: Stepper, asked: ParsedQuestion) -> Answer:
     if ahead.owed and not stepper.state.owed:
         cause = _("I can't tell, because {owed}").format(owed=owed_text(speaker, ahead.owed))
         raise Undetermined(cause)
-    if said := stepper.state.first_saying(question.answers, 0, values):
-        short = speaker.say(said)
-        reasons = [
-            text
-            for one in story
-            for text in (one.reasons if one.weight is Weight.NEWS else [one.main_clause])
-        ]
+    if saying := stepper.state.first_saying(question.answers, 0, values):
+        short, reasons = speaker.say(saying), list[str]()
+        for passage in story:
+            reasons += passage.reasons if passage.weight is Weight.NEWS else [passage.main_clause]
         found = Answer(setting, speaker.with_reasons(short, reasons), short)
     else:
         text = story[0].text if story else _("Nothing happens.")
@@ -244,9 +238,8 @@ def _branches(
         assert move
         own = [e for e in one.events if e.move or any(passage.text not in certain for passage in tell([e]))]
         story = [passage for passage in tell(before + own) if passage.text not in told | certain]
-        choices.append(
-            Branch(speaker.move(move.kind, move.values), story, *_branches(one, before, tell, certain))
-        )
+        text = speaker.move(move.kind, move.values)
+        choices.append(Branch(text, story, *_branches(one, before, tell, certain)))
     return speaker.as_sentence(owed_text(speaker, found.owed)), choices
 
 

@@ -142,7 +142,7 @@ def _describe(speaker: Speaker, group: list[Change], names: PieceNames) -> str:
         parts = changed_parts(speaker.ruleset, change)
         deeds = join_words([_describe_part(speaker, part, change.after[part.index]) for part in parts])
         return _("{subject} {deeds}").format(subject=speaker.possessive(change.seat, name), deeds=deeds)
-    what = speaker.possessive(change.seat, speaker.name_as_words(change.name))
+    what = speaker.spoken_name(change.seat, change.name)
     if change.key is not None:
         key = speaker.ruleset.fields_of(change.seat)[change.name].type.key or CELL
         form = _("{what} at {keys}") if key == CELL else _("{what} for {keys}")
@@ -155,13 +155,10 @@ def _describe_list(speaker: Speaker, change: Change, type_: Type, what: str) -> 
     lost, gained = (speaker.spoken_value(type_, value) for value in (change.before, change.after))
     piece = speaker.ruleset.pieces.get(type_.core.name)
     if piece and piece.changeable and piece.spoken:
-        lost, gained = (
-            speaker.possessive(None, text) if text[:1].islower() else text for text in (lost, gained)
-        )
+        lost, gained = (speaker.possessive(None, one) if one[:1].islower() else one for one in (lost, gained))
     if change.before and change.after:
-        return _("this puts {after} in place of {before} in {what}").format(
-            what=what, before=lost, after=gained
-        )
+        form = _("this puts {after} in place of {before} in {what}")
+        return form.format(what=what, before=lost, after=gained)
     if change.before:
         form = ngettext("{items} is taken from {what}", "{items} are taken from {what}", len(change.before))
         return form.format(items=lost, what=what)
@@ -204,7 +201,7 @@ def _describe_flag(word: str, value: bool) -> str:
 
 
 def describe_step(speaker: Speaker, step: Step, names: PieceNames) -> str | None:
-    """Stands in for a rule's saying: what it did, why, and its sentence. None if it only kept the books."""
+    """Stands in for a rule's saying: what it did, why, and its sentence. None if it only did bookkeeping."""
     done = _describe_effects(speaker, step, names)
     if not done and (step.firing.said or not step.rule.has_when):
         return None
@@ -222,7 +219,7 @@ def describe_step(speaker: Speaker, step: Step, names: PieceNames) -> str | None
     )
 
 
-def describe_result(speaker: Speaker, step: Step, value: Fact) -> str:
+def describe_defined_value(speaker: Speaker, step: Step, value: Fact) -> str:
     """Words the value that a step worked out for its define."""
     define = speaker.ruleset.tree.defines[step.rule.home.name]
     seat = step.firing.seat if define.of_player else None
@@ -236,7 +233,7 @@ def describe_result(speaker: Speaker, step: Step, value: Fact) -> str:
 def _describe_effects(speaker: Speaker, step: Step, names: PieceNames) -> list[str]:
     firing = step.firing
     if firing.gave:
-        return [describe_result(speaker, step, firing.gave)]
+        return [describe_defined_value(speaker, step, firing.gave)]
     if step.rule.is_exception:
         form = _("an exception is made") if firing.seat is None else _("an exception is made for {player}")
         return [form.format(player=speaker.setting.names[firing.seat or 0])]

@@ -17,16 +17,10 @@ from referee.explain.report import (
     unreadable_report,
 )
 from referee.explain.words.owed import next_text
-from referee.explain.words.problems import (
-    describe_problem,
-    error_lines,
-    excerpt_lines,
-    foul_lines,
-)
-from referee.explain.words.result import (
-    describe_result,
-)
+from referee.explain.words.problems import describe_problem, error_lines, excerpt_lines, foul_lines
+from referee.explain.words.result import describe_result
 from referee.explain.words.rules import reading_sentence, ruling_flag
+from referee.explain.words.speaker import indented
 from referee.i18n import _, ngettext
 from referee.language.loader import FileLoader
 from referee.logs.notation.write import Writer
@@ -130,7 +124,7 @@ def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Itera
         lines.append(text.format(lines=_(", ").join(waiting)))
     if caveat := main_caveat(outcome.replay.stepper):
         lines.append(_("note: {text}").format(text=caveat))
-    yield from _indented(lines)
+    yield from indented(lines)
 
 
 def _problem_lines(report: Report, outcome: Outcome, problem: Problem) -> Iterator[str]:
@@ -147,7 +141,7 @@ def _problem_lines(report: Report, outcome: Outcome, problem: Problem) -> Iterat
         for place in filter(None, dict.fromkeys(places[:3])):
             yield from excerpt_lines(place)
         yield from details
-    yield from _indented(_warning_lines(report, writer))
+    yield from indented(_warning_lines(report, writer))
     label = _("unreadable") if error else _("also to be mended, as it can't be read")
     for later in () if isinstance(error, RulesetError) else sort_errors(resolved.entry_errors):
         if not error or (later.place, later.message) != (error.place, error.message):
@@ -173,10 +167,6 @@ def _warning_lines(report: Report, writer: Writer) -> Iterator[str]:
         yield text.format(where=where, message=warning.message)
     if (more := len(report.warnings) - _WARNINGS_SHOWN) > 0:
         yield _("warnings not shown: {count} (--json lists them all)").format(count=more)
-
-
-def _indented(lines: Iterable[str]) -> Iterator[str]:
-    return (f"  {line}" for line in lines)
 
 
 # ---- The help under a problem

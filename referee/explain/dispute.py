@@ -16,7 +16,7 @@ from referee.explain.words.owed import round_text
 from referee.explain.words.problems import describe_problem
 from referee.explain.words.result import describe_result
 from referee.explain.words.rules import cite, other_readings, reading_sentence, ruling_flag
-from referee.explain.words.speaker import Speaker, join_words
+from referee.explain.words.speaker import Speaker, indented, join_words
 from referee.i18n import _
 from referee.language.model.ruleset import Field
 from referee.language.model.terms import Weight
@@ -100,9 +100,8 @@ class ReadingOutcome:
         """What happens only as played, and only under this reading, in the round where they diverge."""
         if not self.divergence:
             return [], []
-        played, other = (
-            _round_story(one.resolved, self.divergence.round) for one in (self.played, self.outcome)
-        )
+        round_ = self.divergence.round
+        played, other = (_round_story(one.resolved, round_) for one in (self.played, self.outcome))
         return _only_in(played, other), _only_in(other, played)
 
 
@@ -122,10 +121,8 @@ class Dispute:
 def compare_readings(resolved: ResolvedLog, played: Outcome | None = None) -> Dispute:
     """Replays a log under every other reading, one at a time. `played` is its outcome, if that is at hand."""
     played = played or play(resolved)
-    others = {
-        (name, one): play(resolved.with_rulings({name: one}))
-        for name, one in other_readings(resolved.setting)
-    }
+    choices = other_readings(resolved.setting)
+    others = {(name, one): play(resolved.with_rulings({name: one})) for name, one in choices}
     readings = {
         name: [ReadingOutcome(name, one, others.get((name, one), played), played) for one in ruling.readings]
         for name, ruling in resolved.setting.ruleset.rulings.items()
@@ -143,9 +140,7 @@ def _ending(outcome: Outcome) -> dict[str, Any]:
 
 
 def _round_story(resolved: ResolvedLog, round_: int) -> list[Passage]:
-    events = [
-        one for one in trace_round(resolved, round_) if one.round == round_ and not isinstance(one, Fouled)
-    ]
+    events = [e for e in trace_round(resolved, round_) if e.round == round_ and not isinstance(e, Fouled)]
     return StoryBuilder(resolved.setting).tell(events, Weight.PLAIN, paths=True)
 
 
@@ -201,9 +196,9 @@ def _play_entry(resolved: ResolvedLog, replay: Replay, entry: Entry | None) -> t
     """Plays one entry, or with None the log's end. Gives its snapshots, and whether the replay stops."""
     snapshots = []
 
-    def keep(news: Notice) -> None:
-        if isinstance(news, Event):
-            snapshots.append(_Snapshot(news, replay.state.copy()))
+    def keep(notice: Notice) -> None:
+        if isinstance(notice, Event):
+            snapshots.append(_Snapshot(notice, replay.state.copy()))
 
     problem = replay.run([entry], observer=keep) if entry else replay.run((), StopAt.END_OF_ROUND, keep)
     if problem:
@@ -287,9 +282,9 @@ def dispute_lines(found: Dispute) -> Iterator[str]:
     for name in rulings:
         sentence = speaker.text(speaker.ruleset.rulings[name].sentence)
         yield from ("", f"{speaker.text(name, 'ruling')}{_(': ')}{sentence}")
-        yield from (f"  {line}" for line in _ruling_lines(found.readings[name], speaker))
+        yield from indented(_ruling_lines(found.readings[name], speaker))
     if harmless := list(_harmless_lines(found, speaker)):
-        yield from ("", *harmless) if rulings else (f"  {line}" for line in harmless)
+        yield from ("", *harmless) if rulings else indented(harmless)
 
 
 def _headline(found: Dispute, writer: Writer) -> str:
@@ -316,11 +311,11 @@ def _ruling_lines(readings: list[ReadingOutcome], speaker: Speaker) -> Iterator[
     others = [reading for reading in readings if reading.changes]
     text = _("As ruled ({reading}): {sentence}")
     yield text.format(reading=speaker.text(played.name, "reading"), sentence=played.sentence)
-    yield from (f"  {line}" for line in _side_lines(others[0], _IN_FORCE, speaker))
+    yield from indented(_side_lines(others[0], _IN_FORCE, speaker))
     for reading in others:
         flag = ruling_flag(speaker.ruleset, reading.ruling, reading.name)
         yield _("Under the other reading ({flag}): {sentence}").format(flag=flag, sentence=reading.sentence)
-        yield from (f"  {line}" for line in _side_lines(reading, _OTHER, speaker))
+        yield from indented(_side_lines(reading, _OTHER, speaker))
     if where := others[0].divergence:
         if where.phase is None:
             text = _("The readings part only in the scoring.")
@@ -340,11 +335,9 @@ def _side_lines(reading: ReadingOutcome, side: int, speaker: Speaker) -> Iterato
     if reading.divergence and not any(reading.stories):
         # Some rules leave the stories alike, such as those that only keep a count.
         for seat, name, sides in reading.divergence.differences[:_DIFFERENCES_SHOWN]:
-            what = speaker.possessive(seat, speaker.name_as_words(name))
+            what, items = speaker.spoken_name(seat, name), join_words(sides[side] or sides[1 - side])
             text = _("{what} has {value}") if sides[side] else _("{what} lacks {value}")
-            yield speaker.as_sentence(
-                text.format(what=what, value=join_words(sides[side] or sides[1 - side]))
-            )
+            yield speaker.as_sentence(text.format(what=what, value=items))
     elif not story and not outcome.problem:
         yield _("That doesn't happen.") if side == _OTHER else _("Nothing else happens there.")
     if reading.changes != ["position"]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from referee.errors import Unreadable
-from referee.explain.focus import SHORT_STORY, Focus, select, tell_stretch
+from referee.explain.focus import SHORT_STORY, Focus, select, tell_all
 from referee.explain.fouls import foul_help
 from referee.explain.futures import rest_of_phase
 from referee.explain.moments import (
@@ -172,7 +172,7 @@ def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
     own = [at for at in written if history[at].line == line]
     # What follows from the log's own lines, once they stop waiting, isn't this move's doing.
     end = next((at for at in written if at > own[-1]), len(history))
-    story = tell_stretch(setting, build_tree(setting.ruleset, history[own[0] : end]), None, narrow=True)
+    story = tell_all(setting, build_tree(setting.ruleset, history[own[0] : end]), None, narrow=True)
     trace = select(outcome, history[:end], Focus(line=line)).trace
     earlier = {event for event in history[: own[0]] if not event.filled}
     return {event: steps for event, steps in trace.items() if event not in earlier}, story
@@ -181,9 +181,7 @@ def _effects_of(outcome: Outcome, line: int) -> tuple[StepTree, list[Passage]]:
 def _example_notes(outcome: Outcome) -> list[str]:
     """Says where values in the story only stand in for unknown ones."""
     writer, warnings = Writer(outcome.resolved.setting), outcome.replay.stepper.warnings
-    texts = (
-        warning_text(writer, warning) for warning in warnings if isinstance(warning.about, IrrelevantValues)
-    )
+    texts = (warning_text(writer, one) for one in warnings if isinstance(one.about, IrrelevantValues))
     return [_("Note: {text}").format(text=text) for text in texts]
 
 
@@ -226,9 +224,7 @@ def explanation_lines(found: Explanation) -> Iterator[str]:
         yield from certain_lines(news_first(found.certain))
     yield from map(speaker.as_sentence, found.notes)
     if not (problem and problem.rule and found.is_about_problem):
-        rules = [
-            line for rule in _rules_told(found) for line in rule_lines(speaker, rule, rule == focus.rule)
-        ]
+        rules = [line for one in _rules_told(found) for line in rule_lines(speaker, one, one == focus.rule)]
         if focus.is_narrow or found.tried or len(story) + len(rules) <= SHORT_STORY:
             yield from rules
     if not found.is_about_problem:

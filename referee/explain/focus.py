@@ -15,10 +15,10 @@ from referee.explain.steps import (
     Step,
     StepTree,
     build_tree,
-    cells_in,
     changed_parts,
     is_bookkeeping,
     is_written,
+    values_of,
 )
 from referee.explain.story import Passage, StoryBuilder
 from referee.explain.trace import drop_repeats
@@ -71,10 +71,8 @@ def read_cell(setting: Setting, text: str) -> str:
     if not (grid := setting.ruleset.grid):
         raise Unreadable(_("this game has no board, and so no cells"))
     if fold(text) not in grid.spots:
-        cells, message = (
-            list(grid.spots),
-            _("there is no cell '{cell}': the board goes from {first} to {last}"),
-        )
+        cells = list(grid.spots)
+        message = _("there is no cell '{cell}': the board goes from {first} to {last}")
         raise Unreadable(message.format(cell=shorten(text), first=cells[0], last=cells[-1]))
     return fold(text)
 
@@ -111,8 +109,8 @@ def select(outcome: Outcome, history: list[Event], focus: Focus, with_trace: boo
     elif focus.cell:
         trace, notes = _about_cell(scope, focus.cell)
     else:
-        story = tell_stretch(scope.setting, scope.tree, scope.seat, focus.is_narrow)
-        return Selection(_trace_stretch(scope) if with_trace else {}, story, [])
+        story = tell_all(scope.setting, scope.tree, scope.seat, focus.is_narrow)
+        return Selection(_trace_all(scope) if with_trace else {}, story, [])
     return Selection(trace, _passages_for(scope, trace), notes)
 
 
@@ -192,10 +190,10 @@ def _passages_for(scope: _Scope, trace: StepTree) -> list[Passage]:
     return [passage for passage in story if passage in found]
 
 
-# ---- A stretch of the game
+# ---- All that happened in a round, on a line or in the whole log
 
 
-def tell_stretch(setting: Setting, tree: StepTree, seat: int | None, narrow: bool) -> list[Passage]:
+def tell_all(setting: Setting, tree: StepTree, seat: int | None, narrow: bool) -> list[Passage]:
     """The story of all that happened, or all that concerns one player. Details need a `narrow` focus."""
     played = {event: steps for event, steps in tree.items() if not isinstance(event, Fouled)}
     story = StoryBuilder(setting).tell_tree(played, Weight.DETAIL if narrow else Weight.PLAIN, paths=True)
@@ -214,7 +212,7 @@ def _passage_concerns(passage: Passage, seat: int) -> bool:
     )
 
 
-def _trace_stretch(scope: _Scope) -> StepTree:
+def _trace_all(scope: _Scope) -> StepTree:
     """The steps that did something. For a line, or one player's round, also those that nearly did."""
     focus, seat, wanted = scope.focus, scope.seat, {Relevance.MAIN}
     if focus.line or (focus.round is not None and seat is not None):
@@ -253,12 +251,8 @@ def _about_scoring(scope: _Scope) -> StepTree:
             return change.name in pieces and not is_bookkeeping(ruleset, change)
         return change.name in fields
 
-    trace = scope.keep(
-        step
-        for steps in scope.tree.values()
-        for step in steps
-        if step.is_main and (step.firing.role is Role.VALUE or any(map(counts, step.firing.changes)))
-    )
+    main = (step for steps in scope.tree.values() for step in steps if step.is_main)
+    trace = scope.keep(s for s in main if s.firing.role is Role.VALUE or any(map(counts, s.firing.changes)))
     return {event: steps for event, steps in trace.items() if steps}
 
 
@@ -277,10 +271,10 @@ class _Contact(IntEnum):
 def _contact(step: Step, cell: str) -> _Contact:
     ruleset, changes = step.ruleset, step.changes
     places = [fact.value for fact in step.firing.about if fact.type.name == CELL.name]
-    reached = (c.key == cell or cell in cells_in(ruleset, c.type, c.after) for c in changes)
+    reached = (c.key == cell or cell in values_of(ruleset, c.type, c.after, CELL) for c in changes)
     if any(identical(place, cell) for place in places) or any(reached):
         return _Contact.ACTS_ON
-    lost = [change for change in changes if cell in cells_in(ruleset, change.type, change.before)]
+    lost = [change for change in changes if cell in values_of(ruleset, change.type, change.before, CELL)]
     if not places and any(change.what is ChangeKind.LIST for change in lost):
         return _Contact.ACTS_ON
     return _Contact.LEAVES if lost else _Contact.NONE
@@ -364,7 +358,9 @@ def _piece_origins(scope: _Scope, pieces: set[int], cell: str) -> list[Step]:
             for number in pieces.intersection(change.pieces):
                 if change.what is ChangeKind.PIECE:
                     last |= {(number, part.name): step for part in changed_parts(ruleset, change)}
-                elif change.what is ChangeKind.LIST and cell in cells_in(ruleset, change.type, change.after):
+                elif change.what is ChangeKind.LIST and cell in values_of(
+                    ruleset, change.type, change.after, CELL
+                ):
                     last[number, None] = step
     return list(last.values())
 

@@ -9,16 +9,17 @@ from referee.engine import judge
 from referee.engine.table import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.errors import RulesetError
-from referee.explain.changes import describe_changes, describe_result
+from referee.explain.changes import describe_changes, describe_defined_value
 from referee.explain.moments import trace_from_line
 from referee.explain.moves import nearest_moves, plays_to_moves
-from referee.explain.steps import Step, build_tree, cells_in, is_bookkeeping, leaf_values
+from referee.explain.report import JsonObject
+from referee.explain.steps import Step, build_tree, is_bookkeeping, leaf_values, values_of
 from referee.explain.story import Passage, StoryBuilder, news_first
 from referee.explain.words.conditions import expression_of
 from referee.explain.words.owed import when_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.rules import cite
-from referee.explain.words.speaker import Speaker, join_words
+from referee.explain.words.speaker import Speaker, join_words, with_detail
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -56,7 +57,7 @@ def foul_help(outcome: Outcome) -> dict[str, Any]:
     if problem is None or problem.verdict != Verdict.ILLEGAL:
         return {"because": [], "legal_instead": [], "more": 0}
     reasons = dict.fromkeys(_CauseFinder(outcome, problem).reasons())
-    because = [reason._asdict() for reason in islice(reasons, _REASONS_LISTED)]
+    because = [JsonObject(reason._asdict()) for reason in islice(reasons, _REASONS_LISTED)]
     instead, more = _legal_instead(outcome, problem.move)
     return {"because": because, "legal_instead": instead, "more": more}
 
@@ -81,9 +82,8 @@ def _legal_instead(outcome: Outcome, written: WrittenMove | None) -> tuple[list[
         kinds = {move.kind.name for move in moves}
         parse = next((parse for parse in written.parses if parse[0].name in kinds), written.parses[0])
         chosen = nearest_moves(moves, MoveData(0, *parse), writer.ruleset)
-    named = not own and (
-        written is None or written.seat is not None or len({move.seat for move in moves}) > 1
-    )
+    several = len({move.seat for move in moves}) > 1
+    named = not own and (written is None or written.seat is not None or several)
     texts = [
         (f"{writer.setting.names[move.seat]}: " if named else "") + writer.move(move.kind, move.values)
         for move in chosen[:_MOVES_LISTED]
@@ -132,19 +132,14 @@ class _CauseFinder:
         if not inner or not (gave := inner[-1].firing.gave):
             return []
         rules, last = {step.firing.rule for step in inner}, inner[-1]
-        how = [
-            passage.main_clause
-            for passage in self._story(top.event, Weight.PLAIN)
-            if passage.rules[0] in rules
-        ]
+        how = [one.main_clause for one in self._story(top.event, Weight.PLAIN) if one.rules[0] in rules]
         if not last.rule.speaks:
             return [Reason(None, text) for text in how]
         if self.ruleset.tree.defines[last.rule.home.name].changed_by:
-            value = describe_result(self.speaker, last, gave)
+            value = describe_defined_value(self.speaker, last, gave)
         else:
             value = self._describe_state(None, last.rule.home.name, gave.type, gave.value)
-        form = _("{what}: {value}") if how else "{what}"
-        return [Reason(None, form.format(what=value, value=_("; ").join(how)))]
+        return [Reason(None, with_detail(value, _("; ").join(how)))]
 
     def _state_seen(self, firing: Firing) -> list[Reason]:
         """How the state that a rule looked at came to be so, by the first way that finds anything."""
@@ -195,12 +190,12 @@ class _CauseFinder:
         players = (fact for fact in firing.about if fact.type.name == PLAYER.name and type(fact.value) is int)
         owner = next((fact.value for fact in players if fact.node in owners), firing.seat)
         named, reached = {reference.name for reference in used}, _through_defines(self.ruleset.tree, used)
-        everybodys = {part for holder, part in _dotted_names(reached) if holder.name == "players"}
+        of_all_players = {part for holder, part in _dotted_names(reached) if holder.name == "players"}
 
         found, transfers = [], []
         for name in sorted(self.ruleset.rules[firing.rule].reads & {reference.name for reference in reached}):
             seat = None if name in self.ruleset.game_fields else owner
-            shared = name not in named and (seat is None or name in everybodys)
+            shared = name not in named and (seat is None or name in of_all_players)
             if transfer := self._last_transfer(about, name, seat, shared):
                 transfers.append(transfer)
             elif name in named:
@@ -215,7 +210,7 @@ class _CauseFinder:
             values += fact.value if fact.type.is_list and type(fact.value) is list else []
             inside = leaf_values(ruleset, fact.type, fact.value)
             values += [value for type_, value in inside if type_.name in ruleset.kinds]
-        cells = {cell for fact in about for cell in cells_in(ruleset, fact.type, fact.value)}
+        cells = {cell for fact in about for cell in values_of(ruleset, fact.type, fact.value, CELL)}
 
         def has_one(items: list[Value]) -> bool:
             return any(is_known(value) and identical(item, value) for item in items for value in values)
@@ -226,7 +221,7 @@ class _CauseFinder:
                 continue
             if has_one(change.after):
                 return effect if shared else None
-            if has_one(change.before) or cells & cells_in(ruleset, change.type, change.before):
+            if has_one(change.before) or cells & {*values_of(ruleset, change.type, change.before, CELL)}:
                 return effect if not shared or effect.event.round == self.outcome.state.round else None
         return None
 
@@ -241,11 +236,8 @@ class _CauseFinder:
             if len(keys) != 1 or not is_known(keys[0]) or keys[0] not in value:
                 return []
             effects, value = [effect for effect in effects if effect.change.key == keys[0]], value[keys[0]]
-            key, held = (
-                self.speaker.value(key_type, keys[0]),
-                self.speaker.spoken_value(field.type.inner, value),
-            )
-            text = _("{what} holds {value}").format(what=key, value=held)
+            held = self.speaker.spoken_value(field.type.inner, value)
+            text = _("{what} holds {value}").format(what=self.speaker.value(key_type, keys[0]), value=held)
         else:
             text = self._describe_state(seat, name, field.type, value)
         if effects:
@@ -268,10 +260,11 @@ class _CauseFinder:
         named -= {name for name, define in self.ruleset.tree.defines.items() if define.changed_by}
         for fact in firing.saw:
             if fact.label in named and fact.type.is_list and speaker.fact(fact) not in message:
-                what = speaker.possessive(None, speaker.name_as_words(fact.label))
-                text = _("{what}: {value}").format(
-                    what=what, value=speaker.spoken_value(fact.type, fact.value)
+                what, items = (
+                    speaker.spoken_name(None, fact.label),
+                    speaker.spoken_value(fact.type, fact.value),
                 )
+                text = _("{what}: {value}").format(what=what, value=items)
                 yield Reason(None, shorten(text, _LIST_LENGTH))
 
     # ---- A line that fits nowhere
@@ -348,10 +341,9 @@ class _CauseFinder:
         """Words an effect as its rule does, or else as the move that set the rule off."""
         event, speaker = effect.event, self.speaker
         story = self._story(event)
-        if found := news_first(one for one in story if effect.step in one.steps) or (
-            story if event.move else []
-        ):
-            return self._dated(event, found[0].main_clause)
+        own = news_first(one for one in story if effect.step in one.steps)
+        if own or (story and event.move):
+            return self._dated(event, (own or story)[0].main_clause)
         if (move := event.move) and is_bookkeeping(self.ruleset, effect.change):
             words = {"player": speaker.setting.names[move.seat], "move": speaker.move(move.kind, move.values)}
             return self._dated(event, _("{player} makes the move “{move}”").format(**words))
@@ -378,7 +370,7 @@ class _CauseFinder:
     def _describe_state(self, seat: int | None, name: str, type_: Type, value: Value) -> str:
         form = _("{what} holds {value}") if type_.item else _("{what} is {value}")
         form = _("{what} is on {value}") if type_.name == CELL.name else form
-        what = self.speaker.possessive(seat, self.speaker.name_as_words(name))
+        what = self.speaker.spoken_name(seat, name)
         return form.format(what=what, value=self.speaker.spoken_value(type_, value))
 
 
@@ -414,6 +406,5 @@ def _through_defines(tree: Tree, used: list[ex.Reference]) -> list[ex.Reference]
 
 def _dotted_names(used: list[ex.Reference]) -> list[tuple[ex.Name, str]]:
     """Each `name.part` among the references, as its two halves."""
-    return [
-        (one.owner, one.name) for one in used if isinstance(one, ex.Dot) and isinstance(one.owner, ex.Name)
-    ]
+    dots = (one for one in used if isinstance(one, ex.Dot))
+    return [(dot.owner, dot.name) for dot in dots if isinstance(dot.owner, ex.Name)]

@@ -50,17 +50,19 @@ def explore_choices(stepper: Stepper, far_enough: Callable[[State], bool]) -> Fu
         state = node.stepper.state
         if not (node.owed and state.owed):
             continue
-        ask = state.owed[0]
-        if (legal := judge.try_legal_moves(state, [ask.seat])) is None:
+        first = state.owed[0]
+        if (legal := judge.try_legal_moves(state, [first.seat])) is None:
             continue
-        moves = [play for play in legal if play[1].ask is ask]
+        moves = [play for play in legal if play[1].ask is first]
         room -= len(moves)
         if room < 0 or any(judge.is_undrawn(offer.kind, values) for _seat, offer, values in moves):
             continue
         # A choice is left unfollowed if any of its answers needs an unknown value.
         with suppress(Unseen):
             node.choices = [_play_on(_after(node.stepper, *move), far_enough) for move in moves]
-            node.owed = node.owed._replace(owed=[next(one for one in node.owed.owed if one.seat == ask.seat)])
+            node.owed = node.owed._replace(
+                owed=[next(one for one in node.owed.owed if one.seat == first.seat)]
+            )
             queue += node.choices
     return root
 
@@ -75,9 +77,7 @@ def _after(stepper: Stepper, seat: int, offer: Offer, values: Values) -> Stepper
 
 
 def _play_on(stepper: Stepper, far_enough: Callable[[State], bool]) -> Future:
-    tables = stepper.play_on(
-        lambda state: next(left_out_moves(state, flow.movers(state), secrets=False), None)
-    )
+    tables = stepper.play_on(lambda at: next(left_out_moves(at, flow.movers(at), secrets=False), None))
     # A move that can't be filled in without a foul is still owed.
     with suppress(ProblemFound):
         if any(state.ended is not None or far_enough(state) for state in tables):
@@ -102,11 +102,9 @@ def rest_of_phase(table: State) -> list[Passage]:
     passages: list[Passage] = []
 
     def play() -> None:
-        found = explore_choices(
-            stepper, lambda state: (state.round, state.phase) != (table.round, table.phase)
-        )
+        found = explore_choices(stepper, lambda at: (at.round, at.phase) != (table.round, table.phase))
         passages.extend(
-            common_passages(found, lambda events: StoryBuilder(table.setting).tell(events, Weight.PLAIN))
+            common_passages(found, lambda way: StoryBuilder(table.setting).tell(way, Weight.PLAIN))
         )
 
     # The log never gets here, so whatever stops this play only leaves nothing certain.

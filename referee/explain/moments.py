@@ -1,4 +1,4 @@
-"""A log replayed only in part: up to a line or a round, with a move tried there, or traced for a stretch."""
+"""A log replayed only in part: up to a line or a round, with a move tried there, or traced in part."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -120,9 +120,8 @@ def _read_moves(resolved: ResolvedLog, text: str, number: int) -> list[WrittenMo
     moves = get_reader(resolved.setting)
     try:
         if len(text) > limits.LINE_LENGTH:
-            raise Unreadable(
-                _("it is longer than the limit of {limit:,} characters").format(limit=limits.LINE_LENGTH)
-            )
+            message = _("it is longer than the limit of {limit:,} characters")
+            raise Unreadable(message.format(limit=limits.LINE_LENGTH))
         name, rest = split_name(moves.names, text)
         seat = None if name is None else moves.seat(name)
         parts = [part.strip() for part in split_moves(rest) if part.strip()]
@@ -148,21 +147,17 @@ def _waits(outcome: Outcome, number: int) -> bool:
     return any(waiting.move.line == number for waiting in outcome.replay.waiting)
 
 
-# ---- Tracing a stretch. It is far slower than replaying, so the rest isn't traced.
+# ---- Tracing part of a log. It is far slower than replaying, so the rest isn't traced.
 
 
 def trace_from_line(resolved: ResolvedLog, first: int, last: int | None = None) -> list[Event]:
     """Every event from a line on, up to the log's problem or a little past the round of line `last`."""
-    return _traced(
-        resolved, lambda _round, line: line >= first, lambda _round, line: bool(last and line > last)
-    )
+    return _traced(resolved, lambda _r, line: line >= first, lambda _r, line: bool(last and line > last))
 
 
 def trace_round(resolved: ResolvedLog, number: int) -> list[Event]:
     """Every event of a round, and some on either side."""
-    return _traced(
-        resolved, lambda round_, _line: round_ >= number - 1, lambda round_, _line: round_ >= number
-    )
+    return _traced(resolved, lambda at, _line: at >= number - 1, lambda at, _line: at >= number)
 
 
 def trace_from_round(resolved: ResolvedLog, first: int) -> list[Event]:
@@ -184,11 +179,8 @@ def _traced(
 
     def begin_tracing(notice: Notice) -> None:
         line = notice.entry.line if isinstance(notice, EntryReached) and notice.entry else stepper.line or 0
-        if (
-            not stepper.trace
-            and isinstance(notice, EntryReached | Automatic)
-            and wanted(replay.state.round, line)
-        ):
+        may_begin = not stepper.trace and isinstance(notice, EntryReached | Automatic)
+        if may_begin and wanted(replay.state.round, line):
             stepper.set_recording(Recording.TRACE)
 
     def far_enough(notice: Notice) -> bool:

@@ -67,11 +67,7 @@ def _slot_gaps(moves: list[MoveData], writer: Writer) -> list[tuple[str, str]] |
     if any(slot.optional or slot.type.is_list for slot in kind.slots):
         return None
     rows = [
-        {
-            slot.name: writer.value(slot.type, value)
-            for slot, value in zip(kind.slots, move.values, strict=True)
-        }
-        for move in moves
+        {s.name: writer.value(s.type, move.values[at]) for at, s in enumerate(kind.slots)} for move in moves
     ]
     gap = max(rows[0], key=lambda name: len({row[name] for row in rows}))
     return [(writer.notation(kind, {k: v for k, v in row.items() if k != gap}), row[gap]) for row in rows]
@@ -82,11 +78,8 @@ def nearest_moves(moves: list[MoveData], wrong: MoveData, ruleset: Ruleset) -> l
 
     def parts(move: MoveData) -> list[tuple[bool, object]]:
         pairs = zip(move.kind.slots, move.values, strict=True)
-        return [
-            (t.name == CELL.name, v)
-            for slot, value in pairs
-            for t, v in leaf_values(ruleset, slot.type, value)
-        ]
+        leaves = (leaf for slot, value in pairs for leaf in leaf_values(ruleset, slot.type, value))
+        return [(type_.name == CELL.name, value) for type_, value in leaves]
 
     spots, written = ruleset.grid.spots if ruleset.grid else {}, parts(wrong)
 

@@ -69,9 +69,8 @@ class Report:
 
 def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
     """The report on a log whose file, header or ruleset can't be read."""
-    result = Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error))
-    result.unreadable = [*map(_error_record, split_errors(error))]
-    return result
+    each = [*map(_error_record, split_errors(error))]
+    return Report(file, game, Verdict.UNREADABLE.value, problem=_error_record(error), unreadable=each)
 
 
 def _error_record(error: Unreadable) -> JsonObject:
@@ -154,12 +153,12 @@ def _unchecked_rules(stepper: Stepper) -> list[str]:
 
 def assumptions(stepper: Stepper) -> Iterator[str]:
     """A sentence for each assumed rule or value that play has rested on."""
+    writer = Writer(stepper.setting)
     for what, rule, _message, value in stepper.remarks:
         if what is RemarkKind.ASSUMED_RULE and rule:
-            sentence = Writer(stepper.setting).sentence(rule)
-            yield _("This rests on an assumed rule: {sentence}").format(sentence=sentence)
+            yield _("This rests on an assumed rule: {sentence}").format(sentence=writer.sentence(rule))
         elif value:
-            writer, (name, column, member) = Writer(stepper.setting), value
+            name, column, member = value
             kind = writer.ruleset.kinds[name]
             yield _("This rests on an assumed value: {value} for the {column} of the {member}.").format(
                 value=writer.value(kind.columns[column], kind.values[column][member]),

@@ -6,10 +6,10 @@ from typing import Any
 
 from referee.engine.trace import ChangeKind
 from referee.explain.steps import Step, build_tree, written_line
-from referee.explain.trace import Status, TracePrinter, indented, status_of, step_data
+from referee.explain.trace import Status, TracePrinter, status_of, step_data
 from referee.explain.words.owed import round_text
 from referee.explain.words.result import ScoreText, describe_result
-from referee.explain.words.speaker import Speaker
+from referee.explain.words.speaker import Speaker, indented
 from referee.i18n import _
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import Topic
@@ -23,16 +23,17 @@ _CHANGES_LISTED = 10
 
 def scored_fields(ruleset: Ruleset) -> set[str]:
     """The names of the state that scoring reads."""
-    return {
-        name for rule in ruleset.rules.values() if rule.home.topic is Topic.SCORING for name in rule.reads
-    }
+    rules = (rule for rule in ruleset.rules.values() if rule.home.topic is Topic.SCORING)
+    return {name for rule in rules for name in rule.reads}
 
 
 def scores_data(outcome: Outcome, only: int | None) -> dict[str, Any]:
     """The result and the scores as JSON, for all players or for `only` one."""
     writer = Writer(outcome.resolved.setting)
     names, winning = writer.setting.names, writer.ruleset.winning
-    scores = enumerate(describe_result(outcome).scores)
+    scores = [
+        (seat, text) for seat, text in enumerate(describe_result(outcome).scores) if only in (None, seat)
+    ]
     return {
         "finished": outcome.finished,
         "round": outcome.state.round,
@@ -43,11 +44,7 @@ def scores_data(outcome: Outcome, only: int | None) -> dict[str, Any]:
             {"by": rank.label, "highest": rank.highest, "values": {names[s]: v for s, v in values.items()}}
             for rank, values in outcome.result.contests
         ],
-        "players": {
-            text.player: _player_data(writer, outcome, seat, text)
-            for seat, text in scores
-            if only in (None, seat)
-        },
+        "players": {text.player: _player_data(writer, outcome, seat, text) for seat, text in scores},
     }
 
 
@@ -136,11 +133,8 @@ def _count_lines(writer: Writer, counts: list[dict[str, Any]], most: int) -> Ite
 
 
 def _change_text(change: dict[str, Any]) -> str:
-    on_line, in_round = (
-        _("{before} → {after} on line {line} ({rule})"),
-        _("{before} → {after} in {when} ({rule})"),
-    )
-    form = on_line if change["line"] else in_round
+    on_line = _("{before} → {after} on line {line} ({rule})")
+    form = on_line if change["line"] else _("{before} → {after} in {when} ({rule})")
     return form.format(before=change["from"], after=change["to"], when=round_text(change["round"]), **change)
 
 

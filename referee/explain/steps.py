@@ -11,7 +11,7 @@ from functools import cached_property
 from referee.engine.trace import Change, ChangeKind, Firing
 from referee.language.model.ruleset import Field, Rule, Ruleset
 from referee.language.model.terms import Role, Standing
-from referee.language.model.types import CELL, NUMBER, Type
+from referee.language.model.types import NUMBER, Type
 from referee.language.model.values import Value, identical, is_known
 from referee.replay.events import Automatic, Event, LeftOutAs
 
@@ -173,7 +173,7 @@ def leaf_values(ruleset: Ruleset, type_: Type, value: Value) -> Iterator[tuple[T
         yield type_, value
 
 
-def cells_in(ruleset: Ruleset, type_: Type | None, value: Value) -> set[str]:
-    """The cells that a value names."""
+def values_of(ruleset: Ruleset, type_: Type | None, value: Value, wanted: Type) -> list[str]:
+    """The known cells or directions in a value: itself, or the items of a list or the parts of a piece."""
     found = leaf_values(ruleset, type_, value) if type_ else ()
-    return {item for inner, item in found if inner.name == CELL.name and type(item) is str}
+    return [item for inner, item in found if inner.name == wanted.name and type(item) is str]

@@ -33,7 +33,7 @@ class Passage:
     """One or a few sentences that belong together. `event` is where it begins, and `seat` whom it concerns.
 
     The `clauses` are what the `subject` did, or with no subject, one whole statement. Its `reasons` follow,
-    and then the `consequences` of its news for a player. `things` are the values that its first clause names,
+    and then the `consequences` of its news for a player. `facts` are the values that its first clause names,
     and `players` the seats that any part of it names.
     """
 
@@ -136,9 +136,9 @@ class StoryBuilder:
         """Whether a step's sayings are told."""
         return True
 
-    def censor(self, event: Event, said: Utterance) -> Utterance:
+    def censor(self, event: Event, saying: Utterance) -> Utterance:
         """A saying as the reader may hear it."""
-        return said
+        return saying
 
     def describe_entry(self, event: Event) -> tuple[Weight, str] | None:
         """The weight and words of a `note`, `expect` or `fix`."""
@@ -162,10 +162,10 @@ class StoryBuilder:
         speaks = any(step.rule.speaks for step in steps if not step.parent)
         if isinstance(event, Moved) and event.move and not (left_out or speaks):
             self._add_turn(self._describe_move(event, event.move))
-        for said, step in self._sayings(steps):
-            if (left_out and said.weight is not Weight.NEWS) or not said.message.template.strip():
+        for saying, step in self._sayings(steps):
+            if (left_out and saying.weight is not Weight.NEWS) or not saying.message.template.strip():
                 continue
-            self._place(self._make_passage(step, self.censor(event, said)), said, least)
+            self._place(self._make_passage(step, self.censor(event, saying)), saying, least)
             if not (step.rule.speaks or step.firing.said):
                 # What follows for its pieces comes after it.
                 for number in step.firing.pieces:
@@ -175,8 +175,8 @@ class StoryBuilder:
 
     def _sayings(self, steps: list[Step]) -> list[tuple[Utterance, Step]]:
         """What the steps say, in the order that it was said."""
-        found = [(said, step) for step in steps for said in step.firing.said if self.includes(step)]
-        found += [(said, step) for step in steps if (said := self._default_saying(step))]
+        found = [(saying, step) for step in steps for saying in step.firing.said if self.includes(step)]
+        found += [(saying, step) for step in steps if (saying := self._default_saying(step))]
         # Until another firing begins, play only comes back out to shallower ones.
         return sorted(found, key=lambda pair: (pair[0].after, -pair[1].firing.depth))
 
@@ -195,24 +195,24 @@ class StoryBuilder:
         message = Message("{text}", (Fact("text", TEXT, text),))
         return Utterance(last + 1, Weight.NEWS if ends else Weight.PLAIN, message, None, None, None, {})
 
-    def _make_passage(self, step: Step, said: Utterance) -> Passage:
+    def _make_passage(self, step: Step, saying: Utterance) -> Passage:
         """A passage of one saying."""
-        speaker, firing, subject = self.speaker, step.firing, said.subject
-        names = {label: self._names[number] for label, number in said.pieces.items() if number in self._names}
-        passage = Passage(said.weight, step.event, None, [speaker.say(said.message, names)], steps=[step])
-        passage.facts = [*filter(None, [subject]), *said.message.facts]
-        passage.players = _players_named(step, said, passage.facts)
+        speaker, firing, subject = self.speaker, step.firing, saying.subject
+        names = {
+            label: self._names[number] for label, number in saying.pieces.items() if number in self._names
+        }
+        passage = Passage(saying.weight, step.event, None, [speaker.say(saying.message, names)], steps=[step])
+        passage.facts = [*filter(None, [subject]), *saying.message.facts]
+        passage.players = _players_named(step, saying, passage.facts)
         seats = passage.named_seats
         if subject and subject.type.name == PLAYER.name:
-            passage.subject, passage.about_a_player = (
-                speaker.spoken_value(subject.type, subject.value),
-                bool(seats),
-            )
+            passage.subject = speaker.spoken_value(subject.type, subject.value)
+            passage.about_a_player = bool(seats)
         elif subject:
             name = speaker.spoken_value(subject.type, subject.value)
-            name = name if said.number is None else self._names.setdefault(said.number, name)
-            passage.subject = speaker.possessive(said.owner, name)
-            seats = [] if said.owner is None else [said.owner]
+            name = name if saying.number is None else self._names.setdefault(saying.number, name)
+            passage.subject = speaker.possessive(saying.owner, name)
+            seats = [] if saying.owner is None else [saying.owner]
         passage.seat = next(iter(seats), None if firing.role is Role.VALUE else firing.seat)
         return passage
 
@@ -224,24 +224,24 @@ class StoryBuilder:
         players = set() if move.kind.for_the_table else {move.seat}
         return Passage(Weight.PLAIN, event, move.seat, [clause], name, players=players, about_a_player=True)
 
-    def _place(self, passage: Passage, said: Utterance, least: Weight) -> None:
+    def _place(self, passage: Passage, saying: Utterance, least: Weight) -> None:
         """Joins a new passage to the news, the piece's path or the player's turn that it belongs to."""
-        step, plain = passage.steps[0], said.weight is Weight.PLAIN
+        step, plain = passage.steps[0], saying.weight is Weight.PLAIN
         if plain and passage.about_a_player and (news := self._news_above(step)):
             news.consequences.append(passage.main_clause)
             news.players |= passage.players
         elif plain and passage.subject is None and (news := self._news.get(step)):
             news.reasons.append(passage.main_clause)
             news.players |= passage.players
-        elif said.weight is Weight.NEWS:
+        elif saying.weight is Weight.NEWS:
             self._add_news(step, passage)
-        elif said.number is not None:
-            self._continue(self._open_paths, said.number, passage)
-            if said.owner is not None:
-                self._open_turns.pop(said.owner, None)
+        elif saying.number is not None:
+            self._continue(self._open_paths, saying.number, passage)
+            if saying.owner is not None:
+                self._open_turns.pop(saying.owner, None)
         elif not passage.about_a_player:
             self._add_statement(step, passage)
-        elif said.weight >= least:
+        elif saying.weight >= least:
             self._add_turn(passage)
 
     def _news_above(self, step: Step) -> Passage | None:
@@ -277,10 +277,9 @@ class StoryBuilder:
         """Adds what a player did. Where all move at once, it may join their passage across the others'."""
         if any(one.phase in self._in_turn for one in (passage, *self._open_turns.values())):
             last = next(reversed(self._passages), None)
+            turns = self._open_turns.items()
             self._open_turns = {
-                seat: one
-                for seat, one in self._open_turns.items()
-                if one is last and one.phase == passage.phase
+                seat: one for seat, one in turns if one is last and one.phase == passage.phase
             }
         self._continue(self._open_turns, passage.seat or 0, passage)
 
@@ -296,9 +295,9 @@ class StoryBuilder:
             self._add(more)
 
 
-def _players_named(step: Step, said: Utterance, values: list[Fact]) -> set[int]:
+def _players_named(step: Step, saying: Utterance, values: list[Fact]) -> set[int]:
     """The seats among a saying's values, and its piece's owner. A default saying names those it affects."""
-    seats: list[object] = [said.owner]
+    seats: list[object] = [saying.owner]
     if not step.rule.speaks:
         seats += [step.firing.seat, *(change.seat for change in step.changes)]
         values = [*values, *filter(None, [step.firing.gave])]
@@ -317,11 +316,8 @@ def passages_about(speaker: Speaker, passages: Iterable[Passage], word: str) -> 
         return [one for one in passages if names.index(fold(word)) in one.players]
     # A ruleset may have a thing only in its sayings' words, as "the tower", and in none of their values.
     whole_word = re.compile(rf"(?<![a-z0-9-]){re.escape(fold(word))}(?![a-z0-9-])")
-    return [
-        one
-        for one in passages
-        if whole_word.search(fold(" ".join([one.text, *map(speaker.fact, one.facts)])))
-    ]
+    texts = {one: " ".join([one.text, *map(speaker.fact, one.facts)]) for one in passages}
+    return [one for one, text in texts.items() if whole_word.search(fold(text))]
 
 
 # ---- Printing

@@ -11,6 +11,7 @@ from referee.explain.steps import Step, StepTree, written_line
 from referee.explain.words.conditions import outranked_rules, values_seen
 from referee.explain.words.owed import moment_text, round_text
 from referee.explain.words.rules import citation, rule_notes
+from referee.explain.words.speaker import indented
 from referee.i18n import N_, _
 from referee.language.model.terms import Role
 from referee.logs.notation.write import Writer
@@ -126,14 +127,8 @@ def _result(writer: Writer, step: Step) -> str | None:
 def _subject(writer: Writer, step: Step) -> str | None:
     """The piece that a step's chain is about, as it was before the chain."""
     about = step.chain.firing.about if step.chain else ()
-    pieces = (
-        fact for fact in about if fact.type.core.name in writer.ruleset.pieces and fact.value is not None
-    )
+    pieces = (f for f in about if f.type.core.name in writer.ruleset.pieces and f.value is not None)
     return next((writer.value(fact.type, fact.value) for fact in pieces), None)
-
-
-def indented(lines: Iterable[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
 
 
 class TracePrinter:

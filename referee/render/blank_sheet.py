@@ -39,22 +39,13 @@ def round_numbers(ruleset: Ruleset, last: int) -> range:
 def blank_rows(header: dict[str, Any], rounds: range) -> Rows:
     """The cells of an empty sheet, for a header like a log's."""
     games, names = header["game"] if isinstance(header["game"], list) else [header["game"]], header["players"]
-    rows = [
-        [
-            translate_word(TOP_KEYS, "game"),
-            *(display_name(name) if name in bundled_rulesets() else name for name in games),
-        ],
-        [translate_word(TOP_KEYS, "date")],
-        *([[translate_word(TOP_KEYS, "players"), *names]] if any(map(is_reserved_heading, names)) else []),
-        *(
-            [translate_word(TOP_KEYS, key), dump(header[key], inline=True)]
-            for key in ("options", "rulings")
-            if header[key]
-        ),
-        [],
-        [translate_word(ENTRY_KEYS, "round"), *names],
-        *([str(number)] for number in rounds),
-    ]
+    titles = [display_name(name) if name in bundled_rulesets() else name for name in games]
+    top: dict[str, list[str]] = {"game": titles, "date": []}
+    if any(map(is_reserved_heading, names)):
+        top["players"] = names
+    top |= {key: [dump(header[key], inline=True)] for key in ("options", "rulings") if header[key]}
+    rows = [[translate_word(TOP_KEYS, key), *cells] for key, cells in top.items()]
+    rows += [[], [translate_word(ENTRY_KEYS, "round"), *names], *([str(number)] for number in rounds)]
     width = max(map(len, rows))
     return [row + [""] * (width - len(row)) for row in rows]
 
@@ -88,9 +79,8 @@ def _written_types(ruleset: Ruleset) -> list[str]:
     for name in names:
         if piece := ruleset.pieces.get(name):
             written = {part for form in piece.forms for part in PLACEHOLDER.findall(form)}
-            names += [
-                new for f in piece.fields if f.name in written and (new := f.type.core.name) not in names
-            ]
+            types = (field.type.core.name for field in piece.fields if field.name in written)
+            names += [one for one in types if one not in names]
     return [name for name in dict.fromkeys(names) if name in ruleset.kinds or name in ruleset.pieces]
 
 
@@ -151,13 +141,9 @@ def printed_sheet(book: Rulebook, setting: Setting, header: dict[str, Any], roun
     """An HTML page to print and keep a game on by hand."""
     grid, writer = setting.ruleset.grid, Writer(setting)
     board = Board(grid, sample_table(setting.machine).has_rim) if grid else None
-    agreed = [
-        *((writer.name(name), _format_option(value)) for name, value in header["options"].items()),
-        *(
-            (writer.text(name, "ruling"), writer.text(setting.rulings[name], "reading"))
-            for name in header["rulings"]
-        ),
-    ]
+    agreed = [(writer.name(name), _format_option(value)) for name, value in header["options"].items()]
+    for name in header["rulings"]:
+        agreed.append((writer.text(name, "ruling"), writer.text(setting.rulings[name], "reading")))
     page = templating.environment().get_template("sheet.html")
     return page.render(
         language=language(),

@@ -40,9 +40,8 @@ def game_list() -> Iterator[Block]:
     yield Glossary(heads, [row(name) for name in games])
     for game in games:
         ruleset = books[game].ruleset
-        if variants := [
-            n for n, book in books.items() if n != game and book.ruleset.files[0] == ruleset.files[0]
-        ]:
+        family = (name for name, book in books.items() if book.ruleset.files[0] == ruleset.files[0])
+        if variants := [name for name in family if name != game]:
             yield Heading(2, _("Variants of {game}").format(game=game_title(ruleset)))
             yield Glossary(heads, [row(name) for name in variants])
     yield Paragraph(
@@ -54,26 +53,16 @@ def rule_table(book: Rulebook, rules: Iterable[Rule]) -> Glossary:
     rows: list[Row] = []
     for rule in rules:
         cited = citation(book.ruleset, rule.name)
-        rows.append(
-            [
-                book.display_name(rule.name, "rule"),
-                cited.standing,
-                [cited.sentence, *map(book.describe_note, rule.notes)],
-            ]
-        )
+        lines = [cited.sentence, *map(book.describe_note, rule.notes)]
+        rows.append([book.display_name(rule.name, "rule"), cited.standing, lines])
     return Glossary((_("rule"), _("standing"), _("what it says")), rows)
 
 
 def reading_table(book: Rulebook, ruling: Ruling) -> Glossary:
-    rows = [
-        [
-            book.display_name(name, "reading"),
-            (_("{text} (the default)") if name == ruling.default else "{text}").format(
-                text=book.writer.text(text)
-            ),
-        ]
-        for name, text in ruling.readings.items()
-    ]
+    rows = []
+    for name, text in ruling.readings.items():
+        form = _("{text} (the default)") if name == ruling.default else "{text}"
+        rows.append([book.display_name(name, "reading"), form.format(text=book.writer.text(text))])
     return Glossary((_("reading"), _("what it means")), rows)
 
 
@@ -119,32 +108,23 @@ def rulebook_blocks(book: Rulebook) -> Iterator[Block]:
         message = _(
             "The rules also use these names, and 'referee rules {ruleset} NAME' prints each: {names}."
         )
-        name = (
-            book.ruleset.name
-            if book.ruleset.files[-1] in map(str, bundled_rulesets().values())
-            else "RULESET"
-        )
+        is_bundled = book.ruleset.files[-1] in map(str, bundled_rulesets().values())
+        name = book.ruleset.name if is_bundled else "RULESET"
         yield Paragraph(message.format(ruleset=name, names=_(", ").join(names)))
 
 
 def option_table(book: Rulebook, options: Iterable[Option]) -> Tabular:
-    rows = [
-        [
-            book.display_name(option.name),
-            book.describe_default(option),
-            book.describe_allowed(option),
-            book.writer.text(option.sentence),
-        ]
-        for option in options
-    ]
+    rows = []
+    for option in options:
+        name, meaning = book.display_name(option.name), book.writer.text(option.sentence)
+        rows.append([name, book.describe_default(option), book.describe_allowed(option), meaning])
     return Tabular((_("option"), _("default"), _("can be"), _("what it means")), rows)
 
 
 def _rulings(book: Rulebook) -> Iterator[Block]:
     for ruling in book.ruleset.rulings.values():
-        yield Heading(
-            3, book.display_name(ruling.name, "ruling") + _(": ") + book.writer.text(ruling.sentence)
-        )
+        name = book.display_name(ruling.name, "ruling")
+        yield Heading(3, name + _(": ") + book.writer.text(ruling.sentence))
         yield reading_table(book, ruling)
 
 
@@ -152,23 +132,14 @@ def _phase_table(book: Rulebook) -> Tabular:
     rows: list[Row] = []
     for phase in book.ruleset.phases:
         own = {name for step in phase.steps for name in step.moves}
-        asked = [
-            book.writer.notation(m)
-            for name, m in book.ruleset.moves.items()
-            if name in phase.offers - own and not m.any_time
-        ]
+        others = (move for name, move in book.ruleset.moves.items() if name in phase.offers - own)
+        asked = [book.writer.notation(move) for move in others if not move.any_time]
         lines = book.describe_steps(phase)
         if asked:
             lines.append(_("when asked: {moves}").format(moves=_(" or ").join(asked)))
         rules = dict.fromkeys(step.rule for step in phase.steps if step.rule)
-        rows.append(
-            [
-                book.display_name(phase.name),
-                book.describe_turns(phase),
-                lines,
-                [book.display_name(name, "rule") for name in rules],
-            ]
-        )
+        titles = [book.display_name(name, "rule") for name in rules]
+        rows.append([book.display_name(phase.name), book.describe_turns(phase), lines, titles])
     return Tabular((_("phase"), _("played"), _("moves"), _("under the rule")), rows)
 
 
@@ -178,15 +149,11 @@ def notation_table(book: Rulebook) -> Tabular:
         # The made-up players have English names.
         sample = re.compile(rf"\b({'|'.join(book.setting.names)})\b")
         examples = {name: sample.sub(_("somebody"), text) for name, text in examples.items()}
-    rows: list[Row] = [
-        [
-            book.writer.name(move.name),
-            AsTyped(book.writer.notation(move)),
-            AsTyped(examples.get(move.name, "") if move.slots else ""),
-            [*book.move_remarks(move), *_other_verbs(book, move.notation)],
-        ]
-        for move in book.ruleset.moves.values()
-    ]
+    rows: list[Row] = []
+    for move in book.ruleset.moves.values():
+        example = AsTyped(examples.get(move.name, "") if move.slots else "")
+        remarks = [*book.move_remarks(move), *_other_verbs(book, move.notation)]
+        rows.append([book.writer.name(move.name), AsTyped(book.writer.notation(move)), example, remarks])
     return Tabular((_("move"), _("written"), _("for example"), _("remarks")), rows)
 
 
@@ -219,20 +186,15 @@ def _components(book: Rulebook) -> Iterator[Block]:
 
 def _kind(book: Rulebook, kind: Kind) -> Block:
     written = {member: book.writer.value(Type(kind.name), member) for member in kind.members}
-    also = {
-        member: [
-            form
-            for form in (*_other_forms(book, kind, member), *_translated_forms(book, member, "word"))
-            if form != written[member]
-        ]
-        for member in kind.members
-    }
+    also, english = (
+        {member: _other_forms(book, kind, member) for member in written},
+        book.writer.tag == ENGLISH,
+    )
     # Shapes and colours are words of the rules language, which tell a reader of another language nothing.
     columns = [
         column
         for column in kind.columns
-        if book.writer.tag == ENGLISH
-        or not all(kind.values[column][member] in (*SHAPES, *COLOURS) for member in kind.members)
+        if english or not all(kind.values[column][member] in (*SHAPES, *COLOURS) for member in kind.members)
     ]
     if not (columns or kind.written or any(also.values())):
         return Paragraph(_(", ").join(written.values()))
@@ -241,9 +203,7 @@ def _kind(book: Rulebook, kind: Kind) -> Block:
             AsTyped(written[member]),
             book.writer.text(member, "word") if member in kind.written else "",
             *(book.kind_value(kind, column, member) for column in columns),
-            [AsTyped(word) for word in also[member]]
-            if book.writer.tag == ENGLISH
-            else _(", ").join(also[member]),
+            [AsTyped(word) for word in also[member]] if english else _(", ").join(also[member]),
         ]
         for member in kind.members
     ]
@@ -251,11 +211,11 @@ def _kind(book: Rulebook, kind: Kind) -> Block:
 
 
 def _other_forms(book: Rulebook, kind: Kind, member: str) -> list[str]:
-    """The ruleset's other ways to write a word, less the English ones where there is a translation."""
-    forms = kind.also.get(member, [])
-    if book.source or not _translated_forms(book, member, "word"):
-        return forms
-    return [form for form in forms if not re.search("[A-Za-z]{2}", form)]
+    """The other ways to write a word, less the English ones where there is a translation."""
+    forms, translated = kind.also.get(member, []), _translated_forms(book, member, "word")
+    if translated and not book.source:
+        forms = [form for form in forms if not re.search("[A-Za-z]{2}", form)]
+    return [form for form in (*forms, *translated) if form != book.writer.value(Type(kind.name), member)]
 
 
 def _translated_forms(book: Rulebook, text: str, context: str) -> list[str]:
@@ -267,48 +227,31 @@ def _translated_forms(book: Rulebook, text: str, context: str) -> list[str]:
 def _other_verbs(book: Rulebook, notation: str) -> list[str]:
     """A remark that names the words that can begin a move in place of its usual one."""
     forms = [form.partition(" ") for form in _translated_forms(book, notation, "move")]
-    verbs = [
-        verb
-        for verb, _gap, rest in forms[1:]
-        if rest == forms[0][2] and verb.isalpha() and not verb.isascii()
-    ]
+    alike = (verb for verb, _gap, rest in forms[1:] if rest == forms[0][2])
+    verbs = [verb for verb in alike if verb.isalpha() and not verb.isascii()]
     return [_("can also begin with: {words}").format(words=_(", ").join(verbs))] if verbs else []
 
 
 def _piece_table(book: Rulebook, name: str) -> Tabular:
     piece, writer = book.ruleset.pieces[name], book.writer
-    examples = [
-        AsTyped(writer.value(Type(name), value)) for value in sample_values(book.setting, Type(name))[:1]
-    ]
+    examples = [AsTyped(writer.value(Type(name), one)) for one in sample_values(book.setting, Type(name))[:1]]
     parts = [writer.name(f.name) + _(": ") + book.describe_type(f.type) for f in piece.fields if not f.noted]
-    return Tabular(
-        (_("written"), _("for example"), _("parts")), [[written_forms(book, piece), examples, parts]]
-    )
+    row: Row = [written_forms(book, piece), examples, parts]
+    return Tabular((_("written"), _("for example"), _("parts")), [row])
 
 
 def written_forms(book: Rulebook, piece: Piece) -> list[str]:
     """Each way to write a piece, with its parts in angle brackets."""
-    return [
-        AsTyped(PLACEHOLDER.sub(lambda gap: f"<{book.writer.name(gap[1])}>", form)) for form in piece.forms
-    ]
+    return [AsTyped(PLACEHOLDER.sub(lambda gap: f"<{book.writer.name(gap[1])}>", one)) for one in piece.forms]
 
 
 def _key_table(book: Rulebook) -> Tabular:
-    def rows(owner: str, fields: Iterable[Field]) -> list[list[str]]:
-        return [
-            [
-                book.display_name(field.name),
-                owner,
-                book.describe_type(field.type),
-                _("secret") if field.visible_if else "",
-            ]
-            for field in fields
-            if not field.noted
-        ]
-
-    game, player = book.ruleset.game_fields.values(), book.ruleset.player_fields.values()
-    heads = (_("key"), _("whose"), _("holds"), _("remarks"))
-    return Tabular(heads, rows(_("the game"), game) + rows(_("each player"), player))
+    ruleset, rows = book.ruleset, []
+    for owner, fields in ((_("the game"), ruleset.game_fields), (_("each player"), ruleset.player_fields)):
+        for field in (field for field in fields.values() if not field.noted):
+            remark = _("secret") if field.visible_if else ""
+            rows.append([book.display_name(field.name), owner, book.describe_type(field.type), remark])
+    return Tabular((_("key"), _("whose"), _("holds"), _("remarks")), rows)
 
 
 def _assumption_table(book: Rulebook) -> Tabular:
@@ -320,25 +263,17 @@ def _assumption_table(book: Rulebook) -> Tabular:
         if rule.standing is Standing.ASSUMED
     ]
     noted = [(book.display_name(rule.name, "rule"), rule.notes) for rule in ruleset.rules.values()]
-    noted += [
-        (book.display_name(entry.name or str(entry.topic)), notes(entry.line)) for entry in book.declarations
+    noted += [(book.display_name(one.name or str(one.topic)), notes(one.line)) for one in book.declarations]
+    unbacked = (Standing.ASSUMED, Standing.STAND_IN)
+    rows += [
+        [name, writer.text(note.text)] for name, own in noted for note in own if note.standing in unbacked
     ]
-    for name, its_notes in noted:
-        rows += [
-            [name, writer.text(n.text)]
-            for n in its_notes
-            if n.standing in (Standing.ASSUMED, Standing.STAND_IN)
-        ]
     for kind in ruleset.kinds.values():
         for column, member in sorted(kind.assumed):
             words = {"column": writer.name(column), "member": writer.value(Type(kind.name), member)}
             value = writer.value(kind.columns[column], kind.values[column][member])
-            rows.append(
-                [
-                    book.display_name(kind.name),
-                    _("{column} is {value} for {member}.").format(value=value, **words),
-                ]
-            )
+            text = _("{column} is {value} for {member}.").format(value=value, **words)
+            rows.append([book.display_name(kind.name), text])
     return Glossary((_("where"), _("what is assumed")), rows)
 
 
@@ -346,15 +281,8 @@ def _assumption_table(book: Rulebook) -> Tabular:
 
 
 def _set_up(book: Rulebook) -> Iterator[Block]:
-    ruleset = book.ruleset
-    yield Paragraph(
-        join_sentences(
-            [
-                _("For {players}.").format(players=book.describe_players()),
-                book.describe_teams() if ruleset.teams else "",
-            ]
-        )
-    )
+    ruleset, counts = book.ruleset, _("For {players}.").format(players=book.describe_players())
+    yield Paragraph(join_sentences([counts, book.describe_teams() if ruleset.teams else ""]))
     try:
         states = [State.new(setting) for setting in book.settings.values()]
     except RulesetError:

@@ -100,9 +100,8 @@ def filled_cells(grid: Tabular) -> tuple[list[str], list[list[list[str]]]]:
     """The heads, and the lines of each cell, without the columns that are empty throughout."""
     kept = [index for index in range(len(grid.heads)) if any(row[index] for row in grid.rows)]
     cells = [[row[index] for index in kept] for row in grid.rows]
-    return [grid.heads[index] for index in kept], [
-        [[cell] if isinstance(cell, str) else list(cell) for cell in row] for row in cells
-    ]
+    rows = [[[cell] if isinstance(cell, str) else list(cell) for cell in row] for row in cells]
+    return [grid.heads[index] for index in kept], rows
 
 
 def format_text(blocks: Iterable[Block]) -> str:

@@ -27,10 +27,8 @@ def look_up(book: Rulebook, text: str) -> list[Block]:
     ruleset = book.ruleset
     if name := match_name(ruleset, text, ruleset.rules, "rule"):
         namesakes = [entry for entry in book.declarations if entry.name == name and book.source]
-        return [
-            *_rule_blocks(book, ruleset.rules[name]),
-            *(one for entry in namesakes for one in _declaration_blocks(book, entry)),
-        ]
+        declarations = (block for entry in namesakes for block in _declaration_blocks(book, entry))
+        return [*_rule_blocks(book, ruleset.rules[name]), *declarations]
     if name := match_name(ruleset, text, ruleset.rulings, "ruling"):
         return list(_ruling_blocks(book, ruleset.rulings[name]))
     named = [entry for entry in book.declarations if entry.name]
@@ -45,10 +43,8 @@ def look_up(book: Rulebook, text: str) -> list[Block]:
         return blocks
     known = [(name, "rule") for name in ruleset.rules] + [(name, "ruling") for name in ruleset.rulings]
     hint = suggest_name(ruleset, text, known + [(entry.name, "name") for entry in named])
-    raise Unreadable(
-        _("no rule is called '{name}', or mentions it").format(name=shorten(text))
-        + (hint or _("; leave the name out to see them all"))
-    )
+    message = _("no rule is called '{name}', or mentions it").format(name=shorten(text))
+    raise Unreadable(message + (hint or _("; leave the name out to see them all")))
 
 
 def _rule_blocks(book: Rulebook, rule: Rule) -> Iterator[Block]:
@@ -85,15 +81,14 @@ def _ruling_blocks(book: Rulebook, ruling: Ruling) -> Iterator[Block]:
 
 def _declaration_blocks(book: Rulebook, entry: Declaration) -> Iterator[Block]:
     yield Heading(3, _("{home}, at {place}").format(home=entry.name, place=_short_place(entry.line.place)))
-    yield Listing(
-        [
+    lines = []
+    for depth, line in own_lines(entry.line):
+        lines.append(
             "  " * depth + (f"rule {line.name}" if isinstance(line, ln.RulePart) else line.span.written)
-            for depth, line in own_lines(entry.line)
-        ]
-    )
-    yield from (
-        Paragraph(_("Note: {text}").format(text=book.describe_note(note))) for note in notes(entry.line)
-    )
+        )
+    yield Listing(lines)
+    for note in notes(entry.line):
+        yield Paragraph(_("Note: {text}").format(text=book.describe_note(note)))
 
 
 def _titles(book: Rulebook, rules: Iterable[str]) -> str:
@@ -150,6 +145,5 @@ def _pattern(ruleset: Ruleset, word: str) -> re.Pattern[str]:
         for (context, text), translation in catalogue.items():
             if context in ("word", "name") and key in map(fold, translation.split("|")[1:]):
                 forms.add(fold(translate(ruleset, text, context, tag)))
-    return re.compile(
-        "|".join(("(?<![a-z0-9])" if form.isascii() else "") + re.escape(form) for form in forms)
-    )
+    patterns = (("(?<![a-z0-9])" if form.isascii() else "") + re.escape(form) for form in forms)
+    return re.compile("|".join(patterns))

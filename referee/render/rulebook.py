@@ -72,16 +72,14 @@ class Rulebook:
             return form.format(size=teams.size)
         if teams.by:
             by = self.tree.declarations(ln.TeamsByLine)[0].value.text
-            return _("Players with the same “{name}” are a team, and share a score.").format(
-                name=self.writer.name_as_words(by)
-            )
+            form = _("Players with the same “{name}” are a team, and share a score.")
+            return form.format(name=self.writer.name_as_words(by))
         return _("Everybody wins or loses together, and shares one score.")
 
     def landmark_name(self, name: str) -> str:
-        spoken = self.ruleset.spoken_cells.get(self.ruleset.landmarks[name])
-        return (
-            self.writer.text(spoken) if spoken else _("“{text}”").format(text=self.writer.name_as_words(name))
-        )
+        if spoken := self.ruleset.spoken_cells.get(self.ruleset.landmarks[name]):
+            return self.writer.text(spoken)
+        return _("“{text}”").format(text=self.writer.name_as_words(name))
 
     def describe_default(self, option: Option) -> str:
         """An option's default, which may depend on how many play."""
@@ -91,10 +89,8 @@ class Rulebook:
             values[count] = each[0] if len(set(each)) == 1 else "/".join(each)
         if len(set(values.values())) == 1:
             return values[self.ruleset.player_counts[0]]
-        return _(", ").join(
-            _("{value} with {count} playing").format(value=value, count=count)
-            for count, value in values.items()
-        )
+        form = _("{value} with {count} playing")
+        return _(", ").join(form.format(value=value, count=count) for count, value in values.items())
 
     def describe_allowed(self, option: Option) -> str:
         """The values that an option can have."""
@@ -104,9 +100,8 @@ class Rulebook:
     def describe_type(self, type_: Type) -> str:
         """A type in words, such as "list of cell"."""
         if type_.key:
-            return _("for each {key}: {value}").format(
-                key=self.describe_type(type_.key), value=self.describe_type(type_.inner)
-            )
+            key, value = self.describe_type(type_.key), self.describe_type(type_.inner)
+            return _("for each {key}: {value}").format(key=key, value=value)
         if type_.is_list:
             return _("list of {what}").format(what=self.describe_type(type_.inner))
         if type_.optional:
@@ -124,10 +119,8 @@ class Rulebook:
         return built_in.get(type_.name) or self.writer.name(type_.name)
 
     def describe_note(self, note: Note) -> str:
-        text = self.writer.text(note.text)
-        return (
-            _("({standing}) {text}").format(standing=_(note.standing), text=text) if note.standing else text
-        )
+        standing, text = note.standing, self.writer.text(note.text)
+        return _("({standing}) {text}").format(standing=_(standing), text=text) if standing else text
 
     def describe_home(self, where: Home) -> str:
         """A heading for the block that a rule is in."""
@@ -173,12 +166,9 @@ class Rulebook:
         formula = self.tree.routines[phase.guard]
         assert isinstance(formula, Formula)
         claims = Conditions(Speaker(self.setting)).claims(formula.value)
-        whole = len(claims) == len(formula.value.find(ex.And)) + 1 and not formula.value.find(ex.RulingIs)
-        return (
-            _("only when {condition}").format(condition=join_words(claims))
-            if whole
-            else _("only in some rounds")
-        )
+        if len(claims) == len(formula.value.find(ex.And)) + 1 and not formula.value.find(ex.RulingIs):
+            return _("only when {condition}").format(condition=join_words(claims))
+        return _("only in some rounds")
 
     def describe_steps(self, phase: Phase) -> list[str]:
         """A line for each move that a phase asks of a player."""

@@ -67,11 +67,8 @@ def _why_no_moves(outcome: Outcome) -> str:
 def waiting_note(report: Report) -> str | None:
     """Names the lines that haven't been played yet, if there are any."""
     lines = _(", ").join(map(str, dict.fromkeys(waiting.line for waiting in report.unchecked)))
-    return (
-        _("Not yet on the table, as they wait for other players: lines {lines}").format(lines=lines)
-        if lines
-        else None
-    )
+    text = _("Not yet on the table, as they wait for other players: lines {lines}")
+    return text.format(lines=lines) if lines else None
 
 
 def _legal_moves(state: State, seats: list[int] | None, writer: Writer) -> Iterator[RenderableType]:
@@ -94,9 +91,8 @@ def _legal_moves(state: State, seats: list[int] | None, writer: Writer) -> Itera
         yield WrappedLine(_("At any time: {move}").format(move=writer.notation(kind)))
     if seats and seats[0] not in (*movers, *stuck):
         text = _("{player} has no move now. To move: {players}")
-        yield WrappedLine(
-            text.format(player=names[seats[0]], players=_(", ").join(names[s] for s in movers) or _("nobody"))
-        )
+        others = _(", ").join(names[seat] for seat in movers) or _("nobody")
+        yield WrappedLine(text.format(player=names[seats[0]], players=others))
 
 
 def _draw_group(group: MoveGroup, writer: Writer) -> Iterator[RenderableType]:

@@ -69,11 +69,8 @@ def _panel_lines(
             text = " ".join([_with_wear(token.label or token.title, token), *_signs(token)])
             rows[row].append(safe_text(f"[{text}]", _style(token)))
     for name, texts in rows.items():
-        lines.append(
-            WrappedLine(
-                Text.assemble(safe_text(name + _(": ") if name else ""), Text(" ").join(texts)), indent
-            )
-        )
+        heading = name + _(": ") if name else ""
+        lines.append(WrappedLine(Text.assemble(safe_text(heading), Text(" ").join(texts)), indent))
     for fact in panel.facts:
         value = _("unknown") if fact.is_unknown else fact.value or _("nothing")
         lines.append(WrappedLine(f"{fact.name}{_(': ')}{value}", indent))
@@ -232,9 +229,8 @@ class _Board:
                     line.append(_cell_line(stacks[x], index, width))
                 yield line
 
-        yield Text(
-            left + "".join(f" {pad}{name:<{widths[x]}}{pad}" for x, name in self.columns.items()), "dim"
-        )
+        names = (f" {pad}{name:<{widths[x]}}{pad}" for x, name in self.columns.items())
+        yield Text(left + "".join(names), "dim")
         yield from row(-1, "", " ")
         for y, name in self.rows.items():
             yield Text(rule, "dim")

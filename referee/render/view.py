@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from referee.engine.machine import Machine
 from referee.engine.picture import Mark, Panel, Spot
+from referee.explain.words.conditions import is_blank
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
@@ -92,12 +93,11 @@ def view_mark(mark: Mark, writer: Writer) -> Token:
             for part in parts
             if not _is_drawn(mark, piece, part, writer) and _is_unusual(piece, value, part, writer)
         ]
-        if mark.shape == "card" and (held := [part for part in parts if _is_set(value[part.index])]):
+        if mark.shape == "card" and (held := [part for part in parts if not is_blank(value[part.index])]):
             words = _(", ").join(_describe_part(part, value, writer) for part in held)
             description = _("{thing} ({parts})").format(thing=title, parts=words)
-    return Token(
-        title, label, description, tuple(badges), mark.shape, mark.colour or "plain", mark.facing, mark.worn
-    )
+    colour = mark.colour or "plain"
+    return Token(title, label, description, tuple(badges), mark.shape, colour, mark.facing, mark.worn)
 
 
 def spot_name(spot: Spot) -> str:
@@ -122,12 +122,8 @@ def _pictured_parts(machine: Machine) -> set[tuple[str, str]]:
 def _is_unusual(piece: Piece, value: list[Value], part: Field, writer: Writer) -> bool:
     """Whether a part differs from what it starts as."""
     if not part.initial:
-        return _is_set(value[part.index])
+        return not is_blank(value[part.index])
     return not writer.setting.machine.is_default(piece, value, part)
-
-
-def _is_set(value: Value) -> bool:
-    return value is not None and value is not False and value != []
 
 
 def _describe_part(part: Field, piece: list[Value], writer: Writer) -> str:

@@ -20,15 +20,8 @@ def standings_blocks(standings: Standings) -> Iterator[Block]:
         yield Paragraph(_("There is no finished game to count."))
     for game in standings.games:
         yield Heading(3, one_line(_headline(game)))
-        heads = (
-            _("player"),
-            _("games"),
-            _("wins"),
-            _("win share"),
-            _("mean score"),
-            _("best score"),
-            _("unchecked"),
-        )
+        scores = (_("mean score"), _("best score"))
+        heads = (_("player"), _("games"), _("wins"), _("win share"), *scores, _("unchecked"))
         yield Tabular(heads, [_cells(totals) for totals in game.players])
     if any(standings.dates):
         yield Paragraph(_period_text(standings))
@@ -57,10 +50,10 @@ def remark_blocks(standings: Standings) -> Iterator[Block]:
 def _headline(game: GameStandings) -> str:
     most = game.players[0].wins
     leaders = [one.player for one in game.players if one.wins == most]
-    news = ngettext("{players} leads", "{players} share the lead", len(leaders))
-    news = news.format(players=join_words(leaders)) if most else _("nobody has won yet")
+    lead = ngettext("{players} leads", "{players} share the lead", len(leaders))
+    lead = lead.format(players=join_words(leaders)) if most else _("nobody has won yet")
     text = ngettext("{game}: {news}, after 1 game", "{game}: {news}, after {count} games", game.games)
-    return text.format(game=game.title, news=news, count=game.games)
+    return text.format(game=game.title, news=lead, count=game.games)
 
 
 def _cells(one: PlayerTotals) -> list[str]:
@@ -90,9 +83,7 @@ def _omission_text(why: NotCounted) -> str:
 
 
 def _totals_data(totals: PlayerTotals) -> dict[str, Any]:
-    return {
-        key: round(value, 4) if type(value) is float else value for key, value in totals._asdict().items()
-    }
+    return {key: round(one, 4) if type(one) is float else one for key, one in totals._asdict().items()}
 
 
 def standings_rows(standings: Standings) -> Iterator[Row]:
@@ -117,15 +108,12 @@ def standings_data(standings: Standings) -> dict[str, Any]:
             }
             counted.append(head | details | {"winners": result.winners, "scores": result.scores})
         else:
-            not_counted.append(
-                head | {"reason": result.reason.value, "line": result.line, "message": result.message}
-            )
+            why = {"reason": result.reason.value, "line": result.line, "message": result.message}
+            not_counted.append(head | why)
     return {
         "from": first,
         "to": last,
-        "standings": [
-            one._asdict() | {"players": [*map(_totals_data, one.players)]} for one in standings.games
-        ],
+        "standings": [g._asdict() | {"players": [*map(_totals_data, g.players)]} for g in standings.games],
         "counted": counted,
         "not_counted": not_counted,
         "outside": standings.outside,

@@ -69,11 +69,8 @@ def read_game_result(file: str, read: Callable[[], RawLog], fence: Path | None =
     report, outcome, error = check_log(file, read, Overrides(), FileLoader(fence=fence))
     result: Counted | NotCounted
     if outcome and not report.problem:
-        result = (
-            _count_replayed(outcome.resolved, report)
-            if report.finished
-            else _count_result_only(outcome.resolved)
-        )
+        resolved = outcome.resolved
+        result = _count_replayed(resolved, report) if report.finished else _count_result_only(resolved)
     elif isinstance(error, RulesetError):
         message = _("its ruleset has a mistake, which is no fault of the players")
         result = NotCounted(Verdict.UNREADABLE, message)
@@ -97,10 +94,8 @@ def _result_agrees(log: Log, report: Report) -> bool:
     """Whether any `result` that the log gives matches what its moves lead to."""
     with suppress(Unreadable):
         written, winners = read_result(log), sorted(report.winners)
-        return bool(
-            written.get("winners", winners) == winners
-            and written.get("scores", {}).items() <= report.scores.items()
-        )
+        scores_agree: bool = written.get("scores", {}).items() <= report.scores.items()
+        return written.get("winners", winners) == winners and scores_agree
     return False
 
 
@@ -147,7 +142,7 @@ def _sole_leader(ruleset: Ruleset, scores: dict[str, int | None], players: int) 
 
 
 class DateRange(NamedTuple):
-    """A stretch of days, with both ends included. Either may be open."""
+    """A range of days, with both ends included. Either may be open."""
 
     first: date | None = None
     last: date | None = None
@@ -207,23 +202,18 @@ def tally(results: Iterable[GameResult], dates: DateRange) -> Standings:
             standings.outside += 1
             continue
         if (copy := copies.get(os.path.abspath(one.file), one.file)) != one.file:
-            message = _("the game goes on in {file}, which takes its place").format(
-                file=os.path.basename(copy)
+            message = _("the game goes on in {file}, which takes its place")
+            one = replace(
+                one, result=NotCounted(Omission.COPIED, message.format(file=os.path.basename(copy)))
             )
-            one = replace(one, result=NotCounted(Omission.COPIED, message))
         elif within != {True} and isinstance(one.result, Counted):
-            message = (
-                unclear_date_message(one.date)
-                if one.date
-                else _("it has no date; add a line like 'date: 2026-05-01'")
-            )
+            no_date = _("it has no date; add a line like 'date: 2026-05-01'")
+            message = unclear_date_message(one.date) if one.date else no_date
             one = replace(one, result=NotCounted(Omission.UNDATED, message))
         standings.results.append(one)
         if isinstance(counted := one.result, Counted):
             by_game.setdefault((counted.ruleset.name, counted.ruleset.title), []).append(counted)
-    standings.games = sorted(
-        map(_game_standings, by_game.values()), key=lambda game: (-game.games, game.game)
-    )
+    standings.games = sorted(map(_game_standings, by_game.values()), key=lambda one: (-one.games, one.game))
     return standings
 
 
@@ -232,12 +222,10 @@ def _game_standings(games: list[Counted]) -> GameStandings:
     for game in games:
         for name in game.scores:
             played.setdefault(plain(name), []).append((name, game))
-    players = sorted(
-        map(_player_totals, played.values()), key=lambda one: (-one.wins, -one.win_share, plain(one.player))
-    )
-    return GameStandings(
-        ruleset.name, game_title(ruleset), len(games), sum(not one.checked for one in games), players
-    )
+    players = [_player_totals(own) for own in played.values()]
+    players.sort(key=lambda one: (-one.wins, -one.win_share, plain(one.player)))
+    unchecked = sum(not one.checked for one in games)
+    return GameStandings(ruleset.name, game_title(ruleset), len(games), unchecked, players)
 
 
 def _player_totals(games: list[tuple[str, Counted]]) -> PlayerTotals:

@@ -123,10 +123,8 @@ class DecisionLog:
 
     def _gaps(self, seat: int, line: int | None) -> list[int]:
         """Where a move by this player would go: before their next line, or before an `expect` there."""
-        index = next(
-            (i for i, entry in self._unplayed if entry.seat == seat or entry.line == line), self.last
-        )
-        earlier = index
+        later = (at for at, entry in self._unplayed if entry.seat == seat or entry.line == line)
+        earlier = index = next(later, self.last)
         while earlier and isinstance(self.entries[earlier - 1], Expect | WrittenNote):
             earlier -= 1
         return [gap for gap in dict.fromkeys((earlier, index)) if gap >= self.first]
@@ -211,9 +209,8 @@ class EditFinder:
         index = decision.at
         for share, kind, values in self._moves(decision, []):
             added = WrittenMove(self._line_at(index), 0, decision.seat, "", [(kind, values)])
-            yield Edit(
-                EditKind.ADD, _MISSING * share * (_SECRET if kind.secret else 1), index, index, (added,)
-            )
+            weight = _MISSING * share * (_SECRET if kind.secret else 1)
+            yield Edit(EditKind.ADD, weight, index, index, (added,))
 
     def _moves(self, decision: Decision, but: list[str]) -> Iterator[tuple[float, MoveKind, Values]]:
         """The legal moves of other kinds, each with its share of the likelihood."""
@@ -254,9 +251,8 @@ class EditFinder:
                 given = tuple(move._replace(seat=seat) for move in whole)
                 yield Edit(EditKind.PLAYER, weight, index, index + len(whole), given)
             if len(whole) != 1:
-                yield Edit(
-                    EditKind.PLAYER, weight * _PART_OF_A_LINE, index, index + 1, (line._replace(seat=seat),)
-                )
+                given = (line._replace(seat=seat),)
+                yield Edit(EditKind.PLAYER, weight * _PART_OF_A_LINE, index, index + 1, given)
 
     def _extras(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         """A move or an entry too many, and two entries in the wrong order."""
@@ -288,9 +284,8 @@ class EditFinder:
         for index in range(min(last, len(self.entries) - 1), max(log.first, last - _ROUND_REACH) - 1, -1):
             if isinstance(self.entries[index], WrittenMove) and self._whole_entry(index):
                 for number in numbers:
-                    yield Edit(
-                        EditKind.ADD, _MISSING / 2, index, index, (Round(self._line_at(index), number),)
-                    )
+                    added = Round(self._line_at(index), number)
+                    yield Edit(EditKind.ADD, _MISSING / 2, index, index, (added,))
 
 
 def _legal(decision: Decision, offer: Offer, forms: Iterable[Values]) -> list[Values]:

@@ -47,7 +47,6 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
         # A ruleset's mistake that only the search for causes meets mustn't cost the verdict.
         with suppress(RulesetError):
             found.update(foul_help(outcome))
-            found["because"] = [JsonObject(reason) for reason in found["because"]]
     if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
         found["rulings"] = saving_rulings(outcome, Budget(SECONDS))
         if suggest:
@@ -84,10 +83,8 @@ def unknown_help(outcome: Outcome, budget: Budget) -> JsonObject:
     if len(unknowns) != 1:
         found["not_tried"] = "several"
     # One that a rule made has no origin of its own.
-    elif (
-        unknown.made_from
-        or not unknown.origin
-        or not (values := hidden.possible_values(outcome.state, unknown))
+    elif unknown.made_from or not (
+        values := unknown.origin and hidden.possible_values(outcome.state, unknown)
     ):
         found["not_tried"] = "too-many"
     else:
@@ -164,7 +161,7 @@ def _listed(writer: Writer, type_: Type, values: list[Value]) -> str:
 
 
 def _runs(values: list[Value]) -> Iterator[list[Value]]:
-    """Splits the values into stretches in which one and the same number counts up."""
+    """Splits the values into runs in which one and the same number counts up."""
     run = values[:1]
     for value in values[1:]:
         if not _follows(run[-1], value) or (
@@ -197,51 +194,42 @@ def slip_help(resolved: ResolvedLog, slips: Slips) -> JsonObject:
     for edits, more, holds_to in slips.suggestions:
         records = [_edit_record(resolved, edit) for edit in edits]
         suggestions.append(JsonObject(line=records[0].line, edits=records, more=more, holds_to=holds_to))
-    return JsonObject(
-        suggestions=suggestions, search=JsonObject(tried=slips.tried, out_of_time=slips.out_of_time)
-    )
+    search = JsonObject(tried=slips.tried, out_of_time=slips.out_of_time)
+    return JsonObject(suggestions=suggestions, search=search)
 
 
 def _edit_record(resolved: ResolvedLog, edit: Edit) -> JsonObject:
     entries, names = resolved.entries, resolved.setting.names
     old = entries[edit.start : edit.stop]
-    words = {"old": _text(old, names), "new": _text(edit.entries, names)}
+    before, after = _text(old, names), _text(edit.entries, names)
     line = (old or edit.entries)[0].line
     if edit.kind is EditKind.ADD:
-        message = _describe_addition(resolved, edit, words["new"])
+        message = _describe_addition(resolved, edit, after)
     elif edit.kind is EditKind.CHANGE:
         message = _("change '{old}' to '{new}'").format(old=_text(old), new=_text(edit.entries))
     elif edit.kind is EditKind.PLAYER:
-        was, given = (
-            names[entry.seat or 0] for entry in (old[0], edit.entries[0]) if isinstance(entry, WrittenMove)
-        )
-        message = _("give '{move}' to {player}, not to {other}").format(
-            move=_text(old), player=given, other=was
-        )
+        was, given = (names[e.seat or 0] for e in (old[0], edit.entries[0]) if isinstance(e, WrittenMove))
+        text = _("give '{move}' to {player}, not to {other}")
+        message = text.format(move=_text(old), player=given, other=was)
     elif edit.kind is EditKind.SWAP:
         message = _("swap it with line {line}").format(line=old[-1].line)
     elif edit.kind is EditKind.REMOVE:
-        message = _("take out '{old}'").format(**words)
+        message = _("take out '{old}'").format(old=before)
     elif edit.kind is EditKind.EXPECT:
         message = _("correct or take out this 'expect', if it was written down wrongly")
     else:
         message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
     if old and isinstance(old[0], WrittenMove):
         message = with_cell(message, resolved.log.document.at(line, *old[0].span))
-    return JsonObject(
-        kind=edit.kind.value, line=line, old=words["old"] or None, new=words["new"] or None, message=message
-    )
+    return JsonObject(kind=edit.kind.value, line=line, old=before or None, new=after or None, message=message)
 
 
 def _describe_addition(resolved: ResolvedLog, edit: Edit, new: str) -> str:
     if edit.start == len(resolved.entries):
         return _("add '{new}' at the end").format(new=new)
     following = resolved.entries[edit.start]
-    if (
-        edit.start
-        and isinstance(following, WrittenMove)
-        and resolved.entries[edit.start - 1].line == following.line
-    ):
+    in_mid_line = edit.start and resolved.entries[edit.start - 1].line == following.line
+    if in_mid_line and isinstance(following, WrittenMove):
         if all(isinstance(entry, WrittenMove) and entry.seat == following.seat for entry in edit.entries):
             new = _text(edit.entries)
         return _("add '{new}' before '{move}'").format(new=new, move=following.text)

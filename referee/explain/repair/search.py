@@ -249,18 +249,10 @@ class _Search:
         if not isinstance(added := edit.entries[0], WrittenMove):
             return "round"
         earlier = (self.entries[index] for index in range(edit.start - 1, -1, -1))
-        own = (
-            e
-            for e in earlier
-            if isinstance(e, Round) or (isinstance(e, WrittenMove) and e.seat in (added.seat, None))
-        )
-        before = next(own, None)
-        following = self.entries[edit.start] if edit.start < len(self.entries) else None
-        if (
-            isinstance(before, WrittenMove)
-            and isinstance(following, WrittenMove)
-            and before.line == following.line
-        ):
+        lines = (entry for entry in earlier if isinstance(entry, Round | WrittenMove))
+        before = next((e for e in lines if isinstance(e, Round) or e.seat in (added.seat, None)), None)
+        after = self.entries[edit.start] if edit.start < len(self.entries) else None
+        if isinstance(before, WrittenMove) and isinstance(after, WrittenMove) and before.line == after.line:
             return before.line
         return added.seat, before and before[:2]
 
@@ -313,10 +305,8 @@ def _build_line(log: DecisionLog, gap: int, seat: int, budget: Budget) -> tuple[
         if outcome.problem is None:
             return moves
         resolved = replace(log.resolved, entries=[*before, *moves, *after])
-        best = moves
-        for edit in _edits_within(
-            DecisionLog(resolved, outcome.problem, budget.check), gap, gap + len(moves), seat
-        ):
+        best, decisions = moves, DecisionLog(resolved, outcome.problem, budget.check)
+        for edit in _edits_within(decisions, gap, gap + len(moves), seat):
             other = (*moves[: edit.start - gap], *edit.entries, *moves[edit.stop - gap :])
             if _progress(tried := played(other)) > _progress(outcome):
                 best, outcome = other, tried
@@ -351,11 +341,7 @@ def _progress(outcome: Outcome) -> tuple[int, ...]:
 
 
 def _size(difference: Difference) -> int:
-    if (
-        type(difference.seen) is not list
-        or type(difference.replayed) is not list
-        or not difference.type.is_list
-    ):
+    if not (difference.type.is_list and type(difference.seen) is type(difference.replayed) is list):
         return 1
     seen, replayed = (Counter(map(repr, items)) for items in (difference.seen, difference.replayed))
     return (seen - replayed).total() + (replayed - seen).total()

@@ -138,10 +138,8 @@ class Alternatives:
                 moves.append(values)
                 if not is_known(values) and len(moves) < _MOST_MOVES:
                     slots = zip(offer.kind.slots, values, strict=True)
-                    filled = product(
-                        *(self._filled(state, seat, offer, slot, value) for slot, value in slots)
-                    )
-                    moves += islice(filled, _MOST_MOVES)
+                    filled = (self._filled(state, seat, offer, slot, value) for slot, value in slots)
+                    moves += islice(product(*filled), _MOST_MOVES)
             yield from moves
 
     def _filled(self, state: State, seat: int, offer: Offer, slot: Slot, value: Value) -> list[Value]:

@@ -88,9 +88,8 @@ class Conditions:
                 return [] if first is None else self.claims(left if first == holds else right, holds)
             case ex.RulingIs(ruling):
                 reading = self.speaker.ruleset.rulings[ruling].readings[self.speaker.setting.rulings[ruling]]
-                return [
-                    _("the ruling is “{reading}”").format(reading=without_stop(self.speaker.text(reading)))
-                ]
+                sentence = without_stop(self.speaker.text(reading))
+                return [_("the ruling is “{reading}”").format(reading=sentence)]
         claim = self._claim(node, holds)
         return [claim] if claim else []
 
@@ -100,13 +99,10 @@ class Conditions:
                 return self._fill_two(_(_SIGNS[sign if holds else _OPPOSITE[sign]]), left, right)
             case ex.Is(left, negated, right):
                 return self._equality(left, right, negated != holds)
-            case ex.IsMultiple(subject, negated, factor):
-                form = (
-                    _("{one} is a multiple of {other}")
-                    if negated != holds
-                    else _("{one} isn't a multiple of {other}")
-                )
-                return self._fill_two(form, subject, factor)
+            case ex.IsMultiple(subject, negated, factor) if negated != holds:
+                return self._fill_two(_("{one} is a multiple of {other}"), subject, factor)
+            case ex.IsMultiple(subject, _negated, factor):
+                return self._fill_two(_("{one} isn't a multiple of {other}"), subject, factor)
             case ex.IsEmpty(subject, negated) if negated != holds:
                 return self._fill_one(_("there is nothing in {thing}"), self.noun(subject))
             case ex.IsEmpty(subject):
@@ -203,7 +199,7 @@ class Conditions:
             return speaker.spoken_value(fact.type, fact.value)
         own = meaning in (Meaning.PLAYER_STATE, Meaning.PLACE)
         own |= meaning is Meaning.RANKING and RANKINGS[name][1]
-        return speaker.possessive(self._seat if own else None, speaker.name_as_words(name))
+        return speaker.spoken_name(self._seat if own else None, name)
 
     def _listed(self, nodes: list[ex.Expression]) -> str | None:
         terms = [self.term(node) if node.type.name == NUMBER.name else self.noun(node) for node in nodes]
@@ -292,7 +288,7 @@ def _is_obvious(ruleset: Ruleset, fact: Fact, firing: Firing) -> bool:
         lines = (line for top in logic for line in top.lines())
         effects = (line for line in lines if not isinstance(line, ln.LetLine | ln.RequireLine))
         unused = firing.role is Role.EFFECT and fact.node not in declarations_in(effects)
-        return unused or _is_blank(fact.value)
+        return unused or is_blank(fact.value)
     # A part of the piece that the rule acts on is there to see in the piece.
     owner = _first_owner(built_in.arguments[0] if built_in else expression)
     return owner in given and given[owner].name in ruleset.pieces
@@ -349,7 +345,7 @@ def _first_owner(node: ex.Expression | None) -> int | None:
     return None
 
 
-def _is_blank(value: Value) -> bool:
+def is_blank(value: Value) -> bool:
     return value is None or value is False or (type(value) is list and not value)
 
 
@@ -358,11 +354,11 @@ def _is_blank(value: Value) -> bool:
 
 def came_close(ruleset: Ruleset, firing: Firing) -> bool:
     """Whether a rule that didn't apply got as far as a ruling, or found all that it looked up."""
-    if firing.consulted and not all(_is_blank(fact.value) for fact in firing.saw):
+    if firing.consulted and not all(is_blank(fact.value) for fact in firing.saw):
         return True
     calls = ((_call_in(expression_of(ruleset.tree, fact)), fact.value) for fact in firing.saw)
     looked_up = [value for call, value in calls if call and call.is_lookup]
-    return bool(looked_up) and not any(map(_is_blank, looked_up))
+    return bool(looked_up) and not any(map(is_blank, looked_up))
 
 
 def is_idle(ruleset: Ruleset, rule: str) -> bool:

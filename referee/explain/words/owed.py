@@ -14,12 +14,10 @@ from referee.replay.events import Event
 def pattern_text(writer: Writer, pattern: OpenMove) -> str:
     """The move's notation, with what is settled written in, and without a draw that may be left out."""
     kind, settled = pattern.offer.kind, pattern.given
+    slots = [slot for slot in kind.slots if slot.name in settled]
+    draws = [slot for slot in slots if slot.optional and slot.supply is Supply.RANDOM]
     words = {
-        slot.name: ""
-        if slot.optional and slot.supply is Supply.RANDOM
-        else writer.value(slot.type, settled[slot.name])
-        for slot in kind.slots
-        if slot.name in settled
+        slot.name: "" if slot in draws else writer.value(slot.type, settled[slot.name]) for slot in slots
     }
     return writer.notation(kind, words)
 
@@ -50,13 +48,17 @@ def _may_pass(owed: Owed) -> bool:
     return can_skip and any(kind.name != PASS for kind in kinds)
 
 
-def owed_text(writer: Writer, owing: Awaited, notation: bool = False) -> str:
+def owed_text(writer: Writer, awaited: Awaited, notation: bool = False) -> str:
     """What every player is to do. Those who owe the same are named together."""
     players: dict[tuple[str, bool], dict[str, None]] = {}
-    for owed in owing.owed:
+    for owed in awaited.owed:
         key = task_text(writer, owed, notation), _may_pass(owed)
-        nobodys = any(pattern.offer.kind.for_the_table for patterns in owed.choices for pattern in patterns)
-        players.setdefault(key, {})[_("somebody") if nobodys else writer.setting.names[owed.seat]] = None
+        for_the_table = any(
+            pattern.offer.kind.for_the_table for patterns in owed.choices for pattern in patterns
+        )
+        players.setdefault(key, {})[_("somebody") if for_the_table else writer.setting.names[owed.seat]] = (
+            None
+        )
     sentences = []
     for (task, free), names in players.items():
         must = ngettext("{players} is to {task}", "{players} are each to {task}", len(names))
@@ -84,13 +86,15 @@ def when_text(writer: Writer, at: Awaited | State | Event) -> str:
     return _("in the {phase} phase of round {round}").format(round=at.round, phase=writer.name(phase))
 
 
-def decision_text(writer: Writer, owing: Awaited, notation: bool = False) -> str:
+def decision_text(writer: Writer, awaited: Awaited, notation: bool = False) -> str:
     """Such as "in round 2, Ann is to play a card"."""
-    return _("{when}, {owed}").format(when=when_text(writer, owing), owed=owed_text(writer, owing, notation))
+    return _("{when}, {owed}").format(
+        when=when_text(writer, awaited), owed=owed_text(writer, awaited, notation)
+    )
 
 
-def next_text(writer: Writer, owing: Awaited) -> str:
-    return _("Next, {when}: {owed}.").format(when=when_text(writer, owing), owed=owed_text(writer, owing))
+def next_text(writer: Writer, awaited: Awaited) -> str:
+    return _("Next, {when}: {owed}.").format(when=when_text(writer, awaited), owed=owed_text(writer, awaited))
 
 
 def round_text(round_: int) -> str:

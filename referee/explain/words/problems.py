@@ -131,23 +131,19 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
     owed = problem.owing
     match problem:
         case BrokenRule(cause):
-            return _("{refusal}: {cause}").format(
-                refusal=_refusal(writer, problem), cause=writer.message(cause)
-            )
+            return _refusal(writer, problem, writer.message(cause))
         case AfterTheEnd(round_):
-            ended = _("the game ended in round {round}").format(round=round_)
-            return _("{refusal}: {cause}").format(refusal=_refusal(writer, problem), cause=ended)
+            return _refusal(writer, problem, _("the game ended in round {round}").format(round=round_))
         case OutOfPlace():
-            return _misfit_text(writer, problem)
+            return _out_of_place_text(writer, problem)
         case WrongRound(number) if owed:
             message = _("round {number} can't begin yet: {when}, {owed}")
             hint = _("; in a sheet, set-up is round 0") if number == 1 and problem.place else ""
             when = when_text(writer, owed)
             return message.format(number=number, when=when, owed=owed_text(writer, owed)) + hint
         case WrongRound(number, None, ended_in):
-            return _("there is no round {number}: the game ended in round {round}").format(
-                number=number, round=ended_in
-            )
+            message = _("there is no round {number}: the game ended in round {round}")
+            return message.format(number=number, round=ended_in)
         case WrongRound(number, expected):
             message = _("round {number} can't begin here: the next round is {expected}")
             return message.format(number=number, expected=expected)
@@ -165,39 +161,38 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
                 "several players could make the move '{move}' here ({players}); "
                 "put a name and a colon before it"
             )
-            return message.format(
-                move=text, players=_(", ").join(writer.setting.names[seat] for seat in seats)
-            )
+            players = _(", ").join(writer.setting.names[seat] for seat in seats)
+            return message.format(move=text, players=players)
         case ImpossiblePosition(cause):
             return _("this position can't exist: {cause}").format(cause=writer.message(cause))
     assert isinstance(problem, UnreadableInput)
     return problem.error.message
 
 
-def _refusal(writer: Writer, problem: Problem) -> str:
-    """Who can't make which move, without the cause."""
+def _refusal(writer: Writer, problem: Problem, cause: str, here: bool = False) -> str:
+    """Who can't make which move, at all or only `here`, and why."""
     move = problem.move
     assert move
     # A reader of another language gets the move in that language, though the log has it in English.
     english = writer.tag != ENGLISH and re.search("[a-z]{3}", move.text)
     text = writer.move(*move.parses[0]) if english else move.text
     if move.seat is None:
-        return _("nobody can make the move '{move}'").format(move=text)
-    return _("{player} can't make the move '{move}'").format(
-        player=writer.setting.names[move.seat], move=text
-    )
+        refusal = _("nobody can make the move '{move}'").format(move=text)
+    else:
+        player = writer.setting.names[move.seat]
+        refusal = _("{player} can't make the move '{move}'").format(player=player, move=text)
+    form = _("{refusal} here: {cause}") if here else _("{refusal}: {cause}")
+    return form.format(refusal=refusal, cause=cause)
 
 
-def _misfit_text(writer: Writer, problem: OutOfPlace) -> str:
+def _out_of_place_text(writer: Writer, problem: OutOfPlace) -> str:
     """Why a move has no place where it was written."""
-    move, refusal, hint = problem.move, _refusal(writer, problem), ""
+    move, names, hint = problem.move, writer.setting.names, ""
     if move and move.any_time:
-        return _("{refusal}: {cause}").format(refusal=refusal, cause=_("they have left the game"))
+        return _refusal(writer, problem, _("they have left the game"))
     if move and problem.omitted_list:
         cause = _("the position has no '{key}' for {player}, so it is taken to be empty. Is it missing?")
-        cause = cause.format(
-            key=writer.name(problem.omitted_list), player=writer.setting.names[move.seat or 0]
-        )
+        cause = cause.format(key=writer.name(problem.omitted_list), player=names[move.seat or 0])
     elif problem.skipped_phase:
         cause = _("round {round} has no {phase} phase")
         cause = cause.format(round=problem.round, phase=writer.name(problem.skipped_phase))
@@ -208,7 +203,7 @@ def _misfit_text(writer: Writer, problem: OutOfPlace) -> str:
             hint = _(". Is the line 'round: {round}' missing before it?").format(round=problem.missing_round)
         elif problem.hint:
             hint = _(" ({hint})").format(hint=writer.text(problem.hint))
-    return _("{refusal} here: {cause}").format(refusal=refusal, cause=cause) + hint
+    return _refusal(writer, problem, cause, here=True) + hint
 
 
 # ---- Warnings
@@ -238,13 +233,10 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
                 items=writer.value(field.type, items),
                 key=writer.name(field.name),
             )
-        case NeededValue(unknown, score):
-            message = (
-                _("a score can't be counted without {value}")
-                if score
-                else _("play can't go on from here without {value}")
-            )
-            return message.format(value=unknown_name(writer, unknown))
+        case NeededValue(unknown, score) if score:
+            return _("a score can't be counted without {value}").format(value=unknown_name(writer, unknown))
+        case NeededValue(unknown):
+            return _("play can't go on from here without {value}").format(value=unknown_name(writer, unknown))
     message = _("the replay goes on from the values given by 'fix'")
     return message + _(" ({hint})").format(hint=differences_text(writer, about)) if about else message
 
@@ -252,10 +244,8 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
 def _unknowns_text(writer: Writer, unknowns: list[Unknown]) -> str:
     names, origin = dict.fromkeys(unknown_name(writer, unknown) for unknown in unknowns), unknowns[0].origin
     if len(names) == 1 < len(unknowns) and origin and origin.name in writer.ruleset.player_fields:
-        thing, whose = (
-            writer.name_as_words(unknowns[0].type.name),
-            writer.field_name(origin.seat, origin.name),
-        )
+        thing = writer.name_as_words(unknowns[0].type.name)
+        whose = writer.field_name(origin.seat, origin.name)
         return _("the {count} {thing}s in {list}").format(count=len(unknowns), thing=thing, list=whose)
     return join_words(list(names))
 
@@ -283,13 +273,10 @@ def difference_text(writer: Writer, difference: Difference) -> str:
     if cause:
         return _("{what}: the table had {seen}, but {cause}").format(cause=writer.message(cause), **words)
     if not sure:
-        return _(
-            "{what} couldn't be fully compared: the table had {seen}, and the replay has {replayed}"
-        ).format(**words)
+        form = _("{what} couldn't be fully compared: the table had {seen}, and the replay has {replayed}")
+        return form.format(**words)
     if type_.is_list and len(seen) + len(replayed) > 6:
-        one, other = (
-            Counter(writer.value(type_.inner, item) for item in items) for items in (seen, replayed)
-        )
+        one, other = (Counter(writer.value(type_.inner, item) for item in side) for side in (seen, replayed))
         extra, left = list((one - other).elements()), list((other - one).elements())
         words |= {"seen": _(", ").join(extra), "replayed": _(", ").join(left)} if extra or left else {}
         if extra and left:
@@ -316,12 +303,9 @@ def excerpt_lines(place: Place) -> Iterator[str]:
     end = min(start + place.width, len(source)) if place.width else len(source)
     if len(source) > _EXCERPT_WIDTH + 20:
         left = max(0, start - 30)
-        source = (
-            ("…" if left else "")
-            + source[left : left + _EXCERPT_WIDTH]
-            + ("…" if left + _EXCERPT_WIDTH < len(source) else "")
-        )
-        start, end = (at - left + (1 if left else 0) for at in (start, end))
+        before, after = "…" if left else "", "…" if left + _EXCERPT_WIDTH < len(source) else ""
+        source = before + source[left : left + _EXCERPT_WIDTH] + after
+        start, end = (at - left + len(before) for at in (start, end))
     yield f"{place.line:>5} | {source}"
     yield f"{'':>5} | {' ' * cell_len(source[:start])}{'^' * max(1, cell_len(source[start:end]))}"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from referee.engine import scoring
 from referee.engine.scoring import Score
 from referee.explain.words.rules import Citation, citation
-from referee.explain.words.speaker import Speaker, join_words
+from referee.explain.words.speaker import Speaker, join_words, with_detail
 from referee.i18n import _
 from referee.language.model.ruleset import Rank
 from referee.logs.notation.write import Writer
@@ -42,8 +42,7 @@ class ResultText(NamedTuple):
     @property
     def explained(self) -> str:
         """The headline with any tie-break."""
-        form = _("{what}: {value}") if self.tie_break else "{what}"
-        return form.format(what=self.headline, value=self.tie_break)
+        return with_detail(self.headline, self.tie_break)
 
     @property
     def score_list(self) -> str:
@@ -99,7 +98,7 @@ def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
     form = _("{player} scores {score}") if outcome.finished else _("{player} scores {score} so far")
     text = form.format(player=player, score=score.total)
     if len(parts) > 1:
-        text = _("{what}: {value}").format(what=text, value=sum_text(writer, score))
+        text = with_detail(text, sum_text(writer, score))
     elif parts:
         text = _("{scoring}, for {label}").format(scoring=text, label=parts[0][0])
     return ScoreText(player, score.total, False, parts, _("{sentence}.").format(sentence=text))
@@ -108,9 +107,7 @@ def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
 def sum_text(writer: Writer, score: Score) -> str:
     """The parts of a score, such as "3 for houses and 4 for floors"."""
     form = _("{points} for {label}")
-    return join_words(
-        [form.format(points=part.points, label=writer.message(part.label)) for part in score.parts]
-    )
+    return join_words([form.format(points=p.points, label=writer.message(p.label)) for p in score.parts])
 
 
 def _tie_break_text(outcome: Outcome) -> str:
@@ -122,11 +119,10 @@ def _tie_break_text(outcome: Outcome) -> str:
     if stays_tied:
         return _("they are tied on {levels}").format(levels=levels)
     rank, values = contests[-1]
-    form = (
-        _("tied on {levels}, so the higher {what} wins ({values})")
-        if rank.highest
-        else _("tied on {levels}, so the lower {what} wins ({values})")
-    )
+    if rank.highest:
+        form = _("tied on {levels}, so the higher {what} wins ({values})")
+    else:
+        form = _("tied on {levels}, so the lower {what} wins ({values})")
     each = _(", ").join(f"{speaker.setting.names[seat]} {value}" for seat, value in values.items())
     return form.format(levels=levels, what=_rank_name(speaker, rank), values=each)
 

@@ -29,6 +29,15 @@ def join_sentences(sentences: Iterable[str]) -> str:
     return text
 
 
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def with_detail(what: object, detail: str) -> str:
+    """Such as "Ann wins: she has the higher tower", or only the first part if the detail is empty."""
+    return _("{what}: {value}").format(what=what, value=detail) if detail else str(what)
+
+
 def without_stop(text: str) -> str:
     return text.rstrip(_STOPS)
 
@@ -67,6 +76,10 @@ class Speaker(Writer):
         if seat is None or not (self.named or seat):
             return _("the {thing}").format(thing=thing)
         return _("{player}'s {name}").format(player=self.setting.names[seat], name=thing)
+
+    def spoken_name(self, seat: int | None, name: str) -> str:
+        """The same, for one of the ruleset's names."""
+        return self.possessive(seat, self.name_as_words(name))
 
     def spoken_value(self, type_: Type, value: Value) -> str:
         """Words a value as players say it."""

@@ -236,9 +236,8 @@ def lay_out(
     rows: dict[str, list[RowToken]] = {name: [] for name in row_names}
     for index, (token, spot, row) in enumerate(view.items):
         if not spot:
-            rows.setdefault(row, []).append(
-                RowToken(token, index in highlights.new, index in highlights.in_news)
-            )
+            drawn = RowToken(token, index in highlights.new, index in highlights.in_news)
+            rows.setdefault(row, []).append(drawn)
     drawing = _draw_board(view, writer, board, highlights) if board and view.has_board else None
     # The heading has the score already.
     facts = [fact for fact in view.facts if (fact.name, fact.value) != (writer.name("score"), score)]

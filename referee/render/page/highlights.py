@@ -8,12 +8,12 @@ from typing import NamedTuple
 from referee.engine.picture import Mark, Panel, Spot
 from referee.engine.table import MoveData
 from referee.engine.trace import Change, ChangeKind, Firing
-from referee.explain.steps import leaf_values
+from referee.explain.steps import values_of
 from referee.explain.story import Passage
 from referee.language.model.ruleset import Ruleset
 from referee.language.model.terms import Role
-from referee.language.model.types import CELL, DIRECTION, Type
-from referee.language.model.values import Fact, Value, identical, is_known
+from referee.language.model.types import CELL, DIRECTION
+from referee.language.model.values import Fact, identical, is_known
 from referee.render.view import PanelView
 
 
@@ -35,12 +35,6 @@ class Highlights(NamedTuple):
     changed_facts: Collection[str] = ()
     starred: Sequence[Spot] = ()
     fouled: Sequence[Spot] = ()
-
-
-def values_of(ruleset: Ruleset, type_: Type, value: Value, wanted: Type) -> list[str]:
-    """The known cells or directions in a value: itself, or the items of a list or the parts of a piece."""
-    found = leaf_values(ruleset, type_, value)
-    return [item for inner, item in found if inner.name == wanted.name and type(item) is str]
 
 
 # ---- Where things went
@@ -90,7 +84,7 @@ def _pieces_on_boards(panels: Sequence[Panel]) -> dict[int, Trail]:
 
 def _new_cell(ruleset: Ruleset, change: Change) -> str | None:
     """The cell that a change moves a piece to, if it does."""
-    if change.what is not ChangeKind.PIECE or not change.type:
+    if change.what is not ChangeKind.PIECE:
         return None
     old, new = (values_of(ruleset, change.type, value, CELL) for value in (change.before, change.after))
     return new[0] if new and new != old else None
@@ -176,10 +170,5 @@ def _things_named(passage: Passage, panel: Panel) -> Iterator[Fact]:
 
 def _draws(mark: Mark, thing: Fact) -> bool:
     """Whether a mark is of this piece. A player or a word isn't one thing, and may be drawn many times."""
-    drawn = mark.thing
-    return bool(
-        drawn
-        and type(thing.value) is list
-        and drawn.type.name == thing.type.name
-        and identical(drawn.value, thing.value)
-    )
+    drawn = mark.thing if type(thing.value) is list else None
+    return bool(drawn and drawn.type.name == thing.type.name and identical(drawn.value, thing.value))

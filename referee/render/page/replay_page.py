@@ -45,11 +45,9 @@ _MOST_MARKERS = 16
 
 def render_replay(resolved: ResolvedLog, environment: Environment | None = None) -> str:
     """The page for a log of any verdict. Raises Unreadable where there is no table to show."""
-    if len(resolved.entries) > MOST_ENTRIES:
+    if (entries := len(resolved.entries)) > MOST_ENTRIES:
         message = _("{file} has {count:,} moves and other entries, and a page holds {limit:,} at most")
-        raise Unreadable(
-            message.format(file=resolved.log.file, count=len(resolved.entries), limit=MOST_ENTRIES)
-        )
+        raise Unreadable(message.format(file=resolved.log.file, count=entries, limit=MOST_ENTRIES))
     outcome = play(resolved, Recording.STATES)
     require_table(outcome.replay, outcome.problem)
     environment, names = environment or templating.environment(), resolved.setting.names
@@ -239,13 +237,8 @@ def _nearness(divergence: Divergence, step: Step) -> tuple[bool, ...]:
     """A key that is greatest for the step where the rule that asked for a ruling ran."""
     ran = any(firing.rule == divergence.rule for firing in step.firings)
     on_line = any(event.line == divergence.line for event in step.events)
-    return (
-        step.round >= divergence.round,
-        step.round == divergence.round,
-        step.phase == divergence.phase,
-        on_line,
-        ran,
-    )
+    round_, phase = divergence.round, divergence.phase
+    return step.round >= round_, step.round == round_, step.phase == phase, on_line, ran
 
 
 # ---- The chart of the scores

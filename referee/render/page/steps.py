@@ -108,9 +108,8 @@ def cut_into_steps(outcome: Outcome) -> list[Step]:
 def _matters(event: Event, builder: StoryBuilder) -> bool:
     """Whether an event belongs in a step. An automatic one must change something, or be in the story."""
     if isinstance(event, Automatic):
-        return any(firing.changes for firing in event.firings) or bool(
-            event.firings and builder.tell([event])
-        )
+        changes = any(firing.changes for firing in event.firings)
+        return changes or bool(event.firings and builder.tell([event]))
     return not isinstance(event, RoundBegun | Scored | Fouled)
 
 
@@ -127,9 +126,8 @@ def _step_after(last: Event, events: list[Event]) -> Step:
     assert last.state
     step = Step(last.round, last.phase, events, picture(last.state))
     try:
-        step.totals = {
-            seat: score.total if score else None for seat, score in scoring.known_scores(last.state).items()
-        }
+        scores = scoring.known_scores(last.state)
+        step.totals = {seat: score.total if score else None for seat, score in scores.items()}
     except RulesetError as error:
         # The game itself isn't scored here, so this is a warning on the page, and no change to the verdict.
         step.scoring_mistakes = error.faults
@@ -170,14 +168,13 @@ class NewsRanking:
 
     def key_moments(self) -> list[tuple[Step, Passage]]:
         """The best few, in order of play. News that changed a score is taken first, and late before early."""
-        found: list[tuple[Step, Passage]] = []
-        ranks = []
-        for before, step in pairwise(self._steps):
-            for news in step.news:
-                ranks.append((step.totals == before.totals, self._commonness(news), -len(found)))
-                found.append((step, news))
-        best = sorted(range(len(found)), key=ranks.__getitem__)[:_KEY_MOMENTS]
-        return [found[index] for index in sorted(best)]
+        found = [(before, step, news) for before, step in pairwise(self._steps) for news in step.news]
+        ranks = {
+            news: (step.totals == before.totals, self._commonness(news), -index)
+            for index, (before, step, news) in enumerate(found)
+        }
+        best = sorted(ranks, key=ranks.__getitem__)[:_KEY_MOMENTS]
+        return [(step, news) for _before, step, news in found if news in best]
 
     def _commonness(self, news: Passage) -> tuple[int, int]:
         """How often its kind came up. A tie goes to the exception among its rule's other news."""
@@ -186,7 +183,7 @@ class NewsRanking:
 
 def _kind(news: Passage) -> tuple[str, ...]:
     """A key that is the same for news in the same words, whatever its values."""
-    return tuple(said.message.template for said in news.firings[0].said if said.weight is Weight.NEWS)
+    return tuple(one.message.template for one in news.firings[0].said if one.weight is Weight.NEWS)
 
 
 # ---- What stands beside the table
@@ -254,14 +251,11 @@ class StepCaptions:
 
     def key_moments(self) -> list[tuple[Step, str, str]]:
         """Each with its round, and its news in brief."""
-        return [
-            (
-                step,
-                round_text(step.round),
-                news.text if cell_len(news.text) <= _BRIEF else self.speaker.as_sentence(news.main_clause),
-            )
-            for step, news in self._ranking.key_moments()
-        ]
+        found = []
+        for step, news in self._ranking.key_moments():
+            brief = news.text if cell_len(news.text) <= _BRIEF else self.speaker.as_sentence(news.main_clause)
+            found.append((step, round_text(step.round), brief))
+        return found
 
     def _when(self, step: Step) -> str:
         named = step.phase != OVER and len(self.speaker.ruleset.phases) > 1
@@ -270,9 +264,8 @@ class StepCaptions:
     def _caption(self, step: Step) -> Caption:
         first, head, whole = step.events[0], self._ranking.best(step.passages), self.speaker.as_sentence
         if head:
-            caption = Caption(
-                self._when(step), whole(head.main_clause), head.text, join_sentences(map(whole, head.reasons))
-            )
+            reasons = join_sentences(map(whole, head.reasons))
+            caption = Caption(self._when(step), whole(head.main_clause), head.text, reasons)
         elif first.move or isinstance(first, Started):
             caption = Caption(self._when(step), whole(describe_event(self.speaker, first)))
         else:
