@@ -13,6 +13,7 @@ from referee.engine.forms import TooManyForms
 from referee.engine.picture import picture, sample_table
 from referee.engine.state import State
 from referee.engine.table import Foul, Offer, Values
+from referee.explain.steps import values_of
 from referee.explain.story import Passage
 from referee.explain.words.owed import task_text
 from referee.explain.words.speaker import Speaker, capitalise
@@ -23,7 +24,7 @@ from referee.language.model.types import CELL, NUMBER
 from referee.language.model.values import Unseen, Value, is_known, mask
 from referee.live.log_version import EventBatch, LogVersion
 from referee.live.secrets import is_secret
-from referee.render.page.highlights import Trail, find_trails, values_of
+from referee.render.page.highlights import Trail, find_trails
 from referee.replay.events import Fixed
 
 # How many ways to finish a forbidden move are judged, to find the reason that they share.

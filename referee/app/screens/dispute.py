@@ -18,6 +18,7 @@ from referee.engine.state import State
 from referee.engine.table import Values, same_values
 from referee.errors import RefereeError, Undetermined, Unreadable
 from referee.explain.ask import Answer, answer_question, question_setting, set_table
+from referee.explain.steps import values_of
 from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import Speaker, capitalise
 from referee.i18n import ENGLISH, language
@@ -31,7 +32,7 @@ from referee.logs.notation.read import cached_reader
 from referee.logs.notation.write import Writer, game_title
 from referee.logs.resolve import Overrides
 from referee.render.page.drawing import PanelDrawing
-from referee.render.page.highlights import find_trails, values_of
+from referee.render.page.highlights import find_trails
 
 Part = tuple[Phrase, Values]
 
