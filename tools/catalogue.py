@@ -47,7 +47,7 @@ def _in_python(source: str) -> Iterator[Text]:
         elif isinstance(node.func, ast.Name) and node.func.id in MARKERS:
             values = [one.value if isinstance(one, ast.Constant) else None for one in node.args]
             yield from _marked(node.func.id, values)
-        elif isinstance(node.func, ast.Attribute) and node.func.attr in ("option", "argument"):
+        elif ast.unparse(node.func).endswith(("option", "argument")):
             yield from _parameter_help(node)
 
 

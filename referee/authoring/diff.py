@@ -150,7 +150,7 @@ class _Comparison:
             yield [heading, text(usual), *choices]
 
     def _kinds(self) -> Iterator[Point]:
-        """A kind that is added or removed is told as its members are."""
+        """A kind that is added or removed is reported as its members are."""
         old, new = (
             {
                 one.name: rulebook.ruleset.kinds[one.name]
@@ -198,7 +198,7 @@ class _Comparison:
         yield from _if_changed(_("How {member} is written").format(member=member), was, now)
 
     def _table(self, name: str, old: LookupTable | None, new: LookupTable | None) -> Iterator[Point]:
-        """A lookup table that is removed isn't told: it mattered only through whatever read it."""
+        """A lookup table that is removed isn't reported: it mattered only through whatever read it."""
         label, rows = self.new.writer.name(name), self.new.table_rows(new) if new else {}
         if old and new:
             old_rows = self.old.table_rows(old)
@@ -290,7 +290,7 @@ def _without_messages(lines: list[ln.Line]) -> Iterator[str]:
     for line in lines:
         ignored: list[Node | None] = [line.message] if isinstance(line, ln.RequireLine) else []
         if isinstance(line, ln.StepLine):
-            # The moves that a step offers are told with its phase.
+            # The moves that a step offers are reported with its phase.
             ignored = [*line.choices, line.hint]
         outline = line.signature(list(filter(None, ignored)))
         yield from (*(word for word in outline if word != "None"), *_without_messages(line.body), "end")
@@ -309,8 +309,8 @@ def _line_changes(old: Rulebook, new: Rulebook, alone: bool) -> list[Point]:
     for key, before, after in _pair_up(_outlines(old), _outlines(new)):
         if before and after:
             (entry, now), was = after, before[1]
-            if told := list(_describe_changed(old, new, before, after)):
-                changes += told
+            if points := list(_describe_changed(old, new, before, after)):
+                changes += points
             elif _words_of(was) != _words_of(now) and not _is_covered(old, new, entry):
                 formulas.append((entry, was, now))
         elif after:
@@ -373,7 +373,7 @@ def _subject(rulebook: Rulebook, entry: Declaration) -> str:
 
 
 def _describe_added(rulebook: Rulebook, entry: Declaration) -> Iterator[Point]:
-    """Words a new declaration. A define or action isn't told: it matters through the rule that uses it."""
+    """Words a new declaration. A define or action isn't reported: it matters through the rule that uses it."""
     ruleset, name = rulebook.ruleset, rulebook.writer.name(entry.name)
     remarks = _new_notes(rulebook, [], notes(entry.line))
     if entry.topic is Topic.PIECE:

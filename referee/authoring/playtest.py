@@ -40,7 +40,7 @@ class Level(StrEnum):
 
 
 class _Symptom(Enum):
-    """What went wrong in a game. Each is told once for a place."""
+    """What went wrong in a game. Each is reported once for a place."""
 
     MISTAKE = auto()
     UNKNOWN = auto()

@@ -46,7 +46,7 @@ class NewEntry(NamedTuple):
             text = entry_text(self.key, self.value)
         else:
             text = f"{self.key}: {dump(self.value, inline=True)}"
-        if _is_tidy(text):
+        if _needs_no_mending(text):
             return text
         return f"{self.key if self.key.isalpha() else _quoted(self.key)}: {_quoted(self.value)}"
 
@@ -55,11 +55,11 @@ class NewEntry(NamedTuple):
         if self.key is None:
             return str(self)
         text = dump({self.key: self.value}, inline=True)
-        return text if _is_tidy(text) and not as_json else _quoted({self.key: self.value})
+        return text if _needs_no_mending(text) and not as_json else _quoted({self.key: self.value})
 
 
-def _is_tidy(text: str) -> bool:
-    """Whether it has no punctuation that the reader would mend, and so can do without quotes."""
+def _needs_no_mending(text: str) -> bool:
+    """Whether the reader would leave its punctuation alone, so that it can do without quotes."""
     return mend_punctuation(f"- {text}") == f"- {text}"
 
 

@@ -183,6 +183,8 @@ class EntryReader:
         return [move._replace(order=cell.order, round=cell.round) for move in moves]
 
     def _round(self, text: Text) -> int:
+        if text.isascii() and text.isdigit() and len(text) < 9:
+            return int(text)
         with suppress(Unreadable):
             if type(number := self._reader.value(NUMBER._replace(bounds=(0, limits.NUMBER)), text)) is int:
                 return number

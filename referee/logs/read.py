@@ -168,7 +168,7 @@ def _check_log(document: Document, raw: RawLog) -> Log:
                 "this sheet doesn't name its game; add a row like 'game, NAME' at the top, or give --game"
             )
             raise NoGame(message, Place(file, root.line))
-        _tidy_result(root, document)
+        _normalise_result(root, document)
     validate(root, "log", document)
     assert isinstance(root, YamlMap)
     return Log(document, root, raw.folder)
@@ -188,7 +188,7 @@ def _check_format(root: YamlMap, document: Document) -> None:
             document.check_length(len(value), key)
 
 
-def _tidy_result(root: YamlMap, document: Document) -> None:
+def _normalise_result(root: YamlMap, document: Document) -> None:
     """Puts `result` in the form that the schema has: in English, and with its winners in a list."""
     if isinstance(result := root.get(Text("result")), YamlMap):
         root[Text("result")] = result = fold_keys(result, document, RESULT_KEYS)

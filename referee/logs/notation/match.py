@@ -130,7 +130,7 @@ class Matcher:
     def word(self, at: int) -> str:
         """The word here, which ends at a space, or where Chinese begins or ends."""
         token = self.text[at:].partition(" ")[0]
-        return "".join(takewhile(lambda sign: (sign >= FIRST_CHINESE) == (token >= FIRST_CHINESE), token))
+        return "".join(takewhile(lambda char: (char >= FIRST_CHINESE) == (token >= FIRST_CHINESE), token))
 
     def skip_space(self, at: int) -> int | None:
         """Where the next word begins, or None in mid-word. Chinese needs no space, and nor does a slash."""
@@ -366,5 +366,5 @@ def _omitted(slot: Slot) -> Value:
 
 def _letter_counts(text: str) -> list[int]:
     """For each place in a text, how many letters its plain form has before that."""
-    letters = {sign: len(normalize("NFD", plain(sign)).replace(" ", "")) for sign in set(text)}
+    letters = {char: len(normalize("NFD", plain(char)).replace(" ", "")) for char in set(text)}
     return list(accumulate(map(letters.__getitem__, text), initial=0))

@@ -47,8 +47,8 @@ def read_question(reader: Reader, typed: str) -> ParsedQuestion:
             if ends[-1] == len(text):
                 key = repr([(id(phrase), values) for phrase, values in parts])
                 whole[key] = len(commas.intersection(ends)), ParsedQuestion(question, parts)
-    most = max((kept for kept, _asked in whole.values()), default=0)
-    best = [asked for kept, asked in whole.values() if kept == most]
+    most = max((kept for kept, _parsed in whole.values()), default=0)
+    best = [parsed for kept, parsed in whole.values() if kept == most]
     if len(best) == 1 and (len(best[0].parts) > 1 or best[0].parts[0][1] or not best[0].question.givens):
         return best[0]
     if len(best) == 1:
