@@ -373,7 +373,7 @@ def _subject(rulebook: Rulebook, entry: Declaration) -> str:
 
 
 def _describe_added(rulebook: Rulebook, entry: Declaration) -> Iterator[Point]:
-    """Words a new declaration. A define or action isn't reported: it matters through the rule that uses it."""
+    """Words a new declaration. A define or action is left out: it matters through the rule that uses it."""
     ruleset, name = rulebook.ruleset, rulebook.writer.name(entry.name)
     remarks = _new_notes(rulebook, [], notes(entry.line))
     if entry.topic is Topic.PIECE:
