@@ -17,7 +17,7 @@ def command() -> None:
     Example:
       referee lsp
     """
+    standard_input()
     from referee.authoring.editor.server import serve
 
-    standard_input()
     raise SystemExit(serve())

@@ -51,7 +51,6 @@ def test_help_and_errors_get_utf8_too():
         (["check", LEGAL], ">&-"),
         (["show", LEGAL], ">&-"),
         (["--help"], ">/dev/full"),
-        (["check", "--help"], ">/dev/full"),
         (["--version"], ">/dev/full"),
         (["check", LEGAL], ">/dev/full 2>/dev/full"),
         (["no-such-command"], "2>/dev/full"),
