@@ -55,10 +55,9 @@ def _is_current(ruleset: Ruleset, inputs: dict[Path, bytes], loader: FileLoader)
     """Whether the ruleset would be compiled from the same files again, with no translation new or gone."""
     sources = list(map(Path, ruleset.sources))
     catalogues = [file for source in sources for file in loader.translations(source).values()]
+    files = (*sources, *map(Path, ruleset.layers), *catalogues)
     try:
-        return inputs == {
-            one: loader.read(one) for one in (*sources, *map(Path, ruleset.layers), *catalogues)
-        }
+        return inputs == {file: loader.read(file) for file in files}
     except Unreadable:
         return False
 

@@ -108,10 +108,9 @@ def _refuse_misplaced(line: ln.Line, declared: Declarations, variants: set[str])
 
 def _has_been_reported(rule: ln.RulePart, declared: Declarations) -> bool:
     """Whether a mistake that is reported already kept this rule from being joined to what it changes."""
-    key = target_of(rule)
-    return any(isinstance(line, ln.BrokenLine) for line in rule.lines()) or bool(
-        key and (key[0] is Topic.RULE or key[1] in (*declared.broken, *declared.names_of(Meaning.DEFINE)))
-    )
+    key, names = target_of(rule), (*declared.broken, *declared.names_of(Meaning.DEFINE))
+    is_broken = any(isinstance(line, ln.BrokenLine) for line in rule.lines())
+    return is_broken or bool(key and (key[0] is Topic.RULE or key[1] in names))
 
 
 def _misplaced_rule(rule: ln.RuleLine, declared: Declarations, variants: set[str]) -> Exception:

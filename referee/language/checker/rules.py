@@ -50,7 +50,7 @@ class RuleChecker(LineChecker):
         self.changes = {rule for line in self.tree.lines() for rule in line.changed_by}
 
     def register_rules(self, variants: Collection[str]) -> None:
-        """Enters every rule in the rulebook, so that a part may come before the rule that it continues."""
+        """Declares every rule first, so that a part may come before the rule that it continues."""
         rules = self.ruleset.rules
         tops = [top for top in self.tree.top if top not in self.changes]
         found = [(top, line) for top in tops for line in with_changes(top) if isinstance(line, RulePart)]

@@ -208,12 +208,10 @@ def _check_move_values(checker: RuleChecker, move: ln.Choice, names: list[Local]
     wanted = [slot.type for slot in checker.ruleset.moves[move.name].slots]
     with checker.new_scope(names):
         checker.check_arguments(move.arguments, wanted, move.name)
-        return [
-            checker.add_routine(
-                Formula(routine_name(value.id), move, names, outside_play=True, value=value, wanted=type_)
-            )
-            for value, type_ in zip(move.arguments, wanted, strict=True)
-        ]
+        for value, type_ in zip(move.arguments, wanted, strict=True):
+            name = routine_name(value.id)
+            checker.add_routine(Formula(name, move, names, outside_play=True, value=value, wanted=type_))
+    return [routine_name(value.id) for value in move.arguments]
 
 
 # ---- The aim
