@@ -28,7 +28,7 @@ T = TypeVar("T")
 AnyTable = TypeVar("AnyTable", bound=Table)
 # What it costs to copy a table to try a value on, in steps of the rules.
 STEPS_PER_CASE = 500
-_MAY_HOLD_UNKNOWNS = frozenset((Unknown, list, dict))
+_HOLDERS = frozenset((list, dict))
 
 
 # ---- Learning
@@ -93,7 +93,7 @@ def apply_learnt(state: Table) -> Learnt:
         for seat in None, *range(len(state.players)):
             holder = state.holder(seat)
             for field in state.ruleset.fields_of(seat).values():
-                if type(value := holder[field.index]) in _MAY_HOLD_UNKNOWNS:
+                if type(value := holder[field.index]) is Unknown or (type(value) in _HOLDERS and value):
                     holder[field.index] = with_learnt(state, field.type, value, learnt)
         for name, cards in lots.decks.items():
             lots.decks[name] = [learnt[id(card)][1] if id(card) in learnt else card for card in cards]
@@ -117,13 +117,13 @@ def with_learnt(state: Table, type_: Type, value: Value, learnt: Learnt) -> Valu
     """The value, with what has been learnt in place of its unknowns."""
     if type(value) is Unknown:
         return snapshot(learnt[id(value)][1]) if id(value) in learnt else value
-    if is_known(value):
+    # A flat list, as most are, is seen to be untouched without a walk through it.
+    is_flat = type(value) is list and _HOLDERS.isdisjoint(map(type, value))
+    if learnt.keys().isdisjoint(map(id, value)) if is_flat else is_known(value):
         return value
     if type(value) is dict:
         return {key: with_learnt(state, type_.inner, item, learnt) for key, item in value.items()}
     if type_.is_list:
-        if learnt.keys().isdisjoint(map(id, value)) and {list, dict}.isdisjoint(map(type, value)):
-            return value
         items = [with_learnt(state, type_.inner, item, learnt) for item in value]
         return value if all(map(is_, items, value)) else items
     if learnt.keys().isdisjoint(map(id, unknowns_in(value))):

@@ -207,10 +207,8 @@ class Machine:
                 if any(f"{{{f.name}}}" in form for form in piece.forms)
             }
             if prod(map(len, parts.values())) <= limits.LIST_LENGTH:
-                made = (
-                    self.make_piece(piece, dict(zip(parts, values, strict=True)))
-                    for values in product(*parts.values())
-                )
+                given = (dict(zip(parts, values, strict=True)) for values in product(*parts.values()))
+                made = (self.make_piece(piece, one) for one in given)
                 return [value for value in made if not self.check_piece(piece, value)]
         message = _("there are too many values of {type} to list; say where they come from with 'choose'")
         raise RuleBug(message.format(type=type_))

@@ -78,7 +78,7 @@ class State(Table):
         return state
 
     def copy(self) -> Self:
-        twin = super().copy()
+        twin = Table.copy(self)
         twin.setting = self.setting
         return twin
 

@@ -35,9 +35,8 @@ class OwedMove(NamedTuple):
 
     def map_values(self, ruleset: Ruleset, change: Callable[[Type, Value], Value]) -> "OwedMove":
         """A copy with `change(type, value)` in place of each value that it is about."""
-        choices = (
-            (name, tuple(map(change, ruleset.moves[name].about, about))) for name, about in self.choices
-        )
+        moves = ruleset.moves
+        choices = ((name, tuple(map(change, moves[name].about, about))) for name, about in self.choices)
         return OwedMove(self.seat, tuple(choices))
 
 
@@ -214,7 +213,8 @@ class Table:
 
     def run(self, function: str | None, seat: int | None, *values: Value) -> Value:
         """Calls a compiled function that changes nothing, outside the trace."""
-        self.refuel()
+        if self.fuel != STEPS:
+            self.refuel()
         try:
             return self.machine.fast[function or ""](self, seat, *values)
         except BUGS as error:

@@ -294,7 +294,8 @@ class _Search:
         self.first_foul: Problem | None = None
 
     def decide(self, state: State) -> _Play | _Instead:
-        self.state, move, any_time = state, self.move, self.any_time
+        self.state = state
+        move, any_time = self.move, self.any_time
         if state.ended is not None:
             return self.first_foul or self._after_the_end()
         if self.first_phase < 0:
@@ -317,9 +318,8 @@ class _Search:
 
     def decide_after_foul(self, play: _Play, foul: Foul) -> _Instead:
         kind = play.offer.kind
-        problem = problems.broken_rule(
-            self.move if kind.for_the_table else self.move._replace(seat=play.seat), foul
-        )
+        move = self.move if kind.for_the_table else self.move._replace(seat=play.seat)
+        problem = problems.broken_rule(move, foul)
         self.first_foul = self.first_foul or problem
         # A move at any time may have come after something that the log leaves out.
         return forced_pass(self.state, play.seat) or (self._not_here() if kind.any_time else problem)
@@ -410,9 +410,8 @@ class _Search:
         return self._out_of_place(self.placer.lacks_round_line(self.move))
 
     def _out_of_place(self, lacks_round_line: bool = False) -> Problem:
-        return problems.out_of_place(
-            self.state, self.move, self.first_phase, self.first_round, lacks_round_line
-        )
+        first = self.first_phase, self.first_round
+        return problems.out_of_place(self.state, self.move, *first, lacks_round_line)
 
     def _after_the_end(self) -> Problem:
         """The problem once the game is over. A move too many is just that, even if filling in ended it."""

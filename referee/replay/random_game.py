@@ -7,7 +7,6 @@ from typing import Any
 
 from referee.engine import flow, forms, judge
 from referee.engine.flow import STEPS_PER_OWED_MOVE
-from referee.engine.forms import sample_moves
 from referee.engine.machine import Machine
 from referee.engine.random_moves import copy_values, with_draws
 from referee.engine.state import Setting, State, player_names
@@ -55,8 +54,10 @@ class RandomGame:
             self.settling = True
             flow.settle(state)
             self.settling = False
-            if self.tally:
-                self._count_rules(self.tally)
+            if self.tally and (offer := self._last_offer):
+                self.tally.count(offer.kind.rule if offer.ask else None, offer.step)
+            elif self.tally:
+                self.tally.count()
             else:
                 self._count_work()
             if state.ended is not None:
@@ -113,12 +114,6 @@ class RandomGame:
             self.trying = None
             raise
 
-    def _count_rules(self, tally: Tally) -> None:
-        if offer := self._last_offer:
-            tally.count(offer.kind.rule if offer.ask else None, offer.step)
-        else:
-            tally.count()
-
     def _count_work(self) -> None:
         self.work += STEPS - self.state.fuel + _WORK_PER_CALL + STEPS_PER_OWED_MOVE * len(self.state.owed)
         self.state.refuel()
@@ -126,10 +121,8 @@ class RandomGame:
     def log(self, header: Mapping[str, Any]) -> str:
         """The game so far as the text of a log."""
         writer, names = Writer(self.setting, ENGLISH), self.setting.names
-        return format_log(
-            header,
-            ((round_, names[seat], writer.move(kind, values)) for round_, (seat, kind, values) in self.made),
-        )
+        rows = ((round_, names[move.seat], writer.move(move.kind, move.values)) for round_, move in self.made)
+        return format_log(header, rows)
 
 
 def example_moves(machine: Machine) -> dict[str, str]:
@@ -145,7 +138,7 @@ def example_moves(machine: Machine) -> dict[str, str]:
     return {
         name: writer.move(kind, values)
         for name, kind in machine.ruleset.moves.items()
-        for values in (first.get(name) or sample_moves(setting, kind))[:1]
+        for values in (first.get(name) or forms.sample_moves(setting, kind))[:1]
     }
 
 

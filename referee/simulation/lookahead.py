@@ -100,19 +100,13 @@ class Lookahead:
         for stages in range(ceil(log2(len(alive))), 0, -1):
             stop = budget.left - (budget.left - keep) // stages
             # All meet the same guess and the same luck, so that what differs is the move.
-            while budget.left > stop and trial.try_each(
-                self._view.guess(random),
-                alive,
-                random.getrandbits(60),
-                budget.left - stop,
-                budget.left - keep,
-            ):
-                pass
+            while budget.left > stop:
+                table, seed = self._view.guess(random), random.getrandbits(60)
+                if not trial.try_each(table, alive, seed, budget.left - stop, budget.left - keep):
+                    break
             leads = [rating.lead for candidate in alive for rating in candidate.ratings]
             spread = max(leads, default=0) - min(leads, default=0) or 1
-            alive.sort(
-                key=lambda candidate: -sum(one.result + one.lead / spread for one in candidate.ratings)
-            )
+            alive.sort(key=lambda move: -sum(one.result + one.lead / spread for one in move.ratings))
             half = ceil(len(alive) / 2)
             alive, dropped = alive[:half], alive[half:] + dropped
         return alive + dropped

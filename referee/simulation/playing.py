@@ -7,7 +7,6 @@ from hashlib import blake2b
 from random import Random
 
 from referee.engine import flow, random_moves, scoring
-from referee.engine.flow import awaited_moves
 from referee.engine.judge import Play
 from referee.engine.state import State
 from referee.engine.trace import Tally
@@ -134,7 +133,7 @@ class _Game:
             if len(game.made) == self.plan.max_moves:
                 return
             if (choice := self._choose(state)) is None:
-                writer, owed = Writer(self.setting), awaited_moves(state)
+                writer, owed = Writer(self.setting), flow.awaited_moves(state)
                 message = _("nobody has a legal move {when}: {owed}")
                 self._dead_end(message.format(when=when_text(writer, owed), owed=owed_text(writer, owed)))
                 return

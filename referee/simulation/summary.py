@@ -148,9 +148,8 @@ class Totals:
         )
 
     def _share(self, count: int) -> JsonObject:
-        value, low, high = (
-            round(x, DIGITS) for x in statistics.share(count, self.plan.games, statistics.z_score())
-        )
+        estimate = statistics.share(count, self.plan.games, statistics.z_score())
+        value, low, high = (round(x, DIGITS) for x in estimate)
         return JsonObject(games=count, share=value, low=low, high=high)
 
 
@@ -265,10 +264,7 @@ class Comparison:
     def differences(self) -> list[JsonObject]:
         rows = self._rows()
         z = statistics.z_score(len(rows))
-        return [
-            _record(measure, of, pairs, _difference(measure, pairs, z))
-            for (measure, of), pairs in rows.items()
-        ]
+        return [_record(*row, pairs, _difference(row[0], pairs, z)) for row, pairs in rows.items()]
 
 
 def _difference(measure: Measure, pairs: Pairs, z: float) -> PairedDifference:
@@ -303,11 +299,8 @@ def _leads(
 
 def _record(measure: Measure, of: str | None, pairs: Pairs, difference: PairedDifference) -> JsonObject:
     means = [Sample.of(counts).mean if counts else None for counts in statistics.sides(pairs)]
-    numbers = zip(
-        ("value", "vs", "difference", "low", "high"),
-        [*means, *(difference.estimate or [None] * 3)],
-        strict=True,
-    )
+    keys = "value", "vs", "difference", "low", "high"
+    numbers = zip(keys, [*means, *(difference.estimate or [None] * 3)], strict=True)
     return JsonObject(
         measure=measure.value,
         of=of,

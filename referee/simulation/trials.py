@@ -168,9 +168,8 @@ class Budget:
         """Makes a move for one step, with any draws from `chance`."""
         self.left -= 1
         seat, offer, values = play
-        random_moves.make(
-            state, seat, offer, random_moves.with_draws(state, play, chance) if chance else values
-        )
+        drawn = random_moves.with_draws(state, play, chance) if chance else values
+        random_moves.make(state, seat, offer, drawn)
 
 
 # ---- Guessing at secrets
