@@ -5,10 +5,12 @@ import re
 import pytest
 from conftest import CASES, ROOT
 
+from referee.explain.dispute import compare_readings
 from referee.i18n import use_language
 from referee.language.loader import bundled_rulesets
 from referee.logs.notation.vocabulary import translate
 from referee.logs.read import read_log
+from referee.logs.resolve import resolve_log
 from referee.logs.setting import load_machine
 
 FOLDERS = [*sorted(path for path in (ROOT / "scenarios").iterdir() if path.is_dir()), CASES / "disputes"]
@@ -21,8 +23,9 @@ KEYS = re.compile(r"「(?:round: \d+|expect|fix|to-move|owes|players)」")
 
 def answers(run, log, tag):
     """Without the log's own words: its name, its lines and its notes."""
-    # `dispute` replays under every reading. In English, it gets only the logs that are about one.
-    disputed = tag != "en" or log.parent.name == "disputes" or "ruling" in log.name + log.read_text("utf-8")
+    # `dispute` is slow. It gets the logs that are about a ruling, and in Chinese all that hang on one.
+    disputed = log.parent.name == "disputes" or "ruling" in log.name + log.read_text("utf-8")
+    disputed = disputed or (tag != "en" and compare_readings(resolve_log(read_log(log))).depends_on)
     for command in ("check", "explain", "dispute") if disputed else ("check", "explain"):
         for line in run(command, log, "--lang", tag).output.splitlines():
             if not re.match(r" *\d* \| |.*(has a note|有備註)", line):

@@ -13,18 +13,18 @@ NAMES = ["=SUM(1)", "<b>Bo</b>", "備註", "Player", "007", "+Di"]
 @pytest.mark.parametrize("name", bundled_rulesets())
 def test_a_blank_sheet_is_a_game_that_has_not_begun(run, tmp_path, name, language):
     names = NAMES[: referee.load_rules(name)._machine.ruleset.player_counts[-1]]
-    files = [tmp_path / f"game.{end}" for end in ("xlsx", "csv", "tsv", "html")]
+    # A workbook and a page are slow to make, so each ruleset has them in one language, and a game in both.
+    in_full = language != "en" or bundled_rulesets()[name].parent.name != "variants"
+    files = [tmp_path / f"game.{end}" for end in ("csv", "tsv", "xlsx", "html")][: 4 if in_full else 2]
     outputs = (word for file in files for word in ("-o", file))
-    assert (
-        run(
-            "sheet", name, "--players", ",".join(names), "--rounds", 2, "--lang", language, *outputs
-        ).exit_code
-        == 0
-    )
+    result = run("sheet", name, "--players", ",".join(names), "--rounds", 2, "--lang", language, *outputs)
+    assert result.exit_code == 0
     for report in map(referee.check, files[:3]):
         assert (report.verdict, report.game, list(report.scores)) == ("legal", name, names)
-    assert "<b>Bo" not in files[3].read_text("utf-8") and "'=SUM" in files[1].read_text("utf-8")
-    assert all(cell.data_type != "f" for row in openpyxl.load_workbook(files[0]).active for cell in row)
+    assert "'=SUM" in files[0].read_text("utf-8")
+    if in_full:
+        assert "<b>Bo" not in files[3].read_text("utf-8")
+        assert all(cell.data_type != "f" for row in openpyxl.load_workbook(files[2]).active for cell in row)
 
 
 def test_a_workbook_is_filled_in_and_the_page_has_the_board_and_the_notation(run, tmp_path, monkeypatch):

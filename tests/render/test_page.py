@@ -97,8 +97,8 @@ def drawings(write):
     """The first board at each step."""
 
     def drawings(log):
-        script = resolve_log(read_log(write(log)))
-        drawer = TableDrawer(script.setting, cut_into_steps(play(script, Recording.STATES)))
+        resolved = resolve_log(read_log(write(log)))
+        drawer = TableDrawer(resolved.setting, cut_into_steps(play(resolved, Recording.STATES)))
         return [panels[0].drawing for _step, panels in drawer.draw_steps()]
 
     return drawings

@@ -1,5 +1,6 @@
 import re
 import sys
+from functools import cache
 
 import pytest
 from click.testing import CliRunner
@@ -117,6 +118,7 @@ def test_a_define_is_listed_and_can_be_printed(run):
 
 
 def test_a_rulebook_begins_with_the_set_up(run):
+    @cache
     def set_up(name):
         return spaced(run("rules", name).output.partition("Set-up")[2].partition("Options")[0])
 
