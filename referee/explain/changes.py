@@ -14,18 +14,8 @@ from referee.language.model.terms import Standing
 from referee.language.model.types import CELL, DIRECTION, FLAG, NUMBER, Type, list_of
 from referee.language.model.values import Fact, Unknown, Value
 from referee.logs.notation.write import Writer
-from referee.replay.events import (
-    Event,
-    Expected,
-    Fixed,
-    MoversFound,
-    Noted,
-    PhaseBegun,
-    PhaseEnded,
-    RoundBegun,
-    Scored,
-    Started,
-)
+from referee.replay import events
+from referee.replay.events import Event
 from referee.text import shorten
 
 _NOTE_LENGTH = 300
@@ -43,20 +33,22 @@ def describe_event(writer: Writer, event: Event) -> str:
     if move := event.move:
         player = writer.setting.names[move.seat]
         return _("{player}: {move}").format(player=player, move=writer.move(move.kind, move.values))
-    if isinstance(event, Noted):
+    if isinstance(event, events.Noted):
         return describe_note(event.text)
-    if isinstance(event, Fixed) and event.differences:
+    if isinstance(event, events.Fixed) and event.differences:
         changes = differences_text(writer, event.differences)
         return _("play goes on from the real table ({changes})").format(changes=changes)
-    if isinstance(event, Expected | Fixed):
+    if isinstance(event, events.Expected | events.Fixed):
         return _("the real table agrees with the replay")
     return {
-        Started: _("the game starts") if event.line is None else _("play starts from the position given"),
-        RoundBegun: _("round {round} begins"),
-        PhaseBegun: _("phase {phase} begins"),
-        MoversFound: _("who moves in phase {phase}"),
-        PhaseEnded: _("phase {phase} ends"),
-        Scored: _("the score"),
+        events.Started: _("the game starts")
+        if event.line is None
+        else _("play starts from the position given"),
+        events.RoundBegun: _("round {round} begins"),
+        events.PhaseBegun: _("phase {phase} begins"),
+        events.MoversFound: _("who moves in phase {phase}"),
+        events.PhaseEnded: _("phase {phase} ends"),
+        events.Scored: _("the score"),
     }[type(event)].format(phase=writer.name(event.phase), round=event.round)
 
 
@@ -214,9 +206,9 @@ def describe_step(speaker: Speaker, step: Step, names: PieceNames) -> str | None
     house = step.rule.standing is Standing.HOUSE_RULE
     form = _("a house rule says: “{sentence}”") if house else _("the rule says: “{sentence}”")
     rule = form.format(sentence=speaker.sentence(step.rule.name))
-    return (
-        join_sentences([_("{sentence}.").format(sentence=lead), speaker.as_sentence(rule)]) if lead else rule
-    )
+    if not lead:
+        return rule
+    return join_sentences([_("{sentence}.").format(sentence=lead), speaker.as_sentence(rule)])
 
 
 def describe_defined_value(speaker: Speaker, step: Step, value: Fact) -> str:

@@ -194,10 +194,8 @@ def _scores_after(outcome: Outcome, round_: int) -> list[str]:
         # The next round may have been reached only by running on, and then the last table is the one.
         with suppress(Unreadable):
             outcome = replay_to_round(outcome.resolved, round_ + 1)
-    text = (
-        _("Scores after round {round}: {scores}") if over else _("Scores so far in round {round}: {scores}")
-    )
-    return [text.format(round=round_, scores=describe_result(outcome).score_list)]
+    after, so_far = _("Scores after round {round}: {scores}"), _("Scores so far in round {round}: {scores}")
+    return [(after if over else so_far).format(round=round_, scores=describe_result(outcome).score_list)]
 
 
 def _why_empty(outcome: Outcome, line: int | None) -> str:

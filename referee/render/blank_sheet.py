@@ -54,13 +54,10 @@ def _guide(book: Rulebook) -> Iterator[Block]:
     """The blocks that explain how to write the moves down."""
     ruleset, writer = book.ruleset, book.writer
     yield Paragraph(_("Write each player's moves of a round in that player's column, with ';' between them."))
-    moves = {
-        written: [written, example, _("may be left out") if move.secret or move.name == PASS else ""]
-        for move, (_name, written, example, _remarks) in zip(
-            ruleset.moves.values(), notation_table(book).rows, strict=True
-        )
-        if isinstance(written, str)
-    }
+    moves = {}
+    for move, row in zip(ruleset.moves.values(), notation_table(book).rows, strict=True):
+        _name, written, example, _remarks = row
+        moves[written] = [written, example, _("may be left out") if move.secret or move.name == PASS else ""]
     yield Tabular((_("written"), _("for example"), _("remarks")), list(moves.values()))
     rows = []
     for name in _written_types(ruleset):
@@ -159,9 +156,7 @@ def printed_sheet(book: Rulebook, setting: Setting, header: dict[str, Any], roun
 
 
 def _format_option(value: object) -> str:
-    return (
-        ", ".join(f"{name} {one}" for name, one in value.items()) if isinstance(value, dict) else str(value)
-    )
+    return ", ".join(f"{key} {one}" for key, one in value.items()) if isinstance(value, dict) else str(value)
 
 
 def _starting_board(writer: Writer, board: Board) -> BoardDrawing | None:

@@ -118,16 +118,12 @@ def search_rulebook(book: Rulebook, text: str, printed: Container[Declaration] =
         titles = (title for name in ruling.readings for title in spellings(ruleset, name, "reading"))
         return [ruling.sentence, *ruling.readings.values(), *titles]
 
-    rules = [
-        r for r in ruleset.rules.values() if fits(r.name, "rule", [r.sentence, *(n.text for n in r.notes)])
-    ]
+    sentences = {rule.name: [rule.sentence, *(n.text for n in rule.notes)] for rule in ruleset.rules.values()}
+    rules = [rule for rule in ruleset.rules.values() if fits(rule.name, "rule", sentences[rule.name])]
     rulings = [r for r in ruleset.rulings.values() if fits(r.name, "ruling", ruling_texts(r))]
     options = [option for option in ruleset.options.values() if fits(option.name, "name", [option.sentence])]
-    noted = [
-        entry
-        for entry in book.declarations
-        if entry not in printed and fits(entry.name, "name", [note.text for note in notes(entry.line)])
-    ]
+    others = (entry for entry in book.declarations if entry not in printed)
+    noted = [entry for entry in others if fits(entry.name, "name", [note.text for note in notes(entry.line)])]
     return chapter_blocks(
         (_("Rules"), [rule_table(book, rules)]),
         (_("Rulings"), [block for ruling in rulings for block in _ruling_blocks(book, ruling)]),

@@ -14,27 +14,17 @@ from referee.language.model.values import Message, Unknown
 from referee.logs.entries import WrittenMove
 from referee.logs.notation.write import Writer
 from referee.logs.resolve import ResolvedLog
+from referee.replay import problems
 from referee.replay.driver import Replay
 from referee.replay.outcome import place_of
 from referee.replay.problems import (
-    AfterTheEnd,
-    BrokenRule,
     Difference,
-    ImpossiblePosition,
-    IrrelevantValues,
     LogWarning,
-    Mismatch,
-    NeededValue,
-    OmittedList,
     OutOfPlace,
     Problem,
-    SeveralPlayers,
     SupposedValue,
-    TooEarly,
     UnreadableInput,
-    ValuesMissing,
     Verdict,
-    WrongRound,
 )
 from referee.text import printable
 
@@ -130,40 +120,40 @@ def _example_words(writer: Writer, example: Sequence[SupposedValue]) -> dict[str
 def _plain_problem_text(writer: Writer, problem: Problem) -> str:
     owed = problem.owing
     match problem:
-        case BrokenRule(cause):
+        case problems.BrokenRule(cause):
             return _refusal(writer, problem, writer.message(cause))
-        case AfterTheEnd(round_):
+        case problems.AfterTheEnd(round_):
             return _refusal(writer, problem, _("the game ended in round {round}").format(round=round_))
         case OutOfPlace():
             return _out_of_place_text(writer, problem)
-        case WrongRound(number) if owed:
+        case problems.WrongRound(number) if owed:
             message = _("round {number} can't begin yet: {when}, {owed}")
             hint = _("; in a sheet, set-up is round 0") if number == 1 and problem.place else ""
             when = when_text(writer, owed)
             return message.format(number=number, when=when, owed=owed_text(writer, owed)) + hint
-        case WrongRound(number, None, ended_in):
+        case problems.WrongRound(number, None, ended_in):
             message = _("there is no round {number}: the game ended in round {round}")
             return message.format(number=number, round=ended_in)
-        case WrongRound(number, expected):
+        case problems.WrongRound(number, expected):
             message = _("round {number} can't begin here: the next round is {expected}")
             return message.format(number=number, expected=expected)
-        case Mismatch(differences):
+        case problems.Mismatch(differences):
             return differences_text(writer, differences)
-        case ValuesMissing(unknowns):
+        case problems.ValuesMissing(unknowns):
             message = _("I can't tell what happened, because the log doesn't give {values}")
             message = message.format(values=_unknowns_text(writer, unknowns))
             return message + _("; ") + owed_text(writer, owed) if owed else message
-        case TooEarly():
+        case problems.TooEarly():
             message = _("I can't tell yet, because other moves come first")
             return message + _(": ") + decision_text(writer, owed) if owed else message
-        case SeveralPlayers(seats, move=WrittenMove(text=text)):
+        case problems.SeveralPlayers(seats, move=WrittenMove(text=text)):
             message = _(
                 "several players could make the move '{move}' here ({players}); "
                 "put a name and a colon before it"
             )
             players = _(", ").join(writer.setting.names[seat] for seat in seats)
             return message.format(move=text, players=players)
-        case ImpossiblePosition(cause):
+        case problems.ImpossiblePosition(cause):
             return _("this position can't exist: {cause}").format(cause=writer.message(cause))
     assert isinstance(problem, UnreadableInput)
     return problem.error.message
@@ -215,14 +205,14 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
             return writer.message(about)
         case Difference():
             return difference_text(writer, about)
-        case ImpossiblePosition():
+        case problems.ImpossiblePosition():
             return problem_text(writer, about)
-        case IrrelevantValues(example):
+        case problems.IrrelevantValues(example):
             message = _(
                 "the log doesn't give {unknowns}, which makes no difference; it is told here with {values}"
             )
             return message.format(**_example_words(writer, example))
-        case OmittedList(seat, field, items, score):
+        case problems.OmittedList(seat, field, items, score):
             message = _(
                 "{player}'s {score} counts {count} in the {key} that the position doesn't list: {items}"
             )
@@ -233,9 +223,9 @@ def warning_text(writer: Writer, warning: LogWarning) -> str:
                 items=writer.value(field.type, items),
                 key=writer.name(field.name),
             )
-        case NeededValue(unknown, score) if score:
+        case problems.NeededValue(unknown, score) if score:
             return _("a score can't be counted without {value}").format(value=unknown_name(writer, unknown))
-        case NeededValue(unknown):
+        case problems.NeededValue(unknown):
             return _("play can't go on from here without {value}").format(value=unknown_name(writer, unknown))
     message = _("the replay goes on from the values given by 'fix'")
     return message + _(" ({hint})").format(hint=differences_text(writer, about)) if about else message

@@ -88,11 +88,8 @@ def _describe_score(outcome: Outcome, seat: int) -> ScoreText:
     if score is None:
         known = scoring.known_scores(outcome.state.copy())
         out = seat in known and known[seat] is None
-        form = (
-            _("{player} is out, and has no score.")
-            if out
-            else _("{player}'s score rests on a value that the log doesn't give.")
-        )
+        unknown = _("{player}'s score rests on a value that the log doesn't give.")
+        form = _("{player} is out, and has no score.") if out else unknown
         return ScoreText(player, None, out, [], form.format(player=player))
     parts = [(writer.message(part.label), part.points) for part in score.parts]
     form = _("{player} scores {score}") if outcome.finished else _("{player} scores {score} so far")

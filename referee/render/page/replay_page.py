@@ -285,10 +285,8 @@ def lay_out_chart(names: Sequence[str], scores: Mapping[int, Sequence[int | None
 
     series, gap = [], _tick_size(len(rounds), _MOST_MARKERS)
     for seat, name in enumerate(names):
-        points = [
-            None if (score := row[seat]) is None else (rounds[round_], y(score))
-            for round_, row in scores.items()
-        ]
+        own = ((rounds[round_], row[seat]) for round_, row in scores.items())
+        points = [None if score is None else (x, y(score)) for x, score in own]
         runs = [list(filter(None, run)) for drawn, run in groupby(points, bool) if drawn]
         line = "".join("M" + " ".join(f"{x:g} {y:g}" for x, y in run) for run in runs)
         markers = [point for run in runs for point in (*run[seat % gap : -1 : gap], run[-1])]
