@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import textwrap
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 import referee
 from referee.cli import main
+from referee.language import compiler
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
@@ -55,6 +57,14 @@ def rare_garbage_collection():
     """Otherwise each collection goes through all that pytest and the imports have made."""
     gc.freeze()
     gc.set_threshold(100_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def parse_each_file_once():
+    """Many tests compile a variant of the same long game. They share a parse cache, as an editor does."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compiler, "try_compile", partial(compiler.try_compile, parsed={}))
+        yield
 
 
 @pytest.fixture(scope="module")

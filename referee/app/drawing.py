@@ -49,7 +49,7 @@ class TableDrawer:
     ) -> PanelDrawing:
         return draw_panel(panel, self.writer, self.board, trails, news, score)
 
-    def targets(self, picker: Picker, drawn: PanelDrawing) -> list[Hotspot]:
+    def hotspots(self, picker: Picker, drawn: PanelDrawing) -> list[Hotspot]:
         """The spots that can be picked, and those that have been, which a tap takes back."""
         picked = {pick.spot: pick for pick in picker.taken if pick.spot}
         found = []
@@ -57,12 +57,14 @@ class TableDrawer:
             assert pick.spot
             style = "forbidden" if not pick.allowed else "lit" if pick.lit else "plain"
             style = "picked" if picked.pop(pick.spot, None) else style
-            found.append(self.target(pick.spot, f"pick {pick.key}", style, drawn, pick))
+            found.append(self.hotspot(pick.spot, f"pick {pick.key}", style, drawn, pick))
         for spot, pick in picked.items():
-            found.append(self.target(spot, f"unpick {picker.taken.index(pick)}", "picked", drawn))
+            found.append(self.hotspot(spot, f"unpick {picker.taken.index(pick)}", "picked", drawn))
         return found
 
-    def target(self, spot: Spot, tap: str, style: str, on: PanelDrawing, pick: Pick | None = None) -> Hotspot:
+    def hotspot(
+        self, spot: Spot, tap: str, style: str, on: PanelDrawing, pick: Pick | None = None
+    ) -> Hotspot:
         """A spot to tap. It shows the `pick`'s piece, if that is picked or nothing else is there."""
         assert self.board and on.drawing
         x, y = self.board.centre(spot)

@@ -154,8 +154,8 @@ class PartialForm:
         return [gaps for gaps in left if gaps]
 
     @cached_property
-    def step(self) -> list[Gap]:
-        """The gaps that the next tap fills: those of one piece that make few buttons, and a flag."""
+    def next_gaps(self) -> list[Gap]:
+        """The gaps that the next tap fills. Several are combined if that needs only a few buttons."""
         form, (gaps, *later) = self.form, self.open
         flags = [other[0] for other in later[:1] if form.type(other[0]) == FLAG]
         ahead = [gap for value in self.open for gap in value] if form.brush else gaps

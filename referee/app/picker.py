@@ -112,13 +112,13 @@ class Picker:
         return [pick.key for pick in self.taken]
 
     @property
-    def has_brush(self) -> bool:
-        """Whether only the cell is left for a button that was picked, so that another may be instead."""
+    def needs_only_cell(self) -> bool:
+        """Whether one button is picked and only a cell remains, so another button can replace it."""
         return len(self.taken) == 1 and self.taken[0].button and not self.current[0].buttons
 
     @property
     def shown(self) -> list[PickGroup]:
-        return self.menu.first if self.has_brush else self.current
+        return self.menu.first if self.needs_only_cell else self.current
 
     @property
     def targets(self) -> list[Pick]:
@@ -126,7 +126,9 @@ class Picker:
         picks = [pick for group in self.current for pick in group.picks if pick.spot]
         ranked = sorted(picks, key=lambda pick: (not pick.allowed, pick.allowed and not pick.lit))
         # A brush leaves the other forms the spots that it has no use for.
-        ranked += [pick for group in self.menu.first for pick in group.picks if pick.spot and self.has_brush]
+        ranked += [
+            pick for group in self.menu.first for pick in group.picks if pick.spot and self.needs_only_cell
+        ]
         return list({pick.spot: pick for pick in reversed(ranked)}.values())[::-1]
 
     def take(self, key: str) -> tuple[list[str], Pick | None]:
@@ -146,7 +148,7 @@ def _find(groups: list[PickGroup], key: str) -> Pick | None:
 
 def _picks(partial: PartialForm) -> Iterator[Pick]:
     """All that can be tapped next on one form."""
-    form, step = partial.form, partial.step
+    form, step = partial.form, partial.next_gaps
     for pick in _step_picks(partial, step):
         # A refused value is offered once, to say why, and not again with its flag.
         if pick.allowed or not (len(step) > 1 and pick.result.given[step[-1]] is True):
@@ -162,7 +164,9 @@ def _picks(partial: PartialForm) -> Iterator[Pick]:
 def _cells_first(partial: PartialForm) -> list[Pick]:
     """The cells, for a player who taps where a piece goes before saying which it is."""
     form = partial.form
-    cells = [gap for gap in partial.open[0] if form.type(gap).name == CELL.name and gap not in partial.step]
+    cells = [
+        gap for gap in partial.open[0] if form.type(gap).name == CELL.name and gap not in partial.next_gaps
+    ]
     if form.brush or not cells:
         return []
     return [pick._replace(lit=False) for pick in _step_picks(partial, cells[:1]) if pick.spot]

@@ -36,7 +36,7 @@ class MoveForms:
 
     def __init__(self, state: State, seat: int, offers: list[Offer]) -> None:
         self.state, self.seat = state, seat
-        self.offers = {offer.kind.name: offer for offer in offers if offer.ask is offers[0].ask}
+        self.offers = {offer.kind.name: offer for offer in offers if offer.owed_move is offers[0].owed_move}
         self.forms = [self._form(offer) for offer in self.offers.values()]
         self.menu = Menu(self.forms)
 
@@ -57,9 +57,9 @@ class MoveForms:
             with suppress(TooManyForms, Unseen):
                 ways = forms.candidates(state, seat, offer)
                 if all(is_known(way[at]) for way in ways[:1] for at in asked):
-                    form.ways, form.legal = ways, judge.legal(state, seat, offer, ways)
+                    form.ways, form.legal = ways, judge.legal_values(state, seat, offer, ways)
         elif len(kind.slots) == 1 and asked[0].supply is Supply.RANDOM and not asked[0].type.is_list:
-            form.accepts = lambda piece: bool(judge.legal(state, seat, offer, [(piece,)]))
+            form.accepts = lambda piece: bool(judge.legal_values(state, seat, offer, [(piece,)]))
         return form
 
     def _add_slot(self, form: Form, offer: Offer, at: int, slot: Slot) -> None:

@@ -173,7 +173,7 @@ class _Trial(RandomGame):
             "a dead end: {when}, {player} must move but has no legal move ({moves}); "
             "end the game before this, or let the player pass with 'may'"
         ).format(when=when_text(self.writer, state), player=self.setting.names[seat], moves=moves)
-        place = offers[0].kind.place if offers[0].ask else state.current_phase.place
+        place = offers[0].kind.place if offers[0].owed_move else state.current_phase.place
         self._report(_Symptom.DEAD_END, Level.ERROR, Mistake(message, place))
 
     def _report_endless(self, state: State, first_seen: dict[str, int]) -> None:

@@ -21,7 +21,7 @@ from referee.logs.notation.read import ambiguity_error
 from referee.logs.read import SHEET_SUFFIXES, YAML_SUFFIXES, Log, RawLog, parse_log, read_raw
 from referee.logs.resolve import Overrides, resolve_file, resolve_log
 from referee.logs.setting import load_machine, make_setting
-from referee.logs.write import header_lines, new_header, split_names
+from referee.logs.write import header_lines, make_header_data, split_names
 from referee.text import fold, plain
 
 
@@ -61,7 +61,7 @@ def command(log: str, game: str | None, players: str | None, overrides: Override
     keyboard.converse(dialogue)
     if isinstance(keyboard, Pipe) and file.has_failed:
         raise SystemExit(2)
-    if isinstance(keyboard, Pipe) and not dialogue.took_everything:
+    if isinstance(keyboard, Pipe) and not dialogue.all_lines_accepted:
         raise SystemExit(1)
 
 
@@ -123,7 +123,7 @@ def _ask_header(folder: Path, flags: Flags, keyboard: Keyboard) -> dict[str, Any
     machine = load_machine(games)
     question = _("Who plays? (clockwise from the first player, with commas between)")
     names = keyboard.ask(question, read_players) if players is None else read_players(players)
-    return new_header(machine, games, names, overrides, folder)
+    return make_header_data(machine, games, names, overrides, folder)
 
 
 def _find_game(text: str) -> str:

@@ -63,7 +63,7 @@ class Dialogue:
         self._has_refused = False
 
     @property
-    def took_everything(self) -> bool:
+    def all_lines_accepted(self) -> bool:
         """Whether no line was refused or is still held, and the log has no problem."""
         return not (self._has_refused or self._session.held_moves or self._session.problem)
 

@@ -10,7 +10,7 @@ from referee.language.loader import is_path, locate
 from referee.logs.read import SHEET_SUFFIXES
 from referee.logs.resolve import Overrides
 from referee.logs.setting import load_machine, make_setting
-from referee.logs.write import new_header, split_names
+from referee.logs.write import make_header_data, split_names
 from referee.render.blank_sheet import blank_rows, printed_sheet, round_numbers, workbook
 from referee.render.rulebook import Rulebook
 from referee.render.spreadsheet import csv_file, write_csv
@@ -56,7 +56,7 @@ def command(
             raise Unreadable(_("{file} must end in .xlsx, .csv, .tsv or .html").format(file=path))
         refuse_to_overwrite(path)
     for path in paths:
-        header = new_header(machine, games, setting.names, overrides, path.parent)
+        header = make_header_data(machine, games, setting.names, overrides, path.parent)
         rows, suffix = blank_rows(header, numbers), path.suffix.lower()
         if not suffix:
             write_csv("-", rows)

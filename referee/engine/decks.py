@@ -174,7 +174,7 @@ def _taken_from(state: Table, deck: Deck, pile: str) -> list[Value]:
 
 
 def _spare(state: Table, deck: Deck, pile: str, size: int, among: list[Value]) -> int:
-    """How many of a sorted pile's sort the pile with the rest still has, at most."""
+    """The most cards of `among` that can still be in `pile`, which holds the rest of the deck."""
     return len(among) - size - sum(card in among for card in known(_taken_from(state, deck, pile)))
 
 

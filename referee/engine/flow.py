@@ -105,7 +105,7 @@ def awaited_moves(state: State) -> Awaited:
     for seat in movers(state):
         choices: dict[int, list[OpenMove]] = {}
         for offer in offers(state, seat):
-            choices.setdefault(id(offer.ask), []).append(describe_offer(state, seat, offer))
+            choices.setdefault(id(offer.owed_move), []).append(describe_offer(state, seat, offer))
         owed += [Owed(seat, [moves]) for moves in choices.values()]
     return Awaited(state.round, state.current_phase.name, owed)
 

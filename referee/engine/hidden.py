@@ -35,7 +35,7 @@ _HOLDERS = frozenset((list, dict))
 
 
 def writable_lots(state: Table) -> Lots:
-    """The table's lots, copied first if another table shares them. `settle` must follow a change."""
+    """The table's lots, copied first if shared. Call `apply_learnt` after changing them."""
     if not state.unsettled:
         state.lots, state.unsettled = state.lots.copy(), True
     return state.lots
@@ -91,7 +91,7 @@ def apply_learnt(state: Table) -> Learnt:
     if learnt := lots.learnt:
         lots.learnt = {}
         for seat in None, *range(len(state.players)):
-            holder = state.holder(seat)
+            holder = state.field_values(seat)
             for field in state.ruleset.fields_of(seat).values():
                 if type(value := holder[field.index]) is Unknown or (type(value) in _HOLDERS and value):
                     holder[field.index] = with_learnt(state, field.type, value, learnt)
@@ -107,7 +107,7 @@ def apply_learnt(state: Table) -> Learnt:
 
 
 def apply_and_prune(state: Table) -> None:
-    """Settles, and drops lots that no longer matter. No unknown may be on its way between two places."""
+    """Runs `apply_learnt`, then drops unused lots. Don't call it while an unknown is being moved."""
     apply_learnt(state)
     if state.lots.needs_pruning:
         state.lots.prune([*unknowns_on(state), *unknowns_in(state.lots.decks)])
@@ -162,8 +162,8 @@ def possible_values(state: Table, unknown: Unknown) -> list[Value] | None:
         return None
 
 
-def every_case(state: Table, work: Callable[[Table], T], unseen: Unseen) -> Iterator[T]:
-    """What work that changes nothing gives for all that the unknowns could be. Too many raise `unseen`."""
+def results_in_every_case(state: Table, work: Callable[[Table], T], unseen: Unseen) -> Iterator[T]:
+    """The result of read-only `work` for each value of the unknowns. Raises `unseen` if they are too many."""
     steps_left = TRYING_STEPS
 
     def cases(table: Table, unknown: Unknown, depth: int) -> Iterator[T]:
@@ -231,7 +231,9 @@ class TableMerger:
         table = one.copy()
         table.lots = Lots()
         for seat, field, holder in table.fields():
-            mine, theirs, was = (each.holder(seat)[field.index] for each in (table, other, self._before))
+            mine, theirs, was = (
+                each.field_values(seat)[field.index] for each in (table, other, self._before)
+            )
             # A number that was known before has been worked out from the value, and isn't the value.
             if type(was) is int and not self._finished and not identical(mine, theirs):
                 raise TablesDiffer

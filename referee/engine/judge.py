@@ -128,7 +128,7 @@ def _is_earlier_deck_rule(ruleset: Ruleset, rule: str | None, other: str | None)
 # ---- Legal moves
 
 
-def legal(
+def legal_values(
     state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int | None = None
 ) -> list[Values]:
     """The legal ways to make the move, up to `most`. One that rests on an unknown value is included."""
@@ -158,7 +158,7 @@ def first_legal(state: State, seat: int, offer: Offer, among: Iterator[Values]) 
         return None
     if state.fuel != STEPS:
         state.refuel()
-    if offer.ask:
+    if offer.owed_move:
         among = filter(partial(_answers_this_offer, state, seat, offer), among)
     return _next_legal(state, seat, offer, among)
 
@@ -206,22 +206,24 @@ def legal_ways(
     found, listed = [], None if seats is None else list(seats)
     for seat in movers(state) if listed is None else listed:
         for offer in offers(state, seat):
-            ways = legal(state, seat, offer)
-            if offer.ask:
+            ways = legal_values(state, seat, offer)
+            if offer.owed_move:
                 ways = [values for values in ways if _answers_this_offer(state, seat, offer, values)]
             found.append((seat, offer, ways))
     if any_time and state.machine.any_time:
         for seat in state.seats if listed is None else listed:
-            found += [(seat, offer, legal(state, seat, offer)) for offer in any_time_offers(state, seat)]
+            found += [
+                (seat, offer, legal_values(state, seat, offer)) for offer in any_time_offers(state, seat)
+            ]
     return found
 
 
 def try_legal(
     state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int | None = None
 ) -> list[Values] | None:
-    """Like `legal`, but None where the ways can't be listed: they are too many, or rest on an unknown."""
+    """Like `legal_values`, but None where the ways can't be listed: they are too many, or rest on an unknown."""
     try:
-        return legal(state, seat, offer, among, most)
+        return legal_values(state, seat, offer, among, most)
     except (Unseen, forms.TooManyForms):
         return None
 
@@ -241,7 +243,7 @@ def _answers_this_offer(state: State, seat: int, offer: Offer, values: Values) -
     if sum(name == offer.kind.name for owed in state.owed for name, _about in owed.choices) < 2:
         return True
     first = find_offer(state, seat, offer.kind, values)
-    return first is not None and first.ask is offer.ask and first.about is offer.about
+    return first is not None and first.owed_move is offer.owed_move and first.about is offer.about
 
 
 # ---- Random draws

@@ -38,7 +38,7 @@ class NotInPile(NoDeal):
     """The card can't be in the pile that was named, though the box may have another."""
 
 
-class TooTangled(Unseen):
+class TooComplex(Unseen):
     """There are too many deals to try, so the value counts as unknown."""
 
 
@@ -174,7 +174,7 @@ class Lots:
         try:
             return Router(self.lots, set(lifted)).route(self.routes, number, key)
         except TooManyDeals:
-            raise TooTangled(Unknown()) from None
+            raise TooComplex(Unknown()) from None
         finally:
             self.lots[number] = lot
 

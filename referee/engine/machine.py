@@ -71,7 +71,7 @@ class _NoState:
     def __init__(self) -> None:
         self.fuel = limits.STEPS
 
-    def assuming(self, member: str, *_source: object) -> str:
+    def remark_if_assumed(self, member: str, *_source: object) -> str:
         return member
 
 

@@ -78,7 +78,7 @@ def picture(state: State, seats: Collection[int] | None = None) -> list[Panel]:
 
 
 def _facts(state: State, seat: int | None) -> list[Fact]:
-    ruleset, holder = state.ruleset, state.holder(seat)
+    ruleset, holder = state.ruleset, state.field_values(seat)
     # An unknown value can't be drawn, so it is listed.
     return [
         Fact(f.name, f.type, snapshot(holder[f.index]))
@@ -121,7 +121,7 @@ def sample_picture(setting: Setting, field: Field | None = None, piece: Value = 
         state = State.new(setting)
         if field:
             seat = None if field.name in setting.ruleset.game_fields else 0
-            state.holder(seat)[field.index] = [piece] if field.type.is_list else piece
+            state.field_values(seat)[field.index] = [piece] if field.type.is_list else piece
         return picture(state, [0])
     except RulesetError:
         # No game need reach this made-up table, so a picture that fails on it only means "can't be drawn".

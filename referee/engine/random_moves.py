@@ -59,7 +59,7 @@ def with_draws(state: State, play: Play, chance: Random) -> Values:
     return values
 
 
-def make(state: State, seat: int, offer: Offer, values: Values) -> None:
+def apply_and_settle(state: State, seat: int, offer: Offer, values: Values) -> None:
     """Carries out a move without judging it, and advances to the next decision."""
     flow.apply(state, seat, offer, copy_values(values))
     flow.settle(state)

@@ -95,7 +95,7 @@ def _in_every_case(state: Table, work: Callable[[Table], T], key: Callable[[T], 
         return [work(state)]
     except Unseen as unseen:
         found: list[T] = []
-        for one in hidden.every_case(state, work, unseen):
+        for one in hidden.results_in_every_case(state, work, unseen):
             if found and key(one) != key(found[0]):
                 raise
             found.append(one)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from referee.engine import decks, hidden
 from referee.engine.deals import ANYWHERE
-from referee.engine.lots import NoDeal, NotInPile, TooTangled
+from referee.engine.lots import NoDeal, NotInPile, TooComplex
 from referee.engine.table import Foul, Offer, Table, Values
 from referee.i18n import N_
 from referee.language.model.ruleset import MoveKind, Slot, Supply
@@ -229,7 +229,7 @@ def apply_and_learn(state: Table, seat: int, offer: Offer, values: Values) -> No
     if kind.apply:
         state.code[kind.apply](state, seat, offer.about, values)
     if not is_known(values):
-        _keep_apart(state, kind, values)
+        _learn_distinct(state, kind, values)
 
 
 def _learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
@@ -248,7 +248,7 @@ def _learn(state: Table, seat: int, offer: Offer, values: Values) -> None:
         except NoDeal as error:
             error.rule, error.type = error.rule or slot.rule, slot.type.core
             raise
-        except TooTangled:
+        except TooComplex:
             raise
         except Unseen:
             # Where the source itself can't be worked out, nothing follows from it.
@@ -283,7 +283,7 @@ def learn_from_sight(
         hidden.learn_items(state, held, [item for item in seen if is_known(item)], rule)
 
 
-def _keep_apart(state: Table, kind: MoveKind, values: Values) -> None:
+def _learn_distinct(state: Table, kind: MoveKind, values: Values) -> None:
     """Learns, after a move's effects, that values picked together from a list are different items of it."""
     for slot, items in zip(kind.slots, values, strict=True):
         if slot.type.is_list and not slot.repeats and type(items) is list and len(items) > 1:

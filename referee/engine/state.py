@@ -74,7 +74,7 @@ class State(Table):
     def new(cls, setting: Setting) -> "State":
         """A table as it is before the first phase begins."""
         state = cls(setting)
-        state.set_out()
+        state.set_initial_values()
         return state
 
     def copy(self) -> Self:
@@ -82,7 +82,7 @@ class State(Table):
         twin.setting = self.setting
         return twin
 
-    def set_out(self) -> None:
+    def set_initial_values(self) -> None:
         """Gives each field its value to start with."""
         for seat, field, holder in self.fields():
             holder[field.index] = self.initial(field.initial, seat)
@@ -126,18 +126,18 @@ class State(Table):
         return scoring.builtin_value(self, name, seat)
 
     def in_places(self, seat: int | None, name: str) -> list[Value]:
-        return _in_places(self.holder(seat), self.ruleset.fields_of(seat)[name])
+        return _in_places(self.field_values(seat), self.ruleset.fields_of(seat)[name])
 
     def put(self, seat: int | None, name: str, place: int, value: Value) -> None:
         """Puts a value, or with None nothing, in one of a list's named places."""
-        holder, field = self.holder(seat), self.ruleset.fields_of(seat)[name]
+        holder, field = self.field_values(seat), self.ruleset.fields_of(seat)[name]
         before = holder[field.index]
         _put_in_place(holder, field, place, value)
         if self.trace:
             self.trace.changed(seat, name, None, before, holder[field.index])
 
     def close_up(self, seat: int | None, name: str) -> None:
-        close_gaps(self.holder(seat), self.ruleset.fields_of(seat)[name], if_empty=True)
+        close_gaps(self.field_values(seat), self.ruleset.fields_of(seat)[name], if_empty=True)
 
     def ask(self, seat: int, choices: tuple[tuple[str, Values], ...]) -> None:
         if len(self.owed) >= limits.OWED:
@@ -169,13 +169,13 @@ class State(Table):
     def assume(self, rule: str) -> None:
         self.remarks.append(Remark(RemarkKind.ASSUMED_RULE, rule))
 
-    def assuming(self, member: str, assumed: set[str], kind: str, column: str) -> str:
+    def remark_if_assumed(self, member: str, assumed: set[str], kind: str, column: str) -> str:
         """Gives the member back, with a remark if its value in that column is only assumed."""
         if member in assumed:
             self.remarks.append(Remark(RemarkKind.ASSUMED_VALUE, None, None, (kind, column, member)))
         return member
 
-    def unchecked(self, rule: str | None) -> bool:
+    def remark_unchecked(self, rule: str | None) -> bool:
         """Remarks that a requirement couldn't be tested, and lets it pass."""
         self.remarks.append(Remark(RemarkKind.UNCHECKED, rule))
         return True

@@ -41,11 +41,11 @@ class OwedMove(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """A kind of move that is open to a player: by an `ask`, by their `step`, or else at any time."""
+    """A kind of move that is open to a player: as an `owed_move`, by their `step`, or else at any time."""
 
     kind: MoveKind
     about: Values
-    ask: OwedMove | None
+    owed_move: OwedMove | None
     step: Step | None
 
     @property
@@ -165,7 +165,7 @@ class Table:
     def phase_name(self) -> str:
         return OVER if self.ended is not None else self.current_phase.name
 
-    def holder(self, seat: int | None) -> list[Value]:
+    def field_values(self, seat: int | None) -> list[Value]:
         """The values of a player's fields, or with None, of the game's."""
         return self.game if seat is None else self.players[seat]
 
@@ -189,7 +189,7 @@ class Table:
         """Whoever has this very piece: a seat, or None for the game."""
         for of_player, field in self.machine.piece_fields:
             for seat in range(len(self.players)) if of_player else (None,):
-                if id(piece) in map(id, pieces_in(self.holder(seat)[field.index], field)):
+                if id(piece) in map(id, pieces_in(self.field_values(seat)[field.index], field)):
                     yield seat
 
     # ---- Running rules
@@ -241,7 +241,7 @@ class Table:
             self.fuel = own_fuel
             del self.remarks[remarks:]
 
-    def speak(
+    def run_saying(
         self, speech: str, seat: int | None, values: Sequence[Value], fuel: int = STEPS
     ) -> tuple[Value, int]:
         """A saying's subject and message, or None if it has nothing to say; and the fuel left."""
@@ -249,7 +249,7 @@ class Table:
 
     def first_saying(self, speeches: list[str], seat: int | None, values: Sequence[Value]) -> Message | None:
         """The message of the first saying that fits, and has no unknown value in it."""
-        found = (self.speak(speech, seat, values)[0] for speech in speeches)
+        found = (self.run_saying(speech, seat, values)[0] for speech in speeches)
         messages = (one[1] for one in found if one)
         return next((one for one in messages if all(type(f.value) is not Unknown for f in one.facts)), None)
 
@@ -291,7 +291,7 @@ def same_values(one: Table, other: Table, *, ignore_noted: bool = False) -> bool
     if not ignore_noted:
         return _equal((one.game, one.players), (other.game, other.players))
     return all(
-        field.noted or _equal(holder[field.index], other.holder(seat)[field.index])
+        field.noted or _equal(holder[field.index], other.field_values(seat)[field.index])
         for seat, field, holder in one.fields()
     )
 

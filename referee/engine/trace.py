@@ -86,7 +86,7 @@ class Firing:
     consulted: list[tuple[str, str]] = field(default_factory=list)
     outranked: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
-    said: list[Utterance] = field(default_factory=list)
+    utterances: list[Utterance] = field(default_factory=list)
     broke: Message | None = None
     requirement: int | None = None
     gave: Fact | None = None
@@ -148,7 +148,7 @@ class Trace:
             self._held.append(piece)
         return number
 
-    def same_pieces(self, pieces: Iterable[Value], copies: Iterable[Value]) -> None:
+    def share_piece_numbers(self, pieces: Iterable[Value], copies: Iterable[Value]) -> None:
         """Gives each copy the number of its original."""
         if self._changeable:
             for piece, twin in zip(pieces, copies, strict=True):
@@ -220,7 +220,9 @@ class Trace:
         firing = self._open[-1]
         if firing.fits != if_fits or not self._keeps():
             return
-        found, self._room = state.speak(speech, seat, [value for _name, _type, value in given], self._room)
+        found, self._room = state.run_saying(
+            speech, seat, [value for _name, _type, value in given], self._room
+        )
         if found is None:
             return
         about, message = found
@@ -238,7 +240,9 @@ class Trace:
         pieces = {
             name: n for name, type_, value in given if not type_.item for n in self.numbers(type_, value)
         }
-        firing.said.append(Utterance(len(self.firings), weight, message, subject, number, owner, pieces))
+        firing.utterances.append(
+            Utterance(len(self.firings), weight, message, subject, number, owner, pieces)
+        )
 
     def broke(self, message: Message, requirement: int) -> None:
         self._open[-1].broke, self._open[-1].requirement = message, requirement

@@ -11,7 +11,7 @@ from referee.engine.state import Setting, State
 from referee.errors import Place, RulesetError, Undetermined, Unreadable
 from referee.explain.futures import Future, common_passages, explore_choices
 from referee.explain.report import assumptions
-from referee.explain.story import Passage, StoryBuilder, certain_lines, passage_lines
+from referee.explain.story import Passage, StoryBuilder, inevitable_story_lines, passage_lines
 from referee.explain.words.owed import owed_text
 from referee.explain.words.result import sum_text
 from referee.explain.words.rules import other_readings, reading_sentence, rule_lines, ruling_flag
@@ -265,7 +265,7 @@ def _own_lines(found: Answer) -> Iterator[str]:
     yield found.answer
     yield from passage_lines(found.story)
     yield from _choice_lines(found.task, found.choices)
-    yield from certain_lines(found.certain)
+    yield from inevitable_story_lines(found.certain)
 
 
 def _choice_lines(task: str | None, choices: list[Branch]) -> Iterator[str]:

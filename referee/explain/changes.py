@@ -68,7 +68,7 @@ def describe_changes(
     return [_describe(speaker, group, {} if names is None else names) for group in groups]
 
 
-def abbreviate_changes(writer: Writer, changes: Iterable[Change]) -> list[str]:
+def describe_changes_for_authors(writer: Writer, changes: Iterable[Change]) -> list[str]:
     """Words changes for authors, with the ruleset's own names and exact values: "Ann's tower 4 → 3"."""
     return [_abbreviate(writer, group) for group in _group(writer.ruleset, changes)]
 
@@ -195,7 +195,7 @@ def _describe_flag(word: str, value: bool) -> str:
 def describe_step(speaker: Speaker, step: Step, names: PieceNames) -> str | None:
     """Stands in for a rule's saying: what it did, why, and its sentence. None if it only did bookkeeping."""
     done = _describe_effects(speaker, step, names)
-    if not done and (step.firing.said or not step.rule.has_when):
+    if not done and (step.firing.utterances or not step.rule.has_when):
         return None
     # Imported late, to keep the language's nodes out of the start-up of `check`.
     from referee.explain.words.conditions import Conditions

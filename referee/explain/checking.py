@@ -113,8 +113,8 @@ def _legal_lines(report: Report, outcome: Outcome, news: Iterable[str]) -> Itera
     else:
         lines = [_("scores so far: {scores}").format(scores=result.score_list)]
     lines += [*_warning_lines(report, writer), *news]
-    if outcome.owing and outcome.owing.owed:
-        lines.append(next_text(writer, outcome.owing))
+    if outcome.awaited and outcome.awaited.owed:
+        lines.append(next_text(writer, outcome.awaited))
     if waiting := list(dict.fromkeys(str(entry.line) for entry in report.unchecked)):
         text = ngettext(
             "not checked yet, as it waits for other players: line {lines}",

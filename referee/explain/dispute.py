@@ -226,7 +226,7 @@ def _differences(one: State, other: State) -> Iterator[FieldDifference]:
         return Counter(filter(None, texts))
 
     for seat, field, holder in one.fields():
-        first, second = items(field, holder[field.index]), items(field, other.holder(seat)[field.index])
+        first, second = items(field, holder[field.index]), items(field, other.field_values(seat)[field.index])
         if first != second and not field.noted:
             sides = list((first - second).elements()), list((second - first).elements())
             yield FieldDifference(seat, field.name, sides)

@@ -20,7 +20,14 @@ from referee.explain.moments import (
 )
 from referee.explain.scores import scored_fields, scores_data, traced_score_lines
 from referee.explain.steps import StepTree, build_tree, written_line
-from referee.explain.story import Passage, StoryBuilder, certain_lines, news_first, passage_data, story_lines
+from referee.explain.story import (
+    Passage,
+    StoryBuilder,
+    inevitable_story_lines,
+    news_first,
+    passage_data,
+    story_lines,
+)
 from referee.explain.trace import TracePrinter, event_data, headline
 from referee.explain.words.owed import next_text
 from referee.explain.words.problems import (
@@ -217,9 +224,9 @@ def explanation_lines(found: Explanation) -> Iterator[str]:
     yield from _answer_lines(found, speaker)
     yield from story
     if not (problem or found.tried or focus.is_narrow) and focus.round in (None, outcome.state.round):
-        if outcome.owing and outcome.owing.owed:
-            yield next_text(speaker, outcome.owing)
-        yield from certain_lines(news_first(found.certain))
+        if outcome.awaited and outcome.awaited.owed:
+            yield next_text(speaker, outcome.awaited)
+        yield from inevitable_story_lines(news_first(found.certain))
     yield from map(speaker.as_sentence, found.notes)
     if not (problem and problem.rule and found.is_about_problem):
         rules = [line for one in _rules_told(found) for line in rule_lines(speaker, one, one == focus.rule)]

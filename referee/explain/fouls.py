@@ -229,7 +229,7 @@ class _CauseFinder:
         """What last changed a part of the state, or else its value."""
         if (field := self.ruleset.fields_of(seat).get(name)) is None:
             return []
-        value = self.outcome.state.holder(seat)[field.index]
+        value = self.outcome.state.field_values(seat)[field.index]
         effects = [effect for effect in self._effects_on(name) if effect.change.seat == seat]
         if key_type := field.type.key:
             keys = [fact.value for fact in firing.about if fact.type.name == key_type.name]

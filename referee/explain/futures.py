@@ -53,7 +53,7 @@ def explore_choices(stepper: Stepper, far_enough: Callable[[State], bool]) -> Fu
         first = state.owed[0]
         if (legal := judge.try_legal_moves(state, [first.seat])) is None:
             continue
-        moves = [play for play in legal if play[1].ask is first]
+        moves = [play for play in legal if play[1].owed_move is first]
         room -= len(moves)
         if room < 0 or any(judge.is_undrawn(offer.kind, values) for _seat, offer, values in moves):
             continue

@@ -112,7 +112,9 @@ def try_moves(resolved: ResolvedLog, texts: Sequence[str], after: int | None = N
         if not _waits(longer, number) or (longer.problem and longer.problem.line == number):
             outcome = longer
     played = sum(isinstance(e, Moved) and e.line == number and not e.filled for e in outcome.replay.history)
-    problem = None if played == len(tried) else outcome.problem or TooEarly(line=number, owing=outcome.owing)
+    problem = (
+        None if played == len(tried) else outcome.problem or TooEarly(line=number, awaited=outcome.awaited)
+    )
     return TriedMoves(outcome, number, problem, before.problem)
 
 

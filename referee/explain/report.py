@@ -103,7 +103,7 @@ def build_report(outcome: Outcome) -> Report:
     for warning in stepper.warnings:
         message = warning_text(writer, warning)
         result.warnings.append(JsonObject(line=warning.line, rule=warning.rule, message=message))
-    for owed in outcome.owing.owed if outcome.owing else ():
+    for owed in outcome.awaited.owed if outcome.awaited else ():
         moves = [pattern_text(writer, pattern) for pattern in owed.choices[0]]
         result.owed.append(JsonObject(player=names[owed.seat], moves=moves, rule=owed.rule))
     result.unchecked = list(_unchecked_entries(outcome))

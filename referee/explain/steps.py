@@ -73,7 +73,7 @@ class Step:
     def relevance(self) -> Relevance:
         """Weighs the step on first use: that reads the ruleset's own tree, which a story doesn't need."""
         # Imported late, to keep the language's nodes out of the start-up of `check`.
-        from referee.explain.words.conditions import came_close, is_idle, outranked_rules
+        from referee.explain.words.conditions import came_close, is_no_op_rule, outranked_rules
 
         firing = self.firing
         if firing.broke or firing.cut:
@@ -91,7 +91,7 @@ class Step:
             or any(not secret or is_known([change.before, change.after]) for change in self.changes)
             or any(child.is_main for child in self.children)
             or outranked_rules(self.ruleset, firing)
-            or (firing.role is Role.EFFECT and is_idle(self.ruleset, firing.rule))
+            or (firing.role is Role.EFFECT and is_no_op_rule(self.ruleset, firing.rule))
         )
         return Relevance.MAIN if did_something else Relevance.NONE
 

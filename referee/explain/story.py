@@ -166,7 +166,7 @@ class StoryBuilder:
             if (left_out and saying.weight is not Weight.NEWS) or not saying.message.template.strip():
                 continue
             self._place(self._make_passage(step, self.censor(event, saying)), saying, least)
-            if not (step.rule.speaks or step.firing.said):
+            if not (step.rule.speaks or step.firing.utterances):
                 # What follows for its pieces comes after it.
                 for number in step.firing.pieces:
                     self._open_paths.pop(number, None)
@@ -175,7 +175,7 @@ class StoryBuilder:
 
     def _sayings(self, steps: list[Step]) -> list[tuple[Utterance, Step]]:
         """What the steps say, in the order that it was said."""
-        found = [(saying, step) for step in steps for saying in step.firing.said if self.includes(step)]
+        found = [(saying, step) for step in steps for saying in step.firing.utterances if self.includes(step)]
         found += [(saying, step) for step in steps if (saying := self._default_saying(step))]
         # Until another firing begins, play only comes back out to shallower ones.
         return sorted(found, key=lambda pair: (pair[0].after, -pair[1].firing.depth))
@@ -354,8 +354,8 @@ def passage_lines(passages: Iterable[Passage]) -> list[str]:
     return lines
 
 
-def certain_lines(passages: Sequence[Passage]) -> Iterator[str]:
-    """Lays out what will happen however an open choice goes."""
+def inevitable_story_lines(passages: Sequence[Passage]) -> Iterator[str]:
+    """Lines for what will happen whichever option the player chooses."""
     if passages:
         yield _("Whatever is chosen:")
         yield from (f"  {line}" for line in passage_lines(passages))

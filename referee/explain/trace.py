@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from referee.engine.trace import Firing
-from referee.explain.changes import abbreviate_changes, describe_event
+from referee.explain.changes import describe_changes_for_authors, describe_event
 from referee.explain.steps import Step, StepTree, written_line
 from referee.explain.words.conditions import outranked_rules, values_seen
 from referee.explain.words.owed import moment_text, round_text
@@ -99,7 +99,7 @@ def step_data(writer: Writer, step: Step) -> dict[str, Any]:
         "depth": firing.depth,
         "subject": _subject(writer, step),
         "saw": values_seen(writer, firing),
-        "changes": abbreviate_changes(writer, firing.changes) + cut,
+        "changes": describe_changes_for_authors(writer, firing.changes) + cut,
         "gave": _result(writer, step),
         "broke": writer.message(firing.broke) if firing.broke else None,
         "outranked": outranked_rules(writer.ruleset, firing),

@@ -115,7 +115,7 @@ def _decisions(ahead: Replay) -> Iterator[State]:
     raise ProblemFound(problem)
 
 
-def _stand_still(state: State, but: int) -> None:
+def _skip_other_players(state: State, but: int) -> None:
     """Takes everybody else through this phase as if they did nothing."""
     state.to_move, state.unsure = ([s for s in seats if s == but] for seats in (state.to_move, state.unsure))
     state.owed = [owed for owed in state.owed if owed.seat == but]
@@ -205,7 +205,7 @@ def _next_turns(ahead: Replay, seat: int) -> Iterator[NextTurn]:
             ahead.stepper.fill(move)
             guessed |= is_choice and (mover != seat or state.current_phase.in_turn)
         elif not move and mover != seat and not state.current_phase.in_turn:
-            _stand_still(state, but=seat)
+            _skip_other_players(state, but=seat)
             guessed = True
         else:
             return
@@ -236,7 +236,7 @@ def find_foul_ahead(ahead: Replay, seat: int, lines: range, future: int | None =
             if not (has_waiting_move(ahead, seat) and others):
                 return
             if future is None:
-                _stand_still(state, but=seat)
+                _skip_other_players(state, but=seat)
             elif not _play_some_move(ahead, others[0], future, step):
                 return
 

@@ -165,11 +165,13 @@ class _Completer:
             return True
         gap = self._first_gap(values)
         if gap is None:
-            return bool(judge.legal(self.state, self.seat, self.offer, [values]))
+            return bool(judge.legal_values(self.state, self.seat, self.offer, [values]))
         choices, count = self._choices(gap), len([*unknowns_in(values[gap])])
         ways = (_fill_unknowns(values, gap, *way) for way in product(choices, repeat=count))
         can_try_all = 0 < len(choices) ** count < _TRIES
-        return not can_try_all or any(judge.legal(self.state, self.seat, self.offer, [way]) for way in ways)
+        return not can_try_all or any(
+            judge.legal_values(self.state, self.seat, self.offer, [way]) for way in ways
+        )
 
 
 def _fill_unknowns(values: Values, index: int, *given: Value) -> Values:

@@ -49,7 +49,7 @@ class Refusal(RefereeError):
         self.asked_at.discard(waiting.move for waiting in self.asked_at.waiting)
 
 
-class WouldPass(RefereeError):
+class WouldSkipPlayer(RefereeError):
     """Refuses an entry that would go past players who may still act."""
 
 
@@ -291,7 +291,7 @@ class Draft:
     def _refuse_passing(self, skipped: Sequence[SkippedPlayer]) -> None:
         if seats := dict.fromkeys(self._seats_passed(skipped)):
             message = _("{players} may still act first; give their moves, or type 'next' if they don't")
-            raise WouldPass(message.format(players=_(", ").join(self.setting.names[s] for s in seats)))
+            raise WouldSkipPlayer(message.format(players=_(", ").join(self.setting.names[s] for s in seats)))
 
     def _accept(self, entry: NewEntry, replay: LiveReplay, seat: int | None = None) -> None:
         if len(str(entry)) > limits.LINE_LENGTH:
@@ -328,7 +328,7 @@ def _keeps_secrets_as_they_are(state: State, seat: int, offer: Offer) -> bool:
         return True
     after = state.copy()
     try:
-        for values in judge.legal(state, seat, offer, most=1):
+        for values in judge.legal_values(state, seat, offer, most=1):
             flow.apply(after, seat, offer, judge.draw(state, seat, offer, values, Random(0)))
     except RulesetError:
         # The move is only imagined, and has shown nothing. Its mistake is reported if somebody makes it.

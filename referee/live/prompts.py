@@ -130,7 +130,7 @@ class Query(NamedTuple):
 def _query(state: State, seat: int) -> Query | None:
     """The question for a player who has one kind of move, which lacks one value."""
     offers = flow.offers(state, seat)
-    if not offers or (len(offers[0].ask.choices) if offers[0].ask else len(offers)) > 1:
+    if not offers or (len(offers[0].owed_move.choices) if offers[0].owed_move else len(offers)) > 1:
         return None
     asked, kind = describe_offer(state, seat, offers[0]), offers[0].kind
     slots = [slot for slot in kind.slots if slot.name not in asked.given and not is_secret(kind, slot)]
@@ -146,7 +146,7 @@ def next_query(replay: LiveReplay, any_move: bool = False) -> Query | None:
         return _query(state, state.owed[0].seat)
     for seat in dict.fromkeys(waiting.move.seat for waiting in replay.waiting):
         ahead = None if seat is None else go_to_next_turn(replay.checkpoint(), seat)
-        if seat is not None and ahead and ahead.offers[0].ask:
+        if seat is not None and ahead and ahead.offers[0].owed_move:
             return _query(ahead.state, seat)
     return _query(state, movers[0]) if any_move and len(movers := flow.movers(state)) == 1 else None
 
@@ -156,7 +156,7 @@ def query_before(replay: LiveReplay, move: WrittenMove) -> Query | None:
     if move.seat is None:
         return None
     for state, offers, _needed in next_turns(replay, move.seat):
-        if any(offer.ask for offer in offers):
+        if any(offer.owed_move for offer in offers):
             later = state.setting.ruleset.phases[state.phase :]
             fits = any(kind.name in phase.offers for phase in later for kind, _values in move.parses)
             answers_it = any(kind is offer.kind for offer in offers for kind, _values in move.parses)

@@ -72,14 +72,14 @@ def _explain_problem(version: LogVersion, problem: Problem) -> tuple[int | None,
     """The line to mend, and why. Where a round can't begin, that is the last of a player who owes a move."""
     file = version.resolved.log.file
     lines = _explain_refusal(version, Refusal(problem, version.at_decision), file)
-    if not (isinstance(problem, WrongRound) and problem.owing and problem.owing.owed):
+    if not (isinstance(problem, WrongRound) and problem.awaited and problem.awaited.owed):
         return problem.line, lines
     earlier = [entry for entry in version.entries if entry.line < (problem.line or 0)]
     moves = takewhile(lambda entry: not isinstance(entry, Round), reversed(earlier))
-    seat = problem.owing.owed[0].seat
+    seat = problem.awaited.owed[0].seat
     if not (move := next((one for one in moves if isinstance(one, WrittenMove) and one.seat == seat), None)):
         return problem.line, lines
-    owed = decision_text(Writer(version.setting), problem.owing)
+    owed = decision_text(Writer(version.setting), problem.awaited)
     message = _("a move is missing from this line: {owed}").format(owed=owed)
     text = describe_problem(version.resolved, problem)._replace(line=move.line, message=message)
     return move.line, [text.headline(file), *lines[1:]]
@@ -117,11 +117,11 @@ def _explain_refusal(version: LogVersion, refusal: Refusal, file: str | None = N
 
 def public_problem(problem: Problem, replay: LiveReplay) -> Problem:
     """The problem, with what the players are asked for next in place of all that its replay was owed."""
-    if problem.owing and problem.verdict is Verdict.ILLEGAL:
+    if problem.awaited and problem.verdict is Verdict.ILLEGAL:
         problem = copy(problem)
         # The log doesn't reach that decision, so a mistake in the rules there leaves the problem as it is.
         with suppress(RulesetError):
-            problem.owing = _asked_for(next_decision(replay)) or problem.owing
+            problem.awaited = _asked_for(next_decision(replay)) or problem.awaited
     return problem
 
 

@@ -99,7 +99,9 @@ class PublicStoryBuilder(StoryBuilder):
 
     def includes(self, step: Step) -> bool:
         own = self._seat is None or step.firing.seat in (self._seat, None)
-        return own or bool(step.event.move) or any(one.weight is Weight.NEWS for one in step.firing.said)
+        return (
+            own or bool(step.event.move) or any(one.weight is Weight.NEWS for one in step.firing.utterances)
+        )
 
     def censor(self, event: Event, saying: Utterance) -> Utterance:
         """Hides secret things before a round's reveal, and in a move that draws one unseen."""

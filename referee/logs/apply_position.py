@@ -121,7 +121,7 @@ def _with_notes(state: State, item: FieldValue) -> Value:
     piece = state.ruleset.pieces.get(item.field.type.core.name)
     if piece is None or not item.field.type.is_list or type(item.value) is not list:
         return item.value
-    holder = state.holder(item.seat)
+    holder = state.field_values(item.seat)
     standing: dict[str, list[Value]] = {}
     for old in pieces_in(holder[item.field.index], item.field):
         seen = {part.name: old[part.index] for part in piece.fields if not part.noted}
@@ -143,7 +143,7 @@ def _set_round_and_phase(state: State, position: Position) -> None:
 
 def _set_field(state: State, item: FieldValue, unknown: MakeUnknown) -> None:
     seat, field, value, _place = item
-    holder = state.holder(seat)
+    holder = state.field_values(seat)
     if type(value) is Unknown and field.type.is_list and field.left_out:
         value = state.run(field.left_out, seat)
     value = _with_origins(snapshot(value), seat, field, unknown)

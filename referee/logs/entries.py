@@ -15,7 +15,7 @@ from referee.logs.notation.vocabulary import NONE, Parse
 from referee.logs.position import Position, PositionReader
 from referee.logs.read import validate
 from referee.logs.sheets.cells import Cell, Order, moves_by_heading
-from referee.logs.spelling import DASHES, ENTRY_KEYS, fold_keys, in_script_of
+from referee.logs.spelling import DASHES, ENTRY_KEYS, fold_keys, spellings_in_language_of
 from referee.text import fold, indent_of, plain
 from referee.yamlfile import OVER_INDENTED, Document, Located, Text, YamlMap
 
@@ -50,7 +50,7 @@ class WrittenMove(NamedTuple):
         return self.parses[0][0].any_time and all(kind.any_time for kind, _values in self.parses)
 
     @property
-    def nobodys(self) -> bool:
+    def for_the_table(self) -> bool:
         """Whether it can only be a move that belongs to no player."""
         return self.parses[0][0].for_the_table and all(kind.for_the_table for kind, _values in self.parses)
 
@@ -94,7 +94,7 @@ class UnreadableEntry(NamedTuple):
 Entry = WrittenMove | Round | Expect | Fix | WrittenNote | UnreadableEntry
 
 
-def unread_entry(error: Unreadable) -> UnreadableEntry:
+def unreadable_entry(error: Unreadable) -> UnreadableEntry:
     assert error.place
     return UnreadableEntry(error.place.line, error)
 
@@ -123,7 +123,7 @@ class EntryReader:
                 found = self.read(value)
             except Unreadable as error:
                 error.place = error.place or self._document.place(value)
-                found = [unread_entry(error)]
+                found = [unreadable_entry(error)]
             entries += found
             if len(entries) > limits.MOVES:
                 raise too_many_moves_error(self._document.place(value))
@@ -194,7 +194,7 @@ class EntryReader:
         if name in self._seats:
             return self._seats[name]
         try:
-            return self._reader.seat(name, in_script_of(name, ENTRY_KEYS))
+            return self._reader.seat(name, spellings_in_language_of(name, ENTRY_KEYS))
         except Unreadable as error:
             raise Unreadable(error.message, self._document.at(where.line, where.column, len(name))) from None
 

@@ -108,14 +108,16 @@ def _wrongly_owed(state: State, seats: Collection[int]) -> Impossibility | None:
             continue
         move = format_owed(Writer(state.setting, ENGLISH), choices)
         facts = Fact("player", PLAYER, seat), Fact("move", TEXT, move)
-        offers = [offer for offer in flow.offers(trial, seat) if offer.ask is trial.owed[index]]
+        offers = [offer for offer in flow.offers(trial, seat) if offer.owed_move is trial.owed[index]]
         if any(offer.kind.name not in state.current_phase.offers for offer in offers):
             return Impossibility(None, Message(N_("{player} can't owe '{move}' in this phase"), facts))
         try:
             for offer in offers:
                 if offer.kind.owed and (message := trial.run(offer.kind.owed, seat, *offer.about)):
                     return Impossibility(None, message)
-            answers = [(one, values) for one in offers for values in judge.legal(trial, seat, one, most=1)]
+            answers = [
+                (one, values) for one in offers for values in judge.legal_values(trial, seat, one, most=1)
+            ]
             if answers:
                 flow.apply(trial, seat, *answers[0])
             else:
@@ -169,7 +171,7 @@ def _has_yet_to_move(state: State, seat: int) -> bool:
             yield table
             return
         for offer in flow.offers(table, seat):
-            for values in judge.legal(table, seat, offer, most=1):
+            for values in judge.legal_values(table, seat, offer, most=1):
                 # A move that meets an unknown value is passed over, and the others decide.
                 with suppress(Unseen):
                     flow.apply(trial := table.copy(), seat, offer, values)

@@ -27,8 +27,8 @@ from referee.logs.spelling import (
     TOP_KEYS,
     VERDICTS,
     fold_keys,
-    in_script_of,
     mend_punctuation,
+    spellings_in_language_of,
     translate_word,
 )
 from referee.resources import bundled
@@ -237,7 +237,7 @@ def _explain(error: ValidationError, root: Located, part: str, document: Documen
         players = root.get(Text("players"), ()) if isinstance(root, YamlMap) and not error.path else ()
         if players and key in {*ENTRY_KEYS} - {"note"} | {fold(str(name)) for name in players}:
             return document.error(_(LACKS_DASH), key)
-        known = in_script_of(key, RESULT_KEYS if error.path else TOP_KEYS)
+        known = spellings_in_language_of(key, RESULT_KEYS if error.path else TOP_KEYS)
         message = _("'{key}' isn't a key that belongs here").format(key=shorten(key))
         return document.error(message + suggest(key, known), key)
     if error.validator == "required":

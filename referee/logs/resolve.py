@@ -10,7 +10,7 @@ from referee.engine.machine import Machine
 from referee.engine.state import Setting
 from referee.errors import NotALog, Place, RulesetError, Unreadable, UnreadableLines
 from referee.language.loader import FileLoader
-from referee.logs.entries import Entry, EntryReader, UnreadableEntry, too_many_moves_error, unread_entry
+from referee.logs.entries import Entry, EntryReader, UnreadableEntry, too_many_moves_error, unreadable_entry
 from referee.logs.notation.read import get_reader
 from referee.logs.position import Position, possible_keys
 from referee.logs.read import Log, RawLog
@@ -93,7 +93,10 @@ def resolve_log(log: Log, overrides: Overrides = Overrides(), machine: Machine |
     found = entries.read_all(sort_by_phase(moves, get_reader(setting)))
     if errors := [*document.errors, *misplaced_settings(document, setting.ruleset)]:
         # Without those cells, the rest might look like a foul.
-        unread = [*map(unread_entry, errors), *(entry for entry in found if type(entry) is UnreadableEntry)]
+        unread = [
+            *map(unreadable_entry, errors),
+            *(entry for entry in found if type(entry) is UnreadableEntry),
+        ]
         found = [*sorted(unread, key=lambda entry: entry.line)]
     return ResolvedLog(log, setting, position, found)
 

@@ -61,7 +61,7 @@ def spelling_pattern(spellings: dict[str, str], *words: str) -> str:
     return "|".join(spelling for spelling, word in spellings.items() if word in words)
 
 
-def in_script_of(word: str, spellings: dict[str, str]) -> list[str]:
+def spellings_in_language_of(word: str, spellings: dict[str, str]) -> list[str]:
     """The spellings that a misspelt word may have meant: those in English, or else those in Chinese."""
     return [spelling for spelling in spellings if spelling.isascii() == word.isascii()]
 

@@ -18,7 +18,7 @@ from referee.text import printable, strip_invisible
 from referee.yamlfile import dump, entry_text
 
 
-def new_header(
+def make_header_data(
     machine: Machine, games: list[str], names: list[str], overrides: Overrides, folder: Path
 ) -> dict[str, Any]:
     """Checks the settings of a new game, and gives the keys of its log, for a file in that folder."""

@@ -136,7 +136,7 @@ def _differences(state: State, position: Position) -> list[Difference]:
     """The keys where the table isn't as the position says, or where an unknown leaves that open."""
     found = _progress_differences(state, position)
     for seat, field, seen, place in position.values:
-        held = state.holder(seat)[field.index]
+        held = state.field_values(seat)[field.index]
         pairs = [(key, seen[key], held[key]) for key in seen] if field.type.is_map else [(None, seen, held)]
         type_ = field.type.inner if field.type.is_map else field.type
         for key, wanted, value in pairs:
@@ -176,7 +176,7 @@ def _learn(seen: State, state: State, position: Position) -> list[Difference]:
 
 
 def _held(state: State, given: FieldValue, key: str | None) -> Value:
-    value = state.holder(given.seat)[given.field.index]
+    value = state.field_values(given.seat)[given.field.index]
     return value if key is None else value[key]
 
 

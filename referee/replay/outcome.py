@@ -56,7 +56,7 @@ class Outcome:
         return decision_after(self.state) if self.begun and not self.finished else None
 
     @cached_property
-    def owing(self) -> Awaited | None:
+    def awaited(self) -> Awaited | None:
         return awaited_moves(self.decision) if self.decision else None
 
 

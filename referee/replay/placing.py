@@ -16,7 +16,14 @@ from referee.logs.position import Position
 from referee.logs.sheets.cells import Order
 from referee.replay import problems
 from referee.replay.events import LeftOutAs, LeftOutMove, RoundBegun
-from referee.replay.problems import BrokenRule, Problem, ProblemFound, SeveralPlayers, WrongRound, unrevealed
+from referee.replay.problems import (
+    BrokenRule,
+    Problem,
+    ProblemFound,
+    SeveralPlayers,
+    WrongRound,
+    unknowns_to_reveal,
+)
 from referee.replay.stepper import Stepper, find_left_out_move, forced_pass
 
 
@@ -28,7 +35,7 @@ class Waiting(NamedTuple):
     phase: int
 
 
-class RunOn(Enum):
+class RunOnLimit(Enum):
     """How far a round is played without another line."""
 
     # Only what happens by itself, short of the game's end.
@@ -179,7 +186,11 @@ class Placer:
     def check_reveals(self) -> None:
         """Raises ProblemFound if a move waits behind a reveal that never came, and so has gone past it."""
         state = self.state
-        if self.waiting and state.ended is None and (unknowns := unrevealed(state, flow.movers(state))):
+        if (
+            self.waiting
+            and state.ended is None
+            and (unknowns := unknowns_to_reveal(state, flow.movers(state)))
+        ):
             raise ProblemFound(self.values_missing(self.waiting[0].move, unknowns))
 
     # ---- Rounds
@@ -205,10 +216,10 @@ class Placer:
             return None
         self._settle()
         self.check_reveals()
-        if unknowns := unrevealed(state, flow.movers(state)):
+        if unknowns := unknowns_to_reveal(state, flow.movers(state)):
             return problems.values_missing(state, line, unknowns)
         owed = awaited_moves(state)
-        return WrongRound(number, line=line, rule=owed.owed[0].rule if owed.owed else None, owing=owed)
+        return WrongRound(number, line=line, rule=owed.owed[0].rule if owed.owed else None, awaited=owed)
 
     # ---- Playing on without a line
 
@@ -240,11 +251,13 @@ class Placer:
             while not flow.next_transition(self.state) and self.play_waiting():
                 pass
 
-    def run_on(self, how: RunOn = RunOn.FULLY, until: Position | None = None, most: int | None = None) -> int:
+    def run_on(
+        self, how: RunOnLimit = RunOnLimit.FULLY, until: Position | None = None, most: int | None = None
+    ) -> int:
         """Plays the round in progress, but not past a position or `most` steps. Gives the steps taken."""
-        with_moves = how is not RunOn.ENGINE_ONLY
+        with_moves = how is not RunOnLimit.ENGINE_ONLY
         round_ = max(self.played_round, self.waiting[0].round if self.waiting and with_moves else 0)
-        kinds = () if how is RunOn.FULLY else (LeftOutAs.PASS, LeftOutAs.SECRET, LeftOutAs.IMPLIED)
+        kinds = () if how is RunOnLimit.FULLY else (LeftOutAs.PASS, LeftOutAs.SECRET, LeftOutAs.IMPLIED)
 
         def choose(state: State) -> LeftOutMove | None:
             return self.left_out(flow.movers(state), *kinds) if with_moves else None
@@ -260,7 +273,7 @@ class Placer:
                 if with_moves and not _is_at(self.state, until):
                     self.play_waiting()
                 break
-            if steps == most or (how is not RunOn.FULLY and _ends_at_next_step(self.state)):
+            if steps == most or (how is not RunOnLimit.FULLY and _ends_at_next_step(self.state)):
                 break
         return steps
 
@@ -338,7 +351,7 @@ class _Search:
 
     def _not_here(self) -> _Instead:
         phase = self.state.current_phase
-        if self.move.seat is None and not self.move.nobodys:
+        if self.move.seat is None and not self.move.for_the_table:
             # Without a name, it has no player's order to wait in.
             return self._fill_or_refuse(flow.movers(self.state))
         return self._once() if phase.once else self._in_turn() if phase.in_turn else self._all_at_once()
@@ -383,7 +396,9 @@ class _Search:
     def _wait(self) -> _Wait | Problem | None:
         """Waits for a later phase, but a foul gets no second chance in a later round, or past a reveal."""
         state = self.state
-        if self.first_foul and (state.round > self.first_round or unrevealed(state, flow.movers(state))):
+        if self.first_foul and (
+            state.round > self.first_round or unknowns_to_reveal(state, flow.movers(state))
+        ):
             return self.first_foul
         return self._later_phase()
 
@@ -405,7 +420,7 @@ class _Search:
         # What waits in a sheet may be behind a reveal that is only further along the row.
         if self.move.order is Order.WRITTEN:
             self.placer.check_reveals()
-        if (unknowns := unrevealed(self.state, seats)) and self._later_phase():
+        if (unknowns := unknowns_to_reveal(self.state, seats)) and self._later_phase():
             return self.placer.values_missing(self.move, unknowns)
         return self._out_of_place(self.placer.lacks_round_line(self.move))
 

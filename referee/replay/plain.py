@@ -21,7 +21,7 @@ from referee.logs.position import Position
 from referee.replay import problems
 from referee.replay.events import EntryReached, Event, Expected, Noted, Notice, Started
 from referee.replay.expect_and_fix import apply_fix, at_round_start, compare, starting_table
-from referee.replay.placing import Placer, RunOn, Waiting, first_phase_for
+from referee.replay.placing import Placer, RunOnLimit, Waiting, first_phase_for
 from referee.replay.problems import Difference, Problem, ProblemFound
 from referee.replay.stepper import Observer, Recording, Stepper
 
@@ -210,7 +210,11 @@ class PlainReplay:
         limit = None
         if isinstance(entry, Fix) or not self.waiting:
             # An optional move may still be written after it, and a fix may keep the game from ending.
-            how = RunOn.FULLY if isinstance(entry, Fix) and entry.position.phase == OVER else RunOn.CAUTIOUSLY
+            how = (
+                RunOnLimit.FULLY
+                if isinstance(entry, Fix) and entry.position.phase == OVER
+                else RunOnLimit.CAUTIOUSLY
+            )
             limit = self._step_limit(entry, how, self._next_lines())
             self.placer.run_on(how, entry.position, limit)
         if self.waiting:
@@ -245,7 +249,7 @@ class PlainReplay:
             return
         if may_run_on:
             # Later lines may have come already, so nothing is filled in that they could still say.
-            how = RunOn.ENGINE_ONLY
+            how = RunOnLimit.ENGINE_ONLY
             self.placer.run_on(how, entry.position, self._step_limit_with_waiting(entry, how))
         apply_fix(self.placer, entry.position)
 
@@ -254,12 +258,12 @@ class PlainReplay:
         limit = None if may_run_on else 0
         found = self._compare(entry.position, limit)
         if may_run_on and _is_wrong(found):
-            limit = self._step_limit_with_waiting(entry, RunOn.FULLY)
+            limit = self._step_limit_with_waiting(entry, RunOnLimit.FULLY)
             found = found if limit is None else self._compare(entry.position, limit)
         if _is_wrong(found):
             # The replay stops at the table that was compared.
             self.discard(self.unchecked)
-            self.placer.run_on(RunOn.FULLY, entry.position, limit)
+            self.placer.run_on(RunOnLimit.FULLY, entry.position, limit)
             raise ProblemFound(problems.Mismatch(found, line=entry.line))
         for difference in found:
             self.stepper.warn(difference)
@@ -268,7 +272,7 @@ class PlainReplay:
     def _compare(self, position: Position, limit: int | None) -> list[Difference]:
         """Compares after running on. That is done on a copy, as later lines may yet say otherwise."""
         (twin := self.checkpoint()).discard(self.unchecked)
-        twin.placer.run_on(RunOn.FULLY, position, limit)
+        twin.placer.run_on(RunOnLimit.FULLY, position, limit)
         return compare(twin.stepper, self.state, position)
 
     # ---- How far to run on before one
@@ -283,12 +287,12 @@ class PlainReplay:
                 break
         return lines
 
-    def _step_limit_with_waiting(self, entry: Expect | Fix, how: RunOn) -> int | None:
+    def _step_limit_with_waiting(self, entry: Expect | Fix, how: RunOnLimit) -> int | None:
         """The step limit where the moves that still wait were written after the entry."""
         (twin := self.checkpoint()).discard(self.unchecked)
         return twin._step_limit(entry, how, [*(one.move for one in self.waiting), *self._next_lines()])
 
-    def _step_limit(self, entry: Expect | Fix, how: RunOn, lines: list[Entry]) -> int | None:
+    def _step_limit(self, entry: Expect | Fix, how: RunOnLimit, lines: list[Entry]) -> int | None:
         """The most steps to run on, where going all the way would pass a move that the lines write."""
         if not (at_stake := self._moves_at_stake(lines)):
             return None
@@ -314,7 +318,7 @@ class PlainReplay:
         return [move for move in firsts.values() if first_phase_for(state, move, state.phase) is not None]
 
     def _try_running_on(
-        self, entry: Expect | Fix, how: RunOn, limit: int | None, lines: list[Entry]
+        self, entry: Expect | Fix, how: RunOnLimit, limit: int | None, lines: list[Entry]
     ) -> tuple[int, Problem | None]:
         """On a copy, runs on up to the entry and then plays the lines. Gives the steps, and any problem."""
         (trial := self.checkpoint()).discard(self.deferred)

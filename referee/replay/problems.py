@@ -50,7 +50,7 @@ class Difference(NamedTuple):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Problem:
-    """The one thing that keeps a log from being legal. `owing` is who was to move, where that helps.
+    """The one thing that keeps a log from being legal. `awaited` is who was to move, where that helps.
 
     Where every value of some unknowns leads to a problem, `example` has the values that lead to this one.
     """
@@ -61,7 +61,7 @@ class Problem:
     rule: str | None = None
     move: WrittenMove | None = None
     place: Place | None = None
-    owing: Awaited | None = None
+    awaited: Awaited | None = None
     example: Sequence[SupposedValue] = ()
 
     @property
@@ -225,14 +225,14 @@ def values_missing(
     if looked and len(unknowns) == 1:
         unknowns = _with_its_list(state, unknowns[0])
     awaited = awaited_moves(state) if reveals else None
-    return ValuesMissing(unknowns, looked, line=line, move=move, owing=awaited)
+    return ValuesMissing(unknowns, looked, line=line, move=move, awaited=awaited)
 
 
 def is_reveal(offer: Offer) -> bool:
     return any(slot.supply is Supply.REVEALED for slot in offer.kind.slots)
 
 
-def unrevealed(state: State, seats: list[int]) -> list[Unknown]:
+def unknowns_to_reveal(state: State, seats: list[int]) -> list[Unknown]:
     """The unknown values that the players' next moves would reveal."""
     return [
         unknown
@@ -265,7 +265,9 @@ def out_of_place(
     owed = awaited_moves(state) if flow.next_transition(state) is None and flow.movers(state) else None
     missing = state.round if lacks_round_line else None
     hint, unplayed = step.hint if step else None, _unplayed(state, step, round_)
-    return OutOfPlace(round_, missing, hint, None, unplayed, line=move.line, rule=rule, move=move, owing=owed)
+    return OutOfPlace(
+        round_, missing, hint, None, unplayed, line=move.line, rule=rule, move=move, awaited=owed
+    )
 
 
 def past_its_round(state: State, move: WrittenMove, phase: int, round_: int) -> OutOfPlace:

@@ -55,7 +55,7 @@ class RandomGame:
             flow.settle(state)
             self.settling = False
             if self.tally and (offer := self._last_offer):
-                self.tally.count(offer.kind.rule if offer.ask else None, offer.step)
+                self.tally.count(offer.kind.rule if offer.owed_move else None, offer.step)
             elif self.tally:
                 self.tally.count()
             else:
@@ -106,11 +106,11 @@ class RandomGame:
         """The legal ways to make a move. On a ruleset's mistake, `trying` is the way that leads to it."""
         candidates = forms.candidates(self.state, seat, offer)
         try:
-            return judge.legal(self.state, seat, offer, candidates)
+            return judge.legal_values(self.state, seat, offer, candidates)
         except RulesetError:
             for values in candidates:
                 self.trying = MoveData(seat, offer.kind, values)
-                judge.legal(self.state, seat, offer, [values])
+                judge.legal_values(self.state, seat, offer, [values])
             self.trying = None
             raise
 

@@ -273,7 +273,7 @@ class Stepper:
         table = self.state.copy()
         if self.trace:
             table.trace = self.trace
-            self.trace.same_pieces(self.state.pieces(), table.pieces())
+            self.trace.share_piece_numbers(self.state.pieces(), table.pieces())
         return table
 
     def warn(self, about: WarningSubject, rule: str | None = None, line: int | None = None) -> None:
@@ -298,11 +298,11 @@ def find_left_out_move(state: State, seat: int, secrets: bool) -> LeftOutMove | 
     for offer in offers:
         if offer.step and offer.step.optional and state.run(offer.step.optional, seat):
             return LeftOutMove(seat, LeftOutAs.OPTIONAL, offer)
-        if offer.kind.name == PASS and judge.legal(state, seat, offer):
+        if offer.kind.name == PASS and judge.legal_values(state, seat, offer):
             return LeftOutMove(seat, LeftOutAs.PASS, offer)
     for offer in offers:
         # Choosing between kinds of move is a real move, whatever else is secret or implied about it.
-        if len(offer.ask.choices if offer.ask else offers) > 1:
+        if len(offer.owed_move.choices if offer.owed_move else offers) > 1:
             continue
         if offer.kind.secret and secrets:
             values = tuple(sources.open_value(state, seat, offer, slot) for slot in offer.kind.slots)
@@ -332,6 +332,6 @@ def forced_pass(state: State, seat: int) -> LeftOutMove | None:
 def _some_ways(state: State, seat: int, offer: Offer, most: int) -> list[Values]:
     """Up to so many legal ways to make a move. One with too many forms to list is taken to have plenty."""
     try:
-        return judge.legal(state, seat, offer, most=most)
+        return judge.legal_values(state, seat, offer, most=most)
     except TooManyForms:
         return [()] * most

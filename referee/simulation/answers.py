@@ -65,7 +65,7 @@ def from_to(low: object, high: object) -> str:
 
 
 def answers(sides: Sequence[RulesetResult]) -> list[str]:
-    """The three sentences, for one ruleset or for two that are compared."""
+    """Three summary sentences: how long games last, who wins, and which rules never came up."""
     one, other = sides[0], sides[-1]
     if len(sides) == 1:
         sentences = [_how_long(one), _who_wins(one), _never_came_up(one, one)]

@@ -14,10 +14,10 @@ from referee.simulation.trials import (
     WON,
     Budget,
     Candidate,
-    imagine,
     list_candidates,
     rate_result,
     side_of,
+    try_imagined_play,
 )
 
 DEEPEST = 60
@@ -50,8 +50,8 @@ def has_luck(state: State) -> bool:
     return any(slot.supply is Supply.RANDOM for kind in kinds for slot in kind.slots)
 
 
-def length_if_small(table: State, budget: Budget, random: Random) -> int | None:
-    """About how many moves are left, if by the way a few random games branch it can search to the end.
+def moves_left_if_searchable(table: State, budget: Budget, random: Random) -> int | None:
+    """Estimates the moves left, or gives None if random games show that the tree is too big to search.
 
     A search that stops at the first good move tries about the square root of all the games.
     """
@@ -86,7 +86,7 @@ class Endgame:
         """
         self._alive = ranked
         with suppress(_OutOfBudget):
-            imagine(self._deepen, (0, DEEPEST) if small else range(DEEPEST), near_end)
+            try_imagined_play(self._deepen, (0, DEEPEST) if small else range(DEEPEST), near_end)
         return list(dict.fromkeys(([] if self.wins else self._safe) + self._alive + ranked))
 
     def _deepen(self, depths: Iterable[int], near_end: bool) -> None:

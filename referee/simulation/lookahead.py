@@ -9,7 +9,7 @@ from referee.engine import flow, judge, random_moves
 from referee.engine.judge import Play
 from referee.engine.state import State
 from referee.language.model.ruleset import Rank, Supply
-from referee.simulation.endgame import Endgame, has_luck, length_if_small
+from referee.simulation.endgame import Endgame, has_luck, moves_left_if_searchable
 from referee.simulation.trials import (
     LOST,
     AimFailed,
@@ -18,11 +18,11 @@ from referee.simulation.trials import (
     Rating,
     SeatView,
     any_random_move,
-    imagine,
     list_candidates,
     rate_by_aim,
     rate_by_score,
     side_of,
+    try_imagined_play,
 )
 
 # How long a playout is, for each player in the game. Longer ones mostly add noise.
@@ -60,12 +60,12 @@ class Lookahead:
     def rank_moves(self) -> list[Candidate]:
         """The moves, best first."""
         table, budget = self._view.guess(self._random), self._budget
-        candidates = imagine(list_candidates, table, self._seat, self._random) or []
+        candidates = try_imagined_play(list_candidates, table, self._seat, self._random) or []
         if len(candidates) < 2:
             return candidates
         if not self._certain:
             return self._rank_by_trial(table, candidates, 0)[0]
-        length = imagine(length_if_small, table, budget, self._random)
+        length = try_imagined_play(moves_left_if_searchable, table, budget, self._random)
         endgame = Endgame(table, self._seat, budget)
         if length:
             # Proof comes first. Some of what it leaves goes to picking among moves that don't lose.
@@ -132,7 +132,7 @@ class RandomPlayouts:
             return False
         for candidate in candidates:
             before = self._budget.left
-            rating = imagine(self._play_on, table.copy(), candidate, Random(seed), Random(seed + 1))
+            rating = try_imagined_play(self._play_on, table.copy(), candidate, Random(seed), Random(seed + 1))
             self._budget.left = min(self._budget.left, before - 1)
             candidate.ratings.append(rating or Rating())
         return True
@@ -186,7 +186,7 @@ class RoundSearch:
             slack = (budget.left - stop) * 3 // 4 - (len(candidates) - len(ratings)) * self._shortest
             steps = max(share // len(candidates), min(5 * self._shortest, slack))
             before, candidate = budget.left, candidates[len(ratings)]
-            rating = imagine(self._rate_move, table.copy(), candidate, steps, len(candidates))
+            rating = try_imagined_play(self._rate_move, table.copy(), candidate, steps, len(candidates))
             budget.left = min(budget.left, before - 1)
             ratings.append(rating or Rating())
         if not ratings or (len(ratings) < len(candidates) and candidates[0].ratings):

@@ -4,7 +4,7 @@ from referee.engine import flow, judge, random_moves, scoring
 from referee.engine.state import Setting, State
 from referee.engine.table import MoveData, same_table
 from referee.logs.position import sorted_position
-from referee.simulation.trials import imagine
+from referee.simulation.trials import try_imagined_play
 
 
 class _WatchedRulings(dict[str, str]):
@@ -47,7 +47,7 @@ class OtherReadings:
         if self._rulings.consulted:
             self._branch(self._before)
         for key, table in list(self._branches.items()):
-            if key[0] in self.undecided and not imagine(_make_last_move, table, made):
+            if key[0] in self.undecided and not try_imagined_play(_make_last_move, table, made):
                 del self.undecided[key[0]]
             if key[0] not in self.undecided or _has_rejoined(table, state):
                 del self._branches[key]
@@ -56,11 +56,11 @@ class OtherReadings:
         """The rulings with a reading under which these same moves aren't legal, or end differently."""
         if self.undecided:
             self._rulings.consulted.clear()
-            scores = imagine(_scores, state.copy())
+            scores = try_imagined_play(_scores, state.copy())
             self._branch(state)
             for (name, _reading), table in self._branches.items():
                 differs = not _has_rejoined(table, state) and sorted_position(table) != sorted_position(state)
-                if differs or imagine(_scores, table.copy()) != scores:
+                if differs or try_imagined_play(_scores, table.copy()) != scores:
                     self.undecided.pop(name, None)
         return [name for name in self._setting.ruleset.rulings if name not in self.undecided]
 
@@ -79,14 +79,14 @@ class OtherReadings:
 def _make_last_move(table: State, made: list[tuple[int, MoveData]]) -> bool:
     """Makes the last move, if it is legal on this table too. With none yet, it sets the table."""
     if not made:
-        table.set_out()
+        table.set_initial_values()
         flow.settle(table)
         return True
     round_, (seat, kind, values) = made[-1]
     offer = judge.find_offer(table, seat, kind, values)
     if not offer or round_ != table.round or judge.judge(table, seat, offer, values):
         return False
-    random_moves.make(table, seat, offer, values)
+    random_moves.apply_and_settle(table, seat, offer, values)
     return True
 
 

@@ -22,7 +22,7 @@ WON, LOST = 1.0, -1.0
 OUT = -0.5
 
 
-def imagine(play: Callable[..., T], *args: object) -> T | None:
+def try_imagined_play(play: Callable[..., T], *args: object) -> T | None:
     """What a line of play that is only imagined comes to, or None if it can't be played."""
     try:
         return play(*args)
@@ -63,7 +63,7 @@ def rate_by_score(state: State, seat: int) -> Rating:
 
 def rate_by_aim(state: State, seat: int, aim: Rank) -> Rating:
     """Rates a table by what the ruleset says to aim for."""
-    standings = imagine(lambda: {other: _rank_value(state, aim, other) for other in state.seats})
+    standings = try_imagined_play(lambda: {other: _rank_value(state, aim, other) for other in state.seats})
     if standings is None:
         raise AimFailed
     return _rate(state, seat, standings)
@@ -169,7 +169,7 @@ class Budget:
         self.left -= 1
         seat, offer, values = play
         drawn = random_moves.with_draws(state, play, chance) if chance else values
-        random_moves.make(state, seat, offer, drawn)
+        random_moves.apply_and_settle(state, seat, offer, drawn)
 
 
 # ---- Guessing at secrets
@@ -186,7 +186,7 @@ class SeatView:
         ]
         self._state = table = state.copy()
         for seat, field in self.secrets:
-            holder = table.holder(seat)
+            holder = table.field_values(seat)
             holder[field.index] = mask(holder[field.index], field.type)
         if self.secrets:
             table.owed = [self._mask_owed(owed) for owed in table.owed]
@@ -213,7 +213,7 @@ class SeatView:
             return _fill_from(draws, value) if draws else value
 
         for seat, field in self.secrets:
-            holder = state.holder(seat)
+            holder = state.field_values(seat)
             value = fill(seat, field.type, hidden := holder[field.index])
             is_unguessed = value is hidden and not is_known(value)
             holder[field.index] = state.run(field.initial, seat) if is_unguessed else value
@@ -235,7 +235,9 @@ def _draws(state: State, seat: int | None, type_: Type, random: Random) -> Itera
     for kind in state.ruleset.moves.values():
         for slot in () if kind.about else kind.slots:
             is_drawn = slot.supply is Supply.RANDOM and slot.type.core.or_none(False) == type_.or_none(False)
-            if is_drawn and (pool := known(imagine(sources.pool, state, seat or 0, (), slot) or [])):
+            if is_drawn and (
+                pool := known(try_imagined_play(sources.pool, state, seat or 0, (), slot) or [])
+            ):
                 return _draw_endlessly(with_none(pool, type_), slot.repeats, random)
     try:
         pool = with_none(state.seats, type_) if type_.name == PLAYER.name else state.machine.domain(type_)

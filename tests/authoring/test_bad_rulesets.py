@@ -44,7 +44,7 @@ def expected(path):
 def open_moves(state):
     for seat in flow.movers(state):
         for offer in flow.offers(state, seat):
-            for values in judge.legal(state, seat, offer):
+            for values in judge.legal_values(state, seat, offer):
                 judge.draw(state, seat, offer, values, Random(0))
                 yield offer.kind.name
 

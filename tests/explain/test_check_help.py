@@ -4,7 +4,7 @@ import sys
 
 from samples import TRAIN
 
-from referee.explain.repair.help import saving_rulings, unknown_help
+from referee.explain.repair.help import readings_that_make_legal, unknown_help
 from referee.explain.repair.search import Budget
 from referee.logs.read import read_log
 from referee.logs.resolve import resolve_log
@@ -84,7 +84,7 @@ def test_with_no_time_nothing_is_claimed(write):
 
     unknown = unknown_help(outcome(NEVER_SHOWN), Budget(0))
     assert (unknown.not_tried, unknown.cases) == ("time", [])
-    assert saving_rulings(outcome(OWN_TIE), Budget(0)) == []
+    assert readings_that_make_legal(outcome(OWN_TIE), Budget(0)) == []
 
 
 def test_a_ruling_that_would_make_the_log_legal(check, run, write):

@@ -4,7 +4,6 @@ from itertools import combinations
 
 import pytest
 from conftest import ROOT
-from parsing_once import parse_each_file_once  # noqa: F401
 
 import referee
 from referee.authoring.lint import lint

@@ -1,7 +1,6 @@
 """Variants and positions that lean on what a bundled game no longer has."""
 
 import pytest
-from parsing_once import parse_each_file_once  # noqa: F401
 
 from referee.authoring.lint import lint
 from referee.language.loader import FileLoader

@@ -68,4 +68,4 @@ def test_a_move_out_of_turn_says_who_was_to_move():
     replay, entries = begin("game: tic-tac-toe\nplayers: [Ann, Bo]\nmoves: [Bo: a1]")
     problem = replay.run(entries)
     assert isinstance(problem, OutOfPlace)
-    assert [owed.seat for owed in problem.owing.owed] == [0]
+    assert [owed.seat for owed in problem.awaited.owed] == [0]

@@ -210,9 +210,9 @@ def test_it_sees_what_a_rounds_last_draw_pays(write):
 @pytest.mark.parametrize("budget", [1, 2, 9, 50, BUDGET])
 @pytest.mark.parametrize("ruleset", ["tic-tac-toe", "othello"])
 def test_the_exact_search_keeps_to_the_budget(monkeypatch, ruleset, budget):
-    game, made, make = referee.load_rules(ruleset).start(["A", "B"]), [], random_moves.make
+    game, made, make = referee.load_rules(ruleset).start(["A", "B"]), [], random_moves.apply_and_settle
     game.play(game.legal_moves()[0])
-    monkeypatch.setattr(random_moves, "make", lambda *move: made.append(make(*move)))
+    monkeypatch.setattr(random_moves, "apply_and_settle", lambda *move: made.append(make(*move)))
     assert chosen(game, budget=budget) in [move.text for move in game.legal_moves()]
     assert len(made) <= budget
 

@@ -49,7 +49,7 @@ def after(ruleset, players, count, seed):
     flow.settle(state)
     for _move in range(count):
         choice = random_moves.random_choice(state, flow.movers(state)[0], random)
-        random_moves.make(state, *choice[:2], random_moves.with_draws(state, choice, random))
+        random_moves.apply_and_settle(state, *choice[:2], random_moves.with_draws(state, choice, random))
     return state
 
 
@@ -65,7 +65,7 @@ def test_a_random_move_is_uniform_across_kinds_of_move():
     state, random = after("bad-bones", 2, 10, seed=3), Random(1)
     while state.phase_name != "trap":
         choice = random_moves.random_choice(state, flow.movers(state)[0], random)
-        random_moves.make(state, *choice[:2], random_moves.with_draws(state, choice, random))
+        random_moves.apply_and_settle(state, *choice[:2], random_moves.with_draws(state, choice, random))
     legal = judge.legal_moves(state, [0])
     assert {offer.kind.name for _seat, offer, values in legal} == {"place", "retrieve", "pass"}
     picked = (random_moves.random_choice(state, 0, random) for _try in range(100 * len(legal)))
@@ -148,9 +148,9 @@ def test_a_secret_that_a_move_is_owed_about_stays_secret(write):
 
 @pytest.mark.parametrize("budget", [1, 7, 100, 600])
 def test_lookahead_keeps_to_its_budget(monkeypatch, budget):
-    state, made, make = after("bad-bones", 2, 4, seed=1), [], random_moves.make
+    state, made, make = after("bad-bones", 2, 4, seed=1), [], random_moves.apply_and_settle
     before = state.copy()
-    monkeypatch.setattr(random_moves, "make", lambda *move: made.append(make(*move)))
+    monkeypatch.setattr(random_moves, "apply_and_settle", lambda *move: made.append(make(*move)))
     assert random_moves.is_legal(state, lookahead_choice(state, 0, budget, Random(1)))
     # Working out the aim takes its share.
     assert budget // 4 <= len(made) <= budget

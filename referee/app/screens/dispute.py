@@ -349,7 +349,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
         if not (self.drawings and self.drawings[0].drawing):
             return []
         # With a brush in hand every cell will do, and lighting them all would hide the paths.
-        targets = self.drawer.targets(self.picker, self.drawings[0])
+        targets = self.drawer.hotspots(self.picker, self.drawings[0])
         return [target._replace(style="plain") for target in targets]
 
     @property

@@ -114,13 +114,13 @@ class EditTableScreen(RealTableScreen, DraftScreen[RealTableState]):
         if not (self.board.drawing and self.drawer.board):
             return []
         if self.picker.forms:
-            return self.drawer.targets(self.picker, self.board)
+            return self.drawer.hotspots(self.picker, self.board)
         selected, taken = self.selected, [item.spot for item in self.items if item.spot]
         cells = [Spot(cell) for cell in self.drawer.board.grid.spots] if selected or self._cell_map else []
         styles = dict.fromkeys([*cells, *taken], "plain")
         if selected and selected.spot:
             styles[selected.spot] = "picked"
-        return [self.drawer.target(s, f"spot {_spot_key(s)}", styles[s], self.board) for s in styles]
+        return [self.drawer.hotspot(s, f"spot {_spot_key(s)}", styles[s], self.board) for s in styles]
 
     @property
     def controls(self) -> list[Control]:

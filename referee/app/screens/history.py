@@ -62,7 +62,7 @@ def _history_rows(resolved: ResolvedLog) -> list[HistoryRow]:
     for event in history:
         if isinstance(event, Fixed) or (isinstance(event, Moved) and not event.filled):
             played[event.line].append(last := event)
-        sayings = (one for firing in event.firings for one in firing.said)
+        sayings = (one for firing in event.firings for one in firing.utterances)
         if isinstance(event, Moved | Automatic) and any(one.weight is Weight.NEWS for one in sayings):
             news[last] += [HistoryRow(event.round, one.text) for one in builder.tell([event], Weight.NEWS)]
     found, round_ = news[None], history[0].round

@@ -112,8 +112,8 @@ class NewGameScreen(Screen[NewGameState]):
         return {name: one for name, one in self.setting.rulings.items() if one != rulings[name].default}
 
     @property
-    def house_rules(self) -> list[str]:
-        """What the variants that are picked say of themselves."""
+    def variant_notes(self) -> list[str]:
+        """The notes and rule sentences of the chosen variants."""
         ruleset = self.writer.ruleset
         rules = sorted(ruleset.rules.values(), key=lambda rule: rule.place[:2])
         own = [rule.name for rule in rules if rule.place.file in ruleset.files[1:]]

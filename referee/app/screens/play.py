@@ -91,7 +91,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
     def prompt(self) -> str:
         """The question above the buttons."""
         view, offers = self.view, self.view.moves.offers
-        if self.picker.taken and len(offers) > 1 and not self.picker.has_brush:
+        if self.picker.taken and len(offers) > 1 and not self.picker.needs_only_cell:
             return question_text(view.table, self.seat, offers[self.picker.taken[0].result.form.name])
         real = [offer for name, offer in offers.items() if name != PASS]
         any_time = any(offer.kind.any_time for offer in real)
@@ -140,7 +140,7 @@ class TableScreen(LogScreen[P], PickingScreen[P]):
 
     @property
     def targets(self) -> list[Hotspot]:
-        return self.drawer.targets(self.picker, self.board) if self.board else []
+        return self.drawer.hotspots(self.picker, self.board) if self.board else []
 
     @property
     def drawings(self) -> list[PanelDrawing]:
@@ -181,7 +181,7 @@ def _problem_panel(resolved: ResolvedLog, problem: Problem, speaker: Speaker) ->
     at_fault = (at for at, e in enumerate(entries) if (e[:2] == move[:2] if move else e.line == problem.line))
     at = next(at_fault, None)
     text = text._replace(message=speaker.as_sentence(text.message))
-    awaited = problem.owing.owed if problem.owing and isinstance(problem, OutOfPlace | WrongRound) else []
+    awaited = problem.awaited.owed if problem.awaited and isinstance(problem, OutOfPlace | WrongRound) else []
     seats, surplus = [owed.seat for owed in awaited], False
     if move:
         kind, ruleset = move.parses[0][0], speaker.ruleset
@@ -224,7 +224,7 @@ class PlayScreen(TableScreen[PlayState]):
         return player_view(self.version, self.seat, next(iter(kinds), None))
 
     @property
-    def any_time(self) -> str:
+    def any_time_label(self) -> str:
         """The words on the button that leads to the moves at any time, if the player has any."""
         kinds = self.machine.any_time
         if not kinds or self.outcome or not self.version.movers:
@@ -329,7 +329,7 @@ class PlayScreen(TableScreen[PlayState]):
             return False
         if self.outcome or self.seat not in version.movers or version.has_waiting_moves:
             return False
-        return PASS not in offers and not self.may_go_on and can_skip(version.table, self.seat)
+        return PASS not in offers and not self.may_leave_out_owed and can_skip(version.table, self.seat)
 
     @property
     def offers_whole_turns(self) -> bool:
@@ -340,7 +340,7 @@ class PlayScreen(TableScreen[PlayState]):
         return opening and someone_is_through and not self.state.whole_turns
 
     @property
-    def may_go_on(self) -> bool:
+    def may_leave_out_owed(self) -> bool:
         """Whether all the moves that are owed may be left out."""
         return bool(self.version.movers) and self.version.all_moves_optional
 

@@ -20,7 +20,7 @@ from referee.i18n import ENGLISH, _, language
 from referee.language.model.ruleset import Field
 from referee.language.model.terms import OVER
 from referee.language.model.values import Unknown, Value, identical, unmatched
-from referee.live.draft import Refusal, WouldPass, read_new_entry
+from referee.live.draft import Refusal, WouldSkipPlayer, read_new_entry
 from referee.live.log_version import LogVersion
 from referee.live.typed_line import checked_text
 from referee.logs import apply_position
@@ -87,13 +87,13 @@ class RealTable:
             yield from ((owner, field) for field in fields if not (field.noted or field.visible_if))
 
     def value(self, owner: int | None, field: Field) -> Value:
-        return self.table.holder(owner)[field.index]
+        return self.table.field_values(owner)[field.index]
 
     def text_with(self, owner: int | None, field: Field, value: Value) -> str:
         """The text with one more change. A key that is as the replay has it is left out."""
         keys, name = json.loads(json.dumps(self.keys)), "" if owner is None else self.setting.names[owner]
         own = keys if owner is None else keys.setdefault("players", {}).setdefault(name, {})
-        was = self.logged.holder(owner)[field.index]
+        was = self.logged.field_values(owner)[field.index]
         given = {k: v for k, v in value.items() if not identical(v, was[k])} if field.type.is_map else value
         own[field.name] = position_value(Writer(self.setting, ENGLISH), field.type, given)
         if identical(value, was):
@@ -135,7 +135,7 @@ class SlipsScreen(RealTableScreen):
         """A sentence for each field that differs."""
         speaker, found = self.speaker, []
         for seat, field, holder in self.real.table.fields():
-            real, logged = holder[field.index], self.real.logged.holder(seat)[field.index]
+            real, logged = holder[field.index], self.real.logged.field_values(seat)[field.index]
             if repr(real) != repr(logged):
                 values = _differing(field, real, logged)
                 real, logged = (speaker.value(field.type, one) or _("nothing") for one in values)
@@ -172,7 +172,7 @@ class SlipsScreen(RealTableScreen):
             change = self.session.fix(position)
         except Refusal as refusal:
             raise RefereeError(problem_text(self.speaker, refusal.problem)) from None
-        except WouldPass as error:
+        except WouldSkipPlayer as error:
             raise (_too_soon() if self.version.has_waiting_moves else error) from None
         endings, text = self.speaker.ruleset.endings, _("Play goes on from the real table.")
         warnings = (one for one in change.warnings if one.line in change.lines and one.rule not in endings)

@@ -108,14 +108,14 @@ class Symbols:
         return [*map(self._value, self.declared.names), *built_in, *(Symbol(f, "function") for f in BUILT_IN)]
 
     def locals_at(self, line: ln.Line) -> dict[str, Symbol]:
-        return {name: self.declared_by(*one, "local") for name, one in self.scopes.locals_at(line).items()}
+        return {name: self.symbol_of(*one, "local") for name, one in self.scopes.locals_at(line).items()}
 
     def of_topic(self, topic: str) -> list[Symbol]:
-        return [self.declared_by(line, line) for line in self._merged.get(topic, {}).values()]
+        return [self.symbol_of(line, line) for line in self._merged.get(topic, {}).values()]
 
     def readings(self, ruling: str) -> list[Symbol]:
         line = self._merged.get(Topic.RULING, {}).get(ruling)
-        return [self.declared_by(one, one, "reading") for one in line.under(ln.ReadingLine)] if line else []
+        return [self.symbol_of(one, one, "reading") for one in line.under(ln.ReadingLine)] if line else []
 
     def parts(self, owner: Type) -> list[Symbol]:
         """The names that can follow a dot after a value of this type."""
@@ -129,10 +129,10 @@ class Symbols:
         found = {name: Symbol(name, "column", type=type_) for name, type_ in columns.items()}
         for (whole, name), node in self.declared.parts.items():
             if whole == owner.name and isinstance(home := self.declared.names[whole].node, ln.Line):
-                found[name] = self.declared_by(node, home, "part")
+                found[name] = self.symbol_of(node, home, "part")
         return list(found.values())
 
-    def declared_by(self, node: Node, line: ln.Line, category: str = "") -> Symbol:
+    def symbol_of(self, node: Node, line: ln.Line, category: str = "") -> Symbol:
         """The symbol that a node declares."""
         name = next(iter(node.words()), None) or word_at(node.text, node.span)
         category = category or line.topic or "local"
@@ -192,9 +192,9 @@ class Symbols:
         if isinstance(node, ln.Look) or part in ("what", "verb"):
             return None
         if isinstance(node, ex.Parameter | ex.Walk | ln.LetLine):
-            return self.declared_by(node, line, "local")
+            return self.symbol_of(node, line, "local")
         if isinstance(node, ln.FieldLine | ln.ReadingLine) and not self._declares(node, word):
-            return self.declared_by(node, line, "part" if isinstance(node, ln.FieldLine) else "reading")
+            return self.symbol_of(node, line, "part" if isinstance(node, ln.FieldLine) else "reading")
         if part == "name" and node is line and (found := self._after_topic(word)):
             return found
         is_type = isinstance(node, ex.WrittenType) or word in PLAIN_TYPES
@@ -209,7 +209,7 @@ class Symbols:
         if name in self.declared.names and self.declared.names[name].binding == node.binding:
             return self._value(name)
         if declarer is not None:
-            found = self.declared_by(self.scopes.tree.nodes[declarer], line, meaning.name.lower())
+            found = self.symbol_of(self.scopes.tree.nodes[declarer], line, meaning.name.lower())
             return found._replace(name=name, type=found.type if type_ == ANY else type_)
         if isinstance(node, ex.Call):
             return Symbol(name, "function", type=type_)
@@ -223,11 +223,11 @@ class Symbols:
 
     def _declaration(self, topic: str, name: str, among: dict[str, dict[str, ln.NamedLine]]) -> Symbol:
         line = among.get(topic, {}).get(name)
-        return self.declared_by(line, line) if line else Symbol(name, topic)
+        return self.symbol_of(line, line) if line else Symbol(name, topic)
 
     def _look_up(self, name: str, line: ln.Line) -> Symbol | None:
         if local := self.scopes.locals_at(line).get(name):
-            return self.declared_by(*local, "local")
+            return self.symbol_of(*local, "local")
         return self._value(name) if name in self.declared.names else None
 
 

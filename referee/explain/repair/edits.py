@@ -140,7 +140,7 @@ class Edit(NamedTuple):
     entries: tuple[Entry, ...] = ()
 
 
-class Site(NamedTuple):
+class EditGroup(NamedTuple):
     """Edits at one entry, listed only if the search gets to them. None weighs more than `weight`."""
 
     at: int
@@ -163,25 +163,29 @@ class EditFinder:
         self.log, self.entries = log, log.entries
         self.alternatives = Alternatives(log.resolved, self.entries[log.first : log.last + 500])
 
-    def sites(self) -> Iterator[Site]:
+    def groups(self) -> Iterator[EditGroup]:
         log = self.log
         for index in range(log.first, min(log.last + 1, len(self.entries))):
             entry = self.entries[index]
             if isinstance(entry, WrittenMove):
-                yield Site(index, entry.seat, _VALUE, partial(self._changes, index, entry))
-                yield Site(index, None, _PLAYER, partial(self._players, index, entry))
-                yield Site(index, entry.seat, _TWICE, partial(self._extras, index, entry))
+                yield EditGroup(index, entry.seat, _VALUE, partial(self._changes, index, entry))
+                yield EditGroup(index, None, _PLAYER, partial(self._players, index, entry))
+                yield EditGroup(index, entry.seat, _TWICE, partial(self._extras, index, entry))
                 if decision := log.written.get(index):
-                    yield Site(index, entry.seat, _OTHER_MOVE, partial(self._other_moves, decision, entry))
+                    yield EditGroup(
+                        index, entry.seat, _OTHER_MOVE, partial(self._other_moves, decision, entry)
+                    )
                     if entry.seat is None:
                         # With no names, the line after a missing one is simply read as the wrong player's.
-                        yield Site(index, None, _MISSING, partial(self._additions, decision))
+                        yield EditGroup(index, None, _MISSING, partial(self._additions, decision))
             elif isinstance(entry, Expect) and entry.line == log.problem.line:
-                yield Site(index, None, _VALUE, partial(self._wrong_expect, index, entry), owed=True)
+                yield EditGroup(index, None, _VALUE, partial(self._wrong_expect, index, entry), owed=True)
         for decisions, owed in ((log.skipped, False), (log.owed, True)):
             for decision in decisions:
-                yield Site(decision.at, decision.seat, _MISSING, partial(self._additions, decision), owed)
-        yield Site(log.last, None, _VALUE, self._rounds)
+                yield EditGroup(
+                    decision.at, decision.seat, _MISSING, partial(self._additions, decision), owed
+                )
+        yield EditGroup(log.last, None, _VALUE, self._rounds)
 
     def _changes(self, index: int, line: WrittenMove) -> Iterator[Edit]:
         """The move with one value changed."""

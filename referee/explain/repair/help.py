@@ -48,13 +48,13 @@ def extra_help(outcome: Outcome, suggest: bool = False) -> JsonObject:
         with suppress(RulesetError):
             found.update(foul_help(outcome))
     if outcome.verdict in (Verdict.ILLEGAL, Verdict.MISMATCH):
-        found["rulings"] = saving_rulings(outcome, Budget(SECONDS))
+        found["rulings"] = readings_that_make_legal(outcome, Budget(SECONDS))
         if suggest:
             found.update(slip_help(outcome.resolved, find_slips(outcome)))
     return found
 
 
-def saving_rulings(outcome: Outcome, budget: Budget) -> list[JsonObject]:
+def readings_that_make_legal(outcome: Outcome, budget: Budget) -> list[JsonObject]:
     """The readings under which the whole log is legal, of those that there is time to try."""
     resolved, found = outcome.resolved, []
     line = (outcome.problem and outcome.problem.line) or 0
@@ -146,7 +146,7 @@ def _replay_before(resolved: ResolvedLog, line: int | None, budget: Budget) -> t
     if line is None or (resolved.position and line == resolved.position.place.line):
         return replay, resolved.entries
     earlier = list(takewhile(lambda entry: entry.line < line, resolved.entries))
-    replay.run_plain(budget.pace(earlier))
+    replay.run_plain(budget.within_time(earlier))
     return replay, resolved.entries[len(earlier) :]
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from referee.engine.table import table_key
 from referee.errors import Unreadable
-from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditKind, Site
+from referee.explain.repair.edits import DecisionLog, Edit, EditFinder, EditGroup, EditKind
 from referee.logs.entries import Entry, Expect, Fix, Round, WrittenMove
 from referee.logs.notation.read import get_reader
 from referee.logs.notation.write import Writer
@@ -56,7 +56,7 @@ class Budget:
         if _clock() >= self._end:
             raise OutOfTime
 
-    def pace(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def within_time(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """Yields the entries, checking the time before each and after the last."""
         for entry in entries:
             self.check()
@@ -69,7 +69,9 @@ def try_out(
 ) -> Outcome:
     """Plays to the end, from a checkpoint or the start. At a problem, the table may be half changed."""
     replay = replay or Replay(resolved.setting, resolved.position)
-    return conclude(resolved, replay, replay.run_plain(budget.pace(entries), StopAt.END_OF_ROUND).problem)
+    return conclude(
+        resolved, replay, replay.run_plain(budget.within_time(entries), StopAt.END_OF_ROUND).problem
+    )
 
 
 class Suggestion(NamedTuple):
@@ -136,8 +138,8 @@ class _Search:
         suspects = {problem.move.seat if problem.move else None}
         if isinstance(problem, Mismatch):
             suspects = {difference.seat for difference in problem.differences}
-        queue: list[tuple[float, int, float, Site | Edit]] = []
-        for site in EditFinder(self.log).sites():
+        queue: list[tuple[float, int, float, EditGroup | Edit]] = []
+        for site in EditFinder(self.log).groups():
             factor = _OWED if site.owed else likelihoods[site.at]
             if None not in (*suspects, site.seat) and site.seat not in suspects:
                 factor *= _OTHER_PLAYER
@@ -147,7 +149,7 @@ class _Search:
         while queue and -queue[0][0] >= best * _ENOUGH:
             self.budget.check()
             _priority, _order, factor, item = heapq.heappop(queue)
-            if isinstance(item, Site):
+            if isinstance(item, EditGroup):
                 for edit in item.edits():
                     heapq.heappush(queue, (-factor * edit.weight, next(order), factor, edit))
             elif (reach := self._try(item)) > self.beyond:
@@ -321,7 +323,7 @@ def _build_line(log: DecisionLog, gap: int, seat: int, budget: Budget) -> tuple[
 def _edits_within(log: DecisionLog, start: int, stop: int, seat: int) -> list[Edit]:
     return [
         edit
-        for site in EditFinder(log).sites()
+        for site in EditFinder(log).groups()
         if site.seat == seat and start <= site.at <= stop
         for edit in site.edits()
         if edit.kind in (EditKind.ADD, EditKind.CHANGE)

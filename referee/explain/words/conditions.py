@@ -223,7 +223,7 @@ def values_seen(writer: Writer, firing: Firing) -> list[str]:
         f"{_label(writer, fact, known)} = {writer.fact(fact)}"
         for fact in facts
         if not (fact.label in arguments or type(fact.value) is Unknown)
-        and not (_is_unsteady(tree, fact, firing.rule) or _is_obvious(writer.ruleset, fact, firing))
+        and not (_is_noted_or_looped(tree, fact, firing.rule) or _is_obvious(writer.ruleset, fact, firing))
     ]
     return [shorten(text, _VALUE_LENGTH) for text in dict.fromkeys(texts)][:_VALUES_LISTED]
 
@@ -252,7 +252,7 @@ def _given_values(tree: Tree, firing: Firing) -> list[Fact]:
     return [fact for fact in about if fact.node in used]
 
 
-def _is_unsteady(tree: Tree, fact: Fact, rule: str) -> bool:
+def _is_noted_or_looped(tree: Tree, fact: Fact, rule: str) -> bool:
     """Whether a value is bookkeeping, or is one of many that a loop went through."""
     looping: set[int | None] = {line.over.id for line in tree.find(rule, ln.ForLine)}
     for let in tree.find(rule, ln.LetLine) if looping else ():
@@ -361,7 +361,7 @@ def came_close(ruleset: Ruleset, firing: Firing) -> bool:
     return bool(looked_up) and not any(map(is_blank, looked_up))
 
 
-def is_idle(ruleset: Ruleset, rule: str) -> bool:
+def is_no_op_rule(ruleset: Ruleset, rule: str) -> bool:
     """Whether a rule says that nothing happens in its case, or only warns."""
     part, *others = ruleset.tree.rules[rule]
     idle_lines = (ln.WhenLine, ln.LetLine, ln.WarnLine)

@@ -118,7 +118,7 @@ def _example_words(writer: Writer, example: Sequence[SupposedValue]) -> dict[str
 
 
 def _plain_problem_text(writer: Writer, problem: Problem) -> str:
-    owed = problem.owing
+    owed = problem.awaited
     match problem:
         case problems.BrokenRule(cause):
             return _refusal(writer, problem, writer.message(cause))
@@ -188,7 +188,7 @@ def _out_of_place_text(writer: Writer, problem: OutOfPlace) -> str:
         cause = cause.format(round=problem.round, phase=writer.name(problem.skipped_phase))
     else:
         no_place = _("round {round} has no place left for it").format(round=problem.round)
-        cause = decision_text(writer, problem.owing) if problem.owing else no_place
+        cause = decision_text(writer, problem.awaited) if problem.awaited else no_place
         if problem.missing_round is not None:
             hint = _(". Is the line 'round: {round}' missing before it?").format(round=problem.missing_round)
         elif problem.hint:

@@ -4,7 +4,7 @@ from referee.i18n import _
 from referee.language.checker import phases, state
 from referee.language.checker.cost import set_charges
 from referee.language.checker.declare import Declarations, already_declared, check_notes
-from referee.language.checker.endings import note_endings, note_turn_order
+from referee.language.checker.endings import set_end_tests, set_turn_order
 from referee.language.checker.moves import MoveChecker
 from referee.language.checker.rules import RuleChecker
 from referee.language.checker.sayings import check_sayings
@@ -196,11 +196,11 @@ def _analyse_play(checker: RuleChecker) -> None:
     """Works out what the engine needs to know of the rules as a whole, once they have no mistake."""
     tree, ruleset = checker.tree, checker.ruleset
     with checker.mistakes:
-        phases.note_table_moves(checker)
-    phases.share_phases(ruleset.phases)
-    phases.note_offers(checker)
-    note_turn_order(tree, ruleset)
-    note_endings(checker)
+        phases.mark_table_moves(checker)
+    phases.fill_repeated_phases(ruleset.phases)
+    phases.set_offers(checker)
+    set_turn_order(tree, ruleset)
+    set_end_tests(checker)
     left_out = {inner for node in tree.nodes if isinstance(node, ln.LeftOut) for inner in node.walk()}
     lines = (line for top in tree.top if not isinstance(top, ln.QuestionLine) for line in top.lines())
     names = (name for line in lines for name in line.find(Name))

@@ -13,7 +13,7 @@ from referee.language.model import lines as ln
 from referee.language.model.nodes import Meaning, Node
 from referee.language.model.ruleset import EndTest, Moment, Ruleset
 from referee.language.model.terms import Role
-from referee.language.model.tree import Clause, Procedure, Tree, routine_name, with_changes
+from referee.language.model.tree import Clause, Procedure, Tree, routine_name, with_amending_rules
 from referee.language.model.types import RANKINGS
 
 _STATE = (Meaning.GAME_STATE, Meaning.PLAYER_STATE, Meaning.PLACE, Meaning.PART)
@@ -89,7 +89,7 @@ class _Ending:
         return [*before, *moves]
 
 
-def note_endings(checker: RuleChecker) -> None:
+def set_end_tests(checker: RuleChecker) -> None:
     """Fills in the ruleset's `end_tests`."""
     tree, stages = checker.tree, _stages(checker.tree, checker.ruleset)
     for top in tree.top:
@@ -98,7 +98,7 @@ def note_endings(checker: RuleChecker) -> None:
                 checker.ruleset.end_tests.append(_end_test(checker, _Ending(tree, top, part), stages))
 
 
-def note_turn_order(tree: Tree, ruleset: Ruleset) -> None:
+def set_turn_order(tree: Tree, ruleset: Ruleset) -> None:
     """Fills in whether each phase `keeps_order`."""
     for phase, line in zip(ruleset.phases, map(tree.played_in, tree.declarations(ln.PhaseLine)), strict=True):
         during = [*line.under(ln.AtStartLine), *_move_lines(tree, phase.offers)]
@@ -163,9 +163,9 @@ def _nodes_read(tree: Tree, nodes: Iterable[Node]) -> list[Node]:
     ranking = [*tree.declarations(ln.ScoringLine), *tree.declarations(ln.TeamsLine)]
     for node in (node for node in found if isinstance(node, ex.Reference)):
         if node.binding.meaning is Meaning.DEFINE and node.name in defines:
-            found += [inner for line in with_changes(defines.pop(node.name)) for inner in line.walk()]
+            found += [inner for line in with_amending_rules(defines.pop(node.name)) for inner in line.walk()]
         elif node.binding.meaning is Meaning.RANKING:
-            found += [inner for top in ranking for line in with_changes(top) for inner in line.walk()]
+            found += [inner for top in ranking for line in with_amending_rules(top) for inner in line.walk()]
             ranking = []
         elif node.binding.meaning is Meaning.PLACE:
             found.append(tree.nodes[node.binding.node or 0])

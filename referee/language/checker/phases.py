@@ -15,7 +15,7 @@ from referee.language.model.expressions import Reference, Shape
 from referee.language.model.nodes import Node, Word
 from referee.language.model.ruleset import Phase, Rank, Reaction, Step, Teams, Winning
 from referee.language.model.terms import PASS, Function, Role, Turns
-from referee.language.model.tree import Clause, Formula, Procedure, routine_name, with_changes
+from referee.language.model.tree import Clause, Formula, Procedure, routine_name, with_amending_rules
 from referee.language.syntax.house_rules import needs_a_rule
 from referee.language.syntax.mistakes import MistakeFound
 
@@ -68,8 +68,8 @@ def check_phase(checker: RuleChecker, node: ln.PhaseLine) -> Phase:
     return phase
 
 
-def share_phases(phases: list[Phase]) -> None:
-    """Gives a phase that plays another again all that the other has, but for its name and its `when`."""
+def fill_repeated_phases(phases: list[Phase]) -> None:
+    """Makes each repeating phase a copy of the one it repeats, keeping its own name and `when`."""
     by_name = {phase.name: phase for phase in phases}
     for at, own in enumerate(phases):
         if again := own.again:
@@ -90,7 +90,7 @@ def _check_guard(checker: RuleChecker, whens: list[ln.WhenLine], node: ln.PhaseL
     return guard
 
 
-def note_table_moves(checker: RuleChecker) -> None:
+def mark_table_moves(checker: RuleChecker) -> None:
     """Marks the moves of a phase that is played once, and checks that none of it speaks of a player."""
     tree, ruleset = checker.tree, checker.ruleset
     phases = [phase for phase in tree.declarations(ln.PhaseLine) if phase.turns is Turns.ONCE]
@@ -105,7 +105,7 @@ def note_table_moves(checker: RuleChecker) -> None:
     for move in (move for move in tree.declarations(ln.MoveLine) if move.name in moves):
         ruleset.moves[move.name].for_the_table = True
         parts += [*move.under(ln.RulePart), *move.under(ln.SourceLine)]
-    for line in (line for part in parts for line in with_changes(part)):
+    for line in (line for part in parts for line in with_amending_rules(part)):
         if checker.speaks_of_player([line]):
             message = _(
                 "this is done once for the table, so it can't speak of the player; "
@@ -161,7 +161,7 @@ def _check_step(
     return Step(tuple(dict.fromkeys(moves)), rule, guard, skip_to, optional, hint, repeats)
 
 
-def note_offers(checker: RuleChecker) -> None:
+def set_offers(checker: RuleChecker) -> None:
     """Works out the moves that can come up in each phase. What is asked at its end is owed in the next."""
     ruleset = checker.ruleset
     any_time = {name for name, move in ruleset.moves.items() if move.any_time}

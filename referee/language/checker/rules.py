@@ -26,7 +26,7 @@ from referee.language.model.tree import (
     home,
     notes,
     routine_name,
-    with_changes,
+    with_amending_rules,
 )
 from referee.language.model.types import RANKINGS, Type
 from referee.language.syntax.house_rules import needs_a_rule
@@ -53,7 +53,9 @@ class RuleChecker(LineChecker):
         """Declares every rule first, so that a part may come before the rule that it continues."""
         rules = self.ruleset.rules
         tops = [top for top in self.tree.top if top not in self.changes]
-        found = [(top, line) for top in tops for line in with_changes(top) if isinstance(line, RulePart)]
+        found = [
+            (top, line) for top in tops for line in with_amending_rules(top) if isinstance(line, RulePart)
+        ]
         for top, part in sorted(found, key=lambda pair: isinstance(pair[1], ln.ContinuedLine)):
             name = str(part.name)
             with self.mistakes:

@@ -39,7 +39,7 @@ def check_sayings(checker: RuleChecker, merged: MergedRuleset) -> None:
     sayings.check_rules()
     sayings.check_spoken_names()
     for node in checker.tree.declarations(ln.QuestionLine):
-        with sayings.muting_on_mistake(node):
+        with sayings.dropping_broken_base_line(node):
             checker.ruleset.questions[str(node.name)] = _check_question(sayings, node)
         if node in checker.tree.muted:
             checker.ruleset.questions.pop(node.name, None)
@@ -69,8 +69,8 @@ class SayingChecker:
             kind.asked = self.add_speeches(move.under(ln.AskedLine), about, move)
 
     @contextmanager
-    def muting_on_mistake(self, line: ln.Line) -> Iterator[None]:
-        """Drops what the block finds and makes, if the line has a mistake and isn't the author's own."""
+    def dropping_broken_base_line(self, line: ln.Line) -> Iterator[None]:
+        """If a line outside the author's file has a mistake, drops its mistakes and routines."""
         mistakes, routines = self.checker.mistakes, self.tree.routines
         found, made = len(mistakes), len(routines)
         with mistakes:
@@ -85,7 +85,7 @@ class SayingChecker:
         """Makes a routine for each saying, which takes the `names`."""
         found = []
         for line in lines:
-            with self.muting_on_mistake(line):
+            with self.dropping_broken_base_line(line):
                 speech = self._check_saying(line, names)
                 if isinstance(owner, ln.PieceLine) and self.checker.scopes[speech.name].uses_state:
                     message = _("a piece's values and conditions can speak only of the piece itself")
@@ -125,7 +125,7 @@ class SayingChecker:
         order = defaultdict(lambda: len(files), {file: at for at, file in enumerate(files)})
         latest: dict[str, int] = {}
         for line, (rule, names) in self.checker.sayings.items():
-            with self.muting_on_mistake(line):
+            with self.dropping_broken_base_line(line):
                 speech = self._check_saying(line, list(names.values()))
                 used = declarations_in(line.expressions)
                 speech.parameters = [local for local in speech.parameters if local.node in used]
@@ -218,12 +218,12 @@ def _check_move_values(checker: RuleChecker, move: ln.Choice, names: list[Local]
 
 
 def _check_aim(sayings: SayingChecker, merged: MergedRuleset) -> None:
-    """Takes the last aim. A base's is muted where a variant breaks it, or is won by something else."""
+    """Uses the last aim. Ignores a base's aim if a variant breaks it or changes how to win."""
     checker, lines = sayings.checker, sayings.tree.declarations(ln.AimLine)
     first: dict[str, ln.AimLine] = {}
     for line in lines:
         aim = None
-        with sayings.muting_on_mistake(line), checker.new_scope():
+        with sayings.dropping_broken_base_line(line), checker.new_scope():
             if (other := first.setdefault(line.place.file, line)) is not line:
                 raise MistakeFound(_("a ruleset has one line about what to aim for"), line, other.place)
             highest = is_first_of(line.extreme, ("highest", "lowest"))

@@ -83,7 +83,7 @@ def _make_name(word: str, node: Node) -> ex.Name:
 
 
 def _default_visibility(trait: ln.Secret, of_game: bool) -> ex.Expression:
-    """Who sees a secret, where no line says: its owner, and the game's nobody."""
+    """By default only its owner sees a player's secret, and nobody sees the game's."""
     if of_game:
         return ex.No(span=trait.span)
     return ex.Is(_make_name("viewer", trait), False, _make_name("player", trait), span=trait.span)
@@ -180,7 +180,7 @@ def add_implied_state(top: list[ln.Line], mistakes: Mistakes) -> None:
 def _gap_fields(line: ln.Line) -> Iterator[ln.Line]:
     for trait in line.find(ln.Places):
         for place in trait.names[:-1]:
-            yield parse_field(f"{ln.gap_name(place)} = no, noted for the game", place.place)
+            yield parse_field(f"{ln.emptied_place_key(place)} = no, noted for the game", place.place)
 
 
 def _deck_fields(deck: ln.DeckLine, top: list[ln.Line]) -> Iterator[ln.Line]:

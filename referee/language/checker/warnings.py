@@ -12,7 +12,7 @@ from referee.language.model import terms
 from referee.language.model.nodes import Binding, Meaning, Node, Word
 from referee.language.model.ruleset import RulesetWarning, Supply
 from referee.language.model.terms import PASS
-from referee.language.model.tree import Tree, declarations_in, with_changes
+from referee.language.model.tree import Tree, declarations_in, with_amending_rules
 
 # What runs only when something else names it.
 _CALLED = (ln.MoveLine, ln.ActionLine, ln.DefineLine)
@@ -32,7 +32,7 @@ def find_pitfalls(checker: RuleChecker, emptied: Collection[ln.Line]) -> Iterato
         elif isinstance(line, ln.DrawLine):
             yield from _undrawable(checker.tree, line)
     yield from _changed_copies(checker)
-    yield from _run_for_each_player(checker)
+    yield from _find_per_player_repeats(checker)
     yield from _scoring_for_all(checker.tree)
 
 
@@ -140,7 +140,7 @@ def _is_stored(piece: int | None, lines: list[ln.Line]) -> bool:
 # ---- Rules that run more often than they seem to
 
 
-def _run_for_each_player(checker: RuleChecker) -> Iterator[RulesetWarning]:
+def _find_per_player_repeats(checker: RuleChecker) -> Iterator[RulesetWarning]:
     """Finds a rule that speaks of the player only in its conditions, and counts something of the game's."""
     ruleset, tree = checker.ruleset, checker.tree
     for part in (tree.routines[function].node for function, each in ruleset.reactions() if each):
@@ -151,7 +151,7 @@ def _run_for_each_player(checker: RuleChecker) -> Iterator[RulesetWarning]:
             continue
         if any(isinstance(line, ln.EndLine) for line in effects):
             continue
-        cause = next((line for line in with_changes(part) if checker.speaks_of_player([line])), part)
+        cause = next((line for line in with_amending_rules(part) if checker.speaks_of_player([line])), part)
         for line in (line for line in effects if _adds_up(line)):
             assert isinstance(line, ln.ChangeLine)
             message = N_(

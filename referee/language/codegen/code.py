@@ -12,7 +12,7 @@ from typing import NamedTuple
 from referee import limits
 from referee.errors import Place
 from referee.language.model.expressions import Shape
-from referee.language.model.ruleset import Finders, Program
+from referee.language.model.ruleset import LegalFormFinders, Program
 from referee.language.model.types import Type
 from referee.language.model.values import Value
 from referee.language.syntax.mistakes import nested_too_deeply
@@ -98,7 +98,7 @@ class Module:
     def __init__(self) -> None:
         self.bodies: list[Body] = []
         self.constants: dict[str, Value] = {}
-        self.finders: dict[str, Finders] = {}
+        self.finders: dict[str, LegalFormFinders] = {}
         self._names: dict[object, str] = {}
 
     def constant(self, value: Value, key: object = None) -> str:

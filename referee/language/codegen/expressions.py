@@ -88,7 +88,7 @@ class ExpressionEmitter:
             return f"check_all_bounds({self.pay_for_all(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
         return text
 
-    def grid_table(self, name: str) -> str:
+    def grid_constant(self, name: str) -> str:
         grid = self.ruleset.grid
         assert grid
         return self.module.lazy_constant(name, lambda: TABLES[name](grid))
@@ -195,7 +195,7 @@ class ExpressionEmitter:
 
     def _plus(self, node: ex.Plus) -> str:
         if node.type.name == CELL.name:
-            return self._binary(self.grid_table("step") + "[{}][{}]", node)
+            return self._binary(self.grid_constant("step") + "[{}][{}]", node)
         if not node.type.is_list:
             return self._binary("check_bounds({} + {})", node)
         left, right = self.value(node.left), self.as_list(self.value(node.right))
@@ -300,7 +300,7 @@ class ExpressionEmitter:
         body, result = self.body, self.body.new_variable()
         with body.block("try:"):
             body.emit(f"{result} = not not {self.value(node.operand).text}")
-        body.emit(f"except Unseen: {result} = S.unchecked({body.rule!r})")
+        body.emit(f"except Unseen: {result} = S.remark_unchecked({body.rule!r})")
         return result
 
     # ---- Lists

@@ -13,7 +13,7 @@ from referee.language.codegen.loops import LoopEmitter
 from referee.language.model import expressions as ex
 from referee.language.model import lines as ln
 from referee.language.model.nodes import Node
-from referee.language.model.ruleset import Finders, MoveKind, Supply
+from referee.language.model.ruleset import LegalFormFinders, MoveKind, Supply
 from referee.language.model.tree import Procedure, declarations_in
 
 
@@ -69,11 +69,11 @@ def _length_tests(split: MoveTests, kind: MoveKind) -> dict[int, list[Test]]:
 
 
 class ListingEmitter(LoopEmitter):
-    """Emits the Finders of a move."""
+    """Emits the LegalFormFinders of a move."""
 
-    def emit_finders(self, kind: MoveKind, split: MoveTests) -> Finders:
+    def emit_finders(self, kind: MoveKind, split: MoveTests) -> LegalFormFinders:
         can_nest = split.tests and kind.slots and not (kind.random_slots or kind.dependent)
-        return Finders(
+        return LegalFormFinders(
             self._emit_first(split),
             self._emit_every(split) if can_nest else None,
             {at: self._emit_size(split, at, tests) for at, tests in _length_tests(split, kind).items()},

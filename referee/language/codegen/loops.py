@@ -137,7 +137,7 @@ class LoopEmitter(LineEmitter):
     def loop_over_source(self, node: ex.Walk) -> AbstractContextManager[Code]:
         if not (steps := self.steps_to_neighbours(node)):
             return super().loop_over_source(node)
-        table = self.grid_table("neighbours")
+        table = self.grid_constant("neighbours")
         pairs = Code(f"{table}[{self.value(steps[0].left).text}]", list_of(DIRECTION))
         self._neighbours |= dict.fromkeys(steps, Code(f"n{node.id}", CELL))
         return self.loop(pairs, node, f"n{node.id}")

@@ -129,7 +129,7 @@ class NameEmitter(ExpressionEmitter):
                 return f"neighbour(S.seats, {seat}, {1 if name == 'next' else -1})"
             case "neighbour":
                 return f"on_side(S.seats, me, {self.arguments(given, [DIRECTION])[0]})"
-        table, keys = self.grid_table(name), self.arguments(given, SIGNATURES[name][0])
+        table, keys = self.grid_constant(name), self.arguments(given, SIGNATURES[name][0])
         return table + "".join(f"[{key}]" for key in keys)
 
     # ---- Reaching into things
@@ -182,7 +182,7 @@ class NameEmitter(ExpressionEmitter):
         kind, member = self.ruleset.kinds[owner.type.name], owner.text
         if assumed := {member for column, member in kind.assumed if column == name}:
             members = self.module.constant(assumed, ("assumed", kind.name, name))
-            member = f"S.assuming({member}, {members}, {kind.name!r}, {name!r})"
+            member = f"S.remark_if_assumed({member}, {members}, {kind.name!r}, {name!r})"
         return f"{self.module.constant(kind.values[name], ('column', kind.name, name))}[{member}]"
 
     def _part(self, owner: Code, node: ex.Dot) -> str:

@@ -179,7 +179,7 @@ class Places(Trait):
     names: list[Word]
 
 
-def gap_name(place: str) -> str:
+def emptied_place_key(place: str) -> str:
     """The key of a position that says that a place has been emptied."""
     return f"no-{place}"
 

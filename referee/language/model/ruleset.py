@@ -351,7 +351,7 @@ class Question:
     answers: list[Function] = field(default_factory=list)
 
 
-class Finders(NamedTuple):
+class LegalFormFinders(NamedTuple):
     """How to find a move's legal forms. Each function is first given what the move is about.
 
     Of some forms, `first` gives the first that is legal or rests on an unknown value. From the choices for
@@ -369,7 +369,7 @@ class Program(NamedTuple):
     code: bytes
     constants: dict[str, Value]
     lines: list[tuple[Place | None, str | None]]
-    finders: Mapping[str, Finders] = {}
+    finders: Mapping[str, LegalFormFinders] = {}
 
 
 class RulesetWarning(NamedTuple):

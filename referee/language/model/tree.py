@@ -141,11 +141,11 @@ class Tree:
         return self.top_of(self.above[line]) if line in self.above else line
 
 
-def with_changes(top: Line) -> Iterator[Line]:
+def with_amending_rules(top: Line) -> Iterator[Line]:
     """A line and all under it, each followed by the rules that change it."""
     yield top
     for line in (*top.body, *top.changed_by):
-        yield from with_changes(line)
+        yield from with_amending_rules(line)
 
 
 def routine_name(node: int | None) -> Function:

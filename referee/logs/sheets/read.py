@@ -48,7 +48,7 @@ def read_sheet(rows: Rows, file: str) -> Sheet:
 
 
 def _goes_round(names: list[str], seats: list[str]) -> bool:
-    """Whether names go clockwise, each once. Any two do, so two are enough only where two play."""
+    """Whether the names are in clockwise order, each once. It needs three, unless fewer play."""
     found = [seat for seat in seats if seat in names]
     rotations = (found[at:] + found[:at] for at in range(len(found)))
     return len(names) >= min(3, len(seats)) and names in rotations

@@ -183,7 +183,7 @@ class NewsRanking:
 
 def _kind(news: Passage) -> tuple[str, ...]:
     """A key that is the same for news in the same words, whatever its values."""
-    return tuple(one.message.template for one in news.firings[0].said if one.weight is Weight.NEWS)
+    return tuple(one.message.template for one in news.firings[0].utterances if one.weight is Weight.NEWS)
 
 
 # ---- What stands beside the table
@@ -319,8 +319,8 @@ class StepCaptions:
             winning = self.speaker.ruleset.winning
             scored = [part.rule for parts in self.report.sums.values() for part in parts]
             caption.rules = self._cite([outcome.state.ended, *scored, winning.rule if winning else None])
-        elif outcome.owing and outcome.owing.owed:
-            caption.bullets = [Bullet(decision_text(self.speaker, outcome.owing))]
+        elif outcome.awaited and outcome.awaited.owed:
+            caption.bullets = [Bullet(decision_text(self.speaker, outcome.awaited))]
             caption.rules = self._cite(owed.rule for owed in self.report.owed)
         return caption
 
