@@ -45,7 +45,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True, scope="session")
 def plain_environment(tmp_path_factory):
     """Tests speak English, and keep out of the user's own cache. A run's processes share one of their own."""
-    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES"):
+    # Without its byte code, each process that a test starts would compile the whole package again.
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(name, None)
     own = tmp_path_factory.getbasetemp()
     shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own

@@ -221,7 +221,7 @@ def legal_ways(
 def try_legal(
     state: State, seat: int, offer: Offer, among: list[Values] | None = None, most: int | None = None
 ) -> list[Values] | None:
-    """Like `legal_values`, but None where the ways can't be listed: they are too many, or rest on an unknown."""
+    """Like `legal_values`, but None where they are too many to list, or rest on an unknown."""
     try:
         return legal_values(state, seat, offer, among, most)
     except (Unseen, forms.TooManyForms):
