@@ -97,7 +97,7 @@ def line_too_long() -> str:
     return _("this line is longer than the limit of {limit:,} characters").format(limit=LINE_LENGTH)
 
 
-def with_cell(message: str, place: Place | None) -> str:
+def with_sheet_cell(message: str, place: Place | None) -> str:
     """Adds to a message the sheet's cell that it is about, if there is one."""
     if not (place and place.cell) or place.cell in message:
         return message
@@ -113,7 +113,7 @@ def mistakes_in(error: Unreadable) -> list[Mistake]:
     """Each thing that an error has to say, with its place."""
     if isinstance(error, RulesetError):
         return error.faults
-    return [Mistake(with_cell(one.message, one.place), one.place) for one in split_errors(error)]
+    return [Mistake(with_sheet_cell(one.message, one.place), one.place) for one in split_errors(error)]
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:

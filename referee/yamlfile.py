@@ -245,7 +245,7 @@ class Document:
         return self._diagnose_layout(index, context, problem)
 
     def _diagnose_layout(self, index: int, context: str, problem: str) -> tuple[int, str]:
-        """The same for dashes, colons and indents, by comparing the line with the one above it."""
+        """Guesses the line and message for a YAML error that a dash, a colon or an indent caused."""
         line = self.lines[index]
         above = next((text for text in reversed(self.lines[:index]) if text.strip()[:1] not in ("", "#")), "")
         deeper = indent_of(line) - indent_of(above)

@@ -21,7 +21,7 @@ from referee.app.request import (
     find_choice,
 )
 from referee.app.screens import Screen
-from referee.app.screens.dispute import DisputeScreen, QuestionsScreen, state_from_link
+from referee.app.screens.ask import AskScreen, QuestionsScreen, state_from_link
 from referee.app.screens.edit_table import EditTableScreen
 from referee.app.screens.files import GameMenuScreen, OpenLogScreen, OwnRulesScreen, download
 from referee.app.screens.history import AddMoveScreen, ChangeMoveScreen, HistoryScreen
@@ -44,7 +44,7 @@ SCREENS: dict[str, type[Screen[Any]]] = {
     "keep": GameMenuScreen,
     "open": OpenLogScreen,
     "questions": QuestionsScreen,
-    "settle": DisputeScreen,
+    "settle": AskScreen,
     "rulebook": RulebookScreen,
     "rules": OwnRulesScreen,
     "standings": StandingsScreen,

@@ -115,7 +115,7 @@ class Form:
         return with_none(self._likely_numbers(gap, low, high), type_), True
 
     def _likely_numbers(self, gap: Gap, low: int, high: int) -> list[Value]:
-        """The numbers to offer first. The samples may be stand-ins, so they only say how far those go."""
+        """The numbers to offer first: a short run from `low`, longer if the sample pieces go higher."""
         samples = self.samples.get(gap.slot, []) if gap.part else []
         top = max([max(low, 0) + _DIGITS - (low == 1), *(piece[self._index(gap)] or 0 for piece in samples)])
         numbers, at = [*range(low, min(high, top, low + _PAGE) + 1)], self._index(gap) if gap.part else 0
@@ -199,7 +199,7 @@ class PartialForm:
         return tuple(settled[at] if at in settled else value(at) for at in range(len(self.form.kind.slots)))
 
     def matching(self, ways: list[Values]) -> Iterator[Values]:
-        """The ways that have the values given so far."""
+        """Yields those of the complete forms in `ways` that agree with every gap filled so far."""
         for way in ways:
             if all(identical(self.form.value_at(way, gap), value) for gap, value in self.given.items()):
                 yield way

@@ -122,7 +122,7 @@ class Picker:
 
     @property
     def targets(self) -> list[Pick]:
-        """The pick for each spot of the board. What is allowed and lit goes first."""
+        """One pick for each spot of the board, preferring allowed picks, and among those, lit ones."""
         picks = [pick for group in self.current for pick in group.picks if pick.spot]
         ranked = sorted(picks, key=lambda pick: (not pick.allowed, pick.allowed and not pick.lit))
         # A brush leaves the other forms the spots that it has no use for.
@@ -132,7 +132,7 @@ class Picker:
         return list({pick.spot: pick for pick in reversed(ranked)}.values())[::-1]
 
     def take(self, key: str) -> tuple[list[str], Pick | None]:
-        """Finds a tapped pick, with the keys before it. A second tap on the brush in hand puts it down."""
+        """Gives the earlier keys and the tapped pick. Tapping the only picked key again deselects it."""
         if pick := _find(self.current, key):
             return self.keys, pick
         if self.keys == [key]:
@@ -215,7 +215,7 @@ def _marks(form: Form, step: list[Gap], filled: list[PartialForm]) -> Sequence[M
 
 
 def _brush_label(partial: PartialForm) -> str:
-    """The whole notation, less what is still to be tapped."""
+    """A button's label: the move's notation with the values given so far, and the rest blank."""
     form, writer, slots = partial.form, Writer(partial.form.setting), partial.form.kind.slots
     given = {slots[gap.slot].name: writer.value(form.type(gap), v) for gap, v in partial.given.items()}
     return writer.notation(form.kind, {slot.name: "" for slot in slots} | given)

@@ -90,7 +90,7 @@ class MoveForms:
         return [item for value in values for item in value] if slot.type.is_list else values
 
     def foul(self, partial: PartialForm) -> Notice | None:
-        """What the judge says to a whole move, or to most ways of finishing a forbidden one."""
+        """A notice of the move's foul, if any. For an unfinished move, its completions' commonest foul."""
         offer, speaker = self.offers[partial.form.name], Speaker(self.state.setting)
         if partial.open and partial.is_allowed:
             ways = self._illegal_beginning(offer, partial)
@@ -104,7 +104,7 @@ class MoveForms:
         return rule_notice(speaker, _("not allowed: {cause}").format(cause=message), rule)
 
     def _illegal_beginning(self, offer: Offer, partial: PartialForm) -> list[Values]:
-        """Part of a draw, if it has one foul both with the rest unknown and with the rest filled in."""
+        """The half-entered draw in a list, if it has the same foul with its rest unknown or filled in."""
         slots = offer.kind.slots
         if [slot.supply for slot in slots] != [Supply.RANDOM] or not partial.form.counts:
             return []

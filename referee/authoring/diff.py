@@ -150,7 +150,7 @@ class _Comparison:
             yield [heading, text(usual), *choices]
 
     def _kinds(self) -> Iterator[Point]:
-        """A kind that is added or removed is reported as its members are."""
+        """Reports each kind's added, removed, reordered and changed members."""
         old, new = (
             {
                 one.name: rulebook.ruleset.kinds[one.name]
@@ -198,7 +198,7 @@ class _Comparison:
         yield from _if_changed(_("How {member} is written").format(member=member), was, now)
 
     def _table(self, name: str, old: LookupTable | None, new: LookupTable | None) -> Iterator[Point]:
-        """A lookup table that is removed isn't reported: it mattered only through whatever read it."""
+        """Reports a new lookup table, or the changed rows of one. A removed table isn't reported."""
         label, rows = self.new.writer.name(name), self.new.table_rows(new) if new else {}
         if old and new:
             old_rows = self.old.table_rows(old)
@@ -419,7 +419,7 @@ def _new_parts(old: Rulebook, new: Rulebook, piece: str) -> str:
 
 
 def _is_covered(old: Rulebook, new: Rulebook, entry: Declaration) -> bool:
-    """Whether a sentence that is read out anyway covers it."""
+    """Whether the diff already reports this declaration's change, as a phase, a move or new rules."""
     if entry.topic is Topic.PHASE:
         was, now = (_how_played(rulebook, _phases(rulebook)[entry.name]) for rulebook in (old, new))
     elif entry.topic is Topic.MOVE:

@@ -14,7 +14,7 @@ from referee.engine.scoring import Score
 from referee.engine.state import Setting, State, player_names
 from referee.engine.table import MoveData, table_key
 from referee.errors import Mistake, Place, RulesetError
-from referee.explain.words.owed import when_text
+from referee.explain.words.owed import phase_and_round_text
 from referee.i18n import _
 from referee.language.model import expressions as ex
 from referee.language.model.ruleset import Ruleset
@@ -134,7 +134,7 @@ class _Trial(RandomGame):
             if self.trying:
                 self._add_failing_move()
             message = _("a random game can't go on: {when}, a rule needs a value that is unknown")
-            when = when_text(self.writer, self.state)
+            when = phase_and_round_text(self.writer, self.state)
             self._report(_Symptom.UNKNOWN, Level.WARNING, Mistake(message.format(when=when), None))
         return self.findings
 
@@ -172,7 +172,7 @@ class _Trial(RandomGame):
         message = _(
             "a dead end: {when}, {player} must move but has no legal move ({moves}); "
             "end the game before this, or let the player pass with 'may'"
-        ).format(when=when_text(self.writer, state), player=self.setting.names[seat], moves=moves)
+        ).format(when=phase_and_round_text(self.writer, state), player=self.setting.names[seat], moves=moves)
         place = offers[0].kind.place if offers[0].owed_move else state.current_phase.place
         self._report(_Symptom.DEAD_END, Level.ERROR, Mistake(message, place))
 

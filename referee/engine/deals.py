@@ -59,7 +59,7 @@ class Router:
         self._conflicts: dict[Feed, int] = {}
 
     def route(self, routes: Routes, lot: int, key: Key) -> Routes | None:
-        """Mends routes that were right until the lot showed one more of the value. None if no deal fits."""
+        """Updates the routes after the lot shows one more of the value. Gives None if no deal fits."""
         first = self._supply(_Attempt(dict(routes), {}, {}, frozenset()), lot, key)
         order, waiting = count(), [(0, 0, first)] if first else []
         for _attempt in range(DEALS):
@@ -81,7 +81,7 @@ class Router:
         return [feed for feed in attempt.used if self._room(attempt.routes, feed) < 0]
 
     def _reroutings(self, attempt: _Attempt, feed: Feed) -> Iterator[_Attempt]:
-        """For each value on an overfull feed, an attempt in which it is the first to go there less."""
+        """Yields attempts to relieve an overfull feed, each sending one fewer of some value along it."""
         kept = attempt.kept.get(feed, {})
         for key, number in attempt.routes[feed].items():
             if number > kept.get(key, 0):

@@ -119,7 +119,7 @@ def _with_sources(state: State, seat: int, offer: Offer, values: Values, foul: F
 
 
 def _is_earlier_deck_rule(ruleset: Ruleset, rule: str | None, other: str | None) -> bool:
-    """Whether a rule is a deck's, and is written before the other. It has no `require` to set its turn."""
+    """Whether `rule` belongs to a deck and is declared before `other`."""
     if rule == other or all(deck.rule != rule for deck in ruleset.decks.values()):
         return False
     return next(name for name in ruleset.rules if name in (rule, other)) == rule

@@ -233,7 +233,7 @@ class Lots:
             self.lots[number] = lot._replace(stock=tuple(stock), shown=shown)
 
     def _pass_up(self, number: int, source: int) -> None:
-        """Moves what a lot has shown and didn't have to its one source."""
+        """Moves a lot's `shown` values to its only source, since they must have come from there."""
         lot = self.lots[number]
         for key, count in lot.shown.items():
             send(self.routes, (number, source), key, -count)
@@ -261,7 +261,7 @@ class Lots:
             self.lots[source] = self.lots[source]._replace(takers=takers)
 
     def settle(self, lists: Iterable[list[Value]]) -> None:
-        """Learns what came out of a solved lot, if it is all alike, or all in one such unordered list."""
+        """Fills in a solved lot's unknowns, if its values are all equal or all lie in one of `lists`."""
         for items in lists if self.solved else ():
             for number in self.solved.intersection(map(self.lot_of, items)):
                 inside = {id(item): item for item in items if self.lot_of(item) == number}

@@ -135,7 +135,7 @@ def check_values(state: Table, seat: int, offer: Offer, values: Values) -> Foul 
 
 
 def _fire_deck_rule(state: Table, seat: int, rule: str) -> None:
-    """A deck's rule has no code, so the engine says that it was met."""
+    """Records a deck's rule as fired in the tally and the trace, since it has no code to do so."""
     if state.tally:
         state.tally.others.add((rule, None))
     if state.trace:

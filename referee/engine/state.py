@@ -88,7 +88,7 @@ class State(Table):
             holder[field.index] = self.initial(field.initial, seat)
 
     def initial(self, function: str | None, seat: int | None) -> Value:
-        """A value to start with. All of them share one budget."""
+        """Runs the function for an initial value, without refuelling. A bug or unknown is a RulesetError."""
         try:
             return self.machine.fast[function or ""](self, seat)
         except BUGS as error:

@@ -147,7 +147,7 @@ class Table:
         return twin
 
     def _owed_on(self, twin: "Table") -> list[OwedMove]:
-        """What is owed, about the twin's pieces in place of this table's."""
+        """A copy of `owed` that refers to the pieces of `twin`, a copy of this table."""
         copies = {id(old): new for old, new in zip(self.pieces(), twin.pieces(), strict=True)}
 
         def counterpart(value: Value) -> Value:
@@ -272,7 +272,7 @@ def pieces_in(value: Value, field: Field) -> list[list[Value]]:
 
 
 def table_key(state: Table, *, any_round: bool = False) -> str:
-    """A key that two tables share just if they are the `same_table`, or would be in the same round."""
+    """A key that is equal just for tables that are the `same_table`. `any_round` ignores the round."""
     return repr((None if any_round else state.round, _progress(state), state.game, state.players))
 
 

@@ -51,7 +51,7 @@ class Change(NamedTuple):
 
 
 class Utterance(NamedTuple):
-    """A saying that has run, `after` so many firings had begun. With a `subject`, it is what that did.
+    """A saying recorded in a trace. `after` counts the firings that had begun before it.
 
     A subject that is a changeable piece has a `number`, and perhaps an `owner`. `pieces` numbers those in
     the message, by their labels.
@@ -216,7 +216,7 @@ class Trace:
     def say(
         self, state: Any, seat: int | None, speech: Function, given: _Given, weight: Weight, if_fits: bool
     ) -> None:
-        """Notes a saying of the rule, if it is for the case that the rule fits or doesn't, as it is."""
+        """Runs and records a saying of the open firing, if `if_fits` matches whether its rule fitted."""
         firing = self._open[-1]
         if firing.fits != if_fits or not self._keeps():
             return

@@ -16,7 +16,7 @@ from referee.explain.report import JsonObject
 from referee.explain.steps import Step, build_tree, is_bookkeeping, leaf_values, values_of
 from referee.explain.story import Passage, StoryBuilder, news_first
 from referee.explain.words.conditions import expression_of
-from referee.explain.words.owed import when_text
+from referee.explain.words.owed import phase_and_round_text
 from referee.explain.words.problems import problem_text
 from referee.explain.words.rules import cite
 from referee.explain.words.speaker import Speaker, join_words, with_detail
@@ -142,7 +142,7 @@ class _CauseFinder:
         return [Reason(None, with_detail(value, _("; ").join(how)))]
 
     def _state_seen(self, firing: Firing) -> list[Reason]:
-        """How the state that a rule looked at came to be so, by the first way that finds anything."""
+        """Reasons for the state that a rule read, from the history of its pieces, fields or lists."""
         used = references(_requirement(self.ruleset.tree, firing))
         if noted := self._noted_part(firing, {reference.name for reference in used}):
             return noted
@@ -355,7 +355,9 @@ class _CauseFinder:
             return Reason(None, _("just before it, {what}").format(what=what))
         if event.move and not event.filled:
             return Reason(event.line, _("on line {line}, {what}").format(line=event.line, what=what))
-        return Reason(None, _("{when}, {owed}").format(when=when_text(self.speaker, event), owed=what))
+        return Reason(
+            None, _("{when}, {owed}").format(when=phase_and_round_text(self.speaker, event), owed=what)
+        )
 
     def _unchanged(self, fact: str) -> list[Reason]:
         """Says that something was so from the start, unless a `fix` or an untraced line may be why."""

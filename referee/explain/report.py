@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from referee.engine.table import RemarkKind
-from referee.errors import Unreadable, split_errors, with_cell
+from referee.errors import Unreadable, split_errors, with_sheet_cell
 from referee.explain.words.owed import pattern_text
 from referee.explain.words.problems import describe_problem, warning_text
 from referee.i18n import _
@@ -75,7 +75,7 @@ def unreadable_report(file: str, game: str | None, error: Unreadable) -> Report:
 
 def _error_record(error: Unreadable) -> JsonObject:
     line = error.place.line if error.place else None
-    return JsonObject(line=line, rule=None, message=with_cell(error.message, error.place))
+    return JsonObject(line=line, rule=None, message=with_sheet_cell(error.message, error.place))
 
 
 def build_report(outcome: Outcome) -> Report:

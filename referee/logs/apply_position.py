@@ -107,7 +107,7 @@ def apply_fix(state: State, position: Position, unknown: MakeUnknown) -> list[Fi
 
 
 def _remainders(before: State, state: State, position: Position) -> Iterator[FieldValue]:
-    """Each list that starts as what isn't elsewhere, without what the `fix` has put elsewhere."""
+    """New values for the lists that hold whatever isn't elsewhere, less the items that a `fix` moved."""
     given = {(item.seat, item.field.name) for item in position.values}
     for seat, field, holder in state.fields():
         if field.is_remainder and (seat, field.name) not in given and is_known(held := holder[field.index]):

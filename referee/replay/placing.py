@@ -70,7 +70,7 @@ class Placer:
         self._may_repeat_round = True
 
     def restore(self, other: "Placer") -> None:
-        """Goes to where another stands, stepper and all."""
+        """Copies another placer's state into this one, including its stepper's."""
         self.stepper.restore(other.stepper)
         self.waiting, self.newest, self._may_repeat_round = list(other.waiting), None, other._may_repeat_round
         self.begun_round, self.played_round = other.begun_round, other.played_round
@@ -357,13 +357,19 @@ class _Search:
         return self._once() if phase.once else self._in_turn() if phase.in_turn else self._all_at_once()
 
     def _all_at_once(self) -> _Instead:
-        """Only its player's own moves are filled in. Once that player is through, it waits for the others."""
+        """Decides whether the move waits, needs a fill-in or is refused, where all move at once.
+
+        Only its player's own moves are filled in. Once that player is through, it waits for the others.
+        """
         if own := self._own_turn():
             return self._fill_or_refuse(own)
         return self._wait() or self._fill_or_refuse([] if self.waited else flow.movers(self.state))
 
     def _in_turn(self) -> _Instead:
-        """The written order is the order of play, except in a sheet whose layout doesn't give that."""
+        """Decides whether the move waits, needs a fill-in or is refused, in a phase played in turn.
+
+        The written order is the order of play, except in a sheet whose layout doesn't give that.
+        """
         state, move = self.state, self.move
         if self._is_in_order_of_play():
             return self._fill_or_refuse(flow.movers(state))
@@ -372,7 +378,10 @@ class _Search:
         return self._all_at_once()
 
     def _once(self) -> _Instead:
-        """The table's move is nobody's turn, so in its own round any player's line may wait past it."""
+        """Decides whether the move waits, needs a fill-in or is refused, in a phase that is played once.
+
+        The table's move is nobody's turn, so in its own round any player's line may wait past it.
+        """
         movers = flow.movers(self.state)
         if self.state.round != self.first_round:
             return self._fill_or_refuse(movers)
@@ -429,7 +438,7 @@ class _Search:
         return problems.out_of_place(self.state, self.move, *first, lacks_round_line)
 
     def _after_the_end(self) -> Problem:
-        """The problem once the game is over. A move too many is just that, even if filling in ended it."""
+        """The problem for a move left when the game ends: out of place, or else after the end."""
         state, first = self.state, self.first_phase
         in_mid_round = first not in (-1, state.ruleset.first_phase)
         if in_mid_round and first_phase_for(state, self.move, first) == first:

@@ -286,7 +286,7 @@ def _unplayed(state: State, step: Step | None, round_: int) -> str | None:
 
 
 def _governing(state: State, move: WrittenMove, phase: int) -> tuple[Step | None, str | None]:
-    """The step and rule of a move: at best in this part of the game, meant for its player, and near."""
+    """The step and rule to cite for a misplaced move, preferring its player's and the nearest phase."""
     phases, kinds = state.ruleset.phases, [kind for kind, _values in move.parses]
     first = state.ruleset.first_phase
     ranked: list[tuple[tuple[bool, bool, int], Step | None, str | None]] = []

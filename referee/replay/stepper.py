@@ -293,7 +293,7 @@ class Stepper:
 
 
 def find_left_out_move(state: State, seat: int, secrets: bool) -> LeftOutMove | None:
-    """What may be filled in for a player: a pass, an implied move with one answer, or a secret move."""
+    """A move to fill in for a player: a skipped optional step, a pass, or a secret or implied move."""
     offers = flow.offers(state, seat)
     for offer in offers:
         if offer.step and offer.step.optional and state.run(offer.step.optional, seat):

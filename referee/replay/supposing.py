@@ -41,7 +41,7 @@ class Agreement(NamedTuple):
 
 
 def find_agreement(start: PlainReplay, entries: Sequence[Entry], stop_at: StopAt) -> Agreement | None:
-    """None unless the entries are a foul in every case that can be so, or legal with one result in all."""
+    """Tries every value of the unknowns. Gives the verdict that all cases share, or else None."""
     with suppress(_TooManyCases, TablesDiffer):
         return _Search(entries, stop_at).agreement(start)
     return None

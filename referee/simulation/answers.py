@@ -165,7 +165,7 @@ def _who_wins(side: RulesetResult) -> Iterator[str]:
 
 
 def _win_together(side: RulesetResult) -> bool:
-    """Whether the players win as one, as against the box. A few ties in a row don't count as that."""
+    """Whether all the players win or lose together, as in a cooperative game."""
     result, teams = side.result, side.ruleset.teams
     won = result.finished - result.no_winner.games
     return not result.leads or bool(teams and all(seat.wins.games == won for seat in result.seats))

@@ -249,7 +249,7 @@ class RoundSearch:
         return lines[best]
 
     def _make(self, state: State, choice: Play, depth: int) -> bool:
-        """Makes a move, and says whether to go on choosing. After a draw, that would be to foresee it."""
+        """Makes a move. Gives False if it was a random draw, after which the search must stop choosing."""
         undrawn = judge.is_undrawn(choice[1].kind, choice[2])
         self._budget.make(state, choice, Random(self._seed + depth) if undrawn else None)
         return not undrawn

@@ -11,7 +11,7 @@ from referee.engine.judge import Play
 from referee.engine.state import State
 from referee.engine.trace import Tally
 from referee.errors import RulesetError
-from referee.explain.words.owed import owed_text, when_text
+from referee.explain.words.owed import owed_text, phase_and_round_text
 from referee.i18n import _, use_language
 from referee.language.model.values import Unseen
 from referee.logs.notation.write import Writer
@@ -39,7 +39,7 @@ class GameRandom(Random):
         self.gauss_next = None
 
     def at(self, purpose: str, round_: int, seat: int | None, name: str) -> "GameRandom":
-        """Turns to the next occasion of this sort. One on which nothing is drawn doesn't count."""
+        """Switches to the random stream for this purpose, round, seat and name, and returns self."""
         self._occasion, self._state = (purpose, round_, seat, name), 0
         return self
 
@@ -53,7 +53,7 @@ class GameRandom(Random):
         return int(self.random() * (1 << count))
 
     def randbytes(self, n: int) -> bytes:
-        """Each block of an occasion is the hash of the one before."""
+        """The next `n` bytes of the current stream, in which each block is the hash of the one before."""
         occasion = self._occasion
         last = self._blocks.get(occasion) or self._game + repr(occasion).encode()
         self._blocks[occasion] = block = blake2b(last).digest()
@@ -135,7 +135,9 @@ class _Game:
             if (choice := self._choose(state)) is None:
                 writer, owed = Writer(self.setting), flow.awaited_moves(state)
                 message = _("nobody has a legal move {when}: {owed}")
-                self._dead_end(message.format(when=when_text(writer, owed), owed=owed_text(writer, owed)))
+                self._dead_end(
+                    message.format(when=phase_and_round_text(writer, owed), owed=owed_text(writer, owed))
+                )
                 return
             seat, offer, values = choice
             if offer.kind.random_slots:

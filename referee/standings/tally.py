@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean, mode
 from typing import NamedTuple
 
-from referee.errors import RulesetError, Unreadable, with_cell
+from referee.errors import RulesetError, Unreadable, with_sheet_cell
 from referee.explain.checking import check_log
 from referee.explain.report import Report
 from referee.i18n import _
@@ -108,7 +108,7 @@ def _count_result_only(resolved: ResolvedLog) -> Counted | NotCounted:
         written, ruleset = read_result(resolved.log), resolved.setting.ruleset
     except Unreadable as error:
         line = error.place.line if error.place else None
-        return NotCounted(Verdict.UNREADABLE, with_cell(error.message, error.place), line)
+        return NotCounted(Verdict.UNREADABLE, with_sheet_cell(error.message, error.place), line)
     finished = written.get("finished", "winners" in written or "scores" in written)
     if written.get("verdict") != Verdict.LEGAL or not finished:
         return unfinished

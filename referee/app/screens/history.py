@@ -181,5 +181,5 @@ class AddMoveScreen(ChangeMoveScreen):
 
 @lru_cache(maxsize=4)
 def _before(version: LogVersion, index: int) -> LogVersion:
-    """Cached, as each tap on the screen would play the log again."""
+    """The game as it stood before an entry. It is cached, so that each tap needn't replay the log."""
     return version.before_entry(index)

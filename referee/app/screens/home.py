@@ -30,7 +30,7 @@ class HomeState(ClientState):
 
 
 class HomeScreen(Screen[HomeState]):
-    """The ways in, and the games that have been kept."""
+    """The first screen: links to the other screens, and the folder's saved games and sheets."""
 
     state_type = HomeState
     template = "home.html"

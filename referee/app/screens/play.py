@@ -333,7 +333,7 @@ class PlayScreen(TableScreen[PlayState]):
 
     @property
     def offers_whole_turns(self) -> bool:
-        """Whether to say that a player can go ahead, which is worth it only as the first round opens."""
+        """Whether to hint that a player needn't wait for the others. Only in round 1's first phase."""
         table = self.version.table
         opening = (table.round, table.phase) == (1, table.setting.machine.first_phase)
         someone_is_through = not table.current_phase.in_turn and len(self.version.movers) < len(table.seats)

@@ -103,14 +103,14 @@ class RealTable:
         return json.dumps(keys, ensure_ascii=False) if keys else ""
 
     def check_turn(self, owner: int | None) -> None:
-        """Refuses a change while lines wait, but for a player who is to move and has none waiting."""
+        """While any move waits, refuses a change unless its owner is to move and has no waiting move."""
         free = [seat for seat in self.version.movers if not self.version.has_waiting_move(seat)]
         if self.version.has_waiting_moves and owner not in free:
             raise _too_soon()
 
 
 class RealTableScreen(LogScreen[RealTableState]):
-    """What the two screens for a table that differs share."""
+    """The base of the screens that edit the real table and list the slips that might explain it."""
 
     state_type = RealTableState
 

@@ -7,7 +7,14 @@ from contextlib import suppress
 from referee import limits
 from referee.authoring.editor.buffers import Buffer, normalise
 from referee.authoring.editor.scopes import NAME
-from referee.authoring.editor.symbols import PLAIN_TYPES, TOPICS, Symbol, Symbols, keywords, ruleset_names
+from referee.authoring.editor.symbols import (
+    PLAIN_TYPES,
+    TOPICS,
+    Symbol,
+    Symbols,
+    available_rulesets,
+    keywords,
+)
 from referee.errors import Place
 from referee.language.model import lines as ln
 from referee.language.model.nodes import LineText, Span
@@ -58,7 +65,7 @@ def complete_ruleset(
     if dot := re.search(r"(\.|['’]s )$", lead):
         return len(word), _after_dot(symbols, line, lead[: dot.start()]) if line else []
     if re.fullmatch(r'game "" extends (.*, ?)?', lead):
-        return len(word), ruleset_names(buffer.path, '"{}"')
+        return len(word), available_rulesets(buffer.path, '"{}"')
     if start == "line" and (found := _names_of_topic(symbols, lead, not above)) is not None:
         return len(word), found
     return len(word), [] if after_space else _whatever_fits(symbols, line, lead, start)

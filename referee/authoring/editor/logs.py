@@ -9,7 +9,7 @@ from pathlib import Path
 
 from referee import limits
 from referee.authoring.editor.buffers import Buffer, Buffers, Underline, underline_mistake
-from referee.authoring.editor.symbols import Symbol, ruleset_names
+from referee.authoring.editor.symbols import Symbol, available_rulesets
 from referee.authoring.playtest import Level
 from referee.engine.machine import Machine
 from referee.errors import Place, RefereeError, RulesetError, Unreadable
@@ -102,7 +102,7 @@ def complete_log(buffers: Buffers, buffer: Buffer, number: int, before: str) -> 
     if len(before) > limits.LINE_LENGTH or len(buffer.text) > limits.FILE_BYTES:
         return 0, []
     if game := re.fullmatch(_GAME_SO_FAR, before, re.I):
-        return len(game[1]), ruleset_names(buffer.path, "{}")
+        return len(game[1]), available_rulesets(buffer.path, "{}")
     entry = re.fullmatch(rf"\s*[{DASHES}]\s+([^#＃]*)", before)
     if not entry or not (session := _session_without(buffers, buffer, number)):
         return 0, []

@@ -122,7 +122,7 @@ class EditorServer(LanguageServer):
     def _on_ruleset(
         self, method: str, answer: Callable[[Symbols, Converter, Any], object], options: object = None
     ) -> None:
-        """Registers the answer to a request that only an open ruleset has one for."""
+        """Registers a request handler that answers None unless the document is an open ruleset."""
 
         def handle(params: Any) -> object:
             if (buffer := self.buffers.get(params.text_document.uri)) and buffer.is_ruleset:

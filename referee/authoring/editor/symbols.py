@@ -59,7 +59,7 @@ def keywords() -> list[str]:
     return sorted(set(re.findall(f'"({NAME})"', re.sub("//.*", "", grammar))))
 
 
-def ruleset_names(path: Path, form: str) -> list[Symbol]:
+def available_rulesets(path: Path, form: str) -> list[Symbol]:
     """The rulesets that a file can name: the bundled ones, and its neighbours, written in this `form`."""
     files = []
     with suppress(OSError):

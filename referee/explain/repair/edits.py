@@ -259,7 +259,7 @@ class EditFinder:
                 yield Edit(EditKind.PLAYER, weight * _PART_OF_A_LINE, index, index + 1, given)
 
     def _extras(self, index: int, line: WrittenMove) -> Iterator[Edit]:
-        """A move or an entry too many, and two entries in the wrong order."""
+        """Yields edits that remove this move or its whole entry, or swap the entry with the next."""
         whole = self._whole_entry(index)
         for count in {1, len(whole)} - {0}:
             mine, before = self.entries[index : index + count], self.entries[max(0, index - count) : index]

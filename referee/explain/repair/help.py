@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from referee.engine import hidden
-from referee.errors import RulesetError, with_cell
+from referee.errors import RulesetError, with_sheet_cell
 from referee.explain.fouls import foul_help
 from referee.explain.repair.edits import Edit, EditKind
 from referee.explain.repair.search import Budget, OutOfTime, Slips, find_slips, try_out
@@ -220,7 +220,7 @@ def _edit_record(resolved: ResolvedLog, edit: Edit) -> JsonObject:
     else:
         message = _("change 'expect' to 'fix', if the table itself went wrong and played on")
     if old and isinstance(old[0], WrittenMove):
-        message = with_cell(message, resolved.log.document.at(line, *old[0].span))
+        message = with_sheet_cell(message, resolved.log.document.at(line, *old[0].span))
     return JsonObject(kind=edit.kind.value, line=line, old=before or None, new=after or None, message=message)
 
 

@@ -75,7 +75,7 @@ class Conditions:
         return [claim for when in whens for claim in self.claims(when.condition)]
 
     def claims(self, node: ex.Expression, holds: bool = True) -> list[str]:
-        """What is so, given that the condition holds, or that it doesn't."""
+        """Words the facts that made a condition true, or false if `holds` is False."""
         match node:
             case ex.Name("yes"):
                 return []
@@ -229,7 +229,7 @@ def values_seen(writer: Writer, firing: Firing) -> list[str]:
 
 
 def expression_of(tree: Tree, fact: Fact) -> ex.Expression | None:
-    """What a rule worked out to get a value, unless it is only a name that was given one."""
+    """The expression that gave a traced value, or None if the value's node is no expression."""
     node = None if fact.node is None else tree.nodes[fact.node]
     return node if isinstance(node, ex.Expression) else None
 

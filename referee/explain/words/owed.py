@@ -76,7 +76,7 @@ def question_text(state: State, seat: int, offer: Offer) -> str:
     return speaker.as_sentence(owed_text(speaker, Awaited(state.round, state.phase_name, [owed])))
 
 
-def when_text(writer: Writer, at: Awaited | State | Event) -> str:
+def phase_and_round_text(writer: Writer, at: Awaited | State | Event) -> str:
     """Such as "in the march phase of round 2"."""
     phase = at.current_phase.name if isinstance(at, State) else at.phase
     if writer.ruleset.is_set_up(phase):
@@ -89,12 +89,14 @@ def when_text(writer: Writer, at: Awaited | State | Event) -> str:
 def decision_text(writer: Writer, awaited: Awaited, notation: bool = False) -> str:
     """Such as "in round 2, Ann is to play a card"."""
     return _("{when}, {owed}").format(
-        when=when_text(writer, awaited), owed=owed_text(writer, awaited, notation)
+        when=phase_and_round_text(writer, awaited), owed=owed_text(writer, awaited, notation)
     )
 
 
 def next_text(writer: Writer, awaited: Awaited) -> str:
-    return _("Next, {when}: {owed}.").format(when=when_text(writer, awaited), owed=owed_text(writer, awaited))
+    return _("Next, {when}: {owed}.").format(
+        when=phase_and_round_text(writer, awaited), owed=owed_text(writer, awaited)
+    )
 
 
 def round_text(round_: int) -> str:

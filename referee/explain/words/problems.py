@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from referee.errors import Mistake, Place, Unreadable, mistakes_in, with_cell
-from referee.explain.words.owed import decision_text, owed_text, when_text
+from referee.errors import Mistake, Place, Unreadable, mistakes_in, with_sheet_cell
+from referee.explain.words.owed import decision_text, owed_text, phase_and_round_text
 from referee.explain.words.rules import Citation, citation
 from referee.explain.words.speaker import join_words
 from referee.i18n import ENGLISH, _
@@ -90,7 +90,7 @@ def problem_text(writer: Writer, problem: Problem) -> str:
             "{problem} (that is with {values} for {unknowns}; no other values make the log hold either)"
         )
         text = message.format(problem=text, **_example_words(writer, problem.example))
-    return with_cell(text, problem.place)
+    return with_sheet_cell(text, problem.place)
 
 
 def foul_lines(found: dict[str, Any]) -> Iterator[str]:
@@ -129,7 +129,7 @@ def _plain_problem_text(writer: Writer, problem: Problem) -> str:
         case problems.WrongRound(number) if owed:
             message = _("round {number} can't begin yet: {when}, {owed}")
             hint = _("; in a sheet, set-up is round 0") if number == 1 and problem.place else ""
-            when = when_text(writer, owed)
+            when = phase_and_round_text(writer, owed)
             return message.format(number=number, when=when, owed=owed_text(writer, owed)) + hint
         case problems.WrongRound(number, None, ended_in):
             message = _("there is no round {number}: the game ended in round {round}")

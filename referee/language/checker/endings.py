@@ -47,14 +47,14 @@ class _Ending:
         return own_locals and noted.isdisjoint(self.names) and not self.changes_in(self.part.body)
 
     def always_ends_if_it_holds(self, ruleset: Ruleset) -> bool:
-        """Not so where its `end` is under an `if`, its phase may be skipped, or it reads a deck."""
+        """Whether its `when` alone ends the game: no `if` above its `end`, no skippable phase, no deck."""
         phases = (one for one in self.tree.declarations(ln.PhaseLine) if self.tree.played_in(one) is self.top)
         may_be_skipped = any(phase.under(ln.WhenLine) for phase in phases)
         is_plain = bool(self.part.whens and self.part.under(ln.EndLine))
         return is_plain and not may_be_skipped and self.names.isdisjoint(ruleset.decks)
 
     def settled_after_its_stage(self, stages: list[_Stage]) -> dict[Moment, int]:
-        """The moments up to which nothing that it read can have changed, each with the rounds in between."""
+        """Maps each later moment at which the rule's inputs must be unchanged to the rounds passed."""
         settled = {}
         for at in (index for index, stage in enumerate(stages) if stage.lines == [self.part]):
             for index in range(at + 1, at + len(stages)):

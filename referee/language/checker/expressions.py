@@ -54,7 +54,7 @@ class Scope:
 
     @contextmanager
     def block(self) -> Iterator[None]:
-        """Ends the names that are given inside the block with it."""
+        """Opens a nested scope: local names declared in the `with` block are dropped when it ends."""
         names = dict(self.names)
         try:
             yield
@@ -68,7 +68,7 @@ class Scope:
             self.reads.add(str(field_name))
 
     def absorb(self, other: "Scope", same_player: bool) -> None:
-        """Takes on all that a define touches."""
+        """Merges into this scope what another one reads and uses, as when a define is called."""
         self.reads |= other.reads
         self.options |= other.options
         self.adjusted_by |= other.adjusted_by

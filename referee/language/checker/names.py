@@ -61,7 +61,7 @@ class NameChecker(ExpressionChecker):
         raise MistakeFound(message.format(name=name, example=example), name)
 
     def _ranking_or_edge(self, node: ex.Name) -> Shape:
-        """Checks a name that every game has, unless it has a use of its own for the name."""
+        """Checks an undeclared name as a built-in ranking or an edge of the grid, or else refuses it."""
         name = node.name
         if name in self.declared.broken:
             raise AlreadyReported

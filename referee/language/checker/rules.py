@@ -349,7 +349,7 @@ def _add_card_formula(checker: RuleChecker, value: Expression, type_: Type, line
 
 
 def _check_piles(checker: RuleChecker, node: ln.DeckLine, deck: Deck, type_: Type) -> None:
-    piles, known = node.under(ln.PileLine), checker.declared.names.get(node.taken_name)
+    piles, known = node.under(ln.PileLine), checker.declared.names.get(node.taken_cards_key)
     key = known.type.key if known and known.meaning is Meaning.GAME_STATE else None
     members = checker.ruleset.kinds[key.name].members if key else []
     names, rests = sorted(pile.name for pile in piles), sum(not pile.among for pile in piles)
@@ -357,8 +357,8 @@ def _check_piles(checker: RuleChecker, node: ln.DeckLine, deck: Deck, type_: Typ
         message = _("a deck has a pile for each member of one kind, and at most one of them holds the rest")
         raise MistakeFound(message, piles[0])
     checker.declared.used.add(known.node)
-    checker.scope.use_state(node.taken_name)
-    deck.taken = checker.ruleset.game_fields[node.taken_name]
+    checker.scope.use_state(node.taken_cards_key)
+    deck.taken = checker.ruleset.game_fields[node.taken_cards_key]
     for pile in piles:
         among = pile.among and _add_card_formula(checker, pile.among, type_, pile)
         deck.piles[str(pile.name)] = Pile(int(pile.size), among) if among and pile.size else None

@@ -189,5 +189,5 @@ def _deck_fields(deck: ln.DeckLine, top: list[ln.Line]) -> Iterator[ln.Line]:
     for pile in deck.under(ln.PileLine)[:1]:
         for kind in (line for line in top if isinstance(line, ln.KindLine)):
             if pile.name in (*kind.members, *(row.values[0].text for row in kind.under(ln.RowLine))):
-                text = f"{deck.taken_name}: {kind.name} to list of {deck.item}, noted for the game"
+                text = f"{deck.taken_cards_key}: {kind.name} to list of {deck.item}, noted for the game"
                 yield parse_field(text, deck.name.place)

@@ -128,7 +128,7 @@ class Emitter(ListingEmitter):
             value = Code(f"v{procedure.value.node}", *procedure.value.shape)
             body.emit(f"{value.text} = {procedure.own}({', '.join(body.parameters)})")
             if value.type.is_map:
-                body.emit(f"{value.text} = snapshot({self.pay_for_all(value)})")
+                body.emit(f"{value.text} = snapshot({self.pay_for_deep_size(value)})")
         self.emit_lines(procedure.lines)
         probed = self._emit_probes(procedure) if self.traced and procedure.first_fit else []
         if self.traced and procedure.clauses:

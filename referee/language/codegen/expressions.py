@@ -85,7 +85,7 @@ class ExpressionEmitter:
         if wanted.bounds and wanted.bounds != code.type.bounds:
             return f"check_bounds({text}, {wanted.bounds[0]}, {wanted.bounds[1]})"
         if wanted.item and (bounds := wanted.core.bounds) and code.size != 0:
-            return f"check_all_bounds({self.pay_for_all(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
+            return f"check_all_bounds({self.pay_for_deep_size(code._replace(text=text))}, {bounds[0]}, {bounds[1]})"
         return text
 
     def grid_constant(self, name: str) -> str:
@@ -99,7 +99,7 @@ class ExpressionEmitter:
         for label, gap in zip(PLACEHOLDER.findall(node.word), node.gaps, strict=True):
             variable = body.new_variable()
             with body.block("try:"), self.tracing_values(False):
-                body.emit(f"{variable} = {self.pay_for_all(self.value(gap))}")
+                body.emit(f"{variable} = {self.pay_for_deep_size(self.value(gap))}")
             body.emit(f"except Unseen: {variable} = Unknown()")
             facts += f", ({label!r}, {self.module.constant(gap.type)}, {variable})"
         text = str(node.word)
@@ -155,12 +155,12 @@ class ExpressionEmitter:
         parts = piece.fields if piece else []
         return type_.is_map or len(parts) > _FEW_PARTS or any(part.type.item for part in parts)
 
-    def pay_for_all(self, code: Code) -> str:
-        """Adds the payment for copying, comparing or keeping all that is in the value."""
+    def pay_for_deep_size(self, code: Code) -> str:
+        """Wraps the code in a call that spends fuel by the value's size, unless it is known to be small."""
         if not self.is_bulky(code.type) and (code.is_short or not code.type.is_list):
             return code.text
         deep = code.type.is_map or code.type.core.name in self.ruleset.pieces
-        return f"{'pay_for_all' if deep else 'pay_per_item'}(S, {code.text})"
+        return f"{'pay_for_deep_size' if deep else 'pay_per_item'}(S, {code.text})"
 
     def join_lists(self, one: str, other: str, type_: Type) -> str:
         both = self.body.in_variable(Code(f"({one} + {other})", type_))
@@ -177,14 +177,14 @@ class ExpressionEmitter:
     def pay_for_comparing(self, code: Code) -> str:
         """Pays for comparing a value or a list's items with others."""
         if self.is_bulky(code.type):
-            return self.pay_for_all(code)
+            return self.pay_for_deep_size(code)
         return self.pay_for_scan(code).text if code.type.is_list else code.text
 
     def remove_items(self, whole: Code, gone: Code, taking: str = "") -> str:
         whole, gone = self.body.in_variable(whole), self.body.in_variable(gone)
         self.body.charge(f"(1 + len({whole.text})) * (1 + len({gone.text})) // 2")
         if self.is_bulky(whole.type):
-            self.body.emit(f"for _ in {gone.text}: {self.pay_for_all(whole)}")
+            self.body.emit(f"for _ in {gone.text}: {self.pay_for_deep_size(whole)}")
         return f"without({whole.text}, {gone.text}{taking})"
 
     # ---- Arithmetic, comparisons and logic
@@ -250,7 +250,7 @@ class ExpressionEmitter:
         return f"({_not_if(node.negated)}not {self.value(node.subject).text})"
 
     def _is_unknown(self, node: ex.IsUnknown) -> str:
-        return f"({_not_if(not node.negated)}is_known({self.pay_for_all(self.value(node.subject))}))"
+        return f"({_not_if(not node.negated)}is_known({self.pay_for_deep_size(self.value(node.subject))}))"
 
     def _is_multiple(self, node: ex.IsMultiple) -> str:
         number, factor = self.arguments([node.subject, node.factor], [NUMBER, NUMBER])

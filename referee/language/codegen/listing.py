@@ -134,7 +134,7 @@ class ListingEmitter(LoopEmitter):
                 self.body.emit(f"if not {self.value(test.value).text}: {on_failure}")
 
     def _emit_check(self, split: MoveTests) -> None:
-        """What the tests leave open is for the move's own check, which pays for itself."""
+        """Emits a call to the move's full check, if the early tests don't cover every requirement."""
         if not split.complete:
             self.body.rule, self.body.place = None, split.move.place
             if split.check.charge:

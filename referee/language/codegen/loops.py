@@ -168,7 +168,7 @@ def _may_change(line: ln.Line, reads: set[str]) -> bool:
 
 
 def _must_not_be_none(test: ex.Expression) -> ex.Expression | None:
-    """What the test looks at first, if it fails where that is none."""
+    """The operand that makes this test fail if it is none, or None if there is no such operand."""
     match test:
         case ex.In(subject, False, source) if not isinstance(source, ex.Range):
             return subject

@@ -53,14 +53,14 @@ class LineEmitter(NameEmitter):
         code = self.value(node, wanted.inner if wanted.key else wanted)
         if wanted.key and not code.type.is_map:
             keys, item = self.members_of(wanted.key.name), self._storable(code, wanted.inner)
-            return f"snapshot(pay_for_all(S, dict.fromkeys({keys}, {item})))"
+            return f"snapshot(pay_for_deep_size(S, dict.fromkeys({keys}, {item})))"
         return self._storable(code, wanted, old)
 
     def _storable(self, code: Code, wanted: Type, old: str = "None") -> str:
         """The value as the state may hold it: within bounds, and shared with no other place."""
         text = self.check_fits(code, wanted)
         if wanted.item or wanted.name in self.ruleset.pieces:
-            text = self.pay_for_all(Code(text, wanted, code.size))
+            text = self.pay_for_deep_size(Code(text, wanted, code.size))
         if wanted.is_map:
             return f"snapshot({text})"
         if self.ruleset.is_changeable(wanted):
@@ -70,7 +70,7 @@ class LineEmitter(NameEmitter):
     def _let_line(self, line: ln.LetLine) -> None:
         code, variable = self.value(line.value), f"v{line.id}"
         # A map is changed in place, and the name is for the map as it is now.
-        text = f"snapshot({self.pay_for_all(code)})" if code.type.is_map else code.text
+        text = f"snapshot({self.pay_for_deep_size(code)})" if code.type.is_map else code.text
         self.body.emit(f"{variable} = {text}")
         if self.traced and self.body.rule and not code.type.is_map:
             self.body.emit(self.trace_value(line.name, code._replace(text=variable), line))
@@ -175,9 +175,9 @@ class LineEmitter(NameEmitter):
         else:
             added = self.check_fits(given := self.as_list(given), held.type)
             if self.ruleset.is_changeable(held.type) and (target.where or target.piece):
-                added = f"snapshot({self.pay_for_all(given)})"
+                added = f"snapshot({self.pay_for_deep_size(given)})"
             elif self.is_bulky(held.type):
-                added = self.pay_for_all(given)
+                added = self.pay_for_deep_size(given)
             new = self.join_lists(held.text, added, held.type)
         self._assign(target, new)
 
@@ -188,7 +188,7 @@ class LineEmitter(NameEmitter):
         deck = self.ruleset.decks[line.deck]
         if deck.listed and (field := deck.discards):
             held = Code(f"S.game[{field.index}]", field.type)
-            cards = f"snapshot({self.pay_for_all(self.as_list(self.value(line.value)))})"
+            cards = f"snapshot({self.pay_for_deep_size(self.as_list(self.value(line.value)))})"
             joined = self.join_lists(held.text, cards, field.type)
             self._assign(Target(held, f"None, {field.name!r}, None"), joined)
 
@@ -203,7 +203,7 @@ class LineEmitter(NameEmitter):
         for choice in line.choices:
             move = self.ruleset.moves[choice.name]
             given = zip(self.arguments(choice.arguments, move.about), move.about, strict=True)
-            about = "".join(f"{self.pay_for_all(Code(text, type_))}, " for text, type_ in given)
+            about = "".join(f"{self.pay_for_deep_size(Code(text, type_))}, " for text, type_ in given)
             choices += f"({move.name!r}, ({about})), "
         self.body.emit(f"S.ask({seat}, ({choices}))")
 
@@ -238,7 +238,7 @@ class LineEmitter(NameEmitter):
             parts = [f"'subject': (None, {self.message(line.subject)})"]
         else:
             subject = self.value(line.subject)
-            parts = [f"'subject': ({self.module.constant(subject.type)}, {self.pay_for_all(subject)})"]
+            parts = [f"'subject': ({self.module.constant(subject.type)}, {self.pay_for_deep_size(subject)})"]
         for look in line.looks:
             variable, node = self.body.new_variable(), look.value
             with self.body.block("try:"):
@@ -253,5 +253,5 @@ class LineEmitter(NameEmitter):
     def _label(self, node: ex.Expression) -> str:
         if isinstance(node, ex.Quoted):
             return self.message(node)
-        type_, text = self.module.constant(node.type), self.pay_for_all(self.value(node))
+        type_, text = self.module.constant(node.type), self.pay_for_deep_size(self.value(node))
         return f"message('{{it}}', ('it', {type_}, {text}))"

@@ -20,7 +20,7 @@ class OwnLines(NamedTuple):
 
 
 def move_to_own_files(mistakes: Iterable[Mistake], own: OwnLines) -> list[Mistake]:
-    """Moves each mistake to the author's own file. One change may trip a base often, and is told once."""
+    """Moves each mistake to the author's own file where it can, and drops the duplicates."""
     found: dict[object, Mistake] = {}
     for mistake in mistakes:
         found.setdefault((mistake.message, (moved := move_to_own_file(mistake, own)).place), moved)

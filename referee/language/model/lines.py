@@ -223,7 +223,7 @@ class DeckLine(DefineLine):
         return self.value
 
     @property
-    def taken_name(self) -> str:
+    def taken_cards_key(self) -> str:
         """The key of a position that says what each pile has given."""
         return f"{self.name}-taken"
 
@@ -483,7 +483,7 @@ class ChangeLine(Line):
 
     @property
     def whole(self) -> Expression:
-        """Its target, or the map in which that is."""
+        """What the line changes: the map if its target is `map[key]`, and otherwise the target."""
         return self.target.holder if isinstance(self.target, Lookup) else self.target
 
 

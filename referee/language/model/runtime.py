@@ -79,7 +79,7 @@ def pay_per_item(state: Any, items: Value) -> Value:
     return items
 
 
-def pay_for_all(state: Any, value: Value) -> Value:
+def pay_for_deep_size(state: Any, value: Value) -> Value:
     """Takes a step from the budget for everything in a value, at any depth."""
     if type(value) in _HOLDERS:
         state.fuel -= 5 + len(value)
@@ -87,7 +87,7 @@ def pay_for_all(state: Any, value: Value) -> Value:
             out_of_steps()
         for item in value.values() if type(value) is dict else value:
             if type(item) in _HOLDERS:
-                pay_for_all(state, item)
+                pay_for_deep_size(state, item)
     return value
 
 
@@ -147,7 +147,7 @@ def equal(one: list[Value], other: list[Value]) -> bool:
 
 
 def without(items: list[Value], gone: list[Value], *taking: Any) -> list[Value]:
-    """One item less for each of `gone` that is there.
+    """A copy of the list with one occurrence removed for each item of `gone` that it has.
 
     Where a rule takes them from a list on the table, `taking` is the state and what else `State.take` needs.
     """
@@ -198,7 +198,7 @@ def compare_sum(items: list[Value], part: int | None, bounds: tuple[int, int], s
 
 
 def find_piece(pieces: list[Value], piece: Value) -> Value:
-    """The very piece that a player chose by writing its like. One unknown is no sign of being another."""
+    """The piece in the list that is identical to this one. If none is, or it is unknown, itself."""
     if type(piece) is Unknown:
         return piece
     return next((other for other in pieces if identical(other, piece)), piece)
@@ -245,7 +245,7 @@ def message(template: str, *facts: tuple[str, Any, Value]) -> Message:
 
 
 _CALLED = (
-    *(GameOver, Unknown, Unseen, out_of_steps, too_deep, pay_for_all, pay_per_item, message),
+    *(GameOver, Unknown, Unseen, out_of_steps, too_deep, pay_for_deep_size, pay_per_item, message),
     *(check_length, check_bounds, check_all_bounds, check_not_none),
     *(table_row, item_at, known, without_nones, number_range, copies, equal, without, compare_sum),
     *(is_known, unknown_from, snapshot, find_piece, find_pieces, copy_newcomers),

@@ -12,7 +12,7 @@ _LIKELY = 30
 
 
 class MistakeFound(Exception):
-    """Leaves a line that can't be understood. Reading goes on with the next."""
+    """Raised to report a mistake in a ruleset and abandon its line. Reading goes on with the next."""
 
     def __init__(
         self, message: str, where: Node | Word | Span | Place | None, other: Place | None = None
@@ -26,7 +26,7 @@ class PastLimit(MistakeFound):
 
 
 class AlreadyReported(Exception):
-    """Leaves a line that rests on something whose own mistake has been reported."""
+    """Raised to abandon a line silently, because it depends on a mistake that is already reported."""
 
 
 class Mistakes(list[Mistake]):

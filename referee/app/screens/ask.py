@@ -38,18 +38,18 @@ Part = tuple[Phrase, Values]
 
 
 @dataclass
-class DisputeState(DraftState):
+class AskState(DraftState):
     """Its `text` is the question as `referee ask` reads it, once any tap has added to its opening."""
 
     games: list[str] = field(default_factory=list)
     question: str = ""
 
 
-def state_from_link(link: str) -> DisputeState:
-    """Reads what `DisputeScreen.link` has written."""
+def state_from_link(link: str) -> AskState:
+    """Reads what `AskScreen.link` has written."""
     keys = parse_qs(link)
     text, question = (keys.get(key, [""])[0] for key in ("ask", "question"))
-    return DisputeState("settle", games=keys.get("game", [""]), text=text, question=question)
+    return AskState("settle", games=keys.get("game", [""]), text=text, question=question)
 
 
 class QuestionsScreen(Screen[ClientState]):
@@ -72,7 +72,7 @@ class QuestionsScreen(Screen[ClientState]):
     def on_ask(self, words: str) -> None:
         (question, _space, game), file = words.partition(" "), self.state.file
         games = self.folder.games_of(file) if file else [game]
-        self.request.state = DisputeState("settle", file, games=games, question=question)
+        self.request.state = AskState("settle", file, games=games, question=question)
 
 
 class QuestionTable:
@@ -174,11 +174,11 @@ def phrase_text(machine: Machine, phrase: Phrase) -> str:
     return capitalise(speaker.notation(phrase.kind, gaps))
 
 
-class DisputeScreen(DraftScreen[DisputeState]):
+class AskScreen(DraftScreen[AskState]):
     """Sets a question's table by taps, and shows the answer after each."""
 
-    state_type = DisputeState
-    template = "dispute.html"
+    state_type = AskState
+    template = "ask.html"
 
     @cached_property
     def machine(self) -> Machine:
@@ -315,7 +315,7 @@ class DisputeScreen(DraftScreen[DisputeState]):
         return []
 
     def _pieces_panel(self) -> Panel:
-        """Only the pieces that are named, as a question that makes a move has a table of stand-ins."""
+        """A panel of only the pieces that the question names, in a row for each slot."""
         marks = []
         for phrase, values in self.asked.parts:
             for slot, value in zip(phrase.kind.slots, values, strict=True):
